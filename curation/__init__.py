@@ -1,0 +1,1 @@
+"""Goldsift: human review and golden-set curation."""

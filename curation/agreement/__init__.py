@@ -1,0 +1,1 @@
+"""Statistics on tables of answers. No input or output happens here."""

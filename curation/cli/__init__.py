@@ -1,0 +1,1 @@
+"""The goldsift command: a module per command group."""

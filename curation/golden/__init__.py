@@ -1,0 +1,1 @@
+"""Golden sets: proposals, releases and their verification."""

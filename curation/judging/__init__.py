@@ -1,0 +1,1 @@
+"""Judges: their definitions, clients and runs."""

@@ -1,0 +1,1 @@
+"""Records and their digests. No input or output happens here."""

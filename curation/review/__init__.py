@@ -1,0 +1,1 @@
+"""The rules of review: rubrics, assignments, labels, resolutions and categories."""

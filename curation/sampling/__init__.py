@@ -1,0 +1,1 @@
+"""The text-free catalog of a log, and the ways to draw from it."""

@@ -1,0 +1,1 @@
+"""The database: a module per family of records, and the migrations."""

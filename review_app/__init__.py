@@ -1,0 +1,1 @@
+"""The Streamlit app: server, routes, screens and components."""
