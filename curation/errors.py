@@ -1,0 +1,29 @@
+"""Mistakes that a user can mend. Each message says what to do next, and quotes no log text."""
+
+
+class GoldsiftError(Exception):
+    """The base of every error that Goldsift raises on purpose."""
+
+
+class BadInput(GoldsiftError):
+    """A file, option or value cannot be used as it is."""
+
+
+class NotFound(GoldsiftError):
+    """Something was named that does not exist."""
+
+
+class NotAllowed(GoldsiftError):
+    """The acting person may not do this."""
+
+
+class Conflict(GoldsiftError):
+    """The request clashes with what is stored."""
+
+
+class RedactionFailed(GoldsiftError):
+    """One text could not be redacted, so it must not be stored."""
+
+
+class Unavailable(GoldsiftError):
+    """Something outside the workspace is missing or down, such as the name model or a judge."""

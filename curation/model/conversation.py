@@ -1,0 +1,148 @@
+"""Conversations in OpenAI's chat shape, before and after redaction."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, Field, JsonValue
+
+from curation.model.record import Record
+
+Role = Literal["system", "user", "assistant", "tool"]
+Split = Literal["dev", "test"]
+
+PLACEHOLDER = re.compile(r"<(?P<kind>[A-Z][A-Z_]*)_(?P<number>\d+)>")
+
+
+class FunctionCall(Record):
+    name: str
+    arguments: str = "{}"
+
+
+class ToolCall(Record):
+    id: str
+    type: Literal["function"] = "function"
+    function: FunctionCall
+
+
+class Message(Record):
+    role: Role
+    content: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str | None = None
+    name: str | None = None
+    reasoning: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        shown = self.model_dump(mode="json", exclude_none=True)
+        if not self.tool_calls:
+            del shown["tool_calls"]
+        return shown
+
+
+class Document(Record):
+    """A passage that was retrieved for the model."""
+
+    id: str
+    text: str
+    title: str | None = None
+
+
+class Transcript(Record):
+    """What the model saw and said. It is all that a reviewer or a judge is shown."""
+
+    messages: tuple[Message, ...]
+    documents: tuple[Document, ...] = ()
+    tools: tuple[dict[str, JsonValue], ...] = ()
+
+    def last_reply_index(self) -> int | None:
+        """The last assistant message, which may be a tool call."""
+        replies = (i for i, message in enumerate(self.messages) if message.role == "assistant")
+        return max(replies, default=None)
+
+    def transcript_json(self) -> dict[str, Any]:
+        shown: dict[str, Any] = {
+            "messages": [message.as_json() for message in self.messages],
+            "documents": [document.model_dump(exclude_none=True) for document in self.documents],
+        }
+        return shown | ({"tools": list(self.tools)} if self.tools else {})
+
+
+class Origin(Record):
+    """Where in a file a record stands."""
+
+    file: str
+    line: int
+
+
+class LoggedScore(Record):
+    """A score or label that came with a log. It is stored only when the user asks for it."""
+
+    rater: str
+    question: str
+    answer: str
+    by_person: bool = False
+    reason: str = ""
+
+
+class RawConversation(Transcript):
+    """A conversation as it was logged. It lives in memory only.
+
+    Readers put what they know of the call under these metadata keys: `model`, `latency_ms`,
+    `input_tokens`, `output_tokens`, `tokens`, `cost_usd`, `finish_reason`, `error`, `feedback`.
+    """
+
+    id: str | None = None
+    timestamp: AwareDatetime | None = None
+    thread: str | None = None
+    subject: str | None = None
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    scores: tuple[LoggedScore, ...] = ()
+    origin: Origin
+
+    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+        # A log line or a traceback must not show unredacted text.
+        yield "origin", self.origin
+
+
+class Rejection(Record):
+    """A record that was left out. The cause holds none of its text."""
+
+    origin: Origin
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.origin.file}, line {self.origin.line}: {self.cause}"
+
+
+class RedactedConversation(Transcript):
+    """The redactor's result. Its id is None where the source's is missing or personal."""
+
+    id: str | None
+    timestamp: AwareDatetime | None = None
+    metadata: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def as_json(self) -> dict[str, Any]:
+        head = self.model_dump(mode="json", include={"id", "timestamp", "metadata"})
+        return head | self.transcript_json()
+
+
+class Conversation(RedactedConversation):
+    """A redacted conversation, as it is stored."""
+
+    id: str
+
+
+class Provenance(Record):
+    """What must be noted before redaction, because it cannot be worked out afterwards.
+
+    Every hash is keyed with the workspace's key.
+    """
+
+    source: str = ""
+    source_id_hash: str | None
+    subject_hash: str | None
+    thread_hash: str
+    content_hash: str
+    output_hash: str | None
+    split: Split

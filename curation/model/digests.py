@@ -1,0 +1,20 @@
+"""Digests that identify content. Callers pass an explicit list of fields, never a whole record,
+so that a field added later changes no stored digest."""
+
+import hashlib
+import json
+
+
+def digest_of(value: object) -> str:
+    """SHA-256 of a JSON value, whatever the order of its keys."""
+    canonical = json.dumps(value, sort_keys=True, separators=(",", ":"), allow_nan=False)
+    return hashlib.sha256(canonical.encode("ascii")).hexdigest()
+
+
+def keyed_digest(key: bytes, purpose: str, value: str | bytes) -> str:
+    """A digest of unredacted text that nobody can guess at without the workspace's key.
+
+    `purpose` (at most 16 bytes) keeps equal values apart, such as an id and an end user.
+    """
+    data = value.encode("utf-8", "surrogatepass") if isinstance(value, str) else value
+    return hashlib.blake2b(data, key=key, person=purpose.encode(), digest_size=16).hexdigest()

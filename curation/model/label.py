@@ -1,0 +1,96 @@
+"""What people and judges say about conversations."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from curation.model.record import Record
+from curation.model.rubric import Scope
+
+LONGEST_NOTE = 20_000
+
+# "withdrawn" takes back the reviewer's label before it. "late" arrived after its item had been
+# handed to someone else: it is kept, and does not count.
+LabelStatus = Literal["answered", "skipped", "withdrawn", "late"]
+Stage = Literal["prompt", "retrieval", "tool", "model", "post-processing", "other"]
+
+
+class FirstFailure(Record):
+    """The assistant message, and perhaps which of its tool calls, where it first went wrong."""
+
+    message: int = Field(ge=0)
+    tool_call: int | None = Field(default=None, ge=0)
+
+
+class LabelContent(Record):
+    """What a reviewer says about an item. On a skipped item, the note is the reason."""
+
+    answers: dict[str, str] = Field(default_factory=dict)
+    categories: tuple[str, ...] = Field(default=(), max_length=50)
+    note: str = Field(default="", max_length=LONGEST_NOTE)
+    suggested_reply: str = Field(default="", max_length=LONGEST_NOTE)
+    first_failure: FirstFailure | None = None
+
+
+class Submission(LabelContent):
+    """A label on its way from the card. Sending one `submission_id` twice stores one label."""
+
+    submission_id: str = Field(min_length=8, max_length=64, pattern=r"^[\w-]+$")
+    conversation_id: str
+    status: Literal["answered", "skipped", "withdrawn"] = "answered"
+    seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+
+
+class Label(LabelContent):
+    """A stored label. Its categories go by their present names."""
+
+    id: int
+    item_id: int
+    conversation_id: str
+    reviewer: str
+    status: LabelStatus
+    blind: bool
+    signed_in: bool
+    seconds: float | None
+    created_at: AwareDatetime
+
+
+class Category(Record):
+    """A kind of failure, and the stage of the application where it arises."""
+
+    id: int
+    name: str
+    stage: Stage
+    description: str
+    retired: bool
+
+
+class Resolution(Record):
+    """The team's final answer to one question about one item.
+
+    A unanimous one is worked out from the labels, so nobody decided it.
+    """
+
+    item_id: int
+    conversation_id: str
+    question: str
+    answer: str
+    how: Literal["unanimous", "same_side", "decided"]
+    decided_by: str | None = None
+    reason: str = ""
+    decided_at: AwareDatetime | None = None
+
+
+class Verdict(Record):
+    """One judge's answer to one question. `answer` is an option, a score or a reserved answer."""
+
+    conversation_id: str
+    judge: str
+    judge_digest: str
+    question: str
+    question_digest: str
+    scope: Scope
+    answer: str
+    reason: str = ""
+    model: str | None = None
+    created_at: AwareDatetime

@@ -1,0 +1,76 @@
+"""Queues, their items, and the draws that filled them."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, Field, JsonValue
+
+from curation.model.record import Record
+from curation.model.rubric import RubricVersion, Scope
+
+QueueKind = Literal["sample", "flagged", "practice"]
+
+FLAGGED_QUEUE = "flagged"
+
+
+class QueuePlan(Record):
+    """How a new queue is to be reviewed.
+
+    `overlap` is the share of items that get `reviews` reviewers; the rest get one.
+    """
+
+    name: str = Field(min_length=1, max_length=80)
+    rubric: str = "default"
+    scope: Scope = "conversation"
+    reviews: int = Field(default=1, ge=1, le=50)
+    overlap: float = Field(default=1.0, ge=0, le=1)
+    reviewers: tuple[str, ...] = ()
+
+
+class Queue(Record):
+    id: int
+    name: str
+    kind: QueueKind
+    rubric: RubricVersion
+    scope: Scope
+    reviews: int
+    overlap: float
+    reviewers: tuple[str, ...]
+    created_by: str
+    created_at: AwareDatetime
+    closed_at: AwareDatetime | None
+
+
+class Draw(Record):
+    """One act of sampling. A queue's latest draw describes the queue as it stands.
+
+    Only a representative draw gives its items probabilities, and only such a queue feeds a rate.
+    `strata` holds each stratum's size in the population, under its redacted name. `settings` is
+    whatever the strategy needs to run again, with no unredacted text.
+    """
+
+    strategy: str
+    representative: bool
+    seed: int
+    population: int
+    strata: dict[str, int] = Field(default_factory=dict)
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+class DrawnItem(Record):
+    """A stored conversation that was chosen for a queue, and why.
+
+    `probability` is the chance that it had of being in the queue, over all phases.
+    `pool_probability` is the first phase's part of that, in a queue drawn from a judged pool.
+    """
+
+    conversation_id: str
+    stratum: str = "all"
+    probability: float | None = Field(default=None, gt=0, le=1)
+    pool_probability: float | None = Field(default=None, gt=0, le=1)
+    reason: str = ""
+
+
+class Item(DrawnItem):
+    id: int
+    queue_id: int
+    reviews_wanted: int

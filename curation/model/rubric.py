@@ -1,0 +1,111 @@
+"""Rubrics: versioned lists of questions."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from curation.model.answers import RESERVED_ANSWERS, answer_key
+from curation.model.digests import digest_of
+from curation.model.record import Record
+
+Scope = Literal["conversation", "last_reply"]
+QuestionKind = Literal["yes_no", "choice", "scale"]
+
+MOST_OPTIONS = 9  # One for each digit key.
+MOST_QUESTIONS = 20
+KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+
+
+class Example(Record):
+    """A short illustration of when to give an answer."""
+
+    answer: str
+    text: str
+
+
+class Question(Record):
+    """One thing asked. A scale lists its options from worst to best."""
+
+    key: str = Field(pattern=KEY_PATTERN)
+    prompt: str = Field(min_length=1)
+    kind: QuestionKind = "yes_no"
+    options: tuple[str, ...] = Field(min_length=2, max_length=MOST_OPTIONS)
+    option_labels: dict[str, str] = Field(default_factory=dict)
+    passing: tuple[str, ...] = ()
+    guidance: str = ""
+    examples: tuple[Example, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _yes_no_needs_no_options(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("kind", "yes_no") == "yes_no":
+            return {"options": ("yes", "no"), "passing": ("yes",)} | data
+        return data
+
+    @model_validator(mode="after")
+    def _answers_are_options(self) -> Self:
+        keys = {answer_key(option) for option in self.options}
+        if self.kind == "yes_no" and self.options != ("yes", "no"):
+            raise ValueError('other options than yes and no need kind = "choice" or "scale"')
+        if len(keys) < len(self.options) or "" in keys:
+            raise ValueError("each option needs a name of its own")
+        if reserved := keys & RESERVED_ANSWERS:
+            raise ValueError(f"{min(reserved)} is a reserved answer, so it cannot be an option")
+        named = {*self.passing, *self.option_labels, *(each.answer for each in self.examples)}
+        if unknown := named - set(self.options):
+            raise ValueError(f"'{min(unknown)}' is not among the options {', '.join(self.options)}")
+        return self
+
+    def digest(self) -> str:
+        """Identify what was asked. Answers are comparable when this and the scope match."""
+        # `passing` is left out: it changes how we count, not what people read.
+        examples = [[example.answer, example.text] for example in self.examples]
+        wording = [self.prompt, self.guidance, self.options, self.option_labels, examples]
+        return digest_of(wording)[:16]
+
+    def passes(self, answer: str) -> bool | None:
+        """None for a reserved answer, and for a question that has no passing side."""
+        if not self.passing or answer not in self.options:
+            return None
+        return answer in self.passing
+
+    def option_spelled(self, text: str) -> str | None:
+        """The option or reserved answer that `text` spells, in any letter case."""
+        key = answer_key(text)
+        if key in RESERVED_ANSWERS:
+            return key
+        return next((option for option in self.options if answer_key(option) == key), None)
+
+
+class Rubric(Record):
+    name: str = Field(pattern=KEY_PATTERN)
+    description: str = ""
+    require_category_on_failure: bool = False
+    require_note_on_failure: bool = False
+    questions: tuple[Question, ...] = Field(min_length=1, max_length=MOST_QUESTIONS)
+
+    @model_validator(mode="after")
+    def _keys_differ(self) -> Self:
+        keys = [question.key.casefold() for question in self.questions]
+        if repeated := {key for key in keys if keys.count(key) > 1}:
+            raise ValueError(f"two questions have the key '{min(repeated)}'")
+        return self
+
+    def question(self, key: str) -> Question | None:
+        return next(
+            (each for each in self.questions if each.key.casefold() == key.casefold()), None
+        )
+
+    def digest(self) -> str:
+        """Changes with any edit that makes a new version."""
+        questions = [[q.key, q.kind, q.digest(), sorted(q.passing)] for q in self.questions]
+        required = [self.require_category_on_failure, self.require_note_on_failure]
+        return digest_of([self.description, required, questions])[:16]
+
+
+class RubricVersion(Record):
+    """A rubric as it stood when a queue or an edit recorded it."""
+
+    id: int
+    version: int
+    rubric: Rubric
