@@ -10,7 +10,7 @@ from curation.model.rubric import Scope
 LONGEST_NOTE = 20_000
 
 # "withdrawn" takes back the reviewer's label before it. "late" arrived after its item had been
-# handed to someone else: it is kept, and does not count.
+# handed to someone else, or its queue closed: it is kept, and does not count.
 LabelStatus = Literal["answered", "skipped", "withdrawn", "late"]
 Stage = Literal["prompt", "retrieval", "tool", "model", "post-processing", "other"]
 
@@ -26,9 +26,9 @@ class LabelContent(Record):
     """What a reviewer says about an item. On a skipped item, the note is the reason."""
 
     answers: dict[str, str] = Field(default_factory=dict)
-    categories: tuple[str, ...] = Field(default=(), max_length=50)
-    note: str = Field(default="", max_length=LONGEST_NOTE)
-    suggested_reply: str = Field(default="", max_length=LONGEST_NOTE)
+    categories: tuple[str, ...] = ()
+    note: str = ""
+    suggested_reply: str = ""
     first_failure: FirstFailure | None = None
 
 
@@ -39,6 +39,10 @@ class Submission(LabelContent):
     conversation_id: str
     status: Literal["answered", "skipped", "withdrawn"] = "answered"
     seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    # Limited here and not once stored, because a placeholder can be longer than what it hides.
+    categories: tuple[str, ...] = Field(default=(), max_length=50)
+    note: str = Field(default="", max_length=LONGEST_NOTE)
+    suggested_reply: str = Field(default="", max_length=LONGEST_NOTE)
 
 
 class Label(LabelContent):

@@ -1,10 +1,15 @@
 """Who acts, and how names compare."""
 
 import unicodedata
+from typing import Literal, get_args
 
 from pydantic import field_validator
 
 from curation.model.record import Record
+
+# Each role may do all that the roles before it may.
+AccessRole = Literal["reporter", "reviewer", "curator", "admin"]
+ROLES: tuple[AccessRole, ...] = get_args(AccessRole)
 
 LONGEST_NAME = 100
 
@@ -15,9 +20,13 @@ def name_key(name: str) -> str:
 
 
 class Actor(Record):
-    """The person on whose behalf a use case runs."""
+    """The person on whose behalf a use case runs.
+
+    Whoever can open the workspace's files could change anything in them, so is an admin.
+    """
 
     name: str
+    role: AccessRole = "admin"
     signed_in: bool = False
     simulated: bool = False
 
@@ -28,3 +37,6 @@ class Actor(Record):
         if not name or len(name) > LONGEST_NAME or not name.isprintable():
             raise ValueError(f"a name has 1 to {LONGEST_NAME} visible characters")
         return name
+
+    def holds(self, role: AccessRole) -> bool:
+        return ROLES.index(self.role) >= ROLES.index(role)

@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field, JsonValue
 
+from curation.model.people import name_key
 from curation.model.record import Record
-from curation.model.rubric import RubricVersion, Scope
+from curation.model.rubric import Question, RubricVersion, Scope
 
 QueueKind = Literal["sample", "flagged", "practice"]
 
@@ -35,9 +36,24 @@ class Queue(Record):
     reviews: int
     overlap: float
     reviewers: tuple[str, ...]
+    replays_queue_id: int | None
     created_by: str
     created_at: AwareDatetime
     closed_at: AwareDatetime | None
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return self.rubric.rubric.questions
+
+    def admits(self, reviewer: str) -> bool:
+        return not self.reviewers or name_key(reviewer) in map(name_key, self.reviewers)
+
+    def reviews_wanted(self, position: int) -> int:
+        """Spreads the shared items evenly, so the share holds at any length and after a top-up."""
+        shared_before, shared_after = (
+            int(n * self.overlap + 0.5) for n in (position, position + 1)
+        )
+        return self.reviews if shared_after > shared_before else 1
 
 
 class Draw(Record):

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from curation.model.answers import RESERVED_ANSWERS, answer_key
 from curation.model.digests import digest_of
@@ -19,12 +19,16 @@ KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 class Example(Record):
     """A short illustration of when to give an answer."""
 
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     answer: str
     text: str
 
 
 class Question(Record):
     """One thing asked. A scale lists its options from worst to best."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     key: str = Field(pattern=KEY_PATTERN)
     prompt: str = Field(min_length=1)

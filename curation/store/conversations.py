@@ -1,0 +1,158 @@
+"""Redacted conversations, with what was noted about each before redaction."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.errors import NotFound
+from curation.model.conversation import Conversation, Provenance, Transcript
+from curation.model.redaction_settings import RedactionSettings
+from curation.store.schema import Transaction, UtcTime, batches, metadata
+
+_OPENING_LENGTH = 160
+
+redaction_settings = sa.Table(
+    "redaction_settings",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),
+    sa.Column("settings", sa.JSON, nullable=False),
+)
+
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    sa.Column("number", sa.Integer, primary_key=True),
+    sa.Column("id", sa.Text, nullable=False, unique=True),
+    sa.Column("source", sa.Text, nullable=False),
+    sa.Column("source_id_hash", sa.Text, index=True),
+    sa.Column("subject_hash", sa.Text, index=True),
+    sa.Column("thread_hash", sa.Text, nullable=False),
+    sa.Column("content_hash", sa.Text, nullable=False),
+    sa.Column("output_hash", sa.Text),
+    sa.Column("split", sa.Text, nullable=False),
+    sa.Column("timestamp", UtcTime),
+    sa.Column("stored_at", UtcTime, nullable=False),
+    sa.Column("redacted_under", sa.ForeignKey(redaction_settings.c.digest), nullable=False),
+    # The long columns come last, so that SQLite reads the others without paging through them.
+    sa.Column("opening", sa.Text, nullable=False),
+    sa.Column("metadata", sa.JSON, nullable=False),
+    sa.Column("transcript", sa.JSON, nullable=False),
+    sa.Column("search_text", sa.Text, nullable=False),
+)
+
+_CONTENT = sa.select(*conversations.c["id", "timestamp", "metadata", "transcript"])
+
+
+def add_conversations(
+    tx: Transaction,
+    new: Sequence[tuple[Conversation, Provenance]],
+    *,
+    settings: RedactionSettings,
+    at: datetime,
+) -> None:
+    if not new:
+        return
+    shared = {"redacted_under": _record_settings(tx, settings), "stored_at": at}
+    rows = [
+        {"id": each.id, "timestamp": each.timestamp}
+        | _text_columns(each)
+        | provenance.model_dump()
+        | shared
+        for each, provenance in new
+    ]
+    tx.execute(conversations.insert(), rows)
+
+
+def replace_text(
+    tx: Transaction, conversation: Conversation, *, settings: RedactionSettings | None = None
+) -> None:
+    """Store a more redacted text. Nothing else may change a conversation."""
+    values = _text_columns(conversation)
+    if settings:
+        values["redacted_under"] = _record_settings(tx, settings)
+    tx.execute(conversations.update().where(conversations.c.id == conversation.id).values(values))
+
+
+def get_conversation(tx: Transaction, conversation_id: str) -> Conversation:
+    row = tx.execute(_CONTENT.where(conversations.c.id == conversation_id)).first()
+    if row is None:
+        raise NotFound("No stored conversation has that id. `goldsift logs export` lists them.")
+    return _conversation(row)
+
+
+def get_conversations(tx: Transaction, ids: Iterable[str]) -> dict[str, Conversation]:
+    """Those of `ids` that are stored."""
+    return {row.id: _conversation(row) for row in _rows_for(tx, _CONTENT, ids)}
+
+
+def all_conversations(tx: Transaction) -> Iterator[Conversation]:
+    """In the order they were stored."""
+    query = _CONTENT.order_by(conversations.c.number).execution_options(yield_per=200)
+    return map(_conversation, tx.execute(query))
+
+
+def openings_of(tx: Transaction, ids: Iterable[str]) -> dict[str, str]:
+    """The start of each conversation's first user message, for lists."""
+    query = sa.select(conversations.c.id, conversations.c.opening)
+    return {row.id: row.opening for row in _rows_for(tx, query, ids)}
+
+
+def count_conversations(tx: Transaction) -> int:
+    return tx.execute(sa.select(sa.func.count()).select_from(conversations)).scalar_one()
+
+
+def provenance_of(tx: Transaction, ids: Iterable[str]) -> dict[str, Provenance]:
+    """For those of `ids` that are stored."""
+    fields = tuple(Provenance.model_fields)
+    query = sa.select(conversations.c.id, *conversations.c[fields])
+    return {
+        row.id: Provenance.model_validate(dict(zip(fields, row[1:], strict=True)))
+        for row in _rows_for(tx, query, ids)
+    }
+
+
+def _rows_for(tx: Transaction, query: sa.Select[Any], ids: Iterable[str]) -> Iterator[sa.Row[Any]]:
+    for batch in batches(ids):
+        yield from tx.execute(query.where(conversations.c.id.in_(batch)))
+
+
+def _conversation(row: sa.Row[Any]) -> Conversation:
+    return Conversation(id=row.id, timestamp=row.timestamp, metadata=row.metadata, **row.transcript)
+
+
+def _text_columns(conversation: Conversation) -> dict[str, Any]:
+    return {
+        "opening": _opening(conversation),
+        "metadata": conversation.metadata,
+        "transcript": conversation.transcript_json(),
+        "search_text": _search_text(conversation),
+    }
+
+
+def _opening(transcript: Transcript) -> str:
+    asked = (message.content for message in transcript.messages if message.role == "user")
+    return " ".join(next(asked, "").split())[:_OPENING_LENGTH]
+
+
+def _search_text(transcript: Transcript) -> str:
+    """Folded here because SQLite ignores letter case in ASCII only.
+
+    The system prompt is left out: it is the same everywhere, so it would match everything.
+    """
+    said = [message for message in transcript.messages if message.role != "system"]
+    calls = [call.function for message in said for call in message.tool_calls]
+    texts = [message.content for message in said] + [f"{f.name} {f.arguments}" for f in calls]
+    return "\n".join(texts).casefold().replace("\0", "")
+
+
+def _record_settings(tx: Transaction, settings: RedactionSettings) -> str:
+    digest = settings.digest()
+    known = sa.select(redaction_settings.c.digest).where(redaction_settings.c.digest == digest)
+    if tx.scalar(known) is None:
+        # The always-remove words are themselves what must not be stored.
+        kept = settings.model_dump(mode="json", exclude={"model_folder", "always_remove"})
+        kept["always_remove_count"] = len(settings.always_remove)
+        tx.execute(redaction_settings.insert().values(digest=digest, settings=kept))
+    return digest

@@ -1,0 +1,251 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "categories",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("retired", sa.Boolean(), nullable=False),
+        sa.Column("merged_into", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["merged_into"], ["categories.id"], name=op.f("fk_categories_merged_into")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_categories")),
+    )
+    op.create_table(
+        "people",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_people")),
+        sa.UniqueConstraint("name", name=op.f("uq_people_name")),
+    )
+    op.create_table(
+        "question_corrections",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("old_digest", sa.Text(), nullable=False),
+        sa.Column("new_digest", sa.Text(), nullable=False),
+        sa.Column("declared_by", sa.Text(), nullable=False),
+        sa.Column("declared_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_question_corrections")),
+    )
+    op.create_table(
+        "redaction_settings",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_redaction_settings")),
+    )
+    op.create_table(
+        "rubric_versions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("rubric", sa.JSON(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_rubric_versions")),
+        sa.UniqueConstraint("name", "version", name=op.f("uq_rubric_versions_name_version")),
+    )
+    op.create_table(
+        "secret_key",
+        sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_secret_key")),
+    )
+    op.create_table(
+        "category_names",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("category_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["category_id"], ["categories.id"], name=op.f("fk_category_names_category_id")
+        ),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_category_names")),
+    )
+    op.create_table(
+        "conversations",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("source_id_hash", sa.Text(), nullable=True),
+        sa.Column("subject_hash", sa.Text(), nullable=True),
+        sa.Column("thread_hash", sa.Text(), nullable=False),
+        sa.Column("content_hash", sa.Text(), nullable=False),
+        sa.Column("output_hash", sa.Text(), nullable=True),
+        sa.Column("split", sa.Text(), nullable=False),
+        sa.Column("timestamp", sa.DateTime(), nullable=True),
+        sa.Column("stored_at", sa.DateTime(), nullable=False),
+        sa.Column("redacted_under", sa.Text(), nullable=False),
+        sa.Column("opening", sa.Text(), nullable=False),
+        sa.Column("metadata", sa.JSON(), nullable=False),
+        sa.Column("transcript", sa.JSON(), nullable=False),
+        sa.Column("search_text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["redacted_under"],
+            ["redaction_settings.digest"],
+            name=op.f("fk_conversations_redacted_under"),
+        ),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_conversations")),
+        sa.UniqueConstraint("id", name=op.f("uq_conversations_id")),
+    )
+    op.create_index(
+        op.f("ix_conversations_source_id_hash"), "conversations", ["source_id_hash"], unique=False
+    )
+    op.create_index(
+        op.f("ix_conversations_subject_hash"), "conversations", ["subject_hash"], unique=False
+    )
+    op.create_table(
+        "queues",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("rubric_version_id", sa.Integer(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("reviews", sa.Integer(), nullable=False),
+        sa.Column("overlap", sa.Double(), nullable=False),
+        sa.Column("reviewers", sa.JSON(), nullable=False),
+        sa.Column("replays_queue_id", sa.Integer(), nullable=True),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["replays_queue_id"], ["queues.id"], name=op.f("fk_queues_replays_queue_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["rubric_version_id"], ["rubric_versions.id"], name=op.f("fk_queues_rubric_version_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_queues")),
+        sa.UniqueConstraint("key", name=op.f("uq_queues_key")),
+    )
+    op.create_table(
+        "draws",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("queue_id", sa.Integer(), nullable=False),
+        sa.Column("draw", sa.JSON(), nullable=False),
+        sa.Column("drawn_by", sa.Text(), nullable=False),
+        sa.Column("drawn_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["queue_id"], ["queues.id"], name=op.f("fk_draws_queue_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_draws")),
+    )
+    op.create_index(op.f("ix_draws_queue_id"), "draws", ["queue_id"], unique=False)
+    op.create_table(
+        "exposures",
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("seen_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"],
+            ["conversations.id"],
+            name=op.f("fk_exposures_conversation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("person", "conversation_id", name=op.f("pk_exposures")),
+    )
+    op.create_table(
+        "items",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("queue_id", sa.Integer(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("stratum", sa.Text(), nullable=False),
+        sa.Column("probability", sa.Double(), nullable=True),
+        sa.Column("pool_probability", sa.Double(), nullable=True),
+        sa.Column("reviews_wanted", sa.Integer(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"], ["conversations.id"], name=op.f("fk_items_conversation_id")
+        ),
+        sa.ForeignKeyConstraint(["queue_id"], ["queues.id"], name=op.f("fk_items_queue_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_items")),
+        sa.UniqueConstraint(
+            "conversation_id", "queue_id", name=op.f("uq_items_conversation_id_queue_id")
+        ),
+    )
+    op.create_index(op.f("ix_items_queue_id"), "items", ["queue_id"], unique=False)
+    op.create_table(
+        "verdicts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("judge", sa.Text(), nullable=False),
+        sa.Column("judge_digest", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("question_digest", sa.Text(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"], ["conversations.id"], name=op.f("fk_verdicts_conversation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_verdicts")),
+    )
+    op.create_index(
+        op.f("ix_verdicts_conversation_id"), "verdicts", ["conversation_id"], unique=False
+    )
+    op.create_table(
+        "assignments",
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.Text(), nullable=False),
+        sa.Column("queue_id", sa.Integer(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["item_id"], ["items.id"], name=op.f("fk_assignments_item_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("item_id", "reviewer", name=op.f("pk_assignments")),
+    )
+    op.create_index(
+        op.f("ix_assignments_queue_id_reviewer_state"),
+        "assignments",
+        ["queue_id", "reviewer", "state"],
+        unique=False,
+    )
+    op.create_table(
+        "labels",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("submission_id", sa.Text(), nullable=True),
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("reviewer", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("blind", sa.Boolean(), nullable=False),
+        sa.Column("signed_in", sa.Boolean(), nullable=False),
+        sa.Column("imported_by", sa.Text(), nullable=True),
+        sa.Column("seconds", sa.Double(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("scope", sa.Text(), nullable=False),
+        sa.Column("answers", sa.JSON(), nullable=False),
+        sa.Column("question_digests", sa.JSON(), nullable=False),
+        sa.Column("category_ids", sa.JSON(), nullable=False),
+        sa.Column("first_failure", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("suggested_reply", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("fk_labels_item_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_labels")),
+        sa.UniqueConstraint(
+            "reviewer", "submission_id", name=op.f("uq_labels_reviewer_submission_id")
+        ),
+    )
+    op.create_index(op.f("ix_labels_item_id"), "labels", ["item_id"], unique=False)
+    op.create_table(
+        "resolutions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("item_id", sa.Integer(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("how", sa.Text(), nullable=False),
+        sa.Column("decided_by", sa.Text(), nullable=False),
+        sa.Column("decided_at", sa.DateTime(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("fk_resolutions_item_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_resolutions")),
+    )
+    op.create_index(op.f("ix_resolutions_item_id"), "resolutions", ["item_id"], unique=False)
