@@ -1,0 +1,132 @@
+"""What a reviewer is handed: the rubric, their items and their progress."""
+
+from datetime import datetime, timedelta
+from statistics import median
+
+from curation.errors import Conflict, NotAllowed
+from curation.model.desk import CardItem, Desk, EarlierItem, Progress
+from curation.model.label import LabelContent
+from curation.model.queue import Item, Queue
+from curation.review.validity import failed_questions
+from curation.store import assignments
+from curation.store.categories import all_categories
+from curation.store.conversations import get_conversation, openings_of
+from curation.store.labels import label_history, recent_seconds
+from curation.store.people import recorded_name, register_person
+from curation.store.queues import get_item, get_queue
+from curation.store.schema import Transaction
+from curation.workspace.context import Context, needs
+
+MOST_HELD = 20
+
+
+@needs("reviewer")
+def open_desk(context: Context, queue_name: str) -> Desk:
+    with context.database.reading() as tx:
+        queue = admitted_queue(context, tx, queue_name)
+        return Desk(
+            queue=queue.name,
+            kind=queue.kind,
+            scope=queue.scope,
+            closed=queue.closed_at is not None,
+            reviewer=recorded_name(tx, context.actor.name),
+            rubric=queue.rubric.rubric,
+            categories=tuple(each for each in all_categories(tx) if not each.retired),
+            progress=progress_in(context, tx, queue),
+        )
+
+
+@needs("reviewer")
+def claim_items(context: Context, queue_name: str, count: int = 1) -> list[CardItem]:
+    """Renew the reviewer's holds, add to them up to `count`, and return all that they hold."""
+    with context.database.writing() as tx:
+        queue = admitted_queue(context, tx, queue_name)
+        if queue.closed_at:
+            return []
+        reviewer, now = register_person(tx, context.actor), context.now()
+        held = assignments.held_items(tx, queue, reviewer, now)
+        if (wanted := min(count, MOST_HELD) - len(held)) > 0:
+            held += assignments.free_items(tx, queue, reviewer, now, wanted)
+        for item in held:
+            assignments.assign(tx, item, reviewer, "held", hold_ends(context))
+    with context.database.reading() as tx:
+        return [_card_item(tx, queue, item, reviewer) for item in held]
+
+
+@needs("reviewer")
+def open_item(context: Context, queue_name: str, conversation_id: str) -> CardItem:
+    """One item by its address: the reviewer's own, or a free one, which they then hold."""
+    with context.database.writing() as tx:
+        queue = admitted_queue(context, tx, queue_name)
+        item = get_item(tx, queue, conversation_id)
+        reviewer, now = register_person(tx, context.actor), context.now()
+        if assignments.assignment_state(tx, item, reviewer, now) is None:
+            if queue.closed_at or not assignments.has_room(tx, queue, item, now):
+                raise Conflict("This item needs no more reviewers.")
+            assignments.assign(tx, item, reviewer, "held", hold_ends(context))
+        return _card_item(tx, queue, item, reviewer)
+
+
+@needs("reviewer")
+def release_items(context: Context, queue_name: str) -> None:
+    """Return the reviewer's unanswered items to the pool, without waiting for the time-out."""
+    with context.database.writing() as tx:
+        reviewer = recorded_name(tx, context.actor.name)
+        assignments.drop_holds(tx, get_queue(tx, queue_name), reviewer)
+
+
+@needs("reviewer")
+def earlier_items(context: Context, queue_name: str) -> list[EarlierItem]:
+    """What the reviewer has answered or skipped, newest first."""
+    with context.database.reading() as tx:
+        queue = admitted_queue(context, tx, queue_name)
+        history = label_history(tx, queue, reviewer=recorded_name(tx, context.actor.name))
+        last = {label.conversation_id: label for label in history}
+        openings = openings_of(tx, last)
+    return [
+        EarlierItem(
+            id=label.conversation_id,
+            opening=openings[label.conversation_id],
+            status=label.status,
+            failed=bool(failed_questions(queue.rubric.rubric, label.answers)),
+        )
+        for label in sorted(last.values(), key=lambda label: -label.id)
+        if label.status != "withdrawn"
+    ]
+
+
+def admitted_queue(context: Context, tx: Transaction, name: str) -> Queue:
+    queue = get_queue(tx, name)
+    if not queue.admits(context.actor.name):
+        raise NotAllowed(f"The queue '{queue.name}' is for named reviewers. Ask to be added.")
+    return queue
+
+
+def hold_ends(context: Context) -> datetime:
+    return context.now() + timedelta(minutes=context.settings.review.assignment_minutes)
+
+
+def progress_in(context: Context, tx: Transaction, queue: Queue) -> Progress:
+    reviewer, now = recorded_name(tx, context.actor.name), context.now()
+    mine = assignments.count_by_state(tx, queue, reviewer, now)
+    seconds = recent_seconds(tx, queue, reviewer)
+    left = mine.get("held", 0) + assignments.count_free(tx, queue, reviewer, now)
+    return Progress(
+        done=mine.get("answered", 0),
+        skipped=mine.get("skipped", 0),
+        left=0 if queue.closed_at else left,
+        held_by_others=assignments.count_held_by_others(tx, queue, reviewer, now),
+        median_seconds=median(seconds) if seconds else None,
+    )
+
+
+def _card_item(tx: Transaction, queue: Queue, item: Item, reviewer: str) -> CardItem:
+    # A withdrawn label's answers come back, so that undo lets the reviewer mend one of them.
+    mine = [each for each in label_history(tx, queue, item=item, reviewer=reviewer) if each.answers]
+    content = set(LabelContent.model_fields)
+    return CardItem(
+        id=item.conversation_id,
+        transcript=get_conversation(tx, item.conversation_id).transcript_json(),
+        flag_reason=item.reason if queue.kind == "flagged" else None,
+        my_label=LabelContent(**mine[-1].model_dump(include=content)) if mine else None,
+    )

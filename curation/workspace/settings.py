@@ -1,0 +1,57 @@
+"""The workspace's settings file, and the redactor that it describes."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from curation.model.redaction_settings import RedactionSettings
+from curation.model.settings import Settings
+from curation.model.toml_text import parse_toml
+
+if TYPE_CHECKING:
+    from curation.redaction.redactor import Redactor
+
+SETTINGS_FILE = "goldsift.toml"
+
+FIRST_SETTINGS = """\
+# Goldsift's settings. A line that starts with # shows a default or an example.
+
+[redaction]
+# always_remove = ["Project Falcon"]
+# never_remove = ["Jenkins"]
+# patterns = { MEMBER_ID = 'M-\\d{6}' }
+# kinds = { IP = false }
+# model_folder = "path/to/distilbert-NER"
+
+[review]
+# assignment_minutes = 15
+
+[golden]
+# self_approval = false
+
+[flags]
+# per_minute = 600
+"""
+
+
+def read_settings(folder: Path) -> Settings:
+    """The defaults, where the folder has no settings file."""
+    file = folder / SETTINGS_FILE
+    return _parse_settings(file.read_bytes(), str(file)) if file.is_file() else Settings()
+
+
+def redactor_for(settings: RedactionSettings) -> "Redactor":
+    return _cached_redactor(settings.model_dump_json())
+
+
+@lru_cache(maxsize=8)
+def _parse_settings(data: bytes, where: str) -> Settings:
+    return Settings.checked(parse_toml(data, where=where), where=where)
+
+
+@lru_cache(maxsize=8)
+def _cached_redactor(settings_json: str) -> "Redactor":
+    # Presidio takes seconds to import, and most commands never redact.
+    from curation.redaction.redactor import Redactor
+
+    return Redactor(RedactionSettings.model_validate_json(settings_json))
