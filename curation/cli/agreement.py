@@ -1,0 +1,5 @@
+"""The agreement commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The categories commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The drawing commands."""
+
+import typer
+
+commands = typer.Typer()

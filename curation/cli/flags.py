@@ -1,0 +1,5 @@
+"""The flags commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The golden commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,112 @@
+"""The options that every command takes, before or after its name."""
+
+import getpass
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from curation.cli.output import print_json, say
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.model.people import Actor
+    from curation.workspace.context import Context
+
+_PANEL = "Options of every command"
+
+
+@dataclass(frozen=True)
+class Invocation:
+    workspace: Annotated[
+        Path | None,
+        typer.Option(
+            "--workspace",
+            metavar="DIR",
+            help="The workspace. Default: GOLDSIFT_WORKSPACE, else this folder.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    person: Annotated[
+        str | None,
+        typer.Option(
+            "--as",
+            metavar="NAME",
+            help="Who acts. Default: GOLDSIFT_USER, else the login name.",
+            rich_help_panel=_PANEL,
+        ),
+    ] = None
+    json: Annotated[
+        bool, typer.Option("--json", help="Print one JSON document.", rich_help_panel=_PANEL)
+    ] = False
+
+    @property
+    def named_folder(self) -> Path | None:
+        named = self.workspace or os.environ.get("GOLDSIFT_WORKSPACE")
+        return Path(named) if named else None
+
+    @property
+    def folder(self) -> Path:
+        return self.named_folder or Path()
+
+    @property
+    def named_person(self) -> str | None:
+        return self.person if self.person is not None else os.environ.get("GOLDSIFT_USER") or None
+
+    @property
+    def actor(self) -> "Actor":
+        from curation.model.people import Actor
+
+        name = self.named_person
+        return Actor.checked({"name": _login_name() if name is None else name}, where="--as")
+
+    def open(self) -> "Context":
+        from curation.workspace.opening import open_workspace
+
+        return open_workspace(self.folder, self.actor)
+
+    def report(self, document: object, plain: str | Callable[[], None]) -> None:
+        """Print the result: `document` under --json, else the text, or call what shows it."""
+        if self.json:
+            print_json(document)
+        elif isinstance(plain, str):
+            say(plain)
+        else:
+            plain()
+
+
+def command(group: typer.Typer, name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Register a command whose first parameter is its `Invocation`."""
+    return lambda function: group.command(name)(with_invocation(function))
+
+
+def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
+    """Swap a function's first parameter for the shared options, in the signature Typer reads."""
+
+    @wraps(function)
+    def run(typer_context: typer.Context, **arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in shared}
+        root = typer_context.find_root()
+        root.obj = (root.obj or {}) | {k: v for k, v in given.items() if v not in (None, False)}
+        function(Invocation(**root.obj), **arguments)
+
+    shared = inspect.signature(Invocation).parameters
+    own = list(inspect.signature(function).parameters.values())[1:]
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters = [inspect.Parameter("typer_context", keyword, annotation=typer.Context)]
+    parameters += [each.replace(kind=keyword) for each in (*own, *shared.values())]
+    run.__dict__["__signature__"] = inspect.Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise BadInput("This account has no login name. Say who acts with --as NAME.") from None

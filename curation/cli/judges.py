@@ -1,0 +1,5 @@
+"""The judges commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The labels commands."""
+
+import typer
+
+commands = typer.Typer()

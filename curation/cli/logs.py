@@ -1,0 +1,5 @@
+"""The logs commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,95 @@
+"""The entry point, and the one place where errors become exit codes.
+
+Command modules import the use cases inside their functions, so that `--help` answers at once.
+"""
+
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from curation.cli import (
+    agreement,
+    categories,
+    drawing,
+    flags,
+    golden,
+    judges,
+    labels,
+    logs,
+    privacy,
+    queues,
+    rubrics,
+    serving,
+    setup,
+    traffic,
+)
+from curation.cli.invocation import Invocation, with_invocation
+from curation.cli.output import warn
+from curation.errors import GoldsiftError
+
+REFUSED = 2
+
+app = typer.Typer(
+    help="Review your LLM's conversations, measure agreement, and release golden test sets.",
+    no_args_is_help=True,
+    add_completion=False,
+    # A traceback's local variables may hold unredacted text.
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+queues.queue.add_typer(drawing.commands)
+for module in (
+    setup,
+    serving,
+    logs,
+    traffic,
+    queues,
+    flags,
+    rubrics,
+    categories,
+    labels,
+    judges,
+    agreement,
+    golden,
+    privacy,
+):
+    app.add_typer(module.commands)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"goldsift {version('goldsift')}")
+        raise typer.Exit
+
+
+@app.callback()
+@with_invocation
+def _before_any_command(
+    _invocation: Invocation,
+    _version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # JSON and CSV are UTF-8, whatever the platform's default for a pipe is.
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        app(arguments, prog_name="goldsift")
+    except GoldsiftError as error:
+        warn(f"Error: {error}")
+        sys.exit(REFUSED)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        warn(f"Error: {place}{error.strerror or error}")
+        sys.exit(REFUSED)

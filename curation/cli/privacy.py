@@ -1,0 +1,5 @@
+"""The privacy commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The rubrics commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The serving commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The traffic commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,71 @@
+"""Shortcuts to a filled workspace, for tests that are not about reading or redacting."""
+
+from uuid import uuid4
+
+from curation.model.conversation import Conversation, Provenance
+from curation.model.label import Submission
+from curation.model.people import Actor
+from curation.model.queue import Draw, DrawnItem, QueuePlan
+from curation.store.conversations import add_conversations, provenance_of
+from curation.store.queues import add_draw, add_items
+from curation.workspace.labelling import submit_label
+from curation.workspace.new_queue import plan_queue, store_queue
+
+ALL_YES = dict.fromkeys(["task", "grounded", "policy", "privacy", "tone"], "yes")
+
+
+def conversation(conversation_id, reply="It ships tomorrow.", **fields):
+    messages = [
+        {"role": "user", "content": f"Where is order {conversation_id}?"},
+        {"role": "assistant", "content": reply},
+    ]
+    return Conversation(id=conversation_id, **{"messages": messages} | fields)
+
+
+def store(context, conversations, split="test"):
+    """Stores them as they are, without redaction."""
+    with context.database.writing() as tx:
+        known = provenance_of(tx, [each.id for each in conversations])
+        new = [(each, _provenance(each, split)) for each in conversations if each.id not in known]
+        add_conversations(tx, new, settings=context.settings.redaction, at=context.now())
+
+
+def make_queue(context, name="q", conversations=3, **plan):
+    """A queue of the given conversations, or of that many with the ids c0, c1 and so on."""
+    if isinstance(conversations, int):
+        conversations = [conversation(f"c{number}") for number in range(conversations)]
+    store(context, conversations)
+    size = len(conversations)
+    draw = Draw(
+        strategy="random", representative=True, seed=0, population=size, strata={"all": size}
+    )
+    new = plan_queue(context, QueuePlan(name=name, **plan))
+    with context.database.writing() as tx:
+        queue = store_queue(context, tx, new)
+        add_draw(tx, queue, draw, by=context.actor.name, at=context.now())
+        add_items(
+            tx, queue, [DrawnItem(conversation_id=c.id, probability=1) for c in conversations]
+        )
+    return queue
+
+
+def acting(context, name, **fields):
+    return context.acting_as(Actor(name=name, **fields))
+
+
+def label(context, reviewer, conversation_id, queue="q", answers=None, **fields):
+    """Submits a label that passes the default rubric, but for `answers`."""
+    fields = {"submission_id": uuid4().hex, "answers": ALL_YES | (answers or {})} | fields
+    submission = Submission(conversation_id=conversation_id, **fields)
+    return submit_label(acting(context, reviewer), queue, submission)
+
+
+def _provenance(stored, split):
+    return Provenance(
+        source_id_hash=None,
+        subject_hash=None,
+        thread_hash=stored.id,
+        content_hash=stored.id,
+        output_hash=None,
+        split=split,
+    )

@@ -1,0 +1,37 @@
+import subprocess
+import sys
+
+import pytest
+
+HEAVY = {"pandas", "numpy", "streamlit", "duckdb", "presidio_analyzer", "sklearn", "sqlalchemy"}
+
+
+def test_help_loads_no_heavy_library():
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
+        "from curation.cli.main import main; main(['--help'])"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert "init" in done.stdout
+    assert set(done.stderr.split()) & (HEAVY | {"pydantic", "pyarrow"}) == set()
+
+
+@pytest.mark.parametrize("order", [("OPTIONS", "init"), ("init", "OPTIONS")])
+def test_shared_options_work_before_and_after_the_command(goldsift, tmp_path, order):
+    words = {"OPTIONS": ["--workspace", tmp_path / "other", "--json"], "init": ["init"]}
+    result = goldsift(*words[order[0]], *words[order[1]])
+    assert result.json == {"workspace": str(tmp_path / "other"), "created": True}
+
+
+def test_a_mistake_exits_with_2_and_no_traceback(goldsift, tmp_path):
+    (tmp_path / "file").write_text("")
+    result = goldsift("init", "--workspace", tmp_path / "file")
+    assert (result.code, result.out) == (2, "")
+    assert result.err.startswith("Error: ")
+
+
+def test_a_blank_name_is_refused(goldsift):
+    result = goldsift("init", "--as", " ")
+    assert (result.code, "visible characters" in result.err) == (2, True)

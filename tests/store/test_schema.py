@@ -1,0 +1,61 @@
+import importlib
+import pkgutil
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+import curation.store
+from curation.errors import Conflict, Unavailable
+from curation.store.conversations import count_conversations
+from curation.store.people import recorded_name, register_person
+from curation.store.schema import metadata
+from curation.workspace.opening import create_workspace, open_workspace
+from tests.builders import acting, conversation, store
+
+
+def test_the_migrations_build_exactly_the_tables_that_the_code_uses(context):
+    for module in pkgutil.iter_modules(curation.store.__path__):
+        importlib.import_module(f"curation.store.{module.name}")
+    with context.database.reading() as tx:
+        assert compare_metadata(MigrationContext.configure(tx), metadata) == []
+
+
+def test_a_workspace_from_a_newer_version_is_refused(context):
+    with context.database.writing() as tx:
+        tx.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(Conflict, match="newer Goldsift"):
+        open_workspace(context.folder, context.actor)
+
+
+def test_a_write_that_fails_leaves_nothing(context):
+    def write_and_fail():
+        with context.database.writing() as tx:
+            register_person(tx, acting(context, "Ana").actor)
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_and_fail()
+    with context.database.reading() as tx:
+        assert recorded_name(tx, "ana") == "ana"
+
+
+def test_making_a_workspace_again_keeps_its_key_records_and_edits(context):
+    store(context, [conversation("c1")])
+    rubric = context.folder / "rubrics" / "default.toml"
+    rubric.write_text("# mine")
+    again = create_workspace(context.folder, context.actor)
+    with again.database.reading() as tx:
+        assert (again.key, count_conversations(tx), rubric.read_text()) == (
+            context.key,
+            1,
+            "# mine",
+        )
+
+
+def test_a_damaged_database_is_reported_plainly(context):
+    context.database.close()
+    (context.folder / "goldsift.db").write_bytes(b"not a database" * 100)
+    with pytest.raises(Unavailable, match="database cannot be used"):
+        open_workspace(context.folder, context.actor)
