@@ -73,6 +73,8 @@ class Origin(Record):
 
     file: str
     line: int
+    # What finds the record again within its part of the logs: a byte offset or an ordinal.
+    position: int = 0
 
 
 class LoggedScore(Record):

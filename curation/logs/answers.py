@@ -1,0 +1,119 @@
+"""Answers tables, in which labels and verdicts come in and go out."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from curation.errors import BadInput
+from curation.logs.entries import Unreadable
+from curation.logs.files import InputFile
+from curation.logs.json_values import as_text, decoded
+from curation.logs.names import plain_name
+from curation.logs.tables import read_records, write_csv
+from curation.logs.values import identifier
+from curation.model.answers import RESERVED_ANSWERS, AnswerRow, answer_key
+
+REQUIRED_COLUMNS = ("item_id", "rater", "question", "answer")
+OPTIONAL_COLUMNS = ("note", "categories", "blind", "question_digest", "scope", "reason")
+
+_COLUMNS = {plain_name(name): name for name in (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS, "output")}
+_BLIND = dict.fromkeys(("", "true", "yes", "y", "t", "1", "wahr", "vrai", "verdadero"), True)
+_BLIND |= dict.fromkeys(("false", "no", "n", "f", "0", "falsch", "faux", "falso"), False)
+# 1,234 may be a thousand and more, so it is left as it is.
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
+
+
+def read_answers(file: InputFile, encoding: str | None = None) -> list[AnswerRow]:
+    """Every row that has an answer. One bad row refuses the whole file."""
+    rows = []
+    for line, record in read_records(file, REQUIRED_COLUMNS, encoding):
+        try:
+            row = _answer_row(_by_column(record), line)
+        except Unreadable as cause:
+            raise BadInput(f"{file.name}, line {line}: {cause}.") from None
+        if row:
+            rows.append(row)
+    if not rows:
+        raise BadInput(
+            f"{file.name} holds no answers. An answers table has a row for each answer, under the "
+            f"columns {', '.join(REQUIRED_COLUMNS)}."
+        )
+    return rows
+
+
+def _by_column(record: dict[str, Any]) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for key, value in record.items():
+        column = _COLUMNS.get(plain_name(key))
+        if column and cells.setdefault(column, value) != value:
+            raise Unreadable(f"two columns are named {column}; keep one")
+    if missing := [column for column in REQUIRED_COLUMNS if column not in cells]:
+        raise Unreadable(
+            f"there is no column {' or '.join(missing)}. An answers table has the columns "
+            f"{', '.join(REQUIRED_COLUMNS)}"
+        )
+    return cells
+
+
+def _answer_row(cells: dict[str, Any], line: int) -> AnswerRow | None:
+    answer = _answer(cells["answer"])
+    if not answer:
+        return None
+    output = cells.get("output")
+    return AnswerRow(
+        item_id=_required(cells, "item_id"),
+        rater=_required(cells, "rater"),
+        question=_required(cells, "question"),
+        answer=answer,
+        note=as_text(cells.get("note")),
+        categories=_categories(cells.get("categories")),
+        blind=_blind(cells.get("blind")),
+        question_digest=as_text(cells.get("question_digest")).strip(),
+        scope=as_text(cells.get("scope")).strip(),
+        reason=as_text(cells.get("reason")),
+        output=as_text(output) or None,
+        line=line,
+    )
+
+
+def _required(cells: dict[str, Any], column: str) -> str:
+    text = identifier(cells[column], column)
+    if text is None:
+        raise Unreadable(f"{column} is empty. Fill it in on every row")
+    return text
+
+
+def _answer(value: object) -> str:
+    if isinstance(value, dict | list):
+        raise Unreadable("the answer is a list or an object. Give each answer a row of its own")
+    text = as_text(value).strip()
+    if (key := answer_key(text)) in RESERVED_ANSWERS:
+        return key
+    return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
+
+
+def _categories(value: object) -> tuple[str, ...]:
+    listed = decoded(value)
+    names = listed if isinstance(listed, list) else re.split(r"[;|\n]", as_text(value))
+    return tuple(dict.fromkeys(name for each in names if (name := as_text(each).strip())))
+
+
+def _blind(value: object) -> bool:
+    blind = _BLIND.get(answer_key(as_text(value)))
+    if blind is None:
+        raise Unreadable("blind should be true or false, or empty for true")
+    return blind
+
+
+def answers_csv(rows: Iterable[AnswerRow]) -> str:
+    """A table that `read_answers` reads back to the same rows. It never holds `output`."""
+    columns = (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS)
+    return write_csv(columns, ([_cell(getattr(row, name)) for name in columns] for row in rows))
+
+
+def _cell(value: str | bool | tuple[str, ...]) -> str:
+    if not isinstance(value, tuple):
+        return as_text(value)
+    joined = "; ".join(value)
+    return joined if _categories(joined) == value else json.dumps(value, ensure_ascii=False)

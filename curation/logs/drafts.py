@@ -1,0 +1,121 @@
+"""What a format's reader hands back, and how that becomes a `RawConversation`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from curation.logs.content import Turn
+from curation.logs.entries import Entry, Unreadable
+from curation.logs.facts import tidy_metadata
+from curation.logs.json_values import as_text
+from curation.logs.limits import LONGEST_CONVERSATION
+from curation.logs.times import parse_time
+from curation.logs.values import identifier
+from curation.model.conversation import LoggedScore, RawConversation, Rejection
+
+# What reading raises when a record holds, say, a number where its format has a list.
+WRONG_SHAPE = (TypeError, AttributeError, KeyError, IndexError, RecursionError)
+
+_validate = RawConversation.__pydantic_validator__.validate_python
+
+
+@dataclass(slots=True, repr=False)
+class Draft:
+    """A conversation whose ids and time are still as the log spells them."""
+
+    messages: list[Turn]
+    id: Any = None
+    timestamp: Any = None
+    thread: Any = None
+    subject: Any = None
+    documents: list[dict[str, Any]] = field(default_factory=list)
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+    scores: list[LoggedScore] = field(default_factory=list)
+
+
+Found = tuple[Entry, Draft] | Rejection
+# The records of all files of one format. Each call starts a new pass over them.
+Passes = Callable[[], Iterable[Entry | Rejection]]
+
+
+@dataclass(frozen=True)
+class LogFormat:
+    """A format has `convert` if one record is one conversation, and `join` if it takes more.
+
+    Files whose formats share a `join` are read together.
+    """
+
+    name: str
+    recognises: Callable[[dict[str, Any]], bool]
+    convert: Callable[[dict[str, Any]], Draft] | None = None
+    join: Callable[[Passes], Iterator[Found]] | None = None
+    # The records inside a record that holds many, such as a report or a batch of spans.
+    unpack: Callable[[dict[str, Any]], Iterable[dict[str, Any]]] | None = None
+
+
+def attempt(entry: Entry, convert: Callable[[Any], Draft], value: Any) -> Found:
+    try:
+        return entry, convert(value)
+    except Unreadable as cause:
+        return entry.rejected(cause)
+    except WRONG_SHAPE:
+        return entry.rejected("a field does not have the shape that its format gives it")
+
+
+def logged_score(
+    rater: Any, question: Any, answer: Any, reason: Any = "", *, by_person: bool = False
+) -> list[LoggedScore]:
+    """One score, or none where the log has no single value for it."""
+    if not isinstance(answer, str | int | float) or answer == "" or not question:
+        return []
+    return [
+        LoggedScore(
+            rater=as_text(rater),
+            question=as_text(question),
+            answer=as_text(answer),
+            reason=as_text(reason),
+            by_person=by_person,
+        )
+    ]
+
+
+def finished(draft: Draft, entry: Entry, position: int, date_order: str | None) -> RawConversation:
+    if not draft.messages:
+        raise Unreadable("it has no messages")
+    _check_length(draft)
+    metadata, thread, subject = tidy_metadata(draft.metadata)
+    fields = {
+        "messages": draft.messages,
+        "id": identifier(draft.id),
+        "timestamp": parse_time(draft.timestamp, date_order),
+        "thread": (draft.thread is not None and identifier(draft.thread, "the thread")) or thread,
+        "subject": (draft.subject is not None and identifier(draft.subject, "the user id"))
+        or subject,
+        "documents": draft.documents,
+        "tools": draft.tools,
+        "metadata": metadata,
+        "scores": draft.scores,
+        "origin": {"file": entry.file, "line": entry.line, "position": position},
+    }
+    try:
+        conversation: RawConversation = _validate(fields)
+    except ValidationError as error:
+        # Only the first step of the place is ours. The others may be keys of the user's.
+        place = error.errors(include_input=False)[0]["loc"][0]
+        raise Unreadable(f"its {place} cannot be stored as JSON") from None
+    return conversation
+
+
+def _check_length(draft: Draft) -> None:
+    length = 0
+    for turn in draft.messages:
+        length += len(turn["content"])
+        if len(turn) > 2:
+            length += sum(len(call["function"]["arguments"]) for call in turn.get("tool_calls", ()))
+    for document in draft.documents:
+        length += len(document["text"])
+    if length > LONGEST_CONVERSATION:
+        raise Unreadable(f"it is longer than {LONGEST_CONVERSATION:,} characters")

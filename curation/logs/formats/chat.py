@@ -1,0 +1,269 @@
+"""A conversation to a record: a list of messages, or an input and an output.
+
+Fields go by their usual names, or by the paths that `--map` gives.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from curation.logs.content import Turn
+from curation.logs.drafts import Draft, LogFormat, logged_score
+from curation.logs.entries import Unreadable
+from curation.logs.facts import error_text, response_facts, usage_facts
+from curation.logs.json_values import as_text, decoded
+from curation.logs.messages import read_messages
+from curation.logs.names import (
+    MISSING,
+    first,
+    follow,
+    key_for,
+    keys_named,
+    plain_name,
+    steps_of,
+    usual,
+)
+from curation.logs.payloads import (
+    DOCUMENT_NAMES,
+    INPUT_NAMES,
+    OUTPUT_NAMES,
+    answered,
+    asked,
+    read_documents,
+    read_tools,
+    with_system,
+)
+from curation.logs.times import AmbiguousDate, parse_time
+from curation.model.conversation import LoggedScore
+
+Paths = tuple[tuple[str, str], ...]
+
+MESSAGE_NAMES = usual("messages conversation conversations chat dialog dialogue turns transcript")
+TIME_NAMES = usual("timestamp created_at start_time started_at datetime created time date ts")
+_NAMES = {
+    "id": usual("id item_id uuid trace_id request_id record_id example_id sample_id convo_id"),
+    "messages": MESSAGE_NAMES,
+    "input": INPUT_NAMES,
+    "output": OUTPUT_NAMES,
+    "documents": DOCUMENT_NAMES,
+    "timestamp": TIME_NAMES,
+    "thread": usual("thread thread_id session_id conversation_id session chat_id"),
+    "subject": usual("user_id end_user_id end_user user subject"),
+    "history": usual("history chat_history"),
+    "system": usual("system system_prompt system_message"),
+    "tools": usual("tools functions"),
+    "metadata": usual("metadata meta"),
+    "usage": usual("usage token_usage"),
+    "scores": usual("scores"),
+}
+_PLAIN_TIMES = usual("timestamp created_at")
+
+
+class Layout(NamedTuple):
+    """What each key of a record means. Records with the same keys share one."""
+
+    keys: dict[str, str]
+    paths: dict[str, tuple[str, ...]]
+    others: tuple[str, ...]
+    holds_conversation: bool
+    has_extras: bool
+
+
+@lru_cache(maxsize=1024)
+def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> Layout:
+    mapped = {name: steps_of(path) for name, path in paths}
+    starts = (key_for(keys, steps) for steps in mapped.values())
+    taken = {key for key, rest in starts if not rest}
+    chosen: dict[str, str] = {}
+    for name, names in _NAMES.items():
+        if name not in mapped and _is_wanted(name, {*chosen, *mapped}):
+            for key in [key for key in keys_named(keys, names) if key not in taken][:1]:
+                chosen[name] = key
+                taken.add(key)
+    _add_instruction(chosen, keys)
+    fields = {*chosen, *mapped}
+    holds = (
+        "messages" in fields
+        or {"input", "output"} <= fields
+        or not {"input", "output"}.isdisjoint(mapped)
+    )
+    others = tuple(key for key in keys if key not in taken and key not in chosen.values())
+    return Layout(
+        chosen,
+        mapped,
+        others,
+        holds,
+        not fields <= {"id", "messages", "timestamp", "thread", "subject", "metadata"},
+    )
+
+
+def _is_wanted(name: str, found: set[str]) -> bool:
+    if name == "messages":
+        return "input" not in found
+    return name not in ("input", "history") or "messages" not in found
+
+
+def _add_instruction(chosen: dict[str, str], keys: tuple[str, ...]) -> None:
+    """Alpaca's records split what was asked into an instruction and its input."""
+    if plain_name(chosen.get("input", "")) == "input":
+        chosen.update(("instruction", key) for key in keys_named(keys, ["instruction"]))
+
+
+def holds_conversation(keys: Sequence[str], paths: Paths = ()) -> bool:
+    layout = layout_of(tuple(keys), paths)
+    text_paths = (
+        steps for name, steps in layout.paths.items() if name in ("messages", "input", "output")
+    )
+    return layout.holds_conversation and all(key_for(keys, steps)[0] for steps in text_paths)
+
+
+def fields_of(record: dict[str, Any], layout: Layout) -> dict[str, Any]:
+    fields = {name: record[key] for name, key in layout.keys.items()}
+    for name, steps in layout.paths.items():
+        if (value := follow(record, steps)) is not MISSING:
+            fields[name] = value
+    return fields
+
+
+def convert(record: dict[str, Any], paths: Paths = ()) -> Draft:
+    layout = layout_of(tuple(record), paths)
+    fields = fields_of(record, layout)
+    if "messages" in layout.keys and not isinstance(decoded(fields["messages"]), list):
+        # Such as a count of turns, or a column that only some rows fill.
+        rest = {key: value for key, value in record.items() if key != layout.keys["messages"]}
+        if holds_conversation(tuple(rest), paths):
+            draft = convert(rest, paths)
+            draft.metadata.setdefault(layout.keys["messages"], fields["messages"])
+            return draft
+    draft = Draft(
+        _messages(fields, layout, record),
+        fields.get("id"),
+        fields.get("timestamp"),
+        fields.get("thread"),
+        fields.get("subject"),
+    )
+    draft.metadata = _metadata(record, fields, layout)
+    if layout.has_extras:
+        _add_extras(draft, fields, layout)
+    _settle_doubtful(draft, layout)
+    return draft
+
+
+def _messages(fields: dict[str, Any], layout: Layout, record: dict[str, Any]) -> list[Turn]:
+    if "messages" in fields:
+        return read_messages(fields["messages"])
+    if "messages" in layout.paths or ("input" not in fields and "output" not in fields):
+        raise Unreadable("it has no messages, and no input and output")
+    if not layout.holds_conversation and not ("input" in fields and record.get("error")):
+        raise Unreadable(f"it has no {'output' if 'input' in fields else 'input'}")
+    question = fields.get("input")
+    if instruction := fields.get("instruction"):
+        question = "\n\n".join(filter(None, map(as_text, (instruction, question))))
+    if not as_text(question).strip() and not as_text(fields.get("output")).strip():
+        raise Unreadable("its input and output are both empty")
+    return _history(decoded(fields.get("history"))) + asked(question)
+
+
+def _history(value: Any) -> list[Turn]:
+    """Earlier turns, as messages or as pairs of a question and its answer."""
+    if not isinstance(value, list):
+        return []
+    try:
+        return read_messages(value)
+    except Unreadable:
+        if not all(isinstance(pair, list) and len(pair) == 2 for pair in value):
+            raise
+    return [turn for question, answer in value for turn in asked(question) + answered(answer)]
+
+
+def _metadata(record: dict[str, Any], fields: dict[str, Any], layout: Layout) -> dict[str, Any]:
+    metadata = {}
+    for key in layout.others:
+        value = record[key]
+        if not isinstance(value, dict | list):
+            metadata[key] = value
+        elif key == "error":
+            metadata[key] = error_text(value)
+        elif key == "feedback":
+            metadata[key] = first(value, "rating", "value", "score", "thumbs", "type")
+    if own := fields.get("metadata"):
+        own = own if type(own) is dict else decoded(own)
+        metadata.update(own if isinstance(own, dict) else {layout.keys["metadata"]: own})
+    for steps in layout.paths.values():
+        if len(steps) == 2 and key_for(record, steps)[0] == layout.keys.get("metadata"):
+            metadata.pop(key_for(metadata, steps[1:])[0], None)
+    return metadata
+
+
+def _add_extras(draft: Draft, fields: dict[str, Any], layout: Layout) -> None:
+    _add_reply(draft, fields, layout)
+    draft.messages = with_system(fields.get("system"), draft.messages)
+    draft.documents = read_documents(fields.get("documents"))
+    draft.tools = read_tools(fields)
+    draft.scores = _scores(decoded(fields.get("scores")))
+    if "usage" in fields:
+        draft.metadata = usage_facts(decoded(fields["usage"])) | draft.metadata
+
+
+def _add_reply(draft: Draft, fields: dict[str, Any], layout: Layout) -> None:
+    if "output" not in fields:
+        return
+    output = fields["output"]
+    reply = answered(output)
+    has_replied = (
+        "messages" in fields and draft.messages and draft.messages[-1]["role"] == "assistant"
+    )
+    if isinstance(output, dict) and ("choices" in output or "usage" in output):
+        draft.metadata = response_facts(output) | draft.metadata
+    if not has_replied:
+        draft.messages += reply
+    elif output and reply[-1]["content"] != draft.messages[-1]["content"]:
+        if "output" in layout.paths:
+            draft.messages += reply
+        elif isinstance(output, str | int | float):  # Such as the expected answer.
+            draft.metadata.setdefault(layout.keys["output"], output)
+
+
+def _scores(value: Any) -> list[LoggedScore]:
+    if isinstance(value, dict):
+        value = [
+            {"name": name} | (each if isinstance(each, dict) else {"value": each})
+            for name, each in value.items()
+        ]
+    return [
+        score
+        for each in (value if isinstance(value, list) else ())
+        for score in logged_score(
+            first(each, "rater", "judge") or "log",
+            first(each, "question", "name", "key"),
+            first(each, "answer", "value", "score"),
+            first(each, "reason", "comment"),
+            by_person=first(each, "by_person") is True,
+        )
+    ]
+
+
+def _settle_doubtful(draft: Draft, layout: Layout) -> None:
+    """Fields whose names alone do not say what they are."""
+    if isinstance(draft.subject, dict):
+        draft.subject = first(draft.subject, "id", "user_id", "email")
+    if draft.id is None and "messages" in layout.keys and "id" not in layout.keys:
+        if plain_name(layout.keys.get("thread", "")) in ("conversationid", "chatid"):
+            draft.id = draft.thread
+    key = layout.keys.get("timestamp")
+    if key and plain_name(key) not in _PLAIN_TIMES and not _is_time(draft.timestamp):
+        draft.metadata.setdefault(key, draft.timestamp)  # `time` may be a duration.
+        draft.timestamp = None
+
+
+def _is_time(value: Any) -> bool:
+    try:
+        parse_time(value)
+    except AmbiguousDate:
+        return True
+    except Unreadable:
+        return False
+    return True
+
+
+FORMAT = LogFormat("chat", lambda record: holds_conversation(tuple(record)), convert)

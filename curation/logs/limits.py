@@ -1,0 +1,21 @@
+"""How large and how deep input may be. Each limit is far above what real logs hold."""
+
+MEGABYTE = 1024 * 1024
+
+LONGEST_LINE = 64 * MEGABYTE  # Leaves room for inline images.
+LARGEST_DOCUMENT = 512 * MEGABYTE  # One JSON value, which must be held in memory whole.
+LONGEST_CONVERSATION = 10_000_000  # Characters of messages and documents.
+DEEPEST_NESTING = 200
+LARGEST_ARCHIVE = 2048 * MEGABYTE  # A workbook or an Inspect log, unpacked.
+
+# Logs pack to a tenth or a hundredth. Only a file made to exhaust its reader goes further.
+HIGHEST_PACKING_RATIO = 400
+ALWAYS_UNPACKED = 64 * MEGABYTE
+
+
+def most_unpacked(packed_size: int) -> int:
+    return max(ALWAYS_UNPACKED, packed_size * HIGHEST_PACKING_RATIO)
+
+
+def in_megabytes(size: int) -> str:
+    return f"{size // MEGABYTE:,} MB"

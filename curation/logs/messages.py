@@ -1,0 +1,271 @@
+"""Messages in any provider's or framework's shape, brought to OpenAI's."""
+
+import re
+from typing import Any
+
+from curation.logs.content import (
+    Content,
+    Turn,
+    marked_as_error,
+    read_content,
+    reasoning_in,
+    text_in,
+    tool_call,
+    tool_result,
+)
+from curation.logs.entries import Unreadable
+from curation.logs.json_values import as_text, decoded
+from curation.logs.names import first, keys_named, objects_at, plain_name, usual
+
+_SPEAKERS = {
+    "system": usual("system developer system_prompt instructions"),
+    "user": usual("user human customer client visitor caller prompter end_user"),
+    "assistant": usual("assistant ai gpt chatgpt model bot chatbot agent bard bing claude llm"),
+    "tool": usual("tool function observation action ipython tool_response function_response"),
+}
+_ROLE_OF = {name: role for role, names in _SPEAKERS.items() for name in names}
+_ROLE_OF |= {"functioncall": "call", "toolcall": "call"}  # ShareGPT's speaker of a tool call.
+
+ROLE_KEYS = usual("role from speaker sender author")
+CONTENT_KEYS = usual("content parts value text message utterance contents body")
+
+_THINKING = re.compile(r"\s*<(think|thinking)>(.*?)(?:</\1>\s*|\Z)", re.DOTALL)
+_ITEM_TYPE = re.compile(r"reasoning|item_reference|compaction|mcp_\w+|\w+_call(_output)?")
+
+
+def read_messages(value: Any) -> list[Turn]:
+    """A list of messages. Raises `Unreadable` rather than leave one of them out."""
+    if isinstance(value, str):
+        value = decoded(value)
+    if not isinstance(value, list):
+        raise Unreadable("its messages are not a list")
+    turns: list[Turn] = []
+    uses_tools = False
+    for number, message in enumerate(value, 1):
+        # Most messages need no change, and a pass over a million conversations feels each step.
+        if type(message) is dict and len(message) == 2:
+            role, content = message.get("role"), message.get("content")
+            if type(content) is str and (
+                role == "user"
+                or role == "system"
+                or (role == "assistant" and "<think" not in content[:16])
+            ):
+                turns.append(message)
+                continue
+        try:
+            _append(turns, message)
+        except Unreadable as cause:
+            raise Unreadable(f"message {number} {cause}") from None
+        uses_tools = True
+    return _linked(turns) if uses_tools else turns
+
+
+def is_message(value: Any) -> bool:
+    if isinstance(value, list):
+        return len(value) == 2 and _role_named(value[0]) is not None and isinstance(value[1], str)
+    if not isinstance(value, dict):
+        return False
+    message = _unwrapped(value)
+    has_body = keys_named(message, CONTENT_KEYS) or "tool_calls" in message
+    return _is_item(message) or bool(_role_in(message) and has_body)
+
+
+def are_messages(value: Any) -> bool:
+    return isinstance(value, list) and any(map(is_message, value[:3]))
+
+
+def said(role: str, value: Any) -> list[Turn]:
+    """What one side said, given as text, as blocks or as data."""
+    return read_messages([{"role": role, "content": value}])
+
+
+def _append(turns: list[Turn], message: Any) -> None:
+    if isinstance(message, list) and len(message) == 2 and isinstance(message[0], str):
+        message = {"role": message[0], "content": message[1]}
+    if isinstance(message, str):
+        message = decoded(message)
+    if not isinstance(message, dict):
+        raise Unreadable("is not an object with a role and content")
+    message = _unwrapped(message)
+    if _is_item(message):
+        for turn in _from_item(message):
+            _continue_reply(turns, turn)
+    elif (role := _role_in(message)) == "call":
+        turns.append(_from_sharegpt_call(message))
+    elif role:
+        for turn in _from_message(message, role):
+            _append_after_reasoning(turns, turn)
+    elif pair := _exchange(message):
+        turns.extend(pair)
+    else:
+        raise Unreadable("has no role such as system, user, assistant or tool")
+
+
+def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
+    """LangChain keeps a message's fields under `kwargs` or `data`, and a choice under `message`."""
+    if "role" in message:
+        return message
+    if isinstance(fields := message.get("kwargs"), dict) and isinstance(message.get("id"), list):
+        return {"type": message["id"][-1]} | fields
+    if isinstance(fields := message.get("data"), dict) and "type" in message:
+        return {"type": message["type"]} | fields
+    return _unwrapped(inner) if isinstance(inner := message.get("message"), dict) else message
+
+
+def _role_in(message: dict[str, Any]) -> str | None:
+    if "role" in message:
+        return _role_named(message["role"])
+    names = (message[key] for key in keys_named(message, (*ROLE_KEYS, "type")))
+    return next(filter(None, map(_role_named, names)), None)
+
+
+def _role_named(name: Any) -> str | None:
+    if isinstance(name, dict):
+        name = name.get("role")
+    if not isinstance(name, str) or len(name) > 40:
+        return None
+    # As in AIMessageChunk and MessageRole.USER.
+    return _ROLE_OF.get(
+        plain_name(name).removesuffix("chunk").replace("messagerole", "").removesuffix("message")
+    )
+
+
+def _from_message(message: dict[str, Any], role: str) -> list[Turn]:
+    body = message.get("content")
+    if body is None:
+        body = first(message, *keys_named(message, CONTENT_KEYS))
+    content = Content([body]) if isinstance(body, str) else read_content(body)
+    if role == "tool":
+        return content.results or [_tool_turn(message, content)]
+    _add_side_fields(content, message)
+    turn: Turn = {"role": role, "content": content.text}
+    if role == "assistant" and (thinking := _THINKING.match(turn["content"])):
+        content.reasoning.append(thinking[2].strip())
+        turn["content"] = turn["content"][thinking.end() :]
+    if reasoning := "\n".join(filter(None, content.reasoning)):
+        turn["reasoning"] = reasoning
+    if content.calls:
+        turn["tool_calls"] = content.calls
+    if isinstance(name := message.get("name"), str) and name:
+        turn["name"] = name
+    return _with_results(turn, content)
+
+
+def _with_results(turn: Turn, content: Content) -> list[Turn]:
+    if not content.results:
+        return [turn]
+    if not content.calls:
+        return [*content.results, turn] if turn["content"] else content.results
+    # The provider ran the tool itself, so the text is what the model made of the result.
+    reply = [{"role": turn["role"], "content": turn["content"]}] if turn["content"] else []
+    return [turn | {"content": ""}, *content.results, *reply]
+
+
+def _add_side_fields(content: Content, message: dict[str, Any]) -> None:
+    extra = message.get("additional_kwargs")
+    fields = extra | {key: each for key, each in message.items() if each} if extra else message
+    # LangChain repeats the blocks' calls in `tool_calls`.
+    if calls := fields.get("tool_calls") or fields.get("toolCalls"):
+        content.calls = [tool_call(call) for call in objects_at({"calls": calls}, "calls")]
+    elif isinstance(call := fields.get("function_call"), dict):
+        content.calls.append(tool_call(call))
+    thought = fields.get("reasoning") or fields.get("reasoning_content") or fields.get("thinking")
+    if thought:
+        content.reasoning.append(
+            reasoning_in(thought) if isinstance(thought, dict) else text_in(thought)
+        )
+    if isinstance(refusal := fields.get("refusal"), str):
+        content.texts.append(refusal)
+    if audio := fields.get("audio"):
+        content.texts += ["[audio]", as_text(first(audio, "transcript"))]
+    if isinstance(images := fields.get("images"), list):
+        content.texts += ["[image]"] * len(images)
+
+
+def _tool_turn(message: dict[str, Any], content: Content) -> Turn:
+    text = content.text
+    if error := message.get("error"):
+        text = marked_as_error(text or as_text(first(error, "message") or error))
+    elif message.get("status") == "error" or message.get("is_error") is True:
+        text = marked_as_error(text)
+    return {
+        "role": "tool",
+        "content": text,
+        "tool_call_id": as_text(first(message, "tool_call_id", "toolCallId", "call_id")) or None,
+        "name": as_text(first(message, "name", "function")) or None,
+    }
+
+
+def _from_sharegpt_call(message: dict[str, Any]) -> Turn:
+    body = first(message, *keys_named(message, CONTENT_KEYS))
+    calls = decoded(body)
+    calls = calls if isinstance(calls, list) else [calls]
+    if not all(isinstance(call, dict) for call in calls):
+        return {"role": "assistant", "content": as_text(body)}
+    return {"role": "assistant", "content": "", "tool_calls": [tool_call(call) for call in calls]}
+
+
+def _exchange(message: dict[str, Any]) -> list[Turn]:
+    """A turn written as {"user": ..., "assistant": ...}."""
+    sides = [(_role_named(key), text) for key, text in message.items() if isinstance(text, str)]
+    turns = [{"role": role, "content": text} for role, text in sides if role in _SPEAKERS]
+    return turns if len(turns) > 1 or len(message) == 1 else []
+
+
+def _is_item(message: dict[str, Any]) -> bool:
+    """An item of the Responses API that is no message, and so has no role."""
+    kind = message.get("type")
+    return "role" not in message and isinstance(kind, str) and bool(_ITEM_TYPE.fullmatch(kind))
+
+
+def _from_item(item: dict[str, Any]) -> list[Turn]:
+    kind = item["type"]
+    if kind == "reasoning":
+        thought = reasoning_in(item)
+        return [{"role": "assistant", "content": "", "reasoning": thought}] if thought else []
+    if kind.endswith("_call_output"):
+        return [tool_result(item)]
+    if not kind.endswith("_call"):
+        return []
+    asked = {key: item[key] for key in ("queries", "code") if item.get(key)}
+    call = tool_call({"name": kind.removesuffix("_call"), "parameters": asked} | item)
+    turns: list[Turn] = [{"role": "assistant", "content": "", "tool_calls": [call]}]
+    result = "[image]" if kind == "image_generation_call" else None
+    if result := result or first(item, "output", "results", "outputs", "error"):
+        turns.append({"role": "tool", "content": text_in(result), "tool_call_id": call["id"]})
+    return turns
+
+
+def _continue_reply(turns: list[Turn], turn: Turn) -> None:
+    """Text and calls that the Responses API lists one by one are a single reply."""
+    if "tool_calls" in turn and turns and turns[-1]["role"] == "assistant":
+        calls = [*turns[-1].get("tool_calls", ()), *turn["tool_calls"]]
+        turns[-1] = turns[-1] | {"tool_calls": calls}
+    else:
+        _append_after_reasoning(turns, turn)
+
+
+def _append_after_reasoning(turns: list[Turn], turn: Turn) -> None:
+    last = turns[-1] if turns else {}
+    only_reasoning = last.get("reasoning") and not last["content"] and "tool_calls" not in last
+    if only_reasoning and turn["role"] == "assistant":
+        thoughts = filter(None, (last["reasoning"], turn.get("reasoning")))
+        turns[-1] = turn | {"reasoning": "\n".join(thoughts)}
+    else:
+        turns.append(turn)
+
+
+def _linked(turns: list[Turn]) -> list[Turn]:
+    """Give an id to each call that has none, and that id to the result that follows it."""
+    waiting: list[str] = []
+    count = 0
+    for turn in turns:
+        if calls := turn.get("tool_calls"):
+            for call in calls:
+                count += 1
+                call["id"] = call["id"] or f"call_{count}"
+            waiting = [call["id"] for call in calls]
+        elif turn["role"] == "tool" and waiting:
+            turn["tool_call_id"] = turn.get("tool_call_id") or waiting[0]
+            waiting = [each for each in waiting if each != turn["tool_call_id"]]
+    return turns

@@ -1,0 +1,93 @@
+"""What a user can say about how logs are to be read."""
+
+import io
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from curation.errors import BadInput
+
+LOG_FORMATS = (
+    "chat",
+    "turns",
+    "sharegpt",
+    "openai-chat",
+    "openai-responses",
+    "openai-batch",
+    "anthropic",
+    "litellm",
+    "otel",
+    "langfuse",
+    "langsmith",
+    "mlflow",
+    "label-studio",
+    "promptfoo",
+    "inspect",
+    "deepeval",
+)
+FILE_KINDS = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
+FORMAT_NAMES = LOG_FORMATS + FILE_KINDS
+MAP_FIELDS = ("id", "messages", "input", "output", "documents", "timestamp", "thread", "subject")
+DATE_ORDERS = ("dmy", "mdy")
+
+_OTHER_NAMES = {
+    "openai": "openai-chat",
+    "anthropic-messages": "anthropic",
+    "openinference": "otel",
+    "opentelemetry": "otel",
+    "otlp": "otel",
+}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The values of `--format`, `--map`, `--date-order` and `--encoding`."""
+
+    format: str | None = None
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    date_order: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.format is not None:
+            object.__setattr__(self, "format", _format_named(self.format))
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise BadInput("--date-order is dmy (day first) or mdy (month first).")
+        if self.encoding is not None:
+            _check_encoding(self.encoding)
+        if unknown := set(self.mapping) - set(MAP_FIELDS):
+            raise BadInput(f"--map has no field '{min(unknown)}'. Use {', '.join(MAP_FIELDS)}.")
+        if {"messages", "input"} <= set(self.mapping):
+            raise BadInput("--map takes either messages or input, not both.")
+
+    @property
+    def maps_text(self) -> bool:
+        """Whether the user has said where the conversation itself is."""
+        return not {"messages", "input", "output"}.isdisjoint(self.mapping)
+
+
+def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:
+    """The values of `--map`, such as `messages=traj`, as paths by field."""
+    mapping: dict[str, str] = {}
+    for pair in pairs:
+        name, _, path = (side.strip() for side in pair.partition("="))
+        name = name.lower()
+        if not path:
+            raise BadInput(f"--map takes FIELD=PATH, such as messages=chat.turns, not '{pair}'.")
+        if mapping.setdefault(name, path) != path:
+            raise BadInput(f"--map gives two paths for {name}. Keep one.")
+    return dict(ReadOptions(mapping=mapping).mapping)
+
+
+def _format_named(text: str) -> str:
+    name = text.strip().lower().replace("_", "-")
+    name = _OTHER_NAMES.get(name, name)
+    if name not in FORMAT_NAMES:
+        raise BadInput(f"There is no format '{text}'. Use one of {', '.join(FORMAT_NAMES)}.")
+    return name
+
+
+def _check_encoding(name: str) -> None:
+    try:
+        io.TextIOWrapper(io.BytesIO(), name)
+    except LookupError:
+        raise BadInput(f"There is no encoding '{name}'. Try utf-8, cp1252 or utf-16.") from None

@@ -1,0 +1,75 @@
+"""Cut logs into parts that can be read side by side."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from curation.logs.files import InputFile
+from curation.logs.json_files import has_plain_lines, skip_line
+from curation.logs.limits import MEGABYTE
+from curation.logs.options import ReadOptions
+from curation.logs.sources import Source
+
+PART_SIZE = 16 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class Lines:
+    """The lines of a file that begin between two offsets."""
+
+    start: int
+    end: int
+    first_line: int
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some lines of a plain JSONL file, a whole file, or files that must be read together."""
+
+    sources: tuple[Source, ...]
+    options: ReadOptions
+    lines: Lines | None = None
+
+    @property
+    def files(self) -> tuple[InputFile, ...]:
+        return tuple(source.file for source in self.sources)
+
+    @property
+    def size(self) -> int:
+        """In bytes as stored, for a progress bar."""
+        if self.lines:
+            return self.lines.end - self.lines.start
+        return sum(file.size for file in self.files)
+
+
+def parts_of(sources: Sequence[Source], options: ReadOptions, part_size: int) -> Iterator[Part]:
+    """Files that are read together take the place of the first of them."""
+    groups: dict[object, list[Source]] = {}
+    for index, source in enumerate(sources):
+        groups.setdefault(source.log_format.join or index, []).append(source)
+    for group in groups.values():
+        if _has_a_conversation_a_line(group[0], options):
+            yield from (Part((group[0],), options, each) for each in _cut(group[0].file, part_size))
+        else:
+            yield Part(tuple(group), options)
+
+
+def _has_a_conversation_a_line(source: Source, options: ReadOptions) -> bool:
+    if source.kind != "jsonl" or source.wrapped:
+        return False
+    if source.log_format.join or source.log_format.unpack:
+        return False
+    return not source.file.is_packed() and has_plain_lines(source.file, options.encoding)
+
+
+def _cut(file: InputFile, part_size: int) -> Iterator[Lines]:
+    start, line = 0, 1
+    # Numbering the lines of a remote file would mean fetching it twice.
+    if file.size > part_size and not file.is_remote:
+        with file.open() as stream:
+            while file.size - start > part_size:
+                breaks = stream.read(part_size).count(b"\n")
+                end = start + part_size + skip_line(stream)
+                yield Lines(start, end, line)
+                start, line = end, line + breaks + 1
+    if start < file.size:
+        yield Lines(start, file.size, line)

@@ -1,0 +1,148 @@
+"""Work out what a file holds from its first records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, cast
+
+from curation.errors import BadInput
+from curation.logs.drafts import LogFormat, attempt
+from curation.logs.entries import Entry, Unreadable
+from curation.logs.file_kinds import FileKind, kind_of
+from curation.logs.files import InputFile
+from curation.logs.formats import chat
+from curation.logs.formats.registry import FORMATS, format_of
+from curation.logs.messages import are_messages
+from curation.logs.names import field_names, looks_like_a_field
+from curation.logs.options import FILE_KINDS, ReadOptions
+from curation.logs.tables import read_entries
+from curation.model.conversation import Rejection
+
+RECORDS_TRIED = 10_000
+
+_WRAPPERS = (
+    "data",
+    "conversations",
+    "records",
+    "items",
+    "rows",
+    "results",
+    "logs",
+    "traces",
+    "runs",
+    "examples",
+    "samples",
+    "chats",
+    "tasks",
+    "spans",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and how to read it."""
+
+    file: InputFile
+    kind: FileKind
+    format: str = "chat"
+    # The records stand in lists, such as {"data": [...]}.
+    wrapped: bool = False
+
+    @property
+    def log_format(self) -> LogFormat:
+        return FORMATS[self.format]
+
+    def entries(self, options: ReadOptions) -> Iterator[Entry | Rejection]:
+        for entry in read_entries(self.file, self.kind, _HeaderTest(options), options.encoding):
+            if self.wrapped and isinstance(entry, Entry) and (inside := _inside(entry.value)):
+                yield from (entry.holding(each, item) for item, each in enumerate(inside, 1))
+            else:
+                yield entry
+
+
+@dataclass(frozen=True)
+class _HeaderTest:
+    options: ReadOptions
+
+    def __call__(self, cells: Sequence[str]) -> bool:
+        if self.options.maps_text:
+            return chat.holds_conversation(cells, tuple(self.options.mapping.items()))
+        return format_of(dict.fromkeys(cells, "")) is not None
+
+
+def _inside(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    lists = (value.get(key) for key in _WRAPPERS) if isinstance(value, dict) else ()
+    return next((each for each in lists if each and isinstance(each, list)), [])
+
+
+def as_record(value: Any) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    if are_messages(value):
+        return {"messages": value}
+    raise Unreadable("it is not a JSON object")
+
+
+def detect(file: InputFile, options: ReadOptions) -> Source:
+    """Raises `BadInput` for a file that has no conversation in it."""
+    source = Source(file, _kind(file, options))
+    seen: list[Entry] = []
+    fault: Rejection | None = None
+    for entry in islice(source.entries(options), RECORDS_TRIED):
+        if isinstance(entry, Rejection):
+            fault = fault or entry
+            continue
+        found = _format_for(entry, options)
+        if isinstance(found, LogFormat):
+            return replace(source, format=found.name)
+        for inner in _inside(entry.value)[:100]:
+            if isinstance(within := _format_for(entry.holding(inner), options), LogFormat):
+                return replace(source, format=within.name, wrapped=True)
+        fault = fault or found
+        seen += [entry] if len(seen) < 20 else []
+    raise _no_conversation(source, seen, fault)
+
+
+def _kind(file: InputFile, options: ReadOptions) -> FileKind:
+    if options.format in FILE_KINDS and options.format not in ("xlsx", "parquet"):
+        return cast(FileKind, options.format.replace("tsv", "csv"))
+    return kind_of(file, options.encoding)
+
+
+def _format_for(entry: Entry, options: ReadOptions) -> LogFormat | Rejection | None:
+    """The record's format; or why it cannot be read in that format; or None if it has none."""
+    if not isinstance(entry.value, dict) and not are_messages(entry.value):
+        return None
+    record, paths = as_record(entry.value), tuple(options.mapping.items())
+    chosen = FORMATS.get("chat" if options.maps_text else options.format or "") or format_of(record)
+    if chosen is chat.FORMAT:
+        if not chat.holds_conversation(tuple(record), paths):
+            return None
+        found = attempt(entry, lambda value: chat.convert(value, paths), record)
+        if isinstance(found, Rejection):
+            return found
+        return chosen if found[1].messages else entry.rejected("it has no messages")
+    return chosen
+
+
+def _no_conversation(source: Source, seen: list[Entry], fault: Rejection | None) -> BadInput:
+    name = source.file.name
+    if not seen and not fault:
+        return BadInput(f"{name} has no conversation in it: it is empty, or has only a header.")
+    cause = f" Line {fault.origin.line}: {fault.cause}." if fault else ""
+    if not seen:
+        return BadInput(f"{name} has no conversation in it.{cause}")
+    return BadInput(
+        f"{name} has no conversation in it.{cause} {fields_found(source, seen)} Say where the "
+        "conversation is with --map messages=FIELD, or with --map input=FIELD --map output=FIELD."
+    )
+
+
+def fields_found(source: Source, seen: Sequence[Entry]) -> str:
+    records = [entry.value for entry in seen]
+    if source.kind in ("csv", "xlsx") and not all(map(looks_like_a_field, records[0])):
+        return "Its first row does not look like a header, so add one that names the columns."
+    names = field_names(records)
+    return f"Its fields are: {', '.join(names)}." if names else "It has no named fields."
