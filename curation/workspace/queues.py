@@ -1,0 +1,145 @@
+"""Looking at queues, and saying who may review one and until when."""
+
+from collections.abc import Sequence
+
+from curation.errors import BadInput, Conflict
+from curation.model.people import Actor, name_key
+from curation.model.queue import Item, Queue
+from curation.model.queue_reports import ItemReport, QueueReport, QueueSummary, ReviewerWork
+from curation.store import assignments
+from curation.store.holds import holders_in
+from curation.store.people import recorded_name, simulated_people
+from curation.store.queues import (
+    all_queues,
+    draws_of,
+    get_queue,
+    get_queue_by_id,
+    items_of,
+    set_closed,
+    set_reviewers,
+)
+from curation.store.schema import Transaction
+from curation.workspace.context import Context, needs
+from curation.workspace.desk import progress_in
+
+_AS_STORED = (
+    "name",
+    "kind",
+    "scope",
+    "reviews",
+    "overlap",
+    "reviewers",
+    "created_by",
+    "created_at",
+)
+
+
+@needs("reviewer")
+def list_queues(context: Context) -> list[QueueSummary]:
+    """Newest first."""
+    with context.database.reading() as tx:
+        return [_summary(context, tx, queue) for queue in reversed(all_queues(tx))]
+
+
+@needs("curator")
+def describe_queue(context: Context, name: str) -> QueueReport:
+    """For curators, because an item's stratum says why it was sampled."""
+    with context.database.reading() as tx:
+        queue = get_queue(tx, name)
+        items = items_of(tx, queue)
+        draw = next(reversed(draws_of(tx, queue)), None)
+        return QueueReport(
+            **dict(_summary(context, tx, queue)),
+            population=draw.population if draw else len(items),
+            strategy=draw.strategy if draw else None,
+            representative=draw.representative if draw else False,
+            seed=draw.seed if draw else None,
+            strata=draw.strata if draw else {},
+            work=_work(tx, queue),
+            items=tuple(map(_item_report, items)),
+        )
+
+
+@needs("curator")
+def reviewers_at_work(context: Context, name: str) -> tuple[ReviewerWork, ...]:
+    with context.database.reading() as tx:
+        return _work(tx, get_queue(tx, name))
+
+
+@needs("curator")
+def close_queue(context: Context, name: str) -> QueueSummary:
+    """Hand out no more items. Those short of reviews are settled on the ones they have."""
+    with context.database.writing() as tx:
+        queue = get_queue(tx, name)
+        if queue.kind == "flagged":
+            raise Conflict("The flagged queue stays open, so that a new flag can be reviewed.")
+        set_closed(tx, queue, queue.closed_at or context.now())
+        return _summary(context, tx, get_queue(tx, name))
+
+
+@needs("curator")
+def reopen_queue(context: Context, name: str) -> QueueSummary:
+    with context.database.writing() as tx:
+        set_closed(tx, get_queue(tx, name), None)
+        return _summary(context, tx, get_queue(tx, name))
+
+
+@needs("curator")
+def limit_reviewers(context: Context, name: str, reviewers: Sequence[str]) -> QueueSummary:
+    """Let only these people review, or everyone if none is named. Labels already given stay."""
+    named = distinct_names(reviewers)
+    with context.database.writing() as tx:
+        queue = get_queue(tx, name)
+        if 0 < len(named) < queue.reviews:
+            raise BadInput(
+                f"'{queue.name}' wants {queue.reviews} reviews of an item, "
+                f"so name at least {queue.reviews} reviewers."
+            )
+        set_reviewers(tx, queue, [recorded_name(tx, each) for each in named])
+        queue = get_queue(tx, name)
+        for holder in holders_in(tx, queue):
+            if not queue.admits(holder):
+                assignments.drop_holds(tx, queue, holder)
+        return _summary(context, tx, queue)
+
+
+def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
+    """Each person once, as first spelled."""
+    people: dict[str, str] = {}
+    for name in filter(str.strip, names):
+        people.setdefault(name_key(name), Actor.checked({"name": name}, where="Reviewers").name)
+    return tuple(people.values())
+
+
+def _summary(context: Context, tx: Transaction, queue: Queue) -> QueueSummary:
+    counts = assignments.review_counts(tx, queue)
+    mine = progress_in(context, tx, queue)
+    replayed = queue.replays_queue_id
+    return QueueSummary(
+        **{field: getattr(queue, field) for field in _AS_STORED},
+        rubric=queue.rubric.rubric.name,
+        rubric_version=queue.rubric.version,
+        replays=None if replayed is None else get_queue_by_id(tx, replayed).name,
+        closed=queue.closed_at is not None,
+        size=len(counts),
+        complete=sum(given >= wanted for wanted, given in counts),
+        reviews_wanted=sum(wanted for wanted, _ in counts),
+        reviews_given=sum(min(given, wanted) for wanted, given in counts),
+        done_by_me=mine.done,
+        left_for_me=mine.left if queue.admits(context.actor.name) else None,
+    )
+
+
+def _work(tx: Transaction, queue: Queue) -> tuple[ReviewerWork, ...]:
+    named = {recorded_name(tx, name): 0 for name in queue.reviewers}
+    answered = named | assignments.answered_by_reviewer(tx, queue)
+    simulated = simulated_people(tx)
+    return tuple(
+        ReviewerWork(name=name, simulated=name in simulated, answered=answered[name])
+        for name in sorted(answered, key=name_key)
+    )
+
+
+def _item_report(item: Item) -> ItemReport:
+    shown = item.model_dump(include=set(ItemReport.model_fields))
+    return ItemReport(**shown | {"id": item.conversation_id})
