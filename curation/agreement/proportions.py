@@ -1,0 +1,93 @@
+"""A share, from a random sample or from one drawn by stratum."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import betaincinv
+
+from curation.agreement.intervals import DRAWS, TAILS, Numbers, around, from_draws, seeded
+from curation.model.statistic import Statistic, Undefined
+
+JEFFREYS = 0.5
+NOTHING_LABELLED = "Nothing has been labelled yet."
+
+
+def proportion(hits: int, total: int, *, if_empty: str = NOTHING_LABELLED) -> Statistic:
+    """hits / total, with the middle 95% of Beta(hits + 1/2, misses + 1/2).
+
+    This is the Jeffreys interval (Brown, Cai and DasGupta, 2001).
+    """
+    if total == 0:
+        return Undefined(why=if_empty)
+    return around(hits / total, *jeffreys_bounds(hits, total))
+
+
+def jeffreys_bounds(hits: float, total: float) -> tuple[float, float]:
+    low, high = betaincinv(hits + JEFFREYS, total - hits + JEFFREYS, TAILS)
+    return float(low), float(high)
+
+
+@dataclass(frozen=True)
+class StratumCount:
+    """A stratum of `size` conversations, of which `labelled` have an answer and `hits` count.
+
+    `left_out` more were read and gave no usable answer: not applicable, say, or a tie. The share
+    is then among the conversations that have one.
+    """
+
+    name: str
+    size: float
+    labelled: int
+    hits: int
+    left_out: int = 0
+
+    @property
+    def is_unread(self) -> bool:
+        return self.labelled == 0 and self.left_out < self.size
+
+    @property
+    def answerable_size(self) -> float:
+        return self.size * self.labelled / (self.labelled + self.left_out)
+
+
+def weighted_proportion(
+    strata: Sequence[StratumCount], *, sizes_sampled: bool = False
+) -> Statistic:
+    """The sum of each stratum's share times its part of the population (Cochran, 1977, ch. 5).
+
+    `sizes_sampled` says that the sizes are counts in a random pool, and so uncertain themselves.
+    """
+    read = [each for each in strata if each.labelled]
+    if not read:
+        return Undefined(why=NOTHING_LABELLED)
+    if unread := sorted(each.name for each in strata if each.is_unread):
+        return Undefined(why=why_unread(unread))
+    if len(read) == 1:
+        return proportion(read[0].hits, read[0].labelled)
+    shares = [each.hits / each.labelled for each in read]
+    value = float(np.average(shares, weights=[each.answerable_size for each in read]))
+    return from_draws(value, weighted_draws(read, sizes_sampled=sizes_sampled))
+
+
+def weighted_draws(strata: Sequence[StratumCount], *, sizes_sampled: bool = False) -> Numbers:
+    """Posterior draws of the weighted share, from a Beta draw in each stratum that has labels."""
+    rows = sorted(
+        (each.answerable_size, each.labelled, each.hits) for each in strata if each.labelled
+    )
+    sizes, labelled, hits = np.array(rows, dtype=float).T
+    # Jeffreys' half a label on each side, in each of twenty strata, would drag the share towards
+    # 50%. So more than two strata divide among them the prior that two would get.
+    prior = min(JEFFREYS, 1 / len(rows))
+    random, shape = seeded(), (DRAWS, len(rows))
+    shares = random.beta(hits + prior, labelled - hits + prior, shape)
+    weights = random.standard_gamma(sizes, shape) if sizes_sampled else sizes
+    draws: Numbers = (shares * weights).sum(axis=-1) / weights.sum(axis=-1)
+    return draws
+
+
+def why_unread(names: Sequence[str]) -> str:
+    listed = ", ".join(f"'{name}'" for name in names[:3])
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    strata = "stratum" if len(names) == 1 else "strata"
+    return f"There is no usable label yet in the {strata} {listed}{more}. Each needs at least one."
