@@ -1,5 +1,50 @@
-"""The labels commands."""
+"""Labels in and out."""
+
+import sys
+from typing import Annotated
 
 import typer
 
+from curation.cli.invocation import Invocation, command
+from curation.cli.options import Encoding, QueueName
+from curation.cli.output import print_json, warn
+
 commands = typer.Typer()
+labels = typer.Typer(help="Bring labels in and out as answers tables.", no_args_is_help=True)
+commands.add_typer(labels, name="labels")
+
+
+@command(labels, "import")
+def import_(
+    invocation: Invocation,
+    file: Annotated[
+        str, typer.Argument(help="CSV, XLSX or JSONL: item_id, rater, question, answer.")
+    ],
+    queue: QueueName,
+    encoding: Encoding = None,
+) -> None:
+    """Store labels that were given elsewhere."""
+    from curation.logs.files import input_file
+    from curation.workspace.label_tables import import_labels
+
+    counts = import_labels(invocation.open(), queue, input_file(file), encoding=encoding)
+    if counts.rows_for_other_items:
+        warn(f"Left out {counts.rows_for_other_items:,} rows about items not in this queue.")
+    if counts.rows_for_other_questions:
+        warn(f"Left out {counts.rows_for_other_questions:,} rows about questions it does not ask.")
+    invocation.report(
+        counts, f"Added {counts.added:,} labels. {counts.duplicate:,} were already there."
+    )
+
+
+@command(labels, "export")
+def export(invocation: Invocation, queue: QueueName) -> None:
+    """Print a queue's labels as CSV."""
+    from curation.logs.answers import answers_csv
+    from curation.workspace.label_tables import export_labels
+
+    rows = export_labels(invocation.open(), queue)
+    if invocation.json:
+        print_json([row.model_dump(exclude={"line", "output", "reason"}) for row in rows])
+    else:
+        sys.stdout.write(answers_csv(rows))

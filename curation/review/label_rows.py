@@ -1,0 +1,106 @@
+"""Labels as the rows of an answers table, and back."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from curation.errors import BadInput
+from curation.model.answers import SKIPPED, AnswerRow
+from curation.model.label import Label, LabelContent
+from curation.model.people import name_key
+from curation.model.queue import Queue
+from curation.model.rubric import Question
+from curation.review.counting import blind_labels, current_labels
+from curation.review.validity import answers_open_to_people
+
+
+@dataclass(frozen=True)
+class TableLabel:
+    """All that a table says in one rater's name about one item. No answers means a skip."""
+
+    conversation_id: str
+    rater: str
+    blind: bool
+    content: LabelContent
+
+    def on_top_of(self, earlier: Label | None) -> LabelContent:
+        """A table may cover some questions only, and has no column for some parts of a label."""
+        if earlier is None or not (earlier.answers and self.content.answers):
+            return self.content
+        return LabelContent(
+            answers=earlier.answers | self.content.answers,
+            categories=self.content.categories or earlier.categories,
+            note=self.content.note or earlier.note,
+            suggested_reply=earlier.suggested_reply,
+            first_failure=earlier.first_failure,
+        )
+
+    def repeats(self, earlier: Label | None) -> bool:
+        if earlier is None:
+            return False
+        merged = self.on_top_of(earlier)
+        said = (merged.answers, set(merged.categories), merged.note)
+        return said == (earlier.answers, set(earlier.categories), earlier.note)
+
+
+def rows_of(queue: Queue, history: Sequence[Label]) -> list[AnswerRow]:
+    """Each reviewer's latest label, after their last blind one where that is another."""
+    counted = {label.id: label for label in (*blind_labels(history), *current_labels(history))}
+    ordered = sorted(counted.values(), key=lambda label: (label.item_id, label.id))
+    return [row for label in ordered for row in _rows(queue, label)]
+
+
+def labels_in(queue: Queue, rows: Sequence[AnswerRow], *, where: str) -> list[TableLabel]:
+    """Blind labels come first, as they did in life. Every row's question must be the queue's."""
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.item_id, name_key(row.rater), row.blind].append(row)
+    labels = [_label(queue, group, where) for group in grouped.values()]
+    return sorted(labels, key=lambda label: not label.blind)
+
+
+def _rows(queue: Queue, label: Label) -> Iterator[AnswerRow]:
+    for question in queue.questions:
+        if answer := SKIPPED if label.status == "skipped" else label.answers.get(question.key):
+            yield AnswerRow(
+                item_id=label.conversation_id,
+                rater=label.reviewer,
+                question=question.key,
+                answer=answer,
+                note=label.note,
+                categories=label.categories,
+                blind=label.blind,
+                question_digest=question.digest(),
+                scope=queue.scope,
+            )
+
+
+def _label(queue: Queue, rows: Sequence[AnswerRow], where: str) -> TableLabel:
+    answers: dict[str, str] = {}
+    for row in rows:
+        question = queue.rubric.rubric.question(row.question)
+        assert question is not None
+        answer = _answer(question, row, where)
+        if answers.setdefault(question.key, answer) != answer:
+            raise BadInput(
+                f"{where}, line {row.line}: this rater has already given another answer to "
+                f"'{question.key}' for this item. Keep only the row that should count."
+            )
+    notes = dict.fromkeys(row.note.strip() for row in rows if row.note.strip())
+    content = LabelContent(
+        answers={key: answer for key, answer in answers.items() if answer != SKIPPED},
+        categories=tuple(dict.fromkeys(name for row in rows for name in row.categories)),
+        note="\n".join(notes),
+    )
+    return TableLabel(rows[0].item_id, rows[0].rater, rows[0].blind, content)
+
+
+def _answer(question: Question, row: AnswerRow, where: str) -> str:
+    allowed = (*answers_open_to_people(question), SKIPPED)
+    answer = question.option_spelled(row.answer)
+    if answer is None or answer not in allowed:
+        raise BadInput(
+            f"{where}, line {row.line}: the answer to '{question.key}' must be one of "
+            f"{', '.join(allowed)}."
+        )
+    return answer
