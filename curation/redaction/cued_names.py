@@ -1,0 +1,127 @@
+"""Names that a title, an introduction or a greeting announces, in any case and any script."""
+
+import re
+from collections.abc import Iterator
+
+import regex
+
+from curation.redaction import word_lists
+from curation.redaction.cues import CUES, PEOPLE, joined
+from curation.redaction.findings import Finding
+from curation.redaction.lexicon import Lexicon, Standing
+
+_FIELD = joined(f"{CUES['name'].words}|{CUES['answer'].words}", "[ _-]?")
+_RELATIVE = (
+    r"wife|husband|partner|son|daughter|mother|father|mom|mum|dad|brother|sister|friend|colleague"
+    r"|boss|manager|neighbou?r|cousin|uncle|aunt|girlfriend|boyfriend|fianc[eé]e?|roommate|landlord"
+)
+_CUE = re.compile(
+    r"(?i)\b(?=[a-z])(?:"
+    r"(?P<title>(?:mr|mrs|ms|mx|dr|prof|mme|herr|frau|señora?|monsieur|madame)(?:\. ?| ))"
+    rf"|(?P<sure>(?:(?:my|his|her|their) (?:\w+'s )?name|{_FIELD})"
+    r"(?:'s| is| was|[\"'*]{0,2} ?[:=?])[ \t*\"']{1,4}|(?:{FIELD})=[\"']?"
+    r"|me llamo |mi nombre es |je m'appelle |mein name ist |ich hei(?:ß|ss)e |meu nome é |mi chiamo )"
+    r"|(?P<likely>(?:i'?m|i am|this is|it'?s|calls? me|named(?: him| her)?|name(?: is| of|'s| to)?"
+    rf"|hi|hello|hey|dear|thanks|thank you|attn|ask for|signed|miss|doctor|my (?:{_RELATIVE})"
+    rf"|{PEOPLE})(?:[,:*]{{0,3}} {{1,2}}|:\t)(?:is |will be )?"
+    r"|(?:regards|sincerely|cheers|thanks|best|wishes),?\r?\n{1,2})"
+    r")".replace("{FIELD}", _FIELD)
+)
+_UNSPACED_CUE = regex.compile(
+    r"(?:我叫|我的名字是|姓名[:是] ?|名前は|氏名: ?|제 이름은 )"
+    r"(\p{Han}{2,4}|\p{Katakana}{2,12}|\p{Hangul}{2,3})"
+    r"|(?i:меня зовут) (\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+){0,2})"
+)
+_PART = regex.compile(
+    r"(\p{L}[\p{L}\p{M}]*+(?:(?:-|'(?!s\b))\p{L}++){0,3})(?![\w@(\[]|\.\p{Ll})(\.? )?"
+)
+_UNUSUAL = (Standing.NAME, Standing.UNKNOWN, Standing.PRODUCT)
+_NOT_BEFORE_A_TITLE = re.compile(r"\d ?\Z|\d \w+(?: \w+)? \Z")
+_MOST_PARTS = 5
+
+
+def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
+    for cue in _CUE.finditer(text):
+        start = cue.end()
+        if cue["title"] and cue[0][:2].lower() in ("ms", "dr") and _is_unit_or_street(text, cue):
+            continue
+        if cue["likely"] and not _is_likely(cue[0].lower(), text, start, lexicon):
+            continue
+        if end := name_end(text, start, lexicon, is_alone=bool(cue["sure"])):
+            yield Finding("PERSON", start, end)
+    if not text.isascii():
+        for name in _UNSPACED_CUE.finditer(text):
+            yield Finding("PERSON", *name.span(name.lastindex or 0))
+
+
+def _is_unit_or_street(text: str, cue: re.Match[str]) -> bool:
+    """Milliseconds, MS Word and 12 Oak Dr. are no titles."""
+    before = text[max(cue.start() - 30, 0) : cue.start()]
+    if cue[0][:2].lower() == "ms":
+        return cue[0].startswith("MS ") or before.rstrip()[-1:].isdigit()
+    return bool(re.search(r"\d+ [A-Z]\w+(?: [A-Z]\w+)? \Z", before))
+
+
+def _is_likely(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
+    """After "I'm" or "Hi", only a word that is known as a first name will do."""
+    part = _PART.match(text, start)
+    if not part:
+        return False
+    word, standing = part[1], lexicon.standing(part[1])
+    if standing is Standing.PRODUCT:
+        return False
+    is_introduction = cue.startswith(
+        ("i'm", "im ", "i am", "call", "name", "my ", "dear", "doctor")
+    )
+    if standing is Standing.OFTEN_NAME and not word.istitle():
+        ends_clause = part[2] != " " or text.startswith(("and ", "i ", "here"), part.end())
+        return not lexicon.is_usual(word) or (
+            ends_clause and cue[0] in "hidtnc" and "'s" not in cue
+        )
+    if standing is Standing.UNKNOWN and cue.startswith(("i'm", "im ", "i am", "call", "dear")):
+        return word.islower() and len(word) > 3 and not lexicon.is_misspelling(word)
+    is_known = lexicon.is_given_name(word) or (is_introduction and standing is Standing.NAME)
+    return is_known and len(word) > 1 and (word.istitle() or len(word) > 2)
+
+
+def name_end(text: str, start: int, lexicon: Lexicon, *, is_alone: bool) -> int | None:
+    """Where the name that begins at `start` ends. `is_alone` admits names that are words too."""
+    end, position = None, start
+    is_lower = text[start : start + 1].islower()
+    for _ in range(_MOST_PARTS):
+        if not (part := _PART.match(text, position)):
+            break
+        word = part[1]
+        is_initial = len(word) == 1 and word not in "Iia"
+        if _is_name_part(word, lexicon, is_first=end is None, is_lower=is_lower, is_alone=is_alone):
+            end = part.end(1)
+        elif not is_initial and word.lower() not in word_lists.PARTICLES:
+            break
+        if not part[2] or (part[2] != " " and not is_initial):
+            break
+        position = part.end()
+    return end
+
+
+def _is_name_part(
+    word: str, lexicon: Lexicon, *, is_first: bool, is_lower: bool, is_alone: bool
+) -> bool:
+    if "-" in word or "'" in word:
+        parts = re.split(r"[-']", word)
+        return any(len(part) > 2 and lexicon.standing(part) in _UNUSUAL for part in parts)
+    if word.lower() in word_lists.NEVER_NAMES or (len(word) == 1 and word.isascii()):
+        return False
+    standing = lexicon.standing(word)
+    if not word.islower():
+        if standing is Standing.ORDINARY:
+            return word.istitle() and (not is_first or not lexicon.is_usual(word)) and is_alone
+        return True
+    if standing is Standing.UNKNOWN:
+        return (is_first and is_alone) or (len(word) > 2 and not lexicon.is_misspelling(word))
+    if standing in _UNUSUAL:
+        return True
+    if is_first:
+        return standing is Standing.OFTEN_NAME or (
+            standing is Standing.RARELY_NAME and not lexicon.is_usual(word)
+        )
+    return is_lower and word in word_lists.WORDS_AND_SURNAMES

@@ -1,0 +1,103 @@
+"""Values that a label or phrase announces in running text: "my PIN is 0314", "dob=1990-02-01"."""
+
+import re
+from collections.abc import Iterator
+
+from curation.redaction.cues import CUES, Cue, joined
+from curation.redaction.findings import Finding
+from curation.redaction.lexicon import Lexicon
+from curation.redaction.value_shapes import is_plain_word, value_at
+
+_BY_GROUP = {
+    f"c{place}": cue
+    for place, cue in enumerate(CUES.values())
+    if cue.shape not in ("name", "address", "ip")
+}
+_CUE = re.compile(
+    r"(?:(?<![^\W_])|(?<=[a-z])(?=[A-Z]))(?=[A-Za-z2])(?i:"
+    + "|".join(f"(?P<{group}>{joined(c.words, '[ _-]?')})" for group, c in _BY_GROUP.items())
+    + r")(?![^\W\d_])"
+)
+_FILLER = (
+    r"is|was|are|be|'s|to|as|of|on|in|the|my|it|it's|its|should|would|will|now|still|actually|just"
+    r"|number|no|nr|id|code|set|changed|reset|been|has|reads|ist|es|est|é|lautet|i|think|believe"
+)
+# "for my savings account is", "(UK):"
+_ASIDE = r"(?: (?:for|on|of|at|from|with|i)(?: [\w'.-]{1,20}){1,5}?(?= is | was |:)| ?\([^()\n]{1,25}\))?"
+_LINK = re.compile(
+    rf"(?i){_ASIDE}(?:[ \t:=#*,.>\]\"'`(-]{{1,8}}|(?<=:)\r?\n|(?<=\?) |\?|(?:{_FILLER})(?![\w'@.-])){{0,10}}"
+)
+_STATES = re.compile(r"(?i)[:=]|\b(?:is|was|to|as|ist|es|est)\b|'s")
+_ENDS_CLAUSE = re.compile(r"[.,;!]?(?:\s*\Z|\s*\n| and\b)|[.,;!] ")
+_OF_A_THING = re.compile(r"(?i)(?:gift|graphics|video|sim|sd|error|status|page|next)[ _-]?\Z")
+_LAST_FOUR = re.compile(
+    r"(?i)(?:\bend(?:ing|s)(?: in| with)?:? [*x]{0,12}|[*•x]{4}[ -]?)(\d{4})(?![\w-]|[.,]\d)"
+)
+_OF_A_CARD = re.compile(r"(?i)card|visa|amex|account|number|phone|\*{4}|•|xxxx")
+# Words that say what is wrong with a password, and are never the password.
+_STATE_OF_A_SECRET = re.compile(
+    r"(?i)\w+(?:ed|ing|ble|ly)|wrong|(?:in)?correct|(?:in)?valid|weak|strong|short|long|empty|blank"
+    r"|secure|safe|secret|private|optional|unique|fine|good|bad|old|new|lost|reset|gone|right|same"
+    r"|important|mandatory|necessary|sensitive|different|ready|simple|password|str|string|text"
+)
+
+
+def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
+    if len(text) < 6:
+        return
+    for found in _CUE.finditer(text):
+        cue = _BY_GROUP[str(found.lastgroup)]
+        link = _LINK.match(text, found.end())
+        if not link or _OF_A_THING.search(text, max(found.start() - 10, 0), found.start()):
+            continue
+        start = link.end() - (cue.shape == "phone" and link[0].endswith("("))
+        span = value_at(cue.shape, text, start, lexicon)
+        if span and _is_announced(cue, found[0], link[0], text, span, lexicon):
+            yield Finding(cue.kind, *span)
+    for found in _LAST_FOUR.finditer(text):
+        if _OF_A_CARD.search(text, max(found.start() - 40, 0), found.end()):
+            yield Finding("CARD", *found.span(1))
+
+
+def _is_announced(
+    cue: Cue, words: str, link: str, text: str, span: tuple[int, int], lexicon: Lexicon
+) -> bool:
+    value = text[span[0] : span[1]]
+    if re.search(r"(?<![oOrR])[.?] ", link) and cue.shape not in ("date", "pin", "phone"):
+        return False
+    if cue.shape == "password":
+        return _is_password(link, value, bool(_ENDS_CLAUSE.match(text, span[1])), lexicon)
+    if cue.shape == "user":
+        return _is_user_name(words.lower(), link, value, lexicon)
+    if cue.shape == "date" and words.lower() == "born":
+        return not value.isdigit() or "I " in text[max(span[0] - 20, 0) : span[0]].upper()
+    return True
+
+
+def _is_password(link: str, value: str, ends_clause: bool, lexicon: Lexicon) -> bool:
+    if not link or link in (".", "-"):
+        return False
+    if link[-1] in "\"'`":
+        return value[0] not in " ,:)" and len(link) > 1
+    if not is_plain_word(value, lexicon):
+        is_odd = not value.replace("-", "").replace("_", "").isalpha()
+        return is_odd or bool(_STATES.search(link))
+    is_state = _STATE_OF_A_SECRET.fullmatch(value) or len(value) < 5
+    return ends_clause and not is_state and bool(re.search(r"(?:[:=]|\bis) ?\Z", link))
+
+
+def _is_user_name(words: str, link: str, value: str, lexicon: Lexicon) -> bool:
+    if (
+        not link
+        or link in (".", "-")
+        or re.fullmatch(r"(?:self|user|args|request)\..*|\w*_id", value)
+    ):
+        return False
+    has_digit = any(character.isdigit() for character in value)
+    if words in ("user", "login", "handle", "uid"):
+        is_handle = (has_digit and value[0].isalpha() and len(value) > 4) or value[0] == "@"
+        is_set = link.strip(" \"'") in ("=", "is") and not is_plain_word(value, lexicon)
+        return is_handle or (is_set and (words != "user" or " " not in link))
+    if is_plain_word(value, lexicon):
+        return link[-1] in "\"'`" and len(link) > 1
+    return has_digit or "_" in value or "." in value or bool(_STATES.search(link))

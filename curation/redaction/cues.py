@@ -1,0 +1,183 @@
+"""The words that announce a personal value, as a JSON key, a label, a heading or a question."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from curation.redaction.pieces import Piece
+
+_NUMBER = r"(?:numbers?|num|no|nr|id|code)"
+PEOPLE = (
+    r"customer|client|user|patient|passenger|guest|member|employee|contact|recipient|sender|owner"
+    r"|(?:account |card |policy )?holder|applicant|candidate|student|driver|doctor|physician|buyer"
+    r"|travell?er|person|spouse|child|parent|guardian|beneficiary|payee|payer|author|caller|tenant"
+    r"|manager|attendee|participant|assignee|requester|subscriber|insured|friend|father|mother"
+)
+
+
+@dataclass(frozen=True)
+class Cue:
+    """In `words`, a space stands for any way to join words, none included."""
+
+    kind: str
+    words: str
+    shape: str
+
+
+CUES = {
+    "email": Cue("EMAIL", r"e mail(?: address)?", "email"),
+    "password": Cue(
+        "SECRET",
+        r"pass word|passwd|pwd|pw|pass phrase|pass code|passwort|contraseña|mot de passe|senha"
+        r"|(?:db|user|admin|smtp) pass",
+        "password",
+    ),
+    "key": Cue(
+        "SECRET",
+        r"(?:api|access|secret|private|licen[cs]e|signing|encryption|subscription|account|auth) key"
+        r"|(?:access|auth|api|refresh|bearer|session|id|bot|reset|csrf) token|client secret"
+        r"|secret|token|authorization|cookie|credentials?",
+        "key",
+    ),
+    "pin": Cue(
+        "SECRET",
+        rf"pin(?: {_NUMBER})?|cvv2?|cvc|otp|(?:security|verification|access|one time|2fa|mfa"
+        r"|authentication|door|gate|backup|recovery|sms|login) code",
+        "pin",
+    ),
+    "answer": Cue(
+        "SECRET",
+        r"(?:security|secret) answer|maiden name|memorable word|pet'?s? name"
+        r"|name of (?:your|my) (?:\w+ )?pet",
+        "name",
+    ),
+    "birth": Cue(
+        "DOB",
+        r"date of birth|birth (?:date|day|year)|year of birth|dob|d\.o\.b\.?|born|geburtsdatum"
+        r"|fecha de nacimiento|date de naissance",
+        "date",
+    ),
+    "card": Cue("CARD", rf"(?:credit |debit )?card(?: {_NUMBER})?|cc(?: {_NUMBER})?", "card"),
+    "last four": Cue("CARD", r"last (?:four|4)(?: digits)?", "last four"),
+    "account": Cue(
+        "ACCOUNT",
+        rf"(?:account|acct|acc|a/c|routing|transit) (?:numbers?|num|no|nr)|account|acct|iban"
+        rf"|sort code|bsb|clabe|routing|bank (?:{_NUMBER}|details)|kontonummer",
+        "number",
+    ),
+    "id": Cue(
+        "ID",
+        r"ssn|social security|itin|nino|cpf|cnpj|curp|dni|nie|nif|pesel|bsn|aadhaa?r|nric|mrn|tfn"
+        r"|personnummer|codice fiscale|steuer id|national insurance|social insurance|passport"
+        r"|driv(?:er'?s?|ing) licen[cs]e|(?:licen[cs]e|number) plate|medicare|nhs|id card|imei"
+        r"|(?:social security|national insurance|social insurance|national|nhs|ni|tax(?: file|payer)?"
+        r"|vat|tin|ein|sin|pan|passport|licen[cs]e|dl|identity|identification|id|personal|patient"
+        r"|medical record|health(?: card)?|medicare|medicaid|insurance|policy|member(?:ship)?|staff"
+        r"|employee|emp|badge|payroll|personnel|student|customer|client|subscriber|voter|resident"
+        rf"|government|loyalty|frequent fl[iy]er|aadhaa?r|account) {_NUMBER}(?: number)?",
+        "number",
+    ),
+    "phone": Cue(
+        "PHONE",
+        rf"(?:tele |cell |mobile )?phones?(?: {_NUMBER})?|(?:mobile|cell|fax|whatsapp|tel)"
+        rf"(?: {_NUMBER})?|(?:contact|callback) number|msisdn|telefon[oe]?|teléfono|téléphone",
+        "phone",
+    ),
+    "user": Cue(
+        "USERNAME",
+        r"user (?:name|id)|login(?: name| id)?|screen name|handle|nick name|gamer tag|uid|user",
+        "user",
+    ),
+    "ip": Cue("IP", r"ip(?: address| addr)?", "ip"),
+    "postcode": Cue("ADDRESS", r"zip(?: code)?|post(?:al)? code|plz|eircode", "postcode"),
+    "address": Cue(
+        "ADDRESS",
+        r"address(?:es)?(?: line)?|addr|street(?: name| number)?|house number|adresse|dirección",
+        "address",
+    ),
+    "name": Cue(
+        "PERSON",
+        rf"(?:first|last|middle|given|family|full|legal|real|preferred|sur|fore|f|l) names?"
+        rf"|(?:{PEOPLE})(?:'?s)? name|name (?:first|last|given|family|on card)|card holder"
+        r"|vorname|nachname|apellidos?|prénom",
+        "name",
+    ),
+}
+# Keys that are no cue in prose.
+MAYBE_NAME, OWN_ID, SPEAKER = "maybe name", "own id", "speaker"
+
+
+def joined(words: str, joiner: str) -> str:
+    return words.replace(" ", joiner)
+
+
+_KEYS = {name: re.compile(rf"(?:^| )(?:{joined(c.words, ' ?')})$") for name, c in CUES.items()}
+_PERSON_KEY = re.compile(rf"(?:^| )(?:(?:{joined(PEOPLE, ' ?')})s?|\w+ed by)$")
+_INHERITING_KEY = re.compile(r"value|number|text|home|work|primary|line|day|month|year|default|")
+_NOT_A_STREET = re.compile(r"(?:mac|web|url|wallet|server|host|base|memory|bind|contract) addr")
+_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|(?<=last)4|(?<=last_)4")
+_ONLY_OF_PEOPLE = frozenset({"email", "birth", "name"})
+
+
+def cue_of_key(piece: Piece) -> str:
+    """The cue that a piece's key gives, or an empty string."""
+    if not piece.keys:
+        return ""
+    cue = cue_of_keys(piece.keys)
+    if cue == MAYBE_NAME and piece.keys[-1].lower() == "name" and len(piece.siblings) < 100:
+        is_person = any(cue_of_keys((key,)) in _ONLY_OF_PEOPLE for key in piece.siblings)
+        return "name" if is_person and " " in piece.view.text else cue
+    return cue
+
+
+@lru_cache(maxsize=4096)
+def cue_of_keys(keys: tuple[str, ...]) -> str:
+    *above, own = (" ".join(_KEY_WORD.findall(key[-80:])).lower() for key in keys)
+    if own == SPEAKER:
+        return SPEAKER
+    if above and _INHERITING_KEY.fullmatch(own) and (cue := _cue_of_words(above[0])):
+        return cue
+    if cue := _cue_of_words(own):
+        return cue
+    # "name" under "customers" reads as "customer name".
+    if above and " " not in own and (cue := _cue_of_words(f"{above[0].removesuffix('s')} {own}")):
+        return cue
+    if own in ("name", "names", "display name", "to", "from") or _PERSON_KEY.search(own):
+        return MAYBE_NAME
+    return OWN_ID if re.search(r"(?:^| )(?:ids?|hash|sha|digest|signature)$", own) else ""
+
+
+def _cue_of_words(words: str) -> str:
+    if _NOT_A_STREET.search(words) or words.endswith(("page token", "next token", "gift card")):
+        return ""
+    return next((name for name, pattern in _KEYS.items() if pattern.search(words)), "")
+
+
+_ASKING = re.compile(
+    r"\?|\b(?:provide|enter|confirm|tell|give|share|send|need|verify|type|please|know)\b", re.I
+)
+_SENTENCE = re.compile(r"[^.!?]+[.!?]?")
+_ASKED = re.compile(
+    r"\b(?:"
+    + "|".join(f"(?P<c{i}>{joined(c.words, '[ -]?')})" for i, c in enumerate(CUES.values()))
+    + r"|(?P<name>(?:your|whose|what|under which) name|who am i speaking))\b"
+)
+_TOO_COMMON = frozenset({"user", "account", "card", "token", "handle", "secret", "street", "login"})
+
+
+def cues_asked_for(question: str, reply: str) -> tuple[str, ...]:
+    """What the end of a turn asks for, less what a placeholder in the reply already answers."""
+    return tuple(name for name in _asked(question[-500:]) if f"<{CUES[name].kind}_" not in reply)
+
+
+@lru_cache(maxsize=1024)
+def _asked(question: str) -> tuple[str, ...]:
+    names = list(CUES)
+    asked = (
+        "name" if match.lastgroup == "name" else names[int(str(match.lastgroup)[1:])]
+        for sentence in _SENTENCE.findall(question.lower().replace("’", "'"))
+        if _ASKING.search(sentence)
+        for match in _ASKED.finditer(sentence)
+        if match[0] not in _TOO_COMMON
+    )
+    return tuple(dict.fromkeys(asked))

@@ -1,0 +1,123 @@
+"""The texts of one conversation on their way from raw to redacted."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from curation.redaction import word_lists
+from curation.redaction.cues import cue_of_key, cues_asked_for
+from curation.redaction.detector import Query
+from curation.redaction.fields import Text
+from curation.redaction.findings import Finding
+from curation.redaction.house_rules import HouseRules
+from curation.redaction.known_values import KnownValues, Match
+from curation.redaction.lexicon import Lexicon
+from curation.redaction.pieces import Piece, pieces_of
+from curation.redaction.placeholders import Placeholders
+from curation.redaction.views import plain_text
+
+_Found = list[tuple[Piece, list[Finding]]]
+_ALSO_OPEN_SENTENCES = frozenset({"will", "may", "april", "june", "august", "hope", "long"})
+
+
+class Draft:
+    """Call `queries` and `advance` in turn until nothing changes.
+
+    A placeholder changes how the words around it read, so one round can uncover more. Going on
+    until a round finds nothing is what makes a second redaction change nothing.
+    """
+
+    def __init__(
+        self,
+        texts: Sequence[Text],
+        lexicon: Lexicon,
+        rules: HouseRules,
+        *,
+        subject: str | None = None,
+        after: Sequence[Text] = (),
+    ) -> None:
+        self.texts = [text.text for text in texts]
+        self._given = texts
+        self._lexicon = lexicon
+        self._rules = rules
+        self._placeholders = Placeholders(text.text for text in (*texts, *after))
+        self._pieces = [self._cut(text, text.text) for text in texts]
+        self._subject = plain_text(subject or "").strip()
+        self._known = KnownValues()
+        self._seen: set[tuple[str, str]] = set()
+
+    def _cut(self, given: Text, text: str) -> list[tuple[Piece, Query]]:
+        asked = cues_asked_for(given.asked, text) if given.asked else ()
+        return [
+            (piece, Query(piece.view.text, cue_of_key(piece), asked if piece.is_prose else ()))
+            for piece in pieces_of(text, given.key)
+        ]
+
+    def queries(self) -> Iterator[Query]:
+        return (query for pieces in self._pieces for _, query in pieces)
+
+    def advance(self, detected: Mapping[Query, list[Finding]]) -> bool:
+        """Replace what was found, there and everywhere else. False once nothing is left."""
+        found = self.findings(detected)
+        for piece, findings in (pair for pairs in found for pair in pairs):
+            for kind, start, end in findings:
+                self._placeholders.expect(kind, piece.view.text[start:end])
+        for place, pairs in enumerate(found):
+            if pairs:
+                self.texts[place] = self._placeholders.written_into(self.texts[place], pairs)
+                self._pieces[place] = self._cut(self._given[place], self.texts[place])
+        return any(found)
+
+    def findings(self, detected: Mapping[Query, list[Finding]]) -> list[_Found]:
+        """For each text, the pieces that hold something personal."""
+        queries = dict.fromkeys(self.queries())
+        learnt = len(self._seen)
+        for query in queries:
+            for kind, start, end in detected[query]:
+                self._learn(kind, query.text[start:end])
+        if self._subject:
+            self._learn("EMAIL" if "@" in self._subject else "USERNAME", self._subject)
+        if len(self._seen) == learnt and not any(detected[query] for query in queries):
+            return [[] for _ in self.texts]
+        everywhere = {
+            query: self._rules.settled(
+                query.text, [*detected[query], *self._known.find(query.text)]
+            )
+            for query in queries
+        }
+        return [
+            [(piece, everywhere[query]) for piece, query in pieces if everywhere[query]]
+            for pieces in self._pieces
+        ]
+
+    def _learn(self, kind: str, value: str) -> None:
+        if (kind, value) in self._seen:
+            return
+        self._seen.add((kind, value))
+        if kind != "PERSON" or " " in value:
+            self._look_for(kind, value)
+        if kind == "PERSON":
+            for word in value.replace(",", " ").split():
+                self._look_for_name(word)
+
+    def _look_for(self, kind: str, value: str) -> None:
+        if value.isdigit() and len(value) < 7:
+            # Shorter numbers are counts and prices far more often than they are this value.
+            if len(value) >= 4:
+                self._known.add(kind, value, Match.WHOLE_FIGURE)
+        elif value.isalpha() and self._lexicon.is_usual(value):
+            if value.lower() not in word_lists.NEVER_NAMES and value[0].isupper():
+                self._known.add(kind, value, Match.CAPITALISED)
+            elif kind == "SECRET" and len(value) > 5 and value.lower() != "password":
+                self._known.add(kind, value)
+        elif len(value) > 1:
+            self._known.add(kind, value)
+
+    def _look_for_name(self, word: str) -> None:
+        lower = word.lower().strip(".")
+        if len(lower) < 2 or lower in word_lists.PARTICLES or lower in word_lists.NEVER_NAMES:
+            return
+        if lower in _ALSO_OPEN_SENTENCES:
+            self._known.add("PERSON", lower, Match.MID_SENTENCE)
+        elif self._lexicon.is_usual(lower) or (len(lower) == 2 and lower.isascii()):
+            self._known.add("PERSON", lower, Match.CAPITALISED)
+        else:
+            self._known.add("PERSON", lower)

@@ -1,0 +1,108 @@
+"""Find the name model, or fetch and prepare it once."""
+
+import hashlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from curation.errors import Unavailable
+
+REPOSITORY = "dslim/distilbert-NER"
+REVISION = "dfa2838a127384aabb82ed7719e16dab84c42a2a"
+_PUBLISHED = {
+    "vocab.txt": "eeaa9875b23b04b4c54ef759d03db9d1ba1554838f8fb26c5d96fa551df93d02",
+    "model.safetensors": "235ecd699f650ca36513b122d11ce5a80339be1388f06c33c2278368b99914e1",
+}
+GRAPH, VOCABULARY, WORDS = "names.onnx", "vocab.txt", "words.json"
+# Raise the number whenever the graph or the word lists are built differently.
+_PREPARED = "name-model-1"
+
+_HOW_TO_SUPPLY = (
+    f"put model.safetensors and vocab.txt from https://huggingface.co/{REPOSITORY} in a folder, "
+    "and name it in GOLDSIFT_MODEL_DIR or as model_folder under [redaction] in the settings"
+)
+
+
+def prepared_folder(named: str | None) -> Path:
+    """The folder that holds the model ready to run. Only a first use touches the network."""
+    named = named or os.environ.get("GOLDSIFT_MODEL_DIR")
+    source = Path(named).expanduser() if named else None
+    if source and _is_prepared(source):
+        return source
+    if source and not all((source / name).is_file() for name in _PUBLISHED):
+        raise Unavailable(f"The name model is not in {source}. To supply it, {_HOW_TO_SUPPLY}.")
+    folder = user_cache_path("goldsift") / _PREPARED
+    try:
+        if not _is_prepared(folder):
+            _prepare_once(folder, source)
+    except OSError as error:
+        raise Unavailable(
+            f"The name model cannot be prepared in {folder.parent}: {error.strerror}. Make room "
+            "there, or name a copy of a prepared model folder in GOLDSIFT_MODEL_DIR."
+        ) from error
+    return folder
+
+
+def _is_prepared(folder: Path) -> bool:
+    return all((folder / name).is_file() for name in (GRAPH, VOCABULARY, WORDS))
+
+
+def _prepare_once(folder: Path, source: Path | None) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    # The system frees the lock of a killed process, and the folder appears whole or not at all.
+    with FileLock(folder.with_suffix(".lock")):
+        if _is_prepared(folder):
+            return
+        download, unfinished = folder.with_suffix(".download"), folder.with_suffix(".unfinished")
+        try:
+            _build(source or _download(download), unfinished)
+        finally:
+            shutil.rmtree(download, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        unfinished.rename(folder)
+
+
+def _download(folder: Path) -> Path:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    print(f"Downloading the name model {REPOSITORY} (260 MB, once).", file=sys.stderr)
+    try:
+        for name in _PUBLISHED:
+            hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder, token=False)
+    except Exception as error:  # The client raises its own, its transport's and the system's.
+        raise Unavailable(
+            f"The name model could not be downloaded ({type(error).__name__}), and nothing is "
+            f"stored without it. Check the connection and try again, or {_HOW_TO_SUPPLY}."
+        ) from error
+    return folder
+
+
+def _build(source: Path, target: Path) -> None:
+    from curation.redaction.lexicon_sources import build_word_lists
+    from curation.redaction.model_graph import build_graph
+
+    for name, expected in _PUBLISHED.items():
+        with (source / name).open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest() != expected:
+                raise Unavailable(
+                    f"{source / name} is damaged, or is not from revision {REVISION} of "
+                    f"{REPOSITORY}. Download it again."
+                )
+    print("Preparing the name model (once).", file=sys.stderr)
+    target.mkdir(exist_ok=True)
+    vocabulary = (source / VOCABULARY).read_bytes()
+    _write(target / VOCABULARY, vocabulary)
+    _write(target / WORDS, build_word_lists(set(vocabulary.decode().split("\n"))))
+    _write(target / GRAPH, build_graph(source / "model.safetensors"))
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,0 +1,81 @@
+"""One numbered placeholder for each value in a conversation."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+from curation.redaction.findings import Finding
+from curation.redaction.known_values import PHONE_DIGITS, tokens_of
+from curation.redaction.pieces import Piece
+from curation.redaction.views import OWN_PLACEHOLDER
+
+_Identity = tuple[str, ...]
+_LONGEST_SHORTENED = 12
+
+
+class Placeholders:
+    """Numbers each kind from after the highest number that the given texts already hold."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._highest: Counter[str] = Counter()
+        for text in texts:
+            for kind, number in OWN_PLACEHOLDER.findall(text):
+                self._highest[kind] = max(self._highest[kind], int(number))
+        self._given: dict[_Identity, str] = {}
+        self._kinds: dict[_Identity, str] = {}
+        self._longer: dict[_Identity, set[_Identity]] = defaultdict(set)
+
+    def expect(self, kind: str, value: str) -> None:
+        """Learn of a value before any is numbered, so that "Mia" can share "Mia Li"'s number."""
+        identity = _identity(kind, value)
+        if identity not in self._kinds:
+            self._kinds[identity] = kind
+            for shorter in _short_forms(kind, identity):
+                self._longer[shorter].add(identity)
+
+    def of(self, kind: str, value: str) -> str:
+        identity = _identity(kind, value)
+        if identity not in self._given:
+            fullest = [form for form in self._longer.get(identity, ()) if form not in self._longer]
+            whole = fullest[0] if len(fullest) == 1 else identity
+            if whole not in self._given:
+                kind = self._kinds.get(whole, kind)
+                self._highest[kind] += 1
+                self._given[whole] = f"<{kind}_{self._highest[kind]}>"
+            self._given[identity] = self._given[whole]
+        return self._given[identity]
+
+    def written_into(self, text: str, found: Iterable[tuple[Piece, Sequence[Finding]]]) -> str:
+        """The text with each finding replaced. Pieces and findings come in the text's order."""
+        parts, done = [], 0
+        for piece, findings in found:
+            if piece.quote and findings:
+                findings = [Finding(findings[0].kind, 0, len(piece.view.text))]
+            for kind, start, end in findings:
+                placeholder = self.of(kind, piece.view.text[start:end])
+                start, end = piece.view.source_span(start, end)
+                parts += [text[done:start], piece.quote, placeholder, piece.quote]
+                done = end
+        return "".join([*parts, text[done:]])
+
+
+def _identity(kind: str, value: str) -> _Identity:
+    tokens = tokens_of(value)
+    if kind in ("PERSON", "ADDRESS"):
+        return tokens
+    if kind == "EMAIL":
+        return (value.casefold(),)
+    joined = "".join(tokens) or value
+    if kind == "SECRET" and not joined.isdigit():
+        return (value,)
+    return (joined[-PHONE_DIGITS:] if kind == "PHONE" and joined.isdigit() else joined,)
+
+
+def _short_forms(kind: str, identity: _Identity) -> set[_Identity]:
+    if kind == "PERSON" and 1 < len(identity) <= _LONGEST_SHORTENED:
+        ends = (identity[0], identity[-1])
+        return ({(word,) for word in identity} | {ends}) - {identity}
+    if kind == "ADDRESS":
+        return {identity[:length] for length in range(2, min(len(identity), _LONGEST_SHORTENED))}
+    if kind == "CARD" and len(identity[0]) > 4:
+        return {(identity[0][-4:],)}
+    return set()

@@ -1,0 +1,129 @@
+"""The one way from raw text to text that may be stored."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from curation.errors import GoldsiftError, RedactionFailed
+from curation.model.conversation import (
+    Conversation,
+    RawConversation,
+    RedactedConversation,
+    Rejection,
+    Transcript,
+)
+from curation.model.redaction_settings import RedactionSettings
+from curation.redaction.detector import Detector
+from curation.redaction.draft import Draft
+from curation.redaction.fields import Text, texts_of, with_texts
+from curation.redaction.findings import Finding
+from curation.redaction.house_rules import HouseRules
+from curation.redaction.name_model import shared_model
+
+_Result = TypeVar("_Result")
+_MOST_ROUNDS = 12
+
+
+class Redactor:
+    """Replaces personal data with numbered placeholders, or raises `RedactionFailed`.
+
+    It is safe to share between threads. A result depends on its input and the settings alone.
+    Making one raises `BadInput` for bad settings, and `Unavailable` without the name model.
+    """
+
+    def __init__(self, settings: RedactionSettings) -> None:
+        self.settings = settings
+        self._rules = HouseRules(settings)
+        model = shared_model(settings.model_folder)
+        self._lexicon = model.lexicon
+        self._detector = Detector(model, self._rules)
+
+    def redact(self, raw: RawConversation) -> RedactedConversation:
+        return self.redact_with_notes(raw, ())[0]
+
+    def redact_many(
+        self, raws: Iterable[RawConversation]
+    ) -> list[RedactedConversation | Rejection]:
+        """One result for each, in order. One that fails is rejected alone."""
+        batch = list(raws)
+        try:
+            return [redacted for redacted, _ in _closed(lambda: self._redact(batch, ()))]
+        except RedactionFailed as error:
+            if len(batch) == 1:
+                return [Rejection(origin=batch[0].origin, cause=str(error))]
+        return [result for raw in batch for result in self.redact_many([raw])]
+
+    def redact_with_notes(
+        self, raw: RawConversation, notes: Sequence[str]
+    ) -> tuple[RedactedConversation, list[str]]:
+        """For notes that arrive with the conversation: a value in both has one placeholder."""
+        return _closed(lambda: self._redact([raw], notes))[0]
+
+    def redact_texts(self, texts: Sequence[str], *, after: Transcript | None = None) -> list[str]:
+        """One numbering over all the texts, from after the highest placeholder in `after`."""
+        earlier = texts_of(after) if after else []
+        return _closed(lambda: self._rewrite([Text(text) for text in texts], earlier))
+
+    def redact_again(self, conversation: Conversation) -> Conversation:
+        """Apply these settings to stored text. Its id and its placeholders stay as they are."""
+        return _closed(lambda: with_texts(conversation, self._rewrite(texts_of(conversation))))
+
+    def scan(self, text: str) -> list[Finding]:
+        """What a redaction would replace, in order. Placeholders are not findings."""
+        return _closed(lambda: self._scan(text))
+
+    def _scan(self, text: str) -> list[Finding]:
+        draft = Draft([Text(text)], self._lexicon, self._rules)
+        (found,) = draft.findings(self._detector.find(draft.queries()))
+        return [
+            Finding(kind, *piece.view.source_span(start, end))
+            for piece, findings in found
+            for kind, start, end in findings
+        ]
+
+    def _rewrite(self, texts: Sequence[Text], after: Sequence[Text] = ()) -> list[str]:
+        draft = Draft(texts, self._lexicon, self._rules, after=after)
+        self._finish([draft])
+        return draft.texts
+
+    def _redact(
+        self, raws: Sequence[RawConversation], notes: Sequence[str]
+    ) -> list[tuple[RedactedConversation, list[str]]]:
+        drafts = []
+        for raw in raws:
+            texts = [*texts_of(raw), *map(Text, notes), Text(raw.id or "", "id")]
+            drafts.append(Draft(texts, self._lexicon, self._rules, subject=raw.subject))
+        self._finish(drafts)
+        return [
+            (_redacted(raw, draft.texts), draft.texts[-1 - len(notes) : -1])
+            for raw, draft in zip(raws, drafts, strict=True)
+        ]
+
+    def _finish(self, drafts: list[Draft]) -> None:
+        for _ in range(_MOST_ROUNDS):
+            detected = self._detector.find(query for draft in drafts for query in draft.queries())
+            if not (drafts := [draft for draft in drafts if draft.advance(detected)]):
+                return
+        raise RedactionFailed("Redaction kept finding more. Check the patterns in the settings.")
+
+
+def _redacted(raw: RawConversation, texts: list[str]) -> RedactedConversation:
+    clean = with_texts(raw, texts)
+    return RedactedConversation(
+        id=raw.id if raw.id and texts[-1] == raw.id else None,
+        timestamp=raw.timestamp,
+        metadata=clean.metadata,
+        messages=clean.messages,
+        documents=clean.documents,
+        tools=clean.tools,
+    )
+
+
+def _closed(work: Callable[[], _Result]) -> _Result:
+    """Fail closed, and with nothing chained: a library's error may quote the text."""
+    try:
+        return work()
+    except GoldsiftError as error:
+        failure = type(error)(str(error))
+    except Exception as error:
+        failure = RedactionFailed(f"Redaction failed ({type(error).__name__}).")
+    raise failure

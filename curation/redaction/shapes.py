@@ -1,0 +1,141 @@
+"""Values that their own shape gives away: email addresses, keys, IP addresses and handles."""
+
+import ipaddress
+import re
+from collections.abc import Iterator
+
+import regex
+
+from curation.redaction.findings import Finding
+from curation.redaction.lexicon import Lexicon, Standing
+from curation.redaction.value_shapes import is_plain_word, is_stand_in
+
+_LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]"
+_EMAIL = regex.compile(
+    rf"(?<=(?P<mailbox>(?:{_LETTER}|_)(?:{_LETTER}|[_.%+*-]|(?<=\b\p{{L}})'){{0,127}}) ?)@"
+    rf"(?P<domain> ?(?:(?:{_LETTER}|-){{1,63}}\.){{1,8}}[\p{{Latin}}\p{{Cyrillic}}]{{2,24}}"
+    r"|(?:gmail|hotmail|yahoo|outlook|icloud)\b)"
+)
+_AT, _DOT = r" ?[\[({]at[\])}] ?", r"(?: ?[\[({]dot[\])}] ?| dot )"
+_ENDING = r"(?:com|org|net|edu|gov|io|co|uk|de|fr|es|it|nl|in|ca|au|me|info)"
+_MAILBOX = rf"\b[\w.+-]{{1,64}}(?:(?:{_DOT}| underscore | dash )[\w-]{{1,30}}){{0,3}}"
+_SPOKEN_EMAIL = re.compile(
+    rf"(?i){_MAILBOX}(?:{_AT}(?:[\w-]{{1,40}}(?:{_DOT}|\.)){{1,3}}[a-z]{{2,10}}"
+    rf"|(?: at |@)(?:[\w-]{{1,40}}{_DOT}){{1,3}}{_ENDING}"
+    r"| at (?:gmail|hotmail|yahoo|outlook|icloud|protonmail)\.com)\b"
+)
+_SPOKEN_HINT = re.compile(r"(?i)[\[({]at[\])}]|\bdot\b| at (?:gmail|hotmail|yahoo|outl|iclo|proto)")
+_FILE_ENDINGS = ("png", "jpg", "jpeg", "svg", "webp", "gif")
+
+_KEY = re.compile(
+    r"(?<![A-Za-z0-9])(?:(?:sk|pk|rk)[-_](?=[\w-]{0,60}[\dA-Z])[\w-]{16,}|gh[pousr]_\w{20,}"
+    r"|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}"
+    r"|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|(?:hf|gsk|npm|whsec|shpat|r8)_[A-Za-z0-9]{20,}"
+    r"|(?:xai|pplx|pypi)-[\w-]{30,}|SG\.[\w-]{16,80}\.[\w-]{16,}|\d{8,10}:AA[\w-]{30,}"
+    r"|(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*)"
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\s\\]*+[\w+/=:,][\w+/=:,-]*+(?=[\r\n\\]| -|\Z| [\w+/=]{16}))*+"
+    r"(?:\s*-----END [A-Z ]{0,40}-----)?"
+)
+_SECRET_IN_PLACE = re.compile(
+    r"://[^\s/:@]{0,64}:([^\s/]{1,200})@|\b(?:Bearer|Basic) ((?=[\w.+/~-]{0,60}\d)[\w.+/~=-]{11,}[\w=])"
+    r"|[?&](?:key|sig|signature|code|auth)=([\w.+/~=%-]{12,})|hooks\.slack\.com/services/([\w/]{20,})"
+    r"| -u \w{1,40}:([^\s\"']{3,})|_(?:KEY|PASS)=[\"']?([^\s\"']{8,})"
+)
+_RANDOM = re.compile(r"(?<![\w+/=.,:-])[A-Za-z0-9][A-Za-z0-9+/]{31,87}={0,2}(?![\w+/=-])")
+_CHANGE_OF_CASE = re.compile(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]")
+
+_IP = re.compile(
+    r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)"
+    r"|(?<![\w:])(?:[0-9a-fA-F]{0,4}:){2,7}[0-9a-fA-F]{1,4}(?![\w:])"
+)
+_HARDWARE_ADDRESS = re.compile(r"(?i)(?:[0-9a-f]{2}:){5}[0-9a-f]{2}")
+_OF_A_VERSION = re.compile(r"(?i)(?:version|ver\.?|release|build|section|firmware|==)[ :]{0,2}\Z")
+
+_HANDLE = re.compile(r"(?<![\w@/.])@([A-Za-z][\w.]{1,30}\w)(?![\w(/-]|\.\w)")
+_HOME = re.compile(
+    r"(?i)(?:(?<![\w.])/home/|(?-i:/Users/)|:\\{1,2}Users\\{1,2}|linkedin\.com/in/|\bt\.me/"
+    r"|\b(?:twitter|x|instagram|facebook|tiktok)\.com/@?|://(?=[\w.-]{1,40}:[^\s/]{1,200}@))"
+    r"([\w.-]{1,60}\w)"
+)
+_IDENTIFIER = re.compile(
+    r"(?<![^\W_])(?=([^\W\d_]{2,20})[._-]([^\W\d_]{2,20})([._-]?\d{1,6})?(?![^\W_]))"
+)
+_CAMEL_NAME = re.compile(r"\b([A-Z][a-z]{2,15})([A-Z][a-z]{2,20})(\d{1,6})?\b")
+
+
+def find(text: str, lexicon: Lexicon, *, is_id: bool) -> Iterator[Finding]:
+    if len(text) < 5:
+        return
+    yield from _emails(text)
+    yield from _secrets(text, is_id)
+    yield from _ip_addresses(text)
+    yield from _user_names(text, lexicon)
+    yield from _names_as_identifiers(text, lexicon, is_id)
+
+
+def _emails(text: str) -> Iterator[Finding]:
+    if "@" in text:
+        for found in _EMAIL.finditer(text):
+            mailbox, domain = found["mailbox"], found["domain"]
+            is_mention = found.end("mailbox") < found.start() and domain[0] != " "
+            if mailbox != "git" and not is_mention and not domain.endswith(_FILE_ENDINGS):
+                yield Finding("EMAIL", found.start("mailbox"), found.end())
+    if _SPOKEN_HINT.search(text):
+        yield from (Finding("EMAIL", *found.span()) for found in _SPOKEN_EMAIL.finditer(text))
+
+
+def _secrets(text: str, is_id: bool) -> Iterator[Finding]:
+    if len(text) < 12:
+        return
+    yield from (Finding("SECRET", *found.span()) for found in _KEY.finditer(text))
+    for found in _SECRET_IN_PLACE.finditer(text):
+        if not is_stand_in(found[found.lastindex or 0]):
+            yield Finding("SECRET", *found.span(found.lastindex or 0))
+    for found in () if is_id else _RANDOM.finditer(text):
+        value = found[0]
+        is_mixed = not value.islower() and not value.isupper() and re.search(r"\d", value)
+        if is_mixed and len(_CHANGE_OF_CASE.findall(value)) >= len(value) / 4:
+            yield Finding("SECRET", *found.span())
+
+
+def _ip_addresses(text: str) -> Iterator[Finding]:
+    for found in _IP.finditer(text) if "." in text or ":" in text else ():
+        is_version = _OF_A_VERSION.search(text, max(found.start() - 12, 0), found.start())
+        if _HARDWARE_ADDRESS.fullmatch(found[0]) or (not is_version and _is_a_host(found[0])):
+            yield Finding("IP", *found.span())
+
+
+def _is_a_host(written: str) -> bool:
+    try:
+        address = ipaddress.ip_address(written)
+    except ValueError:
+        return False
+    # Python's slices, such as `[1::2]`, are valid short addresses.
+    is_slice = address.version == 6 and len(written) < 7
+    return not (address.is_loopback or address.is_unspecified or written[:4] == "255." or is_slice)
+
+
+def _user_names(text: str, lexicon: Lexicon) -> Iterator[Finding]:
+    for found in _HANDLE.finditer(text) if "@" in text else ():
+        words = re.findall(r"[A-Z]?[a-z]+|[^a-z._]+", found[1])
+        if not all(_is_code_word(word, lexicon) for word in words):
+            yield Finding("USERNAME", *found.span())
+    for found in _HOME.finditer(text) if "/" in text or "\\" in text else ():
+        if not is_plain_word(found[1], lexicon) and found[1] != "ubuntu":
+            yield Finding("USERNAME", *found.span(1))
+
+
+def _is_code_word(word: str, lexicon: Lexicon) -> bool:
+    return is_plain_word(word, lexicon) or word.endswith(("method", "class", "manager", "tools"))
+
+
+def _names_as_identifiers(text: str, lexicon: Lexicon, is_id: bool) -> Iterator[Finding]:
+    """A first name joined to a surname, as in mia_li_3668, jane.doe or AnnaKowalska."""
+    for found in (*_IDENTIFIER.finditer(text), *_CAMEL_NAME.finditer(text)):
+        given, family, number = found.groups()
+        if not lexicon.is_given_name(given) or not lexicon.is_family_name(family):
+            continue
+        sure_parts = sum(lexicon.standing(part) is Standing.NAME for part in (given, family))
+        is_hyphenated = text[found.end(1)] == "-" and not is_id and given.istitle()
+        if sure_parts + bool(number) + is_id >= 2 and not is_hyphenated:
+            yield Finding("USERNAME", found.start(), found.end(3 if number else 2))
