@@ -22,6 +22,32 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_categories")),
     )
     op.create_table(
+        "judge_thresholds",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("judge", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("threshold", sa.Double(), nullable=True),
+        sa.Column("chosen_by", sa.Text(), nullable=False),
+        sa.Column("chosen_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_judge_thresholds")),
+    )
+    op.create_table(
+        "judge_versions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("judge", sa.Text(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("label", sa.Text(), nullable=False),
+        sa.Column("definition", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_judge_versions")),
+        sa.UniqueConstraint("key", "digest", name=op.f("uq_judge_versions_key_digest")),
+        sa.UniqueConstraint("key", "version", name=op.f("uq_judge_versions_key_version")),
+    )
+    op.create_table(
         "people",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -171,6 +197,25 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_items_queue_id"), "items", ["queue_id"], unique=False)
     op.create_table(
+        "judge_replies",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("request_digest", sa.Text(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("model", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"], ["conversations.id"], name=op.f("fk_judge_replies_conversation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_judge_replies")),
+    )
+    op.create_index(
+        op.f("ix_judge_replies_conversation_id"), "judge_replies", ["conversation_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_judge_replies_request_digest"), "judge_replies", ["request_digest"], unique=False
+    )
+    op.create_table(
         "verdicts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("conversation_id", sa.Text(), nullable=False),
@@ -249,3 +294,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_resolutions")),
     )
     op.create_index(op.f("ix_resolutions_item_id"), "resolutions", ["item_id"], unique=False)
+    op.create_table(
+        "applied_categories",
+        sa.Column("label_id", sa.Integer(), nullable=False),
+        sa.Column("category_id", sa.Integer(), nullable=False),
+        sa.Column("applied_by", sa.Text(), nullable=False),
+        sa.Column("applied_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["category_id"], ["categories.id"], name=op.f("fk_applied_categories_category_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["label_id"],
+            ["labels.id"],
+            name=op.f("fk_applied_categories_label_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("label_id", "category_id", name=op.f("pk_applied_categories")),
+    )
