@@ -1,8 +1,9 @@
 """Rubrics: versioned lists of questions."""
 
+import re
 from typing import Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import AwareDatetime, ConfigDict, Field, field_validator, model_validator
 
 from curation.model.answers import RESERVED_ANSWERS, answer_key
 from curation.model.digests import digest_of
@@ -14,21 +15,25 @@ QuestionKind = Literal["yes_no", "choice", "scale"]
 MOST_OPTIONS = 9  # One for each digit key.
 MOST_QUESTIONS = 20
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
+KEY_RULE = "one word of up to 64 letters (a to z), digits, - and _"
+
+# A scale's options are typed as numbers, and a stray space must not make a new question.
+_AS_TYPED = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
 
 
 class Example(Record):
     """A short illustration of when to give an answer."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = _AS_TYPED
 
     answer: str
-    text: str
+    text: str = Field(min_length=1)
 
 
 class Question(Record):
     """One thing asked. A scale lists its options from worst to best."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = _AS_TYPED
 
     key: str = Field(pattern=KEY_PATTERN)
     prompt: str = Field(min_length=1)
@@ -45,6 +50,13 @@ class Question(Record):
         if isinstance(data, dict) and data.get("kind", "yes_no") == "yes_no":
             return {"options": ("yes", "no"), "passing": ("yes",)} | data
         return data
+
+    @field_validator("key", mode="before")
+    @classmethod
+    def _is_a_key(cls, key: Any) -> Any:
+        if isinstance(key, str) and not re.fullmatch(KEY_PATTERN, key.strip()):
+            raise ValueError(f"a key is {KEY_RULE}")
+        return key
 
     @model_validator(mode="after")
     def _answers_are_options(self) -> Self:
@@ -82,6 +94,8 @@ class Question(Record):
 
 
 class Rubric(Record):
+    model_config = _AS_TYPED
+
     name: str = Field(pattern=KEY_PATTERN)
     description: str = ""
     require_category_on_failure: bool = False
@@ -113,3 +127,31 @@ class RubricVersion(Record):
     id: int
     version: int
     rubric: Rubric
+
+
+class RubricSummary(Record):
+    """A rubric's file. `version` is None until a queue or a save records it as it now stands."""
+
+    name: str
+    description: str = ""
+    questions: tuple[str, ...] = ()
+    version: int | None = None
+    mistake: str | None = None
+
+
+class QuestionChange(Record):
+    """How a question differs from the version before.
+
+    Only a `reworded` one can be declared a correction, which makes it `corrected`.
+    """
+
+    key: str
+    change: Literal["added", "removed", "reworded", "corrected", "new_options", "new_passing"]
+
+
+class VersionReport(Record):
+    version: int
+    created_by: str
+    created_at: AwareDatetime
+    queues: tuple[str, ...]
+    changes: tuple[QuestionChange, ...]

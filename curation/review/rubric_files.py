@@ -1,9 +1,69 @@
 """Rubrics as TOML."""
 
-from curation.model.rubric import Rubric
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import tomli_w
+
+from curation.errors import BadInput
+from curation.model.rubric import KEY_PATTERN, KEY_RULE, MOST_QUESTIONS, Question, Rubric
 from curation.model.toml_text import parse_toml
+
+_QUESTION_HEADER = re.compile(rb"\s*\[\[\s*questions\s*\]\]")
 
 
 def parse_rubric(data: bytes, *, name: str, where: str) -> Rubric:
     """A rubric is named after its file, whatever a copied `name` line says."""
-    return Rubric.checked(parse_toml(data, where=where) | {"name": name}, where=where)
+    lines = enumerate(data.removeprefix(b"\xef\xbb\xbf").split(b"\n"), start=1)
+    headers = [number for number, line in lines if _QUESTION_HEADER.match(line)]
+    return build_rubric(parse_toml(data, where=where) | {"name": name}, where=where, lines=headers)
+
+
+def build_rubric(fields: Mapping[str, Any], *, where: str, lines: Sequence[int] = ()) -> Rubric:
+    """Check a file's or a form's fields. `lines` are where the questions start in the file."""
+    if not re.fullmatch(KEY_PATTERN, fields["name"]):
+        raise BadInput(f"{where}: a rubric's name is {KEY_RULE}.")
+    written = fields.get("questions")
+    if not isinstance(written, list) or not written:
+        raise BadInput(f"{where} has no questions. In a file, each starts with [[questions]].")
+    if len(written) > MOST_QUESTIONS:
+        raise BadInput(f"{where} has over {MOST_QUESTIONS} questions. Split it into two rubrics.")
+    starts = [f", line {line}" for line in lines] if len(lines) == len(written) else None
+    questions = [
+        Question.checked(each, where=f"{where}{starts[n] if starts else ''}, {_place(each, n)}")
+        for n, each in enumerate(written)
+    ]
+    return Rubric.checked({**fields, "questions": questions}, where=where)
+
+
+def rubric_name_for(file_stem: str) -> str:
+    """`Support bot (1)` becomes `Support-bot-1`, since people name files freely."""
+    return "-".join(re.findall(r"[A-Za-z0-9_-]+", file_stem)).strip("_-")[:64] or "rubric"
+
+
+def rubric_toml(rubric: Rubric) -> str:
+    """Text that `parse_rubric` reads back as the same rubric."""
+    head = tomli_w.dumps(rubric.model_dump(exclude={"name", "questions"}, exclude_defaults=True))
+    return "\n".join([head, *map(_question_toml, rubric.questions)]).lstrip()
+
+
+def _question_toml(question: Question) -> str:
+    fields = question.model_dump(mode="json", exclude_defaults=True)
+    if question.kind == "yes_no":
+        del fields["options"]
+        fields["passing"] = list(question.passing)
+        if question.passing == ("yes",):
+            del fields["passing"]
+    labels, examples = fields.pop("option_labels", None), fields.pop("examples", [])
+    # Left to itself, the writer puts a short question on one line and a long one in a table.
+    parts = ["[[questions]]\n" + tomli_w.dumps(fields)]
+    if labels:
+        parts.append("[questions.option_labels]\n" + tomli_w.dumps(labels))
+    parts += ["[[questions.examples]]\n" + tomli_w.dumps(example) for example in examples]
+    return "\n".join(parts)
+
+
+def _place(question: object, index: int) -> str:
+    key = question.get("key") if isinstance(question, dict) else None
+    return f"question '{key}'" if key and isinstance(key, str) else f"question {index + 1}"

@@ -52,6 +52,12 @@ def rubric_history(tx: Transaction, name: str) -> list[RubricVersion]:
     return [_version(row) for row in tx.execute(query.order_by(rubric_versions.c.version))]
 
 
+def version_authors(tx: Transaction, name: str) -> dict[int, tuple[str, datetime]]:
+    """Who recorded each version, and when."""
+    query = sa.select(*rubric_versions.c["version", "created_by", "created_at"])
+    return {row[0]: (row[1], row[2]) for row in tx.execute(query.filter_by(name=name))}
+
+
 def get_rubric_version(tx: Transaction, version_id: int) -> RubricVersion:
     query = sa.select(rubric_versions).where(rubric_versions.c.id == version_id)
     return _version(tx.execute(query).one())
