@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from curation.errors import BadInput
 from curation.model.label import Label, Resolution
 from curation.model.queue import Item, Queue
+from curation.model.resolving import Standing
 from curation.model.rubric import Question
 from curation.review.counting import current_labels
 
@@ -43,10 +45,22 @@ def settle(
         complete = len(answered[item.id]) >= item.reviews_wanted or queue.closed_at is not None
         for question in queue.questions:
             labels = [label for label in answered[item.id] if question.key in label.answers]
-            if decision := decisions.get((item.id, question.key)):
+            outcome = _outcome(item, question, labels) if complete and labels else None
+            decision = decisions.get((item.id, question.key))
+            if decision and _stands(decision, outcome):
                 yield decision
-            elif complete and labels:
-                yield _outcome(item, question, labels)
+            elif outcome:
+                yield outcome
+
+
+def _stands(decision: Resolution, outcome: Resolution | Disagreement | None) -> bool:
+    """Nobody read what was accepted in bulk, so that lapses when a reviewer changes sides."""
+    if decision.how != "same_side":
+        return True
+    if not isinstance(outcome, Disagreement):
+        return False
+    sides = {outcome.question.passes(answer) for answer in (decision.answer, *outcome.answers)}
+    return len(sides) == 1
 
 
 def _outcome(item: Item, question: Question, labels: Sequence[Label]) -> Resolution | Disagreement:
@@ -60,3 +74,28 @@ def _outcome(item: Item, question: Question, labels: Sequence[Label]) -> Resolut
         answer=answers.pop(),
         how="unanimous",
     )
+
+
+def place_of(outcome: Resolution | Disagreement) -> tuple[str, str]:
+    """The conversation's id and the question's key."""
+    if isinstance(outcome, Resolution):
+        return outcome.conversation_id, outcome.question
+    return outcome.item.conversation_id, outcome.question.key
+
+
+def standing_of(outcome: Resolution | Disagreement) -> Standing:
+    if isinstance(outcome, Disagreement):
+        return "split" if outcome.same_side_answer() is None else "same_side"
+    return "accepted" if outcome.how == "same_side" else outcome.how
+
+
+def reason_for(outcome: Resolution | Disagreement, answer: str, written: str) -> str:
+    """Siding with a reviewer explains itself. Overruling everyone, or a decision, does not."""
+    if written:
+        return written
+    key = place_of(outcome)[1]
+    if isinstance(outcome, Resolution):
+        raise BadInput(f"'{key}' was already settled. Give a reason for changing it.")
+    if backers := [label.reviewer for label in outcome.labels if label.answers[key] == answer]:
+        return f"Agrees with {', '.join(backers)}."
+    raise BadInput(f"No reviewer gave that answer to '{key}'. Give a reason for it.")

@@ -58,5 +58,19 @@ def all_categories(tx: Transaction) -> list[Category]:
     return [each for stored_id, each in present_categories(tx).items() if each.id == stored_id]
 
 
+def update_category(tx: Transaction, category: Category) -> None:
+    """Store its name, stage, description and retirement. Its earlier names still find it."""
+    values = category.model_dump(exclude={"id"})
+    tx.execute(categories.update().where(categories.c.id == category.id).values(values))
+    if find_category(tx, category.name) is None:
+        name = {"key": name_key(category.name), "category_id": category.id}
+        tx.execute(category_names.insert(), name)
+
+
+def merge_category(tx: Transaction, source: Category, target: Category) -> None:
+    absorbed = (categories.c.id == source.id) | (categories.c.merged_into == source.id)
+    tx.execute(categories.update().where(absorbed).values(merged_into=target.id))
+
+
 def _category(row: sa.Row[Any]) -> Category:
     return Category.model_validate(row, from_attributes=True)

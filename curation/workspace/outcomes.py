@@ -1,12 +1,19 @@
 """A queue's resolutions and open disagreements, for the use cases that build on them."""
 
+from curation.errors import BadInput
 from curation.model.label import Resolution
 from curation.model.queue import Item, Queue
+from curation.model.resolving import ShownLabel
+from curation.review.counting import current_labels
 from curation.review.resolving import Disagreement, settle
+from curation.store.applied_categories import applied_categories_in
+from curation.store.holds import conversations_held_by
 from curation.store.labels import label_history
-from curation.store.queues import items_of
+from curation.store.people import recorded_name, simulated_people
+from curation.store.queues import get_queue, items_of
 from curation.store.resolutions import resolution_history
 from curation.store.schema import Transaction
+from curation.workspace.context import Context
 
 
 def outcomes_of(
@@ -20,3 +27,31 @@ def outcomes_of(
 
 def resolutions_of(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Resolution]:
     return [each for each in outcomes_of(tx, queue, item) if isinstance(each, Resolution)]
+
+
+def reviewed_queue(tx: Transaction, name: str) -> Queue:
+    """A queue whose labels are the team's own, which a practice queue's are not."""
+    queue = get_queue(tx, name)
+    if queue.kind == "practice":
+        raise BadInput(f"'{queue.name}' is for practice. Use the queue that it replays.")
+    return queue
+
+
+def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> list[ShownLabel]:
+    """The answers and skips that count. Whoever shows one to a person notes the exposure."""
+    simulated, applied = simulated_people(tx), applied_categories_in(tx, queue, item)
+    return [
+        ShownLabel(
+            **dict(label),
+            simulated=label.reviewer in simulated,
+            applied_categories=tuple(
+                name for name in applied.get(label.id, ()) if name not in label.categories
+            ),
+        )
+        for label in current_labels(label_history(tx, queue, item=item))
+    ]
+
+
+def held_conversations(context: Context, tx: Transaction) -> set[str]:
+    """What the acting person is reviewing now, and so must not be shown others' answers for."""
+    return conversations_held_by(tx, recorded_name(tx, context.actor.name), context.now())
