@@ -57,5 +57,18 @@ class QueueReport(QueueSummary):
     representative: bool
     seed: int | None
     strata: dict[str, int]
+    items_by_stratum: dict[str, int]
     work: tuple[ReviewerWork, ...]
     items: tuple[ItemReport, ...]
+
+
+class PracticeScore(Record):
+    """How a learner's first answers compare with the team's."""
+
+    reviewer: str
+    simulated: bool
+    items: int
+    answers: int
+    matching: int
+    # The team failed these answers' questions, and the learner passed them.
+    missed_failures: int

@@ -1,5 +1,6 @@
 """Looking at queues, and saying who may review one and until when."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from curation.errors import BadInput, Conflict
@@ -21,6 +22,7 @@ from curation.store.queues import (
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
 from curation.workspace.desk import progress_in
+from curation.workspace.exposure import note_exposure
 
 _AS_STORED = (
     "name",
@@ -42,13 +44,13 @@ def list_queues(context: Context) -> list[QueueSummary]:
 
 
 @needs("curator")
-def describe_queue(context: Context, name: str) -> QueueReport:
-    """For curators, because an item's stratum says why it was sampled."""
+def describe_queue(context: Context, name: str, *, with_items: bool = True) -> QueueReport:
+    """For curators, because an item's stratum says why it was sampled, and may be a verdict."""
     with context.database.reading() as tx:
         queue = get_queue(tx, name)
         items = items_of(tx, queue)
         draw = next(reversed(draws_of(tx, queue)), None)
-        return QueueReport(
+        report = QueueReport(
             **dict(_summary(context, tx, queue)),
             population=draw.population if draw else len(items),
             strategy=draw.strategy if draw else None,
@@ -56,14 +58,12 @@ def describe_queue(context: Context, name: str) -> QueueReport:
             seed=draw.seed if draw else None,
             strata=draw.strata if draw else {},
             work=_work(tx, queue),
-            items=tuple(map(_item_report, items)),
+            items_by_stratum=Counter(item.stratum for item in items),
+            items=tuple(map(_item_report, items)) if with_items else (),
         )
-
-
-@needs("curator")
-def reviewers_at_work(context: Context, name: str) -> tuple[ReviewerWork, ...]:
-    with context.database.reading() as tx:
-        return _work(tx, get_queue(tx, name))
+    if with_items and draw and draw.settings.get("judge"):
+        note_exposure(context, [item.conversation_id for item in items])
+    return report
 
 
 @needs("curator")
