@@ -1,20 +1,22 @@
 """Looking at queues and managing them. `drawing` adds the commands that fill one."""
 
-from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from curation.cli import conversations, resolving
 from curation.cli.invocation import Invocation, command
 from curation.cli.output import print_table, say
 from curation.errors import BadInput
 
 if TYPE_CHECKING:
-    from curation.model.queue_reports import QueueReport, QueueSummary
+    from curation.model.queue_reports import PracticeScore, QueueReport, QueueSummary
 
 commands = typer.Typer()
 queue = typer.Typer(help="Draw, inspect and manage review queues.", no_args_is_help=True)
 commands.add_typer(queue, name="queue")
+commands.add_typer(resolving.resolve, name="resolve")
+commands.add_typer(conversations.conversation, name="conversation")
 
 QueueName = Annotated[str, typer.Argument(metavar="NAME", help="The queue.")]
 
@@ -31,9 +33,17 @@ def list_all(invocation: Invocation) -> None:
 @command(queue, "show")
 def show(invocation: Invocation, name: QueueName) -> None:
     """Show a queue's sample and progress. With --json, every item and its probability."""
+    from curation.workspace.practice import practice_scores
     from curation.workspace.queues import describe_queue
 
-    report_queue(invocation, describe_queue(invocation.open(), name))
+    context = invocation.open()
+    report = describe_queue(context, name, with_items=invocation.json)
+    if report.kind != "practice":
+        report_queue(invocation, report)
+        return
+    scores = practice_scores(context, name)
+    document = report.model_dump(mode="json") | {"scores": scores}
+    invocation.report(document, lambda: _print_practice(report, scores))
 
 
 @command(queue, "close")
@@ -69,11 +79,33 @@ def reviewers(
     context = invocation.open()
     if people or anyone:
         limit_reviewers(context, name, people or [])
-    report = describe_queue(context, name)
+    report = describe_queue(context, name, with_items=False)
     invocation.report(
         {"name": report.name, "reviewers": report.reviewers, "work": report.work},
         f"'{report.name}' may be reviewed by {', '.join(report.reviewers) or 'anyone'}.",
     )
+
+
+@command(queue, "practice")
+def practice(
+    invocation: Invocation,
+    name: QueueName,
+    source: Annotated[str, typer.Option("--from", metavar="QUEUE", help="The queue to replay.")],
+    size: Annotated[int, typer.Option(min=1, help="The most items to replay.")] = 20,
+    seed: Annotated[int, typer.Option(help="The same seed picks the same items.")] = 0,
+    people: Annotated[
+        list[str] | None,
+        typer.Option("--reviewer", metavar="NAME", help="Who may practise. Default: anyone."),
+    ] = None,
+) -> None:
+    """Make a queue that replays resolved items and shows the team's answer after each."""
+    from curation.workspace.practice import create_practice_queue
+    from curation.workspace.queues import describe_queue
+
+    context = invocation.open()
+    made = create_practice_queue(context, name, source, size, seed=seed, reviewers=people or ())
+    report = describe_queue(context, made)
+    invocation.report(report, lambda: _print_practice(report, []))
 
 
 def report_queue(invocation: Invocation, report: "QueueReport") -> None:
@@ -110,14 +142,24 @@ def _print_queue(report: "QueueReport") -> None:
     if not report.representative:
         say("It is not a representative sample, so it gives no pass rate.")
     if len(report.strata) > 1:
-        taken = Counter(item.stratum for item in report.items)
-        rows = [(name, taken[name], size) for name, size in report.strata.items()]
+        taken = report.items_by_stratum
+        rows = [(name, taken.get(name, 0), size) for name, size in report.strata.items()]
         print_table(("Stratum", "Items", "Population"), rows)
     if report.work:
         done = [(w.name + " (simulated)" * w.simulated, w.answered) for w in report.work]
         print_table(("Reviewer", "Answered"), done)
     elif not report.closed:
         say("Next: `goldsift serve`, and open the queue in the browser.")
+
+
+def _print_practice(report: "QueueReport", scores: "list[PracticeScore]") -> None:
+    say(f"Practice queue '{report.name}': {report.size:,} resolved items of '{report.replays}'")
+    say(f"Reviewers: {', '.join(report.reviewers) or 'anyone'}")
+    rows = [
+        (s.reviewer, s.items, f"{s.matching} of {s.answers}", s.missed_failures) for s in scores
+    ]
+    if rows:
+        print_table(("Reviewer", "Items", "Answers like the team's", "Missed failures"), rows)
 
 
 def _progress(summary: "QueueSummary") -> str:

@@ -52,6 +52,10 @@ class ShownLabel(Label):
     # Put there by a curator who accepted a suggested category, not by the reviewer.
     applied_categories: tuple[str, ...] = ()
 
+    @property
+    def all_categories(self) -> tuple[str, ...]:
+        return self.categories + self.applied_categories
+
 
 class QuestionState(Record):
     """`answer` is the team's, where it has one. `decisions` is oldest first."""

@@ -1,0 +1,125 @@
+"""Finding conversations. Only one page of them is ever read out of the database."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, time
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.errors import BadInput
+from curation.model.browsing import Hit, Hits, Search
+from curation.model.label import Verdict
+from curation.store.conversations import conversations
+from curation.store.labels import labels
+from curation.store.queues import get_queue, items, queues
+from curation.store.schema import Transaction, batches
+from curation.store.verdicts import verdicts
+
+COUNTED_AHEAD = 1000
+_AROUND_A_MATCH = 70
+_WORD_OR_PHRASE = re.compile(r'["“”„]([^"“”„]+)["“”„]|([^\s"“”„]+)')
+
+Timed = tuple[datetime | None, dict[str, Any]]
+
+
+def search_page(tx: Transaction, search: Search, *, skip: int, size: int) -> Hits:
+    """One pass finds the page and counts, and it stops as soon as it has counted enough."""
+    queue_id = get_queue(tx, search.queue).id if search.queue else None
+    newest_first = conversations.c.number.desc()
+    matching = sa.select(conversations.c.number).where(*_conditions(search, queue_id))
+    most = skip + max(size, COUNTED_AHEAD)
+    numbers = list(tx.scalars(matching.order_by(newest_first).limit(most + 1)))
+    shown = sa.select(
+        *conversations.c["id", "timestamp", "split", "opening", "search_text"],
+        conversations.c.id.in_(_labelled(queue_id, correlated=True)).label("labelled"),
+    ).where(conversations.c.number.in_(numbers[skip : skip + size]))
+    hits = [_hit(row, _terms(search.text)) for row in tx.execute(shown.order_by(newest_first))]
+    return Hits(
+        conversations=tuple(hits), matches=min(len(numbers), most), more=len(numbers) > most
+    )
+
+
+def recent_metadata(tx: Transaction, most: int) -> list[dict[str, Any]]:
+    query = sa.select(conversations.c.metadata).order_by(conversations.c.number.desc())
+    return list(tx.scalars(query.limit(most)))
+
+
+def times_and_metadata(tx: Transaction, ids: Iterable[str]) -> dict[str, Timed]:
+    query = sa.select(*conversations.c["id", "timestamp", "metadata"])
+    return {
+        row.id: (row.timestamp, row.metadata)
+        for batch in batches(ids)
+        for row in tx.execute(query.where(conversations.c.id.in_(batch)))
+    }
+
+
+def queues_holding(tx: Transaction, conversation_id: str) -> list[int]:
+    query = sa.select(items.c.queue_id).filter_by(conversation_id=conversation_id)
+    return list(tx.scalars(query.order_by(items.c.queue_id)))
+
+
+def verdicts_on(tx: Transaction, conversation_id: str) -> list[Verdict]:
+    """The last word of each judge on each question."""
+    query = sa.select(verdicts).filter_by(conversation_id=conversation_id).order_by(verdicts.c.id)
+    last = {(row.judge, row.question, row.scope): row for row in tx.execute(query)}
+    return [Verdict.model_validate(row, from_attributes=True) for row in last.values()]
+
+
+def _conditions(search: Search, queue_id: int | None) -> Iterator[sa.ColumnElement[bool]]:
+    column = conversations.c
+    if search.since:
+        yield column.timestamp >= datetime.combine(search.since, time.min, UTC)
+    if search.until:
+        yield column.timestamp <= datetime.combine(search.until, time.max, UTC)
+    if search.split:
+        yield column.split == search.split
+    if queue_id is not None:
+        yield column.id.in_(sa.select(items.c.conversation_id).filter_by(queue_id=queue_id))
+    if search.labelled is not None:
+        labelled = column.id.in_(_labelled(queue_id, correlated=False))
+        yield labelled if search.labelled else ~labelled
+    for key, value in search.metadata.items():
+        yield _has_metadata(key, value)
+    if terms := _terms(search.text):
+        found = (column.search_text.contains(term, autoescape=True) for term in terms)
+        yield (column.id == search.text.strip()) | sa.and_(*found)
+
+
+def _has_metadata(key: str, value: str) -> sa.ColumnElement[bool]:
+    if '"' in key or "\\" in key:
+        raise BadInput("A metadata key with a quotation mark or a backslash cannot be searched.")
+    # SQLite hands JSON's true and false back as numbers, and a logged 1.0 is typed as 1.
+    spellings = {"true": "1", "false": "0"}.get(value, f"{value}.0" if value.isdecimal() else value)
+    stored = sa.cast(conversations.c.metadata[key].as_string(), sa.Text)
+    return stored.in_([value, spellings])
+
+
+def _labelled(queue_id: int | None, *, correlated: bool) -> sa.Select[Any]:
+    """Conversations with an answer that still counts, practice aside."""
+    later = labels.alias()
+    replaced = sa.exists().where(
+        later.c.item_id == labels.c.item_id,
+        later.c.reviewer == labels.c.reviewer,
+        later.c.id > labels.c.id,
+        later.c.status != "late",
+    )
+    query = sa.select(items.c.conversation_id).join(labels).join(queues)
+    query = query.where(labels.c.status == "answered", ~replaced)
+    if correlated:
+        query = query.where(items.c.conversation_id == conversations.c.id)
+    return query.where(queues.c.kind != "practice" if queue_id is None else queues.c.id == queue_id)
+
+
+def _terms(text: str) -> list[str]:
+    found = _WORD_OR_PHRASE.findall(text.casefold().replace("\0", ""))
+    return [phrase or word for phrase, word in found]
+
+
+def _hit(row: sa.Row[Any], terms: list[str]) -> Hit:
+    fields = row._asdict()
+    text, excerpt = fields.pop("search_text"), ""
+    if terms and (start := text.find(terms[0])) >= 0:
+        around = text[max(start - _AROUND_A_MATCH, 0) : start + len(terms[0]) + _AROUND_A_MATCH]
+        excerpt = " ".join(around.split())
+    return Hit(excerpt=excerpt, **fields)
