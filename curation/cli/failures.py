@@ -1,0 +1,82 @@
+"""What went wrong in a queue."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from curation.cli.invocation import Invocation, command
+from curation.cli.options import QueueName
+from curation.cli.output import print_table, say
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.model.failures import FailureExamples, FailureReport, RankedFailure
+
+commands = typer.Typer()
+
+_EXAMPLES = "List examples of this instead. Your later labels on them are not blind."
+
+
+@command(commands, "failures")
+def failures(
+    invocation: Invocation,
+    queue: QueueName,
+    by: Annotated[str | None, typer.Option(metavar="KEY", help="Split by metadata.")] = None,
+    over: Annotated[
+        Literal["day", "week", "month"] | None, typer.Option(help="Split by time.")
+    ] = None,
+    category: Annotated[str | None, typer.Option(metavar="NAME", help=_EXAMPLES)] = None,
+    question: Annotated[str | None, typer.Option(metavar="KEY", help=_EXAMPLES)] = None,
+    page: Annotated[int, typer.Option(help="Which page of examples.")] = 1,
+) -> None:
+    """Rank a queue's failure categories and failed questions, with 95% intervals."""
+    from curation.model.failures import Failure
+    from curation.workspace.failures import failure_examples, failure_report
+
+    if sum(map(bool, (by, over, category, question))) > 1:
+        raise BadInput("Give only one of --by, --over, --category and --question.")
+    if name := category or question:
+        failure = Failure(kind="category" if category else "question", name=name)
+        found = failure_examples(invocation.open(), queue, failure, page)
+        invocation.report(found, lambda: _print_examples(found))
+    else:
+        report = failure_report(invocation.open(), queue, by=by, over=over)
+        invocation.report(report, lambda: _print_report(report))
+
+
+def _print_report(report: "FailureReport") -> None:
+    from curation.agreement.wording import percent
+
+    if not report.reviewed:
+        say(f"No item of '{report.queue}' is reviewed yet.")
+        return
+    say(f"Reviewed: {report.reviewed:,} of {report.size:,} items.")
+    say(report.caveat or f"Shares are weighted to stand for {report.population:,} conversations.")
+    say(f"Failed any question: {report.failing.count:,}, {percent(report.failing.share)}")
+    _print_ranked("Question", report.questions)
+    _print_ranked("Category", report.categories)
+    if report.uncategorised:
+        say(f"Failed, with no category: {report.uncategorised:,}.")
+
+
+def _print_ranked(title: str, ranked: "Sequence[RankedFailure]") -> None:
+    from curation.agreement.wording import percent
+
+    rows: list[tuple[object, ...]] = []
+    for each in ranked:
+        rows.append((each.name, each.count, each.of, percent(each.share), each.left_out, each.tied))
+        rows += [(f"  {g.group}", g.count, g.of, percent(g.share)) for g in each.groups]
+    if rows:
+        say("")
+        print_table((title, "Failed", "Of", "Share (95% interval)", "Left out", "Tied"), rows)
+
+
+def _print_examples(found: "FailureExamples") -> None:
+    for each in found.examples:
+        say(f"{each.id}  failed: {', '.join(each.failed) or 'none'}\n    {each.opening}")
+        for note in each.notes:
+            say(f"    Note: {' '.join(note.split())}")
+    say(f"Shown: {len(found.examples)} of {found.total:,}.")
+    if found.withheld:
+        say(f"Left out because you hold them for review: {found.withheld:,}.")

@@ -1,0 +1,173 @@
+"""Which failures are commonest in a queue, where they occur, and their examples."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from curation.errors import BadInput, NotFound
+from curation.model.failures import (
+    Failure,
+    FailureExample,
+    FailureExamples,
+    FailureReport,
+    GroupShare,
+    Period,
+    RankedFailure,
+)
+from curation.model.metadata_values import plain_values
+from curation.model.queue import Queue
+from curation.review import grouping
+from curation.review.failing import Reading, readings_of
+from curation.store.categories import all_categories, find_category
+from curation.store.conversations import openings_of
+from curation.store.queues import draws_of, items_of
+from curation.store.schema import Transaction
+from curation.store.search import Timed, times_and_metadata
+from curation.workspace.context import Context, needs
+from curation.workspace.exposure import note_exposure
+from curation.workspace.failure_shares import Weighing, weighing_for
+from curation.workspace.outcomes import (
+    held_conversations,
+    resolutions_of,
+    reviewed_queue,
+    shown_labels,
+)
+
+EXAMPLES_A_PAGE = 5
+
+
+@needs("curator")
+def failure_report(
+    context: Context, queue_name: str, *, by: str | None = None, over: Period | None = None
+) -> FailureReport:
+    """Counts only, so it costs nobody their blindness. `by` is a metadata key."""
+    with context.database.reading() as tx:
+        queue = reviewed_queue(tx, queue_name)
+        items, readings, categories = items_of(tx, queue), _readings(tx, queue), all_categories(tx)
+        draw = next(reversed(draws_of(tx, queue)), None)
+        known = times_and_metadata(tx, [each.item.conversation_id for each in readings])
+    weighing = weighing_for(draw, items, readings)
+    rank = partial(_ranked, weighing, readings, _groups(readings, known, by, over))
+    named = {name for reading in readings for name in reading.categories}
+    return FailureReport(
+        queue=queue.name,
+        size=len(items),
+        reviewed=len(readings),
+        population=draw.population if draw and not weighing.caveat else None,
+        caveat=weighing.caveat,
+        failing=weighing.share(readings, lambda reading: reading.overall),
+        uncategorised=sum(each.overall == "failed" and not each.categories for each in readings),
+        categories=_commonest_first(
+            [
+                rank(
+                    Failure(kind="category", name=c.name), description=c.description, stage=c.stage
+                )
+                for c in categories
+                if c.name in named
+            ]
+        ),
+        questions=_commonest_first(
+            [
+                rank(Failure(kind="question", name=question.key), description=question.prompt)
+                for question in queue.questions
+                if question.passing
+            ]
+        ),
+        fields=grouping.telling_fields(_values(known)),
+        timed=any(time for time, _ in known.values()),
+    )
+
+
+@needs("curator")
+def failure_examples(
+    context: Context, queue_name: str, failure: Failure, page: int = 1
+) -> FailureExamples:
+    """A few conversations with reviewers' notes. The person is no longer blind to those few."""
+    if page < 1:
+        raise BadInput("Pages are numbered from 1.")
+    with context.database.reading() as tx:
+        queue = reviewed_queue(tx, queue_name)
+        failure, held = _as_stored(tx, queue, failure), held_conversations(context, tx)
+        failed = [each for each in _readings(tx, queue) if each.finding(failure) == "failed"]
+        open_to_me = [each for each in failed if each.item.conversation_id not in held]
+        shown = open_to_me[(page - 1) * EXAMPLES_A_PAGE : page * EXAMPLES_A_PAGE]
+        openings = openings_of(tx, [each.item.conversation_id for each in shown])
+    note_exposure(context, openings)
+    return FailureExamples(
+        examples=tuple(_example(each, openings[each.item.conversation_id]) for each in shown),
+        total=len(open_to_me),
+        withheld=len(failed) - len(open_to_me),
+    )
+
+
+def _readings(tx: Transaction, queue: Queue) -> list[Reading]:
+    labels = shown_labels(tx, queue)
+    return readings_of(queue, items_of(tx, queue), labels, resolutions_of(tx, queue))
+
+
+def _values(known: Mapping[str, Timed]) -> grouping.Values:
+    return {each: plain_values(metadata) for each, (_, metadata) in known.items()}
+
+
+def _groups(
+    readings: Sequence[Reading], known: Mapping[str, Timed], by: str | None, over: Period | None
+) -> dict[str, list[Reading]]:
+    if by and over:
+        raise BadInput("Split by a metadata key or over time, not both at once.")
+    if over:
+        names = grouping.by_period({each: time for each, (time, _) in known.items()}, over)
+    elif by:
+        names = grouping.by_field(_values(known), by)
+    else:
+        return {}
+    if set(names.values()) == {grouping.MISSING}:
+        fields = ", ".join(grouping.telling_fields(_values(known))) or "none"
+        lacking = f"the metadata key '{by}'" if by else "a time"
+        raise BadInput(f"No reviewed conversation has {lacking}. Keys to split by: {fields}.")
+    groups = defaultdict(list)
+    for reading in readings:
+        groups[names[reading.item.conversation_id]].append(reading)
+    return {name: groups[name] for name in sorted(groups, key=grouping.group_order)}
+
+
+def _ranked(
+    weighing: Weighing,
+    readings: Sequence[Reading],
+    groups: Mapping[str, Sequence[Reading]],
+    failure: Failure,
+    **about: Any,
+) -> RankedFailure:
+    found = partial(Reading.finding, failure=failure)
+    findings = Counter(map(found, readings))
+    return RankedFailure(
+        **dict(failure) | about | dict(weighing.share(readings, found)),
+        left_out=findings["left_out"],
+        tied=findings["tied"],
+        groups=tuple(
+            GroupShare(group=name, **dict(weighing.share_within(members, found)))
+            for name, members in groups.items()
+        ),
+    )
+
+
+def _commonest_first(failures: Sequence[RankedFailure]) -> tuple[RankedFailure, ...]:
+    return tuple(sorted(failures, key=lambda each: (-(each.share.value or 0), -each.count)))
+
+
+def _as_stored(tx: Transaction, queue: Queue, failure: Failure) -> Failure:
+    if failure.kind == "question" and (question := queue.rubric.rubric.question(failure.name)):
+        return Failure(kind="question", name=question.key)
+    if failure.kind == "category" and (category := find_category(tx, failure.name)):
+        return Failure(kind="category", name=category.name)
+    raise NotFound(f"There is no {failure.kind} '{failure.name}'. `goldsift failures` lists them.")
+
+
+def _example(reading: Reading, opening: str) -> FailureExample:
+    return FailureExample(
+        id=reading.item.conversation_id,
+        opening=opening,
+        failed=tuple(key for key, finding in reading.findings.items() if finding == "failed"),
+        categories=tuple(sorted(reading.categories)),
+        notes=tuple(label.note for label in reading.labels if label.note),
+    )
