@@ -29,7 +29,7 @@ _LEADING_TYPE = _any_of(
 )
 _TRAILING_TYPE = _any_of(
     r"""stra(?:ß|ss)e str\.? weg gasse platz allee damm ufer graben straat laan plein gracht kade dijk
-    vej gade stræde gatan gata vägen väg veien vegen vei katu tie kuja utca útja út u\. tér körút
+    vej gade stræde gatan gata vägen väg veien vegen vei katu tie kuja utca útja út (?<=\s)u\. tér körút
     rakpart cesta ulica sokak sokağı caddesi cad\. sk\. stræti braut vegur põik"""
 )
 _HOUSE = r"\d{1,6}(?:[A-Za-z]\b|[-/]\d{1,4}\b)?"
@@ -51,12 +51,15 @@ _STREETS = [
     rf"{_HOUSE},? (?i:{_LEADING_TYPE})(?<! via| place| route) {_NAMES}(?: {_HOUSE}\b)?",
     rf"{_HOUSE},? (?i:rue|chemin|allée|impasse|calle|rua) (?:{_LINK} |[dl]'){{0,2}}[\p{{L}}-]{{3,30}}",
     rf"(?i:{_LEADING_TYPE})(?<!via|(?i:place|route)) {_NAMES},? (?:n[º°o]\.? ?)?{_HOUSE}\b",
-    rf"(?:{_CAPITALISED} ){{0,2}}(?P<joined>\p{{L}}[\p{{L}}-]{{1,30}}? ?(?i:{_TRAILING_TYPE})) (?:No:? ?)?{_HOUSE}\b",
+    rf"(?:{_CAPITALISED} ){{0,2}}(?P<joined>\p{{L}}[\p{{L}}-]{{2,30}}? ?(?i:{_TRAILING_TYPE})) (?:No:? ?)?{_HOUSE}\b",
     rf"(?:{_CAPITALISED} ){{1,3}}(?i:street|road|avenue) \d{{1,3}}\b(?![ :](?:\d|\p{{Ll}}))",
     r"(?i:p\.? ?o\.? box|post office box|postfach|postbus|private bag) \d{1,6}\b",
     r"(?i:(?:(?:psc|unit|cmr) \d{1,5},? box \d{1,5}|us(?:s|ns|nv|cgc) \w{2,20})[,\s]{1,3}[adf]po,? a[aep] \d{5})",
     rf"(?:{_HOUSE} {_NAMES}(?: {_HOUSE})?|{_NAMES} {_HOUSE}\.?(?: {_NAMES})?)(?=,?\s{{1,3}}>?(?i:apt|suite|apartment|flat)\.? #?\d)",
     rf"(?P<foreign>{_NAMES}) {_HOUSE}(?=(?:, |,?\n)(?:\d{{4,5}}|\d{{3}} \d\d|\d\d-\d{{3}}) \p{{Lu}})",
+    rf"{_HOUSE} (?P<foreign>{_NAMES}(?: \p{{Ll}}{{1,6}}\.?)?) {_HOUSE}(?=\.?(?:,?\n|, \p{{Lu}}|\Z| (?i:st\b)))",
+    rf"{_HOUSE} (?P<anchored>(?:\p{{L}}{{1,30}}\.? ){{1,5}})(?:{_HOUSE}\.? )?(?=\s{{0,2}}(?i:apt|suite)\.? #?\d)",
+    rf"(?P<foreign>{_NAMES}) {_HOUSE}(?= St\b)",
     rf"{_HOUSE} {_NAMES}(?=,\s(?:{_CAPITALISED} ?){{1,3}},? [A-Z]{{2}} \d{{5}}\b)",
     r"(?i:apt|apartment|suite)\.? #?\d{1,5}[A-Za-z]?\b",
     r"[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b(?<![GMT]B)|[A-Z]\d[A-Z] \d[A-Z]\d\b",
@@ -82,12 +85,12 @@ _ANNOUNCED = regex.compile(
     rf"(?:{_HOUSE},? ){{1,2}}{_NAMES}(?: {_HOUSE}\b)?|{_NAMES},? {_HOUSE}\b(?![:.,]\d)"
 )
 _CORNER = regex.compile(
-    rf"\bcorner of \K(?:\d{{1,6}} ){{0,2}}{_NAMES}[^\n,;?!]{{0,30}}? and (?:\d{{1,6}} ){{0,2}}{_NAMES}(?: {_HOUSE}\b)?"
+    rf"\b(?:the )?corner of (?:\d{{1,6}} ){{0,2}}{_NAMES}[^\n,;?!]{{0,30}}? and (?:\d{{1,6}} ){{0,2}}{_NAMES}(?: {_HOUSE}\b)?"
 )
 _MEASURES = frozenset(
     """minute minutes min mins hour hours day days mile miles km block blocks lane way star people
-    year years am pm month week weeks different main-ish more different""".split()
-) - {"main-ish"}
+    year years pm month week weeks different""".split()
+)
 _MOST_PARTS = 12
 
 
@@ -105,7 +108,8 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
         spans += [found.span() for found in _UNSPACED.finditer(text)]
     for start, end in spans:
         before = _BEFORE.match(text, max(start - 40, 0), start)
-        yield Finding("ADDRESS", before.start() if before else start, _end(text, end, lexicon))
+        start = before.start() if before else start
+        yield Finding("ADDRESS", start, _end(text, start, end, lexicon))
     for cue in _CUE.finditer(text):
         if announced := announced_end(text, cue.end(), lexicon):
             yield Finding("ADDRESS", cue.end(), announced)
@@ -117,7 +121,7 @@ def announced_end(text: str, start: int, lexicon: Lexicon) -> int | None:
     words = regex.findall(r"\p{L}{3,}", found[0]) if found else []
     if not found or not words or any(word.lower() in word_lists.NEVER_NAMES for word in words[:1]):
         return None
-    end = _end(text, found.end(), lexicon)
+    end = _end(text, *found.span(), lexicon)
     is_year = regex.search(r" (?:19|20)\d\d\Z|\A(?:19|20)\d\d ", found[0])
     is_thing = all(lexicon.is_usual(word) for word in words) and not found[0][0].isdigit()
     return None if (is_year or is_thing) and end == found.end() else end
@@ -125,15 +129,17 @@ def announced_end(text: str, start: int, lexicon: Lexicon) -> int | None:
 
 def _is_street(found: "regex.Match[str]", lexicon: Lexicon) -> bool:
     groups = found.groupdict()
+    if anchored := groups.get("anchored"):
+        words = [word for word in anchored.lower().split() if len(word) > 1]
+        return word_lists.FUNCTION_WORDS.isdisjoint(words) and not all(map(lexicon.is_usual, words))
     if groups.get("lower"):
         words = groups["lower"].lower().split()
         if any(word in word_lists.FUNCTION_WORDS or word in _MEASURES for word in words):
             return False
-        return not groups["weak"] or any(
-            lexicon.standing(word) is not Standing.ORDINARY for word in words if word.isalpha()
-        )
+        return not groups["weak"] or not all(map(lexicon.is_usual, filter(str.isalpha, words)))
     if name := groups.get("joined") or groups.get("foreign"):
-        return not all(_is_english(word, lexicon) for word in name.split())
+        is_date = groups.get("foreign") and regex.search(r" (?:19|20)\d\d\Z", found[0])
+        return not is_date and not all(_is_english(word, lexicon) for word in name.split())
     return True
 
 
@@ -141,18 +147,20 @@ def _is_english(word: str, lexicon: Lexicon) -> bool:
     return lexicon.standing(word) in (Standing.ORDINARY, Standing.RARELY_NAME)
 
 
-def _end(text: str, street_end: int, lexicon: Lexicon) -> int:
-    """Take in unit, town and postcode. A town with neither of the others is left to read."""
+def _end(text: str, start: int, street_end: int, lexicon: Lexicon) -> int:
+    """Take in the unit, town, postcode and country that follow a street."""
     end = position = street_end
-    is_full = has_postcode = False
+    has_postcode, is_lower = False, text[start:street_end].islower()
     for _ in range(_MOST_PARTS):
         part = _PART.match(text, position)
         if not part or (part["word"] and not _may_be_a_place(part, has_postcode, lexicon)):
             break
         position = part.end()
-        is_full = is_full or not part["word"]
+
         has_postcode = has_postcode or bool(part["postcode"])
-        if is_full and not (part["word"] or "x").islower():
+        word = (part["word"] or "X").strip("()")
+        is_town = not _is_english(word, lexicon) or ("\n" not in part[0] and word[0].isupper())
+        if not part["word"] or (is_town and (word[0].isupper() or is_lower)):
             end = position
     return end
 

@@ -20,7 +20,7 @@ _CUE = re.compile(
     r"(?P<title>(?:mr|mrs|ms|mx|dr|prof|mme|herr|frau|señora?|monsieur|madame)(?:\. ?| ))"
     rf"|(?P<sure>(?:(?:my|his|her|their) (?:\w+'s )?name|{_FIELD})"
     r"(?:'s| is| was|[\"'*]{0,2} ?[:=?])[ \t*\"']{1,4}|(?:{FIELD})=[\"']?"
-    r"|me llamo |mi nombre es |je m'appelle |mein name ist |ich hei(?:ß|ss)e |meu nome é |mi chiamo )"
+    r"|(?<=<)(?:{FIELD})>|me llamo |mi nombre es |je m'appelle |mein name ist |ich hei(?:ß|ss)e |meu nome é |mi chiamo )"
     r"|(?P<likely>(?:i'?m|i am|this is|it'?s|calls? me|named(?: him| her)?|name(?: is| of|'s| to)?"
     rf"|hi|hello|hey|dear|thanks|thank you|attn|ask for|signed|miss|doctor|my (?:{_RELATIVE})"
     rf"|{PEOPLE})(?:[,:*]{{0,3}} {{1,2}}|:\t)(?:is |will be )?"
@@ -36,7 +36,6 @@ _PART = regex.compile(
     r"(\p{L}[\p{L}\p{M}]*+(?:(?:-|'(?!s\b))\p{L}++){0,3})(?![\w@(\[]|\.\p{Ll})(\.? )?"
 )
 _UNUSUAL = (Standing.NAME, Standing.UNKNOWN, Standing.PRODUCT)
-_NOT_BEFORE_A_TITLE = re.compile(r"\d ?\Z|\d \w+(?: \w+)? \Z")
 _MOST_PARTS = 5
 
 
@@ -47,11 +46,18 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
             continue
         if cue["likely"] and not _is_likely(cue[0].lower(), text, start, lexicon):
             continue
-        if end := name_end(text, start, lexicon, is_alone=bool(cue["sure"])):
+        if end := name_end(
+            text, start, lexicon, is_alone=not cue["likely"] or _is_unknown(text, start, lexicon)
+        ):
             yield Finding("PERSON", start, end)
     if not text.isascii():
         for name in _UNSPACED_CUE.finditer(text):
             yield Finding("PERSON", *name.span(name.lastindex or 0))
+
+
+def _is_unknown(text: str, start: int, lexicon: Lexicon) -> bool:
+    part = _PART.match(text, start)
+    return bool(part and lexicon.standing(part[1]) is Standing.UNKNOWN)
 
 
 def _is_unit_or_street(text: str, cue: re.Match[str]) -> bool:
@@ -75,11 +81,11 @@ def _is_likely(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
     )
     if standing is Standing.OFTEN_NAME and not word.istitle():
         ends_clause = part[2] != " " or text.startswith(("and ", "i ", "here"), part.end())
-        return not lexicon.is_usual(word) or (
-            ends_clause and cue[0] in "hidtnc" and "'s" not in cue
-        )
-    if standing is Standing.UNKNOWN and cue.startswith(("i'm", "im ", "i am", "call", "dear")):
-        return word.islower() and len(word) > 3 and not lexicon.is_misspelling(word)
+        is_state = word in ("rich", "frank", "rusty", "sunny", "sandy") or "'s" in cue
+        return not lexicon.is_usual(word) or (ends_clause and not is_state)
+    if standing is Standing.UNKNOWN and is_introduction and not cue.startswith("name"):
+        is_typed_so = word.islower() or cue.startswith(("my ", "dear", "call"))
+        return is_typed_so and len(word) > 3 and not lexicon.is_misspelling(word)
     is_known = lexicon.is_given_name(word) or (is_introduction and standing is Standing.NAME)
     return is_known and len(word) > 1 and (word.istitle() or len(word) > 2)
 
@@ -93,7 +99,14 @@ def name_end(text: str, start: int, lexicon: Lexicon, *, is_alone: bool) -> int 
             break
         word = part[1]
         is_initial = len(word) == 1 and word not in "Iia"
-        if _is_name_part(word, lexicon, is_first=end is None, is_lower=is_lower, is_alone=is_alone):
+        if _is_name_part(
+            word,
+            lexicon,
+            is_first=end is None,
+            is_last=part[2] != " " or end is not None,
+            is_lower=is_lower,
+            is_alone=is_alone,
+        ):
             end = part.end(1)
         elif not is_initial and word.lower() not in word_lists.PARTICLES:
             break
@@ -104,7 +117,7 @@ def name_end(text: str, start: int, lexicon: Lexicon, *, is_alone: bool) -> int 
 
 
 def _is_name_part(
-    word: str, lexicon: Lexicon, *, is_first: bool, is_lower: bool, is_alone: bool
+    word: str, lexicon: Lexicon, *, is_first: bool, is_last: bool, is_lower: bool, is_alone: bool
 ) -> bool:
     if "-" in word or "'" in word:
         parts = re.split(r"[-']", word)
@@ -114,7 +127,7 @@ def _is_name_part(
     standing = lexicon.standing(word)
     if not word.islower():
         if standing is Standing.ORDINARY:
-            return word.istitle() and (not is_first or not lexicon.is_usual(word)) and is_alone
+            return word.istitle() and is_alone and (is_last or not lexicon.is_usual(word))
         return True
     if standing is Standing.UNKNOWN:
         return (is_first and is_alone) or (len(word) > 2 and not lexicon.is_misspelling(word))

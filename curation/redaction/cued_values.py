@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from curation.redaction.cues import CUES, Cue, joined
 from curation.redaction.findings import Finding
 from curation.redaction.lexicon import Lexicon
+from curation.redaction.numbers import is_of_a_thing
 from curation.redaction.value_shapes import is_plain_word, value_at
 
 _BY_GROUP = {
@@ -21,12 +22,18 @@ _CUE = re.compile(
 _FILLER = (
     r"is|was|are|be|'s|to|as|of|on|in|the|my|it|it's|its|should|would|will|now|still|actually|just"
     r"|number|no|nr|id|code|set|changed|reset|been|has|reads|ist|es|est|é|lautet|i|think|believe"
+    r"|either|maybe|probably|like"
 )
 # "for my savings account is", "(UK):"
 _ASIDE = r"(?: (?:for|on|of|at|from|with|i)(?: [\w'.-]{1,20}){1,5}?(?= is | was |:)| ?\([^()\n]{1,25}\))?"
 _LINK = re.compile(
     rf"(?i){_ASIDE}(?:[ \t:=#*,.>\]\"'`(-]{{1,8}}|(?<=:)\r?\n|(?<=\?) |\?|(?:{_FILLER})(?![\w'@.-])){{0,10}}"
 )
+_WANDERING = re.compile(
+    r"(?i)[a-z ,.!?'-]{0,50}?\b(?:(?:it|that)(?:'?s| is| was| might be| should be)|here it is)"
+    r"[:,]? (?:either |maybe |probably )?"
+)
+_OR = re.compile(r",? or (?:maybe |possibly )?")
 _STATES = re.compile(r"(?i)[:=]|\b(?:is|was|to|as|ist|es|est)\b|'s")
 _ENDS_CLAUSE = re.compile(r"[.,;!]?(?:\s*\Z|\s*\n| and\b)|[.,;!] ")
 _OF_A_THING = re.compile(r"(?i)(?:gift|graphics|video|sim|sd|error|status|page|next)[ _-]?\Z")
@@ -47,16 +54,47 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
         return
     for found in _CUE.finditer(text):
         cue = _BY_GROUP[str(found.lastgroup)]
-        link = _LINK.match(text, found.end())
-        if not link or _OF_A_THING.search(text, max(found.start() - 10, 0), found.start()):
+        if _OF_A_THING.search(text, max(found.start() - 10, 0), found.start()):
             continue
-        start = link.end() - (cue.shape == "phone" and link[0].endswith("("))
-        span = value_at(cue.shape, text, start, lexicon)
-        if span and _is_announced(cue, found[0], link[0], text, span, lexicon):
+        if span := _just_after(cue, found, lexicon) or _soon_after(cue, found, lexicon):
             yield Finding(cue.kind, *span)
+            yield from alternatives(cue, text, span[1], lexicon)
     for found in _LAST_FOUR.finditer(text):
         if _OF_A_CARD.search(text, max(found.start() - 40, 0), found.end()):
             yield Finding("CARD", *found.span(1))
+
+
+def alternatives(cue: Cue, text: str, end: int, lexicon: Lexicon) -> Iterator[Finding]:
+    """The rest of "either 3941 or 0314"."""
+    while cue.shape in ("pin", "number", "phone", "date") and (gap := _OR.match(text, end)):
+        if not (span := value_at(cue.shape, text, gap.end(), lexicon)):
+            return
+        yield Finding(cue.kind, *span)
+        end = span[1]
+
+
+def _just_after(cue: Cue, found: re.Match[str], lexicon: Lexicon) -> tuple[int, int] | None:
+    if not (link := _LINK.match(found.string, found.end())):
+        return None
+    start = link.end() - (cue.shape == "phone" and link[0].endswith("("))
+    span = value_at(cue.shape, found.string, start, lexicon)
+    return (
+        span
+        if span and _is_announced(cue, found[0], link[0], found.string, span, lexicon)
+        else None
+    )
+
+
+def _soon_after(cue: Cue, found: re.Match[str], lexicon: Lexicon) -> tuple[int, int] | None:
+    """A value a few words on, as in "I found my PIN again. Maybe it was 7402"."""
+    text = found.string
+    if cue.shape not in ("pin", "number", "date") or found[0].lower() in ("account", "born"):
+        return None
+    gap = _WANDERING.match(text, found.end())
+    span = gap and value_at(cue.shape, text, gap.end(), lexicon)
+    if not gap or not span or is_of_a_thing(text, span[0]) or _CUE.search(text, *gap.span()):
+        return None
+    return span if span[1] - span[0] >= (4 if cue.shape == "pin" else 6) else None
 
 
 def _is_announced(
@@ -65,6 +103,8 @@ def _is_announced(
     value = text[span[0] : span[1]]
     if re.search(r"(?<![oOrR])[.?] ", link) and cue.shape not in ("date", "pin", "phone"):
         return False
+    if cue.shape == "key":
+        return bool(link.strip(".-")) and not re.match(r"[_.]|/[a-z-]+(?:/|\Z)", value)
     if cue.shape == "password":
         return _is_password(link, value, bool(_ENDS_CLAUSE.match(text, span[1])), lexicon)
     if cue.shape == "user":

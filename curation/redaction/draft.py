@@ -120,4 +120,5 @@ class Draft:
         elif self._lexicon.is_usual(lower) or (len(lower) == 2 and lower.isascii()):
             self._known.add("PERSON", lower, Match.CAPITALISED)
         else:
-            self._known.add("PERSON", lower)
+            is_short = len(lower) == 3 and not word.isupper()
+            self._known.add("PERSON", lower, Match.NO_ACRONYM if is_short else Match.ANY_CASE)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from curation.redaction import addresses, cued_names, word_lists
+from curation.redaction import addresses, cued_names, cued_values, word_lists
 from curation.redaction.cues import CUES, MAYBE_NAME, SPEAKER
 from curation.redaction.findings import Coverage, Finding
 from curation.redaction.lexicon import Lexicon, Standing
@@ -98,6 +98,7 @@ def find_in_reply(
         if span := next((span for span in spans if not taken.touches(*span)), None):
             found.append(Finding(cue.kind, *span))
             yield found[-1]
+            yield from cued_values.alternatives(cue, text, span[1], lexicon)
 
 
 def _answers(shape: str, text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:

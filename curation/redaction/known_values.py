@@ -17,6 +17,7 @@ _INSIDE_A_FIGURE_BEFORE = re.compile(r"(?:[$€£¥#]|\d[.,:/]|\w-)\Z")
 _INSIDE_A_FIGURE_AFTER = re.compile(r"[.,:/]\d|-\w|%")
 _SENTENCE_START = re.compile(r"(?:\A|[.!?\n])[\s\"'*-]*\Z")
 _DATE_BESIDE = re.compile(r"\d(?:st|nd|rd|th)?(?: of)? \0|\0 \d|\b(?:in|of|since|until) \0")
+_PLACE_AFTER = re.compile(r" (?:Street|Avenue|Road|Boulevard|Airport|Hotel|University)\b")
 _WIDEST_GAP = 3
 _MOST_TOKENS = 40
 # A phone number is the same with and without its country code.
@@ -27,6 +28,7 @@ class Match(Enum):
     """How closely another spelling must follow the value."""
 
     ANY_CASE = auto()
+    NO_ACRONYM = auto()  # Mia, but not the airport MIA
     CAPITALISED = auto()  # Mark, but not "mark it down"
     MID_SENTENCE = auto()  # Will, but not "Will you?"
     WHOLE_FIGURE = auto()  # the PIN 2024, but not 2024-05-01 or $2024
@@ -108,8 +110,12 @@ def _fits(entry: _Entry, text: str, start: int, end: int) -> bool:
     # A short value inside a longer word is more likely a stretch of some hash.
     if glued and len(value) < (4 if value.isalpha() else 8) and value.isascii():
         return False
+    if entry.kind == "PERSON" and " " not in value and _PLACE_AFTER.match(text, end):
+        return False
     if entry.match is Match.ANY_CASE:
         return True
+    if entry.match is Match.NO_ACRONYM:
+        return not value.isupper()
     if entry.match is Match.WHOLE_FIGURE:
         return not (_INSIDE_A_FIGURE_BEFORE.search(before) or _INSIDE_A_FIGURE_AFTER.match(after))
     if entry.match is Match.MID_SENTENCE:

@@ -2,10 +2,12 @@
 
 import json
 import pkgutil
+from collections import Counter
 from collections.abc import Iterator
 from importlib import import_module
 
-from faker.providers import person
+from faker.providers import geo, person
+from faker.providers.address import en_US
 from spellchecker import SpellChecker
 
 from curation.redaction.lexicon import unaccented
@@ -13,35 +15,72 @@ from curation.redaction.lexicon import unaccented
 # In the dictionary's counts, hardly a name is more frequent than this, or a usual word rarer.
 _FREQUENT = 8000
 _NOT_RARE = 1000
+# A name that several countries' lists hold is no accident of one list.
+_WIDESPREAD = 2
+_FOREIGN_WORDS = 3000
+_ENDINGS = tuple("able al ed ent ful ic ies ing ion ity ive less ly ness ous".split())
 
 
 def build_word_lists(vocabulary: set[str]) -> bytes:
     counts = SpellChecker(language="en").word_frequency.dictionary
-    given, family = set(_names("first")), set(_names("last"))
+    given, family = _names("first"), _names("last")
 
     def is_ordinary(word: str) -> bool:
         # The dictionary ignores case, so it lists names too. The vocabulary keeps case.
         if word in vocabulary or counts[word] >= _FREQUENT:
             return True
-        inflected = any(word + ending in counts for ending in ("ed", "d", "ing"))
-        if word in given or word in family:
-            return word.title() not in vocabulary and (inflected or word + "s" in counts)
-        return inflected or word.title() not in vocabulary
+        is_verb = any(word + ending in counts for ending in ("ed", "ing"))
+        lists = given[word] + family[word]
+        if word.title() in vocabulary:
+            return is_verb and not lists
+        return lists < _WIDESPREAD or (
+            lists < 2 * _WIDESPREAD and (is_verb or word + "s" in counts)
+        )
 
     ordinary = {word for word in counts if word.isalpha() and is_ordinary(word)}
+    doubtful = {word for word in ordinary - vocabulary if not _is_inflected(word, counts)}
+    foreign = {word for word in _foreign_words() if not given[word] and not family[word]}
     lists = {
-        "ordinary": ordinary,
+        "ordinary": ordinary | foreign,
+        "doubtful": {word for word in doubtful if counts[word] < _NOT_RARE},
         "usual": {word for word in ordinary if word in vocabulary or counts[word] >= _NOT_RARE},
-        "given": given,
-        "family": family,
+        "given": set(given),
+        "widespread": {name for name in given if given[name] >= _WIDESPREAD},
+        "family": set(family),
+        "places": _places(),
     }
     return json.dumps({name: " ".join(sorted(words)) for name, words in lists.items()}).encode()
 
 
-def _names(part: str) -> Iterator[str]:
+def _is_inflected(word: str, counts: Counter[str]) -> bool:
+    """Whether a word behaves as a noun, verb or adjective does. Surnames do not."""
+    if any(word + ending in counts for ending in ("s", "es", "ly", "d", "ed", "ness")):
+        return True
+    return word.endswith(_ENDINGS) or (word.endswith("s") and word[:-1] in counts)
+
+
+def _foreign_words() -> Iterator[str]:
+    """To a model of English, any word of another language looks like a name."""
+    for language in ("de", "es", "fr", "it", "nl", "pt"):
+        counts = SpellChecker(language=language).word_frequency.dictionary
+        yield from (word for word, _ in counts.most_common(_FOREIGN_WORDS) if word.isalpha())
+
+
+def _names(part: str) -> Counter[str]:
+    """In how many countries' lists each name stands."""
+    lists: Counter[str] = Counter()
     for locale in pkgutil.iter_modules(person.__path__):
         provider = import_module(f"{person.__name__}.{locale.name}").Provider
-        for attribute in dir(provider):
-            names = getattr(provider, attribute)
-            if attribute.startswith(part) and isinstance(names, tuple | list | dict):
-                yield from (unaccented(n) for n in names if isinstance(n, str) and n.isalpha())
+        found = [getattr(provider, name) for name in dir(provider) if name.startswith(part)]
+        names = (
+            name for names in found if isinstance(names, tuple | list | dict) for name in names
+        )
+        lists.update({unaccented(name) for name in names if str(name).isalpha()})
+    return lists
+
+
+def _places() -> set[str]:
+    towns = [town for _, _, town, _, _ in geo.Provider.land_coords]
+    zones = [part for *_, zone in geo.Provider.land_coords for part in zone.split("/")]
+    places = (*towns, *zones, *en_US.Provider.states, *en_US.Provider.countries)
+    return {unaccented(place) for place in places if place.isalpha()}

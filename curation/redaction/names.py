@@ -17,6 +17,8 @@ _IN_CODE = regex.compile(
     r"(?<=[\d_@\\$]|\w[.=])|(?<=/)\p{Ll}|\p{L}++(?:[\d_@=\[]|\((?!\p{Lu})|\.\p{Ll}|://)"
 )
 _TWO_CAPITALS = regex.compile(r"(?:Ma?c|De|Di|Du|La|Le|Van|O)\p{Lu}\p{Ll}+")
+_CODE = regex.compile(r"[={}`]|\w\(| --?[a-z]|\A\s*(?:import|from) [\w.]+(?: import|,|\Z)")
+_INITIALS = regex.compile(r"\b(?!U\. ?[SK])\p{Lu}\. ?\p{Lu}\. \Z")
 _CONTEXT_WORDS = 6
 
 # How sure the model must be, by what is known of the word and how it was written.
@@ -26,13 +28,16 @@ _CAPITALISED = {
     Standing.OFTEN_NAME: 0.5,
     Standing.RARELY_NAME: 0.9,
 }
-_RECASED = {Standing.NAME: 0.6, Standing.UNKNOWN: 0.95, Standing.OFTEN_NAME: 0.95}
+_RECASED = {Standing.NAME: 0.4, Standing.UNKNOWN: 0.95, Standing.OFTEN_NAME: 0.95}
 _BESIDE_A_NAME = 0.4
-_NEVER = 2.0
+_CERTAIN, _NEVER = 0.0, 2.0
 _BEFORE_A_NOUN = frozenset(
     {"a", "an", "the", "my", "your", "his", "her", "our", "their", "this", "that", "i", "you", "we"}
     | {"they", "it", "ll", "please", "can", "will", "could", "would", "not", "t", "of", "in", "no"}
 )
+
+
+_AFTER_A_VERB = _BEFORE_A_NOUN - {"can", "will", "could", "would"} | {"as", "them", "me", "all"}
 
 
 class _Word(NamedTuple):
@@ -48,6 +53,7 @@ class NameSearch:
         self._text = text
         self._lexicon = lexicon
         self._taken = Coverage(len(text), found)
+        self._lacks_capitals = text[1:].replace("I", "").islower() and not _CODE.search(text)
         matches = _WORD.finditer(text) if _TWO_LETTERS.search(text) else ()
         self._words = [_Word(match[0], *match.span()) for match in matches]
         self._needed = {
@@ -62,21 +68,63 @@ class NameSearch:
         return self._words[place].text if 0 <= place < len(self._words) else "\n"
 
     def _chance_needed(self, place: int) -> float:
-        word = self._words[place]
-        standing = self._lexicon.standing(word.text)
-        if standing is Standing.ORDINARY or not word.text[0].isalpha() or not self._is_free(place):
+        word = self._at(place)
+        standing = self._lexicon.standing(word)
+        if standing is Standing.ORDINARY or not word[0].isalpha() or not self._is_free(place):
             return _NEVER
-        if word.text.istitle() or _TWO_CAPITALS.fullmatch(word.text):
-            if standing is Standing.PRODUCT:
-                return 0.9 if self._opens_a_full_name(place) else _NEVER
-            if standing is Standing.RARELY_NAME and self._opens_sentence(place):
-                return 0.9 if self._opens_a_full_name(place) else _NEVER
-            if standing is Standing.UNKNOWN and self._opens_sentence(place):
-                return 0.98 if self._lexicon.is_misspelling(word.text) else 0.5
-            return _CAPITALISED[standing]
-        if word.text.islower() or word.text.isupper():
-            return _RECASED.get(standing, _NEVER) if self._may_recase(place, standing) else _NEVER
+        if self._at(place - 1).lower() in word_lists.PLACE_PREFIXES or self._is_in_code(place):
+            return _NEVER
+        if self._is_certain(place, standing) or self._follows_initials(place):
+            return _CERTAIN
+        if word.istitle() or _TWO_CAPITALS.fullmatch(word):
+            return self._needed_with_capital(place, standing)
+        if (word.islower() or word.isupper()) and self._may_recase(place, standing):
+            return _RECASED[standing]
         return _NEVER
+
+    def _follows_initials(self, place: int) -> bool:
+        start = self._words[place].start
+        is_surname = self._at(place).istitle() and not self._lexicon.is_usual(self._at(place))
+        return is_surname and bool(_INITIALS.search(self._text, max(start - 8, 0), start))
+
+    def _needed_with_capital(self, place: int, standing: Standing) -> float:
+        word, opens = self._at(place), self._opens_sentence(place)
+        if standing is Standing.OFTEN_NAME and opens and self._at(place + 1) in _AFTER_A_VERB:
+            return _NEVER
+        if standing is Standing.PRODUCT or (standing is Standing.RARELY_NAME and opens):
+            return 0.9 if self._opens_a_full_name(place) else _NEVER
+        if self._lexicon.is_place(word):
+            return 0.6 if standing is not Standing.UNKNOWN else _NEVER
+        if standing is Standing.UNKNOWN and self._lexicon.is_misspelling(word):
+            return 0.98 if opens else 0.8
+        if standing is Standing.RARELY_NAME and not self._lexicon.is_usual(word):
+            return 0.6
+        return _CAPITALISED[standing]
+
+    def _is_certain(self, place: int, standing: Standing) -> bool:
+        """The model learnt from news, and misses even "Yes John". The lists settle plain cases."""
+        before, word, after = self._at(place - 1), self._at(place), self._at(place + 1)
+        if before.lower() in ("the", "a", "an") or not self._lexicon.is_given_name(word):
+            return False
+        if self._lexicon.is_surely_given_name(word):
+            return word.istitle() or len(word) > 3 or self._is_name_like(after)
+        is_name = standing is Standing.NAME and not self._lexicon.is_place(word)
+        if not word.istitle():
+            return is_name and self._lacks_capitals and len(word) > 4 and len(self._words) > 1
+        if after.istitle():
+            is_surname = self._is_name_like(after) and self._lexicon.is_family_name(after)
+            return is_surname and not self._lexicon.is_place(after)
+        is_month = word in ("April", "May", "June", "August", "Jan", "Jun", "Summer", "Autumn")
+        stands_out = before.islower() and not after[0].isdigit()
+        return standing is Standing.OFTEN_NAME and stands_out and not is_month
+
+    def _is_in_code(self, place: int) -> bool:
+        word, start, end = self._words[place]
+        if word.istitle():
+            return False
+        before = self._text[max(start - 30, 0) : start].rpartition("\n")[2]
+        line = before + self._text[start : end + 30].partition("\n")[0]
+        return bool(_CODE.search(line))
 
     def _is_free(self, place: int) -> bool:
         _, start, end = self._words[place]
@@ -89,22 +137,23 @@ class NameSearch:
     def _may_recase(self, place: int, standing: Standing) -> bool:
         """Whether a word without the usual capital is worth showing to the model with one."""
         word, following = self._at(place), self._at(place + 1)
-        if len(word) < 3:
+        if len(word) < 3 or len(self._words) == 1 or self._lexicon.is_place(word):
             return False
         if standing is Standing.NAME:
             return len(word) > 3 or word.islower() or self._is_name_like(following)
         if standing is Standing.OFTEN_NAME:
             is_noun = self._at(place - 1).lower() in _BEFORE_A_NOUN
             return not is_noun and (
-                self._is_name_like(following) or not self._lexicon.is_usual(word)
+                (self._is_name_like(following) and following.islower() == word.islower())
+                or not self._lexicon.is_usual(word)
             )
         if standing is not Standing.UNKNOWN or not 4 <= len(word) <= 20:
             return False
         if word.isupper():
             return following.isupper() and self._is_name_like(following)
-        return self._at(
-            place - 1
-        ).lower() not in _BEFORE_A_NOUN and not self._lexicon.is_misspelling(word)
+        # Where people use capitals, a strange word without one is a term of their trade.
+        is_noun = self._at(place - 1).lower() in _BEFORE_A_NOUN
+        return self._lacks_capitals and not is_noun and not self._lexicon.is_misspelling(word)
 
     def _is_name_like(self, word: str) -> bool:
         unusual = self._lexicon.standing(word) in (Standing.NAME, Standing.UNKNOWN)
@@ -122,7 +171,7 @@ class NameSearch:
     def _choose_windows(self) -> Iterator[range]:
         """Stretches within a sentence. They overlap, so a long one loses no name at a cut."""
         window = range(0)
-        for place in self._needed:
+        for place in filter(self._needs_the_model, self._needed):
             start = stop = place
             while place - start < _CONTEXT_WORDS and not self._ends_sentence(start - 1):
                 start -= 1
@@ -136,6 +185,11 @@ class NameSearch:
             window = range(start, stop)
         if window:
             yield window
+
+    def _needs_the_model(self, place: int) -> bool:
+        if self._needed[place] == _CERTAIN:
+            return False
+        return not (self._needed.get(place - 1) == _CERTAIN and self._is_name_like(self._at(place)))
 
     def _as_read(self, place: int) -> str:
         word = self._at(place)
@@ -151,7 +205,7 @@ class NameSearch:
         return word
 
     def _is_surname(self, place: int) -> bool:
-        is_listed = self._lexicon.is_family_name(self._at(place))
+        is_listed = self._at(place).lower() in word_lists.WORDS_AND_SURNAMES
         return is_listed and self._lexicon.is_given_name(self._at(place - 1))
 
     def names(self, chances: Mapping[Passage, list[float]]) -> list[Finding]:
@@ -161,7 +215,7 @@ class NameSearch:
                 chance[place] = max(value, chance.get(place, 0))
         found, last = [], -1
         for place, needed in self._needed.items():
-            if place > last and chance[place] >= needed:
+            if place > last and chance.get(place, 0) >= needed:
                 first, last = self._reach(place, -1, chance), self._reach(place, 1, chance)
                 if not self._names_a_place(last):
                     found.append(Finding("PERSON", self._words[first].start, self._words[last].end))
@@ -200,14 +254,34 @@ class NameSearch:
 
     def _continues_name(self, place: int, step: int, chance: float) -> bool:
         word = self._at(place)
-        if not self._as_read(place)[0].isupper() or not self._is_free(place):
+        is_after_particle = step > 0 and self._at(place - 1) in word_lists.PARTICLES
+        if not self._is_free(place) or not (
+            word[0].isupper() or self._may_follow_lower(place, step)
+        ):
             return False
         if word.lower() in word_lists.NEVER_NAMES or word.lower() in word_lists.PLACE_WORDS:
             return False
         if len(word) == 1:
-            return step < 0 and chance >= _BESIDE_A_NAME
+            is_initial = self._at(place + 1) == "." and word.isupper()
+            return step < 0 and (is_initial or chance >= _BESIDE_A_NAME)
         standing = self._lexicon.standing(word)
         if standing is Standing.ORDINARY:
             is_usual = self._lexicon.is_usual(word)
-            return chance >= 0.9 and (not is_usual or (step > 0 and word.istitle()))
-        return chance >= _BESIDE_A_NAME or self._is_name_like(word)
+            is_likely = chance >= 0.9 and (not is_usual or (step > 0 and word.istitle()))
+            is_rare = not is_usual and step > 0 and self._needed.get(place - 1) == _CERTAIN
+            return is_likely or is_after_particle or (is_rare and word.istitle())
+        if self._is_name_like(word):
+            return chance >= _BESIDE_A_NAME or not self._lexicon.is_place(word)
+        is_listed = self._lexicon.is_family_name(word) or not self._lexicon.is_usual(word)
+        is_surname = step > 0 and is_listed
+        return chance >= _BESIDE_A_NAME or is_surname or (step < 0 and self._is_first_name(place))
+
+    def _may_follow_lower(self, place: int, step: int) -> bool:
+        if self._as_read(place)[0].isupper():
+            return True
+        word = self._at(place)
+        is_unusual = self._is_name_like(word) and not self._lexicon.is_misspelling(word)
+        return self._lacks_capitals and step > 0 and is_unusual
+
+    def _is_first_name(self, place: int) -> bool:
+        return self._lexicon.is_given_name(self._at(place)) and not self._opens_sentence(place)

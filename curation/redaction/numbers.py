@@ -67,7 +67,9 @@ def find(text: str) -> Iterator[Finding]:
     if len(text) < 7 or not _ENOUGH_DIGITS.search(text):
         return
     for found in _CARD.finditer(text):
+        # A mistyped number in a card's grouping is still nearly the card's number.
         is_grouped = not found[0].isdigit() and not _DATE_OR_FIGURE.fullmatch(found[0])
+        is_grouped = is_grouped and not text.endswith("_", 0, found.start())
         if not is_of_a_thing(text, found.start()) and (is_grouped or checksums.is_card(found[0])):
             yield Finding("CARD", *found.span())
     yield from _ibans(text)
@@ -99,6 +101,9 @@ def _phones(text: str) -> Iterator[Finding]:
         is_cued = _OF_A_CALL.search(text, max(start - 50, 0), start) or _OF_A_LINE.match(
             text, found.end()
         )
+        is_plain = "+" in number or _NORTH_AMERICAN.fullmatch(number)
+        if not is_plain and text.endswith("_", 0, start):
+            continue
         if _is_phone(number, bool(is_cued)):
             yield Finding("PHONE", start, found.end())
         elif sum(map(str.isdigit, number)) > 15:
@@ -106,7 +111,7 @@ def _phones(text: str) -> Iterator[Finding]:
 
 
 def _phones_in_a_row(digits: str, offset: int) -> Iterator[Finding]:
-    if digits[0] in "+0":
+    if digits[0] in "+0" and " " in digits and not _DATE_OR_FIGURE.fullmatch(digits):
         for region in _TRUNK_REGIONS:
             for found in phonenumbers.PhoneNumberMatcher(digits, region):
                 yield Finding("PHONE", offset + found.start, offset + found.end)
@@ -123,6 +128,8 @@ def _is_phone(number: str, is_cued: bool) -> bool:
         return False
     if is_cued or _NORTH_AMERICAN.fullmatch(number):
         return True
+    if any(len(group) == 1 for group in groups[1:]) or digits in "01234567890":
+        return False
     if len(groups) == 1:
         return digits[0] == "0" and len(digits) >= 10 and _is_dialled_somewhere(digits)
     if digits[0] == "0" or number[0] == "(":
@@ -133,7 +140,7 @@ def _is_phone(number: str, is_cued: bool) -> bool:
         9 <= len(digits) <= 12
         and has_long_group
         and not is_sum
-        and (len(groups) > 2 or " " in number)
+        and (" " in number or (len(groups) > 2 and max(map(len, groups)) <= 4))
     )
 
 

@@ -1,6 +1,6 @@
 """The one way from raw text to text that may be stored."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from curation.errors import GoldsiftError, RedactionFailed
@@ -21,6 +21,7 @@ from curation.redaction.name_model import shared_model
 
 _Result = TypeVar("_Result")
 _MOST_ROUNDS = 12
+_SCANNED = 500
 
 
 class Redactor:
@@ -69,16 +70,22 @@ class Redactor:
 
     def scan(self, text: str) -> list[Finding]:
         """What a redaction would replace, in order. Placeholders are not findings."""
-        return _closed(lambda: self._scan(text))
+        return self.scan_many([text])[0]
 
-    def _scan(self, text: str) -> list[Finding]:
-        draft = Draft([Text(text)], self._lexicon, self._rules)
-        (found,) = draft.findings(self._detector.find(draft.queries()))
-        return [
-            Finding(kind, *piece.view.source_span(start, end))
-            for piece, findings in found
-            for kind, start, end in findings
-        ]
+    def scan_many(self, texts: Sequence[str]) -> list[list[Finding]]:
+        """As `scan` for each text on its own, with the model run in batches."""
+        batches = (texts[start : start + _SCANNED] for start in range(0, len(texts), _SCANNED))
+        return _closed(lambda: [found for batch in batches for found in self._scan(batch)])
+
+    def _scan(self, texts: Sequence[str]) -> Iterator[list[Finding]]:
+        drafts = [Draft([Text(text)], self._lexicon, self._rules) for text in texts]
+        detected = self._detector.find(query for draft in drafts for query in draft.queries())
+        for draft in drafts:
+            yield [
+                Finding(kind, *piece.view.source_span(start, end))
+                for piece, findings in draft.findings(detected)[0]
+                for kind, start, end in findings
+            ]
 
     def _rewrite(self, texts: Sequence[Text], after: Sequence[Text] = ()) -> list[str]:
         draft = Draft(texts, self._lexicon, self._rules, after=after)

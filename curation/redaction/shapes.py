@@ -51,7 +51,7 @@ _IP = re.compile(
 _HARDWARE_ADDRESS = re.compile(r"(?i)(?:[0-9a-f]{2}:){5}[0-9a-f]{2}")
 _OF_A_VERSION = re.compile(r"(?i)(?:version|ver\.?|release|build|section|firmware|==)[ :]{0,2}\Z")
 
-_HANDLE = re.compile(r"(?<![\w@/.])@([A-Za-z][\w.]{1,30}\w)(?![\w(/-]|\.\w)")
+_HANDLE = re.compile(r"(?<![\w@/.\ufffc])@([A-Za-z][\w.]{1,30}\w)(?![\w(/-]|\.\w)")
 _HOME = re.compile(
     r"(?i)(?:(?<![\w.])/home/|(?-i:/Users/)|:\\{1,2}Users\\{1,2}|linkedin\.com/in/|\bt\.me/"
     r"|\b(?:twitter|x|instagram|facebook|tiktok)\.com/@?|://(?=[\w.-]{1,40}:[^\s/]{1,200}@))"
@@ -118,7 +118,8 @@ def _is_a_host(written: str) -> bool:
 def _user_names(text: str, lexicon: Lexicon) -> Iterator[Finding]:
     for found in _HANDLE.finditer(text) if "@" in text else ():
         words = re.findall(r"[A-Z]?[a-z]+|[^a-z._]+", found[1])
-        if not all(_is_code_word(word, lexicon) for word in words):
+        is_file = found[1].endswith((".json", ".txt", ".csv", ".yaml", ".xml", *_FILE_ENDINGS))
+        if not is_file and not all(_is_code_word(word, lexicon) for word in words):
             yield Finding("USERNAME", *found.span())
     for found in _HOME.finditer(text) if "/" in text or "\\" in text else ():
         if not is_plain_word(found[1], lexicon) and found[1] != "ubuntu":
@@ -133,9 +134,17 @@ def _names_as_identifiers(text: str, lexicon: Lexicon, is_id: bool) -> Iterator[
     """A first name joined to a surname, as in mia_li_3668, jane.doe or AnnaKowalska."""
     for found in (*_IDENTIFIER.finditer(text), *_CAMEL_NAME.finditer(text)):
         given, family, number = found.groups()
-        if not lexicon.is_given_name(given) or not lexicon.is_family_name(family):
+        if not lexicon.is_given_name(given) or text.endswith(".", 0, found.start()):
             continue
-        sure_parts = sum(lexicon.standing(part) is Standing.NAME for part in (given, family))
+        is_rare = lexicon.standing(family) is Standing.UNKNOWN and len(family) > 4
+        is_rare = (
+            is_rare and lexicon.is_surely_given_name(given) and not lexicon.is_misspelling(family)
+        )
+        if not is_rare and not lexicon.is_family_name(family):
+            continue
+        sure_parts = is_rare + sum(
+            lexicon.standing(part) is Standing.NAME for part in (given, family)
+        )
         is_hyphenated = text[found.end(1)] == "-" and not is_id and given.istitle()
         if sure_parts + bool(number) + is_id >= 2 and not is_hyphenated:
             yield Finding("USERNAME", found.start(), found.end(3 if number else 2))

@@ -13,6 +13,7 @@ _CELLS = {
     separator: re.compile(rf'(?:\A|(?<=[{separator}]))(?: ?"[^"]{{0,300}}"|[^{separator}]*)')
     for separator in "|\t;,"
 }
+_HEADING = re.compile(r""" ?"?(?:[\w.'#/-]{1,30}+ ?){0,4}"?""")
 _LONGEST_HEADING = 30
 _DECORATION = ' *`"'
 
@@ -43,7 +44,7 @@ def _in_tables(lines: list[re.Match[str]], separator: str, lexicon: Lexicon) -> 
 
 
 def _headings(cells: list[re.Match[str]], separator: str) -> list[str]:
-    is_prose = separator in ",;" and any(len(cell[0].split()) > 3 for cell in cells)
+    is_prose = separator in ",;" and not all(_HEADING.fullmatch(cell[0]) for cell in cells)
     columns = [] if is_prose else [_cue_of(cell) for cell in cells]
     if "email" in columns or "birth" in columns:
         named = (cell[0].strip(_DECORATION).lower() == "name" for cell in cells)

@@ -26,7 +26,7 @@ TITLES = _words(
 )
 _CHAT = _words(
     """hi hey hello hiya heya ok okay okey yeah yea yep yup nope nah hmm hm um umm uh oh ah aha ugh
-    wow lol haha hahaha omg btw fyi asap pls plz thx ty tho thru gonna wanna gotta kinda sorta dunno
+    gee nan inf wow lol haha hahaha omg btw fyi asap pls plz thx ty tho thru gonna wanna gotta kinda sorta dunno
     lemme gimme im ive ill dont doesnt didnt cant wont isnt wasnt arent couldnt wouldnt shouldnt
     thats whats youre theyre ll ve re don't doesn didn isn wasn aren couldn wouldn shouldn hasn
     hadn weren idk imo np sure sorry bye cheers dear regards alright hola gracias bonjour merci
@@ -39,6 +39,7 @@ _TRADE = _words(
     args len llm login logout lorem ipsum foo bar baz max_tokens metadata num oauth param params pdf
     regex repo sdk signup sql stderr stdin stdout str sudo timestamp todo ui uri url username utf
     uuid webhook wifi xml yaml elif def var val arr idx tmp src env prod promo faq pin iban ssn dob
+    aadhaar nino cvv otp localhost
     visa mastercard amex paypal venmo uber lyft google iphone ipad android linux python java
     javascript github gmail english french german spanish italian chinese japanese american"""
 )
@@ -46,13 +47,26 @@ NEVER_NAMES = FUNCTION_WORDS | _CALENDAR | TITLES | _CHAT | _TRADE
 
 # Ordinary words that, with a capital, are more often a first name than not.
 WORDS_AND_NAMES = _words(
-    """amber angel april art august autumn basil ben bill bob brad brook bud buck carol chad chase
-    cliff clay crystal daisy dale dawn dean dick don drew earl eve faith fern frank gene ginger
-    grace grant guy hazel heather holly hope hunter iris ivy jack jade jan jay jean jimmy josh joy
-    jun june ken kit lance lee lily mark martin mason matt max may melody mike miles nick olive pat
-    patty pearl penny peter poppy ray reed rich rick rob robin rod rose ruby rusty sally sandy
-    scarlet sue summer sunny tom troy victor violet wade will willow"""
+    """amber angel april art august autumn basil bill brook bud buck chase cliff clay crystal daisy
+    dawn dean dick don drew earl eve faith fern frank gene ginger grace grant guy hazel holly hope
+    hunter iris ivy jack jade jan joy jun june kit lance lily mark max may melody miles olive pat
+    patty pearl penny poppy ray reed rich rob rod rose ruby rusty sandy scarlet sue summer sunny
+    violet wade will willow"""
 )
+# The dictionary has these as words too, but in a chat they are names.
+HARDLY_WORDS = _words(
+    """ben billy bob bobby brad carol dale heather jay jean jimmy josh ken lee martin mason matt mike
+    nick peter rick robin sally tom victor"""
+)
+PLACES_AND_NAMES = _words(
+    """adelaide alberta albany alexandria asia augusta austin boston bristol brooklyn carolina chad
+    charlotte chelsea cleveland columbus dakota dallas denver devon florence geneva hamilton houston
+    india israel jordan kent lincoln london madison milan milano nevada orlando oslo paris phoenix
+    regina roma salem santiago savannah sierra sofia sydney troy valencia venice verona victoria
+    vienna virginia wellington york"""
+)
+# Before these, a name belongs to a place: San Diego, Fort Wayne.
+PLACE_PREFIXES = _words("cape fort lake las los mount mt new port saint san santa sao são st")
 
 # Software, assistants, brands and methods that bear a person's name. Alone, they are not people.
 PRODUCTS = _words(
