@@ -1,6 +1,7 @@
 """Judges' verdicts, apart from people's labels. They are only appended."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -47,3 +48,30 @@ def latest_verdicts(
         latest = latest.where(verdicts.c.judge == judge)
     query = sa.select(verdicts).where(verdicts.c.id.in_(latest)).order_by(verdicts.c.id)
     return [Verdict.model_validate(row, from_attributes=True) for row in tx.execute(query)]
+
+
+def answer_counts(
+    tx: Transaction, judge: str, question: str, judge_digest: str | None = None
+) -> dict[str, int]:
+    """How often a judge, or one version of it, has given each answer to a question."""
+    query = sa.select(verdicts.c.answer, sa.func.count()).filter_by(judge=judge, question=question)
+    if judge_digest is not None:
+        query = query.where(verdicts.c.judge_digest == judge_digest)
+    return {row[0]: row[1] for row in tx.execute(query.group_by(verdicts.c.answer))}
+
+
+class Coverage(NamedTuple):
+    """How many conversations one version of a judge has a verdict for, on one wording."""
+
+    judge: str
+    judge_digest: str
+    question: str
+    question_digest: str
+    conversations: int
+
+
+def verdict_coverage(tx: Transaction) -> list[Coverage]:
+    """What was judged last comes last."""
+    same = verdicts.c["judge", "judge_digest", "question", "question_digest"]
+    query = sa.select(*same, sa.func.count(verdicts.c.conversation_id.distinct())).group_by(*same)
+    return [Coverage(*row) for row in tx.execute(query.order_by(sa.func.max(verdicts.c.id)))]

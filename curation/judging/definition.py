@@ -1,0 +1,119 @@
+"""A judge as its TOML file defines it."""
+
+from typing import Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import ConfigDict, Field, FiniteFloat, JsonValue, field_validator, model_validator
+
+from curation.model.digests import digest_of
+from curation.model.record import Record
+from curation.model.rubric import KEY_PATTERN
+from curation.model.toml_text import parse_toml
+
+Provider = Literal["openai", "anthropic", "python"]
+
+MOST_EXAMPLES = 20
+# `request` may not set these: the version and the cost cap rest on them.
+_OWN_REQUEST_FIELDS = {"model", "messages", "system", "stream", "n", "temperature", "max_tokens"}
+
+
+class JudgeExample(Record):
+    """A stored conversation of the dev split, and the right answer for it."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    conversation: str
+    answer: str
+
+
+class Prices(Record):
+    """US dollars for a million tokens."""
+
+    input: FiniteFloat = Field(ge=0)
+    output: FiniteFloat = Field(ge=0)
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float:
+        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+
+
+class JudgeDefinition(Record):
+    rubric: str = Field(default="default", pattern=KEY_PATTERN)
+    question: str = Field(pattern=KEY_PATTERN)
+    provider: Provider
+    model: str = Field(min_length=1, max_length=200)
+    base_url: str | None = None
+    api_key_env: str | None = None
+    function: str | None = None
+    temperature: FiniteFloat | None = Field(default=None, ge=0, le=2)
+    max_output_tokens: int = Field(default=1024, ge=1, le=128_000)
+    context_tokens: int | None = Field(default=None, ge=1)
+    structured_output: bool = True
+    prompt: str = ""
+    examples: tuple[JudgeExample, ...] = Field(default=(), max_length=MOST_EXAMPLES)
+    request: dict[str, JsonValue] = Field(default_factory=dict)
+    prices: Prices | None = None
+
+    @field_validator("provider", mode="before")
+    @classmethod
+    def _in_any_case(cls, provider: object) -> object:
+        return provider.strip().lower() if isinstance(provider, str) else provider
+
+    @field_validator("prompt")
+    @classmethod
+    def _without_outer_space(cls, prompt: str) -> str:
+        return prompt.strip()
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_an_address(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url := url.strip())
+        if parts.username or parts.password or parts.query or parts.fragment:
+            raise ValueError("an address holds no password and no ?query; see api_key_env")
+        try:
+            usable = parts.hostname and parts.port != 0 and url.isprintable()
+        except ValueError:
+            usable = False
+        if parts.scheme not in ("http", "https") or not usable:
+            raise ValueError("this should be an address such as http://localhost:11434/v1")
+        return url.rstrip("/")
+
+    @field_validator("api_key_env")
+    @classmethod
+    def _names_a_variable(cls, name: str | None) -> str | None:
+        if name is not None and not (name.isascii() and name.isidentifier() and name.isupper()):
+            raise ValueError("write the variable's name, such as MY_JUDGE_KEY, and never the key")
+        return name
+
+    @field_validator("request")
+    @classmethod
+    def _adds_and_replaces_nothing(cls, request: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if taken := request.keys() & (_OWN_REQUEST_FIELDS | {"max_completion_tokens"}):
+            raise ValueError(f"{min(taken)} is set by the judge itself")
+        digest_of(request)  # Refuses nan and inf, which TOML has and JSON has not.
+        return request
+
+    @model_validator(mode="after")
+    def _fields_fit_together(self) -> Self:
+        if (self.provider == "python") != (self.function is not None):
+            raise ValueError('provider = "python" and function = "module:name" go together')
+        if self.function is not None:
+            module, _, name = self.function.partition(":")
+            if not all(step.isidentifier() for step in (*module.split("."), name)):
+                raise ValueError('function should look like "my_judges:grounded"')
+        if len({each.conversation for each in self.examples}) < len(self.examples):
+            raise ValueError("a conversation can be an example only once")
+        return self
+
+    def digest(self) -> str:
+        """Identify the version. Prices and the key's variable change no answer, so are left out."""
+        model = [self.provider, self.model, self.base_url, self.function, self.temperature]
+        limits = [self.max_output_tokens, self.context_tokens, self.structured_output]
+        examples = [[each.conversation, each.answer] for each in self.examples]
+        asked = [self.rubric, self.question.casefold(), self.prompt, examples]
+        return digest_of([model, limits, self.request, asked])[:16]
+
+
+def parse_judge(data: bytes, *, where: str) -> JudgeDefinition:
+    return JudgeDefinition.checked(parse_toml(data, where=where), where=where)

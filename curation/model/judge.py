@@ -1,0 +1,96 @@
+"""Judges' versions, and how a judge's answer becomes a pass or a fail."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Literal
+
+from pydantic import AwareDatetime, JsonValue
+
+from curation.model.answers import RESERVED_ANSWERS
+from curation.model.record import Record
+from curation.model.rubric import Question
+
+# "undecided" is not applicable, cannot tell, skipped, or any answer where no option passes.
+Outcome = Literal["pass", "fail", "error", "undecided"]
+
+USUAL_THRESHOLD = 0.5
+_NUMBER = re.compile(r"[-+]?(\d{1,20}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,3})?", re.ASCII)
+
+
+class JudgeVersion(Record):
+    """One state of a judge. Verdicts name it by `digest`. An imported one has no definition."""
+
+    judge: str
+    version: int
+    digest: str
+    label: str = ""
+    definition: dict[str, JsonValue] | None = None
+    simulated: bool = False
+    created_by: str
+    created_at: AwareDatetime
+
+    @property
+    def imported(self) -> bool:
+        return self.definition is None
+
+
+class Scoring(Record):
+    """How one judge's answers to one question are read.
+
+    A `numeric` judge gives scores, which pass from `threshold` up. Until a curator has `chosen`
+    one, scores from 0 to 1 pass from 0.5, and scores on any other range cannot be read.
+    """
+
+    question: Question
+    numeric: bool = False
+    threshold: float | None = None
+    chosen: bool = False
+
+    @property
+    def lacks_threshold(self) -> bool:
+        return self.numeric and self.threshold is None
+
+    def outcome(self, answer: str) -> Outcome:
+        score = score_in(answer)
+        if self.numeric and score is not None:
+            if self.threshold is None:
+                return "error"
+            return "pass" if score >= self.threshold else "fail"
+        option = self.question.option_spelled(answer)
+        if option is None or option == "error":
+            return "error"
+        passes = self.question.passes(option)
+        return "undecided" if passes is None else "pass" if passes else "fail"
+
+
+def score_in(answer: str) -> float | None:
+    """The finite number that an answer spells."""
+    score = float(answer) if _NUMBER.fullmatch(answer) else math.nan
+    return score if math.isfinite(score) else None
+
+
+def scoring_for(question: Question, given: Mapping[str, int], chosen: float | None) -> Scoring:
+    """`given` counts how often the judge gave each answer."""
+    if chosen is not None:
+        return Scoring(question=question, numeric=True, threshold=chosen, chosen=True)
+    if not _are_scores(question, given):
+        return Scoring(question=question)
+    scores = [score for answer in given if (score := score_in(answer)) is not None]
+    in_unit_range = min(scores) >= 0 and max(scores) <= 1
+    return Scoring(
+        question=question, numeric=True, threshold=USUAL_THRESHOLD if in_unit_range else None
+    )
+
+
+def _are_scores(question: Question, given: Mapping[str, int]) -> bool:
+    """On a scale of 1 to 4, a 1.0 among fractions is a score, and a stray 7 is a mistake."""
+    answered = {answer: n for answer, n in given.items() if answer not in RESERVED_ANSWERS}
+    outside = {
+        answer: score
+        for answer in answered
+        if (score := score_in(answer)) is not None and question.option_spelled(answer) is None
+    }
+    share = sum(answered[answer] for answer in outside) / max(1, sum(answered.values()))
+    fractions = sum(not score.is_integer() for score in outside.values())
+    return share > 0.25 or (fractions > 2 and share > 0.05)

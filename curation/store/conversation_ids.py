@@ -1,0 +1,31 @@
+"""Finding stored conversations by the ids that other systems know them under."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from curation.store.conversations import conversations
+from curation.store.schema import Transaction, batches
+
+
+class StoredId(NamedTuple):
+    id: str
+    source: str
+    source_id_hash: str | None
+    output_hash: str | None
+
+
+def stored_ids(
+    tx: Transaction, ids: Collection[str], source_id_hashes: Collection[str]
+) -> list[StoredId]:
+    """The conversations that have one of these ids, or had one of these ids in their source."""
+    query = sa.select(*conversations.c[StoredId._fields])
+    wanted = ((conversations.c.id, ids), (conversations.c.source_id_hash, source_id_hashes))
+    found = (
+        StoredId(*row)
+        for column, values in wanted
+        for batch in batches(values)
+        for row in tx.execute(query.where(column.in_(batch)))
+    )
+    return list(dict.fromkeys(found))

@@ -1,0 +1,165 @@
+"""The workspace's judges, defined or imported: their versions, and how their answers are read."""
+
+import math
+from collections import defaultdict
+from pathlib import Path
+
+from curation.errors import BadInput, GoldsiftError, NotFound
+from curation.judging.definition import JudgeDefinition
+from curation.model.judge import JudgeVersion, Scoring, scoring_for
+from curation.model.people import name_key
+from curation.model.record import Record
+from curation.model.rubric import Question
+from curation.store.conversations import provenance_of
+from curation.store.judges import (
+    append_threshold,
+    chosen_threshold,
+    judge_history,
+    recorded_judge_name,
+)
+from curation.store.people import register_person
+from curation.store.schema import Transaction
+from curation.store.verdicts import Coverage, answer_counts, verdict_coverage
+from curation.workspace.context import Context, needs
+from curation.workspace.exposure import note_exposure
+from curation.workspace.judge_files import judge_files, read_judge, record_definition
+
+
+class JudgeSummary(Record):
+    """`current` is the version that its file now defines, or else its newest.
+
+    `definition` is None where it has no file, or one with a `problem`. `verdicts` counts by version
+    digest, and `thresholds` holds what curators chose, by question.
+    """
+
+    name: str
+    versions: tuple[JudgeVersion, ...]
+    current: JudgeVersion | None
+    definition: JudgeDefinition | None
+    problem: str | None
+    simulated: bool
+    questions: tuple[str, ...]
+    verdicts: dict[str, int]
+    thresholds: dict[str, float]
+
+
+@needs("curator")
+def list_judges(context: Context) -> list[JudgeSummary]:
+    """By name. A file that was edited since it was last seen is recorded as a new version."""
+    files = judge_files(context)
+    read = {key: _read_or_problem(file) for key, file in files.items()}
+    _record_edits(context, {files[key].stem: each for key, each in read.items()})
+    with context.database.reading() as tx:
+        versions, coverage = defaultdict(list), defaultdict(list)
+        for version in judge_history(tx):
+            versions[name_key(version.judge)].append(version)
+        for covered in verdict_coverage(tx):
+            coverage[name_key(covered.judge)].append(covered)
+        names = {key: file.stem for key, file in files.items()}
+        names |= {key: history[0].judge for key, history in versions.items()}
+        return [
+            _summary(tx, names[key], versions[key], read.get(key), coverage[key])
+            for key in sorted(names)
+        ]
+
+
+@needs("curator")
+def describe_judge(context: Context, name: str) -> JudgeSummary:
+    for judge in list_judges(context):
+        if name_key(judge.name) == name_key(name):
+            return judge
+    raise _no_such_judge(name)
+
+
+@needs("curator")
+def show_judge(context: Context, name: str) -> JudgeSummary:
+    """For a screen that shows the definition, whose examples give away the team's answers."""
+    judge = describe_judge(context, name)
+    with context.database.reading() as tx:
+        examples = judge.definition.examples if judge.definition else ()
+        shown = provenance_of(tx, [each.conversation for each in examples])
+    note_exposure(context, shown)
+    return judge
+
+
+@needs("curator")
+def set_threshold(context: Context, judge: str, question: str, threshold: float | None) -> None:
+    """Scores from `threshold` up pass. None takes the choice back."""
+    if threshold is not None and not math.isfinite(threshold):
+        raise BadInput("A threshold is a number, such as 0.5.")
+    summary = describe_judge(context, judge)
+    key = next((each for each in summary.questions if each.casefold() == question.casefold()), None)
+    if key is None:
+        answered = ", ".join(summary.questions) or "none"
+        raise NotFound(f"'{summary.name}' does not answer '{question}'. It answers: {answered}.")
+    with context.database.writing() as tx:
+        by = register_person(tx, context.actor)
+        append_threshold(tx, summary.name, key, threshold, by=by, at=context.now())
+
+
+def scoring_of(
+    tx: Transaction, judge: str, question: Question, judge_digest: str | None = None
+) -> Scoring:
+    """`scoring_of(...).outcome(verdict.answer)` says whether a verdict passes, fails or errored."""
+    judge = recorded_judge_name(tx, judge)
+    given = answer_counts(tx, judge, question.key, judge_digest)
+    return scoring_for(question, given, chosen_threshold(tx, judge, question.key))
+
+
+def numbered_version(tx: Transaction, judge: str, version: int | None) -> JudgeVersion:
+    """The newest, where no number is given."""
+    history = judge_history(tx, judge)
+    if not history:
+        raise _no_such_judge(judge)
+    if version is not None and not 1 <= version <= len(history):
+        raise NotFound(f"'{judge}' has no version {version}. Its newest is {len(history)}.")
+    return history[(version or len(history)) - 1]
+
+
+def _no_such_judge(name: str) -> NotFound:
+    return NotFound(f"There is no judge named '{name}'. `goldsift judge list` shows them.")
+
+
+def _read_or_problem(file: Path) -> JudgeDefinition | str:
+    try:
+        return read_judge(file)
+    except (GoldsiftError, OSError) as error:
+        return str(error)
+
+
+def _record_edits(context: Context, read: dict[str, JudgeDefinition | str]) -> None:
+    with context.database.reading() as tx:
+        known = {(name_key(each.judge), each.digest) for each in judge_history(tx)}
+    for name, definition in read.items():
+        if not isinstance(definition, str) and (name_key(name), definition.digest()) not in known:
+            with context.database.writing() as tx:
+                record_definition(context, tx, name, definition)
+
+
+def _summary(
+    tx: Transaction,
+    name: str,
+    versions: list[JudgeVersion],
+    read: JudgeDefinition | str | None,
+    coverage: list[Coverage],
+) -> JudgeSummary:
+    definition = read if isinstance(read, JudgeDefinition) else None
+    current = [each for each in versions if not definition or each.digest == definition.digest()]
+    questions = [each.question for each in coverage] + ([definition.question] if definition else [])
+    verdicts = dict.fromkeys((each.digest for each in versions), 0)
+    for covered in coverage:
+        verdicts[covered.judge_digest] = (
+            verdicts.get(covered.judge_digest, 0) + covered.conversations
+        )
+    chosen = {key: chosen_threshold(tx, name, key) for key in questions}
+    return JudgeSummary(
+        name=name,
+        versions=tuple(versions),
+        current=current[-1] if current else None,
+        definition=definition,
+        problem=read if isinstance(read, str) else None,
+        simulated=any(each.simulated for each in versions),
+        questions=tuple(sorted(set(questions))),
+        verdicts=verdicts,
+        thresholds={key: value for key, value in chosen.items() if value is not None},
+    )
