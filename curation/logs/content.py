@@ -38,12 +38,16 @@ class Content:
 def read_content(value: Any) -> Content:
     content = Content()
     blocks = value if isinstance(value, list) else [value]
-    if any(map(_kind_of, blocks)) or all(isinstance(block, str) for block in blocks):
+    if holds_blocks(blocks) or all(isinstance(block, str) for block in blocks):
         for block in blocks:
             _add_block(content, block)
     else:
         content.texts.append(as_text(value))
     return content
+
+
+def holds_blocks(values: list[Any]) -> bool:
+    return any(map(_kind_of, values))
 
 
 def text_in(value: Any) -> str:

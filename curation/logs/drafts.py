@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
@@ -15,8 +15,10 @@ from curation.logs.times import parse_time
 from curation.logs.values import identifier
 from curation.model.conversation import LoggedScore, RawConversation, Rejection
 
+T = TypeVar("T")
+
 # What reading raises when a record holds, say, a number where its format has a list.
-WRONG_SHAPE = (TypeError, AttributeError, KeyError, IndexError, RecursionError)
+WRONG_SHAPE = (TypeError, AttributeError, KeyError, IndexError, ValueError, RecursionError)
 
 _validate = RawConversation.__pydantic_validator__.validate_python
 
@@ -37,32 +39,44 @@ class Draft:
 
 
 Found = tuple[Entry, Draft] | Rejection
-# The records of all files of one format. Each call starts a new pass over them.
-Passes = Callable[[], Iterable[Entry | Rejection]]
+# The values of `--map`, as pairs of a field and its path.
+Paths = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Records:
+    """The records of files that are read together. Each call of `entries` starts a new pass."""
+
+    entries: Callable[[], Iterable[Entry | Rejection]]
+    paths: Paths = ()
 
 
 @dataclass(frozen=True)
 class LogFormat:
-    """A format has `convert` if one record is one conversation, and `join` if it takes more.
+    """A format has `convert` if a record is a conversation, and `join` if one takes several.
 
-    Files whose formats share a `join` are read together.
+    Files whose formats have the same `join` are read together.
     """
 
     name: str
     recognises: Callable[[dict[str, Any]], bool]
     convert: Callable[[dict[str, Any]], Draft] | None = None
-    join: Callable[[Passes], Iterator[Found]] | None = None
-    # The records inside a record that holds many, such as a report or a batch of spans.
-    unpack: Callable[[dict[str, Any]], Iterable[dict[str, Any]]] | None = None
+    join: Callable[[Records], Iterator[Found]] | None = None
+    # The records to convert, where they stand inside a report.
+    unpack: Callable[[dict[str, Any]], list[dict[str, Any]]] | None = None
 
 
-def attempt(entry: Entry, convert: Callable[[Any], Draft], value: Any) -> Found:
+def attempt(entry: Entry, read: Callable[[Any], T], value: Any) -> tuple[Entry, T] | Rejection:
     try:
-        return entry, convert(value)
-    except Unreadable as cause:
-        return entry.rejected(cause)
-    except WRONG_SHAPE:
-        return entry.rejected("a field does not have the shape that its format gives it")
+        return entry, read(value)
+    except (Unreadable, *WRONG_SHAPE) as error:
+        return rejection_for(entry, error)
+
+
+def rejection_for(entry: Entry, error: Exception) -> Rejection:
+    if isinstance(error, Unreadable):
+        return entry.rejected(error)
+    return entry.rejected("a field does not have the shape that its format gives it")
 
 
 def logged_score(

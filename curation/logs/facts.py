@@ -1,12 +1,14 @@
 """Metadata, and the facts of a call under the keys that `RawConversation` names."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from curation.logs.json_values import as_text
-from curation.logs.names import first, keys_named, usual
+from curation.logs.names import first, keys_named, plain_name, usual
 from curation.logs.values import identifier, number
+from curation.model.conversation import LoggedScore
 
 THREAD_NAMES = usual("thread_id session_id conversation_id")
 SUBJECT_NAMES = usual("user_id end_user_id end_user")
@@ -25,6 +27,7 @@ _FACT_NAMES = {
     "error": usual("error error_message exception"),
     "feedback": usual("feedback user_feedback thumbs"),
 }
+_USER_FEEDBACK = usual("feedback user_feedback user_score user_rating thumbs thumbs_up user_thumbs")
 _SECONDS = usual("latency_s latency_sec latency_seconds duration_s duration_seconds")
 _CUT_OFF = frozenset(
     {"max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
@@ -175,6 +178,13 @@ def error_text(error: Any) -> str | None:
         if error
         else None
     )
+
+
+def feedback_in(scores: Sequence[LoggedScore]) -> dict[str, Any]:
+    """Tracing tools keep an end user's thumb among their scores."""
+    given = [score.answer for score in scores if plain_name(score.question) in _USER_FEEDBACK]
+    amount = number(given[-1]) if given else None
+    return {"feedback": given[-1] if amount is None else amount} if given else {}
 
 
 def summed(calls: list[dict[str, Any]]) -> dict[str, Any]:

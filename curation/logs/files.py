@@ -5,7 +5,7 @@ import gzip
 import io
 import json
 import os
-import zipfile
+import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -15,6 +15,14 @@ from typing import Any, BinaryIO, Self, TextIO
 
 from curation.errors import BadInput
 from curation.logs import limits, object_storage
+
+# Inspect packs its logs with Zstandard, which `zipfile` reads from Python 3.14 on.
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
 
 LOG_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet", ".eval", ".gz")
 _BLOCK = 256 * 1024
@@ -89,7 +97,7 @@ class InputFile:
                 if sum(member.file_size for member in archive.infolist()) > most:
                     raise _unpacks_too_far(self, most)
                 yield archive
-        except (zipfile.BadZipFile, zlib.error, EOFError):
+        except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, NotImplementedError):
             raise BadInput(f"{self.name} is damaged or cut off. Save or copy it again.") from None
 
     def fingerprint(self) -> str:

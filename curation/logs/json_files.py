@@ -49,9 +49,8 @@ def lines_from(
         if length == limits.LONGEST_LINE and not data.endswith(b"\n"):
             length += skip_line(stream)
             yield Entry(None, name, line, start).rejected(_LINE_TOO_LONG)
-        elif length > 16 or data.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\x1a"):
-            if not data.isspace():
-                yield _parsed(data, name, line, start)
+        elif data.startswith(b"{") or data.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\0\x1a"):
+            yield _parsed(data, name, line, start)
         start += length
         line += 1
 

@@ -60,6 +60,10 @@ class ReadOptions:
             raise BadInput("--map takes either messages or input, not both.")
 
     @property
+    def paths(self) -> tuple[tuple[str, str], ...]:
+        return tuple(self.mapping.items())
+
+    @property
     def maps_text(self) -> bool:
         """Whether the user has said where the conversation itself is."""
         return not {"messages", "input", "output"}.isdisjoint(self.mapping)

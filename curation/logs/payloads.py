@@ -110,6 +110,16 @@ def _is_choice(value: Any) -> bool:
     return isinstance(value, dict) and not {"message", "content", "text"}.isdisjoint(value)
 
 
+def streamed_events(response: Any) -> list[dict[str, Any]]:
+    """The events of a streamed response, logged as a list or as the text that was sent."""
+    if isinstance(response, str) and response.startswith(("data:", "event:")):
+        lines = (line for line in response.split("\n") if line.startswith("data:"))
+        response = [decoded(line.removeprefix("data:")) for line in lines]
+    return (
+        [each for each in response if isinstance(each, dict)] if isinstance(response, list) else []
+    )
+
+
 def asked(value: Any) -> list[Turn]:
     """Messages if the value holds some, and otherwise the value as what the user said."""
     if value is None or value == "":

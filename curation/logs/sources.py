@@ -6,14 +6,15 @@ from itertools import islice
 from typing import Any, cast
 
 from curation.errors import BadInput
-from curation.logs.drafts import LogFormat, attempt
-from curation.logs.entries import Entry, Unreadable
+from curation.logs.conversion import MAPPED_FORMATS, drafts_of
+from curation.logs.drafts import LogFormat, Records
+from curation.logs.entries import Entry
 from curation.logs.file_kinds import FileKind, kind_of
 from curation.logs.files import InputFile
-from curation.logs.formats import chat
+from curation.logs.formats import chat, inspect_logs
 from curation.logs.formats.registry import FORMATS, format_of
 from curation.logs.messages import are_messages
-from curation.logs.names import field_names, looks_like_a_field
+from curation.logs.names import MISSING, field_names, follow, looks_like_a_field, steps_of
 from curation.logs.options import FILE_KINDS, ReadOptions
 from curation.logs.tables import read_entries
 from curation.model.conversation import Rejection
@@ -53,6 +54,9 @@ class Source:
         return FORMATS[self.format]
 
     def entries(self, options: ReadOptions) -> Iterator[Entry | Rejection]:
+        if self.kind == "zip":
+            yield from inspect_logs.archive_entries(self.file)
+            return
         for entry in read_entries(self.file, self.kind, _HeaderTest(options), options.encoding):
             if self.wrapped and isinstance(entry, Entry) and (inside := _inside(entry.value)):
                 yield from (entry.holding(each, item) for item, each in enumerate(inside, 1))
@@ -66,7 +70,7 @@ class _HeaderTest:
 
     def __call__(self, cells: Sequence[str]) -> bool:
         if self.options.maps_text:
-            return chat.holds_conversation(cells, tuple(self.options.mapping.items()))
+            return chat.holds_conversation(cells, self.options.paths)
         return format_of(dict.fromkeys(cells, "")) is not None
 
 
@@ -75,14 +79,6 @@ def _inside(value: Any) -> list[Any]:
         return value
     lists = (value.get(key) for key in _WRAPPERS) if isinstance(value, dict) else ()
     return next((each for each in lists if each and isinstance(each, list)), [])
-
-
-def as_record(value: Any) -> dict[str, Any]:
-    if isinstance(value, dict):
-        return value
-    if are_messages(value):
-        return {"messages": value}
-    raise Unreadable("it is not a JSON object")
 
 
 def detect(file: InputFile, options: ReadOptions) -> Source:
@@ -94,11 +90,11 @@ def detect(file: InputFile, options: ReadOptions) -> Source:
         if isinstance(entry, Rejection):
             fault = fault or entry
             continue
-        found = _format_for(entry, options)
+        found = format_for(entry, options)
         if isinstance(found, LogFormat):
             return replace(source, format=found.name)
         for inner in _inside(entry.value)[:100]:
-            if isinstance(within := _format_for(entry.holding(inner), options), LogFormat):
+            if isinstance(within := format_for(entry.holding(inner), options), LogFormat):
                 return replace(source, format=within.name, wrapped=True)
         fault = fault or found
         seen += [entry] if len(seen) < 20 else []
@@ -111,20 +107,50 @@ def _kind(file: InputFile, options: ReadOptions) -> FileKind:
     return kind_of(file, options.encoding)
 
 
-def _format_for(entry: Entry, options: ReadOptions) -> LogFormat | Rejection | None:
+def format_for(entry: Entry, options: ReadOptions) -> LogFormat | Rejection | None:
     """The record's format; or why it cannot be read in that format; or None if it has none."""
     if not isinstance(entry.value, dict) and not are_messages(entry.value):
         return None
-    record, paths = as_record(entry.value), tuple(options.mapping.items())
-    chosen = FORMATS.get("chat" if options.maps_text else options.format or "") or format_of(record)
-    if chosen is chat.FORMAT:
-        if not chat.holds_conversation(tuple(record), paths):
-            return None
-        found = attempt(entry, lambda value: chat.convert(value, paths), record)
-        if isinstance(found, Rejection):
-            return found
-        return chosen if found[1].messages else entry.rejected("it has no messages")
-    return chosen
+    record = chat.as_record(entry.value)
+    chosen = FORMATS.get(options.format or "") or format_of(record)
+    if options.maps_text and (chosen is None or chosen.name not in MAPPED_FORMATS):
+        chosen = chat.FORMAT
+    if chosen is None or chosen.name not in MAPPED_FORMATS:
+        return None if _is_wrapper(record, chosen) else chosen
+    if chosen is chat.FORMAT and not chat.holds_conversation(tuple(record), options.paths):
+        return None
+    found = next(drafts_of(Records(lambda: [entry], options.paths), chosen))
+    if isinstance(found, Rejection):
+        return found
+    return chosen if found[1].messages else entry.rejected("it has no messages")
+
+
+def _is_wrapper(record: dict[str, Any], named: LogFormat | None) -> bool:
+    """Whether the format that the user named is that of the records inside this one."""
+    return bool(_inside(record)) and format_of(record) is not named
+
+
+def check_paths(sources: Sequence[Source], options: ReadOptions) -> None:
+    """A mistyped path would otherwise just leave every conversation without that field."""
+    if any(source.format not in ("chat", "sharegpt", "turns") for source in sources):
+        return  # Their paths may lead into metadata that only reading brings together.
+    unseen = dict(options.mapping)
+    seen: list[Entry] = []
+    for source in sources:
+        for entry in islice(source.entries(options), RECORDS_TRIED if unseen else 0):
+            if isinstance(entry, Entry):
+                seen += [entry] if len(seen) < 20 else []
+                unseen = {
+                    name: path
+                    for name, path in unseen.items()
+                    if follow(entry.value, steps_of(path)) is MISSING
+                }
+            if not unseen:
+                return
+    if unseen:
+        name, path = min(unseen.items())
+        fields = _fields_found(sources[0], seen)
+        raise BadInput(f"--map {name}={path}: {sources[0].file.name} has no such field. {fields}")
 
 
 def _no_conversation(source: Source, seen: list[Entry], fault: Rejection | None) -> BadInput:
@@ -135,12 +161,12 @@ def _no_conversation(source: Source, seen: list[Entry], fault: Rejection | None)
     if not seen:
         return BadInput(f"{name} has no conversation in it.{cause}")
     return BadInput(
-        f"{name} has no conversation in it.{cause} {fields_found(source, seen)} Say where the "
+        f"{name} has no conversation in it.{cause} {_fields_found(source, seen)} Say where the "
         "conversation is with --map messages=FIELD, or with --map input=FIELD --map output=FIELD."
     )
 
 
-def fields_found(source: Source, seen: Sequence[Entry]) -> str:
+def _fields_found(source: Source, seen: Sequence[Entry]) -> str:
     records = [entry.value for entry in seen]
     if source.kind in ("csv", "xlsx") and not all(map(looks_like_a_field, records[0])):
         return "Its first row does not look like a header, so add one that names the columns."

@@ -3,16 +3,16 @@
 Fields go by their usual names, or by the paths that `--map` gives.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from curation.logs.content import Turn
-from curation.logs.drafts import Draft, LogFormat, logged_score
+from curation.logs.drafts import Draft, LogFormat, Paths, logged_score
 from curation.logs.entries import Unreadable
-from curation.logs.facts import error_text, response_facts, usage_facts
+from curation.logs.facts import error_text, response_facts, tidy_metadata, usage_facts
 from curation.logs.json_values import as_text, decoded
-from curation.logs.messages import read_messages
+from curation.logs.messages import are_messages, read_messages
 from curation.logs.names import (
     MISSING,
     first,
@@ -35,8 +35,6 @@ from curation.logs.payloads import (
 )
 from curation.logs.times import AmbiguousDate, parse_time
 from curation.model.conversation import LoggedScore
-
-Paths = tuple[tuple[str, str], ...]
 
 MESSAGE_NAMES = usual("messages conversation conversations chat dialog dialogue turns transcript")
 TIME_NAMES = usual("timestamp created_at start_time started_at datetime created time date ts")
@@ -125,6 +123,14 @@ def fields_of(record: dict[str, Any], layout: Layout) -> dict[str, Any]:
     return fields
 
 
+def as_record(value: Any) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return value
+    if are_messages(value):
+        return {"messages": value}
+    raise Unreadable("it is not a JSON object")
+
+
 def convert(record: dict[str, Any], paths: Paths = ()) -> Draft:
     layout = layout_of(tuple(record), paths)
     fields = fields_of(record, layout)
@@ -135,13 +141,29 @@ def convert(record: dict[str, Any], paths: Paths = ()) -> Draft:
             draft = convert(rest, paths)
             draft.metadata.setdefault(layout.keys["messages"], fields["messages"])
             return draft
-    draft = Draft(
-        _messages(fields, layout, record),
-        fields.get("id"),
-        fields.get("timestamp"),
-        fields.get("thread"),
-        fields.get("subject"),
-    )
+    return _draft(_messages(fields, layout, record), record, fields, layout)
+
+
+def describe(record: dict[str, Any], without: Collection[str | None] = ()) -> Draft:
+    """The id, time, metadata and so on of a record whose messages another format reads."""
+    rest = {key: value for key, value in record.items() if key not in without}
+    layout = layout_of(tuple(rest))
+    fields = fields_of(rest, layout)
+    for name in ("messages", "input", "output", "system"):
+        fields.pop(name, None)
+    if "input" in layout.keys and plain_name(layout.keys["input"]) == "user":
+        fields.setdefault("subject", rest[layout.keys["input"]])
+    draft = _draft([], rest, fields, layout)
+    draft.metadata, thread, subject = tidy_metadata(draft.metadata)
+    draft.thread, draft.subject = draft.thread or thread, draft.subject or subject
+    return draft
+
+
+def _draft(
+    messages: list[Turn], record: dict[str, Any], fields: dict[str, Any], layout: Layout
+) -> Draft:
+    get = fields.get
+    draft = Draft(messages, get("id"), get("timestamp"), get("thread"), get("subject"))
     draft.metadata = _metadata(record, fields, layout)
     if layout.has_extras:
         _add_extras(draft, fields, layout)
@@ -247,9 +269,9 @@ def _settle_doubtful(draft: Draft, layout: Layout) -> None:
     """Fields whose names alone do not say what they are."""
     if isinstance(draft.subject, dict):
         draft.subject = first(draft.subject, "id", "user_id", "email")
-    if draft.id is None and "messages" in layout.keys and "id" not in layout.keys:
-        if plain_name(layout.keys.get("thread", "")) in ("conversationid", "chatid"):
-            draft.id = draft.thread
+    is_whole = draft.id is None and draft.messages and "messages" in layout.keys
+    if is_whole and plain_name(layout.keys.get("thread", "")) in ("conversationid", "chatid"):
+        draft.id = draft.thread
     key = layout.keys.get("timestamp")
     if key and plain_name(key) not in _PLAIN_TIMES and not _is_time(draft.timestamp):
         draft.metadata.setdefault(key, draft.timestamp)  # `time` may be a duration.

@@ -1,12 +1,47 @@
 """Every format, in the order in which they are tried. The most particular come first."""
 
+from contextlib import suppress
 from typing import Any
 
-from curation.logs.drafts import LogFormat
-from curation.logs.formats import chat
+from curation.logs.drafts import WRONG_SHAPE, LogFormat
+from curation.logs.entries import Unreadable
+from curation.logs.formats import (
+    api_calls,
+    chat,
+    deepeval,
+    inspect_logs,
+    label_studio,
+    langfuse,
+    langsmith,
+    mlflow,
+    openai_batch,
+    otel,
+    promptfoo,
+    sharegpt,
+    turns,
+)
 
-FORMATS = {each.name: each for each in (chat.FORMAT,)}
+_IN_ORDER = (
+    mlflow.FORMAT,
+    langfuse.FORMAT,
+    langsmith.FORMAT,
+    otel.FORMAT,
+    label_studio.FORMAT,
+    promptfoo.FORMAT,
+    inspect_logs.FORMAT,
+    deepeval.FORMAT,
+    openai_batch.FORMAT,
+    *api_calls.FORMATS,
+    sharegpt.FORMAT,
+    chat.FORMAT,
+    turns.FORMAT,
+)
+FORMATS = {each.name: each for each in _IN_ORDER}
 
 
 def format_of(record: dict[str, Any]) -> LogFormat | None:
-    return next((each for each in FORMATS.values() if each.recognises(record)), None)
+    for each in _IN_ORDER:
+        with suppress(Unreadable, *WRONG_SHAPE):
+            if each.recognises(record):
+                return each
+    return None

@@ -1,0 +1,70 @@
+"""Label Studio's JSON export: a task's data is the conversation, and its annotations labels."""
+
+from typing import Any
+
+from curation.logs.drafts import Draft, LogFormat, Paths, logged_score
+from curation.logs.entries import Unreadable
+from curation.logs.formats import chat
+from curation.logs.json_values import as_text
+from curation.logs.messages import are_messages
+from curation.logs.names import first, objects_at
+from curation.model.conversation import LoggedScore
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    return isinstance(record.get("data"), dict) and not {
+        "annotations",
+        "completions",
+        "predictions",
+    }.isdisjoint(record)
+
+
+def convert(task: dict[str, Any], paths: Paths = ()) -> Draft:
+    """A project names its own fields, so `--map` may be needed, with or without `data.`."""
+    data = task["data"]
+    paths = tuple((name, path.removeprefix("data.")) for name, path in paths)
+    if not chat.holds_conversation(tuple(data), paths):
+        dialogues = [key for key, value in data.items() if are_messages(value)]
+        if len(dialogues) != 1:
+            raise Unreadable("its data has no field with a usual name for a conversation")
+        paths = (*paths, ("messages", dialogues[0]))
+    draft = chat.convert(data, paths)
+    draft.id = task.get("id") if draft.id is None else draft.id
+    draft.timestamp = draft.timestamp or task.get("created_at")
+    for each in objects_at(task, "annotations", "completions"):
+        person = first(each, "completed_by.email", "completed_by.id", "completed_by")
+        if not each.get("was_cancelled"):
+            draft.scores += _scores(each, person or "label-studio", by_person=True)
+    for each in objects_at(task, "predictions"):
+        draft.scores += _scores(each, each.get("model_version") or "label-studio", by_person=False)
+    return draft
+
+
+def _scores(annotation: dict[str, Any], rater: Any, *, by_person: bool) -> list[LoggedScore]:
+    """Choices, ratings and numbers are answers. What was typed is their reason."""
+    results = objects_at(annotation, "result")
+    typed = (first(each, "value.text") for each in results if each.get("type") == "textarea")
+    note = "\n".join(_joined(text, "\n") for text in typed if text)
+    found = []
+    for result in results:
+        answer = first(
+            result,
+            "value.choices",
+            "value.rating",
+            "value.number",
+            "value.taxonomy",
+            "value.selected",
+        )
+        found += logged_score(
+            rater, result.get("from_name"), _joined(answer, "; "), note, by_person=by_person
+        )
+    return found
+
+
+def _joined(value: Any, separator: str) -> str:
+    if isinstance(value, list):
+        return separator.join(_joined(each, " > ") for each in value)
+    return as_text(value)
+
+
+FORMAT = LogFormat("label-studio", recognises, convert)

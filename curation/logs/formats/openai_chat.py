@@ -1,0 +1,54 @@
+"""OpenAI's chat completions, and the many APIs that follow them, whole or streamed."""
+
+from typing import Any
+
+from curation.logs.calls import Call
+from curation.logs.exchanges import Exchange, call_of
+from curation.logs.facts import known
+from curation.logs.names import first, objects_at
+from curation.logs.payloads import answered, asked, prompt_messages, reply_messages, streamed_events
+
+
+def recognises(exchange: Exchange) -> bool:
+    if isinstance(choices := exchange.answer.get("choices"), list):
+        return all(isinstance(choice, dict) for choice in choices)
+    return (exchange.is_labelled and "messages" in exchange.request) or bool(_chunks(exchange))
+
+
+def read(exchange: Exchange) -> Call:
+    if chunks := _chunks(exchange):
+        exchange = exchange._replace(response=_assembled(chunks))
+    prompt = prompt_messages(exchange.request) or asked(exchange.request.get("prompt"))
+    response = exchange.response
+    reply = (
+        answered(response) if response and isinstance(response, str) else reply_messages(response)
+    )
+    return call_of(exchange, prompt, reply)
+
+
+def _chunks(exchange: Exchange) -> list[dict[str, Any]]:
+    return [event for event in streamed_events(exchange.response) if "choices" in event]
+
+
+def _assembled(chunks: list[dict[str, Any]]) -> dict[str, Any]:
+    """The completion that a stream's chunks add up to."""
+    choices = [
+        each for chunk in chunks for each in objects_at(chunk, "choices") if not each.get("index")
+    ]
+    deltas = [choice.get("delta") or {} for choice in choices]
+    message: dict[str, Any] = {"role": "assistant", "tool_calls": _calls(deltas)}
+    for key in ("content", "refusal", "reasoning", "reasoning_content"):
+        message[key] = "".join(delta.get(key) or "" for delta in deltas)
+    reason = next(filter(None, (choice.get("finish_reason") for choice in choices)), None)
+    whole = {key: value for chunk in chunks for key, value in known(**chunk).items()}
+    return whole | {"choices": [{"message": message, "finish_reason": reason}]}
+
+
+def _calls(deltas: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    calls: dict[int, dict[str, str]] = {}
+    for piece in (each for delta in deltas for each in objects_at(delta, "tool_calls")):
+        call = calls.setdefault(piece.get("index", 0), {"id": "", "name": "", "arguments": ""})
+        call["id"] = piece.get("id") or call["id"]
+        call["name"] = first(piece, "function.name") or call["name"]
+        call["arguments"] += first(piece, "function.arguments") or ""
+    return list(calls.values())

@@ -1,0 +1,113 @@
+"""OpenInference's conventions for spans, as Arize and Phoenix write them."""
+
+from typing import Any
+
+from curation.logs.drafts import logged_score
+from curation.logs.facts import finish_reason, known, usage_facts
+from curation.logs.formats.otel_exports import Attributes, OtelSpan, branch
+from curation.logs.json_values import as_text, decoded
+from curation.logs.names import first, object_at, objects_at
+from curation.logs.payloads import tool_definition
+from curation.logs.spans import Span, SpanKind
+from curation.logs.values import number
+from curation.model.conversation import LoggedScore
+
+KIND = "openinference.span.kind"
+_KINDS: dict[str, SpanKind] = {"LLM": "model", "TOOL": "tool", "RETRIEVER": "retriever"}
+
+
+def fill(span: Span, source: OtelSpan) -> None:
+    """Whatever these attributes say replaces what the GenAI ones said."""
+    attributes = source.attributes
+    kind = as_text(attributes[KIND]).upper()
+    span.kind = _KINDS.get(kind, span.kind)
+    if kind == "EMBEDDING":
+        return
+    span.input = (
+        _messages(attributes, "llm.input_messages")
+        or span.input
+        or branch(attributes, "input.value")
+    )
+    span.output = (
+        _messages(attributes, "llm.output_messages")
+        or _documents(attributes)
+        or span.output
+        or branch(attributes, "output.value")
+    )
+    span.name = as_text(attributes.get("tool.name")) or span.name
+    span.call_id = first(attributes, "tool.id", "tool_call.id") or span.call_id
+    if span.kind == "model":
+        schemas = (object_at(tool, "tool.json_schema") for tool in _listed(attributes, "llm.tools"))
+        span.tools = [tool_definition(schema) for schema in schemas if schema] or span.tools
+        span.facts |= usage_facts(branch(attributes, "llm.token_count")) | known(
+            model=first(attributes, "llm.response.model_name", "llm.model_name"),
+            cost_usd=number(attributes.get("llm.cost.total")),
+            finish_reason=finish_reason(attributes.get("llm.finish_reason")),
+        )
+
+
+def _listed(attributes: Attributes, name: str) -> list[dict[str, Any]]:
+    return objects_at({"list": branch(attributes, name)}, "list")
+
+
+def _messages(attributes: Attributes, name: str) -> list[dict[str, Any]]:
+    usual_role = "user" if "input" in name else "assistant"
+    return [_message(each, usual_role) for each in _listed(attributes, name)]
+
+
+def _message(fields: dict[str, Any], usual_role: str) -> dict[str, Any]:
+    blocks = [
+        {
+            "type": first(each, "message_content.type") or "text",
+            "text": first(each, "message_content.text"),
+        }
+        for each in objects_at(fields, "message.contents")
+    ]
+    calls = [
+        {
+            "id": first(each, "tool_call.id"),
+            "name": first(each, "tool_call.function.name"),
+            "arguments": first(each, "tool_call.function.arguments"),
+        }
+        for each in objects_at(fields, "message.tool_calls")
+    ]
+    if name := first(fields, "message.function_call_name"):
+        calls.append(
+            {"name": name, "arguments": first(fields, "message.function_call_arguments_json")}
+        )
+    call_id = first(fields, "message.tool_call_id")
+    return {
+        "role": "tool" if call_id and not calls else first(fields, "message.role") or usual_role,
+        "content": blocks or first(fields, "message.content") or "",
+        "name": first(fields, "message.name"),
+        "tool_calls": calls,
+        "tool_call_id": call_id,
+    }
+
+
+def _documents(attributes: Attributes) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": first(each, "document.id"),
+            "text": first(each, "document.content"),
+            "metadata": decoded(first(each, "document.metadata")),
+        }
+        for each in _listed(attributes, "retrieval.documents")
+    ]
+
+
+def scores(source: OtelSpan) -> list[LoggedScore]:
+    found = []
+    for kind in ("annotation", "evaluation"):
+        for each in _listed(source.attributes, f"{kind}s") + _listed(
+            source.attributes, f"trace.{kind}s"
+        ):
+            by_person = first(each, f"{kind}.annotator_kind") == "HUMAN"
+            found += logged_score(
+                first(each, f"{kind}.identifier") or "openinference",
+                first(each, f"{kind}.name"),
+                first(each, f"{kind}.label", f"{kind}.score"),
+                first(each, f"{kind}.explanation"),
+                by_person=by_person,
+            )
+    return found

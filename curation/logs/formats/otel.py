@@ -1,0 +1,108 @@
+"""OpenTelemetry traces, in any export and under either set of conventions."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from curation.logs.drafts import Draft, Found, LogFormat, Records
+from curation.logs.facts import known, scalars
+from curation.logs.formats import openinference, otel_genai
+from curation.logs.formats.otel_exports import (
+    RESOURCES,
+    SPAN_ID,
+    TRACE_ID,
+    OtelSpan,
+    branch,
+    spans_in,
+)
+from curation.logs.joining import joined
+from curation.logs.json_values import decoded
+from curation.logs.names import first
+from curation.logs.spans import Span
+from curation.logs.traces import conversation_in
+
+_THREAD = (
+    "session.id",
+    "gen_ai.conversation.id",
+    "langfuse.session.id",
+    "traceloop.association.properties.session_id",
+    "gcp.vertex.agent.session_id",
+)
+_SUBJECT = (
+    "user.id",
+    "enduser.id",
+    "langfuse.user.id",
+    "traceloop.association.properties.user_id",
+    "llm.user",
+)
+_METADATA = (
+    "metadata",
+    "traceloop.association.properties",
+    "ai.telemetry.metadata",
+    "langfuse.trace.metadata",
+)
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    if isinstance(first(record, *RESOURCES), list) or {"spans", "processes"} <= set(record):
+        return True
+    if "context.trace_id" in record:
+        return True
+    has_ids = first(record, *TRACE_ID) and first(record, *SPAN_ID, "id")
+    return bool(has_ids) and ("attributes" in record or "operationName" in record)
+
+
+def _join(records: Records) -> Iterator[Found]:
+    return joined(
+        records, lambda entry: ((span.trace, span) for span in spans_in(entry.value)), _assemble
+    )
+
+
+def _assemble(pieces: list[OtelSpan]) -> Draft | None:
+    sources = _each_once(pieces)
+    spans = [read_span(source) for source in sources]
+    if not any(span.kind == "model" or (span.kind == "other" and span.input) for span in spans):
+        return None  # Such as a health check, in an export of all of a service's traces.
+    draft = conversation_in(spans)
+    draft.id = sources[0].trace
+    draft.thread = _stated(sources, _THREAD)
+    draft.subject = _stated(sources, _SUBJECT)
+    draft.metadata = _metadata(sources) | draft.metadata
+    draft.scores = [
+        score for each in sources for score in otel_genai.scores(each) + openinference.scores(each)
+    ]
+    return draft
+
+
+def _each_once(pieces: list[OtelSpan]) -> list[OtelSpan]:
+    """Outermost first. A span exported twice counts once, and log records join their span."""
+    spans = {piece.id: piece for piece in pieces if piece.start or piece.name}
+    for piece in pieces:
+        if not (piece.start or piece.name) and spans.setdefault(piece.id, piece) is not piece:
+            spans[piece.id].events += piece.events
+    return sorted(spans.values(), key=lambda span: span.start.timestamp() if span.start else 0)
+
+
+def read_span(source: OtelSpan) -> Span:
+    span = Span(source.id, source.parent, source.name, "other", source.start, source.end)
+    span.error = source.error
+    otel_genai.fill(span, source)
+    if openinference.KIND in source.attributes:
+        openinference.fill(span, source)
+    return span
+
+
+def _stated(sources: list[OtelSpan], names: tuple[str, ...]) -> Any:
+    return next(filter(None, (first(source.attributes, *names) for source in sources)), None)
+
+
+def _metadata(sources: list[OtelSpan]) -> dict[str, Any]:
+    own = next(filter(None, (branch(source.attributes, *_METADATA) for source in sources)), None)
+    resource = next(filter(None, (source.resource for source in sources)), {})
+    return known(
+        service=resource.get("service.name"),
+        environment=first(resource, "deployment.environment.name", "deployment.environment"),
+        agent=_stated(sources, ("gen_ai.agent.name", "agent.name")),
+    ) | scalars(decoded(own))
+
+
+FORMAT = LogFormat("otel", recognises, join=_join)

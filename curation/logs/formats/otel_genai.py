@@ -1,0 +1,181 @@
+"""OpenTelemetry's GenAI conventions: message attributes, indexed attributes and events.
+
+Also the attributes of Vercel's AI SDK, Google's ADK, OpenLLMetry and Langfuse's SDK.
+"""
+
+from typing import Any
+
+from curation.logs.content import holds_blocks
+from curation.logs.drafts import logged_score
+from curation.logs.facts import finish_reason, known, usage_facts
+from curation.logs.formats.otel_exports import Attributes, OtelSpan, branch
+from curation.logs.json_values import as_text, decoded
+from curation.logs.messages import are_messages, is_message
+from curation.logs.names import first, object_at
+from curation.logs.payloads import tool_definition
+from curation.logs.spans import Span, SpanKind
+from curation.logs.values import number
+from curation.model.conversation import LoggedScore
+
+_KINDS: dict[str, SpanKind] = {
+    **dict.fromkeys(
+        ("chat", "text_completion", "completion", "generate_content", "generation"), "model"
+    ),
+    **dict.fromkeys(("execute_tool", "tool", "ai.toolCall"), "tool"),
+    **dict.fromkeys(("retrieval", "retriever"), "retriever"),
+}
+_KIND = (
+    "gen_ai.operation.name",
+    "llm.request.type",
+    "traceloop.span.kind",
+    "langfuse.observation.type",
+)
+_MODEL = (
+    "gen_ai.response.model",
+    "gen_ai.request.model",
+    "ai.model.id",
+    "langfuse.observation.model.name",
+)
+_INPUT = (
+    "gen_ai.tool.call.arguments",
+    "gcp.vertex.agent.tool_call_args",
+    "gcp.vertex.agent.llm_request",
+    "ai.prompt.messages",
+    "ai.toolCall.args",
+    "traceloop.entity.input",
+    "langfuse.observation.input",
+)
+_OUTPUT = (
+    "gen_ai.tool.call.result",
+    "gen_ai.retrieval.documents",
+    "gcp.vertex.agent.tool_response",
+    "gcp.vertex.agent.llm_response",
+    "ai.toolCall.result",
+    "traceloop.entity.output",
+    "langfuse.observation.output",
+)
+
+
+def fill(span: Span, source: OtelSpan) -> None:
+    attributes = source.attributes
+    for name, fields in source.events:
+        if name.startswith(("gen_ai.content.", "gen_ai.client.inference.")):
+            attributes = fields | attributes
+    span.input = _prompt(attributes, source) or branch(attributes, *_INPUT)
+    span.output = _reply(attributes, source) or branch(attributes, *_OUTPUT)
+    span.kind = _kind(attributes, span)
+    span.name = as_text(first(attributes, "gen_ai.tool.name", "ai.toolCall.name")) or span.name
+    span.call_id = first(attributes, "gen_ai.tool.call.id", "ai.toolCall.id")
+    if span.kind == "model":
+        span.tools = _tools(attributes)
+        span.facts = _facts(attributes, span.output)
+
+
+def _kind(attributes: Attributes, span: Span) -> SpanKind:
+    stated = as_text(first(attributes, *_KIND, "ai.operationId"))
+    if stated in _KINDS:
+        return _KINDS[stated]
+    names_a_model = first(attributes, *_MODEL) and "embed" not in stated
+    is_agent = stated in ("invoke_agent", "invoke_workflow", "agent", "workflow")
+    has_messages = not stated and are_messages(decoded(span.input))
+    return "model" if (names_a_model or has_messages) and not is_agent else "other"
+
+
+def _prompt(attributes: Attributes, source: OtelSpan) -> Any:
+    sent = decoded(branch(attributes, "gen_ai.input.messages", "gen_ai.prompt"))
+    if isinstance(sent, dict) and set(sent) <= {"name", "version"}:  # A template's, with no text.
+        sent = None
+    sent = sent or [
+        _event_message(name.split(".")[1], fields)
+        for name, fields in source.events
+        if name.startswith("gen_ai.") and name.endswith(".message")
+    ]
+    if not sent or not isinstance(sent, list):
+        return sent
+    system = decoded(attributes.get("gen_ai.system_instructions"))
+    return {"system": system, "messages": [_message(each, "user") for each in sent]}
+
+
+def _reply(attributes: Attributes, source: OtelSpan) -> Any:
+    given = decoded(branch(attributes, "gen_ai.output.messages", "gen_ai.completion"))
+    if isinstance(given, list):
+        return [_message(each, "assistant") for each in given]
+    for name, fields in source.events:
+        if name == "gen_ai.choice":
+            message = decoded(branch(_body(fields), "message"))
+            body = message if isinstance(message, dict) else {"content": message}
+            return [
+                _event_message("assistant", body)
+                | known(finish_reason=_body(fields).get("finish_reason"))
+            ]
+    text, calls = (
+        attributes.get("ai.response.text"),
+        decoded(attributes.get("ai.response.toolCalls")),
+    )
+    return [{"role": "assistant", "content": text, "tool_calls": calls}] if text or calls else given
+
+
+def _body(fields: Attributes) -> Attributes:
+    return object_at(fields, "gen_ai.event.content") or fields
+
+
+def _event_message(role: str, fields: Attributes) -> dict[str, Any]:
+    body = _body(fields)
+    return known(
+        role=role,
+        content=body.get("content") or "",
+        tool_calls=body.get("tool_calls"),
+        tool_call_id=body.get("id") if role == "tool" else None,
+    )
+
+
+def _message(message: Any, usual_role: str) -> Any:
+    """An attribute holds only text, so a list of content blocks stands in it as JSON."""
+    if not isinstance(message, dict):
+        return {"role": usual_role, "content": message}
+    blocks = decoded(message.get("content"))
+    opened = {"content": blocks} if isinstance(blocks, list) and holds_blocks(blocks) else {}
+    role = {} if is_message(message) else {"role": usual_role}
+    return {"content": None} | role | message | opened
+
+
+def _tools(attributes: Attributes) -> list[dict[str, Any]]:
+    names = ("gen_ai.tool.definitions", "llm.request.functions", "ai.prompt.tools")
+    listed = decoded(branch(attributes, *names))
+    tools = map(decoded, listed) if isinstance(listed, list) else ()
+    return [tool_definition(tool) for tool in tools if isinstance(tool, dict)]
+
+
+def _facts(attributes: Attributes, output: Any) -> dict[str, Any]:
+    usage = decoded(
+        branch(attributes, "gen_ai.usage", "ai.usage", "langfuse.observation.usage_details")
+    )
+    reason = decoded(
+        first(attributes, "gen_ai.response.finish_reasons", "ai.response.finishReason")
+    )
+    last = output[-1] if isinstance(output, list) and output else None
+    # Here the input count already includes cached tokens.
+    counts = (
+        {key: each for key, each in usage.items() if "cache" not in key}
+        if isinstance(usage, dict)
+        else {}
+    )
+    return usage_facts(counts) | known(
+        model=first(attributes, *_MODEL),
+        finish_reason=finish_reason(reason or first(last, "finish_reason")),
+        cost_usd=number(first(attributes, "gen_ai.usage.cost", "operation.cost")),
+    )
+
+
+def scores(source: OtelSpan) -> list[LoggedScore]:
+    results = (fields for name, fields in source.events if name == "gen_ai.evaluation.result")
+    return [
+        score
+        for fields in results
+        for score in logged_score(
+            "otel",
+            fields.get("gen_ai.evaluation.name"),
+            first(fields, "gen_ai.evaluation.score.label", "gen_ai.evaluation.score.value"),
+            fields.get("gen_ai.evaluation.explanation"),
+        )
+    ]

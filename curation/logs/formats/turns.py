@@ -1,0 +1,87 @@
+"""A message to a record, as a database's table of messages is exported."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from curation.errors import BadInput
+from curation.logs.drafts import Draft, Found, LogFormat, Paths, Records
+from curation.logs.entries import Entry, Unreadable
+from curation.logs.facts import summed
+from curation.logs.formats import chat
+from curation.logs.joining import joined
+from curation.logs.mapping import remapped
+from curation.logs.messages import CONTENT_KEYS, ROLE_KEYS, is_message, read_messages
+from curation.logs.names import keys_named, plain_name, usual
+from curation.logs.times import time_or_none
+from curation.logs.values import identifier, number
+
+_THREAD = usual("conversation_id thread_id session_id chat_id dialogue_id conversation conv thread")
+_ORDER = usual("turn turn_index turn_number message_index index position sequence seq")
+_OF_A_MESSAGE = (
+    *ROLE_KEYS,
+    *CONTENT_KEYS,
+    *usual("name tool_calls tool_call_id reasoning refusal"),
+)
+_SAYS_NO_CONVERSATION = (*_OF_A_MESSAGE, *_ORDER, *chat.TIME_NAMES, *usual("type id message_id"))
+
+
+def recognises(record: dict[str, Any]) -> bool:
+    is_header = not any(record.values()) and keys_named(record, ROLE_KEYS)
+    return bool(is_header and keys_named(record, CONTENT_KEYS)) or is_message(record)
+
+
+def _join(records: Records) -> Iterator[Found]:
+    def split(entry: Entry) -> list[tuple[object, tuple[dict[str, Any], Draft]]]:
+        about = _about(entry.value, records.paths)
+        return [(_conversation(entry, about, records.paths), (entry.value, about))]
+
+    return joined(records, split, _assemble)
+
+
+def _about(row: dict[str, Any], paths: Paths) -> Draft:
+    threads = keys_named(row, _THREAD)
+    own = keys_named(row, (*_OF_A_MESSAGE, *_ORDER, *usual("id message_id")))
+    draft = chat.describe(row, without=(*own, *threads))
+    draft.id, draft.thread = None, row[threads[0]] if threads else None
+    if len(threads) > 1 and (sessions := keys_named(row, ["sessionid"])):
+        draft.id, draft.thread = draft.thread, row[sessions[0]]
+    return remapped(draft, row, paths)
+
+
+def _conversation(entry: Entry, about: Draft, paths: Paths) -> object:
+    if key := identifier(about.id) or identifier(about.thread):
+        return key
+    if keys_named(entry.value, _THREAD) or {"id", "thread"} & set(dict(paths)):
+        raise Unreadable("it does not say which conversation it belongs to")
+    if any(plain_name(key) not in _SAYS_NO_CONVERSATION for key in entry.value):
+        raise BadInput(
+            f"{entry.file} has a message to a record. Say which field tells the conversations "
+            "apart, with --map thread=FIELD."
+        )
+    return (entry.file,)
+
+
+def _assemble(rows: list[tuple[dict[str, Any], Draft]]) -> Draft:
+    rows = _in_order(rows)
+    drafts = [about for _, about in rows]
+    draft = drafts[0]
+    draft.messages = read_messages([row for row, _ in rows])
+    draft.id = draft.id or draft.thread
+    draft.subject = next((each.subject for each in drafts if each.subject), None)
+    draft.documents = [document for each in drafts for document in each.documents]
+    draft.metadata = summed([each.metadata for each in drafts])
+    return draft
+
+
+def _in_order(rows: list[tuple[dict[str, Any], Draft]]) -> list[tuple[dict[str, Any], Draft]]:
+    """By their numbers, else by their times, else as they stand."""
+    numbers = [number(row[key]) for row, _ in rows for key in keys_named(row, _ORDER)[:1]]
+    times = [time_or_none(about.timestamp) for _, about in rows]
+    for places in (numbers, times):
+        if len(places) == len(rows) and None not in places:
+            order: list[Any] = list(places)
+            return [rows[index] for index in sorted(range(len(rows)), key=order.__getitem__)]
+    return rows
+
+
+FORMAT = LogFormat("turns", recognises, join=_join)

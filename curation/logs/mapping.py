@@ -1,0 +1,26 @@
+"""`--map` for formats whose messages need no map."""
+
+from typing import Any
+
+from curation.logs.drafts import Draft, Paths
+from curation.logs.names import MISSING, follow, key_for, steps_of
+from curation.logs.payloads import read_documents
+
+
+def remapped(draft: Draft, record: Any, paths: Paths) -> Draft:
+    """A path leads into the record, or else into the metadata that was read from it."""
+    for name, path in paths:
+        steps = steps_of(path)
+        value = follow(record, steps)
+        key, rest = key_for(draft.metadata, steps[1:] if steps[0] == "metadata" else steps)
+        if key is not None and value is MISSING:
+            value = follow(draft.metadata[key], rest)
+        if value is not MISSING:
+            setattr(draft, name, read_documents(value) if name == "documents" else value)
+            # It must not stay behind as metadata, under whichever name it was read.
+            draft.metadata = {
+                k: each
+                for k, each in draft.metadata.items()
+                if each != value or k not in (key, steps[-1])
+            }
+    return draft
