@@ -106,13 +106,16 @@ class JudgeDefinition(Record):
             raise ValueError("a conversation can be an example only once")
         return self
 
+    def reply_settings(self) -> list[object]:
+        """All that shapes a reply, apart from the text that is sent."""
+        model = [self.provider, self.model, self.base_url, self.function, self.temperature]
+        return [*model, self.max_output_tokens, self.structured_output, self.request]
+
     def digest(self) -> str:
         """Identify the version. Prices and the key's variable change no answer, so are left out."""
-        model = [self.provider, self.model, self.base_url, self.function, self.temperature]
-        limits = [self.max_output_tokens, self.context_tokens, self.structured_output]
         examples = [[each.conversation, each.answer] for each in self.examples]
         asked = [self.rubric, self.question.casefold(), self.prompt, examples]
-        return digest_of([model, limits, self.request, asked])[:16]
+        return digest_of([self.reply_settings(), self.context_tokens, asked])[:16]
 
 
 def parse_judge(data: bytes, *, where: str) -> JudgeDefinition:

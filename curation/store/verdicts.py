@@ -74,4 +74,11 @@ def verdict_coverage(tx: Transaction) -> list[Coverage]:
     """What was judged last comes last."""
     same = verdicts.c["judge", "judge_digest", "question", "question_digest"]
     query = sa.select(*same, sa.func.count(verdicts.c.conversation_id.distinct())).group_by(*same)
-    return [Coverage(*row) for row in tx.execute(query.order_by(sa.func.max(verdicts.c.id)))]
+    return [Coverage._make(row) for row in tx.execute(query.order_by(sa.func.max(verdicts.c.id)))]
+
+
+def last_asked(tx: Transaction, judge: str, judge_digest: str) -> tuple[str, str] | None:
+    """The question's digest and the scope of this version's newest verdict."""
+    query = sa.select(verdicts.c.question_digest, verdicts.c.scope).order_by(verdicts.c.id.desc())
+    row = tx.execute(query.filter_by(judge=judge, judge_digest=judge_digest).limit(1)).first()
+    return (row.question_digest, row.scope) if row else None

@@ -65,19 +65,19 @@ class QuestionFinder:
     def _find(self, row: AnswerRow, scope: Scope | None, holding: list[int]) -> Asked | None:
         if self._queue and not row.question_digest:
             question = self._queue.rubric.rubric.question(row.question)
-            return question and Asked(question, scope or self._queue.scope)
+            return Asked(question, scope or self._queue.scope) if question else None
         named = None
         if row.question_digest or self._rubric:
             if (named := self._named_wording(row)) is None:
                 return None
-            if scope := scope or (self._queue and self._queue.scope):
+            if scope := scope or (self._queue.scope if self._queue else None):
                 return Asked(named, scope)
         # A conversation in no queue goes with the rest of its file, so one file has one meaning.
         for numbers in (holding, self._touched):
             if asked := self._asked_in([self._queues[n] for n in numbers], row, named, scope):
                 return asked
         question = named or self._in_rubric_files(row.question)
-        return question and Asked(question, scope or "conversation")
+        return Asked(question, scope or "conversation") if question else None
 
     def _named_wording(self, row: AnswerRow) -> Question | None:
         if self._rubric and not row.question_digest:

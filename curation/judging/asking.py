@@ -1,0 +1,120 @@
+"""Asking a judge about one conversation. Nothing here needs a workspace."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from curation.judging.definition import JudgeDefinition
+from curation.judging.prepared import PreparedJudge
+from curation.judging.prompts import Request, request_for
+from curation.judging.replies import Failure, NoAnswer, Reply, read_reply
+from curation.model.answers import ERROR
+from curation.model.conversation import Transcript
+
+TIMEOUT_SECONDS = 120.0
+RETRIES = 4
+# No server's window is smaller, so a lower count says nothing about cutting.
+_SMALLEST_WINDOW = 2000
+
+
+class Client(Protocol):
+    def ask(self, request: Request) -> Reply:
+        """Raises `NoAnswer`. Threads may call it at once."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`reason` is the model's or the server's own text, so redact it before it is stored.
+
+    An error has a `failure`, and a `cause` in our words.
+    """
+
+    answer: str
+    reason: str = ""
+    model: str | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    failure: Failure | None = None
+    cause: str = ""
+
+
+def open_client(
+    definition: JudgeDefinition,
+    *,
+    allowed_modules: Collection[str] = (),
+    timeout: float = TIMEOUT_SECONDS,
+    retries: int = RETRIES,
+) -> Client:
+    """`allowed_modules` must come from the person at the terminal, never from a file or the app."""
+    if definition.function:
+        from curation.judging.clients.python_function import PythonClient
+
+        return PythonClient(definition.function, allowed_modules)
+
+    from curation.judging.clients.endpoint import Endpoint
+
+    endpoint = Endpoint.of(definition, os.environ)
+    if definition.provider == "anthropic":
+        from curation.judging.clients.anthropic_messages import AnthropicClient
+
+        return AnthropicClient(endpoint, timeout=timeout, retries=retries)
+
+    from curation.judging.clients.openai_chat import OpenAIClient
+
+    return OpenAIClient(endpoint, timeout=timeout, retries=retries)
+
+
+def judge_transcript(judge: PreparedJudge, client: Client, transcript: Transcript) -> Judgement:
+    """Whatever goes wrong gives the answer `error`, and never a fail."""
+    return ask(client, request_for(judge, transcript))
+
+
+def ask(client: Client, request: Request) -> Judgement:
+    paid = Judgement(ERROR)
+    try:
+        _check_before_sending(request)
+        reply = client.ask(request)
+        paid = _paid_for(request, reply)
+        _check_whole(request, reply)
+        if reply.answer is not None:
+            return replace(paid, answer=reply.answer, reason=reply.text)
+        answer, reason = read_reply(reply.text, request.judge.question)
+        return replace(paid, answer=answer, reason=reason)
+    except NoAnswer as error:
+        return replace(paid, reason=error.detail, failure=error.failure, cause=error.cause)
+
+
+def _check_before_sending(request: Request) -> None:
+    definition = request.judge.definition
+    if request.judge.scope == "last_reply" and request.transcript.last_reply_index() is None:
+        raise NoAnswer("The conversation has no reply to judge.")
+    window = definition.context_tokens
+    if window and request.estimated_tokens + definition.max_output_tokens > window:
+        raise NoAnswer(f"The conversation may not fit in context_tokens = {window}.")
+
+
+def _paid_for(request: Request, reply: Reply) -> Judgement:
+    """Where the server counts no tokens they are estimated, so that the cost cap still holds."""
+    counted_in, counted_out = reply.input_tokens, reply.output_tokens
+    model = reply.model if isinstance(reply.model, str) and reply.model.isprintable() else ""
+    return Judgement(
+        ERROR,
+        model=model[:200] or None,
+        input_tokens=request.estimated_tokens if counted_in is None else counted_in,
+        output_tokens=len(reply.text) // 3 if counted_out is None else counted_out,
+    )
+
+
+def _check_whole(request: Request, reply: Reply) -> None:
+    if reply.problem:
+        raise NoAnswer(reply.problem, detail=reply.text)
+    # Ollama drops a part of a long prompt and answers as if it had not. Its count gives it away,
+    # because a word is at least a token.
+    words = len(request.system.split()) + len(request.user.split())
+    if _SMALLEST_WINDOW <= (reply.input_tokens or 0) < words:
+        raise NoAnswer(
+            "The server read only a part of the conversation. Give it a larger context window."
+        )

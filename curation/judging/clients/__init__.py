@@ -1,0 +1,1 @@
+"""The ways of reaching a judge. Each imports its maker's library, so is imported on demand."""

@@ -1,0 +1,90 @@
+"""A judge that is a Python function, plain or async."""
+
+import asyncio
+import importlib
+import inspect
+import sys
+from collections.abc import Callable, Collection, Mapping
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+from curation.errors import BadInput, NotAllowed
+from curation.judging.prompts import Request
+from curation.judging.replies import NoAnswer, Reply
+from curation.model.answers import ERROR, SKIPPED
+from curation.model.judge import score_in
+from curation.model.rubric import Question
+
+
+class PythonClient:
+    def __init__(self, function: str, allowed_modules: Collection[str]) -> None:
+        self._function = _load(function, allowed_modules)
+
+    def ask(self, request: Request) -> Reply:
+        judge = request.judge
+        try:
+            result = self._function(_arguments(request))
+            if inspect.iscoroutine(result):
+                result = asyncio.run(result)
+        except (Exception, SystemExit) as error:
+            cause = f"The function raised {type(error).__name__}."
+            raise NoAnswer(cause, "call", detail=str(error)) from None
+        fields = result if isinstance(result, Mapping) else {"answer": result}
+        return Reply(
+            text=str(fields.get("reason") or ""),
+            model=str(fields.get("model") or judge.definition.model),
+            input_tokens=_count(fields.get("input_tokens")),
+            output_tokens=_count(fields.get("output_tokens")),
+            answer=_answer(fields.get("answer"), judge.question),
+        )
+
+    def close(self) -> None:
+        """A function holds no connection of ours."""
+
+
+def _load(function: str, allowed_modules: Collection[str]) -> Callable[[dict[str, Any]], object]:
+    module, _, name = function.partition(":")
+    if module not in allowed_modules:
+        raise NotAllowed(
+            f"This judge runs code from the module {module}. If you trust it, run the judge "
+            f"from a terminal with --allow-module {module}."
+        )
+    if (here := str(Path.cwd())) not in sys.path:
+        sys.path.append(here)  # Last, so that a stray file there shadows no library.
+    try:
+        loaded = getattr(importlib.import_module(module), name)
+    except Exception as error:
+        raise BadInput(
+            f"{function} cannot be loaded ({type(error).__name__}: {error}). "
+            "The module must be installed, on PYTHONPATH or in the current folder."
+        ) from None
+    if not callable(loaded):
+        raise BadInput(f"{function} is not a function.")
+    return loaded  # type: ignore[no-any-return]
+
+
+def _arguments(request: Request) -> dict[str, Any]:
+    return {
+        "conversation": request.transcript.transcript_json(),
+        "question": request.judge.question.model_dump(mode="json"),
+        "scope": request.judge.scope,
+        "prompt": [
+            {"role": "system", "content": request.system},
+            {"role": "user", "content": request.user},
+        ],
+    }
+
+
+def _answer(given: object, question: Question) -> str:
+    if isinstance(given, bool) and question.kind == "yes_no":
+        return "yes" if given else "no"
+    text = str(given).strip() if isinstance(given, str | Real) else ""
+    answer = text if score_in(text) is not None else question.option_spelled(text)
+    if answer is None or answer in (ERROR, SKIPPED):
+        raise NoAnswer("The function returned neither an option nor a number.", detail=str(given))
+    return answer
+
+
+def _count(given: object) -> int:
+    return max(0, given) if isinstance(given, int) else 0

@@ -1,0 +1,79 @@
+"""Sending many requests at once, within a cost cap, and stopping when there is no point."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import Generic, TypeVar
+
+from curation.judging.asking import Client, Judgement, ask
+from curation.judging.definition import Prices
+from curation.judging.prompts import Request
+
+K = TypeVar("K")
+
+FAILED_CALLS_IN_A_ROW = 5
+
+
+class Run(Generic[K]):
+    """Afterwards, `capped` or `broken_by` says why it stopped early, if it did."""
+
+    def __init__(
+        self, client: Client, *, concurrency: int, prices: Prices | None, max_cost: float | None
+    ) -> None:
+        self._client, self._concurrency = client, concurrency
+        self._prices, self._max_cost = prices or Prices(input=0, output=0), max_cost
+        self._sent: dict[Future[Judgement], tuple[K, Request]] = {}
+        self._failed_calls = 0
+        self._tokens_per_estimated = 1.0
+        self.input_tokens = self.output_tokens = 0
+        self.capped = False
+        self.broken_by: Judgement | None = None
+
+    @property
+    def cost(self) -> float:
+        return self._prices.cost(self.input_tokens, self.output_tokens)
+
+    def judgements(self, requests: Iterable[tuple[K, Request]]) -> Iterator[tuple[K, Judgement]]:
+        """In the order that they arrive. Requests in flight at a stop are still waited for."""
+        pool = ThreadPoolExecutor(self._concurrency, thread_name_prefix="judge")
+        try:
+            for key, request in requests:
+                while self._sent and (self._is_full() or not self._affords(request)):
+                    yield from self._arrivals()
+                self.capped = not self.broken_by and not self._affords(request)
+                if self.broken_by or self.capped:
+                    break
+                self._sent[pool.submit(ask, self._client, request)] = (key, request)
+            while self._sent:
+                yield from self._arrivals()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _is_full(self) -> bool:
+        """Under a cap the first request goes alone, in case its cost is far from the estimate."""
+        untried = self._max_cost is not None and not self.input_tokens
+        return len(self._sent) >= (1 if untried else self._concurrency)
+
+    def _affords(self, request: Request) -> bool:
+        """Each request in flight holds the most that it can cost."""
+        if self._max_cost is None:
+            return True
+        unpaid = [request, *(sent for _, sent in self._sent.values())]
+        held = self._prices.cost(
+            round(sum(each.estimated_tokens for each in unpaid) * self._tokens_per_estimated),
+            sum(each.judge.definition.max_output_tokens for each in unpaid),
+        )
+        return self.cost + held <= self._max_cost
+
+    def _arrivals(self) -> Iterator[tuple[K, Judgement]]:
+        for future in wait(self._sent, return_when=FIRST_COMPLETED).done:
+            key, request = self._sent.pop(future)
+            judgement = future.result()
+            seen = judgement.input_tokens / request.estimated_tokens
+            self._tokens_per_estimated = max(self._tokens_per_estimated, seen)
+            self.input_tokens += judgement.input_tokens
+            self.output_tokens += judgement.output_tokens
+            self._failed_calls = self._failed_calls + 1 if judgement.failure == "call" else 0
+            if judgement.failure == "fatal" or self._failed_calls >= FAILED_CALLS_IN_A_ROW:
+                self.broken_by = self.broken_by or judgement
+            if judgement.failure != "fatal":  # That says nothing about this conversation.
+                yield key, judgement
