@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from curation.errors import BadInput, Conflict, NotFound
+from curation.errors import BadInput, Conflict, NotAllowed, NotFound
 from curation.judging.definition import JudgeDefinition, JudgeExample, parse_judge
 from curation.judging.judge_text import DRAFT_PROMPT, judge_toml, with_example
 from curation.model.answers import RESERVED_ANSWERS
@@ -97,7 +97,7 @@ def draft_judge(
         raise BadInput("A judge's name has up to 64 letters, digits, - and _, with no spaces.")
     if api_key_env and not context.actor.holds("admin"):
         # Otherwise whoever can draft in the app could send any of the server's secrets anywhere.
-        raise BadInput("Only an admin can name the variable that holds a judge's key.")
+        raise NotAllowed("Only an admin can name the variable that holds a judge's key.")
     fields = {
         "rubric": rubric,
         "question": rubric_question(context, rubric, question).key,
