@@ -72,7 +72,7 @@ CUES = {
         r"|driv(?:er'?s?|ing) licen[cs]e|(?:licen[cs]e|number) plate|medicare|nhs|id card|imei"
         r"|(?:social security|national insurance|social insurance|national|nhs|ni|tax(?: file|payer)?"
         r"|vat|tin|ein|sin|pan|passport|licen[cs]e|dl|identity|identification|id|personal|patient"
-        r"|medical record|health(?: card)?|medicare|medicaid|insurance|policy|member(?:ship)?|staff"
+        r"|medical record|health(?: card)?|medicare|medicaid|insurance|policy(?! id)|member(?:ship)?|staff"
         r"|employee|emp|badge|payroll|personnel|student|customer|client|subscriber|voter|resident"
         rf"|government|loyalty|frequent fl[iy]er|aadhaa?r|account) {_NUMBER}(?: number)?",
         "number",

@@ -6,7 +6,7 @@ from curation.redaction import word_lists
 from curation.redaction.cues import cue_of_key, cues_asked_for
 from curation.redaction.detector import Query
 from curation.redaction.fields import Text
-from curation.redaction.findings import Finding
+from curation.redaction.findings import REMOVED, Finding
 from curation.redaction.house_rules import HouseRules
 from curation.redaction.known_values import KnownValues, Match
 from curation.redaction.lexicon import Lexicon
@@ -73,8 +73,7 @@ class Draft:
         for query in queries:
             for kind, start, end in detected[query]:
                 self._learn(kind, query.text[start:end])
-        if self._subject:
-            self._learn("EMAIL" if "@" in self._subject else "USERNAME", self._subject)
+        self._learn_subject()
         if len(self._seen) == learnt and not any(detected[query] for query in queries):
             return [[] for _ in self.texts]
         everywhere = {
@@ -88,8 +87,21 @@ class Draft:
             for pieces in self._pieces
         ]
 
+    def _learn_subject(self) -> None:
+        if self._subject.isdigit() and len(self._subject) >= 5:
+            self._known.add("USERNAME", self._subject)
+        if self._subject:
+            kind = (
+                "EMAIL"
+                if "@" in self._subject
+                else "PERSON"
+                if " " in self._subject
+                else "USERNAME"
+            )
+            self._learn(kind, self._subject)
+
     def _learn(self, kind: str, value: str) -> None:
-        if (kind, value) in self._seen:
+        if kind == REMOVED or (kind, value) in self._seen:
             return
         self._seen.add((kind, value))
         if kind != "PERSON" or " " in value:

@@ -6,8 +6,9 @@ import regex
 
 from curation.errors import BadInput, RedactionFailed
 from curation.model.redaction_settings import RedactionSettings
+from curation.redaction import shapes
 from curation.redaction.findings import KINDS, REMOVED, Coverage, Finding, merged
-from curation.redaction.known_values import KnownValues
+from curation.redaction.known_values import KnownValues, Match
 from curation.redaction.views import MASK, plain_text
 
 # A pattern may take this long for each started 100,000 characters.
@@ -45,6 +46,8 @@ class HouseRules:
         """What is really replaced: in order, without overlaps, and around any placeholder."""
         if not findings:
             return findings
+        if "EMAIL" in self._off:
+            findings = [*findings, *shapes.emails(text)]
         findings = merged(self._allowed(text, findings))
         if MASK not in text:
             return findings
@@ -54,22 +57,22 @@ class HouseRules:
 
     def _allowed(self, text: str, findings: list[Finding]) -> Iterator[Finding]:
         kept = Coverage(len(text), self._never.find(text))
-        # With addresses off, Martin Luther King Drive must not lose its name instead.
+        # With email addresses off, one must not lose the name in it instead.
         turned_off = Coverage(len(text), (found for found in findings if found.kind in self._off))
         for finding in findings:
+            is_name = finding.kind in ("PERSON", "USERNAME")
+            if finding.kind in self._off or (is_name and turned_off.covers(*finding[1:])):
+                continue
             if finding.kind == "PERSON":
-                if not turned_off.covers(finding.start, finding.end):
-                    yield from kept.outside(finding, text)
-            elif finding.kind == REMOVED or not (
-                finding.kind in self._off or kept.covers(finding.start, finding.end)
-            ):
+                yield from kept.outside(finding, text)
+            elif finding.kind == REMOVED or not kept.covers(*finding[1:]):
                 yield finding
 
 
 def _phrases(phrases: tuple[str, ...]) -> KnownValues:
     known = KnownValues()
     for phrase in phrases:
-        known.add(REMOVED, plain_text(phrase).strip())
+        known.add(REMOVED, plain_text(phrase).strip(), Match.WITH_EDGES)
     return known
 
 

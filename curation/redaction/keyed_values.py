@@ -68,7 +68,7 @@ def _fills(shape: str, value: str, lexicon: Lexicon) -> bool:
     if shape == "password":
         return not is_stand_in(value) or value.islower()
     if shape == "name":
-        return len(words) <= 6 and not digits
+        return len(words) <= 8 and "/" not in value and digits < len(value) / 2
     if shape == "address":
         return not re.match(r"0x|\w+://|[\d.:]{7,}\Z|\S+@|(?i:home|work|billing|shipping)\Z", value)
     if shape == "user":

@@ -28,6 +28,7 @@ class Match(Enum):
     """How closely another spelling must follow the value."""
 
     ANY_CASE = auto()
+    WITH_EDGES = auto()  # C++, but not C
     NO_ACRONYM = auto()  # Mia, but not the airport MIA
     CAPITALISED = auto()  # Mark, but not "mark it down"
     MID_SENTENCE = auto()  # Will, but not "Will you?"
@@ -114,6 +115,8 @@ def _fits(entry: _Entry, text: str, start: int, end: int) -> bool:
         return False
     if entry.match is Match.ANY_CASE:
         return True
+    if entry.match is Match.WITH_EDGES:
+        return text.endswith(entry.lead, 0, start) and text.startswith(entry.trail.rstrip("."), end)
     if entry.match is Match.NO_ACRONYM:
         return not value.isupper()
     if entry.match is Match.WHOLE_FIGURE:

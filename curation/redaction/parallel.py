@@ -46,7 +46,9 @@ def _results(
         yield from _shared_out(batches, redactor.settings, executor, _LEAST_IN_FLIGHT)
         return
     first, cores = list(islice(batches, _FEW_BATCHES + 1)), _usable_cores()
-    if len(first) <= _FEW_BATCHES or cores == 1:
+    # A spawned worker first runs `__main__` again, which in a server's thread is the page itself.
+    is_command = threading.current_thread() is threading.main_thread()
+    if len(first) <= _FEW_BATCHES or cores == 1 or not is_command:
         for batch in chain(first, batches):
             yield from redactor.redact_many(batch)
         return

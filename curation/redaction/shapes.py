@@ -66,14 +66,14 @@ _CAMEL_NAME = re.compile(r"\b([A-Z][a-z]{2,15})([A-Z][a-z]{2,20})(\d{1,6})?\b")
 def find(text: str, lexicon: Lexicon, *, is_id: bool) -> Iterator[Finding]:
     if len(text) < 5:
         return
-    yield from _emails(text)
+    yield from emails(text)
     yield from _secrets(text, is_id)
     yield from _ip_addresses(text)
     yield from _user_names(text, lexicon)
     yield from _names_as_identifiers(text, lexicon, is_id)
 
 
-def _emails(text: str) -> Iterator[Finding]:
+def emails(text: str) -> Iterator[Finding]:
     if "@" in text:
         for found in _EMAIL.finditer(text):
             mailbox, domain = found["mailbox"], found["domain"]

@@ -1,0 +1,62 @@
+import json
+import re
+
+import pytest
+
+from curation.model.conversation import Message
+from tests.redaction.chats import chat, said
+from tests.redaction.examples import HARMLESS, PERSONAL
+
+MARK = re.compile(r"«(\w+)\|(.*?)»", re.DOTALL)
+
+
+@pytest.mark.parametrize("marked", PERSONAL)
+def test_exactly_the_personal_part_is_replaced(redactor, marked):
+    (redacted,) = redactor.redact_texts([MARK.sub(r"\2", marked)])
+    assert re.sub(r"_\d+>", ">", redacted) == MARK.sub(r"<\1>", marked)
+    assert redactor.scan(redacted) == []
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_text_without_personal_data_is_left_alone(redactor, text):
+    assert redactor.redact_texts([text]) == [text]
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "expected"),
+    [
+        ("What is your PIN?", "0314", "<SECRET_1>"),
+        ("What is your PIN?", "4410, and the order is 88213", "<SECRET_1>, and the order is 88213"),
+        ("Could I have your account number?", "sure, 55120983", "sure, <ACCOUNT_1>"),
+        ("Your account number, please?", "I only have order 55120983", None),
+        ("May I have your name?", "it's zuberi", "it's <PERSON_1>"),
+        ("May I have your name?", "Why do you need it?", None),
+        ("What is your date of birth?", "2 March 1988", "<DOB_1>"),
+        ("When do you want to travel?", "2 March 2027", None),
+        ("What is your mother's maiden name?", "Cooper.", "<SECRET_1>."),
+        ("Please confirm your address.", "Vestergade 4, Aarhus", "<ADDRESS_1>"),
+        ("Please provide your user ID.", "It is kx_4471", "It is <USERNAME_1>"),
+        ("What is the order number?", "4410", None),
+    ],
+)
+def test_a_reply_is_read_with_its_question(redactor, question, reply, expected):
+    assert said(redactor.redact(chat("Hello", question, reply)))[2] == (expected or reply)
+
+
+def test_every_public_case_of_a_known_fault_holds(redactor, corpus):
+    cases = [json.loads(line) for line in (corpus / "pii/cases.jsonl").read_bytes().splitlines()]
+    assert cases
+    for case in cases:
+        (redacted,) = redactor.redact_texts([case["text"]])
+        assert not [value for value in case["gone"] if value in redacted]
+        assert all(value in redacted for value in case["stay"])
+
+
+def test_no_email_address_of_the_airline_logs_survives(redactor, corpus):
+    lines = (corpus / "conversations/tau_airline.jsonl").read_bytes().splitlines()
+    runs = [json.loads(line)["traj"] for line in lines]
+    raws = [chat(*(Message(role=m["role"], content=m["content"] or "") for m in r)) for r in runs]
+    redacted = " ".join(text for result in redactor.redact_many(raws) for text in said(result))
+    assert "<EMAIL_1>" in redacted
+    assert not re.search(r"\w@\w", redacted)
+    assert "HAT069" in redacted
