@@ -1,0 +1,28 @@
+"""The keyed hashes of erased ids, messages and end users, which may not come back."""
+
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from curation.store.schema import Transaction, batches, metadata
+
+refused_hashes = sa.Table("refused_hashes", metadata, sa.Column("hash", sa.Text, primary_key=True))
+
+
+def add_refusals(tx: Transaction, hashes: Iterable[str | None]) -> None:
+    given = set(filter(None, hashes))
+    if new := given - refused_among(tx, given):
+        tx.execute(refused_hashes.insert(), [{"hash": each} for each in sorted(new)])
+
+
+def all_refusals(tx: Transaction) -> frozenset[str]:
+    return frozenset(tx.scalars(sa.select(refused_hashes.c.hash)))
+
+
+def refused_among(tx: Transaction, hashes: Iterable[str | None]) -> set[str]:
+    query = sa.select(refused_hashes.c.hash)
+    return {
+        found
+        for batch in batches(filter(None, hashes))
+        for found in tx.scalars(query.where(refused_hashes.c.hash.in_(batch)))
+    }
