@@ -22,6 +22,19 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_categories")),
     )
     op.create_table(
+        "erased_origins",
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("conversation_id", name=op.f("pk_erased_origins")),
+    )
+    op.create_table(
+        "golden_sets",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_golden_sets")),
+        sa.UniqueConstraint("key", name=op.f("uq_golden_sets_key")),
+    )
+    op.create_table(
         "judge_thresholds",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("judge", sa.Text(), nullable=False),
@@ -71,6 +84,11 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_redaction_settings")),
     )
     op.create_table(
+        "refused_hashes",
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("hash", name=op.f("pk_refused_hashes")),
+    )
+    op.create_table(
         "rubric_versions",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -86,6 +104,32 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_secret_key")),
+    )
+    op.create_table(
+        "test_split_looks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("judge", sa.Text(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("variant", sa.Text(), nullable=False),
+        sa.Column("result", sa.Text(), nullable=False),
+        sa.Column("looked_by", sa.Text(), nullable=False),
+        sa.Column("looked_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_test_split_looks")),
+    )
+    op.create_index(op.f("ix_test_split_looks_judge"), "test_split_looks", ["judge"], unique=False)
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("created_by", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("revoked_by", sa.Text(), nullable=True),
+        sa.Column("revoked_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
+        sa.UniqueConstraint("hash", name=op.f("uq_tokens_hash")),
     )
     op.create_table(
         "category_names",
@@ -129,6 +173,14 @@ def upgrade() -> None:
         op.f("ix_conversations_subject_hash"), "conversations", ["subject_hash"], unique=False
     )
     op.create_table(
+        "proposals",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("set_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["set_id"], ["golden_sets.id"], name=op.f("fk_proposals_set_id")),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_proposals")),
+    )
+    op.create_index(op.f("ix_proposals_set_id"), "proposals", ["set_id"], unique=False)
+    op.create_table(
         "queues",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -153,6 +205,21 @@ def upgrade() -> None:
         sa.UniqueConstraint("key", name=op.f("uq_queues_key")),
     )
     op.create_table(
+        "releases",
+        sa.Column("set_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("released_by", sa.Text(), nullable=False),
+        sa.Column("released_at", sa.DateTime(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=True),
+        sa.Column("cases", sa.Integer(), nullable=False),
+        sa.Column("self_approved", sa.Boolean(), nullable=False),
+        sa.Column("standings", sa.JSON(), nullable=False),
+        sa.Column("proposals", sa.JSON(), nullable=False),
+        sa.Column("revision_ids", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["set_id"], ["golden_sets.id"], name=op.f("fk_releases_set_id")),
+        sa.PrimaryKeyConstraint("set_id", "version", name=op.f("pk_releases")),
+    )
+    op.create_table(
         "draws",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("queue_id", sa.Integer(), nullable=False),
@@ -175,6 +242,21 @@ def upgrade() -> None:
             ondelete="CASCADE",
         ),
         sa.PrimaryKeyConstraint("person", "conversation_id", name=op.f("pk_exposures")),
+    )
+    op.create_table(
+        "flags",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("reason_hash", sa.Text(), nullable=False),
+        sa.Column("flagged_by", sa.Text(), nullable=False),
+        sa.Column("flagged_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"], ["conversations.id"], name=op.f("fk_flags_conversation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_flags")),
+        sa.UniqueConstraint(
+            "conversation_id", "reason_hash", name=op.f("uq_flags_conversation_id_reason_hash")
+        ),
     )
     op.create_table(
         "items",
@@ -216,6 +298,76 @@ def upgrade() -> None:
         op.f("ix_judge_replies_request_digest"), "judge_replies", ["request_digest"], unique=False
     )
     op.create_table(
+        "proposal_changes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("proposal", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("case_id", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("base", sa.Integer(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("salt", sa.Text(), nullable=True),
+        sa.Column("erased_by", sa.Text(), nullable=True),
+        sa.Column("erased_at", sa.DateTime(), nullable=True),
+        sa.Column("line", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["proposal"], ["proposals.number"], name=op.f("fk_proposal_changes_proposal")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_proposal_changes")),
+        sa.UniqueConstraint(
+            "proposal",
+            "revision",
+            "case_id",
+            name=op.f("uq_proposal_changes_proposal_revision_case_id"),
+        ),
+    )
+    op.create_table(
+        "proposal_comments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("proposal", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["proposal"], ["proposals.number"], name=op.f("fk_proposal_comments_proposal")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_proposal_comments")),
+    )
+    op.create_index(
+        op.f("ix_proposal_comments_proposal"), "proposal_comments", ["proposal"], unique=False
+    )
+    op.create_table(
+        "proposal_decisions",
+        sa.Column("proposal", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("signed_in", sa.Boolean(), nullable=False),
+        sa.Column("self_approved", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["proposal"], ["proposals.number"], name=op.f("fk_proposal_decisions_proposal")
+        ),
+        sa.PrimaryKeyConstraint("proposal", name=op.f("pk_proposal_decisions")),
+    )
+    op.create_table(
+        "proposal_revisions",
+        sa.Column("proposal", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("signed_in", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("actions", sa.JSON(), nullable=False),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["proposal"], ["proposals.number"], name=op.f("fk_proposal_revisions_proposal")
+        ),
+        sa.PrimaryKeyConstraint("proposal", "number", name=op.f("pk_proposal_revisions")),
+    )
+    op.create_table(
         "verdicts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("conversation_id", sa.Text(), nullable=False),
@@ -252,6 +404,40 @@ def upgrade() -> None:
         op.f("ix_assignments_queue_id_reviewer_state"),
         "assignments",
         ["queue_id", "reviewer", "state"],
+        unique=False,
+    )
+    op.create_table(
+        "case_revisions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("set_id", sa.Integer(), nullable=False),
+        sa.Column("case_id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["change_id"], ["proposal_changes.id"], name=op.f("fk_case_revisions_change_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["set_id"], ["golden_sets.id"], name=op.f("fk_case_revisions_set_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_case_revisions")),
+        sa.UniqueConstraint("change_id", name=op.f("uq_case_revisions_change_id")),
+        sa.UniqueConstraint(
+            "set_id", "case_id", "number", name=op.f("uq_case_revisions_set_id_case_id_number")
+        ),
+    )
+    op.create_table(
+        "change_origins",
+        sa.Column("change_id", sa.Integer(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["change_id"], ["proposal_changes.id"], name=op.f("fk_change_origins_change_id")
+        ),
+        sa.PrimaryKeyConstraint("change_id", "conversation_id", name=op.f("pk_change_origins")),
+    )
+    op.create_index(
+        op.f("ix_change_origins_conversation_id"),
+        "change_origins",
+        ["conversation_id"],
         unique=False,
     )
     op.create_table(
