@@ -32,8 +32,8 @@ def jeffreys_bounds(hits: float, total: float) -> tuple[float, float]:
 class StratumCount:
     """A stratum of `size` conversations, of which `labelled` have an answer and `hits` count.
 
-    `left_out` more were read and gave no usable answer: not applicable, say, or a tie. The share
-    is then among the conversations that have one.
+    `left_out` more were read and found not applicable. The share is then among the conversations
+    to which the question applies.
     """
 
     name: str

@@ -1,0 +1,53 @@
+"""The table that Fleiss' kappa and Krippendorff's alpha share (Krippendorff, 2011).
+
+Each ordered pair among an item's m ratings adds 1 / (m - 1) to the cell of its two answers.
+`votes` has a row for each item, counting the reviewers who chose each option.
+"""
+
+import numpy as np
+
+from curation.agreement.intervals import Numbers, from_draws, mass_draws, seeded
+from curation.model.statistic import Statistic, Undefined
+
+NOTHING_SHARED = "No item has answers from two reviewers."
+_PATTERNS_AT_ONCE = 500
+
+
+def coincidences(votes: Numbers) -> Numbers:
+    patterns, repeats = np.unique(votes, axis=0, return_counts=True)
+    return np.tensordot(repeats, _of_each(patterns), axes=1)
+
+
+def coincidence_draws(votes: Numbers) -> Numbers:
+    """A Bayesian bootstrap over items (Rubin, 1981), with one imaginary item spread evenly.
+
+    Items with the same votes are drawn together, so the cost does not grow with their number.
+    """
+    patterns, repeats = np.unique(votes, axis=0, return_counts=True)
+    random, options = seeded(), votes.shape[1]
+    imagined = mass_draws(np.full((options, options), 1 / options**2), random)
+    draws: Numbers = (imagined + imagined.swapaxes(1, 2)) * votes.sum() / len(votes) / 2
+    for start in range(0, len(patterns), _PATTERNS_AT_ONCE):
+        some = slice(start, start + _PATTERNS_AT_ONCE)
+        weights = mass_draws(repeats[some].astype(float), random)
+        draws += np.tensordot(weights, _of_each(patterns[some]), axes=1)
+    return draws
+
+
+def raw_agreement(votes: Numbers) -> Statistic:
+    """The chance that two reviewers of one item gave the same answer."""
+    if not len(votes):
+        return Undefined(why=NOTHING_SHARED)
+    value = diagonal_share(coincidences(votes))
+    return from_draws(float(value), diagonal_share(coincidence_draws(votes)))
+
+
+def diagonal_share(tables: Numbers) -> Numbers:
+    shares: Numbers = np.einsum("...ii->...", tables) / np.einsum("...ij->...", tables)
+    return shares
+
+
+def _of_each(patterns: Numbers) -> Numbers:
+    pairs = patterns[:, :, None] * (patterns[:, None, :] - np.eye(patterns.shape[1]))
+    tables: Numbers = pairs / (patterns.sum(axis=1) - 1)[:, None, None]
+    return tables

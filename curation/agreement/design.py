@@ -1,0 +1,50 @@
+"""How the labelled items were chosen from the population that a figure speaks for."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from curation.agreement.majority import TeamAnswers
+
+EVERYTHING = "all"
+
+
+@dataclass(frozen=True)
+class Design:
+    """`read` gives the stratum of each labelled item, and `sizes` each stratum's size.
+
+    `judge` names the judge whose verdicts are the strata, if they are. `sizes_sampled` says that
+    the sizes are counts in a random pool. Where that pool's items had unequal chances, `factors`
+    holds one over each chance.
+    """
+
+    sizes: Mapping[str, float]
+    read: Mapping[str, str]
+    judge: str | None = None
+    sizes_sampled: bool = False
+    factors: Mapping[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def random(cls, read: Collection[str]) -> Self:
+        return cls({EVERYTHING: len(read)}, dict.fromkeys(read, EVERYTHING))
+
+    @classmethod
+    def by_verdict(
+        cls, judge: str, verdicts: Mapping[str, str], team: TeamAnswers, *, pool: bool = False
+    ) -> Self:
+        """The verdicts cover the population, and the labels are random within each verdict."""
+        strata = {item: verdicts[item] for item in team.settled if item in verdicts}
+        if team.read >= verdicts.keys():
+            return cls.random(strata)
+        return cls(Counter(verdicts.values()), strata, judge, pool)
+
+    @property
+    def unread(self) -> list[str]:
+        """Strata that have no label yet."""
+        seen = set(self.read.values())
+        return sorted(name for name, size in self.sizes.items() if size and name not in seen)
+
+    def without(self, items: Collection[str]) -> Self:
+        """As if these had not been read. The rest of their strata then weigh more."""
+        return replace(self, read={k: v for k, v in self.read.items() if k not in items})

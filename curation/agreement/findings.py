@@ -1,0 +1,115 @@
+"""What agreement between reviewers means, in plain words."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from curation.agreement.outliers import Outlier, outliers
+from curation.agreement.ratings import Ratings
+from curation.agreement.wording import counted, decimal, percent, roughly, whole_percent
+from curation.model.agreement import Finding, QuestionAgreement, ReviewerAgreement
+from curation.model.statistic import Estimate
+
+# Where "substantial" begins on the scale of Landis and Koch (1977).
+CLEAR = 0.6
+_MOSTLY = 0.85
+_MOST_ITEMS_WORTH_ASKING_FOR = 2000
+_LEANS = 0.05
+
+
+def findings_for(ratings: Ratings, figures: ReviewerAgreement) -> list[Finding]:
+    alpha = figures.alpha
+    if not isinstance(alpha, Estimate):
+        return [_unmeasured(figures, alpha.why)]
+    return [*_on_clarity(ratings, figures, alpha), *map(_stands_apart, outliers(ratings)[:2])]
+
+
+def least_clear(questions: Mapping[str, QuestionAgreement]) -> str | None:
+    """Of the questions shown to be unclear, the one with the lowest alpha."""
+    unclear = [
+        (each.alpha.value, key)
+        for key, each in questions.items()
+        if isinstance(each.alpha, Estimate) and any(f.kind == "unclear" for f in each.findings)
+    ]
+    return min(unclear)[1] if unclear else None
+
+
+def _unmeasured(figures: ReviewerAgreement, why: str) -> Finding:
+    if figures.shared_items:
+        advice = "To test the question, review some conversations that are likely to differ."
+    elif figures.items:
+        advice = "To measure agreement, have two people review the same conversations."
+    else:
+        why, advice = "Nobody has given a blind answer to this question.", ""
+    return Finding(kind="unmeasured", text=f"{why} {advice}".strip())
+
+
+def _on_clarity(ratings: Ratings, figures: ReviewerAgreement, alpha: Estimate) -> Iterator[Finding]:
+    if alpha.low >= CLEAR:
+        text = f"Reviewers read this question the same way: alpha is {decimal(alpha)}."
+        yield Finding(kind="clear", text=text)
+        return
+    if alpha.value < CLEAR and (rare := _rare_answers(ratings, figures)):
+        yield rare
+    elif alpha.high < CLEAR:
+        yield Finding(
+            kind="unclear",
+            text=f"This question is unclear: alpha is {decimal(alpha)}, short of {CLEAR}. "
+            "Read the disagreements together, then sharpen its guidance.",
+        )
+        yield from _confused(figures)
+    if alpha.high >= CLEAR:
+        yield _more_labels(alpha, figures.shared_items)
+
+
+def _rare_answers(ratings: Ratings, figures: ReviewerAgreement) -> Finding | None:
+    """The first paradox of Feinstein and Cicchetti (1990): high agreement, low kappa."""
+    shares = ratings.votes.sum(axis=0) / ratings.votes.sum()
+    if shares.max() < _MOSTLY or (figures.agreement.value or 0) < _MOSTLY:
+        return None
+    usual = figures.options[shares.argmax()]
+    rare = "failures" if [usual] == figures.passing else "other answers"
+    return Finding(
+        kind="rare_answers",
+        text=f"Reviewers agree {percent(figures.agreement)} of the time, yet kappa and alpha are "
+        f"low because {rare} are rare: {whole_percent(shares.max())}% of answers are '{usual}'. "
+        f"The few {rare} decide the figure, so read those, and review a queue with more of them.",
+    )
+
+
+def _confused(figures: ReviewerAgreement) -> Iterator[Finding]:
+    clashes = np.triu(figures.table, 1)
+    if len(clashes) > 2 and clashes.any():
+        first, second = (figures.options[at] for at in divmod(int(clashes.argmax()), len(clashes)))
+        yield Finding(
+            kind="confused",
+            text=f"The commonest disagreement is '{first}' against '{second}': "
+            f"{clashes.max():,} of {clashes.sum():,}.",
+        )
+
+
+def _more_labels(alpha: Estimate, shared_items: int) -> Finding:
+    """An interval narrows with the root of the count. It must shrink until it clears the bar."""
+    reach = alpha.value - alpha.low if alpha.value >= CLEAR else alpha.high - alpha.value
+    more = shared_items * ((reach / max(abs(alpha.value - CLEAR), 1e-3)) ** 2 - 1)
+    opening = f"Alpha is {decimal(alpha)}, so it may lie on either side of {CLEAR}."
+    if more > _MOST_ITEMS_WORTH_ASKING_FOR:
+        text = f"{opening} It is so close that more labels would hardly settle it."
+        return Finding(kind="more_labels", text=text)
+    items = counted(roughly(more), "more conversation")
+    return Finding(
+        kind="more_labels",
+        text=f"{opening} About {items}, each reviewed twice, would settle it at this rate.",
+        more_items=roughly(more),
+    )
+
+
+def _stands_apart(outlier: Outlier) -> Finding:
+    text = (
+        f"{outlier.reviewer} stands apart, agreeing with the others {outlier.with_others:.0%} of "
+        f"the time, while they agree with one another {outlier.among_others:.0%} of the time."
+    )
+    if abs(outlier.leaning) >= _LEANS:
+        verb = "passes" if outlier.leaning > 0 else "fails"
+        text += f" {outlier.reviewer} {verb} {abs(outlier.leaning):.0%} more of the same items."
+    return Finding(kind="stands_apart", text=text, reviewer=outlier.reviewer)

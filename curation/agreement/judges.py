@@ -1,0 +1,115 @@
+"""A judge against people.
+
+    accuracy = the share of items on which they agree
+    TPR      = the share of people's passes that the judge passes
+    TNR      = the share of people's fails that the judge fails
+
+Labels drawn by verdict are weighted back (Begg and Greenes, 1983). Counted as they are, they would
+make any judge look better at catching failures than it is.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from curation.agreement.cohen import cohen_kappa
+from curation.agreement.coincidences import diagonal_share
+from curation.agreement.design import Design
+from curation.agreement.intervals import Numbers, from_draws
+from curation.agreement.options import FAIL, PASS
+from curation.agreement.proportions import JEFFREYS, proportion, why_unread
+from curation.agreement.weighting import Tally, WeightedTable, tally
+from curation.model.agreement import JudgeFigures
+from curation.model.statistic import Statistic, Undefined
+
+NOTHING_TO_COMPARE = "No item has both a verdict and an answer from people."
+NO_PASSING_SIDE = "No option of this question counts as a pass."
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One design's items, with the side that people took and the judge's side or reserved answer.
+
+    `own_strata` says that the design's strata are this very judge's verdicts.
+    """
+
+    design: Design
+    people: Mapping[str, str]
+    verdicts: Mapping[str, str]
+    own_strata: bool = False
+
+    def compared(self, sides: Sequence[str]) -> list[str]:
+        read = self.design.read
+        return [item for item in self.people if item in read and self.verdicts.get(item) in sides]
+
+    def gap(self, sides: Sequence[str]) -> str | None:
+        """Why these labels cannot be weighted yet."""
+        design = self.design
+        if not (compared := self.compared(sides)):
+            return None
+        # Where this judge errored there is nothing to compare, so no label is needed there.
+        missing = set() if self.own_strata else set(design.unread)
+        if design.judge is not None:
+            unseen = design.sizes.keys() - {design.read[item] for item in compared}
+            missing |= set(filter(self._has_unread_items, unseen.intersection(sides)))
+        return why_unread(sorted(missing)) if missing else None
+
+    def tally(self, sides: Sequence[str]) -> Tally:
+        at = {side: index for index, side in enumerate(sides)}
+        cells = {i: (at[self.people[i]], at[self.verdicts[i]]) for i in self.compared(sides)}
+        # An index that no column has: an errored stratum holds no cell at all.
+        columns = {name: at.get(name, -1) for name in self.design.sizes if self.own_strata}
+        return tally(self.design, cells, (len(sides),) * 2, columns)
+
+    def _has_unread_items(self, stratum: str) -> bool:
+        return list(self.design.read.values()).count(stratum) < self.design.sizes[stratum]
+
+
+def judge_figures(
+    samples: Sequence[Sample], sides: Sequence[str], *, blocked: str | None = None
+) -> JudgeFigures:
+    """Over all the samples, which must share no item. `blocked` is a reason to give no figure."""
+    table = WeightedTable([each.tally(sides) for each in samples], (len(sides),) * 2)
+    why = blocked or next(filter(None, (each.gap(sides) for each in samples)), None)
+    if why or not table.counts.any():
+        accuracy = kappa = tpr = tnr = Undefined(why=why or NOTHING_TO_COMPARE)
+        statistics: Sequence[Statistic] = (accuracy, kappa, tpr, tnr)
+    else:
+        statistics = (*_overall(table), *_by_side(table, sides))
+    return JudgeFigures(
+        n=int(table.counts.sum()),
+        weighted=table.is_weighted,
+        sides=list(sides),
+        table=table.counts.astype(int).tolist(),
+        **dict(zip(("accuracy", "kappa", "tpr", "tnr"), statistics, strict=True)),
+    )
+
+
+def _overall(table: WeightedTable) -> tuple[Statistic, Statistic]:
+    draws = table.draws(1 / table.counts.size)
+    accuracy = proportion(int(np.trace(table.counts)), int(table.counts.sum()))
+    if table.is_weighted:
+        accuracy = from_draws(float(diagonal_share(table.masses)), diagonal_share(draws))
+    return accuracy, cohen_kappa(table.masses, draws=draws)
+
+
+def _by_side(table: WeightedTable, sides: Sequence[str]) -> list[Statistic]:
+    if tuple(sides) != (PASS, FAIL):
+        return [Undefined(why=NO_PASSING_SIDE)] * 2
+    return [_matched(table, 0, "passed"), _matched(table, 1, "failed")]
+
+
+def _matched(table: WeightedTable, side: int, verb: str) -> Statistic:
+    total = int(table.counts[side].sum())
+    if not table.is_weighted or not total:
+        why = f"People {verb} none of these items."
+        return proportion(int(table.counts[side, side]), total, if_empty=why)
+    return from_draws(
+        float(matched_share(table.masses, side)), matched_share(table.draws(JEFFREYS), side)
+    )
+
+
+def matched_share(tables: Numbers, side: int) -> Numbers:
+    shares: Numbers = tables[..., side, side] / tables[..., side, :].sum(axis=-1)
+    return shares

@@ -1,0 +1,50 @@
+"""The team's answer to each item, which a judge is held to and a pass rate counts."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from curation.agreement.options import Options
+from curation.agreement.ratings import Answers
+from curation.model.answers import NOT_APPLICABLE
+
+
+@dataclass(frozen=True)
+class TeamAnswers:
+    """An item that was read has a side, is `tied`, or is `undecided`: all its answers reserved.
+
+    The `inapplicable` among the undecided lie outside the question. The others have an answer
+    that we do not know, so the rest of their stratum speaks for them.
+    """
+
+    sides: dict[str, str]
+    tied: frozenset[str] = frozenset()
+    undecided: frozenset[str] = frozenset()
+    inapplicable: frozenset[str] = frozenset()
+
+    @property
+    def settled(self) -> set[str]:
+        return {*self.sides, *self.inapplicable}
+
+    @property
+    def read(self) -> set[str]:
+        return {*self.sides, *self.tied, *self.undecided}
+
+
+def team_answers(
+    options: Options, answers: Answers, resolved: Mapping[str, str] | None = None
+) -> TeamAnswers:
+    """The resolution, else the majority. Answers become pass or fail before the vote."""
+    ballots = {item: list(given.values()) for item, given in answers.items()}
+    ballots |= {item: [answer] for item, answer in (resolved or {}).items()}
+    sides, tied, undecided = {}, set(), set()
+    for item, ballot in ballots.items():
+        leaders = Counter(filter(None, map(options.side_of, ballot))).most_common(2)
+        if not leaders:
+            undecided.add(item)
+        elif len(leaders) > 1 and leaders[0][1] == leaders[1][1]:
+            tied.add(item)
+        else:
+            sides[item] = leaders[0][0]
+    inapplicable = frozenset(item for item in undecided if NOT_APPLICABLE in ballots[item])
+    return TeamAnswers(sides, frozenset(tied), frozenset(undecided), inapplicable)

@@ -1,0 +1,97 @@
+"""Agreement between reviewers on one question: each pair, and the group."""
+
+from collections import Counter
+from itertools import combinations
+
+import numpy as np
+
+from curation.agreement.alpha import krippendorff_alpha
+from curation.agreement.cohen import NO_SHARED_ITEMS, Weighting, cohen_kappa, table_draws
+from curation.agreement.coincidences import raw_agreement
+from curation.agreement.fleiss import equally_rated, fleiss_kappa
+from curation.agreement.gwet import gwet_ac1
+from curation.agreement.intervals import Numbers
+from curation.agreement.proportions import proportion
+from curation.agreement.ratings import Ratings
+from curation.model.agreement import GroupAgreement, PairAgreement, ReviewerAgreement
+from curation.model.answers import RESERVED_ANSWERS
+from curation.model.statistic import Statistic, Undefined
+
+# In a crowd most pairs never meet, and listing them all would bury those that did.
+_MOST_REVIEWERS_FOR_EMPTY_PAIRS = 20
+_NO_ORDER = Undefined(why="These options have no order, so no disagreement is worse than another.")
+
+
+def reviewer_agreement(ratings: Ratings) -> ReviewerAgreement:
+    options, votes = ratings.options, ratings.votes
+    group = group_agreement(ratings)
+    given = (answer for each in ratings.answers.values() for answer in each.values())
+    has_grades = bool(options.passing) and len(options.values) > 2
+    return ReviewerAgreement(
+        **dict(group),
+        items=len(ratings.rated),
+        answers=sum(map(len, ratings.rated)),
+        reviewers=ratings.reviewers,
+        options=list(options.values),
+        ordered=options.ordered,
+        passing=list(options.passing),
+        reserved=Counter(sorted(answer for answer in given if answer in RESERVED_ANSWERS)),
+        alpha_nominal=krippendorff_alpha(votes) if options.ordered else group.alpha,
+        fleiss=fleiss_kappa(votes),
+        fleiss_items=len(equally_rated(votes)),
+        pass_fail=group_agreement(ratings.as_sides()) if has_grades else None,
+        table=_all_pairs_table(ratings).astype(int).tolist(),
+        pairs=_pairs(ratings),
+    )
+
+
+def group_agreement(ratings: Ratings) -> GroupAgreement:
+    return GroupAgreement(
+        shared_items=len(ratings.votes),
+        agreement=raw_agreement(ratings.votes),
+        alpha=krippendorff_alpha(
+            ratings.votes, "ordinal" if ratings.options.ordered else "nominal"
+        ),
+    )
+
+
+def _pairs(ratings: Ratings) -> list[PairAgreement]:
+    tables = ratings.pair_tables
+    if len(ratings.reviewers) <= _MOST_REVIEWERS_FOR_EMPTY_PAIRS:
+        tables = dict.fromkeys(combinations(ratings.reviewers, 2), ratings.empty_table()) | tables
+    # In a crowd, thousands of pairs have the same few small tables.
+    known: dict[bytes, PairAgreement] = {}
+    pairs = []
+    for (a, b), table in sorted(tables.items()):
+        if (key := table.tobytes()) not in known:
+            known[key] = _pair(a, b, table, ordered=ratings.options.ordered)
+        pairs.append(known[key].model_copy(update={"a": a, "b": b}))
+    return pairs
+
+
+def _pair(a: str, b: str, table: Numbers, *, ordered: bool) -> PairAgreement:
+    shared, agreed, draws = int(table.sum()), int(np.trace(table)), table_draws(table)
+    kappa = cohen_kappa(table, "plain", draws)
+
+    def weighted(weighting: Weighting) -> Statistic:
+        if len(table) <= 2:
+            return kappa
+        return cohen_kappa(table, weighting, draws) if ordered else _NO_ORDER
+
+    return PairAgreement(
+        a=a,
+        b=b,
+        n=shared,
+        observed=agreed / shared if shared else None,
+        agreement=proportion(agreed, shared, if_empty=NO_SHARED_ITEMS),
+        kappa=kappa,
+        linear_kappa=weighted("linear"),
+        quadratic_kappa=weighted("quadratic"),
+        ac1=gwet_ac1(table, draws),
+        table=table.astype(int).tolist(),
+    )
+
+
+def _all_pairs_table(ratings: Ratings) -> Numbers:
+    table = sum(ratings.pair_tables.values(), ratings.empty_table())
+    return np.triu(table) + np.tril(table, -1).T

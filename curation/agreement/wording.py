@@ -1,0 +1,51 @@
+"""Statistics as people read them."""
+
+from curation.model.agreement import Standing
+from curation.model.statistic import Estimate, Statistic
+
+UNDEFINED = "undefined"
+STANDING_WORDS: dict[Standing, str] = {
+    "trusted": "Trusted",
+    "not_trusted": "Not trusted",
+    "not_enough_evidence": "Not enough evidence",
+}
+
+
+def percent(statistic: Statistic) -> str:
+    """Such as `84% (77 to 90%)`."""
+    if not isinstance(statistic, Estimate):
+        return UNDEFINED
+    value, low, high = map(whole_percent, (statistic.value, statistic.low, statistic.high))
+    return f"{value}% ({low} to {high}%)"
+
+
+def whole_percent(share: float) -> str:
+    """Only all is 100 and only none is 0, so a share close to either keeps a decimal."""
+    if share in (0, 1) or 0.005 < share < 0.995:
+        return f"{100 * share:.0f}"
+    return f"{min(max(100 * share, 0.1), 99.9):.1f}"
+
+
+def decimal(statistic: Statistic) -> str:
+    """Such as `0.71 (0.52 to 0.84)`."""
+    if not isinstance(statistic, Estimate):
+        return UNDEFINED
+    return f"{statistic.value:z.2f} ({statistic.low:z.2f} to {statistic.high:z.2f})"
+
+
+def points(statistic: Statistic) -> str:
+    """A difference of two shares, such as `+4 points (-2 to +11)`."""
+    if not isinstance(statistic, Estimate):
+        return UNDEFINED
+    value, low, high = (100 * each for each in (statistic.value, statistic.low, statistic.high))
+    return f"{value:+z.0f} points ({low:+z.0f} to {high:+z.0f})"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def roughly(number: float) -> int:
+    """Rounded up to a figure that claims no precision: 7, 25, 140."""
+    step = 1 if number <= 10 else 5 if number <= 100 else 10
+    return max(1, int(-(-number // step)) * step)

@@ -1,0 +1,171 @@
+"""Reports on agreement and on pass rates."""
+
+from typing import Literal
+
+from curation.model.record import Record
+from curation.model.statistic import Statistic
+
+Standing = Literal["trusted", "not_trusted", "not_enough_evidence"]
+FindingKind = Literal[
+    "clear", "unclear", "rare_answers", "more_labels", "stands_apart", "confused", "unmeasured"
+]
+Counts = list[list[int]]
+
+
+class Finding(Record):
+    """What the figures mean, in plain words."""
+
+    kind: FindingKind
+    text: str
+    reviewer: str | None = None
+    more_items: int | None = None
+
+
+class PairAgreement(Record):
+    """Two reviewers. `table` has a row for each answer of `a`, and a column for each of `b`.
+
+    `agreement` is `observed` with its interval.
+    """
+
+    a: str
+    b: str
+    n: int
+    observed: float | None
+    agreement: Statistic
+    kappa: Statistic
+    linear_kappa: Statistic
+    quadratic_kappa: Statistic
+    ac1: Statistic
+    table: Counts
+
+
+class GroupAgreement(Record):
+    """All reviewers at once, on the `shared_items` that two or more of them answered."""
+
+    shared_items: int
+    agreement: Statistic
+    alpha: Statistic
+
+
+class ReviewerAgreement(GroupAgreement):
+    """`table` counts each two answers to one item once, on or above its diagonal.
+
+    `pass_fail` is the agreement that is left once answers have become pass or fail.
+    """
+
+    items: int
+    answers: int
+    reviewers: list[str]
+    options: list[str]
+    ordered: bool
+    passing: list[str]
+    reserved: dict[str, int]
+    alpha_nominal: Statistic
+    fleiss: Statistic
+    fleiss_items: int
+    pass_fail: GroupAgreement | None
+    table: Counts
+    pairs: list[PairAgreement]
+
+
+class JudgeFigures(Record):
+    """A judge against people. `table` has their answers in rows and its own in columns.
+
+    The table holds plain counts, also where the statistics are `weighted`.
+    """
+
+    n: int
+    weighted: bool
+    accuracy: Statistic
+    kappa: Statistic
+    tpr: Statistic
+    tnr: Statistic
+    sides: list[str]
+    table: Counts
+
+
+class Assessment(Record):
+    """A standing, with its reason and about how many more human labels would settle it."""
+
+    standing: Standing
+    why: str
+    more_failures: int | None = None
+    more_passes: int | None = None
+
+
+class JudgeAgreement(JudgeFigures, Assessment):
+    """`abstained` counts the verdicts not applicable, cannot tell and skipped."""
+
+    judge: str
+    errored: int
+    abstained: int
+    ties: int
+    version: int | None = None
+    threshold: float | None = None
+    dev: JudgeFigures | None = None
+
+
+class QuestionAgreement(ReviewerAgreement):
+    prompt: str = ""
+    judges: list[JudgeAgreement]
+    findings: list[Finding]
+
+
+class CategoryAgreement(Record):
+    """`named` counts the shared items for which anybody named this category."""
+
+    category: str
+    named: int
+    named_by_all: int
+    alpha: Statistic
+
+
+class CategoriesAgreement(Record):
+    """Among `items` for which two or more reviewers named a category."""
+
+    items: int
+    any_in_common: Statistic
+    categories: list[CategoryAgreement]
+
+
+class AgreementReport(Record):
+    """`split` says which items the judges' figures rest on."""
+
+    queue: str | None = None
+    split: Literal["test", "all"]
+    questions: dict[str, QuestionAgreement]
+    categories: CategoriesAgreement
+    least_clear: str | None
+    simulated: list[str] = []
+    notes: list[str]
+
+
+class StratumRate(Record):
+    stratum: str
+    size: float
+    labelled: int
+    passed: int
+    left_out: int
+    pass_rate: Statistic
+
+
+class QuestionRate(Record):
+    """`worth` is the number of random labels that would give an interval as tight."""
+
+    labelled: int
+    pass_rate: Statistic
+    worth: int | None
+    ties: int
+    undecided: int
+    strata: list[StratumRate]
+    prompt: str = ""
+    judge: str | None = None
+    judged: int = 0
+    judge_pass_rate: Statistic | None = None
+
+
+class RateReport(Record):
+    queue: str | None = None
+    questions: dict[str, QuestionRate]
+    simulated: list[str] = []
+    notes: list[str]

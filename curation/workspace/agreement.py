@@ -1,0 +1,180 @@
+"""Agreement within one queue: between its reviewers, and between each judge and them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from curation.agreement.categories import category_agreement
+from curation.agreement.findings import findings_for, least_clear
+from curation.agreement.judges import judge_figures
+from curation.agreement.reviewers import reviewer_agreement
+from curation.agreement.standing import BAR, judge_agreement
+from curation.agreement.wording import counted
+from curation.model.agreement import AgreementReport, JudgeAgreement, QuestionAgreement
+from curation.model.calibration import AnsweredConversation
+from curation.model.label import Verdict
+from curation.model.rubric import Question
+from curation.store.conversations import openings_of
+from curation.store.judges import judge_history
+from curation.store.people import simulated_people
+from curation.store.schema import Transaction
+from curation.store.verdicts import latest_verdicts
+from curation.workspace.context import Context, needs
+from curation.workspace.exposure import note_exposure
+from curation.workspace.judge_evidence import JudgeEvidence, answering, judge_evidence
+from curation.workspace.looks import note_look
+from curation.workspace.queue_evidence import QueueEvidence, answers_shown, counted_queue
+
+
+@needs("curator")
+def queue_agreement(
+    context: Context,
+    queue: str,
+    *,
+    question: str | None = None,
+    threshold: float | None = None,
+    bar: float = BAR,
+) -> AgreementReport:
+    """`threshold` is tried on every judge that gives scores, in place of its own."""
+    with context.database.reading() as tx:
+        evidence = counted_queue(tx, queue)
+        verdicts = latest_verdicts(tx, queue=evidence.queue)
+        asked = evidence.questions(question)
+        judges = {each.key: judges_on(tx, evidence, each, verdicts, threshold) for each in asked}
+        simulated = simulated_in(tx, evidence, [j for each in judges.values() for j in each])
+        notes = list(_notes(tx, evidence, asked, verdicts))
+    questions = {q.key: _question(context, evidence, q, judges[q.key], bar) for q in asked}
+    named = defaultdict[str, dict[str, tuple[str, ...]]](dict)
+    for label in evidence.blind:
+        named[label.conversation_id][label.reviewer] = label.categories
+    return AgreementReport(
+        queue=evidence.queue.name,
+        split="test",
+        questions=questions,
+        categories=category_agreement(named),
+        least_clear=least_clear(questions),
+        simulated=simulated,
+        notes=notes,
+    )
+
+
+@needs("curator")
+def conversations_in_cell(
+    context: Context,
+    queue: str,
+    question: str,
+    answers: tuple[str, str],
+    *,
+    pair: tuple[str, str] | None = None,
+    most: int = 50,
+) -> tuple[list[AnsweredConversation], int]:
+    """Those to which the pair, or any two reviewers, gave these two answers, and their number."""
+    with context.database.reading() as tx:
+        evidence = counted_queue(tx, queue)
+        [asked] = evidence.questions(question)
+        given = evidence.ratings(asked).answers
+        found = [
+            each for each in evidence.items if _in_cell(dict(given.get(each, {})), answers, pair)
+        ]
+        openings = openings_of(tx, found[:most])
+    note_exposure(context, openings)
+    shown = [
+        AnsweredConversation(
+            conversation_id=each,
+            opening=openings[each],
+            answers=answers_shown(
+                (x for x in evidence.blind if x.conversation_id == each), asked.key
+            ),
+        )
+        for each in found[:most]
+    ]
+    return shown, len(found)
+
+
+def judges_on(
+    tx: Transaction,
+    evidence: QueueEvidence,
+    question: Question,
+    verdicts: Sequence[Verdict],
+    threshold: float | None = None,
+) -> list[JudgeEvidence]:
+    """Each judge in the version that answered this question last, by name."""
+    scope = evidence.queue.scope
+    fitting = answering(tx, question, scope, verdicts)
+    last = {each.judge: each.judge_digest for each in fitting}
+    versions = [each for each in judge_history(tx) if last.get(each.judge) == each.digest]
+    found = [judge_evidence(tx, each, question, scope, fitting) for each in versions]
+    tried = (each.at_threshold(threshold if each.scoring.numeric else None) for each in found)
+    return sorted(tried, key=lambda each: each.version.judge)
+
+
+def simulated_in(
+    tx: Transaction, evidence: QueueEvidence, judges: Sequence[JudgeEvidence]
+) -> list[str]:
+    reviewers = simulated_people(tx) & {label.reviewer for label in evidence.history}
+    return sorted(reviewers | {each.version.judge for each in judges if each.version.simulated})
+
+
+def _question(
+    context: Context,
+    evidence: QueueEvidence,
+    question: Question,
+    judges: Sequence[JudgeEvidence],
+    bar: float,
+) -> QuestionAgreement:
+    ratings = evidence.ratings(question)
+    figures = reviewer_agreement(ratings)
+    return QuestionAgreement(
+        **dict(figures),
+        prompt=question.prompt,
+        judges=[_judge(context, evidence, each, bar) for each in judges],
+        findings=findings_for(ratings, figures),
+    )
+
+
+def _judge(
+    context: Context, evidence: QueueEvidence, judge: JudgeEvidence, bar: float
+) -> JudgeAgreement:
+    team, sides = evidence.team(judge.scoring.question.key, judge.options), judge.options.sides
+    test, dev = (
+        judge_figures([judge.sample(evidence, team, split)], sides, blocked=judge.blocked)
+        for split in ("test", "dev")
+    )
+    note_look(context, judge, test)
+    ties = sum(evidence.splits[each] == "test" for each in team.tied & judge.sides.keys())
+    report = judge_agreement(judge.version.judge, test, judge.sides.values(), ties=ties, bar=bar)
+    update = {"version": judge.version.version, "threshold": judge.scoring.threshold, "dev": dev}
+    if evidence.why_no_rate:
+        unproven = {"standing": "not_enough_evidence", "why": evidence.why_no_rate}
+        return report.model_copy(update=update | unproven | _NO_ADVICE)
+    return report.model_copy(update=update)
+
+
+_NO_ADVICE = {"more_failures": None, "more_passes": None}
+
+
+def _notes(
+    tx: Transaction, evidence: QueueEvidence, asked: Sequence[Question], verdicts: Sequence[Verdict]
+) -> Iterator[str]:
+    blind = {(label.conversation_id, label.reviewer) for label in evidence.blind}
+    current = [label for labels in evidence.current.values() for label in labels]
+    if seen := sum((label.conversation_id, label.reviewer) not in blind for label in current):
+        yield (
+            f"Agreement between reviewers leaves out {counted(seen, 'label')} given after seeing "
+            "another answer, a verdict or a flag's reason."
+        )
+    for question in asked:
+        named = [each for each in verdicts if each.question == question.key]
+        if strays := len(named) - len(answering(tx, question, evidence.queue.scope, named)):
+            yield (
+                f"Left out {counted(strays, 'verdict')} on another wording or scope of "
+                f"'{question.key}'."
+            )
+    if verdicts:
+        yield "Judges' figures rest on the test split: about two thirds of the conversations."
+
+
+def _in_cell(given: dict[str, str], answers: tuple[str, str], pair: tuple[str, str] | None) -> bool:
+    if pair:
+        return (given.get(pair[0]), given.get(pair[1])) == answers
+    said = list(given.values())
+    return all(said.count(answer) >= answers.count(answer) for answer in answers)

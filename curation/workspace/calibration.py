@@ -1,0 +1,195 @@
+"""How far a judge can be trusted, on all the evidence in the workspace."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from curation.agreement.judges import Sample, judge_figures
+from curation.agreement.ratings import Ratings
+from curation.agreement.reviewers import group_agreement
+from curation.agreement.standing import BAR, assess, judge_agreement
+from curation.agreement.wording import counted
+from curation.errors import BadInput, NotFound
+from curation.model.agreement import GroupAgreement, JudgeFigures, Standing
+from curation.model.calibration import Calibration, QueueCalibration, StandingOn
+from curation.model.people import name_key
+from curation.store.judges import judge_history
+from curation.workspace.calibration_advice import next_queue, threshold_advice
+from curation.workspace.calibration_evidence import (
+    CalibrationEvidence,
+    Source,
+    calibration_evidence,
+    question_asked,
+    questions_answered,
+    version_asked,
+)
+from curation.workspace.context import Context, needs
+from curation.workspace.judges import describe_judge
+from curation.workspace.looks import note_look
+
+STALE_AFTER = timedelta(days=90)
+MANY_VARIANTS = 5
+_MOST_DAYS_SHOWN = 12
+
+
+@needs("curator")
+def calibrate(
+    context: Context,
+    judge: str,
+    *,
+    question: str | None = None,
+    version: int | None = None,
+    threshold: float | None = None,
+    bar: float = BAR,
+) -> Calibration:
+    """This is a look at the test split, and is counted as one."""
+    evidence = evidence_for(context, judge, question, version)
+    if threshold is not None and evidence.judge.verdicts and not evidence.judge.scores:
+        raise BadInput(f"'{judge}' gives no scores, so it needs no threshold.")
+    evidence = evidence.at_threshold(threshold)
+    own, samples = evidence.judge, evidence.samples("test")
+    figures = _figures(evidence, samples)
+    looks = note_look(context, own, figures)
+    ties = {c for s, _ in samples for c in s.team.tied if s.evidence.splits[c] == "test"}
+    report = judge_agreement(
+        own.version.judge, figures, own.sides.values(), ties=len(ties & own.sides.keys()), bar=bar
+    )
+    times = _label_times(evidence, samples)
+    variants = len({look.variant for look in looks})
+    return Calibration(
+        **report.model_dump(exclude={"version", "threshold", "dev"}),
+        version=own.version.version,
+        threshold=own.scoring.threshold,
+        dev=_figures(evidence, evidence.samples("dev")),
+        question=own.scoring.question.key,
+        prompt=own.scoring.question.prompt,
+        digest=own.version.digest,
+        model=own.model,
+        numeric=own.scoring.numeric,
+        simulated=own.version.simulated,
+        reviewers=_ceiling(evidence, [source for source, _ in samples]),
+        queues=list(_queues(evidence, [source for source, _ in samples])),
+        history=list(_history(evidence, times, bar)),
+        newest_label=max(times.values(), default=None),
+        suggested=threshold_advice(evidence),
+        next_queue=next_queue(evidence, report),
+        looks=len(looks),
+        variants_tested=variants,
+        warnings=list(_warnings(evidence, times, variants, context.now())),
+    )
+
+
+@needs("curator")
+def judge_standing(
+    context: Context, judge: str, digest: str, question: str | None = None
+) -> Standing:
+    """That version's standing today: the lowest, if it answers several questions.
+
+    A version that is unknown, or whose question is gone, has not enough evidence.
+    """
+    standings = set()
+    with context.database.reading() as tx:
+        for version in (each for each in judge_history(tx, judge) if each.digest == digest):
+            for key in questions_answered(tx, version):
+                if question is None or name_key(key) == name_key(question):
+                    try:
+                        evidence = calibration_evidence(context, tx, version, key)
+                    except NotFound:
+                        return "not_enough_evidence"
+                    standings.add(assess(_figures(evidence, evidence.samples("test"))).standing)
+    if standings == {"trusted"}:
+        return "trusted"
+    return "not_trusted" if "not_trusted" in standings else "not_enough_evidence"
+
+
+def evidence_for(
+    context: Context, judge: str, question: str | None, version: int | None
+) -> CalibrationEvidence:
+    asked = version_asked(describe_judge(context, judge), version)
+    with context.database.reading() as tx:
+        return calibration_evidence(context, tx, asked, question_asked(tx, asked, question))
+
+
+def _figures(
+    evidence: CalibrationEvidence, samples: Sequence[tuple[Source, Sample]]
+) -> JudgeFigures:
+    sides = evidence.judge.options.sides
+    return judge_figures([sample for _, sample in samples], sides, blocked=evidence.blocked)
+
+
+def _queues(evidence: CalibrationEvidence, used: Sequence[Source]) -> Iterator[QueueCalibration]:
+    judge, names = evidence.judge, {source.evidence.queue.name for source in used}
+    for source in evidence.sources:
+        if source.team.sides.keys() & judge.sides.keys():
+            sample = judge.sample(source.evidence, source.team, "test")
+            why = source.evidence.why_no_rate or sample.gap(judge.options.sides)
+            name = source.evidence.queue.name
+            yield QueueCalibration(
+                queue=name,
+                figures=_figures(evidence, [(source, sample)]),
+                reviewers=_ceiling(evidence, [source]),
+                left_out=None
+                if name in names
+                else why or "Older queues hold a whole stratum of it.",
+            )
+
+
+def _ceiling(evidence: CalibrationEvidence, sources: Sequence[Source]) -> GroupAgreement:
+    """The reviewers' own agreement on pass or fail. No judge can be shown to do better."""
+    answers = {}
+    for source in reversed(sources):
+        [question] = source.evidence.questions(source.key)
+        given = source.evidence.ratings(question).answers
+        answers |= {each: by for each, by in given.items() if len(by) > 1}
+    return group_agreement(Ratings(evidence.judge.options, answers).as_sides())
+
+
+def _label_times(
+    evidence: CalibrationEvidence, samples: Sequence[tuple[Source, Sample]]
+) -> dict[str, datetime]:
+    """When each conversation that the standing rests on got its newest label."""
+    return {
+        each: max(label.created_at for label in labels)
+        for source, sample in samples
+        for each in sample.compared(evidence.judge.options.sides)
+        if (labels := source.evidence.current.get(each))
+    }
+
+
+def _history(
+    evidence: CalibrationEvidence, times: dict[str, datetime], bar: float
+) -> Iterator[StandingOn]:
+    days = sorted({time.date() for time in times.values()})
+    step = -(-len(days) // _MOST_DAYS_SHOWN) or 1
+    for day in days[::-step][::-1]:
+        later = {
+            each
+            for source in evidence.sources
+            for each, labels in source.evidence.current.items()
+            if times.get(each, labels[0].created_at).date() > day and day != days[-1]
+        }
+        figures = _figures(evidence, evidence.samples("test", later))
+        standing = assess(figures, bar).standing
+        yield StandingOn(day=day, n=figures.n, tpr=figures.tpr, tnr=figures.tnr, standing=standing)
+
+
+def _warnings(
+    evidence: CalibrationEvidence, times: dict[str, datetime], variants: int, now: datetime
+) -> Iterator[str]:
+    judge = evidence.judge
+    if times and (age := now - max(times.values())) > STALE_AFTER:
+        yield (
+            f"The newest label behind this standing is {age.days} days old. "
+            "Traffic drifts, so review a fresh queue."
+        )
+    if judge.other_models:
+        yield (
+            f"The model has changed: replies now come from {judge.model}. "
+            f"{counted(judge.other_models, 'verdict')} by another model no longer count."
+        )
+    if variants >= MANY_VARIANTS:
+        yield (
+            f"{variants} versions or thresholds have been tried on the test split, so the best of "
+            "them looks better than it is. Tune on the dev split, and confirm on new labels."
+        )
+    if judge.scoring.numeric and not judge.scoring.chosen and not judge.blocked:
+        yield f"No threshold has been saved, so scores pass from {judge.scoring.threshold:g}."

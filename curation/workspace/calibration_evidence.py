@@ -1,0 +1,153 @@
+"""All that the workspace knows about one version of a judge on one question."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from curation.agreement.judges import Sample
+from curation.agreement.majority import TeamAnswers
+from curation.errors import BadInput, NotFound
+from curation.model.calibration import Split
+from curation.model.judge import JudgeVersion
+from curation.model.label import Verdict
+from curation.model.queue import Queue
+from curation.model.rubric import Question, Scope
+from curation.store.queues import all_queues
+from curation.store.rubrics import comparable_digests
+from curation.store.schema import Transaction
+from curation.store.verdicts import latest_verdicts
+from curation.workspace.context import Context
+from curation.workspace.judge_evidence import (
+    JudgeEvidence,
+    definition_of,
+    given_by,
+    judge_evidence,
+)
+from curation.workspace.judge_files import rubric_question
+from curation.workspace.judges import JudgeSummary
+from curation.workspace.queue_evidence import QueueEvidence, queue_evidence
+from curation.workspace.rubrics import load_rubric, rubric_names
+
+_NOT_RUN = "This version has given no verdict yet. Run it on a queue that people review."
+_QUESTION_CHANGED = (
+    "The question has changed since this judge answered it, so its standing is dropped. Run it on "
+    "a queue that asks the new question or, if the change was a mere correction, declare it so."
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A queue that asked the question, which it calls `key`."""
+
+    evidence: QueueEvidence
+    key: str
+    team: TeamAnswers
+
+
+@dataclass(frozen=True)
+class CalibrationEvidence:
+    """`sources` are oldest first. `has_answered` counts any wording of the question."""
+
+    judge: JudgeEvidence
+    sources: list[Source]
+    has_answered: bool
+
+    @property
+    def blocked(self) -> str | None:
+        if self.judge.verdicts:
+            return self.judge.blocked
+        return _QUESTION_CHANGED if self.has_answered else _NOT_RUN
+
+    def at_threshold(self, threshold: float | None) -> "CalibrationEvidence":
+        return replace(self, judge=self.judge.at_threshold(threshold))
+
+    def samples(self, split: Split, without: Collection[str] = ()) -> list[tuple[Source, Sample]]:
+        """From the random queues that can be weighted, with no conversation twice.
+
+        A conversation stays with the oldest of its queues. A pool is older than what is drawn from
+        it by verdict, and would be biased if it lost just those.
+        """
+        taken, samples = set(without), []
+        for source in self.sources:
+            sample = self.judge.sample(source.evidence, source.team, split, taken)
+            if not source.evidence.why_no_rate and not sample.gap(self.judge.options.sides):
+                samples.append((source, sample))
+                taken |= source.team.settled
+        return samples
+
+
+def version_asked(judge: JudgeSummary, number: int | None) -> JudgeVersion:
+    """The one that the judge's file now defines, where no number is given."""
+    if number is None and judge.problem:
+        raise BadInput(judge.problem)
+    found = judge.current if number is None else None
+    if found := next((each for each in judge.versions if each.version == number), found):
+        return found
+    raise NotFound(f"'{judge.name}' has no version {number}. Its newest is {len(judge.versions)}.")
+
+
+def questions_answered(tx: Transaction, version: JudgeVersion) -> list[str]:
+    if definition := definition_of(version):
+        return [definition.question]
+    verdicts = latest_verdicts(tx, judge=version.judge)
+    return sorted({each.question for each in verdicts if given_by(version, each)})
+
+
+def question_asked(tx: Transaction, version: JudgeVersion, key: str | None) -> str:
+    keys = questions_answered(tx, version)
+    fitting = [each for each in keys if key is None or each.casefold() == key.casefold()]
+    if len(fitting) != 1:
+        raise BadInput(
+            f"Name one of the questions that version {version.version} of '{version.judge}' "
+            f"answers with --question: {', '.join(keys) or 'it has no verdicts left'}."
+        )
+    return fitting[0]
+
+
+def calibration_evidence(
+    context: Context, tx: Transaction, version: JudgeVersion, key: str
+) -> CalibrationEvidence:
+    """On the question as its rubric words it today, in the scope that the judge answered last."""
+    verdicts = [
+        each
+        for each in latest_verdicts(tx, judge=version.judge)
+        if given_by(version, each) and each.question.casefold() == key.casefold()
+    ]
+    queues = [each for each in all_queues(tx) if each.kind != "practice"]
+    question = _question_today(context, version, key, verdicts, queues)
+    scope: Scope = verdicts[-1].scope if verdicts else "conversation"
+    judge = judge_evidence(tx, version, question, scope, verdicts)
+    sources = []
+    for queue, asked in _asking(queues, comparable_digests(tx, question.digest()), key):
+        if queue.scope == scope:
+            evidence = queue_evidence(tx, queue)
+            sources.append(Source(evidence, asked.key, evidence.team(asked.key, judge.options)))
+    return CalibrationEvidence(judge, sources, has_answered=bool(verdicts))
+
+
+def _asking(
+    queues: Sequence[Queue], digests: Collection[str], key: str
+) -> Iterator[tuple[Queue, Question]]:
+    for queue in queues:
+        fitting = [each for each in queue.questions if each.digest() in digests]
+        if fitting:
+            yield queue, min(fitting, key=lambda each: each.key != key)
+
+
+def _question_today(
+    context: Context,
+    version: JudgeVersion,
+    key: str,
+    verdicts: Sequence[Verdict],
+    queues: Sequence[Queue],
+) -> Question:
+    """An imported judge names no rubric, so it is the one whose wording it answered last."""
+    if definition := definition_of(version):
+        return rubric_question(context, definition.rubric, definition.question)
+    digest, names = verdicts[-1].question_digest, rubric_names(context)
+    for queue, asked in _asking(queues[::-1], {digest}, key):
+        name = queue.rubric.rubric.name
+        return (load_rubric(context, name).question(asked.key) if name in names else None) or asked
+    worded = [found for name in names if (found := load_rubric(context, name).question(key))]
+    if not worded:
+        raise NotFound(f"No rubric asks '{key}' any longer, so there is nothing to hold it to.")
+    return min(worded, key=lambda each: each.digest() != digest)

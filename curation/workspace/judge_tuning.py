@@ -1,0 +1,110 @@
+"""Making a judge better: where it disagrees with people, and whether a new version helps."""
+
+from collections import Counter
+from dataclasses import replace
+
+from curation.agreement.comparison import differences
+from curation.agreement.judges import Sample, judge_figures
+from curation.errors import BadInput
+from curation.model.calibration import Comparison, JudgeMistake, Split
+from curation.store.conversations import openings_of
+from curation.workspace.calibration import evidence_for
+from curation.workspace.calibration_evidence import CalibrationEvidence, Source
+from curation.workspace.context import Context, needs
+from curation.workspace.exposure import note_exposure
+from curation.workspace.judge_evidence import JudgeEvidence
+from curation.workspace.looks import note_look
+from curation.workspace.queue_evidence import answers_shown
+
+
+@needs("curator")
+def dev_disagreements(
+    context: Context,
+    judge: str,
+    *,
+    question: str | None = None,
+    version: int | None = None,
+    skip: int = 0,
+    most: int = 20,
+) -> tuple[list[JudgeMistake], int]:
+    """Some of them, missed failures first, and how many there are. The test split stays unseen."""
+    evidence = evidence_for(context, judge, question, version)
+    own, sides = evidence.judge, evidence.judge.options.sides
+    answered = {each: source for source in evidence.sources[::-1] for each in source.team.sides}
+    wrong = [
+        each
+        for each, source in answered.items()
+        if source.evidence.splits[each] == "dev"
+        and each not in own.examples
+        and own.sides.get(each) in set(sides) - {source.team.sides[each]}
+    ]
+    shown = sorted(wrong, key=lambda each: (sides.index(own.sides[each]), each))[skip : skip + most]
+    with context.database.reading() as tx:
+        openings = openings_of(tx, shown)
+    note_exposure(context, shown)
+    return [_mistake(own, answered[each], each, openings[each]) for each in shown], len(wrong)
+
+
+@needs("curator")
+def compare_versions(
+    context: Context,
+    judge: str,
+    old: int,
+    new: int | None = None,
+    *,
+    question: str | None = None,
+    split: Split = "dev",
+) -> Comparison:
+    """On the items that both have judged. The test split counts as a look for each."""
+    before, after = (evidence_for(context, judge, question, each) for each in (old, new))
+    if before.judge.version == after.judge.version:
+        raise BadInput(f"Version {old} would be compared with itself. Name two different versions.")
+    pairs, sides = _on_shared_items(before, after, split), after.judge.options.sides
+    figures = [
+        judge_figures([pair[at] for pair in pairs], sides, blocked=each.blocked)
+        for at, each in enumerate((before, after))
+    ]
+    if split == "test":
+        note_look(context, before.judge, figures[0])
+        note_look(context, after.judge, figures[1])
+    return Comparison(
+        judge=after.judge.version.judge,
+        question=after.judge.scoring.question.key,
+        split=split,
+        old_version=before.judge.version.version,
+        new_version=after.judge.version.version,
+        old=figures[0],
+        new=figures[1],
+        difference=differences(pairs, sides),
+    )
+
+
+def _on_shared_items(
+    before: CalibrationEvidence, after: CalibrationEvidence, split: Split
+) -> list[tuple[Sample, Sample]]:
+    """Both under the same weights, and only in queues whose wording and scope both answered."""
+    queues = {source.evidence.queue.id for source in before.sources}
+    sides, old_verdicts, pairs = after.judge.options.sides, before.judge.sides, []
+    for source, sample in after.samples(split):
+        shared = [each for each in sample.compared(sides) if old_verdicts.get(each) in sides]
+        new = replace(sample, people={each: sample.people[each] for each in shared})
+        if source.evidence.queue.id in queues and not new.gap(sides):
+            pairs.append((replace(new, verdicts=old_verdicts, own_strata=False), new))
+    return pairs
+
+
+def _mistake(judge: JudgeEvidence, source: Source, conversation: str, opening: str) -> JudgeMistake:
+    people, verdict = source.team.sides[conversation], judge.verdicts[conversation]
+    answers = answers_shown(source.evidence.current.get(conversation, []), source.key)
+    votes = Counter(each.answer for each in answers if judge.options.side_of(each.answer) == people)
+    resolved = source.evidence.resolved(source.key).get(conversation)
+    return JudgeMistake(
+        conversation_id=conversation,
+        opening=opening,
+        answers=answers,
+        people=people,
+        example_answer=resolved or max(judge.options.values, key=votes.__getitem__),
+        verdict=verdict.answer,
+        judge_side=judge.sides[conversation],
+        reason=verdict.reason,
+    )

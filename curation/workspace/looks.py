@@ -1,0 +1,22 @@
+"""Counting how often a judge's figures on the test split have been looked at."""
+
+from curation.model.agreement import JudgeFigures
+from curation.model.digests import digest_of
+from curation.store.looks import Look, add_look, looks_at
+from curation.store.people import register_person
+from curation.workspace.context import Context
+from curation.workspace.judge_evidence import JudgeEvidence
+
+
+def note_look(context: Context, judge: JudgeEvidence, figures: JudgeFigures) -> set[Look]:
+    """All the looks so far. Seeing the same result again, as CI does every day, adds none."""
+    name, question = judge.version.judge, judge.scoring.question.key
+    variant = digest_of([judge.version.digest, judge.scoring.threshold])[:16]
+    look = Look(variant, digest_of(figures.table)[:16])
+    with context.database.reading() as tx:
+        earlier = looks_at(tx, name, question)
+    if not figures.n or look in earlier:
+        return earlier
+    with context.database.writing() as tx:
+        add_look(tx, name, question, look, by=register_person(tx, context.actor), at=context.now())
+    return earlier | {look}

@@ -1,0 +1,73 @@
+"""The true pass rate of the traffic that a queue was drawn from."""
+
+from collections.abc import Sequence
+
+from curation.agreement.judges import NO_PASSING_SIDE
+from curation.agreement.options import Options
+from curation.agreement.pass_rate import as_answers, beside_judge, pass_rate
+from curation.errors import NotFound
+from curation.model.agreement import QuestionRate, RateReport
+from curation.model.people import name_key
+from curation.model.rubric import Question
+from curation.store.queues import find_queue
+from curation.store.schema import Transaction
+from curation.store.verdicts import latest_verdicts
+from curation.workspace.agreement import judges_on, simulated_in
+from curation.workspace.context import Context, needs
+from curation.workspace.judge_evidence import JudgeEvidence
+from curation.workspace.queue_evidence import QueueEvidence, counted_queue, queue_evidence
+
+
+@needs("curator")
+def queue_rates(
+    context: Context,
+    queue: str,
+    *,
+    question: str | None = None,
+    judge: str | None = None,
+    threshold: float | None = None,
+) -> RateReport:
+    """`judge` picks whose raw figure stands beside each rate, where several have answered."""
+    with context.database.reading() as tx:
+        evidence = counted_queue(tx, queue)
+        pool = _pool_of(tx, evidence)
+        verdicts = latest_verdicts(tx, queue=pool.queue)
+        asked = evidence.questions(question)
+        judges = {each.key: judges_on(tx, evidence, each, verdicts, threshold) for each in asked}
+        everyone = [each for found in judges.values() for each in found]
+        simulated = simulated_in(tx, evidence, everyone)
+    if judge is not None and not _named(everyone, judge):
+        raise NotFound(f"'{judge}' has given no verdict on the questions of '{queue}'.")
+    rates = {}
+    for each in asked:
+        candidates = _named(judges[each.key], judge or evidence.drawn_by)
+        chosen = candidates[0] if len(candidates) == 1 and not candidates[0].blocked else None
+        rates[each.key] = _rate(evidence, pool, each, chosen)
+    return RateReport(queue=evidence.queue.name, questions=rates, simulated=simulated, notes=[])
+
+
+def _pool_of(tx: Transaction, evidence: QueueEvidence) -> QueueEvidence:
+    """A queue drawn by verdict holds too many fails, so the judge's own figure is the pool's."""
+    settings = evidence.draw.settings if evidence.draw and evidence.drawn_by else {}
+    pool = find_queue(tx, str(settings["pool"])) if "pool" in settings else None
+    return queue_evidence(tx, pool) if pool else evidence
+
+
+def _rate(
+    evidence: QueueEvidence, pool: QueueEvidence, question: Question, judge: JudgeEvidence | None
+) -> QuestionRate:
+    team = evidence.team(question.key, Options.of(question))
+    blocked = evidence.why_no_rate or (None if question.passing else NO_PASSING_SIDE)
+    rate = pass_rate(evidence.design(team), team, blocked=blocked)
+    if judge and not blocked:
+        design = evidence.design_by_verdict(judge.version.judge, judge.sides, team)
+        sharper = pass_rate(design, team) if design else rate
+        # The queue is a random sample either way, so a verdict without a label blocks nothing.
+        rate = rate if sharper.pass_rate.value is None else sharper
+        verdicts = as_answers(judge.sides)
+        rate = beside_judge(rate, judge.version.judge, pool.design(verdicts), verdicts)
+    return rate.model_copy(update={"prompt": question.prompt})
+
+
+def _named(judges: Sequence[JudgeEvidence], name: str | None) -> list[JudgeEvidence]:
+    return [j for j in judges if name is None or name_key(j.version.judge) == name_key(name)]

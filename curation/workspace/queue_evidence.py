@@ -1,0 +1,142 @@
+"""A queue's labels and the way it was drawn, in the form that the statistics take."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from curation.agreement.design import Design
+from curation.agreement.majority import TeamAnswers, team_answers
+from curation.agreement.options import Options
+from curation.agreement.ratings import Answers, Ratings
+from curation.errors import BadInput
+from curation.model.answers import SKIPPED
+from curation.model.calibration import ReviewerAnswer
+from curation.model.label import Label, Resolution
+from curation.model.queue import Draw, Item, Queue
+from curation.model.rubric import Question
+from curation.review.counting import blind_labels, current_labels
+from curation.store.conversations import provenance_of
+from curation.store.labels import label_history
+from curation.store.queues import draws_of, get_queue, items_of
+from curation.store.resolutions import resolution_history
+from curation.store.schema import Transaction
+
+
+@dataclass(frozen=True)
+class QueueEvidence:
+    """Everything here goes by the conversation's id."""
+
+    queue: Queue
+    draw: Draw | None
+    items: dict[str, Item]
+    splits: dict[str, str]
+    history: list[Label]
+    decisions: list[Resolution]
+
+    @cached_property
+    def blind(self) -> list[Label]:
+        return blind_labels(self.history)
+
+    @cached_property
+    def current(self) -> dict[str, list[Label]]:
+        labels = defaultdict(list)
+        for label in current_labels(self.history):
+            if label.status == "answered":
+                labels[label.conversation_id].append(label)
+        return dict(labels)
+
+    @property
+    def why_no_rate(self) -> str | None:
+        if self.queue.kind == "sample" and self.draw and self.draw.representative:
+            return None
+        return (
+            f"The queue '{self.queue.name}' is not a random sample, "
+            "so its shares say nothing about all your traffic."
+        )
+
+    @property
+    def drawn_by(self) -> str | None:
+        """The judge whose verdicts are this queue's strata."""
+        by_verdict = self.draw is not None and self.draw.strategy == "by-verdict"
+        return str(self.draw.settings["judge"]) if self.draw and by_verdict else None
+
+    @property
+    def is_simple_random(self) -> bool:
+        plain = self.draw is not None and len(self.draw.strata) <= 1 and not self.drawn_by
+        return plain and not self.why_no_rate
+
+    def questions(self, only: str | None = None) -> list[Question]:
+        if only is None:
+            return list(self.queue.questions)
+        if question := self.queue.rubric.rubric.question(only):
+            return [question]
+        keys = ", ".join(each.key for each in self.queue.questions)
+        raise BadInput(f"'{self.queue.name}' does not ask '{only}'. It asks: {keys}.")
+
+    def ratings(self, question: Question) -> Ratings:
+        return Ratings(Options.of(question), _answers(self.blind, question.key))
+
+    def resolved(self, key: str) -> dict[str, str]:
+        return {
+            each.conversation_id: each.answer for each in self.decisions if each.question == key
+        }
+
+    def team(self, key: str, options: Options) -> TeamAnswers:
+        labels = (label for each in self.current.values() for label in each)
+        return team_answers(options, _answers(labels, key), self.resolved(key))
+
+    def design(self, team: TeamAnswers) -> Design:
+        read = {each: self.items[each] for each in team.settled}
+        if self.why_no_rate or self.is_simple_random or self.draw is None:
+            return Design.random(read)
+        return Design(
+            sizes=self.draw.strata,
+            read={each: item.stratum for each, item in read.items()},
+            judge=self.drawn_by,
+            sizes_sampled=self.drawn_by is not None,
+            factors={k: 1 / p for k, item in read.items() if (p := item.pool_probability)},
+        )
+
+    def design_by_verdict(
+        self, judge: str, verdicts: Mapping[str, str], team: TeamAnswers
+    ) -> Design | None:
+        """Where a judge has read all of a random queue, the unlabelled items' verdicts tell too."""
+        if not self.is_simple_random or not verdicts.keys() >= self.items.keys():
+            return None
+        own = {each: verdicts[each] for each in self.items}
+        design = Design.by_verdict(judge, own, team, pool=True)
+        return design if design.judge else None
+
+
+def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
+    items = {item.conversation_id: item for item in items_of(tx, queue)}
+    history = label_history(tx, queue)
+    decisions = resolution_history(tx, queue)
+    read = {each.conversation_id for each in history} | {each.conversation_id for each in decisions}
+    splits = {each: known.split for each, known in provenance_of(tx, read).items()}
+    draw = next(reversed(draws_of(tx, queue)), None)
+    return QueueEvidence(queue, draw, items, dict(splits), history, decisions)
+
+
+def counted_queue(tx: Transaction, name: str) -> QueueEvidence:
+    queue = get_queue(tx, name)
+    if queue.kind == "practice":
+        raise BadInput(f"'{queue.name}' is a practice queue, so its labels count in no figure.")
+    return queue_evidence(tx, queue)
+
+
+def answers_shown(labels: Iterable[Label], key: str) -> list[ReviewerAnswer]:
+    return [
+        ReviewerAnswer(reviewer=label.reviewer, answer=label.answers[key], note=label.note)
+        for label in sorted(labels, key=lambda label: label.reviewer)
+        if key in label.answers
+    ]
+
+
+def _answers(labels: Iterable[Label], key: str) -> Answers:
+    answers = defaultdict[str, dict[str, str]](dict)
+    for label in labels:
+        if answer := SKIPPED if label.status == "skipped" else label.answers.get(key):
+            answers[label.conversation_id][label.reviewer] = answer
+    return dict(answers)
