@@ -1,5 +1,249 @@
-"""The drawing commands."""
+"""The commands that fill a queue."""
+
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from curation.cli import log_options as reading
+from curation.cli.invocation import Invocation, command
+from curation.cli.output import progress_bars, warn
+from curation.cli.queues import QueueName, report_queue
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from curation.model.queue import QueuePlan
+    from curation.model.sampling import DrawResult, Size
+    from curation.workspace.context import Context
+
 commands = typer.Typer()
+
+_HOW, _WHICH, _WHO = "How to draw", "Which conversations", "How it is reviewed"
+_STRATEGIES = "random|stratified|likely-failures|varied"
+
+Text = str | None
+Texts = list[str] | None
+
+
+def _option(panel: str, usage: str, text: str, **more: Any) -> Any:
+    name, _, metavar = usage.partition(" ")
+    return typer.Option(name, metavar=metavar or None, help=text, rich_help_panel=panel, **more)
+
+
+Since = Annotated[Text, _option(_WHICH, "--since TIME", "From a date or time, or such as 7d ago.")]
+Until = Annotated[Text, _option(_WHICH, "--until TIME", "Up to a time, or to the end of a date.")]
+
+
+@command(commands, "create")
+def create(
+    invocation: Invocation,
+    name: QueueName,
+    size: Annotated[str, _option(_HOW, "--size N", "A count, or a share such as 5%.")],
+    files: reading.OptionalFiles = None,
+    seed: Annotated[
+        int | None, _option(_HOW, "--seed S", "Repeats a draw. Default: a new one.", min=0)
+    ] = None,
+    by: Annotated[Texts, _option(_HOW, "--by FIELD", "Stratify by metadata. Repeatable.")] = None,
+    floor: Annotated[
+        int | None, _option(_HOW, "--floor N", "The least from each stratum.", min=1)
+    ] = None,
+    strategy: Annotated[
+        Text, _option(_HOW, "--strategy NAME", f"{_STRATEGIES}. Default: as the options imply.")
+    ] = None,
+    pool: Annotated[Text, _option(_HOW, "--from POOL", "Draw from this queue's items.")] = None,
+    by_verdict: Annotated[
+        Text, _option(_HOW, "--by-verdict JUDGE:QUESTION", "Stratify the pool by verdict.")
+    ] = None,
+    threshold: Annotated[
+        float | None, _option(_HOW, "--threshold X", "The judge's lowest passing score.")
+    ] = None,
+    judge: Annotated[
+        Text, _option(_HOW, "--judge JUDGE:QUESTION", "Likely failures: its lowest scores.")
+    ] = None,
+    learn: Annotated[
+        Text, _option(_HOW, "--learn QUESTION", "Likely failures, learnt from labels. Or `any`.")
+    ] = None,
+    like: Annotated[Text, _option(_HOW, "--like ID", "More like this conversation.")] = None,
+    since: Since = None,
+    until: Until = None,
+    where: Annotated[
+        Texts, _option(_WHICH, "--where FIELD=VALUE", "Metadata, also by != > and <. Repeatable.")
+    ] = None,
+    signals: Annotated[
+        Texts, _option(_WHICH, "--signal NAME", "Such as refusal, or `any`. Repeatable.")
+    ] = None,
+    consent: Annotated[
+        Text, _option(_WHICH, "--consent FIELD", "Only where this field says true or yes.")
+    ] = None,
+    unreviewed: Annotated[
+        bool, _option(_WHICH, "--unreviewed", "Leave out what has been reviewed.")
+    ] = False,
+    rubric: Annotated[Text, _option(_WHO, "--rubric NAME", "Or a file. Default: default.")] = None,
+    scope: Annotated[
+        Text, _option(_WHO, "--scope SCOPE", "conversation (the default) or last-reply.")
+    ] = None,
+    reviews: Annotated[
+        int | None, _option(_WHO, "--reviews K", "Reviewers for each item.", min=1, max=50)
+    ] = None,
+    overlap: Annotated[
+        Text, _option(_WHO, "--overlap SHARE", "Only this share gets several, such as 20%.")
+    ] = None,
+    reviewers: Annotated[
+        Texts, _option(_WHO, "--reviewer NAME", "Only these may review. Repeatable.")
+    ] = None,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+) -> None:
+    """Draw a queue from log files, or from the stored conversations if no file is named.
+
+    Only what is drawn is redacted and stored.
+    """
+    from curation.model.sampling import DrawPlan, Filters, Size
+    from curation.sampling.filters import parse_condition
+    from curation.workspace.drawing import create_queue
+
+    context = invocation.open()
+    options = reading.read_options(log_format, mapping, date_order, encoding)
+    filters = Filters(
+        **_period(context, since, until, date_order),
+        where=tuple(parse_condition(context.key, each) for each in where or ()),
+        signals=tuple(signals or ()),
+        consent=consent,
+        unreviewed=unreviewed,
+    )
+    settings = {"size": Size.parse(size), "seed": seed, "by": by or (), "floor": floor}
+    settings |= {"pool": pool, "threshold": threshold, "like": like, "filters": filters}
+    settings |= _strategy(strategy, bool(by), like, by_verdict, judge, learn)
+    plan = DrawPlan.checked(settings, where="The draw")
+    queue = _queue_plan(name, rubric, scope, reviews, overlap, reviewers)
+    logs = reading.logs_if_named(files, options, source)
+    with progress_bars() as progress:
+        result = create_queue(
+            context,
+            queue,
+            plan,
+            logs,
+            source=source,
+            on_rejection=reading.warn_rejected,
+            progress=progress,
+        )
+    _report(invocation, context, result, plan.size)
+
+
+@command(commands, "top-up")
+def top_up(
+    invocation: Invocation,
+    name: QueueName,
+    files: reading.OptionalFiles = None,
+    size: Annotated[
+        Text, _option(_HOW, "--size N", "How many to add. Default: as at first.")
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+) -> None:
+    """Run a queue's draw again on newer logs. Its items stay, and its probabilities stay right.
+
+    With --size, what the new conversations cannot supply comes from the earlier ones.
+    """
+    from curation.model.sampling import Size
+    from curation.workspace.drawing import top_up_queue
+
+    context = invocation.open()
+    options = reading.read_options(log_format, mapping, date_order, encoding)
+    more = None if size is None else Size.parse(size)
+    with progress_bars() as progress:
+        result = top_up_queue(
+            context,
+            name,
+            reading.logs_if_named(files, options, source),
+            size=more,
+            **_period(context, since, until, date_order),
+            on_rejection=reading.warn_rejected,
+            progress=progress,
+        )
+    warn(f"Added {result.added:,} items." if result.added else "Nothing is new, so none was added.")
+    _report(invocation, context, result, None)
+
+
+def _report(
+    invocation: Invocation, context: "Context", result: "DrawResult", size: "Size | None"
+) -> None:
+    from curation.workspace.queues import describe_queue
+
+    if size and not size.percent and result.added < size.amount:
+        cause = "there are no more" if result.representative else "the rest are near-duplicates"
+        if result.added < result.population and result.representative:
+            cause = "the others that were drawn were rejected"
+        warn(f"The queue has {result.added:,} items, since {cause}.")
+    report_queue(invocation, describe_queue(context, result.queue))
+
+
+def _period(
+    context: "Context", since: Text, until: Text, date_order: Text
+) -> "dict[str, datetime | None]":
+    from curation.sampling.filters import parse_moment
+
+    return {
+        bound: parse_moment(text, context.now(), end=bound == "until", date_order=date_order)
+        for bound, text in [("since", since), ("until", until)]
+        if text is not None
+    }
+
+
+def _strategy(
+    named: Text, by: bool, like: Text, by_verdict: Text, judge: Text, learn: Text
+) -> dict[str, Any]:
+    if sum(each is not None for each in (by_verdict, judge, learn, like)) > 1:
+        raise BadInput("Give only one of --by-verdict, --judge, --learn and --like.")
+    implied = {"by-verdict": by_verdict, "likely-failures": judge or learn, "like": like}
+    strategy = next(
+        (each for each, given in implied.items() if given), "stratified" if by else "random"
+    )
+    settings = {"strategy": named.lower().replace("_", "-") if named else strategy}
+    if (asked := by_verdict or judge) is None:
+        return settings | {"question": learn}
+    judge, _, question = (part.strip() for part in asked.rpartition(":"))
+    if not judge or not question:
+        raise BadInput(
+            "Name the judge and its question as JUDGE:QUESTION, such as strict:grounded."
+        )
+    return settings | {"judge": judge, "question": question}
+
+
+def _queue_plan(
+    name: str, rubric: Text, scope: Text, reviews: int | None, overlap: Text, reviewers: Texts
+) -> "QueuePlan":
+    from curation.model.queue import QueuePlan
+    from curation.workspace.queues import distinct_names
+
+    share = None if overlap is None else _share(overlap)
+    if share and reviews == 1:
+        raise BadInput("--overlap is the share of items with several reviews, so give --reviews 2.")
+    given = {
+        "name": name.strip(),
+        "rubric": rubric,
+        "scope": scope and scope.strip().lower().replace("-", "_"),
+        "reviews": reviews or (2 if share else 1),
+        "overlap": share,
+        "reviewers": distinct_names(reviewers or ()),
+    }
+    return QueuePlan.checked({k: v for k, v in given.items() if v is not None}, where="The queue")
+
+
+def _share(text: str) -> float:
+    from curation.logs.values import number
+
+    amount = number(text.strip().removesuffix("%"))
+    share = amount / 100 if amount is not None and "%" in text else amount
+    if share is None or not 0 <= share <= 1:
+        raise BadInput("--overlap is a share from 0 to 1, or a percentage: 0.2 or 20%.")
+    return share

@@ -1,5 +1,112 @@
-"""The logs commands."""
+"""Previewing, importing and exporting logs."""
+
+from typing import Annotated
 
 import typer
 
+from curation.cli import log_options as reading
+from curation.cli.invocation import Invocation, command
+from curation.cli.output import print_json, progress_bars, warn
+
 commands = typer.Typer()
+logs = typer.Typer(help="The stored conversations.", no_args_is_help=True)
+commands.add_typer(logs, name="logs")
+
+_PANEL = "Redaction settings to try, on top of the workspace's"
+
+
+def _tried(name: str, metavar: str, text: str) -> object:
+    return typer.Option(name, metavar=metavar, help=f"{text} Repeatable.", rich_help_panel=_PANEL)
+
+
+Words = list[str] | None
+
+
+@command(commands, "preview")
+def preview(
+    invocation: Invocation,
+    files: reading.Files,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after N.")] = None,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+    always_remove: Annotated[Words, _tried("--always-remove", "WORDS", "Remove these.")] = None,
+    never_remove: Annotated[Words, _tried("--never-remove", "WORDS", "Keep these.")] = None,
+    patterns: Annotated[Words, _tried("--pattern", "KIND=REGEX", "Remove what matches.")] = None,
+    kinds_off: Annotated[Words, _tried("--kind-off", "KIND", "Keep a kind, such as IP.")] = None,
+) -> None:
+    """Print each conversation as it would be stored, redacted, one a line. Stores nothing."""
+    options = reading.read_options(log_format, mapping, date_order, encoding)
+    named = reading.named_logs(files, options, source)
+
+    from curation.workspace.previewing import preview_logs, settings_tried
+    from curation.workspace.settings import read_settings
+
+    settings = settings_tried(
+        read_settings(invocation.folder).redaction,
+        always_remove=always_remove or (),
+        never_remove=never_remove or (),
+        patterns=patterns or (),
+        kinds_off=kinds_off or (),
+    )
+    for each in preview_logs(named, settings, limit=limit, on_rejection=reading.warn_rejected):
+        print_json(each.as_json())
+
+
+@command(commands, "import")
+def import_files(
+    invocation: Invocation,
+    files: reading.Files,
+    verdicts: Annotated[
+        bool, typer.Option("--verdicts", help="Also import the logs' scores, as judges' verdicts.")
+    ] = False,
+    labels: Annotated[
+        str | None,
+        typer.Option(metavar="QUEUE", help="Also import people's labels, for this queue's items."),
+    ] = None,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+) -> None:
+    """Redact and store every conversation. For large logs, `queue create` stores only a sample."""
+    from curation.workspace.importing import import_logs
+    from curation.workspace.logged_answers import expect_answers, import_answers
+
+    context = invocation.open()
+    options = reading.read_options(log_format, mapping, date_order, encoding)
+    named = reading.named_logs(files, options, source)
+    answers = expect_answers(context, verdicts=verdicts, queue=labels)
+    with progress_bars() as progress:
+        counts = import_logs(
+            context,
+            named,
+            on_stored=answers.collect,
+            on_rejection=reading.warn_rejected,
+            progress=progress,
+        )
+    more, warnings = import_answers(context, answers)
+    for warning in warnings:
+        warn(warning)
+    invocation.report(
+        counts.model_dump() | more,
+        f"Read {counts.read:,}: {counts.added:,} added, {counts.duplicate:,} duplicate, "
+        f"{counts.rejected:,} rejected."
+        + "".join(f" Added {added:,} {kind}." for kind, added in more.items())
+        + ("\nNext: `goldsift queue create NAME --size 50`." if counts.added else ""),
+    )
+
+
+@command(logs, "export")
+def export(
+    invocation: Invocation,
+    queue: Annotated[str | None, typer.Option(metavar="NAME", help="Only this queue's.")] = None,
+) -> None:
+    """Print the stored conversations, redacted, one a line. `import` reads this."""
+    from curation.workspace.exporting_logs import export_logs
+
+    for conversation in export_logs(invocation.open(), queue):
+        print_json(conversation.as_json())

@@ -1,0 +1,155 @@
+"""The workspace's `catalog` folder: Parquet files of keyed hashes, times, signals and numbers.
+
+A `traffic` file holds the conversations that one command was the first to see. A `population`
+file holds what one draw drew from, so that a top-up can tell what is new.
+"""
+
+import secrets
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from curation.errors import Unavailable
+from curation.sampling.catalog import Catalog
+from curation.sampling.identity import short
+
+TRAFFIC = pa.schema(
+    {
+        "key": pa.uint64(),
+        "id_hash": pa.uint64(),
+        "content_hash": pa.uint64(),
+        "subject_hash": pa.uint64(),
+        "seconds": pa.float64(),
+        "signals": pa.int32(),
+        "latency_ms": pa.float64(),
+        "tokens": pa.float64(),
+        "cost_usd": pa.float64(),
+        "model": pa.string(),
+        "source": pa.string(),
+    }
+)
+MOST_MODELS = 100
+
+_NEW = "from catalog anti join seen using (key)"
+_HASHES = ("id_hash", "content_hash", "subject_hash")
+
+
+class CatalogFiles:
+    def __init__(self, workspace: Path) -> None:
+        self._folder = workspace / "catalog"
+        self._written: list[Path] = []
+
+    @contextmanager
+    def undone_on_failure(self) -> Iterator[None]:
+        """Take back the files written inside, unless the block ends well."""
+        try:
+            yield
+        except BaseException:
+            for file in self._written:
+                file.unlink(missing_ok=True)
+            with suppress(OSError):
+                self._folder.rmdir()
+            raise
+
+    def traffic(self, *columns: str) -> pa.Table:
+        """Two commands that ran at once may both have noted a conversation."""
+        names = list(columns or TRAFFIC.names)
+        tables = [_read(file, names) for file in self._files("traffic")]
+        return pa.concat_tables([TRAFFIC.empty_table().select(names), *tables])
+
+    def add_traffic(self, rows: pa.RecordBatchReader) -> None:
+        self._write(self._new_file("traffic"), TRAFFIC, rows)
+
+    def population(self, name: str) -> pa.Table:
+        if not (self._folder / name).is_file():
+            raise Unavailable(
+                f"catalog/{name} is missing, so nothing says what this queue was drawn from. "
+                "Put the file back, or make a new queue."
+            )
+        return _read(self._folder / name)
+
+    def add_population(self, members: pa.Table) -> str:
+        file = self._new_file("population")
+        self._write(file, members.schema, members.to_batches())
+        return file.name
+
+    def forget(self, hashes: Collection[str], before: datetime | None = None) -> int:
+        """Remove the conversations that have one of these hashes or are older. Says how many."""
+        erased = pa.array(map(short, hashes), pa.uint64())
+        has_hash = pc.scalar(False)
+        for name in _HASHES:
+            has_hash |= pc.field(name).isin(erased)
+        keys = self.traffic("key", *_HASHES).filter(has_hash)["key"].combine_chunks()
+        # The merely old stay in populations, or a top-up would take them for new.
+        for file in self._files("population"):
+            self._remove_rows(file, pc.field("key").isin(keys))
+        if before:
+            has_hash |= pc.field("seconds").is_valid() & (pc.field("seconds") < before.timestamp())
+        for leftover in self._folder.glob("*.partial"):
+            leftover.unlink(missing_ok=True)
+        return sum(self._remove_rows(file, has_hash) for file in self._files("traffic"))
+
+    def _files(self, kind: str) -> list[Path]:
+        return sorted(self._folder.glob(f"{kind}-*.parquet"))
+
+    def _new_file(self, kind: str) -> Path:
+        self._written.append(self._folder / f"{kind}-{secrets.token_hex(8)}.parquet")
+        return self._written[-1]
+
+    def _remove_rows(self, file: Path, unwanted: pc.Expression) -> int:
+        table = _read(file)
+        kept = table.filter(~unwanted)
+        if removed := int(table.num_rows - kept.num_rows):
+            self._write(file, kept.schema, kept.to_batches())
+        return removed
+
+    def _write(self, file: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
+        """A reader finds the whole file or none."""
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        partial = file.with_suffix(".partial")
+        repeating = ["signals", "model", "source", "stratum"]
+        try:
+            with pq.ParquetWriter(partial, schema, use_dictionary=repeating) as writer:
+                for batch in batches:
+                    writer.write_batch(batch.cast(schema))
+            partial.replace(file)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def unseen_models(catalog: Catalog, seen: pa.Table) -> list[str | None]:
+    """The commonest models of the conversations not yet seen, unredacted. Empty if all are seen."""
+    sql = f"select model::text {_NEW} group by 1 order by count(*) desc, 1 limit {MOST_MODELS}"
+    return list(catalog.batches(sql, seen=seen).read_all().column(0).to_pylist())
+
+
+def unseen_traffic(
+    catalog: Catalog, seen: pa.Table, redacted_models: Mapping[str, str], source: str
+) -> pa.RecordBatchReader:
+    """Rows that may be stored: a model goes by its redacted name, or by none."""
+    text = pa.string()
+    models = pa.table(
+        {
+            "raw": pa.array(redacted_models, text),
+            "redacted": pa.array(redacted_models.values(), text),
+        }
+    )
+    plain = ", ".join(TRAFFIC.names[:-2])
+    sql = f"""
+        select {plain}, if(model is null, null, coalesce(redacted, '(other)')) as model, source
+        {_NEW} left join models on model::text = raw cross join sources
+    """
+    return catalog.batches(sql, seen=seen, models=models, sources=pa.table({"source": [source]}))
+
+
+def _read(file: Path, columns: list[str] | None = None) -> pa.Table:
+    try:
+        with pq.ParquetFile(file) as parquet:
+            return parquet.read(columns)
+    except pa.ArrowInvalid:
+        raise Unavailable(f"catalog/{file.name} is damaged. Restore it, or delete it.") from None

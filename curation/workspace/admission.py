@@ -1,0 +1,212 @@
+"""The one way by which a logged conversation is stored, for imports, draws and flags alike."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Literal, NamedTuple
+
+from curation.model.conversation import (
+    Conversation,
+    Provenance,
+    RawConversation,
+    RedactedConversation,
+    Rejection,
+    Transcript,
+)
+from curation.model.sampling import ReportRejection, unheeded
+from curation.sampling.identity import (
+    ERASED,
+    Identity,
+    content_hash,
+    digest_id,
+    erasable_hashes,
+    provenance_for,
+    variant_id,
+)
+from curation.store.conversations import add_conversations, get_conversations, provenance_of
+from curation.store.refusals import refused_among
+from curation.store.schema import Transaction, batches
+from curation.workspace.context import Context
+
+# Reviewers wait for each write, and one of this much text takes a few hundredths of a second.
+SHORT_WRITE = 1_000_000
+
+
+@dataclass(frozen=True, repr=False)
+class Arrival:
+    """`key`, `repeat` and `keeps_id` are the catalog's, where there is one."""
+
+    raw: RawConversation
+    identity: Identity
+    key: int = 0
+    repeat: int = 0
+    keeps_id: bool = True
+
+    @property
+    def possible_ids(self) -> list[str]:
+        own = digest_id(self.identity, self.repeat)
+        if self.identity.source_id is None:
+            return [own]
+        return [own, self.identity.source_id, variant_id(self.identity)]
+
+
+class Stored(NamedTuple):
+    """An `exported` arrival is a stored conversation's own redacted text, come back."""
+
+    id: str
+    how: Literal["added", "duplicate", "exported"]
+
+
+class Admission:
+    """`take` writes in short transactions. What is left waits for the caller's `flush`."""
+
+    def __init__(
+        self,
+        context: Context,
+        source: str,
+        on_stored: Callable[[Arrival, Stored], None],
+        on_rejection: ReportRejection = unheeded,
+    ) -> None:
+        self.counts: Counter[str] = Counter()
+        self._context, self._source = context, source
+        self._on_stored, self._on_rejection = on_stored, on_rejection
+        self._settings = context.settings.redaction
+        self._pending: list[tuple[Arrival, RedactedConversation]] = []
+
+    def take(
+        self,
+        arrivals: Iterable[Arrival],
+        on_progress: Callable[[int], None],
+        write_at: int = SHORT_WRITE,
+    ) -> None:
+        held = 0
+        for arrival, result in self._redacted(self._unknown(arrivals, on_progress)):
+            if isinstance(result, Rejection):
+                self._reject(result)
+                continue
+            self.hold(arrival, result)
+            on_progress(self.counts.total() + len(self._pending))
+            if (held := held + _weight(result)) >= write_at:
+                with self._context.database.writing() as tx:
+                    self.flush(tx)
+                held = 0
+
+    def hold(self, arrival: Arrival, redacted: RedactedConversation) -> None:
+        self._pending.append((arrival, redacted))
+
+    def flush(self, tx: Transaction) -> None:
+        """Erasure or another command may have come first, so all is checked again in the write."""
+        pending, self._pending = self._pending, []
+        known = provenance_of(tx, (name for each, _ in pending for name in each.possible_ids))
+        refused = _refused(tx, [arrival for arrival, _ in pending])
+        new = []
+        for arrival, redacted in pending:
+            if not self._settle(arrival, _already_stored(arrival, known), refused):
+                conversation, provenance = self._named(arrival, redacted, known)
+                known[conversation.id] = provenance
+                new.append((conversation, provenance))
+                self._note(arrival, Stored(conversation.id, "added"))
+        add_conversations(tx, new, settings=self._settings, at=self._context.now())
+
+    def sift(self, arrivals: Sequence[Arrival]) -> list[Arrival]:
+        """Settle those that are erased or already stored, and return the rest."""
+        with self._context.database.reading() as tx:
+            names = [
+                name for each in arrivals for name in (*each.possible_ids, each.raw.id) if name
+            ]
+            known, refused = provenance_of(tx, names), _refused(tx, arrivals)
+            found = [
+                _already_stored(each, known) or self._exported(tx, each, known) for each in arrivals
+            ]
+        pairs = zip(arrivals, found, strict=True)
+        return [each for each, stored in pairs if not self._settle(each, stored, refused)]
+
+    def _unknown(
+        self, arrivals: Iterable[Arrival], on_progress: Callable[[int], None]
+    ) -> Iterator[Arrival]:
+        for batch in batches(arrivals, 100):
+            yield from self.sift(batch)
+            on_progress(self.counts.total() + len(self._pending))
+
+    def _redacted(
+        self, arrivals: Iterator[Arrival]
+    ) -> Iterator[tuple[Arrival, RedactedConversation | Rejection]]:
+        if (first := next(arrivals, None)) is None:
+            return
+        # Presidio takes seconds to import, which a log that holds nothing new is spared.
+        from curation.redaction.parallel import redact_all
+
+        waiting: deque[Arrival] = deque()
+
+        def raws() -> Iterator[RawConversation]:
+            for arrival in chain([first], arrivals):
+                waiting.append(arrival)
+                yield arrival.raw
+
+        for result in redact_all(raws(), self._settings):
+            yield waiting.popleft(), result
+
+    def _exported(
+        self, tx: Transaction, arrival: Arrival, known: dict[str, Provenance]
+    ) -> Stored | None:
+        name = arrival.raw.id
+        if name is None or name not in known or self._source not in ("", known[name].source):
+            return None
+        stored = get_conversations(tx, [name])[name]
+        same = content_hash(self._context.key, stored) == arrival.identity.content_hash
+        return Stored(name, "exported") if same else None
+
+    def _named(
+        self, arrival: Arrival, redacted: RedactedConversation, known: dict[str, Provenance]
+    ) -> tuple[Conversation, Provenance]:
+        raw, identity = arrival.raw, arrival.identity
+        provenance = provenance_for(self._context.key, self._source, raw, identity, arrival.repeat)
+        name = identity.source_id
+        if name is None or redacted.id is None:
+            name = digest_id(identity, arrival.repeat)
+        elif name in known or not arrival.keeps_id:
+            if name in known and raw.thread is None:
+                thread = known[name].model_dump(include={"thread_hash", "split"})
+                provenance = provenance.model_copy(update=thread)
+            name = variant_id(identity)
+        return Conversation(**dict(redacted) | {"id": name}), provenance
+
+    def _settle(self, arrival: Arrival, stored: Stored | None, refused: set[str]) -> bool:
+        """Deal with an arrival that must not be added. False if it is new."""
+        if not refused.isdisjoint(erasable_hashes(arrival.identity)):
+            self._reject(Rejection(origin=arrival.raw.origin, cause=ERASED))
+        elif stored:
+            self._note(arrival, stored)
+        else:
+            return False
+        return True
+
+    def _note(self, arrival: Arrival, stored: Stored) -> None:
+        self.counts[stored.how] += 1
+        self._on_stored(arrival, stored)
+
+    def _reject(self, rejection: Rejection) -> None:
+        self.counts["rejected"] += 1
+        self._on_rejection(rejection)
+
+
+def _already_stored(arrival: Arrival, known: dict[str, Provenance]) -> Stored | None:
+    for name in arrival.possible_ids:
+        if name in known and known[name].content_hash == arrival.identity.content_hash:
+            same_id = known[name].source_id_hash == arrival.identity.source_id_hash
+            return Stored(name, "duplicate" if same_id else "exported")
+    return None
+
+
+def _refused(tx: Transaction, arrivals: Sequence[Arrival]) -> set[str]:
+    return refused_among(tx, (each for one in arrivals for each in erasable_hashes(one.identity)))
+
+
+def _weight(transcript: Transcript) -> int:
+    """Its characters, and as many again as a row costs."""
+    texts = chain(
+        (message.content for message in transcript.messages),
+        (document.text for document in transcript.documents),
+    )
+    return 3_000 + sum(map(len, texts))

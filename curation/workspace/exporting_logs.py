@@ -1,0 +1,31 @@
+"""The stored conversations, in the shape that `import` reads."""
+
+from collections.abc import Iterator
+
+from curation.model.conversation import Conversation
+from curation.store.conversations import count_conversations, get_conversations
+from curation.store.drawing import stored_ids
+from curation.store.queues import get_queue
+from curation.store.schema import batches
+from curation.workspace.context import Context, needs
+
+
+@needs("curator")
+def export_logs(context: Context, queue: str | None = None) -> Iterator[Conversation]:
+    """All stored conversations or one queue's, oldest first."""
+    with context.database.reading() as tx:
+        ids = stored_ids(tx, queue=get_queue(tx, queue) if queue else None)
+    return (each for batch in batches(ids, 200) for each in _still_stored(context, batch))
+
+
+@needs("curator")
+def count_stored(context: Context) -> int:
+    with context.database.reading() as tx:
+        return count_conversations(tx)
+
+
+def _still_stored(context: Context, ids: list[str]) -> list[Conversation]:
+    # A read of its own for each batch: one held open by a slow pipe would hold up an erasure.
+    with context.database.reading() as tx:
+        found = get_conversations(tx, ids)
+    return [found[name] for name in ids if name in found]

@@ -1,0 +1,200 @@
+"""What a draw draws from: log files, or the conversations already stored."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from curation.model.conversation import Conversation, Origin, Provenance, RawConversation, Rejection
+from curation.model.progress import ReportProgress, unreported
+from curation.model.queue import Queue
+from curation.model.sampling import Filters, ReportRejection, unheeded
+from curation.sampling.catalog import Catalog, Row, key_table
+from curation.sampling.catalog_files import CatalogFiles, unseen_models, unseen_traffic
+from curation.sampling.catalog_rows import Place, Sighting, Survey, table_of
+from curation.sampling.identity import erasable_hashes, identify, short, stored_identity
+from curation.sampling.scanning import Logs, Scan, changed
+from curation.store.conversations import get_conversations, provenance_of
+from curation.store.drawing import stored_ids
+from curation.store.refusals import all_refusals
+from curation.store.schema import Transaction, batches
+from curation.workspace.admission import Admission, Arrival, Stored
+from curation.workspace.context import Context
+
+if TYPE_CHECKING:
+    from curation.redaction.redactor import Redactor
+
+# A draw of this much text is stored in the queue's own transaction, so whole or not at all.
+_ONE_WRITE = 20_000_000
+_NOWHERE = Origin(file="", line=0)
+
+
+class ScannedLogs:
+    """Log files after their first pass. It needs no workspace."""
+
+    def __init__(
+        self,
+        logs: Logs,
+        survey: Survey,
+        redactor: Callable[[], "Redactor"],
+        on_rejection: ReportRejection = unheeded,
+        progress: ReportProgress = unreported,
+    ) -> None:
+        self._redactor, self._key = redactor, survey.key
+        self.scan = Scan(logs)
+        scanned = self.scan.first_pass(survey, on_rejection, progress)
+        self.catalog = Catalog(scanned, self._are_personal)
+
+    def arrivals(self, rows: Iterable[Row]) -> Iterator[Arrival]:
+        for row, raw in self.scan.read_again(rows):
+            identity = identify(self._key, self.scan.logs.source, raw)
+            if short(identity.content_hash) != row.content_hash:
+                raise changed(raw.origin.file)
+            yield Arrival(raw, identity, row.key, row.repeat, row.keeps_id)
+
+    def traffic(self, seen: pa.Table) -> pa.RecordBatchReader | None:
+        """The rows for the catalog folder, of those whose keys are not among `seen`."""
+        if not (models := unseen_models(self.catalog, seen)):
+            return None
+        names = {model: self._redacted_model(model) for model in models if model}
+        return unseen_traffic(self.catalog, seen, names, self.scan.logs.source)
+
+    def record_traffic(self, files: CatalogFiles, but_for: Iterable[int] = ()) -> None:
+        seen = pa.concat_tables([files.traffic("key"), key_table(but_for)])
+        if rows := self.traffic(seen):
+            files.add_traffic(rows)
+
+    def _redacted_model(self, model: str) -> str:
+        alone = RawConversation(messages=(), metadata={"model": model}, origin=_NOWHERE)
+        (result,) = self._redactor().redact_many([alone])
+        return "(other)" if isinstance(result, Rejection) else str(*result.metadata.values())[:200]
+
+    def _are_personal(self, places: list[Place]) -> Iterator[bool]:
+        for batch in batches(self.scan.read_again(places)):
+            ids = [
+                RawConversation(messages=(), id=raw.id, subject=raw.subject, origin=_NOWHERE)
+                for _, raw in batch
+            ]
+            for result in self._redactor().redact_many(ids):
+                yield isinstance(result, Rejection) or result.id is None
+
+
+class LogPopulation:
+    """Only the conversations that are drawn from it are redacted and stored."""
+
+    when_empty = "Every record of these files was rejected, so there is nothing to draw from."
+
+    def __init__(
+        self,
+        context: Context,
+        logs: Logs,
+        survey: Survey,
+        on_rejection: ReportRejection,
+        progress: ReportProgress,
+    ) -> None:
+        self._logs = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
+        self._admission = Admission(context, logs.source, self._note, on_rejection)
+        self._progress = progress
+        self._ids: dict[int, str] = {}
+        self._exported: list[int] = []
+        self.catalog = self._logs.catalog
+
+    @property
+    def rejected(self) -> int:
+        return self._logs.scan.rejected + self._admission.counts["rejected"]
+
+    def read(self, rows: Iterable[Row]) -> Iterator[tuple[Row, RawConversation | Conversation]]:
+        """The rows must come in the order in which they were first read."""
+        return self._logs.scan.read_again(rows)
+
+    def prepare(self, rows: Sequence[Row], files: CatalogFiles) -> None:
+        """The slow work, which must be done before `store` and outside any write."""
+        self._logs.scan.check_unchanged()
+        self._admission.take(
+            self._logs.arrivals(sorted(rows)),
+            lambda done: self._progress("Redacting", done, len(rows)),
+            _ONE_WRITE,
+        )
+        self._logs.record_traffic(files, self._exported)
+
+    def store(self, tx: Transaction) -> dict[int, str]:
+        """The stored id for the key of each prepared row, unless it was rejected."""
+        self._admission.flush(tx)
+        return self._ids
+
+    def _note(self, arrival: Arrival, stored: Stored) -> None:
+        self._ids[arrival.key] = stored.id
+        if stored.how == "exported":
+            self._exported.append(arrival.key)
+
+
+class StoredPopulation:
+    """All stored conversations, or those of one source or one queue."""
+
+    when_empty = "No such conversations are stored. Name log files to draw from, or import some."
+    rejected = 0
+
+    def __init__(
+        self,
+        context: Context,
+        survey: Survey,
+        progress: ReportProgress,
+        *,
+        source: str = "",
+        pool: Queue | None = None,
+    ) -> None:
+        self._context = context
+        self._prepared: dict[int, str] = {}
+        with context.database.reading() as tx:
+            self.ids = stored_ids(tx, source=source, queue=pool)
+            scanned = table_of(survey, self._sightings(tx, survey, progress))
+        # Only a personal id is ever stored twice with the same messages.
+        self.catalog = Catalog(scanned, lambda places: [True] * len(places))
+
+    def read(self, rows: Iterable[Row]) -> Iterator[tuple[Row, RawConversation | Conversation]]:
+        for batch in batches(rows):
+            ids = [self.ids[row.position] for row in batch]
+            with self._context.database.reading() as tx:
+                found = get_conversations(tx, ids)
+            yield from ((row, found[n]) for row, n in zip(batch, ids, strict=True) if n in found)
+
+    def prepare(self, rows: Sequence[Row], files: CatalogFiles) -> None:
+        self._prepared = {row.key: self.ids[row.position] for row in rows}
+
+    def store(self, tx: Transaction) -> dict[int, str]:
+        still_stored = provenance_of(tx, self._prepared.values())
+        return {key: name for key, name in self._prepared.items() if name in still_stored}
+
+    def _sightings(
+        self, tx: Transaction, survey: Survey, progress: ReportProgress
+    ) -> Iterator[Sighting]:
+        for batch in batches(enumerate(self.ids)):
+            progress("Reading conversations", batch[0][0], len(self.ids))
+            ids = [name for _, name in batch]
+            found, provenance = get_conversations(tx, ids), provenance_of(tx, ids)
+            for position, name in batch:
+                if survey.refused.isdisjoint(erasable_hashes(provenance[name])):
+                    identity = stored_identity(survey.key, name, provenance[name])
+                    yield (0, 0, 0, position), identity, found[name]
+
+
+Population = LogPopulation | StoredPopulation
+
+
+def survey_for(context: Context, filters: Filters | None = None, by: Sequence[str] = ()) -> Survey:
+    with context.database.reading() as tx:
+        return Survey(context.key, filters or Filters(), tuple(by), all_refusals(tx))
+
+
+def keys_of(context: Context, conversation_ids: Iterable[str]) -> pa.Table:
+    """Every key that a catalog may know these stored conversations by."""
+    with context.database.reading() as tx:
+        known = provenance_of(tx, conversation_ids)
+    return key_table(key for each in known.items() for key in _keys(context.key, *each))
+
+
+def _keys(key: bytes, conversation_id: str, provenance: Provenance) -> Iterator[int]:
+    identity = stored_identity(key, conversation_id, provenance)
+    yield identity.occurrence
+    if identity.source_id_hash:
+        yield short(identity.source_id_hash) ^ short(identity.content_hash)
