@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 from curation.model.conversation import Conversation, Provenance
+from curation.model.digests import digest_of
 from curation.model.label import Submission
 from curation.model.people import Actor
 from curation.model.queue import Draw, DrawnItem, QueuePlan
@@ -64,8 +65,8 @@ def _provenance(stored, split):
     return Provenance(
         source_id_hash=None,
         subject_hash=None,
-        thread_hash=stored.id,
-        content_hash=stored.id,
+        thread_hash=digest_of(stored.id)[:32],
+        content_hash=digest_of(stored.id)[:32],
         output_hash=None,
         split=split,
     )
