@@ -1,5 +1,14 @@
-"""The golden commands."""
+"""The golden commands. Other modules add theirs to `golden`."""
 
 import typer
 
+from curation.cli import golden_deciding, golden_proposing, golden_releases, golden_sets
+from curation.cli.golden_group import golden
+
+__all__ = ["commands", "golden"]
+
+for module in (golden_proposing, golden_deciding, golden_releases, golden_sets):
+    golden.add_typer(module.commands)
+
 commands = typer.Typer()
+commands.add_typer(golden, name="golden")

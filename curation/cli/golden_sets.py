@@ -1,0 +1,87 @@
+"""The commands that look at a golden set."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curation.cli.golden_deciding import decision_text, field_lines, proposal_json
+from curation.cli.golden_group import SetName
+from curation.cli.golden_proposing import print_cases
+from curation.cli.invocation import Invocation, command
+from curation.cli.output import print_table, say
+
+if TYPE_CHECKING:
+    from curation.workspace.golden_sets import HistoryStep
+
+commands = typer.Typer()
+
+
+@command(commands, "list")
+def list_golden_sets(invocation: Invocation) -> None:
+    """List the golden sets, with their cases, proposals and last release."""
+    from curation.workspace.golden_sets import list_sets
+
+    rows = [
+        {
+            "set": each.name,
+            "active": each.counts.get("active", 0),
+            "quarantined": each.counts.get("quarantined", 0),
+            "open_proposals": each.open_proposals,
+            "unreleased_proposals": each.unreleased,
+            "version": each.releases[-1].version if each.releases else None,
+            "path": str(each.release_folder(each.releases[-1].version)) if each.releases else None,
+        }
+        for each in list_sets(invocation.open())
+    ]
+    header = ("Set", "Active", "Quarantined", "Open proposals", "Unreleased", "Release", "Folder")
+    invocation.report(
+        {"sets": rows},
+        (lambda: print_table(header, [list(row.values()) for row in rows]))
+        if rows
+        else "There is no golden set yet. `goldsift golden propose` starts one.",
+    )
+
+
+@command(commands, "cases")
+def cases(
+    invocation: Invocation,
+    set_name: SetName,
+    tag: Annotated[
+        list[str] | None, typer.Option(metavar="TAG", help="Only with this tag. Repeatable.")
+    ] = None,
+) -> None:
+    """Print the approved cases as JSONL, to edit and propose again."""
+    from curation.workspace.golden_sets import approved_cases
+
+    print_cases(invocation, approved_cases(invocation.open(), set_name, tags=tag or ()))
+
+
+@command(commands, "history")
+def history(
+    invocation: Invocation, set_name: SetName, case: Annotated[str, typer.Argument(metavar="CASE")]
+) -> None:
+    """Show every change to a case: what, why, and who agreed."""
+    from curation.workspace.golden_sets import case_history
+
+    steps = case_history(invocation.open(), set_name, case)
+    listed = [
+        proposal_json(step.proposal)
+        | {"action": step.revision.action, "fields": step.fields, "erased": not step.revision.line}
+        for step in steps
+    ]
+    invocation.report(
+        {"id": case, "history": listed},
+        lambda: say("\n\n".join("\n".join(_step_lines(step)) for step in steps)),
+    )
+
+
+def _step_lines(step: "HistoryStep") -> Iterator[str]:
+    revision, proposal = step.revision, step.proposal
+    people = f"by {', '.join(proposal.authors)}, {decision_text(proposal)}"
+    yield f"{revision.number}. {revision.action}: {proposal.id} {people}"
+    yield f"Reason: {proposal.latest.reason}"
+    yield from (f"Evidence: {each}" for each in proposal.latest.evidence)
+    if revision.erased_at:
+        yield f"Erased by {revision.erased_by} on {revision.erased_at:%Y-%m-%d}."
+    yield from field_lines(step.fields)

@@ -1,0 +1,103 @@
+"""Cases from a file: JSONL or JSON as engineers write it, or a stakeholder's spreadsheet."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from curation.errors import BadInput
+from curation.logs.entries import Unreadable
+from curation.logs.file_kinds import kind_of
+from curation.logs.files import InputFile
+from curation.logs.json_values import decoded, parse_json
+from curation.logs.names import plain_name
+from curation.logs.tables import read_records
+from curation.model.case import Case
+
+MOST_CASES = 200_000
+
+_FIELDS = {plain_name(name): name for name in Case.model_fields}
+_LISTS = ("tags", "categories", "fictional")
+_KEYWORDS = ("status", "risk")
+_OBJECTS = ("expect", "checks", "source", "metadata")
+# Columns that a person without JSON can fill. Each line of a cell is one check.
+_CHECK_COLUMNS = {plain_name(name): name for name in ("contains", "not_contains", "regex")}
+
+
+def read_cases(file: InputFile, encoding: str | None = None) -> list[Case]:
+    """All of them, or an error that names the file, the line and the cause."""
+    is_table = kind_of(file, encoding) in ("csv", "xlsx")
+    cases: list[Case] = []
+    first_lines: dict[str, int] = {}
+    for line, record in read_records(file, ("id",), encoding):
+        where = f"{file.name}, line {line}"
+        fields = dict(_row_fields(record, where)) if is_table else record
+        case = Case.checked(_tidied(fields, where), where=where)
+        if case.id in first_lines:
+            raise BadInput(f"{where}: line {first_lines[case.id]} has the same id. Change one.")
+        if len(cases) == MOST_CASES:
+            raise BadInput(f"{file.name} has over {MOST_CASES:,} cases. Propose it in parts.")
+        first_lines[case.id] = line
+        cases.append(case)
+    if not cases:
+        raise BadInput(f"{file.name} holds no case. Each needs id, input, and expect or checks.")
+    return cases
+
+
+def _tidied(record: dict[str, Any], where: str) -> dict[str, Any]:
+    """Field names in any letter case, and null for a field that is left out."""
+    fields = {_FIELDS.get(plain_name(key), key): value for key, value in record.items()}
+    if len(fields) < len(record):
+        raise BadInput(f"{where}: a field is given twice, in two spellings. Remove one.")
+    for name in _KEYWORDS:
+        if isinstance(fields.get(name), str):
+            fields[name] = fields[name].strip().lower()
+    if fields.get("status") == "erased":
+        raise BadInput(f"{where}: this is the tombstone of an erased case. Remove the line.")
+    return {name: value for name, value in fields.items() if value is not None or name == "input"}
+
+
+def _row_fields(row: dict[str, str], where: str) -> Iterator[tuple[str, Any]]:
+    """Cells are text. `input.days` and `expect.decision` are columns for one field each."""
+    fields: dict[str, Any] = {}
+    checks: list[Any] = []
+    for column, cell in row.items():
+        head, dot, key = column.partition(".")
+        name, cell = _FIELDS.get(plain_name(head), column), cell.strip().replace("\r\n", "\n")
+        if not cell:
+            continue
+        if kind := _CHECK_COLUMNS.get(plain_name(column)):
+            lines = filter(None, map(str.strip, cell.split("\n")))
+            checks += [{"type": kind, "value": value} for value in lines]
+        elif dot and name in ("input", "expect", "metadata"):
+            if not isinstance(fields.setdefault(name, {}), dict):
+                raise BadInput(f"{where}: fill either {name} or the {name}.FIELD columns.")
+            fields[name][key.strip()] = _scalar(cell)
+        elif name in fields:
+            raise BadInput(f"{where}: {name} is given in two columns. Empty one.")
+        else:
+            fields[name] = _cell_value(name, cell, where)
+    if checks and isinstance(fields.setdefault("checks", []), list):
+        fields["checks"] += checks
+    yield from fields.items()
+
+
+def _cell_value(name: str, cell: str, where: str) -> Any:
+    value = (
+        decoded(cell) if name in (*_LISTS, *_OBJECTS, "input", "reference", "observed") else cell
+    )
+    if name in _LISTS and isinstance(value, str):
+        return [each.strip() for each in re.split(r"[;,\n]", value) if each.strip()]
+    if name in _OBJECTS and isinstance(value, str):
+        raise BadInput(
+            f"{where}: {name} is not valid JSON. Mend it, or use plain columns such as "
+            "expect.decision, contains and not_contains."
+        )
+    return value
+
+
+def _scalar(cell: str) -> Any:
+    """`70` is a number and `TRUE` a truth value. `007` and `"70"` stay text."""
+    try:
+        return parse_json((cell.lower() if cell.lower() in ("true", "false") else cell).encode())
+    except Unreadable:
+        return cell

@@ -1,0 +1,108 @@
+"""From the cases that someone wants to the changes that a proposal holds."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from curation.errors import BadInput
+from curation.model.case import Case, SetRules
+from curation.model.json_line import json_line
+from curation.model.proposal import RULES_ID, Action, CaseRevision, Change
+
+_BY_STATUS: dict[str, Action] = {
+    "active": "restore",
+    "quarantined": "quarantine",
+    "retired": "retire",
+}
+# These bring no new text into a release, and a finding must not keep a case from leaving it.
+UNSCANNED_ACTIONS = frozenset({"quarantine", "retire"})
+
+
+def parsed(case_id: str, line: str) -> Case | SetRules:
+    return (SetRules if case_id == RULES_ID else Case).model_validate_json(line)
+
+
+def completed(case: Case, before: str | None, reason: str) -> Case:
+    """A replacement keeps the source, quarantine and declarations that it does not mention."""
+    kept: dict[str, Any] = {}
+    if before is not None:
+        old = json.loads(before)
+        unsaid = {name: old[name] for name in old.keys() - case.model_fields_set}
+        if unsaid.get("source", {"kind": "written"}) != {"kind": "written"}:
+            kept["source"] = unsaid["source"]
+        if unsaid.get("status") == "quarantined":
+            kept |= {"status": "quarantined", "quarantine_reason": old["quarantine_reason"]}
+        if "fictional" in unsaid:
+            line = case.as_line().casefold()
+            kept["fictional"] = [each for each in old["fictional"] if _occurs(each, line)]
+    if kept.get("status", case.status) != "quarantined":
+        kept |= {"quarantine_reason": ""} if case.quarantine_reason else {}
+    elif not case.quarantine_reason:
+        kept.setdefault("quarantine_reason", reason)
+    return case.changed(**kept) if kept else case
+
+
+def _occurs(value: str, line: str) -> bool:
+    return value.casefold() in line or json_line(value.casefold())[1:-1] in line
+
+
+def action_of(wanted: Case | SetRules, before: str | None, reason: str) -> Action:
+    if before is None:
+        return "add" if isinstance(wanted, Case) else "rules"
+    if wanted.as_line() == before:
+        return "confirm"
+    if isinstance(wanted, SetRules):
+        return "rules"
+    old = json.loads(before)
+    standing = {"status": old["status"], "quarantine_reason": old.get("quarantine_reason", "")}
+    only_status = wanted.model_copy(update=standing).as_line() == before
+    if only_status and wanted.status != old["status"] and wanted.quarantine_reason in ("", reason):
+        return _BY_STATUS[wanted.status]
+    return "edit"
+
+
+def change_for(
+    wanted: Case | SetRules, current: CaseRevision | None, reason: str, origins: frozenset[str]
+) -> Change:
+    return Change(
+        case_id=wanted.id if isinstance(wanted, Case) else RULES_ID,
+        action=action_of(wanted, current.line if current else None, reason),
+        base=current.number if current else 0,
+        status=wanted.status if isinstance(wanted, Case) else "active",
+        line=wanted.as_line(),
+        origins=origins,
+    )
+
+
+def without_the_unchanged(changes: Sequence[Change]) -> list[Change]:
+    """Where nothing else is left, they stay: the proposal then confirms those cases."""
+    return [change for change in changes if change.action != "confirm"] or list(changes)
+
+
+def traced_origins(
+    cases: Sequence[Case], known: Mapping[str, frozenset[str]]
+) -> dict[str, frozenset[str]]:
+    """Each case's own conversation, those of its earlier revisions, and those of its ancestors."""
+    by_id = {case.id: case for case in cases}
+    traced: dict[str, frozenset[str]] = {}
+    for case in cases:
+        line: dict[str, None] = {}
+        at: str | None = case.id
+        while at is not None and at not in traced and at not in line:
+            line[at] = None
+            at = by_id[at].source.parent if at in by_id else None
+        if at in line:
+            raise BadInput("A case cannot be its own ancestor. Mend source.parent.")
+        origins = traced.get(at or "", frozenset())
+        for member in reversed(line):
+            own = by_id[member].source.conversation if member in by_id else None
+            origins = origins | known.get(member, frozenset()) | ({own} if own else set())
+            traced[member] = origins
+    return traced
+
+
+def refuse_repeated_ids(cases: Iterable[Case]) -> None:
+    places: dict[str, int] = {}
+    for place, case in enumerate(cases, 1):
+        if places.setdefault(case.id, place) != place:
+            raise BadInput(f"Cases {places[case.id]} and {place} have one id. Change one of them.")

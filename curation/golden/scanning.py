@@ -1,0 +1,172 @@
+"""Finding personal data in cases. A case is scanned and never rewritten."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from curation.errors import BadInput
+from curation.model.case import Case, SetRules
+from curation.model.json_line import text_of
+from curation.model.progress import ReportProgress, unreported
+
+# For each text, the kind, start and end of all that a redaction would replace.
+ScanMany = Callable[[Sequence[str]], Sequence[Sequence[tuple[str, int, int]]]]
+
+_TEXTS_AT_ONCE = 500
+_MOST_NAMED = 8
+# What these hold is chosen from a list, or is the declaration itself.
+_NOT_WRITTEN = frozenset({"status", "risk", "fictional"})
+_NOT_WRITTEN_IN_A_CHECK = frozenset({"type", "judge", "version", "metric", "unit"})
+
+
+@dataclass(frozen=True)
+class CaseFinding:
+    """`index` is the case's place among those scanned. `value` must reach no message or log."""
+
+    index: int
+    field: str
+    kind: str
+    value: str = field(repr=False)
+
+
+class PersonalDataFound(BadInput):
+    """Cases hold what looks like personal data, and nobody has declared it fictional."""
+
+
+def undeclared_findings(
+    scanned: Sequence[Case | SetRules], scan: ScanMany, progress: ReportProgress = unreported
+) -> list[CaseFinding]:
+    """Each distinct text is scanned once, however many cases hold it."""
+    written = [list(_written_texts(each.as_json())) for each in scanned]
+    texts = list(dict.fromkeys(text for fields in written for _, text in fields))
+    found: dict[str, Sequence[tuple[str, int, int]]] = {}
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        batch = texts[start : start + _TEXTS_AT_ONCE]
+        found |= {text: spans for text, spans in zip(batch, scan(batch), strict=True) if spans}
+        progress("Scanning for personal data", start + len(batch), len(texts))
+    findings = (
+        CaseFinding(index, place, kind, text[start:end])
+        for index, fields in enumerate(written)
+        for place, text in fields
+        for kind, start, end in found.get(text, ())
+        if not _is_declared(text[start:end], scanned[index].fictional)
+    )
+    return list(dict.fromkeys(findings))
+
+
+def _is_declared(value: str, fictional: Sequence[str]) -> bool:
+    """Part of a declared value, such as a first name, or made of declared values alone."""
+    rest = value.casefold()
+    declared = sorted((each.casefold() for each in fictional), key=len, reverse=True)
+    if any(rest in each for each in declared):
+        return True
+    for each in declared:
+        rest = rest.replace(each, "")
+    return bool(declared) and not any(map(str.isalnum, rest))
+
+
+def declared_fictional(
+    scanned: Sequence[Case | SetRules], findings: Iterable[CaseFinding]
+) -> list[Case | SetRules]:
+    """The same cases, each listing its findings, where the approver sees what is claimed."""
+    declared = list(scanned)
+    for finding in findings:
+        holder = declared[finding.index]
+        values = tuple(sorted({*holder.fictional, finding.value}))
+        declared[finding.index] = holder.model_copy(update={"fictional": values})
+    return declared
+
+
+def describe_findings(scanned: Sequence[Case | SetRules], findings: Sequence[CaseFinding]) -> str:
+    """A line for each case, field and kind, with no value."""
+    personal_ids = {finding.index for finding in findings if finding.field == "id"}
+
+    def name(index: int) -> str:
+        holder = scanned[index]
+        if isinstance(holder, SetRules):
+            return "the set's rules"
+        return f"case number {index + 1}" if index in personal_ids else f"case {holder.id}"
+
+    lines = list(dict.fromkeys(f"  {name(f.index)}, {f.field}: {f.kind}" for f in findings))
+    more = [f"  and {len(lines) - _MOST_NAMED:,} more"] if len(lines) > _MOST_NAMED else []
+    return "\n".join(lines[:_MOST_NAMED] + more)
+
+
+def _written_texts(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """JSON that a person shaped goes whole, because its keys tell the scanner what a value is.
+
+    Our own shapes are taken apart, because their keys would mislead it: a tool's `name` is
+    no person's.
+    """
+    for name, value in fields.items():
+        if name == "checks":
+            for number, check in enumerate(value, 1):
+                written = (
+                    each for key, each in check.items() if key not in _NOT_WRITTEN_IN_A_CHECK
+                )
+                yield from _named(f"check {number}", written)
+        elif name == "input":
+            yield from _input_texts(value)
+        elif name in ("reference", "observed"):
+            yield from _named(name, _message_parts(value))
+        elif name in ("tags", "categories"):
+            yield from _named(name, value)
+        elif name == "source":
+            yield from _named(name, _leaves({k: v for k, v in value.items() if k != "kind"}))
+        elif name not in _NOT_WRITTEN:
+            yield from _named(name, [value])
+
+
+def _input_texts(given: Any) -> Iterator[tuple[str, str]]:
+    if not isinstance(given, dict) or not isinstance(given.get("messages"), list):
+        yield from _named("input", [given])
+        return
+    for number, message in enumerate(given["messages"], 1):
+        yield from _named(f"input message {number}", _message_parts(message))
+    for name, value in given.items():
+        if name in ("documents", "tools") and isinstance(value, list):
+            for number, member in enumerate(value, 1):
+                yield from _named(f"input {name[:-1]} {number}", [member])
+        elif name != "messages":
+            yield from _named("input", [{name: value}])
+
+
+def _message_parts(message: Any) -> Iterator[Any]:
+    if not isinstance(message, dict) or "role" not in message:
+        yield message
+        return
+    for key, value in message.items():
+        if key in ("role", "content", "tool_call_id") or (key, message["role"]) == ("name", "tool"):
+            yield value
+        elif key == "tool_calls":
+            yield from _call_parts(value)
+        else:
+            yield {key: value}
+
+
+def _call_parts(value: Any) -> Iterator[Any]:
+    if isinstance(value, list):
+        for call in value:
+            yield from _call_parts(call)
+    elif isinstance(value, dict):
+        for key, member in value.items():
+            if key == "function":
+                yield from _call_parts(member)
+            else:
+                yield member if key in ("id", "type", "name", "arguments") else {key: member}
+    else:
+        yield value
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    if isinstance(value, list):
+        for member in value:
+            yield from _leaves(member)
+    elif isinstance(value, str):
+        yield value
+
+
+def _named(place: str, values: Iterable[Any]) -> Iterator[tuple[str, str]]:
+    return ((place, text_of(value)) for value in values if value and value is not True)

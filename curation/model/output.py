@@ -1,0 +1,142 @@
+"""What the application under test gave for a case, and how a check found it."""
+
+from typing import Any, Literal, Self
+
+from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
+from pydantic_core import from_json
+
+from curation.model.checks import Check
+from curation.model.json_line import text_of
+from curation.model.record import Record
+
+Outcome = Literal["pass", "fail", "error"]
+
+# Applications report more than we read, and an output file is theirs, not a stored format.
+_LENIENT = ConfigDict(extra="ignore", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+def parsed_json(text: str) -> JsonValue:
+    """The object or list that a text holds as JSON, else None."""
+    if text.lstrip()[:1] not in ("{", "["):
+        return None
+    try:
+        value: JsonValue = from_json(text, allow_inf_nan=False)
+    except (ValueError, TypeError):
+        return None
+    return value
+
+
+class Call(Record):
+    """A tool call. OpenAI's, Anthropic's and LangChain's spellings are all read."""
+
+    model_config = _LENIENT
+
+    name: str
+    arguments: JsonValue = Field(default_factory=dict)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_any_spelling(cls, data: Any) -> Any:
+        if isinstance(data, str):
+            return {"name": data}
+        if not isinstance(data, dict):
+            return data
+        call = data["function"] if isinstance(data.get("function"), dict) else data
+        arguments = next((call[key] for key in ("arguments", "args", "input") if call.get(key)), {})
+        if isinstance(arguments, str) and (parsed := parsed_json(arguments)) is not None:
+            arguments = parsed
+        return call | {"arguments": arguments}
+
+
+class Retrieved(Record):
+    """A retrieved document. A bare string is its id."""
+
+    model_config = _LENIENT
+
+    id: str = ""
+    text: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_an_id(cls, data: Any) -> Any:
+        return {"id": data} if isinstance(data, str | int) else data
+
+
+class Output(Record):
+    """One attempt at one case. None means that it is not known, which differs from "none".
+
+    `output` is text, any JSON, or an assistant message in OpenAI's shape.
+    """
+
+    model_config = _LENIENT
+
+    id: str = ""
+    output: JsonValue = None
+    error: str | None = None
+    attempt: int | None = None
+    tool_calls: tuple[Call, ...] | None = None
+    steps: int | None = Field(default=None, ge=0)
+    documents: tuple[Retrieved, ...] | None = None
+    latency_ms: float | None = Field(default=None, ge=0)
+    tokens: float | None = Field(default=None, ge=0)
+    cost_usd: float | None = Field(default=None, ge=0)
+    model: str | None = None
+    fingerprint: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _calls_of_a_message(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("tool_calls") is None:
+            message: Any = data.get("output")
+            if _is_message(message):
+                return data | {"tool_calls": message.get("tool_calls") or ()}
+        return data
+
+    @field_validator("error", mode="before")
+    @classmethod
+    def _error_as_text(cls, error: Any) -> Any:
+        return text_of(error) if error else None
+
+    @classmethod
+    def of_example(cls, value: JsonValue) -> Self:
+        """A case's `reference` or `observed`, which shows every call that it makes."""
+        given = {"output": value} | ({} if _is_message(value) else {"tool_calls": ()})
+        return cls.checked(given, where="The example output")
+
+    @property
+    def said(self) -> JsonValue:
+        """The output, without the message around it."""
+        message: Any = self.output
+        return message.get("content") if _is_message(message) else self.output
+
+    @property
+    def text(self) -> str:
+        said = self.said
+        return "" if said is None else text_of(said)
+
+    def json_value(self) -> JsonValue:
+        """The object or list that the output is, or holds as text. Else None."""
+        said = self.said
+        if isinstance(said, str):
+            return parsed_json(said)
+        return said if isinstance(said, dict | list) else None
+
+
+def _is_message(value: object) -> bool:
+    return (
+        isinstance(value, dict)
+        and value.get("role") == "assistant"
+        and ("content" in value or "tool_calls" in value)
+    )
+
+
+class CheckResult(Record):
+    """`got` says what was found or, for an error, what was lacking. It may quote the output.
+
+    A graded check also gives a `score` from 0 to 1.
+    """
+
+    check: Check
+    outcome: Outcome
+    got: str = ""
+    score: float | None = None

@@ -1,0 +1,103 @@
+"""The only statements that alter what proposals and cases hold."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.model.case import Erasure
+from curation.store.cases import case_revisions
+from curation.store.conversations import conversations
+from curation.store.proposals import (
+    change_origins,
+    proposal_changes,
+    proposal_comments,
+    proposal_decisions,
+    proposal_revisions,
+    proposals,
+)
+from curation.store.schema import Transaction, batches, metadata
+
+# So that an old export of a case cannot bring its text back.
+erased_origins = sa.Table(
+    "erased_origins", metadata, sa.Column("conversation_id", sa.Text, primary_key=True)
+)
+
+_changes = proposal_changes.c
+_CHANGES = sa.select(
+    *_changes["id", "proposal", "revision", "case_id", "erased_by", "erased_at"],
+    proposals.c.set_id,
+    case_revisions.c.id.label("case_revision"),
+).select_from(proposal_changes.join(proposals).outerjoin(case_revisions))
+
+
+def changes_from(tx: Transaction, conversation_ids: Iterable[str]) -> list[sa.Row[Any]]:
+    """Every change that derives from these, erased or not. An approved one has `case_revision`."""
+    query = _CHANGES.join(change_origins, change_origins.c.change_id == _changes.id)
+    queries = (
+        query.where(change_origins.c.conversation_id.in_(batch))
+        for batch in batches(conversation_ids)
+    )
+    return list({row.id: row for each in queries for row in tx.execute(each)}.values())
+
+
+def changes_with_text(tx: Transaction) -> Iterator[sa.Row[Any]]:
+    """Every change that is not erased, with its `line`."""
+    query = _CHANGES.add_columns(_changes.line).where(_changes.line.is_not(None))
+    return iter(tx.execute(query.execution_options(yield_per=1000)))
+
+
+def erase_changes(tx: Transaction, ids: Iterable[int], erasure: Erasure) -> None:
+    update = proposal_changes.update().where(_changes.erased_by.is_(None))
+    update = update.values(line=None, salt=None, erased_by=erasure.by, erased_at=erasure.at)
+    for batch in batches(ids):
+        tx.execute(update.where(_changes.id.in_(batch)))
+
+
+def replace_line(tx: Transaction, change_id: int, line: str) -> None:
+    tx.execute(proposal_changes.update().filter_by(id=change_id).values(line=line))
+
+
+def proposals_citing(tx: Transaction, conversation_ids: Collection[str]) -> set[int]:
+    rows = tx.execute(sa.select(proposal_revisions.c.proposal, proposal_revisions.c.evidence))
+    return {number for number, cited in rows if any(each in conversation_ids for each in cited)}
+
+
+def rewrite_remarks(
+    tx: Transaction, rewrite: Callable[[str], str], numbers: Collection[int] | None = None
+) -> set[int]:
+    """Rewrite reasons, evidence and comments, of some proposals or all. Says which changed."""
+    changed = set()
+    for table, names in (
+        (proposal_revisions, ("reason", "evidence")),
+        (proposal_comments, ("text",)),
+        (proposal_decisions, ("reason",)),
+    ):
+        for row in tx.execute(sa.select(table)).mappings().all():
+            if numbers is not None and row["proposal"] not in numbers:
+                continue
+            new = {name: _rewritten(row[name], rewrite) for name in names}
+            if any(new[name] != row[name] for name in names):
+                key = {column.name: row[column.name] for column in table.primary_key}
+                tx.execute(table.update().filter_by(**key).values(new))
+                changed.add(row["proposal"])
+    return changed
+
+
+def _rewritten(value: str | list[str], rewrite: Callable[[str], str]) -> str | list[str]:
+    return [*map(rewrite, value)] if isinstance(value, list) else value and rewrite(value)
+
+
+def remember_erased(tx: Transaction, conversation_ids: Iterable[str]) -> None:
+    column = erased_origins.c.conversation_id
+    for batch in batches(set(conversation_ids)):
+        if new := set(batch) - set(tx.scalars(sa.select(column).where(column.in_(batch)))):
+            tx.execute(erased_origins.insert(), [{"conversation_id": each} for each in new])
+
+
+def erased_among(tx: Transaction, conversation_ids: Iterable[str]) -> set[str]:
+    """But for an id that another conversation has been stored under since."""
+    column = erased_origins.c.conversation_id
+    query = sa.select(column).where(~sa.exists().where(conversations.c.id == column))
+    lists = batches(conversation_ids)
+    return {each for batch in lists for each in tx.scalars(query.where(column.in_(batch)))}

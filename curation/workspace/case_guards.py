@@ -1,0 +1,77 @@
+"""What must hold for a case whenever it is proposed, approved or released."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from curation.errors import Conflict
+from curation.golden.reviews import Review, expects_a_failure
+from curation.golden.scanning import CaseFinding, undeclared_findings
+from curation.model.case import Case, SetRules
+from curation.model.progress import ReportProgress, unreported
+from curation.model.proposal import Change
+from curation.model.queue import Item, Queue
+from curation.store.case_erasure import erased_among
+from curation.store.conversations import get_conversations
+from curation.store.labels import label_history
+from curation.store.reviewed_items import items_for
+from curation.store.schema import Transaction
+from curation.workspace.context import Context
+from curation.workspace.outcomes import resolutions_of
+
+
+def findings_in(
+    context: Context, scanned: Sequence[Case | SetRules], progress: ReportProgress = unreported
+) -> list[CaseFinding]:
+    """Under today's settings. Never call it inside a write transaction."""
+    if not scanned:
+        return []
+    return undeclared_findings(scanned, context.redactor.scan_many, progress)
+
+
+def reviews_of(tx: Transaction, conversation_ids: Iterable[str]) -> dict[str, list[Review]]:
+    """One for each queue that holds the conversation, the oldest queue first."""
+    reviews = defaultdict(list)
+    for queue, items in items_for(tx, conversation_ids):
+        for conversation_id, review in reviews_in(tx, queue, items).items():
+            reviews[conversation_id].append(review)
+    return dict(reviews)
+
+
+def reviews_in(tx: Transaction, queue: Queue, items: Sequence[Item]) -> dict[str, Review]:
+    """By conversation id."""
+    only = items[0] if len(items) == 1 else None
+    history, resolved = defaultdict(list), defaultdict(list)
+    for label in label_history(tx, queue, item=only):
+        history[label.item_id].append(label)
+    for resolution in resolutions_of(tx, queue, only):
+        resolved[resolution.item_id].append(resolution)
+    return {
+        item.conversation_id: Review.of(queue, history[item.id], resolved[item.id], item.reason)
+        for item in items
+    }
+
+
+def refuse_failed_references(
+    tx: Transaction, lines: Mapping[str, str], origins: Mapping[str, frozenset[str]]
+) -> None:
+    """Asks the labels, not the case, since a case's own account of its review can be edited."""
+    derived = (Case.model_validate_json(lines[each]) for each in origins if each in lines)
+    cases = [case for case in derived if case.reference is not None and case.status != "retired"]
+    conversations = get_conversations(tx, {each for case in cases for each in origins[case.id]})
+    reviews = reviews_of(tx, conversations)
+    for case in cases:
+        for origin in origins[case.id] & reviews.keys():
+            if expects_a_failure(case, conversations[origin], reviews[origin]):
+                raise Conflict(
+                    f"The reference of case {case.id} is a logged output that failed review. "
+                    "Propose the case with the reply that should have been given, or with none."
+                )
+
+
+def refuse_bad_origins(tx: Transaction, changes: Sequence[Change]) -> None:
+    origins = {change.case_id: change.origins for change in changes if change.origins}
+    erased = erased_among(tx, {each for ids in origins.values() for each in ids})
+    for case_id, ids in origins.items():
+        if ids & erased:
+            raise Conflict(f"Case {case_id} comes from an erased conversation. Leave it out.")
+    refuse_failed_references(tx, {change.case_id: change.line for change in changes}, origins)

@@ -1,0 +1,198 @@
+"""Reading golden sets, their cases' histories and their proposals."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from curation.golden.diffing import FieldChange, line_changes
+from curation.golden.release_files import version_folder
+from curation.model.case import Case, SetRules
+from curation.model.proposal import (
+    RULES_ID,
+    CaseRevision,
+    Change,
+    Comment,
+    GoldenSet,
+    Proposal,
+    proposal_number,
+)
+from curation.model.release import StoredRelease
+from curation.store import proposals as stored
+from curation.store.cases import (
+    case_revisions_of,
+    count_by_status,
+    current_cases,
+    search_cases,
+    stale_cases,
+)
+from curation.store.conversations import provenance_of
+from curation.store.people import simulated_people
+from curation.store.schema import Transaction
+from curation.workspace.case_edits import case_in, live_revisions, rules_in, standing_cases
+from curation.workspace.context import Context, needs
+from curation.workspace.exposure import note_exposure
+from curation.workspace.releasing import finished_releases, set_folder, unreleased_proposals
+
+
+@dataclass(frozen=True)
+class SetSummary:
+    """`counts` is by status. `unreleased` counts the proposals approved since the last release."""
+
+    name: str
+    counts: dict[str, int]
+    rules: SetRules
+    rules_revision: CaseRevision | None
+    open_proposals: int
+    unreleased: int
+    releases: list[StoredRelease]
+    folder: Path
+
+    def release_folder(self, version: int) -> Path:
+        return version_folder(self.folder, version)
+
+
+@dataclass(frozen=True)
+class ShownChange:
+    change: Change
+    fields: list[FieldChange]
+    stale: bool
+
+
+@dataclass(frozen=True)
+class ShownProposal:
+    """`changes` is one page of `total`. Approve with `proposal.latest.number`."""
+
+    proposal: Proposal
+    total: int
+    changes: list[ShownChange]
+    stale: list[str]
+    comments: list[Comment]
+
+
+@dataclass(frozen=True)
+class HistoryStep:
+    revision: CaseRevision
+    proposal: Proposal
+    fields: list[FieldChange]
+
+
+@needs("curator")
+def list_sets(context: Context) -> list[SetSummary]:
+    with context.database.reading() as tx:
+        return [_summary(context, tx, each) for each in stored.all_sets(tx)]
+
+
+@needs("curator")
+def set_names(context: Context) -> list[str]:
+    with context.database.reading() as tx:
+        return [each.name for each in stored.all_sets(tx)]
+
+
+@needs("curator")
+def describe_set(context: Context, set_name: str) -> SetSummary:
+    with context.database.reading() as tx:
+        return _summary(context, tx, stored.get_set(tx, set_name))
+
+
+def _summary(context: Context, tx: Transaction, golden_set: GoldenSet) -> SetSummary:
+    rules = current_cases(tx, golden_set, [RULES_ID])
+    return SetSummary(
+        name=golden_set.name,
+        counts=count_by_status(tx, golden_set),
+        rules=rules_in(rules),
+        rules_revision=rules.get(RULES_ID),
+        open_proposals=len(stored.list_proposals(tx, golden_set, only_open=True)),
+        unreleased=len(unreleased_proposals(tx, golden_set)),
+        releases=finished_releases(tx, golden_set),
+        folder=set_folder(context, golden_set),
+    )
+
+
+@needs("curator")
+def find_cases(
+    context: Context,
+    set_name: str,
+    *,
+    text: str = "",
+    status: str = "",
+    offset: int = 0,
+    limit: int = 50,
+) -> tuple[int, list[CaseRevision]]:
+    """How many match, and one page of them. For a list that shows no answers from review."""
+    with context.database.reading() as tx:
+        golden_set = stored.get_set(tx, set_name)
+        return search_cases(tx, golden_set, text=text, status=status, offset=offset, limit=limit)
+
+
+@needs("curator")
+def approved_cases(
+    context: Context, set_name: str, ids: Sequence[str] = (), *, tags: Collection[str] = ()
+) -> list[Case]:
+    """Those named, or else all that are neither retired nor erased. With `tags`, any must match."""
+    found = standing_cases(context, set_name, ids or None)
+    named = [found[each] for each in dict.fromkeys(ids)] or live_revisions(found)
+    pairs = [(case_in(each), each.line) for each in named]
+    chosen = [(case, line) for case, line in pairs if not tags or set(tags) & set(case.tags)]
+    _note_answers_shown(context, (line for _, line in chosen))
+    return [case for case, _ in chosen]
+
+
+@needs("curator")
+def case_history(context: Context, set_name: str, case_id: str) -> list[HistoryStep]:
+    """Oldest first."""
+    standing_cases(context, set_name, [case_id])
+    with context.database.reading() as tx:
+        revisions = case_revisions_of(tx, stored.get_set(tx, set_name), [case_id])
+        behind = {p.number: p for p in stored.get_proposals(tx, (r.proposal for r in revisions))}
+    _note_answers_shown(context, (each.line for each in revisions))
+    before = [None, *(each.line for each in revisions)]
+    return [
+        HistoryStep(each, behind[each.proposal], line_changes(old, each.line) if each.line else [])
+        for old, each in zip(before, revisions, strict=False)
+    ]
+
+
+@needs("curator")
+def list_proposals(
+    context: Context, set_name: str | None = None, *, only_open: bool = True
+) -> list[Proposal]:
+    """Oldest first."""
+    with context.database.reading() as tx:
+        golden_set = stored.get_set(tx, set_name) if set_name else None
+        return stored.list_proposals(tx, golden_set, only_open=only_open)
+
+
+@needs("curator")
+def show_proposal(
+    context: Context, proposal_id: str, *, offset: int = 0, limit: int | None = None
+) -> ShownProposal:
+    """Each change is compared with the revision that it was written against."""
+    with context.database.reading() as tx:
+        proposal = stored.get_proposal(tx, proposal_number(proposal_id))
+        changes = stored.changes_of(tx, proposal, offset=offset, limit=limit)
+        history = case_revisions_of(tx, proposal.set, (c.case_id for c in changes if c.base))
+        stale = [] if proposal.decision else stale_cases(tx, proposal)
+        comments = stored.comments_on(tx, proposal)
+    _note_answers_shown(context, (change.line for change in changes))
+    bases, overtaken = {(each.case_id, each.number): each.line for each in history}, set(stale)
+    shown = [
+        ShownChange(c, line_changes(bases.get((c.case_id, c.base)), c.line), c.case_id in overtaken)
+        for c in changes
+    ]
+    return ShownProposal(proposal, sum(proposal.actions.values()), shown, stale, comments)
+
+
+@needs("curator")
+def simulated_names(context: Context) -> set[str]:
+    with context.database.reading() as tx:
+        return simulated_people(tx)
+
+
+def _note_answers_shown(context: Context, lines: Iterable[str | None]) -> None:
+    """A promoted case holds the answers that its conversation got in review."""
+    promoted = (json.loads(line) for line in lines if line and '"conversation": ' in line)
+    if ids := {case.get("source", {}).get("conversation") for case in promoted} - {None}:
+        with context.database.reading() as tx:
+            still_stored = provenance_of(tx, ids)
+        note_exposure(context, still_stored)
