@@ -13,11 +13,20 @@ from curation.store.categories import all_categories
 from curation.store.conversations import get_conversation, openings_of
 from curation.store.labels import label_history, recent_seconds
 from curation.store.people import recorded_name, register_person
-from curation.store.queues import get_item, get_queue
+from curation.store.queues import all_queues, get_item, get_queue
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
 
 MOST_HELD = 20
+
+
+@needs("reviewer")
+def queue_names(context: Context) -> list[str]:
+    """The queues that the person may look at, newest first."""
+    with context.database.reading() as tx:
+        queues = sorted(all_queues(tx), key=lambda queue: -queue.id)
+    sees_all = context.actor.holds("curator")
+    return [queue.name for queue in queues if sees_all or queue.admits(context.actor.name)]
 
 
 @needs("reviewer")

@@ -1,0 +1,204 @@
+// A conversation as elements: turns by role, folded tool calls, and the sources beside them.
+import { counted, fill, h } from "../dom.js";
+import { glimpse, isJson, readableJson } from "./json.js";
+import { markdown, placeholdersIn, plainText, withPlaceholders } from "./text.js";
+
+const ROLE_NAMES = { system: "System prompt", user: "User", assistant: "Assistant" };
+const LONGEST_OPEN_PROMPT = 300;
+const PLAIN_SETTING = "goldsift:plain-text";
+
+export function prefersPlainText() {
+  return localStorage.getItem(PLAIN_SETTING) === "true";
+}
+
+export function setPlainText(plain) {
+  localStorage.setItem(PLAIN_SETTING, plain);
+}
+
+/**
+ * Returns an element that fills its parent's height and scrolls inside it.
+ * `transcript` comes from the server's `drawable`. `marked` is the first failure, as
+ * `{message, tool_call}`, and `scope` is the queue's. With `onMark`, people can mark a step.
+ */
+export function renderTranscript(transcript, options = {}) {
+  const { messages, documents, tools } = transcript;
+  const view = {
+    plain: options.plain ?? prefersPlainText(),
+    onMark: options.onMark,
+    underReview: options.scope === "last_reply" ? messages.findLastIndex(isReply) : -1,
+    given: new Set(),
+    toolNames: new Map(),
+  };
+  const turns = messages.map((message, index) => turn(message, index, view));
+  const root = h(
+    "div",
+    { class: "gs-transcript" },
+    scroller("gs-turns", "Messages", tools.length > 0 && toolDefinitions(tools), turns),
+    documents.length > 0 && sources(documents),
+  );
+  showMark(root, options.marked);
+  return h("div", { class: "gs-transcript-frame" }, root);
+}
+
+/** Moves the mark of the first failure, and returns the step that now has it. */
+export function showMark(root, marked) {
+  let found = null;
+  for (const step of root.querySelectorAll(".gs-step")) {
+    const isMarked = step.dataset.step === stepName(marked);
+    step.classList.toggle("gs-marked", isMarked);
+    step.querySelector(".gs-mark")?.setAttribute("aria-pressed", isMarked);
+    if (isMarked) found = step;
+  }
+  // A label from a file may mark a message that has only tool calls.
+  if (!found && marked?.tool_call === null) return showMark(root, { ...marked, tool_call: 0 });
+  return found;
+}
+
+/** Scrolls the messages, and not the page, to a step; by default the marked or reviewed one. */
+export function scrollToStep(root, step = null) {
+  step ??= root.querySelector(".gs-marked") ?? root.querySelector(".gs-under-review");
+  if (!step) return;
+  const turns = root.querySelector(".gs-turns");
+  const room = Math.max(turns.clientHeight - step.offsetHeight - 24, turns.clientHeight / 4);
+  const top = step.getBoundingClientRect().top - turns.getBoundingClientRect().top;
+  if (top < 0 || top > room) turns.scrollTop += top - room;
+}
+
+/** The replies and tool calls that can be marked, in order. */
+export function markableSteps(transcript) {
+  return transcript.messages.flatMap((message, index) =>
+    isReply(message) ? stepsOf(message, index) : [],
+  );
+}
+
+export function stepName(step) {
+  return step ? `${step.message}:${step.tool_call ?? ""}` : null;
+}
+
+function isReply(message) {
+  return message.role === "assistant";
+}
+
+function stepsOf(message, index) {
+  const calls = (message.tool_calls ?? []).map((_, call) => ({ message: index, tool_call: call }));
+  const speaks = message.content.trim() !== "" || calls.length === 0;
+  return speaks ? [{ message: index, tool_call: null }, ...calls] : calls;
+}
+
+function scroller(kind, label, ...children) {
+  return h("div", { class: kind, tabindex: 0, role: "region", "aria-label": label }, children);
+}
+
+function turn(message, index, view) {
+  if (isReply(message)) return reply(message, index, view);
+  if (message.role === "tool") {
+    const name = message.name ?? view.toolNames.get(message.tool_call_id);
+    return dataFold("gs-result", "Result", name, message.content, view);
+  }
+  if (message.role === "user") placeholdersIn(message.content).forEach((p) => view.given.add(p));
+  if (message.role === "system" && message.content.length > LONGEST_OPEN_PROMPT) {
+    const summary = [role(ROLE_NAMES.system), preview(message.content)];
+    return fold("gs-system", summary, message.content, () => body(message, view));
+  }
+  return bubble(message, body(message, view));
+}
+
+function reply(message, index, view) {
+  const steps = stepsOf(message, index).map((step) => {
+    const call = message.tool_calls?.[step.tool_call];
+    if (call) view.toolNames.set(call.id, call.function.name);
+    const shown = call
+      ? dataFold("gs-call", "Tool call", call.function.name, call.function.arguments, view)
+      : bubble(message, body(message, view, view.given));
+    return markable(step, shown, view);
+  });
+  const thought = message.reasoning;
+  const summary = thought && [role("Reasoning"), preview(thought)];
+  return [thought ? fold("gs-reasoning", summary, thought, () => plainText(thought)) : null, steps];
+}
+
+function markable(step, shown, view) {
+  const underReview = step.message === view.underReview;
+  const button = view.onMark && {
+    class: "gs-button gs-mark", type: "button", tabindex: -1, onclick: () => view.onMark(step),
+  };
+  return h(
+    "div",
+    { class: underReview ? "gs-step gs-under-review" : "gs-step", "data-step": stepName(step) },
+    h(
+      "div",
+      { class: "gs-tags" },
+      underReview && h("span", { class: "gs-tag gs-review-tag" }, "Under review"),
+      button ? h("button", button, FIRST_FAILURE) : h("span", { class: "gs-tag gs-fail-tag" }, FIRST_FAILURE),
+    ),
+    shown,
+  );
+}
+
+const FIRST_FAILURE = "First went wrong here";
+
+function bubble(message, content) {
+  const name = message.name ? h("bdi", { class: "gs-muted" }, withPlaceholders(message.name)) : null;
+  const count = new Set([...content.querySelectorAll(".gs-not-given")].map((p) => p.textContent)).size;
+  const note = `${counted(count, "value")} here that the user did not give`;
+  return h(
+    "div",
+    { class: `gs-turn gs-${message.role}` },
+    h("div", { class: "gs-turn-head" }, role(ROLE_NAMES[message.role]), name),
+    content,
+    count > 0 && h("div", { class: "gs-not-given-note" }, note),
+  );
+}
+
+function body(message, view, given = null) {
+  if (message.content.trim() === "") return h("div", { class: "gs-muted" }, "(empty)");
+  if (view.plain) return plainText(message.content, given);
+  if (message.tree) return markdown(message.tree, given);
+  return readableJson(message.content, given);
+}
+
+function dataFold(kind, title, name, text, view) {
+  const summary = [role(title), name ? h("bdi", { class: "gs-tool-name" }, name) : null, preview(text)];
+  return fold(kind, summary, text, () => (view.plain ? plainText(text) : readableJson(text)));
+}
+
+function toolDefinitions(tools) {
+  const names = tools.map((tool) => tool.function?.name ?? tool.name ?? tool.type).join(", ");
+  const text = JSON.stringify(tools);
+  return fold("gs-system", [role(counted(tools.length, "tool")), preview(names)], text, () => readableJson(text));
+}
+
+/** Until it is opened it holds bare text, which is cheap and which the browser's search finds. */
+function fold(kind, summary, text, render) {
+  const inside = h("div", { class: "gs-fold-body" }, text);
+  const details = h("details", { class: `gs-fold ${kind}` }, h("summary", {}, summary), inside);
+  details.addEventListener("toggle", () => fill(inside, render()), { once: true });
+  return details;
+}
+
+function role(name) {
+  return h("span", { class: "gs-role" }, name);
+}
+
+function preview(text) {
+  return h("span", { class: "gs-preview" }, withPlaceholders(glimpse(text) || "(empty)"));
+}
+
+function sources(documents) {
+  const cards = documents.map(({ id, title, text }, index) =>
+    h(
+      "details",
+      { class: "gs-source", open: true },
+      h(
+        "summary",
+        {},
+        h("span", { class: "gs-source-number" }, `${index + 1}`),
+        title ? h("bdi", { class: "gs-source-title" }, withPlaceholders(title)) : null,
+        h("bdi", { class: "gs-source-id" }, id),
+      ),
+      isJson(text) ? readableJson(text) : plainText(text.trim()),
+    ),
+  );
+  const heading = role(counted(documents.length, "retrieved document"));
+  return scroller("gs-sources", "Retrieved documents", heading, cards);
+}

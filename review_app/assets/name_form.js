@@ -1,0 +1,29 @@
+import { fill, h, rootIn } from "./dom.js";
+
+const YEAR_SECONDS = 365 * 24 * 60 * 60;
+
+export default function nameForm({ parentElement, data }) {
+  const root = rootIn(parentElement, "gs-name");
+  if (root.firstChild) return;
+  const field = h("input", {
+    class: "gs-field", id: "gs-name", value: data.name, maxlength: data.longest, dir: "auto",
+    autocomplete: "off", oninput: () => (button.hidden = field.value === data.name),
+  });
+  const button = h("button", { class: "gs-button", hidden: true }, "Use this name");
+  const onsubmit = (event) => {
+    event.preventDefault();
+    useName(data.cookie, field.value);
+  };
+  fill(root, h("form", { onsubmit }, h("label", { for: "gs-name" }, "Your name"), field, button));
+}
+
+/** An empty name goes back to the server's. Pages learn of cookies only when they load. */
+function useName(cookie, typed) {
+  const name = typed.replace(/\s+/g, " ").replace(/\p{C}/gu, "").trim();
+  const life = name ? YEAR_SECONDS : 0;
+  document.cookie = `${cookie}=${encodeURIComponent(name)}; Path=/; Max-Age=${life}; SameSite=Lax`;
+  const address = new URL(location.href);
+  address.searchParams.delete("item");
+  history.replaceState(history.state, "", address);
+  location.reload();
+}

@@ -1,0 +1,1 @@
+"""The Python side of the components whose JavaScript and CSS are in `assets/`."""

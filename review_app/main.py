@@ -1,0 +1,24 @@
+"""What runs for every page: the navigation, then the screen that was asked for."""
+
+import streamlit as st
+
+from review_app.components.mounting import ASSETS
+from review_app.components.name_form import show_name_form
+from review_app.navigation import SECTIONS
+from review_app.page import current_context, errors_shown_inline
+
+
+def main() -> None:
+    st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=208)
+    st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg")
+    st.html(ASSETS / "frame.css")
+    context = current_context()
+    sections = {
+        title: [screen.page() for screen in screens if context.actor.holds(screen.role)]
+        for title, screens in SECTIONS.items()
+    }
+    page = st.navigation({title: each for title, each in sections.items() if each}, expanded=True)
+    with st.sidebar:
+        show_name_form(context)
+    with errors_shown_inline():
+        page.run()

@@ -1,0 +1,68 @@
+"""The screens, their sections, and the role that each needs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+from curation.model.people import AccessRole
+
+HOME = "queues"
+
+
+@dataclass(frozen=True)
+class Screen:
+    name: str
+    title: str
+    icon: str
+    role: AccessRole = "curator"
+
+    @property
+    def path(self) -> str:
+        return "/" if self.name == HOME else "/" + self.name.replace("_", "-")
+
+    def page(self) -> st.Page:
+        return st.Page(
+            Path(__file__).parent / "screens" / f"{self.name}.py",
+            title=self.title,
+            icon=f":material/{self.icon}:",
+            url_path=self.name.replace("_", "-"),
+            default=self.name == HOME,
+        )
+
+
+SECTIONS = {
+    "Review": (
+        Screen("queues", "Queues", "stacks", "reviewer"),
+        Screen("review", "Review", "rate_review", "reviewer"),
+        Screen("resolve", "Resolve", "balance"),
+    ),
+    "Logs": (
+        Screen("add_logs", "Add logs", "upload"),
+        Screen("conversations", "Conversations", "forum"),
+        Screen("traffic", "Traffic", "monitoring"),
+    ),
+    "Results": (
+        Screen("failures", "Failures", "report"),
+        Screen("pass_rate", "Pass rate", "percent"),
+        Screen("agreement", "Agreement", "handshake"),
+        Screen("judges", "Judges", "gavel"),
+    ),
+    "Golden sets": (
+        Screen("golden", "Golden sets", "verified"),
+        Screen("propose", "Propose", "add_notes"),
+        Screen("inbox", "Inbox", "inbox"),
+        Screen("runs", "Runs", "checklist"),
+    ),
+    "Set-up": (
+        Screen("rubrics", "Rubrics", "rule"),
+        Screen("categories", "Categories", "label"),
+        Screen("privacy", "Privacy", "shield"),
+    ),
+}
+
+
+def screen_named(name: str) -> Screen:
+    return next(
+        screen for section in SECTIONS.values() for screen in section if screen.name == name
+    )

@@ -1,0 +1,78 @@
+"""One process that serves the pages, the REST routes and the components' files."""
+
+import logging
+import pkgutil
+import threading
+from contextlib import suppress
+from importlib import import_module
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute
+
+from curation.errors import GoldsiftError
+from curation.workspace.context import Context
+from review_app import routes
+from review_app.acting import serve_workspace
+from review_app.guard import Guard
+from review_app.main import main
+from review_app.page import show_unexpected_error
+from review_app.quiet_log import keep_text_out_of_log
+from review_app.theme import THEME
+
+LARGEST_UPLOAD_MB = 500
+# Loading the redactor takes the processor for seconds, so the first page goes before it.
+WARM_UP_DELAY_SECONDS = 4
+
+_OPTIONS = {
+    "browser.gatherUsageStats": False,
+    "client.showErrorDetails": "none",
+    "client.showErrorLinks": False,
+    "client.toolbarMode": "viewer",
+    "global.developmentMode": False,
+    "logger.enableRich": False,
+    "logger.hideWelcomeMessage": True,
+    "logger.level": "warning",
+    "runner.magicEnabled": False,
+    "runner.postScriptGC": False,
+    "server.baseUrlPath": "",
+    "server.enableAgentApi": False,
+    "server.fileWatcherType": "none",
+    "server.headless": True,
+    "server.maxUploadSize": LARGEST_UPLOAD_MB,
+}
+
+
+def run_server(context: Context, host: str, port: int) -> None:
+    serve_workspace(context)
+    keep_text_out_of_log()
+    # An upload is unredacted, and Starlette would spill one over a megabyte into a temporary file.
+    MultiPartParser.spool_max_size = 2 * LARGEST_UPLOAD_MB * 2**20
+    app = st.App(
+        main,
+        routes=all_routes(),
+        middleware=[Middleware(Guard)],
+        on_script_error=show_unexpected_error,
+    )
+    with suppress(KeyboardInterrupt):
+        app.run(config=_OPTIONS | THEME | {"server.address": host, "server.port": port})
+
+
+def all_routes() -> list[BaseRoute]:
+    modules = pkgutil.iter_modules(routes.__path__, prefix=f"{routes.__name__}.")
+    return [route for module in modules for route in import_module(module.name).routes]
+
+
+def warm_up_redactor(context: Context) -> None:
+    """So that the first note or flag does not wait for the name model."""
+
+    def warm_up() -> None:
+        try:
+            context.redactor.redact_texts(["Hello, I am Ada Lovelace."], after=None)
+        except GoldsiftError as error:
+            logging.getLogger(__name__).warning("Notes and logs cannot be stored yet. %s", error)
+
+    timer = threading.Timer(WARM_UP_DELAY_SECONDS, warm_up)
+    timer.daemon = True
+    timer.start()

@@ -1,0 +1,157 @@
+"""The real server on a loopback port, and pages in the system's Chromium.
+
+    def test_something(shared_app, open_page):
+        make_queue(shared_app.context, "mine")
+        page = open_page(shared_app, "/review?queue=mine", person="ann")
+
+A test fails if a page throws, shows the unexpected-error notice or asks for anything off loopback.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from curation.model.addresses import is_loopback
+from curation.model.people import Actor
+from curation.workspace.opening import create_workspace
+from review_app.acting import name_cookie
+
+PATIENCE_SECONDS = 30
+CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+CHROMIUM_OPTIONS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-sync",
+    "--no-pings",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+]
+
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+
+
+class App:
+    """A server for `context`'s workspace. It runs on the real clock, whatever `context` has."""
+
+    def __init__(self, context, log):
+        self.context, self.log = context, log
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def start(self, context=None):
+        """With a context, it comes back on the same port as that person, in that workspace."""
+        self.context = context or self.context
+        options = [f"--workspace={self.context.folder}", f"--as={self.context.actor.name}"]
+        command = [sys.executable, "-m", "review_app", f"--port={self.port}", "--watch-stdin"]
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                command + options, stdin=subprocess.PIPE, stdout=log, stderr=log
+            )
+        deadline = time.monotonic() + 4 * PATIENCE_SECONDS
+        while not self._listens():
+            assert self.process.poll() is None, self.log.read_text()
+            assert time.monotonic() < deadline, "The server did not start."
+            time.sleep(0.05)
+        return self
+
+    def stop(self):
+        """As a crash would."""
+        self.process.kill()
+        self.process.wait()
+        self.process.stdin.close()
+
+    def restart(self):
+        self.stop()
+        self.start()
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if Path(__file__).parent in item.path.parents:
+            item.add_marker(pytest.mark.browser)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    found = os.environ.get("GOLDSIFT_CHROMIUM") or next(
+        filter(None, map(shutil.which, CHROMIUM_NAMES)), None
+    )
+    if not found:
+        pytest.skip("Chromium is not on PATH, and GOLDSIFT_CHROMIUM is not set")
+    return found
+
+
+# Not for the whole session: Playwright keeps an event loop running, which `asyncio.run` refuses.
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def app(chromium, context, tmp_path):
+    """A server of the test's own, on the `context` fixture's workspace. It costs a few seconds."""
+    started = App(context, tmp_path / "server.log").start()
+    yield started
+    started.stop()
+
+
+@pytest.fixture(scope="module")
+def shared_app(chromium, tmp_path_factory):
+    """One server and workspace for a whole test file, in which `lead` acts."""
+    folder = tmp_path_factory.mktemp("app")
+    context = create_workspace(folder / "workspace", Actor(name="lead"))
+    started = App(context, folder / "server.log").start()
+    yield started
+    started.stop()
+    context.database.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a path in a new browser profile. Further options go to Playwright's `new_context`."""
+    profiles, apps, faults = [], set(), []
+
+    def note_request(request):
+        address = urlsplit(request.url)
+        if address.scheme not in ("blob", "data") and not is_loopback(address.hostname or ""):
+            faults.append(f"A request left loopback: {request.url}")
+
+    def open_(app, path="/", *, person=None, **options):
+        profile = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
+        profiles.append(profile)
+        apps.add(app)
+        profile.set_default_timeout(PATIENCE_SECONDS * 1000)
+        profile.on("request", note_request)
+        profile.on("weberror", lambda thrown: faults.append(f"The page threw: {thrown.error}"))
+        if person:
+            cookie = {"name": name_cookie(app.context), "value": quote(person), "url": app.url}
+            profile.add_cookies([cookie])
+        page = profile.new_page()
+        page.goto(app.url + path)
+        return page
+
+    yield open_
+    for profile in profiles:
+        for page in profile.pages:
+            if page.get_by_text("Something went wrong on this screen").count():
+                faults.append(f"{page.url} failed")
+        profile.close()
+    for app in apps:
+        print(app.log.read_text())  # pytest shows it beside a failure.
+    assert not faults
