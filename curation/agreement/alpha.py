@@ -30,17 +30,17 @@ def krippendorff_alpha(votes: Numbers, level: Level = "nominal") -> Statistic:
 
 
 def _alphas_of(tables: Numbers, level: Level, ratings: float) -> Numbers:
-    margins = tables.sum(axis=1)
+    margins = np.einsum("...ij->...i", tables)
     distances = _distances(margins, level)
-    observed = (distances * tables).sum(axis=(1, 2)) * margins.sum(axis=1)
-    expected = (distances * margins[:, :, None] * margins[:, None, :]).sum(axis=(1, 2))
+    observed = np.einsum("...ij,...ij->...", distances, tables) * margins.sum(axis=-1)
+    expected = np.einsum("...ij,...i,...j->...", distances, margins, margins)
     with np.errstate(divide="ignore", invalid="ignore"):
         alphas: Numbers = 1 - (1 - 1 / ratings) * observed / expected
     return alphas
 
 
 def _distances(margins: Numbers, level: Level) -> Numbers:
-    if level == "ordinal":
-        ranks = margins.cumsum(axis=1) - margins / 2
-        return (ranks[:, :, None] - ranks[:, None, :]) ** 2
-    return disagreement_costs(margins.shape[1], "plain" if level == "nominal" else "quadratic")
+    if level != "ordinal":
+        return disagreement_costs(margins.shape[-1], "plain" if level == "nominal" else "quadratic")
+    ranks: Numbers = margins.cumsum(axis=-1) - margins / 2
+    return np.square(ranks[..., :, None] - ranks[..., None, :])

@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from curation.agreement.intervals import Numbers, from_draws, mass_draws, seeded
+from curation.agreement.intervals import Numbers, from_draws, leaning_priors, mass_draws, seeded
 from curation.model.statistic import Statistic, Undefined
 
 Weighting = Literal["plain", "linear", "quadratic"]
@@ -33,16 +33,15 @@ def cohen_kappa(
 
 
 def table_draws(table: Numbers) -> Numbers:
-    """Dirichlet draws, with one imaginary item spread evenly over the cells.
-
-    With thirty items a cell is often empty by luck. A bootstrap would take it for impossible.
-    """
-    return mass_draws(table + 1 / table.size, seeded())
+    """Dirichlet draws of the table, in pairs: one for each bound."""
+    return mass_draws(table + leaning_priors(len(table)), seeded())
 
 
 def disagreement_costs(options: int, weighting: Weighting) -> Numbers:
-    steps = np.abs(np.subtract.outer(np.arange(options), np.arange(options))).astype(float)
-    return {"plain": np.sign(steps), "linear": steps, "quadratic": steps**2}[weighting]
+    steps: Numbers = np.abs(np.subtract.outer(np.arange(options), np.arange(options))).astype(float)
+    if weighting == "plain":
+        return np.sign(steps)
+    return steps if weighting == "linear" else steps**2
 
 
 def kappa_of(tables: Numbers, costs: Numbers) -> Numbers:

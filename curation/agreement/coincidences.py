@@ -6,7 +6,7 @@ Each ordered pair among an item's m ratings adds 1 / (m - 1) to the cell of its 
 
 import numpy as np
 
-from curation.agreement.intervals import Numbers, from_draws, mass_draws, seeded
+from curation.agreement.intervals import Numbers, from_draws, leaning_priors, mass_draws, seeded
 from curation.model.statistic import Statistic, Undefined
 
 NOTHING_SHARED = "No item has answers from two reviewers."
@@ -19,18 +19,18 @@ def coincidences(votes: Numbers) -> Numbers:
 
 
 def coincidence_draws(votes: Numbers) -> Numbers:
-    """A Bayesian bootstrap over items (Rubin, 1981), with one imaginary item spread evenly.
+    """A Bayesian bootstrap over items (Rubin, 1981), in pairs: one for each bound.
 
     Items with the same votes are drawn together, so the cost does not grow with their number.
     """
     patterns, repeats = np.unique(votes, axis=0, return_counts=True)
-    random, options = seeded(), votes.shape[1]
-    imagined = mass_draws(np.full((options, options), 1 / options**2), random)
-    draws: Numbers = (imagined + imagined.swapaxes(1, 2)) * votes.sum() / len(votes) / 2
+    random = seeded()
+    imagined = mass_draws(leaning_priors(votes.shape[1]), random)
+    draws: Numbers = (imagined + imagined.swapaxes(-1, -2)) * votes.sum() / len(votes) / 2
     for start in range(0, len(patterns), _PATTERNS_AT_ONCE):
         some = slice(start, start + _PATTERNS_AT_ONCE)
         weights = mass_draws(repeats[some].astype(float), random)
-        draws += np.tensordot(weights, _of_each(patterns[some]), axes=1)
+        draws += np.tensordot(weights, _of_each(patterns[some]), axes=1)[:, None]
     return draws
 
 

@@ -110,6 +110,8 @@ def _stands_apart(outlier: Outlier) -> Finding:
         f"the time, while they agree with one another {outlier.among_others:.0%} of the time."
     )
     if abs(outlier.leaning) >= _LEANS:
-        verb = "passes" if outlier.leaning > 0 else "fails"
-        text += f" {outlier.reviewer} {verb} {abs(outlier.leaning):.0%} more of the same items."
+        verb = "pass" if outlier.leaning > 0 else "fail"
+        text += (
+            f" Of 100 items, they {verb} {100 * abs(outlier.leaning):.0f} more than the others do."
+        )
     return Finding(kind="stands_apart", text=text, reviewer=outlier.reviewer)

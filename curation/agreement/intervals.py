@@ -22,9 +22,22 @@ def mass_draws(counts: Numbers, random: np.random.Generator) -> Numbers:
 
 
 def from_draws(value: float, draws: Numbers) -> Estimate:
-    """The middle 95% of the draws."""
-    low, high = np.quantile(draws[np.isfinite(draws)], TAILS)
+    """The middle 95% of the draws. With two columns, each bound comes from its own."""
+    for_low, for_high = draws.T if draws.ndim == 2 else (draws, draws)
+    low = np.quantile(for_low[np.isfinite(for_low)], TAILS[0])
+    high = np.quantile(for_high[np.isfinite(for_high)], TAILS[1])
     return around(value, low, high)
+
+
+def leaning_priors(options: int) -> Numbers:
+    """The imaginary items in a table of answers: for its lower bound, and for its upper.
+
+    With thirty items a cell is often empty by luck, and a bootstrap takes it for impossible. Each
+    bound imagines 1.2 more items, two thirds of them of the kind that would move it outwards.
+    """
+    agreeing = np.eye(options) / options
+    disagreeing = (1 - np.eye(options)) / max(options * (options - 1), 1)
+    return np.array([0.4 * agreeing + 0.8 * disagreeing, 0.8 * agreeing + 0.4 * disagreeing])
 
 
 def around(value: float, low: float, high: float) -> Estimate:

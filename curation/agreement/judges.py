@@ -16,7 +16,7 @@ import numpy as np
 from curation.agreement.cohen import cohen_kappa
 from curation.agreement.coincidences import diagonal_share
 from curation.agreement.design import Design
-from curation.agreement.intervals import Numbers, from_draws
+from curation.agreement.intervals import Numbers, from_draws, leaning_priors
 from curation.agreement.options import FAIL, PASS
 from curation.agreement.proportions import JEFFREYS, proportion, why_unread
 from curation.agreement.weighting import Tally, WeightedTable, tally
@@ -73,8 +73,7 @@ def judge_figures(
     table = WeightedTable([each.tally(sides) for each in samples], (len(sides),) * 2)
     why = blocked or next(filter(None, (each.gap(sides) for each in samples)), None)
     if why or not table.counts.any():
-        accuracy = kappa = tpr = tnr = Undefined(why=why or NOTHING_TO_COMPARE)
-        statistics: Sequence[Statistic] = (accuracy, kappa, tpr, tnr)
+        statistics: Sequence[Statistic] = [Undefined(why=why or NOTHING_TO_COMPARE)] * 4
     else:
         statistics = (*_overall(table), *_by_side(table, sides))
     return JudgeFigures(
@@ -87,7 +86,7 @@ def judge_figures(
 
 
 def _overall(table: WeightedTable) -> tuple[Statistic, Statistic]:
-    draws = table.draws(1 / table.counts.size)
+    draws = np.stack([table.draws(each) for each in leaning_priors(len(table.counts))], axis=1)
     accuracy = proportion(int(np.trace(table.counts)), int(table.counts.sum()))
     if table.is_weighted:
         accuracy = from_draws(float(diagonal_share(table.masses)), diagonal_share(draws))

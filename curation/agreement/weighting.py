@@ -47,7 +47,7 @@ class Tally:
         counted = self.counts.sum(axis=1)
         return float(counted @ self.weights / (counted @ self.weights**2))
 
-    def draws(self, prior: float, random: np.random.Generator) -> Numbers:
+    def draws(self, prior: Numbers, random: np.random.Generator) -> Numbers:
         """Each cell's prior is divided among the groups that can hold it."""
         homes = self.possible.sum(axis=0)
         imagined = prior * self.possible / np.maximum(homes, 1)
@@ -109,13 +109,13 @@ class WeightedTable:
     def is_weighted(self) -> bool:
         return bool(self._weighted)
 
-    def draws(self, prior: float) -> Numbers:
+    def draws(self, prior: float | Numbers) -> Numbers:
         """Posterior draws of `masses`, with `prior` imaginary labels in each cell in all."""
         random, has_plain = seeded(), bool(self._plain.any()) or not self._weighted
-        prior /= len(self._weighted) + has_plain
-        draws = mass_draws(self._plain + prior * has_plain, random)
+        share = np.broadcast_to(prior, self._shape) / (len(self._weighted) + has_plain)
+        draws = mass_draws(self._plain + share * has_plain, random)
         for each in self._weighted:
-            draws += each.draws(prior, random).reshape(draws.shape)
+            draws += each.draws(share.ravel(), random).reshape(draws.shape)
         return draws
 
     def _total(self, arrays: Sequence[Numbers]) -> Numbers:

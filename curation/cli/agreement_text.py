@@ -1,13 +1,12 @@
 """Agreement and pass rates, as the terminal shows them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from curation.agreement.wording import STANDING_WORDS, counted, decimal, percent
 from curation.cli.output import print_table, say
 from curation.model.agreement import (
     AgreementReport,
     CategoriesAgreement,
-    Counts,
     JudgeAgreement,
     JudgeFigures,
     PairAgreement,
@@ -41,7 +40,7 @@ def print_rates(report: RateReport) -> None:
         if isinstance(each.pass_rate, Undefined):
             say(f"{key}: {each.pass_rate.why}")
         if each.ties or each.undecided:
-            say(f"{key}: left out {each.ties:,} tied and {each.undecided:,} with reserved answers.")
+            say(f"{key}: left out {_listed({'tied': each.ties, 'undecided': each.undecided})}.")
         if len(each.strata) > 1:
             strata = [(s.stratum, f"{s.size:,.0f}", s.labelled, s.passed) for s in each.strata]
             print_table(("Stratum", "Size", "Labelled", "Passed"), strata, title=key)
@@ -69,10 +68,9 @@ def print_judge(judge: JudgeAgreement) -> None:
         _print_counts("People \\ judge", judge.sides, judge.table)
     if judge.weighted:
         say("The figures are weighted back to the population. The table holds plain counts.")
-    if judge.errored or judge.abstained or judge.ties:
-        say(
-            f"Left out: {judge.errored:,} errored, {judge.abstained:,} undecided, {judge.ties:,} tied."
-        )
+    left_out = {"errored": judge.errored, "undecided": judge.abstained, "tied": judge.ties}
+    if any(left_out.values()):
+        say(f"Left out: {_listed(left_out)}.")
     say("")
 
 
@@ -85,7 +83,7 @@ def _print_question(key: str, question: QuestionAgreement) -> None:
     for finding in question.findings:
         say(f"- {finding.text}")
     if question.reserved:
-        say(f"Left out: {', '.join(f'{n:,} {name}' for name, n in question.reserved.items())}.")
+        say(f"Left out: {_listed(question.reserved)}.")
     say("")
     if question.shared_items:
         _print_group(question)
@@ -135,7 +133,7 @@ def _print_answers(question: QuestionAgreement) -> None:
     say("")
 
 
-def _print_counts(corner: str, options: Sequence[str], table: Counts | list[list[str]]) -> None:
+def _print_counts(corner: str, options: Sequence[str], table: Sequence[Sequence[object]]) -> None:
     say("")
     print_table(
         (corner, *options), [(name, *row) for name, row in zip(options, table, strict=True)]
@@ -166,6 +164,10 @@ def _print_notes(report: AgreementReport | RateReport) -> None:
         say(f"Simulated: {', '.join(report.simulated)}.")
     for note in report.notes:
         say(note)
+
+
+def _listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
 
 
 def _worth(rate: QuestionRate) -> str:

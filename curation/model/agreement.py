@@ -136,7 +136,7 @@ class AgreementReport(Record):
     questions: dict[str, QuestionAgreement]
     categories: CategoriesAgreement
     least_clear: str | None
-    simulated: list[str] = []
+    simulated: tuple[str, ...] = ()
     notes: list[str]
 
 
@@ -167,5 +167,5 @@ class QuestionRate(Record):
 class RateReport(Record):
     queue: str | None = None
     questions: dict[str, QuestionRate]
-    simulated: list[str] = []
+    simulated: tuple[str, ...] = ()
     notes: list[str]

@@ -9,7 +9,7 @@ from curation.agreement.judges import judge_figures
 from curation.agreement.reviewers import reviewer_agreement
 from curation.agreement.standing import BAR, judge_agreement
 from curation.agreement.wording import counted
-from curation.model.agreement import AgreementReport, JudgeAgreement, QuestionAgreement
+from curation.model.agreement import AgreementReport, Assessment, JudgeAgreement, QuestionAgreement
 from curation.model.calibration import AnsweredConversation
 from curation.model.label import Verdict
 from curation.model.rubric import Question
@@ -109,9 +109,9 @@ def judges_on(
 
 def simulated_in(
     tx: Transaction, evidence: QueueEvidence, judges: Sequence[JudgeEvidence]
-) -> list[str]:
+) -> tuple[str, ...]:
     reviewers = simulated_people(tx) & {label.reviewer for label in evidence.history}
-    return sorted(reviewers | {each.version.judge for each in judges if each.version.simulated})
+    return tuple(sorted(reviewers | {j.version.judge for j in judges if j.version.simulated}))
 
 
 def _question(
@@ -144,12 +144,8 @@ def _judge(
     report = judge_agreement(judge.version.judge, test, judge.sides.values(), ties=ties, bar=bar)
     update = {"version": judge.version.version, "threshold": judge.scoring.threshold, "dev": dev}
     if evidence.why_no_rate:
-        unproven = {"standing": "not_enough_evidence", "why": evidence.why_no_rate}
-        return report.model_copy(update=update | unproven | _NO_ADVICE)
+        update |= dict(Assessment(standing="not_enough_evidence", why=evidence.why_no_rate))
     return report.model_copy(update=update)
-
-
-_NO_ADVICE = {"more_failures": None, "more_passes": None}
 
 
 def _notes(

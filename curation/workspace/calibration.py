@@ -1,6 +1,6 @@
 """How far a judge can be trusted, on all the evidence in the workspace."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from curation.agreement.judges import Sample, judge_figures
@@ -135,7 +135,7 @@ def _queues(evidence: CalibrationEvidence, used: Sequence[Source]) -> Iterator[Q
 
 def _ceiling(evidence: CalibrationEvidence, sources: Sequence[Source]) -> GroupAgreement:
     """The reviewers' own agreement on pass or fail. No judge can be shown to do better."""
-    answers = {}
+    answers: dict[str, Mapping[str, str]] = {}
     for source in reversed(sources):
         [question] = source.evidence.questions(source.key)
         given = source.evidence.ratings(question).answers

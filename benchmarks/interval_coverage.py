@@ -1,0 +1,201 @@
+"""How often the 95% intervals hold the true value, in seeded simulations.
+
+    python benchmarks/interval_coverage.py [--repeats 1000] [--only kappa]
+
+Exits with 1 unless Cohen's kappa covers 93 to 97% on average, with no setting under 90%.
+A sample whose statistic is undefined has no interval, and is left out.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from curation.agreement.alpha import krippendorff_alpha
+from curation.agreement.cohen import Weighting, cohen_kappa, disagreement_costs, kappa_of
+from curation.agreement.design import Design
+from curation.agreement.fleiss import fleiss_kappa
+from curation.agreement.gwet import gwet_ac1
+from curation.agreement.intervals import Numbers
+from curation.agreement.judges import Sample, judge_figures
+from curation.agreement.options import FAIL, PASS
+from curation.agreement.proportions import StratumCount, weighted_proportion
+from curation.agreement.standing import assess
+from curation.model.statistic import Estimate, Statistic
+
+ITEMS = (30, 50, 100, 200)
+FAILURE_RATES = (0.1, 0.2, 0.3, 0.5)
+KAPPAS = (0.2, 0.4, 0.6, 0.8)
+SCALES = {"even": (0.2,) * 5, "skewed": (0.05, 0.1, 0.15, 0.3, 0.4)}
+
+Random = np.random.Generator
+
+
+class Setting(NamedTuple):
+    name: str
+    truth: float
+    trial: Callable[[Random], Statistic]
+
+
+def copying_raters(shares: Numbers, kappa: float) -> Numbers:
+    """Two raters agree outright with the chance `kappa`, and otherwise answer independently."""
+    return kappa * np.diag(shares) + (1 - kappa) * np.outer(shares, shares)
+
+
+def slipping_raters(shares: Numbers, slip: float) -> Numbers:
+    """Each rater misses the true grade by d steps with a chance that falls as `slip` ** d."""
+    answers = slip ** disagreement_costs(len(shares), "linear")
+    answers /= answers.sum(axis=1, keepdims=True)
+    return answers.T @ np.diag(shares) @ answers
+
+
+def on_tables(
+    name: str, cells: Numbers, items: int, truth: float, method: Callable[[Numbers], Statistic]
+) -> Setting:
+    # Small tables repeat, and one table always gives one interval.
+    once = cache(lambda counts: method(np.reshape(counts, cells.shape).astype(float)))
+    return Setting(
+        f"{items} items, {name}",
+        truth,
+        lambda random: once(tuple(random.multinomial(items, cells.ravel()))),
+    )
+
+
+def yes_no_settings(method: str) -> Iterator[Setting]:
+    for items, failing, kappa in product(ITEMS, FAILURE_RATES, KAPPAS):
+        cells = copying_raters(np.array([1 - failing, failing]), kappa)
+        name, chance = f"{failing:.0%} failures, kappa {kappa}", 2 * failing * (1 - failing)
+        if method == "kappa":
+            yield on_tables(name, cells, items, kappa, cohen_kappa)
+        else:
+            yield on_tables(name, cells, items, (cells.trace() - chance) / (1 - chance), gwet_ac1)
+
+
+def scale_settings(weighting: Weighting) -> Iterator[Setting]:
+    for items, (shape, shares) in product(ITEMS, SCALES.items()):
+        models = {f"kappa {k}": copying_raters(np.array(shares), k) for k in (0.2, 0.5, 0.8)}
+        models |= {f"slip {s}": slipping_raters(np.array(shares), s) for s in (0.1, 0.3)}
+        for name, cells in models.items():
+            truth = float(kappa_of(cells, disagreement_costs(5, weighting)))
+            method = partial(cohen_kappa, weighting=weighting)
+            yield on_tables(f"{shape}, {name}", cells, items, truth, method)
+
+
+def group_settings(
+    method: Callable[[Numbers], Statistic], scales: list[tuple[float, ...]], missing: float
+) -> Iterator[Setting]:
+    """Three raters, who each give the true answer with the chance root(kappa), or else guess."""
+
+    def trial(items: int, shares: Numbers, kappa: float, random: Random) -> Statistic:
+        truths = random.choice(len(shares), (items, 1), p=shares)
+        guesses = random.choice(len(shares), (items, 3), p=shares)
+        answers = np.where(random.random((items, 3)) < np.sqrt(kappa), truths, guesses)
+        given = random.random((items, 3, 1)) >= missing
+        votes = (np.eye(len(shares))[answers] * given).sum(axis=1)
+        return method(votes[votes.sum(axis=1) > 1])
+
+    for items, shares, kappa in product((30, 100), scales, (0.2, 0.5, 0.8)):
+        name = f"{items} items, shares {shares}, kappa {kappa}"
+        yield Setting(name, kappa, partial(trial, items, np.array(shares), kappa))
+
+
+def judged_sample(labels: int, failing: float, tpr: float, tnr: float, random: Random) -> Sample:
+    """A pool of 1,000, with 30% of the labels drawn from the judge's fails."""
+    fails = random.random(1000) < failing
+    flagged = random.random(1000) < np.where(fails, tnr, 1 - tpr)
+    wanted = min(round(0.3 * labels), int(flagged.sum()))
+    read = [*np.flatnonzero(flagged)[:wanted], *np.flatnonzero(~flagged)[: labels - wanted]]
+    verdicts = {str(each): FAIL if flagged[each] else PASS for each in read}
+    people = {str(each): FAIL if fails[each] else PASS for each in read}
+    design = Design({FAIL: int(flagged.sum()), PASS: int((~flagged).sum())}, verdicts, "judge")
+    return Sample(design, people, verdicts, own_strata=True)
+
+
+def judge_settings(figure: str) -> Iterator[Setting]:
+    def trial(labels: int, failing: float, skill: float, random: Random) -> Statistic:
+        sample = judged_sample(labels, failing, skill, skill, random)
+        found: Statistic = getattr(judge_figures([sample], (PASS, FAIL)), figure)
+        return found
+
+    for labels, failing, skill in product((30, 100), (0.1, 0.3), (0.7, 0.9)):
+        name = f"{labels} labels, {failing:.0%} failures, TPR and TNR {skill}"
+        yield Setting(name, skill, partial(trial, labels, failing, skill))
+
+
+def strata_settings() -> Iterator[Setting]:
+    def trial(rates: Numbers, labels: int, random: Random) -> Statistic:
+        hits = random.binomial(labels, rates)
+        counts = [StratumCount(str(at), 100 * (at + 1), labels, n) for at, n in enumerate(hits)]
+        return weighted_proportion(counts)
+
+    for strata, labels, rate in product((2, 5, 20), (40, 100), (0.6, 0.9)):
+        rates = np.linspace(rate - 0.08, rate + 0.08, strata)
+        truth = float(np.average(rates, weights=np.arange(1, strata + 1)))
+        name = f"{labels} labels, {strata} strata, about {rate:.0%} pass"
+        yield Setting(name, truth, partial(trial, rates, labels // strata))
+
+
+_TWO_OPTIONS: list[tuple[float, ...]] = [(0.9, 0.1), (0.7, 0.3), (0.5, 0.5)]
+FAMILIES: dict[str, Callable[[], Iterator[Setting]]] = {
+    "kappa, yes or no": partial(yes_no_settings, "kappa"),
+    "kappa, five points, plain": partial(scale_settings, "plain"),
+    "kappa, five points, linear": partial(scale_settings, "linear"),
+    "kappa, five points, quadratic": partial(scale_settings, "quadratic"),
+    "AC1, yes or no": partial(yes_no_settings, "ac1"),
+    "Fleiss, three raters": partial(group_settings, fleiss_kappa, _TWO_OPTIONS, 0),
+    "alpha, nominal, 20% missing": partial(group_settings, krippendorff_alpha, _TWO_OPTIONS, 0.2),
+    "alpha, ordinal, 20% missing": partial(
+        group_settings, partial(krippendorff_alpha, level="ordinal"), list(SCALES.values()), 0.2
+    ),
+    "TPR, drawn by verdict": partial(judge_settings, "tpr"),
+    "TNR, drawn by verdict": partial(judge_settings, "tnr"),
+    "pass rate, stratified": strata_settings,
+}
+
+
+def coverage(setting: Setting, repeats: int, random: Random) -> float:
+    found = [setting.trial(random) for _ in range(repeats)]
+    held = [each.low <= setting.truth <= each.high for each in found if isinstance(each, Estimate)]
+    return float(np.mean(held))
+
+
+def times_trusted(tpr: float, tnr: float, repeats: int) -> float:
+    random = np.random.default_rng(0)
+    samples = (
+        judged_sample(labels, failing, tpr, tnr, random)
+        for labels, failing in product(ITEMS, FAILURE_RATES)
+        for _ in range(max(repeats // 16, 1))
+    )
+    standings = [assess(judge_figures([each], (PASS, FAIL))).standing for each in samples]
+    return standings.count("trusted") / len(standings)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--repeats", type=int, default=1000)
+    parser.add_argument("--only", default="", help="Only the families whose name starts so.")
+    arguments, missed = parser.parse_args(), False
+    for family, settings in FAMILIES.items():
+        if family.startswith(arguments.only):
+            random = np.random.default_rng(0)
+            found = {each.name: coverage(each, arguments.repeats, random) for each in settings()}
+            mean, worst = np.mean(list(found.values())), min(found, key=found.__getitem__)
+            print(f"{family}: {len(found)} settings, mean {mean:.1%}, lowest {found[worst]:.1%}")
+            print(f"    at {worst}", flush=True)
+            missed |= family.startswith("kappa") and not (
+                0.93 <= mean <= 0.97 and found[worst] >= 0.9
+            )
+    if "trust".startswith(arguments.only):
+        always_yes = times_trusted(1, 0, arguments.repeats)
+        print(f"An always-yes judge is trusted {always_yes:.1%} of the time.")
+        print(f"One with TPR 95% and TNR 69%: {times_trusted(0.95, 0.69, arguments.repeats):.1%}.")
+        missed |= always_yes > 0
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
