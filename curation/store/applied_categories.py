@@ -36,7 +36,8 @@ def applied_categories_in(
     tx: Transaction, queue: Queue, item: Item | None = None
 ) -> dict[int, list[str]]:
     """By label id, under their present names."""
-    query = sa.select(*applied_categories.c["label_id", "category_id"]).join(labels).join(items)
+    query = sa.select(*applied_categories.c["label_id", "category_id"])
+    query = query.select_from(applied_categories.join(labels).join(items))
     query = query.where(items.c.id == item.id if item else items.c.queue_id == queue.id)
     present = present_categories(tx)
     names = defaultdict(set)
