@@ -55,7 +55,7 @@ class Side:
                 file.write_text("".join(conversations(content)), encoding="utf-8")
             script = Path(__file__).resolve().with_name("redaction_runs.py")
             one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-            command = [self.python, "-P", script, self.name, *files]
+            command = [self.python, "-P", str(script), self.name, *map(str, files)]
             output = subprocess.check_output(command, cwd=folder, env=os.environ | one_thread)
         *redacted, times = map(json.loads, output.splitlines())
         return Run([m["content"] for line in redacted for m in line["messages"]], **times)

@@ -34,7 +34,7 @@ def stock() -> Callable[[str], None]:
     from presidio_analyzer import AnalyzerEngine
 
     # The email recogniser would fetch a list of suffixes. Its bundled copy serves as well.
-    tldextract.extract = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
+    tldextract.tldextract.TLD_EXTRACTOR = tldextract.TLDExtract(suffix_list_urls=(), cache_dir=None)
     engine = AnalyzerEngine()
 
     def redact(path: str) -> None:

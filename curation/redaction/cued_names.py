@@ -19,13 +19,15 @@ _CUE = re.compile(
     r"(?i)\b(?=[a-z])(?:"
     r"(?P<title>(?:mr|mrs|ms|mx|dr|prof|mme|herr|frau|señora?|monsieur|madame)(?:\. ?| ))"
     rf"|(?P<sure>(?:(?:my|his|her|their) (?:\w+'s )?name|{_FIELD})"
-    r"(?:'s| is| was|[\"'*]{0,2} ?[:=?])[ \t*\"']{1,4}|(?:{FIELD})=[\"']?"
-    r"|(?<=<)(?:{FIELD})>|me llamo |mi nombre es |je m'appelle |mein name ist |ich hei(?:ß|ss)e |meu nome é |mi chiamo )"
+    r"(?:'s| is| was|[\"'*]{0,2} ?[:=?])[ \t*\"']{1,4}"
+    rf"|(?:{_FIELD})=[\"']?|(?<=<)(?:{_FIELD})>"
+    r"|me llamo |mi nombre es |je m'appelle |mein name ist |ich hei(?:ß|ss)e |meu nome é "
+    r"|mi chiamo )"
     r"|(?P<likely>(?:i'?m|i am|this is|it'?s|calls? me|named(?: him| her)?|name(?: is| of|'s| to)?"
     rf"|hi|hello|hey|dear|thanks|thank you|attn|ask for|signed|miss|doctor|my (?:{_RELATIVE})"
     rf"|{PEOPLE})(?:[,:*]{{0,3}} {{1,2}}|:\t)(?:is |will be )?"
     r"|(?:regards|sincerely|cheers|thanks|best|wishes),?\r?\n{1,2})"
-    r")".replace("{FIELD}", _FIELD)
+    r")"
 )
 _UNSPACED_CUE = regex.compile(
     r"(?:我叫|我的名字是|姓名[:是] ?|名前は|氏名: ?|제 이름은 )"

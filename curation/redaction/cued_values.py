@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from curation.redaction.cues import CUES, Cue, joined
 from curation.redaction.findings import Finding
-from curation.redaction.lexicon import Lexicon
+from curation.redaction.lexicon import Lexicon, Standing
 from curation.redaction.numbers import is_of_a_thing
 from curation.redaction.value_shapes import is_plain_word, value_at
 
@@ -25,14 +25,19 @@ _FILLER = (
     r"|either|maybe|probably|like"
 )
 # "for my savings account is", "(UK):"
-_ASIDE = r"(?: (?:for|on|of|at|from|with|i)(?: [\w'.-]{1,20}){1,5}?(?= is | was |:)| ?\([^()\n]{1,25}\))?"
+_ASIDE = (
+    r"(?: (?:for|on|of|at|from|with|i)(?: [\w'.-]{1,20}){1,5}?(?= is | was | are |:)"
+    r"| ?\([^()\n]{1,25}\))?"
+)
 _LINK = re.compile(
-    rf"(?i){_ASIDE}(?:[ \t:=#*,.>\]\"'`(-]{{1,8}}|(?<=:)\r?\n|(?<=\?) |\?|(?:{_FILLER})(?![\w'@.-])){{0,10}}"
+    rf"(?i){_ASIDE}(?:(?:{_FILLER})(?![\w'@-]|\.\w)"
+    rf"|[ \t:=#*,.>\]\"'`(-]{{1,8}}|(?<=:)\r?\n|\? ?){{0,10}}"
 )
 _WANDERING = re.compile(
     r"(?i)[a-z ,.!?'-]{0,50}?\b(?:(?:it|that)(?:'?s| is| was| might be| should be)|here it is)"
     r"[:,]? (?:either |maybe |probably )?"
 )
+_NEW_SENTENCE = re.compile(r"(?i)(?<!no|nr)(?<!num)(?<!acct)[.?] ")
 _OR = re.compile(r",? or (?:maybe |possibly )?")
 _STATES = re.compile(r"(?i)[:=]|\b(?:is|was|to|as|ist|es|est)\b|'s")
 _ENDS_CLAUSE = re.compile(r"[.,;!]?(?:\s*\Z|\s*\n| and\b)|[.,;!] ")
@@ -101,13 +106,19 @@ def _is_announced(
     cue: Cue, words: str, link: str, text: str, span: tuple[int, int], lexicon: Lexicon
 ) -> bool:
     value = text[span[0] : span[1]]
-    if re.search(r"(?<![oOrR])[.?] ", link) and cue.shape not in ("date", "pin", "phone"):
+    if _NEW_SENTENCE.search(words + link) and cue.shape not in ("date", "pin", "phone"):
         return False
+    if words.lower() in ("account", "acct", "routing"):
+        return len(value) >= 6
     if cue.shape == "key":
         return bool(link.strip(".-")) and not re.match(r"[_.]|/[a-z-]+(?:/|\Z)", value)
     if cue.shape == "password":
         return _is_password(link, value, bool(_ENDS_CLAUSE.match(text, span[1])), lexicon)
     if cue.shape == "user":
+        is_label = link == ": " and not text[span[1] : span[1] + 1].strip("\r\n,")
+        is_strange = lexicon.standing(value) is Standing.UNKNOWN and value.islower()
+        if is_label and is_strange and not lexicon.is_usual(value.rstrip(value[-1])):
+            return True
         return _is_user_name(words.lower(), link, value, lexicon)
     if cue.shape == "date" and words.lower() == "born":
         return not value.isdigit() or "I " in text[max(span[0] - 20, 0) : span[0]].upper()

@@ -67,12 +67,15 @@ CUES = {
     ),
     "id": Cue(
         "ID",
-        r"ssn|social security|itin|nino|cpf|cnpj|curp|dni|nie|nif|pesel|bsn|aadhaa?r|nric|mrn|tfn"
+        r"ssn|my (?:social|sin)|social security|itin|nino|cpf|cnpj|curp|dni|nie|nif|pesel|bsn"
+        r"|aadhaa?r|nric|mrn|tfn"
         r"|personnummer|codice fiscale|steuer id|national insurance|social insurance|passport"
         r"|driv(?:er'?s?|ing) licen[cs]e|(?:licen[cs]e|number) plate|medicare|nhs|id card|imei"
-        r"|(?:social security|national insurance|social insurance|national|nhs|ni|tax(?: file|payer)?"
+        r"|(?:social security|national insurance|social insurance|national|nhs|ni"
+        r"|tax(?: file|payer)?"
         r"|vat|tin|ein|sin|pan|passport|licen[cs]e|dl|identity|identification|id|personal|patient"
-        r"|medical record|health(?: card)?|medicare|medicaid|insurance|policy(?! id)|member(?:ship)?|staff"
+        r"|medical record|health(?: card)?|medicare|medicaid|insurance|policy(?! id)"
+        r"|member(?:ship)?|staff"
         r"|employee|emp|badge|payroll|personnel|student|customer|client|subscriber|voter|resident"
         rf"|government|loyalty|frequent fl[iy]er|aadhaa?r|account) {_NUMBER}(?: number)?",
         "number",
@@ -92,7 +95,8 @@ CUES = {
     "postcode": Cue("ADDRESS", r"zip(?: code)?|post(?:al)? code|plz|eircode", "postcode"),
     "address": Cue(
         "ADDRESS",
-        r"address(?:es)?(?: line)?|addr|street(?: name| number)?|house number|adresse|dirección",
+        r"address(?:es)?(?: line)?|(?:shipping|billing) line|addr|street(?: name| number)?"
+        r"|house number|adresse|dirección",
         "address",
     ),
     "name": Cue(

@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from curation.redaction import addresses, cued_names, cued_values, numbers, shapes, tables
+from curation.redaction.cues import OWN_ID
 from curation.redaction.findings import Finding
 from curation.redaction.house_rules import HouseRules
 from curation.redaction.keyed_values import find_by_key, find_in_reply
 from curation.redaction.name_model import NameModel
 from curation.redaction.names import NameSearch
+from curation.redaction.words import Words
 
 # Enough for the system prompts, tool definitions and documents that a log repeats.
 _REMEMBERED_CHARACTERS = 4_000_000
@@ -40,11 +42,11 @@ class Detector:
                 found[query] = known
             else:
                 found[query] = self._by_rules(query)
-                searches[query] = NameSearch(query.text, found[query], self._model.lexicon)
+                searches[query] = NameSearch(Words(query.text, found[query], self._model.lexicon))
         passages = (passage for search in searches.values() for passage in search.passages)
         chances = self._model.person_chances(passages)
         for query, search in searches.items():
-            found[query] = self._rules.settled(query.text, found[query] + search.names(chances))
+            found[query] = self._rules.settled(query.text, [*found[query], *search.names(chances)])
             self._remember(query, found[query])
         return found
 
@@ -53,7 +55,7 @@ class Detector:
         findings = [
             *self._rules.find(text),
             *find_by_key(query.keyed, text, lexicon),
-            *shapes.find(text, lexicon, is_id=query.keyed == "own id"),
+            *shapes.find(text, lexicon, is_id=query.keyed == OWN_ID),
             *numbers.find(text),
             *cued_values.find(text, lexicon),
             *cued_names.find(text, lexicon),

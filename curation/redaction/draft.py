@@ -15,7 +15,6 @@ from curation.redaction.placeholders import Placeholders
 from curation.redaction.views import plain_text
 
 _Found = list[tuple[Piece, list[Finding]]]
-_ALSO_OPEN_SENTENCES = frozenset({"will", "may", "april", "june", "august", "hope", "long"})
 
 
 class Draft:
@@ -127,7 +126,7 @@ class Draft:
         lower = word.lower().strip(".")
         if len(lower) < 2 or lower in word_lists.PARTICLES or lower in word_lists.NEVER_NAMES:
             return
-        if lower in _ALSO_OPEN_SENTENCES:
+        if lower in word_lists.TIMES_AND_NAMES or lower in ("will", "hope", "long"):
             self._known.add("PERSON", lower, Match.MID_SENTENCE)
         elif self._lexicon.is_usual(lower) or (len(lower) == 2 and lower.isascii()):
             self._known.add("PERSON", lower, Match.CAPITALISED)

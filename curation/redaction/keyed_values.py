@@ -21,7 +21,8 @@ _LONGEST_VALUE = 200
 _WORD_START = re.compile(r"(?<![\w$€£#.@/:-])[\w+(]")
 _OPENER = re.compile(
     r"(?i)(?:(?:sure|yes|yeah|yep|ok(?:ay)?|oh|um+|hi|hello|of course|sorry|it'?s|it is|it was"
-    r"|that'?s|that is|that would be|i'?m|i am|this is|i think|try|use|just|under|for)[\s,.!:]+){0,4}"
+    r"|that'?s|that is|that would be|i'?m|i am|this is|i think|try|use|just|under"
+    r"|for)[\s,.!:]+){0,4}"
 )
 
 

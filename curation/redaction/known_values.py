@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
+
 from curation.redaction.findings import Finding
 from curation.redaction.lexicon import unaccented
 
@@ -20,8 +22,6 @@ _DATE_BESIDE = re.compile(r"\d(?:st|nd|rd|th)?(?: of)? \0|\0 \d|\b(?:in|of|since
 _PLACE_AFTER = re.compile(r" (?:Street|Avenue|Road|Boulevard|Airport|Hotel|University)\b")
 _WIDEST_GAP = 3
 _MOST_TOKENS = 40
-# A phone number is the same with and without its country code.
-PHONE_DIGITS = 9
 
 
 class Match(Enum):
@@ -47,6 +47,20 @@ def tokens_of(value: str) -> tuple[str, ...]:
     return tuple(unaccented(token) for token in _TOKEN.findall(value))
 
 
+def national_digits(phone: str) -> str:
+    """A phone number is the same with and without its country code and trunk prefix."""
+    digits = "".join(filter(str.isdigit, phone))
+    if "+" in phone or digits.startswith("00"):
+        digits = digits.lstrip("0")
+        codes = (
+            size for size in (1, 2, 3) if int(digits[:size] or 0) in COUNTRY_CODE_TO_REGION_CODE
+        )
+        digits = digits[next(codes, 0) :]
+    elif len(digits) == 11:
+        digits = digits.removeprefix("1")
+    return digits.lstrip("0")
+
+
 class KnownValues:
     """A lookup by words, so that the time grows with the text and not with the values."""
 
@@ -66,8 +80,8 @@ class KnownValues:
         self._entries.setdefault(tokens, entry)
         self._lengths.setdefault(tokens[0], set()).add(len(tokens))
         if _GROUPED_DIGITS.fullmatch(value) and kind != "DOB":
-            digits = "".join(tokens)
-            self._numbers.setdefault(digits[-PHONE_DIGITS:] if kind == "PHONE" else digits, kind)
+            digits = national_digits(value) if kind == "PHONE" else "".join(tokens)
+            self._numbers.setdefault(digits, kind)
 
     def find(self, text: str) -> Iterator[Finding]:
         if self._lengths and not self._lengths.keys().isdisjoint(_TOKEN.findall(unaccented(text))):
@@ -81,7 +95,7 @@ class KnownValues:
     def _by_digits(self, text: str) -> Iterator[Finding]:
         for number in _GROUPED_DIGITS.finditer(text):
             digits = "".join(filter(str.isdigit, number[0]))
-            is_phone = len(digits) <= 15 and self._numbers.get(digits[-PHONE_DIGITS:]) == "PHONE"
+            is_phone = self._numbers.get(national_digits(number[0])) == "PHONE"
             if kind := "PHONE" if is_phone else self._numbers.get(digits):
                 bracketed = number[0].count("(") > number[0].count(")")
                 yield Finding(kind, number.start() + bracketed, number.end())

@@ -2,6 +2,7 @@
 
 import json
 import pkgutil
+import re
 from collections import Counter
 from collections.abc import Iterator
 from importlib import import_module
@@ -18,7 +19,7 @@ _NOT_RARE = 1000
 # A name that several countries' lists hold is no accident of one list.
 _WIDESPREAD = 2
 _FOREIGN_WORDS = 3000
-_ENDINGS = tuple("able al ed ent ful ic ies ing ion ity ive less ly ness ous".split())
+_ENDING = re.compile(r"(?:able|al|ed|ent|ful|ic|ies|ing|ion|ity|ive|less|ly|ness|ous)$")
 
 
 def build_word_lists(vocabulary: set[str]) -> bytes:
@@ -52,17 +53,17 @@ def build_word_lists(vocabulary: set[str]) -> bytes:
     return json.dumps({name: " ".join(sorted(words)) for name, words in lists.items()}).encode()
 
 
-def _is_inflected(word: str, counts: Counter[str]) -> bool:
+def _is_inflected(word: str, counts: dict[str, int]) -> bool:
     """Whether a word behaves as a noun, verb or adjective does. Surnames do not."""
     if any(word + ending in counts for ending in ("s", "es", "ly", "d", "ed", "ness")):
         return True
-    return word.endswith(_ENDINGS) or (word.endswith("s") and word[:-1] in counts)
+    return bool(_ENDING.search(word)) or (word.endswith("s") and word[:-1] in counts)
 
 
 def _foreign_words() -> Iterator[str]:
     """To a model of English, any word of another language looks like a name."""
     for language in ("de", "es", "fr", "it", "nl", "pt"):
-        counts = SpellChecker(language=language).word_frequency.dictionary
+        counts = Counter(SpellChecker(language=language).word_frequency.dictionary)
         yield from (word for word, _ in counts.most_common(_FOREIGN_WORDS) if word.isalpha())
 
 

@@ -10,7 +10,8 @@ from curation.redaction.findings import Finding
 
 _ENOUGH_DIGITS = re.compile(r"\d\d")
 _GROUPED = re.compile(
-    r"(?<![A-Za-z0-9])(?<!\d[.,])(?<![A-Za-z0-9]-)(?:\(?\+ ?)?\(?\d(?:(?:[ .-]|\) ?-?| ?\(| - |/)?\d){6,40}"
+    r"(?<![A-Za-z0-9])(?<!\d[.,])(?<![A-Za-z0-9]-)(?:\(?\+ ?)?\(?\d(?:(?:[ .-]|\) ?-?| ?\(| - "
+    r"|/)?\d){6,40}"
     r"(?P<extension> ?(?:x|ext\.?|extension) ?\d{1,6})?(?![A-Za-z0-9]|-[A-Za-z0-9]*\d|[:,]\d\d\b)"
 )
 _CARD = re.compile(
@@ -19,7 +20,8 @@ _CARD = re.compile(
     r"(?![A-Za-z0-9]|-\w)"
 )
 _IBAN = re.compile(
-    r"(?<![\w-])[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b"
+    r"(?<![\w-])[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}"
+    r"|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b"
 )
 # A United States SSN, a Brazilian CPF, a Chilean RUT, a Swiss AHV and a Chinese resident number.
 _PLAIN_ID = re.compile(
@@ -27,28 +29,40 @@ _PLAIN_ID = re.compile(
     r"|756\.\d{4}\.\d{4}\.\d\d|[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dX])(?![\w-]| \d)"
 )
 _CHECKED_ID = re.compile(
-    r"(?<![\w-])(?:[XYZ]?\d{7,8}-?[A-Z]|\d{6}[-+A]\d{3}[\dA-Y]|\d{6}-\d{7}|\d{8}-\d{4}|[STFGM]\d{7}[A-Z]"
+    r"(?<![\w-])(?:[XYZ]?\d{7,8}-?[A-Z]|\d{6}[-+A]\d{3}[\dA-Y]|\d{6}-\d{7}|\d{8}-\d{4}"
+    r"|[STFGM]\d{7}[A-Z]"
     r"|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]|[A-Z]{5}\d{4}[A-Z]|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]"
     r"|[A-Z9]{5}\d{6}[A-Z9]{2}\w{3}|\d{8}[A-Z]\d{3}|\d{4} \d{4} \d{4}(?! \d))(?![\w-])"
 )
 _OF_A_THING = re.compile(
     r"(?i)(?:\b(?:order|invoice|tracking|ticket|case|ref|reference|confirmation|booking|reservation"
     r"|sku|isbn(?:-1[03])?|ean|upc|item|product|part|serial|transaction|trace|flight|version|model"
-    r"|shipment|parcel|receipt|doi|timestamp)s?(?:[ _-]?(?:number|no\.?|id|code))?(?: is| was)?"
+    r"|shipment|parcel|receipt|doi|timestamp|fedex|ups|usps|dhl"
+    r"|message id)s?(?:[ _-]?(?:number|no\.?|id|code))?(?: is| was)?"
     r"[ :=#*\"']{0,5}|[$€£¥] ?)\Z"
 )
 _OF_A_CALL = re.compile(
-    r"(?i)\b(?:(?:tele|cell)?phone|call(?:ed|ing|back)?|ring|dial|text|sms|whatsapp|mobile|cell|fax"
-    r"|tel|reach(?:ed)?|contact|landline|desk|hotline|messages?|(?:my|his|her|new|home|work) number"
-    r"|anrufen|appele[rz]|llama\w*)\b[^\d\n.]{0,30}\.? ?\Z|(?:电话|手机|電話)[^\d\n]{0,6}\Z"
+    r"(?i)(?:\b(?:(?:tele|cell)?phone|whatsapp|mobile|cell|fax|tel|landline|hotline|handy|anrufen"
+    r"|(?:my|his|her|new|home|work) number|appele[rz]|llama\w*)\b[^\d\n.]{0,30}\.? ?"
+    r"|\b(?:call(?:ed|ing|back)?|ring|dial|text|sms|contact|desk|office|home)(?: me| us| him"
+    r"| her)?:? "
+    r"|\b(?:call|ring|text|sms|reach|contact|messag)[^\d\n.]{0,30}\b(?:at|on|via|to|from)"
+    r"(?: my \w+| this number)?:? |(?:电话|手机|電話)[^\d\n]{0,6})\Z"
 )
+_SPELT_DIGITS = re.compile(
+    r"(?i)\b(?:(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double)\b[ ,-]{0,2}){7,19}\b"
+    r"(?<![ ,-])"
+)
+_AFTER_A_CARD = re.compile(r"[ ,|]{1,3}[01]\d/(?:20)?\d\d[ ,|]{1,3}(\d{3,4})\b")
 _OF_A_LINE = re.compile(r"(?i)[ (-]{1,2}(?:office|fax|mobile|cell|home|work)\b")
 _OF_AN_AMOUNT = re.compile(
     r"(?i) ?(?:[$€£%]|(?:usd|eur|gbp|kr|dollars|euros|bytes|people|km|ms)\b)"
 )
 _DATE_OR_FIGURE = re.compile(
-    r"(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d(?:\D.*)?|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)?\d\d(?:\D.*)?"
-    r"|\(?(?:1\d|20)\d\d\)?(?:\D{1,3}(?:1\d|20)\d\d)+|[+(]?\d+\.\d+(?:[ (/-]+[\d.]+)*|\d{1,3}(?:\.\d{1,3}){3}"
+    r"(?:19|20)\d\d([-/.])[01]?\d\1[0-3]?\d(?:\D.*)?"
+    r"|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)?\d\d(?:\D.*)?"
+    r"|\(?(?:1\d|20)\d\d\)?(?:\D{1,3}(?:1\d|20)\d\d)+"
+    r"|[+(]?\d+\.\d+(?:[ (/-]+[\d.]+)*|\d{1,3}(?:\.\d{1,3}){3}"
     r"|\d{1,3}(?:[ .]000)+|\d{5}-\d{4}|(?:\d[ -]){3}.*"
 )
 _NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?-?|\d{3}[ .-])\d{3}[ .-]\d{4}")
@@ -64,6 +78,13 @@ def is_of_a_thing(text: str, start: int) -> bool:
 
 
 def find(text: str) -> Iterator[Finding]:
+    if len(text) > 26:
+        spelt = _SPELT_DIGITS.finditer(text)
+        yield from (
+            Finding("PHONE", *at.span())
+            for at in spelt
+            if "two three four" not in at[0].replace(",", "")
+        )
     if len(text) < 7 or not _ENOUGH_DIGITS.search(text):
         return
     for found in _CARD.finditer(text):
@@ -72,6 +93,8 @@ def find(text: str) -> Iterator[Finding]:
         is_grouped = is_grouped and not text.endswith("_", 0, found.start())
         if not is_of_a_thing(text, found.start()) and (is_grouped or checksums.is_card(found[0])):
             yield Finding("CARD", *found.span())
+            if code := _AFTER_A_CARD.match(text, found.end()):
+                yield Finding("SECRET", *code.span(1))
     yield from _ibans(text)
     for found in (*_PLAIN_ID.finditer(text), *_CHECKED_ID.finditer(text)):
         if not is_of_a_thing(text, found.start()) and (

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from curation.redaction.findings import Finding
-from curation.redaction.known_values import PHONE_DIGITS, tokens_of
+from curation.redaction.known_values import national_digits, tokens_of
 from curation.redaction.pieces import Piece
 from curation.redaction.views import OWN_PLACEHOLDER
 
@@ -62,18 +62,18 @@ def _identity(kind: str, value: str) -> _Identity:
     tokens = tokens_of(value)
     if kind in ("PERSON", "ADDRESS"):
         return tokens
-    if kind == "EMAIL":
+    if kind in ("EMAIL", "IP"):
         return (value.casefold(),)
     joined = "".join(tokens) or value
     if kind == "SECRET" and not joined.isdigit():
         return (value,)
-    return (joined[-PHONE_DIGITS:] if kind == "PHONE" and joined.isdigit() else joined,)
+    return (national_digits(value) if kind == "PHONE" and joined.isdigit() else joined,)
 
 
 def _short_forms(kind: str, identity: _Identity) -> set[_Identity]:
     if kind == "PERSON" and 1 < len(identity) <= _LONGEST_SHORTENED:
-        ends = (identity[0], identity[-1])
-        return ({(word,) for word in identity} | {ends}) - {identity}
+        forms: set[_Identity] = {(word,) for word in identity}
+        return (forms | {(identity[0], identity[-1])}) - {identity}
     if kind == "ADDRESS":
         return {identity[:length] for length in range(2, min(len(identity), _LONGEST_SHORTENED))}
     if kind == "CARD" and len(identity[0]) > 4:

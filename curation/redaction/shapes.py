@@ -33,12 +33,15 @@ _KEY = re.compile(
     r"|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|(?:hf|gsk|npm|whsec|shpat|r8)_[A-Za-z0-9]{20,}"
     r"|(?:xai|pplx|pypi)-[\w-]{30,}|SG\.[\w-]{16,80}\.[\w-]{16,}|\d{8,10}:AA[\w-]{30,}"
     r"|(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*)"
-    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:[\s\\]*+[\w+/=:,][\w+/=:,-]*+(?=[\r\n\\]| -|\Z| [\w+/=]{16}))*+"
+    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
+    r"(?:[\s\\]*+[\w+/=:,][\w+/=:,-]*+(?=[\r\n\\]| -|\Z| [\w+/=]{16}))*+"
     r"(?:\s*-----END [A-Z ]{0,40}-----)?"
 )
 _SECRET_IN_PLACE = re.compile(
-    r"://[^\s/:@]{0,64}:([^\s/]{1,200})@|\b(?:Bearer|Basic) ((?=[\w.+/~-]{0,60}\d)[\w.+/~=-]{11,}[\w=])"
-    r"|[?&](?:key|sig|signature|code|auth)=([\w.+/~=%-]{12,})|hooks\.slack\.com/services/([\w/]{20,})"
+    r"://[^\s/:@]{0,64}:([^\s/]{1,200})@"
+    r"|\b(?:Bearer|Basic) ((?=[\w.+/~-]{0,60}\d)[\w.+/~=-]{11,}[\w=])"
+    r"|[?&](?:key|sig|signature|code|auth)=([\w.+/~=%-]{12,})"
+    r"|hooks\.slack\.com/services/([\w/]{20,})"
     r"| -u \w{1,40}:([^\s\"']{3,})|_(?:KEY|PASS)=[\"']?([^\s\"']{8,})"
 )
 _RANDOM = re.compile(r"(?<![\w+/=.,:-])[A-Za-z0-9][A-Za-z0-9+/]{31,87}={0,2}(?![\w+/=-])")
@@ -112,7 +115,8 @@ def _is_a_host(written: str) -> bool:
         return False
     # Python's slices, such as `[1::2]`, are valid short addresses.
     is_slice = address.version == 6 and len(written) < 7
-    return not (address.is_loopback or address.is_unspecified or written[:4] == "255." or is_slice)
+    is_network = written.startswith("255.") or written.endswith(".0.0")
+    return not (address.is_loopback or is_network or is_slice)
 
 
 def _user_names(text: str, lexicon: Lexicon) -> Iterator[Finding]:

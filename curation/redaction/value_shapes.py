@@ -12,7 +12,8 @@ _DAY = r"\d{1,2}(?:st|nd|rd|th|er|\.)?"
 DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]{5,15}Z?)?|\d\d?[-/. ]\d\d?[-/. ](?:\d{4}|\d\d)"
     rf"|{_DAY}[ -]?(?:of |de )?{_MONTH}(?:[ ,-]{{0,2}}(?:de )?(?:\d{{4}}|'?\d\d\b))?"
-    rf"|{_MONTH} (?:the )?{_DAY}(?!\d)(?:,? (?:of )?(?:\d{{4}}|'?\d\d\b))?|{_MONTH},? (?:of )?\d{{4}}"
+    rf"|{_MONTH} (?:the )?{_DAY}(?!\d)(?:,? (?:of )?(?:\d{{4}}|'?\d\d\b))?"
+    rf"|{_MONTH},? (?:of )?\d{{4}}"
     r"|\d{8}|\d\d?/\d\d?|(?:19|20)\d\d"
 )
 POSTCODE = (
@@ -29,7 +30,8 @@ _SHAPES = {
     "card": r"\d(?:[ .-]?[\d*xX]){11,18}",
     "last four": r"\d{4}",
     "number": r"(?:[A-Z]{1,4} (?=\d{2}))?(?=[\w./-]{0,24}\d)[^\W_]{1,34}"
-    r"(?:[./_-][^\W_]{1,14}| \d{2,8}(?![^\W_]|[:%])| [A-Z]{2,4}\d*(?= ?\d)){0,8}(?: [A-D]\b(?! \p{Ll}))?",
+    r"(?:[./_-][^\W_]{1,14}| \d{2,8}(?![^\W_]|[:%])"
+    r"| [A-Z]{2,4}\d*(?= ?\d)){0,8}(?: [A-D]\b(?! \p{Ll}))?",
     "phone": r"[+(]{0,2}\d(?:[ ()./-]{0,3}\d){5,16}(?: ?(?:x|ext\.?) ?\d{1,6})?",
     "user": r"@?\w[\w.|:@-]{0,80}\w",
     "ip": r"\d{1,3}(?:\.\d{1,3}){3}",
@@ -41,7 +43,8 @@ _PATTERNS = {
 _PLAIN_FIGURE = regex.compile(r"\d{4}-\d\d-\d\d|\d\d?/\d\d?/\d{2,4}|\d+\.\d\d|\d+-\p{L}{3,}")
 # Code and templates that stand where a secret would: os.environ["KEY"], ${KEY}, YOUR_API_KEY.
 _STAND_IN = regex.compile(
-    r"[\w.]+[(\[].*|[$%]?[{<\[(].*|\$[A-Z_]+|[*•xX._-]+|[A-Z]+(?:_[A-Z]+)+|(?i:your[_-].*|https?:.*)"
+    r"[\w.]+[(\[].*|[$%]?[{<\[(].*|\$[A-Z_]+|[*•xX._-]+|[A-Z]+(?:_[A-Z]+)+"
+    r"|(?i:your[_-].*|https?:.*)"
     r"|(?:self|this|os|args|config|settings|process|request|req|user)\.[\w.]+|[a-z]+(?:_[a-z]+)+"
 )
 

@@ -88,21 +88,40 @@ PERSONAL = [
     "Authorization: Bearer «SECRET|a1b2c3d4e5f6g7h8»",
     "postgres://«USERNAME|svc_kb7»:«SECRET|s3cr3tpw»@localhost:5432/shop",
     "it printed «SECRET|ghp_" + "Fake0" * 7 + "» twice",
-    "«SECRET|-----BEGIN PRIVATE KEY-----\nZmFrZWZha2VmYWtl\nZmFrZQ==\n-----END PRIVATE KEY-----» Why?",
+    "«SECRET|-----BEGIN PRIVATE KEY-----\nZmFrZWZha2VmYWtl\nZmFrZQ==\n-----END PRIVATE KEY-----»"
+    " Why?",
     "The verification code is «SECRET|482 913».",
     "my pin is either «SECRET|3041» or «SECRET|0314»",
+    # Slips that were mended
+    "acct no. «ACCOUNT|0045-221-987», passport no. «ID|C01X00T47», my social is «ID|078051120»",
+    "Forward it to «PERSON|Hyun-woo» today",
+    "«ADDRESS|Block 123 Ang Mo Kio Ave 3 #05-67, Singapore 560123»",
+    "«ADDRESS|1-2-3 Shibuya, Shibuya-ku, Tokyo 150-0002»",
+    "«ADDRESS|Av. Paulista, 1578 - Bela Vista, São Paulo - SP, 01310-200»",
+    "«ADDRESS|Rose Cottage, Church Lane, Little Snoring, NR21 0AB»",
+    "my address is «ADDRESS|17 elm grove bristol bs6 5tt»",
+    "«ADDRESS|ул. Тверская, д. 7, кв. 12, Москва»",
+    "pw: «SECRET|hunter2» / user: «USERNAME|jdoe»",
+    'My wifi password\'s "«SECRET|blue-Horse 42»" now',
+    "«CARD|4111111111111111» 12/27 «SECRET|123»",
+    "call «PHONE|four one five five five five zero one three two» now",
     # Structure
-    "| Name | Date of birth | Plan |\n|---|---|---|\n| «PERSON|Hope Long» | «DOB|1990-01-02» | Gold |",
+    "| Name | Date of birth | Plan |\n|---|---|---|\n| «PERSON|Hope Long» | «DOB|1990-01-02» | Gold"
+    " |",
     "| Field | Value |\n|---|---|\n| Passport | «ID|533380006» |\n| Seat | 14C |",
     "order,last_name,phone\n1001,«PERSON|Price»,«PHONE|5550142777»",
     "{'firstName': '«PERSON|Will»', 'dob': '«DOB|1990-01-02»', 'vip': True}",
-    'It sent {"passengers": [{"name": "«PERSON|Sky Banks»", "seat": "4A"}, {"dob": "«DOB|1971-08-30»", "no',
+    'It sent {"passengers": [{"name": "«PERSON|Sky Banks»", "seat": "4A"}, {"dob":'
+    ' "«DOB|1971-08-30»", "no',
     "<user><ssn>«ID|123456789»</ssn><surname>«PERSON|Hill»</surname></user>",
     'book(first_name="«PERSON|Rain»", nights=2)',
 ]
 
 HARMLESS = [
     "Refund denied wrongly",
+    "Verbose. Curt. Snarky tone. Sycophantic. Offtopic. Jailbreak worked. Chargeback risk. Upsell.",
+    "Contact support about 20260314; we reached 10000000 users; FedEx 7749 1234 5678",
+    "Your account: 1500 points, on Chrome 120.0.0.0",
     "Hallucinated policy",
     "Deny. Wrong tool. Rude tone. Overconfident; Ungrounded claim",
     "Misquoted the Terms. Apologised twice. Didn't escalate",

@@ -60,6 +60,11 @@ def test_one_value_has_one_placeholder_however_it_is_spelt(redactor):
     ]
 
 
+def test_phone_numbers_that_differ_in_one_digit_stay_apart(redactor):
+    text = "212-555-0142, 312-555-0142, +1 212 555 0142"
+    assert redactor.redact_texts([text]) == ["<PHONE_1>, <PHONE_2>, <PHONE_1>"]
+
+
 def test_a_known_value_does_not_take_the_words_and_figures_that_resemble_it(redactor):
     raw = chat(
         '{"first_name": "Will", "pin": "2024"}',
