@@ -77,7 +77,11 @@ def show(
 
 def _print_hits(hits: "Hits") -> None:
     rows = [
-        (hit.id, hit.timestamp and f"{hit.timestamp:%Y-%m-%d %H:%M}", hit.excerpt or hit.opening)
+        (
+            hit.id,
+            hit.timestamp and f"{hit.timestamp:%Y-%m-%d %H:%M}",
+            "".join(hit.excerpt or hit.opening),
+        )
         for hit in hits.conversations
     ]
     if rows:

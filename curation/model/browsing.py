@@ -26,13 +26,13 @@ class Search(Record):
 
 
 class Hit(Record):
-    """`excerpt` is the text around the first word that was searched for, in lower case."""
+    """`excerpt` is the first word searched for, with the text before and after, in lower case."""
 
     id: str
     timestamp: AwareDatetime | None
     split: Split
     opening: str
-    excerpt: str
+    excerpt: tuple[str, str, str] | None
     labelled: bool
 
 

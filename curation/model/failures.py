@@ -42,7 +42,8 @@ class FailureReport(Record):
     """Commonest first. With a `caveat`, the shares describe the reviewed items and nothing more.
 
     `failing` counts the conversations that failed any question, and `uncategorised` those of them
-    that have no category. `fields` are the metadata keys that are worth splitting by.
+    that have no category. `tied` ones have a question that awaits a decision. `fields` are
+    the metadata keys that are worth splitting by.
     """
 
     queue: str
@@ -51,6 +52,7 @@ class FailureReport(Record):
     population: int | None
     caveat: str | None
     failing: Share
+    tied: int
     uncategorised: int
     categories: tuple[RankedFailure, ...]
     questions: tuple[RankedFailure, ...]

@@ -36,9 +36,9 @@ class Question(Record):
     model_config = _AS_TYPED
 
     key: str = Field(pattern=KEY_PATTERN)
-    prompt: str = Field(min_length=1)
+    prompt: str
     kind: QuestionKind = "yes_no"
-    options: tuple[str, ...] = Field(min_length=2, max_length=MOST_OPTIONS)
+    options: tuple[str, ...]
     option_labels: dict[str, str] = Field(default_factory=dict)
     passing: tuple[str, ...] = ()
     guidance: str = ""
@@ -57,6 +57,20 @@ class Question(Record):
         if isinstance(key, str) and not re.fullmatch(KEY_PATTERN, key.strip()):
             raise ValueError(f"a key is {KEY_RULE}")
         return key
+
+    @field_validator("prompt", mode="before")
+    @classmethod
+    def _asks_something(cls, prompt: Any) -> Any:
+        if isinstance(prompt, str) and not prompt.strip():
+            raise ValueError("this cannot be empty")
+        return prompt
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _offers_a_choice(cls, options: Any) -> Any:
+        if isinstance(options, list | tuple) and not 2 <= len(options) <= MOST_OPTIONS:
+            raise ValueError(f"give 2 to {MOST_OPTIONS} of them")
+        return options
 
     @model_validator(mode="after")
     def _answers_are_options(self) -> Self:

@@ -118,8 +118,9 @@ def _terms(text: str) -> list[str]:
 
 def _hit(row: sa.Row[Any], terms: list[str]) -> Hit:
     fields = row._asdict()
-    text, excerpt = fields.pop("search_text"), ""
-    if terms and (start := text.find(terms[0])) >= 0:
-        around = text[max(start - _AROUND_A_MATCH, 0) : start + len(terms[0]) + _AROUND_A_MATCH]
-        excerpt = " ".join(around.split())
+    text, excerpt = fields.pop("search_text"), None
+    if terms and terms[0] in text:
+        before, match, after = text.partition(terms[0])
+        around = (before[-_AROUND_A_MATCH:], match, after[:_AROUND_A_MATCH])
+        excerpt = tuple(re.sub(r"\s+", " ", each) for each in around)
     return Hit(excerpt=excerpt, **fields)

@@ -57,6 +57,7 @@ def failure_report(
         population=draw.population if draw and not weighing.caveat else None,
         caveat=weighing.caveat,
         failing=weighing.share(readings, lambda reading: reading.overall),
+        tied=sum("tied" in each.findings.values() for each in readings),
         uncategorised=sum(each.overall == "failed" and not each.categories for each in readings),
         categories=_commonest_first(
             [

@@ -10,10 +10,10 @@ from curation.store.applied_categories import applied_categories_in
 from curation.store.holds import conversations_held_by
 from curation.store.labels import label_history
 from curation.store.people import recorded_name, simulated_people
-from curation.store.queues import get_queue, items_of
+from curation.store.queues import all_queues, get_queue, items_of
 from curation.store.resolutions import resolution_history
 from curation.store.schema import Transaction
-from curation.workspace.context import Context
+from curation.workspace.context import Context, needs
 
 
 def outcomes_of(
@@ -35,6 +35,14 @@ def reviewed_queue(tx: Transaction, name: str) -> Queue:
     if queue.kind == "practice":
         raise BadInput(f"'{queue.name}' is for practice. Use the queue that it replays.")
     return queue
+
+
+@needs("curator")
+def reviewed_queue_names(context: Context) -> list[str]:
+    """Newest first, but with `flagged` last: a round is more often what is wanted."""
+    with context.database.reading() as tx:
+        queues = [queue for queue in reversed(all_queues(tx)) if queue.kind != "practice"]
+    return [queue.name for queue in sorted(queues, key=lambda queue: queue.kind == "flagged")]
 
 
 def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> list[ShownLabel]:

@@ -1,0 +1,114 @@
+// The resolving desk: the conversation on the left, and the disagreement about it on the right.
+import { renderTranscript, scrollToStep, showMark } from "../conversation/transcript.js";
+import { counted, fill, h, keyCap, rootIn } from "../dom.js";
+import { Keyboard } from "./keys.js";
+import { questionRows, reviewerCards } from "./panel.js";
+import { Session } from "./session.js";
+
+const desks = new WeakMap();
+
+export default function resolvingDesk({ parentElement, data }) {
+  const root = rootIn(parentElement, "gs-resolve");
+  // A rerun of the screen, as after a reconnection, must not lose the person's place or draft.
+  if (!desks.has(root)) desks.set(root, new Desk(root, data));
+  const { onKeyDown } = desks.get(root).keyboard;
+  document.addEventListener("keydown", onKeyDown);
+  return () => document.removeEventListener("keydown", onKeyDown);
+}
+
+class Desk {
+  #drawnItem;
+
+  constructor(root, data) {
+    this.data = data;
+    this.session = new Session(data, () => this.#draw());
+    this.reason = h("input", {
+      class: "gs-field", id: "gs-reason", dir: "auto", autocomplete: "off",
+      placeholder: "Needed only to overrule everyone, or a decision",
+      oninput: () => (this.session.draft.reason = this.reason.value),
+    });
+    this.keyboard = new Keyboard(this.session, this.reason);
+    this.bar = h("div", { class: "gs-resolve-bar" });
+    this.left = h("div", { class: "gs-resolve-left" });
+    this.opinions = h("div", { class: "gs-resolve-opinions", tabindex: 0, role: "region", "aria-label": "Answers and notes" });
+    this.problem = h("div", { class: "gs-resolve-problem", role: "alert" });
+    this.right = h("div", { class: "gs-resolve-right" }, this.opinions, this.#controls());
+    fill(root, this.bar, this.problem, h("div", { class: "gs-resolve-body" }, this.left, this.right));
+    document.activeElement?.blur();
+    this.run(() => this.session.goTo(this.session.position));
+  }
+
+  run = (action) => this.keyboard.run(action);
+
+  #controls() {
+    return h(
+      "div",
+      { class: "gs-resolve-controls" },
+      h("label", { for: "gs-reason" }, keyCap("r"), "Why", this.reason),
+      h("span", { class: "gs-muted" }, keyCap("↑"), keyCap("↓"), "Question", keyCap("1–9"), "Answer"),
+      this.#button("Enter", "Save and next", () => this.session.save(), { class: "gs-button gs-primary" }),
+    );
+  }
+
+  #button(key, label, action, attributes = {}) {
+    const onclick = (event) => {
+      event.currentTarget.blur();
+      this.run(action);
+    };
+    return h("button", { class: "gs-button", type: "button", onclick, ...attributes }, keyCap(key), label);
+  }
+
+  #draw() {
+    const { session } = this;
+    const { item } = session;
+    fill(this.bar, this.#navigation());
+    fill(this.problem, session.problem);
+    this.right.hidden = !item;
+    if (item !== this.#drawnItem || !item) this.#drawConversation();
+    if (!item) return;
+    this.reason.value = session.draft.reason;
+    const onShowMark = (mark) => scrollToStep(this.left, showMark(this.left, mark));
+    fill(this.opinions, questionRows(session, this.run), h("div", { class: "gs-opinions" }, reviewerCards(item, onShowMark)));
+    this.opinions.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
+  }
+
+  #navigation() {
+    const { session, data } = this;
+    const { position, ids, finished } = session;
+    return [
+      h("a", { href: data.overview }, "Overview"),
+      h("bdi", { class: "gs-resolve-queue" }, data.queue),
+      h("span", {}, finished ? "End of the list" : `Item ${position + 1} of ${ids.length}`),
+      h("span", { class: "gs-muted gs-resolve-saved", role: "status" }, `${session.saved.size} saved`),
+      session.item && h("a", { href: `${data.propose}&${new URLSearchParams({ item: session.id })}` }, "Propose as a golden case"),
+      this.#button("u", "Back", () => session.goTo(session.position - 1), { disabled: position === 0 }),
+      this.#button("s", "Skip", () => session.goTo(session.position + 1), { disabled: finished }),
+    ];
+  }
+
+  #drawConversation() {
+    const { item, finished, id } = this.session;
+    this.#drawnItem = item;
+    this.reason.blur();
+    if (!item) return fill(this.left, finished && this.#farewell());
+    const marked = item.labels.find((label) => label.first_failure)?.first_failure;
+    const transcript = renderTranscript(item.transcript, { scope: item.scope, marked });
+    fill(this.left, h("div", { "data-testid": "conversation", "data-item-id": id }, transcript));
+    scrollToStep(this.left);
+    const address = new URL(location.href);
+    address.searchParams.set("item", id);
+    history.replaceState(history.state, "", address);
+  }
+
+  #farewell() {
+    const { saved, ids } = this.session;
+    const passed = ids.length - saved.size;
+    return h(
+      "div",
+      { class: "gs-resolve-end" },
+      h("h2", {}, `You decided ${counted(saved.size, "item")}`),
+      passed > 0 && h("p", {}, `You left ${counted(passed, "item")} unchanged.`),
+      h("a", { href: this.data.overview }, "See what is left"),
+    );
+  }
+}

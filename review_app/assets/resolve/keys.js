@@ -1,0 +1,77 @@
+// The desk's keys. They are handled strictly in order, so none is lost while a save is under way.
+
+const RESERVED_KEYS = { x: "not_applicable", c: "cannot_tell" };
+const NAMED_KEYS = ["Enter", "Escape", "Backspace", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
+
+/** Each answer to a question with its key. A scale of single digits is keyed by those. */
+export function keyedAnswers({ kind, options }) {
+  const digits = options.every((option) => /^\d$/.test(option));
+  const keyOf = (option, index) => (kind === "yes_no" ? option[0] : digits ? option : `${index + 1}`);
+  return [...options.map((option, index) => [keyOf(option, index), option]), ...Object.entries(RESERVED_KEYS)];
+}
+
+export class Keyboard {
+  #waiting = [];
+  #busy = false;
+
+  constructor(session, reason) {
+    Object.assign(this, { session, reason });
+  }
+
+  /** Runs an action after those before it. What was typed ahead of a failure was not meant for it. */
+  async run(action) {
+    this.#waiting.push(action);
+    if (this.#busy) return;
+    this.#busy = true;
+    while (this.#waiting.length > 0) {
+      if (!(await this.session.attempt(this.#waiting.shift()))) this.#waiting = [];
+    }
+    this.#busy = false;
+  }
+
+  onKeyDown = (event) => {
+    const { key, target } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (key.length > 1 && !NAMED_KEYS.includes(key)) return;
+    if (!this.#busy && belongsTo(target, key, this.reason)) return;
+    event.preventDefault();
+    if (!event.repeat) this.run(() => this.#press(key));
+  };
+
+  #press(key) {
+    const { session, reason } = this;
+    if (key === "Enter") return session.save();
+    if (document.activeElement === reason) return this.#type(key);
+    const answer = session.question && answerFor(session.question, key.toLowerCase());
+    if (answer) return session.choose(answer);
+    switch (key.length === 1 ? key.toLowerCase() : key) {
+      case "j": case "ArrowDown": return session.moveRow(1);
+      case "k": case "ArrowUp": return session.moveRow(-1);
+      case "s": case "ArrowRight": return session.goTo(session.position + 1);
+      case "u": case "ArrowLeft": return session.goTo(session.position - 1);
+      case "r": return reason.focus();
+    }
+  }
+
+  /** For what was typed into the reason before it had the focus. */
+  #type(key) {
+    const { reason, session } = this;
+    if (key === "Escape") reason.blur();
+    else if (key === "Backspace") session.draft.reason = reason.value.slice(0, -1);
+    else if (key.length === 1) session.draft.reason = reason.value + key;
+  }
+}
+
+function answerFor(question, key) {
+  const byPosition = question.kind === "yes_no" ? question.options[Number(key) - 1] : undefined;
+  return keyedAnswers(question).find(([each]) => each === key)?.[1] ?? byPosition;
+}
+
+/** Whether the focused element has its own use for the key. */
+function belongsTo(target, key, reason) {
+  if (target === reason) return key !== "Enter" && key !== "Escape";
+  if (target.closest("input, textarea, select, [contenteditable]")) return true;
+  if (key === "Enter") return target.matches(":is(a, button, summary):focus-visible");
+  const scrolls = key === "ArrowUp" || key === "ArrowDown";
+  return key === " " || (scrolls && target.closest(".gs-transcript") !== null);
+}

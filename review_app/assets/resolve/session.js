@@ -1,0 +1,114 @@
+// One person's way through a list of disagreements: what is on screen, chosen and saved.
+
+export class Session {
+  /** `onChange` is called whenever there is something new to draw. */
+  constructor({ queue, ids, start, owner }, onChange) {
+    Object.assign(this, { queue, ids, owner, onChange });
+    this.position = ids.indexOf(start);
+    this.item = null;
+    this.row = 0;
+    this.problem = "";
+    this.saved = new Set();
+    this.drafts = new Map();
+  }
+
+  get id() {
+    return this.ids[this.position];
+  }
+
+  get finished() {
+    return this.position === this.ids.length;
+  }
+
+  /** It is kept while the person looks at other items. */
+  get draft() {
+    if (!this.drafts.has(this.id)) this.drafts.set(this.id, { answers: new Map(), reason: "" });
+    return this.drafts.get(this.id);
+  }
+
+  get question() {
+    return this.item?.questions[this.row].question;
+  }
+
+  answerTo(state) {
+    return this.draft.answers.get(state.question.key) ?? state.answer;
+  }
+
+  /** Same-side answers can be accepted in bulk, so beside a real split they hold nobody up. */
+  nextOpenRow() {
+    const { questions } = this.item;
+    const wanted = questions.some((state) => state.standing === "split") ? "split" : "same_side";
+    return questions.findIndex((state) => state.standing === wanted && !this.answerTo(state));
+  }
+
+  async goTo(position) {
+    if (position < 0 || position > this.ids.length) return;
+    this.position = position;
+    this.item = null;
+    if (this.finished) return;
+    this.item = await this.#post("open", { item: this.id });
+    const decided = this.item.questions.findIndex((state) => state.decisions.length > 0);
+    this.row = [this.nextOpenRow(), decided, 0].find((row) => row >= 0);
+  }
+
+  moveRow(step) {
+    if (this.item) this.row = Math.min(Math.max(this.row + step, 0), this.item.questions.length - 1);
+  }
+
+  choose(answer, row = this.row) {
+    this.row = row;
+    this.draft.answers.set(this.question.key, answer);
+    if (this.nextOpenRow() >= 0) this.row = this.nextOpenRow();
+  }
+
+  async save() {
+    if (!this.item) return this.goTo(this.position);
+    if (this.nextOpenRow() >= 0) {
+      this.row = this.nextOpenRow();
+      throw new Error("Choose an answer to the marked question, or skip this item.");
+    }
+    const { answers, reason } = this.draft;
+    if (answers.size > 0) await this.#send(answers, reason);
+    else if (reason.trim()) throw new Error("Choose the answer that this reason is for.");
+    await this.goTo(this.position + 1);
+  }
+
+  /** False if it failed, in which case `problem` says why and the draft is as it was. */
+  async attempt(action) {
+    this.problem = "";
+    try {
+      await action();
+    } catch (error) {
+      this.problem = error.message;
+    }
+    this.onChange();
+    return this.problem === "";
+  }
+
+  async #send(answers, reason) {
+    const ruling = {
+      conversation_id: this.id, answers: Object.fromEntries(answers), reason,
+      decisions_seen: this.item.decisions_seen,
+    };
+    try {
+      await this.#post("decide", {}, ruling);
+    } catch (error) {
+      // Someone else decided first, so show what they decided.
+      if (error.status === 409) await this.goTo(this.position);
+      throw error;
+    }
+    this.saved.add(this.id);
+    this.drafts.delete(this.id);
+  }
+
+  async #post(action, parameters, body = {}) {
+    const address = `/api/resolve/${action}?${new URLSearchParams({ queue: this.queue, ...parameters })}`;
+    const headers = { "Content-Type": "application/json", "Goldsift-Owner": this.owner };
+    const response = await fetch(address, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
+      throw new Error("The server cannot be reached. Nothing is lost: press Enter to try again.");
+    });
+    if (response.ok) return response.json();
+    const { error } = await response.json().catch(() => ({}));
+    throw Object.assign(new Error(error ?? "That did not work. Press Enter to try again."), { status: response.status });
+  }
+}
