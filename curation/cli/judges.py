@@ -205,4 +205,5 @@ def _print_judge(judge: "JudgeSummary") -> None:
         say(f"On {question}, scores of {lowest:g} and more pass.")
     if judge.definition:
         fields = judge.definition.model_dump(mode="json", exclude_defaults=True)
-        say(f"\n{tomlkit.dumps(fields).strip()}")
+        prompt = fields.pop("prompt", "")
+        say(f"\n{tomlkit.dumps(fields)}\n{prompt}".rstrip())

@@ -30,7 +30,8 @@ def judge_toml(definition: JudgeDefinition) -> str:
         elif name in _HINTS:
             lines.append(_HINTS[name])
     if definition.prompt:
-        prompt = tomlkit.string(f"\n{definition.prompt}\n", multiline=True).as_string()
+        quoted = tomlkit.string(f"{definition.prompt}\n", multiline=True).as_string()
+        prompt = quoted.replace('"""', '"""\n', 1)  # TOML drops this first line break.
         lines += ["", "# The question, its guidance and options follow this.", f"prompt = {prompt}"]
     return "\n".join(lines) + "\n"
 

@@ -1,7 +1,8 @@
 """Sending many requests at once, within a cost cap, and stopping when there is no point."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from threading import Thread
 from typing import Generic, TypeVar
 
 from curation.judging.asking import Client, Judgement, ask
@@ -34,19 +35,15 @@ class Run(Generic[K]):
 
     def judgements(self, requests: Iterable[tuple[K, Request]]) -> Iterator[tuple[K, Judgement]]:
         """In the order that they arrive. Requests in flight at a stop are still waited for."""
-        pool = ThreadPoolExecutor(self._concurrency, thread_name_prefix="judge")
-        try:
-            for key, request in requests:
-                while self._sent and (self._is_full() or not self._affords(request)):
-                    yield from self._arrivals()
-                self.capped = not self.broken_by and not self._affords(request)
-                if self.broken_by or self.capped:
-                    break
-                self._sent[pool.submit(ask, self._client, request)] = (key, request)
-            while self._sent:
+        for key, request in requests:
+            while self._sent and (self._is_full() or not self._affords(request)):
                 yield from self._arrivals()
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+            self.capped = not self.broken_by and not self._affords(request)
+            if self.broken_by or self.capped:
+                break
+            self._sent[_ask_in_background(self._client, request)] = (key, request)
+        while self._sent:
+            yield from self._arrivals()
 
     def _is_full(self) -> bool:
         """Under a cap the first request goes alone, in case its cost is far from the estimate."""
@@ -77,3 +74,17 @@ class Run(Generic[K]):
                 self.broken_by = self.broken_by or judgement
             if judgement.failure != "fatal":  # That says nothing about this conversation.
                 yield key, judgement
+
+
+def _ask_in_background(client: Client, request: Request) -> Future[Judgement]:
+    """Not in a pool, whose threads would keep the process alive for minutes after Ctrl+C."""
+    future: Future[Judgement] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(ask(client, request))
+        except BaseException as error:
+            future.set_exception(error)
+
+    Thread(target=work, daemon=True).start()
+    return future

@@ -36,13 +36,14 @@ class QuestionFinder:
         context: Context,
         tx: Transaction,
         conversation_ids: set[str],
+        keys: set[str],
         *,
         queue: str | None,
         rubric: str | None,
     ) -> None:
         if queue and rubric:
             raise BadInput("Give --queue or --rubric, not both: a queue has its own rubric.")
-        self._context, self._tx = context, tx
+        self._context, self._tx, self._keys = context, tx, keys
         self._queue = get_queue(tx, queue) if queue else None
         self._rubric = load_rubric(context, rubric) if rubric else None
         self._queues = {each.id: each for each in all_queues(tx)}
@@ -116,7 +117,14 @@ class QuestionFinder:
         return newest
 
     def _in_rubric_files(self, key: str) -> Question | None:
-        asking = {each.name: q for each in self._rubric_files if (q := each.question(key))}
+        """Of the rubrics that ask it, those that have the most of the file's other questions."""
+        fit = {
+            rubric.name: (sum(rubric.question(each) is not None for each in self._keys), question)
+            for rubric in self._rubric_files
+            if (question := rubric.question(key))
+        }
+        best = max((shared for shared, _ in fit.values()), default=0)
+        asking = {name: question for name, (shared, question) in fit.items() if shared == best}
         first = next(iter(asking.values()), None)
         if first and not all(self._same_wording(first, other) for other in asking.values()):
             raise BadInput(

@@ -159,7 +159,8 @@ def _matched(
     """Their reasons are not redacted yet."""
     matches = match_conversations(tx, context.key, rows, source=options.source)
     ids = {each for each in matches if isinstance(each, str)}
-    finder = QuestionFinder(context, tx, ids, queue=options.queue, rubric=options.rubric)
+    keys = {row.question for row in rows}
+    finder = QuestionFinder(context, tx, ids, keys, queue=options.queue, rubric=options.rubric)
     given_scope = scope_spelled(options.scope, where="--scope")
     judge_digest, now = digest_of(["imported", options.version])[:16], context.now()
     digests: dict[int, str] = {}

@@ -1,3 +1,5 @@
+import signal
+import subprocess
 import sys
 import threading
 
@@ -169,3 +171,21 @@ def test_a_function_runs_only_when_its_module_is_allowed(
     assert "KeyError" in run("--allow-module", "team_judges").err
     given = [stored(context)[f"c{n}"].answer for n in range(4)]
     assert given == ["yes", "0.25", "error", "error"]
+
+
+def test_ctrl_c_does_not_wait_for_a_server_that_hangs(context, server, file):
+    make_queue(context)
+    asked, released = threading.Event(), threading.Event()
+    server.otherwise = lambda body: (asked.set(), released.wait(), Says())[2]
+    script = (
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        "from curation.cli.main import main; main()"
+    )
+    arguments = ["judge", "run", "j", "--queue", "q", "--workspace", context.folder, "--as", "lead"]
+    with subprocess.Popen([sys.executable, "-c", script, *arguments]) as process:
+        try:
+            assert asked.wait(90)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+        finally:
+            released.set()

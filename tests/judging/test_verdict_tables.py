@@ -5,6 +5,9 @@ import pytest
 
 from curation.errors import NotAllowed
 from curation.model.answers import AnswerRow
+from curation.model.conversation import Origin, RawConversation
+from curation.sampling.identity import identify, provenance_for
+from curation.store.conversations import add_conversations
 from curation.store.labels import label_history, was_exposed
 from curation.store.verdicts import latest_verdicts
 from curation.workspace.judges import describe_judge, scoring_of, set_threshold
@@ -38,6 +41,42 @@ def write_rubric(context, name, prompt):
     text = f'[[questions]]\nkey = "helpful"\nprompt = "{prompt}"\n'
     (context.folder / "rubrics" / f"{name}.toml").write_text(text)
     return load_rubric(context, name).questions[0]
+
+
+def store_logged(context, stored_id, logged_id, raw_reply, source=""):
+    """As an import would, but with one redacted text for all."""
+    messages = conversation("x", reply=raw_reply).messages
+    raw = RawConversation(id=logged_id, messages=messages, origin=Origin(file="f", line=1))
+    provenance = provenance_for(context.key, source, raw, identify(context.key, source, raw), 0)
+    with context.database.writing() as tx:
+        new = [(conversation(stored_id, reply="Hello <PERSON_1>"), provenance)]
+        add_conversations(tx, new, settings=context.settings.redaction, at=context.now())
+
+
+def test_the_output_picks_among_conversations_with_one_id(context, imported):
+    store_logged(context, "c", "c", "Hello Ana")
+    store_logged(context, "c~0123", "c", "Hello Bo")
+    rows = ["c,j,task,yes,Hello Ana", "c,j,task,no,Hello Bo", "c,j,task,1,Hello <PERSON_1>"]
+    result = imported(*rows, header=f"{HEADER},output")
+    assert answers(context) == {"c": "yes", "c~0123": "no"}
+    assert result.json["unmatched"] == {"other_output": 1}
+
+
+def test_a_source_keeps_ids_apart_and_a_personal_id_still_matches(context, imported):
+    store_logged(context, "7", "7", "Hi")
+    store_logged(context, "shop:7", "7", "Hi", source="shop")
+    store_logged(context, "gs-01", "ana@example.org", "Hi", source="shop")
+    rows = ["7,j,task,yes", "ana@example.org,j,task,no", "gs-01,j,task,no", "shop:7,j,task,yes"]
+    assert imported(*rows, options=["--source", "shop"]).json["duplicate"] == 2
+    assert answers(context) == {"shop:7": "yes", "gs-01": "no"}
+
+
+def test_the_files_other_questions_tell_which_rubric_is_meant(context, imported):
+    store(context, [conversation("c0")])
+    (context.folder / "rubrics" / "a.toml").write_text('questions = [{key="tone", prompt="Kind?"}]')
+    imported("c0,j,tone,yes", "c0,j,task,yes")
+    asked = load_rubric(context, "default").question("tone")
+    assert stored(context)[0].question_digest == asked.digest()
 
 
 def test_options_scores_and_reserved_answers_are_kept_and_the_rest_are_errors(context, imported):
