@@ -81,6 +81,8 @@ def _add_block(content: Content, block: Any) -> None:
         content.reasoning.append(reasoning_in(body))
     elif kind in _CALL:
         content.calls.append(tool_call(body))
+        if "result" in body:  # Inspect's block for a tool that the provider ran.
+            content.results.append(tool_result(body))
     elif kind in _MEDIUM_OF:
         content.texts.append(_marker(kind, body))
     elif kind == "json":

@@ -1,5 +1,6 @@
 """What a format's reader hands back, and how that becomes a `RawConversation`."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ T = TypeVar("T")
 # What reading raises when a record holds, say, a number where its format has a list.
 WRONG_SHAPE = (TypeError, AttributeError, KeyError, IndexError, ValueError, RecursionError)
 
+_INLINE_MEDIA = re.compile(r"data:(image|audio|video)/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
 _validate = RawConversation.__pydantic_validator__.validate_python
 
 
@@ -99,7 +101,7 @@ def logged_score(
 def finished(draft: Draft, entry: Entry, position: int, date_order: str | None) -> RawConversation:
     if not draft.messages:
         raise Unreadable("it has no messages")
-    _check_length(draft)
+    _fit_for_review(draft)
     metadata, thread, subject = tidy_metadata(draft.metadata)
     fields = {
         "messages": draft.messages,
@@ -123,12 +125,17 @@ def finished(draft: Draft, entry: Entry, position: int, date_order: str | None) 
     return conversation
 
 
-def _check_length(draft: Draft) -> None:
+def _fit_for_review(draft: Draft) -> None:
+    """Put a marker for each inline image or sound, and refuse what is still too long."""
     length = 0
     for turn in draft.messages:
+        if ";base64," in turn["content"]:
+            turn["content"] = _INLINE_MEDIA.sub(r"[\1]", turn["content"])
         length += len(turn["content"])
         if len(turn) > 2:
-            length += sum(len(call["function"]["arguments"]) for call in turn.get("tool_calls", ()))
+            length += len(turn.get("reasoning") or "")
+            for call in turn.get("tool_calls", ()):
+                length += len(call["function"]["arguments"])
     for document in draft.documents:
         length += len(document["text"])
     if length > LONGEST_CONVERSATION:

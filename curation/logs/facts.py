@@ -53,6 +53,10 @@ def _special_keys(keys: tuple[str, ...]) -> _Keys:
     )
 
 
+def quantity_keys(keys: tuple[str, ...]) -> list[str]:
+    return [key for key, fact, _ in _special_keys(keys).facts if fact in QUANTITIES]
+
+
 def tidy_metadata(fields: dict[str, Any]) -> tuple[dict[str, Any], str | None, str | None]:
     """The metadata to keep, and the thread and the subject that were taken out of it."""
     metadata = {
@@ -62,7 +66,9 @@ def tidy_metadata(fields: dict[str, Any]) -> tuple[dict[str, Any], str | None, s
     }
     special = _special_keys(tuple(metadata))
     for key, fact, factor in special.facts:
-        if fact not in QUANTITIES:
+        if fact == "finish_reason":
+            metadata[fact] = finish_reason(metadata.pop(key))
+        elif fact not in QUANTITIES:
             metadata[fact] = metadata.pop(key)
         elif (amount := number(metadata[key], whole=fact in COUNTS)) is not None:
             del metadata[key]

@@ -9,7 +9,7 @@ import sys
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, Self, TextIO
 
@@ -36,6 +36,9 @@ class InputFile:
     size: int
     location: str = ""
     data: bytes | None = field(default=None, repr=False)
+    remote: object_storage.Stored | None = None
+    # It was found in a folder, where a log may have been opened and never written to.
+    may_be_empty: bool = False
 
     @classmethod
     def in_memory(cls, name: str, data: bytes) -> Self:
@@ -46,10 +49,6 @@ class InputFile:
     def suffix(self) -> str:
         """In lower case, and without `.gz`."""
         return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
-
-    @property
-    def is_remote(self) -> bool:
-        return object_storage.is_url(self.location)
 
     def is_packed(self) -> bool:
         with self._stored() as stored:
@@ -102,8 +101,8 @@ class InputFile:
 
     def fingerprint(self) -> str:
         """Stays the same if the file only grows, and changes if it is rewritten."""
-        if self.is_remote:
-            return object_storage.version_of(self.location)
+        if self.remote:
+            return object_storage.object_at(self.remote.url).version
         checksum = length = 0
         with self._stored() as stored:
             while block := stored.read(_BLOCK):
@@ -118,25 +117,27 @@ class InputFile:
     def _source(self) -> Any:
         if self.data is not None:
             return io.BytesIO(self.data)
-        if self.is_remote:
-            return object_storage.opened(self.location)
+        if self.remote:
+            return object_storage.opened(self.remote)
         try:
             return Path(self.location).open("rb", buffering=0)
         except OSError as error:
             raise BadInput(f"{self.name} cannot be read: {error.strerror}.") from None
 
 
-class _FirstBytes(io.RawIOBase):
-    """A stream that ends at `size`, whatever has been appended since."""
-
-    def __init__(self, source: BinaryIO, size: int) -> None:
-        self._source, self._size = source, size
-
+class _Seekable(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
     def seekable(self) -> bool:
         return True
+
+
+class _FirstBytes(_Seekable):
+    """A stream that ends at `size`, whatever has been appended since."""
+
+    def __init__(self, source: BinaryIO, size: int) -> None:
+        self._source, self._size = source, size
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         if whence == os.SEEK_END:
@@ -148,17 +149,11 @@ class _FirstBytes(io.RawIOBase):
         return int(self._source.readinto(memoryview(buffer)[:left]))  # type: ignore[attr-defined]
 
 
-class _Unpacked(io.RawIOBase):
+class _Unpacked(_Seekable):
     """A gzipped stream, within the limit on unpacked size."""
 
     def __init__(self, packed: BinaryIO, file: InputFile) -> None:
         self._gzip, self._file = gzip.GzipFile(fileobj=packed), file
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
         if whence == os.SEEK_END:
@@ -187,7 +182,8 @@ def input_file(path: str | Path) -> InputFile:
     """The one file at a path or an `s3://` URL."""
     name = str(path)
     if object_storage.is_url(name):
-        return InputFile(name, object_storage.size_of(name), name)
+        stored = object_storage.object_at(name)
+        return InputFile(name, stored.size, remote=stored)
     local = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises for `~$book.xlsx`)
     try:
         if local.is_dir():
@@ -217,20 +213,24 @@ def _local_files(pattern: str) -> list[InputFile]:
     path = os.path.expanduser(pattern)  # noqa: PTH111
     if os.path.isdir(path):  # noqa: PTH112 (pathlib's raises for an overlong name)
         inside = sorted(each for each in Path(path).rglob("*") if each.is_file())
-        logs = (input_file(each) for each in inside if _is_log(each.relative_to(path).as_posix()))
-        return [file for file in logs if file.size]
+        logs = (each for each in inside if _is_log(each.relative_to(path).as_posix()))
+        return [replace(input_file(each), may_be_empty=True) for each in logs]
     if os.path.lexists(path) or not glob.has_magic(path):
         return [input_file(pattern)]
     matches = sorted(glob.glob(path, recursive=True))  # noqa: PTH207 (the pattern may be absolute)
-    return [file for match in matches for file in _local_files(match) if file.size]
+    return [replace(file, may_be_empty=True) for match in matches for file in _local_files(match)]
 
 
 def _remote_files(url: str) -> list[InputFile]:
     folder = url.rpartition("/")[0]
+
+    def is_wanted(found: str) -> bool:
+        return found == url or glob.has_magic(url) or _is_log(found.removeprefix(folder))
+
     return [
-        InputFile(found, size, found)
-        for found, size in object_storage.objects_at(url)
-        if found == url or (size and (glob.has_magic(url) or _is_log(found.removeprefix(folder))))
+        InputFile(each.url, each.size, remote=each, may_be_empty=each.url != url)
+        for each in object_storage.objects_at(url)
+        if is_wanted(each.url)
     ]
 
 

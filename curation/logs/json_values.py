@@ -4,15 +4,17 @@ Integers keep all their digits, which orjson's do not. NaN and infinity become n
 a surrogate pair, which databases and UTF-8 refuse, become U+FFFD.
 """
 
+import ast
 import json
 import math
 import re
+import warnings
 from typing import Any
 
 from pydantic_core import from_json
 
 from curation.logs.entries import Unreadable
-from curation.logs.limits import DEEPEST_NESTING
+from curation.logs.limits import DEEPEST_NESTING, MEGABYTE
 
 TOO_DEEP = f"it is nested more than {DEEPEST_NESTING} levels deep"
 DECODER = json.JSONDecoder(strict=False)
@@ -71,6 +73,20 @@ def decoded(value: Any) -> Any:
         except Unreadable:
             return value
     return inner if isinstance(inner, dict | list) else value
+
+
+def decoded_cell(value: Any) -> Any:
+    """As `decoded`, but also for a list in Python's notation, which pandas writes into CSV."""
+    value = decoded(value)
+    if not isinstance(value, str) or not value.startswith(("['", "[{'", '["')):
+        return value
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About escapes, and they quote the text.
+            literal = ast.literal_eval(value) if len(value) < MEGABYTE else None
+        listed = storable(json.loads(json.dumps(literal)))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return value
+    return listed if isinstance(listed, list) else value
 
 
 def as_text(value: Any) -> str:

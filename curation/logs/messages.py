@@ -11,11 +11,11 @@ from curation.logs.content import (
     reasoning_in,
     text_in,
     tool_call,
-    tool_result,
 )
 from curation.logs.entries import Unreadable
-from curation.logs.json_values import as_text, decoded
+from curation.logs.json_values import as_text, decoded, decoded_cell
 from curation.logs.names import first, keys_named, objects_at, plain_name, usual
+from curation.logs.response_items import from_item, is_item
 
 _SPEAKERS = {
     "system": usual("system developer system_prompt instructions"),
@@ -29,35 +29,57 @@ _ROLE_OF |= {"functioncall": "call", "toolcall": "call"}  # ShareGPT's speaker o
 ROLE_KEYS = usual("role from speaker sender author")
 CONTENT_KEYS = usual("content parts value text message utterance contents body")
 
-_THINKING = re.compile(r"\s*<(think|thinking)>(.*?)(?:</\1>\s*|\Z)", re.DOTALL)
-_ITEM_TYPE = re.compile(r"reasoning|item_reference|compaction|mcp_\w+|\w+_call(_output)?")
+_THINKING = re.compile(r"\s{0,9}<(think|thinking)>(.*?)(?:</\1>\s*|\Z)", re.DOTALL)
+_PLAIN_ROLES = ("user", "assistant", "system")
+_OF_A_RESULT = frozenset({"role", "content", "tool_call_id", "name"})
+_OF_A_CALL = frozenset({"role", "content", "tool_calls"})
 
 
 def read_messages(value: Any) -> list[Turn]:
     """A list of messages. Raises `Unreadable` rather than leave one of them out."""
     if isinstance(value, str):
-        value = decoded(value)
+        value = decoded_cell(value)
     if not isinstance(value, list):
         raise Unreadable("its messages are not a list")
     turns: list[Turn] = []
-    uses_tools = False
+    is_plain = True
     for number, message in enumerate(value, 1):
         # Most messages need no change, and a pass over a million conversations feels each step.
         if type(message) is dict and len(message) == 2:
-            role, content = message.get("role"), message.get("content")
-            if type(content) is str and (
-                role == "user"
-                or role == "system"
-                or (role == "assistant" and "<think" not in content[:16])
-            ):
+            role, text = message.get("role"), message.get("content")
+            if type(text) is str and role in _PLAIN_ROLES and "<think" not in text[:16]:
                 turns.append(message)
                 continue
+        is_plain = False
         try:
-            _append(turns, message)
+            if turn := _in_shape(message):
+                turns.append(turn)
+            else:
+                _append(turns, message)
         except Unreadable as cause:
             raise Unreadable(f"message {number} {cause}") from None
-        uses_tools = True
-    return _linked(turns) if uses_tools else turns
+    return turns if is_plain else _linked(turns)
+
+
+def _in_shape(message: Any) -> Turn | None:
+    """A tool's call or result that is in OpenAI's shape already, and so needs no reading."""
+    if type(message) is not dict:
+        return None
+    role = message.get("role")
+    if role == "tool" and message.keys() <= _OF_A_RESULT and "content" in message:
+        return message if all(type(each) is str for each in message.values()) else None
+    if role == "assistant" and message.keys() <= _OF_A_CALL and not message.get("content"):
+        calls = message.get("tool_calls")
+        if type(calls) is list and calls and all(map(_is_call_in_shape, calls)):
+            return {"role": role, "content": "", "tool_calls": calls}
+    return None
+
+
+def _is_call_in_shape(call: Any) -> bool:
+    match call:
+        case {"id": str(), "type": "function", "function": {"name": str(), "arguments": str(text)}}:
+            return len(call) == 3 and len(call["function"]) == 2 and text != ""
+    return False
 
 
 def is_message(value: Any) -> bool:
@@ -67,7 +89,7 @@ def is_message(value: Any) -> bool:
         return False
     message = _unwrapped(value)
     has_body = keys_named(message, CONTENT_KEYS) or "tool_calls" in message
-    return _is_item(message) or bool(_role_in(message) and has_body)
+    return is_item(message) or bool(_role_in(message) and has_body)
 
 
 def are_messages(value: Any) -> bool:
@@ -87,8 +109,8 @@ def _append(turns: list[Turn], message: Any) -> None:
     if not isinstance(message, dict):
         raise Unreadable("is not an object with a role and content")
     message = _unwrapped(message)
-    if _is_item(message):
-        for turn in _from_item(message):
+    if is_item(message):
+        for turn in from_item(message):
             _continue_reply(turns, turn)
     elif (role := _role_in(message)) == "call":
         turns.append(_from_sharegpt_call(message))
@@ -115,7 +137,9 @@ def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
 def _role_in(message: dict[str, Any]) -> str | None:
     if "role" in message:
         return _role_named(message["role"])
-    names = (message[key] for key in keys_named(message, (*ROLE_KEYS, "type")))
+    # LangChain gives the role as `type`, but so many other objects have a type too.
+    keys = (*ROLE_KEYS, "type") if "content" in message else ROLE_KEYS
+    names = (message[key] for key in keys_named(message, keys))
     return next(filter(None, map(_role_named, names)), None)
 
 
@@ -139,7 +163,7 @@ def _from_message(message: dict[str, Any], role: str) -> list[Turn]:
         return content.results or [_tool_turn(message, content)]
     _add_side_fields(content, message)
     turn: Turn = {"role": role, "content": content.text}
-    if role == "assistant" and (thinking := _THINKING.match(turn["content"])):
+    while role == "assistant" and (thinking := _THINKING.match(turn["content"])):
         content.reasoning.append(thinking[2].strip())
         turn["content"] = turn["content"][thinking.end() :]
     if reasoning := "\n".join(filter(None, content.reasoning)):
@@ -210,30 +234,6 @@ def _exchange(message: dict[str, Any]) -> list[Turn]:
     sides = [(_role_named(key), text) for key, text in message.items() if isinstance(text, str)]
     turns = [{"role": role, "content": text} for role, text in sides if role in _SPEAKERS]
     return turns if len(turns) > 1 or len(message) == 1 else []
-
-
-def _is_item(message: dict[str, Any]) -> bool:
-    """An item of the Responses API that is no message, and so has no role."""
-    kind = message.get("type")
-    return "role" not in message and isinstance(kind, str) and bool(_ITEM_TYPE.fullmatch(kind))
-
-
-def _from_item(item: dict[str, Any]) -> list[Turn]:
-    kind = item["type"]
-    if kind == "reasoning":
-        thought = reasoning_in(item)
-        return [{"role": "assistant", "content": "", "reasoning": thought}] if thought else []
-    if kind.endswith("_call_output"):
-        return [tool_result(item)]
-    if not kind.endswith("_call"):
-        return []
-    asked = {key: item[key] for key in ("queries", "code") if item.get(key)}
-    call = tool_call({"name": kind.removesuffix("_call"), "parameters": asked} | item)
-    turns: list[Turn] = [{"role": "assistant", "content": "", "tool_calls": [call]}]
-    result = "[image]" if kind == "image_generation_call" else None
-    if result := result or first(item, "output", "results", "outputs", "error"):
-        turns.append({"role": "tool", "content": text_in(result), "tool_call_id": call["id"]})
-    return turns
 
 
 def _continue_reply(turns: list[Turn], turn: Turn) -> None:

@@ -1,17 +1,14 @@
-"""Field names: matching them however they are spelled, following paths, and listing them safely."""
+"""Field names: matching them however they are spelled, and following paths."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from curation.logs.field_lists import field_names as field_names
 from curation.logs.json_values import decoded
 
 MISSING: Any = object()
-
-_LOOKS_LIKE_A_FIELD = re.compile(r"[_$@]?[^\W\d][^\W\d]*(?:[ .-][^\W\d]+){0,2}[ _]?\d{0,2}")
-_MOST_LISTED = 30
 
 
 @lru_cache(maxsize=4096)
@@ -82,76 +79,3 @@ def key_for(keys: Any, steps: Sequence[str]) -> tuple[str | None, Sequence[str]]
         for key in keys_named(keys, [plain_name(name)]):
             return key, rest
     return None, ()
-
-
-def field_names(records: Sequence[object]) -> list[str]:
-    """The paths of the fields in some records, without any key that may really be data."""
-    found = Counter(path for record in records for path in _paths(record))
-    # A key that stands in one record of many is data, such as a customer's name.
-    shared = [path for path, count in found.items() if count > 1 or len(records) < 3]
-    return sorted(shared, key=lambda path: path.count("."))[:_MOST_LISTED]
-
-
-def _paths(record: object, depth: int = 0) -> Iterator[str]:
-    if not isinstance(record, dict) or depth > 1 or _is_keyed_by_data(record):
-        return
-    for key, value in record.items():
-        if looks_like_a_field(key) and (depth == 0 or key[0].islower()):
-            yield key
-            yield from (f"{key}.{path}" for path in _paths(value, depth + 1))
-
-
-def _is_keyed_by_data(record: dict[str, Any]) -> bool:
-    """Fields hold different things. Several keys that hold objects of one shape are a look-up."""
-    shapes = {frozenset(each) if isinstance(each, dict) else None for each in record.values()}
-    return len(record) > 1 and len(shapes) == 1 and None not in shapes
-
-
-def looks_like_a_field(name: str) -> bool:
-    """One word, or a few in lower case. `Ann Lee` could be a column, but may be a person."""
-    words = re.split(r"[ .-]", name)
-    is_wordlike = len(name) <= 40 and _LOOKS_LIKE_A_FIELD.fullmatch(name) is not None
-    return is_wordlike and (len(words) == 1 or not _FIELD_WORDS.isdisjoint(map(str.lower, words)))
-
-
-_FIELD_WORDS = frozenset(
-    [
-        "id",
-        "text",
-        "message",
-        "messages",
-        "query",
-        "question",
-        "answer",
-        "reply",
-        "response",
-        "input",
-        "output",
-        "prompt",
-        "user",
-        "bot",
-        "customer",
-        "agent",
-        "assistant",
-        "model",
-        "date",
-        "time",
-        "name",
-        "type",
-        "score",
-        "label",
-        "rating",
-        "comment",
-        "content",
-        "said",
-        "request",
-        "result",
-        "context",
-        "source",
-        "ticket",
-        "chat",
-        "session",
-        "ai",
-        "llm",
-    ]
-)

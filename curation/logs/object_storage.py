@@ -1,9 +1,11 @@
 """Logs in S3, streamed through fsspec. Keys and endpoint come from AWS's usual settings."""
 
 import glob
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from curation.errors import BadInput, Unavailable
 
@@ -11,12 +13,18 @@ _SCHEME = "s3://"
 _READ_AHEAD = 4 * 1024 * 1024
 
 
+class Stored(NamedTuple):
+    url: str
+    size: int
+    version: str
+
+
 def is_url(location: str) -> bool:
     return location.startswith(_SCHEME)
 
 
-def objects_at(url: str) -> list[tuple[str, int]]:
-    """The URL and size of each object that a key, a folder, a prefix or a glob stands for."""
+def objects_at(url: str) -> list[Stored]:
+    """Each object that a key, a folder, a prefix or a glob stands for."""
     with _storage(url) as storage:
         if glob.has_magic(url):
             found = storage.glob(url, detail=True)
@@ -26,26 +34,34 @@ def objects_at(url: str) -> list[tuple[str, int]]:
             if not found and prefix and is_url(folder):
                 found = storage.find(folder, prefix=prefix, detail=True)
     files = ((path, info) for path, info in found.items() if info["type"] == "file")
-    return sorted((_SCHEME + path, info["size"]) for path, info in files)
+    return sorted(Stored(_SCHEME + path, info["size"], info["ETag"]) for path, info in files)
 
 
-def size_of(url: str) -> int:
+def object_at(url: str) -> Stored:
     with _storage(url) as storage:
         info = storage.info(url)
     if info["type"] != "file":
         raise BadInput(f"{url} is a folder. Name one file in it.")
-    return int(info["size"])
-
-
-def version_of(url: str) -> str:
-    with _storage(url) as storage:
-        return str(storage.info(url)["ETag"])
+    return Stored(url, info["size"], info["ETag"])
 
 
 @contextmanager
-def opened(url: str) -> Iterator[Any]:
-    with _storage(url) as storage, storage.open(url, "rb", block_size=_READ_AHEAD) as stream:
+def opened(stored: Stored) -> Iterator[Any]:
+    if stored.size <= _READ_AHEAD:
+        yield io.BytesIO(_downloaded(stored))
+        return
+    with (
+        _storage(stored.url) as storage,
+        storage.open(stored.url, block_size=_READ_AHEAD) as stream,
+    ):
         yield stream
+
+
+@lru_cache(maxsize=4)
+def _downloaded(stored: Stored) -> bytes:
+    """Telling a file's format opens it several times, and a bucket may hold one for every call."""
+    with _storage(stored.url) as storage:
+        return bytes(storage.cat_file(stored.url))
 
 
 @contextmanager

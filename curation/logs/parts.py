@@ -64,7 +64,7 @@ def _has_a_conversation_a_line(source: Source, options: ReadOptions) -> bool:
 def _cut(file: InputFile, part_size: int) -> Iterator[Lines]:
     start, line = 0, 1
     # Numbering the lines of a remote file would mean fetching it twice.
-    if file.size > part_size and not file.is_remote:
+    if file.size > part_size and not file.remote:
         with file.open() as stream:
             while file.size - start > part_size:
                 breaks = stream.read(part_size).count(b"\n")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from curation.logs.content import Turn
-from curation.logs.json_values import as_text, decoded
+from curation.logs.json_values import as_text, decoded, decoded_cell
 from curation.logs.messages import are_messages, is_message, read_messages, said
 from curation.logs.names import first, keys_named, objects_at, usual
 
@@ -85,9 +85,11 @@ def reply_messages(value: Any) -> list[Turn]:
     if not isinstance(value, dict):
         return []
     if is_message(value):
-        return read_messages([value])
+        # A model may well answer with an object that has a `role` and a `text`.
+        turns = read_messages([value])
+        return turns if turns and turns[0]["role"] == "assistant" else []
     choices = first(value, "choices", "candidates", "generations")
-    if isinstance(choices, list) and _is_choice(choice := _first_of(choices)):
+    if isinstance(choices, list) and is_choice(choice := _first_of(choices)):
         message = first(choice, "message", "content")
         if isinstance(message, dict):
             return read_messages(
@@ -106,8 +108,15 @@ def _first_of(choices: list[Any]) -> Any:
     )
 
 
-def _is_choice(value: Any) -> bool:
-    return isinstance(value, dict) and not {"message", "content", "text"}.isdisjoint(value)
+def is_choice(value: Any) -> bool:
+    """Whether it is one of an API's choices, and not, say, one of a quiz's."""
+    marks = ("message", "finish_reason", "finishReason", "generation_info", "logprobs")
+    has_mark = isinstance(value, dict) and not set(marks).isdisjoint(value)
+    return (
+        has_mark
+        or first(value, "content.parts") is not None
+        or first(value, "type") == "Generation"
+    )
 
 
 def streamed_events(response: Any) -> list[dict[str, Any]]:
@@ -142,7 +151,7 @@ def _main_text(value: Any, names: tuple[str, ...]) -> Any:
 
 def read_documents(value: Any) -> list[dict[str, Any]]:
     """Retrieved passages, from one text, a list of texts or objects, or texts by id."""
-    parsed = decoded(value)
+    parsed = decoded_cell(value)
     if isinstance(parsed, dict):
         if inner := keys_named(parsed, DOCUMENT_NAMES):
             return read_documents(parsed[inner[0]])

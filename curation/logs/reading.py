@@ -13,7 +13,7 @@ from curation.logs.json_files import lines_from
 from curation.logs.json_values import storable
 from curation.logs.options import ReadOptions
 from curation.logs.parts import PART_SIZE, Part, parts_of
-from curation.logs.sources import check_paths, detect, format_for
+from curation.logs.sources import format_for, sources_of
 from curation.logs.times import AmbiguousDate, date_order_shown_by
 from curation.model.conversation import Origin, RawConversation, Rejection
 
@@ -33,10 +33,7 @@ def plan_parts(
     files: Sequence[InputFile], options: ReadOptions, part_size: int = PART_SIZE
 ) -> list[Part]:
     """Units of work that, read in order, give exactly what `read_logs` gives."""
-    sources = [detect(file, options) for file in files]
-    if sources:
-        check_paths(sources, options)
-    return list(parts_of(sources, options, part_size))
+    return list(parts_of(sources_of(files, options), options, part_size))
 
 
 def read_part(part: Part) -> Iterator[Result]:

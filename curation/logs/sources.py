@@ -6,15 +6,17 @@ from itertools import islice
 from typing import Any, cast
 
 from curation.errors import BadInput
+from curation.logs.columns import rows_of_columns, with_decimal_points
 from curation.logs.conversion import MAPPED_FORMATS, drafts_of
 from curation.logs.drafts import LogFormat, Records
 from curation.logs.entries import Entry
+from curation.logs.field_lists import fields_found
 from curation.logs.file_kinds import FileKind, kind_of
 from curation.logs.files import InputFile
 from curation.logs.formats import chat, inspect_logs
 from curation.logs.formats.registry import FORMATS, format_of
 from curation.logs.messages import are_messages
-from curation.logs.names import MISSING, field_names, follow, looks_like_a_field, steps_of
+from curation.logs.names import MISSING, follow, steps_of
 from curation.logs.options import FILE_KINDS, ReadOptions
 from curation.logs.tables import read_entries
 from curation.model.conversation import Rejection
@@ -57,7 +59,8 @@ class Source:
         if self.kind == "zip":
             yield from inspect_logs.archive_entries(self.file)
             return
-        for entry in read_entries(self.file, self.kind, _HeaderTest(options), options.encoding):
+        entries = read_entries(self.file, self.kind, _HeaderTest(options), options.encoding)
+        for entry in with_decimal_points(entries) if self.kind == "csv" else entries:
             if self.wrapped and isinstance(entry, Entry) and (inside := _inside(entry.value)):
                 yield from (entry.holding(each, item) for item, each in enumerate(inside, 1))
             else:
@@ -77,12 +80,26 @@ class _HeaderTest:
 def _inside(value: Any) -> list[Any]:
     if isinstance(value, list):
         return value
+    if rows := rows_of_columns(value):
+        return rows
     lists = (value.get(key) for key in _WRAPPERS) if isinstance(value, dict) else ()
     return next((each for each in lists if each and isinstance(each, list)), [])
 
 
-def detect(file: InputFile, options: ReadOptions) -> Source:
+def sources_of(files: Sequence[InputFile], options: ReadOptions) -> list[Source]:
     """Raises `BadInput` for a file that has no conversation in it."""
+    sources = []
+    for file in files:
+        if source := _detect(file, options):
+            sources.append(source)
+        elif not file.may_be_empty or (file is files[-1] and not sources):
+            raise BadInput(f"{file.name} has no conversation in it: it is empty, or only a header.")
+    if sources:
+        _check_paths(sources, options)
+    return sources
+
+
+def _detect(file: InputFile, options: ReadOptions) -> Source | None:
     source = Source(file, _kind(file, options))
     seen: list[Entry] = []
     fault: Rejection | None = None
@@ -90,7 +107,7 @@ def detect(file: InputFile, options: ReadOptions) -> Source:
         if isinstance(entry, Rejection):
             fault = fault or entry
             continue
-        found = format_for(entry, options)
+        found = None if rows_of_columns(entry.value) else format_for(entry, options)
         if isinstance(found, LogFormat):
             return replace(source, format=found.name)
         for inner in _inside(entry.value)[:100]:
@@ -98,7 +115,9 @@ def detect(file: InputFile, options: ReadOptions) -> Source:
                 return replace(source, format=within.name, wrapped=True)
         fault = fault or found
         seen += [entry] if len(seen) < 20 else []
-    raise _no_conversation(source, seen, fault)
+    if seen or fault:
+        raise _no_conversation(source, seen, fault)
+    return None
 
 
 def _kind(file: InputFile, options: ReadOptions) -> FileKind:
@@ -130,7 +149,7 @@ def _is_wrapper(record: dict[str, Any], named: LogFormat | None) -> bool:
     return bool(_inside(record)) and format_of(record) is not named
 
 
-def check_paths(sources: Sequence[Source], options: ReadOptions) -> None:
+def _check_paths(sources: Sequence[Source], options: ReadOptions) -> None:
     """A mistyped path would otherwise just leave every conversation without that field."""
     if any(source.format not in ("chat", "sharegpt", "turns") for source in sources):
         return  # Their paths may lead into metadata that only reading brings together.
@@ -155,8 +174,6 @@ def check_paths(sources: Sequence[Source], options: ReadOptions) -> None:
 
 def _no_conversation(source: Source, seen: list[Entry], fault: Rejection | None) -> BadInput:
     name = source.file.name
-    if not seen and not fault:
-        return BadInput(f"{name} has no conversation in it: it is empty, or has only a header.")
     cause = f" Line {fault.origin.line}: {fault.cause}." if fault else ""
     if not seen:
         return BadInput(f"{name} has no conversation in it.{cause}")
@@ -167,8 +184,7 @@ def _no_conversation(source: Source, seen: list[Entry], fault: Rejection | None)
 
 
 def _fields_found(source: Source, seen: Sequence[Entry]) -> str:
-    records = [entry.value for entry in seen]
-    if source.kind in ("csv", "xlsx") and not all(map(looks_like_a_field, records[0])):
-        return "Its first row does not look like a header, so add one that names the columns."
-    names = field_names(records)
-    return f"Its fields are: {', '.join(names)}." if names else "It has no named fields."
+    records = [entry.value for entry in seen if entry.file == source.file.name]
+    if len(records) == 1 and (inside := _inside(records[0])) and isinstance(inside[0], dict):
+        records = inside[:20]
+    return fields_found(records, is_table=source.kind in ("csv", "xlsx"))

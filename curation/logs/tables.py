@@ -148,13 +148,12 @@ def _under(
 
 
 def _column_names(header: Row) -> list[str]:
-    """A second column of one name is told apart by a number, so that it hides nothing."""
+    """A second column of one name gets an underscore, so that neither hides the other."""
     columns: list[str] = []
     for cell in header.cells:
-        column, count = cell.strip(), 1
+        column = cell.strip()
         while column and column in columns:
-            count += 1
-            column = f"{cell.strip()} {count}"
+            column += "_"
         columns.append(column)
     return columns
 

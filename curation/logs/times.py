@@ -3,6 +3,7 @@
 import re
 import warnings
 from datetime import UTC, date, datetime, timedelta
+from typing import cast
 
 from curation.logs.entries import Unreadable
 
@@ -82,7 +83,7 @@ def _from_number(value: object) -> datetime | None:
 
 
 def _from_text(text: str, date_order: str | None) -> datetime | None:
-    if text[4:5] != "-" and re.fullmatch(r"\d+([.,]\d+)?", text):
+    if text[4:5] != "-" and re.fullmatch(r"\d+([.,]\d+)?(E\+\d\d)?", text):
         return _from_number(int(text) if text.isdecimal() else float(text.replace(",", ".")))
     try:
         return datetime.fromisoformat(text)
@@ -93,6 +94,8 @@ def _from_text(text: str, date_order: str | None) -> datetime | None:
 def _from_spelling(text: str, date_order: str | None) -> datetime:
     from dateutil import parser
 
+    if len(text) > 100:
+        raise ValueError
     text = _NUMERIC_DATE.sub(lambda found: _year_first(found, date_order), text, count=1)
     # dateutil reads GMT+2 as POSIX does, two hours behind. Browsers mean two hours ahead.
     text = re.sub(r"(?:GMT|UTC)(?=[+-]\d)| \(.*\)$|(?<=\d{4}) UTC$", "", text)
@@ -107,7 +110,7 @@ def _from_spelling(text: str, date_order: str | None) -> datetime:
         )
     if one != other:
         raise ValueError
-    return one
+    return cast(datetime, one)
 
 
 def _year_first(found: re.Match[str], date_order: str | None) -> str:

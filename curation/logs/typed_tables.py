@@ -23,12 +23,20 @@ _ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")
 @contextmanager
 def opened_sheets(file: InputFile) -> Iterator[list[Iterator[Row]]]:
     """The rows of each sheet that is not hidden, with cells as text."""
+    with file.open_archive(), _workbook(file, results=True) as book:
+        yield [_rows(sheet, file) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+
+
+@contextmanager
+def _workbook(file: InputFile, *, results: bool) -> Iterator[Any]:
     import openpyxl
 
-    with file.open_archive(), file.open() as stream, _damage_reported(file):
+    with file.open() as stream, _damage_reported(file):
         with warnings.catch_warnings(action="ignore"):  # About styles, which are not read.
-            book = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        yield [_rows(sheet, file) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=results)
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # Some writers state too few rows, and the rest would be lost.
+        yield book
 
 
 @contextmanager
@@ -40,10 +48,25 @@ def _damage_reported(file: InputFile) -> Iterator[None]:
 
 
 def _rows(sheet: Any, file: InputFile) -> Iterator[Row]:
-    sheet.reset_dimensions()  # Some writers state too few rows, and the rest would be lost.
+    """A program that writes the text `=1+1` makes a formula with no result. Its text is kept."""
+    as_written = _rows_as_written(sheet.title, file)
     with _damage_reported(file):
         for line, cells in enumerate(sheet.iter_rows(), 1):
-            yield Row(line, [_cell_text(cell) for cell in cells])
+            texts = [_cell_text(cell) for cell in cells]
+            if lacking := [index for index, cell in enumerate(cells) if _may_lack_result(cell)]:
+                written = next(values for number, values in as_written if number == line)
+                for index in lacking:
+                    texts[index] = written[index] if isinstance(written[index], str) else ""
+            yield Row(line, texts)
+
+
+def _may_lack_result(cell: Any) -> bool:
+    return cell.value is None and cell.data_type == "n" and hasattr(cell, "row")
+
+
+def _rows_as_written(title: str, file: InputFile) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    with _workbook(file, results=False) as book:
+        yield from enumerate(book[title].iter_rows(values_only=True), 1)
 
 
 def _cell_text(cell: Any) -> str:
@@ -54,6 +77,8 @@ def _cell_text(cell: Any) -> str:
         return str(storable(_ESCAPED.sub(lambda code: chr(int(code[1], 16)), value)))
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, float) and abs(value) >= 1e15:
+        return f"{value:.14E}"  # A workbook keeps 15 digits, so any more would be made up.
     if isinstance(value, int | float) and float(value).is_integer():
         # An id such as 007 is often a number that is shown with its zeros.
         shown = cell.number_format or ""

@@ -2,11 +2,13 @@
 
 import math
 import re
+import unicodedata
 
 from curation.logs.entries import Unreadable
 
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d\d")
-_GROUPED = re.compile(r"[1-9]\d{0,2}(?P<mark>[,.' \xa0\u202f])\d{3}((?P=mark)\d{3})*")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,.])\d{3}(\1\d{3})*")
+_UNITS_AND_SPACES = re.compile(r"[\s'’$]|USD|ms$")
 
 
 def identifier(value: object, what: str = "the id") -> str | None:
@@ -26,23 +28,31 @@ def identifier(value: object, what: str = "the id") -> str | None:
 
 
 def number(value: object, *, whole: bool = False) -> int | float | None:
-    """A quantity, or None where the value is not plainly one. `whole` settles 1,234 and 1.234."""
+    """A quantity, or None where the value is not plainly one. In a `whole` one, 1.234 is 1234."""
     if isinstance(value, str):
-        value = _number_in(value.strip(" \xa0$"), whole)
+        value = _number_in(_bare(value), whole)
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return value if abs(value) < 2**63 and math.isfinite(value) else None
 
 
+def has_decimal_comma(text: str) -> bool:
+    """True of 0,5 and 1.200,5, but not of 1,200, which may be a thousand and more."""
+    bare = _bare(text)
+    return bool(re.fullmatch(r"-?[\d.]+,\d+", bare)) and not _GROUPED.fullmatch(bare)
+
+
+def _bare(text: str) -> str:
+    return _UNITS_AND_SPACES.sub("", unicodedata.normalize("NFKC", text[:100]))
+
+
 def _number_in(text: str, whole: bool) -> int | float | None:
-    grouped = _GROUPED.fullmatch(text)
-    if grouped and (whole or grouped["mark"] not in ",." or text.count(grouped["mark"]) > 1):
-        text = text.replace(grouped["mark"], "")
-    elif grouped and grouped["mark"] == ",":
-        return None
-    elif "," in text and "." in text:
-        text = text.replace(min(",.", key=text.rindex), "")
+    if has_decimal_comma(text):
+        text = text.replace(".", "").replace(",", ".")
+    elif whole and _GROUPED.fullmatch(text):
+        text = text.replace(".", "")
+    text = text.replace(",", "")
     try:
-        return int(text) if text.isdecimal() else float(text.replace(",", "."))
+        return int(text) if text.isdecimal() else float(text)
     except ValueError:
         return None

@@ -1,6 +1,7 @@
 """Answers that are no option, and the row of an answers table."""
 
 import re
+import unicodedata
 
 from curation.model.record import Record
 
@@ -13,7 +14,8 @@ RESERVED_ANSWERS = frozenset({NOT_APPLICABLE, CANNOT_TELL, SKIPPED, ERROR})
 
 def answer_key(answer: str) -> str:
     """What two spellings of one answer share: `Cannot tell` is `cannot_tell`, and `4.0` is `4`."""
-    key = "_".join(answer.casefold().split())
+    typed = unicodedata.normalize("NFKC", answer).casefold().strip()
+    key = "_".join(re.sub(r"(?<=\w)\.$", "", typed).split())
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", key)
 
 

@@ -11,7 +11,7 @@ from curation.logs.content import Turn
 from curation.logs.drafts import Draft, LogFormat, Paths, logged_score
 from curation.logs.entries import Unreadable
 from curation.logs.facts import error_text, response_facts, tidy_metadata, usage_facts
-from curation.logs.json_values import as_text, decoded
+from curation.logs.json_values import as_text, decoded, decoded_cell
 from curation.logs.messages import are_messages, read_messages
 from curation.logs.names import (
     MISSING,
@@ -134,7 +134,7 @@ def as_record(value: Any) -> dict[str, Any]:
 def convert(record: dict[str, Any], paths: Paths = ()) -> Draft:
     layout = layout_of(tuple(record), paths)
     fields = fields_of(record, layout)
-    if "messages" in layout.keys and not isinstance(decoded(fields["messages"]), list):
+    if "messages" in layout.keys and not isinstance(decoded_cell(fields["messages"]), list):
         # Such as a count of turns, or a column that only some rows fill.
         rest = {key: value for key, value in record.items() if key != layout.keys["messages"]}
         if holds_conversation(tuple(rest), paths):
@@ -183,7 +183,7 @@ def _messages(fields: dict[str, Any], layout: Layout, record: dict[str, Any]) ->
         question = "\n\n".join(filter(None, map(as_text, (instruction, question))))
     if not as_text(question).strip() and not as_text(fields.get("output")).strip():
         raise Unreadable("its input and output are both empty")
-    return _history(decoded(fields.get("history"))) + asked(question)
+    return _history(decoded_cell(fields.get("history"))) + asked(question)
 
 
 def _history(value: Any) -> list[Turn]:
@@ -213,16 +213,19 @@ def _metadata(record: dict[str, Any], fields: dict[str, Any], layout: Layout) ->
         metadata.update(own if isinstance(own, dict) else {layout.keys["metadata"]: own})
     for steps in layout.paths.values():
         if len(steps) == 2 and key_for(record, steps)[0] == layout.keys.get("metadata"):
-            metadata.pop(key_for(metadata, steps[1:])[0], None)
+            metadata.pop(key_for(metadata, steps[1:])[0] or "", None)
     return metadata
 
 
 def _add_extras(draft: Draft, fields: dict[str, Any], layout: Layout) -> None:
     _add_reply(draft, fields, layout)
     draft.messages = with_system(fields.get("system"), draft.messages)
-    draft.documents = read_documents(fields.get("documents"))
-    draft.tools = read_tools(fields)
-    draft.scores = _scores(decoded(fields.get("scores")))
+    if "documents" in fields:
+        draft.documents = read_documents(fields["documents"])
+    if "tools" in fields:
+        draft.tools = read_tools(fields)
+    if "scores" in fields:
+        draft.scores = _scores(decoded(fields["scores"]))
     if "usage" in fields:
         draft.metadata = usage_facts(decoded(fields["usage"])) | draft.metadata
 
@@ -274,8 +277,21 @@ def _settle_doubtful(draft: Draft, layout: Layout) -> None:
         draft.id = draft.thread
     key = layout.keys.get("timestamp")
     if key and plain_name(key) not in _PLAIN_TIMES and not _is_time(draft.timestamp):
-        draft.metadata.setdefault(key, draft.timestamp)  # `time` may be a duration.
-        draft.timestamp = None
+        _set_time_aside(draft, key)
+
+
+def _set_time_aside(draft: Draft, key: str) -> None:
+    """`time` may be the time of day that goes with `date`, or a duration."""
+    logged, draft.timestamp = draft.timestamp, None
+    for day in keys_named(draft.metadata, ["date"]):
+        date = as_text(draft.metadata[day]).removesuffix("T00:00:00")
+        if ":" in as_text(logged) and _is_time(f"{date} {logged}"):
+            del draft.metadata[day]
+            draft.timestamp = f"{date} {logged}"
+            return
+        if _is_time(date):
+            draft.timestamp = draft.metadata.pop(day)
+    draft.metadata.setdefault(key, logged)
 
 
 def _is_time(value: Any) -> bool:

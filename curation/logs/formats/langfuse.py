@@ -28,7 +28,7 @@ def _table_of(record: dict[str, Any]) -> Table | None:
     def has(*keys: str) -> bool:
         return any(key in record for key in keys)
 
-    if not has("id"):
+    if not has("id") or has("messages"):
         return None
     if has("parentObservationId", "parent_observation_id"):
         return "observation"

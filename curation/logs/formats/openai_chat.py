@@ -6,12 +6,19 @@ from curation.logs.calls import Call
 from curation.logs.exchanges import Exchange, call_of
 from curation.logs.facts import known
 from curation.logs.names import first, objects_at
-from curation.logs.payloads import answered, asked, prompt_messages, reply_messages, streamed_events
+from curation.logs.payloads import (
+    answered,
+    asked,
+    is_choice,
+    prompt_messages,
+    reply_messages,
+    streamed_events,
+)
 
 
 def recognises(exchange: Exchange) -> bool:
-    if isinstance(choices := exchange.answer.get("choices"), list):
-        return all(isinstance(choice, dict) for choice in choices)
+    if any(map(is_choice, objects_at(exchange.answer, "choices"))):
+        return True
     return (exchange.is_labelled and "messages" in exchange.request) or bool(_chunks(exchange))
 
 

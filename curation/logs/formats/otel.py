@@ -5,7 +5,7 @@ from typing import Any
 
 from curation.logs.drafts import Draft, Found, LogFormat, Records
 from curation.logs.facts import known, scalars
-from curation.logs.formats import openinference, otel_genai
+from curation.logs.formats import chat, openinference, otel_genai
 from curation.logs.formats.otel_exports import (
     RESOURCES,
     SPAN_ID,
@@ -40,6 +40,8 @@ _METADATA = (
     "ai.telemetry.metadata",
     "langfuse.trace.metadata",
 )
+# What LangChain notes about one step says nothing about the conversation.
+_OF_A_STEP = ("ls_", "langgraph_", "checkpoint_")
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -48,7 +50,8 @@ def recognises(record: dict[str, Any]) -> bool:
     if "context.trace_id" in record:
         return True
     has_ids = first(record, *TRACE_ID) and first(record, *SPAN_ID, "id")
-    return bool(has_ids) and ("attributes" in record or "operationName" in record)
+    is_span = bool(has_ids) and ("attributes" in record or "operationName" in record)
+    return is_span and not chat.holds_conversation(tuple(record))
 
 
 def _join(records: Records) -> Iterator[Found]:
@@ -102,7 +105,7 @@ def _metadata(sources: list[OtelSpan]) -> dict[str, Any]:
         service=resource.get("service.name"),
         environment=first(resource, "deployment.environment.name", "deployment.environment"),
         agent=_stated(sources, ("gen_ai.agent.name", "agent.name")),
-    ) | scalars(decoded(own))
+    ) | {key: each for key, each in scalars(decoded(own)).items() if not key.startswith(_OF_A_STEP)}
 
 
 FORMAT = LogFormat("otel", recognises, join=_join)

@@ -173,7 +173,8 @@ def _flattened(fields: dict[str, Any], prefix: str = "") -> Attributes:
 def _any_value(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
-    kind, inner = next(iter(value.items()), ("", None))
+    kind = next(iter(value), "")
+    inner: Any = value.get(kind)
     if kind in ("arrayValue", "array_value"):
         return [_any_value(each) for each in inner.get("values", ())]
     if kind in ("kvlistValue", "kvlist_value"):

@@ -77,7 +77,7 @@ def _kind(attributes: Attributes, span: Span) -> SpanKind:
         return _KINDS[stated]
     names_a_model = first(attributes, *_MODEL) and "embed" not in stated
     is_agent = stated in ("invoke_agent", "invoke_workflow", "agent", "workflow")
-    has_messages = not stated and are_messages(decoded(span.input))
+    has_messages = not stated and are_messages(first(span.input, "messages") or decoded(span.input))
     return "model" if (names_a_model or has_messages) and not is_agent else "other"
 
 

@@ -1,0 +1,63 @@
+import json
+
+from curation.logs.files import InputFile
+from curation.logs.options import ReadOptions
+from curation.logs.reading import read_logs
+from curation.model.conversation import Rejection
+
+
+def user(text):
+    return {"role": "user", "content": text}
+
+
+def assistant(text, **fields):
+    return {"role": "assistant", "content": text, **fields}
+
+
+def call(name="find", arguments="{}", id="t1"):
+    return {"id": id, "type": "function", "function": {"name": name, "arguments": arguments}}
+
+
+def chat(id="c1", **fields):
+    return {"id": id, "messages": [user("Hello"), assistant("Hi")], **fields}
+
+
+def file(content, name="log.jsonl"):
+    return InputFile.in_memory(name, content.encode() if isinstance(content, str) else content)
+
+
+def jsonl(*records, name="log.jsonl"):
+    return file("".join(json.dumps(record) + "\n" for record in records), name)
+
+
+def results(*files, **options):
+    return list(read_logs(files, ReadOptions(**options)))
+
+
+def conversations(*files, **options):
+    found = results(*files, **options)
+    assert [str(each) for each in found if isinstance(each, Rejection)] == []
+    return found
+
+
+def only(*files, **options):
+    (conversation,) = conversations(*files, **options)
+    return conversation
+
+
+def said(conversation):
+    return [(message.role, message.content) for message in conversation.messages]
+
+
+def roles(conversation):
+    return [message.role for message in conversation.messages]
+
+
+def scores(conversation):
+    return [
+        (each.rater, each.question, each.answer, each.by_person) for each in conversation.scores
+    ]
+
+
+def contents(found):
+    return [each.model_dump(exclude={"origin"}) for each in found]
