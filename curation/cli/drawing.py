@@ -11,15 +11,13 @@ from curation.cli.queues import QueueName, report_queue
 from curation.errors import BadInput
 
 if TYPE_CHECKING:
-    from datetime import datetime
-
     from curation.model.queue import QueuePlan
     from curation.model.sampling import DrawResult, Size
     from curation.workspace.context import Context
 
 commands = typer.Typer()
 
-_HOW, _WHICH, _WHO = "How to draw", "Which conversations", "How it is reviewed"
+_HOW, _WHICH, _WHO = "How to draw", reading.WHICH, "How it is reviewed"
 _STRATEGIES = "random|stratified|likely-failures|varied"
 
 Text = str | None
@@ -29,10 +27,6 @@ Texts = list[str] | None
 def _option(panel: str, usage: str, text: str, **more: Any) -> Any:
     name, _, metavar = usage.partition(" ")
     return typer.Option(name, metavar=metavar or None, help=text, rich_help_panel=panel, **more)
-
-
-Since = Annotated[Text, _option(_WHICH, "--since TIME", "From a date or time, or such as 7d ago.")]
-Until = Annotated[Text, _option(_WHICH, "--until TIME", "Up to a time, or to the end of a date.")]
 
 
 @command(commands, "create")
@@ -65,8 +59,8 @@ def create(
         Text, _option(_HOW, "--learn QUESTION", "Likely failures, learnt from labels. Or `any`.")
     ] = None,
     like: Annotated[Text, _option(_HOW, "--like ID", "More like this conversation.")] = None,
-    since: Since = None,
-    until: Until = None,
+    since: reading.Since = None,
+    until: reading.Until = None,
     where: Annotated[
         Texts, _option(_WHICH, "--where FIELD=VALUE", "Metadata, also by != > and <. Repeatable.")
     ] = None,
@@ -109,15 +103,15 @@ def create(
     context = invocation.open()
     options = reading.read_options(log_format, mapping, date_order, encoding)
     filters = Filters(
-        **_period(context, since, until, date_order),
+        **reading.period_between(since, until, context.now(), date_order),
         where=tuple(parse_condition(context.key, each) for each in where or ()),
         signals=tuple(signals or ()),
         consent=consent,
         unreviewed=unreviewed,
     )
-    settings = {"size": Size.parse(size), "seed": seed, "by": by or (), "floor": floor}
+    settings = _strategy(strategy, bool(by), like, by_verdict, judge, learn)
+    settings |= {"size": Size.parse(size), "seed": seed, "by": by or (), "floor": floor}
     settings |= {"pool": pool, "threshold": threshold, "like": like, "filters": filters}
-    settings |= _strategy(strategy, bool(by), like, by_verdict, judge, learn)
     plan = DrawPlan.checked(settings, where="The draw")
     queue = _queue_plan(name, rubric, scope, reviews, overlap, reviewers)
     logs = reading.logs_if_named(files, options, source)
@@ -142,8 +136,8 @@ def top_up(
     size: Annotated[
         Text, _option(_HOW, "--size N", "How many to add. Default: as at first.")
     ] = None,
-    since: Since = None,
-    until: Until = None,
+    since: reading.Since = None,
+    until: reading.Until = None,
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
     date_order: reading.DateOrder = None,
@@ -166,7 +160,7 @@ def top_up(
             name,
             reading.logs_if_named(files, options, source),
             size=more,
-            **_period(context, since, until, date_order),
+            **reading.period_between(since, until, context.now(), date_order),
             on_rejection=reading.warn_rejected,
             progress=progress,
         )
@@ -184,19 +178,8 @@ def _report(
         if result.added < result.population and result.representative:
             cause = "the others that were drawn were rejected"
         warn(f"The queue has {result.added:,} items, since {cause}.")
-    report_queue(invocation, describe_queue(context, result.queue))
-
-
-def _period(
-    context: "Context", since: Text, until: Text, date_order: Text
-) -> "dict[str, datetime | None]":
-    from curation.sampling.filters import parse_moment
-
-    return {
-        bound: parse_moment(text, context.now(), end=bound == "until", date_order=date_order)
-        for bound, text in [("since", since), ("until", until)]
-        if text is not None
-    }
+    # Only JSON lists the items, whose strata may give a judge's verdicts away.
+    report_queue(invocation, describe_queue(context, result.queue, with_items=invocation.json))
 
 
 def _strategy(

@@ -1,5 +1,6 @@
 """The options of every command that reads log files."""
 
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from curation.model.conversation import Rejection
     from curation.sampling.scanning import Logs
 
+WHICH = "Which conversations"
 _PANEL = "Reading the files"
 _FILES = "Log files, folders, globs or s3:// prefixes."
 
@@ -52,6 +54,26 @@ Source = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+Since = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="From a date or time, or such as 7d.", rich_help_panel=WHICH),
+]
+Until = Annotated[
+    str | None,
+    typer.Option(metavar="TIME", help="To a time, or the end of a date.", rich_help_panel=WHICH),
+]
+
+
+def period_between(
+    since: str | None, until: str | None, now: datetime, date_order: str | None
+) -> dict[str, datetime]:
+    from curation.sampling.filters import parse_moment
+
+    return {
+        bound: parse_moment(text, now, end=bound == "until", date_order=date_order)
+        for bound, text in [("since", since), ("until", until)]
+        if text is not None
+    }
 
 
 def read_options(

@@ -1,5 +1,106 @@
-"""The traffic commands."""
+"""Signals, latency, tokens and cost over time and by model."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from curation.cli import log_options as reading
+from curation.cli.invocation import Invocation, command
+from curation.cli.output import print_table, progress_bars, say
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.model.traffic import TrafficReport
+    from curation.sampling.scanning import Logs
+    from curation.workspace.traffic import TrafficView
+
 commands = typer.Typer()
+
+_EXIT_CODES = {"steady": 0, "rose": 1, "cannot_tell": 3}
+_PERIODS_PRINTED = 14
+
+
+@command(commands, "traffic")
+def traffic(
+    invocation: Invocation,
+    files: reading.OptionalFiles = None,
+    period: Annotated[Literal["hour", "day", "week"], typer.Option(help="In UTC.")] = "day",
+    since: reading.Since = None,
+    until: reading.Until = None,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Add the files to the catalog, and report on all of it.")
+    ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 if anything rose, and 3 if it cannot tell.")
+    ] = False,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+) -> None:
+    """Show errors, refusals, latency and cost, and what moved since the period before.
+
+    It reports on the files named, or else on all logs that this workspace has read.
+    """
+    from curation.workspace.traffic import TrafficView
+
+    options = reading.read_options(log_format, mapping, date_order, encoding)
+    bounds = reading.period_between(since, until, datetime.now(UTC), date_order)
+    logs = reading.logs_if_named(files, options, source)
+    if keep and logs is None:
+        raise BadInput("--keep adds log files to the catalog. Name them.")
+    report = _measure(invocation, logs, TrafficView(period, source, **bounds), keep)
+    invocation.report(report, lambda: _print_report(report))
+    if check:
+        raise typer.Exit(_EXIT_CODES[report.outcome])
+
+
+def _measure(
+    invocation: Invocation, logs: "Logs | None", view: "TrafficView", keep: bool
+) -> "TrafficReport":
+    from curation.workspace.settings import read_settings
+    from curation.workspace.traffic import record_traffic, traffic_in, traffic_so_far
+
+    with progress_bars() as bars:
+        if logs and not keep:
+            settings = read_settings(invocation.folder).redaction
+            return traffic_in(
+                logs, settings, view, on_rejection=reading.warn_rejected, progress=bars
+            )
+        context = invocation.open()
+        if logs:
+            record_traffic(context, logs, on_rejection=reading.warn_rejected, progress=bars)
+        return traffic_so_far(context, view)
+
+
+def _print_report(report: "TrafficReport") -> None:
+    from curation.agreement.wording import percent
+    from curation.model import traffic_wording as wording
+
+    overall = report.overall
+    if not overall.conversations:
+        say(f"{report.why} Next: `goldsift traffic LOG_FILE`.")
+        return
+    rows = [
+        (wording.MEASURE_NAMES[name], f"{signal.count:,}", percent(signal.rate))
+        for name, signal in overall.signals.items()
+        if signal.count
+    ] + [
+        (
+            f"{wording.MEASURE_NAMES[name]} p50 / p95",
+            f"{each.count:,}",
+            wording.spread_text(overall, name),
+        )
+        for name, each in overall.amounts.items()
+    ]
+    say(f"{overall.conversations:,} conversations{'' if rows else ', and no signal in any'}.")
+    if rows:
+        print_table(("Measure", "Conversations", "Rate (95% interval)"), rows)
+    recent = report.periods[-_PERIODS_PRINTED:]
+    for parts, name in ((recent, report.period.title()), (report.models, "Model")):
+        for header, cells in wording.breakdowns(parts, report, name) if parts else ():
+            say("")
+            print_table(header, cells)
+    say("\n".join(["", wording.headline(report), *map(wording.move_sentence, report.moves)]))

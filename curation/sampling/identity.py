@@ -40,7 +40,7 @@ def source_id_hash(key: bytes, source_id: str) -> str:
 
 def content_hash(key: bytes, transcript: Transcript) -> str:
     """Of the messages alone. A tool call's id is left out, since readers make one up if need be."""
-    fields = []
+    fields: list[str] = []
     for message in transcript.messages:
         fields += (message.role, message.content)
         for call in message.tool_calls:

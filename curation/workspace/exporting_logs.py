@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from curation.model.conversation import Conversation
 from curation.store.conversations import count_conversations, get_conversations
-from curation.store.drawing import stored_ids
+from curation.store.drawing import newest_metadata, stored_ids
 from curation.store.queues import get_queue
 from curation.store.schema import batches
 from curation.workspace.context import Context, needs
@@ -19,9 +19,11 @@ def export_logs(context: Context, queue: str | None = None) -> Iterator[Conversa
 
 
 @needs("curator")
-def count_stored(context: Context) -> int:
+def summarise_stored(context: Context) -> tuple[int, list[str]]:
+    """How many are stored, and the metadata fields of the newest."""
     with context.database.reading() as tx:
-        return count_conversations(tx)
+        fields = {name for metadata in newest_metadata(tx, 200) for name in metadata}
+        return count_conversations(tx), sorted(fields)
 
 
 def _still_stored(context: Context, ids: list[str]) -> list[Conversation]:

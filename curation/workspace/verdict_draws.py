@@ -75,13 +75,17 @@ def judged_by(tx: Transaction, plan: DrawPlan, rubric: Rubric, digest: object = 
     version = str(digest or verdicts[-1].judge_digest)
     # A judge's answers to a question that nobody here is asked can still tell items apart.
     question = (pool.rubric.rubric if pool else rubric).question(key) or rubric.question(key)
-    scoring = scoring_of(tx, judge, question or Question(key=key, prompt=key), version)
+    scoring = scoring_of(tx, judge, question or _yes_or_no(key), version)
     if plan.threshold is not None:
         scoring = scoring.model_copy(update={"numeric": True, "threshold": plan.threshold})
     answers = {
         each.conversation_id: each.answer for each in verdicts if each.judge_digest == version
     }
     return Judged(judge, version, scoring, answers)
+
+
+def _yes_or_no(key: str) -> Question:
+    return Question.checked({"key": key, "prompt": key}, where="The question")
 
 
 class VerdictFilling:

@@ -1,0 +1,68 @@
+"""Signals, latency, tokens and cost over all the conversations that were read."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from curation.model.record import Record
+from curation.model.statistic import Statistic
+
+Period = Literal["hour", "day", "week"]
+
+AMOUNTS = ("latency_ms", "tokens", "cost_usd")
+
+
+class SignalRate(Record):
+    count: int
+    rate: Statistic
+
+
+class Spread(Record):
+    """Over the `count` conversations whose logs gave this amount."""
+
+    count: int
+    p50: float
+    p95: float
+
+
+class TrafficSlice(Record):
+    """All conversations, or those of the period from `start`, or those of one `model`."""
+
+    start: AwareDatetime | None = None
+    model: str | None = None
+    conversations: int
+    signals: dict[str, SignalRate]
+    amounts: dict[str, Spread]
+
+
+class Move(Record):
+    """A change beyond chance in a signal's rate or a quantile, overall or for one model.
+
+    `p_value` is adjusted for all the comparisons that were made.
+    """
+
+    measure: str
+    quantile: Literal["p50", "p95"] | None = None
+    model: str | None = None
+    before: float
+    after: float
+    p_value: float
+
+    @property
+    def rose(self) -> bool:
+        return self.after > self.before
+
+
+class TrafficReport(Record):
+    """`moves` is between the periods that start at `compared`. `why` explains `cannot_tell`."""
+
+    outcome: Literal["steady", "rose", "cannot_tell"]
+    why: str | None = None
+    period: Period
+    compared: tuple[AwareDatetime, ...]
+    without_time: int
+    sources: tuple[str, ...]
+    overall: TrafficSlice
+    periods: tuple[TrafficSlice, ...]
+    models: tuple[TrafficSlice, ...]
+    moves: tuple[Move, ...]

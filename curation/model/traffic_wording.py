@@ -1,0 +1,89 @@
+"""Traffic in plain words, for the terminal and the app alike."""
+
+from datetime import datetime
+
+from curation.model.traffic import Move, Period, TrafficReport, TrafficSlice
+
+MEASURE_NAMES = {
+    "error": "Error",
+    "refusal": "Refusal",
+    "refusal_policy": "Refusal: against policy",
+    "refusal_no_information": "Refusal: no information",
+    "refusal_out_of_scope": "Refusal: out of scope",
+    "refusal_capability": "Refusal: not able",
+    "fallback": "Fallback reply",
+    "empty": "Empty reply",
+    "cut_off": "Cut-off reply",
+    "invalid_json": "Invalid JSON",
+    "invalid_citation": "Invalid citation",
+    "tool_error": "Tool error",
+    "tool_loop": "Tool loop",
+    "negative_feedback": "Negative feedback",
+    "latency_ms": "Latency",
+    "tokens": "Tokens",
+    "cost_usd": "Cost",
+}
+
+
+def figure(measure: str, value: float) -> str:
+    if measure == "cost_usd":
+        return f"${value:,.2f}" if value >= 1 else f"${value:.4f}"
+    if measure in ("latency_ms", "tokens"):
+        return f"{value:,.0f}{' ms' if measure == 'latency_ms' else ''}"
+    return f"{value:.2%}" if 0 < value < 0.01 else f"{value:.1%}"
+
+
+def period_name(start: datetime, period: Period) -> str:
+    return f"{start:%Y-%m-%d %H:00}" if period == "hour" else f"{start:%Y-%m-%d}"
+
+
+def signals_seen(report: TrafficReport) -> list[str]:
+    return [name for name, signal in report.overall.signals.items() if signal.count]
+
+
+def breakdowns(
+    parts: tuple[TrafficSlice, ...], report: TrafficReport, first_column: str
+) -> list[tuple[list[str], list[list[str]]]]:
+    """The header and rows of a table of signals, and of one of amounts if any was logged."""
+    names = [period_name(p.start, report.period) if p.start else p.model or "" for p in parts]
+    signals = [name for name in signals_seen(report) if not name.startswith("refusal_")]
+    amounts = list(report.overall.amounts)
+    rates = [
+        [name, f"{part.conversations:,}"]
+        + [figure(each, part.signals[each].count / part.conversations) for each in signals]
+        for name, part in zip(names, parts, strict=True)
+    ]
+    spreads = [
+        [name, *(spread_text(part, each) for each in amounts)]
+        for name, part in zip(names, parts, strict=True)
+    ]
+    tables = [
+        ([first_column, "Conversations", *(MEASURE_NAMES[each] for each in signals)], rates),
+        ([first_column, *(f"{MEASURE_NAMES[each]} p50 / p95" for each in amounts)], spreads),
+    ]
+    return tables if amounts else tables[:1]
+
+
+def spread_text(part: TrafficSlice, amount: str) -> str:
+    spread = part.amounts.get(amount)
+    return f"{figure(amount, spread.p50)} / {figure(amount, spread.p95)}" if spread else ""
+
+
+def move_sentence(move: Move) -> str:
+    what = " ".join(filter(None, [MEASURE_NAMES[move.measure], move.quantile]))
+    return (
+        f"{what} {'rose' if move.rose else 'fell'} from {figure(move.measure, move.before)} "
+        f"to {figure(move.measure, move.after)}{f' for {move.model}' if move.model else ''}."
+    )
+
+
+def headline(report: TrafficReport) -> str:
+    if report.why:
+        return f"Cannot tell whether anything rose. {report.why}"
+    before, after = (period_name(each, report.period) for each in report.compared)
+    between = f"from the {report.period} of {before} to that of {after}"
+    return (
+        f"Moved beyond chance {between}:"
+        if report.moves
+        else f"Nothing moved beyond chance {between}."
+    )

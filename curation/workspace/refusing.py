@@ -1,0 +1,40 @@
+"""What erasure needs of imports, draws and flags: keep erased text out, and clear the catalog."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from curation.sampling.catalog_files import CatalogFiles
+from curation.sampling.identity import source_id_hash, subject_hash
+from curation.store.conversations import provenance_of
+from curation.store.refusals import add_refusals, all_refusals
+from curation.store.schema import Transaction
+from curation.workspace.context import Context
+
+
+def refuse_conversations(context: Context, tx: Transaction, ids: Iterable[str]) -> None:
+    """Refuse their ids and their messages from now on. Call it while they are still stored.
+
+    The stored id counts too, which keeps out the redacted text of an earlier `logs export`.
+    """
+    hashes = (
+        each
+        for name, known in provenance_of(tx, ids).items()
+        for each in (known.source_id_hash, known.content_hash, source_id_hash(context.key, name))
+    )
+    add_refusals(tx, hashes)
+
+
+def refuse_source_id(context: Context, tx: Transaction, source_id: str) -> None:
+    """For a conversation that the logs hold and the workspace never stored."""
+    add_refusals(tx, [source_id_hash(context.key, source_id)])
+
+
+def refuse_subject(context: Context, tx: Transaction, subject: str) -> None:
+    add_refusals(tx, [subject_hash(context.key, subject)])
+
+
+def clear_catalog(context: Context, *, before: datetime | None = None) -> int:
+    """Remove all that is refused, and all that is older than `before`. Says how many."""
+    with context.database.reading() as tx:
+        refused = all_refusals(tx)
+    return CatalogFiles(context.folder).forget(refused, before)

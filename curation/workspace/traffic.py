@@ -1,0 +1,138 @@
+"""How the logged traffic is doing. It covers every conversation read, not only those stored."""
+
+import secrets
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import pandas as pd
+import pyarrow as pa
+
+from curation.agreement.proportions import proportion
+from curation.model.progress import ReportProgress, unreported
+from curation.model.redaction_settings import RedactionSettings
+from curation.model.sampling import ReportRejection, unheeded
+from curation.model.traffic import Move, Period, SignalRate, TrafficReport, TrafficSlice
+from curation.sampling.catalog import key_table
+from curation.sampling.catalog_files import TRAFFIC, CatalogFiles
+from curation.sampling.catalog_rows import Survey
+from curation.sampling.scanning import Logs
+from curation.sampling.traffic import (
+    commonest_models,
+    moves_between,
+    signal_counts,
+    spreads,
+    traffic_rows,
+)
+from curation.workspace.context import Context, needs
+from curation.workspace.populations import ScannedLogs, survey_for
+from curation.workspace.settings import redactor_for
+
+MOST_PERIODS = 60
+# With fewer, hardly any change could be told from chance, and "steady" would mislead.
+FEWEST_COMPARED = 20
+
+
+@dataclass(frozen=True)
+class TrafficView:
+    period: Period = "day"
+    source: str = ""
+    since: datetime | None = None
+    until: datetime | None = None
+
+
+@needs("curator")
+def traffic_so_far(context: Context, view: TrafficView) -> TrafficReport:
+    """Of all logs that were imported, drawn from or recorded in this workspace."""
+    return _report(CatalogFiles(context.folder).traffic(), view)
+
+
+@needs("curator")
+def record_traffic(
+    context: Context,
+    logs: Logs,
+    *,
+    on_rejection: ReportRejection = unheeded,
+    progress: ReportProgress = unreported,
+) -> None:
+    """Add logs to the catalog, which holds no text, and store no conversation."""
+    survey = survey_for(context)
+    scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
+    with closing(scanned.catalog):
+        scanned.record_traffic(CatalogFiles(context.folder))
+
+
+def traffic_in(
+    logs: Logs,
+    settings: RedactionSettings,
+    view: TrafficView,
+    *,
+    on_rejection: ReportRejection = unheeded,
+    progress: ReportProgress = unreported,
+) -> TrafficReport:
+    """Of these files alone. It needs no workspace, and keeps nothing."""
+    survey = Survey(secrets.token_bytes(32))
+    scanned = ScannedLogs(logs, survey, lambda: redactor_for(settings), on_rejection, progress)
+    with closing(scanned.catalog):
+        rows = scanned.traffic(seen=key_table(()))
+        return _report(rows.read_all() if rows else TRAFFIC.empty_table(), view)
+
+
+def _report(traffic: pa.Table, view: TrafficView) -> TrafficReport:
+    rows = traffic_rows(traffic, view.period, view.source, view.since, view.until)
+    starts = sorted(rows["start"].dropna().unique())[-MOST_PERIODS:]
+    periods = {datetime.fromtimestamp(each, UTC): rows[rows["start"] == each] for each in starts}
+    compared, moves = _latest_moves(periods)
+    rose, sizes = any(move.rose for move in moves), [len(periods[each]) for each in compared]
+    why = None if rose else _why_unsure(len(rows), sizes, view.period)
+    return TrafficReport(
+        outcome="rose" if rose else "cannot_tell" if why else "steady",
+        why=why,
+        period=view.period,
+        without_time=int(rows["start"].isna().sum()),
+        sources=sorted(filter(None, traffic["source"].unique().to_pylist())),
+        overall=_slice(rows),
+        periods=[_slice(each, start=start) for start, each in periods.items()],
+        compared=compared,
+        models=[_slice(rows[rows["model"] == name], model=name) for name in commonest_models(rows)],
+        moves=moves,
+    )
+
+
+def _latest_moves(periods: dict[datetime, pd.DataFrame]) -> tuple[list[datetime], list[Move]]:
+    """A last period that has barely begun is passed over, unless it already shows a rise."""
+    starts = list(periods)
+    if len(starts) < 2:
+        return starts, []
+    before, last = (periods[each] for each in starts[-2:])
+    moves = moves_between(before, last)
+    if len(starts) > 2 and len(last) < FEWEST_COMPARED and not any(each.rose for each in moves):
+        return starts[-3:-1], moves_between(periods[starts[-3]], before)
+    return starts[-2:], moves
+
+
+def _why_unsure(conversations: int, last_sizes: list[int], period: Period) -> str | None:
+    if not conversations:
+        return "No conversation has been read for this time and source."
+    if not last_sizes:
+        return "These conversations have no times, so there are no periods to compare."
+    if len(last_sizes) == 1:
+        return f"All conversations fall in one {period}, so there is none before it to compare."
+    if min(last_sizes) < FEWEST_COMPARED:
+        return (
+            f"The two {period}s compared have {last_sizes[0]:,} and {last_sizes[1]:,} conversations, "
+            f"and a comparison needs {FEWEST_COMPARED} in each."
+        )
+    return None
+
+
+def _slice(
+    rows: pd.DataFrame, *, start: datetime | None = None, model: str | None = None
+) -> TrafficSlice:
+    signals = {
+        name: SignalRate(count=count, rate=proportion(count, len(rows), if_empty="None was read."))
+        for name, count in signal_counts(rows).items()
+    }
+    return TrafficSlice(
+        start=start, model=model, conversations=len(rows), signals=signals, amounts=spreads(rows)
+    )
