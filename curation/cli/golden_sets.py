@@ -1,12 +1,13 @@
 """The commands that look at a golden set."""
 
+import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from curation.cli.golden_deciding import decision_text, field_lines, proposal_json
-from curation.cli.golden_group import SetName
+from curation.cli.golden_group import Evidence, Fictional, Reason, SetName, report_proposed
 from curation.cli.golden_proposing import print_cases
 from curation.cli.invocation import Invocation, command
 from curation.cli.output import print_table, say
@@ -85,3 +86,47 @@ def _step_lines(step: "HistoryStep") -> Iterator[str]:
     if revision.erased_at:
         yield f"Erased by {revision.erased_by} on {revision.erased_at:%Y-%m-%d}."
     yield from field_lines(step.fields)
+
+
+@command(commands, "coverage")
+def coverage(invocation: Invocation, set_name: SetName) -> None:
+    """Count the active cases against the set's quotas, and show what no case covers."""
+    from curation.golden.coverage import FACET_TITLES
+    from curation.workspace.case_coverage import set_coverage
+
+    found = set_coverage(invocation.open(), set_name)
+
+    def show() -> None:
+        rows = [(FACET_TITLES[c.facet], c.value, c.cases, c.quota) for c in found.counts]
+        print_table(("By", "Value", "Cases", "Quota"), rows, f"Active cases: {found.cases:,}")
+        for warning in found.warnings():
+            say(warning)
+
+    invocation.report(found.model_dump(mode="json") | {"warnings": found.warnings()}, show)
+
+
+@command(commands, "rules")
+def rules(
+    invocation: Invocation,
+    set_name: SetName,
+    file: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Propose these rules, as TOML or JSON.")
+    ] = None,
+    reason: Reason = "",
+    evidence: Evidence = None,
+    fictional: Fictional = False,
+) -> None:
+    """Print a set's shared checks, quotas and policy version, or propose new ones."""
+    from curation.golden.case_files import read_rules
+    from curation.logs.files import input_file
+    from curation.workspace.golden_sets import describe_set
+    from curation.workspace.proposing import Wanted, propose
+
+    context = invocation.open()
+    if file is None:
+        present = describe_set(context, set_name).rules.as_json()
+        invocation.report(present, json.dumps(present, indent=2, ensure_ascii=False))
+        return
+    new = read_rules(input_file(file))
+    wanted = Wanted(reason, rules=new, evidence=evidence or (), fictional=fictional)
+    report_proposed(invocation, propose(context, set_name, wanted))

@@ -11,7 +11,8 @@ from curation.logs.files import InputFile
 from curation.logs.json_values import decoded, parse_json
 from curation.logs.names import plain_name
 from curation.logs.tables import read_records
-from curation.model.case import Case
+from curation.model.case import Case, SetRules
+from curation.model.toml_text import parse_toml
 
 MOST_CASES = 200_000
 
@@ -43,6 +44,16 @@ def read_cases(file: InputFile, encoding: str | None = None) -> list[Case]:
     return cases
 
 
+def read_rules(file: InputFile) -> SetRules:
+    text = file.read_text()
+    if not text.lstrip().startswith("{"):
+        return SetRules.checked(parse_toml(text.encode(), where=file.name), where=file.name)
+    try:
+        return SetRules.checked(parse_json(text.encode()), where=file.name)
+    except Unreadable as cause:
+        raise BadInput(f"{file.name}: {cause}.") from None
+
+
 def _tidied(record: dict[str, Any], where: str) -> dict[str, Any]:
     """Field names in any letter case, and null for a field that is left out."""
     fields = {_FIELDS.get(plain_name(key), key): value for key, value in record.items()}
@@ -71,7 +82,7 @@ def _row_fields(row: dict[str, str], where: str) -> Iterator[tuple[str, Any]]:
         elif dot and name in ("input", "expect", "metadata"):
             if not isinstance(fields.setdefault(name, {}), dict):
                 raise BadInput(f"{where}: fill either {name} or the {name}.FIELD columns.")
-            fields[name][key.strip()] = _scalar(cell)
+            fields[name][key.strip()] = typed_value(cell)
         elif name in fields:
             raise BadInput(f"{where}: {name} is given in two columns. Empty one.")
         else:
@@ -95,7 +106,7 @@ def _cell_value(name: str, cell: str, where: str) -> Any:
     return value
 
 
-def _scalar(cell: str) -> Any:
+def typed_value(cell: str) -> Any:
     """`70` is a number and `TRUE` a truth value. `007` and `"70"` stay text."""
     try:
         return parse_json((cell.lower() if cell.lower() in ("true", "false") else cell).encode())

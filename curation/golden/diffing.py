@@ -96,7 +96,7 @@ def diff_releases(first: Release, second: Release) -> ReleaseDiff:
         changed=tuple(changed),
         erased=tuple(sorted(erased)),
         unchanged=len(common) - len(changed) - len(erased),
-        rules=tuple(field_changes(*rules)),
+        rules=tuple(field_changes(rules[0], rules[1])),
         judges=tuple(field_changes(_standings(first), _standings(second))),
     )
 

@@ -71,7 +71,7 @@ def build_manifest(
         self_approved=release.self_approved,
         authors=_distinct(name for each in approvals for name in each.authors),
         approvers=_distinct(each.approver for each in approvals),
-        rules=contents.rules,  # type: ignore[arg-type]
+        rules=contents.rules,
         policy_versions=_distinct([contents.rules.get("policy_version"), *policies]),
         rubrics=_rubrics(contents),
         judges=tuple(judges),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from pydantic import JsonValue
 
@@ -50,7 +51,7 @@ def promote(
     elif reference is None and review and review.passed and not failed:
         reference = observed
     remarks = _remarks(review)
-    fields = {
+    fields: dict[str, Any] = {
         "id": _case_id(conversation, cut),
         "description": " ".join(remarks[0].split())[:_LONGEST_DESCRIPTION] if remarks else "",
         "input": before.transcript_json(),

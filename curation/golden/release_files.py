@@ -1,10 +1,9 @@
-"""Writing a release's folder whole or not at all, and erasing cases from one."""
+"""Writing a release's folder whole or not at all."""
 
-import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -46,18 +45,8 @@ def remove_leftovers(set_folder: Path) -> None:
         partial.unlink()
 
 
-def rewrite_release(
-    folder: Path, edit: Callable[[dict[str, Any], Sequence[str]], Sequence[str]]
-) -> None:
-    """For erasure alone: `edit` changes the manifest in place, and returns the new lines."""
-    manifest = json.loads((folder / MANIFEST_FILE).read_bytes())
-    text = (folder / CASES_FILE).read_text(encoding="utf-8-sig")
-    lines = edit(manifest, [line for line in text.split("\n") if line.strip()])
-    _replace(folder / CASES_FILE, "".join(f"{line}\n" for line in lines))
-    _replace(folder / MANIFEST_FILE, sealed_text(manifest))
-
-
-def _replace(file: Path, text: str) -> None:
+def replace_file(file: Path, text: str) -> None:
+    """For erasure alone. Nothing else touches a release."""
     partial = file.with_name(f".{file.name}.partial")
     _write(partial, text)
     partial.replace(file)

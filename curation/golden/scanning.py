@@ -1,7 +1,8 @@
 """Finding personal data in cases. A case is scanned and never rewritten."""
 
+import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from curation.errors import BadInput
@@ -26,7 +27,7 @@ class CaseFinding:
     index: int
     field: str
     kind: str
-    value: str = field(repr=False)
+    value: str = dataclasses.field(repr=False)
 
 
 class PersonalDataFound(BadInput):

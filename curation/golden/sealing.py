@@ -30,9 +30,9 @@ def checksum(manifest: dict[str, Any]) -> str:
     return digest_of({key: value for key, value in manifest.items() if key != "checksum"})
 
 
-def sealed_text(manifest: dict[str, Any]) -> str:
+def sealed_text(manifest: dict[str, Any], seal: str | None = None) -> str:
     """The manifest with its checksum, and a line for each case, so that it diffs well."""
-    head = manifest | {"checksum": checksum(manifest)}
+    head = manifest | {"checksum": seal or checksum(manifest)}
     entries = ",\n".join(f"    {json_line(entry)}" for entry in head.pop("cases"))
     opening = json.dumps(head, indent=2, ensure_ascii=False).removesuffix("\n}")
     return f'{opening},\n  "cases": [\n{entries}\n  ]\n}}\n'

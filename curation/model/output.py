@@ -42,7 +42,9 @@ class Call(Record):
         if not isinstance(data, dict):
             return data
         call = data["function"] if isinstance(data.get("function"), dict) else data
-        arguments = next((call[key] for key in ("arguments", "args", "input") if call.get(key)), {})
+        arguments: Any = next(
+            (call[key] for key in ("arguments", "args", "input") if call.get(key)), {}
+        )
         if isinstance(arguments, str) and (parsed := parsed_json(arguments)) is not None:
             arguments = parsed
         return call | {"arguments": arguments}

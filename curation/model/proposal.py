@@ -62,6 +62,16 @@ class CaseRevision(NamedTuple):
     erased_at: datetime | None
 
 
+class StoredChange(NamedTuple):
+    """Where one wording of a case is stored. `approved` means that it is a revision of the case."""
+
+    id: int
+    set_id: int
+    proposal: int
+    case_id: str
+    approved: bool
+
+
 class GoldenSet(Record):
     id: int
     name: str

@@ -1,11 +1,11 @@
 """The only statements that alter what proposals and cases hold."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any
 
 import sqlalchemy as sa
 
 from curation.model.case import Erasure
+from curation.model.proposal import StoredChange
 from curation.store.cases import case_revisions
 from curation.store.conversations import conversations
 from curation.store.proposals import (
@@ -24,27 +24,30 @@ erased_origins = sa.Table(
 )
 
 _changes = proposal_changes.c
-_CHANGES = sa.select(
-    *_changes["id", "proposal", "revision", "case_id", "erased_by", "erased_at"],
-    proposals.c.set_id,
-    case_revisions.c.id.label("case_revision"),
-).select_from(proposal_changes.join(proposals).outerjoin(case_revisions))
-
-
-def changes_from(tx: Transaction, conversation_ids: Iterable[str]) -> list[sa.Row[Any]]:
-    """Every change that derives from these, erased or not. An approved one has `case_revision`."""
-    query = _CHANGES.join(change_origins, change_origins.c.change_id == _changes.id)
-    queries = (
-        query.where(change_origins.c.conversation_id.in_(batch))
-        for batch in batches(conversation_ids)
+_CHANGES = (
+    sa.select(
+        _changes.id,
+        proposals.c.set_id,
+        _changes.proposal,
+        _changes.case_id,
+        case_revisions.c.id.is_not(None),
     )
-    return list({row.id: row for each in queries for row in tx.execute(each)}.values())
+    .select_from(proposal_changes.join(proposals).outerjoin(case_revisions))
+    .where(_changes.line.is_not(None))
+)
 
 
-def changes_with_text(tx: Transaction) -> Iterator[sa.Row[Any]]:
-    """Every change that is not erased, with its `line`."""
-    query = _CHANGES.add_columns(_changes.line).where(_changes.line.is_not(None))
-    return iter(tx.execute(query.execution_options(yield_per=1000)))
+def changes_from(tx: Transaction, conversation_ids: Iterable[str]) -> list[StoredChange]:
+    """Every change that derives from these and is not yet erased."""
+    query = _CHANGES.join(change_origins, change_origins.c.change_id == _changes.id)
+    origin = change_origins.c.conversation_id
+    queries = (query.where(origin.in_(batch)) for batch in batches(conversation_ids))
+    return sorted({StoredChange._make(row) for each in queries for row in tx.execute(each)})
+
+
+def changes_with_text(tx: Transaction) -> Iterator[tuple[StoredChange, str]]:
+    query = _CHANGES.add_columns(_changes.line).execution_options(yield_per=1000)
+    return ((StoredChange._make(row[:-1]), row.line) for row in tx.execute(query))
 
 
 def erase_changes(tx: Transaction, ids: Iterable[int], erasure: Erasure) -> None:

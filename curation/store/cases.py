@@ -68,12 +68,12 @@ def current_cases(
     """The latest revision of all cases, or of some. The retired, the erased and the rules too."""
     query = _latest(golden_set)
     queries = [query] if ids is None else [query.where(_cases.case_id.in_(b)) for b in batches(ids)]
-    return {row[1]: CaseRevision(*row) for each in queries for row in tx.execute(each)}
+    return {row.case_id: CaseRevision._make(row) for each in queries for row in tx.execute(each)}
 
 
 def revisions_by_id(tx: Transaction, ids: Iterable[int]) -> list[CaseRevision]:
     queries = (_REVISIONS.where(_cases.id.in_(batch)) for batch in batches(ids))
-    return [CaseRevision(*row) for query in queries for row in tx.execute(query)]
+    return [CaseRevision._make(row) for query in queries for row in tx.execute(query)]
 
 
 def case_revisions_of(
@@ -82,7 +82,7 @@ def case_revisions_of(
     """Each case's oldest first."""
     query = _REVISIONS.where(_cases.set_id == golden_set.id).order_by(_cases.case_id, _cases.number)
     queries = (query.where(_cases.case_id.in_(batch)) for batch in batches(ids))
-    return [CaseRevision(*row) for each in queries for row in tx.execute(each)]
+    return [CaseRevision._make(row) for each in queries for row in tx.execute(each)]
 
 
 def search_cases(
@@ -94,10 +94,10 @@ def search_cases(
         searched = sa.func.coalesce(_changes.line, _cases.case_id)
         query = query.where(searched.icontains(text, autoescape=True))
     if status:
-        query = query.where(status == _STATUS)
+        query = query.where(_STATUS.in_([status]))
     total = tx.execute(query.with_only_columns(sa.func.count())).scalar_one()
     page = query.order_by(_cases.case_id).offset(offset).limit(limit)
-    return total, [CaseRevision(*row) for row in tx.execute(page)]
+    return total, [CaseRevision._make(row) for row in tx.execute(page)]
 
 
 def count_by_status(tx: Transaction, golden_set: GoldenSet) -> dict[str, int]:

@@ -12,11 +12,10 @@ from curation.model.proposal import Change
 from curation.model.queue import Item, Queue
 from curation.store.case_erasure import erased_among
 from curation.store.conversations import get_conversations
-from curation.store.labels import label_history
 from curation.store.reviewed_items import items_for
 from curation.store.schema import Transaction
 from curation.workspace.context import Context
-from curation.workspace.outcomes import resolutions_of
+from curation.workspace.outcomes import resolutions_of, shown_labels
 
 
 def findings_in(
@@ -41,8 +40,8 @@ def reviews_in(tx: Transaction, queue: Queue, items: Sequence[Item]) -> dict[str
     """By conversation id."""
     only = items[0] if len(items) == 1 else None
     history, resolved = defaultdict(list), defaultdict(list)
-    for label in label_history(tx, queue, item=only):
-        history[label.item_id].append(label)
+    for label in shown_labels(tx, queue, only):
+        history[label.item_id].append(label.model_copy(update={"categories": label.all_categories}))
     for resolution in resolutions_of(tx, queue, only):
         resolved[resolution.item_id].append(resolution)
     return {
