@@ -1,10 +1,35 @@
-"""Making a workspace."""
+"""Making a workspace, empty or filled with the demo."""
+
+from pathlib import Path
 
 import typer
 
 from curation.cli.invocation import Invocation, command
+from curation.cli.output import progress_bars, warn
+from curation.cli.serving import LOOPBACK, NoBrowser, Port, run_app, usable_port
 
 commands = typer.Typer()
+
+DEMO_FOLDER = Path("goldsift-demo")
+
+
+@command(commands, "demo")
+def demo(invocation: Invocation, port: Port = None, no_browser: NoBrowser = False) -> None:
+    """Open the app on a workspace of synthetic conversations, kept in ./goldsift-demo."""
+    from curation.workspace.demo.folder import can_hold_demo, is_demo, make_demo
+
+    usable_port(LOOPBACK, port)
+    folder = invocation.named_folder or DEMO_FOLDER
+    if folder != DEMO_FOLDER and not can_hold_demo(folder):
+        warn(f"{folder} holds other files, so it is left alone.")
+        folder = DEMO_FOLDER
+    if is_demo(folder):
+        warn(f"Opening the demo in {folder}. Delete that folder to start afresh.")
+    else:
+        warn(f"Filling {folder} with 200 synthetic conversations and simulated reviews.")
+        with progress_bars() as progress:
+            make_demo(folder, progress)
+    run_app(invocation, folder, port=port, open_browser=not no_browser)
 
 
 @command(commands, "init")

@@ -8,3 +8,4 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 STARTER_RUBRICS = _ROOT / "rubrics"
 DEMO_DATA = _ROOT / "data" / "demo"
+STARTER_CASES = _ROOT / "data" / "starters"

@@ -1,0 +1,47 @@
+"""Where the demo lives. It never writes into a folder that holds anything else."""
+
+import shutil
+from pathlib import Path
+
+from curation.errors import Conflict
+from curation.model.people import Actor
+from curation.model.progress import ReportProgress
+from curation.workspace.bundled import DEMO_DATA
+from curation.workspace.opening import create_workspace, is_workspace
+
+# Holding the demo's files is what marks a workspace as the demo.
+_FILES = "demo"
+
+
+def is_demo(folder: Path) -> bool:
+    return is_workspace(folder) and (folder / _FILES / "planted_faults.json").is_file()
+
+
+def can_hold_demo(folder: Path) -> bool:
+    return is_demo(folder) or not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
+
+
+def make_demo(folder: Path, progress: ReportProgress) -> None:
+    """Keeps a demo that is already there, with whatever the visitor has done in it."""
+    if is_demo(folder):
+        return
+    if not can_hold_demo(folder):
+        raise Conflict(f"{folder} holds other files. Name an empty folder with --workspace.")
+
+    from curation.workspace.demo.filling import fill_demo
+
+    # Built aside and then moved, so that an interrupted run leaves no half-filled demo.
+    folder = folder.resolve()
+    draft = folder.with_name(f".{folder.name}.unfinished")
+    shutil.rmtree(draft, ignore_errors=True)
+    context = create_workspace(draft, Actor(name="sim-lead", simulated=True))
+    try:
+        fill_demo(context, progress)
+        shutil.copytree(DEMO_DATA, draft / _FILES, ignore=shutil.ignore_patterns("__pycache__"))
+        context.database.close()
+        folder.mkdir(exist_ok=True)
+        for made in sorted(draft.iterdir(), key=lambda path: path.name == _FILES):
+            shutil.move(made, folder)
+    finally:
+        context.database.close()
+        shutil.rmtree(draft, ignore_errors=True)
