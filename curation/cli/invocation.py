@@ -1,6 +1,5 @@
 """The options that every command takes, before or after its name."""
 
-import getpass
 import inspect
 import os
 from collections.abc import Callable
@@ -12,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from curation.cli.output import print_json, say
-from curation.errors import BadInput
 
 if TYPE_CHECKING:
     from curation.model.people import Actor
@@ -55,15 +53,10 @@ class Invocation:
         return self.named_folder or Path()
 
     @property
-    def named_person(self) -> str | None:
-        return self.person if self.person is not None else os.environ.get("GOLDSIFT_USER") or None
-
-    @property
     def actor(self) -> "Actor":
-        from curation.model.people import Actor
+        from curation.workspace.acting import actor_named
 
-        name = self.named_person
-        return Actor.checked({"name": _login_name() if name is None else name}, where="--as")
+        return actor_named(self.person)
 
     def open(self) -> "Context":
         from curation.workspace.opening import open_workspace
@@ -103,10 +96,3 @@ def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        raise BadInput("This account has no login name. Say who acts with --as NAME.") from None

@@ -1,0 +1,21 @@
+"""Who acts when a command or a program opens a workspace's files."""
+
+import getpass
+import os
+
+from curation.errors import BadInput
+from curation.model.people import Actor
+
+
+def actor_named(name: str | None) -> Actor:
+    """The name given, else GOLDSIFT_USER, else the login name."""
+    if name is None:
+        name = os.environ.get("GOLDSIFT_USER") or _login_name()
+    return Actor.checked({"name": name}, where="The acting person")
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise BadInput("This account has no login name. Say who acts with --as NAME.") from None

@@ -1,0 +1,97 @@
+"""The public face of a workspace, for programs. What is offered here stays offered."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from curation.logs.files import find_files
+from curation.logs.options import ReadOptions
+from curation.model.conversation import Conversation
+from curation.model.flags import FlagReceipt
+from curation.model.queue import QueuePlan
+from curation.model.sampling import DrawPlan, ImportCounts, Size
+from curation.sampling.scanning import Logs
+from curation.workspace.acting import actor_named
+from curation.workspace.context import Context
+from curation.workspace.drawing import create_queue
+from curation.workspace.exporting_logs import export_logs
+from curation.workspace.flags import flag_conversation, flag_stored
+from curation.workspace.importing import import_logs
+from curation.workspace.opening import create_workspace, open_workspace
+
+Place = str | os.PathLike[str]
+
+
+class Workspace:
+    """One team's folder. Get one from `create` or `open`; it obeys the same rules as the app."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @classmethod
+    def create(cls, folder: Place, *, user: str | None = None) -> Self:
+        """Make a workspace, or open the one that is there. `user` is as for `--as`."""
+        return cls(create_workspace(Path(folder), actor_named(user)))
+
+    @classmethod
+    def open(cls, folder: Place, *, user: str | None = None) -> Self:
+        return cls(open_workspace(Path(folder), actor_named(user)))
+
+    def import_logs(
+        self,
+        *files: Place,
+        format: str | None = None,
+        mapping: Mapping[str, str] | None = None,
+        source: str = "",
+    ) -> ImportCounts:
+        """Redact and store every conversation in these files, folders or globs."""
+        return import_logs(self._context, _logs(files, format, mapping, source))
+
+    def create_queue(
+        self,
+        name: str,
+        *files: Place,
+        size: int | str,
+        seed: int | None = None,
+        by: str | None = None,
+        rubric: str = "default",
+        reviews: int = 1,
+        format: str | None = None,
+        mapping: Mapping[str, str] | None = None,
+        source: str = "",
+    ) -> int:
+        """Draw from the files, or else from what is stored. Returns the number of items."""
+        plan = QueuePlan.checked(
+            {"name": name, "rubric": rubric, "reviews": reviews}, where="Queue"
+        )
+        strata = {"strategy": "stratified", "by": (by,)} if by else {}
+        draw = DrawPlan.checked({"size": Size.parse(size), "seed": seed} | strata, where="Draw")
+        logs = _logs(files, format, mapping, source) if files else None
+        return create_queue(self._context, plan, draw, logs, source=source).added
+
+    def conversations(self, queue: str | None = None) -> Iterator[Conversation]:
+        """All that are stored, or one queue's, oldest first."""
+        return export_logs(self._context, queue)
+
+    def flag(self, conversation: Mapping[str, Any] | str, reason: str) -> FlagReceipt:
+        """Put a logged conversation, or the stored one with this id, in the queue `flagged`."""
+        if isinstance(conversation, str):
+            return flag_stored(self._context, conversation, reason)
+        return flag_conversation(self._context, dict(conversation), reason)
+
+    def close(self) -> None:
+        self._context.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+
+def _logs(
+    files: Sequence[Place], format: str | None, mapping: Mapping[str, str] | None, source: str
+) -> Logs:
+    options = ReadOptions(format=format, mapping=mapping or {})
+    return Logs(find_files([os.fspath(file) for file in files]), options, source)
