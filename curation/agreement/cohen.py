@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from curation.agreement.intervals import Numbers, from_draws, leaning_priors, mass_draws, seeded
+from curation.agreement.intervals import Numbers, from_draws, imagined_draws, mass_draws, seeded
 from curation.model.statistic import Statistic, Undefined
 
 Weighting = Literal["plain", "linear", "quadratic"]
@@ -34,7 +34,7 @@ def cohen_kappa(
 
 def table_draws(table: Numbers) -> Numbers:
     """Dirichlet draws of the table, in pairs: one for each bound."""
-    return mass_draws(table + leaning_priors(len(table)), seeded())
+    return mass_draws(table, seeded())[:, None] + imagined_draws(len(table))
 
 
 def disagreement_costs(options: int, weighting: Weighting) -> Numbers:

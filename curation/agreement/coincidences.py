@@ -6,7 +6,7 @@ Each ordered pair among an item's m ratings adds 1 / (m - 1) to the cell of its 
 
 import numpy as np
 
-from curation.agreement.intervals import Numbers, from_draws, leaning_priors, mass_draws, seeded
+from curation.agreement.intervals import Numbers, from_draws, imagined_draws, mass_draws, seeded
 from curation.model.statistic import Statistic, Undefined
 
 NOTHING_SHARED = "No item has answers from two reviewers."
@@ -25,8 +25,8 @@ def coincidence_draws(votes: Numbers) -> Numbers:
     """
     patterns, repeats = np.unique(votes, axis=0, return_counts=True)
     random = seeded()
-    imagined = mass_draws(leaning_priors(votes.shape[1]), random)
-    draws: Numbers = (imagined + imagined.swapaxes(-1, -2)) * votes.sum() / len(votes) / 2
+    imagined = imagined_draws(votes.shape[1])
+    draws: Numbers = (imagined + imagined.swapaxes(-1, -2)) * (votes.sum() / len(votes) / 2)
     for start in range(0, len(patterns), _PATTERNS_AT_ONCE):
         some = slice(start, start + _PATTERNS_AT_ONCE)
         weights = mass_draws(repeats[some].astype(float), random)

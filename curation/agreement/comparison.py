@@ -67,10 +67,10 @@ def _conclusion(n: int, accuracy: Statistic, tpr: Statistic, tnr: Statistic) -> 
         return accuracy.why
     figures = (("catching failures", tnr), ("passing good replies", tpr), ("agreeing", accuracy))
     shown = [
-        f"{'better' if change.low > 0 else 'worse'} at {skill}, by {points(change)}"
+        f"{'better' if change.low > 0 else 'worse'} at {skill}: {points(change)}"
         for skill, change in figures
         if isinstance(change, Estimate) and (change.low > 0 or change.high < 0)
     ]
     if not shown:
         return f"On {counted(n, 'conversation')}, the difference may be chance."
-    return f"The new version is {', and '.join(shown[:2])}."
+    return f"The new version is {'; and '.join(shown[:2])}."

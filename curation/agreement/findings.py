@@ -110,8 +110,6 @@ def _stands_apart(outlier: Outlier) -> Finding:
         f"the time, while they agree with one another {outlier.among_others:.0%} of the time."
     )
     if abs(outlier.leaning) >= _LEANS:
-        verb = "pass" if outlier.leaning > 0 else "fail"
-        text += (
-            f" Of 100 items, they {verb} {100 * abs(outlier.leaning):.0f} more than the others do."
-        )
+        who, verb = outlier.reviewer, "passes" if outlier.leaning > 0 else "fails"
+        text += f" Of every 100 items, {who} {verb} {100 * abs(outlier.leaning):.0f} more."
     return Finding(kind="stands_apart", text=text, reviewer=outlier.reviewer)

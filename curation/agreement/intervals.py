@@ -1,5 +1,7 @@
 """Intervals from seeded posterior draws, so that one table always gives one answer."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,17 +42,15 @@ def leaning_priors(options: int) -> Numbers:
     return np.array([0.4 * agreeing + 0.8 * disagreeing, 0.8 * agreeing + 0.4 * disagreeing])
 
 
+@cache
+def imagined_draws(options: int) -> Numbers:
+    """Draws of those items, to add to the draws of any table. Gamma variables add their shapes."""
+    draws = mass_draws(leaning_priors(options), np.random.default_rng(1968))
+    draws.flags.writeable = False
+    return draws
+
+
 def around(value: float, low: float, high: float) -> Estimate:
     """A prior pulls an interval off an extreme value such as 100%, so it is stretched back."""
     value, low, high = (round(float(each), 12) + 0.0 for each in (value, low, high))
     return Estimate(value=value, low=min(low, value), high=max(high, value))
-
-
-def labels_worth(draws: Numbers) -> float:
-    """How many random labels would pin a share down as tightly as these draws of it.
-
-    After n random labels the Jeffreys posterior has the variance m(1 - m) / (n + 2).
-    """
-    draws = draws[np.isfinite(draws)]
-    mean = float(draws.mean())
-    return max(mean * (1 - mean) / float(draws.var()) - 2, 0.0)

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 
 from curation.agreement.design import Design
-from curation.agreement.intervals import from_draws, labels_worth
+from curation.agreement.intervals import from_draws
 from curation.agreement.majority import TeamAnswers
 from curation.agreement.options import FAIL, PASS
 from curation.agreement.proportions import (
     JEFFREYS,
     StratumCount,
+    labels_worth,
     proportion,
-    weighted_draws,
     weighted_proportion,
 )
 from curation.agreement.weighting import WeightedTable, tally
@@ -22,11 +22,11 @@ from curation.model.statistic import Statistic, Undefined
 def pass_rate(design: Design, team: TeamAnswers, *, blocked: str | None = None) -> QuestionRate:
     """`blocked` is a reason to give the counts and no rate."""
     strata = _counts(design, team)
-    rate, worth = (Undefined(why=blocked), None) if blocked else _estimate(strata, design, team)
+    rate = Undefined(why=blocked) if blocked else _estimate(strata, design, team)
     return QuestionRate(
         labelled=sum(each.labelled for each in strata),
         pass_rate=rate,
-        worth=worth,
+        worth=None if isinstance(rate, Undefined) else labels_worth(rate),
         ties=len(team.tied),
         undecided=len(team.undecided),
         strata=[] if blocked else [_stratum_rate(each) for each in strata],
@@ -63,28 +63,15 @@ def _counts(design: Design, team: TeamAnswers) -> list[StratumCount]:
     ]
 
 
-def _estimate(
-    strata: list[StratumCount], design: Design, team: TeamAnswers
-) -> tuple[Statistic, int | None]:
-    """The rate, and how many random labels it is worth."""
+def _estimate(strata: list[StratumCount], design: Design, team: TeamAnswers) -> Statistic:
     rate = weighted_proportion(strata, sizes_sampled=design.sizes_sampled)
-    read = [each for each in strata if each.labelled]
-    if isinstance(rate, Undefined):
-        return rate, None
-    if len(set(design.factors.values())) > 1:
-        return _from_stratified_pool(design, team)
-    if len(read) == 1:
-        return rate, read[0].labelled
-    return rate, round(labels_worth(weighted_draws(read, sizes_sampled=design.sizes_sampled)))
-
-
-def _from_stratified_pool(design: Design, team: TeamAnswers) -> tuple[Statistic, int]:
-    """Here the labels of one verdict weigh differently, by their chance of being in the pool."""
+    if isinstance(rate, Undefined) or len(set(design.factors.values())) <= 1:
+        return rate
+    # From a stratified pool, the labels of one verdict weigh differently.
     cells = {item: (int(side == PASS),) for item, side in team.sides.items()}
     table = WeightedTable([tally(design, cells, (2,))], (2,))
     draws = table.draws(JEFFREYS)
-    shares = draws[:, 1] / draws.sum(axis=1)
-    return from_draws(table.masses[1] / table.masses.sum(), shares), round(labels_worth(shares))
+    return from_draws(table.masses[1] / table.masses.sum(), draws[:, 1] / draws.sum(axis=1))
 
 
 def _stratum_rate(count: StratumCount) -> StratumRate:

@@ -1,5 +1,6 @@
 """A share, from a random sample or from one drawn by stratum."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from curation.agreement.intervals import DRAWS, TAILS, Numbers, around, from_draws, seeded
-from curation.model.statistic import Statistic, Undefined
+from curation.model.statistic import Estimate, Statistic, Undefined
 
 JEFFREYS = 0.5
 NOTHING_LABELLED = "Nothing has been labelled yet."
@@ -67,10 +68,10 @@ def weighted_proportion(
         return proportion(read[0].hits, read[0].labelled)
     shares = [each.hits / each.labelled for each in read]
     value = float(np.average(shares, weights=[each.answerable_size for each in read]))
-    return from_draws(value, weighted_draws(read, sizes_sampled=sizes_sampled))
+    return from_draws(value, _weighted_draws(read, sizes_sampled=sizes_sampled))
 
 
-def weighted_draws(strata: Sequence[StratumCount], *, sizes_sampled: bool = False) -> Numbers:
+def _weighted_draws(strata: Sequence[StratumCount], *, sizes_sampled: bool = False) -> Numbers:
     """Posterior draws of the weighted share, from a Beta draw in each stratum that has labels."""
     rows = sorted(
         (each.answerable_size, each.labelled, each.hits) for each in strata if each.labelled
@@ -84,6 +85,16 @@ def weighted_draws(strata: Sequence[StratumCount], *, sizes_sampled: bool = Fals
     weights = random.standard_gamma(sizes, shape) if sizes_sampled else sizes
     draws: Numbers = (shares * weights).sum(axis=-1) / weights.sum(axis=-1)
     return draws
+
+
+def labels_worth(share: Estimate) -> int:
+    """The number of random labels whose interval around this share would be as narrow."""
+
+    def as_narrow(total: int) -> bool:
+        low, high = jeffreys_bounds(share.value * total, total)
+        return max(high, share.value) - min(low, share.value) <= share.high - share.low + 1e-9
+
+    return bisect_left(range(10**8), True, lo=1, key=as_narrow)
 
 
 def why_unread(names: Sequence[str]) -> str:

@@ -7,7 +7,7 @@ under it. Accuracy plays no part, because a judge that passes everything has ple
 from bisect import bisect_left
 from collections.abc import Collection
 
-from curation.agreement.proportions import jeffreys_bounds
+from curation.agreement.proportions import jeffreys_bounds, labels_worth
 from curation.agreement.wording import counted, percent, roughly
 from curation.model.agreement import Assessment, JudgeAgreement, JudgeFigures
 from curation.model.answers import ERROR, RESERVED_ANSWERS
@@ -81,17 +81,7 @@ def _more_labels(rate: Statistic, labels: int, bar: float) -> int | None:
         return None
     if known is None or not isinstance(rate, Estimate):
         return roughly(needed - labels)
-    return roughly(labels * (needed / _effective_labels(rate) - 1))
-
-
-def _effective_labels(rate: Estimate) -> int:
-    """The count of unweighted labels that gives an interval as narrow as this one."""
-
-    def as_narrow(total: int) -> bool:
-        low, high = jeffreys_bounds(rate.value * total, total)
-        return max(high, rate.value) - min(low, rate.value) <= rate.high - rate.low + 1e-9
-
-    return bisect_left(range(_MOST_LABELS_WORTH_ASKING_FOR), True, lo=1, key=as_narrow)
+    return roughly(labels * (needed / labels_worth(rate) - 1))
 
 
 def _what_would_settle(failures: int | None, passes: int | None, bar: float) -> str:

@@ -4,6 +4,7 @@ Trust needs both TPR and TNR, so the best threshold is where the lower of the tw
 the ROC curve. Among equals it is the one with the highest sum (Youden, 1950).
 """
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -31,4 +32,11 @@ def best_threshold(samples: Sequence[Sample], scores: Mapping[str, float]) -> fl
     missed, tpr, cuts = roc_curve(passed, given, sample_weight=weights, drop_intermediate=False)
     # The curve starts at an infinite threshold, which passes nothing.
     merits = zip(np.minimum(tpr, 1 - missed).round(9), (tpr - missed).round(9), cuts, strict=True)
-    return float(max(list(merits)[1:])[2])
+    lowest_pass = float(max(list(merits)[1:])[2])
+    return _roundest(max(given[given < lowest_pass], default=-math.inf), lowest_pass)
+
+
+def _roundest(above: float, at_most: float) -> float:
+    """Every number between two neighbouring scores cuts alike, so take the shortest."""
+    shortened = (math.floor(at_most * 10**digits) / 10**digits for digits in range(7))
+    return next((each for each in shortened if above < each <= at_most), at_most)

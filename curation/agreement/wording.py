@@ -1,5 +1,7 @@
 """Statistics as people read them."""
 
+from collections.abc import Mapping
+
 from curation.model.agreement import Standing
 from curation.model.statistic import Estimate, Statistic
 
@@ -43,6 +45,11 @@ def points(statistic: Statistic) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(counts: Mapping[str, int]) -> str:
+    """Such as `3 errored, 1 tied`, without those that are none."""
+    return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n)
 
 
 def roughly(number: float) -> int:

@@ -1,8 +1,8 @@
 """Agreement and pass rates, as the terminal shows them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from curation.agreement.wording import STANDING_WORDS, counted, decimal, percent
+from curation.agreement.wording import STANDING_WORDS, counted, decimal, listed, percent
 from curation.cli.output import print_table, say
 from curation.model.agreement import (
     AgreementReport,
@@ -40,7 +40,7 @@ def print_rates(report: RateReport) -> None:
         if isinstance(each.pass_rate, Undefined):
             say(f"{key}: {each.pass_rate.why}")
         if each.ties or each.undecided:
-            say(f"{key}: left out {_listed({'tied': each.ties, 'undecided': each.undecided})}.")
+            say(f"{key}: left out {listed({'tied': each.ties, 'undecided': each.undecided})}.")
         if len(each.strata) > 1:
             strata = [(s.stratum, f"{s.size:,.0f}", s.labelled, s.passed) for s in each.strata]
             print_table(("Stratum", "Size", "Labelled", "Passed"), strata, title=key)
@@ -70,7 +70,7 @@ def print_judge(judge: JudgeAgreement) -> None:
         say("The figures are weighted back to the population. The table holds plain counts.")
     left_out = {"errored": judge.errored, "undecided": judge.abstained, "tied": judge.ties}
     if any(left_out.values()):
-        say(f"Left out: {_listed(left_out)}.")
+        say(f"Left out: {listed(left_out)}.")
     say("")
 
 
@@ -83,7 +83,7 @@ def _print_question(key: str, question: QuestionAgreement) -> None:
     for finding in question.findings:
         say(f"- {finding.text}")
     if question.reserved:
-        say(f"Left out: {_listed(question.reserved)}.")
+        say(f"Left out: {listed(question.reserved)}.")
     say("")
     if question.shared_items:
         _print_group(question)
@@ -164,10 +164,6 @@ def _print_notes(report: AgreementReport | RateReport) -> None:
         say(f"Simulated: {', '.join(report.simulated)}.")
     for note in report.notes:
         say(note)
-
-
-def _listed(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.items() if count)
 
 
 def _worth(rate: QuestionRate) -> str:

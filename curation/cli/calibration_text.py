@@ -10,7 +10,9 @@ from curation.model.calibration import Calibration, Comparison, JudgeMistake
 
 
 def print_calibration(report: Calibration) -> None:
-    say(f"== {report.question}: {report.prompt} ==" + " (simulated judge)" * report.simulated)
+    say(f"== {report.question}: {report.prompt} ==")
+    if report.simulated:
+        say(f"Simulated: {', '.join(report.simulated)}.")
     print_judge(report)
     if shared := report.reviewers.shared_items:
         say(
@@ -71,7 +73,7 @@ def _print_queues(report: Calibration) -> None:
 def _print_advice(report: Calibration) -> None:
     if (best := report.suggested) and best.threshold != report.threshold:
         say(
-            f"The dev split suggests the threshold {best.threshold}: TPR {percent(best.tpr)} and "
+            f"The dev split suggests the threshold {best.threshold:g}: TPR {percent(best.tpr)} and "
             f"TNR {percent(best.tnr)} on {counted(best.n, 'item')}."
         )
     source = shlex.quote(f"{report.judge}:{report.question}")

@@ -52,7 +52,8 @@ class Calibration(JudgeAgreement):
     """One version of a judge on one question, over all queues. `reviewers` is the ceiling.
 
     `looks` counts the different results that the test split has shown for this judge, and
-    `variants_tested` the versions and thresholds among them.
+    `variants_tested` the versions and thresholds among them. `simulated` names the judge and the
+    reviewers, where they are.
     """
 
     question: str
@@ -60,7 +61,7 @@ class Calibration(JudgeAgreement):
     digest: str
     model: str | None
     numeric: bool
-    simulated: bool
+    simulated: tuple[str, ...]
     reviewers: GroupAgreement
     queues: list[QueueCalibration]
     history: list[StandingOn]

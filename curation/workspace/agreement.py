@@ -1,7 +1,7 @@
 """Agreement within one queue: between its reviewers, and between each judge and them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from curation.agreement.categories import category_agreement
 from curation.agreement.findings import findings_for, least_clear
@@ -14,8 +14,9 @@ from curation.model.calibration import AnsweredConversation
 from curation.model.label import Verdict
 from curation.model.rubric import Question
 from curation.store.conversations import openings_of
+from curation.store.holds import conversations_held_by
 from curation.store.judges import judge_history
-from curation.store.people import simulated_people
+from curation.store.people import recorded_name, simulated_people
 from curation.store.schema import Transaction
 from curation.store.verdicts import latest_verdicts
 from curation.workspace.context import Context, needs
@@ -40,7 +41,7 @@ def queue_agreement(
         verdicts = latest_verdicts(tx, queue=evidence.queue)
         asked = evidence.questions(question)
         judges = {each.key: judges_on(tx, evidence, each, verdicts, threshold) for each in asked}
-        simulated = simulated_in(tx, evidence, [j for each in judges.values() for j in each])
+        simulated = simulated_in(tx, [evidence], [j for each in judges.values() for j in each])
         notes = list(_notes(tx, evidence, asked, verdicts))
     questions = {q.key: _question(context, evidence, q, judges[q.key], bar) for q in asked}
     named = defaultdict[str, dict[str, tuple[str, ...]]](dict)
@@ -65,29 +66,31 @@ def conversations_in_cell(
     answers: tuple[str, str],
     *,
     pair: tuple[str, str] | None = None,
-    most: int = 50,
+    skip: int = 0,
+    most: int = 10,
 ) -> tuple[list[AnsweredConversation], int]:
     """Those to which the pair, or any two reviewers, gave these two answers, and their number."""
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
         [asked] = evidence.questions(question)
         given = evidence.ratings(asked).answers
-        found = [
-            each for each in evidence.items if _in_cell(dict(given.get(each, {})), answers, pair)
-        ]
-        openings = openings_of(tx, found[:most])
+        found = [each for each in sorted(given) if _in_cell(given[each], answers, pair)]
+        openings = openings_of(tx, not_in_hand(context, tx, found)[skip : skip + most])
     note_exposure(context, openings)
+    labels = {each: [x for x in evidence.blind if x.conversation_id == each] for each in openings}
     shown = [
         AnsweredConversation(
-            conversation_id=each,
-            opening=openings[each],
-            answers=answers_shown(
-                (x for x in evidence.blind if x.conversation_id == each), asked.key
-            ),
+            conversation_id=each, opening=opening, answers=answers_shown(labels[each], asked.key)
         )
-        for each in found[:most]
+        for each, opening in sorted(openings.items())
     ]
     return shown, len(found)
+
+
+def not_in_hand(context: Context, tx: Transaction, conversations: Sequence[str]) -> list[str]:
+    """Without those that the person is reviewing now, whose labels should stay blind."""
+    held = conversations_held_by(tx, recorded_name(tx, context.actor.name), context.now())
+    return [each for each in conversations if each not in held]
 
 
 def judges_on(
@@ -108,9 +111,9 @@ def judges_on(
 
 
 def simulated_in(
-    tx: Transaction, evidence: QueueEvidence, judges: Sequence[JudgeEvidence]
+    tx: Transaction, queues: Sequence[QueueEvidence], judges: Sequence[JudgeEvidence]
 ) -> tuple[str, ...]:
-    reviewers = simulated_people(tx) & {label.reviewer for label in evidence.history}
+    reviewers = simulated_people(tx) & {label.reviewer for each in queues for label in each.history}
     return tuple(sorted(reviewers | {j.version.judge for j in judges if j.version.simulated}))
 
 
@@ -169,7 +172,9 @@ def _notes(
         yield "Judges' figures rest on the test split: about two thirds of the conversations."
 
 
-def _in_cell(given: dict[str, str], answers: tuple[str, str], pair: tuple[str, str] | None) -> bool:
+def _in_cell(
+    given: Mapping[str, str], answers: tuple[str, str], pair: tuple[str, str] | None
+) -> bool:
     if pair:
         return (given.get(pair[0]), given.get(pair[1])) == answers
     said = list(given.values())

@@ -29,6 +29,7 @@ from curation.workspace.looks import note_look
 STALE_AFTER = timedelta(days=90)
 MANY_VARIANTS = 5
 _MOST_DAYS_SHOWN = 12
+_COUNTED_ELSEWHERE = "Its conversations count under another queue, or too few are left to weight."
 
 
 @needs("curator")
@@ -65,9 +66,9 @@ def calibrate(
         digest=own.version.digest,
         model=own.model,
         numeric=own.scoring.numeric,
-        simulated=own.version.simulated,
+        simulated=evidence.simulated,
         reviewers=_ceiling(evidence, [source for source, _ in samples]),
-        queues=list(_queues(evidence, [source for source, _ in samples])),
+        queues=list(_queues(evidence, samples)),
         history=list(_history(evidence, times, bar)),
         newest_label=max(times.values(), default=None),
         suggested=threshold_advice(evidence),
@@ -101,6 +102,13 @@ def judge_standing(
     return "not_trusted" if "not_trusted" in standings else "not_enough_evidence"
 
 
+@needs("curator")
+def questions_of(context: Context, judge: str, version: int | None = None) -> list[str]:
+    asked = version_asked(describe_judge(context, judge), version)
+    with context.database.reading() as tx:
+        return questions_answered(tx, asked)
+
+
 def evidence_for(
     context: Context, judge: str, question: str | None, version: int | None
 ) -> CalibrationEvidence:
@@ -116,25 +124,26 @@ def _figures(
     return judge_figures([sample for _, sample in samples], sides, blocked=evidence.blocked)
 
 
-def _queues(evidence: CalibrationEvidence, used: Sequence[Source]) -> Iterator[QueueCalibration]:
-    judge, names = evidence.judge, {source.evidence.queue.name for source in used}
+def _queues(
+    evidence: CalibrationEvidence, used: Sequence[tuple[Source, Sample]]
+) -> Iterator[QueueCalibration]:
+    judge = evidence.judge
+    names = {s.evidence.queue.name for s, sample in used if sample.compared(judge.options.sides)}
     for source in evidence.sources:
-        if source.team.sides.keys() & judge.sides.keys():
-            sample = judge.sample(source.evidence, source.team, "test")
+        sample = judge.sample(source.evidence, source.team, "test")
+        if sample.compared(judge.options.sides):
             why = source.evidence.why_no_rate or sample.gap(judge.options.sides)
             name = source.evidence.queue.name
             yield QueueCalibration(
                 queue=name,
                 figures=_figures(evidence, [(source, sample)]),
                 reviewers=_ceiling(evidence, [source]),
-                left_out=None
-                if name in names
-                else why or "Older queues hold a whole stratum of it.",
+                left_out=None if name in names else why or _COUNTED_ELSEWHERE,
             )
 
 
 def _ceiling(evidence: CalibrationEvidence, sources: Sequence[Source]) -> GroupAgreement:
-    """The reviewers' own agreement on pass or fail. No judge can be shown to do better."""
+    """The reviewers' own agreement on pass or fail, which limits what a judge can match."""
     answers: dict[str, Mapping[str, str]] = {}
     for source in reversed(sources):
         [question] = source.evidence.questions(source.key)

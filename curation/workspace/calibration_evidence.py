@@ -15,6 +15,7 @@ from curation.store.queues import all_queues
 from curation.store.rubrics import comparable_digests
 from curation.store.schema import Transaction
 from curation.store.verdicts import latest_verdicts
+from curation.workspace.agreement import simulated_in
 from curation.workspace.context import Context
 from curation.workspace.judge_evidence import (
     JudgeEvidence,
@@ -50,6 +51,7 @@ class CalibrationEvidence:
     judge: JudgeEvidence
     sources: list[Source]
     has_answered: bool
+    simulated: tuple[str, ...]
 
     @property
     def blocked(self) -> str | None:
@@ -63,11 +65,11 @@ class CalibrationEvidence:
     def samples(self, split: Split, without: Collection[str] = ()) -> list[tuple[Source, Sample]]:
         """From the random queues that can be weighted, with no conversation twice.
 
-        A conversation stays with the oldest of its queues. A pool is older than what is drawn from
-        it by verdict, and would be biased if it lost just those.
+        A conversation stays with the oldest of its queues, and queues drawn by verdict come last:
+        any other would be biased if it lost just the conversations that they hold.
         """
         taken, samples = set(without), []
-        for source in self.sources:
+        for source in sorted(self.sources, key=lambda each: each.evidence.drawn_by is not None):
             sample = self.judge.sample(source.evidence, source.team, split, taken)
             if not source.evidence.why_no_rate and not sample.gap(self.judge.options.sides):
                 samples.append((source, sample))
@@ -121,7 +123,8 @@ def calibration_evidence(
         if queue.scope == scope:
             evidence = queue_evidence(tx, queue)
             sources.append(Source(evidence, asked.key, evidence.team(asked.key, judge.options)))
-    return CalibrationEvidence(judge, sources, has_answered=bool(verdicts))
+    simulated = simulated_in(tx, [each.evidence for each in sources], [judge])
+    return CalibrationEvidence(judge, sources, bool(verdicts), simulated)
 
 
 def _asking(

@@ -8,6 +8,7 @@ from curation.agreement.judges import Sample, judge_figures
 from curation.errors import BadInput
 from curation.model.calibration import Comparison, JudgeMistake, Split
 from curation.store.conversations import openings_of
+from curation.workspace.agreement import not_in_hand
 from curation.workspace.calibration import evidence_for
 from curation.workspace.calibration_evidence import CalibrationEvidence, Source
 from curation.workspace.context import Context, needs
@@ -25,7 +26,7 @@ def dev_disagreements(
     question: str | None = None,
     version: int | None = None,
     skip: int = 0,
-    most: int = 20,
+    most: int = 10,
 ) -> tuple[list[JudgeMistake], int]:
     """Some of them, missed failures first, and how many there are. The test split stays unseen."""
     evidence = evidence_for(context, judge, question, version)
@@ -38,8 +39,9 @@ def dev_disagreements(
         and each not in own.examples
         and own.sides.get(each) in set(sides) - {source.team.sides[each]}
     ]
-    shown = sorted(wrong, key=lambda each: (sides.index(own.sides[each]), each))[skip : skip + most]
+    wrong.sort(key=lambda each: (sides.index(own.sides[each]), each))
     with context.database.reading() as tx:
+        shown = not_in_hand(context, tx, wrong)[skip : skip + most]
         openings = openings_of(tx, shown)
     note_exposure(context, shown)
     return [_mistake(own, answered[each], each, openings[each]) for each in shown], len(wrong)

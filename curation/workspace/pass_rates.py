@@ -35,7 +35,7 @@ def queue_rates(
         asked = evidence.questions(question)
         judges = {each.key: judges_on(tx, evidence, each, verdicts, threshold) for each in asked}
         everyone = [each for found in judges.values() for each in found]
-        simulated = simulated_in(tx, evidence, everyone)
+        simulated = simulated_in(tx, [evidence], everyone)
     if judge is not None and not _named(everyone, judge):
         raise NotFound(f"'{judge}' has given no verdict on the questions of '{queue}'.")
     rates = {}

@@ -1,0 +1,114 @@
+"""Agreement: whether reviewers read a queue's questions the same way."""
+
+import streamlit as st
+
+from curation.agreement.findings import CLEAR
+from curation.agreement.wording import STANDING_WORDS, counted, percent
+from curation.model.agreement import AgreementReport, CategoriesAgreement, QuestionAgreement
+from curation.workspace.agreement import queue_agreement
+from curation.workspace.context import Context
+from curation.workspace.outcomes import reviewed_queue_names
+from review_app.components.interval_plot import Row, show_intervals
+from review_app.page import current_context, link_to, literal, pick_queue
+from review_app.panels.answered import marked
+from review_app.panels.question_agreement import show_all_figures, show_findings, show_tables
+
+IN_A_WORD = {
+    "clear": "Clear",
+    "unclear": "Unclear",
+    "rare_answers": "One answer is rare",
+    "more_labels": "Not settled",
+}
+
+
+def show_overview(report: AgreementReport) -> None:
+    rows = [
+        Row(key, each.prompt, each.alpha, in_a_word(each)) for key, each in report.questions.items()
+    ]
+    show_intervals("Agreement on each question", rows, shares=False, bar=CLEAR)
+    st.caption(
+        "Krippendorff's alpha with its 95% interval: 0 is agreement by chance, and 1 is full "
+        f"agreement. From {CLEAR} up, a question counts as clear."
+    )
+
+
+def in_a_word(question: QuestionAgreement) -> str:
+    word = IN_A_WORD.get(question.findings[0].kind, "")
+    return f"{word} · {counted(question.shared_items, 'conversation')}"
+
+
+def show_question(context: Context, queue: str, report: AgreementReport) -> None:
+    keys = list(report.questions)
+    first = report.least_clear or max(keys, key=lambda key: bool(report.questions[key].judges))
+    st.subheader("Look closer", anchor=False)
+    key = st.segmented_control(
+        "Question",
+        keys,
+        default=first,
+        required=True,
+        format_func=literal,
+        key=f"question:{queue}",
+        label_visibility="collapsed",
+    )
+    question = report.questions[key]
+    show_findings(question.findings)
+    if question.shared_items:
+        show_tables(context, queue, key, question, report.simulated)
+        with st.expander("All the figures"):
+            show_all_figures(question)
+
+
+def show_judges(report: AgreementReport) -> None:
+    judged = [(key, judge) for key, each in report.questions.items() for judge in each.judges]
+    if not judged:
+        return
+    st.subheader("Judges against people", anchor=False)
+    rows = [
+        Row(
+            f"{marked(judge.judge, report.simulated)} on {key}",
+            f"{STANDING_WORDS[judge.standing]}, on this queue alone",
+            judge.kappa,
+            f"Kappa · {counted(judge.n, 'conversation')}",
+        )
+        for key, judge in judged
+    ]
+    show_intervals("Judges against people", rows, shares=False)
+    link = "See each judge's table of answers, and all the evidence"
+    link_to("judges", link, icon=":material/gavel:", judge=judged[0][1].judge)
+
+
+def show_categories(categories: CategoriesAgreement) -> None:
+    st.subheader("Failure categories", anchor=False)
+    st.write(
+        f"Two or more reviewers named a category for {counted(categories.items, 'conversation')}. "
+        f"For {percent(categories.any_in_common)} of them, they had one in common."
+    )
+    rows = [
+        Row(
+            each.category, f"Named for {each.named:,}, by all for {each.named_by_all:,}", each.alpha
+        )
+        for each in categories.categories
+    ]
+    show_intervals("Agreement on each category", rows, shares=False, bar=CLEAR)
+
+
+st.title("Agreement", anchor=False)
+context = current_context()
+queue = pick_queue(context, reviewed_queue_names(context))
+report = queue_agreement(context, queue)
+if report.simulated:
+    st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
+if any(each.shared_items for each in report.questions.values()):
+    show_overview(report)
+    show_question(context, queue, report)
+else:
+    st.info(
+        "No conversation in this queue has blind answers from two reviewers yet. "
+        "To measure agreement, make a queue with two or more reviews of each conversation."
+    )
+    link_to("queues", "Go to the queues", icon=":material/stacks:")
+show_judges(report)
+if report.categories.items:
+    show_categories(report.categories)
+for note in report.notes:
+    st.caption(literal(note))
