@@ -3,6 +3,8 @@ the log's metadata or the reason an item was sampled."""
 
 from typing import Any
 
+from pydantic import Field
+
 from curation.model.label import Category, LabelContent, LabelStatus
 from curation.model.queue import QueueKind
 from curation.model.record import Record
@@ -37,6 +39,33 @@ class CardItem(Record):
     transcript: dict[str, Any]
     flag_reason: str | None = None
     my_label: LabelContent | None = None
+    my_status: LabelStatus | None = None
+
+
+class HandRequest(Record):
+    """What the card has, by conversation id.
+
+    `unsaved` items are finished but for their label's arrival. `have` need not be sent again.
+    With `trim`, holds beyond the reviewer's fair share go back to the pool.
+    """
+
+    showing: str | None = None
+    unsaved: tuple[str, ...] = Field(default=(), max_length=1000)
+    have: tuple[str, ...] = Field(default=(), max_length=1000)
+    trim: bool = False
+
+
+class Hand(Record):
+    """The items that a reviewer holds, in order, and `spare` ones that nobody holds.
+
+    The card turns to the spare ones only while it cannot reach the server.
+    """
+
+    held: tuple[str, ...]
+    spare: tuple[str, ...]
+    items: tuple[CardItem, ...]
+    hold_seconds: float
+    desk: Desk
 
 
 class EarlierItem(Record):

@@ -1,5 +1,6 @@
 """What a reviewer is handed: the rubric, their items and their progress."""
 
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from statistics import median
 
@@ -30,19 +31,18 @@ def queue_names(context: Context) -> list[str]:
 
 
 @needs("reviewer")
+def desks_with_work(context: Context) -> list[Desk]:
+    """The queues that still have items for this reviewer, newest first."""
+    with context.database.reading() as tx:
+        queues = sorted(all_queues(tx), key=lambda queue: -queue.id)
+        desks = [desk_at(context, tx, each) for each in queues if each.admits(context.actor.name)]
+    return [desk for desk in desks if desk.progress.left]
+
+
+@needs("reviewer")
 def open_desk(context: Context, queue_name: str) -> Desk:
     with context.database.reading() as tx:
-        queue = admitted_queue(context, tx, queue_name)
-        return Desk(
-            queue=queue.name,
-            kind=queue.kind,
-            scope=queue.scope,
-            closed=queue.closed_at is not None,
-            reviewer=recorded_name(tx, context.actor.name),
-            rubric=queue.rubric.rubric,
-            categories=tuple(each for each in all_categories(tx) if not each.retired),
-            progress=progress_in(context, tx, queue),
-        )
+        return desk_at(context, tx, admitted_queue(context, tx, queue_name))
 
 
 @needs("reviewer")
@@ -59,7 +59,7 @@ def claim_items(context: Context, queue_name: str, count: int = 1) -> list[CardI
         for item in held:
             assignments.assign(tx, item, reviewer, "held", hold_ends(context))
     with context.database.reading() as tx:
-        return [_card_item(tx, queue, item, reviewer) for item in held]
+        return [card_item(tx, queue, item, reviewer) for item in held]
 
 
 @needs("reviewer")
@@ -73,15 +73,17 @@ def open_item(context: Context, queue_name: str, conversation_id: str) -> CardIt
             if queue.closed_at or not assignments.has_room(tx, queue, item, now):
                 raise Conflict("This item needs no more reviewers.")
             assignments.assign(tx, item, reviewer, "held", hold_ends(context))
-        return _card_item(tx, queue, item, reviewer)
+        return card_item(tx, queue, item, reviewer)
 
 
 @needs("reviewer")
-def release_items(context: Context, queue_name: str) -> None:
+def release_items(context: Context, queue_name: str, keep: Collection[str] = ()) -> None:
     """Return the reviewer's unanswered items to the pool, without waiting for the time-out."""
     with context.database.writing() as tx:
-        reviewer = recorded_name(tx, context.actor.name)
-        assignments.drop_holds(tx, get_queue(tx, queue_name), reviewer)
+        queue, reviewer = get_queue(tx, queue_name), recorded_name(tx, context.actor.name)
+        for item in assignments.held_items(tx, queue, reviewer, context.now()):
+            if item.conversation_id not in keep:
+                assignments.unassign(tx, item, reviewer)
 
 
 @needs("reviewer")
@@ -111,6 +113,19 @@ def admitted_queue(context: Context, tx: Transaction, name: str) -> Queue:
     return queue
 
 
+def desk_at(context: Context, tx: Transaction, queue: Queue) -> Desk:
+    return Desk(
+        queue=queue.name,
+        kind=queue.kind,
+        scope=queue.scope,
+        closed=queue.closed_at is not None,
+        reviewer=recorded_name(tx, context.actor.name),
+        rubric=queue.rubric.rubric,
+        categories=tuple(each for each in all_categories(tx) if not each.retired),
+        progress=progress_in(context, tx, queue),
+    )
+
+
 def hold_ends(context: Context) -> datetime:
     return context.now() + timedelta(minutes=context.settings.review.assignment_minutes)
 
@@ -129,13 +144,15 @@ def progress_in(context: Context, tx: Transaction, queue: Queue) -> Progress:
     )
 
 
-def _card_item(tx: Transaction, queue: Queue, item: Item, reviewer: str) -> CardItem:
+def card_item(tx: Transaction, queue: Queue, item: Item, reviewer: str) -> CardItem:
     # A withdrawn label's answers come back, so that undo lets the reviewer mend one of them.
-    mine = [each for each in label_history(tx, queue, item=item, reviewer=reviewer) if each.answers]
+    history = label_history(tx, queue, item=item, reviewer=reviewer)
+    mine = [each for each in history if each.answers]
     content = set(LabelContent.model_fields)
     return CardItem(
         id=item.conversation_id,
         transcript=get_conversation(tx, item.conversation_id).transcript_json(),
         flag_reason=item.reason if queue.kind == "flagged" else None,
         my_label=LabelContent(**mine[-1].model_dump(include=content)) if mine else None,
+        my_status=history[-1].status if history else None,
     )

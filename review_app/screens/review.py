@@ -1,3 +1,43 @@
+"""The review card, or the choice of a queue to open it on."""
+
 import streamlit as st
 
-st.title("review")
+from curation.errors import NotAllowed, NotFound
+from curation.model.desk import Desk
+from curation.workspace.context import Context
+from curation.workspace.desk import desks_with_work, open_desk
+from review_app.components.card import show_card
+from review_app.page import current_context, link_to, literal
+
+
+def show_review(context: Context) -> None:
+    if asked := st.query_params.get("queue"):
+        try:
+            show_card(context, open_desk(context, asked))
+        except (NotFound, NotAllowed) as error:
+            show_choice(context, desks_with_work(context), problem=str(error))
+        return
+    desks = desks_with_work(context)
+    if len(desks) == 1:
+        st.query_params["queue"] = desks[0].queue
+        show_card(context, desks[0])
+    else:
+        show_choice(context, desks)
+
+
+def show_choice(context: Context, desks: list[Desk], problem: str = "") -> None:
+    st.title("Review")
+    if problem:
+        st.error(literal(problem))
+    if desks:
+        st.write("Choose a queue.")
+    else:
+        st.info("No queue has items waiting for you.")
+        if context.actor.holds("curator"):
+            link_to("add_logs", "Add logs and make a queue", icon=":material/upload:")
+    for desk in desks:
+        label = f"{desk.queue} · {desk.progress.left:,} left"
+        link_to("review", label, icon=":material/arrow_forward:", queue=desk.queue)
+
+
+show_review(current_context())

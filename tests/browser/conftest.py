@@ -90,7 +90,8 @@ def chromium():
         filter(None, map(shutil.which, CHROMIUM_NAMES)), None
     )
     if not found:
-        pytest.skip("Chromium is not on PATH, and GOLDSIFT_CHROMIUM is not set")
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("Install Chromium (`apt install chromium`), or set GOLDSIFT_CHROMIUM to its path.")
     return found
 
 

@@ -39,5 +39,5 @@ export function readableJson(text, given = null) {
 export function glimpse(text) {
   const start = text.slice(0, 200).replace(/\s+/g, " ").trim();
   if (!/^[{[]/.test(start) || start.length <= 2) return start;
-  return start.replace(/^\{|\}$/g, "").replaceAll('"', "");
+  return start.replace(/^\{|\}$/g, "").replace(/":\s*/g, ": ").replace(/,\s*"/g, ", ").replaceAll('"', "");
 }

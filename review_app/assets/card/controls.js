@@ -1,0 +1,21 @@
+import { h, keyCap } from "../dom.js";
+
+/** A button that does what a key does, with the key printed on it. */
+export function actionButton(actions, key, label, kind = "") {
+  const attributes = { "aria-keyshortcuts": key, onclick: (event) => actions[key](event) };
+  return button(attributes, kind, h("span", {}, label), keyCap(key));
+}
+
+export function button(attributes, kind, ...children) {
+  return h("button", { class: `gs-button ${kind}`, type: "button", ...attributes }, children);
+}
+
+/** Redraws only when `state` has changed, so that focus and screen readers are left in peace. */
+export function whenChanged(draw) {
+  let drawn;
+  return (state) => {
+    const text = JSON.stringify(state);
+    if (text !== drawn) draw(state);
+    drawn = text;
+  };
+}

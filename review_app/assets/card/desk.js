@@ -1,0 +1,253 @@
+// A reviewer's way through a queue: which item is up, and what happens when they finish it.
+import { contentOf, Draft } from "./draft.js";
+import { Hand } from "./hand.js";
+import { outboxOf } from "./outbox.js";
+import { watchPresence } from "./presence.js";
+import { call } from "./server.js";
+import { Shelf } from "./shelf.js";
+
+const MOST_UNDOS = 50;
+// A draft's note is not redacted yet, so an abandoned one must not lie here for ever.
+const DRAFT_LIFE_MS = 7 * 24 * 60 * 60 * 1000;
+const COUNTED_AS = { answered: "done", skipped: "skipped", withdrawn: "left" };
+
+/** It draws nothing, and calls `onChange` whenever there is something new to draw. */
+export class Desk {
+  item = null;
+  draft = null;
+  /** In a practice queue, after submitting: `{id, team}`, where `team` arrives with the receipt. */
+  feedback = null;
+  /** A passing message for the reviewer: `{text, isWarning}`. */
+  remark = null;
+  #history = [];
+  #opening = false;
+
+  constructor(owner, facts, onChange) {
+    Object.assign(this, { owner, facts, onChange });
+    this.drafts = new Shelf(owner, "draft", facts.queue);
+    this.outbox = outboxOf(owner);
+    this.hand = new Hand(owner, facts.queue, this);
+  }
+
+  async start(askedId, signal) {
+    this.outbox.addEventListener("change", () => this.onChange(), { signal });
+    this.outbox.addEventListener("receipt", ({ detail }) => this.#onReceipt(detail), { signal });
+    document.addEventListener("visibilitychange", () => this.draft?.setClock(!document.hidden), { signal });
+    watchPresence(this.hand, this, signal);
+    for (const [id, { keptAt }] of this.drafts.entries()) {
+      if (Date.now() - keptAt > DRAFT_LIFE_MS) this.drafts.delete(id);
+    }
+    if (askedId) await this.open(askedId);
+    else this.hand.refill();
+  }
+
+  /** The server's counts, as they will be once the waiting labels have arrived. */
+  get progress() {
+    const counts = { ...this.facts.progress };
+    for (const { label, was } of this.#waiting()) {
+      counts[COUNTED_AS[was] ?? "left"] -= 1;
+      counts[COUNTED_AS[label.status]] += 1;
+    }
+    return { ...counts, done: Math.max(counts.done, 0), left: Math.max(counts.left, 0) };
+  }
+
+  get isRevisit() {
+    return ["answered", "skipped", "late"].includes(this.item?.my_status);
+  }
+
+  showing() {
+    return this.item && !this.isRevisit ? this.item.id : null;
+  }
+
+  /** Stands for this showing of an item, as long as the server knows all that we do about it. */
+  visit() {
+    const isAhead = this.#unsent().some(({ label }) => label.conversation_id === this.showing());
+    return this.showing() === null || isAhead ? null : this.draft;
+  }
+
+  unsaved() {
+    const last = new Map(this.#unsent().map(({ label }) => [label.conversation_id, label.status]));
+    return [...last.keys()].filter((id) => last.get(id) !== "withdrawn");
+  }
+
+  hasDraft() {
+    return Boolean(this.draft?.isTouched);
+  }
+
+  isWaiting() {
+    return this.item === null;
+  }
+
+  /** Runs a change to the draft, and keeps the result. */
+  edit(change) {
+    if (!this.item || this.feedback) return;
+    change(this.draft);
+    if (this.draft.isTouched) this.drafts.set(this.item.id, this.draft.toJSON());
+    this.say(null);
+  }
+
+  say(text, isWarning = false) {
+    this.remark = text && { text, isWarning };
+    this.onChange();
+  }
+
+  /** Returns what is missing, if anything is. */
+  submit() {
+    if (this.feedback) return this.#leaveFeedback();
+    const gap = this.draft?.gap();
+    if (gap) {
+      if (typeof gap.place === "number") this.draft.cursor = gap.place;
+      this.say(gap.message, true);
+    } else if (this.item) {
+      const entry = this.#finish("answered", this.draft.content);
+      if (this.facts.kind === "practice") this.feedback = { id: entry.key, team: undefined };
+      else this.#advance();
+      this.say(null);
+    }
+    return gap;
+  }
+
+  skip(reason = this.draft?.content.note) {
+    if (!this.item || this.feedback) return;
+    this.#finish("skipped", { note: reason });
+    this.#advance();
+    this.say("Skipped. Press u to take it back.");
+  }
+
+  /** Takes back the last answer on this item, or else the last item. */
+  async undo() {
+    if (this.facts.closed) return this.say("This queue is closed, so nothing can be changed.", true);
+    if (!this.feedback && this.draft?.stepBack()) return this.edit(() => {});
+    const item = this.#history.pop() ?? (await this.#lastFromServer());
+    if (!item) return;
+    if (this.showing()) this.hand.putBack(this.item);
+    this.outbox.add(this.facts.queue, { conversation_id: item.id, status: "withdrawn" }, item.my_status);
+    item.my_status = "withdrawn";
+    this.hand.putBack(item);
+    this.#show(item);
+    this.say("Taken back. Change what you like, then submit again.");
+  }
+
+  async open(id) {
+    this.#opening = true;
+    const item = await this.#fetchItem(id);
+    this.#opening = false;
+    if (item) {
+      if (this.showing()) this.hand.putBack(this.item);
+      this.#show(item);
+    }
+    this.hand.refill();
+    this.onChange();
+  }
+
+  /** Back to the queue, dropping any change to the earlier label. */
+  leaveRevisit() {
+    if (!this.isRevisit) return;
+    this.draft.isTouched = false;
+    this.drafts.delete(this.item.id);
+    this.hand.finish(this.item.id);
+    this.#advance();
+    this.say(null);
+  }
+
+  #advance() {
+    this.#show(this.hand.next());
+    if (!this.item) this.hand.isEmpty = false;
+    // Later, so that the item is drawn first.
+    setTimeout(() => this.hand.refill());
+  }
+
+  dismiss(problem) {
+    this.outbox.dismiss(problem);
+    this.hand.refill();
+  }
+
+  ask(path, body = {}) {
+    return call(this.owner, path, { queue: this.facts.queue, ...body });
+  }
+
+  onRefill({ desk, isLost }) {
+    // While labels are on their way, only their receipts say which of them the counts include.
+    const progress = this.#waiting().length > 0 && this.facts.progress;
+    if (desk) this.facts = { ...desk, progress: progress || desk.progress };
+    if (isLost) this.#lose();
+    if (!this.item && !this.#opening) this.#show(this.hand.next());
+    this.onChange();
+  }
+
+  #show(item) {
+    if (this.hasDraft() && !this.feedback) this.drafts.set(this.item.id, this.draft.toJSON());
+    this.item = item;
+    this.draft = item && new Draft(this.facts.rubric, item.my_label, this.drafts.get(item.id));
+    this.feedback = null;
+  }
+
+  #finish(status, content) {
+    const { item, draft } = this;
+    const seconds = Math.round(draft.seconds * 100) / 100;
+    const label = { ...content, conversation_id: item.id, status, seconds };
+    const entry = this.outbox.add(this.facts.queue, label, item.my_status);
+    Object.assign(item, { my_status: status, my_label: draft.content });
+    draft.isTouched = false;
+    this.drafts.delete(item.id);
+    this.hand.finish(item.id);
+    this.#history = [...this.#history.filter((each) => each.id !== item.id), item].slice(-MOST_UNDOS);
+    return entry;
+  }
+
+  #leaveFeedback() {
+    // A second Enter must not sweep away an answer that is about to arrive.
+    const isOnItsWay = this.#waiting().some((entry) => entry.key === this.feedback.id);
+    if (!isOnItsWay || this.outbox.failure) this.#advance();
+    this.say(null);
+  }
+
+  #lose() {
+    const cause = this.facts.closed ? "This queue has been closed" : "This item no longer needs you";
+    if (this.hasDraft()) return this.say(`${cause}. If you submit, your answers may not count.`, true);
+    this.#show(null);
+    if (!this.facts.closed) this.say("That item was dealt with while you were away.");
+  }
+
+  #onReceipt({ entry, receipt }) {
+    if (entry.queue === this.facts.queue) this.facts = { ...this.facts, progress: receipt.progress };
+    if (this.feedback?.id === entry.key) this.feedback.team = receipt.team_answers ?? {};
+    this.onChange();
+  }
+
+  async #fetchItem(id) {
+    try {
+      const item = await this.ask("desk/item", { conversation_id: id });
+      for (const { label, problem } of this.#unsent()) {
+        if (label.conversation_id !== id) continue;
+        if (label.answers) item.my_label = contentOf(label);
+        if (!problem) item.my_status = label.status;
+      }
+      return item;
+    } catch (error) {
+      this.say(error.message, true);
+      return null;
+    }
+  }
+
+  /** After a reload, the page no longer knows what was done last. */
+  async #lastFromServer() {
+    const earlier = await this.ask("desk/earlier").catch(() => []);
+    const last = earlier.find(({ status }) => status !== "late");
+    if (last && this.#waiting().length === 0) return this.#fetchItem(last.id);
+    this.say("There is nothing to undo just now.");
+    return null;
+  }
+
+  #waiting() {
+    return this.#ours(this.outbox.waiting());
+  }
+
+  #unsent() {
+    return [...this.#ours(this.outbox.problems()).filter(({ late }) => !late), ...this.#waiting()];
+  }
+
+  #ours(entries) {
+    return entries.filter((entry) => entry.queue === this.facts.queue);
+  }
+}

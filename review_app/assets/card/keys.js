@@ -1,0 +1,55 @@
+// Turns key presses into actions, wherever the focus is, except while someone is typing.
+
+const TYPING = "textarea, select, [contenteditable], input:not([type=radio], [type=checkbox])";
+const TAKES_ENTER = "a, button, summary";
+const MAY_REPEAT = new Set(["ArrowUp", "ArrowDown", "PageUp", "PageDown", " "]);
+// What a quick typist has pressed just before the next item arrives is meant for that item.
+const TYPE_AHEAD = /^([\dynaxcs]|Enter)$/;
+const TYPE_AHEAD_MS = 1000;
+
+/** `actions` maps key names to functions. Returns what to call when an item has arrived. */
+export function listenForKeys(actions, isLoading, signal) {
+  let cameByTab = false;
+  let early = [];
+
+  const onKey = (event) => {
+    if (event.key === "Tab") cameByTab = true;
+    const name = nameOf(event);
+    if (!Object.hasOwn(actions, name) || isForThePage(event, name, cameByTab)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!MAY_REPEAT.has(name)) cameByTab = false;
+    // A key held down must not answer or submit what its owner has not seen.
+    if (event.repeat && !MAY_REPEAT.has(name)) return;
+    if (isLoading() && !["u", "?", "b"].includes(name)) early.push({ name, at: performance.now() });
+    else actions[name](event);
+  };
+  addEventListener("keydown", onKey, { signal, capture: true });
+  addEventListener("pointerdown", () => (cameByTab = false), { signal, capture: true });
+
+  return function catchUp() {
+    // All or nothing, since the rest of a sequence would land on the wrong questions.
+    const isFresh = ({ name, at }) => TYPE_AHEAD.test(name) && performance.now() - at < TYPE_AHEAD_MS;
+    if (!early.every(isFresh)) early = [];
+    while (early.length > 0 && !isLoading()) actions[early.shift().name]({});
+  };
+}
+
+function isForThePage(event, name, cameByTab) {
+  const target = event.composedPath()[0];
+  if (event.isComposing || document.querySelector(".gs-dialog[open]")) return true;
+  if (event.ctrlKey || event.metaKey || event.altKey) {
+    return !(name === "Enter" && target.closest?.(".gs-card"));
+  }
+  if (target.matches?.(TYPING)) return true;
+  if (!cameByTab) return false;
+  return MAY_REPEAT.has(name) || (name === "Enter" && target.matches?.(TAKES_ENTER));
+}
+
+/** Caps Lock changes nothing, and other alphabets and AZERTY's digits go by the key's place. */
+function nameOf({ key = "", code = "" }) {
+  if (/^[a-z]$/i.test(key)) return key.toLowerCase();
+  if (key.length !== 1 || key === "?") return key;
+  const place = /^Digit(\d)$/.exec(code) ?? (/\p{L}/u.test(key) && /^Key([A-Z])$/.exec(code));
+  return place ? place[1].toLowerCase() : key;
+}

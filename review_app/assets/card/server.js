@@ -1,0 +1,47 @@
+// Calls to the server, as one person in one workspace.
+
+// A label with a note may wait for the name model to load.
+const PATIENCE_MS = 60_000;
+const SOMEONE_ELSE = 412;
+
+/** `kind` is "unreachable", "someone-else", "faulty" (worth trying again) or "refused". */
+export class Failure extends Error {
+  constructor(kind, message) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+/** The server turns the call away unless `owner` is the person and workspace that it reaches. */
+export async function call(owner, path, body, { keepalive = false } = {}) {
+  let response, text;
+  try {
+    response = await fetch(`/api/${path}`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", "Goldsift-Owner": owner },
+      body: JSON.stringify(body, (_, v) => (typeof v === "string" ? v.toWellFormed() : v)),
+      signal: AbortSignal.timeout(PATIENCE_MS),
+      keepalive,
+    });
+    text = await response.text();
+  } catch {
+    throw new Failure("unreachable", "Goldsift cannot be reached.");
+  }
+  const answer = parsed(text);
+  if (response.ok && answer !== undefined) return answer;
+  throw new Failure(kindOf(response.status, answer), answer?.error ?? "The server had a fault.");
+}
+
+function kindOf(status, answer) {
+  if (status === SOMEONE_ELSE) return "someone-else";
+  // Only Goldsift's own word is final: a proxy's error page says nothing about the request.
+  return status < 500 && answer?.error ? "refused" : "faulty";
+}
+
+function parsed(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

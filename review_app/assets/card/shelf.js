@@ -1,0 +1,46 @@
+/**
+ * Values that survive a reload, in the order of their keys. Each has its own place in
+ * localStorage, so two tabs never overwrite each other's.
+ */
+export class Shelf {
+  #prefix;
+  #values = new Map();
+
+  constructor(...names) {
+    this.#prefix = `goldsift:${names.map(encodeURIComponent).join(":")}:`;
+    for (const key of Object.keys(localStorage).sort()) {
+      if (!key.startsWith(this.#prefix)) continue;
+      this.#values.set(key.slice(this.#prefix.length), JSON.parse(localStorage.getItem(key)));
+    }
+  }
+
+  get(key) {
+    return this.#values.get(key);
+  }
+
+  isStored(key) {
+    return localStorage.getItem(this.#prefix + key) !== null;
+  }
+
+  entries() {
+    return [...this.#values];
+  }
+
+  values() {
+    return [...this.#values.values()];
+  }
+
+  set(key, value) {
+    this.#values.set(key, value);
+    try {
+      localStorage.setItem(this.#prefix + key, JSON.stringify(value));
+    } catch {
+      // The browser's storage is full. The value lives on in this page.
+    }
+  }
+
+  delete(key) {
+    this.#values.delete(key);
+    localStorage.removeItem(this.#prefix + key);
+  }
+}
