@@ -1,84 +1,85 @@
 """The share of conversations with a failure, weighted where the queue stands for a population."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from curation.agreement.intervals import around
-from curation.agreement.proportions import (
-    StratumCount,
-    jeffreys_bounds,
-    proportion,
-    weighted_proportion,
-)
+from curation.agreement.majority import TeamAnswers
+from curation.agreement.options import FAIL, PASS
+from curation.agreement.pass_rate import pass_rate
+from curation.agreement.proportions import jeffreys_bounds
 from curation.model.failures import Share
-from curation.model.queue import Draw, Item
 from curation.model.statistic import Statistic, Undefined
 from curation.review.failing import Finding, Reading
+from curation.workspace.queue_evidence import QueueEvidence
 
 Found = Callable[[Reading], Finding]
 
-_NO_ANSWER = "No conversation has a pass or a fail for this."
 _OF_THE_REVIEWED = "These shares describe the reviewed items, not your traffic."
 
 
 @dataclass(frozen=True)
 class Weighing:
-    """`sizes` has each stratum's size in the population, and is empty when there is a `caveat`."""
+    """`weights` says how many conversations each reviewed one stands for: 1, given a `caveat`."""
 
-    sizes: dict[str, float]
-    reviewed: Counter[str]
-    from_pool: bool = False
+    evidence: QueueEvidence
+    weights: dict[str, float]
     caveat: str | None = None
 
     def share(self, readings: Sequence[Reading], found: Found) -> Share:
-        """For the whole queue."""
-        hits, total = _counted(readings, found)
-        if not total or not self.sizes:
-            return Share(count=hits, of=total, share=proportion(hits, total, if_empty=_NO_ANSWER))
-        strata = [self._stratum(name, readings, found) for name in self.sizes]
-        share = weighted_proportion(strata, sizes_sampled=self.from_pool)
-        return Share(count=hits, of=total, share=share)
+        """For the whole queue. It is worked out as a pass rate is, so that the two add up."""
+        plain = self.share_within(readings, found)
+        if self.caveat or not plain.of:
+            return plain
+        findings = {each.id: found(each) for each in readings}
+        counted = {"failed": PASS, "passed": FAIL}  # Swapped, as it is failures that we count.
+        team = TeamAnswers(
+            sides={
+                each: counted[finding] for each, finding in findings.items() if finding in counted
+            },
+            inapplicable=frozenset(each for each in findings if findings[each] == "inapplicable"),
+        )
+        share = pass_rate(self.evidence.design(team), team).pass_rate
+        return Share(count=plain.count, of=plain.of, share=share)
 
     def share_within(self, group: Sequence[Reading], found: Found) -> Share:
         """For a part of the queue, which may cut across its strata."""
-        hits, total = _counted(group, found)
-        return Share(count=hits, of=total, share=self._ratio(group, found))
-
-    def _stratum(self, name: str, readings: Sequence[Reading], found: Found) -> StratumCount:
-        hits, total = _counted([each for each in readings if each.item.stratum == name], found)
-        return StratumCount(name, self.sizes[name], total, hits, self.reviewed[name] - total)
-
-    def _ratio(self, group: Sequence[Reading], found: Found) -> Statistic:
-        """A Jeffreys interval at the effective size of the weighted labels (Kish, 1965)."""
-        answered = [each for each in group if found(each) in ("failed", "passed")]
-        if not answered:
-            return Undefined(why=_NO_ANSWER)
-        total = sum(map(self._weight, answered))
-        share = sum(self._weight(each) for each in answered if found(each) == "failed") / total
-        effective = total**2 / sum(self._weight(each) ** 2 for each in answered)
-        return around(share, *jeffreys_bounds(share * effective, effective))
-
-    def _weight(self, reading: Reading) -> float:
-        stratum = reading.item.stratum
-        return self.sizes[stratum] / self.reviewed[stratum] if self.sizes else 1
+        failed, passed = (
+            [self.weights[each.id] for each in group if found(each) == finding]
+            for finding in ("failed", "passed")
+        )
+        return Share(
+            count=len(failed), of=len(failed + passed), share=weighted_share(failed, passed)
+        )
 
 
-def weighing_for(draw: Draw | None, items: Sequence[Item], readings: Sequence[Reading]) -> Weighing:
-    reviewed = Counter(reading.item.stratum for reading in readings)
-    if not draw or not draw.representative or not all(item.probability for item in items):
-        return Weighing({}, reviewed, caveat=f"This is not a random sample. {_OF_THE_REVIEWED}")
-    sizes: dict[str, float] = defaultdict(float)
-    for item in items:
-        sizes[item.stratum] += 1 / (item.probability or 1)
-    if unread := (sizes.keys() | {name for name, size in draw.strata.items() if size}) - {
-        *reviewed
-    }:
+def weighted_share(hits: Sequence[float], misses: Sequence[float]) -> Statistic:
+    """From each one's weight, with a Jeffreys interval at their effective number (Kish, 1965)."""
+    weights = [*hits, *misses]
+    if not weights:
+        return Undefined(why="No conversation has a pass or a fail for this.")
+    share = sum(hits) / sum(weights)
+    effective = sum(weights) ** 2 / sum(weight**2 for weight in weights)
+    return around(share, *jeffreys_bounds(share * effective, effective))
+
+
+def weighing_for(evidence: QueueEvidence) -> Weighing:
+    equal = dict.fromkeys(evidence.current, 1.0)
+    if evidence.why_no_rate or not evidence.draw:
+        return Weighing(evidence, equal, f"This is not a random sample. {_OF_THE_REVIEWED}")
+    strata: dict[str, dict[str, float]] = defaultdict(dict)
+    for each in evidence.current:
+        item = evidence.items[each]
+        strata[item.stratum][each] = 1 / (item.pool_probability or 1)
+    sizes = evidence.draw.strata
+    if len(sizes) <= 1 and not evidence.drawn_by:
+        return Weighing(evidence, equal)
+    if unread := [name for name, size in sizes.items() if size and name not in strata]:
         gap = f"No item is reviewed yet in {len(unread)} of the groups that were sampled."
-        return Weighing({}, reviewed, caveat=f"{gap} {_OF_THE_REVIEWED}")
-    return Weighing(sizes, reviewed, any((item.pool_probability or 1) < 1 for item in items))
-
-
-def _counted(readings: Sequence[Reading], found: Found) -> tuple[int, int]:
-    findings = Counter(map(found, readings))
-    return findings["failed"], findings["failed"] + findings["passed"]
+        return Weighing(evidence, equal, f"{gap} {_OF_THE_REVIEWED}")
+    weights = {}
+    for name, factors in strata.items():
+        scale = sizes[name] / sum(factors.values())
+        weights |= {each: scale * factor for each, factor in factors.items()}
+    return Weighing(evidence, weights)

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from curation.agreement.majority import TeamAnswers
+from curation.agreement.options import FAIL, Options
 from curation.errors import BadInput, NotFound
 from curation.model.failures import (
     Failure,
@@ -18,10 +20,9 @@ from curation.model.failures import (
 from curation.model.metadata_values import plain_values
 from curation.model.queue import Queue
 from curation.review import grouping
-from curation.review.failing import Reading, readings_of
+from curation.review.failing import Finding, Reading
 from curation.store.categories import all_categories, find_category
 from curation.store.conversations import openings_of
-from curation.store.queues import draws_of, items_of
 from curation.store.schema import Transaction
 from curation.store.search import Timed, times_and_metadata
 from curation.workspace.context import Context, needs
@@ -29,10 +30,10 @@ from curation.workspace.exposure import note_exposure
 from curation.workspace.failure_shares import Weighing, weighing_for
 from curation.workspace.outcomes import (
     held_conversations,
-    resolutions_of,
     reviewed_queue,
     shown_labels,
 )
+from curation.workspace.queue_evidence import QueueEvidence, queue_evidence
 
 EXAMPLES_A_PAGE = 5
 
@@ -44,17 +45,17 @@ def failure_report(
     """Counts only, so it costs nobody their blindness. `by` is a metadata key."""
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
-        items, readings, categories = items_of(tx, queue), _readings(tx, queue), all_categories(tx)
-        draw = next(reversed(draws_of(tx, queue)), None)
-        known = times_and_metadata(tx, [each.item.conversation_id for each in readings])
-    weighing = weighing_for(draw, items, readings)
+        evidence, categories = queue_evidence(tx, queue), all_categories(tx)
+        readings = _readings(tx, evidence)
+        known = times_and_metadata(tx, [each.id for each in readings])
+    weighing = weighing_for(evidence)
     rank = partial(_ranked, weighing, readings, _groups(readings, known, by, over))
     named = {name for reading in readings for name in reading.categories}
     return FailureReport(
         queue=queue.name,
-        size=len(items),
+        size=len(evidence.items),
         reviewed=len(readings),
-        population=draw.population if draw and not weighing.caveat else None,
+        population=evidence.draw.population if evidence.draw and not weighing.caveat else None,
         caveat=weighing.caveat,
         failing=weighing.share(readings, lambda reading: reading.overall),
         tied=sum("tied" in each.findings.values() for each in readings),
@@ -90,21 +91,43 @@ def failure_examples(
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         failure, held = _as_stored(tx, queue, failure), held_conversations(context, tx)
-        failed = [each for each in _readings(tx, queue) if each.finding(failure) == "failed"]
-        open_to_me = [each for each in failed if each.item.conversation_id not in held]
+        readings = _readings(tx, queue_evidence(tx, queue))
+        failed = [each for each in readings if each.finding(failure) == "failed"]
+        open_to_me = [each for each in failed if each.id not in held]
         shown = open_to_me[(page - 1) * EXAMPLES_A_PAGE : page * EXAMPLES_A_PAGE]
-        openings = openings_of(tx, [each.item.conversation_id for each in shown])
+        openings = openings_of(tx, [each.id for each in shown])
     note_exposure(context, openings)
     return FailureExamples(
-        examples=tuple(_example(each, openings[each.item.conversation_id]) for each in shown),
+        examples=tuple(_example(each, openings[each.id]) for each in shown),
         total=len(open_to_me),
         withheld=len(failed) - len(open_to_me),
     )
 
 
-def _readings(tx: Transaction, queue: Queue) -> list[Reading]:
-    labels = shown_labels(tx, queue)
-    return readings_of(queue, items_of(tx, queue), labels, resolutions_of(tx, queue))
+def _readings(tx: Transaction, evidence: QueueEvidence) -> list[Reading]:
+    queue, answered = evidence.queue, defaultdict(list)
+    for label in shown_labels(tx, queue):
+        if label.status == "answered":
+            answered[label.conversation_id].append(label)
+    teams = {q.key: evidence.team(q.key, Options.of(q)) for q in queue.questions if q.passing}
+    return [
+        Reading(
+            each,
+            queue.rubric.rubric,
+            tuple(answered[each]),
+            {key: _finding(team, each) for key, team in teams.items()},
+        )
+        for each in evidence.items
+        if each in answered
+    ]
+
+
+def _finding(team: TeamAnswers, conversation_id: str) -> Finding:
+    if side := team.sides.get(conversation_id):
+        return "failed" if side == FAIL else "passed"
+    if conversation_id in team.tied:
+        return "tied"
+    return "inapplicable" if conversation_id in team.inapplicable else "unclear"
 
 
 def _values(known: Mapping[str, Timed]) -> grouping.Values:
@@ -128,7 +151,7 @@ def _groups(
         raise BadInput(f"No reviewed conversation has {lacking}. Keys to split by: {fields}.")
     groups = defaultdict(list)
     for reading in readings:
-        groups[names[reading.item.conversation_id]].append(reading)
+        groups[names[reading.id]].append(reading)
     return {name: groups[name] for name in sorted(groups, key=grouping.group_order)}
 
 
@@ -143,7 +166,7 @@ def _ranked(
     findings = Counter(map(found, readings))
     return RankedFailure(
         **dict(failure) | about | dict(weighing.share(readings, found)),
-        left_out=findings["left_out"],
+        left_out=findings["unclear"] + findings["inapplicable"],
         tied=findings["tied"],
         groups=tuple(
             GroupShare(group=name, **dict(weighing.share_within(members, found)))
@@ -166,7 +189,7 @@ def _as_stored(tx: Transaction, queue: Queue, failure: Failure) -> Failure:
 
 def _example(reading: Reading, opening: str) -> FailureExample:
     return FailureExample(
-        id=reading.item.conversation_id,
+        id=reading.id,
         opening=opening,
         failed=tuple(key for key, finding in reading.findings.items() if finding == "failed"),
         categories=tuple(sorted(reading.categories)),

@@ -30,6 +30,7 @@ class Draft:
     opened: Rubric
     is_new: bool
     slots: list[Slot]
+    key: str = field(default_factory=lambda: uuid4().hex)
 
     @classmethod
     def of(cls, rubric: Rubric, *, is_new: bool) -> Self:

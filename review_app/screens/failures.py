@@ -65,7 +65,7 @@ def show_rankings(report: FailureReport) -> None:
 def about_question(question: RankedFailure) -> str:
     unknown = {"not applicable or unclear": question.left_out, "tied": question.tied}
     left_out = ", ".join(f"{count:,} {why}" for why, count in unknown.items() if count)
-    return question.description + (f" Left out: {left_out}." if left_out else "")
+    return question.description + (f"\nLeft out: {left_out}" if left_out else "")
 
 
 def look_closer(context: Context, report: FailureReport) -> None:
@@ -134,7 +134,7 @@ def show_example(queue: str, example: FailureExample) -> None:
     with st.container(border=True, gap="xsmall"):
         st.text(example.opening or example.id)
         for note in example.notes:
-            st.caption(f"Note: {literal(note)}")
+            st.caption(f"“{literal(note)}”")
         with st.container(horizontal=True, vertical_alignment="center"):
             failed = [f"Failed: {', '.join(example.failed)}"] * bool(example.failed)
             st.caption(literal(" · ".join([*failed, *example.categories])), width="stretch")

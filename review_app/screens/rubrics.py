@@ -91,7 +91,7 @@ def show_editor(context: Context, draft: Draft) -> None:
             heading.button("Save", disabled=True)
             return
         replaces, outcome = None if draft.is_new else draft.opened, st.container()
-        corrections = ask_for_corrections(context, replaces or rubric, rubric)
+        corrections = ask_for_corrections(context, draft, rubric) if replaces else []
         st.subheader("Preview", anchor=False)
         show_rubric(rubric)
     if heading.button("Save", type="primary"):
@@ -99,12 +99,14 @@ def show_editor(context: Context, draft: Draft) -> None:
             save(context, rubric, replaces, corrections)
 
 
-def ask_for_corrections(context: Context, old: Rubric, new: Rubric) -> list[str]:
+def ask_for_corrections(context: Context, draft: Draft, new: Rubric) -> list[str]:
     corrections = []
-    for change in rubrics.preview_changes(context, old, new):
+    for change in rubrics.preview_changes(context, draft.opened, new):
         st.info(literal(describe_change(change)))
-        label = f"The meaning of '{change.key}' is the same: keep its answers comparable"
-        if change.change == "reworded" and st.checkbox(literal(label)):
+        label = literal(f"The meaning of '{change.key}' is the same: keep its answers comparable")
+        # A tick outlasts the moments when the form has a mistake, and the box is not drawn.
+        key = f"{draft.key}:corrected:{change.key}"
+        if change.change == "reworded" and st.checkbox(label, key=key, persist_state="session"):
             corrections.append(change.key)
     return corrections
 

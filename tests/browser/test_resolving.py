@@ -1,0 +1,104 @@
+"""The resolving desk, by keyboard."""
+
+from playwright.sync_api import expect
+
+from curation.model.resolving import Ruling
+from curation.store.labels import was_exposed
+from curation.workspace.outcomes import resolutions_of
+from curation.workspace.resolving import decide
+from tests.builders import acting, conversation, label, make_queue
+
+NOTE = "Quotes $40/$25 <b>twice</b> ![x](/x.png)"
+
+
+def disputed(context, name, size):
+    """Ann fails `task` and `tone` on every item, and Bob passes them."""
+    items = [conversation(f"{name}{number}") for number in range(size)]
+    queue = make_queue(context, name, items, reviews=2)
+    for item in items:
+        label(context, "ann", item.id, name, {"task": "no", "tone": "no"})
+        label(context, "bob", item.id, name)
+    return queue
+
+
+def decisions(context, queue):
+    with context.database.reading() as tx:
+        decided = [each for each in resolutions_of(tx, queue) if each.how == "decided"]
+    return {(each.conversation_id, each.question): each for each in decided}
+
+
+def on_screen(page, item):
+    expect(page.get_by_test_id("conversation")).to_have_attribute("data-item-id", item)
+
+
+def test_keys_typed_without_a_pause_are_all_stored_as_typed(shared_app, open_page):
+    queue = disputed(shared_app.context, "fast", 12)
+    page = open_page(shared_app, "/resolve?queue=fast")
+    page.get_by_role("button", name="Start resolving").click()
+    on_screen(page, "fast0")
+    typed = ["yn", "ny", "nn", "yy"] * 3
+
+    for number, keys in enumerate(typed):
+        page.keyboard.type(keys + ("rsays no, unasked" if number == 5 else ""))
+        page.keyboard.press("Enter")
+
+    expect(page.get_by_text("You decided 12 items")).to_be_visible()
+    stored = decisions(shared_app.context, queue)
+    assert [
+        "".join(stored[f"fast{n}", key].answer[0] for key in ("task", "tone")) for n in range(12)
+    ] == typed
+    assert stored["fast5", "task"].reason == "says no, unasked"
+    assert (stored["fast6", "task"].reason, stored["fast6", "task"].decided_by) == (
+        "Agrees with ann.",
+        "lead",
+    )
+
+
+def test_only_the_item_on_screen_is_exposed_and_notes_show_as_written(shared_app, open_page):
+    context = shared_app.context
+    disputed(context, "blind", 2)
+    label(context, "bob", "blind0", "blind", note=NOTE)
+
+    def exposed():
+        with context.database.reading() as tx:
+            return [was_exposed(tx, "dee", f"blind{number}") for number in range(2)]
+
+    page = open_page(shared_app, "/resolve?queue=blind", person="dee")
+    expect(page.get_by_text("2 items to read")).to_be_visible()
+    assert exposed() == [False, False]
+    page.get_by_role("button", name="Start resolving").click()
+    expect(page.get_by_text(NOTE)).to_be_visible()
+    assert exposed() == [True, False]
+
+
+def test_a_failed_save_keeps_the_draft_and_a_decision_can_be_changed(shared_app, open_page):
+    queue = disputed(shared_app.context, "again", 2)
+    page = open_page(shared_app, "/resolve?queue=again&item=again0")
+    on_screen(page, "again0")
+    page.route("**/api/resolve/decide*", lambda route: route.abort(), times=1)
+
+    page.keyboard.type("nn\n")
+    expect(page.get_by_text("The server cannot be reached")).to_be_visible()
+    page.keyboard.type("\nuy\n")
+    expect(page.get_by_text("Give a reason for changing it")).to_be_visible()
+    page.keyboard.type("rOn second reading\n")
+
+    on_screen(page, "again1")
+    stored = decisions(shared_app.context, queue)
+    assert [(each.answer, each.reason) for each in stored.values()] == [
+        ("yes", "On second reading"),
+        ("no", "Agrees with ann."),
+    ]
+
+
+def test_a_decision_made_meanwhile_is_shown_and_not_overwritten(shared_app, open_page):
+    queue = disputed(shared_app.context, "race", 1)
+    page = open_page(shared_app, "/resolve?queue=race&item=race0")
+    on_screen(page, "race0")
+    ruling = Ruling(conversation_id="race0", answers={"task": "yes"})
+    decide(acting(shared_app.context, "dee"), "race", ruling)
+
+    page.keyboard.type("nn\n")
+
+    expect(page.get_by_text("dee has just decided")).to_be_visible()
+    assert [each.answer for each in decisions(shared_app.context, queue).values()] == ["yes"]
