@@ -20,6 +20,12 @@ class Trial:
     reference: list[CheckResult] | None
     warnings: list[str]
 
+    def results_at(self, place: int) -> tuple[CheckResult | None, CheckResult | None]:
+        return (
+            self.observed[place] if self.observed else None,
+            self.reference[place] if self.reference else None,
+        )
+
 
 def try_checks(case: Case, shared: tuple[Check, ...], aids: Aids) -> Trial:
     def results_on(example: JsonValue) -> list[CheckResult] | None:

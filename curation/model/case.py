@@ -1,5 +1,6 @@
 """Cases, and what a golden set asks of all of them. These shapes are stored in releases."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, JsonValue, model_validator
@@ -25,6 +26,11 @@ def _is_an_id(text: str) -> str:
 
 
 CaseId = Annotated[str, Field(min_length=1, max_length=LONGEST_ID), AfterValidator(_is_an_id)]
+
+
+def id_from_words(text: str) -> str:
+    """A readable id for a case whose author gave none. The digest keeps like openings apart."""
+    return "-".join([*re.findall(r"[^\W\d_]{1,20}", text.lower())[:4], digest_of(text)[:4]])
 
 
 class Source(Record):

@@ -2,7 +2,7 @@
 
 import json
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, cast, get_args
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonValue, model_validator
 
@@ -245,3 +245,8 @@ def _has_known_types(checks: Any) -> Any:
 
 
 Checks = Annotated[tuple[Check, ...], BeforeValidator(_has_known_types)]
+
+
+def checked_check(written: dict[str, Any]) -> Check:
+    """One check of a known type, or a `BadInput` that says what is wrong with it."""
+    return cast(Check, CHECK_RECORDS[written["type"]].checked(written, where="Check"))

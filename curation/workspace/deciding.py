@@ -81,8 +81,9 @@ def _approvable(context: Context, tx: Transaction, proposal_id: str, shown: int 
         )
     if (latest := proposal.latest.number) != (1 if shown is None else shown):
         raise Conflict(
-            f"{proposal.id} is now at revision {latest}. Read it with `goldsift golden show "
-            f"{proposal.id}`, then approve what you read with --revision {latest}."
+            f"Nothing was approved, because {proposal.id} is now at revision {latest}. Read it "
+            f"again. In the terminal: `goldsift golden show {proposal.id}`, then approve it with "
+            f"--revision {latest}."
         )
     if stale := stale_cases(tx, proposal):
         first = f"case {stale[0]} has" if stale[0] else "the set's rules have"

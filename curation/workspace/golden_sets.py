@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from curation.golden.diffing import FieldChange, line_changes
+from curation.errors import NotFound
+from curation.golden.diffing import FieldChange, ReleaseDiff, diff_releases, line_changes
+from curation.golden.loading import load_release
 from curation.golden.release_files import version_folder
 from curation.model.case import Case, SetRules
 from curation.model.proposal import (
@@ -26,12 +28,14 @@ from curation.store.cases import (
     search_cases,
     stale_cases,
 )
+from curation.store.categories import all_categories
 from curation.store.conversations import provenance_of
 from curation.store.people import simulated_people
 from curation.store.schema import Transaction
 from curation.workspace.case_edits import case_in, live_revisions, rules_in, standing_cases
 from curation.workspace.context import Context, needs
 from curation.workspace.exposure import note_exposure
+from curation.workspace.proposing import open_proposal
 from curation.workspace.releasing import finished_releases, set_folder, unreleased_proposals
 
 
@@ -181,6 +185,47 @@ def show_proposal(
         for c in changes
     ]
     return ShownProposal(proposal, sum(proposal.actions.values()), shown, stale, comments)
+
+
+@needs("curator")
+def proposed_case(context: Context, proposal_id: str, case_id: str) -> tuple[Proposal, Case]:
+    """One case of an open proposal, to revise."""
+    with context.database.reading() as tx:
+        proposal = open_proposal(tx, proposal_id)
+        lines = [
+            c.line for c in stored.changes_of(tx, proposal) if c.case_id == case_id != RULES_ID
+        ]
+    if not lines:
+        raise NotFound(f"{proposal.id} does not change a case with that id.")
+    _note_answers_shown(context, lines)
+    return proposal, Case.model_validate_json(lines[0])
+
+
+@needs("curator")
+def compare_releases(
+    context: Context, set_name: str, first: int, second: int, *, shown: int
+) -> ReleaseDiff:
+    """For a screen that shows the fields of the first `shown` changed cases."""
+    summary = describe_set(context, set_name)
+    old, new = (load_release(summary.release_folder(version)) for version in (first, second))
+    found = diff_releases(old, new)
+    ids = {each.id for each in found.changed[:shown]}
+    _note_answers_shown(context, (c.as_line() for c in (*new, *new.quarantined) if c.id in ids))
+    return found
+
+
+@needs("curator")
+def taken_ids(context: Context, set_name: str, ids: Sequence[str]) -> list[str]:
+    with context.database.reading() as tx:
+        golden_set = stored.find_set(tx, set_name)
+        found = current_cases(tx, golden_set, ids) if golden_set else {}
+    return [case_id for case_id, each in found.items() if each.line]
+
+
+@needs("curator")
+def category_names(context: Context) -> list[str]:
+    with context.database.reading() as tx:
+        return [each.name for each in all_categories(tx) if not each.retired]
 
 
 @needs("curator")
