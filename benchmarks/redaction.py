@@ -64,8 +64,13 @@ class Side:
 def conversations(rows: list[Row]) -> Iterator[str]:
     """Consecutive rows of one `conv` are a conversation. Any other row is one by itself."""
     for number, (_, group) in enumerate(groupby(enumerate(rows), lambda r: r[1].get("conv", r[0]))):
-        messages = [{"role": row.get("role", "user"), "content": row["text"]} for _, row in group]
+        messages = [{"role": role_of(row), "content": row["text"]} for _, row in group]
         yield json.dumps({"id": f"c{number}", "messages": messages}) + "\n"
+
+
+def role_of(row: Row) -> str:
+    """A `tool_call` row holds a call's bare arguments, which the assistant wrote."""
+    return str(row.get("role", "user")).replace("tool_call", "assistant")
 
 
 def read_rows(path: Path) -> list[Row]:

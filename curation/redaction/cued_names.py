@@ -24,7 +24,8 @@ _CUE = re.compile(
     r"|me llamo |mi nombre es |je m'appelle |mein name ist |ich hei(?:ß|ss)e |meu nome é "
     r"|mi chiamo )"
     r"|(?P<likely>(?:i'?m|i am|this is|it'?s|calls? me|named(?: him| her)?|name(?: is| of|'s| to)?"
-    rf"|hi|hello|hey|dear|thanks|thank you|attn|ask for|signed|miss|doctor|my (?:{_RELATIVE})"
+    rf"|hi|hello|hey|dear|thanks|thank you|attn|ask for|signed|miss|doctor"
+    rf"|(?:my|our) (?:{_RELATIVE})"
     rf"|{PEOPLE})(?:[,:*]{{0,3}} {{1,2}}|:\t)(?:is |will be )?"
     r"|(?:regards|sincerely|cheers|thanks|best|wishes),?\r?\n{1,2})"
     r")"
@@ -79,12 +80,16 @@ def _is_likely(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
     if standing is Standing.PRODUCT:
         return False
     is_introduction = cue.startswith(
-        ("i'm", "im ", "i am", "call", "name", "my ", "dear", "doctor")
+        ("i'm", "im ", "i am", "call", "name", "my ", "our ", "dear", "doctor")
     )
     if standing is Standing.OFTEN_NAME and not word.istitle():
         ends_clause = part[2] != " " or text.startswith(("and ", "i ", "here"), part.end())
+        ends_clause = ends_clause or (word in word_lists.COUNTED_NAMES and is_introduction)
         is_state = word in ("rich", "frank", "rusty", "sunny", "sandy") or "'s" in cue
         return not lexicon.is_usual(word) or (ends_clause and not is_state)
+    is_named = cue.endswith((" is ", " be ", "driver ", "him ", "her ")) and cue != "this is "
+    if standing in _UNUSUAL and is_named and not lexicon.is_place(word):
+        return len(word) > 2 and (word.istitle() or not lexicon.is_misspelling(word))
     if standing is Standing.UNKNOWN and is_introduction and not cue.startswith("name"):
         is_typed_so = word.islower() or cue.startswith(("my ", "dear", "call"))
         return is_typed_so and len(word) > 3 and not lexicon.is_misspelling(word)
@@ -105,7 +110,7 @@ def name_end(text: str, start: int, lexicon: Lexicon, *, is_alone: bool) -> int 
             word,
             lexicon,
             is_first=end is None,
-            is_last=part[2] != " " or end is not None,
+            is_closing=part[2] != " ",
             is_lower=is_lower,
             is_alone=is_alone,
         ):
@@ -119,7 +124,7 @@ def name_end(text: str, start: int, lexicon: Lexicon, *, is_alone: bool) -> int 
 
 
 def _is_name_part(
-    word: str, lexicon: Lexicon, *, is_first: bool, is_last: bool, is_lower: bool, is_alone: bool
+    word: str, lexicon: Lexicon, *, is_first: bool, is_closing: bool, is_lower: bool, is_alone: bool
 ) -> bool:
     if "-" in word or "'" in word:
         parts = re.split(r"[-']", word)
@@ -129,7 +134,11 @@ def _is_name_part(
     standing = lexicon.standing(word)
     if not word.islower():
         if standing is Standing.ORDINARY:
-            return word.istitle() and is_alone and (is_last or not lexicon.is_usual(word))
+            return (
+                word.istitle()
+                and is_alone
+                and (is_closing or not is_first or not lexicon.is_usual(word))
+            )
         return True
     if standing is Standing.UNKNOWN:
         return (is_first and is_alone) or (len(word) > 2 and not lexicon.is_misspelling(word))
@@ -139,4 +148,5 @@ def _is_name_part(
         return standing is Standing.OFTEN_NAME or (
             standing is Standing.RARELY_NAME and not lexicon.is_usual(word)
         )
-    return is_lower and word in word_lists.WORDS_AND_SURNAMES
+    is_surname = word in word_lists.WORDS_AND_SURNAMES
+    return is_lower and (is_surname or (standing is Standing.OFTEN_NAME and is_closing))

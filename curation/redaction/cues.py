@@ -164,14 +164,25 @@ _SENTENCE = re.compile(r"[^.!?]+[.!?]?")
 _ASKED = re.compile(
     r"\b(?:"
     + "|".join(f"(?P<c{i}>{joined(c.words, '[ -]?')})" for i, c in enumerate(CUES.values()))
-    + r"|(?P<name>(?:your|whose|what|under which) name|who am i speaking))\b"
+    + r"|(?P<name>(?:your|whose|what|under which) name|who am i speaking|with whom|who is"
+    + r"|name of (?:the|your) (?:host|guest|person|doctor|driver|patient|passenger|recipient)))\b"
 )
+_ASKS_FOR_A_FIGURE = re.compile(r"(?i)\b(?:number|id|code|amount|how m(?:uch|any)|year|order)\b")
+LATE = "late "
 _TOO_COMMON = frozenset({"user", "account", "card", "token", "handle", "secret", "street", "login"})
 
 
-def cues_asked_for(question: str, reply: str) -> tuple[str, ...]:
-    """What the end of a turn asks for, less what a placeholder in the reply already answers."""
-    return tuple(name for name in _asked(question[-500:]) if f"<{CUES[name].kind}_" not in reply)
+def cues_asked_for(questions: tuple[str, ...], reply: str) -> tuple[str, ...]:
+    """What the last turn asks for, less what a placeholder in the reply already answers.
+
+    A question for a number stays open a while, since people go and look for it.
+    """
+    *earlier, last = (question[-500:] for question in questions)
+    asked = list(_asked(last))
+    if asked or not _ASKS_FOR_A_FIGURE.search(last):
+        still_open = (name for question in reversed(earlier) for name in _asked(question))
+        asked += [f"{LATE}{name}" for name in still_open if CUES[name].shape in ("pin", "number")]
+    return tuple(name for name in asked if f"<{CUES[name.removeprefix(LATE)].kind}_" not in reply)
 
 
 @lru_cache(maxsize=1024)

@@ -12,14 +12,15 @@ T = TypeVar("T", bound=Transcript)
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """`key` says what the whole text is, as a JSON key would. `asked` is the turn it answers."""
+    """`key` says what the whole text is, as a JSON key would. `asked` are the turns it follows."""
 
     text: str = field(repr=False)
     key: str = ""
-    asked: str = field(default="", repr=False)
+    asked: tuple[str, ...] = field(default=(), repr=False)
 
 
 _Rewrite = Callable[[Text], str]
+_OPEN_QUESTIONS = 4
 
 
 def texts_of(transcript: Transcript) -> list[Text]:
@@ -40,11 +41,12 @@ def with_texts(transcript: T, texts: Iterable[str]) -> T:
 
 
 def _rewritten(transcript: T, rewrite: _Rewrite) -> T:
-    messages, asked = [], ""
+    messages = []
+    asked: tuple[str, ...] = ()
     for message in transcript.messages:
-        messages.append(_message(message, asked if message.role == "user" else "", rewrite))
+        messages.append(_message(message, asked if message.role == "user" else (), rewrite))
         if message.role == "assistant" and message.content:
-            asked = message.content
+            asked = (*asked[-_OPEN_QUESTIONS:], message.content)
     changes: dict[str, Any] = {
         "messages": tuple(messages),
         "documents": tuple(_document(document, rewrite) for document in transcript.documents),
@@ -55,7 +57,7 @@ def _rewritten(transcript: T, rewrite: _Rewrite) -> T:
     return transcript.model_copy(update=changes)
 
 
-def _message(message: Message, asked: str, rewrite: _Rewrite) -> Message:
+def _message(message: Message, asked: tuple[str, ...], rewrite: _Rewrite) -> Message:
     name_key = "speaker" if message.role == "user" else ""
     changes = {
         "reasoning": message.reasoning and rewrite(Text(message.reasoning)),

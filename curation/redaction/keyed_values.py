@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from curation.redaction import addresses, cued_names, cued_values, word_lists
-from curation.redaction.cues import CUES, MAYBE_NAME, SPEAKER
+from curation.redaction.cues import CUES, LATE, MAYBE_NAME, SPEAKER
 from curation.redaction.findings import Coverage, Finding
 from curation.redaction.lexicon import Lexicon, Standing
 from curation.redaction.numbers import is_of_a_thing
@@ -18,6 +18,9 @@ _NO_VALUE = re.compile(
     r"|not \w+|(?:example_)?(?:user|assistant)|customer|system|\{.*\}|<.*>|\[.*\]"
 )
 _LONGEST_VALUE = 200
+_LONGEST_REPLY = 500
+_OFFERED = re.compile(r"(?i)(?:\A\s*|\b(?:it'?s|it is|it was|either|maybe|try)[:,]? )\Z")
+_ENDS_AN_ANSWER = re.compile(r"[.,!?]?\s*\Z|[.,!?] | or | i think")
 _WORD_START = re.compile(r"(?<![\w$€£#.@/:-])[\w+(]")
 _OPENER = re.compile(
     r"(?i)(?:(?:sure|yes|yeah|yep|ok(?:ay)?|oh|um+|hi|hello|of course|sorry|it'?s|it is|it was"
@@ -91,15 +94,23 @@ def find_in_reply(
 ) -> Iterator[Finding]:
     """The answer to "What is your PIN?", where nothing in the reply itself announces it."""
     found = list(found)
-    for cue in (CUES[name] for name in asked):
+    for name in asked:
+        cue = CUES[name.removeprefix(LATE)]
         if any(finding.kind == cue.kind for finding in found):
             continue
         taken = Coverage(len(text), (f for f in found if f.kind not in ("PHONE", "PERSON")))
-        spans = _answers(cue.shape, text[:_LONGEST_VALUE], lexicon)
+        spans = _answers(cue.shape, text[:_LONGEST_REPLY], lexicon)
+        if name.startswith(LATE):
+            spans = (span for span in spans if _is_late_answer(text, *span))
         if span := next((span for span in spans if not taken.touches(*span)), None):
             found.append(Finding(cue.kind, *span))
             yield found[-1]
             yield from cued_values.alternatives(cue, text, span[1], lexicon)
+
+
+def _is_late_answer(text: str, start: int, end: int) -> bool:
+    is_offered = _OFFERED.search(text, max(start - 30, 0), start)
+    return bool(is_offered and end - start >= 4 and _ENDS_AN_ANSWER.match(text, end))
 
 
 def _answers(shape: str, text: str, lexicon: Lexicon) -> Iterator[tuple[int, int]]:

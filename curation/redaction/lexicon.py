@@ -1,12 +1,16 @@
 """What is known of a word before its context is read."""
 
 import json
+import re
 import unicodedata
 from enum import Enum, auto
 from pathlib import Path
 from string import ascii_lowercase
 
 from curation.redaction import word_lists
+
+
+_DRAWN_OUT = re.compile(r"([a-z])\1\1")  # hmmm, sooo
 
 
 class Standing(Enum):
@@ -39,7 +43,9 @@ class Lexicon:
 
     def standing(self, word: str) -> Standing:
         lower = word.lower()
-        if lower in word_lists.NEVER_NAMES:
+        if lower in word_lists.NEVER_NAMES or (
+            lower not in self._usual and _DRAWN_OUT.search(lower)
+        ):
             return Standing.ORDINARY
         if lower in word_lists.WORDS_AND_NAMES:
             return Standing.OFTEN_NAME

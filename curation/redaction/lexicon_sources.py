@@ -34,6 +34,8 @@ def build_word_lists(vocabulary: set[str]) -> bytes:
         lists = given[word] + family[word]
         if word.title() in vocabulary:
             return is_verb and not lists
+        if lists == 1 and given[word]:
+            return _is_inflected(word, counts) or word[:-1] + "ier" in counts
         return lists < _WIDESPREAD or (
             lists < 2 * _WIDESPREAD and (is_verb or word + "s" in counts)
         )
@@ -48,7 +50,7 @@ def build_word_lists(vocabulary: set[str]) -> bytes:
         "given": set(given),
         "widespread": {name for name in given if given[name] >= _WIDESPREAD},
         "family": set(family),
-        "places": _places(),
+        "places": _places(given),
     }
     return json.dumps({name: " ".join(sorted(words)) for name, words in lists.items()}).encode()
 
@@ -80,8 +82,10 @@ def _names(part: str) -> Counter[str]:
     return lists
 
 
-def _places() -> set[str]:
+def _places(given: Counter[str]) -> set[str]:
+    # Some town is called George or Tyler, but that makes no place of the name.
     towns = [town for _, _, town, _, _ in geo.Provider.land_coords]
+    towns = [town for town in towns if given[unaccented(town)] < _WIDESPREAD]
     zones = [part for *_, zone in geo.Provider.land_coords for part in zone.split("/")]
     places = (*towns, *zones, *en_US.Provider.states, *en_US.Provider.countries)
     return {unaccented(place) for place in places if place.isalpha()}

@@ -19,7 +19,7 @@ _PUBLISHED = {
 }
 GRAPH, VOCABULARY, WORDS = "names.onnx", "vocab.txt", "words.json"
 # Raise the number whenever the graph or the word lists are built differently.
-_PREPARED = "name-model-3"
+_PREPARED = "name-model-5"
 
 _HOW_TO_SUPPLY = (
     f"put model.safetensors and vocab.txt from https://huggingface.co/{REPOSITORY} in a folder, "

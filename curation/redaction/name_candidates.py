@@ -37,18 +37,32 @@ def chances_needed(words: Words) -> dict[int, float]:
 def _chance_needed(words: Words, place: int, standing: Standing) -> float:
     word = words[place]
     has_capital = word.istitle() or bool(_TWO_CAPITALS.fullmatch(word))
-    if not has_capital and standing not in _RECASED:
+    if (not has_capital and standing not in _RECASED) or not words.is_free(place):
         return NEVER
-    if not words.is_free(place) or words[place - 1].lower() in word_lists.PLACE_PREFIXES:
+    is_contraction = words[place + 1] == "'" and words[place + 2].lower() == "t"
+    if is_contraction or words[place - 1].lower() in word_lists.PLACE_PREFIXES:
         return NEVER
-    if has_capital:
-        is_certain = _is_first_name(words, place, standing) or _follows_initials(words, place)
-        return CERTAIN if is_certain else _needed_with_capital(words, place, standing)
-    if not (word.islower() or word.isupper()) or words.is_in_code(place):
+    if not has_capital:
+        return _needed_without_capital(words, place, standing)
+    if _is_first_name(words, place, standing) or _follows_initials(words, place):
+        return CERTAIN
+    if words.is_in_foreign_text(place) and not words.lexicon.is_given_name(word):
+        return NEVER if words.opens_sentence(place) else 0.9
+    return _needed_with_capital(words, place, standing)
+
+
+def _needed_without_capital(words: Words, place: int, standing: Standing) -> float:
+    word = words[place]
+    is_suffix = words[place - 1] == "-" and not words.gap_after(place - 1)
+    if is_suffix or not (word.islower() or word.isupper()):
+        return NEVER
+    if words.is_in_code(place) or words.is_in_foreign_text(place):
         return NEVER
     if _is_first_name(words, place, standing):
         return CERTAIN
-    return _RECASED[standing] if _may_recase(words, place, standing) else NEVER
+    if not _may_recase(words, place, standing):
+        return NEVER
+    return 0.9 if words.lexicon.is_place(word) else _RECASED[standing]
 
 
 def _is_first_name(words: Words, place: int, standing: Standing) -> bool:
@@ -56,7 +70,18 @@ def _is_first_name(words: Words, place: int, standing: Standing) -> bool:
     if words[place - 1].lower() in ("the", "a", "an") or not lexicon.is_given_name(word):
         return False
     if lexicon.is_surely_given_name(word):
-        return word.istitle() or len(word) > 3 or words.is_name_like(place + 1)
+        is_typed_so = word.islower() and (words.lack_capitals or _acts_as_a_person(words, place))
+        return (
+            word.istitle()
+            or len(word) > 3
+            or words.is_name_like(place + 1)
+            or (is_typed_so and len(words.all) > 1)
+        )
+    signs_in = after == "here" and words.opens_sentence(place) and words[place + 2] in ".,!"
+    if signs_in or after in ("said", "says", "told", "wants"):
+        return standing is not Standing.PRODUCT
+    if word.lower() in word_lists.COUNTED_NAMES and _acts_as_a_person(words, place):
+        return True
     if not word.istitle():
         is_name = standing is Standing.NAME and len(word) > 4 and not lexicon.is_place(word)
         return is_name and words.lack_capitals and len(words.all) > 1
@@ -64,6 +89,17 @@ def _is_first_name(words: Words, place: int, standing: Standing) -> bool:
         is_surname = words.is_name_like(place + 1) and lexicon.is_family_name(after)
         return is_surname and not lexicon.is_place(after)
     return standing is Standing.OFTEN_NAME and _stands_out(words, place)
+
+
+def _acts_as_a_person(words: Words, place: int) -> bool:
+    """Whether the neighbours fit a name: "with mark on Friday", "Mark is late", "Mark."."""
+    before, after = words[place - 1].lower(), words[place + 1].lower()
+    is_clear_before = before in word_lists.BEFORE_A_PERSON or before in (",", "that")
+    is_clear_before = is_clear_before or words.opens_sentence(place)
+    if after in word_lists.AFTER_A_PERSON or after in (",", "'") or words.ends_sentence(place + 1):
+        return is_clear_before and (len(words.all) > 1 or words[place].istitle())
+    is_clear_after = after in word_lists.FUNCTION_WORDS and after not in word_lists.AFTER_A_VERB
+    return before in ("with", "for", "by", "from", "tell", "meet") and is_clear_after
 
 
 def _stands_out(words: Words, place: int) -> bool:
@@ -86,7 +122,10 @@ def _needed_with_capital(words: Words, place: int, standing: Standing) -> float:
     if standing is Standing.PRODUCT or (standing is Standing.RARELY_NAME and opens):
         return 0.9 if after.istitle() and lexicon.standing(after) is Standing.NAME else NEVER
     if lexicon.is_place(word):
-        return NEVER if standing is Standing.UNKNOWN else 0.6
+        is_visited = words[place - 1].lower() in word_lists.BEFORE_A_PLACE
+        return NEVER if standing is Standing.UNKNOWN else 0.9 if is_visited else 0.3
+    if standing in _RECASED and words[place - 1] in ("with", "tell", "meet", "ask"):
+        return 0.1
     if standing is Standing.UNKNOWN and lexicon.is_misspelling(word):
         return 0.98 if opens else 0.8
     if standing is Standing.RARELY_NAME and not lexicon.is_usual(word):
@@ -96,7 +135,11 @@ def _needed_with_capital(words: Words, place: int, standing: Standing) -> float:
 
 def _may_recase(words: Words, place: int, standing: Standing) -> bool:
     lexicon, word = words.lexicon, words[place]
-    if len(word) < 3 or len(words.all) == 1 or lexicon.is_place(word):
+    if len(words.all) == 1:
+        return False
+    if words.lack_capitals and _is_subject(words, place):
+        return standing is not Standing.OFTEN_NAME or word not in word_lists.TIMES_AND_NAMES
+    if len(word) < 3 or (lexicon.is_place(word) and not lexicon.is_given_name(word)):
         return False
     opens_a_name = words.is_name_like(place + 1) and words[place + 1].isupper() == word.isupper()
     if standing is Standing.NAME:
@@ -105,9 +148,16 @@ def _may_recase(words: Words, place: int, standing: Standing) -> bool:
         return False
     if standing is Standing.OFTEN_NAME:
         return (opens_a_name and not words[place + 1].istitle()) or not lexicon.is_usual(word)
-    if not 4 <= len(word) <= 20:
-        return False
+    if word.isupper():
+        return opens_a_name and len(word) > 3
     # Where people use capitals, a strange word without one is a term of their trade.
-    return (
-        opens_a_name if word.isupper() else words.lack_capitals and not lexicon.is_misspelling(word)
-    )
+    return words.lack_capitals and 4 <= len(word) <= 20 and not lexicon.is_misspelling(word)
+
+
+def _is_subject(words: Words, place: int) -> bool:
+    """A strange word that opens a clause and does something, as in "tendai will be away"."""
+    before = words[place - 1]
+    opens = words.opens_sentence(place) or before in (",", "that", "unfortunately", "but", "and")
+    acts = words[place + 1] in word_lists.AFTER_A_PERSON - {"and"}
+    is_slip = len(words[place]) > 6 and words.lexicon.is_misspelling(words[place])
+    return opens and acts and not is_slip and not words.lexicon.is_usual(words[place])

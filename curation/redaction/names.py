@@ -81,8 +81,9 @@ class NameSearch:
 
     def _names_a_place(self, last: int) -> bool:
         following = self._words[last + 1]
-        same_case = following[0].isupper() or self._words[last].islower()
-        return same_case and following.lower() in word_lists.PLACE_WORDS
+        if following in ("street", "avenue", "road", "boulevard"):
+            return True
+        return following[0].isupper() and following.lower() in word_lists.PLACE_WORDS
 
     def _far_end(self, place: int, step: int) -> int:
         """The end of the name that a word belongs to, over initials, hyphens and particles."""

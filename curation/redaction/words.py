@@ -13,17 +13,18 @@ _IN_AN_IDENTIFIER = regex.compile(
 )
 _CODE = regex.compile(r"[={}`]|\w\(| --?[a-z]|\A\s*(?:import|from) [\w.]+(?: import|,|\Z)")
 _CODE_NEARBY = 30
+_NEARBY = 12
 
 
 class Words:
     """Indexing gives a word, or a line break for any place outside the text."""
 
     def __init__(self, text: str, taken: list[Finding], lexicon: Lexicon) -> None:
-        matches = list(_WORD.finditer(text))
+
         self.text = text
         self.lexicon = lexicon
-        self.all = [match[0] for match in matches]
-        self.spans = [match.span() for match in matches]
+        self.spans = [match.span() for match in _WORD.finditer(text)]
+        self.all = [text[start:end] for start, end in self.spans]
         self.lack_capitals = text[1:].replace("I", "").islower() and not _CODE.search(text)
         self._taken = Coverage(len(text), taken)
 
@@ -40,6 +41,11 @@ class Words:
         before = self.text[max(start - _CODE_NEARBY, 0) : start].rpartition("\n")[2]
         after = self.text[start : end + _CODE_NEARBY].partition("\n")[0]
         return bool(_CODE.search(before + after))
+
+    def is_in_foreign_text(self, place: int) -> bool:
+        near = {word.lower() for word in self.all[max(place - _NEARBY, 0) : place + _NEARBY]}
+        foreign = len(near & word_lists.FOREIGN_FUNCTION_WORDS)
+        return foreign >= 2 and foreign > len(near & word_lists.FUNCTION_WORDS)
 
     def is_name_like(self, place: int) -> bool:
         word = self[place]

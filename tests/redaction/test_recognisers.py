@@ -43,6 +43,13 @@ def test_a_reply_is_read_with_its_question(redactor, question, reply, expected):
     assert said(redactor.redact(chat("Hello", question, reply)))[2] == (expected or reply)
 
 
+def test_a_question_for_a_number_stays_open_for_some_turns(redactor):
+    raw = chat(
+        "Hi", "Your PIN?", "No idea", "Who is it for?", "Me", "Fine.", "Oh, it's 5380 or 9431"
+    )
+    assert said(redactor.redact(raw))[-1] == "Oh, it's <SECRET_1> or <SECRET_2>"
+
+
 def test_every_public_case_of_a_known_fault_holds(redactor, corpus):
     cases = [json.loads(line) for line in (corpus / "pii/cases.jsonl").read_bytes().splitlines()]
     assert cases
