@@ -27,10 +27,13 @@ class TableLabel:
         """A table may cover some questions only, and has no column for some parts of a label."""
         if earlier is None or not (earlier.answers and self.content.answers):
             return self.content
+        answers = earlier.answers | self.content.answers
+        # A note explains the answers that it came with, so it does not outlive them.
+        still_true = earlier if earlier.answers.items() <= answers.items() else LabelContent()
         return LabelContent(
-            answers=earlier.answers | self.content.answers,
-            categories=self.content.categories or earlier.categories,
-            note=self.content.note or earlier.note,
+            answers=answers,
+            categories=self.content.categories or still_true.categories,
+            note=self.content.note or still_true.note,
             suggested_reply=earlier.suggested_reply,
             first_failure=earlier.first_failure,
         )
@@ -46,7 +49,7 @@ class TableLabel:
 def rows_of(queue: Queue, history: Sequence[Label]) -> list[AnswerRow]:
     """Each reviewer's latest label, after their last blind one where that is another."""
     counted = {label.id: label for label in (*blind_labels(history), *current_labels(history))}
-    ordered = sorted(counted.values(), key=lambda label: (label.item_id, label.id))
+    ordered = sorted(counted.values(), key=lambda each: (each.item_id, each.reviewer, each.id))
     return [row for label in ordered for row in _rows(queue, label)]
 
 
