@@ -37,6 +37,7 @@ def reviewer_agreement(ratings: Ratings) -> ReviewerAgreement:
         passing=list(options.passing),
         reserved=Counter(sorted(answer for answer in given if answer in RESERVED_ANSWERS)),
         alpha_nominal=krippendorff_alpha(votes) if options.ordered else group.alpha,
+        alpha_interval=krippendorff_alpha(votes, "interval") if options.ordered else _NO_ORDER,
         fleiss=fleiss_kappa(votes),
         fleiss_items=len(equally_rated(votes)),
         pass_fail=group_agreement(ratings.as_sides()) if has_grades else None,

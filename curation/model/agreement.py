@@ -61,6 +61,7 @@ class ReviewerAgreement(GroupAgreement):
     passing: list[str]
     reserved: dict[str, int]
     alpha_nominal: Statistic
+    alpha_interval: Statistic
     fleiss: Statistic
     fleiss_items: int
     pass_fail: GroupAgreement | None

@@ -94,6 +94,8 @@ class JudgeEvidence:
     def _side(self, answer: str) -> str:
         if answer in RESERVED_ANSWERS:
             return answer
+        if self.blocked and score_in(answer) is not None:
+            return "score"  # On neither side yet, and no error.
         outcome = self.scoring.outcome(answer)
         if outcome == "undecided":
             return self.scoring.question.option_spelled(answer) or ERROR

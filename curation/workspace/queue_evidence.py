@@ -16,11 +16,13 @@ from curation.model.label import Label, Resolution
 from curation.model.queue import Draw, Item, Queue
 from curation.model.rubric import Question
 from curation.review.counting import blind_labels, current_labels
+from curation.review.resolving import settle
 from curation.store.conversations import provenance_of
 from curation.store.labels import label_history
-from curation.store.queues import draws_of, get_queue, items_of
+from curation.store.queues import draws_of, items_of
 from curation.store.resolutions import resolution_history
 from curation.store.schema import Transaction
+from curation.workspace.outcomes import reviewed_queue
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,8 @@ class QueueEvidence:
 def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
     items = {item.conversation_id: item for item in items_of(tx, queue)}
     history = label_history(tx, queue)
-    decisions = resolution_history(tx, queue)
+    outcomes = settle(queue, items.values(), history, resolution_history(tx, queue))
+    decisions = [each for each in outcomes if isinstance(each, Resolution) and each.decided_by]
     read = {each.conversation_id for each in history} | {each.conversation_id for each in decisions}
     splits = {each: known.split for each, known in provenance_of(tx, read).items()}
     draw = next(reversed(draws_of(tx, queue)), None)
@@ -120,10 +123,7 @@ def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
 
 
 def counted_queue(tx: Transaction, name: str) -> QueueEvidence:
-    queue = get_queue(tx, name)
-    if queue.kind == "practice":
-        raise BadInput(f"'{queue.name}' is a practice queue, so its labels count in no figure.")
-    return queue_evidence(tx, queue)
+    return queue_evidence(tx, reviewed_queue(tx, name))
 
 
 def answers_shown(labels: Iterable[Label], key: str) -> list[ReviewerAnswer]:

@@ -63,7 +63,8 @@ def _show_figures(report: Calibration) -> None:
         ]
         show_intervals("What trust rests on", rows, shares=True, bar=BAR)
     st.write(
-        f"It agrees with people {percent(report.accuracy)} of the time, kappa {decimal(report.kappa)}."
+        f"It agrees with people {percent(report.accuracy)} of the time, "
+        f"kappa {decimal(report.kappa)}."
     )
     if (ceiling := report.reviewers).shared_items:
         st.write(
@@ -98,9 +99,9 @@ def _choose_threshold(context: Context, report: Calibration) -> None:
     best = report.suggested
     if best:
         st.write(
-            f"The dev split suggests **{best.threshold:g}**. There, on {counted(best.n, 'conversation')}, "
-            f"it passes {percent(best.tpr)} of what people pass and fails {percent(best.tnr)} of "
-            "what they fail."
+            f"The dev split suggests **{best.threshold:g}**. With that, on its {best.n:,} "
+            f"conversations, the judge passes {percent(best.tpr)} of what people pass and fails "
+            f"{percent(best.tnr)} of what they fail."
         )
     else:
         st.write("To suggest a threshold, the dev split needs a few passes and fails from people.")

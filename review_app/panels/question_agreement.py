@@ -62,9 +62,10 @@ def show_tables(
 
 
 def show_all_figures(question: QuestionAgreement) -> None:
+    shared = counted(question.shared_items, "conversation")
     lines = [
-        f"Reviewers give the same answer {percent(question.agreement)} of the time.",
-        f"Fleiss' kappa is {decimal(question.fleiss)}, on {counted(question.fleiss_items, 'item')}.",
+        f"Reviewers agree {percent(question.agreement)} of the time on {shared}.",
+        f"Fleiss' kappa is {decimal(question.fleiss)}, on {question.fleiss_items:,} of them.",
     ]
     if question.pass_fail:
         lines.append(f"On pass or fail alone, alpha is {decimal(question.pass_fail.alpha)}.")

@@ -1,0 +1,91 @@
+"""Workspaces with labels and verdicts on the default rubric's question `task`."""
+
+from curation.model.answers import AnswerRow
+from curation.model.label import Verdict
+from curation.model.queue import Draw, DrawnItem, QueuePlan
+from curation.model.sampling import DrawPlan, Size
+from curation.store.judges import record_judge_version
+from curation.store.queues import add_draw, add_items, get_queue, items_of
+from curation.store.verdicts import append_verdicts
+from curation.workspace.drawing import create_queue
+from curation.workspace.label_tables import import_label_rows
+from curation.workspace.new_queue import plan_queue, store_queue
+from tests.builders import conversation, make_queue, store
+
+
+def people_say(context, queue, answers, reviewer="ann"):
+    rows = [
+        AnswerRow(item_id=each, rater=reviewer, question="task", answer=answer)
+        for each, answer in answers.items()
+    ]
+    import_label_rows(context, queue, rows)
+
+
+def judge_says(context, queue, answers, judge="judge", digest="one", **fields):
+    with context.database.writing() as tx:
+        asked = get_queue(tx, queue)
+        record_judge_version(tx, judge, digest, by="lead", at=context.now())
+        shared = {
+            "judge": judge,
+            "judge_digest": digest,
+            "question": "task",
+            "question_digest": asked.rubric.rubric.question("task").digest(),
+            "scope": asked.scope,
+            "created_at": context.now(),
+        } | fields
+        append_verdicts(
+            tx, [Verdict(conversation_id=each, answer=a, **shared) for each, a in answers.items()]
+        )
+
+
+def cases(prefix, tp=0, fn=0, fp=0, tn=0):
+    """What people say and what the judge says, by id."""
+    kinds = (
+        [("yes", "yes")] * tp + [("yes", "no")] * fn + [("no", "yes")] * fp + [("no", "no")] * tn
+    )
+    return [{f"{prefix}{n}": kind[at] for n, kind in enumerate(kinds)} for at in (0, 1)]
+
+
+def judged_queue(context, name="q", *, test=(), dev=(), labelled=True, **judge):
+    """`test` and `dev` count the true passes, false fails, false passes and true fails."""
+    (people, verdicts), (dev_people, dev_verdicts) = cases(name, *test), cases(f"{name}-dev", *dev)
+    store(context, [conversation(each) for each in dev_people], split="dev")
+    make_queue(context, name, [conversation(each) for each in people | dev_people], reviews=2)
+    judge_says(context, name, verdicts | dev_verdicts, **judge)
+    if labelled:
+        people_say(context, name, people | dev_people)
+    return people | dev_people
+
+
+def drawn_queue(context, name, items, strata, strategy="stratified", representative=True):
+    """`items` gives each conversation's stratum and probability."""
+    store(context, [conversation(each) for each in items])
+    new, population = plan_queue(context, QueuePlan(name=name)), sum(strata.values())
+    draw = Draw(
+        strategy=strategy,
+        representative=representative,
+        seed=0,
+        population=population,
+        strata=strata,
+    )
+    drawn = [DrawnItem(conversation_id=k, stratum=s, probability=p) for k, (s, p) in items.items()]
+    with context.database.writing() as tx:
+        queue = store_queue(context, tx, new)
+        add_draw(tx, queue, draw, by="lead", at=context.now())
+        add_items(tx, queue, drawn)
+
+
+def draw_by_verdict(context, pool, size, truth, name="second"):
+    """Draws the queue and labels it. Returns its items."""
+    asked = {"pool": pool, "judge": "judge", "question": "task"}
+    plan = DrawPlan(size=Size.parse(size), strategy="by-verdict", seed=1, **asked)
+    create_queue(context, QueuePlan(name=name), plan)
+    with context.database.reading() as tx:
+        items = items_of(tx, get_queue(tx, name))
+    people_say(context, name, {each.conversation_id: truth[each.conversation_id] for each in items})
+    return items
+
+
+def reword_task(context):
+    file = context.folder / "rubrics" / "default.toml"
+    file.write_text(file.read_text().replace("what the user asked?", "all that the user asked?"))

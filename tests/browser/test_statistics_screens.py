@@ -1,0 +1,77 @@
+"""The screens for agreement, judges and pass rates."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from curation.workspace.judges import describe_judge
+from curation.workspace.queues import describe_queue
+from tests.agreement.scenes import judged_queue, people_say
+from tests.builders import label
+from tests.judging.model_server import Says, model_server
+
+ODD = "$4/$2 *a* :red[b] ![x](/x.png)"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=re.compile(f"{re.escape(name)}$"))
+
+
+def test_a_lead_drafts_runs_and_tunes_a_judge_without_a_terminal(shared_app, open_page):
+    context = shared_app.context
+    page = open_page(shared_app, "/judges")
+    expect(page.get_by_text("A judge is a model that answers")).to_be_visible()
+    judged_queue(context, "tuning", test=(4, 0, 0, 4), dev=(2, 0, 0, 2), judge="rules")
+    with model_server() as server:
+        server.otherwise = lambda body: Says('{"reason": "", "answer": "yes"}')
+        page = open_page(shared_app, "/judges")
+        page.get_by_role("tab", name="New judge").click()
+        page.get_by_label("Name", exact=True).fill("helper")
+        page.get_by_role("textbox", name="Model").fill("m-1")
+        page.get_by_label("The server's address").fill(f"{server.url}/v1")
+        button(page, "Draft the judge").click()
+        expect(page.get_by_text("has given no verdict yet")).to_be_visible()
+        page.get_by_role("tab", name="Run").click()
+        button(page, "Run the judge").click()
+        expect(page.get_by_text("Not trusted.")).to_be_visible()
+
+        page.get_by_role("tab", name="Disagreements").click()
+        page.get_by_text("Show where it disagrees").click()
+        expect(page.get_by_text("2 disagreements")).to_be_visible()
+        button(page, "Add as an example of 'no'").first.click()
+        expect(page.get_by_text("which makes version 2")).to_be_visible()
+        expect(page.get_by_text("1 disagreement", exact=True)).to_be_visible()
+        assert len(describe_judge(context, "helper").definition.examples) == 1
+
+        page.get_by_role("tab", name="Run").click()
+        button(page, "Run the judge").click()
+        expect(page.get_by_text("helper, version 2, on")).to_be_visible()
+    page.get_by_role("tab", name="Compare versions").click()
+    expect(page.get_by_text("On 3 conversations, the difference may be chance")).to_be_visible()
+
+
+def test_a_cell_opens_its_conversations_and_names_stay_text(shared_app, open_page):
+    people = judged_queue(shared_app.context, "round", test=(10, 0, 0, 10), judge="rules")
+    people_say(shared_app.context, "round", people | {"round3": "no"}, ODD)
+    page = open_page(shared_app, "/agreement?queue=round")
+    button(page, f"1 where {ODD} said 'no' and ann said 'yes'").click()
+    expect(page.get_by_text(f"Answers of {ODD} and ann")).to_be_visible()
+    expect(page.get_by_text("Where is order round3?")).to_be_visible()
+    page.get_by_role("link", name="Read it").click()
+    expect(page).to_have_url(re.compile(r"/conversations\?id=round3"))
+
+
+@pytest.mark.parametrize("path", ["/pass-rate?queue=", "/judges?judge="])
+def test_a_judged_pool_offers_a_queue_by_verdict(shared_app, open_page, path):
+    name = path[1:5]
+    judged_queue(shared_app.context, name, test=(50, 0, 0, 20), labelled=False, judge=name)
+    label(shared_app.context, "ann", f"{name}0", name)
+    page = open_page(shared_app, path + name)
+    expect(page.get_by_text(re.compile(r"100% \(15 to 100%\)")).first).to_be_visible()
+    button(page, "Make the queue").click()
+    expect(page).to_have_url(re.compile(f"/review\\?queue={name}-by-verdict"))
+    assert describe_queue(shared_app.context, f"{name}-by-verdict").strata == {
+        "fail": 20,
+        "pass": 50,
+    }
