@@ -34,7 +34,8 @@ def search_page(tx: Transaction, search: Search, *, skip: int, size: int) -> Hit
         *conversations.c["id", "timestamp", "split", "opening", "search_text"],
         conversations.c.id.in_(_labelled(queue_id, correlated=True)).label("labelled"),
     ).where(conversations.c.number.in_(numbers[skip : skip + size]))
-    hits = [_hit(row, _terms(search.text)) for row in tx.execute(shown.order_by(newest_first))]
+    rows = tx.execute(shown.order_by(newest_first)).mappings()
+    hits = [_hit(row, _terms(search.text)) for row in rows]
     return Hits(
         conversations=tuple(hits), matches=min(len(numbers), most), more=len(numbers) > most
     )
@@ -116,8 +117,8 @@ def _terms(text: str) -> list[str]:
     return [phrase or word for phrase, word in found]
 
 
-def _hit(row: sa.Row[Any], terms: list[str]) -> Hit:
-    fields = row._asdict()
+def _hit(row: sa.RowMapping, terms: list[str]) -> Hit:
+    fields = dict(row)
     text, excerpt = fields.pop("search_text"), None
     if terms and terms[0] in text:
         before, match, after = text.partition(terms[0])

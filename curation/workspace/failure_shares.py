@@ -78,7 +78,7 @@ def weighing_for(evidence: QueueEvidence) -> Weighing:
     if unread := [name for name, size in sizes.items() if size and name not in strata]:
         gap = f"No item is reviewed yet in {len(unread)} of the groups that were sampled."
         return Weighing(evidence, equal, f"{gap} {_OF_THE_REVIEWED}")
-    weights = {}
+    weights: dict[str, float] = {}
     for name, factors in strata.items():
         scale = sizes[name] / sum(factors.values())
         weights |= {each: scale * factor for each, factor in factors.items()}

@@ -36,6 +36,9 @@ class Draft:
     def of(cls, rubric: Rubric, *, is_new: bool) -> Self:
         return cls(rubric, is_new, [Slot(question) for question in rubric.questions])
 
+    def remove(self, position: int) -> None:
+        del self.slots[position]
+
     def move_up(self, position: int) -> None:
         self.slots.insert(position - 1, self.slots.pop(position))
 
@@ -67,7 +70,7 @@ def _ask_in_slot(draft: Draft, position: int) -> dict[str, Any]:
         with st.container(horizontal=True):
             for label, action, disabled in (
                 ("Move up", draft.move_up, position == 0),
-                ("Remove", draft.slots.pop, len(draft.slots) == 1),
+                ("Remove", draft.remove, len(draft.slots) == 1),
             ):
                 key = f"{slot.key}:{label}"
                 st.button(label, key=key, on_click=action, args=(position,), disabled=disabled)

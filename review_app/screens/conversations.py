@@ -27,7 +27,7 @@ def ask_for_search(context: Context) -> Search:
         label_visibility="collapsed",
     )
     days, queue, labelled, split, key, value = st.columns([4, 3, 3, 2, 3, 3], gap="xsmall")
-    period = days.date_input("Days (UTC)", (), key="search:days", persist_state="session")
+    period = days.date_input("Days (UTC)", [], key="search:days", persist_state="session")
     metadata = metadata_choices(context)
     with queue:
         chosen_queue = choose("Queue", queue_names(context))

@@ -5,6 +5,7 @@ import { Keyboard } from "./keys.js";
 import { questionRows, reviewerCards } from "./panel.js";
 import { Session } from "./session.js";
 
+const HINTS = [["↑↓", "Question"], ["1–9", "Answer"], ["PgDn", "Scroll"], ["d", "Documents"], ["e", "Tool calls"]];
 const desks = new WeakMap();
 
 export default function resolvingDesk({ parentElement, data }) {
@@ -27,9 +28,9 @@ class Desk {
       placeholder: "Needed only to overrule everyone, or a decision",
       oninput: () => (this.session.draft.reason = this.reason.value),
     });
-    this.keyboard = new Keyboard(this.session, this.reason);
     this.bar = h("div", { class: "gs-resolve-bar" });
     this.left = h("div", { class: "gs-resolve-left" });
+    this.keyboard = new Keyboard(this.session, this.reason, this.left);
     this.opinions = h("div", { class: "gs-resolve-opinions", tabindex: 0, role: "region", "aria-label": "Answers and notes" });
     this.problem = h("div", { class: "gs-resolve-problem", role: "alert" });
     this.right = h("div", { class: "gs-resolve-right" }, this.opinions, this.#controls());
@@ -45,7 +46,7 @@ class Desk {
       "div",
       { class: "gs-resolve-controls" },
       h("label", { for: "gs-reason" }, keyCap("r"), "Why", this.reason),
-      h("span", { class: "gs-muted" }, keyCap("↑"), keyCap("↓"), "Question", keyCap("1–9"), "Answer"),
+      h("span", { class: "gs-muted" }, HINTS.map(([key, does]) => h("span", {}, keyCap(key), ` ${does}`))),
       this.#button("Enter", "Save and next", () => this.session.save(), { class: "gs-button gs-primary" }),
     );
   }

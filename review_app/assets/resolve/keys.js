@@ -1,7 +1,7 @@
 // The desk's keys. They are handled strictly in order, so none is lost while a save is under way.
 
 const RESERVED_KEYS = { x: "not_applicable", c: "cannot_tell" };
-const NAMED_KEYS = ["Enter", "Escape", "Backspace", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"];
+const NAMED_KEYS = ["Enter", "Escape", "Backspace", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown"];
 
 /** Each answer to a question with its key. A scale of single digits is keyed by those. */
 export function keyedAnswers({ kind, options }) {
@@ -14,8 +14,9 @@ export class Keyboard {
   #waiting = [];
   #busy = false;
 
-  constructor(session, reason) {
-    Object.assign(this, { session, reason });
+  /** `reason` is the field for it, and `reading` the element that holds the conversation. */
+  constructor(session, reason, reading) {
+    Object.assign(this, { session, reason, reading });
   }
 
   /** Runs an action after those before it. What was typed ahead of a failure was not meant for it. */
@@ -45,12 +46,27 @@ export class Keyboard {
     const answer = session.question && answerFor(session.question, key.toLowerCase());
     if (answer) return session.choose(answer);
     switch (key.length === 1 ? key.toLowerCase() : key) {
-      case "j": case "ArrowDown": return session.moveRow(1);
-      case "k": case "ArrowUp": return session.moveRow(-1);
+      case "ArrowDown": return session.moveRow(1);
+      case "ArrowUp": return session.moveRow(-1);
       case "s": case "ArrowRight": return session.goTo(session.position + 1);
       case "u": case "ArrowLeft": return session.goTo(session.position - 1);
       case "r": return reason.focus();
+      case "PageDown": return this.#scroll(".gs-turns", 1);
+      case "PageUp": return this.#scroll(".gs-turns", -1);
+      case "d": return this.#scroll(".gs-sources", key === "D" ? -1 : 1);
+      case "e": return this.#toggleToolCalls();
     }
+  }
+
+  #scroll(selector, direction) {
+    const pane = this.reading.querySelector(selector);
+    pane?.scrollBy(0, direction * pane.clientHeight * 0.8);
+  }
+
+  #toggleToolCalls() {
+    const folds = [...this.reading.querySelectorAll(".gs-call, .gs-result")];
+    const opens = folds.some((fold) => !fold.open);
+    for (const fold of folds) fold.open = opens;
   }
 
   /** For what was typed into the reason before it had the focus. */
