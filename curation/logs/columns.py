@@ -30,8 +30,8 @@ def rows_of_columns(value: Any) -> list[dict[str, Any]]:
     if not isinstance(value, dict) or len(value) < 2:
         return []
     if {"columns", "data"} <= set(value) <= {"columns", "data", "index"}:
-        rows = (row for row in value["data"] or () if isinstance(row, list))
-        return [dict(zip(map(str, value["columns"]), row, strict=False)) for row in rows]
+        rows = (row for row in _cells(value["data"]) if isinstance(row, list))
+        return [dict(zip(map(str, _cells(value["columns"])), row, strict=False)) for row in rows]
     columns = [_cells(column) for column in value.values()]
     is_table = len({len(cells) for cells in columns}) == 1 and any(map(_holds_text, columns))
     return (

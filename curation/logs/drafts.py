@@ -138,5 +138,10 @@ def _fit_for_review(draft: Draft) -> None:
                 length += len(call["function"]["arguments"])
     for document in draft.documents:
         length += len(document["text"])
+    for value in draft.metadata.values():
+        if type(value) is str:
+            length += len(value)
+        elif type(value) in (dict, list):
+            length += len(repr(value))
     if length > LONGEST_CONVERSATION:
         raise Unreadable(f"it is longer than {LONGEST_CONVERSATION:,} characters")

@@ -16,6 +16,7 @@ REQUEST_NAMES = usual("request req request_body request_json")
 _REQUEST_NAMES = (*REQUEST_NAMES, *usual("body params kwargs input"))
 _RESPONSE_NAMES = usual("response res resp response_body response_json completion result output")
 _PROMPT_KEYS = ("messages", "input", "prompt", "contents")
+_OF_THE_BODIES = (*_PROMPT_KEYS, "object", "type", "role", "content", "output", "output_text")
 
 
 class Exchange(NamedTuple):
@@ -34,9 +35,8 @@ def exchange_in(record: dict[str, Any]) -> Exchange:
     """The request may stand under a key or be the record itself. So may a lone response."""
     if "choices" in record or first(record, "object", "type") in ("response", "message"):
         request = {key: record[key] for key in _PROMPT_KEYS if key in record}
-        return Exchange(
-            request, record, {key: record[key] for key in ("metadata",) if key in record}
-        )
+        envelope = {key: each for key, each in record.items() if key not in _OF_THE_BODIES}
+        return Exchange(request, record, envelope)
     sent = next((key for key in keys_named(record, _REQUEST_NAMES) if _prompted(record[key])), None)
     got = next(iter(keys_named(record, _RESPONSE_NAMES)), None)
     envelope = {key: value for key, value in record.items() if key not in (sent, got)}

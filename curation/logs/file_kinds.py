@@ -24,6 +24,7 @@ _OPENS_A_LIST = re.compile(r'\[\s*([{\["\]]|$)')
 
 
 def kind_of(file: InputFile, encoding: str | None = None) -> FileKind:
+    file.check_packing()
     with file.open() as stream:
         magic = stream.read(16)
     for start, advice in _REFUSED.items():

@@ -1,7 +1,6 @@
 """The files that users name: on disk, in object storage or uploaded."""
 
 import glob
-import gzip
 import io
 import json
 import os
@@ -15,6 +14,14 @@ from typing import Any, BinaryIO, Self, TextIO
 
 from curation.errors import BadInput
 from curation.logs import limits, object_storage
+from curation.logs.streams import (
+    BLOCK,
+    GZIP_MARK,
+    FirstBytes,
+    Unpacked,
+    check_beginning,
+    unpacks_too_far,
+)
 
 # Inspect packs its logs with Zstandard, which `zipfile` reads from Python 3.14 on.
 if sys.version_info >= (3, 14):
@@ -25,7 +32,6 @@ else:
     from backports.zstd import ZstdError, zipfile
 
 LOG_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet", ".eval", ".gz")
-_BLOCK = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -52,14 +58,18 @@ class InputFile:
 
     def is_packed(self) -> bool:
         with self._stored() as stored:
-            return stored.read(2) == b"\x1f\x8b"
+            return stored.read(2) == GZIP_MARK
+
+    def check_packing(self) -> None:
+        with self._stored() as stored:
+            check_beginning(stored, self.name)
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
         """Its bytes, unpacked if it is gzipped."""
         with self._stored() as stored:
-            if stored.peek(2).startswith(b"\x1f\x8b"):
-                yield io.BufferedReader(_Unpacked(stored, self), _BLOCK)
+            if stored.peek(2).startswith(GZIP_MARK):
+                yield io.BufferedReader(Unpacked(stored, self.name), BLOCK)
             else:
                 yield stored
 
@@ -94,7 +104,7 @@ class InputFile:
         try:
             with self.open() as stream, zipfile.ZipFile(stream) as archive:
                 if sum(member.file_size for member in archive.infolist()) > most:
-                    raise _unpacks_too_far(self, most)
+                    raise unpacks_too_far(self.name)
                 yield archive
         except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, NotImplementedError):
             raise BadInput(f"{self.name} is damaged or cut off. Save or copy it again.") from None
@@ -105,14 +115,14 @@ class InputFile:
             return object_storage.object_at(self.remote.url).version
         checksum = length = 0
         with self._stored() as stored:
-            while block := stored.read(_BLOCK):
+            while block := stored.read(BLOCK):
                 checksum, length = zlib.crc32(block, checksum), length + len(block)
         return f"{length}:{checksum:08x}"
 
     @contextmanager
     def _stored(self) -> Iterator[io.BufferedReader]:
         with self._source() as source:
-            yield io.BufferedReader(_FirstBytes(source, self.size), _BLOCK)
+            yield io.BufferedReader(FirstBytes(source, self.size), BLOCK)
 
     def _source(self) -> Any:
         if self.data is not None:
@@ -123,59 +133,6 @@ class InputFile:
             return Path(self.location).open("rb", buffering=0)
         except OSError as error:
             raise BadInput(f"{self.name} cannot be read: {error.strerror}.") from None
-
-
-class _Seekable(io.RawIOBase):
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-
-class _FirstBytes(_Seekable):
-    """A stream that ends at `size`, whatever has been appended since."""
-
-    def __init__(self, source: BinaryIO, size: int) -> None:
-        self._source, self._size = source, size
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        if whence == os.SEEK_END:
-            return self._source.seek(max(0, self._size + offset))
-        return self._source.seek(offset, whence)
-
-    def readinto(self, buffer: Any) -> int:
-        left = max(0, self._size - self._source.tell())
-        return int(self._source.readinto(memoryview(buffer)[:left]))  # type: ignore[attr-defined]
-
-
-class _Unpacked(_Seekable):
-    """A gzipped stream, within the limit on unpacked size."""
-
-    def __init__(self, packed: BinaryIO, file: InputFile) -> None:
-        self._gzip, self._file = gzip.GzipFile(fileobj=packed), file
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        if whence == os.SEEK_END:
-            while self.read(_BLOCK):
-                pass
-        return self._gzip.seek(offset, whence)
-
-    def readinto(self, buffer: Any) -> int:
-        try:
-            count = self._gzip.readinto1(buffer)
-        except (gzip.BadGzipFile, zlib.error, EOFError):
-            raise BadInput(f"{self._file.name} is damaged or cut off. Pack it again.") from None
-        if self._gzip.tell() > (most := limits.most_unpacked(self._file.size)):
-            raise _unpacks_too_far(self._file, most)
-        return count
-
-
-def _unpacks_too_far(file: InputFile, most: int) -> BadInput:
-    return BadInput(
-        f"{file.name} unpacks to more than {limits.in_megabytes(most)}, the limit for a file of "
-        "its size. If it is a real log, unpack or split it first."
-    )
 
 
 def input_file(path: str | Path) -> InputFile:

@@ -4,7 +4,7 @@ MEGABYTE = 1024 * 1024
 
 LONGEST_LINE = 64 * MEGABYTE  # Leaves room for inline images.
 LARGEST_DOCUMENT = 512 * MEGABYTE  # One JSON value, which must be held in memory whole.
-LONGEST_CONVERSATION = 10_000_000  # Characters of messages and documents.
+LONGEST_CONVERSATION = 10_000_000  # Characters of messages, documents and metadata.
 DEEPEST_NESTING = 200
 LARGEST_ARCHIVE = 2048 * MEGABYTE  # A workbook or an Inspect log, unpacked.
 

@@ -29,7 +29,11 @@ _ROLE_OF |= {"functioncall": "call", "toolcall": "call"}  # ShareGPT's speaker o
 ROLE_KEYS = usual("role from speaker sender author")
 CONTENT_KEYS = usual("content parts value text message utterance contents body")
 
+_BODY_KEYS = (*CONTENT_KEYS, *usual("output result response"))
 _THINKING = re.compile(r"\s{0,9}<(think|thinking)>(.*?)(?:</\1>\s*|\Z)", re.DOTALL)
+_FIELDS = {
+    plain_name(key): key for key in ("role", "content", "tool_calls", "tool_call_id", "name")
+}
 _PLAIN_ROLES = ("user", "assistant", "system")
 _OF_A_RESULT = frozenset({"role", "content", "tool_call_id", "name"})
 _OF_A_CALL = frozenset({"role", "content", "tool_calls"})
@@ -113,7 +117,7 @@ def _append(turns: list[Turn], message: Any) -> None:
         for turn in from_item(message):
             _continue_reply(turns, turn)
     elif (role := _role_in(message)) == "call":
-        turns.append(_from_sharegpt_call(message))
+        turns.extend(_from_sharegpt_call(message))
     elif role:
         for turn in _from_message(message, role):
             _append_after_reasoning(turns, turn)
@@ -127,6 +131,8 @@ def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
     """LangChain keeps a message's fields under `kwargs` or `data`, and a choice under `message`."""
     if "role" in message:
         return message
+    if "Role" in message or "ROLE" in message:  # As .NET and Go write their fields.
+        return {_FIELDS.get(plain_name(key), key): value for key, value in message.items()}
     if isinstance(fields := message.get("kwargs"), dict) and isinstance(message.get("id"), list):
         return {"type": message["id"][-1]} | fields
     if isinstance(fields := message.get("data"), dict) and "type" in message:
@@ -155,9 +161,9 @@ def _role_named(name: Any) -> str | None:
 
 
 def _from_message(message: dict[str, Any], role: str) -> list[Turn]:
-    body = message.get("content")
-    if body is None:
-        body = first(message, *keys_named(message, CONTENT_KEYS))
+    body = _body(message)
+    if body is None and role in ("user", "system") and not keys_named(message, _BODY_KEYS):
+        raise Unreadable("has no content")
     content = Content([body]) if isinstance(body, str) else read_content(body)
     if role == "tool":
         return content.results or [_tool_turn(message, content)]
@@ -220,13 +226,32 @@ def _tool_turn(message: dict[str, Any], content: Content) -> Turn:
     }
 
 
-def _from_sharegpt_call(message: dict[str, Any]) -> Turn:
-    body = first(message, *keys_named(message, CONTENT_KEYS))
-    calls = decoded(body)
+def _from_sharegpt_call(message: dict[str, Any]) -> list[Turn]:
+    """Text that is not plainly a function's name and arguments is kept as it was written."""
+    calls = decoded(_body(message))
     calls = calls if isinstance(calls, list) else [calls]
-    if not all(isinstance(call, dict) for call in calls):
-        return {"role": "assistant", "content": as_text(body)}
-    return {"role": "assistant", "content": "", "tool_calls": [tool_call(call) for call in calls]}
+    if not calls or not all(map(_is_whole_call, calls)):
+        return _from_message(message, "assistant")
+    return [{"role": "assistant", "content": "", "tool_calls": [tool_call(call) for call in calls]}]
+
+
+def _is_whole_call(call: Any) -> bool:
+    has_name = first(call, "name", "function.name") is not None
+    return has_name and call.keys() <= {
+        "id",
+        "type",
+        "function",
+        "name",
+        "arguments",
+        "args",
+        "parameters",
+    }
+
+
+def _body(message: dict[str, Any]) -> Any:
+    if (body := message.get("content")) is not None:
+        return body
+    return first(message, *keys_named(message, _BODY_KEYS))
 
 
 def _exchange(message: dict[str, Any]) -> list[Turn]:

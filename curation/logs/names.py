@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from curation.logs.field_lists import field_names as field_names
 from curation.logs.json_values import decoded
 
 MISSING: Any = object()

@@ -262,3 +262,11 @@ def test_a_batchs_failures_are_kept():
         jsonl(request, name="in.jsonl"), jsonl({"custom_id": "a", "result": {"type": "expired"}})
     )
     assert (said(found), found.metadata["error"]) == ([("user", "Hello")], "expired")
+
+
+def test_a_completion_logged_with_its_messages_keeps_the_fields_beside_them():
+    found = only(
+        jsonl(completion("Hi") | {"messages": [user("Hello")], "user_id": "u1", "plan": "pro"})
+    )
+    assert said(found) == [("user", "Hello"), ("assistant", "Hi")]
+    assert (found.id, found.subject, found.metadata["plan"]) == ("r", "u1", "pro")

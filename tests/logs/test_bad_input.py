@@ -191,3 +191,16 @@ def test_no_damage_to_a_real_log_crashes_a_reader(corpus):
             except BadInput as error:
                 found = [Rejection(origin=Origin(file="", line=0), cause=str(error))]
             assert not any("Ann Lee" in each.cause for each in found if isinstance(each, Rejection))
+
+
+def test_a_packed_flood_of_empty_lines_is_refused_before_any_is_read(monkeypatch):
+    monkeypatch.delattr("curation.logs.json_files.lines_from")
+    with pytest.raises(BadInput, match="unpacks to more than"):
+        results(file(gzip.compress(b"\n" * 10_000_000) * 10))
+
+
+def test_metadata_counts_towards_a_conversations_length(monkeypatch):
+    monkeypatch.setattr("curation.logs.drafts.LONGEST_CONVERSATION", 100)
+    assert (
+        "longer than 100" in results(jsonl(chat(), chat(metadata={"page": ["x" * 200]})))[1].cause
+    )

@@ -260,3 +260,16 @@ def test_an_export_reads_back_to_the_same_conversation(record):
 
     once = exported(record)
     assert exported(json.loads(json.dumps(once, allow_nan=False))) == once
+
+
+@pytest.mark.parametrize(
+    "text", ['{"user_id": "x"}', '{"name": "Ann", "seat": 4}', "find(4)", "[]"]
+)
+def test_a_call_that_is_not_a_name_and_arguments_keeps_its_text(text):
+    found = only(jsonl({"messages": [{"role": "tool_call", "content": text}]}))
+    assert (said(found), found.messages[0].tool_calls) == ([("assistant", text)], ())
+
+
+def test_text_under_an_unknown_key_is_not_read_as_an_empty_message():
+    found = results(jsonl(chat(), {"messages": [{"role": "user", "typed": "Hello"}]}))
+    assert found[1].cause == "message 1 has no content"
