@@ -60,7 +60,9 @@ def show_next_steps(context: Context, queue: QueueSummary) -> None:
     if leads and queue.kind != "practice" and queue.reviews_given:
         link_to("failures", "Failures", icon=":material/report:", queue=queue.name)
     # A link to the screen that is open would be drawn as selected.
-    if leads and st.button("Manage", icon=":material/tune:", key=f"manage:{queue.name}"):
+    if leads and st.button(
+        "Manage", icon=":material/tune:", type="tertiary", key=f"manage:{queue.name}"
+    ):
         go_to("queues", manage=queue.name)
 
 

@@ -40,11 +40,13 @@ def show_overview(context: Context, status: ResolvingStatus) -> None:
             f"Left out while you hold them for review: {counted(status.held_by_me, 'item')}."
         )
     if status.to_read or status.acceptable:
-        reading, accepting = st.columns(2, border=True)
-        with reading:
-            offer_reading(status)
-        with accepting:
-            offer_accepting(context, status)
+        with st.container(horizontal=True):
+            if status.to_read:
+                with st.container(border=True):
+                    offer_reading(status)
+            if status.acceptable:
+                with st.container(border=True):
+                    offer_accepting(context, status)
     elif status.waiting == status.size:
         st.info("No item has all its reviews yet, so there is nothing to resolve.")
         link_to("review", "Review this queue", icon=":material/rate_review:", queue=status.queue)
@@ -63,7 +65,7 @@ def offer_reading(status: ResolvingStatus) -> None:
         "Reviewers are split on whether these pass. You will see their answers, so a label that "
         "you give afterwards does not count towards agreement."
     )
-    if st.button("Start resolving", type="primary", disabled=not status.to_read):
+    if st.button("Start resolving", type="primary"):
         go_to("resolve", queue=status.queue, item=listed(status, "split")[0].id)
 
 
@@ -74,10 +76,10 @@ def offer_accepting(context: Context, status: ResolvingStatus) -> None:
         "answer, and the lower of equals. You can change any of them later."
     )
     with st.container(horizontal=True):
-        if st.button("Accept them all", disabled=not status.acceptable):
+        if st.button("Accept them all"):
             accept_same_side(context, status.queue)
             st.rerun()
-        if st.button("Go through them", type="tertiary", disabled=not status.acceptable):
+        if st.button("Go through them", type="tertiary"):
             first = listed(status, "same_side")[0]
             go_to("resolve", queue=status.queue, item=first.id, which="same_side")
 
