@@ -4,6 +4,7 @@ Command modules import the use cases inside their functions, so that `--help` an
 """
 
 import io
+import re
 import sys
 from typing import Annotated
 
@@ -13,7 +14,9 @@ from curation.cli import (
     agreement,
     categories,
     drawing,
+    exports,
     flags,
+    gate,
     golden,
     judges,
     labels,
@@ -27,7 +30,7 @@ from curation.cli import (
 )
 from curation.cli.invocation import Invocation, with_invocation
 from curation.cli.output import warn
-from curation.errors import GoldsiftError
+from curation.errors import BadInput, GoldsiftError
 
 REFUSED = 2
 
@@ -53,6 +56,8 @@ for module in (
     judges,
     agreement,
     golden,
+    exports,
+    gate,
     privacy,
 ):
     app.add_typer(module.commands)
@@ -85,6 +90,7 @@ def main(arguments: list[str] | None = None) -> None:
         # JSON and CSV are UTF-8, whatever the platform's default for a pipe is.
         sys.stdout.reconfigure(encoding="utf-8")
     try:
+        _refuse_undecodable(sys.argv[1:] if arguments is None else arguments)
         app(arguments, prog_name="goldsift")
     except GoldsiftError as error:
         warn(f"Error: {error}")
@@ -93,3 +99,10 @@ def main(arguments: list[str] | None = None) -> None:
         place = f"{error.filename}: " if error.filename else ""
         warn(f"Error: {place}{error.strerror or error}")
         sys.exit(REFUSED)
+
+
+def _refuse_undecodable(arguments: list[str]) -> None:
+    """Python hands on such bytes as lone surrogates, which nothing can store or print."""
+    for number, argument in enumerate(arguments, start=1):
+        if re.search(r"[\ud800-\udfff]", argument):
+            raise BadInput(f"Argument {number} is not UTF-8 text. Check the terminal's encoding.")

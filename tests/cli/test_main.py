@@ -35,3 +35,8 @@ def test_a_mistake_exits_with_2_and_no_traceback(goldsift, tmp_path):
 def test_a_blank_name_is_refused(goldsift):
     result = goldsift("init", "--as", " ")
     assert (result.code, "visible characters" in result.err) == (2, True)
+
+
+def test_an_argument_that_is_not_text_is_refused(goldsift):
+    result = goldsift("queue", "show", "\udcff")
+    assert (result.code, "Argument 3 is not UTF-8" in result.err) == (2, True)

@@ -1,0 +1,5 @@
+"""The exports commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The gate commands."""
+
+import typer
+
+commands = typer.Typer()
