@@ -1,6 +1,6 @@
 """How often the 95% intervals hold the true value, in seeded simulations.
 
-    python benchmarks/interval_coverage.py [--repeats 1000] [--only kappa]
+    python benchmarks/interval_coverage.py [--repeats 1000] [--only kappa alpha trust]
 
 Exits with 1 unless Cohen's kappa covers 93 to 97% on average, with no setting under 90%.
 A sample whose statistic is undefined has no interval, and is left out.
@@ -177,10 +177,10 @@ def times_trusted(tpr: float, tnr: float, repeats: int) -> float:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=1000)
-    parser.add_argument("--only", default="", help="Only the families whose name starts so.")
+    parser.add_argument("--only", nargs="+", default=[""], help="Families whose name starts so.")
     arguments, missed = parser.parse_args(), False
     for family, settings in FAMILIES.items():
-        if family.startswith(arguments.only):
+        if family.startswith(tuple(arguments.only)):
             random = np.random.default_rng(0)
             found = {each.name: coverage(each, arguments.repeats, random) for each in settings()}
             mean, worst = np.mean(list(found.values())), min(found, key=found.__getitem__)
@@ -189,7 +189,7 @@ def main() -> int:
             missed |= family.startswith("kappa") and not (
                 0.93 <= mean <= 0.97 and found[worst] >= 0.9
             )
-    if "trust".startswith(arguments.only):
+    if "trust".startswith(tuple(arguments.only)):
         always_yes = times_trusted(1, 0, arguments.repeats)
         print(f"An always-yes judge is trusted {always_yes:.1%} of the time.")
         print(f"One with TPR 95% and TNR 69%: {times_trusted(0.95, 0.69, arguments.repeats):.1%}.")

@@ -25,7 +25,7 @@ def assess(figures: JudgeFigures, bar: float = BAR) -> Assessment:
     if any(isinstance(each, Estimate) and each.high < bar for each in (tpr, tnr)):
         return Assessment(standing="not_trusted", why=f"{record} Both must reach {bar:.0%}.")
     if _reaches(tpr, bar) and _reaches(tnr, bar):
-        return Assessment(standing="trusted", why=f"{record} Both surely reach {bar:.0%}.")
+        return Assessment(standing="trusted", why=f"{record} Both intervals clear {bar:.0%}.")
     if isinstance(tpr, Undefined) and isinstance(tnr, Undefined):
         return Assessment(standing="not_enough_evidence", why=tnr.why)
     passes, fails = map(sum, figures.table)

@@ -14,6 +14,7 @@ MOST_OPTIONS = 30
 _PASSING_WORDS = {"yes": "no", "pass": "fail", "true": "false"}
 # Where people used only one of these, the other is still an option.
 _OPPOSITES = (*_PASSING_WORDS.items(), ("1", "0"))
+PLAIN_FAILS = {failing for _, failing in _OPPOSITES}
 
 
 @dataclass(frozen=True)

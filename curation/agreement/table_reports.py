@@ -11,6 +11,7 @@ from curation.agreement.pass_rate import as_answers, beside_judge, pass_rate
 from curation.agreement.ratings import Ratings
 from curation.agreement.reviewers import reviewer_agreement
 from curation.agreement.standing import BAR, judge_agreement
+from curation.agreement.table_options import PLAIN_FAILS
 from curation.agreement.table_questions import TableJudge, TableQuestion, Tables, one_spelling
 from curation.agreement.wording import counted
 from curation.errors import BadInput
@@ -35,7 +36,7 @@ def table_agreement(tables: Tables, only: str | None = None, bar: float = BAR) -
         questions=questions,
         categories=category_agreement(_categories(tables)),
         least_clear=least_clear(questions),
-        notes=[*[ALL_TEST] * bool(tables.verdicts), *tables.notes, *_notes(chosen, tables)],
+        notes=[*[ALL_TEST] * bool(tables.verdicts), *tables.notes, *_notes(chosen)],
     )
 
 
@@ -48,7 +49,7 @@ def table_rates(tables: Tables, only: str | None = None, judge: str | None = Non
         )
     chosen = tables.questions(only)
     rates = {each.key: _question_rate(each, tables, judge) for each in chosen}
-    notes = [*tables.notes, *_notes(chosen, tables)]
+    notes = [*tables.notes, *_notes(chosen)]
     if not judges:
         notes.append("Without --verdicts, the labels are taken for a random sample.")
     return RateReport(questions=rates, notes=notes)
@@ -123,17 +124,13 @@ def _categories(tables: Tables) -> dict[str, dict[str, set[str]]]:
     return named
 
 
-def _notes(questions: Sequence[TableQuestion], tables: Tables) -> Iterator[str]:
+def _notes(questions: Sequence[TableQuestion]) -> Iterator[str]:
     for question in questions:
         options = question.options
         failing = [each for each in options.values if each not in options.passing]
-        if (
-            options.passing
-            and len(failing) > 1
-            and not (options.ordered or tables.settings.passing)
-        ):
+        if options.passing and not options.ordered and set(failing) - PLAIN_FAILS:
             yield (
-                f"For '{question.key}', each of these counts as a fail: {', '.join(failing)}. "
+                f"For '{question.key}', these count as a fail: {', '.join(failing)}. "
                 "Write not_applicable or cannot_tell for an answer that is neither."
             )
         for judge in question.judges:

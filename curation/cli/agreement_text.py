@@ -41,7 +41,7 @@ def print_rates(report: RateReport) -> None:
             say(f"{key}: {each.pass_rate.why}")
         if each.ties or each.undecided:
             say(f"{key}: left out {listed({'tied': each.ties, 'undecided': each.undecided})}.")
-        if len(each.strata) > 1:
+        if each.labelled and len(each.strata) > 1:
             strata = [(s.stratum, f"{s.size:,.0f}", s.labelled, s.passed) for s in each.strata]
             print_table(("Stratum", "Size", "Labelled", "Passed"), strata, title=key)
             say("")

@@ -38,7 +38,12 @@ def pick_version(judge: JudgeSummary) -> int:
     if len(names) == 1:
         return current
     return st.selectbox(
-        "Version", names, format_func=names.get, key="version", on_change=keep_in_address, width=200
+        "Version",
+        names,
+        format_func=names.__getitem__,
+        key="version",
+        on_change=keep_in_address,
+        width=200,
     )
 
 

@@ -49,7 +49,7 @@ def show_workings(report: RateReport) -> None:
         }
         for key, rate in report.questions.items()
         for each in rate.strata
-        if len(rate.strata) > 1
+        if rate.labelled and len(rate.strata) > 1
     ]
     if rows:
         with st.expander("How the rates were weighted"):

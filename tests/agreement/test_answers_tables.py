@@ -221,6 +221,11 @@ def test_a_mistake_is_refused_with_its_cause(run, options, message):
         assert message in result.err
 
 
+def test_an_odd_answer_is_never_counted_as_a_fail_in_silence(run):
+    assert "count as a fail: unsure" in run("rate", rows("ann", "yes yes Unsure")).out
+    assert "count as a fail" not in run("rate", rows("ann", "yes yes no")).out
+
+
 def test_free_text_is_refused_and_not_quoted(run):
     result = run("agreement", rows("ann", " ".join(f"secret{n}" for n in range(500))))
     assert (result.code, "limit is 30" in result.err, "secret" in result.err) == (2, True, False)

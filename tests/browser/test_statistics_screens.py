@@ -55,7 +55,7 @@ def test_a_cell_opens_its_conversations_and_names_stay_text(shared_app, open_pag
     people = judged_queue(shared_app.context, "round", test=(10, 0, 0, 10), judge="rules")
     people_say(shared_app.context, "round", people | {"round3": "no"}, ODD)
     page = open_page(shared_app, "/agreement?queue=round")
-    button(page, f"1 where {ODD} said 'no' and ann said 'yes'").click()
+    page.get_by_label(f"1 where {ODD} said 'no' and ann said 'yes'").click()
     expect(page.get_by_text(f"Answers of {ODD} and ann")).to_be_visible()
     expect(page.get_by_text("Where is order round3?")).to_be_visible()
     page.get_by_role("link", name="Read it").click()
