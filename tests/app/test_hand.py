@@ -1,0 +1,50 @@
+from curation.model.desk import HandRequest
+from curation.workspace.desk import release_items
+from curation.workspace.hand import refill_hand
+from tests.builders import acting, label, make_queue
+
+
+def hand(context, name, **request):
+    return refill_hand(acting(context, name), "q", HandRequest(**request))
+
+
+def test_every_reviewer_of_a_small_queue_gets_an_item(context):
+    make_queue(context, conversations=3)
+    assert [hand(context, name).held for name in "abcd"] == [("c0",), ("c1",), ("c2",), ()]
+
+
+def test_few_are_held_of_a_long_queue_and_spare_items_stay_free(context):
+    make_queue(context, conversations=40)
+    ana = hand(context, "ana")
+    assert (len(ana.held), len(ana.spare), len(ana.items)) == (6, 9, 15)
+    assert hand(context, "ben").desk.progress.left == 34
+    assert hand(context, "ana", have=ana.held + ana.spare).held == ana.held
+
+
+def test_an_unsaved_item_stays_held_and_is_not_handed_out_again(context, clock):
+    make_queue(context, conversations=2)
+    hand(context, "ana")
+    clock.advance(minutes=14)
+    assert hand(context, "ana", unsaved=["c0"]).held == ("c1",)
+    clock.advance(minutes=14)
+    assert hand(context, "ben").held == ()
+
+
+def test_holds_shrink_as_the_queue_runs_out(context):
+    make_queue(context, conversations=12)
+    assert len(hand(context, "ana").held) == 4
+    for number in range(4, 12):
+        label(context, "ben", f"c{number}")
+    assert hand(context, "ana", showing="c2", trim=True).held == ("c2", "c0")
+    release_items(acting(context, "ana"), "q", keep=["c2"])
+    assert hand(context, "ben").desk.progress.left == 3
+
+
+def test_the_item_on_screen_is_regained_after_a_time_out_only_if_it_is_free(context, clock):
+    make_queue(context, conversations=2)
+    hand(context, "ana", showing="c1")
+    clock.advance(minutes=16)
+    assert hand(context, "ana", showing="c1").held == ("c1",)
+    clock.advance(minutes=16)
+    hand(context, "ben", showing="c1")
+    assert hand(context, "ana", showing="c1").held == ("c0",)
