@@ -1,5 +1,7 @@
 """What a check expects, in plain words."""
 
+from collections.abc import Mapping
+
 from curation.model import checks
 from curation.model.checks import Check
 from curation.model.json_line import json_line
@@ -40,6 +42,10 @@ def describe(check: Check) -> str:
     return _expectation(check) + place
 
 
+def _pairs(fields: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {json_line(value)}" for name, value in fields.items())
+
+
 def _expectation(check: Check) -> str:
     title = TITLES[check.type]
     verb = title.partition(" this")[0].partition(" these")[0]
@@ -47,10 +53,10 @@ def _expectation(check: Check) -> str:
         case checks.Contains() | checks.Regex():
             return f"{verb} “{check.value}”" + (", in any case" if check.ignore_case else "")
         case checks.ToolUse():
-            arguments = f" with {json_line(check.arguments)}" if check.arguments else ""
+            arguments = f" with {_pairs(check.arguments)}" if check.arguments else ""
             return f"{verb} {check.name}{arguments}"
         case checks.Fields():
-            return f"Has {json_line(check.value)}"
+            return f"Has {_pairs(check.value)}"
         case checks.Length():
             bounds = {"at least": check.min, "at most": check.max}
             said = " and ".join(f"{word} {n:,}" for word, n in bounds.items() if n is not None)

@@ -1,8 +1,9 @@
 """The commands that make, verify and compare releases."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -65,6 +66,17 @@ def diff(invocation: Invocation, first: ReleasePath, second: ReleasePath) -> Non
 
     found = diff_releases(load_release(first), load_release(second))
     invocation.report(found, lambda: say("\n".join(_diff_lines(found))))
+
+
+@command(commands, "schema")
+def schema(
+    invocation: Invocation, name: Annotated[Literal["case", "manifest"], typer.Argument()]
+) -> None:
+    """Print the JSON Schema of a case or of a manifest. Needs no workspace."""
+    from curation.golden.schemas import case_schema, manifest_schema
+
+    document = case_schema() if name == "case" else manifest_schema()
+    invocation.report(document, json.dumps(document, indent=2))
 
 
 def _verified_lines(manifest: "Manifest") -> Iterator[str]:

@@ -69,12 +69,22 @@ def _about(call: Call, kind: str) -> Draft:
 
 def _on_calls(bad: Output, good: Output | None, marked: int | None) -> Iterator[Draft]:
     right, wrong = (good.tool_calls if good else None) or (), bad.tool_calls or ()
-    yield from (_about(call, "tool_called") for call in right)
+    yield from (_about(_corrections(call, wrong), "tool_called") for call in right)
     for call in wrong if marked is None else wrong[marked : marked + 1]:
         if good is None:
             yield _about(call, "tool_not_called")
         elif call.name and call.name not in {each.name for each in right}:
             yield {"type": "tool_not_called", "name": call.name}
+
+
+def _corrections(right: Call, wrong: Sequence[Call]) -> Call:
+    """The right call with just the arguments that the logged one got wrong, if it was made."""
+    for logged in wrong:
+        if logged.name == right.name and isinstance(right.arguments, dict):
+            given = right.arguments.items()
+            missed = {k: v for k, v in given if any(differences({k: v}, logged.arguments))}
+            return Call(name=right.name, arguments=missed or right.arguments)
+    return right
 
 
 def _on_text(

@@ -8,8 +8,8 @@ from pydantic import JsonValue
 
 from curation.errors import BadInput
 from curation.golden.drafting import draft_checks
-from curation.golden.reviews import Review, as_output, reply_indexes
-from curation.model.case import LONGEST_ID, Case, Source, is_same_output
+from curation.golden.reviews import Review, as_output, expects_a_failure, reply_indexes
+from curation.model.case import LONGEST_ID, Case, Source
 from curation.model.conversation import Conversation
 from curation.model.label import FirstFailure
 
@@ -46,9 +46,7 @@ def promote(
     failures = [each for each in everywhere if cut.message in each.failed_replies(conversation)]
     failed = tuple(dict.fromkeys(key for each in failures for key in each.failed))
     reference = reference or _suggested_reply(conversation, review, cut)
-    if failed and is_same_output(reference, observed):
-        reference = None
-    elif reference is None and review and review.passed and not failed:
+    if reference is None and review and review.passed and not failed:
         reference = observed
     remarks = _remarks(review)
     fields: dict[str, Any] = {
@@ -62,6 +60,9 @@ def promote(
     }
     # Checks are drafted by trying them on the case, which until then has none.
     unchecked = Case.model_construct(None, **fields)
+    if expects_a_failure(unchecked, conversation, everywhere):
+        fields["reference"] = None
+        unchecked = Case.model_construct(None, **fields)
     checks = draft_checks(unchecked, tool_call=cut.tool_call, remarks=remarks)
     case = Case.checked(fields | {"checks": checks}, where="The draft")
     return Promotion(case, conversation, review, cut, _reason(failed, remarks))

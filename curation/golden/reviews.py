@@ -9,6 +9,7 @@ from pydantic import JsonValue
 from curation.model.case import Case, is_same_output
 from curation.model.conversation import Message, Transcript
 from curation.model.label import FirstFailure, Label, Resolution
+from curation.model.output import Output
 from curation.model.queue import Queue
 from curation.review.counting import current_labels
 
@@ -93,7 +94,22 @@ def expects_a_failure(case: Case, transcript: Transcript, reviews: Sequence[Revi
     """Whether its reference is an output of this conversation that failed review."""
     failed = {index for review in reviews for index in review.failed_replies(transcript)}
     outputs = [as_output(transcript.messages[index]) for index in failed]
+    cut = case.source.message
     # With its placeholders filled in, `observed` no longer reads like the stored reply.
-    if failed and (case.source.message is None or case.source.message in failed):
+    if failed and (cut is None or cut in failed):
         outputs.append(case.observed)
-    return any(is_same_output(case.reference, output) for output in outputs)
+    if any(is_same_output(case.reference, output) for output in outputs):
+        return True
+    marks = (label.first_failure for each in reviews if each.failed for label in each.labels)
+    return any(
+        _repeats_call(case.reference, logged, mark.tool_call)
+        for mark in marks
+        if mark and mark.tool_call is not None and cut in (None, mark.message)
+        for logged in (case.observed, as_output(transcript.messages[mark.message]))
+    )
+
+
+def _repeats_call(reference: JsonValue, logged: JsonValue, place: int) -> bool:
+    """The call that was marked is no better for having other words around it."""
+    wrong = (Output.of_example(logged).tool_calls or ())[place : place + 1]
+    return any(call in wrong for call in Output.of_example(reference).tool_calls or ())

@@ -1,6 +1,7 @@
 """Finding personal data in cases. A case is scanned and never rewritten."""
 
 import dataclasses
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -57,13 +58,18 @@ def undeclared_findings(
 
 def _is_declared(value: str, fictional: Sequence[str]) -> bool:
     """Part of a declared value, such as a first name, or made of declared values alone."""
-    rest = value.casefold()
-    declared = sorted((each.casefold() for each in fictional), key=len, reverse=True)
+    rest = _plain(value)
+    declared = sorted(map(_plain, fictional), key=len, reverse=True)
     if any(rest in each for each in declared):
         return True
     for each in declared:
         rest = rest.replace(each, "")
     return bool(declared) and not any(map(str.isalnum, rest))
+
+
+def _plain(value: str) -> str:
+    """A value that stands in JSON is found with its escapes."""
+    return value.casefold().replace("\\", "")
 
 
 def declared_fictional(
@@ -102,10 +108,7 @@ def _written_texts(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for name, value in fields.items():
         if name == "checks":
             for number, check in enumerate(value, 1):
-                written = (
-                    each for key, each in check.items() if key not in _NOT_WRITTEN_IN_A_CHECK
-                )
-                yield from _named(f"check {number}", written)
+                yield from _named(f"check {number}", _check_parts(check))
         elif name == "input":
             yield from _input_texts(value)
         elif name in ("reference", "observed"):
@@ -116,6 +119,14 @@ def _written_texts(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield from _named(name, _leaves({k: v for k, v in value.items() if k != "kind"}))
         elif name not in _NOT_WRITTEN:
             yield from _named(name, [value])
+
+
+def _check_parts(check: dict[str, Any]) -> Iterator[Any]:
+    for key, value in check.items():
+        if key == "value" and check["type"] in ("regex", "not_regex"):
+            yield re.sub(r"\\(\W)", r"\1", value)  # An escaped dot must hide no address.
+        elif key not in _NOT_WRITTEN_IN_A_CHECK:
+            yield value
 
 
 def _input_texts(given: Any) -> Iterator[tuple[str, str]]:

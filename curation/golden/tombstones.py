@@ -52,6 +52,10 @@ class ReleaseFiles:
         entries = (each for each in self._entries.values() if not each.get("erased"))
         return found | {e["id"] for e in entries if e["proposal"] in doomed.cases.get(e["id"], ())}
 
+    def is_affected(self, doomed: Doomed) -> bool:
+        judges = self._manifest["judges"] if self._manifest else ()
+        return bool(self.doomed_ids(doomed)) or any(_quotes(judge, doomed) for judge in judges)
+
     def erase(self, doomed: Doomed, erasure: Erasure) -> None:
         """The manifest goes first: after a crash between the two files, it says what is left."""
         ids = self.doomed_ids(doomed)
@@ -88,12 +92,17 @@ class ReleaseFiles:
             approval["reason"] = doomed.rewrite(approval["reason"])
             approval["evidence"] = [*map(doomed.rewrite, approval["evidence"])]
         for judge in manifest["judges"]:
-            quoted = json.dumps(judge["definition"], ensure_ascii=False)
-            if (
-                set(judge["conversations"]) & {*doomed.conversations}
-                or doomed.rewrite(quoted) != quoted
-            ):
+            if _quotes(judge, doomed):
                 judge["definition"] = None
+
+
+def _quotes(judge: dict[str, Any], doomed: Doomed) -> bool:
+    """Whether a pinned judge's examples hold what is erased."""
+    if judge["definition"] is None:
+        return False
+    text = json.dumps(judge["definition"], ensure_ascii=False)
+    is_example = any(each in doomed.conversations for each in judge["conversations"])
+    return is_example or doomed.rewrite(text) != text
 
 
 def _tombstoned(line: str, erasures: Mapping[str, Erasure]) -> str:

@@ -15,10 +15,10 @@ from curation.errors import BadInput
 from curation.golden.case_files import typed_value
 from curation.golden.rewording import REWORDINGS
 from curation.model.case import LONGEST_ID, Case, Source
-from curation.model.digests import digest_of
 from curation.model.json_line import text_of
 
 _TRIES_A_VARIANT = 10
+_SMALL_NUMBER = re.compile(r"-?\d{1,5}(\.\d{1,2})?|true|false")
 
 
 @dataclass(frozen=True)
@@ -83,19 +83,18 @@ def reworded(case: Case, path: str, method: str, *, count: int, seed: int) -> li
     expected = strings_in([case.expect, *(list(c.as_json().values())[1:] for c in case.checks)])
     kept = [each for each in (*case.fictional, *expected) if len(each) > 2 and each in text]
     tries = (REWORDINGS[method](text, random, kept) for _ in range(count * _TRIES_A_VARIANT))
-    return with_wordings(case, path, method, tries, count)
+    return with_wordings(case, path, method, tries, count=count, seed=seed)
 
 
 def with_wordings(
-    case: Case, path: str, method: str, wordings: Iterable[str], count: int
+    case: Case, path: str, method: str, wordings: Iterable[str], *, count: int, seed: int
 ) -> list[Case]:
-    """An id ends in a digest of the new wording, so a rerun adds no copy and replaces no other."""
+    """The same seed gives the same ids again, and another seed adds to them."""
     distinct = islice(_new_among(wordings, {said_in(case, path)}), count)
+    name = f"{method}-s{seed}" if seed else method
     return [
-        _variant(
-            case, method, f"{method}-{digest_of(text)[:4]}", input=_with(case.input, path, text)
-        )
-        for text in distinct
+        _variant(case, method, f"{name}-{number}", input=_with(case.input, path, text))
+        for number, text in enumerate(distinct, 1)
     ]
 
 
@@ -112,7 +111,7 @@ def templated(case: Case, field: str, settings: Sequence[Setting]) -> list[Case]
     if (old := at_path(case.input, path)) is ABSENT:
         raise BadInput(f"The input of case {case.id} has no field {path}.")
     variants = []
-    for setting in settings:
+    for number, setting in enumerate(settings, 1):
         if setting.same == bool(setting.expect or setting.checks):
             raise BadInput(
                 f"Each value of {path} needs its own expectation, such as decision=deny, "
@@ -121,7 +120,9 @@ def templated(case: Case, field: str, settings: Sequence[Setting]) -> list[Case]
         new = text_of(setting.value)
         given = _with(_respelled(case.input, text_of(old), new), path, setting.value)
         own = {"expect": setting.expect, "checks": list(setting.checks), "reference": None}
-        suffix = "-".join(re.findall(r"-?\w+(?:\.\d+)?", f"{path.rpartition('.')[2]} {new}"))[:40]
+        # An id outlives the erasure of its case, so it holds no value but a small number.
+        which = new if _SMALL_NUMBER.fullmatch(new) else f"value{number}"
+        suffix = f"{path.rpartition('.')[2][:40]}-{which}"
         variants.append(
             _variant(case, "template", suffix, input=given, **({} if setting.same else own))
         )

@@ -1,10 +1,10 @@
 """Cases, and what a golden set asks of all of them. These shapes are stored in releases."""
 
-import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, JsonValue, model_validator
 
+from curation.errors import BadInput
 from curation.model.checks import Check, Checks, Fields, Text
 from curation.model.digests import digest_of
 from curation.model.json_line import in_stable_order, json_line
@@ -26,11 +26,6 @@ def _is_an_id(text: str) -> str:
 
 
 CaseId = Annotated[str, Field(min_length=1, max_length=LONGEST_ID), AfterValidator(_is_an_id)]
-
-
-def id_from_words(text: str) -> str:
-    """A readable id for a case whose author gave none. The digest keeps like openings apart."""
-    return "-".join([*re.findall(r"[^\W\d_]{1,20}", text.lower())[:4], digest_of(text)[:4]])
 
 
 class Source(Record):
@@ -82,6 +77,8 @@ class Case(Record):
             raise ValueError("a case needs expect or checks, or any output would pass it")
         if self.reference is None and any(check.type == "similarity" for check in self.checks):
             raise ValueError("a similarity check needs the case's reference")
+        for example in (self.reference, self.observed):
+            _check_example(example)
         if self.source.failed and is_same_output(self.reference, self.observed):
             raise ValueError("the observed output failed review, so it cannot be the reference")
         return self
@@ -124,6 +121,14 @@ class Case(Record):
 
 
 _FIELDS = tuple(Case.model_fields)
+
+
+def _check_example(example: JsonValue) -> None:
+    if isinstance(example, dict) and "tool_calls" in example:
+        try:
+            Output.of_example(example)
+        except BadInput:
+            raise ValueError("each of an example's tool_calls needs a name") from None
 
 
 def is_same_output(first: JsonValue, second: JsonValue) -> bool:

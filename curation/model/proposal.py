@@ -136,7 +136,9 @@ class Proposal(Record):
     @property
     def summary(self) -> str:
         counts = (
-            "change the set's rules" if action == "rules" else f"{action} {count:,}"
+            "change the set's rules"
+            if action == "rules"
+            else f"{action} {count:,} case{'s' * (count > 1)}"
             for action, count in sorted(self.actions.items())
         )
         return ", ".join(counts) or "nothing"

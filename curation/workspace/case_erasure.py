@@ -151,7 +151,7 @@ def _traces(context: Context, tx: Transaction, plan: _Plan) -> GoldenTraces:
         releases=[
             files.folder
             for files, doomed in _releases(context, tx, plan)
-            if files.doomed_ids(doomed)
+            if files.is_affected(doomed)
         ],
     )
 

@@ -10,12 +10,11 @@ from curation.golden.rewording import REWORDINGS
 from curation.golden.variants import reworded, said_in, said_path, with_wordings
 from curation.logs.files import input_file
 from curation.model.case import Case
-from curation.workspace.bundled import DEMO_DATA
+from curation.workspace.bundled import STARTER_CASES
 from curation.workspace.case_guards import findings_in
 from curation.workspace.context import Context, needs
 from curation.workspace.golden_sets import approved_cases
 
-STARTER_CASES = DEMO_DATA.parent / "starters" / "security.jsonl"
 MOST_VARIANTS_A_METHOD = 20
 
 
@@ -62,8 +61,7 @@ def draft_variants(
         for method in dict.fromkeys(plan.methods)
         for variant in reworded(case, path, method, count=plan.count, seed=plan.seed)
     ]
-    made += _paraphrased(context, usable, plan.model, plan.count) if plan.model else []
-    made = list({case.id: case for case in made}.values())
+    made += _paraphrased(context, usable, plan.model, plan) if plan.model else []
     # A misspelt word can look like a name, and a model can invent one.
     tripping = {finding.index for finding in findings_in(context, made)}
     cases = [case for index, case in enumerate(made) if index not in tripping]
@@ -73,7 +71,7 @@ def draft_variants(
 
 
 def _paraphrased(
-    context: Context, parents: Sequence[tuple[Case, str]], judge: str, count: int
+    context: Context, parents: Sequence[tuple[Case, str]], judge: str, plan: VariantPlan
 ) -> list[Case]:
     # The makers' client libraries are slow to import.
     from curation.golden.paraphrases import paraphrases_of
@@ -86,11 +84,13 @@ def _paraphrased(
     variants = []
     with closing(open_client(model.definition)) as client:
         for case, path in parents:
-            wordings = paraphrases_of(said_in(case, path), count, model, client)
-            variants += with_wordings(case, path, "paraphrase", wordings, count)
+            wordings = paraphrases_of(said_in(case, path), plan.count, model, client)
+            variants += with_wordings(
+                case, path, "paraphrase", wordings, count=plan.count, seed=plan.seed
+            )
     return variants
 
 
 def starter_cases() -> list[Case]:
     """Direct and indirect prompt injections, tagged `security`."""
-    return read_cases(input_file(STARTER_CASES))
+    return read_cases(input_file(STARTER_CASES / "security.jsonl"))

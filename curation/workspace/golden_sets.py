@@ -216,10 +216,14 @@ def compare_releases(
 
 @needs("curator")
 def taken_ids(context: Context, set_name: str, ids: Sequence[str]) -> list[str]:
+    """Those that an approved case or an open proposal already has."""
     with context.database.reading() as tx:
-        golden_set = stored.find_set(tx, set_name)
-        found = current_cases(tx, golden_set, ids) if golden_set else {}
-    return [case_id for case_id, each in found.items() if each.line]
+        if (golden_set := stored.find_set(tx, set_name)) is None:
+            return []
+        taken = {each.case_id for each in current_cases(tx, golden_set, ids).values() if each.line}
+        for proposal in stored.list_proposals(tx, golden_set, only_open=True):
+            taken |= {change.case_id for change in stored.changes_of(tx, proposal)}
+    return [case_id for case_id in ids if case_id in taken]
 
 
 @needs("curator")

@@ -48,7 +48,7 @@ def offer_batch(
     near: bool = False,
 ) -> None:
     rows = case_rows(cases[:_MOST_LISTED])
-    st.dataframe(rows, height=min(250, 38 + 35 * len(rows)), alt="The cases to propose")
+    st.dataframe(rows, alt="The cases to propose")
     if len(cases) > len(rows):
         st.caption(f"The first {len(rows):,} of {len(cases):,} cases.")
     trials = zip(cases, try_cases(context, set_name, cases), strict=True)
@@ -90,7 +90,6 @@ def from_review(context: Context) -> None:
     st.caption("Tick one to make a case of it, or several to propose their drafts together.")
     picked = st.dataframe(
         rows,
-        height=min(320, 38 + 35 * len(rows)),
         column_config={"The user began": st.column_config.TextColumn(width="large")},
         on_select="rerun",
         selection_mode="multi-row",

@@ -9,9 +9,11 @@ import streamlit as st
 from pydantic import JsonValue
 
 from curation.errors import BadInput
+from curation.golden.case_files import typed_value
 from curation.golden.fictional import fictional_value, filled, placeholders_in
 from curation.model.case import Case, Risk
-from curation.model.output import Output, parsed_json
+from curation.model.json_line import text_of
+from curation.model.output import Call, Output, parsed_json
 from curation.workspace.context import Context
 from curation.workspace.promoting import try_cases
 from review_app.cases.case_view import result_badges
@@ -47,16 +49,35 @@ def ask_for_reference(case: dict[str, Any], *, key: str) -> JsonValue:
         return ask_for_value(
             "A good reply (optional)", None if right else reference, key=f"{key}:reply"
         )
-    start = next(iter(right or logged), None)
-    name = st.text_input("The right tool", start.name if start else "", key=f"{key}:tool").strip()
-    arguments = ask_for_object("The right arguments", start and start.arguments, key=f"{key}:args")
-    if not isinstance(arguments or {}, dict):
-        raise BadInput('Write the arguments as JSON, such as {"order": "A-1"}.')
-    if right and (name, arguments or {}) == (right[0].name, right[0].arguments):
+    start = next(iter(right or logged), Call(name=""))
+    name, arguments = _ask_for_call(start, key)
+    if right and (name, arguments) == (right[0].name, right[0].arguments):
         return reference
-    function = {"name": name, "arguments": json.dumps(arguments or {}, ensure_ascii=False)}
+    function = {"name": name, "arguments": json.dumps(arguments, ensure_ascii=False)}
     call: JsonValue = {"id": "call_1", "type": "function", "function": {**function}}
     return {"role": "assistant", "content": "", "tool_calls": [call]} if name else None
+
+
+def _ask_for_call(start: Call, key: str) -> tuple[str, JsonValue]:
+    """For the same tool, each argument has a box of its own, so that nobody need edit JSON."""
+    with st.container(horizontal=True, gap="xsmall"):
+        name = st.text_input("The right tool", start.name, key=f"{key}:tool", width=240).strip()
+        if name == start.name and start.arguments and isinstance(start.arguments, dict):
+            given = start.arguments.items()
+            return name, {each: _ask_for_argument(each, value, key) for each, value in given}
+    arguments = ask_for_object("The right arguments", None, key=f"{key}:arguments") or {}
+    if not isinstance(arguments, dict):
+        raise BadInput('Write the arguments as JSON, such as {"order": "A-1"}.')
+    return name, arguments
+
+
+def _ask_for_argument(name: str, value: JsonValue, key: str) -> JsonValue:
+    shown = text_of(value)
+    width = 520 if len(shown) > 28 else 240 if max(len(shown), len(name)) > 15 else 117
+    typed = st.text_input(literal(name), shown, key=f"{key}:argument:{name}", width=width)
+    if typed == shown:
+        return value
+    return typed.strip() if isinstance(value, str) else typed_value(typed.strip())
 
 
 def with_checks(

@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
-from pydantic import JsonValue, ValidationError
+from pydantic import ValidationError
 
 from curation.checks.describing import describe
 from curation.golden.diffing import FieldChange
 from curation.model.case import Case, is_same_output
-from curation.model.conversation import Transcript
+from curation.model.conversation import Message, Transcript
+from curation.model.label import FirstFailure
 from curation.model.output import CheckResult, Output
 from curation.workspace.context import Context
 from curation.workspace.promoting import try_cases
@@ -29,8 +31,8 @@ _TALL = 600
 def show_case(context: Context, set_name: str, case: Case, *, key: str) -> None:
     asked, expected = st.columns(2, gap="medium")
     with asked:
-        st.write("**Input**")
-        show_input(case.input, key=key, height=380)
+        st.write("**Input, and the reply that failed**" if case.source.failed else "**Input**")
+        show_input(case, key=key, height=340)
     with expected:
         st.write("**Any good reply**")
         _show_checks(context, set_name, case)
@@ -45,13 +47,22 @@ def show_case(context: Context, set_name: str, case: Case, *, key: str) -> None:
         show_value(case.as_json())
 
 
-def show_input(given: JsonValue, *, key: str, height: int) -> None:
+def show_input(case: Case, *, key: str, height: int) -> None:
+    """A conversation ends in the reply that failed, where there is one, and opens there."""
     try:
-        transcript = Transcript.model_validate(given)
+        shown = Transcript.model_validate(case.input).transcript_json()
     except ValidationError:
-        show_value(given)
-    else:
-        show_conversation(transcript.transcript_json(), key=key, height=height)
+        show_value(case.input)
+        return
+    marked = None
+    if case.source.failed and case.observed is not None:
+        reply = case.observed if isinstance(case.observed, dict) else {"content": case.observed}
+        with suppress(ValidationError):
+            shown["messages"].append(
+                Message.model_validate({"role": "assistant"} | reply).as_json()
+            )
+            marked = FirstFailure(message=len(shown["messages"]) - 1)
+    show_conversation(shown, key=key, marked=marked, height=height)
 
 
 def show_output(value: Any) -> None:

@@ -14,6 +14,7 @@ from curation.model.output import parsed_json
 from review_app.page import literal
 
 Written = dict[str, Any]
+BLANK_CHECK: Written = {"type": "contains"}
 
 
 class Blank(NamedTuple):
@@ -83,9 +84,9 @@ def edit_checks(drafted: list[Written], *, key: str) -> list[tuple[Check | None,
     edited = [_edit_row(rows, number, f"{key}:{number}") for number in list(rows.first_values)]
     rows.latest = [written for written, _, _ in edited]
     with st.container(horizontal=True):
-        new = ({"type": "contains"},)
+        new = (BLANK_CHECK,)
         st.button("Add a check", f"{key}:add", icon=":material/add:", on_click=rows.add, args=new)
-        if drafted and rows.latest != drafted:
+        if drafted not in ([], [BLANK_CHECK], rows.latest):
             st.button(
                 "Back to the first checks",
                 f"{key}:again",

@@ -1,14 +1,14 @@
 """Editing one case: promoted from a conversation, written from nothing, or changed."""
 
+import secrets
 from typing import Any
 
 import streamlit as st
 
 from curation.golden.promotion import Promotion
 from curation.golden.reviews import reply_indexes
-from curation.model.case import Case, id_from_words
+from curation.model.case import Case
 from curation.model.conversation import Message
-from curation.model.json_line import text_of
 from curation.workspace.case_edits import standing_cases
 from curation.workspace.context import Context
 from curation.workspace.golden_sets import approved_cases, category_names, proposed_case
@@ -22,7 +22,8 @@ from review_app.cases.case_form import (
     with_placeholders_filled,
 )
 from review_app.cases.case_view import show_input, show_output
-from review_app.cases.sending import ask_for_set, offer_to_send
+from review_app.cases.check_form import BLANK_CHECK
+from review_app.cases.sending import NEW_ID, ask_for_set, offer_to_send
 from review_app.page import errors_shown_inline, literal, show_conversation
 
 
@@ -36,7 +37,8 @@ def promote_item(context: Context, item: str, queue: str | None) -> None:
         (draft,) = draft_cases(context, [item], queue, message=message)
         shown = first.conversation.transcript_json()
         shown["messages"] = shown["messages"][: message + 1]
-        show_conversation(shown, key=f"{item}:{message}", marked=draft.cut, height=400)
+        marked = None if draft.case.reference == draft.case.observed else draft.cut
+        show_conversation(shown, key=f"{item}:{message}", marked=marked, height=340)
         _show_review(draft)
     key = f"promote:{item}:{message}"
     with right, errors_shown_inline():
@@ -96,11 +98,12 @@ def write_case(context: Context) -> None:
             st.info("Start with what the user says. Then add checks that any good reply passes.")
             return
         fields = {
-            "id": id_from_words(text_of(given)),
+            # Not made of its words, because an id outlives the erasure of its case.
+            "id": st.session_state.setdefault(NEW_ID, f"case-{secrets.token_hex(3)}"),
             "input": given,
             "observed": observed,
             "reference": reference,
-            "checks": [{"type": "contains"}],
+            "checks": [BLANK_CHECK],
         }
         _finish(context, set_name, fields, Wanted(""), key="write")
 
@@ -135,7 +138,7 @@ def _edit(
         with left:
             is_logged = isinstance(case.input, dict) and "messages" in case.input
             if is_logged and not st.toggle("Edit the input as JSON", key=f"{key}:raw"):
-                show_input(case.input, key=key, height=400)
+                show_input(case, key=key, height=340)
             else:
                 fields["input"] = ask_for_value("Input", case.input, key=f"{key}:input")
             if case.observed is not None:
@@ -158,9 +161,7 @@ def _finish(
 ) -> None:
     case = with_checks(context, set_name, fields, key=key)
     with st.expander("Id, tags, risk and test values", type="compact"):
-        # A written case's id follows its input, until someone types their own.
-        own_key = f"{key}:{fields['id']}"
-        details = ask_for_details(fields, category_names(context), key=own_key, fixed_id=fixed_id)
+        details = ask_for_details(fields, category_names(context), key=key, fixed_id=fixed_id)
         case = case and with_placeholders_filled(case.changed(**details), key=key)
     wanted = Wanted(why.reason, [case] if case else [], seen=why.seen)
     offer_to_send(context, set_name, wanted, key=key, revising=revising, new=not fixed_id)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import streamlit as st
 
 from curation.golden.changes import parsed
+from curation.golden.duplicates import asked_text
 from curation.model.case import Case
 from curation.model.proposal import Proposal
 from curation.workspace import deciding
@@ -32,6 +33,11 @@ _ACTION_BADGES = {
     "confirm": ":gray-badge[Unchanged]",
     "rules": ":blue-badge[Edit]",
 }
+
+
+def shorten(text: str, length: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[:length]}…"
 
 
 def named(people: Collection[str], simulated: Collection[str]) -> str:
@@ -125,14 +131,16 @@ def _show_standing(context: Context, shown: ShownProposal) -> None:
 
 def _show_change(context: Context, shown: ShownProposal, each: ShownChange) -> None:
     change, proposal = each.change, shown.proposal
-    name = literal(change.case_id) or "The set's rules"
+    case = parsed(change.case_id, change.line)
+    name = "The set's rules"
+    if isinstance(case, Case):
+        name = f"**{literal(case.id)}** · {literal(shorten(asked_text(case.input), 90))}"
     label = f"{_ACTION_BADGES[change.action]} {name}" + " :red-badge[Stale]" * each.stale
     key = f"change:{proposal.id}:{proposal.latest.number}:{change.case_id}"
     fold = st.expander(label, shown.total <= 3, key=key, on_change="rerun")
     if not fold.open:
         return
     with fold:
-        case = parsed(change.case_id, change.line)
         if change.action not in ("add", "confirm") or not isinstance(case, Case):
             show_field_changes(each.fields)
         if isinstance(case, Case):

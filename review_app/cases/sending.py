@@ -18,7 +18,11 @@ from review_app.page import errors_shown_inline, go_to, literal, progress_shown
 
 FIRST_SET = "main"
 SENT = "proposal just sent"
+NEW_ID = "id of the case being written"
 _LAST_SET = "last:set"
+_BAR_STYLE = """<style>
+[data-testid="stBottomBlockContainer"] { padding: 0.5rem 2.5rem 1rem; border-top: 1px solid #8884; }
+</style>"""
 _MOST_WARNINGS = 5
 
 
@@ -63,36 +67,45 @@ def offer_to_send(
     cases = wanted.cases
     duplicates, findings = _looked_over(context, set_name, cases, near) if cases else ([], "")
     taken = taken_ids(context, set_name, [case.id for case in cases]) if new else []
-    show_warnings([*(f"This replaces the set's case {each}." for each in taken), *duplicates])
-    fictional = False
-    if findings:
-        st.error(literal(f"This looks like personal data, which a case must not hold:\n{findings}"))
-        fictional = st.checkbox(
-            "It is made up, or a test account", key=f"{key}:{digest_of(findings)}"
-        )
-    with st.container(horizontal=True):
-        reason = st.text_input(
-            "Why", wanted.reason, key=f"{key}:why", placeholder="For whoever approves it"
-        )
-        evidence = st.text_input(
-            "Evidence (optional)", key=f"{key}:evidence", placeholder="A ticket or link", width=170
-        )
-    label = (
-        "Revise the proposal"
-        if revising
-        else "Propose" + f" {len(cases):,} cases" * (len(cases) > 1)
+    show_warnings(
+        [
+            *(
+                f"The set has a case {each}, approved or proposed. This replaces it."
+                for each in taken
+            ),
+            *duplicates,
+        ]
     )
-    is_off = not cases or (bool(findings) and not fictional)
-    if st.button(label, f"{key}:send", type="primary", disabled=is_off):
-        final = replace(wanted, reason=reason, evidence=[evidence], fictional=fictional)
-        with errors_shown_inline(), progress_shown() as progress:
-            if revising:
-                sent(revise(context, revising, final, progress=progress))
-            sent(propose(context, set_name, final, progress))
+    count = f" {len(cases):,} cases" * (len(cases) > 1)
+    # In a bar of its own, so that a long list of checks never pushes the button out of sight.
+    st.html(_BAR_STYLE)
+    with st.bottom, errors_shown_inline():
+        fictional = bool(findings) and _ask_if_fictional(findings, key)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            hint = "For whoever approves it"
+            reason = st.text_input("Why", wanted.reason, key=f"{key}:why", placeholder=hint)
+            evidence = st.text_input(
+                "Evidence", key=f"{key}:evidence", placeholder="A ticket or link, if any", width=200
+            )
+            label = "Revise the proposal" if revising else f"Propose{count}"
+            is_off = not cases or (bool(findings) and not fictional)
+            is_sent = st.button(label, f"{key}:send", type="primary", disabled=is_off)
+        if is_sent:
+            final = replace(wanted, reason=reason, evidence=[evidence], fictional=fictional)
+            with progress_shown() as progress:
+                if revising:
+                    sent(revise(context, revising, final, progress=progress))
+                sent(propose(context, set_name, final, progress))
+
+
+def _ask_if_fictional(findings: str, key: str) -> bool:
+    st.error(literal(f"This looks like personal data, which a case must not hold:\n{findings}"))
+    return st.checkbox("It is made up, or a test account", key=f"{key}:{digest_of(findings)}")
 
 
 def sent(proposal: Proposal) -> NoReturn:
     st.session_state[SENT], st.session_state[_LAST_SET] = proposal.id, proposal.set.name
+    st.session_state.pop(NEW_ID, None)
     go_to("inbox", proposal=proposal.id)
 
 

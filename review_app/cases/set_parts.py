@@ -48,7 +48,6 @@ def _show_counts(title: str, counts: list[Count], total: int) -> None:
     most = max(1, total)
     st.dataframe(
         rows,
-        height=min(250, 38 + 35 * len(rows)),
         column_order=[title, "Cases", *["Quota"] * any(each.quota for each in counts)],
         column_config={"Cases": st.column_config.ProgressColumn(format="%d", max_value=most)},
         placeholder="–",

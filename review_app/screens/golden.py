@@ -43,7 +43,6 @@ def show_cases(context: Context, summary: SetSummary) -> None:
     ]
     cells = st.dataframe(
         rows,
-        height=min(390, 38 + 35 * len(rows)),
         column_order=["Id", "Status", "Asks", "Any good reply", "Tags"],
         column_config={
             name: st.column_config.Column(width=290) for name in ("Asks", "Any good reply")

@@ -7,7 +7,7 @@ import streamlit as st
 from curation.model.proposal import Proposal
 from curation.workspace.context import Context
 from curation.workspace.golden_sets import list_proposals, simulated_names
-from review_app.cases.proposal_page import show_proposal_page, story_of
+from review_app.cases.proposal_page import shorten, show_proposal_page, story_of
 from review_app.page import current_context, go_to, link_to, literal
 
 PROPOSALS_A_PAGE = 15
@@ -19,9 +19,8 @@ def show_list(proposals: Sequence[Proposal], simulated: Collection[str], *, key:
         with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
             with st.container(gap=None):
                 title = f"{proposal.id} for {proposal.set.name}: {proposal.summary}"
-                reason = " ".join(proposal.latest.reason.split())
-                short = reason if len(reason) <= 140 else f"{reason[:140]}…"
-                st.write(f"**{literal(title)}** · {literal(short)}")
+                reason = shorten(proposal.latest.reason, 140)
+                st.write(f"**{literal(title)}** · {literal(reason)}")
                 st.caption(story_of(proposal, simulated))
             if st.button("Open", f"open:{proposal.id}"):
                 go_to("inbox", proposal=proposal.id)

@@ -1,0 +1,58 @@
+"""Shortcuts through the two steps, for tests that are about what comes after."""
+
+import json
+
+from curation.model.case import Case
+from curation.workspace.deciding import approve
+from curation.workspace.proposing import Wanted, propose
+from curation.workspace.releasing import release
+from tests.builders import acting
+
+LATE = {
+    "id": "late-refund",
+    "input": {"message": "It came 70 days ago", "days": 70},
+    "expect": {"decision": "deny"},
+    "checks": [{"type": "not_contains", "value": "approved", "critical": True}],
+    "tags": ["policy:late"],
+    "status": "active",
+}
+
+
+def case(case_id="late-refund", **fields):
+    return Case.model_validate(LATE | {"id": case_id} | fields)
+
+
+def proposed(context, *cases, by="alice", into="refunds", reason="The policy says so.", **fields):
+    return propose(acting(context, by), into, Wanted(reason, cases, **fields))
+
+
+def agreed(context, proposal, by="bob"):
+    return approve(acting(context, by), proposal.id, revision=proposal.latest.number)
+
+
+def approved(context, *cases, **fields):
+    return agreed(context, proposed(context, *cases, **fields))
+
+
+def released(context, *cases, **fields):
+    if cases or fields:
+        approved(context, *cases, **fields)
+    return release(context, "refunds").path
+
+
+def lines_in(folder):
+    lines = (folder / "cases.jsonl").read_text("utf-8").splitlines()
+    return {each["id"]: each for each in map(json.loads, lines)}
+
+
+def manifest_in(folder):
+    return json.loads((folder / "manifest.json").read_text("utf-8"))
+
+
+def jsonl(path, *records):
+    path.write_text("".join(json.dumps(each) + "\n" for each in records), encoding="utf-8")
+    return path
+
+
+def bytes_in(folder):
+    return b"".join(each.read_bytes() for each in folder.rglob("*") if each.is_file())
