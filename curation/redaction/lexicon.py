@@ -9,7 +9,6 @@ from string import ascii_lowercase
 
 from curation.redaction import word_lists
 
-
 _DRAWN_OUT = re.compile(r"([a-z])\1\1")  # hmmm, sooo
 
 
