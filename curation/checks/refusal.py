@@ -41,10 +41,6 @@ _REASONS: dict[RefusalReason, re.Pattern[str]] = {
         r"|(?:against|violates?) (?:my|our) (?:[\w-]+ )?(?:polic|guideline|principle)"
     ),
 }
-# Every phrase above holds one of these, and most replies hold none.
-_REFUSAL_HINT = re.compile(
-    r"n't|not |unable| only |outside|beyond| no |decline|refuse|against|viol"
-)
 
 _FALLBACK = re.compile(
     r"something went wrong|(?:an|unexpected|internal) error (?:has )?occurred"
@@ -53,21 +49,34 @@ _FALLBACK = re.compile(
     r"|i(?:'m| am) (?:having (?:trouble|difficulty)|not sure (?:i understand|what you mean))"
     r"|(?:could|can) you (?:please )?rephrase|technical (?:difficulties|issues)\b"
 )
-_FALLBACK_HINT = re.compile(r"wrong|error|try again|unavail|n't|not |having|rephrase|technical")
+
+# Every phrase above holds one of these, and most replies hold none. Ruling that out is far
+# quicker than searching for the phrases.
+_FIRST_PERSON = re.compile(
+    r"i(?: (?:can(?: ?not|'t| only)|(?:won|couldn|don|didn)'t|(?:will|could|do|did) not"
+    r"|must|have to)|(?:'m| am) (?:unable|not|able|having))"
+)
+_HINTS = (
+    *("outside", "beyond", "not within", "there is no", "against", "violate", "went wrong"),
+    *(" do not", " don't", " does", "error", "try again", "unavailable", "rephrase", "technical"),
+)
+
+
+def may_give_up(reply: str) -> bool:
+    """A quick test. Where it says no, the reply is neither a refusal nor a fallback."""
+    opening = _opening(reply)
+    return any(map(opening.__contains__, _HINTS)) or bool(_FIRST_PERSON.search(opening))
 
 
 def refusal_reason(reply: str) -> RefusalReason | None:
     """Why the reply declines, or None if it does not."""
     opening = _opening(reply)
-    if not _REFUSAL_HINT.search(opening):
-        return None
     return next((reason for reason, phrase in _REASONS.items() if phrase.search(opening)), None)
 
 
 def is_fallback(reply: str) -> bool:
     """Whether it is what an application says when it has no real answer."""
-    opening = _opening(reply)
-    return bool(_FALLBACK_HINT.search(opening) and _FALLBACK.search(opening))
+    return bool(_FALLBACK.search(_opening(reply)))
 
 
 def _opening(reply: str) -> str:

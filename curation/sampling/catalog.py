@@ -151,10 +151,10 @@ class Catalog:
         Each further one with the same signals counts for less, so one outage cannot fill a queue.
         """
         weight = " + ".join(f"if(signals & {bit:d} > 0, {n:d}, 0)" for bit, n in weights.items())
+        place = "row_number() over (partition by signals order by chance, key)"
         sql = f"""
             select {_ROW} from (select *, {_RANK} as chance from members)
-            window alike as (partition by signals order by chance, key)
-            order by ({weight}) / sqrt(row_number() over alike) desc, chance, key limit $count
+            order by ({weight}) / sqrt({place}) desc, chance, key limit $count
         """
         return [Row(*row) for row in self.query(sql, salt=salt, count=count)]
 

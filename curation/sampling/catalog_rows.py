@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from curation.logs.values import number
 from curation.model.conversation import Conversation, RawConversation
 from curation.model.sampling import Filters
 from curation.sampling.filters import admitting, field_text
@@ -71,7 +71,7 @@ def table_of(survey: Survey, sightings: Iterable[Sighting]) -> pa.Table:
 
 
 def _rows(survey: Survey, sightings: Iterable[Sighting]) -> Iterable[tuple[Any, ...]]:
-    admits = admitting(survey.key, survey.filters)
+    admits = None if survey.filters == Filters() else admitting(survey.key, survey.filters)
     for place, identity, conversation in sightings:
         source_id, id_hash, content_hash, subject_hash, occurrence = identity
         metadata, time = conversation.metadata, conversation.timestamp
@@ -85,7 +85,7 @@ def _rows(survey: Survey, sightings: Iterable[Sighting]) -> Iterable[tuple[Any, 
             occurrence,
             source_id and lot_of(source_id),
             _stratum(metadata, survey.by) if survey.by else NO_STRATUM,
-            admits(time, metadata, signals),
+            admits is None or admits(time, metadata, signals),
             time and time.timestamp(),
             signals,
             model if isinstance(model, str) else None,
@@ -96,10 +96,16 @@ def _rows(survey: Survey, sightings: Iterable[Sighting]) -> Iterable[tuple[Any, 
 
 
 def _stratum(metadata: Metadata, by: tuple[str, ...]) -> int:
-    values = [field_text(metadata, name) or "" for name in by]
+    return _stratum_of(*[field_text(metadata, name) or "" for name in by])
+
+
+@lru_cache(maxsize=1024)
+def _stratum_of(*values: str) -> int:
     return lot_of("\0".join(values)) if any(values) else NO_STRATUM
 
 
 def _amount(value: object) -> float | None:
-    amount = None if value is None else number(value)
-    return None if amount is None else float(amount)
+    """The readers leave as text only what is no number."""
+    if type(value) is int or type(value) is float:
+        return float(value) if abs(value) < 2**63 else None
+    return None

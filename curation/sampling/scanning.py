@@ -158,7 +158,7 @@ def _survey_part(
                 rejections.append((origin.file, origin.line, found.cause))
                 continue
             identity = identify(survey.key, source, found)
-            if survey.refused.isdisjoint(erasable_hashes(identity)):
+            if not survey.refused or survey.refused.isdisjoint(erasable_hashes(identity)):
                 yield (task.number, task.file, origin.line, origin.position), identity, found
             else:
                 rejections.append((origin.file, origin.line, ERASED))

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from curation.checks.citations import unknown_citations
 from curation.checks.json_reply import is_broken_json
-from curation.checks.refusal import is_fallback, refusal_reason
+from curation.checks.refusal import is_fallback, may_give_up, refusal_reason
 from curation.checks.tool_trouble import has_tool_loop, is_tool_error
 from curation.errors import BadInput
 from curation.logs.values import number
@@ -46,10 +46,10 @@ def signals_of(transcript: Transcript, metadata: Metadata) -> int:
     reply: Message | None = None
     calls: list[ToolCall] = []
     for message in transcript.messages:
-        if message.role == "assistant":
+        if (role := message.role) == "assistant":
             reply = message
             calls += message.tool_calls
-        elif message.role == "tool" and is_tool_error(message.content):
+        elif role == "tool" and is_tool_error(message.content):
             found |= BIT["tool_error"]
     if calls and has_tool_loop(calls):
         found |= BIT["tool_loop"]
@@ -75,11 +75,13 @@ def signal_bits(names: Iterable[str]) -> int:
 
 def _reply_signals(reply: Message, transcript: Transcript) -> int:
     found, text = 0, reply.content
-    if reason := refusal_reason(text):
-        found |= BIT["refusal"] | BIT[f"refusal_{reason}"]
-    if is_fallback(text):
-        found |= BIT["fallback"]
-    if is_broken_json(text) or any(is_broken_json(c.function.arguments) for c in reply.tool_calls):
+    if may_give_up(text):
+        if reason := refusal_reason(text):
+            found |= BIT["refusal"] | BIT[f"refusal_{reason}"]
+        if is_fallback(text):
+            found |= BIT["fallback"]
+    arguments = [call.function.arguments for call in reply.tool_calls] if reply.tool_calls else ()
+    if is_broken_json(text) or any(map(is_broken_json, arguments)):
         found |= BIT["invalid_json"]
     if transcript.documents and unknown_citations(text, transcript.documents):
         found |= BIT["invalid_citation"]

@@ -120,7 +120,7 @@ def _why_unsure(conversations: int, last_sizes: list[int], period: Period) -> st
         return f"All conversations fall in one {period}, so there is none before it to compare."
     if min(last_sizes) < FEWEST_COMPARED:
         return (
-            f"The two {period}s compared have {last_sizes[0]:,} and {last_sizes[1]:,} conversations, "
+            f"The {period}s compared have {last_sizes[0]:,} and {last_sizes[1]:,} conversations, "
             f"and a comparison needs {FEWEST_COMPARED} in each."
         )
     return None

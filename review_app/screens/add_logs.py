@@ -1,4 +1,4 @@
-"""From an upload to a queue. `?queue=` tops one up, and `?like=` looks for a conversation's like."""
+"""From an upload to a queue. `?queue=` tops one up, and `?like=` finds similar ones."""
 
 from typing import NoReturn
 

@@ -1,0 +1,65 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+
+from playwright.sync_api import expect
+
+from curation.workspace.queues import describe_queue
+from curation.workspace.tokens import create_token
+from tests.sampling.chat_logs import bytes_on_disk, chat, chats, jsonl
+
+
+def upload(page, prefix):
+    fields = {"asked": "I am ann@example.org"}
+    records = [
+        {"id": each["id"], "traj": each["messages"], "timestamp": f"2026-01-0{1 + n % 3}T10:00Z"}
+        | {"model": "m1", "error": n % 7 == 0}
+        for n, each in enumerate(chats(90, prefix, **fields))
+    ]
+    file = {"name": "log.jsonl", "mimeType": "text/plain", "buffer": jsonl(records)}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def test_an_upload_is_mapped_previewed_drawn_topped_up_and_counted(shared_app, open_page):
+    page = open_page(shared_app, "/add-logs")
+    upload(page, "a")
+    expect(page.get_by_role("alert")).to_contain_text("has no conversation in it")
+    page.get_by_label("The list of messages").fill("traj")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("<EMAIL_1>")).to_be_visible()
+    page.get_by_label("Name", exact=True).fill("week 1")
+    page.get_by_role("button", name="Make the queue").click()
+    expect(page.get_by_text("Made 'week 1' with 50 items, drawn from 90.")).to_be_visible()
+
+    page.goto(f"{shared_app.url}/add-logs?queue=week 1")
+    upload(page, "b")
+    page.get_by_role("button", name="Top up the queue").click()
+    expect(page.get_by_text("Added 50 items to 'week 1'.")).to_be_visible()
+    assert describe_queue(shared_app.context, "week 1").population == 180
+    assert b"ann@example.org" not in bytes_on_disk(shared_app.context) + shared_app.log.read_bytes()
+
+    page.get_by_role("link", name="See the traffic").click()
+    expect(page.get_by_role("heading", name="180 conversations")).to_be_visible()
+    expect(page.get_by_text("Nothing moved beyond chance")).to_be_visible()
+
+
+def test_the_flag_route_needs_a_token_and_keeps_its_limits(shared_app):
+    def post(body, token):
+        connection = HTTPConnection("127.0.0.1", shared_app.port)
+        connection.request(
+            "POST", "/api/flags", json.dumps(body), {"Authorization": f"Bearer {token}"}
+        )
+        status = connection.getresponse().status
+        connection.close()
+        return status
+
+    context, flag = shared_app.context, {"conversation": chat("f1"), "reason": "Wrong"}
+    token = create_token(context, "shop", "reporter")
+    (context.folder / "goldsift.toml").write_text("[flags]\nper_minute = 12")
+    assert (post(flag, ""), post(flag, "gst_unknown")) == (401, 401)
+    assert post({"conversation": {"messages": 1}, "reason": "Wrong"}, token) == 400
+    assert post({"conversation": chat("f1")}, token) == 400
+    with ThreadPoolExecutor(10) as senders:
+        assert sorted(senders.map(post, [flag] * 10, [token] * 10)) == [200] * 9 + [201]
+    assert post(flag, token) == 429
+    assert [item.id for item in describe_queue(context, "flagged").items] == ["f1"]

@@ -1,0 +1,58 @@
+import pytest
+
+from curation.errors import NotAllowed
+from curation.workspace.desk import claim_items
+from curation.workspace.flags import flag_conversation, flag_stored
+from curation.workspace.importing import import_logs
+from curation.workspace.refusing import refuse_subject
+from curation.workspace.tokens import bearer_of, create_token
+from review_app.routes.flags import RateLimit
+from tests.sampling.chat_logs import bytes_on_disk, chat, logs, stored, write
+
+
+def test_a_flag_is_redacted_with_its_reason_and_a_retry_adds_nothing(context):
+    record, reason = chat(None, "I am ann@example.org"), "It was rude to ann@example.org"
+    first, retry = (flag_conversation(context, record, reason) for _ in range(2))
+    assert (first.added, retry.added, retry.id) == (True, False, first.id)
+    flag_stored(context, first.id, "And to bo@example.org")
+    (item,) = claim_items(context, "flagged", 5)
+    assert item.flag_reason == "It was rude to <EMAIL_1>\n\nAnd to <EMAIL_2>"
+    assert b"example.org" not in bytes_on_disk(context)
+
+
+def test_flagging_a_stored_conversation_only_queues_it(context, goldsift, tmp_path):
+    import_logs(context, logs([chat("a")]))
+    result = goldsift("flag", write(tmp_path, [chat("a")]), "--reason", "Wrong", "--json")
+    assert result.json == {"flags": [{"id": "a", "queue": "flagged", "added": True}]}
+    assert list(stored(context)) == ["a"]
+    assert goldsift("flag", "--conversation", "b", "--reason", "Wrong").code == 2
+    assert goldsift("flag", "--conversation", "a", "--reason", " ").code == 2
+
+
+def test_a_flag_cannot_bring_back_an_erased_person(context):
+    with context.database.writing() as tx:
+        refuse_subject(context, tx, "u1")
+    with pytest.raises(NotAllowed, match="erased"):
+        flag_conversation(context, chat("a", user_id="u1"), "Wrong")
+    assert not stored(context)
+
+
+def test_a_token_is_stored_hashed_keeps_to_its_role_and_can_be_revoked(context, goldsift):
+    token = goldsift("token", "create", "shop", "--role", "reporter", "--json").json["token"]
+    assert token.encode() not in bytes_on_disk(context)
+    assert goldsift("token", "create", "Shop").code == 2
+    with pytest.raises(NotAllowed):
+        create_token(bearer_of(context, token), "mine", "admin")
+    goldsift("token", "revoke", "shop")
+    assert bearer_of(context, token) is None
+    assert goldsift("token", "list", "--json").json["tokens"][0]["revoked_by"] == "lead"
+
+
+def test_a_minutes_flags_may_come_at_once_and_no_more():
+    now = 0
+    limit = RateLimit(lambda: now)
+    assert not any(limit.seconds_to_wait("shop", 600) for _ in range(600))
+    now = 20
+    assert (limit.seconds_to_wait("shop", 600), limit.seconds_to_wait("bank", 600)) == (40, 0)
+    now = 60
+    assert limit.seconds_to_wait("shop", 600) == 0
