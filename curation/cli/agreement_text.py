@@ -59,6 +59,7 @@ def figure_cells(figures: JudgeFigures) -> tuple[str, ...]:
 
 def print_judge(judge: JudgeAgreement) -> None:
     version = f", version {judge.version}" if judge.version else ""
+    version += "" if judge.threshold is None else f", passing from {judge.threshold:g}"
     say(f"Judge {judge.judge}{version}: {STANDING_WORDS[judge.standing].lower()}. {judge.why}")
     splits = [("test", judge), ("dev", judge.dev)] if judge.dev else [("all", judge)]
     if rows := [(name, *figure_cells(each)) for name, each in splits if each.n]:

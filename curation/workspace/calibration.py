@@ -200,5 +200,3 @@ def _warnings(
             f"{variants} versions or thresholds have been tried on the test split, so the best of "
             "them looks better than it is. Tune on the dev split, and confirm on new labels."
         )
-    if judge.scoring.numeric and not judge.scoring.chosen and not judge.blocked:
-        yield f"No threshold has been saved, so scores pass from {judge.scoring.threshold:g}."

@@ -5,7 +5,7 @@ import streamlit as st
 
 from curation.agreement.standing import BAR
 from curation.agreement.wording import STANDING_WORDS, counted, decimal, listed, percent
-from curation.model.agreement import JudgeFigures
+from curation.model.agreement import JudgeAgreement, JudgeFigures
 from curation.model.calibration import Calibration
 from curation.workspace.context import Context
 from curation.workspace.judges import set_threshold
@@ -35,7 +35,7 @@ def show_evidence(context: Context, report: Calibration) -> None:
         with figures:
             _show_figures(report)
         with table:
-            _show_table(report)
+            show_judge_table(report, report.question)
     elif report.standing == "not_enough_evidence":
         st.write("Once people and this judge have answered the same conversations, they show here.")
     if report.numeric:
@@ -78,7 +78,7 @@ def _show_figures(report: Calibration) -> None:
     )
 
 
-def _show_table(report: Calibration) -> None:
+def show_judge_table(report: JudgeAgreement, question: str) -> None:
     sides, largest = report.sides, max(map(max, report.table))
     cells = [
         [
@@ -87,8 +87,8 @@ def _show_table(report: Calibration) -> None:
         ]
         for people, row in zip(sides, report.table, strict=True)
     ]
-    corner = ("Judge →", "People ↓")
-    show_heat_table("Judge against people", sides, sides, cells, about=(), corner=corner)
+    corner, about = ("Judge →", "People ↓"), (report.judge, question)
+    show_heat_table("Judge against people", sides, sides, cells, about=about, corner=corner)
     left_out = {"errored": report.errored, "undecided": report.abstained, "tied": report.ties}
     if any(left_out.values()):
         st.caption(f"Left out: {listed(left_out)}.")

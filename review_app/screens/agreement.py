@@ -3,7 +3,7 @@
 import streamlit as st
 
 from curation.agreement.findings import CLEAR
-from curation.agreement.wording import STANDING_WORDS, counted, percent
+from curation.agreement.wording import STANDING_WORDS, counted, decimal, percent
 from curation.model.agreement import AgreementReport, CategoriesAgreement, QuestionAgreement
 from curation.workspace.agreement import queue_agreement
 from curation.workspace.context import Context
@@ -11,6 +11,7 @@ from curation.workspace.outcomes import reviewed_queue_names
 from review_app.components.interval_plot import Row, show_intervals
 from review_app.page import current_context, link_to, literal, pick_queue
 from review_app.panels.answered import marked
+from review_app.panels.judge_standing import show_judge_table
 from review_app.panels.question_agreement import show_all_figures, show_findings, show_tables
 
 IN_A_WORD = {
@@ -63,18 +64,18 @@ def show_judges(report: AgreementReport) -> None:
     if not judged:
         return
     st.subheader("Judges against people", anchor=False)
-    rows = [
-        Row(
-            f"{marked(judge.judge, report.simulated)} on {key}",
-            f"{STANDING_WORDS[judge.standing]}, on this queue alone",
-            judge.kappa,
-            f"Kappa · {counted(judge.n, 'conversation')}",
-        )
-        for key, judge in judged
-    ]
-    show_intervals("Judges against people", rows, shares=False)
-    link = "See each judge's table of answers, and all the evidence"
-    link_to("judges", link, icon=":material/gavel:", judge=judged[0][1].judge)
+    for key, judge in judged:
+        with st.container(border=True):
+            words, table = st.columns((5, 2), gap="large")
+        with words:
+            st.write(f"**{literal(marked(judge.judge, report.simulated))}** on {literal(key)}")
+            kappa = f"Kappa is {decimal(judge.kappa)}, on {counted(judge.n, 'conversation')}. "
+            standing = f"On this queue alone: {STANDING_WORDS[judge.standing].lower()}."
+            st.write(f"{kappa * bool(judge.n)}{standing} {literal(judge.why)}")
+            link_to("judges", "See all the evidence", icon=":material/gavel:", judge=judge.judge)
+        if judge.n:
+            with table:
+                show_judge_table(judge, key)
 
 
 def show_categories(categories: CategoriesAgreement) -> None:

@@ -67,8 +67,8 @@ def offer_sharper_queue(context: Context, queue: str, size: int, report: RateRep
         return
     st.subheader("Spend labels where they tell most", anchor=False)
     st.write(
-        "A judge has read this queue. A smaller queue with more of what it fails gives a tighter "
-        "pass rate than as many random labels, and shows sooner whether the judge can be trusted."
+        "A judge has read this queue. A smaller queue with more of what it fails shows sooner "
+        "whether it can be trusted and, if it is any good, gives a tighter pass rate."
     )
     ways = {f"{judge} on {key}": (key, judge) for key, judge in judged}
     chosen = st.selectbox("Draw by", list(ways), width=360) if len(ways) > 1 else next(iter(ways))
