@@ -27,6 +27,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("conversation_id", name=op.f("pk_erased_origins")),
     )
     op.create_table(
+        "erasures",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("older_than", sa.Integer(), nullable=True),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("counts", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_erasures")),
+    )
+    op.create_table(
         "golden_sets",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
@@ -154,6 +165,7 @@ def upgrade() -> None:
         sa.Column("timestamp", sa.DateTime(), nullable=True),
         sa.Column("stored_at", sa.DateTime(), nullable=False),
         sa.Column("redacted_under", sa.Text(), nullable=False),
+        sa.Column("erased_at", sa.DateTime(), nullable=True),
         sa.Column("opening", sa.Text(), nullable=False),
         sa.Column("metadata", sa.JSON(), nullable=False),
         sa.Column("transcript", sa.JSON(), nullable=False),
@@ -298,6 +310,24 @@ def upgrade() -> None:
         op.f("ix_judge_replies_request_digest"), "judge_replies", ["request_digest"], unique=False
     )
     op.create_table(
+        "marks",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("placeholder", sa.Text(), nullable=False),
+        sa.Column("places", sa.JSON(), nullable=False),
+        sa.Column("marked_by", sa.Text(), nullable=False),
+        sa.Column("marked_at", sa.DateTime(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("decided_by", sa.Text(), nullable=True),
+        sa.Column("decided_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"], ["conversations.id"], name=op.f("fk_marks_conversation_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_marks")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_marks_conversation_id"), "marks", ["conversation_id"], unique=False)
+    op.create_table(
         "proposal_changes",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("proposal", sa.Integer(), nullable=False),
@@ -387,6 +417,19 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_verdicts_conversation_id"), "verdicts", ["conversation_id"], unique=False
+    )
+    op.create_table(
+        "withheld_texts",
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("shown_length", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"],
+            ["conversations.id"],
+            name=op.f("fk_withheld_texts_conversation_id"),
+        ),
+        sa.PrimaryKeyConstraint("conversation_id", "place", name=op.f("pk_withheld_texts")),
     )
     op.create_table(
         "assignments",
