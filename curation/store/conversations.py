@@ -1,4 +1,8 @@
-"""Redacted conversations, with what was noted about each before redaction."""
+"""Redacted conversations, with what was noted about each before redaction.
+
+Erasure by age can leave a row without its text, for the answers that point at it. Only
+`provenance_of` and `openings_of` still know such a conversation.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -8,6 +12,7 @@ import sqlalchemy as sa
 
 from curation.errors import NotFound
 from curation.model.conversation import Conversation, Provenance, Transcript
+from curation.model.privacy import ERASED_TEXT
 from curation.model.redaction_settings import RedactionSettings
 from curation.store.schema import Transaction, UtcTime, batches, metadata
 
@@ -35,6 +40,7 @@ conversations = sa.Table(
     sa.Column("timestamp", UtcTime),
     sa.Column("stored_at", UtcTime, nullable=False),
     sa.Column("redacted_under", sa.ForeignKey(redaction_settings.c.digest), nullable=False),
+    sa.Column("erased_at", UtcTime),
     # The long columns come last, so that SQLite reads the others without paging through them.
     sa.Column("opening", sa.Text, nullable=False),
     sa.Column("metadata", sa.JSON, nullable=False),
@@ -42,7 +48,9 @@ conversations = sa.Table(
     sa.Column("search_text", sa.Text, nullable=False),
 )
 
-_CONTENT = sa.select(*conversations.c["id", "timestamp", "metadata", "transcript"])
+HAS_TEXT = conversations.c.erased_at.is_(None)
+
+_CONTENT = sa.select(*conversations.c["id", "timestamp", "metadata", "transcript"]).where(HAS_TEXT)
 
 
 def add_conversations(
@@ -68,15 +76,29 @@ def add_conversations(
 def replace_text(
     tx: Transaction, conversation: Conversation, *, settings: RedactionSettings | None = None
 ) -> None:
-    """Store a more redacted text. Nothing else may change a conversation."""
+    """Only marks and stricter settings may change a conversation."""
     values = _text_columns(conversation)
     if settings:
         values["redacted_under"] = _record_settings(tx, settings)
     tx.execute(conversations.update().where(conversations.c.id == conversation.id).values(values))
 
 
+def erase_text(tx: Transaction, ids: Iterable[str], at: datetime) -> None:
+    empty = _text_columns(Conversation(id="", messages=())) | {"opening": ERASED_TEXT}
+    update = conversations.update().where(HAS_TEXT).values(**empty, erased_at=at)
+    for batch in batches(ids):
+        tx.execute(update.where(conversations.c.id.in_(batch)))
+
+
+def with_text(tx: Transaction, ids: Iterable[str]) -> set[str]:
+    """Those of `ids` that can still be read."""
+    return {row.id for row in _rows_for(tx, sa.select(conversations.c.id).where(HAS_TEXT), ids)}
+
+
 def get_conversation(tx: Transaction, conversation_id: str) -> Conversation:
     row = tx.execute(_CONTENT.where(conversations.c.id == conversation_id)).first()
+    if row is None and provenance_of(tx, [conversation_id]):
+        raise NotFound("That conversation was erased for its age. Only its answers are left.")
     if row is None:
         raise NotFound("No stored conversation has that id. `goldsift logs export` lists them.")
     return _conversation(row)
@@ -100,7 +122,20 @@ def openings_of(tx: Transaction, ids: Iterable[str]) -> dict[str, str]:
 
 
 def count_conversations(tx: Transaction) -> int:
-    return tx.execute(sa.select(sa.func.count()).select_from(conversations)).scalar_one()
+    return tx.execute(sa.select(sa.func.count()).where(HAS_TEXT)).scalar_one()
+
+
+def count_by_settings(tx: Transaction) -> list[tuple[str, dict[str, Any], int]]:
+    """The digest of each settings that conversations were redacted under, them, and how many."""
+    under = conversations.c.redacted_under
+    counts = tx.execute(sa.select(under, sa.func.count()).where(HAS_TEXT).group_by(under))
+    recorded = {row.digest: row.settings for row in tx.execute(sa.select(redaction_settings))}
+    return [(digest, recorded[digest], count) for digest, count in counts]
+
+
+def ids_not_under(tx: Transaction, digest: str) -> list[str]:
+    query = sa.select(conversations.c.id).where(HAS_TEXT, conversations.c.redacted_under != digest)
+    return list(tx.scalars(query.order_by(conversations.c.number)))
 
 
 def provenance_of(tx: Transaction, ids: Iterable[str]) -> dict[str, Provenance]:

@@ -1,0 +1,140 @@
+"""Marks, erasures and the settings that stored text is under. Only a `PendingMark` holds text."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, Field, JsonValue
+
+from curation.model.record import Record
+
+ERASED_TEXT = "(erased)"
+LONGEST_MARK = 2000
+
+ErasureKind = Literal["conversation", "subject", "age"]
+MarkOutcome = Literal["confirmed", "dismissed"]
+
+
+class ErasureRequest(Record):
+    """Give one of the first three. By age, answers and approved cases stay unless told to go."""
+
+    conversation: str | None = Field(default=None, repr=False)
+    subject: str | None = Field(default=None, repr=False)
+    older_than: int | None = None
+    answers_too: bool = False
+    cases_too: bool = False
+
+    @property
+    def kind(self) -> ErasureKind:
+        if self.older_than is not None:
+            return "age"
+        return "conversation" if self.subject is None else "subject"
+
+
+class ErasureCounts(Record):
+    """`notes` counts all that people and judges wrote, which goes even where the answers stay."""
+
+    conversations: int = 0
+    labels: int = 0
+    verdicts: int = 0
+    notes: int = 0
+    catalog_rows: int = 0
+    proposals: int = 0
+    cases: int = 0
+    releases: int = 0
+
+
+class ErasureRecord(ErasureCounts):
+    """Never whose conversations they were. Unfinished, it has yet to clear the files."""
+
+    id: int
+    kind: ErasureKind
+    older_than: int | None
+    by: str
+    at: AwareDatetime
+    finished: bool
+
+
+class ErasureReport(ErasureCounts):
+    """What an erasure would remove or, once it has a `record`, what it removed.
+
+    `look_alikes` are other conversations with the very same messages, which stay. `judges` had
+    one of the conversations as an example.
+    """
+
+    kind: ErasureKind
+    ids: tuple[str, ...] = ()
+    kept_labels: int = 0
+    kept_verdicts: int = 0
+    case_ids: tuple[tuple[str, str], ...] = ()
+    release_folders: tuple[str, ...] = ()
+    look_alikes: tuple[str, ...] = ()
+    judges: tuple[str, ...] = ()
+    cannot_reach: tuple[str, ...] = (
+        "backups of this workspace",
+        "releases and exports that were copied elsewhere, version control included",
+        "the log files themselves",
+        "what was already sent to a judge's provider",
+    )
+    record: ErasureRecord | None = None
+
+
+class Mark(Record):
+    """`places` say where its value stands in the conversation's withheld text."""
+
+    id: int
+    conversation_id: str
+    placeholder: str
+    places: tuple[tuple[int, int], ...]
+    marked_by: str
+    marked_at: AwareDatetime
+    outcome: MarkOutcome | None = None
+    decided_by: str | None = None
+
+
+class PendingMark(Record):
+    """For the curator who decides. `excerpt` is the first place, with what is before and after."""
+
+    id: int
+    conversation_id: str
+    values: tuple[str, ...] = Field(repr=False)
+    excerpt: tuple[str, str, str] = Field(repr=False)
+    times: int
+    marked_by: str
+    marked_at: AwareDatetime
+
+
+class MarkReach(Record):
+    """What else holds a marked value. `cases` are approved ones, as (set, id)."""
+
+    other_conversations: int
+    cases: tuple[tuple[str, str], ...]
+    releases: tuple[str, ...]
+
+
+class Mended(Record):
+    """What confirming a mark did. An id cannot be changed, so `ids_left` still hold the value."""
+
+    conversations: int
+    notes: int
+    cases_erased: tuple[tuple[str, str], ...]
+    cases_left: tuple[tuple[str, str], ...]
+    ids_left: tuple[str, ...]
+    files_cleared: bool
+
+
+class SettingsInUse(Record):
+    """`settings` gives the always-remove words only as a count."""
+
+    digest: str
+    current: bool
+    conversations: int
+    settings: dict[str, JsonValue]
+
+
+class RedactedAgain(Record):
+    """`left` failed, or changed meanwhile. `personal_ids` counts ids, which cannot be changed."""
+
+    read: int
+    changed: int
+    left: int
+    personal_ids: int
+    files_cleared: bool

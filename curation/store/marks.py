@@ -1,0 +1,102 @@
+"""Text that reviewers marked as personal.
+
+While a mark waits, the columns that everyone reads hold a placeholder. The text as it was has
+moved to `withheld_texts`, which only the decision on a mark reads, and the mark points into it.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from curation.errors import NotFound
+from curation.model.privacy import Mark, MarkOutcome
+from curation.store.conversations import conversations
+from curation.store.schema import Transaction, UtcTime, batches, metadata
+
+marks = sa.Table(
+    "marks",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("conversation_id", sa.ForeignKey(conversations.c.id), nullable=False, index=True),
+    sa.Column("placeholder", sa.Text, nullable=False),
+    sa.Column("places", sa.JSON, nullable=False),
+    sa.Column("marked_by", sa.Text, nullable=False),
+    sa.Column("marked_at", UtcTime, nullable=False),
+    sa.Column("outcome", sa.Text),
+    sa.Column("decided_by", sa.Text),
+    sa.Column("decided_at", UtcTime),
+    # A curator's open page must not decide a later mark that got an erased one's number.
+    sqlite_autoincrement=True,
+)
+
+withheld_texts = sa.Table(
+    "withheld_texts",
+    metadata,
+    sa.Column("conversation_id", sa.ForeignKey(conversations.c.id), primary_key=True),
+    sa.Column("place", sa.Text, primary_key=True),
+    sa.Column("shown_length", sa.Integer, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+)
+
+_PENDING = marks.c.outcome.is_(None)
+
+
+class Withheld(NamedTuple):
+    """`shown_length` is that of what stands in for it. More may be appended to that meanwhile."""
+
+    shown_length: int
+    text: str
+
+
+def add_mark(
+    tx: Transaction, conversation_id: str, placeholder: str, *, by: str, at: datetime
+) -> Mark:
+    row = {"conversation_id": conversation_id, "placeholder": placeholder, "places": []}
+    insert = marks.insert().values(**row, marked_by=by, marked_at=at).returning(marks)
+    return Mark.model_validate(tx.execute(insert).one(), from_attributes=True)
+
+
+def get_mark(tx: Transaction, mark_id: int) -> Mark:
+    row = (
+        tx.execute(sa.select(marks).filter_by(id=mark_id)).first() if 0 < mark_id < 2**31 else None
+    )
+    if row is None:
+        raise NotFound(f"There is no mark {mark_id}. `goldsift marks list` shows those that wait.")
+    return Mark.model_validate(row, from_attributes=True)
+
+
+def waiting_marks(tx: Transaction, conversation_id: str | None = None) -> list[Mark]:
+    """Oldest first."""
+    query = sa.select(marks).where(_PENDING).order_by(marks.c.id)
+    if conversation_id is not None:
+        query = query.where(marks.c.conversation_id == conversation_id)
+    return [Mark.model_validate(row, from_attributes=True) for row in tx.execute(query)]
+
+
+def marked_among(tx: Transaction, ids: Iterable[str], *, decided_too: bool = False) -> set[str]:
+    query = sa.select(marks.c.conversation_id).where(sa.true() if decided_too else _PENDING)
+    lists = (query.where(marks.c.conversation_id.in_(batch)) for batch in batches(ids))
+    return {found for each in lists for found in tx.scalars(each)}
+
+
+def set_places(tx: Transaction, mark: Mark, places: Sequence[tuple[int, int]]) -> None:
+    tx.execute(marks.update().filter_by(id=mark.id).values(places=list(places)))
+
+
+def close_mark(tx: Transaction, mark: Mark, outcome: MarkOutcome, *, by: str, at: datetime) -> None:
+    decision = {"outcome": outcome, "decided_by": by, "decided_at": at, "places": []}
+    tx.execute(marks.update().filter_by(id=mark.id).values(decision))
+
+
+def withheld_of(tx: Transaction, conversation_id: str) -> dict[str, Withheld]:
+    rows = tx.execute(sa.select(withheld_texts).filter_by(conversation_id=conversation_id))
+    return {row.place: Withheld(row.shown_length, row.text) for row in rows}
+
+
+def set_withheld(tx: Transaction, conversation_id: str, texts: dict[str, Withheld]) -> None:
+    tx.execute(withheld_texts.delete().filter_by(conversation_id=conversation_id))
+    for place, each in texts.items():
+        row = {"conversation_id": conversation_id, "place": place}
+        tx.execute(withheld_texts.insert(), row | each._asdict())
