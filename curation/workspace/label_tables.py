@@ -7,7 +7,7 @@ from typing import Literal
 from curation.errors import BadInput, Conflict
 from curation.logs.answers import read_answers
 from curation.logs.files import InputFile
-from curation.model.answers import AnswerRow
+from curation.model.answers import SKIPPED, AnswerRow
 from curation.model.label import Label
 from curation.model.people import Actor
 from curation.model.queue import Item, Queue
@@ -17,11 +17,12 @@ from curation.review.label_rows import TableLabel, labels_in, rows_of
 from curation.store.assignments import assign
 from curation.store.conversations import get_conversations
 from curation.store.labels import append_label, label_history, was_exposed
-from curation.store.people import register_person
+from curation.store.people import recorded_name, register_person
 from curation.store.queues import get_queue, items_of
 from curation.store.rubrics import comparable_digests
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
+from curation.workspace.exposure import note_exposure
 from curation.workspace.labelling import category_ids, redact_written, storable_category_name
 
 
@@ -37,9 +38,15 @@ class LabelImport(Record):
 
 @needs("curator")
 def export_labels(context: Context, queue_name: str) -> list[AnswerRow]:
+    """The person is no longer blind to the items that others have answered."""
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
-        return rows_of(queue, label_history(tx, queue))
+        rows = rows_of(queue, label_history(tx, queue))
+        me = recorded_name(tx, context.actor.name)
+    note_exposure(
+        context, {row.item_id for row in rows if row.rater != me and row.answer != SKIPPED}
+    )
+    return rows
 
 
 @needs("curator")

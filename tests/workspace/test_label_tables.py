@@ -95,3 +95,14 @@ def test_imported_notes_are_redacted(context, goldsift, bring):
     make_queue(context)
     bring(HEADER + ",note", "c0,ana,task,no,wrote to kim@example.org")
     assert exported(goldsift, "note") == [("wrote to <EMAIL_1>",)]
+
+
+def test_exporting_ends_blindness_only_where_others_have_answered(context, goldsift):
+    make_queue(context, reviews=2)
+    label(context, "ana", "c0")
+    label(context, "lead", "c1")
+    exported(goldsift)
+    label(context, "lead", "c0")
+    label(context, "lead", "c1", answers={"task": "no"})
+    mine = {row[1:] for row in exported(goldsift, "rater", "item_id", "blind") if row[0] == "lead"}
+    assert mine == {("c0", "false"), ("c1", "true")}
