@@ -139,7 +139,7 @@ def _is_name_part(
                 and is_alone
                 and (is_closing or not is_first or not lexicon.is_usual(word))
             )
-        return True
+        return is_alone or not is_first or standing is not Standing.RARELY_NAME
     if standing is Standing.UNKNOWN:
         return (is_first and is_alone) or (len(word) > 2 and not lexicon.is_misspelling(word))
     if standing in _UNUSUAL:

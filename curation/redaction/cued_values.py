@@ -34,11 +34,13 @@ _LINK = re.compile(
     rf"|[ \t:=#*,.>\]\"'`(-]{{1,8}}|(?<=:)\r?\n|\? ?){{0,10}}"
 )
 _WANDERING = re.compile(
-    r"(?i)[a-z ,.!?'-]{0,50}?\b(?:(?:it|that)(?:'?s| is| was| might be| should be)|here it is)"
+    r"(?i)(?:[a-z ,.!?'-]{0,50}?\b(?:(?:it|that)(?:'?s| is| was| might be| should be)|here it is)"
+    r"|(?:(?! and | the | but )[a-z ,']){0,40}?\b(?:is|was|be|being))"
     r"[:,]? (?:either |maybe |probably )?"
 )
+_IS_MY = re.compile(r"(?i)(?<!\S)(?P<value>[^\s\d]{0,20}\d\S{0,30}) (?:is|was) my \Z")
 _NEW_SENTENCE = re.compile(r"(?i)(?<!no|nr)(?<!num)(?<!acct)[.?] ")
-_OR = re.compile(r",? or (?:maybe |possibly )?")
+_OR = re.compile(r",? or (?:maybe |possibly )?|, (?=\d+,? or )")
 _STATES = re.compile(r"(?i)[:=]|\b(?:is|was|to|as|ist|es|est)\b|'s")
 _ENDS_CLAUSE = re.compile(r"[.,;!]?(?:\s*\Z|\s*\n| and\b)|[.,;!] ")
 _OF_A_THING = re.compile(r"(?i)(?:gift|graphics|video|sim|sd|error|status|page|next)[ _-]?\Z")
@@ -61,7 +63,8 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
         cue = _BY_GROUP[str(found.lastgroup)]
         if _OF_A_THING.search(text, max(found.start() - 10, 0), found.start()):
             continue
-        if span := _just_after(cue, found, lexicon) or _soon_after(cue, found, lexicon):
+        span = _just_after(cue, found, lexicon) or _soon_after(cue, found, lexicon)
+        if span := span or _just_before(cue, found, lexicon):
             yield Finding(cue.kind, *span)
             yield from alternatives(cue, text, span[1], lexicon)
     for found in _LAST_FOUR.finditer(text):
@@ -88,6 +91,15 @@ def _just_after(cue: Cue, found: re.Match[str], lexicon: Lexicon) -> tuple[int, 
         if span and _is_announced(cue, found[0], link[0], found.string, span, lexicon)
         else None
     )
+
+
+def _just_before(cue: Cue, found: re.Match[str], lexicon: Lexicon) -> tuple[int, int] | None:
+    """As in "7402 is my PIN"."""
+    before = _IS_MY.search(found.string, max(found.start() - 60, 0), found.start())
+    if not before or is_of_a_thing(found.string, before.start()):
+        return None
+    span = value_at(cue.shape, found.string, before.start(), lexicon)
+    return span if span and span[1] <= before.end("value") else None
 
 
 def _soon_after(cue: Cue, found: re.Match[str], lexicon: Lexicon) -> tuple[int, int] | None:

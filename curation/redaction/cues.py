@@ -61,7 +61,7 @@ CUES = {
     "last four": Cue("CARD", r"last (?:four|4)(?: digits)?", "last four"),
     "account": Cue(
         "ACCOUNT",
-        rf"(?:account|acct|acc|a/c|routing|transit) (?:numbers?|num|no|nr)|account|acct|iban"
+        rf"(?:acc?ou?nt|acct|acc|a/c|routing|transit) (?:numbers?|num|no|nr)|account|acct|iban"
         rf"|sort code|bsb|clabe|routing|bank (?:{_NUMBER}|details)|kontonummer",
         "number",
     ),

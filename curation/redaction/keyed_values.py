@@ -21,7 +21,7 @@ _LONGEST_VALUE = 200
 _LONGEST_REPLY = 500
 _OFFERED = re.compile(r"(?i)(?:\A\s*|\b(?:it'?s|it is|it was|either|maybe|try)[:,]? )\Z")
 _ENDS_AN_ANSWER = re.compile(r"[.,!?]?\s*\Z|[.,!?] | or | i think")
-_WORD_START = re.compile(r"(?<![\w$€£#.@/:-])[\w+(]")
+_WORD_START = re.compile(r"(?<![\w$€£@/])(?<![\dA-Z][#.:-])[\w+(]")
 _OPENER = re.compile(
     r"(?i)(?:(?:sure|yes|yeah|yep|ok(?:ay)?|oh|um+|hi|hello|of course|sorry|it'?s|it is|it was"
     r"|that'?s|that is|that would be|i'?m|i am|this is|i think|try|use|just|under"

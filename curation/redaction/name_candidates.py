@@ -67,16 +67,17 @@ def _needed_without_capital(words: Words, place: int, standing: Standing) -> flo
 
 def _is_first_name(words: Words, place: int, standing: Standing) -> bool:
     lexicon, word, after = words.lexicon, words[place], words[place + 1]
-    if words[place - 1].lower() in ("the", "a", "an") or not lexicon.is_given_name(word):
+    if words[place - 1].lower() in ("the", "a", "an") and not (word.istitle() and after.islower()):
         return False
+    if not lexicon.is_given_name(word):
+        # A possessive, typed without its apostrophe.
+        return len(word) > 5 and word.endswith("s") and lexicon.is_surely_given_name(word[:-1])
     if lexicon.is_surely_given_name(word):
-        is_typed_so = word.islower() and (words.lack_capitals or _acts_as_a_person(words, place))
-        return (
-            word.istitle()
-            or len(word) > 3
-            or words.is_name_like(place + 1)
-            or (is_typed_so and len(words.all) > 1)
-        )
+        if word.istitle() or len(word) > 3 or words.is_name_like(place + 1):
+            return True
+        is_typed_so = words.lack_capitals or _acts_as_a_person(words, place)
+        is_no_key = len(words.all) > 1 or word in word_lists.HARDLY_WORDS
+        return word.islower() and is_typed_so and is_no_key
     signs_in = after == "here" and words.opens_sentence(place) and words[place + 2] in ".,!"
     if signs_in or after in ("said", "says", "told", "wants"):
         return standing is not Standing.PRODUCT
@@ -106,7 +107,7 @@ def _stands_out(words: Words, place: int) -> bool:
     """Nothing but being a name explains the capital in "tell Mark that"."""
     before = words[place - 1]
     is_date = words[place].lower() in word_lists.TIMES_AND_NAMES or words[place + 1].isdigit()
-    return before.islower() and before not in ("in", "at") and not is_date
+    return before.islower() and before not in ("in", "at", "the", "a", "an") and not is_date
 
 
 def _follows_initials(words: Words, place: int) -> bool:

@@ -122,7 +122,7 @@ AFTER_A_VERB = _words(
     "a all an as her his i it me my our that the their them they this we you your"
 )
 BEFORE_A_PERSON = _words(
-    "am and ask asked by called cc for from meet m not sure tell told want with yes"
+    "am and ask asked by called cc for from is m meet not sure tell told under want with yes"
 )
 AFTER_A_PERSON = _words("and asked called can has here is just needs said says told wants was will")
 BEFORE_A_PLACE = _words("around at from in into near of to via visit visiting")

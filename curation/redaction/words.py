@@ -9,7 +9,8 @@ from curation.redaction.lexicon import Lexicon, Standing
 # Markdown's emphasis is left out, since the model has never seen any.
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*|\d+|[^\s*`#|>]|[\n|]")
 _IN_AN_IDENTIFIER = regex.compile(
-    r"(?<=[\d_@\\$])|(?<=/|\w[.=])\p{Ll}|\p{Ll}++[=\[]|\p{L}++(?:[\d_@]|[(.]\p{Ll}|\(\)|://)"
+    r"(?<=[\d_@\\$])|(?<=/|\w[.=])\p{Ll}|\p{Ll}++[=\[]"
+    r"|\p{L}++(?:[\d_@]|\(\p{Ll}|\.\p{Ll}++(?! \p{Ll})|\(\)|://)"
 )
 _CODE = regex.compile(r"[={}`]|\w\(| --?[a-z]|\A\s*(?:import|from) [\w.]+(?: import|,|\Z)")
 _CODE_NEARBY = 30

@@ -94,7 +94,10 @@ PERSONAL = [
     " Why?",
     "The verification code is «SECRET|482 913».",
     "my pin is either «SECRET|3041» or «SECRET|0314»",
-    # Slips that were mended
+    # Looser wording
+    "«SECRET|7402» is my pin and «DOB|12/12/2001» is my birthday",
+    "my PIN, if I recall correctly, is «SECRET|7402»",
+    "«PERSON|angelas» party is on friday",
     "acct no. «ACCOUNT|0045-221-987», passport no. «ID|C01X00T47», my social is «ID|078051120»",
     "Forward it to «PERSON|Hyun-woo» today",
     "«ADDRESS|Block 123 Ang Mo Kio Ave 3 #05-67, Singapore 560123»",
