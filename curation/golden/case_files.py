@@ -1,6 +1,7 @@
 """Cases from a file: JSONL or JSON as engineers write it, or a stakeholder's spreadsheet."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,6 +23,9 @@ _KEYWORDS = ("status", "risk")
 _OBJECTS = ("expect", "checks", "source", "metadata")
 # Columns that a person without JSON can fill. Each line of a cell is one check.
 _CHECK_COLUMNS = {plain_name(name): name for name in ("contains", "not_contains", "regex")}
+# Thousands apart, or a decimal comma.
+_LOCAL_NUMBER = re.compile(r"-?(?:[1-9]\d{0,2}(?:[.,'\s]\d{3})+(?:[.,]\d+)?|\d+,\d+)")
+_SPREADSHEET_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!")
 
 
 def read_cases(file: InputFile, encoding: str | None = None) -> list[Case]:
@@ -82,7 +86,13 @@ def _row_fields(row: dict[str, str], where: str) -> Iterator[tuple[str, Any]]:
         elif dot and name in ("input", "expect", "metadata"):
             if not isinstance(fields.setdefault(name, {}), dict):
                 raise BadInput(f"{where}: fill either {name} or the {name}.FIELD columns.")
-            fields[name][key.strip()] = typed_value(cell)
+            key = key.lower() if column.isupper() else key
+            fields[name][key.strip()] = _typed_cell(cell, f"{where}, column {column}")
+        elif name not in Case.model_fields:
+            raise BadInput(
+                f"{where}: a case has no field {column}. Check its spelling, or call the column "
+                f"metadata.{column} to keep it as a note."
+            )
         elif name in fields:
             raise BadInput(f"{where}: {name} is given in two columns. Empty one.")
         else:
@@ -106,9 +116,26 @@ def _cell_value(name: str, cell: str, where: str) -> Any:
     return value
 
 
+def _typed_cell(cell: str, where: str) -> Any:
+    if cell.startswith(_SPREADSHEET_ERRORS):
+        raise BadInput(f"{where}: the cell holds a spreadsheet's error. Mend its formula.")
+    if _LOCAL_NUMBER.fullmatch(cell):
+        raise BadInput(
+            f"{where}: this number can be read in two ways. Write it plainly, such as 1200 or "
+            "1.2, or put quotation marks around it to keep it as text."
+        )
+    value = typed_value(unicodedata.normalize("NFKC", cell) if cell.isdecimal() else cell)
+    return (
+        int(value)
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+        else value
+    )
+
+
 def typed_value(cell: str) -> Any:
     """`70` is a number and `TRUE` a truth value. `007` and `"70"` stay text."""
     try:
-        return parse_json((cell.lower() if cell.lower() in ("true", "false") else cell).encode())
+        value = parse_json((cell.lower() if cell.lower() in ("true", "false") else cell).encode())
     except Unreadable:
         return cell
+    return cell if value is None and cell != "null" else value  # The parser makes NaN null.

@@ -10,8 +10,7 @@ from typing import Any
 from curation.golden.release_files import replace_file
 from curation.golden.sealing import CASES_FILE, MANIFEST_FILE, checksum, sealed_text
 from curation.model.case import Erasure, Tombstone
-
-ERASED_TEXT = "(erased)"
+from curation.model.privacy import ERASED_TEXT
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from curation.model.case import Erasure
 from curation.model.proposal import StoredChange
 from curation.store.cases import case_revisions
-from curation.store.conversations import conversations
+from curation.store.conversations import HAS_TEXT, conversations
 from curation.store.proposals import (
     change_origins,
     proposal_changes,
@@ -101,6 +101,6 @@ def remember_erased(tx: Transaction, conversation_ids: Iterable[str]) -> None:
 def erased_among(tx: Transaction, conversation_ids: Iterable[str]) -> set[str]:
     """But for an id that another conversation has been stored under since."""
     column = erased_origins.c.conversation_id
-    query = sa.select(column).where(~sa.exists().where(conversations.c.id == column))
+    query = sa.select(column).where(~sa.exists().where(conversations.c.id == column, HAS_TEXT))
     lists = batches(conversation_ids)
     return {each for batch in lists for each in tx.scalars(query.where(column.in_(batch)))}

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from curation.golden.changes import parsed
 from curation.golden.release_files import remove_leftovers, version_folder, versions_in
-from curation.golden.tombstones import ERASED_TEXT, Doomed, ReleaseFiles
+from curation.golden.tombstones import Doomed, ReleaseFiles
 from curation.model.case import Erasure
 from curation.model.people import name_key
+from curation.model.privacy import ERASED_TEXT
 from curation.model.proposal import RULES_ID, Decision, StoredChange, proposal_id
 from curation.store import case_erasure as stored
 from curation.store.people import register_person

@@ -12,6 +12,7 @@ from curation.model.proposal import Change
 from curation.model.queue import Item, Queue
 from curation.store.case_erasure import erased_among
 from curation.store.conversations import get_conversations
+from curation.store.marks import marked_among
 from curation.store.reviewed_items import items_for
 from curation.store.schema import Transaction
 from curation.workspace.context import Context
@@ -69,8 +70,14 @@ def refuse_failed_references(
 
 def refuse_bad_origins(tx: Transaction, changes: Sequence[Change]) -> None:
     origins = {change.case_id: change.origins for change in changes if change.origins}
-    erased = erased_among(tx, {each for ids in origins.values() for each in ids})
+    behind = {each for ids in origins.values() for each in ids}
+    erased, marked = erased_among(tx, behind), set(marked_among(tx, behind))
     for case_id, ids in origins.items():
         if ids & erased:
             raise Conflict(f"Case {case_id} comes from an erased conversation. Leave it out.")
+        if ids & marked:
+            raise Conflict(
+                f"Case {case_id} comes from a conversation with text marked as personal. "
+                "Decide the mark on the Privacy screen first."
+            )
     refuse_failed_references(tx, {change.case_id: change.line for change in changes}, origins)

@@ -29,7 +29,7 @@ from curation.store.cases import (
     stale_cases,
 )
 from curation.store.categories import all_categories
-from curation.store.conversations import provenance_of
+from curation.store.conversations import with_text
 from curation.store.people import simulated_people
 from curation.store.schema import Transaction
 from curation.workspace.case_edits import case_in, live_revisions, rules_in, standing_cases
@@ -243,5 +243,5 @@ def _note_answers_shown(context: Context, lines: Iterable[str | None]) -> None:
     promoted = (json.loads(line) for line in lines if line and '"conversation": ' in line)
     if ids := {case.get("source", {}).get("conversation") for case in promoted} - {None}:
         with context.database.reading() as tx:
-            still_stored = provenance_of(tx, ids)
+            still_stored = with_text(tx, ids)
         note_exposure(context, still_stored)

@@ -16,7 +16,7 @@ from curation.golden.trial import Trial, try_checks
 from curation.model.case import Case
 from curation.model.proposal import RULES_ID
 from curation.store.cases import current_cases, origins_of
-from curation.store.conversations import get_conversations, openings_of
+from curation.store.conversations import get_conversations, openings_of, with_text
 from curation.store.proposals import all_sets, changes_of, find_set, list_proposals
 from curation.store.queues import get_item, get_queue, items_of
 from curation.store.schema import Transaction
@@ -79,9 +79,12 @@ def candidates_in(context: Context, queue_name: str) -> list[Candidate]:
     """The queue's items that are worth a case. Listing them shows their answers."""
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
+        items = items_of(tx, queue)
+        readable = with_text(tx, [item.conversation_id for item in items])
+        items = [item for item in items if item.conversation_id in readable]
         reviews = {
             conversation_id: review
-            for conversation_id, review in reviews_in(tx, queue, items_of(tx, queue)).items()
+            for conversation_id, review in reviews_in(tx, queue, items).items()
             if review.failed or (queue.kind == "flagged" and not review.passed)
         }
         openings, promoted = openings_of(tx, reviews), _promoted(tx)

@@ -166,10 +166,15 @@ def _with_blanks(written: Written, key: str) -> Written:
 
 
 def _merged(written: Written, typed: Written) -> Written:
-    """An empty field, or one left at its default, is not written."""
+    """A field that nobody touched stays as it was written, or unwritten."""
     fields = CHECK_RECORDS[written["type"]].model_fields
-    merged = written | {k: v for k, v in typed.items() if k in written or v != fields[k].default}
-    return {name: value for name, value in merged.items() if value is not None}
+    merged = dict(written)
+    for name, value in typed.items():
+        if value is None and (before := written.get(name)) is not False and before not in ("", {}):
+            merged.pop(name, None)
+        elif value is not None and (name in written or value != fields[name].default):
+            merged[name] = value
+    return merged
 
 
 def _ask(blank: Blank, written: Written, key: str, count: int) -> Any:

@@ -70,6 +70,18 @@ def test_a_bad_line_is_named_unquoted_and_nothing_is_proposed(
     assert list_proposals(context) == []
 
 
+@pytest.mark.parametrize("cell", ["1.200", "1,200", "1\xa0200", "1,5", "#DIV/0!"])
+def test_a_cell_that_could_be_two_numbers_is_not_guessed_at(cell):
+    with pytest.raises(BadInput, match=r"line 2, column input\.total"):
+        read(f"id;input.total;contains\na;{cell};x\n", "cases.csv")
+
+
+@pytest.mark.parametrize(("cell", "total"), [("1.2E+03", 1200), ("１２", 12), ("0.125", 0.125)])
+def test_a_number_as_a_spreadsheet_writes_it_is_that_number(cell, total):
+    (row,) = read(f"ID;INPUT.TOTAL;CONTAINS\na;{cell};x\n", "cases.csv")
+    assert json.dumps(row.input) == json.dumps({"total": total})
+
+
 def test_a_file_without_cases_says_so():
     with pytest.raises(BadInput, match="holds no case"):
         read("\n")
