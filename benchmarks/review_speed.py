@@ -30,6 +30,9 @@ from curation.workspace.opening import open_workspace
 
 QUEUE = "benchmark"
 WARM_UP_ITEMS = 2
+# Goldsift leaves the last items of a queue free for colleagues, so each of those costs a request.
+# They are left out here, as they would weigh far more in a short run than in a real queue.
+TAIL_ITEMS = 3
 # Time for a desk to finish what it does in the background. People read for far longer.
 PAUSE_SECONDS = 0.2
 TARGETS = {"Potato": 1 / 10, "Streamlit form": 1 / 3}
@@ -68,7 +71,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         rounds = WARM_UP_ITEMS + options.items
-        task = draw_queue(folder / "workspace", options.logs, options.map, rounds + 1)
+        task = draw_queue(folder / "workspace", options.logs, options.map, rounds + TAIL_ITEMS)
         desks = [
             goldsift_desk(folder / "workspace", QUEUE),
             streamlit_desk(folder, task),

@@ -7,6 +7,8 @@ import { listenForKeys } from "./keys.js";
 import { Reader } from "./reader.js";
 import { emptyDesk, notices, topBar } from "./status.js";
 
+const NARROW = matchMedia("(max-width: 860px)");
+
 let mounted = null;
 
 export default function card({ parentElement, data }) {
@@ -51,7 +53,7 @@ function startCard({ owner, desk: facts, limits }, signal) {
     shownId = desk.item?.id ?? null;
     keepInAddress(facts.queue, shownId);
     if (desk.item) queueMicrotask(catchUp);
-    if (matchMedia("(max-width: 860px)").matches) root.scrollIntoView();
+    if (NARROW.matches) root.scrollIntoView();
   }
 
   const offerToHide = () => (reader.hideButton.hidden = reader.selectedText() === "");

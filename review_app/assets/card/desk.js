@@ -1,4 +1,5 @@
 // A reviewer's way through a queue: which item is up, and what happens when they finish it.
+import { afterPaint } from "./after_paint.js";
 import { contentOf, Draft } from "./draft.js";
 import { Hand } from "./hand.js";
 import { outboxOf } from "./outbox.js";
@@ -152,9 +153,9 @@ export class Desk {
 
   #advance() {
     this.#show(this.hand.next());
-    if (!this.item) this.hand.isEmpty = false;
-    // Later, so that the item is drawn first.
-    setTimeout(() => this.hand.refill());
+    if (this.item) return afterPaint(() => this.hand.refill());
+    this.hand.isEmpty = false;
+    this.hand.refill();
   }
 
   dismiss(problem) {

@@ -1,5 +1,6 @@
 // The right side of the card: the rubric, the reviewer's explanation and the buttons.
 import { fill, h, keyCap } from "../dom.js";
+import { afterPaint } from "./after_paint.js";
 import { categoryPicker } from "./categories.js";
 import { actionButton, button, whenChanged } from "./controls.js";
 import { questionRow } from "./questions.js";
@@ -119,7 +120,7 @@ export class Form {
 
   /** On a phone the whole page scrolls, and must stay where the reader has put it. */
   #reveal(element) {
-    requestAnimationFrame(() => {
+    afterPaint(() => {
       if (this.body.scrollHeight > this.body.clientHeight) element?.scrollIntoView({ block: "nearest" });
     });
   }

@@ -23,9 +23,11 @@ export class Hand {
     Object.assign(this, { owner, queue, card });
   }
 
-  next() {
+  /** The first item in hand that is not `other`. */
+  next(other = null) {
     const offline = this.failure?.kind === "unreachable";
-    const id = this.#unfinished(offline ? [...this.#held, ...this.#spare] : this.#held)[0];
+    const ids = offline ? [...this.#held, ...this.#spare] : this.#held;
+    const id = ids.find((each) => each !== other && !this.#finished.has(each));
     return this.#items.get(id) ?? null;
   }
 
@@ -98,9 +100,5 @@ export class Hand {
     this.failure = null;
     this.isEmpty = held.length === 0;
     this.holdSeconds = hold_seconds;
-  }
-
-  #unfinished(ids) {
-    return ids.filter((id) => !this.#finished.has(id));
   }
 }

@@ -1,4 +1,5 @@
 // Labels on their way to the server. Each is written down first and sent until it is answered.
+import { afterPaint } from "./after_paint.js";
 import { call } from "./server.js";
 import { Shelf } from "./shelf.js";
 
@@ -51,8 +52,7 @@ class Outbox extends EventTarget {
     const entry = { key: `${this.#lastStamp}-${id}`, queue, was, label: { ...label, submission_id: id } };
     this.problems().filter((each) => sameItem(each, entry)).forEach((each) => this.dismiss(each));
     this.#shelf.set(entry.key, entry);
-    // Later, so that the next item is drawn first.
-    setTimeout(() => this.send());
+    afterPaint(() => this.send());
     return entry;
   }
 

@@ -4,11 +4,14 @@ import {
 } from "../conversation/transcript.js";
 import { withPlaceholders } from "../conversation/text.js";
 import { fill, h } from "../dom.js";
+import { afterPaint } from "./after_paint.js";
 import { actionButton } from "./controls.js";
 
 export class Reader {
   #transcript = null;
   #mark = null;
+  // The next item's elements, built while this one is being read.
+  #ready = null;
   #place = h("div", { class: "gs-reading" });
   #about = h("div", { class: "gs-about" });
 
@@ -29,6 +32,7 @@ export class Reader {
     const mark = stepName(draft?.content.first_failure);
     if (item && mark !== this.#mark) showMark(this.#place, draft.content.first_failure);
     this.#mark = mark;
+    if (!this.#ready) afterPaint(() => this.#prepareNext());
   }
 
   /** What the reviewer has selected within the conversation. */
@@ -71,24 +75,43 @@ export class Reader {
     const top = isSameItem && this.#place.querySelector(".gs-turns").scrollTop;
     this.#transcript = item?.transcript ?? null;
     if (!item) return fill(this.#place);
-    const marked = this.desk.draft.content.first_failure;
-    const options = { scope: this.desk.facts.scope, marked, onMark: (step) => this.#toggleMark(step) };
-    const conversation = h(
-      "div",
-      { class: "gs-conversation", "data-testid": "conversation", "data-item-id": item.id },
-      item.flag_reason ? h("p", { class: "gs-flag" }, h("b", {}, "Flagged: "), withPlaceholders(item.flag_reason)) : null,
-      renderTranscript(item.transcript, options),
-    );
+    const conversation = this.#built(item);
+    this.#ready = null;
+    showMark(conversation, this.desk.draft.content.first_failure);
     fill(this.#place, conversation);
     this.#drawBar(item);
     if (isSameItem) this.#place.querySelector(".gs-turns").scrollTop = top;
-    else scrollToStep(this.#place);
+    else if (conversation.querySelector(".gs-marked, .gs-under-review")) scrollToStep(this.#place);
+    else this.#showTopFirst(conversation);
+  }
+
+  /** What lies below the window is laid out a frame later, so length costs no waiting. */
+  #showTopFirst(conversation) {
+    conversation.classList.add("gs-top-only");
+    afterPaint(() => conversation.classList.remove("gs-top-only"));
+  }
+
+  #prepareNext() {
+    const next = this.desk.hand.next(this.desk.item?.id);
+    if (next) this.#ready = { transcript: next.transcript, plain: prefersPlainText(), element: this.#built(next) };
+  }
+
+  #built({ id, transcript, flag_reason: reason }) {
+    const ready = this.#ready;
+    if (ready?.transcript === transcript && ready.plain === prefersPlainText()) return ready.element;
+    const options = { scope: this.desk.facts.scope, onMark: (step) => this.#toggleMark(step) };
+    return h(
+      "div",
+      { class: "gs-conversation", "data-testid": "conversation", "data-item-id": id },
+      reason ? h("p", { class: "gs-flag" }, h("b", {}, "Flagged: "), withPlaceholders(reason)) : null,
+      renderTranscript(transcript, options),
+    );
   }
 
   #drawBar({ id, transcript }) {
     const scope = this.desk.facts.scope === "last_reply" ? "the last reply" : "the whole conversation";
     fill(this.#about, h("b", {}, `Judge ${scope}`), h("bdi", { class: "gs-muted", title: id }, id));
-    this.plainButton.setAttribute("aria-pressed", prefersPlainText());
+    this.plainButton.ariaPressed = prefersPlainText();
     this.foldButton.hidden = !transcript.messages.some((m) => m.tool_calls || m.role === "tool");
   }
 
