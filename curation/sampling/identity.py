@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from datetime import datetime
 from typing import NamedTuple
 
 from curation.errors import BadInput
@@ -30,7 +31,9 @@ def output_hash(key: bytes, content: str) -> str:
 
 
 def subject_hash(key: bytes, subject: str) -> str:
-    return keyed_digest(key, "subject", subject)
+    """An email address is the same end user in any letter case."""
+    subject = subject.strip()
+    return keyed_digest(key, "subject", subject.casefold() if "@" in subject else subject)
 
 
 def source_id_hash(key: bytes, source_id: str) -> str:
@@ -52,15 +55,25 @@ def content_hash(key: bytes, transcript: Transcript) -> str:
 def identify(key: bytes, source: str, raw: RawConversation) -> Identity:
     source_id = None if raw.id is None else qualified(source, raw.id)
     content = content_hash(key, raw)
-    time = raw.timestamp.timestamp() if raw.timestamp else ""
-    occurrence = keyed_digest(key, "occurrence", f"{source}\0{raw.id or ''}\0{content}\0{time}")
     return Identity(
         source_id,
         None if source_id is None else source_id_hash(key, source_id),
         content,
         None if raw.subject is None else subject_hash(key, raw.subject),
-        short(occurrence),
+        occurrence_of(key, source, raw.id, content, raw.timestamp),
     )
+
+
+def occurrence_of(
+    key: bytes, source: str, raw_id: str | None, content: str, timestamp: datetime | None
+) -> int:
+    time = timestamp.timestamp() if timestamp else ""
+    return short(keyed_digest(key, "occurrence", f"{source}\0{raw_id or ''}\0{content}\0{time}"))
+
+
+def occurrence_hash(occurrence: int) -> str:
+    """Refusing this keeps one record out, but not its id or its messages at another time."""
+    return f"{occurrence:016x}"
 
 
 def stored_identity(key: bytes, conversation_id: str, provenance: Provenance) -> Identity:
@@ -93,7 +106,8 @@ def provenance_for(
 
 def erasable_hashes(known: Identity | Provenance) -> tuple[str | None, ...]:
     """The hashes by which a conversation is refused once it has been erased."""
-    return known.source_id_hash, known.content_hash, known.subject_hash
+    occurrence = occurrence_hash(known.occurrence) if isinstance(known, Identity) else None
+    return known.source_id_hash, known.content_hash, known.subject_hash, occurrence
 
 
 def qualified(source: str, name: str) -> str:

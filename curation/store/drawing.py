@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 
 from curation.model.queue import Queue
-from curation.store.conversations import conversations
+from curation.store.conversations import HAS_TEXT, conversations
 from curation.store.labels import labels
 from curation.store.queues import items
 from curation.store.schema import Transaction
@@ -11,7 +11,7 @@ from curation.store.schema import Transaction
 
 def stored_ids(tx: Transaction, *, source: str = "", queue: Queue | None = None) -> list[str]:
     """In the order they were stored."""
-    query = sa.select(conversations.c.id).order_by(conversations.c.number)
+    query = sa.select(conversations.c.id).where(HAS_TEXT).order_by(conversations.c.number)
     if source:
         query = query.where(conversations.c.source == source)
     if queue:
@@ -22,7 +22,7 @@ def stored_ids(tx: Transaction, *, source: str = "", queue: Queue | None = None)
 
 def newest_metadata(tx: Transaction, most: int) -> list[dict[str, object]]:
     newest = sa.select(conversations.c.metadata).order_by(conversations.c.number.desc())
-    return list(tx.scalars(newest.limit(most)))
+    return list(tx.scalars(newest.where(HAS_TEXT).limit(most)))
 
 
 def reviewed_ids(tx: Transaction) -> list[str]:

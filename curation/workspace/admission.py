@@ -153,8 +153,8 @@ class Admission:
         name = arrival.raw.id
         if name is None or name not in known or self._source not in ("", known[name].source):
             return None
-        stored = get_conversations(tx, [name])[name]
-        same = content_hash(self._context.key, stored) == arrival.identity.content_hash
+        stored = get_conversations(tx, [name]).get(name)
+        same = stored and content_hash(self._context.key, stored) == arrival.identity.content_hash
         return Stored(name, "exported") if same else None
 
     def _named(

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from curation.errors import BadInput, Conflict
-from curation.logs.field_lists import fields_found
+from curation.logs.field_lists import field_names
 from curation.logs.options import ReadOptions
 from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import Queue, QueuePlan
@@ -213,9 +213,7 @@ def _narrow(context: Context, population: Population, so_far: QueueSoFar) -> Non
         raise BadInput(population.when_empty)
     if not passing:
         fields = _metadata_fields(population)
-        raise BadInput(
-            f"No conversation passes the filters on its time, signals and metadata. {fields}"
-        )
+        raise BadInput(f"No conversation passes the filters. {fields}")
     if not catalog.count():
         raise BadInput("All of these conversations have been reviewed already.")
     if plan.by and list(catalog.strata()) == [NO_STRATUM]:
@@ -225,5 +223,6 @@ def _narrow(context: Context, population: Population, so_far: QueueSoFar) -> Non
 
 def _metadata_fields(population: Population) -> str:
     some = [each for _, each in population.read(population.catalog.first_rows(50))]
-    fields = fields_found([each.metadata for each in some], is_table=False)
-    return fields if any(each.timestamp for each in some) else f"{fields} It has no time."
+    names = field_names([each.metadata for each in some])
+    fields = f"Their metadata has: {', '.join(names)}." if names else "They have no metadata."
+    return fields if any(each.timestamp for each in some) else f"{fields} They have no times."

@@ -10,12 +10,11 @@ from curation.model.digests import keyed_digest
 from curation.model.flags import LONGEST_REASON, FlagReceipt
 from curation.model.queue import FLAGGED_QUEUE, DrawnItem, Queue, QueuePlan
 from curation.model.sampling import ReportRejection, unheeded
-from curation.sampling.identity import ERASED, check_source, erasable_hashes, identify
-from curation.store.conversations import get_conversation, provenance_of
+from curation.sampling.identity import ERASED, check_source, identify
+from curation.store.conversations import get_conversation, with_text
 from curation.store.flags import add_flag, set_reason, was_flagged
 from curation.store.people import register_person
 from curation.store.queues import add_items, find_item, find_queue
-from curation.store.refusals import refused_among
 from curation.store.schema import Transaction
 from curation.workspace.admission import Admission, Arrival, Stored
 from curation.workspace.context import Context, needs
@@ -78,8 +77,7 @@ def flag_stored(context: Context, conversation_id: str, reason: str) -> FlagRece
             return FlagReceipt(id=conversation_id, queue=FLAGGED_QUEUE, added=False)
     (redacted,) = context.redactor.redact_texts([reason], after=conversation)
     with context.database.writing() as tx:
-        known = provenance_of(tx, [conversation_id]).get(conversation_id)
-        if known is None or refused_among(tx, erasable_hashes(known)):
+        if not with_text(tx, [conversation_id]):
             raise _erased()
         return _queue_flag(context, tx, conversation_id, reason, redacted)
 
@@ -102,7 +100,7 @@ def _flag_raw(context: Context, raw: RawConversation, reason: str, source: str) 
         admission.hold(arrival, conversation)
     with context.database.writing() as tx:
         admission.flush(tx)
-        if not provenance_of(tx, [stored[0].id]):
+        if not with_text(tx, [stored[0].id]):
             raise _erased()
         return _queue_flag(context, tx, stored[0].id, reason, redacted)
 

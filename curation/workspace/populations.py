@@ -14,7 +14,7 @@ from curation.sampling.catalog_files import CatalogFiles, unseen_models, unseen_
 from curation.sampling.catalog_rows import Place, Sighting, Survey, table_of
 from curation.sampling.identity import erasable_hashes, identify, short, stored_identity
 from curation.sampling.scanning import Logs, Scan, changed
-from curation.store.conversations import get_conversations, provenance_of
+from curation.store.conversations import get_conversations, provenance_of, with_text
 from curation.store.drawing import stored_ids
 from curation.store.refusals import all_refusals
 from curation.store.schema import Transaction, batches
@@ -120,7 +120,7 @@ class LogPopulation:
     def store(self, tx: Transaction) -> dict[int, str]:
         """The stored id for the key of each prepared row, unless it was rejected."""
         self._admission.flush(tx)
-        return self._ids
+        return _still_readable(tx, self._ids)
 
     def _note(self, arrival: Arrival, stored: Stored) -> None:
         self._ids[arrival.key] = stored.id
@@ -162,8 +162,7 @@ class StoredPopulation:
         self._prepared = {row.key: self.ids[row.position] for row in rows}
 
     def store(self, tx: Transaction) -> dict[int, str]:
-        still_stored = provenance_of(tx, self._prepared.values())
-        return {key: name for key, name in self._prepared.items() if name in still_stored}
+        return _still_readable(tx, self._prepared)
 
     def _sightings(
         self, tx: Transaction, survey: Survey, progress: ReportProgress
@@ -191,6 +190,11 @@ def keys_of(context: Context, conversation_ids: Iterable[str]) -> pa.Table:
     with context.database.reading() as tx:
         known = provenance_of(tx, conversation_ids)
     return key_table(key for each in known.items() for key in _keys(context.key, *each))
+
+
+def _still_readable(tx: Transaction, ids: dict[int, str]) -> dict[int, str]:
+    readable = with_text(tx, ids.values())
+    return {key: name for key, name in ids.items() if name in readable}
 
 
 def _keys(key: bytes, conversation_id: str, provenance: Provenance) -> Iterator[int]:

@@ -11,6 +11,7 @@ from curation.model.rubric import Question, Rubric
 from curation.model.sampling import DrawPlan
 from curation.sampling.allocation import allocate_by_verdict
 from curation.sampling.identity import lot_of
+from curation.store.conversations import with_text
 from curation.store.drawing import set_probability
 from curation.store.queues import draws_of, get_queue, items_of
 from curation.store.schema import Transaction
@@ -99,6 +100,12 @@ class VerdictFilling:
             self._population = _population_behind(tx, self._pool)
             self._judged = judged_by(tx, plan, so_far.rubric, before.get("judge_digest"))
             members = items_of(tx, self._pool)
+            readable = with_text(tx, [item.conversation_id for item in members])
+        members = [item for item in members if item.conversation_id in readable]
+        if not members:
+            raise BadInput(
+                f"The conversations of '{self._pool.name}' were erased. Draw a new pool."
+            )
         self._strata = _by_stratum(self._judged, members)
         self._sizes = {name: len(items) for name, items in self._strata.items()}
         self._drawn = self._draw(so_far.size.of(len(members)))

@@ -78,7 +78,8 @@ def uploaded_files() -> list[InputFile]:
 def forget_uploads() -> None:
     """A new key gives an empty uploader, and Streamlit lets go of the old one's files."""
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-    st.session_state.pop("preview", None)
+    for kept in ("preview", "unreadable"):
+        st.session_state.pop(kept, None)
 
 
 def ask_how_to_read() -> tuple[ReadOptions, str]:

@@ -23,7 +23,7 @@ def show_upload(
     """No logs and an empty preview until there are files. None while they cannot be read."""
     if not (files := upload.uploaded_files()):
         return None, upload.Preview()
-    problem, was_unreadable = st.empty(), st.session_state.pop("unreadable", False)
+    problem, was_unreadable = st.empty(), st.session_state.get("unreadable", False)
     try:
         with st.expander("How to read these files", expanded=was_unreadable):
             logs = Logs(files, *upload.ask_how_to_read())
@@ -32,7 +32,7 @@ def show_upload(
     except BadInput as error:
         st.session_state["unreadable"] = True
         if not was_unreadable:
-            st.rerun()  # To open the boxes that mend it.
+            st.rerun()  # To open the boxes that mend it, which then stay open.
         problem.error(upload.in_plain_words(error))
         return None
 
