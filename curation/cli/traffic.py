@@ -76,7 +76,6 @@ def _measure(
 
 
 def _print_report(report: "TrafficReport") -> None:
-    from curation.agreement.wording import percent
     from curation.model import traffic_wording as wording
 
     overall = report.overall
@@ -84,7 +83,7 @@ def _print_report(report: "TrafficReport") -> None:
         say(f"{report.why} Next: `goldsift traffic LOG_FILE`.")
         return
     rows = [
-        (wording.MEASURE_NAMES[name], f"{signal.count:,}", percent(signal.rate))
+        (wording.MEASURE_NAMES[name], f"{signal.count:,}", wording.rate_text(signal.rate))
         for name, signal in overall.signals.items()
         if signal.count
     ] + [

@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from curation.model.statistic import Estimate, Statistic
 from curation.model.traffic import Move, Period, TrafficReport, TrafficSlice
 
 MEASURE_NAMES = {
@@ -31,6 +32,14 @@ def figure(measure: str, value: float) -> str:
     if measure in ("latency_ms", "tokens"):
         return f"{value:,.0f}{' ms' if measure == 'latency_ms' else ''}"
     return f"{value:.2%}" if 0 < value < 0.01 else f"{value:.1%}"
+
+
+def rate_text(rate: Statistic) -> str:
+    """With more digits than a pass rate gets, since a signal may be one in ten thousand."""
+    if not isinstance(rate, Estimate):
+        return rate.why
+    value, low, high = (figure("rate", each) for each in (rate.value, rate.low, rate.high))
+    return f"{value} ({low} to {high})"
 
 
 def period_name(start: datetime, period: Period) -> str:

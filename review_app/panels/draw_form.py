@@ -86,7 +86,7 @@ def _ask_review(context: Context) -> dict[str, Any]:
     rubrics = sorted(rubric_names(context), key=lambda name: name != "default")
     with st.container(horizontal=True):
         rubric = st.selectbox("Rubric", rubrics)
-        scope = st.selectbox("It asks about", _SCOPES, format_func=_SCOPES.get)
+        scope = st.selectbox("It asks about", _SCOPES, format_func=_SCOPES.__getitem__)
     with st.container(horizontal=True):
         reviews = st.number_input("Reviewers for each item", 1, 50, 1)
         overlap = st.number_input(
@@ -112,7 +112,9 @@ def _ask_filters(fields: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
     filters = {
         "since": since and datetime.combine(since, time(), UTC),
         "until": until and datetime.combine(until, time(), UTC) + timedelta(days=1),
-        "signals": st.multiselect("With any of these", SIGNALS, format_func=MEASURE_NAMES.get),
+        "signals": st.multiselect(
+            "With any of these", SIGNALS, format_func=MEASURE_NAMES.__getitem__
+        ),
         "consent": _ask_field("With consent in", fields, "The field must say true or yes."),
         "unreviewed": st.checkbox("Leave out what has been reviewed"),
     }

@@ -76,7 +76,7 @@ def uploaded_files() -> list[InputFile]:
 
 
 def forget_uploads() -> None:
-    """A new key gives an empty uploader, and Streamlit lets go of the old one's files."""
+    """A new key gives an empty uploader."""
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
     for kept in ("preview", "unreadable"):
         st.session_state.pop(kept, None)
@@ -91,8 +91,10 @@ def ask_how_to_read() -> tuple[ReadOptions, str]:
             for name, label in _FIELDS.items()
         }
         log_format = st.selectbox("Format", FORMAT_NAMES, None, placeholder="Detect", width=150)
-        order = st.selectbox("Dates", _DATE_ORDERS, format_func=_DATE_ORDERS.get, width=150)
-        encoding = st.selectbox("Encoding", _ENCODINGS, format_func=_ENCODINGS.get, width=150)
+        order = st.selectbox("Dates", _DATE_ORDERS, format_func=_DATE_ORDERS.__getitem__, width=150)
+        encoding = st.selectbox(
+            "Encoding", _ENCODINGS, format_func=_ENCODINGS.__getitem__, width=150
+        )
         source = st.text_input("Source", help="Keeps ids from different systems apart.", width=150)
     mapping = {name: path.strip() for name, path in paths.items() if path.strip()}
     return ReadOptions(log_format, mapping, order, encoding), source.strip()

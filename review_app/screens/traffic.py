@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from curation.agreement.wording import counted, percent
+from curation.agreement.wording import counted
 from curation.model import traffic_wording as wording
 from curation.model.statistic import Estimate
 from curation.model.traffic import Period, TrafficReport, TrafficSlice
@@ -28,7 +28,7 @@ def show_moves(report: TrafficReport) -> None:
 def show_overall(report: TrafficReport) -> None:
     overall = report.overall
     rows = [
-        (wording.MEASURE_NAMES[name], percent(overall.signals[name].rate))
+        (wording.MEASURE_NAMES[name], wording.rate_text(overall.signals[name].rate))
         for name in wording.signals_seen(report)
     ] + [
         (f"{wording.MEASURE_NAMES[name]} p50 / p95", wording.spread_text(overall, name))
@@ -50,12 +50,7 @@ def show_trend(report: TrafficReport) -> None:
         "Over time", measures, measures.index(first), format_func=wording.MEASURE_NAMES.__getitem__
     )
     labels = "%d %b %H:00" if report.period == "hour" else "%d %b"
-    axis = alt.Axis(
-        format=labels,
-        values=[each.start.timestamp() * 1000 for each in report.periods if each.start],
-        labelOverlap=True,
-        grid=False,
-    )
+    axis = alt.Axis(format=labels, tickCount=min(8, len(report.periods) - 1), grid=False)
     time = alt.X("From:T", title=None, scale=alt.Scale(type="utc"), axis=axis)
     chart = amount_chart if measure in UNITS else rate_chart
     st.altair_chart(chart(report.periods, measure, time), alt="The chosen measure over time")
@@ -105,7 +100,8 @@ def show_table(header: list[str], rows: list[list[str]] | list[tuple[str, str]],
 context = current_context()
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 heading.title("Traffic", anchor=False, width="stretch")
-period, source = st.session_state.get("period") or "day", st.session_state.get("source") or ""
+period: Period = st.session_state.get("period") or "day"
+source = st.session_state.get("source") or ""
 traffic = traffic_so_far(context, TrafficView(period, source))
 if traffic.sources:
     heading.selectbox("Source", traffic.sources, None, key="source", placeholder="All", width=200)

@@ -44,11 +44,10 @@ def test_an_upload_is_mapped_previewed_drawn_topped_up_and_counted(shared_app, o
 
 
 def test_the_flag_route_needs_a_token_and_keeps_its_limits(shared_app):
-    def post(body, token):
+    def post(body, token, **headers):
+        headers["Authorization"] = f"Bearer {token}"
         connection = HTTPConnection("127.0.0.1", shared_app.port)
-        connection.request(
-            "POST", "/api/flags", json.dumps(body), {"Authorization": f"Bearer {token}"}
-        )
+        connection.request("POST", "/api/flags", json.dumps(body), headers)
         status = connection.getresponse().status
         connection.close()
         return status
@@ -57,6 +56,7 @@ def test_the_flag_route_needs_a_token_and_keeps_its_limits(shared_app):
     token = create_token(context, "shop", "reporter")
     (context.folder / "goldsift.toml").write_text("[flags]\nper_minute = 12")
     assert (post(flag, ""), post(flag, "gst_unknown")) == (401, 401)
+    assert post(flag, token, **{"Content-Length": "3000000"}) == 413
     assert post({"conversation": {"messages": 1}, "reason": "Wrong"}, token) == 400
     assert post({"conversation": chat("f1")}, token) == 400
     with ThreadPoolExecutor(10) as senders:
