@@ -1,5 +1,6 @@
 """Marks, erasures and the settings that stored text is under. Only a `PendingMark` holds text."""
 
+from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import AwareDatetime, Field, JsonValue
@@ -28,6 +29,14 @@ class ErasureRequest(Record):
             return "age"
         return "conversation" if self.subject is None else "subject"
 
+    @property
+    def keeps_answers(self) -> bool:
+        return self.kind == "age" and not self.answers_too
+
+    @property
+    def keeps_cases(self) -> bool:
+        return self.kind == "age" and not self.cases_too
+
 
 class ErasureCounts(Record):
     """`notes` counts all that people and judges wrote, which goes even where the answers stay."""
@@ -51,6 +60,10 @@ class ErasureRecord(ErasureCounts):
     by: str
     at: AwareDatetime
     finished: bool
+
+    @property
+    def cutoff(self) -> datetime | None:
+        return None if self.older_than is None else self.at - timedelta(days=self.older_than)
 
 
 class ErasureReport(ErasureCounts):
@@ -131,7 +144,7 @@ class SettingsInUse(Record):
 
 
 class RedactedAgain(Record):
-    """`left` failed, or changed meanwhile. `personal_ids` counts ids, which cannot be changed."""
+    """`left` are still under their earlier settings. `personal_ids` cannot be changed."""
 
     read: int
     changed: int

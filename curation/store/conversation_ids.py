@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from curation.store.conversations import conversations
+from curation.store.conversations import HAS_TEXT, conversations
 from curation.store.schema import Transaction, batches
 
 
@@ -20,7 +20,7 @@ def stored_ids(
     tx: Transaction, ids: Collection[str], source_id_hashes: Collection[str]
 ) -> list[StoredId]:
     """The conversations that have one of these ids, or had one of these ids in their source."""
-    query = sa.select(*conversations.c[StoredId._fields])
+    query = sa.select(*conversations.c[StoredId._fields]).where(HAS_TEXT)
     wanted = ((conversations.c.id, ids), (conversations.c.source_id_hash, source_id_hashes))
     found = (
         StoredId(*row)

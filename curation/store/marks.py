@@ -100,3 +100,7 @@ def set_withheld(tx: Transaction, conversation_id: str, texts: dict[str, Withhel
     for place, each in texts.items():
         row = {"conversation_id": conversation_id, "place": place}
         tx.execute(withheld_texts.insert(), row | each._asdict())
+
+
+def drop_withheld(tx: Transaction, conversation_id: str, place: str) -> None:
+    tx.execute(withheld_texts.delete().filter_by(conversation_id=conversation_id, place=place))

@@ -34,6 +34,10 @@ class Remark:
     conversation_id: str
     text: str = field(repr=False)
 
+    @property
+    def place(self) -> str:
+        return f"{self.column} {self.row}"
+
 
 def remarks_about(tx: Transaction, conversation_ids: Iterable[str]) -> list[Remark]:
     return [

@@ -10,7 +10,7 @@ from curation.model.answers import RESERVED_ANSWERS
 from curation.model.judge import JudgeVersion
 from curation.model.people import name_key
 from curation.model.rubric import KEY_PATTERN, Question
-from curation.store.conversations import provenance_of
+from curation.store.conversations import provenance_of, with_text
 from curation.store.judges import judge_history, record_judge_version
 from curation.store.people import register_person
 from curation.store.queues import all_queues, find_item
@@ -65,7 +65,7 @@ def rubric_question(context: Context, rubric_name: str, key: str) -> Question:
 def checked_example(tx: Transaction, example: JudgeExample, question: Question) -> JudgeExample:
     """The example with its answer spelled as the option is."""
     named = f"The example '{example.conversation}'"
-    provenance = provenance_of(tx, [example.conversation]).get(example.conversation)
+    provenance = provenance_of(tx, with_text(tx, [example.conversation])).get(example.conversation)
     if provenance is None:
         raise NotFound(f"{named} is not a stored conversation. If it was erased, take it out.")
     if provenance.split != "dev":

@@ -20,7 +20,7 @@ from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import Queue
 from curation.model.record import Record
 from curation.model.rubric import Question
-from curation.store.conversations import get_conversations, provenance_of
+from curation.store.conversations import get_conversations, provenance_of, with_text
 from curation.store.judge_replies import CachedReply, cache_reply, cached_replies
 from curation.store.judges import recorded_judge_name
 from curation.store.queues import get_queue, items_of
@@ -129,10 +129,8 @@ def _question_in(queue: Queue, definition: JudgeDefinition) -> Question:
 
 def _conversation_ids(tx: Transaction, queue: Queue, split: Split | None) -> list[str]:
     ids = [item.conversation_id for item in items_of(tx, queue)]
-    if split is None:
-        return ids
-    provenance = provenance_of(tx, ids)
-    return [each for each in ids if provenance[each].split == split]
+    known = provenance_of(tx, with_text(tx, ids))
+    return [each for each in ids if each in known and split in (None, known[each].split)]
 
 
 def _waiting(tx: Transaction, queue: Queue, judge: PreparedJudge, ids: list[str]) -> list[str]:
@@ -153,6 +151,8 @@ def _requests(
     for each in ids:
         with context.database.reading() as tx:
             conversation = get_conversations(tx, [each]).get(each)
+            if judge.examples:
+                judge = prepare_judge(tx, judge.name, judge.definition, judge.question, judge.scope)
         if conversation:
             yield conversation, request_for(judge, conversation)
 
@@ -166,7 +166,7 @@ def _take_from_cache(
         digests = {each.id: request.digest() for each, request in _requests(context, judge, batch)}
         with context.database.writing() as tx:
             replies = cached_replies(tx, digests.values())
-            hits = [each for each in provenance_of(tx, digests) if digests[each] in replies]
+            hits = [each for each in sorted(with_text(tx, digests)) if digests[each] in replies]
             append_verdicts(tx, [_verdict(context, judge, c, replies[digests[c]]) for c in hits])
         taken.update(hits)
     result.cached = len(taken)
@@ -213,8 +213,9 @@ def _save(
 ) -> None:
     reply, cause = _storable(context, judgement, conversation)
     with context.database.writing() as tx:
-        if not provenance_of(tx, [conversation.id]):
-            return  # It was erased meanwhile.
+        sent = {conversation.id, *judge.conversation_ids}
+        if with_text(tx, sent) != sent:
+            return  # The reason may quote what was erased meanwhile.
         append_verdicts(tx, [_verdict(context, judge, conversation.id, reply)])
         if not cause:
             cache_reply(tx, request_digest, conversation.id, reply)

@@ -16,7 +16,7 @@ from curation.model.label import LONGEST_NOTE, Verdict
 from curation.model.people import LONGEST_NAME, name_key
 from curation.model.progress import ReportProgress, unreported
 from curation.model.record import Record
-from curation.store.conversations import get_conversations, provenance_of
+from curation.store.conversations import get_conversations, with_text
 from curation.store.judges import judge_history, record_judge_version
 from curation.store.people import register_person
 from curation.store.queues import get_queue
@@ -108,7 +108,7 @@ def import_verdict_rows(
     new = _with_redacted_reasons(context, new, report)
 
     with context.database.writing() as tx:
-        still_stored = provenance_of(tx, {each.conversation_id for each in new})
+        still_stored = with_text(tx, {each.conversation_id for each in new})
         new = [v for v in _not_stored(tx, new, options) if v.conversation_id in still_stored]
         append_verdicts(tx, _under_recorded_judges(context, tx, new, options))
     result.added, result.errored = len(new), sum(each.answer == ERROR for each in new)

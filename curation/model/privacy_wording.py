@@ -1,0 +1,127 @@
+"""Erasures, marks and redacting again in plain words, for the terminal and the app alike."""
+
+from collections.abc import Iterable, Sequence
+
+from curation.model.privacy import (
+    ErasureCounts,
+    ErasureRecord,
+    ErasureReport,
+    Mended,
+    RedactedAgain,
+    SettingsInUse,
+)
+
+LOG_STILL_HELD = (
+    "Another program is still reading the database, so its write-ahead log may hold the old "
+    "text. Once that has ended, run `goldsift erasures --finish`."
+)
+
+_MOST_NAMED = 10
+_NOUNS = {
+    "conversations": ("conversation", "conversations"),
+    "labels": ("label", "labels"),
+    "verdicts": ("verdict", "verdicts"),
+    "notes": ("note or reason", "notes and reasons"),
+    "catalog_rows": ("row of the traffic catalog", "rows of the traffic catalog"),
+    "proposals": ("proposal's text", "proposals' text"),
+    "cases": ("approved case", "approved cases"),
+    "releases": ("release's copy of them", "releases' copies of them"),
+}
+
+
+def removed(counts: ErasureCounts) -> list[str]:
+    return [_count(name, n) for name in _NOUNS if (n := getattr(counts, name))]
+
+
+def removed_by_name(report: ErasureReport) -> list[str]:
+    names = {
+        "conversations": report.ids,
+        "cases": _cases(report.case_ids),
+        "releases": report.release_folders,
+    }
+    return [
+        _count(name, n) + (f": {_some(names[name])}" if name in names else "")
+        for name in _NOUNS
+        if (n := getattr(report, name))
+    ]
+
+
+def erasure_caveats(report: ErasureReport) -> list[str]:
+    said = []
+    if report.kept_labels or report.kept_verdicts:
+        kept = _count("labels", report.kept_labels), _count("verdicts", report.kept_verdicts)
+        said.append("The bare answers of {} and {} stay, for the statistics.".format(*kept))
+    if report.look_alikes:
+        said.append(
+            "These have the same messages under another id, and stay unless you erase them "
+            f"too: {_some(report.look_alikes)}."
+        )
+    if report.judges:
+        said.append(
+            f"An example of these judges is among them: {_some(report.judges)}. Their reasons "
+            "may quote it, and go too. Take the example out of each judge's file."
+        )
+    return [*said, f"Erasure cannot reach: {'; '.join(report.cannot_reach)}."]
+
+
+def erased_what(record: ErasureRecord) -> str:
+    if record.kind == "age":
+        return f"Older than {record.older_than:,} day{'s' * (record.older_than != 1)}"
+    return "One end user" if record.kind == "subject" else "One conversation"
+
+
+def mended(result: Mended) -> str:
+    places = _count("conversations", result.conversations), _count("notes", result.notes)
+    said = ["Removed for good from {} and {}.".format(*places)]
+    if result.cases_erased:
+        said.append(f"Approved cases erased: {cases_named(result.cases_erased)}.")
+    if result.cases_left:
+        said.append(f"These approved cases still quote it: {cases_named(result.cases_left)}.")
+    if result.ids_left:
+        said.append(f"An id cannot be changed, so erase these: {_some(result.ids_left)}.")
+    return " ".join(said + [LOG_STILL_HELD] * (not result.files_cleared))
+
+
+def redacted_again(result: RedactedAgain) -> str:
+    if not result.read:
+        return "Every stored conversation is under the present settings."
+    said = [f"Read {_count('conversations', result.read)} and changed {result.changed:,}."]
+    if result.left:
+        said.append(
+            f"Left as before: {result.left:,}, because of a waiting mark, a change meanwhile or "
+            "a pattern that ran out of time. Decide the marks, then do this again."
+        )
+    if result.personal_ids:
+        said.append(
+            f"Ids cannot be changed, and these settings find {result.personal_ids:,} personal."
+        )
+    return " ".join(said + [LOG_STILL_HELD] * (not result.files_cleared))
+
+
+def settings_summary(use: SettingsInUse) -> str:
+    """How they differ from the defaults."""
+    kinds, patterns, kept = (use.settings[name] for name in ("kinds", "patterns", "never_remove"))
+    parts = {
+        "patterns": ", ".join(patterns) if isinstance(patterns, dict) else "",
+        "always removed": use.settings["always_remove_count"],
+        "never removed": len(kept) if isinstance(kept, list) else 0,
+        "off": ", ".join(k for k, on in kinds.items() if not on) if isinstance(kinds, dict) else "",
+    }
+    return "; ".join(f"{name}: {each}" for name, each in parts.items() if each) or "the defaults"
+
+
+def cases_named(cases: Iterable[tuple[str, str]]) -> str:
+    return _some(_cases(cases))
+
+
+def _count(name: str, number: int) -> str:
+    return f"{number:,} {_NOUNS[name][number != 1]}"
+
+
+def _cases(cases: Iterable[tuple[str, str]]) -> list[str]:
+    return [f"{golden_set}/{case}" for golden_set, case in cases]
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

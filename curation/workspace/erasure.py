@@ -1,0 +1,153 @@
+"""Erasure by conversation, by end user or by age."""
+
+from collections.abc import Collection
+
+from curation.errors import Conflict, NotFound
+from curation.model.privacy import ErasureRecord, ErasureReport, ErasureRequest
+from curation.store import erasure as stored
+from curation.store.conversations import erase_text
+from curation.store.marks import drop_withheld, marked_among
+from curation.store.people import register_person
+from curation.store.remarks import (
+    Remark,
+    drop_cached_replies,
+    judges_shown,
+    reasons_given_by,
+    remarks_about,
+    rewrite_remark,
+)
+from curation.store.schema import Transaction
+from curation.store.stratum_names import strata_of
+from curation.workspace.case_erasure import GoldenTraces, erase_golden_in, golden_traces
+from curation.workspace.context import Context, needs
+from curation.workspace.erasure_targets import (
+    Targets,
+    count_in_catalog,
+    look_alikes,
+    refuse,
+    targets_of,
+)
+from curation.workspace.refusing import clear_catalog
+from curation.workspace.stratum_names import erase_emptied_strata
+
+_NO_MATCH = {
+    "conversation": "No conversation has that id, so nothing was erased. If its log was read "
+    "with --source NAME, write the id as NAME:ID.",
+    "subject": "No conversation has that end user, so nothing was erased. Give the value exactly "
+    "as the logs have it. If they were read without an end user, search for the conversations "
+    "and erase each by its id.",
+    "age": "No conversation is that old, so nothing was erased.",
+}
+
+
+@needs("admin")
+def preview_erasure(context: Context, request: ErasureRequest) -> ErasureReport:
+    """What `erase` would remove. It changes nothing."""
+    with context.database.reading() as tx:
+        return _report(context, tx, request, targets_of(context, tx, request))
+
+
+@needs("admin")
+def erase(
+    context: Context, request: ErasureRequest, *, shown: ErasureReport | None = None
+) -> ErasureReport:
+    """With `shown`, it refuses to take a conversation or a case that this preview did not name."""
+    with context.database.writing() as tx:
+        targets = targets_of(context, tx, request)
+        report = _report(context, tx, request, targets)
+        if shown and not {*report.ids, *report.case_ids} <= {*shown.ids, *shown.case_ids}:
+            raise Conflict("More would be erased than was shown, so nothing was. Look again.")
+        _carry_out(context, tx, request, targets)
+        by = register_person(tx, context.actor)
+        record = stored.record_erasure(tx, request, report, by=by, at=context.now())
+    finished = finish_erasures(context)
+    return report.model_copy(update={"record": record.model_copy(update={"finished": finished})})
+
+
+@needs("admin")
+def finish_erasures(context: Context) -> bool:
+    """Clear the files after the records. False if a long read kept the write-ahead log alive."""
+    unfinished = [each for each in erasure_log(context) if not each.finished]
+    clear_catalog(context, before=max(filter(None, (e.cutoff for e in unfinished)), default=None))
+    if cleared := context.database.forget_deleted():
+        with context.database.writing() as tx:
+            stored.finish_erasures(tx, [each.id for each in unfinished])
+    return cleared
+
+
+@needs("curator")
+def erasure_log(context: Context) -> list[ErasureRecord]:
+    """Newest first."""
+    with context.database.reading() as tx:
+        return stored.all_erasures(tx)
+
+
+def _report(
+    context: Context, tx: Transaction, request: ErasureRequest, targets: Targets
+) -> ErasureReport:
+    ids, in_catalog = targets.ids, count_in_catalog(context, tx, targets)
+    if not (ids or in_catalog):
+        raise NotFound(_NO_MATCH[request.kind])
+    traces = golden_traces(context, ids, keep_approved=request.keeps_cases)
+    labels, verdicts = stored.count_rows(tx, ids)
+    answers = ("kept_labels", "kept_verdicts") if request.keeps_answers else ("labels", "verdicts")
+    return ErasureReport(
+        kind=request.kind,
+        ids=tuple(sorted(ids)),
+        conversations=len(ids),
+        notes=len(_remarks(tx, ids)),
+        catalog_rows=in_catalog,
+        look_alikes=tuple(look_alikes(tx, targets)),
+        judges=tuple(sorted({judge for judge, _ in judges_shown(tx, ids)})),
+        **dict(zip(answers, (labels, verdicts), strict=True)),
+        **_golden_part(traces),
+    )
+
+
+def _golden_part(traces: GoldenTraces) -> dict[str, object]:
+    return {
+        "proposals": len(traces.proposals),
+        "cases": len(traces.cases),
+        "case_ids": traces.cases,
+        "releases": len(traces.releases),
+        "release_folders": [str(each) for each in traces.releases],
+    }
+
+
+def _remarks(tx: Transaction, ids: Collection[str]) -> set[Remark]:
+    return {*remarks_about(tx, ids), *reasons_given_by(tx, judges_shown(tx, ids))}
+
+
+def _carry_out(
+    context: Context, tx: Transaction, request: ErasureRequest, targets: Targets
+) -> None:
+    refuse(context, tx, targets)
+    _clear_remarks(tx, targets.ids)
+    _clear_records(context, tx, request, targets.ids)
+    # Last, because releases are files, which a failed transaction would not bring back.
+    erase_golden_in(context, tx, targets.ids, keep_approved=request.keeps_cases)
+
+
+def _clear_remarks(tx: Transaction, ids: Collection[str]) -> None:
+    remarks = _remarks(tx, ids)
+    about = {each.conversation_id for each in remarks}
+    marked = marked_among(tx, about)
+    for remark in remarks:
+        rewrite_remark(tx, remark, "")
+        if remark.conversation_id in marked:
+            drop_withheld(tx, remark.conversation_id, remark.place)
+    drop_cached_replies(tx, about)
+
+
+def _clear_records(
+    context: Context, tx: Transaction, request: ErasureRequest, ids: Collection[str]
+) -> None:
+    strata = strata_of(tx, ids)
+    stored.delete_rows(tx, stored.GO_WITH_THE_TEXT, ids)
+    if request.keeps_answers:
+        stored.end_reviews(tx, ids)
+    else:
+        stored.delete_rows(tx, stored.GO_WITH_THE_ANSWERS, ids)
+    stored.delete_conversations(tx, ids, but_behind_cases=request.keeps_cases)
+    erase_text(tx, ids, context.now())
+    erase_emptied_strata(tx, strata)

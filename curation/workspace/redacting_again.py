@@ -1,0 +1,132 @@
+"""Applying today's settings to text that was stored under others. It can only remove more."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from curation.errors import RedactionFailed
+from curation.model.conversation import Conversation, Document, Origin, RawConversation, Rejection
+from curation.model.privacy import RedactedAgain
+from curation.model.progress import ReportProgress, unreported
+from curation.store.case_erasure import rewrite_remarks
+from curation.store.conversations import (
+    get_conversations,
+    ids_not_under,
+    provenance_of,
+    replace_text,
+)
+from curation.store.marks import marked_among
+from curation.store.remarks import Remark, drop_cached_replies, remarks_about, rewrite_remark
+from curation.store.schema import Transaction, batches
+from curation.store.stratum_names import stratum_names
+from curation.workspace.context import Context, needs
+from curation.workspace.stratum_names import rewrite_strata
+
+if TYPE_CHECKING:
+    from curation.redaction.redactor import Redactor
+
+_IN_ONE_WRITE = 25
+
+
+@dataclass(frozen=True, repr=False)
+class _Stored:
+    conversation: Conversation
+    remarks: tuple[Remark, ...]
+
+
+@needs("admin")
+def redact_again(
+    context: Context, *, everything: bool = False, progress: ReportProgress = unreported
+) -> RedactedAgain:
+    """Each batch is saved as it is done, so a second run carries on where the first stopped.
+
+    With `everything`, as after an upgrade, those under today's settings are read too.
+    """
+    with context.database.reading() as tx:
+        ids = ids_not_under(tx, "" if everything else context.settings.redaction.digest())
+    counts: Counter[str] = Counter()
+    if ids:
+        redactor = context.redactor
+        _redact_the_rest(context, redactor)
+        for number, batch in enumerate(batches(ids, _IN_ONE_WRITE)):
+            progress("Redacting again", number * _IN_ONE_WRITE, len(ids))
+            counts += _redact_batch(context, redactor, batch)
+    return RedactedAgain(
+        read=len(ids),
+        changed=counts["changed"],
+        left=len(ids) - counts["changed"] - counts["same"],
+        personal_ids=counts["personal ids"],
+        files_cleared=context.database.forget_deleted(),
+    )
+
+
+def _redact_batch(context: Context, redactor: "Redactor", ids: list[str]) -> Counter[str]:
+    with context.database.reading() as tx:
+        before = _read(tx, ids)
+    after = {name: new for name, old in before.items() if (new := _redacted(redactor, old))}
+    counts = Counter({"personal ids": _count_personal(redactor, ids)})
+    with context.database.writing() as tx:
+        now = _read(tx, ids)
+        for name, (conversation, texts) in after.items():
+            if now.get(name) == before[name]:
+                changed = _save(tx, before[name], conversation, texts)
+                replace_text(tx, conversation, settings=redactor.settings)
+                counts["changed" if changed else "same"] += 1
+    return counts
+
+
+def _count_personal(redactor: "Redactor", ids: list[str]) -> int:
+    """Without the digests that Goldsift made, which may look like account numbers."""
+    own = [each.partition("~")[0] for each in ids if not each.startswith("gs-")]
+    nowhere = Origin(file="", line=0)
+    tried = redactor.redact_many(RawConversation(id=i, messages=(), origin=nowhere) for i in own)
+    return sum(isinstance(each, Rejection) or each.id is None for each in tried)
+
+
+def _read(tx: Transaction, ids: list[str]) -> dict[str, _Stored]:
+    """But for those with a waiting mark, whose dismissal would bring the earlier text back."""
+    remarks = defaultdict(list)
+    for remark in remarks_about(tx, ids):
+        remarks[remark.conversation_id].append(remark)
+    stored = get_conversations(tx, set(ids) - marked_among(tx, ids))
+    return {name: _Stored(each, tuple(remarks[name])) for name, each in stored.items()}
+
+
+def _redacted(redactor: "Redactor", stored: _Stored) -> tuple[Conversation, list[str]] | None:
+    """The remarks go along as documents, so a value has one placeholder in all of them."""
+    own = stored.conversation.documents
+    along = (*own, *(Document(id="", text=each.text) for each in stored.remarks))
+    try:
+        whole = redactor.redact_again(stored.conversation.model_copy(update={"documents": along}))
+    except RedactionFailed:
+        return None
+    conversation = whole.model_copy(update={"documents": whole.documents[: len(own)]})
+    return conversation, [each.text for each in whole.documents[len(own) :]]
+
+
+def _save(tx: Transaction, old: _Stored, conversation: Conversation, texts: Sequence[str]) -> bool:
+    rewritten = [pair for pair in zip(old.remarks, texts, strict=True) if pair[0].text != pair[1]]
+    for remark, text in rewritten:
+        rewrite_remark(tx, remark, text)
+    if changed := bool(rewritten) or conversation != old.conversation:
+        drop_cached_replies(tx, [conversation.id])
+    return changed
+
+
+def _redact_the_rest(context: Context, redactor: "Redactor") -> None:
+    """Strata's names, and proposals' reasons and comments. Cases are scanned at approval."""
+    texts: set[str] = set()
+
+    def collect(text: str) -> str:
+        texts.add(text)
+        return text
+
+    with context.database.reading() as tx:
+        rewrite_remarks(tx, collect)
+        texts.update(*stratum_names(tx).values())
+        texts -= provenance_of(tx, texts).keys()  # Evidence cites conversations by their ids.
+    redacted = {text: redactor.redact_texts([text])[0] for text in texts}
+    with context.database.writing() as tx:
+        rewrite_remarks(tx, lambda text: redacted.get(text, text))
+        rewrite_strata(tx, lambda text: redacted.get(text, text))

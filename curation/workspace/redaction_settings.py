@@ -1,0 +1,87 @@
+"""Trying and saving the redaction settings, and which of them the stored text is under."""
+
+import shutil
+from collections.abc import MutableMapping
+from typing import Any
+
+import tomlkit
+
+from curation.errors import BadInput, Conflict
+from curation.model.privacy import SettingsInUse
+from curation.model.redaction_settings import RedactionSettings
+from curation.model.settings import Settings
+from curation.model.toml_text import parse_toml
+from curation.store.conversations import count_by_settings
+from curation.workspace.context import Context, needs
+from curation.workspace.settings import SETTINGS_FILE, redactor_for
+
+LONGEST_TRIAL = 50_000
+
+_EDITABLE = ("always_remove", "never_remove", "patterns", "kinds")
+
+
+@needs("curator")
+def settings_in_use(context: Context) -> list[SettingsInUse]:
+    """The present settings first, where any conversation is under them."""
+    present = context.settings.redaction.digest()
+    with context.database.reading() as tx:
+        found = [
+            SettingsInUse(digest=digest, current=digest == present, conversations=n, settings=given)
+            for digest, given, n in count_by_settings(tx)
+        ]
+    return sorted(found, key=lambda each: (not each.current, -each.conversations))
+
+
+@needs("admin")
+def try_redaction(context: Context, settings: RedactionSettings, text: str) -> str:
+    """Neither the text nor the settings are stored."""
+    if len(text) > LONGEST_TRIAL:
+        raise BadInput(f"Try up to {LONGEST_TRIAL:,} characters. `goldsift preview` takes files.")
+    return redactor_for(_over_the_saved(context, settings)).redact_texts([text])[0]
+
+
+@needs("admin")
+def save_redaction_settings(
+    context: Context, settings: RedactionSettings, *, replacing: RedactionSettings
+) -> None:
+    """`replacing` is what the person started from. Comments and other tables stay as they are."""
+    from curation.redaction.house_rules import HouseRules
+
+    HouseRules(settings)
+    file = context.folder / SETTINGS_FILE
+    # The write lock keeps two admins from both passing the check.
+    with context.database.writing():
+        if context.settings.redaction.digest() != replacing.digest():
+            raise Conflict("The settings changed while you edited them. Reload, and edit again.")
+        document = tomlkit.parse(file.read_bytes().decode("utf-8-sig"))
+        _update(document.setdefault("redaction", tomlkit.table()), settings)
+        data = tomlkit.dumps(document).encode()
+        Settings.checked(parse_toml(data, where=SETTINGS_FILE), where=SETTINGS_FILE)
+        draft = file.with_suffix(".tmp")
+        draft.write_bytes(data)
+        shutil.copymode(file, draft)
+        draft.replace(file)
+
+
+def _over_the_saved(context: Context, settings: RedactionSettings) -> RedactionSettings:
+    return context.settings.redaction.model_copy(
+        update={n: getattr(settings, n) for n in _EDITABLE}
+    )
+
+
+def _update(table: MutableMapping[str, Any], settings: RedactionSettings) -> None:
+    """Entry by entry, because an entry that is left alone keeps its comment."""
+    for name, wanted in settings.model_dump(mode="json", include=set(_EDITABLE)).items():
+        if not wanted and name not in table:
+            continue
+        empty = tomlkit.inline_table() if isinstance(wanted, dict) else tomlkit.array()
+        present = table.setdefault(name, empty)
+        for gone in [each for each in present if each not in wanted]:
+            if isinstance(wanted, dict):
+                del present[gone]
+            else:
+                present.remove(gone)
+        if isinstance(wanted, dict):
+            present.update({key: new for key, new in wanted.items() if present.get(key) != new})
+        else:
+            present.extend([each for each in dict.fromkeys(wanted) if each not in present])

@@ -1,0 +1,30 @@
+"""Privacy: marked text, the redaction settings, and erasure."""
+
+import streamlit as st
+
+from review_app.page import current_context, errors_shown_inline
+from review_app.panels.erasing import offer_erasure, show_erasure_log
+from review_app.panels.marked_text import show_marks
+from review_app.panels.notices import show_notice
+from review_app.panels.redaction_form import offer_settings, show_settings_in_use
+
+st.title("Privacy", anchor=False)
+context = current_context()
+is_admin = context.actor.holds("admin")
+show_notice()
+marks, redaction, erasing, log = st.tabs(["Marked text", "Redaction", "Erase", "Erasure log"])
+with marks, errors_shown_inline():
+    show_marks(context)
+with redaction, errors_shown_inline():
+    if is_admin:
+        offer_settings(context)
+    else:
+        st.info("Only an admin can change what is redacted.")
+    show_settings_in_use(context)
+with erasing, errors_shown_inline():
+    if is_admin:
+        offer_erasure(context)
+    else:
+        st.info("Only an admin can erase conversations.")
+with log, errors_shown_inline():
+    show_erasure_log(context)
