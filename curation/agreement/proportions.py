@@ -11,6 +11,7 @@ from curation.agreement.intervals import DRAWS, TAILS, Numbers, around, from_dra
 from curation.model.statistic import Estimate, Statistic, Undefined
 
 JEFFREYS = 0.5
+_THIN = 5
 NOTHING_LABELLED = "Nothing has been labelled yet."
 
 
@@ -71,20 +72,33 @@ def weighted_proportion(
     return from_draws(value, _weighted_draws(read, sizes_sampled=sizes_sampled))
 
 
-def _weighted_draws(strata: Sequence[StratumCount], *, sizes_sampled: bool = False) -> Numbers:
-    """Posterior draws of the weighted share, from a Beta draw in each stratum that has labels."""
-    rows = sorted(
-        (each.answerable_size, each.labelled, each.hits) for each in strata if each.labelled
-    )
-    sizes, labelled, hits = np.array(rows, dtype=float).T
+def _weighted_draws(strata: Sequence[StratumCount], *, sizes_sampled: bool) -> Numbers:
+    """Posterior draws of the weighted share, from a Beta draw in each stratum."""
+    sizes, labelled, shares = np.array(_collapsed(strata)).T
     # Jeffreys' half a label on each side, in each of twenty strata, would drag the share towards
     # 50%. So more than two strata divide among them the prior that two would get.
-    prior = min(JEFFREYS, 1 / len(rows))
-    random, shape = seeded(), (DRAWS, len(rows))
-    shares = random.beta(hits + prior, labelled - hits + prior, shape)
+    prior = min(JEFFREYS, 1 / len(sizes))
+    # Without a prior a Beta's variance is pq / (n + 1), where pq / (n - 1) would be unbiased.
+    labelled = np.maximum(labelled - 2 * (1 - 2 * prior), labelled / 2)
+    random, shape = seeded(), (DRAWS, len(sizes))
+    drawn = random.beta(labelled * shares + prior, labelled * (1 - shares) + prior, shape)
     weights = random.standard_gamma(sizes, shape) if sizes_sampled else sizes
-    draws: Numbers = (shares * weights).sum(axis=-1) / weights.sum(axis=-1)
+    draws: Numbers = (drawn * weights).sum(axis=-1) / weights.sum(axis=-1)
     return draws
+
+
+def _collapsed(strata: Sequence[StratumCount]) -> list[tuple[float, float, float]]:
+    """Each stratum's size, count and share, with those too thin to show their own spread as one.
+
+    That one has the effective count of Kish (1965).
+    """
+    rows = sorted((s.answerable_size, float(s.labelled), s.hits / s.labelled) for s in strata)
+    thick, thin = ([row for row in rows if (row[1] < _THIN) == each] for each in (False, True))
+    if not thin:
+        return thick
+    sizes, labelled, shares = np.array(thin).T
+    effective = sizes.sum() ** 2 / (sizes**2 / labelled).sum()
+    return [*thick, (sizes.sum(), effective, min(sizes @ shares / sizes.sum(), 1.0))]
 
 
 def labels_worth(share: Estimate) -> int:

@@ -31,6 +31,7 @@ class Tally:
     read: Numbers
     counts: Numbers
     possible: Numbers
+    by_verdict: bool
 
     @property
     def weights(self) -> Numbers:
@@ -52,9 +53,13 @@ class Tally:
         homes = self.possible.sum(axis=0)
         imagined = prior * self.possible / np.maximum(homes, 1)
         cells = mass_draws(self.counts + imagined, random)
-        read = cells.sum(axis=2) + mass_draws(self.read - self.counts.sum(axis=1), random)
-        sizes = mass_draws(self.sizes + imagined.sum(axis=1) @ self.members, random)
-        masses = np.einsum("dgc,dg->dc", cells, self._weights(sizes, read))
+        # Other strata may hold a label or two, which would hide their spread if drawn one by one.
+        weights = self.weights
+        if self.by_verdict:
+            read = cells.sum(axis=2) + mass_draws(self.read - self.counts.sum(axis=1), random)
+            sizes = mass_draws(self.sizes + imagined.sum(axis=1) @ self.members, random)
+            weights = self._weights(sizes, read)
+        masses = np.einsum("...gc,...g->...c", cells, weights)
         # A verdict that the judge has never given is unlikely, not impossible.
         masses += mass_draws(prior * (homes == 0), random) * self.factors.mean()
         scaled: Numbers = masses * self.scale
@@ -91,6 +96,7 @@ def tally(
         read=read,
         counts=counts.reshape(flat),
         possible=np.maximum(possible, counts > 0).reshape(flat),
+        by_verdict=design.judge is not None,
     )
 
 

@@ -77,6 +77,14 @@ def test_weights_close_to_equal_give_the_jeffreys_interval():
     assert (figures.tnr.low, figures.tnr.high) == pytest.approx(expected, abs=0.015)
 
 
+def test_strata_of_one_label_each_do_not_make_a_judge_look_certain():
+    plain = sample(20, 4, 4, 12)
+    sizes = {each: 100 + at for at, each in enumerate(plain.people)}
+    thin = Sample(Design(sizes, {each: each for each in sizes}), plain.people, plain.verdicts)
+    found, expected = (judge_figures([each], SIDES).tnr for each in (thin, plain))
+    assert found.high - found.low == pytest.approx(expected.high - expected.low, rel=0.1)
+
+
 def test_labels_on_the_judges_fails_alone_prove_nothing():
     figures = judge_figures([sample(0, 2, 0, 60, sizes={"pass": 900, "fail": 100})], SIDES)
     assert "'pass'" in figures.tnr.why

@@ -123,6 +123,13 @@ def test_many_small_strata_do_not_drag_the_interval_towards_a_half():
     assert share.low > 0.92
 
 
+@pytest.mark.parametrize("labels", [1, 2, 6])
+def test_many_thin_strata_are_no_surer_than_as_many_random_labels(labels):
+    hits = np.random.default_rng(0).binomial(labels, 0.6, 200)
+    share = weighted_proportion([StratumCount(str(at), 99, labels, n) for at, n in enumerate(hits)])
+    assert labels_worth(share) == pytest.approx(200 * labels, rel=0.15)
+
+
 def test_a_share_is_undefined_while_a_stratum_has_no_label():
     strata = [StratumCount("pass", 900, 20, 19), StratumCount("error", 3, 0, 0)]
     assert "'error'" in weighted_proportion(strata).why
