@@ -1,6 +1,6 @@
 """The CPU time to propose, approve, release and verify 50,000 cases, over that for 5,000.
 
-    python benchmarks/golden_scaling.py
+    python benchmarks/golden_scaling.py [SMALLER_SIZE]
 
 Exits with 1 if the ratio is over 12. Each size runs in a new process that has already loaded the
 libraries and the name model, because start-up would hide growth. Every case's text is distinct,
@@ -25,7 +25,6 @@ from curation.workspace import golden_sets
 from curation.workspace.case_coverage import set_coverage
 from curation.workspace.opening import open_workspace
 
-SIZES = (5_000, 50_000)
 MOST_RATIO = 12
 _THINGS = ("lamp", "kettle", "jacket", "desk", "blender", "rug", "monitor", "tent")
 _FAULTS = ("it is broken", "I changed my mind", "it is the wrong size", "a part is missing")
@@ -100,12 +99,13 @@ def measure(count: int) -> tuple[dict[str, float], dict[str, float]]:
         return run_steps(Path(scratch, "timed"), count), screen_reads(Path(scratch, "timed"))
 
 
-def main() -> int:
+def main(smaller: int = 5_000) -> int:
+    sizes = (smaller, 10 * smaller)
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        (small, _), (large, reads) = pool.map(measure, SIZES)
+        (small, _), (large, reads) = pool.map(measure, sizes)
     for times in (small, large):
         times["all four"] = sum(times.values())
-    print(f"{'CPU seconds':<24}{SIZES[0]:>8,}{SIZES[1]:>8,}{'ratio':>8}")
+    print(f"{'CPU seconds':<24}{sizes[0]:>8,}{sizes[1]:>8,}{'ratio':>8}")
     for name in small:
         print(f"{name:<24}{small[name]:>8.2f}{large[name]:>8.2f}{large[name] / small[name]:>8.1f}")
     for name, seconds in reads.items():
@@ -114,4 +114,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*map(int, sys.argv[1:])))

@@ -76,6 +76,12 @@ def said_in(case: Case, path: str) -> str:
     return str(at_path(case.input, path) if path else case.input)
 
 
+def last_said(case: Case) -> str:
+    """What tells a case from its variants, for a list."""
+    path = said_path(case)
+    return text_of(case.input) if path is None else said_in(case, path)
+
+
 def reworded(case: Case, path: str, method: str, *, count: int, seed: int) -> list[Case]:
     """Up to `count` distinct ones. They depend on the case and the seed alone."""
     random, text = Random(f"{seed}:{method}:{case.id}"), said_in(case, path)

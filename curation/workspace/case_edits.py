@@ -93,6 +93,7 @@ def propose_revert(context: Context, set_name: str, version: int, why: Wanted) -
     return propose(context, set_name, replace(why, cases=cases, rules=rules, seen=seen))
 
 
+@needs("curator")
 def standing_cases(
     context: Context, set_name: str, ids: Sequence[str] | None = None
 ) -> dict[str, CaseRevision]:

@@ -6,8 +6,8 @@ import streamlit as st
 
 from curation.checks.describing import describe
 from curation.golden.case_files import read_cases
-from curation.golden.duplicates import asked_text
 from curation.golden.fictional import filled
+from curation.golden.variants import last_said
 from curation.logs.files import InputFile
 from curation.model.case import Case
 from curation.workspace.case_variants import starter_cases
@@ -30,7 +30,7 @@ def case_rows(cases: Sequence[Case]) -> list[dict[str, str]]:
     return [
         {
             "Id": case.id,
-            "Asks": " ".join(asked_text(case.input).split())[:200],
+            "Asks": " ".join(last_said(case).split())[:200],
             "Any good reply": "; ".join(map(describe, case.all_checks()))[:200],
             "Tags": ", ".join(case.tags),
         }
@@ -83,7 +83,7 @@ def from_review(context: Context) -> None:
             "The user began": each.opening,
             "Failed": ", ".join(each.failed) or "(flagged)",
             "Categories": ", ".join(each.categories),
-            "Has a case": each.has_case,
+            "Has a case": "Yes" * each.has_case,
         }
         for each in found
     ]

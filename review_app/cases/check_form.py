@@ -60,15 +60,18 @@ class _Rows:
 
     drafted: list[Written] | None = None
     latest: list[Written] | None = None
-    first_values: dict[int, Written] = field(default_factory=dict)
+    checks: dict[int, Written] = field(default_factory=dict)
     made: int = 0
 
     def add(self, check: Written) -> None:
         self.made += 1
-        self.first_values[self.made] = check
+        self.checks[self.made] = check
+
+    def remove(self, number: int) -> None:
+        self.checks.pop(number, None)
 
     def start_from(self, drafted: list[Written]) -> None:
-        self.first_values, self.drafted, self.latest = {}, drafted, drafted
+        self.checks, self.drafted, self.latest = {}, drafted, drafted
         for check in drafted:
             self.add(check)
 
@@ -81,7 +84,7 @@ def edit_checks(drafted: list[Written], *, key: str) -> list[tuple[Check | None,
     rows: _Rows = st.session_state.setdefault(key, _Rows())
     if drafted != rows.drafted and rows.latest == rows.drafted:
         rows.start_from(drafted)
-    edited = [_edit_row(rows, number, f"{key}:{number}") for number in list(rows.first_values)]
+    edited = [_edit_row(rows, number, f"{key}:{number}") for number in list(rows.checks)]
     rows.latest = [written for written, _, _ in edited]
     with st.container(horizontal=True):
         new = (BLANK_CHECK,)
@@ -99,7 +102,7 @@ def edit_checks(drafted: list[Written], *, key: str) -> list[tuple[Check | None,
 
 def _edit_row(rows: _Rows, number: int, key: str) -> tuple[Written, Check | None, DeltaGenerator]:
     # Streamlit forgets a widget that was not drawn, so the row keeps what was last typed.
-    first = rows.first_values[number]
+    first = rows.checks[number]
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
             kind = st.selectbox(
@@ -113,13 +116,12 @@ def _edit_row(rows: _Rows, number: int, key: str) -> tuple[Written, Check | None
             written = _carried_over(first, kind)
             with st.popover("Options", type="tertiary", key=f"{key}:options"):
                 written = _with_options(written, key)
-            remove = rows.first_values.pop
             st.button(
-                "Remove", f"{key}:remove", type="tertiary", on_click=remove, args=(number, None)
+                "Remove", f"{key}:remove", type="tertiary", on_click=rows.remove, args=(number,)
             )
         written = _with_blanks(written, key)
         place = st.empty()
-    rows.first_values[number] = written
+    rows.checks[number] = written
     try:
         return written, checked_check(written), place
     except BadInput as error:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import streamlit as st
 
 from curation.golden.changes import parsed
-from curation.golden.duplicates import asked_text
+from curation.golden.variants import last_said
 from curation.model.case import Case
 from curation.model.proposal import Proposal
 from curation.workspace import deciding
@@ -134,7 +134,7 @@ def _show_change(context: Context, shown: ShownProposal, each: ShownChange) -> N
     case = parsed(change.case_id, change.line)
     name = "The set's rules"
     if isinstance(case, Case):
-        name = f"**{literal(case.id)}** · {literal(shorten(asked_text(case.input), 90))}"
+        name = f"**{literal(case.id)}** · {literal(shorten(last_said(case), 90))}"
     label = f"{_ACTION_BADGES[change.action]} {name}" + " :red-badge[Stale]" * each.stale
     key = f"change:{proposal.id}:{proposal.latest.number}:{change.case_id}"
     fold = st.expander(label, shown.total <= 3, key=key, on_change="rerun")

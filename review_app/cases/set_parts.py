@@ -26,6 +26,7 @@ from review_app.cases.sending import sent
 from review_app.page import errors_shown_inline, literal
 
 _MOST_LISTED = 20
+_MOST_COMPARED_UNASKED = 5000
 _FACET_TITLED = {title: facet for facet, title in FACET_TITLES.items()}
 
 
@@ -64,6 +65,8 @@ def show_releases(context: Context, summary: SetSummary) -> None:
         version = st.selectbox("Release", list(by_version), format_func="v{}".format, width=130)
         others = [each for each in by_version if each != version]
         earlier = next((place for place, each in enumerate(others) if each < version), None)
+        if by_version[version].cases > _MOST_COMPARED_UNASKED:
+            earlier = None
         other = st.selectbox(
             "Compared with", others, earlier, "v{}".format, width=130, placeholder="–"
         )

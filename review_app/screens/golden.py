@@ -22,8 +22,8 @@ def show_cases(context: Context, summary: SetSummary) -> None:
         st.info("No case is approved yet. Someone other than its author approves it in the inbox.")
         link_to("inbox", "Open the inbox", icon=":material/inbox:")
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        text = st.text_input("Search", placeholder="An id, a tag or any words", width=360).strip()
+    with (bar := st.container(horizontal=True, vertical_alignment="bottom")):
+        text = st.text_input("Search", placeholder="An id, a tag or any words", width=260).strip()
         status = st.selectbox(
             "Status", STATUSES, None, str.capitalize, placeholder="Any", width=170
         )
@@ -35,6 +35,9 @@ def show_cases(context: Context, summary: SetSummary) -> None:
     if not found:
         st.info("No case matches.")
         return
+    bar.caption(f"{counted(total, 'case')}. Click one to open it.")
+    if total > CASES_A_PAGE:
+        bar.pagination(-(-total // CASES_A_PAGE), max_visible_pages=5, key=key)
     rows = [
         case_rows([case_in(each)])[0] | {"Status": each.status}
         if each.line
@@ -54,10 +57,6 @@ def show_cases(context: Context, summary: SetSummary) -> None:
     ).selection.cells
     if cells:
         go_to("golden", set=summary.name, case=found[cells[0][0]].case_id)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"{counted(total, 'case')}. Click one to open it.")
-        if total > CASES_A_PAGE:
-            st.pagination(-(-total // CASES_A_PAGE), key=key)
 
 
 def standing(summary: SetSummary) -> str:
