@@ -4,6 +4,7 @@ from curation.model.desk import Hand, HandRequest
 from curation.model.digests import digest_of
 from curation.model.queue import Item, Queue
 from curation.store import assignments
+from curation.store.marks import marked_among
 from curation.store.people import register_person
 from curation.store.queues import find_item
 from curation.store.schema import Transaction
@@ -24,7 +25,9 @@ def refill_hand(context: Context, queue_name: str, request: HandRequest) -> Hand
         held, free = ([], []) if queue.closed_at else _hold(context, tx, queue, reviewer, request)
     spare = _spare(free, reviewer, MOST_IN_HAND - len(held))
     with context.database.reading() as tx:
-        new = [item for item in held + spare if item.conversation_id not in request.have]
+        # The card may have fetched an item before a colleague hid some of its text.
+        have = set(request.have) - set(marked_among(tx, request.have, decided_too=True))
+        new = [item for item in held + spare if item.conversation_id not in have]
         return Hand(
             held=tuple(item.conversation_id for item in held),
             spare=tuple(item.conversation_id for item in spare),

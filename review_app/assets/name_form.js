@@ -6,8 +6,13 @@ export default function nameForm({ parentElement, data }) {
   const root = rootIn(parentElement, "gs-name");
   if (root.firstChild) return;
   const field = h("input", {
-    class: "gs-field", id: "gs-name", value: data.name, maxlength: data.longest, dir: "auto",
-    autocomplete: "off", oninput: () => (button.hidden = field.value === data.name),
+    class: "gs-field",
+    id: "gs-name",
+    value: data.name,
+    maxlength: data.longest,
+    dir: "auto",
+    autocomplete: "off",
+    oninput: () => (button.hidden = field.value === data.name),
   });
   const button = h("button", { class: "gs-button", hidden: true }, "Use this name");
   const onsubmit = (event) => {

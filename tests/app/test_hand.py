@@ -1,7 +1,8 @@
 from curation.model.desk import HandRequest
 from curation.workspace.desk import release_items
 from curation.workspace.hand import refill_hand
-from tests.builders import acting, label, make_queue
+from curation.workspace.marks import mark_personal
+from tests.builders import acting, conversation, label, make_queue
 
 
 def hand(context, name, **request):
@@ -48,3 +49,11 @@ def test_the_item_on_screen_is_regained_after_a_time_out_only_if_it_is_free(cont
     clock.advance(minutes=16)
     hand(context, "ben", showing="c1")
     assert hand(context, "ana", showing="c1").held == ("c0",)
+
+
+def test_an_item_is_sent_again_once_a_colleague_has_hidden_some_of_it(context):
+    make_queue(context, conversations=[conversation("c0", "Ask Quillon.")], reviews=2)
+    assert hand(context, "ana", have=["c0"]).items == ()
+    mark_personal(acting(context, "ben"), "c0", "Quillon")
+    [item] = hand(context, "ana", have=["c0"]).items
+    assert "Quillon" not in item.model_dump_json()

@@ -118,3 +118,11 @@ def test_the_card_fits_and_passes_axe_in_light_and_dark_and_on_a_phone(shared_ap
     card.shows("axe")
     assert overflow("[data-testid=stMain]", "Width") == overflow(".gs-turns", "Width") == 0
     assert violations() is None
+
+    card.page.unroute("**/api/marks")
+    card.conversation.locator("strong").dblclick()
+    card.press("h")
+    card.says("Hidden. A curator")
+    card.page.reload()
+    expect(card.conversation).to_contain_text("dear")
+    assert "Quillon" not in card.conversation.text_content()

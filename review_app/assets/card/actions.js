@@ -46,8 +46,12 @@ export function actionsFor(desk, parts) {
       const option = draft.question && choose(draft.question);
       if (option !== undefined) draft.answer(draft.cursor, option);
     });
-  const named = (word) => answer(({ options }) => options.find((each) => each.toLowerCase() === word));
-  const digit = (key) => [key, answer((question) => question.options[digitsOf(question).indexOf(key)])];
+  const named = (word) =>
+    answer(({ options }) => options.find((each) => each.toLowerCase() === word));
+  const digit = (key) => [
+    key,
+    answer((question) => question.options[digitsOf(question).indexOf(key)]),
+  ];
   const direction = (event) => (event.shiftKey ? -1 : 1);
 
   return {

@@ -75,7 +75,11 @@ function stayUsableOffline(signal) {
 function keepInAddress(queue, item) {
   if (!location.pathname.endsWith("/review")) return;
   try {
-    history.replaceState(history.state, "", `?${new URLSearchParams(item ? { queue, item } : { queue })}`);
+    history.replaceState(
+      history.state,
+      "",
+      `?${new URLSearchParams(item ? { queue, item } : { queue })}`,
+    );
   } catch {
     // Safari limits how often a page may change its address.
   }

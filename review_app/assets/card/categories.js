@@ -7,8 +7,14 @@ export function categoryPicker(desk, longestName, submit) {
   let highlighted = 0;
   const chips = h("div", { class: "gs-chips", role: "group", "aria-label": "Kinds of failure" });
   const field = h("input", {
-    class: "gs-field", id: "gs-category", placeholder: "Find or add one", autocomplete: "off",
-    maxlength: longestName, dir: "auto", onkeydown: onKey, oninput: () => highlight(0),
+    class: "gs-field",
+    id: "gs-category",
+    placeholder: "Find or add one",
+    autocomplete: "off",
+    maxlength: longestName,
+    dir: "auto",
+    onkeydown: onKey,
+    oninput: () => highlight(0),
   });
 
   // Answers tables keep categories apart by semicolons.
@@ -16,9 +22,13 @@ export function categoryPicker(desk, longestName, submit) {
 
   function offered() {
     const known = desk.facts.categories;
-    const own = desk.draft.content.categories.filter((name) => !known.some((each) => each.name === name));
+    const own = desk.draft.content.categories.filter(
+      (name) => !known.some((each) => each.name === name),
+    );
     const wanted = typed().toLowerCase();
-    const found = [...known, ...own.map((name) => ({ name }))].filter(({ name }) => name.toLowerCase().includes(wanted));
+    const found = [...known, ...own.map((name) => ({ name }))].filter(({ name }) =>
+      name.toLowerCase().includes(wanted),
+    );
     const exact = found.filter(({ name }) => name.toLowerCase() === wanted);
     if (exact.length > 0) return [...new Set([...exact, ...found])];
     return wanted ? [...found, { name: typed(), isNew: true }] : found;
@@ -39,7 +49,8 @@ export function categoryPicker(desk, longestName, submit) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing) return;
     if (step) highlight(highlighted + step);
-    else if (event.key === "Enter" && !event.repeat) typed() ? toggle(offered()[highlighted]) : submit();
+    else if (event.key === "Enter" && !event.repeat)
+      typed() ? toggle(offered()[highlighted]) : submit();
     else if (/^[1-9]$/.test(event.key) && field.value === "") toggle(offered()[event.key - 1]);
     else return;
     event.preventDefault();
@@ -60,11 +71,19 @@ export function categoryPicker(desk, longestName, submit) {
     const categories = offered();
     drawChips({ categories, isTyping: typed() !== "", highlighted });
     categories.forEach(({ name }, place) => {
-      chips.children[place].setAttribute("aria-pressed", desk.draft.content.categories.includes(name));
+      chips.children[place].setAttribute(
+        "aria-pressed",
+        desk.draft.content.categories.includes(name),
+      );
     });
   }
 
   const label = h("label", { for: "gs-category" }, "Kind of failure", keyCap("k"));
-  const element = h("div", { class: "gs-categories" }, h("div", { class: "gs-labelled" }, label, field), chips);
+  const element = h(
+    "div",
+    { class: "gs-categories" },
+    h("div", { class: "gs-labelled" }, label, field),
+    chips,
+  );
   return { element, field, draw };
 }

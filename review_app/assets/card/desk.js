@@ -33,7 +33,9 @@ export class Desk {
   async start(askedId, signal) {
     this.outbox.addEventListener("change", () => this.onChange(), { signal });
     this.outbox.addEventListener("receipt", ({ detail }) => this.#onReceipt(detail), { signal });
-    document.addEventListener("visibilitychange", () => this.draft?.setClock(!document.hidden), { signal });
+    document.addEventListener("visibilitychange", () => this.draft?.setClock(!document.hidden), {
+      signal,
+    });
     watchPresence(this.hand, this, signal);
     for (const [id, { keptAt }] of this.drafts.entries()) {
       if (Date.now() - keptAt > DRAFT_LIFE_MS) this.drafts.delete(id);
@@ -117,12 +119,17 @@ export class Desk {
 
   /** Takes back the last answer on this item, or else the last item. */
   async undo() {
-    if (this.facts.closed) return this.say("This queue is closed, so nothing can be changed.", true);
+    if (this.facts.closed)
+      return this.say("This queue is closed, so nothing can be changed.", true);
     if (!this.feedback && this.draft?.stepBack()) return this.edit(() => {});
     const item = this.#history.pop() ?? (await this.#lastFromServer());
     if (!item) return;
     if (this.showing()) this.hand.putBack(this.item);
-    this.outbox.add(this.facts.queue, { conversation_id: item.id, status: "withdrawn" }, item.my_status);
+    this.outbox.add(
+      this.facts.queue,
+      { conversation_id: item.id, status: "withdrawn" },
+      item.my_status,
+    );
     item.my_status = "withdrawn";
     this.hand.putBack(item);
     this.#show(item);
@@ -167,10 +174,13 @@ export class Desk {
     return call(this.owner, path, { queue: this.facts.queue, ...body });
   }
 
-  onRefill({ desk, isLost }) {
+  onRefill({ desk, isLost, items = [] }) {
     // While labels are on their way, only their receipts say which of them the counts include.
     const progress = this.#waiting().length > 0 && this.facts.progress;
     if (desk) this.facts = { ...desk, progress: progress || desk.progress };
+    const fresh = items.find(({ id }) => id === this.item?.id)?.transcript;
+    const differs = fresh && JSON.stringify(fresh) !== JSON.stringify(this.item.transcript);
+    if (differs) this.item.transcript = fresh;
     if (isLost) this.#lose();
     if (!this.item && !this.#opening) this.#show(this.hand.next());
     this.onChange();
@@ -192,7 +202,9 @@ export class Desk {
     draft.isTouched = false;
     this.drafts.delete(item.id);
     this.hand.finish(item.id);
-    this.#history = [...this.#history.filter((each) => each.id !== item.id), item].slice(-MOST_UNDOS);
+    this.#history = [...this.#history.filter((each) => each.id !== item.id), item].slice(
+      -MOST_UNDOS,
+    );
     return entry;
   }
 
@@ -204,14 +216,18 @@ export class Desk {
   }
 
   #lose() {
-    const cause = this.facts.closed ? "This queue has been closed" : "This item no longer needs you";
-    if (this.hasDraft()) return this.say(`${cause}. If you submit, your answers may not count.`, true);
+    const cause = this.facts.closed
+      ? "This queue has been closed"
+      : "This item no longer needs you";
+    if (this.hasDraft())
+      return this.say(`${cause}. If you submit, your answers may not count.`, true);
     this.#show(null);
     if (!this.facts.closed) this.say("That item was dealt with while you were away.");
   }
 
   #onReceipt({ entry, receipt }) {
-    if (entry.queue === this.facts.queue) this.facts = { ...this.facts, progress: receipt.progress };
+    if (entry.queue === this.facts.queue)
+      this.facts = { ...this.facts, progress: receipt.progress };
     if (this.feedback?.id === entry.key) this.feedback.team = receipt.team_answers ?? {};
     this.onChange();
   }

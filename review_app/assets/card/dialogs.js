@@ -3,11 +3,24 @@ import { withPlaceholders } from "../conversation/text.js";
 import { fill, h, keyCap } from "../dom.js";
 import { button } from "./controls.js";
 
-const SKIP_REASONS = ["Outside my knowledge", "A language I do not read", "The log is broken or incomplete"];
+const SKIP_REASONS = [
+  "Outside my knowledge",
+  "A language I do not read",
+  "The log is broken or incomplete",
+];
 
 export function showKeys(root, keyList) {
-  const row = ([keys, does]) => [h("dt", {}, keys.split(" ").map((key) => h("kbd", { class: "gs-key" }, key))), h("dd", {}, does)];
-  const groups = Object.entries(keyList).map(([title, rows]) => h("div", {}, h("b", {}, title), h("dl", {}, rows.map(row))));
+  const row = ([keys, does]) => [
+    h(
+      "dt",
+      {},
+      keys.split(" ").map((key) => h("kbd", { class: "gs-key" }, key)),
+    ),
+    h("dd", {}, does),
+  ];
+  const groups = Object.entries(keyList).map(([title, rows]) =>
+    h("div", {}, h("b", {}, title), h("dl", {}, rows.map(row))),
+  );
   openDialog(root, "Keys", "?", h("div", { class: "gs-key-list" }, groups));
 }
 
@@ -15,13 +28,28 @@ export async function showEarlier(root, desk) {
   const list = h("div", { class: "gs-earlier", onkeydown: moveInList }, "Loading…");
   const dialog = openDialog(root, "My earlier items", "b", list);
   const row = ({ id, opening, status, failed }) => {
-    const [tone, word] = status === "answered" ? (failed ? ["gs-fail", "Failed"] : ["gs-pass", "No failure"]) : ["", status];
+    const [tone, word] =
+      status === "answered"
+        ? failed
+          ? ["gs-fail", "Failed"]
+          : ["gs-pass", "No failure"]
+        : ["", status];
     const onclick = () => (dialog.close(), desk.open(id));
-    return button({ onclick }, "", h("b", { class: tone }, word), h("bdi", {}, withPlaceholders(opening || id)));
+    return button(
+      { onclick },
+      "",
+      h("b", { class: tone }, word),
+      h("bdi", {}, withPlaceholders(opening || id)),
+    );
   };
   try {
     const items = await desk.ask("desk/earlier");
-    fill(list, items.length > 0 ? items.map(row) : "What you answer or skip in this queue will be listed here.");
+    fill(
+      list,
+      items.length > 0
+        ? items.map(row)
+        : "What you answer or skip in this queue will be listed here.",
+    );
     list.querySelector("button")?.focus();
   } catch (error) {
     fill(list, error.message);
@@ -37,10 +65,28 @@ export function askWhySkipped(root, desk) {
     event.preventDefault();
     skip(reason || field.value);
   };
-  const field = h("input", { class: "gs-field", "aria-label": "Reason", placeholder: "Or type a reason", maxlength: 500, onkeydown });
-  const usual = SKIP_REASONS.map((reason, place) => button({ onclick: () => skip(reason) }, "", reason, keyCap(`${place + 1}`)));
-  const confirm = button({ onclick: () => skip(field.value) }, "gs-primary", "Skip", keyCap("Enter"));
-  const dialog = openDialog(root, "Why skip this item?", null, h("div", { class: "gs-reasons" }, usual, field, confirm));
+  const field = h("input", {
+    class: "gs-field",
+    "aria-label": "Reason",
+    placeholder: "Or type a reason",
+    maxlength: 500,
+    onkeydown,
+  });
+  const usual = SKIP_REASONS.map((reason, place) =>
+    button({ onclick: () => skip(reason) }, "", reason, keyCap(`${place + 1}`)),
+  );
+  const confirm = button(
+    { onclick: () => skip(field.value) },
+    "gs-primary",
+    "Skip",
+    keyCap("Enter"),
+  );
+  const dialog = openDialog(
+    root,
+    "Why skip this item?",
+    null,
+    h("div", { class: "gs-reasons" }, usual, field, confirm),
+  );
   field.focus();
 }
 
@@ -50,11 +96,23 @@ function openDialog(root, title, key, content) {
   const dialog = h(
     "dialog",
     {
-      class: "gs-dialog", "aria-label": title, onclose: () => dialog.remove(),
+      class: "gs-dialog",
+      "aria-label": title,
+      onclose: () => dialog.remove(),
       onclick: (event) => event.target === dialog && close(),
       onkeydown: (event) => event.key === key && !event.repeat && close(),
     },
-    h("div", {}, h("div", { class: "gs-dialog-head" }, h("b", {}, title), button({ onclick: close }, "gs-quiet", "Close", keyCap("Esc"))), content),
+    h(
+      "div",
+      {},
+      h(
+        "div",
+        { class: "gs-dialog-head" },
+        h("b", {}, title),
+        button({ onclick: close }, "gs-quiet", "Close", keyCap("Esc")),
+      ),
+      content,
+    ),
   );
   root.append(dialog);
   dialog.showModal();

@@ -5,7 +5,9 @@ export const NO_QUESTION = -1;
 
 /** The digit beside each option: its own name on a scale such as 0 to 4, else its place. */
 export function digitsOf({ options }) {
-  return options.every((option) => /^\d$/.test(option)) ? options : options.map((_, i) => `${i + 1}`);
+  return options.every((option) => /^\d$/.test(option))
+    ? options
+    : options.map((_, i) => `${i + 1}`);
 }
 
 export function fails({ options, passing }, answer) {
@@ -13,7 +15,9 @@ export function fails({ options, passing }, answer) {
 }
 
 export function contentOf(label) {
-  return Object.fromEntries(Object.entries(BLANK).map(([name, blank]) => [name, label?.[name] ?? blank]));
+  return Object.fromEntries(
+    Object.entries(BLANK).map(([name, blank]) => [name, label?.[name] ?? blank]),
+  );
 }
 
 export class Draft {
@@ -67,7 +71,8 @@ export class Draft {
       if (question.passing.length === 0 || question.passing.includes(answer)) return false;
       return answer === undefined || (isAhead(index) && !this.given.includes(question.key));
     });
-    if (remaining.length > 0) this.#record(Object.fromEntries(remaining.map((q) => [q.key, bestOf(q)])));
+    if (remaining.length > 0)
+      this.#record(Object.fromEntries(remaining.map((q) => [q.key, bestOf(q)])));
     this.cursor = this.#firstUnanswered();
   }
 
@@ -96,7 +101,8 @@ export class Draft {
   gap() {
     const { questions, require_category_on_failure, require_note_on_failure } = this.rubric;
     const open = this.#firstUnanswered();
-    if (open !== NO_QUESTION) return { place: open, message: `Question ${open + 1} needs an answer.` };
+    if (open !== NO_QUESTION)
+      return { place: open, message: `Question ${open + 1} needs an answer.` };
     if (!questions.some((question) => fails(question, this.answerTo(question)))) return null;
     if (require_category_on_failure && this.content.categories.length === 0) {
       return { place: "categories", message: "Choose a kind of failure first." };

@@ -13,7 +13,9 @@ export class Form {
 
   constructor(desk, actions, limits) {
     this.desk = desk;
-    this.rows = desk.facts.rubric.questions.map((question, index) => questionRow(desk, question, index));
+    this.rows = desk.facts.rubric.questions.map((question, index) =>
+      questionRow(desk, question, index),
+    );
     this.categories = categoryPicker(desk, limits.category, () => actions.Enter());
     this.fields = {
       categories: this.categories.field,
@@ -33,7 +35,8 @@ export class Form {
     for (const row of this.rows) row.draw();
     this.categories.draw();
     for (const name of ["note", "suggested_reply"]) {
-      if (this.fields[name].value !== draft.content[name]) this.fields[name].value = draft.content[name];
+      if (this.fields[name].value !== draft.content[name])
+        this.fields[name].value = draft.content[name];
     }
     this.explanation.disabled = feedback !== null;
     this.markButton.setAttribute("aria-pressed", draft.content.first_failure !== null);
@@ -56,22 +59,39 @@ export class Form {
 
   #build(actions) {
     const labelled = (name, text, key) =>
-      h("div", { class: "gs-labelled" }, h("label", { for: `gs-${name}` }, text, keyCap(key)), this.fields[name]);
+      h(
+        "div",
+        { class: "gs-labelled" },
+        h("label", { for: `gs-${name}` }, text, keyCap(key)),
+        this.fields[name],
+      );
     this.explanation = h(
       "fieldset",
-      { class: "gs-explanation", onkeydown: (event) => event.key === "Escape" && event.target.blur() },
+      {
+        class: "gs-explanation",
+        onkeydown: (event) => event.key === "Escape" && event.target.blur(),
+      },
       this.categories.element,
       labelled("note", "Note", "t"),
       labelled("suggested_reply", "Better reply", "r"),
     );
-    this.body = h("div", { class: "gs-form-body" }, this.rows.map((row) => row.element), this.explanation);
+    this.body = h(
+      "div",
+      { class: "gs-form-body" },
+      this.rows.map((row) => row.element),
+      this.explanation,
+    );
     const buttons = [
       actionButton(actions, "u", "Undo"),
       actionButton(actions, "s", "Skip"),
       actionButton(actions, "a", "Pass the rest"),
       this.submitButton,
     ];
-    const tools = [this.guidanceButton, this.markButton, actionButton(actions, "w", "Skip with reason", "gs-quiet")];
+    const tools = [
+      this.guidanceButton,
+      this.markButton,
+      actionButton(actions, "w", "Skip with reason", "gs-quiet"),
+    ];
     return h(
       "section",
       { class: "gs-form", "aria-label": "Your answers" },
@@ -82,8 +102,17 @@ export class Form {
   }
 
   #textBox(name, placeholder, maxlength) {
-    const oninput = (event) => this.desk.edit((draft) => draft.change({ [name]: event.target.value }));
-    return h("textarea", { class: "gs-field", id: `gs-${name}`, rows: 1, dir: "auto", placeholder, maxlength, oninput });
+    const oninput = (event) =>
+      this.desk.edit((draft) => draft.change({ [name]: event.target.value }));
+    return h("textarea", {
+      class: "gs-field",
+      id: `gs-${name}`,
+      rows: 1,
+      dir: "auto",
+      placeholder,
+      maxlength,
+      oninput,
+    });
   }
 
   /** A text box that kept the focus would swallow the next item's keys. */
@@ -101,14 +130,19 @@ export class Form {
       const same = compared.filter(([key, answer]) => draft.content.answers[key] === answer);
       return { text: `You and the team agree on ${same.length} of ${compared.length}.` };
     }
-    if (feedback) return { text: outbox.failure ? "The team's answers cannot be fetched." : "Comparing…" };
+    if (feedback)
+      return { text: outbox.failure ? "The team's answers cannot be fetched." : "Comparing…" };
     const did = item.my_status === "skipped" ? "skipped" : "answered";
     return isRevisit ? { text: `You ${did} this earlier.`, mayLeave: true } : { text: "" };
   }
 
   #drawWords = whenChanged(({ text, isWarning, mayLeave, submit }) => {
     const onclick = () => this.desk.leaveRevisit();
-    fill(this.#remark, text, mayLeave && button({ onclick }, "gs-link", "Leave it as it is", keyCap("l")));
+    fill(
+      this.#remark,
+      text,
+      mayLeave && button({ onclick }, "gs-link", "Leave it as it is", keyCap("l")),
+    );
     this.#remark.classList.toggle("gs-warning", Boolean(isWarning));
     this.submitButton.firstChild.textContent = submit;
   });
@@ -121,7 +155,8 @@ export class Form {
   /** On a phone the whole page scrolls, and must stay where the reader has put it. */
   #reveal(element) {
     afterPaint(() => {
-      if (this.body.scrollHeight > this.body.clientHeight) element?.scrollIntoView({ block: "nearest" });
+      if (this.body.scrollHeight > this.body.clientHeight)
+        element?.scrollIntoView({ block: "nearest" });
     });
   }
 }

@@ -18,7 +18,7 @@ export class Hand {
   #again = false;
   #timer;
 
-  /** `card` gives `showing()`, `unsaved()` and `visit()`, and is told `onRefill({desk, isLost})`. */
+  /** `card` gives `showing()`, `unsaved()` and `visit()`, and is told `onRefill({desk, isLost, items})`. */
   constructor(owner, queue, card) {
     Object.assign(this, { owner, queue, card });
   }
@@ -50,7 +50,7 @@ export class Hand {
     const news = await this.#ask(trim);
     this.#busy = false;
     if (this.stopped) return;
-    if (this.failure && this.failure.kind !== "refused") {
+    if (this.failure && !this.failure.isFinal) {
       this.#timer = setTimeout(() => this.refill(), RETRY_MS);
     } else if (this.#again) this.refill();
     this.card.onRefill(news);
@@ -82,8 +82,9 @@ export class Hand {
       this.#take(answer);
       // Held again though its label was saved or discarded: it is open once more.
       for (const id of saved) if (answer.held.includes(id)) this.#finished.delete(id);
-      const isLost = visit !== null && visit === this.card.visit() && !answer.held.includes(showing);
-      return { desk: answer.desk, isLost };
+      const isLost =
+        visit !== null && visit === this.card.visit() && !answer.held.includes(showing);
+      return { desk: answer.desk, isLost, items: answer.items };
     } catch (error) {
       this.failure = error;
       return {};

@@ -29,7 +29,8 @@ export function listenForKeys(actions, isLoading, signal) {
 
   return function catchUp() {
     // All or nothing, since the rest of a sequence would land on the wrong questions.
-    const isFresh = ({ name, at }) => TYPE_AHEAD.test(name) && performance.now() - at < TYPE_AHEAD_MS;
+    const isFresh = ({ name, at }) =>
+      TYPE_AHEAD.test(name) && performance.now() - at < TYPE_AHEAD_MS;
     if (!early.every(isFresh)) early = [];
     while (early.length > 0 && !isLoading()) actions[early.shift().name]({});
   };

@@ -49,8 +49,15 @@ class Outbox extends EventTarget {
   add(queue, label, was) {
     const id = crypto.randomUUID();
     this.#lastStamp = Math.max(Date.now(), this.#lastStamp + 1);
-    const entry = { key: `${this.#lastStamp}-${id}`, queue, was, label: { ...label, submission_id: id } };
-    this.problems().filter((each) => sameItem(each, entry)).forEach((each) => this.dismiss(each));
+    const entry = {
+      key: `${this.#lastStamp}-${id}`,
+      queue,
+      was,
+      label: { ...label, submission_id: id },
+    };
+    this.problems()
+      .filter((each) => sameItem(each, entry))
+      .forEach((each) => this.dismiss(each));
     this.#shelf.set(entry.key, entry);
     afterPaint(() => this.send());
     return entry;
@@ -84,20 +91,24 @@ class Outbox extends EventTarget {
         this.#received(entry, await call(this.#owner, "desk/label", { queue, label }));
       } catch (error) {
         if (error.kind === "refused") this.#setAside({ ...entry, problem: error.message });
-        else if (error.kind === "faulty") stuck.push(entry), (failure = error);
+        else if (error.kind === "gone") this.#giveUp(entry, error.message);
+        else if (error.kind === "faulty") (stuck.push(entry), (failure = error));
         else return error;
       }
     }
   }
 
   #received(entry, receipt) {
-    const { conversation_id, status } = entry.label;
     this.failure = null;
     this.#shelf.delete(entry.key);
-    if (receipt.status === "late" && status !== "skipped") {
-      this.#setAside({ ...entry, label: { conversation_id, status }, problem: LATE, late: true });
-    }
+    if (receipt.status === "late" && entry.label.status !== "skipped") this.#giveUp(entry, LATE);
     this.#tell("receipt", { entry, receipt });
+  }
+
+  /** Nothing can mend it, so only the news is kept and not what the reviewer wrote. */
+  #giveUp(entry, problem) {
+    const { conversation_id, status } = entry.label;
+    this.#setAside({ ...entry, label: { conversation_id, status }, problem, late: true });
   }
 
   #setAside(entry) {

@@ -13,17 +13,33 @@ export function questionRow(desk, question, index) {
   const choices = [...optionsOf(question), ...NO_ANSWERS];
   const pick = (value) => desk.edit((draft) => draft.answer(index, value));
   const inputs = choices.map(({ value, name }) =>
-    h("input", { type: "radio", name: `gs-q${index}`, value, "aria-label": name, onclick: () => pick(value) }),
+    h("input", {
+      type: "radio",
+      name: `gs-q${index}`,
+      value,
+      "aria-label": name,
+      onclick: () => pick(value),
+    }),
   );
   const labels = choices.map(({ value, label, key }, place) =>
-    h("label", { class: `gs-option ${toneOf(question, value)}` }, inputs[place], h("span", { dir: "auto" }, label), keyCap(key)),
+    h(
+      "label",
+      { class: `gs-option ${toneOf(question, value)}` },
+      inputs[place],
+      h("span", { dir: "auto" }, label),
+      keyCap(key),
+    ),
   );
   const team = h("p", { class: "gs-team", hidden: true });
   const goHere = () => desk.edit((draft) => (draft.cursor = index));
   const element = h(
     "div",
     { class: "gs-question", role: "radiogroup", "aria-labelledby": `gs-q${index}` },
-    h("div", { class: "gs-prompt", id: `gs-q${index}`, dir: "auto", onclick: goHere }, question.prompt),
+    h(
+      "div",
+      { class: "gs-prompt", id: `gs-q${index}`, dir: "auto", onclick: goHere },
+      question.prompt,
+    ),
     h("div", { class: "gs-options" }, labels),
     team,
     guidance(question, choices),
@@ -38,7 +54,8 @@ export function questionRow(desk, question, index) {
   const draw = () => {
     const { draft, feedback } = desk;
     const mine = draft.answerTo(question);
-    for (const input of inputs) Object.assign(input, { checked: input.value === mine, disabled: !!feedback });
+    for (const input of inputs)
+      Object.assign(input, { checked: input.value === mine, disabled: !!feedback });
     element.classList.toggle("gs-current", draft.cursor === index && !feedback);
     drawTeam({ mine, theirs: feedback?.team?.[question.key] });
   };
@@ -49,7 +66,8 @@ function optionsOf(question) {
   const digits = digitsOf(question);
   return question.options.map((value, place) => ({
     value,
-    label: question.option_labels[value] ?? (question.kind === "yes_no" ? ["Yes", "No"][place] : value),
+    label:
+      question.option_labels[value] ?? (question.kind === "yes_no" ? ["Yes", "No"][place] : value),
     key: question.kind === "yes_no" ? value[0] : digits[place],
   }));
 }

@@ -1,6 +1,11 @@
 // The left side of the card: the conversation, or why there is none.
 import {
-  prefersPlainText, renderTranscript, scrollToStep, setPlainText, showMark, stepName,
+  prefersPlainText,
+  renderTranscript,
+  scrollToStep,
+  setPlainText,
+  showMark,
+  stepName,
 } from "../conversation/transcript.js";
 import { withPlaceholders } from "../conversation/text.js";
 import { fill, h } from "../dom.js";
@@ -23,7 +28,12 @@ export class Reader {
     this.foldButton = actionButton(actions, "e", "Tool calls", "gs-quiet");
     const tools = [this.hideButton, this.foldButton, this.plainButton];
     const bar = h("div", { class: "gs-reader-bar" }, this.#about, tools);
-    this.element = h("section", { class: "gs-reader", "aria-label": "Conversation" }, bar, this.#place);
+    this.element = h(
+      "section",
+      { class: "gs-reader", "aria-label": "Conversation" },
+      bar,
+      this.#place,
+    );
   }
 
   draw() {
@@ -38,7 +48,9 @@ export class Reader {
   /** What the reviewer has selected within the conversation. */
   selectedText() {
     const selection = getSelection();
-    const isInside = [selection.anchorNode, selection.focusNode].every((n) => this.#place.contains(n));
+    const isInside = [selection.anchorNode, selection.focusNode].every((n) =>
+      this.#place.contains(n),
+    );
     return isInside && !selection.isCollapsed ? selection.toString().trim() : "";
   }
 
@@ -62,7 +74,8 @@ export class Reader {
     const folds = [...this.#place.querySelectorAll(selector)];
     const open = folds.some((fold) => !fold.open);
     for (const fold of folds) fold.open = open;
-    if (open && folds[0]?.matches(".gs-system")) this.#place.querySelector(".gs-turns").scrollTop = 0;
+    if (open && folds[0]?.matches(".gs-system"))
+      this.#place.querySelector(".gs-turns").scrollTop = 0;
   }
 
   togglePlainText() {
@@ -93,23 +106,32 @@ export class Reader {
 
   #prepareNext() {
     const next = this.desk.hand.next(this.desk.item?.id);
-    if (next) this.#ready = { transcript: next.transcript, plain: prefersPlainText(), element: this.#built(next) };
+    if (next)
+      this.#ready = {
+        transcript: next.transcript,
+        plain: prefersPlainText(),
+        element: this.#built(next),
+      };
   }
 
   #built({ id, transcript, flag_reason: reason }) {
     const ready = this.#ready;
-    if (ready?.transcript === transcript && ready.plain === prefersPlainText()) return ready.element;
+    if (ready?.transcript === transcript && ready.plain === prefersPlainText())
+      return ready.element;
     const options = { scope: this.desk.facts.scope, onMark: (step) => this.#toggleMark(step) };
     return h(
       "div",
       { class: "gs-conversation", "data-testid": "conversation", "data-item-id": id },
-      reason ? h("p", { class: "gs-flag" }, h("b", {}, "Flagged: "), withPlaceholders(reason)) : null,
+      reason
+        ? h("p", { class: "gs-flag" }, h("b", {}, "Flagged: "), withPlaceholders(reason))
+        : null,
       renderTranscript(transcript, options),
     );
   }
 
   #drawBar({ id, transcript }) {
-    const scope = this.desk.facts.scope === "last_reply" ? "the last reply" : "the whole conversation";
+    const scope =
+      this.desk.facts.scope === "last_reply" ? "the last reply" : "the whole conversation";
     fill(this.#about, h("b", {}, `Judge ${scope}`), h("bdi", { class: "gs-muted", title: id }, id));
     this.plainButton.ariaPressed = prefersPlainText();
     this.foldButton.hidden = !transcript.messages.some((m) => m.tool_calls || m.role === "tool");

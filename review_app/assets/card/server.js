@@ -2,13 +2,15 @@
 
 // A label with a note may wait for the name model to load.
 const PATIENCE_MS = 60_000;
+const NOT_FOUND = 404;
 const SOMEONE_ELSE = 412;
 
-/** `kind` is "unreachable", "someone-else", "faulty" (worth trying again) or "refused". */
+/** `kind` is "unreachable", "someone-else", "faulty" (worth trying again), "refused" or "gone". */
 export class Failure extends Error {
   constructor(kind, message) {
     super(message);
     this.kind = kind;
+    this.isFinal = kind === "refused" || kind === "gone";
   }
 }
 
@@ -35,7 +37,8 @@ export async function call(owner, path, body, { keepalive = false } = {}) {
 function kindOf(status, answer) {
   if (status === SOMEONE_ELSE) return "someone-else";
   // Only Goldsift's own word is final: a proxy's error page says nothing about the request.
-  return status < 500 && answer?.error ? "refused" : "faulty";
+  if (status >= 500 || !answer?.error) return "faulty";
+  return status === NOT_FOUND ? "gone" : "refused";
 }
 
 function parsed(text) {

@@ -23,9 +23,15 @@ export function topBar(desk, actions) {
   const draw = () => {
     const { done, skipped, left, median_seconds: pace } = desk.progress;
     Object.assign(meter, { max: Math.max(done + skipped + left, 1), value: done + skipped });
-    const parts = [`${done} done`, skipped > 0 && `${skipped} skipped`, `${left} left`, paceOf(pace, left)];
+    const parts = [
+      `${done} done`,
+      skipped > 0 && `${skipped} skipped`,
+      `${left} left`,
+      paceOf(pace, left),
+    ];
     counts.textContent = parts.filter(Boolean).join(" · ");
-    const unsaved = desk.outbox.waiting().length + desk.outbox.problems().filter((p) => !p.late).length;
+    const unsaved =
+      desk.outbox.waiting().length + desk.outbox.problems().filter((p) => !p.late).length;
     saving.textContent = unsaved > 0 ? `${unsaved} unsaved` : "All saved";
     saving.dataset.state = unsaved === 0 ? "saved" : desk.outbox.failure ? "stuck" : "saving";
   };
@@ -37,9 +43,16 @@ export function notices(desk) {
   const drawAll = whenChanged(({ trouble, problems }) => {
     const reload = button({ onclick: () => location.reload() }, "", "Reload");
     const first = trouble && notice(trouble.text, trouble.kind === "someone-else" && reload);
-    fill(element, first, problems.map((problem) => problemNotice(desk, problem)));
+    fill(
+      element,
+      first,
+      problems.map((problem) => problemNotice(desk, problem)),
+    );
   });
-  return { element, draw: () => drawAll({ trouble: troubleOf(desk), problems: desk.outbox.problems() }) };
+  return {
+    element,
+    draw: () => drawAll({ trouble: troubleOf(desk), problems: desk.outbox.problems() }),
+  };
 }
 
 export function emptyDesk(desk, actions) {
@@ -52,7 +65,12 @@ export function emptyDesk(desk, actions) {
     ];
     element.dataset.testid = isOver ? "finished" : "waiting";
     const lines = [text, remark].filter(Boolean).map((line) => h("p", {}, line));
-    fill(element, h("p", { class: "gs-empty-title" }, title), lines, isOver && h("div", {}, buttons));
+    fill(
+      element,
+      h("p", { class: "gs-empty-title" }, title),
+      lines,
+      isOver && h("div", {}, buttons),
+    );
   });
   return { element, draw: () => drawWords({ ...whyEmpty(desk), remark: desk.remark?.text }) };
 }
@@ -60,8 +78,9 @@ export function emptyDesk(desk, actions) {
 function whyEmpty({ facts, hand, progress, outbox }) {
   const tally = `You answered ${progress.done}${progress.skipped ? ` and skipped ${progress.skipped}` : ""}.`;
   if (facts.closed) return { title: "This queue is closed", text: tally, isOver: true };
-  if (hand.failure?.kind === "refused") return { title: "You cannot go on here", text: hand.failure.message };
-  if (hand.failure) return { title: "Waiting for Goldsift", text: "The next item comes as soon as it is back." };
+  if (hand.failure?.isFinal) return { title: "You cannot go on here", text: hand.failure.message };
+  if (hand.failure)
+    return { title: "Waiting for Goldsift", text: "The next item comes as soon as it is back." };
   if (!hand.isEmpty) return { title: "Loading…" };
   const unsaved = outbox.waiting().length > 0 ? " Keep this page open until all is saved." : "";
   const others = progress.held_by_others;
@@ -73,7 +92,8 @@ function whyEmpty({ facts, hand, progress, outbox }) {
 function paceOf(seconds, left) {
   if (seconds === null) return null;
   const minutes = Math.ceil((seconds * left) / 60);
-  const each = seconds < 90 ? `${Math.max(Math.round(seconds), 1)} s` : `${Math.round(seconds / 60)} min`;
+  const each =
+    seconds < 90 ? `${Math.max(Math.round(seconds), 1)} s` : `${Math.round(seconds / 60)} min`;
   const rest = minutes < 90 ? `${minutes} min` : `${Math.round(minutes / 60)} h`;
   return minutes > 0 ? `${each} each, about ${rest} to go` : `${each} each`;
 }
@@ -95,7 +115,11 @@ function problemNotice(desk, problem) {
   const what = `Your ${status === "withdrawn" ? "undo" : "answer"} for ${id}${isHere ? "" : ` in ${problem.queue}`}`;
   const text = `${what} ${problem.late ? "came too late" : "was not saved"}. ${problem.problem}`;
   const open = isHere && !problem.late && button({ onclick: () => desk.open(id) }, "", "Open it");
-  return notice(text, open, button({ onclick: () => desk.dismiss(problem) }, "", problem.late ? "Dismiss" : "Discard"));
+  return notice(
+    text,
+    open,
+    button({ onclick: () => desk.dismiss(problem) }, "", problem.late ? "Dismiss" : "Discard"),
+  );
 }
 
 function notice(text, ...buttons) {

@@ -24,8 +24,8 @@ export function readableJson(text, given = null) {
   let depth = 0;
   const newLine = () => "\n" + "  ".repeat(Math.min(depth, DEEPEST_INDENT));
   const parts = tokens.map((token, index) => {
-    if (token === "{" || token === "[") return (depth += 1), token + newLine();
-    if (token === "}" || token === "]") return (depth -= 1), newLine() + token;
+    if (token === "{" || token === "[") return ((depth += 1), token + newLine());
+    if (token === "}" || token === "]") return ((depth -= 1), newLine() + token);
     if (token === ",") return token + newLine();
     if (token === ":") return ": ";
     if (!token.startsWith('"')) return h("span", { class: "gs-json-value" }, token);
@@ -39,5 +39,9 @@ export function readableJson(text, given = null) {
 export function glimpse(text) {
   const start = text.slice(0, 200).replace(/\s+/g, " ").trim();
   if (!/^[{[]/.test(start) || start.length <= 2) return start;
-  return start.replace(/^\{|\}$/g, "").replace(/":\s*/g, ": ").replace(/,\s*"/g, ", ").replaceAll('"', "");
+  return start
+    .replace(/^\{|\}$/g, "")
+    .replace(/":\s*/g, ": ")
+    .replace(/,\s*"/g, ", ")
+    .replaceAll('"', "");
 }

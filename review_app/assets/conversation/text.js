@@ -2,7 +2,9 @@
 import { h } from "../dom.js";
 
 const PLACEHOLDER = /(<[A-Z][A-Z_]*_\d+>)/;
-const KEPT_TAGS = new Set("p ul ol li em strong code blockquote hr thead tbody tr th td".split(" "));
+const KEPT_TAGS = new Set(
+  "p ul ol li em strong code blockquote hr thead tbody tr th td".split(" "),
+);
 const NOT_GIVEN = "The user did not give this value before this reply.";
 
 export function placeholdersIn(text) {
@@ -25,7 +27,11 @@ export function plainText(text, given = null) {
 
 /** `tree` comes from the server's `markdown_tree`. */
 export function markdown(tree, given = null) {
-  return h("div", { class: "gs-markdown" }, tree.map((node) => element(node, given)));
+  return h(
+    "div",
+    { class: "gs-markdown" },
+    tree.map((node) => element(node, given)),
+  );
 }
 
 function element(node, given) {

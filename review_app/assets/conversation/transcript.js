@@ -120,7 +120,10 @@ function reply(message, index, view) {
 function markable(step, shown, view) {
   const underReview = step.message === view.underReview;
   const button = view.onMark && {
-    class: "gs-button gs-mark", type: "button", tabindex: -1, onclick: () => view.onMark(step),
+    class: "gs-button gs-mark",
+    type: "button",
+    tabindex: -1,
+    onclick: () => view.onMark(step),
   };
   return h(
     "div",
@@ -129,7 +132,9 @@ function markable(step, shown, view) {
       "div",
       { class: "gs-tags" },
       underReview && h("span", { class: "gs-tag gs-review-tag" }, "Under review"),
-      button ? h("button", button, FIRST_FAILURE) : h("span", { class: "gs-tag gs-fail-tag" }, FIRST_FAILURE),
+      button
+        ? h("button", button, FIRST_FAILURE)
+        : h("span", { class: "gs-tag gs-fail-tag" }, FIRST_FAILURE),
     ),
     shown,
   );
@@ -138,8 +143,11 @@ function markable(step, shown, view) {
 const FIRST_FAILURE = "First went wrong here";
 
 function bubble(message, content) {
-  const name = message.name ? h("bdi", { class: "gs-muted" }, withPlaceholders(message.name)) : null;
-  const count = new Set([...content.querySelectorAll(".gs-not-given")].map((p) => p.textContent)).size;
+  const name = message.name
+    ? h("bdi", { class: "gs-muted" }, withPlaceholders(message.name))
+    : null;
+  const count = new Set([...content.querySelectorAll(".gs-not-given")].map((p) => p.textContent))
+    .size;
   const note = `${counted(count, "value")} here that the user did not give`;
   return h(
     "div",
@@ -158,14 +166,20 @@ function body(message, view, given = null) {
 }
 
 function dataFold(kind, title, name, text, view) {
-  const summary = [role(title), name ? h("bdi", { class: "gs-tool-name" }, name) : null, preview(text)];
+  const summary = [
+    role(title),
+    name ? h("bdi", { class: "gs-tool-name" }, name) : null,
+    preview(text),
+  ];
   return fold(kind, summary, text, () => (view.plain ? plainText(text) : readableJson(text)));
 }
 
 function toolDefinitions(tools) {
   const names = tools.map((tool) => tool.function?.name ?? tool.name ?? tool.type).join(", ");
   const text = JSON.stringify(tools);
-  return fold("gs-system", [role(counted(tools.length, "tool")), preview(names)], text, () => readableJson(text));
+  return fold("gs-system", [role(counted(tools.length, "tool")), preview(names)], text, () =>
+    readableJson(text),
+  );
 }
 
 /** Until it is opened it holds bare text, which is cheap and which the browser's search finds. */
