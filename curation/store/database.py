@@ -48,8 +48,10 @@ class Database:
             connection.commit()
 
     def forget_deleted(self) -> bool:
-        """Empty the write-ahead log, which still holds deleted rows. False if a reader kept it."""
+        """Rid the files of deleted rows. False if a reader kept the write-ahead log in use."""
         with self._write_lock, self._connection() as connection:
+            # `secure_delete` misses the copies that rebalancing leaves in pages still in use.
+            connection.exec_driver_sql("VACUUM")
             blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar_one()
             return not blocked
 

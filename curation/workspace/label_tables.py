@@ -115,7 +115,11 @@ def _redacted(context: Context, labels: list[TableLabel]) -> list[TableLabel]:
     storable = {name: storable_category_name(context, name) for name in names}
     redacted = []
     for label in labels:
-        [note] = redact_written(context, [label.content.note], about.get(label.conversation_id))
+        # An old export must not bring back the notes on a conversation that was erased.
+        conversation = about.get(label.conversation_id)
+        [note] = (
+            redact_written(context, [label.content.note], conversation) if conversation else [""]
+        )
         categories = tuple(storable[name] for name in label.content.categories)
         content = label.content.model_copy(update={"note": note, "categories": categories})
         redacted.append(replace(label, content=content))

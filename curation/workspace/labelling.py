@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from curation.errors import BadInput
+from curation.errors import BadInput, NotFound
 from curation.model.conversation import Transcript
 from curation.model.desk import Receipt
 from curation.model.label import LabelContent, LabelStatus, Submission
@@ -10,7 +10,7 @@ from curation.model.queue import Item, Queue
 from curation.review.validity import check_label
 from curation.store import assignments
 from curation.store.categories import add_category, find_category
-from curation.store.conversations import get_conversation
+from curation.store.conversations import get_conversation, with_text
 from curation.store.labels import append_label, record_exposure, status_of_submission, was_exposed
 from curation.store.people import register_person
 from curation.store.queues import get_item, get_queue, get_queue_by_id
@@ -32,7 +32,9 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
     content = _redacted_content(context, queue, conversation, submission)
 
     with context.database.writing() as tx:
-        queue = get_queue_by_id(tx, queue.id)  # It may have been closed during redaction.
+        # During redaction the queue may have been closed, or the conversation erased.
+        queue = get_queue_by_id(tx, queue.id)
+        refuse_erased(tx, conversation.id)
         reviewer = register_person(tx, context.actor)
         status = status_of_submission(tx, reviewer, submission.submission_id)
         if status is None:
@@ -69,6 +71,12 @@ def redact_written(context: Context, texts: Sequence[str], about: Transcript | N
     """What a person wrote about a conversation. Blank text does not load the name model."""
     texts = [text.strip() for text in texts]
     return context.redactor.redact_texts(texts, after=about) if any(texts) else texts
+
+
+def refuse_erased(tx: Transaction, conversation_id: str) -> None:
+    """For a write that follows slow work on a conversation."""
+    if not with_text(tx, [conversation_id]):
+        raise NotFound("That conversation has just been erased.")
 
 
 def storable_category_name(context: Context, name: str) -> str:

@@ -27,7 +27,7 @@ from curation.store.resolutions import append_resolutions, resolution_history
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
 from curation.workspace.exposure import note_exposure
-from curation.workspace.labelling import redact_written
+from curation.workspace.labelling import redact_written, refuse_erased
 from curation.workspace.outcomes import (
     held_conversations,
     outcomes_of,
@@ -96,6 +96,7 @@ def decide(context: Context, queue_name: str, ruling: Ruling) -> list[Resolution
     (reason,) = redact_written(context, [ruling.reason], conversation)
 
     with context.database.writing() as tx:
+        refuse_erased(tx, item.conversation_id)
         by = register_person(tx, context.actor)
         outcomes = _settled_or_disputed(context, tx, get_queue(tx, queue_name), item)
         if unanswered := answers.keys() - outcomes.keys():
