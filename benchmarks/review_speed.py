@@ -30,9 +30,6 @@ from curation.workspace.opening import open_workspace
 
 QUEUE = "benchmark"
 WARM_UP_ITEMS = 2
-# Goldsift leaves the last items of a queue free for colleagues, so each of those costs a request.
-# They are left out here, as they would weigh far more in a short run than in a real queue.
-TAIL_ITEMS = 3
 # Time for a desk to finish what it does in the background. People read for far longer.
 PAUSE_SECONDS = 0.2
 TARGETS = {"Potato": 1 / 10, "Streamlit form": 1 / 3}
@@ -64,20 +61,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", type=Path)
     parser.add_argument("--map", action="append", default=[])
-    parser.add_argument("--items", type=int, default=40)
+    parser.add_argument("--items", type=int, default=100, help="the size of the queue")
     parser.add_argument("--potato", type=Path, required=True, help="the `potato` command")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        rounds = WARM_UP_ITEMS + options.items
-        task = draw_queue(folder / "workspace", options.logs, options.map, rounds + TAIL_ITEMS)
+        task = draw_queue(folder / "workspace", options.logs, options.map, options.items)
         desks = [
             goldsift_desk(folder / "workspace", QUEUE),
             streamlit_desk(folder, task),
             potato_desk(folder, task, options.potato.absolute()),
         ]
-        times = measure(desks, folder, min(rounds, len(task["items"]) - 1))
+        # To the queue's end, where Goldsift is slowest. Its last item has none after it.
+        times = measure(desks, folder, len(task["items"]) - 1)
     sys.exit(0 if report(times) else 1)
 
 
@@ -141,7 +138,8 @@ def report(times: dict[str, list[float]]) -> bool:
     """Prints the figures, and says whether both targets are met."""
     p95 = {name: float(np.percentile(taken, 95)) for name, taken in times.items()}
     for name, taken in times.items():
-        print(f"{name:15} n={len(taken)}  p50 {np.median(taken):5.0f} ms  p95 {p95[name]:5.0f} ms")
+        figures = f"p50 {np.median(taken):5.0f}  p95 {p95[name]:5.0f}  slowest {max(taken):5.0f}"
+        print(f"{name:15} n={len(taken)}  {figures} ms")
     ratios = {name: p95["Goldsift"] / p95[name] for name in TARGETS}
     for name, ratio in ratios.items():
         print(f"p95 against {name}: {ratio:.3f} (target: at most {TARGETS[name]:.3f})")
