@@ -111,6 +111,19 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", "version", name=op.f("uq_rubric_versions_name_version")),
     )
     op.create_table(
+        "runs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("set_key", sa.Text(), nullable=False),
+        sa.Column("ran_at", sa.DateTime(), nullable=False),
+        sa.Column("added_by", sa.Text(), nullable=False),
+        sa.Column("added_at", sa.DateTime(), nullable=False),
+        sa.Column("summary", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
+        sa.UniqueConstraint("digest", name=op.f("uq_runs_digest")),
+    )
+    op.create_index(op.f("ix_runs_set_key"), "runs", ["set_key"], unique=False)
+    op.create_table(
         "secret_key",
         sa.Column("id", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
@@ -231,6 +244,19 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["set_id"], ["golden_sets.id"], name=op.f("fk_releases_set_id")),
         sa.PrimaryKeyConstraint("set_id", "version", name=op.f("pk_releases")),
     )
+    op.create_table(
+        "run_cases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("case_id", sa.Text(), nullable=False),
+        sa.Column("origin_id", sa.Text(), nullable=True),
+        sa.Column("result", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_run_cases_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_run_cases")),
+        sa.UniqueConstraint("run_id", "case_id", name=op.f("uq_run_cases_run_id_case_id")),
+    )
+    op.create_index(op.f("ix_run_cases_case_id"), "run_cases", ["case_id"], unique=False)
+    op.create_index(op.f("ix_run_cases_origin_id"), "run_cases", ["origin_id"], unique=False)
     op.create_table(
         "draws",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -397,6 +423,22 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("proposal", "number", name=op.f("pk_proposal_revisions")),
     )
+    op.create_table(
+        "run_failures",
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("case_id", sa.Text(), nullable=False),
+        sa.Column("origin_id", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["conversation_id"],
+            ["conversations.id"],
+            name=op.f("fk_run_failures_conversation_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_run_failures_run_id")),
+        sa.PrimaryKeyConstraint("conversation_id", name=op.f("pk_run_failures")),
+    )
+    op.create_index(op.f("ix_run_failures_origin_id"), "run_failures", ["origin_id"], unique=False)
     op.create_table(
         "verdicts",
         sa.Column("id", sa.Integer(), nullable=False),
