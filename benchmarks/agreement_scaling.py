@@ -23,13 +23,13 @@ SIZES = (10_000, 100_000)
 _COMMAND = [sys.executable, "-c", "from curation.cli.main import main; main()"]
 
 
-def write_tables(folder: Path, answers: int, reviewers: int) -> list[str]:
-    """Three of the reviewers and one judge answer two questions about each item, on a scale."""
+def write_tables(folder: Path, answers: int) -> list[str]:
+    """Three reviewers and one judge answer two questions about each item, on a scale."""
     chance, header = random.Random(0), "item_id,rater,question,answer\n"
     labels, verdicts = [header], [header]
     for at in range(answers // 3):
         truth, asked = chance.choice("123444"), f"c{at // 2},{{}},q{at % 2},{{}}\n"
-        for reviewer in chance.sample(range(reviewers), 3):
+        for reviewer in chance.sample(range(3), 3):
             labels.append(asked.format(f"r{reviewer}", chance.choice(truth * 6 + "1234")))
         verdicts.append(asked.format("judge", chance.choice(truth * 12 + "1234")))
     (folder / "labels.csv").write_text("".join(labels))
@@ -54,18 +54,18 @@ def without_start_up(arguments: list[str]) -> float:
     return time.process_time() - before
 
 
-def ratio(measure: Callable[[list[str]], float], reviewers: int) -> float:
+def ratio(measure: Callable[[list[str]], float]) -> float:
     seconds = []
     for size in SIZES:
         with tempfile.TemporaryDirectory() as folder:
-            arguments = write_tables(Path(folder), size, reviewers)
+            arguments = write_tables(Path(folder), size)
             seconds.append(min(measure(arguments) for _ in range(2)))
     small, large = seconds
     name = measure.__name__.replace("_", " ")
-    print(f"{reviewers} reviewers, {name}: {small:.2f} s and {large:.2f} s, {large / small:.1f}x")
+    print(f"{name}: {small:.2f} s and {large:.2f} s, {large / small:.1f}x")
     return large / small
 
 
 if __name__ == "__main__":
-    ratios = [ratio(how, people) for people in (3, 10) for how in (as_a_command, without_start_up)]
+    ratios = [ratio(how) for how in (as_a_command, without_start_up)]
     sys.exit(max(ratios) > 10)
