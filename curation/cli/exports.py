@@ -1,5 +1,42 @@
-"""The exports commands."""
+"""The command that exports a release to another eval tool."""
+
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from curation.cli.golden_group import golden
+from curation.cli.golden_releases import ReleasePath
+from curation.cli.invocation import Invocation, command
+from curation.cli.output import warn
+
 commands = typer.Typer()
+
+ToolName = Annotated[
+    str,
+    typer.Option(
+        "--to",
+        metavar="TOOL",
+        help="promptfoo, deepeval, inspect, pydantic-evals, langfuse, ragas, behavtest or csv.",
+    ),
+]
+OutputFile = Annotated[
+    Path, typer.Option(metavar="FILE", help="Its suffix picks among the tool's formats.")
+]
+
+
+@command(golden, "export")
+def export(invocation: Invocation, path: ReleasePath, tool: ToolName, output: OutputFile) -> None:
+    """Write a release's active cases as a file that another tool loads. Needs no workspace."""
+    from curation.golden.exporters.exporting import export_to_file, warnings_of
+
+    report = export_to_file(path, tool.lower(), output)
+    for line in warnings_of(report):
+        warn(line)
+    omitted = {"quarantined": report.quarantined, "erased": report.erased}
+    left_out = " and ".join(f"{count:,} {why}" for why, count in omitted.items() if count)
+    invocation.report(
+        {"path": str(output)} | report.model_dump(mode="json"),
+        f"Wrote {report.cases:,} case{'s' * (report.cases != 1)} of {report.set} v{report.version} "
+        f"to {output}." + (f" Left out: {left_out}." if left_out else ""),
+    )

@@ -1,0 +1,131 @@
+"""BehavTest: a suite. In JSON it has the built-in scorers, and as a module its own as well."""
+
+import re
+from functools import partial
+from textwrap import indent
+
+from curation.checks.describing import describe
+from curation.golden.exporters.javascript import literal, script_for
+from curation.golden.exporters.portable import PortableCase, without_nulls
+from curation.golden.exporters.spelling import json_text
+from curation.golden.exporters.tool import FAILS_UNLESS_EXACT, Converted, Format, Json, Tool
+from curation.golden.loading import Release
+from curation.model import checks
+from curation.model.checks import Check
+from curation.model.digests import digest_of
+
+_NOT_IN_IDS = re.compile(r"[^A-Za-z0-9._-]+")
+_SOURCES = {"written": "manual", "conversation": "production-flag"}
+_LIMITS = {"max_latency_ms": "maxLatencyMs", "max_cost_usd": "maxCostUsd"}
+
+
+class _Scorers:
+    """A case names each scorer once, so a second check of one kind finds no room."""
+
+    def __init__(self) -> None:
+        self.configs: dict[str, Json] = {}
+        self.scripts: dict[str, str] = {}
+        self.documents: list[str] | None = None
+
+    def add_built_in(self, check: Check) -> bool:
+        match check:
+            case checks.ToolUse():
+                negated = check.type == "tool_not_called" or None
+                call = {"tool": check.name, "argsInclude": check.arguments or None, "not": negated}
+                return self._add_once("toolCalled", without_nulls(call))
+            case checks.Ceiling(type="max_steps"):
+                return self._add_once("maxSteps", {"max": int(check.value), "kind": "tool"})
+            case checks.Ceiling() if name := _LIMITS.get(check.type):
+                limits = self.configs.setdefault("latencyCost", {})
+                limits[name] = min(limits.get(name, check.value), check.value)
+                return True
+            # Its precision divides by the documents retrieved, and ours by k.
+            case checks.Retrieval() if check.metric != "precision" and not self.documents:
+                self.documents = list(check.value)
+                return self._add_once("retrieval", check.model_dump(include={"metric", "k", "min"}))
+        return False
+
+    def add_script(self, check: Check, body: str | None) -> bool:
+        if body:
+            self.scripts[f"{check.type}_{digest_of(body)[-12:]}"] = body
+        return bool(body)
+
+    def add_stand_in(self, expected: str | None) -> None:
+        """BehavTest refuses a case without scorers. No application has this tool."""
+        if expected:
+            self.configs["exactMatch"] = {"caseSensitive": True}
+        else:
+            self.configs["toolCalled"] = {"tool": "(this case needs a scorer)"}
+
+    def _add_once(self, name: str, config: Json) -> bool:
+        return self.configs.setdefault(name, config) == config
+
+
+def convert(portable: PortableCase, *, with_scripts: bool) -> Converted:
+    case, scorers = portable.case, _Scorers()
+    left_out = [check for check in portable.checks if not scorers.add_built_in(check)]
+    if with_scripts:
+        left_out = [
+            each for each in left_out if not scorers.add_script(each, script_for(each, case))
+        ]
+    if unchecked := len(left_out) == len(portable.checks):
+        scorers.add_stand_in(portable.expected_text)
+    is_accepted = isinstance(case.input, dict) or (isinstance(case.input, str) and case.input)
+    record = {
+        "id": _case_id(case.id),
+        "input": case.input if is_accepted else {"input": case.input},
+        "expected": portable.expected_text,
+        "expectedDocs": scorers.documents,
+        "tags": list(case.tags) or None,
+        "scorers": [*scorers.configs, *scorers.scripts],
+        "scorerConfig": scorers.configs or None,
+        "source": _source(portable, left_out),
+        "scripts": scorers.scripts or None,
+    }
+    return Converted(without_nulls(record), left_out, unchecked)
+
+
+def _case_id(case_id: str) -> str:
+    """The same in every release, because BehavTest compares runs by id."""
+    allowed = _NOT_IN_IDS.sub("-", case_id)
+    return case_id if allowed == case_id else f"{allowed}.{digest_of(case_id)[-8:]}"
+
+
+def _source(portable: PortableCase, left_out: list[Check]) -> Json:
+    """The only place for notes, since unknown keys are refused."""
+    kind = _SOURCES.get(portable.case.source.kind, "synthetic")
+    note = {"note": f"Not expressed: {'; '.join(map(describe, left_out))}"} if left_out else {}
+    return {"kind": kind, "ref": portable.case.id} | note
+
+
+def _suite(release: Release, records: list[Json]) -> str:
+    suite = {
+        "name": release.name,
+        "description": f"Release {release.version} of the golden set {release.name}.",
+        "pipeline": {"adapter": "http", "config": {"url": "${PIPELINE_URL}"}},
+        "cases": [{key: each[key] for key in each if key != "scripts"} for each in records],
+    }
+    return json_text(suite)
+
+
+def _module(release: Release, records: list[Json]) -> str:
+    scripts = {name: body for each in records for name, body in each.get("scripts", {}).items()}
+    functions = "".join(
+        f"  {literal(name)}: ({{ output }}) => {{\n{indent(body, '    ')}\n  }},\n"
+        for name, body in scripts.items()
+    )
+    return (
+        f"const scorers = {{\n{functions}}};\n\n"
+        f"const suite = {_suite(release, records).rstrip()};\n\n"
+        "export default { ...suite, scorers };\n"
+    )
+
+
+TOOL = Tool(
+    "BehavTest",
+    {
+        ".mjs": Format(partial(convert, with_scripts=True), _module),
+        ".json": Format(partial(convert, with_scripts=False), _suite),
+    },
+    FAILS_UNLESS_EXACT,
+)

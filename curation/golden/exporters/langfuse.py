@@ -1,0 +1,37 @@
+"""Langfuse: the bodies of `POST /api/public/dataset-items`. An item holds no assertions."""
+
+from curation.golden.exporters.portable import PortableCase, without_nulls
+from curation.golden.exporters.spelling import as_json, as_jsonl
+from curation.golden.exporters.tool import Converted, Format, Tool
+from curation.model.digests import digest_of
+
+_LONGEST_ID = 255
+_DIGEST_LENGTH = 12
+
+
+def convert(portable: PortableCase) -> Converted:
+    # A dataset per release: uploading over an older one would keep its quarantined cases.
+    dataset = f"{portable.release.name}-v{portable.release.version}"
+    item = {
+        "datasetName": dataset,
+        "id": _item_id(dataset, portable.case.id),
+        "input": portable.case.input,
+        "expectedOutput": portable.case.reference,
+        "metadata": portable.metadata(portable.checks),
+    }
+    return Converted(without_nulls(item), portable.checks, unchecked=True)
+
+
+def _item_id(dataset: str, case_id: str) -> str:
+    """Langfuse wants ids that are unique across all datasets of a project."""
+    whole = f"{dataset}:{case_id}"
+    if len(whole) <= _LONGEST_ID:
+        return whole
+    return whole[: _LONGEST_ID - _DIGEST_LENGTH] + digest_of(whole)[-_DIGEST_LENGTH:]
+
+
+TOOL = Tool(
+    "Langfuse",
+    {".jsonl": Format(convert, as_jsonl), ".json": Format(convert, as_json)},
+    "has no score until you give its dataset an evaluator",
+)

@@ -1,0 +1,105 @@
+"""A case in the shapes that tools ask for. Its `observed` output is in none of them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from curation.checks.describing import describe
+from curation.golden.loading import Release
+from curation.model.case import Case
+from curation.model.checks import Check
+from curation.model.json_line import text_of
+from curation.model.output import Output
+
+_ROLES = ("system", "developer", "user", "assistant", "tool")
+_DESCRIBING = {"description", "tags", "categories", "risk", "policy_version", "expect", "metadata"}
+
+
+@dataclass(frozen=True)
+class PortableCase:
+    case: Case
+    release: Release
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return self.case.all_checks(self.release.shared_checks)
+
+    @cached_property
+    def messages(self) -> list[dict[str, Any]]:
+        """Empty unless the input is a chat in OpenAI's shape, with text for content."""
+        given: Any = self.case.input
+        listed = given.get("messages") if isinstance(given, dict) else given
+        return listed if isinstance(listed, list) and all(map(_is_message, listed)) else []
+
+    @property
+    def passages(self) -> list[str]:
+        """The text of each document in the input."""
+        given: Any = self.case.input
+        documents = given.get("documents") if isinstance(given, dict) else None
+        return [
+            text_of(each.get("text", each) if isinstance(each, dict) else each)
+            for each in (documents if isinstance(documents, list) else ())
+        ]
+
+    @property
+    def input_text(self) -> str:
+        """For tools whose input is one text: a lone question, a transcript, or JSON."""
+        if [message["role"] for message in self.messages] == ["user"]:
+            return str(self.messages[0].get("content") or "")
+        return "\n\n".join(map(_turn, self.messages)) or text_of(self.case.input)
+
+    @cached_property
+    def expected_text(self) -> str | None:
+        """The reference as text. One that calls tools stays a whole message, as JSON."""
+        if self.case.reference is None:
+            return None
+        reference = Output.of_example(self.case.reference)
+        return text_of(self.case.reference) if reference.tool_calls else reference.text
+
+    def metadata(self, left_out: Iterable[Check]) -> dict[str, Any]:
+        """Where the case is from, what it expects, and which of that the tool will not check."""
+        checks = (*self.case.checks, *self.release.shared_checks)
+        fields = {
+            "id": self.case.id,
+            "set": self.release.name,
+            "version": self.release.version,
+            **self.case.model_dump(mode="json", include=_DESCRIBING),
+            "checks": [check.as_json() for check in checks],
+            "not_expressed": [describe(check) for check in left_out],
+        }
+        return {name: value for name, value in fields.items() if value}
+
+    def metadata_and_input(self, left_out: Iterable[Check]) -> dict[str, Any]:
+        """For tools whose own input field cannot hold all of it."""
+        whole = {} if isinstance(self.case.input, str) else {"input": self.case.input}
+        return self.metadata(left_out) | whole
+
+
+def without_nulls(record: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in record.items() if value is not None}
+
+
+def _is_message(given: Any) -> bool:
+    return (
+        isinstance(given, dict)
+        and given.get("role") in _ROLES
+        and isinstance(given.get("content"), str | None)
+        and all(map(_is_call, _listed(given.get("tool_calls") or [])))
+    )
+
+
+def _listed(given: Any) -> list[Any]:
+    return given if isinstance(given, list) else [None]
+
+
+def _is_call(given: Any) -> bool:
+    function = given.get("function") if isinstance(given, dict) else None
+    return isinstance(function, dict) and isinstance(function.get("name"), str)
+
+
+def _turn(message: dict[str, Any]) -> str:
+    functions = (call["function"] for call in message.get("tool_calls") or ())
+    calls = (f"{each['name']}({text_of(each.get('arguments', ''))})" for each in functions)
+    said = "\n".join(filter(None, [message.get("content"), *calls]))
+    return f"{message['role']}: {said}"

@@ -1,0 +1,35 @@
+"""Ragas: single-turn samples, since a dataset has one kind and most metrics need this one."""
+
+import json
+
+from curation.golden.exporters.portable import PortableCase, without_nulls
+from curation.golden.exporters.spelling import as_json
+from curation.golden.exporters.tool import Converted, Format, Json, Tool
+from curation.golden.loading import Release
+from curation.model.checks import Retrieval
+
+
+def convert(portable: PortableCase) -> Converted:
+    retrievals = (check for check in portable.checks if isinstance(check, Retrieval))
+    relevant = dict.fromkeys(each for check in retrievals for each in check.value)
+    sample = {
+        "id": portable.case.id,
+        "user_input": portable.input_text,
+        "reference": portable.expected_text,
+        "retrieved_contexts": portable.passages or None,
+        "reference_context_ids": list(relevant) or None,
+        "metadata": portable.metadata_and_input(portable.checks),
+    }
+    return Converted(without_nulls(sample), portable.checks, unchecked=True)
+
+
+def _as_ascii_jsonl(_release: Release, records: list[Json]) -> str:
+    """Ragas reads the file in the platform's encoding, which on Windows is not UTF-8."""
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+TOOL = Tool(
+    "Ragas",
+    {".jsonl": Format(convert, _as_ascii_jsonl), ".json": Format(convert, as_json)},
+    "is scored only by the metrics that you choose",
+)

@@ -1,0 +1,34 @@
+"""A plain table, a row per case. It runs nothing, and holds every check as it was written."""
+
+from curation.golden.exporters.portable import PortableCase
+from curation.golden.exporters.spelling import as_json, as_jsonl
+from curation.golden.exporters.tool import Converted, Format, Json, Tool
+from curation.golden.loading import Release
+from curation.logs.delimited import write_csv
+from curation.model.json_line import text_of
+
+_DESCRIBING = (
+    *("expect", "checks", "description", "tags", "categories", "risk", "policy_version"),
+    *("metadata", "set", "version"),
+)
+
+
+def convert(portable: PortableCase) -> Converted:
+    case, metadata = portable.case, portable.metadata(left_out=())
+    row = {"id": case.id, "input": case.input, "expected_output": case.reference}
+    return Converted(row | {column: metadata.get(column) for column in _DESCRIBING})
+
+
+def _as_csv(_release: Release, rows: list[Json]) -> str:
+    cells = ([None if cell is None else text_of(cell) for cell in row.values()] for row in rows)
+    return write_csv(list(rows[0]), cells)
+
+
+TOOL = Tool(
+    "CSV",
+    {
+        ".csv": Format(convert, _as_csv),
+        ".json": Format(convert, as_json),
+        ".jsonl": Format(convert, as_jsonl),
+    },
+)
