@@ -1,0 +1,43 @@
+"""Graded attempts, kept under a version key.
+
+Raw outputs may not be written anywhere, and redacted ones would not check the same. So the cache
+holds results, and a case whose checks change is run again.
+"""
+
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from curation.gate.grading import Graded
+from curation.gate.selection import Planned
+from curation.gate.writing import write_whole
+from curation.model.digests import digest_of
+
+_FORMAT = 1
+_GRADED = TypeAdapter(Graded)
+
+
+class ResultCache:
+    """`version` is all else that a result depends on: the user's key, the target, the options."""
+
+    def __init__(self, folder: Path, version: object) -> None:
+        self._folder, self._version = folder, digest_of([_FORMAT, version])
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def find(self, planned: Planned, attempt: int) -> Graded | None:
+        try:
+            graded = _GRADED.validate_json(self._file(planned, attempt).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+        graded.cached = True
+        return graded
+
+    def keep(self, planned: Planned, attempt: int, graded: Graded) -> None:
+        """An error is never kept, so that the next run tries again."""
+        if not graded.cause and not graded.advisory_cause:
+            write_whole(self._file(planned, attempt), _GRADED.dump_json(graded))
+
+    def _file(self, planned: Planned, attempt: int) -> Path:
+        checks = [check.as_json() for check in planned.checks]
+        key = [self._version, planned.case.as_json(), checks, len(planned.trusted), attempt]
+        return self._folder / f"{digest_of(key)[:40]}.json"

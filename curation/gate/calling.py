@@ -1,0 +1,111 @@
+"""Calling the application under test: many calls at once, each with a time-out and retries."""
+
+import asyncio
+import random
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass
+from typing import Protocol
+
+from curation.gate.outputs import no_output
+from curation.model.case import Case
+from curation.model.output import Output
+from curation.model.progress import ReportProgress
+
+FIRST_PAUSE_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 120
+# After this many attempts in a row have used up their retries, it is an outage, and waiting
+# through every case's pauses would only delay saying so.
+_OUTAGE_AFTER = 10
+
+Ask = Callable[[Case], Awaitable[Output]]
+
+
+class TryAgain(Exception):
+    """A fault that may pass. `pause` is how long the application asked us to wait."""
+
+    def __init__(self, cause: str, pause: float | None = None) -> None:
+        self.cause, self.pause = cause, pause
+
+
+class Target(Protocol):
+    @property
+    def name(self) -> str:
+        """What tells it from other targets in the cache. No report holds it."""
+
+    def opened(self) -> AbstractAsyncContextManager[Ask]: ...
+
+
+@dataclass(frozen=True)
+class CallPlan:
+    repeat: int = 1
+    concurrency: int = 8
+    timeout: float = 60
+    retries: int = 3
+
+
+def call_all(
+    target: Target, cases: Sequence[Case], plan: CallPlan, progress: ReportProgress
+) -> list[Output]:
+    """One attempt for each entry of `cases`, in that order. A failed call is an errored output."""
+    return asyncio.run(_call_all(target, cases, plan, progress)) if cases else []
+
+
+async def _call_all(
+    target: Target, cases: Sequence[Case], plan: CallPlan, progress: ReportProgress
+) -> list[Output]:
+    waiting = iter(enumerate(cases))
+    outputs: dict[int, Output] = {}
+
+    async def work(caller: _Caller) -> None:
+        for place, case in waiting:
+            outputs[place] = await caller.attempt(case)
+            progress("Calling the application", len(outputs), len(cases))
+
+    async with target.opened() as ask:
+        caller = _Caller(ask, plan)
+        await asyncio.gather(*(work(caller) for _ in range(plan.concurrency)))
+    return [outputs[place] for place in range(len(cases))]
+
+
+class _Caller:
+    def __init__(self, ask: Ask, plan: CallPlan) -> None:
+        self._ask, self._plan = ask, plan
+        self._given_up_in_a_row = 0
+
+    async def attempt(self, case: Case) -> Output:
+        tried = 0
+        while True:
+            try:
+                output = await self._timed(case)
+            except TryAgain as fault:
+                pause = self._pause(fault, tried := tried + 1)
+                if pause is None:
+                    self._given_up_in_a_row += 1
+                    return no_output(fault.cause)
+                await asyncio.sleep(pause)
+            else:
+                self._given_up_in_a_row = 0
+                return output
+
+    def _pause(self, fault: TryAgain, tried: int) -> float | None:
+        if tried > self._plan.retries:
+            return None
+        if fault.pause is not None:
+            return fault.pause if fault.pause <= LONGEST_PAUSE_SECONDS else None
+        if self._given_up_in_a_row >= _OUTAGE_AFTER:
+            return None
+        # Uneven, so that the calls that failed together do not come back together.
+        grown = FIRST_PAUSE_SECONDS * 2.0 ** (tried - 1) * random.uniform(0.75, 1.25)
+        return min(grown, LONGEST_PAUSE_SECONDS)
+
+    async def _timed(self, case: Case) -> Output:
+        started = time.perf_counter()
+        try:
+            output = await asyncio.wait_for(self._ask(case), self._plan.timeout)
+        except TimeoutError:
+            return no_output(f"no answer within {self._plan.timeout:g} s")
+        if output.latency_ms is not None:
+            return output
+        return output.model_copy(update={"latency_ms": 1000 * (time.perf_counter() - started)})

@@ -1,0 +1,88 @@
+"""The three outcomes. A regression that is shown wins over whatever could not be told."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from curation.agreement.wording import counted
+from curation.gate.comparison import USUAL_TOLERANCE
+from curation.model.run_report import Amount, Comparison, GateOutcome, RunReport
+from curation.model.statistic import Estimate
+
+AMOUNT_NAMES: dict[Amount, str] = {
+    "tokens": "token use",
+    "cost_usd": "cost",
+    "latency_ms": "p95 latency",
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    """Rates, scores, the tolerance and growth are all shares: 0.02 is 2 points, or 2%."""
+
+    baseline: RunReport | None = None
+    noisy: bool = False
+    tolerance: float = USUAL_TOLERANCE
+    min_pass_rate: float | None = None
+    min_score: float | None = None
+    max_growth: Mapping[Amount, float] = field(default_factory=dict)
+    allow_erased: bool = False
+
+
+def decide(run: RunReport, limits: Limits) -> tuple[GateOutcome, tuple[str, ...]]:
+    """The outcome, and every reason for it."""
+    shown, doubts = tuple(_regressions(run, limits)), tuple(_doubts(run, limits))
+    return "regression" if shown else "cannot_tell" if doubts else "pass", (*shown, *doubts)
+
+
+def _regressions(run: RunReport, limits: Limits) -> Iterator[str]:
+    if critical := sum(each.is_critical for each in run.cases):
+        yield f"A critical check failed in {counted(critical, 'case')}."
+    if run.failed and limits.baseline is None and limits.min_pass_rate is None:
+        yield f"{counted(run.failed, 'case')} failed."
+    if isinstance(run.pass_rate, Estimate) and run.pass_rate.value < (limits.min_pass_rate or 0):
+        rate, least = _apart(100 * run.pass_rate.value, 100 * (limits.min_pass_rate or 0), 1)
+        yield f"The pass rate is {rate}%, under the minimum of {least}%."
+    for score in (each for each in run.scores if not each.advisory):
+        if isinstance(score.rate, Estimate) and score.rate.value < (limits.min_score or 0):
+            mean, least = _apart(score.rate.value, limits.min_score or 0, 2)
+            yield f"The mean score of {score.name} is {mean}, under the minimum of {least}."
+    if run.baseline:
+        yield from _falls(run.baseline, limits)
+
+
+def _apart(value: float, limit: float, decimals: int) -> tuple[str, str]:
+    """With enough decimals that a value under a limit does not read as the limit."""
+    while decimals < 9 and round(value, decimals) == round(limit, decimals):
+        decimals += 1
+    return f"{value:.{decimals}f}", f"{limit:.{decimals}f}"
+
+
+def _falls(found: Comparison, limits: Limits) -> Iterator[str]:
+    if found.dropped and found.noisy:
+        yield "The pass rate dropped from the baseline by more than noise explains."
+    elif found.dropped:
+        newly = counted(found.changes["newly_failing"], "case")
+        yield f"{newly} passed in the baseline and failed now."
+    for amount, most in limits.max_growth.items():
+        if (growth := found.growth.get(amount, 0)) > most:
+            grown, limit = _apart(100 * growth, 100 * most, 0)
+            yield f"The {AMOUNT_NAMES[amount]} grew by {grown}%, over the limit of {limit}%."
+
+
+def _doubts(run: RunReport, limits: Limits) -> Iterator[str]:
+    if run.errored:
+        yield f"{counted(run.errored, 'case')} had only errors or no output."
+    elif not run.passed and not run.failed:
+        yield "Nothing was run: no active case with a check that counts was selected."
+    if run.erased and not limits.allow_erased:
+        yield (
+            f"The release lacks {counted(run.erased, 'erased case')}. "
+            "Release the set again, or pass --allow-erased."
+        )
+    if limits.min_score is not None and all(each.advisory for each in run.scores):
+        yield "--min-score has nothing to go by: no graded check that counts gave a score."
+    if run.baseline and not run.baseline.compared:
+        yield "No case can be compared with the baseline: none is unchanged and scored in both."
+    elif run.baseline:
+        for amount in (each for each in limits.max_growth if each not in run.baseline.growth):
+            yield f"The growth in {AMOUNT_NAMES[amount]} is unknown: a run reports no {amount}."

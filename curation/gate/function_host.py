@@ -1,0 +1,92 @@
+"""The process in which `function_target` runs the application's function."""
+
+import asyncio
+import importlib
+import inspect
+import json
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+
+def load_function(name: str) -> Callable[[Any], Any]:
+    """As `python FILE.py` or `python -m MODULE` would find it, with its neighbours importable."""
+    module, _, attribute = name.rpartition(":")
+    sys.path.insert(0, str(Path.cwd()))
+    if module.endswith(".py"):
+        file = Path(module).resolve(strict=True)
+        sys.path.insert(0, str(file.parent))
+        module = file.stem
+    function: Any = reduce(getattr, attribute.split("."), importlib.import_module(module))
+    if not callable(function):
+        raise TypeError(f"{attribute} is not a function")
+    return function  # type: ignore[no-any-return]
+
+
+def reply_of(
+    function: Callable[[Any], Any], given: Any, loop: asyncio.AbstractEventLoop
+) -> dict[str, Any]:
+    """Async functions share one loop, because a client that they keep is tied to it."""
+
+    async def awaited(pending: Any) -> tuple[Any, BaseException | None]:
+        try:
+            return await pending, None
+        except BaseException as error:  # SystemExit would stop the loop for every other call.
+            return None, error
+
+    try:
+        returned = function(given)
+        if inspect.isawaitable(returned):
+            returned, raised = asyncio.run_coroutine_threadsafe(awaited(returned), loop).result()
+            if raised:
+                raise raised
+    except BaseException as error:
+        cause = f"the function raised {type(error).__name__}"
+        passing = isinstance(error, ConnectionError)
+        return {"cause": cause, "message": str(error), "passing": passing}
+    try:
+        return {"returned": to_jsonable_python(returned)}
+    except Exception:
+        return {"cause": f"the function returned {type(returned).__name__}, which is not JSON"}
+
+
+def serve(name: str) -> None:
+    # The pipes move aside, so that whatever the function prints goes to standard error.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sending, loop = threading.Lock(), asyncio.new_event_loop()
+
+    def send(number: int, reply: dict[str, Any]) -> None:
+        with sending:
+            replies.write(json.dumps([number, reply]).encode() + b"\n")
+            replies.flush()
+
+    def answer(number: int, given: Any) -> None:
+        send(number, reply_of(function, given, loop))
+
+    try:
+        function = load_function(name)
+    except (Exception, SystemExit) as error:
+        send(0, {"cause": f"{type(error).__name__}: {error}"})
+        return
+    send(0, {})
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    for line in requests:
+        threading.Thread(target=answer, args=json.loads(line), daemon=True).start()
+
+
+if __name__ == "__main__":
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C needs no second traceback.
+    serve(sys.argv[1])
+    # A thread that still hangs must not keep this process alive after the gate has gone.
+    leaving = threading.Timer(1, os._exit, [0])
+    leaving.daemon = True
+    leaving.start()

@@ -1,0 +1,153 @@
+"""From a raw output to a graded attempt. No unredacted text gets past this module."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from curation.checks.attempt import Aids
+from curation.checks.describing import describe
+from curation.checks.running import outcome_of, run_some
+from curation.errors import RedactionFailed
+from curation.gate.judges import Judges
+from curation.gate.outputs import cause_of
+from curation.gate.quoting import LazyRedactor, redacted_quote
+from curation.gate.selection import Planned
+from curation.gate.unquoted import Unquoted
+from curation.model import checks
+from curation.model.checks import Check
+from curation.model.digests import digest_of
+from curation.model.output import CheckResult, Outcome, Output
+from curation.model.run_report import FailedCheck, Quote
+
+_MODEL_NAME = re.compile(r"[\w.:/+-]{1,100}(@\d[\w.-]{0,30})?", re.ASCII)
+_LONGEST_REMARK = 300
+_READING_TEXT = (checks.Contains, checks.Regex, checks.Refusal, checks.Fields, checks.JsonSchema)
+
+
+@dataclass(slots=True)
+class Graded:
+    """One attempt. `cause` says why it errored, and `advisory_cause` why an advisory judge did."""
+
+    outcome: Outcome
+    without_judges: Outcome
+    cause: str = ""
+    advisory_cause: str = ""
+    failures: tuple[FailedCheck, ...] = ()
+    scores: tuple[tuple[str, bool, float], ...] = ()  # The measure, whether advisory, the score.
+    quote: Quote | None = None
+    latency_ms: float | None = None
+    tokens: float | None = None
+    cost_usd: float | None = None
+    model: str | None = None
+    fingerprint: str | None = None
+    cached: bool = False
+
+
+class Grader:
+    """With `quote`, it redacts and keeps each case's first pass, first fail and first error."""
+
+    def __init__(
+        self,
+        planned: Sequence[Planned],
+        redactor: LazyRedactor,
+        judges: Judges,
+        functions: Mapping[str, Callable[..., object]],
+        *,
+        quote: bool,
+    ) -> None:
+        self._aids = Aids(scan=redactor.scan, judge=judges, functions=functions)
+        self._redactor, self._quote = redactor, quote
+        self._unquoted = Unquoted(planned)
+        self._quoted: set[tuple[str, Outcome]] = set()
+
+    def grade(self, planned: Planned, output: Output) -> Graded:
+        cause = cause_of(output)
+        results = [] if cause else run_some(planned.checks, planned.case, output, self._aids)
+        counted = results[: len(results) - len(planned.advisory)]
+        outcome = outcome_of(counted)
+        graded = Graded(
+            outcome,
+            outcome_of(results[: len(planned.plain)]) if planned.trusted else outcome,
+            latency_ms=None if cause else output.latency_ms,
+            tokens=output.tokens,
+            cost_usd=output.cost_usd,
+            model=_name(output.model),
+            fingerprint=_name(output.fingerprint),
+            scores=_scores(results, planned),
+        )
+        failed = []
+        if outcome != "pass" or planned.advisory:
+            failed = [each for each in results if each.outcome == "fail"]
+            graded.cause = cause or _first_error(counted)
+            graded.advisory_cause = _first_error(results[len(counted) :])
+            graded.failures = tuple(self._failure(each, planned, output) for each in failed)
+        if self._quote and (planned.case.id, outcome) not in self._quoted:
+            self._add_quote(graded, failed, planned, output)
+        return graded
+
+    def _failure(self, result: CheckResult, planned: Planned, output: Output) -> FailedCheck:
+        return FailedCheck(
+            check=result.check.type,
+            expected=describe(result.check),
+            got=self._unquoted.got(result, planned.case, output),
+            critical=result.check.critical,
+            advisory=result.check in planned.advisory,
+        )
+
+    def _add_quote(
+        self, graded: Graded, failed: list[CheckResult], planned: Planned, output: Output
+    ) -> None:
+        if output.error == graded.cause:
+            return  # Our own words, which the cause has already.
+        reasons = [each.got if each.check.type == "python" else "" for each in failed]
+        try:
+            graded.quote, reasons = redacted_quote(self._redactor(), planned.case, output, reasons)
+        except RedactionFailed:
+            return  # It stays left out.
+        self._quoted.add((planned.case.id, graded.outcome))
+        gots = (
+            reason[:_LONGEST_REMARK] or _got_in(graded.quote, result.check, planned)
+            for result, reason in zip(failed, reasons, strict=True)
+        )
+        graded.failures = tuple(
+            failure.model_copy(update={"got": got or failure.got})
+            for failure, got in zip(graded.failures, gots, strict=True)
+        )
+
+
+def _got_in(quote: Quote, check: Check, planned: Planned) -> str:
+    """The check is run again on the redacted output. Its excerpt of the raw one may have cut a
+    name or a number in two, and the redactor would not know the half."""
+    if not isinstance(check, (*_READING_TEXT, checks.ValidJson, checks.ToolUse)):
+        return ""
+    calls = [dict(call) for call in quote.tool_calls]
+    redacted = Output.model_validate({"output": quote.text, "tool_calls": calls})
+    [result] = run_some([check], planned.case, redacted)
+    return result.got if result.outcome == "fail" else ""
+
+
+def _first_error(results: Sequence[CheckResult]) -> str:
+    errors = (each for each in results if each.outcome == "error")
+    return next((f"the {each.check.type} check could not run: {each.got}" for each in errors), "")
+
+
+def _scores(results: list[CheckResult], planned: Planned) -> tuple[tuple[str, bool, float], ...]:
+    """An output that lacks the field to compare has a similarity of 0."""
+    return tuple(
+        (_measure(each.check), each.check in planned.advisory, each.score or 0.0)
+        for each in results
+        if each.score is not None or (each.outcome == "fail" and each.check.type == "similarity")
+    )
+
+
+def _measure(check: Check) -> str:
+    if isinstance(check, checks.JudgeCheck):
+        return f"judge {check.judge}"
+    return f"{check.metric} at {check.k}" if isinstance(check, checks.Retrieval) else check.type
+
+
+def _name(given: str | None) -> str | None:
+    """The application chooses these, so what does not look like a model's name is not repeated."""
+    if not given or _MODEL_NAME.fullmatch(given):
+        return given or None
+    return f"unnamed-{digest_of(given)[:8]}"

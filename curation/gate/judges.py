@@ -1,0 +1,88 @@
+"""Running the judges that a release pins. They are shown redacted text only."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from curation.checks.attempt import CannotCheck, Found
+from curation.errors import GoldsiftError
+from curation.gate.quoting import LazyRedactor, redacted_exchange
+from curation.golden.loading import Release
+from curation.model.case import Case
+from curation.model.checks import JudgeCheck
+from curation.model.judge import score_in
+from curation.model.output import Output
+
+if TYPE_CHECKING:
+    from curation.judging.asking import Client
+    from curation.judging.prepared import PreparedJudge
+
+_NOT_APPLICABLE = "not_applicable"
+
+
+class Judges:
+    """Each is opened when a check first names it. `models` are those that answered, by judge."""
+
+    def __init__(
+        self, release: Release, redactor: LazyRedactor, allowed_modules: Collection[str] = ()
+    ) -> None:
+        self._release, self._redactor, self._allowed = release, redactor, allowed_modules
+        self._opening = threading.Lock()
+        self._open: dict[tuple[str, str], tuple[PreparedJudge, Client] | str] = {}
+        self.models: dict[str, set[str]] = defaultdict(set)
+
+    def __call__(self, check: JudgeCheck, case: Case, output: Output) -> Found:
+        from curation.judging.asking import judge_transcript
+
+        judge, client = self._opened(check)
+        transcript = redacted_exchange(self._redactor(), case, output)
+        judgement = judge_transcript(judge, client, transcript)
+        if judgement.model:
+            self.models[check.judge].add(judgement.model)
+        if judgement.answer == _NOT_APPLICABLE:
+            return Found(True)
+        outcome = judge.scoring.outcome(judgement.answer)
+        if outcome not in ("pass", "fail"):
+            cause = judgement.cause.rstrip(".") or "it answered neither pass nor fail"
+            raise CannotCheck(f"the judge {check.judge} gave no verdict: {cause}")
+        got = f"the judge answered {judgement.answer}"
+        return Found(outcome == "pass", got, _score(judge, judgement.answer))
+
+    def close(self) -> None:
+        for opened in self._open.values():
+            if not isinstance(opened, str):
+                opened[1].close()
+
+    def _opened(self, check: JudgeCheck) -> "tuple[PreparedJudge, Client]":
+        key = (check.judge, check.version)
+        with self._opening:
+            if key not in self._open:
+                self._open[key] = self._tried(*key)
+        if isinstance(opened := self._open[key], str):
+            raise CannotCheck(f"the judge {check.judge} cannot be run: {opened}")
+        return opened
+
+    def _tried(self, name: str, version: str) -> "tuple[PreparedJudge, Client] | str":
+        from curation.judging.asking import open_client
+        from curation.judging.prepared import PreparedJudge
+
+        pinned = self._release.judge(name, version)
+        if pinned is None or pinned.definition is None:
+            return "an example in it was erased, so release the set again"
+        try:
+            judge = PreparedJudge.checked(pinned.definition, where="Its definition")
+            return judge, open_client(judge.definition, allowed_modules=self._allowed)
+        except GoldsiftError as error:
+            return str(error).rstrip(".")
+
+
+def _score(judge: "PreparedJudge", answer: str) -> float | None:
+    """A function's own score from 0 to 1, or the place on a scale, whose worst option is 0."""
+    question = judge.question
+    if judge.threshold is not None and (score := score_in(answer)) is not None:
+        return score if 0 <= score <= 1 else None
+    option = question.option_spelled(answer)
+    if question.kind != "scale" or option not in question.options:
+        return None
+    return question.options.index(option) / (len(question.options) - 1)

@@ -1,0 +1,97 @@
+"""A release as pytest tests, one for each case."""
+
+import asyncio
+import inspect
+import os
+import time
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from copy import deepcopy
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from curation.checks.functions import load_functions
+from curation.gate.grading import Grader
+from curation.gate.judges import Judges
+from curation.gate.outputs import output_from
+from curation.gate.quoting import LazyRedactor
+from curation.gate.selection import Planned, Selection, plan_cases
+from curation.gate.tallying import case_result
+from curation.gate.wording import case_lines
+from curation.golden.loading import Release, load_release
+from curation.model.output import Output
+
+
+def golden_tests(
+    path: str | os.PathLike[str],
+    application: Callable[[Any], Any],
+    *,
+    tags: Sequence[str] = (),
+    checks: str | None = None,
+    judges: bool = False,
+    quote: bool = False,
+    allow_erased: bool = False,
+) -> Callable[..., None]:
+    """A test function, to be given a name that pytest collects:
+
+        test_refunds = golden_tests("releases/refunds/v3", answer)
+
+    `application` takes a case's input, as with `goldsift gate --function`. Quarantined cases are
+    skipped. A case that cannot be checked fails, and so does a selection with nothing to run.
+    """
+    import pytest
+
+    release = load_release(path)
+    selection = Selection((tags,) if isinstance(tags, str) else tuple(tags), (), not judges)
+    planned, redactor = plan_cases(release, selection), LazyRedactor()
+    functions = load_functions(checks) if checks else {}
+
+    @pytest.mark.parametrize("case", _parameters(release, planned, selection, allow_erased))
+    def test_case(case: Planned | str) -> None:
+        if isinstance(case, str):
+            pytest.fail(f"Cannot tell: {case}", pytrace=False)
+        with closing(Judges(release, redactor)) as opened:
+            grader = Grader(planned, redactor, opened, functions, quote=quote)
+            result = case_result(case, [grader.grade(case, _called(application, case))])
+        if result.status != "passed":
+            opening = "Cannot tell: " if result.status == "errored" else ""
+            pytest.fail(opening + "\n".join(case_lines(result)), pytrace=False)
+
+    return test_case
+
+
+def _parameters(
+    release: Release, planned: Sequence[Planned], selection: Selection, allow_erased: bool
+) -> list[Any]:
+    """Each is a case to run, or the reason why there is none."""
+    import pytest
+
+    def skipped(name: str, reason: str) -> Any:
+        return pytest.param(reason, id=name, marks=pytest.mark.skip(reason=reason))
+
+    counting = [each for each in planned if each.plain or each.trusted]
+    found = [pytest.param(each, id=each.case.id) for each in counting]
+    found = found or [pytest.param("no case was selected.", id="nothing-to-run")]
+    for each in planned:
+        if not (each.plain or each.trusted):
+            found.append(skipped(each.case.id, "Its judges are advisory, or left out."))
+    for case in filter(selection.takes, release.quarantined):
+        found.append(skipped(case.id, f"Quarantined: {case.quarantine_reason}"))
+    erased = "the case was erased. Release the set again, or pass allow_erased=True."
+    for gone in release.erased:
+        found.append(
+            skipped(gone.id, "Erased.") if allow_erased else pytest.param(erased, id=gone.id)
+        )
+    return found
+
+
+def _called(application: Callable[[Any], Any], planned: Planned) -> Output:
+    """What it raises is left to pytest, whose traceback is what a developer wants there."""
+    started = time.perf_counter()
+    returned = application(deepcopy(planned.case.input))
+    if inspect.iscoroutine(returned):
+        returned = asyncio.run(returned)
+    took = 1000 * (time.perf_counter() - started)
+    output = output_from(to_jsonable_python(returned))
+    return output.model_copy(update={"latency_ms": took}) if output.latency_ms is None else output

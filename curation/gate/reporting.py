@@ -1,0 +1,104 @@
+"""Putting a run's report together."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from curation.agreement.wording import counted
+from curation.gate.comparison import compare
+from curation.gate.deciding import Limits, decide
+from curation.gate.grading import Graded
+from curation.gate.selection import Planned, Selection
+from curation.gate.tallying import Ran, case_result, figures
+from curation.golden.loading import Release
+from curation.model.run_report import CaseResult, JudgeUsed, RunReport
+
+_COUNTED = ("passed", "failed", "errored", "quarantined", "unscored", "erased")
+
+
+class RunFacts(NamedTuple):
+    at: datetime
+    commit: str | None
+    run_tags: Mapping[str, str]
+    quoted: bool
+    judge_models: Mapping[str, Collection[str]]
+    notes: Sequence[str]
+
+
+def build_report(
+    release: Release,
+    planned: Sequence[Planned],
+    attempts: Mapping[str, Sequence[Graded]],
+    selection: Selection,
+    limits: Limits,
+    facts: RunFacts,
+) -> RunReport:
+    tried = ((each, attempts.get(each.case.id, ())) for each in planned)
+    ran = [Ran(each, graded, case_result(each, graded)) for each, graded in tried]
+    cases = (*(each.result for each in ran), *_set_aside(release, selection))
+    counts = Counter(each.status for each in cases)
+    run = RunReport.model_validate(
+        {status: counts[status] for status in _COUNTED}  # type: ignore[index]
+        | figures(ran)
+        | {
+            "outcome": "cannot_tell",
+            "flaky": sum(each.is_flaky for each in cases),
+            "notes": (*facts.notes, *_notes(release, selection, ran)),
+            "set": release.name,
+            "version": release.version,
+            "release_digest": release.manifest.digest,
+            "ran_at": facts.at,
+            "commit": facts.commit,
+            "run_tags": facts.run_tags,
+            "deterministic": selection.deterministic,
+            "quoted": facts.quoted,
+            "judges": _judges(planned, facts.judge_models),
+            "cases": cases,
+        }
+    )
+    if limits.baseline:
+        run = against(limits.baseline, run, limits)
+    outcome, reasons = decide(run, limits)
+    return run.model_copy(update={"outcome": outcome, "reasons": reasons})
+
+
+def against(baseline: RunReport, run: RunReport, limits: Limits) -> RunReport:
+    """The run, with its comparison and each case's change. Its outcome stays as it was."""
+    comparison, changes = compare(baseline, run, noisy=limits.noisy, tolerance=limits.tolerance)
+    cases = tuple(each.model_copy(update={"change": changes.get(each.id)}) for each in run.cases)
+    return run.model_copy(update={"baseline": comparison, "cases": cases})
+
+
+def _set_aside(release: Release, selection: Selection) -> Iterator[CaseResult]:
+    for case in filter(selection.takes, release.quarantined):
+        why, origin = case.quarantine_reason, case.source.conversation
+        yield CaseResult(id=case.id, status="quarantined", why=why, conversation=origin)
+    # A tombstone has no tags, so no selection can rule out that it was meant.
+    yield from (CaseResult(id=each.id, status="erased") for each in release.erased)
+
+
+def _judges(planned: Sequence[Planned], models: Mapping[str, Collection[str]]) -> list[JudgeUsed]:
+    used = {
+        (check.judge, check.version, trusted)
+        for each in planned
+        for trusted, checks in ((True, each.trusted), (False, each.advisory))
+        for check in checks
+    }
+    return [
+        JudgeUsed(name=name, version=version, trusted=trusted, models=sorted(models.get(name, ())))
+        for name, version, trusted in sorted(used)
+    ]
+
+
+def _notes(release: Release, selection: Selection, ran: Sequence[Ran]) -> Iterator[str]:
+    for tag in (*selection.tags, *selection.skipped_tags):
+        if not any(tag in case.tags for case in (*release.cases, *release.quarantined)):
+            yield f"No case has the tag {tag}."
+    causes = Counter(attempt.advisory_cause for each in ran for attempt in each.attempts)
+    for cause, count in causes.most_common():
+        if cause:
+            yield f"Advisory, in {counted(count, 'attempt')}: {cause}."
+    if unscored := sum(each.result.status == "unscored" for each in ran):
+        why = "advisory or left out" if selection.deterministic else "advisory"
+        yield f"Not counted: {counted(unscored, 'case')} with only judge checks, which are {why}."

@@ -1,0 +1,58 @@
+"""Which cases a run takes, and which of their checks count."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from curation.golden.loading import Release
+from curation.model.case import Case
+from curation.model.checks import Check, JudgeCheck
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A case is taken if it has any of `tags` (or there are none), and none of `skipped_tags`."""
+
+    tags: tuple[str, ...] = ()
+    skipped_tags: tuple[str, ...] = ()
+    deterministic: bool = False
+
+    def takes(self, case: Case) -> bool:
+        wanted = not self.tags or any(tag in case.tags for tag in self.tags)
+        return wanted and not any(tag in case.tags for tag in self.skipped_tags)
+
+
+class Planned(NamedTuple):
+    """A case with the checks to run: `plain` need no judge, and `advisory` decide nothing."""
+
+    case: Case
+    plain: tuple[Check, ...]
+    trusted: tuple[JudgeCheck, ...] = ()
+    advisory: tuple[JudgeCheck, ...] = ()
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        return (*self.plain, *self.trusted, *self.advisory)
+
+    def digest(self, *, with_judges: bool = True) -> str:
+        """Of what decides its score, so a new version of an advisory judge changes nothing."""
+        counted = (*self.plain, *self.trusted) if with_judges else self.plain
+        return self.case.model_copy(update={"expect": None, "checks": counted}).test_digest()[:32]
+
+
+def plan_cases(release: Release, selection: Selection) -> list[Planned]:
+    return [_planned(release, case, selection) for case in release.cases if selection.takes(case)]
+
+
+def _planned(release: Release, case: Case, selection: Selection) -> Planned:
+    checks = case.all_checks(release.shared_checks)
+    plain = tuple(check for check in checks if check.type != "judge")
+    if selection.deterministic or len(plain) == len(checks):
+        return Planned(case, plain)
+    judged = [check for check in checks if isinstance(check, JudgeCheck)]
+    trusted = tuple(check for check in judged if is_trusted(release, check))
+    return Planned(case, plain, trusted, tuple(each for each in judged if each not in trusted))
+
+
+def is_trusted(release: Release, check: JudgeCheck) -> bool:
+    pinned = release.judge(check.judge, check.version)
+    return pinned is not None and pinned.trusted
