@@ -36,12 +36,15 @@ class Run(Generic[K]):
     def judgements(self, requests: Iterable[tuple[K, Request]]) -> Iterator[tuple[K, Judgement]]:
         """In the order that they arrive. Requests in flight at a stop are still waited for."""
         for key, request in requests:
-            while self._sent and (self._is_full() or not self._affords(request)):
+            while self._sent and not self._affords(request):
                 yield from self._arrivals()
             self.capped = not self.broken_by and not self._affords(request)
             if self.broken_by or self.capped:
                 break
             self._sent[_ask_in_background(self._client, request)] = (key, request)
+            # Before the next is read, so that text hidden or erased while waiting is not sent.
+            while self._is_full():
+                yield from self._arrivals()
         while self._sent:
             yield from self._arrivals()
 
