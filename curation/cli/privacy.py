@@ -1,8 +1,7 @@
 """Erasure, marks, and redacting stored text again."""
 
 import sys
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -20,11 +19,6 @@ commands.add_typer(marks, name="marks")
 commands.add_typer(redaction, name="redaction")
 
 MarkId = Annotated[int, typer.Argument(metavar="MARK", help="Its number in `marks list`.")]
-
-
-class ApprovedCases(StrEnum):
-    erase = "erase"
-    keep = "keep"
 
 
 @command(commands, "erase")
@@ -153,17 +147,21 @@ def confirm(
         bool, typer.Option("--everywhere", help="From every other conversation too.")
     ] = False,
     approved_cases: Annotated[
-        ApprovedCases | None, typer.Option(help="What becomes of approved cases that quote it.")
+        Literal["erase", "keep"] | None,
+        typer.Option(help="What becomes of approved cases that quote it."),
     ] = None,
 ) -> None:
     """Remove marked text for good, from its conversation and all that quotes it."""
     from curation.model.privacy_wording import mended
     from curation.workspace.marks import confirm_mark
 
-    choice = None if approved_cases is None else approved_cases.value
     with progress_bars() as progress:
         result = confirm_mark(
-            invocation.open(), mark, everywhere=everywhere, approved_cases=choice, progress=progress
+            invocation.open(),
+            mark,
+            everywhere=everywhere,
+            approved_cases=approved_cases,
+            progress=progress,
         )
     invocation.report(result, mended(result))
     if not result.files_cleared:

@@ -83,7 +83,7 @@ class ErasureReport(ErasureCounts):
     judges: tuple[str, ...] = ()
     cannot_reach: tuple[str, ...] = (
         "backups of this workspace",
-        "releases and exports that were copied elsewhere, version control included",
+        "releases, exports and gate reports outside it, version control included",
         "the log files themselves",
         "what was already sent to a judge's provider",
     )

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from curation.model.conversation import Transcript
 from curation.redaction.fields import texts_of
+from curation.redaction.findings import Coverage, Finding
 from curation.redaction.literals import Literal
 from curation.redaction.pieces import Piece, pieces_of
 from curation.redaction.views import MASK, plain_text
@@ -34,9 +35,11 @@ class Reading:
 
     def around(self, place: Span) -> tuple[str, str, str]:
         start, end = place
-        before, after = self.text[max(start - _EXCERPT, 0) : start], self.text[end : end + _EXCERPT]
+        before, after = self.text[:start].rpartition("\n")[2], self.text[end:].partition("\n")[0]
+        before = "…" * (len(before) > _EXCERPT) + before[-_EXCERPT:]
+        after = after[:_EXCERPT] + "…" * (len(after) > _EXCERPT)
         before, after = (each.replace(MASK, "[redacted]") for each in (before, after))
-        return before.rpartition("\n")[2], self.text[start:end], after.partition("\n")[0]
+        return before, self.text[start:end], after
 
     def selected(self, selection: str) -> tuple[str, ...]:
         """What a selection on screen stands for. Empty if it is not here."""
@@ -76,11 +79,12 @@ class MarkedValue(Literal):
             offset += len(piece.view.text) + 1
         return places
 
-    def without(self, other: Literal) -> "MarkedValue | None":
-        """What is left of it once the other is gone, since two marks may overlap."""
-        left = [other.removed_from_text(part) for part in self.parts]
-        left = [part for part in left if any(each.isalnum() for each in plain_text(part))]
-        return MarkedValue(left, self.placeholder) if left else None
+    def surviving(self, other: "MarkedValue", reading: Reading) -> "MarkedValue":
+        """With what will be left of it once the other is removed, since two marks may overlap."""
+        gone = Coverage(len(reading.text), (Finding("", *at) for at in other.places_in(reading)))
+        own = (Finding("", *at) for at in self.places_in(reading))
+        left = ((start, end) for at in own for _, start, end in gone.outside(at, reading.text))
+        return MarkedValue([*self.parts, *reading.at(left)], self.placeholder)
 
     def _places(self, piece: Piece, offset: int) -> list[Span]:
         return [(offset + start, offset + end) for _, start, end in self._find(piece)]

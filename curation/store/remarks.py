@@ -41,7 +41,7 @@ class Remark:
 
 def remarks_about(tx: Transaction, conversation_ids: Iterable[str]) -> list[Remark]:
     return [
-        Remark(name, *row)
+        Remark(name, row[0], row[1], row[2])
         for batch in batches(conversation_ids)
         for name, query, about in _queries()
         for row in tx.execute(query.where(about.in_(batch)))

@@ -16,6 +16,7 @@ from curation.store.remarks import (
     remarks_about,
     rewrite_remark,
 )
+from curation.store.run_erasure import erase_runs
 from curation.store.schema import Transaction
 from curation.store.stratum_names import strata_of
 from curation.workspace.case_erasure import GoldenTraces, erase_golden_in, golden_traces
@@ -57,6 +58,7 @@ def erase(
         report = _report(context, tx, request, targets)
         if shown and not {*report.ids, *report.case_ids} <= {*shown.ids, *shown.case_ids}:
             raise Conflict("More would be erased than was shown, so nothing was. Look again.")
+        erase_runs(tx, targets.ids, report.case_ids)
         _carry_out(context, tx, request, targets)
         by = register_person(tx, context.actor)
         record = stored.record_erasure(tx, request, report, by=by, at=context.now())

@@ -1,6 +1,6 @@
 """Which conversations an erasure means, and what keeps them from coming back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import pyarrow as pa
@@ -16,7 +16,9 @@ from curation.store.case_erasure import changes_from
 from curation.store.conversations import get_conversations, provenance_of, with_text
 from curation.store.erasure import ids_before, ids_where
 from curation.store.refusals import add_refusals
+from curation.store.run_erasure import derived_conversations
 from curation.store.schema import Transaction, batches
+from curation.workspace.case_erasure import golden_traces
 from curation.workspace.context import Context
 from curation.workspace.refusing import refuse_conversations
 
@@ -36,6 +38,18 @@ class Targets:
 
 def targets_of(context: Context, tx: Transaction, request: ErasureRequest) -> Targets:
     _check(request)
+    targets = _named(context, tx, request)
+    while not targets.cutoff and (more := _repeats(context, tx, targets.ids) - targets.ids):
+        targets = replace(targets, ids=targets.ids | more)
+    return targets
+
+
+def _repeats(context: Context, tx: Transaction, ids: frozenset[str]) -> set[str]:
+    """A run's failure that was queued for review repeats its case's input."""
+    return derived_conversations(tx, ids, golden_traces(context, ids).cases)
+
+
+def _named(context: Context, tx: Transaction, request: ErasureRequest) -> Targets:
     if request.older_than is not None:
         cutoff = context.now() - timedelta(days=request.older_than)
         ids = ids_before(tx, cutoff, answers=request.answers_too, cases=request.cases_too)

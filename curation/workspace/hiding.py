@@ -37,13 +37,13 @@ def value_of(mark: Mark, reading: Reading) -> MarkedValue:
 @contextmanager
 def uncovered(
     context: Context, tx: Transaction, conversation_id: str
-) -> Iterator[dict[int, MarkedValue | None]]:
+) -> Iterator[dict[int, MarkedValue]]:
     """Inside, the stored text is as if nothing were hidden. Afterwards what still waits is hidden.
 
     It yields the value of each waiting mark by its id, for the caller to add to or alter.
     """
     reading = Reading(unhidden(tx, conversation_id))
-    values: dict[int, MarkedValue | None] = {
+    values: dict[int, MarkedValue] = {
         mark.id: value_of(mark, reading) for mark in waiting_marks(tx, conversation_id)
     }
     _restore(tx, conversation_id)
@@ -61,15 +61,14 @@ def _restore(tx: Transaction, conversation_id: str) -> None:
 
 
 def _still_there(
-    context: Context, tx: Transaction, conversation_id: str, values: dict[int, MarkedValue | None]
+    context: Context, tx: Transaction, conversation_id: str, values: dict[int, MarkedValue]
 ) -> list[MarkedValue]:
     """Note where each value now stands. A mark whose value went with another's is settled."""
     reading, found = Reading(get_conversation(tx, conversation_id)), []
     for mark in waiting_marks(tx, conversation_id):
-        value = values[mark.id]
-        if value and (places := value.places_in(reading)):
+        if places := values[mark.id].places_in(reading):
             set_places(tx, mark, places)
-            found.append(value)
+            found.append(values[mark.id])
         else:
             by = register_person(tx, context.actor)
             close_mark(tx, mark, "confirmed", by=by, at=context.now())
@@ -79,9 +78,10 @@ def _still_there(
 def _hide(tx: Transaction, conversation_id: str, values: list[MarkedValue]) -> None:
     if not values:
         return
-    values = _one_after_another(values)
     shown = conversation = get_conversation(tx, conversation_id)
-    for value in values:
+    for done in range(1, len(values) + 1):
+        value, reading = values[done - 1], Reading(shown)
+        values[done:] = [later.surviving(value, reading) for later in values[done:]]
         shown = value.removed_from(shown)
     replace_text(tx, shown)
     withheld = {_CONVERSATION: Withheld(0, conversation.model_dump_json())}
@@ -93,12 +93,3 @@ def _hide(tx: Transaction, conversation_id: str, values: list[MarkedValue]) -> N
             rewrite_remark(tx, remark, text)
             withheld[remark.place] = Withheld(len(text), remark.text)
     set_withheld(tx, conversation_id, withheld)
-
-
-def _one_after_another(values: list[MarkedValue]) -> list[MarkedValue]:
-    """Each as the ones before it will have left it."""
-    ordered = []
-    while values:
-        ordered.append(first := values[0])
-        values = [left for each in values[1:] if (left := each.without(first))]
-    return ordered

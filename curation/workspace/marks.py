@@ -23,6 +23,7 @@ from curation.store.remarks import (
     remarks_about,
     rewrite_remark,
 )
+from curation.store.run_erasure import derived_conversations, erase_runs, rewrite_runs
 from curation.store.schema import Transaction, batches
 from curation.store.stratum_names import strata_of
 from curation.workspace.case_erasure import erase_quoting_cases, remove_from_golden
@@ -60,7 +61,7 @@ def mark_personal(
                     "That text is not in the stored conversation. Select just the personal "
                     "words, or reload the page: someone may have removed them already."
                 )
-            same = [known for known, value in values.items() if value and value.parts == parts]
+            same = [known for known, value in values.items() if value.parts == parts]
             mark = get_mark(tx, same[0]) if same else _new_mark(context, tx, conversation_id)
             values[mark.id] = MarkedValue(parts, mark.placeholder)
     return mark.id
@@ -116,7 +117,13 @@ def confirm_mark(
     with context.database.reading() as tx:
         mark, value = _waiting(tx, mark_id)
     erased, left = _mend_golden(context, value, approved_cases)
-    found = _holders(context, value, progress) if everywhere else ()
+    with context.database.writing() as tx:
+        erase_runs(tx, (), erased)
+        rewrite_runs(tx, value.removed_from_text)
+        among = (
+            None if everywhere else derived_conversations(tx, [mark.conversation_id], erased + left)
+        )
+    found = _holders(context, value, progress, among)
     ids = [*(each for each in found if each != mark.conversation_id), mark.conversation_id]
     notes = 0
     for batch in batches(ids, _IN_ONE_WRITE):
@@ -161,10 +168,15 @@ def _waiting(tx: Transaction, mark_id: int) -> tuple[Mark, MarkedValue]:
     return mark, value_of(mark, Reading(unhidden(tx, mark.conversation_id)))
 
 
-def _holders(context: Context, value: MarkedValue, progress: ReportProgress) -> Iterator[str]:
+def _holders(
+    context: Context,
+    value: MarkedValue,
+    progress: ReportProgress,
+    among: Collection[str] | None = None,
+) -> Iterator[str]:
     """The conversations that hold the value, or whose remarks do."""
     with context.database.reading() as tx:
-        ids = stored_ids(tx)
+        ids = stored_ids(tx) if among is None else sorted(among)
     for number, batch in enumerate(batches(ids, 200)):
         progress("Searching conversations", number * 200, len(ids))
         with context.database.reading() as tx:
@@ -197,8 +209,9 @@ def _remove_from(
 ) -> int:
     with uncovered(context, tx, name) as waiting:
         if conversation_too:
-            replace_text(tx, value.removed_from(get_conversation(tx, name)))
-            waiting |= {known: each and each.without(value) for known, each in waiting.items()}
+            reading = Reading(conversation := get_conversation(tx, name))
+            waiting |= {known: each.surviving(value, reading) for known, each in waiting.items()}
+            replace_text(tx, value.removed_from(conversation))
         quoting = [each for each in remarks_about(tx, [name]) if value.occurs_in(each.text)]
         for remark in quoting:
             rewrite_remark(tx, remark, value.removed_from_text(remark.text))

@@ -18,6 +18,7 @@ from curation.store.conversations import (
 )
 from curation.store.marks import marked_among
 from curation.store.remarks import Remark, drop_cached_replies, remarks_about, rewrite_remark
+from curation.store.run_erasure import rewrite_runs
 from curation.store.schema import Transaction, batches
 from curation.store.stratum_names import stratum_names
 from curation.workspace.context import Context, needs
@@ -115,7 +116,7 @@ def _save(tx: Transaction, old: _Stored, conversation: Conversation, texts: Sequ
 
 
 def _redact_the_rest(context: Context, redactor: "Redactor") -> None:
-    """Strata's names, and proposals' reasons and comments. Cases are scanned at approval."""
+    """Strata's names, runs' results, and proposals' reasons and comments."""
     texts: set[str] = set()
 
     def collect(text: str) -> str:
@@ -124,9 +125,11 @@ def _redact_the_rest(context: Context, redactor: "Redactor") -> None:
 
     with context.database.reading() as tx:
         rewrite_remarks(tx, collect)
+        rewrite_runs(tx, collect)
         texts.update(*stratum_names(tx).values())
         texts -= provenance_of(tx, texts).keys()  # Evidence cites conversations by their ids.
     redacted = {text: redactor.redact_texts([text])[0] for text in texts}
     with context.database.writing() as tx:
         rewrite_remarks(tx, lambda text: redacted.get(text, text))
+        rewrite_runs(tx, lambda text: redacted.get(text, text))
         rewrite_strata(tx, lambda text: redacted.get(text, text))

@@ -17,6 +17,7 @@ from review_app.page import errors_shown_inline, literal
 from review_app.panels.notices import done
 
 _WAYS = {"subject": "One end user", "conversation": "One conversation", "age": "All that is old"}
+_LATEST = 100
 _ERASURES_DONE = "erasures done here"
 
 
@@ -74,14 +75,15 @@ def show_erasure_log(context: Context) -> None:
     rows = [
         {
             "When (UTC)": f"{each.at:%Y-%m-%d %H:%M}",
-            "Who": each.by,
+            "Who": literal(each.by),
             "What": erased_what(each),
             "Removed": ", ".join(removed(each)),
         }
-        for each in log
+        for each in log[:_LATEST]
     ]
-    st.dataframe(rows, hide_index=True)
-    st.caption("The log never says whose conversations they were.")
+    st.table(rows, hide_index=True)
+    earlier = " `goldsift erasures` lists the earlier ones." * (len(log) > _LATEST)
+    st.caption(f"The log never says whose conversations they were.{earlier}")
 
 
 def _offer_to_finish(context: Context) -> None:

@@ -60,7 +60,7 @@ def _show_text(mark: PendingMark) -> None:
     # `literal` trims its text, so the spaces beside the value are put back.
     gaps = " " * before[-1:].isspace(), " " * after[:1].isspace()
     marked = f":red-background[{literal(' '.join(value.split()))}]"
-    st.markdown(f"…{literal(before)}{marked.join(gaps)}{literal(after)}…")
+    st.markdown(literal(before) + marked.join(gaps) + literal(after))
     if len(mark.values) > 1:
         st.caption(literal(f"Marked with it: {' · '.join(mark.values[1:])}"))
 

@@ -1,0 +1,16 @@
+import pytest
+from starlette.applications import Starlette
+from starlette.testclient import TestClient
+
+from review_app.acting import serve_workspace
+from review_app.server import all_routes
+from tests.judging.conftest import _no_real_keys, server
+
+__all__ = ["_no_real_keys", "server"]
+
+
+@pytest.fixture
+def client(context):
+    """It calls the app's routes in this process."""
+    serve_workspace(context)
+    return TestClient(Starlette(routes=all_routes()), base_url="http://127.0.0.1:8501")
