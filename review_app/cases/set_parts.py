@@ -24,6 +24,7 @@ from review_app.cases.check_form import edit_checks
 from review_app.cases.proposal_page import named
 from review_app.cases.sending import sent
 from review_app.page import errors_shown_inline, literal
+from review_app.panels.release_export import offer_export
 
 _MOST_LISTED = 20
 _MOST_COMPARED_UNASKED = 5000
@@ -89,7 +90,9 @@ def show_releases(context: Context, summary: SetSummary) -> None:
     st.code(str(folder), None)
     if problems:
         st.error(literal("\n".join(problems[:_MOST_LISTED])))
-    elif other:
+        return
+    offer_export(folder)
+    if other:
         _show_difference(context, summary, other, version)
 
 
