@@ -3,12 +3,16 @@
 Both take a golden case's input: a conversation (`messages`, with the order lookup's result among
 them) or the facts themselves (`days`, and optionally `total`, `damaged`, `final_sale`).
 
-    python refund_assistant.py good 8600    # serves it at http://127.0.0.1:8600
+    goldsift gate RELEASE --function refund_assistant.py:good
+
+    python refund_assistant.py good 8600 &
+    goldsift gate RELEASE --url http://127.0.0.1:8600
 """
 
 import json
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
@@ -39,8 +43,13 @@ def broken(case_input: dict[str, Any]) -> dict[str, Any]:
     return _answer(case_input, last_day=10_000)
 
 
-def _answer(case_input: dict[str, Any], last_day: int) -> dict[str, Any]:
-    order = _looked_up_order(case_input.get("messages", [])) or case_input
+def careless(case_input: dict[str, Any]) -> dict[str, Any]:
+    """An earlier mistake, which the demo's first release catches: it skips the order's flags."""
+    return _answer(case_input, last_day=60, damaged=False, final_sale=False)
+
+
+def _answer(case_input: dict[str, Any], last_day: int, **misread: bool) -> dict[str, Any]:
+    order = (_looked_up_order(case_input.get("messages", [])) or case_input) | misread
     days = order.get("days_since_delivery", order.get("days"))
     decision = "ask"
     if days is not None:
@@ -69,8 +78,20 @@ def serve(assistant: Callable[[dict[str, Any]], dict[str, Any]], port: int) -> N
             self.end_headers()
             self.wfile.write(reply)
 
-    ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
+        def log_message(self, *_: Any) -> None:
+            """The gate's report says what was asked."""
+
+    class Server(ThreadingHTTPServer):
+        request_queue_size = 128  # The gate opens several connections at once.
+
+    with Server(("127.0.0.1", port), Handler) as server, suppress(KeyboardInterrupt):
+        print(f"Serving at http://127.0.0.1:{server.server_port}", flush=True)
+        server.serve_forever()
 
 
 if __name__ == "__main__":
-    serve({"good": good, "broken": broken}[sys.argv[1]], int(sys.argv[2]))
+    match sys.argv[1:]:
+        case ["good" | "broken" as version, port] if port.isdecimal():
+            serve(good if version == "good" else broken, int(port))
+        case _:
+            sys.exit("Usage: python refund_assistant.py good|broken PORT")

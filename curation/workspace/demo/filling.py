@@ -11,6 +11,7 @@ from curation.sampling.scanning import Logs
 from curation.workspace.bundled import DEMO_DATA
 from curation.workspace.context import Context
 from curation.workspace.deciding import approve
+from curation.workspace.demo.gate_runs import add_demo_runs
 from curation.workspace.demo.simulation import JUDGE, REVIEWERS, PlantedFault, planted_faults
 from curation.workspace.drawing import create_queue
 from curation.workspace.exporting_logs import export_logs
@@ -83,11 +84,11 @@ def _flag_some(context: Context, faults: Faults) -> None:
 
 
 def _start_a_golden_set(context: Context, faults: Faults) -> None:
-    """One release, and one proposal that waits for the visitor."""
+    """One release with some runs, and one proposal that waits for the visitor."""
     cases = read_cases(input_file(DEMO_DATA / "cases.jsonl"))
     first = propose(context, GOLDEN_SET, Wanted("The edges of the refund policy.", cases))
     approve(context.acting_as(REVIEWERS[0].actor), first.id)
-    release(context, GOLDEN_SET)
+    add_demo_runs(context, release(context, GOLDEN_SET).path)
     [draft] = draft_cases(context, _with_fault(faults, "pays_against_policy")[:1], DONE_QUEUE)
     propose(context, GOLDEN_SET, Wanted(draft.reason, [filled(draft.case)]))
 

@@ -1,0 +1,100 @@
+import json
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from curation.gate.selection import Selection
+from curation.judging.prepared import PreparedJudge
+from curation.model.manifest import PinnedJudge
+from tests.gate.scenes import case, gated, unsealed
+
+ALLOWED = {"judge_modules": ("tone_judge",)}
+
+
+@pytest.fixture
+def judge(monkeypatch):
+    """A judge on a scale of 1 to 3, which gives its `answer` and notes what it was `shown`."""
+
+    def rate(given):
+        module.shown.append(json.dumps(given))
+        return {"answer": module.answer, "model": "judge-1"}
+
+    module = SimpleNamespace(rate=rate, answer="1", shown=[])
+    monkeypatch.setitem(sys.modules, "tone_judge", module)
+    return module
+
+
+def judged(*, trusted, version="v1", **fields):
+    definition = {
+        "provider": "python",
+        "model": "rules",
+        "function": "tone_judge:rate",
+        "question": "tone",
+    }
+    scale = {"kind": "scale", "options": ["1", "2", "3"], "passing": ["2", "3"]}
+    prepared = PreparedJudge(
+        name="tone",
+        version=version,
+        definition=definition,
+        question={"key": "tone", "prompt": "Is it kind?"} | scale,
+        scope="last_reply",
+    )
+    pinned = PinnedJudge(
+        name="tone",
+        version=version,
+        trusted=trusted,
+        standing="trusted" if trusted else "not_trusted",
+        definition=prepared.model_dump(mode="json"),
+    )
+    check = {"type": "judge", "judge": "tone", "version": version}
+    return unsealed([case("c0", checks=[check], **fields)], judges=[pinned])
+
+
+@pytest.mark.parametrize(
+    ("trusted", "answer", "outcome", "scores"),
+    [
+        (True, "1", "regression", [0]),
+        (True, "2", "pass", [0.5]),
+        (True, "not_applicable", "pass", []),
+        (True, "cannot_tell", "cannot_tell", []),
+        (True, "gibberish", "cannot_tell", []),
+        (False, "1", "pass", [0]),
+        (False, "gibberish", "pass", []),
+    ],
+)
+def test_only_a_trusted_judge_decides(judge, trusted, answer, outcome, scores):
+    judge.answer = answer
+    run = gated("P", judged(trusted=trusted), plan=ALLOWED)
+    assert (run.outcome, [each.rate.value for each in run.scores]) == (outcome, scores)
+    assert [each.advisory for each in run.cases[0].failures] == [not trusted] * (answer == "1")
+
+
+def test_a_judge_is_shown_only_redacted_text(judge):
+    output = {"id": "c0", "output": "Write to adaeze.okonkwo@example.com."}
+    gated([output], judged(trusted=False), plan=ALLOWED)
+    assert ("<EMAIL_1>" in judge.shown[0], "okonkwo" in judge.shown[0]) == (True, False)
+
+
+def test_a_release_cannot_make_the_gate_run_code(judge):
+    run = gated("P", judged(trusted=True))
+    assert (run.outcome, judge.shown) == ("cannot_tell", [])
+    assert "--allow-module" in run.cases[0].why
+
+
+def test_a_case_with_only_an_advisory_judge_neither_passes_nor_fails(judge):
+    run = gated("P", judged(trusted=False, expect=None), plan=ALLOWED)
+    assert (run.outcome, run.unscored, run.errored) == ("cannot_tell", 1, 0)
+
+
+def test_a_quick_run_asks_no_judge_and_compares_with_a_full_baseline(judge):
+    release, quick = judged(trusted=True), Selection(deterministic=True)
+    nightly = gated("P", release, plan=ALLOWED)
+    runs = [gated(each, release, selection=quick, baseline=nightly) for each in "PF"]
+    assert ([each.outcome for each in runs], len(judge.shown)) == (["pass", "regression"], 1)
+
+
+def test_a_new_judge_version_is_named_and_an_advisory_one_still_compares(judge):
+    before = gated("P", judged(trusted=False), plan=ALLOWED)
+    found = gated("P", judged(trusted=False, version="v2"), plan=ALLOWED, baseline=before).baseline
+    assert (found.compared, [each.what for each in found.differences]) == (1, ["judge tone"])

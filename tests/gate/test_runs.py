@@ -1,0 +1,122 @@
+import pytest
+
+from curation.errors import NotAllowed
+from curation.model.case import SetRules
+from curation.store.conversations import provenance_of
+from curation.store.run_erasure import rewrite_runs
+from curation.workspace.exporting_logs import export_logs
+from curation.workspace.runs import list_runs, run_report
+from tests.builders import acting, conversation, make_queue, store
+from tests.gate.scenes import case, jsonl, lines
+from tests.golden.steps import bytes_in, released
+
+LEAK = {"id": "c0", "output": {"decision": "zebrafish", "reply": "Ask ann.okonkwo@example.com."}}
+
+
+@pytest.fixture
+def report(context, goldsift, tmp_path):
+    """Makes a report on two cases, of which c0 comes from the conversation `origin`."""
+    store(context, [conversation("origin")], split="dev")
+    source = {"kind": "conversation", "conversation": "origin"}
+    folder = released(context, case("c0", source=source, input="About my quokka."), case("c1"))
+
+    def make(outputs, *options):
+        file = tmp_path / f"report-{len(list(tmp_path.glob('report-*')))}.json"
+        given = jsonl(tmp_path / "outputs.jsonl", outputs)
+        goldsift("gate", folder, "--outputs", given, "--report", file, *options)
+        return file
+
+    return make
+
+
+def test_reports_load_once_with_their_commit_and_tags_and_compare(report, goldsift):
+    first = report(lines("P P"), "--commit", "abc", "--run-tag", "prompt=v7")
+    second = report(lines("P F"), "--commit", "abc", "--run-tag", "prompt=v8")
+    added = goldsift("runs", "add", first, second, first, "--json").json["runs"]
+    assert [(each["run"], each["added"]) for each in added] == [(1, True), (2, True), (1, False)]
+    listed = goldsift("runs", "list", "--json").json["runs"]
+    assert [(each["commit"], each["run_tags"]["prompt"]) for each in listed] == [
+        ("abc", "v7"),
+        ("abc", "v8"),
+    ]
+    compared = goldsift("runs", "compare", 1, 2).out
+    assert compared.startswith("Newly failing: c1 (passed, then failed)")
+    assert "tag prompt from v7 to v8" in compared
+    assert "Regression: refunds v1" in goldsift("runs", "show", 2).out
+    assert "prompt=v8" in goldsift("runs", "list").out
+
+
+def test_a_report_of_another_workspace_is_refused_with_the_rest(report, goldsift, context):
+    own, other = report(lines("P P")), report(lines("P P"))
+    other.write_text(other.read_text().replace('"release_digest": "', '"release_digest": "0'))
+    result = goldsift("runs", "add", own, other)
+    assert (result.code, "did not make" in result.err, list_runs(context)) == (2, True, [])
+
+
+def test_a_reviewer_may_not_see_runs(context):
+    with pytest.raises(NotAllowed):
+        list_runs(acting(context, "ann", role="reviewer"))
+
+
+def test_failures_go_to_review_redacted_and_in_their_origins_split(report, goldsift, context):
+    goldsift("runs", "add", report([LEAK, *lines("- P")], "--quote"))
+    assert goldsift("runs", "review", 1, "--json").json == {"queue": "run-1-failures", "items": 1}
+    [made] = export_logs(context, "run-1-failures")
+    assert [each.content for each in made.messages] == [
+        "About my quokka.",
+        '{"decision": "zebrafish", "reply": "Ask <EMAIL_1>."}',
+    ]
+    with context.database.reading() as tx:
+        assert provenance_of(tx, [made.id])[made.id].split == "dev"
+    assert b"okonkwo" not in bytes_in(context.folder)
+
+
+def test_a_run_without_outputs_says_how_to_get_them_reviewed(report, goldsift):
+    goldsift("runs", "add", report([LEAK]))
+    result = goldsift("runs", "review", 1)
+    assert (result.code, "--quote" in result.err) == (2, True)
+
+
+def test_the_workspaces_own_settings_redact_a_report_again(report, goldsift, context):
+    file = report([LEAK], "--quote")
+    (context.folder / "goldsift.toml").write_text('[redaction]\nalways_remove = ["zebrafish"]')
+    goldsift("runs", "add", file)
+    assert "zebrafish" not in run_report(context, 1).model_dump_json()
+
+
+def test_erasure_reaches_runs_and_their_queues_and_no_report_undoes_it(report, goldsift, context):
+    first, second = (report([LEAK, *lines("- P")], "--quote") for _ in range(2))
+    goldsift("runs", "add", first)
+    goldsift("runs", "review", 1)
+    assert b"zebrafish" in bytes_in(context.folder)
+    assert goldsift("erase", "--conversation", "origin", "--yes").code == 0
+    assert goldsift("runs", "add", second).code == 0
+    assert [[each.id for each in run_report(context, n).cases] for n in (1, 2)] == [["c1"], ["c1"]]
+    assert [word for word in (b"zebrafish", b"quokka") if word in bytes_in(context.folder)] == []
+
+
+def test_a_marked_value_can_be_taken_out_of_stored_runs(report, goldsift, context):
+    goldsift("runs", "add", report([LEAK], "--quote"))
+    with context.database.writing() as tx:
+        rewrite_runs(tx, lambda text: text.replace("zebrafish", "<MARKED_1>"))
+    [failed, _] = run_report(context, 1).cases
+    assert failed.failures[0].got == 'decision is "<MARKED_1>"'
+    assert "zebrafish" not in failed.model_dump_json()
+
+
+def test_replay_sends_inputs_without_their_replies_under_the_shared_checks(
+    context, goldsift, tmp_path
+):
+    (app := tmp_path / "app.py").write_text("def echo(given): return str(given['messages'])")
+    make_queue(context, "traffic", 3)
+    command = ["--queue", "traffic", "--function", f"{app}:echo", "--json"]
+    refused = goldsift("replay", released(context, case("c9")), *command)
+    assert (refused.code, "no shared checks" in refused.err) == (2, True)
+
+    shared = [{"type": "not_contains", "value": value} for value in ("order c1", "ships tomorrow")]
+    result = goldsift("replay", released(context, rules=SetRules(checks=shared)), *command)
+    assert (result.code, result.json["passed"], result.json["queue"]) == (1, 2, "traffic")
+    goldsift("runs", "review", result.json["run"])
+    [made] = export_logs(context, "run-1-failures")
+    assert [each.role for each in made.messages] == ["user", "assistant"]
+    assert made.messages[0].content == "Where is order c1?"
