@@ -14,6 +14,7 @@ from curation.errors import (
 )
 
 if TYPE_CHECKING:
+    from curation.gate.pytest_cases import golden_tests
     from curation.golden.loading import DamagedRelease, Release, load_release
     from curation.model.case import Case
     from curation.model.conversation import Conversation
@@ -32,6 +33,7 @@ __all__ = [
     "Release",
     "Unavailable",
     "Workspace",
+    "golden_tests",
     "load_release",
 ]
 
@@ -41,6 +43,7 @@ _HOMES = {
     "DamagedRelease": "golden.loading",
     "Release": "golden.loading",
     "Workspace": "workspace.api",
+    "golden_tests": "gate.pytest_cases",
     "load_release": "golden.loading",
 }
 
