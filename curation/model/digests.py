@@ -3,6 +3,7 @@ so that a field added later changes no stored digest."""
 
 import hashlib
 import json
+from functools import lru_cache
 
 
 def digest_of(value: object) -> str:
@@ -17,4 +18,12 @@ def keyed_digest(key: bytes, purpose: str, value: str | bytes) -> str:
     `purpose` (at most 16 bytes) keeps equal values apart, such as an id and an end user.
     """
     data = value.encode("utf-8", "surrogatepass") if isinstance(value, str) else value
-    return hashlib.blake2b(data, key=key, person=purpose.encode(), digest_size=16).hexdigest()
+    hasher = _keyed_hasher(key, purpose).copy()
+    hasher.update(data)
+    return hasher.hexdigest()
+
+
+@lru_cache(maxsize=64)
+def _keyed_hasher(key: bytes, purpose: str) -> hashlib.blake2b:
+    """Copying one that has taken in the key costs half of making it anew."""
+    return hashlib.blake2b(key=key, person=purpose.encode(), digest_size=16)
