@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from curation.errors import BadInput
 from curation.model.browsing import Hit, Hits, Search
 from curation.model.label import Verdict
-from curation.store.conversations import conversations
+from curation.store.conversations import HAS_TEXT, conversations
 from curation.store.labels import labels
 from curation.store.queues import get_queue, items, queues
 from curation.store.schema import Transaction, batches
@@ -43,7 +43,7 @@ def search_page(tx: Transaction, search: Search, *, skip: int, size: int) -> Hit
 
 def recent_metadata(tx: Transaction, most: int) -> list[dict[str, Any]]:
     query = sa.select(conversations.c.metadata).order_by(conversations.c.number.desc())
-    return list(tx.scalars(query.limit(most)))
+    return list(tx.scalars(query.where(HAS_TEXT).limit(most)))
 
 
 def times_and_metadata(tx: Transaction, ids: Iterable[str]) -> dict[str, Timed]:
@@ -69,6 +69,7 @@ def verdicts_on(tx: Transaction, conversation_id: str) -> list[Verdict]:
 
 def _conditions(search: Search, queue_id: int | None) -> Iterator[sa.ColumnElement[bool]]:
     column = conversations.c
+    yield HAS_TEXT
     if search.since:
         yield column.timestamp >= datetime.combine(search.since, time.min, UTC)
     if search.until:

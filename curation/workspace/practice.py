@@ -9,6 +9,7 @@ from curation.model.label import Label
 from curation.model.queue import DrawnItem, Queue, QueuePlan
 from curation.model.queue_reports import PracticeScore
 from curation.review.validity import failed_questions
+from curation.store.conversations import with_text
 from curation.store.labels import label_history
 from curation.store.people import register_person, simulated_people
 from curation.store.queues import add_items, add_queue, get_queue, get_queue_by_id
@@ -39,7 +40,10 @@ def create_practice_queue(
         raise BadInput("A practice queue needs at least one item.")
     with context.database.writing() as tx:
         replayed = reviewed_queue(tx, source)
-        chosen = _lessons(replayed, _team_answers(tx, replayed), size, random.Random(seed))
+        team = _team_answers(tx, replayed)
+        readable = with_text(tx, team)
+        team = {each: answers for each, answers in team.items() if each in readable}
+        chosen = _lessons(replayed, team, size, random.Random(seed))
         if not chosen:
             raise Conflict(f"No item of '{replayed.name}' is resolved yet. Review some first.")
         queue = add_queue(

@@ -19,7 +19,7 @@ from curation.model.resolving import (
 from curation.model.rubric import Question
 from curation.review.resolving import Disagreement, place_of, reason_for, standing_of
 from curation.review.validity import check_answer
-from curation.store.conversations import get_conversation, openings_of
+from curation.store.conversations import get_conversation, openings_of, with_text
 from curation.store.labels import record_exposure
 from curation.store.people import register_person
 from curation.store.queues import count_items, get_item, get_queue
@@ -51,7 +51,8 @@ def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
         found = {each: set(by_key.values()) for each, by_key in standings.items()}
         disputed = {each for each, kinds in found.items() if kinds & {"split", "same_side"}}
         held = held_conversations(context, tx)
-        listed = [each for each in found if found[each] != {"unanimous"} and each not in held]
+        openable = with_text(tx, found) - held
+        listed = [each for each in found if found[each] != {"unanimous"} and each in openable]
         openings, size = openings_of(tx, listed), count_items(tx, queue)
     return ResolvingStatus(
         queue=queue.name,

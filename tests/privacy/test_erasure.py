@@ -15,6 +15,7 @@ from curation.workspace.judge_runs import RunOptions, run_judge
 from curation.workspace.marks import dismiss_mark, mark_personal
 from curation.workspace.practice import create_practice_queue
 from curation.workspace.promoting import candidates_in
+from curation.workspace.resolving import resolving_status
 from tests.builders import acting, conversation, hold_items, label, make_queue, store
 from tests.golden.steps import lines_in
 from tests.judging.model_server import Says
@@ -180,6 +181,7 @@ def test_nothing_hands_out_a_conversation_that_was_erased_for_its_age(context, g
     assert {*ids(draw(context, "stored")), *ids(draw(context, "logged", logs(LOG)))} == left
     assert (set(exported(context)), run_judge(context, "j", "q").total) == (left, 3)
     assert (candidates_in(context, "q"), hold_items(context, "flagged")) == ([], [])
+    assert resolving_status(context, "q").items == ()
     with pytest.raises(NotFound, match="erased for its age"):
         open_item(acting(context, "ann"), "q", TARGET)
     for command in (["failures", "--queue", "q"], ["queue", "show", "flagged"], ["traffic"]):
