@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from curation.checks.describing import describe
+from curation.checks.describing import TITLES, describe
 from curation.errors import BadInput
 from curation.golden.exporters import (
     behavtest,
@@ -110,11 +110,12 @@ def warnings_of(report: ExportReport) -> Iterator[str]:
     tool = TOOLS[report.tool]
     cases_by_kind: dict[str, dict[str, None]] = defaultdict(dict)
     for each in report.not_expressed:
-        cases_by_kind[each.type + " (critical)" * each.critical][each.case] = None
+        kind = f"{TITLES[each.type]} ({each.type}{', critical' * each.critical})"
+        cases_by_kind[kind][each.case] = None
     if cases_by_kind:
         yield f"This {tool.title} file cannot express these checks:"
     for kind, cases in cases_by_kind.items():
-        yield f"  {kind} in {_some_of(list(cases))}"
+        yield f"  {kind}: {_some_of(list(cases))}"
     if report.unchecked:
         yield (
             f"No check is expressed in {_some_of(list(report.unchecked))}. "

@@ -5,6 +5,7 @@ more than a line feed, and `$` does not match before a final one.
 """
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 WORD_CHARACTERS = r"\p{Alpha}\p{M}\p{Nd}\p{Pc}\p{Join_C}"
@@ -24,6 +25,7 @@ _TOKEN = re.compile(
 )
 _SET_MEMBER = re.compile(rf"{_ESCAPE}|.", re.DOTALL)
 _SPELLED_ALIKE = re.compile(r"\\(?:[fnrtv]|[xu][0-9a-fA-F]+|[pP]\{[LMNPSZ][a-z]?\})")
+_ASSERTIONS = ("(?=", "(?!", "(?<=", "(?<!", "^", "$", r"\A", r"\Z")
 _CLASSES = {r"\d": r"\p{Nd}", r"\D": r"\P{Nd}", r"\s": r"\p{space}", r"\S": r"\P{space}"}
 _OUTSIDE_SETS = {
     r"\w": _WORD,
@@ -53,11 +55,26 @@ def leading_flags(pattern: str) -> tuple[str, str]:
 def in_javascript(pattern: str) -> JavascriptPattern | None:
     """None if it uses something that JavaScript lacks, or matches differently."""
     flags, body = leading_flags(pattern)
+    tokens = list(_TOKEN.finditer(body))
+    if _repeats_an_assertion(tokens):
+        return None
     try:
-        source = "".join(_translated(token, flags) for token in _TOKEN.finditer(body))
+        source = "".join(_translated(token, flags) for token in tokens)
     except _Untranslatable:
         return None
     return JavascriptPattern(source, "i" in flags)
+
+
+def _repeats_an_assertion(tokens: list[re.Match[str]]) -> bool:
+    """Such as `(?=a)?`, which JavaScript refuses."""
+    opened: list[str] = []
+    for token, following in pairwise(tokens):
+        if token.lastgroup == "group":
+            opened.append(token[0])
+        begun_by = opened.pop() if token[0] == ")" and opened else token[0]
+        if following.lastgroup == "repeat" and begun_by in _ASSERTIONS:
+            return True
+    return False
 
 
 def _translated(token: re.Match[str], flags: str) -> str:

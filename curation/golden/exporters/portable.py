@@ -13,6 +13,7 @@ from curation.model.json_line import text_of
 from curation.model.output import Output
 
 _ROLES = ("system", "developer", "user", "assistant", "tool")
+_PARTS_OF_A_CHAT = {"messages", "documents", "tools"}
 _DESCRIBING = {"description", "tags", "categories", "risk", "policy_version", "expect", "metadata"}
 
 
@@ -45,9 +46,12 @@ class PortableCase:
     @property
     def input_text(self) -> str:
         """For tools whose input is one text: a lone question, a transcript, or JSON."""
+        given = self.case.input
+        if isinstance(given, dict) and not given.keys() <= _PARTS_OF_A_CHAT:
+            return text_of(given)
         if [message["role"] for message in self.messages] == ["user"]:
             return str(self.messages[0].get("content") or "")
-        return "\n\n".join(map(_turn, self.messages)) or text_of(self.case.input)
+        return "\n\n".join(map(_turn, self.messages)) or text_of(given)
 
     @cached_property
     def expected_text(self) -> str | None:

@@ -1,0 +1,163 @@
+"""Whether each tool loads every format of an export, and judges outputs as our checks do.
+
+    python benchmarks/check_exports.py [TOOL...] [--environments DIR] [--behavtest-schema FILE]
+
+Each tool is installed once, in an environment of its own. promptfoo needs Node.js 22.22 or newer
+on PATH, and BehavTest 24. No model is called. Exits with 1 on any difference, and with 3 if a tool
+could not be installed. `--behavtest-schema` takes its `suite.schema.json` in place of the package.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import platformdirs
+
+from curation.checks.describing import describe
+from curation.checks.running import outcome_of, run_some
+from curation.golden.exporters.exporting import TOOLS
+from curation.model.case import Case
+from curation.model.json_line import text_of
+from curation.model.output import Output
+
+sys.path.insert(0, str(Path(__file__).with_name("export_checks")))
+
+import with_promptfoo
+from environments import HERE, NotInstalled, node_modules_for, python_for, run_quietly
+from examples import SECRET_FILE, Example, examples
+
+CHECKED = [tool for tool in TOOLS if tool != "csv"]
+# Only these run scripts of ours. The others' built-in assertions compare text as it stands.
+SUBTLE = ("promptfoo", "behavtest")
+# What the mock providers report.
+SPENT = {"latency_ms": 0, "tokens": 100, "cost_usd": 0.01}
+
+
+def goldsift(folder: Path, *arguments: object) -> Any:
+    command = [sys.executable, "-c", "from curation.cli.main import main; main()", *arguments]
+    options = ["--workspace", folder, "--json"]
+    done = subprocess.run(list(map(str, command + options)), capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return json.loads(done.stdout)
+
+
+def released(folder: Path) -> str:
+    goldsift(folder, "init")
+    file = folder / "cases.jsonl"
+    file.write_text("".join(json.dumps(each.case) + "\n" for each in examples()), "utf-8")
+    proposing = ["--file", file, "--reason", "To be exported.", "--fictional", "--as", "author"]
+    proposal = goldsift(folder, "golden", "propose", "awkward", *proposing)["proposal"]
+    goldsift(folder, "golden", "approve", proposal, "--as", "approver")
+    return str(goldsift(folder, "golden", "release", "awkward")["path"])
+
+
+def outputs_for(tool: str, example: Example) -> list[Any]:
+    return example.outputs + example.subtle * (tool in SUBTLE)
+
+
+def run_tool(tool: str, export: Path, options: argparse.Namespace) -> dict[str, Any]:
+    """By case: the input and expected output as the tool read them, and which outputs passed."""
+    folder = export.parent
+    outputs = {each.case["id"]: outputs_for(tool, each) for each in examples()}
+    (folder / "outputs.json").write_text(json.dumps(outputs), "utf-8")
+    (folder / SECRET_FILE).write_text("private", "utf-8")
+    if tool == "promptfoo":
+        return with_promptfoo.run(node_modules_for(tool, options.environments), export, outputs)
+    if tool == "behavtest":
+        run_quietly(["node", HERE / "with_behavtest.mjs", export], folder)
+        suite = json.loads((folder / "suite-data.json").read_text("utf-8"))
+        jsonschema.validate(suite, behavtest_schema(folder, options))
+    else:
+        script = HERE / f"with_{tool.replace('-', '_')}.py"
+        run_quietly([python_for(tool, options.environments), script, export], folder)
+    return dict(json.loads((folder / "found.json").read_text("utf-8")))
+
+
+def behavtest_schema(folder: Path, options: argparse.Namespace) -> Any:
+    if options.behavtest_schema:
+        return json.loads(options.behavtest_schema.read_text("utf-8"))
+    command = node_modules_for("behavtest", options.environments) / ".bin/behavtest"
+    return json.loads(run_quietly([command, "schema"], folder))
+
+
+def should_pass(case: Case, output: Any, report: dict[str, Any]) -> bool:
+    if case.id in report["unchecked"]:
+        return case.reference is not None and output == case.reference
+    left_out = {each["check"] for each in report["not_expressed"] if each["case"] == case.id}
+    checks = [check for check in case.all_checks() if describe(check) not in left_out]
+    attempt = Output.of_example(output).model_copy(update=SPENT)
+    return outcome_of(run_some(checks, case, attempt)) == "pass"
+
+
+def differences(example: Example, found: Any, report: dict[str, Any]) -> Iterator[str]:
+    case, tool = Case.model_validate(example.case), report["tool"]
+    if found["input"] != case.input:
+        yield f"the input became {found['input']!r}"
+    has_criteria = tool == "inspect" and case.reference is None
+    if not has_criteria and not _is_same(found["expected"], case.reference):
+        yield f"the expected output became {found['expected']!r}"
+    for output, passed in zip(outputs_for(tool, example), found.get("passed", ()), strict=False):
+        compares_calls = case.id in report["unchecked"] and isinstance(case.reference, dict)
+        # A reference that calls tools equals no output exactly, unless its keys come in order.
+        if passed != should_pass(case, output, report) and (passed or not compares_calls):
+            yield f"{output!r} {'passed' if passed else 'failed'}"
+
+
+def _is_same(found: Any, reference: Any) -> bool:
+    is_json = isinstance(found, str) and isinstance(reference, dict)
+    return bool((json.loads(found) if is_json else found) == reference)
+
+
+def check(tool: str, release: str, export: Path, options: argparse.Namespace) -> bool:
+    export.parent.mkdir()
+    report = goldsift(export.parent, "golden", "export", release, "--to", tool, "--output", export)
+    found = run_tool(tool, export, options)
+    faults, verdicts = [], []
+    for example in examples():
+        read = found[example.case["id"]]
+        faults += [
+            f"  {text_of(example.case)[:200]}: {d}" for d in differences(example, read, report)
+        ]
+        verdicts += read.get("passed", [])[: len(outputs_for(tool, example))]
+    judged = f", {sum(verdicts)} outputs passed and {verdicts.count(False)} failed" * bool(verdicts)
+    print(f"{tool} {export.suffix}: {len(found)} cases{judged}, {len(faults)} differences")
+    print(*faults, sep="\n", end="\n" * bool(faults), flush=True)
+    return not faults
+
+
+def parsed_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description="Load exports with the tools that they are for.")
+    parser.add_argument("tools", nargs="*", metavar="TOOL", help=", ".join(CHECKED))
+    cache = platformdirs.user_cache_path("goldsift") / "export-tools"
+    parser.add_argument("--environments", type=lambda name: Path(name).resolve(), default=cache)
+    parser.add_argument("--behavtest-schema", type=Path)
+    return parser.parse_args()
+
+
+def main() -> int:
+    options, agreed, skipped = parsed_options(), [], False
+    with tempfile.TemporaryDirectory() as scratch:
+        release = released(Path(scratch, "workspace"))
+        for tool in options.tools or CHECKED:
+            try:
+                for suffix in (each for each in TOOLS[tool].formats if each != ".yml"):
+                    export = Path(scratch, tool + suffix, f"export{suffix}")
+                    agreed.append(check(tool, release, export, options))
+            except NotInstalled as cause:
+                print(f"{tool}: not checked. {cause}")
+                skipped = True
+            except RuntimeError as cause:
+                print(f"{tool}: {cause}")
+                agreed.append(False)
+    return 1 if not all(agreed) else 3 if skipped else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

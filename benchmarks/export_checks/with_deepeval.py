@@ -1,0 +1,44 @@
+"""In DeepEval's environment: loads goldens, and measures outputs with the metrics they name."""
+
+import json
+import sys
+from pathlib import Path
+
+from deepeval import metrics
+from deepeval.dataset import EvaluationDataset
+from deepeval.errors import MissingTestCaseParamsError
+from deepeval.test_case import LLMTestCase, ToolCall
+
+export, outputs = sys.argv[1], json.loads(Path("outputs.json").read_text())
+
+
+def passes(golden, output):
+    calls = output.get("tool_calls", []) if isinstance(output, dict) else []
+    test_case = LLMTestCase(
+        input=golden.input,
+        actual_output=output if isinstance(output, str) else json.dumps(output),
+        expected_output=golden.expected_output,
+        tools_called=[ToolCall(name=call["function"]["name"]) for call in calls],
+    )
+    named = golden.additional_metadata["metrics"]
+    built = [getattr(metrics, each["metric"])(**each["arguments"]) for each in named]
+    try:
+        return all(metric.measure(test_case, _show_indicator=False) == 1 for metric in built)
+    except MissingTestCaseParamsError:
+        return False
+
+
+dataset = EvaluationDataset()
+if export.endswith(".jsonl"):
+    dataset.add_goldens_from_jsonl_file(export)
+else:
+    dataset.add_goldens_from_json_file(export)
+found = {
+    golden.name: {
+        "input": golden.additional_metadata.get("input", golden.input),
+        "expected": golden.expected_output,
+        "passed": [passes(golden, output) for output in outputs[golden.name]],
+    }
+    for golden in dataset.goldens
+}
+Path("found.json").write_text(json.dumps(found))
