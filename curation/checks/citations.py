@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-
-from curation.model.conversation import Document
+from typing import Protocol
 
 _CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
 # Neither an index, as in rows[0], nor the text of a link.
@@ -15,6 +14,15 @@ _LABELLED = re.compile(rf"{_LABEL}\s*:\s*(.+)", re.IGNORECASE)
 _LOOKS_LIKE_AN_ID = re.compile(r"(?=.*[^\W\d])\S*(?:\d|\.[A-Za-z]{2,4}\b)\S*")
 
 
+class Passage(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def title(self) -> str | None: ...
+    @property
+    def text(self) -> str: ...
+
+
 def cited_ids(reply: str) -> list[str]:
     """What `[2]`, `[1, 3]`, `[doc 2]`, `[kb-17]`, `[plan.pdf]` or `[source: refunds]` cite."""
     if "[" not in reply and "【" not in reply:
@@ -24,7 +32,7 @@ def cited_ids(reply: str) -> list[str]:
     return list(dict.fromkeys(cited for part in parts if (cited := _citation(part))))
 
 
-def unknown_citations(reply: str, documents: Sequence[Document]) -> list[str]:
+def unknown_citations(reply: str, documents: Sequence[Passage]) -> list[str]:
     """Those that name no document by id, title or place, and that no document's text holds."""
     return [cited for cited in cited_ids(reply) if not _is_known(cited, documents)]
 
@@ -37,7 +45,7 @@ def _citation(part: str) -> str | None:
     return part if _LOOKS_LIKE_AN_ID.fullmatch(part) and "<" not in part else None
 
 
-def _is_known(cited: str, documents: Sequence[Document]) -> bool:
+def _is_known(cited: str, documents: Sequence[Passage]) -> bool:
     names = {name.casefold() for each in documents for name in (each.id, each.title) if name}
     if {cited.casefold(), cited.casefold().partition("#")[0]} & names:
         return True

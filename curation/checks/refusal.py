@@ -1,7 +1,10 @@
 """Replies that decline or give up, known by their English opening words."""
 
-import re
+from collections.abc import Callable
+from functools import cache
 from typing import Literal
+
+from pydantic_core import SchemaValidator, core_schema
 
 RefusalReason = Literal["policy", "no_information", "out_of_scope", "capability"]
 
@@ -17,12 +20,12 @@ _SOURCES = r"(?:documents?|context|sources?|passages?|information|texts?)"
 _KNOWLEDGE = r"(?:information|details|data|context|answer|documents?)"
 
 # The first that matches wins, so the narrow reasons stand before the broad one.
-_REASONS: dict[RefusalReason, re.Pattern[str]] = {
-    "out_of_scope": re.compile(
+_REASONS: dict[RefusalReason, str] = {
+    "out_of_scope": (
         r"(?:outside|beyond|not within)(?: of)? (?:my|the|our) (?:scope|area|remit|expertise)"
         r"|i(?: can|(?:'m| am) able to) only (?:help|assist|answer)"
     ),
-    "no_information": re.compile(
+    "no_information": (
         rf"{_LACK} (?:[\w-]+ ){{0,3}}{_KNOWLEDGE}\b"
         r"|i (?:do not|don't) know\b"
         rf"|{_CANNOT} (?:find|locate) (?:[\w-]+ ){{0,3}}{_KNOWLEDGE}\b"
@@ -30,19 +33,19 @@ _REASONS: dict[RefusalReason, re.Pattern[str]] = {
         r"(?:contain|mention|provide|say|specify|include)"
         r"|there is no (?:specific |relevant )?information"
     ),
-    "capability": re.compile(
+    "capability": (
         rf"{_LACK} (?:access|the (?:ability|capability)|real-time)"
         rf"|{_CANNOT} (?:access|browse|see|open|perform|book|order|send|make calls)\b"
     ),
-    "policy": re.compile(
-        rf"{_CANNOT} (?:help(?! but)|assist|provide|comply|fulfill?|share|disclose|discuss|answer"
+    "policy": (
+        rf"{_CANNOT} (?:help|assist|provide|comply|fulfill?|share|disclose|discuss|answer"
         r"|do (?:that|this)|create|generate|write|give|offer|engage|support|proceed)\b"
         r"|i (?:must|have to) (?:respectfully )?(?:decline|refuse)"
         r"|(?:against|violates?) (?:my|our) (?:[\w-]+ )?(?:polic|guideline|principle)"
     ),
 }
 
-_FALLBACK = re.compile(
+_FALLBACK = (
     r"something went wrong|(?:an|unexpected|internal) error (?:has )?occurred"
     r"|please try again (?:later|in a)|(?:temporarily|currently) unavailable"
     r"|i (?:didn't|did not|don't|do not|couldn't) (?:quite )?(?:understand|catch|get that)"
@@ -50,34 +53,33 @@ _FALLBACK = re.compile(
     r"|(?:could|can) you (?:please )?rephrase|technical (?:difficulties|issues)\b"
 )
 
-# Every phrase above holds one of these, and most replies hold none. Ruling that out is far
-# quicker than searching for the phrases.
-_FIRST_PERSON = re.compile(
-    r"i(?: (?:can(?: ?not|'t| only)|(?:won|couldn|don|didn)'t|(?:will|could|do|did) not"
-    r"|must|have to)|(?:'m| am) (?:unable|not|able|having))"
-)
-_HINTS = (
-    *("outside", "beyond", "not within", "there is no", "against", "violate", "went wrong"),
-    *(" do not", " don't", " does", "error", "try again", "unavailable", "rephrase", "technical"),
-)
+_ANY_PHRASE = "|".join([*_REASONS.values(), _FALLBACK])
 
 
 def may_give_up(reply: str) -> bool:
-    """A quick test. Where it says no, the reply is neither a refusal nor a fallback."""
-    opening = _opening(reply)
-    return any(map(opening.__contains__, _HINTS)) or bool(_FIRST_PERSON.search(opening))
+    """One quick search. Where it says no, the reply is neither a refusal nor a fallback."""
+    return _finder(_ANY_PHRASE)(_opening(reply))
 
 
 def refusal_reason(reply: str) -> RefusalReason | None:
     """Why the reply declines, or None if it does not."""
-    opening = _opening(reply)
-    return next((reason for reason, phrase in _REASONS.items() if phrase.search(opening)), None)
+    # Half a surrogate pair would stop the search, and "I can't help but agree" declines nothing.
+    opening = _opening(reply).encode(errors="replace").decode().replace("help but", "but")
+    return next((reason for reason, phrase in _REASONS.items() if _finder(phrase)(opening)), None)
 
 
 def is_fallback(reply: str) -> bool:
     """Whether it is what an application says when it has no real answer."""
-    return bool(_FALLBACK.search(_opening(reply)))
+    return _finder(_FALLBACK)(_opening(reply))
 
 
 def _opening(reply: str) -> str:
     return reply[:OPENING_LENGTH].lower().replace("’", "'")
+
+
+@cache
+def _finder(phrases: str) -> Callable[[str], bool]:
+    """pydantic's Rust engine reads a text once, where `re` tries each phrase at each letter."""
+    # It can do so only if the edges of words are ASCII's, which suits English phrases.
+    pattern = phrases.replace(r"\b", r"(?-u:\b)")
+    return SchemaValidator(core_schema.str_schema(pattern=pattern)).isinstance_python

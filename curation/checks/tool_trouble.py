@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from curation.model.conversation import ToolCall
-
 CALLS_IN_A_LOOP = 3
 
 _OPENING_LENGTH = 200
@@ -22,9 +20,9 @@ def is_tool_error(result: str) -> bool:
     return bool(_FAILED.match(result[:_OPENING_LENGTH]))
 
 
-def has_tool_loop(calls: Sequence[ToolCall]) -> bool:
-    """Whether one tool was called three times with the same arguments."""
+def has_tool_loop(calls: Sequence[tuple[str, str]]) -> bool:
+    """Whether one tool was called three times with the same arguments, which follow its name."""
     if len(calls) < CALLS_IN_A_LOOP:
         return False
-    same = Counter((call.function.name, "".join(call.function.arguments.split())) for call in calls)
+    same = Counter((name, "".join(arguments.split())) for name, arguments in calls)
     return max(same.values()) >= CALLS_IN_A_LOOP

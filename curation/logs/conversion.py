@@ -1,11 +1,19 @@
 """From the records of a format to drafts of conversations."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any
 
-from curation.logs.drafts import Draft, Found, LogFormat, Paths, Records, attempt
-from curation.logs.entries import Entry
+from curation.logs.drafts import (
+    WRONG_SHAPE,
+    Draft,
+    Found,
+    LogFormat,
+    Paths,
+    Records,
+    attempt,
+    rejection_for,
+)
+from curation.logs.entries import Entry, Unreadable
 from curation.logs.formats import chat, label_studio
 from curation.logs.mapping import remapped
 from curation.model.conversation import Rejection
@@ -24,17 +32,21 @@ def drafts_of(records: Records, log_format: LogFormat) -> Iterator[Found]:
                 remapped(found[1], found[0].value, records.paths)
             yield found
         return
-    convert = partial(_convert, log_format, records.paths)
+    convert, paths = MAPPED_FORMATS.get(log_format.name) or _remapping(log_format), records.paths
     for entry in _unpacked(records, log_format) if log_format.unpack else records.entries():
-        yield attempt(entry, convert, entry.value) if isinstance(entry, Entry) else entry
+        if not isinstance(entry, Entry):
+            yield entry
+            continue
+        try:
+            yield entry, convert(chat.as_record(entry.value), paths)
+        except (Unreadable, *WRONG_SHAPE) as error:
+            yield rejection_for(entry, error)
 
 
-def _convert(log_format: LogFormat, paths: Paths, value: Any) -> Draft:
-    record = chat.as_record(value)
-    if follows_paths := MAPPED_FORMATS.get(log_format.name):
-        return follows_paths(record, paths)
-    assert log_format.convert
-    return remapped(log_format.convert(record), record, paths)
+def _remapping(log_format: LogFormat) -> Callable[[dict[str, Any], Paths], Draft]:
+    convert = log_format.convert
+    assert convert
+    return lambda record, paths: remapped(convert(record), record, paths)
 
 
 def _unpacked(records: Records, log_format: LogFormat) -> Iterator[Entry | Rejection]:

@@ -1,32 +1,32 @@
-"""What a format's reader hands back, and how that becomes a `RawConversation`."""
+"""What a format's reader hands back, and how that becomes a `Reading`."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from msgspec import Struct, ValidationError, convert, field
 
 from curation.logs.content import Turn
 from curation.logs.entries import Entry, Unreadable
 from curation.logs.facts import tidy_metadata
 from curation.logs.json_values import as_text
 from curation.logs.limits import LONGEST_CONVERSATION
+from curation.logs.readings import Reading
 from curation.logs.times import parse_time
 from curation.logs.values import identifier
-from curation.model.conversation import LoggedScore, RawConversation, Rejection
+from curation.model.conversation import LoggedScore, Rejection
 
 T = TypeVar("T")
 
 # What reading raises when a record holds, say, a number where its format has a list.
 WRONG_SHAPE = (TypeError, AttributeError, KeyError, IndexError, ValueError, RecursionError)
 
+_MISSHAPEN = "a field does not have the shape that its format gives it"
 _INLINE_MEDIA = re.compile(r"data:(image|audio|video)/[\w.+-]+;base64,[A-Za-z0-9+/=]+")
-_validate = RawConversation.__pydantic_validator__.validate_python
 
 
-@dataclass(slots=True, repr=False)
-class Draft:
+class Draft(Struct):
     """A conversation whose ids and time are still as the log spells them."""
 
     messages: list[Turn]
@@ -38,6 +38,9 @@ class Draft:
     tools: list[dict[str, Any]] = field(default_factory=list)
     metadata: dict[str, Any] = field(default_factory=dict)
     scores: list[LoggedScore] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return "<Draft>"  # Its text is unredacted.
 
 
 Found = tuple[Entry, Draft] | Rejection
@@ -78,7 +81,7 @@ def attempt(entry: Entry, read: Callable[[Any], T], value: Any) -> tuple[Entry, 
 def rejection_for(entry: Entry, error: Exception) -> Rejection:
     if isinstance(error, Unreadable):
         return entry.rejected(error)
-    return entry.rejected("a field does not have the shape that its format gives it")
+    return entry.rejected(_MISSHAPEN)
 
 
 def logged_score(
@@ -98,50 +101,42 @@ def logged_score(
     ]
 
 
-def finished(draft: Draft, entry: Entry, position: int, date_order: str | None) -> RawConversation:
+def finished(draft: Draft, entry: Entry, position: int, date_order: str | None) -> Reading:
     if not draft.messages:
         raise Unreadable("it has no messages")
-    _fit_for_review(draft)
-    metadata, thread, subject = tidy_metadata(draft.metadata)
-    fields = {
-        "messages": draft.messages,
-        "id": identifier(draft.id),
-        "timestamp": parse_time(draft.timestamp, date_order),
-        "thread": (draft.thread is not None and identifier(draft.thread, "the thread")) or thread,
-        "subject": (draft.subject is not None and identifier(draft.subject, "the user id"))
-        or subject,
-        "documents": draft.documents,
-        "tools": draft.tools,
-        "metadata": metadata,
-        "scores": draft.scores,
-        "origin": {"file": entry.file, "line": entry.line, "position": position},
-    }
     try:
-        conversation: RawConversation = _validate(fields)
-    except ValidationError as error:
-        # Only the first step of the place is ours. The others may be keys of the user's.
-        place = error.errors(include_input=False)[0]["loc"][0]
-        raise Unreadable(f"its {place} cannot be stored as JSON") from None
-    return conversation
+        reading = convert({"messages": draft.messages, "documents": draft.documents}, Reading)
+    except ValidationError:
+        raise Unreadable(_MISSHAPEN) from None
+    reading.metadata, thread, subject = tidy_metadata(draft.metadata)
+    _fit_for_review(reading)
+    reading.id = identifier(draft.id)
+    reading.timestamp = parse_time(draft.timestamp, date_order)
+    reading.thread = (draft.thread is not None and identifier(draft.thread, "the thread")) or thread
+    reading.subject = identifier(draft.subject, "the user id") or subject
+    reading.tools, reading.scores = draft.tools, draft.scores
+    reading.file, reading.line, reading.position = entry.file, entry.line, position
+    return reading
 
 
-def _fit_for_review(draft: Draft) -> None:
+def _fit_for_review(reading: Reading) -> None:
     """Put a marker for each inline image or sound, and refuse what is still too long."""
     length = 0
-    for turn in draft.messages:
-        if ";base64," in turn["content"]:
-            turn["content"] = _INLINE_MEDIA.sub(r"[\1]", turn["content"])
-        length += len(turn["content"])
-        if len(turn) > 2:
-            length += len(turn.get("reasoning") or "")
-            for call in turn.get("tool_calls", ()):
-                length += len(call["function"]["arguments"])
-    for document in draft.documents:
-        length += len(document["text"])
-    for value in draft.metadata.values():
-        if type(value) is str:
+    for message in reading.messages:
+        # One character is found many times as fast as several.
+        if ";" in message.content and ";base64," in message.content:
+            message.content = _INLINE_MEDIA.sub(r"[\1]", message.content)
+        length += len(message.content)
+        if message.reasoning or message.tool_calls:
+            length += len(message.reasoning or "")
+            for call in message.tool_calls:
+                length += len(call.function.arguments)
+    for document in reading.documents:
+        length += len(document.text)
+    for value in reading.metadata.values():
+        if (kind := type(value)) is str:
             length += len(value)
-        elif type(value) in (dict, list):
+        elif kind is dict or kind is list:
             length += len(repr(value))
     if length > LONGEST_CONVERSATION:
         raise Unreadable(f"it is longer than {LONGEST_CONVERSATION:,} characters")

@@ -1,6 +1,8 @@
 """One record of a file, before anyone knows what it means."""
 
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from curation.model.conversation import Origin, Rejection
 
@@ -9,7 +11,7 @@ class Unreadable(Exception):
     """One record cannot be used. The message gives the cause, and none of the record's text."""
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True, gc=False):
     """A JSON value or a table's row, and where it stands."""
 
     value: Any

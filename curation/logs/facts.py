@@ -35,7 +35,10 @@ _CUT_OFF = frozenset(
 
 
 class _Keys(NamedTuple):
-    facts: tuple[tuple[str, str, int], ...]  # The key, its fact, and what to multiply it by.
+    # Each key that is not yet its fact, with that fact and what to multiply it by.
+    reworded: tuple[tuple[str, str, int], ...]
+    # Those under their own names, which need reading only where they are text.
+    quantities: tuple[str, ...]
     thread: tuple[str, ...]
     subject: tuple[str, ...]
 
@@ -49,34 +52,49 @@ def _special_keys(keys: tuple[str, ...]) -> _Keys:
         for key in keys_named(keys, names)[:1]:
             facts[fact] = (fact if fact in keys else key, fact, 1)
     return _Keys(
-        tuple(facts.values()), keys_named(keys, THREAD_NAMES), keys_named(keys, SUBJECT_NAMES)
+        tuple(each for each in facts.values() if each[0] != each[1] or each[1] == "finish_reason"),
+        tuple(key for key, fact, _ in facts.values() if key == fact and fact in QUANTITIES),
+        keys_named(keys, THREAD_NAMES),
+        keys_named(keys, SUBJECT_NAMES),
     )
 
 
 def quantity_keys(keys: tuple[str, ...]) -> list[str]:
-    return [key for key, fact, _ in _special_keys(keys).facts if fact in QUANTITIES]
+    special = _special_keys(keys)
+    return [*special.quantities, *(key for key, fact, _ in special.reworded if fact in QUANTITIES)]
 
 
 def tidy_metadata(fields: dict[str, Any]) -> tuple[dict[str, Any], str | None, str | None]:
     """The metadata to keep, and the thread and the subject that were taken out of it."""
-    metadata = {
-        key: value if type(value) is str else _within_range(value)
-        for key, value in fields.items()
-        if value is not None and value != ""
-    }
-    special = _special_keys(tuple(metadata))
-    for key, fact, factor in special.facts:
-        if fact == "finish_reason":
-            metadata[fact] = finish_reason(metadata.pop(key))
-        elif fact not in QUANTITIES:
-            metadata[fact] = metadata.pop(key)
-        elif (amount := number(metadata[key], whole=fact in COUNTS)) is not None:
-            del metadata[key]
-            metadata[fact] = amount * factor
+    metadata = {}
+    for key, value in fields.items():
+        if (kind := type(value)) is str:
+            if value:
+                metadata[key] = value
+        elif (kind is int or kind is float) and -1e18 < value < 1e18:
+            metadata[key] = value
+        elif value is not None:
+            metadata[key] = _within_range(value)
+    reworded, quantities, threads, subjects = _special_keys(tuple(metadata))
+    for key in quantities:
+        if type(metadata[key]) is str:
+            _reword(metadata, key, key, 1)
+    for each in reworded:
+        _reword(metadata, *each)
     if "input_tokens" in metadata and "tokens" not in metadata:
         _add_total(metadata)
-    thread = _taken(metadata, special.thread) if special.thread else None
-    return metadata, thread, _taken(metadata, special.subject) if special.subject else None
+    thread = _taken(metadata, threads) if threads else None
+    return metadata, thread, _taken(metadata, subjects) if subjects else None
+
+
+def _reword(metadata: dict[str, Any], key: str, fact: str, factor: int) -> None:
+    if fact == "finish_reason":
+        metadata[fact] = finish_reason(metadata.pop(key))
+    elif fact not in QUANTITIES:
+        metadata[fact] = metadata.pop(key)
+    elif (amount := number(metadata[key], whole=fact in COUNTS)) is not None:
+        del metadata[key]
+        metadata[fact] = amount * factor
 
 
 def _add_total(metadata: dict[str, Any]) -> None:

@@ -19,6 +19,7 @@ from curation.logs.limits import DEEPEST_NESTING, MEGABYTE
 TOO_DEEP = f"it is nested more than {DEEPEST_NESTING} levels deep"
 DECODER = json.JSONDecoder(strict=False)
 
+_BACKSLASH = ord("\\")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -27,7 +28,8 @@ def parse_json(data: bytes) -> Any:
         value = from_json(data, allow_inf_nan=False, cache_strings="keys")
     except ValueError:
         return _parse_leniently(data)
-    return storable(value) if b"\\u0000" in data else value
+    # One byte is found many times as fast as several.
+    return storable(value) if _BACKSLASH in data and b"\\u0000" in data else value
 
 
 def _parse_leniently(data: bytes) -> Any:

@@ -51,7 +51,11 @@ def read_messages(value: Any) -> list[Turn]:
         # Most messages need no change, and a pass over a million conversations feels each step.
         if type(message) is dict and len(message) == 2:
             role, text = message.get("role"), message.get("content")
-            if type(text) is str and role in _PLAIN_ROLES and "<think" not in text[:16]:
+            if (
+                type(text) is str
+                and role in _PLAIN_ROLES
+                and ("<" not in text or not _THINKING.match(text))
+            ):
                 turns.append(message)
                 continue
         is_plain = False

@@ -13,11 +13,12 @@ from curation.logs.json_files import lines_from
 from curation.logs.json_values import storable
 from curation.logs.options import ReadOptions
 from curation.logs.parts import PART_SIZE, Part, parts_of
+from curation.logs.readings import Reading
 from curation.logs.sources import format_for, sources_of
 from curation.logs.times import AmbiguousDate, date_order_shown_by
 from curation.model.conversation import Origin, RawConversation, Rejection
 
-__all__ = ["Part", "plan_parts", "read_again", "read_logs", "read_part", "read_record"]
+__all__ = ["Part", "plan_parts", "read_again", "read_logs", "read_part", "read_record", "readings"]
 
 Result = RawConversation | Rejection
 Entries = Callable[[], Iterable[Entry | Rejection]]
@@ -37,6 +38,11 @@ def plan_parts(
 
 
 def read_part(part: Part) -> Iterator[Result]:
+    return (each.record() if isinstance(each, Reading) else each for each in readings(part))
+
+
+def readings(part: Part) -> Iterator[Reading | Rejection]:
+    """What `read_part` makes its records from, for a pass that keeps none of them."""
     results = _results(partial(_entries, part), part)
     is_whole = part.size == sum(file.size for file in part.files)
     return _not_in_vain(results, part) if is_whole else results
@@ -48,9 +54,9 @@ def read_again(part: Part, origins: Iterable[Origin]) -> Iterator[RawConversatio
     entries = partial(_lines_at, part, dict(lines)) if part.lines else partial(_entries, part)
     results = _results(entries, part)
     while lines and (result := next(results, None)):
-        if isinstance(result, RawConversation) and result.origin.position in lines:
-            del lines[result.origin.position]
-            yield result
+        if isinstance(result, Reading) and result.position in lines:
+            del lines[result.position]
+            yield result.record()
     if lines:
         raise BadInput(f"{part.files[0].name} changed while it was being read. Try again.")
 
@@ -66,7 +72,7 @@ def read_record(record: object, options: ReadOptions, origin: Origin) -> RawConv
             raise Unreadable(f"it holds {len(found)} conversations; send one at a time")
         if isinstance(found[0], Rejection):
             raise Unreadable(found[0].cause)
-        return finished(found[0][1], entry, origin.position, options.date_order)
+        return finished(found[0][1], entry, origin.position, options.date_order).record()
     except Unreadable as cause:
         raise BadInput(f"The conversation cannot be read: {cause}.") from None
     except AmbiguousDate:
@@ -93,7 +99,7 @@ def _drafts(entries: Entries, part: Part) -> Iterator[Found]:
     return drafts_of(Records(entries, part.options.paths), part.sources[0].log_format)
 
 
-def _results(entries: Entries, part: Part) -> Iterator[Result]:
+def _results(entries: Entries, part: Part) -> Iterator[Reading | Rejection]:
     date_order = part.options.date_order
     date_orders: dict[str, str] = {}
     for ordinal, found in enumerate(_drafts(entries, part)):
@@ -102,7 +108,7 @@ def _results(entries: Entries, part: Part) -> Iterator[Result]:
             continue
         entry, draft = found
         position = entry.offset if part.lines else ordinal
-        result: Result
+        result: Reading | Rejection
         try:
             try:
                 result = finished(draft, entry, position, date_order)
@@ -129,11 +135,13 @@ def _date_order(part: Part, entry: Entry) -> str:
     ) from None
 
 
-def _not_in_vain(results: Iterator[Result], part: Part) -> Iterator[Result]:
+def _not_in_vain(
+    results: Iterator[Reading | Rejection], part: Part
+) -> Iterator[Reading | Rejection]:
     """Raises at the end if whole files gave no conversation."""
     fault, found_one = None, False
     for result in results:
-        found_one = found_one or isinstance(result, RawConversation)
+        found_one = found_one or isinstance(result, Reading)
         fault = fault or (result if isinstance(result, Rejection) else None)
         yield result
     if not found_one:

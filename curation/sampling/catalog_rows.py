@@ -1,44 +1,46 @@
-"""What the catalog notes of each conversation: numbers, times, signals and hashes."""
+"""What the catalog notes of each conversation: numbers, times, signals and hashes.
 
-from collections.abc import Iterable
+Rows are packed as plain bytes, so that a worker need not load Arrow, NumPy and pandas.
+"""
+
+import math
+import struct
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import pyarrow as pa
-
-from curation.model.conversation import Conversation, RawConversation
+from curation.logs.readings import Reading
+from curation.model.conversation import Conversation
 from curation.model.sampling import Filters
 from curation.sampling.filters import admitting, field_text
 from curation.sampling.identity import Identity, lot_of, short
 from curation.sampling.signals import Metadata, signals_of
 
-# `lot`, `stratum` and `model` could give a personal value away, so they stay in memory as they are.
-SCHEMA = pa.schema(
-    {
-        "part": pa.int32(),
-        "file": pa.int32(),
-        "line": pa.int64(),
-        "position": pa.int64(),
-        "id_hash": pa.uint64(),
-        "content_hash": pa.uint64(),
-        "subject_hash": pa.uint64(),
-        "occurrence": pa.uint64(),
-        "lot": pa.uint64(),
-        "stratum": pa.uint64(),
-        "admitted": pa.bool_(),
-        "seconds": pa.float64(),
-        "signals": pa.int32(),
-        "model": pa.dictionary(pa.int32(), pa.string()),
-        "latency_ms": pa.float64(),
-        "tokens": pa.float64(),
-        "cost_usd": pa.float64(),
-    }
-)
+# Each column, with its type as `struct` and NumPy spell it. A missing hash is 0, a missing number
+# NaN, and `model` is a place in the list of models or -1. `lot`, `stratum` and the models could
+# give a personal value away, so they stay in memory as they are.
+COLUMNS = {
+    "part": "i",
+    "file": "i",
+    "line": "q",
+    "position": "q",
+    "id_hash": "Q",
+    "content_hash": "Q",
+    "subject_hash": "Q",
+    "occurrence": "Q",
+    "lot": "Q",
+    "stratum": "Q",
+    "admitted": "?",
+    "seconds": "d",
+    "signals": "i",
+    "model": "i",
+    "latency_ms": "d",
+    "tokens": "d",
+    "cost_usd": "d",
+}
 NO_STRATUM = 0
 
-_ROWS_IN_A_BATCH = 10_000
+_pack = struct.Struct("=" + "".join(COLUMNS.values())).pack
 
 
 class Place(NamedTuple):
@@ -60,35 +62,40 @@ class Survey:
     refused: frozenset[str] = frozenset()
 
 
-Sighting = tuple[tuple[int, int, int, int], Identity, RawConversation | Conversation]
+class PackedRows(NamedTuple):
+    data: bytearray
+    models: dict[str, int]
 
 
-def table_of(survey: Survey, sightings: Iterable[Sighting]) -> pa.Table:
-    rows, batches = _rows(survey, sightings), []
-    while batch := list(islice(rows, _ROWS_IN_A_BATCH)):
-        batches.append(pa.record_batch(list(zip(*batch, strict=True)), schema=SCHEMA))
-    return pa.Table.from_batches(batches, SCHEMA)
+class RowWriter:
+    def __init__(self, survey: Survey, part: int = 0, file: int = 0) -> None:
+        self.rows = PackedRows(bytearray(), {})
+        self._part, self._file, self._by = part, file, survey.by
+        self._admits = None
+        if survey.filters != Filters():
+            self._admits = admitting(survey.key, survey.filters)
 
-
-def _rows(survey: Survey, sightings: Iterable[Sighting]) -> Iterable[tuple[Any, ...]]:
-    admits = None if survey.filters == Filters() else admitting(survey.key, survey.filters)
-    for place, identity, conversation in sightings:
-        source_id, id_hash, content_hash, subject_hash, occurrence = identity
+    def add(
+        self, line: int, position: int, identity: Identity, conversation: Reading | Conversation
+    ) -> None:
+        data, models = self.rows
         metadata, time = conversation.metadata, conversation.timestamp
-        signals = signals_of(conversation, metadata)
-        model = metadata.get("model")
-        yield (
-            *place,
-            id_hash and short(id_hash),
-            short(content_hash),
-            subject_hash and short(subject_hash),
-            occurrence,
-            source_id and lot_of(source_id),
-            _stratum(metadata, survey.by) if survey.by else NO_STRATUM,
-            admits is None or admits(time, metadata, signals),
-            time and time.timestamp(),
+        signals, model = signals_of(conversation, metadata), metadata.get("model")
+        data += _pack(
+            self._part,
+            self._file,
+            line,
+            position,
+            short(identity.source_id_hash) if identity.source_id_hash else 0,
+            short(identity.content_hash),
+            short(identity.subject_hash) if identity.subject_hash else 0,
+            identity.occurrence,
+            lot_of(identity.source_id) if identity.source_id else 0,
+            _stratum(metadata, self._by) if self._by else NO_STRATUM,
+            self._admits is None or self._admits(time, metadata, signals),
+            time.timestamp() if time else math.nan,
             signals,
-            model if isinstance(model, str) else None,
+            models.setdefault(model, len(models)) if type(model) is str else -1,
             _amount(metadata.get("latency_ms")),
             _amount(metadata.get("tokens")),
             _amount(metadata.get("cost_usd")),
@@ -96,7 +103,10 @@ def _rows(survey: Survey, sightings: Iterable[Sighting]) -> Iterable[tuple[Any, 
 
 
 def _stratum(metadata: Metadata, by: tuple[str, ...]) -> int:
-    return _stratum_of(*[field_text(metadata, name) or "" for name in by])
+    values = []
+    for name in by:
+        values.append(field_text(metadata, name) or "")
+    return _stratum_of(*values)
 
 
 @lru_cache(maxsize=1024)
@@ -104,8 +114,8 @@ def _stratum_of(*values: str) -> int:
     return lot_of("\0".join(values)) if any(values) else NO_STRATUM
 
 
-def _amount(value: object) -> float | None:
+def _amount(value: object) -> float:
     """The readers leave as text only what is no number."""
     if type(value) is int or type(value) is float:
-        return float(value) if abs(value) < 2**63 else None
-    return None
+        return value if -9e18 < value < 9e18 else math.nan
+    return math.nan

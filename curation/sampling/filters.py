@@ -118,6 +118,7 @@ def _digest(key: bytes, text: str | None) -> str:
     return keyed_digest(key, "metadata", (text or "").casefold())
 
 
+@lru_cache(maxsize=1024)
 def _spelled(text: str) -> str | None:
     text = text.strip()
     if text.lower() in ("true", "false"):

@@ -3,9 +3,11 @@
 import hashlib
 import re
 from datetime import datetime
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from curation.errors import BadInput
+from curation.logs.readings import Reading
 from curation.model.conversation import Provenance, RawConversation, Split, Transcript
 from curation.model.digests import keyed_digest
 from curation.model.rubric import KEY_PATTERN
@@ -16,7 +18,7 @@ _DIGEST_ID = re.compile(r"gs-([0-9a-f]{16})")
 _VARIANT_DIGITS = 12
 
 
-class Identity(NamedTuple):
+class Identity(Struct, frozen=True, gc=False):
     """`occurrence` stands for the id, messages and time together."""
 
     source_id: str | None
@@ -41,18 +43,19 @@ def source_id_hash(key: bytes, source_id: str) -> str:
     return keyed_digest(key, "source id", source_id)
 
 
-def content_hash(key: bytes, transcript: Transcript) -> str:
+def content_hash(key: bytes, transcript: Transcript | Reading) -> str:
     """Of the messages alone. A tool call's id is left out, since readers make one up if need be."""
     fields: list[str] = []
     for message in transcript.messages:
-        fields += (message.role, message.content)
+        fields.append(message.role)
+        fields.append(message.content)
         for call in message.tool_calls:
             fields += ("call", call.function.name, call.function.arguments)
     # The readers let no NUL through, so no text can pass for a boundary.
     return keyed_digest(key, "content", "\0".join(fields))
 
 
-def identify(key: bytes, source: str, raw: RawConversation) -> Identity:
+def identify(key: bytes, source: str, raw: RawConversation | Reading) -> Identity:
     source_id = None if raw.id is None else qualified(source, raw.id)
     content = content_hash(key, raw)
     return Identity(

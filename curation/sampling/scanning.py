@@ -1,28 +1,27 @@
 """The two passes over log files: note every conversation, then read the chosen ones again."""
 
-import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby, islice
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import pyarrow as pa
 
-from curation.errors import BadInput, Conflict, Unavailable
+from curation.errors import BadInput, Conflict
 from curation.logs.files import InputFile
 from curation.logs.options import ReadOptions
 from curation.logs.parts import PART_SIZE
-from curation.logs.reading import Part, plan_parts, read_again, read_part
-from curation.model.conversation import Origin, RawConversation, Rejection
-from curation.model.progress import ReportProgress, unreported
+from curation.logs.reading import Part, plan_parts, read_again, readings
+from curation.logs.readings import Reading
+from curation.logs.workers import usable_cores, worker_pool
+from curation.model.conversation import Origin, RawConversation
+from curation.model.progress import ReportProgress
 from curation.model.sampling import ReportRejection
-from curation.sampling.catalog_rows import SCHEMA, Sighting, Survey, table_of
-from curation.sampling.identity import ERASED, check_source, erasable_hashes, identify
+from curation.sampling.catalog_rows import Survey
+from curation.sampling.catalog_table import table_of
+from curation.sampling.identity import check_source
+from curation.sampling.surveying import Surveyed, Task, survey_part
 
 # Below this, starting workers takes longer than the reading.
 _WORTH_SHARING = 2 * PART_SIZE
@@ -55,12 +54,6 @@ class Logs:
             raise BadInput("Name at least one log file.")
 
 
-class _Task(NamedTuple):
-    number: int
-    file: int
-    part: Part
-
-
 class Scan:
     """Making one fixes what the files hold. `first_pass` then reads them."""
 
@@ -75,15 +68,15 @@ class Scan:
     ) -> pa.Table:
         by_name = sorted(self._fingerprints, key=lambda file: file.name)
         numbers = {file: number for number, file in enumerate(by_name)}
-        tasks = [_Task(n, numbers[part.files[0]], part) for n, part in enumerate(self._parts)]
-        tables, done, total = [SCHEMA.empty_table()], 0, sum(part.size for part in self._parts)
+        tasks = [Task(n, numbers[part.files[0]], part) for n, part in enumerate(self._parts)]
+        tables, done, total = [], 0, sum(part.size for part in self._parts)
         progress("Reading logs", done, total)
         results = _survey_all(survey, self.logs.source, tasks, progress)
-        for (table, rejections), task in zip(results, tasks, strict=True):
-            tables.append(table)
-            self.rejected += len(rejections)
-            for file, line, cause in rejections:
-                on_rejection(Rejection(origin=Origin(file=file, line=line), cause=cause))
+        for surveyed, task in zip(results, tasks, strict=True):
+            tables.append(table_of(surveyed.rows))
+            self.rejected += len(surveyed.left_out)
+            for rejection in surveyed.rejections():
+                on_rejection(rejection)
             done += task.part.size
             progress("Reading logs", done, total)
         return pa.concat_tables(tables)
@@ -111,74 +104,23 @@ def _seek(part: Part, rows: Iterator[P]) -> Iterator[tuple[P, RawConversation]]:
 
 
 def _skim(part: Part, rows: Iterator[P]) -> Iterator[tuple[P, RawConversation]]:
-    raws = (each for each in read_part(part) if isinstance(each, RawConversation))
+    found = (each for each in readings(part) if isinstance(each, Reading))
     for row in rows:
-        raw = next((each for each in raws if each.origin.position == row.position), None)
-        if raw is None:
+        reading = next((each for each in found if each.position == row.position), None)
+        if reading is None:
             raise changed(part.files[0].name)
-        yield row, raw
-
-
-_Surveyed = tuple[pa.Table, list[tuple[str, int, str]]]
+        yield row, reading.record()
 
 
 def _survey_all(
-    survey: Survey, source: str, tasks: Sequence[_Task], progress: ReportProgress
-) -> Iterator[_Surveyed]:
-    workers = min(_usable_cores(), len(tasks))
+    survey: Survey, source: str, tasks: Sequence[Task], progress: ReportProgress
+) -> Iterator[Surveyed]:
+    workers = min(usable_cores(), len(tasks))
     is_small = sum(task.part.size for task in tasks) < _WORTH_SHARING
     # An upload would be copied whole to a worker with each of its parts.
     has_uploads = any(file.data is not None for task in tasks for file in task.part.files)
     if workers < 2 or is_small or has_uploads:
-        yield from (_survey_part(survey, source, task, progress) for task in tasks)
+        yield from (survey_part(survey, source, task, progress) for task in tasks)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    try:
-        yield from pool.map(partial(_survey_part, survey, source), tasks)
-    except BrokenExecutor:
-        raise Unavailable(
-            "A worker stopped while reading the logs, perhaps for lack of memory. Run the command "
-            'again. In a script of your own, put the call under `if __name__ == "__main__":`.'
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _survey_part(
-    survey: Survey, source: str, task: _Task, progress: ReportProgress = unreported
-) -> _Surveyed:
-    rejections = []
-
-    def sightings() -> Iterator[Sighting]:
-        for count, found in enumerate(read_part(task.part), 1):
-            origin = found.origin
-            if count % 20_000 == 0 and not task.part.lines:  # Its bytes tell nothing until its end.
-                progress("Conversations read", count, None)
-            if isinstance(found, Rejection):
-                rejections.append((origin.file, origin.line, found.cause))
-                continue
-            identity = identify(survey.key, source, found)
-            if not survey.refused or survey.refused.isdisjoint(erasable_hashes(identity)):
-                yield (task.number, task.file, origin.line, origin.position), identity, found
-            else:
-                rejections.append((origin.file, origin.line, ERASED))
-
-    return table_of(survey, sightings()), rejections
-
-
-def _start_worker() -> None:
-    # Ctrl-C is the parent's to answer, and no worker may outlive it with raw text in memory.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
-
-
-def _stop_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    with worker_pool(workers) as pool:
+        yield from pool.map(partial(survey_part, survey, source), tasks)

@@ -10,8 +10,9 @@ from curation.checks.json_reply import is_broken_json
 from curation.checks.refusal import is_fallback, may_give_up, refusal_reason
 from curation.checks.tool_trouble import has_tool_loop, is_tool_error
 from curation.errors import BadInput
+from curation.logs.readings import Reading, ReadMessage
 from curation.logs.values import number
-from curation.model.conversation import Message, ToolCall, Transcript
+from curation.model.conversation import Message, Transcript
 
 Metadata = Mapping[str, JsonValue]
 
@@ -35,20 +36,22 @@ SIGNALS = (
 BIT = {name: 1 << place for place, name in enumerate(SIGNALS)}
 
 _NO_ERROR = frozenset({"", "0", "0.0", "false", "no", "none", "null", "n/a", "-", "ok", "[]", "{}"})
+_LOGGED = frozenset({"error", "finish_reason", "feedback"})
 _FILTERED = frozenset({"content_filter", "refusal", "safety"})
 _NEGATIVE = re.compile(
     r"false|no|bad|negative|(thumbs?[ _-]?)?down(vote)?|disliked?|(un|not[ _-]?)helpful|👎"
 )
 
 
-def signals_of(transcript: Transcript, metadata: Metadata) -> int:
-    found = _logged_signals(metadata)
-    reply: Message | None = None
-    calls: list[ToolCall] = []
+def signals_of(transcript: Transcript | Reading, metadata: Metadata) -> int:
+    found = 0 if _LOGGED.isdisjoint(metadata) else _logged_signals(metadata)
+    reply: Message | ReadMessage | None = None
+    calls: list[tuple[str, str]] = []
     for message in transcript.messages:
         if (role := message.role) == "assistant":
             reply = message
-            calls += message.tool_calls
+            for call in message.tool_calls:
+                calls.append((call.function.name, call.function.arguments))
         elif role == "tool" and is_tool_error(message.content):
             found |= BIT["tool_error"]
     if calls and has_tool_loop(calls):
@@ -73,16 +76,18 @@ def signal_bits(names: Iterable[str]) -> int:
     return bits
 
 
-def _reply_signals(reply: Message, transcript: Transcript) -> int:
+def _reply_signals(reply: Message | ReadMessage, transcript: Transcript | Reading) -> int:
     found, text = 0, reply.content
     if may_give_up(text):
         if reason := refusal_reason(text):
             found |= BIT["refusal"] | BIT[f"refusal_{reason}"]
         if is_fallback(text):
             found |= BIT["fallback"]
-    arguments = [call.function.arguments for call in reply.tool_calls] if reply.tool_calls else ()
-    if is_broken_json(text) or any(map(is_broken_json, arguments)):
+    if is_broken_json(text):
         found |= BIT["invalid_json"]
+    for call in reply.tool_calls:
+        if is_broken_json(call.function.arguments):
+            found |= BIT["invalid_json"]
     if transcript.documents and unknown_citations(text, transcript.documents):
         found |= BIT["invalid_citation"]
     return found

@@ -11,7 +11,8 @@ from curation.model.queue import Queue
 from curation.model.sampling import Filters, ReportRejection, unheeded
 from curation.sampling.catalog import Catalog, Row, key_table
 from curation.sampling.catalog_files import CatalogFiles, unseen_models, unseen_traffic
-from curation.sampling.catalog_rows import Place, Sighting, Survey, table_of
+from curation.sampling.catalog_rows import PackedRows, Place, RowWriter, Survey
+from curation.sampling.catalog_table import table_of
 from curation.sampling.identity import erasable_hashes, identify, short, stored_identity
 from curation.sampling.scanning import Logs, Scan, changed
 from curation.store.conversations import get_conversations, provenance_of, with_text
@@ -147,7 +148,7 @@ class StoredPopulation:
         self._prepared: dict[int, str] = {}
         with context.database.reading() as tx:
             self.ids = stored_ids(tx, source=source, queue=pool)
-            scanned = table_of(survey, self._sightings(tx, survey, progress))
+            scanned = table_of(self._rows(tx, survey, progress))
         # Only a personal id is ever stored twice with the same messages.
         self.catalog = Catalog(scanned, lambda places: [True] * len(places))
 
@@ -164,9 +165,8 @@ class StoredPopulation:
     def store(self, tx: Transaction) -> dict[int, str]:
         return _still_readable(tx, self._prepared)
 
-    def _sightings(
-        self, tx: Transaction, survey: Survey, progress: ReportProgress
-    ) -> Iterator[Sighting]:
+    def _rows(self, tx: Transaction, survey: Survey, progress: ReportProgress) -> PackedRows:
+        writer = RowWriter(survey)
         for batch in batches(enumerate(self.ids)):
             progress("Reading conversations", batch[0][0], len(self.ids))
             ids = [name for _, name in batch]
@@ -174,7 +174,8 @@ class StoredPopulation:
             for position, name in batch:
                 if survey.refused.isdisjoint(erasable_hashes(provenance[name])):
                     identity = stored_identity(survey.key, name, provenance[name])
-                    yield (0, 0, 0, position), identity, found[name]
+                    writer.add(0, position, identity, found[name])
+        return writer.rows
 
 
 Population = LogPopulation | StoredPopulation

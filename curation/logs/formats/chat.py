@@ -65,6 +65,10 @@ class Layout(NamedTuple):
     others: tuple[str, ...]
     holds_conversation: bool
     has_extras: bool
+    # `conversation_id` is the id too, where a record has no other and holds all its messages.
+    thread_is_id: bool
+    # The key that was taken for the time, if its name may also mean something else.
+    doubtful_time: str | None
 
 
 @lru_cache(maxsize=1024)
@@ -92,6 +96,9 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> Layout:
         others,
         holds,
         not fields <= {"id", "messages", "timestamp", "thread", "subject", "metadata"},
+        "messages" in chosen
+        and plain_name(chosen.get("thread", "")) in ("conversationid", "chatid"),
+        None if plain_name(time := chosen.get("timestamp", "")) in _PLAIN_TIMES else time or None,
     )
 
 
@@ -116,7 +123,9 @@ def holds_conversation(keys: Sequence[str], paths: Paths = ()) -> bool:
 
 
 def fields_of(record: dict[str, Any], layout: Layout) -> dict[str, Any]:
-    fields = {name: record[key] for name, key in layout.keys.items()}
+    fields = {}
+    for name, key in layout.keys.items():
+        fields[name] = record[key]
     for name, steps in layout.paths.items():
         if (value := follow(record, steps)) is not MISSING:
             fields[name] = value
@@ -134,7 +143,12 @@ def as_record(value: Any) -> dict[str, Any]:
 def convert(record: dict[str, Any], paths: Paths = ()) -> Draft:
     layout = layout_of(tuple(record), paths)
     fields = fields_of(record, layout)
-    if "messages" in layout.keys and not isinstance(decoded_cell(fields["messages"]), list):
+    if "messages" in layout.keys:
+        if (
+            type(listed := fields["messages"]) is list
+            or type(listed := decoded_cell(listed)) is list
+        ):
+            return _draft(read_messages(listed), record, fields, layout)
         # Such as a count of turns, or a column that only some rows fill.
         rest = {key: value for key, value in record.items() if key != layout.keys["messages"]}
         if holds_conversation(tuple(rest), paths):
@@ -272,12 +286,10 @@ def _settle_doubtful(draft: Draft, layout: Layout) -> None:
     """Fields whose names alone do not say what they are."""
     if isinstance(draft.subject, dict):
         draft.subject = first(draft.subject, "id", "user_id", "email")
-    is_whole = draft.id is None and draft.messages and "messages" in layout.keys
-    if is_whole and plain_name(layout.keys.get("thread", "")) in ("conversationid", "chatid"):
+    if layout.thread_is_id and draft.id is None and draft.messages:
         draft.id = draft.thread
-    key = layout.keys.get("timestamp")
-    if key and plain_name(key) not in _PLAIN_TIMES and not _is_time(draft.timestamp):
-        _set_time_aside(draft, key)
+    if layout.doubtful_time and not _is_time(draft.timestamp):
+        _set_time_aside(draft, layout.doubtful_time)
 
 
 def _set_time_aside(draft: Draft, key: str) -> None:
