@@ -1,14 +1,19 @@
 """Shortcuts to a filled workspace, for tests that are not about reading or redacting."""
 
+from contextlib import suppress
 from uuid import uuid4
 
+from curation.errors import Conflict
 from curation.model.conversation import Conversation, Provenance
+from curation.model.desk import HandRequest
 from curation.model.digests import digest_of
 from curation.model.label import Submission
 from curation.model.people import Actor
 from curation.model.queue import Draw, DrawnItem, QueuePlan
 from curation.store.conversations import add_conversations, provenance_of
 from curation.store.queues import add_draw, add_items
+from curation.workspace.desk import open_item, release_items
+from curation.workspace.hand import refill_hand
 from curation.workspace.labelling import submit_label
 from curation.workspace.new_queue import plan_queue, store_queue
 
@@ -52,6 +57,18 @@ def make_queue(context, name="q", conversations=3, **plan):
 
 def acting(context, name, **fields):
     return context.acting_as(Actor(name=name, **fields))
+
+
+def hold_items(context, queue="q", count=1):
+    """Up to `count` items, held as the card holds them: a hand, and more by their address."""
+    hand = refill_hand(context, queue, HandRequest())
+    sent = {item.id: item for item in hand.items}
+    held = [sent[each] for each in hand.held[:count]]
+    for spare in sorted(hand.spare)[: count - len(held)]:
+        with suppress(Conflict):  # Nobody holds a spare, so a colleague may have come first.
+            held.append(open_item(context, queue, spare))
+    release_items(context, queue, keep=[item.id for item in held])
+    return held
 
 
 def label(context, reviewer, conversation_id, queue="q", answers=None, **fields):

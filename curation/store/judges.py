@@ -81,10 +81,6 @@ def recorded_judge_name(tx: Transaction, judge: str) -> str:
     return str(tx.scalar(query.limit(1)) or judge)
 
 
-def simulated_judges(tx: Transaction) -> set[str]:
-    return set(tx.scalars(sa.select(judge_versions.c.judge).where(judge_versions.c.simulated)))
-
-
 def append_threshold(
     tx: Transaction, judge: str, question: str, threshold: float | None, *, by: str, at: datetime
 ) -> None:

@@ -18,8 +18,6 @@ from curation.store.queues import all_queues, get_item, get_queue
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
 
-MOST_HELD = 20
-
 
 @needs("reviewer")
 def queue_names(context: Context) -> list[str]:
@@ -43,23 +41,6 @@ def desks_with_work(context: Context) -> list[Desk]:
 def open_desk(context: Context, queue_name: str) -> Desk:
     with context.database.reading() as tx:
         return desk_at(context, tx, admitted_queue(context, tx, queue_name))
-
-
-@needs("reviewer")
-def claim_items(context: Context, queue_name: str, count: int = 1) -> list[CardItem]:
-    """Renew the reviewer's holds, add to them up to `count`, and return all that they hold."""
-    with context.database.writing() as tx:
-        queue = admitted_queue(context, tx, queue_name)
-        if queue.closed_at:
-            return []
-        reviewer, now = register_person(tx, context.actor), context.now()
-        held = assignments.held_items(tx, queue, reviewer, now)
-        if (wanted := min(count, MOST_HELD) - len(held)) > 0:
-            held += assignments.free_items(tx, queue, reviewer, now, wanted)
-        for item in held:
-            assignments.assign(tx, item, reviewer, "held", hold_ends(context))
-    with context.database.reading() as tx:
-        return [card_item(tx, queue, item, reviewer) for item in held]
 
 
 @needs("reviewer")

@@ -5,7 +5,6 @@ import pytest
 from curation.errors import BadInput, NotAllowed
 from curation.model.resolving import Ruling
 from curation.workspace.agreement import conversations_in_cell, queue_agreement
-from curation.workspace.desk import claim_items
 from curation.workspace.pass_rates import queue_rates
 from curation.workspace.practice import create_practice_queue
 from curation.workspace.resolving import decide
@@ -18,7 +17,7 @@ from tests.agreement.scenes import (
     people_say,
     reword_task,
 )
-from tests.builders import acting, label, make_queue
+from tests.builders import acting, hold_items, label, make_queue
 
 
 def task(context, queue="q", **options):
@@ -72,7 +71,7 @@ def test_a_cell_keeps_back_what_the_viewer_is_reviewing(context):
     make_queue(context, conversations=1, reviews=3)
     for reviewer in ("ann", "bo"):
         label(context, reviewer, "c0")
-    claim_items(context, "q")
+    hold_items(context, "q")
     assert conversations_in_cell(context, "q", "task", ("yes", "yes")) == ([], 1)
 
 

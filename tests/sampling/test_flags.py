@@ -1,12 +1,12 @@
 import pytest
 
 from curation.errors import NotAllowed
-from curation.workspace.desk import claim_items
 from curation.workspace.flags import flag_conversation, flag_stored
 from curation.workspace.importing import import_logs
 from curation.workspace.refusing import refuse_subject
 from curation.workspace.tokens import bearer_of, create_token
 from review_app.routes.flags import RateLimit
+from tests.builders import hold_items
 from tests.sampling.chat_logs import bytes_on_disk, chat, logs, stored, write
 
 
@@ -15,7 +15,7 @@ def test_a_flag_is_redacted_with_its_reason_and_a_retry_adds_nothing(context):
     first, retry = (flag_conversation(context, record, reason) for _ in range(2))
     assert (first.added, retry.added, retry.id) == (True, False, first.id)
     flag_stored(context, first.id, "And to bo@example.org")
-    (item,) = claim_items(context, "flagged", 5)
+    (item,) = hold_items(context, "flagged", 5)
     assert item.flag_reason == "It was rude to <EMAIL_1>\n\nAnd to <EMAIL_2>"
     assert b"example.org" not in bytes_on_disk(context)
 

@@ -11,11 +11,10 @@ from curation.model.progress import unreported
 from curation.store.people import people
 from curation.workspace.bundled import DEMO_DATA
 from curation.workspace.demo.folder import make_demo
-from curation.workspace.desk import claim_items
 from curation.workspace.exporting_logs import export_logs
 from curation.workspace.opening import open_workspace
 from curation.workspace.resolving import resolving_status
-from tests.builders import label
+from tests.builders import hold_items, label
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +26,7 @@ def demo(tmp_path_factory):
 
 def test_the_demo_leaves_the_visitor_something_to_review_resolve_and_test(demo):
     assert len(list(export_logs(demo))) == 200
-    assert len(claim_items(demo, "start-here", 3)) == 3
+    assert len(hold_items(demo, "start-here", 3)) == 3
     assert any(item.split for item in resolving_status(demo, "first-round").items)
     assert len(load_release(demo.folder / "releases" / "refunds" / "v1")) == 7
 
@@ -46,11 +45,11 @@ def test_the_demo_is_redacted_like_any_log(demo):
 
 
 def test_opening_the_demo_again_keeps_the_visitors_work(demo):
-    [item, *_] = claim_items(demo, "start-here")
+    [item, *_] = hold_items(demo, "start-here")
     label(demo, "visitor", item.id, queue="start-here")
     make_demo(demo.folder, unreported)
     again = open_workspace(demo.folder, demo.actor)
-    assert item.id not in [each.id for each in claim_items(again, "start-here")]
+    assert item.id not in [each.id for each in hold_items(again, "start-here")]
 
 
 def test_the_demo_never_fills_a_real_workspace(context):

@@ -7,14 +7,14 @@ from curation.errors import BadInput, Conflict, NotAllowed
 from curation.review.counting import blind_labels, current_labels
 from curation.store.labels import label_history
 from curation.store.queues import get_queue, items_of, set_closed
-from curation.workspace.desk import claim_items, earlier_items, open_desk, open_item, release_items
+from curation.workspace.desk import earlier_items, open_desk, open_item, release_items
 from curation.workspace.exposure import note_exposure
 from curation.workspace.opening import open_workspace
-from tests.builders import acting, conversation, label, make_queue
+from tests.builders import acting, conversation, hold_items, label, make_queue
 
 
 def claimed(context, name, count=1):
-    return [item.id for item in claim_items(acting(context, name), "q", count)]
+    return [item.id for item in hold_items(acting(context, name), "q", count)]
 
 
 def history(context):
@@ -86,7 +86,7 @@ def test_undo_takes_a_label_back_and_returns_the_item_with_its_answers(context):
     label(context, "ana", "c0", answers={"task": "no"})
     receipt = label(context, "ana", "c0", status="withdrawn")
     assert (receipt.progress.done, current_labels(history(context))) == (0, [])
-    assert claim_items(acting(context, "ana"), "q")[0].my_label.answers["task"] == "no"
+    assert hold_items(acting(context, "ana"), "q")[0].my_label.answers["task"] == "no"
 
 
 def test_a_label_that_arrives_too_late_is_kept_but_does_not_count(context, clock):
@@ -130,7 +130,7 @@ def test_a_label_given_after_seeing_other_answers_is_not_blind(context):
 def test_the_card_gets_no_other_label_logged_score_or_sampling_reason(context):
     make_queue(context, conversations=[conversation("c0", metadata={"reward": 0})], reviews=2)
     label(context, "ana", "c0", answers={"task": "cannot_tell"}, categories=("Made-up fact",))
-    sent = claim_items(acting(context, "ben"), "q")[0].model_dump_json()
+    sent = hold_items(acting(context, "ben"), "q")[0].model_dump_json()
     assert [word for word in ("reward", "cannot_tell", "Made-up", "stratum") if word in sent] == []
 
 
@@ -169,4 +169,4 @@ def test_notes_are_redacted_and_numbered_after_the_conversation(context):
 def test_a_reporter_cannot_review(context):
     make_queue(context)
     with pytest.raises(NotAllowed, match="role reviewer"):
-        claim_items(acting(context, "bot", role="reporter"), "q")
+        hold_items(acting(context, "bot", role="reporter"), "q")

@@ -4,7 +4,7 @@ from curation.errors import BadInput, Conflict, NotAllowed
 from curation.model.queue import Draw
 from curation.store.labels import was_exposed
 from curation.store.queues import add_draw
-from curation.workspace.desk import claim_items, open_desk
+from curation.workspace.desk import open_desk
 from curation.workspace.practice import create_practice_queue, practice_scores
 from curation.workspace.queues import (
     close_queue,
@@ -15,7 +15,7 @@ from curation.workspace.queues import (
 )
 from curation.workspace.resolving import resolving_status
 from curation.workspace.rubrics import rubric_versions_of
-from tests.builders import ALL_YES, acting, label, make_queue
+from tests.builders import ALL_YES, acting, hold_items, label, make_queue
 
 
 def test_progress_counts_reviews_and_complete_items_but_not_skips(context):
@@ -67,20 +67,20 @@ def test_listing_items_drawn_by_verdict_ends_blindness_and_counting_them_does_no
 def test_a_closed_queue_hands_out_nothing_until_it_is_reopened(context):
     make_queue(context)
     close_queue(context, "q")
-    assert claim_items(context, "q") == []
+    assert hold_items(context, "q") == []
     reopen_queue(context, "q")
-    assert len(claim_items(context, "q")) == 1
+    assert len(hold_items(context, "q")) == 1
 
 
 def test_a_reviewer_who_is_taken_off_a_queue_frees_their_items_and_keeps_their_labels(context):
     make_queue(context, conversations=2)
     label(context, "ann", "c0")
-    claim_items(acting(context, "ann"), "q")
+    hold_items(acting(context, "ann"), "q")
 
     queue = limit_reviewers(context, "q", [" Bob ", "bob", ""])
 
     assert (queue.reviewers, queue.reviews_given, queue.left_for_me) == (("Bob",), 1, None)
-    assert [item.id for item in claim_items(acting(context, "BOB"), "q")] == ["c1"]
+    assert [item.id for item in hold_items(acting(context, "BOB"), "q")] == ["c1"]
 
 
 def test_fewer_named_reviewers_than_reviews_are_refused(context, goldsift):
