@@ -64,6 +64,8 @@ def _counts(design: Design, team: TeamAnswers) -> list[StratumCount]:
 
 
 def _estimate(strata: list[StratumCount], design: Design, team: TeamAnswers) -> Statistic:
+    if team.read and not team.sides:
+        return Undefined(why="Every labelled item is tied, not applicable or cannot tell.")
     rate = weighted_proportion(strata, sizes_sampled=design.sizes_sampled)
     if isinstance(rate, Undefined) or len(set(design.factors.values())) <= 1:
         return rate

@@ -6,7 +6,7 @@ from typing import Self
 
 from curation.agreement.options import FAIL, PASS, Options
 from curation.errors import BadInput
-from curation.model.answers import ERROR, RESERVED_ANSWERS, answer_key
+from curation.model.answers import ERROR, RESERVED_ANSWERS, answer_key, reserved_spelled
 from curation.model.judge import score_in
 
 MOST_OPTIONS = 30
@@ -15,6 +15,10 @@ _PASSING_WORDS = {"yes": "no", "pass": "fail", "true": "false"}
 # Where people used only one of these, the other is still an option.
 _OPPOSITES = (*_PASSING_WORDS.items(), ("1", "0"))
 PLAIN_FAILS = {failing for _, failing in _OPPOSITES}
+_AS_YES_OR_NO = {
+    **dict.fromkeys(("y", *_PASSING_WORDS), "yes"),
+    **dict.fromkeys(("n", *_PASSING_WORDS.values()), "no"),
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,18 @@ class TableSettings:
         if settings.scale and (stray := set(settings.passing) - set(settings.scale)):
             raise BadInput(f"--passing names '{min(stray)}', which is not in --scale.")
         return settings
+
+    def key_of(self, answer: str) -> str:
+        """`N/A` is an option only where the command lists it as one."""
+        key = answer_key(answer)
+        return key if key in (*self.scale, *self.passing) else reserved_spelled(key) or key
+
+    def synonyms_in(self, answers: Collection[str]) -> dict[str, str]:
+        """Where one person typed `y` and another `TRUE` or `yes`, they agree."""
+        used = set(answers) - RESERVED_ANSWERS
+        spoken_for = not used.isdisjoint((*self.scale, *self.passing))
+        alike = any(used <= set(pair) for pair in _PASSING_WORDS.items())
+        return _AS_YES_OR_NO if used <= _AS_YES_OR_NO.keys() and not (spoken_for or alike) else {}
 
     def options_for(self, question: str, answers: Collection[str]) -> Options:
         """The scale holds for each question that uses any of it, so one file can mix kinds."""
@@ -88,4 +104,4 @@ def _side_by_word(answer: str, options: Options) -> str | None:
         return answer
     if not set(options.passing) <= _PASSING_WORDS.keys():
         return None
-    return PASS if answer in _PASSING_WORDS else FAIL if answer in _PASSING_WORDS.values() else None
+    return {"yes": PASS, "no": FAIL}.get(_AS_YES_OR_NO.get(answer, ""))

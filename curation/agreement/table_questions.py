@@ -54,11 +54,14 @@ class Tables:
 
     def __post_init__(self) -> None:
         rows = [*self.labels, *self.verdicts]
-        self._key = cache(answer_key)
+        self._key = cache(self.settings.key_of)
         self.rater = one_spelling(row.rater for row in rows)
         self._question = one_spelling(row.question for row in rows)
         self._labels = self._by_question(self.labels)
         self._verdicts = self._by_question(self.verdicts)
+        for spelling in sorted(map(answer_key, {row.answer for row in rows})):
+            if (meant := self._key(spelling)) != spelling:
+                self._note(f"Read '{spelling}' as {meant}. If it is an option, list it in --scale.")
 
     def names(self, only: str | None = None) -> list[str]:
         """Labelled questions first."""
@@ -94,6 +97,7 @@ class Tables:
     def _one(
         self, name: str, key: str, labels: list[AnswerRow], verdicts: list[AnswerRow]
     ) -> TableQuestion:
+        labels = self._in_one_vocabulary(labels)
         options = self.settings.options_for(name, {self._key(row.answer) for row in labels})
         self._refuse_strays(labels, options)
         blind = self._answers(row for row in labels if row.blind)
@@ -109,6 +113,15 @@ class Tables:
             given[self.rater(row.rater)][row.item_id] = self._key(row.answer)
         judges = [self._judge(judge, given[judge], options) for judge in sorted(given)]
         return TableQuestion(name, key, options, blind, latest, judges)
+
+    def _in_one_vocabulary(self, rows: list[AnswerRow]) -> list[AnswerRow]:
+        synonyms = self.settings.synonyms_in({self._key(row.answer) for row in rows})
+        return [
+            row.model_copy(update={"answer": word})
+            if (word := synonyms.get(self._key(row.answer)))
+            else row
+            for row in rows
+        ]
 
     def _judge(self, name: str, answers: dict[str, str], options: Options) -> TableJudge:
         read = {each: self.settings.verdict(each, options) for each in set(answers.values())}

@@ -26,6 +26,7 @@ from curation.model.people import name_key
 
 ALL_TEST = "Without a workspace there is no dev split, so every item counts as test."
 _UNLABELLED = "Nobody has labelled this question."
+_OTHER_ITEMS = "No labelled item has a verdict. Check that both files spell item_id alike."
 
 
 def table_agreement(tables: Tables, only: str | None = None, bar: float = BAR) -> AgreementReport:
@@ -100,7 +101,9 @@ def _design(
     if len(judges) != 1:
         why = "It is not plain whose verdicts these labels were drawn by. Say so with --judge."
         return Design.random(team.settled), why
-    return Design.by_verdict(judges[0].name, judges[0].verdicts, team), judges[0].blocked
+    [judge] = judges
+    blocked = _OTHER_ITEMS if team.read.isdisjoint(judge.verdicts) else judge.blocked
+    return Design.by_verdict(judge.name, judge.verdicts, team), blocked
 
 
 def _other_judges(tables: Tables, named: str | None) -> Iterator[TableJudge]:

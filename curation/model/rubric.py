@@ -5,13 +5,14 @@ from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, ConfigDict, Field, field_validator, model_validator
 
-from curation.model.answers import RESERVED_ANSWERS, answer_key
+from curation.model.answers import RESERVED_ANSWERS, answer_key, reserved_spelled
 from curation.model.digests import digest_of
 from curation.model.record import Record
 
 Scope = Literal["conversation", "last_reply"]
 QuestionKind = Literal["yes_no", "choice", "scale"]
 
+DEFAULT_RUBRIC = "default"
 MOST_OPTIONS = 9  # One for each digit key.
 MOST_QUESTIONS = 20
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
@@ -102,9 +103,8 @@ class Question(Record):
     def option_spelled(self, text: str) -> str | None:
         """The option or reserved answer that `text` spells, in any letter case."""
         key = answer_key(text)
-        if key in RESERVED_ANSWERS:
-            return key
-        return next((option for option in self.options if answer_key(option) == key), None)
+        option = next((each for each in self.options if answer_key(each) == key), None)
+        return option or reserved_spelled(text)
 
 
 class Rubric(Record):

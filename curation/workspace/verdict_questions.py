@@ -8,7 +8,7 @@ from typing import NamedTuple, cast, get_args
 from curation.errors import BadInput
 from curation.model.answers import AnswerRow, answer_key
 from curation.model.queue import Queue
-from curation.model.rubric import Question, Rubric, Scope
+from curation.model.rubric import DEFAULT_RUBRIC, Question, Rubric, Scope
 from curation.store.queues import all_queues, get_queue, items_of
 from curation.store.rubrics import comparable_digests
 from curation.store.schema import Transaction
@@ -125,6 +125,8 @@ class QuestionFinder:
         }
         best = max((shared for shared, _ in fit.values()), default=0)
         asking = {name: question for name, (shared, question) in fit.items() if shared == best}
+        if DEFAULT_RUBRIC in asking:
+            return asking[DEFAULT_RUBRIC]  # As a queue would, where none is named.
         first = next(iter(asking.values()), None)
         if first and not all(self._same_wording(first, other) for other in asking.values()):
             raise BadInput(

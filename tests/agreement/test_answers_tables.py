@@ -244,3 +244,36 @@ def test_tables_need_no_heavy_library():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "krippendorff" in loaded.split()
     assert not {"pandas", "sklearn", "sqlalchemy", "scipy.stats"} & set(loaded.split())
+
+
+@pytest.mark.parametrize("spelling", ["N/A", "n.a.", "#N/A", "Not applicable", "Can’t tell"])
+def test_an_everyday_spelling_of_a_reserved_answer_is_no_fail_and_no_error(question, spelling):
+    labels = [*rows("ann", "yes no - yes"), f"i2,ann,q,{spelling}"]
+    verdicts = [*rows("j", "yes no yes"), f"i3,j,q,{spelling}"]
+    [judge] = question("agreement", labels, verdicts)["judges"]
+    assert (judge["n"], judge["errored"], judge["tnr"]["value"]) == (2, 0, 1)
+
+
+def test_na_is_an_option_where_the_scale_lists_it_and_otherwise_the_report_says_so(run, question):
+    labels = rows("ann", "EU NA NA") + rows("bo", "EU NA EU")
+    assert question("agreement", labels, None, "--scale", "EU,NA")["pairs"][0]["n"] == 3
+    assert "Read 'na' as not_applicable" in run("agreement", labels, None, "--json").out
+
+
+def test_people_who_spell_yes_and_no_differently_agree(question):
+    labels = rows("ann", "yes no Y n") + rows("bo", "TRUE FALSE pass fail")
+    found = question("agreement", labels, rows("j", "y n yes false"))
+    assert (found["pairs"][0]["observed"], found["judges"][0]["accuracy"]["value"]) == (1, 1)
+    assert question("rate", rows("ann", "Y Y Y N"))["pass_rate"]["value"] == 0.75
+    assert (
+        question("rate", rows("ann", "Y Y Y N"), None, "--passing", "n")["pass_rate"]["value"]
+        == 0.25
+    )
+
+
+@pytest.mark.parametrize(
+    ("answers", "cause"), [("- - - yes no", "spell item_id alike"), ("N/A N/A", "not applicable")]
+)
+def test_a_rate_from_labels_that_are_of_no_use_names_the_cause(question, answers, cause):
+    found = question("rate", rows("ann", answers), rows("j", "yes no yes"))
+    assert cause in found["pass_rate"]["why"]

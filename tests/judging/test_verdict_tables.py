@@ -214,3 +214,21 @@ def test_a_simulated_judge_is_marked_and_its_threshold_can_be_chosen(context):
             outcomes.append(scoring_of(tx, "sim", question).outcome("0.6"))
     assert outcomes == ["pass", "fail", "pass", "fail", "pass"]
     assert describe_judge(context, "sim").simulated
+
+
+def test_the_default_rubric_is_taken_where_a_copy_asks_in_other_words(context, imported):
+    store(context, [conversation("c0")])
+    rubrics = context.folder / "rubrics"
+    reworded = (rubrics / "default.toml").read_text().replace('prompt = "', 'prompt = "Now: ')
+    (rubrics / "copy.toml").write_text(reworded)
+    assert imported("c0,j,task,yes").code == 0
+    asked = load_rubric(context, "default").question("task")
+    assert [each.question_digest for each in stored(context)] == [asked.digest()]
+
+
+def test_na_is_the_reserved_answer_unless_it_is_an_option(context, imported):
+    store(context, [conversation("c0"), conversation("c1"), conversation("c2")])
+    text = '[[questions]]\nkey = "area"\nprompt = "Where?"\nkind = "choice"\noptions = ["EU", "NA"]'
+    (context.folder / "rubrics" / "areas.toml").write_text(text)
+    imported("c0,j,task,N/A", "c1,j,task,can't tell", "c2,j,area,na")
+    assert answers(context) == {"c0": "not_applicable", "c1": "cannot_tell", "c2": "NA"}

@@ -4,10 +4,9 @@ import io
 import pytest
 
 from curation.model.people import Actor
-from curation.workspace.desk import claim_items
 from curation.workspace.exposure import note_exposure
 from curation.workspace.opening import create_workspace
-from tests.builders import acting, label, make_queue
+from tests.builders import acting, hold_items, label, make_queue
 
 HEADER = "item_id,rater,question,answer"
 
@@ -51,12 +50,13 @@ def test_export_then_import_changes_nothing_here_and_rebuilds_the_labels_elsewhe
 def test_tables_for_separate_questions_add_up_to_one_label(context, goldsift, bring):
     make_queue(context)
     bring(HEADER, "c0,Ana,task,YES")
-    bring(HEADER, "c0,ana,Tone,Cannot tell")
+    bring(HEADER, "c0,ana,Tone,Cannot tell", "c0,ana,policy,N/A")
     assert exported(goldsift, "rater", "question", "answer") == [
         ("Ana", "task", "yes"),
+        ("Ana", "policy", "not_applicable"),
         ("Ana", "tone", "cannot_tell"),
     ]
-    assert [item.id for item in claim_items(acting(context, "ana"), "q")] == ["c1"]
+    assert [item.id for item in hold_items(acting(context, "ana"), "q")] == ["c1"]
 
 
 def test_rows_for_other_items_and_questions_are_counted_and_reported(context, bring):
