@@ -1,7 +1,7 @@
 """One run against another, over the cases that are unchanged in both."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ def compare(
     more = {
         "changes": dict(Counter(changes.values())),
         "growth": dict(_growth(pairs)),
-        "differences": tuple(differences(baseline, run)),
+        "differences": tuple([*differences_over([baseline, run])][-1]),
     }
     return found.model_copy(update=more), changes
 
@@ -124,13 +124,17 @@ def _grown(amount: Amount, before: float, after: float) -> Iterator[tuple[Amount
         yield amount, round(float(after / before - 1), 9) if before else 0.0
 
 
-def differences(before: RunSummary, after: RunSummary) -> Iterator[Difference]:
-    """What else is not as it was. What only one of the runs knows is no difference."""
-    earlier, later = _circumstances(before), _circumstances(after)
-    for (what, ours), value in later.items():
-        was = earlier.get((what, ours))
-        if was and value and was != value:
-            yield Difference(what=what, before=was, after=value, ours=ours)
+def differences_over(runs: Iterable[RunSummary]) -> Iterator[list[Difference]]:
+    """For each run, what else is not as it was when last known. An outage knows no model."""
+    known: dict[tuple[str, bool], str] = {}
+    for run in runs:
+        now = {key: value for key, value in _circumstances(run).items() if value}
+        yield [
+            Difference(what=what, before=was, after=value, ours=ours)
+            for (what, ours), value in now.items()
+            if (was := known.get((what, ours), value)) != value
+        ]
+        known |= now
 
 
 def _circumstances(run: RunSummary) -> dict[tuple[str, bool], str]:

@@ -69,7 +69,7 @@ def serve(name: str) -> None:
             replies.write(json.dumps([number, reply]).encode() + b"\n")
             replies.flush()
 
-    def answer(number: int, given: Any) -> None:
+    def answer(function: Callable[[Any], Any], number: int, given: Any) -> None:
         send(number, reply_of(function, given, loop))
 
     try:
@@ -80,7 +80,7 @@ def serve(name: str) -> None:
     send(0, {})
     threading.Thread(target=loop.run_forever, daemon=True).start()
     for line in requests:
-        threading.Thread(target=answer, args=json.loads(line), daemon=True).start()
+        threading.Thread(target=answer, args=[function, *json.loads(line)], daemon=True).start()
 
 
 if __name__ == "__main__":

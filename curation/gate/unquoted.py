@@ -42,7 +42,7 @@ _OPPOSITES = {
     "quotes_exist": "a quotation that was not retrieved, or none where one is required",
     "python": "the function says no",
 }
-_KINDS = {str: "another text", dict: "an object", list: "another list"}
+_KINDS: dict[type, str] = {str: "another text", dict: "an object", list: "another list"}
 
 
 class Unquoted:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC
+from itertools import takewhile
 
 import pandas as pd
 import streamlit as st
@@ -27,7 +28,7 @@ def show_runs(context: Context, runs: Sequence[StoredRun]) -> None:
     left, right = st.columns(2)
     later = right.selectbox("Run", numbers, format_func=names.__getitem__)
     others = [each for each in numbers if each != later]
-    before_it = min(numbers.index(later), len(others) - 1) if others else None
+    before_it = others.index(_one_before(runs, later)) if others else None
     earlier = left.selectbox(
         "Compared with", others, before_it, format_func=names.__getitem__, disabled=not others
     )
@@ -46,6 +47,13 @@ def show_runs(context: Context, runs: Sequence[StoredRun]) -> None:
     if earlier is not None and report.baseline:
         st.write(literal("\n".join(wording.comparison_lines(report.baseline))))
     _show_cases(cases, compared=earlier is not None)
+
+
+def _one_before(runs: Sequence[StoredRun], later: int) -> int:
+    """The last earlier run that was no outage. Failing that, the oldest other one."""
+    earlier = takewhile(lambda run: run.number != later, runs)
+    scored = [run.number for run in earlier if run.summary.passed or run.summary.failed]
+    return scored[-1] if scored else next(run.number for run in runs if run.number != later)
 
 
 def _name(run: StoredRun) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import UTC
-from itertools import pairwise
 
 import altair as alt
 import pandas as pd
@@ -10,7 +9,7 @@ import streamlit as st
 
 from curation.agreement.wording import percent
 from curation.gate import wording
-from curation.gate.comparison import differences
+from curation.gate.comparison import differences_over
 from curation.model.run_report import Difference, StoredRun
 from curation.model.statistic import Estimate
 
@@ -33,15 +32,14 @@ def show_history(runs: Sequence[StoredRun]) -> None:
         simulated = " These include simulated runs." * any(run.simulated for run in runs)
         st.caption(
             "A dashed line marks a new model, judge, release or tag. The bars are 95% intervals. "
-            f"Times are UTC.{simulated}"
+            f"A run with no figure sits on the axis. Times are UTC.{simulated}"
         )
     columns = ["Run", "When", "Outcome", "Passed", "Cases", "Commit", "What changed"]
     table_tab.dataframe(table[columns][::-1], hide_index=True, alt="Every run, newest first")
 
 
 def _table(runs: Sequence[StoredRun]) -> pd.DataFrame:
-    changed = ([*differences(before.summary, after.summary)] for before, after in pairwise(runs))
-    return pd.DataFrame(map(_row, runs, [[], *changed]))
+    return pd.DataFrame(map(_row, runs, differences_over(run.summary for run in runs)))
 
 
 def _row(run: StoredRun, changed: list[Difference]) -> dict[str, object]:
