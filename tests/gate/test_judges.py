@@ -7,7 +7,9 @@ import pytest
 from curation.gate.selection import Selection
 from curation.judging.prepared import PreparedJudge
 from curation.model.manifest import PinnedJudge
-from tests.gate.scenes import case, gated, unsealed
+from tests.gate.scenes import case, gated, jsonl, lines, unsealed
+from tests.golden.steps import released
+from tests.judging.model_server import Says, model_server
 
 ALLOWED = {"judge_modules": ("tone_judge",)}
 
@@ -98,3 +100,19 @@ def test_a_new_judge_version_is_named_and_an_advisory_one_still_compares(judge):
     before = gated("P", judged(trusted=False), plan=ALLOWED)
     found = gated("P", judged(trusted=False, version="v2"), plan=ALLOWED, baseline=before).baseline
     assert (found.compared, [each.what for each in found.differences]) == (1, ["judge tone"])
+
+
+def test_a_released_judge_runs_from_the_manifest_and_names_its_model(context, goldsift, tmp_path):
+    with model_server() as server:
+        server.script = [Says('{"reason": "Curt.", "answer": "no"}')]
+        (context.folder / "judges").mkdir(exist_ok=True)
+        (file := context.folder / "judges" / "kind.toml").write_text(
+            f'question = "tone"\nprovider = "openai"\nmodel = "m1"\nbase_url = "{server.url}/v1"'
+        )
+        folder = released(context, case("c0", checks=[{"type": "judge", "judge": "kind"}]))
+        file.unlink()
+        outputs = jsonl(tmp_path / "outputs.jsonl", lines("P"))
+        run = goldsift("gate", folder, "--outputs", outputs, "--json").json
+    assert (run["outcome"], run["judges"][0]["models"]) == ("pass", ["served-2026-01-01"])
+    [failure] = run["cases"][0]["failures"]
+    assert (failure["got"], failure["advisory"]) == ("the judge answered no", True)
