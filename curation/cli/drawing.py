@@ -89,6 +89,7 @@ def create(
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
     date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
     source: reading.Source = "",
 ) -> None:
@@ -101,7 +102,7 @@ def create(
     from curation.workspace.drawing import create_queue
 
     context = invocation.open()
-    options = reading.read_options(log_format, mapping, date_order, encoding)
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
     filters = Filters(
         **reading.period_between(since, until, context.now(), date_order),
         where=tuple(parse_condition(context.key, each) for each in where or ()),
@@ -141,6 +142,7 @@ def top_up(
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
     date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
     source: reading.Source = "",
 ) -> None:
@@ -152,7 +154,7 @@ def top_up(
     from curation.workspace.drawing import top_up_queue
 
     context = invocation.open()
-    options = reading.read_options(log_format, mapping, date_order, encoding)
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
     more = None if size is None else Size.parse(size)
     with progress_bars() as progress:
         result = top_up_queue(

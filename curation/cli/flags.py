@@ -30,6 +30,7 @@ def flag(
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
     date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
     source: reading.Source = "",
 ) -> None:
@@ -41,7 +42,7 @@ def flag(
     if conversation is not None and file is None:
         receipts = [flag_stored(context, conversation, reason)]
     elif file is not None and conversation is None:
-        options = reading.read_options(log_format, mapping, date_order, encoding)
+        options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
         piped = InputFile.in_memory("The input", sys.stdin.buffer.read()) if file == "-" else None
         given, rejected = piped or input_file(file), reading.warn_rejected
         receipts = flag_file(context, given, reason, options, source=source, on_rejection=rejected)

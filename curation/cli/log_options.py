@@ -41,6 +41,10 @@ DateOrder = Annotated[
     str | None,
     typer.Option(metavar="dmy|mdy", help="How to read 01/02/2026.", rich_help_panel=_PANEL),
 ]
+DecimalMark = Annotated[
+    str | None,
+    typer.Option(metavar="point|comma", help="How to read 1.200 in a CSV.", rich_help_panel=_PANEL),
+]
 Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Such as cp1252. Default: UTF-8.", rich_help_panel=_PANEL),
@@ -77,9 +81,13 @@ def period_between(
 
 
 def read_options(
-    log_format: str | None, mapping: list[str] | None, date_order: str | None, encoding: str | None
+    log_format: str | None,
+    mapping: list[str] | None,
+    date_order: str | None,
+    encoding: str | None,
+    decimal_mark: str | None,
 ) -> ReadOptions:
-    return ReadOptions(log_format, parse_mapping(mapping or ()), date_order, encoding)
+    return ReadOptions(log_format, parse_mapping(mapping or ()), date_order, encoding, decimal_mark)
 
 
 def named_logs(files: list[str], options: ReadOptions, source: str) -> "Logs":

@@ -30,6 +30,7 @@ def preview(
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
     date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
     source: reading.Source = "",
     always_remove: Annotated[Words, _tried("--always-remove", "WORDS", "Remove these.")] = None,
@@ -38,7 +39,7 @@ def preview(
     kinds_off: Annotated[Words, _tried("--kind-off", "KIND", "Keep a kind, such as IP.")] = None,
 ) -> None:
     """Print each conversation as it would be stored, redacted, one a line. Stores nothing."""
-    options = reading.read_options(log_format, mapping, date_order, encoding)
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
     named = reading.named_logs(files, options, source)
 
     from curation.workspace.previewing import preview_logs, settings_tried
@@ -69,6 +70,7 @@ def import_files(
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
     date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
     source: reading.Source = "",
 ) -> None:
@@ -77,7 +79,7 @@ def import_files(
     from curation.workspace.logged_answers import expect_answers, import_answers
 
     context = invocation.open()
-    options = reading.read_options(log_format, mapping, date_order, encoding)
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
     named = reading.named_logs(files, options, source)
     answers = expect_answers(context, verdicts=verdicts, queue=labels)
     with progress_bars() as progress:

@@ -37,6 +37,7 @@ def traffic(
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
     date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
     source: reading.Source = "",
 ) -> None:
@@ -46,7 +47,7 @@ def traffic(
     """
     from curation.workspace.traffic import TrafficView
 
-    options = reading.read_options(log_format, mapping, date_order, encoding)
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
     bounds = reading.period_between(since, until, datetime.now(UTC), date_order)
     logs = reading.logs_if_named(files, options, source)
     if keep and logs is None:

@@ -1,28 +1,62 @@
 """Tables that need a second look: numbers in a local spelling, and JSON stored by column."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain, islice
+from statistics import median
 from typing import Any
 
+from curation.errors import BadInput
 from curation.logs.entries import Entry
-from curation.logs.facts import quantity_keys
-from curation.logs.values import has_decimal_comma
+from curation.logs.facts import millisecond_keys, quantity_keys
+from curation.logs.values import bare_number, has_decimal_comma
 from curation.model.conversation import Rejection
 
 _ROWS_LOOKED_AT = 1000
+_POINT_GROUPS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
+# Read as thousands, this would be a usual reply of over a minute and a half.
+_LIKELY_MILLISECONDS = 100
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
-def with_decimal_points(entries: Iterator[Entry | Rejection]) -> Iterator[Entry | Rejection]:
-    """A latency of 2.300 is 2,300 in a table where another quantity is 0,5."""
+def with_decimal_points(
+    entries: Iterator[Entry | Rejection], decimal_mark: str | None
+) -> Iterator[Entry | Rejection]:
+    """A latency of 2.300 is 2,300 in a table that shows, or is said, to have decimal commas."""
     top = list(islice(entries, _ROWS_LOOKED_AT))
-    rows = [entry.value for entry in top if isinstance(entry, Entry)]
-    keys = quantity_keys(tuple(rows[0])) if rows else []
-    uses_commas = any(has_decimal_comma(row[key]) for row in rows for key in keys)
+    rows = [entry for entry in top if isinstance(entry, Entry)]
+    swapped = _comma_columns(rows, decimal_mark) if rows and decimal_mark != "point" else []
     for entry in chain(top, entries):
-        if uses_commas and isinstance(entry, Entry):
-            entry.value.update({key: entry.value[key].translate(_SWAP_MARKS) for key in keys})
+        if swapped and isinstance(entry, Entry):
+            entry.value.update({key: entry.value[key].translate(_SWAP_MARKS) for key in swapped})
         yield entry
+
+
+def _comma_columns(rows: list[Entry], decimal_mark: str | None) -> list[str]:
+    header = tuple(rows[0].value)
+    keys = quantity_keys(header)
+    if decimal_mark or any(has_decimal_comma(row.value[key]) for row in rows for key in keys):
+        return keys
+    return [key for key in millisecond_keys(header) if _points_group_thousands(rows, key)]
+
+
+def _points_group_thousands(rows: list[Entry], key: str) -> bool:
+    """Only milliseconds are in doubt: counts are whole, and 1.200 is a likely cost in dollars."""
+    cells = [cell for row in rows if (cell := bare_number(row.value[key]))]
+    pointed = [cell for cell in cells if "." in cell]
+    if not pointed or not all(map(_POINT_GROUPS.fullmatch, pointed)):
+        return False
+    # A program that writes 950 without decimals does not write 1.2 with zeros after it.
+    has_padding = any(map(str.isdecimal, cells)) and any(cell.endswith("0") for cell in pointed)
+    if has_padding or any(cell.count(".") > 1 for cell in pointed):
+        return True
+    if median(map(float, pointed)) >= _LIKELY_MILLISECONDS:
+        return False
+    row = next(row for row in rows if "." in row.value[key])
+    raise BadInput(
+        f"{row.file}, line {row.line}: the point in a latency of {pointed[0]} could mark decimals "
+        "or thousands. Say which with --decimal-mark point or --decimal-mark comma."
+    )
 
 
 def rows_of_columns(value: Any) -> list[dict[str, Any]]:

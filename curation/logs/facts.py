@@ -64,6 +64,10 @@ def quantity_keys(keys: tuple[str, ...]) -> list[str]:
     return [*special.quantities, *(key for key, fact, _ in special.reworded if fact in QUANTITIES)]
 
 
+def millisecond_keys(keys: tuple[str, ...]) -> tuple[str, ...]:
+    return keys_named(keys, _FACT_NAMES["latency_ms"])[:1]
+
+
 def tidy_metadata(fields: dict[str, Any]) -> tuple[dict[str, Any], str | None, str | None]:
     """The metadata to keep, and the thread and the subject that were taken out of it."""
     metadata = {}

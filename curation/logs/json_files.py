@@ -69,6 +69,9 @@ def _parsed(data: bytes, name: str, line: int, offset: int) -> Entry | Rejection
     try:
         return Entry(parse_json(data), name, line, offset)
     except Unreadable as cause:
+        # Lines that were cut out of a JSON list keep the comma that stood between them.
+        if (bare := data.rstrip()).endswith((b"},", b"],")):
+            return _parsed(bare[:-1], name, line, offset)
         return Entry(None, name, line, offset).rejected(cause)
 
 

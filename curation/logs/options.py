@@ -28,6 +28,7 @@ FILE_KINDS = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
 FORMAT_NAMES = LOG_FORMATS + FILE_KINDS
 MAP_FIELDS = ("id", "messages", "input", "output", "documents", "timestamp", "thread", "subject")
 DATE_ORDERS = ("dmy", "mdy")
+DECIMAL_MARKS = ("point", "comma")
 
 _OTHER_NAMES = {
     "openai": "openai-chat",
@@ -40,18 +41,21 @@ _OTHER_NAMES = {
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """The values of `--format`, `--map`, `--date-order` and `--encoding`."""
+    """The values of `--format`, `--map`, `--date-order`, `--encoding` and `--decimal-mark`."""
 
     format: str | None = None
     mapping: Mapping[str, str] = field(default_factory=dict)
     date_order: str | None = None
     encoding: str | None = None
+    decimal_mark: str | None = None
 
     def __post_init__(self) -> None:
         if self.format is not None:
             object.__setattr__(self, "format", _format_named(self.format))
         if self.date_order not in (None, *DATE_ORDERS):
             raise BadInput("--date-order is dmy (day first) or mdy (month first).")
+        if self.decimal_mark not in (None, *DECIMAL_MARKS):
+            raise BadInput("--decimal-mark is point (1,200.5) or comma (1.200,5).")
         if self.encoding is not None:
             _check_encoding(self.encoding)
         if unknown := set(self.mapping) - set(MAP_FIELDS):

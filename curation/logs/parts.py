@@ -7,7 +7,7 @@ from curation.logs.files import InputFile
 from curation.logs.json_files import has_plain_lines, skip_line
 from curation.logs.limits import MEGABYTE
 from curation.logs.options import ReadOptions
-from curation.logs.sources import Source
+from curation.logs.sources import Source, read_together
 
 PART_SIZE = 16 * MEGABYTE
 
@@ -42,11 +42,7 @@ class Part:
 
 
 def parts_of(sources: Sequence[Source], options: ReadOptions, part_size: int) -> Iterator[Part]:
-    """Files that are read together take the place of the first of them."""
-    groups: dict[object, list[Source]] = {}
-    for index, source in enumerate(sources):
-        groups.setdefault(source.log_format.join or index, []).append(source)
-    for group in groups.values():
+    for group in read_together(sources):
         if _has_a_conversation_a_line(group[0], options):
             yield from (Part((group[0],), options, each) for each in _cut(group[0].file, part_size))
         else:

@@ -13,6 +13,7 @@ from curation.logs.json_files import lines_from
 from curation.logs.json_values import storable
 from curation.logs.options import ReadOptions
 from curation.logs.parts import PART_SIZE, Part, parts_of
+from curation.logs.path_check import check_paths
 from curation.logs.readings import Reading
 from curation.logs.sources import format_for, sources_of
 from curation.logs.times import AmbiguousDate, date_order_shown_by
@@ -34,7 +35,9 @@ def plan_parts(
     files: Sequence[InputFile], options: ReadOptions, part_size: int = PART_SIZE
 ) -> list[Part]:
     """Units of work that, read in order, give exactly what `read_logs` gives."""
-    return list(parts_of(sources_of(files, options), options, part_size))
+    sources = sources_of(files, options)
+    check_paths(sources, options)
+    return list(parts_of(sources, options, part_size))
 
 
 def read_part(part: Part) -> Iterator[Result]:

@@ -16,7 +16,6 @@ from curation.logs.files import InputFile
 from curation.logs.formats import chat, inspect_logs
 from curation.logs.formats.registry import FORMATS, format_of
 from curation.logs.messages import are_messages
-from curation.logs.names import MISSING, follow, steps_of
 from curation.logs.options import FILE_KINDS, ReadOptions
 from curation.logs.tables import read_entries
 from curation.model.conversation import Rejection
@@ -60,7 +59,9 @@ class Source:
             yield from inspect_logs.archive_entries(self.file)
             return
         entries = read_entries(self.file, self.kind, _HeaderTest(options), options.encoding)
-        for entry in with_decimal_points(entries) if self.kind == "csv" else entries:
+        if self.kind == "csv":
+            entries = with_decimal_points(entries, options.decimal_mark)
+        for entry in entries:
             if self.wrapped and isinstance(entry, Entry) and (inside := _inside(entry.value)):
                 yield from (entry.holding(each, item) for item, each in enumerate(inside, 1))
             else:
@@ -94,9 +95,15 @@ def sources_of(files: Sequence[InputFile], options: ReadOptions) -> list[Source]
             sources.append(source)
         elif not file.may_be_empty or (file is files[-1] and not sources):
             raise BadInput(f"{file.name} has no conversation in it: it is empty, or only a header.")
-    if sources:
-        _check_paths(sources, options)
     return sources
+
+
+def read_together(sources: Sequence[Source]) -> list[list[Source]]:
+    """Files whose records are joined form one group, in the place of the first of them."""
+    groups: dict[object, list[Source]] = {}
+    for index, source in enumerate(sources):
+        groups.setdefault(source.log_format.join or index, []).append(source)
+    return list(groups.values())
 
 
 def _detect(file: InputFile, options: ReadOptions) -> Source | None:
@@ -147,29 +154,6 @@ def format_for(entry: Entry, options: ReadOptions) -> LogFormat | Rejection | No
 def _is_wrapper(record: dict[str, Any], named: LogFormat | None) -> bool:
     """Whether the format that the user named is that of the records inside this one."""
     return bool(_inside(record)) and format_of(record) is not named
-
-
-def _check_paths(sources: Sequence[Source], options: ReadOptions) -> None:
-    """A mistyped path would otherwise just leave every conversation without that field."""
-    if any(source.format not in ("chat", "sharegpt", "turns") for source in sources):
-        return  # Their paths may lead into metadata that only reading brings together.
-    unseen = dict(options.mapping)
-    seen: list[Entry] = []
-    for source in sources:
-        for entry in islice(source.entries(options), RECORDS_TRIED if unseen else 0):
-            if isinstance(entry, Entry):
-                seen += [entry] if len(seen) < 20 else []
-                unseen = {
-                    name: path
-                    for name, path in unseen.items()
-                    if follow(entry.value, steps_of(path)) is MISSING
-                }
-            if not unseen:
-                return
-    if unseen:
-        name, path = min(unseen.items())
-        fields = _fields_found(sources[0], seen)
-        raise BadInput(f"--map {name}={path}: {sources[0].file.name} has no such field. {fields}")
 
 
 def _no_conversation(source: Source, seen: list[Entry], fault: Rejection | None) -> BadInput:

@@ -30,7 +30,7 @@ def identifier(value: object, what: str = "the id") -> str | None:
 def number(value: object, *, whole: bool = False) -> int | float | None:
     """A quantity, or None where the value is not plainly one. In a `whole` one, 1.234 is 1234."""
     if isinstance(value, str):
-        value = _number_in(_bare(value), whole)
+        value = _number_in(bare_number(value), whole)
     if isinstance(value, bool) or not isinstance(value, int | float):
         return None
     return value if abs(value) < 2**63 and math.isfinite(value) else None
@@ -38,11 +38,11 @@ def number(value: object, *, whole: bool = False) -> int | float | None:
 
 def has_decimal_comma(text: str) -> bool:
     """True of 0,5 and 1.200,5, but not of 1,200, which may be a thousand and more."""
-    bare = _bare(text)
+    bare = bare_number(text)
     return bool(re.fullmatch(r"-?[\d.]+,\d+", bare)) and not _GROUPED.fullmatch(bare)
 
 
-def _bare(text: str) -> str:
+def bare_number(text: str) -> str:
     return _UNITS_AND_SPACES.sub("", unicodedata.normalize("NFKC", text[:100]))
 
 

@@ -29,11 +29,13 @@ _FIELDS = {
     "subject": "End user",
 }
 _DATE_ORDERS = {None: "Detect", "dmy": "Day first", "mdy": "Month first"}
+_DECIMAL_MARKS = {None: "Detect", "point": "1,200.5", "comma": "1.200,5"}
 _ENCODINGS = {None: "UTF-8", "cp1252": "Windows (Western)", "utf-16": "UTF-16"}
 # The readers' messages name the terminal's options, and here they are boxes.
 _BOXES = {
     "with --map messages=FIELD, or with --map input=FIELD --map output=FIELD": "in the boxes below",
     "with --date-order dmy or --date-order mdy": "under Dates, below",
+    "with --decimal-mark point or --decimal-mark comma": "under Numbers, below",
     "such as --encoding cp1252": "under Encoding, below",
 }
 
@@ -92,12 +94,15 @@ def ask_how_to_read() -> tuple[ReadOptions, str]:
         }
         log_format = st.selectbox("Format", FORMAT_NAMES, None, placeholder="Detect", width=150)
         order = st.selectbox("Dates", _DATE_ORDERS, format_func=_DATE_ORDERS.__getitem__, width=150)
+        mark = st.selectbox(
+            "Numbers", _DECIMAL_MARKS, format_func=_DECIMAL_MARKS.__getitem__, width=150
+        )
         encoding = st.selectbox(
             "Encoding", _ENCODINGS, format_func=_ENCODINGS.__getitem__, width=150
         )
         source = st.text_input("Source", help="Keeps ids from different systems apart.", width=150)
     mapping = {name: path.strip() for name, path in paths.items() if path.strip()}
-    return ReadOptions(log_format, mapping, order, encoding), source.strip()
+    return ReadOptions(log_format, mapping, order, encoding, mark), source.strip()
 
 
 def in_plain_words(error: BadInput) -> str:

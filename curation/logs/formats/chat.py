@@ -3,6 +3,7 @@
 Fields go by their usual names, or by the paths that `--map` gives.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -54,6 +55,7 @@ _NAMES = {
     "usage": usual("usage token_usage"),
     "scores": usual("scores"),
 }
+_NAMES_A_USER = re.compile(r"(?=\S*[\d@])\S+")
 _PLAIN_TIMES = usual("timestamp created_at")
 
 
@@ -69,6 +71,8 @@ class Layout(NamedTuple):
     thread_is_id: bool
     # The key that was taken for the time, if its name may also mean something else.
     doubtful_time: str | None
+    # Likewise for the end user: `subject` is as often an email's subject line or a topic.
+    doubtful_subject: str | None
 
 
 @lru_cache(maxsize=1024)
@@ -99,6 +103,7 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> Layout:
         "messages" in chosen
         and plain_name(chosen.get("thread", "")) in ("conversationid", "chatid"),
         None if plain_name(time := chosen.get("timestamp", "")) in _PLAIN_TIMES else time or None,
+        subject if plain_name(subject := chosen.get("subject", "")) == "subject" else None,
     )
 
 
@@ -286,6 +291,9 @@ def _settle_doubtful(draft: Draft, layout: Layout) -> None:
     """Fields whose names alone do not say what they are."""
     if isinstance(draft.subject, dict):
         draft.subject = first(draft.subject, "id", "user_id", "email")
+    if layout.doubtful_subject and not _NAMES_A_USER.fullmatch(as_text(draft.subject).strip()):
+        draft.metadata.setdefault(layout.doubtful_subject, draft.subject)
+        draft.subject = None
     if layout.thread_is_id and draft.id is None and draft.messages:
         draft.id = draft.thread
     if layout.doubtful_time and not _is_time(draft.timestamp):

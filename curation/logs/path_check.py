@@ -1,0 +1,67 @@
+"""A mistyped `--map` path would otherwise just leave every conversation without that field."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from curation.errors import BadInput
+from curation.logs.conversion import drafts_of
+from curation.logs.drafts import Draft, Records
+from curation.logs.entries import Entry
+from curation.logs.field_lists import fields_found
+from curation.logs.formats import chat, label_studio, turns
+from curation.logs.mapping import mapped_value
+from curation.logs.names import MISSING, steps_of
+from curation.logs.options import ReadOptions
+from curation.logs.sources import RECORDS_TRIED, Source, read_together
+
+_RECORDS_LISTED = 20
+_NOTHING_READ = Draft([])
+
+
+def check_paths(sources: Sequence[Source], options: ReadOptions) -> None:
+    """Each path must lead somewhere in at least one record, however late that comes."""
+    unseen = {name: steps_of(path) for name, path in options.paths}
+    seen: list[dict[str, Any]] = []
+    # The first records nearly always settle it, and joining whole files takes a pass of its own.
+    places = (
+        place
+        for most in (RECORDS_TRIED, None)
+        for group in read_together(sources)
+        for place in _places(group, options, most)
+    )
+    while unseen and (place := next(places, None)):
+        draft, record = place
+        if len(seen) < _RECORDS_LISTED and isinstance(record, dict):
+            seen.append(record | draft.metadata)
+        unseen = {
+            name: steps
+            for name, steps in unseen.items()
+            if mapped_value(draft, record, steps)[1] is MISSING
+        }
+    if unseen and seen:
+        name, source = min(unseen), sources[0]
+        fields = fields_found(seen, is_table=source.kind in ("csv", "xlsx"))
+        raise BadInput(
+            f"--map {name}={options.mapping[name]}: {source.file.name} has no such field. {fields}"
+        )
+
+
+def _places(
+    group: Sequence[Source], options: ReadOptions, most: int | None
+) -> Iterator[tuple[Draft, Any]]:
+    """Where these files' reader follows a path: into a record, or what it read from that."""
+
+    def entries() -> Iterator[Entry]:
+        found = (each for source in group for each in islice(source.entries(options), most))
+        return (each for each in found if isinstance(each, Entry))
+
+    log_format = group[0].log_format
+    if log_format in (chat.FORMAT, turns.FORMAT):
+        yield from ((_NOTHING_READ, entry.value) for entry in entries())
+    elif log_format is label_studio.FORMAT:
+        tasks = (entry.value.get("data") for entry in entries() if isinstance(entry.value, dict))
+        yield from ((_NOTHING_READ, {"data": data} | data) for data in tasks if type(data) is dict)
+    else:
+        drafts = drafts_of(Records(entries), log_format)
+        yield from ((each[1], each[0].value) for each in drafts if isinstance(each, tuple))
