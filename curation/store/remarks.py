@@ -41,7 +41,7 @@ class Remark:
 
 def remarks_about(tx: Transaction, conversation_ids: Iterable[str]) -> list[Remark]:
     return [
-        Remark(name, row[0], row[1], row[2])
+        Remark(name, *row)
         for batch in batches(conversation_ids)
         for name, query, about in _queries()
         for row in tx.execute(query.where(about.in_(batch)))
@@ -83,7 +83,7 @@ def _examples(definition: Any) -> list[dict[str, str]]:
     return list((definition or {}).get("examples", ()))
 
 
-def _queries() -> Iterator[tuple[str, sa.Select[Any], sa.ColumnElement[Any]]]:
+def _queries() -> Iterator[tuple[str, sa.Select[int, str, str], sa.ColumnElement[Any]]]:
     for name, column in REMARK_COLUMNS.items():
         table = column.table
         direct = "conversation_id" in table.c
