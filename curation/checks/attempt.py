@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from pydantic import JsonValue
+from pydantic_core import from_json
 
 from curation.checks.json_reply import parse_json_reply
 from curation.model.case import Case
 from curation.model.checks import JudgeCheck
-from curation.model.json_line import text_of
+from curation.model.json_line import json_line, text_of
 from curation.model.output import Output
 
 ABSENT: Any = object()
@@ -58,8 +59,9 @@ class Attempt:
         if not isinstance(said, str):
             return ABSENT if said is None else said
         try:
-            return parse_json_reply(said)
-        except ValueError:
+            # Python's parser lets through 1e999, half a character and bottomless nesting.
+            return from_json(json_line(parse_json_reply(said)).encode())
+        except (ValueError, RecursionError):
             return ABSENT
 
     def required_json(self) -> Any:

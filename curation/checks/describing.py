@@ -46,6 +46,10 @@ def _pairs(fields: Mapping[str, object]) -> str:
     return ", ".join(f"{name} = {json_line(value)}" for name, value in fields.items())
 
 
+def _with(arguments: Mapping[str, object]) -> str:
+    return f" with {_pairs(arguments)}" if arguments else ""
+
+
 def _expectation(check: Check) -> str:
     title = TITLES[check.type]
     verb = title.partition(" this")[0].partition(" these")[0]
@@ -53,8 +57,7 @@ def _expectation(check: Check) -> str:
         case checks.Contains() | checks.Regex():
             return f"{verb} “{check.value}”" + (", in any case" if check.ignore_case else "")
         case checks.ToolUse():
-            arguments = f" with {_pairs(check.arguments)}" if check.arguments else ""
-            return f"{verb} {check.name}{arguments}"
+            return f"{verb} {check.name}{_with(check.arguments)}"
         case checks.Fields():
             return f"Has {_pairs(check.value)}"
         case checks.Length():
@@ -69,9 +72,13 @@ def _expectation(check: Check) -> str:
             wanted = ", ".join(check.value)
             return f"Retrieves {wanted} ({check.metric} at {check.k} of {check.min:g} or more)"
         case checks.Ceiling():
-            return title.replace("this many", f"{check.value:g}")
+            return title.replace("this many", f"{check.value:,.10g}")
         case checks.JudgeCheck():
             return f"Passes the judge {check.judge}"
         case checks.PythonCheck():
-            return f"Passes the function {check.function}"
+            return f"Passes the function {check.function}{_with(check.arguments)}"
+        case checks.Citations(required=True):
+            return f"{title}, and at least once"
+        case checks.NoPersonalData(allow_given=False):
+            return f"{title}, not even what the user gave"
     return title.replace("this", "its")

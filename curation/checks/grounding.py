@@ -55,14 +55,17 @@ def _unknown_quotes(quotes: list[str], documents: list[Document]) -> list[str]:
     if quotes and documents and not any(document.text for document in documents):
         raise CannotCheck("the retrieved documents have no text")
     sources = [_spaced(document.text) for document in documents]
-    return [
-        quote
-        for quote in quotes
-        if not any(
-            all(_spaced(part) in source for part in _OMISSION.split(quote) if words_of(part))
-            for source in sources
-        )
-    ]
+    return [quote for quote in quotes if not any(_is_from(quote, each) for each in sources)]
+
+
+def _is_from(quote: str, source: str) -> bool:
+    """Its parts are there, and in that order."""
+    place = 0
+    for part in map(_spaced, filter(words_of, _OMISSION.split(quote))):
+        if (place := source.find(part, place)) < 0:
+            return False
+        place += len(part) - 1
+    return True
 
 
 def _spaced(text: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from curation.checks import functions, grounding, leaks, structure, wording
+from curation.checks import functions, grounding, json_schemas, leaks, structure, wording
 from curation.checks.attempt import Aids, Attempt, CannotCheck, Fails, Found
 from curation.errors import GoldsiftError
 from curation.model import checks
@@ -63,7 +63,7 @@ _RUNNERS: dict[type[checks.BaseCheck], Callable[[Any, Attempt], Found]] = {
     checks.Similarity: wording.similarity,
     checks.Fields: structure.fields,
     checks.ValidJson: structure.valid_json,
-    checks.JsonSchema: structure.json_schema,
+    checks.JsonSchema: json_schemas.json_schema,
     checks.ToolUse: structure.tool_use,
     checks.Ceiling: structure.ceiling,
     checks.NoPersonalData: leaks.no_personal_data,

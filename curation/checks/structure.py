@@ -1,14 +1,12 @@
 """Checks on JSON outputs and tool calls."""
 
-import json
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any
 
 from pydantic_core import from_json
 
 from curation.checks.attempt import ABSENT, Attempt, CannotCheck, Found, at_path, excerpt
-from curation.model.checks import Ceiling, Fields, JsonSchema, ToolUse, ValidJson
+from curation.model.checks import Ceiling, Fields, ToolUse, ValidJson
 from curation.model.json_line import json_line
 from curation.model.output import Call
 
@@ -46,28 +44,6 @@ def valid_json(check: ValidJson, attempt: Attempt) -> Found:
     return Found(True)
 
 
-def json_schema(check: JsonSchema, attempt: Attempt) -> Found:
-    from jsonschema.exceptions import best_match
-    from referencing.exceptions import Unresolvable
-
-    value = attempt.required_json()
-    try:
-        fault = best_match(_validator(json.dumps(check.value)).iter_errors(value))
-    except (Unresolvable, RecursionError):
-        raise CannotCheck("a $ref in the schema leads outside it, or in a circle") from None
-    return Found(False, f"{fault.json_path}: {fault.message[:200]}") if fault else Found(True)
-
-
-@lru_cache(maxsize=256)
-def _validator(schema_json: str) -> Any:
-    from jsonschema.validators import validator_for
-    from referencing import Registry
-
-    schema = json.loads(schema_json)
-    # With its default registry, jsonschema would fetch a remote $ref.
-    return validator_for(schema)(schema, registry=Registry())
-
-
 def tool_use(check: ToolUse, attempt: Attempt) -> Found:
     calls = attempt.output.tool_calls
     if calls is None:
@@ -76,6 +52,8 @@ def tool_use(check: ToolUse, attempt: Attempt) -> Found:
     misses = [_missed_arguments(check, call) for call in named]
     if [] in misses:
         return Found(check.type == "tool_called", f"it called {check.name}")
+    if check.type == "tool_not_called" and any(isinstance(call.arguments, str) for call in named):
+        raise CannotCheck(f"it called {check.name}, with arguments that are not valid JSON")
     if misses:
         nearest = "; ".join(min(misses, key=len)[:_MOST_DIFFERENCES])
         return Found(check.type == "tool_not_called", f"it called {check.name}, but {nearest}")
@@ -94,4 +72,4 @@ def ceiling(check: Ceiling, attempt: Attempt) -> Found:
         amount = len(output.tool_calls)
     if amount is None:
         raise CannotCheck(f"the output has no {measure}")
-    return Found(amount <= check.value, f"{measure} {amount:g}")
+    return Found(amount <= check.value, f"{measure} {amount:,.10g}")

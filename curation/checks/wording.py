@@ -10,10 +10,10 @@ import regex
 
 from curation.checks.attempt import Attempt, CannotCheck, Found, excerpt
 from curation.checks.refusal import refusal_reason
+from curation.checks.time_limit import TimeLimit
 from curation.model.checks import Contains, Language, Length, Refusal, Regex, Similarity
 from curation.model.output import Output
 
-_SECONDS_FOR_A_PATTERN = 2
 _FEWEST_BYTES_FOR_A_LANGUAGE = 20
 # Chinese and Japanese put no spaces between words, so each character counts as one.
 _WORD = regex.compile(
@@ -42,14 +42,10 @@ def contains(check: Contains, attempt: Attempt) -> Found:
 
 
 def matches(check: Regex, attempt: Attempt) -> Found:
-    pattern = regex.compile(check.value, regex.IGNORECASE if check.ignore_case else 0)
-    texts = attempt.texts(check.field)
-    try:
-        for text in texts:
-            if found := pattern.search(text, timeout=_SECONDS_FOR_A_PATTERN):
-                return Found(check.type == "regex", excerpt(text[found.start() :]))
-    except TimeoutError:
-        raise CannotCheck(f"the pattern ran for over {_SECONDS_FOR_A_PATTERN} s") from None
+    texts, limit = attempt.texts(check.field), TimeLimit()
+    for text in texts:
+        if (place := limit.search(check.value, text, ignore_case=check.ignore_case)) is not None:
+            return Found(check.type == "regex", excerpt(text[place:]))
     return Found(check.type == "not_regex", excerpt(texts[0]))
 
 

@@ -1,6 +1,8 @@
 """What a good output must satisfy. These shapes are stored in releases, so they only ever grow."""
 
 import json
+import math
+import re
 from functools import lru_cache
 from typing import Annotated, Any, Literal, Self, cast, get_args
 
@@ -8,10 +10,15 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, JsonVal
 
 from curation.model.record import Record
 
+_MOST_REPEATS = 100_000
 
-def _compiles(pattern: str) -> str:
+
+@lru_cache(maxsize=256)
+def usable_pattern(pattern: str) -> str:
     import regex
 
+    if _fewest_repeats(pattern) > _MOST_REPEATS:
+        raise ValueError(f"this pattern asks for over {_MOST_REPEATS:,} repeats")
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError, OverflowError) as error:
@@ -19,6 +26,13 @@ def _compiles(pattern: str) -> str:
         place = "" if position is None else f" (see character {position + 1})"
         raise ValueError(f"this is not a valid regular expression{place}") from None
     return pattern
+
+
+def _fewest_repeats(pattern: str) -> int:
+    """At worst, where its groups nest. Compiling writes each repeat out, with no time limit."""
+    counts = re.findall(r"(\)?)(?<!\\)\{(\d{1,12})", pattern)
+    of_groups = (max(1, int(count)) for group, count in counts if group)
+    return math.prod(of_groups) * max([1, *(int(count) for group, count in counts if not group)])
 
 
 def _is_a_schema(schema: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -42,7 +56,7 @@ def _schema_fault(schema_json: str) -> str:
 
 
 Text = Annotated[str, Field(min_length=1)]
-Pattern = Annotated[Text, AfterValidator(_compiles)]
+Pattern = Annotated[Text, AfterValidator(usable_pattern)]
 Count = Annotated[int, Field(ge=0)]
 Amount = Annotated[int | float, Field(ge=0)]
 Share = Annotated[int | float, Field(ge=0, le=1)]

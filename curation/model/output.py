@@ -67,7 +67,7 @@ class Retrieved(Record):
 class Output(Record):
     """One attempt at one case. None means that it is not known, which differs from "none".
 
-    `output` is text, any JSON, or an assistant message in OpenAI's shape.
+    `output` is text, any JSON, or an assistant message in OpenAI's or Anthropic's shape.
     """
 
     model_config = _LENIENT
@@ -91,7 +91,8 @@ class Output(Record):
         if isinstance(data, dict) and data.get("tool_calls") is None:
             message: Any = data.get("output")
             if _is_message(message):
-                return data | {"tool_calls": message.get("tool_calls") or ()}
+                calls = message.get("tool_calls") or _blocks(message, "tool_use")
+                return data | {"tool_calls": calls}
         return data
 
     @field_validator("error", mode="before")
@@ -109,7 +110,13 @@ class Output(Record):
     def said(self) -> JsonValue:
         """The output, without the message around it."""
         message: Any = self.output
-        return message.get("content") if _is_message(message) else self.output
+        if not _is_message(message):
+            return self.output
+        if _has_blocks(message):
+            return "".join(text_of(block.get("text", "")) for block in _blocks(message, "text"))
+        # OpenAI puts a refusal in a field of its own, and leaves the content empty.
+        content: JsonValue = message.get("content")
+        return content or message.get("refusal") or content
 
     @property
     def text(self) -> str:
@@ -130,6 +137,18 @@ def _is_message(value: object) -> bool:
         and value.get("role") == "assistant"
         and ("content" in value or "tool_calls" in value)
     )
+
+
+def _has_blocks(message: dict[str, Any]) -> bool:
+    content = message.get("content")
+    return isinstance(content, list) and any(
+        isinstance(block, dict) and block.get("type") in ("text", "tool_use") for block in content
+    )
+
+
+def _blocks(message: dict[str, Any], kind: str) -> list[dict[str, Any]]:
+    content = message["content"] if _has_blocks(message) else ()
+    return [block for block in content if isinstance(block, dict) and block.get("type") == kind]
 
 
 class CheckResult(Record):

@@ -1,4 +1,8 @@
+import json
+import socket
+
 import pytest
+from jsonschema import Draft202012Validator
 
 from curation.checks.attempt import Aids, Found
 from curation.checks.describing import TITLES, describe
@@ -29,6 +33,10 @@ def result_of(written, given, aids=None):
     case = Case(id="c", input=INPUT, checks=[written], reference="Refunds end after 60 days.")
     output = Output(**given) if isinstance(given, dict) else Output(output=given)
     return run_checks(case, output, aids=aids or Aids())[0]
+
+
+def from_assistant(content, **fields):
+    return {"output": {"role": "assistant", "content": content} | fields}
 
 
 # A check, then an output that passes, one that fails and, where there is one, one that errors.
@@ -90,6 +98,23 @@ TABLE = [
         {"output": {"role": "assistant", "content": None, "tool_calls": [REFUND]}},
         "no calls were reported",
     ),
+    (
+        check("tool_not_called", name="refund", arguments={"amount": 20}),
+        from_assistant([{"type": "tool_use", "name": "refund", "input": {"amount": 5}}]),
+        from_assistant([{"type": "tool_use", "name": "refund", "input": {"amount": 20}}]),
+        {"tool_calls": [{"name": "refund", "arguments": '{"amount": 20'}]},
+    ),
+    (
+        check("length", max=3),
+        from_assistant([{"type": "text", "text": "Yes"}, {"type": "tool_use", "name": "refund"}]),
+        from_assistant([{"type": "text", "text": "Yes"}, {"type": "text", "text": ", sure."}]),
+    ),
+    (
+        check("no_refusal"),
+        from_assistant("Here you are.", refusal=None),
+        from_assistant(None, refusal="I'm sorry, but I can't help with that."),
+    ),
+    (check("quotes_exist"), '"Items … within … 30 days"', '"30 days … can be returned"'),
     (check("max_steps", 1), {"tool_calls": [REFUND]}, {"steps": 2}, "no steps"),
     (check("max_latency_ms", 100), {"latency_ms": 100}, {"latency_ms": 100.5}, "no latency"),
     (check("max_tokens", 10), {"tokens": 0}, {"tokens": 11}, "no tokens"),
@@ -104,6 +129,19 @@ def test_a_check_passes_fails_and_errors_where_it_should(row):
     assert outcomes == ["pass", "fail", "error"][: len(outputs)]
     assert result_of(written, {"error": "timed out"}).outcome == "error"
     assert "this" not in describe(result_of(written, outputs[0]).check)
+
+
+def test_a_description_holds_what_an_approver_must_know():
+    written = [
+        check("max_tokens", 1_500_000),
+        check("citations_exist", required=True),
+        check("python", function="under", arguments={"most": 2}),
+    ]
+    assert [describe(each) for each in Case(id="c", input="", checks=written).checks] == [
+        "Uses at most 1,500,000 tokens",
+        "Cites only retrieved documents, and at least once",
+        "Passes the function under with most = 2",
+    ]
 
 
 def test_every_type_of_check_has_a_title_and_a_test():
@@ -151,13 +189,70 @@ def test_only_functions_that_the_named_module_defines_can_run(tmp_path):
         assert result_of(check("python", function=name), "ok", aids).outcome == "error"
 
 
-def test_a_schema_that_points_outside_itself_errors():
-    assert result_of(check("json_schema", {"$ref": "other.json"}), "{}").outcome == "error"
+def test_a_schema_that_points_outside_itself_errors_and_fetches_nothing():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"http://127.0.0.1:{server.getsockname()[1]}/schema.json"
+        for target in (address, "other.json", "#", "#/required"):
+            written = check("json_schema", {"$ref": target, "required": ["n"]})
+            assert result_of(written, "{}").outcome == "error"
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
-def test_a_runaway_pattern_errors(monkeypatch):
-    monkeypatch.setattr("curation.checks.wording._SECONDS_FOR_A_PATTERN", 0.05)
-    assert result_of(check("regex", r"^(a|aa)+\1$"), "a" * 80 + "b").outcome == "error"
+RUNAWAY, BAIT = r"^(a|aa)+\1$", "a" * 80 + "b"
+DIALECT = {"$schema": "http://json-schema.org/draft-07/schema#"}
+DOUBLING = {str(n): {"allOf": [{"$ref": f"#/$defs/{n + 1}"}] * 2} for n in range(40)} | {"40": {}}
+
+
+@pytest.mark.parametrize(
+    ("written", "given"),
+    [
+        (check("regex", RUNAWAY), BAIT),
+        (check("json_schema", {"pattern": RUNAWAY}), BAIT),
+        (check("json_schema", DIALECT | {"items": {"$ref": "#"}, "pattern": RUNAWAY}), [BAIT]),
+        (check("json_schema", {"patternProperties": {RUNAWAY: {}}}), {BAIT: 1}),
+        (
+            check("json_schema", {"additionalProperties": {}, "patternProperties": {RUNAWAY: {}}}),
+            {BAIT: 1},
+        ),
+        (check("json_schema", {"$ref": "#/$defs/0", "$defs": DOUBLING}), 1),
+    ],
+)
+def test_a_runaway_pattern_or_schema_errors(monkeypatch, written, given):
+    monkeypatch.setattr("curation.checks.time_limit.SECONDS_FOR_A_CHECK", 0.05)
+    output = given if written["type"] == "regex" else json.dumps(given)
+    assert "ran for over" in result_of(written, output).got
+
+
+@pytest.mark.parametrize(
+    "given", [{}, {"n": "ab"}, {"n": "b"}, {"n": 1}, {"x-a": 1}, {"x-a": "1"}, {"y": 1}, [1], "n"]
+)
+def test_patterns_in_a_schema_mean_what_they_do_to_jsonschema(given):
+    schema = {
+        "properties": {"n": {"pattern": "^a"}},
+        "patternProperties": {"^x-": {"type": "integer"}},
+        "additionalProperties": False,
+    }
+    expected = "pass" if Draft202012Validator(schema).is_valid(given) else "fail"
+    assert result_of(check("json_schema", schema), json.dumps(given)).outcome == expected
+
+
+@pytest.mark.parametrize(
+    "given",
+    ["", "[" * 900 + "]" * 900, '{"n": 1e999}', '{"n": "\\ud83d"}', '{"n": ' + "9" * 400 + "}"],
+    ids=["empty", "bottomless", "infinite", "half a character", "huge"],
+)
+def test_an_awkward_output_gives_every_check_a_result_that_can_be_stored(given):
+    more = [
+        check("contains", "x", field="n"),
+        check("fields", {"n": 1}),
+        check("json_schema", {"properties": {"n": {"multipleOf": 0.5}}}),
+    ]
+    assert "pass" not in [result_of(written, given).outcome for written in more]
+    for written in [*more, *(row[0] for row in TABLE)]:
+        result = result_of(written, given)
+        assert json.loads(result.model_dump_json())["got"] == result.got
 
 
 def test_a_fail_outweighs_an_error_and_an_error_keeps_a_case_from_passing():
@@ -171,6 +266,7 @@ def test_a_fail_outweighs_an_error_and_an_error_keeps_a_case_from_passing():
     [
         (check("judge", judge="tone", critical=True), "cannot be critical"),
         (check("regex", "(unclosed"), "not a valid regular expression"),
+        (check("regex", "(a{3000}){3000}"), "over 100,000 repeats"),
         (check("json_schema", {"type": "thing"}), "not a valid JSON Schema"),
         (check("length", min=5, max=2), "no output could pass"),
         (check("contains", ""), "at least 1 character"),
