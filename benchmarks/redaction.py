@@ -20,6 +20,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from curation.logs.limits import LONGEST_CONVERSATION
+
 # At most this percentage of identifiers readable, and of other words destroyed.
 TARGETS = {
     "synthetic": (8, 1),
@@ -31,6 +33,8 @@ TARGETS = {
 TIMED_SETS, LEAST_SPEED_RATIO, MOST_GROWTH = ("chat", "agent"), 4, 12
 # Stock Presidio takes minutes beyond this length, and refuses a million characters.
 LONGEST_FOR_STOCK = 100_000
+LONGEST = 300_000
+# The card number makes Goldsift load Presidio too, which it does only for such a number.
 WARM_UP = "Hello from Quillon Vantreese, card 4012888888881881, qv@example.org, +44 20 7946 0000."
 
 Row = dict[str, Any]
@@ -42,16 +46,20 @@ class Run:
     seconds: float
     start_up: float
 
+    @property
+    def whole(self) -> float:
+        return self.start_up + self.seconds
+
 
 @dataclass
 class Side:
     name: str
     python: str
 
-    def redact(self, rows: list[Row]) -> Run:
+    def redact(self, rows: list[Row], warm_up: str = WARM_UP) -> Run:
         with tempfile.TemporaryDirectory() as folder:
             files = [Path(folder, "warm-up.jsonl"), Path(folder, "input.jsonl")]
-            for file, content in zip(files, ([{"text": WARM_UP}], rows), strict=True):
+            for file, content in zip(files, ([{"text": warm_up}], rows), strict=True):
                 file.write_text("".join(conversations(content)), encoding="utf-8")
             script = Path(__file__).resolve().with_name("redaction_runs.py")
             one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -106,8 +114,13 @@ def measure_set(path: Path, sides: list[Side], scorer: ModuleType) -> Iterator[b
         ours, stock = runs
         ratio = stock.seconds / ours.seconds
         yield check(f"{name}: times as fast", ratio, least=LEAST_SPEED_RATIO)
-        whole = (stock.seconds + stock.start_up) / (ours.seconds + ours.start_up)
-        print(f"    {name}: times as fast with both start-ups counted {whole:.1f}")
+        # Stock Presidio loads everything at once. Goldsift loads what this set makes it load.
+        cold = sides[0].redact(rows, warm_up="Hello")
+        print(
+            f"    {name}: times as fast with both start-ups counted {stock.whole / cold.whole:.1f} "
+            f"({cold.whole:.1f} s against {stock.whole:.1f} s for {kilobytes:.0f} KB; "
+            f"Goldsift starts in {cold.start_up:.1f} s without Presidio)"
+        )
 
 
 def long_message(corpus: Path, length: int) -> str:
@@ -122,7 +135,7 @@ def long_message(corpus: Path, length: int) -> str:
 def measure_growth(corpus: Path, sides: list[Side], longest: int) -> Iterator[bool]:
     for side in sides:
         limit = longest if side.name == "goldsift" else LONGEST_FOR_STOCK
-        lengths = [limit // 10**step for step in (3, 2, 1, 0) if limit // 10**step >= 10_000]
+        lengths = [limit // 10**step for step in (2, 1, 0) if limit // 10**step >= 10_000]
         seconds = [side.redact([{"text": long_message(corpus, n)}]).seconds for n in lengths]
         for length, (short, long) in zip(lengths[1:], pairwise(seconds), strict=True):
             what = f"{side.name}: {length:,} characters ({long:.1f} s) against a tenth of them"
@@ -144,7 +157,11 @@ def main() -> int:
     parser.add_argument("--stock-python", help="has presidio-analyzer and en_core_web_lg")
     parser.add_argument("--split", choices=("report", "tune"), default="report")
     parser.add_argument("--only", choices=("sets", "growth"))
-    parser.add_argument("--longest", type=int, default=1_000_000, help="in characters")
+    parser.add_argument(
+        "--to-size-limit",
+        action="store_true",
+        help=f"measure growth up to {LONGEST_CONVERSATION:,} characters, not {LONGEST:,}",
+    )
     options = parser.parse_args()
     if not os.environ.get("GOLDSIFT_CORPUS"):
         parser.error("Set GOLDSIFT_CORPUS to the folder that holds pii/.")
@@ -157,7 +174,9 @@ def main() -> int:
         if (path := corpus / "pii" / f"{name}.{options.split}.jsonl").exists():
             met += measure_set(path, sides, load_scorer(corpus))
     if options.only != "sets":
-        met += measure_growth(corpus, sides, options.longest)
+        met += measure_growth(
+            corpus, sides, LONGEST_CONVERSATION if options.to_size_limit else LONGEST
+        )
     return 0 if met and all(met) else 1
 
 

@@ -27,6 +27,8 @@ _MOST_PARTS = 12
 def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
     if len(text) < 6 or (" " not in text and text.isascii()):
         return
+    for home in patterns.HOME_WITHOUT_A_NUMBER.finditer(text):
+        yield Finding("ADDRESS", home.start(), _end(text, home.start(), home.end(), lexicon))
     for numbers in _NEAR_A_NUMBER.finditer(text):
         stretch = max(numbers.start() - _REACH, 0), numbers.end() + _REACH
         for start, end in _streets(text, stretch, lexicon):
@@ -76,7 +78,7 @@ def _is_street(found: "regex.Match[str]", lexicon: Lexicon) -> bool:
 
 
 def _is_english(word: str, lexicon: Lexicon) -> bool:
-    return lexicon.standing(word) in (Standing.ORDINARY, Standing.RARELY_NAME)
+    return word.isascii() and lexicon.standing(word) in (Standing.ORDINARY, Standing.RARELY_NAME)
 
 
 def _end(text: str, start: int, street_end: int, lexicon: Lexicon) -> int:

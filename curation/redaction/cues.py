@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from curation.redaction.pieces import Piece
 
-_NUMBER = r"(?:numbers?|num|no|nr|id|code)"
+# With the usual slips in typing "number".
+_NUMBER_WORD = r"numbers?|nu?[mbe]{1,4}r|numbe|num|no|nr"
+_NUMBER = rf"(?:{_NUMBER_WORD}|id|code)"
 PEOPLE = (
     r"customer|client|user|patient|passenger|guest|member|employee|contact|recipient|sender|owner"
     r"|(?:account |card |policy )?holder|applicant|candidate|student|driver|doctor|physician|buyer"
@@ -42,7 +44,9 @@ CUES = {
     "pin": Cue(
         "SECRET",
         rf"pin(?: {_NUMBER})?|cvv2?|cvc|otp|(?:security|verification|access|one time|2fa|mfa"
-        r"|authentication|door|gate|backup|recovery|sms|login) code",
+        r"|authentication|door|gate|backup|recovery|sms|login|digit) code"
+        r"|code (?:that )?(?:you|they|we|i) (?:just )?(?:sent|texted|emailed|got|received)"
+        r"(?: me| you)?|(?:your|my) code|digits on the back",
         "pin",
     ),
     "answer": Cue(
@@ -54,41 +58,51 @@ CUES = {
     "birth": Cue(
         "DOB",
         r"date of birth|birth (?:date|day|year)|year of birth|dob|d\.o\.b\.?|born|geburtsdatum"
-        r"|fecha de nacimiento|date de naissance",
+        r"|b day|(?<=\()b\.|geboren(?: am)?|fecha de nacimiento|date de naissance"
+        r"|data d[ei] nasci(?:ta|mento)|née? le|nacid[oa] el|nat[oa] il",
         "date",
     ),
     "card": Cue("CARD", rf"(?:credit |debit )?card(?: {_NUMBER})?|cc(?: {_NUMBER})?", "card"),
     "last four": Cue("CARD", r"last (?:four|4)(?: digits)?", "last four"),
     "account": Cue(
         "ACCOUNT",
-        rf"(?:acc?ou?nt|acct|acc|a/c|routing|transit) (?:numbers?|num|no|nr)|account|acct|iban"
-        rf"|sort code|bsb|clabe|routing|bank (?:{_NUMBER}|details)|kontonummer",
+        rf"(?:acc?[ou]{{1,2}}n?t|accn?t|acc|a/c|routing|transit|loan|mortgage) (?:{_NUMBER_WORD})"
+        r"|account|acct?|iban"
+        rf"|sort code|bsb|clabe|routing|aba|dda|checking|savings"
+        rf"|bank (?:{_NUMBER}|details)|kontonummer",
         "number",
     ),
     "id": Cue(
         "ID",
-        r"ssn|my (?:social|sin)|social security|itin|nino|cpf|cnpj|curp|dni|nie|nif|pesel|bsn"
-        r"|aadhaa?r|nric|mrn|tfn"
+        r"ssn|my (?:social|sin|id|(?:car )?reg)|(?:green|health|insurance) card|subscriber|cnp|ktn"
+        r"|(?-i:EMP)(?=-\d)|document (?:number|no)|kimlik(?: no)?"
+        r"|social security|itin|nino|cpf|cnpj|curp|dni|nie|nif|pesel|bsn"
+        r"|aadhaa?r|nric|mrn|tfn|hkid|utr|ppsn?|nin|bvn|(?-i:SIN)|emirates id|sécurité sociale"
+        r"|(?:sozial)?versicherungsnummer|(?:employee|staff|badge|patient|member|student|customer"
+        r"|policy|licen[cs]e)(?=\s?#)"
         r"|personnummer|codice fiscale|steuer id|national insurance|social insurance|passport"
         r"|driv(?:er'?s?|ing) licen[cs]e|(?:licen[cs]e|number) plate|medicare|nhs|id card|imei"
         r"|(?:social security|national insurance|social insurance|national|nhs|ni"
         r"|tax(?: file|payer)?"
         r"|vat|tin|ein|sin|pan|passport|licen[cs]e|dl|identity|identification|id|personal|patient"
         r"|medical record|health(?: card)?|medicare|medicaid|insurance|policy(?! id)"
-        r"|member(?:ship)?|staff"
+        r"|member(?:ship)?|staff|hospital(?! id)|chart(?! id)|visa|residence permit"
         r"|employee|emp|badge|payroll|personnel|student|customer|client|subscriber|voter|resident"
         rf"|government|loyalty|frequent fl[iy]er|aadhaa?r|account) {_NUMBER}(?: number)?",
         "number",
     ),
     "phone": Cue(
         "PHONE",
-        rf"(?:tele |cell |mobile )?phones?(?: {_NUMBER})?|(?:mobile|cell|fax|whatsapp|tel)"
-        rf"(?: {_NUMBER})?|(?:contact|callback) number|msisdn|telefon[oe]?|teléfono|téléphone",
+        rf"(?:tele |cell |mobile )?phones?(?: {_NUMBER})?|(?:mobile|mob|cell|fax|whatsapp|tel)"
+        rf"(?: {_NUMBER})?|(?:contact|callback|best) number"
+        r"|number (?:to|we can|i can) (?:reach|call)"
+        r"|msisdn|telefon[oe]?|teléfono|téléphone",
         "phone",
     ),
     "user": Cue(
         "USERNAME",
-        r"user (?:name|id)|login(?: name| id)?|screen name|handle|nick name|gamer tag|uid|user",
+        r"user (?:name|id)|login(?: name| id)?|screen name|handle|nick name|gamer tag|uid|user"
+        r"|upi(?: id)?",
         "user",
     ),
     "ip": Cue("IP", r"ip(?: address| addr)?", "ip"),
@@ -102,7 +116,8 @@ CUES = {
     "name": Cue(
         "PERSON",
         rf"(?:first|last|middle|given|family|full|legal|real|preferred|sur|fore|f|l) names?"
-        rf"|(?:{PEOPLE})(?:'?s)? name|name (?:first|last|given|family|on card)|card holder"
+        rf"|(?:{PEOPLE})(?:'?s| display)? name|name (?:first|last|given|family|on card)"
+        r"|card holder"
         r"|vorname|nachname|apellidos?|prénom",
         "name",
     ),
@@ -119,7 +134,7 @@ _KEYS = {name: re.compile(rf"(?:^| )(?:{joined(c.words, ' ?')})$") for name, c i
 _PERSON_KEY = re.compile(rf"(?:^| )(?:(?:{joined(PEOPLE, ' ?')})s?|\w+ed by)$")
 _INHERITING_KEY = re.compile(r"value|number|text|home|work|primary|line|day|month|year|default|")
 _NOT_A_STREET = re.compile(r"(?:mac|web|url|wallet|server|host|base|memory|bind|contract) addr")
-_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|(?<=last)4|(?<=last_)4")
+_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|(?<=(?i:last))4|(?<=(?i:last)_)4")
 _ONLY_OF_PEOPLE = frozenset({"email", "birth", "name"})
 
 
@@ -144,7 +159,8 @@ def cue_of_keys(keys: tuple[str, ...]) -> str:
     if cue := _cue_of_words(own):
         return cue
     # "name" under "customers" reads as "customer name".
-    if above and " " not in own and (cue := _cue_of_words(f"{above[0].removesuffix('s')} {own}")):
+    is_bare = " " not in own or own == "display name"
+    if above and is_bare and (cue := _cue_of_words(f"{above[0].removesuffix('s')} {own}")):
         return cue
     if own in ("name", "names", "display name", "to", "from") or _PERSON_KEY.search(own):
         return MAYBE_NAME
@@ -164,10 +180,16 @@ _SENTENCE = re.compile(r"[^.!?]+[.!?]?")
 _ASKED = re.compile(
     r"\b(?:"
     + "|".join(f"(?P<c{i}>{joined(c.words, '[ -]?')})" for i, c in enumerate(CUES.values()))
-    + r"|(?P<name>(?:your|whose|what|under which) name|who am i speaking|with whom|who is"
-    + r"|name of (?:the|your) (?:host|guest|person|doctor|driver|patient|passenger|recipient)))\b"
+    + r"|(?P<name>(?:your|whose|what|under which|and) name|^\s*name(?=\W*$)|i call you"
+    + r"|who am i (?:speaking|talking|chatting)|with whom|who is|who's"
+    + r"|who (?:would|do|are|will) you"
+    + r"|name of (?:the|your) (?:host|guest|person|doctor|driver|patient|passenger|recipient))"
+    + r"|(?P<address>where (?:\w+ ){1,4}(?:live|ship(?:ped)?|sen[dt]|deliver(?:ed)?)))\b"
 )
-_ASKS_FOR_A_FIGURE = re.compile(r"(?i)\b(?:number|id|code|amount|how m(?:uch|any)|year|order)\b")
+_ASKS_FOR_A_FIGURE = re.compile(
+    r"(?i)\b(?:number|id|code|amount|how m(?:uch|any)|year|order|when|date|day)\b"
+)
+_ANSWERED_LATE = ("pin", "number", "date", "phone")
 LATE = "late "
 _TOO_COMMON = frozenset({"user", "account", "card", "token", "handle", "secret", "street", "login"})
 
@@ -175,13 +197,13 @@ _TOO_COMMON = frozenset({"user", "account", "card", "token", "handle", "secret",
 def cues_asked_for(questions: tuple[str, ...], reply: str) -> tuple[str, ...]:
     """What the last turn asks for, less what a placeholder in the reply already answers.
 
-    A question for a number stays open a while, since people go and look for it.
+    A question for a number or a date stays open a while, since people go and look for it.
     """
     *earlier, last = (question[-500:] for question in questions)
     asked = list(_asked(last))
     if asked or not _ASKS_FOR_A_FIGURE.search(last):
         still_open = (name for question in reversed(earlier) for name in _asked(question))
-        asked += [f"{LATE}{name}" for name in still_open if CUES[name].shape in ("pin", "number")]
+        asked += [f"{LATE}{name}" for name in still_open if CUES[name].shape in _ANSWERED_LATE]
     return tuple(name for name in asked if f"<{CUES[name.removeprefix(LATE)].kind}_" not in reply)
 
 
@@ -189,7 +211,7 @@ def cues_asked_for(questions: tuple[str, ...], reply: str) -> tuple[str, ...]:
 def _asked(question: str) -> tuple[str, ...]:
     names = list(CUES)
     asked = (
-        "name" if match.lastgroup == "name" else names[int(str(match.lastgroup)[1:])]
+        match.lastgroup if match.lastgroup in CUES else names[int(str(match.lastgroup)[1:])]
         for sentence in _SENTENCE.findall(question.lower().replace("’", "'"))
         if _ASKING.search(sentence)
         for match in _ASKED.finditer(sentence)

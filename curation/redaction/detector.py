@@ -4,13 +4,22 @@ import threading
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from curation.redaction import addresses, cued_names, cued_values, numbers, shapes, tables
+from curation.redaction import (
+    addresses,
+    credentials,
+    cued_names,
+    cued_values,
+    numbers,
+    shapes,
+    tables,
+)
 from curation.redaction.cues import OWN_ID
 from curation.redaction.findings import Finding
 from curation.redaction.house_rules import HouseRules
-from curation.redaction.keyed_values import find_by_key, find_in_reply
+from curation.redaction.keyed_values import find_by_key
 from curation.redaction.name_model import NameModel
 from curation.redaction.names import NameSearch
+from curation.redaction.replies import find_in_reply
 from curation.redaction.words import Words
 
 # Enough for the system prompts, tool definitions and documents that a log repeats.
@@ -56,6 +65,7 @@ class Detector:
             *self._rules.find(text),
             *find_by_key(query.keyed, text, lexicon),
             *shapes.find(text, lexicon, is_id=query.keyed == OWN_ID),
+            *credentials.find(text, is_id=query.keyed == OWN_ID),
             *numbers.find(text),
             *cued_values.find(text, lexicon),
             *cued_names.find(text, lexicon),

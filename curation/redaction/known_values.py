@@ -7,13 +7,14 @@ from enum import Enum, auto
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
+from curation.redaction.dates import DateKey, date_key, dates_in
 from curation.redaction.findings import Finding
 from curation.redaction.lexicon import unaccented
 
 # Scripts without spaces count each character as a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _TOKEN = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|[{_UNSPACED}]")
-_SPACED_LETTER = re.compile(rf"[^\W_{_UNSPACED}]")
+SPACED_LETTER = re.compile(rf"[^\W_{_UNSPACED}]")
 _GROUPED_DIGITS = re.compile(r"(?<![\w.])[+(]{0,2}\d(?:[ ().-]{0,2}\d){6,18}(?!\w)")
 _INSIDE_A_FIGURE_BEFORE = re.compile(r"(?:[$€£¥#]|\d[.,:/]|\w-)\Z")
 _INSIDE_A_FIGURE_AFTER = re.compile(r"[.,:/]\d|-\w|%")
@@ -69,6 +70,7 @@ class KnownValues:
         self._lengths: dict[str, set[int]] = {}
         self._numbers: dict[str, str] = {}
         self._literals: dict[str, str] = {}
+        self._birth_dates: set[DateKey] = set()
 
     def add(self, kind: str, value: str, match: Match = Match.ANY_CASE) -> None:
         found = list(_TOKEN.finditer(value))
@@ -79,7 +81,9 @@ class KnownValues:
         entry = _Entry(kind, match, value[: found[0].start()], value[found[-1].end() :])
         self._entries.setdefault(tokens, entry)
         self._lengths.setdefault(tokens[0], set()).add(len(tokens))
-        if _GROUPED_DIGITS.fullmatch(value) and kind != "DOB":
+        if kind == "DOB" and (key := date_key(value)):
+            self._birth_dates.add(key)
+        elif kind != "DOB" and _GROUPED_DIGITS.fullmatch(value):
             digits = national_digits(value) if kind == "PHONE" else "".join(tokens)
             self._numbers.setdefault(digits, kind)
 
@@ -88,6 +92,10 @@ class KnownValues:
             yield from self._by_words(text)
         if self._numbers:
             yield from self._by_digits(text)
+        if self._birth_dates:
+            yield from (
+                Finding("DOB", *at) for key, at in dates_in(text) if key in self._birth_dates
+            )
         for value, kind in self._literals.items():
             if value and value in text:
                 yield from (Finding(kind, *at.span()) for at in re.finditer(re.escape(value), text))
@@ -121,7 +129,7 @@ def _is_one_value(run: list[re.Match[str]]) -> bool:
 
 def _fits(entry: _Entry, text: str, start: int, end: int) -> bool:
     before, value, after = text[max(start - 12, 0) : start], text[start:end], text[end : end + 3]
-    glued = _SPACED_LETTER.match(before[-1:]) or _SPACED_LETTER.match(after)
+    glued = SPACED_LETTER.match(before[-1:]) or SPACED_LETTER.match(after)
     # A short value inside a longer word is more likely a stretch of some hash.
     if glued and len(value) < (4 if value.isalpha() else 8) and value.isascii():
         return False

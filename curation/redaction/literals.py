@@ -7,11 +7,10 @@ from curation.errors import BadInput
 from curation.model.conversation import Transcript
 from curation.redaction.fields import T, texts_of, with_texts
 from curation.redaction.findings import REMOVED, Finding
+from curation.redaction.known_values import SPACED_LETTER
 from curation.redaction.pieces import Piece, pieces_of
 from curation.redaction.placeholders import Placeholders
 from curation.redaction.views import MASK, plain_text
-
-_SPACED = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 
 
 class Literal:
@@ -76,6 +75,6 @@ def _as_whole_words(part: str) -> str:
     body = r"\s+".join(map(re.escape, part.split()))
     if len(part) >= 8 and not part.isalpha():
         return body
-    before = f"(?<!{_SPACED})" if re.match(_SPACED, part[0]) else ""
-    after = f"(?!{_SPACED})" if re.match(_SPACED, part[-1]) else ""
+    before = f"(?<!{SPACED_LETTER.pattern})" if SPACED_LETTER.match(part[0]) else ""
+    after = f"(?!{SPACED_LETTER.pattern})" if SPACED_LETTER.match(part[-1]) else ""
     return before + body + after

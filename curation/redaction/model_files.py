@@ -22,8 +22,9 @@ GRAPH, VOCABULARY, WORDS = "names.onnx", "vocab.txt", "words.json"
 _PREPARED = "name-model-5"
 
 _HOW_TO_SUPPLY = (
-    f"put model.safetensors and vocab.txt from https://huggingface.co/{REPOSITORY} in a folder, "
-    "and name it in GOLDSIFT_MODEL_DIR or as model_folder under [redaction] in the settings"
+    f"put model.safetensors and vocab.txt from https://huggingface.co/{REPOSITORY}/tree/{REVISION} "
+    "in a folder, and name it in GOLDSIFT_MODEL_DIR or as model_folder under [redaction] "
+    "in the settings"
 )
 
 

@@ -79,7 +79,7 @@ def _is_first_name(words: Words, place: int, standing: Standing) -> bool:
         is_no_key = len(words.all) > 1 or word in word_lists.HARDLY_WORDS
         return word.islower() and is_typed_so and is_no_key
     signs_in = after == "here" and words.opens_sentence(place) and words[place + 2] in ".,!"
-    if signs_in or after in ("said", "says", "told", "wants"):
+    if signs_in or after in word_lists.ONLY_PEOPLE_DO or _is_able_or_ill(words, place):
         return standing is not Standing.PRODUCT
     if word.lower() in word_lists.COUNTED_NAMES and _acts_as_a_person(words, place):
         return True
@@ -87,9 +87,13 @@ def _is_first_name(words: Words, place: int, standing: Standing) -> bool:
         is_name = standing is Standing.NAME and len(word) > 4 and not lexicon.is_place(word)
         return is_name and words.lack_capitals and len(words.all) > 1
     if after.istitle():
-        is_surname = words.is_name_like(place + 1) and lexicon.is_family_name(after)
-        return is_surname and not lexicon.is_place(after)
+        return words.is_strange(place + 1) and lexicon.is_family_name(after)
     return standing is Standing.OFTEN_NAME and _stands_out(words, place)
+
+
+def _is_able_or_ill(words: Words, place: int) -> bool:
+    state = words[place + 3] if words[place + 2] == "not" else words[place + 2]
+    return words[place + 1] == "is" and state in ("able", "unable", "ill", "sick")
 
 
 def _acts_as_a_person(words: Words, place: int) -> bool:
@@ -124,6 +128,7 @@ def _needed_with_capital(words: Words, place: int, standing: Standing) -> float:
         return 0.9 if after.istitle() and lexicon.standing(after) is Standing.NAME else NEVER
     if lexicon.is_place(word):
         is_visited = words[place - 1].lower() in word_lists.BEFORE_A_PLACE
+        is_visited = is_visited and not (after.istitle() and lexicon.is_family_name(after))
         return NEVER if standing is Standing.UNKNOWN else 0.9 if is_visited else 0.3
     if standing in _RECASED and words[place - 1] in ("with", "tell", "meet", "ask"):
         return 0.1

@@ -13,7 +13,11 @@ from curation.redaction.words import Words
 _CONTEXT_WORDS = 6
 _LONGEST_NAME = 10
 _BESIDE_A_NAME = 0.4
+_IN_A_LIST = 0.02
 _SURE = 0.9
+_OF_A_PERSON = ("I", "spoke", "with")
+_OF_A_JOURNEY = ("fly", "flying", "flew", "flight", "flights", "trip", "travel", "moved", "going")
+_BEFORE_A_THING = ("a", "an", "the", "my", "your", "our", "this", "new", "in", "at", "near", "on")
 
 
 class NameSearch:
@@ -24,8 +28,28 @@ class NameSearch:
         self._lexicon = words.lexicon
         self._needed = chances_needed(words)
         self._chances: dict[int, float] = {}
+        self._pairs: dict[int, Passage] = {}
         self._windows = list(self._choose_windows())
         self.passages = [tuple(map(self._as_read, window)) for window in self._windows]
+        for place in filter(self._opens_a_strange_pair, self._needed):
+            self._pairs[place] = (*_OF_A_PERSON, words[place], words[place + 1], ".")
+        self.passages += self._pairs.values()
+
+    def _opens_a_strange_pair(self, place: int) -> bool:
+        """After "to" or "for", the model takes a name that its news seldom held for a place.
+
+        So two such words are also read where a person would stand. That costs some rare products.
+        """
+        words = self._words
+        if self._needed[place] == CERTAIN or place + 1 not in self._needed:
+            return False
+        pair = (place, place + 1)
+        is_rare = all(words[at].istitle() and not self._lexicon.is_usual(words[at]) for at in pair)
+        is_pair = is_rare and any(map(words.is_strange, pair))
+        is_pair = is_pair and not any(self._lexicon.is_place(words[at]) for at in pair)
+        is_thing = words[place - 1].lower() in _BEFORE_A_THING or words[place + 2].isdigit()
+        is_thing = is_thing or words[place - 2].lower() in _OF_A_JOURNEY
+        return is_pair and words.gap_after(place) == " " and not is_thing
 
     def _choose_windows(self) -> Iterator[range]:
         """Stretches within a sentence. They overlap, so a long one loses no name at a cut."""
@@ -69,18 +93,35 @@ class NameSearch:
         )
 
     def names(self, chances: Mapping[Passage, list[float]]) -> Iterator[Finding]:
-        for window, passage in zip(self._windows, self.passages, strict=True):
+        for window, passage in zip(self._windows, self.passages, strict=False):
             for place, chance in zip(window, chances[passage], strict=True):
                 self._chances[place] = max(chance, self._chances.get(place, 0))
         last = -1
         for place, needed in self._needed.items():
+            follows_a_name = last >= 0 and place == last + 2
+            if place in self._pairs and (follows_a_name or not self._is_listed(place)):
+                self._weigh_pair(place, chances[self._pairs[place]])
+            if follows_a_name and self._is_listed(place) and self._words.is_strange(place):
+                needed = min(needed, _IN_A_LIST)
             if place > last and self._chances.get(place, 0) >= needed:
                 first, last = self._far_end(place, -1), self._far_end(place, 1)
-                if not self._names_a_place(last):
+                if not self._names_a_thing(first, last):
                     yield Finding("PERSON", self._words.spans[first][0], self._words.spans[last][1])
 
-    def _names_a_place(self, last: int) -> bool:
+    def _is_listed(self, place: int) -> bool:
+        """A list holds things of one kind: "Okafor, Chinwe", or "Ford Focus and Kia Sportage"."""
+        return self._words[place - 1] in (",", "and") and self._words[place - 2].istitle()
+
+    def _weigh_pair(self, place: int, chances: list[float]) -> None:
+        if max(chances[len(_OF_A_PERSON) : -1]) >= _SURE:
+            self._chances[place] = self._chances[place + 1] = 1
+
+    def _names_a_thing(self, first: int, last: int) -> bool:
         following = self._words[last + 1]
+        noun = self._words[last + 3] if following == "'" else following
+        # "Maria's disease" and "Maria Rossi's disease" are a patient's.
+        if noun.lower() in word_lists.NAMED_AFTER_PEOPLE and first == last:
+            return not self._lexicon.is_surely_given_name(self._words[last])
         if following in ("street", "avenue", "road", "boulevard"):
             return True
         return following[0].isupper() and following.lower() in word_lists.PLACE_WORDS
@@ -126,8 +167,9 @@ class NameSearch:
         is_usual = self._lexicon.is_usual(word)
         if self._lexicon.standing(word) is Standing.ORDINARY:
             is_expected = self._words[place - 1] in word_lists.PARTICLES or chance >= _SURE
-            is_rare = not is_usual and self._needed.get(place - 1) == CERTAIN
-            return word.istitle() and (is_expected or is_rare)
+            is_last = self._words.ends_sentence(place + 1)
+            is_surname = self._needed.get(place - 1) == CERTAIN and (is_last or not is_usual)
+            return word.istitle() and (is_expected or is_surname)
         if chance >= _BESIDE_A_NAME or self._lexicon.is_family_name(word):
             return True
         return not is_usual and not self._lexicon.is_place(word)

@@ -7,6 +7,7 @@ import phonenumbers
 
 from curation.redaction import checksums
 from curation.redaction.findings import Finding
+from curation.redaction.value_shapes import SPELT_DIGIT
 
 _ENOUGH_DIGITS = re.compile(r"\d\d")
 _GROUPED = re.compile(
@@ -19,14 +20,19 @@ _CARD = re.compile(
     r"|3\d{3}([ -])\d{6}\2\d{4,5}|[2-6]\d{15}|3\d{13,14}|4\d{12}|[456]\d{18}|(?:1800|2131)\d{11})"
     r"(?![A-Za-z0-9]|-\w)"
 )
+_WRAPPED_CARD = re.compile(r"(?<![\w.-])\d{4}(?:(?:[ -]| ?\r?\n)\d{4}){3}(?![\w-])")
+_SORT_CODE_AND_ACCOUNT = re.compile(r"(?<![\w.-])(\d\d-\d\d-\d\d)[ ,/]{1,3}(\d{8})(?![\w-])")
 _IBAN = re.compile(
     r"(?<![\w-])[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{11,30}"
     r"|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Z0-9]{1,3})?)\b"
 )
-# A United States SSN, a Brazilian CPF, a Chilean RUT, a Swiss AHV and a Chinese resident number.
+# A United States SSN, a Brazilian CPF, a Chilean RUT, a Swiss AHV, a Chinese resident number,
+# an Emirates ID, a Mexican CURP or RFC, and a French social security number.
 _PLAIN_ID = re.compile(
     r"(?<![\w.-])(?:\d{3}([ -])\d\d\1\d{4}|\d{3}\.\d{3}\.\d{3}-\d\d|\d\d?\.\d{3}\.\d{3}-[\dkK]"
-    r"|756\.\d{4}\.\d{4}\.\d\d|[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dX])(?![\w-]| \d)"
+    r"|756\.\d{4}\.\d{4}\.\d\d|[1-8]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dX]"
+    r"|784-\d{4}-\d{7}-\d|[A-Z]{4}\d\d[01]\d[0-3]\d(?:[HM][A-Z]{5}\w\d|[A-Z][A-Z\d]{2})"
+    r"|[12] \d\d [01]\d \d[\dAB] \d{3} \d{3} \d\d)(?![\w-]| \d)"
 )
 _CHECKED_ID = re.compile(
     r"(?<![\w-])(?:[XYZ]?\d{7,8}-?[A-Z]|\d{6}[-+A]\d{3}[\dA-Y]|\d{6}-\d{7}|\d{8}-\d{4}"
@@ -37,7 +43,8 @@ _CHECKED_ID = re.compile(
 _OF_A_THING = re.compile(
     r"(?i)(?:\b(?:order|invoice|tracking|ticket|case|ref|reference|confirmation|booking|reservation"
     r"|sku|isbn(?:-1[03])?|ean|upc|item|product|part|serial|transaction|trace|flight|version|model"
-    r"|shipment|parcel|receipt|doi|timestamp|fedex|ups|usps|dhl"
+    r"|shipment|parcel|receipt|doi|timestamp|fedex|ups|usps|dhl|population|revenue|total|balance"
+    r"|amount|reading|ndc"
     r"|message id)s?(?:[ _-]?(?:number|no\.?|id|code))?(?: is| was)?"
     r"[ :=#*\"']{0,5}|[$€£¥] ?)\Z"
 )
@@ -49,10 +56,7 @@ _OF_A_CALL = re.compile(
     r"|\b(?:call|ring|text|sms|reach|contact|messag)[^\d\n.]{0,30}\b(?:at|on|via|to|from)"
     r"(?: my \w+| this number)?:? |(?:电话|手机|電話)[^\d\n]{0,6})\Z"
 )
-_SPELT_DIGITS = re.compile(
-    r"(?i)\b(?:(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double)\b[ ,-]{0,2}){7,19}\b"
-    r"(?<![ ,-])"
-)
+_SPELT_DIGITS = re.compile(rf"(?i)\b(?:{SPELT_DIGIT}\b[ ,-]{{0,2}}){{7,19}}\b(?<![ ,-])")
 _AFTER_A_CARD = re.compile(r"[ ,|]{1,3}[01]\d/(?:20)?\d\d[ ,|]{1,3}(\d{3,4})\b")
 _OF_A_LINE = re.compile(r"(?i)[ (-]{1,2}(?:office|fax|mobile|cell|home|work)\b")
 _OF_AN_AMOUNT = re.compile(
@@ -63,7 +67,7 @@ _DATE_OR_FIGURE = re.compile(
     r"|[0-3]?\d([-/.])[0-3]?\d\2(?:19|20)?\d\d(?:\D.*)?"
     r"|\(?(?:1\d|20)\d\d\)?(?:\D{1,3}(?:1\d|20)\d\d)+"
     r"|[+(]?\d+\.\d+(?:[ (/-]+[\d.]+)*|\d{1,3}(?:\.\d{1,3}){3}"
-    r"|\d{1,3}(?:[ .]000)+|\d{5}-\d{4}|(?:\d[ -]){3}.*"
+    r"|\d{1,3}(?:[ .]000)+|[1-9](?: \d{3}){3}|\d{5}-\d{4}|(?:\d[ -]){3}.*"
 )
 _NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?-?|\d{3}[ .-])\d{3}[ .-]\d{4}")
 _NORTH_AMERICAN_INSIDE = re.compile(
@@ -87,6 +91,15 @@ def find(text: str) -> Iterator[Finding]:
         )
     if len(text) < 7 or not _ENOUGH_DIGITS.search(text):
         return
+    yield from _cards(text)
+    yield from _ibans(text)
+    for found in _SORT_CODE_AND_ACCOUNT.finditer(text):
+        yield from (Finding("ACCOUNT", *found.span(group)) for group in (1, 2))
+    yield from _national_ids(text)
+    yield from _phones(text)
+
+
+def _cards(text: str) -> Iterator[Finding]:
     for found in _CARD.finditer(text):
         # A mistyped number in a card's grouping is still nearly the card's number.
         is_grouped = not found[0].isdigit() and not _DATE_OR_FIGURE.fullmatch(found[0])
@@ -95,13 +108,17 @@ def find(text: str) -> Iterator[Finding]:
             yield Finding("CARD", *found.span())
             if code := _AFTER_A_CARD.match(text, found.end()):
                 yield Finding("SECRET", *code.span(1))
-    yield from _ibans(text)
+    for found in _WRAPPED_CARD.finditer(text) if "\n" in text else ():
+        if found[0].count("\n") == 1 and checksums.is_card(re.sub(r"\D", "", found[0])):
+            yield Finding("CARD", *found.span())
+
+
+def _national_ids(text: str) -> Iterator[Finding]:
     for found in (*_PLAIN_ID.finditer(text), *_CHECKED_ID.finditer(text)):
         if not is_of_a_thing(text, found.start()) and (
             found.re is _PLAIN_ID or checksums.is_national_id(found[0])
         ):
             yield Finding("ID", *found.span())
-    yield from _phones(text)
 
 
 def _ibans(text: str) -> Iterator[Finding]:

@@ -1,16 +1,12 @@
 """Redact a stream of conversations in order, on all cores once it proves long."""
 
-import multiprocessing
-import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future
 from functools import lru_cache
 from itertools import chain, islice
 
-from curation.errors import Unavailable
+from curation.logs.workers import usable_cores, worker_pool
 from curation.model.conversation import RawConversation, RedactedConversation, Rejection
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.fields import texts_of
@@ -45,18 +41,13 @@ def _results(
     if executor:
         yield from _shared_out(batches, redactor.settings, executor, _LEAST_IN_FLIGHT)
         return
-    first, cores = list(islice(batches, _FEW_BATCHES + 1)), _usable_cores()
-    # A spawned worker first runs `__main__` again, which in a server's thread is the page itself.
-    is_command = threading.current_thread() is threading.main_thread()
-    if len(first) <= _FEW_BATCHES or cores == 1 or not is_command:
+    first, cores = list(islice(batches, _FEW_BATCHES + 1)), usable_cores()
+    if len(first) <= _FEW_BATCHES or cores == 1:
         for batch in chain(first, batches):
             yield from redactor.redact_many(batch)
         return
-    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _start_worker)
-    try:
+    with worker_pool(cores) as pool:
         yield from _shared_out(chain(first, batches), redactor.settings, pool, 2 * cores)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _shared_out(
@@ -70,11 +61,6 @@ def _shared_out(
                 yield from waiting.popleft().result()
         while waiting:
             yield from waiting.popleft().result()
-    except BrokenExecutor:
-        raise Unavailable(
-            "A redaction worker stopped, perhaps for lack of memory. Run the command again. In a "
-            'script of your own, put the call under `if __name__ == "__main__":`.'
-        ) from None
     finally:
         for future in waiting:
             future.cancel()
@@ -90,18 +76,6 @@ def _workers_redactor(settings_json: str) -> Redactor:
     return Redactor(RedactionSettings.model_validate_json(settings_json))
 
 
-def _start_worker() -> None:
-    # Ctrl-C is the parent's to answer, and no worker may outlive it with raw text in memory.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
-
-
-def _stop_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
 def _batches(raws: Iterable[RawConversation]) -> Iterator[_Batch]:
     batch: _Batch = []
     size = 0
@@ -113,9 +87,3 @@ def _batches(raws: Iterable[RawConversation]) -> Iterator[_Batch]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

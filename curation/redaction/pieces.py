@@ -19,6 +19,10 @@ _TOKEN = re.compile(
     )\s*+(?:(?P<colon>:)|(?=[,\]}]|\Z)))""",
     re.VERBOSE,
 )
+# In {"name": "dob", "value": ...}, the first value is the second one's key.
+_LABELLING_KEYS = ("name", "key", "field", "label", "type", "system")
+# A query's result names its columns once, and then lists rows of bare values.
+_HEADINGS_KEYS, _ROWS_KEYS = ("columns", "headers", "fields"), ("rows", "data", "values")
 
 
 @dataclass(slots=True)
@@ -40,6 +44,8 @@ class _Container:
     above: tuple[str, ...]
     keys: tuple[str, ...]
     siblings: set[str] = field(default_factory=set)
+    label: str = ""
+    values_read: int = 0
 
 
 def pieces_of(text: str, key: str = "") -> list[Piece]:
@@ -72,6 +78,7 @@ class _Reader:
         self.position = start
         self._view = view
         self._depth = depth
+        self._columns: list[str] = []
         self._open = [_Container(keys, keys)]
 
     def __iter__(self) -> Generator[Piece, None, None]:
@@ -83,10 +90,21 @@ class _Reader:
                 self._open.append(_Container(self._open[-1].keys, self._open[-1].keys))
             elif token["close"]:
                 self._open.pop()
-            else:
+            elif token.lastgroup or token[0].strip() != ",":
+                self._follow_columns(token, self._open[-1])
                 yield from self._atom(token, self._open[-1])
             if len(self._open) <= 1:
                 return
+
+    def _follow_columns(self, token: re.Match[str], container: _Container) -> None:
+        if token["colon"] or container.siblings or not container.above:
+            return
+        key, place = container.above[-1].lower(), container.values_read
+        if key in _HEADINGS_KEYS and token["string"]:
+            self._columns[place:] = [token["string"][1:-1]]
+        elif key in _ROWS_KEYS and place < len(self._columns):
+            container.keys = (self._columns[place],)
+        container.values_read += 1
 
     def _atom(self, token: re.Match[str], container: _Container) -> Iterator[Piece]:
         if token["number"]:
@@ -97,7 +115,11 @@ class _Reader:
             inside = unquoted(self._view.part(token.start("string") + 1, token.end("string") - 1))
             if token["colon"]:
                 yield Piece(plain(inside))
-                container.keys = (*container.above[-1:], inside.text)
+                is_labelled = container.label and inside.text.lower() == "value"
+                above = (container.label,) if is_labelled else container.above[-1:]
+                container.keys = (*above, inside.text)
                 container.siblings.add(inside.text)
             else:
+                if container.keys and container.keys[-1].lower() in _LABELLING_KEYS:
+                    container.label = inside.text[-80:]
                 yield from _cut(inside, container, self._depth + 1)

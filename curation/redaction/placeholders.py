@@ -1,8 +1,10 @@
 """One numbered placeholder for each value in a conversation."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from curation.redaction.dates import date_key
 from curation.redaction.findings import Finding
 from curation.redaction.known_values import national_digits, tokens_of
 from curation.redaction.pieces import Piece
@@ -10,6 +12,8 @@ from curation.redaction.views import OWN_PLACEHOLDER
 
 _Identity = tuple[str, ...]
 _LONGEST_SHORTENED = 12
+_ABBREVIATED = {"st": "street", "rd": "road", "ave": "avenue", "dr": "drive", "ln": "lane"}
+_SPOKEN_MARK = re.compile(r" ?[ \[({](at|dot)[ \])}] ?")
 
 
 class Placeholders:
@@ -60,10 +64,15 @@ class Placeholders:
 
 def _identity(kind: str, value: str) -> _Identity:
     tokens = tokens_of(value)
-    if kind in ("PERSON", "ADDRESS"):
+    if kind == "PERSON":
         return tokens
+    if kind == "ADDRESS":
+        return tuple(_ABBREVIATED.get(token, token) for token in tokens)
+    if kind == "DOB" and (key := date_key(value)):
+        return key
     if kind in ("EMAIL", "IP"):
-        return (value.casefold(),)
+        spelt = _SPOKEN_MARK.sub(lambda mark: "@" if mark[1] == "at" else ".", value.casefold())
+        return (spelt,)
     joined = "".join(tokens) or value
     if kind == "SECRET" and not joined.isdigit():
         return (value,)

@@ -1,4 +1,4 @@
-"""Values that their own shape gives away: email addresses, keys, IP addresses and handles."""
+"""Values that their own shape gives away: email addresses, IP addresses and handles."""
 
 import ipaddress
 import re
@@ -8,7 +8,7 @@ import regex
 
 from curation.redaction.findings import Finding
 from curation.redaction.lexicon import Lexicon, Standing
-from curation.redaction.value_shapes import is_plain_word, is_stand_in
+from curation.redaction.value_shapes import is_plain_word
 
 _LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]"
 _EMAIL = regex.compile(
@@ -27,26 +27,6 @@ _SPOKEN_EMAIL = re.compile(
 _SPOKEN_HINT = re.compile(r"(?i)[\[({]at[\])}]|\bdot\b| at (?:gmail|hotmail|yahoo|outl|iclo|proto)")
 _FILE_ENDINGS = ("png", "jpg", "jpeg", "svg", "webp", "gif")
 
-_KEY = re.compile(
-    r"(?<![A-Za-z0-9])(?:(?:sk|pk|rk)[-_](?=[\w-]{0,60}[\dA-Z])[\w-]{16,}|gh[pousr]_\w{20,}"
-    r"|github_pat_\w{20,}|glpat-[\w-]{16,}|xox[a-z]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}"
-    r"|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|(?:hf|gsk|npm|whsec|shpat|r8)_[A-Za-z0-9]{20,}"
-    r"|(?:xai|pplx|pypi)-[\w-]{30,}|SG\.[\w-]{16,80}\.[\w-]{16,}|\d{8,10}:AA[\w-]{30,}"
-    r"|(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{4,}+\.[\w-]*)"
-    r"|-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
-    r"(?:[\s\\]*+[\w+/=:,][\w+/=:,-]*+(?=[\r\n\\]| -|\Z| [\w+/=]{16}))*+"
-    r"(?:\s*-----END [A-Z ]{0,40}-----)?"
-)
-_SECRET_IN_PLACE = re.compile(
-    r"://[^\s/:@]{0,64}:([^\s/]{1,200})@"
-    r"|\b(?:Bearer|Basic) ((?=[\w.+/~-]{0,60}\d)[\w.+/~=-]{11,}[\w=])"
-    r"|[?&](?:key|sig|signature|code|auth)=([\w.+/~=%-]{12,})"
-    r"|hooks\.slack\.com/services/([\w/]{20,})"
-    r"| -u \w{1,40}:([^\s\"']{3,})|_(?:KEY|PASS)=[\"']?([^\s\"']{8,})"
-)
-_RANDOM = re.compile(r"(?<![\w+/=.,:-])[A-Za-z0-9][A-Za-z0-9+/]{31,87}={0,2}(?![\w+/=-])")
-_CHANGE_OF_CASE = re.compile(r"[a-z][A-Z]|[A-Za-z]\d|\d[A-Za-z]")
-
 _IP = re.compile(
     r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)"
     r"|(?<![\w:])(?:[0-9a-fA-F]{0,4}:){2,7}[0-9a-fA-F]{1,4}(?![\w:])"
@@ -54,15 +34,27 @@ _IP = re.compile(
 _HARDWARE_ADDRESS = re.compile(r"(?i)(?:[0-9a-f]{2}:){5}[0-9a-f]{2}")
 _OF_A_VERSION = re.compile(r"(?i)(?:version|ver\.?|release|build|section|firmware|==)[ :]{0,2}\Z")
 
-_HANDLE = re.compile(r"(?<![\w@/.\ufffc])@([A-Za-z][\w.]{1,30}\w)(?![\w(/-]|\.\w)")
+_HANDLE = re.compile(r"(?<![\w@/.\ufffc])@([A-Za-z][\w.-]{1,30}\w)(?![\w(/-]|\.\w)")
 _HOME = re.compile(
     r"(?i)(?:(?<![\w.])/home/|(?-i:/Users/)|:\\{1,2}Users\\{1,2}|linkedin\.com/in/|\bt\.me/"
     r"|\b(?:twitter|x|instagram|facebook|tiktok)\.com/@?|://(?=[\w.-]{1,40}:[^\s/]{1,200}@))"
     r"([\w.-]{1,60}\w)"
 )
+# Where commands and servers' logs put an account, and handles after the name of their network.
+_ACCOUNT = re.compile(
+    r"\b(?:ssh|scp|sftp|rsync) [^\n@]{0,60}?(?<= )([a-z][\w.-]{1,30})@"
+    r"|(?<![\w\\])[A-Z]{3,15}\\(?![nrt])([a-z][\w.]{1,30}\w)(?![\w\\])"
+    r"|\blogin ([\w.-]{2,32}) password \S"
+    r"|--user(?:name)?[ =]([A-Za-z][\w.-]{1,30}\w)(?![\w@])"
+    r"|(?:(?:password|publickey) for(?: invalid user)?|[Ii]nvalid user) ([\w.-]{2,32}) from\b"
+    r"|session (?:opened|closed) for user ([\w.-]{2,32})| - ([A-Za-z][\w.-]{1,30}) \[\d\d/\w{3}/"
+    r"|\b(?i:discord|insta(?:gram)?|telegram|snapchat|skype|twitter|tiktok)(?: is|[,:])? "
+    r"([A-Za-z]{2,30}+(?:[._#\d]\w{1,20}){1,3}+)(?<!\.com)(?![@/])"
+)
 _IDENTIFIER = re.compile(
     r"(?<![^\W_])(?=([^\W\d_]{2,20})[._-]([^\W\d_]{2,20})([._-]?\d{1,6})?(?![^\W_]))"
 )
+_MACHINES_ACCOUNTS = ("ubuntu", "ec2-user", "git", "jenkins", "postgres", "www-data")
 _CAMEL_NAME = re.compile(r"\b([A-Z][a-z]{2,15})([A-Z][a-z]{2,20})(\d{1,6})?\b")
 
 
@@ -70,7 +62,6 @@ def find(text: str, lexicon: Lexicon, *, is_id: bool) -> Iterator[Finding]:
     if len(text) < 5:
         return
     yield from emails(text)
-    yield from _secrets(text, is_id)
     yield from _ip_addresses(text)
     yield from _user_names(text, lexicon)
     yield from _names_as_identifiers(text, lexicon, is_id)
@@ -85,20 +76,6 @@ def emails(text: str) -> Iterator[Finding]:
                 yield Finding("EMAIL", found.start("mailbox"), found.end())
     if _SPOKEN_HINT.search(text):
         yield from (Finding("EMAIL", *found.span()) for found in _SPOKEN_EMAIL.finditer(text))
-
-
-def _secrets(text: str, is_id: bool) -> Iterator[Finding]:
-    if len(text) < 12:
-        return
-    yield from (Finding("SECRET", *found.span()) for found in _KEY.finditer(text))
-    for found in _SECRET_IN_PLACE.finditer(text):
-        if not is_stand_in(found[found.lastindex or 0]):
-            yield Finding("SECRET", *found.span(found.lastindex or 0))
-    for found in () if is_id else _RANDOM.finditer(text):
-        value = found[0]
-        is_mixed = not value.islower() and not value.isupper() and re.search(r"\d", value)
-        if is_mixed and len(_CHANGE_OF_CASE.findall(value)) >= len(value) / 4:
-            yield Finding("SECRET", *found.span())
 
 
 def _ip_addresses(text: str) -> Iterator[Finding]:
@@ -121,13 +98,17 @@ def _is_a_host(written: str) -> bool:
 
 def _user_names(text: str, lexicon: Lexicon) -> Iterator[Finding]:
     for found in _HANDLE.finditer(text) if "@" in text else ():
-        words = re.findall(r"[A-Z]?[a-z]+|[^a-z._]+", found[1])
+        words = re.findall(r"[A-Z]?[a-z]+|[^a-z._-]+", found[1])
         is_file = found[1].endswith((".json", ".txt", ".csv", ".yaml", ".xml", *_FILE_ENDINGS))
-        if not is_file and not all(_is_code_word(word, lexicon) for word in words):
+        is_code = "{" in text[max(found.start() - 80, 0) : found.end() + 80]
+        is_annotation = is_code and found[1].isalpha() and lexicon.is_misspelling(found[1])
+        if not (is_file or is_annotation or all(_is_code_word(word, lexicon) for word in words)):
             yield Finding("USERNAME", *found.span())
-    for found in _HOME.finditer(text) if "/" in text or "\\" in text else ():
-        if not is_plain_word(found[1], lexicon) and found[1] != "ubuntu":
-            yield Finding("USERNAME", *found.span(1))
+    homes = _HOME.finditer(text) if "/" in text or "\\" in text else ()
+    for found in (*homes, *_ACCOUNT.finditer(text)):
+        group = found.lastindex or 0
+        if not is_plain_word(found[group], lexicon) and found[group] not in _MACHINES_ACCOUNTS:
+            yield Finding("USERNAME", *found.span(group))
 
 
 def _is_code_word(word: str, lexicon: Lexicon) -> bool:

@@ -59,6 +59,7 @@ _FROM_A_NUMBER = [
     rf"{_HOUSE} (?P<foreign>{_NAMES}(?: \p{{Ll}}{{1,6}}\.?)?) {_HOUSE}"
     r"(?=\.?(?:,?\n|, \p{Lu}|\Z))",
     rf"{_HOUSE} {_NAMES}(?=,\s(?:{_WORD} ?){{1,3}},? [A-Z]{{2}} \d{{5}}\b)",
+    rf"{_HOUSE},? {_NAMES}(?=[^\n.]{{0,60}} is my (?:\w+ )?address)",
     # 1-2-3 Shibuya
     rf"\d{{1,2}}-\d{{1,2}}-\d{{1,2}} (?P<foreign>{_NAMES})(?=, \p{{Lu}})",
 ]
@@ -77,6 +78,11 @@ _FROM_A_WORD = [
     # Rose Cottage, Church Lane, before a town and a postcode
     rf"(?:{_WORD},? ){{1,4}}{_TYPE}"
     rf"(?=,\s(?:{_WORD},?\s){{1,4}}(?:{POSTCODE})(?<!\b(?:19|20)\d\d)\b)",
+    # H.No. 12-3-456, Sector 21
+    r"(?i:(?:h|d|house|door|plot)\.? ?no\.?:? ?)\d[\dA-Z/-]{0,12}(?:, (?i:sector|phase) \d{1,3})?",
+    r"(?i:(?:villa|house|plot|building) \d{1,4},? (?:street|road|block|sector) \d{1,4})\b",
+    # Carrera 7 #45-10
+    r"(?i:calle|carrera|cra\.|avenida) \d{1,3}[A-Za-z]? ?# ?\d{1,3}[A-Za-z]? ?- ?\d{1,3}\b",
     # Boxes, military post, a flat on its own, and British and Canadian postcodes
     r"(?i:p\.? ?o\.? box|post office box|postfach|postbus|private bag) \d{1,6}\b",
     r"(?i:(?:(?:psc|unit|cmr) \d{1,5},? box \d{1,5}|us(?:s|ns|nv|cgc) \w{2,20})"
@@ -97,6 +103,11 @@ CORNER = regex.compile(
 AFTER_A_CUE = regex.compile(
     rf"(?:{_HOUSE},? ){{1,2}}{_NAMES}(?: {_HOUSE}\b)?|{_NAMES},? {_HOUSE}\b(?![:.,]\d)"
     rf"|{_HOUSE} (?:\p{{Ll}}{{3,20}} ){{1,2}}{_WEAK_TYPE}\b"
+    rf"|{_HOUSE} [\p{{L}} ]{{3,30}},[\p{{L}} ,]{{3,40}} \d{{5,6}}\b"
+)
+HOME_WITHOUT_A_NUMBER = regex.compile(
+    r"\b(?:(?i:my|our|his|her) (?:\w{1,10} )?address is|li(?:ve[sd]?|ving) (?:on|at)) "
+    rf"\K(?:{_WORD} ){{1,3}}{_TYPE}"
 )
 BEFORE_A_STREET = regex.compile(
     rf"(?r){_START}(?:{_UNIT},? |\d{{1,6}} |(?i:unit|flat|block|blk) ){{1,2}}"

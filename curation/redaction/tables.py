@@ -1,9 +1,9 @@
-"""Columns of Markdown, CSV and tab-separated tables, read by their headings."""
+"""Columns of Markdown, CSV, tab-separated and aligned tables and SQL inserts, by their headings."""
 
 import re
 from collections.abc import Iterator
 
-from curation.redaction.cues import CUES, MAYBE_NAME, cue_of_keys
+from curation.redaction.cues import CUES, MAYBE_NAME, PEOPLE, cue_of_keys
 from curation.redaction.findings import Finding
 from curation.redaction.keyed_values import find_by_key
 from curation.redaction.lexicon import Lexicon
@@ -12,13 +12,21 @@ _LINE = re.compile(r"[^\r\n]+")
 _CELLS = {
     separator: re.compile(rf'(?:\A|(?<=[{separator}]))(?: ?"[^"]{{0,300}}"|[^{separator}]*)')
     for separator in "|\t;,"
-}
+} | {"  ": re.compile(r"\S+(?: \S+)*")}
 _HEADING = re.compile(r""" ?"?(?:[\w.'#/-]{1,30}+ ?){0,4}"?""")
-_LONGEST_HEADING = 30
-_DECORATION = ' *`"'
+_INSERT = re.compile(r"(?i)\binto [\w.`\"]{1,80} ?\(([^()]{1,2000})\)\s{0,40}values")
+_ROW = re.compile(r"[\s,]{0,40}\(((?:'[^']*+'|\([^()]*+\)|[^'()])*+)\)")
+_SQL_CELL = re.compile(r"(?:'[^']*+'|\([^()]*+\)|[^,'])++")
+_PARAMETER = re.compile(r"\s*(?!['\"\d\s])")
+_OF_PEOPLE = re.compile(rf"(?i)name|{PEOPLE}")
+_ASIDE = re.compile(r" ?\([^()]*\)\Z")
+_LONGEST_HEADING = 40
+_DECORATION = " *`\"'\r\n"
 
 
 def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
+    if "(" in text:
+        yield from _in_inserts(text, lexicon)
     if "\n" not in text:
         return
     lines = list(_LINE.finditer(text))
@@ -44,17 +52,40 @@ def _in_tables(lines: list[re.Match[str]], separator: str, lexicon: Lexicon) -> 
 
 
 def _headings(cells: list[re.Match[str]], separator: str) -> list[str]:
-    is_prose = separator in ",;" and not all(_HEADING.fullmatch(cell[0]) for cell in cells)
-    columns = [] if is_prose else [_cue_of(cell) for cell in cells]
-    if "email" in columns or "birth" in columns:
-        named = (cell[0].strip(_DECORATION).lower() == "name" for cell in cells)
-        return ["name" if is_name else cue for cue, is_name in zip(columns, named, strict=True)]
-    return columns
+    is_prose = separator in (",", ";", "  ") and not all(
+        _HEADING.fullmatch(cell[0]) for cell in cells
+    )
+    # Indented code, and code with a comment beside it, has one or two such cells.
+    is_code = separator == "  " and len(cells) < 3
+    return [] if is_prose or is_code else _columns(cells)
+
+
+def _in_inserts(text: str, lexicon: Lexicon) -> Iterator[Finding]:
+    for insert in _INSERT.finditer(text):
+        columns, position = _columns(list(_SQL_CELL.finditer(insert[1]))), insert.end()
+        while row := _ROW.match(text, position):
+            position = row.end()
+            for cue, cell in zip(columns, _SQL_CELL.finditer(row[1]), strict=False):
+                if not _PARAMETER.match(cell[0]):
+                    yield from _in_cell(cue, cell, row.start(1), lexicon)
+
+
+def _columns(headings: list[re.Match[str]]) -> list[str]:
+    """Beside an email address or a birth date, "Name" and "Employee" head people's names."""
+    columns = [_cue_of(heading) for heading in headings]
+    if {"email", "birth", "id"}.isdisjoint(columns):
+        return columns
+    return [
+        "name" if _OF_PEOPLE.fullmatch(heading[0].strip(_DECORATION)) else cue
+        for cue, heading in zip(columns, headings, strict=True)
+    ]
 
 
 def _cue_of(cell: re.Match[str]) -> str:
     heading = cell[0].strip(_DECORATION)
-    cue = cue_of_keys((heading,)) if 0 < len(heading) <= _LONGEST_HEADING else ""
+    if not 0 < len(heading) <= _LONGEST_HEADING:
+        return ""
+    cue = cue_of_keys((_ASIDE.sub("", heading),))
     return cue if cue in CUES or cue == MAYBE_NAME else ""
 
 

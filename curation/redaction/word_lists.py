@@ -32,13 +32,14 @@ TITLES = _words(
     professor señor señora sir"""
 )
 _CHAT = _words(
-    """admin agent ah aha alright anonymous aren arent asap assistant bonjour btw bye cant cheers
-    ciao couldn couldnt curt customer danke dear didn didnt doesn doesnt dont dunno eg etc false fyi
-    gee gimme gonna gotta gracias guest hadn haha hahaha hallo hasn hello hey heya hi hiya hm hmm
-    hola hr hrs idk ie ill im imo inf isn isnt ive jr kinda lemme ll lol merci mins nah name nan nil
-    none nope np null oh ok okay okey omg phd pls plz pm re regards shouldn shouldnt sorry sorta sr
-    string sure system thats theyre tho thru thx today tomorrow true ty ugh uh um umm unknown user
-    ve vs wanna wasn wasnt weren whats wont wouldn wouldnt wow yea yeah yep youre yup"""
+    """admin agent ah aha alright anonymous aren arent asap assistant bonjour btw bye cancel cant
+    cheers ciao couldn couldnt curt customer danke dear didn didnt doesn doesnt dont dunno eg etc
+    false fyi gee gimme gonna gotta gracias guest hadn haha hahaha hallo hasn hello hey heya hi hiya
+    hm hmm hola hr hrs idk ie ill im imo inf isn isnt ive jr kinda lemme ll lol merci mins nah name
+    nan nil none nope np null oh ok okay okey omg phd pls plz pm pt re regards shouldn shouldnt
+    sorry sorta sr string sure system thats theyre tho thru thx today tomorrow true ty ugh uh um umm
+    unknown user ve vs wanna wasn wasnt weren whats wont wouldn wouldnt wow yea yeah yep youre
+    yup"""
 )
 _TRADE = _words(
     """aadhaar ai american amex android api app apps args arr async auth backend bar baz bool
@@ -99,6 +100,12 @@ PLACE_WORDS = _words(
     station street syndrome theater theatre theorem tower university valley"""
 )
 
+# Before these, a name belongs to an illness or a method: Addison's disease, Levenshtein distance.
+NAMED_AFTER_PEOPLE = _words(
+    """algorithm coefficient correlation disease distance distribution divergence equation lymphoma
+    palsy sarcoma syndrome theorem thyroiditis"""
+)
+
 PREFIXES = _words("anti auto co de dis inter mis multi non over pre re sub un under")
 SUFFIXES = _words("able ability ed er ers ing ings ish ize ized izer ization less ly ness s")
 
@@ -125,6 +132,7 @@ BEFORE_A_PERSON = _words(
     "am and ask asked by called cc for from is m meet not sure tell told under want with yes"
 )
 AFTER_A_PERSON = _words("and asked called can has here is just needs said says told wants was will")
+ONLY_PEOPLE_DO = _words("agreed asked knows likes replied said says thinks told wanted wants wrote")
 BEFORE_A_PLACE = _words("around at from in into near of to via visit visiting")
 # "A 10 minute drive" is no address.
 MEASURES = _words(

@@ -13,6 +13,7 @@ _IN_AN_IDENTIFIER = regex.compile(
     r"|\p{L}++(?:[\d_@]|\(\p{Ll}|\.\p{Ll}++(?! \p{Ll})|\(\)|://)"
 )
 _CODE = regex.compile(r"[={}`]|\w\(| --?[a-z]|\A\s*(?:import|from) [\w.]+(?: import|,|\Z)")
+_SLIP_OF_CASE = regex.compile(r"\b(?:\p{Lu}{2}\p{Ll}+|\p{Ll}\p{Lu}{2,})\b")  # JOhn, jOHN
 _CODE_NEARBY = 30
 _NEARBY = 12
 
@@ -21,16 +22,21 @@ class Words:
     """Indexing gives a word, or a line break for any place outside the text."""
 
     def __init__(self, text: str, taken: list[Finding], lexicon: Lexicon) -> None:
-
         self.text = text
         self.lexicon = lexicon
         self.spans = [match.span() for match in _WORD.finditer(text)]
         self.all = [text[start:end] for start, end in self.spans]
+        if _SLIP_OF_CASE.search(text):
+            self.all = [self._as_meant(word) for word in self.all]
         self.lack_capitals = text[1:].replace("I", "").islower() and not _CODE.search(text)
         self._taken = Coverage(len(text), taken)
 
     def __getitem__(self, place: int) -> str:
         return self.all[place] if 0 <= place < len(self.all) else "\n"
+
+    def _as_meant(self, word: str) -> str:
+        is_slip = _SLIP_OF_CASE.fullmatch(word) and self.lexicon.is_given_name(word)
+        return word.title() if is_slip else word
 
     def is_free(self, place: int) -> bool:
         """Whether a word is neither part of an identifier nor already found by a rule."""
@@ -52,6 +58,11 @@ class Words:
         word = self[place]
         unusual = self.lexicon.standing(word) in (Standing.NAME, Standing.UNKNOWN)
         return unusual and len(word) > 1 and word.isalpha()
+
+    def is_strange(self, place: int) -> bool:
+        """Whether a word has a capital, and is neither an ordinary word nor a known place."""
+        word = self[place]
+        return word.istitle() and self.is_name_like(place) and not self.lexicon.is_place(word)
 
     def is_initial(self, place: int) -> bool:
         return len(self[place]) == 1 and self[place].isupper() and self[place + 1] == "."

@@ -1,5 +1,14 @@
 """Model-written, fictional texts. In `PERSONAL`, «KIND|value» marks exactly what must go."""
 
+import json
+from pathlib import Path
+
+# A line holds the turns of one conversation, marked likewise.
+EVERYDAY_LOGS = [
+    json.loads(line)
+    for line in Path(__file__).with_name("everyday_logs.jsonl").read_bytes().splitlines()
+]
+
 PERSONAL = [
     # Names
     "Please ask «PERSON|Oluwaseun Adeyemi» to call back.",
@@ -20,6 +29,7 @@ PERSONAL = [
     "i heard that «PERSON|sipho» will be away",
     "Last name: «PERSON|Young»",
     "see exports/«USERNAME|anna.kowalska».csv",
+    "Ship to «PERSON|Tendai Chikwanha» please, and book it for «PERSON|Fryderyk Małysiak».",
     # Email
     "Write to «EMAIL|o'neil+shop@mail.example.co.uk».",
     "«EMAIL|jürgen@bücher.example» bounced",
@@ -158,6 +168,8 @@ HARMLESS = [
     "@dataclass\nclass User:\n    first_name: str\n    password: str\n    email: str = None",
     'api_key = os.environ["API_KEY"]\ntoken = get_token(user)\npassword = getpass()\nx = a[1::2]',
     "curl -H 'Authorization: Bearer $TOKEN' -d api_key=YOUR_API_KEY",
+    "if unix:\n    import pwd\n    owner = pwd.getpwuid(uid)[0]\n    return owner",
+    "We fly to Phnom Penh and Chiang Mai. I left my Garmin Fenix in Addis Ababa.",
     "matrix = [[10, 20, 30], [400, 500, 600]]; primes 2 3 5 7 11 13 17 19",
     "| Product | Price | Ships |\n|---|---|---|\n| Desk Lamp | $39.99 | May 4 |",
     "| Field | Type |\n|---|---|\n| first_name | string |\n| password | string |",

@@ -19,7 +19,7 @@ def test_worker_processes_give_the_same_results_in_the_same_order(monkeypatch):
     raws = [numbered(number) for number in range(40)]
     here = list(parallel.redact_all(raws, SETTINGS))
     monkeypatch.setattr(parallel, "_BATCH_CONVERSATIONS", 2)
-    monkeypatch.setattr(parallel, "_usable_cores", lambda: 2)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
     # Only the workers, which do not see this patch, can redact now.
     monkeypatch.delattr(parallel.Redactor, "redact_many")
     assert list(parallel.redact_all(raws, SETTINGS)) == here

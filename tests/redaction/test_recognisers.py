@@ -4,8 +4,9 @@ import re
 import pytest
 
 from curation.model.conversation import Message
+from curation.redaction import checksums, numbers
 from tests.redaction.chats import chat, said
-from tests.redaction.examples import HARMLESS, PERSONAL
+from tests.redaction.examples import EVERYDAY_LOGS, HARMLESS, PERSONAL
 
 MARK = re.compile(r"«(\w+)\|(.*?)»", re.DOTALL)
 
@@ -20,6 +21,46 @@ def test_exactly_the_personal_part_is_replaced(redactor, marked):
 @pytest.mark.parametrize("text", HARMLESS)
 def test_text_without_personal_data_is_left_alone(redactor, text):
     assert redactor.redact_texts([text]) == [text]
+
+
+@pytest.mark.parametrize("turns", EVERYDAY_LOGS, ids=range(len(EVERYDAY_LOGS)))
+def test_everyday_logs_lose_exactly_their_personal_parts(redactor, turns):
+    redacted = said(redactor.redact(chat(*(MARK.sub(r"\2", turn) for turn in turns))))
+    assert [re.sub(r"_\d+>", ">", text) for text in redacted] == [
+        MARK.sub(r"<\1>", turn) for turn in turns
+    ]
+
+
+@pytest.mark.parametrize(
+    ("recogniser", "value"),
+    [
+        ("EsNif", "12345678Z"),
+        ("EsNie", "X1234567L"),
+        ("FiPersonalIdentityCode", "131052-308T"),
+        ("ItFiscalCode", "RSSMRA85T10A562S"),
+        ("KrRrn", "900101-1234568"),
+        ("SePersonnummer", "811218-9876"),
+        ("SgFin", "S1234567D"),
+        ("UkNino", "AB123456C"),
+        ("UkDrivingLicence", "MORGA657054SM9IJ"),
+        ("InPan", "ABCPE1234F"),
+        ("InAadhaar", "2341 2341 2346"),
+        ("DeSocialSecurity", "65170839J003"),
+    ],
+)
+def test_presidio_finds_national_ids_that_nothing_else_does(monkeypatch, recogniser, value):
+    def kinds():
+        return {finding.kind for finding in numbers.find(f"He gave {value} today")}
+
+    assert "ID" in kinds()
+    others = [name for name in checksums._NATIONAL_IDS if name != f"{recogniser}Recognizer"]
+    monkeypatch.setattr(checksums, "_NATIONAL_IDS", others)
+    assert "ID" not in kinds()
+
+
+@pytest.mark.parametrize("value", ["4111111111111112", "12345678A", "DE00370400440532013000"])
+def test_a_bare_number_that_fails_its_checksum_stays(redactor, value):
+    assert redactor.scan(f"He gave {value} today") == []
 
 
 @pytest.mark.parametrize(

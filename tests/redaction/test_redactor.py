@@ -60,6 +60,22 @@ def test_one_value_has_one_placeholder_however_it_is_spelt(redactor):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("DOB 4 May 1979: 1979-05-04, May 4th, 1979, 04/05/79", "DOB {0}: {0}, {0}, {0}"),
+        ("DOB 4 May 1979, order of 4 May 2026", "DOB {0}, order of 4 May 2026"),
+        ("Kim@Example.org or kim at example dot org", "{0} or {0}"),
+        ("12 Oak Street, Leeds LS1 4AB; yes, 12 oak st", "{0}; yes, {0}"),
+        ("4111 1111 1111 1111 or 4111111111111111", "{0} or {0}"),
+        ("José Núñez; Jose Nunez; Mr NUNEZ", "{0}; {0}; Mr {0}"),
+    ],
+)
+def test_a_value_in_another_format_keeps_its_placeholder(redactor, text, expected):
+    (redacted,) = redactor.redact_texts([text])
+    assert redacted == expected.format(f"<{redactor.scan(text)[0].kind}_1>")
+
+
 def test_phone_numbers_that_differ_in_one_digit_stay_apart(redactor):
     text = "212-555-0142, 312-555-0142, +1 212 555 0142"
     assert redactor.redact_texts([text]) == ["<PHONE_1>, <PHONE_2>, <PHONE_1>"]
