@@ -17,6 +17,7 @@ BAR = 0.7
 # What is assumed of a judge until a few labels say more.
 _GOOD_JUDGE, _FEW_LABELS = 0.9, 5
 _MOST_LABELS_WORTH_ASKING_FOR = 2000
+_NARROW = 0.2
 
 
 def assess(figures: JudgeFigures, bar: float = BAR) -> Assessment:
@@ -69,7 +70,7 @@ def _more_labels(rate: Statistic, labels: int, bar: float) -> int | None:
     """How many more until the interval clears the bar, should the rate stay. 0 once it has."""
     if _reaches(rate, bar):
         return 0
-    known = rate.value if rate.value is not None and labels >= _FEW_LABELS else None
+    known = _to_plan_on(rate, bar) if isinstance(rate, Estimate) and labels >= _FEW_LABELS else None
     share = max(_GOOD_JUDGE, (1 + bar) / 2) if known is None else known
 
     def settles(total: int) -> bool:
@@ -84,6 +85,15 @@ def _more_labels(rate: Statistic, labels: int, bar: float) -> int | None:
     return roughly(labels * (needed / labels_worth(rate) - 1))
 
 
+def _to_plan_on(rate: Estimate, bar: float) -> float:
+    """Nine of thirteen is on the bar by luck, and is no reason to stop labelling."""
+    width = rate.high - rate.low
+    least_gap = width / 5 if width > _NARROW else 0
+    if abs(rate.value - bar) >= least_gap:
+        return rate.value
+    return min(bar + least_gap, (1 + bar) / 2) if rate.value >= bar else bar - least_gap
+
+
 def _what_would_settle(failures: int | None, passes: int | None, bar: float) -> str:
     if failures is None or passes is None:
         return f"That is so close to the {bar:.0%} needed that more labels would hardly settle it."
@@ -92,4 +102,7 @@ def _what_would_settle(failures: int | None, passes: int | None, bar: float) -> 
         for number, side in ((failures, "fail"), (passes, "pass"))
         if number
     ]
-    return f"About {' and '.join(needs)} would settle whether both reach {bar:.0%}."
+    return (
+        f"About {' and '.join(needs)} would settle whether both reach {bar:.0%}, "
+        "unless one lies close to that."
+    )

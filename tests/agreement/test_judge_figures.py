@@ -61,6 +61,10 @@ def test_a_judge_right_on_the_bar_is_not_promised_an_answer():
     assert "hardly settle" in found.why
 
 
+def test_a_judge_on_the_bar_after_few_labels_is_still_worth_more_labels():
+    assert 20 <= standing(100, 0, 4, 9).more_failures <= 150
+
+
 def test_labels_drawn_by_verdict_are_weighted_back():
     figures = judge_figures([sample(45, 10, 5, 40, sizes={"pass": 900, "fail": 100})], SIDES)
     # Of 1,000: 810 and 20 that people pass, 90 and 80 that they fail. As counted, TNR is 89%.
