@@ -166,7 +166,10 @@ class QuestionRate(Record):
 
 
 class RateReport(Record):
+    """`rival_judges` are those to choose among, where several have answered one question."""
+
     queue: str | None = None
     questions: dict[str, QuestionRate]
+    rival_judges: tuple[str, ...] = ()
     simulated: tuple[str, ...] = ()
     notes: list[str]

@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import AwareDatetime, ConfigDict, Field, field_validator, model_validator
 
+from curation.errors import NotFound
 from curation.model.answers import RESERVED_ANSWERS, answer_key, reserved_spelled
 from curation.model.digests import digest_of
 from curation.model.record import Record
@@ -127,6 +128,12 @@ class Rubric(Record):
         return next(
             (each for each in self.questions if each.key.casefold() == key.casefold()), None
         )
+
+    def required_question(self, key: str) -> Question:
+        if question := self.question(key):
+            return question
+        keys = ", ".join(each.key for each in self.questions)
+        raise NotFound(f"The rubric '{self.name}' has no question '{key}'. It has: {keys}.")
 
     def digest(self) -> str:
         """Changes with any edit that makes a new version."""

@@ -55,11 +55,7 @@ def record_definition(
 
 
 def rubric_question(context: Context, rubric_name: str, key: str) -> Question:
-    rubric = load_rubric(context, rubric_name)
-    if question := rubric.question(key):
-        return question
-    keys = ", ".join(each.key for each in rubric.questions)
-    raise NotFound(f"The rubric '{rubric.name}' has no question '{key}'. It has: {keys}.")
+    return load_rubric(context, rubric_name).required_question(key)
 
 
 def checked_example(tx: Transaction, example: JudgeExample, question: Question) -> JudgeExample:

@@ -1,6 +1,6 @@
 """The true pass rate of the traffic that a queue was drawn from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from curation.agreement.judges import NO_PASSING_SIDE
 from curation.agreement.options import Options
@@ -43,7 +43,20 @@ def queue_rates(
         candidates = _named(judges[each.key], judge or evidence.drawn_by)
         chosen = candidates[0] if len(candidates) == 1 and not candidates[0].blocked else None
         rates[each.key] = _rate(evidence, pool, each, chosen)
-    return RateReport(queue=evidence.queue.name, questions=rates, simulated=simulated, notes=[])
+    rivals = () if evidence.drawn_by else _rivals(judges.values())
+    choose = f"Several judges have answered: {', '.join(rivals)}. Choose one with --judge."
+    return RateReport(
+        queue=evidence.queue.name,
+        questions=rates,
+        rival_judges=rivals,
+        simulated=simulated,
+        notes=[choose] if rivals and judge is None else [],
+    )
+
+
+def _rivals(by_question: Iterable[Sequence[JudgeEvidence]]) -> tuple[str, ...]:
+    named = [{each.version.judge for each in judges} for judges in by_question]
+    return tuple(sorted(set().union(*named))) if any(len(each) > 1 for each in named) else ()
 
 
 def _pool_of(tx: Transaction, evidence: QueueEvidence) -> QueueEvidence:

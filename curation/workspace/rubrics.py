@@ -115,7 +115,12 @@ def save_rubric(
             rubric = rubric.model_copy(update={"name": present.name})
             record_rubric(tx, present, by=by, at=at)
         for key in corrections:
-            _link(context, tx, replaces.question(key) if replaces else None, _question(rubric, key))
+            _link(
+                context,
+                tx,
+                replaces.question(key) if replaces else None,
+                rubric.required_question(key),
+            )
         version = record_rubric(tx, rubric, by=by, at=at)
         # Left alone when nothing changed, because rewriting a file drops its comments.
         if replaces is None or replaces.digest() != rubric.digest():
@@ -133,7 +138,7 @@ def declare_corrections(
         history = rubric_history(tx, rubric.name)
         earlier = history if since is None else [_version_numbered(history, since)]
         for key in keys:
-            new = _question(rubric, key)
+            new = rubric.required_question(key)
             asked = filter(None, (each.rubric.question(key) for each in reversed(earlier)))
             _link(context, tx, next((q for q in asked if q.digest() != new.digest()), None), new)
         return record_rubric(tx, rubric, by=register_person(tx, context.actor), at=context.now())
@@ -152,13 +157,6 @@ def _link(context: Context, tx: Transaction, old: Question | None, new: Question
 
 def _linked(tx: Transaction, old: str, new: str) -> bool:
     return new in comparable_digests(tx, old)
-
-
-def _question(rubric: Rubric, key: str) -> Question:
-    if question := rubric.question(key):
-        return question
-    keys = ", ".join(each.key for each in rubric.questions)
-    raise NotFound(f"The rubric '{rubric.name}' has no question '{key}'. It has: {keys}.")
 
 
 def _summary(context: Context, tx: Transaction, name: str) -> RubricSummary:

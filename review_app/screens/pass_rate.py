@@ -12,7 +12,7 @@ from curation.workspace.outcomes import reviewed_queue_names
 from curation.workspace.pass_rates import queue_rates
 from curation.workspace.queues import describe_queue
 from review_app.components.interval_plot import Row, show_intervals
-from review_app.page import current_context, link_to, literal, pick_queue
+from review_app.page import current_context, link_to, literal, pick, pick_queue
 from review_app.panels.answered import marked
 from review_app.panels.verdict_queue import offer_verdict_queue
 
@@ -89,6 +89,9 @@ if not queue.representative:
     link_to("failures", "See its failures", icon=":material/report:", queue=queue.name)
     st.stop()
 report = queue_rates(context, queue.name)
+if report.rival_judges:
+    beside = pick("Beside the judge", report.rival_judges, parameter="judge")
+    report = queue_rates(context, queue.name, judge=beside)
 if report.simulated:
     st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
 if any(each.labelled or each.judged for each in report.questions.values()):

@@ -171,6 +171,16 @@ def test_a_queue_that_is_no_random_sample_gives_no_rate_and_no_trust(context):
     assert (judge.accuracy.value, judge.standing) == (1, "not_enough_evidence")
 
 
+def test_a_rate_names_the_judges_to_choose_among(context):
+    people = judged_queue(context, test=(3, 0, 0, 1), judge="old")
+    assert queue_rates(context, "q").notes == []
+    judge_says(context, "q", dict.fromkeys(people, "yes"), judge="new")
+    report = queue_rates(context, "q")
+    assert report.notes == ["Several judges have answered: new, old. Choose one with --judge."]
+    chosen = queue_rates(context, "q", judge=report.rival_judges[0]).questions["task"]
+    assert (chosen.pass_rate.value, chosen.judge_pass_rate.value) == (0.75, 1)
+
+
 def test_practice_never_counts(context, disputed):
     create_practice_queue(context, "practice", "q", 2)
     for use_case in (queue_agreement, queue_rates):
