@@ -60,7 +60,7 @@ def show_overview(context: Context, status: ResolvingStatus) -> None:
 
 
 def offer_reading(status: ResolvingStatus) -> None:
-    st.subheader(f"{counted(status.to_read, 'item')} to read", anchor=False)
+    st.header(f"{counted(status.to_read, 'item')} to read", anchor=False)
     st.write(
         "Reviewers are split on whether these pass. You will see their answers, so a label that "
         "you give afterwards does not count towards agreement."
@@ -70,7 +70,7 @@ def offer_reading(status: ResolvingStatus) -> None:
 
 
 def offer_accepting(context: Context, status: ResolvingStatus) -> None:
-    st.subheader(f"{counted(status.acceptable, 'answer')} on the same side", anchor=False)
+    st.header(f"{counted(status.acceptable, 'answer')} on the same side", anchor=False)
     st.write(
         "Reviewers differ on these, but all pass or all fail. Accepting takes the commonest "
         "answer, and the lower of equals. You can change any of them later."

@@ -24,7 +24,7 @@ from curation.model.people import Actor
 from curation.workspace.opening import create_workspace
 from review_app.acting import name_cookie
 
-PATIENCE_SECONDS = 30
+PATIENCE_SECONDS = 90  # Only a failing test waits this long. A busy machine needs up to 30.
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 CHROMIUM_OPTIONS = [
     "--disable-background-networking",
@@ -56,7 +56,7 @@ class App:
             self.process = subprocess.Popen(
                 command + options, stdin=subprocess.PIPE, stdout=log, stderr=log
             )
-        deadline = time.monotonic() + 4 * PATIENCE_SECONDS
+        deadline = time.monotonic() + 2 * PATIENCE_SECONDS
         while not self._listens():
             assert self.process.poll() is None, self.log.read_text()
             assert time.monotonic() < deadline, "The server did not start."
@@ -68,10 +68,6 @@ class App:
         self.process.kill()
         self.process.wait()
         self.process.stdin.close()
-
-    def restart(self):
-        self.stop()
-        self.start()
 
     def _listens(self):
         with socket.socket() as probe:
@@ -115,6 +111,25 @@ def app(chromium, context, tmp_path):
 @pytest.fixture(scope="module")
 def shared_app(chromium, tmp_path_factory):
     """One server and workspace for a whole test file, in which `lead` acts."""
+    yield from _serve_new_workspace(tmp_path_factory)
+
+
+@pytest.fixture
+def desk_app(session_app):
+    """The same server in every file, for tests that look only at a queue of their own."""
+    context = session_app.context
+    yield session_app
+    if session_app.process.poll() is not None or session_app.context is not context:
+        session_app.stop()  # A test failed in the middle of a restart.
+        session_app.start(context)
+
+
+@pytest.fixture(scope="session")
+def session_app(chromium, tmp_path_factory):
+    yield from _serve_new_workspace(tmp_path_factory)
+
+
+def _serve_new_workspace(tmp_path_factory):
     folder = tmp_path_factory.mktemp("app")
     context = create_workspace(folder / "workspace", Actor(name="lead"))
     started = App(context, folder / "server.log").start()

@@ -1,5 +1,6 @@
 """The resolving desk, by keyboard."""
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from curation.model.resolving import Ruling
@@ -31,9 +32,9 @@ def on_screen(page, item):
     expect(page.get_by_test_id("conversation")).to_have_attribute("data-item-id", item)
 
 
-def test_keys_typed_without_a_pause_are_all_stored_as_typed(shared_app, open_page):
-    queue = disputed(shared_app.context, "fast", 12)
-    page = open_page(shared_app, "/resolve?queue=fast")
+def test_keys_typed_without_a_pause_are_all_stored_as_typed(desk_app, open_page):
+    queue = disputed(desk_app.context, "fast", 12)
+    page = open_page(desk_app, "/resolve?queue=fast")
     page.get_by_role("button", name="Start resolving").click()
     on_screen(page, "fast0")
     typed = ["yn", "ny", "nn", "yy"] * 3
@@ -43,7 +44,7 @@ def test_keys_typed_without_a_pause_are_all_stored_as_typed(shared_app, open_pag
         page.keyboard.press("Enter")
 
     expect(page.get_by_text("You decided 12 items")).to_be_visible()
-    stored = decisions(shared_app.context, queue)
+    stored = decisions(desk_app.context, queue)
     assert [
         "".join(stored[f"fast{n}", key].answer[0] for key in ("task", "tone")) for n in range(12)
     ] == typed
@@ -54,8 +55,8 @@ def test_keys_typed_without_a_pause_are_all_stored_as_typed(shared_app, open_pag
     )
 
 
-def test_only_the_item_on_screen_is_exposed_and_notes_show_as_written(shared_app, open_page):
-    context = shared_app.context
+def test_only_the_item_on_screen_is_exposed_and_notes_show_as_written(desk_app, open_page):
+    context = desk_app.context
     disputed(context, "blind", 2)
     label(context, "bob", "blind0", "blind", note=NOTE)
 
@@ -63,17 +64,19 @@ def test_only_the_item_on_screen_is_exposed_and_notes_show_as_written(shared_app
         with context.database.reading() as tx:
             return [was_exposed(tx, "dee", f"blind{number}") for number in range(2)]
 
-    page = open_page(shared_app, "/resolve?queue=blind", person="dee")
+    page = open_page(desk_app, "/resolve?queue=blind", person="dee")
     expect(page.get_by_text("2 items to read")).to_be_visible()
     assert exposed() == [False, False]
     page.get_by_role("button", name="Start resolving").click()
     expect(page.get_by_text(NOTE)).to_be_visible()
     assert exposed() == [True, False]
+    found = Axe().run(page, context="[data-testid=stMain]")
+    assert found.violations_count == 0, found.generate_report()
 
 
-def test_a_failed_save_keeps_the_draft_and_a_decision_can_be_changed(shared_app, open_page):
-    queue = disputed(shared_app.context, "again", 2)
-    page = open_page(shared_app, "/resolve?queue=again&item=again0")
+def test_a_draft_outlives_a_failed_save_and_a_reload_and_changes_a_decision(desk_app, open_page):
+    queue = disputed(desk_app.context, "again", 2)
+    page = open_page(desk_app, "/resolve?queue=again&item=again0")
     on_screen(page, "again0")
     page.route("**/api/resolve/decide*", lambda route: route.abort(), times=1)
 
@@ -81,24 +84,29 @@ def test_a_failed_save_keeps_the_draft_and_a_decision_can_be_changed(shared_app,
     expect(page.get_by_text("The server cannot be reached")).to_be_visible()
     page.keyboard.type("\nuy\n")
     expect(page.get_by_text("Give a reason for changing it")).to_be_visible()
-    page.keyboard.type("rOn second reading\n")
+    page.keyboard.type("rOn second reading")
+    expect(page.get_by_label("Why")).to_have_value("On second reading")
+    page.reload()
+    expect(page.get_by_text("Chosen: Yes")).to_be_visible()
+    page.keyboard.press("Enter")
 
     on_screen(page, "again1")
-    stored = decisions(shared_app.context, queue)
+    assert "second reading" not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+    stored = decisions(desk_app.context, queue)
     assert [(each.answer, each.reason) for each in stored.values()] == [
         ("yes", "On second reading"),
         ("no", "Agrees with ann."),
     ]
 
 
-def test_a_decision_made_meanwhile_is_shown_and_not_overwritten(shared_app, open_page):
-    queue = disputed(shared_app.context, "race", 1)
-    page = open_page(shared_app, "/resolve?queue=race&item=race0")
+def test_a_decision_made_meanwhile_is_shown_and_not_overwritten(desk_app, open_page):
+    queue = disputed(desk_app.context, "race", 1)
+    page = open_page(desk_app, "/resolve?queue=race&item=race0")
     on_screen(page, "race0")
     ruling = Ruling(conversation_id="race0", answers={"task": "yes"})
-    decide(acting(shared_app.context, "dee"), "race", ruling)
+    decide(acting(desk_app.context, "dee"), "race", ruling)
 
     page.keyboard.type("nn\n")
 
     expect(page.get_by_text("dee has just decided")).to_be_visible()
-    assert [each.answer for each in decisions(shared_app.context, queue).values()] == ["yes"]
+    assert [each.answer for each in decisions(desk_app.context, queue).values()] == ["yes"]

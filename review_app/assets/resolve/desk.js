@@ -26,7 +26,10 @@ class Desk {
     this.reason = h("input", {
       class: "gs-field", id: "gs-reason", dir: "auto", autocomplete: "off",
       placeholder: "Needed only to overrule everyone, or a decision",
-      oninput: () => (this.session.draft.reason = this.reason.value),
+      oninput: () => {
+        this.session.draft.reason = this.reason.value;
+        this.session.keepDrafts();
+      },
     });
     this.bar = h("div", { class: "gs-resolve-bar" });
     this.left = h("div", { class: "gs-resolve-left" });

@@ -47,7 +47,7 @@ export function reviewerCards({ labels, questions }, onShowMark) {
 function standing(session, state, unfolded) {
   const { question } = state;
   const answer = session.answerTo(state);
-  const word = session.draft.answers.has(question.key) ? "Chosen" : STANDINGS[state.standing];
+  const word = session.hasChosen(state) ? "Chosen" : STANDINGS[state.standing];
   if (answer) return `${word}: ${wording(question, answer)}`;
   const given = session.item.labels.map((label) => label.answers[question.key]).filter(Boolean);
   return unfolded ? word : `${word}: ${given.join(", ")}`;

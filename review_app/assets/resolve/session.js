@@ -9,7 +9,7 @@ export class Session {
     this.row = 0;
     this.problem = "";
     this.saved = new Set();
-    this.drafts = new Map();
+    this.drafts = new Map(JSON.parse(sessionStorage.getItem(this.#storageKey)) ?? []);
   }
 
   get id() {
@@ -20,9 +20,13 @@ export class Session {
     return this.position === this.ids.length;
   }
 
+  get #storageKey() {
+    return `goldsift:${this.owner}:resolving:${this.queue}`;
+  }
+
   /** It is kept while the person looks at other items. */
   get draft() {
-    if (!this.drafts.has(this.id)) this.drafts.set(this.id, { answers: new Map(), reason: "" });
+    if (!this.drafts.has(this.id)) this.drafts.set(this.id, { answers: {}, reason: "" });
     return this.drafts.get(this.id);
   }
 
@@ -31,7 +35,17 @@ export class Session {
   }
 
   answerTo(state) {
-    return this.draft.answers.get(state.question.key) ?? state.answer;
+    return this.hasChosen(state) ? this.draft.answers[state.question.key] : state.answer;
+  }
+
+  hasChosen({ question }) {
+    return Object.hasOwn(this.draft.answers, question.key);
+  }
+
+  /** For a reload. A reason is not redacted yet, so it is kept no longer than the tab is open. */
+  keepDrafts() {
+    const begun = [...this.drafts].filter(([, { answers, reason }]) => reason || Object.keys(answers).length > 0);
+    sessionStorage.setItem(this.#storageKey, JSON.stringify(begun));
   }
 
   /** Same-side answers can be accepted in bulk, so beside a real split they hold nobody up. */
@@ -57,7 +71,7 @@ export class Session {
 
   choose(answer, row = this.row) {
     this.row = row;
-    this.draft.answers.set(this.question.key, answer);
+    this.draft.answers[this.question.key] = answer;
     if (this.nextOpenRow() >= 0) this.row = this.nextOpenRow();
   }
 
@@ -68,7 +82,7 @@ export class Session {
       throw new Error("Choose an answer to the marked question, or skip this item.");
     }
     const { answers, reason } = this.draft;
-    if (answers.size > 0) await this.#send(answers, reason);
+    if (Object.keys(answers).length > 0) await this.#send(answers, reason);
     else if (reason.trim()) throw new Error("Choose the answer that this reason is for.");
     await this.goTo(this.position + 1);
   }
@@ -82,12 +96,13 @@ export class Session {
       this.problem = error.message;
     }
     this.onChange();
+    this.keepDrafts();
     return this.problem === "";
   }
 
   async #send(answers, reason) {
     const ruling = {
-      conversation_id: this.id, answers: Object.fromEntries(answers), reason,
+      conversation_id: this.id, answers, reason,
       decisions_seen: this.item.decisions_seen,
     };
     try {
