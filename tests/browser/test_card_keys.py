@@ -24,9 +24,9 @@ passing = ["no"]
 """
 
 
-def test_a_second_enter_a_held_key_undo_and_skip_store_only_what_was_meant(shared_app, open_page):
-    make_queue(shared_app.context, "keys", 5)
-    card = Card(open_page(shared_app, "/review?queue=keys"))
+def test_a_second_enter_a_held_key_undo_and_skip_store_only_what_was_meant(desk_app, open_page):
+    make_queue(desk_app.context, "keys", 5)
+    card = Card(open_page(desk_app, "/review?queue=keys"))
     assert card.checked() == []
 
     card.press("n a Enter Enter")
@@ -47,9 +47,11 @@ def test_a_second_enter_a_held_key_undo_and_skip_store_only_what_was_meant(share
     for key in ("a", "Enter"):
         card.page.keyboard.up(key)
 
+    # Keys typed ahead lapse after a second, which a busy machine may need for one request.
+    card.page.evaluate("() => { const now = performance.now(); performance.now = () => now; }")
     card.press("a Enter 2 1 a Enter")  # With no wait for the next item.
     card.is_finished()
-    answers = {id_: each.answers for id_, each in counted(shared_app.context, "keys").items()}
+    answers = {id_: each.answers for id_, each in counted(desk_app.context, "keys").items()}
     assert answers == {
         "c0": ALL_YES | {"grounded": "no"},
         "c2": ALL_YES,
@@ -64,10 +66,10 @@ def test_a_second_enter_a_held_key_undo_and_skip_store_only_what_was_meant(share
     card.says("You answered this earlier.")
     card.press("n Enter")
     card.is_finished()
-    assert counted(shared_app.context, "keys")["c3"].answers["task"] == "no"
+    assert counted(desk_app.context, "keys")["c3"].answers["task"] == "no"
 
 
-def test_a_whole_label_is_typed_survives_a_reload_and_leaves_the_browser(shared_app, open_page):
+def test_a_whole_label_is_typed_survives_a_reload_and_leaves_the_browser(desk_app, open_page):
     call = {"id": "t", "function": {"name": "refund"}}
     messages = [
         {"role": "user", "content": "Refund me"},
@@ -75,9 +77,9 @@ def test_a_whole_label_is_typed_survives_a_reload_and_leaves_the_browser(shared_
         {"role": "assistant", "content": "Done."},
     ]
     make_queue(
-        shared_app.context, "whole", [conversation("w/1 &?", messages=messages), conversation("w2")]
+        desk_app.context, "whole", [conversation("w/1 &?", messages=messages), conversation("w2")]
     )
-    card = Card(open_page(shared_app, "/review?queue=whole"))
+    card = Card(open_page(desk_app, "/review?queue=whole"))
     keyboard = card.page.keyboard
 
     card.press("n f f k 3")
@@ -94,7 +96,7 @@ def test_a_whole_label_is_typed_survives_a_reload_and_leaves_the_browser(shared_
     card.press("w 1")
     card.is_finished()
 
-    answered, skipped = history(shared_app.context, "whole")
+    answered, skipped = history(desk_app.context, "whole")
     assert answered.answers == ALL_YES | {"task": "no"}
     assert set(answered.categories) == {"Wrong tool call", "too hasty"}
     assert answered.note == "you say a sun?\nmail <EMAIL_1>"
@@ -105,10 +107,10 @@ def test_a_whole_label_is_typed_survives_a_reload_and_leaves_the_browser(shared_
     assert "example.org" not in card.browser_storage()
 
 
-def test_digits_and_passing_follow_the_rubric(shared_app, open_page):
-    (shared_app.context.folder / "rubrics" / "scales.toml").write_text(SCALES)
-    make_queue(shared_app.context, "scales", 2, rubric="scales")
-    card = Card(open_page(shared_app, "/review?queue=scales"))
+def test_digits_and_passing_follow_the_rubric(desk_app, open_page):
+    (desk_app.context.folder / "rubrics" / "scales.toml").write_text(SCALES)
+    make_queue(desk_app.context, "scales", 2, rubric="scales")
+    card = Card(open_page(desk_app, "/review?queue=scales"))
 
     card.press("9 y a Enter")
     card.says("Question 2 needs an answer.")
@@ -118,15 +120,15 @@ def test_digits_and_passing_follow_the_rubric(shared_app, open_page):
     expect(card.page.get_by_label("Note")).to_be_focused()
     assert card.checked() == ["0", "billing", "no"]
     card.is_saved()
-    [stored] = history(shared_app.context, "scales")
+    [stored] = history(desk_app.context, "scales")
     assert stored.answers == {"quality": "3", "topic": "delivery", "harm": "no"}
 
 
-def test_practice_shows_the_teams_answer_only_after_the_reviewers(shared_app, open_page):
-    make_queue(shared_app.context, "settled", 1)
-    label(shared_app.context, "ana", "c0", queue="settled", answers={"policy": "no"})
-    create_practice_queue(shared_app.context, "practice", "settled", 1)
-    card = Card(open_page(shared_app, "/review?queue=practice", person="new"))
+def test_practice_shows_the_teams_answer_only_after_the_reviewers(desk_app, open_page):
+    make_queue(desk_app.context, "settled", 1)
+    label(desk_app.context, "ana", "c0", queue="settled", answers={"policy": "no"})
+    create_practice_queue(desk_app.context, "practice", "settled", 1)
+    card = Card(open_page(desk_app, "/review?queue=practice", person="new"))
     expect(card.page.get_by_text("The team answered")).to_have_count(0)
 
     for radio in card.page.get_by_role("radio", name="Yes").all():

@@ -29,13 +29,13 @@ def rich_conversation(conversation_id, reply):
     return conversation(conversation_id, messages=messages, documents=documents)
 
 
-def test_log_text_is_shown_as_written_and_fetches_nothing(shared_app, open_page):
-    texts = awkward_texts(shared_app.url)
+def test_log_text_is_shown_as_written_and_fetches_nothing(desk_app, open_page):
+    texts = awkward_texts(desk_app.url)
     reply = "\n\n".join(
         [*texts, "**Hello** <EMAIL_1> and <EMAIL_2>", "| a | b |\n|-|-|\n| 1 | 2 |"]
     )
-    make_queue(shared_app.context, "text", [rich_conversation("text", reply)], scope="last_reply")
-    page = open_page(shared_app, "/review?queue=text")
+    make_queue(desk_app.context, "text", [rich_conversation("text", reply)], scope="last_reply")
+    page = open_page(desk_app, "/review?queue=text")
     card = Card(page)
 
     for text in texts:
@@ -56,24 +56,20 @@ def test_log_text_is_shown_as_written_and_fetches_nothing(shared_app, open_page)
     assert not [address for address in fetched if "fetched" in address]
 
 
-def test_streamlits_markdown_shows_literal_text_as_written(shared_app, open_page):
-    names = [text[:80] for text in awkward_texts(shared_app.url)] + [
-        "1. # `a` ~~b~~ http://a.b/c_d_"
-    ]
+def test_streamlits_markdown_shows_literal_text_as_written(desk_app, open_page):
+    names = [text[:80] for text in awkward_texts(desk_app.url)] + ["1. # `a` ~~b~~ http://a.b/c_d_"]
     for name in names:
-        make_queue(shared_app.context, name, 1)
-    main = open_page(shared_app, "/review").get_by_test_id("stMain")
+        make_queue(desk_app.context, name, 1)
+    main = open_page(desk_app, "/review").get_by_test_id("stMain")
 
     for name in names:
         expect(main).to_contain_text(name)
     expect(main.locator("img, a a")).to_have_count(0)
 
 
-def test_marked_text_is_hidden_at_once_and_not_kept_in_the_browser(shared_app, open_page):
-    make_queue(
-        shared_app.context, "marks", [rich_conversation("m", "Ask **Quillon**, dear Quillon")]
-    )
-    card = Card(open_page(shared_app, "/review?queue=marks"))
+def test_marked_text_is_hidden_at_once_and_not_kept_in_the_browser(desk_app, open_page):
+    make_queue(desk_app.context, "marks", [rich_conversation("m", "Ask **Quillon**, dear Quillon")])
+    card = Card(open_page(desk_app, "/review?queue=marks"))
     waiting = []
     card.page.route("**/api/marks", lambda route: waiting.append(route))
 
@@ -89,11 +85,19 @@ def test_marked_text_is_hidden_at_once_and_not_kept_in_the_browser(shared_app, o
     waiting[0].fulfill(status=400, json={"error": "Select less."})
     card.says("That text is not hidden. Select less.")
 
+    card.page.unroute("**/api/marks")
+    card.conversation.locator("strong").dblclick()
+    card.press("h")
+    card.says("Hidden. A curator")
+    card.page.reload()
+    expect(card.conversation).to_contain_text("dear")
+    assert "Quillon" not in card.conversation.text_content()
 
-def test_the_card_fits_and_passes_axe_in_light_and_dark_and_on_a_phone(shared_app, open_page):
+
+def test_the_card_fits_and_passes_axe_in_light_and_dark_and_on_a_phone(desk_app, open_page):
     reply = "**Hello** <EMAIL_2>\n\n1. one\n2. two\n\n```\n" + "wide" * 100 + "\n```"
-    make_queue(shared_app.context, "axe", [rich_conversation("axe", reply)], scope="last_reply")
-    page = open_page(shared_app, "/review?queue=axe")
+    make_queue(desk_app.context, "axe", [rich_conversation("axe", reply)], scope="last_reply")
+    page = open_page(desk_app, "/review?queue=axe")
     card = Card(page)
     card.press("y n x f e")
 
@@ -118,11 +122,3 @@ def test_the_card_fits_and_passes_axe_in_light_and_dark_and_on_a_phone(shared_ap
     card.shows("axe")
     assert overflow("[data-testid=stMain]", "Width") == overflow(".gs-turns", "Width") == 0
     assert violations() is None
-
-    card.page.unroute("**/api/marks")
-    card.conversation.locator("strong").dblclick()
-    card.press("h")
-    card.says("Hidden. A curator")
-    card.page.reload()
-    expect(card.conversation).to_contain_text("dear")
-    assert "Quillon" not in card.conversation.text_content()
