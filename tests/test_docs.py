@@ -1,7 +1,6 @@
 import re
 import shlex
 import shutil
-from pathlib import Path
 
 import pytest
 import typer.main
@@ -9,17 +8,7 @@ import typer.main
 import curation
 from curation.cli.main import app
 from curation.workspace.bundled import DEMO_DATA
-
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def text_of(page):
-    return (ROOT / page).read_text(encoding="utf-8")
-
-
-def example_under(heading, page):
-    return re.search(rf"# {heading}\n.*?```\w+\n(.*?)```", text_of(page), re.DOTALL)[1]
+from tests.pages import PAGES, example_under, text_of
 
 
 def test_every_command_is_in_the_reference():

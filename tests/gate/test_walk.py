@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from curation.workspace.bundled import DEMO_DATA
+from tests.pages import example_under
 
 REVIEW = """\
 item_id,rater,question,answer
@@ -17,15 +18,6 @@ late-refund,ann,policy,no
 late-refund,ann,privacy,yes
 late-refund,ann,tone,yes
 """
-TO_A_RELEASE = """\
-init
-flag demo/late_refund.json --reason "It refunded an order after 75 days."
-labels import review.csv --queue flagged
-golden propose late-refunds --queue flagged --item late-refund --reason "Nothing after 60 days."
-golden approve p1 --as ben
-golden release late-refunds
-"""
-GATE = "gate releases/late-refunds/v1"
 
 
 @contextmanager
@@ -41,20 +33,25 @@ def served(version):
 def test_a_flagged_failure_becomes_a_case_that_stops_the_broken_assistant(
     goldsift, tmp_path, monkeypatch
 ):
-    def run(line):
-        return goldsift(*shlex.split(line))
+    def run(line, *more):
+        return goldsift(*shlex.split(line, comments=True)[1:], *more)
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("GOLDSIFT_WORKSPACE")
     shutil.copytree(DEMO_DATA, "demo")
     Path("review.csv").write_text(REVIEW)
-    for line in TO_A_RELEASE.splitlines():
-        assert (result := run(line)).code == 0, result.err
+    walk = example_under("From a bad reply to a red build", "README.md").splitlines()
+    *to_a_release, broken, good, over_http = walk
+    for line in to_a_release:
+        is_review = line.startswith("goldsift serve")
+        result = run("goldsift labels import review.csv --queue flagged" if is_review else line)
+        assert result.code == 0, result.err
 
-    red = run(f"{GATE} --function demo/refund_assistant.py:broken")
+    red = run(broken)
     assert (red.code, "it called issue_refund" in red.out) == (1, True)
-    assert run(f"{GATE} --function demo/refund_assistant.py:good").code == 0
+    assert run(good).code == 0
     with served("good") as url:
-        assert run(f"{GATE} --url {url}").code == 0
-    down = run(f"{GATE} --url {url} --retries 0 --json")
+        over_http = over_http.replace("http://127.0.0.1:8600", url)
+        assert run(over_http).code == 0
+    down = run(over_http, "--retries", "0", "--json")
     assert (down.code, down.json["outcome"]) == (3, "cannot_tell")
