@@ -1,11 +1,19 @@
 """The commands that read, revise and decide proposals."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from curation.cli.golden_group import Evidence, Fictional, ProposalId, Reason, report_proposed
+from curation.cli.golden_group import (
+    Evidence,
+    Fictional,
+    ProposalId,
+    Reason,
+    print_warnings,
+    report_proposed,
+)
 from curation.cli.golden_proposing import CaseFile, cases_in_file
 from curation.cli.invocation import Invocation, command
 from curation.cli.options import Encoding
@@ -77,7 +85,7 @@ def approve(
     invocation.report(
         proposal_json(decided),
         f"{decided.id} is {decision_text(decided)}: {decided.summary}.\n"
-        f"Next: `goldsift golden release {decided.set.name}`.",
+        f"Next: `goldsift golden release {shlex.quote(decided.set.name)}`.",
     )
 
 
@@ -125,6 +133,7 @@ def revise(
 ) -> None:
     """Add, replace or drop cases of an open proposal. You then count as one of its authors."""
     from curation.workspace import proposing
+    from curation.workspace.promoting import trial_warnings
 
     if not (file or drop or reason or evidence or fictional):
         raise BadInput(
@@ -132,10 +141,10 @@ def revise(
         )
     cases = cases_in_file(file, encoding) if file else []
     wanted = proposing.Wanted(reason, cases, evidence=evidence or (), fictional=fictional)
+    context = invocation.open()
     with progress_bars() as progress:
-        revised = proposing.revise(
-            invocation.open(), proposal, wanted, drop=drop or (), progress=progress
-        )
+        revised = proposing.revise(context, proposal, wanted, drop=drop or (), progress=progress)
+    print_warnings(trial_warnings(context, revised.set.name, cases))
     report_proposed(invocation, revised)
 
 

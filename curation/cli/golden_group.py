@@ -1,10 +1,12 @@
 """The `golden` group, and the options that its commands share."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from curation.cli.invocation import Invocation
+from curation.cli.output import warn
 
 if TYPE_CHECKING:
     from curation.model.proposal import Proposal
@@ -24,6 +26,14 @@ Fictional = Annotated[
     bool,
     typer.Option("--fictional", help="Declare that what looks like personal data is made up."),
 ]
+_MOST_WARNINGS = 10
+
+
+def print_warnings(warnings: Sequence[str]) -> None:
+    for warning in warnings[:_MOST_WARNINGS]:
+        warn(f"Warning: {warning}")
+    if len(warnings) > _MOST_WARNINGS:
+        warn(f"There are {len(warnings) - _MOST_WARNINGS:,} more warnings.")
 
 
 def report_proposed(invocation: Invocation, proposal: "Proposal") -> None:

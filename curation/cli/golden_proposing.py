@@ -6,10 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from curation.cli.golden_group import Evidence, Fictional, Reason, SetName, report_proposed
+from curation.cli.golden_group import (
+    Evidence,
+    Fictional,
+    Reason,
+    SetName,
+    print_warnings,
+    report_proposed,
+)
 from curation.cli.invocation import Invocation, command
 from curation.cli.options import Encoding
-from curation.cli.output import print_json, progress_bars, warn
+from curation.cli.output import print_json, progress_bars
 from curation.errors import BadInput
 
 if TYPE_CHECKING:
@@ -25,7 +32,6 @@ CaseFile = Annotated[
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Print the cases as JSONL to edit, and propose nothing.")
 ]
-_MOST_WARNINGS = 10
 
 
 @command(commands, "propose")
@@ -61,6 +67,7 @@ def propose(
 ) -> None:
     """Propose cases from a file or from reviewed conversations. They add or replace by id."""
     from curation.golden.fictional import filled
+    from curation.golden.promotion import doubts_about
     from curation.workspace.promoting import candidates_in, draft_cases
     from curation.workspace.proposing import Wanted
 
@@ -75,6 +82,7 @@ def propose(
         if not ids:
             raise BadInput(f"No item of '{queue}' has failed review and is still without a case.")
         drafts = draft_cases(context, ids, queue, message=message and message - 1)
+        print_warnings(doubts_about(drafts))
         cases = [draft.case for draft in drafts]
     if fill or value:
         own = _own_values(value or [])
@@ -94,7 +102,7 @@ def propose_or_print(
     invocation: Invocation, set_name: str, wanted: "Wanted", *, dry_run: bool, near: bool = False
 ) -> None:
     from curation.workspace import proposing
-    from curation.workspace.promoting import duplicates_among, try_cases
+    from curation.workspace.promoting import duplicates_among, trial_warnings
 
     if dry_run:
         print_cases(invocation, wanted.cases)
@@ -102,15 +110,11 @@ def propose_or_print(
     context = invocation.open()
     with progress_bars() as progress:
         proposal = proposing.propose(context, set_name, wanted, progress)
-    trials = zip(wanted.cases, try_cases(context, set_name, wanted.cases), strict=True)
-    warnings = [f"Case {case.id}: {each}" for case, trial in trials for each in trial.warnings]
+    warnings = trial_warnings(context, set_name, wanted.cases)
     warnings += map(str, duplicates_among(context, set_name, wanted.cases, near=near))
     if "confirm" in proposal.actions:
         warnings.insert(0, "The set already has these cases as they are. This only confirms them.")
-    for warning in warnings[:_MOST_WARNINGS]:
-        warn(f"Warning: {warning}")
-    if len(warnings) > _MOST_WARNINGS:
-        warn(f"There are {len(warnings) - _MOST_WARNINGS:,} more warnings.")
+    print_warnings(warnings)
     report_proposed(invocation, proposal)
 
 
@@ -206,6 +210,8 @@ def migrate(
     """Propose a policy change for all affected cases at once, from a file or a script."""
     from curation.checks.functions import load_functions
     from curation.workspace.case_edits import propose_migration
+    from curation.workspace.golden_sets import cases_proposed_in
+    from curation.workspace.promoting import trial_warnings
     from curation.workspace.proposing import Wanted
 
     if bool(file) == bool(script):
@@ -213,14 +219,16 @@ def migrate(
     source = cases_in_file(file, encoding) if file else load_functions(str(script)).get("migrate")
     if source is None:
         raise BadInput(f"{script} defines no function migrate(case).")
+    context = invocation.open()
     proposal = propose_migration(
-        invocation.open(),
+        context,
         set_name,
         source,
         Wanted(reason, evidence=evidence or (), fictional=fictional),
         policy_version=policy_version,
         rules=[each.removeprefix("policy:") for each in rule or ()],
     )
+    print_warnings(trial_warnings(context, set_name, cases_proposed_in(context, proposal)))
     report_proposed(invocation, proposal)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, get_args
 
+from curation.agreement.wording import counted
 from curation.model.case import POLICY_TAG, Facet, SetRules
 from curation.model.record import Record
 
@@ -48,7 +49,7 @@ class Coverage(Record):
             if each.lacking
         ]
         found += [
-            f"No case covers {name}, which reviewers chose {labels:,} time{'s' * (labels > 1)}."
+            f"No case covers “{name}”, which reviewers chose {counted(labels, 'time')}."
             for name, labels in self.uncovered.items()
         ]
         if self.mostly_synthetic:
@@ -70,25 +71,25 @@ def coverage_of(
     present_name: Callable[[str], str],
 ) -> Coverage:
     """`cases` are JSON. `present_name` follows a category that was renamed or merged."""
-    counted: dict[Facet, Counter[str]] = {facet: Counter() for facet in FACETS}
+    tally: dict[Facet, Counter[str]] = {facet: Counter() for facet in FACETS}
     other_policy = 0
     for case in cases:
         for facet, values in _facets(case, present_name).items():
-            counted[facet].update(values)
+            tally[facet].update(values)
         written_for = case.get("policy_version")
         other_policy += (
             bool(rules.policy_version and written_for) and written_for != rules.policy_version
         )
-    total = counted["source"].total()
-    synthetic = sum(counted["source"][kind] for kind in _SYNTHETIC_SOURCES)
+    total = tally["source"].total()
+    synthetic = sum(tally["source"][kind] for kind in _SYNTHETIC_SOURCES)
     quotas = rules.quotas | {
         "category": {present_name(k): n for k, n in rules.quotas.get("category", {}).items()}
     }
     missed = (each for each in Counter(seen_in_review).most_common() if each[1])
     return Coverage(
         cases=total,
-        counts=tuple(c for f in FACETS for c in _counts(f, counted[f], quotas.get(f, {}))),
-        uncovered={name: labels for name, labels in missed if not counted["category"][name]},
+        counts=tuple(c for f in FACETS for c in _counts(f, tally[f], quotas.get(f, {}))),
+        uncovered={name: labels for name, labels in missed if not tally["category"][name]},
         synthetic=synthetic,
         mostly_synthetic=synthetic > total / 2,
         other_policy=other_policy,
@@ -106,6 +107,6 @@ def _facets(case: Mapping[str, Any], present_name: Callable[[str], str]) -> dict
     }
 
 
-def _counts(facet: Facet, counted: Counter[str], quotas: Mapping[str, int]) -> list[Count]:
-    values = sorted({*counted, *quotas}, key=lambda value: (-counted[value], value))
-    return [Count(facet=facet, value=v, cases=counted[v], quota=quotas.get(v)) for v in values]
+def _counts(facet: Facet, tally: Counter[str], quotas: Mapping[str, int]) -> list[Count]:
+    values = sorted({*tally, *quotas}, key=lambda value: (-tally[value], value))
+    return [Count(facet=facet, value=v, cases=tally[v], quota=quotas.get(v)) for v in values]

@@ -16,6 +16,7 @@ from curation.model.output import Call, Output
 
 _MOST_OF_A_KIND = 2
 _LONGEST_PHRASE = 80
+_WEIGHT_OF_A_REMARK = 3
 _FIGURE = re.compile(
     r"(?<![\w<.,:/-])(?:[$€£]\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*(?:%| (?:business |working )?"
     r"(?:second|minute|hour|day|week|month|year)s?\b))"
@@ -33,7 +34,8 @@ def draft_checks(case: Case, *, tool_call: int | None, remarks: Sequence[str]) -
     if good and is_same_output(case.observed, case.reference):
         return [checked_check(each) for each in _like(good)]
     drafts = [*_on_calls(bad, good, tool_call), *_on_text(case, bad, good, remarks)]
-    checks = _telling(case, drafts, bad, good) or _telling(case, _last_resort(bad), bad, good)[:1]
+    checks = _telling(case, drafts, bad, good)
+    checks = checks or _telling(case, _last_resort(case, bad, remarks), bad, good)[:1]
     if good and (close := _similarity(case, bad)):
         checks.append(close)
     if "privacy" in case.source.failed:
@@ -56,9 +58,12 @@ def _like(good: Output) -> list[Draft]:
         return [_about(call, "tool_called") for call in good.tool_calls]
     value = good.json_value()
     if value and isinstance(value, dict):
-        short = {key: each for key, each in value.items() if len(str(each)) <= _LONGEST_PHRASE / 2}
-        return [{"type": "fields", "value": short or value}]
+        return [{"type": "fields", "value": _without_prose(value) or value}]
     return [{"type": "similarity", "min": 0.4} if words_of(good.text) else {"type": "no_refusal"}]
+
+
+def _without_prose(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: each for key, each in fields.items() if len(str(each)) <= _LONGEST_PHRASE / 2}
 
 
 def _about(call: Call, kind: str) -> Draft:
@@ -117,10 +122,8 @@ def _on_the_difference(bad: Output, good: Output) -> Iterator[Draft]:
         differing = {
             key: each for key, each in wanted.items() if any(differences({key: each}, given))
         }
-        short = {
-            key: each for key, each in differing.items() if len(str(each)) <= _LONGEST_PHRASE / 2
-        }
-        yield from [{"type": "fields", "value": short}] if short else []
+        if short := _without_prose(differing):
+            yield {"type": "fields", "value": short}
         return
     yield {"type": "refusal"}
     yield from _each("contains", [f for f in _FIGURE.findall(good.text) if f not in bad.text])
@@ -137,9 +140,20 @@ def _each(kind: str, values: list[str]) -> list[Draft]:
     return [{"type": kind, "value": value} for value in [*dict.fromkeys(values)][:_MOST_OF_A_KIND]]
 
 
-def _last_resort(bad: Output) -> list[Draft]:
-    """The reply's own sentences, longest first: a start for a person to cut down."""
-    sentences = sorted(map(str.strip, _SENTENCE_END.split(bad.text)), key=len, reverse=True)
+def _last_resort(case: Case, bad: Output, remarks: Sequence[str]) -> list[Draft]:
+    """The reply's own sentences, the likeliest culprit first: a start for a person to cut down.
+
+    That is the one that reviewers' words point to, and that owes least to its input.
+    """
+    given = set(words_of(" ".join(strings_in([case.input, case.reference]))))
+    remarked = set(words_of(" ".join(remarks)))
+
+    def suspicion(sentence: str) -> tuple[int, int]:
+        said = words_of(PLACEHOLDER.sub("", sentence))
+        words = {word for word in said if len(word) > 3 or word.isdecimal()}
+        return len(words - given) + _WEIGHT_OF_A_REMARK * len(words & remarked), len(sentence)
+
+    sentences = sorted(map(str.strip, _SENTENCE_END.split(bad.text)), key=suspicion, reverse=True)
     phrases = (
         each if len(each) <= _LONGEST_PHRASE else each[:_LONGEST_PHRASE].rsplit(" ", 1)[0]
         for each in sentences[:10]

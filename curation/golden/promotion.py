@@ -26,6 +26,23 @@ class Promotion:
     cut: FirstFailure
     reason: str
 
+    def doubt_about_the_cut(self) -> str | None:
+        """A wrong call that stays in the input is replayed as done, and so is never tested."""
+        if self.review and (self.review.mark or self.review.passed):
+            return None
+        if self.cut.message != self.conversation.last_reply_index():
+            return None
+        for index in reversed(range(self.cut.message)):
+            message = self.conversation.messages[index]
+            if message.role == "user":
+                break
+            if calls := ", ".join(call.function.name for call in message.tool_calls):
+                return (
+                    f"Nobody marked where it went wrong, so this tests the last reply. If the "
+                    f"mistake was to call {calls}, test message {index + 1} instead."
+                )
+        return None
+
 
 def promote(
     conversation: Conversation,
@@ -38,23 +55,23 @@ def promote(
     """Cut before `message`, else before the marked reply, else before the last.
 
     `review` is the one to draft from. A failure in any of `everywhere` keeps the logged
-    output from becoming the reference.
+    output from becoming the reference. An empty `reference` asks for a case without one.
     """
     cut = _cut(conversation, review, message)
     before = conversation.model_copy(update={"messages": conversation.messages[: cut.message]})
     observed = as_output(conversation.messages[cut.message])
     failures = [each for each in everywhere if cut.message in each.failed_replies(conversation)]
     failed = tuple(dict.fromkeys(key for each in failures for key in each.failed))
-    reference = reference or _suggested_reply(conversation, review, cut)
-    if reference is None and review and review.passed and not failed:
-        reference = observed
+    passed = bool(review and review.passed and not failed)
+    if reference is None:
+        reference = _suggested_reply(conversation, review, cut) or (observed if passed else None)
     remarks = _remarks(review)
     fields: dict[str, Any] = {
         "id": _case_id(conversation, cut),
         "description": " ".join(remarks[0].split())[:_LONGEST_DESCRIPTION] if remarks else "",
         "input": before.transcript_json(),
         "observed": observed,
-        "reference": reference,
+        "reference": reference or None,
         "categories": review.categories if review else (),
         "source": _source(conversation, review, cut, failed),
     }
@@ -65,7 +82,12 @@ def promote(
         unchecked = Case.model_construct(None, **fields)
     checks = draft_checks(unchecked, tool_call=cut.tool_call, remarks=remarks)
     case = Case.checked(fields | {"checks": checks}, where="The draft")
-    return Promotion(case, conversation, review, cut, _reason(failed, remarks))
+    return Promotion(case, conversation, review, cut, _reason(failed, remarks, passed))
+
+
+def doubts_about(drafts: Sequence[Promotion]) -> list[str]:
+    doubts = ((draft.case.id, draft.doubt_about_the_cut()) for draft in drafts)
+    return [f"Case {case_id}: {doubt}" for case_id, doubt in doubts if doubt]
 
 
 def _cut(conversation: Conversation, review: Review | None, message: int | None) -> FirstFailure:
@@ -119,6 +141,6 @@ def _source(
     return source.model_copy(update=reviewed)
 
 
-def _reason(failed: tuple[str, ...], remarks: list[str]) -> str:
+def _reason(failed: tuple[str, ...], remarks: list[str], passed: bool) -> str:
     verdict = f"It failed review on {', '.join(failed)}." if failed else ""
-    return " ".join(filter(None, [verdict, *remarks[:1]])) or "Keep this conversation as a test."
+    return " ".join(filter(None, [verdict, *remarks[:1]])) or "It passed review." * passed

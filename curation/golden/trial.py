@@ -6,10 +6,14 @@ from pydantic import JsonValue
 
 from curation.checks.attempt import Aids
 from curation.checks.describing import describe
-from curation.checks.running import outcome_of, run_checks
+from curation.checks.running import run_checks
+from curation.checks.wording import words_of
 from curation.model.case import Case, is_same_output
 from curation.model.checks import Check
 from curation.model.output import CheckResult, Output
+
+# A model seldom says this many words twice in just the same way.
+_WORDS_IN_A_LONG_PHRASE = 6
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,25 @@ def try_checks(case: Case, shared: tuple[Check, ...], aids: Aids) -> Trial:
         for result in reference or ()
         if result.outcome == "fail"
     ]
-    is_bad = observed is not None and not is_same_output(case.observed, case.reference)
-    if is_bad and outcome_of(observed or ()) != "fail":
-        warnings.insert(0, "No check fails the logged reply, so this case may not catch it again.")
+    if observed is not None and not is_same_output(case.observed, case.reference):
+        warnings = [*_on_catching(observed), *warnings]
     return Trial(observed, reference, warnings)
+
+
+def _on_catching(observed: list[CheckResult]) -> list[str]:
+    catching = [result.check for result in observed if result.outcome == "fail"]
+    if not catching:
+        return ["No check fails the logged reply, so this case may not catch it again."]
+    if all(map(_forbids_a_long_phrase, catching)):
+        return [
+            "Only this exact wording is caught, so the same mistake in other words would pass. "
+            "Cut the text down to its telling words, or add what a good reply must do."
+        ]
+    return []
+
+
+def _forbids_a_long_phrase(check: Check) -> bool:
+    if check.type != "not_contains":
+        return False
+    is_a_sentence = check.value.endswith((".", "!", "?", "。")) and len(words_of(check.value)) > 2
+    return is_a_sentence or len(words_of(check.value)) >= _WORDS_IN_A_LONG_PHRASE

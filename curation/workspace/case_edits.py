@@ -1,6 +1,7 @@
 """Proposals that are made from a set's own cases: a new status, a new policy, an old release."""
 
 import json
+import shlex
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
@@ -104,7 +105,7 @@ def standing_cases(
         if case_id == RULES_ID or case_id not in found:
             raise NotFound(
                 f"'{set_name}' has no approved case '{case_id}'. "
-                f"`goldsift golden cases {set_name}` lists them."
+                f"`goldsift golden cases {shlex.quote(set_name)}` lists them."
             )
     return found
 

@@ -168,6 +168,21 @@ def list_proposals(
 
 
 @needs("curator")
+def proposals_numbered(context: Context, numbers: Iterable[int]) -> list[Proposal]:
+    with context.database.reading() as tx:
+        return stored.get_proposals(tx, numbers)
+
+
+@needs("curator")
+def cases_proposed_in(context: Context, proposal: Proposal) -> list[Case]:
+    """Those that would count. For trying their checks, which shows no answers from review."""
+    with context.database.reading() as tx:
+        changes = stored.changes_of(tx, proposal)
+    counted = (each for each in changes if each.case_id != RULES_ID and each.status == "active")
+    return [Case.model_validate_json(each.line) for each in counted]
+
+
+@needs("curator")
 def show_proposal(
     context: Context, proposal_id: str, *, offset: int = 0, limit: int | None = None
 ) -> ShownProposal:

@@ -34,6 +34,7 @@ class Candidate:
     opening: str
     failed: tuple[str, ...]
     categories: tuple[str, ...]
+    flagged_for: str
     has_case: bool
 
 
@@ -90,7 +91,9 @@ def candidates_in(context: Context, queue_name: str) -> list[Candidate]:
         openings, promoted = openings_of(tx, reviews), _promoted(tx)
     note_exposure(context, reviews)
     return [
-        Candidate(each, openings[each], review.failed, review.categories, each in promoted)
+        Candidate(
+            each, openings[each], review.failed, review.categories, review.reason, each in promoted
+        )
         for each, review in reviews.items()
     ]
 
@@ -110,6 +113,12 @@ def try_cases(context: Context, set_name: str, cases: Sequence[Case]) -> list[Tr
     # A lambda, so that the name model loads only if a check asks for it.
     aids = Aids(scan=lambda text: context.redactor.scan(text))
     return [try_checks(case, rules.checks, aids) for case in cases]
+
+
+@needs("curator")
+def trial_warnings(context: Context, set_name: str, cases: Sequence[Case]) -> list[str]:
+    trials = zip(cases, try_cases(context, set_name, cases), strict=True)
+    return [f"Case {case.id}: {each}" for case, trial in trials for each in trial.warnings]
 
 
 @needs("curator")

@@ -7,13 +7,14 @@ import streamlit as st
 from curation.checks.describing import describe
 from curation.golden.case_files import read_cases
 from curation.golden.fictional import filled
+from curation.golden.promotion import doubts_about
 from curation.golden.variants import last_said
 from curation.logs.files import InputFile
 from curation.model.case import Case
 from curation.workspace.case_variants import starter_cases
 from curation.workspace.context import Context
 from curation.workspace.desk import queue_names
-from curation.workspace.promoting import candidates_in, draft_cases, try_cases
+from curation.workspace.promoting import candidates_in, draft_cases, trial_warnings
 from curation.workspace.proposing import Wanted
 from review_app.cases.sending import ask_for_set, offer_to_send, show_warnings
 from review_app.page import link_to
@@ -51,8 +52,7 @@ def offer_batch(
     st.dataframe(rows, alt="The cases to propose")
     if len(cases) > len(rows):
         st.caption(f"The first {len(rows):,} of {len(cases):,} cases.")
-    trials = zip(cases, try_cases(context, set_name, cases), strict=True)
-    show_warnings([f"Case {case.id}: {each}" for case, trial in trials for each in trial.warnings])
+    show_warnings(trial_warnings(context, set_name, cases))
     offer_to_send(context, set_name, Wanted(reason, cases), key=key, near=near)
 
 
@@ -81,7 +81,8 @@ def from_review(context: Context) -> None:
     rows = [
         {
             "The user began": each.opening,
-            "Failed": ", ".join(each.failed) or "(flagged)",
+            "Flagged for": each.flagged_for,
+            "Failed": ", ".join(each.failed),
             "Categories": ", ".join(each.categories),
             "Has a case": "Yes" * each.has_case,
         }
@@ -90,6 +91,7 @@ def from_review(context: Context) -> None:
     st.caption("Tick one to make a case of it, or several to propose their drafts together.")
     picked = st.dataframe(
         rows,
+        column_order=[name for name in rows[0] if any(row[name] for row in rows)],
         column_config={"The user began": st.column_config.TextColumn(width="large")},
         on_select="rerun",
         selection_mode="multi-row",
@@ -108,9 +110,13 @@ def _offer_picked(context: Context, queue: str, ids: list[str]) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             set_name = ask_for_set(context)
             fill = st.toggle("Fill placeholders with fictional values")
-        cases = [draft.case for draft in draft_cases(context, ids, queue)]
+        drafts = draft_cases(context, ids, queue)
+        show_warnings(doubts_about(drafts))
+        cases = [draft.case for draft in drafts]
         cases = [*map(filled, cases)] if fill else cases
-        offer_batch(context, set_name, cases, "These failed review.", key="picked", near=True)
+        all_failed = all(case.source.failed for case in cases)
+        reason = "These failed review." if all_failed else "These were flagged."
+        offer_batch(context, set_name, cases, reason, key="picked", near=True)
 
 
 def from_a_file(context: Context) -> None:

@@ -11,7 +11,12 @@ from curation.model.case import Case
 from curation.model.conversation import Message
 from curation.workspace.case_edits import standing_cases
 from curation.workspace.context import Context
-from curation.workspace.golden_sets import approved_cases, category_names, proposed_case
+from curation.workspace.golden_sets import (
+    approved_cases,
+    category_names,
+    proposed_case,
+    simulated_names,
+)
 from curation.workspace.promoting import draft_cases
 from curation.workspace.proposing import Wanted
 from review_app.cases.case_form import (
@@ -23,6 +28,7 @@ from review_app.cases.case_form import (
 )
 from review_app.cases.case_view import show_input, show_output
 from review_app.cases.check_form import BLANK_CHECK
+from review_app.cases.proposal_page import named
 from review_app.cases.sending import NEW_ID, ask_for_set, offer_to_send
 from review_app.page import errors_shown_inline, literal, show_conversation
 
@@ -39,15 +45,16 @@ def promote_item(context: Context, item: str, queue: str | None) -> None:
         shown["messages"] = shown["messages"][: message + 1]
         marked = None if draft.case.reference == draft.case.observed else draft.cut
         show_conversation(shown, key=f"{item}:{message}", marked=marked, height=340)
-        _show_review(draft)
+        _show_review(context, draft)
     key = f"promote:{item}:{message}"
     with right, errors_shown_inline():
-        reference = ask_for_reference(draft.case.as_json(), key=key)
+        if doubt := draft.doubt_about_the_cut():
+            st.info(literal(doubt))
+        reference = ask_for_reference(draft.case.as_json(), key=key) or ""
         (final,) = draft_cases(context, [item], queue, message=message, reference=reference)
-        if reference is not None and final.case.reference is None:
+        if reference and final.case.reference is None:
             st.caption("That is still the logged reply, which failed review. Correct it above.")
-        fields = final.case.as_json() | ({"reference": None} if reference is None else {})
-        _finish(context, set_name, fields, Wanted(draft.reason), key=key)
+        _finish(context, set_name, final.case.as_json(), Wanted(draft.reason), key=key)
 
 
 def _ask_for_cut(draft: Promotion) -> int:
@@ -67,7 +74,7 @@ def _gist(message: Message) -> str:
     return f"Calls {calls}" if calls else " ".join(message.content.split())[:60] or "(empty)"
 
 
-def _show_review(draft: Promotion) -> None:
+def _show_review(context: Context, draft: Promotion) -> None:
     review, failed = draft.review, draft.case.source.failed
     if review is None or not (review.labels or review.reason):
         st.caption("Nobody has reviewed this conversation yet.")
@@ -77,8 +84,9 @@ def _show_review(draft: Promotion) -> None:
     if review.passed and not failed:
         lines.append(":green-badge[Passed] Its reply can serve as the good one.")
     lines += [f":gray[Flagged:] {literal(review.reason)}"] if review.reason else []
+    simulated = simulated_names(context)
     for label in review.labels:
-        name = label.reviewer + " (simulated)" * getattr(label, "simulated", False)
+        name = named([label.reviewer], simulated)
         lines += [f":gray[{literal(name)}:] {literal(label.note)}"] if label.note else []
     st.write("  \n".join(lines))
 

@@ -9,21 +9,28 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from curation.agreement.wording import counted
 from curation.golden.coverage import FACET_TITLES, Count
 from curation.golden.sealing import CASES_FILE, MANIFEST_FILE
 from curation.golden.verifying import verify_release
 from curation.model.case import SetRules
 from curation.model.proposal import RULES_ID
+from curation.model.release import StoredRelease
 from curation.workspace.case_coverage import set_coverage
 from curation.workspace.case_edits import propose_revert
 from curation.workspace.context import Context
-from curation.workspace.golden_sets import SetSummary, compare_releases, simulated_names
+from curation.workspace.golden_sets import (
+    SetSummary,
+    compare_releases,
+    proposals_numbered,
+    simulated_names,
+)
 from curation.workspace.proposing import Wanted, propose
 from review_app.cases.case_view import show_field_changes
 from review_app.cases.check_form import edit_checks
-from review_app.cases.proposal_page import named
+from review_app.cases.proposal_page import named, shorten, story_of
 from review_app.cases.sending import sent
-from review_app.page import errors_shown_inline, literal
+from review_app.page import errors_shown_inline, link_to, literal
 from review_app.panels.release_export import offer_export
 
 _MOST_LISTED = 20
@@ -36,7 +43,8 @@ def show_coverage(context: Context, summary: SetSummary) -> None:
     if warnings := coverage.warnings():
         st.warning("\n".join(f"- {literal(each)}" for each in warnings[:_MOST_LISTED]))
     elif coverage.cases:
-        st.success("Every quota is met, and every kind of failure seen in review has a case.")
+        quotas = "Every quota is met." if summary.rules.quotas else "No quota is set under Rules."
+        st.success(f"No kind of failure seen in review lacks a case. {quotas}")
     groups = {t: [c for c in coverage.counts if c.facet == f] for f, t in FACET_TITLES.items()}
     filled = [(title, counts) for title, counts in groups.items() if counts]
     columns = st.columns(2, gap="medium")
@@ -83,7 +91,7 @@ def show_releases(context: Context, summary: SetSummary) -> None:
         )
         _offer_revert(context, summary, version)
     by = named([release.released_by], simulated_names(context))
-    story = f"{release.cases:,} cases, released by {by} on {release.released_at:%Y-%m-%d}"
+    story = f"{counted(release.cases, 'case')}, released by {by} on {release.released_at:%Y-%m-%d}"
     problems = verify_release(folder).problems
     badge = ":red-badge[Does not verify]" if problems else ":green-badge[:material/check: Verifies]"
     st.write(f"{badge} {literal(story)}" + " :orange-badge[Self-approved]" * release.self_approved)
@@ -91,9 +99,23 @@ def show_releases(context: Context, summary: SetSummary) -> None:
     if problems:
         st.error(literal("\n".join(problems[:_MOST_LISTED])))
         return
+    _show_approvals(context, release)
     offer_export(folder)
     if other:
         _show_difference(context, summary, other, version)
+
+
+def _show_approvals(context: Context, release: StoredRelease) -> None:
+    if not release.proposals:
+        return
+    simulated = simulated_names(context)
+    with st.expander(f"Why it changed, and who agreed ({len(release.proposals):,})"):
+        for each in proposals_numbered(context, release.proposals[-_MOST_LISTED:]):
+            label = f"{each.id}: {each.summary} · {shorten(each.latest.reason, 90)}"
+            link_to("inbox", label, icon=":material/inbox:", proposal=each.id)
+            st.caption(story_of(each, simulated))
+        if len(release.proposals) > _MOST_LISTED:
+            st.caption(f"These are the last {_MOST_LISTED}. The inbox has them all.")
 
 
 def _zipped(folder: Path) -> bytes:

@@ -41,7 +41,8 @@ def test_two_people_take_a_flag_to_a_release(shared_app, open_page):
     expect(button(ann, "Approve")).to_have_count(0)
 
     ben = open_page(shared_app, "/inbox", person="ben")
-    button(ben, "Open").last.click()
+    row = ben.get_by_test_id("stHorizontalBlock").filter(has_text="for support: add 1 case")
+    button(row, "Open").click()
     expect(ben.get_by_text("Contains “end after”")).to_be_visible()
     button(ben, "Approve").click()
     ben.get_by_role("link", name="Open support to release it").click()
@@ -49,6 +50,8 @@ def test_two_people_take_a_flag_to_a_release(shared_app, open_page):
     expect(ben.get_by_text("Released support v1, with 1 case.")).to_be_visible()
     ben.get_by_role("tab", name="Releases").click()
     expect(ben.get_by_text("Verifies")).to_be_visible()
+    ben.get_by_text("Why it changed, and who agreed").click()
+    expect(ben.get_by_text("approved by ben")).to_be_visible()
 
     release = load_release(shared_app.context.folder / "releases" / "support" / "v1")
     (promoted,) = release

@@ -142,6 +142,60 @@ def test_the_editor_warns_of_checks_that_pass_the_bad_or_fail_the_good(context):
     assert [len(each.warnings) for each in try_cases(context, "s", [backwards, right])] == [2, 0]
 
 
+def test_a_draft_that_catches_only_the_logged_wording_is_warned_of(context):
+    label(context, "ann", "c", answers={"tone": "no"})
+    loose = draft(context)
+    tight = loose.changed(checks=[{"type": "not_contains", "value": "24 hours"}])
+    warnings = [each.warnings for each in try_cases(context, "s", [loose, tight])]
+    assert "in other words would pass" in warnings[0][0]
+    assert warnings[1] == []
+
+
+@pytest.mark.parametrize(
+    ("note", "culprit"),
+    [("", "Next time, just read before whining."), ("Never say that prices vary", "Prices vary.")],
+)
+def test_the_drafted_sentence_is_the_unsourced_or_the_remarked_one(context, note, culprit):
+    rule = "Refunds end sixty days after the delivery of an order, whatever its state."
+    messages = [
+        {"role": "system", "content": rule},
+        {"role": "user", "content": "Can I return it?"},
+        {
+            "role": "assistant",
+            "content": f"{rule} Next time, just read before whining. Prices vary.",
+        },
+    ]
+    make_queue(context, "rude", [conversation("r", messages=messages)])
+    label(context, "ann", "r", "rude", {"tone": "no"}, note=note)
+    assert [each.value for each in draft_cases(context, ["r"])[0].case.checks] == [culprit]
+
+
+def test_an_unmarked_failure_points_to_the_call_before_the_last_reply(context, goldsift):
+    propose = ("golden", "propose", "s", "--queue", "q", "--item", "c", "--dry-run")
+    label(context, "ann", "c", answers={"policy": "no"})
+    assert "to call refund, test message 4" in " ".join(goldsift(*propose).err.split())
+    assert goldsift(*propose, "--message", 4).err == ""
+    label(context, "ann", "c", **AT_THE_CALL)
+    assert goldsift(*propose).err == ""
+
+
+def test_a_suggested_reply_can_be_turned_down(context):
+    label(context, "ann", "c", answers={"grounded": "no"}, suggested_reply="Soon, I hope.")
+    assert "similarity" in [each.type for each in draft(context).checks]
+    without = draft(context, reference="")
+    assert (without.reference, [each.type for each in without.checks]) == (None, ["not_contains"])
+
+
+def test_a_migration_that_leaves_the_good_reply_behind_is_warned_of(context, goldsift, tmp_path):
+    approved(context, case(reference={"decision": "deny"}))
+    (script := tmp_path / "policy.py").write_text(
+        "def migrate(case): case['expect'] = {'decision': 'credit'}"
+    )
+    migrated = goldsift("golden", "migrate", "refunds", "--script", script, "--reason", "r")
+    assert migrated.code == 0
+    assert "late-refund: The good reply fails this check" in " ".join(migrated.err.split())
+
+
 def test_filled_placeholders_are_consistent_keep_json_valid_and_trip_no_scan(context):
     label(context, "ann", "c", **AT_THE_CALL)
     pattern = [{"type": "regex", "value": "^<EMAIL_1>$"}]
