@@ -2,7 +2,8 @@
 
     python benchmarks/million_draw.py [--conversations N] [--folder DIR]
 
-It needs Linux and 2.3 GB of disk. Exits with 1 if a target is missed.
+It needs Linux and 2.3 GB of disk, and prints the table of docs/sampling.md. Exits with 1 if a
+target is missed.
 """
 
 import argparse
@@ -140,8 +141,9 @@ def main() -> int:
         ("Peak memory of all processes, MB", whole.megabytes, MOST_MEGABYTES),
         ("Cost of ten times the input", whole.cpu_seconds / tenth.cpu_seconds, MOST_GROWTH),
     ]
+    print("\n| Figure | Measured | Target |\n|---|---|---|")
     for name, figure, most in figures:
-        print(f"{name}: {figure:.1f} (at most {most}){' MISSED' * (figure > most)}")
+        print(f"| {name} | {figure:.1f} | at most {most:,}{', missed' * (figure > most)} |")
     return int(any(figure > most for _, figure, most in figures))
 
 

@@ -14,7 +14,7 @@ _BEGINS_LIKE_JSON = re.compile(r"""\s*(?:\[\s*)?\{\s*(?:["']|\w+\s*:|$)|\s*\[\s*
 def parse_json_reply(reply: str) -> Any:
     """The value of a reply that is JSON, bare or in one code fence. Else raises ValueError."""
     try:
-        return json.loads(_unfenced(reply), parse_constant=_refuse_constant)
+        return _DECODER.decode(_unfenced(reply))
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 
@@ -40,3 +40,6 @@ def _unfenced(reply: str) -> str:
 
 def _refuse_constant(name: str) -> NoReturn:
     raise ValueError(f"JSON has no {name}")
+
+
+_DECODER = json.JSONDecoder(parse_constant=_refuse_constant)

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO, TextIO
 
@@ -16,6 +17,7 @@ from curation.model.conversation import Rejection
 
 _LINE_TOO_LONG = f"the line is longer than {limits.in_megabytes(limits.LONGEST_LINE)}"
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
+_TEXT_OR_SPARE_COMMA = re.compile(rb"""("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+(?:[]}]|\Z))""")
 # Bytes that are not UTF-8 pass through, so that only their line is rejected.
 _KEEP_BAD_BYTES = "surrogateescape"
 
@@ -69,9 +71,9 @@ def _parsed(data: bytes, name: str, line: int, offset: int) -> Entry | Rejection
     try:
         return Entry(parse_json(data), name, line, offset)
     except Unreadable as cause:
-        # Lines that were cut out of a JSON list keep the comma that stood between them.
-        if (bare := data.rstrip()).endswith((b"},", b"],")):
-            return _parsed(bare[:-1], name, line, offset)
+        # Editing leaves a comma before a bracket, or after a line that was cut out of a list.
+        with suppress(Unreadable):
+            return Entry(parse_json(_TEXT_OR_SPARE_COMMA.sub(rb"\1", data)), name, line, offset)
         return Entry(None, name, line, offset).rejected(cause)
 
 

@@ -20,6 +20,7 @@ TOO_DEEP = f"it is nested more than {DEEPEST_NESTING} levels deep"
 DECODER = json.JSONDecoder(strict=False)
 
 _BACKSLASH = ord("\\")
+_SPARE_COMMA = re.compile(r",\s*[]}]\Z")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
@@ -49,6 +50,9 @@ def describe_bad_json(error: ValueError | RecursionError) -> str:
         return "it holds a number with thousands of digits"
     if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip():
         return "it is not valid JSON: it is cut off"
+    # Python names this mistake itself from 3.13 on.
+    if "trailing comma" in error.msg or _SPARE_COMMA.search(error.doc, 0, error.pos + 1):
+        return "it is not valid JSON: a comma stands before a closing bracket"
     return f"it is not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}"
 
 

@@ -46,37 +46,32 @@ def read_messages(value: Any) -> list[Turn]:
     if not isinstance(value, list):
         raise Unreadable("its messages are not a list")
     turns: list[Turn] = []
-    is_plain = True
+    may_lack_ids = False
     for number, message in enumerate(value, 1):
         # Most messages need no change, and a pass over a million conversations feels each step.
-        if type(message) is dict and len(message) == 2:
+        if type(message) is dict:
             role, text = message.get("role"), message.get("content")
-            if (
-                type(text) is str
-                and role in _PLAIN_ROLES
-                and ("<" not in text or not _THINKING.match(text))
-            ):
-                turns.append(message)
-                continue
-        is_plain = False
-        try:
-            if turn := _in_shape(message):
+            if role in _PLAIN_ROLES and type(text) is str and len(message) == 2:
+                if "<" not in text or not _THINKING.match(text):
+                    turns.append(message)
+                    continue
+            elif turn := _in_shape(message, role, text):
                 turns.append(turn)
-            else:
-                _append(turns, message)
+                continue
+        may_lack_ids = True
+        try:
+            _append(turns, message)
         except Unreadable as cause:
             raise Unreadable(f"message {number} {cause}") from None
-    return turns if is_plain else _linked(turns)
+    return _linked(turns) if may_lack_ids else turns
 
 
-def _in_shape(message: Any) -> Turn | None:
+def _in_shape(message: dict[str, Any], role: Any, text: Any) -> Turn | None:
     """A tool's call or result that is in OpenAI's shape already, and so needs no reading."""
-    if type(message) is not dict:
-        return None
-    role = message.get("role")
-    if role == "tool" and message.keys() <= _OF_A_RESULT and "content" in message:
-        return message if all(type(each) is str for each in message.values()) else None
-    if role == "assistant" and message.keys() <= _OF_A_CALL and not message.get("content"):
+    if role == "tool" and type(text) is str and _OF_A_RESULT.issuperset(message):
+        is_linked = type(call_id := message.get("tool_call_id")) is str and call_id
+        return message if is_linked and type(message.get("name", "")) is str else None
+    if role == "assistant" and not text and _OF_A_CALL.issuperset(message):
         calls = message.get("tool_calls")
         if type(calls) is list and calls and all(map(_is_call_in_shape, calls)):
             return {"role": role, "content": "", "tool_calls": calls}
@@ -84,10 +79,15 @@ def _in_shape(message: Any) -> Turn | None:
 
 
 def _is_call_in_shape(call: Any) -> bool:
-    match call:
-        case {"id": str(), "type": "function", "function": {"name": str(), "arguments": str(text)}}:
-            return len(call) == 3 and len(call["function"]) == 2 and text != ""
-    return False
+    try:
+        function = call["function"]
+        return (
+            (len(call), len(function), call["type"]) == (3, 2, "function")
+            and type(call["id"]) is type(function["name"]) is type(function["arguments"]) is str
+            and bool(call["id"] and function["arguments"])
+        )
+    except (KeyError, TypeError):
+        return False
 
 
 def is_message(value: Any) -> bool:

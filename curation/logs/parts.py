@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import BinaryIO
 
 from curation.logs.files import InputFile
 from curation.logs.json_files import has_plain_lines, skip_line
 from curation.logs.limits import MEGABYTE
 from curation.logs.options import ReadOptions
 from curation.logs.sources import Source, read_together
+from curation.logs.streams import BLOCK
 
 PART_SIZE = 16 * MEGABYTE
 
@@ -57,13 +59,19 @@ def _has_a_conversation_a_line(source: Source, options: ReadOptions) -> bool:
     return not source.file.is_packed() and has_plain_lines(source.file, options.encoding)
 
 
+def _line_breaks(stream: BinaryIO, size: int) -> int:
+    """In the next `size` bytes, read in blocks that fit the processor's cache."""
+    blocks = (stream.read(min(BLOCK, size - done)) for done in range(0, size, BLOCK))
+    return sum(block.count(b"\n") for block in blocks)
+
+
 def _cut(file: InputFile, part_size: int) -> Iterator[Lines]:
     start, line = 0, 1
     # Numbering the lines of a remote file would mean fetching it twice.
     if file.size > part_size and not file.remote:
         with file.open() as stream:
             while file.size - start > part_size:
-                breaks = stream.read(part_size).count(b"\n")
+                breaks = _line_breaks(stream, part_size)
                 end = start + part_size + skip_line(stream)
                 yield Lines(start, end, line)
                 start, line = end, line + breaks + 1

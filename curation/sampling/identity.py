@@ -16,6 +16,7 @@ ERASED = "it was erased from this workspace, so it cannot be added again"
 
 _DIGEST_ID = re.compile(r"gs-([0-9a-f]{16})")
 _VARIANT_DIGITS = 12
+_LOTS = hashlib.blake2b(digest_size=8)
 
 
 class Identity(Struct, frozen=True, gc=False):
@@ -139,8 +140,9 @@ def split_of(thread: str) -> Split:
 
 def lot_of(text: str) -> int:
     """A number that is the same in every workspace. A guess can confirm it, so never store it."""
-    digest = hashlib.blake2b(text.encode("utf-8", "surrogatepass"), digest_size=8).digest()
-    return int.from_bytes(digest)
+    hasher = _LOTS.copy()
+    hasher.update(text.encode("utf-8", "surrogatepass"))
+    return int.from_bytes(hasher.digest())
 
 
 def short(keyed_hash: str) -> int:

@@ -48,9 +48,10 @@ def test_the_flag_route_needs_a_token_and_keeps_its_limits(shared_app):
         headers["Authorization"] = f"Bearer {token}"
         connection = HTTPConnection("127.0.0.1", shared_app.port)
         connection.request("POST", "/api/flags", json.dumps(body), headers)
-        status = connection.getresponse().status
+        response = connection.getresponse()
         connection.close()
-        return status
+        assert (response.status == 429) == (0 < int(response.getheader("Retry-After", 0)) <= 60)
+        return response.status
 
     context, flag = shared_app.context, {"conversation": chat("f1"), "reason": "Wrong"}
     token = create_token(context, "shop", "reporter")

@@ -85,6 +85,18 @@ def test_a_comma_after_a_line_changes_nothing(name, ends):
     assert contents(conversations(file(text, name))) == contents(conversations(jsonl(*records)))
 
 
+SPARE_COMMAS = '{"messages": [{"role": "user", "content": "\\"a,} b, ]",}, ],}'
+
+
+def test_a_comma_before_a_bracket_is_passed_over_but_not_inside_text():
+    assert only(file(SPARE_COMMAS)).messages[0].content == '"a,} b, ]'
+
+
+def test_a_json_document_is_refused_for_such_a_comma_by_name():
+    with pytest.raises(BadInput, match=r"line 2: .* a comma stands before a closing bracket"):
+        results(file(f"[\n{SPARE_COMMAS}\n]", "log.json"))
+
+
 @pytest.mark.parametrize("subject", ["Re: order 1234", "Refund", "high_school_physics"])
 def test_a_subject_line_is_metadata(subject):
     found = only(jsonl(chat(subject=subject)))
