@@ -33,7 +33,8 @@ def show_answered(
             st.write(" · ".join(filter(None, [literal(heading), *answers])))
             for each in said:
                 if each.note:
-                    st.caption(literal(f"{each.reviewer}: {each.note}"))
+                    # On one line, a right-to-left name would turn the note's $40/$25 round.
+                    st.caption(literal(f"{each.reviewer}:\n{each.note}"))
         actions = st.container(horizontal=True, vertical_alignment="center", width="content")
     with actions:
         link_to(

@@ -74,8 +74,10 @@ def _show_queue(answers: QueueAnswers) -> None:
     for label in answers.labels:
         better = label.suggested_reply and f"Better reply: {label.suggested_reply}"
         skipped = "Skipped" * (label.status == "skipped")
-        if said := " · ".join(filter(None, [skipped, *label.all_categories, label.note, better])):
-            st.text(f"{_name(label)}: {said}")
+        # Each on its own line, where right-to-left text cannot reorder its neighbour.
+        said = [skipped, " · ".join(label.all_categories), label.note, better]
+        if any(said):
+            st.text("\n".join(filter(None, [f"{_name(label)}:", *said])))
     for each in answers.resolutions:
         if each.how == "decided":
             st.text(f"{each.decided_by} decided '{each.question}': {each.reason}")

@@ -19,18 +19,21 @@ SUGGESTED = "suggested categories"
 
 
 def show_list(context: Context, listed: list[CategoryUse]) -> None:
-    with st.container(gap="xxsmall"):
+    with st.container(gap="xsmall"):
         for category in sorted(listed, key=lambda each: (each.retired, STAGES.index(each.stage))):
-            name, about, used, action = st.columns([6, 11, 2, 2], vertical_alignment="center")
-            name.write(f"**{literal(category.name)}**" + " :gray-badge[Retired]" * category.retired)
-            about.caption(
-                literal(f"{category.stage.capitalize()} · {category.description}".strip(" ·"))
-            )
-            used.caption(counted(category.labels, "label"), text_alignment="right")
-            if action.button("Change", key=f"change:{category.id}", type="tertiary"):
-                change(context, category, listed)
+            with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+                st.markdown(described(category), width="stretch")
+                st.caption(counted(category.labels, "label"), width="content")
+                if st.button("Change", key=f"change:{category.id}", type="tertiary"):
+                    change(context, category, listed)
     if st.button("Add a category", icon=":material/add:"):
         add(context)
+
+
+def described(category: CategoryUse) -> str:
+    name = f"**{literal(category.name)}**" + " :gray-badge[Retired]" * category.retired
+    about = f"{category.stage.capitalize()} · {category.description}".strip(" ·")
+    return f"{name}  \n{literal(about)}"
 
 
 @st.dialog("Add a category")

@@ -73,7 +73,7 @@ def test_a_failure_is_split_and_its_example_links_to_a_proposal(shared_app, open
 
 def test_a_conversation_is_found_read_and_flagged(shared_app, open_page):
     make_queue(shared_app.context, "found", [conversation("s1", f"A zebra for {ODD}")])
-    label(shared_app.context, "ann", "s1", "found")
+    label(shared_app.context, "דנה", "s1", "found", note="$40/$25 is wrong")
     page = open_page(shared_app, "/conversations")
 
     enter(page.get_by_label("Search"), "ZEBRA")
@@ -84,6 +84,7 @@ def test_a_conversation_is_found_read_and_flagged(shared_app, open_page):
     expect(page.get_by_text("Labels in found")).to_have_count(0)
     page.get_by_text("Show labels, verdicts").click()
     expect(page.get_by_text("Labels in found")).to_be_visible()
+    assert "$40/$25 is wrong" in page.get_by_text("$40/$25").inner_text().splitlines()
     page.get_by_role("button", name="Flag").click()
     enter(page.get_by_label("What is wrong with it?"), "no such animal")
 

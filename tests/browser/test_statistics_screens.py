@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from curation.workspace.judges import describe_judge
 from curation.workspace.queues import describe_queue
-from tests.agreement.scenes import judged_queue, people_say
+from tests.agreement.scenes import judge_says, judged_queue, people_say
 from tests.builders import label
 from tests.judging.model_server import Says, model_server
 
@@ -51,7 +51,7 @@ def test_a_lead_drafts_runs_and_tunes_a_judge_without_a_terminal(shared_app, ope
     expect(page.get_by_text("On 3 conversations, the difference may be chance")).to_be_visible()
 
 
-def test_a_cell_opens_its_conversations_and_names_stay_text(shared_app, open_page):
+def test_a_cell_opens_its_conversations_and_a_rate_shows_the_chosen_judge(shared_app, open_page):
     people = judged_queue(shared_app.context, "round", test=(10, 0, 0, 10), judge="rules")
     people_say(shared_app.context, "round", people | {"round3": "no"}, ODD)
     page = open_page(shared_app, "/agreement?queue=round")
@@ -60,6 +60,10 @@ def test_a_cell_opens_its_conversations_and_names_stay_text(shared_app, open_pag
     expect(page.get_by_text("Where is order round3?")).to_be_visible()
     page.get_by_role("link", name="Read it").click()
     expect(page).to_have_url(re.compile(r"/conversations\?id=round3"))
+
+    judge_says(shared_app.context, "round", dict.fromkeys(people, "yes"), judge="kind")
+    page.goto(f"{shared_app.url}/pass-rate?queue=round&judge=kind")
+    expect(page.get_by_text("The judge kind alone, on 20")).to_be_visible()
 
 
 @pytest.mark.parametrize("path", ["/pass-rate?queue=", "/judges?judge="])
