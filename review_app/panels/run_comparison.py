@@ -32,6 +32,7 @@ def show_runs(context: Context, runs: Sequence[StoredRun]) -> None:
     earlier = left.selectbox(
         "Compared with", others, before_it, format_func=names.__getitem__, disabled=not others
     )
+    cases: list[tuple[CaseResult | None, CaseResult]]
     if earlier is None:
         report = run_report(context, later)
         left.caption("Add a second run to compare the two.")
