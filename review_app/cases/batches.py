@@ -18,6 +18,7 @@ from curation.workspace.promoting import candidates_in, draft_cases, trial_warni
 from curation.workspace.proposing import Wanted
 from review_app.cases.sending import ask_for_set, offer_to_send, show_warnings
 from review_app.page import link_to
+from review_app.panels.encoding_choice import pick_encoding
 
 _MOST_LISTED = 1000
 _TEMPLATE = (
@@ -120,7 +121,8 @@ def _offer_picked(context: Context, queue: str, ids: list[str]) -> None:
 
 
 def from_a_file(context: Context) -> None:
-    set_name = ask_for_set(context)
+    with st.container(horizontal=True):
+        set_name, encoding = ask_for_set(context), pick_encoding()
     upload = st.file_uploader("Cases, as a spreadsheet, CSV, JSON or JSONL")
     if upload is None:
         st.caption("A case whose id is already in the set replaces it.")
@@ -128,8 +130,9 @@ def from_a_file(context: Context) -> None:
             "A spreadsheet to start from", _TEMPLATE, "cases.csv", icon=":material/download:"
         )
         return
-    if (kept := st.session_state.get("uploaded cases")) is None or kept[0] != upload.file_id:
-        kept = upload.file_id, read_cases(InputFile.in_memory(upload.name, upload.getvalue()))
+    chosen = upload.file_id, encoding
+    if (kept := st.session_state.get("uploaded cases")) is None or kept[0] != chosen:
+        kept = chosen, read_cases(InputFile.in_memory(upload.name, upload.getvalue()), encoding)
         st.session_state["uploaded cases"] = kept
     offer_batch(context, set_name, kept[1], "", key="file")
 

@@ -85,6 +85,7 @@ def with_checks(
 ) -> Case | None:
     """The case with the checks that the person settles on. None while one is unfinished."""
     st.write("**Any good reply…**")
+    warned = st.empty()  # Above the checks, where no long list pushes it out of sight.
     expected = [{"type": "fields", "value": fields["expect"]}] if fields.get("expect") else []
     rows = edit_checks([*expected, *fields.get("checks", ())], key=f"{key}:checks")
     if not (done := [(check, place) for check, place in rows if check]):
@@ -101,8 +102,8 @@ def with_checks(
         badges = result_badges(case, *trial.results_at(number))
         if shown := badges + " :red-badge[Critical]" * check.critical:
             place.markdown(shown)
-    for warning in trial.warnings:
-        st.warning(literal(warning))
+    if trial.warnings:
+        warned.warning(literal("\n".join(trial.warnings)))
     return case if len(done) == len(rows) else None
 
 

@@ -33,7 +33,7 @@ def test_two_people_take_a_flag_to_a_release(shared_app, open_page):
     expect(ann.get_by_text("Catches the logged reply")).to_have_count(2)
     expect(button(ann, "Propose")).to_be_in_viewport()
     enter(ann, "Text", "approved")
-    expect(ann.get_by_text("The good reply fails this check")).to_be_visible()
+    expect(ann.get_by_text("The good reply fails this check")).to_be_in_viewport()
     enter(ann, "Text", "end after")
     expect(ann.get_by_text("The good reply fails this check")).to_have_count(0)
     button(ann, "Propose").click()
@@ -110,13 +110,18 @@ def test_an_edit_in_the_form_changes_no_other_field(shared_app, open_page):
     assert approved_cases(context, "edited")[0].checks[0].value == "approved"
 
 
-def test_the_offered_spreadsheet_can_be_uploaded_as_it_is(shared_app, open_page, tmp_path):
+def test_the_offered_spreadsheet_can_be_uploaded_as_excel_saves_it(shared_app, open_page, tmp_path):
     page = open_page(shared_app, "/propose?set=uploaded", person="ann")
     page.get_by_role("tab", name="From a file").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="A spreadsheet to start from").click()
     download.value.save_as(tmp_path / "cases.csv")
+    from_excel = (tmp_path / "cases.csv").read_text("utf-8").replace("I am sorry", "I’m sorry")
+    (tmp_path / "cases.csv").write_text(from_excel, "cp1252")
     page.locator("input[type=file]").set_input_files(tmp_path / "cases.csv")
+    expect(page.get_by_text("CSV UTF-8")).to_be_visible()
+    page.get_by_role("combobox", name="Text encoding").click()
+    page.get_by_role("option", name="Windows").click()
     enter(page, "Why", "From the product team.")
     button(page, "Propose").click()
     expect(page.get_by_role("heading", name="for uploaded: add 1 case")).to_be_visible()
