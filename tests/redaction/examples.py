@@ -169,7 +169,7 @@ HARMLESS = [
     'api_key = os.environ["API_KEY"]\ntoken = get_token(user)\npassword = getpass()\nx = a[1::2]',
     "curl -H 'Authorization: Bearer $TOKEN' -d api_key=YOUR_API_KEY",
     "if unix:\n    import pwd\n    owner = pwd.getpwuid(uid)[0]\n    return owner",
-    "We fly to Phnom Penh and Chiang Mai. I left my Garmin Fenix in Addis Ababa.",
+    "We fly to Phnom Penh and Buenos Aires. I left my Garmin Fenix in Addis Ababa.",
     "matrix = [[10, 20, 30], [400, 500, 600]]; primes 2 3 5 7 11 13 17 19",
     "| Product | Price | Ships |\n|---|---|---|\n| Desk Lamp | $39.99 | May 4 |",
     "| Field | Type |\n|---|---|\n| first_name | string |\n| password | string |",
