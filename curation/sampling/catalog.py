@@ -1,6 +1,6 @@
 """One pass's rows in DuckDB: each conversation once, ready to be counted and drawn."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import duckdb
@@ -119,6 +119,11 @@ class Catalog:
 
     def count(self) -> int:
         return int(self.query("select count(*) from members")[0][0])
+
+    def fields_lacking(self, named_fields: Sequence[str]) -> list[str]:
+        """Those of the survey's fields that no conversation has, member or not."""
+        shown = self.query("select coalesce(bit_or(shows_fields), 0) from scanned")[0][0]
+        return [name for place, name in enumerate(named_fields) if not shown >> place & 1]
 
     def leave_out(self, keys: pa.Table) -> None:
         self._database.register("unwanted", keys)

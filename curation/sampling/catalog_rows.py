@@ -37,6 +37,8 @@ COLUMNS = {
     "latency_ms": "d",
     "tokens": "d",
     "cost_usd": "d",
+    # Whether it is the first of its part to have a field that the survey names, a bit for each.
+    "shows_fields": "I",
 }
 NO_STRATUM = 0
 
@@ -61,6 +63,11 @@ class Survey:
     by: tuple[str, ...] = ()
     refused: frozenset[str] = frozenset()
 
+    @property
+    def named_fields(self) -> tuple[str, ...]:
+        """The metadata that the draw asks about, as far as there are bits for it."""
+        return tuple(dict.fromkeys([*self.by, *(each.field for each in self.filters.where)]))[:32]
+
 
 class PackedRows(NamedTuple):
     data: bytearray
@@ -71,6 +78,7 @@ class RowWriter:
     def __init__(self, survey: Survey, part: int = 0, file: int = 0) -> None:
         self.rows = PackedRows(bytearray(), {})
         self._part, self._file, self._by = part, file, survey.by
+        self._unseen = {name: 1 << place for place, name in enumerate(survey.named_fields)}
         self._admits = None
         if survey.filters != Filters():
             self._admits = admitting(survey.key, survey.filters)
@@ -99,7 +107,12 @@ class RowWriter:
             _amount(metadata.get("latency_ms")),
             _amount(metadata.get("tokens")),
             _amount(metadata.get("cost_usd")),
+            self._newly_seen(metadata) if self._unseen else 0,
         )
+
+    def _newly_seen(self, metadata: Metadata) -> int:
+        seen = [name for name in self._unseen if field_text(metadata, name) is not None]
+        return sum(map(self._unseen.pop, seen))
 
 
 def _stratum(metadata: Metadata, by: tuple[str, ...]) -> int:

@@ -14,7 +14,7 @@ from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import Queue, QueuePlan
 from curation.model.sampling import DrawPlan, DrawResult, Recipe, ReportRejection, Size, unheeded
 from curation.sampling.catalog_files import CatalogFiles
-from curation.sampling.catalog_rows import NO_STRATUM
+from curation.sampling.catalog_rows import NO_STRATUM, Survey
 from curation.sampling.plans import check_draw_plan
 from curation.sampling.scanning import Logs
 from curation.store.drawing import reviewed_ids
@@ -146,10 +146,11 @@ def _fill(
 ) -> DrawResult:
     if so_far.plan.strategy == "by-verdict":
         return _write(context, VerdictFilling(context, so_far), queue_in)
-    population = _population(context, so_far, logs, on_rejection, progress)
+    survey = survey_for(context, so_far.plan.filters, so_far.plan.by)
+    population = _population(context, so_far, survey, logs, on_rejection, progress)
     files = CatalogFiles(context.folder)
     with closing(population.catalog), files.undone_on_failure():
-        _narrow(context, population, so_far)
+        _narrow(context, population, so_far, survey)
         filling: Filling
         if so_far.plan.strategy in ("random", "stratified"):
             filling = RandomFilling(context, so_far, population, files)
@@ -186,12 +187,12 @@ def _write(
 def _population(
     context: Context,
     so_far: QueueSoFar,
+    survey: Survey,
     logs: Logs | None,
     on_rejection: ReportRejection,
     progress: ReportProgress,
 ) -> Population:
     plan = so_far.plan
-    survey = survey_for(context, plan.filters, plan.by)
     if logs:
         return LogPopulation(context, logs, survey, on_rejection, progress)
     with context.database.reading() as tx:
@@ -199,7 +200,7 @@ def _population(
     return StoredPopulation(context, survey, progress, source=so_far.recipe.source, pool=pool)
 
 
-def _narrow(context: Context, population: Population, so_far: QueueSoFar) -> None:
+def _narrow(context: Context, population: Population, so_far: QueueSoFar, survey: Survey) -> None:
     """Leave out what was reviewed, if asked. A first draw must be left something to draw from."""
     catalog, plan = population.catalog, so_far.plan
     passing = catalog.count()
@@ -216,9 +217,11 @@ def _narrow(context: Context, population: Population, so_far: QueueSoFar) -> Non
         raise BadInput(f"No conversation passes the filters. {fields}")
     if not catalog.count():
         raise BadInput("All of these conversations have been reviewed already.")
-    if plan.by and list(catalog.strata()) == [NO_STRATUM]:
-        fields = _metadata_fields(population)
-        raise BadInput(f"No conversation has '{plan.by[0]}' in its metadata. {fields}")
+    # A mistyped field would otherwise make one stratum of all, or exclude nothing by `!=`.
+    lacking = catalog.fields_lacking(survey.named_fields)
+    if lacking or (plan.by and list(catalog.strata()) == [NO_STRATUM]):
+        name, fields = (lacking or plan.by)[0], _metadata_fields(population)
+        raise BadInput(f"No conversation has '{name}' in its metadata. {fields}")
 
 
 def _metadata_fields(population: Population) -> str:

@@ -152,6 +152,8 @@ def test_create_prints_what_show_prints_and_overlap_implies_two_reviews(
         (["--size", "0"], "count from 1"),
         (["--size", "0.5"], "5%"),
         (["--by", "modle"], "model"),
+        (["--by", "model", "--by", "topik"], "has 'topik'"),
+        (["--where", "modle!=m1"], "has 'modle'"),
         (["--by", "model", "--floor", "4"], "need a size of 4"),
         (["--where", "model=m2"], "passes the filters"),
         (["--since", "01/02/2026"], "day or the month"),
