@@ -29,6 +29,7 @@ class QueueSummary(Record):
     complete: int
     reviews_wanted: int
     reviews_given: int
+    has_simulated_reviews: bool
     done_by_me: int
     left_for_me: int | None
 

@@ -7,6 +7,7 @@ from curation.model.resolving import ShownLabel
 from curation.review.counting import current_labels
 from curation.review.resolving import Disagreement, settle
 from curation.store.applied_categories import applied_categories_in
+from curation.store.assignments import answered_by_reviewer
 from curation.store.holds import conversations_held_by
 from curation.store.labels import label_history
 from curation.store.people import recorded_name, simulated_people
@@ -39,10 +40,13 @@ def reviewed_queue(tx: Transaction, name: str) -> Queue:
 
 @needs("curator")
 def reviewed_queue_names(context: Context) -> list[str]:
-    """Newest first, but with `flagged` last: a round is more often what is wanted."""
+    """The likeliest wanted first: those with answers, a round before `flagged`, the newest."""
     with context.database.reading() as tx:
         queues = [queue for queue in reversed(all_queues(tx)) if queue.kind != "practice"]
-    return [queue.name for queue in sorted(queues, key=lambda queue: queue.kind == "flagged")]
+        queues.sort(
+            key=lambda queue: (not answered_by_reviewer(tx, queue), queue.kind == "flagged")
+        )
+    return [queue.name for queue in queues]
 
 
 def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> list[ShownLabel]:

@@ -125,6 +125,7 @@ def _summary(context: Context, tx: Transaction, queue: Queue) -> QueueSummary:
         complete=sum(given >= wanted for wanted, given in counts),
         reviews_wanted=sum(wanted for wanted, _ in counts),
         reviews_given=sum(min(given, wanted) for wanted, given in counts),
+        has_simulated_reviews=any(each.simulated for each in _work(tx, queue)),
         done_by_me=mine.done,
         left_for_me=mine.left if queue.admits(context.actor.name) else None,
     )

@@ -105,7 +105,8 @@ if any(each.shared_items for each in report.questions.values()):
 else:
     st.info(
         "No conversation in this queue has blind answers from two reviewers yet. "
-        "To measure agreement, make a queue with two or more reviews of each conversation."
+        "Agreement shows once two people have reviewed the same ones, in a queue that asks for "
+        "two or more reviews."
     )
     link_to("queues", "Go to the queues", icon=":material/stacks:")
 show_judges(report)

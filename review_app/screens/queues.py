@@ -41,7 +41,11 @@ def show_queues(context: Context, queues: list[QueueSummary]) -> None:
 
 
 def badges(queue: QueueSummary) -> str:
-    marks = {"Practice": queue.kind == "practice", "Closed": queue.closed}
+    marks = {
+        "Practice": queue.kind == "practice",
+        "Closed": queue.closed,
+        "Simulated reviewers": queue.has_simulated_reviews,
+    }
     return "".join(f" :gray-badge[{mark}]" for mark, applies in marks.items() if applies)
 
 

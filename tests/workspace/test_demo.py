@@ -13,6 +13,8 @@ from curation.workspace.bundled import DEMO_DATA
 from curation.workspace.demo.folder import make_demo
 from curation.workspace.exporting_logs import export_logs
 from curation.workspace.opening import open_workspace
+from curation.workspace.outcomes import reviewed_queue_names
+from curation.workspace.queues import list_queues
 from curation.workspace.resolving import resolving_status
 from tests.builders import hold_items, label
 
@@ -35,6 +37,13 @@ def test_whoever_filled_the_demo_is_marked_as_simulated(demo):
     with demo.database.reading() as tx:
         real = {row.name for row in tx.execute(people.select()) if not row.simulated}
     assert real <= {"visitor"}
+
+
+def test_results_open_on_the_simulated_round_and_not_on_the_newer_empty_queue(demo):
+    assert reviewed_queue_names(demo)[0] == "first-round"
+    assert [each.name for each in list_queues(demo) if each.has_simulated_reviews] == [
+        "first-round"
+    ]
 
 
 def test_the_demo_is_redacted_like_any_log(demo):
