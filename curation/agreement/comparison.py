@@ -14,8 +14,9 @@ from curation.agreement.intervals import Numbers, from_draws
 from curation.agreement.judges import NO_PASSING_SIDE, Sample, matched_share
 from curation.agreement.options import FAIL, PASS
 from curation.agreement.weighting import Tally, WeightedTable, tally
-from curation.agreement.wording import counted, points
+from curation.agreement.wording import points
 from curation.model.calibration import Differences
+from curation.model.plurals import counted
 from curation.model.statistic import Estimate, Statistic, Undefined
 
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from curation.agreement.outliers import Outlier, outliers
 from curation.agreement.ratings import Ratings
-from curation.agreement.wording import counted, decimal, percent, roughly, whole_percent
+from curation.agreement.wording import decimal, percent, roughly, whole_percent
 from curation.model.agreement import Finding, QuestionAgreement, ReviewerAgreement
+from curation.model.plurals import counted
 from curation.model.statistic import Estimate
 
 # Where "substantial" begins on the scale of Landis and Koch (1977).

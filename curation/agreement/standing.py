@@ -8,9 +8,10 @@ from bisect import bisect_left
 from collections.abc import Collection
 
 from curation.agreement.proportions import jeffreys_bounds, labels_worth
-from curation.agreement.wording import counted, percent, roughly
+from curation.agreement.wording import percent, roughly
 from curation.model.agreement import Assessment, JudgeAgreement, JudgeFigures
 from curation.model.answers import ERROR, RESERVED_ANSWERS
+from curation.model.plurals import counted
 from curation.model.statistic import Estimate, Statistic, Undefined
 
 BAR = 0.7

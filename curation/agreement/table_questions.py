@@ -9,11 +9,11 @@ from curation.agreement.majority import TeamAnswers, team_answers
 from curation.agreement.options import Options
 from curation.agreement.ratings import Answers
 from curation.agreement.table_options import TableSettings
-from curation.agreement.wording import counted
 from curation.errors import BadInput
 from curation.model.answers import RESERVED_ANSWERS, AnswerRow, answer_key
 from curation.model.judge import score_in
 from curation.model.people import name_key
+from curation.model.plurals import counted
 
 # A question's digest and scope. Either is empty where a table does not say.
 Wording = tuple[str, str]

@@ -13,7 +13,6 @@ from curation.agreement.reviewers import reviewer_agreement
 from curation.agreement.standing import BAR, judge_agreement
 from curation.agreement.table_options import PLAIN_FAILS
 from curation.agreement.table_questions import TableJudge, TableQuestion, Tables, one_spelling
-from curation.agreement.wording import counted
 from curation.errors import BadInput
 from curation.model.agreement import (
     AgreementReport,
@@ -23,6 +22,7 @@ from curation.model.agreement import (
     RateReport,
 )
 from curation.model.people import name_key
+from curation.model.plurals import counted
 
 ALL_TEST = "Without a workspace there is no dev split, so every item counts as test."
 _UNLABELLED = "Nobody has labelled this question."

@@ -43,10 +43,6 @@ def points(statistic: Statistic) -> str:
     return f"{value:+z.0f} points ({low:+z.0f} to {high:+z.0f})"
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def listed(counts: Mapping[str, int]) -> str:
     """Such as `3 errored, 1 tied`, without those that are none."""
     return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from curation.agreement.wording import STANDING_WORDS, counted, decimal, listed, percent
+from curation.agreement.wording import STANDING_WORDS, decimal, listed, percent
 from curation.cli.output import print_table, say
 from curation.model.agreement import (
     AgreementReport,
@@ -14,6 +14,7 @@ from curation.model.agreement import (
     QuestionRate,
     RateReport,
 )
+from curation.model.plurals import counted
 from curation.model.statistic import Statistic, Undefined
 
 FIGURES = ("Items", "Accuracy", "Kappa", "TPR", "TNR")

@@ -3,10 +3,11 @@
 import shlex
 from collections.abc import Sequence
 
-from curation.agreement.wording import STANDING_WORDS, counted, decimal, percent, points
+from curation.agreement.wording import STANDING_WORDS, decimal, percent, points
 from curation.cli.agreement_text import FIGURES, figure_cells, print_judge
 from curation.cli.output import print_table, say
 from curation.model.calibration import Calibration, Comparison, JudgeMistake
+from curation.model.plurals import counted
 
 
 def print_calibration(report: Calibration) -> None:

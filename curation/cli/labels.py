@@ -8,6 +8,7 @@ import typer
 from curation.cli.invocation import Invocation, command
 from curation.cli.options import Encoding, QueueName
 from curation.cli.output import print_json, warn
+from curation.model.plurals import counted
 
 commands = typer.Typer()
 labels = typer.Typer(help="Bring labels in and out as answers tables.", no_args_is_help=True)
@@ -29,11 +30,11 @@ def import_(
 
     counts = import_labels(invocation.open(), queue, input_file(file), encoding=encoding)
     if counts.rows_for_other_items:
-        warn(f"Left out {counts.rows_for_other_items:,} rows about items not in this queue.")
+        warn(f"Left out {counted(counts.rows_for_other_items, 'row')} about other items.")
     if counts.rows_for_other_questions:
-        warn(f"Left out {counts.rows_for_other_questions:,} rows about questions it does not ask.")
+        warn(f"Left out {counted(counts.rows_for_other_questions, 'row')} about other questions.")
     invocation.report(
-        counts, f"Added {counts.added:,} labels. {counts.duplicate:,} were already there."
+        counts, f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}."
     )
 
 

@@ -88,7 +88,7 @@ def review(
     rubric: Annotated[str, typer.Option(metavar="NAME", help="Its rubric.")] = "default",
 ) -> None:
     """Make a review queue of a run's failures. The run must have been made with --quote."""
-    from curation.agreement.wording import counted
+    from curation.model.plurals import counted
     from curation.model.queue import QueuePlan
     from curation.workspace.run_review import failures_queue_name, queue_failures
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from curation.agreement.wording import counted
 from curation.gate.comparison import USUAL_TOLERANCE
+from curation.model.plurals import counted
 from curation.model.run_report import Amount, Comparison, GateOutcome, RunReport
 from curation.model.statistic import Estimate
 

@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from curation.agreement.wording import counted
 from curation.gate.comparison import compare
 from curation.gate.deciding import Limits, decide
 from curation.gate.grading import Graded
 from curation.gate.selection import Planned, Selection
 from curation.gate.tallying import Ran, case_result, figures
 from curation.golden.loading import Release
+from curation.model.plurals import counted
 from curation.model.run_report import CaseResult, JudgeUsed, RunReport
 
 _COUNTED = ("passed", "failed", "errored", "quarantined", "unscored", "erased")

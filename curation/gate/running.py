@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from curation.agreement.wording import counted
 from curation.checks.functions import load_functions
 from curation.gate.cache import ResultCache
 from curation.gate.calling import CallPlan, Target, call_all
@@ -20,6 +19,7 @@ from curation.gate.reporting import RunFacts, build_report
 from curation.gate.selection import Planned, Selection, plan_cases
 from curation.golden.loading import Release
 from curation.model.output import Output
+from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.run_report import RunReport
 

@@ -3,9 +3,10 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from curation.agreement.wording import counted, decimal, listed, percent
+from curation.agreement.wording import decimal, listed, percent
 from curation.gate.deciding import AMOUNT_NAMES
 from curation.gate.sign_flip import FEWEST_CASES
+from curation.model.plurals import counted
 from curation.model.run_report import (
     CaseResult,
     Change,

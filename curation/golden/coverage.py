@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, get_args
 
-from curation.agreement.wording import counted
 from curation.model.case import POLICY_TAG, Facet, SetRules
+from curation.model.plurals import counted
 from curation.model.record import Record
 
 FACETS: tuple[Facet, ...] = get_args(Facet)

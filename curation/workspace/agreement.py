@@ -8,10 +8,10 @@ from curation.agreement.findings import findings_for, least_clear
 from curation.agreement.judges import judge_figures
 from curation.agreement.reviewers import reviewer_agreement
 from curation.agreement.standing import BAR, judge_agreement
-from curation.agreement.wording import counted
 from curation.model.agreement import AgreementReport, Assessment, JudgeAgreement, QuestionAgreement
 from curation.model.calibration import AnsweredConversation
 from curation.model.label import Verdict
+from curation.model.plurals import counted
 from curation.model.rubric import Question
 from curation.store.conversations import openings_of
 from curation.store.holds import conversations_held_by

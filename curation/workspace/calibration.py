@@ -7,11 +7,11 @@ from curation.agreement.judges import Sample, judge_figures
 from curation.agreement.ratings import Ratings
 from curation.agreement.reviewers import group_agreement
 from curation.agreement.standing import BAR, assess, judge_agreement
-from curation.agreement.wording import counted
 from curation.errors import BadInput, NotFound
 from curation.model.agreement import GroupAgreement, JudgeFigures, Standing
 from curation.model.calibration import Calibration, QueueCalibration, StandingOn
 from curation.model.people import name_key
+from curation.model.plurals import counted
 from curation.store.judges import judge_history
 from curation.workspace.calibration_advice import next_queue, threshold_advice
 from curation.workspace.calibration_evidence import (

@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from curation.agreement.wording import counted
 from curation.golden.coverage import FACET_TITLES, Count
 from curation.golden.sealing import CASES_FILE, MANIFEST_FILE
 from curation.golden.verifying import verify_release
 from curation.model.case import SetRules
+from curation.model.plurals import counted
 from curation.model.proposal import RULES_ID
 from curation.model.release import StoredRelease
 from curation.workspace.case_coverage import set_coverage

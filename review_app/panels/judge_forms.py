@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from curation.agreement.wording import counted
+from curation.model.plurals import counted
 from curation.workspace.context import Context
 from curation.workspace.judge_files import draft_judge
 from curation.workspace.judge_runs import JudgeRun, RunOptions, run_judge

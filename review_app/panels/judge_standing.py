@@ -4,9 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from curation.agreement.standing import BAR
-from curation.agreement.wording import STANDING_WORDS, counted, decimal, listed, percent
+from curation.agreement.wording import STANDING_WORDS, decimal, listed, percent
 from curation.model.agreement import JudgeAgreement, JudgeFigures
 from curation.model.calibration import Calibration
+from curation.model.plurals import counted
 from curation.workspace.context import Context
 from curation.workspace.judges import set_threshold
 from review_app.components.heat_table import count_cell, show_heat_table

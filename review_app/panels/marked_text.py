@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from curation.agreement.wording import counted
+from curation.model.plurals import counted
 from curation.model.privacy import MarkReach, PendingMark
 from curation.model.privacy_wording import cases_named, mended
 from curation.workspace.context import Context

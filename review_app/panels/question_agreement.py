@@ -6,8 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from curation.agreement.findings import CLEAR
-from curation.agreement.wording import counted, decimal, listed, percent
+from curation.agreement.wording import decimal, listed, percent
 from curation.model.agreement import Finding, PairAgreement, QuestionAgreement
+from curation.model.plurals import counted
 from curation.model.statistic import Estimate
 from curation.workspace.agreement import conversations_in_cell
 from curation.workspace.context import Context

@@ -6,10 +6,10 @@ from functools import partial
 
 import streamlit as st
 
-from curation.agreement.wording import counted
 from curation.logs.answers import answers_csv
 from curation.logs.files import InputFile
 from curation.model.answers import AnswerRow
+from curation.model.plurals import counted
 from curation.model.queue_reports import QueueReport, QueueSummary
 from curation.workspace import queues
 from curation.workspace.context import Context
@@ -17,9 +17,8 @@ from curation.workspace.label_tables import export_labels, import_labels
 from curation.workspace.practice import create_practice_queue, practice_scores
 from curation.workspace.resolving import export_resolutions
 from review_app.page import errors_shown_inline, link_to, literal
+from review_app.panels.encoding_choice import pick_encoding
 from review_app.panels.notices import done, show_notice
-
-_ENCODINGS = {"UTF-8": None, "Windows (Western European)": "cp1252", "UTF-16": "utf-16"}
 
 
 def show_progress(queue: QueueSummary) -> None:
@@ -126,7 +125,7 @@ def _offer_upload(context: Context, queue: QueueReport) -> None:
             "`item_id`, `rater`, `question` and `answer`",
             type=["csv", "tsv", "xlsx", "jsonl"],
         )
-        encoding = st.selectbox("Text encoding", list(_ENCODINGS), width=280)
+        encoding = pick_encoding()
         if not st.form_submit_button("Add these labels"):
             return
     if upload is None:
@@ -134,7 +133,7 @@ def _offer_upload(context: Context, queue: QueueReport) -> None:
         return
     file = InputFile.in_memory(upload.name, upload.getvalue())
     with st.spinner("Removing personal data from the notes, and storing the labels"):
-        counts = import_labels(context, queue.name, file, encoding=_ENCODINGS[encoding])
+        counts = import_labels(context, queue.name, file, encoding=encoding)
     others = counts.rows_for_other_items + counts.rows_for_other_questions
     left_out = f" Left out {counted(others, 'row')} about other items or questions." * bool(others)
     done(f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}.{left_out}")

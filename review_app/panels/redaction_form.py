@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from curation.agreement.wording import counted
+from curation.model.plurals import counted
 from curation.model.privacy_wording import redacted_again, settings_summary
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.findings import KINDS

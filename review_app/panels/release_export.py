@@ -4,9 +4,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from curation.agreement.wording import counted
 from curation.golden.exporters.exporting import TOOLS, export_release, warnings_of
 from curation.golden.loading import load_release
+from curation.model.plurals import counted
 from review_app.literal_text import literal
 from review_app.page import errors_shown_inline
 

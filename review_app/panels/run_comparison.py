@@ -7,9 +7,9 @@ from itertools import takewhile
 import pandas as pd
 import streamlit as st
 
-from curation.agreement.wording import counted
 from curation.gate import wording
 from curation.model.people import name_key
+from curation.model.plurals import counted
 from curation.model.queue import QueuePlan
 from curation.model.run_report import CaseResult, RunReport, StoredRun
 from curation.workspace.context import Context

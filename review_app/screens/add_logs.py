@@ -4,8 +4,8 @@ from typing import NoReturn
 
 import streamlit as st
 
-from curation.agreement.wording import counted
 from curation.errors import BadInput
+from curation.model.plurals import counted
 from curation.model.sampling import DrawResult, Recipe, Size
 from curation.sampling.scanning import Logs
 from curation.workspace.context import Context

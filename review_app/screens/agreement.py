@@ -3,8 +3,9 @@
 import streamlit as st
 
 from curation.agreement.findings import CLEAR
-from curation.agreement.wording import STANDING_WORDS, counted, decimal, percent
+from curation.agreement.wording import STANDING_WORDS, decimal, percent
 from curation.model.agreement import AgreementReport, CategoriesAgreement, QuestionAgreement
+from curation.model.plurals import counted
 from curation.workspace.agreement import queue_agreement
 from curation.workspace.context import Context
 from curation.workspace.outcomes import reviewed_queue_names

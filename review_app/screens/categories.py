@@ -4,9 +4,9 @@ from typing import get_args
 
 import streamlit as st
 
-from curation.agreement.wording import counted
 from curation.model.failures import CategoryUse, Suggestion
 from curation.model.label import Stage
+from curation.model.plurals import counted
 from curation.workspace import categories
 from curation.workspace.context import Context
 from curation.workspace.outcomes import reviewed_queue_names

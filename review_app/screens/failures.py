@@ -4,8 +4,9 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from curation.agreement.wording import counted, percent
+from curation.agreement.wording import percent
 from curation.model.failures import FailureExample, FailureReport, Period, RankedFailure
+from curation.model.plurals import counted
 from curation.review.grouping import MISSING
 from curation.workspace.context import Context
 from curation.workspace.failures import EXAMPLES_A_PAGE, failure_examples, failure_report

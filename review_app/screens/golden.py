@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from curation.agreement.wording import counted
+from curation.model.plurals import counted
 from curation.workspace.case_edits import case_in
 from curation.workspace.context import Context
 from curation.workspace.golden_sets import SetSummary, describe_set, find_cases, set_names

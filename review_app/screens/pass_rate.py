@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 import streamlit as st
 
-from curation.agreement.wording import counted, listed, percent
+from curation.agreement.wording import listed, percent
 from curation.model.agreement import QuestionRate, RateReport
+from curation.model.plurals import counted
 from curation.workspace.context import Context
 from curation.workspace.outcomes import reviewed_queue_names
 from curation.workspace.pass_rates import queue_rates

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from curation.agreement.wording import counted
+from curation.model.plurals import counted
 from curation.model.queue_reports import QueueSummary
 from curation.workspace.context import Context
 from curation.workspace.queues import list_queues

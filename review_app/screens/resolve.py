@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from curation.agreement.wording import counted
+from curation.model.plurals import counted
 from curation.model.resolving import OpenItem, ResolvingStatus
 from curation.workspace.context import Context
 from curation.workspace.outcomes import reviewed_queue_names

@@ -4,8 +4,8 @@ import altair as alt
 import pandas as pd
 import streamlit as st
 
-from curation.agreement.wording import counted
 from curation.model import traffic_wording as wording
+from curation.model.plurals import counted
 from curation.model.statistic import Estimate
 from curation.model.traffic import Period, TrafficReport, TrafficSlice
 from curation.workspace.traffic import TrafficView, traffic_so_far

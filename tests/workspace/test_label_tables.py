@@ -63,7 +63,7 @@ def test_rows_for_other_items_and_questions_are_counted_and_reported(context, br
     make_queue(context)
     result = bring(HEADER, "c0,ana,task,yes", "c9,ana,task,yes", "c0,ana,speed,yes")
     counts = [result.json[k] for k in ("added", "rows_for_other_items", "rows_for_other_questions")]
-    assert (counts, result.err.count("Left out 1 rows")) == ([1, 1, 1], 2)
+    assert (counts, result.err.count("Left out 1 row ")) == ([1, 1, 1], 2)
 
 
 @pytest.mark.parametrize(
