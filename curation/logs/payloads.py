@@ -168,7 +168,9 @@ def _document(value: Any, number: int) -> dict[str, Any]:
         return {"id": str(number), "text": as_text(value)}
     fields = first(value, "kwargs", "node", "document")
     fields = fields if isinstance(fields, dict) else value
-    text = next((fields[key] for key in _DOCUMENT_TEXT if fields.get(key) is not None), fields)
+    texts = [fields[key] for key in _DOCUMENT_TEXT if key in fields]
+    # One with no field for its text is a row of data, and is shown whole.
+    text = next((each for each in texts if each is not None), "") if texts else fields
     return {
         "id": as_text(first(fields, *_DOCUMENT_ID)) or str(number),
         "text": as_text(text),

@@ -273,3 +273,8 @@ def test_a_call_that_is_not_a_name_and_arguments_keeps_its_text(text):
 def test_text_under_an_unknown_key_is_not_read_as_an_empty_message():
     found = results(jsonl(chat(), {"messages": [{"role": "user", "typed": "Hello"}]}))
     assert found[1].cause == "message 1 has no content"
+
+
+def test_a_document_whose_text_is_null_is_empty_and_a_row_of_data_is_shown_whole():
+    found = only(jsonl(chat(documents=[{"id": "a", "text": None}, {"id": "b", "price": 4}])))
+    assert (found.documents[0].text, json.loads(found.documents[1].text)["price"]) == ("", 4)
