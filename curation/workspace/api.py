@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypedDict, Unpack
 
 from curation.logs.files import find_files
 from curation.logs.options import ReadOptions
@@ -23,6 +23,16 @@ from curation.workspace.opening import create_workspace, open_workspace
 Place = str | os.PathLike[str]
 
 
+class Reading(TypedDict, total=False):
+    """`--format`, `--map`, `--date-order`, `--encoding` and `--decimal-mark`."""
+
+    format: str | None
+    mapping: Mapping[str, str]
+    date_order: str | None
+    encoding: str | None
+    decimal_mark: str | None
+
+
 class Workspace:
     """One team's folder. Get one from `create` or `open`; it obeys the same rules as the app."""
 
@@ -39,14 +49,10 @@ class Workspace:
         return cls(open_workspace(Path(folder), actor_named(user)))
 
     def import_logs(
-        self,
-        *files: Place,
-        format: str | None = None,
-        mapping: Mapping[str, str] | None = None,
-        source: str = "",
+        self, *files: Place, source: str = "", **reading: Unpack[Reading]
     ) -> ImportCounts:
         """Redact and store every conversation in these files, folders or globs."""
-        return import_logs(self._context, _logs(files, format, mapping, source))
+        return import_logs(self._context, _logs(files, source, reading))
 
     def create_queue(
         self,
@@ -57,9 +63,8 @@ class Workspace:
         by: str | None = None,
         rubric: str = "default",
         reviews: int = 1,
-        format: str | None = None,
-        mapping: Mapping[str, str] | None = None,
         source: str = "",
+        **reading: Unpack[Reading],
     ) -> int:
         """Draw from the files, or else from what is stored. Returns the number of items."""
         plan = QueuePlan.checked(
@@ -67,7 +72,7 @@ class Workspace:
         )
         strata = {"strategy": "stratified", "by": (by,)} if by else {}
         draw = DrawPlan.checked({"size": Size.parse(size), "seed": seed} | strata, where="Draw")
-        logs = _logs(files, format, mapping, source) if files else None
+        logs = _logs(files, source, reading) if files else None
         return create_queue(self._context, plan, draw, logs, source=source).added
 
     def conversations(self, queue: str | None = None) -> Iterator[Conversation]:
@@ -90,8 +95,5 @@ class Workspace:
         self.close()
 
 
-def _logs(
-    files: Sequence[Place], format: str | None, mapping: Mapping[str, str] | None, source: str
-) -> Logs:
-    options = ReadOptions(format=format, mapping=mapping or {})
-    return Logs(find_files([os.fspath(file) for file in files]), options, source)
+def _logs(files: Sequence[Place], source: str, reading: Reading) -> Logs:
+    return Logs(find_files([os.fspath(file) for file in files]), ReadOptions(**reading), source)

@@ -49,3 +49,12 @@ def test_every_public_name_loads():
 def test_importing_the_package_loads_no_other_library():
     script = "import curation, sys; print('pydantic' in sys.modules, 'sqlalchemy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False False\n"
+
+
+def test_a_program_can_settle_an_ambiguous_file(tmp_path):
+    file = tmp_path / "log.csv"
+    file.write_bytes("input,output,date\nUn café?,Oui,01/02/2026\n".encode("cp1252"))
+    with Workspace.create(tmp_path / "team") as workspace:
+        workspace.import_logs(file, encoding="cp1252", date_order="dmy")
+        [stored] = workspace.conversations()
+    assert (stored.messages[0].content, stored.timestamp.month) == ("Un café?", 2)
