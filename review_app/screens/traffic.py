@@ -34,7 +34,7 @@ def show_overall(report: TrafficReport) -> None:
         (f"{wording.MEASURE_NAMES[name]} p50 / p95", wording.spread_text(overall, name))
         for name in overall.amounts
     ]
-    st.subheader(counted(overall.conversations, "conversation"), anchor=False)
+    st.header(counted(overall.conversations, "conversation"), anchor=False)
     if rows:
         show_table(["Measure", "Figure (95% interval)"], rows, "Each measure over all periods")
     else:
@@ -100,9 +100,13 @@ def show_table(header: list[str], rows: list[list[str]] | list[tuple[str, str]],
 context = current_context()
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 heading.title("Traffic", anchor=False, width="stretch")
-period: Period = st.session_state.get("period") or "day"
 source = st.session_state.get("source") or ""
-traffic = traffic_so_far(context, TrafficView(period, source))
+traffic = traffic_so_far(context, TrafficView(st.session_state.get("period") or "day", source))
+if "period" not in st.session_state and traffic.outcome == "cannot_tell":
+    # A small log has too few conversations in a day to compare, and may have enough in a week.
+    weekly = traffic_so_far(context, TrafficView("week", source))
+    traffic = traffic if weekly.outcome == "cannot_tell" else weekly
+st.session_state.setdefault("period", traffic.period)
 if traffic.sources:
     heading.selectbox("Source", traffic.sources, None, key="source", placeholder="All", width=200)
 if not traffic.overall.conversations:
@@ -112,9 +116,7 @@ if not traffic.overall.conversations:
     )
     link_to("add_logs", "Add logs", icon=":material/upload:")
     st.stop()
-heading.segmented_control(
-    "Period", PERIODS, default="day", required=True, format_func=str.title, key="period"
-)
+heading.segmented_control("Period", PERIODS, required=True, format_func=str.title, key="period")
 show_moves(traffic)
 overview, trend = st.columns([2, 3], gap="medium")
 with overview:
