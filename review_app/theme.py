@@ -3,7 +3,7 @@
 _BOTH = {
     "baseFontSize": 15,
     "baseRadius": "0.5rem",
-    "headingFontSizes": ["1.75rem", "1.35rem", "1.15rem", "1rem", "0.95rem", "0.9rem"],
+    "headingFontSizes": ["1.75rem", "1.2rem", "1.1rem", "1rem", "0.95rem", "0.9rem"],
     "headingFontWeights": [700, 600, 600, 600, 600, 600],
     "paddingTop": "0.25rem",
     "paddingBottom": "3rem",

@@ -27,7 +27,7 @@ def show_conversation_page(context: Context, conversation_id: str) -> None:
     if st.toggle("Show labels, verdicts and metadata", key=f"reveal:{conversation.id}"):
         _show_answers(reveal_answers(context, conversation.id))
         if conversation.metadata:
-            st.subheader("Metadata", anchor=False)
+            st.header("Metadata", anchor=False)
             st.json(conversation.metadata)
     elif page.to_review:
         st.caption(
@@ -58,7 +58,7 @@ def _show_answers(answers: ConversationAnswers) -> None:
     for each in labelled:
         _show_queue(each)
     if answers.verdicts:
-        st.subheader("Judges' verdicts", anchor=False)
+        st.header("Judges' verdicts", anchor=False)
         for verdict in answers.verdicts:
             _show_verdict(verdict)
     if not labelled and not answers.verdicts:
@@ -66,7 +66,7 @@ def _show_answers(answers: ConversationAnswers) -> None:
 
 
 def _show_queue(answers: QueueAnswers) -> None:
-    st.subheader(f"Labels in {literal(answers.queue)}", anchor=False)
+    st.header(f"Labels in {literal(answers.queue)}", anchor=False)
     rows = [{"From": _name(label), **_by_question(label.answers)} for label in answers.labels]
     if resolved := {each.question: each.answer for each in answers.resolutions}:
         rows.append({"From": "The team's answer", **_by_question(resolved)})

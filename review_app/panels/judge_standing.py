@@ -96,7 +96,7 @@ def show_judge_table(report: JudgeAgreement, question: str) -> None:
 
 
 def _choose_threshold(context: Context, report: Calibration) -> None:
-    st.subheader("From which score it passes", anchor=False)
+    st.header("From which score it passes", anchor=False)
     best = report.suggested
     if best:
         st.write(
@@ -123,7 +123,7 @@ def _choose_threshold(context: Context, report: Calibration) -> None:
 def _offer_more_failures(context: Context, report: Calibration) -> None:
     if not report.more_failures:
         return
-    st.subheader("Collect the missing failures", anchor=False)
+    st.header("Collect the missing failures", anchor=False)
     if offer := report.next_queue:
         st.write(
             f"A queue of {offer.size:,} from {literal(offer.pool)}, with more of what the judge "
@@ -141,7 +141,7 @@ def _offer_more_failures(context: Context, report: Calibration) -> None:
 def _show_queues(report: Calibration) -> None:
     if len(report.queues) < 2 and not any(each.left_out for each in report.queues):
         return
-    st.subheader("Queue by queue", anchor=False)
+    st.header("Queue by queue", anchor=False)
     rows = [
         {"Queue": each.queue}
         | figure_columns(each.figures)
@@ -157,7 +157,7 @@ def _show_queues(report: Calibration) -> None:
 def _show_history(report: Calibration) -> None:
     if len(report.history) < 2:
         return
-    st.subheader("Standing over time", anchor=False)
+    st.header("Standing over time", anchor=False)
     rows = [
         {
             "Labels up to": f"{each.day:%d %b %Y}",

@@ -131,7 +131,7 @@ def preview_of(context: Context, logs: Logs) -> Preview:
 
 def show_preview(preview: Preview) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("As it would be stored", anchor=False, width="stretch")
+        st.header("As it would be stored", anchor=False, width="stretch")
         count = len(preview.conversations)
         number = st.pagination(count) if count > 1 else 1
     preview.rejections.show()

@@ -96,7 +96,7 @@ def _settings(typed: dict[str, list[str]]) -> RedactionSettings:
 def show_settings_in_use(context: Context) -> None:
     if not (uses := settings_in_use(context)):
         return
-    st.subheader("What is stored", anchor=False)
+    st.header("What is stored", anchor=False)
     for use in uses:
         which = "the present settings" if use.current else "earlier settings"
         count = counted(use.conversations, "conversation")

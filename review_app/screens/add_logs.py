@@ -118,7 +118,7 @@ if logs:
         upload.show_preview(preview)
 with (right if logs else left).container(border=True):
     heading = "Top up" if topped_up else "Make a queue"
-    st.subheader(heading if logs else f"Or draw from the {stored:,} stored", anchor=False)
+    st.header(heading if logs else f"Or draw from the {stored:,} stored", anchor=False)
     if logs is None:
         st.caption(
             "These include flagged and targeted ones, so they may not be like all your logs."

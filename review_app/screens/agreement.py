@@ -42,7 +42,7 @@ def in_a_word(question: QuestionAgreement) -> str:
 def show_question(context: Context, queue: str, report: AgreementReport) -> None:
     keys = list(report.questions)
     first = report.least_clear or max(keys, key=lambda key: bool(report.questions[key].judges))
-    st.subheader("Look closer", anchor=False)
+    st.header("Look closer", anchor=False)
     key = st.segmented_control(
         "Question",
         keys,
@@ -64,7 +64,7 @@ def show_judges(report: AgreementReport) -> None:
     judged = [(key, judge) for key, each in report.questions.items() for judge in each.judges]
     if not judged:
         return
-    st.subheader("Judges against people", anchor=False)
+    st.header("Judges against people", anchor=False)
     for key, judge in judged:
         with st.container(border=True):
             words, table = st.columns((5, 2), gap="large")
@@ -80,7 +80,7 @@ def show_judges(report: AgreementReport) -> None:
 
 
 def show_categories(categories: CategoriesAgreement) -> None:
-    st.subheader("Failure categories", anchor=False)
+    st.header("Failure categories", anchor=False)
     st.write(
         f"Two or more reviewers named a category for {counted(categories.items, 'conversation')}. "
         f"For {percent(categories.any_in_common)} of them, they had one in common."

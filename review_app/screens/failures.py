@@ -47,13 +47,13 @@ def show_summary(report: FailureReport) -> None:
 def show_rankings(report: FailureReport) -> None:
     questions, categories = st.columns(2, gap="large")
     with questions:
-        st.subheader("Failed questions", anchor=False)
+        st.header("Failed questions", anchor=False)
         rows = [(each.name, about_question(each), each) for each in report.questions]
         show_share_bars("Failed questions", rows, key="questions")
         if not rows:
             st.info("No question of this rubric has passing answers, so none can fail.")
     with categories:
-        st.subheader("Categories", anchor=False)
+        st.header("Categories", anchor=False)
         rows = [(each.name, f"Stage: {each.stage}", each) for each in report.categories]
         show_share_bars("Categories", rows, key="categories")
         if not rows:
@@ -73,7 +73,7 @@ def look_closer(context: Context, report: FailureReport) -> None:
     found = {title(each): each for each in (*report.questions, *report.categories) if each.count}
     if not found:
         return
-    st.subheader("Look closer", anchor=False)
+    st.header("Look closer", anchor=False)
     fields = {f"Metadata: {field}": field for field in report.fields}
     with st.container(horizontal=True):
         chosen = st.selectbox("Failure", list(found), width=360)

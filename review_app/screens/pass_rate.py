@@ -66,7 +66,7 @@ def offer_sharper_queue(context: Context, queue: str, size: int, report: RateRep
     judged = [(key, rate.judge) for key, rate in report.questions.items() if rate.judge]
     if not judged:
         return
-    st.subheader("Spend labels where they tell most", anchor=False)
+    st.header("Spend labels where they tell most", anchor=False)
     st.write(
         "A judge has read this queue. A smaller queue with more of what it fails shows sooner "
         "whether it can be trusted and, if it is any good, gives a tighter pass rate."

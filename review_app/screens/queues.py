@@ -33,7 +33,7 @@ def show_queues(context: Context, queues: list[QueueSummary]) -> None:
     for queue in queues[first : first + QUEUES_A_PAGE]:
         with listing.container(border=True, gap="xsmall"):
             about, progress = st.columns([3, 2], vertical_alignment="center")
-            about.subheader(literal(queue.name) + badges(queue), anchor=False)
+            about.header(literal(queue.name) + badges(queue), anchor=False)
             with progress:
                 show_progress(queue)
             with st.container(horizontal=True, vertical_alignment="center"):

@@ -48,7 +48,7 @@ def offer_corrections(context: Context, rubric: Rubric, versions: list[VersionRe
 
 
 def show_history(versions: list[VersionReport]) -> None:
-    st.subheader("Versions", anchor=False)
+    st.header("Versions", anchor=False)
     if not versions:
         st.caption("No queue has used this rubric yet. Each queue keeps the version it began with.")
     for each in reversed(versions):
@@ -92,7 +92,7 @@ def show_editor(context: Context, draft: Draft) -> None:
             return
         replaces, outcome = None if draft.is_new else draft.opened, st.container()
         corrections = ask_for_corrections(context, draft, rubric) if replaces else []
-        st.subheader("Preview", anchor=False)
+        st.header("Preview", anchor=False)
         show_rubric(rubric)
     if heading.button("Save", type="primary"):
         with outcome, errors_shown_inline():
