@@ -46,30 +46,20 @@ class GoldenTraces:
 def golden_traces(
     context: Context, conversation_ids: Collection[str], *, keep_approved: bool = False
 ) -> GoldenTraces:
-    """What `erase_golden` would clear."""
+    """What `erase_golden_in` would clear."""
     with context.database.reading() as tx:
         plan = _plan(tx, frozenset(conversation_ids), keep_approved)
         return _traces(context, tx, plan)
 
 
-@needs("admin")
-def erase_golden(
-    context: Context, conversation_ids: Collection[str], *, keep_approved: bool = False
+def erase_golden_in(
+    context: Context, tx: Transaction, conversation_ids: Collection[str], *, keep_approved: bool
 ) -> GoldenTraces:
     """Clear every proposal, case revision and release that derives from these conversations.
 
     With `keep_approved`, for a retention rule, approved cases and releases stay as they are.
+    The caller then calls `database.forget_deleted`.
     """
-    with context.database.writing() as tx:
-        traces = erase_golden_in(context, tx, conversation_ids, keep_approved=keep_approved)
-    context.database.forget_deleted()
-    return traces
-
-
-def erase_golden_in(
-    context: Context, tx: Transaction, conversation_ids: Collection[str], *, keep_approved: bool
-) -> GoldenTraces:
-    """The same inside a wider erasure, whose caller then calls `database.forget_deleted`."""
     plan = _plan(tx, frozenset(conversation_ids), keep_approved)
     traces = _traces(context, tx, plan)
     _carry_out(context, tx, plan)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from curation.sampling.catalog_files import CatalogFiles
-from curation.sampling.identity import source_id_hash, subject_hash
+from curation.sampling.identity import source_id_hash
 from curation.store.conversations import provenance_of
 from curation.store.refusals import add_refusals, all_refusals
 from curation.store.schema import Transaction
@@ -22,15 +22,6 @@ def refuse_conversations(context: Context, tx: Transaction, ids: Iterable[str]) 
         for each in (known.source_id_hash, known.content_hash, source_id_hash(context.key, name))
     )
     add_refusals(tx, hashes)
-
-
-def refuse_source_id(context: Context, tx: Transaction, source_id: str) -> None:
-    """For a conversation that the logs hold and the workspace never stored."""
-    add_refusals(tx, [source_id_hash(context.key, source_id)])
-
-
-def refuse_subject(context: Context, tx: Transaction, subject: str) -> None:
-    add_refusals(tx, [subject_hash(context.key, subject)])
 
 
 def clear_catalog(context: Context, *, before: datetime | None = None) -> int:

@@ -6,8 +6,7 @@ import sys
 import pytest
 
 from curation.golden.exporters.exporting import TOOLS
-from curation.workspace.case_erasure import erase_golden
-from tests.golden.steps import case, released
+from tests.golden.steps import case, erase_golden, released
 
 FORMATS = [(tool, suffix) for tool in TOOLS for suffix in TOOLS[tool].formats]
 

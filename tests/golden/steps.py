@@ -3,6 +3,7 @@
 import json
 
 from curation.model.case import Case
+from curation.workspace.case_erasure import erase_golden_in
 from curation.workspace.deciding import approve
 from curation.workspace.proposing import Wanted, propose
 from curation.workspace.releasing import release
@@ -56,3 +57,11 @@ def jsonl(path, *records):
 
 def bytes_in(folder):
     return b"".join(each.read_bytes() for each in folder.rglob("*") if each.is_file())
+
+
+def erase_golden(context, conversation_ids, keep_approved=False):
+    """The part of an erasure that concerns golden sets."""
+    with context.database.writing() as tx:
+        traces = erase_golden_in(context, tx, conversation_ids, keep_approved=keep_approved)
+    context.database.forget_deleted()
+    return traces

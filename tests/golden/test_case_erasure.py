@@ -20,6 +20,7 @@ from tests.golden.steps import (
     approved,
     bytes_in,
     case,
+    erase_golden,
     lines_in,
     manifest_in,
     proposed,
@@ -45,7 +46,7 @@ def test_erasure_reaches_every_revision_variant_proposal_and_release(context, go
     comment(context, cited.id, "Which walrus?")
 
     preview = erasure.golden_traces(context, ["c9"])
-    assert erasure.erase_golden(context, ["c9"]) == preview
+    assert erase_golden(context, ["c9"]) == preview
     assert (len(preview.cases), preview.releases) == (4, [first, second])
     left = bytes_in(context.folder)
     assert b"walrus" not in left.lower()
@@ -64,7 +65,7 @@ def test_erasure_reaches_every_revision_variant_proposal_and_release(context, go
 
 def test_erased_text_comes_back_by_no_release_revert_or_old_file(context):
     released(context, logged(), case("kept"))
-    erasure.erase_golden(context, ["c9"])
+    erase_golden(context, ["c9"])
     second = released(context)
     assert (list(lines_in(second)), manifest_in(second)["changes"]["removed"]) == (
         ["kept"],
@@ -79,7 +80,7 @@ def test_erased_text_comes_back_by_no_release_revert_or_old_file(context):
 
 def test_an_open_proposal_that_loses_a_case_must_be_read_again(context):
     mixed, emptied = proposed(context, logged(), case("kept")), proposed(context, logged())
-    erasure.erase_golden(context, ["c9"])
+    erase_golden(context, ["c9"])
     with pytest.raises(Conflict, match="revision 2"):
         agreed(context, mixed)
     assert show_proposal(context, emptied.id).proposal.status == "erased"
@@ -91,7 +92,7 @@ def test_a_retention_rule_keeps_approved_cases_and_they_can_still_change(context
     folder = released(context, logged())
     proposed(context, logged("draft", input="A narwhal"))
     before = bytes_in(folder)
-    assert erasure.erase_golden(context, ["c9"], keep_approved=True).cases == []
+    assert erase_golden(context, ["c9"], keep_approved=True).cases == []
     assert bytes_in(folder) == before
     assert b"narwhal" not in bytes_in(context.folder)
     agreed(context, propose_status(context, "refunds", ["gone"], "quarantined", Wanted("Flaky.")))
@@ -108,8 +109,8 @@ def test_erasure_that_stopped_between_a_releases_files_is_finished_by_a_rerun(co
     with monkeypatch.context() as patch:
         patch.setattr(tombstones, "replace_file", fails_on_cases)
         with pytest.raises(OSError, match="No space"):
-            erasure.erase_golden(context, ["c9"])
-    erasure.erase_golden(context, ["c9"])
+            erase_golden(context, ["c9"])
+    erase_golden(context, ["c9"])
     assert verify_release(folder).problems == []
     assert b"walrus" not in bytes_in(context.folder)
 
@@ -122,7 +123,7 @@ def test_erasure_clears_damaged_and_unknown_releases_and_vouches_for_no_edit(con
     (bare / "manifest.json").write_text("{")
     manifest = folder / "manifest.json"
     manifest.write_text(manifest.read_text().replace('"bob"', '"eve"'))
-    erasure.erase_golden(context, ["c9"])
+    erase_golden(context, ["c9"])
     assert b"walrus" not in bytes_in(context.folder)
     assert [bool(verify_release(each).problems) for each in (cloned, folder)] == [False, True]
 
@@ -136,7 +137,7 @@ def test_erasing_a_judges_example_takes_its_definition_out_of_releases(context):
     )
     folder = released(context, case(checks=[{"type": "judge", "judge": "kind"}]))
     assert b"walrus" in bytes_in(folder)
-    assert erasure.erase_golden(context, ["c9"]).releases == [folder]
+    assert erase_golden(context, ["c9"]).releases == [folder]
     assert load_release(folder).manifest.judges[0].definition is None
 
 

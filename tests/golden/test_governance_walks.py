@@ -11,12 +11,11 @@ import pytest
 from curation.errors import GoldsiftError
 from curation.golden.verifying import verify_release
 from curation.workspace import deciding
-from curation.workspace.case_erasure import erase_golden
 from curation.workspace.golden_sets import approved_cases
 from curation.workspace.proposing import Wanted, propose, revise
 from curation.workspace.releasing import release
 from tests.builders import acting, conversation, label, make_queue
-from tests.golden.steps import case, lines_in
+from tests.golden.steps import case, erase_golden, lines_in
 
 NAMES = ["ann", " ANN", "ben", "Ben ", "cy"]
 IDS = ["a", "b", "c", "d"]

@@ -1,9 +1,10 @@
 import pytest
 
 from curation.errors import NotAllowed
+from curation.sampling.identity import subject_hash
+from curation.store.refusals import add_refusals
 from curation.workspace.flags import flag_conversation, flag_stored
 from curation.workspace.importing import import_logs
-from curation.workspace.refusing import refuse_subject
 from curation.workspace.tokens import bearer_of, create_token
 from review_app.routes.flags import RateLimit
 from tests.builders import hold_items
@@ -31,7 +32,7 @@ def test_flagging_a_stored_conversation_only_queues_it(context, goldsift, tmp_pa
 
 def test_a_flag_cannot_bring_back_an_erased_person(context):
     with context.database.writing() as tx:
-        refuse_subject(context, tx, "u1")
+        add_refusals(tx, [subject_hash(context.key, "u1")])
     with pytest.raises(NotAllowed, match="erased"):
         flag_conversation(context, chat("a", user_id="u1"), "Wrong")
     assert not stored(context)

@@ -12,9 +12,10 @@ from curation.sampling import scanning
 from curation.sampling.catalog import connect
 from curation.sampling.catalog_rows import Survey
 from curation.sampling.identity import lot_of, output_hash, subject_hash
+from curation.store.refusals import add_refusals
 from curation.workspace.importing import import_logs
 from curation.workspace.opening import create_workspace
-from curation.workspace.refusing import clear_catalog, refuse_conversations, refuse_subject
+from curation.workspace.refusing import clear_catalog, refuse_conversations
 from curation.workspace.traffic import TrafficView, traffic_so_far
 from tests.builders import make_queue
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, draw, ids, logs, stored, write
@@ -162,7 +163,7 @@ def test_what_was_erased_is_rejected_and_leaves_the_catalog(context):
     import_logs(context, logs(records))
     with context.database.writing() as tx:
         refuse_conversations(context, tx, ["a"])
-        refuse_subject(context, tx, "u1")
+        add_refusals(tx, [subject_hash(context.key, "u1")])
     assert clear_catalog(context) == 2
     assert traffic_so_far(context, TrafficView()).overall.conversations == 1
     again = [*records, chat("a") | {"id": "renamed"}, chat("new", user_id="u1")]
