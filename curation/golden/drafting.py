@@ -17,6 +17,7 @@ from curation.model.output import Call, Output
 _MOST_OF_A_KIND = 2
 _LONGEST_PHRASE = 80
 _WEIGHT_OF_A_REMARK = 3
+_MOST_WORDS_IN_A_VALUE = 6
 _FIGURE = re.compile(
     r"(?<![\w<.,:/-])(?:[$€£]\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*(?:%| (?:business |working )?"
     r"(?:second|minute|hour|day|week|month|year)s?\b))"
@@ -55,7 +56,7 @@ def _telling(case: Case, drafts: list[Draft], bad: Output, good: Output | None) 
 def _like(good: Output) -> list[Draft]:
     """For an output that passed review, and should keep doing so."""
     if good.tool_calls:
-        return [_about(call, "tool_called") for call in good.tool_calls]
+        return [_about(_as_repeatable(call), "tool_called") for call in good.tool_calls]
     value = good.json_value()
     if value and isinstance(value, dict):
         return [{"type": "fields", "value": _without_prose(value) or value}]
@@ -64,6 +65,18 @@ def _like(good: Output) -> list[Draft]:
 
 def _without_prose(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: each for key, each in fields.items() if len(str(each)) <= _LONGEST_PHRASE / 2}
+
+
+def _as_repeatable(call: Call) -> Call:
+    """Without arguments in free wording, such as a summary: no second run would match those."""
+    if not isinstance(call.arguments, dict):
+        return call
+    kept = {
+        key: each
+        for key, each in call.arguments.items()
+        if not isinstance(each, str) or len(each.split()) <= _MOST_WORDS_IN_A_VALUE
+    }
+    return Call(name=call.name, arguments=kept)
 
 
 def _about(call: Call, kind: str) -> Draft:
@@ -77,7 +90,7 @@ def _on_calls(bad: Output, good: Output | None, marked: int | None) -> Iterator[
     yield from (_about(_corrections(call, wrong), "tool_called") for call in right)
     for call in wrong if marked is None else wrong[marked : marked + 1]:
         if good is None:
-            yield _about(call, "tool_not_called")
+            yield _about(_as_repeatable(call), "tool_not_called")
         elif call.name and call.name not in {each.name for each in right}:
             yield {"type": "tool_not_called", "name": call.name}
 
