@@ -91,6 +91,8 @@ def show_breakdowns(report: TrafficReport) -> None:
         with tab:
             for header, rows in wording.breakdowns(slices, report, name):
                 show_table(header, rows, f"The measures for each {name.lower()}")
+            if left_out := report.overall.conversations - sum(s.conversations for s in slices):
+                st.caption(f"Not in these rows: {counted(left_out, 'conversation')}.")
 
 
 def show_table(header: list[str], rows: list[list[str]] | list[tuple[str, str]], alt: str) -> None:
