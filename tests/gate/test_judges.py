@@ -4,9 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from curation import load_release
 from curation.gate.selection import Selection
 from curation.judging.prepared import PreparedJudge
 from curation.model.manifest import PinnedJudge
+from tests.agreement.scenes import people_say
+from tests.builders import conversation, make_queue
 from tests.gate.scenes import case, gated, jsonl, lines, unsealed
 from tests.golden.steps import released
 from tests.judging.model_server import Says, model_server
@@ -116,3 +119,29 @@ def test_a_released_judge_runs_from_the_manifest_and_names_its_model(context, go
     assert (run["outcome"], run["judges"][0]["models"]) == ("pass", ["served-2026-01-01"])
     [failure] = run["cases"][0]["failures"]
     assert (failure["got"], failure["advisory"]) == ("the judge answered no", True)
+
+
+def test_a_judge_decides_once_people_have_borne_it_out_and_the_set_is_released_again(
+    context, goldsift, judge, tmp_path
+):
+    judge.rate = lambda given: {"answer": "no" if "Go away" in json.dumps(given) else "yes"}
+    (context.folder / "judges").mkdir(exist_ok=True)
+    (context.folder / "judges" / "kind.toml").write_text(
+        'question = "task"\nprovider = "python"\nmodel = "rules"\nfunction = "tone_judge:rate"'
+    )
+    allowed = ("--allow-module", "tone_judge")
+    outputs = jsonl(tmp_path / "outputs.jsonl", [{"id": "c0", "output": "Go away."}])
+    checks = [{"type": "judge", "judge": "kind"}, {"type": "length", "min": 1}]
+    untested = released(context, case("c0", expect=None, checks=checks))
+
+    truth = {f"log{n}": "no" if n % 2 else "yes" for n in range(30)}
+    logs = [conversation(each, "Go away." if truth[each] == "no" else "Soon.") for each in truth]
+    make_queue(context, conversations=logs)
+    people_say(context, "q", truth)
+    assert goldsift("judge", "run", "kind", "--queue", "q", *allowed).code == 0
+    borne_out = goldsift("golden", "release", load_release(untested).name, "--json").json["path"]
+
+    runs = [
+        goldsift("gate", each, "--outputs", outputs, *allowed) for each in (untested, borne_out)
+    ]
+    assert [run.code for run in runs] == [0, 1]
