@@ -1,9 +1,10 @@
 """Making a workspace, and opening one."""
 
+import os
 import shutil
 from pathlib import Path
 
-from curation.errors import NotFound
+from curation.errors import BadInput, NotFound
 from curation.model.people import Actor
 from curation.review.default_categories import DEFAULT_CATEGORIES
 from curation.store.categories import add_category, present_categories
@@ -23,6 +24,7 @@ def is_workspace(folder: Path) -> bool:
 
 def create_workspace(folder: Path, actor: Actor) -> Context:
     """Make whatever is missing and overwrite nothing, so that running it again is harmless."""
+    _refuse_another_database()
     (folder / "rubrics").mkdir(parents=True, exist_ok=True)
     for starter in STARTER_RUBRICS.glob("*.toml"):
         if not (folder / "rubrics" / starter.name).exists():
@@ -43,6 +45,7 @@ def create_workspace(folder: Path, actor: Actor) -> Context:
 
 
 def open_workspace(folder: Path, actor: Actor) -> Context:
+    _refuse_another_database()
     folder = folder.resolve()
     if not is_workspace(folder):
         raise NotFound(
@@ -54,6 +57,14 @@ def open_workspace(folder: Path, actor: Actor) -> Context:
     upgrade(database)
     with database.reading() as tx:
         return Context(folder, database, read_secret_key(tx), actor)
+
+
+def _refuse_another_database() -> None:
+    """Ignoring it would put labels in a local file that someone takes for a shared database."""
+    if os.environ.get("GOLDSIFT_DATABASE_URL"):
+        raise BadInput(
+            f"GOLDSIFT_DATABASE_URL is set, but this version has only {DATABASE_FILE}. Unset it."
+        )
 
 
 def _write_if_missing(file: Path, text: str) -> None:
