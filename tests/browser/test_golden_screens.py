@@ -4,6 +4,7 @@ from curation.golden.loading import load_release
 from curation.workspace.flags import flag_conversation
 from curation.workspace.golden_sets import approved_cases, list_proposals, show_proposal
 from curation.workspace.proposing import Wanted, revise
+from tests.browser.widgets import choose
 from tests.builders import acting, label
 from tests.golden.steps import approved, case, proposed
 
@@ -120,8 +121,7 @@ def test_the_offered_spreadsheet_can_be_uploaded_as_excel_saves_it(shared_app, o
     (tmp_path / "cases.csv").write_text(from_excel, "cp1252")
     page.locator("input[type=file]").set_input_files(tmp_path / "cases.csv")
     expect(page.get_by_text("CSV UTF-8")).to_be_visible()
-    page.get_by_role("combobox", name="Text encoding").click()
-    page.get_by_role("option", name="Windows").click()
+    choose(page, "Text encoding", "Windows")
     enter(page, "Why", "From the product team.")
     button(page, "Propose").click()
     expect(page.get_by_role("heading", name="for uploaded: add 1 case")).to_be_visible()

@@ -2,6 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
+from tests.browser.widgets import choose
 from tests.golden.steps import case, released
 
 
@@ -13,8 +14,7 @@ def test_a_release_is_downloaded_for_a_tool_beside_what_the_tool_will_not_check(
     )
     page = open_page(app, "/golden?set=refunds", person="ann")
     page.get_by_role("tab", name="Releases").click()
-    page.get_by_role("combobox", name="Export for").click()
-    page.get_by_role("option", name="DeepEval").click()
+    choose(page, "Export for", "DeepEval")
     expect(page.get_by_text("Has these JSON fields (fields): **late**")).to_be_visible()
     expect(page.get_by_text("It leaves out 1 quarantined case.")).to_be_visible()
 

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from curation.workspace.categories import list_categories
 from curation.workspace.queues import describe_queue
 from curation.workspace.rubrics import get_rubric, rubric_versions_of
+from tests.browser.widgets import choose
 from tests.builders import conversation, label, make_queue
 
 ODD = "$4/$2 *a* :red[b]"
@@ -19,11 +20,6 @@ def button(page, name):
 def enter(field, text):
     field.fill(text)
     field.press("Enter")
-
-
-def choose(page, name, option, within=None):
-    (within or page).get_by_role("combobox", name=name).click()
-    page.get_by_role("option", name=option).click()
 
 
 def test_a_queue_is_given_labels_reviewers_and_an_end_from_the_home_screen(shared_app, open_page):
