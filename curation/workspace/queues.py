@@ -115,6 +115,7 @@ def _summary(context: Context, tx: Transaction, queue: Queue) -> QueueSummary:
     counts = assignments.review_counts(tx, queue)
     mine = progress_in(context, tx, queue)
     replayed = queue.replays_queue_id
+    answerers = assignments.answered_by_reviewer(tx, queue)
     return QueueSummary(
         **{field: getattr(queue, field) for field in _AS_STORED},
         rubric=queue.rubric.rubric.name,
@@ -125,7 +126,7 @@ def _summary(context: Context, tx: Transaction, queue: Queue) -> QueueSummary:
         complete=sum(given >= wanted for wanted, given in counts),
         reviews_wanted=sum(wanted for wanted, _ in counts),
         reviews_given=sum(min(given, wanted) for wanted, given in counts),
-        has_simulated_reviews=any(each.simulated for each in _work(tx, queue)),
+        has_simulated_reviews=not simulated_people(tx).isdisjoint(answerers),
         done_by_me=mine.done,
         left_for_me=mine.left if queue.admits(context.actor.name) else None,
     )
