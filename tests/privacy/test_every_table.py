@@ -40,6 +40,7 @@ NO_CONVERSATION_TEXT = {
     "draws": "drawn_by",
     "erased_origins": "conversation_id",
     "erasures": "kind by counts",
+    "events": "person kind action target detail",
     "exposures": "person conversation_id",
     "flags": "conversation_id reason_hash flagged_by",
     "golden_sets": "key name",
