@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import betaincinv
 
 from curation.agreement.intervals import DRAWS, TAILS, Numbers, around, from_draws, seeded
+from curation.model.plurals import some_of
 from curation.model.statistic import Estimate, Statistic, Undefined
 
 JEFFREYS = 0.5
@@ -112,7 +113,6 @@ def labels_worth(share: Estimate) -> int:
 
 
 def why_unread(names: Sequence[str]) -> str:
-    listed = ", ".join(f"'{name}'" for name in names[:3])
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    listed = some_of([f"'{name}'" for name in names], 3)
     strata = "stratum" if len(names) == 1 else "strata"
-    return f"There is no usable label yet in the {strata} {listed}{more}. Each needs at least one."
+    return f"There is no usable label yet in the {strata} {listed}. Each needs at least one."

@@ -9,6 +9,7 @@ from curation.cli.golden_group import golden
 from curation.cli.golden_releases import ReleasePath
 from curation.cli.invocation import Invocation, command
 from curation.cli.output import warn
+from curation.model.plurals import counted
 
 commands = typer.Typer()
 
@@ -37,6 +38,6 @@ def export(invocation: Invocation, path: ReleasePath, tool: ToolName, output: Ou
     left_out = " and ".join(f"{count:,} {why}" for why, count in omitted.items() if count)
     invocation.report(
         {"path": str(output)} | report.model_dump(mode="json"),
-        f"Wrote {report.cases:,} case{'s' * (report.cases != 1)} of {report.set} v{report.version} "
+        f"Wrote {counted(report.cases, 'case')} of {report.set} v{report.version} "
         f"to {output}." + (f" Left out: {left_out}." if left_out else ""),
     )

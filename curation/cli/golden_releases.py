@@ -11,6 +11,7 @@ from curation.cli.golden_deciding import field_lines
 from curation.cli.golden_group import SetName
 from curation.cli.invocation import Invocation, command
 from curation.cli.output import say
+from curation.model.plurals import counted
 
 if TYPE_CHECKING:
     from curation.golden.diffing import ReleaseDiff
@@ -33,7 +34,8 @@ def release(invocation: Invocation, set_name: SetName) -> None:
     news = "Nothing has changed since" if made.unchanged else "Released"
     marked = ", self-approved" if made.self_approved else ""
     invocation.report(
-        made, f"{news} {made.set} v{made.version} ({_cases(made.cases)}{marked}): {made.path}"
+        made,
+        f"{news} {made.set} v{made.version} ({counted(made.cases, 'case')}{marked}): {made.path}",
     )
 
 
@@ -81,7 +83,7 @@ def schema(
 
 def _verified_lines(manifest: "Manifest") -> Iterator[str]:
     erased = [(entry.id, entry.erased) for entry in manifest.cases if entry.erased]
-    cases = _cases(len(manifest.cases) - len(erased))
+    cases = counted(len(manifest.cases) - len(erased), "case")
     yield f"{manifest.set} v{manifest.version} verifies: {cases}."
     yield f"Digest: {manifest.digest}"
     if manifest.self_approved:
@@ -103,7 +105,3 @@ def _diff_lines(found: "ReleaseDiff") -> Iterator[str]:
         f"{len(found.added):,} added, {len(found.changed):,} changed, "
         f"{len(found.removed):,} removed, {found.unchanged:,} unchanged."
     )
-
-
-def _cases(count: int) -> str:
-    return f"{count:,} case{'s' * (count != 1)}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from curation.model.plurals import counted, some_of
 from curation.model.privacy import (
     ErasureCounts,
     ErasureRecord,
@@ -66,7 +67,7 @@ def erasure_caveats(report: ErasureReport) -> list[str]:
 
 def erased_what(record: ErasureRecord) -> str:
     if record.kind == "age":
-        return f"Older than {record.older_than:,} day{'s' * (record.older_than != 1)}"
+        return f"Older than {counted(record.older_than or 0, 'day')}"
     return "One end user" if record.kind == "subject" else "One conversation"
 
 
@@ -115,7 +116,7 @@ def cases_named(cases: Iterable[tuple[str, str]]) -> str:
 
 
 def _count(name: str, number: int) -> str:
-    return f"{number:,} {_NOUNS[name][number != 1]}"
+    return counted(number, *_NOUNS[name])
 
 
 def _cases(cases: Iterable[tuple[str, str]]) -> list[str]:
@@ -123,5 +124,4 @@ def _cases(cases: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return some_of(names, _MOST_NAMED)

@@ -10,6 +10,7 @@ from pydantic import AwareDatetime
 from curation.errors import NotFound
 from curation.model.case import Status
 from curation.model.people import name_key
+from curation.model.plurals import counted
 from curation.model.record import Record
 
 # A set's rules are proposed, approved and released like a case, under an id that no case can have.
@@ -136,9 +137,7 @@ class Proposal(Record):
     @property
     def summary(self) -> str:
         counts = (
-            "change the set's rules"
-            if action == "rules"
-            else f"{action} {count:,} case{'s' * (count > 1)}"
+            "change the set's rules" if action == "rules" else f"{action} {counted(count, 'case')}"
             for action, count in sorted(self.actions.items())
         )
         return ", ".join(counts) or "nothing"
