@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from curation.agreement.majority import TeamAnswers
-
-EVERYTHING = "all"
+from curation.model.queue import EVERYTHING
 
 
 @dataclass(frozen=True)

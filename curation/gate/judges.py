@@ -9,6 +9,7 @@ from curation.checks.attempt import CannotCheck, Found
 from curation.errors import GoldsiftError
 from curation.gate.quoting import LazyRedactor, redacted_exchange
 from curation.golden.loading import Release
+from curation.model.answers import NOT_APPLICABLE
 from curation.model.case import Case
 from curation.model.checks import JudgeCheck
 from curation.model.judge import score_in
@@ -17,8 +18,6 @@ from curation.model.output import Output
 if TYPE_CHECKING:
     from curation.judging.asking import Client
     from curation.judging.prepared import PreparedJudge
-
-_NOT_APPLICABLE = "not_applicable"
 
 
 class Judges:
@@ -40,7 +39,7 @@ class Judges:
         judgement = judge_transcript(judge, client, transcript)
         if judgement.model:
             self.models[check.judge].add(judgement.model)
-        if judgement.answer == _NOT_APPLICABLE:
+        if judgement.answer == NOT_APPLICABLE:
             return Found(True)
         outcome = judge.scoring.outcome(judgement.answer)
         if outcome not in ("pass", "fail"):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
+from curation.model.answers import NOT_APPLICABLE
 from curation.model.case import Case, is_same_output
 from curation.model.conversation import Message, Transcript
 from curation.model.label import FirstFailure, Label, Resolution
@@ -55,7 +56,7 @@ class Review:
         """The team has answered every question, and none failed or was left open."""
         settled = [(each, self.resolved.get(each.key, "")) for each in self.queue.questions]
         counted = [(each, answer) for each, answer in settled if each.passing]
-        sides = {each.passes(answer) for each, answer in counted if answer != "not_applicable"}
+        sides = {each.passes(answer) for each, answer in counted if answer != NOT_APPLICABLE}
         return sides == {True}
 
     @property

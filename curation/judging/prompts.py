@@ -40,7 +40,7 @@ class Request:
     @property
     def reply_schema(self) -> dict[str, Any]:
         # The reason comes first, so that the answer can follow from it.
-        answer = {"type": "string", "enum": open_answers(self.judge.question)}
+        answer = {"type": "string", "enum": list(self.judge.question.open_answers)}
         return {
             "type": "object",
             "properties": {"reason": {"type": "string"}, "answer": answer},
@@ -51,10 +51,6 @@ class Request:
     def digest(self) -> str:
         """Equal for requests that ask the same model the same thing."""
         return digest_of([self.judge.definition.reply_settings(), self.system, self.user])
-
-
-def open_answers(question: Question) -> list[str]:
-    return [*question.options, NOT_APPLICABLE, CANNOT_TELL]
 
 
 def request_for(judge: PreparedJudge, transcript: Transcript) -> Request:
@@ -68,7 +64,7 @@ def request_for(judge: PreparedJudge, transcript: Transcript) -> Request:
     user = (
         f"{as_data(transcript)}\n\nAbout the conversation above: {question.prompt}\n"
         'Reply with one JSON object and nothing else. Give "reason", a sentence or two, and then '
-        f'"answer", one of {_json(open_answers(question))}.'
+        f'"answer", one of {_json(question.open_answers)}.'
     )
     return Request(judge, transcript, system, user)
 

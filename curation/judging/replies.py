@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from curation.judging.prompts import open_answers
 from curation.model.rubric import Question
 
 # "item": this conversation got no answer. "call": the request failed, and the next may too.
@@ -60,7 +59,7 @@ def read_reply(text: str, question: Question) -> tuple[str, str]:
 
 def _option(answer: object, question: Question) -> str | None:
     option = question.option_spelled(str(answer)) if isinstance(answer, str | int | float) else None
-    return option if option in open_answers(question) else None
+    return option if option in question.open_answers else None
 
 
 def _answer_objects(text: str) -> Iterator[dict[str, Any]]:

@@ -1,15 +1,13 @@
 """Reports on how far a judge can be trusted."""
 
 from datetime import date
-from typing import Literal
 
 from pydantic import AwareDatetime
 
 from curation.model.agreement import GroupAgreement, JudgeAgreement, JudgeFigures, Standing
+from curation.model.conversation import Split
 from curation.model.record import Record
 from curation.model.statistic import Statistic
-
-Split = Literal["dev", "test"]
 
 
 class QueueCalibration(Record):

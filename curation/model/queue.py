@@ -11,6 +11,8 @@ from curation.model.rubric import Question, RubricVersion, Scope
 QueueKind = Literal["sample", "flagged", "practice"]
 
 FLAGGED_QUEUE = "flagged"
+# The one stratum of a sample that has no others.
+EVERYTHING = "all"
 
 
 class QueuePlan(Record):
@@ -80,7 +82,7 @@ class DrawnItem(Record):
     """
 
     conversation_id: str
-    stratum: str = "all"
+    stratum: str = EVERYTHING
     probability: float | None = Field(default=None, gt=0, le=1)
     pool_probability: float | None = Field(default=None, gt=0, le=1)
     reason: str = ""

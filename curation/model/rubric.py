@@ -6,7 +6,13 @@ from typing import Any, Literal, Self
 from pydantic import AwareDatetime, ConfigDict, Field, field_validator, model_validator
 
 from curation.errors import NotFound
-from curation.model.answers import RESERVED_ANSWERS, answer_key, reserved_spelled
+from curation.model.answers import (
+    CANNOT_TELL,
+    NOT_APPLICABLE,
+    RESERVED_ANSWERS,
+    answer_key,
+    reserved_spelled,
+)
 from curation.model.digests import digest_of
 from curation.model.record import Record
 
@@ -94,6 +100,11 @@ class Question(Record):
         examples = [[example.answer, example.text] for example in self.examples]
         wording = [self.prompt, self.guidance, self.options, self.option_labels, examples]
         return digest_of(wording)[:16]
+
+    @property
+    def open_answers(self) -> tuple[str, ...]:
+        """What a reviewer or a judge may answer."""
+        return (*self.options, NOT_APPLICABLE, CANNOT_TELL)
 
     def passes(self, answer: str) -> bool | None:
         """None for a reserved answer, and for a question that has no passing side."""

@@ -11,7 +11,6 @@ from curation.model.people import name_key
 from curation.model.queue import Queue
 from curation.model.rubric import Question
 from curation.review.counting import blind_labels, current_labels
-from curation.review.validity import answers_open_to_people
 
 
 @dataclass(frozen=True)
@@ -99,7 +98,7 @@ def _label(queue: Queue, rows: Sequence[AnswerRow], where: str) -> TableLabel:
 
 
 def _answer(question: Question, row: AnswerRow, where: str) -> str:
-    allowed = (*answers_open_to_people(question), SKIPPED)
+    allowed = (*question.open_answers, SKIPPED)
     answer = question.option_spelled(row.answer)
     if answer is None or answer not in allowed:
         raise BadInput(

@@ -1,18 +1,13 @@
 """Whether a submitted label answers its queue's rubric."""
 
 from curation.errors import BadInput
-from curation.model.answers import CANNOT_TELL, NOT_APPLICABLE
 from curation.model.conversation import Transcript
 from curation.model.label import FirstFailure, LabelContent
 from curation.model.rubric import Question, Rubric
 
 
-def answers_open_to_people(question: Question) -> tuple[str, ...]:
-    return (*question.options, NOT_APPLICABLE, CANNOT_TELL)
-
-
 def check_answer(question: Question, answer: str) -> None:
-    allowed = answers_open_to_people(question)
+    allowed = question.open_answers
     if answer not in allowed:
         raise BadInput(f"The answer to '{question.key}' must be one of {', '.join(allowed)}.")
 

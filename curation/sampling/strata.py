@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from curation.model.queue import EVERYTHING
 from curation.model.sampling import DrawPlan
 from curation.sampling.allocation import allocate, extend
 from curation.sampling.catalog import Catalog, Row
@@ -13,7 +14,6 @@ from curation.sampling.filters import field_text
 from curation.sampling.identity import lot_of
 from curation.sampling.signals import Metadata
 
-EVERYTHING = "all"
 _LONGEST_NAME = 100
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from curation.agreement.judges import Sample
 from curation.agreement.majority import TeamAnswers
 from curation.errors import BadInput, NotFound
-from curation.model.calibration import Split
+from curation.model.conversation import Split
 from curation.model.judge import JudgeVersion
 from curation.model.label import Verdict
 from curation.model.queue import Queue

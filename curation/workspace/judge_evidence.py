@@ -9,7 +9,7 @@ from curation.agreement.majority import TeamAnswers
 from curation.agreement.options import FAIL, PASS, Options
 from curation.judging.definition import JudgeDefinition
 from curation.model.answers import ERROR, RESERVED_ANSWERS
-from curation.model.calibration import Split
+from curation.model.conversation import Split
 from curation.model.judge import JudgeVersion, Scoring, score_in
 from curation.model.label import Verdict
 from curation.model.rubric import Question, Scope

@@ -6,7 +6,8 @@ from dataclasses import replace
 from curation.agreement.comparison import differences
 from curation.agreement.judges import Sample, judge_figures
 from curation.errors import BadInput
-from curation.model.calibration import Comparison, JudgeMistake, Split
+from curation.model.calibration import Comparison, JudgeMistake
+from curation.model.conversation import Split
 from curation.store.conversations import openings_of
 from curation.workspace.agreement import not_in_hand
 from curation.workspace.calibration import evidence_for

@@ -10,11 +10,10 @@ from collections.abc import Mapping
 import pyarrow as pa
 
 from curation.errors import BadInput
-from curation.model.queue import Draw, DrawnItem, Queue
+from curation.model.queue import EVERYTHING, Draw, DrawnItem, Queue
 from curation.sampling.catalog import Row
 from curation.sampling.catalog_files import CatalogFiles
 from curation.sampling.strata import (
-    EVERYTHING,
     draw_deeper,
     draw_members,
     shuffled,

@@ -4,7 +4,8 @@ import pandas as pd
 import streamlit as st
 
 from curation.agreement.wording import points
-from curation.model.calibration import Calibration, Comparison, JudgeMistake, ReviewerAnswer, Split
+from curation.model.calibration import Calibration, Comparison, JudgeMistake, ReviewerAnswer
+from curation.model.conversation import Split
 from curation.model.plurals import counted
 from curation.workspace.context import Context
 from curation.workspace.judge_files import add_judge_example
