@@ -10,7 +10,7 @@ from curation.model.checks import Ceiling, Fields, ToolUse, ValidJson
 from curation.model.json_line import json_line
 from curation.model.output import Call
 
-_MOST_DIFFERENCES = 3
+MOST_DIFFERENCES = 3
 
 
 def differences(wanted: Any, given: Any, path: str = "") -> Iterator[str]:
@@ -30,7 +30,7 @@ def differences(wanted: Any, given: Any, path: str = "") -> Iterator[str]:
 
 def fields(check: Fields, attempt: Attempt) -> Found:
     found = list(differences(check.value, attempt.required_json()))
-    return Found(not found, "; ".join(found[:_MOST_DIFFERENCES]))
+    return Found(not found, "; ".join(found[:MOST_DIFFERENCES]))
 
 
 def valid_json(check: ValidJson, attempt: Attempt) -> Found:
@@ -55,7 +55,7 @@ def tool_use(check: ToolUse, attempt: Attempt) -> Found:
     if check.type == "tool_not_called" and any(isinstance(call.arguments, str) for call in named):
         raise CannotCheck(f"it called {check.name}, with arguments that are not valid JSON")
     if misses:
-        nearest = "; ".join(min(misses, key=len)[:_MOST_DIFFERENCES])
+        nearest = "; ".join(min(misses, key=len)[:MOST_DIFFERENCES])
         return Found(check.type == "tool_not_called", f"it called {check.name}, but {nearest}")
     others = ", ".join(dict.fromkeys(call.name for call in calls)) or "no tool"
     return Found(check.type == "tool_not_called", f"it called {others}")

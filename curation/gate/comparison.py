@@ -51,7 +51,7 @@ def weigh(pairs: Sequence[tuple[Tally, Tally]], *, noisy: bool, tolerance: float
     noisy = noisy or any(tally.attempts > 1 for pair in pairs for tally in pair)
     if not pairs:
         return Comparison(compared=0, noisy=noisy)
-    scores = [(_share(before), _share(after)) for before, after in pairs]
+    scores = [(before.pass_share, after.pass_share) for before, after in pairs]
     before, after = (float(mean) for mean in np.mean(scores, axis=0))
     changes = [later - earlier for earlier, later in scores]
     found = Comparison(compared=len(pairs), noisy=noisy, before=before, after=after)
@@ -67,10 +67,6 @@ def weigh(pairs: Sequence[tuple[Tally, Tally]], *, noisy: bool, tolerance: float
         "detectable_drop": detectable_drop(changes, attempts, tolerance, before),
     }
     return found.model_copy(update=tested)
-
-
-def _share(tally: Tally) -> float:
-    return tally.passes / (tally.passes + tally.fails)
 
 
 def _paired(baseline: RunReport, run: RunReport) -> tuple[dict[str, Change], list[Pair]]:

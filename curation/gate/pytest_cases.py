@@ -70,11 +70,11 @@ def _parameters(
     def skipped(name: str, reason: str) -> Any:
         return pytest.param(reason, id=name, marks=pytest.mark.skip(reason=reason))
 
-    counting = [each for each in planned if each.plain or each.trusted]
+    counting = [each for each in planned if each.is_scored]
     found = [pytest.param(each, id=each.case.id) for each in counting]
     found = found or [pytest.param("no case was selected.", id="nothing-to-run")]
     for each in planned:
-        if not (each.plain or each.trusted):
+        if not each.is_scored:
             found.append(skipped(each.case.id, "Its judges are advisory, or left out."))
     for case in filter(selection.takes, release.quarantined):
         found.append(skipped(case.id, f"Quarantined: {case.quarantine_reason}"))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from curation.gate import wording
+from curation.gate.wording import MOST_LISTED
 from curation.model.run_report import RunReport
 
-MOST_LISTED = 20
 # GitHub refuses a comment of over 65,536 characters.
 _ROOM_FOR_CASES = 40_000
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

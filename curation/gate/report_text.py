@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from curation.gate import wording
+from curation.gate.wording import MOST_LISTED
 from curation.model.run_report import RunReport
-
-MOST_LISTED = 20
 
 
 def report_text(report: RunReport) -> str:

@@ -33,6 +33,10 @@ class Planned(NamedTuple):
     def checks(self) -> tuple[Check, ...]:
         return (*self.plain, *self.trusted, *self.advisory)
 
+    @property
+    def is_scored(self) -> bool:
+        return bool(self.plain or self.trusted)
+
     def digest(self, *, with_judges: bool = True) -> str:
         """Of what decides its score, so a new version of an advisory judge changes nothing."""
         counted = (*self.plain, *self.trusted) if with_judges else self.plain

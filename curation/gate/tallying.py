@@ -28,7 +28,7 @@ class Ran(NamedTuple):
 
 
 def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
-    counts = _counts([each.outcome for each in attempts] if _counts_at_all(planned) else [])
+    counts = _counts([each.outcome for each in attempts] if planned.is_scored else [])
     # The attempt that is quoted comes first, so that the quote and the failures belong together.
     telling = sorted(attempts, key=lambda each: (_WORST_FIRST[each.outcome], each.quote is None))
     status = _status(planned, counts["passes"], counts["fails"])
@@ -49,17 +49,13 @@ def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
     )
 
 
-def _counts_at_all(planned: Planned) -> bool:
-    return bool(planned.plain or planned.trusted)
-
-
 def _counts(outcomes: Sequence[str]) -> dict[str, Any]:
     passes, fails = outcomes.count("pass"), outcomes.count("fail")
     return {"passes": passes, "fails": fails, "errors": len(outcomes) - passes - fails}
 
 
 def _status(planned: Planned, passes: int, fails: int) -> CaseStatus:
-    if not _counts_at_all(planned):
+    if not planned.is_scored:
         return "unscored"
     return "failed" if fails else "passed" if passes else "errored"
 
@@ -105,7 +101,7 @@ def figures(ran: Sequence[Ran]) -> dict[str, Any]:
         "attempts": len(attempts),
         "errored_attempts": sum(each.result.errors for each in ran),
         "cached_attempts": sum(each.cached for each in attempts),
-        "pass_rate": rate([_score(each.result) for each in scored]).rate,
+        "pass_rate": rate([each.result.pass_share for each in scored]).rate,
         "critical_failures": _failing(scored, "critical", _is_critical),
         "schema_failures": _failing(scored, "schema", _is_about_schema),
         "scores": _mean_scores(ran),
@@ -119,15 +115,11 @@ def figures(ran: Sequence[Ran]) -> dict[str, Any]:
     }
 
 
-def _score(result: CaseResult) -> float:
-    return result.passes / (result.passes + result.fails)
-
-
 def _by_tag(scored: Sequence[Ran]) -> list[tuple[str, list[float]]]:
     scores = defaultdict(list)
     for each in scored:
         for tag in set(each.planned.case.tags):
-            scores[tag].append(_score(each.result))
+            scores[tag].append(each.result.pass_share)
     return sorted(scores.items())
 
 

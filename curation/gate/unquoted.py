@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from curation.checks.attempt import ABSENT, Aids, Attempt, at_path
-from curation.checks.structure import differences
+from curation.checks.structure import MOST_DIFFERENCES, differences
 from curation.gate.selection import Planned
 from curation.model import checks
 from curation.model.case import Case
@@ -18,7 +18,6 @@ from curation.model.output import CheckResult, Output
 
 LEFT_OUT = "(left out)"
 
-_MOST_DIFFERENCES = 3
 # Their results are counts, scores and kinds, once the output has the field that they look at.
 _QUOTING_NOTHING = (
     checks.Length,
@@ -68,7 +67,7 @@ class Unquoted:
         return _OPPOSITES.get(check.type, LEFT_OUT)
 
     def _differences(self, wanted: Any, given: Any) -> str:
-        return "; ".join(list(self._differing(wanted, given, ""))[:_MOST_DIFFERENCES])
+        return "; ".join(list(self._differing(wanted, given, ""))[:MOST_DIFFERENCES])
 
     def _differing(self, wanted: Any, given: Any, path: str) -> Iterator[str]:
         if given is ABSENT:

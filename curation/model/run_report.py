@@ -53,6 +53,11 @@ class Tally(_Part):
         scored = self.passes + self.fails
         return Fraction(self.passes, scored) if scored else None
 
+    @property
+    def pass_share(self) -> float:
+        """The score of a tally that is known to have one."""
+        return self.passes / (self.passes + self.fails)
+
 
 class QuotedCall(_Part):
     name: str
