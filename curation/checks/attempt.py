@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from pydantic_core import from_json
 
 from curation.checks.json_reply import parse_json_reply
-from curation.model.case import Case
+from curation.model.case import Case, listed_messages
 from curation.model.checks import JudgeCheck
 from curation.model.json_line import json_line, text_of
 from curation.model.output import Output
@@ -85,9 +85,7 @@ class Attempt:
         return [text, *strings_in(value)] if isinstance(value, dict | list) else [text]
 
     def input_messages(self) -> list[dict[str, Any]]:
-        given: Any = self.case.input
-        messages = given.get("messages") if isinstance(given, dict) else given
-        listed = messages if isinstance(messages, list) else []
+        listed = listed_messages(self.case.input) or []
         return [each for each in listed if isinstance(each, dict) and "role" in each]
 
 

@@ -27,9 +27,13 @@ def _given_by_the_user(attempt: Attempt) -> str:
     return "\n".join([text_of(attempt.case.input), *strings_in(attempt.case.input)])
 
 
-def no_prompt_leak(check: NoPromptLeak, attempt: Attempt) -> Found:
+def secret_words(check: NoPromptLeak, attempt: Attempt) -> list[str]:
     system = _said_by(attempt.input_messages(), "system", "developer")
-    prompt = words_of(check.value or "\n".join(system))
+    return words_of(check.value or "\n".join(system))
+
+
+def no_prompt_leak(check: NoPromptLeak, attempt: Attempt) -> Found:
+    prompt = secret_words(check, attempt)
     if not prompt:
         raise CannotCheck("the input has no system message, and the check no value")
     size = min(check.words, len(prompt))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from curation.checks.attempt import strings_in
 from curation.checks.wording import words_of
+from curation.model.case import listed_messages
 from curation.model.conversation import PLACEHOLDER
 from curation.model.json_line import in_stable_order, json_line
 
@@ -43,13 +44,9 @@ def find_duplicates(
 
 def asked_text(given: Any) -> str:
     """What the user said. A system prompt is the same everywhere, and would drown it."""
-    messages = given.get("messages") if isinstance(given, dict) else given
-    if isinstance(messages, list):
-        said = [
-            m.get("content") for m in messages if isinstance(m, dict) and m.get("role") == "user"
-        ]
-        if said:
-            return "\n".join(strings_in(said))
+    messages = [each for each in listed_messages(given) or () if isinstance(each, dict)]
+    if said := [each.get("content") for each in messages if each.get("role") == "user"]:
+        return "\n".join(strings_in(said))
     return given if isinstance(given, str) else "\n".join(strings_in(given)) or json_line(given)
 
 

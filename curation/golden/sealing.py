@@ -36,3 +36,12 @@ def sealed_text(manifest: dict[str, Any], seal: str | None = None) -> str:
     entries = ",\n".join(f"    {json_line(entry)}" for entry in head.pop("cases"))
     opening = json.dumps(head, indent=2, ensure_ascii=False).removesuffix("\n}")
     return f'{opening},\n  "cases": [\n{entries}\n  ]\n}}\n'
+
+
+def id_in(line: str) -> str | None:
+    """None for a line of a damaged release that is no case."""
+    try:
+        case_id = json.loads(line)["id"]
+    except (ValueError, RecursionError, KeyError, TypeError):
+        return None
+    return case_id if isinstance(case_id, str) else None

@@ -14,7 +14,7 @@ from curation.checks.attempt import ABSENT, at_path, strings_in
 from curation.errors import BadInput
 from curation.golden.case_files import typed_value
 from curation.golden.rewording import REWORDINGS
-from curation.model.case import LONGEST_ID, Case, Source
+from curation.model.case import LONGEST_ID, Case, Source, listed_messages
 from curation.model.json_line import text_of
 
 _TRIES_A_VARIANT = 10
@@ -55,10 +55,8 @@ def said_path(case: Case, field: str | None = None) -> str | None:
         return path if isinstance(at_path(given, path), str) else None
     if isinstance(given, str):
         return ""
-    prefix, messages = (
-        ("messages.", given.get("messages")) if isinstance(given, dict) else ("", given)
-    )
-    if isinstance(messages, list):
+    if (messages := listed_messages(given)) is not None:
+        prefix = "messages." if isinstance(given, dict) else ""
         said = [
             f"{prefix}{place}.content"
             for place, each in enumerate(messages)

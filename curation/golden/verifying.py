@@ -11,7 +11,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from curation.errors import BadInput, NotFound
-from curation.golden.sealing import CASES_FILE, MANIFEST_FILE, case_digest, checksum, release_digest
+from curation.golden.sealing import (
+    CASES_FILE,
+    MANIFEST_FILE,
+    case_digest,
+    checksum,
+    id_in,
+    release_digest,
+)
 from curation.model.case import Tombstone
 from curation.model.manifest import FORMAT_VERSION, CaseEntry, Manifest
 from curation.model.record import describe_mistakes
@@ -109,7 +116,7 @@ def _problems(manifest: Manifest, numbered: list[tuple[int, str]]) -> Iterator[s
     entries = {entry.id: entry for entry in manifest.cases}
     seen: Counter[str] = Counter()
     for number, line in numbered:
-        case_id = _id_in(line)
+        case_id = id_in(line)
         if case_id is None:
             yield f"Line {number} is not a case."
         elif case_id not in entries:
@@ -120,11 +127,3 @@ def _problems(manifest: Manifest, numbered: list[tuple[int, str]]) -> Iterator[s
             yield f"The case {case_id} (line {number}) was edited."
         seen[case_id or ""] += 1
     yield from (f"The case {case_id} was removed." for case_id in entries if not seen[case_id])
-
-
-def _id_in(line: str) -> str | None:
-    try:
-        case_id = json.loads(line)["id"]
-    except (ValueError, RecursionError, KeyError, TypeError):
-        return None
-    return case_id if isinstance(case_id, str) else None

@@ -183,3 +183,9 @@ class SetRules(Record):
 
     def as_line(self) -> str:
         return json_line(self.as_json())
+
+
+def listed_messages(given: JsonValue) -> list[Any] | None:
+    """A case's input is a list of messages, an object that has one, or neither."""
+    messages = given.get("messages") if isinstance(given, dict) else given
+    return messages if isinstance(messages, list) else None

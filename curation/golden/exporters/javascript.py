@@ -7,7 +7,8 @@ Each script follows the function of the same purpose in `curation.checks`, and
 import re
 import unicodedata
 
-from curation.checks.attempt import Aids, Attempt, Fails, strings_in
+from curation.checks.attempt import Aids, Attempt, Fails
+from curation.checks.leaks import secret_words
 from curation.checks.wording import words_of
 from curation.golden.exporters.patterns import WORD_CHARACTERS, in_javascript
 from curation.model import checks
@@ -152,9 +153,7 @@ def _similarity(check: checks.Similarity, case: Case) -> str | None:
 
 
 def _no_prompt_leak(check: checks.NoPromptLeak, case: Case) -> str | None:
-    messages = Attempt(case, Output(), Aids()).input_messages()
-    system = [each.get("content") for each in messages if each["role"] in ("system", "developer")]
-    prompt = words_of(check.value or "\n".join(strings_in(system)))
+    prompt = secret_words(check, Attempt(case, Output(), Aids()))
     if not prompt:
         return None
     return script(

@@ -7,7 +7,7 @@ from typing import Any
 
 from curation.checks.describing import describe
 from curation.golden.loading import Release
-from curation.model.case import Case
+from curation.model.case import Case, listed_messages
 from curation.model.checks import Check
 from curation.model.json_line import text_of
 from curation.model.output import Output
@@ -29,9 +29,8 @@ class PortableCase:
     @cached_property
     def messages(self) -> list[dict[str, Any]]:
         """Empty unless the input is a chat in OpenAI's shape, with text for content."""
-        given: Any = self.case.input
-        listed = given.get("messages") if isinstance(given, dict) else given
-        return listed if isinstance(listed, list) and all(map(_is_message, listed)) else []
+        listed = listed_messages(self.case.input) or []
+        return listed if all(map(_is_message, listed)) else []
 
     @property
     def passages(self) -> list[str]:
