@@ -6,11 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from curation.errors import BadInput
+from curation.logs.delimited import write_csv
 from curation.logs.entries import Unreadable
 from curation.logs.files import InputFile
 from curation.logs.json_values import as_text, decoded
 from curation.logs.names import plain_name
-from curation.logs.tables import read_records, write_csv
+from curation.logs.tables import read_records
 from curation.logs.values import identifier
 from curation.model.answers import RESERVED_ANSWERS, AnswerRow, answer_key
 

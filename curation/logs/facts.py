@@ -45,9 +45,9 @@ class _Keys(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _special_keys(keys: tuple[str, ...]) -> _Keys:
-    facts = {
-        fact: (key, fact, 1000) for fact in ["latency_ms"] for key in keys_named(keys, _SECONDS)
-    }
+    facts = {}
+    for key in keys_named(keys, _SECONDS):
+        facts["latency_ms"] = (key, "latency_ms", 1000)
     for fact, names in _FACT_NAMES.items():
         for key in keys_named(keys, names)[:1]:
             facts[fact] = (fact if fact in keys else key, fact, 1)

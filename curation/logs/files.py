@@ -107,7 +107,10 @@ class InputFile:
                     raise unpacks_too_far(self.name)
                 yield archive
         except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, NotImplementedError):
-            raise BadInput(f"{self.name} is damaged or cut off. Save or copy it again.") from None
+            raise self.damaged() from None
+
+    def damaged(self) -> BadInput:
+        return BadInput(f"{self.name} is damaged or cut off. Save or copy it again.")
 
     def fingerprint(self) -> str:
         """Stays the same if the file only grows, and changes if it is rewritten."""

@@ -14,7 +14,7 @@ from curation.logs.content import (
 )
 from curation.logs.entries import Unreadable
 from curation.logs.json_values import as_text, decoded, decoded_cell
-from curation.logs.names import first, keys_named, objects_at, plain_name, usual
+from curation.logs.names import first, keys_named, objects_in, plain_name, usual
 from curation.logs.response_items import from_item, is_item
 
 _SPEAKERS = {
@@ -200,7 +200,7 @@ def _add_side_fields(content: Content, message: dict[str, Any]) -> None:
     fields = extra | {key: each for key, each in message.items() if each} if extra else message
     # LangChain repeats the blocks' calls in `tool_calls`.
     if calls := fields.get("tool_calls") or fields.get("toolCalls"):
-        content.calls = [tool_call(call) for call in objects_at({"calls": calls}, "calls")]
+        content.calls = [tool_call(call) for call in objects_in(calls)]
     elif isinstance(call := fields.get("function_call"), dict):
         content.calls.append(tool_call(call))
     thought = fields.get("reasoning") or fields.get("reasoning_content") or fields.get("thinking")

@@ -47,7 +47,12 @@ def object_at(record: Any, *paths: str) -> dict[str, Any]:
 
 
 def objects_at(record: Any, *paths: str) -> list[dict[str, Any]]:
-    value = decoded(first(record, *paths))
+    return objects_in(first(record, *paths))
+
+
+def objects_in(value: Any) -> list[dict[str, Any]]:
+    """The objects of a list, also where it is held as JSON text."""
+    value = decoded(value)
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 

@@ -100,6 +100,12 @@ def reply_messages(value: Any) -> list[Turn]:
     return [] if inner is None else reply_messages(inner)
 
 
+def response_messages(response: Any) -> list[Turn]:
+    """As `reply_messages`, but some proxies log the reply's bare text as the response."""
+    is_text = response and isinstance(response, str)
+    return answered(response) if is_text else reply_messages(response)
+
+
 def _first_of(choices: list[Any]) -> Any:
     return (
         _first_of(choices[0])

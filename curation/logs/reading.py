@@ -19,8 +19,6 @@ from curation.logs.sources import format_for, sources_of
 from curation.logs.times import AmbiguousDate, date_order_shown_by
 from curation.model.conversation import Origin, RawConversation, Rejection
 
-__all__ = ["Part", "plan_parts", "read_again", "read_logs", "read_part", "read_record", "readings"]
-
 Result = RawConversation | Rejection
 Entries = Callable[[], Iterable[Entry | Rejection]]
 

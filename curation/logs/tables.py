@@ -7,7 +7,7 @@ from typing import Any
 
 from curation.errors import BadInput
 from curation.logs import limits
-from curation.logs.delimited import DELIMITERS, Dialect, Row, delimited_rows, unguarded, write_csv
+from curation.logs.delimited import DELIMITERS, Dialect, Row, delimited_rows, unguarded
 from curation.logs.entries import Entry
 from curation.logs.file_kinds import FileKind, kind_of
 from curation.logs.files import InputFile
@@ -15,8 +15,6 @@ from curation.logs.json_files import json_lines, json_values
 from curation.logs.names import plain_name
 from curation.logs.typed_tables import opened_sheets, parquet_rows
 from curation.model.conversation import Rejection
-
-__all__ = ["HeaderTest", "read_entries", "read_records", "write_csv"]
 
 # Says whether some cells are the header that the caller expects.
 HeaderTest = Callable[[Sequence[str]], bool]

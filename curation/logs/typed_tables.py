@@ -44,7 +44,7 @@ def _damage_reported(file: InputFile) -> Iterator[None]:
     try:
         yield
     except (ParseError, KeyError, IndexError, ValueError, TypeError, OSError):
-        raise BadInput(f"{file.name} is damaged or cut off. Save or copy it again.") from None
+        raise file.damaged() from None
 
 
 def _rows(sheet: Any, file: InputFile) -> Iterator[Row]:
@@ -100,7 +100,7 @@ def parquet_rows(file: InputFile) -> Iterator[Entry]:
             for line, row in enumerate(rows, 1):
                 yield Entry(_as_json(row), file.name, line)
     except (pyarrow.ArrowException, OSError, ValueError):
-        raise BadInput(f"{file.name} is damaged or cut off. Save or copy it again.") from None
+        raise file.damaged() from None
 
 
 def _check_row_groups(metadata: Any, file: InputFile) -> None:

@@ -11,8 +11,8 @@ import pyarrow as pa
 from curation.errors import BadInput, Conflict
 from curation.logs.files import InputFile
 from curation.logs.options import ReadOptions
-from curation.logs.parts import PART_SIZE
-from curation.logs.reading import Part, plan_parts, read_again, readings
+from curation.logs.parts import PART_SIZE, Part
+from curation.logs.reading import plan_parts, read_again, readings
 from curation.logs.readings import Reading
 from curation.logs.workers import usable_cores, worker_pool
 from curation.model.conversation import Origin, RawConversation

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from curation.logs.reading import Part, readings
+from curation.logs.parts import Part
+from curation.logs.reading import readings
 from curation.logs.readings import Reading
 from curation.model.conversation import Origin, Rejection
 from curation.model.progress import ReportProgress, unreported

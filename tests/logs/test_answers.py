@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from curation.errors import BadInput
 from curation.logs.answers import answers_csv, read_answers
-from curation.logs.tables import read_records, write_csv
+from curation.logs.delimited import write_csv
+from curation.logs.tables import read_records
 from curation.model.answers import AnswerRow, answer_key
 from tests.logs.support import file, jsonl
 

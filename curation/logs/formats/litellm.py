@@ -7,7 +7,11 @@ from curation.logs.exchanges import Exchange, call_of
 from curation.logs.facts import known, scalars, usage_facts
 from curation.logs.json_values import as_text, decoded
 from curation.logs.names import first, object_at
-from curation.logs.payloads import answered, asked, prompt_messages, reply_messages
+from curation.logs.payloads import (
+    asked,
+    prompt_messages,
+    response_messages,
+)
 from curation.logs.times import milliseconds_between, time_or_none
 from curation.logs.values import number
 
@@ -24,9 +28,7 @@ def read(record: dict[str, Any]) -> Call:
     request = object_at(record, "proxy_server_request") or object_at(record, "model_parameters")
     prompt = asked(decoded(record.get("messages")) or None) or prompt_messages(request)
     response = decoded(record.get("response"))
-    reply = (
-        answered(response) if response and isinstance(response, str) else reply_messages(response)
-    )
+    reply = response_messages(response)
     call = call_of(Exchange(request, response, _envelope(record)), prompt, reply)
     previous = request.get("previous_response_id") or first(response, "previous_response_id")
     call.previous_response_id = as_text(previous) or None

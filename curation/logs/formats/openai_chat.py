@@ -7,11 +7,10 @@ from curation.logs.exchanges import Exchange, call_of
 from curation.logs.facts import known
 from curation.logs.names import first, objects_at
 from curation.logs.payloads import (
-    answered,
     asked,
     is_choice,
     prompt_messages,
-    reply_messages,
+    response_messages,
     streamed_events,
 )
 
@@ -26,11 +25,7 @@ def read(exchange: Exchange) -> Call:
     if chunks := _chunks(exchange):
         exchange = exchange._replace(response=_assembled(chunks))
     prompt = prompt_messages(exchange.request) or asked(exchange.request.get("prompt"))
-    response = exchange.response
-    reply = (
-        answered(response) if response and isinstance(response, str) else reply_messages(response)
-    )
-    return call_of(exchange, prompt, reply)
+    return call_of(exchange, prompt, response_messages(exchange.response))
 
 
 def _chunks(exchange: Exchange) -> list[dict[str, Any]]:

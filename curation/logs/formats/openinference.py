@@ -6,7 +6,7 @@ from curation.logs.drafts import logged_score
 from curation.logs.facts import finish_reason, known, usage_facts
 from curation.logs.formats.otel_exports import Attributes, OtelSpan, branch
 from curation.logs.json_values import as_text, decoded
-from curation.logs.names import first, object_at, objects_at
+from curation.logs.names import first, object_at, objects_at, objects_in
 from curation.logs.payloads import tool_definition
 from curation.logs.spans import Span, SpanKind
 from curation.logs.values import number
@@ -47,7 +47,7 @@ def fill(span: Span, source: OtelSpan) -> None:
 
 
 def _listed(attributes: Attributes, name: str) -> list[dict[str, Any]]:
-    return objects_at({"list": branch(attributes, name)}, "list")
+    return objects_in(branch(attributes, name))
 
 
 def _messages(attributes: Attributes, name: str) -> list[dict[str, Any]]:
