@@ -26,3 +26,33 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_events_person_kind_at_id"), "events", ["person", "kind", "at", "id"], unique=False
     )
+    op.create_index(
+        op.f("ix_assignments_state_queue_id_reviewer"),
+        "assignments",
+        ["state", "queue_id", "reviewer"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_conversations_redacted_under_erased_at"),
+        "conversations",
+        ["redacted_under", "erased_at"],
+        unique=False,
+    )
+    op.add_column(
+        "items", sa.Column("reviews_given", sa.Integer(), server_default="0", nullable=False)
+    )
+    op.create_index(
+        "ix_items_short_of_reviews",
+        "items",
+        ["queue_id", "id"],
+        unique=False,
+        sqlite_where=sa.text("reviews_given < reviews_wanted"),
+        postgresql_where=sa.text("reviews_given < reviews_wanted"),
+    )
+    op.create_index(op.f("ix_labels_reviewer_id"), "labels", ["reviewer", "id"], unique=False)
+    op.create_index(
+        op.f("ix_verdicts_judge_judge_digest_question_answer"),
+        "verdicts",
+        ["judge", "judge_digest", "question", "answer"],
+        unique=False,
+    )
