@@ -26,6 +26,7 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_events_person_kind_at_id"), "events", ["person", "kind", "at", "id"], unique=False
     )
+    op.add_column("applied_categories", sa.Column("signed_in", sa.Boolean(), nullable=True))
     op.create_index(
         op.f("ix_assignments_state_queue_id_reviewer"),
         "assignments",
@@ -36,6 +37,15 @@ def upgrade() -> None:
         op.f("ix_conversations_redacted_under_erased_at"),
         "conversations",
         ["redacted_under", "erased_at"],
+        unique=False,
+    )
+    op.add_column("erasures", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.add_column("flags", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.create_index(op.f("ix_flags_flagged_at_id"), "flags", ["flagged_at", "id"], unique=False)
+    op.create_index(
+        op.f("ix_flags_flagged_by_flagged_at_id"),
+        "flags",
+        ["flagged_by", "flagged_at", "id"],
         unique=False,
     )
     op.add_column(
@@ -49,7 +59,27 @@ def upgrade() -> None:
         sqlite_where=sa.text("reviews_given < reviews_wanted"),
         postgresql_where=sa.text("reviews_given < reviews_wanted"),
     )
+    op.add_column("judge_thresholds", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.add_column("judge_versions", sa.Column("signed_in", sa.Boolean(), nullable=True))
     op.create_index(op.f("ix_labels_reviewer_id"), "labels", ["reviewer", "id"], unique=False)
+    op.add_column("marks", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.add_column("marks", sa.Column("decider_signed_in", sa.Boolean(), nullable=True))
+    op.add_column("proposal_comments", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.add_column("question_corrections", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.add_column("releases", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.add_column("resolutions", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.create_index(
+        op.f("ix_resolutions_decided_at_id"), "resolutions", ["decided_at", "id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_resolutions_decided_by_decided_at_id"),
+        "resolutions",
+        ["decided_by", "decided_at", "id"],
+        unique=False,
+    )
+    op.add_column("rubric_versions", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.add_column("runs", sa.Column("signed_in", sa.Boolean(), nullable=True))
+    op.add_column("test_split_looks", sa.Column("signed_in", sa.Boolean(), nullable=True))
     op.create_index(
         op.f("ix_verdicts_judge_judge_digest_question_answer"),
         "verdicts",
