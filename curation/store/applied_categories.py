@@ -10,6 +10,7 @@ from curation.model.label import Category
 from curation.model.queue import Item, Queue
 from curation.store.categories import categories, present_categories
 from curation.store.labels import labels
+from curation.store.people import signed_in_column
 from curation.store.queues import items
 from curation.store.schema import Transaction, UtcTime, metadata
 
@@ -20,6 +21,7 @@ applied_categories = sa.Table(
     sa.Column("category_id", sa.ForeignKey(categories.c.id), primary_key=True),
     sa.Column("applied_by", sa.Text, nullable=False),
     sa.Column("applied_at", UtcTime, nullable=False),
+    signed_in_column("applied_by"),
 )
 
 

@@ -14,6 +14,7 @@ from curation.store.flags import flags
 from curation.store.judge_replies import judge_replies
 from curation.store.labels import exposures, labels
 from curation.store.marks import marks, withheld_texts
+from curation.store.people import signed_in_column
 from curation.store.proposals import change_origins, proposal_changes
 from curation.store.queues import items, queues
 from curation.store.resolutions import resolutions
@@ -30,6 +31,7 @@ erasures = sa.Table(
     sa.Column("at", UtcTime, nullable=False),
     sa.Column("finished", sa.Boolean, nullable=False),
     sa.Column("counts", sa.JSON, nullable=False),
+    signed_in_column("by"),
 )
 
 # Each has a `conversation_id` or an `item_id`, and stands before any table that it points at.
@@ -116,6 +118,7 @@ def all_erasures(tx: Transaction) -> list[ErasureRecord]:
 
 def _record(row: sa.Row[Any]) -> ErasureRecord:
     fields = row._asdict()
+    del fields["signed_in"]
     return ErasureRecord(**fields.pop("counts"), **fields)
 
 

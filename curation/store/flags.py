@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from curation.model.queue import Item
 from curation.store.conversations import conversations
+from curation.store.people import signed_in_column
 from curation.store.queues import items
 from curation.store.schema import Transaction, UtcTime, metadata
 
@@ -17,6 +18,9 @@ flags = sa.Table(
     sa.Column("reason_hash", sa.Text, nullable=False),
     sa.Column("flagged_by", sa.Text, nullable=False),
     sa.Column("flagged_at", UtcTime, nullable=False),
+    signed_in_column("flagged_by"),
+    sa.Index(None, "flagged_at", "id"),
+    sa.Index(None, "flagged_by", "flagged_at", "id"),
     sa.UniqueConstraint("conversation_id", "reason_hash"),
 )
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from curation.model.judge import JudgeVersion
 from curation.model.people import name_key
+from curation.store.people import signed_in_column
 from curation.store.schema import Transaction, UtcTime, metadata
 
 judge_versions = sa.Table(
@@ -22,6 +23,7 @@ judge_versions = sa.Table(
     sa.Column("simulated", sa.Boolean, nullable=False),
     sa.Column("created_by", sa.Text, nullable=False),
     sa.Column("created_at", UtcTime, nullable=False),
+    signed_in_column("created_by"),
     sa.UniqueConstraint("key", "version"),
     sa.UniqueConstraint("key", "digest"),
 )
@@ -35,6 +37,7 @@ judge_thresholds = sa.Table(
     sa.Column("threshold", sa.Double),
     sa.Column("chosen_by", sa.Text, nullable=False),
     sa.Column("chosen_at", UtcTime, nullable=False),
+    signed_in_column("chosen_by"),
 )
 
 

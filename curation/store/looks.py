@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from curation.store.people import signed_in_column
 from curation.store.schema import Transaction, UtcTime, metadata
 
 looks = sa.Table(
@@ -17,6 +18,7 @@ looks = sa.Table(
     sa.Column("result", sa.Text, nullable=False),
     sa.Column("looked_by", sa.Text, nullable=False),
     sa.Column("looked_at", UtcTime, nullable=False),
+    signed_in_column("looked_by"),
 )
 
 

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from curation.errors import NotFound
 from curation.model.privacy import Mark, MarkOutcome
 from curation.store.conversations import conversations
+from curation.store.people import signed_in_column, was_signed_in
 from curation.store.schema import Transaction, UtcTime, batches, metadata
 
 marks = sa.Table(
@@ -27,6 +28,8 @@ marks = sa.Table(
     sa.Column("outcome", sa.Text),
     sa.Column("decided_by", sa.Text),
     sa.Column("decided_at", UtcTime),
+    signed_in_column("marked_by"),
+    sa.Column("decider_signed_in", sa.Boolean),
     # A curator's open page must not decide a later mark that got an erased one's number.
     sqlite_autoincrement=True,
 )
@@ -87,7 +90,8 @@ def set_places(tx: Transaction, mark: Mark, places: Sequence[tuple[int, int]]) -
 
 def close_mark(tx: Transaction, mark: Mark, outcome: MarkOutcome, *, by: str, at: datetime) -> None:
     decision = {"outcome": outcome, "decided_by": by, "decided_at": at, "places": []}
-    tx.execute(marks.update().filter_by(id=mark.id).values(decision))
+    update = marks.update().values(**decision, decider_signed_in=was_signed_in(tx, by))
+    tx.execute(update.filter_by(id=mark.id))
 
 
 def withheld_of(tx: Transaction, conversation_id: str) -> dict[str, Withheld]:

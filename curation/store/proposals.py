@@ -18,6 +18,7 @@ from curation.model.proposal import (
     Revision,
     proposal_id,
 )
+from curation.store.people import signed_in_column
 from curation.store.schema import Transaction, UtcTime, batches, metadata
 
 golden_sets = sa.Table(
@@ -84,6 +85,7 @@ proposal_comments = sa.Table(
     sa.Column("by", sa.Text, nullable=False),
     sa.Column("at", UtcTime, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
+    signed_in_column("by"),
 )
 
 proposal_decisions = sa.Table(

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from curation.model.proposal import GoldenSet
 from curation.model.release import StoredRelease
+from curation.store.people import signed_in_column
 from curation.store.proposals import golden_sets
 from curation.store.schema import Transaction, UtcTime, metadata
 
@@ -22,6 +23,7 @@ releases = sa.Table(
     sa.Column("standings", sa.JSON, nullable=False),
     sa.Column("proposals", sa.JSON, nullable=False),
     sa.Column("revision_ids", sa.JSON, nullable=False),
+    signed_in_column("released_by"),
 )
 
 

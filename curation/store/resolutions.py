@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from curation.model.label import Resolution
 from curation.model.queue import Item, Queue
+from curation.store.people import signed_in_column
 from curation.store.queues import items
 from curation.store.schema import Transaction, UtcTime, metadata
 
@@ -20,6 +21,9 @@ resolutions = sa.Table(
     sa.Column("decided_by", sa.Text, nullable=False),
     sa.Column("decided_at", UtcTime, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
+    signed_in_column("decided_by"),
+    sa.Index(None, "decided_at", "id"),
+    sa.Index(None, "decided_by", "decided_at", "id"),
 )
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from curation.model.rubric import Rubric, RubricVersion
+from curation.store.people import signed_in_column
 from curation.store.schema import Transaction, UtcTime, metadata
 
 rubric_versions = sa.Table(
@@ -17,6 +18,7 @@ rubric_versions = sa.Table(
     sa.Column("rubric", sa.JSON, nullable=False),
     sa.Column("created_by", sa.Text, nullable=False),
     sa.Column("created_at", UtcTime, nullable=False),
+    signed_in_column("created_by"),
     sa.UniqueConstraint("name", "version"),
 )
 
@@ -28,6 +30,7 @@ question_corrections = sa.Table(
     sa.Column("new_digest", sa.Text, nullable=False),
     sa.Column("declared_by", sa.Text, nullable=False),
     sa.Column("declared_at", UtcTime, nullable=False),
+    signed_in_column("declared_by"),
 )
 
 

@@ -9,7 +9,7 @@ from curation.errors import NotFound
 from curation.model.people import name_key
 from curation.model.run_report import CaseResult, RunReport, RunSummary, StoredRun
 from curation.store.conversations import conversations, provenance_of
-from curation.store.people import people
+from curation.store.people import people, signed_in_column
 from curation.store.schema import Transaction, UtcTime, metadata
 
 runs = sa.Table(
@@ -22,6 +22,7 @@ runs = sa.Table(
     sa.Column("added_by", sa.Text, nullable=False),
     sa.Column("added_at", UtcTime, nullable=False),
     sa.Column("summary", sa.JSON, nullable=False),
+    signed_in_column("added_by"),
 )
 
 # `origin_id` is the conversation that the case came from, or that was replayed.
