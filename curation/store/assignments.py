@@ -1,12 +1,12 @@
 """Who has which item. There is one row for a reviewer and an item, so nobody gets it twice."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
 from curation.model.queue import Item, Queue
-from curation.store.queues import items
+from curation.store.queues import ITEMS, SHORT_OF_REVIEWS, items, read_items
 from curation.store.schema import Transaction, UtcTime, metadata
 
 AssignmentState = Literal["held", "answered", "skipped"]
@@ -20,7 +20,15 @@ assignments = sa.Table(
     sa.Column("state", sa.Text, nullable=False),
     sa.Column("expires_at", UtcTime),
     sa.Index(None, "queue_id", "reviewer", "state"),
+    sa.Index(None, "state", "queue_id", "reviewer"),
 )
+
+
+class Supply(NamedTuple):
+    """Items that a reviewer can be given now, and more that they could if the holds ran out."""
+
+    free: int
+    held_by_others: int
 
 
 def assign(
@@ -34,10 +42,14 @@ def assign(
     unassign(tx, item, reviewer)
     row = {"item_id": item.id, "queue_id": item.queue_id, "reviewer": reviewer}
     tx.execute(assignments.insert(), row | {"state": state, "expires_at": until})
+    if state == "answered":
+        _count_review(tx, item, +1)
 
 
 def unassign(tx: Transaction, item: Item, reviewer: str) -> None:
-    tx.execute(assignments.delete().filter_by(item_id=item.id, reviewer=reviewer))
+    mine = assignments.delete().filter_by(item_id=item.id, reviewer=reviewer)
+    if tx.scalar(mine.returning(assignments.c.state)) == "answered":
+        _count_review(tx, item, -1)
 
 
 def drop_holds(tx: Transaction, queue: Queue, reviewer: str) -> None:
@@ -62,27 +74,30 @@ def held_items(tx: Transaction, queue: Queue, reviewer: str, now: datetime) -> l
     held = sa.select(assignments.c.item_id).filter_by(
         queue_id=queue.id, reviewer=reviewer, state="held"
     )
-    query = sa.select(items).where(items.c.id.in_(held.where(_in_force(now)))).order_by(items.c.id)
-    return [Item.model_validate(dict(row)) for row in tx.execute(query).mappings()]
+    query = ITEMS.where(items.c.id.in_(held.where(_in_force(now))))
+    return read_items(tx, query.order_by(items.c.id))
 
 
 def free_items(
     tx: Transaction, queue: Queue, reviewer: str, now: datetime, most: int
 ) -> list[Item]:
-    query = sa.select(items).where(_free_for(queue, reviewer, now)).order_by(items.c.id).limit(most)
-    return [Item.model_validate(dict(row)) for row in tx.execute(query).mappings()]
+    free = ITEMS.where(items.c.queue_id == queue.id, _wants_reviews(queue))
+    free = free.where(_has_room(queue, now), ~_had_by(reviewer, now))
+    return read_items(tx, free.order_by(items.c.id).limit(most))
 
 
-def count_free(tx: Transaction, queue: Queue, reviewer: str, now: datetime) -> int:
-    query = sa.select(sa.func.count()).select_from(items).where(_free_for(queue, reviewer, now))
-    return tx.execute(query).scalar_one()
-
-
-def count_held_by_others(tx: Transaction, queue: Queue, reviewer: str, now: datetime) -> int:
-    """Items that this reviewer could have if the present holds on them ran out."""
-    held = sa.select(assignments.c.item_id).filter_by(queue_id=queue.id, state="held")
-    blocked = (items.c.id.in_(held), ~_had_by(reviewer, now), ~_has_room(queue, now))
-    return tx.execute(sa.select(sa.func.count()).select_from(items).where(*blocked)).scalar_one()
+def count_supply(tx: Transaction, queue: Queue, reviewer: str, now: datetime) -> Supply:
+    """By subtraction, so that no item is examined but those that are held or were theirs."""
+    count = sa.select(sa.func.count()).select_from(items).where(_wants_reviews(queue))
+    in_queue = sa.select(assignments.c.item_id).filter_by(queue_id=queue.id)
+    mine, held = in_queue.filter_by(reviewer=reviewer), in_queue.filter_by(state="held")
+    counts = (
+        count.where(items.c.queue_id == queue.id),
+        count.where(items.c.id.in_(mine.where(_in_force(now)))),
+        count.where(items.c.id.in_(held), ~_had_by(reviewer, now), ~_has_room(queue, now)),
+    )
+    wanting, had, blocked = tx.execute(sa.select(*(c.scalar_subquery() for c in counts))).one()
+    return Supply(free=wanting - had - blocked, held_by_others=blocked)
 
 
 def count_by_state(tx: Transaction, queue: Queue, reviewer: str, now: datetime) -> dict[str, int]:
@@ -95,17 +110,19 @@ def count_by_state(tx: Transaction, queue: Queue, reviewer: str, now: datetime) 
     return dict(tx.execute(query).all())
 
 
-def review_counts(tx: Transaction, queue: Queue) -> list[tuple[int, int]]:
-    """For each item, the reviews that it wants and the reviews that it has."""
-    answered = _count_on_item(assignments.c.state == "answered")
-    query = sa.select(items.c.reviews_wanted, answered).where(items.c.queue_id == queue.id)
-    return [(wanted, given) for wanted, given in tx.execute(query)]
-
-
 def answered_by_reviewer(tx: Transaction, queue: Queue) -> dict[str, int]:
     query = sa.select(assignments.c.reviewer, sa.func.count()).group_by(assignments.c.reviewer)
     rows = tx.execute(query.filter_by(queue_id=queue.id, state="answered"))
     return dict(rows.all())
+
+
+def _count_review(tx: Transaction, item: Item, change: int) -> None:
+    counted = items.update().values(reviews_given=items.c.reviews_given + change)
+    tx.execute(counted.where(items.c.id == item.id))
+
+
+def _wants_reviews(queue: Queue) -> sa.ColumnElement[bool]:
+    return sa.true() if queue.kind == "practice" else SHORT_OF_REVIEWS
 
 
 def _in_force(now: datetime) -> sa.ColumnElement[bool]:
@@ -126,7 +143,3 @@ def _has_room(queue: Queue, now: datetime) -> sa.ColumnElement[bool]:
 
 def _had_by(reviewer: str, now: datetime) -> sa.ColumnElement[bool]:
     return _count_on_item(_in_force(now) & (assignments.c.reviewer == reviewer)) > 0
-
-
-def _free_for(queue: Queue, reviewer: str, now: datetime) -> sa.ColumnElement[bool]:
-    return (items.c.queue_id == queue.id) & _has_room(queue, now) & ~_had_by(reviewer, now)

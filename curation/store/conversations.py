@@ -46,6 +46,8 @@ conversations = sa.Table(
     sa.Column("metadata", sa.JSON, nullable=False),
     sa.Column("transcript", sa.JSON, nullable=False),
     sa.Column("search_text", sa.Text, nullable=False),
+    # Counting them would otherwise read every page of the table.
+    sa.Index(None, "redacted_under", "erased_at"),
 )
 
 HAS_TEXT = conversations.c.erased_at.is_(None)

@@ -33,6 +33,7 @@ labels = sa.Table(
     sa.Column("note", sa.Text, nullable=False),
     sa.Column("suggested_reply", sa.Text, nullable=False),
     sa.UniqueConstraint("reviewer", "submission_id"),
+    sa.Index(None, "reviewer", "id"),
 )
 
 exposures = sa.Table(

@@ -9,9 +9,12 @@ import sqlalchemy as sa
 from curation.errors import Conflict, NotFound
 from curation.model.people import name_key
 from curation.model.queue import Draw, DrawnItem, Item, Queue, QueueKind, QueuePlan
+from curation.model.rubric import RubricVersion
 from curation.store.conversations import conversations
 from curation.store.rubrics import get_rubric_version, rubric_versions
 from curation.store.schema import Transaction, UtcTime, metadata
+
+SHORT_OF_REVIEWS = sa.column("reviews_given") < sa.column("reviews_wanted")
 
 queues = sa.Table(
     "queues",
@@ -52,8 +55,20 @@ items = sa.Table(
     sa.Column("pool_probability", sa.Double),
     sa.Column("reviews_wanted", sa.Integer, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
+    # `store.assignments` keeps this count of its answered rows. Without it, every claim and every
+    # label would have to look at all the items that are finished.
+    sa.Column("reviews_given", sa.Integer, nullable=False, server_default="0"),
     sa.UniqueConstraint("conversation_id", "queue_id"),
+    sa.Index(
+        "ix_items_short_of_reviews",
+        "queue_id",
+        "id",
+        sqlite_where=SHORT_OF_REVIEWS,
+        postgresql_where=SHORT_OF_REVIEWS,
+    ),
 )
+
+ITEMS = sa.select(*items.c[tuple(Item.model_fields)])
 
 
 def add_queue(
@@ -101,7 +116,9 @@ def get_queue_by_id(tx: Transaction, queue_id: int) -> Queue:
 
 def all_queues(tx: Transaction) -> list[Queue]:
     """Oldest first."""
-    return [_queue(tx, row) for row in tx.execute(sa.select(queues).order_by(queues.c.id)).all()]
+    rows = tx.execute(sa.select(queues).order_by(queues.c.id)).all()
+    rubrics = {each: get_rubric_version(tx, each) for each in {r.rubric_version_id for r in rows}}
+    return [_queue_under(rubrics[row.rubric_version_id], row) for row in rows]
 
 
 def set_closed(tx: Transaction, queue: Queue, at: datetime | None) -> None:
@@ -139,14 +156,18 @@ def count_items(tx: Transaction, queue: Queue) -> int:
 
 
 def items_of(tx: Transaction, queue: Queue) -> list[Item]:
-    query = sa.select(items).where(items.c.queue_id == queue.id).order_by(items.c.id)
-    return [Item.model_validate(dict(row)) for row in tx.execute(query).mappings()]
+    return read_items(tx, ITEMS.where(items.c.queue_id == queue.id).order_by(items.c.id))
+
+
+def read_items(tx: Transaction, query: sa.Select[Any]) -> list[Item]:
+    """`query` is made from `ITEMS`."""
+    fields = tuple(Item.model_fields)
+    return [Item(**dict(zip(fields, row, strict=True))) for row in tx.execute(query).all()]
 
 
 def find_item(tx: Transaction, queue: Queue, conversation_id: str) -> Item | None:
-    query = sa.select(items).filter_by(queue_id=queue.id, conversation_id=conversation_id)
-    row = tx.execute(query).mappings().first()
-    return Item.model_validate(dict(row)) if row else None
+    found = read_items(tx, ITEMS.filter_by(queue_id=queue.id, conversation_id=conversation_id))
+    return found[0] if found else None
 
 
 def get_item(tx: Transaction, queue: Queue, conversation_id: str) -> Item:
@@ -156,6 +177,10 @@ def get_item(tx: Transaction, queue: Queue, conversation_id: str) -> Item:
 
 
 def _queue(tx: Transaction, row: sa.Row[Any]) -> Queue:
+    return _queue_under(get_rubric_version(tx, row.rubric_version_id), row)
+
+
+def _queue_under(rubric: RubricVersion, row: sa.Row[Any]) -> Queue:
     fields = row._asdict()
-    del fields["key"]
-    return Queue(rubric=get_rubric_version(tx, fields.pop("rubric_version_id")), **fields)
+    del fields["key"], fields["rubric_version_id"]
+    return Queue(rubric=rubric, **fields)

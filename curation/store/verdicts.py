@@ -25,6 +25,7 @@ verdicts = sa.Table(
     sa.Column("model", sa.Text),
     sa.Column("created_at", UtcTime, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
+    sa.Index(None, "judge", "judge_digest", "question", "answer"),
 )
 
 

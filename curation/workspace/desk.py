@@ -14,6 +14,7 @@ from curation.store.categories import all_categories
 from curation.store.conversations import get_conversation, openings_of
 from curation.store.labels import label_history, recent_seconds
 from curation.store.people import recorded_name, register_person
+from curation.store.queue_counts import left_for
 from curation.store.queues import all_queues, get_item, get_queue
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
@@ -32,9 +33,9 @@ def queue_names(context: Context) -> list[str]:
 def desks_with_work(context: Context) -> list[Desk]:
     """The queues that still have items for this reviewer, newest first."""
     with context.database.reading() as tx:
-        queues = sorted(all_queues(tx), key=lambda queue: -queue.id)
-        desks = [desk_at(context, tx, each) for each in queues if each.admits(context.actor.name)]
-    return [desk for desk in desks if desk.progress.left]
+        queues = [each for each in reversed(all_queues(tx)) if each.admits(context.actor.name)]
+        left = left_for(tx, queues, recorded_name(tx, context.actor.name), context.now())
+        return [desk_at(context, tx, each) for each in queues if left[each.id]]
 
 
 @needs("reviewer")
@@ -115,12 +116,12 @@ def progress_in(context: Context, tx: Transaction, queue: Queue) -> Progress:
     reviewer, now = recorded_name(tx, context.actor.name), context.now()
     mine = assignments.count_by_state(tx, queue, reviewer, now)
     seconds = recent_seconds(tx, queue, reviewer)
-    left = mine.get("held", 0) + assignments.count_free(tx, queue, reviewer, now)
+    supply = assignments.count_supply(tx, queue, reviewer, now)
     return Progress(
         done=mine.get("answered", 0),
         skipped=mine.get("skipped", 0),
-        left=0 if queue.closed_at else left,
-        held_by_others=assignments.count_held_by_others(tx, queue, reviewer, now),
+        left=0 if queue.closed_at else mine.get("held", 0) + supply.free,
+        held_by_others=supply.held_by_others,
         median_seconds=median(seconds) if seconds else None,
     )
 

@@ -7,10 +7,10 @@ from curation.model.resolving import ShownLabel
 from curation.review.counting import current_labels
 from curation.review.resolving import Disagreement, settle
 from curation.store.applied_categories import applied_categories_in
-from curation.store.assignments import answered_by_reviewer
 from curation.store.holds import conversations_held_by
 from curation.store.labels import label_history
 from curation.store.people import recorded_name, simulated_people
+from curation.store.queue_counts import answered_queues
 from curation.store.queues import all_queues, get_queue, items_of
 from curation.store.resolutions import resolution_history
 from curation.store.schema import Transaction
@@ -43,9 +43,8 @@ def reviewed_queue_names(context: Context) -> list[str]:
     """The likeliest wanted first: those with answers, a round before `flagged`, the newest."""
     with context.database.reading() as tx:
         queues = [queue for queue in reversed(all_queues(tx)) if queue.kind != "practice"]
-        queues.sort(
-            key=lambda queue: (not answered_by_reviewer(tx, queue), queue.kind == "flagged")
-        )
+        answered = answered_queues(tx)
+    queues.sort(key=lambda queue: (queue.id not in answered, queue.kind == "flagged"))
     return [queue.name for queue in queues]
 
 

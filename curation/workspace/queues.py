@@ -10,6 +10,7 @@ from curation.model.queue_reports import ItemReport, QueueReport, QueueSummary, 
 from curation.store import assignments
 from curation.store.holds import holders_in
 from curation.store.people import recorded_name, simulated_people
+from curation.store.queue_counts import answered_queues, done_by, left_for, review_counts
 from curation.store.queues import (
     all_queues,
     draws_of,
@@ -21,7 +22,6 @@ from curation.store.queues import (
 )
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
-from curation.workspace.desk import progress_in
 from curation.workspace.exposure import note_exposure
 
 _AS_STORED = (
@@ -40,7 +40,7 @@ _AS_STORED = (
 def list_queues(context: Context) -> list[QueueSummary]:
     """Newest first."""
     with context.database.reading() as tx:
-        return [_summary(context, tx, queue) for queue in reversed(all_queues(tx))]
+        return _summaries(context, tx, all_queues(tx)[::-1])
 
 
 @needs("curator")
@@ -112,24 +112,31 @@ def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _summary(context: Context, tx: Transaction, queue: Queue) -> QueueSummary:
-    counts = assignments.review_counts(tx, queue)
-    mine = progress_in(context, tx, queue)
+    return _summaries(context, tx, [queue])[0]
+
+
+def _summaries(context: Context, tx: Transaction, queues: Sequence[Queue]) -> list[QueueSummary]:
+    me = recorded_name(tx, context.actor.name)
+    counts, simulated = review_counts(tx, queues), answered_queues(tx, simulated=True)
+    done, left = done_by(tx, queues, me), left_for(tx, queues, me, context.now())
+    return [
+        QueueSummary(
+            **{field: getattr(queue, field) for field in _AS_STORED} | counts[queue.id]._asdict(),
+            rubric=queue.rubric.rubric.name,
+            rubric_version=queue.rubric.version,
+            replays=_replayed_by(tx, queue),
+            closed=queue.closed_at is not None,
+            has_simulated_reviews=queue.id in simulated,
+            done_by_me=done[queue.id],
+            left_for_me=left[queue.id] if queue.admits(me) else None,
+        )
+        for queue in queues
+    ]
+
+
+def _replayed_by(tx: Transaction, queue: Queue) -> str | None:
     replayed = queue.replays_queue_id
-    answerers = assignments.answered_by_reviewer(tx, queue)
-    return QueueSummary(
-        **{field: getattr(queue, field) for field in _AS_STORED},
-        rubric=queue.rubric.rubric.name,
-        rubric_version=queue.rubric.version,
-        replays=None if replayed is None else get_queue_by_id(tx, replayed).name,
-        closed=queue.closed_at is not None,
-        size=len(counts),
-        complete=sum(given >= wanted for wanted, given in counts),
-        reviews_wanted=sum(wanted for wanted, _ in counts),
-        reviews_given=sum(min(given, wanted) for wanted, given in counts),
-        has_simulated_reviews=not simulated_people(tx).isdisjoint(answerers),
-        done_by_me=mine.done,
-        left_for_me=mine.left if queue.admits(context.actor.name) else None,
-    )
+    return None if replayed is None else get_queue_by_id(tx, replayed).name
 
 
 def _work(tx: Transaction, queue: Queue) -> tuple[ReviewerWork, ...]:
