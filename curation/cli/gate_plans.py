@@ -11,6 +11,7 @@ import typer
 from curation.cli.gate_options import RunOptions
 from curation.cli.invocation import Invocation
 from curation.cli.output import print_json, say
+from curation.disk import write_whole
 from curation.errors import BadInput
 from curation.gate.calling import CallPlan, Target
 from curation.gate.deciding import Limits
@@ -22,7 +23,6 @@ from curation.gate.report_markdown import report_markdown
 from curation.gate.report_text import report_text
 from curation.gate.running import RunPlan
 from curation.gate.selection import Selection
-from curation.gate.writing import write_whole
 from curation.logs.files import input_file
 from curation.model.run_report import Amount, RunReport
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from curation.disk import sweep_drafts, write_whole
 from curation.gate.grading import Graded
 from curation.gate.selection import Planned
-from curation.gate.writing import write_whole
 from curation.model.digests import digest_of
 
 _FORMAT = 1
@@ -23,6 +23,7 @@ class ResultCache:
     def __init__(self, folder: Path, version: object) -> None:
         self._folder, self._version = folder, digest_of([_FORMAT, version])
         folder.mkdir(parents=True, exist_ok=True)
+        sweep_drafts(folder)
 
     def find(self, planned: Planned, attempt: int) -> Graded | None:
         try:
@@ -35,7 +36,7 @@ class ResultCache:
     def keep(self, planned: Planned, attempt: int, graded: Graded) -> None:
         """An error is never kept, so that the next run tries again."""
         if not graded.cause and not graded.advisory_cause:
-            write_whole(self._file(planned, attempt), _GRADED.dump_json(graded))
+            write_whole(self._file(planned, attempt), _GRADED.dump_json(graded), sweep=False)
 
     def _file(self, planned: Planned, attempt: int) -> Path:
         checks = [check.as_json() for check in planned.checks]

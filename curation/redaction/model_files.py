@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from curation.disk import appearing_whole
 from curation.errors import Unavailable
 
 REPOSITORY = "dslim/distilbert-NER"
@@ -58,13 +59,9 @@ def _prepare_once(folder: Path, source: Path | None) -> None:
     with FileLock(folder.with_suffix(".lock")):
         if _is_prepared(folder):
             return
-        download, unfinished = folder.with_suffix(".download"), folder.with_suffix(".unfinished")
-        try:
-            _build(source or _download(download), unfinished)
-        finally:
-            shutil.rmtree(download, ignore_errors=True)
-        shutil.rmtree(folder, ignore_errors=True)
-        unfinished.rename(folder)
+        with appearing_whole(folder) as draft:
+            _build(source or _download(draft.with_name("download")), draft)
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _download(folder: Path) -> Path:
@@ -95,15 +92,8 @@ def _build(source: Path, target: Path) -> None:
                     f"{REPOSITORY}. Download it again."
                 )
     print("Preparing the name model (once).", file=sys.stderr)
-    target.mkdir(exist_ok=True)
+    target.mkdir()
     vocabulary = (source / VOCABULARY).read_bytes()
-    _write(target / VOCABULARY, vocabulary)
-    _write(target / WORDS, build_word_lists(set(vocabulary.decode().split("\n"))))
-    _write(target / GRAPH, build_graph(source / "model.safetensors"))
-
-
-def _write(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+    (target / VOCABULARY).write_bytes(vocabulary)
+    (target / WORDS).write_bytes(build_word_lists(set(vocabulary.decode().split("\n"))))
+    (target / GRAPH).write_bytes(build_graph(source / "model.safetensors"))

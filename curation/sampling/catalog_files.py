@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from curation.disk import appearing_whole, remove_drafts
 from curation.errors import Unavailable
 from curation.sampling.catalog import Catalog
 from curation.sampling.identity import short
@@ -90,8 +91,7 @@ class CatalogFiles:
             self._remove_rows(file, pc.field("key").isin(keys))
         if before:
             has_hash |= pc.field("seconds").is_valid() & (pc.field("seconds") < before.timestamp())
-        for leftover in self._folder.glob("*.partial"):
-            leftover.unlink(missing_ok=True)
+        remove_drafts(self._folder)
         return sum(self._remove_rows(file, has_hash) for file in self._files("traffic"))
 
     def _files(self, kind: str) -> list[Path]:
@@ -111,15 +111,13 @@ class CatalogFiles:
     def _write(self, file: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
         """A reader finds the whole file or none."""
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        partial = file.with_suffix(".partial")
         repeating = ["signals", "model", "source", "stratum"]
-        try:
-            with pq.ParquetWriter(partial, schema, use_dictionary=repeating) as writer:
-                for batch in batches:
-                    writer.write_batch(batch.cast(schema))
-            partial.replace(file)
-        finally:
-            partial.unlink(missing_ok=True)
+        with (
+            appearing_whole(file) as draft,
+            pq.ParquetWriter(draft, schema, use_dictionary=repeating) as writer,
+        ):
+            for batch in batches:
+                writer.write_batch(batch.cast(schema))
 
 
 def unseen_models(catalog: Catalog, seen: pa.Table) -> list[str | None]:

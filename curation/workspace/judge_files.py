@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from curation.disk import write_whole
 from curation.errors import BadInput, Conflict, NotAllowed, NotFound
 from curation.judging.definition import JudgeDefinition, JudgeExample, parse_judge
 from curation.judging.judge_text import DRAFT_PROMPT, judge_toml, with_example
@@ -111,7 +112,7 @@ def draft_judge(
         if name_key(name) in judge_files(context) or judge_history(tx, name):
             raise Conflict(f"There is already a judge named '{name}'. Choose another name.")
         version = record_definition(context, tx, name, definition)
-        _write(context.folder / "judges" / f"{name}.toml", judge_toml(definition))
+        write_whole(context.folder / "judges" / f"{name}.toml", judge_toml(definition).encode())
     return version
 
 
@@ -138,7 +139,7 @@ def add_judge_example(
         text = with_example(file.read_text(encoding="utf-8-sig"), example)
         after = parse_judge(text.encode(), where=f"judges/{file.name}")
         version = record_definition(context, tx, file.stem, after)
-        _write(file, text)
+        write_whole(file, text.encode())
     if resolved:
         note_exposure(context, [conversation_id])
     return version
@@ -157,11 +158,3 @@ def _resolved_answer(tx: Transaction, question: Question, conversation_id: str) 
                 if resolution.question == asked.key:
                     return resolution.answer
     return None
-
-
-def _write(file: Path, text: str) -> None:
-    """Whole or not at all."""
-    file.parent.mkdir(exist_ok=True)
-    draft = file.with_suffix(".tmp")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(file)

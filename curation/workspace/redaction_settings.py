@@ -1,11 +1,11 @@
 """Trying and saving the redaction settings, and which of them the stored text is under."""
 
-import shutil
 from collections.abc import MutableMapping
 from typing import Any
 
 import tomlkit
 
+from curation.disk import write_whole
 from curation.errors import BadInput, Conflict
 from curation.model.privacy import SettingsInUse
 from curation.model.redaction_settings import RedactionSettings
@@ -57,10 +57,7 @@ def save_redaction_settings(
         _update(document.setdefault("redaction", tomlkit.table()), settings)
         data = tomlkit.dumps(document).encode()
         Settings.checked(parse_toml(data, where=SETTINGS_FILE), where=SETTINGS_FILE)
-        draft = file.with_suffix(".tmp")
-        draft.write_bytes(data)
-        shutil.copymode(file, draft)
-        draft.replace(file)
+        write_whole(file, data)
 
 
 def _over_the_saved(context: Context, settings: RedactionSettings) -> RedactionSettings:

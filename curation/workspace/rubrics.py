@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from curation.disk import write_whole
 from curation.errors import BadInput, Conflict, NotFound
 from curation.model.rubric import (
     Question,
@@ -124,7 +125,8 @@ def save_rubric(
         version = record_rubric(tx, rubric, by=by, at=at)
         # Left alone when nothing changed, because rewriting a file drops its comments.
         if replaces is None or replaces.digest() != rubric.digest():
-            _write(file or context.folder / "rubrics" / f"{rubric.name}.toml", rubric)
+            file = file or context.folder / "rubrics" / f"{rubric.name}.toml"
+            write_whole(file, rubric_toml(rubric).encode())
         return version
 
 
@@ -187,13 +189,6 @@ def _version_numbered(history: Sequence[RubricVersion], version: int) -> RubricV
     if not 1 <= version <= len(history):
         raise NotFound(f"There is no version {version}. `goldsift rubric history` lists them.")
     return history[version - 1]
-
-
-def _write(file: Path, rubric: Rubric) -> None:
-    file.parent.mkdir(exist_ok=True)
-    unfinished = file.with_suffix(".saving")
-    unfinished.write_text(rubric_toml(rubric), encoding="utf-8")
-    unfinished.replace(file)
 
 
 def _file_of(context: Context, name: str) -> Path | None:

@@ -158,7 +158,7 @@ main(["golden", "release", "refunds", "--workspace", sys.argv[2], "--as", "ann"]
 """
 
 
-@pytest.mark.parametrize(("syncs", "visible"), [(1, []), (4, ["v1"])])
+@pytest.mark.parametrize(("syncs", "visible"), [(3, []), (6, ["v1"])])
 def test_a_killed_release_is_whole_or_absent_and_a_rerun_finishes_it(context, syncs, visible):
     approved(context, case())
     killed = subprocess.run([sys.executable, "-c", KILLED_AT, str(syncs), context.folder])

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from curation.checks.describing import TITLES, describe
+from curation.disk import write_whole
 from curation.errors import BadInput
 from curation.golden.exporters import (
     behavtest,
@@ -72,10 +72,7 @@ def export_to_file(path: Path, tool: str, output: Path) -> ExportReport:
     target = Path(os.path.realpath(output))
     _refuse_unfit_target(target)
     export = export_release(load_release(path), tool, output.suffix)
-    try:
-        _write_whole(target, export.content)
-    except OSError as error:
-        raise BadInput(f"{output} cannot be written: {error.strerror}. Name another.") from None
+    write_whole(target, export.content)
     return export.report
 
 
@@ -147,14 +144,3 @@ def _refuse_unfit_target(target: Path) -> None:
     pair = (CASES_FILE, MANIFEST_FILE)
     if target.name.lower() in pair and all(target.with_name(name).exists() for name in pair):
         raise BadInput(f"{target} belongs to a release, which never changes. Name another file.")
-
-
-def _write_whole(target: Path, content: bytes) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".export-", dir=target.parent) as folder:
-        partial = Path(folder, target.name)
-        with partial.open("wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(target)
