@@ -6,6 +6,7 @@ import typer
 
 from curation.cli import log_options as reading
 from curation.cli.invocation import Invocation, command
+from curation.cli.options import option
 from curation.cli.output import progress_bars, warn
 from curation.cli.queues import QueueName, report_queue
 from curation.errors import BadInput
@@ -24,67 +25,64 @@ Text = str | None
 Texts = list[str] | None
 
 
-def _option(panel: str, usage: str, text: str, **more: Any) -> Any:
-    name, _, metavar = usage.partition(" ")
-    return typer.Option(name, metavar=metavar or None, help=text, rich_help_panel=panel, **more)
-
-
 @command(commands, "create")
 def create(
     invocation: Invocation,
     name: QueueName,
-    size: Annotated[str, _option(_HOW, "--size N", "A count, or a share such as 5%.")],
+    size: Annotated[str, option(_HOW, "N", "A count, or a share such as 5%.", "--size")],
     files: reading.OptionalFiles = None,
     seed: Annotated[
-        int | None, _option(_HOW, "--seed S", "Repeats a draw. Default: a new one.", min=0)
+        int | None, option(_HOW, "S", "Repeats a draw. Default: a new one.", "--seed", min=0)
     ] = None,
-    by: Annotated[Texts, _option(_HOW, "--by FIELD", "Stratify by metadata. Repeatable.")] = None,
+    by: Annotated[Texts, option(_HOW, "FIELD", "Stratify by metadata. Repeatable.", "--by")] = None,
     floor: Annotated[
-        int | None, _option(_HOW, "--floor N", "The least from each stratum.", min=1)
+        int | None, option(_HOW, "N", "The least from each stratum.", "--floor", min=1)
     ] = None,
     strategy: Annotated[
-        Text, _option(_HOW, "--strategy NAME", f"{_STRATEGIES}. Default: as the options imply.")
+        Text, option(_HOW, "NAME", f"{_STRATEGIES}. Default: as the options imply.", "--strategy")
     ] = None,
-    pool: Annotated[Text, _option(_HOW, "--from POOL", "Draw from this queue's items.")] = None,
+    pool: Annotated[Text, option(_HOW, "POOL", "Draw from this queue's items.", "--from")] = None,
     by_verdict: Annotated[
-        Text, _option(_HOW, "--by-verdict JUDGE:QUESTION", "Stratify the pool by verdict.")
+        Text, option(_HOW, "JUDGE:QUESTION", "Stratify the pool by verdict.", "--by-verdict")
     ] = None,
     threshold: Annotated[
-        float | None, _option(_HOW, "--threshold X", "The judge's lowest passing score.")
+        float | None, option(_HOW, "X", "The judge's lowest passing score.", "--threshold")
     ] = None,
     judge: Annotated[
-        Text, _option(_HOW, "--judge JUDGE:QUESTION", "Likely failures: its lowest scores.")
+        Text, option(_HOW, "JUDGE:QUESTION", "Likely failures: its lowest scores.", "--judge")
     ] = None,
     learn: Annotated[
-        Text, _option(_HOW, "--learn QUESTION", "Likely failures, learnt from labels. Or `any`.")
+        Text, option(_HOW, "QUESTION", "Likely failures, learnt from labels. Or `any`.", "--learn")
     ] = None,
-    like: Annotated[Text, _option(_HOW, "--like ID", "More like this conversation.")] = None,
+    like: Annotated[Text, option(_HOW, "ID", "More like this conversation.", "--like")] = None,
     since: reading.Since = None,
     until: reading.Until = None,
     where: Annotated[
-        Texts, _option(_WHICH, "--where FIELD=VALUE", "Metadata, also by != > and <. Repeatable.")
+        Texts, option(_WHICH, "FIELD=VALUE", "Metadata, also by != > and <. Repeatable.", "--where")
     ] = None,
     signals: Annotated[
-        Texts, _option(_WHICH, "--signal NAME", "Such as refusal, or `any`. Repeatable.")
+        Texts, option(_WHICH, "NAME", "Such as refusal, or `any`. Repeatable.", "--signal")
     ] = None,
     consent: Annotated[
-        Text, _option(_WHICH, "--consent FIELD", "Only where this field says true or yes.")
+        Text, option(_WHICH, "FIELD", "Only where this field says true or yes.", "--consent")
     ] = None,
     unreviewed: Annotated[
-        bool, _option(_WHICH, "--unreviewed", "Leave out what has been reviewed.")
+        bool, option(_WHICH, "", "Leave out what has been reviewed.", "--unreviewed")
     ] = False,
-    rubric: Annotated[Text, _option(_WHO, "--rubric NAME", "Or a file. Default: default.")] = None,
+    rubric: Annotated[
+        Text, option(_WHO, "NAME", "Or a file. Default: default.", "--rubric")
+    ] = None,
     scope: Annotated[
-        Text, _option(_WHO, "--scope SCOPE", "conversation (the default) or last-reply.")
+        Text, option(_WHO, "SCOPE", "conversation (the default) or last-reply.", "--scope")
     ] = None,
     reviews: Annotated[
-        int | None, _option(_WHO, "--reviews K", "Reviewers for each item.", min=1, max=50)
+        int | None, option(_WHO, "K", "Reviewers for each item.", "--reviews", min=1, max=50)
     ] = None,
     overlap: Annotated[
-        Text, _option(_WHO, "--overlap SHARE", "Only this share gets several, such as 20%.")
+        Text, option(_WHO, "SHARE", "Only this share gets several, such as 20%.", "--overlap")
     ] = None,
     reviewers: Annotated[
-        Texts, _option(_WHO, "--reviewer NAME", "Only these may review. Repeatable.")
+        Texts, option(_WHO, "NAME", "Only these may review. Repeatable.", "--reviewer")
     ] = None,
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
@@ -135,7 +133,7 @@ def top_up(
     name: QueueName,
     files: reading.OptionalFiles = None,
     size: Annotated[
-        Text, _option(_HOW, "--size N", "How many to add. Default: as at first.")
+        Text, option(_HOW, "N", "How many to add. Default: as at first.", "--size")
     ] = None,
     since: reading.Since = None,
     until: reading.Until = None,

@@ -12,12 +12,10 @@ from curation.cli.gate_options import (
     DECISION,
     REPORTS,
     RunOptions,
-    option,
-    with_run_options,
 )
 from curation.cli.golden_releases import ReleasePath
 from curation.cli.invocation import Invocation, command
-from curation.cli.options import Encoding, QueueName
+from curation.cli.options import Encoding, QueueName, option
 from curation.cli.output import progress_bars, warn
 from curation.cli.runs import runs
 from curation.errors import BadInput
@@ -27,7 +25,6 @@ commands.add_typer(runs, name="runs")
 
 
 @command(commands, "gate")
-@with_run_options
 def gate(
     invocation: Invocation,
     path: ReleasePath,
@@ -94,7 +91,6 @@ def gate(
 
 
 @command(commands, "replay")
-@with_run_options
 def replay(
     invocation: Invocation, path: ReleasePath, queue: QueueName, *, options: RunOptions
 ) -> None:

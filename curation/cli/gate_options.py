@@ -1,26 +1,14 @@
 """The options that `gate` and `replay` share, as one record each command receives."""
 
-import inspect
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from curation.cli.options import OptionGroup, finite, option
+
 APPLICATION, DECISION, CHECKS, REPORTS = "The application", "The outcome", "Checks", "Reports"
-
-
-def option(panel: str, metavar: str, text: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, metavar=metavar or None, help=text, rich_help_panel=panel, **more)
-
-
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise typer.BadParameter("give a number.")
-    return value
 
 
 def _from_0_to_1(value: float | None) -> float | None:
@@ -35,11 +23,11 @@ def _share(text: str) -> Any:
 
 def _growth(what: str) -> Any:
     text = f"The most that {what} may grow over the baseline: 0.2 is 20%."
-    return option(DECISION, "SHARE", text, min=0, callback=_finite)
+    return option(DECISION, "SHARE", text, min=0, callback=finite)
 
 
 @dataclass(frozen=True)
-class RunOptions:
+class RunOptions(OptionGroup):
     function: Annotated[
         str | None, option(APPLICATION, "MODULE:NAME", "A Python function, or FILE.py:NAME.")
     ] = None
@@ -52,7 +40,7 @@ class RunOptions:
     repeat: Annotated[int, option(APPLICATION, "N", "Attempts at each case.", min=1, max=1000)] = 1
     concurrency: Annotated[int, option(APPLICATION, "N", "Calls at once.", min=1, max=500)] = 8
     timeout: Annotated[
-        float, option(APPLICATION, "SECONDS", "For each call.", min=0.001, callback=_finite)
+        float, option(APPLICATION, "SECONDS", "For each call.", min=0.001, callback=finite)
     ] = 60
     retries: Annotated[
         int, option(APPLICATION, "N", "After a network error, 429 or 5xx.", min=0, max=20)
@@ -91,19 +79,3 @@ class RunOptions:
     run_tag: Annotated[
         list[str] | None, option(REPORTS, "NAME=VALUE", "Such as prompt=v7. Repeatable.")
     ] = None
-
-
-def with_run_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Swap a command's keyword parameter `options` for those fields, in what Typer reads."""
-    shared = inspect.signature(RunOptions).parameters
-
-    @wraps(function)
-    def run(invocation: object, **arguments: Any) -> None:
-        options = RunOptions(**{name: arguments.pop(name) for name in shared})
-        function(invocation, options=options, **arguments)
-
-    own = [p for p in inspect.signature(function).parameters.values() if p.name != "options"]
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    parameters = [each.replace(kind=keyword) for each in (*own, *shared.values())]
-    run.__dict__["__signature__"] = inspect.Signature(parameters)
-    return run

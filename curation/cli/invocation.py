@@ -5,11 +5,13 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from curation.cli.options import OptionGroup
 from curation.cli.output import print_json, say
 
 if TYPE_CHECKING:
@@ -79,20 +81,34 @@ def command(group: typer.Typer, name: str) -> Callable[[Callable[..., None]], Ca
 
 
 def with_invocation(function: Callable[..., None]) -> Callable[..., None]:
-    """Swap a function's first parameter for the shared options, in the signature Typer reads."""
+    """Swap a function's first parameter, and each `OptionGroup`, for the options Typer reads."""
+    own = list(inspect.signature(function).parameters.values())[1:]
+    groups = {each.name: each.annotation for each in own if _is_group(each.annotation)}
 
     @wraps(function)
     def run(typer_context: typer.Context, **arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in shared}
+        given = _taken(arguments, Invocation)
         root = typer_context.find_root()
         root.obj = (root.obj or {}) | {k: v for k, v in given.items() if v not in (None, False)}
-        function(Invocation(**root.obj), **arguments)
+        grouped = {name: group(**_taken(arguments, group)) for name, group in groups.items()}
+        function(Invocation(**root.obj), **grouped, **arguments)
 
-    shared = inspect.signature(Invocation).parameters
-    own = list(inspect.signature(function).parameters.values())[1:]
+    spread = (_options(each.annotation) if each.name in groups else [each] for each in own)
     keyword = inspect.Parameter.KEYWORD_ONLY
     parameters = [inspect.Parameter("typer_context", keyword, annotation=typer.Context)]
-    parameters += [each.replace(kind=keyword) for each in (*own, *shared.values())]
+    parameters += [each.replace(kind=keyword) for each in chain(*spread, _options(Invocation))]
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
+
+
+def _is_group(annotation: object) -> bool:
+    return inspect.isclass(annotation) and OptionGroup in annotation.__mro__
+
+
+def _options(group: type) -> list[inspect.Parameter]:
+    return list(inspect.signature(group).parameters.values())
+
+
+def _taken(arguments: dict[str, Any], group: type) -> dict[str, Any]:
+    return {each.name: arguments.pop(each.name) for each in _options(group)}

@@ -1,6 +1,7 @@
 """Options that several command groups take."""
 
-from typing import Annotated
+import math
+from typing import Annotated, Any
 
 import typer
 
@@ -9,3 +10,17 @@ Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The file's text encoding, such as cp1252. Default: UTF-8."),
 ]
+
+
+class OptionGroup:
+    """A dataclass of options. A command names it as one keyword parameter, and receives one."""
+
+
+def option(panel: str, metavar: str, text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, metavar=metavar or None, help=text, rich_help_panel=panel, **more)
+
+
+def finite(number: float | None) -> float | None:
+    if number is not None and not math.isfinite(number):
+        raise typer.BadParameter("give a number, such as 0.5.")
+    return number

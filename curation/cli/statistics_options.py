@@ -1,15 +1,10 @@
 """Options that the commands on agreement, rates and calibration share."""
 
-import math
 from typing import Annotated
 
 import typer
 
-
-def _finite(number: float | None) -> float | None:
-    if number is not None and not math.isfinite(number):
-        raise typer.BadParameter("give a number, such as 0.5.")
-    return number
+from curation.cli.options import finite
 
 
 def _share(number: float) -> float:
@@ -21,7 +16,7 @@ def _share(number: float) -> float:
 QuestionKey = Annotated[str | None, typer.Option(metavar="KEY", help="Only this question.")]
 Threshold = Annotated[
     float | None,
-    typer.Option(metavar="SCORE", callback=_finite, help="A judge's scores pass from here up."),
+    typer.Option(metavar="SCORE", callback=finite, help="A judge's scores pass from here up."),
 ]
 TrustAt = Annotated[
     float,
