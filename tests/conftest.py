@@ -1,5 +1,6 @@
 import json
 import os
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -10,6 +11,10 @@ from hypothesis import HealthCheck, settings
 from curation.cli.main import main
 from curation.model.people import Actor
 from curation.workspace.opening import create_workspace
+from tests.postgres import NoServer, fresh_database, postgres_server
+
+ENGINES = ("sqlite", "postgresql")
+OUTSIDE_SETTINGS = ("GOLDSIFT_WORKSPACE", "GOLDSIFT_USER", "GOLDSIFT_DATABASE_URL")
 
 settings.register_profile(
     "seeded",
@@ -44,10 +49,45 @@ class Result:
         return json.loads(self.out)
 
 
-@pytest.fixture(autouse=True)
-def _no_outside_workspace(monkeypatch):
-    for name in ("GOLDSIFT_WORKSPACE", "GOLDSIFT_USER", "GOLDSIFT_DATABASE_URL"):
-        monkeypatch.delenv(name, raising=False)
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=ENGINES, help="run every test on this database")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "databases(*engines): run on these, or else on both")
+    for name in OUTSIDE_SETTINGS:
+        os.environ.pop(name, None)
+
+
+def pytest_generate_tests(metafunc):
+    """A test runs on SQLite unless it is marked with `databases`."""
+    if "database_url" in metafunc.fixturenames and (
+        marker := metafunc.definition.get_closest_marker("databases")
+    ):
+        chosen = metafunc.config.getoption("database")
+        engines = marker.args or ([chosen] if chosen else ENGINES)
+        metafunc.parametrize("database_url", engines, indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """The server. `postgres.new_database()` is the URL of an empty database."""
+    with ExitStack() as stack:
+        try:
+            yield stack.enter_context(postgres_server())
+        except NoServer as missing:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
+
+
+@pytest.fixture
+def database_url(request, monkeypatch):
+    """Sets GOLDSIFT_DATABASE_URL, for child processes too. It is empty for SQLite."""
+    if getattr(request, "param", request.config.getoption("database")) != "postgresql":
+        yield ""
+        return
+    with fresh_database(request.getfixturevalue("postgres")) as url:
+        monkeypatch.setenv("GOLDSIFT_DATABASE_URL", url)
+        yield url
 
 
 @pytest.fixture(scope="session")
@@ -64,7 +104,7 @@ def clock():
 
 
 @pytest.fixture
-def context(tmp_path, clock):
+def context(tmp_path, clock, database_url):
     """A new workspace, in which `lead` acts."""
     made = create_workspace(tmp_path / "workspace", Actor(name="lead"))
     yield replace(made, now=clock)
@@ -72,7 +112,7 @@ def context(tmp_path, clock):
 
 
 @pytest.fixture
-def goldsift(capsys, monkeypatch, tmp_path):
+def goldsift(capsys, monkeypatch, tmp_path, database_url):
     """Runs the command in this process, as `lead`, on the folder that `context` makes."""
     monkeypatch.setenv("GOLDSIFT_WORKSPACE", str(tmp_path / "workspace"))
     monkeypatch.setenv("GOLDSIFT_USER", "lead")

@@ -1,5 +1,6 @@
 """Making a workspace, empty or filled with the demo."""
 
+import os
 from pathlib import Path
 
 import typer
@@ -16,8 +17,10 @@ DEMO_FOLDER = Path("goldsift-demo")
 @command(commands, "demo")
 def demo(invocation: Invocation, port: Port = None, no_browser: NoBrowser = False) -> None:
     """Open the app on a workspace of synthetic conversations, kept in ./goldsift-demo."""
+    from curation.workspace.belonging import URL_VARIABLE
     from curation.workspace.demo.folder import can_hold_demo, is_demo, make_demo
 
+    os.environ.pop(URL_VARIABLE, None)  # The demo's app must not reach the team's database.
     usable_port(LOOPBACK, port)
     folder = invocation.named_folder or DEMO_FOLDER
     if folder != DEMO_FOLDER and not can_hold_demo(folder):

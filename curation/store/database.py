@@ -1,75 +1,121 @@
-"""Connections and transactions."""
+"""Connections and transactions, with the same guarantees on SQLite and on PostgreSQL."""
 
 import json
-import sqlite3
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
 import sqlalchemy as sa
 
-from curation.errors import Unavailable
+from curation.errors import BadInput, Unavailable
 from curation.store.schema import Transaction
+from curation.store.sqlite_file import SqliteFile
 
-_SECONDS_TO_WAIT_FOR_A_WRITER = 60
+
+class _Backend(Protocol):
+    name: str
+    engine: sa.Engine
+    begin_reading: str
+    begin_writing: str
+    most_readers: int | None
+
+    def forget_deleted(self, connection: Transaction) -> bool: ...
+
+    def trouble(self, error: sa.exc.DBAPIError) -> str | None:
+        """What to tell the user. None for a fault in our code, which should show as one."""
 
 
 class Database:
-    """One workspace's records. Threads may share it."""
+    """One workspace's records, in a SQLite file or at a PostgreSQL URL.
 
-    def __init__(self, file: Path) -> None:
-        self._engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(file)),
-            connect_args={"timeout": _SECONDS_TO_WAIT_FOR_A_WRITER, "isolation_level": None},
-            json_serializer=partial(json.dumps, ensure_ascii=False),
-            hide_parameters=True,
-            max_overflow=-1,
-        )
-        sa.event.listen(self._engine, "connect", _configure_sqlite)
-        # SQLite's own waiting is a sleep loop, which is slow and unfair between threads.
-        self._write_lock = threading.Lock()
+    Threads may share it, and processes may each have one. Each wait ends after `patience` seconds.
+    With `read_only`, reading neither makes a SQLite file nor changes a byte of one.
+    """
+
+    def __init__(self, place: Path | str, *, patience: float = 60, read_only: bool = False) -> None:
+        self.file = place if isinstance(place, Path) else None
+        self._patience = patience
+        self._backend = _backend_for(place, patience, read_only)
+        sa.event.listen(self._backend.engine, "handle_error", _refuse_unstorable)
+        # SQLite's own waiting is a sleep loop, which is slow and unfair between threads, and on
+        # PostgreSQL each waiting thread would hold a connection.
+        self._writer = threading.Semaphore()
+        self._readers = threading.Semaphore(self._backend.most_readers or sys.maxsize)
+        self._threads_inside: list[int] = []
+
+    @property
+    def name(self) -> str:
+        """Says where it is, without any password."""
+        return self._backend.name
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
         """A consistent view, which blocks no writer."""
-        with self._connection() as connection:
-            connection.exec_driver_sql("BEGIN")
+        # Threads that each held a place and waited for a second would wait for ever.
+        nested = threading.get_ident() in self._threads_inside
+        with self._turn(threading.Semaphore() if nested else self._readers) as connection:
+            connection.exec_driver_sql(self._backend.begin_reading)
             yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
         """All or nothing, and one at a time. Keep it short, and never call a model inside it."""
-        with self._write_lock, self._connection() as connection:
-            # A plain BEGIN would let two reviewers read one item as free, and both take it.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        with self._turn(self._writer) as connection:
+            connection.exec_driver_sql(self._backend.begin_writing)
             yield connection
             connection.commit()
 
     def forget_deleted(self) -> bool:
-        """Rid the files of deleted rows. False if a reader kept the write-ahead log in use."""
-        with self._write_lock, self._connection() as connection:
-            # `secure_delete` misses the copies that rebalancing leaves in pages still in use.
-            connection.exec_driver_sql("VACUUM")
-            blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar_one()
-            return not blocked
+        """Rid the files of deleted rows. False if a long read still held on to them."""
+        # PostgreSQL locks one table at a time, so writers to the others go on.
+        with self._turn(self._writer if self.file else self._readers) as connection:
+            return self._backend.forget_deleted(connection)
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._backend.engine.dispose()
 
     @contextmanager
-    def _connection(self) -> Iterator[Transaction]:
+    def _turn(self, places: threading.Semaphore) -> Iterator[Transaction]:
+        if not places.acquire(timeout=self._patience):
+            raise Unavailable(
+                f"The workspace's database was busy for {self._patience:g} seconds. Try again."
+            )
+        thread = threading.get_ident()
+        self._threads_inside.append(thread)
         try:
-            with self._engine.connect() as connection:
+            with self._backend.engine.connect() as connection:
                 yield connection
-        except sa.exc.DatabaseError as error:
-            # Its other subclasses mean a fault in our code, which should show as one.
-            if type(error) not in (sa.exc.OperationalError, sa.exc.DatabaseError):
+        except sa.exc.DBAPIError as error:
+            if (trouble := self._backend.trouble(error)) is None:
                 raise
-            raise Unavailable(f"The workspace's database cannot be used: {error.orig}.") from error
+            raise Unavailable(f"The workspace's database cannot be used: {trouble}") from error
+        finally:
+            self._threads_inside.remove(thread)
+            places.release()
 
 
-def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
-    for setting in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {setting}")
+def _backend_for(place: Path | str, patience: float, read_only: bool) -> _Backend:
+    options = {
+        "json_serializer": partial(json.dumps, ensure_ascii=False),
+        "hide_parameters": True,
+        "max_overflow": -1,
+    }
+    if isinstance(place, Path):
+        return SqliteFile(place, patience, read_only, **options)
+
+    # The driver takes a tenth of a second to import.
+    from curation.store.postgres_server import PostgresServer
+
+    return PostgresServer(place, patience, **options)
+
+
+def _refuse_unstorable(failure: sa.engine.ExceptionContext) -> None:
+    error = failure.original_exception
+    if isinstance(error, UnicodeEncodeError):
+        raise BadInput("A text holds half of a character (a lone surrogate). Remove it.") from None
+    if isinstance(error, OverflowError) or getattr(error, "sqlstate", None) == "22003":
+        raise BadInput("A number is too large. Use one of at most 18 digits.") from None

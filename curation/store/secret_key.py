@@ -22,3 +22,17 @@ def create_secret_key(tx: Transaction) -> None:
 
 def read_secret_key(tx: Transaction) -> bytes:
     return bytes.fromhex(tx.execute(sa.select(secret_key.c.value)).scalar_one())
+
+
+def find_secret_key(tx: Transaction) -> bytes | None:
+    """None where no workspace has been made yet. It needs no upgrade first."""
+    if not sa.inspect(tx).has_table(secret_key.name):
+        return None
+    value = tx.scalar(sa.select(secret_key.c.value))
+    return bytes.fromhex(value) if value else None
+
+
+def strangers_tables(tx: Transaction) -> list[str]:
+    """The tables of a database that Goldsift did not make."""
+    names = sa.inspect(tx).get_table_names()
+    return [] if {secret_key.name, "rubric_versions"} <= set(names) else sorted(names)

@@ -1,51 +1,50 @@
-"""Making a workspace, and opening one."""
+"""Making a workspace, and opening one. `url` is as for `belonging.database_for`."""
 
-import os
-import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from curation.errors import BadInput, NotFound
+from curation.disk import write_whole
+from curation.errors import NotFound
 from curation.model.people import Actor
 from curation.review.default_categories import DEFAULT_CATEGORIES
 from curation.store.categories import add_category, present_categories
 from curation.store.database import Database
 from curation.store.secret_key import create_secret_key, read_secret_key
 from curation.store.upgrade import upgrade
+from curation.workspace.belonging import (
+    DATABASE_FILE,
+    TIE_FILE,
+    database_for,
+    key_of_own_database,
+    no_records,
+    tie_to_database,
+)
 from curation.workspace.bundled import STARTER_RUBRICS
 from curation.workspace.context import Context
 from curation.workspace.settings import FIRST_SETTINGS, SETTINGS_FILE, read_settings
 
-DATABASE_FILE = "goldsift.db"
-
 
 def is_workspace(folder: Path) -> bool:
-    return (folder / SETTINGS_FILE).is_file() and (folder / DATABASE_FILE).is_file()
+    has_records = (folder / DATABASE_FILE).is_file() or (folder / TIE_FILE).is_file()
+    return has_records and (folder / SETTINGS_FILE).is_file()
 
 
-def create_workspace(folder: Path, actor: Actor) -> Context:
+def create_workspace(folder: Path, actor: Actor, *, url: str | None = None) -> Context:
     """Make whatever is missing and overwrite nothing, so that running it again is harmless."""
-    _refuse_another_database()
-    (folder / "rubrics").mkdir(parents=True, exist_ok=True)
+    folder = folder.resolve()
+    with closing(database_for(folder, url)) as database:
+        _create_records(folder, database)
+    (folder / "rubrics").mkdir(exist_ok=True)
     for starter in STARTER_RUBRICS.glob("*.toml"):
-        if not (folder / "rubrics" / starter.name).exists():
-            shutil.copyfile(starter, folder / "rubrics" / starter.name)
-    _write_if_missing(folder / ".gitignore", f"{DATABASE_FILE}*\ncatalog/\n")
-    (folder / DATABASE_FILE).touch(mode=0o600)
-    database = Database(folder / DATABASE_FILE)
-    upgrade(database)
-    with database.writing() as tx:
-        create_secret_key(tx)
-        if not present_categories(tx):
-            for name, stage, description in DEFAULT_CATEGORIES:
-                add_category(tx, name, stage=stage, description=description)
-    database.close()
+        _write_if_missing(folder / "rubrics" / starter.name, starter.read_text(encoding="utf-8"))
+    _write_if_missing(folder / ".gitignore", f"{DATABASE_FILE}*\ncatalog/\n*.partial\n")
     # Last, so that an interrupted `init` leaves nothing that passes for a workspace.
     _write_if_missing(folder / SETTINGS_FILE, FIRST_SETTINGS)
-    return open_workspace(folder, actor)
+    return open_workspace(folder, actor, url=url)
 
 
-def open_workspace(folder: Path, actor: Actor) -> Context:
-    _refuse_another_database()
+def open_workspace(folder: Path, actor: Actor, *, url: str | None = None) -> Context:
     folder = folder.resolve()
     if not is_workspace(folder):
         raise NotFound(
@@ -53,20 +52,43 @@ def open_workspace(folder: Path, actor: Actor) -> Context:
             "or name another folder with --workspace."
         )
     read_settings(folder)  # A mistake in the file stops the command before it has begun.
-    database = Database(folder / DATABASE_FILE)
+    with _closed_on_failure(database_for(folder, url)) as database:
+        with database.reading() as tx:
+            key = key_of_own_database(tx, folder, database)
+        if key is None:
+            raise no_records(folder, database)
+        upgrade(database)
+    return Context(folder, database, key, actor)
+
+
+def _create_records(folder: Path, database: Database) -> None:
+    if database.file:
+        folder.mkdir(parents=True, exist_ok=True)
+        database.file.touch(mode=0o600)
+    with database.writing() as tx:
+        is_empty = key_of_own_database(tx, folder, database) is None
+        if is_empty and not database.file and is_workspace(folder):
+            raise no_records(folder, database)
     upgrade(database)
-    with database.reading() as tx:
-        return Context(folder, database, read_secret_key(tx), actor)
+    with database.writing() as tx:
+        key_of_own_database(tx, folder, database)  # Another `init` may have taken it meanwhile.
+        create_secret_key(tx)
+        if not present_categories(tx):
+            for name, stage, description in DEFAULT_CATEGORIES:
+                add_category(tx, name, stage=stage, description=description)
+        folder.mkdir(parents=True, exist_ok=True)
+        tie_to_database(folder, database, read_secret_key(tx))
 
 
-def _refuse_another_database() -> None:
-    """Ignoring it would put labels in a local file that someone takes for a shared database."""
-    if os.environ.get("GOLDSIFT_DATABASE_URL"):
-        raise BadInput(
-            f"GOLDSIFT_DATABASE_URL is set, but this version has only {DATABASE_FILE}. Unset it."
-        )
+@contextmanager
+def _closed_on_failure(database: Database) -> Iterator[Database]:
+    try:
+        yield database
+    except BaseException:
+        database.close()
+        raise
 
 
 def _write_if_missing(file: Path, text: str) -> None:
     if not file.exists():
-        file.write_text(text, encoding="utf-8")
+        write_whole(file, text.encode())

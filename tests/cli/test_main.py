@@ -40,9 +40,3 @@ def test_a_blank_name_is_refused(goldsift):
 def test_an_argument_that_is_not_text_is_refused(goldsift):
     result = goldsift("queue", "show", "\udcff")
     assert (result.code, "Argument 3 is not UTF-8" in result.err) == (2, True)
-
-
-def test_a_database_address_is_refused_rather_than_ignored(goldsift, monkeypatch, tmp_path):
-    monkeypatch.setenv("GOLDSIFT_DATABASE_URL", "postgresql://ann:hunter2@127.0.0.1/reviews")
-    result = goldsift("init")
-    assert (result.code, "hunter2" in result.err, list(tmp_path.iterdir())) == (2, False, [])

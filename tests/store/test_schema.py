@@ -14,6 +14,8 @@ from curation.store.schema import metadata
 from curation.workspace.opening import create_workspace, open_workspace
 from tests.builders import acting, conversation, store
 
+pytestmark = pytest.mark.databases
+
 
 def test_the_migrations_build_exactly_the_tables_that_the_code_uses(context):
     for module in pkgutil.iter_modules(curation.store.__path__):
@@ -54,6 +56,7 @@ def test_making_a_workspace_again_keeps_its_key_records_and_edits(context):
         )
 
 
+@pytest.mark.databases("sqlite")
 def test_a_damaged_database_is_reported_plainly(context):
     context.database.close()
     (context.folder / "goldsift.db").write_bytes(b"not a database" * 100)

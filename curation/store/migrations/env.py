@@ -2,5 +2,11 @@
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+connection = context.config.attributes["connection"]
+context.configure(connection=connection, render_as_batch=True)
 context.run_migrations()
+
+if connection.dialect.name == "postgresql":
+    from curation.store.postgres_clearing import keep_prose_out_of_statistics
+
+    keep_prose_out_of_statistics(connection)

@@ -34,7 +34,8 @@ def make_demo(folder: Path, progress: ReportProgress) -> None:
     folder = folder.resolve()
     draft = folder.with_name(f".{folder.name}.unfinished")
     shutil.rmtree(draft, ignore_errors=True)
-    context = create_workspace(draft, Actor(name="sim-lead", simulated=True))
+    # In a file of its own, whatever database the environment names.
+    context = create_workspace(draft, Actor(name="sim-lead", simulated=True), url="")
     try:
         fill_demo(context, progress)
         shutil.copytree(DEMO_DATA, draft / _FILES, ignore=shutil.ignore_patterns("__pycache__"))
