@@ -9,6 +9,7 @@ from curation.model.label import Label, LabelContent, LabelStatus
 from curation.model.queue import Item, Queue
 from curation.store.categories import present_categories
 from curation.store.conversations import conversations
+from curation.store.people import signed_in_column
 from curation.store.queues import items
 from curation.store.schema import Transaction, UtcTime, batches, metadata
 
@@ -32,6 +33,7 @@ labels = sa.Table(
     sa.Column("first_failure", sa.JSON(none_as_null=True)),
     sa.Column("note", sa.Text, nullable=False),
     sa.Column("suggested_reply", sa.Text, nullable=False),
+    signed_in_column("imported_by", "importer_signed_in"),
     sa.UniqueConstraint("reviewer", "submission_id"),
     sa.Index(None, "reviewer", "id"),
 )

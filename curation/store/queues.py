@@ -11,6 +11,7 @@ from curation.model.people import name_key
 from curation.model.queue import Draw, DrawnItem, Item, Queue, QueueKind, QueuePlan
 from curation.model.rubric import RubricVersion
 from curation.store.conversations import conversations
+from curation.store.people import signed_in_column
 from curation.store.rubrics import get_rubric_version, rubric_versions
 from curation.store.schema import Transaction, UtcTime, metadata
 
@@ -32,6 +33,7 @@ queues = sa.Table(
     sa.Column("created_by", sa.Text, nullable=False),
     sa.Column("created_at", UtcTime, nullable=False),
     sa.Column("closed_at", UtcTime),
+    signed_in_column("created_by"),
 )
 
 draws = sa.Table(
@@ -42,6 +44,7 @@ draws = sa.Table(
     sa.Column("draw", sa.JSON, nullable=False),
     sa.Column("drawn_by", sa.Text, nullable=False),
     sa.Column("drawn_at", UtcTime, nullable=False),
+    signed_in_column("drawn_by"),
 )
 
 items = sa.Table(
@@ -182,5 +185,5 @@ def _queue(tx: Transaction, row: sa.Row[Any]) -> Queue:
 
 def _queue_under(rubric: RubricVersion, row: sa.Row[Any]) -> Queue:
     fields = row._asdict()
-    del fields["key"], fields["rubric_version_id"]
+    del fields["key"], fields["signed_in"], fields["rubric_version_id"]
     return Queue(rubric=rubric, **fields)
