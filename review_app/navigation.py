@@ -58,6 +58,7 @@ SECTIONS = {
         Screen("rubrics", "Rubrics", "rule"),
         Screen("categories", "Categories", "label"),
         Screen("privacy", "Privacy", "shield"),
+        Screen("audit", "Audit", "history", "admin"),
     ),
 }
 

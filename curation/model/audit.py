@@ -1,8 +1,36 @@
-"""The audit trail's entries, and the sentence for each action."""
+"""The audit trail's entries: who did what, when, and how their name was known."""
 
-from typing import Literal
+from datetime import date, datetime
+from typing import Literal, Self, get_args
 
-# An action's kind is the part before the dot. These leave no other record, so are stored as events.
+from pydantic import model_validator
+
+from curation.model.record import Record
+
+# An action's kind is the part before its dot.
+Kind = Literal[
+    "label",
+    "resolution",
+    "flag",
+    "mark",
+    "queue",
+    "import",
+    "export",
+    "rubric",
+    "category",
+    "judge",
+    "proposal",
+    "release",
+    "erasure",
+    "settings",
+    "account",
+    "sign_in",
+    "token",
+    "workspace",
+]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+# These leave no other record, so are stored as events. All other actions are read from records.
 Event = Literal[
     "account.added",
     "account.role_changed",
@@ -12,6 +40,29 @@ Event = Literal[
     "account.unlocked",
     "account.linked",
     "account.sessions_revoked",
+    "category.added",
+    "category.edited",
+    "category.renamed",
+    "category.merged",
+    "category.retired",
+    "category.restored",
+    "erasure.cases",
+    "export.conversations",
+    "export.labels",
+    "export.resolutions",
+    "export.verdicts",
+    "export.release",
+    "export.audit",
+    "import.started",
+    "import.finished",
+    "import.traffic",
+    "import.verdicts",
+    "judge.run",
+    "queue.closed",
+    "queue.reopened",
+    "queue.reviewers_named",
+    "settings.changed",
+    "settings.applied",
     "sign_in.succeeded",
     "sign_in.failed",
     "sign_in.locked",
@@ -21,6 +72,49 @@ Event = Literal[
     "workspace.upgraded",
 ]
 
+# `unknown` is for records from before this was kept.
+Identity = Literal["signed_in", "token", "typed", "unknown"]
+
+# Where an entry stands in the trail: its time, the rank of its source, and its key there.
+Place = tuple[datetime, int, tuple[int, ...]]
+
 
 def kind_of(action: str) -> str:
     return action.partition(".")[0]
+
+
+class TrailFilter(Record):
+    """The days are UTC, and both count."""
+
+    person: str | None = None
+    kind: Kind | None = None
+    since: date | None = None
+    until: date | None = None
+
+    @model_validator(mode="after")
+    def _days_are_in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("the first day is after the last. Swap them")
+        return self
+
+
+class Entry(Record):
+    """Its fields are the columns of an export."""
+
+    at: datetime
+    person: str
+    identity: Identity
+    simulated: bool
+    kind: str
+    action: str
+    target: str
+    detail: str
+    conversation: str
+    sentence: str
+
+
+class TrailPage(Record):
+    """Newest first. `older` asks for the next page, and is None on the last."""
+
+    entries: tuple[Entry, ...]
+    older: Place | None

@@ -15,6 +15,7 @@ from curation.golden.release_files import remove_leftovers, version_folder, vers
 from curation.golden.tombstones import Doomed, ReleaseFiles
 from curation.model.case import Erasure
 from curation.model.people import name_key
+from curation.model.plurals import counted
 from curation.model.privacy import ERASED_TEXT
 from curation.model.proposal import RULES_ID, Decision, StoredChange, proposal_id
 from curation.store import case_erasure as stored
@@ -28,6 +29,7 @@ from curation.store.proposals import (
 )
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_event
 from curation.workspace.releasing import RELEASES_FOLDER
 
 Rewrite = Callable[[str], str]
@@ -97,6 +99,7 @@ def erase_quoting_cases(context: Context, rewrite: Rewrite) -> GoldenTraces:
         plan = _Plan(changes, {change.proposal for change in changes}, rewrite=rewrite)
         traces = _traces(context, tx, plan)
         _carry_out(context, tx, plan)
+        record_event(context, tx, "erasure.cases", "", counted(len(traces.cases), "approved case"))
     context.database.forget_deleted()
     return traces
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from curation.errors import BadInput, Conflict, NotFound
+from curation.model.audit import Event
 from curation.model.failures import CategoryUse
 from curation.model.label import Category, Stage
 from curation.store.categories import (
@@ -15,6 +16,7 @@ from curation.store.categories import (
 from curation.store.queues import all_queues
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_event
 from curation.workspace.labelling import redact_written, storable_category_name
 from curation.workspace.outcomes import shown_labels
 
@@ -40,6 +42,7 @@ def create_category(
         if known := find_category(tx, name):
             advice = "Restore it." if known.retired else "Choose another name."
             raise Conflict(f"That name already stands for the category '{known.name}'. {advice}")
+        record_event(context, tx, "category.added", name)
         return add_category(tx, name, stage=stage, description=description)
 
 
@@ -61,10 +64,15 @@ def edit_category(
     if description is not None and description != before.description:
         changes["description"] = _described(context, description)
     with context.database.writing() as tx:
-        edited = _named(tx, name).model_copy(update=changes)
+        before = _named(tx, name)
+        edited = before.model_copy(update=changes)
         if (other := find_category(tx, edited.name)) and other.id != edited.id:
             raise Conflict(f"That name already stands for '{other.name}'. Merge the two instead.")
         update_category(tx, edited)
+        if edited.name != before.name:
+            record_event(context, tx, "category.renamed", before.name, edited.name)
+        if (edited.stage, edited.description) != (before.stage, before.description):
+            record_event(context, tx, "category.edited", edited.name)
     return edited
 
 
@@ -78,6 +86,7 @@ def merge_categories(context: Context, name: str, into: str) -> Category:
         if target.retired:
             raise Conflict(f"'{target.name}' is retired. Restore it, or merge the other way.")
         merge_category(tx, source, target)
+        record_event(context, tx, "category.merged", source.name, target.name)
     return target
 
 
@@ -87,6 +96,8 @@ def set_retired(context: Context, name: str, retired: bool) -> Category:
     with context.database.writing() as tx:
         category = _named(tx, name).model_copy(update={"retired": retired})
         update_category(tx, category)
+        action: Event = "category.retired" if retired else "category.restored"
+        record_event(context, tx, action, category.name)
     return category
 
 

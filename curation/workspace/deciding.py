@@ -1,16 +1,19 @@
 """Approving, rejecting, withdrawing and commenting on proposals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from curation.errors import BadInput, Conflict, NotAllowed
 from curation.golden.changes import UNSCANNED_ACTIONS, parsed
 from curation.golden.scanning import PersonalDataFound, describe_findings
+from curation.model.flags import TokenRecord
+from curation.model.people import TOKEN_ENDING, name_key
 from curation.model.progress import ReportProgress, unreported
 from curation.model.proposal import Change, Closing, Comment, Decision, Proposal, proposal_number
 from curation.store.cases import apply_proposal, stale_cases
 from curation.store.people import register_person
 from curation.store.proposals import append_comment, append_decision, changes_of, get_proposal
 from curation.store.schema import Transaction
+from curation.store.tokens import all_tokens
 from curation.workspace.case_guards import findings_in, refuse_bad_origins
 from curation.workspace.context import Context, needs
 from curation.workspace.proposing import open_proposal, redacted_remarks
@@ -74,10 +77,11 @@ def comment(context: Context, proposal_id: str, text: str) -> None:
 
 def _approvable(context: Context, tx: Transaction, proposal_id: str, shown: int | None) -> Proposal:
     proposal = open_proposal(tx, proposal_id)
-    if proposal.is_by(context.actor.name) and not context.settings.golden.self_approval:
+    if _is_own(context, tx, proposal) and not context.settings.golden.self_approval:
+        how = "" if proposal.is_by(context.actor.name) else " (a token counts as whoever made it)"
         raise NotAllowed(
-            f"You wrote or revised {proposal.id}, so someone else must approve it. If you work "
-            "alone, set self_approval = true under [golden] in goldsift.toml."
+            f"You wrote or revised {proposal.id}{how}, so someone else must approve it. If you "
+            "work alone, set self_approval = true under [golden] in goldsift.toml."
         )
     if (latest := proposal.latest.number) != (1 if shown is None else shown):
         raise Conflict(
@@ -93,6 +97,21 @@ def _approvable(context: Context, tx: Transaction, proposal_id: str, shown: int 
             "Revise it, or propose it again."
         )
     return proposal
+
+
+def _is_own(context: Context, tx: Transaction, proposal: Proposal) -> bool:
+    tokens = all_tokens(tx)
+    mine = _with_makers([context.actor.name], tokens)
+    return not mine.isdisjoint(_with_makers(proposal.authors, tokens))
+
+
+def _with_makers(names: Iterable[str], tokens: Sequence[TokenRecord]) -> set[str]:
+    """A token is no second person: it stands for whoever made it, who may be a token too."""
+    keys = set(map(name_key, names))
+    for token in reversed(tokens):
+        if name_key(f"{token.name} {TOKEN_ENDING}") in keys:
+            keys.add(name_key(token.created_by))
+    return keys
 
 
 def _refuse_findings(
@@ -123,7 +142,7 @@ def _close(
         at=context.now(),
         reason=reason,
         signed_in=context.actor.signed_in,
-        self_approved=outcome == "approved" and proposal.is_by(context.actor.name),
+        self_approved=outcome == "approved" and _is_own(context, tx, proposal),
     )
     append_decision(tx, proposal, decision)
     return proposal.model_copy(update={"decision": decision})

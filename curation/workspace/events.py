@@ -15,3 +15,9 @@ def record_event(
     such names, counts and fixed words: nothing of a conversation, not its id or its file's name.
     """
     add_event(tx, action, target, detail, by=context.actor, at=context.now())
+
+
+def record_export(context: Context, action: Event, target: str = "", detail: str = "") -> None:
+    """Call it before the data is handed over, so that none leaves unrecorded."""
+    with context.database.writing() as tx:
+        record_event(context, tx, action, target, detail)

@@ -3,18 +3,23 @@
 from collections.abc import Iterator
 
 from curation.model.conversation import Conversation
+from curation.model.plurals import counted
 from curation.store.conversations import count_conversations, get_conversations
 from curation.store.drawing import newest_metadata, stored_ids
 from curation.store.queues import get_queue
 from curation.store.schema import batches
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_export
 
 
 @needs("curator")
 def export_logs(context: Context, queue: str | None = None) -> Iterator[Conversation]:
     """All stored conversations or one queue's, oldest first."""
     with context.database.reading() as tx:
-        ids = stored_ids(tx, queue=get_queue(tx, queue) if queue else None)
+        chosen = get_queue(tx, queue) if queue else None
+        ids = stored_ids(tx, queue=chosen)
+    of_queue = chosen.name if chosen else ""
+    record_export(context, "export.conversations", of_queue, counted(len(ids), "conversation"))
     return (each for batch in batches(ids, 200) for each in _still_stored(context, batch))
 
 

@@ -1,6 +1,7 @@
 """The files in the workspace's `judges` folder."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from curation.disk import write_whole
@@ -29,6 +30,7 @@ def judge_files(context: Context) -> dict[str, Path]:
     return {name_key(file.stem): file for file in files if re.match(KEY_PATTERN, file.stem)}
 
 
+@needs("curator")
 def judge_file(context: Context, name: str) -> Path:
     if file := judge_files(context).get(name_key(name.removesuffix(".toml"))):
         return file
@@ -92,9 +94,6 @@ def draft_judge(
     """Write `judges/NAME.toml`, and record it as version 1."""
     if not re.fullmatch(KEY_PATTERN, name):
         raise BadInput("A judge's name has up to 64 letters, digits, - and _, with no spaces.")
-    if api_key_env and not context.actor.holds("admin"):
-        # Otherwise whoever can draft in the app could send any of the server's secrets anywhere.
-        raise NotAllowed("Only an admin can name the variable that holds a judge's key.")
     fields = {
         "rubric": rubric,
         "question": rubric_question(context, rubric, question).key,
@@ -108,6 +107,8 @@ def draft_judge(
         "prompt": "" if function else DRAFT_PROMPT,
     }
     definition = JudgeDefinition.checked(fields, where="The new judge")
+    if not context.actor.holds("admin"):
+        _refuse_reach_into_server(context, definition)
     with context.database.writing() as tx:
         if name_key(name) in judge_files(context) or judge_history(tx, name):
             raise Conflict(f"There is already a judge named '{name}'. Choose another name.")
@@ -143,6 +144,26 @@ def add_judge_example(
     if resolved:
         note_exposure(context, [conversation_id])
     return version
+
+
+@needs("curator")
+def judge_addresses(context: Context) -> list[str]:
+    """The servers that the workspace's judges use, which a curator may use for a new one."""
+    addresses = set()
+    for file in judge_files(context).values():
+        with suppress(BadInput, OSError):
+            addresses.add(read_judge(file).base_url)
+    return sorted(filter(None, addresses))
+
+
+def _refuse_reach_into_server(context: Context, definition: JudgeDefinition) -> None:
+    """A judge runs with the server's secrets, its code and its place in the network."""
+    if definition.api_key_env:
+        raise NotAllowed("Only an admin can name the variable that holds a judge's key.")
+    if definition.function:
+        raise NotAllowed("Only an admin can make a judge of a Python function.")
+    if definition.base_url and definition.base_url not in judge_addresses(context):
+        raise NotAllowed("Only an admin can name a server that no judge uses yet.")
 
 
 def _resolved_answer(tx: Transaction, question: Question, conversation_id: str) -> str | None:

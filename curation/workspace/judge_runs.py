@@ -27,6 +27,7 @@ from curation.store.queues import get_queue, items_of
 from curation.store.schema import Transaction, batches
 from curation.store.verdicts import append_verdicts, latest_verdicts
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_event
 from curation.workspace.judge_files import judge_file, read_judge, record_definition
 from curation.workspace.judge_pins import prepare_judge
 from curation.workspace.labelling import redact_written
@@ -109,6 +110,8 @@ def run_judge(
         waiting = _waiting(tx, queue, judge, ids)
     with context.database.writing() as tx:
         version = record_definition(context, tx, name, definition).version
+        if waiting:
+            record_event(context, tx, "judge.run", name, f"version {version}, on '{queue.name}'")
 
     result = JudgeRun(name, version, total=len(ids), already=len(ids) - len(waiting))
     waiting = _take_from_cache(context, judge, waiting, result)

@@ -10,6 +10,7 @@ from curation.logs.files import InputFile
 from curation.model.answers import SKIPPED, AnswerRow
 from curation.model.label import Label
 from curation.model.people import Actor
+from curation.model.plurals import counted
 from curation.model.queue import Item, Queue
 from curation.model.record import Record
 from curation.review.counting import blind_labels, current_labels
@@ -22,6 +23,7 @@ from curation.store.queues import get_queue, items_of
 from curation.store.rubrics import comparable_digests
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_export
 from curation.workspace.exposure import note_exposure
 from curation.workspace.labelling import category_ids, redact_written, storable_category_name
 
@@ -43,6 +45,7 @@ def export_labels(context: Context, queue_name: str) -> list[AnswerRow]:
         queue = get_queue(tx, queue_name)
         rows = rows_of(queue, label_history(tx, queue))
         me = recorded_name(tx, context.actor.name)
+    record_export(context, "export.labels", queue.name, counted(len(rows), "row"))
     note_exposure(
         context, {row.item_id for row in rows if row.rater != me and row.answer != SKIPPED}
     )
@@ -147,7 +150,7 @@ def _store(context: Context, tx: Transaction, queue: Queue, item: Item, label: T
         reviewer=reviewer,
         status=status,
         blind=blind,
-        category_ids=category_ids(tx, content.categories),
+        category_ids=category_ids(context, tx, content.categories),
         at=context.now(),
         imported_by=register_person(tx, context.actor),
     )

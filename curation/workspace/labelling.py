@@ -5,18 +5,25 @@ from collections.abc import Iterable, Sequence
 from curation.errors import BadInput, NotFound
 from curation.model.conversation import Transcript
 from curation.model.desk import Receipt
-from curation.model.label import LabelContent, LabelStatus, Submission
+from curation.model.label import Category, LabelContent, LabelStatus, Stage, Submission
 from curation.model.queue import Item, Queue
 from curation.review.validity import check_label
 from curation.store import assignments
 from curation.store.categories import add_category, find_category
 from curation.store.conversations import get_conversation, with_text
-from curation.store.labels import append_label, record_exposure, status_of_submission, was_exposed
+from curation.store.labels import (
+    append_label,
+    label_history,
+    record_exposure,
+    status_of_submission,
+    was_exposed,
+)
 from curation.store.people import register_person
 from curation.store.queues import get_item, get_queue, get_queue_by_id
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
 from curation.workspace.desk import hold_ends, progress_in
+from curation.workspace.events import record_event
 from curation.workspace.outcomes import resolutions_of
 
 LONGEST_CATEGORY_NAME = 60
@@ -47,14 +54,14 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
                 reviewer=reviewer,
                 status=status,
                 blind=queue.kind == "sample" and not was_exposed(tx, reviewer, conversation.id),
-                category_ids=category_ids(tx, content.categories),
+                category_ids=category_ids(context, tx, content.categories),
                 at=context.now(),
                 submission_id=submission.submission_id,
                 seconds=submission.seconds,
                 signed_in=context.actor.signed_in,
             )
         team_answers = None
-        if queue.replays_queue_id is not None and status == "answered":
+        if queue.replays_queue_id is not None and _has_answered(tx, queue, item, reviewer, status):
             team_answers = _team_answers(tx, queue.replays_queue_id, conversation.id)
             record_exposure(tx, reviewer, [conversation.id], context.now())
 
@@ -90,9 +97,18 @@ def storable_category_name(context: Context, name: str) -> str:
     return known.name if known else redact_written(context, [name], None)[0]
 
 
-def category_ids(tx: Transaction, names: Iterable[str]) -> list[int]:
+def category_ids(context: Context, tx: Transaction, names: Iterable[str]) -> list[int]:
     """Reviewers may name a category that is not there yet."""
-    return sorted({(find_category(tx, name) or add_category(tx, name)).id for name in names})
+    return sorted({found_or_added_category(context, tx, name).id for name in names})
+
+
+def found_or_added_category(
+    context: Context, tx: Transaction, name: str, stage: Stage = "other"
+) -> Category:
+    if known := find_category(tx, name):
+        return known
+    record_event(context, tx, "category.added", name)
+    return add_category(tx, name, stage=stage)
 
 
 def _redacted_content(
@@ -132,6 +148,14 @@ def _take_seat(
     else:
         assignments.assign(tx, item, reviewer, "held", hold_ends(context))
     return status
+
+
+def _has_answered(
+    tx: Transaction, queue: Queue, item: Item, reviewer: str, status: LabelStatus
+) -> bool:
+    """`status` alone would not do: a submission's id may be that of a label on another item."""
+    history = label_history(tx, queue, item=item, reviewer=reviewer)
+    return status == "answered" and any(each.status == "answered" for each in history)
 
 
 def _team_answers(tx: Transaction, queue_id: int, conversation_id: str) -> dict[str, str]:

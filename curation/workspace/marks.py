@@ -6,6 +6,7 @@ from typing import Literal
 from curation.errors import BadInput, Conflict, NotAllowed
 from curation.golden.sealing import MANIFEST_FILE
 from curation.logs.json_values import storable
+from curation.model.conversation import Conversation
 from curation.model.privacy import LONGEST_MARK, Mark, MarkReach, Mended, PendingMark
 from curation.model.progress import ReportProgress, unreported
 from curation.redaction.marked import MarkedValue, Reading, next_placeholder
@@ -55,7 +56,7 @@ def mark_personal(
         elif not context.actor.holds("curator"):
             raise NotAllowed("Name the queue in which you read this conversation.")
         with uncovered(context, tx, conversation_id) as values:
-            parts = Reading(get_conversation(tx, conversation_id)).selected(text)
+            parts = _readable(context, get_conversation(tx, conversation_id)).selected(text)
             if not parts:
                 raise BadInput(
                     "That text is not in the stored conversation. Select just the personal "
@@ -137,6 +138,13 @@ def confirm_mark(
         ids_left=tuple(each for each in ids if value.occurs_in(each)),
         files_cleared=context.database.forget_deleted(),
     )
+
+
+def _readable(context: Context, conversation: Conversation) -> Reading:
+    """A reviewer could otherwise learn a logged score by trying to mark each guess."""
+    if context.actor.holds("curator"):
+        return Reading(conversation)
+    return Reading(conversation.model_copy(update={"metadata": {}}))
 
 
 def _new_mark(context: Context, tx: Transaction, conversation_id: str) -> Mark:

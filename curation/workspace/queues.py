@@ -22,6 +22,7 @@ from curation.store.queues import (
 )
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_event
 from curation.workspace.exposure import note_exposure
 
 _AS_STORED = (
@@ -38,9 +39,11 @@ _AS_STORED = (
 
 @needs("reviewer")
 def list_queues(context: Context) -> list[QueueSummary]:
-    """Newest first."""
+    """Newest first. A reviewer gets only those that they may review."""
+    sees_all, me = context.actor.holds("curator"), context.actor.name
     with context.database.reading() as tx:
-        return _summaries(context, tx, all_queues(tx)[::-1])
+        queues = [each for each in reversed(all_queues(tx)) if sees_all or each.admits(me)]
+        return _summaries(context, tx, queues)
 
 
 @needs("curator")
@@ -73,14 +76,18 @@ def close_queue(context: Context, name: str) -> QueueSummary:
         queue = get_queue(tx, name)
         if queue.kind == "flagged":
             raise Conflict("The flagged queue stays open, so that a new flag can be reviewed.")
-        set_closed(tx, queue, queue.closed_at or context.now())
+        if queue.closed_at is None:
+            set_closed(tx, queue, context.now())
+            record_event(context, tx, "queue.closed", queue.name)
         return _summary(context, tx, get_queue(tx, name))
 
 
 @needs("curator")
 def reopen_queue(context: Context, name: str) -> QueueSummary:
     with context.database.writing() as tx:
-        set_closed(tx, get_queue(tx, name), None)
+        if (queue := get_queue(tx, name)).closed_at:
+            set_closed(tx, queue, None)
+            record_event(context, tx, "queue.reopened", queue.name)
         return _summary(context, tx, get_queue(tx, name))
 
 
@@ -97,6 +104,8 @@ def limit_reviewers(context: Context, name: str, reviewers: Sequence[str]) -> Qu
             )
         set_reviewers(tx, queue, [recorded_name(tx, each) for each in named])
         queue = get_queue(tx, name)
+        allowed = ", ".join(queue.reviewers) or "anyone"
+        record_event(context, tx, "queue.reviewers_named", queue.name, allowed)
         for holder in holders_in(tx, queue):
             if not queue.admits(holder):
                 assignments.drop_holds(tx, queue, holder)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from curation.errors import RedactionFailed
 from curation.model.conversation import Conversation, Document, Origin, RawConversation, Rejection
+from curation.model.plurals import counted
 from curation.model.privacy import RedactedAgain
 from curation.model.progress import ReportProgress, unreported
 from curation.store.case_erasure import rewrite_remarks
@@ -22,6 +23,7 @@ from curation.store.run_erasure import rewrite_runs
 from curation.store.schema import Transaction, batches
 from curation.store.stratum_names import stratum_names
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_event
 from curation.workspace.stratum_names import rewrite_strata
 
 if TYPE_CHECKING:
@@ -49,7 +51,7 @@ def redact_again(
     counts: Counter[str] = Counter()
     if ids:
         redactor = context.redactor
-        _redact_the_rest(context, redactor)
+        _redact_the_rest(context, redactor, len(ids))
         for number, batch in enumerate(batches(ids, _IN_ONE_WRITE)):
             progress("Redacting again", number * _IN_ONE_WRITE, len(ids))
             counts += _redact_batch(context, redactor, batch)
@@ -115,7 +117,7 @@ def _save(tx: Transaction, old: _Stored, conversation: Conversation, texts: Sequ
     return changed
 
 
-def _redact_the_rest(context: Context, redactor: "Redactor") -> None:
+def _redact_the_rest(context: Context, redactor: "Redactor", conversations: int) -> None:
     """Strata's names, runs' results, and proposals' reasons and comments."""
     texts: set[str] = set()
 
@@ -130,6 +132,7 @@ def _redact_the_rest(context: Context, redactor: "Redactor") -> None:
         texts -= provenance_of(tx, texts).keys()  # Evidence cites conversations by their ids.
     redacted = {text: redactor.redact_texts([text])[0] for text in texts}
     with context.database.writing() as tx:
+        record_event(context, tx, "settings.applied", "", counted(conversations, "conversation"))
         rewrite_remarks(tx, lambda text: redacted.get(text, text))
         rewrite_runs(tx, lambda text: redacted.get(text, text))
         rewrite_strata(tx, lambda text: redacted.get(text, text))

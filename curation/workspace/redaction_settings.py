@@ -13,6 +13,7 @@ from curation.model.settings import Settings
 from curation.model.toml_text import parse_toml
 from curation.store.conversations import count_by_settings
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_event
 from curation.workspace.settings import SETTINGS_FILE, redactor_for
 
 LONGEST_TRIAL = 50_000
@@ -50,13 +51,16 @@ def save_redaction_settings(
     HouseRules(settings)
     file = context.folder / SETTINGS_FILE
     # The write lock keeps two admins from both passing the check.
-    with context.database.writing():
+    with context.database.writing() as tx:
         if context.settings.redaction.digest() != replacing.digest():
             raise Conflict("The settings changed while you edited them. Reload, and edit again.")
         document = tomlkit.parse(file.read_bytes().decode("utf-8-sig"))
         _update(document.setdefault("redaction", tomlkit.table()), settings)
         data = tomlkit.dumps(document).encode()
         Settings.checked(parse_toml(data, where=SETTINGS_FILE), where=SETTINGS_FILE)
+        # Only the fields' names: what must always be removed is no less private than a log.
+        if changed := [n for n in _EDITABLE if getattr(settings, n) != getattr(replacing, n)]:
+            record_event(context, tx, "settings.changed", "redaction", ", ".join(changed))
         write_whole(file, data)
 
 

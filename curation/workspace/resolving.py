@@ -7,6 +7,7 @@ from typing import get_args
 from curation.errors import BadInput, Conflict
 from curation.model.answers import AnswerRow
 from curation.model.label import Resolution
+from curation.model.plurals import counted
 from curation.model.queue import Item, Queue
 from curation.model.resolving import (
     OpenItem,
@@ -26,6 +27,7 @@ from curation.store.queues import count_items, get_item, get_queue
 from curation.store.resolutions import append_resolutions, resolution_history
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_export
 from curation.workspace.exposure import note_exposure
 from curation.workspace.labelling import redact_written, refuse_erased
 from curation.workspace.outcomes import (
@@ -155,6 +157,7 @@ def export_resolutions(context: Context, queue_name: str) -> list[AnswerRow]:
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         resolutions = resolutions_of(tx, queue)
+    record_export(context, "export.resolutions", queue.name, counted(len(resolutions), "row"))
     note_exposure(context, {each.conversation_id for each in resolutions})
     digests = {question.key: question.digest() for question in queue.questions}
     return [

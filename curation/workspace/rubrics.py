@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from curation.disk import write_whole
-from curation.errors import BadInput, Conflict, NotFound
+from curation.errors import BadInput, Conflict, NotAllowed, NotFound
 from curation.model.rubric import (
     Question,
     QuestionChange,
@@ -37,9 +37,11 @@ def rubric_names(context: Context) -> list[str]:
 
 def load_rubric(context: Context, name: str) -> Rubric:
     """The rubric as its file now stands. A name that ends in `.toml` is the path of a file."""
-    if name.lower().endswith(".toml"):
-        return read_rubric_file(Path(name))
-    return get_rubric(context, name)
+    if not name.lower().endswith(".toml"):
+        return get_rubric(context, name)
+    if not context.actor.holds("admin"):
+        raise NotAllowed("Only an admin can name a file on the server. Choose a rubric by name.")
+    return read_rubric_file(Path(name))
 
 
 def read_rubric_file(file: Path, where: str | None = None) -> Rubric:

@@ -12,12 +12,15 @@ from curation.model.resolving import ShownLabel
 from curation.review.note_clusters import MOST_NOTES, cluster_notes
 from curation.review.validity import failed_questions
 from curation.store.applied_categories import apply_category
-from curation.store.categories import add_category, find_category
 from curation.store.people import register_person
 from curation.store.queues import all_queues
 from curation.workspace.context import Context, needs
 from curation.workspace.exposure import note_exposure
-from curation.workspace.labelling import LONGEST_CATEGORY_NAME, storable_category_name
+from curation.workspace.labelling import (
+    LONGEST_CATEGORY_NAME,
+    found_or_added_category,
+    storable_category_name,
+)
 from curation.workspace.outcomes import held_conversations, reviewed_queue, shown_labels
 
 MOST_SUGGESTIONS = 8
@@ -78,7 +81,7 @@ def accept_suggestion(
         raise Conflict("The notes no longer give that suggestion. Ask for suggestions again.")
     name = storable_category_name(context, name)
     with context.database.writing() as tx:
-        category = find_category(tx, name) or add_category(tx, name, stage=stage)
+        category = found_or_added_category(context, tx, name, stage)
         if apply:
             by, label_ids = register_person(tx, context.actor), (each.id for each in group.labels)
             apply_category(tx, category, label_ids, by=by, at=context.now())

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from curation.agreement.proportions import proportion
+from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.redaction_settings import RedactionSettings
 from curation.model.sampling import ReportRejection, unheeded
@@ -25,6 +26,7 @@ from curation.sampling.traffic import (
     traffic_rows,
 )
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_event
 from curation.workspace.populations import ScannedLogs, survey_for
 from curation.workspace.settings import redactor_for
 
@@ -60,6 +62,9 @@ def record_traffic(
     scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
     with closing(scanned.catalog):
         scanned.record_traffic(CatalogFiles(context.folder))
+        read = counted(scanned.catalog.records, "conversation")
+    with context.database.writing() as tx:
+        record_event(context, tx, "import.traffic", logs.source, read)
 
 
 def traffic_in(

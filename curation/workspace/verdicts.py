@@ -14,6 +14,7 @@ from curation.model.digests import digest_of
 from curation.model.judge import score_in
 from curation.model.label import LONGEST_NOTE, Verdict
 from curation.model.people import LONGEST_NAME, name_key
+from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.record import Record
 from curation.store.conversations import get_conversations, with_text
@@ -23,6 +24,7 @@ from curation.store.queues import get_queue
 from curation.store.schema import Transaction, batches
 from curation.store.verdicts import append_verdicts, latest_verdicts
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_event, record_export
 from curation.workspace.exposure import note_exposure
 from curation.workspace.judges import numbered_version
 from curation.workspace.labelling import redact_written
@@ -110,7 +112,10 @@ def import_verdict_rows(
     with context.database.writing() as tx:
         still_stored = with_text(tx, {each.conversation_id for each in new})
         new = [v for v in _not_stored(tx, new, options) if v.conversation_id in still_stored]
-        append_verdicts(tx, _under_recorded_judges(context, tx, new, options))
+        new = _under_recorded_judges(context, tx, new, options)
+        append_verdicts(tx, new)
+        for judge, count in Counter(each.judge for each in new).items():
+            record_event(context, tx, "import.verdicts", judge, counted(count, "verdict"))
     result.added, result.errored = len(new), sum(each.answer == ERROR for each in new)
     result.duplicate = result.read - result.added - result.rejected
     return result
@@ -136,6 +141,8 @@ def export_verdicts(
     if named and version is not None:
         wanted = dict.fromkeys(wanted, named.digest)
     shown = [each for each in found if each.judge_digest == wanted[each.judge, each.question]]
+    of_queue = held.name if held else ""
+    record_export(context, "export.verdicts", of_queue, counted(len(shown), "verdict"))
     note_exposure(context, {each.conversation_id for each in shown})
     return [_row_of(each) for each in shown]
 

@@ -1,17 +1,12 @@
 """A golden set's coverage, releases and rules."""
 
-import io
-import zipfile
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from curation.golden.coverage import FACET_TITLES, Count
-from curation.golden.sealing import CASES_FILE, MANIFEST_FILE
-from curation.golden.verifying import verify_release
 from curation.model.case import SetRules
 from curation.model.plurals import counted
 from curation.model.proposal import RULES_ID
@@ -26,6 +21,7 @@ from curation.workspace.golden_sets import (
     simulated_names,
 )
 from curation.workspace.proposing import Wanted, propose
+from curation.workspace.release_downloads import download_release, release_problems
 from review_app.cases.case_view import show_field_changes
 from review_app.cases.check_form import edit_checks
 from review_app.cases.proposal_page import named, shorten, story_of
@@ -81,18 +77,18 @@ def show_releases(context: Context, summary: SetSummary) -> None:
         )
         st.space("stretch")
         release, folder = by_version[version], summary.release_folder(version)
+        problems = release_problems(context, summary.name, version)
         name = f"{summary.name}-v{version}.zip"
         st.download_button(
             "Download",
-            lambda: _zipped(folder),
+            lambda: download_release(context, summary.name, version),
             name,
             icon=":material/download:",
-            disabled=not folder.is_dir(),
+            disabled=bool(problems),
         )
         _offer_revert(context, summary, version)
     by = named([release.released_by], simulated_names(context))
     story = f"{counted(release.cases, 'case')}, released by {by} on {release.released_at:%Y-%m-%d}"
-    problems = verify_release(folder).problems
     badge = ":red-badge[Does not verify]" if problems else ":green-badge[:material/check: Verifies]"
     st.write(f"{badge} {literal(story)}" + " :orange-badge[Self-approved]" * release.self_approved)
     st.code(str(folder), None)
@@ -100,7 +96,7 @@ def show_releases(context: Context, summary: SetSummary) -> None:
         st.error(literal("\n".join(problems[:_MOST_LISTED])))
         return
     _show_approvals(context, release)
-    offer_export(folder)
+    offer_export(context, summary.name, version)
     if other:
         _show_difference(context, summary, other, version)
 
@@ -116,14 +112,6 @@ def _show_approvals(context: Context, release: StoredRelease) -> None:
             st.caption(story_of(each, simulated))
         if len(release.proposals) > _MOST_LISTED:
             st.caption(f"These are the last {_MOST_LISTED}. The inbox has them all.")
-
-
-def _zipped(folder: Path) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name in (CASES_FILE, MANIFEST_FILE):
-            archive.write(folder / name, f"{folder.name}/{name}")
-    return packed.getvalue()
 
 
 def _offer_revert(context: Context, summary: SetSummary, version: int) -> None:

@@ -4,11 +4,11 @@ import streamlit as st
 
 from curation.model.plurals import counted
 from curation.workspace.context import Context
-from curation.workspace.judge_files import draft_judge
+from curation.workspace.judge_files import draft_judge, judge_addresses
 from curation.workspace.judge_runs import JudgeRun, RunOptions, run_judge
 from curation.workspace.judges import JudgeSummary
 from curation.workspace.outcomes import reviewed_queue_names
-from curation.workspace.rubrics import load_rubric, rubric_names
+from curation.workspace.rubrics import get_rubric, rubric_names
 from review_app.page import errors_shown_inline, link_to, literal, progress_shown
 from review_app.panels.notices import done
 
@@ -20,7 +20,7 @@ def show_draft_form(context: Context) -> None:
     with st.container(horizontal=True):
         names = sorted(rubric_names(context), key=lambda name: name != "default")
         rubric = st.selectbox("Rubric", names, width=240)
-        questions = load_rubric(context, rubric).questions if rubric else ()
+        questions = get_rubric(context, rubric).questions if rubric else ()
         prompts = {f"{each.key}: {each.prompt}": each.key for each in questions}
         question = st.selectbox("The question it answers", list(prompts))
     with st.form("draft-judge", border=False):
@@ -28,10 +28,7 @@ def show_draft_form(context: Context) -> None:
             name = st.text_input("Name", placeholder="policy-judge", width=240)
             provider = st.selectbox("Where it runs", list(_PROVIDERS))
             model = st.text_input("Model", help="A dated name, so that it cannot change unseen.")
-        address = st.text_input(
-            "The server's address, if it is not the maker's own",
-            placeholder="http://localhost:11434/v1",
-        )
+        address = _ask_for_address(context)
         st.caption(
             "It is sent redacted text only. Keys come from the environment Goldsift runs in."
         )
@@ -48,6 +45,16 @@ def show_draft_form(context: Context) -> None:
                 )
                 st.query_params.from_dict({"judge": drafted.judge})
                 done(f"Drafted {drafted.judge}. Next, run it on a queue.")
+
+
+def _ask_for_address(context: Context) -> str:
+    label = "The server's address, if it is not the maker's own"
+    if context.actor.holds("admin"):
+        return st.text_input(label, placeholder="http://localhost:11434/v1")
+    known = judge_addresses(context)
+    chosen = st.selectbox(label, known, None, placeholder="The maker's own") if known else None
+    st.caption("To use a server that no judge uses yet, ask an admin to draft the judge.")
+    return chosen or ""
 
 
 def show_run_form(context: Context, judge: JudgeSummary) -> None:

@@ -1,18 +1,17 @@
 """Downloading a release as another eval tool's file."""
 
-from pathlib import Path
-
 import streamlit as st
 
-from curation.golden.exporters.exporting import TOOLS, export_release, warnings_of
-from curation.golden.loading import load_release
+from curation.golden.exporters.exporting import TOOLS, warnings_of
 from curation.model.plurals import counted
+from curation.workspace.context import Context
+from curation.workspace.release_downloads import download_export, preview_export
 from review_app.literal_text import literal
 from review_app.page import errors_shown_inline
 
 
 @st.fragment
-def offer_export(folder: Path) -> None:
+def offer_export(context: Context, set_name: str, version: int) -> None:
     """Nothing is converted until a tool is chosen."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tool = st.selectbox(
@@ -24,11 +23,10 @@ def offer_export(folder: Path) -> None:
         suffix = st.selectbox("Format", suffixes, width=130)
         beside = st.container(width="content")
     with errors_shown_inline():
-        export = export_release(load_release(folder), tool, suffix)
-        report = export.report
+        report = preview_export(context, set_name, version, tool, suffix)
         beside.download_button(
             f"Download {counted(report.cases, 'case')}",
-            export.content,
+            lambda: download_export(context, set_name, version, tool, suffix),
             f"{report.set}-v{report.version}-{tool}{suffix}",
             on_click="ignore",
             icon=":material/download:",

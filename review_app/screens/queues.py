@@ -88,11 +88,10 @@ context = current_context()
 if managed := st.query_params.get("manage"):
     show_queue_settings(context, managed)
 else:
-    curator = context.actor.holds("curator")
-    mine = [queue for queue in list_queues(context) if curator or queue.left_for_me is not None]
+    mine = list_queues(context)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Queues", anchor=False, width="stretch")
-        if curator and mine:
+        if mine and context.actor.holds("curator"):
             link_to("add_logs", "New queue", icon=":material/add:")
     if mine:
         show_queues(context, mine)

@@ -1,0 +1,69 @@
+"""A release for someone who has the app, and not the workspace's folder."""
+
+import io
+import zipfile
+from pathlib import Path
+
+from curation.errors import NotFound
+from curation.golden.exporters.exporting import ExportReport, export_release
+from curation.golden.loading import Release, load_release
+from curation.golden.release_files import version_folder
+from curation.golden.sealing import CASES_FILE, MANIFEST_FILE
+from curation.golden.verifying import verify_release
+from curation.store.conversations import with_text
+from curation.store.proposals import get_set
+from curation.workspace.context import Context, needs
+from curation.workspace.events import record_export
+from curation.workspace.exposure import note_exposure
+from curation.workspace.releasing import finished_releases, set_folder
+
+
+@needs("curator")
+def release_problems(context: Context, set_name: str, version: int) -> list[str]:
+    """Empty if it verifies."""
+    return list(verify_release(_folder(context, set_name, version)).problems)
+
+
+@needs("curator")
+def download_release(context: Context, set_name: str, version: int) -> bytes:
+    """Its folder, zipped."""
+    folder = _folder(context, set_name, version)
+    _note_download(context, load_release(folder), "")
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in (CASES_FILE, MANIFEST_FILE):
+            archive.write(folder / name, f"{folder.name}/{name}")
+    return packed.getvalue()
+
+
+@needs("curator")
+def preview_export(
+    context: Context, set_name: str, version: int, tool: str, suffix: str
+) -> ExportReport:
+    """What the tool's file would hold and leave out."""
+    return export_release(load_release(_folder(context, set_name, version)), tool, suffix).report
+
+
+@needs("curator")
+def download_export(context: Context, set_name: str, version: int, tool: str, suffix: str) -> bytes:
+    release = load_release(_folder(context, set_name, version))
+    content = export_release(release, tool, suffix).content
+    _note_download(context, release, f", for {tool}")
+    return content
+
+
+def _folder(context: Context, set_name: str, version: int) -> Path:
+    with context.database.reading() as tx:
+        golden_set = get_set(tx, set_name)
+        if version not in (each.version for each in finished_releases(tx, golden_set)):
+            raise NotFound(f"'{golden_set.name}' has no release {version}.")
+    return version_folder(set_folder(context, golden_set), version)
+
+
+def _note_download(context: Context, release: Release, how: str) -> None:
+    """A promoted case holds the answers that its conversation got in review."""
+    record_export(context, "export.release", release.name, f"version {release.version}{how}")
+    sources = (case.source.conversation for case in (*release.cases, *release.quarantined))
+    with context.database.reading() as tx:
+        still_stored = with_text(tx, set(filter(None, sources)))
+    note_exposure(context, still_stored)
