@@ -27,3 +27,15 @@ class RedactionFailed(GoldsiftError):
 
 class Unavailable(GoldsiftError):
     """Something outside the workspace is missing or down, such as the name model or a judge."""
+
+
+class NotSignedIn(NotAllowed):
+    """Nobody has shown who they are."""
+
+
+class TooOften(NotAllowed):
+    """A limit on attempts has been reached, for the next `seconds`."""
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds

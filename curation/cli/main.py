@@ -27,6 +27,7 @@ from curation.cli import (
     serving,
     setup,
     traffic,
+    users,
 )
 from curation.cli.invocation import Invocation, with_invocation
 from curation.cli.output import warn
@@ -46,6 +47,7 @@ queues.queue.add_typer(drawing.commands)
 for module in (
     setup,
     serving,
+    users,
     logs,
     traffic,
     queues,

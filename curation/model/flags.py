@@ -1,8 +1,5 @@
-"""Flags, and the tokens that programs send them with."""
+"""Flags: their limits, and what their sender is told."""
 
-from pydantic import AwareDatetime
-
-from curation.model.people import AccessRole
 from curation.model.record import Record
 
 LONGEST_REASON = 2_000
@@ -15,12 +12,3 @@ class FlagReceipt(Record):
     id: str
     queue: str
     added: bool
-
-
-class TokenRecord(Record):
-    name: str
-    role: AccessRole
-    created_by: str
-    created_at: AwareDatetime
-    revoked_by: str | None = None
-    revoked_at: AwareDatetime | None = None

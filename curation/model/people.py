@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from pydantic import field_validator
 
+from curation.errors import BadInput
 from curation.model.record import Record
 
 # Each role may do all that the roles before it may.
@@ -12,6 +13,8 @@ AccessRole = Literal["reporter", "reviewer", "curator", "admin"]
 ROLES: tuple[AccessRole, ...] = get_args(AccessRole)
 
 LONGEST_NAME = 100
+# A token acts under its name with this ending, which no person's name may have.
+TOKEN_ENDING = "(token)"
 
 
 def name_key(name: str) -> str:
@@ -40,3 +43,10 @@ class Actor(Record):
 
     def holds(self, role: AccessRole) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
+
+
+def person_named(name: str, *, where: str) -> Actor:
+    """For a name that someone typed."""
+    if name_key(name).endswith(TOKEN_ENDING):
+        raise BadInput(f"{where}: only a token's name ends in {TOKEN_ENDING}. Choose another.")
+    return Actor.checked({"name": name}, where=where)

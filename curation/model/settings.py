@@ -4,6 +4,7 @@ from pydantic import Field
 
 from curation.model.record import Record
 from curation.model.redaction_settings import RedactionSettings
+from curation.model.sign_in_settings import SignInSettings
 
 
 class ReviewSettings(Record):
@@ -23,3 +24,4 @@ class Settings(Record):
     review: ReviewSettings = ReviewSettings()
     golden: GoldenSettings = GoldenSettings()
     flags: FlagSettings = FlagSettings()
+    sign_in: SignInSettings = SignInSettings()

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from curation.model.flags import TokenRecord
+from curation.model.accounts import TokenRecord
 from curation.model.people import name_key
 from curation.store.schema import Transaction, UtcTime, metadata
 
@@ -20,15 +20,17 @@ tokens = sa.Table(
     sa.Column("created_at", UtcTime, nullable=False),
     sa.Column("revoked_by", sa.Text),
     sa.Column("revoked_at", UtcTime),
+    sa.Column("signed_in", sa.Boolean),
+    sa.Column("revoked_signed_in", sa.Boolean),
 )
 
 _RECORDS = sa.select(*tokens.c[tuple(TokenRecord.model_fields)]).order_by(tokens.c.id)
 _IN_USE = tokens.c.revoked_at.is_(None)
 
 
-def add_token(tx: Transaction, token_hash: str, record: TokenRecord) -> None:
+def add_token(tx: Transaction, token_hash: str, record: TokenRecord, *, signed_in: bool) -> None:
     row = record.model_dump() | {"hash": token_hash, "key": name_key(record.name)}
-    tx.execute(tokens.insert(), row)
+    tx.execute(tokens.insert(), row | {"signed_in": signed_in})
 
 
 def all_tokens(tx: Transaction) -> list[TokenRecord]:
@@ -44,9 +46,9 @@ def token_hashed(tx: Transaction, token_hash: str) -> TokenRecord | None:
     return _in_use(tx, tokens.c.hash == token_hash)
 
 
-def revoke_named(tx: Transaction, name: str, *, by: str, at: datetime) -> None:
+def revoke_named(tx: Transaction, name: str, *, by: str, at: datetime, signed_in: bool) -> None:
     named = tokens.update().where(tokens.c.key == name_key(name), _IN_USE)
-    tx.execute(named.values(revoked_by=by, revoked_at=at))
+    tx.execute(named.values(revoked_by=by, revoked_at=at, revoked_signed_in=signed_in))
 
 
 def _in_use(tx: Transaction, condition: sa.ColumnElement[bool]) -> TokenRecord | None:

@@ -4,14 +4,14 @@ import getpass
 import os
 
 from curation.errors import BadInput
-from curation.model.people import Actor
+from curation.model.people import Actor, person_named
 
 
 def actor_named(name: str | None) -> Actor:
     """The name given, else GOLDSIFT_USER, else the login name."""
     if name is None:
         name = os.environ.get("GOLDSIFT_USER") or _login_name()
-    return Actor.checked({"name": name}, where="The acting person")
+    return person_named(name, where="The acting person")
 
 
 def _login_name() -> str:

@@ -31,6 +31,10 @@ FIRST_SETTINGS = """\
 
 [flags]
 # per_minute = 600
+
+[sign_in]
+# idle_hours = 12
+# session_days = 7
 """
 
 

@@ -1,14 +1,14 @@
 """Tokens, with which a program acts in a role."""
 
-import hashlib
 import secrets
 
 from curation.errors import BadInput, Conflict, NotFound
-from curation.model.flags import TokenRecord
-from curation.model.people import ROLES, Actor
+from curation.model.accounts import Account, TokenRecord, role_named
+from curation.model.people import TOKEN_ENDING, Actor
 from curation.store.people import register_person
 from curation.store.tokens import add_token, all_tokens, revoke_named, token_hashed, token_named
 from curation.workspace.context import Context, needs
+from curation.workspace.credentials import hash_secret
 
 _LONGEST_NAME = 60
 
@@ -16,18 +16,16 @@ _LONGEST_NAME = 60
 @needs("admin")
 def create_token(context: Context, name: str, role: str) -> str:
     """The token itself, which cannot be shown again."""
-    name, role = " ".join(name.split()), role.strip().lower()
+    name, role = " ".join(name.split()), role_named(role)
     if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable():
         raise BadInput(f"A token's name has 1 to {_LONGEST_NAME} visible characters.")
-    if role not in ROLES:
-        raise BadInput(f"The role is one of {', '.join(ROLES)}. To send flags, use reporter.")
     token = f"gst_{secrets.token_urlsafe(32)}"
     with context.database.writing() as tx:
         if token_named(tx, name):
             raise Conflict(f"There is a token named '{name}'. Revoke it, or choose another name.")
         by = register_person(tx, context.actor)
         record = TokenRecord(name=name, role=role, created_by=by, created_at=context.now())
-        add_token(tx, _hashed(token), record)
+        add_token(tx, hash_secret(token), record, signed_in=context.actor.signed_in)
     return token
 
 
@@ -38,22 +36,26 @@ def list_tokens(context: Context) -> list[TokenRecord]:
 
 
 @needs("admin")
+def tokens_beyond(context: Context, maker: Account) -> list[str]:
+    """The names of the tokens in use that this person made, and that can now do more than they."""
+    made = (t for t in list_tokens(context) if t.created_by == maker.name and not t.revoked_at)
+    return [token.name for token in made if maker.disabled or not maker.actor.holds(token.role)]
+
+
+@needs("admin")
 def revoke_token(context: Context, name: str) -> None:
     with context.database.writing() as tx:
         if token_named(tx, name) is None:
             raise NotFound(f"No token named '{name}' is in use. `goldsift token list` shows them.")
-        revoke_named(tx, name, by=register_person(tx, context.actor), at=context.now())
+        by = register_person(tx, context.actor)
+        revoke_named(tx, name, by=by, at=context.now(), signed_in=context.actor.signed_in)
 
 
 def bearer_of(context: Context, token: str) -> Context | None:
     """The workspace as a token's holder, or None if the token is unknown or revoked."""
     with context.database.reading() as tx:
-        record = token_hashed(tx, _hashed(token))
+        record = token_hashed(tx, hash_secret(token))
     if record is None:
         return None
-    return context.acting_as(Actor(name=f"{record.name} (token)", role=record.role, signed_in=True))
-
-
-def _hashed(token: str) -> str:
-    # A token is 256 random bits, so a slow hash would add nothing.
-    return hashlib.sha256(token.encode("utf-8", "surrogatepass")).hexdigest()
+    name = f"{record.name} {TOKEN_ENDING}"
+    return context.acting_as(Actor(name=name, role=record.role, signed_in=True))

@@ -29,8 +29,10 @@ CLEARED = {
 
 # Ids, digests, fixed choices, the team's names and the team's own definitions.
 NO_CONVERSATION_TEXT = {
+    "accounts": "key name role password_hash email issuer subject",
     "applied_categories": "applied_by",
     "assignments": "reviewer state",
+    "attempts": "who client",
     "case_revisions": "case_id",
     "categories": "name stage description",
     "category_names": "key",
@@ -67,6 +69,7 @@ NO_CONVERSATION_TEXT = {
     "run_failures": "conversation_id case_id origin_id",
     "runs": "digest set_key added_by summary",
     "secret_key": "value",
+    "sessions": "id hash account client",
     "test_split_looks": "judge question variant result looked_by",
     "tokens": "hash key name role created_by revoked_by",
     "verdicts": "conversation_id judge judge_digest question question_digest scope answer model",

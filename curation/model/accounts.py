@@ -1,0 +1,85 @@
+"""Accounts, their sessions, and the tokens with which programs act."""
+
+from typing import Literal
+
+from pydantic import AwareDatetime, Field
+
+from curation.errors import BadInput
+from curation.model.people import ROLES, AccessRole, Actor
+from curation.model.record import Record
+
+SHORTEST_PASSWORD = 8
+LONGEST_PASSWORD = 1000
+
+
+def role_named(typed: str) -> AccessRole:
+    for role in ROLES:
+        if role == typed.strip().lower():
+            return role
+    raise BadInput(f"The role is one of {', '.join(ROLES)}. To send flags only, use reporter.")
+
+
+class Account(Record):
+    """`email` and `subject` say whom single sign-on lets in as this person."""
+
+    name: str
+    role: AccessRole
+    signs_in_by: Literal["password", "single sign-on"]
+    email: str | None = None
+    subject: str | None = None
+    disabled: bool = False
+    created_at: AwareDatetime
+    last_signed_in_at: AwareDatetime | None = None
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(name=self.name, role=self.role, signed_in=True)
+
+
+class Link(Record):
+    """Whom to expect from the provider: the first to show this verified email, or this subject."""
+
+    email: str | None = None
+    subject: str | None = None
+
+
+class Identity(Record):
+    """Whom the provider vouches for. `email` is there only if it has verified that too."""
+
+    issuer: str
+    subject: str
+    email: str | None = None
+
+
+class Session(Record):
+    """One browser's sign-in. It ends at `ends_at` unless it is used before."""
+
+    id: str
+    name: str
+    client: str
+    started_at: AwareDatetime
+    seen_at: AwareDatetime
+    ends_at: AwareDatetime
+
+
+class Browser(Record):
+    """Where an attempt comes from. `proof` is what an earlier sign-in left there."""
+
+    address: str
+    proof: str = Field(default="", repr=False)
+
+
+class SignedIn(Record):
+    """What a browser keeps: its session's secret, and a proof that it has known the password."""
+
+    secret: str = Field(repr=False)
+    proof: str | None = Field(default=None, repr=False)
+
+
+class TokenRecord(Record):
+    name: str
+    role: AccessRole
+    created_by: str
+    created_at: AwareDatetime
+    revoked_by: str | None = None
+    revoked_at: AwareDatetime | None = None
