@@ -70,7 +70,7 @@ class ErasureReport(ErasureCounts):
     """What an erasure would remove or, once it has a `record`, what it removed.
 
     `look_alikes` are other conversations with the very same messages, which stay. `judges` had
-    one of the conversations as an example.
+    one of the conversations as an example. `automatic_backups`, made before upgrades, are deleted.
     """
 
     kind: ErasureKind
@@ -81,8 +81,9 @@ class ErasureReport(ErasureCounts):
     release_folders: tuple[str, ...] = ()
     look_alikes: tuple[str, ...] = ()
     judges: tuple[str, ...] = ()
+    automatic_backups: tuple[str, ...] = ()
     cannot_reach: tuple[str, ...] = (
-        "backups of this workspace",
+        "backups that you made or copied",
         "releases, exports and gate reports outside it, version control included",
         "the log files themselves",
         "what was already sent to a judge's provider",

@@ -19,6 +19,7 @@ from curation.store.remarks import (
 from curation.store.run_erasure import erase_runs
 from curation.store.schema import Transaction
 from curation.store.stratum_names import strata_of
+from curation.workspace.backups.upgrading import automatic_backups, forget_deleted
 from curation.workspace.case_erasure import GoldenTraces, erase_golden_in, golden_traces
 from curation.workspace.context import Context, needs
 from curation.workspace.erasure_targets import (
@@ -71,7 +72,7 @@ def finish_erasures(context: Context) -> bool:
     """Clear the files after the records. False if a long read kept the write-ahead log alive."""
     unfinished = [each for each in erasure_log(context) if not each.finished]
     clear_catalog(context, before=max(filter(None, (e.cutoff for e in unfinished)), default=None))
-    if cleared := context.database.forget_deleted():
+    if cleared := forget_deleted(context):
         with context.database.writing() as tx:
             stored.finish_erasures(tx, [each.id for each in unfinished])
     return cleared
@@ -101,6 +102,7 @@ def _report(
         catalog_rows=in_catalog,
         look_alikes=tuple(look_alikes(tx, targets)),
         judges=tuple(sorted({judge for judge, _ in judges_shown(tx, ids)})),
+        automatic_backups=tuple(map(str, automatic_backups(context.folder))),
         **dict(zip(answers, (labels, verdicts), strict=True)),
         **_golden_part(traces),
     )

@@ -12,6 +12,8 @@ from curation.store.categories import add_category, present_categories
 from curation.store.database import Database
 from curation.store.secret_key import create_secret_key, read_secret_key
 from curation.store.upgrade import upgrade
+from curation.workspace.backups.refusals import refuse_half_restored, refuse_newer
+from curation.workspace.backups.upgrading import bring_up_to_date
 from curation.workspace.belonging import (
     DATABASE_FILE,
     TIE_FILE,
@@ -24,6 +26,9 @@ from curation.workspace.bundled import STARTER_RUBRICS
 from curation.workspace.context import Context
 from curation.workspace.settings import FIRST_SETTINGS, SETTINGS_FILE, read_settings
 
+IGNORE_FILE = ".gitignore"
+IGNORED = f"{DATABASE_FILE}*\ncatalog/\n*.partial\n"
+
 
 def is_workspace(folder: Path) -> bool:
     has_records = (folder / DATABASE_FILE).is_file() or (folder / TIE_FILE).is_file()
@@ -33,12 +38,14 @@ def is_workspace(folder: Path) -> bool:
 def create_workspace(folder: Path, actor: Actor, *, url: str | None = None) -> Context:
     """Make whatever is missing and overwrite nothing, so that running it again is harmless."""
     folder = folder.resolve()
+    refuse_half_restored(folder)
+    refuse_newer(folder, url)
     with closing(database_for(folder, url)) as database:
-        _create_records(folder, database)
+        _create_records(folder, database, actor)
     (folder / "rubrics").mkdir(exist_ok=True)
     for starter in STARTER_RUBRICS.glob("*.toml"):
         _write_if_missing(folder / "rubrics" / starter.name, starter.read_text(encoding="utf-8"))
-    _write_if_missing(folder / ".gitignore", f"{DATABASE_FILE}*\ncatalog/\n*.partial\n")
+    _write_if_missing(folder / IGNORE_FILE, IGNORED)
     # Last, so that an interrupted `init` leaves nothing that passes for a workspace.
     _write_if_missing(folder / SETTINGS_FILE, FIRST_SETTINGS)
     return open_workspace(folder, actor, url=url)
@@ -46,22 +53,24 @@ def create_workspace(folder: Path, actor: Actor, *, url: str | None = None) -> C
 
 def open_workspace(folder: Path, actor: Actor, *, url: str | None = None) -> Context:
     folder = folder.resolve()
+    refuse_half_restored(folder)
     if not is_workspace(folder):
         raise NotFound(
             f"{folder} is not a Goldsift workspace. Run `goldsift init` there, "
             "or name another folder with --workspace."
         )
+    refuse_newer(folder, url)
     read_settings(folder)  # A mistake in the file stops the command before it has begun.
     with _closed_on_failure(database_for(folder, url)) as database:
         with database.reading() as tx:
             key = key_of_own_database(tx, folder, database)
         if key is None:
             raise no_records(folder, database)
-        upgrade(database)
+        bring_up_to_date(folder, database, actor)
     return Context(folder, database, key, actor)
 
 
-def _create_records(folder: Path, database: Database) -> None:
+def _create_records(folder: Path, database: Database, actor: Actor) -> None:
     if database.file:
         folder.mkdir(parents=True, exist_ok=True)
         database.file.touch(mode=0o600)
@@ -69,7 +78,10 @@ def _create_records(folder: Path, database: Database) -> None:
         is_empty = key_of_own_database(tx, folder, database) is None
         if is_empty and not database.file and is_workspace(folder):
             raise no_records(folder, database)
-    upgrade(database)
+    if is_empty:
+        upgrade(database)
+    else:
+        bring_up_to_date(folder, database, actor)
     with database.writing() as tx:
         key_of_own_database(tx, folder, database)  # Another `init` may have taken it meanwhile.
         create_secret_key(tx)

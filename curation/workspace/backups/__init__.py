@@ -1,0 +1,1 @@
+"""Backing a workspace up, restoring it, and upgrading it behind a backup."""

@@ -1,0 +1,188 @@
+"""Restoring a backup into a new workspace.
+
+The files are written inside the transaction that loads the records. Meanwhile a marker in the
+folder keeps every other command out, and after a kill it tells the next restore to carry on.
+"""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from curation.disk import appearing_whole, write_whole
+from curation.errors import BadInput, Conflict
+from curation.model.backup import BackupManifest, BackupReport
+from curation.model.people import Actor
+from curation.model.progress import ReportProgress, unreported
+from curation.store import copying
+from curation.store.database import Database
+from curation.store.events import add_event
+from curation.store.schema import Transaction
+from curation.store.secret_key import find_secret_key, read_secret_key
+from curation.store.upgrade import latest_revision, migrate, stored_revision, tables_at
+from curation.workspace.backups.archive import Archive, open_archive, workspace_id
+from curation.workspace.backups.emptiness import (
+    files_from_init,
+    refuse_files_in_use,
+    refuse_records_in_use,
+)
+from curation.workspace.backups.refusals import RESTORING_MARKER
+from curation.workspace.belonging import TIE_FILE, database_for, tie_to_database
+from curation.workspace.opening import IGNORE_FILE, IGNORED, is_workspace
+
+
+def restore(
+    file: Path,
+    folder: Path,
+    actor: Actor,
+    *,
+    url: str | None = None,
+    progress: ReportProgress = unreported,
+) -> BackupReport:
+    """All or nothing. Like `init`, it needs no role: there is no workspace to have one in."""
+    folder = folder.resolve()
+    if folder.is_file():
+        raise BadInput(f"{folder} is a file. Name a new folder with --workspace.")
+    resuming = (folder / RESTORING_MARKER).exists()
+    replaced = is_workspace(folder) and not resuming
+    with open_archive(file) as archive:
+        progress("Checking the backup", 0, None)
+        archive.verify()
+        _refuse_other_tables(archive)
+        _refuse_unless_empty(folder, url, archive.manifest, resuming)
+        with _marked(folder) as undo, closing(database_for(folder, url)) as database:
+            _Restoring(archive, folder, database, undo).run(actor, resuming, progress)
+        return archive.manifest.report(file, replaced=replaced)
+
+
+class _Restoring:
+    """`undo` gathers the steps that put the folder back as it was."""
+
+    def __init__(self, archive: Archive, folder: Path, database: Database, undo: ExitStack) -> None:
+        self._archive = archive
+        self._folder = folder
+        self._database = database
+        self._undo = undo
+
+    def run(self, actor: Actor, resuming: bool, progress: ReportProgress) -> None:
+        if (file := self._database.file) and not file.exists():
+            self._undo.callback(_remove_database, file)
+            file.touch(mode=0o600)
+        with self._database.writing() as tx:
+            if not (resuming and _was_loaded(tx, self._archive.manifest)):
+                refuse_records_in_use(tx, self._folder, self._database, resuming=resuming)
+                self._load(tx, progress)
+                detail = _event_detail(self._archive.manifest)
+                add_event(tx, "workspace.restored", "", detail, by=actor, at=datetime.now(UTC))
+            self._write_files(read_secret_key(tx))
+        self._undo.pop_all()  # The records are in, so from here the only way is forward.
+
+    def _load(self, tx: Transaction, progress: ReportProgress) -> None:
+        manifest = self._archive.manifest
+        if unused := stored_revision(tx):
+            copying.drop_tables(tx, unused)
+        migrate(tx, manifest.revision)
+        tables = tables_at(manifest.revision)
+        for done, table in enumerate(tables):
+            progress("Restoring", done, len(tables))
+            copying.insert_rows(tx, table, self._archive.rows(table.name))
+            copying.continue_ids_after(tx, table, manifest.tables[table.name].last_id)
+        migrate(tx)
+        copying.refresh_statistics(tx)
+
+    def _write_files(self, key: bytes) -> None:
+        folder, files = self._folder, self._archive.manifest.files
+        for path, content in files_from_init(folder).items():
+            self._undo.callback(write_whole, folder / path, content)
+            (folder / path).unlink()
+        for path in files:
+            if self._is_new(folder / path):
+                with appearing_whole(folder / path) as draft, draft.open("wb") as stream:
+                    self._archive.copy_file(path, stream)
+        if self._is_new(folder / IGNORE_FILE):
+            write_whole(folder / IGNORE_FILE, IGNORED.encode())
+        if not self._is_new(tie := folder / TIE_FILE):
+            self._undo.callback(write_whole, tie, tie.read_bytes())
+        tie_to_database(folder, self._database, key)
+
+    def _is_new(self, file: Path) -> bool:
+        """If so, its folder is made ready, and undoing will remove both."""
+        if file.exists():
+            return False
+        mode = 0o700 if file.parent.name == "catalog" else 0o777
+        _make_folder(file.parent, self._undo, mode)
+        self._undo.callback(file.unlink, missing_ok=True)
+        return True
+
+
+@contextmanager
+def _marked(folder: Path) -> Iterator[ExitStack]:
+    """Yields the steps that undo the restore. The block drops them once it has committed."""
+    marker = folder / RESTORING_MARKER
+    with ExitStack() as after_unlocking:
+        _make_folder(folder, after_unlocking)
+        is_first = not marker.exists()
+        marker.mkdir(exist_ok=True)
+        try:
+            lock = FileLock(marker / "lock").acquire(timeout=0)
+        except Timeout:
+            raise Conflict(f"Another restore into {folder} is running.") from None
+        with lock, ExitStack() as undo:
+            if is_first:  # Otherwise the files of a restore that was killed are still there.
+                undo.callback(after_unlocking.callback, shutil.rmtree, marker)
+            yield undo
+        shutil.rmtree(marker)
+
+
+def _make_folder(folder: Path, undo: ExitStack, mode: int = 0o777) -> None:
+    for each in (*reversed(folder.parents), folder):
+        if not each.exists():
+            each.mkdir(mode, exist_ok=True)
+            undo.callback(_remove_if_empty, each)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _remove_database(file: Path) -> None:
+    for ending in ("-wal", "-shm", "-journal", ""):
+        file.with_name(file.name + ending).unlink(missing_ok=True)
+
+
+def _refuse_other_tables(archive: Archive) -> None:
+    saved = {name: [*each.columns.items()] for name, each in archive.manifest.tables.items()}
+    tables = tables_at(archive.manifest.revision)
+    if saved != {each.name: [*copying.column_kinds(each).items()] for each in tables}:
+        raise archive.damaged("its tables are not those of its revision")
+
+
+def _refuse_unless_empty(
+    folder: Path, url: str | None, manifest: BackupManifest, resuming: bool
+) -> None:
+    """Before the marker, which would lock people out of a workspace that is in use."""
+    with closing(database_for(folder, url, read_only=True)) as database:
+        if database.file is None or database.file.exists():
+            with database.reading() as tx:
+                if not (resuming and _was_loaded(tx, manifest)):
+                    refuse_records_in_use(tx, folder, database, resuming=resuming)
+    refuse_files_in_use(folder, manifest)
+
+
+def _was_loaded(tx: Transaction, manifest: BackupManifest) -> bool:
+    """Whether a restore of this very backup was killed after its commit."""
+    key = find_secret_key(tx)
+    return (
+        key is not None
+        and workspace_id(key) == manifest.workspace
+        and stored_revision(tx) == latest_revision()
+        and copying.last_event(tx) == ("workspace.restored", _event_detail(manifest))
+    )
+
+
+def _event_detail(manifest: BackupManifest) -> str:
+    return f"made {manifest.made_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
