@@ -126,6 +126,9 @@ def upgrade() -> None:
         postgresql_where=sa.text("imported_by IS NOT NULL"),
     )
     op.create_index(
+        op.f("ix_labels_item_id_reviewer_id"), "labels", ["item_id", "reviewer", "id"], unique=False
+    )
+    op.create_index(
         "ix_labels_own_by_person",
         "labels",
         ["reviewer", "created_at", "id"],
