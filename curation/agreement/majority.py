@@ -35,12 +35,16 @@ def team_answers(
     options: Options, answers: Answers, resolved: Mapping[str, str] | None = None
 ) -> TeamAnswers:
     """The resolution, else the majority. Answers become pass or fail before the vote."""
-    ballots = {item: list(given.values()) for item, given in answers.items()}
-    ballots |= {item: [answer] for item, answer in (resolved or {}).items()}
+    ballots = {item: tuple(given.values()) for item, given in answers.items()}
+    ballots |= {item: (answer,) for item, answer in (resolved or {}).items()}
     sides, tied, undecided = {}, set(), set()
+    # Thousands of items have the same few ballots.
+    leaders_of = {
+        ballot: Counter(filter(None, map(options.side_of, ballot))).most_common(2)
+        for ballot in set(ballots.values())
+    }
     for item, ballot in ballots.items():
-        leaders = Counter(filter(None, map(options.side_of, ballot))).most_common(2)
-        if not leaders:
+        if not (leaders := leaders_of[ballot]):
             undecided.add(item)
         elif len(leaders) > 1 and leaders[0][1] == leaders[1][1]:
             tied.add(item)

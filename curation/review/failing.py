@@ -6,41 +6,43 @@ from functools import cached_property
 from typing import Literal, get_args
 
 from curation.model.failures import Failure
-from curation.model.resolving import ShownLabel
 from curation.model.rubric import Rubric
+from curation.model.votes import Vote
 from curation.review.validity import failed_questions
 
 # Only the first is a fail. A conversation as a whole gets the earliest that any question has.
 Finding = Literal["failed", "tied", "passed", "unclear", "inapplicable"]
+_GRAVEST_FIRST = get_args(Finding)
 
 
 @dataclass(frozen=True)
 class Reading:
     """One reviewed conversation. It counts once, however many people labelled it.
 
-    `findings` has the team's word on each question that can fail.
+    `findings` has the team's word on each question that can fail. The labels' categories include
+    those that a curator applied.
     """
 
     id: str
     rubric: Rubric
-    labels: tuple[ShownLabel, ...]
+    labels: tuple[Vote, ...]
     findings: Mapping[str, Finding]
 
     @property
     def overall(self) -> Finding:
-        return min(self.findings.values(), key=get_args(Finding).index, default="inapplicable")
+        return min(self.findings.values(), key=_GRAVEST_FIRST.index, default="inapplicable")
 
     @cached_property
     def categories(self) -> frozenset[str]:
-        upheld = (label for label in self.labels if not self._overrules(label))
-        return frozenset(name for label in upheld for name in label.all_categories)
+        upheld = (label for label in self.labels if label.categories and not self._overrules(label))
+        return frozenset(name for label in upheld for name in label.categories)
 
     def finding(self, failure: Failure) -> Finding:
         if failure.kind == "question":
             return self.findings.get(failure.name, "inapplicable")
         return "failed" if failure.name in self.categories else "passed"
 
-    def _overrules(self, label: ShownLabel) -> bool:
+    def _overrules(self, label: Vote) -> bool:
         """A label's categories explain its fails, so they go when the team upholds none of them."""
         findings = {
             self.findings[each.key] for each in failed_questions(self.rubric, label.answers)

@@ -5,18 +5,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from curation.errors import BadInput
-from curation.model.label import Label, Resolution
-from curation.model.queue import Item, Queue
+from curation.model.label import Resolution
+from curation.model.queue import Queue
 from curation.model.resolving import Standing
 from curation.model.rubric import Question
+from curation.model.votes import Place, Vote
 from curation.review.counting import current_labels
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    item: Item
+    item: Place
     question: Question
-    labels: tuple[Label, ...]
+    labels: tuple[Vote, ...]
 
     @property
     def answers(self) -> list[str]:
@@ -32,14 +33,11 @@ class Disagreement:
 
 
 def settle(
-    queue: Queue, items: Iterable[Item], history: Iterable[Label], decided: Iterable[Resolution]
+    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
 ) -> Iterator[Resolution | Disagreement]:
     """One outcome for each question of each item that has all its reviews, or has a decision."""
     decisions = {(each.item_id, each.question): each for each in decided}
-    answered = defaultdict(list)
-    for label in current_labels(history):
-        if label.status == "answered":
-            answered[label.item_id].append(label)
+    answered = _answered(history)
     for item in items:
         # Nobody else can answer in a closed queue, so there is nothing to wait for.
         complete = len(answered[item.id]) >= item.reviews_wanted or queue.closed_at is not None
@@ -53,6 +51,38 @@ def settle(
                 yield outcome
 
 
+def standings(
+    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
+) -> dict[str, dict[str, Standing]]:
+    """Of what `settle` gives, by conversation and question. Items that are alike settle alike."""
+    answered, decisions = _answered(history), defaultdict(list)
+    for decision in decided:
+        decisions[decision.item_id].append(decision)
+    known: dict[object, dict[str, Standing]] = {}
+    found = {}
+    for item in items:
+        votes, rulings = answered.get(item.id, ()), decisions.get(item.id, ())
+        likeness = (
+            item.reviews_wanted,
+            *[tuple(vote.answers.items()) for vote in votes],
+            *[(each.question, each.answer, each.how) for each in rulings],
+        )
+        if (own := known.get(likeness)) is None:
+            outcomes = settle(queue, [item], votes, rulings)
+            own = known[likeness] = {place_of(each)[1]: standing_of(each) for each in outcomes}
+        if own:
+            found[item.conversation_id] = own
+    return found
+
+
+def _answered(history: Iterable[Vote]) -> defaultdict[int, list[Vote]]:
+    answered = defaultdict(list)
+    for label in current_labels(history):
+        if label.status == "answered":
+            answered[label.item_id].append(label)
+    return answered
+
+
 def _stands(decision: Resolution, outcome: Resolution | Disagreement | None) -> bool:
     """Nobody read what was accepted in bulk, so that lapses when a reviewer changes sides."""
     if decision.how != "same_side":
@@ -63,7 +93,7 @@ def _stands(decision: Resolution, outcome: Resolution | Disagreement | None) -> 
     return len(sides) == 1
 
 
-def _outcome(item: Item, question: Question, labels: Sequence[Label]) -> Resolution | Disagreement:
+def _outcome(item: Place, question: Question, labels: Sequence[Vote]) -> Resolution | Disagreement:
     answers = {label.answers[question.key] for label in labels}
     if len(answers) > 1:
         return Disagreement(item, question, tuple(labels))

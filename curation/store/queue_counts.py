@@ -42,6 +42,12 @@ def review_counts(tx: Transaction, queues: Sequence[Queue]) -> dict[int, ReviewC
     return counts
 
 
+def stratum_sizes(tx: Transaction, queue: Queue) -> dict[str, int]:
+    """In the order of their first items."""
+    query = sa.select(items.c.stratum, sa.func.count()).filter_by(queue_id=queue.id)
+    return dict(tx.execute(query.group_by(items.c.stratum).order_by(sa.func.min(items.c.id))).all())
+
+
 def done_by(tx: Transaction, queues: Sequence[Queue], reviewer: str) -> Counter[int]:
     return _count_in(tx, queues, reviewer, assignments.c.state == "answered")
 

@@ -1,7 +1,5 @@
 """Keeping the list of failure categories. No change here touches a label."""
 
-from collections import Counter
-
 from curation.errors import BadInput, Conflict, NotFound
 from curation.model.audit import Event
 from curation.model.failures import CategoryUse
@@ -13,12 +11,11 @@ from curation.store.categories import (
     merge_category,
     update_category,
 )
-from curation.store.queues import all_queues
 from curation.store.schema import Transaction
+from curation.store.votes import category_uses
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.labelling import redact_written, storable_category_name
-from curation.workspace.outcomes import shown_labels
 
 LONGEST_DESCRIPTION = 500
 
@@ -27,10 +24,8 @@ LONGEST_DESCRIPTION = 500
 def list_categories(context: Context) -> list[CategoryUse]:
     """Oldest first, with the retired."""
     with context.database.reading() as tx:
-        queues = [queue for queue in all_queues(tx) if queue.kind != "practice"]
-        labels = (label for queue in queues for label in shown_labels(tx, queue))
-        used = Counter(name for label in labels for name in label.all_categories)
-        return [CategoryUse(**dict(each), labels=used[each.name]) for each in all_categories(tx)]
+        used = category_uses(tx)
+        return [CategoryUse(**dict(each), labels=used[each.id]) for each in all_categories(tx)]
 
 
 @needs("curator")

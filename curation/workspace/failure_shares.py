@@ -1,7 +1,7 @@
 """The share of conversations with a failure, weighted where the queue stands for a population."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from curation.agreement.intervals import around
@@ -11,10 +11,11 @@ from curation.agreement.pass_rate import pass_rate
 from curation.agreement.proportions import jeffreys_bounds
 from curation.model.failures import Share
 from curation.model.statistic import Statistic, Undefined
-from curation.review.failing import Finding, Reading
+from curation.review.failing import Finding
 from curation.workspace.queue_evidence import QueueEvidence
 
-Found = Callable[[Reading], Finding]
+# By the conversation's id.
+Findings = Mapping[str, Finding]
 
 _OF_THE_REVIEWED = "These shares describe the reviewed items, not your traffic."
 
@@ -27,12 +28,11 @@ class Weighing:
     weights: dict[str, float]
     caveat: str | None = None
 
-    def share(self, readings: Sequence[Reading], found: Found) -> Share:
+    def share(self, findings: Findings) -> Share:
         """For the whole queue. It is worked out as a pass rate is, so that the two add up."""
-        plain = self.share_within(readings, found)
+        plain = self.share_within(findings)
         if self.caveat or not plain.of:
             return plain
-        findings = {each.id: found(each) for each in readings}
         counted = {"failed": PASS, "passed": FAIL}  # Swapped, as it is failures that we count.
         team = TeamAnswers(
             sides={
@@ -43,10 +43,10 @@ class Weighing:
         share = pass_rate(self.evidence.design(team), team).pass_rate
         return Share(count=plain.count, of=plain.of, share=share)
 
-    def share_within(self, group: Sequence[Reading], found: Found) -> Share:
+    def share_within(self, group: Findings) -> Share:
         """For a part of the queue, which may cut across its strata."""
         failed, passed = (
-            [self.weights[each.id] for each in group if found(each) == finding]
+            [self.weights[each] for each, found in group.items() if found == finding]
             for finding in ("failed", "passed")
         )
         return Share(

@@ -19,8 +19,10 @@ from curation.model.failures import (
 )
 from curation.model.metadata_values import plain_values
 from curation.model.queue import Queue
+from curation.model.votes import Vote
 from curation.review import grouping
 from curation.review.failing import Finding, Reading
+from curation.store.applied_categories import applied_categories_in
 from curation.store.categories import all_categories, find_category
 from curation.store.conversations import openings_of
 from curation.store.schema import Transaction
@@ -31,7 +33,6 @@ from curation.workspace.failure_shares import Weighing, weighing_for
 from curation.workspace.outcomes import (
     held_conversations,
     reviewed_queue,
-    shown_labels,
 )
 from curation.workspace.queue_evidence import QueueEvidence, queue_evidence
 
@@ -51,15 +52,18 @@ def failure_report(
     weighing = weighing_for(evidence)
     rank = partial(_ranked, weighing, readings, _groups(readings, known, by, over))
     named = {name for reading in readings for name in reading.categories}
+    overall = {each.id: each.overall for each in readings}
     return FailureReport(
         queue=queue.name,
         size=len(evidence.items),
         reviewed=len(readings),
         population=evidence.draw.population if evidence.draw and not weighing.caveat else None,
         caveat=weighing.caveat,
-        failing=weighing.share(readings, lambda reading: reading.overall),
+        failing=weighing.share(overall),
         tied=sum("tied" in each.findings.values() for each in readings),
-        uncategorised=sum(each.overall == "failed" and not each.categories for each in readings),
+        uncategorised=sum(
+            overall[each.id] == "failed" and not each.categories for each in readings
+        ),
         categories=_commonest_first(
             [
                 rank(
@@ -105,21 +109,24 @@ def failure_examples(
 
 
 def _readings(tx: Transaction, evidence: QueueEvidence) -> list[Reading]:
-    queue, answered = evidence.queue, defaultdict(list)
-    for label in shown_labels(tx, queue):
-        if label.status == "answered":
-            answered[label.conversation_id].append(label)
+    queue, answered = evidence.queue, evidence.current
+    applied = applied_categories_in(tx, queue)
     teams = {q.key: evidence.team(q.key, Options.of(q)) for q in queue.questions if q.passing}
     return [
         Reading(
             each,
             queue.rubric.rubric,
-            tuple(answered[each]),
+            tuple(_with_applied(label, applied) for label in answered[each]),
             {key: _finding(team, each) for key, team in teams.items()},
         )
         for each in evidence.items
         if each in answered
     ]
+
+
+def _with_applied(label: Vote, applied: Mapping[int, list[str]]) -> Vote:
+    more = applied.get(label.id)
+    return label._replace(categories=(*label.categories, *more)) if more else label
 
 
 def _finding(team: TeamAnswers, conversation_id: str) -> Finding:
@@ -162,14 +169,16 @@ def _ranked(
     failure: Failure,
     **about: Any,
 ) -> RankedFailure:
-    found = partial(Reading.finding, failure=failure)
-    findings = Counter(map(found, readings))
+    found = {each.id: each.finding(failure) for each in readings}
+    findings = Counter(found.values())
     return RankedFailure(
-        **dict(failure) | about | dict(weighing.share(readings, found)),
+        **dict(failure) | about | dict(weighing.share(found)),
         left_out=findings["unclear"] + findings["inapplicable"],
         tied=findings["tied"],
         groups=tuple(
-            GroupShare(group=name, **dict(weighing.share_within(members, found)))
+            GroupShare(
+                group=name, **dict(weighing.share_within({m.id: found[m.id] for m in members}))
+            )
             for name, members in groups.items()
         ),
     )

@@ -3,17 +3,18 @@
 from curation.errors import BadInput
 from curation.model.label import Resolution
 from curation.model.queue import Item, Queue
-from curation.model.resolving import ShownLabel
+from curation.model.resolving import ShownLabel, Standing
 from curation.review.counting import current_labels
-from curation.review.resolving import Disagreement, settle
+from curation.review.resolving import Disagreement, settle, standings
 from curation.store.applied_categories import applied_categories_in
 from curation.store.holds import conversations_held_by
 from curation.store.labels import label_history
 from curation.store.people import recorded_name, simulated_people
 from curation.store.queue_counts import answered_queues
-from curation.store.queues import all_queues, get_queue, items_of
+from curation.store.queues import all_queues, get_queue
 from curation.store.resolutions import resolution_history
 from curation.store.schema import Transaction
+from curation.store.votes import places_in, votes_in
 from curation.workspace.context import Context, needs
 
 
@@ -21,9 +22,15 @@ def outcomes_of(
     tx: Transaction, queue: Queue, item: Item | None = None
 ) -> list[Resolution | Disagreement]:
     """For the whole queue, or for one of its items."""
-    items = [item] if item else items_of(tx, queue)
-    history = label_history(tx, queue, item=item)
+    items, history = places_in(tx, queue, item), votes_in(tx, queue, item)
     return list(settle(queue, items, history, resolution_history(tx, queue, item=item)))
+
+
+def standings_in(tx: Transaction, queue: Queue) -> dict[str, dict[str, Standing]]:
+    """How each outcome stands, by conversation and question."""
+    return standings(
+        queue, places_in(tx, queue), votes_in(tx, queue), resolution_history(tx, queue)
+    )
 
 
 def resolutions_of(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Resolution]:

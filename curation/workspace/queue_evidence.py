@@ -12,16 +12,16 @@ from curation.agreement.ratings import Answers, Ratings
 from curation.errors import BadInput
 from curation.model.answers import SKIPPED
 from curation.model.calibration import ReviewerAnswer
-from curation.model.label import Label, Resolution
-from curation.model.queue import Draw, Item, Queue
+from curation.model.label import Resolution
+from curation.model.queue import Draw, Queue
 from curation.model.rubric import Question
+from curation.model.votes import Place, Vote
 from curation.review.counting import blind_labels, current_labels
 from curation.review.resolving import settle
-from curation.store.conversations import provenance_of
-from curation.store.labels import label_history
-from curation.store.queues import draws_of, items_of
+from curation.store.queues import draws_of
 from curation.store.resolutions import resolution_history
 from curation.store.schema import Transaction
+from curation.store.votes import places_in, splits_in, votes_in
 from curation.workspace.outcomes import reviewed_queue
 
 
@@ -31,17 +31,17 @@ class QueueEvidence:
 
     queue: Queue
     draw: Draw | None
-    items: dict[str, Item]
-    splits: dict[str, str]
-    history: list[Label]
+    items: dict[str, Place]
+    splits: Mapping[str, str]
+    history: list[Vote]
     decisions: list[Resolution]
 
     @cached_property
-    def blind(self) -> list[Label]:
+    def blind(self) -> list[Vote]:
         return blind_labels(self.history)
 
     @cached_property
-    def current(self) -> dict[str, list[Label]]:
+    def current(self) -> dict[str, list[Vote]]:
         labels = defaultdict(list)
         for label in current_labels(self.history):
             if label.status == "answered":
@@ -89,9 +89,9 @@ class QueueEvidence:
         return team_answers(options, _answers(labels, key), self.resolved(key))
 
     def design(self, team: TeamAnswers) -> Design:
-        read = {each: self.items[each] for each in team.settled}
         if self.why_no_rate or self.is_simple_random or self.draw is None:
-            return Design.random(read)
+            return Design.random(team.settled)
+        read = {each: self.items[each] for each in team.settled}
         return Design(
             sizes=self.draw.strata,
             read={each: item.stratum for each, item in read.items()},
@@ -112,21 +112,26 @@ class QueueEvidence:
 
 
 def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
-    items = {item.conversation_id: item for item in items_of(tx, queue)}
-    history = label_history(tx, queue)
-    outcomes = settle(queue, items.values(), history, resolution_history(tx, queue))
-    decisions = [each for each in outcomes if isinstance(each, Resolution) and each.decided_by]
-    read = {each.conversation_id for each in history} | {each.conversation_id for each in decisions}
-    splits = {each: known.split for each, known in provenance_of(tx, read).items()}
-    draw = next(reversed(draws_of(tx, queue)), None)
-    return QueueEvidence(queue, draw, items, dict(splits), history, decisions)
+    items = {item.conversation_id: item for item in places_in(tx, queue)}
+    history, draw = votes_in(tx, queue), next(reversed(draws_of(tx, queue)), None)
+    decisions = _standing_decisions(queue, items.values(), history, resolution_history(tx, queue))
+    return QueueEvidence(queue, draw, items, splits_in(tx, queue), history, decisions)
+
+
+def _standing_decisions(
+    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: list[Resolution]
+) -> list[Resolution]:
+    ids = {each.item_id for each in decided}
+    votes = (vote for vote in history if vote.item_id in ids)
+    outcomes = settle(queue, (item for item in items if item.id in ids), votes, decided)
+    return [each for each in outcomes if isinstance(each, Resolution) and each.decided_by]
 
 
 def counted_queue(tx: Transaction, name: str) -> QueueEvidence:
     return queue_evidence(tx, reviewed_queue(tx, name))
 
 
-def answers_shown(labels: Iterable[Label], key: str) -> list[ReviewerAnswer]:
+def answers_shown(labels: Iterable[Vote], key: str) -> list[ReviewerAnswer]:
     return [
         ReviewerAnswer(reviewer=label.reviewer, answer=label.answers[key], note=label.note)
         for label in sorted(labels, key=lambda label: label.reviewer)
@@ -134,7 +139,7 @@ def answers_shown(labels: Iterable[Label], key: str) -> list[ReviewerAnswer]:
     ]
 
 
-def _answers(labels: Iterable[Label], key: str) -> Answers:
+def _answers(labels: Iterable[Vote], key: str) -> Answers:
     answers = defaultdict[str, dict[str, str]](dict)
     for label in labels:
         if answer := SKIPPED if label.status == "skipped" else label.answers.get(key):

@@ -1,6 +1,5 @@
 """Looking at queues, and saying who may review one and until when."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from curation.errors import BadInput, Conflict
@@ -10,7 +9,13 @@ from curation.model.queue_reports import ItemReport, QueueReport, QueueSummary, 
 from curation.store import assignments
 from curation.store.holds import holders_in
 from curation.store.people import recorded_name, simulated_people
-from curation.store.queue_counts import answered_queues, done_by, left_for, review_counts
+from curation.store.queue_counts import (
+    answered_queues,
+    done_by,
+    left_for,
+    review_counts,
+    stratum_sizes,
+)
 from curation.store.queues import (
     all_queues,
     draws_of,
@@ -51,18 +56,19 @@ def describe_queue(context: Context, name: str, *, with_items: bool = True) -> Q
     """For curators, because an item's stratum says why it was sampled, and may be a verdict."""
     with context.database.reading() as tx:
         queue = get_queue(tx, name)
-        items = items_of(tx, queue)
+        items = items_of(tx, queue) if with_items else []
+        by_stratum = stratum_sizes(tx, queue)
         draw = next(reversed(draws_of(tx, queue)), None)
         report = QueueReport(
             **dict(_summary(context, tx, queue)),
-            population=draw.population if draw else len(items),
+            population=draw.population if draw else sum(by_stratum.values()),
             strategy=draw.strategy if draw else None,
             representative=draw.representative if draw else False,
             seed=draw.seed if draw else None,
             strata=draw.strata if draw else {},
             work=_work(tx, queue),
-            items_by_stratum=Counter(item.stratum for item in items),
-            items=tuple(map(_item_report, items)) if with_items else (),
+            items_by_stratum=by_stratum,
+            items=tuple(map(_item_report, items)),
         )
     if with_items and draw and draw.settings.get("judge"):
         note_exposure(context, [item.conversation_id for item in items])

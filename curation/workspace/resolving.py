@@ -1,6 +1,6 @@
 """Turning reviewers' disagreements into the team's answers."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import get_args
 
@@ -36,6 +36,7 @@ from curation.workspace.outcomes import (
     resolutions_of,
     reviewed_queue,
     shown_labels,
+    standings_in,
 )
 
 TEAM = "team"
@@ -46,15 +47,13 @@ def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
     """Counts and a list of what is open. It shows no answer, so it costs nobody their blindness."""
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
-        standings: dict[str, dict[str, Standing]] = defaultdict(dict)
-        for outcome in outcomes_of(tx, queue):
-            conversation_id, key = place_of(outcome)
-            standings[conversation_id][key] = standing_of(outcome)
+        standings = standings_in(tx, queue)
         found = {each: set(by_key.values()) for each, by_key in standings.items()}
         disputed = {each for each, kinds in found.items() if kinds & {"split", "same_side"}}
         held = held_conversations(context, tx)
-        openable = with_text(tx, found) - held
-        listed = [each for each in found if found[each] != {"unanimous"} and each in openable]
+        contested = [each for each in found if found[each] != {"unanimous"}]
+        openable = with_text(tx, contested) - held
+        listed = [each for each in contested if each in openable]
         openings, size = openings_of(tx, listed), count_items(tx, queue)
     return ResolvingStatus(
         queue=queue.name,

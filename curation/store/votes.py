@@ -1,0 +1,83 @@
+"""Reading all of a queue's labels and items, at a cost that tens of thousands can bear."""
+
+import json
+from collections import Counter
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.model.conversation import Split
+from curation.model.queue import Item, Queue
+from curation.model.votes import Place, Vote
+from curation.store.applied_categories import applied_categories
+from curation.store.categories import present_categories
+from curation.store.conversations import conversations
+from curation.store.labels import labels
+from curation.store.queues import items, queues
+from curation.store.schema import Transaction
+
+# Few labels differ in these, so each text is parsed once.
+_ANSWERS, _CATEGORY_IDS = (sa.cast(labels.c[each], sa.Text) for each in ("answers", "category_ids"))
+
+
+def votes_in(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Vote]:
+    """As `label_history` gives them."""
+    plain = (labels.c.get(name, items.c.conversation_id) for name in Vote._fields[:-2])
+    query = sa.select(*plain, _ANSWERS, _CATEGORY_IDS).select_from(labels.join(items))
+    answers, present = cache(json.loads), present_categories(tx)
+
+    @cache
+    def names(ids: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(present[each].name for each in json.loads(ids)))
+
+    rows = tx.execute(query.where(_within(queue, item)).order_by(labels.c.id))
+    return [
+        Vote._make((*row[:-2], answers(row[-2]), names(row[-1])))
+        for some in rows.partitions(500)
+        for row in some
+    ]
+
+
+def places_in(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Place]:
+    """As `items_of` gives them."""
+    query = sa.select(*items.c[Place._fields]).where(_within(queue, item)).order_by(items.c.id)
+    return list(map(Place._make, tx.execute(query).all()))
+
+
+def splits_in(tx: Transaction, queue: Queue) -> dict[str, Split]:
+    query = sa.select(*conversations.c["id", "split"]).join(items).where(_within(queue, None))
+    return dict(tx.execute(query).all())
+
+
+def category_uses(tx: Transaction) -> Counter[int]:
+    """How many of the labels that count have each category, given or applied. Practice aside."""
+    present, uses = present_categories(tx), Counter[int]()
+    given = _counting(_CATEGORY_IDS, sa.func.count()).where(_CATEGORY_IDS != "[]")
+    for ids, count in tx.execute(given.group_by(_CATEGORY_IDS)):
+        uses.update({present[each].id: count for each in json.loads(ids)})
+    applied = _counting(labels.c.id, labels.c.category_ids, applied_categories.c.category_id)
+    added = {
+        (label_id, present[category_id].id)
+        for label_id, own, category_id in tx.execute(applied.join(applied_categories))
+        if present[category_id] not in (present[each] for each in own)
+    }
+    return uses + Counter(category_id for _, category_id in added)
+
+
+def _within(queue: Queue, item: Item | None) -> sa.ColumnElement[bool]:
+    return items.c.id == item.id if item else items.c.queue_id == queue.id
+
+
+def _counting(*columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
+    """Of the labels that `review.counting.current_labels` keeps, outside practice."""
+    later = labels.alias()
+    replaced = sa.exists().where(
+        later.c.item_id == labels.c.item_id,
+        later.c.reviewer == labels.c.reviewer,
+        later.c.id > labels.c.id,
+        later.c.status != "late",
+    )
+    query = sa.select(*columns).select_from(labels.join(items).join(queues))
+    counts = labels.c.status.in_(["answered", "skipped"]) & ~replaced
+    return query.where(queues.c.kind != "practice", counts)
