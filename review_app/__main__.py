@@ -6,8 +6,10 @@ import sys
 import threading
 from pathlib import Path
 
+from curation.errors import GoldsiftError
 from curation.model.people import Actor
 from curation.workspace.opening import open_workspace
+from curation.workspace.sign_in_faults import refuse_unguarded_address
 from review_app.server import run_server, warm_up_redactor
 
 
@@ -21,7 +23,11 @@ def main() -> None:
     parser.add_argument("--watch-stdin", action="store_true", help="end when standard input does")
     options = parser.parse_args()
 
-    context = open_workspace(options.workspace, Actor(name=options.person))
+    try:
+        context = open_workspace(options.workspace, Actor(name=options.person))
+        refuse_unguarded_address(context, options.host)
+    except GoldsiftError as error:
+        parser.exit(2, f"Error: {error}\n")
     if options.watch_stdin:
         threading.Thread(target=_end_with_stdin, daemon=True).start()
     if options.warm_up:

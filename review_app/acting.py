@@ -2,39 +2,86 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from urllib.parse import unquote
 
-from curation.errors import BadInput
-from curation.model.digests import keyed_digest
-from curation.model.people import Actor, name_key
-from curation.workspace.context import Context
+from starlette.requests import HTTPConnection
 
-_served: Context
+from curation.errors import BadInput, NotSignedIn, Unavailable
+from curation.model.digests import keyed_digest
+from curation.model.people import name_key, person_named
+from curation.workspace.context import Context
+from curation.workspace.sessions import holder_of, sign_in_is_on
+from curation.workspace.tokens import bearer_of
+from review_app.cookies import name_cookie, session_cookie
+
+
+@dataclass
+class _Served:
+    context: Context
+    needs_sign_in: bool = False
+
+
+_served: _Served
 
 
 def serve_workspace(context: Context) -> None:
     global _served
-    _served = context
+    _served = _Served(context)
 
 
 def served_context() -> Context:
-    """The workspace, as the person who started the server."""
-    return _served
+    """The workspace, as the person who started the server. Never act for a visitor with it."""
+    return _served.context
 
 
-def acting_context(cookies: Mapping[str, str]) -> Context:
-    """The person who started the server, unless this browser has been given another name."""
-    with suppress(KeyError, BadInput):
-        typed = {"name": unquote(cookies[name_cookie(_served)]), "role": _served.actor.role}
-        return _served.acting_as(Actor.checked(typed, where="Your name"))
-    return _served
+def needs_sign_in() -> bool:
+    """Asked anew until it is so, since another process may add the first account."""
+    try:
+        if not _served.needs_sign_in and sign_in_is_on(_served.context):
+            _served.needs_sign_in = True
+    except BadInput as error:
+        # The settings cannot be read, and may well ask for sign-in. It is not the caller's fault.
+        raise Unavailable(str(error)) from None
+    return _served.needs_sign_in
 
 
-def name_cookie(context: Context) -> str:
-    # Browsers share cookies between ports, so each workspace has a cookie of its own.
-    return f"goldsift_name_{keyed_digest(context.key, 'name cookie', '')[:12]}"
+def acting_context(cookies: Mapping[str, str], *, in_use: bool = True) -> Context:
+    """A browser's person. Only `in_use` keeps their session from running out."""
+    context = served_context()
+    if not needs_sign_in():
+        return _as_typed(context, cookies)
+    secret = cookies.get(session_cookie(context))
+    if secret and (actor := holder_of(context, secret, in_use=in_use)):
+        return context.acting_as(actor)
+    raise NotSignedIn("You are not signed in. Reload the page to sign in.")
+
+
+def caller_of(connection: HTTPConnection) -> Context:
+    """A browser's person, or on the REST routes a token's holder."""
+    scheme = connection.headers.get("authorization", "").partition(" ")[0]
+    if scheme.lower() == "bearer" and connection.scope["path"].startswith("/api/"):
+        return token_holder(connection)
+    return acting_context(connection.cookies)
+
+
+def token_holder(connection: HTTPConnection) -> Context:
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and (context := bearer_of(served_context(), token.strip())):
+        return context
+    raise NotSignedIn(
+        "Send `Authorization: Bearer TOKEN`, with a token from `goldsift token create`."
+    )
 
 
 def desk_owner(context: Context) -> str:
     """Stands for this person in this workspace. A browser files what it keeps under it."""
     return keyed_digest(context.key, "desk owner", name_key(context.actor.name))[:24]
+
+
+def _as_typed(context: Context, cookies: Mapping[str, str]) -> Context:
+    """The person who started the server, unless this browser has been given another name."""
+    with suppress(KeyError, BadInput):
+        typed = person_named(unquote(cookies[name_cookie(context)]), where="Your name")
+        return context.acting_as(typed.model_copy(update={"role": context.actor.role}))
+    return context

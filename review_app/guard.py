@@ -1,11 +1,20 @@
-"""Keeps other web sites out, and keeps our pages from fetching anything from elsewhere."""
+"""Every request passes here. It keeps out other web sites and whoever is not signed in, and keeps
+our pages from fetching anything from elsewhere."""
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from curation.errors import GoldsiftError, NotAllowed, NotSignedIn
 from curation.model.addresses import is_loopback
+from review_app.acting import needs_sign_in
+from review_app.admission import admit, is_open, visitor_of
+from review_app.offered import DOWNLOADS
+from review_app.plain_pages import plain_page, to_sign_in
+from review_app.rest import error_response, status_of
+from review_app.watched_socket import REFUSED, WatchedSocket
 
 _POLICY = (
     "default-src 'self'",
@@ -26,6 +35,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-DNS-Prefetch-Control": "off",
 }
+_NOT_PAGES = ("/api/", "/_stcore/", DOWNLOADS)
 
 
 class Guard:
@@ -37,30 +47,65 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("Cache-Control", "no-store")
             await send(message)
 
         app = self.app
-        if scope["type"] != "lifespan" and (cause := _cause_to_refuse(scope)):
-            is_http = scope["type"] == "http"
-            app = JSONResponse({"error": cause}, 403) if is_http else WebSocketClose(1008)
+        if scope["type"] != "lifespan":
+            connection = HTTPConnection(scope)
+            try:
+                app = await run_in_threadpool(self._app_for, connection)
+            except GoldsiftError as error:
+                app = _refusal(connection, error)
         await app(scope, receive, send_with_headers)
 
+    def _app_for(self, connection: HTTPConnection) -> ASGIApp:
+        _refuse_other_sites(connection)
+        if connection.scope["type"] == "websocket":
+            return WatchedSocket(self.app, visitor_of(connection))
+        if not is_open(connection):
+            admit(connection)
+        return self.app
 
-def _cause_to_refuse(scope: Scope) -> str | None:
-    headers = Headers(scope=scope)
-    host = headers.get("host", "").lower()
-    # Any other name may be a web site that has pointed its own name at this machine.
-    if not is_loopback(_without_port(host)):
-        return "Open Goldsift as localhost or 127.0.0.1."
-    origin = headers.get("origin")
-    foreign = origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}")
+
+def _refuse_other_sites(connection: HTTPConnection) -> None:
+    headers = connection.headers
+    host = headers.get("host", "")
+    # Any other name may be a web site that has pointed its own name at this machine. Under that
+    # name it has nobody's cookie, so with sign-in it gains nothing.
+    if not is_loopback(_without_port(host)) and not needs_sign_in():
+        raise NotAllowed("Open Goldsift as localhost or 127.0.0.1, until it has sign-in.")
+    schemes = ("https",) if connection.scope["scheme"] in ("https", "wss") else ("http", "https")
+    foreign = headers.get("origin") not in (None, *(f"{each}://{host}" for each in schemes))
     # A link from elsewhere may open a page, and nothing else.
     from_elsewhere = headers.get("sec-fetch-site") in ("cross-site", "same-site")
-    opens_page = scope.get("method") == "GET" and headers.get("sec-fetch-mode") == "navigate"
+    is_get = connection.scope.get("method") == "GET"
+    opens_page = is_get and headers.get("sec-fetch-mode") == "navigate"
     if foreign or (from_elsewhere and not opens_page):
-        return "Requests from other web sites are refused."
-    return None
+        raise NotAllowed(
+            "Requests from other web sites are refused. A proxy must pass on the Host header."
+        )
+
+
+def _refusal(connection: HTTPConnection, error: GoldsiftError) -> ASGIApp:
+    if connection.scope["type"] == "websocket":
+        return WebSocketClose(REFUSED)
+    scope = connection.scope
+    if _is_page(connection) and isinstance(error, NotSignedIn):
+        query = scope["query_string"].decode("latin-1")
+        return to_sign_in(f"{scope['path']}?{query}" if query else scope["path"])
+    if connection.headers.get("sec-fetch-mode") != "navigate":
+        return error_response(error)
+    if isinstance(error, NotSignedIn):
+        return to_sign_in("/")
+    return plain_page("problem.html", status_of(error), error=error)
+
+
+def _is_page(connection: HTTPConnection) -> bool:
+    scope = connection.scope
+    return scope.get("method") == "GET" and not scope["path"].startswith(_NOT_PAGES)
 
 
 def _without_port(host: str) -> str:

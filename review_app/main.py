@@ -3,7 +3,7 @@
 import streamlit as st
 
 from review_app.components.mounting import ASSETS
-from review_app.components.name_form import show_name_form
+from review_app.components.who import show_who
 from review_app.navigation import SECTIONS
 from review_app.page import current_context, errors_shown_inline
 
@@ -19,6 +19,6 @@ def main() -> None:
     }
     page = st.navigation({title: each for title, each in sections.items() if each}, expanded=True)
     with st.sidebar:
-        show_name_form(context)
+        show_who(context)
     with errors_shown_inline():
         page.run()

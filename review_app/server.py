@@ -1,5 +1,6 @@
 """One process that serves the pages, the REST routes and the components' files."""
 
+import json
 import logging
 import pkgutil
 import threading
@@ -20,6 +21,7 @@ from review_app.main import main
 from review_app.page import show_unexpected_error
 from review_app.quiet_log import keep_text_out_of_log
 from review_app.theme import THEME
+from review_app.watched_socket import VISITOR_HEADER
 
 LARGEST_UPLOAD_MB = 500
 # Loading the redactor takes the processor for seconds, so the first page goes before it.
@@ -41,6 +43,7 @@ _OPTIONS = {
     "server.fileWatcherType": "none",
     "server.headless": True,
     "server.maxUploadSize": LARGEST_UPLOAD_MB,
+    "server.trustedUserHeaders": json.dumps({VISITOR_HEADER: "visitor"}),
 }
 
 

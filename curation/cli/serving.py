@@ -6,16 +6,21 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from curation.cli.invocation import Invocation, command
+from curation.cli.output import warn
+from curation.cli.users import warn_of_sign_in_faults
 from curation.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
     import subprocess
+
+    from curation.workspace.context import Context
 
 commands = typer.Typer()
 
 LOOPBACK = "127.0.0.1"
 USUAL_PORTS = range(8501, 8521)
 _STOP_SECONDS = 5
+_WAY_TO_EVERY_ADDRESS = {"0.0.0.0": LOOPBACK, "": LOOPBACK, "::": "::1"}
 
 Port = Annotated[
     int | None,
@@ -28,7 +33,9 @@ NoBrowser = Annotated[bool, typer.Option("--no-browser", help="Do not open a bro
 def serve(
     invocation: Invocation,
     port: Port = None,
-    host: Annotated[str, typer.Option(help="A loopback address to listen on.")] = LOOPBACK,
+    host: Annotated[
+        str, typer.Option(help="The address to listen on. Any but loopback needs sign-in.")
+    ] = LOOPBACK,
     no_browser: NoBrowser = False,
 ) -> None:
     """Open the app on a workspace, until Ctrl+C."""
@@ -48,17 +55,14 @@ def run_app(
     import threading
     import webbrowser
 
-    from curation.workspace.opening import open_workspace
-
-    port = usable_port(host, port)
-    context = open_workspace(folder, invocation.actor)
-    context.database.close()
-    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    context = _checked_workspace(invocation, folder, host)
+    port, local = usable_port(host, port), _WAY_TO_EVERY_ADDRESS.get(host, host)
+    url = f"http://[{local}]:{port}" if ":" in local else f"http://{local}:{port}"
 
     earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     app = _start(context.folder, context.actor.name, host, port)
     try:
-        if _comes_up(app, host, port):
+        if _comes_up(app, local, port):
             invocation.report({"url": url}, f"Goldsift is running at {url} (Ctrl+C stops it).")
             print(end="", flush=True)
             if open_browser:
@@ -78,13 +82,6 @@ def usable_port(host: str, port: int | None) -> int:
     """Refuses an address that cannot be served, so call it before any slow preparation."""
     import socket
 
-    from curation.model.addresses import is_loopback
-
-    if not is_loopback(host):
-        raise BadInput(
-            "Goldsift has no sign-in yet, so it listens only on this machine. Leave out --host. "
-            "Colleagues can reach it through an SSH tunnel: ssh -L 8501:127.0.0.1:8501 THIS_MACHINE"
-        )
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     for candidate in USUAL_PORTS if port is None else [port]:
         try:
@@ -97,8 +94,24 @@ def usable_port(host: str, port: int | None) -> int:
     )
     raise BadInput(
         f"{which} in use or not allowed on {host}. If Goldsift is already running, open it there. "
-        "Otherwise choose another with --port."
+        "Otherwise choose another with --port, or check --host."
     )
+
+
+def _checked_workspace(invocation: Invocation, folder: Path, host: str) -> "Context":
+    from contextlib import closing
+
+    from curation.model.addresses import is_loopback
+    from curation.workspace.opening import open_workspace
+    from curation.workspace.sign_in_faults import refuse_unguarded_address
+
+    context = open_workspace(folder, invocation.actor)
+    with closing(context.database):
+        refuse_unguarded_address(context, host)
+        warn_of_sign_in_faults(context)
+    if not is_loopback(host):
+        warn("Warning: passwords and conversations travel unencrypted, unless a proxy adds TLS.")
+    return context
 
 
 def _start(folder: Path, person: str, host: str, port: int) -> "subprocess.Popen[bytes]":

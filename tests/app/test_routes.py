@@ -7,7 +7,8 @@ from starlette.routing import WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from review_app.acting import desk_owner, name_cookie, serve_workspace
+from review_app.acting import desk_owner, serve_workspace
+from review_app.cookies import name_cookie
 from review_app.guard import Guard
 from review_app.quiet_log import keep_text_out_of_log
 from review_app.server import all_routes

@@ -14,7 +14,7 @@ def test_without_a_workspace_it_says_what_to_do(goldsift):
     assert (result.code, "goldsift init" in result.err) == (2, True)
 
 
-def test_an_address_that_others_could_reach_is_refused(goldsift):
+def test_an_address_that_others_could_reach_is_refused(goldsift, context):
     result = goldsift("serve", "--host", "0.0.0.0")
     assert (result.code, "no sign-in" in result.err) == (2, True)
 

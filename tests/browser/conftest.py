@@ -13,6 +13,8 @@ import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -22,7 +24,8 @@ from playwright.sync_api import expect, sync_playwright
 from curation.model.addresses import is_loopback
 from curation.model.people import Actor
 from curation.workspace.opening import create_workspace
-from review_app.acting import name_cookie
+from review_app.cookies import name_cookie
+from tests.signed_in import session_cookies
 
 PATIENCE_SECONDS = 90  # Only a failing test waits this long. A busy machine needs up to 30.
 CHROMIUM_NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -41,8 +44,8 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 class App:
     """A server for `context`'s workspace. It runs on the real clock, whatever `context` has."""
 
-    def __init__(self, context, log):
-        self.context, self.log = context, log
+    def __init__(self, context, log, database_url=None):
+        self.context, self.log, self.database_url = context, log, database_url
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
@@ -52,9 +55,14 @@ class App:
         self.context = context or self.context
         options = [f"--workspace={self.context.folder}", f"--as={self.context.actor.name}"]
         command = [sys.executable, "-m", "review_app", f"--port={self.port}", "--watch-stdin"]
+        environment = dict(os.environ)
+        if self.context.database.file:
+            environment.pop("GOLDSIFT_DATABASE_URL", None)
+        elif self.database_url:
+            environment["GOLDSIFT_DATABASE_URL"] = self.database_url
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                command + options, stdin=subprocess.PIPE, stdout=log, stderr=log
+                command + options, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment
             )
         deadline = time.monotonic() + 2 * PATIENCE_SECONDS
         while not self._listens():
@@ -68,6 +76,11 @@ class App:
         self.process.kill()
         self.process.wait()
         self.process.stdin.close()
+
+    def cookies_of(self, person, role):
+        """Makes their account, which turns sign-in on for good: never on the `desk_app`."""
+        on_real_clock = replace(self.context, now=lambda: datetime.now(UTC))
+        return session_cookies(on_real_clock, person, role)
 
     def _listens(self):
         with socket.socket() as probe:
@@ -109,9 +122,9 @@ def app(chromium, context, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def shared_app(chromium, tmp_path_factory):
+def shared_app(chromium, tmp_path_factory, new_database_url):
     """One server and workspace for a whole test file, in which `lead` acts."""
-    yield from _serve_new_workspace(tmp_path_factory)
+    yield from _serve_new_workspace(tmp_path_factory, new_database_url())
 
 
 @pytest.fixture
@@ -125,14 +138,14 @@ def desk_app(session_app):
 
 
 @pytest.fixture(scope="session")
-def session_app(chromium, tmp_path_factory):
-    yield from _serve_new_workspace(tmp_path_factory)
+def session_app(chromium, tmp_path_factory, new_database_url):
+    yield from _serve_new_workspace(tmp_path_factory, new_database_url())
 
 
-def _serve_new_workspace(tmp_path_factory):
+def _serve_new_workspace(tmp_path_factory, url):
     folder = tmp_path_factory.mktemp("app")
-    context = create_workspace(folder / "workspace", Actor(name="lead"))
-    started = App(context, folder / "server.log").start()
+    context = create_workspace(folder / "workspace", Actor(name="lead"), url=url)
+    started = App(context, folder / "server.log", url).start()
     yield started
     started.stop()
     context.database.close()
@@ -140,7 +153,10 @@ def _serve_new_workspace(tmp_path_factory):
 
 @pytest.fixture
 def open_page(browser):
-    """Opens a path in a new browser profile. Further options go to Playwright's `new_context`."""
+    """Opens a path in a new browser profile. With a role the person is signed in.
+
+    Further options go to Playwright's `new_context`.
+    """
     profiles, apps, faults = [], set(), []
 
     def note_request(request):
@@ -148,7 +164,7 @@ def open_page(browser):
         if address.scheme not in ("blob", "data") and not is_loopback(address.hostname or ""):
             faults.append(f"A request left loopback: {request.url}")
 
-    def open_(app, path="/", *, person=None, **options):
+    def open_(app, path="/", *, person=None, role=None, **options):
         profile = browser.new_context(**{"viewport": {"width": 1366, "height": 768}} | options)
         profiles.append(profile)
         apps.add(app)
@@ -156,8 +172,9 @@ def open_page(browser):
         profile.on("request", note_request)
         profile.on("weberror", lambda thrown: faults.append(f"The page threw: {thrown.error}"))
         if person:
-            cookie = {"name": name_cookie(app.context), "value": quote(person), "url": app.url}
-            profile.add_cookies([cookie])
+            typed = {name_cookie(app.context): quote(person)}
+            ((name, value),) = (app.cookies_of(person, role) if role else typed).items()
+            profile.add_cookies([{"name": name, "value": value, "url": app.url}])
         page = profile.new_page()
         page.goto(app.url + path)
         return page

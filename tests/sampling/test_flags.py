@@ -1,12 +1,12 @@
 import pytest
 
-from curation.errors import NotAllowed
+from curation.errors import NotAllowed, TooOften
 from curation.sampling.identity import subject_hash
 from curation.store.refusals import add_refusals
+from curation.workspace.attempts import count_flag
 from curation.workspace.flags import flag_conversation, flag_stored
 from curation.workspace.importing import import_logs
 from curation.workspace.tokens import bearer_of, create_token
-from review_app.routes.flags import RateLimit
 from tests.builders import hold_items
 from tests.sampling.chat_logs import bytes_on_disk, chat, logs, stored, write
 
@@ -49,11 +49,14 @@ def test_a_token_is_stored_hashed_keeps_to_its_role_and_can_be_revoked(context, 
     assert goldsift("token", "list", "--json").json["tokens"][0]["revoked_by"] == "lead"
 
 
-def test_a_minutes_flags_may_come_at_once_and_no_more():
-    now = 0
-    limit = RateLimit(lambda: now)
-    assert not any(limit.seconds_to_wait("shop", 600) for _ in range(600))
-    now = 20
-    assert (limit.seconds_to_wait("shop", 600), limit.seconds_to_wait("bank", 600)) == (40, 0)
-    now = 60
-    assert limit.seconds_to_wait("shop", 600) == 0
+def test_a_minutes_flags_may_come_at_once_and_no_more(context, clock):
+    (context.folder / "goldsift.toml").write_text("[flags]\nper_minute = 6")
+    shop, bank = (bearer_of(context, create_token(context, name, "reporter")) for name in "ab")
+    for _ in range(6):
+        count_flag(shop)
+    clock.advance(seconds=20)
+    with pytest.raises(TooOften, match="in 40 seconds"):
+        count_flag(shop)
+    count_flag(bank)
+    clock.advance(seconds=40)
+    count_flag(shop)

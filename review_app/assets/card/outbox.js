@@ -47,7 +47,8 @@ class Outbox extends EventTarget {
 
   /** `was` is the status that this label replaces, for the counts shown meanwhile. */
   add(queue, label, was) {
-    const id = crypto.randomUUID();
+    // Not `randomUUID`, which browsers withhold from a page served to others without TLS.
+    const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
     this.#lastStamp = Math.max(Date.now(), this.#lastStamp + 1);
     const entry = {
       key: `${this.#lastStamp}-${id}`,

@@ -1,4 +1,5 @@
 // Keeps the reviewer's holds while they are at the desk, and gives them back when they leave.
+import { SIGNED_OUT } from "../signed_out.js";
 
 const RENEW_MS = 20_000;
 const AWAY_MS = 60_000;
@@ -35,6 +36,11 @@ export function watchPresence(hand, desk, signal) {
   const onVisibility = () => (document.hidden ? stepAway() : onActivity());
   document.addEventListener("visibilitychange", onVisibility, { signal });
   addEventListener("pagehide", leave, { signal });
+  const onSignedOut = (event) => {
+    event.preventDefault();
+    if (!hand.failure) hand.refill();
+  };
+  addEventListener(SIGNED_OUT, onSignedOut, { signal });
   const timer = setInterval(onTick, LOOK_FOR_MORE_MS);
   signal.addEventListener("abort", () => {
     clearInterval(timer);

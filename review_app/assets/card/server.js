@@ -1,11 +1,15 @@
 // Calls to the server, as one person in one workspace.
+import { NOT_SIGNED_IN } from "../signed_out.js";
 
 // A label with a note may wait for the name model to load.
 const PATIENCE_MS = 60_000;
 const NOT_FOUND = 404;
 const SOMEONE_ELSE = 412;
 
-/** `kind` is "unreachable", "someone-else", "faulty" (worth trying again), "refused" or "gone". */
+/**
+ * `kind` is "refused" or "gone", or one that is worth trying again: "unreachable", "signed-out",
+ * "someone-else" or "faulty".
+ */
 export class Failure extends Error {
   constructor(kind, message) {
     super(message);
@@ -35,6 +39,7 @@ export async function call(owner, path, body, { keepalive = false } = {}) {
 }
 
 function kindOf(status, answer) {
+  if (status === NOT_SIGNED_IN) return "signed-out";
   if (status === SOMEONE_ELSE) return "someone-else";
   // Only Goldsift's own word is final: a proxy's error page says nothing about the request.
   if (status >= 500 || !answer?.error) return "faulty";

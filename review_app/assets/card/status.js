@@ -1,5 +1,6 @@
 // What the card says about the queue: progress, what is unsaved, problems, and the empty desk.
 import { counted, fill, h } from "../dom.js";
+import { signInAddress } from "../signed_out.js";
 import { actionButton, button, whenChanged } from "./controls.js";
 
 /** Each of these returns `{element, draw}`. */
@@ -41,8 +42,11 @@ export function topBar(desk, actions) {
 export function notices(desk) {
   const element = h("div", { class: "gs-notices", role: "alert" });
   const drawAll = whenChanged(({ trouble, problems }) => {
-    const reload = button({ onclick: () => location.reload() }, "", "Reload");
-    const first = trouble && notice(trouble.text, trouble.kind === "someone-else" && reload);
+    const remedies = {
+      "someone-else": button({ onclick: () => location.reload() }, "", "Reload"),
+      "signed-out": button({ onclick: () => location.assign(signInAddress()) }, "", "Sign in again"),
+    };
+    const first = trouble && notice(trouble.text, remedies[trouble.kind]);
     fill(
       element,
       first,
@@ -79,6 +83,7 @@ function whyEmpty({ facts, hand, progress, outbox }) {
   const tally = `You answered ${progress.done}${progress.skipped ? ` and skipped ${progress.skipped}` : ""}.`;
   if (facts.closed) return { title: "This queue is closed", text: tally, isOver: true };
   if (hand.failure?.isFinal) return { title: "You cannot go on here", text: hand.failure.message };
+  if (hand.failure?.kind === "signed-out") return { title: "Sign in again to go on" };
   if (hand.failure)
     return { title: "Waiting for Goldsift", text: "The next item comes as soon as it is back." };
   if (!hand.isEmpty) return { title: "Loading…" };
@@ -103,6 +108,7 @@ function troubleOf({ outbox, hand }) {
   const kept = "Your answers are kept in this browser";
   const text = {
     unreachable: `Goldsift cannot be reached. ${kept}, and will be saved when it is back.`,
+    "signed-out": `You are signed out. ${kept}, and will be saved when you sign in again.`,
     "someone-else": `Goldsift now runs under another name or workspace. ${kept} until yours is back.`,
     faulty: `${failure?.message} ${kept}, and will be sent again.`,
   }[failure?.kind];
