@@ -102,7 +102,7 @@ SENTENCES = {
     "token.created": "Made the token '{target}', as {detail}",
     "token.revoked": "Revoked the token '{target}'",
     "workspace.backed_up": "Backed up the workspace",
-    "workspace.restored": "Restored the workspace from a backup",
+    "workspace.restored": "Restored the workspace from a backup {detail}",
     "workspace.upgraded": "Upgraded the workspace's format from {detail}",
 }
 

@@ -26,6 +26,10 @@ class Act(NamedTuple):
     conversation: str | None
 
 
+# A row has the columns of its source, and then its key.
+_SELECTED = len(Act._fields) - 1
+
+
 def acts_before(
     reading: Reading, wanted: TrailFilter, before: Place | None, at_once: int
 ) -> Iterator[Act]:
@@ -36,9 +40,9 @@ def acts_before(
         while True:
             with reading() as tx:
                 rows = tx.execute(query.where(_earlier(rank, source, place))).all()
-            for row in rows:
-                place = (row[1], rank, tuple(row[7:]))
-                yield Act(place, *row[:7])
+            for row in map(tuple[Any, ...], rows):
+                place = (row[1], rank, row[_SELECTED:])
+                yield Act(place, *row[:_SELECTED])
             if len(rows) < at_once:
                 return
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from curation.errors import BadInput, Conflict, NotAllowed
 from curation.golden.changes import UNSCANNED_ACTIONS, parsed
 from curation.golden.scanning import PersonalDataFound, describe_findings
-from curation.model.flags import TokenRecord
+from curation.model.accounts import TokenRecord
 from curation.model.people import TOKEN_ENDING, name_key
 from curation.model.progress import ReportProgress, unreported
 from curation.model.proposal import Change, Closing, Comment, Decision, Proposal, proposal_number
