@@ -1,4 +1,4 @@
-"""Backing up and restoring."""
+"""Backing up, restoring, and checking a workspace."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -10,6 +10,7 @@ from curation.cli.output import progress_bars, warn
 
 if TYPE_CHECKING:
     from curation.model.backup import BackupReport
+    from curation.model.diagnosis import Diagnosis
 
 commands = typer.Typer()
 
@@ -54,6 +55,29 @@ def restore(
     )
     if report.replaced:
         warn("If the app is running on this workspace, restart it now: its secret key has changed.")
+
+
+@command(commands, "doctor")
+def doctor(invocation: Invocation) -> None:
+    """Check the workspace, and say how to mend each fault. It changes nothing."""
+    from curation.workspace.doctor.diagnosing import diagnose
+
+    diagnosis = diagnose(invocation.folder, invocation.actor)
+    invocation.report(diagnosis, _in_words(diagnosis))
+    if not diagnosis.ok:
+        raise typer.Exit(1)
+
+
+def _in_words(diagnosis: "Diagnosis") -> str:
+    from curation.model.plurals import counted
+
+    lines = []
+    for check in diagnosis.checks:
+        lines.append(f"{check.status:<8} {check.name}")
+        for finding in check.findings:
+            lines += [f"{'':<11}{finding.problem}", f"{'':<11}To mend it: {finding.mend}"]
+    faults = sum(f.severity == "fault" for check in diagnosis.checks for f in check.findings)
+    return "\n".join([*lines, "", f"Found {counted(faults, 'fault') if faults else 'no fault'}."])
 
 
 def _contents(report: "BackupReport") -> str:

@@ -12,6 +12,7 @@ import typer
 
 from curation.cli import (
     agreement,
+    backups,
     categories,
     drawing,
     exports,
@@ -61,6 +62,7 @@ for module in (
     exports,
     gate,
     privacy,
+    backups,
 ):
     app.add_typer(module.commands)
 

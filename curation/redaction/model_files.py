@@ -22,24 +22,29 @@ GRAPH, VOCABULARY, WORDS = "names.onnx", "vocab.txt", "words.json"
 # Raise the number whenever the graph or the word lists are built differently.
 _PREPARED = "name-model-5"
 
-_HOW_TO_SUPPLY = (
+HOW_TO_SUPPLY = (
     f"put model.safetensors and vocab.txt from https://huggingface.co/{REPOSITORY}/tree/{REVISION} "
     "in a folder, and name it in GOLDSIFT_MODEL_DIR or as model_folder under [redaction] "
     "in the settings"
 )
 
 
-def prepared_folder(named: str | None) -> Path:
-    """The folder that holds the model ready to run. Only a first use touches the network."""
+def places(named: str | None) -> tuple[Path, Path | None]:
+    """Where the model runs from, and the user's download that it is prepared from, if any."""
     named = named or os.environ.get("GOLDSIFT_MODEL_DIR")
     source = Path(named).expanduser() if named else None
-    if source and _is_prepared(source):
-        return source
+    if source and is_prepared(source):
+        return source, None
     if source and not all((source / name).is_file() for name in _PUBLISHED):
-        raise Unavailable(f"The name model is not in {source}. To supply it, {_HOW_TO_SUPPLY}.")
-    folder = user_cache_path("goldsift") / _PREPARED
+        raise Unavailable(f"The name model is not in {source}. To supply it, {HOW_TO_SUPPLY}.")
+    return user_cache_path("goldsift") / _PREPARED, source
+
+
+def prepared_folder(named: str | None) -> Path:
+    """The folder that holds the model ready to run. Only a first use touches the network."""
+    folder, source = places(named)
     try:
-        if not _is_prepared(folder):
+        if not is_prepared(folder):
             _prepare_once(folder, source)
     except OSError as error:
         raise Unavailable(
@@ -49,15 +54,29 @@ def prepared_folder(named: str | None) -> Path:
     return folder
 
 
-def _is_prepared(folder: Path) -> bool:
+def is_prepared(folder: Path) -> bool:
     return all((folder / name).is_file() for name in (GRAPH, VOCABULARY, WORDS))
+
+
+def is_as_published(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest() == _PUBLISHED[file.name]
+
+
+def check_download(source: Path) -> None:
+    for name in _PUBLISHED:
+        if not is_as_published(source / name):
+            raise Unavailable(
+                f"{source / name} is damaged, or is not from revision {REVISION} of "
+                f"{REPOSITORY}. Download it again."
+            )
 
 
 def _prepare_once(folder: Path, source: Path | None) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     # The system frees the lock of a killed process, and the folder appears whole or not at all.
     with FileLock(folder.with_suffix(".lock")):
-        if _is_prepared(folder):
+        if is_prepared(folder):
             return
         with appearing_whole(folder) as draft:
             _build(source or _download(draft.with_name("download")), draft)
@@ -75,7 +94,7 @@ def _download(folder: Path) -> Path:
     except Exception as error:  # The client raises its own, its transport's and the system's.
         raise Unavailable(
             f"The name model could not be downloaded ({type(error).__name__}), and nothing is "
-            f"stored without it. Check the connection and try again, or {_HOW_TO_SUPPLY}."
+            f"stored without it. Check the connection and try again, or {HOW_TO_SUPPLY}."
         ) from error
     return folder
 
@@ -84,13 +103,7 @@ def _build(source: Path, target: Path) -> None:
     from curation.redaction.lexicon_sources import build_word_lists
     from curation.redaction.model_graph import build_graph
 
-    for name, expected in _PUBLISHED.items():
-        with (source / name).open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != expected:
-                raise Unavailable(
-                    f"{source / name} is damaged, or is not from revision {REVISION} of "
-                    f"{REPOSITORY}. Download it again."
-                )
+    check_download(source)
     print("Preparing the name model (once).", file=sys.stderr)
     target.mkdir()
     vocabulary = (source / VOCABULARY).read_bytes()

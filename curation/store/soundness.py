@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from curation.store.erasure import erasures
+from curation.store.proposals import golden_sets
+from curation.store.queues import draws, queues
+from curation.store.releases import releases
 from curation.store.schema import Transaction
 from curation.store.upgrade import tables_at
 
@@ -51,3 +55,24 @@ def broken_links(tx: Transaction, revision: str) -> list[BrokenLink]:
                 removal = " ".join(str(table.delete().where(dangling).compile(tx)).split())
                 broken.append(BrokenLink(table.name, link.referred_table.name, rows, removal))
     return broken
+
+
+# These name only columns of the first revision, since `doctor` upgrades nothing.
+
+
+def recorded_releases(tx: Transaction) -> list[tuple[str, int, str | None]]:
+    """Each one's set, version and digest."""
+    query = sa.select(golden_sets.c.name, releases.c.version, releases.c.digest).join(releases)
+    rows = tx.execute(query.order_by(golden_sets.c.key, releases.c.version))
+    return [(row.name, row.version, row.digest) for row in rows]
+
+
+def populations_in_use(tx: Transaction) -> dict[str, str]:
+    """The catalog files that a top-up would need, each with the name of its open queue."""
+    query = sa.select(queues.c.name, draws.c.draw).join(draws).where(queues.c.closed_at.is_(None))
+    recipes = ((row.name, row.draw["settings"].get("recipe", {})) for row in tx.execute(query))
+    return {file: queue for queue, recipe in recipes for file in recipe.get("populations", ())}
+
+
+def has_unfinished_erasure(tx: Transaction) -> bool:
+    return tx.scalar(sa.select(erasures.c.id).where(~erasures.c.finished).limit(1)) is not None

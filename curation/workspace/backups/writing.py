@@ -31,8 +31,8 @@ from curation.workspace.belonging import DATABASE_FILE, TIE_FILE
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 
-# A session that was ended after a backup must not come back to life with it.
-_NEVER_SAVED = frozenset({"sessions"})
+# A session that was ended, or a lock-out that was lifted, must not come back with a backup.
+_NEVER_SAVED = frozenset({"sessions", "attempts"})
 _CHUNK = 1 << 20
 
 

@@ -1,0 +1,1 @@
+"""The checks of `goldsift doctor`. They change nothing, and need no workspace that opens."""

@@ -1,0 +1,119 @@
+"""The checks of files that Goldsift writes: releases, the catalog, and what a crash leaves."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from curation.errors import GoldsiftError
+from curation.golden.release_files import version_folder
+from curation.golden.verifying import verify_release
+from curation.model.diagnosis import Finding, fault, warning
+from curation.store.soundness import has_unfinished_erasure, populations_in_use, recorded_releases
+from curation.workspace.backups.folder_files import own_files
+from curation.workspace.backups.refusals import RESTORING_MARKER
+from curation.workspace.doctor.records import Examined
+from curation.workspace.releasing import RELEASES_FOLDER
+
+_DRAFTS = (
+    "*.partial",
+    *(f"{each}/*.partial" for each in ("rubrics", "judges", "catalog", "backups")),
+    *(f"{RELEASES_FOLDER}/{each}/*.partial" for each in ("*", "*/*")),
+    # Version 0.1 named these drafts otherwise.
+    "rubrics/*.saving",
+    "judges/*.tmp",
+    "goldsift.tmp",
+)
+
+
+def check_releases(examined: Examined) -> Iterator[Finding]:
+    folder = examined.folder
+    examined.skip_if_newer()
+    found = {Path(each).parent for each in own_files(folder) if each.startswith(RELEASES_FOLDER)}
+    if examined.sound:
+        with examined.reading() as tx:
+            recorded = recorded_releases(tx)
+        for name, version, digest in recorded:
+            place = version_folder(Path(RELEASES_FOLDER, name), version)
+            if digest:
+                found.discard(place)
+                yield from _check_release(folder, place, digest)
+    for place in sorted(found):
+        yield from _check_release(folder, place, None)
+
+
+def check_catalog(examined: Examined) -> Iterator[Finding]:
+    present = [each for each in own_files(examined.folder) if each.startswith("catalog/")]
+    for path in present:
+        if not _is_readable(examined.folder / path):
+            lost = "its traffic figures" if "traffic" in path else "the top-ups of its queue"
+            yield fault(f"{path} is damaged.", f"{_copy_back(path)} Or delete it, and lose {lost}.")
+    with examined.reading() as tx:
+        needed = populations_in_use(tx)
+    for name, queue in needed.items():
+        if not (examined.folder / "catalog" / name).is_file():
+            yield fault(
+                f"catalog/{name} is missing, so the queue '{queue}' cannot be topped up.",
+                f"{_copy_back(f'catalog/{name}')} "
+                f"Or close the queue: `goldsift queue close {shlex.quote(queue)}`.",
+            )
+
+
+def check_interrupted_work(examined: Examined) -> Iterator[Finding]:
+    folder = examined.folder
+    if (folder / RESTORING_MARKER).exists():
+        yield fault("A restore has not finished.", "Run the same `goldsift restore` again.")
+    for draft in sorted(each for pattern in _DRAFTS for each in folder.glob(pattern)):
+        yield warning(
+            f"{draft.relative_to(folder)} is half written.",
+            f"If no command is running, delete it: `rm -r {shlex.quote(str(draft))}`.",
+        )
+    with examined.reading() as tx:
+        is_erasing, recorded = has_unfinished_erasure(tx), recorded_releases(tx)
+    if is_erasing:
+        yield fault("An erasure has yet to clear the files.", "Run `goldsift erasures --finish`.")
+    # A number that a later release has passed will never be used.
+    for name, digest in {name: digest for name, _, digest in recorded}.items():
+        if digest is None:
+            yield warning(
+                f"The last release of '{name}' was begun and not finished.",
+                f"Run `goldsift golden release {shlex.quote(name)}`.",
+            )
+
+
+def _check_release(folder: Path, place: Path, digest: str | None) -> Iterator[Finding]:
+    """Without `digest`, it is one that the database does not know, as in a fresh clone."""
+    if problem := _problem_with(folder / place, digest):
+        yield fault(f"{place} {problem}", _copy_back(place.as_posix()))
+
+
+def _problem_with(release: Path, digest: str | None) -> str | None:
+    if not any(release.glob("*")):
+        return "is missing."
+    try:
+        found = verify_release(release)
+    except GoldsiftError as error:
+        return f"cannot be read. {error}"
+    if found.problems or found.manifest is None:
+        return f"does not verify. {found.problems[0]}"
+    if digest not in (None, found.manifest.digest):
+        return "is not the release that this workspace's database recorded."
+    return None
+
+
+def _is_readable(file: Path) -> bool:
+    try:
+        with pq.ParquetFile(file) as parquet:
+            rows = sum(batch.num_rows for batch in parquet.iter_batches())
+            return bool(rows == parquet.metadata.num_rows)
+    except (pa.ArrowException, OSError):
+        return False
+
+
+def _copy_back(path: str) -> str:
+    return (
+        f"Copy it back from a backup made since the last erasure: that is a ZIP file, and has "
+        f"it as files/{path}."
+    )
