@@ -28,6 +28,7 @@ from curation.store.proposals import (
     get_proposals,
 )
 from curation.store.schema import Transaction
+from curation.workspace.backups.upgrading import forget_deleted
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.releasing import RELEASES_FOLDER
@@ -60,7 +61,7 @@ def erase_golden_in(
     """Clear every proposal, case revision and release that derives from these conversations.
 
     With `keep_approved`, for a retention rule, approved cases and releases stay as they are.
-    The caller then calls `database.forget_deleted`.
+    The caller then calls `forget_deleted`.
     """
     plan = _plan(tx, frozenset(conversation_ids), keep_approved)
     traces = _traces(context, tx, plan)
@@ -87,7 +88,7 @@ def remove_from_golden(context: Context, rewrite: Rewrite) -> GoldenTraces:
         _reopen(context, tx, touched)
         left = _Plan([change for change, _ in quoting if change.approved], touched, rewrite=rewrite)
         traces = _traces(context, tx, left)
-    context.database.forget_deleted()
+    forget_deleted(context)
     return traces
 
 
@@ -100,7 +101,7 @@ def erase_quoting_cases(context: Context, rewrite: Rewrite) -> GoldenTraces:
         traces = _traces(context, tx, plan)
         _carry_out(context, tx, plan)
         record_event(context, tx, "erasure.cases", "", counted(len(traces.cases), "approved case"))
-    context.database.forget_deleted()
+    forget_deleted(context)
     return traces
 
 

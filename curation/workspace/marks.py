@@ -27,6 +27,7 @@ from curation.store.remarks import (
 from curation.store.run_erasure import derived_conversations, erase_runs, rewrite_runs
 from curation.store.schema import Transaction, batches
 from curation.store.stratum_names import strata_of
+from curation.workspace.backups.upgrading import forget_deleted
 from curation.workspace.case_erasure import erase_quoting_cases, remove_from_golden
 from curation.workspace.context import Context, needs
 from curation.workspace.desk import admitted_queue
@@ -136,7 +137,7 @@ def confirm_mark(
         cases_erased=erased,
         cases_left=left,
         ids_left=tuple(each for each in ids if value.occurs_in(each)),
-        files_cleared=context.database.forget_deleted(),
+        files_cleared=forget_deleted(context),
     )
 
 

@@ -22,6 +22,7 @@ from curation.store.remarks import Remark, drop_cached_replies, remarks_about, r
 from curation.store.run_erasure import rewrite_runs
 from curation.store.schema import Transaction, batches
 from curation.store.stratum_names import stratum_names
+from curation.workspace.backups.upgrading import forget_deleted
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.stratum_names import rewrite_strata
@@ -60,7 +61,7 @@ def redact_again(
         changed=counts["changed"],
         left=len(ids) - counts["changed"] - counts["same"],
         personal_ids=counts["personal ids"],
-        files_cleared=context.database.forget_deleted(),
+        files_cleared=forget_deleted(context),
     )
 
 
