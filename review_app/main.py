@@ -13,8 +13,9 @@ def main() -> None:
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg")
     st.html(ASSETS / "frame.css")
     context = current_context()
+    actor = context.actor
     sections = {
-        title: [screen.page() for screen in screens if context.actor.holds(screen.role)]
+        title: [screen.page_for(actor) for screen in screens if actor.holds(screen.role)]
         for title, screens in SECTIONS.items()
     }
     page = st.navigation({title: each for title, each in sections.items() if each}, expanded=True)

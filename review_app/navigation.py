@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from curation.model.people import AccessRole
+from curation.model.people import AccessRole, Actor
 
 HOME = "queues"
 
@@ -21,14 +21,19 @@ class Screen:
     def path(self) -> str:
         return "/" if self.name == HOME else "/" + self.name.replace("_", "-")
 
-    def page(self) -> st.Page:
+    def page(self, *, listed: bool = True) -> st.Page:
         return st.Page(
             Path(__file__).parent / "screens" / f"{self.name}.py",
             title=self.title,
             icon=f":material/{self.icon}:",
             url_path=self.name.replace("_", "-"),
             default=self.name == HOME,
+            visibility="visible" if listed else "hidden",
         )
+
+    def page_for(self, actor: Actor) -> st.Page:
+        """A reporter's screen would only crowd the list of someone who has others."""
+        return self.page(listed=self.role != "reporter" or actor.role == "reporter")
 
 
 SECTIONS = {
@@ -36,6 +41,7 @@ SECTIONS = {
         Screen("queues", "Queues", "stacks", "reviewer"),
         Screen("review", "Review", "rate_review", "reviewer"),
         Screen("resolve", "Resolve", "balance"),
+        Screen("flag", "Flag", "flag", "reporter"),
     ),
     "Logs": (
         Screen("add_logs", "Add logs", "upload"),
@@ -58,6 +64,7 @@ SECTIONS = {
         Screen("rubrics", "Rubrics", "rule"),
         Screen("categories", "Categories", "label"),
         Screen("privacy", "Privacy", "shield"),
+        Screen("people", "People", "group", "admin"),
         Screen("audit", "Audit", "history", "admin"),
     ),
 }
