@@ -2,7 +2,7 @@
 
     python benchmarks/million_draw.py [--conversations N] [--folder DIR]
 
-It needs Linux and 2.3 GB of disk, and prints the table of docs/sampling.md. Exits with 1 if a
+It needs Linux and 2.3 GB of disk, and prints a table of docs/measurements.md. Exits with 1 if a
 target is missed.
 """
 

@@ -2,7 +2,7 @@
 
     GOLDSIFT_CORPUS=DATA python benchmarks/redaction.py --stock-python ENV/bin/python
 
-Exits with 1 if a target is missed. docs/redaction.md says how to make the environment.
+Exits with 1 if a target is missed. docs/measurements.md says how to make the environment.
 """
 
 import argparse
