@@ -13,7 +13,7 @@ from curation.model.privacy import (
 )
 
 LOG_STILL_HELD = (
-    "Another program is still reading the database, so its write-ahead log may hold the old "
+    "Another program is still reading the database, so its files may hold the old "
     "text. Once that has ended, run `goldsift erasures --finish`."
 )
 
@@ -62,6 +62,8 @@ def erasure_caveats(report: ErasureReport) -> list[str]:
             f"An example of these judges is among them: {_some(report.judges)}. Their reasons "
             "may quote it, and go too. Take the example out of each judge's file."
         )
+    if report.automatic_backups:
+        said.append(f"The backups made before upgrades go too: {_some(report.automatic_backups)}.")
     return [*said, f"Erasure cannot reach: {'; '.join(report.cannot_reach)}."]
 
 

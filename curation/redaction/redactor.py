@@ -22,6 +22,8 @@ from curation.redaction.name_model import shared_model
 _Result = TypeVar("_Result")
 _MOST_ROUNDS = 12
 _SCANNED = 500
+# An entry of a PostgreSQL index holds 2,700 bytes. A longer id is replaced, as a personal one is.
+_LONGEST_ID_BYTES = 2000
 
 
 class Redactor:
@@ -115,8 +117,9 @@ class Redactor:
 
 def _redacted(raw: RawConversation, texts: list[str]) -> RedactedConversation:
     clean = with_texts(raw, texts)
+    keeps_id = texts[-1] == raw.id and 0 < len(texts[-1].encode()) <= _LONGEST_ID_BYTES
     return RedactedConversation(
-        id=raw.id if raw.id and texts[-1] == raw.id else None,
+        id=raw.id if keeps_id else None,
         timestamp=raw.timestamp,
         metadata=clean.metadata,
         messages=clean.messages,

@@ -46,7 +46,9 @@ def changes_from(tx: Transaction, conversation_ids: Iterable[str]) -> list[Store
 
 
 def changes_with_text(tx: Transaction) -> Iterator[tuple[StoredChange, str]]:
-    query = _CHANGES.add_columns(_changes.line).execution_options(yield_per=1000)
+    query = (
+        _CHANGES.add_columns(_changes.line).order_by(_changes.id).execution_options(yield_per=1000)
+    )
     return ((StoredChange._make(row[:-1]), row.line) for row in tx.execute(query))
 
 

@@ -66,13 +66,13 @@ def current_cases(
     tx: Transaction, golden_set: GoldenSet, ids: Iterable[str] | None = None
 ) -> dict[str, CaseRevision]:
     """The latest revision of all cases, or of some. The retired, the erased and the rules too."""
-    query = _latest(golden_set)
+    query = _latest(golden_set).order_by(_cases.case_id)
     queries = [query] if ids is None else [query.where(_cases.case_id.in_(b)) for b in batches(ids)]
     return {row.case_id: CaseRevision._make(row) for each in queries for row in tx.execute(each)}
 
 
 def revisions_by_id(tx: Transaction, ids: Iterable[int]) -> list[CaseRevision]:
-    queries = (_REVISIONS.where(_cases.id.in_(batch)) for batch in batches(ids))
+    queries = (_REVISIONS.where(_cases.id.in_(batch)).order_by(_cases.id) for batch in batches(ids))
     return [CaseRevision._make(row) for query in queries for row in tx.execute(query)]
 
 
@@ -92,7 +92,7 @@ def search_cases(
     query = _latest(golden_set).where(_cases.case_id != RULES_ID)
     if text:
         searched = sa.func.coalesce(_changes.line, _cases.case_id)
-        query = query.where(searched.icontains(text, autoescape=True))
+        query = query.where(searched.icontains(text.replace("\0", ""), autoescape=True))
     if status:
         query = query.where(_STATUS.in_([status]))
     total = tx.execute(query.with_only_columns(sa.func.count())).scalar_one()
@@ -104,7 +104,7 @@ def count_by_status(tx: Transaction, golden_set: GoldenSet) -> dict[str, int]:
     listed = _latest(golden_set).where(_cases.case_id != RULES_ID)
     statuses = listed.with_only_columns(_STATUS.label("status")).subquery()
     query = sa.select(statuses.c.status, sa.func.count()).group_by(statuses.c.status)
-    return {row[0]: row[1] for row in tx.execute(query)}
+    return {row[0]: row[1] for row in sorted(tx.execute(query))}
 
 
 def released_now(tx: Transaction, golden_set: GoldenSet) -> list[int]:

@@ -21,6 +21,7 @@ def stored_ids(
 ) -> list[StoredId]:
     """The conversations that have one of these ids, or had one of these ids in their source."""
     query = sa.select(*conversations.c[StoredId._fields]).where(HAS_TEXT)
+    query = query.order_by(conversations.c.number)
     wanted = ((conversations.c.id, ids), (conversations.c.source_id_hash, source_id_hashes))
     found = (
         StoredId(*row)

@@ -132,7 +132,7 @@ def count_by_settings(tx: Transaction) -> list[tuple[str, dict[str, Any], int]]:
     under = conversations.c.redacted_under
     counts = tx.execute(sa.select(under, sa.func.count()).where(HAS_TEXT).group_by(under))
     recorded = {row.digest: row.settings for row in tx.execute(sa.select(redaction_settings))}
-    return [(digest, recorded[digest], count) for digest, count in counts]
+    return [(digest, recorded[digest], count) for digest, count in sorted(counts)]
 
 
 def ids_not_under(tx: Transaction, digest: str) -> list[str]:
@@ -152,7 +152,9 @@ def provenance_of(tx: Transaction, ids: Iterable[str]) -> dict[str, Provenance]:
 
 def _rows_for(tx: Transaction, query: sa.Select[Any], ids: Iterable[str]) -> Iterator[sa.Row[Any]]:
     for batch in batches(ids):
-        yield from tx.execute(query.where(conversations.c.id.in_(batch)))
+        yield from tx.execute(
+            query.where(conversations.c.id.in_(batch)).order_by(conversations.c.id)
+        )
 
 
 def _conversation(row: sa.Row[Any]) -> Conversation:

@@ -15,6 +15,8 @@ from curation.errors import BadInput, Unavailable
 from curation.store.schema import Transaction
 from curation.store.sqlite_file import SqliteFile
 
+_NUMBER_OUT_OF_RANGE, _PAST_A_LIMIT = "22003", "54000"
+
 
 class _Backend(Protocol):
     name: str
@@ -117,5 +119,8 @@ def _refuse_unstorable(failure: sa.engine.ExceptionContext) -> None:
     error = failure.original_exception
     if isinstance(error, UnicodeEncodeError):
         raise BadInput("A text holds half of a character (a lone surrogate). Remove it.") from None
-    if isinstance(error, OverflowError) or getattr(error, "sqlstate", None) == "22003":
+    state = getattr(error, "sqlstate", None)
+    if isinstance(error, OverflowError) or state == _NUMBER_OUT_OF_RANGE:
         raise BadInput("A number is too large. Use one of at most 18 digits.") from None
+    if state == _PAST_A_LIMIT and "index" in str(error):
+        raise BadInput("An id or a name is too long for PostgreSQL. Shorten it.") from None

@@ -28,7 +28,7 @@ def newest_metadata(tx: Transaction, most: int) -> list[dict[str, object]]:
 def reviewed_ids(tx: Transaction) -> list[str]:
     """The conversations that someone has answered for, in any queue."""
     answered = sa.select(items.c.conversation_id).join(labels).where(labels.c.status == "answered")
-    return list(tx.scalars(answered.distinct()))
+    return sorted(tx.scalars(answered.distinct()))
 
 
 def set_probability(tx: Transaction, queue: Queue, stratum: str, probability: float) -> None:

@@ -5,6 +5,8 @@ from typing import Any
 
 import psycopg
 import sqlalchemy as sa
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader
 from psycopg.conninfo import conninfo_to_dict
 
 from curation.errors import BadInput
@@ -112,6 +114,15 @@ class PostgresServer:
         settings = _SESSION_SETTINGS | {"lock_timeout": round(self._patience * 1000)}
         connection.execute("; ".join(f"SET {name} = {value}" for name, value in settings.items()))
         connection.commit()
+        connection.adapters.register_loader("numeric", _PlainNumber)
+
+
+class _PlainNumber(Loader):
+    """A sum or an average, as SQLite gives it and not as a Decimal."""
+
+    def load(self, data: Buffer) -> int | float:
+        digits = bytes(data)
+        return float(digits) if b"." in digits else int(digits)
 
 
 def _parse(url: str) -> dict[str, Any]:

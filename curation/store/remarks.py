@@ -63,7 +63,9 @@ def reasons_given_by(tx: Transaction, versions: Iterable[tuple[str, str]]) -> li
     return [
         Remark("verdicts.reason", *row)
         for judge, digest in versions
-        for row in tx.execute(query.filter_by(judge=judge, judge_digest=digest))
+        for row in tx.execute(
+            query.filter_by(judge=judge, judge_digest=digest).order_by(verdicts.c.id)
+        )
     ]
 
 

@@ -10,7 +10,7 @@ from curation.store.schema import Transaction, batches
 
 def items_for(tx: Transaction, conversation_ids: Iterable[str]) -> list[tuple[Queue, list[Item]]]:
     """Their items by queue, the oldest queue first. Practice is no review, so it is left out."""
-    query = ITEMS.join(queues).where(queues.c.kind != "practice")
+    query = ITEMS.join(queues).where(queues.c.kind != "practice").order_by(items.c.conversation_id)
     found = defaultdict(list)
     for batch in batches(conversation_ids):
         for item in read_items(tx, query.where(items.c.conversation_id.in_(batch))):

@@ -1,5 +1,6 @@
 """Finding conversations. Only one page of them is ever read out of the database."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, time
@@ -19,6 +20,9 @@ from curation.store.verdicts import verdicts
 COUNTED_AHEAD = 1000
 _AROUND_A_MATCH = 70
 _WORD_OR_PHRASE = re.compile(r'["“”„]([^"“”„]+)["“”„]|([^\s"“”„]+)')
+_UNSEARCHABLE = re.compile(r'["\\\x00-\x1f]')
+_JSON_LITERAL = re.compile(r"true|false|-?\d[\d.e+-]*")
+_NUL_AND_STAND_IN = (r"\u0000", r"\u0001")
 
 Timed = tuple[datetime | None, dict[str, Any]]
 
@@ -27,7 +31,7 @@ def search_page(tx: Transaction, search: Search, *, skip: int, size: int) -> Hit
     """One pass finds the page and counts, and it stops as soon as it has counted enough."""
     queue_id = get_queue(tx, search.queue).id if search.queue else None
     newest_first = conversations.c.number.desc()
-    matching = sa.select(conversations.c.number).where(*_conditions(search, queue_id))
+    matching = sa.select(conversations.c.number).where(*_conditions(tx, search, queue_id))
     most = skip + max(size, COUNTED_AHEAD)
     numbers = list(tx.scalars(matching.order_by(newest_first).limit(most + 1)))
     shown = sa.select(
@@ -47,7 +51,7 @@ def recent_metadata(tx: Transaction, most: int) -> list[dict[str, Any]]:
 
 
 def times_and_metadata(tx: Transaction, ids: Iterable[str]) -> dict[str, Timed]:
-    query = sa.select(*conversations.c["id", "timestamp", "metadata"])
+    query = sa.select(*conversations.c["id", "timestamp", "metadata"]).order_by(conversations.c.id)
     return {
         row.id: (row.timestamp, row.metadata)
         for batch in batches(ids)
@@ -67,7 +71,9 @@ def verdicts_on(tx: Transaction, conversation_id: str) -> list[Verdict]:
     return [Verdict.model_validate(row, from_attributes=True) for row in last.values()]
 
 
-def _conditions(search: Search, queue_id: int | None) -> Iterator[sa.ColumnElement[bool]]:
+def _conditions(
+    tx: Transaction, search: Search, queue_id: int | None
+) -> Iterator[sa.ColumnElement[bool]]:
     column = conversations.c
     yield HAS_TEXT
     if search.since:
@@ -82,19 +88,30 @@ def _conditions(search: Search, queue_id: int | None) -> Iterator[sa.ColumnEleme
         labelled = column.id.in_(_labelled(queue_id, correlated=False))
         yield labelled if search.labelled else ~labelled
     for key, value in search.metadata.items():
-        yield _has_metadata(key, value)
+        yield _has_metadata(tx, key, value)
     if terms := _terms(search.text):
         found = (column.search_text.contains(term, autoescape=True) for term in terms)
         yield (column.id == search.text.strip()) | sa.and_(*found)
 
 
-def _has_metadata(key: str, value: str) -> sa.ColumnElement[bool]:
-    if '"' in key or "\\" in key:
-        raise BadInput("A metadata key with a quotation mark or a backslash cannot be searched.")
-    # SQLite hands JSON's true and false back as numbers, and a logged 1.0 is typed as 1.
-    spellings = {"true": "1", "false": "0"}.get(value, f"{value}.0" if value.isdecimal() else value)
-    stored = sa.cast(conversations.c.metadata[key].as_string(), sa.Text)
-    return stored.in_([value, spellings])
+def _has_metadata(tx: Transaction, key: str, value: str) -> sa.ColumnElement[bool]:
+    """By the JSON as it was written, since each database spells numbers and truth its own way."""
+    if _UNSEARCHABLE.search(key):
+        raise BadInput(
+            "A metadata key with a quotation mark, a backslash or a control character "
+            "cannot be searched."
+        )
+    spellings = [json.dumps(value, ensure_ascii=False)]
+    if _JSON_LITERAL.fullmatch(value):
+        spellings += [value, f"{value}.0"]  # A logged 1.0 is typed as 1.
+    if tx.dialect.name == "sqlite":
+        # Asked for one path it converts the value, and asked for two it quotes them.
+        both = sa.func.json_extract(conversations.c.metadata, *[f'$."{key}"'] * 2, type_=sa.Text)
+        return both.in_([f"[{each},{each}]" for each in spellings])
+    # PostgreSQL stores JSON that has a NUL, but refuses to look into it.
+    readable = sa.func.replace(sa.cast(conversations.c.metadata, sa.Text), *_NUL_AND_STAND_IN)
+    found = sa.cast(sa.cast(readable, sa.JSON)[key], sa.Text)
+    return found.in_([each.replace(*_NUL_AND_STAND_IN) for each in spellings])
 
 
 def _labelled(queue_id: int | None, *, correlated: bool) -> sa.Select[Any]:

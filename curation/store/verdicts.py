@@ -58,7 +58,7 @@ def answer_counts(
     query = sa.select(verdicts.c.answer, sa.func.count()).filter_by(judge=judge, question=question)
     if judge_digest is not None:
         query = query.where(verdicts.c.judge_digest == judge_digest)
-    return {row[0]: row[1] for row in tx.execute(query.group_by(verdicts.c.answer))}
+    return {row[0]: row[1] for row in sorted(tx.execute(query.group_by(verdicts.c.answer)))}
 
 
 class Coverage(NamedTuple):

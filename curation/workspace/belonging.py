@@ -50,9 +50,10 @@ def key_of_own_database(tx: Transaction, folder: Path, database: Database) -> by
     key, tied_to = find_secret_key(tx), _tied_id(folder)
     if key and tied_to != _workspace_id(key):
         raise Conflict(
-            f"The {database.name} holds another workspace than {folder}. To work in that one, "
-            f"use its folder, or a copy with its {TIE_FILE}. Otherwise name this folder's own "
-            f"database, or an empty one for a new workspace, in {URL_VARIABLE}."
+            f"The {database.name} holds another workspace, not that of {folder}. Name this "
+            f"folder's own database in {URL_VARIABLE}, or an empty one for a new workspace. "
+            "To work in the other, use its folder or a checkout of it. If that is lost, write "
+            f"{_workspace_id(key)} into {TIE_FILE} in a new folder, and run `goldsift init` there."
         )
     return key
 

@@ -26,6 +26,6 @@ def refuse_conversations(context: Context, tx: Transaction, ids: Iterable[str]) 
 
 def clear_catalog(context: Context, *, before: datetime | None = None) -> int:
     """Remove all that is refused, and all that is older than `before`. Says how many."""
-    with context.database.reading() as tx:
-        refused = all_refusals(tx)
-    return CatalogFiles(context.folder).forget(refused, before)
+    # As the only writer: of two that rewrote one file, the later would bring the other's rows back.
+    with context.database.writing() as tx:
+        return CatalogFiles(context.folder).forget(all_refusals(tx), before)
