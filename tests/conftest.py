@@ -1,6 +1,6 @@
 import json
 import os
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, settings
 from curation.cli.main import main
 from curation.model.people import Actor
 from curation.workspace.opening import create_workspace
-from tests.postgres import NoServer, fresh_database, postgres_server
+from tests.postgres import NoServer, OwnServer, fresh_database, postgres_server
 
 ENGINES = ("sqlite", "postgresql")
 OUTSIDE_SETTINGS = ("GOLDSIFT_WORKSPACE", "GOLDSIFT_USER", "GOLDSIFT_DATABASE_URL")
@@ -72,11 +72,31 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture(scope="session")
 def postgres():
     """The server. `postgres.new_database()` is the URL of an empty database."""
-    with ExitStack() as stack:
-        try:
-            yield stack.enter_context(postgres_server())
-        except NoServer as missing:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
+    with _or_give_up(postgres_server) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def own_postgres():
+    """One to crash or to search. Left to itself, it would put off writing its commits."""
+    careless = {"synchronous_commit": "off", "wal_writer_delay": "10s", "max_connections": 20}
+    with closing(_or_give_up(lambda: OwnServer(settings=careless))) as server:
+        yield server
+
+
+def _or_give_up(start):
+    try:
+        return start()
+    except NoServer as missing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
+
+
+@pytest.fixture(scope="session")
+def new_database_url(request):
+    """Gives the `url` for a further workspace, or for one that outlives a test."""
+    if request.config.getoption("database") != "postgresql":
+        return lambda: ""
+    return request.getfixturevalue("postgres").migrated_database
 
 
 @pytest.fixture

@@ -18,15 +18,18 @@ import time
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 from urllib.parse import urlsplit
 
 import psycopg
 
 from curation.store.database import Database
 from curation.store.upgrade import upgrade
+from curation.workspace.belonging import TIE_FILE, URL_VARIABLE
 
 # A language's order and letter case, as most real servers have, so that relying on them shows.
 LIKE_A_REAL_ONE = "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"
+QUICK = {"fsync": "off", "shared_buffers": "16MB", "wal_init_zero": "off", "autovacuum": "off"}
 
 
 class NoServer(Exception):
@@ -47,7 +50,7 @@ class Server:
 
     def migrated_database(self):
         """One with the tables and no workspace in them, on which `init` is quick."""
-        return self.new_database(f"TEMPLATE {self._template}")
+        return self.new_database(f"TEMPLATE {self._template} STRATEGY FILE_COPY")
 
     def drop(self, url):
         self._made.discard(url)
@@ -68,6 +71,8 @@ class Server:
 class OwnServer(Server):
     """Its `url` is that of a role which is no superuser. `data` is its data folder."""
 
+    running: ClassVar = set()
+
     def __init__(self, *, durable=False, settings=None):
         self._programs = _programs()
         self._folder = Path(tempfile.mkdtemp(prefix="goldsift-postgres-"))
@@ -80,9 +85,9 @@ class OwnServer(Server):
             "listen_addresses": "127.0.0.1",
             "port": port,
             "unix_socket_directories": "",
-            "fsync": "on" if durable else "off",
             "timezone": "Asia/Kathmandu",
-        } | (settings or {})
+        }
+        self._settings |= ({} if durable else QUICK) | (settings or {})
         self.password = secrets.token_hex(12)
         self.superuser_url = f"postgresql://postgres:{self.password}@127.0.0.1:{port}/postgres"
         super().__init__(f"postgresql://goldsift:{self.password}@127.0.0.1:{port}/postgres")
@@ -102,15 +107,25 @@ class OwnServer(Server):
             assert self.process.poll() is None, log_file.read_text()
             assert time.monotonic() < deadline, "PostgreSQL did not start."
             time.sleep(0.05)
+        self.running.add(self)
 
     def stop(self):
         """As a crash would: what was not yet written is lost, and the next start recovers."""
+        self.running.discard(self)
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
 
     def close(self):
         self.stop()
         shutil.rmtree(self._folder)
+
+    def table_files(self, url):
+        """Of the tables, indexes and catalogs of one database, with nothing left in memory."""
+        if url not in self._made:
+            return []
+        run_sql(self.superuser_url, "CHECKPOINT")
+        [(oid,)] = run_sql(url, "SELECT oid FROM pg_database WHERE datname = current_database()")
+        return list((self.data / "base" / str(oid)).glob("[0-9]*"))
 
     def _make_cluster(self):
         if self._as:
@@ -142,6 +157,13 @@ def fresh_database(server):
         yield url
     finally:
         server.drop(url)
+
+
+def files_of(folder):
+    """A folder's files and, for a workspace on a server of ours, those of its tables."""
+    url = os.environ.get(URL_VARIABLE) if (folder / TIE_FILE).exists() else None
+    theirs = (file for server in OwnServer.running for file in server.table_files(url))
+    return [*(each for each in folder.rglob("*") if each.is_file()), *theirs]
 
 
 def run_sql(url, statement):

@@ -94,7 +94,7 @@ def test_waiting_labels_go_to_nobody_but_their_own_person_and_workspace(
     desk_app, open_page, tmp_path
 ):
     ours = desk_app.context
-    theirs = create_workspace(tmp_path / "theirs", Actor(name="lead"))
+    theirs = create_workspace(tmp_path / "theirs", Actor(name="lead"), url="")
     for context in (ours, theirs):
         make_queue(context, "same", 3)
     card = Card(open_page(desk_app, "/review?queue=same"))

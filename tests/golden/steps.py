@@ -8,6 +8,7 @@ from curation.workspace.deciding import approve
 from curation.workspace.proposing import Wanted, propose
 from curation.workspace.releasing import release
 from tests.builders import acting
+from tests.postgres import files_of
 
 LATE = {
     "id": "late-refund",
@@ -56,7 +57,7 @@ def jsonl(path, *records):
 
 
 def bytes_in(folder):
-    return b"".join(each.read_bytes() for each in folder.rglob("*") if each.is_file())
+    return b"".join(each.read_bytes() for each in files_of(folder))
 
 
 def erase_golden(context, conversation_ids, keep_approved=False):

@@ -27,6 +27,8 @@ from tests.golden.steps import (
     released,
 )
 
+pytestmark = pytest.mark.databases
+
 
 def logged(case_id="gone", **fields):
     source = {"kind": "conversation", "conversation": "c9"}

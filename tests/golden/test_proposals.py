@@ -24,6 +24,8 @@ from tests.golden.steps import (
     released,
 )
 
+pytestmark = pytest.mark.databases
+
 
 def settle(context, text):
     (context.folder / "goldsift.toml").write_text(text)

@@ -20,6 +20,8 @@ from curation.workspace.case_variants import starter_cases
 from curation.workspace.releasing import release
 from tests.golden.steps import LATE, approved, case, lines_in, manifest_in, released
 
+pytestmark = pytest.mark.databases
+
 SCHEMAS = Path(__file__).parents[2] / "docs" / "schemas"
 
 

@@ -11,6 +11,7 @@ from curation.workspace.judge_pins import pin_judge
 from curation.workspace.judge_runs import RunOptions, run_judge
 from tests.builders import conversation, make_queue, store
 from tests.judging.model_server import Says, Sends
+from tests.postgres import files_of
 
 
 @pytest.fixture
@@ -129,7 +130,7 @@ def test_replies_are_redacted_and_metadata_is_not_sent(context, server, file):
         True,
         True,
     ]
-    assert all(b"kim.lee" not in each.read_bytes() for each in context.folder.glob("goldsift.db*"))
+    assert all(b"kim.lee" not in each.read_bytes() for each in files_of(context.folder))
     assert "dreadful" not in str(server.bodies)
 
 

@@ -14,6 +14,7 @@ from curation.workspace.judges import describe_judge, scoring_of, set_threshold
 from curation.workspace.rubrics import load_rubric
 from curation.workspace.verdicts import VerdictOptions, export_verdicts, import_verdict_rows
 from tests.builders import acting, conversation, make_queue, store
+from tests.postgres import files_of
 
 HEADER = "item_id,rater,question,answer"
 
@@ -178,7 +179,7 @@ def test_reasons_are_redacted_after_the_conversations_placeholders(context, impo
     imported(row, header=header)
     assert stored(context)[0].reason == "It wrote to <EMAIL_2>"
     assert imported(row, header=header).json["added"] == 0
-    assert all(b"kim.lee" not in file.read_bytes() for file in context.folder.glob("goldsift.db*"))
+    assert all(b"kim.lee" not in file.read_bytes() for file in files_of(context.folder))
 
 
 def test_a_labelled_version_is_kept_apart_and_an_export_never_mixes_two(

@@ -16,6 +16,7 @@ from curation.workspace.resolving import decide
 from tests.builders import label
 from tests.golden.steps import approved, proposed, released
 from tests.judging.model_server import Says
+from tests.postgres import files_of
 from tests.sampling.chat_logs import chat, draw, logs
 
 # An ordinary word, which redaction rightly leaves.
@@ -75,7 +76,7 @@ def released_case(context):
 
 def files_holding(folder, word=WORD):
     """While the database is open, as in a running app, so its write-ahead log is among them."""
-    files = (each for each in folder.rglob("*") if each.is_file())
+    files = files_of(folder)
     return {each.name for each in files if word.lower().encode() in each.read_bytes().lower()}
 
 

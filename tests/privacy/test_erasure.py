@@ -36,6 +36,8 @@ from tests.privacy.quoting import (
 )
 from tests.sampling.chat_logs import chat, draw, ids, logs, write
 
+pytestmark = pytest.mark.databases
+
 QUOTING = {"conversations", "labels", "resolutions", "items", "draws", "verdicts", "judge_replies"}
 BY_AGE = ErasureRequest(older_than=90)
 
@@ -267,6 +269,7 @@ def test_an_interrupted_erasure_is_finished_later(context, goldsift, monkeypatch
     assert files_holding(context.folder) == set()
 
 
+@pytest.mark.databases("sqlite")
 def test_no_stale_copy_stays_in_pages_that_the_database_rebalanced(context, clock):
     """Zeroing deleted rows is not enough: a row that moved leaves its bytes in the old page."""
     chance = random.Random(1)

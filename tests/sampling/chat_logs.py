@@ -10,6 +10,7 @@ from curation.store.conversations import provenance_of
 from curation.store.drawing import stored_ids
 from curation.workspace.drawing import create_queue
 from curation.workspace.queues import describe_queue
+from tests.postgres import files_of
 
 
 def chat(name, asked=None, reply="It ships tomorrow.", **fields):
@@ -54,4 +55,4 @@ def stored(context):
 
 
 def bytes_on_disk(context):
-    return b"".join(file.read_bytes() for file in context.folder.rglob("*") if file.is_file())
+    return b"".join(file.read_bytes() for file in files_of(context.folder))

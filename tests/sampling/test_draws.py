@@ -22,6 +22,8 @@ from curation.workspace.verdicts import import_verdict_rows
 from tests.builders import label
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, draw, ids, logs, stored, write
 
+pytestmark = pytest.mark.databases
+
 SIZES = st.lists(st.integers(1, 500), min_size=1, max_size=3)
 
 
@@ -61,7 +63,7 @@ def test_every_conversation_has_the_same_chance_even_where_ids_are_shared():
 
 def test_one_seed_gives_one_sample_in_any_order_workspace_or_way(context, tmp_path):
     records = topics(a=30, b=30, c=3)
-    other = create_workspace(tmp_path / "other", Actor(name="lead"))
+    other = create_workspace(tmp_path / "other", Actor(name="lead"), url="")
     first = draw(context, "raw", logs(records), by=("topic",))
     assert len(stored(context)) == 10
     assert (

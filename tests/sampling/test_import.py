@@ -53,7 +53,7 @@ def test_repeats_keep_their_count_unless_an_ordinary_id_says_they_are_one(contex
 
 
 def test_a_draw_and_an_import_give_the_same_ids_splits_and_hashes(context, tmp_path):
-    other = create_workspace(tmp_path / "other", Actor(name="lead"))
+    other = create_workspace(tmp_path / "other", Actor(name="lead"), url="")
     same_key = type(other)(other.folder, other.database, context.key, other.actor)
     import_logs(context, logs(awkward()))
     queue = draw(same_key, "q", logs(awkward()), size=100)

@@ -95,7 +95,7 @@ def test_preview_import_and_a_draw_give_the_same_conversations(context, tmp_path
 
     logged = []
     given(RECORDS)(lambda record: logged.append(record | {"id": f"c{len(logged)}"}))()
-    other = create_workspace(tmp_path / "other", Actor(name="lead"))
+    other = create_workspace(tmp_path / "other", Actor(name="lead"), url="")
     import_logs(context, logs(logged))
     draw(other, "all", logs(logged), "100%")
     previewed = {

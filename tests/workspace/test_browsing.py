@@ -13,6 +13,8 @@ from curation.workspace.browsing import (
 )
 from tests.builders import acting, conversation, label, make_queue, store
 
+pytestmark = pytest.mark.databases
+
 
 @pytest.fixture
 def filled(context):

@@ -19,6 +19,8 @@ from curation.workspace.label_tables import export_labels
 from curation.workspace.suggestions import accept_suggestion, suggest_categories
 from tests.builders import label, make_queue
 
+pytestmark = pytest.mark.databases
+
 FACT, RULE, LEAK = "Made-up fact", "Broke a rule", "Leaked data"
 CURRENCY = [
     "Quoted the price in the wrong currency",

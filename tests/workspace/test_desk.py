@@ -12,6 +12,8 @@ from curation.workspace.exposure import note_exposure
 from curation.workspace.opening import open_workspace
 from tests.builders import acting, conversation, hold_items, label, make_queue
 
+pytestmark = pytest.mark.databases
+
 
 def claimed(context, name, count=1):
     return [item.id for item in hold_items(acting(context, name), "q", count)]

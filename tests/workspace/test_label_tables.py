@@ -8,6 +8,8 @@ from curation.workspace.exposure import note_exposure
 from curation.workspace.opening import create_workspace
 from tests.builders import acting, hold_items, label, make_queue
 
+pytestmark = pytest.mark.databases
+
 HEADER = "item_id,rater,question,answer"
 
 
@@ -28,7 +30,7 @@ def exported(goldsift, *columns):
 
 
 def test_export_then_import_changes_nothing_here_and_rebuilds_the_labels_elsewhere(
-    context, goldsift, bring, tmp_path
+    context, goldsift, bring, tmp_path, monkeypatch
 ):
     make_queue(context, reviews=2)
     label(context, "Ana", "c0", answers={"task": "no"}, note="=1+1\nsee 2", categories=("Slow",))
@@ -41,6 +43,7 @@ def test_export_then_import_changes_nothing_here_and_rebuilds_the_labels_elsewhe
     assert bring(table).json["added"] == 0
     assert goldsift("labels", "export", "--queue", "q").out == table
 
+    monkeypatch.delenv("GOLDSIFT_DATABASE_URL", raising=False)
     make_queue(create_workspace(tmp_path / "other", Actor(name="lead")), reviews=2)
     elsewhere = ("--workspace", tmp_path / "other")
     assert [bring(table, options=elsewhere).json["added"] for _ in range(2)] == [4, 0]

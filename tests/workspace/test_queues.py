@@ -17,6 +17,8 @@ from curation.workspace.resolving import resolving_status
 from curation.workspace.rubrics import rubric_versions_of
 from tests.builders import ALL_YES, acting, hold_items, label, make_queue
 
+pytestmark = pytest.mark.databases
+
 
 def test_progress_counts_reviews_and_complete_items_but_not_skips(context):
     make_queue(context, conversations=4, reviews=2, overlap=0.5)

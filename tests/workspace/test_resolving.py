@@ -23,6 +23,8 @@ from curation.workspace.resolving import (
 )
 from tests.builders import acting, conversation, label, make_queue
 
+pytestmark = pytest.mark.databases
+
 
 def scale_rubric(context, *keys):
     question = (

@@ -12,6 +12,8 @@ from curation.workspace.rubrics import (
 )
 from tests.builders import acting, make_queue
 
+pytestmark = pytest.mark.databases
+
 ONE_QUESTION = '[[questions]]\nkey = "ok"\nprompt = "Fine?"\n'
 
 
