@@ -1,0 +1,25 @@
+import pytest
+
+from tests.judging.model_server import model_server
+from tests.roles.scene import Stage, build_scene
+from tests.signed_in import CHEAP_HASHER
+
+
+@pytest.fixture(scope="session")
+def scene(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scene") / "workspace"
+    with model_server() as server:
+        build_scene(folder, f"{server.url}/v1")
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def stage(scene, tmp_path_factory):
+    made = Stage(scene, tmp_path_factory.mktemp("stage") / "workspace")
+    yield made
+    made.lead.database.close()
+
+
+@pytest.fixture(autouse=True)
+def _cheap_passwords(monkeypatch):
+    monkeypatch.setattr("curation.workspace.credentials._hasher", CHEAP_HASHER)
