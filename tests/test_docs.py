@@ -1,25 +1,26 @@
+"""What the manual names exists, and what exists is named. tests/manual/ runs its examples."""
+
+import os
 import re
-import shlex
-import shutil
 
 import pytest
-import typer.main
 
 import curation
-from curation.cli.main import app
-from curation.workspace.bundled import DEMO_DATA
-from tests.pages import PAGES, example_under, text_of
+from tests.manual.usage import commands, mistakes_in, mistakes_in_mention
+from tests.pages import PAGES, ROOT, anchors_in, code_spans_in, links_in, text_of
+
+OUR_FOLDERS = ("curation", "review_app", "tests", "benchmarks", ".ci")
+
+
+def source_of(*folders):
+    files = (file for folder in folders for file in (ROOT / folder).rglob("*"))
+    return "".join(file.read_text("utf-8") for file in files if file.suffix in (".py", ".js"))
 
 
 def test_every_command_is_in_the_reference():
-    rows = [re.findall(r"`([\w-]+)`", line) for line in text_of("docs/commands.md").splitlines()]
-    missing = [
-        (name, subcommand)
-        for name, command in typer.main.get_command(app).commands.items()
-        for subcommand in getattr(command, "commands", [name])
-        if not any({name, subcommand} <= set(row) for row in rows)
-    ]
-    assert missing == []
+    lines = text_of("docs/commands.md").splitlines()
+    rows = [set(re.findall(r"`([\w-]+)`", line)) for line in lines]
+    assert [words for words in commands() if not any(set(words) <= row for row in rows)] == []
 
 
 def test_every_public_name_is_in_the_reference():
@@ -28,31 +29,43 @@ def test_every_public_name_is_in_the_reference():
     assert [name for name in names if not re.search(rf"[`.]{name}[`(]", page)] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", text_of(page), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
 def test_the_readme_lists_every_page():
-    assert [
-        page.name for page in PAGES[1:] if f"docs/{page.name}" not in text_of("README.md")
-    ] == []
+    assert [page for page in PAGES[1:] if page not in links_in("README.md")] == []
 
 
-def test_the_python_example_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copytree(DEMO_DATA, "demo")
-    exec(example_under("Python API", "docs/python-api.md"), {})
-    with curation.Workspace.open("team") as workspace:
-        sizes = [len(list(workspace.conversations(queue))) for queue in ("week-1", "flagged")]
-    assert sizes == [10, 1]
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = os.path.normpath((ROOT / page).parent / path) if path else page
+    return (ROOT / target).exists() and (not anchor or anchor in anchors_in(target))
 
 
-def test_the_readmes_commands_for_your_own_logs_run(goldsift, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    shutil.copy(DEMO_DATA / "logs.jsonl", tmp_path)
-    lines = example_under("On your own logs", "README.md").splitlines()
-    commands = [shlex.split(line, comments=True)[1:] for line in lines]
-    assert [goldsift(*words).code for words in commands if words != ["serve"]] == [0, 0, 0, 0]
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_a_page_and_its_heading(page):
+    ours = [link for link in links_in(page) if not re.match("https?:", link)]
+    assert [link for link in ours if not leads_somewhere(page, link)] == []
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_the_commands_options_and_files_in_prose_exist(page):
+    spans = code_spans_in(page)
+    paths = [each for each in spans if re.fullmatch(rf"({'|'.join(OUR_FOLDERS)})/[\w./]+", each)]
+    assert [mistake for span in spans for mistake in mistakes_in_mention(span)] == []
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+def test_the_variables_exist():
+    named = {name for page in PAGES for name in re.findall(r"GOLDSIFT_\w+", text_of(page))}
+    assert named - set(re.findall(r"GOLDSIFT_\w+", source_of(*OUR_FOLDERS))) == set()
+
+
+@pytest.mark.parametrize("page", ["docs/reviewing.md", "docs/rounds.md"])
+def test_the_words_that_a_guide_has_in_bold_are_on_a_screen(page):
+    screens = source_of("review_app")
+    bold = re.findall(r"\*\*(.+?)\*\*", " ".join(text_of(page).split()))
+    assert [words for words in bold if words not in screens] == []
+
+
+def test_a_command_or_option_that_does_not_exist_is_noticed():
+    script = "goldsift queue lsit\nX=$(goldsift gate v1 \\\n --repeat 3 --size 2)  # --any"
+    assert mistakes_in(script) == ["queue lsit", "gate --size"]
+    assert mistakes_in_mention("vary SET --cuont 2") == ["--cuont"]

@@ -1,0 +1,167 @@
+"""What a page takes for granted, such as a running server, and what is true of its examples.
+
+A page starts in a fresh copy of the demo. A scene for `PAGE` or `PAGE#ANCHOR` sets up more, and one
+that is `empty` starts anew in an empty folder.
+"""
+
+import json
+import shutil
+import socket
+import sys
+import zlib
+from collections import namedtuple
+from dataclasses import dataclass, field
+
+from curation.checks.attempt import Aids
+from curation.checks.functions import load_functions
+from curation.checks.running import run_checks
+from curation.model.case import Case
+from curation.model.checks import checked_check
+from curation.model.output import Output
+from curation.model.people import Actor
+from curation.model.redaction_settings import RedactionSettings
+from curation.workspace.bundled import DEMO_DATA
+from curation.workspace.demo.simulation import REVIEWERS, planted_faults
+from curation.workspace.exporting_logs import export_logs
+from curation.workspace.labelling import submit_label
+from curation.workspace.opening import open_workspace
+from curation.workspace.settings import redactor_for
+from tests.builders import label
+from tests.judging.model_server import Says, model_server
+from tests.pages import code_spans_in
+
+ASSISTANT = "http://127.0.0.1:8600"
+Scene = namedtuple("Scene", "arrange empty")
+SCENES = {}
+
+
+@dataclass
+class Stage:
+    """What a scene arranges. Commands and blocks are known by their first words.
+
+    `before` does what a person does in the app before a command, `says` has words that a command
+    must print, and `readers` take the blocks that are neither commands nor files.
+    """
+
+    terminal: object
+    demo: object
+    fixture: object
+    before: dict = field(default_factory=dict)
+    says: dict = field(default_factory=dict)
+    readers: dict = field(default_factory=dict)
+
+    def workspace(self):
+        context = open_workspace(self.terminal.folder, Actor(name="ana"))
+        self.terminal.callback(context.database.close)
+        return context
+
+
+def scene(place, *, empty=False):
+    return lambda arrange: SCENES.setdefault(place, Scene(arrange, empty))
+
+
+@scene("README.md#on-your-own-logs", empty=True)
+def own_logs(stage):
+    shutil.copy(DEMO_DATA / "logs.jsonl", stage.terminal.folder)
+    stage.says["goldsift preview"] = "<PERSON_1>"
+
+
+@scene("README.md#from-a-bad-reply-to-a-red-build", empty=True)
+def red_build(stage):
+    shutil.copytree(DEMO_DATA, stage.terminal.folder / "demo")
+    stage.before["goldsift golden propose"] = lambda: label(
+        stage.workspace(), "ana", "late-refund", "flagged", {"policy": "no"}
+    )
+    broken = "goldsift gate releases/late-refunds/v1 --function demo/refund_assistant.py:broken"
+    stage.says[broken] = "it called issue_refund"
+    deaf = stage.terminal.enter_context(socket.socket())
+    deaf.bind(("127.0.0.1", 0))
+    stage.terminal.stand_ins[ASSISTANT] = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+
+
+@scene("docs/calibration.md")
+def calibration(stage):
+    def fails_one_in_four(body):
+        answer = "yes" if zlib.crc32(body["messages"][-1]["content"].encode()) % 4 else "no"
+        return Says(json.dumps({"reason": "A simulated reason.", "answer": answer}))
+
+    def review():
+        context, faults, reviewer = stage.workspace(), planted_faults(), REVIEWERS[0]
+        for each in list(export_logs(context, "week-2")):
+            given = reviewer.label(each.id, faults.get(each.id))
+            given = given.model_copy(update={"submission_id": f"week-2-{each.id}"})
+            submit_label(context.acting_as(reviewer.actor), "week-2", given)
+
+    server = stage.terminal.enter_context(model_server())
+    server.otherwise = fails_one_in_four
+    stage.terminal.stand_ins["http://localhost:11434"] = server.url
+    stage.before["goldsift rate"] = review
+    stage.says |= {"goldsift judge add-example": "ersion 2", "goldsift rate": "random labels"}
+
+
+@scene("docs/checks.md")
+def checks(stage):
+    def outcome(check, said, **aids):
+        case = Case(id="late", input="Refund it.", checks=[checked_check(json.loads(check))])
+        return run_checks(case, Output(output=said), aids=Aids(**aids))[0].outcome
+
+    def read_check(check):
+        assert [outcome(check, said) for said in ("Denied.", "It is approved.")] == ["pass", "fail"]
+
+    def read_function(code):
+        module = stage.terminal.folder / "my_checks.py"
+        module.write_text(code)
+        [check] = [each for each in code_spans_in("docs/checks.md") if "within_limit" in each]
+        functions = load_functions(str(module))
+        found = [outcome(check, {"amount": each}, functions=functions) for each in (500, 501)]
+        assert found == ["pass", "fail"]
+
+    stage.readers |= {'{"type"': read_check, "def within_limit": read_function}
+
+
+@scene("docs/commands.md", empty=True)
+def commands(stage):
+    shutil.copytree(stage.demo, stage.terminal.folder / "goldsift-demo")
+    stage.says["goldsift queue list"] = "first-round"
+
+
+@scene("docs/failures.md")
+def failures(stage):
+    stage.says |= {
+        "goldsift conversation search '": "demo-",
+        "goldsift conversation search r": "demo-",
+    }
+
+
+@scene("docs/flags.md")
+def flags(stage):
+    assert stage.terminal.run("goldsift serve") == 0, stage.terminal.printed
+    stage.says["curl"] = '"queue":"flagged"'
+
+
+@scene("docs/gate.md")
+def gate(stage):
+    server = stage.terminal.start([sys.executable, "demo/refund_assistant.py", "good", "0"])
+    stage.terminal.stand_ins[ASSISTANT] = server.stdout.readline().split()[-1].decode()
+
+
+@scene("docs/gate-in-ci.md")
+def gate_in_ci(stage):
+    stage.terminal.variables["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+    stage.says["python -m pytest"] = "7 passed"
+
+
+@scene("docs/log-formats.md")
+def log_formats(stage):
+    stage.says["goldsift preview chats"] = "I am <PERSON_1>."
+    stage.says["goldsift preview tickets"] = "Yes, within 30 days."
+
+
+@scene("docs/redaction.md")
+def redaction(stage):
+    def read_pairs(text):
+        raw, redacted = zip(*(line.split("->") for line in text.splitlines()), strict=True)
+        made = redactor_for(RedactionSettings()).redact_texts([each.strip() for each in raw])
+        assert made == [each.strip() for each in redacted]
+
+    stage.readers["I am Mia"] = read_pairs
