@@ -1,6 +1,6 @@
 """Reviewers' answers to one question, and the tables of counts that the methods take."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,9 +49,9 @@ class Ratings:
     def pair_tables(self) -> dict[tuple[str, str], Numbers]:
         """For each two reviewers who share an item, in the order of their names."""
         tables: dict[tuple[str, str], Numbers] = defaultdict(self.empty_table)
-        for each in self.rated:
-            for (a, row), (b, column) in combinations(each, 2):
-                tables[a, b][row, column] += 1
+        cells = Counter(pair for each in self.rated for pair in combinations(each, 2))
+        for ((a, row), (b, column)), count in cells.items():
+            tables[a, b][row, column] = count
         return dict(tables)
 
     def empty_table(self) -> Numbers:

@@ -1,6 +1,7 @@
 """Agreement between reviewers on one question: each pair, and the group."""
 
 from collections import Counter
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -60,17 +61,18 @@ def _pairs(ratings: Ratings) -> list[PairAgreement]:
     tables = ratings.pair_tables
     if len(ratings.reviewers) <= _MOST_REVIEWERS_FOR_EMPTY_PAIRS:
         tables = dict.fromkeys(combinations(ratings.reviewers, 2), ratings.empty_table()) | tables
-    # In a crowd, thousands of pairs have the same few small tables.
-    known: dict[bytes, PairAgreement] = {}
-    pairs = []
-    for (a, b), table in sorted(tables.items()):
-        if (key := table.tobytes()) not in known:
-            known[key] = _pair(a, b, table, ordered=ratings.options.ordered)
-        pairs.append(known[key].model_copy(update={"a": a, "b": b}))
-    return pairs
+    ordered = ratings.options.ordered
+    return [
+        _pair(tuple(map(tuple, table.tolist())), ordered).model_copy(update={"a": a, "b": b})
+        for (a, b), table in sorted(tables.items())
+    ]
 
 
-def _pair(a: str, b: str, table: Numbers, *, ordered: bool) -> PairAgreement:
+# In a crowd, thousands of pairs have the same few small tables, and few change between two looks.
+@lru_cache(maxsize=10_000)
+def _pair(rows: tuple[tuple[float, ...], ...], ordered: bool) -> PairAgreement:
+    """Of two reviewers who have yet to be named."""
+    table = np.array(rows)
     shared, agreed, draws = int(table.sum()), int(np.trace(table)), table_draws(table)
     kappa = cohen_kappa(table, "plain", draws)
 
@@ -80,8 +82,8 @@ def _pair(a: str, b: str, table: Numbers, *, ordered: bool) -> PairAgreement:
         return cohen_kappa(table, weighting, draws) if ordered else _NO_ORDER
 
     return PairAgreement(
-        a=a,
-        b=b,
+        a="",
+        b="",
         n=shared,
         observed=agreed / shared if shared else None,
         agreement=proportion(agreed, shared, if_empty=NO_SHARED_ITEMS),

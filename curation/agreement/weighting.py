@@ -79,10 +79,10 @@ def tally(
     group_of = {item: (name, design.factors.get(item, 1.0)) for item, name in design.read.items()}
     rows = {group: row for row, group in enumerate(sorted(set(group_of.values())))}
     read, counts = np.zeros(len(rows)), np.zeros((len(rows), *shape))
-    for item, group in group_of.items():
-        read[rows[group]] += 1
-        if item in cells:
-            counts[rows[group], *cells[item]] += 1
+    for (group, cell), count in Counter((g, cells.get(i)) for i, g in group_of.items()).items():
+        read[rows[group]] += count
+        if cell is not None:
+            counts[rows[group], *cell] = count
     possible = np.ones_like(counts)
     for (name, _), row in rows.items():
         if columns and name in columns:
