@@ -35,6 +35,16 @@ class Screen:
         """A reporter's screen would only crowd the list of someone who has others."""
         return self.page(listed=self.role != "reporter" or actor.role == "reporter")
 
+    def refusal_for(self, actor: Actor) -> st.Page:
+        """Someone who follows a colleague's link would otherwise hear that no such page exists."""
+
+        def say_what_it_needs() -> None:
+            st.title(self.title, anchor=False)
+            st.info(f"This screen needs the role {self.role}, and yours is {actor.role}.")
+
+        address = self.path.removeprefix("/")
+        return st.Page(say_what_it_needs, title=self.title, url_path=address, visibility="hidden")
+
 
 SECTIONS = {
     "Review": (
@@ -68,6 +78,17 @@ SECTIONS = {
         Screen("audit", "Audit", "history", "admin"),
     ),
 }
+
+
+def sections_for(actor: Actor) -> dict[str, list[st.Page]]:
+    """Without the home screen, the first page is home."""
+    sections = {
+        title: [screen.page_for(actor) for screen in screens if actor.holds(screen.role)]
+        for title, screens in SECTIONS.items()
+    }
+    above = (each for some in SECTIONS.values() for each in some if not actor.holds(each.role))
+    sections["Review"] += [each.refusal_for(actor) for each in above if each.name != HOME]
+    return {title: pages for title, pages in sections.items() if pages}
 
 
 def screen_named(name: str) -> Screen:

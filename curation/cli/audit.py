@@ -46,7 +46,7 @@ def audit(
     wanted = TrailFilter.checked({"person": by, "kind": kind} | days, where="The filter")
     if file_format:
         for piece in export_trail(invocation.open(), wanted, file_format):
-            sys.stdout.buffer.write(piece.encode())
+            sys.stdout.buffer.write(piece.encode())  # As text, Windows would double the \r.
         return
     page = trail_page(invocation.open(), wanted, size=limit or _SHOWN)
     invocation.report({"entries": page.entries, "more": bool(page.older)}, lambda: _print(page))

@@ -23,11 +23,11 @@ KIND_TITLES: dict[Kind, str] = {
     "workspace": "Backups and upgrades",
 }
 
-COLUMN_TITLES = ("When (UTC)", "Who", "Their name", "What they did")
+COLUMN_TITLES = ("When (UTC)", "Who", "Name was", "What they did")
 
 _IDENTITY_TITLES: dict[Identity, str] = {
     "signed_in": "Signed in",
-    "token": "Token",
+    "token": "A token's",
     "typed": "Only typed",
     "unknown": "Not recorded",
 }

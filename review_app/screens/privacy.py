@@ -12,7 +12,9 @@ st.title("Privacy", anchor=False)
 context = current_context()
 is_admin = context.actor.holds("admin")
 show_notice()
-marks, redaction, erasing, log = st.tabs(["Marked text", "Redaction", "Erase", "Erasure log"])
+marks, redaction, *erasing, log = st.tabs(
+    ["Marked text", "Redaction", *["Erase"] * is_admin, "Erasure log"]
+)
 with marks, errors_shown_inline():
     show_marks(context)
 with redaction, errors_shown_inline():
@@ -21,10 +23,10 @@ with redaction, errors_shown_inline():
     else:
         st.info("Only an admin can change what is redacted.")
     show_settings_in_use(context)
-with erasing, errors_shown_inline():
-    if is_admin:
+if is_admin:
+    with erasing[0], errors_shown_inline():
         offer_erasure(context)
-    else:
-        st.info("Only an admin can erase conversations.")
 with log, errors_shown_inline():
+    if not is_admin:
+        st.caption("Only an admin can erase conversations.")
     show_erasure_log(context)
