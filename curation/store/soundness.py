@@ -46,7 +46,7 @@ def broken_links(tx: Transaction, revision: str) -> list[BrokenLink]:
     """Both databases prevent these, unless someone has edited one with that turned off."""
     broken = []
     for table in tables_at(revision):
-        for link in sorted(table.foreign_key_constraints, key=lambda each: each.column_keys):
+        for link in sorted(table.foreign_key_constraints, key=lambda each: str(each.name)):
             target = link.referred_table.alias("target")
             matches = (target.c[key.column.name] == key.parent for key in link.elements)
             given = (column.is_not(None) for column in link.columns)

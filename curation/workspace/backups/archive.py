@@ -17,6 +17,7 @@ from curation.store.upgrade import known_revisions
 from curation.workspace.backups.folder_files import is_own
 
 MANIFEST = "goldsift-backup.json"
+CHUNK = 1 << 20
 _LARGEST_MANIFEST = 64_000_000
 _ZIP_START = b"PK\x03\x04"
 # zipfile has no one error for a damaged file.
@@ -99,11 +100,14 @@ class Archive:
         return _damaged(self.file, cause)
 
     def _digest_of(self, member: str) -> str | None:
+        digest = hashlib.sha256()
         try:
             with self._zip.open(member) as stream:
-                return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+                while chunk := stream.read(CHUNK):
+                    digest.update(chunk)
         except _DAMAGE:
             return None
+        return digest.hexdigest()
 
     def _read_manifest(self) -> BackupManifest:
         try:

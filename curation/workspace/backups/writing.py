@@ -19,6 +19,7 @@ from curation.store.secret_key import read_secret_key
 from curation.store.soundness import broken_links, missing_parts
 from curation.store.upgrade import tables_at, usable_revision
 from curation.workspace.backups.archive import (
+    CHUNK,
     ArchiveWriter,
     file_member,
     open_archive,
@@ -33,7 +34,6 @@ from curation.workspace.events import record_event
 
 # A session that was ended, or a lock-out that was lifted, must not come back with a backup.
 _NEVER_SAVED = frozenset({"sessions", "attempts"})
-_CHUNK = 1 << 20
 
 
 @needs("admin")
@@ -110,7 +110,7 @@ class NewBackup:
             raise Unavailable(f"{path} cannot be read: {error.strerror}.") from None
         with stream:
             self._stamps[path] = stamp_of(os.fstat(stream.fileno()))
-            chunks = iter(partial(stream.read, _CHUNK), b"")
+            chunks = iter(partial(stream.read, CHUNK), b"")
             self._digests[path] = self._archive.add(file_member(path), chunks)
 
     def _copy_table(self, tx: Transaction, table: copying.Table) -> SavedTable:

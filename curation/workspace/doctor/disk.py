@@ -23,7 +23,9 @@ def check_permissions(examined: Examined) -> Iterator[Finding]:
     if os.name != "posix":
         raise CannotCheck
     folder = examined.folder
-    records = sorted(folder.glob(f"{DATABASE_FILE}*"))
+    quoted = shlex.quote(str(folder))
+    shut_out = f"Run `chmod -R o-rwx {quoted}`."
+    records = list(folder.glob(DATABASE_FILE))
     files = [folder / path for path in own_files(folder)]
     written = [folder, *records, *sorted({file.parent for file in files} - {folder})]
     unusable = [each for each in written if not _may(each, os.R_OK | os.W_OK)]
@@ -31,18 +33,18 @@ def check_permissions(examined: Examined) -> Iterator[Finding]:
         yield fault(
             f"This account may not read or write {_named(folder, unusable)}.",
             "Run Goldsift as the folder's owner, or take the folder over: "
-            f"`sudo chown -R $(id -un) {_quoted(folder)} && chmod -R u+rwX {_quoted(folder)}`.",
+            f"`sudo chown -R $(id -un) {quoted} && chmod -R u+rwX {quoted}`.",
         )
     if exposed := _open_to_all([*records, *automatic_backups(folder)], stat.S_IROTH):
         yield fault(
             f"The permissions of {_named(folder, exposed)} let every account read the "
             "conversations and the secret key.",
-            f"Run `chmod o-rw {_quoted(*exposed)}`.",
+            shut_out,
         )
     if exposed := _open_to_all([*written, *files], stat.S_IWOTH):
         yield fault(
             f"The permissions of {_named(folder, exposed)} let every account make changes.",
-            f"Run `chmod -R o-w {_quoted(folder)}`.",
+            shut_out,
         )
 
 
@@ -71,7 +73,3 @@ def _open_to_all(paths: list[Path], permission: int) -> list[Path]:
 
 def _named(folder: Path, paths: list[Path]) -> str:
     return some_of([str(each if each == folder else each.relative_to(folder)) for each in paths], 3)
-
-
-def _quoted(*paths: Path) -> str:
-    return shlex.join(map(str, paths))

@@ -1,0 +1,68 @@
+"""What earlier versions wrote must open in this one, and mean the same."""
+
+import json
+
+import pytest
+
+from curation.model.accounts import Browser
+from curation.workspace.passwords import sign_in
+from curation.workspace.sessions import holder_of
+from curation.workspace.tokens import bearer_of
+from tests.backups.workspaces import STORED, opened, unpacked
+from tests.golden.steps import jsonl
+from tests.stored.make import PASSWORD, chat, outputs, read
+
+
+def revisions_with(name):
+    return sorted(each.parent.name for each in STORED.glob(f"*/{name}"))
+
+
+def as_far_as(now, then):
+    """What is printed now, without the fields that have been added since then."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: as_far_as(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_far_as, now, then))
+    return pytest.approx(now) if isinstance(now, float) else now
+
+
+def check_whole(revision, folder, goldsift, tmp_path):
+    for line in (STORED / revision / "readings.jsonl").read_text().splitlines():
+        then = json.loads(line)
+        assert as_far_as(read(then["command"]), then["printed"]) == then["printed"], then["command"]
+    assert goldsift("doctor").code == 0
+    with opened(folder) as context:
+        assert bearer_of(context, (STORED / revision / "token.txt").read_text().strip())
+        if revision != "0001":
+            session = sign_in(context, "sim-ana", PASSWORD, Browser(address="127.0.0.1")).secret
+            assert holder_of(context, session).role == "admin"
+    # The key still knows the old conversations, and the one that was erased.
+    log = jsonl(tmp_path / "log.jsonl", *map(chat, range(16)))
+    counts = goldsift("import", log, "--json").json
+    assert (counts["added"], counts["duplicate"], counts["rejected"]) == (2, 13, 1)
+    assert goldsift("queue", "top-up", "week", log, "--size=16").code == 0
+    assert goldsift("golden", "approve", "p3").code == 0
+    assert goldsift("golden", "release", "refunds", "--json").json["version"] == 3
+
+
+@pytest.mark.parametrize("revision", revisions_with("workspace.zip"))
+def test_a_stored_workspace_opens_whole(revision, folder, goldsift, tmp_path, monkeypatch):
+    monkeypatch.delenv("GOLDSIFT_DATABASE_URL", raising=False)
+    check_whole(revision, unpacked(folder, revision), goldsift, tmp_path)
+
+
+@pytest.mark.databases
+@pytest.mark.parametrize("revision", revisions_with("backup.zip"))
+def test_a_stored_backup_is_restored_whole(revision, folder, goldsift, tmp_path):
+    assert goldsift("restore", STORED / revision / "backup.zip").code == 0
+    check_whole(revision, folder, goldsift, tmp_path)
+
+
+@pytest.mark.parametrize("revision", revisions_with("release"))
+def test_a_stored_release_verifies_and_gates(revision, goldsift, tmp_path):
+    release = STORED / revision / "release"
+    assert goldsift("golden", "verify", release).code == 0
+    for decision, expected in [("deny", ("pass", 1, 0, 1)), ("approve", ("regression", 0, 1, 1))]:
+        file = jsonl(tmp_path / "outputs.jsonl", *outputs(decision))
+        found = goldsift("gate", release, "--outputs", file, "--allow-erased", "--json").json
+        assert tuple(map(found.get, ("outcome", "passed", "failed", "quarantined"))) == expected
