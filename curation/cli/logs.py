@@ -7,6 +7,7 @@ import typer
 from curation.cli import log_options as reading
 from curation.cli.invocation import Invocation, command
 from curation.cli.output import print_json, progress_bars, warn
+from curation.model.addresses import is_loopback
 
 commands = typer.Typer()
 logs = typer.Typer(help="The stored conversations.", no_args_is_help=True)
@@ -67,6 +68,10 @@ def import_files(
         str | None,
         typer.Option(metavar="QUEUE", help="Also import people's labels, for this queue's items."),
     ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Redact on this Dask cluster, which sees raw text."),
+    ] = None,
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
     date_order: reading.DateOrder = None,
@@ -82,10 +87,13 @@ def import_files(
     options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
     named = reading.named_logs(files, options, source)
     answers = expect_answers(context, verdicts=verdicts, queue=labels)
+    if scheduler and _is_exposed(scheduler):
+        warn("Warning: raw text goes to this cluster unencrypted. A tls:// address prevents that.")
     with progress_bars() as progress:
         counts = import_logs(
             context,
             named,
+            scheduler=scheduler,
             on_stored=answers.collect,
             on_rejection=reading.warn_rejected,
             progress=progress,
@@ -100,6 +108,11 @@ def import_files(
         + "".join(f" Added {added:,} {kind}." for kind, added in more.items())
         + ("\nNext: `goldsift queue create NAME --size 50`." if counts.added else ""),
     )
+
+
+def _is_exposed(scheduler: str) -> bool:
+    scheme, _, place = scheduler.rpartition("://")
+    return scheme not in ("tls", "wss") and not is_loopback(place.rsplit(":", 1)[0].strip("[]"))
 
 
 @command(logs, "export")

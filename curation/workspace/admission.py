@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from curation.model.conversation import (
     Conversation,
@@ -28,6 +28,9 @@ from curation.store.conversations import add_conversations, get_conversations, p
 from curation.store.refusals import refused_among
 from curation.store.schema import Transaction, batches
 from curation.workspace.context import Context
+
+if TYPE_CHECKING:
+    from curation.redaction.cluster import Cluster
 
 # Reviewers wait for each write, and one of this much text takes a few hundredths of a second.
 SHORT_WRITE = 1_000_000
@@ -67,9 +70,10 @@ class Admission:
         source: str,
         on_stored: Callable[[Arrival, Stored], None],
         on_rejection: ReportRejection = unheeded,
+        cluster: "Cluster | None" = None,
     ) -> None:
         self.counts: Counter[str] = Counter()
-        self._context, self._source = context, source
+        self._context, self._source, self._cluster = context, source, cluster
         self._on_stored, self._on_rejection = on_stored, on_rejection
         self._settings = context.settings.redaction
         self._pending: list[tuple[Arrival, RedactedConversation]] = []
@@ -144,7 +148,8 @@ class Admission:
                 waiting.append(arrival)
                 yield arrival.raw
 
-        for result in redact_all(raws(), self._settings):
+        redact = self._cluster.redact_all if self._cluster else redact_all
+        for result in redact(raws(), self._settings):
             yield waiting.popleft(), result
 
     def _exported(

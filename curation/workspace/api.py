@@ -49,10 +49,14 @@ class Workspace:
         return cls(open_workspace(Path(folder), actor_named(user)))
 
     def import_logs(
-        self, *files: Place, source: str = "", **reading: Unpack[Reading]
+        self,
+        *files: Place,
+        source: str = "",
+        scheduler: str | None = None,
+        **reading: Unpack[Reading],
     ) -> ImportCounts:
         """Redact and store every conversation in these files, folders or globs."""
-        return import_logs(self._context, _logs(files, source, reading))
+        return import_logs(self._context, _logs(files, source, reading), scheduler=scheduler)
 
     def create_queue(
         self,

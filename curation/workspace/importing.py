@@ -1,16 +1,22 @@
 """Storing whole logs."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing, nullcontext
+from typing import TYPE_CHECKING
 
 from curation.model.conversation import RawConversation
+from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.sampling import ImportCounts, ReportRejection, unheeded
 from curation.sampling.catalog_files import CatalogFiles
 from curation.sampling.scanning import Logs
 from curation.workspace.admission import Admission, Arrival, Stored
 from curation.workspace.context import Context, needs
+from curation.workspace.events import record_event
 from curation.workspace.populations import ScannedLogs, survey_for
+
+if TYPE_CHECKING:
+    from curation.redaction.cluster import Cluster
 
 
 @needs("curator")
@@ -18,6 +24,7 @@ def import_logs(
     context: Context,
     logs: Logs,
     *,
+    scheduler: str | None = None,
     on_stored: Callable[[RawConversation, str], None] | None = None,
     on_rejection: ReportRejection = unheeded,
     progress: ReportProgress = unreported,
@@ -27,6 +34,7 @@ def import_logs(
     Nothing is stored until every file has been read through. After that it is stored in short
     writes, so that reviewers are not held up, and running it again finishes an interrupted one.
     `on_stored` hears of each conversation and its stored id, be it new or a duplicate.
+    With the address of a Dask `scheduler`, its workers do the redacting.
     """
     exported: list[int] = []
 
@@ -36,22 +44,43 @@ def import_logs(
         if on_stored:
             on_stored(arrival.raw, stored.id)
 
-    scanned = ScannedLogs(
-        logs, survey_for(context), lambda: context.redactor, on_rejection, progress
-    )
-    admission = Admission(context, logs.source, note, on_rejection)
-    with closing(scanned.catalog) as catalog:
-        scanned.scan.check_unchanged()
-        total = catalog.count()
-        admission.take(scanned.arrivals(catalog.rows()), lambda n: progress("Redacting", n, total))
-        with context.database.writing() as tx:
-            admission.flush(tx)
-        scanned.record_traffic(CatalogFiles(context.folder), exported)
-    read = catalog.records + scanned.scan.rejected
-    added, rejected = (
-        admission.counts["added"],
-        admission.counts["rejected"] + scanned.scan.rejected,
-    )
+    with _cluster_at(context, scheduler) as cluster:
+        survey = survey_for(context)
+        scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
+        admission = Admission(context, logs.source, note, on_rejection, cluster)
+        with closing(scanned.catalog):
+            _store_all(context, scanned, admission, progress)
+            scanned.record_traffic(CatalogFiles(context.folder), exported)
+    read = scanned.catalog.records + scanned.scan.rejected
+    added = admission.counts["added"]
+    rejected = admission.counts["rejected"] + scanned.scan.rejected
     return ImportCounts(
         read=read, added=added, duplicate=read - added - rejected, rejected=rejected
     )
+
+
+def _cluster_at(
+    context: Context, scheduler: str | None
+) -> AbstractContextManager["Cluster | None"]:
+    if scheduler is None:
+        return nullcontext()
+    # Presidio takes seconds to import.
+    from curation.redaction.cluster import connected
+
+    return connected(scheduler, context.settings.redaction)
+
+
+def _store_all(
+    context: Context, scanned: ScannedLogs, admission: Admission, progress: ReportProgress
+) -> None:
+    scanned.scan.check_unchanged()
+    total = scanned.catalog.count()
+    source = scanned.scan.logs.source
+    with context.database.writing() as tx:
+        record_event(context, tx, "import.started", source, counted(total, "conversation"))
+    arrivals = scanned.arrivals(scanned.catalog.rows())
+    admission.take(arrivals, lambda done: progress("Redacting", done, total))
+    with context.database.writing() as tx:
+        admission.flush(tx)
+        added = counted(admission.counts["added"], "new conversation")
+        record_event(context, tx, "import.finished", source, added)
