@@ -56,8 +56,11 @@ def test_stricter_settings_reach_stored_text_and_all_that_quotes_it(context, gol
     item = open_item(acting(context, "ann"), "q", TARGET)
     assert item.my_label.note == "The <FRUIT_1> is wrong."
     assert item.transcript["messages"][1]["content"] == "The <FRUIT_1> was refunded."
-    before = all_rows(context)
-    assert (redact_again(context, everything=True).changed, all_rows(context)) == (0, before)
+    before = all_rows(context, "events")
+    assert (redact_again(context, everything=True).changed, all_rows(context, "events")) == (
+        0,
+        before,
+    )
 
 
 def test_a_conversation_with_a_waiting_mark_is_left_for_the_next_run(context, goldsift):
