@@ -2,12 +2,13 @@
 
 from collections.abc import Collection
 
-from curation.errors import Conflict, NotFound
-from curation.model.privacy import ErasureRecord, ErasureReport, ErasureRequest
+from curation.errors import Conflict, NotFound, Unavailable
+from curation.model.privacy import ErasureCounts, ErasureRecord, ErasureReport, ErasureRequest
 from curation.store import erasure as stored
 from curation.store.conversations import erase_text
 from curation.store.marks import drop_withheld, marked_among
 from curation.store.people import register_person
+from curation.store.refusals import refused_among
 from curation.store.remarks import (
     Remark,
     drop_cached_replies,
@@ -46,25 +47,32 @@ _NO_MATCH = {
 def preview_erasure(context: Context, request: ErasureRequest) -> ErasureReport:
     """What `erase` would remove. It changes nothing."""
     with context.database.reading() as tx:
-        return _report(context, tx, request, targets_of(context, tx, request))
+        targets = targets_of(context, tx, request)
+        if resumed := _interrupted(context, tx, request, targets):
+            return resumed.model_copy(update={"record": None})
+        return _report(context, tx, request, targets)
 
 
 @needs("admin")
 def erase(
     context: Context, request: ErasureRequest, *, shown: ErasureReport | None = None
 ) -> ErasureReport:
-    """With `shown`, it refuses to take a conversation or a case that this preview did not name."""
+    """With `shown`, it refuses to take a conversation or a case that this preview did not name.
+
+    Asked again after an interruption, it finishes that erasure.
+    """
     with context.database.writing() as tx:
         targets = targets_of(context, tx, request)
-        report = _report(context, tx, request, targets)
-        if shown and not {*report.ids, *report.case_ids} <= {*shown.ids, *shown.case_ids}:
-            raise Conflict("More would be erased than was shown, so nothing was. Look again.")
-        erase_runs(tx, targets.ids, report.case_ids)
-        _carry_out(context, tx, request, targets)
-        by = register_person(tx, context.actor)
-        record = stored.record_erasure(tx, request, report, by=by, at=context.now())
-    finished = finish_erasures(context)
-    return report.model_copy(update={"record": record.model_copy(update={"finished": finished})})
+        report = _interrupted(context, tx, request, targets)
+        report = report or _erase_records(context, tx, request, targets, shown)
+    try:
+        finished = finish_erasures(context)
+    except Unavailable as error:
+        raise Unavailable(
+            f"The records are erased, but files may hold the text until you erase again. {error}"
+        ) from error
+    record = report.record and report.record.model_copy(update={"finished": finished})
+    return report.model_copy(update={"record": record})
 
 
 @needs("admin")
@@ -83,6 +91,42 @@ def erasure_log(context: Context) -> list[ErasureRecord]:
     """Newest first."""
     with context.database.reading() as tx:
         return stored.all_erasures(tx)
+
+
+def _interrupted(
+    context: Context, tx: Transaction, request: ErasureRequest, targets: Targets
+) -> ErasureReport | None:
+    """The erasure that took these targets' records, if it has yet to clear the files."""
+    alike = [
+        each
+        for each in stored.all_erasures(tx)
+        if not each.finished and (each.kind, each.older_than) == (request.kind, request.older_than)
+    ]
+    if targets.ids or not alike:
+        return None
+    if targets.named and not refused_among(tx, [targets.named]):
+        return None
+    if targets.cutoff and count_in_catalog(context, tx, targets):
+        return None  # More may have grown old since, which takes an erasure of its own.
+    counts = alike[0].model_dump(include=set(ErasureCounts.model_fields))
+    return ErasureReport(kind=request.kind, record=alike[0], **counts)
+
+
+def _erase_records(
+    context: Context,
+    tx: Transaction,
+    request: ErasureRequest,
+    targets: Targets,
+    shown: ErasureReport | None,
+) -> ErasureReport:
+    report = _report(context, tx, request, targets)
+    if shown and not {*report.ids, *report.case_ids} <= {*shown.ids, *shown.case_ids}:
+        raise Conflict("More would be erased than was shown, so nothing was. Look again.")
+    erase_runs(tx, targets.ids, report.case_ids)
+    _carry_out(context, tx, request, targets)
+    by = register_person(tx, context.actor)
+    record = stored.record_erasure(tx, request, report, by=by, at=context.now())
+    return report.model_copy(update={"record": record})
 
 
 def _report(
