@@ -79,6 +79,12 @@ class CatalogFiles:
         self._write(file, members.schema, members.to_batches())
         return file.name
 
+    def keep_populations(self, names: Collection[str]) -> None:
+        """Remove the others, which draws that were killed left behind."""
+        for file in self._files("population"):
+            if file.name not in names:
+                file.unlink(missing_ok=True)
+
     def forget(self, hashes: Collection[str], before: datetime | None = None) -> int:
         """Remove the conversations that have one of these hashes or are older. Says how many."""
         erased = pa.array(map(short, hashes), pa.uint64())

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from curation.errors import BadInput
 from curation.model.queue import EVERYTHING, Draw, DrawnItem, Queue
+from curation.model.sampling import Recipe
 from curation.sampling.catalog import Row
 from curation.sampling.catalog_files import CatalogFiles
 from curation.sampling.strata import (
@@ -22,6 +23,7 @@ from curation.sampling.strata import (
 )
 from curation.store.conversations import get_conversations
 from curation.store.drawing import set_probability
+from curation.store.queues import all_queues, draws_of
 from curation.store.schema import Transaction
 from curation.workspace.context import Context
 from curation.workspace.filling import QueueSoFar
@@ -32,7 +34,7 @@ class RandomFilling:
     def __init__(
         self, context: Context, so_far: QueueSoFar, population: Population, files: CatalogFiles
     ) -> None:
-        self._so_far, self._population = so_far, population
+        self._so_far, self._population, self._files = so_far, population, files
         recipe, catalog = so_far.recipe, population.catalog
         earlier = [files.population(name) for name in recipe.populations]
         queued = keys_of(context, so_far.ids)
@@ -42,8 +44,6 @@ class RandomFilling:
         self._sample = draw_members(catalog, plan, so_far.salt, len(recipe.strata))
         rows = self._sample.rows + (self._deeper(earlier, queued) if so_far.more else [])
         self._rows = shuffled(rows, so_far.salt)
-        members = self._sample.members
-        self._new_files = () if members is None else (files.add_population(members),)
         population.prepare(self._rows, files)
 
     def finish(self, tx: Transaction, queue: Queue) -> tuple[Draw, list[DrawnItem]]:
@@ -66,9 +66,20 @@ class RandomFilling:
             )
             for name, number in drawn.items()
         ]
-        populations = so_far.recipe.populations + self._new_files
+        populations = so_far.recipe.populations + self._note_members(tx)
         recipe = so_far.recipe.model_copy(update={"populations": populations, "strata": (*names,)})
         return so_far.next_draw(sum(sizes.values()), sizes, recipe), items
+
+    def _note_members(self, tx: Transaction) -> tuple[str, ...]:
+        """Under the write lock, so that a file which no draw names can be no running draw's."""
+        if self._sample.members is None:
+            return ()
+        draws = (draw for queue in all_queues(tx) for draw in draws_of(tx, queue))
+        drawn = (
+            Recipe.model_validate(d.settings["recipe"]) for d in draws if "recipe" in d.settings
+        )
+        self._files.keep_populations({name for recipe in drawn for name in recipe.populations})
+        return (self._files.add_population(self._sample.members),)
 
     def _deeper(self, earlier: list[pa.Table], queued: pa.Table) -> list[Row]:
         so_far, new = self._so_far, self._sample.rows
