@@ -4,8 +4,11 @@ Command modules import the use cases inside their functions, so that `--help` an
 """
 
 import io
+import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -32,7 +35,7 @@ from curation.cli import (
 )
 from curation.cli.invocation import Invocation, with_invocation
 from curation.cli.output import warn
-from curation.errors import BadInput, GoldsiftError
+from curation.errors import BadInput, GoldsiftError, Unavailable
 
 REFUSED = 2
 
@@ -95,7 +98,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         _refuse_undecodable(sys.argv[1:] if arguments is None else arguments)
-        app(arguments, prog_name="goldsift")
+        with _output_delivered():
+            app(arguments, prog_name="goldsift")
     except GoldsiftError as error:
         warn(f"Error: {error}")
         sys.exit(REFUSED)
@@ -103,6 +107,22 @@ def main(arguments: list[str] | None = None) -> None:
         place = f"{error.filename}: " if error.filename else ""
         warn(f"Error: {place}{error.strerror or error}")
         sys.exit(REFUSED)
+
+
+@contextmanager
+def _output_delivered() -> Iterator[None]:
+    """Left to Python's exit, output that meets a full disk would end in code 120 and no advice."""
+    try:
+        yield
+    finally:
+        try:
+            print(end="", flush=True)
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            if not isinstance(error, BrokenPipeError):
+                raise Unavailable(
+                    f"The output is cut short: {error.strerror}. Make room for it."
+                ) from None
 
 
 def _refuse_undecodable(arguments: list[str]) -> None:
