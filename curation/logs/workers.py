@@ -36,6 +36,8 @@ def worker_pool(workers: int) -> Iterator[Executor]:
 
 
 def _start_worker() -> None:
+    if hasattr(os, "nice"):
+        os.nice(10)  # Reviewers on this machine go first. The parent, which writes, stays as it is.
     # Ctrl-C is the parent's to answer, and no worker may outlive it with raw text in memory.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
