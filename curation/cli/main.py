@@ -15,6 +15,7 @@ import typer
 
 from curation.cli import (
     agreement,
+    audit,
     backups,
     categories,
     drawing,
@@ -65,6 +66,7 @@ for module in (
     exports,
     gate,
     privacy,
+    audit,
     backups,
 ):
     app.add_typer(module.commands)
