@@ -22,6 +22,7 @@ from curation.workspace.label_tables import import_label_rows
 from curation.workspace.queues import close_queue, limit_reviewers
 from curation.workspace.tokens import bearer_of, create_token
 from curation.workspace.trail import export_trail, trail_page
+from tests.backups.workspaces import opened, unpacked
 from tests.builders import acting, conversation, label, make_queue
 from tests.golden.steps import case, proposed, released
 from tests.roles.scene import SAID_OF
@@ -200,3 +201,11 @@ def test_a_filter_that_cannot_be_meant_is_refused(context, goldsift, options, ad
     result = goldsift("audit", *options)
 
     assert (result.code, advice in result.err) == (2, True)
+
+
+def test_a_workspace_from_before_the_trail_has_one_from_its_records(tmp_path):
+    with opened(unpacked(tmp_path / "old", "0001")) as context:
+        known = {each.action: each.identity for each in entries(context)}
+
+    assert known["workspace.upgraded"] == known["proposal.approved"] == "typed"
+    assert known["release.made"] == known["erasure.conversation"] == "unknown"
