@@ -30,6 +30,29 @@ def write_whole(file: Path, content: bytes, *, sweep: bool = True) -> None:
 
 
 @contextmanager
+def written_unless_failed(file: Path, content: bytes) -> Iterator[None]:
+    """`write_whole`, taken back if the block fails, as the commit that goes with it may."""
+    file = Path(os.path.realpath(file))
+    with ExitStack() as stack:
+        with _explained(file):
+            _make_folder(file.parent)
+            # Copied now, since there may be no room for it later.
+            earlier = stack.enter_context(_drafts_folder(file.parent)) / file.name
+            if file.exists():
+                shutil.copy2(file, earlier)
+                _sync(earlier)
+        write_whole(file, content)
+        try:
+            yield
+        except BaseException:
+            if earlier.exists():
+                earlier.replace(file)
+            else:
+                file.unlink()
+            raise
+
+
+@contextmanager
 def appearing_whole(target: Path, *, sweep: bool = True) -> Iterator[Path]:
     """Yields a place to make a file or a folder of files. If the block ends well, it is `target`.
 
@@ -37,7 +60,7 @@ def appearing_whole(target: Path, *, sweep: bool = True) -> Iterator[Path]:
     `sweep_drafts`, which one who fills a large folder should call once instead.
     """
     target = Path(os.path.realpath(target))
-    try:
+    with _explained(target):
         _make_folder(target.parent)
         if sweep:
             sweep_drafts(target.parent)
@@ -48,12 +71,6 @@ def appearing_whole(target: Path, *, sweep: bool = True) -> Iterator[Path]:
                 _sync(each)
             draft.replace(target)
         _sync(target.parent)
-    except OSError as error:
-        advice = "Make room on that disk" if error.errno in _NO_ROOM else "Mend that"
-        cause = os.strerror(error.errno) if error.errno else error
-        raise Unavailable(
-            f"{target} cannot be written: {cause}. {advice}, and try again."
-        ) from None
 
 
 def sweep_drafts(folder: Path) -> None:
@@ -72,6 +89,18 @@ def remove_drafts(folder: Path) -> None:
                 shutil.rmtree(draft)
             else:
                 draft.unlink()
+
+
+@contextmanager
+def _explained(target: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        advice = "Make room on that disk" if error.errno in _NO_ROOM else "Mend that"
+        cause = os.strerror(error.errno) if error.errno else error
+        raise Unavailable(
+            f"{target} cannot be written: {cause}. {advice}, and try again."
+        ) from None
 
 
 @contextmanager

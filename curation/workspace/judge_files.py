@@ -1,10 +1,10 @@
 """The files in the workspace's `judges` folder."""
 
 import re
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from curation.disk import write_whole
+from curation.disk import written_unless_failed
 from curation.errors import BadInput, Conflict, NotAllowed, NotFound
 from curation.judging.definition import JudgeDefinition, JudgeExample, parse_judge
 from curation.judging.judge_text import DRAFT_PROMPT, judge_toml, with_example
@@ -109,11 +109,12 @@ def draft_judge(
     definition = JudgeDefinition.checked(fields, where="The new judge")
     if not context.actor.holds("admin"):
         _refuse_reach_into_server(context, definition)
-    with context.database.writing() as tx:
+    with ExitStack() as undo, context.database.writing() as tx:
         if name_key(name) in judge_files(context) or judge_history(tx, name):
             raise Conflict(f"There is already a judge named '{name}'. Choose another name.")
         version = record_definition(context, tx, name, definition)
-        write_whole(context.folder / "judges" / f"{name}.toml", judge_toml(definition).encode())
+        file = context.folder / "judges" / f"{name}.toml"
+        undo.enter_context(written_unless_failed(file, judge_toml(definition).encode()))
     return version
 
 
@@ -123,7 +124,7 @@ def add_judge_example(
 ) -> JudgeVersion:
     """Make a dev conversation an example, with the team's resolution unless `answer` is given."""
     file = judge_file(context, name)
-    with context.database.writing() as tx:
+    with ExitStack() as undo, context.database.writing() as tx:
         before = read_judge(file)
         question = rubric_question(context, before.rubric, before.question)
         resolved = None if answer else _resolved_answer(tx, question, conversation_id)
@@ -140,7 +141,7 @@ def add_judge_example(
         text = with_example(file.read_text(encoding="utf-8-sig"), example)
         after = parse_judge(text.encode(), where=f"judges/{file.name}")
         version = record_definition(context, tx, file.stem, after)
-        write_whole(file, text.encode())
+        undo.enter_context(written_unless_failed(file, text.encode()))
     if resolved:
         note_exposure(context, [conversation_id])
     return version

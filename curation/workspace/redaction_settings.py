@@ -1,11 +1,12 @@
 """Trying and saving the redaction settings, and which of them the stored text is under."""
 
 from collections.abc import MutableMapping
+from contextlib import ExitStack
 from typing import Any
 
 import tomlkit
 
-from curation.disk import write_whole
+from curation.disk import written_unless_failed
 from curation.errors import BadInput, Conflict
 from curation.model.privacy import SettingsInUse
 from curation.model.redaction_settings import RedactionSettings
@@ -51,7 +52,7 @@ def save_redaction_settings(
     HouseRules(settings)
     file = context.folder / SETTINGS_FILE
     # The write lock keeps two admins from both passing the check.
-    with context.database.writing() as tx:
+    with ExitStack() as undo, context.database.writing() as tx:
         if context.settings.redaction.digest() != replacing.digest():
             raise Conflict("The settings changed while you edited them. Reload, and edit again.")
         document = tomlkit.parse(file.read_bytes().decode("utf-8-sig"))
@@ -61,7 +62,7 @@ def save_redaction_settings(
         # Only the fields' names: what must always be removed is no less private than a log.
         if changed := [n for n in _EDITABLE if getattr(settings, n) != getattr(replacing, n)]:
             record_event(context, tx, "settings.changed", "redaction", ", ".join(changed))
-        write_whole(file, data)
+        undo.enter_context(written_unless_failed(file, data))
 
 
 def _over_the_saved(context: Context, settings: RedactionSettings) -> RedactionSettings:

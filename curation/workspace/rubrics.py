@@ -1,10 +1,11 @@
 """The workspace's rubrics: files that people edit, and the versions that queues were made with."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
-from curation.disk import write_whole
+from curation.disk import written_unless_failed
 from curation.errors import BadInput, Conflict, NotAllowed, NotFound
 from curation.model.rubric import (
     Question,
@@ -106,7 +107,7 @@ def save_rubric(
     `replaces` is the rubric as the editor opened it, or None for a new one. `corrections` are the
     keys of the questions whose rewording leaves their meaning alone.
     """
-    with context.database.writing() as tx:
+    with ExitStack() as undo, context.database.writing() as tx:
         by, at = register_person(tx, context.actor), context.now()
         file = _file_of(context, rubric.name)
         if file and replaces is None:
@@ -128,7 +129,7 @@ def save_rubric(
         # Left alone when nothing changed, because rewriting a file drops its comments.
         if replaces is None or replaces.digest() != rubric.digest():
             file = file or context.folder / "rubrics" / f"{rubric.name}.toml"
-            write_whole(file, rubric_toml(rubric).encode())
+            undo.enter_context(written_unless_failed(file, rubric_toml(rubric).encode()))
         return version
 
 

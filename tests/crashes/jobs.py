@@ -1,10 +1,14 @@
 """Commands to interrupt, each with the workspace that it needs, and what they leave behind."""
 
+import os
+import sys
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 import sqlalchemy as sa
 
+from curation.errors import GoldsiftError
 from curation.golden.verifying import verify_release
 from curation.model.people import Actor
 from curation.sampling.catalog_files import CatalogFiles
@@ -15,6 +19,7 @@ from curation.workspace.erasure import erasure_log
 from curation.workspace.exporting_logs import export_logs
 from curation.workspace.judge_files import draft_judge
 from curation.workspace.opening import open_workspace
+from curation.workspace.redaction_settings import save_redaction_settings
 from tests.builders import label, make_queue
 from tests.golden.steps import approved, case, lines_in, released
 from tests.sampling.chat_logs import chat, draw, logs, write
@@ -60,11 +65,23 @@ def erasing(context, folder, server):
     return ["erase", "--conversation=doomed", "--yes"]
 
 
+def save_settings():
+    """As the privacy screen does. No command does it."""
+    try:
+        context = open_workspace(Path(os.environ["GOLDSIFT_WORKSPACE"]), Actor(name="lead"))
+        earlier = context.settings.redaction
+        wanted = earlier.model_copy(update={"always_remove": ("heron",)})
+        save_redaction_settings(context, wanted, replacing=earlier)
+    except GoldsiftError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+
+
 @dataclass(frozen=True)
 class Place:
     """A workspace that no connection of ours holds open."""
 
-    folder: object
+    folder: Path
     url: str
 
     @property

@@ -45,10 +45,18 @@ def files_on(disk):
     return {each.relative_to(disk.seen): each.read_bytes() for each in kept}
 
 
-def refusals(disk, attempt):
-    """Yields after each attempt that failed for lack of room. The last one succeeds."""
-    room = 0
+def rooms(growth):
+    """The more rounds, the more places at which the room runs out. SQLite needs 8 pages to open."""
+    yield 0
+    pages = 1
     while True:
+        yield 4096 * (8 + pages)
+        pages += max(pages * (growth - 1) * 2 // ROUNDS, 1)
+
+
+def refusals(disk, attempt, growth=2):
+    """Yields after each attempt that failed for lack of room. The last one succeeds."""
+    for room in rooms(growth):
         disk.leave_room(room)
         process = attempt()
         if process.code == 0:
@@ -59,8 +67,6 @@ def refusals(disk, attempt):
         assert _SAYS_WHY.search(process.err), process.err
         assert not list(disk.seen.rglob("*.partial"))
         yield process
-        # The more rounds, the more places at which the room runs out.
-        room += 4096 * (1 + room // 4096 * 2 // ROUNDS) if room else 4096 * max(16 // ROUNDS, 1)
 
 
 def state_on(disk, place, tmp_path):
@@ -78,7 +84,7 @@ def test_a_job_says_that_the_disk_is_full_and_finishes_once_there_is_room(
     arguments, undisturbed = job(context, tmp_path, server), copy()
     assert run(undisturbed, arguments).code == 0
     expected, place = undisturbed.state(), on_disk()
-    for _ in refusals(disk, lambda: run(place, arguments, disk.enter)):
+    for _ in refusals(disk, lambda: run(place, arguments, disk.enter), growth=6):
         assert jobs.RAW.encode() not in bytes_under(disk.seen / "workspace")
     assert state_on(disk, place, tmp_path) == expected
     assert jobs.DOOMED.encode() not in bytes_under(disk.seen)
@@ -115,8 +121,12 @@ def adding_an_example(context, folder, disk):
     return ["judge", "add-example", "j", "example", "--answer=no"]
 
 
+def adding_a_judge(context, folder, disk):
+    return ["judge", "new", "j", "--question=task", "--model=pinned"]
+
+
 @pytest.mark.parametrize(
-    "job", [exporting, reporting, backing_up, saving_a_rubric, adding_an_example]
+    "job", [exporting, reporting, backing_up, saving_a_rubric, adding_a_judge, adding_an_example]
 )
 def test_no_file_changes_until_there_is_room_for_all_of_it(
     job, context, disk, on_disk, run, tmp_path
@@ -126,6 +136,16 @@ def test_no_file_changes_until_there_is_room_for_all_of_it(
     for _ in refusals(disk, lambda: run(place, arguments, disk.enter)):
         assert files_on(disk) == before
     assert files_on(disk) != before
+
+
+def test_settings_are_saved_whole_or_stay_as_they_were(disk, on_disk, start):
+    place, before = on_disk(), files_on(disk)
+    main, environment = "tests.crashes.jobs:save_settings", place.environment
+    for _ in refusals(
+        disk, lambda: start(main, prepare=[disk.enter], environment=environment).wait()
+    ):
+        assert files_on(disk) == before
+    assert "heron" in (disk.seen / "workspace" / "goldsift.toml").read_text()
 
 
 def print_into(file):
