@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from curation.model.people import Actor
 from review_app.components.mounting import ASSETS
 from review_app.components.who import show_who
 from review_app.navigation import SECTIONS
@@ -12,14 +13,17 @@ def main() -> None:
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=208)
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg")
     st.html(ASSETS / "frame.css")
-    context = current_context()
-    actor = context.actor
+    with errors_shown_inline():
+        context = current_context()
+        page = st.navigation(_sections_for(context.actor), expanded=True)
+        with st.sidebar:
+            show_who(context)
+        page.run()
+
+
+def _sections_for(actor: Actor) -> dict[str, list[st.Page]]:
     sections = {
         title: [screen.page_for(actor) for screen in screens if actor.holds(screen.role)]
         for title, screens in SECTIONS.items()
     }
-    page = st.navigation({title: each for title, each in sections.items() if each}, expanded=True)
-    with st.sidebar:
-        show_who(context)
-    with errors_shown_inline():
-        page.run()
+    return {title: pages for title, pages in sections.items() if pages}

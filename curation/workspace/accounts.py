@@ -71,7 +71,10 @@ def link_account(context: Context, name: str, link: Link) -> Account:
     """Signs them out everywhere, and takes the place of their password or earlier link."""
     with context.database.writing() as tx:
         account = get_account(tx, name)
+        if context.actor.signed_in:  # At the terminal, a mistyped link is mended as easily.
+            _refuse_if_last_admin(context, tx, account)
         _link(context, tx, account.name, link)
+        update_account(tx, name, last_signed_in_at=None)
         delete_sessions_of(tx, name)
         record_event(context, tx, "account.linked", account.name)
         return get_account(tx, name)
@@ -133,8 +136,14 @@ def admins_who_can_sign_in(context: Context, tx: Transaction) -> list[Account]:
 
 
 def _refuse_if_last_admin(context: Context, tx: Transaction, account: Account) -> None:
-    if admins_who_can_sign_in(context, tx) == [account]:
-        raise Conflict(f"{account.name} is the only admin. Make someone else an admin first.")
+    admins = admins_who_can_sign_in(context, tx)
+    # An address or subject that nobody has come in with may be mistyped.
+    proved = [each for each in admins if each.signs_in_by == "password" or each.last_signed_in_at]
+    if proved == [account]:
+        raise Conflict(
+            f"{account.name} is the only admin who is sure to get in. "
+            "First make someone else an admin, and have them sign in."
+        )
 
 
 def _link(context: Context, tx: Transaction, name: str, link: Link) -> None:

@@ -1,21 +1,34 @@
-// When a session ends, the server closes the page's websocket, and Streamlit would retry for ever.
+// The server closes a page's websocket when its session ends or its role changes. Streamlit would
+// retry for ever, or go on showing the old screen.
 
+const STATE = "data-test-connection-state";
 const CHECK_MS = 1000;
 export const NOT_SIGNED_IN = 401;
 /** A screen that holds work cancels this event, and tells its person itself. */
 export const SIGNED_OUT = "goldsift:signed-out";
 
+let shown = null;
+let timer;
+
 export function signInAddress() {
   return `/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`;
 }
 
-async function check() {
-  const isCutOff = !document.querySelector('[data-test-connection-state="CONNECTED"]');
-  const answer = isCutOff && (await fetch("/api/me").catch(() => null));
-  const isOut = answer?.status === NOT_SIGNED_IN;
-  if (isOut && dispatchEvent(new Event(SIGNED_OUT, { cancelable: true }))) {
-    location.assign(signInAddress());
-  } else setTimeout(check, CHECK_MS);
+/** `person` is whom the page was last drawn for. */
+export function watchSession(person) {
+  const app = document.querySelector(`[${STATE}]`);
+  if (!shown) new MutationObserver(() => check(app)).observe(app, { attributeFilter: [STATE] });
+  shown = person;
 }
 
-setTimeout(check, CHECK_MS);
+async function check(app) {
+  const answer = await fetch("/api/me").catch(() => null);
+  const me = answer?.ok && (await answer.json());
+  if (me?.signed_in && (me.name !== shown.name || me.role !== shown.role)) location.reload();
+  const isOut = answer?.status === NOT_SIGNED_IN;
+  if (isOut && dispatchEvent(new Event(SIGNED_OUT, { cancelable: true }))) {
+    return location.assign(signInAddress());
+  }
+  clearTimeout(timer);
+  if (app.getAttribute(STATE) !== "CONNECTED") timer = setTimeout(() => check(app), CHECK_MS);
+}

@@ -1,9 +1,10 @@
 // Who is acting, in the sidebar.
 import { fill, h, rootIn } from "./dom.js";
 import nameForm from "./name_form.js";
-import "./signed_out.js";
+import { watchSession } from "./signed_out.js";
 
 export default function who({ parentElement, data }) {
+  watchSession(data);
   if (!data.signed_in) return nameForm({ parentElement, data });
   const account = h("a", { href: "/account", title: "Your account" }, h("bdi", {}, data.name));
   const row = h(

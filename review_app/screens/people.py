@@ -44,7 +44,7 @@ def described(account: Account, viewer: str) -> str:
     about = [
         account.signs_in_by.capitalize(),
         account.email or account.subject,
-        f"last signed in {last:%Y-%m-%d}" if last else "has not signed in yet",
+        f"last signed in {last:%Y-%m-%d}" if last else "not used yet",
     ]
     return f"**{literal(account.name)}** {title}  \n{literal(' · '.join(filter(None, about)))}"
 
