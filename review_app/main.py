@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from curation.model.people import Actor
 from review_app.components.mounting import ASSETS
 from review_app.components.who import show_who
-from review_app.navigation import SECTIONS
+from review_app.navigation import sections_for
 from review_app.page import current_context, errors_shown_inline
 
 
@@ -15,15 +14,7 @@ def main() -> None:
     st.html(ASSETS / "frame.css")
     with errors_shown_inline():
         context = current_context()
-        page = st.navigation(_sections_for(context.actor), expanded=True)
+        page = st.navigation(sections_for(context.actor), expanded=True)
         with st.sidebar:
             show_who(context)
         page.run()
-
-
-def _sections_for(actor: Actor) -> dict[str, list[st.Page]]:
-    sections = {
-        title: [screen.page_for(actor) for screen in screens if actor.holds(screen.role)]
-        for title, screens in SECTIONS.items()
-    }
-    return {title: pages for title, pages in sections.items() if pages}
