@@ -55,6 +55,12 @@ class Stage:
         self.terminal.callback(context.database.close)
         return context
 
+    def leave_unanswered(self, address):
+        """Its stand-in is a port of our own on which nothing listens."""
+        port = self.terminal.enter_context(socket.socket())
+        port.bind(("127.0.0.1", 0))
+        self.terminal.stand_ins[address] = f"http://127.0.0.1:{port.getsockname()[1]}"
+
 
 def scene(place, *, empty=False):
     return lambda arrange: SCENES.setdefault(place, Scene(arrange, empty))
@@ -74,9 +80,7 @@ def red_build(stage):
     )
     broken = "goldsift gate releases/late-refunds/v1 --function demo/refund_assistant.py:broken"
     stage.says[broken] = "it called issue_refund"
-    deaf = stage.terminal.enter_context(socket.socket())
-    deaf.bind(("127.0.0.1", 0))
-    stage.terminal.stand_ins[ASSISTANT] = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+    stage.leave_unanswered(ASSISTANT)
 
 
 @scene("docs/calibration.md")
@@ -123,6 +127,12 @@ def checks(stage):
 def commands(stage):
     shutil.copytree(stage.demo, stage.terminal.folder / "goldsift-demo")
     stage.says["goldsift queue list"] = "first-round"
+
+
+@scene("docs/deployment.md")
+def deployment(stage):
+    stage.leave_unanswered("https://id.example.org")
+    stage.says["goldsift user list"] = "admin"
 
 
 @scene("docs/failures.md")
