@@ -1,5 +1,6 @@
 """PostgreSQL's side of a `Database`. No message made here holds the URL, which has a password."""
 
+import logging
 import re
 from typing import Any
 
@@ -14,7 +15,7 @@ from curation.store.postgres_clearing import rewrite_tables
 from curation.store.postgres_dialect import DIALECT_URL
 from curation.store.schema import Transaction
 
-WRITERS_LOCK = int.from_bytes(b"goldsift")
+_WRITERS_LOCK = int.from_bytes(b"goldsift")
 
 # With a bare @ or / in the password, libpq takes part of it for the host, and quotes it in errors.
 _URL = re.compile(r"postgres(?:ql)?(?:\+psycopg2?)?://((?:[^@/]*@)?[^@]*)")
@@ -54,13 +55,16 @@ _ADVICE: dict[type[BaseException], str] = {
     psycopg.errors.IndexCorrupted: "Run REINDEX DATABASE on the server.",
 }
 
+# When a batch fails, the driver would print a second error, about its pipeline, above ours.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
+
 
 class PostgresServer:
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     # READ COMMITTED, since a snapshot would date from before the wait for the lock.
     begin_writing = (
         "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; "
-        f"SELECT pg_advisory_xact_lock({WRITERS_LOCK}); "
+        f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK}); "
         # Or a crash of the server could take labels that were acknowledged.
         "SELECT set_config('synchronous_commit', 'on', true) "
         "WHERE current_setting('synchronous_commit') = 'off'"
