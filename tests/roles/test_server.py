@@ -19,7 +19,7 @@ from websockets.sync.client import connect
 from curation.model.people import ROLES, Actor
 from curation.workspace.opening import open_workspace
 from curation.workspace.tokens import create_token
-from review_app.navigation import SECTIONS
+from review_app.navigation import HOME, SECTIONS
 from review_app.server import all_routes
 from tests.browser.conftest import PATIENCE_SECONDS, App
 from tests.roles.scene import everything_in
@@ -207,16 +207,20 @@ def test_each_role_has_its_own_screens_which_all_open_and_reaches_no_other(serve
         pages = open_screen(socket)[1].app_pages
     hashes = {(p.url_pathname or "queues").replace("-", "_"): p.page_script_hash for p in pages}
     own = {name for name, least in SCREEN_ROLES.items() if reaches(role, least)}
-    opened = set()
 
     with websocket(served, headers_of(served, "session", role)) as socket:
-        for name in SCREEN_ROLES:
+        for name, least in SCREEN_ROLES.items():
             _, navigation, elements = open_screen(socket, page_script_hash=hashes[name])
-            assert not re.search("needs the role|went wrong", str(errors_in(elements))), name
-            assert {p.page_script_hash for p in navigation.app_pages} == {hashes[n] for n in own}
-            opened |= {name} if navigation.page_script_hash == hashes[name] else set()
-
-    assert opened == own
+            alerts = [each.alert.body for each in elements if each.HasField("alert")]
+            listed = {p.page_script_hash for p in navigation.app_pages if not p.is_hidden}
+            assert listed | {hashes["flag"]} == {hashes[each] for each in own}
+            if name in own:
+                assert navigation.page_script_hash == hashes[name]
+                assert not re.search("needs the role|went wrong", str(alerts)), name
+            elif name == HOME:
+                assert navigation.page_script_hash == hashes["flag"]
+            else:
+                assert alerts == [f"This screen needs the role {least}, and yours is {role}."]
 
 
 def test_a_queues_labels_go_only_to_the_curator_who_asked_for_them(served):
