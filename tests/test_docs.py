@@ -48,7 +48,9 @@ def test_links_lead_to_a_page_and_its_heading(page):
 @pytest.mark.parametrize("page", PAGES)
 def test_the_commands_options_and_files_in_prose_exist(page):
     spans = code_spans_in(page)
-    paths = [each for each in spans if re.fullmatch(rf"({'|'.join(OUR_FOLDERS)})/[\w./]+", each)]
+    paths = [
+        each for each in spans if re.fullmatch(rf"({'|'.join(OUR_FOLDERS)})/[a-z\d_./]+", each)
+    ]
     assert [mistake for span in spans for mistake in mistakes_in_mention(span)] == []
     assert [path for path in paths if not (ROOT / path).exists()] == []
 

@@ -167,6 +167,12 @@ def log_formats(stage):
     stage.says["goldsift preview tickets"] = "Yes, within 30 days."
 
 
+@scene("docs/postgresql.md", empty=True)
+def postgresql(stage):
+    printed = "postgresql://goldsift:secret@db.example.com:5432/reviews"
+    stage.terminal.stand_ins[printed] = stage.fixture("postgres").new_database()
+
+
 @scene("docs/redaction.md")
 def redaction(stage):
     def read_pairs(text):

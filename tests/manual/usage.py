@@ -21,7 +21,7 @@ def mistakes_in(text):
     """In each use of `goldsift` or of a benchmark script in this text."""
     mistakes = []
     text = re.sub(r"\s#.*", "", text.replace("\\\n", " "))
-    for used in re.findall(r"(?:^|[\s(/])goldsift ([a-z-][^\n|;&]*)", text):
+    for used in re.findall(r"(?m)(?:^|[(/|;&]|=\S+ ) *goldsift ([a-z-][^\n|;&]*)", text):
         mistakes += _mistakes_in_command(used)
     for script, rest in re.findall(r"(benchmarks/\w+\.py)(.*)", text):
         source = (ROOT / script).read_text()
