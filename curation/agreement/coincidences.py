@@ -14,7 +14,7 @@ _PATTERNS_AT_ONCE = 500
 
 
 def coincidences(votes: Numbers) -> Numbers:
-    patterns, repeats = np.unique(votes, axis=0, return_counts=True)
+    patterns, repeats = _patterns(votes)
     return np.tensordot(repeats, _of_each(patterns), axes=1)
 
 
@@ -23,13 +23,13 @@ def coincidence_draws(votes: Numbers) -> Numbers:
 
     Items with the same votes are drawn together, so the cost does not grow with their number.
     """
-    patterns, repeats = np.unique(votes, axis=0, return_counts=True)
+    patterns, repeats = _patterns(votes)
     random = seeded()
     imagined = imagined_draws(votes.shape[1])
     draws: Numbers = (imagined + imagined.swapaxes(-1, -2)) * (votes.sum() / len(votes) / 2)
     for start in range(0, len(patterns), _PATTERNS_AT_ONCE):
         some = slice(start, start + _PATTERNS_AT_ONCE)
-        weights = mass_draws(repeats[some].astype(float), random)
+        weights = mass_draws(repeats[some], random)
         draws += np.tensordot(weights, _of_each(patterns[some]), axes=1)[:, None]
     return draws
 
@@ -45,6 +45,13 @@ def raw_agreement(votes: Numbers) -> Statistic:
 def diagonal_share(tables: Numbers) -> Numbers:
     shares: Numbers = np.einsum("...ii->...", tables) / np.einsum("...ij->...", tables)
     return shares
+
+
+def _patterns(votes: Numbers) -> tuple[Numbers, Numbers]:
+    """The distinct rows in order, and how often each occurs. `np.unique` is far slower."""
+    rows = votes[np.lexsort(votes.T[::-1])]
+    starts = np.flatnonzero(np.diff(rows, axis=0, prepend=-1).any(axis=1))
+    return rows[starts], np.diff(starts, append=len(rows)).astype(float)
 
 
 def _of_each(patterns: Numbers) -> Numbers:

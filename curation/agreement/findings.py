@@ -35,6 +35,10 @@ def least_clear(questions: Mapping[str, QuestionAgreement]) -> str | None:
     return min(unclear)[1] if unclear else None
 
 
+def first_to_look_at(questions: Mapping[str, QuestionAgreement]) -> str:
+    return least_clear(questions) or max(questions, key=lambda key: bool(questions[key].judges))
+
+
 def _unmeasured(figures: ReviewerAgreement, why: str) -> Finding:
     if figures.shared_items:
         advice = "To test the question, review some conversations that are likely to differ."

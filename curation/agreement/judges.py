@@ -8,8 +8,9 @@ Labels drawn by verdict are weighted back (Begg and Greenes, 1983). Counted as t
 make any judge look better at catching failures than it is.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -40,8 +41,12 @@ class Sample:
     own_strata: bool = False
 
     def compared(self, sides: Sequence[str]) -> list[str]:
-        read = self.design.read
-        return [item for item in self.people if item in read and self.verdicts.get(item) in sides]
+        return [item for item, verdict in self._judged.items() if verdict in sides]
+
+    def without(self, items: Set[str]) -> "Sample":
+        if items.isdisjoint(self.design.read.keys()):
+            return self
+        return replace(self, design=self.design.without(items))
 
     def gap(self, sides: Sequence[str]) -> str | None:
         """Why these labels cannot be weighted yet."""
@@ -61,6 +66,11 @@ class Sample:
         # An index that no column has: an errored stratum holds no cell at all.
         columns = {name: at.get(name, -1) for name in self.design.sizes if self.own_strata}
         return tally(self.design, cells, (len(sides),) * 2, columns)
+
+    @cached_property
+    def _judged(self) -> dict[str, str | None]:
+        read = self.design.read
+        return {item: self.verdicts.get(item) for item in self.people if item in read}
 
     def _has_unread_items(self, stratum: str) -> bool:
         return list(self.design.read.values()).count(stratum) < self.design.sizes[stratum]

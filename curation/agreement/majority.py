@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from curation.agreement.options import Options
 from curation.agreement.ratings import Answers
@@ -22,13 +23,13 @@ class TeamAnswers:
     undecided: frozenset[str] = frozenset()
     inapplicable: frozenset[str] = frozenset()
 
-    @property
-    def settled(self) -> set[str]:
-        return {*self.sides, *self.inapplicable}
+    @cached_property
+    def settled(self) -> frozenset[str]:
+        return frozenset({*self.sides, *self.inapplicable})
 
-    @property
-    def read(self) -> set[str]:
-        return {*self.sides, *self.tied, *self.undecided}
+    @cached_property
+    def read(self) -> frozenset[str]:
+        return frozenset({*self.sides, *self.tied, *self.undecided})
 
 
 def team_answers(

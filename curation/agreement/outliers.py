@@ -5,14 +5,13 @@ others agree with one another. Welch's test (Welch, 1947) compares the two means
 the number of reviewers, since somebody always comes last.
 """
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtr
 
 from curation.agreement.intervals import Numbers
-from curation.agreement.ratings import Ratings
+from curation.agreement.ratings import Positions, Ratings
 
 _FEWEST_ITEMS = 10
 _SMALLEST_GAP = 0.1
@@ -31,34 +30,40 @@ class Outlier:
 
 def outliers(ratings: Ratings) -> list[Outlier]:
     """The widest gap first. Two reviewers can only disagree, so it takes three."""
-    chosen = defaultdict(list)
-    for row, rated in enumerate(each for each in ratings.rated if len(each) > 1):
-        for reviewer, option in rated:
-            chosen[reviewer].append((row, option))
-    enough = {who: each for who, each in chosen.items() if len(each) >= _FEWEST_ITEMS}
+    chosen = ratings.shared
+    often = np.flatnonzero(np.bincount(chosen[:, 1]) >= _FEWEST_ITEMS)
+    enough = {ratings.reviewers[at]: chosen[chosen[:, 1] == at] for at in often}
     level = _FALSE_ALARMS / max(len(enough), 1)
-    found = (_outlier(ratings, who, each, level) for who, each in sorted(enough.items()))
+    usual = _agreeing(ratings.votes)
+    found = (_outlier(ratings, usual, who, each, level) for who, each in sorted(enough.items()))
     return sorted(filter(None, found), key=lambda each: each.with_others - each.among_others)
 
 
 def _outlier(
-    ratings: Ratings, reviewer: str, chosen: list[tuple[int, int]], level: float
+    ratings: Ratings, usual: Numbers, reviewer: str, chosen: Positions, level: float
 ) -> Outlier | None:
-    rows, options = np.array(chosen).T
-    others = ratings.votes.copy()
-    others[rows, options] -= 1
+    rows, _, options = chosen.T
+    others = ratings.votes[rows] - np.eye(ratings.votes.shape[1])[options]
     present = others.sum(axis=1)
-    with_others = others[rows, options] / present[rows]
-    among = (others * (others - 1)).sum(axis=1)[present > 1] / (present * (present - 1))[
-        present > 1
-    ]
+    with_others = others[np.arange(len(rows)), options] / present
+    among = usual.copy()
+    among[rows] = _agreeing(others)
+    among = among[~np.isnan(among)]
     if len(among) < _FEWEST_ITEMS or among.mean() - with_others.mean() < _SMALLEST_GAP:
         return None
     if _chance_of_gap(with_others, among) > level:
         return None
     passes = np.isin(ratings.options.values, ratings.options.passing).astype(float)
-    leaning = passes[options] - others[rows] @ passes / present[rows]
+    leaning = passes[options] - others @ passes / present
     return Outlier(reviewer, with_others.mean(), among.mean(), leaning.mean())
+
+
+def _agreeing(votes: Numbers) -> Numbers:
+    """Each item's share of agreeing pairs, or NaN where it has no pair."""
+    present = votes.sum(axis=1)
+    with np.errstate(invalid="ignore"):
+        shares: Numbers = (votes * (votes - 1)).sum(axis=1) / (present * (present - 1))
+    return shares
 
 
 def _chance_of_gap(lower: Numbers, higher: Numbers) -> float:

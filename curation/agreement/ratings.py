@@ -1,18 +1,21 @@
 """Reviewers' answers to one question, and the tables of counts that the methods take."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, groupby
+from operator import itemgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from curation.agreement.intervals import Numbers
 from curation.agreement.options import Options
 
 # For each item, each reviewer's answer.
 Answers = Mapping[str, Mapping[str, str]]
+Positions = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -27,31 +30,42 @@ class Ratings:
         return sorted({reviewer for given in self.answers.values() for reviewer in given})
 
     @cached_property
-    def rated(self) -> list[list[tuple[str, int]]]:
-        """For each item that has any: its reviewers, each with the position of their option."""
-        position = {option: at for at, option in enumerate(self.options.values)}
-        rated = (
-            sorted((who, position[answer]) for who, answer in given.items() if answer in position)
-            for _, given in sorted(self.answers.items())
+    def rated(self) -> Positions:
+        """A row for each rating, item by item: the positions of its item, reviewer and option."""
+        ordered = [self.answers[item] for item in sorted(self.answers)]
+        reviewer_at = {reviewer: at for at, reviewer in enumerate(self.reviewers)}
+        option_at = {option: at for at, option in enumerate(self.options.values)}
+        columns = (
+            np.repeat(np.arange(len(ordered)), np.fromiter(map(len, ordered), np.intp)),
+            [reviewer_at[reviewer] for given in ordered for reviewer in given],
+            [option_at.get(answer, -1) for given in ordered for answer in given.values()],
         )
-        return [each for each in rated if each]
+        rows: Positions = np.array(columns, dtype=np.intp).T
+        return rows[rows[:, 2] >= 0]
+
+    @cached_property
+    def shared(self) -> Positions:
+        """The same, of the items with two or more ratings. These are numbered as in `votes`."""
+        is_shared = np.bincount(self.rated[:, 0]) > 1
+        rows: Positions = self.rated[is_shared[self.rated[:, 0]]]
+        rows[:, 0] = np.cumsum(is_shared)[rows[:, 0]] - 1
+        return rows
 
     @cached_property
     def votes(self) -> Numbers:
         """A row for each item with two or more ratings: how many chose each option."""
-        shared = [each for each in self.rated if len(each) > 1]
-        width = len(self.options.values)
-        cells = [row * width + option for row, each in enumerate(shared) for _, option in each]
-        counts = np.bincount(np.array(cells, dtype=int), minlength=len(shared) * width)
-        return counts.reshape(len(shared), width).astype(float)
+        item, _, option = self.shared.T
+        votes = np.zeros((item.max(initial=-1) + 1, len(self.options.values)))
+        np.add.at(votes, (item, option), 1)
+        return votes
 
     @cached_property
     def pair_tables(self) -> dict[tuple[str, str], Numbers]:
         """For each two reviewers who share an item, in the order of their names."""
         tables: dict[tuple[str, str], Numbers] = defaultdict(self.empty_table)
-        cells = Counter(pair for each in self.rated for pair in combinations(each, 2))
-        for ((a, row), (b, column)), count in cells.items():
-            tables[a, b][row, column] = count
+        for _, ratings in groupby(sorted(self.shared.tolist()), key=itemgetter(0)):
+            for (_, a, row), (_, b, column) in combinations(ratings, 2):
+                tables[self.reviewers[a], self.reviewers[b]][row, column] += 1
         return dict(tables)
 
     def empty_table(self) -> Numbers:

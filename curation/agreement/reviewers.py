@@ -23,27 +23,27 @@ _MOST_REVIEWERS_FOR_EMPTY_PAIRS = 20
 _NO_ORDER = Undefined(why="These options have no order, so no disagreement is worse than another.")
 
 
-def reviewer_agreement(ratings: Ratings) -> ReviewerAgreement:
+def reviewer_agreement(ratings: Ratings, *, with_pairs: bool = True) -> ReviewerAgreement:
     options, votes = ratings.options, ratings.votes
     group = group_agreement(ratings)
-    given = (answer for each in ratings.answers.values() for answer in each.values())
+    given = Counter([answer for each in ratings.answers.values() for answer in each.values()])
     has_grades = bool(options.passing) and len(options.values) > 2
     return ReviewerAgreement(
         **dict(group),
-        items=len(ratings.rated),
-        answers=sum(map(len, ratings.rated)),
+        items=len(np.unique(ratings.rated[:, 0])),
+        answers=len(ratings.rated),
         reviewers=ratings.reviewers,
         options=list(options.values),
         ordered=options.ordered,
         passing=list(options.passing),
-        reserved=Counter(sorted(answer for answer in given if answer in RESERVED_ANSWERS)),
+        reserved={answer: given[answer] for answer in sorted(given) if answer in RESERVED_ANSWERS},
         alpha_nominal=krippendorff_alpha(votes) if options.ordered else group.alpha,
         alpha_interval=krippendorff_alpha(votes, "interval") if options.ordered else _NO_ORDER,
         fleiss=fleiss_kappa(votes),
         fleiss_items=len(equally_rated(votes)),
         pass_fail=group_agreement(ratings.as_sides()) if has_grades else None,
-        table=_all_pairs_table(ratings).astype(int).tolist(),
-        pairs=_pairs(ratings),
+        table=_all_pairs_table(votes).astype(int).tolist(),
+        pairs=pair_agreements(ratings) if with_pairs else [],
     )
 
 
@@ -57,7 +57,7 @@ def group_agreement(ratings: Ratings) -> GroupAgreement:
     )
 
 
-def _pairs(ratings: Ratings) -> list[PairAgreement]:
+def pair_agreements(ratings: Ratings) -> list[PairAgreement]:
     tables = ratings.pair_tables
     if len(ratings.reviewers) <= _MOST_REVIEWERS_FOR_EMPTY_PAIRS:
         tables = dict.fromkeys(combinations(ratings.reviewers, 2), ratings.empty_table()) | tables
@@ -95,6 +95,8 @@ def _pair(rows: tuple[tuple[float, ...], ...], ordered: bool) -> PairAgreement:
     )
 
 
-def _all_pairs_table(ratings: Ratings) -> Numbers:
-    table = sum(ratings.pair_tables.values(), ratings.empty_table())
-    return np.triu(table) + np.tril(table, -1).T
+def _all_pairs_table(votes: Numbers) -> Numbers:
+    """Each pair of ratings of one item counts once, on or above the diagonal."""
+    pairs = votes.T @ votes - np.diag(votes.sum(axis=0))
+    table: Numbers = np.triu(pairs) - np.diag(pairs.diagonal()) / 2
+    return table

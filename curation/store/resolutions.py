@@ -37,6 +37,7 @@ def resolution_history(
     tx: Transaction, queue: Queue, *, item: Item | None = None
 ) -> list[Resolution]:
     """Oldest first."""
-    query = sa.select(resolutions, items.c.conversation_id).join(items).order_by(resolutions.c.id)
+    given = (column for column in resolutions.c if column.name in Resolution.model_fields)
+    query = sa.select(*given, items.c.conversation_id).join(items).order_by(resolutions.c.id)
     query = query.where(items.c.id == item.id if item else items.c.queue_id == queue.id)
-    return [Resolution.model_validate(row, from_attributes=True) for row in tx.execute(query)]
+    return [Resolution(**row._asdict()) for row in tx.execute(query)]

@@ -47,8 +47,9 @@ def latest_verdicts(
         latest = latest.where(verdicts.c.conversation_id.in_(queued))
     if judge:
         latest = latest.where(verdicts.c.judge == judge)
-    query = sa.select(verdicts).where(verdicts.c.id.in_(latest)).order_by(verdicts.c.id)
-    return [Verdict.model_validate(row, from_attributes=True) for row in tx.execute(query)]
+    fields = tuple(Verdict.model_fields)
+    query = sa.select(*verdicts.c[fields]).where(verdicts.c.id.in_(latest)).order_by(verdicts.c.id)
+    return [Verdict(**dict(zip(fields, row, strict=True))) for row in tx.execute(query).all()]
 
 
 def answer_counts(
@@ -59,6 +60,11 @@ def answer_counts(
     if judge_digest is not None:
         query = query.where(verdicts.c.judge_digest == judge_digest)
     return {row[0]: row[1] for row in sorted(tx.execute(query.group_by(verdicts.c.answer)))}
+
+
+def judged_questions(tx: Transaction, judge: str, judge_digest: str) -> list[str]:
+    query = sa.select(verdicts.c.question).filter_by(judge=judge, judge_digest=judge_digest)
+    return sorted(tx.scalars(query.distinct()))
 
 
 class Coverage(NamedTuple):

@@ -34,7 +34,7 @@ def votes_in(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Vo
     rows = tx.execute(query.where(_within(queue, item)).order_by(labels.c.id))
     return [
         Vote._make((*row[:-2], answers(row[-2]), names(row[-1])))
-        for some in rows.partitions(500)
+        for some in rows.partitions(2000)
         for row in some
     ]
 

@@ -1,12 +1,13 @@
 """Agreement within one queue: between its reviewers, and between each judge and them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from curation.agreement.categories import category_agreement
 from curation.agreement.findings import findings_for, least_clear
 from curation.agreement.judges import judge_figures
-from curation.agreement.reviewers import reviewer_agreement
+from curation.agreement.ratings import Ratings
+from curation.agreement.reviewers import pair_agreements, reviewer_agreement
 from curation.agreement.standing import BAR, judge_agreement
 from curation.model.agreement import AgreementReport, Assessment, JudgeAgreement, QuestionAgreement
 from curation.model.calibration import AnsweredConversation
@@ -34,8 +35,13 @@ def queue_agreement(
     question: str | None = None,
     threshold: float | None = None,
     bar: float = BAR,
+    pairs_of: Callable[[Mapping[str, QuestionAgreement]], Iterable[str]] = list,
 ) -> AgreementReport:
-    """`threshold` is tried on every judge that gives scores, in place of its own."""
+    """`threshold` is tried on every judge that gives scores, in place of its own.
+
+    Fifty reviewers make 1,225 pairs. `pairs_of` is shown the other figures, and names the
+    questions whose pairs are wanted.
+    """
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
         verdicts = latest_verdicts(tx, queue=evidence.queue)
@@ -43,9 +49,13 @@ def queue_agreement(
         judges = {each.key: judges_on(tx, evidence, each, verdicts, threshold) for each in asked}
         simulated = simulated_in(tx, [evidence], [j for each in judges.values() for j in each])
         notes = list(_notes(tx, evidence, asked, verdicts))
-    questions = {q.key: _question(context, evidence, q, judges[q.key], bar) for q in asked}
+    ratings = {each.key: evidence.ratings(each) for each in asked}
+    judged = {key: [_judge(context, evidence, j, bar) for j in own] for key, own in judges.items()}
+    questions = {q.key: _question(q, ratings[q.key], judged[q.key]) for q in asked}
+    for key in pairs_of(questions):
+        questions[key] = questions[key].model_copy(update={"pairs": pair_agreements(ratings[key])})
     named = defaultdict[str, dict[str, tuple[str, ...]]](dict)
-    for label in evidence.blind:
+    for label in (each for each in evidence.blind if each.categories):
         named[label.conversation_id][label.reviewer] = label.categories
     return AgreementReport(
         queue=evidence.queue.name,
@@ -118,19 +128,12 @@ def simulated_in(
 
 
 def _question(
-    context: Context,
-    evidence: QueueEvidence,
-    question: Question,
-    judges: Sequence[JudgeEvidence],
-    bar: float,
+    question: Question, ratings: Ratings, judges: list[JudgeAgreement]
 ) -> QuestionAgreement:
-    ratings = evidence.ratings(question)
-    figures = reviewer_agreement(ratings)
+    figures = reviewer_agreement(ratings, with_pairs=False)
+    findings = findings_for(ratings, figures)
     return QuestionAgreement(
-        **dict(figures),
-        prompt=question.prompt,
-        judges=[_judge(context, evidence, each, bar) for each in judges],
-        findings=findings_for(ratings, figures),
+        **dict(figures), prompt=question.prompt, judges=judges, findings=findings
     )
 
 

@@ -169,13 +169,13 @@ def _history(
 ) -> Iterator[StandingOn]:
     days = sorted({time.date() for time in times.values()})
     step = -(-len(days) // _MOST_DAYS_SHOWN) or 1
+    labelled = [
+        (each, times.get(each, labels[0].created_at).date())
+        for source in evidence.sources
+        for each, labels in source.evidence.current.items()
+    ]
     for day in days[::-step][::-1]:
-        later = {
-            each
-            for source in evidence.sources
-            for each, labels in source.evidence.current.items()
-            if times.get(each, labels[0].created_at).date() > day and day != days[-1]
-        }
+        later = {each for each, on in labelled if on > day} if day != days[-1] else set()
         figures = _figures(evidence, evidence.samples("test", later))
         standing = assess(figures, bar).standing
         yield StandingOn(day=day, n=figures.n, tpr=figures.tpr, tnr=figures.tnr, standing=standing)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from curation.agreement.judges import Sample
 from curation.agreement.majority import TeamAnswers
@@ -14,7 +15,7 @@ from curation.model.rubric import Question, Scope
 from curation.store.queues import all_queues
 from curation.store.rubrics import comparable_digests
 from curation.store.schema import Transaction
-from curation.store.verdicts import latest_verdicts
+from curation.store.verdicts import judged_questions, latest_verdicts
 from curation.workspace.agreement import simulated_in
 from curation.workspace.context import Context
 from curation.workspace.judge_evidence import (
@@ -69,12 +70,25 @@ class CalibrationEvidence:
         any other would be biased if it lost just the conversations that they hold.
         """
         taken, samples = set(without), []
-        for source in sorted(self.sources, key=lambda each: each.evidence.drawn_by is not None):
-            sample = self.judge.sample(source.evidence, source.team, split, taken)
-            if not source.evidence.why_no_rate and not sample.gap(self.judge.options.sides):
+        weighings = self._on_test if split == "test" else self._weighings(split)
+        for source, whole in weighings:
+            sample = self.judge.best_of(whole, taken)
+            if not sample.gap(self.judge.options.sides):
                 samples.append((source, sample))
                 taken |= source.team.settled
         return samples
+
+    @cached_property
+    def _on_test(self) -> list[tuple[Source, list[Sample]]]:
+        """Kept, since the standing over time narrows them once for each day."""
+        return self._weighings("test")
+
+    def _weighings(self, split: Split) -> list[tuple[Source, list[Sample]]]:
+        random = (each for each in self.sources if not each.evidence.why_no_rate)
+        return [
+            (source, self.judge.weighings(source.evidence, source.team, split))
+            for source in sorted(random, key=lambda each: each.evidence.drawn_by is not None)
+        ]
 
 
 def version_asked(judge: JudgeSummary, number: int | None) -> JudgeVersion:
@@ -90,8 +104,7 @@ def version_asked(judge: JudgeSummary, number: int | None) -> JudgeVersion:
 def questions_answered(tx: Transaction, version: JudgeVersion) -> list[str]:
     if definition := definition_of(version):
         return [definition.question]
-    verdicts = latest_verdicts(tx, judge=version.judge)
-    return sorted({each.question for each in verdicts if given_by(version, each)})
+    return judged_questions(tx, version.judge, version.digest)
 
 
 def question_asked(tx: Transaction, version: JudgeVersion, key: str | None) -> str:

@@ -1,6 +1,6 @@
 """The verdicts of one version of a judge that can be held against people's answers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -36,7 +36,7 @@ class JudgeEvidence:
     model: str | None
     other_models: int
 
-    @property
+    @cached_property
     def options(self) -> Options:
         return Options.of(self.scoring.question)
 
@@ -61,25 +61,28 @@ class JudgeEvidence:
         scoring = self.scoring.model_copy(update={"numeric": True, "threshold": threshold})
         return replace(self, scoring=scoring)
 
-    def sample(
-        self,
-        evidence: QueueEvidence,
-        team: TeamAnswers,
-        split: Split,
-        without: Collection[str] = (),
-    ) -> Sample:
-        """The queue's labels in one split, less `without`, weighted as the queue was drawn."""
+    def sample(self, evidence: QueueEvidence, team: TeamAnswers, split: Split) -> Sample:
+        return self.best_of(self.weighings(evidence, team, split))
+
+    def weighings(self, evidence: QueueEvidence, team: TeamAnswers, split: Split) -> list[Sample]:
+        """The queue's labels in one split: weighted by verdict if they can be, and as drawn."""
         people = {
             each: side
             for each, side in team.sides.items()
             if evidence.splits[each] == split and each not in self.examples
         }
+        as_drawn = Sample(evidence.design(team), people, self.sides, self._drew(evidence))
         if design := evidence.design_by_verdict(self.version.judge, self.sides, team):
-            sample = Sample(design.without(without), people, self.sides, own_strata=True)
+            return [Sample(design, people, self.sides, own_strata=True), as_drawn]
+        return [as_drawn]
+
+    def best_of(self, weighings: Sequence[Sample], without: Set[str] = frozenset()) -> Sample:
+        """The first that can still be weighted without these conversations, or else the last."""
+        for whole in weighings:
+            sample = whole.without(without)
             if not sample.gap(self.options.sides):
-                return sample
-        design = evidence.design(team).without(without)
-        return Sample(design, people, self.sides, own_strata=self._drew(evidence))
+                break
+        return sample
 
     def _drew(self, evidence: QueueEvidence) -> bool:
         """Whether the queue's strata still are this version's verdicts."""

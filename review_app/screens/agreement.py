@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from curation.agreement.findings import CLEAR
+from curation.agreement.findings import CLEAR, first_to_look_at
 from curation.agreement.wording import STANDING_WORDS, decimal, percent
 from curation.model.agreement import AgreementReport, CategoriesAgreement, QuestionAgreement
 from curation.model.plurals import counted
@@ -40,13 +40,11 @@ def in_a_word(question: QuestionAgreement) -> str:
 
 
 def show_question(context: Context, queue: str, report: AgreementReport) -> None:
-    keys = list(report.questions)
-    first = report.least_clear or max(keys, key=lambda key: bool(report.questions[key].judges))
     st.header("Look closer", anchor=False)
     key = st.segmented_control(
         "Question",
-        keys,
-        default=first,
+        list(report.questions),
+        default=first_to_look_at(report.questions),
         required=True,
         format_func=literal,
         key=f"question:{queue}",
@@ -97,7 +95,8 @@ def show_categories(categories: CategoriesAgreement) -> None:
 st.title("Agreement", anchor=False)
 context = current_context()
 queue = pick_queue(context, reviewed_queue_names(context))
-report = queue_agreement(context, queue)
+chosen = st.session_state.get(f"question:{queue}")
+report = queue_agreement(context, queue, pairs_of=lambda all_: [chosen or first_to_look_at(all_)])
 if report.simulated:
     st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
 if any(each.shared_items for each in report.questions.values()):

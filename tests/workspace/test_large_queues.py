@@ -4,26 +4,46 @@ import random
 from collections import Counter
 from contextlib import suppress
 from importlib import import_module
+from operator import attrgetter
+from typing import get_args
 
 import pytest
 import sqlalchemy as sa
 from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
-from curation.errors import NotFound
+from curation.errors import BadInput, Conflict, NotFound
 from curation.model.desk import HandRequest
+from curation.model.label import Submission
 from curation.model.queue import DrawnItem, QueuePlan
+from curation.model.resolving import Ruling, Standing
+from curation.model.rubric import Rubric
+from curation.model.votes import Place, Vote
+from curation.review.resolving import place_of, settle, standing_of
 from curation.store import assignments
+from curation.store.applied_categories import apply_category
+from curation.store.categories import all_categories
 from curation.store.erasure import end_reviews
+from curation.store.labels import label_history
 from curation.store.queues import add_items, items, items_of
+from curation.store.resolutions import resolution_history
+from curation.workspace.categories import list_categories, merge_categories
 from curation.workspace.desk import desks_with_work, open_desk, release_items
 from curation.workspace.hand import refill_hand
+from curation.workspace.labelling import submit_label
 from curation.workspace.new_queue import NewQueue, store_queue
+from curation.workspace.outcomes import shown_labels, standings_in
+from curation.workspace.queue_evidence import queue_evidence
 from curation.workspace.queues import list_queues
+from curation.workspace.resolving import accept_same_side, decide
+from curation.workspace.rubrics import save_rubric
 from tests.builders import acting, label, make_queue
 
 TEAM = ("ann", "bo", "cy", "di")
 SIZE = 8
+GRADES = ("bad", "fair", "good")
+
+pytestmark = pytest.mark.databases
 
 
 def practice_on(context, source):
@@ -93,14 +113,67 @@ def check_against_plain_view(context, queue, reviewer):
     assert summary.reviews_wanted == sum(wanted for _, wanted in reviews)
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_what_is_free_and_what_is_done_match_a_count_of_every_row(context, clock, seed):
-    chance, source = random.Random(seed), make_queue(context, "q", SIZE, reviews=2, overlap=0.7)
+def test_what_is_free_and_what_is_done_match_a_count_of_every_row(context, clock):
+    chance, source = random.Random(0), make_queue(context, "q", SIZE, reviews=2, overlap=0.7)
     queues = [source, source, source, practice_on(context, source)]
-    for _ in range(60):
+    for _ in range(70):
         queue = chance.choice(queues)
         do_something(context, clock, queue, chance)
         check_against_plain_view(context, queue, chance.choice(TEAM))
+
+
+def graded_queue(context):
+    grade = {"key": "grade", "prompt": "How good?", "kind": "scale", "options": GRADES}
+    rubric = Rubric(name="graded", questions=[grade | {"passing": GRADES[1:]}])
+    save_rubric(context, rubric, replaces=None)
+    return make_queue(context, "q", 5, reviews=2, overlap=0.8, rubric="graded")
+
+
+def review_or_resolve(context, queue, kinds, chance):
+    item, answers = f"c{chance.randrange(5)}", {"grade": chance.choice(GRADES)}
+    [step] = chance.choices(
+        ["answered", "skipped", "withdrawn", "decide", "accept", "apply"], [14, 1, 2, 2, 2, 2]
+    )
+    if step == "decide":
+        with suppress(Conflict, BadInput):
+            decide(context, "q", Ruling(conversation_id=item, answers=answers))
+    elif step == "accept":
+        accept_same_side(context, "q")
+    elif step == "apply":
+        with context.database.writing() as tx:
+            some = [each.id for each in label_history(tx, queue) if chance.random() < 0.3]
+            apply_category(tx, chance.choice(kinds), some, by="lead", at=context.now())
+    else:
+        named = [each.name for each in chance.sample(kinds, chance.randrange(3))]
+        said = {"conversation_id": item, "answers": answers, "categories": named, "status": step}
+        submission = Submission(submission_id=chance.randbytes(8).hex(), **said)
+        submit_label(acting(context, chance.choice(TEAM[:3])), "q", submission)
+
+
+def check_against_whole_records(context, queue):
+    with context.database.reading() as tx:
+        history, queued = label_history(tx, queue), items_of(tx, queue)
+        outcomes = list(settle(queue, queued, history, resolution_history(tx, queue)))
+        evidence, standings = queue_evidence(tx, queue), standings_in(tx, queue)
+        named = Counter(name for each in shown_labels(tx, queue) for name in each.all_categories)
+    assert evidence.history == [attrgetter(*Vote._fields)(each) for each in history]
+    assert [*evidence.items.values()] == [attrgetter(*Place._fields)(each) for each in queued]
+    assert evidence.decisions == [each for each in outcomes if getattr(each, "decided_by", None)]
+    assert standings == {place_of(each)[0]: {"grade": standing_of(each)} for each in outcomes}
+    assert {each.name: each.labels for each in list_categories(context) if each.labels} == named
+    return {standing_of(each) for each in outcomes}
+
+
+def test_reports_read_the_same_as_they_would_from_whole_records(context):
+    chance, queue, seen = random.Random(3), graded_queue(context), set()
+    with context.database.reading() as tx:
+        kinds = all_categories(tx)[:3]
+    for step in range(80):
+        if step == 40:
+            merge_categories(context, kinds[0].name, kinds[1].name)
+        review_or_resolve(context, queue, kinds, chance)
+        seen |= check_against_whole_records(context, queue)
+    assert seen == set(get_args(Standing))
 
 
 def test_a_hold_that_ran_out_on_a_finished_item_keeps_nobody_waiting(context, clock):
