@@ -16,7 +16,7 @@ ColumnKind = Literal["integer", "real", "boolean", "time", "text", "json", "byte
 class SavedTable(Record):
     """`last_id` is the highest id ever given out, where the database numbers the rows."""
 
-    columns: dict[str, ColumnKind]
+    columns: tuple[tuple[str, ColumnKind], ...]
     rows: int
     last_id: int | None = Field(ge=0)
     sha256: str

@@ -45,8 +45,8 @@ _WRITTEN: _Conversions = {
 _READ: _Conversions = {"time": datetime.fromisoformat, "bytes": base64.b64decode}
 
 
-def column_kinds(table: Table) -> dict[str, ColumnKind]:
-    return {column.name: _kind_of(column) for column in table.c}
+def column_kinds(table: Table) -> tuple[tuple[str, ColumnKind], ...]:
+    return tuple((column.name, _kind_of(column)) for column in table.c)
 
 
 def count_rows(tx: Transaction, table: Table) -> int:
@@ -134,12 +134,12 @@ def _kind_of(column: sa.Column[Any]) -> ColumnKind:
 
 def _plain(table: Table) -> sa.TableClause:
     """The reflected table has SQLite's own types, which no other database takes."""
-    kinds = column_kinds(table).items()
+    kinds = column_kinds(table)
     return sa.table(table.name, *(sa.column(name, _KINDS[kind][1]) for name, kind in kinds))
 
 
 def _converted(table: Table, rows: Iterable[Iterable[Any]], by: _Conversions) -> Iterator[Row]:
-    kinds = column_kinds(table).values()
+    kinds = (kind for _, kind in column_kinds(table))
     conversions = [(place, by[kind]) for place, kind in enumerate(kinds) if kind in by]
     for row in map(list, rows):
         for place, convert in conversions:

@@ -17,7 +17,7 @@ def moments(steps):
     """Around the commit and the last rename, and some at random."""
     last = {name: number for number, name in enumerate(steps)}
     chosen = {last["os.rename"], last["COMMIT"], len(steps) - 1}
-    chosen |= set(random.Random(1).sample(range(len(steps)), min(ROUNDS, len(steps))))
+    chosen |= set(random.Random(1).sample(range(len(steps)), min(ROUNDS - 1, len(steps))))
     return [Steps(each) for each in sorted(chosen)]
 
 

@@ -87,7 +87,6 @@ def test_other_files_may_lie_in_the_folder_and_are_left_alone(original, backup, 
     assert goldsift("doctor").code == 0
 
 
-@pytest.mark.databases
 @pytest.mark.parametrize(
     "use",
     [
@@ -121,6 +120,8 @@ def test_a_database_that_is_someone_elses_is_refused(
         result = goldsift("restore", backup)
         assert (result.code, cause in result.err) == (2, True)
         assert not (tmp_path / "workspace").exists()
+    goldsift("token", "create", "ci", "--role=reporter", "--workspace", tmp_path / "other")
+    assert "is not empty" in goldsift("restore", backup, "--workspace", tmp_path / "other").err
 
 
 def with_file(path):

@@ -24,7 +24,6 @@ def revision_of(folder):
         return stored_revision(tx)
 
 
-@pytest.mark.databases
 @pytest.mark.parametrize("command", [["queue", "list"], ["init"]])
 def test_any_command_backs_up_upgrades_and_says_so(older, original, goldsift, tmp_path, command):
     result = goldsift(*command, "--json")
@@ -36,10 +35,11 @@ def test_any_command_backs_up_upgrades_and_says_so(older, original, goldsift, tm
 
 
 @pytest.mark.databases
-def test_processes_that_start_together_upgrade_once(older, start):
+def test_processes_that_start_together_upgrade_once(older, original, start):
     started = [start(GOLDSIFT, "queue", "list", "--workspace", older) for _ in range(4)]
     assert [each.wait().code for each in started] == [0] * 4, [each.err for each in started]
     assert sum("Upgrading" in each.err for each in started) == 1
+    assert contents(older) == contents(original, "")
 
 
 def test_nothing_is_migrated_if_the_backup_fails(older, goldsift):
@@ -68,7 +68,9 @@ def test_an_upgrade_that_fails_at_its_last_step_leaves_the_old_revision(
 def test_removing_text_deletes_the_automatic_backup_and_says_so(older, goldsift, removal):
     assert AUTOMATIC in goldsift("erase", "--conversation=c2").out
     assert goldsift("backup", older / "backups" / "mine.zip").code == 0
+    (older / ".goldsift-killed.partial").mkdir()
     result = goldsift(*removal)
+    assert not list(older.glob("*.partial"))
     assert (result.code, f"Deleted {older / AUTOMATIC}" in result.err) == (0, True)
     assert [each.name for each in older.glob("backups/*.zip")] == ["mine.zip"]
 

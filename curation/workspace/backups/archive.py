@@ -120,7 +120,8 @@ class Archive:
         if not isinstance(written, dict) or written.get("format") != FORMAT:
             raise _foreign(self.file)
         version, revision = written.get("format_version"), written.get("revision")
-        if version not in range(1, FORMAT_VERSION + 1) or revision not in known_revisions():
+        is_newer = isinstance(version, int) and version > FORMAT_VERSION
+        if is_newer or (isinstance(revision, str) and revision not in known_revisions()):
             raise BadInput(f"A newer Goldsift wrote {self.file}. Upgrade Goldsift to restore it.")
         return BackupManifest.checked(written, where=f"The manifest of {self.file} is damaged")
 

@@ -155,9 +155,9 @@ def _remove_database(file: Path) -> None:
 
 
 def _refuse_other_tables(archive: Archive) -> None:
-    saved = {name: [*each.columns.items()] for name, each in archive.manifest.tables.items()}
+    saved = {name: each.columns for name, each in archive.manifest.tables.items()}
     tables = tables_at(archive.manifest.revision)
-    if saved != {each.name: [*copying.column_kinds(each).items()] for each in tables}:
+    if saved != {each.name: copying.column_kinds(each) for each in tables}:
         raise archive.damaged("its tables are not those of its revision")
 
 

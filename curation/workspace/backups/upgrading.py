@@ -4,7 +4,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from curation.disk import remove_drafts, write_whole
+from curation.disk import sweep_drafts, write_whole
 from curation.errors import GoldsiftError, Unavailable
 from curation.model.people import Actor
 from curation.store.database import Database
@@ -39,7 +39,8 @@ def automatic_backups(folder: Path) -> list[Path]:
 
 def forget_deleted(context: Context) -> bool:
     """Rid the workspace's files of text that was removed. False if a reader is in the way."""
-    remove_drafts(context.folder / BACKUPS_FOLDER)
+    for folder in (context.folder, context.folder / BACKUPS_FOLDER):
+        sweep_drafts(folder)  # What a backup left when it was killed.
     for file in automatic_backups(context.folder):
         file.unlink(missing_ok=True)
         _tell(f"Deleted {file}, since it may hold the removed text.")
