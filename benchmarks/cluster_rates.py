@@ -6,6 +6,7 @@ It starts a scheduler and one worker on loopback, and prints the tables of docs/
 are processor times, so other work on the machine changes them little.
 """
 
+import gc
 import json
 import math
 import os
@@ -64,6 +65,8 @@ def main() -> None:
         folder = Path(scratch)
         for address in (None, cluster.address):
             timed_import(folder, [[{"role": "user", "content": WARM_UP}]], {}, address)
+        # Collecting among this script's own data would slow the local run by a fifth.
+        gc.freeze()
         found = {name: redaction(folder, cluster, each) for name, each in data.items()}
         cluster.client.run(stop_redacting)
         for name, each in data.items():
