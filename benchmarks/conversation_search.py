@@ -18,7 +18,8 @@ from pathlib import Path
 from curation.model.browsing import Search
 from curation.model.conversation import Conversation, Message, Provenance
 from curation.model.people import Actor
-from curation.store.conversations import add_conversations, all_conversations
+from curation.store.conversations import add_conversations, get_conversations
+from curation.store.drawing import stored_ids
 from curation.store.schema import batches
 from curation.workspace.browsing import search_conversations
 from curation.workspace.context import Context
@@ -61,7 +62,8 @@ def fill(context: Context) -> None:
 
 def read_all(context: Context) -> int:
     with context.database.reading() as tx:
-        return sum("zebra" in each.messages[-1].content for each in all_conversations(tx))
+        everything = (get_conversations(tx, ids).values() for ids in batches(stored_ids(tx)))
+        return sum("zebra" in each.messages[-1].content for some in everything for each in some)
 
 
 def least_seconds(work: Callable[[], object]) -> float:

@@ -16,7 +16,7 @@ from curation.store.proposals import (
     proposal_revisions,
     proposals,
 )
-from curation.store.schema import Transaction, batches, metadata
+from curation.store.schema import Transaction, batches, metadata, rows_among
 
 # So that an old export of a case cannot bring its text back.
 erased_origins = sa.Table(
@@ -40,9 +40,8 @@ _CHANGES = (
 def changes_from(tx: Transaction, conversation_ids: Iterable[str]) -> list[StoredChange]:
     """Every change that derives from these and is not yet erased."""
     query = _CHANGES.join(change_origins, change_origins.c.change_id == _changes.id)
-    origin = change_origins.c.conversation_id
-    queries = (query.where(origin.in_(batch)) for batch in batches(conversation_ids))
-    return sorted({StoredChange._make(row) for each in queries for row in tx.execute(each)})
+    rows = rows_among(tx, query, change_origins.c.conversation_id, conversation_ids)
+    return sorted(set(map(StoredChange._make, rows)))
 
 
 def changes_with_text(tx: Transaction) -> Iterator[tuple[StoredChange, str]]:
@@ -104,5 +103,4 @@ def erased_among(tx: Transaction, conversation_ids: Iterable[str]) -> set[str]:
     """But for an id that another conversation has been stored under since."""
     column = erased_origins.c.conversation_id
     query = sa.select(column).where(~sa.exists().where(conversations.c.id == column, HAS_TEXT))
-    lists = batches(conversation_ids)
-    return {each for batch in lists for each in tx.scalars(query.where(column.in_(batch)))}
+    return {each for (each,) in rows_among(tx, query, column, conversation_ids)}

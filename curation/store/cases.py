@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from curation.model.proposal import RULES_ID, CaseRevision, GoldenSet, Proposal
 from curation.store.proposals import change_origins, golden_sets, proposal_changes
-from curation.store.schema import Transaction, batches, metadata
+from curation.store.schema import Transaction, metadata, rows_among
 
 case_revisions = sa.Table(
     "case_revisions",
@@ -67,13 +67,13 @@ def current_cases(
 ) -> dict[str, CaseRevision]:
     """The latest revision of all cases, or of some. The retired, the erased and the rules too."""
     query = _latest(golden_set).order_by(_cases.case_id)
-    queries = [query] if ids is None else [query.where(_cases.case_id.in_(b)) for b in batches(ids)]
-    return {row.case_id: CaseRevision._make(row) for each in queries for row in tx.execute(each)}
+    rows = tx.execute(query) if ids is None else rows_among(tx, query, _cases.case_id, ids)
+    return {row.case_id: CaseRevision._make(row) for row in rows}
 
 
 def revisions_by_id(tx: Transaction, ids: Iterable[int]) -> list[CaseRevision]:
-    queries = (_REVISIONS.where(_cases.id.in_(batch)).order_by(_cases.id) for batch in batches(ids))
-    return [CaseRevision._make(row) for query in queries for row in tx.execute(query)]
+    rows = rows_among(tx, _REVISIONS.order_by(_cases.id), _cases.id, ids)
+    return list(map(CaseRevision._make, rows))
 
 
 def case_revisions_of(
@@ -81,8 +81,7 @@ def case_revisions_of(
 ) -> list[CaseRevision]:
     """Each case's oldest first."""
     query = _REVISIONS.where(_cases.set_id == golden_set.id).order_by(_cases.case_id, _cases.number)
-    queries = (query.where(_cases.case_id.in_(batch)) for batch in batches(ids))
-    return [CaseRevision._make(row) for each in queries for row in tx.execute(each)]
+    return list(map(CaseRevision._make, rows_among(tx, query, _cases.case_id, ids)))
 
 
 def search_cases(

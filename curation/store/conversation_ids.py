@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from curation.store.conversations import HAS_TEXT, conversations
-from curation.store.schema import Transaction, batches
+from curation.store.schema import Transaction, rows_among
 
 
 class StoredId(NamedTuple):
@@ -16,7 +16,7 @@ class StoredId(NamedTuple):
     output_hash: str | None
 
 
-def stored_ids(
+def known_ids(
     tx: Transaction, ids: Collection[str], source_id_hashes: Collection[str]
 ) -> list[StoredId]:
     """The conversations that have one of these ids, or had one of these ids in their source."""
@@ -24,9 +24,6 @@ def stored_ids(
     query = query.order_by(conversations.c.number)
     wanted = ((conversations.c.id, ids), (conversations.c.source_id_hash, source_id_hashes))
     found = (
-        StoredId(*row)
-        for column, values in wanted
-        for batch in batches(values)
-        for row in tx.execute(query.where(column.in_(batch)))
+        StoredId(*row) for column, values in wanted for row in rows_among(tx, query, column, values)
     )
     return list(dict.fromkeys(found))

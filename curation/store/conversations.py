@@ -14,7 +14,7 @@ from curation.errors import NotFound
 from curation.model.conversation import Conversation, Provenance, Transcript
 from curation.model.privacy import ERASED_TEXT
 from curation.model.redaction_settings import RedactionSettings
-from curation.store.schema import Transaction, UtcTime, batches, metadata
+from curation.store.schema import Transaction, UtcTime, batches, metadata, rows_among
 
 _OPENING_LENGTH = 160
 
@@ -111,12 +111,6 @@ def get_conversations(tx: Transaction, ids: Iterable[str]) -> dict[str, Conversa
     return {row.id: _conversation(row) for row in _rows_for(tx, _CONTENT, ids)}
 
 
-def all_conversations(tx: Transaction) -> Iterator[Conversation]:
-    """In the order they were stored."""
-    query = _CONTENT.order_by(conversations.c.number).execution_options(yield_per=200)
-    return map(_conversation, tx.execute(query))
-
-
 def openings_of(tx: Transaction, ids: Iterable[str]) -> dict[str, str]:
     """The start of each conversation's first user message, for lists."""
     query = sa.select(conversations.c.id, conversations.c.opening)
@@ -151,10 +145,7 @@ def provenance_of(tx: Transaction, ids: Iterable[str]) -> dict[str, Provenance]:
 
 
 def _rows_for(tx: Transaction, query: sa.Select[Any], ids: Iterable[str]) -> Iterator[sa.Row[Any]]:
-    for batch in batches(ids):
-        yield from tx.execute(
-            query.where(conversations.c.id.in_(batch)).order_by(conversations.c.id)
-        )
+    return rows_among(tx, query.order_by(conversations.c.id), conversations.c.id, ids)
 
 
 def _conversation(row: sa.Row[Any]) -> Conversation:

@@ -18,7 +18,7 @@ from curation.store.people import signed_in_column
 from curation.store.proposals import change_origins, proposal_changes
 from curation.store.queues import items, queues
 from curation.store.resolutions import resolutions
-from curation.store.schema import Transaction, UtcTime, batches, metadata
+from curation.store.schema import Transaction, UtcTime, batches, metadata, rows_among
 from curation.store.verdicts import verdicts
 
 erasures = sa.Table(
@@ -43,9 +43,8 @@ _column = conversations.c
 
 def ids_where(tx: Transaction, column: str, values: Iterable[str | None]) -> set[str]:
     """The conversations that have one of these values, with their text or without."""
-    lists = batches(filter(None, values))
-    queries = (sa.select(_column.id).where(_column[column].in_(batch)) for batch in lists)
-    return {found for query in queries for found in tx.scalars(query)}
+    rows = rows_among(tx, sa.select(_column.id), _column[column], filter(None, values))
+    return {row.id for row in rows}
 
 
 def ids_before(tx: Transaction, cutoff: datetime, *, answers: bool, cases: bool) -> set[str]:

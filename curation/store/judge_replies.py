@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from curation.store.conversations import conversations
-from curation.store.schema import Transaction, batches, metadata
+from curation.store.schema import Transaction, metadata, rows_among
 
 judge_replies = sa.Table(
     "judge_replies",
@@ -37,6 +37,5 @@ def cached_replies(tx: Transaction, request_digests: Iterable[str]) -> dict[str,
     query = sa.select(judge_replies).order_by(judge_replies.c.id)
     return {
         row.request_digest: CachedReply(row.answer, row.reason, row.model)
-        for batch in batches(request_digests)
-        for row in tx.execute(query.where(judge_replies.c.request_digest.in_(batch)))
+        for row in rows_among(tx, query, judge_replies.c.request_digest, request_digests)
     }

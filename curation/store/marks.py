@@ -14,7 +14,7 @@ from curation.errors import NotFound
 from curation.model.privacy import Mark, MarkOutcome
 from curation.store.conversations import conversations
 from curation.store.people import signed_in_column, was_signed_in
-from curation.store.schema import Transaction, UtcTime, batches, metadata
+from curation.store.schema import Transaction, UtcTime, metadata, rows_among
 
 marks = sa.Table(
     "marks",
@@ -80,8 +80,7 @@ def waiting_marks(tx: Transaction, conversation_id: str | None = None) -> list[M
 
 def marked_among(tx: Transaction, ids: Iterable[str], *, decided_too: bool = False) -> set[str]:
     query = sa.select(marks.c.conversation_id).where(sa.true() if decided_too else _PENDING)
-    lists = (query.where(marks.c.conversation_id.in_(batch)) for batch in batches(ids))
-    return {found for each in lists for found in tx.scalars(each)}
+    return {row.conversation_id for row in rows_among(tx, query, marks.c.conversation_id, ids)}
 
 
 def set_places(tx: Transaction, mark: Mark, places: Sequence[tuple[int, int]]) -> None:

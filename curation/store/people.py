@@ -1,7 +1,5 @@
 """Everyone who has acted. Other tables hold a person's first spelling, so they compare exactly."""
 
-from typing import Any
-
 import sqlalchemy as sa
 from sqlalchemy.engine.default import DefaultExecutionContext
 
@@ -34,7 +32,7 @@ def signed_in_column(of: str, name: str = "signed_in") -> sa.Column[bool]:
     """
 
     def as_registered(insert: DefaultExecutionContext) -> bool | None:
-        row: dict[str, Any] = insert.current_parameters or {}
+        row = insert.current_parameters or {}
         return was_signed_in(insert.root_connection, row.get(of) or "")
 
     return sa.Column(name, sa.Boolean, default=as_registered)
@@ -59,8 +57,7 @@ def everyone(tx: Transaction) -> list[str]:
 
 
 def _signed_in(tx: Transaction) -> dict[str, bool]:
-    noted: dict[str, bool] = tx.get_execution_options().get("signed_in", {})
-    return noted
+    return dict(tx.get_execution_options().get("signed_in", {}))
 
 
 def _first_spelling(tx: Transaction, name: str) -> str | None:

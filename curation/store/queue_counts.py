@@ -12,7 +12,7 @@ from curation.store.assignments import assignments, count_supply
 from curation.store.people import simulated_people
 from curation.store.queues import SHORT_OF_REVIEWS, items
 from curation.store.queues import queues as queue_table
-from curation.store.schema import Transaction, batches
+from curation.store.schema import Transaction, rows_among
 
 
 class ReviewCounts(NamedTuple):
@@ -36,10 +36,8 @@ def review_counts(tx: Transaction, queues: Sequence[Queue]) -> dict[int, ReviewC
         ),
     ).group_by(items.c.queue_id)
     counts = {queue.id: ReviewCounts() for queue in queues}
-    for batch in batches(list(counts)):
-        rows = tx.execute(query.where(items.c.queue_id.in_(batch)))
-        counts |= {queue_id: ReviewCounts(*numbers) for queue_id, *numbers in rows}
-    return counts
+    rows = rows_among(tx, query, items.c.queue_id, counts)
+    return counts | {queue_id: ReviewCounts(*numbers) for queue_id, *numbers in rows}
 
 
 def stratum_sizes(tx: Transaction, queue: Queue) -> dict[str, int]:
@@ -81,7 +79,5 @@ def _count_in(
 ) -> Counter[int]:
     queue_id = assignments.c.queue_id
     query = sa.select(queue_id, sa.func.count()).filter_by(reviewer=reviewer).where(condition)
-    lists = (query.where(queue_id.in_(batch)) for batch in batches(each.id for each in queues))
-    return Counter(
-        {row[0]: row[1] for each in lists for row in tx.execute(each.group_by(queue_id))}
-    )
+    rows = rows_among(tx, query.group_by(queue_id), queue_id, (each.id for each in queues))
+    return Counter({row[0]: row[1] for row in rows})

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
-from curation.store.schema import Transaction, batches, metadata
+from curation.store.schema import Transaction, metadata, rows_among
 
 refused_hashes = sa.Table("refused_hashes", metadata, sa.Column("hash", sa.Text, primary_key=True))
 
@@ -20,9 +20,5 @@ def all_refusals(tx: Transaction) -> frozenset[str]:
 
 
 def refused_among(tx: Transaction, hashes: Iterable[str | None]) -> set[str]:
-    query = sa.select(refused_hashes.c.hash)
-    return {
-        found
-        for batch in batches(filter(None, hashes))
-        for found in tx.scalars(query.where(refused_hashes.c.hash.in_(batch)))
-    }
+    column = refused_hashes.c.hash
+    return {row.hash for row in rows_among(tx, sa.select(column), column, filter(None, hashes))}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -40,3 +40,14 @@ def batches(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     rest = iter(values)
     while batch := list(islice(rest, size)):
         yield batch
+
+
+def rows_among(
+    tx: Transaction,
+    query: sa.Select[*tuple[Any, ...]],
+    column: sa.ColumnElement[Any],
+    values: Iterable[object],
+) -> Iterator[sa.Row[*tuple[Any, ...]]]:
+    """The query's rows that have one of these values. Its order holds within each batch."""
+    for batch in batches(values):
+        yield from tx.execute(query.where(column.in_(batch)))

@@ -14,7 +14,7 @@ from curation.model.label import Verdict
 from curation.store.conversations import HAS_TEXT, conversations
 from curation.store.labels import labels
 from curation.store.queues import get_queue, items, queues
-from curation.store.schema import Transaction, batches
+from curation.store.schema import Transaction, rows_among
 from curation.store.verdicts import verdicts
 
 COUNTED_AHEAD = 1000
@@ -52,11 +52,8 @@ def recent_metadata(tx: Transaction, most: int) -> list[dict[str, Any]]:
 
 def times_and_metadata(tx: Transaction, ids: Iterable[str]) -> dict[str, Timed]:
     query = sa.select(*conversations.c["id", "timestamp", "metadata"]).order_by(conversations.c.id)
-    return {
-        row.id: (row.timestamp, row.metadata)
-        for batch in batches(ids)
-        for row in tx.execute(query.where(conversations.c.id.in_(batch)))
-    }
+    rows = rows_among(tx, query, conversations.c.id, ids)
+    return {row.id: (row.timestamp, row.metadata) for row in rows}
 
 
 def queues_holding(tx: Transaction, conversation_id: str) -> list[int]:

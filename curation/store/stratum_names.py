@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from curation.store.queues import draws, items
-from curation.store.schema import Transaction, batches
+from curation.store.schema import Transaction, rows_among
 
 
 def stratum_names(tx: Transaction) -> dict[int, list[str]]:
@@ -18,8 +18,8 @@ def stratum_names(tx: Transaction) -> dict[int, list[str]]:
 def strata_of(tx: Transaction, conversation_ids: Iterable[str]) -> set[tuple[int, str]]:
     """As (queue id, name)."""
     query = sa.select(items.c.queue_id, items.c.stratum).distinct()
-    lists = (query.where(items.c.conversation_id.in_(each)) for each in batches(conversation_ids))
-    return {(queue, name) for each in lists for queue, name in tx.execute(each)}
+    rows = rows_among(tx, query, items.c.conversation_id, conversation_ids)
+    return {(queue, name) for queue, name in rows}
 
 
 def strata_with_items(tx: Transaction, queue_id: int) -> set[str]:

@@ -69,7 +69,7 @@ def _within(queue: Queue, item: Item | None) -> sa.ColumnElement[bool]:
     return items.c.id == item.id if item else items.c.queue_id == queue.id
 
 
-def _counting(*columns: sa.ColumnElement[Any]) -> sa.Select[Any]:
+def _counting(*columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
     """Of the labels that `review.counting.current_labels` keeps, outside practice."""
     later = labels.alias()
     replaced = sa.exists().where(

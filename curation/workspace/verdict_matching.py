@@ -6,7 +6,7 @@ from enum import Enum
 
 from curation.model.answers import AnswerRow
 from curation.sampling.identity import check_source, output_hash, qualified, source_id_hash
-from curation.store.conversation_ids import StoredId, stored_ids
+from curation.store.conversation_ids import StoredId, known_ids
 from curation.store.schema import Transaction
 
 
@@ -28,7 +28,7 @@ def match_conversations(
     # The hash finds an id's variants (ID~DIGEST), and ids that were too personal to store.
     hashes = {item_id: source_id_hash(key, full) for item_id, full in ids.items()}
     by_id, by_hash = {}, defaultdict(list)
-    for each in stored_ids(tx, {*ids, *ids.values()}, hashes.values()):
+    for each in known_ids(tx, {*ids, *ids.values()}, hashes.values()):
         by_id[each.id] = each
         by_hash[each.source_id_hash].append(each)
     matches = []
