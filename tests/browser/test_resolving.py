@@ -81,7 +81,7 @@ def test_a_draft_outlives_a_failed_save_and_a_reload_and_changes_a_decision(desk
     page.route("**/api/resolve/decide*", lambda route: route.abort(), times=1)
 
     page.keyboard.type("nn\n")
-    expect(page.get_by_text("The server cannot be reached")).to_be_visible()
+    expect(page.get_by_text("cannot be reached. Nothing is lost")).to_be_visible()
     page.keyboard.type("\nuy\n")
     expect(page.get_by_text("Give a reason for changing it")).to_be_visible()
     page.keyboard.type("rOn second reading")

@@ -4,7 +4,7 @@ import { contentOf, Draft } from "./draft.js";
 import { Hand } from "./hand.js";
 import { outboxOf } from "./outbox.js";
 import { watchPresence } from "./presence.js";
-import { call } from "./server.js";
+import { call } from "../server.js";
 import { Shelf } from "./shelf.js";
 
 const MOST_UNDOS = 50;

@@ -1,5 +1,5 @@
 // The items that the card has fetched ahead, and the reviewer's holds on them.
-import { call } from "./server.js";
+import { call } from "../server.js";
 
 const RETRY_MS = 1000;
 

@@ -1,6 +1,6 @@
 // Labels on their way to the server. Each is written down first and sent until it is answered.
 import { afterPaint } from "./after_paint.js";
-import { call } from "./server.js";
+import { call } from "../server.js";
 import { Shelf } from "./shelf.js";
 
 const RETRY_MS = 1000;

@@ -2,10 +2,12 @@
 import {
   prefersPlainText,
   renderTranscript,
+  scrollPane,
   scrollToStep,
   setPlainText,
   showMark,
   stepName,
+  toggleFolds,
 } from "../conversation/transcript.js";
 import { withPlaceholders } from "../conversation/text.js";
 import { fill, h } from "../dom.js";
@@ -55,8 +57,7 @@ export class Reader {
   }
 
   scroll(selector, direction) {
-    const pane = this.#place.querySelector(selector);
-    pane?.scrollBy({ top: direction * pane.clientHeight * 0.8 });
+    scrollPane(this.#place, selector, direction);
   }
 
   scrollToMark() {
@@ -71,11 +72,7 @@ export class Reader {
   }
 
   toggleFolds(selector) {
-    const folds = [...this.#place.querySelectorAll(selector)];
-    const open = folds.some((fold) => !fold.open);
-    for (const fold of folds) fold.open = open;
-    if (open && folds[0]?.matches(".gs-system"))
-      this.#place.querySelector(".gs-turns").scrollTop = 0;
+    toggleFolds(this.#place, selector);
   }
 
   togglePlainText() {

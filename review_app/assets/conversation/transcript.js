@@ -64,6 +64,20 @@ export function scrollToStep(root, step = null) {
   if (top < 0 || top > room) turns.scrollTop += top - room;
 }
 
+/** By most of a screenful, down for 1 and up for -1. */
+export function scrollPane(root, selector, direction) {
+  const pane = root.querySelector(selector);
+  pane?.scrollBy({ top: direction * pane.clientHeight * 0.8 });
+}
+
+/** Opens them all, or closes them if all are open. */
+export function toggleFolds(root, selector) {
+  const folds = [...root.querySelectorAll(selector)];
+  const open = folds.some((fold) => !fold.open);
+  for (const fold of folds) fold.open = open;
+  if (open && folds[0]?.matches(".gs-system")) root.querySelector(".gs-turns").scrollTop = 0;
+}
+
 /** The replies and tool calls that can be marked, in order. */
 export function markableSteps(transcript) {
   return transcript.messages.flatMap((message, index) =>

@@ -1,12 +1,13 @@
 // The desk's keys. They are handled strictly in order, so none is lost while a save is under way.
+import { digitsOf } from "../card/draft.js";
+import { scrollPane, toggleFolds } from "../conversation/transcript.js";
 
 const RESERVED_KEYS = { x: "not_applicable", c: "cannot_tell" };
 const NAMED_KEYS = ["Enter", "Escape", "Backspace", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown"];
 
 /** Each answer to a question with its key. A scale of single digits is keyed by those. */
 export function keyedAnswers({ kind, options }) {
-  const digits = options.every((option) => /^\d$/.test(option));
-  const keyOf = (option, index) => (kind === "yes_no" ? option[0] : digits ? option : `${index + 1}`);
+  const keyOf = (option, index) => (kind === "yes_no" ? option[0] : digitsOf({ options })[index]);
   return [...options.map((option, index) => [keyOf(option, index), option]), ...Object.entries(RESERVED_KEYS)];
 }
 
@@ -51,22 +52,11 @@ export class Keyboard {
       case "s": case "ArrowRight": return session.goTo(session.position + 1);
       case "u": case "ArrowLeft": return session.goTo(session.position - 1);
       case "r": return reason.focus();
-      case "PageDown": return this.#scroll(".gs-turns", 1);
-      case "PageUp": return this.#scroll(".gs-turns", -1);
-      case "d": return this.#scroll(".gs-sources", key === "D" ? -1 : 1);
-      case "e": return this.#toggleToolCalls();
+      case "PageDown": return scrollPane(this.reading, ".gs-turns", 1);
+      case "PageUp": return scrollPane(this.reading, ".gs-turns", -1);
+      case "d": return scrollPane(this.reading, ".gs-sources", key === "D" ? -1 : 1);
+      case "e": return toggleFolds(this.reading, ".gs-call, .gs-result");
     }
-  }
-
-  #scroll(selector, direction) {
-    const pane = this.reading.querySelector(selector);
-    pane?.scrollBy(0, direction * pane.clientHeight * 0.8);
-  }
-
-  #toggleToolCalls() {
-    const folds = [...this.reading.querySelectorAll(".gs-call, .gs-result")];
-    const opens = folds.some((fold) => !fold.open);
-    for (const fold of folds) fold.open = opens;
   }
 
   /** For what was typed into the reason before it had the focus. */

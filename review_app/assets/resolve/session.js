@@ -1,4 +1,5 @@
 // One person's way through a list of disagreements: what is on screen, chosen and saved.
+import { call } from "../server.js";
 
 export class Session {
   /** `onChange` is called whenever there is something new to draw. */
@@ -117,13 +118,13 @@ export class Session {
   }
 
   async #post(action, parameters, body = {}) {
-    const address = `/api/resolve/${action}?${new URLSearchParams({ queue: this.queue, ...parameters })}`;
-    const headers = { "Content-Type": "application/json", "Goldsift-Owner": this.owner };
-    const response = await fetch(address, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
-      throw new Error("The server cannot be reached. Nothing is lost: press Enter to try again.");
-    });
-    if (response.ok) return response.json();
-    const { error } = await response.json().catch(() => ({}));
-    throw Object.assign(new Error(error ?? "That did not work. Press Enter to try again."), { status: response.status });
+    const query = new URLSearchParams({ queue: this.queue, ...parameters });
+    try {
+      return await call(this.owner, `resolve/${action}?${query}`, body);
+    } catch (failure) {
+      if (["unreachable", "faulty"].includes(failure.kind))
+        failure.message += " Nothing is lost: press Enter to try again.";
+      throw failure;
+    }
   }
 }

@@ -1,5 +1,5 @@
 // Calls to the server, as one person in one workspace.
-import { NOT_SIGNED_IN } from "../signed_out.js";
+import { NOT_SIGNED_IN } from "./signed_out.js";
 
 // A label with a note may wait for the name model to load.
 const PATIENCE_MS = 60_000;
@@ -11,9 +11,9 @@ const SOMEONE_ELSE = 412;
  * "someone-else" or "faulty".
  */
 export class Failure extends Error {
-  constructor(kind, message) {
+  constructor(kind, message, status) {
     super(message);
-    this.kind = kind;
+    Object.assign(this, { kind, status });
     this.isFinal = kind === "refused" || kind === "gone";
   }
 }
@@ -35,7 +35,8 @@ export async function call(owner, path, body, { keepalive = false } = {}) {
   }
   const answer = parsed(text);
   if (response.ok && answer !== undefined) return answer;
-  throw new Failure(kindOf(response.status, answer), answer?.error ?? "The server had a fault.");
+  const { status } = response;
+  throw new Failure(kindOf(status, answer), answer?.error ?? "The server had a fault.", status);
 }
 
 function kindOf(status, answer) {
