@@ -10,8 +10,10 @@ import streamlit as st
 
 from curation.errors import GoldsiftError
 from curation.model.progress import ReportProgress
+from curation.model.rubric import DEFAULT_RUBRIC
 from curation.workspace.context import Context
 from curation.workspace.desk import queue_names
+from curation.workspace.rubrics import rubric_names
 from review_app.acting import acting_context
 from review_app.components.conversation import show_conversation
 from review_app.literal_text import literal
@@ -26,6 +28,7 @@ __all__ = [
     "pick",
     "pick_queue",
     "progress_shown",
+    "rubric_choices",
     "screen_url",
     "show_conversation",
     "show_unexpected_error",
@@ -102,6 +105,10 @@ def pick_queue(context: Context, names: Sequence[str] | None = None) -> str:
             link_to("add_logs", "Add logs and make a queue", icon=":material/upload:")
         st.stop()
     return pick("Queue", names, parameter="queue")
+
+
+def rubric_choices(context: Context) -> list[str]:
+    return sorted(rubric_names(context), key=lambda name: name != DEFAULT_RUBRIC)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from authlib.integrations.base_client import BaseApp, FrameworkIntegration, OAut
 from authlib.integrations.httpx_client import OAuth2Client
 
 from curation.errors import NotAllowed, Unavailable
-from curation.model.accounts import Identity
+from curation.model.accounts import ProvenIdentity
 from curation.model.record import Record
 from curation.model.sign_in_settings import SECRET_VARIABLE, OidcSettings
 
@@ -42,7 +42,7 @@ def begin_flow(settings: OidcSettings, callback: str, wanted: str) -> tuple[str,
     return begun.pop("url"), Flow(**begun, callback=callback, wanted=wanted)
 
 
-def finish_flow(settings: OidcSettings, flow: Flow, code: str) -> Identity:
+def finish_flow(settings: OidcSettings, flow: Flow, code: str) -> ProvenIdentity:
     client = _client_for(settings)
     with _faults_explained():
         token = client.fetch_access_token(
@@ -57,13 +57,15 @@ def finish_flow(settings: OidcSettings, flow: Flow, code: str) -> Identity:
     return identity_in(settings.issuer, claims)
 
 
-def identity_in(issuer: str, claims: Mapping[str, Any]) -> Identity:
+def identity_in(issuer: str, claims: Mapping[str, Any]) -> ProvenIdentity:
     email = claims.get("email")
     verified = isinstance(email, str) and claims.get("email_verified") in (True, "true")
     # Google also verifies addresses that it does not run, and that may since have changed hands.
     if issuer == _GOOGLE and not (claims.get("hd") or str(email).endswith("@gmail.com")):
         verified = False
-    return Identity(issuer=issuer, subject=str(claims["sub"]), email=email if verified else None)
+    return ProvenIdentity(
+        issuer=issuer, subject=str(claims["sub"]), email=email if verified else None
+    )
 
 
 def _client_for(settings: OidcSettings) -> _Client:

@@ -8,6 +8,7 @@ import typer
 from curation.cli.invocation import Invocation, command
 from curation.cli.output import print_table, say
 from curation.errors import BadInput
+from curation.model.shown_names import shown_name
 
 if TYPE_CHECKING:
     from curation.model.browsing import ConversationAnswers, ConversationPage, Hits
@@ -106,7 +107,7 @@ def _answer_rows(answers: "ConversationAnswers") -> list[tuple[str, str, str, st
     for each in answers.queues:
         for label in each.labels:
             given = " ".join(f"{key}={answer}" for key, answer in label.answers.items())
-            who = label.reviewer + " (simulated)" * label.simulated
+            who = shown_name(label.reviewer, label.simulated)
             rows.append((each.queue, who, given or label.status, label.note))
         rows += [
             (each.queue, "team", f"{r.question}={r.answer}", r.reason) for r in each.resolutions

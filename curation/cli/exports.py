@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from curation.cli.golden_group import golden
 from curation.cli.golden_releases import ReleasePath
 from curation.cli.invocation import Invocation, command
 from curation.cli.output import warn
@@ -26,7 +25,7 @@ OutputFile = Annotated[
 ]
 
 
-@command(golden, "export")
+@command(commands, "export")
 def export(invocation: Invocation, path: ReleasePath, tool: ToolName, output: OutputFile) -> None:
     """Write a release's active cases as a file that another tool loads. Needs no workspace."""
     from curation.golden.exporters.exporting import export_to_file, warnings_of

@@ -1,8 +1,9 @@
-"""The golden commands. Other modules add theirs to `golden`."""
+"""The golden commands, in the order that their help lists them."""
 
 import typer
 
 from curation.cli import (
+    exports,
     golden_deciding,
     golden_proposing,
     golden_releases,
@@ -11,9 +12,14 @@ from curation.cli import (
 )
 from curation.cli.golden_group import golden
 
-__all__ = ["commands", "golden"]
-
-for module in (golden_proposing, golden_variants, golden_deciding, golden_releases, golden_sets):
+for module in (
+    golden_proposing,
+    golden_variants,
+    golden_deciding,
+    golden_releases,
+    golden_sets,
+    exports,
+):
     golden.add_typer(module.commands)
 
 commands = typer.Typer()

@@ -9,6 +9,7 @@ from curation.cli.options import QueueName
 from curation.cli.output import print_table, progress_bars, say, warn
 from curation.cli.verdicts import verdicts
 from curation.errors import BadInput
+from curation.model.shown_names import shown_name
 
 if TYPE_CHECKING:
     from curation.workspace.judges import JudgeSummary
@@ -177,7 +178,7 @@ def threshold(
 def _list_row(judge: "JudgeSummary") -> list[object]:
     current = judge.current
     return [
-        f"{judge.name} (simulated)" if judge.simulated else judge.name,
+        shown_name(judge.name, judge.simulated),
         ", ".join(judge.questions),
         current.version if current else None,
         (current.definition or {}).get("model", "(imported)") if current else None,
@@ -199,7 +200,7 @@ def _print_judge(judge: "JudgeSummary") -> None:
         ]
         for each in judge.versions
     ]
-    title = f"{judge.name} (simulated)" if judge.simulated else judge.name
+    title = shown_name(judge.name, judge.simulated)
     print_table(["Version", "Digest", "Model", "Verdicts", "Recorded", "By"], rows, title)
     for question, lowest in judge.thresholds.items():
         say(f"On {question}, scores of {lowest:g} and more pass.")

@@ -8,6 +8,7 @@ from curation.cli import conversations, resolving
 from curation.cli.invocation import Invocation, command
 from curation.cli.output import print_table, say
 from curation.errors import BadInput
+from curation.model.shown_names import shown_name
 
 if TYPE_CHECKING:
     from curation.model.queue_reports import PracticeScore, QueueReport, QueueSummary
@@ -146,7 +147,7 @@ def _print_queue(report: "QueueReport") -> None:
         rows = [(name, taken.get(name, 0), size) for name, size in report.strata.items()]
         print_table(("Stratum", "Items", "Population"), rows)
     if report.work:
-        done = [(w.name + " (simulated)" * w.simulated, w.answered) for w in report.work]
+        done = [(shown_name(w.name, w.simulated), w.answered) for w in report.work]
         print_table(("Reviewer", "Answered"), done)
     elif not report.closed:
         say("Next: `goldsift serve`, and open the queue in the browser.")

@@ -9,6 +9,7 @@ from curation.cli.invocation import Invocation, command
 from curation.cli.options import QueueName
 from curation.cli.output import print_json, print_table, say
 from curation.errors import BadInput
+from curation.model.shown_names import shown_name
 
 if TYPE_CHECKING:
     from curation.model.resolving import ResolvingItem, ResolvingStatus
@@ -113,7 +114,7 @@ def _print_status(found: "ResolvingStatus") -> None:
 
 
 def _print_item(item: "ResolvingItem") -> None:
-    people = [label.reviewer + " (simulated)" * label.simulated for label in item.labels]
+    people = [shown_name(label.reviewer, label.simulated) for label in item.labels]
     rows = [
         (
             state.question.key,

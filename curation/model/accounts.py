@@ -43,7 +43,7 @@ class Link(Record):
     subject: str | None = None
 
 
-class Identity(Record):
+class ProvenIdentity(Record):
     """Whom the provider vouches for. `email` is there only if it has verified that too."""
 
     issuer: str

@@ -76,7 +76,7 @@ Event = Literal[
 Identity = Literal["signed_in", "token", "typed", "unknown"]
 
 # Where an entry stands in the trail: its time, the rank of its source, and its key there.
-Place = tuple[datetime, int, tuple[int, ...]]
+TrailPlace = tuple[datetime, int, tuple[int, ...]]
 
 
 def kind_of(action: str) -> str:
@@ -117,4 +117,4 @@ class TrailPage(Record):
     """Newest first. `older` asks for the next page, and is None on the last."""
 
     entries: tuple[Entry, ...]
-    older: Place | None
+    older: TrailPlace | None

@@ -1,6 +1,7 @@
 """The audit trail in plain words."""
 
 from curation.model.audit import Entry, Identity, Kind
+from curation.model.shown_names import shown_name
 
 KIND_TITLES: dict[Kind, str] = {
     "label": "Labels",
@@ -115,5 +116,5 @@ def sentence_for(action: str, target: str, detail: str, conversation: str) -> st
 
 def in_columns(entry: Entry) -> tuple[str, str, str, str]:
     """Under `COLUMN_TITLES`."""
-    person = entry.person + " (simulated)" * entry.simulated
+    person = shown_name(entry.person, entry.simulated)
     return f"{entry.at:%Y-%m-%d %H:%M:%S}", person, _IDENTITY_TITLES[entry.identity], entry.sentence

@@ -20,11 +20,6 @@ def stored_ids(tx: Transaction, *, source: str = "", queue: Queue | None = None)
     return list(tx.scalars(query))
 
 
-def newest_metadata(tx: Transaction, most: int) -> list[dict[str, object]]:
-    newest = sa.select(conversations.c.metadata).order_by(conversations.c.number.desc())
-    return list(tx.scalars(newest.where(HAS_TEXT).limit(most)))
-
-
 def reviewed_ids(tx: Transaction) -> list[str]:
     """The conversations that someone has answered for, in any queue."""
     answered = sa.select(items.c.conversation_id).join(labels).where(labels.c.status == "answered")

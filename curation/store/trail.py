@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from curation.model.audit import Place, TrailFilter
+from curation.model.audit import TrailFilter, TrailPlace
 from curation.store.schema import Transaction
 from curation.store.trail_sources import SOURCES, Source
 
@@ -16,7 +16,7 @@ Reading = Callable[[], AbstractContextManager[Transaction]]
 
 
 class Act(NamedTuple):
-    place: Place
+    place: TrailPlace
     person: str
     at: datetime
     signed_in: bool | None
@@ -31,7 +31,7 @@ _SELECTED = len(Act._fields) - 1
 
 
 def acts_before(
-    reading: Reading, wanted: TrailFilter, before: Place | None, at_once: int
+    reading: Reading, wanted: TrailFilter, before: TrailPlace | None, at_once: int
 ) -> Iterator[Act]:
     """Newest first. Each batch has a read of its own: a long one would hold up an erasure."""
 
@@ -67,7 +67,7 @@ def _matching(source: Source, wanted: TrailFilter) -> sa.Select[Any]:
     return query.order_by(*(each.desc() for each in (source.at, *source.key)))
 
 
-def _earlier(rank: int, source: Source, place: Place | None) -> sa.ColumnElement[bool]:
+def _earlier(rank: int, source: Source, place: TrailPlace | None) -> sa.ColumnElement[bool]:
     if place is None:
         return sa.true()
     at, its_rank, key = place

@@ -45,6 +45,12 @@ def list_accounts(context: Context) -> list[Account]:
         return all_accounts(tx)
 
 
+@needs("curator")
+def simulated_names(context: Context) -> set[str]:
+    with context.database.reading() as tx:
+        return simulated_people(tx)
+
+
 @needs("admin")
 def change_role(context: Context, name: str, role: str) -> Account:
     granted = role_named(role)

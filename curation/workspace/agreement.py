@@ -15,15 +15,15 @@ from curation.model.label import Verdict
 from curation.model.plurals import counted
 from curation.model.rubric import Question
 from curation.store.conversations import openings_of
-from curation.store.holds import conversations_held_by
 from curation.store.judges import judge_history
-from curation.store.people import recorded_name, simulated_people
+from curation.store.people import simulated_people
 from curation.store.schema import Transaction
 from curation.store.verdicts import latest_verdicts
 from curation.workspace.context import Context, needs
 from curation.workspace.exposure import note_exposure
 from curation.workspace.judge_evidence import JudgeEvidence, answering, judge_evidence
 from curation.workspace.looks import note_look
+from curation.workspace.outcomes import not_in_hand
 from curation.workspace.queue_evidence import QueueEvidence, answers_shown, counted_queue
 
 
@@ -95,12 +95,6 @@ def conversations_in_cell(
         for each, opening in sorted(openings.items())
     ]
     return shown, len(found)
-
-
-def not_in_hand(context: Context, tx: Transaction, conversations: Sequence[str]) -> list[str]:
-    """Without those that the person is reviewing now, whose labels should stay blind."""
-    held = conversations_held_by(tx, recorded_name(tx, context.actor.name), context.now())
-    return [each for each in conversations if each not in held]
 
 
 def judges_on(

@@ -16,7 +16,7 @@ from curation.model.browsing import (
 from curation.model.metadata_values import plain_values
 from curation.model.queue import Item, Queue
 from curation.store import assignments
-from curation.store.conversations import get_conversation, provenance_of
+from curation.store.conversations import count_conversations, get_conversation, provenance_of
 from curation.store.labels import was_exposed
 from curation.store.people import recorded_name
 from curation.store.queues import get_item, get_queue_by_id
@@ -51,6 +51,14 @@ def metadata_choices(context: Context) -> dict[str, list[str]]:
             for key, value in plain_values(metadata).items():
                 seen[key][value] += 1
     return {key: [each for each, _ in seen[key].most_common(_MOST_CHOICES)] for key in sorted(seen)}
+
+
+@needs("curator")
+def summarise_stored(context: Context) -> tuple[int, list[str]]:
+    """How many are stored, and the metadata fields of the newest."""
+    with context.database.reading() as tx:
+        fields = {name for metadata in recent_metadata(tx, 200) for name in metadata}
+        return count_conversations(tx), sorted(fields)
 
 
 @needs("curator")

@@ -29,6 +29,12 @@ def list_categories(context: Context) -> list[CategoryUse]:
 
 
 @needs("curator")
+def category_names(context: Context) -> list[str]:
+    with context.database.reading() as tx:
+        return [each.name for each in all_categories(tx) if not each.retired]
+
+
+@needs("curator")
 def create_category(
     context: Context, name: str, *, stage: Stage = "other", description: str = ""
 ) -> Category:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from curation.model.conversation import Conversation
 from curation.model.plurals import counted
-from curation.store.conversations import count_conversations, get_conversations
-from curation.store.drawing import newest_metadata, stored_ids
+from curation.store.conversations import get_conversations
+from curation.store.drawing import stored_ids
 from curation.store.queues import get_queue
 from curation.store.schema import batches
 from curation.workspace.context import Context, needs
@@ -21,14 +21,6 @@ def export_logs(context: Context, queue: str | None = None) -> Iterator[Conversa
     of_queue = chosen.name if chosen else ""
     record_export(context, "export.conversations", of_queue, counted(len(ids), "conversation"))
     return (each for batch in batches(ids, 200) for each in _still_stored(context, batch))
-
-
-@needs("curator")
-def summarise_stored(context: Context) -> tuple[int, list[str]]:
-    """How many are stored, and the metadata fields of the newest."""
-    with context.database.reading() as tx:
-        fields = {name for metadata in newest_metadata(tx, 200) for name in metadata}
-        return count_conversations(tx), sorted(fields)
 
 
 def _still_stored(context: Context, ids: list[str]) -> list[Conversation]:

@@ -28,9 +28,7 @@ from curation.store.cases import (
     search_cases,
     stale_cases,
 )
-from curation.store.categories import all_categories
 from curation.store.conversations import with_text
-from curation.store.people import simulated_people
 from curation.store.schema import Transaction
 from curation.workspace.case_edits import case_in, live_revisions, rules_in, standing_cases
 from curation.workspace.context import Context, needs
@@ -239,18 +237,6 @@ def taken_ids(context: Context, set_name: str, ids: Sequence[str]) -> list[str]:
         for proposal in stored.list_proposals(tx, golden_set, only_open=True):
             taken |= {change.case_id for change in stored.changes_of(tx, proposal)}
     return [case_id for case_id in ids if case_id in taken]
-
-
-@needs("curator")
-def category_names(context: Context) -> list[str]:
-    with context.database.reading() as tx:
-        return [each.name for each in all_categories(tx) if not each.retired]
-
-
-@needs("curator")
-def simulated_names(context: Context) -> set[str]:
-    with context.database.reading() as tx:
-        return simulated_people(tx)
 
 
 def _note_answers_shown(context: Context, lines: Iterable[str | None]) -> None:

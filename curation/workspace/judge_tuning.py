@@ -9,13 +9,13 @@ from curation.errors import BadInput
 from curation.model.calibration import Comparison, JudgeMistake
 from curation.model.conversation import Split
 from curation.store.conversations import openings_of
-from curation.workspace.agreement import not_in_hand
 from curation.workspace.calibration import evidence_for
 from curation.workspace.calibration_evidence import CalibrationEvidence, Source
 from curation.workspace.context import Context, needs
 from curation.workspace.exposure import note_exposure
 from curation.workspace.judge_evidence import JudgeEvidence
 from curation.workspace.looks import note_look
+from curation.workspace.outcomes import not_in_hand
 from curation.workspace.queue_evidence import answers_shown
 
 

@@ -1,5 +1,7 @@
 """A queue's resolutions and open disagreements, for the use cases that build on them."""
 
+from collections.abc import Iterable
+
 from curation.errors import BadInput
 from curation.model.label import Resolution
 from curation.model.queue import Item, Queue
@@ -73,3 +75,8 @@ def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> lis
 def held_conversations(context: Context, tx: Transaction) -> set[str]:
     """What the acting person is reviewing now, and so must not be shown others' answers for."""
     return conversations_held_by(tx, recorded_name(tx, context.actor.name), context.now())
+
+
+def not_in_hand(context: Context, tx: Transaction, conversations: Iterable[str]) -> list[str]:
+    held = held_conversations(context, tx)
+    return [each for each in conversations if each not in held]

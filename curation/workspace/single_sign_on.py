@@ -1,7 +1,7 @@
 """Who gets in, of those whom the provider vouches for. Anyone can sign in at a public one."""
 
 from curation.errors import NotAllowed
-from curation.model.accounts import Account, Identity, SignedIn
+from curation.model.accounts import Account, ProvenIdentity, SignedIn
 from curation.model.people import person_named
 from curation.store.accounts import (
     account_named,
@@ -16,7 +16,7 @@ from curation.workspace.events import record_event
 from curation.workspace.sessions import start_session
 
 
-def sign_in_as(context: Context, identity: Identity, client: str) -> SignedIn:
+def sign_in_as(context: Context, identity: ProvenIdentity, client: str) -> SignedIn:
     """The caller has checked the provider's word for `identity`."""
     with context.database.writing() as tx:
         account = account_with_subject(tx, identity.issuer, identity.subject)
@@ -28,7 +28,7 @@ def sign_in_as(context: Context, identity: Identity, client: str) -> SignedIn:
         return SignedIn(secret=start_session(context, tx, account, client))
 
 
-def _first_visit(context: Context, tx: Transaction, identity: Identity) -> Account | None:
+def _first_visit(context: Context, tx: Transaction, identity: ProvenIdentity) -> Account | None:
     """An email counts this once. Addresses get handed on, so afterwards only the subject does."""
     if identity.email is None or not identity.email.isascii():
         return None
@@ -50,6 +50,6 @@ def _join(context: Context, tx: Transaction, email: str) -> Account | None:
     return get_account(tx, open_account(context.acting_as(person), tx, person, provider.join_role))
 
 
-def _what_to_tell_an_admin(identity: Identity) -> str:
+def _what_to_tell_an_admin(identity: ProvenIdentity) -> str:
     email = f"the email address {identity.email} or " if identity.email else ""
     return f"Ask an admin to add you, with {email}the subject {identity.subject}."

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Literal
 
 from curation.logs.delimited import write_csv
-from curation.model.audit import Entry, Identity, Place, TrailFilter, TrailPage, kind_of
+from curation.model.audit import Entry, Identity, TrailFilter, TrailPage, TrailPlace, kind_of
 from curation.model.audit_wording import sentence_for
 from curation.model.json_line import json_line
 from curation.model.people import TOKEN_ENDING
@@ -22,7 +22,7 @@ _AT_ONCE = 2000
 
 @needs("admin")
 def trail_page(
-    context: Context, wanted: TrailFilter, *, before: Place | None = None, size: int = 50
+    context: Context, wanted: TrailFilter, *, before: TrailPlace | None = None, size: int = 50
 ) -> TrailPage:
     """`before` is the `older` of the page before."""
     found = list(islice(_entries(context, wanted, before, min(size + 1, _AT_ONCE)), size + 1))
@@ -56,8 +56,8 @@ def _as_csv(lists: Iterator[list[dict[str, object]]]) -> Iterator[str]:
 
 
 def _entries(
-    context: Context, wanted: TrailFilter, before: Place | None, at_once: int
-) -> Iterator[tuple[Place, Entry]]:
+    context: Context, wanted: TrailFilter, before: TrailPlace | None, at_once: int
+) -> Iterator[tuple[TrailPlace, Entry]]:
     with context.database.reading() as tx:
         simulated = simulated_people(tx)
         person = wanted.person and recorded_name(tx, wanted.person)

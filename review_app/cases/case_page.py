@@ -4,10 +4,11 @@ import streamlit as st
 
 from curation.golden.variants import setting_from, templated
 from curation.model.case import Case, Status
+from curation.workspace.accounts import simulated_names
 from curation.workspace.case_edits import case_in, propose_status
 from curation.workspace.case_variants import VariantPlan, draft_variants
 from curation.workspace.context import Context
-from curation.workspace.golden_sets import HistoryStep, case_history, simulated_names
+from curation.workspace.golden_sets import HistoryStep, case_history
 from curation.workspace.proposing import Wanted
 from review_app.cases.batches import offer_batch
 from review_app.cases.case_view import STATUS_BADGES, show_case, show_field_changes

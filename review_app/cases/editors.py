@@ -9,13 +9,13 @@ from curation.golden.promotion import Promotion
 from curation.golden.reviews import reply_indexes
 from curation.model.case import Case
 from curation.model.conversation import Message
+from curation.workspace.accounts import simulated_names
 from curation.workspace.case_edits import standing_cases
+from curation.workspace.categories import category_names
 from curation.workspace.context import Context
 from curation.workspace.golden_sets import (
     approved_cases,
-    category_names,
     proposed_case,
-    simulated_names,
 )
 from curation.workspace.promoting import draft_cases
 from curation.workspace.proposing import Wanted

@@ -8,18 +8,20 @@ from curation.golden.changes import parsed
 from curation.golden.variants import last_said
 from curation.model.case import Case
 from curation.model.proposal import Proposal
+from curation.model.shown_names import shown_name
 from curation.workspace import deciding
+from curation.workspace.accounts import simulated_names
 from curation.workspace.context import Context
 from curation.workspace.golden_sets import (
     ShownChange,
     ShownProposal,
     show_proposal,
-    simulated_names,
 )
 from curation.workspace.proposing import Wanted, revise
 from review_app.cases.case_view import show_case, show_field_changes
 from review_app.cases.sending import SENT
 from review_app.page import errors_shown_inline, link_to, literal, progress_shown
+from review_app.paging import Pages
 from review_app.panels.notices import done, show_notice
 
 _CHANGES_A_PAGE = 20
@@ -41,7 +43,7 @@ def shorten(text: str, length: int) -> str:
 
 
 def named(people: Collection[str], simulated: Collection[str]) -> str:
-    return ", ".join(name + " (simulated)" * (name in simulated) for name in people)
+    return ", ".join(shown_name(name, name in simulated) for name in people)
 
 
 def story_of(proposal: Proposal, simulated: Collection[str]) -> str:
@@ -56,9 +58,8 @@ def story_of(proposal: Proposal, simulated: Collection[str]) -> str:
 
 def show_proposal_page(context: Context, proposal_id: str) -> None:
     link_to("inbox", "All proposals", icon=":material/arrow_back:")
-    page = st.session_state.get(f"page:{proposal_id}", 1)
-    offset = (page - 1) * _CHANGES_A_PAGE
-    shown = show_proposal(context, proposal_id, offset=offset, limit=_CHANGES_A_PAGE)
+    pages = Pages(f"page:{proposal_id}", _CHANGES_A_PAGE)
+    shown = show_proposal(context, proposal_id, offset=pages.skipped, limit=pages.size)
     proposal, simulated = shown.proposal, simulated_names(context)
     with st.container(horizontal=True, vertical_alignment="center"):
         title = f"{proposal.id} for {proposal.set.name}: {proposal.summary}"
@@ -75,8 +76,7 @@ def show_proposal_page(context: Context, proposal_id: str) -> None:
     st.write("  \n".join([f":gray[Why:] {literal(proposal.latest.reason)}", *evidence]))
     for each in shown.changes:
         _show_change(context, shown, each)
-    if shown.total > _CHANGES_A_PAGE:
-        st.pagination(-(-shown.total // _CHANGES_A_PAGE), key=f"page:{proposal_id}")
+    pages.show(shown.total)
     _show_comments(context, shown, simulated)
 
 

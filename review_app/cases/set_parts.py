@@ -11,6 +11,7 @@ from curation.model.case import SetRules
 from curation.model.plurals import counted
 from curation.model.proposal import RULES_ID
 from curation.model.release import StoredRelease
+from curation.workspace.accounts import simulated_names
 from curation.workspace.case_coverage import set_coverage
 from curation.workspace.case_edits import propose_revert
 from curation.workspace.context import Context
@@ -18,7 +19,6 @@ from curation.workspace.golden_sets import (
     SetSummary,
     compare_releases,
     proposals_numbered,
-    simulated_names,
 )
 from curation.workspace.proposing import Wanted, propose
 from curation.workspace.release_downloads import download_release, release_problems

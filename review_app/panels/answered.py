@@ -4,14 +4,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from curation.model.calibration import AnsweredConversation, ReviewerAnswer
+from curation.model.shown_names import shown_name
 from review_app.page import link_to, literal
 
 A_PAGE = 10
 NO_LONGER_BLIND = "Labels that you give to these conversations afterwards do not count as blind."
-
-
-def marked(name: str, simulated: tuple[str, ...]) -> str:
-    return f"{name} (simulated)" if name in simulated else name
 
 
 def show_answered(
@@ -26,7 +23,7 @@ def show_answered(
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         with st.container(gap="xxsmall"):
             st.text(conversation.opening or conversation.conversation_id)
-            names = [literal(marked(each.reviewer, simulated)) for each in said]
+            names = [literal(shown_name(x.reviewer, x.reviewer in simulated)) for x in said]
             answers = [
                 f"{who}: **{literal(x.answer)}**" for who, x in zip(names, said, strict=True)
             ]
@@ -41,12 +38,3 @@ def show_answered(
             "conversations", "Read it", icon=":material/forum:", id=conversation.conversation_id
         )
     return actions
-
-
-def skipped_before(key: str) -> int:
-    return (int(st.session_state.get(key, 1)) - 1) * A_PAGE
-
-
-def show_pages(total: int, key: str) -> None:
-    if total > A_PAGE or skipped_before(key):
-        st.pagination(max(-(-total // A_PAGE), st.session_state.get(key, 1)), key=key)

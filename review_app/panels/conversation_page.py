@@ -5,6 +5,7 @@ import streamlit as st
 from curation.model.browsing import ConversationAnswers, ConversationPage, QueueAnswers
 from curation.model.label import Verdict
 from curation.model.resolving import ShownLabel
+from curation.model.shown_names import shown_name
 from curation.workspace.browsing import open_conversation, reveal_answers
 from curation.workspace.context import Context
 from curation.workspace.flags import flag_stored
@@ -96,4 +97,4 @@ def _by_question(answers: dict[str, str]) -> dict[str, str]:
 
 
 def _name(label: ShownLabel) -> str:
-    return label.reviewer + " (simulated)" * label.simulated
+    return shown_name(label.reviewer, label.simulated)

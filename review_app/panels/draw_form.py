@@ -14,7 +14,7 @@ from curation.sampling.filters import parse_condition
 from curation.sampling.signals import SIGNALS
 from curation.workspace.context import Context
 from curation.workspace.queues import distinct_names
-from curation.workspace.rubrics import rubric_names
+from review_app.page import rubric_choices
 
 _FAIR = "It gives a true pass rate."
 _UNFAIR = "It is not a fair sample, so it gives no pass rate."
@@ -83,7 +83,7 @@ def _ask_field(label: str, fields: Sequence[str], hint: str | None = None) -> st
 
 
 def _ask_review(context: Context) -> dict[str, Any]:
-    rubrics = sorted(rubric_names(context), key=lambda name: name != "default")
+    rubrics = rubric_choices(context)
     with st.container(horizontal=True):
         rubric = st.selectbox("Rubric", rubrics)
         scope = st.selectbox("It asks about", _SCOPES, format_func=_SCOPES.__getitem__)

@@ -1,10 +1,10 @@
-"""The text encoding of an uploaded table."""
+"""The text encoding of an uploaded file."""
 
 import streamlit as st
 
-_ENCODINGS = {"UTF-8": None, "Windows (Western European)": "cp1252", "UTF-16": "utf-16"}
+_ENCODINGS = {"UTF-8": None, "Windows (Western)": "cp1252", "UTF-16": "utf-16"}
 
 
 def pick_encoding() -> str | None:
     """Excel saves a plain CSV as cp1252, which the file itself does not say."""
-    return _ENCODINGS[st.selectbox("Text encoding", list(_ENCODINGS), width=280)]
+    return _ENCODINGS[st.selectbox("Encoding", list(_ENCODINGS), width=190)]

@@ -8,8 +8,8 @@ from curation.workspace.judge_files import draft_judge, judge_addresses
 from curation.workspace.judge_runs import JudgeRun, RunOptions, run_judge
 from curation.workspace.judges import JudgeSummary
 from curation.workspace.outcomes import reviewed_queue_names
-from curation.workspace.rubrics import get_rubric, rubric_names
-from review_app.page import errors_shown_inline, link_to, literal, progress_shown
+from curation.workspace.rubrics import get_rubric
+from review_app.page import errors_shown_inline, link_to, literal, progress_shown, rubric_choices
 from review_app.panels.notices import done
 
 _PROVIDERS = {"OpenAI, or a compatible server": "openai", "Anthropic": "anthropic"}
@@ -18,7 +18,7 @@ _LAST_RUN = "last-judge-run"
 
 def show_draft_form(context: Context) -> None:
     with st.container(horizontal=True):
-        names = sorted(rubric_names(context), key=lambda name: name != "default")
+        names = rubric_choices(context)
         rubric = st.selectbox("Rubric", names, width=240)
         questions = get_rubric(context, rubric).questions if rubric else ()
         prompts = {f"{each.key}: {each.prompt}": each.key for each in questions}

@@ -12,12 +12,11 @@ from curation.workspace.judge_files import add_judge_example
 from curation.workspace.judge_tuning import compare_versions, dev_disagreements
 from curation.workspace.judges import JudgeSummary
 from review_app.page import errors_shown_inline, literal
+from review_app.paging import Pages
 from review_app.panels.answered import (
     A_PAGE,
     NO_LONGER_BLIND,
     show_answered,
-    show_pages,
-    skipped_before,
 )
 from review_app.panels.judge_standing import figure_columns
 from review_app.panels.notices import done
@@ -34,19 +33,19 @@ def show_disagreements(context: Context, judge: JudgeSummary, report: Calibratio
     if not st.toggle("Show where it disagrees with people, with their notes", key=key):
         st.caption(NO_LONGER_BLIND)
         return
-    page = f"{key}:{report.version}"
+    pages = Pages(f"{key}:{report.version}", A_PAGE)
     shown, total = dev_disagreements(
         context,
         report.judge,
         question=report.question,
         version=report.version,
-        skip=skipped_before(page),
-        most=A_PAGE,
+        skip=pages.skipped,
+        most=pages.size,
     )
     st.caption(f"{counted(total, 'disagreement')}" + ", missed failures first." * (total > 1))
     for each in shown:
         _show_mistake(context, judge, report, each)
-    show_pages(total, page)
+    pages.show(total)
 
 
 def show_comparison(context: Context, judge: JudgeSummary, report: Calibration) -> None:

@@ -14,6 +14,7 @@ from curation.model.conversation import RedactedConversation, Rejection
 from curation.sampling.scanning import Logs
 from curation.workspace.context import Context
 from review_app.page import literal, show_conversation
+from review_app.panels.encoding_choice import pick_encoding
 
 PREVIEWED = 5
 
@@ -30,7 +31,6 @@ _FIELDS = {
 }
 _DATE_ORDERS = {None: "Detect", "dmy": "Day first", "mdy": "Month first"}
 _DECIMAL_MARKS = {None: "Detect", "point": "1,200.5", "comma": "1.200,5"}
-_ENCODINGS = {None: "UTF-8", "cp1252": "Windows (Western)", "utf-16": "UTF-16"}
 # The readers' messages name the terminal's options, and here they are boxes.
 _BOXES = {
     "with --map messages=FIELD, or with --map input=FIELD --map output=FIELD": "in the boxes below",
@@ -97,9 +97,7 @@ def ask_how_to_read() -> tuple[ReadOptions, str]:
         mark = st.selectbox(
             "Numbers", _DECIMAL_MARKS, format_func=_DECIMAL_MARKS.__getitem__, width=150
         )
-        encoding = st.selectbox(
-            "Encoding", _ENCODINGS, format_func=_ENCODINGS.__getitem__, width=150
-        )
+        encoding = pick_encoding()
         source = st.text_input("Source", help="Keeps ids from different systems apart.", width=150)
     mapping = {name: path.strip() for name, path in paths.items() if path.strip()}
     return ReadOptions(log_format, mapping, order, encoding, mark), source.strip()

@@ -14,12 +14,11 @@ from curation.workspace.agreement import conversations_in_cell
 from curation.workspace.context import Context
 from review_app.components.heat_table import Cell, count_cell, show_heat_table
 from review_app.page import literal
+from review_app.paging import Pages
 from review_app.panels.answered import (
     A_PAGE,
     NO_LONGER_BLIND,
     show_answered,
-    show_pages,
-    skipped_before,
 )
 
 _ICONS = {
@@ -52,14 +51,14 @@ def show_tables(
     if answers is None:
         return
     names = (pair.a, pair.b) if pair else None
-    page = f"page:{queue}:{key}:{answers}:{names}"
+    pages = Pages(f"page:{queue}:{key}:{answers}:{names}", A_PAGE)
     shown, total = conversations_in_cell(
-        context, queue, key, answers, pair=names, skip=skipped_before(page), most=A_PAGE
+        context, queue, key, answers, pair=names, skip=pages.skipped, most=pages.size
     )
     st.write(f"**{counted(total, 'conversation')}** {literal(_described(answers, pair))}")
     for each in shown:
         show_answered(each, simulated)
-    show_pages(total, page)
+    pages.show(total)
 
 
 def show_all_figures(question: QuestionAgreement) -> None:

@@ -11,6 +11,7 @@ from curation.logs.files import InputFile
 from curation.model.answers import AnswerRow
 from curation.model.plurals import counted
 from curation.model.queue_reports import QueueReport, QueueSummary
+from curation.model.shown_names import shown_name
 from curation.workspace import queues
 from curation.workspace.context import Context
 from curation.workspace.label_tables import export_labels, import_labels
@@ -86,7 +87,7 @@ def _show_reviewers(context: Context, queue: QueueReport) -> None:
             saved = queues.limit_reviewers(context, queue.name, named.splitlines())
             done(f"This queue may be reviewed by {', '.join(saved.reviewers) or 'anyone'}.")
     rows = [
-        {"Reviewer": each.name + " (simulated)" * each.simulated, "Items answered": each.answered}
+        {"Reviewer": shown_name(each.name, each.simulated), "Items answered": each.answered}
         for each in queue.work
     ]
     if rows:
@@ -156,7 +157,7 @@ def _offer_practice(context: Context, queue: QueueReport) -> None:
 def _show_scores(context: Context, queue: QueueReport) -> None:
     rows = [
         {
-            "Reviewer": each.reviewer + " (simulated)" * each.simulated,
+            "Reviewer": shown_name(each.reviewer, each.simulated),
             "Items": each.items,
             "First answers like the team's": f"{each.matching} of {each.answers}",
             "Failures missed": each.missed_failures,

@@ -8,9 +8,9 @@ from curation.errors import BadInput
 from curation.model.plurals import counted
 from curation.model.sampling import DrawResult, Recipe, Size
 from curation.sampling.scanning import Logs
+from curation.workspace.browsing import summarise_stored
 from curation.workspace.context import Context
 from curation.workspace.drawing import create_queue, logs_as_before, recipe_of, top_up_queue
-from curation.workspace.exporting_logs import summarise_stored
 from curation.workspace.importing import import_logs
 from review_app.page import current_context, errors_shown_inline, link_to, literal, progress_shown
 from review_app.panels import log_upload as upload

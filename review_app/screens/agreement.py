@@ -6,12 +6,12 @@ from curation.agreement.findings import CLEAR, first_to_look_at
 from curation.agreement.wording import STANDING_WORDS, decimal, percent
 from curation.model.agreement import AgreementReport, CategoriesAgreement, QuestionAgreement
 from curation.model.plurals import counted
+from curation.model.shown_names import shown_name
 from curation.workspace.agreement import queue_agreement
 from curation.workspace.context import Context
 from curation.workspace.outcomes import reviewed_queue_names
 from review_app.components.interval_plot import Row, show_intervals
 from review_app.page import current_context, link_to, literal, pick_queue
-from review_app.panels.answered import marked
 from review_app.panels.judge_standing import show_judge_table
 from review_app.panels.question_agreement import show_all_figures, show_findings, show_tables
 
@@ -67,7 +67,8 @@ def show_judges(report: AgreementReport) -> None:
         with st.container(border=True):
             words, table = st.columns((5, 2), gap="large")
         with words:
-            st.write(f"**{literal(marked(judge.judge, report.simulated))}** on {literal(key)}")
+            name = shown_name(judge.judge, judge.judge in report.simulated)
+            st.write(f"**{literal(name)}** on {literal(key)}")
             kappa = f"Kappa is {decimal(judge.kappa)}, on {counted(judge.n, 'conversation')}. "
             standing = f"On this queue alone: {STANDING_WORDS[judge.standing].lower()}."
             st.write(f"{kappa * bool(judge.n)}{standing} {literal(judge.why)}")

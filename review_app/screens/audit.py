@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from curation.model.audit import KINDS, Place, TrailFilter, TrailPage
+from curation.model.audit import KINDS, TrailFilter, TrailPage, TrailPlace
 from curation.model.audit_wording import COLUMN_TITLES, KIND_TITLES, in_columns
 from curation.workspace.context import Context
 from curation.workspace.trail import people_in_trail, trail_page
@@ -21,7 +21,7 @@ def ask_for_filter(context: Context) -> TrailFilter:
 
 
 def show_trail(context: Context, wanted: TrailFilter) -> None:
-    starts: list[Place | None] = st.session_state.setdefault(_starts_key(wanted), [None])
+    starts: list[TrailPlace | None] = st.session_state.setdefault(_starts_key(wanted), [None])
     page = trail_page(context, wanted, before=starts[-1], size=PAGE_SIZE)
     if not page.entries and len(starts) == 1:
         unfiltered = "Nothing has been done yet. Whatever people do will be listed here."
@@ -36,7 +36,7 @@ def show_trail(context: Context, wanted: TrailFilter) -> None:
     )
 
 
-def show_paging(page: TrailPage, starts: list[Place | None], wanted: TrailFilter) -> None:
+def show_paging(page: TrailPage, starts: list[TrailPlace | None], wanted: TrailFilter) -> None:
     """Pages are not counted, since that would mean reading the whole trail."""
     with st.container(horizontal=True, vertical_alignment="center"):
         turns = {"Newer": starts[:-1], "Older": [*starts, page.older] if page.older else []}

@@ -9,6 +9,7 @@ from curation.workspace.context import Context
 from curation.workspace.desk import queue_names
 from review_app.components.hit_list import show_hits
 from review_app.page import current_context, go_to, link_to
+from review_app.paging import Pages
 from review_app.panels.conversation_page import show_conversation_page
 
 PAGE_SIZE = 20
@@ -62,16 +63,15 @@ def choose(label: str, options: list[str], of: str = "") -> str | None:
 
 
 def show_results(context: Context, search: Search) -> None:
-    page_key = f"search:page:{digest_of(search.model_dump(mode='json'))}"
-    hits = search_conversations(context, search, st.session_state.get(page_key, 1), PAGE_SIZE)
+    pages = Pages(f"search:page:{digest_of(search.model_dump(mode='json'))}", PAGE_SIZE)
+    hits = search_conversations(context, search, pages.number, pages.size)
     if not hits.matches:
         show_nothing_found(search)
         return
     st.caption(summary(hits))
     if opened := show_hits(hits.conversations):
         go_to("conversations", id=opened)
-    if hits.matches > PAGE_SIZE:
-        st.pagination(-(-hits.matches // PAGE_SIZE), key=page_key, persist_state="session")
+    pages.show(hits.matches, persist_state="session")
 
 
 def show_nothing_found(search: Search) -> None:

@@ -13,6 +13,7 @@ from curation.workspace.failures import EXAMPLES_A_PAGE, failure_examples, failu
 from curation.workspace.outcomes import reviewed_queue_names
 from review_app.components.share_bars import show_share_bars
 from review_app.page import current_context, link_to, literal, pick_queue
+from review_app.paging import Pages
 
 PERIODS: dict[str, Period] = {
     "Time: by day": "day",
@@ -121,12 +122,11 @@ def offer_examples(context: Context, queue: str, failure: RankedFailure) -> None
     if not st.toggle("Show examples, with reviewers' notes", key=key):
         st.caption("Labels that you give to those examples afterwards do not count as blind.")
         return
-    page = st.session_state.get(f"{key}:page", 1)
-    found = failure_examples(context, queue, failure, page)
+    pages = Pages(f"{key}:page", EXAMPLES_A_PAGE)
+    found = failure_examples(context, queue, failure, pages.number)
     for example in found.examples:
         show_example(queue, example)
-    if found.total > EXAMPLES_A_PAGE:
-        st.pagination(-(-found.total // EXAMPLES_A_PAGE), key=f"{key}:page")
+    pages.show(found.total)
     if found.withheld:
         st.caption(f"Left out while you hold them for review: {found.withheld:,}.")
 

@@ -11,6 +11,7 @@ from review_app.cases import set_parts
 from review_app.cases.batches import case_rows
 from review_app.cases.case_page import show_case_page
 from review_app.page import current_context, errors_shown_inline, go_to, link_to, pick
+from review_app.paging import Pages
 from review_app.panels.notices import done, show_notice
 
 CASES_A_PAGE = 100
@@ -27,17 +28,21 @@ def show_cases(context: Context, summary: SetSummary) -> None:
         status = st.selectbox(
             "Status", STATUSES, None, str.capitalize, placeholder="Any", width=170
         )
-    key = f"cases:{summary.name}:{text}:{status}"
-    offset = (st.session_state.get(key, 1) - 1) * CASES_A_PAGE
+    pages = Pages(f"cases:{summary.name}:{text}:{status}", CASES_A_PAGE)
     total, found = find_cases(
-        context, summary.name, text=text, status=status or "", offset=offset, limit=CASES_A_PAGE
+        context,
+        summary.name,
+        text=text,
+        status=status or "",
+        offset=pages.skipped,
+        limit=pages.size,
     )
     if not found:
         st.info("No case matches.")
         return
     bar.caption(f"{counted(total, 'case')}. Click one to open it.")
-    if total > CASES_A_PAGE:
-        bar.pagination(-(-total // CASES_A_PAGE), max_visible_pages=5, key=key)
+    with bar:
+        pages.show(total, max_visible_pages=5)
     rows = [
         case_rows([case_in(each)])[0] | {"Status": each.status}
         if each.line

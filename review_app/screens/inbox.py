@@ -5,17 +5,19 @@ from collections.abc import Collection, Sequence
 import streamlit as st
 
 from curation.model.proposal import Proposal
+from curation.workspace.accounts import simulated_names
 from curation.workspace.context import Context
-from curation.workspace.golden_sets import list_proposals, simulated_names
+from curation.workspace.golden_sets import list_proposals
 from review_app.cases.proposal_page import shorten, show_proposal_page, story_of
 from review_app.page import current_context, go_to, link_to, literal
+from review_app.paging import Pages
 
 PROPOSALS_A_PAGE = 15
 
 
 def show_list(proposals: Sequence[Proposal], simulated: Collection[str], *, key: str) -> None:
-    start = (st.session_state.get(key, 1) - 1) * PROPOSALS_A_PAGE
-    for proposal in proposals[start : start + PROPOSALS_A_PAGE]:
+    pages = Pages(key, PROPOSALS_A_PAGE)
+    for proposal in proposals[pages.skipped :][: pages.size]:
         with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
             with st.container(gap=None):
                 title = f"{proposal.id} for {proposal.set.name}: {proposal.summary}"
@@ -24,8 +26,7 @@ def show_list(proposals: Sequence[Proposal], simulated: Collection[str], *, key:
                 st.caption(story_of(proposal, simulated))
             if st.button("Open", f"open:{proposal.id}"):
                 go_to("inbox", proposal=proposal.id)
-    if len(proposals) > PROPOSALS_A_PAGE:
-        st.pagination(-(-len(proposals) // PROPOSALS_A_PAGE), key=key)
+    pages.show(len(proposals))
 
 
 def show_inbox(context: Context) -> None:

@@ -8,13 +8,13 @@ import streamlit as st
 from curation.agreement.wording import listed, percent
 from curation.model.agreement import QuestionRate, RateReport
 from curation.model.plurals import counted
+from curation.model.shown_names import shown_name
 from curation.workspace.context import Context
 from curation.workspace.outcomes import reviewed_queue_names
 from curation.workspace.pass_rates import queue_rates
 from curation.workspace.queues import describe_queue
 from review_app.components.interval_plot import Row, show_intervals
 from review_app.page import current_context, link_to, literal, pick, pick_queue
-from review_app.panels.answered import marked
 from review_app.panels.verdict_queue import offer_verdict_queue
 
 USUAL_SIZE = 100
@@ -24,7 +24,7 @@ def rows_of(report: RateReport) -> Iterator[Row]:
     for key, rate in report.questions.items():
         yield Row(key, rate.prompt, rate.pass_rate, worth(rate))
         if rate.judge and rate.judge_pass_rate:
-            judge = marked(rate.judge, report.simulated)
+            judge = shown_name(rate.judge, rate.judge in report.simulated)
             name = f"The judge {judge} alone, on {rate.judged:,}"
             yield Row(name, "", rate.judge_pass_rate, minor=True)
 

@@ -8,6 +8,7 @@ from curation.workspace.context import Context
 from curation.workspace.queues import list_queues
 from curation.workspace.resolving import resolving_status
 from review_app.page import current_context, go_to, link_to, literal
+from review_app.paging import Pages
 from review_app.panels.queue_settings import show_progress, show_queue_settings
 
 QUEUES_A_PAGE = 8
@@ -28,16 +29,16 @@ def show_welcome(context: Context) -> None:
 
 def show_queues(context: Context, queues: list[QueueSummary]) -> None:
     queues = sorted(queues, key=lambda queue: (queue.closed, queue.kind == "practice"))
-    listing, pages = st.container(), -(-len(queues) // QUEUES_A_PAGE)
-    first = (st.pagination(pages) - 1) * QUEUES_A_PAGE if pages > 1 else 0
-    for queue in queues[first : first + QUEUES_A_PAGE]:
-        with listing.container(border=True, gap="xsmall"):
+    pages = Pages("queues:page", QUEUES_A_PAGE)
+    for queue in queues[pages.skipped :][: pages.size]:
+        with st.container(border=True, gap="xsmall"):
             about, progress = st.columns([3, 2], vertical_alignment="center")
             about.header(literal(queue.name) + badges(queue), anchor=False)
             with progress:
                 show_progress(queue)
             with st.container(horizontal=True, vertical_alignment="center"):
                 show_next_steps(context, queue)
+    pages.show(len(queues))
 
 
 def badges(queue: QueueSummary) -> str:

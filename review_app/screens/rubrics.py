@@ -3,12 +3,12 @@
 import streamlit as st
 
 from curation.errors import BadInput
-from curation.model.rubric import DEFAULT_RUBRIC, Rubric, VersionReport
+from curation.model.rubric import Rubric, VersionReport
 from curation.review.rubric_changes import describe_change
 from curation.review.rubric_files import build_rubric, parse_rubric, rubric_name_for, rubric_toml
 from curation.workspace import rubrics
 from curation.workspace.context import Context
-from review_app.page import current_context, errors_shown_inline, literal, pick
+from review_app.page import current_context, errors_shown_inline, literal, pick, rubric_choices
 from review_app.panels.notices import done, show_notice
 from review_app.panels.rubric_form import Draft, ask_for_rubric
 from review_app.panels.rubric_preview import show_rubric
@@ -123,7 +123,7 @@ if "edit" in st.query_params and DRAFT in st.session_state:
 else:
     st.title("Rubrics", anchor=False)
     show_notice()
-    names = sorted(rubrics.rubric_names(context), key=lambda name: name != DEFAULT_RUBRIC)
+    names = rubric_choices(context)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = pick("Rubric", names, parameter="rubric") if names else None
         buttons = st.container(horizontal=True, width="content")

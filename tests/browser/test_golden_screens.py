@@ -121,7 +121,7 @@ def test_the_offered_spreadsheet_can_be_uploaded_as_excel_saves_it(shared_app, o
     (tmp_path / "cases.csv").write_text(from_excel, "cp1252")
     page.locator("input[type=file]").set_input_files(tmp_path / "cases.csv")
     expect(page.get_by_text("CSV UTF-8")).to_be_visible()
-    choose(page, "Text encoding", "Windows")
+    choose(page, "Encoding", "Windows")
     enter(page, "Why", "From the product team.")
     button(page, "Propose").click()
     expect(page.get_by_role("heading", name="for uploaded: add 1 case")).to_be_visible()

@@ -103,12 +103,14 @@ REVIEWER = {
 }
 
 CURATOR = {
+    "accounts.simulated_names": call(),
     "agreement.conversations_in_cell": call("q", "task", ("no", "no"), exposes=True),
     "agreement.queue_agreement": call("q", question="task", trail="judge.looked"),
     "browsing.metadata_choices": call(),
     "browsing.open_conversation": call("c0"),
     "browsing.reveal_answers": call("c0", exposes=True),
     "browsing.search_conversations": call(Search()),
+    "browsing.summarise_stored": call(),
     "calibration.calibrate": call("j", trail="judge.looked"),
     "calibration.judge_standing": call(
         "j", lambda admin: describe_judge(admin, "j").current.digest
@@ -121,6 +123,7 @@ CURATOR = {
     "case_edits.standing_cases": call(SET),
     "case_erasure.remove_from_golden": call(_without_item),
     "case_variants.draft_variants": call(SET, VariantPlan(), exposes=True),
+    "categories.category_names": call(),
     "categories.create_category": call("Too long", trail="category.added"),
     "categories.edit_category": call(
         "Slow tool", new_name="Slow call", stage="tool", trail="category.edited category.renamed"
@@ -137,13 +140,11 @@ CURATOR = {
     "drawing.top_up_queue": call("drawn", size=Size.parse(2), trail="queue.drawn"),
     "erasure.erasure_log": call(),
     "exporting_logs.export_logs": call("q", trail="export.conversations"),
-    "exporting_logs.summarise_stored": call(),
     "failures.failure_examples": call("q", Failure(kind="question", name="task"), exposes=True),
     "failures.failure_report": call("q"),
     "golden_sets.approved_cases": call(SET, exposes=True),
     "golden_sets.case_history": call(SET, "from-c0", exposes=True),
     "golden_sets.cases_proposed_in": call(lambda admin: list_proposals(admin)[-1]),
-    "golden_sets.category_names": call(),
     "golden_sets.compare_releases": call(SET, 1, 2, shown=5, exposes=True),
     "golden_sets.describe_set": call(SET),
     "golden_sets.find_cases": call(SET),
@@ -153,7 +154,6 @@ CURATOR = {
     "golden_sets.proposed_case": call("p4", "from-c1", exposes=True),
     "golden_sets.set_names": call(),
     "golden_sets.show_proposal": call("p4", exposes=True),
-    "golden_sets.simulated_names": call(),
     "golden_sets.taken_ids": call(SET, ["mine"]),
     "importing.import_logs": call(scene.logs(), trail="import.finished import.started"),
     "judge_files.add_judge_example": call("local", "c0", trail="judge.versioned", exposes=True),
