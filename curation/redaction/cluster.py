@@ -58,7 +58,7 @@ class Cluster(Executor):
         self._client = client
         self._address, self._expected = address, expected
         self._threads: dict[str, int] = {}
-        self._looked_at = self._manned_at = time.monotonic()
+        self._looked_at = self._empty_since = time.monotonic()
 
     def redact_all(
         self, raws: Iterable[RawConversation], settings: RedactionSettings
@@ -119,7 +119,7 @@ class Cluster(Executor):
     def _watch(self) -> None:
         if time.monotonic() - self._looked_at < _SECONDS_BETWEEN_LOOKS:
             return
-        if not self._look() and self._looked_at - self._manned_at > SECONDS_TO_RECOVER:
+        if not self._look() and self._looked_at - self._empty_since > SECONDS_TO_RECOVER:
             raise Unavailable(
                 "Every worker has stopped, perhaps for lack of memory. Start them again."
             )
@@ -128,13 +128,14 @@ class Cluster(Executor):
         """Whether there are workers."""
         if self._client.status != "running":
             raise self._lost()
+        had_workers = bool(self._threads)
         try:
             self._threads = self._client.nthreads(callback_timeout=SECONDS_TO_RECOVER)
         except (OSError, RuntimeError, CancelledError):
             raise self._lost() from None
         self._looked_at = time.monotonic()
-        if self._threads:
-            self._manned_at = self._looked_at
+        if had_workers:  # The last look may be minutes ago, while the logs were read.
+            self._empty_since = self._looked_at
         return bool(self._threads)
 
     def _explained(self, error: Exception) -> GoldsiftError:
