@@ -12,6 +12,7 @@ from curation.model.digests import keyed_digest
 from curation.model.people import name_key, person_named
 from curation.workspace.context import Context
 from curation.workspace.sessions import holder_of, sign_in_is_on
+from curation.workspace.settings import read_settings
 from curation.workspace.tokens import bearer_of
 from review_app.cookies import name_cookie, session_cookie
 
@@ -37,12 +38,9 @@ def served_context() -> Context:
 
 def needs_sign_in() -> bool:
     """Asked anew until it is so, since another process may add the first account."""
-    try:
-        if not _served.needs_sign_in and sign_in_is_on(_served.context):
-            _served.needs_sign_in = True
-    except BadInput as error:
-        # The settings cannot be read, and may well ask for sign-in. It is not the caller's fault.
-        raise Unavailable(str(error)) from None
+    _require_settings()
+    if not _served.needs_sign_in and sign_in_is_on(_served.context):
+        _served.needs_sign_in = True
     return _served.needs_sign_in
 
 
@@ -66,6 +64,7 @@ def caller_of(connection: HTTPConnection) -> Context:
 
 
 def token_holder(connection: HTTPConnection) -> Context:
+    _require_settings()
     scheme, _, token = connection.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer" and (context := bearer_of(served_context(), token.strip())):
         return context
@@ -77,6 +76,14 @@ def token_holder(connection: HTTPConnection) -> Context:
 def desk_owner(context: Context) -> str:
     """Stands for this person in this workspace. A browser files what it keeps under it."""
     return keyed_digest(context.key, "desk owner", name_key(context.actor.name))[:24]
+
+
+def _require_settings() -> None:
+    """A browser that was blamed for a mistake in them would give its label up."""
+    try:
+        read_settings(_served.context.folder)
+    except BadInput as error:
+        raise Unavailable(str(error)) from None
 
 
 def _as_typed(context: Context, cookies: Mapping[str, str]) -> Context:

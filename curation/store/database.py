@@ -22,8 +22,9 @@ class _Backend(Protocol):
     name: str
     engine: sa.Engine
     begin_reading: str
-    begin_writing: str
     most_readers: int | None
+
+    def begin_writing(self, connection: Transaction, patience: float) -> None: ...
 
     def forget_deleted(self, connection: Transaction) -> bool: ...
 
@@ -64,10 +65,10 @@ class Database:
             yield connection
 
     @contextmanager
-    def writing(self) -> Iterator[Transaction]:
+    def writing(self, patience: float | None = None) -> Iterator[Transaction]:
         """All or nothing, and one at a time. Keep it short, and never call a model inside it."""
-        with self._turn(self._writer) as connection:
-            connection.exec_driver_sql(self._backend.begin_writing)
+        with self._turn(self._writer, patience) as connection:
+            self._backend.begin_writing(connection, patience or self._patience)
             yield connection
             connection.commit()
 
@@ -81,10 +82,13 @@ class Database:
         self._backend.engine.dispose()
 
     @contextmanager
-    def _turn(self, places: threading.Semaphore) -> Iterator[Transaction]:
-        if not places.acquire(timeout=self._patience):
+    def _turn(
+        self, places: threading.Semaphore, patience: float | None = None
+    ) -> Iterator[Transaction]:
+        patience = patience or self._patience
+        if not places.acquire(timeout=patience):
             raise Unavailable(
-                f"The workspace's database was busy for {self._patience:g} seconds. Try again."
+                f"The workspace's database was busy for {patience:g} seconds. Try again."
             )
         thread = threading.get_ident()
         self._threads_inside.append(thread)

@@ -61,14 +61,6 @@ logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
 class PostgresServer:
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    # READ COMMITTED, since a snapshot would date from before the wait for the lock.
-    begin_writing = (
-        "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; "
-        f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK}); "
-        # Or a crash of the server could take labels that were acknowledged.
-        "SELECT set_config('synchronous_commit', 'on', true) "
-        "WHERE current_setting('synchronous_commit') = 'off'"
-    )
     # A server allows 100 connections unless told otherwise, and several processes share them.
     most_readers: int | None = 10
 
@@ -93,6 +85,17 @@ class PostgresServer:
             **options,
         )
         sa.event.listen(self.engine, "connect", self._configure, insert=True)
+
+    def begin_writing(self, connection: Transaction, patience: float) -> None:
+        connection.exec_driver_sql(
+            # READ COMMITTED, since a snapshot would date from before the wait for the lock.
+            "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; "
+            f"SET LOCAL lock_timeout = {round(patience * 1000)}; "
+            f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK}); "
+            # Or a crash of the server could take labels that were acknowledged.
+            "SELECT set_config('synchronous_commit', 'on', true) "
+            "WHERE current_setting('synchronous_commit') = 'off'"
+        )
 
     def forget_deleted(self, connection: Transaction) -> bool:
         return rewrite_tables(connection, self._patience)

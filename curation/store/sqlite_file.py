@@ -11,12 +11,11 @@ from curation.store.schema import Transaction
 
 class SqliteFile:
     begin_reading = "BEGIN"
-    # A plain BEGIN would let two reviewers read one item as free, and both take it.
-    begin_writing = "BEGIN IMMEDIATE"
     most_readers: int | None = None
 
     def __init__(self, file: Path, patience: float, read_only: bool, **options: Any) -> None:
         self.name = str(file)
+        self._patience = patience
         self.engine = sa.create_engine(
             _untouching_url(file) if read_only else sa.URL.create("sqlite", database=str(file)),
             connect_args={"timeout": patience, "isolation_level": None},
@@ -24,6 +23,14 @@ class SqliteFile:
         )
         if not read_only:
             sa.event.listen(self.engine, "connect", _configure)
+
+    def begin_writing(self, connection: Transaction, patience: float) -> None:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(patience * 1000)}")
+        try:
+            # A plain BEGIN would let two reviewers read one item as free, and both take it.
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        finally:
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(self._patience * 1000)}")
 
     def forget_deleted(self, connection: Transaction) -> bool:
         # `secure_delete` misses the copies that rebalancing leaves in pages still in use.

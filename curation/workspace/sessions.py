@@ -24,6 +24,7 @@ from curation.workspace.events import record_event
 
 # Noting every request would make a write of each.
 _NOTE_USE_EVERY = timedelta(minutes=1)
+_SECONDS_TO_NOTE_USE = 0.1
 
 
 def sign_in_is_on(context: Context) -> bool:
@@ -60,8 +61,8 @@ def holder_of(context: Context, secret: str, *, in_use: bool = True) -> Actor | 
     session, actor = found
     if in_use and now - session.seen_at >= min(_NOTE_USE_EVERY, session.ends_at - now):
         ends_at = _end_of(context, session.started_at)
-        # On a full disk people can still read, until the session would have ended anyway.
-        with suppress(Unavailable), context.database.writing() as tx:
+        # People can still read on a full disk or during a long write. A later request notes it.
+        with suppress(Unavailable), context.database.writing(_SECONDS_TO_NOTE_USE) as tx:
             prolong_session(tx, session.id, now, ends_at)
         return actor if ends_at > now else None
     return actor

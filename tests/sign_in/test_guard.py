@@ -1,3 +1,6 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import pytest
 from starlette.responses import PlainTextResponse
 from starlette.routing import Route, WebSocketRoute
@@ -5,6 +8,7 @@ from starlette.websockets import WebSocketDisconnect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from curation.workspace.accounts import change_role, reset_password
+from curation.workspace.belonging import database_for
 from curation.workspace.sessions import list_sessions, revoke_sessions
 from curation.workspace.tokens import create_token, revoke_token
 from review_app.acting import desk_owner
@@ -55,6 +59,31 @@ def test_settings_that_cannot_be_read_let_nobody_in(context):
     (context.folder / "goldsift.toml").write_text('[sign_in.oidc]\nisuer = "https://example.org"')
     refused = client_for(context).get("/api/me")
     assert (refused.status_code, "isuer" in refused.text) == (503, True)
+
+
+def test_a_mistake_in_the_settings_is_never_blamed_on_who_is_signed_in(context, clock):
+    client, token = client_for(context, "ann"), create_token(context, "ci", "reporter")
+    assert client.get("/api/me").status_code == 200
+    (context.folder / "goldsift.toml").write_text("[sign_in]\nidle_hour = 1")
+    clock.advance(minutes=5)
+    assert client.get("/api/me").status_code == 503
+    assert client.get("/api/me", headers={"Authorization": f"Bearer {token}"}).status_code == 503
+
+
+@pytest.mark.databases
+def test_reading_goes_on_while_another_process_writes(context, clock):
+    client, signed_in_at = client_for(context, "ann"), clock()
+    clock.advance(minutes=5)
+    with (
+        ThreadPoolExecutor(1) as browser,
+        closing(database_for(context.folder)) as another,
+        another.writing(),
+    ):
+        # Well short of the minute for which a write waits.
+        assert browser.submit(client.get, "/api/me").result(timeout=30).status_code == 200
+    assert list_sessions(context)[0].seen_at == signed_in_at
+    client.get("/api/me")
+    assert list_sessions(context)[0].seen_at == clock()
 
 
 @pytest.mark.parametrize(
