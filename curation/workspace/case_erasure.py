@@ -2,6 +2,7 @@
 
 Everything happens under the write lock, the files before the commit. So no release can be
 written in between, and after a crash the same call finds the same things and finishes.
+The caller ends with `forget_deleted`, once for all that it removed.
 """
 
 import json
@@ -28,7 +29,6 @@ from curation.store.proposals import (
     get_proposals,
 )
 from curation.store.schema import Transaction
-from curation.workspace.backups.upgrading import forget_deleted
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.releasing import RELEASES_FOLDER
@@ -61,7 +61,6 @@ def erase_golden_in(
     """Clear every proposal, case revision and release that derives from these conversations.
 
     With `keep_approved`, for a retention rule, approved cases and releases stay as they are.
-    The caller then calls `forget_deleted`.
     """
     plan = _plan(tx, frozenset(conversation_ids), keep_approved)
     traces = _traces(context, tx, plan)
@@ -87,9 +86,7 @@ def remove_from_golden(context: Context, rewrite: Rewrite) -> GoldenTraces:
         touched = stored.rewrite_remarks(tx, rewrite) | {change.proposal for change, _ in drafts}
         _reopen(context, tx, touched)
         left = _Plan([change for change, _ in quoting if change.approved], touched, rewrite=rewrite)
-        traces = _traces(context, tx, left)
-    forget_deleted(context)
-    return traces
+        return _traces(context, tx, left)
 
 
 @needs("admin")
@@ -101,7 +98,6 @@ def erase_quoting_cases(context: Context, rewrite: Rewrite) -> GoldenTraces:
         traces = _traces(context, tx, plan)
         _carry_out(context, tx, plan)
         record_event(context, tx, "erasure.cases", "", counted(len(traces.cases), "approved case"))
-    forget_deleted(context)
     return traces
 
 

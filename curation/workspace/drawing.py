@@ -32,6 +32,7 @@ from curation.workspace.populations import (
     survey_for,
 )
 from curation.workspace.random_draws import RandomFilling
+from curation.workspace.refusing import erasures_kept_out
 from curation.workspace.verdict_draws import VerdictFilling
 
 
@@ -149,7 +150,11 @@ def _fill(
     survey = survey_for(context, so_far.plan.filters, so_far.plan.by)
     population = _population(context, so_far, survey, logs, on_rejection, progress)
     files = CatalogFiles(context.folder)
-    with closing(population.catalog), files.undone_on_failure():
+    with (
+        closing(population.catalog),
+        erasures_kept_out(context, survey.refused),
+        files.undone_on_failure(),
+    ):
         _narrow(context, population, so_far, survey)
         filling: Filling
         if so_far.plan.strategy in ("random", "stratified"):

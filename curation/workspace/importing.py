@@ -14,6 +14,7 @@ from curation.workspace.admission import Admission, Arrival, Stored
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.populations import ScannedLogs, survey_for
+from curation.workspace.refusing import erasures_kept_out
 
 if TYPE_CHECKING:
     from curation.redaction.cluster import Cluster
@@ -48,7 +49,7 @@ def import_logs(
         survey = survey_for(context)
         scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
         admission = Admission(context, logs.source, note, on_rejection, cluster)
-        with closing(scanned.catalog):
+        with closing(scanned.catalog), erasures_kept_out(context, survey.refused):
             _store_all(context, scanned, admission, progress)
             scanned.record_traffic(CatalogFiles(context.folder), exported)
     read = scanned.catalog.records + scanned.scan.rejected

@@ -117,6 +117,10 @@ def confirm_mark(
     The mark's own conversation comes last, so after a crash it still waits and knows the value.
     """
     with context.database.reading() as tx:
+        was_confirmed = get_mark(tx, mark_id).outcome == "confirmed"
+    if was_confirmed:
+        forget_deleted(context)  # That run may have been cut off before this, its last step.
+    with context.database.reading() as tx:
         mark, value = _waiting(tx, mark_id)
     erased, left = _mend_golden(context, value, approved_cases)
     with context.database.writing() as tx:

@@ -1,6 +1,7 @@
 """What erasure needs of imports, draws and flags: keep erased text out, and clear the catalog."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 
 from curation.sampling.catalog_files import CatalogFiles
@@ -29,3 +30,13 @@ def clear_catalog(context: Context, *, before: datetime | None = None) -> int:
     # As the only writer: of two that rewrote one file, the later would bring the other's rows back.
     with context.database.writing() as tx:
         return CatalogFiles(context.folder).forget(all_refusals(tx), before)
+
+
+@contextmanager
+def erasures_kept_out(context: Context, refused: frozenset[str]) -> Iterator[None]:
+    """Around work that adds to the catalog, and knew only of these refusals when it began."""
+    yield
+    with context.database.reading() as tx:
+        erased_meanwhile = all_refusals(tx) - refused
+    if erased_meanwhile:
+        clear_catalog(context)

@@ -28,6 +28,7 @@ from curation.sampling.traffic import (
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.populations import ScannedLogs, survey_for
+from curation.workspace.refusing import erasures_kept_out
 from curation.workspace.settings import redactor_for
 
 MOST_PERIODS = 60
@@ -60,7 +61,7 @@ def record_traffic(
     """Add logs to the catalog, which holds no text, and store no conversation."""
     survey = survey_for(context)
     scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
-    with closing(scanned.catalog):
+    with closing(scanned.catalog), erasures_kept_out(context, survey.refused):
         scanned.record_traffic(CatalogFiles(context.folder))
         read = counted(scanned.catalog.records, "conversation")
     with context.database.writing() as tx:

@@ -2,8 +2,6 @@
 
 import json
 
-import sqlalchemy as sa
-
 from curation.model.resolving import Ruling
 from curation.sampling.identity import split_of
 from curation.store.schema import metadata
@@ -90,7 +88,7 @@ def tables_holding(context, word=WORD):
 
 
 def rows_of(tx, table):
-    return [dict(row) for row in tx.execute(sa.select(table)).mappings()]
+    return [dict(row) for row in tx.execute(table.select().order_by(*table.primary_key)).mappings()]
 
 
 def all_rows(context, *but):

@@ -5,6 +5,8 @@ import pytest
 from curation.errors import Conflict, NotAllowed, NotFound
 from curation.model.browsing import Search
 from curation.model.privacy import ErasureRequest
+from curation.sampling.catalog_files import CatalogFiles
+from curation.sampling.scanning import Scan
 from curation.workspace.browsing import search_conversations
 from curation.workspace.desk import open_item
 from curation.workspace.erasure import erase, erasure_log, preview_erasure
@@ -16,6 +18,7 @@ from curation.workspace.marks import dismiss_mark, mark_personal
 from curation.workspace.practice import create_practice_queue
 from curation.workspace.promoting import candidates_in
 from curation.workspace.resolving import resolving_status
+from curation.workspace.traffic import record_traffic
 from tests.builders import acting, conversation, hold_items, label, make_queue, store
 from tests.golden.steps import lines_in
 from tests.judging.model_server import Says
@@ -255,6 +258,26 @@ def test_an_example_erased_during_a_run_is_neither_sent_again_nor_quoted(context
     with pytest.raises(NotFound, match="If it was erased"):
         run_judge(context, "j", "more", RunOptions(concurrency=1))
     assert (len(server.bodies), files_holding(context.folder)) == (1, set())
+
+
+@pytest.mark.parametrize(
+    "read", [import_logs, record_traffic, lambda context, these: draw(context, "q", these)]
+)
+def test_an_erasure_while_logs_are_read_keeps_the_end_user_out_of_the_catalog(
+    context, monkeypatch, read
+):
+    import_logs(context, logs([chat("first", user_id="u1")]))
+    first_pass = Scan.first_pass
+
+    def erase_meanwhile(*arguments):
+        erase(context, ErasureRequest(subject="u1"))
+        return first_pass(*arguments)
+
+    monkeypatch.setattr(Scan, "first_pass", erase_meanwhile)
+    later = logs([chat("second", user_id="u1"), chat("anothers", user_id="u2")])
+    read(context, later)
+    assert CatalogFiles(context.folder).traffic().num_rows == 1
+    assert "second" not in exported(context)
 
 
 def test_an_interrupted_erasure_is_finished_later(context, goldsift, monkeypatch):

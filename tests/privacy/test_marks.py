@@ -35,6 +35,8 @@ from tests.privacy.quoting import (
     tables_holding,
 )
 
+pytestmark = pytest.mark.databases
+
 
 def replies(context):
     return {each.id: each.messages[-1].content for each in export_logs(context)}
@@ -218,3 +220,15 @@ def test_a_reviewer_marks_in_their_queue_and_neither_sees_nor_decides_marks(cont
             refused(ann)
     with pytest.raises(NotAllowed):
         mark_personal(ann, "c0", "order")
+
+
+def test_confirming_again_clears_the_files_that_an_interrupted_run_left(context, monkeypatch):
+    reviewed(context)
+    mark = mark_personal(context, TARGET, WORD)
+    with monkeypatch.context() as patched:
+        patched.setattr(type(context.database), "forget_deleted", lambda self: False)
+        confirm_mark(context, mark)
+    assert files_holding(context.folder)
+    with pytest.raises(Conflict, match="already confirmed"):
+        confirm_mark(context, mark)
+    assert files_holding(context.folder) == set()
