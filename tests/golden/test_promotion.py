@@ -14,6 +14,8 @@ from curation.workspace.promoting import draft_cases, duplicates_among, try_case
 from tests.builders import acting, conversation, label, make_queue, store
 from tests.golden.steps import agreed, approved, case, lines_in, manifest_in, proposed, released
 
+pytestmark = pytest.mark.databases
+
 
 def calling(name, call_id="t", **arguments):
     function = {"name": name, "arguments": json.dumps(arguments)}

@@ -13,6 +13,8 @@ from tests.builders import conversation, make_queue, store
 from tests.judging.model_server import Says, Sends
 from tests.postgres import files_of
 
+pytestmark = pytest.mark.databases
+
 
 @pytest.fixture
 def file(context, server):
@@ -157,6 +159,7 @@ async def judge(request):
 """
 
 
+@pytest.mark.databases("sqlite")  # A second run would find the module imported.
 def test_a_function_runs_only_when_its_module_is_allowed(
     context, goldsift, run, tmp_path, monkeypatch
 ):

@@ -14,6 +14,8 @@ from tests.builders import acting
 from tests.golden.steps import case, proposed
 from tests.privacy.quoting import TARGET, WORD, all_rows, files_holding, judged, reviewed
 
+pytestmark = pytest.mark.databases
+
 STRICTER = RedactionSettings(patterns={"FRUIT": r"kum\w+"})
 EDITED = """\
 # Our settings.

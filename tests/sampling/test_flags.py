@@ -10,6 +10,8 @@ from curation.workspace.tokens import bearer_of, create_token
 from tests.builders import hold_items
 from tests.sampling.chat_logs import bytes_on_disk, chat, logs, stored, write
 
+pytestmark = pytest.mark.databases
+
 
 def test_a_flag_is_redacted_with_its_reason_and_a_retry_adds_nothing(context):
     record, reason = chat(None, "I am ann@example.org"), "It was rude to ann@example.org"

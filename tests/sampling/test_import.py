@@ -20,6 +20,8 @@ from curation.workspace.traffic import TrafficView, traffic_so_far
 from tests.builders import make_queue
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, draw, ids, logs, stored, write
 
+pytestmark = pytest.mark.databases
+
 EMAIL = "ann.lee@example.org"
 
 
