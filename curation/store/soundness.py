@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from curation.store.assignments import assignments
 from curation.store.erasure import erasures
 from curation.store.proposals import golden_sets
-from curation.store.queues import draws, queues
+from curation.store.queues import draws, items, queues
 from curation.store.releases import releases
 from curation.store.schema import Transaction
 from curation.store.upgrade import tables_at
@@ -55,6 +56,16 @@ def broken_links(tx: Transaction, revision: str) -> list[BrokenLink]:
                 removal = " ".join(str(table.delete().where(dangling).compile(tx)).split())
                 broken.append(BrokenLink(table.name, link.referred_table.name, rows, removal))
     return broken
+
+
+def miscounted_items(tx: Transaction) -> tuple[int, str]:
+    """How many have a count of reviews that their assignments belie, and SQL that mends it."""
+    answered = (assignments.c.item_id == items.c.id) & (assignments.c.state == "answered")
+    given = sa.select(sa.func.count()).where(answered).scalar_subquery()
+    wrong = tx.scalar(sa.select(sa.func.count()).where(items.c.reviews_given != given))
+    mend = items.update().values(reviews_given=given)
+    sql = mend.compile(tx, compile_kwargs={"literal_binds": True})
+    return wrong or 0, " ".join(str(sql).split())
 
 
 # These name only columns of the first revision, since `doctor` upgrades nothing.

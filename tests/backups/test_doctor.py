@@ -56,7 +56,7 @@ def follow(goldsift, folder, backup, monkeypatch):
                 if name.startswith(copied[1]):
                     (file := folder / name.removeprefix("files/")).parent.mkdir(exist_ok=True)
                     file.write_bytes(content)
-        elif last and "SQL: " in advice:
+        elif "SQL: " in advice and (last or "backup" not in advice):
             sql(folder, advice.partition("SQL: ")[2])
         elif re.search(r"[Rr]estore .*backup into a new folder", advice):
             shutil.rmtree(folder)
@@ -123,6 +123,7 @@ FAULTS = {
     "a lost column": (run("ALTER TABLE labels DROP note"), "database", "has lost labels.note"),
     "a lost revision": (run("DELETE FROM alembic_version"), "database", "which revision"),
     "a lost row": (run("DELETE FROM runs"), "database", "whose row in runs is gone"),
+    "a stale count": (run("UPDATE items SET reviews_given = 0"), "database", "count of reviews"),
     "no release": (remove(f"{RELEASE}/*"), "releases", "v1 is missing"),
     "an edited release": (write(f"{RELEASE}/cases.jsonl", ""), "releases", "late was removed"),
     "another release": (swap_releases, "releases", "is not the release"),

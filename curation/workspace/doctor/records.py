@@ -11,7 +11,7 @@ from curation.model.people import Actor
 from curation.model.plurals import counted, some_of
 from curation.store.database import Database
 from curation.store.schema import Transaction
-from curation.store.soundness import broken_links, is_file_damaged, missing_parts
+from curation.store.soundness import broken_links, is_file_damaged, miscounted_items, missing_parts
 from curation.store.upgrade import known_revisions, latest_revision, stored_revision
 from curation.workspace.belonging import database_for, key_of_own_database, no_records
 from curation.workspace.context import Context
@@ -101,6 +101,14 @@ def _check_rows(tx: Transaction, revision: str) -> Iterator[Finding]:
         yield warning(
             f"An older Goldsift wrote this workspace (revision {revision}).",
             "Run any command, such as `goldsift queue list`. It backs up and upgrades by itself.",
+        )
+        return
+    miscounted, recount = miscounted_items(tx)
+    if miscounted:
+        yield fault(
+            f"The count of reviews is wrong for {counted(miscounted, 'item')}, as when an older "
+            "Goldsift is left running after an upgrade.",
+            f"Stop any that is. Then count again, with this SQL: {recount};",
         )
 
 
