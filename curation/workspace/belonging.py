@@ -47,21 +47,21 @@ def key_of_own_database(tx: Transaction, folder: Path, database: Database) -> by
             f"The {database.name} has tables that are not Goldsift's, such as '{tables[0]}'. "
             f"Make an empty database, and name it in {URL_VARIABLE}."
         )
-    key, tied_to = find_secret_key(tx), _tied_id(folder)
-    if key and tied_to != _tie_id(key):
+    key, tied_to = find_secret_key(tx), tied_id(folder)
+    if key and tied_to != workspace_id(key):
         raise Conflict(
             f"The {database.name} holds another workspace, not that of {folder}. Name this "
             f"folder's own database in {URL_VARIABLE}, or an empty one for a new workspace. "
             "To work in the other, use its folder or a checkout of it. If that is lost, write "
-            f"{_tie_id(key)} into {TIE_FILE} in a new folder, and run `goldsift init` there."
+            f"{workspace_id(key)} into {TIE_FILE} in a new folder, and run `goldsift init` there."
         )
     return key
 
 
 def tie_to_database(folder: Path, database: Database, key: bytes) -> None:
     """Call it before the key is committed: a key that no folder is tied to locks everyone out."""
-    if database.file is None and _tied_id(folder) != _tie_id(key):
-        write_whole(folder / TIE_FILE, f"{_TIE_HEADING}\n{_tie_id(key)}\n".encode())
+    if database.file is None and tied_id(folder) != workspace_id(key):
+        write_whole(folder / TIE_FILE, f"{_TIE_HEADING}\n{workspace_id(key)}\n".encode())
 
 
 def no_records(folder: Path, database: Database) -> Conflict:
@@ -74,11 +74,12 @@ def no_records(folder: Path, database: Database) -> Conflict:
     )
 
 
-def _tie_id(key: bytes) -> str:
+def workspace_id(key: bytes) -> str:
+    """Names the workspace in its tie file and in its backups, and tells nothing of the key."""
     return keyed_digest(key, "workspace id", "")
 
 
-def _tied_id(folder: Path) -> str | None:
+def tied_id(folder: Path) -> str | None:
     file = folder / TIE_FILE
     words = file.read_text(encoding="utf-8", errors="replace").split() if file.is_file() else []
     return words[-1] if words else None

@@ -27,7 +27,7 @@ from curation.workspace.context import Context
 from curation.workspace.settings import FIRST_SETTINGS, SETTINGS_FILE, read_settings
 
 IGNORE_FILE = ".gitignore"
-IGNORED = f"{DATABASE_FILE}*\ncatalog/\n*.partial\n"
+IGNORED = f"{DATABASE_FILE}*\ncatalog/\nbackups/\n*.zip\n*.partial\n"
 
 
 def is_workspace(folder: Path) -> bool:

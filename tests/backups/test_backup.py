@@ -1,6 +1,7 @@
 import json
 import random
 import stat
+import subprocess
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
@@ -131,3 +132,15 @@ def test_the_file_is_as_the_docs_describe_it(backup):
     assert (row["blind"], json.loads(row["answers"])["task"]) == (True, "yes")
     assert row["created_at"].startswith("2026-12-25T22:")
     assert "files/releases/refunds/v2/manifest.json" in found
+
+
+@pytest.mark.parametrize(
+    ("place", "own_rules"), [("b.zip", None), ("backups/nightly.bak", "# The team's own.")]
+)
+def test_git_leaves_out_a_backup_in_the_workspace(context, goldsift, place, own_rules):
+    if own_rules:
+        (context.folder / ".gitignore").write_text(own_rules)
+    assert goldsift("backup", context.folder / place).code == 0
+    subprocess.run(["git", "init", "--quiet"], cwd=context.folder, check=True)
+    asked = ["git", "check-ignore", place, "goldsift.toml"]
+    assert subprocess.check_output(asked, cwd=context.folder, text=True).split() == [place]

@@ -124,6 +124,19 @@ def test_a_database_that_is_someone_elses_is_refused(
     assert "is not empty" in goldsift("restore", backup, "--workspace", tmp_path / "other").err
 
 
+@pytest.mark.databases("postgresql")
+def test_a_folder_whose_database_is_lost_takes_its_own_backup_and_no_other(
+    context, backup, postgres, goldsift, monkeypatch, tmp_path
+):
+    make_queue(context, "q", [conversation("c0")])
+    label(context, "ana", "c0")
+    own, before = back_up(context, tmp_path / "own.zip").file, contents(context.folder)
+    monkeypatch.setenv("GOLDSIFT_DATABASE_URL", postgres.new_database())
+    assert "belongs to another PostgreSQL database" in goldsift("restore", backup).err
+    assert goldsift("restore", own).code == 0
+    assert contents(context.folder) == before
+
+
 def with_file(path):
     def edit(found, manifest):
         found[f"files/{path}"] = b"x"

@@ -12,7 +12,6 @@ from typing import IO, Any
 
 from curation.errors import BadInput, NotFound
 from curation.model.backup import FORMAT, FORMAT_VERSION, BackupManifest
-from curation.model.digests import keyed_digest
 from curation.store.upgrade import known_revisions
 from curation.workspace.backups.folder_files import is_own
 
@@ -22,10 +21,6 @@ _LARGEST_MANIFEST = 64_000_000
 _ZIP_START = b"PK\x03\x04"
 # zipfile has no one error for a damaged file.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
-
-
-def workspace_id(key: bytes) -> str:
-    return keyed_digest(key, "backup", "")
 
 
 def table_member(name: str) -> str:

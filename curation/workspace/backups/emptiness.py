@@ -14,7 +14,7 @@ from curation.store.schema import Transaction
 from curation.store.secret_key import find_secret_key, strangers_tables
 from curation.store.upgrade import tables_at, usable_revision
 from curation.workspace.backups.folder_files import own_files
-from curation.workspace.belonging import TIE_FILE, URL_VARIABLE, key_of_own_database
+from curation.workspace.belonging import URL_VARIABLE, key_of_own_database, tied_id
 from curation.workspace.bundled import STARTER_RUBRICS
 from curation.workspace.settings import FIRST_SETTINGS, SETTINGS_FILE
 
@@ -50,7 +50,7 @@ def refuse_files_in_use(folder: Path, manifest: BackupManifest) -> None:
 
 
 def refuse_records_in_use(
-    tx: Transaction, folder: Path, database: Database, *, resuming: bool
+    tx: Transaction, folder: Path, database: Database, manifest: BackupManifest, *, resuming: bool
 ) -> None:
     if used := strangers_tables(tx) or _tables_in_use(tx):
         place = folder if database.file else f"The {database.name}"
@@ -59,7 +59,8 @@ def refuse_records_in_use(
         raise Conflict(f"{place} is not empty: it has {what} ({some_of(used, 3)}). {advice}")
     if resuming:
         return  # The folder may be tied to the backup's key already.
-    if key_of_own_database(tx, folder, database) is None and (folder / TIE_FILE).exists():
+    is_anothers = tied_id(folder) not in (None, manifest.workspace)
+    if key_of_own_database(tx, folder, database) is None and is_anothers:
         raise Conflict(f"{folder} belongs to another PostgreSQL database. {_NEW_FOLDER}")
 
 

@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+BACKUPS_FOLDER = "backups"
+
 # Backups hold these and restores write no others, so a pattern may be added and never taken away.
 _NAME = r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*"
 _OWN = re.compile(

@@ -23,14 +23,14 @@ from curation.store.events import add_event
 from curation.store.schema import Transaction
 from curation.store.secret_key import find_secret_key, read_secret_key
 from curation.store.upgrade import latest_revision, migrate, stored_revision, tables_at
-from curation.workspace.backups.archive import Archive, open_archive, workspace_id
+from curation.workspace.backups.archive import Archive, open_archive
 from curation.workspace.backups.emptiness import (
     files_from_init,
     refuse_files_in_use,
     refuse_records_in_use,
 )
 from curation.workspace.backups.refusals import RESTORING_MARKER
-from curation.workspace.belonging import TIE_FILE, database_for, tie_to_database
+from curation.workspace.belonging import TIE_FILE, database_for, tie_to_database, workspace_id
 from curation.workspace.opening import IGNORE_FILE, IGNORED, is_workspace
 
 
@@ -71,11 +71,12 @@ class _Restoring:
         if (file := self._database.file) and not file.exists():
             self._undo.callback(_remove_database, file)
             file.touch(mode=0o600)
+        manifest = self._archive.manifest
         with self._database.writing() as tx:
-            if not (resuming and _was_loaded(tx, self._archive.manifest)):
-                refuse_records_in_use(tx, self._folder, self._database, resuming=resuming)
+            if not (resuming and _was_loaded(tx, manifest)):
+                refuse_records_in_use(tx, self._folder, self._database, manifest, resuming=resuming)
                 self._load(tx, progress)
-                detail = _event_detail(self._archive.manifest)
+                detail = _event_detail(manifest)
                 add_event(tx, "workspace.restored", "", detail, by=actor, at=datetime.now(UTC))
             self._write_files(read_secret_key(tx))
         self._undo.pop_all()  # The records are in, so from here the only way is forward.
@@ -169,7 +170,7 @@ def _refuse_unless_empty(
         if database.file is None or database.file.exists():
             with database.reading() as tx:
                 if not (resuming and _was_loaded(tx, manifest)):
-                    refuse_records_in_use(tx, folder, database, resuming=resuming)
+                    refuse_records_in_use(tx, folder, database, manifest, resuming=resuming)
     refuse_files_in_use(folder, manifest)
 
 

@@ -4,16 +4,15 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from curation.disk import sweep_drafts, write_whole
+from curation.disk import sweep_drafts
 from curation.errors import GoldsiftError, Unavailable
 from curation.model.people import Actor
 from curation.store.database import Database
 from curation.store.events import add_event
 from curation.store.schema import Transaction
 from curation.store.upgrade import latest_revision, migrate, usable_revision
+from curation.workspace.backups.folder_files import BACKUPS_FOLDER
 from curation.workspace.context import Context
-
-BACKUPS_FOLDER = "backups"
 
 
 def bring_up_to_date(folder: Path, database: Database, actor: Actor) -> None:
@@ -55,8 +54,6 @@ def _upgrade(tx: Transaction, folder: Path, revision: str, actor: Actor) -> None
     change = f"{revision} to {latest_revision()}"
     _tell(f"Upgrading this workspace from revision {change}, after a backup to {file}.")
     try:
-        if not (ignored := file.with_name(".gitignore")).exists():
-            write_whole(ignored, b"*\n")
         with new_backup(folder, file) as backup:
             backup.copy_files()
             backup.copy_records(tx, now)

@@ -9,7 +9,7 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from curation.disk import appearing_whole
+from curation.disk import appearing_whole, write_whole
 from curation.errors import BadInput, Conflict, GoldsiftError, Unavailable
 from curation.model.backup import BackupManifest, BackupReport, SavedTable
 from curation.model.progress import ReportProgress, unreported
@@ -24,11 +24,16 @@ from curation.workspace.backups.archive import (
     file_member,
     open_archive,
     table_member,
-    workspace_id,
 )
-from curation.workspace.backups.folder_files import Stamp, is_own, own_files, stamp_of
+from curation.workspace.backups.folder_files import (
+    BACKUPS_FOLDER,
+    Stamp,
+    is_own,
+    own_files,
+    stamp_of,
+)
 from curation.workspace.backups.refusals import RESTORING_MARKER
-from curation.workspace.belonging import DATABASE_FILE, TIE_FILE
+from curation.workspace.belonging import DATABASE_FILE, TIE_FILE, workspace_id
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 
@@ -127,6 +132,10 @@ class NewBackup:
 
 @contextmanager
 def new_backup(folder: Path, file: Path) -> Iterator[NewBackup]:
+    # The folder's own .gitignore may be the user's, or an older version's.
+    ignored = folder / BACKUPS_FOLDER / ".gitignore"
+    if file.is_relative_to(ignored.parent) and not ignored.exists():
+        write_whole(ignored, b"*\n")
     with appearing_whole(file) as draft:
         draft.touch(mode=0o600)
         with draft.open("wb") as stream, closing(ArchiveWriter(stream)) as archive:
