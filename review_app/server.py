@@ -1,5 +1,6 @@
 """One process that serves the pages, the REST routes and the components' files."""
 
+import gc
 import json
 import logging
 import pkgutil
@@ -50,6 +51,8 @@ _OPTIONS = {
 def run_server(context: Context, host: str, port: int) -> None:
     serve_workspace(context)
     keep_text_out_of_log()
+    # A long queue's labels are a million objects. Looking for cycles at every 700th stalls all.
+    gc.set_threshold(50_000)
     # An upload is unredacted, and Starlette would spill one over a megabyte into a temporary file.
     MultiPartParser.spool_max_size = 2 * LARGEST_UPLOAD_MB * 2**20
     app = st.App(

@@ -9,7 +9,7 @@ make any judge look better at catching failures than it is.
 """
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -39,6 +39,8 @@ class Sample:
     people: Mapping[str, str]
     verdicts: Mapping[str, str]
     own_strata: bool = False
+    # The standing over time counts most samples a dozen times.
+    _tallies: dict[tuple[str, ...], Tally] = field(default_factory=dict, init=False, compare=False)
 
     def compared(self, sides: Sequence[str]) -> list[str]:
         return [item for item, verdict in self._judged.items() if verdict in sides]
@@ -51,16 +53,21 @@ class Sample:
     def gap(self, sides: Sequence[str]) -> str | None:
         """Why these labels cannot be weighted yet."""
         design = self.design
-        if not (compared := self.compared(sides)):
+        if set(sides).isdisjoint(self._judged.values()):
             return None
         # Where this judge errored there is nothing to compare, so no label is needed there.
         missing = set() if self.own_strata else set(design.unread)
         if design.judge is not None:
-            unseen = design.sizes.keys() - {design.read[item] for item in compared}
+            unseen = design.sizes.keys() - map(design.read.get, self.compared(sides))
             missing |= set(filter(self._has_unread_items, unseen.intersection(sides)))
         return why_unread(sorted(missing)) if missing else None
 
     def tally(self, sides: Sequence[str]) -> Tally:
+        if (key := tuple(sides)) not in self._tallies:
+            self._tallies[key] = self._count(sides)
+        return self._tallies[key]
+
+    def _count(self, sides: Sequence[str]) -> Tally:
         at = {side: index for index, side in enumerate(sides)}
         cells = {i: (at[self.people[i]], at[self.verdicts[i]]) for i in self.compared(sides)}
         # An index that no column has: an errored stratum holds no cell at all.

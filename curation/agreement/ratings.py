@@ -1,6 +1,6 @@
 """Reviewers' answers to one question, and the tables of counts that the methods take."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -71,11 +71,12 @@ class Ratings:
     def empty_table(self) -> Numbers:
         return np.zeros((len(self.options.values),) * 2)
 
-    def as_sides(self) -> "Ratings":
-        """The same ratings, once each answer has become a pass or a fail."""
-        side = {option: self.options.side_of(option) or option for option in self.options.values}
-        answers = {
-            item: {who: side[answer] for who, answer in given.items() if answer in side}
-            for item, given in self.answers.items()
-        }
-        return Ratings(Options(self.options.sides), answers)
+    @property
+    def side_votes(self) -> Numbers:
+        """As `votes`, in another order, once each answer has become a pass or a fail."""
+        ballots = Counter([tuple(given.values()) for given in self.answers.values()])
+        sides, taken = self.options.sides, [list(map(self.options.side_of, b)) for b in ballots]
+        rows = np.array([each.count(side) for each in taken for side in sides], dtype=float)
+        votes = np.repeat(rows.reshape(-1, len(sides)), list(ballots.values()), axis=0)
+        shared: Numbers = votes[votes.sum(axis=1) > 1]
+        return shared

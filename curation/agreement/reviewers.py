@@ -1,12 +1,13 @@
 """Agreement between reviewers on one question: each pair, and the group."""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
 
-from curation.agreement.alpha import krippendorff_alpha
+from curation.agreement.alpha import Level, krippendorff_alpha
 from curation.agreement.cohen import NO_SHARED_ITEMS, Weighting, cohen_kappa, table_draws
 from curation.agreement.coincidences import raw_agreement
 from curation.agreement.fleiss import equally_rated, fleiss_kappa
@@ -25,7 +26,7 @@ _NO_ORDER = Undefined(why="These options have no order, so no disagreement is wo
 
 def reviewer_agreement(ratings: Ratings, *, with_pairs: bool = True) -> ReviewerAgreement:
     options, votes = ratings.options, ratings.votes
-    group = group_agreement(ratings)
+    group = group_agreement(votes, "ordinal" if options.ordered else "nominal")
     given = Counter([answer for each in ratings.answers.values() for answer in each.values()])
     has_grades = bool(options.passing) and len(options.values) > 2
     return ReviewerAgreement(
@@ -41,25 +42,32 @@ def reviewer_agreement(ratings: Ratings, *, with_pairs: bool = True) -> Reviewer
         alpha_interval=krippendorff_alpha(votes, "interval") if options.ordered else _NO_ORDER,
         fleiss=fleiss_kappa(votes),
         fleiss_items=len(equally_rated(votes)),
-        pass_fail=group_agreement(ratings.as_sides()) if has_grades else None,
+        pass_fail=group_agreement(ratings.side_votes) if has_grades else None,
         table=_all_pairs_table(votes).astype(int).tolist(),
         pairs=pair_agreements(ratings) if with_pairs else [],
     )
 
 
-def group_agreement(ratings: Ratings) -> GroupAgreement:
-    return GroupAgreement(
-        shared_items=len(ratings.votes),
-        agreement=raw_agreement(ratings.votes),
-        alpha=krippendorff_alpha(
-            ratings.votes, "ordinal" if ratings.options.ordered else "nominal"
-        ),
-    )
+def group_agreement(votes: Numbers, level: Level = "nominal") -> GroupAgreement:
+    alpha = krippendorff_alpha(votes, level)
+    return GroupAgreement(shared_items=len(votes), agreement=raw_agreement(votes), alpha=alpha)
 
 
-def pair_agreements(ratings: Ratings) -> list[PairAgreement]:
+def among_busiest(shared: Mapping[tuple[str, str], int], most: int) -> list[tuple[str, str]]:
+    """The pairs of the `most` reviewers who share the most items, from each pair's count."""
+    totals = Counter[str]()
+    for pair, count in sorted(shared.items()):
+        totals.update(dict.fromkeys(pair, count))
+    busiest = dict(totals.most_common(most))
+    return [(a, b) for a, b in shared if a in busiest and b in busiest]
+
+
+def pair_agreements(ratings: Ratings, busiest: int | None = None) -> list[PairAgreement]:
     tables = ratings.pair_tables
-    if len(ratings.reviewers) <= _MOST_REVIEWERS_FOR_EMPTY_PAIRS:
+    if busiest is not None:
+        shared = {pair: int(table.sum()) for pair, table in tables.items()}
+        tables = {pair: tables[pair] for pair in among_busiest(shared, busiest)}
+    elif len(ratings.reviewers) <= _MOST_REVIEWERS_FOR_EMPTY_PAIRS:
         tables = dict.fromkeys(combinations(ratings.reviewers, 2), ratings.empty_table()) | tables
     ordered = ratings.options.ordered
     return [

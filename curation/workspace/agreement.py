@@ -36,11 +36,12 @@ def queue_agreement(
     threshold: float | None = None,
     bar: float = BAR,
     pairs_of: Callable[[Mapping[str, QuestionAgreement]], Iterable[str]] = list,
+    busiest: int | None = None,
 ) -> AgreementReport:
     """`threshold` is tried on every judge that gives scores, in place of its own.
 
     Fifty reviewers make 1,225 pairs. `pairs_of` is shown the other figures, and names the
-    questions whose pairs are wanted.
+    questions whose pairs are wanted. `busiest` keeps them to that many reviewers.
     """
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
@@ -53,7 +54,8 @@ def queue_agreement(
     judged = {key: [_judge(context, evidence, j, bar) for j in own] for key, own in judges.items()}
     questions = {q.key: _question(q, ratings[q.key], judged[q.key]) for q in asked}
     for key in pairs_of(questions):
-        questions[key] = questions[key].model_copy(update={"pairs": pair_agreements(ratings[key])})
+        pairs = pair_agreements(ratings[key], busiest)
+        questions[key] = questions[key].model_copy(update={"pairs": pairs})
     named = defaultdict[str, dict[str, tuple[str, ...]]](dict)
     for label in (each for each in evidence.blind if each.categories):
         named[label.conversation_id][label.reviewer] = label.categories

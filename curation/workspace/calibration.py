@@ -41,8 +41,12 @@ def calibrate(
     version: int | None = None,
     threshold: float | None = None,
     bar: float = BAR,
+    newest: int | None = None,
 ) -> Calibration:
-    """This is a look at the test split, and is counted as one."""
+    """This is a look at the test split, and is counted as one.
+
+    All queues count. Only the `newest`, and any that is left out, get figures of their own.
+    """
     evidence = evidence_for(context, judge, question, version)
     if threshold is not None and evidence.judge.verdicts and not evidence.judge.scores:
         raise BadInput(f"'{judge}' gives no scores, so it needs no threshold.")
@@ -68,7 +72,7 @@ def calibrate(
         numeric=own.scoring.numeric,
         simulated=evidence.simulated,
         reviewers=_ceiling(evidence, [source for source, _ in samples]),
-        queues=list(_queues(evidence, samples)),
+        queues=list(_queues(evidence, samples, newest)),
         history=list(_history(evidence, times, bar)),
         newest_label=max(times.values(), default=None),
         suggested=threshold_advice(evidence),
@@ -125,20 +129,20 @@ def _figures(
 
 
 def _queues(
-    evidence: CalibrationEvidence, used: Sequence[tuple[Source, Sample]]
+    evidence: CalibrationEvidence, used: Sequence[tuple[Source, Sample]], newest: int | None
 ) -> Iterator[QueueCalibration]:
-    judge = evidence.judge
-    names = {s.evidence.queue.name for s, sample in used if sample.compared(judge.options.sides)}
-    for source in evidence.sources:
-        sample = judge.sample(source.evidence, source.team, "test")
-        if sample.compared(judge.options.sides):
-            why = source.evidence.why_no_rate or sample.gap(judge.options.sides)
-            name = source.evidence.queue.name
+    judge, sides = evidence.judge, evidence.judge.options.sides
+    in_total = {source.evidence.queue.name for source, sample in used if sample.compared(sides)}
+    alone = ((each, judge.best_of(evidence.weighings(each, "test"))) for each in evidence.sources)
+    compared = [(source, sample) for source, sample in alone if sample.compared(sides)]
+    for at, (source, sample) in enumerate(compared):
+        name, why = source.evidence.queue.name, source.evidence.why_no_rate or sample.gap(sides)
+        if newest is None or at >= len(compared) - newest or name not in in_total:
             yield QueueCalibration(
                 queue=name,
                 figures=_figures(evidence, [(source, sample)]),
                 reviewers=_ceiling(evidence, [source]),
-                left_out=None if name in names else why or _COUNTED_ELSEWHERE,
+                left_out=None if name in in_total else why or _COUNTED_ELSEWHERE,
             )
 
 
@@ -146,10 +150,8 @@ def _ceiling(evidence: CalibrationEvidence, sources: Sequence[Source]) -> GroupA
     """The reviewers' own agreement on pass or fail, which limits what a judge can match."""
     answers: dict[str, Mapping[str, str]] = {}
     for source in reversed(sources):
-        [question] = source.evidence.questions(source.key)
-        given = source.evidence.ratings(question).answers
-        answers |= {each: by for each, by in given.items() if len(by) > 1}
-    return group_agreement(Ratings(evidence.judge.options, answers).as_sides())
+        answers |= source.shared_answers
+    return group_agreement(Ratings(evidence.judge.options, answers).side_votes)
 
 
 def _label_times(

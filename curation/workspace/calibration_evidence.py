@@ -1,11 +1,12 @@
 """All that the workspace knows about one version of a judge on one question."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from curation.agreement.judges import Sample
 from curation.agreement.majority import TeamAnswers
+from curation.agreement.ratings import Answers
 from curation.errors import BadInput, NotFound
 from curation.model.conversation import Split
 from curation.model.judge import JudgeVersion
@@ -44,6 +45,12 @@ class Source:
     key: str
     team: TeamAnswers
 
+    @cached_property
+    def shared_answers(self) -> Answers:
+        [question] = self.evidence.questions(self.key)
+        given = self.evidence.ratings(question).answers
+        return {each: by for each, by in given.items() if len(by) > 1}
+
 
 @dataclass(frozen=True)
 class CalibrationEvidence:
@@ -53,6 +60,7 @@ class CalibrationEvidence:
     sources: list[Source]
     has_answered: bool
     simulated: tuple[str, ...]
+    _weighed: dict[tuple[int, Split], list[Sample]] = field(default_factory=dict, init=False)
 
     @property
     def blocked(self) -> str | None:
@@ -70,25 +78,19 @@ class CalibrationEvidence:
         any other would be biased if it lost just the conversations that they hold.
         """
         taken, samples = set(without), []
-        weighings = self._on_test if split == "test" else self._weighings(split)
-        for source, whole in weighings:
-            sample = self.judge.best_of(whole, taken)
+        random = (each for each in self.sources if not each.evidence.why_no_rate)
+        for source in sorted(random, key=lambda each: each.evidence.drawn_by is not None):
+            sample = self.judge.best_of(self.weighings(source, split), taken)
             if not sample.gap(self.judge.options.sides):
                 samples.append((source, sample))
                 taken |= source.team.settled
         return samples
 
-    @cached_property
-    def _on_test(self) -> list[tuple[Source, list[Sample]]]:
+    def weighings(self, source: Source, split: Split) -> list[Sample]:
         """Kept, since the standing over time narrows them once for each day."""
-        return self._weighings("test")
-
-    def _weighings(self, split: Split) -> list[tuple[Source, list[Sample]]]:
-        random = (each for each in self.sources if not each.evidence.why_no_rate)
-        return [
-            (source, self.judge.weighings(source.evidence, source.team, split))
-            for source in sorted(random, key=lambda each: each.evidence.drawn_by is not None)
-        ]
+        if (key := (source.evidence.queue.id, split)) not in self._weighed:
+            self._weighed[key] = self.judge.weighings(source.evidence, source.team, split)
+        return self._weighed[key]
 
 
 def version_asked(judge: JudgeSummary, number: int | None) -> JudgeVersion:

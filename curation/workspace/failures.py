@@ -1,5 +1,6 @@
 """Which failures are commonest in a queue, where they occur, and their examples."""
 
+import random
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -37,6 +38,7 @@ from curation.workspace.outcomes import (
 from curation.workspace.queue_evidence import QueueEvidence, queue_evidence
 
 EXAMPLES_A_PAGE = 5
+_ENOUGH_TO_SUGGEST_KEYS = 5000
 
 
 @needs("curator")
@@ -48,7 +50,10 @@ def failure_report(
         queue = reviewed_queue(tx, queue_name)
         evidence, categories = queue_evidence(tx, queue), all_categories(tx)
         readings = _readings(tx, evidence)
-        known = times_and_metadata(tx, [each.id for each in readings])
+        ids = [each.id for each in readings]
+        if len(ids) > _ENOUGH_TO_SUGGEST_KEYS and not (by or over):
+            ids = random.Random(0).sample(ids, _ENOUGH_TO_SUGGEST_KEYS)
+        known = times_and_metadata(tx, ids)
     weighing = weighing_for(evidence)
     rank = partial(_ranked, weighing, readings, _groups(readings, known, by, over))
     named = {name for reading in readings for name in reading.categories}

@@ -16,6 +16,7 @@ from review_app.page import errors_shown_inline, link_to, literal
 from review_app.panels.notices import done
 from review_app.panels.verdict_queue import offer_verdict_queue
 
+NEWEST_QUEUES = 12
 _BANNERS = {
     "trusted": (st.success, ":material/verified:"),
     "not_trusted": (st.error, ":material/block:"),
@@ -149,6 +150,8 @@ def _show_queues(report: Calibration) -> None:
         for each in report.queues
     ]
     st.dataframe(pd.DataFrame(rows), hide_index=True)
+    if len(report.queues) >= NEWEST_QUEUES:
+        st.caption("The total counts older queues too. `goldsift calibration` lists them all.")
     for each in report.queues:
         if each.left_out:
             st.caption(literal(f"'{each.queue}' is not in the total. {each.left_out}"))

@@ -1,11 +1,10 @@
 """One question of one queue: the findings, the pairs, and the table of answers."""
 
-from collections import Counter
-
 import pandas as pd
 import streamlit as st
 
 from curation.agreement.findings import CLEAR
+from curation.agreement.reviewers import among_busiest
 from curation.agreement.wording import decimal, listed, percent
 from curation.model.agreement import Finding, PairAgreement, QuestionAgreement
 from curation.model.plurals import counted
@@ -28,7 +27,7 @@ _ICONS = {
     "confused": ":material/swap_horiz:",
     "more_labels": ":material/hourglass_top:",
 }
-_MOST_REVIEWERS = 12
+MOST_REVIEWERS = 12
 _FEW_ITEMS = 10
 
 
@@ -92,11 +91,7 @@ def _figures(pair: PairAgreement, *, weighted: bool) -> dict[str, object]:
 def _show_pairs(question: QuestionAgreement, about: tuple[str, str]) -> PairAgreement | None:
     """Returns the chosen pair, or the only one."""
     pairs = {(pair.a, pair.b): pair for pair in question.pairs if pair.n}
-    shared = Counter[str]()
-    for pair in pairs.values():
-        shared.update({pair.a: pair.n, pair.b: pair.n})
-    busiest = dict(shared.most_common(_MOST_REVIEWERS))
-    drawn = [(a, b) for a, b in pairs if a in busiest and b in busiest]
+    drawn = among_busiest({names: pair.n for names, pair in pairs.items()}, MOST_REVIEWERS)
     rows, columns = sorted({a for a, _ in drawn}), sorted({b for _, b in drawn})
     kind = "weighted kappa" if question.ordered else "kappa"
     st.write(f"**Each pair's {kind}**")
@@ -108,7 +103,8 @@ def _show_pairs(question: QuestionAgreement, about: tuple[str, str]) -> PairAgre
         for a in rows
     ]
     picked = show_heat_table("Pairs of reviewers", rows, columns, cells, about=about)
-    cut = f" These are the {_MOST_REVIEWERS} busiest reviewers." * (len(shared) > _MOST_REVIEWERS)
+    is_crowd = len(question.reviewers) > MOST_REVIEWERS
+    cut = f" At most the {MOST_REVIEWERS} busiest reviewers are shown." * is_crowd
     if len(pairs) == 1:
         return next(iter(pairs.values()))
     st.caption(f"Small figures count shared conversations. Choose a pair to see its answers.{cut}")

@@ -13,8 +13,14 @@ from curation.workspace.outcomes import reviewed_queue_names
 from review_app.components.interval_plot import Row, show_intervals
 from review_app.page import current_context, link_to, literal, pick_queue
 from review_app.panels.judge_standing import show_judge_table
-from review_app.panels.question_agreement import show_all_figures, show_findings, show_tables
+from review_app.panels.question_agreement import (
+    MOST_REVIEWERS,
+    show_all_figures,
+    show_findings,
+    show_tables,
+)
 
+ALL_FIGURES = "all-figures"
 IN_A_WORD = {
     "clear": "Clear",
     "unclear": "Unclear",
@@ -54,8 +60,9 @@ def show_question(context: Context, queue: str, report: AgreementReport) -> None
     show_findings(question.findings)
     if question.shared_items:
         show_tables(context, queue, key, question, report.simulated)
-        with st.expander("All the figures"):
-            show_all_figures(question)
+        with (fold := st.expander("All the figures", key=ALL_FIGURES, on_change="rerun")):
+            if fold.open:
+                show_all_figures(question)
 
 
 def show_judges(report: AgreementReport) -> None:
@@ -97,7 +104,12 @@ st.title("Agreement", anchor=False)
 context = current_context()
 queue = pick_queue(context, reviewed_queue_names(context))
 chosen = st.session_state.get(f"question:{queue}")
-report = queue_agreement(context, queue, pairs_of=lambda all_: [chosen or first_to_look_at(all_)])
+report = queue_agreement(
+    context,
+    queue,
+    pairs_of=lambda questions: [chosen or first_to_look_at(questions)],
+    busiest=None if st.session_state.get(ALL_FIGURES) else MOST_REVIEWERS,
+)
 if report.simulated:
     st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
 if any(each.shared_items for each in report.questions.values()):

@@ -8,7 +8,7 @@ from curation.workspace.context import Context
 from curation.workspace.judges import JudgeSummary, list_judges
 from review_app.page import current_context, errors_shown_inline, literal, pick
 from review_app.panels.judge_forms import show_draft_form, show_run_form
-from review_app.panels.judge_standing import show_banner, show_evidence
+from review_app.panels.judge_standing import NEWEST_QUEUES, show_banner, show_evidence
 from review_app.panels.judge_tuning import show_comparison, show_disagreements
 from review_app.panels.notices import show_notice
 
@@ -49,9 +49,9 @@ def pick_version(judge: JudgeSummary) -> int:
 
 def pick_calibration(context: Context, judge: JudgeSummary) -> Calibration:
     version = pick_version(judge)
-    keys = questions_of(context, judge.name, version)
+    keys = questions_of(context, judge.name, version) if len(judge.questions) > 1 else []
     question = st.selectbox("Question", keys, width=240) if len(keys) > 1 else None
-    return calibrate(context, judge.name, question=question, version=version)
+    return calibrate(context, judge.name, question=question, version=version, newest=NEWEST_QUEUES)
 
 
 def show_judge(context: Context, judges: list[JudgeSummary]) -> None:

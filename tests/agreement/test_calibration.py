@@ -45,6 +45,16 @@ def test_evidence_adds_up_over_queues_and_days_with_each_beside_the_total(contex
     assert all(each in goldsift("calibration", "judge").out for each in ("may", "2026-04-01"))
 
 
+def test_older_queues_count_and_go_unlisted_unless_they_are_left_out(context):
+    people = judged_queue(context, "may", test=SHORT)
+    drawn_queue(context, "again", dict.fromkeys(people, ("all", 1)), {"all": 25})
+    people_say(context, "again", people)
+    judged_queue(context, "june", test=SHORT)
+    report = calibrate(context, "judge", newest=1)
+    assert (report.n, [each.queue for each in report.queues]) == (50, ["again", "june"])
+    assert report.queues == calibrate(context, "judge").queues[1:]
+
+
 def test_a_conversation_labelled_in_two_queues_counts_once(context):
     people = judged_queue(context, test=SHORT)
     drawn_queue(context, "again", dict.fromkeys(people, ("all", 1)), {"all": 25})

@@ -66,6 +66,20 @@ def test_a_cell_opens_its_conversations_and_a_rate_shows_the_chosen_judge(shared
     expect(page.get_by_text("The judge kind alone, on 20")).to_be_visible()
 
 
+def test_a_crowd_shows_its_busiest_and_has_every_pair_in_all_the_figures(shared_app, open_page):
+    people = judged_queue(shared_app.context, "crowd", test=(13, 0, 0, 13), judge="rules")
+    pairs = list(people.items())
+    for number in range(13):
+        own = dict(pairs[2 * number :][: 1 if number == 0 else 2])
+        people_say(shared_app.context, "crowd", own, f"r{number:02}")
+    page = open_page(shared_app, "/agreement?queue=crowd")
+    expect(page.get_by_text("the 12 busiest reviewers")).to_be_visible()
+    expect(page.get_by_label(re.compile(r"^ann and r\d+, on 2 "))).to_have_count(11)
+    page.get_by_text("All the figures").click()
+    page.get_by_test_id("stDataFrame").scroll_into_view_if_needed()
+    expect(page.locator("[role=grid]")).to_have_attribute("aria-rowcount", "14")
+
+
 @pytest.mark.parametrize("path", ["/pass-rate?queue=", "/judges?judge="])
 def test_a_judged_pool_offers_a_queue_by_verdict(shared_app, open_page, path):
     name = path[1:5]

@@ -43,6 +43,15 @@ def stratified(context, representative=True):
         add_items(tx, queue, items)
 
 
+def test_keys_are_suggested_from_some_conversations_and_split_all_of_them(context, monkeypatch):
+    monkeypatch.setattr("curation.workspace.failures._ENOUGH_TO_SUGGEST_KEYS", 5)
+    stratified(context)
+    for number in range(8):
+        label(context, "ann", f"c{number}", **FAIL)
+    assert failure_report(context, "q").fields == ("model",)
+    assert [each.of for each in task_of(failure_report(context, "q", by="model")).groups] == [4, 4]
+
+
 def test_a_conversation_counts_once_however_many_reviewers_failed_it(context):
     make_queue(context, conversations=2, reviews=3)
     for reviewer in ("ann", "bob", "cy"):
