@@ -163,7 +163,7 @@ def store(target):
     """The workspace goes in a ZIP file, which Git neither ignores nor converts."""
     token = json.loads(run("token create ci --role reporter --json"))["token"]
     if target.name != "0001":  # That revision had neither accounts nor backups.
-        sys.stdin = io.StringIO(PASSWORD)
+        sys.stdin = io.TextIOWrapper(io.BytesIO(PASSWORD.encode()))
         run("user add sim-ana --role admin --password-stdin")
     readings = [{"command": line, "printed": read(line)} for line in READINGS]
     target.mkdir()
