@@ -10,6 +10,7 @@ NOT_RUN = {
     ("README.md", "make demo"): "It installs from a registry. commands.md runs the demo itself.",
     ("README.md", "make test"): "It would run these tests again.",
     ("docs/architecture.md", "log files ->"): "It is a diagram.",
+    ("docs/cluster.md", "dask "): "It is for other machines. The scene starts both on loopback.",
     ("docs/deployment.md", "upstream goldsift"): "It needs nginx, a host name and its certificate.",
     ("docs/exports.md", "prompts:"): "It needs promptfoo, which check_exports.py installs.",
     ("docs/exports.md", "from deepeval"): "It needs DeepEval, which check_exports.py installs.",

@@ -10,7 +10,11 @@ import socket
 import sys
 import zlib
 from collections import namedtuple
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
+
+import pytest
 
 from curation.checks.attempt import Aids
 from curation.checks.functions import load_functions
@@ -27,6 +31,7 @@ from curation.workspace.labelling import submit_label
 from curation.workspace.opening import open_workspace
 from curation.workspace.settings import redactor_for
 from tests.builders import label
+from tests.crashes.processes import Process
 from tests.judging.model_server import Says, model_server
 from tests.pages import code_spans_in
 
@@ -121,6 +126,20 @@ def checks(stage):
         assert found == ["pass", "fail"]
 
     stage.readers |= {'{"type"': read_check, "def within_limit": read_function}
+
+
+@scene("docs/cluster.md", empty=True)
+def cluster(stage):
+    clusters, terminal = pytest.importorskip("tests.crashes.clusters"), stage.terminal
+    folder = stage.fixture("tmp_path")
+    tls = clusters.tls_settings(folder)
+    running = terminal.enter_context(closing(clusters.LoopbackCluster(folder, tls)))
+    [worker] = running.add_workers(partial(Process, folder), 1)
+    terminal.callback(worker.kill)
+    terminal.enter_context(clusters.configured(tls))
+    terminal.stand_ins["tls://scheduler.example.org:8786"] = running.address
+    shutil.copy(DEMO_DATA / "logs.jsonl", terminal.folder)
+    stage.says["goldsift import"] = "200 added"
 
 
 @scene("docs/commands.md", empty=True)
