@@ -12,7 +12,6 @@ from curation.model.digests import keyed_digest
 from curation.model.people import name_key, person_named
 from curation.workspace.context import Context
 from curation.workspace.sessions import holder_of, sign_in_is_on
-from curation.workspace.settings import read_settings
 from curation.workspace.tokens import bearer_of
 from review_app.cookies import name_cookie, session_cookie
 
@@ -81,7 +80,7 @@ def desk_owner(context: Context) -> str:
 def _require_settings() -> None:
     """A browser that was blamed for a mistake in them would give its label up."""
     try:
-        read_settings(_served.context.folder)
+        _ = _served.context.settings
     except BadInput as error:
         raise Unavailable(str(error)) from None
 

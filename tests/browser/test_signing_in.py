@@ -32,14 +32,6 @@ def team_app(chromium, tmp_path_factory):
     context.database.close()
 
 
-expect.set_options(timeout=25000)  # SHOT
-
-
-def shot(page, name):  # SHOT
-    page.wait_for_timeout(700)
-    page.screenshot(path=f"/tmp/w/signin/{name}.png")  # SHOT
-
-
 def sign_in(page, name, password=PASSWORD):
     page.get_by_label("Name").fill(name)
     page.get_by_label("Password").fill(password)
@@ -65,12 +57,10 @@ def test_one_person_turns_on_sign_in_and_then_manages_a_team(team_app, open_page
     context, page = team_app.context, open_page(team_app, "/people")
     press(page, "Add a person")
     fill_in(page, {"Password": PASSWORD, "Password again": PASSWORD})
-    shot(page, "first")  # SHOT
     press(page, "turn on sign-in")
     page.wait_for_url("**/sign-in?next=%2Fpeople")
     sign_in(page, "LEAD", "not the password")
     expect(page.get_by_role("alert")).to_contain_text("do not match")
-    shot(page, "sign")  # SHOT
     sign_in(page, "LEAD")
     expect(page.get_by_test_id("who")).to_be_in_viewport()
     expect(page.get_by_label("Your name")).to_have_count(0)
@@ -79,15 +69,12 @@ def test_one_person_turns_on_sign_in_and_then_manages_a_team(team_app, open_page
     page.get_by_role("dialog").get_by_text("Curator").click()
     press(page, "Save role")
     expect(page.get_by_text("lead is the only admin")).to_be_visible()
-    shot(page, "change")  # SHOT
     press(page, "Close")
     press(page, "Add a person")
     fill_in(page, {"Name": "*Zoë* :red[x]", "Password": PASSWORD, "Password again": PASSWORD})
-    shot(page, "add")  # SHOT
     page.get_by_role("button", name="Add", exact=True).click()
     expect(page.get_by_text("*Zoë* :red[x] can now sign in, as reviewer.")).to_be_visible()
     assert [each.role for each in list_accounts(context)] == ["reviewer", "admin"]
-    shot(page, "people")  # SHOT
 
     page.get_by_role("tab", name="Tokens").click()
     press(page, "Make a token")
@@ -95,16 +82,13 @@ def test_one_person_turns_on_sign_in_and_then_manages_a_team(team_app, open_page
     press(page, "Make it")
     token = page.get_by_text(re.compile("^gst_")).inner_text().strip()
     assert bearer_of(context, token).actor.role == "reporter"
-    shot(page, "token")  # SHOT
     press(page, "Close")
     press(page, "Revoke")
     press(page, "Revoke it")
     expect(page.get_by_text("no longer works")).to_be_visible()
     assert bearer_of(context, token) is None
-    shot(page, "tokens")  # SHOT
 
     page.get_by_role("tab", name="Sessions").click()
-    shot(page, "sessions")  # SHOT
     press(page, "End session")
     page.wait_for_url("**/sign-in?*")
 
@@ -119,7 +103,6 @@ def test_labels_outlast_a_session_and_are_never_sent_as_someone_else(team_app, o
     card.says("You are signed out")
     card.press("n a Enter")
     expect(page.get_by_test_id("save-state")).to_have_text("1 unsaved")
-    shot(page, "card")  # SHOT
 
     press(page, "Sign in again")
     sign_in(page, "ben")
@@ -151,10 +134,9 @@ def test_a_curators_files_are_theirs_alone_and_go_with_their_role(team_app, open
     assert upload.value.status == 204
 
     change_role(context, "cy", "reporter")
-    expect(page.get_by_role("heading", name="Flag a bad reply")).to_be_visible()
+    expect(page.get_by_text("needs the role curator, and yours is reporter")).to_be_visible()
     assert page.request.get(address).status == 404
     assert page.request.put(upload.value.url).status == 403
-    shot(page, "reporter")  # SHOT
     disable_account(context, "cy")
     page.wait_for_url("**/sign-in?*")
 
@@ -166,7 +148,6 @@ def test_single_sign_on_lets_in_only_whom_an_admin_has_added(team_app, open_page
         page = open_page(team_app, "/account", color_scheme="dark")
         go_through_provider(page, "e-1")
         expect(page.get_by_role("alert")).to_contain_text("no account here yet")
-        shot(page, "sso")  # SHOT
         add_account(team_app.context, "Eve", "curator", Link(email="Eve@example.org"))
         go_through_provider(page, "e-1")
         expect(page.locator("dd")).to_have_text(["Eve", "Curator", "Single sign-on"])
