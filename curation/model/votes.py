@@ -1,4 +1,4 @@
-"""Labels and items as plain tuples, for the statistics that read a whole queue of them.
+"""Labels, items and verdicts as plain tuples, for the statistics that read a whole queue of them.
 
 Checking a record costs ten times as much as reading its row, and these were checked when stored.
 """
@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from curation.model.label import LabelStatus
+from curation.model.rubric import Scope
 
 
 class Vote(NamedTuple):
@@ -32,3 +33,17 @@ class Place(NamedTuple):
     stratum: str
     pool_probability: float | None
     reviews_wanted: int
+
+
+class Judgement(NamedTuple):
+    """What counts of a `Verdict`. Its reason is long, and is looked up by `id` when it is shown."""
+
+    id: int
+    conversation_id: str
+    judge: str
+    judge_digest: str
+    question: str
+    question_digest: str
+    scope: Scope
+    answer: str
+    model: str | None

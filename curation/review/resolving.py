@@ -51,6 +51,18 @@ def settle(
                 yield outcome
 
 
+def standing_decisions(
+    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
+) -> list[Resolution]:
+    """Of what `settle` gives, what somebody decided. Only what was accepted in bulk can lapse."""
+    last = {(each.item_id, each.question): each for each in decided}.values()
+    doubted = {each.item_id for each in last if each.how == "same_side"}
+    votes = (vote for vote in history if vote.item_id in doubted)
+    checked = settle(queue, (item for item in items if item.id in doubted), votes, last)
+    outcomes = [*checked, *(each for each in last if each.item_id not in doubted)]
+    return [each for each in outcomes if isinstance(each, Resolution) and each.decided_by]
+
+
 def standings(
     queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
 ) -> dict[str, dict[str, Standing]]:

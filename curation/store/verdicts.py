@@ -1,15 +1,16 @@
 """Judges' verdicts, apart from people's labels. They are only appended."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from curation.model.label import Verdict
 from curation.model.queue import Queue
+from curation.model.votes import Judgement
 from curation.store.conversations import conversations
 from curation.store.queues import items
-from curation.store.schema import Transaction, UtcTime, metadata
+from curation.store.schema import Transaction, UtcTime, metadata, rows_among
 
 verdicts = sa.Table(
     "verdicts",
@@ -38,6 +39,25 @@ def latest_verdicts(
     tx: Transaction, *, queue: Queue | None = None, judge: str | None = None
 ) -> list[Verdict]:
     """The last word of each version of a judge on each question and conversation, oldest first."""
+    query = _latest(tuple(Verdict.model_fields), queue, judge)
+    return [Verdict(**row) for row in tx.execute(query).mappings()]
+
+
+def judgements(
+    tx: Transaction, *, queue: Queue | None = None, judge: str | None = None
+) -> list[Judgement]:
+    """As `latest_verdicts` gives them."""
+    return list(map(Judgement._make, tx.execute(_latest(Judgement._fields, queue, judge)).all()))
+
+
+def reasons_of(tx: Transaction, ids: Iterable[int]) -> dict[int, str]:
+    rows = rows_among(tx, sa.select(*verdicts.c["id", "reason"]), verdicts.c.id, ids)
+    return {row.id: row.reason for row in rows}
+
+
+def _latest(
+    fields: tuple[str, ...], queue: Queue | None, judge: str | None
+) -> sa.Select[*tuple[Any, ...]]:
     same = verdicts.c[
         "conversation_id", "judge", "judge_digest", "question", "question_digest", "scope"
     ]
@@ -47,9 +67,7 @@ def latest_verdicts(
         latest = latest.where(verdicts.c.conversation_id.in_(queued))
     if judge:
         latest = latest.where(verdicts.c.judge == judge)
-    fields = tuple(Verdict.model_fields)
-    query = sa.select(*verdicts.c[fields]).where(verdicts.c.id.in_(latest)).order_by(verdicts.c.id)
-    return [Verdict(**dict(zip(fields, row, strict=True))) for row in tx.execute(query).all()]
+    return sa.select(*verdicts.c[fields]).where(verdicts.c.id.in_(latest)).order_by(verdicts.c.id)
 
 
 def answer_counts(

@@ -11,14 +11,14 @@ from curation.agreement.reviewers import pair_agreements, reviewer_agreement
 from curation.agreement.standing import BAR, judge_agreement
 from curation.model.agreement import AgreementReport, Assessment, JudgeAgreement, QuestionAgreement
 from curation.model.calibration import AnsweredConversation
-from curation.model.label import Verdict
 from curation.model.plurals import counted
 from curation.model.rubric import Question
+from curation.model.votes import Judgement
 from curation.store.conversations import openings_of
 from curation.store.judges import judge_history
 from curation.store.people import simulated_people
 from curation.store.schema import Transaction
-from curation.store.verdicts import latest_verdicts
+from curation.store.verdicts import judgements
 from curation.workspace.context import Context, needs
 from curation.workspace.exposure import note_exposure
 from curation.workspace.judge_evidence import JudgeEvidence, answering, judge_evidence
@@ -45,7 +45,7 @@ def queue_agreement(
     """
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
-        verdicts = latest_verdicts(tx, queue=evidence.queue)
+        verdicts = judgements(tx, queue=evidence.queue)
         asked = evidence.questions(question)
         judges = {each.key: judges_on(tx, evidence, each, verdicts, threshold) for each in asked}
         simulated = simulated_in(tx, [evidence], [j for each in judges.values() for j in each])
@@ -103,7 +103,7 @@ def judges_on(
     tx: Transaction,
     evidence: QueueEvidence,
     question: Question,
-    verdicts: Sequence[Verdict],
+    verdicts: Sequence[Judgement],
     threshold: float | None = None,
 ) -> list[JudgeEvidence]:
     """Each judge in the version that answered this question last, by name."""
@@ -151,7 +151,10 @@ def _judge(
 
 
 def _notes(
-    tx: Transaction, evidence: QueueEvidence, asked: Sequence[Question], verdicts: Sequence[Verdict]
+    tx: Transaction,
+    evidence: QueueEvidence,
+    asked: Sequence[Question],
+    verdicts: Sequence[Judgement],
 ) -> Iterator[str]:
     blind = {(label.conversation_id, label.reviewer) for label in evidence.blind}
     current = [label for labels in evidence.current.values() for label in labels]

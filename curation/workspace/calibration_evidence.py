@@ -10,13 +10,13 @@ from curation.agreement.ratings import Answers
 from curation.errors import BadInput, NotFound
 from curation.model.conversation import Split
 from curation.model.judge import JudgeVersion
-from curation.model.label import Verdict
 from curation.model.queue import Queue
 from curation.model.rubric import Question, Scope
+from curation.model.votes import Judgement
 from curation.store.queues import all_queues
 from curation.store.rubrics import comparable_digests
 from curation.store.schema import Transaction
-from curation.store.verdicts import judged_questions, latest_verdicts
+from curation.store.verdicts import judged_questions, judgements
 from curation.workspace.agreement import simulated_in
 from curation.workspace.context import Context
 from curation.workspace.judge_evidence import (
@@ -126,7 +126,7 @@ def calibration_evidence(
     """On the question as its rubric words it today, in the scope that the judge answered last."""
     verdicts = [
         each
-        for each in latest_verdicts(tx, judge=version.judge)
+        for each in judgements(tx, judge=version.judge)
         if given_by(version, each) and each.question.casefold() == key.casefold()
     ]
     queues = [each for each in all_queues(tx) if each.kind != "practice"]
@@ -155,7 +155,7 @@ def _question_today(
     context: Context,
     version: JudgeVersion,
     key: str,
-    verdicts: Sequence[Verdict],
+    verdicts: Sequence[Judgement],
     queues: Sequence[Queue],
 ) -> Question:
     """An imported judge names no rubric, so it is the one whose wording it answered last."""

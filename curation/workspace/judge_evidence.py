@@ -11,8 +11,8 @@ from curation.judging.definition import JudgeDefinition
 from curation.model.answers import ERROR, RESERVED_ANSWERS
 from curation.model.conversation import Split
 from curation.model.judge import JudgeVersion, Scoring, score_in
-from curation.model.label import Verdict
 from curation.model.rubric import Question, Scope
+from curation.model.votes import Judgement
 from curation.store.judges import judge_history
 from curation.store.rubrics import comparable_digests
 from curation.store.schema import Transaction
@@ -31,7 +31,7 @@ class JudgeEvidence:
 
     version: JudgeVersion
     scoring: Scoring
-    verdicts: dict[str, Verdict]
+    verdicts: dict[str, Judgement]
     examples: frozenset[str]
     model: str | None
     other_models: int
@@ -110,7 +110,7 @@ def judge_evidence(
     version: JudgeVersion,
     question: Question,
     scope: Scope,
-    verdicts: Sequence[Verdict],
+    verdicts: Sequence[Judgement],
 ) -> JudgeEvidence:
     """Of `verdicts`, oldest first, those that this version gave to this wording and scope."""
     own = [each for each in answering(tx, question, scope, verdicts) if given_by(version, each)]
@@ -128,13 +128,13 @@ def judge_evidence(
 
 
 def answering(
-    tx: Transaction, question: Question, scope: Scope, verdicts: Sequence[Verdict]
-) -> list[Verdict]:
+    tx: Transaction, question: Question, scope: Scope, verdicts: Sequence[Judgement]
+) -> list[Judgement]:
     digests = comparable_digests(tx, question.digest())
     return [each for each in verdicts if each.question_digest in digests and each.scope == scope]
 
 
-def given_by(version: JudgeVersion, verdict: Verdict) -> bool:
+def given_by(version: JudgeVersion, verdict: Judgement) -> bool:
     return (verdict.judge, verdict.judge_digest) == (version.judge, version.digest)
 
 

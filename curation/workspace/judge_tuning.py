@@ -9,6 +9,7 @@ from curation.errors import BadInput
 from curation.model.calibration import Comparison, JudgeMistake
 from curation.model.conversation import Split
 from curation.store.conversations import openings_of
+from curation.store.verdicts import reasons_of
 from curation.workspace.calibration import evidence_for
 from curation.workspace.calibration_evidence import CalibrationEvidence, Source
 from curation.workspace.context import Context, needs
@@ -44,8 +45,10 @@ def dev_disagreements(
     with context.database.reading() as tx:
         shown = not_in_hand(context, tx, wrong)[skip : skip + most]
         openings = openings_of(tx, shown)
+        reasons = reasons_of(tx, [own.verdicts[each].id for each in shown])
     note_exposure(context, shown)
-    return [_mistake(own, answered[each], each, openings[each]) for each in shown], len(wrong)
+    mistakes = [_mistake(own, answered[each], each, openings[each], reasons) for each in shown]
+    return mistakes, len(wrong)
 
 
 @needs("curator")
@@ -96,7 +99,9 @@ def _on_shared_items(
     return pairs
 
 
-def _mistake(judge: JudgeEvidence, source: Source, conversation: str, opening: str) -> JudgeMistake:
+def _mistake(
+    judge: JudgeEvidence, source: Source, conversation: str, opening: str, reasons: dict[int, str]
+) -> JudgeMistake:
     people, verdict = source.team.sides[conversation], judge.verdicts[conversation]
     answers = answers_shown(source.evidence.current.get(conversation, []), source.key)
     votes = Counter(each.answer for each in answers if judge.options.side_of(each.answer) == people)
@@ -109,5 +114,5 @@ def _mistake(judge: JudgeEvidence, source: Source, conversation: str, opening: s
         example_answer=resolved or max(judge.options.values, key=votes.__getitem__),
         verdict=verdict.answer,
         judge_side=judge.sides[conversation],
-        reason=verdict.reason,
+        reason=reasons.get(verdict.id, ""),
     )

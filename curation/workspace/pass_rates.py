@@ -11,7 +11,7 @@ from curation.model.people import name_key
 from curation.model.rubric import Question
 from curation.store.queues import find_queue
 from curation.store.schema import Transaction
-from curation.store.verdicts import latest_verdicts
+from curation.store.verdicts import judgements
 from curation.workspace.agreement import judges_on, simulated_in
 from curation.workspace.context import Context, needs
 from curation.workspace.judge_evidence import JudgeEvidence
@@ -31,7 +31,7 @@ def queue_rates(
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
         pool = _pool_of(tx, evidence)
-        verdicts = latest_verdicts(tx, queue=pool.queue)
+        verdicts = judgements(tx, queue=pool.queue)
         asked = evidence.questions(question)
         judges = {each.key: judges_on(tx, evidence, each, verdicts, threshold) for each in asked}
         everyone = [each for found in judges.values() for each in found]

@@ -17,7 +17,7 @@ from curation.model.queue import Draw, Queue
 from curation.model.rubric import Question
 from curation.model.votes import Place, Vote
 from curation.review.counting import blind_labels, current_labels
-from curation.review.resolving import settle
+from curation.review.resolving import standing_decisions
 from curation.store.queues import draws_of
 from curation.store.resolutions import resolution_history
 from curation.store.schema import Transaction
@@ -114,17 +114,8 @@ class QueueEvidence:
 def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
     items = {item.conversation_id: item for item in places_in(tx, queue)}
     history, draw = votes_in(tx, queue), next(reversed(draws_of(tx, queue)), None)
-    decisions = _standing_decisions(queue, items.values(), history, resolution_history(tx, queue))
+    decisions = standing_decisions(queue, items.values(), history, resolution_history(tx, queue))
     return QueueEvidence(queue, draw, items, splits_in(tx, queue), history, decisions)
-
-
-def _standing_decisions(
-    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: list[Resolution]
-) -> list[Resolution]:
-    ids = {each.item_id for each in decided}
-    votes = (vote for vote in history if vote.item_id in ids)
-    outcomes = settle(queue, (item for item in items if item.id in ids), votes, decided)
-    return [each for each in outcomes if isinstance(each, Resolution) and each.decided_by]
 
 
 def counted_queue(tx: Transaction, name: str) -> QueueEvidence:

@@ -15,7 +15,7 @@ from curation.store.conversations import with_text
 from curation.store.drawing import set_probability
 from curation.store.queues import draws_of, get_queue, items_of
 from curation.store.schema import Transaction
-from curation.store.verdicts import latest_verdicts
+from curation.store.verdicts import judgements
 from curation.workspace.context import Context
 from curation.workspace.filling import QueueSoFar
 from curation.workspace.judges import scoring_of
@@ -59,7 +59,7 @@ class Judged:
 def judged_by(tx: Transaction, plan: DrawPlan, rubric: Rubric, digest: object = None) -> Judged:
     """The verdicts of the version with this digest, or else of the one that judged last."""
     pool = get_queue(tx, plan.pool) if plan.pool else None
-    every = latest_verdicts(tx, queue=pool)
+    every = judgements(tx, queue=pool)
     asked = name_key(plan.judge or ""), name_key(plan.question or "")
     verdicts = [each for each in every if (name_key(each.judge), name_key(each.question)) == asked]
     if not verdicts:
