@@ -97,7 +97,7 @@ def main() -> int:
     parser = arguments_for(__doc__)
     names = [screen.name for section in SECTIONS.values() for screen in section]
     parser.add_argument("--screen", action="append", choices=names, help="Default: all.")
-    parser.add_argument("--repeats", type=int, default=1, help="Openings after the first.")
+    parser.add_argument("--repeats", type=int, default=3, help="Openings after the first.")
     options = parser.parse_args()
     databases = [options.database] if options.database else list(DATABASES)
     screens = dict(addresses(options.screen))
