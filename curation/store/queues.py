@@ -1,6 +1,6 @@
 """Queues, their draws and their items."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +13,7 @@ from curation.model.rubric import RubricVersion
 from curation.store.conversations import conversations
 from curation.store.people import signed_in_column
 from curation.store.rubrics import get_rubric_version, rubric_versions
-from curation.store.schema import Transaction, UtcTime, metadata
+from curation.store.schema import T, Transaction, UtcTime, metadata, rows_among
 
 SHORT_OF_REVIEWS = sa.column("reviews_given") < sa.column("reviews_wanted")
 
@@ -141,6 +141,21 @@ def draws_of(tx: Transaction, queue: Queue) -> list[Draw]:
     """Oldest first."""
     query = sa.select(draws.c.draw).where(draws.c.queue_id == queue.id).order_by(draws.c.id)
     return [Draw.model_validate(draw) for draw in tx.scalars(query)]
+
+
+def by_queue(
+    tx: Transaction,
+    query: sa.Select[*tuple[Any, ...]],
+    within: Sequence[Queue],
+    item: Item | None,
+    make: Callable[[Sequence[Any]], T],
+) -> dict[int, list[T]]:
+    """What a query that joins `items` finds in each queue, or for one item, by the queue's id."""
+    found: dict[int, list[T]] = {queue.id: [] for queue in within}
+    query = (query.where(items.c.id == item.id) if item else query).add_columns(items.c.queue_id)
+    for row in rows_among(tx, query, items.c.queue_id, found):
+        found[row[-1]].append(make(row[:-1]))
+    return found
 
 
 def add_items(tx: Transaction, queue: Queue, drawn: Sequence[DrawnItem]) -> None:

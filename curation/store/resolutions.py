@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from curation.model.label import Resolution
 from curation.model.queue import Item, Queue
 from curation.store.people import signed_in_column
-from curation.store.queues import items
+from curation.store.queues import by_queue, items
 from curation.store.schema import Transaction, UtcTime, metadata
 
 resolutions = sa.Table(
@@ -37,7 +37,16 @@ def resolution_history(
     tx: Transaction, queue: Queue, *, item: Item | None = None
 ) -> list[Resolution]:
     """Oldest first."""
-    given = (column for column in resolutions.c if column.name in Resolution.model_fields)
-    query = sa.select(*given, items.c.conversation_id).join(items).order_by(resolutions.c.id)
-    query = query.where(items.c.id == item.id if item else items.c.queue_id == queue.id)
-    return [Resolution(**row._asdict()) for row in tx.execute(query)]
+    return resolutions_in(tx, [queue], item)[queue.id]
+
+
+def resolutions_in(
+    tx: Transaction, within: Sequence[Queue], item: Item | None = None
+) -> dict[int, list[Resolution]]:
+    """The history of each queue, by its id."""
+    fields = tuple(Resolution.model_fields)
+    given = (resolutions.c.get(name, items.c.conversation_id) for name in fields)
+    query = sa.select(*given).select_from(resolutions.join(items)).order_by(resolutions.c.id)
+    return by_queue(
+        tx, query, within, item, lambda row: Resolution(**dict(zip(fields, row, strict=True)))
+    )

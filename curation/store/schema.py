@@ -51,4 +51,5 @@ def rows_among(
 ) -> Iterator[sa.Row[*tuple[Any, ...]]]:
     """The query's rows that have one of these values. Its order holds within each batch."""
     for batch in batches(values):
-        yield from tx.execute(query.where(column.in_(batch)))
+        for rows in tx.execute(query.where(column.in_(batch))).partitions(2000):
+            yield from rows

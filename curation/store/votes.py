@@ -2,27 +2,30 @@
 
 import json
 from collections import Counter
+from collections.abc import Sequence
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import sqlalchemy as sa
 
-from curation.model.conversation import Split
 from curation.model.queue import Item, Queue
 from curation.model.votes import Place, Vote
 from curation.store.applied_categories import applied_categories
 from curation.store.categories import present_categories
 from curation.store.conversations import conversations
 from curation.store.labels import labels
-from curation.store.queues import items, queues
-from curation.store.schema import Transaction
+from curation.store.queues import by_queue, items, queues
+from curation.store.schema import Transaction, rows_among
 
 # Few labels differ in these, so each text is parsed once.
 _ANSWERS, _CATEGORY_IDS = (sa.cast(labels.c[each], sa.Text) for each in ("answers", "category_ids"))
 
 
-def votes_in(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Vote]:
-    """As `label_history` gives them."""
+def votes_in(
+    tx: Transaction, within: Sequence[Queue], item: Item | None = None
+) -> dict[int, list[Vote]]:
+    """By queue id, as `label_history` gives them."""
     plain = (labels.c.get(name, items.c.conversation_id) for name in Vote._fields[:-2])
     query = sa.select(*plain, _ANSWERS, _CATEGORY_IDS).select_from(labels.join(items))
     answers, present = cache(json.loads), present_categories(tx)
@@ -31,23 +34,27 @@ def votes_in(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Vo
     def names(ids: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(present[each].name for each in json.loads(ids)))
 
-    rows = tx.execute(query.where(_within(queue, item)).order_by(labels.c.id))
-    return [
-        Vote._make((*row[:-2], answers(row[-2]), names(row[-1])))
-        for some in rows.partitions(2000)
-        for row in some
-    ]
+    def vote(row: Sequence[Any]) -> Vote:
+        return Vote._make((*row[:-2], answers(row[-2]), names(row[-1])))
+
+    found = by_queue(tx, query, within, item, vote)
+    for votes in found.values():
+        votes.sort(key=attrgetter("id"))  # A database would sort so many rows on its disk.
+    return found
 
 
-def places_in(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Place]:
-    """As `items_of` gives them."""
-    query = sa.select(*items.c[Place._fields]).where(_within(queue, item)).order_by(items.c.id)
-    return list(map(Place._make, tx.execute(query).all()))
+def places_in(
+    tx: Transaction, within: Sequence[Queue], item: Item | None = None
+) -> dict[int, list[Place]]:
+    """By queue id, as `items_of` gives them."""
+    query = sa.select(*items.c[Place._fields]).order_by(items.c.id)
+    return by_queue(tx, query, within, item, Place._make)
 
 
-def splits_in(tx: Transaction, queue: Queue) -> dict[str, Split]:
-    query = sa.select(*conversations.c["id", "split"]).join(items).where(_within(queue, None))
-    return dict(tx.execute(query).all())
+def dev_split_in(tx: Transaction, within: Sequence[Queue]) -> set[str]:
+    """The ids of these queues' conversations that are not in the test split."""
+    query = sa.select(conversations.c.id).filter_by(split="dev").join(items)
+    return {row.id for row in rows_among(tx, query, items.c.queue_id, (q.id for q in within))}
 
 
 def category_uses(tx: Transaction) -> Counter[int]:
@@ -63,10 +70,6 @@ def category_uses(tx: Transaction) -> Counter[int]:
         if present[category_id] not in (present[each] for each in own)
     }
     return uses + Counter(category_id for _, category_id in added)
-
-
-def _within(queue: Queue, item: Item | None) -> sa.ColumnElement[bool]:
-    return items.c.id == item.id if item else items.c.queue_id == queue.id
 
 
 def _counting(*columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:

@@ -142,7 +142,7 @@ def _judge(
         for split in ("test", "dev")
     )
     note_look(context, judge, test)
-    ties = sum(evidence.splits[each] == "test" for each in team.tied & judge.sides.keys())
+    ties = len((team.tied & judge.sides.keys()) - evidence.dev)
     report = judge_agreement(judge.version.judge, test, judge.sides.values(), ties=ties, bar=bar)
     update = {"version": judge.version.version, "threshold": judge.scoring.threshold, "dev": dev}
     if evidence.why_no_rate:

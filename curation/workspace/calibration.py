@@ -54,7 +54,7 @@ def calibrate(
     own, samples = evidence.judge, evidence.samples("test")
     figures = _figures(evidence, samples)
     looks = note_look(context, own, figures)
-    ties = {c for s, _ in samples for c in s.team.tied if s.evidence.splits[c] == "test"}
+    ties = {each for source, _ in samples for each in source.team.tied - source.evidence.dev}
     report = judge_agreement(
         own.version.judge, figures, own.sides.values(), ties=len(ties & own.sides.keys()), bar=bar
     )

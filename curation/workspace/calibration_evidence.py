@@ -27,7 +27,7 @@ from curation.workspace.judge_evidence import (
 )
 from curation.workspace.judge_files import rubric_question
 from curation.workspace.judges import JudgeSummary
-from curation.workspace.queue_evidence import QueueEvidence, queue_evidence
+from curation.workspace.queue_evidence import QueueEvidence, evidence_of
 from curation.workspace.rubrics import load_rubric, rubric_names
 
 _NOT_RUN = "This version has given no verdict yet. Run it on a queue that people review."
@@ -133,11 +133,13 @@ def calibration_evidence(
     question = _question_today(context, version, key, verdicts, queues)
     scope: Scope = verdicts[-1].scope if verdicts else "conversation"
     judge = judge_evidence(tx, version, question, scope, verdicts)
-    sources = []
-    for queue, asked in _asking(queues, comparable_digests(tx, question.digest()), key):
-        if queue.scope == scope:
-            evidence = queue_evidence(tx, queue)
-            sources.append(Source(evidence, asked.key, evidence.team(asked.key, judge.options)))
+    in_scope = [each for each in queues if each.scope == scope]
+    asking = list(_asking(in_scope, comparable_digests(tx, question.digest()), key))
+    read = evidence_of(tx, [queue for queue, _ in asking])
+    sources = [
+        Source(evidence, asked.key, evidence.team(asked.key, judge.options))
+        for evidence, (_, asked) in zip(read, asking, strict=True)
+    ]
     simulated = simulated_in(tx, [each.evidence for each in sources], [judge])
     return CalibrationEvidence(judge, sources, bool(verdicts), simulated)
 

@@ -69,7 +69,7 @@ class JudgeEvidence:
         people = {
             each: side
             for each, side in team.sides.items()
-            if evidence.splits[each] == split and each not in self.examples
+            if (each in evidence.dev) == (split == "dev") and each not in self.examples
         }
         as_drawn = Sample(evidence.design(team), people, self.sides, self._drew(evidence))
         if design := evidence.design_by_verdict(self.version.judge, self.sides, team):

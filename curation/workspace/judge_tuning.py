@@ -37,7 +37,7 @@ def dev_disagreements(
     wrong = [
         each
         for each, source in answered.items()
-        if source.evidence.splits[each] == "dev"
+        if each in source.evidence.dev
         and each not in own.examples
         and own.sides.get(each) in set(sides) - {source.team.sides[each]}
     ]

@@ -24,15 +24,14 @@ def outcomes_of(
     tx: Transaction, queue: Queue, item: Item | None = None
 ) -> list[Resolution | Disagreement]:
     """For the whole queue, or for one of its items."""
-    items, history = places_in(tx, queue, item), votes_in(tx, queue, item)
+    items, history = places_in(tx, [queue], item)[queue.id], votes_in(tx, [queue], item)[queue.id]
     return list(settle(queue, items, history, resolution_history(tx, queue, item=item)))
 
 
 def standings_in(tx: Transaction, queue: Queue) -> dict[str, dict[str, Standing]]:
     """How each outcome stands, by conversation and question."""
-    return standings(
-        queue, places_in(tx, queue), votes_in(tx, queue), resolution_history(tx, queue)
-    )
+    items, history = places_in(tx, [queue])[queue.id], votes_in(tx, [queue])[queue.id]
+    return standings(queue, items, history, resolution_history(tx, queue))
 
 
 def resolutions_of(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Resolution]:

@@ -1,7 +1,7 @@
 """A queue's labels and the way it was drawn, in the form that the statistics take."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,20 +19,20 @@ from curation.model.votes import Place, Vote
 from curation.review.counting import blind_labels, current_labels
 from curation.review.resolving import standing_decisions
 from curation.store.queues import draws_of
-from curation.store.resolutions import resolution_history
+from curation.store.resolutions import resolutions_in
 from curation.store.schema import Transaction
-from curation.store.votes import places_in, splits_in, votes_in
+from curation.store.votes import dev_split_in, places_in, votes_in
 from curation.workspace.outcomes import reviewed_queue
 
 
 @dataclass(frozen=True)
 class QueueEvidence:
-    """Everything here goes by the conversation's id."""
+    """Everything here goes by the conversation's id. What is not in `dev` is in the test split."""
 
     queue: Queue
     draw: Draw | None
     items: dict[str, Place]
-    splits: Mapping[str, str]
+    dev: Set[str]
     history: list[Vote]
     decisions: list[Resolution]
 
@@ -112,10 +112,24 @@ class QueueEvidence:
 
 
 def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
-    items = {item.conversation_id: item for item in places_in(tx, queue)}
-    history, draw = votes_in(tx, queue), next(reversed(draws_of(tx, queue)), None)
-    decisions = standing_decisions(queue, items.values(), history, resolution_history(tx, queue))
-    return QueueEvidence(queue, draw, items, splits_in(tx, queue), history, decisions)
+    return evidence_of(tx, [queue])[0]
+
+
+def evidence_of(tx: Transaction, queues: Sequence[Queue]) -> list[QueueEvidence]:
+    """Read together, since a judge's standing rests on every round that a team has had."""
+    places, votes, dev = places_in(tx, queues), votes_in(tx, queues), dev_split_in(tx, queues)
+    decided = resolutions_in(tx, queues)
+    return [
+        QueueEvidence(
+            queue=each,
+            draw=next(reversed(draws_of(tx, each)), None),
+            items={item.conversation_id: item for item in places[each.id]},
+            dev=dev,
+            history=votes[each.id],
+            decisions=standing_decisions(each, places[each.id], votes[each.id], decided[each.id]),
+        )
+        for each in queues
+    ]
 
 
 def counted_queue(tx: Transaction, name: str) -> QueueEvidence:
