@@ -1,5 +1,6 @@
 """How far a judge can be trusted, on all the evidence in the workspace."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
@@ -20,10 +21,9 @@ from curation.workspace.calibration_evidence import (
     calibration_evidence,
     question_asked,
     questions_answered,
-    version_asked,
 )
 from curation.workspace.context import Context, needs
-from curation.workspace.judges import describe_judge
+from curation.workspace.judges import version_asked
 from curation.workspace.looks import note_look
 
 STALE_AFTER = timedelta(days=90)
@@ -42,6 +42,7 @@ def calibrate(
     threshold: float | None = None,
     bar: float = BAR,
     newest: int | None = None,
+    with_dev: bool = True,
 ) -> Calibration:
     """This is a look at the test split, and is counted as one.
 
@@ -64,7 +65,7 @@ def calibrate(
         **report.model_dump(exclude={"version", "threshold", "dev"}),
         version=own.version.version,
         threshold=own.scoring.threshold,
-        dev=_figures(evidence, evidence.samples("dev")),
+        dev=_figures(evidence, evidence.samples("dev")) if with_dev else None,
         question=own.scoring.question.key,
         prompt=own.scoring.question.prompt,
         digest=own.version.digest,
@@ -73,7 +74,7 @@ def calibrate(
         simulated=evidence.simulated,
         reviewers=_ceiling(evidence, [source for source, _ in samples]),
         queues=list(_queues(evidence, samples, newest)),
-        history=list(_history(evidence, times, bar)),
+        history=list(_history(evidence, times, figures, bar))[::-1],
         newest_label=max(times.values(), default=None),
         suggested=threshold_advice(evidence),
         next_queue=next_queue(evidence, report),
@@ -108,7 +109,7 @@ def judge_standing(
 
 @needs("curator")
 def questions_of(context: Context, judge: str, version: int | None = None) -> list[str]:
-    asked = version_asked(describe_judge(context, judge), version)
+    asked = version_asked(context, judge, version)
     with context.database.reading() as tx:
         return questions_answered(tx, asked)
 
@@ -116,7 +117,7 @@ def questions_of(context: Context, judge: str, version: int | None = None) -> li
 def evidence_for(
     context: Context, judge: str, question: str | None, version: int | None
 ) -> CalibrationEvidence:
-    asked = version_asked(describe_judge(context, judge), version)
+    asked = version_asked(context, judge, version)
     with context.database.reading() as tx:
         return calibration_evidence(context, tx, asked, question_asked(tx, asked, question))
 
@@ -167,18 +168,20 @@ def _label_times(
 
 
 def _history(
-    evidence: CalibrationEvidence, times: dict[str, datetime], bar: float
+    evidence: CalibrationEvidence, times: dict[str, datetime], today: JudgeFigures, bar: float
 ) -> Iterator[StandingOn]:
+    """Newest first."""
     days = sorted({time.date() for time in times.values()})
     step = -(-len(days) // _MOST_DAYS_SHOWN) or 1
-    labelled = [
-        (each, times.get(each, labels[0].created_at).date())
-        for source in evidence.sources
-        for each, labels in source.evidence.current.items()
-    ]
-    for day in days[::-step][::-1]:
-        later = {each for each, on in labelled if on > day} if day != days[-1] else set()
-        figures = _figures(evidence, evidence.samples("test", later))
+    labelled_on = defaultdict(list)
+    for source in evidence.sources:
+        for each, labels in source.evidence.current.items():
+            labelled_on[times.get(each, labels[0].created_at).date()].append(each)
+    later = set[str]()
+    for day in days[::-step]:
+        for on in [each for each in labelled_on if each > day]:
+            later.update(labelled_on.pop(on))
+        figures = today if day == days[-1] else _figures(evidence, evidence.samples("test", later))
         standing = assess(figures, bar).standing
         yield StandingOn(day=day, n=figures.n, tpr=figures.tpr, tnr=figures.tnr, standing=standing)
 

@@ -1,6 +1,6 @@
 """All that the workspace knows about one version of a judge on one question."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -26,7 +26,6 @@ from curation.workspace.judge_evidence import (
     judge_evidence,
 )
 from curation.workspace.judge_files import rubric_question
-from curation.workspace.judges import JudgeSummary
 from curation.workspace.queue_evidence import QueueEvidence, evidence_of
 from curation.workspace.rubrics import load_rubric, rubric_names
 
@@ -71,7 +70,7 @@ class CalibrationEvidence:
     def at_threshold(self, threshold: float | None) -> "CalibrationEvidence":
         return replace(self, judge=self.judge.at_threshold(threshold))
 
-    def samples(self, split: Split, without: Collection[str] = ()) -> list[tuple[Source, Sample]]:
+    def samples(self, split: Split, without: Set[str] = frozenset()) -> list[tuple[Source, Sample]]:
         """From the random queues that can be weighted, with no conversation twice.
 
         A conversation stays with the oldest of its queues, and queues drawn by verdict come last:
@@ -80,6 +79,8 @@ class CalibrationEvidence:
         taken, samples = set(without), []
         random = (each for each in self.sources if not each.evidence.why_no_rate)
         for source in sorted(random, key=lambda each: each.evidence.drawn_by is not None):
+            if without and source.team.settled <= without:
+                continue
             sample = self.judge.best_of(self.weighings(source, split), taken)
             if not sample.gap(self.judge.options.sides):
                 samples.append((source, sample))
@@ -91,16 +92,6 @@ class CalibrationEvidence:
         if (key := (source.evidence.queue.id, split)) not in self._weighed:
             self._weighed[key] = self.judge.weighings(source.evidence, source.team, split)
         return self._weighed[key]
-
-
-def version_asked(judge: JudgeSummary, number: int | None) -> JudgeVersion:
-    """The one that the judge's file now defines, where no number is given."""
-    if number is None and judge.problem:
-        raise BadInput(judge.problem)
-    found = judge.current if number is None else None
-    if found := next((each for each in judge.versions if each.version == number), found):
-        return found
-    raise NotFound(f"'{judge.name}' has no version {number}. Its newest is {len(judge.versions)}.")
 
 
 def questions_answered(tx: Transaction, version: JudgeVersion) -> list[str]:

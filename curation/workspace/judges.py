@@ -46,29 +46,25 @@ class JudgeSummary(Record):
 @needs("curator")
 def list_judges(context: Context) -> list[JudgeSummary]:
     """By name. A file that was edited since it was last seen is recorded as a new version."""
-    files = judge_files(context)
-    read = {key: _read_or_problem(file) for key, file in files.items()}
-    _record_edits(context, {files[key].stem: each for key, each in read.items()})
     with context.database.reading() as tx:
-        versions, coverage = defaultdict(list), defaultdict(list)
-        for version in judge_history(tx):
-            versions[name_key(version.judge)].append(version)
-        for covered in verdict_coverage(tx):
-            coverage[name_key(covered.judge)].append(covered)
-        names = {key: file.stem for key, file in files.items()}
-        names |= {key: history[0].judge for key, history in versions.items()}
-        return [
-            _summary(tx, names[key], versions[key], read.get(key), coverage[key])
-            for key in sorted(names)
-        ]
+        covered = verdict_coverage(tx)
+    return _summaries(context, covered)
 
 
 @needs("curator")
 def describe_judge(context: Context, name: str) -> JudgeSummary:
-    for judge in list_judges(context):
-        if name_key(judge.name) == name_key(name):
-            return judge
-    raise _no_such_judge(name)
+    return _named(list_judges(context), name)
+
+
+def version_asked(context: Context, name: str, number: int | None) -> JudgeVersion:
+    """The one that the judge's file now defines, where no number is given."""
+    judge = _named(_summaries(context, covered=[]), name)
+    if number is None and judge.problem:
+        raise BadInput(judge.problem)
+    found = judge.current if number is None else None
+    if found := next((each for each in judge.versions if each.version == number), found):
+        return found
+    raise NotFound(f"'{judge.name}' has no version {number}. Its newest is {len(judge.versions)}.")
 
 
 @needs("curator")
@@ -114,6 +110,31 @@ def numbered_version(tx: Transaction, judge: str, version: int | None) -> JudgeV
     if version is not None and not 1 <= version <= len(history):
         raise NotFound(f"'{judge}' has no version {version}. Its newest is {len(history)}.")
     return history[(version or len(history)) - 1]
+
+
+def _summaries(context: Context, covered: list[Coverage]) -> list[JudgeSummary]:
+    files = judge_files(context)
+    read = {key: _read_or_problem(file) for key, file in files.items()}
+    _record_edits(context, {files[key].stem: each for key, each in read.items()})
+    with context.database.reading() as tx:
+        versions, coverage = defaultdict(list), defaultdict(list)
+        for version in judge_history(tx):
+            versions[name_key(version.judge)].append(version)
+        for each in covered:
+            coverage[name_key(each.judge)].append(each)
+        names = {key: file.stem for key, file in files.items()}
+        names |= {key: history[0].judge for key, history in versions.items()}
+        return [
+            _summary(tx, names[key], versions[key], read.get(key), coverage[key])
+            for key in sorted(names)
+        ]
+
+
+def _named(judges: list[JudgeSummary], name: str) -> JudgeSummary:
+    for judge in judges:
+        if name_key(judge.name) == name_key(name):
+            return judge
+    raise _no_such_judge(name)
 
 
 def _no_such_judge(name: str) -> NotFound:

@@ -51,7 +51,14 @@ def pick_calibration(context: Context, judge: JudgeSummary) -> Calibration:
     version = pick_version(judge)
     keys = questions_of(context, judge.name, version) if len(judge.questions) > 1 else []
     question = st.selectbox("Question", keys, width=240) if len(keys) > 1 else None
-    return calibrate(context, judge.name, question=question, version=version, newest=NEWEST_QUEUES)
+    return calibrate(
+        context,
+        judge.name,
+        question=question,
+        version=version,
+        newest=NEWEST_QUEUES,
+        with_dev=False,
+    )
 
 
 def show_judge(context: Context, judges: list[JudgeSummary]) -> None:
