@@ -1,19 +1,24 @@
+import gc
 import json
 import os
+import shutil
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer.main
 from hypothesis import HealthCheck, settings
 
 from curation.cli.main import main
 from curation.model.people import Actor
-from curation.workspace.opening import create_workspace
+from curation.workspace.opening import create_workspace, open_workspace
 from tests.postgres import NoServer, OwnServer, fresh_database, postgres_server
 
 ENGINES = ("sqlite", "postgresql")
+LEAD = Actor(name="lead")
 OUTSIDE_SETTINGS = ("GOLDSIFT_WORKSPACE", "GOLDSIFT_USER", "GOLDSIFT_DATABASE_URL")
 
 settings.register_profile(
@@ -57,6 +62,9 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "databases(*engines): run on these, or else on both")
     for name in OUTSIDE_SETTINGS:
         os.environ.pop(name, None)
+    gc.set_threshold(50_000)  # As the server does.
+    # Typer builds every command anew for each call, which takes longer than most commands do.
+    typer.main.get_command = cache(typer.main.get_command)
 
 
 def pytest_generate_tests(metafunc):
@@ -123,10 +131,22 @@ def clock():
     return Clock()
 
 
+@pytest.fixture(scope="session")
+def empty_workspace(tmp_path_factory):
+    """On SQLite. Copying it takes a tenth of the time that migrating a new one does."""
+    made = create_workspace(tmp_path_factory.mktemp("empty") / "workspace", LEAD, url="")
+    made.database.close()
+    return made.folder
+
+
 @pytest.fixture
-def context(tmp_path, clock, database_url):
+def context(tmp_path, clock, database_url, empty_workspace):
     """A new workspace, in which `lead` acts."""
-    made = create_workspace(tmp_path / "workspace", Actor(name="lead"))
+    folder = tmp_path / "workspace"
+    if database_url or folder.exists():
+        made = create_workspace(folder, LEAD)
+    else:
+        made = open_workspace(shutil.copytree(empty_workspace, folder), LEAD)
     yield replace(made, now=clock)
     made.database.close()
 
