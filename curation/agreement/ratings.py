@@ -32,15 +32,18 @@ class Ratings:
     @cached_property
     def rated(self) -> Positions:
         """A row for each rating, item by item: the positions of its item, reviewer and option."""
-        ordered = [self.answers[item] for item in sorted(self.answers)]
+        # Walking a long queue's answers as they lie is twice as fast as in the order of their ids.
+        ids, given = list(self.answers), self.answers.values()
+        item_at = np.argsort(sorted(range(len(ids)), key=ids.__getitem__))
         reviewer_at = {reviewer: at for at, reviewer in enumerate(self.reviewers)}
         option_at = {option: at for at, option in enumerate(self.options.values)}
         columns = (
-            np.repeat(np.arange(len(ordered)), np.fromiter(map(len, ordered), np.intp)),
-            [reviewer_at[reviewer] for given in ordered for reviewer in given],
-            [option_at.get(answer, -1) for given in ordered for answer in given.values()],
+            np.repeat(item_at, np.fromiter(map(len, given), np.intp)),
+            [reviewer_at[reviewer] for each in given for reviewer in each],
+            [option_at.get(answer, -1) for each in given for answer in each.values()],
         )
         rows: Positions = np.array(columns, dtype=np.intp).T
+        rows = rows[np.argsort(rows[:, 0], kind="stable")]
         return rows[rows[:, 2] >= 0]
 
     @cached_property

@@ -9,8 +9,15 @@ from curation.agreement.judges import judge_figures
 from curation.agreement.ratings import Ratings
 from curation.agreement.reviewers import pair_agreements, reviewer_agreement
 from curation.agreement.standing import BAR, judge_agreement
-from curation.model.agreement import AgreementReport, Assessment, JudgeAgreement, QuestionAgreement
+from curation.model.agreement import (
+    AgreementReport,
+    Assessment,
+    JudgeAgreement,
+    JudgeFigures,
+    QuestionAgreement,
+)
 from curation.model.calibration import AnsweredConversation
+from curation.model.conversation import Split
 from curation.model.plurals import counted
 from curation.model.rubric import Question
 from curation.model.votes import Judgement
@@ -37,6 +44,7 @@ def queue_agreement(
     bar: float = BAR,
     pairs_of: Callable[[Mapping[str, QuestionAgreement]], Iterable[str]] = list,
     busiest: int | None = None,
+    with_dev: bool = True,
 ) -> AgreementReport:
     """`threshold` is tried on every judge that gives scores, in place of its own.
 
@@ -51,7 +59,10 @@ def queue_agreement(
         simulated = simulated_in(tx, [evidence], [j for each in judges.values() for j in each])
         notes = list(_notes(tx, evidence, asked, verdicts))
     ratings = {each.key: evidence.ratings(each) for each in asked}
-    judged = {key: [_judge(context, evidence, j, bar) for j in own] for key, own in judges.items()}
+    judged = {
+        key: [_judge(context, evidence, j, bar, with_dev=with_dev) for j in own]
+        for key, own in judges.items()
+    }
     questions = {q.key: _question(q, ratings[q.key], judged[q.key]) for q in asked}
     for key in pairs_of(questions):
         pairs = pair_agreements(ratings[key], busiest)
@@ -134,13 +145,14 @@ def _question(
 
 
 def _judge(
-    context: Context, evidence: QueueEvidence, judge: JudgeEvidence, bar: float
+    context: Context, evidence: QueueEvidence, judge: JudgeEvidence, bar: float, *, with_dev: bool
 ) -> JudgeAgreement:
     team, sides = evidence.team(judge.scoring.question.key, judge.options), judge.options.sides
-    test, dev = (
-        judge_figures([judge.sample(evidence, team, split)], sides, blocked=judge.blocked)
-        for split in ("test", "dev")
-    )
+
+    def figures(split: Split) -> JudgeFigures:
+        return judge_figures([judge.sample(evidence, team, split)], sides, blocked=judge.blocked)
+
+    test, dev = figures("test"), figures("dev") if with_dev else None
     note_look(context, judge, test)
     ties = len((team.tied & judge.sides.keys()) - evidence.dev)
     report = judge_agreement(judge.version.judge, test, judge.sides.values(), ties=ties, bar=bar)
@@ -156,9 +168,10 @@ def _notes(
     asked: Sequence[Question],
     verdicts: Sequence[Judgement],
 ) -> Iterator[str]:
-    blind = {(label.conversation_id, label.reviewer) for label in evidence.blind}
-    current = [label for labels in evidence.current.values() for label in labels]
-    if seen := sum((label.conversation_id, label.reviewer) not in blind for label in current):
+    doubted = {label.conversation_id for label in evidence.history if not label.blind}
+    blind = {(x.item_id, x.reviewer) for x in evidence.blind if x.conversation_id in doubted}
+    current = [label for each in doubted for label in evidence.current.get(each, ())]
+    if seen := sum((label.item_id, label.reviewer) not in blind for label in current):
         yield (
             f"Agreement between reviewers leaves out {counted(seen, 'label')} given after seeing "
             "another answer, a verdict or a flag's reason."

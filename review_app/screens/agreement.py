@@ -109,6 +109,7 @@ report = queue_agreement(
     queue,
     pairs_of=lambda questions: [chosen or first_to_look_at(questions)],
     busiest=None if st.session_state.get(ALL_FIGURES) else MOST_REVIEWERS,
+    with_dev=False,
 )
 if report.simulated:
     st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
