@@ -60,7 +60,8 @@ def standing_decisions(
     votes = (vote for vote in history if vote.item_id in doubted)
     checked = settle(queue, (item for item in items if item.id in doubted), votes, last)
     outcomes = [*checked, *(each for each in last if each.item_id not in doubted)]
-    return [each for each in outcomes if isinstance(each, Resolution) and each.decided_by]
+    standing = (each for each in outcomes if isinstance(each, Resolution) and each.decided_by)
+    return sorted(standing, key=lambda each: each.item_id)
 
 
 def standings(

@@ -158,8 +158,7 @@ def check_against_whole_records(context, queue):
         named = Counter(name for each in shown_labels(tx, queue) for name in each.all_categories)
     assert evidence.history == [attrgetter(*Vote._fields)(each) for each in history]
     assert [*evidence.items.values()] == [attrgetter(*Place._fields)(each) for each in queued]
-    decided = [each for each in outcomes if getattr(each, "decided_by", None)]
-    assert sorted(evidence.decisions, key=attrgetter("item_id")) == decided
+    assert evidence.decisions == [each for each in outcomes if getattr(each, "decided_by", None)]
     assert standings == {place_of(each)[0]: {"grade": standing_of(each)} for each in outcomes}
     assert {each.name: each.labels for each in list_categories(context) if each.labels} == named
     return {standing_of(each) for each in outcomes}
