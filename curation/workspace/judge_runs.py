@@ -25,7 +25,7 @@ from curation.store.judge_replies import CachedReply, cache_reply, cached_replie
 from curation.store.judges import recorded_judge_name
 from curation.store.queues import get_queue, items_of
 from curation.store.schema import Transaction, batches
-from curation.store.verdicts import append_verdicts, latest_verdicts
+from curation.store.verdicts import append_verdicts, judgements
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.judge_files import judge_file, read_judge, record_definition
@@ -141,7 +141,7 @@ def _waiting(tx: Transaction, queue: Queue, judge: PreparedJudge, ids: list[str]
     asked = (judge.version, judge.question.digest(), judge.scope)
     given = {
         each.conversation_id: each.answer
-        for each in latest_verdicts(tx, queue=queue, judge=judge.name)
+        for each in judgements(tx, queue=queue, judge=judge.name)
         if (each.judge_digest, each.question_digest, each.scope) == asked
     }
     return sorted((each for each in ids if given.get(each, ERROR) == ERROR), key=given.__contains__)
