@@ -133,7 +133,7 @@ def clock():
 
 @pytest.fixture(scope="session")
 def empty_workspace(tmp_path_factory):
-    """On SQLite. Copying it takes a tenth of the time that migrating a new one does."""
+    """On SQLite. A copy of it spares each test the migrations."""
     made = create_workspace(tmp_path_factory.mktemp("empty") / "workspace", LEAD, url="")
     made.database.close()
     return made.folder
