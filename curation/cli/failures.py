@@ -56,6 +56,8 @@ def _print_report(report: "FailureReport") -> None:
     say(f"Failed any question: {report.failing.count:,}, {percent(report.failing.share)}")
     _print_ranked("Question", report.questions)
     _print_ranked("Category", report.categories)
+    if report.ungrouped:
+        say(f"In no group, because redaction removed their value: {report.ungrouped:,}.")
     if report.uncategorised:
         say(f"Failed, with no category: {report.uncategorised:,}.")
 

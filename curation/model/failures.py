@@ -43,7 +43,8 @@ class FailureReport(Record):
 
     `failing` counts the conversations that failed any question, and `uncategorised` those of them
     that have no category. `tied` ones have a question that awaits a decision. `fields` are
-    the metadata keys that are worth splitting by.
+    the metadata keys that are worth splitting by. `ungrouped` ones are in no group, because
+    redaction left nothing to tell their value by.
     """
 
     queue: str
@@ -57,6 +58,7 @@ class FailureReport(Record):
     categories: tuple[RankedFailure, ...]
     questions: tuple[RankedFailure, ...]
     fields: tuple[str, ...]
+    ungrouped: int
     timed: bool
 
 

@@ -6,6 +6,8 @@ from math import isfinite
 
 from pydantic import JsonValue
 
+from curation.model.pseudonyms import is_lost, tag_in, tag_of, value_digest
+
 
 def plain_values(metadata: Mapping[str, JsonValue]) -> dict[str, str]:
     """Each text, number and truth value as text. Lists, tables and blanks are left out."""
@@ -13,6 +15,22 @@ def plain_values(metadata: Mapping[str, JsonValue]) -> dict[str, str]:
         key: _as_text(value)
         for key, value in metadata.items()
         if isinstance(value, str | int | float) and value != ""
+    }
+
+
+def comparable_values(key: bytes, values: Mapping[str, str]) -> dict[str, str]:
+    """One field's value by conversation, spelled alike wherever the log had the same one.
+
+    A word may be taken for a name in one conversation and kept in the next. Conversations whose
+    value was redacted without a pseudonym are left out, since they need not have shared one.
+    """
+    distinct = sorted(set(values.values()), reverse=True)
+    names = {tag: value for value in distinct if (tag := tag_in(value))}
+    names |= {tag_of(value_digest(key, value)): value for value in distinct if not tag_in(value)}
+    return {
+        each: names[tag] if (tag := tag_in(value)) else value
+        for each, value in values.items()
+        if not is_lost(value)
     }
 
 

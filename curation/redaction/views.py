@@ -13,9 +13,12 @@ from dataclasses import dataclass, field
 
 import regex
 
+from curation.model.pseudonyms import PSEUDONYM
+
 # A placeholder reads as this one character, so that no recogniser looks inside it.
 MASK = "\ufffc"
 OWN_PLACEHOLDER = regex.compile(r"<([A-Z][A-Z_]{0,60})_([0-9]{1,6})>")
+_MASKED = regex.compile(f"{OWN_PLACEHOLDER.pattern}|{PSEUDONYM.pattern}")
 
 _UNICODE_ESCAPE = r"\\u[dD][89abAB]\p{AHex}{2}\\u[dD][c-fC-F]\p{AHex}{2}|\\u\p{AHex}{4}"
 _STRING_ESCAPE = regex.compile(rf"{_UNICODE_ESCAPE}|\\[\"'\\/bfnrt]")
@@ -84,7 +87,7 @@ def unquoted(view: View) -> View:
 def plain(view: View) -> View:
     """The text without disguises, and with each placeholder masked."""
     if "<" in view.text:
-        view = view.substituted(OWN_PLACEHOLDER, lambda _: MASK)
+        view = view.substituted(_MASKED, lambda _: MASK)
     if "\\" in view.text or "%" in view.text or "&" in view.text:
         view = view.substituted(_STRAY_ESCAPE, _decode)
     if not (view.text.isascii() and view.text.isprintable()):

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
 from curation.model.failures import Period
+from curation.model.metadata_values import comparable_values
+from curation.model.pseudonyms import is_lost
 
 MOST_GROUPS = 12
 MISSING, OTHER = "(none)", "(other)"
@@ -17,14 +19,16 @@ def telling_fields(values: Values) -> tuple[str, ...]:
     seen = defaultdict(set)
     for metadata in values.values():
         for key in metadata:
-            seen[key].add(metadata[key])
+            if not is_lost(metadata[key]):
+                seen[key].add(metadata[key])
     most = max(MOST_GROUPS, len(values) // 4)
     return tuple(key for key in sorted(seen) if 1 < len(seen[key]) <= most)
 
 
-def by_field(values: Values, field: str) -> dict[str, str]:
-    """Each conversation's group. The rarest values share one."""
-    groups = {each: metadata.get(field, MISSING) for each, metadata in values.items()}
+def by_field(key: bytes, values: Values, field: str) -> dict[str, str]:
+    """Each conversation's group, unless redaction lost its value. The rarest values share one."""
+    logged = {each: metadata.get(field, MISSING) for each, metadata in values.items()}
+    groups = comparable_values(key, logged)
     counts = Counter(groups.values())
     kept = {value for value, _ in counts.most_common(MOST_GROUPS - (len(counts) > MOST_GROUPS))}
     return {each: value if value in kept else OTHER for each, value in groups.items()}

@@ -14,7 +14,7 @@ from curation.logs.entries import Unreadable
 from curation.logs.names import MISSING, follow, steps_of
 from curation.logs.times import AmbiguousDate, parse_time
 from curation.logs.values import number
-from curation.model.digests import keyed_digest
+from curation.model.pseudonyms import tag_in, tag_of, value_digest
 from curation.model.sampling import Condition, Filters
 from curation.sampling.signals import Metadata, signal_bits
 
@@ -108,14 +108,17 @@ def _consents(text: str | None) -> bool:
 def _holds(key: bytes, condition: Condition, metadata: Metadata) -> bool:
     text = field_text(metadata, condition.field)
     if condition.number is None:
-        return (_digest(key, text) == condition.digest) == (condition.operator == "=")
+        same = _digest(key, text) == condition.digest
+        if not same and text and (tag := tag_in(text)):
+            same = tag == tag_of(condition.digest or "")
+        return same == (condition.operator == "=")
     value = number(text)
     return value is not None and _ORDERINGS[condition.operator](value, condition.number)
 
 
 @lru_cache(maxsize=1024)
 def _digest(key: bytes, text: str | None) -> str:
-    return keyed_digest(key, "metadata", (text or "").casefold())
+    return value_digest(key, text or "")
 
 
 @lru_cache(maxsize=1024)

@@ -14,6 +14,7 @@ from curation.model.conversation import (
     Rejection,
     Transcript,
 )
+from curation.model.pseudonyms import with_pseudonyms
 from curation.model.sampling import ReportRejection, unheeded
 from curation.sampling.identity import (
     ERASED,
@@ -175,7 +176,8 @@ class Admission:
                 thread = known[name].model_dump(include={"thread_hash", "split"})
                 provenance = provenance.model_copy(update=thread)
             name = variant_id(identity)
-        return Conversation(**dict(redacted) | {"id": name}), provenance
+        metadata = with_pseudonyms(self._context.key, raw.metadata, redacted.metadata)
+        return Conversation(**dict(redacted) | {"id": name, "metadata": metadata}), provenance
 
     def _settle(self, arrival: Arrival, stored: Stored | None, refused: set[str]) -> bool:
         """Deal with an arrival that must not be added. False if it is new."""

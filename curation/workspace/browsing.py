@@ -14,6 +14,7 @@ from curation.model.browsing import (
     Search,
 )
 from curation.model.metadata_values import plain_values
+from curation.model.pseudonyms import is_lost
 from curation.model.queue import Item, Queue
 from curation.store import assignments
 from curation.store.conversations import count_conversations, get_conversation, provenance_of
@@ -49,7 +50,8 @@ def metadata_choices(context: Context) -> dict[str, list[str]]:
     with context.database.reading() as tx:
         for metadata in recent_metadata(tx, _LOOKED_AT_FOR_CHOICES):
             for key, value in plain_values(metadata).items():
-                seen[key][value] += 1
+                if not is_lost(value):
+                    seen[key][value] += 1
     return {key: [each for each, _ in seen[key].most_common(_MOST_CHOICES)] for key in sorted(seen)}
 
 

@@ -55,7 +55,8 @@ def failure_report(
             ids = random.Random(0).sample(ids, _ENOUGH_TO_SUGGEST_KEYS)
         known = times_and_metadata(tx, ids)
     weighing = weighing_for(evidence)
-    rank = partial(_ranked, weighing, readings, _groups(readings, known, by, over))
+    groups = _groups(context.key, readings, known, by, over)
+    rank = partial(_ranked, weighing, readings, groups)
     named = {name for reading in readings for name in reading.categories}
     overall = {each.id: each.overall for each in readings}
     return FailureReport(
@@ -86,6 +87,7 @@ def failure_report(
             ]
         ),
         fields=grouping.telling_fields(_values(known)),
+        ungrouped=len(readings) - sum(map(len, groups.values())) if by else 0,
         timed=any(time for time, _ in known.values()),
     )
 
@@ -147,23 +149,28 @@ def _values(known: Mapping[str, Timed]) -> grouping.Values:
 
 
 def _groups(
-    readings: Sequence[Reading], known: Mapping[str, Timed], by: str | None, over: Period | None
+    key: bytes,
+    readings: Sequence[Reading],
+    known: Mapping[str, Timed],
+    by: str | None,
+    over: Period | None,
 ) -> dict[str, list[Reading]]:
     if by and over:
         raise BadInput("Split by a metadata key or over time, not both at once.")
     if over:
         names = grouping.by_period({each: time for each, (time, _) in known.items()}, over)
     elif by:
-        names = grouping.by_field(_values(known), by)
+        names = grouping.by_field(key, _values(known), by)
     else:
         return {}
-    if set(names.values()) == {grouping.MISSING}:
+    if set(names.values()) == {grouping.MISSING} and len(names) == len(known):
         fields = ", ".join(grouping.telling_fields(_values(known))) or "none"
         lacking = f"the metadata key '{by}'" if by else "a time"
         raise BadInput(f"No reviewed conversation has {lacking}. Keys to split by: {fields}.")
     groups = defaultdict(list)
     for reading in readings:
-        groups[names[reading.id]].append(reading)
+        if reading.id in names:
+            groups[names[reading.id]].append(reading)
     return {name: groups[name] for name in sorted(groups, key=grouping.group_order)}
 
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from curation.model.conversation import Conversation, Origin, Provenance, RawConversation, Rejection
 from curation.model.progress import ReportProgress, unreported
+from curation.model.pseudonyms import with_pseudonyms
 from curation.model.queue import Queue
 from curation.model.sampling import Filters, ReportRejection, unheeded
 from curation.sampling.catalog import Catalog, Row, key_table
@@ -68,7 +69,9 @@ class ScannedLogs:
     def _redacted_model(self, model: str) -> str:
         alone = RawConversation(messages=(), metadata={"model": model}, origin=_NOWHERE)
         (result,) = self._redactor().redact_many([alone])
-        return "(other)" if isinstance(result, Rejection) else str(*result.metadata.values())[:200]
+        if isinstance(result, Rejection):
+            return "(other)"
+        return str(*with_pseudonyms(self._key, alone.metadata, result.metadata).values())[:200]
 
     def _are_personal(self, places: list[Place]) -> Iterator[bool]:
         for batch in batches(self.scan.read_again(places)):

@@ -10,6 +10,7 @@ from curation.model.conversation import Conversation, Document, Origin, RawConve
 from curation.model.plurals import counted
 from curation.model.privacy import RedactedAgain
 from curation.model.progress import ReportProgress, unreported
+from curation.model.pseudonyms import with_pseudonyms
 from curation.store.case_erasure import rewrite_remarks
 from curation.store.conversations import (
     get_conversations,
@@ -68,7 +69,9 @@ def redact_again(
 def _redact_batch(context: Context, redactor: "Redactor", ids: list[str]) -> Counter[str]:
     with context.database.reading() as tx:
         before = _read(tx, ids)
-    after = {name: new for name, old in before.items() if (new := _redacted(redactor, old))}
+    after = {
+        name: new for name, old in before.items() if (new := _redacted(context.key, redactor, old))
+    }
     counts = Counter({"personal ids": _count_personal(redactor, ids)})
     with context.database.writing() as tx:
         now = _read(tx, ids)
@@ -97,7 +100,9 @@ def _read(tx: Transaction, ids: list[str]) -> dict[str, _Stored]:
     return {name: _Stored(each, tuple(remarks[name])) for name, each in stored.items()}
 
 
-def _redacted(redactor: "Redactor", stored: _Stored) -> tuple[Conversation, list[str]] | None:
+def _redacted(
+    key: bytes, redactor: "Redactor", stored: _Stored
+) -> tuple[Conversation, list[str]] | None:
     """The remarks go along as documents, so a value has one placeholder in all of them."""
     own = stored.conversation.documents
     along = (*own, *(Document(id="", text=each.text) for each in stored.remarks))
@@ -105,7 +110,9 @@ def _redacted(redactor: "Redactor", stored: _Stored) -> tuple[Conversation, list
         whole = redactor.redact_again(stored.conversation.model_copy(update={"documents": along}))
     except RedactionFailed:
         return None
-    conversation = whole.model_copy(update={"documents": whole.documents[: len(own)]})
+    metadata = with_pseudonyms(key, stored.conversation.metadata, whole.metadata)
+    documents = whole.documents[: len(own)]
+    conversation = whole.model_copy(update={"documents": documents, "metadata": metadata})
     return conversation, [each.text for each in whole.documents[len(own) :]]
 
 

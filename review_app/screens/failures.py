@@ -87,6 +87,8 @@ def look_closer(context: Context, report: FailureReport) -> None:
             each for each in (*split.questions, *split.categories) if title(each) == chosen
         )
         show_split(failure, over_time=way in PERIODS)
+        if split.ungrouped:
+            st.caption(f"In no group, because redaction removed their value: {split.ungrouped:,}.")
     offer_examples(context, report.queue, found[chosen])
 
 

@@ -91,7 +91,7 @@ def test_nothing_personal_or_guessable_reaches_the_disk(context):
     metadata = {"owner": EMAIL, "model": f"tuned for {EMAIL}"}
     record = chat(EMAIL, reply=f"Sent to {EMAIL}.", user_id=EMAIL, metadata=metadata)
     queue = draw(context, "q", logs([record]), by=("owner",))
-    assert queue.strata == {"<EMAIL_1>": 1}
+    assert [name[:7] for name in queue.strata] == ["<EMAIL_"]
     (known,) = stored(context).values()
     assert known.subject_hash == subject_hash(context.key, EMAIL)
     assert known.output_hash == output_hash(context.key, f"Sent to {EMAIL}.")
