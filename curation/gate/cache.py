@@ -13,7 +13,7 @@ from curation.gate.grading import Graded
 from curation.gate.selection import Planned
 from curation.model.digests import digest_of
 
-_FORMAT = 1
+_FORMAT = 2
 _GRADED = TypeAdapter(Graded)
 
 

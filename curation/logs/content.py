@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from curation.logs.entries import Unreadable
 from curation.logs.json_values import as_text
 from curation.logs.names import first, plain_name, usual
 
@@ -29,10 +30,11 @@ class Content:
     reasoning: list[str] = field(default_factory=list)
     calls: list[dict[str, Any]] = field(default_factory=list)
     results: list[Turn] = field(default_factory=list)
+    separator: str = "\n"
 
     @property
     def text(self) -> str:
-        return "\n".join(text for text in self.texts if text)
+        return self.separator.join(text for text in self.texts if text)
 
 
 def read_content(value: Any) -> Content:
@@ -43,6 +45,20 @@ def read_content(value: Any) -> Content:
             _add_block(content, block)
     else:
         content.texts.append(as_text(value))
+    return content
+
+
+def read_whole_content(value: Any) -> Content:
+    """Read a reply that checks will judge. A block that is not known might be a tool call.
+
+    Text blocks are joined with nothing between them, since providers split a sentence at each
+    citation.
+    """
+    blocks = value if isinstance(value, list) else []
+    if not all(isinstance(block, str) or _kind_of(block) for block in blocks):
+        raise Unreadable("has a content block of a kind that Goldsift does not know")
+    content = read_content(value)
+    content.separator = ""
     return content
 
 

@@ -8,6 +8,7 @@ from curation.logs.content import (
     Turn,
     marked_as_error,
     read_content,
+    read_whole_content,
     reasoning_in,
     text_in,
     tool_call,
@@ -37,6 +38,9 @@ _FIELDS = {
 _PLAIN_ROLES = ("user", "assistant", "system")
 _OF_A_RESULT = frozenset({"role", "content", "tool_call_id", "name"})
 _OF_A_CALL = frozenset({"role", "content", "tool_calls"})
+_ABOUT_CALLS = re.compile(r"(?!_).*(tool|function|(?<![a-z])calls?(?![a-z]))")
+_CALL_FIELDS = ("tool_calls", "toolCalls", "function_call", "tool_call_chunks")
+_ITEMS_WITHOUT_CONTENT = ("reasoning", "compaction", "mcp_list_tools")
 
 
 def read_messages(value: Any) -> list[Turn]:
@@ -64,6 +68,46 @@ def read_messages(value: Any) -> list[Turn]:
         except Unreadable as cause:
             raise Unreadable(f"message {number} {cause}") from None
     return _linked(turns) if may_lack_ids else turns
+
+
+def read_reply(messages: list[dict[str, Any]]) -> list[Turn]:
+    """Read the messages of one reply, and raise `Unreadable` for any part that is not understood.
+
+    A log is shown to people, who can read a strange block as text. A reply goes to checks, which
+    would take a call in a strange shape for no call at all.
+    """
+    turns: list[Turn] = []
+    for message in map(_unwrapped, messages):
+        if is_item(message):
+            read = from_item(message)
+            if not read and message["type"] not in _ITEMS_WITHOUT_CONTENT:
+                raise Unreadable("has an item of a kind that Goldsift does not know")
+            turns += read
+        elif (role := _role_in(message)) == "assistant":
+            turns += _from_message(message, role, _whole_content(message))
+        elif role != "tool":
+            raise Unreadable("has a part that is neither the assistant's nor a tool's")
+    return turns
+
+
+def _whole_content(message: dict[str, Any]) -> Content:
+    extra = message.get("additional_kwargs")
+    fields = [*message.items(), *(extra.items() if isinstance(extra, dict) else ())]
+    for key, value in fields:
+        if value and _ABOUT_CALLS.match(key.casefold()):
+            listed = [value] if key == "function_call" else value
+            if key not in _CALL_FIELDS or listed != objects_in(listed):
+                raise Unreadable("has tool calls in a shape that Goldsift does not know")
+    # The AI SDK repeats the text in `content`, and has the calls only in `parts`.
+    return read_whole_content(message.get("parts") or _body(message))
+
+
+def speaker_of(value: Any) -> str | None:
+    """The role of a message, with the Responses API's items counted as the assistant's."""
+    if not isinstance(value, dict):
+        return None
+    message = _unwrapped(value)
+    return "assistant" if is_item(message) else _role_in(message)
 
 
 def _in_shape(message: dict[str, Any], role: Any, text: Any) -> Turn | None:
@@ -164,11 +208,11 @@ def _role_named(name: Any) -> str | None:
     )
 
 
-def _from_message(message: dict[str, Any], role: str) -> list[Turn]:
+def _from_message(message: dict[str, Any], role: str, content: Content | None = None) -> list[Turn]:
     body = _body(message)
     if body is None and role in ("user", "system") and not keys_named(message, _BODY_KEYS):
         raise Unreadable("has no content")
-    content = Content([body]) if isinstance(body, str) else read_content(body)
+    content = content or (Content([body]) if isinstance(body, str) else read_content(body))
     if role == "tool":
         return content.results or [_tool_turn(message, content)]
     _add_side_fields(content, message)
@@ -198,9 +242,11 @@ def _with_results(turn: Turn, content: Content) -> list[Turn]:
 def _add_side_fields(content: Content, message: dict[str, Any]) -> None:
     extra = message.get("additional_kwargs")
     fields = extra | {key: each for key, each in message.items() if each} if extra else message
-    # LangChain repeats the blocks' calls in `tool_calls`.
     if calls := fields.get("tool_calls") or fields.get("toolCalls"):
-        content.calls = [tool_call(call) for call in objects_in(calls)]
+        listed = [tool_call(call) for call in objects_in(calls)]
+        # LangChain repeats the blocks' calls in `tool_calls`, except those that the provider ran.
+        names = {call["function"]["name"] for call in listed}
+        content.calls = [c for c in content.calls if c["function"]["name"] not in names] + listed
     elif isinstance(call := fields.get("function_call"), dict):
         content.calls.append(tool_call(call))
     thought = fields.get("reasoning") or fields.get("reasoning_content") or fields.get("thinking")

@@ -6,11 +6,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from curation.gate.deciding import Limits
+from curation.gate.outputs import read_output
 from curation.gate.running import RunPlan, run_gate
 from curation.gate.selection import Selection
 from curation.golden.loading import Release
 from curation.model.case import Case, SetRules
-from curation.model.output import Output
 
 NOW = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
 REPLIES = {
@@ -56,7 +56,7 @@ def gated(outputs, release=None, *, selection=None, plan=None, **limits):
     if isinstance(outputs, str):
         release, outputs = release or unsealed(len(outputs.split())), lines(outputs)
     plan = RunPlan(selection or Selection(), Limits(**limits), **plan or {})
-    return run_gate(release, map(Output.model_validate, outputs), plan, at=NOW)
+    return run_gate(release, map(read_output, outputs), plan, at=NOW)
 
 
 def jsonl(path, records):
