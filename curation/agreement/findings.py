@@ -51,8 +51,7 @@ def _unmeasured(figures: ReviewerAgreement, why: str) -> Finding:
 
 def _on_clarity(ratings: Ratings, figures: ReviewerAgreement, alpha: Estimate) -> Iterator[Finding]:
     if alpha.low >= CLEAR:
-        text = f"Reviewers read this question the same way: alpha is {decimal(alpha)}."
-        yield Finding(kind="clear", text=text)
+        yield _clear_unless_disputed(alpha, ratings.disputed)
         return
     if alpha.value < CLEAR and (rare := _rare_answers(ratings, figures)):
         yield rare
@@ -65,6 +64,24 @@ def _on_clarity(ratings: Ratings, figures: ReviewerAgreement, alpha: Estimate) -
         yield from _confused(figures)
     if alpha.high >= CLEAR:
         yield _more_labels(alpha, figures.shared_items)
+
+
+def _clear_unless_disputed(alpha: Estimate, disputed: float) -> Finding:
+    """Alpha leaves out the pairs that differ on whether an item can be answered.
+
+    They show no agreement beyond chance, so the question is clear only if it is with them at 0.
+    """
+    if alpha.low * (1 - disputed) >= CLEAR:
+        text = f"Reviewers read this question the same way: alpha is {decimal(alpha)}."
+        return Finding(kind="clear", text=text)
+    unclear = alpha.high * (1 - disputed) < CLEAR
+    return Finding(
+        kind="unclear" if unclear else "more_labels",
+        text=f"This question is {'unclear' if unclear else 'not shown to be clear'}. Alpha is "
+        f"{decimal(alpha)} where both reviewers chose an option, but {whole_percent(disputed)}% "
+        "of the time only one did, and the other said not applicable or cannot tell. Say in its "
+        "guidance when it applies.",
+    )
 
 
 def _rare_answers(ratings: Ratings, figures: ReviewerAgreement) -> Finding | None:

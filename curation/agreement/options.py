@@ -13,6 +13,8 @@ class Options:
     values: tuple[str, ...]
     ordered: bool = False
     passing: tuple[str, ...] = ()
+    # Options such as "unsure", on which reviewers can differ, and which neither pass nor fail.
+    doubts: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, question: Question) -> Self:
@@ -25,7 +27,7 @@ class Options:
 
     def side_of(self, answer: str) -> str | None:
         """None for a reserved answer, which is neither a pass nor a fail."""
-        if answer not in self.values:
+        if answer not in self.values or answer in self.doubts:
             return None
         if not self.passing:
             return answer

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from curation.agreement.intervals import Numbers
 from curation.agreement.options import Options
+from curation.model.answers import CANNOT_TELL, NOT_APPLICABLE
 
 # For each item, each reviewer's answer.
 Answers = Mapping[str, Mapping[str, str]]
@@ -70,6 +71,17 @@ class Ratings:
             for (_, a, row), (_, b, column) in combinations(ratings, 2):
                 tables[self.reviewers[a], self.reviewers[b]][row, column] += 1
         return dict(tables)
+
+    @property
+    def disputed(self) -> float:
+        """The share of pairs in which one rated an item that the other held to be unanswerable."""
+        both = one = 0
+        ballots = Counter([tuple(given.values()) for given in self.answers.values()])
+        for ballot, items in ballots.items():
+            rated = sum(each in self.options.values for each in ballot)
+            both += items * rated * (rated - 1) // 2
+            one += items * rated * (ballot.count(NOT_APPLICABLE) + ballot.count(CANNOT_TELL))
+        return one / (one + both) if one else 0.0
 
     def empty_table(self) -> Numbers:
         return np.zeros((len(self.options.values),) * 2)

@@ -1,12 +1,22 @@
 """Without a rubric, a question's options come from the command's options and from the answers."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Self
 
 from curation.agreement.options import FAIL, PASS, Options
 from curation.errors import BadInput
-from curation.model.answers import ERROR, RESERVED_ANSWERS, answer_key, reserved_spelled
+from curation.model.answers import (
+    CANNOT_TELL,
+    ERROR,
+    RESERVED_ANSWERS,
+    YES_OR_NO,
+    answer_key,
+    is_doubt,
+    reserved_spelled,
+    yes_or_no_among,
+)
 from curation.model.judge import score_in
 
 MOST_OPTIONS = 30
@@ -15,10 +25,8 @@ _PASSING_WORDS = {"yes": "no", "pass": "fail", "true": "false"}
 # Where people used only one of these, the other is still an option.
 _OPPOSITES = (*_PASSING_WORDS.items(), ("1", "0"))
 PLAIN_FAILS = {failing for _, failing in _OPPOSITES}
-_AS_YES_OR_NO = {
-    **dict.fromkeys(("y", *_PASSING_WORDS), "yes"),
-    **dict.fromkeys(("n", *_PASSING_WORDS.values()), "no"),
-}
+# The points of rating scales, with their halves. Larger numbers are as likely to be codes.
+_POINTS = {f"{halves / 2:g}": halves for halves in range(-10, 21)}
 
 
 @dataclass(frozen=True)
@@ -44,17 +52,34 @@ class TableSettings:
         return key if key in (*self.scale, *self.passing) else reserved_spelled(key) or key
 
     def synonyms_in(self, answers: Collection[str]) -> dict[str, str]:
-        """Where one person typed `y` and another `TRUE` or `yes`, they agree."""
+        """One spelling for each meaning: where one typed `y` and another `TRUE`, they agree."""
         used = set(answers) - RESERVED_ANSWERS
-        spoken_for = not used.isdisjoint((*self.scale, *self.passing))
-        alike = any(used <= set(pair) for pair in _PASSING_WORDS.items())
-        return _AS_YES_OR_NO if used <= _AS_YES_OR_NO.keys() and not (spoken_for or alike) else {}
+        synonyms = self._one_yes_and_one_no(used)
+        doubts = sorted(self._doubts(used))
+        firm = {synonyms.get(each, each) for each in used.difference(doubts)}
+        if not firm.isdisjoint(self.scale) or _number_scale(firm):
+            # Doubt has no place on a scale.
+            return synonyms | dict.fromkeys(doubts, CANNOT_TELL)
+        # Among categories, `unknown` and `unclear` may be two of them.
+        return synonyms | dict.fromkeys(doubts, doubts[0]) if synonyms and doubts else synonyms
+
+    def strays_among_numbers(self, answers: Counter[str]) -> set[str]:
+        """The few answers that keep the rest from being a scale of numbers."""
+        used = answers.keys() - RESERVED_ANSWERS
+        points = used & _POINTS.keys()
+        if len(points) < 3 or not used.isdisjoint(self.scale):
+            return set()
+        strays, total = (sum(answers[each] for each in some) for some in (used - points, used))
+        return used - points if strays <= max(1, total // 10) else set()
 
     def options_for(self, question: str, answers: Collection[str]) -> Options:
         """The scale holds for each question that uses any of it, so one file can mix kinds."""
         used = set(answers) - RESERVED_ANSWERS
-        ordered = bool(self.scale) and (not used or not used.isdisjoint(self.scale))
-        values = self.scale if ordered else self._unordered(used)
+        if self.scale and (not used or not used.isdisjoint(self.scale)):
+            scale = self.scale
+        else:
+            scale = _number_scale(used) and _number_scale(self._with_passing(used, _POINTS))
+        values = scale or self._unordered(used)
         if len(values) > MOST_OPTIONS:
             raise BadInput(
                 f"'{question}' has {len(values):,} different answers, and the limit is "
@@ -62,22 +87,58 @@ class TableSettings:
                 "`note`, give scores with --verdicts, or pick another question with --question."
             )
         passing = _among(values, self.passing) or _among(values, _PASSING_WORDS)
-        return Options(values, ordered, passing)
+        doubts = _among(values, self._doubts(used)) if passing else ()
+        return Options(values, bool(scale), passing, doubts)
 
-    def verdict(self, answer: str, options: Options) -> str:
-        """The side that a judge took, or its reserved answer. Anything else is an error."""
+    def verdicts(self, answers: Collection[str], options: Options) -> dict[str, str]:
+        """The side that each of a judge's answers takes, or its reserved answer, or an error."""
+        people = yes_or_no_among(options.values)
+        meant = yes_or_no_among({*answers, *people} - RESERVED_ANSWERS) if people else {}
+        option_for = {yes: option for option, yes in people.items()}
+        return {
+            each: self._verdict(
+                each, option_for.get(meant[each]) if each in meant else None, options
+            )
+            for each in answers
+        }
+
+    def _verdict(self, answer: str, synonym: str | None, options: Options) -> str:
         if answer in RESERVED_ANSWERS:
             return answer
         if self.threshold is not None and (score := score_in(answer)) is not None:
             return PASS if score >= self.threshold else FAIL
-        return options.side_of(answer) or _side_by_word(answer, options) or ERROR
+        if answer not in options.values and options.passing and answer in (PASS, FAIL):
+            return answer
+        return options.side_of(answer) or options.side_of(synonym or answer) or ERROR
+
+    def _one_yes_and_one_no(self, used: set[str]) -> dict[str, str]:
+        """The spelling that the command lists, else that of the table, else `yes` and `no`."""
+        meant = yes_or_no_among(used)
+        named = (*self.scale, *self.passing)
+        # The 1 of `--scale 1,2,3,4` or `--passing 1,2` belongs to another question.
+        listed = [each for each in named if each in yes_or_no_among({*named, *meant})]
+        pairs = [pair for pair in _OPPOSITES if not set(pair).isdisjoint(listed)]
+        pairs += [pair for pair in _OPPOSITES if meant.keys() <= set(pair)]
+        spellings = [*listed, *(pairs or _OPPOSITES)[0]]
+        chosen = {YES_OR_NO[each]: each for each in reversed(spellings)}
+        apart = set(self.scale).intersection(listed)
+        return {each: chosen[yes] for each, yes in meant.items() if each not in apart}
+
+    def _doubts(self, used: set[str]) -> set[str]:
+        return set(filter(is_doubt, used)) - {*self.scale, *self.passing}
+
+    def _with_passing(self, used: set[str], among: Iterable[str]) -> set[str]:
+        """A passing option that nobody chose is still one, if it belongs to this question."""
+        return (
+            used if used.isdisjoint(self.passing) else used | set(self.passing).intersection(among)
+        )
 
     def _unordered(self, used: set[str]) -> tuple[str, ...]:
+        doubts = self._doubts(used)
         for pair in _OPPOSITES:
-            if used <= set(pair):
-                return pair
-        if not used.isdisjoint(self.passing):
-            used = used | set(self.passing)
+            if used - doubts <= set(pair):
+                return (*pair, *sorted(doubts))
+        used = self._with_passing(used, self.passing)
         return tuple(sorted(used, key=lambda each: (score_in(each) or 0, each)))
 
 
@@ -96,12 +157,10 @@ def _among(values: tuple[str, ...], wanted: Iterable[str]) -> tuple[str, ...]:
     return tuple(each for each in values if each in wanted)
 
 
-def _side_by_word(answer: str, options: Options) -> str | None:
-    """People may say yes and no where the judge says pass and fail, or true and false."""
-    if not options.passing:
-        return None
-    if answer in (PASS, FAIL):
-        return answer
-    if not set(options.passing) <= _PASSING_WORDS.keys():
-        return None
-    return {"yes": PASS, "no": FAIL}.get(_AS_YES_OR_NO.get(answer, ""))
+def _number_scale(used: set[str]) -> tuple[str, ...]:
+    """Every point from the lowest used to the highest. Empty unless these are ratings."""
+    if not used <= _POINTS.keys() or used <= {"0", "1"}:
+        return ()
+    halves = [_POINTS[each] for each in used]
+    step = 1 if any(each % 2 for each in halves) else 2
+    return tuple(f"{each / 2:g}" for each in range(min(halves), max(halves) + 1, step))

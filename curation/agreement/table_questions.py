@@ -1,6 +1,6 @@
 """Answers tables, sorted into questions whose answers can be compared."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -98,7 +98,9 @@ class Tables:
         self, name: str, key: str, labels: list[AnswerRow], verdicts: list[AnswerRow]
     ) -> TableQuestion:
         labels = self._in_one_vocabulary(labels)
-        options = self.settings.options_for(name, {self._key(row.answer) for row in labels})
+        used = Counter(self._key(row.answer) for row in labels)
+        self._refuse_strays_among_numbers(labels, used)
+        options = self.settings.options_for(name, used)
         self._refuse_strays(labels, options)
         blind = self._answers(row for row in labels if row.blind)
         if repeats := sum(row.blind for row in labels) - sum(map(len, blind.values())):
@@ -124,7 +126,7 @@ class Tables:
         ]
 
     def _judge(self, name: str, answers: dict[str, str], options: Options) -> TableJudge:
-        read = {each: self.settings.verdict(each, options) for each in set(answers.values())}
+        read = self.settings.verdicts(set(answers.values()), options)
         scores = [score_in(each) for each in answers.values() if each not in options.values]
         blocked = None
         if self.settings.threshold is not None:
@@ -155,8 +157,18 @@ class Tables:
                 f"--scale {','.join(options.values)}. Mend the row, or add its answer to the scale."
             )
 
+    def _refuse_strays_among_numbers(self, labels: list[AnswerRow], used: Counter[str]) -> None:
+        if strays := self.settings.strays_among_numbers(used):
+            stray = next(row for row in labels if self._key(row.answer) in strays)
+            raise BadInput(
+                f"{self.where}, line {stray.line}: the answers to '{stray.question}' are a scale "
+                "of numbers, and this one is not on it. Mend the row, write cannot_tell or "
+                "not_applicable, or list every option in order with --scale."
+            )
+
     def _refuse_unused_settings(self, used: Sequence[Options]) -> None:
-        if used and self.settings.scale and not any(each.ordered for each in used):
+        scale = self.settings.scale
+        if used and scale and not any(each.values == scale for each in used):
             raise BadInput(f"{self.where}: no answer is on --scale. Check how it is spelled.")
         passing = set(self.settings.passing)
         if used and passing and not any(passing.intersection(each.passing) for each in used):

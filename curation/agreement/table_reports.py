@@ -7,6 +7,7 @@ from curation.agreement.categories import category_agreement
 from curation.agreement.design import Design
 from curation.agreement.findings import findings_for, least_clear
 from curation.agreement.judges import NO_PASSING_SIDE, Sample, judge_figures
+from curation.agreement.options import FAIL
 from curation.agreement.pass_rate import as_answers, beside_judge, pass_rate
 from curation.agreement.ratings import Ratings
 from curation.agreement.reviewers import reviewer_agreement
@@ -130,7 +131,7 @@ def _categories(tables: Tables) -> dict[str, dict[str, set[str]]]:
 def _notes(questions: Sequence[TableQuestion]) -> Iterator[str]:
     for question in questions:
         options = question.options
-        failing = [each for each in options.values if each not in options.passing]
+        failing = [each for each in options.values if options.side_of(each) == FAIL]
         if options.passing and not options.ordered and set(failing) - PLAIN_FAILS:
             yield (
                 f"For '{question.key}', these count as a fail: {', '.join(failing)}. "

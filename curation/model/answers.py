@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 
 from curation.model.record import Record
 
@@ -16,6 +17,16 @@ _EVERYDAY_SPELLINGS = {
     **dict.fromkeys(("na", "notapplicable", "doesnotapply"), NOT_APPLICABLE),
     **dict.fromkeys(("canttell", "cannottell"), CANNOT_TELL),
 }
+_DOUBTS = frozenset(
+    {"unsure", "notsure", "uncertain", "unclear", "unknown", "dontknow", "donotknow", "idk", "?"}
+)
+# A spreadsheet saves TRUE and FALSE in its own language.
+_YES_WORDS = "yes true pass passed wahr vrai verdadero ja oui sí"
+_NO_WORDS = "no false fail failed falsch faux falso nein non"
+_WORDS = dict.fromkeys(_YES_WORDS.split(), True) | dict.fromkeys(_NO_WORDS.split(), False)
+_LETTERS = {"y": True, "n": False, "t": True, "f": False}
+_DIGITS = {"1": True, "0": False}
+YES_OR_NO = _WORDS | _LETTERS | _DIGITS
 
 
 def answer_key(answer: str) -> str:
@@ -30,7 +41,31 @@ def reserved_spelled(answer: str) -> str | None:
     key = answer_key(answer)
     if key in RESERVED_ANSWERS:
         return key
-    return _EVERYDAY_SPELLINGS.get(re.sub(r"[-_/.#'’]", "", key))
+    return _EVERYDAY_SPELLINGS.get(_bare(key))
+
+
+def is_doubt(key: str) -> bool:
+    """Whether an answer says that the rater does not know, which is neither a pass nor a fail."""
+    return _bare(key) in _DOUBTS
+
+
+def yes_or_no_among(keys: Collection[str]) -> dict[str, bool]:
+    """Those of one question's answers that spell yes or no, whatever else was answered.
+
+    A letter may be a grade or a choice, and a digit may be a score, so their company decides.
+    """
+    found = {key: _WORDS[key] for key in keys if key in _WORDS}
+    if all(key in _LETTERS for key in keys if len(key) == 1 and key.isalpha()):
+        letters = {key: _LETTERS[key] for key in keys if key in _LETTERS}
+        alone = all(key in YES_OR_NO or is_doubt(key) for key in keys)
+        found |= letters if found or alone or {"y", "n"} <= letters.keys() else {}
+    if found and all(key in _DIGITS for key in keys if re.fullmatch(r"-?[\d.]+", key)):
+        found |= {key: _DIGITS[key] for key in keys if key in _DIGITS}
+    return found
+
+
+def _bare(key: str) -> str:
+    return re.sub(r"[-_/.#'’]", "", key)
 
 
 class AnswerRow(Record):

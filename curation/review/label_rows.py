@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from curation.errors import BadInput
-from curation.model.answers import SKIPPED, AnswerRow
+from curation.model.answers import (
+    CANNOT_TELL,
+    SKIPPED,
+    AnswerRow,
+    answer_key,
+    is_doubt,
+    yes_or_no_among,
+)
 from curation.model.label import Label, LabelContent
 from curation.model.people import name_key
 from curation.model.queue import Queue
@@ -99,10 +106,20 @@ def _label(queue: Queue, rows: Sequence[AnswerRow], where: str) -> TableLabel:
 
 def _answer(question: Question, row: AnswerRow, where: str) -> str:
     allowed = (*question.open_answers, SKIPPED)
-    answer = question.option_spelled(row.answer)
+    answer = question.option_spelled(row.answer) or _synonym(question, answer_key(row.answer))
     if answer is None or answer not in allowed:
         raise BadInput(
             f"{where}, line {row.line}: the answer to '{question.key}' must be one of "
             f"{', '.join(allowed)}."
         )
     return answer
+
+
+def _synonym(question: Question, key: str) -> str | None:
+    """`Y`, `TRUE` and `1` are a question's yes, if it has just one."""
+    if is_doubt(key):
+        return CANNOT_TELL
+    options = {answer_key(option): option for option in question.options}
+    meant = yes_or_no_among([*options, key])
+    same = [options[each] for each in options if key in meant and meant.get(each) is meant[key]]
+    return same[0] if len(same) == 1 else None

@@ -109,3 +109,9 @@ def test_exporting_ends_blindness_only_where_others_have_answered(context, golds
     label(context, "lead", "c1", answers={"task": "no"})
     mine = {row[1:] for row in exported(goldsift, "rater", "item_id", "blind") if row[0] == "lead"}
     assert mine == {("c0", "false"), ("c1", "true")}
+
+
+def test_import_reads_the_spellings_that_agreement_reads(context, goldsift, bring):
+    make_queue(context)
+    bring(HEADER, "c0,Ana,task,Y", "c0,Bo,task,FALSE", "c1,Ana,task,1", "c1,Bo,task,Not sure")
+    assert exported(goldsift, "answer") == [("yes",), ("no",), ("yes",), ("cannot_tell",)]
