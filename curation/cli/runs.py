@@ -70,11 +70,12 @@ def compare(invocation: Invocation, earlier: RunNumber, later: RunNumber) -> Non
     from curation.workspace.runs import compare_runs
 
     found = compare_runs(invocation.open(), earlier, later)
-    cases = [
-        {"id": after.id, "change": after.change, "before": before, "after": after}
-        for before, after in found.differing()
-    ]
-    document = {"comparison": found.later.baseline, "cases": cases}
+    cases = [each._asdict() | {"change": each.change} for each in found.differing()]
+    document = {
+        "comparison": found.later.baseline,
+        "cases": cases,
+        "erased_results": found.erased_results,
+    }
     invocation.report(document, lambda: say("\n".join(_compared_lines(found))))
 
 
@@ -122,10 +123,11 @@ def _compared_lines(found: "ComparedRuns") -> Iterator[str]:
     from curation.gate import wording
 
     differing = found.differing()
-    for before, after in differing[:_MOST_CASES]:
-        was, now = wording.standing(before), wording.standing(after)
-        yield f"{wording.CHANGE_WORDS[after.change or 'same']}: {after.id} ({was}, then {now})"
+    for each in differing[:_MOST_CASES]:
+        was, now = wording.standing(each.before), wording.standing(each.after)
+        yield f"{wording.change_title(each.after)}: {each.id} ({was}, then {now})"
     if len(differing) > _MOST_CASES:
         yield f"And {len(differing) - _MOST_CASES:,} more, which --json lists."
+    yield from wording.erasure_lines(found.erased_results)
     assert found.later.baseline is not None
     yield from wording.comparison_lines(found.later.baseline)

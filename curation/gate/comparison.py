@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.gate.sign_flip import LEVEL, detectable_drop, sign_flip_p_value
+from curation.gate.noise import Evidence, weigh
 from curation.model.run_report import (
     Amount,
     CaseResult,
     Change,
-    Comparison,
     Difference,
     RunReport,
     RunSummary,
@@ -20,56 +19,40 @@ from curation.model.run_report import (
 )
 
 USUAL_TOLERANCE = 0.02
+# With a larger share of attempts or figures missing, the rest may not stand for the whole.
+MOST_MISSING = 0.25
 _RUN = ("passed", "failed", "errored")
 
 
 class Pair(NamedTuple):
-    """One case in both runs, and the tallies by which it is compared."""
+    """One case in both runs, and the attempts by which it is compared."""
 
     earlier: CaseResult
     later: CaseResult
-    before: Tally
-    after: Tally
+    evidence: Evidence
 
 
-def compare(
+def against(
     baseline: RunReport, run: RunReport, *, noisy: bool = False, tolerance: float = USUAL_TOLERANCE
-) -> tuple[Comparison, dict[str, Change]]:
-    """The comparison, and what became of each case that `run` ran."""
-    changes, pairs = _paired(baseline, run)
-    found = weigh([(pair.before, pair.after) for pair in pairs], noisy=noisy, tolerance=tolerance)
+) -> RunReport:
+    """The run, with its comparison and what became of each case. Its outcome stays as it was."""
+    changes, pairs = paired(baseline, run)
+    found, falls = weigh([pair.evidence for pair in pairs], noisy=noisy, tolerance=tolerance)
     more = {
         "changes": dict(Counter(changes.values())),
         "growth": dict(_growth(pairs)),
         "differences": tuple([*differences_over([baseline, run])][-1]),
     }
-    return found.model_copy(update=more), changes
+    fallen = {pairs[place].later.id: fall for place, fall in falls.items()}
+    cases = tuple(
+        each.model_copy(update={"change": changes.get(each.id), "fall": fallen.get(each.id)})
+        for each in run.cases
+    )
+    return run.model_copy(update={"baseline": found.model_copy(update=more), "cases": cases})
 
 
-def weigh(pairs: Sequence[tuple[Tally, Tally]], *, noisy: bool, tolerance: float) -> Comparison:
-    """Whether the pass rate dropped. Every tally has a score."""
-    noisy = noisy or any(tally.attempts > 1 for pair in pairs for tally in pair)
-    if not pairs:
-        return Comparison(compared=0, noisy=noisy)
-    scores = [(before.pass_share, after.pass_share) for before, after in pairs]
-    before, after = (float(mean) for mean in np.mean(scores, axis=0))
-    changes = [later - earlier for earlier, later in scores]
-    found = Comparison(compared=len(pairs), noisy=noisy, before=before, after=after)
-    if not noisy:
-        strict = {"dropped": min(changes) < 0, "detectable_drop": 1 / len(pairs)}
-        return found.model_copy(update=strict)
-    p_value = sign_flip_p_value(changes)
-    attempts = [later.passes + later.fails for _, later in pairs]
-    tested = {
-        "dropped": round(before - after - tolerance, 9) > 0 and p_value <= LEVEL,
-        "tolerance": tolerance,
-        "p_value": p_value,
-        "detectable_drop": detectable_drop(changes, attempts, tolerance, before),
-    }
-    return found.model_copy(update=tested)
-
-
-def _paired(baseline: RunReport, run: RunReport) -> tuple[dict[str, Change], list[Pair]]:
+def paired(baseline: RunReport, run: RunReport) -> tuple[dict[str, Change], list[Pair]]:
+    """What became of each case that `run` ran, and the cases that can be compared."""
     known = {each.id: each for each in baseline.cases if each.status in _RUN}
     changes: dict[str, Change] = {}
     pairs = []
@@ -77,16 +60,18 @@ def _paired(baseline: RunReport, run: RunReport) -> tuple[dict[str, Change], lis
         if (earlier := known.get(later.id)) is None:
             changes[later.id] = "new"
             continue
-        pair = Pair(earlier, later, earlier, later)
+        before: Tally = earlier
+        after: Tally = later
         # A quick run is compared with a full one on the checks that both ran.
         if baseline.deterministic or run.deterministic:
-            plain = (earlier.without_judges or earlier, later.without_judges or later)
-            pair = Pair(earlier, later, *plain)
-        is_same_test = pair.before.digest == pair.after.digest
-        change = _change(pair.before.score, pair.after.score) if is_same_test else "changed"
-        changes[later.id] = change
+            before, after = earlier.without_judges or earlier, later.without_judges or later
+        change = _change(before.score, after.score) if before.digest == after.digest else "changed"
         if change not in ("changed", "unknown"):
-            pairs.append(pair)
+            is_same_checks = later.retried is not None and later.retried.digest == before.digest
+            retried = later.retried if is_same_checks else None
+            pairs.append(Pair(earlier, later, Evidence(before, after, retried)))
+        # A quick baseline knows nothing of a judge's fail, so it cannot excuse one.
+        changes[later.id] = "changed" if later.fails > after.fails else change
     return changes, pairs
 
 
@@ -101,15 +86,16 @@ def _change(before: Fraction | None, after: Fraction | None) -> Change:
 
 
 def _growth(pairs: Sequence[Pair]) -> Iterator[tuple[Amount, float]]:
-    """Over the cases that report the amount in both runs, so that the mix of cases is the same."""
+    """Over the cases that report the amount in both runs, which must be most of them."""
+    fewest = max(1, len(pairs) * (1 - MOST_MISSING))
     amounts: tuple[Amount, ...] = ("tokens", "cost_usd")
     for amount in amounts:
         given = ((getattr(each.earlier, amount), getattr(each.later, amount)) for each in pairs)
         both = [each for each in given if None not in each]
-        if both:
+        if len(both) >= fewest:
             yield from _grown(amount, *np.sum(both, axis=0))
     timed = [each for each in pairs if each.earlier.latencies_ms and each.later.latencies_ms]
-    if timed:
+    if len(timed) >= fewest:
         before = np.percentile([ms for each in timed for ms in each.earlier.latencies_ms], 95)
         after = np.percentile([ms for each in timed for ms in each.later.latencies_ms], 95)
         yield from _grown("latency_ms", float(before), float(after))

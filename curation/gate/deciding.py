@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from curation.gate.comparison import USUAL_TOLERANCE
+from curation.gate.comparison import MOST_MISSING, USUAL_TOLERANCE
 from curation.model.plurals import counted
 from curation.model.run_report import Amount, Comparison, GateOutcome, RunReport
 from curation.model.statistic import Estimate
@@ -48,6 +48,7 @@ def _regressions(run: RunReport, limits: Limits) -> Iterator[str]:
             yield f"The mean score of {score.name} is {mean}, under the minimum of {least}."
     if run.baseline:
         yield from _falls(run.baseline, limits)
+        yield from _failing_cases(run)
 
 
 def _apart(value: float, limit: float, decimals: int) -> tuple[str, str]:
@@ -69,11 +70,18 @@ def _falls(found: Comparison, limits: Limits) -> Iterator[str]:
             yield f"The {AMOUNT_NAMES[amount]} grew by {grown}%, over the limit of {limit}%."
 
 
+def _failing_cases(run: RunReport) -> Iterator[str]:
+    if broken := sum(each.fall == "broken" for each in run.cases):
+        yield f"{counted(broken, 'case')} broke, by more than noise explains."
+    if uncompared := sum(each.is_uncompared_failure for each in run.cases):
+        yield (
+            f"{counted(uncompared, 'case')} failed with no result in the baseline to compare with. "
+            "To accept a known failure, use this run's --report as the baseline."
+        )
+
+
 def _doubts(run: RunReport, limits: Limits) -> Iterator[str]:
-    if run.errored:
-        yield f"{counted(run.errored, 'case')} had only errors or no output."
-    elif not run.passed and not run.failed:
-        yield "Nothing was run: no active case with a check that counts was selected."
+    yield from _gaps(run)
     if run.erased and not limits.allow_erased:
         yield (
             f"The release lacks {counted(run.erased, 'erased case')}. "
@@ -81,8 +89,50 @@ def _doubts(run: RunReport, limits: Limits) -> Iterator[str]:
         )
     if limits.min_score is not None and all(each.advisory for each in run.scores):
         yield "--min-score has nothing to go by: no graded check that counts gave a score."
-    if run.baseline and not run.baseline.compared:
+    if run.baseline:
+        yield from _doubts_of_comparison(run, run.baseline, limits)
+
+
+def has_too_many_errors(run: RunReport) -> bool:
+    errors, attempts = _errors_and_attempts(run)
+    return errors > MOST_MISSING * attempts
+
+
+def _errors_and_attempts(run: RunReport) -> tuple[int, int]:
+    return sum(each.errors for each in run.cases), sum(each.attempts for each in run.cases)
+
+
+def _gaps(run: RunReport) -> Iterator[str]:
+    if run.errored:
+        yield f"{counted(run.errored, 'case')} had only errors or no output."
+    elif not run.passed and not run.failed:
+        yield "Nothing was run: no active case with a check that counts was selected."
+    elif has_too_many_errors(run):
+        errors, attempts = _errors_and_attempts(run)
+        yield f"{errors:,} of {attempts:,} attempts errored, over the limit of {MOST_MISSING:.0%}."
+    if partly := sum(each.partly_checked for each in run.cases):
+        yield f"In {counted(partly, 'failing case')}, a check could not run."
+    if run.unscored and not run.deterministic:
+        yield (
+            f"Nothing was shown for {counted(run.unscored, 'case')} with only advisory judges. "
+            "Release the set with a trusted judge or another check, or pass --deterministic."
+        )
+
+
+def _doubts_of_comparison(run: RunReport, found: Comparison, limits: Limits) -> Iterator[str]:
+    if not found.compared:
         yield "No case can be compared with the baseline: none is unchanged and scored in both."
-    elif run.baseline:
-        for amount in (each for each in limits.max_growth if each not in run.baseline.growth):
-            yield f"The growth in {AMOUNT_NAMES[amount]} is unknown: a run reports no {amount}."
+        return
+    unsettled = sum(each.fall == "unsettled" for each in run.cases)
+    if unsettled and not found.dropped:
+        yield (
+            f"{counted(unsettled, 'case')} may be broken, with too few attempts to tell. "
+            "Ten attempts each, in the baseline and in this run, would settle it."
+        )
+    if found.drop_in_doubt:
+        yield "The pass rate fell, with too few attempts to tell it from noise. Add repeats."
+    for amount in (each for each in limits.max_growth if each not in found.growth):
+        yield (
+            f"The growth in {AMOUNT_NAMES[amount]} is unknown: "
+            f"too few cases report {amount} in both runs."
+        )

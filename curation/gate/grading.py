@@ -41,6 +41,7 @@ class Graded:
     model: str | None = None
     fingerprint: str | None = None
     cached: bool = False
+    is_retry: bool = False
 
 
 class Grader:

@@ -73,9 +73,11 @@ def _parameters(
     counting = [each for each in planned if each.is_scored]
     found = [pytest.param(each, id=each.case.id) for each in counting]
     found = found or [pytest.param("no case was selected.", id="nothing-to-run")]
-    for each in planned:
-        if not each.is_scored:
-            found.append(skipped(each.case.id, "Its judges are advisory, or left out."))
+    for name in (each.case.id for each in planned if not each.is_scored):
+        if selection.deterministic:
+            found.append(skipped(name, "It has only judge checks, which need judges=True."))
+        else:
+            found.append(pytest.param("the case has only advisory judges.", id=name))
     for case in filter(selection.takes, release.quarantined):
         found.append(skipped(case.id, f"Quarantined: {case.quarantine_reason}"))
     erased = "the case was erased. Release the set again, or pass allow_erased=True."

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from curation.gate.comparison import compare
+from curation.gate.comparison import against
 from curation.gate.deciding import Limits, decide
 from curation.gate.grading import Graded
 from curation.gate.selection import Planned, Selection
@@ -23,7 +23,7 @@ class RunFacts(NamedTuple):
     run_tags: Mapping[str, str]
     quoted: bool
     judge_models: Mapping[str, Collection[str]]
-    notes: Sequence[str]
+    notes: list[str]
 
 
 def build_report(
@@ -58,16 +58,9 @@ def build_report(
         }
     )
     if limits.baseline:
-        run = against(limits.baseline, run, limits)
+        run = against(limits.baseline, run, noisy=limits.noisy, tolerance=limits.tolerance)
     outcome, reasons = decide(run, limits)
     return run.model_copy(update={"outcome": outcome, "reasons": reasons})
-
-
-def against(baseline: RunReport, run: RunReport, limits: Limits) -> RunReport:
-    """The run, with its comparison and each case's change. Its outcome stays as it was."""
-    comparison, changes = compare(baseline, run, noisy=limits.noisy, tolerance=limits.tolerance)
-    cases = tuple(each.model_copy(update={"change": changes.get(each.id)}) for each in run.cases)
-    return run.model_copy(update={"baseline": comparison, "cases": cases})
 
 
 def _set_aside(release: Release, selection: Selection) -> Iterator[CaseResult]:
@@ -99,6 +92,6 @@ def _notes(release: Release, selection: Selection, ran: Sequence[Ran]) -> Iterat
     for cause, count in causes.most_common():
         if cause:
             yield f"Advisory, in {counted(count, 'attempt')}: {cause}."
-    if unscored := sum(each.result.status == "unscored" for each in ran):
-        why = "advisory or left out" if selection.deterministic else "advisory"
-        yield f"Not counted: {counted(unscored, 'case')} with only judge checks, which are {why}."
+    unscored = sum(each.result.status == "unscored" for each in ran)
+    if unscored and selection.deterministic:
+        yield f"Left out by --deterministic: {counted(unscored, 'case')} with only judge checks."

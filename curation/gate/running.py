@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from curation.gate.grading import Graded, Grader
 from curation.gate.judges import Judges
 from curation.gate.quoting import LazyRedactor
 from curation.gate.reporting import RunFacts, build_report
+from curation.gate.retrying import retries_wanted, unanswered_cases
 from curation.gate.selection import Planned, Selection, plan_cases
 from curation.golden.loading import Release
 from curation.model.output import Output
@@ -65,10 +66,9 @@ def run_gate(
     functions = load_functions(plan.functions) if plan.functions else {}
     with closing(Judges(release, redactor, plan.judge_modules)) as judges:
         grader = Grader(planned, redactor, judges, functions, quote=plan.quote)
-        run = _Run(release, planned, grader, plan, progress)
-        attempts = run.live(source) if isinstance(source, Live) else run.recorded(source)
-    facts = RunFacts(at, plan.commit, plan.run_tags, plan.quote, judges.models, run.notes)
-    return build_report(release, planned, attempts, plan.selection, plan.limits, facts)
+        facts = RunFacts(at, plan.commit, plan.run_tags, plan.quote, judges.models, notes=[])
+        run = _Run(release, planned, grader, plan, progress, facts)
+        return run.live(source) if isinstance(source, Live) else run.recorded(source)
 
 
 @dataclass
@@ -78,9 +78,9 @@ class _Run:
     grader: Grader
     plan: RunPlan
     progress: ReportProgress
-    notes: list[str] = field(default_factory=list)
+    facts: RunFacts
 
-    def recorded(self, outputs: Iterable[Output]) -> Attempts:
+    def recorded(self, outputs: Iterable[Output]) -> RunReport:
         by_id = {each.case.id: each for each in self.planned if each.checks}
         others: Counter[str] = Counter()
 
@@ -97,31 +97,52 @@ class _Run:
         known = {each.id for each in self.release.manifest.cases} if others else set()
         # Their ids are not repeated: they come from the application, and may be personal.
         if unknown := sum(count for name, count in others.items() if name not in known):
-            self.notes.append(f"Ignored {counted(unknown, 'output')} whose id no case has.")
-        return attempts
+            self.facts.notes.append(f"Ignored {counted(unknown, 'output')} whose id no case has.")
+        return self._report(attempts)
 
-    def live(self, live: Live) -> Attempts:
+    def live(self, live: Live) -> RunReport:
+        """The planned attempts, and then more at the cases whose result is still open."""
+        repeat, baseline = self.plan.calls.repeat, self.plan.limits.baseline
+        attempts: Attempts = {each.case.id: [] for each in self.planned if each.checks}
+        self._call(live, attempts, dict.fromkeys(attempts, repeat))
+        report = self._report(attempts)
+        if repeat > 1 and (unanswered := unanswered_cases(report)):
+            self._call(live, attempts, dict.fromkeys(unanswered, repeat))
+            report = self._report(attempts)
+        while baseline and (wanted := retries_wanted(baseline, report)):
+            self._call(live, attempts, wanted, is_retry=True)
+            report = self._report(attempts)
+        return report
+
+    def _call(
+        self, live: Live, attempts: Attempts, counts: Mapping[str, int], *, is_retry: bool = False
+    ) -> None:
+        """Add so many attempts at each of these cases."""
         cache = self._cache(live)
-        runnable = [each for each in self.planned if each.checks]
-        attempts: Attempts = {each.case.id: [] for each in runnable}
+        chosen = [
+            (each, len(attempts[each.case.id])) for each in self.planned if each.case.id in counts
+        ]
         wanted = []
         # Round by round, so that a short outage costs many cases one attempt, not a few cases all.
-        for number in range(self.plan.calls.repeat):
-            for each in runnable:
-                if cache and (found := cache.find(each, number)):
-                    attempts[each.case.id].append(found)
+        for turn in range(max(counts.values(), default=0)):
+            for each, made in (pair for pair in chosen if turn < counts[pair[0].case.id]):
+                if cache and (found := cache.find(each, made + turn)):
+                    attempts[each.case.id].append(replace(found, is_retry=is_retry))
                 else:
-                    wanted.append((each, number))
+                    wanted.append((each, made + turn))
         cases = [each.case for each, _ in wanted]
         outputs = call_all(live.target, cases, self.plan.calls, self.progress)
         pairs = zip((each for each, _ in wanted), outputs, strict=True)
         for (each, graded), (_, number) in zip(
             self._graded(pairs, len(wanted)), wanted, strict=True
         ):
-            attempts[each.case.id].append(graded)
+            attempts[each.case.id].append(replace(graded, is_retry=is_retry))
             if cache:
                 cache.keep(each, number, graded)
-        return attempts
+
+    def _report(self, attempts: Attempts) -> RunReport:
+        selection, limits = self.plan.selection, self.plan.limits
+        return build_report(self.release, self.planned, attempts, selection, limits, self.facts)
 
     def _cache(self, live: Live) -> ResultCache | None:
         if live.cache_key is None:

@@ -28,11 +28,15 @@ class Ran(NamedTuple):
 
 
 def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
-    counts = _counts([each.outcome for each in attempts] if planned.is_scored else [])
+    """Retries count towards no score, since only cases that fell get them."""
+    usual = [each for each in attempts if not each.is_retry]
+    retries = [each.outcome for each in attempts if each.is_retry]
+    counts = _counts([each.outcome for each in usual] if planned.is_scored else [])
     # The attempt that is quoted comes first, so that the quote and the failures belong together.
     telling = sorted(attempts, key=lambda each: (_WORST_FIRST[each.outcome], each.quote is None))
     status = _status(planned, counts["passes"], counts["fails"])
-    causes = (each.cause for each in attempts if each.outcome == "error")
+    partly_checked = status == "failed" and all(each.cause for each in attempts)
+    causes = (each.cause for each in attempts if each.outcome == "error" or partly_checked)
     return CaseResult(
         id=planned.case.id,
         status=status,
@@ -41,7 +45,9 @@ def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
         why=next(causes, NO_LINE if status == "errored" else ""),
         failures=_distinct(failure for each in telling for failure in each.failures),
         quote=telling[0].quote if telling else None,
-        without_judges=_without_judges(planned, attempts) if planned.trusted else None,
+        retried=Tally(digest=planned.digest(), **_counts(retries)) if retries else None,
+        partly_checked=partly_checked,
+        without_judges=_without_judges(planned, usual) if planned.trusted else None,
         conversation=planned.case.source.conversation,
         tokens=_mean([each.tokens for each in attempts if not each.cause]),
         cost_usd=_mean([each.cost_usd for each in attempts if not each.cause]),
@@ -99,7 +105,9 @@ def figures(ran: Sequence[Ran]) -> dict[str, Any]:
     by_tag = _by_tag(scored)
     return {
         "attempts": len(attempts),
-        "errored_attempts": sum(each.result.errors for each in ran),
+        "errored_attempts": sum(
+            each.result.errors + (each.result.retried or Tally()).errors for each in ran
+        ),
         "cached_attempts": sum(each.cached for each in attempts),
         "pass_rate": rate([each.result.pass_share for each in scored]).rate,
         "critical_failures": _failing(scored, "critical", _is_critical),
@@ -144,7 +152,8 @@ def _mean_scores(ran: Sequence[Ran]) -> list[Rate]:
     means = defaultdict(list)
     for each in ran:
         own = defaultdict(list)
-        for name, advisory, score in (s for attempt in each.attempts for s in attempt.scores):
+        usual = (attempt for attempt in each.attempts if not attempt.is_retry)
+        for name, advisory, score in (s for attempt in usual for s in attempt.scores):
             own[name, advisory].append(score)
         for measure, scores in own.items():
             means[measure].append(math.fsum(scores) / len(scores))

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from curation.agreement.wording import decimal, listed, percent
 from curation.gate.deciding import AMOUNT_NAMES
-from curation.gate.sign_flip import FEWEST_CASES
+from curation.gate.noise import LEVEL
 from curation.model.plurals import counted
 from curation.model.run_report import (
     CaseResult,
     Change,
     Comparison,
     Difference,
+    Fall,
     GateOutcome,
     Rate,
     RunReport,
@@ -25,7 +26,8 @@ OUTCOME_WORDS: dict[GateOutcome, str] = {
     "regression": "Regression",
     "cannot_tell": "Cannot tell",
 }
-CHANGE_WORDS: dict[Change, str] = {
+_FALL_WORDS: dict[Fall, str] = {"broken": "Broken", "unsettled": "May be broken"}
+_CHANGE_WORDS: dict[Change, str] = {
     "newly_failing": "Newly failing",
     "worse": "Failing more often",
     "same": "Still failing",
@@ -50,20 +52,44 @@ def counts_line(run: RunSummary) -> str:
     return ", ".join(filter(None, [f"{run.passed:,} passed, {run.failed:,} failed", listed(rest)]))
 
 
+def change_title(case: CaseResult | None) -> str:
+    """What became of a case in the later of two runs."""
+    if case is None:
+        return "Not in this run"
+    if case.fall:
+        return _FALL_WORDS[case.fall]
+    if case.change == "same" and case.status == "passed":
+        return "Failed a judge in the other run"
+    return _CHANGE_WORDS[case.change] if case.change else _ASIDE[case.status]
+
+
+def erasure_lines(results: int) -> Iterator[str]:
+    if results:
+        yield f"The figures include {counted(results, 'result')} that erasure has since removed."
+
+
 def sections(report: RunReport) -> list[tuple[str, list[CaseResult]]]:
     """The cases worth a look, newly failing first, and in each group the critical ones."""
     groups: dict[str, list[CaseResult]] = {title: [] for title in _SECTIONS}
     for case in report.cases:
-        if title := _section_of(case):
+        is_left_out = report.deterministic and case.status == "unscored"
+        if not is_left_out and (title := _section_of(case)):
             groups[title].append(case)
     ordered = ((t, sorted(cases, key=lambda c: not c.is_critical)) for t, cases in groups.items())
     return [(title, cases) for title, cases in ordered if cases]
 
 
-_UNCOMPARED = "Failing, and not compared with the baseline"
+_UNCOMPARED = "Failing, with no result in the baseline"
+_ASIDE = {
+    "errored": "Only errors or no output",
+    "unscored": "No check that counts",
+    "quarantined": "Quarantined",
+    "erased": "Erased",
+}
 _SECTIONS = (
-    *("Newly failing", "Failing more often", "Failing", _UNCOMPARED, "Still failing"),
-    *("Only errors or no output", "Failed an advisory judge", "Fixed", "Quarantined", "Erased"),
+    *("Broken", "May be broken", "Newly failing", "Failing more often", "Failing", _UNCOMPARED),
+    *("Still failing", _ASIDE["errored"], _ASIDE["unscored"], "Failed an advisory judge"),
+    *("Fixed", "Quarantined", "Erased"),
 )
 _FAILING = {
     None: "Failing",
@@ -72,10 +98,11 @@ _FAILING = {
     "same": "Still failing",
     "better": "Still failing",
 }
-_ASIDE = {"errored": "Only errors or no output", "quarantined": "Quarantined", "erased": "Erased"}
 
 
 def _section_of(case: CaseResult) -> str | None:
+    if case.fall:
+        return _FALL_WORDS[case.fall]
     if case.status == "failed":
         return _FAILING.get(case.change, _UNCOMPARED)
     if case.status in _ASIDE:
@@ -87,9 +114,9 @@ def _section_of(case: CaseResult) -> str | None:
 
 def case_lines(case: CaseResult) -> Iterator[str]:
     """The first names the case. None holds a line break, so no output can pass for a line."""
-    scored = case.passes + case.fails
-    tally = f" (passed {case.passes} of {scored})" if scored > 1 else ""
-    why = f": {one_line(case.why)}" if case.why and case.status != "failed" else ""
+    tally = f" ({_tally(case)})" if _tally(case) else ""
+    is_cause_shown = case.why and (case.status != "failed" or case.partly_checked)
+    why = f": {one_line(case.why)}" if is_cause_shown else ""
     yield f"{one_line(case.id)}{tally}{why}"
     for failure in case.failures:
         marks = " (critical)" * failure.critical + " (advisory)" * failure.advisory
@@ -102,10 +129,17 @@ def case_lines(case: CaseResult) -> Iterator[str]:
 
 
 def standing(case: CaseResult | None) -> str:
-    if case is None:
-        return "not run"
-    scored = case.passes + case.fails
-    return f"passed {case.passes} of {scored}" if scored > 1 else case.status
+    return "not run" if case is None else _tally(case) or case.status
+
+
+def _tally(case: CaseResult) -> str:
+    """Nothing for a case that was tried once, or has no score."""
+    scored, more = case.passes + case.fails, case.retried
+    if not scored or (case.attempts == 1 and not more):
+        return ""
+    errors = f", {case.errors} errored" if case.errors else ""
+    retries = f", then {more.passes} of {more.attempts} more" if more else ""
+    return f"passed {case.passes} of {scored}{errors}{retries}"
 
 
 def one_line(text: str) -> str:
@@ -172,12 +206,11 @@ def _method(found: Comparison) -> str:
     if found.p_value is None or found.tolerance is None:
         return "With one attempt each, any newly failing case is a drop."
     p_value = "p < 0.001" if found.p_value < 0.001 else f"p = {found.p_value:.3f}"
-    test = f"A drop must exceed {100 * found.tolerance:g} points, with p at most 0.05 ({p_value})."
+    limits = f"{100 * found.tolerance:g} points, with p at most {found.level or LEVEL:g}"
+    test = f"A drop in the pass rate must exceed {limits} ({p_value})."
     if found.detectable_drop is not None:
         points = f"{100 * found.detectable_drop:.2g}" if found.detectable_drop < 0.99 else "100"
         return f"{test} These cases would show a drop of about {points} points four times in five."
-    if found.compared < FEWEST_CASES:
-        return f"{test} Fewer than {FEWEST_CASES} cases can show no drop at all: add cases."
     return f"{test} These cases would not reliably show a drop of any size: add cases or repeats."
 
 

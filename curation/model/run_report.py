@@ -19,6 +19,8 @@ GateOutcome = Literal["pass", "regression", "cannot_tell"]
 # "unscored" has no check that counts: its judges are advisory, or were left out.
 CaseStatus = Literal["passed", "failed", "errored", "unscored", "quarantined", "erased"]
 Change = Literal["newly_failing", "worse", "same", "better", "fixed", "new", "changed", "unknown"]
+# "unsettled" fell so far that it may be broken, and has too few attempts to tell.
+Fall = Literal["broken", "unsettled"]
 Amount = Literal["tokens", "cost_usd", "latency_ms"]
 
 
@@ -93,6 +95,9 @@ class CaseResult(Tally):
     status: CaseStatus
     why: str = ""
     change: Change | None = None
+    fall: Fall | None = None
+    retried: Tally | None = Field(default=None, description="Further attempts, after it fell.")
+    partly_checked: bool = Field(default=False, description="It failed, and a check never ran.")
     failures: tuple[FailedCheck, ...] = ()
     quote: Quote | None = None
     without_judges: Tally | None = None
@@ -108,6 +113,11 @@ class CaseResult(Tally):
     @property
     def is_critical(self) -> bool:
         return any(each.critical for each in self.failures)
+
+    @property
+    def is_uncompared_failure(self) -> bool:
+        """Whether it failed, and the baseline has no result for the same input and checks."""
+        return self.status == "failed" and self.change in ("new", "changed", "unknown")
 
     def texts(self) -> list[str]:
         """All that comes from its case or from the application."""
@@ -169,6 +179,9 @@ class Comparison(_Part):
     after: float | None = None
     tolerance: float | None = None
     p_value: float | None = None
+    # A run is known again by a digest of its summary, so these two are written only when set.
+    level: float | None = Field(default=None, exclude_if=lambda level: level is None)
+    drop_in_doubt: bool = Field(default=False, exclude_if=lambda doubt: not doubt)
     detectable_drop: float | None = None
     changes: dict[Change, int] = Field(default_factory=dict)
     growth: dict[Amount, float] = Field(default_factory=dict)
@@ -219,6 +232,12 @@ class RunSummary(_Part):
 
 class RunReport(RunSummary):
     cases: tuple[CaseResult, ...]
+
+    @property
+    def erased_results(self) -> int:
+        """How many of the cases that its figures count have been erased from it since."""
+        ran = self.passed + self.failed + self.errored + self.unscored
+        return ran + self.quarantined + self.erased - len(self.cases)
 
     def as_json(self) -> dict[str, object]:
         """Every field of the summary, and of each case those that say something."""

@@ -1,15 +1,15 @@
 """Gate runs in the workspace: loading reports, listing them and comparing two."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from curation.errors import NotFound
-from curation.gate.deciding import Limits
-from curation.gate.reporting import against
+from curation.gate.comparison import against
 from curation.golden.loading import Release, load_release
 from curation.golden.release_files import version_folder
 from curation.model.digests import keyed_digest
-from curation.model.run_report import CaseResult, RunReport, RunSummary, StoredRun
+from curation.model.run_report import CaseResult, Change, RunReport, RunSummary, StoredRun
 from curation.store import runs as stored
 from curation.store.conversations import with_text
 from curation.store.people import register_person
@@ -17,6 +17,7 @@ from curation.store.proposals import find_set, get_set
 from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
 from curation.workspace.releasing import finished_releases, set_folder
+from curation.workspace.removed_text import removed_near
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,41 @@ class ComparedRuns:
     earlier: RunReport
     later: RunReport
 
-    def differing(self) -> list[tuple[CaseResult | None, CaseResult]]:
-        """The cases that do not simply pass in both, those that got worse first."""
+    def differing(self) -> list["ComparedCase"]:
+        """Every case of either run that did not simply pass in both, those that got worse first."""
         before = {each.id: each for each in self.earlier.cases}
-        shown = (
-            each
-            for each in self.later.cases
-            if each.change and (each.change, each.status) != ("same", "passed")
-        )
-        ordered = sorted(shown, key=lambda each: _WORST_FIRST.index(each.change or "same"))
-        return [(before.get(each.id), each) for each in ordered]
+        after = {each.id: each for each in self.later.cases}
+        cases = (ComparedCase(name, before.get(name), after.get(name)) for name in after | before)
+        shown = (each for each in cases if not each.passed_in_both)
+        return sorted(shown, key=lambda each: _WORST_FIRST.index(each.change))
+
+    @property
+    def erased_results(self) -> int:
+        return self.earlier.erased_results + self.later.erased_results
 
 
-_WORST_FIRST = ("newly_failing", "worse", "unknown", "fixed", "better", "same", "changed", "new")
+class ComparedCase(NamedTuple):
+    """A side is None where that run did not have the case."""
+
+    id: str
+    before: CaseResult | None
+    after: CaseResult | None
+
+    @property
+    def change(self) -> Change | None:
+        """None where the later run did not test it."""
+        return self.after.change if self.after else None
+
+    @property
+    def passed_in_both(self) -> bool:
+        sides = (self.before, self.after)
+        return self.change == "same" and all(each and each.status == "passed" for each in sides)
+
+
+_WORST_FIRST = (
+    *("newly_failing", "worse", "unknown", None),
+    *("fixed", "better", "same", "changed", "new"),
+)
 
 
 @needs("curator")
@@ -68,7 +91,8 @@ def _add(
     if number := stored.find_run(tx, digest):
         return AddedRun(number, added=False)
     standing = _standing(context, tx, report)
-    kept = report.model_copy(update={"cases": tuple(c for c in cases if c.id in standing)})
+    cleared = _without_removed(context, tx, [each for each in cases if each.id in standing])
+    kept = report.model_copy(update={"cases": tuple(cleared)})
     by = register_person(tx, context.actor)
     return AddedRun(stored.add_run(tx, kept, digest, by=by, at=context.now()), added=True)
 
@@ -89,7 +113,7 @@ def run_report(context: Context, number: int) -> RunReport:
 @needs("curator")
 def compare_runs(context: Context, earlier: int, later: int) -> ComparedRuns:
     baseline = run_report(context, earlier)
-    return ComparedRuns(baseline, against(baseline, run_report(context, later), Limits()))
+    return ComparedRuns(baseline, against(baseline, run_report(context, later)))
 
 
 def release_of(context: Context, tx: Transaction, run: RunSummary) -> Release:
@@ -113,6 +137,17 @@ def _standing(context: Context, tx: Transaction, report: RunReport) -> Collectio
     release = release_of(context, tx, report)
     tombstones = (each.id for each in report.cases if each.status == "erased")
     return {*(case.id for case in (*release.cases, *release.quarantined)), *tombstones}
+
+
+def _without_removed(
+    context: Context, tx: Transaction, cases: Sequence[CaseResult]
+) -> Iterator[CaseResult]:
+    """A report may have been written before a mark was confirmed."""
+    origins = {each.conversation for each in cases if each.conversation}
+    removed = removed_near(context.key, tx, origins)
+    for case in cases:
+        texts = [*map(removed.removed_from_text, case.texts())]
+        yield case if texts == [*case.texts()] else case.with_texts(texts)
 
 
 def _redacted(context: Context, case: CaseResult) -> CaseResult:

@@ -15,7 +15,7 @@ from curation.model.run_report import CaseResult, RunReport, StoredRun
 from curation.workspace.context import Context
 from curation.workspace.desk import queue_names
 from curation.workspace.run_review import failures_queue_name, queue_failures, reviewable
-from curation.workspace.runs import compare_runs, run_report
+from curation.workspace.runs import ComparedCase, compare_runs, run_report
 from review_app.page import errors_shown_inline, link_to, literal, progress_shown
 
 MOST_CASES = 25
@@ -32,14 +32,15 @@ def show_runs(context: Context, runs: Sequence[StoredRun]) -> None:
     earlier = left.selectbox(
         "Compared with", others, before_it, format_func=names.__getitem__, disabled=not others
     )
-    cases: list[tuple[CaseResult | None, CaseResult]]
     if earlier is None:
         report = run_report(context, later)
         left.caption("Add a second run to compare the two.")
-        cases = [(None, each) for each in report.cases if each.status in ("failed", "errored")]
+        failing = (each for each in report.cases if each.status in ("failed", "errored"))
+        cases = [ComparedCase(each.id, None, each) for each in failing]
+        erased = report.erased_results
     else:
         compared = compare_runs(context, earlier, later)
-        report, cases = compared.later, compared.differing()
+        report, cases, erased = compared.later, compared.differing(), compared.erased_results
         with left:
             _show_summary(compared.earlier)
     with right:
@@ -47,6 +48,10 @@ def show_runs(context: Context, runs: Sequence[StoredRun]) -> None:
         _offer_review(context, later, report)
     if earlier is not None and report.baseline:
         st.write(literal("\n".join(wording.comparison_lines(report.baseline))))
+    for line in wording.erasure_lines(erased):
+        st.caption(line)
+    if earlier is not None and report.cases and not cases and not erased:
+        st.caption("Every case passed in both runs.")
     _show_cases(cases, compared=earlier is not None)
 
 
@@ -93,13 +98,11 @@ def _offer_review(context: Context, number: int, report: RunReport) -> None:
     link_to("review", f"Review the queue {name}", icon=":material/rate_review:", queue=name)
 
 
-def _show_cases(cases: Sequence[tuple[CaseResult | None, CaseResult]], *, compared: bool) -> None:
-    if compared and not cases:
-        st.caption("Every case passed in both runs.")
-    for before, after in cases[:MOST_CASES]:
+def _show_cases(cases: Sequence[ComparedCase], *, compared: bool) -> None:
+    for name, before, after in cases[:MOST_CASES]:
         with st.container(border=True):
-            title = wording.CHANGE_WORDS[after.change] if compared and after.change else "Case"
-            st.write(f"**{title}:** {literal(after.id)}")
+            title = wording.change_title(after) if compared else "Case"
+            st.write(f"**{title}:** {literal(name)}")
             sides = (before, after) if compared else (after,)
             for column, case in zip(st.columns(len(sides)), sides, strict=True):
                 with column:
@@ -114,7 +117,7 @@ def _show_case(case: CaseResult | None) -> None:
         marks = " (critical)" * failure.critical + " (advisory)" * failure.advisory
         lines += [f"Expected{marks}: {failure.expected}", f"Got: {failure.got}"]
     if case and case.why:
-        lines.append(f"Error: {case.why}")
+        lines.append(f"{'Reason' if case.status == 'quarantined' else 'Error'}: {case.why}")
     st.text("\n".join(lines))
     if case and case.quote:
         st.code(str(case.quote), language=None, wrap_lines=True)

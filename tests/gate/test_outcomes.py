@@ -14,7 +14,9 @@ from tests.gate.scenes import case, gated, lines, unsealed
         ("P P", {}, "pass", (2, 0, 0)),
         ("P F", {}, "regression", (1, 1, 0)),
         ("P PPF", {}, "regression", (1, 1, 0)),
-        ("P EP", {}, "pass", (2, 0, 0)),
+        ("PP EP", {}, "pass", (2, 0, 0)),
+        ("P EP", {}, "cannot_tell", (2, 0, 0)),
+        ("PEEEEEEEEE " * 4, {"min_pass_rate": 0.9}, "cannot_tell", (4, 0, 0)),
         ("P EE", {}, "cannot_tell", (1, 0, 1)),
         ("P -", {}, "cannot_tell", (1, 0, 1)),
         ("F E", {}, "regression", (0, 1, 1)),
@@ -38,15 +40,25 @@ def test_outcomes_without_a_baseline(attempts, limits, outcome, counts):
         ("P F", "F P", False, "regression"),
         ("P F", "F P", True, "pass"),
         ("P P", "P E", False, "cannot_tell"),
-        ("P E", "P F", False, "pass"),
+        ("P E", "P F", False, "regression"),
         ("E E", "P P", False, "cannot_tell"),
         ("C P", "C P", False, "regression"),
         ("P " * 20, "F " * 4 + "P " * 16, True, "pass"),
         ("P " * 20, "F " * 5 + "P " * 15, True, "regression"),
         ("PP " * 20, "PF " + "PP " * 19, False, "pass"),
         ("PP " * 20, "PF " * 5 + "PP " * 15, False, "regression"),
-        ("PP " * 20, "PE " * 20, False, "pass"),
-        ("P " * 300, "F " * 6 + "P " * 294, True, "pass"),
+        ("PP " * 20, "PE " * 20, False, "cannot_tell"),
+        ("P " * 300, "F " * 6 + "P " * 294, True, "cannot_tell"),
+        ("P " * 1000, "F " * 15 + "P " * 985, True, "cannot_tell"),
+        ("P P P", "F F F", True, "cannot_tell"),
+        ("P P P P", "F P P P", True, "cannot_tell"),
+        ("PPP " * 10, "FFF " * 4 + "PPP " * 6, False, "regression"),
+        ("PPP " * 1000, "FFF " * 2 + "PPP " * 998, False, "regression"),
+        ("PPP " * 100, "FFF " + "PPP " * 99, False, "cannot_tell"),
+        ("PPP FFF " + "PPP " * 8, "FFF " + "PPP " * 9, False, "cannot_tell"),
+        ("PPP " * 20, "F " + "P " * 19, False, "cannot_tell"),
+        ("PPP " + "PPF " * 20, "FFF " + "FPF PPP " * 10, False, "pass"),
+        ("PPPPPPPPPP " * 200, "PFFFFFFFFF " + "PPPPPPPPPP " * 199, False, "regression"),
         ("P " * 300, "F " * 7 + "P " * 293, True, "regression"),
     ],
     ids=lambda value: str(value)[:12],
@@ -68,7 +80,32 @@ def test_only_cases_that_ask_and_expect_the_same_are_compared():
     ]
     run = gated("P F F F", unsealed(cases), baseline=gated("P P P"))
     assert [each.change for each in run.cases] == ["same", "changed", "changed", "new"]
-    assert (run.outcome, run.baseline.compared) == ("pass", 1)
+    assert (run.outcome, run.baseline.compared) == ("regression", 1)
+
+
+@pytest.mark.parametrize("limits", [{}, {"noisy": True}, {"min_pass_rate": 0.1, "tolerance": 1}])
+@pytest.mark.parametrize("attempts", ["F", "PPF"])
+def test_a_new_case_that_fails_is_no_pass_until_a_baseline_accepts_it(limits, attempts):
+    run = gated(f"P P {attempts}", baseline=gated("P P"), **limits)
+    assert run.outcome == "regression"
+    assert "To accept a known failure, use this run's --report as the baseline." in run.reasons[0]
+    assert gated(f"P P {attempts}", baseline=run, **limits).outcome == "pass"
+    assert gated("P P P", baseline=gated("P P"), **limits).outcome == "pass"
+
+
+def test_a_known_failure_does_not_hide_a_critical_check_that_could_not_run():
+    never = {"type": "tool_not_called", "name": "wipe", "critical": True}
+    release = unsealed([case("c0"), case("c1", checks=[never])])
+    baseline = gated(lines("P F", tool_calls=[]), release)
+    assert gated(lines("P F", tool_calls=[]), release, baseline=baseline).outcome == "pass"
+    run = gated(lines("P F"), release, baseline=baseline)
+    assert (run.outcome, "no tool_calls" in run.cases[1].why) == ("cannot_tell", True)
+
+
+def test_growth_that_few_cases_report_is_unknown():
+    baseline, limit = gated(lines("P P P P", tokens=100), unsealed(4)), {"tokens": 0.2}
+    outputs = [*lines("P - - -", tokens=100), *lines("- P P P")]
+    assert gated(outputs, unsealed(4), baseline=baseline, max_growth=limit).outcome == "cannot_tell"
 
 
 def test_a_new_shared_check_changes_every_case():

@@ -95,7 +95,7 @@ def test_an_endpoint_gets_the_input_and_headers_that_no_report_repeats(ask, serv
     result = ask("--header", "X-Key: s3cret", "--repeat", 2, url=url)
     _, _, headers, body = server.asked[0]
     assert (headers["X-Key"], body) == ("s3cret", {"id": "c0", "input": {"days": 70}})
-    assert (result.json["cases"][0]["why"], result.code) == ("the endpoint answered HTTP 401", 0)
+    assert (result.json["cases"][0]["why"], result.code) == ("the endpoint answered HTTP 401", 3)
     refused = ask("--header", "X-Key s3cret")
     assert (refused.code, "s3cret" in result.out + result.err + refused.err) == (2, False)
 
