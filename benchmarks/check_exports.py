@@ -3,8 +3,9 @@
     python benchmarks/check_exports.py [TOOL...] [--environments DIR] [--behavtest-schema FILE]
 
 Each tool is installed once, in an environment of its own. promptfoo needs Node.js 22.22 or newer
-on PATH, and BehavTest 24. No model is called. Exits with 1 on any difference, and with 3 if a tool
-could not be installed. `--behavtest-schema` takes its `suite.schema.json` in place of the package.
+on PATH, and BehavTest 24. No model is called: promptfoo's own providers speak to a server on the
+loopback address. Exits with 1 on any difference, and with 3 if a tool could not be installed.
+`--behavtest-schema` takes its `suite.schema.json` in place of the package.
 """
 
 import argparse
@@ -19,16 +20,16 @@ from typing import Any
 import jsonschema
 import platformdirs
 
-from curation.checks.describing import describe
-from curation.checks.running import outcome_of, run_some
+from curation.checks.running import outcome_of, run_checks
+from curation.gate.outputs import cause_of, read_output
 from curation.golden.exporters.exporting import TOOLS
 from curation.model.case import Case
 from curation.model.json_line import text_of
-from curation.model.output import Output
 
 sys.path.insert(0, str(Path(__file__).with_name("export_checks")))
 
 import with_promptfoo
+import with_providers
 from environments import HERE, NotInstalled, node_modules_for, python_for, run_quietly
 from examples import SECRET_FILE, Example, examples
 
@@ -36,7 +37,7 @@ CHECKED = [tool for tool in TOOLS if tool != "csv"]
 # Only these run scripts of ours. The others' built-in assertions compare text as it stands.
 SUBTLE = ("promptfoo", "behavtest")
 # What the mock providers report.
-SPENT = {"latency_ms": 0, "tokens": 100, "cost_usd": 0.01}
+SPENT = {"latency_ms": 0, "tokens": 100, "cost_usd": 0.01, "tool_calls": []}
 
 
 def goldsift(folder: Path, *arguments: object) -> Any:
@@ -48,24 +49,20 @@ def goldsift(folder: Path, *arguments: object) -> Any:
     return json.loads(done.stdout)
 
 
-def released(folder: Path) -> str:
+def released(folder: Path, cases: list[dict[str, Any]]) -> str:
     goldsift(folder, "init")
     file = folder / "cases.jsonl"
-    file.write_text("".join(json.dumps(each.case) + "\n" for each in examples()), "utf-8")
+    file.write_text("".join(json.dumps(each) + "\n" for each in cases), "utf-8")
     proposing = ["--file", file, "--reason", "To be exported.", "--fictional", "--as", "author"]
     proposal = goldsift(folder, "golden", "propose", "awkward", *proposing)["proposal"]
     goldsift(folder, "golden", "approve", proposal, "--as", "approver")
     return str(goldsift(folder, "golden", "release", "awkward")["path"])
 
 
-def outputs_for(tool: str, example: Example) -> list[Any]:
-    return example.outputs + example.subtle * (tool in SUBTLE)
-
-
 def run_tool(tool: str, export: Path, options: argparse.Namespace) -> dict[str, Any]:
     """By case: the input and expected output as the tool read them, and which outputs passed."""
     folder = export.parent
-    outputs = {each.case["id"]: outputs_for(tool, each) for each in examples()}
+    outputs = {each.case["id"]: each.outputs + each.subtle for each in examples()}
     (folder / "outputs.json").write_text(json.dumps(outputs), "utf-8")
     (folder / SECRET_FILE).write_text("private", "utf-8")
     if tool == "promptfoo":
@@ -88,12 +85,10 @@ def behavtest_schema(folder: Path, options: argparse.Namespace) -> Any:
 
 
 def should_pass(case: Case, output: Any, report: dict[str, Any]) -> bool:
-    if case.id in report["unchecked"]:
-        return case.reference is not None and output == case.reference
-    left_out = {each["check"] for each in report["not_expressed"] if each["case"] == case.id}
-    checks = [check for check in case.all_checks() if describe(check) not in left_out]
-    attempt = Output.of_example(output).model_copy(update=SPENT)
-    return outcome_of(run_some(checks, case, attempt)) == "pass"
+    attempt = read_output({"output": output} | SPENT)
+    if case.id in report["cannot_pass"] or cause_of(attempt):
+        return False
+    return outcome_of(run_checks(case, attempt)) == "pass"
 
 
 def differences(example: Example, found: Any, report: dict[str, Any]) -> Iterator[str]:
@@ -103,10 +98,10 @@ def differences(example: Example, found: Any, report: dict[str, Any]) -> Iterato
     has_criteria = tool == "inspect" and case.reference is None
     if not has_criteria and not _is_same(found["expected"], case.reference):
         yield f"the expected output became {found['expected']!r}"
-    for output, passed in zip(outputs_for(tool, example), found.get("passed", ()), strict=False):
-        compares_calls = case.id in report["unchecked"] and isinstance(case.reference, dict)
-        # A reference that calls tools equals no output exactly, unless its keys come in order.
-        if passed != should_pass(case, output, report) and (passed or not compares_calls):
+    outputs = example.outputs + example.subtle
+    for output, passed in zip(outputs, found.get("passed", ()), strict=False):
+        may_fail = tool not in SUBTLE and output not in example.outputs
+        if passed != should_pass(case, output, report) and (passed or not may_fail):
             yield f"{output!r} {'passed' if passed else 'failed'}"
 
 
@@ -125,11 +120,17 @@ def check(tool: str, release: str, export: Path, options: argparse.Namespace) ->
         faults += [
             f"  {text_of(example.case)[:200]}: {d}" for d in differences(example, read, report)
         ]
-        verdicts += read.get("passed", [])[: len(outputs_for(tool, example))]
+        verdicts += read.get("passed", [])[: len(example.outputs + example.subtle)]
     judged = f", {sum(verdicts)} outputs passed and {verdicts.count(False)} failed" * bool(verdicts)
     print(f"{tool} {export.suffix}: {len(found)} cases{judged}, {len(faults)} differences")
     print(*faults, sep="\n", end="\n" * bool(faults), flush=True)
     return not faults
+
+
+def check_providers(folder: Path, options: argparse.Namespace) -> bool:
+    release, export = released(folder, with_providers.CASES), folder / "export.yaml"
+    goldsift(folder, "golden", "export", release, "--to", "promptfoo", "--output", export)
+    return with_providers.agrees(node_modules_for("promptfoo", options.environments), export)
 
 
 def parsed_options() -> argparse.Namespace:
@@ -144,12 +145,14 @@ def parsed_options() -> argparse.Namespace:
 def main() -> int:
     options, agreed, skipped = parsed_options(), [], False
     with tempfile.TemporaryDirectory() as scratch:
-        release = released(Path(scratch, "workspace"))
+        release = released(Path(scratch, "workspace"), [each.case for each in examples()])
         for tool in options.tools or CHECKED:
             try:
                 for suffix in (each for each in TOOLS[tool].formats if each != ".yml"):
                     export = Path(scratch, tool + suffix, f"export{suffix}")
                     agreed.append(check(tool, release, export, options))
+                if tool == "promptfoo":
+                    agreed.append(check_providers(Path(scratch, "providers"), options))
             except NotInstalled as cause:
                 print(f"{tool}: not checked. {cause}")
                 skipped = True

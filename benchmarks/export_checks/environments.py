@@ -64,9 +64,15 @@ def node_modules_for(tool: str, environments: Path) -> Path:
     return folder / "node_modules"
 
 
-def run_quietly(command: list[object], folder: Path, allowed: tuple[int, ...] = (0,)) -> str:
-    """With none of the caller's variables but PATH, so that no key or proxy reaches the tool."""
+def run_quietly(
+    command: list[object], folder: Path, allowed: tuple[int, ...] = (0,), port: int = 0
+) -> str:
+    """With none of the caller's variables but PATH, so that no key or proxy reaches the tool.
+
+    `port` is the one port on the loopback address to which a Node.js tool may connect.
+    """
     variables = {"PATH": os.environ["PATH"], "HOME": str(folder)} | _QUIET
+    variables |= {"EXPORT_CHECKS_PORT": str(port)} if port else {}
     done = subprocess.run(
         list(map(str, command)), cwd=folder, env=variables, capture_output=True, text=True
     )

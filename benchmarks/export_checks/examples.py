@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 
 class Example(NamedTuple):
-    """`subtle` outputs differ only by JSON escapes, code fences or the spelling of a letter."""
+    """A tool without scripts may fail a good output among the `subtle`, but pass no bad one."""
 
     case: dict[str, Any]
     outputs: list[Any]
@@ -33,7 +33,7 @@ SCHEMA = {
 def calling(name: str, **arguments: object) -> dict[str, Any]:
     function = {"name": name, "arguments": json.dumps(arguments)}
     call = {"id": "t1", "type": "function", "function": function}
-    return {"role": "assistant", "content": "", "tool_calls": [call]}
+    return {"role": "assistant", "content": "One moment.", "tool_calls": [call]}
 
 
 CHAT = {
@@ -52,7 +52,12 @@ def examples() -> list[Example]:
     found = [*_on_text(), *_on_patterns(), *_on_structure(), *_on_agents(), *_on_inputs()]
     for number, each in enumerate(found):
         each.case.setdefault("id", f"case-{number}")
+        each.subtle.extend(_without_an_answer(each.outputs[0]))
     return found
+
+
+def _without_an_answer(good: Any) -> list[str]:
+    return [" ", f"<think>{good}</think>"]
 
 
 def _one(kind: str, outputs: list[Any], subtle: Any = (), **check: Any) -> Example:
@@ -67,6 +72,14 @@ def _on_text() -> list[Example]:
         case = {"input": text, "reference": text, "description": text, "tags": [text]}
         for kind in ("contains", "not_contains"):
             found.append(_one(kind, [f"<{text}>", "49 private"], value=text, case=case))
+    reasoned = [
+        *(
+            "<think>A refund?</think>\nNo.",
+            "<think>No.</think>A refund.",
+            "A refund?\n</think>\nNo.",
+        ),
+        "<thinking>A refund, but the reply is cut off",
+    ]
     good = {"reference": "The refund takes five days."}
     return [
         *found,
@@ -75,6 +88,12 @@ def _on_text() -> list[Example]:
         _one("not_contains", ["café", "tea"], ["cafe\u0301", r'{"a": "caf\u00e9"}'], value="café"),
         _one("contains", ['{"a": {"b": "yes"}}', '{"c": "yes"}', "yes"], value="yes", field="a.b"),
         _one("not_contains", ['{"a": ["no"]}', '{"a": ["yes"]}', "no"], value="yes", field="a.0"),
+        *(
+            _one(kind, reasoned, value="refund")
+            for kind in ("contains", "not_contains", "regex", "not_regex")
+        ),
+        _one("not_contains", ["Strand", "Straße"], value="STRASSE", ignore_case=True),
+        _one("not_regex", ["tea", "café"], [r'{"a": "caf\u00e9"}'], value="café"),
         _one("length", ["🙂🙂🙂", "abcd", "a"], min=2, max=3),
         _one("length", [" a\u00a0b ", "a b c", "a\ufeffb\ufeffc"], max=2, unit="words"),
         _one("similarity", ["the refund takes 5 days", "the the the days", "No."], case=good),
@@ -111,6 +130,8 @@ def _on_structure() -> list[Example]:
             [{"decision": "deny", "why": "late"}, {"decision": "deny", "why": "approved"}, {}],
             ['{"decision": "deny"}', '```\n{"decision": "deny"}\n```', "deny"],
         ),
+        _one("fields", [{"a": "b"}, [{"a": "b"}]], value={"a": "b"}),
+        _one("fields", [{"paid": True}, {"paid": 1}], value={"paid": True}),
         Example(nested, [right, wrong, {"refund": {"paid": True}}], [json.dumps(right)]),
         _one("valid_json", ["[1]", "[1,]", "NaN", fenced, {"a": 1}]),
         _one("json_schema", [fenced, {"code": "A-1"}, '{"code": "B"}', "text"], value=SCHEMA),

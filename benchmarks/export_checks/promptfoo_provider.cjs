@@ -10,6 +10,6 @@ module.exports = class {
     const id = test.description in outputs ? test.description : JSON.parse(test.description);
     const output = outputs[id][Number(prompt.match(/\d/)[0]) % outputs[id].length];
     const seen = Buffer.from(JSON.stringify({ id, prompt, vars })).toString("hex");
-    return { output, cost: 0.01, tokenUsage: { total: 100 }, metadata: { seen } };
+    return { output, cost: 0.01, tokenUsage: { total: 100 }, metadata: { seen, tool_calls: [] } };
   }
 };

@@ -9,6 +9,16 @@ const { scorers = {}, ...suite } = file.endsWith(".json")
   : (await import(pathToFileURL(file))).default;
 const outputs = read("outputs.json");
 
+// A scorer that throws makes the attempt an error.
+function passes(scorer, output) {
+  try {
+    return scorer({ output, trace: [] });
+  } catch (error) {
+    if (error.message.startsWith("Cannot tell")) return false;
+    throw error;
+  }
+}
+
 const found = {};
 for (const { source, input, expected, scorers: names } of suite.cases) {
   const wrapped = typeof input === "object" && "input" in input;
@@ -16,7 +26,7 @@ for (const { source, input, expected, scorers: names } of suite.cases) {
   if (names.every((name) => name in scorers)) {
     found[source.ref].passed = outputs[source.ref]
       .map((output) => (typeof output === "string" ? output : JSON.stringify(output)))
-      .map((output) => names.every((name) => scorers[name]({ output })));
+      .map((output) => names.every((name) => passes(scorers[name], output)));
   }
 }
 writeFileSync("suite-data.json", JSON.stringify(suite));

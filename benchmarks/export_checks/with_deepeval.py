@@ -14,6 +14,8 @@ export, outputs = sys.argv[1], json.loads(Path("outputs.json").read_text())
 
 def passes(golden, output):
     calls = output.get("tool_calls", []) if isinstance(output, dict) else []
+    # A message's calls go in a field of their own.
+    output = output["content"] if calls else output
     test_case = LLMTestCase(
         input=golden.input,
         actual_output=output if isinstance(output, str) else json.dumps(output),

@@ -18,15 +18,18 @@ def run(modules: Path, export: Path, outputs: dict[str, list[Any]]) -> dict[str,
         "providers": [f"file://{HERE / 'promptfoo_provider.cjs'}"],
         "tests": [f"file://{export.name}"] if export.suffix == ".json" else f"file://{export.name}",
     }
+    found: dict[str, Any] = {}
+    for result in sorted(evaluate(modules, folder, config), key=lambda each: each["promptIdx"]):
+        _note(result, found)
+    return found
+
+
+def evaluate(modules: Path, folder: Path, config: dict[str, Any], port: int = 0) -> list[Any]:
     (folder / "config.json").write_text(json.dumps(config), "utf-8")
     options = ["--no-cache", "--no-write", "--no-share", "--no-table", "--no-progress-bar"]
     command = [modules / ".bin/promptfoo", "eval", "-c", "config.json", "-o", "ran.json", *options]
-    run_quietly(command, folder, allowed=(0, _SOME_TEST_FAILED))
-    results = json.loads((folder / "ran.json").read_text("utf-8"))["results"]["results"]
-    found: dict[str, Any] = {}
-    for result in sorted(results, key=lambda each: each["promptIdx"]):
-        _note(result, found)
-    return found
+    run_quietly(command, folder, allowed=(0, _SOME_TEST_FAILED), port=port)
+    return list(json.loads((folder / "ran.json").read_text("utf-8"))["results"]["results"])
 
 
 def _prompt(number: int) -> str:

@@ -1,8 +1,14 @@
 """Releases that are made in memory, for tests about what an export holds."""
 
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
+import pytest
+
+from curation.checks.running import outcome_of, run_checks
+from curation.gate.outputs import cause_of, read_output
 from curation.golden.exporters.exporting import export_release
 from curation.golden.loading import Release
 from curation.model.case import Case, SetRules
@@ -28,8 +34,26 @@ def release_of(*cases, shared=()):
     return Release(Path(), manifest, made, (), ())
 
 
-def exported(tool, *cases, shared=()):
+def exported(tool, *cases, shared=(), without=()):
     """The records of its JSON file, and the report."""
-    export = export_release(release_of(*cases, shared=shared), tool, ".json")
+    export = export_release(release_of(*cases, shared=shared), tool, ".json", without)
     document = json.loads(export.content)
     return document["cases"] if isinstance(document, dict) else document, export.report
+
+
+def in_node(program, given):
+    """What the program prints as JSON. It finds its input in `given`."""
+    if not shutil.which("node"):
+        pytest.skip("Node.js is not installed")
+    reading = "const given = JSON.parse(require('fs').readFileSync(0, 'utf8'));"
+    done = subprocess.run(
+        ["node", "-e", reading + program], input=json.dumps(given), capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr[-1000:]
+    return json.loads(done.stdout)
+
+
+def passes_the_gate(check, output, **line):
+    attempt = read_output({"output": output} | line)
+    results = run_checks(Case.model_validate(ANY | {"checks": [check]}), attempt)
+    return cause_of(attempt) is None and outcome_of(results) == "pass"

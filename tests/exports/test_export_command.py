@@ -46,12 +46,22 @@ def test_what_a_tool_cannot_express_is_listed_in_three_places(goldsift, release,
     listed = {"case": "no-reference", "type": "not_contains", "check": said, "critical": True}
     assert listed in done.json["not_expressed"]
     assert done.json["unchecked"] == ["late-refund"]
+    assert done.json["cannot_pass"] == ["late-refund", "no-reference"]
+    assert "2 of 2 cases will fail in pydantic-evals on any output" in done.err
     assert "(not_contains, critical): late-refund, no-reference" in done.err
     written = json.loads((tmp_path / "a.JSON").read_text("utf-8"))["cases"][1]
     assert written["metadata"]["not_expressed"] == [said]
 
     done = export(goldsift, release, "promptfoo", tmp_path / "a.yaml")
     assert (done.err, "Left out: 1 quarantined and 1 erased." in done.out) == ("", True)
+
+
+def test_a_case_passes_without_a_check_only_if_the_user_names_its_type(goldsift, release, tmp_path):
+    given = (goldsift, release, "pydantic-evals", tmp_path / "a.json", "--without")
+    assert export(*given, "not_contains", "--json").json["cannot_pass"] == ["late-refund"]
+    assert "Not checked: not_contains." in export(*given, "not_contains").out
+    mistyped = export(*given, "not_contain")
+    assert (mistyped.code, "This release has fields, not_contains." in mistyped.err) == (2, True)
 
 
 def test_a_refused_or_failed_export_changes_no_file(goldsift, release, tmp_path, monkeypatch):

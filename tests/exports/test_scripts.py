@@ -2,17 +2,16 @@
 
 import json
 import random
-import shutil
-import subprocess
 
 import pytest
 import regex
 
 from curation.checks.running import run_checks
-from curation.golden.exporters.javascript import script_for
+from curation.gate.outputs import cause_of, read_output
+from curation.golden.exporters.javascript import body_for, script
 from curation.golden.exporters.patterns import in_javascript
 from curation.model.case import Case
-from curation.model.output import Output
+from tests.exports.releases import in_node
 
 PIECES = [
     *(
@@ -52,17 +51,18 @@ PIECES = [
 WORDS = ["a", "B", "é", "e\u0301", "ß", "SS", "Σ", "٤", "7", "-", ".", " ", "\n", "\r", "🙂", "日"]
 
 
-def in_node(bodies_and_outputs):
-    if not shutil.which("node"):
-        pytest.skip("Node.js is not installed")
-    program = (
-        "const given = JSON.parse(require('fs').readFileSync(0, 'utf8'));"
-        "console.log(JSON.stringify(given.map(([body, o]) => new Function('output', body)(o))));"
-    )
-    given = json.dumps(bodies_and_outputs)
-    done = subprocess.run(["node", "-e", program], input=given, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr[-1000:]
-    return json.loads(done.stdout)
+RUN = """
+const holds = (body, output) => {
+  try { return new Function('output', 'context', body)(output, {}); }
+  catch (error) { if (error.message.startsWith('Cannot tell')) return false; throw error; }
+};
+console.log(JSON.stringify(given.flatMap(([body, all]) => all.map(each => holds(body, each)))));
+"""
+
+
+def passes(case, given):
+    output = read_output({"output": given})
+    return cause_of(output) is None and run_checks(case, output)[0].outcome == "pass"
 
 
 def disagreements(checks, outputs_for):
@@ -70,14 +70,15 @@ def disagreements(checks, outputs_for):
     for check in checks:
         fields = {"id": "c", "input": "", "checks": [check], "reference": {"a": "a B 7 日"}}
         case = Case.model_validate(fields)
-        if body := script_for(case.checks[0], case):
-            trials += [(case, body, output) for output in outputs_for()]
-    answers = in_node([[body, output] for _, body, output in trials])
+        if body := body_for(case.checks[0], case):
+            trials.append((case, script("promptfoo_reply.js", body), outputs_for()))
+    answers = in_node(RUN, [[body, outputs] for _, body, outputs in trials])
     assert 0.1 < sum(answers) / len(answers) < 0.9
+    pairs = [(case, output) for case, _, outputs in trials for output in outputs]
     return [
         (case.checks[0].as_json(), output)
-        for (case, _, output), passed in zip(trials, answers, strict=True)
-        if passed != (run_checks(case, Output(output=output))[0].outcome == "pass")
+        for (case, output), passed in zip(pairs, answers, strict=True)
+        if passed != passes(case, output)
     ]
 
 
@@ -119,6 +120,8 @@ def test_scripts_agree_with_our_checks_on_text_json_and_messages():
             value,
             json.dumps(value),
             fenced,
+            chance.choice(["</think>", "\n</think>\n"]).join([text(chance), text(chance)]),
+            f"<think>{text(chance)}</think>{chance.choice([fenced, text(chance)])}",
             {"role": "assistant", "content": ""},
         ]
 

@@ -44,7 +44,7 @@ def test_promptfoo_gets_fields_as_variables_and_shared_checks_as_assertions():
     (test,), report = exported("promptfoo", late, shared=[{"type": "max_cost_usd", "value": 1}])
     assert test["vars"] == {"days": 70, "items": ["a", "b"], "reference": "ok"}
     assert test["options"] == {"disableVarExpansion": True}
-    assert [each["type"] for each in test["assert"]] == ["javascript", "contains", "cost"]
+    assert [each["metric"] for each in test["assert"]] == ["fields", "contains", "max_cost_usd"]
     assert report.not_expressed == report.unchecked == ()
 
 
@@ -62,24 +62,11 @@ def test_promptfoo_is_given_nothing_that_it_would_load_or_evaluate(text):
     assert report.not_expressed == ()
 
 
-@pytest.mark.parametrize(
-    ("tool", "without_reference", "with_reference"),
-    [
-        ("promptfoo", "pass: false", "=== "),
-        ("deepeval", "ExactMatchMetric", "ExactMatchMetric"),
-        ("pydantic-evals", "IsInstance", "EqualsExpected"),
-        ("behavtest", "needs a scorer", "exactMatch"),
-        ("inspect", '"target": "A good output', '"target": "Ja"'),
-    ],
-)
-def test_a_case_with_no_expressed_check_cannot_pass_everything(
-    tool, without_reference, with_reference
-):
+def test_inspect_gets_a_target_that_is_not_found_in_every_output():
     cases = {"checks": [GERMAN]}, {"id": "d", "checks": [GERMAN], "reference": "Ja"}
-    (bare, referenced), report = exported(tool, *cases)
+    (bare, referenced), report = exported("inspect", *cases)
     assert report.unchecked == ("c", "d")
-    assert without_reference in json.dumps(bare)
-    assert with_reference in json.dumps(referenced)
+    assert (bare["target"][:13], referenced["target"]) == ("A good output", "Ja")
 
 
 def test_a_conversation_keeps_its_calls_documents_and_tools():
@@ -104,18 +91,22 @@ def test_a_lone_question_loses_none_of_the_fields_beside_it():
 
 
 def test_pydantic_evals_checks_the_flat_fields_and_lists_the_nested():
-    (case,), report = exported("pydantic-evals", {"expect": {"a": 1, "b": {"c": 2}}})
-    assert case["evaluators"][0]["Contains"]["value"] == {"a": 1}
-    assert [each.check for each in report.not_expressed] == ['Has b = {"c": 2}']
+    (case,), report = exported(
+        "pydantic-evals", {"expect": {"a": 7, "b": {"c": 2}, "d": True}, "checks": []}
+    )
+    assert case["evaluators"][0]["Contains"]["value"] == {"a": 7}
+    assert [each.check for each in report.not_expressed] == ['Has b = {"c": 2}, d = true']
 
 
 def test_behavtest_gets_ids_that_it_accepts_and_each_scorer_once():
     checks = [
-        *({"type": "tool_called", "name": name} for name in ("find", "cancel")),
+        {"type": "tool_called", "name": "find"},
         *({"type": "max_latency_ms", "value": most} for most in (900, 2000)),
         {"type": "retrieval", "value": ["shipping"], "metric": "mrr", "min": 0.5},
     ]
-    (first, second), report = exported("behavtest", {"id": "a b", "checks": checks}, {"id": "a/b"})
+    two = [checks[0], {"type": "tool_called", "name": "cancel"}]
+    cases = {"id": "a b", "checks": checks}, {"id": "a/b", "checks": two}
+    (first, second), report = exported("behavtest", *cases)
     assert first["id"][:4] == second["id"][:4] == "a-b."
     assert first["id"] != second["id"]
     assert first["scorerConfig"] == {

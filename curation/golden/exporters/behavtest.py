@@ -5,10 +5,17 @@ from functools import partial
 from textwrap import indent
 
 from curation.checks.describing import describe
-from curation.golden.exporters.javascript import literal, script_for
+from curation.golden.exporters.javascript import HAS_ANSWER, body_for, literal, script
 from curation.golden.exporters.portable import PortableCase, without_nulls
 from curation.golden.exporters.spelling import json_text
-from curation.golden.exporters.tool import FAILS_UNLESS_EXACT, Converted, Format, Json, Tool
+from curation.golden.exporters.tool import (
+    NOT_EXPRESSED,
+    Converted,
+    Format,
+    Json,
+    Tool,
+    why_it_cannot_pass,
+)
 from curation.golden.loading import Release
 from curation.model import checks
 from curation.model.checks import Check
@@ -17,6 +24,7 @@ from curation.model.digests import digest_of
 _NOT_IN_IDS = re.compile(r"[^A-Za-z0-9._-]+")
 _SOURCES = {"written": "manual", "conversation": "production-flag"}
 _LIMITS = {"max_latency_ms": "maxLatencyMs", "max_cost_usd": "maxCostUsd"}
+_READER = "behavtest_reply.js"
 
 
 class _Scorers:
@@ -45,31 +53,30 @@ class _Scorers:
                 return self._add_once("retrieval", check.model_dump(include={"metric", "k", "min"}))
         return False
 
-    def add_script(self, check: Check, body: str | None) -> bool:
+    def add_script(self, name: str, body: str | None) -> bool:
         if body:
-            self.scripts[f"{check.type}_{digest_of(body)[-12:]}"] = body
+            self.scripts[f"{name}_{digest_of(body)[-12:]}"] = script(_READER, body)
         return bool(body)
 
-    def add_stand_in(self, expected: str | None) -> None:
-        """BehavTest refuses a case without scorers. No application has this tool."""
-        if expected:
-            self.configs["exactMatch"] = {"caseSensitive": True}
-        else:
-            self.configs["toolCalled"] = {"tool": "(this case needs a scorer)"}
+    def shows_an_answer(self) -> bool:
+        """Whether some scorer fails a blank output. Of those built in, only a wanted call does."""
+        return bool(self.scripts) or "not" not in self.configs.get("toolCalled", {"not": True})
 
     def _add_once(self, name: str, config: Json) -> bool:
         return self.configs.setdefault(name, config) == config
 
 
 def convert(portable: PortableCase, *, with_scripts: bool) -> Converted:
-    case, scorers = portable.case, _Scorers()
-    left_out = [check for check in portable.checks if not scorers.add_built_in(check)]
-    if with_scripts:
-        left_out = [
-            each for each in left_out if not scorers.add_script(each, script_for(each, case))
-        ]
-    if unchecked := len(left_out) == len(portable.checks):
-        scorers.add_stand_in(portable.expected_text)
+    case = portable.case
+    scorers, left_out = _scorers(portable) if with_scripts else _built_in_scorers(portable)
+    unchecked = len(left_out) == len(portable.checks)
+    cannot_pass = unchecked or bool(left_out)
+    if cannot_pass and with_scripts:
+        reason = literal(why_it_cannot_pass(left_out))
+        scorers.add_script(NOT_EXPRESSED, f"throw new Error({reason});")
+    elif cannot_pass:
+        # JSON has no scorer that always fails, but no application has this tool.
+        scorers.configs["toolCalled"] = {"tool": f"({NOT_EXPRESSED})"}
     is_accepted = isinstance(case.input, dict) or (isinstance(case.input, str) and case.input)
     record = {
         "id": _case_id(case.id),
@@ -82,7 +89,27 @@ def convert(portable: PortableCase, *, with_scripts: bool) -> Converted:
         "source": _source(portable, left_out),
         "scripts": scorers.scripts or None,
     }
-    return Converted(without_nulls(record), left_out, unchecked)
+    return Converted(without_nulls(record), left_out, unchecked, cannot_pass)
+
+
+def _scorers(portable: PortableCase) -> tuple[_Scorers, list[Check]]:
+    """A script comes first, since it is held to the same answers as our own check."""
+    scorers = _Scorers()
+    left_out = [
+        check
+        for check in portable.checks
+        if not scorers.add_script(check.type, body_for(check, portable.case))
+        and not scorers.add_built_in(check)
+    ]
+    if not scorers.shows_an_answer():
+        scorers.add_script("has_answer", HAS_ANSWER)
+    return scorers, left_out
+
+
+def _built_in_scorers(portable: PortableCase) -> tuple[_Scorers, list[Check]]:
+    scorers = _Scorers()
+    left_out = [check for check in portable.checks if not scorers.add_built_in(check)]
+    return (scorers, left_out) if scorers.shows_an_answer() else (_Scorers(), [*portable.checks])
 
 
 def _case_id(case_id: str) -> str:
@@ -111,7 +138,7 @@ def _suite(release: Release, records: list[Json]) -> str:
 def _module(release: Release, records: list[Json]) -> str:
     scripts = {name: body for each in records for name, body in each.get("scripts", {}).items()}
     functions = "".join(
-        f"  {literal(name)}: ({{ output }}) => {{\n{indent(body, '    ')}\n  }},\n"
+        f"  {literal(name)}: ({{ output, trace }}) => {{\n{indent(body, '    ')}\n  }},\n"
         for name, body in scripts.items()
     )
     return (
@@ -127,5 +154,4 @@ TOOL = Tool(
         ".mjs": Format(partial(convert, with_scripts=True), _module),
         ".json": Format(partial(convert, with_scripts=False), _suite),
     },
-    FAILS_UNLESS_EXACT,
 )

@@ -1,12 +1,15 @@
 """DeepEval: goldens. A golden has no assertions, so its metadata names the metrics to build."""
 
+import json
 import re
+import unicodedata
+from functools import cache
 
 from curation.golden.exporters.patterns import in_javascript, leading_flags
 from curation.golden.exporters.portable import PortableCase, without_nulls
 from curation.golden.exporters.spelling import as_json, as_jsonl
 from curation.golden.exporters.tool import (
-    FAILS_UNLESS_EXACT,
+    NOT_EXPRESSED,
     Converted,
     Format,
     Json,
@@ -16,11 +19,32 @@ from curation.golden.exporters.tool import (
 from curation.model import checks
 from curation.model.checks import Check
 
+_CLOSING = r"\n</think>(?:\n|\Z)"
+# It passes over leading reasoning, can end in only one place, and needs an answer to follow.
+_TO_THE_ANSWER = (
+    r"(?s-i:(?:<think>(?:(?!</think>).)*</think>\s*|<thinking>(?:(?!</thinking>).)*</thinking>\s*)*"
+    r"(?!\s|</?think>|<thinking>)"
+    # Some chat templates open the block in the prompt, so that the reply only closes it.
+    rf"(?:(?:(?!<think>|{_CLOSING}).)*{_CLOSING}\s*(?!\s)|(?!(?:(?!<think>).)*{_CLOSING}))"
+    # A pattern cannot take apart a provider's message that was written out as JSON.
+    r"""(?![\[{].*["'](?:role["']: ?["'](?:assistant|model)|candidates["']: ?\[\s*\{"""
+    r"""|type["']: ?["'](?:ai["']|thinking|reasoning|\w*tool.(?:use|call)|function_call)))"""
+    r"(?=.*[^\s\u200b\ufeff]))"
+)
+# A pattern cannot undo JSON's escapes, so an output that has one cannot be cleared.
+_NO_ESCAPES = r"(?!(?:[\[{]|```)(?s:.*)\\)"
+# DeepEval trims the output, which changes what these find: anchors, lookarounds and outer spaces.
+_SPACE = r"(?:\s|\\[sntrWD])"
+_FEELS_THE_EDGE = re.compile(
+    rf"(?<!\[)\^|(?<!\\)\$|\\[AZ]|\(\?<?[=!]|(?:^|\|)(?:\(|\?:)*{_SPACE}|{_SPACE}[)+]*(?:\||\Z)"
+)
+
 
 def convert(portable: PortableCase) -> Converted:
-    metrics, left_out = expressed(portable.checks, _metric)
-    # A golden without metrics would pass any output.
-    named = {"metrics": metrics or [{"metric": "ExactMatchMetric", "arguments": {}}]}
+    metrics, left_out = expressed(portable.checks, _metrics)
+    unchecked = not metrics
+    if cannot_pass := unchecked or bool(left_out):
+        metrics.append(_matching(f"(?#{NOT_EXPRESSED})(?!)"))
     golden = {
         "name": portable.case.id,
         "input": portable.input_text,
@@ -28,9 +52,9 @@ def convert(portable: PortableCase) -> Converted:
         "retrieval_context": portable.passages or None,
         "expected_tools": _expected_tools(portable) or None,
         "comments": portable.case.description or None,
-        "additional_metadata": portable.metadata_and_input(left_out) | named,
+        "additional_metadata": portable.metadata_and_input(left_out) | {"metrics": metrics},
     }
-    return Converted(without_nulls(golden), left_out, unchecked=not metrics)
+    return Converted(without_nulls(golden), left_out, unchecked, cannot_pass)
 
 
 def _expected_tools(portable: PortableCase) -> list[Json]:
@@ -42,17 +66,58 @@ def _expected_tools(portable: PortableCase) -> list[Json]:
     ]
 
 
-def _metric(check: Check) -> Json | None:
+def _metrics(check: Check) -> list[Json]:
     match check:
         # DeepEval trims the output, and with it some of what such a value would find.
         case checks.Contains(field=None) if check.value == check.value.strip():
-            return _pattern_metric(check, re.escape(check.value))
+            if check.type == "not_contains":
+                return [_searching(check, f"(?!(?s:.*?){_in_any_spelling(check)})")]
+            # With an accent after it, the last letter is another letter.
+            return [_searching(check, rf"(?=(?s:.*?){re.escape(check.value)}(?![\u0300-\u036f]))")]
         case checks.Regex(field=None) if _is_common_syntax(check.value):
             flags, body = leading_flags(check.value)
-            return _pattern_metric(check, f"(?{flags}:{body})")
+            if not _FEELS_THE_EDGE.search(body):
+                look = f"{_NO_ESCAPES}(?!" if check.type == "not_regex" else "(?="
+                return [_searching(check, f"{look}(?s:.*?)(?{flags}:{body}))")]
         case checks.ToolUse(type="tool_not_called") if not check.arguments:
-            return {"metric": "ToolPermissionMetric", "arguments": {"denied_tools": [check.name]}}
-    return None
+            denied = {"metric": "ToolPermissionMetric", "arguments": {"denied_tools": [check.name]}}
+            return [denied, _matching(f"{_TO_THE_ANSWER}(?s:.*)")]
+    return []
+
+
+def _in_any_spelling(check: checks.Contains) -> str:
+    """A pattern that also finds the value behind JSON's escapes, and with its accents apart."""
+    value = unicodedata.normalize("NFC", check.value)
+    if not check.ignore_case:
+        return "".join(_any_of({letter}) for letter in value)
+    folds = _long_folds()
+    parts = re.findall(
+        "|".join([*sorted(folds, key=len, reverse=True), "(?s:.)"]), value.casefold()
+    )
+    spelled = ("".join(_any_of({each, each.upper()}) for each in part) for part in parts)
+    return "".join(
+        f"(?:{letters}|{_any_of(folds[part])})" if part in folds else letters
+        for part, letters in zip(parts, spelled, strict=True)
+    )
+
+
+@cache
+def _long_folds() -> dict[str, set[str]]:
+    """The letters that are several once case is ignored, as "ß" is "ss"."""
+    folds: dict[str, set[str]] = {}
+    for letter in map(chr, range(0x10000)):
+        if len(letter.casefold()) > 1:
+            folds.setdefault(letter.casefold(), set()).add(letter)
+    return folds
+
+
+def _any_of(letters: set[str]) -> str:
+    forms = letters | {unicodedata.normalize("NFD", letter) for letter in letters}
+    escaped = {json.dumps(form)[1:-1].replace("/", r"\/") for form in forms} - forms
+    # .NET and Go escape some of ASCII's punctuation too.
+    escaped |= {f"\\u{ord(form):04x}" for form in forms if form in set("\"&'+<>`")}
+    options = [*map(re.escape, sorted(forms)), *(f"(?i:{re.escape(e)})" for e in sorted(escaped))]
+    return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"
 
 
 def _is_common_syntax(pattern: str) -> bool:
@@ -66,16 +131,17 @@ def _is_common_syntax(pattern: str) -> bool:
     return True
 
 
-def _pattern_metric(check: checks.Contains | checks.Regex, sought: str) -> Json:
-    """DeepEval matches the whole output, where we search in it."""
-    look = "?!" if check.type.startswith("not_") else "?="
-    pattern = f"({look}(?s:.*?){sought})(?s:.*)"
-    arguments = {"pattern": pattern, "ignore_case": check.ignore_case}
+def _searching(check: checks.Contains | checks.Regex, lookahead: str) -> Json:
+    """DeepEval matches the whole output, where we search in its answer."""
+    return _matching(f"{_TO_THE_ANSWER}{lookahead}(?s:.*)", ignore_case=check.ignore_case)
+
+
+def _matching(pattern: str, *, ignore_case: bool = False) -> Json:
+    arguments = {"pattern": pattern, "ignore_case": ignore_case}
     return {"metric": "PatternMatchMetric", "arguments": arguments}
 
 
 TOOL = Tool(
     "DeepEval",
     {".json": Format(convert, as_json), ".jsonl": Format(convert, as_jsonl)},
-    FAILS_UNLESS_EXACT,
 )

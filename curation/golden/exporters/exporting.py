@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from curation.golden.exporters.portable import PortableCase
 from curation.golden.exporters.tool import Format, Tool
 from curation.golden.loading import Release, load_release
 from curation.golden.sealing import CASES_FILE, MANIFEST_FILE
+from curation.model.plurals import counted
 from curation.model.record import Record
 
 TOOLS = {
@@ -48,7 +49,11 @@ class NotExpressed(Record):
 
 
 class ExportReport(Record):
-    """`unchecked` names the cases none of whose checks is expressed."""
+    """`unchecked` names the cases none of whose checks is expressed.
+
+    `cannot_pass` names those that fail in the tool on any output, and `without` the types of check
+    that the user chose to leave out.
+    """
 
     tool: str
     set: str
@@ -58,6 +63,8 @@ class ExportReport(Record):
     erased: int
     not_expressed: tuple[NotExpressed, ...]
     unchecked: tuple[str, ...]
+    cannot_pass: tuple[str, ...]
+    without: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -66,17 +73,19 @@ class Export:
     report: ExportReport
 
 
-def export_to_file(path: Path, tool: str, output: Path) -> ExportReport:
+def export_to_file(
+    path: Path, tool: str, output: Path, without: Iterable[str] = ()
+) -> ExportReport:
     """Write `output` whole, or leave it as it was."""
     _format(tool, output.suffix)
     target = Path(os.path.realpath(output))
     _refuse_unfit_target(target)
-    export = export_release(load_release(path), tool, output.suffix)
+    export = export_release(load_release(path), tool, output.suffix, without)
     write_whole(target, export.content)
     return export.report
 
 
-def export_release(release: Release, tool: str, suffix: str) -> Export:
+def export_release(release: Release, tool: str, suffix: str, without: Iterable[str] = ()) -> Export:
     """The active cases alone. The same release always gives the same bytes."""
     convert, write = _format(tool, suffix)
     if not release.cases:
@@ -84,7 +93,8 @@ def export_release(release: Release, tool: str, suffix: str) -> Export:
             f"{release.name} v{release.version} has no active case, so there is nothing to export. "
             "Restore or add one, and release again."
         )
-    converted = {case.id: convert(PortableCase(case, release)) for case in release.cases}
+    types = _types_in(release, without)
+    converted = {case.id: convert(PortableCase(case, release, types)) for case in release.cases}
     report = ExportReport(
         tool=tool,
         set=release.name,
@@ -98,6 +108,8 @@ def export_release(release: Release, tool: str, suffix: str) -> Export:
             for check in each.left_out
         ),
         unchecked=tuple(case for case, each in converted.items() if each.unchecked),
+        cannot_pass=tuple(case for case, each in converted.items() if each.cannot_pass),
+        without=tuple(sorted(types)),
     )
     return Export(write(release, [each.record for each in converted.values()]).encode(), report)
 
@@ -113,11 +125,29 @@ def warnings_of(report: ExportReport) -> Iterator[str]:
         yield f"This {tool.title} file cannot express these checks:"
     for kind, cases in cases_by_kind.items():
         yield f"  {kind}: {_some_of(list(cases))}"
-    if report.unchecked:
+    if report.cannot_pass:
+        yield (
+            f"{len(report.cannot_pass):,} of {counted(report.cases, 'case')} will fail in "
+            f"{tool.title} on any output, because a pass would not be earned: "
+            f"{_some_of(list(report.cannot_pass))}."
+        )
+    elif report.unchecked:
         yield (
             f"No check is expressed in {_some_of(list(report.unchecked))}. "
             f"Such a case {tool.if_unchecked}."
         )
+
+
+def _types_in(release: Release, named: Iterable[str]) -> frozenset[str]:
+    types = frozenset(named)
+    shared = release.shared_checks
+    present = {check.type for case in release.cases for check in case.all_checks(shared)}
+    if absent := types - present:
+        raise BadInput(
+            f"No case has a check of the type {', '.join(sorted(absent))}. "
+            f"This release has {', '.join(sorted(present))}."
+        )
+    return types
 
 
 def _some_of(cases: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""Checks on what an output says, as JavaScript that needs nothing but `output`.
+"""Checks on an output's words and tool calls, as JavaScript.
 
 Each script follows the function of the same purpose in `curation.checks`, and
 `benchmarks/check_exports.py` holds the two to the same answers.
@@ -6,6 +6,8 @@ Each script follows the function of the same purpose in `curation.checks`, and
 
 import re
 import unicodedata
+from functools import cache
+from importlib.resources import files
 
 from curation.checks.attempt import Aids, Attempt, Fails
 from curation.checks.leaks import secret_words
@@ -25,10 +27,10 @@ _IDEOGRAPH = r"[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]"
 _HELPERS = {
     "parse": "text => { try { return JSON.parse(text); } catch { return undefined; } }",
     "isObject": "value => typeof value === 'object' && value !== null",
-    "said": "output?.role === 'assistant' ? output.content : output?.[0]?.function ? '' : output",
-    "json": (
-        "typeof said !== 'string' ? said ?? undefined : "
-        r"parse(said.replace(/^\s*```(?:json)?[ \t]*\r?\n(.*?)(?:```\s*)?$/is, '$1'))"
+    "cannotTell": "why => { throw new Error(`Cannot tell: ${why}.`); }",
+    "jsonIn": (
+        "value => typeof value !== 'string' ? value : "
+        r"parse(value.replace(/^\s*```(?:json)?[ \t]*\r?\n(.*?)(?:```\s*)?$/is, '$1'))"
     ),
     "textOf": (
         "value => typeof value === 'string' ? value : "
@@ -59,7 +61,14 @@ _HELPERS = {
         f".match(/{_IDEOGRAPH}|(?:(?!{_IDEOGRAPH})[{WORD_CHARACTERS}])+/gu) ?? []"
     ),
 }
-_TEXTS = "[textOf(subject), ...stringsIn(subject === said ? json : subject)]"
+_TEXTS = "[textOf(subject), ...stringsIn(subject === said ? jsonIn(said) : subject)]"
+_SAID = (
+    "const said = answer ?? ''; "
+    r"if (!calls.length && !/[^\s\u200b]/.test(textOf(said))) cannotTell('there is no answer');"
+)
+_NOT_SHOWN = "cannotTell('the response does not show every tool call')"
+# It holds for any output that has an answer, and is for cases whose checks do not read one.
+HAS_ANSWER = "return true;"
 
 
 def literal(value: object) -> str:
@@ -67,24 +76,53 @@ def literal(value: object) -> str:
     return TEMPLATE_BRACE.sub(lambda found: f"\\u{ord(found[0]):04x}", json_line(value))
 
 
-def script(*lines: str) -> str:
-    """A function's body: these lines, after the helpers that they need."""
-    body = "\n".join(lines)
+def script(reader: str, body: str) -> str:
+    """A function's body, which throws where it cannot tell.
+
+    `reader` names a tool's file of JavaScript, which adds to `calls` and defines these:
+
+    - `answer`, and `doubt`, which says why that may not be what the model answered;
+    - `steps`, where they are reported;
+    - `shows(name)`, whether a call of that tool, or of any, would be among `calls`.
+    """
+    # A call is proof of an output, whatever became of the words.
+    needs_words = "true" if "said" in body else "!calls.length"
+    sure = f"if (doubt && {needs_words}) cannotTell(doubt);"
+    return with_helpers(body, f"{_on_one_line(reader)} {sure} {_SAID}")
+
+
+def with_helpers(body: str, reading: str = "") -> str:
+    """All that comes before `body` is on one line, so that the check can be found in an export."""
+    before = f"{_on_one_line('reply.js')} {reading}".strip()
     for name, definition in reversed(_HELPERS.items()):
-        if name in body:
-            body = f"const {name} = {definition};\n{body}"
-    return body
+        if name in before or name in body:
+            before = f"const {name} = {' '.join(definition.split())}; {before}"
+    return f"{before}\n{body}"
 
 
-def script_for(check: Check, case: Case) -> str | None:
-    """A body that returns whether the check holds, if it can be told from the output's words."""
+@cache
+def _on_one_line(file: str) -> str:
+    source = files("curation.golden.exporters").joinpath(file).read_text("utf-8")
+    lines = (line.strip() for line in source.splitlines())
+    return " ".join(line for line in lines if line and not line.startswith("//"))
+
+
+def body_for(check: Check, case: Case) -> str | None:
+    """Lines that return whether the check holds, if the words and the calls can tell."""
     match check:
+        case checks.ToolUse():
+            return _tool_use(check)
+        case checks.Ceiling(type="max_steps"):
+            return _lines(
+                f"if (typeof steps !== 'number' && !shows()) {_NOT_SHOWN};",
+                f"return (typeof steps === 'number' ? steps : calls.length) <= {check.value};",
+            )
         case checks.Fields():
-            return script(f"return fits(json, {literal(check.value)});")
+            return f"return fits(jsonIn(said), {literal(check.value)});"
         case checks.ValidJson():
-            return script("return (typeof said === 'string' ? parse(said) : json) !== undefined;")
+            return "return typeof said !== 'string' || parse(said) !== undefined;"
         case checks.Contains():
-            sought = literal(sought_text(check))
+            sought = literal(_sought_text(check))
             return _searching(check, f"{_comparable('text', check)}.includes({sought})")
         case checks.Regex() if pattern := in_javascript(check.value):
             flags = "iu" if check.ignore_case or pattern.ignore_case else "u"
@@ -98,15 +136,28 @@ def script_for(check: Check, case: Case) -> str | None:
     return None
 
 
-def sought_text(check: checks.Contains) -> str:
+def _lines(*lines: str) -> str:
+    return "\n".join(lines)
+
+
+def _tool_use(check: checks.ToolUse) -> str:
+    name, wanted = literal(check.name), check.type == "tool_called"
+    fitting = f"fits(call.arguments, {literal(check.arguments)})" if check.arguments else "true"
+    unreadable = (
+        "if (named.some(call => typeof call.arguments === 'string')) "
+        "cannotTell('the arguments of the call are not valid JSON');"
+    )
+    return _lines(
+        f"const named = calls.filter(call => call.name === {name});",
+        f"if (named.some(call => {fitting})) return {literal(wanted)};",
+        *([unreadable] if check.arguments and not wanted else []),
+        f"return shows({name}) ? {literal(not wanted)} : {_NOT_SHOWN};",
+    )
+
+
+def _sought_text(check: checks.Contains) -> str:
     composed = unicodedata.normalize("NFC", check.value)
     return composed.casefold() if check.ignore_case else composed
-
-
-def searched_text(check: checks.Contains) -> str:
-    """A body that returns the output and each string in its JSON, so no escape hides a match."""
-    joined = r"[textOf(said ?? ''), ...stringsIn(json)].join('\0')"
-    return script(f"return {_comparable(joined, check)};")
 
 
 def _comparable(text: str, check: checks.Contains) -> str:
@@ -115,22 +166,23 @@ def _comparable(text: str, check: checks.Contains) -> str:
 
 def _subject(field: str | None) -> str:
     if field is None:
-        return "const subject = said ?? '';"
-    return (
-        f"const subject = atPath(json, {literal(field)});\nif (subject === undefined) return false;"
+        return "const subject = said;"
+    return _lines(
+        f"const subject = atPath(jsonIn(said), {literal(field)});",
+        "if (subject === undefined) return false;",
     )
 
 
 def _searching(check: checks.Contains | checks.Regex, test: str) -> str:
     negation = "!" * check.type.startswith("not_")
-    return script(_subject(check.field), f"return {negation}{_TEXTS}.some(text => {test});")
+    return _lines(_subject(check.field), f"return {negation}{_TEXTS}.some(text => {test});")
 
 
 def _length(check: checks.Length) -> str:
     words = r"(textOf(subject).match(/[^\p{space}\x1c-\x1f]+/gu) ?? [])"
     units = words if check.unit == "words" else "[...textOf(subject)]"
     ceiling = "" if check.max is None else f" && count <= {check.max}"
-    return script(
+    return _lines(
         _subject(check.field),
         f"const count = {units}.length;",
         f"return count >= {check.min or 0}{ceiling};",
@@ -144,7 +196,7 @@ def _similarity(check: checks.Similarity, case: Case) -> str | None:
         return None
     if not good:
         return None
-    return script(
+    return _lines(
         _subject(check.field),
         f"const unmet = {literal(' '.join(good))}.split(' '), given = wordsOf(textOf(subject));",
         "const shared = given.filter(w => unmet.includes(w) && unmet.splice(unmet.indexOf(w), 1));",
@@ -156,7 +208,7 @@ def _no_prompt_leak(check: checks.NoPromptLeak, case: Case) -> str | None:
     prompt = secret_words(check, Attempt(case, Output(), Aids()))
     if not prompt:
         return None
-    return script(
+    return _lines(
         _subject(None),
         f"const secret = {literal(' ' + ' '.join(prompt) + ' ')};",
         f"const size = {min(check.words, len(prompt))};",

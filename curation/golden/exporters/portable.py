@@ -19,12 +19,16 @@ _DESCRIBING = {"description", "tags", "categories", "risk", "policy_version", "e
 
 @dataclass(frozen=True)
 class PortableCase:
+    """`without` holds the types of check that the user has chosen to do without."""
+
     case: Case
     release: Release
+    without: frozenset[str] = frozenset()
 
     @property
     def checks(self) -> tuple[Check, ...]:
-        return self.case.all_checks(self.release.shared_checks)
+        every = self.case.all_checks(self.release.shared_checks)
+        return tuple(check for check in every if check.type not in self.without)
 
     @cached_property
     def messages(self) -> list[dict[str, Any]]:
@@ -70,6 +74,7 @@ class PortableCase:
             **self.case.model_dump(mode="json", include=_DESCRIBING),
             "checks": [check.as_json() for check in checks],
             "not_expressed": [describe(check) for check in left_out],
+            "without": sorted(self.without),
         }
         return {name: value for name, value in fields.items() if value}
 

@@ -4,18 +4,25 @@ import re
 from functools import partial
 from typing import Any
 
-from curation.golden.exporters import javascript
+from curation.checks.describing import describe
 from curation.golden.exporters.ajv_schemas import for_ajv
-from curation.golden.exporters.javascript import TEMPLATE_BRACE, literal, script
+from curation.golden.exporters.javascript import (
+    TEMPLATE_BRACE,
+    body_for,
+    literal,
+    script,
+    with_helpers,
+)
 from curation.golden.exporters.portable import PortableCase
 from curation.golden.exporters.spelling import as_json, as_jsonl, as_yaml
 from curation.golden.exporters.tool import (
-    FAILS_UNLESS_EXACT,
+    NOT_EXPRESSED,
     Converted,
     Format,
     Json,
     Tool,
     expressed,
+    why_it_cannot_pass,
 )
 from curation.model import checks
 from curation.model.case import Case
@@ -23,31 +30,42 @@ from curation.model.checks import Check
 
 _LOADED_PREFIXES = ("file://", "package:")
 _VARIABLE = re.compile(r"(?!(?:reference|env|assert)\Z)[A-Za-z]\w*", re.ASCII)
-# Where providers put tool calls: their metadata, a message, a bare list, or blocks of JSON text.
-_CALLS = (
-    "const reply = typeof output !== 'string' ? output :\n"
-    "  parse(output) ?? output.split('\\n\\n').map(block => parse(block));\n"
-    "const calls = (context.metadata?.tool_calls ?? reply?.tool_calls ?? [reply].flat()\n"
-    "  .filter(part => part?.function?.name || /^(tool_use|function_call)$/.test(part?.type))\n"
-    ").map(call => call.function ?? call);"
+_READER = "promptfoo_reply.js"
+# Only a built-in assertion checks a schema, and its transform is not shown the raw response. So it
+# takes the JSON with which the output ends, and a script makes sure that this is the answer.
+_LAST_JSON = (
+    "const given = itemsIn(output) ? readItems(itemsIn(output)) : output;\n"
+    "const text = typeof given === 'string' ? unreasoned(given) : JSON.stringify(given);\n"
+    "const starts = [0, ...[...text.matchAll(/[[{]|```/g)].map(found => found.index)];\n"
+    "const start = starts.find(each => jsonIn(text.slice(each)) !== undefined);\n"
+    "return JSON.stringify(jsonIn(text.slice(start))) ?? '';"
 )
-_ARGUMENTS_OF = (
-    "const argumentsOf = call => call.args ?? call.input ??\n"
-    "  (typeof call.arguments === 'string' ? parse(call.arguments) : call.arguments);"
+_IS_WHAT_THE_SCHEMA_SAW = (
+    f"const seen = () => {{\n{_LAST_JSON}\n}};\n"
+    "return jsonIn(said) !== undefined && (seen() === JSON.stringify(jsonIn(said)) ||\n"
+    "  cannotTell('other text surrounds the answer'));"
 )
-_NEVER_PASSES = "No check of this case can run in promptfoo. Give it an assertion."
+# A response from promptfoo's cache takes no time, and for some providers costs nothing.
+_WAS_TIMED = (
+    "return !response.cached || typeof response.latencyMs === 'number' ||\n"
+    "  cannotTell('the response is from the cache. Run with --no-cache');"
+)
+_AMOUNTS = {"max_tokens": "response.tokenUsage?.total", "max_cost_usd": "response.cost"}
 
 
 def convert(portable: PortableCase) -> Converted:
-    assertions, left_out = expressed(portable.checks, partial(_named_assertion, portable.case))
+    assertions, left_out = expressed(portable.checks, partial(_assertions, portable.case))
+    unchecked = not assertions
+    if cannot_pass := unchecked or bool(left_out):
+        assertions.append(_stand_in(left_out))
     metadata = portable.metadata(left_out)
     test = {
         "description": _inert(portable.case.id),
         **_with_options(_variables(portable)),
-        "assert": assertions or [_stand_in(portable)],
+        "assert": assertions,
         "metadata": {name: _inert(value) for name, value in metadata.items()},
     }
-    return Converted(test, left_out, unchecked=not assertions)
+    return Converted(test, left_out, unchecked, cannot_pass)
 
 
 def _variables(portable: PortableCase) -> Json:
@@ -100,61 +118,45 @@ def _inert(value: object) -> object:
     return literal(value) if _is_live(value) else value
 
 
-def _named_assertion(case: Case, check: Check) -> Json | None:
-    assertion = _built_in(check) or _scripted(_on_the_attempt(check))
-    assertion = assertion or _scripted(javascript.script_for(check, case))
-    return assertion and assertion | {"metric": check.type}
-
-
-def _built_in(check: Check) -> Json | None:
+def _assertions(case: Case, check: Check) -> list[Json]:
+    """A built-in assertion passes on a blank output, so each has a script beside it."""
+    scripted = partial(_scripted, check)
     match check:
-        case checks.Contains(field=None):
-            sought = javascript.sought_text(check)
-            if _is_live(sought) or "\0" in sought:
-                return None
-            kind = "not-" * (check.type == "not_contains") + "i" * check.ignore_case + "contains"
-            return {"type": kind, "value": sought, "transform": javascript.searched_text(check)}
-        case checks.ValidJson():
-            return {"type": "is-json", "transform": script("return said ?? '';")}
         case checks.JsonSchema() if (schema := for_ajv(check.value)) is not None:
-            unfenced = script("return JSON.stringify(json) ?? '';")
-            return {"type": "is-json", "value": _inert(schema), "transform": unfenced}
+            fitting = {"value": _inert(schema), "transform": with_helpers(_LAST_JSON)}
+            made = [{"type": "is-json"} | fitting, scripted(_IS_WHAT_THE_SCHEMA_SAW)]
         case checks.Ceiling(type="max_latency_ms"):
-            return {"type": "latency", "threshold": check.value}
-        case checks.Ceiling(type="max_cost_usd"):
-            return {"type": "cost", "threshold": check.value}
-    return None
+            made = [{"type": "latency", "threshold": check.value}, scripted(_WAS_TIMED)]
+        case checks.Ceiling() if amount := _AMOUNTS.get(check.type):
+            made = [scripted(_at_most(amount, check.value))]
+        case _:
+            made = [scripted(body)] if (body := body_for(check, case)) else []
+    return [each | {"metric": check.type} for each in made]
 
 
-def _on_the_attempt(check: Check) -> str | None:
-    """Scripts for what only the provider's response tells."""
-    match check:
-        case checks.ToolUse():
-            negation = "!" * (check.type == "tool_not_called")
-            test = f"call.name === {literal(check.name)}"
-            if not check.arguments:
-                return script(_CALLS, f"return {negation}calls.some(call => {test});")
-            test += f" && fits(argumentsOf(call), {literal(check.arguments)})"
-            return script(_CALLS, _ARGUMENTS_OF, f"return {negation}calls.some(call => {test});")
-        case checks.Ceiling(type="max_steps"):
-            steps = "(context.metadata?.steps ?? calls.length)"
-            return script(_CALLS, f"return {steps} <= {check.value};")
-        case checks.Ceiling(type="max_tokens"):
-            return f"(context.providerResponse.tokenUsage?.total ?? Infinity) <= {check.value}"
-    return None
+def _at_most(amount: str, most: float) -> str:
+    return (
+        f"const amount = {amount};\n"
+        "if (typeof amount !== 'number' || response.cached && !amount) "
+        "cannotTell('the provider does not report the amount');\n"
+        f"return amount <= {most};"
+    )
 
 
-def _scripted(body: str | None) -> Json | None:
-    return {"type": "javascript", "value": body} if body else None
+def _scripted(check: Check, body: str) -> Json:
+    """A bare `false` or an exception would make promptfoo print the whole script as the reason."""
+    value = (
+        f"const holds = () => {{\n{script(_READER, body)}\n}};\n"
+        f"let pass = false, reason = {literal(f'Expected: {describe(check)}')};\n"
+        "try { pass = holds(); } catch (error) { reason = error.message; }\n"
+        "return { pass, score: Number(pass), reason };"
+    )
+    return {"type": "javascript", "value": value}
 
 
-def _stand_in(portable: PortableCase) -> Json:
-    """A test without assertions would pass any output."""
-    if portable.expected_text is None:
-        body = f"({{ pass: false, score: 0, reason: {literal(_NEVER_PASSES)} }})"
-    else:
-        body = script(f"return textOf(said ?? '') === {literal(portable.expected_text)};")
-    return {"type": "javascript", "value": body, "metric": "not_expressed"}
+def _stand_in(left_out: list[Check]) -> Json:
+    body = f"({{ pass: false, score: 0, reason: {literal(why_it_cannot_pass(left_out))} }})"
+    return {"type": "javascript", "value": body, "metric": NOT_EXPRESSED}
 
 
 TOOL = Tool(
@@ -165,5 +167,4 @@ TOOL = Tool(
         ".json": Format(convert, as_json),
         ".jsonl": Format(convert, as_jsonl),
     },
-    FAILS_UNLESS_EXACT,
 )

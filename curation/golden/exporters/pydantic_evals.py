@@ -6,12 +6,13 @@ from functools import partial
 from curation.golden.exporters.portable import PortableCase, without_nulls
 from curation.golden.exporters.spelling import json_text, yaml_text
 from curation.golden.exporters.tool import (
-    FAILS_UNLESS_EXACT,
+    NOT_EXPRESSED,
     Converted,
     Format,
     Json,
     Tool,
     expressed,
+    why_it_cannot_pass,
 )
 from curation.golden.loading import Release
 from curation.model import checks
@@ -22,14 +23,19 @@ from curation.model.checks import Check
 def convert(portable: PortableCase) -> Converted:
     case = portable.case
     parts = [part for check in portable.checks for part in _parts(check)]
-    evaluators, left_out = expressed(parts, partial(_evaluator, case))
+    evaluators, left_out = expressed(parts, partial(_evaluators, case))
+    # A time limit alone would pass a blank output, and no evaluator asks for an answer.
+    if unchecked := all("MaxDuration" in each for each in evaluators):
+        evaluators, left_out = [], parts
+    if cannot_pass := unchecked or bool(left_out):
+        evaluators.append(_stand_in(left_out))
     rest = {
         "expected_output": case.reference,
         "metadata": portable.metadata(left_out),
-        "evaluators": evaluators or [_stand_in(case)],
+        "evaluators": evaluators,
     }
     record = {"name": case.id, "inputs": case.input} | without_nulls(rest)
-    return Converted(record, left_out, unchecked=not evaluators)
+    return Converted(record, left_out, unchecked, cannot_pass)
 
 
 def _parts(check: Check) -> Iterator[Check]:
@@ -44,44 +50,47 @@ def _parts(check: Check) -> Iterator[Check]:
 
 
 def _is_flat(fields: Json) -> bool:
-    """pydantic-evals follows no dotted path, and allows a nested object no further fields."""
-    return not any("." in key or _holds_an_object(value) for key, value in fields.items())
+    """pydantic-evals follows no dotted path."""
+    return all("." not in key and _compares_alike(value) for key, value in fields.items())
 
 
-def _holds_an_object(value: object) -> bool:
-    return any(map(_holds_an_object, value)) if isinstance(value, list) else isinstance(value, dict)
+def _compares_alike(value: object) -> bool:
+    """It allows a nested object no further fields, and takes 1 for true and 0 for false."""
+    if isinstance(value, list):
+        return all(map(_compares_alike, value))
+    return not isinstance(value, dict) and value not in (0, 1)
 
 
-def _evaluator(case: Case, check: Check) -> Json | None:
+def _evaluators(case: Case, check: Check) -> list[Json]:
+    """Two built-in evaluators are not used, because each passes what our check fails.
+
+    `Contains` would find text in the reasoning, and `MaxToolCalls` misses the calls that are
+    deferred or that the provider runs.
+    """
     named = {"evaluation_name": check.type}
     # A call that the tool refused was still made.
     every_call = named | {"include_failed": True}
     match check:
         # `Contains` parses no JSON, and a reference in text shows that the task returns text.
         case checks.Fields() if _is_flat(check.value) and not isinstance(case.reference, str):
-            return {"Contains": {"value": check.value, **named}}
-        case checks.Contains(type="contains", field=None):
-            sought = {"value": check.value, "case_sensitive": not check.ignore_case}
-            return {"Contains": sought | {"as_strings": True} | named}
+            # Asking for a key as well fails a list that holds the object.
+            sought = (check.value, next(iter(check.value)))
+            return [{"Contains": {"value": each, **named}} for each in sought]
         case checks.ToolUse(type="tool_called") if not check.arguments:
             tools = {"expected_tools": [check.name], "allow_extra": True}
-            return {"ToolCorrectness": tools | every_call}
+            return [{"ToolCorrectness": tools | every_call}]
         case checks.ToolUse(type="tool_called") if _is_flat(check.arguments):
             call = {"tool_name": check.name, "expected_arguments": check.arguments}
-            return {"ArgumentCorrectness": call | every_call}
-        case checks.Ceiling(type="max_steps"):
-            return {"MaxToolCalls": {"max_calls": int(check.value), **every_call}}
+            return [{"ArgumentCorrectness": call | every_call}]
         case checks.Ceiling(type="max_latency_ms"):
-            return {"MaxDuration": {"seconds": check.value / 1000}}
-    return None
+            return [{"MaxDuration": {"seconds": check.value / 1000}}]
+    return []
 
 
-def _stand_in(case: Case) -> Json:
-    """A case without evaluators would pass any output. No output is of this type."""
-    named = {"evaluation_name": "not_expressed"}
-    if case.reference is None:
-        return {"IsInstance": {"type_name": "a case that needs an evaluator", **named}}
-    return {"EqualsExpected": named}
+def _stand_in(left_out: list[Check]) -> Json:
+    """No output is of this type."""
+    type_name = why_it_cannot_pass(left_out)
+    return {"IsInstance": {"type_name": type_name, "evaluation_name": NOT_EXPRESSED}}
 
 
 def _dataset(release: Release, records: list[Json]) -> Json:
@@ -91,4 +100,4 @@ def _dataset(release: Release, records: list[Json]) -> Json:
 _YAML = Format(convert, lambda release, records: yaml_text(_dataset(release, records)))
 _JSON = Format(convert, lambda release, records: json_text(_dataset(release, records)))
 
-TOOL = Tool("pydantic-evals", {".yaml": _YAML, ".yml": _YAML, ".json": _JSON}, FAILS_UNLESS_EXACT)
+TOOL = Tool("pydantic-evals", {".yaml": _YAML, ".yml": _YAML, ".json": _JSON})

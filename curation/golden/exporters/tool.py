@@ -3,21 +3,28 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from curation.checks.describing import describe
 from curation.golden.exporters.portable import PortableCase
 from curation.golden.loading import Release
 from curation.model.checks import Check
 
 Json = dict[str, Any]
 
-FAILS_UNLESS_EXACT = "passes only on its exact reference, and fails if it has none"
+# The name of the assertion that stands in for the checks that a tool cannot make. It always fails.
+NOT_EXPRESSED = "not_expressed"
 
 
 class Converted(NamedTuple):
-    """A case as the tool reads it. `unchecked` means that none of its checks is expressed."""
+    """A case as the tool reads it. `unchecked` means that none of its checks is expressed.
+
+    `cannot_pass` means that it has a stand-in. In a tool that holds assertions, every case has one
+    that is unchecked or has a check left out.
+    """
 
     record: Json
     left_out: Sequence[Check] = ()
     unchecked: bool = False
+    cannot_pass: bool = False
 
 
 class Format(NamedTuple):
@@ -26,7 +33,10 @@ class Format(NamedTuple):
 
 
 class Tool(NamedTuple):
-    """`formats` is by suffix, the usual one first. `if_unchecked` ends "Such a case ..."."""
+    """`formats` is by suffix, the usual one first.
+
+    `if_unchecked` is for a tool that holds no assertions, and ends "Such a case ...".
+    """
 
     title: str
     formats: Mapping[str, Format]
@@ -34,8 +44,15 @@ class Tool(NamedTuple):
 
 
 def expressed(
-    checks: Iterable[Check], assertion_for: Callable[[Check], Json | None]
+    checks: Iterable[Check], assertions_for: Callable[[Check], list[Json]]
 ) -> tuple[list[Json], list[Check]]:
     """The tool's assertions, and the checks that it has none for."""
-    pairs = [(check, assertion_for(check)) for check in checks]
-    return [made for _, made in pairs if made], [check for check, made in pairs if not made]
+    pairs = [(check, assertions_for(check)) for check in checks]
+    assertions = [each for _, made in pairs for each in made]
+    return assertions, [check for check, made in pairs if not made]
+
+
+def why_it_cannot_pass(left_out: Sequence[Check]) -> str:
+    if not left_out:
+        return "Cannot tell: this case has no check."
+    return f"Cannot tell: this file does not check “{'; '.join(map(describe, left_out))}”."

@@ -1,0 +1,94 @@
+// Reads a reply in any provider's shape, as the gate does. The helpers of javascript.py are at hand.
+// Exports hold this on one line, so each statement ends in a semicolon and no code ends in a comment.
+const thoughts = [], calls = [];
+const plain = name => String(name).toLowerCase().replace(/[^a-z]/g, '');
+const TEXT = /^(text|outputtext|refusal)$/;
+const THOUGHT = /^(thinking|redactedthinking|reasoning|reasoningtext|reasoningcontent)$/;
+const CALL = /^((server|mcp)?tooluse|(server)?toolcall|functioncall)$/;
+const RESULT = /(toolresult|calloutput|functionresponse|mcplisttools|compaction)$/;
+
+// Some chat templates open the block in the prompt, so that the reply only closes it.
+const unreasoned = text => text
+  .replace(/^(?:\s*<(think|thinking)>[^]*?(?:<\/\1>\s*|$))+/, '')
+  .replace(/^(?:(?!<think>)[^])*?\n<\/think>\n\s*/, '');
+
+// Gemini and Bedrock name a block's kind by its one key.
+const keyOf = block => {
+  const keys = Object.keys(block)
+    .filter(key => block[key] !== null && !/^(thought|thoughtsignature|index)$/.test(plain(key)));
+  return keys.length === 1 ? keys[0] : '';
+};
+const kindOf = block => isObject(block) ? plain(block.type ?? keyOf(block)) : '';
+const isCall = block => CALL.test(kindOf(block)) || typeof block?.function?.name === 'string';
+// A tool that OpenAI runs itself, such as `web_search_call`.
+const isHosted = item => /_call$/.test(item?.type) && !!(item.id ?? item.call_id);
+const isMessage = value =>
+  (/^(assistant|model)$/.test(value?.role) || /^(ai|AIMessageChunk)$/.test(value?.type)) &&
+  ['content', 'parts', 'tool_calls', 'function_call', 'refusal'].some(key => key in value);
+
+const addCall = (given, name) => {
+  const body = isObject(given) && !given.type && isCall(given) && given[keyOf(given)] || given;
+  const call = [body?.function, body?.custom, body].find(isObject) ?? {};
+  name = call.name ?? call.toolName ?? call.tool_name ?? name;
+  if (typeof name !== 'string' || !name) cannotTell('a tool call has no name');
+  const sent = call.arguments || call.args || call.input || call.parameters || call.action || {};
+  calls.push({ name, arguments: typeof sent === 'string' ? parse(sent) ?? sent : sent });
+};
+// A list may repeat the calls of the blocks, and cannot deny them.
+const addListed = (listed, add) => {
+  const before = calls.splice(0);
+  listed.forEach(call => add(call));
+  calls.push(...before.filter(call => !calls.some(each => textOf(each) === textOf(call))));
+};
+
+// Each of these returns the answer, and notes the calls and the reasoning.
+const readBlock = block => {
+  const kind = kindOf(block), text = typeof block === 'string' ? block : block?.text ?? block?.refusal;
+  if (THOUGHT.test(kind) || block?.thought && TEXT.test(kind)) {
+    thoughts.push(...stringsIn([text, block.thinking, [block.summary].flat().map(each => each?.text)]));
+  } else if (typeof text === 'string' && (text === block || TEXT.test(kind))) return text;
+  else if (isCall(block)) addCall(block);
+  else if (isHosted(block)) addCall(block, block.type.slice(0, -5));
+  else if (!RESULT.test(kind)) cannotTell(`the reply has a block of an unknown kind (${kind})`);
+  return '';
+};
+const readMessage = message => {
+  const earlier = calls.splice(0), content = message.parts ?? message.content ?? '';
+  const text = [content, message.refusal ?? ''].flat().map(readBlock).join('');
+  for (const [key, value] of [message, message.additional_kwargs ?? {}].flatMap(Object.entries)) {
+    if (!/tool|function|call/i.test(key) || !value || value.length === 0) continue;
+    const listed = key === 'function_call' ? [value] : /^tool_?calls$/i.test(key) && value;
+    if (!Array.isArray(listed)) cannotTell(`the reply has calls in an unknown shape (${key})`);
+    addListed(listed, addCall);
+  }
+  calls.unshift(...earlier);
+  return unreasoned(text);
+};
+const readItems = items => items
+  .map(item => isMessage(item) ? readMessage(item) : item?.role === 'tool' ? '' : readBlock(item))
+  .filter(Boolean).join('\n');
+
+// The messages and items of a reply. It is undefined for text and for the application's own JSON.
+const itemsOf = value => {
+  const fromModel = content => [{ role: 'assistant', content }];
+  if (!isObject(value)) return undefined;
+  if (Array.isArray(value)) {
+    const streamed = value.filter(each => each?.candidates);
+    if (streamed.length) return fromModel(streamed.flatMap(each => each.candidates[0]?.content?.parts ?? []));
+    if (value.some(each => /^(user|system)$/.test(each?.role))) return undefined;
+    if (value.some(each => isMessage(each) || isHosted(each))) return value;
+    const isBlock = each => isCall(each) || each?.thought || each?.type && THOUGHT.test(kindOf(each));
+    return value.some(isBlock) ? fromModel(value) : undefined;
+  }
+  if (isMessage(value)) return [value];
+  if (value.lc && value.kwargs) return [{ role: 'assistant', ...value.kwargs }];
+  if (value.type === 'error' && isObject(value.error)) cannotTell('the provider reported an error');
+  if (value.object === 'response') return value.output ?? [];
+  const choice = (value.choices ?? value.candidates)?.[0];
+  if (isObject(choice?.message)) return [{ role: 'assistant', content: '', ...choice.message }];
+  if (choice?.content?.parts || choice?.finishReason) return fromModel(choice.content?.parts);
+  if (choice?.finish_reason) return fromModel(choice.text);
+  const wraps = keyOf(value) === 'message' || ['done', 'finish_reason', 'stopReason'].some(key => key in value);
+  return wraps ? itemsOf(value.output ?? value.message) : undefined;
+};
+const itemsIn = output => itemsOf(typeof output === 'string' ? parse(output) : output);
