@@ -91,7 +91,7 @@ def _fill_catalog(context: Context, size: int) -> None:
     for first in range(0, size, SMALL):
         numbers = np.arange(first, first + SMALL)
         columns: dict[str, Any] = {
-            name: chance.integers(2**63, size=SMALL) for name in TRAFFIC.names[:4]
+            name: chance.integers(2**63, size=SMALL) for name in TRAFFIC.names[:5]
         }
         columns |= {
             "seconds": START.timestamp() + SPAN.total_seconds() * numbers / size,

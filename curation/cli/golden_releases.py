@@ -10,7 +10,7 @@ import typer
 from curation.cli.golden_deciding import field_lines
 from curation.cli.golden_group import SetName
 from curation.cli.invocation import Invocation, command
-from curation.cli.output import say
+from curation.cli.output import say, warn
 from curation.model.plurals import counted
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ _MOST_PROBLEMS = 50
 @command(commands, "release")
 def release(invocation: Invocation, set_name: SetName) -> None:
     """Freeze the approved cases as the next release. An unchanged set keeps its last one."""
+    from curation.model.privacy_wording import held_out
     from curation.workspace import releasing
 
     made = releasing.release(invocation.open(), set_name)
@@ -37,6 +38,8 @@ def release(invocation: Invocation, set_name: SetName) -> None:
         made,
         f"{news} {made.set} v{made.version} ({counted(made.cases, 'case')}{marked}): {made.path}",
     )
+    if made.held:
+        warn(held_out(made.held))
 
 
 @command(commands, "verify")

@@ -10,7 +10,7 @@ from curation.cli.golden_deciding import decision_text, field_lines, proposal_js
 from curation.cli.golden_group import Evidence, Fictional, Reason, SetName, report_proposed
 from curation.cli.golden_proposing import print_cases
 from curation.cli.invocation import Invocation, command
-from curation.cli.output import print_table, say
+from curation.cli.output import print_table, say, warn
 
 if TYPE_CHECKING:
     from curation.workspace.golden_sets import HistoryStep
@@ -21,8 +21,10 @@ commands = typer.Typer()
 @command(commands, "list")
 def list_golden_sets(invocation: Invocation) -> None:
     """List the golden sets, with their cases, proposals and last release."""
+    from curation.model.privacy_wording import held_out
     from curation.workspace.golden_sets import list_sets
 
+    sets = list_sets(invocation.open())
     rows = [
         {
             "set": each.name,
@@ -33,15 +35,22 @@ def list_golden_sets(invocation: Invocation) -> None:
             "version": each.releases[-1].version if each.releases else None,
             "path": str(each.release_folder(each.releases[-1].version)) if each.releases else None,
         }
-        for each in list_sets(invocation.open())
+        for each in sets
+    ]
+    more = [
+        {"erased": each.counts.get("erased", 0), "held": each.held, "release_due": each.release_due}
+        for each in sets
     ]
     header = ("Set", "Active", "Quarantined", "Open proposals", "Unreleased", "Release", "Folder")
     invocation.report(
-        {"sets": rows},
+        {"sets": [row | its for row, its in zip(rows, more, strict=True)]},
         (lambda: print_table(header, [list(row.values()) for row in rows]))
         if rows
         else "There is no golden set yet. `goldsift golden propose` starts one.",
     )
+    for each in sets:
+        for news in filter(None, (each.why_due, each.held and held_out(each.held))):
+            warn(f"{each.name}: {news}")
 
 
 @command(commands, "cases")

@@ -137,6 +137,8 @@ def list_marks(invocation: Invocation) -> None:
         {"marks": waiting},
         (lambda: print_table(header, rows)) if waiting else "No mark is waiting.",
     )
+    for mark in (each for each in waiting if each.confirmed_by):
+        warn(f"{mark.confirmed_by} has confirmed mark {mark.id}. An admin has to finish it.")
 
 
 @command(marks, "confirm")
@@ -164,7 +166,7 @@ def confirm(
             progress=progress,
         )
     invocation.report(result, mended(result))
-    if not result.files_cleared:
+    if result.waits_for_admin or not result.files_cleared:
         raise typer.Exit(3)
 
 

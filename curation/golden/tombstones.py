@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ class Doomed:
 
     `cases` maps a case's id to the proposals whose wording of it goes. `condemns` is asked
     about each line as well, which reaches releases that the database does not know.
+    `proposals` lose their reasons, but for the `shared`, which have other cases and lose less.
     """
 
     cases: Mapping[str, Collection[str]]
@@ -26,6 +27,7 @@ class Doomed:
     conversations: Collection[str] = ()
     proposals: Collection[str] = ()
     rewrite: Callable[[str], str] = str
+    shared: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
 
 
 class ReleaseFiles:
@@ -86,7 +88,10 @@ class ReleaseFiles:
             entry.setdefault("erased", erasure.model_dump(mode="json"))
         silenced = {*doomed.proposals, *(entry["proposal"] for entry in entries)}
         for approval in manifest["proposals"]:
-            if approval["id"] in silenced:
+            if trimmed := doomed.shared.get(approval["id"]):
+                approval["reason"] = trimmed(approval["reason"])
+                approval["evidence"] = [*map(trimmed, approval["evidence"])]
+            elif approval["id"] in silenced:
                 approval |= {"reason": ERASED_TEXT, "evidence": []}
             approval["reason"] = doomed.rewrite(approval["reason"])
             approval["evidence"] = [*map(doomed.rewrite, approval["evidence"])]

@@ -47,6 +47,7 @@ Event = Literal[
     "category.retired",
     "category.restored",
     "erasure.cases",
+    "mark.referred",
     "export.conversations",
     "export.labels",
     "export.resolutions",

@@ -76,6 +76,7 @@ SENTENCES = {
     "label.imported": "Imported a label by {detail} on {conversation} in the queue '{target}'",
     "mark.made": "Marked text of {conversation} as personal (mark {target})",
     "mark.confirmed": "Confirmed mark {target}, removing text from {conversation}",
+    "mark.referred": "Confirmed mark {target}, which waits for an admin because of approved cases",
     "mark.dismissed": "Dismissed mark {target} on {conversation}",
     "proposal.written": "Proposed {detail} for the golden set '{target}'",
     "proposal.revised": "Revised {detail} of the golden set '{target}'",

@@ -1,10 +1,11 @@
 """What a backup says about itself. docs/backups.md describes the file."""
 
 from pathlib import Path
-from typing import Final, Literal
+from typing import Annotated, Final, Literal, Self
 
 from pydantic import AwareDatetime, Field
 
+from curation.model.privacy import ErasureRecord, RemovedValue
 from curation.model.record import Record
 
 FORMAT: Final = "goldsift-backup"
@@ -23,7 +24,10 @@ class SavedTable(Record):
 
 
 class BackupManifest(Record):
-    """`workspace` is the same in every backup of one workspace. `files` maps paths to digests."""
+    """`workspace` is the same in every backup of one workspace. `files` maps paths to digests.
+
+    `folder` is where the workspace was, which a restore asks for later erasures.
+    """
 
     format: Literal["goldsift-backup"] = FORMAT
     format_version: int = FORMAT_VERSION
@@ -33,6 +37,7 @@ class BackupManifest(Record):
     made_at: AwareDatetime
     tables: dict[str, SavedTable]
     files: dict[str, str]
+    folder: str | None = None
 
     def report(self, file: Path, *, replaced: bool) -> "BackupReport":
         return BackupReport(
@@ -47,8 +52,39 @@ class BackupManifest(Record):
         )
 
 
+class RemovalRecord(Record):
+    """All that a workspace has erased or removed. `erased` and `refused` are keyed hashes."""
+
+    format: Literal["goldsift-removals"] = "goldsift-removals"
+    workspace: str
+    erasures: frozenset[ErasureRecord] = frozenset()
+    erased: frozenset[str] = frozenset()
+    refused: frozenset[Annotated[str, Field(pattern="^[0-9a-f]{16,32}$")]] = frozenset()
+    values: frozenset[RemovedValue] = frozenset()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.erasures or self.values)
+
+    def joined(self, other: Self) -> Self:
+        names = ("erasures", "erased", "refused", "values")
+        return self.model_copy(update={n: getattr(self, n) | getattr(other, n) for n in names})
+
+
+class Reapplied(Record):
+    """What a restore took out again: conversations `erased` or `changed`, and approved `cases`."""
+
+    erased: int = 0
+    changed: int = 0
+    cases: int = 0
+    files_cleared: bool = True
+
+
 class BackupReport(Record):
-    """`replaced` means an earlier backup in that file or, for a restore, an unused workspace."""
+    """`replaced` means an earlier backup in that file or, for a restore, an unused workspace.
+
+    `removal_records` are the files of erasures and removals that it wrote or, for a restore, read.
+    """
 
     file: Path
     made_at: AwareDatetime
@@ -58,3 +94,5 @@ class BackupReport(Record):
     releases: int
     files: int
     replaced: bool
+    removal_records: tuple[Path, ...] = ()
+    reapplied: Reapplied | None = None

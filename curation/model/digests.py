@@ -3,6 +3,7 @@ so that a field added later changes no stored digest."""
 
 import hashlib
 import json
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 
@@ -21,6 +22,14 @@ def keyed_digest(key: bytes, purpose: str, value: str | bytes) -> str:
     hasher = _keyed_hasher(key, purpose).copy()
     hasher.update(data)
     return hasher.hexdigest()
+
+
+def growing_digests(key: bytes, purpose: str, pieces: Iterable[str]) -> Iterator[str]:
+    """The keyed digest of the first piece, then of the first two together, and so on."""
+    hasher = _keyed_hasher(key, purpose).copy()
+    for piece in pieces:
+        hasher.update(piece.encode("utf-8", "surrogatepass"))
+        yield hasher.hexdigest()
 
 
 @lru_cache(maxsize=64)

@@ -1,7 +1,7 @@
 """Marks, erasures and the settings that stored text is under. Only a `PendingMark` holds text."""
 
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AwareDatetime, Field, JsonValue
 
@@ -12,6 +12,19 @@ LONGEST_MARK = 2000
 
 ErasureKind = Literal["conversation", "subject", "age"]
 MarkOutcome = Literal["confirmed", "dismissed"]
+# A mark is `referred` while an admin has yet to decide on the approved cases that quote it, and
+# `kept` if they were kept. `redacted` is what stricter settings removed.
+Removal = Literal["confirmed", "referred", "kept", "redacted"]
+
+EVERYWHERE = "*"
+
+
+class RemovedValue(NamedTuple):
+    """`scope` is a keyed hash of a conversation's id, thread or messages, or else `EVERYWHERE`."""
+
+    scope: str
+    fingerprint: Annotated[str, Field(pattern=r"^[0-9]{1,9}:[0-9a-f]{4}:[0-9a-f]{32}$")]
+    how: Removal
 
 
 class ErasureRequest(Record):
@@ -69,8 +82,8 @@ class ErasureRecord(ErasureCounts):
 class ErasureReport(ErasureCounts):
     """What an erasure would remove or, once it has a `record`, what it removed.
 
-    `look_alikes` are other conversations with the very same messages, which stay. `judges` had
-    one of the conversations as an example. `automatic_backups`, made before upgrades, are deleted.
+    `look_alikes` are other conversations that have some of the same messages, and stay. `judges`
+    had one of them as an example. `automatic_backups`, made before upgrades, are deleted.
     """
 
     kind: ErasureKind
@@ -83,7 +96,7 @@ class ErasureReport(ErasureCounts):
     judges: tuple[str, ...] = ()
     automatic_backups: tuple[str, ...] = ()
     cannot_reach: tuple[str, ...] = (
-        "backups that you made or copied",
+        "the files of your own backups, though a restore erases it again",
         "releases, exports and gate reports outside it, version control included",
         "the log files themselves",
         "what was already sent to a judge's provider",
@@ -92,7 +105,11 @@ class ErasureReport(ErasureCounts):
 
 
 class Mark(Record):
-    """`places` say where its value stands in the conversation's withheld text."""
+    """`places` say where its value stands in the conversation's withheld text.
+
+    One that `follows` another hides the same value in a copy, and is decided with it. One that
+    has `decided_by` and no outcome was confirmed, and waits for an admin.
+    """
 
     id: int
     conversation_id: str
@@ -102,6 +119,7 @@ class Mark(Record):
     marked_at: AwareDatetime
     outcome: MarkOutcome | None = None
     decided_by: str | None = None
+    follows: int | None = None
 
 
 class PendingMark(Record):
@@ -114,6 +132,7 @@ class PendingMark(Record):
     times: int
     marked_by: str
     marked_at: AwareDatetime
+    confirmed_by: str | None = None
 
 
 class MarkReach(Record):
@@ -125,7 +144,10 @@ class MarkReach(Record):
 
 
 class Mended(Record):
-    """What confirming a mark did. An id cannot be changed, so `ids_left` still hold the value."""
+    """What confirming a mark did. An id cannot be changed, so `ids_left` still hold the value.
+
+    If it `waits_for_admin`, `cases_left` are held out of releases and queues meanwhile.
+    """
 
     conversations: int
     notes: int
@@ -133,6 +155,7 @@ class Mended(Record):
     cases_left: tuple[tuple[str, str], ...]
     ids_left: tuple[str, ...]
     files_cleared: bool
+    waits_for_admin: bool = False
 
 
 class SettingsInUse(Record):

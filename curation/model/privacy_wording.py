@@ -54,13 +54,17 @@ def erasure_caveats(report: ErasureReport) -> list[str]:
         said.append("The bare answers of {} and {} stay, for the statistics.".format(*kept))
     if report.look_alikes:
         said.append(
-            "These have the same messages under another id, and stay unless you erase them "
-            f"too: {_some(report.look_alikes)}."
+            "These have some of the same messages and may be someone else's, so they stay unless "
+            f"you erase them too: {_some(report.look_alikes)}."
         )
     if report.judges:
         said.append(
             f"An example of these judges is among them: {_some(report.judges)}. Their reasons "
             "may quote it, and go too. Take the example out of each judge's file."
+        )
+    if sets := sorted({name for name, _ in report.case_ids}) if report.releases else []:
+        said.append(
+            f"A new release is then due, since a gate cannot pass on erased cases: {_some(sets)}."
         )
     if report.automatic_backups:
         said.append(f"The backups made before upgrades go too: {_some(report.automatic_backups)}.")
@@ -76,9 +80,17 @@ def erased_what(record: ErasureRecord) -> str:
 def mended(result: Mended) -> str:
     places = _count("conversations", result.conversations), _count("notes", result.notes)
     said = ["Removed for good from {} and {}.".format(*places)]
+    if result.waits_for_admin:
+        quoting = cases_named(result.cases_left) or "a release"
+        said = [
+            f"Confirmed, but not yet removed for good: it is quoted in {quoting}, which only an "
+            "admin can erase. The mark waits for one. Meanwhile the text stays hidden, and no "
+            "case that quotes it goes into a new release or a queue."
+        ]
     if result.cases_erased:
         said.append(f"Approved cases erased: {cases_named(result.cases_erased)}.")
-    if result.cases_left:
+        said.append("A new release is due wherever they were released.")
+    if result.cases_left and not result.waits_for_admin:
         said.append(f"These approved cases still quote it: {cases_named(result.cases_left)}.")
     if result.ids_left:
         said.append(f"An id cannot be changed, so erase these: {_some(result.ids_left)}.")
@@ -99,6 +111,13 @@ def redacted_again(result: RedactedAgain) -> str:
             f"Ids cannot be changed, and these settings find {result.personal_ids:,} personal."
         )
     return " ".join(said + [LOG_STILL_HELD] * (not result.files_cleared))
+
+
+def held_out(cases: Sequence[str]) -> str:
+    return (
+        f"{counted(len(cases), 'case')} held out of releases until marked text is decided on the "
+        f"Privacy screen: {_some([each or 'the rules' for each in cases])}."
+    )
 
 
 def settings_summary(use: SettingsInUse) -> str:

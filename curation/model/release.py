@@ -25,7 +25,10 @@ class StoredRelease(Record):
 
 
 class Released(Record):
-    """`unchanged` means that nothing was approved since this release, so none was made."""
+    """`unchanged` means that nothing was approved since this release, so none was made.
+
+    The `held` cases were left out of it, because they quote marked text.
+    """
 
     set: str
     version: int
@@ -33,3 +36,4 @@ class Released(Record):
     cases: int
     self_approved: bool
     unchanged: bool
+    held: tuple[str, ...] = ()

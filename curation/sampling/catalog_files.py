@@ -1,11 +1,12 @@
 """The workspace's `catalog` folder: Parquet files of keyed hashes, times, signals and numbers.
 
 A `traffic` file holds the conversations that one command was the first to see. A `population`
-file holds what one draw drew from, so that a top-up can tell what is new.
+file holds what one draw drew from, so that a top-up can tell what is new. An `imported` file
+holds what one import stored or found stored, so that a draw can tell it from what queues picked.
 """
 
 import secrets
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -16,7 +17,7 @@ import pyarrow.parquet as pq
 
 from curation.disk import appearing_whole, remove_drafts
 from curation.errors import Unavailable
-from curation.sampling.catalog import Catalog
+from curation.sampling.catalog import Catalog, key_table
 from curation.sampling.identity import short
 
 TRAFFIC = pa.schema(
@@ -25,6 +26,7 @@ TRAFFIC = pa.schema(
         "id_hash": pa.uint64(),
         "content_hash": pa.uint64(),
         "subject_hash": pa.uint64(),
+        "thread_hash": pa.uint64(),
         "seconds": pa.float64(),
         "signals": pa.int32(),
         "latency_ms": pa.float64(),
@@ -37,7 +39,7 @@ TRAFFIC = pa.schema(
 MOST_MODELS = 100
 
 _NEW = "from catalog anti join seen using (key)"
-_HASHES = ("id_hash", "content_hash", "subject_hash")
+HASHES = ("key", "id_hash", "content_hash", "subject_hash", "thread_hash")
 
 
 class CatalogFiles:
@@ -60,7 +62,7 @@ class CatalogFiles:
     def traffic(self, *columns: str) -> pa.Table:
         """Two commands that ran at once may both have noted a conversation."""
         names = list(columns or TRAFFIC.names)
-        tables = [_read(file, names) for file in self._files("traffic")]
+        tables = [_read_traffic(file, names) for file in self._files("traffic")]
         return pa.concat_tables([TRAFFIC.empty_table().select(names), *tables])
 
     def add_traffic(self, rows: pa.RecordBatchReader) -> None:
@@ -79,6 +81,13 @@ class CatalogFiles:
         self._write(file, members.schema, members.to_batches())
         return file.name
 
+    def imported(self) -> set[int]:
+        return {key for file in self._files("imported") for key in _read(file)["key"].to_pylist()}
+
+    def add_imported(self, keys: Iterable[int]) -> None:
+        if new := key_table(sorted(set(keys) - self.imported())):
+            self._write(self._new_file("imported"), new.schema, new.to_batches())
+
     def keep_populations(self, names: Collection[str]) -> None:
         """Remove the others, which draws that were killed left behind."""
         for file in self._files("population"):
@@ -87,18 +96,26 @@ class CatalogFiles:
 
     def forget(self, hashes: Collection[str], before: datetime | None = None) -> int:
         """Remove the conversations that have one of these hashes or are older. Says how many."""
-        erased = pa.array(map(short, hashes), pa.uint64())
-        has_hash = pc.scalar(False)
-        for name in _HASHES:
-            has_hash |= pc.field(name).isin(erased)
-        keys = self.traffic("key", *_HASHES).filter(has_hash)["key"].combine_chunks()
+        refused, seconds = refused_rows(hashes), pc.field("seconds")
+        old = seconds.is_valid() & (seconds < before.timestamp()) if before else pc.scalar(False)
+        rows = self.traffic("seconds", *HASHES)
+        erased, gone = (rows.filter(each)["key"] for each in (refused & ~old, refused | old))
         # The merely old stay in populations, or a top-up would take them for new.
-        for file in self._files("population"):
-            self._remove_rows(file, pc.field("key").isin(keys))
-        if before:
-            has_hash |= pc.field("seconds").is_valid() & (pc.field("seconds") < before.timestamp())
+        for file in (*self._files("population"), *self._files("imported")):
+            self._remove_rows(file, pc.field("key").isin(erased.combine_chunks()))
         remove_drafts(self._folder)
-        return sum(self._remove_rows(file, has_hash) for file in self._files("traffic"))
+        unwanted = pc.field("key").isin(gone.combine_chunks())
+        return sum(self._remove_rows(file, unwanted) for file in self._files("traffic"))
+
+    def rewrite_models(self, rewrite: Callable[[str], str]) -> None:
+        """The names of models are the only text that the catalog takes from logs."""
+        for file in self._files("traffic"):
+            names = pc.unique(_read(file, ["model"])["model"]).drop_null()
+            if (new := [*map(rewrite, names.to_pylist())]) != names.to_pylist():
+                table = _read(file)
+                models = pa.array(new).take(pc.index_in(table["model"], names))
+                table = table.set_column(table.column_names.index("model"), "model", models)
+                self._write(file, table.schema, table.to_batches())
 
     def _files(self, kind: str) -> list[Path]:
         return sorted(self._folder.glob(f"{kind}-*.parquet"))
@@ -149,6 +166,23 @@ def unseen_traffic(
         {_NEW} left join models on model::text = raw cross join sources
     """
     return catalog.batches(sql, seen=seen, models=models, sources=pa.table({"source": [source]}))
+
+
+def refused_rows(hashes: Iterable[str]) -> pc.Expression:
+    """A refused thread loses only the turns that name no end user."""
+    refused = pa.array(map(short, hashes), pa.uint64())
+    rows = pc.field("thread_hash").isin(refused) & pc.field("subject_hash").is_null()
+    for name in ("key", "id_hash", "content_hash", "subject_hash"):
+        rows |= pc.field(name).isin(refused)
+    return rows
+
+
+def _read_traffic(file: Path, columns: list[str]) -> pa.Table:
+    """A file from revision 0003 or earlier has no threads."""
+    table = _read(file, columns)
+    if "thread_hash" in columns and "thread_hash" not in table.column_names:
+        table = table.append_column("thread_hash", pa.nulls(table.num_rows, pa.uint64()))
+    return table.select(columns)
 
 
 def _read(file: Path, columns: list[str] | None = None) -> pa.Table:

@@ -7,7 +7,7 @@ import pyarrow as pa
 from curation.sampling.catalog_rows import COLUMNS, PackedRows
 
 _ROW = np.dtype(list(COLUMNS.items()))
-_MAY_BE_MISSING = ("id_hash", "subject_hash", "lot")
+_MAY_BE_MISSING = ("id_hash", "subject_hash", "thread_hash", "lot")
 
 
 def table_of(packed: PackedRows) -> pa.Table:

@@ -2,15 +2,18 @@
 
 import hashlib
 import re
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from typing import Any
 
 from msgspec import Struct
 
 from curation.errors import BadInput
 from curation.logs.readings import Reading
 from curation.model.conversation import Provenance, RawConversation, Split, Transcript
-from curation.model.digests import keyed_digest
+from curation.model.digests import growing_digests, keyed_digest
 from curation.model.rubric import KEY_PATTERN
+from curation.sampling.end_users import end_user_in
 
 ERASED = "it was erased from this workspace, so it cannot be added again"
 
@@ -20,13 +23,17 @@ _LOTS = hashlib.blake2b(digest_size=8)
 
 
 class Identity(Struct, frozen=True, gc=False):
-    """`occurrence` stands for the id, messages and time together."""
+    """`occurrence` stands for the id, messages and time together.
+
+    `thread_hash` is there only if the log names a thread.
+    """
 
     source_id: str | None
     source_id_hash: str | None
     content_hash: str
     subject_hash: str | None
     occurrence: int
+    thread_hash: str | None = None
 
 
 def output_hash(key: bytes, content: str) -> str:
@@ -34,9 +41,13 @@ def output_hash(key: bytes, content: str) -> str:
 
 
 def subject_hash(key: bytes, subject: str) -> str:
-    """An email address is the same end user in any letter case."""
-    subject = subject.strip()
-    return keyed_digest(key, "subject", subject.casefold() if "@" in subject else subject)
+    """An end user is the same in any letter case."""
+    return spelling_hash(key, subject.strip().casefold())
+
+
+def spelling_hash(key: bytes, subject: str) -> str:
+    """A workspace of revision 0003 or earlier has an end user's hash as the log spelled them."""
+    return keyed_digest(key, "subject", subject)
 
 
 def source_id_hash(key: bytes, source_id: str) -> str:
@@ -46,25 +57,38 @@ def source_id_hash(key: bytes, source_id: str) -> str:
 
 def content_hash(key: bytes, transcript: Transcript | Reading) -> str:
     """Of the messages alone. A tool call's id is left out, since readers make one up if need be."""
+    return keyed_digest(key, "content", _joined(transcript.messages))
+
+
+def earlier_content_hashes(key: bytes, transcript: Transcript | Reading) -> Iterator[str]:
+    """The content hash that it had at each earlier message."""
+    earlier = enumerate(transcript.messages[:-1])
+    pieces = ("\0" * bool(place) + _joined([message]) for place, message in earlier)
+    return growing_digests(key, "content", pieces)
+
+
+def _joined(messages: Iterable[Any]) -> str:
     fields: list[str] = []
-    for message in transcript.messages:
+    for message in messages:
         fields.append(message.role)
         fields.append(message.content)
         for call in message.tool_calls:
             fields += ("call", call.function.name, call.function.arguments)
     # The readers let no NUL through, so no text can pass for a boundary.
-    return keyed_digest(key, "content", "\0".join(fields))
+    return "\0".join(fields)
 
 
 def identify(key: bytes, source: str, raw: RawConversation | Reading) -> Identity:
     source_id = None if raw.id is None else qualified(source, raw.id)
     content = content_hash(key, raw)
+    subject = end_user_in(raw.metadata) if raw.subject is None else raw.subject
     return Identity(
         source_id,
         None if source_id is None else source_id_hash(key, source_id),
         content,
-        None if raw.subject is None else subject_hash(key, raw.subject),
+        None if subject is None else subject_hash(key, subject),
         occurrence_of(key, source, raw.id, content, raw.timestamp),
+        keyed_digest(key, "thread", qualified(source, raw.thread)) if raw.thread else None,
     )
 
 
@@ -106,12 +130,6 @@ def provenance_for(
         output_hash=None if reply is None else output_hash(key, raw.messages[reply].content),
         split=split_of(thread),
     )
-
-
-def erasable_hashes(known: Identity | Provenance) -> tuple[str | None, ...]:
-    """The hashes by which a conversation is refused once it has been erased."""
-    occurrence = occurrence_hash(known.occurrence) if isinstance(known, Identity) else None
-    return known.source_id_hash, known.content_hash, known.subject_hash, occurrence
 
 
 def qualified(source: str, name: str) -> str:

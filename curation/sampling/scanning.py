@@ -7,6 +7,7 @@ from itertools import groupby, islice
 from typing import Protocol, TypeVar
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from curation.errors import BadInput, Conflict
 from curation.logs.files import InputFile
@@ -15,12 +16,12 @@ from curation.logs.parts import PART_SIZE, Part
 from curation.logs.reading import plan_parts, read_again, readings
 from curation.logs.readings import Reading
 from curation.logs.workers import usable_cores, worker_pool
-from curation.model.conversation import Origin, RawConversation
+from curation.model.conversation import Origin, RawConversation, Rejection
 from curation.model.progress import ReportProgress
 from curation.model.sampling import ReportRejection
 from curation.sampling.catalog_rows import Survey
 from curation.sampling.catalog_table import table_of
-from curation.sampling.identity import check_source
+from curation.sampling.identity import ERASED, check_source
 from curation.sampling.surveying import Surveyed, Task, survey_part
 
 # Below this, starting workers takes longer than the reading.
@@ -60,6 +61,7 @@ class Scan:
     def __init__(self, logs: Logs) -> None:
         self.logs = logs
         self.rejected = 0
+        self.erased_threads: set[int] = set()
         self._fingerprints = {file: file.fingerprint() for file in logs.files}
         self._parts = plan_parts(list(self._fingerprints), logs.options)
 
@@ -75,11 +77,26 @@ class Scan:
         for surveyed, task in zip(results, tasks, strict=True):
             tables.append(table_of(surveyed.rows))
             self.rejected += len(surveyed.left_out)
+            self.erased_threads |= surveyed.erased_threads
             for rejection in surveyed.rejections():
                 on_rejection(rejection)
             done += task.part.size
             progress("Reading logs", done, total)
-        return pa.concat_tables(tables)
+        return self._without_erased_threads(pa.concat_tables(tables), on_rejection)
+
+    def _without_erased_threads(self, rows: pa.Table, on_rejection: ReportRejection) -> pa.Table:
+        """A turn that names nobody belongs to its thread's end user, if there is just one."""
+        if not self.erased_threads:
+            return rows
+        thread, is_unnamed = pc.field("thread_hash"), pc.field("subject_hash").is_null()
+        suspect = thread.isin(pa.array(self.erased_threads, pa.uint64()))
+        self.erased_threads -= set(rows.filter(suspect & ~is_unnamed)["thread_hash"].to_pylist())
+        erased = thread.isin(pa.array(self.erased_threads, pa.uint64())) & is_unnamed
+        for row in rows.filter(erased).select(["part", "line"]).to_pylist():
+            self.rejected += 1
+            origin = Origin(file=self._parts[row["part"]].files[0].name, line=row["line"])
+            on_rejection(Rejection(origin=origin, cause=ERASED))
+        return rows.filter(~erased)
 
     def read_again(self, rows: Iterable[P]) -> Iterator[tuple[P, RawConversation]]:
         """The rows must come in the order of their parts and positions."""

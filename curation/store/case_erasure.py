@@ -51,6 +51,17 @@ def changes_with_text(tx: Transaction) -> Iterator[tuple[StoredChange, str]]:
     return ((StoredChange._make(row[:-1]), row.line) for row in tx.execute(query))
 
 
+def lines_in_proposal(tx: Transaction, number: int) -> list[tuple[StoredChange, str]]:
+    """Of all its revisions."""
+    query = _CHANGES.add_columns(_changes.line).where(_changes.proposal == number)
+    return [(StoredChange._make(row[:-1]), row.line) for row in tx.execute(query)]
+
+
+def origins_in_proposal(tx: Transaction, number: int) -> set[str]:
+    query = sa.select(change_origins.c.conversation_id).join(proposal_changes)
+    return set(tx.scalars(query.where(_changes.proposal == number)))
+
+
 def erase_changes(tx: Transaction, ids: Iterable[int], erasure: Erasure) -> None:
     update = proposal_changes.update().where(_changes.erased_by.is_(None))
     update = update.values(line=None, salt=None, erased_by=erasure.by, erased_at=erasure.at)
@@ -77,9 +88,13 @@ def rewrite_remarks(
         (proposal_comments, ("text",)),
         (proposal_decisions, ("reason",)),
     ):
-        for row in tx.execute(sa.select(table)).mappings().all():
-            if numbers is not None and row["proposal"] not in numbers:
-                continue
+        query = sa.select(table)
+        rows = (
+            tx.execute(query)
+            if numbers is None
+            else rows_among(tx, query, table.c.proposal, numbers)
+        )
+        for row in [each._asdict() for each in rows]:
             new = {name: _rewritten(row[name], rewrite) for name in names}
             if any(new[name] != row[name] for name in names):
                 key = {column.name: row[column.name] for column in table.primary_key}
@@ -97,6 +112,14 @@ def remember_erased(tx: Transaction, conversation_ids: Iterable[str]) -> None:
     for batch in batches(set(conversation_ids)):
         if new := set(batch) - set(tx.scalars(sa.select(column).where(column.in_(batch)))):
             tx.execute(erased_origins.insert(), [{"conversation_id": each} for each in new])
+
+
+def all_origins(tx: Transaction) -> set[str]:
+    return set(tx.scalars(sa.select(change_origins.c.conversation_id)))
+
+
+def all_erased_origins(tx: Transaction) -> list[str]:
+    return list(tx.scalars(sa.select(erased_origins.c.conversation_id)))
 
 
 def erased_among(tx: Transaction, conversation_ids: Iterable[str]) -> set[str]:

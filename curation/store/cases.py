@@ -112,6 +112,11 @@ def released_now(tx: Transaction, golden_set: GoldenSet) -> list[int]:
     return sorted(tx.scalars(query.with_only_columns(_cases.id)))
 
 
+def erased_revision_ids(tx: Transaction, golden_set: GoldenSet) -> set[int]:
+    query = _REVISIONS.where(_cases.set_id == golden_set.id, _changes.erased_by.is_not(None))
+    return set(tx.scalars(query.with_only_columns(_cases.id)))
+
+
 def origins_of(tx: Transaction, golden_set: GoldenSet) -> dict[str, frozenset[str]]:
     """For each case that has any, the conversations behind it or behind an earlier revision."""
     query = (

@@ -1,5 +1,6 @@
 """Failure categories. Labels point to them by id, so renaming or merging one loses no label."""
 
+from collections.abc import Callable
 from typing import Any
 
 import sqlalchemy as sa
@@ -38,6 +39,13 @@ def add_category(
     category = _category(tx.execute(insert.returning(categories)).one())
     tx.execute(category_names.insert().values(key=name_key(name), category_id=category.id))
     return category
+
+
+def rewrite_descriptions(tx: Transaction, rewrite: Callable[[str], str]) -> None:
+    """A description may quote the conversation that gave rise to its category."""
+    for number, description in tx.execute(sa.select(*categories.c["id", "description"])).all():
+        if (new := rewrite(description)) != description:
+            tx.execute(categories.update().filter_by(id=number).values(description=new))
 
 
 def find_category(tx: Transaction, name: str) -> Category | None:

@@ -33,8 +33,8 @@ conversations = sa.Table(
     sa.Column("source", sa.Text, nullable=False),
     sa.Column("source_id_hash", sa.Text, index=True),
     sa.Column("subject_hash", sa.Text, index=True),
-    sa.Column("thread_hash", sa.Text, nullable=False),
-    sa.Column("content_hash", sa.Text, nullable=False),
+    sa.Column("thread_hash", sa.Text, nullable=False, index=True),
+    sa.Column("content_hash", sa.Text, nullable=False, index=True),
     sa.Column("output_hash", sa.Text),
     sa.Column("split", sa.Text, nullable=False),
     sa.Column("timestamp", UtcTime),
@@ -115,6 +115,19 @@ def openings_of(tx: Transaction, ids: Iterable[str]) -> dict[str, str]:
     """The start of each conversation's first user message, for lists."""
     query = sa.select(conversations.c.id, conversations.c.opening)
     return {row.id: row.opening for row in _rows_for(tx, query, ids)}
+
+
+def ids_opening_like(tx: Transaction, others: Iterable[Transcript]) -> set[str]:
+    """Those whose first user message starts as one of theirs does."""
+    query, openings = sa.select(conversations.c.id).where(HAS_TEXT), set(map(_opening, others))
+    return {row.id for row in rows_among(tx, query, conversations.c.opening, openings - {""})}
+
+
+def metadata_of_all(tx: Transaction) -> Iterator[tuple[str, str | None, dict[str, Any]]]:
+    """Each conversation's id, end user's hash and metadata."""
+    query = sa.select(*conversations.c["id", "subject_hash", "metadata"]).where(HAS_TEXT)
+    rows = tx.execute(query.execution_options(yield_per=1000))
+    return ((row.id, row.subject_hash, row.metadata) for row in rows)
 
 
 def count_conversations(tx: Transaction) -> int:

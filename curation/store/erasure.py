@@ -41,10 +41,24 @@ GO_WITH_THE_ANSWERS = (resolutions, labels, assignments, items, verdicts, exposu
 _column = conversations.c
 
 
+def all_ids(tx: Transaction) -> list[str]:
+    """With their text or without."""
+    return list(tx.scalars(sa.select(_column.id)))
+
+
 def ids_where(tx: Transaction, column: str, values: Iterable[str | None]) -> set[str]:
     """The conversations that have one of these values, with their text or without."""
     rows = rows_among(tx, sa.select(_column.id), _column[column], filter(None, values))
     return {row.id for row in rows}
+
+
+def ids_in_threads(tx: Transaction, threads: Iterable[int]) -> set[str]:
+    """By the first 64 bits of each thread's hash, which is all that the catalog has."""
+    found: set[str] = set()
+    for batch in batches((f"{each:016x}" for each in threads), 100):
+        ranges = (_column.thread_hash.between(each, each + "f" * 16) for each in batch)
+        found.update(tx.scalars(sa.select(_column.id).where(sa.or_(*ranges))))
+    return found
 
 
 def ids_before(tx: Transaction, cutoff: datetime, *, answers: bool, cases: bool) -> set[str]:
@@ -104,6 +118,13 @@ def record_erasure(
     numbers = counts.model_dump(include=set(ErasureCounts.model_fields))
     insert = erasures.insert().values(**row, finished=False, counts=numbers)
     return _record(tx.execute(insert.returning(erasures)).one())
+
+
+def copy_erasure(tx: Transaction, record: ErasureRecord) -> None:
+    """Of one that was carried out after a backup, in the workspace restored from it."""
+    row = record.model_dump(include={"kind", "older_than", "by", "at"})
+    counts = record.model_dump(include=set(ErasureCounts.model_fields))
+    tx.execute(erasures.insert().values(**row, finished=False, counts=counts, signed_in=None))
 
 
 def finish_erasures(tx: Transaction, ids: Collection[int]) -> None:

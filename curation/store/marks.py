@@ -4,7 +4,7 @@ While a mark waits, the columns that everyone reads hold a placeholder. The text
 moved to `withheld_texts`, which only the decision on a mark reads, and the mark points into it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -30,6 +30,7 @@ marks = sa.Table(
     sa.Column("decided_at", UtcTime),
     signed_in_column("marked_by"),
     sa.Column("decider_signed_in", sa.Boolean),
+    sa.Column("follows", sa.Integer),
     # A curator's open page must not decide a later mark that got an erased one's number.
     sqlite_autoincrement=True,
 )
@@ -61,6 +62,13 @@ def add_mark(
     return Mark.model_validate(tx.execute(insert).one(), from_attributes=True)
 
 
+def add_follower(tx: Transaction, leader: Mark, conversation_id: str, placeholder: str) -> Mark:
+    row = leader.model_dump(include={"marked_by", "marked_at"})
+    row |= {"conversation_id": conversation_id, "placeholder": placeholder, "places": []}
+    insert = marks.insert().values(**row, follows=leader.follows or leader.id).returning(marks)
+    return Mark.model_validate(tx.execute(insert).one(), from_attributes=True)
+
+
 def get_mark(tx: Transaction, mark_id: int) -> Mark:
     row = (
         tx.execute(sa.select(marks).filter_by(id=mark_id)).first() if 0 < mark_id < 2**31 else None
@@ -78,6 +86,15 @@ def waiting_marks(tx: Transaction, conversation_id: str | None = None) -> list[M
     return [Mark.model_validate(row, from_attributes=True) for row in tx.execute(query)]
 
 
+def standing_marks_near(tx: Transaction, hashes: Collection[str]) -> list[Mark]:
+    """Those not dismissed, on the conversations that have one of these hashes. Oldest first."""
+    names = ("thread_hash", "source_id_hash", "content_hash")
+    query = sa.select(marks, *conversations.c[names]).join(conversations).order_by(marks.c.id)
+    rows = tx.execute(query.where(_PENDING | (marks.c.outcome == "confirmed")))
+    near = (row for row in rows if any(getattr(row, name) in hashes for name in names))
+    return [Mark.model_validate(row, from_attributes=True) for row in near]
+
+
 def marked_among(tx: Transaction, ids: Iterable[str], *, decided_too: bool = False) -> set[str]:
     query = sa.select(marks.c.conversation_id).where(sa.true() if decided_too else _PENDING)
     return {row.conversation_id for row in rows_among(tx, query, marks.c.conversation_id, ids)}
@@ -85,6 +102,11 @@ def marked_among(tx: Transaction, ids: Iterable[str], *, decided_too: bool = Fal
 
 def set_places(tx: Transaction, mark: Mark, places: Sequence[tuple[int, int]]) -> None:
     tx.execute(marks.update().filter_by(id=mark.id).values(places=list(places)))
+
+
+def begin_confirming(tx: Transaction, mark: Mark, *, by: str) -> None:
+    """It goes on waiting, and can no longer be dismissed."""
+    tx.execute(marks.update().filter_by(id=mark.id, decided_by=None).values(decided_by=by))
 
 
 def close_mark(tx: Transaction, mark: Mark, outcome: MarkOutcome, *, by: str, at: datetime) -> None:

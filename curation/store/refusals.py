@@ -1,4 +1,4 @@
-"""The keyed hashes of erased ids, messages and end users, which may not come back."""
+"""The keyed hashes of erased ids, records, threads and end users, which may not come back."""
 
 from collections.abc import Iterable
 
@@ -13,6 +13,10 @@ def add_refusals(tx: Transaction, hashes: Iterable[str | None]) -> None:
     given = set(filter(None, hashes))
     if new := given - refused_among(tx, given):
         tx.execute(refused_hashes.insert(), [{"hash": each} for each in sorted(new)])
+
+
+def has_refusals(tx: Transaction) -> bool:
+    return tx.scalar(sa.select(refused_hashes.c.hash).limit(1)) is not None
 
 
 def all_refusals(tx: Transaction) -> frozenset[str]:

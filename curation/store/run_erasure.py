@@ -29,6 +29,16 @@ def derived_conversations(
     return found
 
 
+def originals_of(tx: Transaction, conversation_id: str) -> set[str]:
+    """The conversations that one made from a run's failure repeats, at any remove."""
+    query, found = sa.select(run_failures.c.origin_id), set[str]()
+    while origin := tx.scalar(query.filter_by(conversation_id=conversation_id)):
+        if origin in found:
+            break
+        found.add(conversation_id := origin)
+    return found
+
+
 def erase_runs(tx: Transaction, conversation_ids: Collection[str], cases: Cases = ()) -> int:
     """Drop the results that come from these, or that one of them was made from.
 

@@ -111,11 +111,12 @@ def _reviewing() -> list[Source]:
     settled = ("decided_by", "decided_at", "decider_signed_in")
     resolved = _item(resolutions.c.item_id) | {"detail": resolutions.c.question}
     mark: dict[str, Value] = {"target": marks.c.id, "conversation": marks.c.conversation_id}
+    is_settled = marks.c.outcome.is_not(None)
     return [
         _source("resolution", "decided", resolutions, decided, **resolved),
         _source("flag", "raised", flags, flagged, conversation=flags.c.conversation_id),
-        _source("mark", "made", marks, marked, **mark),
-        _source("mark", marks.c.outcome, marks, settled, **mark),
+        _source("mark", "made", marks, marked, where=marks.c.follows.is_(None), **mark),
+        _source("mark", marks.c.outcome, marks, settled, where=is_settled, **mark),
     ]
 
 

@@ -16,19 +16,21 @@ from curation.model.conversation import (
 )
 from curation.model.pseudonyms import with_pseudonyms
 from curation.model.sampling import ReportRejection, unheeded
+from curation.sampling.blocklist import hashes_to_check
 from curation.sampling.identity import (
     ERASED,
     Identity,
     content_hash,
     digest_id,
-    erasable_hashes,
+    earlier_content_hashes,
     provenance_for,
     variant_id,
 )
 from curation.store.conversations import add_conversations, get_conversations, provenance_of
-from curation.store.refusals import refused_among
+from curation.store.refusals import has_refusals, refused_among
 from curation.store.schema import Transaction, batches
 from curation.workspace.context import Context
+from curation.workspace.removed_text import ArrivingText, scopes_of, stored_scopes
 
 if TYPE_CHECKING:
     from curation.redaction.cluster import Cluster
@@ -39,13 +41,17 @@ SHORT_WRITE = 1_000_000
 
 @dataclass(frozen=True, repr=False)
 class Arrival:
-    """`key`, `repeat` and `keeps_id` are the catalog's, where there is one."""
+    """`key`, `repeat` and `keeps_id` are the catalog's, where there is one.
+
+    `copy_of` is the stored conversation whose words it repeats, if its ids do not tell.
+    """
 
     raw: RawConversation
     identity: Identity
     key: int = 0
     repeat: int = 0
     keeps_id: bool = True
+    copy_of: str | None = None
 
     @property
     def possible_ids(self) -> list[str]:
@@ -104,15 +110,19 @@ class Admission:
         """Erasure or another command may have come first, so all is checked again in the write."""
         pending, self._pending = self._pending, []
         known = provenance_of(tx, (name for each, _ in pending for name in each.possible_ids))
-        refused = _refused(tx, [arrival for arrival, _ in pending])
-        new = []
+        refused = self._refused(tx, [arrival for arrival, _ in pending])
+        new, scopes = [], {}
         for arrival, redacted in pending:
             if not self._settle(arrival, _already_stored(arrival, known), refused):
                 conversation, provenance = self._named(arrival, redacted, known)
                 known[conversation.id] = provenance
                 new.append((conversation, provenance))
+                scopes[conversation.id] = self._scopes(tx, arrival, conversation.id, provenance)
                 self._note(arrival, Stored(conversation.id, "added"))
+        arriving = ArrivingText(self._context, tx, scopes)
+        new = [(arriving.cleared(*each), each[1]) for each in new]
         add_conversations(tx, new, settings=self._settings, at=self._context.now())
+        arriving.hide_marked()
 
     def sift(self, arrivals: Sequence[Arrival]) -> list[Arrival]:
         """Settle those that are erased or already stored, and return the rest."""
@@ -120,7 +130,7 @@ class Admission:
             names = [
                 name for each in arrivals for name in (*each.possible_ids, each.raw.id) if name
             ]
-            known, refused = provenance_of(tx, names), _refused(tx, arrivals)
+            known, refused = provenance_of(tx, names), self._refused(tx, arrivals)
             found = [
                 _already_stored(each, known) or self._exported(tx, each, known) for each in arrivals
             ]
@@ -179,9 +189,23 @@ class Admission:
         metadata = with_pseudonyms(self._context.key, raw.metadata, redacted.metadata)
         return Conversation(**dict(redacted) | {"id": name, "metadata": metadata}), provenance
 
-    def _settle(self, arrival: Arrival, stored: Stored | None, refused: set[str]) -> bool:
+    def _scopes(self, tx: Transaction, arrival: Arrival, name: str, known: Provenance) -> set[str]:
+        """The hashes that it shares with the conversations whose marks apply to it."""
+        key = self._context.key
+        original = stored_scopes(key, tx, [arrival.copy_of]) if arrival.copy_of else ()
+        return {*scopes_of(key, name, known), *earlier_content_hashes(key, arrival.raw), *original}
+
+    def _refused(self, tx: Transaction, arrivals: Sequence[Arrival]) -> set[Identity]:
+        if not has_refusals(tx):
+            return set()
+        key = self._context.key
+        hashes = [(a.identity, {*hashes_to_check(key, a.raw, a.identity)}) for a in arrivals]
+        refused = refused_among(tx, set[str]().union(*(its for _, its in hashes)))
+        return {identity for identity, its in hashes if its & refused}
+
+    def _settle(self, arrival: Arrival, stored: Stored | None, refused: set[Identity]) -> bool:
         """Deal with an arrival that must not be added. False if it is new."""
-        if not refused.isdisjoint(erasable_hashes(arrival.identity)):
+        if arrival.identity in refused:
             self._reject(Rejection(origin=arrival.raw.origin, cause=ERASED))
         elif stored:
             self._note(arrival, stored)
@@ -204,10 +228,6 @@ def _already_stored(arrival: Arrival, known: dict[str, Provenance]) -> Stored | 
             same_id = known[name].source_id_hash == arrival.identity.source_id_hash
             return Stored(name, "duplicate" if same_id else "exported")
     return None
-
-
-def _refused(tx: Transaction, arrivals: Sequence[Arrival]) -> set[str]:
-    return refused_among(tx, (each for one in arrivals for each in erasable_hashes(one.identity)))
 
 
 def _weight(transcript: Transcript) -> int:

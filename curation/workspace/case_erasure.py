@@ -7,11 +7,12 @@ The caller ends with `forget_deleted`, once for all that it removed.
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from curation.golden.changes import parsed
+from curation.golden.quotations import Quotations
 from curation.golden.release_files import remove_leftovers, version_folder, versions_in
 from curation.golden.tombstones import Doomed, ReleaseFiles
 from curation.model.case import Erasure
@@ -20,6 +21,7 @@ from curation.model.plurals import counted
 from curation.model.privacy import ERASED_TEXT
 from curation.model.proposal import RULES_ID, Decision, StoredChange, proposal_id
 from curation.store import case_erasure as stored
+from curation.store.conversations import get_conversations
 from curation.store.people import register_person
 from curation.store.proposals import (
     all_sets,
@@ -49,25 +51,30 @@ class GoldenTraces:
 def golden_traces(
     context: Context, conversation_ids: Collection[str], *, keep_approved: bool = False
 ) -> GoldenTraces:
-    """What `erase_golden_in` would clear."""
+    """What a `GoldenErasure` would clear."""
     with context.database.reading() as tx:
         plan = _plan(tx, frozenset(conversation_ids), keep_approved)
         return _traces(context, tx, plan)
 
 
-def erase_golden_in(
-    context: Context, tx: Transaction, conversation_ids: Collection[str], *, keep_approved: bool
-) -> GoldenTraces:
-    """Clear every proposal, case revision and release that derives from these conversations.
+class GoldenErasure:
+    """Clears every proposal, case revision and release that derives from some conversations.
 
     With `keep_approved`, for a retention rule, approved cases and releases stay as they are.
+    Make it while the conversations are still stored, since it looks for their words in reasons.
     """
-    plan = _plan(tx, frozenset(conversation_ids), keep_approved)
-    traces = _traces(context, tx, plan)
-    _carry_out(context, tx, plan)
-    if not keep_approved:
-        stored.remember_erased(tx, conversation_ids)
-    return traces
+
+    def __init__(self, tx: Transaction, ids: Collection[str], *, keep_approved: bool) -> None:
+        self._tx, self._ids, self._keep_approved = tx, ids, keep_approved
+        self._plan = _plan(tx, frozenset(ids), keep_approved)
+        self._shared = _shared_proposals(tx, self._plan, frozenset(ids))
+
+    def carry_out(self, context: Context) -> GoldenTraces:
+        traces = _traces(context, self._tx, self._plan)
+        _carry_out(context, self._tx, self._plan, self._shared)
+        if not self._keep_approved:
+            stored.remember_erased(self._tx, self._ids)
+        return traces
 
 
 @needs("curator")
@@ -93,17 +100,23 @@ def remove_from_golden(context: Context, rewrite: Rewrite) -> GoldenTraces:
 def erase_quoting_cases(context: Context, rewrite: Rewrite) -> GoldenTraces:
     """Erase every case revision that quotes a value, by tombstone where it was released."""
     with context.database.writing() as tx:
-        changes = [change for change, _ in _quoting(tx, rewrite) if change.case_id != RULES_ID]
-        plan = _Plan(changes, {change.proposal for change in changes}, rewrite=rewrite)
-        traces = _traces(context, tx, plan)
-        _carry_out(context, tx, plan)
+        traces = erase_quoting_in(context, tx, rewrite)
         record_event(context, tx, "erasure.cases", "", counted(len(traces.cases), "approved case"))
+    return traces
+
+
+def erase_quoting_in(context: Context, tx: Transaction, rewrite: Rewrite) -> GoldenTraces:
+    changes = [change for change, _ in _quoting(tx, rewrite) if change.case_id != RULES_ID]
+    plan = _Plan(changes, {change.proposal for change in changes}, rewrite=rewrite)
+    traces = _traces(context, tx, plan)
+    # Only the value is personal here, so a reason that is also about other cases loses just that.
+    _carry_out(context, tx, plan, dict.fromkeys(_shared_proposals(tx, plan, ()), rewrite))
     return traces
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """`proposals` lose their reasons and comments, which may quote what is erased."""
+    """The reasons and comments of `proposals` may quote what is erased."""
 
     changes: Sequence[StoredChange]
     proposals: set[int]
@@ -127,6 +140,25 @@ def _plan(tx: Transaction, conversation_ids: frozenset[str], keep_approved: bool
     return _Plan(changes, {each.number for each in touched if each.status != "approved"})
 
 
+def _shared_proposals(
+    tx: Transaction, plan: _Plan, conversation_ids: Collection[str]
+) -> dict[int, Rewrite]:
+    """Those that have other cases too, each with what takes the erased out of its remarks."""
+    doomed, shared = {change.id for change in plan.changes}, dict[int, Rewrite]()
+    for proposal in get_proposals(tx, plan.proposals):
+        lines = stored.lines_in_proposal(tx, proposal.number)
+        erased = [json.loads(line) for change, line in lines if change.id in doomed]
+        if staying := [json.loads(line) for change, line in lines if change.id not in doomed]:
+            cited = {each for revision in proposal.revisions for each in revision.evidence}
+            ids = (cited | stored.origins_in_proposal(tx, proposal.number)) & {*conversation_ids}
+            said = [each.as_json() for each in get_conversations(tx, ids).values()]
+            if not (erased or said):
+                continue  # Nothing is left to tell which of its words came from what it cites.
+            ids |= {change.case_id for change, _ in lines if change.id in doomed}
+            shared[proposal.number] = Quotations([*erased, *said], staying, ids).removed_from
+    return shared
+
+
 def _source_of(line: str) -> object:
     try:
         return json.loads(line)["source"]["conversation"]
@@ -147,15 +179,20 @@ def _traces(context: Context, tx: Transaction, plan: _Plan) -> GoldenTraces:
     )
 
 
-def _carry_out(context: Context, tx: Transaction, plan: _Plan) -> None:
+def _carry_out(
+    context: Context, tx: Transaction, plan: _Plan, shared: Mapping[int, Rewrite]
+) -> None:
     erasure = _erasure(context, tx)
     stored.erase_changes(tx, (change.id for change in plan.changes), erasure)
-    stored.rewrite_remarks(tx, lambda text: ERASED_TEXT, plan.proposals)
+    stored.rewrite_remarks(tx, lambda text: ERASED_TEXT, plan.proposals - shared.keys())
+    for number, rewrite in shared.items():
+        stored.rewrite_remarks(tx, rewrite, [number])
+    by_id = {proposal_id(number): rewrite for number, rewrite in shared.items()}
     _reopen(context, tx, plan.proposals)
     for folder in _set_folders(context):
         remove_leftovers(folder)
     for files, doomed in _releases(context, tx, plan):
-        files.erase(doomed, erasure)
+        files.erase(replace(doomed, shared=by_id), erasure)
 
 
 def _releases(

@@ -1,9 +1,10 @@
 """What must hold for a case whenever it is proposed, approved or released."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from curation.errors import Conflict
+from curation.golden.changes import UNSCANNED_ACTIONS
 from curation.golden.reviews import Review, expects_a_failure
 from curation.golden.scanning import CaseFinding, undeclared_findings
 from curation.model.case import Case, SetRules
@@ -17,6 +18,7 @@ from curation.store.reviewed_items import items_for
 from curation.store.schema import Transaction
 from curation.workspace.context import Context
 from curation.workspace.outcomes import resolutions_of, shown_labels
+from curation.workspace.removed_text import removed_near
 
 
 def findings_in(
@@ -68,7 +70,7 @@ def refuse_failed_references(
                 )
 
 
-def refuse_bad_origins(tx: Transaction, changes: Sequence[Change]) -> None:
+def refuse_bad_origins(context: Context, tx: Transaction, changes: Sequence[Change]) -> None:
     origins = {change.case_id: change.origins for change in changes if change.origins}
     behind = {each for ids in origins.values() for each in ids}
     erased, marked = erased_among(tx, behind), set(marked_among(tx, behind))
@@ -80,4 +82,21 @@ def refuse_bad_origins(tx: Transaction, changes: Sequence[Change]) -> None:
                 f"Case {case_id} comes from a conversation with text marked as personal. "
                 "Decide the mark on the Privacy screen first."
             )
+    _refuse_removed_text(context, tx, changes, behind)
     refuse_failed_references(tx, {change.case_id: change.line for change in changes}, origins)
+
+
+def _refuse_removed_text(
+    context: Context, tx: Transaction, changes: Sequence[Change], behind: Collection[str]
+) -> None:
+    """A file of cases may have been exported before a mark was confirmed."""
+    anywhere = removed_near(context.key, tx, behind, for_cases=True)
+    for change in changes:
+        if change.action in UNSCANNED_ACTIONS or not anywhere.value_in(change.line):
+            continue
+        if removed_near(context.key, tx, change.origins, for_cases=True).value_in(change.line):
+            what = f"Case {change.case_id}" if change.case_id else "A rule of the set"
+            raise Conflict(
+                f"{what} quotes text that was marked as personal and removed. Take that out, or "
+                "draft the case again from its conversation."
+            )

@@ -37,7 +37,7 @@ def approve(
     _refuse_findings(context, proposal, changes, progress)
     with context.database.writing() as tx:
         proposal = _approvable(context, tx, proposal_id, proposal.latest.number)
-        refuse_bad_origins(tx, changes)
+        refuse_bad_origins(context, tx, changes)
         apply_proposal(tx, proposal)
         return _close(context, tx, proposal, "approved")
 

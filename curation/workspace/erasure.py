@@ -21,7 +21,7 @@ from curation.store.run_erasure import erase_runs
 from curation.store.schema import Transaction
 from curation.store.stratum_names import strata_of
 from curation.workspace.backups.upgrading import automatic_backups, forget_deleted
-from curation.workspace.case_erasure import GoldenTraces, erase_golden_in, golden_traces
+from curation.workspace.case_erasure import GoldenErasure, GoldenTraces, golden_traces
 from curation.workspace.context import Context, needs
 from curation.workspace.erasure_targets import (
     Targets,
@@ -36,7 +36,7 @@ from curation.workspace.stratum_names import erase_emptied_strata
 _NO_MATCH = {
     "conversation": "No conversation has that id, so nothing was erased. If its log was read "
     "with --source NAME, write the id as NAME:ID.",
-    "subject": "No conversation has that end user, so nothing was erased. Give the value exactly "
+    "subject": "No conversation has that end user, so nothing was erased. Give the value "
     "as the logs have it. If they were read without an end user, search for the conversations "
     "and erase each by its id.",
     "age": "No conversation is that old, so nothing was erased.",
@@ -122,8 +122,7 @@ def _erase_records(
     report = _report(context, tx, request, targets)
     if shown and not {*report.ids, *report.case_ids} <= {*shown.ids, *shown.case_ids}:
         raise Conflict("More would be erased than was shown, so nothing was. Look again.")
-    erase_runs(tx, targets.ids, report.case_ids)
-    _carry_out(context, tx, request, targets)
+    erase_targets(context, tx, request, targets, report.case_ids)
     by = register_person(tx, context.actor)
     record = stored.record_erasure(tx, request, report, by=by, at=context.now())
     return report.model_copy(update={"record": record})
@@ -166,14 +165,21 @@ def _remarks(tx: Transaction, ids: Collection[str]) -> set[Remark]:
     return {*remarks_about(tx, ids), *reasons_given_by(tx, judges_shown(tx, ids))}
 
 
-def _carry_out(
-    context: Context, tx: Transaction, request: ErasureRequest, targets: Targets
+def erase_targets(
+    context: Context,
+    tx: Transaction,
+    request: ErasureRequest,
+    targets: Targets,
+    cases: Collection[tuple[str, str]],
 ) -> None:
+    """`cases` are the approved ones that go with them. The caller records it and clears files."""
+    golden = GoldenErasure(tx, targets.ids, keep_approved=request.keeps_cases)
+    erase_runs(tx, targets.ids, cases)
     refuse(context, tx, targets)
     _clear_remarks(tx, targets.ids)
     _clear_records(context, tx, request, targets.ids)
     # Last, because releases are files, which a failed transaction would not bring back.
-    erase_golden_in(context, tx, targets.ids, keep_approved=request.keeps_cases)
+    golden.carry_out(context)
 
 
 def _clear_remarks(tx: Transaction, ids: Collection[str]) -> None:

@@ -19,6 +19,7 @@ from curation.store.schema import Transaction
 from curation.workspace.admission import Admission, Arrival, Stored
 from curation.workspace.context import Context, needs
 from curation.workspace.new_queue import NewQueue, store_queue
+from curation.workspace.removed_text import removed_near
 from curation.workspace.rubrics import load_rubric
 
 MOST_FLAGGED_AT_ONCE = 100
@@ -109,6 +110,7 @@ def _queue_flag(
     context: Context, tx: Transaction, conversation_id: str, reason: str, redacted: str
 ) -> FlagReceipt:
     reason_hash = _reason_hash(context, reason)
+    redacted = removed_near(context.key, tx, [conversation_id]).removed_from_text(redacted)
     if added := not was_flagged(tx, conversation_id, reason_hash):
         by = register_person(tx, context.actor)
         add_flag(tx, conversation_id, reason_hash, by=by, at=context.now())

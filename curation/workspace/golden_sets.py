@@ -10,6 +10,7 @@ from curation.golden.diffing import FieldChange, ReleaseDiff, diff_releases, lin
 from curation.golden.loading import load_release
 from curation.golden.release_files import version_folder
 from curation.model.case import Case, SetRules
+from curation.model.plurals import counted
 from curation.model.proposal import (
     RULES_ID,
     CaseRevision,
@@ -25,21 +26,28 @@ from curation.store.cases import (
     case_revisions_of,
     count_by_status,
     current_cases,
+    erased_revision_ids,
     search_cases,
     stale_cases,
 )
 from curation.store.conversations import with_text
+from curation.store.releases import released_revision_ids
 from curation.store.schema import Transaction
 from curation.workspace.case_edits import case_in, live_revisions, rules_in, standing_cases
 from curation.workspace.context import Context, needs
 from curation.workspace.exposure import note_exposure
+from curation.workspace.held_cases import releasable
 from curation.workspace.proposing import open_proposal
 from curation.workspace.releasing import finished_releases, set_folder, unreleased_proposals
 
 
 @dataclass(frozen=True)
 class SetSummary:
-    """`counts` is by status. `unreleased` counts the proposals approved since the last release."""
+    """`counts` is by status. `unreleased` counts the proposals approved since the last release.
+
+    `erased_in` counts each release's erased cases, by version. The `held` cases quote marked text.
+    `release_due` means that a release made now would not have the last one's cases.
+    """
 
     name: str
     counts: dict[str, int]
@@ -49,9 +57,30 @@ class SetSummary:
     unreleased: int
     releases: list[StoredRelease]
     folder: Path
+    erased_in: dict[int, int]
+    held: list[str]
+    release_due: bool
 
     def release_folder(self, version: int) -> Path:
         return version_folder(self.folder, version)
+
+    def cases_in(self, release: StoredRelease) -> str:
+        """How many it still has, in words."""
+        erased = self.erased_in.get(release.version, 0)
+        return counted(release.cases - erased, "case") + f" and {erased:,} erased" * bool(erased)
+
+    @property
+    def why_due(self) -> str:
+        """Empty unless the last release has to be replaced, whatever was approved since."""
+        if not (self.release_due and self.releases):
+            return ""
+        last = self.releases[-1].version
+        if erased := self.erased_in.get(last):
+            return (
+                f"A new release is due: erasure took {counted(erased, 'case')} out of v{last}, "
+                "and a gate on it cannot pass."
+            )
+        return "" if self.unreleased else f"A new release is due: the cases differ from v{last}'s."
 
 
 @dataclass(frozen=True)
@@ -99,6 +128,10 @@ def describe_set(context: Context, set_name: str) -> SetSummary:
 
 def _summary(context: Context, tx: Transaction, golden_set: GoldenSet) -> SetSummary:
     rules = current_cases(tx, golden_set, [RULES_ID])
+    releases, erased = finished_releases(tx, golden_set), erased_revision_ids(tx, golden_set)
+    inspected = releases if erased else releases[-1:]
+    released = {r.version: released_revision_ids(tx, golden_set, r.version) for r in inspected}
+    standing, held = releasable(context.key, tx, golden_set)
     return SetSummary(
         name=golden_set.name,
         counts=count_by_status(tx, golden_set),
@@ -106,8 +139,11 @@ def _summary(context: Context, tx: Transaction, golden_set: GoldenSet) -> SetSum
         rules_revision=rules.get(RULES_ID),
         open_proposals=len(stored.list_proposals(tx, golden_set, only_open=True)),
         unreleased=len(unreleased_proposals(tx, golden_set)),
-        releases=finished_releases(tx, golden_set),
+        releases=releases,
         folder=set_folder(context, golden_set),
+        erased_in={version: len(erased.intersection(ids)) for version, ids in released.items()},
+        held=held,
+        release_due=standing != (released[releases[-1].version] if releases else []),
     )
 
 

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 from curation.model.conversation import Conversation
 from curation.model.privacy import Mark
-from curation.redaction.marked import MarkedValue, Reading
+from curation.redaction.marked import MarkedValue, Reading, next_placeholder
 from curation.store.conversations import get_conversation, replace_text
 from curation.store.marks import (
     Withheld,
+    add_follower,
     close_mark,
     set_places,
     set_withheld,
@@ -32,6 +33,20 @@ def unhidden(tx: Transaction, conversation_id: str) -> Conversation:
 
 def value_of(mark: Mark, reading: Reading) -> MarkedValue:
     return MarkedValue(reading.at(mark.places), mark.placeholder)
+
+
+def free_placeholder(tx: Transaction, conversation_id: str) -> str:
+    taken = [remark.text for remark in remarks_about(tx, [conversation_id])]
+    taken += [mark.placeholder for mark in waiting_marks(tx, conversation_id)]
+    return next_placeholder([get_conversation(tx, conversation_id), *taken])
+
+
+def hide_copy(context: Context, tx: Transaction, mark: Mark, value: MarkedValue, name: str) -> None:
+    """Hide a mark's value in another conversation too, if it shows there."""
+    if value.occurs_in(get_conversation(tx, name)):
+        with uncovered(context, tx, name) as values:
+            follower = add_follower(tx, mark, name, free_placeholder(tx, name))
+            values[follower.id] = MarkedValue(value.parts, follower.placeholder)
 
 
 @contextmanager

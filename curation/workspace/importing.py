@@ -14,7 +14,7 @@ from curation.workspace.admission import Admission, Arrival, Stored
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.populations import ScannedLogs, survey_for
-from curation.workspace.refusing import erasures_kept_out
+from curation.workspace.refusing import erasures_kept_out, refuse_threads
 
 if TYPE_CHECKING:
     from curation.redaction.cluster import Cluster
@@ -38,20 +38,23 @@ def import_logs(
     With the address of a Dask `scheduler`, its workers do the redacting.
     """
     exported: list[int] = []
+    imported: list[int] = []
 
     def note(arrival: Arrival, stored: Stored) -> None:
-        if stored.how == "exported":
-            exported.append(arrival.key)
+        (exported if stored.how == "exported" else imported).append(arrival.key)
         if on_stored:
             on_stored(arrival.raw, stored.id)
 
     with _cluster_at(context, scheduler) as cluster:
         survey = survey_for(context)
         scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
+        refuse_threads(context, scanned.scan.erased_threads)
         admission = Admission(context, logs.source, note, on_rejection, cluster)
         with closing(scanned.catalog), erasures_kept_out(context, survey.refused):
             _store_all(context, scanned, admission, progress)
-            scanned.record_traffic(CatalogFiles(context.folder), exported)
+            files = CatalogFiles(context.folder)
+            scanned.record_traffic(files, exported)
+            files.add_imported(imported)
     read = scanned.catalog.records + scanned.scan.rejected
     added = admission.counts["added"]
     rejected = admission.counts["rejected"] + scanned.scan.rejected

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from curation.errors import BadInput, NotFound
-from curation.model.conversation import Transcript
+from curation.model.conversation import Conversation, Transcript
 from curation.model.desk import Receipt
 from curation.model.label import Category, LabelContent, LabelStatus, Stage, Submission
 from curation.model.queue import Item, Queue
@@ -25,6 +25,7 @@ from curation.workspace.context import Context, needs
 from curation.workspace.desk import hold_ends, progress_in
 from curation.workspace.events import record_event
 from curation.workspace.outcomes import resolutions_of
+from curation.workspace.removed_text import without_removed
 
 LONGEST_CATEGORY_NAME = 60
 
@@ -77,7 +78,10 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
 def redact_written(context: Context, texts: Sequence[str], about: Transcript | None) -> list[str]:
     """What a person wrote about a conversation. Blank text does not load the name model."""
     texts = [text.strip() for text in texts]
-    return context.redactor.redact_texts(texts, after=about) if any(texts) else texts
+    if not any(texts):
+        return texts
+    redacted = context.redactor.redact_texts(texts, after=about)
+    return without_removed(context, redacted, [about.id] if isinstance(about, Conversation) else [])
 
 
 def refuse_erased(tx: Transaction, conversation_id: str) -> None:

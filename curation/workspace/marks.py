@@ -1,39 +1,42 @@
 """Mending what redaction missed: a reviewer marks it, and a curator confirms or dismisses."""
 
-from collections.abc import Collection, Iterator
 from typing import Literal
 
 from curation.errors import BadInput, Conflict, NotAllowed
 from curation.golden.sealing import MANIFEST_FILE
 from curation.logs.json_values import storable
 from curation.model.conversation import Conversation
-from curation.model.privacy import LONGEST_MARK, Mark, MarkReach, Mended, PendingMark
+from curation.model.privacy import (
+    EVERYWHERE,
+    LONGEST_MARK,
+    Mark,
+    MarkReach,
+    Mended,
+    PendingMark,
+    Removal,
+)
 from curation.model.progress import ReportProgress, unreported
-from curation.redaction.marked import MarkedValue, Reading, next_placeholder
+from curation.redaction.fingerprints import fingerprints_of
+from curation.redaction.marked import MarkedValue, Reading
 from curation.store.case_erasure import changes_with_text
-from curation.store.conversations import get_conversation, get_conversations, replace_text
-from curation.store.drawing import stored_ids
-from curation.store.marks import add_mark, close_mark, get_mark, marked_among, waiting_marks
+from curation.store.conversations import get_conversation, with_text
+from curation.store.marks import add_mark, begin_confirming, close_mark, get_mark, waiting_marks
 from curation.store.people import register_person
 from curation.store.proposals import all_sets
 from curation.store.queues import get_item
-from curation.store.remarks import (
-    drop_cached_replies,
-    judges_shown,
-    reasons_given_by,
-    remarks_about,
-    rewrite_remark,
-)
-from curation.store.run_erasure import derived_conversations, erase_runs, rewrite_runs
+from curation.store.removed_values import add_removed_values, referred_values
+from curation.store.run_erasure import derived_conversations, erase_runs
 from curation.store.schema import Transaction, batches
-from curation.store.stratum_names import strata_of
 from curation.workspace.backups.upgrading import forget_deleted
 from curation.workspace.case_erasure import erase_quoting_cases, remove_from_golden
 from curation.workspace.context import Context, needs
+from curation.workspace.copies import linked_to, longer_or_shorter
 from curation.workspace.desk import admitted_queue
-from curation.workspace.hiding import uncovered, unhidden, value_of
+from curation.workspace.events import record_event
+from curation.workspace.hiding import free_placeholder, hide_copy, uncovered, unhidden, value_of
 from curation.workspace.releasing import RELEASES_FOLDER
-from curation.workspace.stratum_names import rewrite_strata
+from curation.workspace.removed_text import remember_removed, stored_scopes
+from curation.workspace.removing import holders_of, remove_from_conversations, remove_from_shared
 
 ApprovedCases = Literal["erase", "keep"]
 
@@ -65,7 +68,9 @@ def mark_personal(
                 )
             same = [known for known, value in values.items() if value.parts == parts]
             mark = get_mark(tx, same[0]) if same else _new_mark(context, tx, conversation_id)
-            values[mark.id] = MarkedValue(parts, mark.placeholder)
+            values[mark.id] = value = MarkedValue(parts, mark.placeholder)
+        for name in sorted(with_text(tx, linked_to(tx, conversation_id) - {conversation_id})):
+            hide_copy(context, tx, mark, value, name)
     return mark.id
 
 
@@ -73,7 +78,7 @@ def mark_personal(
 def pending_marks(context: Context, most: int | None = None) -> tuple[int, list[PendingMark]]:
     """How many wait, and the oldest of them with the text that they hide."""
     with context.database.reading() as tx:
-        waiting = waiting_marks(tx)
+        waiting = [marks[0] for marks in _decided_together(tx)]
         return len(waiting), [_shown(tx, mark) for mark in waiting[:most]]
 
 
@@ -88,7 +93,8 @@ def reach_of_mark(
     """With `everywhere`, it reads every stored conversation."""
     with context.database.reading() as tx:
         mark, value = _waiting(tx, mark_id)
-    others = set(_holders(context, value, progress) if everywhere else ()) - {mark.conversation_id}
+        among = None if everywhere else _copies(tx, mark)
+    others = set(holders_of(context, value, progress, among)) - {mark.conversation_id}
     cases, releases = _frozen_quotes(context, value)
     return MarkReach(other_conversations=len(others), cases=cases, releases=releases)
 
@@ -98,9 +104,15 @@ def dismiss_mark(context: Context, mark_id: int) -> None:
     """The text comes back as it was."""
     with context.database.writing() as tx:
         mark, _ = _waiting(tx, mark_id)
-        with uncovered(context, tx, mark.conversation_id):
-            by = register_person(tx, context.actor)
-            close_mark(tx, mark, "dismissed", by=by, at=context.now())
+        for each in _with_followers(tx, mark):
+            if each.decided_by:
+                raise Conflict(
+                    f"{each.decided_by} has confirmed mark {each.id}, so it cannot be dismissed. "
+                    "An admin finishes it by confirming it again."
+                )
+            with uncovered(context, tx, each.conversation_id):
+                by = register_person(tx, context.actor)
+                close_mark(tx, each, "dismissed", by=by, at=context.now())
 
 
 @needs("curator")
@@ -112,8 +124,9 @@ def confirm_mark(
     approved_cases: ApprovedCases | None = None,
     progress: ReportProgress = unreported,
 ) -> Mended:
-    """Remove the value for good from its conversation, or from all, and from what quotes it.
+    """Remove the value for good from its conversation and copies, or all, and what quotes it.
 
+    Where approved cases quote it, a curator's mark goes on waiting, for an admin.
     The mark's own conversation comes last, so after a crash it still waits and knows the value.
     """
     with context.database.reading() as tx:
@@ -122,27 +135,96 @@ def confirm_mark(
         forget_deleted(context)  # That run may have been cut off before this, its last step.
     with context.database.reading() as tx:
         mark, value = _waiting(tx, mark_id)
-    erased, left = _mend_golden(context, value, approved_cases)
+    cases, releases = _frozen_quotes(context, value)
+    how = _how_removed(context, bool(cases or releases), approved_cases)
+    with context.database.writing() as tx:
+        copies = _copies(tx, mark) | derived_conversations(tx, (), cases)
+        _record(context, tx, mark, value, how, None if everywhere else copies)
+    remove_from_golden(context, value.removed_from_text)
+    erased: tuple[tuple[str, str], ...] = ()
+    if how == "confirmed" and (cases or releases):
+        erased = tuple(erase_quoting_cases(context, value.removed_from_text).cases)
     with context.database.writing() as tx:
         erase_runs(tx, (), erased)
-        rewrite_runs(tx, value.removed_from_text)
-        among = (
-            None if everywhere else derived_conversations(tx, [mark.conversation_id], erased + left)
-        )
-    found = _holders(context, value, progress, among)
-    ids = [*(each for each in found if each != mark.conversation_id), mark.conversation_id]
-    notes = 0
+        remove_from_shared(context, tx, value.removed_from_text)
+    own, waits = mark.conversation_id, how == "referred"
+    found = holders_of(context, value, progress, None if everywhere else copies)
+    ids, notes = [*(each for each in found if each != own), own], 0
     for batch in batches(ids, _IN_ONE_WRITE):
         with context.database.writing() as tx:
-            notes += _remove(context, tx, batch, value, mark)
+            notes += remove_from_conversations(
+                context, tx, batch, value, marked_in=own, still_hidden=waits
+            )
     return Mended(
         conversations=len(ids),
         notes=notes,
         cases_erased=erased,
-        cases_left=left,
+        cases_left=tuple(each for each in cases if each not in erased),
         ids_left=tuple(each for each in ids if value.occurs_in(each)),
         files_cleared=forget_deleted(context),
+        waits_for_admin=waits,
     )
+
+
+def _how_removed(
+    context: Context, is_quoted: bool, approved_cases: ApprovedCases | None
+) -> Removal:
+    """`is_quoted` is by an approved case or a release."""
+    if not is_quoted:
+        return "confirmed"
+    if not context.actor.holds("admin"):
+        if approved_cases == "erase":
+            raise NotAllowed(
+                "Only an admin can erase approved cases. Confirm the mark without "
+                "--approved-cases, and it will wait for one."
+            )
+        return "referred"
+    if approved_cases is None:
+        raise Conflict(
+            "Approved cases or releases quote this text, and only erasure can change them. "
+            "Say whether to erase or keep them, with --approved-cases."
+        )
+    return "confirmed" if approved_cases == "erase" else "kept"
+
+
+def _record(
+    context: Context,
+    tx: Transaction,
+    mark: Mark,
+    value: MarkedValue,
+    how: Removal,
+    among: set[str] | None,
+) -> None:
+    """It comes first, so that an import which runs meanwhile leaves the value out too."""
+    mark, _ = _waiting(tx, mark.id)
+    scopes = {EVERYWHERE} if among is None else stored_scopes(context.key, tx, among)
+    remember_removed(context.key, tx, value.parts, scopes, how)
+    prints = fingerprints_of(context.key, value.parts)
+    referred = (each for each in referred_values(tx) if each.fingerprint in prints)
+    add_removed_values(tx, (each._replace(how=how) for each in referred))
+    begin_confirming(tx, mark, by=register_person(tx, context.actor))
+    if how == "referred" and not mark.decided_by:
+        record_event(context, tx, "mark.referred", str(mark.id))
+
+
+def _decided_together(tx: Transaction) -> list[list[Mark]]:
+    """Each waiting mark with those that follow it. Oldest first."""
+    groups: dict[int, list[Mark]] = {}
+    for mark in waiting_marks(tx):
+        groups.setdefault(mark.follows or mark.id, []).append(mark)
+    return list(groups.values())
+
+
+def _with_followers(tx: Transaction, mark: Mark) -> list[Mark]:
+    return next((group for group in _decided_together(tx) if mark.id in (m.id for m in group)), [])
+
+
+def _copies(tx: Transaction, mark: Mark) -> set[str]:
+    """Its conversation, and those that may repeat it."""
+    own = mark.conversation_id
+    followed = {each.conversation_id for each in _with_followers(tx, mark)}
+    versions = longer_or_shorter(tx, [unhidden(tx, own)])
+    return linked_to(tx, own) | followed | versions | derived_conversations(tx, versions | followed)
 
 
 def _readable(context: Context, conversation: Conversation) -> Reading:
@@ -153,15 +235,9 @@ def _readable(context: Context, conversation: Conversation) -> Reading:
 
 
 def _new_mark(context: Context, tx: Transaction, conversation_id: str) -> Mark:
-    placeholder = _free_placeholder(tx, conversation_id)
+    placeholder = free_placeholder(tx, conversation_id)
     by = register_person(tx, context.actor)
     return add_mark(tx, conversation_id, placeholder, by=by, at=context.now())
-
-
-def _free_placeholder(tx: Transaction, conversation_id: str) -> str:
-    taken = [remark.text for remark in remarks_about(tx, [conversation_id])]
-    taken += [mark.placeholder for mark in waiting_marks(tx, conversation_id)]
-    return next_placeholder([get_conversation(tx, conversation_id), *taken])
 
 
 def _shown(tx: Transaction, mark: Mark) -> PendingMark:
@@ -171,6 +247,7 @@ def _shown(tx: Transaction, mark: Mark) -> PendingMark:
         values=reading.at(mark.places),
         excerpt=reading.around(mark.places[0]),
         times=len(mark.places),
+        confirmed_by=mark.decided_by,
     )
 
 
@@ -179,77 +256,6 @@ def _waiting(tx: Transaction, mark_id: int) -> tuple[Mark, MarkedValue]:
     if mark.outcome:
         raise Conflict(f"{mark.decided_by} has already {mark.outcome} mark {mark.id}.")
     return mark, value_of(mark, Reading(unhidden(tx, mark.conversation_id)))
-
-
-def _holders(
-    context: Context,
-    value: MarkedValue,
-    progress: ReportProgress,
-    among: Collection[str] | None = None,
-) -> Iterator[str]:
-    """The conversations that hold the value, or whose remarks do."""
-    with context.database.reading() as tx:
-        ids = stored_ids(tx) if among is None else sorted(among)
-    for number, batch in enumerate(batches(ids, 200)):
-        progress("Searching conversations", number * 200, len(ids))
-        with context.database.reading() as tx:
-            stored = get_conversations(tx, batch)
-            stored |= {each: unhidden(tx, each) for each in marked_among(tx, batch)}
-            remarks = remarks_about(tx, batch)
-        quoted = {each.conversation_id for each in remarks if value.occurs_in(each.text)}
-        yield from (name for name in stored if name in quoted or value.occurs_in(stored[name]))
-
-
-def _remove(
-    context: Context, tx: Transaction, ids: Collection[str], value: MarkedValue, mark: Mark
-) -> int:
-    """Says how many remarks changed."""
-    notes = 0
-    for name in get_conversations(tx, ids):
-        is_own = name == mark.conversation_id
-        here = value if is_own else MarkedValue(value.parts, _free_placeholder(tx, name))
-        notes += _remove_from(context, tx, name, here, conversation_too=True)
-    reasons = reasons_given_by(tx, judges_shown(tx, ids))
-    quoting = {each.conversation_id for each in reasons if value.occurs_in(each.text)}
-    for name in quoting | marked_among(tx, {each.conversation_id for each in reasons}):
-        notes += _remove_from(context, tx, name, value, conversation_too=False)
-    rewrite_strata(tx, value.removed_from_text, {queue for queue, _ in strata_of(tx, ids)})
-    return notes
-
-
-def _remove_from(
-    context: Context, tx: Transaction, name: str, value: MarkedValue, *, conversation_too: bool
-) -> int:
-    with uncovered(context, tx, name) as waiting:
-        if conversation_too:
-            reading = Reading(conversation := get_conversation(tx, name))
-            waiting |= {known: each.surviving(value, reading) for known, each in waiting.items()}
-            replace_text(tx, value.removed_from(conversation))
-        quoting = [each for each in remarks_about(tx, [name]) if value.occurs_in(each.text)]
-        for remark in quoting:
-            rewrite_remark(tx, remark, value.removed_from_text(remark.text))
-    drop_cached_replies(tx, [name])
-    return len(quoting)
-
-
-def _mend_golden(
-    context: Context, value: MarkedValue, approved_cases: ApprovedCases | None
-) -> tuple[tuple[tuple[str, str], ...], tuple[tuple[str, str], ...]]:
-    """The approved cases that were erased, and those that still quote the value."""
-    cases, releases = _frozen_quotes(context, value)
-    if (cases or releases) and approved_cases is None:
-        raise Conflict(
-            "Approved cases or releases quote this text, and only erasure can change them. "
-            "Say whether to erase or keep them, with --approved-cases."
-        )
-    erasing = approved_cases == "erase" and bool(cases or releases)
-    if erasing and not context.actor.holds("admin"):
-        raise NotAllowed("Only an admin can erase approved cases. Ask one to confirm this mark.")
-    remove_from_golden(context, value.removed_from_text)
-    if not erasing:
-        return (), cases
-    erased = tuple(erase_quoting_cases(context, value.removed_from_text).cases)
-    return erased, tuple(each for each in cases if each not in erased)
 
 
 def _frozen_quotes(

@@ -1,6 +1,6 @@
 """What a draw draws from: log files, or the conversations already stored."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -14,7 +14,7 @@ from curation.sampling.catalog import Catalog, Row, key_table
 from curation.sampling.catalog_files import CatalogFiles, unseen_models, unseen_traffic
 from curation.sampling.catalog_rows import PackedRows, Place, RowWriter, Survey
 from curation.sampling.catalog_table import table_of
-from curation.sampling.identity import erasable_hashes, identify, short, stored_identity
+from curation.sampling.identity import identify, short, stored_identity
 from curation.sampling.scanning import Logs, Scan, changed
 from curation.store.conversations import get_conversations, provenance_of, with_text
 from curation.store.drawing import stored_ids
@@ -22,6 +22,7 @@ from curation.store.refusals import all_refusals
 from curation.store.schema import Transaction, batches
 from curation.workspace.admission import Admission, Arrival, Stored
 from curation.workspace.context import Context
+from curation.workspace.refusing import refuse_threads
 
 if TYPE_CHECKING:
     from curation.redaction.redactor import Redactor
@@ -97,6 +98,7 @@ class LogPopulation:
         progress: ReportProgress,
     ) -> None:
         self._logs = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
+        refuse_threads(context, self._logs.scan.erased_threads)
         self._admission = Admission(context, logs.source, self._note, on_rejection)
         self._progress = progress
         self._ids: dict[int, str] = {}
@@ -175,9 +177,8 @@ class StoredPopulation:
             ids = [name for _, name in batch]
             found, provenance = get_conversations(tx, ids), provenance_of(tx, ids)
             for position, name in batch:
-                if survey.refused.isdisjoint(erasable_hashes(provenance[name])):
-                    identity = stored_identity(survey.key, name, provenance[name])
-                    writer.add(0, position, identity, found[name])
+                identity = stored_identity(survey.key, name, provenance[name])
+                writer.add(0, position, identity, found[name])
         return writer.rows
 
 
@@ -194,6 +195,16 @@ def keys_of(context: Context, conversation_ids: Iterable[str]) -> pa.Table:
     with context.database.reading() as tx:
         known = provenance_of(tx, conversation_ids)
     return key_table(key for each in known.items() for key in _keys(context.key, *each))
+
+
+def not_among(context: Context, conversation_ids: Iterable[str], keys: Set[int]) -> set[str]:
+    """Those of these stored conversations that are known by none of the keys."""
+    others: set[str] = set()
+    with context.database.reading() as tx:
+        for batch in batches(conversation_ids):
+            known = provenance_of(tx, batch)
+            others.update(n for n in known if keys.isdisjoint(_keys(context.key, n, known[n])))
+    return others
 
 
 def _still_readable(tx: Transaction, ids: dict[int, str]) -> dict[int, str]:

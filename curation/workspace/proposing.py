@@ -43,6 +43,7 @@ from curation.workspace.case_guards import findings_in, refuse_bad_origins
 from curation.workspace.case_judges import with_pinned_judges
 from curation.workspace.context import Context, needs
 from curation.workspace.labelling import redact_written
+from curation.workspace.removed_text import without_removed
 
 # A set's name is also its folder's.
 _SET_NAME = re.compile(r"[^\W_](?:[\w .-]{0,58}\w)?")
@@ -133,7 +134,7 @@ def redacted_remarks(context: Context, texts: Sequence[str], about: Iterable[str
     )
     # A terminal hands over bytes that are not UTF-8 as halves of surrogate pairs.
     storable = [text.encode(errors="replace").decode().replace("\0", "") for text in texts]
-    return redact_written(context, storable, together)
+    return without_removed(context, redact_written(context, storable, together), ids)
 
 
 def _revision(
@@ -228,7 +229,7 @@ def _declared(
 def _append(
     context: Context, tx: Transaction, number: int, revision: Revision, changes: Sequence[Change]
 ) -> Proposal:
-    refuse_bad_origins(tx, changes)
+    refuse_bad_origins(context, tx, changes)
     signed = revision.model_copy(update={"author": register_person(tx, context.actor)})
     append_revision(tx, number, signed, changes, context.actor.signed_in)
     return get_proposal(tx, number)

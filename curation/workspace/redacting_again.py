@@ -1,7 +1,7 @@
 """Applying today's settings to text that was stored under others. It can only remove more."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,8 @@ from curation.model.plurals import counted
 from curation.model.privacy import RedactedAgain
 from curation.model.progress import ReportProgress, unreported
 from curation.model.pseudonyms import with_pseudonyms
+from curation.redaction.fields import texts_of
+from curation.redaction.fingerprints import replaced_in
 from curation.store.case_erasure import rewrite_remarks
 from curation.store.conversations import (
     get_conversations,
@@ -20,24 +22,30 @@ from curation.store.conversations import (
 )
 from curation.store.marks import marked_among
 from curation.store.remarks import Remark, drop_cached_replies, remarks_about, rewrite_remark
-from curation.store.run_erasure import rewrite_runs
 from curation.store.schema import Transaction, batches
 from curation.store.stratum_names import stratum_names
 from curation.workspace.backups.upgrading import forget_deleted
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
+from curation.workspace.removed_text import remember_removed, stored_scopes
+from curation.workspace.removing import remove_from_shared
 from curation.workspace.stratum_names import rewrite_strata
 
 if TYPE_CHECKING:
     from curation.redaction.redactor import Redactor
 
 _IN_ONE_WRITE = 25
+# The scope of what was removed from text that belongs to no conversation.
+_NO_CONVERSATION = ""
 
 
 @dataclass(frozen=True, repr=False)
 class _Stored:
     conversation: Conversation
     remarks: tuple[Remark, ...]
+
+    def texts(self) -> list[str]:
+        return [each.text for each in (*texts_of(self.conversation), *self.remarks)]
 
 
 @needs("admin")
@@ -79,8 +87,23 @@ def _redact_batch(context: Context, redactor: "Redactor", ids: list[str]) -> Cou
             if now.get(name) == before[name]:
                 changed = _save(tx, before[name], conversation, texts)
                 replace_text(tx, conversation, settings=redactor.settings)
+                if changed:
+                    old, scopes = before[name], stored_scopes(context.key, tx, [name])
+                    pairs = zip(
+                        old.texts(), _Stored(conversation, ()).texts() + texts, strict=False
+                    )
+                    _remember(context, tx, pairs, scopes)
                 counts["changed" if changed else "same"] += 1
     return counts
+
+
+def _remember(
+    context: Context, tx: Transaction, pairs: Iterable[tuple[str, str]], scopes: Iterable[str]
+) -> None:
+    """What each text lost, so that a restored backup loses it too."""
+    changed = (replaced_in(old, new) for old, new in pairs if old != new)
+    values = {value for replaced in changed for _, value in replaced}
+    remember_removed(context.key, tx, values, scopes, "redacted")
 
 
 def _count_personal(redactor: "Redactor", ids: list[str]) -> int:
@@ -126,7 +149,7 @@ def _save(tx: Transaction, old: _Stored, conversation: Conversation, texts: Sequ
 
 
 def _redact_the_rest(context: Context, redactor: "Redactor", conversations: int) -> None:
-    """Strata's names, runs' results, and proposals' reasons and comments."""
+    """Strata's names, runs' results, categories' descriptions, models and proposals' remarks."""
     texts: set[str] = set()
 
     def collect(text: str) -> str:
@@ -135,12 +158,13 @@ def _redact_the_rest(context: Context, redactor: "Redactor", conversations: int)
 
     with context.database.reading() as tx:
         rewrite_remarks(tx, collect)
-        rewrite_runs(tx, collect)
+        remove_from_shared(context, tx, collect)
         texts.update(*stratum_names(tx).values())
         texts -= provenance_of(tx, texts).keys()  # Evidence cites conversations by their ids.
     redacted = {text: redactor.redact_texts([text])[0] for text in texts}
     with context.database.writing() as tx:
         record_event(context, tx, "settings.applied", "", counted(conversations, "conversation"))
         rewrite_remarks(tx, lambda text: redacted.get(text, text))
-        rewrite_runs(tx, lambda text: redacted.get(text, text))
+        remove_from_shared(context, tx, lambda text: redacted.get(text, text))
+        _remember(context, tx, redacted.items(), [_NO_CONVERSATION])
         rewrite_strata(tx, lambda text: redacted.get(text, text))

@@ -1,28 +1,20 @@
 """What erasure needs of imports, draws and flags: keep erased text out, and clear the catalog."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
+from curation.sampling.blocklist import thread_refusal
 from curation.sampling.catalog_files import CatalogFiles
-from curation.sampling.identity import source_id_hash
-from curation.store.conversations import provenance_of
 from curation.store.refusals import add_refusals, all_refusals
-from curation.store.schema import Transaction
 from curation.workspace.context import Context
 
 
-def refuse_conversations(context: Context, tx: Transaction, ids: Iterable[str]) -> None:
-    """Refuse their ids and their messages from now on. Call it while they are still stored.
-
-    The stored id counts too, which keeps out the redacted text of an earlier `logs export`.
-    """
-    hashes = (
-        each
-        for name, known in provenance_of(tx, ids).items()
-        for each in (known.source_id_hash, known.content_hash, source_id_hash(context.key, name))
-    )
-    add_refusals(tx, hashes)
+def refuse_threads(context: Context, threads: Collection[int]) -> None:
+    """An erased end user's new threads, whose later turns may come in another log."""
+    if threads:
+        with context.database.writing() as tx:
+            add_refusals(tx, map(thread_refusal, threads))
 
 
 def clear_catalog(context: Context, *, before: datetime | None = None) -> int:

@@ -4,7 +4,7 @@ import io
 import zipfile
 from pathlib import Path
 
-from curation.errors import NotFound
+from curation.errors import Conflict, NotFound
 from curation.golden.exporters.exporting import ExportReport, export_release
 from curation.golden.loading import Release, load_release
 from curation.golden.release_files import version_folder
@@ -15,13 +15,30 @@ from curation.store.proposals import get_set
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_export
 from curation.workspace.exposure import note_exposure
+from curation.workspace.held_cases import referred_text
 from curation.workspace.releasing import finished_releases, set_folder
+
+WITHHELD = (
+    "This release quotes text that was confirmed as personal. It cannot be downloaded until an "
+    "admin has decided on that mark, on the Privacy screen."
+)
 
 
 @needs("curator")
 def release_problems(context: Context, set_name: str, version: int) -> list[str]:
     """Empty if it verifies."""
     return list(verify_release(_folder(context, set_name, version)).problems)
+
+
+@needs("curator")
+def is_withheld(context: Context, set_name: str, version: int) -> bool:
+    """Whether it quotes text that was confirmed as personal, and waits for an admin."""
+    folder = _folder(context, set_name, version)
+    with context.database.reading() as tx:
+        referred = referred_text(context.key, tx)
+    files = (each for each in (folder / CASES_FILE, folder / MANIFEST_FILE) if each.is_file())
+    texts = (each.read_text("utf-8", "replace") for each in files)
+    return bool(referred) and any(map(referred.value_in, texts))
 
 
 @needs("curator")
@@ -62,6 +79,8 @@ def _folder(context: Context, set_name: str, version: int) -> Path:
 
 def _note_download(context: Context, release: Release, how: str) -> None:
     """A promoted case holds the answers that its conversation got in review."""
+    if is_withheld(context, release.name, release.version):
+        raise Conflict(WITHHELD)
     record_export(context, "export.release", release.name, f"version {release.version}{how}")
     sources = (case.source.conversation for case in (*release.cases, *release.quarantined))
     with context.database.reading() as tx:

@@ -13,10 +13,11 @@ from curation.golden.release_files import version_folder, versions_in, write_rel
 from curation.golden.sealing import MANIFEST_FILE
 from curation.golden.verifying import verify_release
 from curation.model.manifest import Parent, PinnedJudge
+from curation.model.privacy_wording import held_out
 from curation.model.proposal import GoldenSet
 from curation.model.release import Released, StoredRelease
 from curation.store.case_erasure import erased_among
-from curation.store.cases import origins_of, released_now, revisions_by_id
+from curation.store.cases import origins_of, revisions_by_id
 from curation.store.people import register_person
 from curation.store.proposals import get_proposals, get_set, list_proposals
 from curation.store.releases import add_release, finish_release, released_revision_ids, releases_of
@@ -24,6 +25,7 @@ from curation.store.schema import Transaction
 from curation.workspace.case_guards import refuse_failed_references
 from curation.workspace.case_judges import pinned_judge
 from curation.workspace.context import Context, needs
+from curation.workspace.held_cases import refuse_held_rules, releasable
 
 RELEASES_FOLDER = "releases"
 
@@ -36,16 +38,21 @@ def set_folder(context: Context, golden_set: GoldenSet) -> Path:
 def release(context: Context, set_name: str) -> Released:
     """Write the set's approved cases, the quarantined among them, as its next release.
 
+    Those that quote marked text are held out of it until the mark is decided.
     If nothing has changed since the last one, and its folder still verifies, that one is returned.
     """
     with context.database.reading() as tx:
         golden_set = get_set(tx, set_name)
-        contents = Contents(revisions_by_id(tx, released_now(tx, golden_set)))
+        revision_ids, held = releasable(context.key, tx, golden_set)
+        contents = Contents(revisions_by_id(tx, revision_ids))
+    refuse_held_rules(held)
+    if held and not contents.lines:
+        raise Conflict(f"No case is left to release. {held_out(held)}")
     judges = [pinned_judge(context, name, version) for name, version in contents.judges()]
     folder = set_folder(context, golden_set)
 
     with context.database.writing() as tx:
-        _refuse_if_overtaken(tx, golden_set, contents, judges)
+        _refuse_if_overtaken(context, tx, golden_set, contents, judges)
         refuse_failed_references(tx, contents.lines, origins_of(tx, golden_set))
         _note_finished(tx, golden_set, folder)
         if not (made := _same_release(tx, golden_set, folder, contents, judges)):
@@ -54,7 +61,7 @@ def release(context: Context, set_name: str) -> Released:
     if made.digest is None:
         # Under the write lock, so that neither an erasure nor a second release comes between.
         with context.database.writing() as tx:
-            _refuse_if_overtaken(tx, golden_set, contents, judges)
+            _refuse_if_overtaken(context, tx, golden_set, contents, judges)
             _write(tx, golden_set, folder, made, contents, judges)
     return Released(
         set=golden_set.name,
@@ -63,6 +70,7 @@ def release(context: Context, set_name: str) -> Released:
         cases=made.cases,
         self_approved=made.self_approved,
         unchanged=made.digest is not None,
+        held=tuple(held),
     )
 
 
@@ -78,10 +86,16 @@ def unreleased_proposals(tx: Transaction, golden_set: GoldenSet) -> list[int]:
 
 
 def _refuse_if_overtaken(
-    tx: Transaction, golden_set: GoldenSet, contents: Contents, judges: Sequence[PinnedJudge]
+    context: Context,
+    tx: Transaction,
+    golden_set: GoldenSet,
+    contents: Contents,
+    judges: Sequence[PinnedJudge],
 ) -> None:
     quoted = (each for judge in judges for each in judge.conversations)
-    if released_now(tx, golden_set) != contents.revision_ids or erased_among(tx, quoted):
+    if releasable(context.key, tx, golden_set)[0] != contents.revision_ids or erased_among(
+        tx, quoted
+    ):
         raise Conflict("The set changed just now. Look at it, and release it again.")
 
 

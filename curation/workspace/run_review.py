@@ -11,11 +11,14 @@ from curation.model.queue import Draw, DrawnItem, QueuePlan
 from curation.model.run_report import CaseResult, RunReport
 from curation.sampling.identity import identify
 from curation.store.conversations import get_conversations
+from curation.store.proposals import get_set
 from curation.store.queues import add_draw, add_items
+from curation.store.releases import released_revision_ids
 from curation.store.runs import get_report, link_failures
 from curation.store.schema import Transaction
 from curation.workspace.admission import Admission, Arrival, Stored
 from curation.workspace.context import Context, needs
+from curation.workspace.held_cases import held_among
 from curation.workspace.new_queue import plan_queue, store_queue
 from curation.workspace.replaying import before_last_reply
 from curation.workspace.runs import release_of
@@ -48,7 +51,10 @@ def queue_failures(
             raise BadInput("Part of this run was erased just now. Try again.")
         admission.flush(tx)
         if not stored:
-            raise BadInput(f"The failures of run {number} were erased, so none can be reviewed.")
+            raise BadInput(
+                f"The failures of run {number} were erased, or quote marked text that waits on "
+                "the Privacy screen, so none can be reviewed."
+            )
         link_failures(tx, number, {how.id: case for how, case in stored if how.how == "added"})
         queue, size = store_queue(context, tx, new), len(stored)
         draw = Draw(strategy="run", representative=False, seed=0, population=size)
@@ -73,6 +79,9 @@ def _inputs(context: Context, tx: Transaction, report: RunReport) -> dict[str, T
     wanted = {each.id for each in reviewable(report)}
     if report.queue:
         return {key: before_last_reply(each) for key, each in get_conversations(tx, wanted).items()}
+    golden_set = get_set(tx, report.set)
+    released = released_revision_ids(tx, golden_set, report.version)
+    wanted -= {each.case_id for each in held_among(context.key, tx, golden_set, released)}
     cases = release_of(context, tx, report).cases
     return {case.id: input_transcript(case.input) for case in cases if case.id in wanted}
 
@@ -84,4 +93,4 @@ def _arrivals(
         if case.quote and case.id in inputs:
             known = {"id": f"run-{number}-{case.id}", "metadata": {"gate_run": number}}
             raw = with_reply(inputs[case.id], case.quote).model_copy(update=known)
-            yield Arrival(raw, identify(context.key, "", raw), key=place)
+            yield Arrival(raw, identify(context.key, "", raw), key=place, copy_of=case.conversation)

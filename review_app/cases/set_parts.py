@@ -8,7 +8,6 @@ import streamlit as st
 
 from curation.golden.coverage import FACET_TITLES, Count
 from curation.model.case import SetRules
-from curation.model.plurals import counted
 from curation.model.proposal import RULES_ID
 from curation.model.release import StoredRelease
 from curation.workspace.accounts import simulated_names
@@ -21,7 +20,12 @@ from curation.workspace.golden_sets import (
     proposals_numbered,
 )
 from curation.workspace.proposing import Wanted, propose
-from curation.workspace.release_downloads import download_release, release_problems
+from curation.workspace.release_downloads import (
+    WITHHELD,
+    download_release,
+    is_withheld,
+    release_problems,
+)
 from review_app.cases.case_view import show_field_changes
 from review_app.cases.check_form import edit_checks
 from review_app.cases.proposal_page import named, shorten, story_of
@@ -78,17 +82,18 @@ def show_releases(context: Context, summary: SetSummary) -> None:
         st.space("stretch")
         release, folder = by_version[version], summary.release_folder(version)
         problems = release_problems(context, summary.name, version)
+        withheld = is_withheld(context, summary.name, version)
         name = f"{summary.name}-v{version}.zip"
         st.download_button(
             "Download",
             lambda: download_release(context, summary.name, version),
             name,
             icon=":material/download:",
-            disabled=bool(problems),
+            disabled=bool(problems) or withheld,
         )
         _offer_revert(context, summary, version)
     by = named([release.released_by], simulated_names(context))
-    story = f"{counted(release.cases, 'case')}, released by {by} on {release.released_at:%Y-%m-%d}"
+    story = f"{summary.cases_in(release)}, released by {by} on {release.released_at:%Y-%m-%d}"
     badge = ":red-badge[Does not verify]" if problems else ":green-badge[:material/check: Verifies]"
     st.write(f"{badge} {literal(story)}" + " :orange-badge[Self-approved]" * release.self_approved)
     st.code(str(folder), None)
@@ -96,7 +101,10 @@ def show_releases(context: Context, summary: SetSummary) -> None:
         st.error(literal("\n".join(problems[:_MOST_LISTED])))
         return
     _show_approvals(context, release)
-    offer_export(context, summary.name, version)
+    if withheld:
+        st.warning(WITHHELD)
+    else:
+        offer_export(context, summary.name, version)
     if other:
         _show_difference(context, summary, other, version)
 

@@ -41,9 +41,18 @@ def show_marks(context: Context) -> None:
 
 def _show_mark(context: Context, mark: PendingMark) -> None:
     _show_text(mark)
+    if mark.confirmed_by:
+        st.warning(
+            literal(
+                f"{mark.confirmed_by} has confirmed this, and an admin has to finish it. Until "
+                "then, approved cases that quote it stay out of new releases and queues."
+            )
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         removing = st.button("Remove for good", key=f"confirm:{mark.id}", type="primary")
-        dismissing = st.button("It is not personal", key=f"dismiss:{mark.id}")
+        dismissing = not mark.confirmed_by and st.button(
+            "It is not personal", key=f"dismiss:{mark.id}"
+        )
         link_to("conversations", "Open the conversation", id=mark.conversation_id)
         said = f"{counted(mark.times, 'place')} · marked by {mark.marked_by}"
         st.caption(literal(f"{said} on {mark.marked_at:%Y-%m-%d}"), text_alignment="right")
@@ -70,15 +79,16 @@ def _confirm(context: Context, mark: PendingMark) -> None:
     with errors_shown_inline():
         _show_text(mark)
         st.write(
-            "It goes from this conversation, from the notes and reasons about it, and from "
-            "proposals. This cannot be undone."
+            "It goes from this conversation and its other turns and copies, from the notes and "
+            "reasons about them, and from proposals. This cannot be undone."
         )
         everywhere = st.checkbox("Remove it from every other conversation too")
         reach = _reach(context, mark, everywhere)
-        if everywhere:
+        if everywhere or reach.other_conversations:
             st.caption(f"Found in {counted(reach.other_conversations, 'other conversation')}.")
         choice = _ask_about_cases(context, reach)
-        if st.button("Remove it", type="primary"):
+        is_referred = bool(reach.cases or reach.releases) and choice is None
+        if st.button("Confirm it for an admin" if is_referred else "Remove it", type="primary"):
             with progress_shown() as progress:
                 result = confirm_mark(
                     context,
@@ -108,5 +118,8 @@ def _ask_about_cases(context: Context, reach: MarkReach) -> ApprovedCases | None
     st.warning(literal(quoting if reach.cases else "A release quotes it in a reason or example."))
     if context.actor.holds("admin"):
         return st.radio("What becomes of them?", _CHOICES, format_func=_CHOICES.__getitem__)
-    st.caption("Only an admin can erase them. Leave this mark for one, or they keep the text.")
-    return "keep"
+    st.caption(
+        "Only an admin can erase them, so the mark will wait for one. Meanwhile they stay out of "
+        "new releases and queues."
+    )
+    return None

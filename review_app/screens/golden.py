@@ -3,6 +3,7 @@
 import streamlit as st
 
 from curation.model.plurals import counted
+from curation.model.privacy_wording import held_out
 from curation.workspace.case_edits import case_in
 from curation.workspace.context import Context
 from curation.workspace.golden_sets import SetSummary, describe_set, find_cases, set_names
@@ -10,7 +11,7 @@ from curation.workspace.releasing import release
 from review_app.cases import set_parts
 from review_app.cases.batches import case_rows
 from review_app.cases.case_page import show_case_page
-from review_app.page import current_context, errors_shown_inline, go_to, link_to, pick
+from review_app.page import current_context, errors_shown_inline, go_to, link_to, literal, pick
 from review_app.paging import Pages
 from review_app.panels.notices import done, show_notice
 
@@ -66,9 +67,11 @@ def show_cases(context: Context, summary: SetSummary) -> None:
 
 def standing(summary: SetSummary) -> str:
     counts = [f"{summary.counts[each]:,} {each}" for each in STATUSES if each in summary.counts]
-    released = (
-        f"last release v{summary.releases[-1].version}" if summary.releases else "no release yet"
-    )
+    released = "no release yet"
+    for last in summary.releases[-1:]:
+        released = f"last release v{last.version}"
+        if summary.erased_in.get(last.version):
+            released += f", with {summary.cases_in(last)}"
     parts = [", ".join(counts) or "No cases yet", released]
     if summary.unreleased:
         parts.append(
@@ -85,11 +88,15 @@ def show_set(context: Context, names: list[str]) -> None:
         st.space("stretch")
         if st.button("Propose cases", icon=":material/add:"):
             go_to("propose", set=summary.name)
-        is_due = summary.unreleased > 0
+        is_due = summary.unreleased > 0 or summary.release_due
         asked = st.button(
             "Release", type="primary" if is_due else "secondary", disabled=not summary.counts
         )
     st.write(standing(summary))
+    if summary.why_due:
+        st.warning(summary.why_due)
+    if summary.held:
+        st.warning(literal(held_out(summary.held)))
     show_notice()
     with st.container(), errors_shown_inline():
         if asked:

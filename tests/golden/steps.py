@@ -3,7 +3,7 @@
 import json
 
 from curation.model.case import Case
-from curation.workspace.case_erasure import erase_golden_in
+from curation.workspace.case_erasure import GoldenErasure
 from curation.workspace.deciding import approve
 from curation.workspace.proposing import Wanted, propose
 from curation.workspace.releasing import release
@@ -63,6 +63,6 @@ def bytes_in(folder):
 def erase_golden(context, conversation_ids, keep_approved=False):
     """The part of an erasure that concerns golden sets."""
     with context.database.writing() as tx:
-        traces = erase_golden_in(context, tx, conversation_ids, keep_approved=keep_approved)
+        traces = GoldenErasure(tx, conversation_ids, keep_approved=keep_approved).carry_out(context)
     context.database.forget_deleted()
     return traces

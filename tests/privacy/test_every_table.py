@@ -19,6 +19,7 @@ CLEARED = {
     "withheld_texts": "text",  # store.erasure
     "judge_replies": "reason",  # store.erasure
     "run_cases": "result",  # store.run_erasure
+    "categories": "description",  # store.categories, for marked text
     "items": "stratum",  # store.stratum_names
     "draws": "draw",  # store.stratum_names
     "proposal_changes": "line salt",  # store.case_erasure, as are the next three
@@ -34,7 +35,7 @@ NO_CONVERSATION_TEXT = {
     "assignments": "reviewer state",
     "attempts": "who client",
     "case_revisions": "case_id",
-    "categories": "name stage description",
+    "categories": "name stage",
     "category_names": "key",
     "change_origins": "conversation_id",
     "conversations": "id source source_id_hash subject_hash thread_hash content_hash output_hash "
@@ -63,6 +64,7 @@ NO_CONVERSATION_TEXT = {
     "redaction_settings": "digest settings",
     "refused_hashes": "hash",
     "releases": "released_by digest standings proposals revision_ids",
+    "removed_values": "scope fingerprint how",
     "resolutions": "question answer how decided_by",
     "rubric_versions": "name rubric created_by",
     "run_cases": "case_id origin_id",

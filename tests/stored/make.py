@@ -100,6 +100,8 @@ def review():
     run("queue practice warm-up --from week --size 2")
     run("flag --conversation c7 --reason", "Finance asks about this refund.")
     run("marks add c5 post")
+    run("marks add c8 post")
+    run("marks confirm 2")
     suggestion = read("category suggest")[0]["suggestions"][0]["id"]
     run(f"category accept {suggestion} Hasty --apply")
     run("category merge", "Wrong tool call", "--into", "Hasty")
@@ -169,6 +171,8 @@ def store(target):
     target.mkdir()
     if target.name != "0001":
         run("backup", str(target / "backup.zip"))
+        shutil.rmtree("backups", ignore_errors=True)  # It names a folder of this machine.
+        next(target.glob("goldsift-removals-*.json")).rename(target / "removals.json")
     for made_here in (*Path().glob("*.json*"), *Path().glob("*.py")):
         made_here.unlink()
     gc.collect()  # Closes the database, which folds its write-ahead log into the file.

@@ -5,7 +5,7 @@ folder keeps every other command out, and after a kill it tells the next restore
 """
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from curation.disk import appearing_whole, write_whole
 from curation.errors import BadInput, Conflict
-from curation.model.backup import BackupManifest, BackupReport
+from curation.model.backup import BackupManifest, BackupReport, RemovalRecord
 from curation.model.people import Actor
 from curation.model.progress import ReportProgress, unreported
 from curation.store import copying
@@ -29,8 +29,11 @@ from curation.workspace.backups.emptiness import (
     refuse_files_in_use,
     refuse_records_in_use,
 )
+from curation.workspace.backups.reapplying import reapply
 from curation.workspace.backups.refusals import RESTORING_MARKER
+from curation.workspace.backups.removal_record import find_record, note_backup_folder
 from curation.workspace.belonging import TIE_FILE, database_for, tie_to_database, workspace_id
+from curation.workspace.context import Context
 from curation.workspace.opening import IGNORE_FILE, IGNORED, is_workspace
 
 
@@ -40,9 +43,15 @@ def restore(
     actor: Actor,
     *,
     url: str | None = None,
+    removals: Sequence[Path] = (),
+    ignore_removals: bool = False,
     progress: ReportProgress = unreported,
 ) -> BackupReport:
-    """All or nothing. Like `init`, it needs no role: there is no workspace to have one in."""
+    """All or nothing. Like `init`, it needs no role: there is no workspace to have one in.
+
+    What was erased or removed since the backup goes again, by the records that lie beside it, in
+    its workspace, in the working folder, or at `removals`.
+    """
     folder = folder.resolve()
     if folder.is_file():
         raise BadInput(f"{folder} is a file. Name a new folder with --workspace.")
@@ -53,9 +62,18 @@ def restore(
         archive.verify()
         _refuse_other_tables(archive)
         _refuse_unless_empty(folder, url, archive.manifest, resuming)
+        record, records = RemovalRecord(workspace=archive.manifest.workspace), list[Path]()
+        if not ignore_removals:
+            record, records = find_record(file, archive.manifest, removals)
         with _marked(folder) as undo, closing(database_for(folder, url)) as database:
-            _Restoring(archive, folder, database, undo).run(actor, resuming, progress)
-        return archive.manifest.report(file, replaced=replaced)
+            key = _Restoring(archive, folder, database, undo).run(actor, resuming, progress)
+            progress("Erasing again", 0, None)
+            context = Context(folder, database, key, actor.model_copy(update={"role": "admin"}))
+            reapplied = reapply(context, record, resuming=resuming)
+            if (beside := file.resolve().parent) in (each.parent for each in records):
+                note_backup_folder(folder, beside)
+        found = {"removal_records": tuple(records), "reapplied": reapplied}
+        return archive.manifest.report(file, replaced=replaced).model_copy(update=found)
 
 
 class _Restoring:
@@ -67,7 +85,8 @@ class _Restoring:
         self._database = database
         self._undo = undo
 
-    def run(self, actor: Actor, resuming: bool, progress: ReportProgress) -> None:
+    def run(self, actor: Actor, resuming: bool, progress: ReportProgress) -> bytes:
+        """Returns the workspace's key."""
         if (file := self._database.file) and not file.exists():
             self._undo.callback(_remove_database, file)
             file.touch(mode=0o600)
@@ -78,8 +97,9 @@ class _Restoring:
                 self._load(tx, progress)
                 detail = _event_detail(manifest)
                 add_event(tx, "workspace.restored", "", detail, by=actor, at=datetime.now(UTC))
-            self._write_files(read_secret_key(tx))
+            self._write_files(key := read_secret_key(tx))
         self._undo.pop_all()  # The records are in, so from here the only way is forward.
+        return key
 
     def _load(self, tx: Transaction, progress: ReportProgress) -> None:
         manifest = self._archive.manifest
@@ -169,8 +189,9 @@ def _refuse_unless_empty(
     with closing(database_for(folder, url, read_only=True)) as database:
         if database.file is None or database.file.exists():
             with database.reading() as tx:
-                if not (resuming and _was_loaded(tx, manifest)):
-                    refuse_records_in_use(tx, folder, database, manifest, resuming=resuming)
+                if resuming and _was_loaded(tx, manifest):
+                    return  # Erasing again may have changed its files already.
+                refuse_records_in_use(tx, folder, database, manifest, resuming=resuming)
     refuse_files_in_use(folder, manifest)
 
 

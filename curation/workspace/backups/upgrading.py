@@ -12,6 +12,7 @@ from curation.store.events import add_event
 from curation.store.schema import Transaction
 from curation.store.upgrade import latest_revision, migrate, usable_revision
 from curation.workspace.backups.folder_files import BACKUPS_FOLDER
+from curation.workspace.backups.removal_record import publish_record
 from curation.workspace.context import Context
 
 
@@ -38,6 +39,8 @@ def automatic_backups(folder: Path) -> list[Path]:
 
 def forget_deleted(context: Context) -> bool:
     """Rid the workspace's files of text that was removed. False if a reader is in the way."""
+    with context.database.writing() as tx:
+        publish_record(context.folder, tx)
     for folder in (context.folder, context.folder / BACKUPS_FOLDER):
         sweep_drafts(folder)  # What a backup left when it was killed.
     for file in automatic_backups(context.folder):
@@ -62,6 +65,7 @@ def _upgrade(tx: Transaction, folder: Path, revision: str, actor: Actor) -> None
             f"The workspace was not upgraded, as its backup failed. {error}"
         ) from None
     migrate(tx)
+    publish_record(folder, tx)  # For the backups that an earlier version made.
     add_event(tx, "workspace.upgraded", "", change, by=actor, at=now)
 
 

@@ -33,6 +33,12 @@ from curation.workspace.backups.folder_files import (
     stamp_of,
 )
 from curation.workspace.backups.refusals import RESTORING_MARKER
+from curation.workspace.backups.removal_record import (
+    note_backup_folder,
+    record_name,
+    stored_record,
+    write_record,
+)
 from curation.workspace.belonging import DATABASE_FILE, TIE_FILE, workspace_id
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
@@ -55,9 +61,14 @@ def back_up(context: Context, file: Path, progress: ReportProgress = unreported)
             read_secret_key(snapshot)  # A snapshot begins with its first read.
         manifest = backup.copy_records(snapshot, context.now(), progress)
     # A workspace whose own disk is full is the one that most needs its backup.
+    with suppress(GoldsiftError):
+        note_backup_folder(context.folder, file.parent)
+    with context.database.writing() as tx:
+        write_record(file.parent, stored_record(tx))
     with suppress(Unavailable), context.database.writing() as tx:
         record_event(context, tx, "workspace.backed_up")
-    return manifest.report(file, replaced=replaced)
+    beside = (file.with_name(record_name(manifest.workspace)),)
+    return manifest.report(file, replaced=replaced).model_copy(update={"removal_records": beside})
 
 
 class NewBackup:
@@ -98,6 +109,7 @@ class NewBackup:
             made_at=at,
             tables=saved,
             files=self._digests,
+            folder=str(self._folder).encode(errors="replace").decode(),
         )
         self._archive.add_manifest(manifest)
         return manifest
