@@ -32,7 +32,7 @@ def traffic(
         bool, typer.Option("--keep", help="Add the files to the catalog, and report on all of it.")
     ] = False,
     check: Annotated[
-        bool, typer.Option("--check", help="Exit 1 if anything rose, and 3 if it cannot tell.")
+        bool, typer.Option("--check", help="Exit 1 while a rise lasts, and 3 if it cannot tell.")
     ] = False,
     log_format: reading.Format = None,
     mapping: reading.Mapping = None,
@@ -41,7 +41,7 @@ def traffic(
     encoding: reading.Encoding = None,
     source: reading.Source = "",
 ) -> None:
-    """Show errors, refusals, latency and cost, and what moved since the period before.
+    """Show errors, refusals, latency and cost, and what has left its settled level.
 
     It reports on the files named, or else on all logs that this workspace has read.
     """
@@ -71,9 +71,10 @@ def _measure(
                 logs, settings, view, on_rejection=reading.warn_rejected, progress=bars
             )
         context = invocation.open()
-        if logs:
-            record_traffic(context, logs, on_rejection=reading.warn_rejected, progress=bars)
-        return traffic_so_far(context, view)
+        if not logs:
+            return traffic_so_far(context, view)
+        unread = record_traffic(context, logs, on_rejection=reading.warn_rejected, progress=bars)
+        return traffic_so_far(context, view, unread)
 
 
 def _print_report(report: "TrafficReport") -> None:
@@ -103,4 +104,7 @@ def _print_report(report: "TrafficReport") -> None:
         for header, cells in wording.breakdowns(parts, report, name) if parts else ():
             say("")
             print_table(header, cells)
-    say("\n".join(["", wording.headline(report), *map(wording.move_sentence, report.moves)]))
+    moves = [wording.move_sentence(move, report.period) for move in report.moves]
+    say("\n".join(["", wording.headline(report), *moves]))
+    if report.outcome == "rose":
+        say("To accept a new level, start from it with --since.")

@@ -1,7 +1,8 @@
 """Metadata, and the facts of a call under the keys that `RawConversation` names."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -31,6 +32,24 @@ _USER_FEEDBACK = usual("feedback user_feedback user_score user_rating thumbs thu
 _SECONDS = usual("latency_s latency_sec latency_seconds duration_s duration_seconds")
 _CUT_OFF = frozenset(
     {"max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
+)
+
+_STATUS_NAMES = usual(
+    "status status_code http_status http_status_code http_response_status_code http_code "
+    "response_status response_status_code response_code request_status run_status call_status "
+    "otel_status_code level log_level levelname severity severity_text outcome finish_reason"
+)
+_ERROR_NAMES = usual(
+    "error errors err error_message error_msg error_type error_code error_class exception "
+    "exception_type exception_message is_error has_error errored failed timed_out"
+)
+_SUCCESS_NAMES = usual("success succeeded is_success ok")
+_FALSE = frozenset({"0", "0.0", "false", "no", "n", "f"})
+_NO_ERROR = _FALSE | {"", "none", "null", "nan", "n/a", "-", "ok", "success", "200", "[]", "{}"}
+_FAILED = re.compile(
+    r"(http[ _]?)?[45]\d\d(\.0| \D.*)?|(?!no[ _-])([a-z_ ]*[ _-])?error(ed)?(:.*)?|err|failed|"
+    r"failure|fatal|exception|time[ds]?[ _-]?out|rate[ _-]?limited|deadline_exceeded",
+    re.DOTALL,
 )
 
 
@@ -198,6 +217,36 @@ def finish_reason(value: Any) -> str | None:
     """In lower case, with every provider's word for a reply that ran out of room as `length`."""
     reason = as_text(value[0] if isinstance(value, list) and value else value).lower()
     return "length" if reason in _CUT_OFF else reason or None
+
+
+def records_error(fields: Mapping[str, Any]) -> bool:
+    """Whether a log says that the call failed: by an error, a status, a level or a flag."""
+    errors, statuses, successes = _outcome_keys(tuple(fields))
+    for key in errors:
+        if fields[key] and _said(fields[key]) not in _NO_ERROR:
+            return True
+    for key in statuses:
+        if _is_failed(_said(status_of(fields[key]))):
+            return True
+    return any(_said(fields[key]) in _FALSE for key in successes) if successes else False
+
+
+def status_of(status: Any) -> Any:
+    return first(status, "code", "status_code", "status") if isinstance(status, dict) else status
+
+
+@lru_cache(maxsize=1024)
+def _outcome_keys(keys: tuple[str, ...]) -> list[tuple[str, ...]]:
+    return [keys_named(keys, names) for names in (_ERROR_NAMES, _STATUS_NAMES, _SUCCESS_NAMES)]
+
+
+@lru_cache(maxsize=256)
+def _is_failed(status: str) -> bool:
+    return bool(_FAILED.fullmatch(status))
+
+
+def _said(value: Any) -> str:
+    return str(value)[:80].strip().casefold()
 
 
 def error_text(error: Any) -> str | None:

@@ -38,7 +38,8 @@ class TrafficSlice(Record):
 class Move(Record):
     """A change beyond chance in a signal's rate or a quantile, overall or for one model.
 
-    `p_value` is adjusted for all the comparisons that were made.
+    `before` is the level that held from the first to the last of the periods that start at
+    `settled`. `p_value` is adjusted for all the comparisons that were made.
     """
 
     measure: str
@@ -46,6 +47,7 @@ class Move(Record):
     model: str | None = None
     before: float
     after: float
+    settled: tuple[AwareDatetime, AwareDatetime]
     p_value: float
 
     @property
@@ -54,7 +56,10 @@ class Move(Record):
 
 
 class TrafficReport(Record):
-    """`moves` is between the periods that start at `compared`. `why` explains `cannot_tell`."""
+    """`compared` has the starts of the first period and of the one that was checked.
+
+    `why` explains `cannot_tell`.
+    """
 
     outcome: Literal["steady", "rose", "cannot_tell"]
     why: str | None = None

@@ -78,21 +78,26 @@ def spread_text(part: TrafficSlice, amount: str) -> str:
     return f"{figure(amount, spread.p50)} / {figure(amount, spread.p95)}" if spread else ""
 
 
-def move_sentence(move: Move) -> str:
+def change_text(move: Move, verb: str) -> str:
     what = " ".join(filter(None, [MEASURE_NAMES[move.measure], move.quantile]))
     return (
-        f"{what} {'rose' if move.rose else 'fell'} from {figure(move.measure, move.before)} "
-        f"to {figure(move.measure, move.after)}{f' for {move.model}' if move.model else ''}."
+        f"{what} {verb} from {figure(move.measure, move.before)} "
+        f"to {figure(move.measure, move.after)}{f' for {move.model}' if move.model else ''}"
     )
+
+
+def move_sentence(move: Move, period: Period) -> str:
+    first, last = (period_name(each, period) for each in move.settled)
+    when = f"in the {period} of {first}" if first == last else f"from {first} to {last}"
+    return f"{change_text(move, 'rose' if move.rose else 'fell')}. The earlier level held {when}."
 
 
 def headline(report: TrafficReport) -> str:
     if report.why:
         return f"Cannot tell whether anything rose. {report.why}"
-    before, after = (period_name(each, report.period) for each in report.compared)
-    between = f"from the {report.period} of {before} to that of {after}"
-    return (
-        f"Moved beyond chance {between}:"
-        if report.moves
-        else f"Nothing moved beyond chance {between}."
-    )
+    checked = f"the {report.period} of {period_name(report.compared[-1], report.period)}"
+    if report.outcome == "rose":
+        return f"Above the settled level in {checked}:"
+    if report.moves:
+        return f"Nothing is above its settled level in {checked}, and some measures fell:"
+    return f"Nothing moved beyond chance and ordinary drift: {checked} is at the settled level."

@@ -10,6 +10,7 @@ from curation.checks.json_reply import is_broken_json
 from curation.checks.refusal import is_fallback, may_give_up, refusal_reason
 from curation.checks.tool_trouble import has_tool_loop, is_tool_error
 from curation.errors import BadInput
+from curation.logs.facts import records_error
 from curation.logs.readings import Reading, ReadMessage
 from curation.logs.values import number
 from curation.model.conversation import Message, Transcript
@@ -35,8 +36,6 @@ SIGNALS = (
 )
 BIT = {name: 1 << place for place, name in enumerate(SIGNALS)}
 
-_NO_ERROR = frozenset({"", "0", "0.0", "false", "no", "none", "null", "n/a", "-", "ok", "[]", "{}"})
-_LOGGED = frozenset({"error", "finish_reason", "feedback"})
 _FILTERED = frozenset({"content_filter", "refusal", "safety"})
 _NEGATIVE = re.compile(
     r"false|no|bad|negative|(thumbs?[ _-]?)?down(vote)?|disliked?|(un|not[ _-]?)helpful|👎"
@@ -44,7 +43,7 @@ _NEGATIVE = re.compile(
 
 
 def signals_of(transcript: Transcript | Reading, metadata: Metadata) -> int:
-    found = 0 if _LOGGED.isdisjoint(metadata) else _logged_signals(metadata)
+    found = _logged_signals(metadata) if metadata else 0
     reply: Message | ReadMessage | None = None
     calls: list[tuple[str, str]] = []
     for message in transcript.messages:
@@ -94,9 +93,7 @@ def _reply_signals(reply: Message | ReadMessage, transcript: Transcript | Readin
 
 
 def _logged_signals(metadata: Metadata) -> int:
-    found = 0
-    if (error := metadata.get("error")) and str(error).strip().casefold() not in _NO_ERROR:
-        found |= BIT["error"]
+    found = BIT["error"] if records_error(metadata) else 0
     if (ending := metadata.get("finish_reason")) and isinstance(ending, str):
         if (ending := ending.casefold()) in ("length", "max_tokens"):
             found |= BIT["cut_off"]

@@ -13,18 +13,13 @@ from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.redaction_settings import RedactionSettings
 from curation.model.sampling import ReportRejection, unheeded
-from curation.model.traffic import Move, Period, SignalRate, TrafficReport, TrafficSlice
+from curation.model.traffic import Period, SignalRate, TrafficReport, TrafficSlice
 from curation.sampling.catalog import key_table
 from curation.sampling.catalog_files import TRAFFIC, CatalogFiles
 from curation.sampling.catalog_rows import Survey
 from curation.sampling.scanning import Logs
-from curation.sampling.traffic import (
-    commonest_models,
-    moves_between,
-    signal_counts,
-    spreads,
-    traffic_rows,
-)
+from curation.sampling.traffic import commonest_models, signal_counts, spreads, traffic_rows
+from curation.sampling.traffic_check import Check, check_traffic
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.populations import ScannedLogs, survey_for
@@ -32,8 +27,7 @@ from curation.workspace.refusing import erasures_kept_out
 from curation.workspace.settings import redactor_for
 
 MOST_PERIODS = 60
-# With fewer, hardly any change could be told from chance, and "steady" would mislead.
-FEWEST_COMPARED = 20
+_MOST_UNREAD = 0.05
 
 
 @dataclass(frozen=True)
@@ -45,9 +39,12 @@ class TrafficView:
 
 
 @needs("curator")
-def traffic_so_far(context: Context, view: TrafficView) -> TrafficReport:
-    """Of all logs that were imported, drawn from or recorded in this workspace."""
-    return _report(CatalogFiles(context.folder).traffic(), view)
+def traffic_so_far(context: Context, view: TrafficView, unread: float = 0.0) -> TrafficReport:
+    """Of all logs that were imported, drawn from or recorded in this workspace.
+
+    `unread` is the share of the newest files' records that were rejected.
+    """
+    return _report(CatalogFiles(context.folder).traffic(), view, unread)
 
 
 @needs("curator")
@@ -57,15 +54,17 @@ def record_traffic(
     *,
     on_rejection: ReportRejection = unheeded,
     progress: ReportProgress = unreported,
-) -> None:
-    """Add logs to the catalog, which holds no text, and store no conversation."""
+) -> float:
+    """Add logs to the catalog, which holds no text, and return the share that was rejected."""
     survey = survey_for(context)
     scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
     with closing(scanned.catalog), erasures_kept_out(context, survey.refused):
         scanned.record_traffic(CatalogFiles(context.folder))
         read = counted(scanned.catalog.records, "conversation")
+        unread = _unread(scanned)
     with context.database.writing() as tx:
         record_event(context, tx, "import.traffic", logs.source, read)
+    return unread
 
 
 def traffic_in(
@@ -81,55 +80,43 @@ def traffic_in(
     scanned = ScannedLogs(logs, survey, lambda: redactor_for(settings), on_rejection, progress)
     with closing(scanned.catalog):
         rows = scanned.traffic(seen=key_table(()))
-        return _report(rows.read_all() if rows else TRAFFIC.empty_table(), view)
+        return _report(rows.read_all() if rows else TRAFFIC.empty_table(), view, _unread(scanned))
 
 
-def _report(traffic: pa.Table, view: TrafficView) -> TrafficReport:
+def _report(traffic: pa.Table, view: TrafficView, unread: float) -> TrafficReport:
     rows = traffic_rows(traffic, view.period, view.source, view.since, view.until)
-    starts = sorted(rows["start"].dropna().unique())[-MOST_PERIODS:]
-    periods = {datetime.fromtimestamp(each, UTC): rows[rows["start"] == each] for each in starts}
-    compared, moves = _latest_moves(periods)
-    rose, sizes = any(move.rose for move in moves), [len(periods[each]) for each in compared]
-    why = None if rose else _why_unsure(len(rows), sizes, view.period)
+    starts = sorted(rows["start"].dropna().unique())
+    periods = {
+        datetime.fromtimestamp(each, UTC): rows[rows["start"] == each]
+        for each in starts[-MOST_PERIODS:]
+    }
+    check = check_traffic(rows, view.period)
+    why = _why_unsure(check, unread)
+    compared = sorted({*starts[:1], check.start} - {None})
     return TrafficReport(
-        outcome="rose" if rose else "cannot_tell" if why else "steady",
+        outcome="cannot_tell" if why else check.outcome,
         why=why,
         period=view.period,
         without_time=int(rows["start"].isna().sum()),
         sources=sorted(filter(None, traffic["source"].unique().to_pylist())),
         overall=_slice(rows),
         periods=[_slice(each, start=start) for start, each in periods.items()],
-        compared=compared,
+        compared=[datetime.fromtimestamp(each, UTC) for each in compared],
         models=[_slice(rows[rows["model"] == name], model=name) for name in commonest_models(rows)],
-        moves=moves,
+        moves=check.moves,
     )
 
 
-def _latest_moves(periods: dict[datetime, pd.DataFrame]) -> tuple[list[datetime], list[Move]]:
-    """A last period that has barely begun is passed over, unless it already shows a rise."""
-    starts = list(periods)
-    if len(starts) < 2:
-        return starts, []
-    before, last = (periods[each] for each in starts[-2:])
-    moves = moves_between(before, last)
-    if len(starts) > 2 and len(last) < FEWEST_COMPARED and not any(each.rose for each in moves):
-        return starts[-3:-1], moves_between(periods[starts[-3]], before)
-    return starts[-2:], moves
+def _why_unsure(check: Check, unread: float) -> str | None:
+    """A request that failed is the likeliest to have left a record that cannot be read."""
+    if check.outcome == "steady" and unread > _MOST_UNREAD:
+        return f"{unread:.0%} of the records in these files were rejected."
+    return None if check.outcome == "rose" else check.why
 
 
-def _why_unsure(conversations: int, last_sizes: list[int], period: Period) -> str | None:
-    if not conversations:
-        return "No conversation has been read for this time and source."
-    if not last_sizes:
-        return "These conversations have no times, so there are no periods to compare."
-    if len(last_sizes) == 1:
-        return f"All conversations fall in one {period}, so there is none before it to compare."
-    if min(last_sizes) < FEWEST_COMPARED:
-        return (
-            f"The {period}s compared have {last_sizes[0]:,} and {last_sizes[1]:,} conversations, "
-            f"and a comparison needs {FEWEST_COMPARED} in each."
-        )
-    return None
+def _unread(scanned: ScannedLogs) -> float:
+    rejected = scanned.scan.rejected
+    return rejected / (rejected + scanned.catalog.records) if rejected else 0.0
 
 
 def _slice(

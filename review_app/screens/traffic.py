@@ -1,5 +1,7 @@
 """Signals, latency, tokens and cost over time and by model, and what moved beyond chance."""
 
+from datetime import UTC, datetime
+
 import altair as alt
 import pandas as pd
 import streamlit as st
@@ -18,7 +20,7 @@ MOST_MOVES = 6
 
 def show_moves(report: TrafficReport) -> None:
     moves = sorted(report.moves, key=lambda move: (not move.rose, move.model is not None))
-    lines = [literal(wording.move_sentence(move)) for move in moves]
+    lines = [literal(wording.move_sentence(move, report.period)) for move in moves]
     text = "\n- ".join([literal(wording.headline(report)), *lines[:MOST_MOVES]])
     {"rose": st.warning, "steady": st.success, "cannot_tell": st.info}[report.outcome](text)
     if more := lines[MOST_MOVES:]:
@@ -103,14 +105,23 @@ context = current_context()
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 heading.title("Traffic", anchor=False, width="stretch")
 source = st.session_state.get("source") or ""
-traffic = traffic_so_far(context, TrafficView(st.session_state.get("period") or "day", source))
+first_day = st.session_state.get("since")
+since = datetime.combine(first_day, datetime.min.time(), UTC) if first_day else None
+view = TrafficView(st.session_state.get("period") or "day", source, since)
+traffic = traffic_so_far(context, view)
 if "period" not in st.session_state and traffic.outcome == "cannot_tell":
     # A small log has too few conversations in a day to compare, and may have enough in a week.
-    weekly = traffic_so_far(context, TrafficView("week", source))
+    weekly = traffic_so_far(context, TrafficView("week", source, since))
     traffic = traffic if weekly.outcome == "cannot_tell" else weekly
 st.session_state.setdefault("period", traffic.period)
 if traffic.sources:
     heading.selectbox("Source", traffic.sources, None, key="source", placeholder="All", width=200)
+if traffic.overall.conversations or since:
+    accept = "To accept a new level, start from its first day."
+    heading.date_input("Since", None, key="since", format="YYYY-MM-DD", help=accept, width=150)
+if since and not traffic.overall.conversations:
+    st.info(traffic.why)
+    st.stop()
 if not traffic.overall.conversations:
     st.info(
         "No logs have been read yet. Once they have, this screen shows errors, refusals, latency "

@@ -1,11 +1,7 @@
-import random
-
-import pandas as pd
 import pytest
 
 from curation.model.conversation import Transcript
 from curation.sampling.signals import signal_names, signals_of
-from curation.sampling.traffic import moves_between
 from tests.sampling.chat_logs import chat, chats, stored, write
 
 
@@ -57,6 +53,35 @@ def test_what_the_log_and_the_tools_signal():
     )
 
 
+@pytest.mark.parametrize(
+    ("key", "failed", "fine"),
+    [
+        ("status", "error", "ok"),
+        ("Status", "FAILED", "completed"),
+        ("status", "Timed out", "no error"),
+        ("status", {"code": "STATUS_CODE_ERROR"}, {"code": "STATUS_CODE_OK"}),
+        ("status", 429, 204),
+        ("status_code", 500, 200),
+        ("statusCode", "503.0", "5000"),
+        ("http.status_code", "502 Bad Gateway", "200 OK"),
+        ("level", "ERROR", "INFO"),
+        ("success", False, True),
+        ("is_error", "TRUE", "FALSE"),
+        ("error_type", "RateLimitError", "None"),
+        ("finish_reason", "error", "stop"),
+    ],
+)
+def test_an_error_counts_however_it_is_logged(goldsift, tmp_path, key, failed, fine):
+    records = [
+        {"input": "Where is my parcel?", "output": "In Leeds.", key: fine},
+        {"input": "And my refund?", "output": "It is", key: failed},
+        {"input": "Hello?", key: failed},
+        {"input": "Anyone?", "metadata": {key: failed}},
+    ]
+    overall = goldsift("traffic", write(tmp_path, records), "--json").json["overall"]
+    assert (overall["conversations"], overall["signals"]["error"]["count"]) == (4, 3)
+
+
 def day(number, errors, latency=100, model="m1"):
     fields = {"timestamp": f"2026-01-0{number}T10:00:00Z", "model": model}
     return [
@@ -89,11 +114,17 @@ def test_logs_without_times_cannot_pass_the_check(goldsift, tmp_path):
     assert (result.code, "no times" in result.out) == (3, True)
 
 
-def test_steady_traffic_seldom_raises_an_alarm():
-    def period():
-        rows = [(chance.choice([0] * 9 + [1, 64]), chance.expovariate(1)) for _ in range(200)]
-        table = pd.DataFrame(rows, columns=["signals", "latency_ms"])
-        return table.assign(model="m", tokens=float("nan"), cost_usd=float("nan"))
+def test_the_third_bad_day_fails_the_check_until_its_level_is_accepted(goldsift, tmp_path):
+    errors = (3, 1, 2, 38, 41, 40)
+    file = write(tmp_path, [each for at, n in enumerate(errors, 1) for each in day(at, n)])
+    result = goldsift("traffic", file, "--check")
+    assert result.code == 1
+    assert "from 2.0% to 39.7%. The earlier level held from 2026-01-01 to 2026-01-03." in result.out
+    assert goldsift("traffic", file, "--check", "--since", "2026-01-04").code == 0
 
-    chance = random.Random(1)
-    assert sum(bool(moves_between(period(), period())) for _ in range(40)) <= 1
+
+@pytest.mark.parametrize("keep", [(), ("--keep",)])
+def test_logs_that_are_partly_unreadable_cannot_pass_the_check(context, goldsift, tmp_path, keep):
+    file = write(tmp_path, day(1, 2) + day(2, 2) + [{"note": "upstream closed"}] * 50)
+    result = goldsift("traffic", file, "--check", *keep)
+    assert (result.code, "20% of the records" in result.out) == (3, True)

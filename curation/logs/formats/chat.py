@@ -11,7 +11,14 @@ from typing import Any, NamedTuple
 from curation.logs.content import Turn
 from curation.logs.drafts import Draft, LogFormat, Paths, logged_score
 from curation.logs.entries import Unreadable
-from curation.logs.facts import error_text, response_facts, tidy_metadata, usage_facts
+from curation.logs.facts import (
+    error_text,
+    records_error,
+    response_facts,
+    status_of,
+    tidy_metadata,
+    usage_facts,
+)
 from curation.logs.json_values import as_text, decoded, decoded_cell
 from curation.logs.messages import are_messages, read_messages
 from curation.logs.names import (
@@ -195,7 +202,7 @@ def _messages(fields: dict[str, Any], layout: Layout, record: dict[str, Any]) ->
         return read_messages(fields["messages"])
     if "messages" in layout.paths or ("input" not in fields and "output" not in fields):
         raise Unreadable("it has no messages, and no input and output")
-    if not layout.holds_conversation and not ("input" in fields and record.get("error")):
+    if not layout.holds_conversation and not ("input" in fields and _failed(record, fields)):
         raise Unreadable(f"it has no {'output' if 'input' in fields else 'input'}")
     question = fields.get("input")
     if instruction := fields.get("instruction"):
@@ -203,6 +210,12 @@ def _messages(fields: dict[str, Any], layout: Layout, record: dict[str, Any]) ->
     if not as_text(question).strip() and not as_text(fields.get("output")).strip():
         raise Unreadable("its input and output are both empty")
     return _history(decoded_cell(fields.get("history"))) + asked(question)
+
+
+def _failed(record: dict[str, Any], fields: dict[str, Any]) -> bool:
+    """A call that failed has no output, and must still be counted."""
+    own = decoded(fields.get("metadata"))
+    return records_error(record) or (isinstance(own, dict) and records_error(own))
 
 
 def _history(value: Any) -> list[Turn]:
@@ -225,6 +238,8 @@ def _metadata(record: dict[str, Any], fields: dict[str, Any], layout: Layout) ->
             metadata[key] = value
         elif key == "error":
             metadata[key] = error_text(value)
+        elif key == "status" and isinstance(value, dict):
+            metadata[key] = status_of(value)
         elif key == "feedback":
             metadata[key] = first(value, "rating", "value", "score", "thumbs", "type")
     if own := fields.get("metadata"):
