@@ -5,7 +5,8 @@
     TNR      = the share of people's fails that the judge fails
 
 Labels drawn by verdict are weighted back (Begg and Greenes, 1983). Counted as they are, they would
-make any judge look better at catching failures than it is.
+make any judge look better at catching failures than it is. So would leaving out the items that it
+could not answer, which is why TPR and TNR are also given with each of those counted as a miss.
 """
 
 from collections.abc import Mapping, Sequence, Set
@@ -22,10 +23,12 @@ from curation.agreement.options import FAIL, PASS
 from curation.agreement.proportions import JEFFREYS, proportion, why_unread
 from curation.agreement.weighting import Tally, WeightedTable, tally
 from curation.model.agreement import JudgeFigures
+from curation.model.answers import RESERVED_ANSWERS
 from curation.model.statistic import Statistic, Undefined
 
 NOTHING_TO_COMPARE = "No item has both a verdict and an answer from people."
 NO_PASSING_SIDE = "No option of this question counts as a pass."
+_OPPOSITE = {PASS: FAIL, FAIL: PASS}
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,36 @@ class Sample:
             missing |= set(filter(self._has_unread_items, unseen.intersection(sides)))
         return why_unread(sorted(missing)) if missing else None
 
+    def can_be_weighted(self, sides: Sequence[str]) -> bool:
+        """An error decides this as a wrong verdict would, so that errors drop no sample."""
+        return not (self._missed if tuple(sides) == (PASS, FAIL) else self).gap(sides)
+
+    @cached_property
+    def unanswered(self) -> list[str]:
+        """Labelled items with a reserved answer or none. None if the judge was never run here."""
+        judged = self._judged
+        if not any(judged.values()):
+            return []
+        return [item for item, said in judged.items() if said is None or said in RESERVED_ANSWERS]
+
+    def at_worst(self, side: str) -> "Sample":
+        """With the wrong verdict on each unanswered item.
+
+        A stratum of errors that nobody has read could hold anything, so it is taken to hold
+        nothing but misses on this side.
+        """
+        missed, design = self._missed, self.design
+        unread = [each for each in design.unread if each not in _OPPOSITE]
+        if not (self.own_strata and unread and self._judged):
+            return missed
+        stand_ins = {f"\0{name}": name for name in unread}
+        return replace(
+            missed,
+            design=replace(design, read={**design.read, **stand_ins}),
+            people={**self.people, **dict.fromkeys(stand_ins, side)},
+            verdicts={**missed.verdicts, **dict.fromkeys(stand_ins, _OPPOSITE[side])},
+        )
+
     def tally(self, sides: Sequence[str]) -> Tally:
         if (key := tuple(sides)) not in self._tallies:
             self._tallies[key] = self._count(sides)
@@ -73,6 +106,11 @@ class Sample:
         # An index that no column has: an errored stratum holds no cell at all.
         columns = {name: at.get(name, -1) for name in self.design.sizes if self.own_strata}
         return tally(self.design, cells, (len(sides),) * 2, columns)
+
+    @cached_property
+    def _missed(self) -> "Sample":
+        wrong = {item: _OPPOSITE[self.people[item]] for item in self.unanswered}
+        return replace(self, verdicts={**self.verdicts, **wrong}) if wrong else self
 
     @cached_property
     def _judged(self) -> dict[str, str | None]:
@@ -87,19 +125,41 @@ def judge_figures(
     samples: Sequence[Sample], sides: Sequence[str], *, blocked: str | None = None
 ) -> JudgeFigures:
     """Over all the samples, which must share no item. `blocked` is a reason to give no figure."""
-    table = WeightedTable([each.tally(sides) for each in samples], (len(sides),) * 2)
-    why = blocked or next(filter(None, (each.gap(sides) for each in samples)), None)
+    gaps = [each.gap(sides) for each in samples]
+    whole = [each for each, gap in zip(samples, gaps, strict=True) if not gap]
+    table = _table(whole or samples, sides)
+    why = blocked or (None if whole else next(iter(gaps), None))
     if why or not table.counts.any():
-        statistics: Sequence[Statistic] = [Undefined(why=why or NOTHING_TO_COMPARE)] * 4
+        statistics: Sequence[Statistic] = [Undefined(why=why or NOTHING_TO_COMPARE)] * 6
     else:
-        statistics = (*_overall(table), *_by_side(table, sides))
+        rates = _by_side(table, sides)
+        statistics = (*_overall(table), *rates, *(_at_worst(samples, sides) or rates))
+    names = ("accuracy", "kappa", "tpr", "tnr", "tpr_at_worst", "tnr_at_worst")
     return JudgeFigures(
         n=int(table.counts.sum()),
         weighted=table.is_weighted,
         sides=list(sides),
         table=table.counts.astype(int).tolist(),
-        **dict(zip(("accuracy", "kappa", "tpr", "tnr"), statistics, strict=True)),
+        unanswered=sum(len(each.unanswered) for each in samples),
+        **dict(zip(names, statistics, strict=True)),
     )
+
+
+def _table(samples: Sequence[Sample], sides: Sequence[str]) -> WeightedTable:
+    return WeightedTable([each.tally(sides) for each in samples], (len(sides),) * 2)
+
+
+def _at_worst(samples: Sequence[Sample], sides: Sequence[str]) -> list[Statistic] | None:
+    """None where the judge left nothing unanswered."""
+    if tuple(sides) != (PASS, FAIL):
+        return None
+    passes, fails = ([each.at_worst(side) for each in samples] for side in sides)
+    if all(worst is each for worst, each in zip(passes, samples, strict=True)):
+        return None
+    return [
+        _matched(_table(passes, sides), 0, "passed"),
+        _matched(_table(fails, sides), 1, "failed"),
+    ]
 
 
 def _overall(table: WeightedTable) -> tuple[Statistic, Statistic]:

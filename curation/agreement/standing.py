@@ -1,37 +1,56 @@
 """Whether a judge may stand in for people.
 
-Trusted: the lower bounds of both TPR and TNR reach the bar. Not trusted: either upper bound is
-under it. Accuracy plays no part, because a judge that passes everything has plenty.
+Trusted: the lower bounds of both TPR and TNR reach the bar, with each item that the judge left
+unanswered counted as a miss. Not trusted: either upper bound is under it on the items that it did
+answer. Accuracy plays no part, because a judge that passes everything has plenty.
 """
 
 from bisect import bisect_left
 from collections.abc import Collection
+from typing import TypeVar
 
-from curation.agreement.proportions import jeffreys_bounds, labels_worth
+from scipy.special import betaincinv
+
+from curation.agreement.intervals import TAILS
+from curation.agreement.proportions import JEFFREYS, jeffreys_bounds, labels_worth
 from curation.agreement.wording import percent, roughly
 from curation.model.agreement import Assessment, JudgeAgreement, JudgeFigures
 from curation.model.answers import ERROR, RESERVED_ANSWERS
 from curation.model.plurals import counted
 from curation.model.statistic import Estimate, Statistic, Undefined
 
+A = TypeVar("A", bound=Assessment)
+
 BAR = 0.7
+MANY_VARIANTS = 5
 # What is assumed of a judge until a few labels say more.
 _GOOD_JUDGE, _FEW_LABELS = 0.9, 5
 _MOST_LABELS_WORTH_ASKING_FOR = 2000
 _NARROW = 0.2
 
 
-def assess(figures: JudgeFigures, bar: float = BAR) -> Assessment:
+def assess(figures: JudgeFigures, bar: float = BAR, *, variants: int = 1) -> Assessment:
+    """`variants` counts the versions and thresholds that have been tried on the same labels."""
     tpr, tnr = figures.tpr, figures.tnr
     record = _record(tpr, tnr)
-    if any(isinstance(each, Estimate) and each.high < bar for each in (tpr, tnr)):
+    if _falls_short(tpr, bar) or _falls_short(tnr, bar):
         return Assessment(standing="not_trusted", why=f"{record} Both must reach {bar:.0%}.")
-    if _reaches(tpr, bar) and _reaches(tnr, bar):
-        return Assessment(standing="trusted", why=f"{record} Both intervals clear {bar:.0%}.")
     if isinstance(tpr, Undefined) and isinstance(tnr, Undefined):
         return Assessment(standing="not_enough_evidence", why=tnr.why)
+    rates = (tpr, tnr, figures.tpr_at_worst, figures.tnr_at_worst)
+    if rates[2:] != rates[:2]:
+        tpr, tnr = rates[2:]
+        record += f" {_record_at_worst(figures)}"
+    if all(_reaches(each, bar, variants) for each in rates):
+        return Assessment(standing="trusted", why=f"{record} Both intervals clear {bar:.0%}.")
+    if _falls_short(tpr, bar) or _falls_short(tnr, bar):
+        mend = f"Both must reach {bar:.0%}, so run it again on those, or mend what stops it."
+        return Assessment(standing="not_enough_evidence", why=f"{record} {mend}")
+    if variants >= MANY_VARIANTS:
+        record += f" As one of {variants} tries on the test split, it needs a wider margin."
     passes, fails = map(sum, figures.table)
-    more_failures, more_passes = _more_labels(tnr, fails, bar), _more_labels(tpr, passes, bar)
+    more_failures = _more_labels(tnr, fails, bar, variants)
+    more_passes = _more_labels(tpr, passes, bar, variants)
     return Assessment(
         standing="not_enough_evidence",
         why=f"{record} {_what_would_settle(more_failures, more_passes, bar)}",
@@ -41,12 +60,18 @@ def assess(figures: JudgeFigures, bar: float = BAR) -> Assessment:
 
 
 def judge_agreement(
-    judge: str, figures: JudgeFigures, verdicts: Collection[str], *, ties: int, bar: float = BAR
+    judge: str,
+    figures: JudgeFigures,
+    verdicts: Collection[str],
+    *,
+    ties: int,
+    bar: float = BAR,
+    variants: int = 1,
 ) -> JudgeAgreement:
     errored = sum(verdict == ERROR for verdict in verdicts)
     return JudgeAgreement(
         **dict(figures),
-        **dict(assess(figures, bar)),
+        **dict(assess(figures, bar, variants=variants)),
         judge=judge,
         errored=errored,
         abstained=sum(verdict in RESERVED_ANSWERS for verdict in verdicts) - errored,
@@ -54,8 +79,36 @@ def judge_agreement(
     )
 
 
-def _reaches(rate: Statistic, bar: float) -> bool:
-    return isinstance(rate, Estimate) and rate.low >= bar
+def without_trust(found: A, why: str | None) -> A:
+    """Where there is a reason `why` good figures prove nothing, they are not enough evidence."""
+    if why is None or found.standing != "trusted":
+        return found
+    return found.model_copy(update={"standing": "not_enough_evidence", "why": why})
+
+
+def _reaches(rate: Statistic, bar: float, variants: int) -> bool:
+    if not isinstance(rate, Estimate) or rate.low < bar:
+        return False
+    return variants < MANY_VARIANTS or _lower_bound(rate.value, labels_worth(rate), variants) >= bar
+
+
+def _lower_bound(share: float, total: float, variants: int) -> float:
+    """The best of many tries looks better than it is, so they share one tail (Bonferroni)."""
+    tail = TAILS[0] / (variants if variants >= MANY_VARIANTS else 1)
+    return float(betaincinv(share * total + JEFFREYS, (1 - share) * total + JEFFREYS, tail))
+
+
+def _falls_short(rate: Statistic, bar: float) -> bool:
+    return isinstance(rate, Estimate) and rate.high < bar
+
+
+def _record_at_worst(figures: JudgeFigures) -> str:
+    some = figures.unanswered and counted(figures.unanswered, "labelled conversation")
+    return (
+        f"It gave no pass or fail for {some or 'some conversations that nobody has labelled'}. "
+        f"With each counted as a miss, that is {percent(figures.tpr_at_worst)} of the passes and "
+        f"{percent(figures.tnr_at_worst)} of the fails."
+    )
 
 
 def _record(tpr: Statistic, tnr: Statistic) -> str:
@@ -67,16 +120,16 @@ def _record(tpr: Statistic, tnr: Statistic) -> str:
     )
 
 
-def _more_labels(rate: Statistic, labels: int, bar: float) -> int | None:
+def _more_labels(rate: Statistic, labels: int, bar: float, variants: int) -> int | None:
     """How many more until the interval clears the bar, should the rate stay. 0 once it has."""
-    if _reaches(rate, bar):
+    if _reaches(rate, bar, variants):
         return 0
     known = _to_plan_on(rate, bar) if isinstance(rate, Estimate) and labels >= _FEW_LABELS else None
     share = max(_GOOD_JUDGE, (1 + bar) / 2) if known is None else known
 
     def settles(total: int) -> bool:
-        low, high = jeffreys_bounds(share * total, total)
-        return low >= bar or high < bar
+        high = jeffreys_bounds(share * total, total)[1]
+        return _lower_bound(share, total, variants) >= bar or high < bar
 
     needed = bisect_left(range(_MOST_LABELS_WORTH_ASKING_FOR), True, lo=1, key=settles)
     if needed == _MOST_LABELS_WORTH_ASKING_FOR:

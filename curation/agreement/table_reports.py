@@ -22,6 +22,7 @@ from curation.model.agreement import (
     QuestionRate,
     RateReport,
 )
+from curation.model.answers import SKIPPED
 from curation.model.people import name_key
 from curation.model.plurals import counted
 
@@ -69,7 +70,9 @@ def _question_agreement(question: TableQuestion, bar: float) -> QuestionAgreemen
 
 def _judge_agreement(question: TableQuestion, judge: TableJudge, bar: float) -> JudgeAgreement:
     team, blocked = question.team, judge.blocked if question.latest else _UNLABELLED
-    design = Design.by_verdict(judge.name, judge.verdicts, team)
+    # Labelled items that have no verdict stay in the sample, where they count against trust.
+    strata = {**dict.fromkeys(team.settled, SKIPPED), **judge.verdicts}
+    design = Design.by_verdict(judge.name, strata, team)
     samples = [] if blocked else [Sample(design, team.sides, judge.verdicts, own_strata=True)]
     figures = judge_figures(samples, question.options.sides, blocked=blocked)
     # Without labels the options are unknown, so nothing can be said to lie outside them.

@@ -30,7 +30,7 @@ def new(
     name: JudgeName,
     question: Annotated[str, typer.Option(metavar="KEY", help="The question that it answers.")],
     model: Annotated[
-        str, typer.Option(help="The model, best with its date. For a function, any version label.")
+        str, typer.Option(help="The model, best with its date. For a function, any label.")
     ],
     rubric: Annotated[str, typer.Option(help="The rubric that has the question.")] = "default",
     provider: Annotated[

@@ -14,6 +14,12 @@ def _share(number: float) -> float:
 
 
 QuestionKey = Annotated[str | None, typer.Option(metavar="KEY", help="Only this question.")]
+JudgeVersion = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", help="The judge's version. Default: the last to get through the queue."
+    ),
+]
 Threshold = Annotated[
     float | None,
     typer.Option(metavar="SCORE", callback=finite, help="A judge's scores pass from here up."),

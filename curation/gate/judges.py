@@ -39,6 +39,12 @@ class Judges:
         judgement = judge_transcript(judge, client, transcript)
         if judgement.model:
             self.models[check.judge].add(judgement.model)
+        earned_by = judge.answered_by if self._decides(check.judge, check.version) else None
+        if earned_by and judgement.model not in (None, earned_by):
+            raise CannotCheck(
+                f"the judge {check.judge} earned its trust as {earned_by}, "
+                f"and {judgement.model} answered"
+            )
         if judgement.answer == NOT_APPLICABLE:
             return Found(True)
         outcome = judge.scoring.outcome(judgement.answer)
@@ -52,6 +58,10 @@ class Judges:
         for opened in self._open.values():
             if not isinstance(opened, str):
                 opened[1].close()
+
+    def _decides(self, name: str, version: str) -> bool:
+        pinned = self._release.judge(name, version)
+        return pinned is not None and pinned.trusted
 
     def _opened(self, check: JudgeCheck) -> "tuple[PreparedJudge, Client]":
         key = (check.judge, check.version)
@@ -71,6 +81,11 @@ class Judges:
             return "an example in it was erased, so release the set again"
         try:
             judge = PreparedJudge.checked(pinned.definition, where="Its definition")
+            if pinned.trusted and judge.definition.lacks_code:
+                return (
+                    "the release does not record the code that earned its trust, so run the judge "
+                    "again, propose its checks again and release the set"
+                )
             return judge, open_client(judge.definition, allowed_modules=self._allowed)
         except GoldsiftError as error:
             return str(error).rstrip(".")
@@ -79,7 +94,8 @@ class Judges:
 def _score(judge: "PreparedJudge", answer: str) -> float | None:
     """A function's own score from 0 to 1, or the place on a scale, whose worst option is 0."""
     question = judge.question
-    if judge.threshold is not None and (score := score_in(answer)) is not None:
+    gives_scores = judge.definition.function and judge.threshold is not None
+    if gives_scores and (score := score_in(answer)) is not None:
         return score if 0 <= score <= 1 else None
     option = question.option_spelled(answer)
     if question.kind != "scale" or option not in question.options:

@@ -52,7 +52,7 @@ def open_client(
     if definition.function:
         from curation.judging.clients.python_function import PythonClient
 
-        return PythonClient(definition.function, allowed_modules)
+        return PythonClient(definition.function, definition.code, allowed_modules)
 
     from curation.judging.clients.endpoint import Endpoint
 
@@ -81,7 +81,7 @@ def ask(client: Client, request: Request) -> Judgement:
         _check_whole(request, reply)
         if reply.answer is not None:
             return replace(paid, answer=reply.answer, reason=reply.text)
-        answer, reason = read_reply(reply.text, request.judge.question)
+        answer, reason = read_reply(reply.text, request.judge.question, request.user)
         return replace(paid, answer=answer, reason=reason)
     except NoAnswer as error:
         return replace(paid, reason=error.detail, failure=error.failure, cause=error.cause)

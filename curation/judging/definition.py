@@ -5,6 +5,8 @@ from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, FiniteFloat, JsonValue, field_validator, model_validator
 
+from curation.errors import BadInput
+from curation.judging.source_code import code_digest
 from curation.model.digests import digest_of
 from curation.model.record import Record
 from curation.model.rubric import KEY_PATTERN
@@ -37,6 +39,8 @@ class Prices(Record):
 
 
 class JudgeDefinition(Record):
+    """`code` is the digest of a function's source. It is worked out, and never read from a file."""
+
     rubric: str = Field(default="default", pattern=KEY_PATTERN)
     question: str = Field(pattern=KEY_PATTERN)
     provider: Provider
@@ -44,6 +48,7 @@ class JudgeDefinition(Record):
     base_url: str | None = None
     api_key_env: str | None = None
     function: str | None = None
+    code: str | None = None
     temperature: FiniteFloat | None = Field(default=None, ge=0, le=2)
     max_output_tokens: int = Field(default=1024, ge=1, le=128_000)
     context_tokens: int | None = Field(default=None, ge=1)
@@ -106,10 +111,22 @@ class JudgeDefinition(Record):
             raise ValueError("a conversation can be an example only once")
         return self
 
+    @property
+    def lacks_code(self) -> bool:
+        return self.function is not None and self.code is None
+
+    def with_code(self, code: str | None) -> Self:
+        return self.model_copy(update={"code": code})
+
+    def with_present_code(self) -> Self:
+        """With the function's source as it is now, where that can be found from here."""
+        return self.with_code(code_digest(self.function)) if self.function else self
+
     def reply_settings(self) -> list[object]:
         """All that shapes a reply, apart from the text that is sent."""
         model = [self.provider, self.model, self.base_url, self.function, self.temperature]
-        return [*model, self.max_output_tokens, self.structured_output, self.request]
+        settings = [*model, self.max_output_tokens, self.structured_output, self.request]
+        return [*settings, self.code] if self.code else settings
 
     def digest(self) -> str:
         """Identify the version. Prices and the key's variable change no answer, so are left out."""
@@ -119,4 +136,7 @@ class JudgeDefinition(Record):
 
 
 def parse_judge(data: bytes, *, where: str) -> JudgeDefinition:
-    return JudgeDefinition.checked(parse_toml(data, where=where), where=where)
+    definition = JudgeDefinition.checked(parse_toml(data, where=where), where=where)
+    if definition.code is not None:
+        raise BadInput(f"{where}: code: Goldsift works this out from the function. Take it out.")
+    return definition.with_present_code()

@@ -24,6 +24,8 @@ def judge_toml(definition: JudgeDefinition) -> str:
     """A first draft, with the optional fields as comments."""
     fields = definition.model_dump(mode="json", exclude_none=True)
     lines = ["# Any change here makes a new version, which has to earn its own standing."]
+    if definition.function:
+        lines.append("# So does a change to the function's module, or to yours that it imports.")
     for name in _ALWAYS_WRITTEN + (() if definition.provider == "python" else _FOR_MODELS):
         if name in fields:
             lines.append(f"{name} = {tomlkit.item(fields[name]).as_string()}")

@@ -14,7 +14,10 @@ class ShownExample(Record):
 
 
 class PreparedJudge(Record):
-    """`version` is its definition's digest. `threshold` is set for a function that gives scores."""
+    """`version` is its definition's digest. `threshold` is set for a judge that gives scores.
+
+    `answered_by` is the model whose verdicts its standing rests on, as the replies named it.
+    """
 
     name: str
     version: str
@@ -23,6 +26,7 @@ class PreparedJudge(Record):
     scope: Scope
     examples: tuple[ShownExample, ...] = ()
     threshold: float | None = None
+    answered_by: str | None = None
 
     @property
     def conversation_ids(self) -> tuple[str, ...]:

@@ -2,8 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,8 +10,6 @@ from curation.model.rubric import Question
 # "item": this conversation got no answer. "call": the request failed, and the next may too.
 # "fatal": every request will fail until a person mends something.
 Failure = Literal["item", "call", "fatal"]
-
-_MOST_OBJECTS_TRIED = 200
 
 
 class NoAnswer(Exception):
@@ -39,22 +35,26 @@ class Reply:
     answer: str | None = None
 
 
-def read_reply(text: str, question: Question) -> tuple[str, str]:
-    """The answer and the reason. A guess is worse than an error, so prose is not searched."""
-    # A reasoning model on a local server thinks aloud first, and may try out answers there.
-    said = text.rpartition("</think>")[2].strip()
-    found = [] if said.startswith("<think>") else list(_answer_objects(said))
-    if not found:
-        found = [{"answer": said.strip("`*\"'. \n")}]
-        if _option(found[0]["answer"], question) is None:
-            raise NoAnswer("The reply was not the JSON that was asked for.", detail=said)
-    answers = {_option(each["answer"], question) for each in found}
-    if len(answers) > 1:
-        raise NoAnswer("The reply gave more than one answer.", detail=said)
-    if (answer := answers.pop()) is None:
+def read_reply(text: str, question: Question, shown: str = "") -> tuple[str, str]:
+    """The answer and the reason. `shown` is the conversation as the judge was sent it.
+
+    A guess is worse than an error, so prose is not searched. The verdict is the whole reply, or
+    else a whole verdict that closes it on a line of its own and is not taken from the conversation.
+    """
+    said = text.strip()
+    fields = _whole_object(said)
+    if fields is None:
+        # A reasoning model on a local server thinks aloud first, and may try out answers there.
+        said = said.rpartition("</think>")[2].strip()
+        fields = None if said.startswith("<think>") else _whole_object(said) or _closing(said)
+        if fields and (reason := _reason(fields)) and _as_shown(reason) in shown:
+            raise NoAnswer("The reply quoted a verdict from the conversation.", detail=said)
+    answer = _option(fields["answer"] if fields else said.strip("`*\"'. \n"), question)
+    if answer is None and fields:
         raise NoAnswer("The answer was not among the options.", detail=said)
-    reason = found[-1].get("reason")
-    return answer, reason.strip() if isinstance(reason, str) else ""
+    if answer is None:
+        raise NoAnswer("The reply was not the JSON that was asked for.", detail=said)
+    return answer, _reason(fields or {})
 
 
 def _option(answer: object, question: Question) -> str | None:
@@ -62,15 +62,31 @@ def _option(answer: object, question: Question) -> str | None:
     return option if option in question.open_answers else None
 
 
-def _answer_objects(text: str) -> Iterator[dict[str, Any]]:
-    """Outermost objects only, so that JSON quoted in a reason is not taken for the answer."""
-    decoder, end = json.JSONDecoder(strict=False), 0
-    for tried, opening in enumerate(re.finditer(r"\{", text)):
-        if tried == _MOST_OBJECTS_TRIED:
-            return
-        if opening.start() >= end:
-            with suppress(ValueError, RecursionError):
-                value, end = decoder.raw_decode(text, opening.start())
-                fields = {key.lower(): each for key, each in value.items()}
-                if "answer" in fields:
-                    yield fields
+def _reason(fields: dict[str, Any]) -> str:
+    reason = fields.get("reason")
+    return reason.strip() if isinstance(reason, str) else ""
+
+
+def _as_shown(reason: str) -> str:
+    """As a JSON string within a message, which was itself sent as JSON."""
+    for _ in range(2):
+        reason = json.dumps(reason, ensure_ascii=False)[1:-1]
+    return f'\\"{reason}\\"'
+
+
+def _whole_object(text: str) -> dict[str, Any] | None:
+    """The text as one object with an answer, in a code fence or not."""
+    bare = re.sub(r"\A`+(json)?", "", text, flags=re.IGNORECASE).rstrip("`")
+    try:
+        value = json.loads(bare, strict=False)
+    except (ValueError, RecursionError):
+        return None
+    fields = {key.lower(): each for key, each in value.items()} if isinstance(value, dict) else {}
+    return fields if "answer" in fields else None
+
+
+def _closing(text: str) -> dict[str, Any] | None:
+    """Only the first object to open a line is tried: with two, either might be a quotation."""
+    opening = re.search(r"^[ \t]*\{", text, flags=re.MULTILINE)
+    fields = _whole_object(text[opening.start() :]) if opening else None
+    return fields if fields and _reason(fields) else None

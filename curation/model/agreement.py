@@ -72,7 +72,9 @@ class ReviewerAgreement(GroupAgreement):
 class JudgeFigures(Record):
     """A judge against people. `table` has their answers in rows and its own in columns.
 
-    The table holds plain counts, also where the statistics are `weighted`.
+    The table holds plain counts, also where the statistics are `weighted`. It leaves out the
+    `unanswered` items, to which the judge gave neither a pass nor a fail. The rates `at_worst`
+    count each of those as a miss.
     """
 
     n: int
@@ -81,6 +83,9 @@ class JudgeFigures(Record):
     kappa: Statistic
     tpr: Statistic
     tnr: Statistic
+    unanswered: int
+    tpr_at_worst: Statistic
+    tnr_at_worst: Statistic
     sides: list[str]
     table: Counts
 
@@ -95,13 +100,17 @@ class Assessment(Record):
 
 
 class JudgeAgreement(JudgeFigures, Assessment):
-    """`abstained` counts the verdicts not applicable, cannot tell and skipped."""
+    """`abstained` counts the verdicts not applicable, cannot tell and skipped.
+
+    `versions` are all those that have answered in the queue, and `version` is the one shown.
+    """
 
     judge: str
     errored: int
     abstained: int
     ties: int
     version: int | None = None
+    versions: tuple[int, ...] = ()
     threshold: float | None = None
     dev: JudgeFigures | None = None
 
@@ -161,14 +170,20 @@ class QuestionRate(Record):
     strata: list[StratumRate]
     prompt: str = ""
     judge: str | None = None
+    judge_version: int | None = None
+    judge_versions: tuple[int, ...] = ()
     judged: int = 0
     judge_pass_rate: Statistic | None = None
 
 
 class RateReport(Record):
-    """`rival_judges` are those to choose among, where several have answered one question."""
+    """`rival_judges` are those to choose among, where several have answered one question.
+
+    `stands_for` names the population, with its filters. Without one, no rate is defined.
+    """
 
     queue: str | None = None
+    stands_for: str | None = None
     questions: dict[str, QuestionRate]
     rival_judges: tuple[str, ...] = ()
     simulated: tuple[str, ...] = ()

@@ -2,19 +2,22 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from pydantic import AwareDatetime, JsonValue
 
-from curation.model.answers import RESERVED_ANSWERS
+from curation.model.answers import ERROR, RESERVED_ANSWERS
 from curation.model.record import Record
 from curation.model.rubric import Question
+from curation.model.votes import Judgement
 
 # "undecided" is not applicable, cannot tell, skipped, or any answer where no option passes.
 Outcome = Literal["pass", "fail", "error", "undecided"]
 
 USUAL_THRESHOLD = 0.5
+_NEARLY_ALL = 0.9
 _NUMBER = re.compile(r"[-+]?(\d{1,20}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,3})?", re.ASCII)
 
 
@@ -62,6 +65,17 @@ class Scoring(Record):
             return "error"
         passes = self.question.passes(option)
         return "undecided" if passes is None else "pass" if passes else "fail"
+
+
+def digest_to_show(verdicts: Sequence[Judgement]) -> str:
+    """Of one judge's verdicts, oldest first, the version to show where none is chosen.
+
+    That is the last to have answered nearly as many as any, so that a failed run hides nothing.
+    """
+    answered = Counter(each.judge_digest for each in verdicts if each.answer != ERROR)
+    enough = _NEARLY_ALL * max(answered.values(), default=0)
+    digests = (each.judge_digest for each in reversed(verdicts))
+    return next(each for each in digests if answered[each] >= enough)
 
 
 def score_in(answer: str) -> float | None:

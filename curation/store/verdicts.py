@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from curation.model.answers import ERROR
 from curation.model.label import Verdict
 from curation.model.queue import Queue
 from curation.model.votes import Judgement
@@ -38,7 +39,10 @@ def append_verdicts(tx: Transaction, new: Sequence[Verdict]) -> None:
 def latest_verdicts(
     tx: Transaction, *, queue: Queue | None = None, judge: str | None = None
 ) -> list[Verdict]:
-    """The last word of each version of a judge on each question and conversation, oldest first."""
+    """The last word of each version of a judge on each question and conversation, oldest first.
+
+    An error stands only where there is no answer, since two runs may overlap.
+    """
     query = _latest(tuple(Verdict.model_fields), queue, judge)
     return [Verdict(**row) for row in tx.execute(query).mappings()]
 
@@ -61,7 +65,8 @@ def _latest(
     same = verdicts.c[
         "conversation_id", "judge", "judge_digest", "question", "question_digest", "scope"
     ]
-    latest = sa.select(sa.func.max(verdicts.c.id)).group_by(*same)
+    answered = sa.func.max(sa.case((verdicts.c.answer != ERROR, verdicts.c.id)))
+    latest = sa.select(sa.func.coalesce(answered, sa.func.max(verdicts.c.id))).group_by(*same)
     if queue:
         queued = sa.select(items.c.conversation_id).where(items.c.queue_id == queue.id)
         latest = latest.where(verdicts.c.conversation_id.in_(queued))
@@ -107,3 +112,11 @@ def last_asked(tx: Transaction, judge: str, judge_digest: str) -> tuple[str, str
     query = sa.select(verdicts.c.question_digest, verdicts.c.scope).order_by(verdicts.c.id.desc())
     row = tx.execute(query.filter_by(judge=judge, judge_digest=judge_digest).limit(1)).first()
     return (row.question_digest, row.scope) if row else None
+
+
+def last_model(tx: Transaction, judge: str, judge_digest: str) -> str | None:
+    """The model that this version's replies named last."""
+    query = sa.select(verdicts.c.model).filter_by(judge=judge, judge_digest=judge_digest)
+    named = query.where(verdicts.c.model.is_not(None)).order_by(verdicts.c.id.desc())
+    model: str | None = tx.scalar(named.limit(1))
+    return model

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from curation.agreement.categories import category_agreement
 from curation.agreement.findings import findings_for, least_clear
 from curation.agreement.judges import judge_figures
 from curation.agreement.ratings import Ratings
 from curation.agreement.reviewers import pair_agreements, reviewer_agreement
-from curation.agreement.standing import BAR, judge_agreement
+from curation.agreement.standing import BAR, judge_agreement, without_trust
+from curation.errors import BadInput, NotFound
 from curation.model.agreement import (
     AgreementReport,
     Assessment,
@@ -18,6 +20,8 @@ from curation.model.agreement import (
 )
 from curation.model.calibration import AnsweredConversation
 from curation.model.conversation import Split
+from curation.model.judge import digest_to_show
+from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.rubric import Question
 from curation.model.votes import Judgement
@@ -28,7 +32,8 @@ from curation.store.schema import Transaction
 from curation.store.verdicts import judgements
 from curation.workspace.context import Context, needs
 from curation.workspace.exposure import note_exposure
-from curation.workspace.judge_evidence import JudgeEvidence, answering, judge_evidence
+from curation.workspace.judge_evidence import JudgeEvidence, answering, given_by, judge_evidence
+from curation.workspace.judges import numbered_version
 from curation.workspace.looks import note_look
 from curation.workspace.outcomes import not_in_hand
 from curation.workspace.queue_evidence import QueueEvidence, answers_shown, counted_queue
@@ -41,6 +46,8 @@ def queue_agreement(
     *,
     question: str | None = None,
     threshold: float | None = None,
+    judge: str | None = None,
+    versions: Mapping[str | None, int] | None = None,
     bar: float = BAR,
     pairs_of: Callable[[Mapping[str, QuestionAgreement]], Iterable[str]] = list,
     busiest: int | None = None,
@@ -48,14 +55,20 @@ def queue_agreement(
 ) -> AgreementReport:
     """`threshold` is tried on every judge that gives scores, in place of its own.
 
+    `judge` keeps the report to one judge, and `versions` is as `judges_on` takes it.
+
     Fifty reviewers make 1,225 pairs. `pairs_of` is shown the other figures, and names the
     questions whose pairs are wanted. `busiest` keeps them to that many reviewers.
     """
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
         verdicts = judgements(tx, queue=evidence.queue)
+        if judge is not None:
+            verdicts = [each for each in verdicts if name_key(each.judge) == name_key(judge)]
+            if not verdicts:
+                raise NotFound(f"'{judge}' has given no verdict on '{evidence.queue.name}'.")
         asked = evidence.questions(question)
-        judges = {each.key: judges_on(tx, evidence, each, verdicts, threshold) for each in asked}
+        judges = {q.key: judges_on(tx, evidence, q, verdicts, threshold, versions) for q in asked}
         simulated = simulated_in(tx, [evidence], [j for each in judges.values() for j in each])
         notes = list(_notes(tx, evidence, asked, verdicts))
     ratings = {each.key: evidence.ratings(each) for each in asked}
@@ -116,15 +129,38 @@ def judges_on(
     question: Question,
     verdicts: Sequence[Judgement],
     threshold: float | None = None,
+    versions: Mapping[str | None, int] | None = None,
 ) -> list[JudgeEvidence]:
-    """Each judge in the version that answered this question last, by name."""
-    scope = evidence.queue.scope
-    fitting = answering(tx, question, scope, verdicts)
-    last = {each.judge: each.judge_digest for each in fitting}
-    versions = [each for each in judge_history(tx) if last.get(each.judge) == each.digest]
-    found = [judge_evidence(tx, each, question, scope, fitting) for each in versions]
-    tried = (each.at_threshold(threshold if each.scoring.numeric else None) for each in found)
-    return sorted(tried, key=lambda each: each.version.judge)
+    """Each judge that has answered this question, by name, in one of its versions.
+
+    `versions` chooses them by the judge's name, or under None for the only judge there is.
+    """
+    scope, by_judge = evidence.queue.scope, defaultdict(list)
+    for verdict in answering(tx, question, scope, verdicts):
+        by_judge[verdict.judge].append(verdict)
+    chosen = {name and name_key(name): number for name, number in (versions or {}).items()}
+    if None in chosen and len({each.judge for each in verdicts}) != 1:
+        raise BadInput("--version needs --judge, to say whose version it is.")
+    found = []
+    for name, own in sorted(by_judge.items()):
+        digests = {each.judge_digest for each in own}
+        ran = {v.version: v for v in judge_history(tx, name) if v.digest in digests}
+        usual = digest_to_show(own)
+        number = chosen.get(name_key(name), chosen.get(None))
+        if number is None:
+            number = next((each for each in ran if ran[each].digest == usual), None)
+        elif number not in ran:
+            if any(given_by(numbered_version(tx, name, number), each) for each in verdicts):
+                continue  # That version answered other questions.
+            raise NotFound(
+                f"Version {number} of '{name}' has given no verdict on '{evidence.queue.name}'. "
+                f"These have: {', '.join(map(str, ran))}."
+            )
+        if number is not None:
+            judge = judge_evidence(tx, ran[number], question, scope, own)
+            judge = replace(judge, versions=tuple(ran))
+            found.append(judge.at_threshold(threshold if judge.scoring.numeric else None))
+    return found
 
 
 def simulated_in(
@@ -153,10 +189,17 @@ def _judge(
         return judge_figures([judge.sample(evidence, team, split)], sides, blocked=judge.blocked)
 
     test, dev = figures("test"), figures("dev") if with_dev else None
-    note_look(context, judge, test)
+    variants = len({look.variant for look in note_look(context, judge, test)})
     ties = len((team.tied & judge.sides.keys()) - evidence.dev)
-    report = judge_agreement(judge.version.judge, test, judge.sides.values(), ties=ties, bar=bar)
-    update = {"version": judge.version.version, "threshold": judge.scoring.threshold, "dev": dev}
+    name, verdicts = judge.version.judge, judge.sides.values()
+    report = judge_agreement(name, test, verdicts, ties=ties, bar=bar, variants=variants)
+    report = without_trust(report, judge.why_no_trust)
+    update = {
+        "version": judge.version.version,
+        "versions": judge.versions,
+        "threshold": judge.scoring.threshold,
+        "dev": dev,
+    }
     if evidence.why_no_rate:
         update |= dict(Assessment(standing="not_enough_evidence", why=evidence.why_no_rate))
     return report.model_copy(update=update)

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from curation.agreement.judges import Sample, judge_figures
 from curation.agreement.ratings import Ratings
 from curation.agreement.reviewers import group_agreement
-from curation.agreement.standing import BAR, assess, judge_agreement
+from curation.agreement.standing import BAR, MANY_VARIANTS, assess, judge_agreement, without_trust
 from curation.errors import BadInput, NotFound
 from curation.model.agreement import GroupAgreement, JudgeFigures, Standing
 from curation.model.calibration import Calibration, QueueCalibration, StandingOn
-from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.store.judges import judge_history
+from curation.store.rubrics import comparable_digests
 from curation.workspace.calibration_advice import next_queue, threshold_advice
 from curation.workspace.calibration_evidence import (
     CalibrationEvidence,
@@ -23,11 +23,10 @@ from curation.workspace.calibration_evidence import (
     questions_answered,
 )
 from curation.workspace.context import Context, needs
-from curation.workspace.judges import version_asked
-from curation.workspace.looks import note_look
+from curation.workspace.judges import version_asked, why_code_unseen
+from curation.workspace.looks import note_look, variants_with
 
 STALE_AFTER = timedelta(days=90)
-MANY_VARIANTS = 5
 _MOST_DAYS_SHOWN = 12
 _COUNTED_ELSEWHERE = "Its conversations count under another queue, or too few are left to weight."
 
@@ -55,12 +54,15 @@ def calibrate(
     own, samples = evidence.judge, evidence.samples("test")
     figures = _figures(evidence, samples)
     looks = note_look(context, own, figures)
-    ties = {each for source, _ in samples for each in source.team.tied - source.evidence.dev}
-    report = judge_agreement(
-        own.version.judge, figures, own.sides.values(), ties=len(ties & own.sides.keys()), bar=bar
-    )
-    times = _label_times(evidence, samples)
     variants = len({look.variant for look in looks})
+    ties = {each for source, _ in samples for each in source.team.tied - source.evidence.dev}
+    tied, verdicts = len(ties & own.sides.keys()), own.sides.values()
+    report = judge_agreement(
+        own.version.judge, figures, verdicts, ties=tied, bar=bar, variants=variants
+    )
+    doubt = own.why_no_trust or (why_code_unseen(context, judge) if version is None else None)
+    report = without_trust(report, doubt)
+    times = _label_times(evidence, samples)
     return Calibration(
         **report.model_dump(exclude={"version", "threshold", "dev"}),
         version=own.version.version,
@@ -74,7 +76,7 @@ def calibrate(
         simulated=evidence.simulated,
         reviewers=_ceiling(evidence, [source for source, _ in samples]),
         queues=list(_queues(evidence, samples, newest)),
-        history=list(_history(evidence, times, figures, bar))[::-1],
+        history=list(_history(evidence, times, figures, bar, variants))[::-1],
         newest_label=max(times.values(), default=None),
         suggested=threshold_advice(evidence),
         next_queue=next_queue(evidence, report),
@@ -86,22 +88,26 @@ def calibrate(
 
 @needs("curator")
 def judge_standing(
-    context: Context, judge: str, digest: str, question: str | None = None
+    context: Context, judge: str, digest: str, wording: str | None = None
 ) -> Standing:
-    """That version's standing today: the lowest, if it answers several questions.
+    """What that version's verdicts show today: the lowest, if it answers several questions.
 
-    A version that is unknown, or whose question is gone, has not enough evidence.
+    There is not enough evidence for a version that is unknown, for one whose question is gone, or
+    for a `wording` (a question's digest) other than the one on which the standing rests.
     """
     standings = set()
     with context.database.reading() as tx:
         for version in (each for each in judge_history(tx, judge) if each.digest == digest):
             for key in questions_answered(tx, version):
-                if question is None or name_key(key) == name_key(question):
-                    try:
-                        evidence = calibration_evidence(context, tx, version, key)
-                    except NotFound:
-                        return "not_enough_evidence"
-                    standings.add(assess(_figures(evidence, evidence.samples("test"))).standing)
+                try:
+                    evidence = calibration_evidence(context, tx, version, key)
+                except NotFound:
+                    return "not_enough_evidence"
+                today = evidence.judge.scoring.question
+                if wording and wording not in comparable_digests(tx, today.digest()):
+                    return "not_enough_evidence"
+                figures = _figures(evidence, evidence.samples("test"))
+                standings.add(assess(figures, variants=variants_with(tx, evidence.judge)).standing)
     if standings == {"trusted"}:
         return "trusted"
     return "not_trusted" if "not_trusted" in standings else "not_enough_evidence"
@@ -137,7 +143,7 @@ def _queues(
     alone = ((each, judge.best_of(evidence.weighings(each, "test"))) for each in evidence.sources)
     compared = [(source, sample) for source, sample in alone if sample.compared(sides)]
     for at, (source, sample) in enumerate(compared):
-        name, why = source.evidence.queue.name, source.evidence.why_no_rate or sample.gap(sides)
+        name, why = source.evidence.queue.name, evidence.why_left_out(source) or sample.gap(sides)
         if newest is None or at >= len(compared) - newest or name not in in_total:
             yield QueueCalibration(
                 queue=name,
@@ -168,7 +174,11 @@ def _label_times(
 
 
 def _history(
-    evidence: CalibrationEvidence, times: dict[str, datetime], today: JudgeFigures, bar: float
+    evidence: CalibrationEvidence,
+    times: dict[str, datetime],
+    today: JudgeFigures,
+    bar: float,
+    variants: int,
 ) -> Iterator[StandingOn]:
     """Newest first."""
     days = sorted({time.date() for time in times.values()})
@@ -182,7 +192,8 @@ def _history(
         for on in [each for each in labelled_on if each > day]:
             later.update(labelled_on.pop(on))
         figures = today if day == days[-1] else _figures(evidence, evidence.samples("test", later))
-        standing = assess(figures, bar).standing
+        found = assess(figures, bar, variants=variants)
+        standing = without_trust(found, evidence.judge.why_no_trust).standing
         yield StandingOn(day=day, n=figures.n, tpr=figures.tpr, tnr=figures.tnr, standing=standing)
 
 
@@ -198,10 +209,11 @@ def _warnings(
     if judge.other_models:
         yield (
             f"The model has changed: replies now come from {judge.model}. "
-            f"{counted(judge.other_models, 'verdict')} by another model no longer count."
+            f"{counted(judge.other_models, 'verdict')} by another model no longer count, and "
+            "are misses in a queue that both have judged. To start afresh, make a new version."
         )
     if variants >= MANY_VARIANTS:
         yield (
             f"{variants} versions or thresholds have been tried on the test split, so the best of "
-            "them looks better than it is. Tune on the dev split, and confirm on new labels."
+            "them looks better than it is, and trust takes a wider margin. Tune on the dev split."
         )

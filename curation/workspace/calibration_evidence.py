@@ -30,6 +30,7 @@ from curation.workspace.queue_evidence import QueueEvidence, evidence_of
 from curation.workspace.rubrics import load_rubric, rubric_names
 
 _NOT_RUN = "This version has given no verdict yet. Run it on a queue that people review."
+_NOT_RUN_HERE = "This version has not been run on it."
 _QUESTION_CHANGED = (
     "The question has changed since this judge answered it, so its standing is dropped. Run it on "
     "a queue that asks the new question or, if the change was a mere correction, declare it so."
@@ -77,15 +78,32 @@ class CalibrationEvidence:
         any other would be biased if it lost just the conversations that they hold.
         """
         taken, samples = set(without), []
-        random = (each for each in self.sources if not each.evidence.why_no_rate)
+        random = (each for each in self.sources if not self.why_left_out(each))
         for source in sorted(random, key=lambda each: each.evidence.drawn_by is not None):
             if without and source.team.settled <= without:
                 continue
             sample = self.judge.best_of(self.weighings(source, split), taken)
-            if not sample.gap(self.judge.options.sides):
+            if sample.can_be_weighted(self.judge.options.sides):
                 samples.append((source, sample))
                 taken |= source.team.settled
         return samples
+
+    def why_left_out(self, source: Source) -> str | None:
+        if source.evidence.queue.id in self._never_run_on:
+            return _NOT_RUN_HERE
+        return source.evidence.why_no_rate
+
+    @cached_property
+    def _never_run_on(self) -> set[int]:
+        """Queues whose only verdicts come from another queue, which the judge has read in full.
+
+        Anywhere else, a labelled conversation that has no verdict counts against the judge.
+        """
+        judged = self.judge.verdicts.keys()
+        held = {each.evidence.queue.id: each.evidence.items.keys() for each in self.sources}
+        in_part = {queue: items for queue, items in held.items() if not items <= judged}
+        explained = set[str]().union(*(held[queue] for queue in held.keys() - in_part.keys()))
+        return {queue for queue, items in in_part.items() if items & judged <= explained}
 
     def weighings(self, source: Source, split: Split) -> list[Sample]:
         """Kept, since the standing over time narrows them once for each day."""

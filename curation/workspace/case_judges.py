@@ -48,7 +48,13 @@ def pinned_judge(context: Context, name: str, version: str) -> PinnedJudge:
             f"A check names version {version} of the judge '{name}', which cannot be pinned. "
             f"{error} Then propose the check again without a version."
         ) from None
-    standing = judge_standing(context, name, version)
+    standing = judge_standing(context, name, version, judge.question.digest())
+    if standing == "trusted" and judge.definition.lacks_code:
+        # Pinning it as advisory would quietly take a deciding check out of the gate.
+        raise Conflict(
+            f"A check names version {version} of the judge '{name}', which does not record its "
+            "function's code. Run the judge again, then propose the check again without a version."
+        )
     return PinnedJudge(
         name=name,
         version=version,

@@ -20,13 +20,18 @@ from curation.workspace.judges import scoring_of
 from curation.workspace.queue_evidence import QueueEvidence
 
 _NO_THRESHOLD = "This judge gives scores. Choose from which score it passes."
+_NO_CODE = (
+    "This version does not record its function's code, so its verdicts earn no trust. "
+    "Run the judge again from a terminal, which makes a version that does."
+)
 
 
 @dataclass(frozen=True)
 class JudgeEvidence:
     """`verdicts` are those of the `model` that answered last, and `other_models` counts the rest.
 
-    `examples` are the conversations that any version was shown with their answers.
+    `examples` are the conversations that any version was shown with their answers. `versions` are
+    those to choose among, where this one was chosen for a queue.
     """
 
     version: JudgeVersion
@@ -35,6 +40,7 @@ class JudgeEvidence:
     examples: frozenset[str]
     model: str | None
     other_models: int
+    versions: tuple[int, ...] = ()
 
     @cached_property
     def options(self) -> Options:
@@ -43,6 +49,11 @@ class JudgeEvidence:
     @property
     def blocked(self) -> str | None:
         return _NO_THRESHOLD if self.scoring.lacks_threshold else None
+
+    @cached_property
+    def why_no_trust(self) -> str | None:
+        definition = definition_of(self.version)
+        return _NO_CODE if definition and definition.lacks_code else None
 
     @cached_property
     def sides(self) -> dict[str, str]:
@@ -80,7 +91,7 @@ class JudgeEvidence:
         """The first that can still be weighted without these conversations, or else the last."""
         for whole in weighings:
             sample = whole.without(without)
-            if not sample.gap(self.options.sides):
+            if sample.can_be_weighted(self.options.sides):
                 break
         return sample
 

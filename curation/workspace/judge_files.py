@@ -106,7 +106,7 @@ def draft_judge(
         "temperature": 0.0 if provider.lower() == "openai" else None,
         "prompt": "" if function else DRAFT_PROMPT,
     }
-    definition = JudgeDefinition.checked(fields, where="The new judge")
+    definition = JudgeDefinition.checked(fields, where="The new judge").with_present_code()
     if not context.actor.holds("admin"):
         _refuse_reach_into_server(context, definition)
     with ExitStack() as undo, context.database.writing() as tx:

@@ -7,9 +7,10 @@ from curation.model.conversation import Transcript
 from curation.model.judge import JudgeVersion
 from curation.model.rubric import Question, Scope
 from curation.store.conversations import get_conversation
+from curation.store.judges import chosen_threshold
 from curation.store.queues import all_queues
 from curation.store.schema import Transaction
-from curation.store.verdicts import last_asked
+from curation.store.verdicts import last_asked, last_model
 from curation.workspace.context import Context, needs
 from curation.workspace.judge_files import checked_example, rubric_question
 from curation.workspace.judges import describe_judge, scoring_of
@@ -40,7 +41,9 @@ def pin_judge(context: Context, name: str, digest: str | None = None) -> Prepare
             rubric_question(context, definition.rubric, definition.question),
             "last_reply",
         )
-        return prepare_judge(tx, version.judge, definition, question, scope)
+        prepared = prepare_judge(tx, version.judge, definition, question, scope)
+        model = last_model(tx, version.judge, version.digest)
+    return prepared.model_copy(update={"answered_by": model})
 
 
 def prepare_judge(
@@ -55,7 +58,9 @@ def prepare_judge(
                 conversation_id=example.conversation, transcript=transcript, answer=example.answer
             )
         )
-    scoring = scoring_of(tx, name, question, definition.digest()) if definition.function else None
+    threshold = chosen_threshold(tx, name, question.key)
+    if definition.function:
+        threshold = scoring_of(tx, name, question, definition.digest()).threshold
     return PreparedJudge(
         name=name,
         version=definition.digest(),
@@ -63,7 +68,7 @@ def prepare_judge(
         question=question,
         scope=scope,
         examples=tuple(examples),
-        threshold=scoring.threshold if scoring else None,
+        threshold=threshold,
     )
 
 

@@ -9,6 +9,7 @@ from pydantic import Field, FiniteFloat
 
 from curation.errors import BadInput, RedactionFailed
 from curation.judging.asking import RETRIES, TIMEOUT_SECONDS, Judgement, open_client
+from curation.judging.clients.python_function import runnable_code
 from curation.judging.definition import JudgeDefinition
 from curation.judging.prepared import PreparedJudge
 from curation.judging.prompts import Request, request_for
@@ -100,6 +101,10 @@ def run_judge(
     """Judge the conversations that this version has no verdict for, or only an error."""
     options, file = options or RunOptions(), judge_file(context, name)
     definition = read_judge(file)
+    if definition.function and definition.lacks_code:
+        definition = definition.with_code(
+            runnable_code(definition.function, options.allowed_modules)
+        )
     if options.max_cost is not None and definition.prices is None:
         raise BadInput(f"A cost cap needs the model's prices. Fill them in, in judges/{file.name}.")
     with context.database.reading() as tx:

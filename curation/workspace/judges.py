@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from curation.errors import BadInput, GoldsiftError, NotFound
@@ -68,6 +69,19 @@ def version_asked(context: Context, name: str, number: int | None) -> JudgeVersi
 
 
 @needs("curator")
+def why_code_unseen(context: Context, name: str) -> str | None:
+    """Set where nothing shows that a function's recorded code is still its code."""
+    file = judge_files(context).get(name_key(name))
+    with suppress(GoldsiftError, OSError):
+        if file and (definition := read_judge(file)).lacks_code:
+            return (
+                f"The code of {definition.function} cannot be found from here, so it may have "
+                "changed. Start Goldsift in its folder, or put that folder on PYTHONPATH."
+            )
+    return None
+
+
+@needs("curator")
 def show_judge(context: Context, name: str) -> JudgeSummary:
     """For a screen that shows the definition, whose examples give away the team's answers."""
     judge = describe_judge(context, name)
@@ -114,7 +128,7 @@ def numbered_version(tx: Transaction, judge: str, version: int | None) -> JudgeV
 
 def _summaries(context: Context, covered: list[Coverage]) -> list[JudgeSummary]:
     files = judge_files(context)
-    read = {key: _read_or_problem(file) for key, file in files.items()}
+    read = {key: _read_or_problem(context, file) for key, file in files.items()}
     _record_edits(context, {files[key].stem: each for key, each in read.items()})
     with context.database.reading() as tx:
         versions, coverage = defaultdict(list), defaultdict(list)
@@ -141,11 +155,20 @@ def _no_such_judge(name: str) -> NotFound:
     return NotFound(f"There is no judge named '{name}'. `goldsift judge list` shows them.")
 
 
-def _read_or_problem(file: Path) -> JudgeDefinition | str:
+def _read_or_problem(context: Context, file: Path) -> JudgeDefinition | str:
+    """A function that cannot be found from here is listed with the code last recorded for it."""
     try:
-        return read_judge(file)
+        definition = read_judge(file)
     except (GoldsiftError, OSError) as error:
         return str(error)
+    if definition.lacks_code:
+        with context.database.reading() as tx:
+            history = judge_history(tx, file.stem)
+        for version in reversed(history):
+            code = (version.definition or {}).get("code")
+            if isinstance(code, str) and definition.with_code(code).digest() == version.digest:
+                return definition.with_code(code)
+    return definition
 
 
 def _record_edits(context: Context, read: dict[str, JudgeDefinition | str]) -> None:

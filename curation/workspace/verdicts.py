@@ -137,7 +137,8 @@ def export_verdicts(
         held = get_queue(tx, queue) if queue else None
         found = latest_verdicts(tx, queue=held, judge=named.judge if named else None)
     # A table has no column for the version, so it must not mix two.
-    wanted = {(each.judge, each.question): each.judge_digest for each in found}
+    errors_first = sorted(found, key=lambda each: each.answer != ERROR)
+    wanted = {(each.judge, each.question): each.judge_digest for each in errors_first}
     if named and version is not None:
         wanted = dict.fromkeys(wanted, named.digest)
     shown = [each for each in found if each.judge_digest == wanted[each.judge, each.question]]
@@ -199,8 +200,12 @@ def _matched(
 
 
 def _not_stored(tx: Transaction, offered: list[Verdict], options: VerdictOptions) -> list[Verdict]:
-    """Of rows that answer the same thing, the last counts, if it says something new."""
+    """Of rows that answer the same thing, the last counts, if it says something new.
+
+    An error replaces no answer.
+    """
     last = {_subject(each): each for each in offered}
+    last |= {_subject(each): each for each in offered if each.answer != ERROR}
     judges = {subject[0] for subject in last}
     names = {each.judge for each in judge_history(tx) if name_key(each.judge) in judges}
     for stored in (each for name in names for each in latest_verdicts(tx, judge=name)):
@@ -208,7 +213,9 @@ def _not_stored(tx: Transaction, offered: list[Verdict], options: VerdictOptions
         # Without a label, any version may be meant: the table may be an export of it.
         if new and (not options.version or new.judge_digest == stored.judge_digest):
             adds_a_reason = new.reason and not stored.reason
-            if _value(new.answer) == _value(stored.answer) and not adds_a_reason:
+            is_known = _value(new.answer) == _value(stored.answer) and not adds_a_reason
+            is_late = new.answer == ERROR != stored.answer
+            if is_known or (is_late and new.judge_digest == stored.judge_digest):
                 del last[_subject(stored)]
     return list(last.values())
 

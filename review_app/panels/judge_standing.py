@@ -63,6 +63,10 @@ def _show_figures(report: Calibration) -> None:
             Row("Passes what people pass", "True positive rate", report.tpr, f"of {passes:,}"),
             Row("Fails what people fail", "True negative rate", report.tnr, f"of {fails:,}"),
         ]
+        if (report.tpr_at_worst, report.tnr_at_worst) != (report.tpr, report.tnr):
+            strict = "With each unanswered one as a miss"
+            rows.insert(1, Row(strict, "", report.tpr_at_worst, minor=True))
+            rows.append(Row(strict, "", report.tnr_at_worst, minor=True))
         show_intervals("What trust rests on", rows, shares=True, bar=BAR)
     st.write(
         f"It agrees with people {percent(report.accuracy)} of the time, "
@@ -93,7 +97,7 @@ def show_judge_table(report: JudgeAgreement, question: str) -> None:
     show_heat_table("Judge against people", sides, sides, cells, about=about, corner=corner)
     left_out = {"errored": report.errored, "undecided": report.abstained, "tied": report.ties}
     if any(left_out.values()):
-        st.caption(f"Left out: {listed(left_out)}.")
+        st.caption(f"Not in this table: {listed(left_out)}.")
 
 
 def _choose_threshold(context: Context, report: Calibration) -> None:

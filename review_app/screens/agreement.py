@@ -13,6 +13,7 @@ from curation.workspace.outcomes import reviewed_queue_names
 from review_app.components.interval_plot import Row, show_intervals
 from review_app.page import current_context, link_to, literal, pick_queue
 from review_app.panels.judge_standing import show_judge_table
+from review_app.panels.judge_versions import chosen_versions, offer_versions
 from review_app.panels.question_agreement import (
     MOST_REVIEWERS,
     show_all_figures,
@@ -65,21 +66,28 @@ def show_question(context: Context, queue: str, report: AgreementReport) -> None
                 show_all_figures(question)
 
 
-def show_judges(report: AgreementReport) -> None:
+def show_judges(queue: str, report: AgreementReport) -> None:
     judged = [(key, judge) for key, each in report.questions.items() for judge in each.judges]
     if not judged:
         return
     st.header("Judges against people", anchor=False)
+    offer_versions(queue, [(judge.judge, judge.versions) for _, judge in judged])
     for key, judge in judged:
         with st.container(border=True):
             words, table = st.columns((5, 2), gap="large")
         with words:
             name = shown_name(judge.judge, judge.judge in report.simulated)
-            st.write(f"**{literal(name)}** on {literal(key)}")
+            st.write(f"**{literal(name)}**, version {judge.version}, on {literal(key)}")
             kappa = f"Kappa is {decimal(judge.kappa)}, on {counted(judge.n, 'conversation')}. "
             standing = f"On this queue alone: {STANDING_WORDS[judge.standing].lower()}."
             st.write(f"{kappa * bool(judge.n)}{standing} {literal(judge.why)}")
-            link_to("judges", "See all the evidence", icon=":material/gavel:", judge=judge.judge)
+            link_to(
+                "judges",
+                "See all the evidence",
+                icon=":material/gavel:",
+                judge=judge.judge,
+                version=str(judge.version),
+            )
         if judge.n:
             with table:
                 show_judge_table(judge, key)
@@ -109,6 +117,7 @@ report = queue_agreement(
     queue,
     pairs_of=lambda questions: [chosen or first_to_look_at(questions)],
     busiest=None if st.session_state.get(ALL_FIGURES) else MOST_REVIEWERS,
+    versions=chosen_versions(queue),
     with_dev=False,
 )
 if report.simulated:
@@ -123,7 +132,7 @@ else:
         "two or more reviews."
     )
     link_to("queues", "Go to the queues", icon=":material/stacks:")
-show_judges(report)
+show_judges(queue, report)
 if report.categories.items:
     show_categories(report.categories)
 for note in report.notes:

@@ -51,11 +51,13 @@ def pick_calibration(context: Context, judge: JudgeSummary) -> Calibration:
     version = pick_version(judge)
     keys = questions_of(context, judge.name, version) if len(judge.questions) > 1 else []
     question = st.selectbox("Question", keys, width=240) if len(keys) > 1 else None
+    is_current = judge.definition and judge.current and judge.current.version == version
     return calibrate(
         context,
         judge.name,
         question=question,
-        version=version,
+        # Asked for by number, a version is not checked against the code that is there today.
+        version=None if is_current else version,
         newest=NEWEST_QUEUES,
         with_dev=False,
     )

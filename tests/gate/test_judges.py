@@ -7,6 +7,7 @@ import pytest
 from curation import load_release
 from curation.gate.selection import Selection
 from curation.judging.prepared import PreparedJudge
+from curation.judging.source_code import code_digest
 from curation.model.manifest import PinnedJudge
 from tests.agreement.scenes import people_say
 from tests.builders import conversation, make_queue
@@ -18,23 +19,25 @@ ALLOWED = {"judge_modules": ("tone_judge",)}
 
 
 @pytest.fixture
-def judge(monkeypatch):
+def judge(monkeypatch, tmp_path):
     """A judge on a scale of 1 to 3, which gives its `answer` and notes what it was `shown`."""
 
     def rate(given):
         module.shown.append(json.dumps(given))
         return {"answer": module.answer, "model": "judge-1"}
 
-    module = SimpleNamespace(rate=rate, answer="1", shown=[])
+    (file := tmp_path / "tone_judge.py").write_text("def rate(given): ...")
+    module = SimpleNamespace(rate=rate, answer="1", shown=[], __file__=str(file))
     monkeypatch.setitem(sys.modules, "tone_judge", module)
     return module
 
 
-def judged(*, trusted, version="v1", **fields):
+def judged(*, trusted, version="v1", has_code=True, answered_by="judge-1", **fields):
     definition = {
         "provider": "python",
         "model": "rules",
         "function": "tone_judge:rate",
+        "code": code_digest("tone_judge:rate") if has_code else None,
         "question": "tone",
     }
     scale = {"kind": "scale", "options": ["1", "2", "3"], "passing": ["2", "3"]}
@@ -44,6 +47,7 @@ def judged(*, trusted, version="v1", **fields):
         definition=definition,
         question={"key": "tone", "prompt": "Is it kind?"} | scale,
         scope="last_reply",
+        answered_by=answered_by,
     )
     pinned = PinnedJudge(
         name="tone",
@@ -73,6 +77,17 @@ def test_only_a_trusted_judge_decides(judge, trusted, answer, outcome, scores):
     run = gated("P", judged(trusted=trusted), plan=ALLOWED)
     assert (run.outcome, [each.rate.value for each in run.scores]) == (outcome, scores)
     assert [each.advisory for each in run.cases[0].failures] == [not trusted] * (answer == "1")
+
+
+@pytest.mark.parametrize(
+    ("pinned", "words"),
+    [({"has_code": False}, "does not record the code"), ({"answered_by": "judge-0"}, "as judge-0")],
+)
+def test_trust_is_not_carried_to_other_code_or_another_model(judge, pinned, words):
+    judge.answer = "3"
+    run = gated("P", judged(trusted=True, **pinned), plan=ALLOWED)
+    assert (run.outcome, words in run.cases[0].why) == ("cannot_tell", True)
+    assert gated("P", judged(trusted=False, **pinned), plan=ALLOWED).scores[0].rate.value == 1
 
 
 def test_a_judge_is_shown_only_redacted_text(judge):

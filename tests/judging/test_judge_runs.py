@@ -5,10 +5,13 @@ import threading
 
 import pytest
 
+from curation.model.answers import AnswerRow
 from curation.store.verdicts import latest_verdicts
 from curation.workspace.judge_files import add_judge_example, draft_judge
 from curation.workspace.judge_pins import pin_judge
 from curation.workspace.judge_runs import RunOptions, run_judge
+from curation.workspace.judges import set_threshold
+from curation.workspace.verdicts import import_verdict_rows
 from tests.builders import conversation, make_queue, store
 from tests.judging.model_server import Says, Sends
 from tests.postgres import files_of
@@ -67,6 +70,36 @@ def test_only_errors_are_retried(context, server, file, run):
     assert "Hard to say." in stored(context)["c0"].reason
     assert counts(run(), "judged", "already") == (0, 2, 1)
     assert [stored(context)[f"c{n}"].answer for n in range(3)] == ["yes", "no", "yes"]
+
+
+def test_a_late_time_out_replaces_no_verdict_of_another_run(context, server, file):
+    def overtaken(stage, done, total):
+        if not server.bodies:
+            run_judge(context, "j", "q")
+            server.otherwise = lambda body: Sends(408)
+
+    make_queue(context)
+    assert run_judge(context, "j", "q", RunOptions(retries=0), report=overtaken).errored == 3
+    assert [each.answer for each in stored(context).values()] == 3 * ["yes"]
+    assert run_judge(context, "j", "q").already == 3
+
+
+def test_an_imported_error_replaces_no_answer(context):
+    def imported(*answers):
+        rows = [AnswerRow(item_id="c0", rater="j", question="task", answer=a) for a in answers]
+        return import_verdict_rows(context, rows).added, stored(context)["c0"].answer
+
+    make_queue(context)
+    found = [imported("no", "error"), imported("error"), imported("yes")]
+    assert found == [(1, "no"), (0, "no"), (1, "yes")]
+
+
+def test_a_pin_keeps_the_threshold_and_the_model_that_its_standing_rests_on(context, file):
+    make_queue(context)
+    run_judge(context, "j", "q")
+    set_threshold(context, "j", "task", 4)
+    pin = pin_judge(context, "j")
+    assert (pin.threshold, pin.answered_by) == (4, "served-2026-01-01")
 
 
 def test_an_interrupted_run_keeps_what_it_had(context, server, file):

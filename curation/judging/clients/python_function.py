@@ -12,14 +12,26 @@ from typing import Any
 from curation.errors import BadInput, NotAllowed
 from curation.judging.prompts import Request
 from curation.judging.replies import NoAnswer, Reply
+from curation.judging.source_code import code_digest, team_sources
 from curation.model.answers import ERROR, SKIPPED
 from curation.model.judge import score_in
 from curation.model.rubric import Question
 
+_WHERE = "The module must be installed, on PYTHONPATH or in the current folder."
+_loaded: dict[str, str] = {}
+
 
 class PythonClient:
-    def __init__(self, function: str, allowed_modules: Collection[str]) -> None:
-        self._function = _load(function, allowed_modules)
+    """It refuses a function whose source does not have the digest `code`, where one is given."""
+
+    def __init__(self, function: str, code: str | None, allowed_modules: Collection[str]) -> None:
+        present = runnable_code(function, allowed_modules)
+        if code not in (None, present):
+            raise BadInput(
+                f"The code of {function} is not the code of this version. Restore it, or calibrate "
+                "the new code, propose its checks again and release the set."
+            )
+        self._function = _load(function)
 
     def ask(self, request: Request) -> Reply:
         judge = request.judge
@@ -43,25 +55,43 @@ class PythonClient:
         """A function holds no connection of ours."""
 
 
-def _load(function: str, allowed_modules: Collection[str]) -> Callable[[dict[str, Any]], object]:
-    module, _, name = function.partition(":")
+def runnable_code(function: str, allowed_modules: Collection[str]) -> str:
+    """The digest of its source, if it is allowed to run and can be found."""
+    module = function.partition(":")[0]
     if module not in allowed_modules:
         raise NotAllowed(
             f"This judge runs code from the module {module}. If you trust it, run the judge "
             f"from a terminal with --allow-module {module}."
         )
+    if code := code_digest(function):
+        return code
+    raise BadInput(f"{function} cannot be loaded, since its module's file was not found. {_WHERE}")
+
+
+def _load(function: str) -> Callable[[dict[str, Any]], object]:
+    module, _, name = function.partition(":")
+    _forget_if_edited(module)
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)  # Last, so that a stray file there shadows no library.
     try:
         loaded = getattr(importlib.import_module(module), name)
     except Exception as error:
-        raise BadInput(
-            f"{function} cannot be loaded ({type(error).__name__}: {error}). "
-            "The module must be installed, on PYTHONPATH or in the current folder."
-        ) from None
+        cause = f"{type(error).__name__}: {error}"
+        raise BadInput(f"{function} cannot be loaded ({cause}). {_WHERE}") from None
     if not callable(loaded):
         raise BadInput(f"{function} is not a function.")
     return loaded  # type: ignore[no-any-return]
+
+
+def _forget_if_edited(module: str) -> None:
+    """A process that lives on would otherwise run the old code under the new code's version."""
+    sources = team_sources(module)
+    if any(_loaded.get(name, digest) != digest for name, digest in sources.items()):
+        for name in sources:
+            if (file := getattr(sys.modules.pop(name, None), "__cached__", None)) is not None:
+                Path(file).unlink(missing_ok=True)  # Python misses an edit within the same second.
+    _loaded.update(sources)
+    importlib.invalidate_caches()
 
 
 def _arguments(request: Request) -> dict[str, Any]:

@@ -1,0 +1,121 @@
+"""The digest of a Python judge's code. The code is only read, so nothing here runs any of it.
+
+It covers the judge's module and every module of the team's that this imports, directly or not.
+The standard library and installed libraries are left out, since they differ between machines.
+"""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from importlib.machinery import all_suffixes
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import NamedTuple
+
+from curation.model.digests import digest_of
+
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+_NOT_THE_TEAMS = sys.stdlib_module_names | {"curation", "review_app"}
+
+
+class _Module(NamedTuple):
+    """A package has `folders` for its submodules, and a namespace package has no `file`."""
+
+    file: Path | None
+    folders: Sequence[Path] = ()
+
+
+def code_digest(function: str) -> str | None:
+    """Of `module:name`. None where the module's file cannot be found and read from here."""
+    module = function.partition(":")[0]
+    with suppress(OSError):
+        if module in (sources := team_sources(module)):
+            return digest_of(sources)[:16]
+    return None
+
+
+def team_sources(module: str) -> dict[str, str]:
+    """The digest of each module, by name. The judge's own package counts wherever it lies."""
+    own = module.partition(".")[0]
+    sources, seen, waiting = {}, set(), [module]
+    while waiting:
+        name = waiting.pop()
+        top = name.partition(".")[0]
+        if not top or name in seen or (top != own and top in _NOT_THE_TEAMS):
+            continue
+        seen.add(name)
+        waiting.append(name.rpartition(".")[0])
+        file, folders = _found(name)
+        if file and (top == own or _LIBRARY_FOLDERS.isdisjoint(file.parts)):
+            data = file.read_bytes()
+            try:
+                tree = ast.parse(data)
+                sources[name] = digest_of(_outline(tree))
+                waiting += _imports(tree, name if folders else name.rpartition(".")[0])
+            except (SyntaxError, ValueError, RecursionError):  # Compiled, or half written.
+                sources[name] = hashlib.sha256(data).hexdigest()
+    return sources
+
+
+def _found(name: str) -> _Module:
+    """Where an import would find it. `find_spec` would run a submodule's parents."""
+    parent, _, last = name.rpartition(".")
+    if parent:
+        return _in_folders(last, _found(parent).folders)
+    try:
+        spec = find_spec(name)
+    except ValueError:  # A script that is running has a file and no spec.
+        file = getattr(sys.modules[name], "__file__", None)
+        return _Module(Path(file) if file else None)
+    folders = [Path(each) for each in (spec and spec.submodule_search_locations) or ()]
+    if spec and spec.has_location and spec.origin:
+        return _Module(Path(spec.origin), folders)
+    here = _in_folders(name, [Path.cwd()])
+    return here if here.file else _Module(None, [*folders, *here.folders])
+
+
+def _in_folders(name: str, folders: Sequence[Path]) -> _Module:
+    for folder in folders:
+        if (file := folder / name / "__init__.py").is_file():
+            return _Module(file, [folder / name])
+        for suffix in all_suffixes():
+            if (file := folder / f"{name}{suffix}").is_file():
+                return _Module(file)
+    return _Module(None, [each / name for each in folders if (each / name).is_dir()])
+
+
+def _imports(tree: ast.AST, package: str) -> Iterator[str]:
+    """Each name that may be a module, in a function's body too."""
+    for node in ast.walk(tree):
+        with suppress(ImportError):  # A relative import that reaches above its package.
+            match node:
+                case ast.Import(names=names):
+                    yield from (each.name for each in names)
+                case ast.ImportFrom(module=module, names=names, level=level):
+                    base = resolve_name("." * level + (module or ""), package)
+                    yield from (f"{base}.{each.name}" for each in names)
+                case ast.Call(
+                    func=ast.Name(id="import_module" | "__import__")
+                    | ast.Attribute(attr="import_module"),
+                    args=[ast.Constant(value=str(name)), *_],
+                ):
+                    yield resolve_name(name, package)
+
+
+def _outline(node: object) -> object:
+    """The syntax without comments, layout or line endings.
+
+    `ast.dump` differs between Python versions, in the fields that are empty and in the empty
+    pieces of an f-string, so both are left out.
+    """
+    if isinstance(node, list):
+        return [_outline(each) for each in node]
+    if isinstance(node, ast.JoinedStr):
+        pieces = [each for each in node.values if getattr(each, "value", None) != ""]
+        return ["JoinedStr", _outline(pieces)]
+    if isinstance(node, ast.AST):
+        filled = {key: each for key, each in ast.iter_fields(node) if each not in (None, [])}
+        return [type(node).__name__, {key: _outline(each) for key, each in filled.items()}]
+    return ascii(node)
