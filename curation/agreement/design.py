@@ -8,6 +8,9 @@ from typing import Self
 from curation.agreement.majority import TeamAnswers
 from curation.model.queue import EVERYTHING
 
+# The stratum of the conversations on which a judge has given no verdict.
+UNJUDGED = "unjudged"
+
 
 @dataclass(frozen=True)
 class Design:
@@ -15,7 +18,8 @@ class Design:
 
     `judge` names the judge whose verdicts are the strata, if they are. `sizes_sampled` says that
     the sizes are counts in a random pool. Where that pool's items had unequal chances, `factors`
-    holds one over each chance.
+    holds one over each chance. `unknown` gives the stratum and factor of each item that was read
+    and has no usable answer, unless the sample is a plain random one.
     """
 
     sizes: Mapping[str, float]
@@ -23,6 +27,7 @@ class Design:
     judge: str | None = None
     sizes_sampled: bool = False
     factors: Mapping[str, float] = field(default_factory=dict)
+    unknown: Mapping[str, tuple[str, float]] = field(default_factory=dict)
 
     @classmethod
     def random(cls, read: Collection[str]) -> Self:
@@ -36,7 +41,8 @@ class Design:
         strata = {item: verdicts[item] for item in team.settled if item in verdicts}
         if team.read >= verdicts.keys():
             return cls.random(strata)
-        return cls(Counter(verdicts.values()), strata, judge, pool)
+        unknown = {i: (verdicts[i], 1.0) for i in team.read - team.settled if i in verdicts}
+        return cls(Counter(verdicts.values()), strata, judge, pool, unknown=unknown)
 
     @property
     def unread(self) -> list[str]:

@@ -7,7 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
-from curation.agreement.intervals import DRAWS, TAILS, Numbers, around, from_draws, seeded
+from curation.agreement.intervals import (
+    DRAWS,
+    TAILS,
+    Numbers,
+    around,
+    from_draws,
+    mass_draws,
+    seeded,
+)
 from curation.model.plurals import some_of
 from curation.model.statistic import Estimate, Statistic, Undefined
 
@@ -36,7 +44,8 @@ class StratumCount:
     """A stratum of `size` conversations, of which `labelled` have an answer and `hits` count.
 
     `left_out` more were read and found not applicable. The share is then among the conversations
-    to which the question applies.
+    to which the question applies. A stratum that is not `counted` got its size from its share of
+    the labels.
     """
 
     name: str
@@ -44,10 +53,11 @@ class StratumCount:
     labelled: int
     hits: int
     left_out: int = 0
+    counted: bool = True
 
     @property
     def is_unread(self) -> bool:
-        return self.labelled == 0 and self.left_out < self.size
+        return self.counted and self.labelled == 0 and self.left_out < self.size
 
     @property
     def answerable_size(self) -> float:
@@ -70,7 +80,21 @@ def weighted_proportion(
         return proportion(read[0].hits, read[0].labelled)
     shares = [each.hits / each.labelled for each in read]
     value = float(np.average(shares, weights=[each.answerable_size for each in read]))
-    return from_draws(value, _weighted_draws(read, sizes_sampled=sizes_sampled))
+    counted = [each for each in read if each.counted]
+    draws = _weighted_draws(counted, sizes_sampled=sizes_sampled)
+    for other in (each for each in read if not each.counted):
+        draws = _mixed_with(other, draws, sum(each.labelled for each in counted))
+    return from_draws(value, draws)
+
+
+def _mixed_with(stratum: StratumCount, rest: Numbers, other_labels: int) -> Numbers:
+    """Draws that allow for this stratum's size being only as certain as the labels make it."""
+    misses = stratum.labelled - stratum.hits
+    counts = np.array([stratum.hits + JEFFREYS, misses + JEFFREYS, other_labels])
+    # The draws of the rest came from the same seed, which these must not follow.
+    hit, missed, others = mass_draws(counts, seeded().spawn(1)[0]).T
+    draws: Numbers = (hit + others * rest) / (hit + missed + others)
+    return draws
 
 
 def _weighted_draws(strata: Sequence[StratumCount], *, sizes_sampled: bool) -> Numbers:

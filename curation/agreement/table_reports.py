@@ -55,7 +55,16 @@ def table_rates(tables: Tables, only: str | None = None, judge: str | None = Non
     notes = [*tables.notes, *_notes(chosen)]
     if not judges:
         notes.append("Without --verdicts, the labels are taken for a random sample.")
-    return RateReport(questions=rates, notes=notes)
+    return RateReport(stands_for=_population(tables), questions=rates, notes=notes)
+
+
+def _population(tables: Tables) -> str:
+    """A table does not say how its items were chosen, so nothing beyond them is claimed."""
+    labelled, judged = ({row.item_id for row in rows} for rows in (tables.labels, tables.verdicts))
+    if judged <= labelled:
+        return f"whatever the {counted(len(labelled), 'labelled item')} were drawn from at random"
+    others = ", and others like the labelled items that have none" * bool(labelled - judged)
+    return f"the {counted(len(judged), 'item')} with a verdict{others}"
 
 
 def _question_agreement(question: TableQuestion, bar: float) -> QuestionAgreement:

@@ -153,6 +153,8 @@ def top_up(
 
     context = invocation.open()
     options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
+    if source and not files:
+        raise BadInput("--source names the source of the files, and none is named.")
     more = None if size is None else Size.parse(size)
     with progress_bars() as progress:
         result = top_up_queue(
@@ -173,6 +175,11 @@ def _report(
 ) -> None:
     from curation.workspace.queues import describe_queue
 
+    if result.not_imported:
+        warn(
+            "The draw is from the imported conversations, so that it gives a fair rate. Stored "
+            f"in other ways, and left out: {result.not_imported:,}."
+        )
     if size and not size.percent and result.added < size.amount:
         cause = "there are no more" if result.representative else "the rest are near-duplicates"
         if result.added < result.population and result.representative:

@@ -36,6 +36,8 @@ def failures(
 
     if sum(map(bool, (by, over, category, question))) > 1:
         raise BadInput("Give only one of --by, --over, --category and --question.")
+    if page != 1 and not (category or question):
+        raise BadInput("--page turns the pages of examples, so give --category or --question.")
     if name := category or question:
         failure = Failure(kind="category" if category else "question", name=name)
         found = failure_examples(invocation.open(), queue, failure, page)
@@ -47,15 +49,21 @@ def failures(
 
 def _print_report(report: "FailureReport") -> None:
     from curation.agreement.wording import percent
+    from curation.model.statistic import Undefined
 
     if not report.reviewed:
         say(f"No item of '{report.queue}' is reviewed yet.")
         return
     say(f"Reviewed: {report.reviewed:,} of {report.size:,} items.")
-    say(report.caveat or f"Shares are weighted to stand for {report.population:,} conversations.")
+    if report.caveat:
+        say(report.caveat)
+    say(f"The shares stand for {report.stands_for}.")
     say(f"Failed any question: {report.failing.count:,}, {percent(report.failing.share)}")
     _print_ranked("Question", report.questions)
     _print_ranked("Category", report.categories)
+    shares = (each.share for each in (report.failing, *report.questions, *report.categories))
+    for why in sorted({each.why for each in shares if isinstance(each, Undefined)}):
+        say(f"Undefined: {why}")
     if report.ungrouped:
         say(f"In no group, because redaction removed their value: {report.ungrouped:,}.")
     if report.uncategorised:

@@ -100,6 +100,8 @@ def named_logs(files: list[str], options: ReadOptions, source: str) -> "Logs":
 def logs_if_named(files: list[str] | None, options: ReadOptions, source: str) -> "Logs | None":
     if not files and (options.format or options.mapping or options.encoding):
         raise BadInput("--format, --map and --encoding say how to read files, and none is named.")
+    if not files and options.decimal_mark:
+        raise BadInput("--decimal-mark says how to read files, and none is named.")
     return named_logs(files, options, source) if files else None
 
 

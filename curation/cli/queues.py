@@ -140,8 +140,10 @@ def _print_queue(report: "QueueReport") -> None:
     say(f"Rubric: {report.rubric}, version {report.rubric_version}")
     say(f"Reviewers: {', '.join(report.reviewers) or 'anyone'}")
     say(f"Progress: {_progress(report)}")
-    if not report.representative:
-        say("It is not a representative sample, so it gives no pass rate.")
+    if report.stands_for:
+        say(f"Its rates stand for {report.stands_for}.")
+    else:
+        say(f"It gives no pass rate. {report.why_no_rate}")
     if len(report.strata) > 1:
         taken = report.items_by_stratum
         rows = [(name, taken.get(name, 0), size) for name, size in report.strata.items()]

@@ -29,7 +29,10 @@ class GroupShare(Share):
 
 
 class RankedFailure(Failure, Share):
-    """`left_out` conversations were not applicable or unclear, and `tied` ones await a decision."""
+    """`left_out` conversations were not applicable, unclear or skipped.
+
+    `tied` ones await a decision.
+    """
 
     description: str
     stage: Stage | None = None
@@ -39,7 +42,9 @@ class RankedFailure(Failure, Share):
 
 
 class FailureReport(Record):
-    """Commonest first. With a `caveat`, the shares describe the reviewed items and nothing more.
+    """Commonest first. The shares stand for the population that `stands_for` names.
+
+    With a `caveat`, that is the reviewed items and nothing more.
 
     `failing` counts the conversations that failed any question, and `uncategorised` those of them
     that have no category. `tied` ones have a question that awaits a decision. `fields` are
@@ -51,6 +56,7 @@ class FailureReport(Record):
     size: int
     reviewed: int
     population: int | None
+    stands_for: str
     caveat: str | None
     failing: Share
     tied: int

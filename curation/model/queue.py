@@ -9,6 +9,9 @@ from curation.model.record import Record
 from curation.model.rubric import Question, RubricVersion, Scope
 
 QueueKind = Literal["sample", "flagged", "practice"]
+# What a random draw drew from: log files, whole imports, or one random queue's items. The other
+# two give no rate: a store that holds picked conversations, and what targeted reviews left over.
+Frame = Literal["files", "imports", "sample", "mixed", "leftovers"]
 
 FLAGGED_QUEUE = "flagged"
 # The one stratum of a sample that has no others.
@@ -61,15 +64,16 @@ class Queue(Record):
 class Draw(Record):
     """One act of sampling. A queue's latest draw describes the queue as it stands.
 
-    Only a representative draw gives its items probabilities, and only such a queue feeds a rate.
-    `strata` holds each stratum's size in the population, under its redacted name. `settings` is
-    whatever the strategy needs to run again, with no unredacted text.
+    Only a representative draw gives its items probabilities, and it feeds a rate only if its
+    `frame` is fair. `strata` holds each stratum's size in the population, under its redacted name.
+    `settings` is whatever the strategy needs to run again, with no unredacted text.
     """
 
     strategy: str
     representative: bool
     seed: int
     population: int
+    frame: Frame | None = None
     strata: dict[str, int] = Field(default_factory=dict)
     settings: dict[str, JsonValue] = Field(default_factory=dict)
 

@@ -51,11 +51,16 @@ class ReviewerWork(Record):
 
 
 class QueueReport(QueueSummary):
-    """A queue that no draw filled, such as `flagged`, is its own population."""
+    """A queue that no draw filled, such as `flagged`, is its own population.
+
+    A `representative` queue `stands_for` a population, and any other says `why_no_rate`.
+    """
 
     population: int
     strategy: str | None
     representative: bool
+    stands_for: str | None
+    why_no_rate: str | None
     seed: int | None
     strata: dict[str, int]
     items_by_stratum: dict[str, int]

@@ -100,7 +100,10 @@ class DrawPlan(Record):
 
 
 class DrawResult(Record):
-    """`added` counts the new items, and `population` what they were drawn from."""
+    """`added` counts the new items, and `population` what they were drawn from.
+
+    `not_imported` counts the stored conversations that were left out to keep the draw fair.
+    """
 
     queue: str
     added: int
@@ -108,6 +111,7 @@ class DrawResult(Record):
     seed: int
     representative: bool
     rejected: int = 0
+    not_imported: int = 0
 
 
 class Recipe(Record):

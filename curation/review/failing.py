@@ -11,7 +11,7 @@ from curation.model.votes import Vote
 from curation.review.validity import failed_questions
 
 # Only the first is a fail. A conversation as a whole gets the earliest that any question has.
-Finding = Literal["failed", "tied", "passed", "unclear", "inapplicable"]
+Finding = Literal["failed", "tied", "unclear", "passed", "inapplicable"]
 _GRAVEST_FIRST = get_args(Finding)
 
 
@@ -20,7 +20,7 @@ class Reading:
     """One reviewed conversation. It counts once, however many people labelled it.
 
     `findings` has the team's word on each question that can fail. The labels' categories include
-    those that a curator applied.
+    those that a curator applied. One that was only skipped has no labels.
     """
 
     id: str
@@ -39,7 +39,9 @@ class Reading:
 
     def finding(self, failure: Failure) -> Finding:
         if failure.kind == "question":
-            return self.findings.get(failure.name, "inapplicable")
+            return self.findings.get(failure.name, "unclear")
+        if not self.labels:
+            return "unclear"
         return "failed" if failure.name in self.categories else "passed"
 
     def _overrules(self, label: Vote) -> bool:

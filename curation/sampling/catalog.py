@@ -120,6 +120,10 @@ class Catalog:
     def count(self) -> int:
         return int(self.query("select count(*) from members")[0][0])
 
+    def count_among(self, keys: pa.Table) -> int:
+        self._database.register("sought", keys)
+        return int(self.query("select count(*) from members semi join sought using (key)")[0][0])
+
     def fields_lacking(self, named_fields: Sequence[str]) -> list[str]:
         """Those of the survey's fields that no conversation has, member or not."""
         shown = self.query("select coalesce(bit_or(shows_fields), 0) from scanned")[0][0]

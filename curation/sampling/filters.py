@@ -3,7 +3,7 @@
 import json
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from functools import lru_cache
 
@@ -50,6 +50,13 @@ def parse_condition(key: bytes, text: str) -> Condition:
             f"{fields['field']} {fields['operator']} needs a number, such as 2000 or 0.5."
         )
     return Condition(**fields, number=limit)
+
+
+def value_sought(key: bytes, condition: Condition, among: Iterable[Metadata]) -> str | None:
+    """The text that a condition compares with, if any of this metadata still has it."""
+    texts = dict.fromkeys(["", *(field_text(each, condition.field) for each in among)])
+    found = (text or "(blank)" for text in texts if _digest(key, text) == condition.digest)
+    return next(found, None)
 
 
 def parse_moment(

@@ -143,6 +143,12 @@ def draws_of(tx: Transaction, queue: Queue) -> list[Draw]:
     return [Draw.model_validate(draw) for draw in tx.scalars(query)]
 
 
+def draw_times(tx: Transaction, queue: Queue) -> list[datetime]:
+    """In the order of `draws_of`."""
+    query = sa.select(draws.c.drawn_at).where(draws.c.queue_id == queue.id).order_by(draws.c.id)
+    return list(tx.scalars(query))
+
+
 def by_queue(
     tx: Transaction,
     query: sa.Select[*tuple[Any, ...]],

@@ -1,10 +1,12 @@
 """The public face of a workspace, for programs. What is offered here stays offered."""
 
+import inspect
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
 
+from curation.errors import BadInput
 from curation.logs.files import find_files
 from curation.logs.options import ReadOptions
 from curation.model.conversation import Conversation
@@ -56,6 +58,9 @@ class Workspace:
         **reading: Unpack[Reading],
     ) -> ImportCounts:
         """Redact and store every conversation in these files, folders or globs."""
+        _refuse_unknown("import_logs", reading)
+        if not files:
+            raise BadInput("import_logs() needs at least one file, folder or glob.")
         return import_logs(self._context, _logs(files, source, reading), scheduler=scheduler)
 
     def create_queue(
@@ -71,16 +76,21 @@ class Workspace:
         **reading: Unpack[Reading],
     ) -> int:
         """Draw from the files, or else from what is stored. Returns the number of items."""
+        _refuse_unknown("create_queue", reading)
+        if not files and (given := [key for key, value in reading.items() if value]):
+            raise BadInput(f"create_queue() has no file to read with {_quoted(given)}. Name one.")
         plan = QueuePlan.checked(
             {"name": name, "rubric": rubric, "reviews": reviews}, where="Queue"
         )
-        strata = {"strategy": "stratified", "by": (by,)} if by else {}
+        strata = {"strategy": "stratified", "by": (by,)} if by is not None else {}
         draw = DrawPlan.checked({"size": Size.parse(size), "seed": seed} | strata, where="Draw")
         logs = _logs(files, source, reading) if files else None
         return create_queue(self._context, plan, draw, logs, source=source).added
 
     def conversations(self, queue: str | None = None) -> Iterator[Conversation]:
         """All that are stored, or one queue's, oldest first."""
+        if queue == "":
+            raise BadInput("conversations() takes a queue's name, or None for all that are stored.")
         return export_logs(self._context, queue)
 
     def flag(self, conversation: Mapping[str, Any] | str, reason: str) -> FlagReceipt:
@@ -97,6 +107,21 @@ class Workspace:
 
     def __exit__(self, *_error: object) -> None:
         self.close()
+
+
+def _refuse_unknown(call: str, reading: Reading) -> None:
+    """Python itself refuses an unknown argument only where a call has no `**reading`."""
+    if unknown := [name for name in reading if name not in Reading.__annotations__]:
+        own = inspect.signature(getattr(Workspace, call)).parameters.values()
+        known = [each.name for each in own if each.kind is each.KEYWORD_ONLY]
+        raise BadInput(
+            f"{call}() has no argument {_quoted(unknown)}. "
+            f"It takes {', '.join([*known, *Reading.__annotations__])}."
+        )
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return " or ".join(f"'{name}'" for name in names)
 
 
 def _logs(files: Sequence[Place], source: str, reading: Reading) -> Logs:

@@ -21,6 +21,7 @@ from curation.store.drawing import reviewed_ids
 from curation.store.people import register_person
 from curation.store.queues import add_draw, add_items, draws_of, get_queue, items_of
 from curation.store.schema import Transaction
+from curation.workspace.choosing_frames import with_frame
 from curation.workspace.context import Context, needs
 from curation.workspace.filling import Filling, QueueSoFar
 from curation.workspace.new_queue import NewQueue, plan_queue, store_queue
@@ -49,6 +50,8 @@ def create_queue(
 ) -> DrawResult:
     """Draw from log files, or else from the stored conversations, or those of one `source`."""
     check_draw_plan(plan, from_files=logs is not None)
+    if source and plan.strategy == "by-verdict":
+        raise BadInput("--by-verdict draws from its whole pool, so it takes no --source.")
     if plan.seed is None:
         # A fixed seed would favour, among stored conversations, those that it drew before.
         plan = plan.model_copy(update={"seed": secrets.randbelow(1_000_000)})
@@ -155,9 +158,11 @@ def _fill(
         erasures_kept_out(context, survey.refused),
         files.undone_on_failure(),
     ):
+        if at_random := so_far.plan.strategy in ("random", "stratified"):
+            so_far = with_frame(context, so_far, population, files)
         _narrow(context, population, so_far, survey)
         filling: Filling
-        if so_far.plan.strategy in ("random", "stratified"):
+        if at_random:
             filling = RandomFilling(context, so_far, population, files)
         else:
             # scikit-learn takes a second to import.
@@ -165,7 +170,7 @@ def _fill(
 
             filling = TargetedFilling(context, so_far, population, files, progress)
         return _write(context, filling, queue_in).model_copy(
-            update={"rejected": population.rejected}
+            update={"rejected": population.rejected, "not_imported": so_far.not_imported}
         )
 
 

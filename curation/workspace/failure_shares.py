@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from curation.agreement.intervals import around
 from curation.agreement.majority import TeamAnswers
 from curation.agreement.options import FAIL, PASS
-from curation.agreement.pass_rate import pass_rate
+from curation.agreement.pass_rate import allowing_for, pass_rate
 from curation.agreement.proportions import jeffreys_bounds
 from curation.model.failures import Share
 from curation.model.statistic import Statistic, Undefined
@@ -17,12 +17,12 @@ from curation.workspace.queue_evidence import QueueEvidence
 # By the conversation's id.
 Findings = Mapping[str, Finding]
 
-_OF_THE_REVIEWED = "These shares describe the reviewed items, not your traffic."
+_UNKNOWN = ("tied", "unclear")
 
 
 @dataclass(frozen=True)
 class Weighing:
-    """`weights` says how many conversations each reviewed one stands for: 1, given a `caveat`."""
+    """`weights` says how many conversations each opened one stands for: 1, given a `caveat`."""
 
     evidence: QueueEvidence
     weights: dict[str, float]
@@ -38,6 +38,7 @@ class Weighing:
             sides={
                 each: counted[finding] for each, finding in findings.items() if finding in counted
             },
+            undecided=frozenset(each for each in findings if findings[each] not in counted),
             inapplicable=frozenset(each for each in findings if findings[each] == "inapplicable"),
         )
         share = pass_rate(self.evidence.design(team), team).pass_rate
@@ -45,13 +46,18 @@ class Weighing:
 
     def share_within(self, group: Findings) -> Share:
         """For a part of the queue, which may cut across its strata."""
-        failed, passed = (
-            [self.weights[each] for each, found in group.items() if found == finding]
-            for finding in ("failed", "passed")
+        failed, passed, unknown = (
+            [self.weights[each] for each, found in group.items() if found in findings]
+            for findings in (["failed"], ["passed"], _UNKNOWN)
         )
-        return Share(
-            count=len(failed), of=len(failed + passed), share=weighted_share(failed, passed)
-        )
+        share, known = weighted_share(failed, passed), len(failed + passed)
+        if unknown:
+            ends = (
+                weighted_share(failed, passed + unknown),
+                weighted_share(failed + unknown, passed),
+            )
+            share = allowing_for(share, *ends, known=known, unknown=len(unknown))
+        return Share(count=len(failed), of=known, share=share)
 
 
 def weighted_share(hits: Sequence[float], misses: Sequence[float]) -> Statistic:
@@ -65,19 +71,20 @@ def weighted_share(hits: Sequence[float], misses: Sequence[float]) -> Statistic:
 
 
 def weighing_for(evidence: QueueEvidence) -> Weighing:
-    equal = dict.fromkeys(evidence.current, 1.0)
-    if evidence.why_no_rate or not evidence.draw:
-        return Weighing(evidence, equal, f"This is not a random sample. {_OF_THE_REVIEWED}")
+    equal = dict.fromkeys(evidence.opened, 1.0)
+    if evidence.why_no_population or not evidence.draw:
+        return Weighing(evidence, equal, evidence.why_no_population)
     strata: dict[str, dict[str, float]] = defaultdict(dict)
-    for each in evidence.current:
+    for each in sorted(evidence.opened):
         item = evidence.items[each]
         strata[item.stratum][each] = 1 / (item.pool_probability or 1)
     sizes = evidence.draw.strata
     if len(sizes) <= 1 and not evidence.drawn_by:
         return Weighing(evidence, equal)
-    if unread := [name for name, size in sizes.items() if size and name not in strata]:
+    reviewed = {evidence.items[each].stratum for each in evidence.current}
+    if unread := [name for name, size in sizes.items() if size and name not in reviewed]:
         gap = f"No item is reviewed yet in {len(unread)} of the groups that were sampled."
-        return Weighing(evidence, equal, f"{gap} {_OF_THE_REVIEWED}")
+        return Weighing(evidence, equal, gap)
     weights: dict[str, float] = {}
     for name, factors in strata.items():
         scale = sizes[name] / sum(factors.values())

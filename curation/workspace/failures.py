@@ -19,6 +19,7 @@ from curation.model.failures import (
     RankedFailure,
 )
 from curation.model.metadata_values import plain_values
+from curation.model.plurals import counted
 from curation.model.queue import Queue
 from curation.model.votes import Vote
 from curation.review import grouping
@@ -36,6 +37,7 @@ from curation.workspace.outcomes import (
     reviewed_queue,
 )
 from curation.workspace.queue_evidence import QueueEvidence, queue_evidence
+from curation.workspace.sampling_frames import population_named
 
 EXAMPLES_A_PAGE = 5
 _ENOUGH_TO_SUGGEST_KEYS = 5000
@@ -54,7 +56,10 @@ def failure_report(
         if len(ids) > _ENOUGH_TO_SUGGEST_KEYS and not (by or over):
             ids = random.Random(0).sample(ids, _ENOUGH_TO_SUGGEST_KEYS)
         known = times_and_metadata(tx, ids)
-    weighing = weighing_for(evidence)
+        population = population_named(tx, context.key, queue)
+    weighing, reviewed = weighing_for(evidence), len(evidence.current)
+    if population is None or weighing.caveat:
+        population = f"only the {counted(reviewed, 'reviewed item')}, and not your traffic"
     groups = _groups(context.key, readings, known, by, over)
     rank = partial(_ranked, weighing, readings, groups)
     named = {name for reading in readings for name in reading.categories}
@@ -62,8 +67,9 @@ def failure_report(
     return FailureReport(
         queue=queue.name,
         size=len(evidence.items),
-        reviewed=len(readings),
+        reviewed=reviewed,
         population=evidence.draw.population if evidence.draw and not weighing.caveat else None,
+        stands_for=population,
         caveat=weighing.caveat,
         failing=weighing.share(overall),
         tied=sum("tied" in each.findings.values() for each in readings),
@@ -123,11 +129,12 @@ def _readings(tx: Transaction, evidence: QueueEvidence) -> list[Reading]:
         Reading(
             each,
             queue.rubric.rubric,
-            tuple(_with_applied(label, applied) for label in answered[each]),
-            {key: _finding(team, each) for key, team in teams.items()},
+            tuple(_with_applied(label, applied) for label in answered.get(each, ())),
+            # A question that nobody has answered at all is no part of this round.
+            {key: _finding(team, each) for key, team in teams.items() if team.read},
         )
         for each in evidence.items
-        if each in answered
+        if each in evidence.opened
     ]
 
 

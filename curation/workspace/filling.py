@@ -6,7 +6,7 @@ from typing import Protocol
 
 from pydantic import JsonValue
 
-from curation.model.queue import Draw, DrawnItem, Item, Queue
+from curation.model.queue import Draw, DrawnItem, Frame, Item, Queue
 from curation.model.rubric import Rubric
 from curation.model.sampling import REPRESENTATIVE, DrawPlan, Recipe, Size
 from curation.store.schema import Transaction
@@ -14,13 +14,20 @@ from curation.store.schema import Transaction
 
 @dataclass(frozen=True)
 class QueueSoFar:
-    """A new queue has no draws yet. `more` is the size that a top-up asked for, if it did."""
+    """A new queue has no draws yet. `more` is the size that a top-up asked for, if it did.
+
+    `sample` names the queue that is the `frame`, where one is. `not_imported` counts the stored
+    conversations that were left out of the frame.
+    """
 
     recipe: Recipe
     rubric: Rubric
     draws: Sequence[Draw] = ()
     items: Sequence[Item] = ()
     more: Size | None = None
+    frame: Frame | None = None
+    sample: str | None = None
+    not_imported: int = 0
 
     @property
     def plan(self) -> DrawPlan:
@@ -50,11 +57,14 @@ class QueueSoFar:
         recipe: Recipe | None = None,
         **settings: JsonValue,
     ) -> Draw:
+        if self.sample:
+            settings["sample"] = self.sample
         return Draw(
             strategy=self.plan.strategy,
             representative=self.plan.strategy in REPRESENTATIVE,
             seed=self.seed,
             population=population,
+            frame=self.frame,
             strata=strata,
             settings=settings | {"recipe": (recipe or self.recipe).model_dump(mode="json")},
         )

@@ -1,7 +1,9 @@
 """The true pass rate of the traffic that a queue was drawn from."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from curation.agreement.design import UNJUDGED
 from curation.agreement.judges import NO_PASSING_SIDE
 from curation.agreement.options import Options
 from curation.agreement.pass_rate import as_answers, beside_judge, pass_rate
@@ -9,13 +11,14 @@ from curation.errors import NotFound
 from curation.model.agreement import QuestionRate, RateReport
 from curation.model.people import name_key
 from curation.model.rubric import Question
-from curation.store.queues import find_queue
+from curation.store.queues import draws_of, find_queue
 from curation.store.schema import Transaction
 from curation.store.verdicts import judgements
 from curation.workspace.agreement import judges_on, simulated_in
 from curation.workspace.context import Context, needs
 from curation.workspace.judge_evidence import JudgeEvidence
 from curation.workspace.queue_evidence import QueueEvidence, counted_queue, queue_evidence
+from curation.workspace.sampling_frames import population_named
 
 
 @needs("curator")
@@ -30,6 +33,7 @@ def queue_rates(
     """`judge` picks whose raw figure stands beside each rate, where several have answered."""
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
+        stands_for = population_named(tx, context.key, evidence.queue)
         pool = _pool_of(tx, evidence)
         verdicts = judgements(tx, queue=pool.queue)
         asked = evidence.questions(question)
@@ -47,6 +51,7 @@ def queue_rates(
     choose = f"Several judges have answered: {', '.join(rivals)}. Choose one with --judge."
     return RateReport(
         queue=evidence.queue.name,
+        stands_for=stands_for,
         questions=rates,
         rival_judges=rivals,
         simulated=simulated,
@@ -63,21 +68,29 @@ def _pool_of(tx: Transaction, evidence: QueueEvidence) -> QueueEvidence:
     """A queue drawn by verdict holds too many fails, so the judge's own figure is the pool's."""
     settings = evidence.draw.settings if evidence.draw and evidence.drawn_by else {}
     pool = find_queue(tx, str(settings["pool"])) if "pool" in settings else None
-    return queue_evidence(tx, pool) if pool else evidence
+    if pool is None or evidence.draw is None:
+        return evidence
+    # The pool may have been topped up since, and then stands for more than this queue does.
+    whole = queue_evidence(tx, pool)
+    then = [each for each in draws_of(tx, pool) if each.population <= evidence.draw.population][-1]
+    if then.strata == (whole.draw and whole.draw.strata):
+        return whole
+    items = {name: item for name, item in whole.items.items() if item.stratum in then.strata}
+    return replace(whole, draw=then, items=items)
 
 
 def _rate(
     evidence: QueueEvidence, pool: QueueEvidence, question: Question, judge: JudgeEvidence | None
 ) -> QuestionRate:
-    team = evidence.team(question.key, Options.of(question))
-    blocked = evidence.why_no_rate or (None if question.passing else NO_PASSING_SIDE)
+    team = evidence.with_unanswered(evidence.team(question.key, Options.of(question)))
+    blocked = evidence.why_no_population or (None if question.passing else NO_PASSING_SIDE)
     rate = pass_rate(evidence.design(team), team, blocked=blocked)
     if judge and not blocked:
         design = evidence.design_by_verdict(judge.version.judge, judge.sides, team)
         sharper = pass_rate(design, team) if design else rate
         # The queue is a random sample either way, so a verdict without a label blocks nothing.
         rate = rate if sharper.pass_rate.value is None else sharper
-        verdicts = as_answers(judge.sides)
+        verdicts = as_answers({each: judge.sides.get(each, UNJUDGED) for each in pool.items})
         rate = beside_judge(rate, judge.version.judge, pool.design(verdicts), verdicts)
     return rate.model_copy(update={"prompt": question.prompt})
 

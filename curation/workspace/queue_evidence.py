@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from curation.agreement.design import Design
@@ -23,11 +23,15 @@ from curation.store.resolutions import resolutions_in
 from curation.store.schema import Transaction
 from curation.store.votes import dev_split_in, places_in, votes_in
 from curation.workspace.outcomes import reviewed_queue
+from curation.workspace.sampling_frames import filters_behind, why_no_population
 
 
 @dataclass(frozen=True)
 class QueueEvidence:
-    """Everything here goes by the conversation's id. What is not in `dev` is in the test split."""
+    """Everything here goes by the conversation's id. What is not in `dev` is in the test split.
+
+    `by_signal` says that the population holds only conversations with a signal, such as a refusal.
+    """
 
     queue: Queue
     draw: Draw | None
@@ -35,6 +39,8 @@ class QueueEvidence:
     dev: Set[str]
     history: list[Vote]
     decisions: list[Resolution]
+    why_no_population: str | None
+    by_signal: bool
 
     @cached_property
     def blind(self) -> list[Vote]:
@@ -48,14 +54,20 @@ class QueueEvidence:
                 labels[label.conversation_id].append(label)
         return dict(labels)
 
+    @cached_property
+    def opened(self) -> frozenset[str]:
+        """The items that somebody has answered or skipped."""
+        return frozenset(label.conversation_id for label in current_labels(self.history))
+
     @property
     def why_no_rate(self) -> str | None:
-        if self.queue.kind == "sample" and self.draw and self.draw.representative:
-            return None
-        return (
-            f"The queue '{self.queue.name}' is not a random sample, "
-            "so its shares say nothing about all your traffic."
-        )
+        """Why this queue cannot show how often a judge is right on the traffic at large."""
+        if self.by_signal and not self.why_no_population:
+            return (
+                f"The queue '{self.queue.name}' holds only conversations with a signal, so it "
+                "says nothing about the others. Draw a random queue for that."
+            )
+        return self.why_no_population
 
     @property
     def drawn_by(self) -> str | None:
@@ -66,7 +78,7 @@ class QueueEvidence:
     @property
     def is_simple_random(self) -> bool:
         plain = self.draw is not None and len(self.draw.strata) <= 1 and not self.drawn_by
-        return plain and not self.why_no_rate
+        return plain and not self.why_no_population
 
     def questions(self, only: str | None = None) -> list[Question]:
         if only is None:
@@ -88,16 +100,26 @@ class QueueEvidence:
         labels = (label for each in self.current.values() for label in each)
         return team_answers(options, _answers(labels, key), self.resolved(key))
 
+    def with_unanswered(self, team: TeamAnswers) -> TeamAnswers:
+        """An item that was skipped, or labelled without this answer, is undecided too."""
+        unanswered = self.opened - team.read if team.read else frozenset()
+        return replace(team, undecided=team.undecided | unanswered)
+
     def design(self, team: TeamAnswers) -> Design:
-        if self.why_no_rate or self.is_simple_random or self.draw is None:
+        if self.why_no_population or self.is_simple_random or self.draw is None:
             return Design.random(team.settled)
         read = {each: self.items[each] for each in team.settled}
+        unknown = {each: self.items[each] for each in team.read - team.settled}
         return Design(
             sizes=self.draw.strata,
             read={each: item.stratum for each, item in read.items()},
             judge=self.drawn_by,
             sizes_sampled=self.drawn_by is not None,
             factors={k: 1 / p for k, item in read.items() if (p := item.pool_probability)},
+            unknown={
+                each: (item.stratum, 1 / (item.pool_probability or 1))
+                for each, item in unknown.items()
+            },
         )
 
     def design_by_verdict(
@@ -119,14 +141,17 @@ def evidence_of(tx: Transaction, queues: Sequence[Queue]) -> list[QueueEvidence]
     """Read together, since a judge's standing rests on every round that a team has had."""
     places, votes, dev = places_in(tx, queues), votes_in(tx, queues), dev_split_in(tx, queues)
     decided = resolutions_in(tx, queues)
+    draws = {each.id: draws_of(tx, each) for each in queues}
     return [
         QueueEvidence(
             queue=each,
-            draw=next(reversed(draws_of(tx, each)), None),
+            draw=next(reversed(draws[each.id]), None),
             items={item.conversation_id: item for item in places[each.id]},
             dev=dev,
             history=votes[each.id],
             decisions=standing_decisions(each, places[each.id], votes[each.id], decided[each.id]),
+            why_no_population=why_no_population(tx, each, draws[each.id]),
+            by_signal=any(filters.signals for filters in filters_behind(tx, draws[each.id])),
         )
         for each in queues
     ]

@@ -29,6 +29,7 @@ from curation.store.schema import Transaction
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.exposure import note_exposure
+from curation.workspace.sampling_frames import population_named, why_no_population
 
 _AS_STORED = (
     "name",
@@ -58,12 +59,15 @@ def describe_queue(context: Context, name: str, *, with_items: bool = True) -> Q
         queue = get_queue(tx, name)
         items = items_of(tx, queue) if with_items else []
         by_stratum = stratum_sizes(tx, queue)
-        draw = next(reversed(draws_of(tx, queue)), None)
+        draws = draws_of(tx, queue)
+        draw, why = next(reversed(draws), None), why_no_population(tx, queue, draws)
         report = QueueReport(
             **dict(_summary(context, tx, queue)),
             population=draw.population if draw else sum(by_stratum.values()),
             strategy=draw.strategy if draw else None,
-            representative=draw.representative if draw else False,
+            representative=why is None,
+            stands_for=population_named(tx, context.key, queue),
+            why_no_rate=why,
             seed=draw.seed if draw else None,
             strata=draw.strata if draw else {},
             work=_work(tx, queue),

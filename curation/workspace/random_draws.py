@@ -31,6 +31,8 @@ from curation.workspace.populations import Population, keys_of
 
 
 class RandomFilling:
+    """`with_frame` must have left the earlier draws' populations out of the catalog."""
+
     def __init__(
         self, context: Context, so_far: QueueSoFar, population: Population, files: CatalogFiles
     ) -> None:
@@ -38,8 +40,7 @@ class RandomFilling:
         recipe, catalog = so_far.recipe, population.catalog
         earlier = [files.population(name) for name in recipe.populations]
         queued = keys_of(context, so_far.ids)
-        for known in (*earlier, queued):
-            catalog.leave_out(known)
+        catalog.leave_out(queued)
         plan = so_far.plan.model_copy(update={"size": so_far.size})
         self._sample = draw_members(catalog, plan, so_far.salt, len(recipe.strata))
         rows = self._sample.rows + (self._deeper(earlier, queued) if so_far.more else [])

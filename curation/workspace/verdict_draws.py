@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+from curation.agreement.design import UNJUDGED
 from curation.errors import BadInput, Conflict, NotFound
 from curation.model.judge import Scoring, score_in
 from curation.model.people import name_key
@@ -19,8 +20,8 @@ from curation.store.verdicts import judgements
 from curation.workspace.context import Context
 from curation.workspace.filling import QueueSoFar
 from curation.workspace.judges import scoring_of
+from curation.workspace.sampling_frames import why_no_population
 
-UNJUDGED = "unjudged"
 _STRATA = ("fail", "pass", "error", "undecided", UNJUDGED)
 
 
@@ -162,6 +163,8 @@ def _population_behind(tx: Transaction, pool: Queue) -> int:
             f"'{pool.name}' is not a random or stratified sample, so a draw from it would give no "
             "true rate. Draw a random pool and judge that."
         )
+    if why := why_no_population(tx, pool, draws):
+        raise BadInput(f"A draw from this pool would give no true rate. {why}")
     return draws[-1].population
 
 

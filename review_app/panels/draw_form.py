@@ -16,7 +16,7 @@ from curation.workspace.context import Context
 from curation.workspace.queues import distinct_names
 from review_app.page import rubric_choices
 
-_FAIR = "It gives a true pass rate."
+_FAIR = "It gives the pass rate of what it is drawn from."
 _UNFAIR = "It is not a fair sample, so it gives no pass rate."
 _WAYS = {
     "random": ("At random", f"Every conversation has the same chance. {_FAIR}"),
@@ -116,6 +116,9 @@ def _ask_filters(fields: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
             "With any of these", SIGNALS, format_func=MEASURE_NAMES.__getitem__
         ),
         "consent": _ask_field("With consent in", fields, "The field must say true or yes."),
-        "unreviewed": st.checkbox("Leave out what has been reviewed"),
+        "unreviewed": st.checkbox(
+            "Leave out what has been reviewed",
+            help="The queue gives no pass rate if that was not a plain random sample.",
+        ),
     }
     return list(filter(str.strip, where.splitlines())), filters

@@ -50,7 +50,8 @@ def show_queue_settings(context: Context, name: str) -> None:
 
 
 def _described(queue: QueueReport) -> str:
-    drawn = f" drawn from {queue.population:,} ({queue.strategy})" if queue.strategy else ""
+    population = queue.stands_for or f"{queue.population:,}, with no pass rate"
+    drawn = f" drawn from {population} ({queue.strategy})" if queue.strategy else ""
     reviews = f"{counted(queue.reviews, 'review')} of each"
     if queue.reviews > 1 and queue.overlap < 1:
         reviews = f"{queue.reviews} reviews of {queue.overlap:.0%} and one of the rest"

@@ -7,6 +7,7 @@ import streamlit as st
 from curation.agreement.wording import percent
 from curation.model.failures import FailureExample, FailureReport, Period, RankedFailure
 from curation.model.plurals import counted
+from curation.model.statistic import Undefined
 from curation.review.grouping import MISSING
 from curation.workspace.context import Context
 from curation.workspace.failures import EXAMPLES_A_PAGE, failure_examples, failure_report
@@ -25,23 +26,24 @@ LINE_COLOUR = "#d0564c"
 
 def show_summary(report: FailureReport) -> None:
     failing = report.failing
-    if failing.of:
+    if isinstance(failing.share, Undefined):
+        if failing.of:
+            st.info(literal(failing.share.why))
+    else:
         st.write(
             f"**{percent(failing.share)} fail at least one question**: "
             f"{failing.count:,} of {counted(failing.of, 'conversation')} with a pass or a fail."
         )
+    st.write(literal(f"The shares stand for {report.stands_for}."))
     if report.caveat:
-        st.warning(report.caveat)
+        st.warning(literal(report.caveat.replace("`", "")))
     if report.tied:
         tied = f"Reviewers are tied on {counted(report.tied, 'conversation')}"
-        advice = f"{tied}. Resolve the ties, or these shares leave them out."
+        advice = f"{tied}. Resolve the ties to narrow these intervals."
         link_to("resolve", advice, icon=":material/balance:", queue=report.queue)
-    weighted = (
-        "" if report.caveat else f"Shares stand for all {report.population:,} conversations. "
-    )
     st.caption(
-        f"{weighted}Brackets hold 95% intervals. A conversation counts once, by its resolution or "
-        "else its reviewers' majority."
+        "Brackets hold 95% intervals. A conversation counts once, by its resolution or else its "
+        "reviewers' majority."
     )
 
 
@@ -65,7 +67,7 @@ def show_rankings(report: FailureReport) -> None:
 
 
 def about_question(question: RankedFailure) -> str:
-    unknown = {"not applicable or unclear": question.left_out, "tied": question.tied}
+    unknown = {"not applicable, unclear or skipped": question.left_out, "tied": question.tied}
     left_out = ", ".join(f"{count:,} {why}" for why, count in unknown.items() if count)
     return question.description + (f"\nLeft out: {left_out}" if left_out else "")
 
@@ -100,7 +102,7 @@ def show_split(failure: RankedFailure, *, over_time: bool) -> None:
     points = [
         {"From": each.group, "Conversations": f"{each.count} of {each.of}", **dict(each.share)}
         for each in failure.groups
-        if each.group != MISSING and each.of
+        if each.group != MISSING and each.share.value is not None
     ]
     if not over_time or len(points) < 2:
         show_share_bars(

@@ -1,4 +1,4 @@
-"""Pass rate: the share of all traffic that people would pass, beside what a judge claims."""
+"""Pass rate: the share of a population that people would pass, beside what a judge claims."""
 
 from collections.abc import Iterator
 
@@ -57,9 +57,9 @@ def show_workings(report: RateReport) -> None:
             st.write("Each group's pass rate counts by the group's share of the conversations.")
             st.dataframe(pd.DataFrame(rows), hide_index=True)
     for key, rate in report.questions.items():
-        left_out = {"tied": rate.ties, "not applicable or cannot tell": rate.undecided}
+        left_out = {"tied": rate.ties, "not applicable, cannot tell or skipped": rate.undecided}
         if any(left_out.values()):
-            st.caption(literal(f"Left out of {key}: {listed(left_out)}."))
+            st.caption(literal(f"No pass or fail for {key}: {listed(left_out)}."))
 
 
 def offer_sharper_queue(context: Context, queue: str, size: int, report: RateReport) -> None:
@@ -82,11 +82,8 @@ context = current_context()
 queue = describe_queue(
     context, pick_queue(context, reviewed_queue_names(context)), with_items=False
 )
-if not queue.representative:
-    st.info(
-        "This queue is not a random sample, so it cannot say how often all your traffic passes. "
-        "Choose another queue, or see what went wrong in this one."
-    )
+if queue.why_no_rate:
+    st.info(literal(queue.why_no_rate.replace("`", "")))
     link_to("failures", "See its failures", icon=":material/report:", queue=queue.name)
     st.stop()
 report = queue_rates(context, queue.name)
@@ -96,11 +93,11 @@ if report.rival_judges:
 if report.simulated:
     st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
 if any(each.labelled or each.judged for each in report.questions.values()):
-    st.write(f"The share of all {queue.population:,} conversations that your reviewers would pass.")
+    st.write(literal(f"The share that your reviewers would pass, of {report.stands_for}."))
     show_intervals("Pass rates", list(rows_of(report)), shares=True)
     judges = any(each.judge for each in report.questions.values())
     st.caption(
-        "Each band is a 95% interval."
+        "Each band is a 95% interval, and allows for items that have no pass or fail."
         + " A judge's own figure does not allow for its mistakes, so go by the reviewers'." * judges
     )
     show_workings(report)

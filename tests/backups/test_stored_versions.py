@@ -26,9 +26,18 @@ def as_far_as(now, then):
     return pytest.approx(now) if isinstance(now, float) else now
 
 
+def corrected(then):
+    """These revisions left a tie out of an interval. Its value and its counts stay as they were."""
+    if then["command"] == "rate --queue week":
+        policy = then["printed"][0]["questions"]["policy"]
+        policy["pass_rate"] |= {"low": 0.291487338756, "high": 0.894825466815}
+        policy["worth"] = 7
+    return then
+
+
 def check_whole(revision, folder, goldsift, tmp_path):
     for line in (STORED / revision / "readings.jsonl").read_text().splitlines():
-        then = json.loads(line)
+        then = corrected(json.loads(line)) if revision <= "0003" else json.loads(line)
         assert as_far_as(read(then["command"]), then["printed"]) == then["printed"], then["command"]
     assert goldsift("doctor").code == 0
     with opened(folder) as context:

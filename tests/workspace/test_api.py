@@ -42,6 +42,30 @@ def test_mistakes_raise_the_public_errors(tmp_path, log):
         Workspace.create(tmp_path / "team").create_queue("q", log, size=3, reviews=0)
 
 
+@pytest.mark.parametrize("with_files", [False, True])
+def test_an_unknown_argument_is_refused_by_name_before_anything_is_made(tmp_path, log, with_files):
+    mapping = {"input": "q", "output": "a"}
+    with Workspace.create(tmp_path / "team") as workspace:
+        with pytest.raises(BadInput, match=r"no argument 'sorce'\. It takes source, scheduler, "):
+            workspace.import_logs(log, sorce="eu", mapping=mapping)
+        assert workspace.import_logs(log, mapping=mapping).added == 6
+        with pytest.raises(BadInput, match="no argument 'rubrik' or 'signal'"):
+            workspace.create_queue("q", *[log] * with_files, size=2, rubrik="x", signal="any")
+        assert workspace.create_queue("q", size=2, format=None) == 2
+
+
+def test_a_known_argument_that_could_do_nothing_is_refused(tmp_path, log):
+    with Workspace.create(tmp_path / "team") as workspace:
+        with pytest.raises(BadInput, match="no file to read with 'date_order'"):
+            workspace.create_queue("q", size=2, date_order="dmy")
+        with pytest.raises(BadInput, match="name of a metadata field"):
+            workspace.create_queue("q", log, size=2, by="")
+        with pytest.raises(BadInput, match="at least one file"):
+            workspace.import_logs(source="eu")
+        with pytest.raises(BadInput, match="queue's name"):
+            workspace.conversations("")
+
+
 def test_every_public_name_loads():
     assert [getattr(curation, name).__name__ for name in curation.__all__] == curation.__all__
 

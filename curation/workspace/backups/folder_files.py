@@ -12,7 +12,7 @@ _OWN = re.compile(
     r"goldsift\.toml"
     rf"|(rubrics|judges)/{_NAME}\.(?i:toml)"
     rf"|releases/{_NAME}/v[0-9]+/(cases\.jsonl|manifest\.json)"
-    r"|catalog/(traffic|population)-[0-9a-f]+\.parquet"
+    r"|catalog/(traffic|population|imported)-[0-9a-f]+\.parquet"
 )
 _PLACES = ("*.toml", "rubrics/*", "judges/*", "releases/*/*/*", "catalog/*")
 
