@@ -8,7 +8,7 @@ import typer
 from curation.cli import calibration
 from curation.cli.invocation import Invocation, command
 from curation.cli.options import Encoding, OptionGroup, option
-from curation.cli.statistics_options import QuestionKey, Threshold, TrustAt
+from curation.cli.statistics_options import JudgeVersion, QuestionKey, Threshold, TrustAt
 from curation.errors import BadInput
 
 if TYPE_CHECKING:
@@ -69,6 +69,10 @@ def agreement(
     invocation: Invocation,
     source: AnswerSource,
     question: QuestionKey = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this judge of the queue.")
+    ] = None,
+    version: JudgeVersion = None,
     trust_at: TrustAt = 0.7,
 ) -> None:
     """Say how well reviewers agree with one another, and judges with them."""
@@ -77,6 +81,8 @@ def agreement(
     if source.queue is None:
         from curation.agreement.table_reports import table_agreement
 
+        if judge is not None or version is not None:
+            raise BadInput("--judge and --version go with --queue.")
         report = table_agreement(source.tables(), question, trust_at)
     else:
         from curation.workspace.agreement import queue_agreement
@@ -86,6 +92,8 @@ def agreement(
             source.queue,
             question=question,
             threshold=source.threshold,
+            judge=judge,
+            versions=None if version is None else {judge: version},
             bar=trust_at,
         )
     invocation.report(report, lambda: print_agreement(report))
@@ -99,13 +107,16 @@ def rate(
     judge: Annotated[
         str | None, typer.Option(metavar="NAME", help="Whose verdicts to use, among several.")
     ] = None,
+    version: JudgeVersion = None,
 ) -> None:
-    """Estimate the share of all traffic that people would pass."""
+    """Estimate the share that people would pass, of the conversations that were drawn from."""
     from curation.cli.agreement_text import print_rates
 
     if source.queue is None:
         from curation.agreement.table_reports import table_rates
 
+        if version is not None:
+            raise BadInput("--version goes with --queue. A table of verdicts has no versions.")
         report = table_rates(source.tables(), question, judge)
     else:
         from curation.workspace.pass_rates import queue_rates
@@ -115,6 +126,7 @@ def rate(
             source.queue,
             question=question,
             judge=judge,
+            versions=None if version is None else {judge: version},
             threshold=source.threshold,
         )
     invocation.report(report, lambda: print_rates(report))

@@ -35,13 +35,20 @@ def print_rates(report: RateReport) -> None:
         (key, each.labelled, percent(each.pass_rate), _worth(each), _raw_figure(each))
         for key, each in report.questions.items()
     ]
+    if report.stands_for:
+        say(f"The rates stand for {report.stands_for}.\n")
     print_table(("Question", "Labelled", "Pass rate", "Worth", "The judge's own figure"), rows)
     say("")
+    keys_by_why: dict[str, list[str]] = {}
     for key, each in report.questions.items():
         if isinstance(each.pass_rate, Undefined):
-            say(f"{key}: {each.pass_rate.why}")
+            keys_by_why.setdefault(each.pass_rate.why, []).append(key)
+    for why, keys in keys_by_why.items():
+        say(f"{', '.join(keys)}: {why}")
+    for key, each in report.questions.items():
         if each.ties or each.undecided:
-            say(f"{key}: left out {listed({'tied': each.ties, 'undecided': each.undecided})}.")
+            counts = listed({"tied": each.ties, "undecided": each.undecided})
+            say(f"{key}: no pass or fail for {counts}.")
         if each.labelled and len(each.strata) > 1:
             strata = [(s.stratum, f"{s.size:,.0f}", s.labelled, s.passed) for s in each.strata]
             print_table(("Stratum", "Size", "Labelled", "Passed"), strata, title=key)
@@ -72,7 +79,9 @@ def print_judge(judge: JudgeAgreement) -> None:
         say("The figures are weighted back to the population. The table holds plain counts.")
     left_out = {"errored": judge.errored, "undecided": judge.abstained, "tied": judge.ties}
     if any(left_out.values()):
-        say(f"Left out: {listed(left_out)}.")
+        say(f"Not in the table: {listed(left_out)}.")
+    if others := [str(each) for each in judge.versions if each != judge.version]:
+        say(f"Other versions, which --judge and --version choose: {', '.join(others)}.")
     say("")
 
 
@@ -175,4 +184,5 @@ def _worth(rate: QuestionRate) -> str:
 def _raw_figure(rate: QuestionRate) -> str:
     if rate.judge_pass_rate is None:
         return ""
-    return f"{percent(rate.judge_pass_rate)} of {rate.judged:,}, by {rate.judge}"
+    version = f", version {rate.judge_version}" if rate.judge_version else ""
+    return f"{percent(rate.judge_pass_rate)} of {rate.judged:,}, by {rate.judge}{version}"

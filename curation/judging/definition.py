@@ -125,8 +125,8 @@ class JudgeDefinition(Record):
     def reply_settings(self) -> list[object]:
         """All that shapes a reply, apart from the text that is sent."""
         model = [self.provider, self.model, self.base_url, self.function, self.temperature]
-        settings = [*model, self.max_output_tokens, self.structured_output, self.request]
-        return [*settings, self.code] if self.code else settings
+        code = [self.code] if self.code else []  # So that a version without any keeps its digest.
+        return [*model, self.max_output_tokens, self.structured_output, self.request, *code]
 
     def digest(self) -> str:
         """Identify the version. Prices and the key's variable change no answer, so are left out."""

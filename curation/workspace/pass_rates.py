@@ -1,6 +1,6 @@
 """The true pass rate of the traffic that a queue was drawn from."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from curation.agreement.design import UNJUDGED
@@ -28,16 +28,20 @@ def queue_rates(
     *,
     question: str | None = None,
     judge: str | None = None,
+    versions: Mapping[str | None, int] | None = None,
     threshold: float | None = None,
 ) -> RateReport:
-    """`judge` picks whose raw figure stands beside each rate, where several have answered."""
+    """`judge` picks whose raw figure stands beside each rate, where several have answered.
+
+    `versions` is as `judges_on` takes it.
+    """
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
         stands_for = population_named(tx, context.key, evidence.queue)
         pool = _pool_of(tx, evidence)
         verdicts = judgements(tx, queue=pool.queue)
         asked = evidence.questions(question)
-        judges = {each.key: judges_on(tx, evidence, each, verdicts, threshold) for each in asked}
+        judges = {q.key: judges_on(tx, evidence, q, verdicts, threshold, versions) for q in asked}
         everyone = [each for found in judges.values() for each in found]
         simulated = simulated_in(tx, [evidence], everyone)
     if judge is not None and not _named(everyone, judge):
@@ -92,6 +96,9 @@ def _rate(
         rate = rate if sharper.pass_rate.value is None else sharper
         verdicts = as_answers({each: judge.sides.get(each, UNJUDGED) for each in pool.items})
         rate = beside_judge(rate, judge.version.judge, pool.design(verdicts), verdicts)
+    if judge:
+        shown = {"judge_version": judge.version.version, "judge_versions": judge.versions}
+        rate = rate.model_copy(update=shown)
     return rate.model_copy(update={"prompt": question.prompt})
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from curation.agreement.design import UNJUDGED
 from curation.errors import BadInput, Conflict, NotFound
-from curation.model.judge import Scoring, score_in
+from curation.model.judge import Scoring, digest_to_show, score_in
 from curation.model.people import name_key
 from curation.model.queue import Draw, DrawnItem, Item, Queue
 from curation.model.rubric import Question, Rubric
@@ -58,7 +58,7 @@ class Judged:
 
 
 def judged_by(tx: Transaction, plan: DrawPlan, rubric: Rubric, digest: object = None) -> Judged:
-    """The verdicts of the version with this digest, or else of the one that judged last."""
+    """The verdicts of the version with this digest, or else of the one that Pass rate shows."""
     pool = get_queue(tx, plan.pool) if plan.pool else None
     every = judgements(tx, queue=pool)
     asked = name_key(plan.judge or ""), name_key(plan.question or "")
@@ -74,7 +74,7 @@ def judged_by(tx: Transaction, plan: DrawPlan, rubric: Rubric, digest: object = 
             )
         )
     judge, key = verdicts[-1].judge, verdicts[-1].question
-    version = str(digest or verdicts[-1].judge_digest)
+    version = str(digest or digest_to_show(verdicts))
     # A judge's answers to a question that nobody here is asked can still tell items apart.
     question = (pool.rubric.rubric if pool else rubric).question(key) or rubric.question(key)
     scoring = scoring_of(tx, judge, question or _yes_or_no(key), version)

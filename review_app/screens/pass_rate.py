@@ -15,6 +15,7 @@ from curation.workspace.pass_rates import queue_rates
 from curation.workspace.queues import describe_queue
 from review_app.components.interval_plot import Row, show_intervals
 from review_app.page import current_context, link_to, literal, pick, pick_queue
+from review_app.panels.judge_versions import chosen_versions, offer_versions
 from review_app.panels.verdict_queue import offer_verdict_queue
 
 USUAL_SIZE = 100
@@ -25,7 +26,7 @@ def rows_of(report: RateReport) -> Iterator[Row]:
         yield Row(key, rate.prompt, rate.pass_rate, worth(rate))
         if rate.judge and rate.judge_pass_rate:
             judge = shown_name(rate.judge, rate.judge in report.simulated)
-            name = f"The judge {judge} alone, on {rate.judged:,}"
+            name = f"The judge {judge} alone, on {rate.judged:,}, in version {rate.judge_version}"
             yield Row(name, "", rate.judge_pass_rate, minor=True)
 
 
@@ -86,10 +87,13 @@ if queue.why_no_rate:
     st.info(literal(queue.why_no_rate.replace("`", "")))
     link_to("failures", "See its failures", icon=":material/report:", queue=queue.name)
     st.stop()
-report = queue_rates(context, queue.name)
+versions = chosen_versions(queue.name)
+report = queue_rates(context, queue.name, versions=versions)
 if report.rival_judges:
     beside = pick("Beside the judge", report.rival_judges, parameter="judge")
-    report = queue_rates(context, queue.name, judge=beside)
+    report = queue_rates(context, queue.name, judge=beside, versions=versions)
+rates = report.questions.values()
+offer_versions(queue.name, [(each.judge, each.judge_versions) for each in rates if each.judge])
 if report.simulated:
     st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
 if any(each.labelled or each.judged for each in report.questions.values()):

@@ -2,7 +2,7 @@ import pytest
 
 from curation.errors import BadInput
 from curation.workspace.calibration import calibrate, judge_standing
-from curation.workspace.judge_files import add_judge_example, draft_judge
+from curation.workspace.judge_files import add_judge_example, draft_judge, rubric_question
 from curation.workspace.judge_tuning import compare_versions, dev_disagreements
 from curation.workspace.judges import set_threshold
 from curation.workspace.practice import create_practice_queue
@@ -139,6 +139,13 @@ def test_old_labels_bring_a_warning(context, clock):
     assert calibrate(context, "judge").warnings == []
     clock.advance(days=1)
     assert "91 days old" in calibrate(context, "judge").warnings[0]
+
+
+def test_trust_holds_only_for_the_wording_that_earned_it(context):
+    judged_queue(context, test=GOOD)
+    asked = rubric_question(context, "default", "task").digest()
+    standings = [judge_standing(context, "judge", "one", each) for each in (asked, "another")]
+    assert standings == ["trusted", "not_enough_evidence"]
 
 
 def scored_queue(context, top=1):
