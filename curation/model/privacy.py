@@ -168,10 +168,14 @@ class SettingsInUse(Record):
 
 
 class RedactedAgain(Record):
-    """`left` are still under their earlier settings. `personal_ids` cannot be changed."""
+    """`left` are still under their earlier settings. `personal_ids` cannot be changed.
+
+    `cases_left` are the approved cases in which the present settings find personal data.
+    """
 
     read: int
     changed: int
     left: int
     personal_ids: int
     files_cleared: bool
+    cases_left: tuple[tuple[str, str], ...] = ()

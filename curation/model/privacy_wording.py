@@ -106,6 +106,12 @@ def redacted_again(result: RedactedAgain) -> str:
             f"Left as before: {result.left:,}, because of a waiting mark, a change meanwhile or "
             "a pattern that ran out of time. Decide the marks, then do this again."
         )
+    if result.cases_left:
+        said.append(
+            "Approved cases are not rewritten, and these still hold what the settings remove: "
+            f"{cases_named(result.cases_left)}. Propose them without it, or erase their "
+            "conversations, which also clears the releases."
+        )
     if result.personal_ids:
         said.append(
             f"Ids cannot be changed, and these settings find {result.personal_ids:,} personal."

@@ -35,7 +35,7 @@ def people_in(metadata: Any, path: str = "") -> Iterator[tuple[str, bool]]:
     elif isinstance(metadata, list):
         for value in metadata:
             yield from people_in(value, path)
-    elif type(metadata) in (str, int) and _ANY_PERSON.fullmatch(path):
+    elif type(metadata) in (str, int) and _may_name_a_person(path):
         yield str(metadata).strip(), bool(_END_USER.fullmatch(path))
 
 
@@ -46,6 +46,11 @@ def letter_cases(name: str) -> set[str]:
     if sum(len(each) > 1 for each in choices) > _MOST_LETTERS_VARIED:
         return usual
     return usual | {"".join(letters) for letters in product(*choices)}
+
+
+@lru_cache(maxsize=1024)
+def _may_name_a_person(path: str) -> bool:
+    return _ANY_PERSON.fullmatch(path) is not None
 
 
 @lru_cache(maxsize=1024)

@@ -30,6 +30,7 @@ from curation.workspace.erasure_targets import (
     refuse,
     targets_of,
 )
+from curation.workspace.held_cases import end_needless_holds
 from curation.workspace.refusing import clear_catalog
 from curation.workspace.stratum_names import erase_emptied_strata
 
@@ -180,6 +181,7 @@ def erase_targets(
     _clear_records(context, tx, request, targets.ids)
     # Last, because releases are files, which a failed transaction would not bring back.
     golden.carry_out(context)
+    end_needless_holds(context.key, tx)
 
 
 def _clear_remarks(tx: Transaction, ids: Collection[str]) -> None:

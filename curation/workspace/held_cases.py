@@ -10,9 +10,10 @@ from curation.errors import Conflict
 from curation.model.proposal import RULES_ID, CaseRevision, GoldenSet
 from curation.redaction.fingerprints import Fingerprints
 from curation.redaction.marked import MarkedValue, Reading
+from curation.store.case_erasure import changes_with_text
 from curation.store.cases import origins_of, released_now, revisions_by_id
 from curation.store.marks import waiting_marks
-from curation.store.removed_values import referred_values
+from curation.store.removed_values import add_removed_values, referred_values
 from curation.store.schema import Transaction
 from curation.workspace.hiding import unhidden, value_of
 
@@ -52,6 +53,14 @@ def refuse_held_rules(held: Iterable[str]) -> None:
         raise Conflict(
             "The set's rules quote text that was confirmed as personal. Propose rules without it."
         )
+
+
+def end_needless_holds(key: bytes, tx: Transaction) -> None:
+    """An erasure may take a mark and every case that it held, which leaves nothing to decide."""
+    if not (referred := referred_text(key, tx)) or any(m.decided_by for m in waiting_marks(tx)):
+        return
+    if not [change for change, line in changes_with_text(tx) if referred.value_in(line)]:
+        add_removed_values(tx, (each._replace(how="confirmed") for each in referred_values(tx)))
 
 
 def referred_text(key: bytes, tx: Transaction) -> Fingerprints:

@@ -1,11 +1,12 @@
 """Applying today's settings to text that was stored under others. It can only remove more."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from curation.errors import RedactionFailed
+from curation.golden.changes import parsed
 from curation.model.conversation import Conversation, Document, Origin, RawConversation, Rejection
 from curation.model.plurals import counted
 from curation.model.privacy import RedactedAgain
@@ -14,6 +15,7 @@ from curation.model.pseudonyms import with_pseudonyms
 from curation.redaction.fields import texts_of
 from curation.redaction.fingerprints import replaced_in
 from curation.store.case_erasure import rewrite_remarks
+from curation.store.cases import released_now, revisions_by_id
 from curation.store.conversations import (
     get_conversations,
     ids_not_under,
@@ -21,10 +23,12 @@ from curation.store.conversations import (
     replace_text,
 )
 from curation.store.marks import marked_among
+from curation.store.proposals import all_sets
 from curation.store.remarks import Remark, drop_cached_replies, remarks_about, rewrite_remark
 from curation.store.schema import Transaction, batches
 from curation.store.stratum_names import stratum_names
 from curation.workspace.backups.upgrading import forget_deleted
+from curation.workspace.case_guards import findings_in
 from curation.workspace.context import Context, needs
 from curation.workspace.events import record_event
 from curation.workspace.removed_text import remember_removed, stored_scopes
@@ -71,7 +75,17 @@ def redact_again(
         left=len(ids) - counts["changed"] - counts["same"],
         personal_ids=counts["personal ids"],
         files_cleared=forget_deleted(context),
+        cases_left=tuple(_cases_with_findings(context)) if ids else (),
     )
+
+
+def _cases_with_findings(context: Context) -> Iterator[tuple[str, str]]:
+    with context.database.reading() as tx:
+        sets = {each.name: revisions_by_id(tx, released_now(tx, each)) for each in all_sets(tx)}
+    for name, revisions in sets.items():
+        cases = [parsed(each.case_id, each.line or "") for each in revisions]
+        found = {revisions[finding.index].case_id for finding in findings_in(context, cases)}
+        yield from ((name, case_id or "the rules") for case_id in sorted(found))
 
 
 def _redact_batch(context: Context, redactor: "Redactor", ids: list[str]) -> Counter[str]:

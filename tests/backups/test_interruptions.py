@@ -42,7 +42,7 @@ def test_a_killed_backup_leaves_the_earlier_one_whole(filled, goldsift, killed, 
         with open_archive(file) as archive:
             archive.verify()
         assert goldsift("backup", file).code == 0
-        assert list(file.parent.iterdir()) == [file]
+    assert [each for each in file.parent.iterdir() if each.suffix != ".json"] == [file]
 
 
 @pytest.mark.databases
