@@ -66,6 +66,21 @@ def test_a_cell_opens_its_conversations_and_a_rate_shows_the_chosen_judge(shared
     expect(page.get_by_text("The judge kind alone, on 20")).to_be_visible()
 
 
+def test_a_failed_run_hides_no_version_and_either_can_be_chosen(shared_app, open_page):
+    people = judged_queue(shared_app.context, "twice", test=(15, 0, 0, 15), judge="redone")
+    half_done = people | dict.fromkeys(list(people)[20:], "error")
+    judge_says(shared_app.context, "twice", half_done, judge="redone", digest="two")
+    for screen, words in (("agreement", "redone, version {}"), ("pass-rate", "in version {}")):
+        page = open_page(shared_app, f"/{screen}?queue=twice")
+        expect(page.get_by_text(words.format(1))).to_be_visible()
+        page.get_by_role("combobox", name="Version of redone").click()
+        page.get_by_role("option", name="2", exact=True).click()
+        expect(page.get_by_text(words.format(2))).to_be_visible()
+    page = open_page(shared_app, "/judges?judge=redone")
+    expect(page.get_by_text("no pass or fail for 10 labelled conversations")).to_be_visible()
+    expect(page.get_by_text("With each unanswered one as a miss")).to_have_count(2)
+
+
 def test_a_crowd_shows_its_busiest_and_has_every_pair_in_all_the_figures(shared_app, open_page):
     people = judged_queue(shared_app.context, "crowd", test=(13, 0, 0, 13), judge="rules")
     pairs = list(people.items())
