@@ -18,6 +18,7 @@ from curation.agreement.proportions import (
 from curation.agreement.weighting import WeightedTable, tally
 from curation.model.agreement import QuestionRate, StratumRate
 from curation.model.answers import NOT_APPLICABLE
+from curation.model.plurals import counted
 from curation.model.queue import EVERYTHING
 from curation.model.statistic import Statistic, Undefined
 
@@ -62,12 +63,20 @@ def as_answers(verdicts: Mapping[str, str]) -> TeamAnswers:
 
 
 def beside_judge(
-    rate: QuestionRate, judge: str, design: Design, verdicts: TeamAnswers
+    rate: QuestionRate, judge: str, design: Design, verdicts: TeamAnswers, *, missed: int = 0
 ) -> QuestionRate:
-    """With the judge's raw figure. Its interval allows for sampling, not for the judge's errors."""
+    """With the judge's raw figure. Its interval allows for sampling, not for wrong verdicts.
+
+    `missed` counts the labelled items that lie outside the design, because they have no verdict.
+    """
     blocked = None if verdicts.sides else "The judge has passed and failed nothing."
     if len(verdicts.undecided) > len(verdicts.sides) > 0:
         blocked = "The judge has neither passed nor failed most of the items."
+    if missed:
+        blocked = (
+            f"The judge has no verdict on {counted(missed, 'labelled item')}, so its verdicts "
+            "do not cover the population. Have it judge the rest."
+        )
     raw = pass_rate(design, verdicts, blocked=blocked)
     update = {"judge": judge, "judged": raw.labelled, "judge_pass_rate": raw.pass_rate}
     return rate.model_copy(update=update)

@@ -99,7 +99,8 @@ def _question_rate(question: TableQuestion, tables: Tables, named: str | None) -
     own = _named(question.judges, named)
     if len(own) == 1 and not own[0].blocked and question.options.passing:
         verdicts = as_answers(own[0].verdicts)
-        return beside_judge(rate, own[0].name, Design.random(verdicts.sides), verdicts)
+        judged, missed = Design.random(verdicts.sides), len(team.read - own[0].verdicts.keys())
+        return beside_judge(rate, own[0].name, judged, verdicts, missed=missed)
     return rate
 
 

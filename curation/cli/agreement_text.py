@@ -43,6 +43,8 @@ def print_rates(report: RateReport) -> None:
     for key, each in report.questions.items():
         if isinstance(each.pass_rate, Undefined):
             keys_by_why.setdefault(each.pass_rate.why, []).append(key)
+        if isinstance(each.judge_pass_rate, Undefined):
+            keys_by_why.setdefault(each.judge_pass_rate.why, []).append(key)
     for why, keys in keys_by_why.items():
         say(f"{', '.join(keys)}: {why}")
     for key, each in report.questions.items():

@@ -63,7 +63,8 @@ def _print_report(report: "FailureReport") -> None:
     _print_ranked("Category", report.categories)
     shares = (each.share for each in (report.failing, *report.questions, *report.categories))
     for why in sorted({each.why for each in shares if isinstance(each, Undefined)}):
-        say(f"Undefined: {why}")
+        if why != report.caveat:
+            say(f"Undefined: {why}")
     if report.ungrouped:
         say(f"In no group, because redaction removed their value: {report.ungrouped:,}.")
     if report.uncategorised:

@@ -44,7 +44,7 @@ class RankedFailure(Failure, Share):
 class FailureReport(Record):
     """Commonest first. The shares stand for the population that `stands_for` names.
 
-    With a `caveat`, that is the reviewed items and nothing more.
+    With a `caveat`, that is the reviewed items and nothing more, and `failing` has no share.
 
     `failing` counts the conversations that failed any question, and `uncategorised` those of them
     that have no category. `tied` ones have a question that awaits a decision. `fields` are

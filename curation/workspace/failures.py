@@ -21,6 +21,7 @@ from curation.model.failures import (
 from curation.model.metadata_values import plain_values
 from curation.model.plurals import counted
 from curation.model.queue import Queue
+from curation.model.statistic import Undefined
 from curation.model.votes import Vote
 from curation.review import grouping
 from curation.review.failing import Finding, Reading
@@ -64,6 +65,9 @@ def failure_report(
     rank = partial(_ranked, weighing, readings, groups)
     named = {name for reading in readings for name in reading.categories}
     overall = {each.id: each.overall for each in readings}
+    failing = weighing.share(overall)
+    if weighing.caveat:
+        failing = failing.model_copy(update={"share": Undefined(why=weighing.caveat)})
     return FailureReport(
         queue=queue.name,
         size=len(evidence.items),
@@ -71,7 +75,7 @@ def failure_report(
         population=evidence.draw.population if evidence.draw and not weighing.caveat else None,
         stands_for=population,
         caveat=weighing.caveat,
-        failing=weighing.share(overall),
+        failing=failing,
         tied=sum("tied" in each.findings.values() for each in readings),
         uncategorised=sum(
             overall[each.id] == "failed" and not each.categories for each in readings

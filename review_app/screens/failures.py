@@ -26,14 +26,13 @@ LINE_COLOUR = "#d0564c"
 
 def show_summary(report: FailureReport) -> None:
     failing = report.failing
-    if isinstance(failing.share, Undefined):
-        if failing.of:
+    counts = f"{failing.count:,} of {counted(failing.of, 'conversation')} with a pass or a fail."
+    if not isinstance(failing.share, Undefined):
+        st.write(f"**{percent(failing.share)} fail at least one question**: {counts}")
+    elif failing.of:
+        st.write(f"Failed at least one question: {counts}")
+        if not report.caveat:
             st.info(literal(failing.share.why))
-    else:
-        st.write(
-            f"**{percent(failing.share)} fail at least one question**: "
-            f"{failing.count:,} of {counted(failing.of, 'conversation')} with a pass or a fail."
-        )
     st.write(literal(f"The shares stand for {report.stands_for}."))
     if report.caveat:
         st.warning(literal(report.caveat.replace("`", "")))

@@ -103,6 +103,7 @@ def test_a_table_names_its_population(goldsift, tmp_path):
     options = [f"--{name}={tmp_path / name}.csv" for name in files]
     report = goldsift("rate", *options, "--json").json
     assert report["questions"]["task"]["pass_rate"]["value"] == 0.75
+    assert "no verdict on 2 labelled" in report["questions"]["task"]["judge_pass_rate"]["why"]
     assert report["stands_for"].startswith("the 30 items with a verdict, and others like")
 
 

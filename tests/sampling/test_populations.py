@@ -61,6 +61,7 @@ def rate(context, name="q"):
         assert failures.stands_for == report.stands_for
         return share.value, report.stands_for
     assert (failures.caveat, failures.population) == (share.why, None)
+    assert failures.failing.share == share
     assert failures.stands_for.endswith("and not your traffic")
     return None, share.why
 
