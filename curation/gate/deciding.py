@@ -1,6 +1,6 @@
 """The three outcomes. A regression that is shown wins over whatever could not be told."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from curation.gate.comparison import MOST_MISSING, USUAL_TOLERANCE
@@ -28,9 +28,13 @@ class Limits:
     allow_erased: bool = False
 
 
-def decide(run: RunReport, limits: Limits) -> tuple[GateOutcome, tuple[str, ...]]:
+def decide(
+    run: RunReport, limits: Limits, untested_tags: Sequence[str]
+) -> tuple[GateOutcome, tuple[str, ...]]:
     """The outcome, and every reason for it."""
-    shown, doubts = tuple(_regressions(run, limits)), tuple(_doubts(run, limits))
+    shown = tuple(_regressions(run, limits))
+    untested = (f"No case with the tag {tag} was tested." for tag in untested_tags)
+    doubts = (*_doubts(run, limits), *untested)
     return "regression" if shown else "cannot_tell" if doubts else "pass", (*shown, *doubts)
 
 

@@ -73,6 +73,8 @@ def _parameters(
     counting = [each for each in planned if each.is_scored]
     found = [pytest.param(each, id=each.case.id) for each in counting]
     found = found or [pytest.param("no case was selected.", id="nothing-to-run")]
+    for tag in selection.untested_tags(planned) if counting else ():
+        found.append(pytest.param(f"no case with the tag {tag} was tested.", id=f"tag-{tag}"))
     for name in (each.case.id for each in planned if not each.is_scored):
         if selection.deterministic:
             found.append(skipped(name, "It has only judge checks, which need judges=True."))

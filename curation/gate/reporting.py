@@ -59,7 +59,7 @@ def build_report(
     )
     if limits.baseline:
         run = against(limits.baseline, run, noisy=limits.noisy, tolerance=limits.tolerance)
-    outcome, reasons = decide(run, limits)
+    outcome, reasons = decide(run, limits, selection.untested_tags(planned))
     return run.model_copy(update={"outcome": outcome, "reasons": reasons})
 
 
@@ -85,7 +85,7 @@ def _judges(planned: Sequence[Planned], models: Mapping[str, Collection[str]]) -
 
 
 def _notes(release: Release, selection: Selection, ran: Sequence[Ran]) -> Iterator[str]:
-    for tag in (*selection.tags, *selection.skipped_tags):
+    for tag in selection.skipped_tags:
         if not any(tag in case.tags for case in (*release.cases, *release.quarantined)):
             yield f"No case has the tag {tag}."
     causes = Counter(attempt.advisory_cause for each in ran for attempt in each.attempts)

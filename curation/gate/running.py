@@ -19,6 +19,7 @@ from curation.gate.reporting import RunFacts, build_report
 from curation.gate.retrying import retries_wanted, unanswered_cases
 from curation.gate.selection import Planned, Selection, plan_cases
 from curation.golden.loading import Release
+from curation.judging.source_code import code_digest
 from curation.model.output import Output
 from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
@@ -148,8 +149,8 @@ class _Run:
         if live.cache_key is None:
             return None
         module = self.plan.functions or ""
-        code = Path(module).read_bytes().hex() if module.endswith(".py") else module
-        version = [live.cache_key, live.target.name, self.plan.quote, code]
+        code = Path(module).read_bytes().hex() if module.endswith(".py") else code_digest(module)
+        version = [live.cache_key, live.target.name, self.plan.quote, module, code]
         return ResultCache(live.cache_folder, version)
 
     def _graded(

@@ -1,5 +1,6 @@
 """Which cases a run takes, and which of their checks count."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,6 +20,11 @@ class Selection:
     def takes(self, case: Case) -> bool:
         wanted = not self.tags or any(tag in case.tags for tag in self.tags)
         return wanted and not any(tag in case.tags for tag in self.skipped_tags)
+
+    def untested_tags(self, planned: Sequence["Planned"]) -> list[str]:
+        """The tags that were asked for, and that no case to be tested has."""
+        tested = {tag for each in planned if each.is_scored for tag in each.case.tags}
+        return [tag for tag in self.tags if tag not in tested]
 
 
 class Planned(NamedTuple):

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from curation.gate.report_files import report_json
 from curation.golden.loading import load_release
+from curation.store.run_erasure import erase_runs
 from curation.workspace.runs import add_runs
 from tests.gate.scenes import NOW, case, gated, lines
 from tests.golden.steps import released
@@ -35,3 +36,23 @@ def test_a_report_is_added_compared_and_its_failures_sent_to_review(app, open_pa
     page.get_by_role("button", name="Send 1 failure to review").click()
     page.get_by_role("link", name="Review the queue run-2-failures").click()
     expect(page.get_by_test_id("conversation")).to_contain_text("refund")
+
+
+def test_every_case_passed_is_said_only_when_it_is_so(app, open_page):
+    release = load_release(released(app.context, case("c0"), case("c1")))
+
+    def add(attempts, days):
+        report = gated(attempts, release)
+        add_runs(app.context, [report.model_copy(update={"ran_at": NOW + timedelta(days=days)})])
+
+    add("P P", 0)
+    add("P P", 1)
+    page, all_clear = open_page(app, "/runs"), "Every case passed in both runs."
+    expect(page.get_by_text(all_clear)).to_be_visible()
+
+    add("P F", 2)
+    with app.context.database.writing() as tx:
+        erase_runs(tx, (), [("refunds", "c1")])
+    page.reload()
+    expect(page.get_by_text("2 results that erasure has since removed")).to_be_visible()
+    expect(page.get_by_text(all_clear)).to_have_count(0)

@@ -107,6 +107,21 @@ def test_a_case_with_only_an_advisory_judge_neither_passes_nor_fails(judge):
     assert (run.outcome, run.unscored, run.errored) == ("cannot_tell", 1, 0)
 
 
+def test_a_case_that_nothing_tested_keeps_the_others_from_a_pass(judge):
+    untested = judged(trusted=False, expect=None)
+    release = unsealed([*untested.cases, case("c1")], judges=untested.manifest.judges)
+    assert gated("P P", release, plan=ALLOWED).outcome == "cannot_tell"
+    assert gated("P P", release, selection=Selection(deterministic=True)).outcome == "pass"
+
+
+def test_a_quick_baseline_excuses_no_fail_by_a_judge(judge):
+    release = judged(trusted=True)
+    quick = gated("P", release, selection=Selection(deterministic=True))
+    assert gated("P", release, plan=ALLOWED, baseline=quick).outcome == "regression"
+    judge.answer = "3"
+    assert gated("P", release, plan=ALLOWED, baseline=quick).outcome == "pass"
+
+
 def test_a_quick_run_asks_no_judge_and_compares_with_a_full_baseline(judge):
     release, quick = judged(trusted=True), Selection(deterministic=True)
     nightly = gated("P", release, plan=ALLOWED)

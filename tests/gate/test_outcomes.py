@@ -131,8 +131,12 @@ def test_tags_select_cases_and_selecting_none_is_not_a_pass():
     release = unsealed([case("c0", tags=["a"]), case("c1", tags=["a", "slow"]), case("c2")])
     quick = gated("P F F", release, selection=Selection(("a",), ("slow",)))
     assert (quick.outcome, quick.passed) == ("pass", 1)
-    typo = gated("P P P", release, selection=Selection(("b",)))
-    assert (typo.outcome, typo.notes) == ("cannot_tell", ("No case has the tag b.",))
+    for tags in (("b",), ("a", "b")):
+        typo = gated("P P P", release, selection=Selection(tags))
+        assert (typo.outcome, typo.reasons[-1]) == (
+            "cannot_tell",
+            "No case with the tag b was tested.",
+        )
 
 
 def test_a_check_that_lacks_its_data_is_an_error_and_no_fail():

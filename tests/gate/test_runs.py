@@ -1,13 +1,15 @@
 import pytest
 
 from curation.errors import NotAllowed
+from curation.gate.comparison import against
+from curation.gate.wording import change_title
 from curation.model.case import SetRules
 from curation.store.conversations import provenance_of
 from curation.store.run_erasure import rewrite_runs
 from curation.workspace.exporting_logs import export_logs
-from curation.workspace.runs import list_runs, run_report
+from curation.workspace.runs import ComparedRuns, list_runs, run_report
 from tests.builders import acting, conversation, make_queue, store
-from tests.gate.scenes import case, jsonl, lines
+from tests.gate.scenes import case, gated, jsonl, lines, unsealed
 from tests.golden.steps import bytes_in, released
 
 LEAK = {"id": "c0", "output": {"decision": "zebrafish", "reply": "Ask ann.okonkwo@example.com."}}
@@ -44,6 +46,25 @@ def test_reports_load_once_with_their_commit_and_tags_and_compare(report, goldsi
     assert "tag prompt from v7 to v8" in compared
     assert "Regression: refunds v1" in goldsift("runs", "show", 2).out
     assert "prompt=v8" in goldsift("runs", "list").out
+
+
+def test_a_comparison_counts_the_results_that_were_erased(report, goldsift):
+    goldsift("runs", "add", report(lines("F P")), report(lines("P P")))
+    goldsift("erase", "--conversation", "origin", "--yes")
+    assert "2 results that erasure has since removed" in goldsift("runs", "compare", 1, 2).out
+    assert goldsift("runs", "compare", 1, 2, "--json").json["erased_results"] == 2
+
+
+def test_a_comparison_lists_every_case_that_did_not_pass_in_both():
+    earlier = gated("F F P P")
+    aside = case("c0", status="quarantined", quarantine_reason="Unclear.")
+    later = gated("- - P", unsealed([aside, case("c2")]))
+    found = ComparedRuns(earlier, against(earlier, later)).differing()
+    assert [(each.id, change_title(each.after)) for each in found] == [
+        ("c0", "Quarantined"),
+        ("c1", "Not in this run"),
+        ("c3", "Not in this run"),
+    ]
 
 
 def test_a_report_of_another_workspace_is_refused_with_the_rest(report, goldsift, context):
