@@ -16,6 +16,7 @@ def test_a_release_is_downloaded_for_a_tool_beside_what_the_tool_will_not_check(
     page.get_by_role("tab", name="Releases").click()
     choose(page, "Export for", "DeepEval")
     expect(page.get_by_text("Has these JSON fields (fields): **late**")).to_be_visible()
+    expect(page.get_by_text("1 of 1 case cannot be fully checked in DeepEval")).to_be_visible()
     expect(page.get_by_text("It leaves out 1 quarantined case.")).to_be_visible()
 
     with page.expect_download() as download:

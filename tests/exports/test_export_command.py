@@ -47,7 +47,7 @@ def test_what_a_tool_cannot_express_is_listed_in_three_places(goldsift, release,
     assert listed in done.json["not_expressed"]
     assert done.json["unchecked"] == ["late-refund"]
     assert done.json["cannot_pass"] == ["late-refund", "no-reference"]
-    assert "2 of 2 cases will fail in pydantic-evals on any output" in done.err
+    assert "2 of 2 cases cannot be fully checked in pydantic-evals" in done.err
     assert "(not_contains, critical): late-refund, no-reference" in done.err
     written = json.loads((tmp_path / "a.JSON").read_text("utf-8"))["cases"][1]
     assert written["metadata"]["not_expressed"] == [said]

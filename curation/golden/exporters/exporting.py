@@ -127,8 +127,8 @@ def warnings_of(report: ExportReport) -> Iterator[str]:
         yield f"  {kind}: {_some_of(list(cases))}"
     if report.cannot_pass:
         yield (
-            f"{len(report.cannot_pass):,} of {counted(report.cases, 'case')} will fail in "
-            f"{tool.title} on any output, because a pass would not be earned: "
+            f"{len(report.cannot_pass):,} of {counted(report.cases, 'case')} cannot be fully "
+            f"checked in {tool.title}, and will fail there on any output: "
             f"{_some_of(list(report.cannot_pass))}."
         )
     elif report.unchecked:
