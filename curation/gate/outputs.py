@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from curation.errors import BadInput
-from curation.gate.replies import calls_in, reply_in
 from curation.logs.entries import Unreadable
 from curation.logs.files import InputFile
 from curation.logs.json_values import decoded_cell
 from curation.logs.names import first, plain_name
+from curation.logs.replies import calls_in, reply_in
 from curation.logs.tables import read_records
 from curation.model.output import Call, Output
 

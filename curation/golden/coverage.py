@@ -35,6 +35,7 @@ class Coverage(Record):
 
     cases: int
     counts: tuple[Count, ...]
+    categories_seen: int
     uncovered: dict[str, int]
     synthetic: int
     mostly_synthetic: bool
@@ -85,11 +86,12 @@ def coverage_of(
     quotas = rules.quotas | {
         "category": {present_name(k): n for k, n in rules.quotas.get("category", {}).items()}
     }
-    missed = (each for each in Counter(seen_in_review).most_common() if each[1])
+    seen = [each for each in Counter(seen_in_review).most_common() if each[1]]
     return Coverage(
         cases=total,
         counts=tuple(c for f in FACETS for c in _counts(f, tally[f], quotas.get(f, {}))),
-        uncovered={name: labels for name, labels in missed if not tally["category"][name]},
+        categories_seen=len(seen),
+        uncovered={name: labels for name, labels in seen if not tally["category"][name]},
         synthetic=synthetic,
         mostly_synthetic=synthetic > total / 2,
         other_policy=other_policy,

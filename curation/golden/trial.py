@@ -8,6 +8,8 @@ from curation.checks.attempt import Aids
 from curation.checks.describing import describe
 from curation.checks.running import run_checks
 from curation.checks.wording import words_of
+from curation.logs.entries import Unreadable
+from curation.logs.replies import reply_in
 from curation.model.case import Case, is_same_output
 from curation.model.checks import Check
 from curation.model.output import CheckResult, Output
@@ -35,7 +37,7 @@ def try_checks(case: Case, shared: tuple[Check, ...], aids: Aids) -> Trial:
     def results_on(example: JsonValue) -> list[CheckResult] | None:
         if example is None:
             return None
-        return run_checks(case, Output.of_example(example), shared=shared, aids=aids)
+        return run_checks(case, _as_the_gate_reads(example), shared=shared, aids=aids)
 
     observed, reference = results_on(case.observed), results_on(case.reference)
     warnings = [
@@ -46,6 +48,17 @@ def try_checks(case: Case, shared: tuple[Check, ...], aids: Aids) -> Trial:
     if observed is not None and not is_same_output(case.observed, case.reference):
         warnings = [*_on_catching(observed), *warnings]
     return Trial(observed, reference, warnings)
+
+
+def _as_the_gate_reads(example: JsonValue) -> Output:
+    """An example shows every call that it makes, so one that lists none made none."""
+    try:
+        reply = reply_in(example)
+    except Unreadable as fault:
+        return Output(error=str(fault))
+    return Output.checked(
+        {"output": reply.said, "tool_calls": reply.calls or ()}, where="An example"
+    )
 
 
 def _on_catching(observed: list[CheckResult]) -> list[str]:

@@ -44,7 +44,10 @@ def show_coverage(context: Context, summary: SetSummary) -> None:
         st.warning("\n".join(f"- {literal(each)}" for each in warnings[:_MOST_LISTED]))
     elif coverage.cases:
         quotas = "Every quota is met." if summary.rules.quotas else "No quota is set under Rules."
-        st.success(f"No kind of failure seen in review lacks a case. {quotas}")
+        if coverage.categories_seen:
+            st.success(f"Every failure category that reviewers chose has a case. {quotas}")
+        else:
+            st.info(f"Reviewers have chosen no failure category to compare with. {quotas}")
     groups = {t: [c for c in coverage.counts if c.facet == f] for f, t in FACET_TITLES.items()}
     filled = [(title, counts) for title, counts in groups.items() if counts]
     columns = st.columns(2, gap="medium")

@@ -5,7 +5,9 @@ import random
 
 import pytest
 
+from curation.checks.attempt import Aids
 from curation.gate.outputs import cause_of, output_from, read_output, read_outputs
+from curation.golden.trial import try_checks
 from curation.logs.files import input_file
 from tests.gate.scenes import case, gated, unsealed
 
@@ -201,3 +203,14 @@ def test_a_blank_cell_is_no_output_unless_a_tool_was_called(tmp_path):
 def test_a_provider_s_error_is_an_error():
     sent = {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
     assert cause_of(output_from(sent)) == "the application reported an error"
+
+
+@pytest.mark.parametrize(
+    ("reference", "result"),
+    [(CALLING["bedrock"], "fail"), (NOT_UNDERSTOOD["a new block"], "error")],
+)
+def test_a_case_s_own_examples_are_read_as_the_gate_would_read_them(reference, result):
+    tried = try_checks(
+        case("c0", expect=None, checks=[NEVER_WIPE], reference=reference), (), Aids()
+    )
+    assert [each.outcome for each in tried.reference] == [result]

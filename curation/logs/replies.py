@@ -1,4 +1,4 @@
-"""What an application said and called, read from any provider's shape by the readers of logs."""
+"""What an application said and called, read from any provider's shape, for checks to judge."""
 
 import re
 from typing import Any, NamedTuple
