@@ -105,7 +105,7 @@ def test_coverage_shows_quotas_unmet_failures_uncovered_and_a_synthetic_set(cont
     edit_category(context, "Made-up fact", new_name="Invented")
     coverage = set_coverage(context, "refunds")
     assert (coverage.cases, coverage.mostly_synthetic) == (3, True)
-    assert (coverage.categories_seen, coverage.uncovered) == (1, {"Broke a rule": 1})
+    assert (coverage.categories_seen, coverage.uncovered) == (2, {"Broke a rule": 1})
     policy = [(c.value, c.cases, c.lacking) for c in coverage.counts if c.facet == "policy"]
     assert policy == [("late", 1, 0), ("damaged", 0, 2)]
     assert "damaged has 0 of the 2" in goldsift("golden", "coverage", "refunds").out
