@@ -79,7 +79,7 @@ def test_not_applicable_cannot_tell_skips_and_ties_are_never_fails(context):
 
     task = task_of(report)
     assert (task.count, task.of, task.left_out, task.tied) == (0, 1, 3, 1)
-    assert (report.reviewed, report.failing.count, report.failing.of) == (4, 0, 3)
+    assert (report.reviewed, report.failing.count, report.failing.of) == (4, 0, 2)
 
 
 @pytest.mark.parametrize(("decision", "count"), [("yes", 0), ("no", 1)])
