@@ -35,13 +35,15 @@ _OPPOSITE = {PASS: FAIL, FAIL: PASS}
 class Sample:
     """One design's items, with the side that people took and the judge's side or reserved answer.
 
-    `own_strata` says that the design's strata are this very judge's verdicts.
+    `own_strata` says that the design's strata are this very judge's verdicts, and `as_drawn` that
+    they were fixed before the labels were drawn, so that another verdict would not move an item.
     """
 
     design: Design
     people: Mapping[str, str]
     verdicts: Mapping[str, str]
     own_strata: bool = False
+    as_drawn: bool = False
     # The standing over time counts most samples a dozen times.
     _tallies: dict[tuple[str, ...], Tally] = field(default_factory=dict, init=False, compare=False)
 
@@ -83,7 +85,8 @@ class Sample:
         A stratum of errors that nobody has read could hold anything, so it is taken to hold
         nothing but misses on this side.
         """
-        missed, design = self._missed, self.design
+        missed = self._missed
+        design = missed.design
         unread = [each for each in design.unread if each not in _OPPOSITE]
         if not (self.own_strata and unread and self._judged):
             return missed
@@ -110,7 +113,17 @@ class Sample:
     @cached_property
     def _missed(self) -> "Sample":
         wrong = {item: _OPPOSITE[self.people[item]] for item in self.unanswered}
-        return replace(self, verdicts={**self.verdicts, **wrong}) if wrong else self
+        if not wrong:
+            return self
+        design = self.design
+        if self.own_strata and design.judge and not self.as_drawn:
+            # Each moves to the stratum of its wrong verdict, and weighs what that would have.
+            sizes = dict(design.sizes)
+            for item, verdict in wrong.items():
+                sizes[design.read[item]] -= 1
+                sizes[verdict] = sizes.get(verdict, 0) + 1
+            design = replace(design, sizes=sizes, read={**design.read, **wrong})
+        return replace(self, design=design, verdicts={**self.verdicts, **wrong})
 
     @cached_property
     def _judged(self) -> dict[str, str | None]:

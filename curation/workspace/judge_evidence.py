@@ -82,7 +82,8 @@ class JudgeEvidence:
             for each, side in team.sides.items()
             if (each in evidence.dev) == (split == "dev") and each not in self.examples
         }
-        as_drawn = Sample(evidence.design(team), people, self.sides, self._drew(evidence))
+        drew = self._drew(evidence)
+        as_drawn = Sample(evidence.design(team), people, self.sides, drew, as_drawn=True)
         if design := evidence.design_by_verdict(self.version.judge, self.sides, team):
             return [Sample(design, people, self.sides, own_strata=True), as_drawn]
         return [as_drawn]

@@ -6,6 +6,7 @@ import pytest
 
 from curation.agreement.design import Design
 from curation.agreement.judges import Sample, judge_figures
+from curation.agreement.majority import TeamAnswers
 from curation.agreement.standing import assess
 from curation.workspace.agreement import queue_agreement
 from curation.workspace.calibration import calibrate, judge_standing
@@ -36,6 +37,24 @@ def test_turning_wrong_verdicts_into_no_answer_never_makes_a_judge_trusted(inste
         assert (after == "trusted") <= (before == "trusted")
         seen.add((before, after))
     assert {("trusted", "trusted"), ("not_trusted", "not_enough_evidence")} <= seen
+
+
+def test_errors_gain_nothing_by_forming_a_stratum_of_their_own():
+    def weighted_by(verdicts, people):
+        design = Design.by_verdict("judge", verdicts, TeamAnswers(people))
+        return standing(design, people, verdicts, own_strata=True)
+
+    dice, seen = random.Random(5), set()
+    for _ in range(25):
+        truth = {str(n): dice.choice(SIDES) for n in range(800)}
+        slip = dice.choice([0.02, 0.3, 0.5])
+        wrong = [each for each, side in truth.items() if side == "fail" and dice.random() < slip]
+        verdicts, people = truth | dict.fromkeys(wrong, "pass"), dict(list(truth.items())[:120])
+        errors = dict.fromkeys(people.keys() & wrong, "error")
+        before, after = (weighted_by(each, people) for each in (verdicts, verdicts | errors))
+        assert (after == "trusted") == (before == "trusted")
+        seen.add(before)
+    assert {"trusted", "not_trusted"} <= seen
 
 
 @pytest.mark.parametrize(("errors", "expected"), [(2, "trusted"), (300, "not_enough_evidence")])
