@@ -185,8 +185,9 @@ class Tables:
 def one_spelling(names: Iterable[str]) -> Callable[[str], str]:
     """Maps every spelling of a name to the same one, whatever the order of the rows."""
     distinct = sorted(set(names))
-    chosen = {name_key(name): name for name in reversed(distinct)}
-    return {name: chosen[name_key(name)] for name in distinct}.__getitem__
+    keys = {name: name_key(name).removesuffix(".") for name in distinct}
+    chosen = {keys[name]: name for name in reversed(distinct)}
+    return {name: chosen[keys[name]] for name in distinct}.__getitem__
 
 
 def _wording(row: AnswerRow) -> Wording:

@@ -128,3 +128,7 @@ def test_a_question_is_not_clear_if_reviewers_differ_on_when_it_applies(reserved
     agreed = "yes no " * 30
     labels = rows(kim=agreed + "yes " * items, lee=agreed + f"{reserved} " * items)
     assert [each.kind for each in agreement(labels).findings] == [finding]
+
+
+def test_a_full_stop_after_a_name_makes_no_second_reviewer():
+    assert agreement(rows(**{"kim": "yes no", "Kim.": "yes no"})).pairs == []
