@@ -7,6 +7,7 @@ from pathlib import Path
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 from pydantic_ai import Agent, ModelResponse, TextPart, Tool, ToolCallPart
+from pydantic_ai._thinking_part import split_content_into_text_and_thinking
 from pydantic_ai.models.function import FunctionModel
 from pydantic_evals import Dataset
 
@@ -18,6 +19,12 @@ TOOLS = [
 ]
 
 
+def answer_in(text):
+    """What an agent returns for this text, since Pydantic AI takes the reasoning out."""
+    parts = split_content_into_text_and_thinking(text, ("<think>", "</think>"))
+    return "".join(each.content for each in parts if isinstance(each, TextPart))
+
+
 def passes(case, output):
     calls = output.get("tool_calls", []) if isinstance(output, dict) else []
     parts = [ToolCallPart(c["function"]["name"], c["function"]["arguments"]) for c in calls]
@@ -27,7 +34,7 @@ def passes(case, output):
 
     async def task(_inputs):
         await Agent(FunctionModel(model), tools=TOOLS).run("Go.")
-        return output
+        return answer_in(output) if isinstance(output, str) else output
 
     (result,) = Dataset(name="one", cases=[case]).evaluate_sync(task, progress=False).cases
     if result.evaluator_failures:

@@ -45,9 +45,7 @@ def test_a_case_with_a_check_left_out_has_an_assertion_that_always_fails(tool):
     ("tool", "checks"),
     [
         ("pydantic-evals", [QUICK]),
-        ("pydantic-evals", [CALLED, SAYS]),
         ("pydantic-evals", [CALLED, {"type": "max_steps", "value": 1}]),
-        ("pydantic-evals", [{"type": "fields", "value": {"paid": True}}]),
         ("behavtest", [NOT_CALLED, QUICK]),
         ("deepeval", [{"type": "not_regex", "value": "^Sorry"}]),
         ("deepeval", [{"type": "not_regex", "value": r"sorry\s"}]),

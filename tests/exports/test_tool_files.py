@@ -94,8 +94,8 @@ def test_pydantic_evals_checks_the_flat_fields_and_lists_the_nested():
     (case,), report = exported(
         "pydantic-evals", {"expect": {"a": 7, "b": {"c": 2}, "d": True}, "checks": []}
     )
-    assert case["evaluators"][0]["Contains"]["value"] == {"a": 7}
-    assert [each.check for each in report.not_expressed] == ['Has b = {"c": 2}, d = true']
+    assert case["evaluators"][0]["Contains"]["value"] == {"a": 7, "d": True}
+    assert [each.check for each in report.not_expressed] == ['Has b = {"c": 2}']
 
 
 def test_behavtest_gets_ids_that_it_accepts_and_each_scorer_once():

@@ -50,23 +50,16 @@ def _parts(check: Check) -> Iterator[Check]:
 
 
 def _is_flat(fields: Json) -> bool:
-    """pydantic-evals follows no dotted path."""
-    return all("." not in key and _compares_alike(value) for key, value in fields.items())
+    """pydantic-evals follows no dotted path, and allows a nested object no further fields."""
+    return not any("." in key or _holds_an_object(value) for key, value in fields.items())
 
 
-def _compares_alike(value: object) -> bool:
-    """It allows a nested object no further fields, and takes 1 for true and 0 for false."""
-    if isinstance(value, list):
-        return all(map(_compares_alike, value))
-    return not isinstance(value, dict) and value not in (0, 1)
+def _holds_an_object(value: object) -> bool:
+    return any(map(_holds_an_object, value)) if isinstance(value, list) else isinstance(value, dict)
 
 
 def _evaluators(case: Case, check: Check) -> list[Json]:
-    """Two built-in evaluators are not used, because each passes what our check fails.
-
-    `Contains` would find text in the reasoning, and `MaxToolCalls` misses the calls that are
-    deferred or that the provider runs.
-    """
+    """`MaxToolCalls` is not used: it misses calls that are deferred or that a provider runs."""
     named = {"evaluation_name": check.type}
     # A call that the tool refused was still made.
     every_call = named | {"include_failed": True}
@@ -76,6 +69,9 @@ def _evaluators(case: Case, check: Check) -> list[Json]:
             # Asking for a key as well fails a list that holds the object.
             sought = (check.value, next(iter(check.value)))
             return [{"Contains": {"value": each, **named}} for each in sought]
+        case checks.Contains(type="contains", field=None):
+            text = {"value": check.value, "case_sensitive": not check.ignore_case}
+            return [{"Contains": text | {"as_strings": True} | named}]
         case checks.ToolUse(type="tool_called") if not check.arguments:
             tools = {"expected_tools": [check.name], "allow_extra": True}
             return [{"ToolCorrectness": tools | every_call}]
