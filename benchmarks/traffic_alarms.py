@@ -11,6 +11,7 @@ than 99% of checks. The other scenes have no target, and show where the check's 
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,7 @@ OTHERS = {
 
 def traffic(errors: Sequence[float], a_day: int, chance: np.random.Generator) -> pd.DataFrame:
     days = np.repeat(np.arange(len(errors)), a_day)
-    shares = {"error": np.array(errors)[days], "refusal": 0.08, "cut_off": 0.005}
+    shares: dict[str, Any] = {"error": np.array(errors)[days], "refusal": 0.08, "cut_off": 0.005}
     tokens = chance.integers(50, 900, len(days)).astype(float)
     return pd.DataFrame(
         {

@@ -100,4 +100,4 @@ def headline(report: TrafficReport) -> str:
         return f"Above the settled level in {checked}:"
     if report.moves:
         return f"Nothing is above its settled level in {checked}, and some measures fell:"
-    return f"Nothing moved beyond chance and ordinary drift: {checked} is at the settled level."
+    return f"Nothing moved beyond chance and ordinary drift in {checked}."

@@ -92,7 +92,7 @@ def _report(traffic: pa.Table, view: TrafficView, unread: float) -> TrafficRepor
     }
     check = check_traffic(rows, view.period)
     why = _why_unsure(check, unread)
-    compared = sorted({*starts[:1], check.start} - {None})
+    compared = [] if check.start is None else sorted({starts[0], check.start})
     return TrafficReport(
         outcome="cannot_tell" if why else check.outcome,
         why=why,

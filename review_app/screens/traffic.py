@@ -10,6 +10,7 @@ from curation.model import traffic_wording as wording
 from curation.model.plurals import counted
 from curation.model.statistic import Estimate
 from curation.model.traffic import Period, TrafficReport, TrafficSlice
+from curation.sampling.levels import FEWEST_COMPARED
 from curation.workspace.traffic import TrafficView, traffic_so_far
 from review_app.page import current_context, link_to, literal
 
@@ -101,6 +102,12 @@ def show_table(header: list[str], rows: list[list[str]] | list[tuple[str, str]],
     st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, alt=alt)
 
 
+def outcomes_to_prefer(daily: TrafficReport) -> tuple[str, ...]:
+    """A calm week must not cover a doubt about days that were large enough to judge."""
+    too_small = all(day.conversations < FEWEST_COMPARED for day in daily.periods[-7:])
+    return ("rose", "steady") if too_small else ("rose",)
+
+
 context = current_context()
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 heading.title("Traffic", anchor=False, width="stretch")
@@ -112,7 +119,7 @@ traffic = traffic_so_far(context, view)
 if "period" not in st.session_state and traffic.outcome == "cannot_tell":
     # A small log has too few conversations in a day to compare, and may have enough in a week.
     weekly = traffic_so_far(context, TrafficView("week", source, since))
-    traffic = traffic if weekly.outcome == "cannot_tell" else weekly
+    traffic = weekly if weekly.outcome in outcomes_to_prefer(traffic) else traffic
 st.session_state.setdefault("period", traffic.period)
 if traffic.sources:
     heading.selectbox("Source", traffic.sources, None, key="source", placeholder="All", width=200)
