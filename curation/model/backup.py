@@ -1,7 +1,7 @@
 """What a backup says about itself. docs/backups.md describes the file."""
 
 from pathlib import Path
-from typing import Annotated, Final, Literal, Self
+from typing import Annotated, Final, Literal, NamedTuple, Self
 
 from pydantic import AwareDatetime, Field
 
@@ -52,6 +52,20 @@ class BackupManifest(Record):
         )
 
 
+class Gap(NamedTuple):
+    """Where a value without a fingerprint was removed from a conversation's `text`, by number.
+
+    `before` and `after` are the lengths of what stands around it, and `sides` is their keyed hash.
+    """
+
+    scope: str
+    text: int
+    before: int
+    after: int
+    sides: str
+    ends_text: bool
+
+
 class RemovalRecord(Record):
     """All that a workspace has erased or removed. `erased` and `refused` are keyed hashes."""
 
@@ -61,13 +75,14 @@ class RemovalRecord(Record):
     erased: frozenset[str] = frozenset()
     refused: frozenset[Annotated[str, Field(pattern="^[0-9a-f]{16,32}$")]] = frozenset()
     values: frozenset[RemovedValue] = frozenset()
+    gaps: frozenset[Gap] = frozenset()
 
     @property
     def is_empty(self) -> bool:
-        return not (self.erasures or self.values)
+        return not (self.erasures or self.values or self.gaps)
 
     def joined(self, other: Self) -> Self:
-        names = ("erasures", "erased", "refused", "values")
+        names = ("erasures", "erased", "refused", "values", "gaps")
         return self.model_copy(update={n: getattr(self, n) | getattr(other, n) for n in names})
 
 

@@ -84,6 +84,7 @@ class ErasureReport(ErasureCounts):
 
     `look_alikes` are other conversations that have some of the same messages, and stay. `judges`
     had one of them as an example. `automatic_backups`, made before upgrades, are deleted.
+    Those with an `unknown_end_user` may be this end user's too, and stay.
     """
 
     kind: ErasureKind
@@ -93,6 +94,7 @@ class ErasureReport(ErasureCounts):
     case_ids: tuple[tuple[str, str], ...] = ()
     release_folders: tuple[str, ...] = ()
     look_alikes: tuple[str, ...] = ()
+    unknown_end_user: tuple[str, ...] = ()
     judges: tuple[str, ...] = ()
     automatic_backups: tuple[str, ...] = ()
     cannot_reach: tuple[str, ...] = (

@@ -57,6 +57,12 @@ def erasure_caveats(report: ErasureReport) -> list[str]:
             "These have some of the same messages and may be someone else's, so they stay unless "
             f"you erase them too: {_some(report.look_alikes)}."
         )
+    if report.unknown_end_user:
+        said.append(
+            "These stay, because their end user's id was redacted before it was noted: "
+            f"{_some(report.unknown_end_user)}. Importing their logs again notes it, unless that "
+            "end user is erased already. Otherwise erase them by their ids."
+        )
     if report.judges:
         said.append(
             f"An example of these judges is among them: {_some(report.judges)}. Their reasons "

@@ -81,7 +81,8 @@ def _joined(messages: Iterable[Any]) -> str:
 def identify(key: bytes, source: str, raw: RawConversation | Reading) -> Identity:
     source_id = None if raw.id is None else qualified(source, raw.id)
     content = content_hash(key, raw)
-    subject = end_user_in(raw.metadata) if raw.subject is None else raw.subject
+    if (subject := raw.subject) is None and (named := end_user_in(raw.metadata)):
+        subject = None if named.startswith("<") else named  # An export has a placeholder there.
     return Identity(
         source_id,
         None if source_id is None else source_id_hash(key, source_id),

@@ -4,7 +4,7 @@ Erasure by age can leave a row without its text, for the answers that point at i
 `provenance_of` and `openings_of` still know such a conversation.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -83,6 +83,13 @@ def replace_text(
     if settings:
         values["redacted_under"] = _record_settings(tx, settings)
     tx.execute(conversations.update().where(conversations.c.id == conversation.id).values(values))
+
+
+def note_end_users(tx: Transaction, hashes: Mapping[str, str]) -> None:
+    """By conversation, for those that were stored without one."""
+    update = conversations.update().where(conversations.c.subject_hash.is_(None))
+    for name, subject_hash in hashes.items():
+        tx.execute(update.where(conversations.c.id == name).values(subject_hash=subject_hash))
 
 
 def erase_text(tx: Transaction, ids: Iterable[str], at: datetime) -> None:

@@ -86,6 +86,11 @@ def waiting_marks(tx: Transaction, conversation_id: str | None = None) -> list[M
     return [Mark.model_validate(row, from_attributes=True) for row in tx.execute(query)]
 
 
+def confirmed_marks(tx: Transaction) -> list[Mark]:
+    rows = tx.execute(sa.select(marks).filter_by(outcome="confirmed"))
+    return [Mark.model_validate(row, from_attributes=True) for row in rows]
+
+
 def standing_marks_near(tx: Transaction, hashes: Collection[str]) -> list[Mark]:
     """Those not dismissed, on the conversations that have one of these hashes. Oldest first."""
     names = ("thread_hash", "source_id_hash", "content_hash")

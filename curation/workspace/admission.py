@@ -26,7 +26,12 @@ from curation.sampling.identity import (
     provenance_for,
     variant_id,
 )
-from curation.store.conversations import add_conversations, get_conversations, provenance_of
+from curation.store.conversations import (
+    add_conversations,
+    get_conversations,
+    note_end_users,
+    provenance_of,
+)
 from curation.store.refusals import has_refusals, refused_among
 from curation.store.schema import Transaction, batches
 from curation.workspace.context import Context
@@ -84,6 +89,8 @@ class Admission:
         self._on_stored, self._on_rejection = on_stored, on_rejection
         self._settings = context.settings.redaction
         self._pending: list[tuple[Arrival, RedactedConversation]] = []
+        # Of stored conversations whose log names an end user only on this reading.
+        self._end_users: dict[str, str] = {}
 
     def take(
         self,
@@ -109,6 +116,8 @@ class Admission:
     def flush(self, tx: Transaction) -> None:
         """Erasure or another command may have come first, so all is checked again in the write."""
         pending, self._pending = self._pending, []
+        note_end_users(tx, self._end_users)
+        self._end_users = {}
         known = provenance_of(tx, (name for each, _ in pending for name in each.possible_ids))
         refused = self._refused(tx, [arrival for arrival, _ in pending])
         new, scopes = [], {}
@@ -134,7 +143,16 @@ class Admission:
             found = [
                 _already_stored(each, known) or self._exported(tx, each, known) for each in arrivals
             ]
-        pairs = zip(arrivals, found, strict=True)
+        pairs = list(zip(arrivals, found, strict=True))
+        for arrival, stored in pairs:
+            end_user = arrival.identity.subject_hash
+            if (
+                stored
+                and stored.how == "duplicate"
+                and end_user
+                and not known[stored.id].subject_hash
+            ):
+                self._end_users[stored.id] = end_user
         return [each for each, stored in pairs if not self._settle(each, stored, refused)]
 
     def _unknown(

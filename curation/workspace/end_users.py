@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from curation.model.pseudonyms import tag_in, tag_of, value_digest
+from curation.model.pseudonyms import is_lost, tag_in, tag_of, value_digest
 from curation.sampling.catalog_files import CatalogFiles
-from curation.sampling.end_users import letter_cases, people_in
+from curation.sampling.end_users import end_user_in, letter_cases, people_in
 from curation.sampling.identity import short, spelling_hash, subject_hash
 from curation.store.conversations import metadata_of_all, provenance_of
 from curation.store.erasure import ids_in_threads, ids_where
@@ -48,6 +48,15 @@ def find_end_user(context: Context, tx: Transaction, name: str) -> EndUser:
         {subject_hash(context.key, name), *(spellings[each] for each in used & spellings.keys())},
         threads,
     )
+
+
+def with_unknown_end_user(tx: Transaction) -> set[str]:
+    """Those whose end user's id was redacted from the metadata, and noted nowhere."""
+    return {
+        conversation_id
+        for conversation_id, end_user, metadata in metadata_of_all(tx)
+        if end_user is None and is_lost(end_user_in(metadata) or "")
+    }
 
 
 def _named_in_metadata(key: bytes, tx: Transaction, name: str) -> set[str]:

@@ -23,6 +23,7 @@ from curation.store.stratum_names import strata_of
 from curation.workspace.backups.upgrading import automatic_backups, forget_deleted
 from curation.workspace.case_erasure import GoldenErasure, GoldenTraces, golden_traces
 from curation.workspace.context import Context, needs
+from curation.workspace.end_users import with_unknown_end_user
 from curation.workspace.erasure_targets import (
     Targets,
     count_in_catalog,
@@ -38,8 +39,8 @@ _NO_MATCH = {
     "conversation": "No conversation has that id, so nothing was erased. If its log was read "
     "with --source NAME, write the id as NAME:ID.",
     "subject": "No conversation has that end user, so nothing was erased. Give the value "
-    "as the logs have it. If they were read without an end user, search for the conversations "
-    "and erase each by its id.",
+    "as the logs have it. If they were read without an end user, import them again with one "
+    "(--map subject=PATH), or search for the conversations and erase each by its id.",
     "age": "No conversation is that old, so nothing was erased.",
 }
 
@@ -138,6 +139,7 @@ def _report(
     traces = golden_traces(context, ids, keep_approved=request.keeps_cases)
     labels, verdicts = stored.count_rows(tx, ids)
     answers = ("kept_labels", "kept_verdicts") if request.keeps_answers else ("labels", "verdicts")
+    unknown = with_unknown_end_user(tx) - ids if request.kind == "subject" else set()
     return ErasureReport(
         kind=request.kind,
         ids=tuple(sorted(ids)),
@@ -145,6 +147,7 @@ def _report(
         notes=len(_remarks(tx, ids)),
         catalog_rows=in_catalog,
         look_alikes=tuple(look_alikes(tx, targets)),
+        unknown_end_user=tuple(sorted(unknown)),
         judges=tuple(sorted({judge for judge, _ in judges_shown(tx, ids)})),
         automatic_backups=tuple(map(str, automatic_backups(context.folder))),
         **dict(zip(answers, (labels, verdicts), strict=True)),

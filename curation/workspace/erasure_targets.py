@@ -127,7 +127,8 @@ def _lasting_refusals(
     key: bytes, name: str, known: Provenance, stored: Conversation | None
 ) -> list[str | None]:
     """The stored id counts too, which keeps out the redacted text of an earlier `logs export`."""
-    logged, time = identity.stored_identity(key, name, known), stored and stored.timestamp
+    logged = identity.stored_identity(key, name, known)
+    time = stored.timestamp if stored else None
     return [
         known.source_id_hash,
         identity.source_id_hash(key, name),

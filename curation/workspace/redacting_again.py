@@ -49,7 +49,7 @@ class _Stored:
     remarks: tuple[Remark, ...]
 
     def texts(self) -> list[str]:
-        return [each.text for each in (*texts_of(self.conversation), *self.remarks)]
+        return [each.text for each in texts_of(self.conversation)] + [r.text for r in self.remarks]
 
 
 @needs("admin")

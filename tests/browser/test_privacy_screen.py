@@ -2,6 +2,7 @@ from playwright.sync_api import expect
 
 from curation.workspace.marks import mark_personal
 from tests.builders import conversation, make_queue, store
+from tests.golden.steps import case, released
 from tests.privacy.quoting import WORD, files_holding
 
 
@@ -67,3 +68,27 @@ def test_an_erasure_is_previewed_confirmed_and_logged(shared_app, open_page):
     assert files_holding(shared_app.context.folder, "persimmon") == set()
     page.get_by_role("tab", name="Erasure log").click()
     expect(page.get_by_role("cell", name="One conversation")).to_be_visible()
+
+
+def test_a_curators_mark_on_an_approved_case_waits_for_an_admin(app, open_page):
+    store(app.context, [conversation("c0", f"Your {WORD} is late.")])
+    quoting = case("quotes", input=f"My {WORD}?", source={"conversation": "c0"})
+    released(app.context, quoting, case("other"))
+    mark_personal(app.context, "c0", WORD)
+    page = open_page(app, "/privacy", person="cy", role="curator")
+    page.get_by_role("button", name="Remove for good").click()
+    page.get_by_role("button", name="Confirm it for an admin").click()
+    expect(page.get_by_text("cy has confirmed this")).to_be_visible()
+    expect(page.get_by_role("button", name="It is not personal")).to_have_count(0)
+    page.goto(app.url + "/golden")
+    expect(page.get_by_text("1 case held out of releases")).to_be_visible()
+
+    page = open_page(app, "/privacy", person="al", role="admin")
+    page.get_by_role("button", name="Remove for good").click()
+    page.get_by_role("button", name="Remove it").click()
+    expect(page.get_by_text("Approved cases erased: refunds/quotes")).to_be_visible()
+    page.goto(app.url + "/golden")
+    expect(page.get_by_text("A new release is due")).to_be_visible()
+    page.get_by_role("tab", name="Releases").click()
+    expect(page.get_by_text("1 case and 1 erased, released by")).to_be_visible()
+    assert files_holding(app.context.folder) == set()

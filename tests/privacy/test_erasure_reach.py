@@ -9,7 +9,7 @@ from curation.sampling.identity import spelling_hash
 from curation.store.conversations import conversations
 from curation.store.refusals import add_refusals
 from curation.workspace.deciding import comment
-from curation.workspace.erasure import erase
+from curation.workspace.erasure import erase, preview_erasure
 from curation.workspace.golden_sets import describe_set, show_proposal
 from curation.workspace.importing import import_logs
 from curation.workspace.traffic import record_traffic
@@ -130,7 +130,7 @@ def test_other_people_who_said_the_same_are_still_imported_and_drawn(context, wh
 
 def test_a_conversation_without_an_id_leaves_the_catalog_too(context):
     import_logs(context, logs([chat(None, ASKED)]))
-    assert erase(context, ErasureRequest(conversation=[*stored(context)][0])).catalog_rows == 1
+    assert erase(context, ErasureRequest(conversation=min(stored(context)))).catalog_rows == 1
     assert CatalogFiles(context.folder).traffic().num_rows == 0
 
 
@@ -144,6 +144,17 @@ def test_the_hashes_and_catalog_of_revision_0003_stay_in_force(context):
     assert import_logs(context, logs([chat("b", user_id="Gone-1")])).rejected == 1
     assert erased(context, subject="user-9") == {"a"}
     assert CatalogFiles(context.folder).traffic().num_rows == 0
+
+
+def test_an_end_user_who_was_not_noted_is_named_and_a_second_import_notes_them(context):
+    log = logs([chat("a", customer_id="shop-77a"), chat("b", user_id="shop-77a")])
+    import_logs(context, log)
+    with context.database.writing() as tx:
+        lost = {"subject_hash": None, "metadata": {"customer_id": "<ID_1>"}}
+        tx.execute(conversations.update().filter_by(id="a").values(lost))
+    assert preview_erasure(context, ErasureRequest(subject="shop-77a")).unknown_end_user == ("a",)
+    assert import_logs(context, log).duplicate == 2
+    assert erased(context, subject="shop-77a") == {"a", "b"}
 
 
 @pytest.fixture

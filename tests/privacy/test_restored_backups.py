@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from curation.model.privacy import ErasureRequest
+from curation.store.removed_values import removed_values
 from curation.workspace.backups.writing import back_up
 from curation.workspace.erasure import erase, erasure_log
 from curation.workspace.marks import confirm_mark, mark_personal
@@ -116,6 +117,18 @@ def test_a_restore_that_stops_while_erasing_keeps_everyone_out_until_it_is_run_a
             assert restore(backup).code == 130
         assert goldsift("logs", "export", "--workspace", tmp_path / "new").code == 2
     assert (restore(backup).code, files_holding(tmp_path / "new")) == (0, set())
+
+
+def test_a_mark_that_revision_0003_confirmed_is_found_by_the_text_around_it(
+    context, backup, restore, goldsift, tmp_path
+):
+    confirm_mark(context, mark_personal(context, TARGET, WORD), approved_cases="erase")
+    with context.database.writing() as tx:
+        tx.execute(removed_values.delete())
+    for record in tmp_path.rglob("goldsift-removals-*.json"):
+        record.unlink()
+    assert goldsift("erasures", "--finish").code == restore(backup).code == 0
+    assert files_holding(tmp_path / "new") == set()
 
 
 def test_a_backup_of_revision_0003_loses_what_its_workspace_erased_later(

@@ -18,6 +18,7 @@ from curation.store.removed_values import add_removed_values
 from curation.store.run_erasure import erase_runs
 from curation.store.schema import Transaction, batches
 from curation.workspace.backups.removal_record import erased_id_hash, stored_record
+from curation.workspace.backups.unrecorded_marks import values_in
 from curation.workspace.case_erasure import (
     erase_quoting_in,
     golden_traces,
@@ -37,6 +38,8 @@ def reapply(context: Context, record: RemovalRecord, *, resuming: bool) -> Reapp
     """The record is stored last, so a run that was cut off does everything again."""
     with context.database.reading() as tx:
         known = stored_record(tx)
+        found = frozenset(values_in(context.key, tx, record.gaps - known.gaps))
+    record = record.model_copy(update={"values": record.values | found, "gaps": frozenset()})
     if known.joined(record) == known:
         return Reapplied(files_cleared=not resuming or finish_erasures(context))
     erasures = sorted(record.erasures - known.erasures, key=lambda each: each.at)

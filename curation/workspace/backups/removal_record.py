@@ -23,6 +23,7 @@ from curation.store.removed_values import all_removed_values
 from curation.store.schema import Transaction
 from curation.store.secret_key import read_secret_key
 from curation.workspace.backups.folder_files import BACKUPS_FOLDER
+from curation.workspace.backups.unrecorded_marks import gaps_left
 from curation.workspace.belonging import workspace_id
 
 FOLDERS_FILE = "backup-folders.txt"
@@ -45,6 +46,7 @@ def stored_record(tx: Transaction) -> RemovalRecord:
         erased=frozenset(erased_id_hash(key, each) for each in all_erased_origins(tx)),
         refused=all_refusals(tx),
         values=frozenset(all_removed_values(tx)),
+        gaps=frozenset(gaps_left(key, tx)),
     )
 
 
