@@ -85,9 +85,10 @@ class Simulation:
             found, falls = weigh([c for _, c in compared], noisy=True, tolerance=USUAL_TOLERANCE)
             if found.dropped or "broken" in falls.values():
                 return False
-            if not self.scene.live or not any(next_round(case) for _, case in compared):
+            among = len(compared)
+            if not self.scene.live or not any(next_round(case, among) for _, case in compared):
                 return not falls and not found.drop_in_doubt
-            compared = [(chance, self.retried(chance, case)) for chance, case in compared]
+            compared = [(chance, self.retried(chance, case, among)) for chance, case in compared]
 
     def two_runs(self) -> tuple[Chances, list[Tally], list[Tally]]:
         usual, change = self.scene.usual, self.scene.change
@@ -104,8 +105,8 @@ class Simulation:
             for each, chance in zip(tallies, chances, strict=True)
         ]
 
-    def retried(self, chance: float, case: Evidence) -> Evidence:
-        more = next_round(case)
+    def retried(self, chance: float, case: Evidence, among: int) -> Evidence:
+        more = next_round(case, among)
         return case._replace(retried=self.added(case.retried, chance, more)) if more else case
 
     def added(self, made: Tally | None, chance: float, attempts: int) -> Tally:

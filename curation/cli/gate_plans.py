@@ -77,7 +77,9 @@ def redactor_near(invocation: Invocation) -> LazyRedactor:
 
 def prepare_files(options: RunOptions, inputs: Iterable[Path]) -> None:
     """A report that cannot be written is refused before the application is called."""
-    taken = {each.resolve() for each in inputs}
+    # A failing run that replaced its own baseline would pass the next time.
+    baselines = [Path(options.baseline)] if options.baseline else []
+    taken = {each.resolve() for each in (*inputs, *baselines)}
     for path, _ in _files(options):
         if path.resolve() in taken:
             raise BadInput(f"{path} is already in use in this run. Give each report its own file.")

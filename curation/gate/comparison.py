@@ -40,7 +40,7 @@ def against(
     found, falls = weigh([pair.evidence for pair in pairs], noisy=noisy, tolerance=tolerance)
     more = {
         "changes": dict(Counter(changes.values())),
-        "growth": dict(_growth(pairs)),
+        "growth": dict(_growth(pairs, unknown=[*changes.values()].count("unknown"))),
         "differences": tuple([*differences_over([baseline, run])][-1]),
     }
     fallen = {pairs[place].later.id: fall for place, fall in falls.items()}
@@ -69,10 +69,22 @@ def paired(baseline: RunReport, run: RunReport) -> tuple[dict[str, Change], list
         if change not in ("changed", "unknown"):
             is_same_checks = later.retried is not None and later.retried.digest == before.digest
             retried = later.retried if is_same_checks else None
-            pairs.append(Pair(earlier, later, Evidence(before, after, retried)))
+            evidence = Evidence(before, after, retried, _fails_more(earlier, later))
+            pairs.append(Pair(earlier, later, evidence))
         # A quick baseline knows nothing of a judge's fail, so it cannot excuse one.
         changes[later.id] = "changed" if later.fails > after.fails else change
     return changes, pairs
+
+
+def _fails_more(earlier: CaseResult, later: CaseResult) -> bool:
+    """Checks are counted by kind, since their descriptions may be reworded or erased."""
+    if earlier.passes or later.passes or earlier.digest != later.digest:
+        return False
+    before, after = (
+        Counter(each.check for each in case.failures if not each.advisory)
+        for case in (earlier, later)
+    )
+    return bool(after - before)
 
 
 def _change(before: Fraction | None, after: Fraction | None) -> Change:
@@ -85,9 +97,12 @@ def _change(before: Fraction | None, after: Fraction | None) -> Change:
     return "fixed" if after == 1 else "better"
 
 
-def _growth(pairs: Sequence[Pair]) -> Iterator[tuple[Amount, float]]:
-    """Over the cases that report the amount in both runs, which must be most of them."""
-    fewest = max(1, len(pairs) * (1 - MOST_MISSING))
+def _growth(pairs: Sequence[Pair], unknown: int) -> Iterator[tuple[Amount, float]]:
+    """Over the cases that report the amount in both runs, which must be most unchanged cases.
+
+    `unknown` is the number of unchanged cases that only errored in one of the runs.
+    """
+    fewest = max(1, (len(pairs) + unknown) * (1 - MOST_MISSING))
     amounts: tuple[Amount, ...] = ("tokens", "cost_usd")
     for amount in amounts:
         given = ((getattr(each.earlier, amount), getattr(each.later, amount)) for each in pairs)

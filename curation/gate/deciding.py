@@ -76,7 +76,10 @@ def _falls(found: Comparison, limits: Limits) -> Iterator[str]:
 
 def _failing_cases(run: RunReport) -> Iterator[str]:
     if broken := sum(each.fall == "broken" for each in run.cases):
-        yield f"{counted(broken, 'case')} broke, by more than noise explains."
+        if run.baseline and run.baseline.noisy:
+            yield f"{counted(broken, 'case')} broke, by more than noise explains."
+        else:
+            yield f"{counted(broken, 'known failure')} failed a check that passed in the baseline."
     if uncompared := sum(each.is_uncompared_failure for each in run.cases):
         yield (
             f"{counted(uncompared, 'case')} failed with no result in the baseline to compare with. "
@@ -114,8 +117,11 @@ def _gaps(run: RunReport) -> Iterator[str]:
     elif has_too_many_errors(run):
         errors, attempts = _errors_and_attempts(run)
         yield f"{errors:,} of {attempts:,} attempts errored, over the limit of {MOST_MISSING:.0%}."
-    if partly := sum(each.partly_checked for each in run.cases):
-        yield f"In {counted(partly, 'failing case')}, a check could not run."
+    partly = [each for each in run.cases if each.partly_checked]
+    if failing := sum(each.status == "failed" for each in partly):
+        yield f"In {counted(failing, 'failing case')}, a check could not run."
+    if passing := len(partly) - failing:
+        yield f"In {counted(passing, 'case')}, a critical check could not run on every reply."
     if run.unscored and not run.deterministic:
         yield (
             f"Nothing was shown for {counted(run.unscored, 'case')} with only advisory judges. "
@@ -124,6 +130,8 @@ def _gaps(run: RunReport) -> Iterator[str]:
 
 
 def _doubts_of_comparison(run: RunReport, found: Comparison, limits: Limits) -> Iterator[str]:
+    if found.before == 0 and not any(each.passes for each in run.cases):
+        yield "No attempt passed, here or in the baseline, so nothing was shown to work."
     if not found.compared:
         yield "No case can be compared with the baseline: none is unchanged and scored in both."
         return

@@ -9,7 +9,7 @@ from curation.checks.describing import describe
 from curation.checks.running import outcome_of, run_some
 from curation.errors import RedactionFailed
 from curation.gate.judges import Judges
-from curation.gate.outputs import cause_of
+from curation.gate.outputs import UNREADABLE, cause_of
 from curation.gate.quoting import LazyRedactor, redacted_quote
 from curation.gate.selection import Planned
 from curation.gate.unquoted import Unquoted
@@ -42,6 +42,8 @@ class Graded:
     fingerprint: str | None = None
     cached: bool = False
     is_retry: bool = False
+    # The application replied, and the reply may have failed a critical check that could not run.
+    is_critical_unchecked: bool = False
 
 
 class Grader:
@@ -80,6 +82,10 @@ class Grader:
         if outcome != "pass" or planned.advisory:
             failed = [each for each in results if each.outcome == "fail"]
             graded.cause = cause or _first_error(counted)
+            unchecked = [each.check for each in counted if each.outcome == "error"]
+            if cause and cause.startswith(UNREADABLE):
+                unchecked = [*planned.checks]
+            graded.is_critical_unchecked = any(check.critical for check in unchecked)
             graded.advisory_cause = _first_error(results[len(counted) :])
             graded.failures = tuple(self._failure(each, planned, output) for each in failed)
         if self._quote and (planned.case.id, outcome) not in self._quoted:

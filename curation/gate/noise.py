@@ -37,11 +37,15 @@ FEWEST_ATTEMPTS = 5
 
 
 class Evidence(NamedTuple):
-    """One case, with a score in both runs. `retried` is the further attempts after it fell."""
+    """One case, with a score in both runs. `retried` is the further attempts after it fell.
+
+    `fails_more` is whether a case that never passed now fails a check that it did not fail before.
+    """
 
     before: Tally
     after: Tally
     retried: Tally | None = None
+    fails_more: bool = False
 
     @property
     def planned(self) -> Table:
@@ -60,8 +64,10 @@ def weigh(
     cases: Sequence[Evidence], *, noisy: bool, tolerance: float
 ) -> tuple[Comparison, dict[int, Fall]]:
     """Whether the pass rate dropped, and which cases, by their places, are or may be broken."""
-    is_repeated = any(each.before.attempts > 1 or each.after.attempts > 1 for each in cases)
-    noisy = noisy or is_repeated
+    repeated = sum(each.before.attempts > 1 or each.after.attempts > 1 for each in cases)
+    # A stray extra line must not turn cases that newly fail into noise.
+    is_stray = repeated * 2 < len(cases) and any(each.planned.is_flipped for each in cases)
+    noisy = noisy or (repeated > 0 and not is_stray)
     if not cases:
         return Comparison(compared=0, noisy=noisy), {}
     tables = [each.planned for each in cases]
@@ -70,9 +76,10 @@ def weigh(
     found = Comparison(compared=len(cases), noisy=noisy, before=before, after=after)
     if not noisy:
         dropped = any(each.is_flipped for each in tables)
-        return found.model_copy(update={"dropped": dropped, "detectable_drop": 1 / len(cases)}), {}
+        found = found.model_copy(update={"dropped": dropped, "detectable_drop": 1 / len(cases)})
+        return found, dict.fromkeys(_failing_more(cases), "broken")
     # With one attempt each, no single case can be shown broken, so the drop has the whole level.
-    level = DROP_LEVEL if is_repeated else LEVEL
+    level = DROP_LEVEL if repeated else LEVEL
     p_value, filled = drop_p_value(tables), _with_gaps_as_fails(cases)
     dropped = _fall(tables) > tolerance and p_value <= level
     tested = {
@@ -86,14 +93,26 @@ def weigh(
     return found.model_copy(update=tested), _falls(cases, filled)
 
 
-def may_prove_broken(case: Evidence) -> bool:
-    """Whether more attempts are worth their cost: the case fell, and they could settle it."""
+def may_prove_broken(case: Evidence, among: int) -> bool:
+    """Whether more attempts could show that this case, one of `among`, is broken."""
     table = case.whole
     if table.tried >= MOST_ATTEMPTS or case_p_value(table) <= ALWAYS_BROKEN:
         return False
     if_all_fail = table._replace(failed=MOST_ATTEMPTS - table.passed)
     is_halved = table.passed * table.tried_before * 2 < table.passed_before * table.tried
-    return table.is_flipped or (is_halved and case_p_value(if_all_fail) <= ALWAYS_BROKEN)
+    return table.is_flipped or (is_halved and _is_broken_at_last(if_all_fail, among))
+
+
+def _is_broken_at_last(table: Table, among: int) -> bool:
+    """The test of a case that has had all its attempts, with Bonferroni's correction.
+
+    A short baseline allows no small p-value, so one lucky pass would clear a case in a large set.
+    """
+    if table.tried_before < FEWEST_PASSES:
+        return False
+    is_all_but_flipped = not table.failed_before and table.passed <= 1
+    level = max(ALWAYS_BROKEN, min(BROKEN_LEVEL, LEVEL / among))
+    return is_all_but_flipped or case_p_value(table) <= level
 
 
 def _fall(tables: Sequence[Table]) -> float:
@@ -115,6 +134,8 @@ def _falls(cases: Sequence[Evidence], filled: Sequence[Table]) -> dict[int, Fall
     suspects = _unexplained(tables)
     if filled != tables:
         suspects |= _significant(filled) | _unexplained(filled)
+    if _is_steady(tables):
+        suspects |= _failing_more(cases)
     falls: dict[int, Fall] = dict.fromkeys(suspects, "unsettled")
     for place in shown:
         # One fail of each may be a small drop spread over all cases, which the tolerance allows.
@@ -122,19 +143,22 @@ def _falls(cases: Sequence[Evidence], filled: Sequence[Table]) -> dict[int, Fall
     for place, case in enumerate(cases):
         if case.retried:
             falls.pop(place, None)
-            if fall := _after_retries(case):
+            if fall := _after_retries(case, len(cases)):
                 falls[place] = fall
     return falls
 
 
-def _after_retries(case: Evidence) -> Fall | None:
+def _after_retries(case: Evidence, among: int) -> Fall | None:
     table = case.whole
     if case_p_value(table) <= ALWAYS_BROKEN:
         return "broken"
-    if table.is_flipped:
-        is_settled = table.tried >= MOST_ATTEMPTS and table.tried_before >= FEWEST_PASSES
-        return "broken" if is_settled else "unsettled"
-    return "unsettled" if may_prove_broken(case) else None
+    if table.tried >= MOST_ATTEMPTS and _is_broken_at_last(table, among):
+        return "broken"
+    return "unsettled" if table.is_flipped or may_prove_broken(case, among) else None
+
+
+def _failing_more(cases: Sequence[Evidence]) -> set[int]:
+    return {place for place, each in enumerate(cases) if each.fails_more}
 
 
 def _significant(tables: Sequence[Table]) -> set[int]:
@@ -156,7 +180,8 @@ def _unexplained(tables: Sequence[Table]) -> set[int]:
     flaky = [each for each in tables if each.is_flaky]
     flipped = [each for each in tables if each.is_flipped]
     is_unlikely = len(flaky) <= FEW_FLAKY and flips_p_value(flaky + flipped) <= LEVEL + 1e-9
-    return _flipped(tables) if is_unlikely or _is_steady(tables) else set()
+    is_repeated = any(each.tried_before > 1 or each.tried > 1 for each in tables)
+    return _flipped(tables) if is_unlikely or (is_repeated and len(flaky) <= 1) else set()
 
 
 def _flipped(tables: Sequence[Table]) -> set[int]:

@@ -12,6 +12,7 @@ from curation.logs.replies import calls_in, reply_in
 from curation.logs.tables import read_records
 from curation.model.output import Call, Output
 
+UNREADABLE = "the output "  # How the cause begins where a reply came and could not be read.
 NO_OUTPUT = "the application gave no output"
 REPORTED_ERROR = "the application reported an error"
 
@@ -46,7 +47,7 @@ def read_output(fields: dict[str, Any], where: str = "The output") -> Output:
     try:
         reply = reply_in(fields.get("output"))
     except Unreadable as fault:
-        cause = f"the output {fault}"
+        cause = f"{UNREADABLE}{fault}"
         return NoOutput.checked(
             {"id": fields.get("id", ""), "error": cause, "cause": cause}, where=where
         )

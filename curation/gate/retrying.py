@@ -23,14 +23,14 @@ def retries_wanted(baseline: RunReport, run: RunReport) -> dict[str, int]:
     _, pairs = paired(baseline, run)
     # Against a quick baseline, a full run's retries would be of other checks than were compared.
     comparable = (pair for pair in pairs if pair.later.digest == pair.evidence.before.digest)
-    wanted = {pair.later.id: next_round(pair.evidence) for pair in comparable}
+    wanted = {pair.later.id: next_round(pair.evidence, len(pairs)) for pair in comparable}
     return {name: count for name, count in wanted.items() if count}
 
 
-def next_round(case: Evidence) -> int:
-    """Rounds double, so that a case that was merely unlucky costs two calls."""
+def next_round(case: Evidence, among: int) -> int:
+    """Rounds double, so that a case that was merely unlucky costs few calls."""
     retried = case.retried
-    if not may_prove_broken(case) or (retried and retried.errors >= MOST_ATTEMPTS // 3):
+    if not may_prove_broken(case, among) or (retried and retried.errors >= MOST_ATTEMPTS // 3):
         return 0
     size = max(_FEWEST_IN_A_ROUND, retried.attempts if retried else 0)
     return min(size, MOST_ATTEMPTS - case.whole.tried)

@@ -35,8 +35,11 @@ def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
     # The attempt that is quoted comes first, so that the quote and the failures belong together.
     telling = sorted(attempts, key=lambda each: (_WORST_FIRST[each.outcome], each.quote is None))
     status = _status(planned, counts["passes"], counts["fails"])
-    partly_checked = status == "failed" and all(each.cause for each in attempts)
-    causes = (each.cause for each in attempts if each.outcome == "error" or partly_checked)
+    partly_checked = (status == "failed" and all(each.cause for each in attempts)) or (
+        status in ("passed", "failed") and any(each.is_critical_unchecked for each in attempts)
+    )
+    errored = (each for each in attempts if each.outcome == "error" or partly_checked)
+    causes = (each.cause for each in sorted(errored, key=_unchecked_first) if each.cause)
     return CaseResult(
         id=planned.case.id,
         status=status,
@@ -53,6 +56,10 @@ def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
         cost_usd=_mean([each.cost_usd for each in attempts if not each.cause]),
         latencies_ms=tuple(round(ms, 3) for ms in _known(each.latency_ms for each in attempts)),
     )
+
+
+def _unchecked_first(attempt: Graded) -> bool:
+    return not attempt.is_critical_unchecked
 
 
 def _counts(outcomes: Sequence[str]) -> dict[str, Any]:

@@ -97,7 +97,7 @@ class CaseResult(Tally):
     change: Change | None = None
     fall: Fall | None = None
     retried: Tally | None = Field(default=None, description="Further attempts, after it fell.")
-    partly_checked: bool = Field(default=False, description="It failed, and a check never ran.")
+    partly_checked: bool = Field(default=False, description="A check that matters did not run.")
     failures: tuple[FailedCheck, ...] = ()
     quote: Quote | None = None
     without_judges: Tally | None = None

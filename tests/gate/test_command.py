@@ -150,3 +150,12 @@ def test_pytest_gets_a_test_for_each_case(release_folder, tmp_path):
     results = ("all[c0] PASSED", "all[c1] FAILED", "all[shaky] SKIPPED", "[nothing-to-run] FAILED")
     for expected in (*results, "decision is null", "Cannot tell: c2"):
         assert expected in said
+
+
+def test_a_run_may_not_replace_its_own_baseline(gate, tmp_path):
+    baseline = tmp_path / "baseline.json"
+    gate("P P P", "--report", baseline)
+    written = baseline.read_bytes()
+    result = gate("F F P", "--baseline", baseline, "--report", baseline)
+    assert (result.code, "its own file" in result.err) == (2, True)
+    assert baseline.read_bytes() == written

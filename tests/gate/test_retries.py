@@ -53,9 +53,9 @@ def test_against_a_stronger_baseline_one_pass_does_not_clear_a_case():
     assert (run.outcome, calls) == ("regression", 19)
 
 
-def test_a_case_that_was_unlucky_costs_two_calls_and_keeps_its_score():
+def test_a_case_that_was_unlucky_costs_a_few_calls_and_keeps_its_score():
     run, calls = called("FFFP")
-    assert (run.outcome, calls, run.cases[0].score, run.attempts) == ("pass", 5, 0, 59)
+    assert (run.outcome, calls, run.cases[0].score, run.attempts) == ("pass", 7, 0, 61)
 
 
 def test_a_baseline_of_one_attempt_cannot_show_that_a_case_broke():
@@ -92,3 +92,14 @@ def test_retries_come_from_the_cache_too(tmp_path):
         0,
         first.cases[0].retried,
     )
+
+
+def test_one_lucky_pass_does_not_clear_a_case_that_always_passed():
+    for script in ("PF", "FFFFPF", "F" * 29 + "P"):
+        run, calls = called(script)
+        assert (run.outcome, calls, run.cases[0].fall) == ("regression", 30, "broken"), script
+
+
+def test_in_a_small_set_two_passes_in_thirty_are_broken_too():
+    run, calls = called("FFFPFFPF")
+    assert (run.outcome, calls, run.cases[0].fall) == ("regression", 30, "broken")
