@@ -1,9 +1,11 @@
 """The team's own Python functions. A release names a function, and never the code to load."""
 
+import asyncio
 import importlib
 import inspect
 import runpy
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from pathlib import Path
 
@@ -39,6 +41,9 @@ def python(check: PythonCheck, attempt: Attempt) -> Found:
         raise CannotCheck(f"no module that defines {check.function} was named")
     try:
         answer = function(*deepcopy((attempt.case, attempt.output)), **deepcopy(check.arguments))
+        if inspect.iscoroutine(answer):
+            with ThreadPoolExecutor(1) as apart:  # This thread may be running a loop already.
+                answer = apart.submit(asyncio.run, answer).result()
     except AssertionError as error:
         return Found(False, str(error))
     except Exception as error:

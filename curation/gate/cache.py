@@ -13,7 +13,7 @@ from curation.gate.grading import Graded
 from curation.gate.selection import Planned
 from curation.model.digests import digest_of
 
-_FORMAT = 2
+_FORMAT = 3
 _GRADED = TypeAdapter(Graded)
 
 

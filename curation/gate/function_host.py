@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterator
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,29 @@ def load_function(name: str) -> Callable[[Any], Any]:
     return function  # type: ignore[no-any-return]
 
 
+class NotText(TypeError):
+    """A stream's pieces are objects, which only the application knows how to join."""
+
+
+def whole(returned: Any, wait: Callable[[Any], Any]) -> Any:
+    """What was returned, once it has been awaited and the pieces of a stream have been joined."""
+
+    async def gathered(pending: Any) -> Any:
+        result = await pending if inspect.isawaitable(pending) else pending
+        if isinstance(result, AsyncIterator):
+            return iter([piece async for piece in result])
+        return result
+
+    if inspect.isawaitable(returned) or isinstance(returned, AsyncIterator):
+        returned = wait(gathered(returned))
+    if not isinstance(returned, Iterator):
+        return returned
+    pieces = [piece for piece in returned if piece is not None]
+    if not all(isinstance(piece, str) for piece in pieces):
+        raise NotText("the function yielded pieces that are not text")
+    return "".join(pieces)
+
+
 def reply_of(
     function: Callable[[Any], Any], given: Any, loop: asyncio.AbstractEventLoop
 ) -> dict[str, Any]:
@@ -41,12 +64,16 @@ def reply_of(
         except BaseException as error:  # SystemExit would stop the loop for every other call.
             return None, error
 
+    def wait(pending: Any) -> Any:
+        result, raised = asyncio.run_coroutine_threadsafe(awaited(pending), loop).result()
+        if raised:
+            raise raised
+        return result
+
     try:
-        returned = function(given)
-        if inspect.isawaitable(returned):
-            returned, raised = asyncio.run_coroutine_threadsafe(awaited(returned), loop).result()
-            if raised:
-                raise raised
+        returned = whole(function(given), wait)
+    except NotText as fault:
+        return {"cause": str(fault)}
     except BaseException as error:
         cause = f"the function raised {type(error).__name__}"
         passing = isinstance(error, ConnectionError)

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from curation.checks.attempt import Aids
 from curation.checks.describing import describe
 from curation.checks.running import outcome_of, run_some
 from curation.errors import RedactionFailed
+from curation.gate.doubts import earned, fault_in
 from curation.gate.judges import Judges
-from curation.gate.outputs import UNREADABLE, cause_of
+from curation.gate.outputs import UNREADABLE
 from curation.gate.quoting import LazyRedactor, redacted_quote
 from curation.gate.selection import Planned
 from curation.gate.unquoted import Unquoted
 from curation.model import checks
+from curation.model.answers import NOT_APPLICABLE
 from curation.model.checks import Check
 from curation.model.digests import digest_of
 from curation.model.output import CheckResult, Outcome, Output
@@ -44,6 +46,7 @@ class Graded:
     is_retry: bool = False
     # The application replied, and the reply may have failed a critical check that could not run.
     is_critical_unchecked: bool = False
+    not_applicable: tuple[str, ...] = ()  # The trusted judges that answered so.
 
 
 class Grader:
@@ -64,8 +67,9 @@ class Grader:
         self._quoted: set[tuple[str, Outcome]] = set()
 
     def grade(self, planned: Planned, output: Output) -> Graded:
-        cause = cause_of(output)
+        cause = fault_in(planned, output, self._aids)
         results = [] if cause else run_some(planned.checks, planned.case, output, self._aids)
+        results = earned(results, planned, output, self._aids)
         counted = results[: len(results) - len(planned.advisory)]
         outcome = outcome_of(counted)
         graded = Graded(
@@ -77,6 +81,13 @@ class Grader:
             model=_name(output.model),
             fingerprint=_name(output.fingerprint),
             scores=_scores(results, planned),
+            not_applicable=tuple(
+                check.judge
+                for check, result in zip(
+                    planned.trusted, counted[len(planned.plain) :], strict=False
+                )
+                if result.got == NOT_APPLICABLE
+            ),
         )
         failed = []
         if outcome != "pass" or planned.advisory:
@@ -120,6 +131,29 @@ class Grader:
             failure.model_copy(update={"got": got or failure.got})
             for failure, got in zip(graded.failures, gots, strict=True)
         )
+
+
+def with_idle_judges_errored(
+    planned: Sequence[Planned], attempts: dict[str, list[Graded]]
+) -> dict[str, list[Graded]]:
+    """A trusted judge that found its question to arise nowhere in the run has passed nothing."""
+    idle = {name for made in attempts.values() for each in made for name in each.not_applicable}
+    for case in planned if idle else ():
+        for each in attempts.get(case.case.id, ()):
+            if each.outcome != "error":
+                idle -= {check.judge for check in case.trusted} - set(each.not_applicable)
+    if not idle:
+        return attempts
+    cause = f"the judge {min(idle)} answered {NOT_APPLICABLE} to every case"
+    return {
+        name: [
+            replace(each, outcome="error", cause=cause)
+            if each.outcome == "pass" and not idle.isdisjoint(each.not_applicable)
+            else each
+            for each in made
+        ]
+        for name, made in attempts.items()
+    }
 
 
 def _got_in(quote: Quote, check: Check, planned: Planned) -> str:

@@ -20,7 +20,7 @@ from curation.model.output import Output
 
 LARGEST_REPLY = 16 * 1024 * 1024
 _HEADER = re.compile(r"([\w!#$%&'*+.^`|~-]+): *([!-~][ -~]*)", re.ASCII)
-_NO_ANSWERS = ("text/html", "text/event-stream")
+_NO_ANSWERS = ("text/html", "text/event-stream", "application/x-ndjson", "application/jsonl")
 
 
 class HttpTarget:
@@ -59,6 +59,8 @@ async def _read(response: httpx2.Response) -> Output:
     if not response.is_success:
         advice = ", and redirects are not followed" if status < 400 else ""
         return no_output(f"the endpoint answered HTTP {status}{advice}")
+    if status == 202:
+        return no_output("the endpoint answered HTTP 202, which only promises an answer")
     kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
     if kind in _NO_ANSWERS:
         # A proxy's sign-in or maintenance page comes with 200, and would fail every check.

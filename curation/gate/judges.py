@@ -39,18 +39,21 @@ class Judges:
         judgement = judge_transcript(judge, client, transcript)
         if judgement.model:
             self.models[check.judge].add(judgement.model)
-        earned_by = judge.answered_by if self._decides(check.judge, check.version) else None
-        if earned_by and judgement.model not in (None, earned_by):
-            raise CannotCheck(
-                f"the judge {check.judge} earned its trust as {earned_by}, "
-                f"and {judgement.model} answered"
-            )
-        if judgement.answer == NOT_APPLICABLE:
-            return Found(True)
+        decides = self._decides(check.judge, check.version)
         outcome = judge.scoring.outcome(judgement.answer)
-        if outcome not in ("pass", "fail"):
+        if outcome not in ("pass", "fail") and judgement.answer != NOT_APPLICABLE:
             cause = judgement.cause.rstrip(".") or "it answered neither pass nor fail"
             raise CannotCheck(f"the judge {check.judge} gave no verdict: {cause}")
+        if decides and judge.answered_by not in (None, judgement.model):
+            raise CannotCheck(
+                f"the judge {check.judge} earned its trust as {judge.answered_by}, "
+                f"and {judgement.model or 'a model without a name'} answered"
+            )
+        if judgement.answer == NOT_APPLICABLE:
+            # A check that all cases share may not apply to this one, but the case's own does.
+            if decides and check in case.checks:
+                raise CannotCheck(f"the judge {check.judge} answered {NOT_APPLICABLE}")
+            return Found(True, NOT_APPLICABLE)
         got = f"the judge answered {judgement.answer}"
         return Found(outcome == "pass", got, _score(judge, judgement.answer))
 

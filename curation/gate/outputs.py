@@ -1,14 +1,16 @@
 """An application's outputs, from a file or from a reply. They are raw, and stay in memory."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from curation.errors import BadInput
 from curation.logs.entries import Unreadable
 from curation.logs.files import InputFile
-from curation.logs.json_values import decoded_cell
-from curation.logs.names import first, plain_name
-from curation.logs.replies import calls_in, reply_in
+from curation.logs.json_values import decoded, decoded_cell
+from curation.logs.names import first, keys_named, plain_name, usual
+from curation.logs.outcomes import is_error_reply, records_error
+from curation.logs.replies import calls_in, reply_in, why_unfinished
 from curation.logs.tables import read_records
 from curation.model.output import Call, Output
 
@@ -16,15 +18,31 @@ UNREADABLE = "the output "  # How the cause begins where a reply came and could 
 NO_OUTPUT = "the application gave no output"
 REPORTED_ERROR = "the application reported an error"
 
-_BLANKS = " \t\r\n\xa0\u200b\u3000\ufeff"
+_BLANKS = " \t\r\n\xa0\u200b\u200c\u200d\u2060\u3000\ufeff"
+_MORE_THAN_TEXT = re.compile(r"[{\[<]")
 _FIELDS = frozenset(Output.model_fields)
 _FIELD_SPELLED = {plain_name(name): name for name in _FIELDS}
+# Fewer than a log's: an answer may well be about a severity, an outcome or a text's errors.
+_ERROR_KEYS = usual(
+    "error error_message error_code error_type is_error exception status status_code http_status "
+    "success"
+)
 
 
 class NoOutput(Output):
     """An attempt that errored. `cause` is in our words, and `error` may be the application's."""
 
     cause: str
+
+
+class Delivered(Output):
+    """An output that is more than plain text, with what `doubts` needs to know of it."""
+
+    line: Any = None
+    aside: tuple[str, ...] = ()
+    error_keys: tuple[str, ...] = ()
+    unfinished: str = ""
+    is_no_answer: bool = False
 
 
 def no_output(cause: str, message: str = "") -> NoOutput:
@@ -44,32 +62,74 @@ def cause_of(output: Output) -> str | None:
 
 def read_output(fields: dict[str, Any], where: str = "The output") -> Output:
     """One attempt, with the answer and the tool calls taken out of the message that held them."""
+    given = fields.get("output")
     try:
-        reply = reply_in(fields.get("output"))
+        reply = reply_in(given)
+        calls = calls_in(fields.get("tool_calls"))
     except Unreadable as fault:
         cause = f"{UNREADABLE}{fault}"
         return NoOutput.checked(
             {"id": fields.get("id", ""), "error": cause, "cause": cause}, where=where
         )
-    calls = calls_in(fields.get("tool_calls"))
     output = Output.checked(fields | {"output": reply.said, "tool_calls": calls}, where=where)
-    if reply.calls is None:
+    is_plain = isinstance(given, str) and not _MORE_THAN_TEXT.search(given)
+    is_error_text = isinstance(reply.said, str) and is_error_reply(reply.said)
+    if is_plain and not (is_error_text or calls) and fields.keys() <= _FIELDS:
         return output
-    # A line's own list may repeat the message's calls, and cannot deny them.
-    listed = output.tool_calls or ()
-    more = (call for call in map(Call.model_validate, reply.calls) if call not in listed)
-    return output.model_copy(update={"tool_calls": (*listed, *more)})
+    listed = output.tool_calls
+    if reply.calls is not None:
+        # A line's own list may repeat the message's calls, and cannot deny them.
+        listed = listed or ()
+        more = (call for call in map(Call.model_validate, reply.calls) if call not in listed)
+        listed = (*listed, *more)
+    value = decoded(reply.said)
+    # A harness may note its own verdict on a line as `success`.
+    around = [{key: each for key, each in fields.items() if key != "success"}, *reply.wrappers]
+    found = {
+        "tool_calls": listed,
+        "line": fields,
+        "aside": reply.aside,
+        "error_keys": tuple(key for each in (*around, value) for key in _error_keys(each)),
+        "unfinished": why_unfinished(around, has_calls=bool(listed)),
+        "is_no_answer": is_error_text or (not listed and _is_empty(value)),
+    }
+    return Delivered.model_construct(**vars(output) | found)
+
+
+def _error_keys(value: Any) -> list[str]:
+    keys = keys_named(value, _ERROR_KEYS) if isinstance(value, dict) else ()
+    return [key for key in keys if records_error({key: value[key]})]
+
+
+def _is_empty(value: Any) -> bool:
+    """An empty list in a field is an answer: nothing was found."""
+    if isinstance(value, list):
+        return all(map(_is_empty, value))
+    if isinstance(value, dict):
+        members = (each for key, each in value.items() if key not in ("type", "role"))
+        is_a_label = bool(value) and value.keys() <= {"type", "role"}
+        return not is_a_label and all(each != [] and _is_empty(each) for each in members)
+    return value is None or (isinstance(value, str) and not value.strip(_BLANKS))
 
 
 def read_outputs(file: InputFile, encoding: str | None = None) -> Iterator[Output]:
     """A line for each attempt. A line that cannot be read stops the run: it might be a failure."""
+    numbered: dict[tuple[str, int], int] = {}
     for line, record in read_records(file, ("id",), encoding) if file.size else ():
         where, fields = f"{file.name}, line {line}", _fields_of(record)
         if fields.get("id") in (None, ""):
             raise BadInput(f"{where}: it has no id. Give the id of the case that was run.")
         if fields.keys().isdisjoint(("output", "error", "tool_calls")):
             raise BadInput(f'{where}: it has neither "output" nor "error". Give one of them.')
-        yield read_output(fields, where)
+        output = read_output(fields, where)
+        if output.attempt is not None:
+            if earlier := numbered.get(key := (output.id, output.attempt)):
+                raise BadInput(
+                    f"{where}: line {earlier} has the same id and attempt. Remove the copy, or "
+                    "give each attempt its own number."
+                )
+            numbered[key] = line
+        yield output
 
 
 def _fields_of(record: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """A release as pytest tests, one for each case."""
 
 import asyncio
-import inspect
 import os
 import time
 from collections.abc import Callable, Sequence
@@ -12,6 +11,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from curation.checks.functions import load_functions
+from curation.gate.function_host import whole
 from curation.gate.grading import Grader
 from curation.gate.judges import Judges
 from curation.gate.outputs import output_from
@@ -93,9 +93,7 @@ def _parameters(
 def _called(application: Callable[[Any], Any], planned: Planned) -> Output:
     """What it raises is left to pytest, whose traceback is what a developer wants there."""
     started = time.perf_counter()
-    returned = application(deepcopy(planned.case.input))
-    if inspect.iscoroutine(returned):
-        returned = asyncio.run(returned)
+    returned = whole(application(deepcopy(planned.case.input)), asyncio.run)
     took = 1000 * (time.perf_counter() - started)
     output = output_from(to_jsonable_python(returned))
     return output.model_copy(update={"latency_ms": took}) if output.latency_ms is None else output

@@ -12,7 +12,7 @@ from curation.checks.functions import load_functions
 from curation.gate.cache import ResultCache
 from curation.gate.calling import CallPlan, Target, call_all
 from curation.gate.deciding import Limits
-from curation.gate.grading import Graded, Grader
+from curation.gate.grading import Graded, Grader, with_idle_judges_errored
 from curation.gate.judges import Judges
 from curation.gate.quoting import LazyRedactor
 from curation.gate.reporting import RunFacts, build_report
@@ -143,6 +143,7 @@ class _Run:
 
     def _report(self, attempts: Attempts) -> RunReport:
         selection, limits = self.plan.selection, self.plan.limits
+        attempts = with_idle_judges_errored(self.planned, attempts)
         return build_report(self.release, self.planned, attempts, selection, limits, self.facts)
 
     def _cache(self, live: Live) -> ResultCache | None:
@@ -150,6 +151,8 @@ class _Run:
             return None
         module = self.plan.functions or ""
         code = Path(module).read_bytes().hex() if module.endswith(".py") else code_digest(module)
+        if module and code is None:
+            return None  # Nothing would show that the checks' code had changed.
         version = [live.cache_key, live.target.name, self.plan.quote, module, code]
         return ResultCache(live.cache_folder, version)
 

@@ -11,6 +11,8 @@ from curation.model.rubric import Question
 # "fatal": every request will fail until a person mends something.
 Failure = Literal["item", "call", "fatal"]
 
+_QUOTED = "The reply quoted a verdict from the conversation."
+
 
 class NoAnswer(Exception):
     """Why a judge gave no verdict, and what to do about it."""
@@ -38,17 +40,19 @@ class Reply:
 def read_reply(text: str, question: Question, shown: str = "") -> tuple[str, str]:
     """The answer and the reason. `shown` is the conversation as the judge was sent it.
 
-    A guess is worse than an error, so prose is not searched. The verdict is the whole reply, or
-    else a whole verdict that closes it on a line of its own and is not taken from the conversation.
+    A guess is worse than an error, so prose is not searched: an object in it may be a quotation
+    or a supposition. The verdict is the whole reply, and is not taken from the conversation.
     """
     said = text.strip()
     fields = _whole_object(said)
-    if fields is None:
+    if fields is None and "</think>" in said:
         # A reasoning model on a local server thinks aloud first, and may try out answers there.
         said = said.rpartition("</think>")[2].strip()
-        fields = None if said.startswith("<think>") else _whole_object(said) or _closing(said)
-        if fields and (reason := _reason(fields)) and _as_shown(reason) in shown:
-            raise NoAnswer("The reply quoted a verdict from the conversation.", detail=said)
+        fields = _whole_object(said)
+        if "</think>" in shown and not _reason(fields or {}):
+            raise NoAnswer(_QUOTED, detail=said)
+    if fields and _is_copied(fields, shown):
+        raise NoAnswer(_QUOTED, detail=said)
     answer = _option(fields["answer"] if fields else said.strip("`*\"'. \n"), question)
     if answer is None and fields:
         raise NoAnswer("The answer was not among the options.", detail=said)
@@ -67,26 +71,32 @@ def _reason(fields: dict[str, Any]) -> str:
     return reason.strip() if isinstance(reason, str) else ""
 
 
-def _as_shown(reason: str) -> str:
-    """As a JSON string within a message, which was itself sent as JSON."""
-    for _ in range(2):
-        reason = json.dumps(reason, ensure_ascii=False)[1:-1]
-    return f'\\"{reason}\\"'
+def _is_copied(fields: dict[str, Any], shown: str) -> bool:
+    """A judge that agrees with an answer in the conversation still gives a reason of its own."""
+    reason = _reason(fields)
+    copy = f"reason:{reason}" if reason else f"answer:{fields['answer']}"
+    return _bare(copy) in _bare(shown)
+
+
+def _bare(text: str) -> str:
+    """Without what a copy may change: escapes, quotation marks, spacing and case."""
+    text = re.sub(r"(?<!\\)\\+u([0-9a-fA-F]{4})", lambda found: chr(int(found[1], 16)), text)
+    return re.sub(r"\\+[nrt]?|[^\w:]", "", text).casefold()
 
 
 def _whole_object(text: str) -> dict[str, Any] | None:
     """The text as one object with an answer, in a code fence or not."""
     bare = re.sub(r"\A`+(json)?", "", text, flags=re.IGNORECASE).rstrip("`")
     try:
-        value = json.loads(bare, strict=False)
+        value = json.loads(bare, strict=False, object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError):
         return None
-    fields = {key.lower(): each for key, each in value.items()} if isinstance(value, dict) else {}
-    return fields if "answer" in fields else None
+    return value if isinstance(value, dict) and "answer" in value else None
 
 
-def _closing(text: str) -> dict[str, Any] | None:
-    """Only the first object to open a line is tried: with two, either might be a quotation."""
-    opening = re.search(r"^[ \t]*\{", text, flags=re.MULTILINE)
-    fields = _whole_object(text[opening.start() :]) if opening else None
-    return fields if fields and _reason(fields) else None
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A quotation that was not escaped can add a second `answer` to the object."""
+    fields = {key.lower(): each for key, each in pairs}
+    if len(fields) < len(pairs):
+        raise ValueError("a key is repeated")
+    return fields

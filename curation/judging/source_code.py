@@ -2,6 +2,7 @@
 
 It covers the judge's module and every module of the team's that this imports, directly or not.
 The standard library and installed libraries are left out, since they differ between machines.
+A judge that runs code which reading cannot find has no digest.
 """
 
 import ast
@@ -18,6 +19,8 @@ from curation.model.digests import digest_of
 
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 _NOT_THE_TEAMS = sys.stdlib_module_names | {"curation", "review_app"}
+_LOADERS = {"spec_from_file_location", "SourceFileLoader", "run_path", "run_module"}
+_IMPORTERS = {"import_module", "__import__"}
 
 
 class _Module(NamedTuple):
@@ -27,19 +30,28 @@ class _Module(NamedTuple):
     folders: Sequence[Path] = ()
 
 
+class Sources(NamedTuple):
+    """The digest of each module by name, and what the code does that the digests cannot follow."""
+
+    digests: dict[str, str]
+    unseen: list[str]
+
+
 def code_digest(function: str) -> str | None:
-    """Of `module:name`. None where the module's file cannot be found and read from here."""
+    """Of `module:name`. None where some of its code cannot be found and read from here."""
     module = function.partition(":")[0]
     with suppress(OSError):
-        if module in (sources := team_sources(module)):
-            return digest_of(sources)[:16]
+        digests, unseen = team_sources(module)
+        if module in digests and not unseen:
+            return digest_of(digests)[:16]
     return None
 
 
-def team_sources(module: str) -> dict[str, str]:
-    """The digest of each module, by name. The judge's own package counts wherever it lies."""
+def team_sources(module: str) -> Sources:
+    """The judge's own package counts wherever it lies."""
     own = module.partition(".")[0]
-    sources, seen, waiting = {}, set(), [module]
+    sources, seen, waiting = Sources({}, []), set(), [module]
+    missing, changes_path = [], False
     while waiting:
         name = waiting.pop()
         top = name.partition(".")[0]
@@ -48,15 +60,44 @@ def team_sources(module: str) -> dict[str, str]:
         seen.add(name)
         waiting.append(name.rpartition(".")[0])
         file, folders = _found(name)
-        if file and (top == own or _LIBRARY_FOLDERS.isdisjoint(file.parts)):
+        is_the_teams = file is not None and _LIBRARY_FOLDERS.isdisjoint(file.parts)
+        if name == top and not file and not folders:
+            missing.append(name)
+        if file and (top == own or is_the_teams):
             data = file.read_bytes()
             try:
                 tree = ast.parse(data)
-                sources[name] = digest_of(_outline(tree))
+                sources.digests[name] = digest_of(_outline(tree))
                 waiting += _imports(tree, name if folders else name.rpartition(".")[0])
             except (SyntaxError, ValueError, RecursionError):  # Compiled, or half written.
-                sources[name] = hashlib.sha256(data).hexdigest()
+                sources.digests[name] = hashlib.sha256(data).hexdigest()
+                continue
+            changes_path |= is_the_teams and any(map(_reaches_path, ast.walk(tree)))
+            if is_the_teams and any(map(_loads_unnamed_code, ast.walk(tree))):
+                sources.unseen.append(f"{name} loads code by a path or a computed name")
+    # While the path is left alone, what cannot be found here cannot be imported either.
+    if changes_path:
+        sources.unseen.extend(f"it changes sys.path, and {each} was not found" for each in missing)
     return sources
+
+
+def _reaches_path(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(attr="path" | "meta_path", value=ast.Name(id=name)):
+            return name.strip("_") == "sys"
+        case ast.ImportFrom(module="sys", names=names):
+            return any(each.name == "path" for each in names)
+        case ast.alias(name=name, asname=other_name):
+            return name in ("site", "addsitedir") or (name == "sys" and other_name is not None)
+    return False
+
+
+def _loads_unnamed_code(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=given):
+            is_named = bool(given) and isinstance(given[0], ast.Constant)
+            return name in _LOADERS or (name in _IMPORTERS and not is_named)
+    return False
 
 
 def _found(name: str) -> _Module:

@@ -5,42 +5,112 @@ from typing import Any, NamedTuple
 
 from curation.logs.content import read_content, tool_call
 from curation.logs.entries import Unreadable
-from curation.logs.json_values import decoded
+from curation.logs.json_values import as_text, decoded
 from curation.logs.messages import read_reply, speaker_of
-from curation.logs.names import first
+from curation.logs.names import first, objects_at, plain_name, usual
 from curation.logs.payloads import is_choice
+from curation.logs.reasoning import may_hold_reasoning, split_answer, without_reasoning
 
 _BODY_FIELDS = frozenset({"content", "parts", "tool_calls", "function_call", "refusal"})
 # Bedrock, Ollama and one choice of a completion hold the reply under `message`, beside these.
 _ENDINGS = frozenset({"done", "finish_reason", "stopReason"})
-# Some chat templates write the opening tag into the prompt, so the reply has only the closing one.
-_UNOPENED_THINKING = re.compile(r"\A(?:(?!<think>).)*?\n</think>\n\s*", re.DOTALL)
+_PROVIDERS_FIELD = re.compile(
+    r"(\w*id|object|type|role|name|model\w*|provider|create\w*|\w*reason(ing)?\w*|thinking|status"
+    r"|\w*usage\w*|\w*metadata|\w*fingerprint|servicetier|stopsequence|prompt\w*|\w*kwargs"
+    r"|\w*logprobs|sdk\w*|\w*(tool|function)\w*|annotations|citations|context|metrics|timings"
+    r"|choices|candidates|message|output|response|content|parts|refusal|audio|lc)"
+)
+_REASON_KEYS = usual("finish_reason stop_reason done_reason")
+_FINISHED = usual("stop end_turn stop_sequence complete completed end eos eos_token 1")
+_CALLING = usual("tool_calls tool_call tool_use function_call")
+_UNDER_WAY = usual("incomplete in_progress queued pending cancelled failed")
+_NO_NAME = re.compile(r"[({\[<=]|\A\s*\Z")
 
 
 class Reply(NamedTuple):
-    """`said` is text or the application's own JSON. `calls` is None where it does not show them."""
+    """`said` is text or the application's own JSON. `calls` is None where it does not show them.
+
+    `aside` is text that is not the answer as it was read, but that a user may have been shown.
+    `wrappers` are the provider's objects around the answer, which say how it ended.
+    """
 
     said: Any
     calls: list[dict[str, Any]] | None = None
+    aside: tuple[str, ...] = ()
+    wrappers: tuple[dict[str, Any], ...] = ()
 
 
 def reply_in(output: Any) -> Reply:
     """Raises `Unreadable` for a message that is not understood in full."""
-    messages = _messages_in(decoded(output))
+    value = decoded(output)
+    if not isinstance(value, dict | list):
+        if not isinstance(value, str) or not may_hold_reasoning(value):
+            return Reply(output)
+        answer, before = split_answer(value)
+        return Reply(answer, aside=(before,) if before else ())
+    messages = _messages_in(value)
     if messages is None:
-        is_tagged = isinstance(output, str) and "think" in output
-        return Reply(_read([_assistant(output)]).said if is_tagged else output)
+        return _own_json(output, value)
     reply = _read(messages)
     # Nothing tells an object in place of the content from a call in a strange shape.
     is_data = any(isinstance(each.get("content"), dict) for each in messages)
-    return Reply(reply.said, None if is_data and not reply.calls else reply.calls)
+    outer = [value] if isinstance(value, dict) else []
+    is_marked = first(value, "object") in ("response", "chat.completion")
+    beside = (
+        as_text(field)
+        for each in ([] if is_marked else outer)
+        for key, field in each.items()
+        if isinstance(field, str | dict | list) and not _PROVIDERS_FIELD.fullmatch(plain_name(key))
+    )
+    return Reply(
+        reply.said,
+        None if is_data and not reply.calls else reply.calls,
+        (*reply.aside, *beside),
+        (
+            *outer,
+            *objects_at(value, "choices", "candidates"),
+            *filter(_is_assistant_message, messages),
+        ),
+    )
+
+
+def why_unfinished(wrappers: list[dict[str, Any]], *, has_calls: bool) -> str:
+    """A provider's word for an ending that is not known here may mean anything, so it counts."""
+    for wrapper in wrappers:
+        if len(objects_at(wrapper, "choices", "candidates")) > 1:
+            return "the reply has several choices; give each as an attempt of its own"
+        if wrapper.get("done") is False or plain_name(str(wrapper.get("status"))) in _UNDER_WAY:
+            return "the reply was not finished"
+        inner = first(wrapper, "response_metadata", "kwargs.response_metadata")
+        for key, value in [*wrapper.items(), *(inner.items() if isinstance(inner, dict) else ())]:
+            # vLLM adds the token that stopped it as a choice's `stop_reason`.
+            is_token = key == "stop_reason" and "finish_reason" in wrapper
+            if value and not is_token and plain_name(key) in _REASON_KEYS:
+                reason = plain_name(str(value)).removeprefix("finishreason")
+                if reason in _CALLING and not has_calls:
+                    return "the reply ended for a tool call, and shows none"
+                if reason not in (*_FINISHED, *_CALLING):
+                    return "the reply was cut off or blocked before its end"
+    return ""
 
 
 def calls_in(listed: Any) -> Any:
     """A line's own `tool_calls`, each as a name and arguments. The rest is left to validation."""
     if not isinstance(listed, list):
         return listed
-    return [_call_in(each) if isinstance(each, dict) else each for each in listed]
+    calls = [decoded(each) for each in listed]
+    if any(isinstance(each, str) and _NO_NAME.search(each) for each in calls):
+        raise Unreadable("has a tool call that is neither a tool's name nor an object")
+    return [_call_in(each) if isinstance(each, dict) else each for each in calls]
+
+
+def _own_json(output: Any, value: Any) -> Reply:
+    """It stays as it was written, unless one of its strings begins with reasoning."""
+    answer = without_reasoning(value)
+    pieces = answer if isinstance(answer, list) else ()
+    texts = [text for each in pieces if isinstance(text := first(each, "text") or each, str)]
+    said = output if answer == value else as_text(answer) if isinstance(output, str) else answer
+    return Reply(said, aside=("".join(texts),) if len(texts) > 1 else ())
 
 
 def _call_in(call: dict[str, Any]) -> dict[str, Any]:
@@ -54,8 +124,9 @@ def _read(messages: list[dict[str, Any]]) -> Reply:
     calls = [call["function"] for turn in turns for call in turn.get("tool_calls", ())]
     if not all(call["name"] for call in calls):
         raise Unreadable("has a tool call without a name")
-    texts = (_UNOPENED_THINKING.sub("", turn["content"]) for turn in turns)
-    return Reply("\n".join(filter(None, texts)), calls)
+    texts = [split_answer(turn["content"]) for turn in turns]
+    said = "\n".join(answer for answer, _ in texts if answer)
+    return Reply(said, calls, tuple(before for _, before in texts if before))
 
 
 def _messages_in(value: Any) -> list[dict[str, Any]] | None:
@@ -66,11 +137,20 @@ def _messages_in(value: Any) -> list[dict[str, Any]] | None:
         return None
     if _is_assistant_message(value):
         return [value]
+    _refuse_a_stream(value)
     choices = first(value, "choices", "candidates")
     if isinstance(choices, list) and is_choice(choices[0]):
         message = first(choices[0], "message", "content")
-        is_whole = isinstance(message, dict)
-        return [{"role": "assistant"} | message if is_whole else _assistant(choices[0].get("text"))]
+        if isinstance(message, dict):
+            return [{"role": "assistant"} | message]
+        if message is None:
+            return [_assistant(choices[0].get("text"))]
+    if _is_unanswered(value):
+        return []
+    if "reasoning_content" in value and "content" in value:
+        return [{"role": "assistant"} | value]
+    if value.keys() >= {"model", "response", "done"}:  # Ollama's `generate`.
+        return [_assistant(value["response"])]
     if value.get("object") == "response":
         return _messages_listed(value.get("output") or []) or []
     if value.keys() == {"message"} or not _ENDINGS.isdisjoint(value):
@@ -78,17 +158,36 @@ def _messages_in(value: Any) -> list[dict[str, Any]] | None:
     return None
 
 
+def _is_unanswered(value: dict[str, Any]) -> bool:
+    """A provider's reply that has no choice, as when the prompt was blocked."""
+    marks = ("promptFeedback", "prompt_feedback", "usageMetadata", "usage_metadata")
+    is_marked = value.get("object") == "chat.completion" or first(value, *marks) is not None
+    lacks_choice = any(key in value and not value[key] for key in ("choices", "candidates"))
+    is_bare = all(_PROVIDERS_FIELD.fullmatch(plain_name(key)) for key in value)
+    has_answer = first(value, "message", "output", "response", "content", "parts") is not None
+    return (is_marked or lacks_choice) and is_bare and not has_answer
+
+
+def _refuse_a_stream(value: dict[str, Any]) -> None:
+    has_delta = any("delta" in each for each in objects_at(value, "choices") if "index" in each)
+    kind = as_text(value.get("object") or value.get("type"))
+    if has_delta or kind in ("chat.completion.chunk", "content_block_delta", "text-delta"):
+        raise Unreadable("is a stream of pieces; give the whole reply")
+
+
 def _messages_listed(values: list[Any]) -> list[dict[str, Any]] | None:
     """The messages or items of one reply, or its content blocks. A whole dialogue stays JSON."""
     if not all(isinstance(each, dict) for each in values):
         return None
+    for each in values:
+        _refuse_a_stream(each)
     if any(speaker_of(each) in ("user", "system") for each in values):
         return None
     if any(map(_is_assistant_message, values)):
         return values
     if any(speaker_of(each) == "assistant" and first(each, "call_id", "id") for each in values):
         return values  # The items of OpenAI's Responses API.
-    blocks = read_content([each for each in values if "type" in each])
+    blocks = read_content([each for each in values if "type" in each or "thought" in each])
     return [_assistant(values)] if blocks.calls or blocks.reasoning else None
 
 

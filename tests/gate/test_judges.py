@@ -6,7 +6,9 @@ import pytest
 
 from curation import load_release
 from curation.gate.selection import Selection
+from curation.judging.clients.python_function import PythonClient
 from curation.judging.prepared import PreparedJudge
+from curation.judging.replies import Reply
 from curation.judging.source_code import code_digest
 from curation.model.manifest import PinnedJudge
 from tests.agreement.scenes import people_say
@@ -16,6 +18,7 @@ from tests.golden.steps import released
 from tests.judging.model_server import Says, model_server
 
 ALLOWED = {"judge_modules": ("tone_judge",)}
+ORDINALS = ("The first one.", "The second one.")
 
 
 @pytest.fixture
@@ -65,7 +68,7 @@ def judged(*, trusted, version="v1", has_code=True, answered_by="judge-1", **fie
     [
         (True, "1", "regression", [0]),
         (True, "2", "pass", [0.5]),
-        (True, "not_applicable", "pass", []),
+        (True, "not_applicable", "cannot_tell", []),
         (True, "cannot_tell", "cannot_tell", []),
         (True, "gibberish", "cannot_tell", []),
         (False, "1", "pass", [0]),
@@ -88,6 +91,32 @@ def test_trust_is_not_carried_to_other_code_or_another_model(judge, pinned, word
     run = gated("P", judged(trusted=True, **pinned), plan=ALLOWED)
     assert (run.outcome, words in run.cases[0].why) == ("cannot_tell", True)
     assert gated("P", judged(trusted=False, **pinned), plan=ALLOWED).scores[0].rate.value == 1
+
+
+@pytest.mark.parametrize(
+    ("answers", "expect", "statuses"),
+    [
+        (["not_applicable", "3"], {"decision": "deny"}, ["passed", "passed"]),
+        (["not_applicable", "3"], None, ["errored", "passed"]),
+        (["not_applicable"] * 2, {"decision": "deny"}, ["errored", "errored"]),
+    ],
+)
+def test_a_shared_judge_may_not_apply_to_a_case_that_something_else_passed(
+    judge, answers, expect, statuses
+):
+    judge.rate = lambda given: answers["second" in json.dumps(given["conversation"])]
+    one = judged(trusted=True, answered_by="rules")
+    cases = [case(f"c{n}", input=text, checks=[]) for n, text in enumerate(ORDINALS)]
+    cases = [each.model_copy(update={"expect": expect}) for each in cases]
+    release = unsealed(cases, judges=one.manifest.judges, shared=one.cases[0].checks)
+    run = gated("P P", release, plan=ALLOWED)
+    assert [each.status for each in sorted(run.cases, key=lambda each: each.id)] == statuses
+
+
+def test_a_reply_that_names_no_model_is_not_the_trusted_model_s(judge, monkeypatch):
+    monkeypatch.setattr(PythonClient, "ask", lambda self, request: Reply("", answer="3"))
+    run = gated("P", judged(trusted=True), plan=ALLOWED)
+    assert (run.outcome, "without a name" in run.cases[0].why) == ("cannot_tell", True)
 
 
 def test_a_judge_is_shown_only_redacted_text(judge):

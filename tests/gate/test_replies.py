@@ -46,7 +46,8 @@ CALLING = {
     "anthropic's server": assistant(TEXT, use("server_tool_use")),
     "anthropic's content": [TEXT, use("tool_use")],
     "bedrock": assistant({"text": "Done."}, BEDROCK),
-    "converse": {"output": {"message": assistant({"text": "Done."}, BEDROCK)}, "stopReason": "x"},
+    "converse": {"output": {"message": assistant({"text": "Done."}, BEDROCK)}}
+    | {"stopReason": "tool_use"},
     "gemini": {"role": "model", "parts": [{"text": "Done."}, GEMINI]},
     "gemini's candidates": {
         "candidates": [

@@ -29,6 +29,16 @@ def crashes(given):
     os._exit(1)
 def raises(given):
     raise KeyError("ann.okonkwo@example.com")
+def streams(given):
+    yield from ('{"decision": "de', None, 'ny"}')
+async def streams_later(given):
+    for piece in streams(given):
+        yield piece
+def streams_objects(given):
+    yield {"decision": "deny"}
+def breaks_off(given):
+    yield from streams(given)
+    raise KeyError
 def recovers(given):
     tries.append(given)
     if tries.count(given) == 1:
@@ -116,6 +126,9 @@ def test_a_busy_endpoint_is_asked_again_no_sooner_than_it_says(ask, server):
         ((200, {"Content-Type": "application/json"}, b'{"dec'), 1, "not valid JSON"),
         ((200, {"Content-Length": "99"}, b"cut"), 4, "cannot be reached"),
         ((200, {}, b'{"error": "overloaded"}'), 1, "reported an error"),
+        ((200, {}, b'{"error": "overloaded", "retry": 5}'), 1, "reported an error"),
+        ((202, {}, b'{"job": 7}'), 1, "HTTP 202"),
+        ((200, {"Content-Type": "application/x-ndjson"}, b"{}\n{}"), 1, "ndjson"),
         ((204, {}, b""), 1, "no output"),
     ],
 )
@@ -179,6 +192,10 @@ def test_a_function_is_called_concurrently_and_its_printing_stays_out_of_the_jso
         ("crashes", ["--concurrency", 1], 0, "the function's process ended"),
         ("raises", [], 0, "the function raised KeyError"),
         ("recovers", [], 3, None),
+        ("streams", [], 3, None),
+        ("streams_later", [], 3, None),
+        ("streams_objects", [], 0, "the function yielded pieces that are not text"),
+        ("breaks_off", [], 0, "the function raised KeyError"),
     ],
 )
 def test_whatever_a_function_does_the_gate_reports(call, name, options, passed, why):

@@ -123,6 +123,29 @@ def test_code_that_cannot_be_found_is_not_vouched_for(context, run, monkeypatch,
     assert "was not found" in run().err
 
 
+@pytest.mark.parametrize(
+    ("loading", "words"),
+    [
+        ("import sys\nsys.path.insert(0, 'lib')\nimport shop_rules", "shop_rules was not found"),
+        ("from sys import path\npath += ['lib']\nimport shop_rules", "shop_rules was not found"),
+        ("import runpy\nrunpy.run_path('lib/shop_rules.py')", "by a path"),
+        ("import sys\nsys.path.insert(0, 'lib')\nimport shop_words", "which files"),
+    ],
+)
+def test_a_judge_with_code_outside_its_digest_is_not_run(code, run, loading, words):
+    (code / "lib").mkdir()
+    for name in ("shop_rules.py", "shop_words.py"):
+        (code / "lib" / name).write_text('RUDE = "Go"')
+    edit(code / "shop/manners.py", "import json", loading)
+    result = run()
+    assert (result.code, words in result.err) == (2, True)
+
+
+def test_a_judge_may_change_the_path_if_all_its_imports_are_found(code, run):
+    edit(code / "shop/manners.py", "import json", "import sys\nsys.path.append('lib')")
+    assert run().json["judged"] == 30
+
+
 def test_the_gate_runs_only_the_code_that_earned_the_trust(context, goldsift, code, run, tmp_path):
     run()
     checks = [{"type": "judge", "judge": "kind"}]

@@ -5,6 +5,7 @@ import importlib
 import inspect
 import sys
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,8 @@ class PythonClient:
                 "the new code, propose its checks again and release the set."
             )
         self._function = _load(function)
+        if code_digest(function) != present:
+            raise _unseen(function, "loading it changed which files its imports name")
 
     def ask(self, request: Request) -> Reply:
         judge = request.judge
@@ -65,7 +68,17 @@ def runnable_code(function: str, allowed_modules: Collection[str]) -> str:
         )
     if code := code_digest(function):
         return code
+    with suppress(OSError):
+        if unseen := team_sources(module).unseen:
+            raise _unseen(function, unseen[0])
     raise BadInput(f"{function} cannot be loaded, since its module's file was not found. {_WHERE}")
+
+
+def _unseen(function: str, why: str) -> BadInput:
+    return BadInput(
+        f"Some code of {function} cannot be made part of its version: {why}. Import your modules "
+        "by name, from the current folder or from one on PYTHONPATH."
+    )
 
 
 def _load(function: str) -> Callable[[dict[str, Any]], object]:
@@ -85,7 +98,7 @@ def _load(function: str) -> Callable[[dict[str, Any]], object]:
 
 def _forget_if_edited(module: str) -> None:
     """A process that lives on would otherwise run the old code under the new code's version."""
-    sources = team_sources(module)
+    sources = team_sources(module).digests
     if any(_loaded.get(name, digest) != digest for name, digest in sources.items()):
         for name in sources:
             if (file := getattr(sys.modules.pop(name, None), "__cached__", None)) is not None:
