@@ -99,6 +99,7 @@ def _fill_catalog(context: Context, size: int) -> None:
             "latency_ms": chance.lognormal(7, 0.5, SMALL),
             "tokens": chance.integers(300, 900, SMALL),
             "cost_usd": chance.random(SMALL) / 100,
+            "duration": pa.nulls(SMALL, pa.float64()),
             "model": chance.choice(["small-1", "large-2"], SMALL),
             "source": [""] * SMALL,
         }

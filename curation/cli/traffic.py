@@ -71,10 +71,9 @@ def _measure(
                 logs, settings, view, on_rejection=reading.warn_rejected, progress=bars
             )
         context = invocation.open()
-        if not logs:
-            return traffic_so_far(context, view)
-        unread = record_traffic(context, logs, on_rejection=reading.warn_rejected, progress=bars)
-        return traffic_so_far(context, view, unread)
+        if logs:
+            record_traffic(context, logs, on_rejection=reading.warn_rejected, progress=bars)
+        return traffic_so_far(context, view)
 
 
 def _print_report(report: "TrafficReport") -> None:

@@ -16,6 +16,7 @@ from curation.logs.entries import Entry
 from curation.logs.facts import summed
 from curation.logs.joining import Piece, pieces_of, whole_groups
 from curation.logs.json_values import as_text, decoded
+from curation.logs.outcomes import note_error, records_error
 from curation.logs.times import time_or_none
 from curation.model.conversation import Rejection
 
@@ -197,11 +198,14 @@ def _merged(drafts: list[Draft], messages: list[Turn]) -> Draft:
     if len(drafts) == 1:
         return replace(drafts[0], messages=messages)
     documents = {each["text"]: each for draft in drafts for each in draft.documents}
+    metadata = summed([draft.metadata for draft in drafts])
+    if any(records_error(draft.metadata) for draft in drafts):
+        note_error(metadata)
     return replace(
         drafts[0],
         messages=messages,
         documents=list(documents.values()),
         tools=next((draft.tools for draft in reversed(drafts) if draft.tools), []),
-        metadata=summed([draft.metadata for draft in drafts]),
+        metadata=metadata,
         scores=[score for draft in drafts for score in draft.scores],
     )

@@ -24,7 +24,9 @@ class Entry(Struct, frozen=True, gc=False):
     def rejected(self, cause: object) -> Rejection:
         origin = Origin(file=self.file, line=self.line, position=self.offset)
         which = f"record {self.item}: " if self.item else ""
-        return Rejection(origin=origin, cause=f"{which}{cause}")
+        rejection = Rejection(origin=origin, cause=f"{which}{cause}")
+        rejection._logged = self.value
+        return rejection
 
     def holding(self, value: object, item: int = 0) -> "Entry":
         """An entry for something inside this one."""

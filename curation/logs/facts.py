@@ -30,26 +30,13 @@ _FACT_NAMES = {
 }
 _USER_FEEDBACK = usual("feedback user_feedback user_score user_rating thumbs thumbs_up user_thumbs")
 _SECONDS = usual("latency_s latency_sec latency_seconds duration_s duration_seconds")
+_DURATION = re.compile(
+    "(total|request|response|llm|api|e2e)?(latency|duration|elapsed(time)?|took)"
+    "(ms|millis|milliseconds|us|ns|secs?|seconds)?"
+    "|(response|request|processing|execution)time|timetaken"
+)
 _CUT_OFF = frozenset(
     {"max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
-)
-
-_STATUS_NAMES = usual(
-    "status status_code http_status http_status_code http_response_status_code http_code "
-    "response_status response_status_code response_code request_status run_status call_status "
-    "otel_status_code level log_level levelname severity severity_text outcome finish_reason"
-)
-_ERROR_NAMES = usual(
-    "error errors err error_message error_msg error_type error_code error_class exception "
-    "exception_type exception_message is_error has_error errored failed timed_out"
-)
-_SUCCESS_NAMES = usual("success succeeded is_success ok")
-_FALSE = frozenset({"0", "0.0", "false", "no", "n", "f"})
-_NO_ERROR = _FALSE | {"", "none", "null", "nan", "n/a", "-", "ok", "success", "200", "[]", "{}"}
-_FAILED = re.compile(
-    r"(http[ _]?)?[45]\d\d(\.0| \D.*)?|(?!no[ _-])([a-z_ ]*[ _-])?error(ed)?(:.*)?|err|failed|"
-    r"failure|fatal|exception|time[ds]?[ _-]?out|rate[ _-]?limited|deadline_exceeded",
-    re.DOTALL,
 )
 
 
@@ -219,34 +206,15 @@ def finish_reason(value: Any) -> str | None:
     return "length" if reason in _CUT_OFF else reason or None
 
 
-def records_error(fields: Mapping[str, Any]) -> bool:
-    """Whether a log says that the call failed: by an error, a status, a level or a flag."""
-    errors, statuses, successes = _outcome_keys(tuple(fields))
-    for key in errors:
-        if fields[key] and _said(fields[key]) not in _NO_ERROR:
-            return True
-    for key in statuses:
-        if _is_failed(_said(status_of(fields[key]))):
-            return True
-    return any(_said(fields[key]) in _FALSE for key in successes) if successes else False
-
-
-def status_of(status: Any) -> Any:
-    return first(status, "code", "status_code", "status") if isinstance(status, dict) else status
+def bare_duration(metadata: Mapping[str, Any]) -> float | None:
+    """How long a call took, from a field whose name gives no unit."""
+    keys = () if "latency_ms" in metadata else _duration_keys(tuple(metadata))
+    return number(metadata[keys[0]]) if keys else None
 
 
 @lru_cache(maxsize=1024)
-def _outcome_keys(keys: tuple[str, ...]) -> list[tuple[str, ...]]:
-    return [keys_named(keys, names) for names in (_ERROR_NAMES, _STATUS_NAMES, _SUCCESS_NAMES)]
-
-
-@lru_cache(maxsize=256)
-def _is_failed(status: str) -> bool:
-    return bool(_FAILED.fullmatch(status))
-
-
-def _said(value: Any) -> str:
-    return str(value)[:80].strip().casefold()
+def _duration_keys(keys: tuple[str, ...]) -> list[str]:
+    return sorted(key for key in keys if _DURATION.fullmatch(plain_name(key)))
 
 
 def error_text(error: Any) -> str | None:

@@ -112,6 +112,8 @@ class Rejection(Record):
 
     origin: Origin
     cause: str
+    # The record as it was read, so that traffic can note its time. No dump or repr shows it.
+    _logged: Any = None
 
     def __str__(self) -> str:
         return f"{self.origin.file}, line {self.origin.line}: {self.cause}"

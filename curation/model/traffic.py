@@ -9,7 +9,8 @@ from curation.model.statistic import Statistic
 
 Period = Literal["hour", "day", "week"]
 
-AMOUNTS = ("latency_ms", "tokens", "cost_usd")
+# `duration` is a latency whose unit the log does not give.
+AMOUNTS = ("latency_ms", "tokens", "cost_usd", "duration")
 
 
 class SignalRate(Record):

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from curation.model.statistic import Estimate, Statistic
-from curation.model.traffic import Move, Period, TrafficReport, TrafficSlice
+from curation.model.traffic import AMOUNTS, Move, Period, TrafficReport, TrafficSlice
 
 MEASURE_NAMES = {
     "error": "Error",
@@ -23,12 +23,15 @@ MEASURE_NAMES = {
     "latency_ms": "Latency",
     "tokens": "Tokens",
     "cost_usd": "Cost",
+    "duration": "Duration (no unit)",
 }
 
 
 def figure(measure: str, value: float) -> str:
     if measure == "cost_usd":
         return f"${value:,.2f}" if value >= 1 else f"${value:.4f}"
+    if measure == "duration":
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
     if measure in ("latency_ms", "tokens"):
         return f"{value:,.0f}{' ms' if measure == 'latency_ms' else ''}"
     return f"{value:.2%}" if 0 < value < 0.01 else f"{value:.1%}"
@@ -99,5 +102,20 @@ def headline(report: TrafficReport) -> str:
     if report.outcome == "rose":
         return f"Above the settled level in {checked}:"
     if report.moves:
-        return f"Nothing is above its settled level in {checked}, and some measures fell:"
-    return f"Nothing moved beyond chance and ordinary drift in {checked}."
+        return (
+            f"Nothing is above its settled level in {checked}.{_unchecked(report)} "
+            "Some measures fell:"
+        )
+    return f"Nothing moved beyond chance and ordinary drift in {checked}.{_unchecked(report)}"
+
+
+def _unchecked(report: TrafficReport) -> str:
+    """An amount is compared only if the checked period and an earlier one both have it."""
+    start = report.compared[-1]
+    now = {name for each in report.periods if each.start == start for name in each.amounts}
+    before = {
+        n for each in report.periods if each.start and each.start < start for n in each.amounts
+    }
+    compared = {"latency_ms" if name == "duration" else name for name in now & before}
+    missing = [MEASURE_NAMES[name].lower() for name in AMOUNTS[:3] if name not in compared]
+    return f" Not checked, for want of figures: {', '.join(missing)}." if missing else ""

@@ -94,10 +94,13 @@ def connect() -> duckdb.DuckDBPyConnection:
 class Catalog:
     """Its `members` are those that pass the filters and have not been left out."""
 
-    def __init__(self, scanned: pa.Table, are_personal: ArePersonal) -> None:
+    def __init__(
+        self, scanned: pa.Table, are_personal: ArePersonal, rejected: pa.Table | None = None
+    ) -> None:
         self.records: int = scanned.num_rows
         self._database = connect()
         self._database.register("scanned", scanned)
+        self._database.register("rejected", scanned[:0] if rejected is None else rejected)
         self._database.execute(_NUMBER_REPEATS)
         doubtful = self.query(_DOUBTFUL)
         answers = are_personal([Place(*row[1:]) for row in doubtful]) if doubtful else ()

@@ -1,6 +1,6 @@
 """The workspace's `catalog` folder: Parquet files of keyed hashes, times, signals and numbers.
 
-A `traffic` file holds the conversations that one command was the first to see. A `population`
+A `traffic` file holds the requests that one command was the first to see. A `population`
 file holds what one draw drew from, so that a top-up can tell what is new. An `imported` file
 holds what one import stored or found stored, so that a draw can tell it from what queues picked.
 """
@@ -19,6 +19,7 @@ from curation.disk import appearing_whole, remove_drafts
 from curation.errors import Unavailable
 from curation.sampling.catalog import Catalog, key_table
 from curation.sampling.identity import short
+from curation.sampling.signals import BIT
 
 TRAFFIC = pa.schema(
     {
@@ -32,13 +33,36 @@ TRAFFIC = pa.schema(
         "latency_ms": pa.float64(),
         "tokens": pa.float64(),
         "cost_usd": pa.float64(),
+        "duration": pa.float64(),
         "model": pa.string(),
         "source": pa.string(),
     }
 )
 MOST_MODELS = 100
 
-_NEW = "from catalog anti join seen using (key)"
+_NOTED = f"{', '.join(TRAFFIC.names[1:-2])}, model::text as model"
+# Beside the conversations, traffic counts each failed attempt that has the key of another record,
+# and each rejected record.
+_NEW = f"""
+    from (
+        select key, {_NOTED} from catalog
+        union all
+        select distinct ~occurrence, {_NOTED} from keyed as attempt
+        where signals & {BIT["error"]} > 0 and exists (
+            from (
+                select key, seconds, signals from seen union all
+                select key, seconds, signals from catalog anti join seen using (key)
+            ) as noted
+            where noted.key = attempt.key and noted.signals is not null and (
+                noted.signals & {BIT["error"]} = 0 or noted.seconds is distinct from attempt.seconds
+            )
+        )
+        union all
+        select distinct
+            xor(occurrence, row_number() over (partition by file, occurrence)::ubigint), {_NOTED}
+        from rejected
+    ) anti join seen using (key)
+"""
 HASHES = ("key", "id_hash", "content_hash", "subject_hash", "thread_hash")
 
 
@@ -64,6 +88,11 @@ class CatalogFiles:
         names = list(columns or TRAFFIC.names)
         tables = [_read_traffic(file, names) for file in self._files("traffic")]
         return pa.concat_tables([TRAFFIC.empty_table().select(names), *tables])
+
+    def seen(self, and_keys: Iterable[int] = ()) -> pa.Table:
+        """What tells a record that is new from one that was noted."""
+        tables = [self.traffic("key", "seconds", "signals"), key_table(and_keys)]
+        return pa.concat_tables(tables, promote_options="default")
 
     def add_traffic(self, rows: pa.RecordBatchReader) -> None:
         self._write(self._new_file("traffic"), TRAFFIC, rows)
@@ -178,10 +207,10 @@ def refused_rows(hashes: Iterable[str]) -> pc.Expression:
 
 
 def _read_traffic(file: Path, columns: list[str]) -> pa.Table:
-    """A file from revision 0003 or earlier has no threads."""
+    """A file from revision 0003 or earlier has no threads and no durations."""
     table = _read(file, columns)
-    if "thread_hash" in columns and "thread_hash" not in table.column_names:
-        table = table.append_column("thread_hash", pa.nulls(table.num_rows, pa.uint64()))
+    for name in {"thread_hash", "duration"}.intersection(columns) - set(table.column_names):
+        table = table.append_column(name, pa.nulls(table.num_rows, TRAFFIC.field(name).type))
     return table.select(columns)
 
 

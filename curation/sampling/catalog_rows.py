@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from curation.logs.facts import bare_duration
 from curation.logs.readings import Reading
 from curation.model.conversation import Conversation
 from curation.model.sampling import Filters
@@ -38,6 +39,7 @@ COLUMNS = {
     "latency_ms": "d",
     "tokens": "d",
     "cost_usd": "d",
+    "duration": "d",
     # Whether it is the first of its part to have a field that the survey names, a bit for each.
     "shows_fields": "I",
 }
@@ -85,11 +87,16 @@ class RowWriter:
             self._admits = admitting(survey.key, survey.filters)
 
     def add(
-        self, line: int, position: int, identity: Identity, conversation: Reading | Conversation
+        self,
+        line: int,
+        position: int,
+        identity: Identity,
+        conversation: Reading | Conversation,
+        signals: int = 0,
     ) -> None:
         data, models = self.rows
         metadata, time = conversation.metadata, conversation.timestamp
-        signals, model = signals_of(conversation, metadata), metadata.get("model")
+        signals, model = signals or signals_of(conversation, metadata), metadata.get("model")
         data += _pack(
             self._part,
             self._file,
@@ -109,6 +116,7 @@ class RowWriter:
             _amount(metadata.get("latency_ms")),
             _amount(metadata.get("tokens")),
             _amount(metadata.get("cost_usd")),
+            _amount(bare_duration(metadata)) if metadata else math.nan,
             self._newly_seen(metadata) if self._unseen else 0,
         )
 

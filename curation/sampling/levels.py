@@ -3,16 +3,17 @@
 A history is cut into levels by optimal partitioning (Jackson and others, 2005): the cuts that fit
 best, at a fixed price for each. A climb becomes a staircase, whose first step is kept apart from
 the rest for as long as the climb lasts. The recent periods are then compared with the lowest level
-before them by Fisher's exact test.
+before them by Fisher's exact test. Fisher's test takes conversations to be independent, but a whole
+day can be slow, so a move must also stand out from the variation between periods.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import log
+from math import exp, log, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import xlogy
+from scipy.special import ndtr, stdtr, xlogy
 from scipy.stats import hypergeom
 
 Counts = NDArray[np.int64]
@@ -21,6 +22,10 @@ Counts = NDArray[np.int64]
 FEWEST_COMPARED = 20
 # A quiet weekend is no level that the weekdays should be held to.
 _PERIODS_TO_SETTLE = 3
+# A brief level counts after all once the last period is this many times as high.
+_RELAPSE = 3
+# How much a measure is taken to vary between periods, and how many periods that guess is worth.
+_USUAL_VARIATION, _GUESS_WORTH = 0.1, 4
 
 
 @dataclass(frozen=True)
@@ -53,15 +58,34 @@ class History:
         return hits / total
 
     def settled_before(self, end: int) -> range:
-        """The lowest level that held for some periods. The first counts however short it was."""
+        """The lowest level that held for some periods. The first counts however short it was.
+
+        So does one far below the present, or a relapse would pass for the old level.
+        """
         levels = self._levels(end)
         held = min(_PERIODS_TO_SETTLE, max(map(len, levels)))
         fit = [
             each
             for each in levels
-            if (len(each) >= held or each.start == 0) and self.counts(each)[1] >= FEWEST_COMPARED
+            if self._is_enough(each)
+            and (len(each) >= held or each.start == 0 or self.share(each) < self._far_below)
         ]
         return min(fit, key=self.share, default=range(end))
+
+    def _is_enough(self, periods: range) -> bool:
+        return self.counts(periods)[1] >= FEWEST_COMPARED
+
+    @cached_property
+    def _far_below(self) -> float:
+        last = range(self._end - 1, self._end)
+        return self.share(last) / _RELAPSE if self.counts(last)[1] else 0.0
+
+    def chance_by_variation(self, shift: Shift) -> float:
+        """The one-sided chance that the usual variation between periods moves the odds so far."""
+        counts = [self.counts(shift.before), self.counts(shift.after)]
+        before, after = (log((hits + 0.5) / (total - hits + 0.5)) for hits, total in counts)
+        spread = _USUAL_VARIATION * sqrt(1 / len(shift.before) + 1 / len(shift.after))
+        return float(ndtr(-abs(after - before) / spread))
 
     def rise(self) -> Shift:
         """The best evidence that the present level lies above the settled one.
@@ -117,6 +141,55 @@ class History:
         if hits * others <= other_hits * total:
             return 1.0
         return float(hypergeom.sf(hits - 1, total + others, hits + other_hits, total))
+
+
+class AmountHistory(History):
+    """A quantile in each period, on a log scale, with the variation that its history shows.
+
+    A period with few conversations has a weight below 1.
+    """
+
+    def __init__(self, logs: NDArray[np.float64], weights: NDArray[np.float64]) -> None:
+        self._sums, self._weights = (np.append(0, np.cumsum(x)) for x in (logs * weights, weights))
+        self._end = len(logs)
+        self._price = log(self._end) + 4
+        steps = np.abs(np.diff(logs)) / np.sqrt(1 / weights[1:] + 1 / weights[:-1])
+        guess = np.full(_GUESS_WORTH, _USUAL_VARIATION)
+        # The last step is on trial. One far beyond the others, or a doubling, is a new level.
+        far = np.clip(4 * np.median([*steps[:-1], *guess]), 2 * _USUAL_VARIATION, log(2) / sqrt(2))
+        steps = steps[:-1][steps[:-1] < far]
+        self._freedom = len(steps) + _GUESS_WORTH
+        self._variance = float(steps @ steps + guess @ guess) / self._freedom
+
+    def share(self, periods: range) -> float:
+        return exp((self._sums[periods.stop] - self._sums[periods.start]) / self._weight(periods))
+
+    def _weight(self, periods: range) -> float:
+        return float(self._weights[periods.stop] - self._weights[periods.start])
+
+    def _is_enough(self, periods: range) -> bool:
+        return self._weight(periods) > 0.99
+
+    @cached_property
+    def _far_below(self) -> float:
+        return self.share(range(self._end - 1, self._end)) / _RELAPSE
+
+    @cached_property
+    def _fit(self) -> NDArray[np.float64]:
+        sums, weights = (np.subtract.outer(each, each) for each in (self._sums, self._weights))
+        fit: NDArray[np.float64] = sums**2 / np.maximum(weights, 1e-9) / (2 * self._variance)
+        return fit
+
+    def _standard_errors(self, higher: range, lower: range) -> float:
+        variance = self._variance * (1 / self._weight(higher) + 1 / self._weight(lower))
+        return log(self.share(higher) / self.share(lower)) / sqrt(variance)
+
+    def _evidence(self, before: range, after: range) -> float:
+        apart = self._standard_errors(after, before)
+        return apart * abs(apart) / 2
+
+    def _chance_above(self, higher: range, lower: range) -> float:
+        return float(stdtr(self._freedom, -self._standard_errors(higher, lower)))
 
 
 def _log_likelihood(hits: Counts, totals: Counts) -> NDArray[np.float64]:

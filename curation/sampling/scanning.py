@@ -61,6 +61,8 @@ class Scan:
     def __init__(self, logs: Logs) -> None:
         self.logs = logs
         self.rejected = 0
+        # The catalog's rows for the records that the first pass could not read.
+        self.rejected_rows: pa.Table | None = None
         self.erased_threads: set[int] = set()
         self._fingerprints = {file: file.fingerprint() for file in logs.files}
         self._parts = plan_parts(list(self._fingerprints), logs.options)
@@ -72,17 +74,25 @@ class Scan:
         numbers = {file: number for number, file in enumerate(by_name)}
         tasks = [Task(n, numbers[part.files[0]], part) for n, part in enumerate(self._parts)]
         tables, done, total = [], 0, sum(part.size for part in self._parts)
+        rejected = []
         progress("Reading logs", done, total)
         results = _survey_all(survey, self.logs.source, tasks, progress)
         for surveyed, task in zip(results, tasks, strict=True):
             tables.append(table_of(surveyed.rows))
+            rejected.append(table_of(surveyed.rejected))
             self.rejected += len(surveyed.left_out)
             self.erased_threads |= surveyed.erased_threads
             for rejection in surveyed.rejections():
                 on_rejection(rejection)
             done += task.part.size
             progress("Reading logs", done, total)
-        return self._without_erased_threads(pa.concat_tables(tables), on_rejection)
+        rows = self._without_erased_threads(pa.concat_tables(tables), on_rejection)
+        self.rejected_rows = pa.concat_tables(rejected).filter(~self._in_erased_threads())
+        return rows
+
+    def _in_erased_threads(self) -> pc.Expression:
+        threads = pa.array(self.erased_threads, pa.uint64())
+        return pc.field("thread_hash").isin(threads) & pc.field("subject_hash").is_null()
 
     def _without_erased_threads(self, rows: pa.Table, on_rejection: ReportRejection) -> pa.Table:
         """A turn that names nobody belongs to its thread's end user, if there is just one."""
@@ -91,7 +101,7 @@ class Scan:
         thread, is_unnamed = pc.field("thread_hash"), pc.field("subject_hash").is_null()
         suspect = thread.isin(pa.array(self.erased_threads, pa.uint64()))
         self.erased_threads -= set(rows.filter(suspect & ~is_unnamed)["thread_hash"].to_pylist())
-        erased = thread.isin(pa.array(self.erased_threads, pa.uint64())) & is_unnamed
+        erased = self._in_erased_threads()
         for row in rows.filter(erased).select(["part", "line"]).to_pylist():
             self.rejected += 1
             origin = Origin(file=self._parts[row["part"]].files[0].name, line=row["line"])

@@ -10,7 +10,7 @@ from curation.checks.json_reply import is_broken_json
 from curation.checks.refusal import is_fallback, may_give_up, refusal_reason
 from curation.checks.tool_trouble import has_tool_loop, is_tool_error
 from curation.errors import BadInput
-from curation.logs.facts import records_error
+from curation.logs.outcomes import is_error_reply, records_error
 from curation.logs.readings import Reading, ReadMessage
 from curation.logs.values import number
 from curation.model.conversation import Message, Transcript
@@ -35,6 +35,8 @@ SIGNALS = (
     "negative_feedback",
 )
 BIT = {name: 1 << place for place, name in enumerate(SIGNALS)}
+# In a catalog, this marks a record that was rejected and does not say that its call failed.
+UNREAD = 1 << 30
 
 _FILTERED = frozenset({"content_filter", "refusal", "safety"})
 _NEGATIVE = re.compile(
@@ -76,7 +78,8 @@ def signal_bits(names: Iterable[str]) -> int:
 
 
 def _reply_signals(reply: Message | ReadMessage, transcript: Transcript | Reading) -> int:
-    found, text = 0, reply.content
+    text = reply.content
+    found = BIT["error"] if is_error_reply(text) else 0
     if may_give_up(text):
         if reason := refusal_reason(text):
             found |= BIT["refusal"] | BIT[f"refusal_{reason}"]

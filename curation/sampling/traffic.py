@@ -10,7 +10,7 @@ import pyarrow as pa
 from curation.model.pseudonyms import is_lost
 from curation.model.traffic import AMOUNTS, Period, Spread
 from curation.sampling.catalog import connect
-from curation.sampling.signals import BIT
+from curation.sampling.signals import BIT, UNREAD
 
 MOST_MODELS = 20
 
@@ -20,7 +20,12 @@ _ROWS = f"""
     select distinct on (key) model, signals, {", ".join(AMOUNTS)},
         floor((seconds - {_FIRST_MONDAY}) / $length) * $length + {_FIRST_MONDAY} as start
     from traffic
-    where ($source = '' or source = $source)
+    -- A record that was rejected may have been read since, with another --map.
+    where not (signals = {UNREAD} and exists (
+            from traffic as later where later.signals <> {UNREAD}
+                and later.id_hash = traffic.id_hash and later.seconds = traffic.seconds
+        ))
+        and ($source = '' or source = $source)
         and ($since is null or seconds >= $since) and ($until is null or seconds < $until)
 """
 
@@ -28,7 +33,7 @@ _ROWS = f"""
 def traffic_rows(
     traffic: pa.Table, period: Period, source: str, since: datetime | None, until: datetime | None
 ) -> pd.DataFrame:
-    """A row for each conversation. `start` is its period's, in seconds, by the UTC calendar."""
+    """A row for each request, read or not. `start` is its period's, in seconds, by UTC."""
     bounds = {"since": since and since.timestamp(), "until": until and until.timestamp()}
     with closing(connect()) as database:
         database.register("traffic", traffic)

@@ -1,7 +1,7 @@
 """Whether the latest traffic lies above its settled level. What was not shown is not steady."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -13,8 +13,8 @@ from scipy.special import betaincinv
 from curation.model.plurals import counted
 from curation.model.traffic import AMOUNTS, Move, Period
 from curation.model.traffic_wording import MEASURE_NAMES, change_text, figure, period_name
-from curation.sampling.levels import FEWEST_COMPARED, History, Shift
-from curation.sampling.signals import BIT
+from curation.sampling.levels import FEWEST_COMPARED, AmountHistory, History, Shift
+from curation.sampling.signals import BIT, UNREAD
 from curation.sampling.traffic import SECONDS, commonest_models
 
 # The chance that steady traffic shows any move, up or down, at one check.
@@ -25,6 +25,11 @@ _DOUBTFUL = 0.05
 _RULED_OUT = 0.15
 # In heavy traffic every drift is beyond chance, so a move must also be this large.
 _LEAST_RATE_RATIO, _LEAST_POINTS, _LEAST_AMOUNT_RATIO = 1.25, 0.05, 1.1
+# A rise that may be variation between periods is no alarm, and from this size no all-clear.
+_DOUBTFUL_RATIO = 1.25
+# Variation between periods moves the measures together, so it has few chances to mislead.
+_WAYS_TO_VARY = 8
+_MOST_UNREAD = 0.05
 # The latest periods are taken singly, and all the earlier ones in as many blocks again.
 _SINGLY = 30
 
@@ -67,6 +72,21 @@ class _Measure:
             np.bincount(self.blocks[self.hits], minlength=len(totals)), totals, histories
         )
 
+    def beyond_variation(self, history: History, shift: Shift, rose: bool) -> Shift:
+        """The shift, with the chance that it is only variation between periods."""
+        if not self.quantile:
+            return replace(shift, p_value=history.chance_by_variation(shift))
+        by_block = pd.Series(self.values).groupby(self.blocks)
+        levels = by_block.quantile(_QUANTILES[self.quantile])
+        # The floor gives a quantile of 0 a logarithm.
+        logs = np.log(np.maximum(levels.to_numpy(), max(levels.max() / 1e4, 1e-12)))
+        amounts = AmountHistory(logs, np.minimum(by_block.size().to_numpy() / FEWEST_COMPARED, 1))
+        found, at = amounts.rise() if rose else amounts.fall(), levels.index
+        before, after = (
+            range(at[x.start], at[x.stop - 1] + 1) for x in (found.before, found.after)
+        )
+        return Shift(before, after, found.p_value)
+
     def over(self, blocks: range) -> float:
         values = self.values[(self.blocks >= blocks.start) & (self.blocks < blocks.stop)]
         if self.quantile:
@@ -76,6 +96,29 @@ class _Measure:
 
 def check_traffic(rows: pd.DataFrame, period: Period) -> Check:
     """`rows` are those of `traffic_rows`."""
+    is_unread = rows["signals"] == UNREAD
+    check = _check_read(rows[~is_unread], period)
+    if check.outcome != "steady" or not is_unread.any():
+        return check
+    return replace(check, why=_doubt_of_unread(rows, check, period))
+
+
+def _doubt_of_unread(rows: pd.DataFrame, check: Check, period: Period) -> str | None:
+    """A request that failed is the likeliest to have left a record that cannot be read."""
+    is_unread, is_recent = rows["signals"] == UNREAD, ~(rows["start"] < check.start)
+    for among, when in ((is_unread, ""), (is_unread[is_recent], f" of the last {period}")):
+        if among.mean() > _MOST_UNREAD:
+            return f"{among.mean():.0%} of the records{when} were rejected."
+    if not (recent := is_unread & is_recent).any():
+        return None
+    failed = rows.assign(signals=rows["signals"].mask(recent, BIT["error"]))[recent | ~is_unread]
+    if _check_read(failed, period).outcome != "rose":
+        return None
+    unread = counted(int(recent.sum()), "rejected record")
+    return f"It would be a rise if the {unread} of the last {period} were errors."
+
+
+def _check_read(rows: pd.DataFrame, period: Period) -> Check:
     timed = rows[rows["start"].notna()]
     if timed.empty:
         nothing = "No conversation has been read for this time and source."
@@ -127,16 +170,20 @@ def _compare(rows: pd.DataFrame, period: Period) -> Check:
     moves: dict[tuple[str, str | None, str | None], Move] = {}
     for measure, history in histories:
         for shift, rose in ((history.rise(), True), (history.fall(), False)):
-            if (chance := 2 * len(measures) * shift.p_value) <= _DOUBTFUL:
-                spanned = starts[np.isin(block_of, shift.before)]
-                move = _move(measure, shift, chance, spanned[0], spanned[-1])
-                key = (move.measure, move.quantile, move.model)
-                is_best = key not in moves or _rank(move) < _rank(moves[key])
-                if is_best and move.rose == rose and _is_large(move):
-                    moves[key] = move
+            if (chance := 2 * len(measures) * shift.p_value) > _DOUBTFUL:
+                continue
+            varied = measure.beyond_variation(history, shift, rose)
+            spanned = starts[np.isin(block_of, varied.before)]
+            chance = max(chance, _WAYS_TO_VARY * varied.p_value)
+            move = _move(measure, varied, chance, spanned[0], spanned[-1])
+            key = (move.measure, move.quantile, move.model)
+            is_best = key not in moves or _rank(move) < _rank(moves[key])
+            if is_best and move.rose == rose and _is_large(move):
+                moves[key] = move
     ranked = sorted(moves.values(), key=_rank)
     doubts = (
         *_too_few(rows, starts[-1], period),
+        *_mostly_failing(rows[rows["start"] == starts[-1]], period),
         *(_may_have_risen(each) for each in ranked if each.rose),
         *_not_ruled_out(histories, period),
     )
@@ -157,13 +204,19 @@ def _blocks(periods: int) -> NDArray[np.intp]:
 
 
 def _measures(rows: pd.DataFrame) -> Iterator[_Measure]:
-    """Overall, and for each of the last period's models that has a history."""
+    """Overall, and for each of the last period's models."""
     last = rows["block"].max()
     yield from _measures_of(rows, None, last)
     for model in commonest_models(rows[rows["block"] == last]):
-        own = rows[rows["model"] == model]
-        if len(own) < len(rows) and own["block"].min() < last:
-            yield from _measures_of(own, model, last)
+        is_own = rows["model"] == model
+        first = rows["block"][is_own].min()
+        if not is_own.all() and first < last:
+            yield from _measures_of(rows[is_own], model, last)
+        if first > 0:
+            # A new model is held to the errors of the traffic before it.
+            held = rows[is_own | (rows["block"] < first)]
+            hits = (held["signals"].to_numpy() & BIT["error"]) > 0
+            yield _Measure("error", None, model, hits, held["block"].to_numpy(), hits)
 
 
 def _measures_of(rows: pd.DataFrame, model: str | None, last: int) -> Iterator[_Measure]:
@@ -203,7 +256,7 @@ def _rank(move: Move) -> tuple[bool, float]:
 def _is_large(move: Move) -> bool:
     low, high = sorted((move.before, move.after))
     if move.quantile:
-        return high > low * _LEAST_AMOUNT_RATIO
+        return high > low * (_LEAST_AMOUNT_RATIO if move.p_value <= _DOUBTFUL else _DOUBTFUL_RATIO)
     return high > min(low * _LEAST_RATE_RATIO, low + _LEAST_POINTS)
 
 
@@ -223,6 +276,18 @@ def _too_few(rows: pd.DataFrame, start: float, period: Period) -> Iterator[str]:
             yield (
                 f"{MEASURE_NAMES[amount]} is logged for most earlier conversations, and for "
                 f"{now:,} of {last:,} in the {name}."
+            )
+
+
+def _mostly_failing(last: pd.DataFrame, period: Period) -> Iterator[str]:
+    """However long it has lasted, this is no level to call steady."""
+    parts = {f" for {model}": last[last["model"] == model] for model in commonest_models(last)}
+    for whose, rows in ({"": last} | parts).items():
+        failed = int(np.count_nonzero(rows["signals"] & BIT["error"]))
+        if betaincinv(failed + 0.5, len(rows) - failed + 0.5, 0.05) > 0.5:
+            yield (
+                f"Most requests{whose} failed in the last {period}, {failed:,} of {len(rows):,}, "
+                "and the logs show no healthy level to compare with."
             )
 
 

@@ -14,7 +14,7 @@ from curation.sampling.catalog import Catalog, Row, key_table
 from curation.sampling.catalog_files import CatalogFiles, unseen_models, unseen_traffic
 from curation.sampling.catalog_rows import PackedRows, Place, RowWriter, Survey
 from curation.sampling.catalog_table import table_of
-from curation.sampling.identity import identify, short, stored_identity
+from curation.sampling.identity import ERASED, identify, short, stored_identity
 from curation.sampling.scanning import Logs, Scan, changed
 from curation.store.conversations import get_conversations, provenance_of, with_text
 from curation.store.drawing import stored_ids
@@ -46,7 +46,7 @@ class ScannedLogs:
         self._redactor, self._key = redactor, survey.key
         self.scan = Scan(logs)
         scanned = self.scan.first_pass(survey, on_rejection, progress)
-        self.catalog = Catalog(scanned, self._are_personal)
+        self.catalog = Catalog(scanned, self._are_personal, self.scan.rejected_rows)
 
     def arrivals(self, rows: Iterable[Row]) -> Iterator[Arrival]:
         for row, raw in self.scan.read_again(rows):
@@ -63,7 +63,7 @@ class ScannedLogs:
         return unseen_traffic(self.catalog, seen, names, self.scan.logs.source)
 
     def record_traffic(self, files: CatalogFiles, but_for: Iterable[int] = ()) -> None:
-        seen = pa.concat_tables([files.traffic("key"), key_table(but_for)])
+        seen = files.seen(but_for)
         if rows := self.traffic(seen):
             files.add_traffic(rows)
 
@@ -97,7 +97,13 @@ class LogPopulation:
         on_rejection: ReportRejection,
         progress: ReportProgress,
     ) -> None:
-        self._logs = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
+        def count(rejection: Rejection) -> None:
+            # What was erased is meant to be in no population.
+            self.unreadable += rejection.cause != ERASED
+            on_rejection(rejection)
+
+        self.unreadable = 0
+        self._logs = ScannedLogs(logs, survey, lambda: context.redactor, count, progress)
         refuse_threads(context, self._logs.scan.erased_threads)
         self._admission = Admission(context, logs.source, self._note, on_rejection)
         self._progress = progress
@@ -138,7 +144,7 @@ class StoredPopulation:
     """All stored conversations, or those of one source or one queue."""
 
     when_empty = "No such conversations are stored. Name log files to draw from, or import some."
-    rejected = 0
+    rejected = unreadable = 0
 
     def __init__(
         self,

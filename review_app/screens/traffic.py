@@ -15,7 +15,12 @@ from curation.workspace.traffic import TrafficView, traffic_so_far
 from review_app.page import current_context, link_to, literal
 
 PERIODS: tuple[Period, ...] = ("hour", "day", "week")
-UNITS = {"latency_ms": "Milliseconds", "tokens": "Tokens", "cost_usd": "US dollars"}
+UNITS = {
+    "latency_ms": "Milliseconds",
+    "tokens": "Tokens",
+    "cost_usd": "US dollars",
+    "duration": "As logged",
+}
 MOST_MOVES = 6
 
 

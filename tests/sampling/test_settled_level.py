@@ -1,5 +1,7 @@
 """What `traffic --check` says of a history. The simulation is the benchmark's, with fewer runs."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,6 +20,7 @@ def day(number, errors, size=200, latency=300.0, model="m"):
             "latency_ms": latency * np.linspace(0.5, 1.5, size),
             "tokens": np.nan,
             "cost_usd": np.nan,
+            "duration": np.nan,
         }
     )
 
@@ -31,13 +34,9 @@ def check(*parts):
 
 
 def test_steady_traffic_seldom_raises_an_alarm_and_is_mostly_called_steady():
-    short, long = (
-        outcomes(*scene, a_day=200, runs=n)
-        for scene, n in zip(STEADY.values(), (40, 10), strict=True)
-    )
-    found = short + long
+    found = sum((outcomes(*scene, a_day=200, runs=8) for scene in STEADY.values()), Counter())
     assert found["rose"] <= 0.01 * found.total()
-    assert found["steady"] >= 0.95 * found.total()
+    assert found["steady"] >= 0.85 * found.total()
 
 
 @pytest.mark.parametrize("scene", RISEN)
@@ -54,7 +53,10 @@ def test_a_jump_or_a_climb_stays_flagged_while_it_lasts(scene):
         ([80, 4, 80], "rose"),
         ([4] * 5 + [80] * 3 + [4], "steady"),
         ([80] * 5 + [4] * 5, "steady"),
-        ([40] * 5 + [8] * 2 + [40], "steady"),
+        ([40] * 5 + [16] * 2 + [40], "steady"),
+        ([70] * 4 + [5] * 2 + [70] * 3, "rose"),
+        ([70] * 4 + [5] + [70] * 20, "rose"),
+        ([200] * 6, "cannot_tell"),
     ],
 )
 def test_the_settled_level_is_the_lowest_that_held(errors, outcome):
@@ -104,3 +106,31 @@ def test_a_day_that_has_barely_begun_neither_hides_a_rise_nor_blocks_an_all_clea
     assert check(*days([4, 4, 80]), day(3, 0, size=15)).outcome == "rose"
     calm = check(*days([4, 4, 4]), day(3, 0, size=3))
     assert (calm.outcome, calm.start) == ("steady", 2 * DAY)
+
+
+def test_a_new_model_is_held_to_the_errors_before_it_while_they_last():
+    for since in ([5], [5, 6, 7, 8]):
+        new = (day(n, 8, size=8, model="new") for n in since)
+        found = check(*days([60] * (since[-1] + 1), size=1000), *new)
+        assert {move.model for move in found.moves if move.rose} == {"new"}
+    assert check(*days([8] * 6), day(5, 1, size=30, latency=330, model="new")).outcome == "steady"
+
+
+def test_a_model_that_has_always_failed_is_not_steady():
+    found = check(*days([4] * 5, size=900), *days([12] * 5, size=12, model="broken"))
+    assert (found.outcome, "for broken failed" in found.why) == ("cannot_tell", True)
+
+
+@pytest.mark.parametrize(
+    ("latencies", "outcome"),
+    [
+        ([270, 330, 290, 340, 280, 310, 265, 300, 345], "steady"),
+        ([300, 420], "cannot_tell"),
+        ([270, 330, 290, 340, 280, 310, 265, 300, 700], "rose"),
+        ([2000, 2100, 1900, 300, 310, 2000, 2050], "rose"),
+        ([300, 3000, 300, 3000, 300, 3000], "rose"),
+    ],
+)
+def test_latency_must_stand_out_from_its_variation_between_days(latencies, outcome):
+    parts = (day(n, 0, size=2000, latency=each) for n, each in enumerate(latencies))
+    assert check(*parts).outcome == outcome

@@ -11,14 +11,7 @@ from typing import Any, NamedTuple
 from curation.logs.content import Turn
 from curation.logs.drafts import Draft, LogFormat, Paths, logged_score
 from curation.logs.entries import Unreadable
-from curation.logs.facts import (
-    error_text,
-    records_error,
-    response_facts,
-    status_of,
-    tidy_metadata,
-    usage_facts,
-)
+from curation.logs.facts import error_text, response_facts, tidy_metadata, usage_facts
 from curation.logs.json_values import as_text, decoded, decoded_cell
 from curation.logs.messages import are_messages, read_messages
 from curation.logs.names import (
@@ -30,6 +23,13 @@ from curation.logs.names import (
     plain_name,
     steps_of,
     usual,
+)
+from curation.logs.outcomes import (
+    any_message_failed,
+    note_error,
+    outcome_rules,
+    records_error,
+    status_of,
 )
 from curation.logs.payloads import (
     DOCUMENT_NAMES,
@@ -80,6 +80,7 @@ class Layout(NamedTuple):
     doubtful_time: str | None
     # Likewise for the end user: `subject` is as often an email's subject line or a topic.
     doubtful_subject: str | None
+    may_record_error: bool
 
 
 @lru_cache(maxsize=1024)
@@ -111,6 +112,7 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> Layout:
         and plain_name(chosen.get("thread", "")) in ("conversationid", "chatid"),
         None if plain_name(time := chosen.get("timestamp", "")) in _PLAIN_TIMES else time or None,
         subject if plain_name(subject := chosen.get("subject", "")) == "subject" else None,
+        any(key != chosen.get("metadata") for key, _ in outcome_rules(keys)),
     )
 
 
@@ -194,6 +196,10 @@ def _draft(
     if layout.has_extras:
         _add_extras(draft, fields, layout)
     _settle_doubtful(draft, layout)
+    if (layout.may_record_error and records_error(record)) or (
+        type(listed := get("messages")) is list and any_message_failed(listed)
+    ):
+        note_error(draft.metadata)
     return draft
 
 
@@ -202,7 +208,8 @@ def _messages(fields: dict[str, Any], layout: Layout, record: dict[str, Any]) ->
         return read_messages(fields["messages"])
     if "messages" in layout.paths or ("input" not in fields and "output" not in fields):
         raise Unreadable("it has no messages, and no input and output")
-    if not layout.holds_conversation and not ("input" in fields and _failed(record, fields)):
+    # A call that failed has no output, and must still be counted.
+    if not layout.holds_conversation and not ("input" in fields and records_error(record)):
         raise Unreadable(f"it has no {'output' if 'input' in fields else 'input'}")
     question = fields.get("input")
     if instruction := fields.get("instruction"):
@@ -210,12 +217,6 @@ def _messages(fields: dict[str, Any], layout: Layout, record: dict[str, Any]) ->
     if not as_text(question).strip() and not as_text(fields.get("output")).strip():
         raise Unreadable("its input and output are both empty")
     return _history(decoded_cell(fields.get("history"))) + asked(question)
-
-
-def _failed(record: dict[str, Any], fields: dict[str, Any]) -> bool:
-    """A call that failed has no output, and must still be counted."""
-    own = decoded(fields.get("metadata"))
-    return records_error(record) or (isinstance(own, dict) and records_error(own))
 
 
 def _history(value: Any) -> list[Turn]:

@@ -12,6 +12,7 @@ from curation.logs.joining import joined
 from curation.logs.mapping import remapped
 from curation.logs.messages import CONTENT_KEYS, ROLE_KEYS, is_message, read_messages
 from curation.logs.names import keys_named, plain_name, usual
+from curation.logs.outcomes import any_message_failed, note_error
 from curation.logs.times import time_or_none
 from curation.logs.values import identifier, number
 
@@ -70,6 +71,8 @@ def _assemble(rows: list[tuple[dict[str, Any], Draft]]) -> Draft:
     draft.subject = next((each.subject for each in drafts if each.subject), None)
     draft.documents = [document for each in drafts for document in each.documents]
     draft.metadata = summed([each.metadata for each in drafts])
+    if any_message_failed(row for row, _ in rows):
+        note_error(draft.metadata)
     return draft
 
 
