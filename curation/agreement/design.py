@@ -50,6 +50,16 @@ class Design:
         seen = set(self.read.values())
         return sorted(name for name, size in self.sizes.items() if size and name not in seen)
 
+    def with_read(self, unknown: Collection[str]) -> Self:
+        """As if these items, which have no usable answer, had one."""
+        plain = self.judge is None and set(self.sizes) == {EVERYTHING}
+        places = dict.fromkeys(unknown, (EVERYTHING, 1.0)) if plain else self.unknown
+        return replace(
+            self,
+            read={**self.read, **{item: name for item, (name, _) in places.items()}},
+            factors={**self.factors, **{item: f for item, (_, f) in places.items() if f != 1}},
+        )
+
     def without(self, items: Collection[str]) -> Self:
         """As if these had not been read. The rest of their strata then weigh more."""
         return replace(self, read={k: v for k, v in self.read.items() if k not in items})

@@ -8,6 +8,7 @@ from curation.agreement.outliers import Outlier, outliers
 from curation.agreement.ratings import Ratings
 from curation.agreement.wording import decimal, percent, roughly, whole_percent
 from curation.model.agreement import Finding, QuestionAgreement, ReviewerAgreement
+from curation.model.answers import CANNOT_TELL, NOT_APPLICABLE, RESERVED_ANSWERS
 from curation.model.plurals import counted
 from curation.model.statistic import Estimate
 
@@ -51,7 +52,7 @@ def _unmeasured(figures: ReviewerAgreement, why: str) -> Finding:
 
 def _on_clarity(ratings: Ratings, figures: ReviewerAgreement, alpha: Estimate) -> Iterator[Finding]:
     if alpha.low >= CLEAR:
-        yield _clear_unless_disputed(alpha, ratings.disputed)
+        yield _clear_unless_disputed(alpha, ratings)
         return
     if alpha.value < CLEAR and (rare := _rare_answers(ratings, figures)):
         yield rare
@@ -66,21 +67,23 @@ def _on_clarity(ratings: Ratings, figures: ReviewerAgreement, alpha: Estimate) -
         yield _more_labels(alpha, figures.shared_items)
 
 
-def _clear_unless_disputed(alpha: Estimate, disputed: float) -> Finding:
-    """Alpha leaves out the pairs that differ on whether an item can be answered.
+def _clear_unless_disputed(alpha: Estimate, ratings: Ratings) -> Finding:
+    """Alpha leaves out the pairs in which only one reviewer chose an option.
 
     They show no agreement beyond chance, so the question is clear only if it is with them at 0.
+    A skip is no disagreement either, so skips never show it to be unclear.
     """
+    disputed = ratings.one_sided(RESERVED_ANSWERS)
     if alpha.low * (1 - disputed) >= CLEAR:
         text = f"Reviewers read this question the same way: alpha is {decimal(alpha)}."
         return Finding(kind="clear", text=text)
-    unclear = alpha.high * (1 - disputed) < CLEAR
+    unclear = alpha.high * (1 - ratings.one_sided((NOT_APPLICABLE, CANNOT_TELL))) < CLEAR
     return Finding(
         kind="unclear" if unclear else "more_labels",
         text=f"This question is {'unclear' if unclear else 'not shown to be clear'}. Alpha is "
         f"{decimal(alpha)} where both reviewers chose an option, but {whole_percent(disputed)}% "
-        "of the time only one did, and the other said not applicable or cannot tell. Say in its "
-        "guidance when it applies.",
+        "of the time only one did, and the other skipped it or said not applicable or cannot "
+        "tell. Have the skipped items answered, and say in its guidance when it applies.",
     )
 
 

@@ -7,6 +7,7 @@
 Labels drawn by verdict are weighted back (Begg and Greenes, 1983). Counted as they are, they would
 make any judge look better at catching failures than it is. So would leaving out the items that it
 could not answer, which is why TPR and TNR are also given with each of those counted as a miss.
+The same goes for the items that people neither passed nor failed.
 """
 
 from collections.abc import Mapping, Sequence, Set
@@ -37,6 +38,7 @@ class Sample:
 
     `own_strata` says that the design's strata are this very judge's verdicts, and `as_drawn` that
     they were fixed before the labels were drawn, so that another verdict would not move an item.
+    The `unsettled` items are those that people tied on, skipped or could not tell.
     """
 
     design: Design
@@ -44,6 +46,7 @@ class Sample:
     verdicts: Mapping[str, str]
     own_strata: bool = False
     as_drawn: bool = False
+    unsettled: Set[str] = frozenset()
     # The standing over time counts most samples a dozen times.
     _tallies: dict[tuple[str, ...], Tally] = field(default_factory=dict, init=False, compare=False)
 
@@ -51,9 +54,9 @@ class Sample:
         return [item for item, verdict in self._judged.items() if verdict in sides]
 
     def without(self, items: Set[str]) -> "Sample":
-        if items.isdisjoint(self.design.read.keys()):
+        if items.isdisjoint(self.design.read.keys()) and items.isdisjoint(self.unsettled):
             return self
-        return replace(self, design=self.design.without(items))
+        return replace(self, design=self.design.without(items), unsettled=self.unsettled - items)
 
     def gap(self, sides: Sequence[str]) -> str | None:
         """Why these labels cannot be weighted yet."""
@@ -80,11 +83,15 @@ class Sample:
         return [item for item, said in judged.items() if said is None or said in RESERVED_ANSWERS]
 
     def at_worst(self, side: str) -> "Sample":
-        """With the wrong verdict on each unanswered item.
+        """With the wrong verdict on each unanswered item, and people against it on the unsettled.
 
         A stratum of errors that nobody has read could hold anything, so it is taken to hold
         nothing but misses on this side.
         """
+        if self.unsettled and not self.verdicts.keys().isdisjoint({*self._judged, *self.unsettled}):
+            against = {i: _OPPOSITE.get(self.verdicts.get(i, ""), side) for i in self.unsettled}
+            whole, people = self.design.with_read(self.unsettled), {**self.people, **against}
+            return replace(self, design=whole, people=people, unsettled=frozenset()).at_worst(side)
         missed = self._missed
         design = missed.design
         unread = [each for each in design.unread if each not in _OPPOSITE]
@@ -154,6 +161,7 @@ def judge_figures(
         sides=list(sides),
         table=table.counts.astype(int).tolist(),
         unanswered=sum(len(each.unanswered) for each in samples),
+        unsettled=sum(len(each.unsettled) for each in samples),
         **dict(zip(names, statistics, strict=True)),
     )
 
@@ -163,7 +171,7 @@ def _table(samples: Sequence[Sample], sides: Sequence[str]) -> WeightedTable:
 
 
 def _at_worst(samples: Sequence[Sample], sides: Sequence[str]) -> list[Statistic] | None:
-    """None where the judge left nothing unanswered."""
+    """None where the judge left nothing unanswered, and people nothing unsettled."""
     if tuple(sides) != (PASS, FAIL):
         return None
     passes, fails = ([each.at_worst(side) for each in samples] for side in sides)

@@ -19,7 +19,6 @@ from curation.agreement.weighting import WeightedTable, tally
 from curation.model.agreement import QuestionRate, StratumRate
 from curation.model.answers import NOT_APPLICABLE
 from curation.model.plurals import counted
-from curation.model.queue import EVERYTHING
 from curation.model.statistic import Statistic, Undefined
 
 
@@ -86,13 +85,7 @@ def _bounded(design: Design, team: TeamAnswers) -> Statistic:
     rate, unknown = _estimate(design, team), team.read - team.settled
     if not unknown or isinstance(rate, Undefined):
         return rate
-    plain = design.judge is None and set(design.sizes) == {EVERYTHING}
-    places = dict.fromkeys(unknown, (EVERYTHING, 1.0)) if plain else design.unknown
-    whole = replace(
-        design,
-        read={**design.read, **{item: name for item, (name, _) in places.items()}},
-        factors={**design.factors, **{item: f for item, (_, f) in places.items() if f != 1}},
-    )
+    whole = design.with_read(unknown)
     lowest, highest = (
         _estimate(whole, replace(team, sides=team.sides | dict.fromkeys(unknown, side)))
         for side in (FAIL, PASS)

@@ -1,7 +1,7 @@
 """Reviewers' answers to one question, and the tables of counts that the methods take."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, groupby
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from curation.agreement.intervals import Numbers
 from curation.agreement.options import Options
-from curation.model.answers import CANNOT_TELL, NOT_APPLICABLE
 
 # For each item, each reviewer's answer.
 Answers = Mapping[str, Mapping[str, str]]
@@ -72,15 +71,14 @@ class Ratings:
                 tables[self.reviewers[a], self.reviewers[b]][row, column] += 1
         return dict(tables)
 
-    @property
-    def disputed(self) -> float:
-        """The share of pairs in which one rated an item that the other held to be unanswerable."""
+    def one_sided(self, reserved: Collection[str]) -> float:
+        """The share of pairs in which one rated an item and the other gave one of these answers."""
         both = one = 0
         ballots = Counter([tuple(given.values()) for given in self.answers.values()])
         for ballot, items in ballots.items():
             rated = sum(each in self.options.values for each in ballot)
             both += items * rated * (rated - 1) // 2
-            one += items * rated * (ballot.count(NOT_APPLICABLE) + ballot.count(CANNOT_TELL))
+            one += items * rated * sum(each in reserved for each in ballot)
         return one / (one + both) if one else 0.0
 
     def empty_table(self) -> Numbers:

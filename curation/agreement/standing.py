@@ -1,8 +1,8 @@
 """Whether a judge may stand in for people.
 
 Trusted: the lower bounds of both TPR and TNR reach the bar, with each item that the judge left
-unanswered counted as a miss. Not trusted: either upper bound is under it on the items that it did
-answer. Accuracy plays no part, because a judge that passes everything has plenty.
+unanswered or people left unsettled counted as a miss. Not trusted: either upper bound is under it
+on the other items. Accuracy plays no part, because a judge that passes everything has plenty.
 """
 
 from bisect import bisect_left
@@ -27,6 +27,7 @@ MANY_VARIANTS = 5
 _GOOD_JUDGE, _FEW_LABELS = 0.9, 5
 _MOST_LABELS_WORTH_ASKING_FOR = 2000
 _NARROW = 0.2
+_UNLABELLED = "some conversations that nobody has labelled"
 
 
 def assess(figures: JudgeFigures, bar: float = BAR, *, variants: int = 1) -> Assessment:
@@ -45,6 +46,8 @@ def assess(figures: JudgeFigures, bar: float = BAR, *, variants: int = 1) -> Ass
         return Assessment(standing="trusted", why=f"{record} Both intervals clear {bar:.0%}.")
     if _falls_short(tpr, bar) or _falls_short(tnr, bar):
         mend = f"Both must reach {bar:.0%}, so run it again on those, or mend what stops it."
+        if figures.unsettled > figures.unanswered:
+            mend = f"Both must reach {bar:.0%}, so resolve the ties and answer the rest."
         return Assessment(standing="not_enough_evidence", why=f"{record} {mend}")
     if variants >= MANY_VARIANTS:
         record += f" As one of {variants} tries on the test split, it needs a wider margin."
@@ -104,10 +107,15 @@ def _falls_short(rate: Statistic, bar: float) -> bool:
 
 def _record_at_worst(figures: JudgeFigures) -> str:
     some = figures.unanswered and counted(figures.unanswered, "labelled conversation")
+    gaps = ""
+    if some or not figures.unsettled:
+        gaps = f"It gave no pass or fail for {some or _UNLABELLED}. "
+    if figures.unsettled:
+        left = counted(figures.unsettled, "conversation")
+        gaps += f"People left {left} tied, in doubt or unanswered. "
     return (
-        f"It gave no pass or fail for {some or 'some conversations that nobody has labelled'}. "
-        f"With each counted as a miss, that is {percent(figures.tpr_at_worst)} of the passes and "
-        f"{percent(figures.tnr_at_worst)} of the fails."
+        f"{gaps}With each counted as a miss, that is {percent(figures.tpr_at_worst)} of the passes "
+        f"and {percent(figures.tnr_at_worst)} of the fails."
     )
 
 

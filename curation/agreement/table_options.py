@@ -1,5 +1,6 @@
 """Without a rubric, a question's options come from the command's options and from the answers."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -11,9 +12,11 @@ from curation.model.answers import (
     CANNOT_TELL,
     ERROR,
     RESERVED_ANSWERS,
+    SKIPPED,
     YES_OR_NO,
     answer_key,
     is_doubt,
+    is_placeholder,
     reserved_spelled,
     yes_or_no_among,
 )
@@ -27,6 +30,11 @@ _OPPOSITES = (*_PASSING_WORDS.items(), ("1", "0"))
 PLAIN_FAILS = {failing for _, failing in _OPPOSITES}
 # The points of rating scales, with their halves. Larger numbers are as likely to be codes.
 _POINTS = {f"{halves / 2:g}": halves for halves in range(-10, 21)}
+# As keys: `4/5`, `4 out of 5`, `4 stars`, `4 - good`, `4: good` and `4 (good)`.
+_WRITTEN_RATING = re.compile(
+    r"(?P<point>-?\d+(\.5)?)(_?(/|(out_)?of)_?(?P<top>\d+)|_?stars?"
+    r"|(_-_|_?[–—:=(]_?|[.)]_)(?P<words>[^\W\d_].*?)\)?)"
+)
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,9 @@ class TableSettings:
 
     @classmethod
     def parse(cls, scale: str | None, passing: str | None, threshold: float | None) -> Self:
-        settings = cls(_listed(scale, "--scale"), _listed(passing, "--passing"), threshold)
+        options, passes = _listed(scale, "--scale"), _listed(passing, "--passing")
+        points = (each if each in options else _point(each) or each for each in passes)
+        settings = cls(options, tuple(points), threshold)
         if len(settings.scale) == 1:
             raise BadInput("--scale needs two or more options, worst first, such as 1,2,3,4.")
         if settings.scale and (stray := set(settings.passing) - set(settings.scale)):
@@ -49,12 +59,38 @@ class TableSettings:
     def key_of(self, answer: str) -> str:
         """`N/A` is an option only where the command lists it as one."""
         key = answer_key(answer)
-        return key if key in (*self.scale, *self.passing) else reserved_spelled(key) or key
+        if key in (*self.scale, *self.passing) or (key == "-" and "+" in self.passing):
+            return key
+        return SKIPPED if is_placeholder(key) else reserved_spelled(key) or _point(key) or key
+
+    def ratings_at_odds(self, answers: Iterable[str]) -> set[str]:
+        """Answers such as `4/5` beside `4/10`, whose numbers alone would not tell them apart."""
+        keys = {each: answer_key(each) for each in set(answers)}
+        written = {
+            each: found
+            for each, key in keys.items()
+            if self.key_of(key) != key and (found := _WRITTEN_RATING.fullmatch(key))
+        }
+        tops = {found["top"] for found in written.values()} - {None}
+        meanings = {(found["point"], found["words"]) for found in written.values()}
+        shared = Counter(point for point, words in meanings if words)
+        return {a for a, found in written.items() if len(tops) > 1 or shared[found["point"]] > 1}
+
+    def unread_yes_or_no(self, answers: Collection[str]) -> set[str]:
+        """Letters and digits that may be another spelling of yes or no, or may be grades."""
+        spelled = set(answers).intersection(YES_OR_NO)
+        unread = spelled - yes_or_no_among(_unreserved(answers)).keys() - set(self.scale)
+        twice = len({YES_OR_NO[each] for each in spelled}) < len(spelled)
+        return unread if twice else set()
+
+    def unknown_passing(self, answers: Collection[str]) -> set[str]:
+        """What `--passing` names that is nobody's answer and no rating, so likely a slip."""
+        return set(self.passing).difference(answers, self.scale, YES_OR_NO, _POINTS)
 
     def synonyms_in(self, answers: Collection[str]) -> dict[str, str]:
         """One spelling for each meaning: where one typed `y` and another `TRUE`, they agree."""
         used = set(answers) - RESERVED_ANSWERS
-        synonyms = self._one_yes_and_one_no(used)
+        synonyms = self._one_yes_and_one_no(_unreserved(answers))
         doubts = sorted(self._doubts(used))
         firm = {synonyms.get(each, each) for each in used.difference(doubts)}
         if not firm.isdisjoint(self.scale) or _number_scale(firm):
@@ -87,19 +123,22 @@ class TableSettings:
                 "`note`, give scores with --verdicts, or pick another question with --question."
             )
         passing = _among(values, self.passing) or _among(values, _PASSING_WORDS)
-        doubts = _among(values, self._doubts(used)) if passing else ()
-        return Options(values, bool(scale), passing, doubts)
+        doubts = self._doubts(used)
+        if not scale and (not self.passing or PLAIN_FAILS & set(values) - {"0"}):
+            # Beside yes and no, another word is not known to be a fail.
+            doubts |= {each for each in values if YES_OR_NO.get(each) is not False} - set(passing)
+        return Options(values, bool(scale), passing, _among(values, doubts) if passing else ())
 
     def verdicts(self, answers: Collection[str], options: Options) -> dict[str, str]:
         """The side that each of a judge's answers takes, or its reserved answer, or an error."""
         people = yes_or_no_among(options.values)
-        meant = yes_or_no_among({*answers, *people} - RESERVED_ANSWERS) if people else {}
+        meant = yes_or_no_among([*_unreserved(answers), *people]) if people else {}
         option_for = {yes: option for option, yes in people.items()}
         return {
             each: self._verdict(
                 each, option_for.get(meant[each]) if each in meant else None, options
             )
-            for each in answers
+            for each in set(answers)
         }
 
     def _verdict(self, answer: str, synonym: str | None, options: Options) -> str:
@@ -111,16 +150,17 @@ class TableSettings:
             return answer
         return options.side_of(answer) or options.side_of(synonym or answer) or ERROR
 
-    def _one_yes_and_one_no(self, used: set[str]) -> dict[str, str]:
+    def _one_yes_and_one_no(self, used: list[str]) -> dict[str, str]:
         """The spelling that the command lists, else that of the table, else `yes` and `no`."""
         meant = yes_or_no_among(used)
         named = (*self.scale, *self.passing)
         # The 1 of `--scale 1,2,3,4` or `--passing 1,2` belongs to another question.
-        listed = [each for each in named if each in yes_or_no_among({*named, *meant})]
+        known = yes_or_no_among({*named, *meant})
+        listed = [each for each in named if each in known]
         pairs = [pair for pair in _OPPOSITES if not set(pair).isdisjoint(listed)]
         pairs += [pair for pair in _OPPOSITES if meant.keys() <= set(pair)]
         spellings = [*listed, *(pairs or _OPPOSITES)[0]]
-        chosen = {YES_OR_NO[each]: each for each in reversed(spellings)}
+        chosen = {(YES_OR_NO | known)[each]: each for each in reversed(spellings)}
         apart = set(self.scale).intersection(listed)
         return {each: chosen[yes] for each, yes in meant.items() if each not in apart}
 
@@ -151,6 +191,15 @@ def _listed(text: str | None, option: str) -> tuple[str, ...]:
     if reserved := RESERVED_ANSWERS.intersection(values):
         raise BadInput(f"{min(reserved)} is a reserved answer, so it cannot be in {option}.")
     return values
+
+
+def _point(key: str) -> str | None:
+    found = _WRITTEN_RATING.fullmatch(key)
+    return found["point"] if found and found["point"] in _POINTS else None
+
+
+def _unreserved(answers: Iterable[str]) -> list[str]:
+    return [each for each in answers if each not in RESERVED_ANSWERS]
 
 
 def _among(values: tuple[str, ...], wanted: Iterable[str]) -> tuple[str, ...]:

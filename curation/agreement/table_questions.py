@@ -60,8 +60,10 @@ class Tables:
         self._labels = self._by_question(self.labels)
         self._verdicts = self._by_question(self.verdicts)
         for spelling in sorted(map(answer_key, {row.answer for row in rows})):
-            if (meant := self._key(spelling)) != spelling:
+            if (meant := self._key(spelling)) != spelling and meant in RESERVED_ANSWERS:
                 self._note(f"Read '{spelling}' as {meant}. If it is an option, list it in --scale.")
+        if blanks := sum(row.blank for row in rows):
+            self._note(f"Read {counted(blanks, 'blank answer')} as skipped.")
 
     def names(self, only: str | None = None) -> list[str]:
         """Labelled questions first."""
@@ -97,9 +99,26 @@ class Tables:
     def _one(
         self, name: str, key: str, labels: list[AnswerRow], verdicts: list[AnswerRow]
     ) -> TableQuestion:
+        self._refuse(
+            labels,
+            self.settings.ratings_at_odds(row.answer for row in labels),
+            "are ratings out of different totals, or with different words for one number. Write "
+            "them alike, or list every option in order with --scale",
+        )
         labels = self._in_one_vocabulary(labels)
         used = Counter(self._key(row.answer) for row in labels)
-        self._refuse_strays_among_numbers(labels, used)
+        self._refuse(
+            labels,
+            self.settings.strays_among_numbers(used),
+            "are a scale of numbers, and this one is not on it. Mend the row, write cannot_tell or "
+            "not_applicable, or list every option in order with --scale",
+        )
+        self._refuse(
+            labels,
+            self.settings.unread_yes_or_no(list(used.elements())),
+            "hold other letters or numbers too, so this one may be yes or no, or a grade. Write "
+            "yes and no as words, or list every option in order with --scale",
+        )
         options = self.settings.options_for(name, used)
         self._refuse_strays(labels, options)
         blind = self._answers(row for row in labels if row.blind)
@@ -117,7 +136,7 @@ class Tables:
         return TableQuestion(name, key, options, blind, latest, judges)
 
     def _in_one_vocabulary(self, rows: list[AnswerRow]) -> list[AnswerRow]:
-        synonyms = self.settings.synonyms_in({self._key(row.answer) for row in rows})
+        synonyms = self.settings.synonyms_in([self._key(row.answer) for row in rows])
         return [
             row.model_copy(update={"answer": word})
             if (word := synonyms.get(self._key(row.answer)))
@@ -126,7 +145,7 @@ class Tables:
         ]
 
     def _judge(self, name: str, answers: dict[str, str], options: Options) -> TableJudge:
-        read = self.settings.verdicts(set(answers.values()), options)
+        read = self.settings.verdicts(answers.values(), options)
         scores = [score_in(each) for each in answers.values() if each not in options.values]
         blocked = None
         if self.settings.threshold is not None:
@@ -157,14 +176,10 @@ class Tables:
                 f"--scale {','.join(options.values)}. Mend the row, or add its answer to the scale."
             )
 
-    def _refuse_strays_among_numbers(self, labels: list[AnswerRow], used: Counter[str]) -> None:
-        if strays := self.settings.strays_among_numbers(used):
-            stray = next(row for row in labels if self._key(row.answer) in strays)
-            raise BadInput(
-                f"{self.where}, line {stray.line}: the answers to '{stray.question}' are a scale "
-                "of numbers, and this one is not on it. Mend the row, write cannot_tell or "
-                "not_applicable, or list every option in order with --scale."
-            )
+    def _refuse(self, labels: list[AnswerRow], strays: set[str], why: str) -> None:
+        if strays:
+            row = next(row for row in labels if strays & {row.answer, self._key(row.answer)})
+            raise BadInput(f"{self.where}, line {row.line}: the answers to '{row.question}' {why}.")
 
     def _refuse_unused_settings(self, used: Sequence[Options]) -> None:
         scale = self.settings.scale
@@ -175,6 +190,17 @@ class Tables:
             raise BadInput(
                 f"{self.where}: no answer is among --passing. Check how it is spelled or, if "
                 "nothing passed, list all the options with --scale."
+            )
+        if unknown := self.settings.unknown_passing({self._key(row.answer) for row in self.labels}):
+            raise BadInput(
+                f"{self.where}: --passing names '{min(unknown)}', which nobody answered. Check how "
+                "it is spelled, or list all the options with --scale."
+            )
+        scores = (score_in(self._key(row.answer)) for row in self.verdicts)
+        if self.settings.threshold is not None and all(each is None for each in scores):
+            raise BadInput(
+                "--threshold is for a judge's scores, and --verdicts gives none. For people's "
+                "ratings, say which pass with --passing."
             )
 
     def _note(self, text: str) -> None:

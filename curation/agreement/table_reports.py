@@ -82,7 +82,9 @@ def _judge_agreement(question: TableQuestion, judge: TableJudge, bar: float) -> 
     # Labelled items that have no verdict stay in the sample, where they count against trust.
     strata = {**dict.fromkeys(team.settled, SKIPPED), **judge.verdicts}
     design = Design.by_verdict(judge.name, strata, team)
-    samples = [] if blocked else [Sample(design, team.sides, judge.verdicts, own_strata=True)]
+    unsettled = team.read - team.settled
+    sample = Sample(design, team.sides, judge.verdicts, own_strata=True, unsettled=unsettled)
+    samples = [] if blocked else [sample]
     figures = judge_figures(samples, question.options.sides, blocked=blocked)
     # Without labels the options are unknown, so nothing can be said to lie outside them.
     verdicts = judge.verdicts.values() if question.latest else ()
@@ -149,6 +151,11 @@ def _notes(questions: Sequence[TableQuestion]) -> Iterator[str]:
             yield (
                 f"For '{question.key}', these count as a fail: {', '.join(failing)}. "
                 "Write not_applicable or cannot_tell for an answer that is neither."
+            )
+        if options.doubts:
+            yield (
+                f"For '{question.key}', these are neither a pass nor a fail: "
+                f"{', '.join(options.doubts)}. To count one, list it in --passing or --scale."
             )
         for judge in question.judges:
             if unjudged := len(question.latest.keys() - judge.verdicts.keys()):

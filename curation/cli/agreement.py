@@ -57,9 +57,9 @@ class AnswerSource(OptionGroup):
 
         assert self.labels is not None
         settings = TableSettings.parse(self.scale, self.passing, self.threshold)
-        people = read_answers(input_file(self.labels), self.encoding)
-        judges = (
-            [] if self.verdicts is None else read_answers(input_file(self.verdicts), self.encoding)
+        people, judges = (
+            [] if name is None else read_answers(input_file(name), self.encoding, blanks=True)
+            for name in (self.labels, self.verdicts)
         )
         return Tables(people, judges, settings, where=self.labels)
 

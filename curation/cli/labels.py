@@ -33,6 +33,8 @@ def import_(
         warn(f"Left out {counted(counts.rows_for_other_items, 'row')} about other items.")
     if counts.rows_for_other_questions:
         warn(f"Left out {counted(counts.rows_for_other_questions, 'row')} about other questions.")
+    if counts.blank_rows:
+        warn(f"No label was stored for {counted(counts.blank_rows, 'blank answer')}.")
     invocation.report(
         counts, f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}."
     )

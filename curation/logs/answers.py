@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from curation.errors import BadInput
@@ -13,34 +13,54 @@ from curation.logs.json_values import as_text, decoded
 from curation.logs.names import plain_name
 from curation.logs.tables import read_records
 from curation.logs.values import identifier
-from curation.model.answers import RESERVED_ANSWERS, AnswerRow, answer_key
+from curation.model.answers import RESERVED_ANSWERS, SKIPPED, AnswerRow, answer_key
+from curation.model.people import name_key
 
 REQUIRED_COLUMNS = ("item_id", "rater", "question", "answer")
 OPTIONAL_COLUMNS = ("note", "categories", "blind", "question_digest", "scope", "reason")
 
 _COLUMNS = {plain_name(name): name for name in (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS, "output")}
+_NAMES, _NOBODY = ("rater", "question"), "(blank)"
 _BLIND = dict.fromkeys(("", "true", "yes", "y", "t", "1", "wahr", "vrai", "verdadero"), True)
 _BLIND |= dict.fromkeys(("false", "no", "n", "f", "0", "falsch", "faux", "falso"), False)
 # 1,234 may be a thousand and more, so it is left as it is.
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
 
 
-def read_answers(file: InputFile, encoding: str | None = None) -> list[AnswerRow]:
-    """Every row that has an answer. One bad row refuses the whole file."""
-    rows = []
+def read_answers(
+    file: InputFile, encoding: str | None = None, *, blanks: bool = False
+) -> list[AnswerRow]:
+    """Every row that has an answer, and with `blanks` the others as skips.
+
+    One bad row refuses the whole file.
+    """
+    rows, empty = [], []
     for line, record in read_records(file, REQUIRED_COLUMNS, encoding):
         try:
-            row = _answer_row(_by_column(record), line)
+            cells = _by_column(record)
+            if answer := _answer(cells["answer"]):
+                rows.append(_answer_row(cells, answer, line))
+            elif blanks and as_text(cells["item_id"]).strip():
+                unnamed = {key: _NOBODY for key in _NAMES if not as_text(cells[key]).strip()}
+                empty.append(_answer_row(cells | unnamed, SKIPPED, line))
         except Unreadable as cause:
             raise BadInput(f"{file.name}, line {line}: {cause}.") from None
-        if row:
-            rows.append(row)
     if not rows:
         raise BadInput(
             f"{file.name} holds no answers. An answers table has a row for each answer, under the "
             f"columns {', '.join(REQUIRED_COLUMNS)}."
         )
-    return rows
+    return [*rows, *_left_blank(empty, rows)] if empty else rows
+
+
+def _left_blank(empty: Iterable[AnswerRow], rows: Sequence[AnswerRow]) -> Iterator[AnswerRow]:
+    """A blank takes back no answer. One that names no rater or question goes with the first."""
+    answered = {(row.item_id, name_key(row.rater), name_key(row.question)) for row in rows}
+    for each in empty:
+        names = {key: getattr(rows[0], key) for key in _NAMES if getattr(each, key) == _NOBODY}
+        row = each.model_copy(update=names | {"blank": True})
+        if (row.item_id, name_key(row.rater), name_key(row.question)) not in answered:
+            yield row
 
 
 def _by_column(record: dict[str, Any]) -> dict[str, Any]:
@@ -57,10 +77,7 @@ def _by_column(record: dict[str, Any]) -> dict[str, Any]:
     return cells
 
 
-def _answer_row(cells: dict[str, Any], line: int) -> AnswerRow | None:
-    answer = _answer(cells["answer"])
-    if not answer:
-        return None
+def _answer_row(cells: dict[str, Any], answer: str, line: int) -> AnswerRow:
     output = cells.get("output")
     return AnswerRow(
         item_id=_required(cells, "item_id"),

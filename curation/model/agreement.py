@@ -73,8 +73,8 @@ class JudgeFigures(Record):
     """A judge against people. `table` has their answers in rows and its own in columns.
 
     The table holds plain counts, also where the statistics are `weighted`. It leaves out the
-    `unanswered` items, to which the judge gave neither a pass nor a fail. The rates `at_worst`
-    count each of those as a miss.
+    `unanswered` items, to which the judge gave neither a pass nor a fail, and the `unsettled` ones,
+    to which people gave neither. The rates `at_worst` count each of those as a miss.
     """
 
     n: int
@@ -84,6 +84,7 @@ class JudgeFigures(Record):
     tpr: Statistic
     tnr: Statistic
     unanswered: int
+    unsettled: int = 0
     tpr_at_worst: Statistic
     tnr_at_worst: Statistic
     sides: list[str]

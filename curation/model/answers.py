@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection
 
 from curation.model.record import Record
@@ -20,9 +21,10 @@ _EVERYDAY_SPELLINGS = {
 _DOUBTS = frozenset(
     {"unsure", "notsure", "uncertain", "unclear", "unknown", "dontknow", "donotknow", "idk", "?"}
 )
+_PLACEHOLDERS = frozenset({"", "–", "—", "tbd", "tbc", "todo", "skip"})
 # A spreadsheet saves TRUE and FALSE in its own language.
-_YES_WORDS = "yes true pass passed wahr vrai verdadero ja oui sí"
-_NO_WORDS = "no false fail failed falsch faux falso nein non"
+_YES_WORDS = "yes true pass passed wahr vrai verdadero ja oui sí ✓ ✔ ✅ 👍"
+_NO_WORDS = "no false fail failed falsch faux falso nein non ✗ ✘ ❌ 👎"
 _WORDS = dict.fromkeys(_YES_WORDS.split(), True) | dict.fromkeys(_NO_WORDS.split(), False)
 _LETTERS = {"y": True, "n": False, "t": True, "f": False}
 _DIGITS = {"1": True, "0": False}
@@ -49,12 +51,22 @@ def is_doubt(key: str) -> bool:
     return _bare(key) in _DOUBTS
 
 
-def yes_or_no_among(keys: Collection[str]) -> dict[str, bool]:
+def is_placeholder(key: str) -> bool:
+    """Whether a cell only holds the place of an answer, as `-` and `TBD` do."""
+    return _bare(key) in _PLACEHOLDERS
+
+
+def yes_or_no_among(answers: Collection[str]) -> dict[str, bool]:
     """Those of one question's answers that spell yes or no, whatever else was answered.
 
     A letter may be a grade or a choice, and a digit may be a score, so their company decides.
+    Other letters and numbers are no company while they are at most a tenth of the `answers`.
     """
-    found = {key: _WORDS[key] for key in keys if key in _WORDS}
+    keys = Counter(answers)
+    odd = [key for key in keys if key not in YES_OR_NO and re.fullmatch(r"\w|-?[\d.]+", key)]
+    if 10 * sum(keys[key] for key in odd) <= keys.total():
+        keys -= Counter({key: keys[key] for key in odd})
+    found = {key: said for key in keys if (said := _in_words(key)) is not None}
     if all(key in _LETTERS for key in keys if len(key) == 1 and key.isalpha()):
         letters = {key: _LETTERS[key] for key in keys if key in _LETTERS}
         alone = all(key in YES_OR_NO or is_doubt(key) for key in keys)
@@ -62,6 +74,12 @@ def yes_or_no_among(keys: Collection[str]) -> dict[str, bool]:
     if found and all(key in _DIGITS for key in keys if re.fullmatch(r"-?[\d.]+", key)):
         found |= {key: _DIGITS[key] for key in keys if key in _DIGITS}
     return found
+
+
+def _in_words(key: str) -> bool | None:
+    """`yes ✓` and `No!` say one thing, and `yes ✗` and `yes, but` do not."""
+    said = {_WORDS.get(each) for each in re.findall(r"[^\W_]+|[^_!\ufe0f]", key)}
+    return said.pop() if len(said) == 1 else None
 
 
 def _bare(key: str) -> str:
@@ -84,3 +102,5 @@ class AnswerRow(Record):
     # The reply that a verdict is about, unredacted. It is matched by keyed digest, never stored.
     output: str | None = None
     line: int = 0
+    # The answer's cell was empty, which is read as `skipped`.
+    blank: bool = False

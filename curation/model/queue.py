@@ -61,6 +61,14 @@ class Queue(Record):
         return self.reviews if shared_after > shared_before else 1
 
 
+class LeftOut(Record):
+    """How many of the records `read` a draw could not place inside its population or outside it."""
+
+    read: int = 0
+    rejected: int = 0
+    untimed: int = 0
+
+
 class Draw(Record):
     """One act of sampling. A queue's latest draw describes the queue as it stands.
 
@@ -76,6 +84,10 @@ class Draw(Record):
     frame: Frame | None = None
     strata: dict[str, int] = Field(default_factory=dict)
     settings: dict[str, JsonValue] = Field(default_factory=dict)
+
+    @property
+    def left_out(self) -> LeftOut:
+        return LeftOut.model_validate(self.settings.get("left_out", {}))
 
 
 class DrawnItem(Record):

@@ -21,6 +21,7 @@ class Vote(NamedTuple):
     blind: bool
     note: str
     created_at: datetime
+    imported_by: str | None
     answers: dict[str, str]
     categories: tuple[str, ...]
 

@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, time
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,6 +13,7 @@ import sqlalchemy as sa
 from curation.errors import BadInput
 from curation.model.browsing import Hit, Hits, Search
 from curation.model.label import Verdict
+from curation.model.pseudonyms import tag_of, value_digest
 from curation.store.conversations import HAS_TEXT, conversations
 from curation.store.labels import labels
 from curation.store.queues import get_queue, items, queues
@@ -27,11 +30,11 @@ _NUL_AND_STAND_IN = (r"\u0000", r"\u0001")
 Timed = tuple[datetime | None, dict[str, Any]]
 
 
-def search_page(tx: Transaction, search: Search, *, skip: int, size: int) -> Hits:
+def search_page(tx: Transaction, secret: bytes, search: Search, *, skip: int, size: int) -> Hits:
     """One pass finds the page and counts, and it stops as soon as it has counted enough."""
     queue_id = get_queue(tx, search.queue).id if search.queue else None
     newest_first = conversations.c.number.desc()
-    matching = sa.select(conversations.c.number).where(*_conditions(tx, search, queue_id))
+    matching = sa.select(conversations.c.number).where(*_conditions(tx, secret, search, queue_id))
     most = skip + max(size, COUNTED_AHEAD)
     numbers = list(tx.scalars(matching.order_by(newest_first).limit(most + 1)))
     shown = sa.select(
@@ -69,7 +72,7 @@ def verdicts_on(tx: Transaction, conversation_id: str) -> list[Verdict]:
 
 
 def _conditions(
-    tx: Transaction, search: Search, queue_id: int | None
+    tx: Transaction, secret: bytes, search: Search, queue_id: int | None
 ) -> Iterator[sa.ColumnElement[bool]]:
     column = conversations.c
     yield HAS_TEXT
@@ -85,14 +88,17 @@ def _conditions(
         labelled = column.id.in_(_labelled(queue_id, correlated=False))
         yield labelled if search.labelled else ~labelled
     for key, value in search.metadata.items():
-        yield _has_metadata(tx, key, value)
+        yield _has_metadata(tx, key, value, tag_of(value_digest(secret, value)))
     if terms := _terms(search.text):
         found = (column.search_text.contains(term, autoescape=True) for term in terms)
         yield (column.id == search.text.strip()) | sa.and_(*found)
 
 
-def _has_metadata(tx: Transaction, key: str, value: str) -> sa.ColumnElement[bool]:
-    """By the JSON as it was written, since each database spells numbers and truth its own way."""
+def _has_metadata(tx: Transaction, key: str, value: str, tag: str) -> sa.ColumnElement[bool]:
+    """By the JSON as it was written, since each database spells numbers and truth its own way.
+
+    A value that was redacted is known by the `tag` of its pseudonym. A key with dots may be a path.
+    """
     if _UNSEARCHABLE.search(key):
         raise BadInput(
             "A metadata key with a quotation mark, a backslash or a control character "
@@ -101,14 +107,25 @@ def _has_metadata(tx: Transaction, key: str, value: str) -> sa.ColumnElement[boo
     spellings = [json.dumps(value, ensure_ascii=False)]
     if _JSON_LITERAL.fullmatch(value):
         spellings += [value, f"{value}.0"]  # A logged 1.0 is typed as 1.
+    paths = dict.fromkeys([(key,), tuple(key.removeprefix("metadata.").split("."))])
     if tx.dialect.name == "sqlite":
         # Asked for one path it converts the value, and asked for two it quotes them.
-        both = sa.func.json_extract(conversations.c.metadata, *[f'$."{key}"'] * 2, type_=sa.Text)
-        return both.in_([f"[{each},{each}]" for each in spellings])
+        quoted = ("$" + "".join(f'."{step}"' for step in path) for path in paths)
+        found = [
+            sa.func.json_extract(conversations.c.metadata, p, p, type_=sa.Text) for p in quoted
+        ]
+        return _any_is(found, [f"[{each},{each}]" for each in spellings], f'["%{tag}>%')
     # PostgreSQL stores JSON that has a NUL, but refuses to look into it.
     readable = sa.func.replace(sa.cast(conversations.c.metadata, sa.Text), *_NUL_AND_STAND_IN)
-    found = sa.cast(sa.cast(readable, sa.JSON)[key], sa.Text)
-    return found.in_([each.replace(*_NUL_AND_STAND_IN) for each in spellings])
+    inside = (reduce(getitem, path, sa.cast(readable, sa.JSON)) for path in paths)
+    spellings = [each.replace(*_NUL_AND_STAND_IN) for each in spellings]
+    return _any_is([sa.cast(each, sa.Text) for each in inside], spellings, f'"%{tag}>%')
+
+
+def _any_is(
+    found: Iterable[sa.ColumnElement[str]], spellings: list[str], pattern: str
+) -> sa.ColumnElement[bool]:
+    return sa.or_(*(each.in_(spellings) | each.like(pattern) for each in found))
 
 
 def _labelled(queue_id: int | None, *, correlated: bool) -> sa.Select[Any]:

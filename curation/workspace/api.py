@@ -9,6 +9,7 @@ from typing import Any, Self, TypedDict, Unpack
 from curation.errors import BadInput
 from curation.logs.files import find_files
 from curation.logs.options import ReadOptions
+from curation.logs.sources import sources_of
 from curation.model.conversation import Conversation
 from curation.model.flags import FlagReceipt
 from curation.model.queue import QueuePlan
@@ -59,6 +60,7 @@ class Workspace:
     ) -> ImportCounts:
         """Redact and store every conversation in these files, folders or globs."""
         _refuse_unknown("import_logs", reading)
+        _need_text("import_logs", source=source)
         if not files:
             raise BadInput("import_logs() needs at least one file, folder or glob.")
         return import_logs(self._context, _logs(files, source, reading), scheduler=scheduler)
@@ -77,6 +79,7 @@ class Workspace:
     ) -> int:
         """Draw from the files, or else from what is stored. Returns the number of items."""
         _refuse_unknown("create_queue", reading)
+        _need_text("create_queue", source=source)
         if not files and (given := [key for key, value in reading.items() if value]):
             raise BadInput(f"create_queue() has no file to read with {_quoted(given)}. Name one.")
         plan = QueuePlan.checked(
@@ -91,12 +94,16 @@ class Workspace:
         """All that are stored, or one queue's, oldest first."""
         if queue == "":
             raise BadInput("conversations() takes a queue's name, or None for all that are stored.")
+        _need_text("conversations", queue="" if queue is None else queue)
         return export_logs(self._context, queue)
 
     def flag(self, conversation: Mapping[str, Any] | str, reason: str) -> FlagReceipt:
         """Put a logged conversation, or the stored one with this id, in the queue `flagged`."""
+        _need_text("flag", reason=reason)
         if isinstance(conversation, str):
             return flag_stored(self._context, conversation, reason)
+        if not hasattr(conversation, "keys"):
+            raise BadInput("flag() takes a conversation as a dict, or the id of a stored one.")
         return flag_conversation(self._context, dict(conversation), reason)
 
     def close(self) -> None:
@@ -120,9 +127,22 @@ def _refuse_unknown(call: str, reading: Reading) -> None:
         )
 
 
+def _need_text(call: str, **arguments: object) -> None:
+    for name, value in arguments.items():
+        if not isinstance(value, str):
+            raise BadInput(f"{call}() takes text for '{name}', not {type(value).__name__}.")
+
+
 def _quoted(names: Sequence[str]) -> str:
     return " or ".join(f"'{name}'" for name in names)
 
 
 def _logs(files: Sequence[Place], source: str, reading: Reading) -> Logs:
-    return Logs(find_files([os.fspath(file) for file in files]), ReadOptions(**reading), source)
+    if not all(isinstance(file, str | os.PathLike) for file in files):
+        raise BadInput("Give each file as a path of its own. Spread a list of them with *.")
+    logs = Logs(find_files([os.fspath(file) for file in files]), ReadOptions(**reading), source)
+    if logs.options.decimal_mark == "comma" and not any(
+        each.kind == "csv" for each in sources_of(logs.files, logs.options)
+    ):
+        raise BadInput("decimal_mark is for CSV and TSV files, and none of these is one.")
+    return logs

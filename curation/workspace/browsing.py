@@ -40,7 +40,7 @@ def search_conversations(context: Context, search: Search, page: int = 1, size: 
     if search.since and search.until and search.since > search.until:
         raise BadInput("The first day is after the last. Swap them.")
     with context.database.reading() as tx:
-        return search_page(tx, search, skip=(page - 1) * size, size=size)
+        return search_page(tx, context.key, search, skip=(page - 1) * size, size=size)
 
 
 @needs("curator")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from curation.model.queue import Queue
+from curation.model.queue import LeftOut, Queue
 from curation.model.sampling import Filters
 from curation.sampling.catalog import Catalog
 from curation.sampling.catalog_files import CatalogFiles
@@ -31,9 +31,21 @@ def with_frame(
         so_far = _stored_frame(context, so_far, population, files)
     else:
         so_far = replace(so_far, frame="files")
+    so_far = replace(so_far, left_out=_left_out(population, so_far.plan.filters))
     if so_far.plan.filters.unreviewed and _was_picked_over(context, so_far, population.catalog):
         return replace(so_far, frame="leftovers")
     return so_far
+
+
+def _left_out(population: Population, filters: Filters) -> LeftOut | None:
+    catalog, rejected = population.catalog, population.unreadable
+    sql = "select count(*), count(seconds) from catalog anti join left_out using (key)"
+    [(read, timed)] = catalog.query(sql)
+    untimed = read - timed if filters.since or filters.until else 0
+    if not (rejected or untimed):
+        return None
+    # A top-up meets earlier draws' rejected records again, so they are held against all records.
+    return LeftOut(read=catalog.records + rejected, rejected=rejected, untimed=untimed)
 
 
 def _stored_frame(

@@ -9,6 +9,7 @@ from typing import Any
 from curation.agreement.majority import TeamAnswers
 from curation.agreement.options import FAIL, Options
 from curation.errors import BadInput, NotFound
+from curation.logs.names import follow, steps_of
 from curation.model.failures import (
     Failure,
     FailureExample,
@@ -171,7 +172,12 @@ def _groups(
     if over:
         names = grouping.by_period({each: time for each, (time, _) in known.items()}, over)
     elif by:
-        names = grouping.by_field(key, _values(known), by)
+        steps = steps_of(by.removeprefix("metadata."))
+        found = {
+            each: plain_values({by: metadata[by] if by in metadata else follow(metadata, steps)})
+            for each, (_, metadata) in known.items()
+        }
+        names = grouping.by_field(key, found, by)
     else:
         return {}
     if set(names.values()) == {grouping.MISSING} and len(names) == len(known):

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from pydantic import JsonValue
 
-from curation.model.queue import Draw, DrawnItem, Frame, Item, Queue
+from curation.model.queue import Draw, DrawnItem, Frame, Item, LeftOut, Queue
 from curation.model.rubric import Rubric
 from curation.model.sampling import REPRESENTATIVE, DrawPlan, Recipe, Size
 from curation.store.schema import Transaction
@@ -17,7 +17,7 @@ class QueueSoFar:
     """A new queue has no draws yet. `more` is the size that a top-up asked for, if it did.
 
     `sample` names the queue that is the `frame`, where one is. `not_imported` counts the stored
-    conversations that were left out of the frame.
+    conversations that were left out of the frame. `left_out` is as `Draw` has it.
     """
 
     recipe: Recipe
@@ -28,6 +28,7 @@ class QueueSoFar:
     frame: Frame | None = None
     sample: str | None = None
     not_imported: int = 0
+    left_out: LeftOut | None = None
 
     @property
     def plan(self) -> DrawPlan:
@@ -59,6 +60,8 @@ class QueueSoFar:
     ) -> Draw:
         if self.sample:
             settings["sample"] = self.sample
+        if self.left_out:
+            settings["left_out"] = self.left_out.model_dump()
         return Draw(
             strategy=self.plan.strategy,
             representative=self.plan.strategy in REPRESENTATIVE,

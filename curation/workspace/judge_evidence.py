@@ -77,15 +77,17 @@ class JudgeEvidence:
 
     def weighings(self, evidence: QueueEvidence, team: TeamAnswers, split: Split) -> list[Sample]:
         """The queue's labels in one split: weighted by verdict if they can be, and as drawn."""
-        people = {
-            each: side
-            for each, side in team.sides.items()
-            if (each in evidence.dev) == (split == "dev") and each not in self.examples
-        }
+        team = evidence.with_unanswered(team)
+        read = team.read - self.examples
+        own = read & evidence.dev if split == "dev" else read - evidence.dev
+        people = {each: side for each, side in team.sides.items() if each in own}
+        unsettled = own - team.settled
         drew = self._drew(evidence)
-        as_drawn = Sample(evidence.design(team), people, self.sides, drew, as_drawn=True)
+        as_drawn = Sample(
+            evidence.design(team), people, self.sides, drew, as_drawn=True, unsettled=unsettled
+        )
         if design := evidence.design_by_verdict(self.version.judge, self.sides, team):
-            return [Sample(design, people, self.sides, own_strata=True), as_drawn]
+            return [replace(as_drawn, design=design, own_strata=True, as_drawn=False), as_drawn]
         return [as_drawn]
 
     def best_of(self, weighings: Sequence[Sample], without: Set[str] = frozenset()) -> Sample:

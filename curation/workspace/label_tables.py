@@ -36,6 +36,7 @@ class LabelImport(Record):
     duplicate: int
     rows_for_other_items: int
     rows_for_other_questions: int
+    blank_rows: int = 0
 
 
 @needs("curator")
@@ -56,9 +57,11 @@ def export_labels(context: Context, queue_name: str) -> list[AnswerRow]:
 def import_labels(
     context: Context, queue_name: str, file: InputFile, *, encoding: str | None = None
 ) -> LabelImport:
-    return import_label_rows(
-        context, queue_name, read_answers(file, encoding=encoding), where=file.name
-    )
+    rows = read_answers(file, encoding, blanks=True)
+    # A blank is not stored as a skip, so that its item still waits for a review.
+    answered = [row for row in rows if not row.blank]
+    counts = import_label_rows(context, queue_name, answered, where=file.name)
+    return counts.model_copy(update={"read": len(rows), "blank_rows": len(rows) - len(answered)})
 
 
 @needs("curator")

@@ -56,8 +56,16 @@ class QueueEvidence:
 
     @cached_property
     def opened(self) -> frozenset[str]:
-        """The items that somebody has answered or skipped."""
-        return frozenset(label.conversation_id for label in current_labels(self.history))
+        """The items that somebody has answered or skipped, or that an import has passed over.
+
+        A queue is in random order, so its beginning is a random sample. An import may pick its
+        items, so it answers for all of them up to the last one that it alone has labelled.
+        """
+        labels, order = current_labels(self.history), list(self.items)
+        opened = frozenset(label.conversation_id for label in labels)
+        imported = opened - {x.conversation_id for x in self.history if not x.imported_by}
+        reach = max((at for at, each in enumerate(order) if each in imported), default=0)
+        return opened if self.why_no_population else opened.union(order[:reach])
 
     @property
     def why_no_rate(self) -> str | None:

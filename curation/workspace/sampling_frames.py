@@ -6,6 +6,7 @@ whole imports are fair frames. What earlier queues and flags happened to store i
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import chain
 
 from curation.model.plurals import counted
 from curation.model.queue import Draw, Frame, Queue
@@ -28,6 +29,7 @@ _GAPS: dict[Frame, str] = {
     ),
 }
 _ORIGINS: dict[Frame, str] = {"files": "in the log files", "imports": "that were imported"}
+_MOST_LEFT_OUT = 0.05
 
 
 def why_no_population(tx: Transaction, queue: Queue, draws: Sequence[Draw]) -> str | None:
@@ -40,7 +42,8 @@ def why_no_population(tx: Transaction, queue: Queue, draws: Sequence[Draw]) -> s
     if pool := _pool(tx, draws):
         return why_no_population(tx, *pool)
     gaps = (_GAPS[frame] for frame, _, _ in _frames(tx, queue, draws) if frame in _GAPS)
-    return next((f"The queue '{queue.name}' {gap}" for gap in gaps), None)
+    every = chain(gaps, filter(None, map(_too_many_left_out, draws)))
+    return next((f"The queue '{queue.name}' {gap}" for gap in every), None)
 
 
 def filters_behind(tx: Transaction, draws: Sequence[Draw]) -> list[Filters]:
@@ -59,6 +62,26 @@ def recipe_in(draw: Draw) -> Recipe:
     """A draw that kept no recipe had no filters either."""
     plain = {"plan": {"size": {"amount": 1}}, "reading": {}}
     return Recipe.model_validate(draw.settings.get("recipe", plain))
+
+
+def _too_many_left_out(draw: Draw) -> str | None:
+    """Failed requests are the likeliest records to lack messages or a time."""
+    left_out = draw.left_out
+    if left_out.rejected + left_out.untimed <= max(1, _MOST_LEFT_OUT * left_out.read):
+        return None
+    return (
+        f"was drawn without {_missing([draw])}, of {left_out.read:,} that were read. That is too "
+        "many for the rest to speak for. Mend them or take them out of the logs, and draw again."
+    )
+
+
+def _missing(draws: Sequence[Draw]) -> str:
+    rejected = sum(each.left_out.rejected for each in draws)
+    untimed = sum(each.left_out.untimed for each in draws)
+    parts = [counted(rejected, "rejected record")] * bool(rejected)
+    parts += [f"{counted(untimed, 'conversation')} with no time"] * bool(untimed)
+    # A top-up may have read the same ones again.
+    return "up to " * bool(parts and len(draws) > 1) + " and ".join(parts)
 
 
 def _pool(tx: Transaction, draws: Sequence[Draw]) -> tuple[Queue, list[Draw]] | None:
@@ -98,7 +121,8 @@ def _named(tx: Transaction, key: bytes, queue: Queue, draws: Sequence[Draw]) -> 
         # A draw's population includes those of the draws before it.
         parts[part] = parts.get(part, 0) + draw.population - sum(parts.values())
     named = (f"the {counted(size, 'conversation')} {part}" for part, size in parts.items() if size)
-    return "; and ".join(named)
+    missing = _missing(draws)
+    return "; and ".join(named) + f", leaving out {missing}" * bool(missing)
 
 
 def _filters(tx: Transaction, key: bytes, queue: Queue, filters: Filters) -> Iterator[str]:

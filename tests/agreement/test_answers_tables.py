@@ -222,7 +222,7 @@ def test_a_mistake_is_refused_with_its_cause(run, options, message):
 
 
 def test_an_odd_answer_is_never_counted_as_a_fail_in_silence(run):
-    assert "count as a fail: partly" in run("rate", rows("ann", "yes yes Partly")).out
+    assert "neither a pass nor a fail: partly" in run("rate", rows("ann", "yes yes Partly")).out
     assert "count as a fail" not in run("rate", rows("ann", "yes yes no")).out
 
 

@@ -76,7 +76,7 @@ def test_numbers_that_are_listed_for_another_question_leave_yes_and_no_alone():
     assert rate([*rows(kim="Y yes 1 no"), *grades], scale="1,2,3", passing="1,2") == 0.75
 
 
-@pytest.mark.parametrize("answers", ["x y z", "a b f", "t m l", "1 0 pass 200"])
+@pytest.mark.parametrize("answers", ["x y z", "a b f", "t m l", "1 0 200"])
 def test_letters_and_numbers_in_other_company_are_not_yes_or_no(answers):
     assert set(agreement(rows(kim=answers)).options) == set(answers.split())
 
@@ -121,7 +121,8 @@ def test_one_answer_that_is_no_rating_is_refused_with_its_line(stray):
         ("not_applicable", 30, "more_labels"),
         ("not_applicable", 60, "unclear"),
         ("cannot_tell", 60, "unclear"),
-        ("skipped", 60, "clear"),
+        ("skipped", 2, "clear"),
+        ("skipped", 60, "more_labels"),
     ],
 )
 def test_a_question_is_not_clear_if_reviewers_differ_on_when_it_applies(reserved, items, finding):
