@@ -58,7 +58,7 @@ def test_written_ratings_are_their_numbers(form):
     kim, lee = "1 2 3 4 5 5 2", "2 2 3 5 4 5 1"
     written = rows(kim=list(map(form.format, kim.split())), lee=lee)
     assert agreement(written) == agreement(rows(kim=kim, lee=lee))
-    assert rate(written, passing=f"{form.format(4)},5") == 0.5
+    assert rate(written, passing=f"{form.format(4)},5") == pytest.approx(3 / 7)
 
 
 @pytest.mark.parametrize("answers", [["4/5", "4/10"], ["1 - billing", "1 - refunds"]])
