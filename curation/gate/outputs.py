@@ -1,6 +1,5 @@
 """An application's outputs, from a file or from a reply. They are raw, and stay in memory."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,7 +7,7 @@ from curation.errors import BadInput
 from curation.logs.entries import Unreadable
 from curation.logs.files import InputFile
 from curation.logs.json_values import decoded, decoded_cell
-from curation.logs.names import first, keys_named, plain_name, usual
+from curation.logs.names import first, plain_name, usual
 from curation.logs.outcomes import is_error_reply, records_error
 from curation.logs.replies import calls_in, reply_in, why_unfinished
 from curation.logs.tables import read_records
@@ -19,7 +18,6 @@ NO_OUTPUT = "the application gave no output"
 REPORTED_ERROR = "the application reported an error"
 
 _BLANKS = " \t\r\n\xa0\u200b\u200c\u200d\u2060\u3000\ufeff"
-_MORE_THAN_TEXT = re.compile(r"[{\[<]")
 _FIELDS = frozenset(Output.model_fields)
 _FIELD_SPELLED = {plain_name(name): name for name in _FIELDS}
 # Fewer than a log's: an answer may well be about a severity, an outcome or a text's errors.
@@ -62,9 +60,10 @@ def cause_of(output: Output) -> str | None:
 
 def read_output(fields: dict[str, Any], where: str = "The output") -> Output:
     """One attempt, with the answer and the tool calls taken out of the message that held them."""
-    given = fields.get("output")
+    if _is_plain(fields):
+        return Output.checked(fields, where=where)
     try:
-        reply = reply_in(given)
+        reply = reply_in(fields.get("output"))
         calls = calls_in(fields.get("tool_calls"))
     except Unreadable as fault:
         cause = f"{UNREADABLE}{fault}"
@@ -72,10 +71,7 @@ def read_output(fields: dict[str, Any], where: str = "The output") -> Output:
             {"id": fields.get("id", ""), "error": cause, "cause": cause}, where=where
         )
     output = Output.checked(fields | {"output": reply.said, "tool_calls": calls}, where=where)
-    is_plain = isinstance(given, str) and not _MORE_THAN_TEXT.search(given)
     is_error_text = isinstance(reply.said, str) and is_error_reply(reply.said)
-    if is_plain and not (is_error_text or calls) and fields.keys() <= _FIELDS:
-        return output
     listed = output.tool_calls
     if reply.calls is not None:
         # A line's own list may repeat the message's calls, and cannot deny them.
@@ -84,8 +80,9 @@ def read_output(fields: dict[str, Any], where: str = "The output") -> Output:
         listed = (*listed, *more)
     value = decoded(reply.said)
     # A harness may note its own verdict on a line as `success`.
-    around = [{key: each for key, each in fields.items() if key != "success"}, *reply.wrappers]
-    found = {
+    extra = {key: fields[key] for key in fields.keys() - _FIELDS - {"success"}}
+    around = [extra, *reply.wrappers] if extra else [*reply.wrappers]
+    found: dict[str, Any] = {
         "tool_calls": listed,
         "line": fields,
         "aside": reply.aside,
@@ -93,11 +90,21 @@ def read_output(fields: dict[str, Any], where: str = "The output") -> Output:
         "unfinished": why_unfinished(around, has_calls=bool(listed)),
         "is_no_answer": is_error_text or (not listed and _is_empty(value)),
     }
+    if listed is None and not any(each for key, each in found.items() if key != "line"):
+        return output
     return Delivered.model_construct(**vars(output) | found)
 
 
+def _is_plain(fields: dict[str, Any]) -> bool:
+    """Most outputs are text with nothing in or around it to take apart."""
+    text = fields.get("output")
+    if not isinstance(text, str) or fields.get("tool_calls") or not fields.keys() <= _FIELDS:
+        return False
+    return not ("{" in text or "[" in text or "<" in text or "◁" in text or is_error_reply(text))
+
+
 def _error_keys(value: Any) -> list[str]:
-    keys = keys_named(value, _ERROR_KEYS) if isinstance(value, dict) else ()
+    keys = [key for key in value if plain_name(key) in _ERROR_KEYS] if type(value) is dict else ()
     return [key for key in keys if records_error({key: value[key]})]
 
 
