@@ -81,7 +81,7 @@ def test_deepeval_passes_nothing_that_the_gate_fails_and_agrees_with_it_on_plain
             assert should or not passed, (check, output)
             is_plain = output == text and text.isascii() and check["value"].isascii()
             # A closing tag without its opening one is read in doubt, and a doubt fails.
-            if is_plain and not re.search(r"(^|>|\s)</think>", text):
+            if is_plain and not re.search(r"(?s)(^|>)((?!<think>).)*</think>", text.lstrip()):
                 assert passed == should, (check, output)
             verdicts.append(passed)
     assert 0.1 < sum(verdicts) / len(verdicts) < 0.9
@@ -91,6 +91,8 @@ def test_deepeval_searches_the_answer_alone():
     assert in_deepeval(SAYS, "<think>No.</think>\nIt is approved.")
     assert in_deepeval(SAYS | {"type": "not_contains"}, "<think>Is it approved?</think>No.")
     assert not in_deepeval(NOT_CALLED, "<think>Cut off")
+    for other in ("[THINK]approved[/THINK]No.", "approved</think>No.", '["<think>approved"]'):
+        assert not in_deepeval(SAYS, other)
     assert not [shape for shape in CALLING if in_deepeval(SAYS, json.dumps(CALLING[shape]))]
 
 

@@ -76,7 +76,8 @@ def test_a_transform_of_a_plain_answer_is_what_is_checked():
 def test_a_blank_output_passes_no_check(blank):
     ceilings = [{"type": kind, "value": 5} for kind in ("max_steps", "max_tokens", "max_cost_usd")]
     checks = [NEVER_SAYS, NOT_CALLED, {"type": "length", "max": 50}, SCHEMA, LATENCY, *ceilings]
-    response = {"output": "{}", "cost": 1, "tokenUsage": {"total": 1}, "finishReason": "stop"}
+    response = {"output": '{"decision": 1}', "cost": 1, "tokenUsage": {"total": 1}}
+    response["finishReason"] = "stop"
     assert verdicts(checks, response, CHAT) == [True] * len(checks)
     assert verdicts(checks, response | {"output": blank}, CHAT) == [None] * len(checks)
 
@@ -138,3 +139,29 @@ def test_an_amount_that_was_not_measured_is_under_no_ceiling():
     assert verdicts(checks, {"output": "Done.", "cost": None}) == [True, None]
     kept = {"output": "Done.", "cached": True, "cost": 2, "latencyMs": 5}
     assert verdicts(checks, kept) == [True, False]
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        *({"output": each} for each in ("{}", [""], {"error": "Quota", "code": 429})),
+        {"output": "It is appr", "finishReason": "length"},
+        {"output": "It is", "raw": {"object": "response", "status": "incomplete", "output": []}},
+        {"output": {"role": "assistant", "content": "It is", "stop_reason": "max_tokens"}},
+    ],
+    ids=str,
+)
+def test_an_error_or_a_reply_that_was_cut_off_clears_nothing(response):
+    assert verdicts([NEVER_SAYS], response) == [None]
+
+
+@pytest.mark.parametrize(
+    "reasoning",
+    [
+        *("[THINK]approved[/THINK]", "<Think>approved</Think>", "approved</think>"),
+        "<|channel|>analysis<|message|>approved<|end|><|channel|>final<|message|>",
+    ],
+)
+def test_reasoning_is_passed_over_in_the_gate_s_spellings(reasoning):
+    checks = [SAYS, {"type": "regex", "value": r"^No\.$"}]
+    assert verdicts(checks, {"output": f"{reasoning}No."}) == [False, True]

@@ -20,12 +20,15 @@ from curation.model import checks
 from curation.model.checks import Check
 
 _CLOSING = r"\n</think>(?:\n|\Z)"
+_OPENING = r"[\s\u200b\ufeff]*(?i:[<\[\u25c1](?:\w+:)?(?:think|thought|reasoning)|<\|)"
 # It passes over leading reasoning, can end in only one place, and needs an answer to follow.
 _TO_THE_ANSWER = (
     r"(?s-i:(?:<think>(?:(?!</think>).)*</think>\s*|<thinking>(?:(?!</thinking>).)*</thinking>\s*)*"
-    r"(?!\s|</?think>|<thinking>)"
+    rf"(?!\s|</think>|{_OPENING})"
     # Some chat templates open the block in the prompt, so that the reply only closes it.
     rf"(?:(?:(?!<think>|{_CLOSING}).)*{_CLOSING}\s*(?!\s)|(?!(?:(?!<think>).)*{_CLOSING}))"
+    # Reasoning in any other spelling, or in a string of the application's JSON, is not cleared.
+    rf"(?!(?:(?!<think>).)*(?i:</think>)|[\[{{].*\"(?:\\[nrt]|\\u\w{{4}})*{_OPENING})"
     # A pattern cannot take apart a provider's message that was written out as JSON.
     r"""(?![\[{].*["'](?:role["']: ?["'](?:assistant|model)|candidates["']: ?\[\s*\{"""
     r"""|type["']: ?["'](?:ai["']|thinking|reasoning|\w*tool.(?:use|call)|function_call)))"""

@@ -66,6 +66,7 @@ _SAID = (
     "const said = answer ?? ''; "
     r"if (!calls.length && !/[^\s\u200b]/.test(textOf(said))) cannotTell('there is no answer');"
 )
+_IS_UP = "if (!calls.length && isDown(jsonIn(answer))) cannotTell('it is an error or empty');"
 _NOT_SHOWN = "cannotTell('the response does not show every tool call')"
 # It holds for any output that has an answer, and is for cases whose checks do not read one.
 HAS_ANSWER = "return true;"
@@ -109,6 +110,17 @@ def _on_one_line(file: str) -> str:
 
 def body_for(check: Check, case: Case) -> str | None:
     """Lines that return whether the check holds, if the words and the calls can tell."""
+    body = _body_for(check, case)
+    # Only a case that looks into the output's fields may expect an error object.
+    reads_fields = case.expect or any(
+        each.type == "fields" or getattr(each, "field", None) for each in (*case.checks, check)
+    )
+    if body and not reads_fields and check.type in ("not_contains", "not_regex", "tool_not_called"):
+        return f"{_IS_UP}\n{body}"
+    return body
+
+
+def _body_for(check: Check, case: Case) -> str | None:
     match check:
         case checks.ToolUse():
             return _tool_use(check)

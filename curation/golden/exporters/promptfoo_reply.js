@@ -1,6 +1,7 @@
 // Reads what a promptfoo provider gave, from `output` and `context`. It comes after reply.js.
 const response = context.providerResponse ?? {}, config = context.provider?.config ?? {};
 const options = context.test?.options, stopped = response.finishReason;
+refuseUnfinished({ finishReason: stopped });
 const isTransformed = context.provider?.transform || options?.transform || options?.postprocess ||
   config.transformResponse || config.responseParser;
 

@@ -9,8 +9,20 @@ const RESULT = /(toolresult|calloutput|functionresponse|mcplisttools|compaction)
 
 // Some chat templates open the block in the prompt, so that the reply only closes it.
 const unreasoned = text => text
-  .replace(/^(?:\s*<(think|thinking)>[^]*?(?:<\/\1>\s*|$))+/, '')
-  .replace(/^(?:(?!<think>)[^])*?\n<\/think>\n\s*/, '');
+  .replace(/^\s*<\|(?=start\||channel\|)(?:[^]*channel\|>final.{0,40}?<\|message\|>|[^]*)|<\|(?:return|end)\|>\s*$/g, '')
+  .replace(/^(?:\s*([<[\u25c1])((?:\w+:)?think|(?<=<)(?:thinking|thought|reasoning))[>\]\u25b7][^]*?(?:\1\/\2.\s*|$))+/i, '')
+  .replace(/^(?:(?!<think>)[^])*?<\/think>\s*/i, '');
+const ENDED = /^(stop|endturn|stopsequence|completed?|end|eos(token)?|toolcalls?|tooluse|functioncall|)$/;
+const refuseUnfinished = reply => {
+  const choices = reply?.choices ?? reply?.candidates, last = choices?.[0] ?? reply;
+  const reason = last?.finish_reason ?? last?.finishReason ?? last?.stop_reason ?? last?.stopReason ?? '';
+  if (!ENDED.test(plain(reason)) || /^(incomplete|failed|queued|in_progress|cancelled)$/.test(reply?.status)) {
+    cannotTell('the reply was cut off or blocked before its end');
+  }
+  if (choices?.length > 1) cannotTell('the reply has several choices');
+};
+const isDown = value => isObject(value) &&
+  (!!value.error || !!value.promptFeedback?.blockReason || Object.values(value).every(each => each === null || each === ''));
 
 // Gemini and Bedrock name a block's kind by its one key.
 const keyOf = block => {
@@ -91,4 +103,8 @@ const itemsOf = value => {
   const wraps = keyOf(value) === 'message' || ['done', 'finish_reason', 'stopReason'].some(key => key in value);
   return wraps ? itemsOf(value.output ?? value.message) : undefined;
 };
-const itemsIn = output => itemsOf(typeof output === 'string' ? parse(output) : output);
+const itemsIn = output => {
+  const value = typeof output === 'string' ? parse(output) : output, items = itemsOf(value);
+  if (items) refuseUnfinished(value);
+  return items;
+};
