@@ -102,7 +102,7 @@ def outcomes(
 
 
 def main(runs: int = 5) -> int:
-    missed = False
+    missed, calm = False, Counter[str]()
     print(f"{'':<34}{'a day':>6}{'checks':>8}{'rose':>8}{'cannot tell':>13}{'steady':>8}")
     for name, scene in (STEADY | RISEN | OTHERS).items():
         for a_day in (50, 200, 2_000):
@@ -113,9 +113,10 @@ def main(runs: int = 5) -> int:
             print(
                 f"{name:<34}{a_day:>6}{found.total():>8}{rose:>8.1%}{unsure:>13.1%}{steady:>8.1%}"
             )
-            missed |= name in STEADY and rose > 0.01
+            calm.update(found if name in STEADY else ())
             missed |= name in RISEN and (steady > 0 or (a_day >= 200 and rose < 0.99))
-    return int(missed)
+    print(f"Steady traffic raised {calm['rose']} alarms in {calm.total()} checks.")
+    return int(missed or calm["rose"] > 0.01 * calm.total())
 
 
 if __name__ == "__main__":

@@ -7,13 +7,13 @@ before them by Fisher's exact test. Fisher's test takes conversations to be inde
 day can be slow, so a move must also stand out from the variation between periods.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import exp, log, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, stdtr, xlogy
+from scipy.special import stdtr, xlogy
 from scipy.stats import hypergeom
 
 Counts = NDArray[np.int64]
@@ -80,12 +80,19 @@ class History:
         last = range(self._end - 1, self._end)
         return self.share(last) / _RELAPSE if self.counts(last)[1] else 0.0
 
-    def chance_by_variation(self, shift: Shift) -> float:
-        """The one-sided chance that the usual variation between periods moves the odds so far."""
-        counts = [self.counts(shift.before), self.counts(shift.after)]
-        before, after = (log((hits + 0.5) / (total - hits + 0.5)) for hits, total in counts)
-        spread = _USUAL_VARIATION * sqrt(1 / len(shift.before) + 1 / len(shift.after))
-        return float(ndtr(-abs(after - before) / spread))
+    def beyond_variation(self, shift: Shift) -> Shift:
+        """The same test on counts shrunk by the design effect of periods whose odds vary."""
+        stretches = sorted((shift.before, shift.after), key=self.share, reverse=True)
+        hits, totals = np.array([self.counts(each) for each in stretches]).T
+        share = hits.sum() / totals.sum()
+        sizes = totals / [len(each) for each in stretches]
+        effect = 1 + _USUAL_VARIATION**2 * share * (1 - share) * sizes
+        hits, totals = (np.rint(each / effect).astype(int) for each in (hits, totals))
+        chance = hypergeom.sf(hits[0] - 1, totals.sum(), hits.sum(), totals[0])
+        return replace(shift, p_value=float(chance) * self._tests(shift.after))
+
+    def _tests(self, after: range) -> float:
+        return len(after) * sum(1 / length for length in range(1, self._end))
 
     def rise(self) -> Shift:
         """The best evidence that the present level lies above the settled one.
@@ -93,13 +100,12 @@ class History:
         It may have begun in any of its periods. Each start is a test, and they share the chance
         of a false alarm, with most of it going to the shortest stretches, which have least data.
         """
-        harmonic = sum(1 / length for length in range(1, self._end))
         tried = [
             (self.settled_before(start), range(start, self._end))
             for start in range(max(self._last_cut[self._end], 1), self._end)
         ]
         before, after = max(tried, key=lambda pair: self._evidence(*pair) - log(len(pair[1])))
-        return Shift(before, after, self._chance_above(after, before) * len(after) * harmonic)
+        return Shift(before, after, self._chance_above(after, before) * self._tests(after))
 
     def fall(self) -> Shift:
         """The last period against the level that it follows."""

@@ -27,7 +27,7 @@ _RULED_OUT = 0.15
 _LEAST_RATE_RATIO, _LEAST_POINTS, _LEAST_AMOUNT_RATIO = 1.25, 0.05, 1.1
 # A rise that may be variation between periods is no alarm, and from this size no all-clear.
 _DOUBTFUL_RATIO = 1.25
-# Variation between periods moves the measures together, so it has few chances to mislead.
+# Variation between periods moves the amounts of all models together, so these tests are few.
 _WAYS_TO_VARY = 8
 _MOST_UNREAD = 0.05
 # The latest periods are taken singly, and all the earlier ones in as many blocks again.
@@ -75,7 +75,7 @@ class _Measure:
     def beyond_variation(self, history: History, shift: Shift, rose: bool) -> Shift:
         """The shift, with the chance that it is only variation between periods."""
         if not self.quantile:
-            return replace(shift, p_value=history.chance_by_variation(shift))
+            return history.beyond_variation(shift)
         by_block = pd.Series(self.values).groupby(self.blocks)
         levels = by_block.quantile(_QUANTILES[self.quantile])
         # The floor gives a quantile of 0 a logarithm.
@@ -174,7 +174,8 @@ def _compare(rows: pd.DataFrame, period: Period) -> Check:
                 continue
             varied = measure.beyond_variation(history, shift, rose)
             spanned = starts[np.isin(block_of, varied.before)]
-            chance = max(chance, _WAYS_TO_VARY * varied.p_value)
+            ways = _WAYS_TO_VARY if measure.quantile else 2 * len(measures)
+            chance = max(chance, ways * varied.p_value)
             move = _move(measure, varied, chance, spanned[0], spanned[-1])
             key = (move.measure, move.quantile, move.model)
             is_best = key not in moves or _rank(move) < _rank(moves[key])
