@@ -117,7 +117,8 @@ def _has_metadata(tx: Transaction, key: str, value: str, tag: str) -> sa.ColumnE
         return _any_is(found, [f"[{each},{each}]" for each in spellings], f'["%{tag}>%')
     # PostgreSQL stores JSON that has a NUL, but refuses to look into it.
     readable = sa.func.replace(sa.cast(conversations.c.metadata, sa.Text), *_NUL_AND_STAND_IN)
-    inside = (reduce(getitem, path, sa.cast(readable, sa.JSON)) for path in paths)
+    whole: Any = sa.cast(readable, sa.JSON)
+    inside = (reduce(getitem, path, whole) for path in paths)
     spellings = [each.replace(*_NUL_AND_STAND_IN) for each in spellings]
     return _any_is([sa.cast(each, sa.Text) for each in inside], spellings, f'"%{tag}>%')
 

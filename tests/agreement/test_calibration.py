@@ -90,7 +90,8 @@ def test_a_queue_drawn_by_verdict_does_not_flatter_the_judge(context):
 
 def test_the_offered_queue_collects_the_missing_failures(context, goldsift):
     truth = judged_queue(context, "pool", test=(170, 0, 0, 30), labelled=False)
-    people_say(context, "pool", {each: truth[each] for each in list(truth)[150:173]})
+    for each in list(truth)[150:173]:
+        label(context, "ann", each, "pool", {"task": truth[each]})
     report = calibrate(context, "judge")
     assert report.next_queue.failures >= report.more_failures > 0
     assert "--from pool --by-verdict judge:task" in goldsift("calibration", "judge").out

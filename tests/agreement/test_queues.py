@@ -157,7 +157,7 @@ def test_a_random_queue_has_a_rate_before_each_verdict_has_a_label(context):
     judged_queue(context, test=(15, 0, 0, 5), labelled=False)
     people_say(context, "q", {"q0": "yes", "q1": "no"})
     assert rate(context).pass_rate.value == 0.5
-    people_say(context, "q", {"q19": "no"})
+    label(context, "ann", "q19", answers={"task": "no"})
     assert rate(context).pass_rate.value == pytest.approx(0.75 * 0.5)
 
 
