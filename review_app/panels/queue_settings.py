@@ -138,6 +138,8 @@ def _offer_upload(context: Context, queue: QueueReport) -> None:
         counts = import_labels(context, queue.name, file, encoding=encoding)
     others = counts.rows_for_other_items + counts.rows_for_other_questions
     left_out = f" Left out {counted(others, 'row')} about other items or questions." * bool(others)
+    if counts.blank_rows:
+        left_out += f" No label was stored for {counted(counts.blank_rows, 'blank answer')}."
     done(f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}.{left_out}")
 
 

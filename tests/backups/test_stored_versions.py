@@ -27,11 +27,23 @@ def as_far_as(now, then):
 
 
 def corrected(then):
-    """These revisions left a tie out of an interval. Its value and its counts stay as they were."""
+    """These revisions left out a tie, and two items that the imported labels passed over.
+
+    Intervals and advice change for that. Every value, table and standing stays as it was.
+    """
     if then["command"] == "rate --queue week":
-        policy = then["printed"][0]["questions"]["policy"]
-        policy["pass_rate"] |= {"low": 0.291487338756, "high": 0.894825466815}
-        policy["worth"] = 7
+        for key, rate in then["printed"][0]["questions"].items():
+            tied = {"low": 0.244932243408, "high": 0.912984913712}
+            rate["pass_rate"] |= tied if key == "policy" else {"low": 0.580753085433}
+            rate |= {"worth": 6 if key == "policy" else 5, "undecided": 2}
+    if then["command"] == "agreement --queue week":
+        at_worst = (
+            "People left 2 conversations tied, in doubt or unanswered. With each counted as a "
+            "miss, that is 82% (43 to 98%) of the passes and 46% (5 to 92%) of the fails. About"
+        )
+        for judge in then["printed"][0]["questions"]["policy"]["judges"]:
+            why = judge["why"].replace("1 more conversation ", "35 more conversations ")
+            judge |= {"why": why.replace("About", at_worst), "more_passes": 35}
     return then
 
 
