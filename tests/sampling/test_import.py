@@ -7,15 +7,15 @@ import pytest
 from curation.errors import Conflict
 from curation.logs.files import input_file
 from curation.model.people import Actor
+from curation.model.privacy import ErasureRequest
 from curation.model.sampling import unheeded
 from curation.sampling import scanning
 from curation.sampling.catalog import connect
 from curation.sampling.catalog_rows import Survey
 from curation.sampling.identity import lot_of, output_hash, subject_hash
-from curation.store.refusals import add_refusals
+from curation.workspace.erasure import erase
 from curation.workspace.importing import import_logs
 from curation.workspace.opening import create_workspace
-from curation.workspace.refusing import clear_catalog, refuse_conversations
 from curation.workspace.traffic import TrafficView, traffic_so_far
 from tests.builders import make_queue
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, draw, ids, logs, stored, write
@@ -161,14 +161,12 @@ def test_workers_note_what_one_process_notes(tmp_path, monkeypatch):
 
 
 def test_what_was_erased_is_rejected_and_leaves_the_catalog(context):
-    records = [chat("a"), chat("b", user_id="u1"), chat("c")]
+    records = [chat("a", timestamp="2026-01-05T09:30:00Z"), chat("b", user_id="u1"), chat("c")]
     import_logs(context, logs(records))
-    with context.database.writing() as tx:
-        refuse_conversations(context, tx, ["a"])
-        add_refusals(tx, [subject_hash(context.key, "u1")])
-    assert clear_catalog(context) == 2
+    erase(context, ErasureRequest(conversation="a"))
+    erase(context, ErasureRequest(subject="u1"))
     assert traffic_so_far(context, TrafficView()).overall.conversations == 1
-    again = [*records, chat("a") | {"id": "renamed"}, chat("new", user_id="u1")]
+    again = [*records, records[0] | {"id": "renamed"}, chat("new", user_id="u1")]
     assert counts(import_logs(context, logs(again))) == (5, 0, 1, 4)
     assert ids(draw(context, "raw", logs(again))) == ids(draw(context, "stored")) == ["c"]
 
