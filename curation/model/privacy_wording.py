@@ -11,6 +11,7 @@ from curation.model.privacy import (
     RedactedAgain,
     SettingsInUse,
 )
+from curation.model.redaction_settings import EDITION
 
 LOG_STILL_HELD = (
     "Another program is still reading the database, so its files may hold the old "
@@ -135,7 +136,9 @@ def settings_summary(use: SettingsInUse) -> str:
         "never removed": len(kept) if isinstance(kept, list) else 0,
         "off": ", ".join(k for k, on in kinds.items() if not on) if isinstance(kinds, dict) else "",
     }
-    return "; ".join(f"{name}: {each}" for name, each in parts.items() if each) or "the defaults"
+    summary = "; ".join(f"{name}: {each}" for name, each in parts.items() if each) or "the defaults"
+    is_older = use.settings.get("edition") != EDITION
+    return f"{summary}, by an earlier version that found less" if is_older else summary
 
 
 def cases_named(cases: Iterable[tuple[str, str]]) -> str:

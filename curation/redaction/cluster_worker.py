@@ -9,6 +9,7 @@ from pathlib import Path
 
 from curation.errors import GoldsiftError, Unavailable
 from curation.redaction import model_files
+from curation.redaction.tagger import HEAD
 
 # What decides a redaction besides the settings, by the name that a message gives it.
 Fingerprint = dict[str, str]
@@ -21,7 +22,7 @@ _LIBRARIES = ("presidio-analyzer", "phonenumbers")
 def fingerprint(model_folder: str | None) -> Fingerprint:
     """Two checkouts of one version may have different rules, so the source counts too."""
     source = [file.read_text("utf-8") for file in sorted(Path(__file__).parent.glob("*.py"))]
-    rules = hashlib.sha256("".join(source).encode()).hexdigest()
+    rules = hashlib.sha256("".join(source).encode() + HEAD.read_bytes()).hexdigest()
     return {
         "Goldsift": f"{version('goldsift')} (rules {rules[:8]})",
         **{name: version(name) for name in _LIBRARIES},
@@ -59,7 +60,7 @@ def _refuse_another(expected: Fingerprint) -> None:
 
 def _model_digest(folder: Path) -> str:
     digest = hashlib.sha256()
-    for name in (model_files.GRAPH, model_files.VOCABULARY, model_files.WORDS):
+    for name in model_files.FILES:
         with (folder / name).open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:12]

@@ -1,7 +1,7 @@
 """Run every recogniser over pieces of text, each distinct piece once."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from curation.redaction import (
@@ -13,13 +13,14 @@ from curation.redaction import (
     shapes,
     tables,
 )
+from curation.redaction.context_search import ContextSearch
 from curation.redaction.cues import OWN_ID
-from curation.redaction.findings import Finding
+from curation.redaction.findings import Coverage, Finding
 from curation.redaction.house_rules import HouseRules
 from curation.redaction.keyed_values import find_by_key
 from curation.redaction.name_model import NameModel
-from curation.redaction.names import NameSearch
 from curation.redaction.replies import find_in_reply
+from curation.redaction.sentences import Sentence, sentences_of
 from curation.redaction.words import Words
 
 # Enough for the system prompts, tool definitions and documents that a log repeats.
@@ -28,11 +29,15 @@ _COST_OF_AN_ENTRY = 200
 
 
 class Query(NamedTuple):
-    """A plain text, the kind that its key announces, and the kinds that it was asked for."""
+    """A plain text, the kind that its key announces, and the kinds that it was asked for.
+
+    `lead` is the question or key that it answers, where that is in another language than English.
+    """
 
     text: str
     keyed: str = ""
     asked: tuple[str, ...] = ()
+    lead: str = ""
 
 
 class Detector:
@@ -45,21 +50,31 @@ class Detector:
 
     def find(self, queries: Iterable[Query]) -> dict[Query, list[Finding]]:
         found: dict[Query, list[Finding]] = {}
-        searches: dict[Query, NameSearch] = {}
+        searches: dict[Query, ContextSearch] = {}
         for query in dict.fromkeys(queries):
             if (known := self._remembered.get(query)) is not None:
                 found[query] = known
             else:
-                found[query] = self._by_rules(query)
-                searches[query] = NameSearch(Words(query.text, found[query], self._model.lexicon))
-        passages = (passage for search in searches.values() for passage in search.passages)
-        chances = self._model.person_chances(passages)
+                found[query], searches[query] = self._begin(query)
+        readings = self._model.tagger.read(
+            passage for search in searches.values() for passage in search.passages
+        )
         for query, search in searches.items():
-            found[query] = self._rules.settled(query.text, [*found[query], *search.names(chances)])
+            findings = [*found[query], *search.findings(readings)]
+            found[query] = self._rules.settled(query.text, findings)
             self._remember(query, found[query])
         return found
 
-    def _by_rules(self, query: Query) -> list[Finding]:
+    def _begin(self, query: Query) -> tuple[list[Finding], ContextSearch]:
+        text, lexicon = query.text, self._model.lexicon
+        sentences = sentences_of(text, lexicon)
+        findings = self._by_rules(query, sentences)
+        has_english = any(sentence.is_english for sentence in sentences)
+        words = Words(text, findings, lexicon) if has_english else None
+        taken = Coverage(len(text), findings)
+        return findings, ContextSearch(words, text, sentences, taken, query.lead)
+
+    def _by_rules(self, query: Query, sentences: list[Sentence]) -> list[Finding]:
         text, lexicon = query.text, self._model.lexicon
         findings = [
             *self._rules.find(text),
@@ -67,12 +82,23 @@ class Detector:
             *shapes.find(text, lexicon, is_id=query.keyed == OWN_ID),
             *credentials.find(text, is_id=query.keyed == OWN_ID),
             *numbers.find(text),
-            *cued_values.find(text, lexicon),
-            *cued_names.find(text, lexicon),
-            *addresses.find(text, lexicon),
             *tables.find(text, lexicon),
+            *self._by_english_rules(text, sentences),
         ]
         return findings + list(find_in_reply(query.asked, text, findings, lexicon))
+
+    def _by_english_rules(self, text: str, sentences: list[Sentence]) -> Iterator[Finding]:
+        """They go by English words, and would misread another language's."""
+        lexicon = self._model.lexicon
+        english = Coverage(len(text), (Finding("", s.start, s.end) for s in sentences if s.is_english))
+        for found in cued_values.find(text, lexicon):
+            # Labels such as "PIN" and "password=" stand in any language, before no word of it.
+            if english.touches(found.start, found.end) or not text[found.start : found.end].isalpha():
+                yield found
+        if english.touches(0, len(text)):
+            for found in (*cued_names.find(text, lexicon), *addresses.find(text, lexicon)):
+                if english.touches(found.start, found.end):
+                    yield found
 
     def _remember(self, query: Query, findings: list[Finding]) -> None:
         with self._lock:

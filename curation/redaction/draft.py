@@ -12,9 +12,11 @@ from curation.redaction.known_values import KnownValues, Match
 from curation.redaction.lexicon import Lexicon
 from curation.redaction.pieces import Piece, pieces_of
 from curation.redaction.placeholders import Placeholders
+from curation.redaction.sentences import is_english
 from curation.redaction.views import plain_text
 
 _Found = list[tuple[Piece, list[Finding]]]
+_LONGEST_ANSWER = 100
 
 
 class Draft:
@@ -45,10 +47,22 @@ class Draft:
 
     def _cut(self, given: Text, text: str) -> list[tuple[Piece, Query]]:
         asked = cues_asked_for(given.asked, text) if given.asked else ()
-        return [
-            (piece, Query(piece.view.text, cue_of_key(piece), asked if piece.is_prose else ()))
-            for piece in pieces_of(text, given.key)
-        ]
+        cut = []
+        for piece in pieces_of(text, given.key):
+            cue = cue_of_key(piece)
+            lead = "" if cue else self._lead(given, piece)
+            cut.append((piece, Query(piece.view.text, cue, asked if piece.is_prose else (), lead)))
+        return cut
+
+    def _lead(self, given: Text, piece: Piece) -> str:
+        """A bare value says nothing of itself, and the rules know only English questions."""
+        if len(piece.view.text) > _LONGEST_ANSWER:
+            return ""
+        if piece.is_prose and given.asked:
+            lead = plain_text(given.asked[-1][-_LONGEST_ANSWER:]).strip() + "\n"
+        else:
+            lead = f"{piece.keys[-1][-_LONGEST_ANSWER:]}: ".replace("_", " ") if piece.keys else ""
+        return "" if is_english(lead, self._lexicon) else lead
 
     def queries(self) -> Iterator[Query]:
         return (query for pieces in self._pieces for _, query in pieces)

@@ -9,6 +9,7 @@ from curation.model.redaction_settings import RedactionSettings
 from curation.redaction import shapes
 from curation.redaction.findings import KINDS, REMOVED, Coverage, Finding, merged
 from curation.redaction.known_values import KnownValues, Match
+from curation.redaction.languages import check_allowed
 from curation.redaction.views import MASK, plain_text
 
 # A pattern may take this long for each started 100,000 characters.
@@ -25,6 +26,7 @@ class HouseRules:
                     f"The redaction settings turn the kind {kind!r} on or off, but there is no "
                     f"such kind. Choose from {', '.join(sorted(set(known)))}."
                 )
+        check_allowed(settings.allow_languages)
         self._off = {kind.upper() for kind, is_on in settings.kinds.items() if not is_on}
         self._always = _phrases(settings.always_remove)
         self._never = _phrases(settings.never_remove)

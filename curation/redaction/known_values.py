@@ -13,7 +13,9 @@ from curation.redaction.lexicon import unaccented
 
 # Scripts without spaces count each character as a word.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_TOKEN = re.compile(rf"[^\W\d_{_UNSPACED}]+|\d+|[{_UNSPACED}]")
+# The vowel signs of India's scripts are part of a word, though Python takes them for no letters.
+_INDIC = "\u0900-\u0963\u0970-\u0dff"
+_TOKEN = re.compile(rf"[{_INDIC}]+|[^\W\d_{_UNSPACED}{_INDIC}]+|\d+|[{_UNSPACED}]")
 SPACED_LETTER = re.compile(rf"[^\W_{_UNSPACED}]")
 _GROUPED_DIGITS = re.compile(r"(?<![\w.])[+(]{0,2}\d(?:[ ().-]{0,2}\d){6,18}(?!\w)")
 _INSIDE_A_FIGURE_BEFORE = re.compile(r"(?:[$€£¥#]|\d[.,:/]|\w-)\Z")

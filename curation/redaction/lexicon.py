@@ -34,6 +34,7 @@ class Lexicon:
         lists = {name: set(words.split()) for name, words in json.loads(path.read_bytes()).items()}
         self._ordinary = lists["ordinary"]
         self._usual = lists["usual"]
+        self._foreign = lists["foreign"]
         self._doubtful = lists["doubtful"]
         self._given = lists["given"]
         self._family = lists["family"]
@@ -79,6 +80,13 @@ class Lexicon:
         lower = word.lower()
         is_usual = lower in self._usual and lower not in word_lists.HARDLY_WORDS
         return is_usual or lower in word_lists.NEVER_NAMES
+
+    def is_foreign(self, word: str) -> bool:
+        """Whether this is a frequent word of another language, and hardly one of English."""
+        return word.lower() in self._foreign
+
+    def is_unlisted(self, word: str) -> bool:
+        return self.standing(word) is Standing.UNKNOWN and not self.is_place(word)
 
     def is_misspelling(self, word: str) -> bool:
         """Whether one slip, a missed space or an affix parts the word from usual ones."""

@@ -1,4 +1,4 @@
-"""Derive the word lists from a spelling dictionary, Faker's names and the model's vocabulary."""
+"""Derive the word lists from spelling dictionaries and Faker's names."""
 
 import json
 import pkgutil
@@ -15,25 +15,26 @@ from curation.redaction.lexicon import unaccented
 
 # In the dictionary's counts, hardly a name is more frequent than this, or a usual word rarer.
 _FREQUENT = 8000
-_NOT_RARE = 1000
+_NOT_RARE = 600
 # A name that several countries' lists hold is no accident of one list.
 _WIDESPREAD = 2
 _FOREIGN_WORDS = 3000
+# So many of a language's words are its small ones, such as "die" and "con". They tell of that
+# language, unless they are this frequent in English as well.
+_SMALL_WORDS, _SMALL_IN_ENGLISH = 100, 100_000
 _ENDING = re.compile(r"(?:able|al|ed|ent|ful|ic|ies|ing|ion|ity|ive|less|ly|ness|ous)$")
 
 
-def build_word_lists(vocabulary: set[str]) -> bytes:
+def build_word_lists() -> bytes:
     counts = SpellChecker(language="en").word_frequency.dictionary
     given, family = _names("first"), _names("last")
 
     def is_ordinary(word: str) -> bool:
-        # The dictionary ignores case, so it lists names too. The vocabulary keeps case.
-        if word in vocabulary or counts[word] >= _FREQUENT:
+        # The dictionary ignores case, so it lists names too.
+        if counts[word] >= _FREQUENT:
             return True
         is_verb = any(word + ending in counts for ending in ("ed", "ing"))
         lists = given[word] + family[word]
-        if word.title() in vocabulary:
-            return is_verb and not lists
         if lists == 1 and given[word]:
             return _is_inflected(word, counts) or word[:-1] + "ier" in counts
         return lists < _WIDESPREAD or (
@@ -41,12 +42,15 @@ def build_word_lists(vocabulary: set[str]) -> bytes:
         )
 
     ordinary = {word for word in counts if word.isalpha() and is_ordinary(word)}
-    doubtful = {word for word in ordinary - vocabulary if not _is_inflected(word, counts)}
-    foreign = {word for word in _foreign_words() if not given[word] and not family[word]}
+    doubtful = {word for word in ordinary if not _is_inflected(word, counts)}
+    foreign = {word for word in _foreign_words(_FOREIGN_WORDS) if not given[word] + family[word]}
+    usual = {word for word in ordinary if counts[word] >= _NOT_RARE}
+    shared = {word for word in _foreign_words(_SMALL_WORDS) if counts[word] < _SMALL_IN_ENGLISH}
     lists = {
         "ordinary": ordinary | foreign,
-        "doubtful": {word for word in doubtful if counts[word] < _NOT_RARE},
-        "usual": {word for word in ordinary if word in vocabulary or counts[word] >= _NOT_RARE},
+        "doubtful": {word for word in doubtful if counts[word] < _FREQUENT / 4},
+        "usual": usual,
+        "foreign": (foreign - ordinary) | shared,
         "given": set(given),
         "widespread": {name for name in given if given[name] >= _WIDESPREAD},
         "family": set(family),
@@ -62,11 +66,11 @@ def _is_inflected(word: str, counts: dict[str, int]) -> bool:
     return bool(_ENDING.search(word)) or (word.endswith("s") and word[:-1] in counts)
 
 
-def _foreign_words() -> Iterator[str]:
-    """To a model of English, any word of another language looks like a name."""
+def _foreign_words(count: int) -> Iterator[str]:
+    """The most frequent words of six other languages, which turn up in English text too."""
     for language in ("de", "es", "fr", "it", "nl", "pt"):
         counts = Counter(SpellChecker(language=language).word_frequency.dictionary)
-        yield from (word for word, _ in counts.most_common(_FOREIGN_WORDS) if word.isalpha())
+        yield from (word for word, _ in counts.most_common(count) if word.isalpha())
 
 
 def _names(part: str) -> Counter[str]:

@@ -12,18 +12,21 @@ from platformdirs import user_cache_path
 from curation.disk import appearing_whole
 from curation.errors import Unavailable
 
-REPOSITORY = "dslim/distilbert-NER"
-REVISION = "dfa2838a127384aabb82ed7719e16dab84c42a2a"
+REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+MEGABYTES = 480
+VOCABULARY, _WEIGHTS = "sentencepiece.bpe.model", "model.safetensors"
 _PUBLISHED = {
-    "vocab.txt": "eeaa9875b23b04b4c54ef759d03db9d1ba1554838f8fb26c5d96fa551df93d02",
-    "model.safetensors": "235ecd699f650ca36513b122d11ce5a80339be1388f06c33c2278368b99914e1",
+    VOCABULARY: "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865",
+    _WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
 }
-GRAPH, VOCABULARY, WORDS = "names.onnx", "vocab.txt", "words.json"
-# Raise the number whenever the graph or the word lists are built differently.
-_PREPARED = "name-model-5"
+TABLE, LOWER_GRAPH, UPPER_GRAPH, WORDS = "tokens.npy", "lower.onnx", "upper.onnx", "words.json"
+FILES = (VOCABULARY, TABLE, LOWER_GRAPH, UPPER_GRAPH, WORDS)
+# Raise the number whenever the graphs or the word lists are built differently.
+_PREPARED = "name-model-6"
 
 HOW_TO_SUPPLY = (
-    f"put model.safetensors and vocab.txt from https://huggingface.co/{REPOSITORY}/tree/{REVISION} "
+    f"put {_WEIGHTS} and {VOCABULARY} from https://huggingface.co/{REPOSITORY}/tree/{REVISION} "
     "in a folder, and name it in GOLDSIFT_MODEL_DIR or as model_folder under [redaction] "
     "in the settings"
 )
@@ -55,7 +58,7 @@ def prepared_folder(named: str | None) -> Path:
 
 
 def is_prepared(folder: Path) -> bool:
-    return all((folder / name).is_file() for name in (GRAPH, VOCABULARY, WORDS))
+    return all((folder / name).is_file() for name in FILES)
 
 
 def is_as_published(file: Path) -> bool:
@@ -87,7 +90,7 @@ def _download(folder: Path) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
 
-    print(f"Downloading the name model {REPOSITORY} (260 MB, once).", file=sys.stderr)
+    print(f"Downloading the name model {REPOSITORY} ({MEGABYTES} MB, once).", file=sys.stderr)
     try:
         for name in _PUBLISHED:
             hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder, token=False)
@@ -100,13 +103,16 @@ def _download(folder: Path) -> Path:
 
 
 def _build(source: Path, target: Path) -> None:
+    import numpy as np
+
+    from curation.redaction import model_graph
     from curation.redaction.lexicon_sources import build_word_lists
-    from curation.redaction.model_graph import build_graph
 
     check_download(source)
     print("Preparing the name model (once).", file=sys.stderr)
     target.mkdir()
-    vocabulary = (source / VOCABULARY).read_bytes()
-    (target / VOCABULARY).write_bytes(vocabulary)
-    (target / WORDS).write_bytes(build_word_lists(set(vocabulary.decode().split("\n"))))
-    (target / GRAPH).write_bytes(build_graph(source / "model.safetensors"))
+    shutil.copyfile(source / VOCABULARY, target / VOCABULARY)
+    (target / WORDS).write_bytes(build_word_lists())
+    np.save(target / TABLE, model_graph.token_table(source / _WEIGHTS))
+    (target / LOWER_GRAPH).write_bytes(model_graph.lower_graph(source / _WEIGHTS))
+    (target / UPPER_GRAPH).write_bytes(model_graph.upper_graph(source / _WEIGHTS))

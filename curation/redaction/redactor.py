@@ -17,6 +17,7 @@ from curation.redaction.draft import Draft
 from curation.redaction.fields import Text, texts_of, with_texts
 from curation.redaction.findings import Finding
 from curation.redaction.house_rules import HouseRules
+from curation.redaction.languages import refuse_unreadable
 from curation.redaction.name_model import shared_model
 
 _Result = TypeVar("_Result")
@@ -102,6 +103,9 @@ class Redactor:
             texts = [*texts_of(raw), *map(Text, notes), Text(raw.id or "", "id")]
             drafts.append(Draft(texts, self._lexicon, self._rules, subject=raw.subject))
         self._finish(drafts)
+        for draft in drafts:
+            plain = dict.fromkeys(query.text for query in draft.queries())
+            refuse_unreadable(plain, self.settings.allow_languages, self._lexicon)
         return [
             (_redacted(raw, draft.texts), draft.texts[-1 - len(notes) : -1])
             for raw, draft in zip(raws, drafts, strict=True)

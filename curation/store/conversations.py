@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from curation.errors import NotFound
 from curation.model.conversation import Conversation, Provenance, Transcript
 from curation.model.privacy import ERASED_TEXT
-from curation.model.redaction_settings import RedactionSettings
+from curation.model.redaction_settings import EDITION, RedactionSettings
 from curation.store.schema import Transaction, UtcTime, batches, metadata, rows_among
 
 _OPENING_LENGTH = 160
@@ -195,7 +195,8 @@ def _record_settings(tx: Transaction, settings: RedactionSettings) -> str:
     known = sa.select(redaction_settings.c.digest).where(redaction_settings.c.digest == digest)
     if tx.scalar(known) is None:
         # The always-remove words are themselves what must not be stored.
-        kept = settings.model_dump(mode="json", exclude={"model_folder", "always_remove"})
-        kept["always_remove_count"] = len(settings.always_remove)
+        left_out = {"model_folder", "allow_languages", "always_remove"}
+        kept = settings.model_dump(mode="json", exclude=left_out)
+        kept |= {"always_remove_count": len(settings.always_remove), "edition": EDITION}
         tx.execute(redaction_settings.insert().values(digest=digest, settings=kept))
     return digest

@@ -21,7 +21,8 @@ FIRST_SETTINGS = """\
 # never_remove = ["Jenkins"]
 # patterns = { MEMBER_ID = 'M-\\d{6}' }
 # kinds = { IP = false }
-# model_folder = "path/to/distilbert-NER"
+# allow_languages = ["sw"]
+# model_folder = "path/to/name-model"
 
 [review]
 # assignment_minutes = 15

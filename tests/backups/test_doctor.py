@@ -219,14 +219,14 @@ def test_a_missing_or_damaged_model_is_found_and_nothing_is_fetched(
     monkeypatch.setenv("GOLDSIFT_MODEL_DIR", str(model))
     assert found().startswith("fault: The name model is not in")
     model.mkdir()
-    for name in ("model.safetensors", "vocab.txt"):
+    for name in ("model.safetensors", model_files.VOCABULARY):
         (model / name).write_text("half")
-    assert "vocab.txt is damaged" in found()
-    for name in ("names.onnx", "words.json", "vocab.txt"):
+    assert "sentencepiece.bpe.model is damaged" in found()
+    for name in model_files.FILES:
         shutil.copy(sound / name, model)
-    os.truncate(model / "names.onnx", 1_000_000)
+    os.truncate(model / model_files.LOWER_GRAPH, 1_000_000)
     assert found() == f"fault: The name model in {model} is damaged."
-    shutil.copy(sound / "names.onnx", model)
+    shutil.copy(sound / model_files.LOWER_GRAPH, model)
     assert (findings(), (tmp_path / "cache").exists()) == ({}, False)
 
 

@@ -60,6 +60,19 @@ def test_a_stored_workspace_opens_whole(revision, folder, goldsift, tmp_path, mo
     check_whole(revision, unpacked(folder, revision), goldsift, tmp_path)
 
 
+def test_text_stored_by_the_english_redactor_is_offered_another_redaction(
+    folder, goldsift, monkeypatch
+):
+    monkeypatch.delenv("GOLDSIFT_DATABASE_URL", raising=False)
+    unpacked(folder, "0003")
+    first = goldsift("redaction", "status")
+    assert "run `goldsift redaction again`" in first.err
+    assert "`goldsift redaction again` applies" in first.out
+    assert not any(use["current"] for use in goldsift("redaction", "status", "--json").json["settings"])
+    assert goldsift("redaction", "again").code == 0
+    assert goldsift("redaction", "status", "--json").json["settings"][0]["current"]
+
+
 @pytest.mark.databases
 @pytest.mark.parametrize("revision", revisions_with("backup.zip"))
 def test_a_stored_backup_is_restored_whole(revision, folder, goldsift, tmp_path):

@@ -7,9 +7,8 @@ import pytest
 from curation.errors import Unavailable
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction import model_files
+from curation.redaction.model_files import FILES
 from curation.redaction.redactor import Redactor
-
-FILES = (model_files.GRAPH, model_files.VOCABULARY, model_files.WORDS)
 
 
 @pytest.fixture
@@ -47,7 +46,7 @@ def test_a_named_folder_without_the_model_is_an_error(cache, tmp_path):
 
 
 def test_other_weights_are_refused(cache, prepared, tmp_path):
-    shutil.copy(prepared / "vocab.txt", tmp_path)
+    shutil.copy(prepared / model_files.VOCABULARY, tmp_path)
     (tmp_path / "model.safetensors").write_bytes(b"other")
     with pytest.raises(Unavailable, match=r"model\.safetensors is damaged"):
         Redactor(RedactionSettings(model_folder=str(tmp_path)))
@@ -77,4 +76,4 @@ def test_a_broken_off_preparation_is_done_again_and_only_once(cache, monkeypatch
         model_files.prepared_folder(None)
     with ThreadPoolExecutor(4) as threads:
         (folder,) = set(threads.map(model_files.prepared_folder, [None] * 4))
-    assert [(folder / name).read_text() for name in FILES] == ["2", "2", "2"]
+    assert [(folder / name).read_text() for name in FILES] == ["2"] * len(FILES)

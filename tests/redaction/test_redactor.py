@@ -18,7 +18,6 @@ from curation.model.conversation import (
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction import checksums, shapes
 from curation.redaction.findings import Finding
-from curation.redaction.name_model import shared_model
 from curation.redaction.redactor import Redactor
 from tests.redaction.chats import chat, said
 from tests.redaction.examples import HARMLESS, PERSONAL
@@ -173,13 +172,6 @@ def test_neither_batch_nor_thread_changes_a_result():
     together = Redactor(RedactionSettings()).redact_many(raws)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(Redactor(RedactionSettings()).redact, raws)) == together
-
-
-def test_the_models_figures_do_not_depend_on_the_batch():
-    model = shared_model(None)
-    passages = [("Ask", name, "about", "it") for name in ("Paris", "Lee", "Bill", "Ford", "Hope")]
-    alone = {passage: model.person_chances([passage])[passage] for passage in passages}
-    assert model.person_chances(passages) == alone
 
 
 def test_a_long_text_is_read_to_its_end(redactor):

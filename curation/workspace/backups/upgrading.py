@@ -15,6 +15,8 @@ from curation.workspace.backups.folder_files import BACKUPS_FOLDER
 from curation.workspace.backups.removal_record import publish_record
 from curation.workspace.context import Context
 
+_LAST_WITH_ENGLISH_REDACTION = "0003"
+
 
 def bring_up_to_date(folder: Path, database: Database, actor: Actor) -> None:
     with database.reading() as tx:
@@ -31,6 +33,11 @@ def bring_up_to_date(folder: Path, database: Database, actor: Actor) -> None:
                 return  # Another process came first.
             _upgrade(tx, folder, str(revision), actor)
         _tell("Upgraded. Restart any Goldsift that was already running on this workspace.")
+        if str(revision) <= _LAST_WITH_ENGLISH_REDACTION:
+            _tell(
+                "This version finds more personal data, above all in other languages than English. "
+                "Stored text is unchanged. To redact it anew, run `goldsift redaction again`."
+            )
 
 
 def automatic_backups(folder: Path) -> list[Path]:

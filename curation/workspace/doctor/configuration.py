@@ -32,7 +32,8 @@ def check_name_model(examined: Examined) -> Iterator[Finding]:
     if not model_files.is_prepared(folder):
         yield warning(
             "The name model is not on this machine yet, and nothing is stored without it.",
-            f"Its first use downloads it (260 MB). With no network, {model_files.HOW_TO_SUPPLY}.",
+            f"Its first use downloads it ({model_files.MEGABYTES} MB). "
+            f"With no network, {model_files.HOW_TO_SUPPLY}.",
         )
     elif not finds_a_name(folder):
         yield fault(

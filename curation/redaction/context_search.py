@@ -1,0 +1,91 @@
+"""Values that only their context gives away, which the tagger finds.
+
+It reads all text that is not English. Of English, it reads only the sentences in which the word
+lists see something that may be personal, which makes English several times as fast.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from curation.redaction.findings import Coverage, Finding
+from curation.redaction.names import EnglishNames
+from curation.redaction.numbers import is_of_a_thing
+from curation.redaction.sentences import Sentence
+from curation.redaction.tagger import Reading, Span
+from curation.redaction.words import Words
+
+# The least chance at which a finding counts. In English, the rules find most of these kinds.
+_LEAST_CHANCE = 0.7
+_LEAST_IN_ENGLISH = {"ADDRESS": 0.98, "DOB": 0.98, "ID": 0.98, "ACCOUNT": 0.98, "SECRET": 0.98}
+_NUMBER = re.compile(r"(?<![\w$€£#.,:/-])\d{3,}(?![.,:]\d)")
+_DIGIT = re.compile(r"\d")
+_WORD = re.compile(r"[^\W\d_]{2}")
+
+
+class ContextSearch:
+    """Gives the `passages` that the tagger must read, then the `findings` in its readings.
+
+    `lead` is a question or a key in another language. The tagger reads it before the text.
+    """
+
+    def __init__(
+        self, words: Words | None, text: str, sentences: list[Sentence], taken: Coverage, lead: str
+    ) -> None:
+        self._text, self._taken, self._lead = text, taken, lead
+        self._foreign = [(0, len(text))] if lead else list(_foreign_stretches(sentences))
+        self._names = EnglishNames(words) if words else None
+        self._english = self._worth_reading(sentences) if words else []
+        self.passages = [lead + text[start:end] for start, end in self._foreign]
+        self.passages += [text[start:end] for start, end in self._english]
+
+    def _worth_reading(self, sentences: list[Sentence]) -> list[Span]:
+        places = list(self._names.doubtful_places()) if self._names else []
+        if _WORD.search(self._text):
+            numbers = (found.span() for found in _NUMBER.finditer(self._text))
+            places += [
+                start
+                for start, end in numbers
+                if not self._taken.touches(start, end) and not is_of_a_thing(self._text, start)
+            ]
+        starts = [sentence.start for sentence in sentences]
+        chosen = sorted({sentences[bisect_right(starts, place) - 1] for place in places})
+        return [(start, end) for start, end, is_english in chosen if is_english]
+
+    def findings(self, readings: Mapping[str, Reading]) -> Iterator[Finding]:
+        for start, end in self._foreign:
+            reading = readings[self._lead + self._text[start:end]]
+            for finding, chance in self._placed(reading, start - len(self._lead)):
+                if chance >= _LEAST_CHANCE and self._is_plausible(finding):
+                    yield finding
+        english = [(start, end, readings[self._text[start:end]]) for start, end in self._english]
+        for start, _, reading in english:
+            for finding, chance in self._placed(reading, start):
+                is_sure = chance >= _LEAST_IN_ENGLISH.get(finding.kind, 2)
+                is_new = not self._taken.touches(finding.start, finding.end)
+                if is_sure and is_new and self._is_plausible(finding):
+                    yield finding
+        if self._names:
+            yield from self._names.found(english)
+
+    def _placed(self, reading: Reading, offset: int) -> Iterator[tuple[Finding, float]]:
+        for (kind, start, end), chance in reading.findings():
+            if end + offset > 0:
+                yield Finding(kind, max(start + offset, 0), end + offset), chance
+
+    def _is_plausible(self, finding: Finding) -> bool:
+        """What has a shape is the rules' to find, and they know better where it ends."""
+        kind, start, end = finding
+        if kind == "EMAIL" or self._taken.covers(start, end):
+            return False
+        digits = len(_DIGIT.findall(self._text, start, end))
+        fewest = {"ID": 4, "ACCOUNT": 6, "PHONE": 6, "DOB": 2}.get(kind, 0)
+        return digits >= fewest and (kind == "PERSON" or end - start >= 3)
+
+
+def _foreign_stretches(sentences: list[Sentence]) -> Iterator[Span]:
+    for is_english, group in groupby(sentences, key=lambda sentence: sentence.is_english):
+        if not is_english:
+            run = list(group)
+            yield run[0].start, run[-1].end
