@@ -19,6 +19,7 @@ from pathlib import Path
 
 from babel.messages.mofile import read_mo
 from faker import Faker
+from opencc import OpenCC
 from values import Pools, Values
 
 from curation.redaction.findings import Finding
@@ -34,13 +35,14 @@ KIND_OF_SLOT = {
     **{"user": "USERNAME", "email": "EMAIL"},
 }
 # A language's share of the examples. Any other has one part for each twenty patterns.
-_SHARES = {"en": 20, "zh": 7, "ja": 3.5, "ko": 2.5, "ar": 2.5, "hi": 2.5, "ru": 3}
+_SHARES = {"en": 20, "zh": 9, "ja": 4, "ko": 2.5, "ar": 2.5, "hi": 2.5, "ru": 3}
 _STRAY_SLOTS = ("name", "name", "who", "who", "who", "first", "address", "city", "city", "country")
 _STRAY_SLOTS += ("product", "company", "date", "n")
 _CATALOGUES = {"zh": ("zh_Hans", "zh_Hant", "zh_CN", "zh_TW"), "no": ("nb", "nn"), "en": ("de",)}
 _CATALOGUES |= {"pt": ("pt", "pt_BR"), "hr": ("hr", "bs", "sr_Latn"), "mk": ("mk", "sr")}
-_CATALOGUES |= {"id": ("id", "ms"), "ca": ("ca", "gl"), "sq": ("sq",)}
+_CATALOGUES |= {"id": ("id", "ms"), "ca": ("ca", "gl")}
 _UNSPACED = ("zh", "ja")
+_TRADITIONAL = OpenCC("s2tw")
 _CHOICE, _SLOT = re.compile(r"\[([^\[\]]*)\]"), re.compile(r"\{(\w+)\}")
 
 # A stretch of text, and the kind of personal value that it is, if any.
@@ -149,6 +151,8 @@ class _Writer:
         if self._draw.random() < 0.3 and not parts[-1][1]:
             parts[-1] = (parts[-1][0].rstrip(".?!。？।"), "")
         recase = self._draw.choices((str, str.lower, str.upper, unaccented), (66, 29, 3, 2))[0]
+        if self._language == "zh" and self._draw.random() < 0.4:
+            parts = [(_TRADITIONAL.convert(part), kind) for part, kind in parts]
         text, findings = "", []
         for part, kind in parts:
             start, text = len(text), text + plain_text(recase(part))

@@ -9,6 +9,7 @@ The encoder stays as published. Its features take about 6 GB of memory.
 import argparse
 import random
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from torch import Tensor, nn
 from curation.redaction import model_files, tagger
 from curation.redaction.encoder import MOST_TOKENS, Encoder
 
-SEED, EXAMPLES, PASSES = 1, 90_000, 4
+SEED, EXAMPLES, PASSES = 1, 90_000, 3
 _WIDTH, _TOKENS_A_STEP, _SHAPES = 192, 768, 6
 
 # For each length, the inputs and the tags of all examples of that length.
@@ -50,7 +51,8 @@ def _tags(example: Example, spans: list[tagger.Span]) -> list[int]:
     for kind, start, end in example.findings:
         by_character[start:end] = [tagger.TAGS.index(kind)] * (end - start)
     starts = (end - len(example.text[start:end].lstrip()) for start, end in spans)
-    return [max(by_character[at : max(end, at + 1)]) for at, (_, end) in zip(starts, spans, strict=True)]
+    bare = zip(starts, (end for _, end in spans), strict=True)
+    return [max(by_character[start : max(end, start + 1)]) for start, end in bare]
 
 
 def encoded(given: list[Example], encoder: Encoder) -> Data:
@@ -59,16 +61,20 @@ def encoded(given: list[Example], encoder: Encoder) -> Data:
         tokens = encoder.tokens(tagger.as_read(example.text))
         if 0 < len(tokens.ids) <= MOST_TOKENS:
             by_length[len(tokens.ids)].append((example, tokens))
-    data = {}
-    for length, group in by_length.items():
+
+    def tensors(length: int) -> tuple[Tensor, Tensor]:
+        group = by_length[length]
         shapes = [tagger.shapes_of(example.text, tokens.spans) for example, tokens in group]
         inputs = [
             tagger.head_inputs(features, [shapes[at] for at in places]).astype(np.float16)
             for places, features in encoder.features([tokens.ids for _, tokens in group])
         ]
         tags = [_tags(example, tokens.spans) for example, tokens in group]
-        data[length] = torch.from_numpy(np.concatenate(inputs)), torch.tensor(tags)
-    return data
+        return torch.from_numpy(np.concatenate(inputs)), torch.tensor(tags)
+
+    print(f"Encoding {sum(n * len(group) for n, group in by_length.items()):,} tokens", flush=True)
+    with ThreadPoolExecutor(2) as threads:
+        return dict(zip(by_length, threads.map(tensors, by_length), strict=True))
 
 
 def _batches(data: Data) -> list[tuple[int, Tensor]]:

@@ -15,7 +15,7 @@ from babel.dates import format_date
 from babel.numbers import format_currency
 from faker import Faker
 from spellchecker import SpellChecker
-from vocabulary import words_in_the_script_of
+from vocabulary import foreign_names_in_chinese, words_in_the_script_of
 
 Pools = dict[str, list[str]]
 
@@ -123,7 +123,8 @@ class Values:
         if pooled := self._pooled(slot, {"ur": 1, "zh": 0.6}.get(self._language, 0.25)):
             return pooled
         make = getattr(self._source("person", 0.4) or self._local(), f"{slot}_name")
-        return self._spliced(make(), make()) if self._language != "zh" and self._maybe(0.1) else make()
+        is_spliced = self._language != "zh" and self._maybe(0.15)
+        return self._spliced(make(), make()) if is_spliced else make()
 
     def first(self) -> str:
         return self._name_part("first")
@@ -163,6 +164,10 @@ class Values:
 
     def foreign(self) -> str:
         """One part of a foreign name, as this language's script writes it."""
+        if not self._is_latin and self._maybe(0.12):
+            return self._abroad().last_name()
+        if self._language == "zh" and self._maybe(0.5):
+            return self._draw.choice(foreign_names_in_chinese())
         if "syllables" in self._pools and self._maybe(0.65):
             syllables = self._pools["syllables"][0].split()
             return "".join(self._draw.choices(syllables, k=self._draw.choice((2, 3, 3, 4))))
@@ -177,7 +182,9 @@ class Values:
         notable = self._shared["notable"] if self._is_latin else self._pools.get("notable")
         if notable and self._maybe(0.25):
             return self._draw.choice(notable)
-        return self.name() if self._maybe(0.5) else self.foreign()
+        if self._maybe(0.12):
+            return self.latin()
+        return self.name() if self._maybe(0.45) else self.foreign()
 
     def whom(self) -> str:
         """A name with the ending of some case. It need not be the right one."""
@@ -285,6 +292,9 @@ class Values:
 
     def number(self) -> str:
         return self._draw.choice(("", "", "", "#")) + self._shaped(_NUMBER_SHAPES)
+
+    def plate(self) -> str:
+        return self._shaped(("### ???", "???-####", "??## ???", "#???###", "### ??#"))
 
     def id(self) -> str:
         if self._maybe(0.6) and (faker := self._source("ssn", 0.2)):

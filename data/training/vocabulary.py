@@ -1,7 +1,10 @@
-"""Ordinary words of each script, taken from the encoder's own vocabulary."""
+"""Words of each script, from the encoder's own vocabulary and jieba's Chinese dictionary."""
 
+from collections import Counter
 from functools import cache
+from importlib.util import find_spec
 from math import inf
+from pathlib import Path
 
 import regex
 from sentencepiece import SentencePieceProcessor
@@ -44,5 +47,26 @@ def _matching(pattern: str) -> list[str]:
     ]
 
 
+@cache
+def _chinese_words() -> dict[str, tuple[int, str]]:
+    """Each word's count and part of speech. The parts that begin with `nr` are people's names."""
+    file = Path(find_spec("jieba").origin).with_name("dict.txt")
+    rows = map(str.split, file.read_text("utf-8").splitlines())
+    return {word: (int(count), part) for word, count, part in rows}
+
+
+@cache
+def foreign_names_in_chinese() -> list[str]:
+    """The dictionary takes some idioms for such names, and their rare characters give them away."""
+    names = [word for word, (_, part) in _chinese_words().items() if part == "nrt"]
+    usual = {character for character, _ in Counter("".join(names)).most_common(300)}
+    return [name for name in names if usual.issuperset(name)]
+
+
 def words_in_the_script_of(language: str) -> list[str]:
-    return _matching(_WORDS.get(language, _LATIN))
+    words = _matching(_WORDS.get(language, _LATIN))
+    if language != "zh":
+        return words
+    known = _chinese_words()
+    words = words + [word for word, (count, _) in known.items() if count >= 200]
+    return [word for word in words if not known.get(word, (0, ""))[1].startswith("nr")]
