@@ -29,7 +29,10 @@ TARGETS = {
     "chat_lower": (6, 1),
     "agent": (1, 1),
     "clean": (0, 0.7),
+    "languages": (5, 2),
+    "news": (10, 3),
 }
+MOST_READABLE_IN_A_LANGUAGE, MOST_MEGABYTES = 15, 1000
 TIMED_SETS, LEAST_SPEED_RATIO, MOST_GROWTH = ("chat", "agent"), 4, 12
 # Stock Presidio takes minutes beyond this length, and refuses a million characters.
 LONGEST_FOR_STOCK = 100_000
@@ -45,6 +48,7 @@ class Run:
     texts: list[str]
     seconds: float
     start_up: float
+    megabytes: float
 
     @property
     def whole(self) -> float:
@@ -95,23 +99,38 @@ def load_scorer(corpus: Path) -> ModuleType:
     return scorer
 
 
-def measure_set(path: Path, sides: list[Side], scorer: ModuleType) -> Iterator[bool]:
+def measure_set(
+    path: Path, sides: list[Side], scorer: ModuleType, stock_speeds: dict[str, float]
+) -> Iterator[bool]:
+    """`stock_speeds` gathers stock Presidio's KB/s on English, for the other languages' target."""
     name, rows = path.name.split(".")[0], read_rows(path)
     kilobytes = sum(len(row["text"].encode()) for row in rows) / 1000
+    is_english = "lang" not in rows[0]
+    sides = sides if is_english else sides[:1]
     runs = [side.redact(rows) for side in sides]
-    scores = [scorer.score(rows, run.texts) for run in runs]
+    score_of = scorer.score if is_english else scorer.score_characters
+    scores = [score_of(rows, run.texts) for run in runs]
     for side, run, score in zip(sides, runs, scores, strict=True):
         print(
             f"{name:11}{side.name:9} readable {score.leak_percent:5.1f}% "
             f"({score.leaked.total()} of {score.identifiers.total()})  "
-            f"destroyed {score.destroyed_percent:.2f}%  {kilobytes / run.seconds:.0f} KB/s a core  "
+            f"destroyed {score.destroyed_percent:.2f}%  {kilobytes / run.seconds:.1f} KB/s a core  "
             f"start-up {run.start_up:.1f} s"
         )
     most_leaked, most_destroyed = TARGETS[name]
     yield check(f"{name}: readable %", scores[0].leak_percent, most=most_leaked)
     yield check(f"{name}: destroyed %", scores[0].destroyed_percent, most=most_destroyed)
+    yield check(f"{name}: peak MB", runs[0].megabytes, most=MOST_MEGABYTES)
+    if name == "languages":
+        leaked, counts = scores[0].leaked, scores[0].identifiers
+        worst = max(100 * leaked[language] / count for language, count in counts.items())
+        yield check(f"{name}: readable % in the worst", worst, most=MOST_READABLE_IN_A_LANGUAGE)
+    if not is_english and stock_speeds:
+        ratio = kilobytes / runs[0].seconds / stock_speeds["chat"]
+        yield check(f"{name}: times as fast as stock on English chat", ratio, least=1)
     if name in TIMED_SETS and len(runs) == 2:
         ours, stock = runs
+        stock_speeds[name] = kilobytes / stock.seconds
         ratio = stock.seconds / ours.seconds
         yield check(f"{name}: times as fast", ratio, least=LEAST_SPEED_RATIO)
         # Stock Presidio loads everything at once. Goldsift loads what this set makes it load.
@@ -170,9 +189,10 @@ def main() -> int:
     if options.stock_python:
         sides.append(Side("stock", str(Path(options.stock_python).absolute())))
     met: list[bool] = []
+    stock_speeds: dict[str, float] = {}
     for name in TARGETS if options.only != "growth" else ():
         if (path := corpus / "pii" / f"{name}.{options.split}.jsonl").exists():
-            met += measure_set(path, sides, load_scorer(corpus))
+            met += measure_set(path, sides, load_scorer(corpus), stock_speeds)
     if options.only != "sets":
         met += measure_growth(
             corpus, sides, LONGEST_CONVERSATION if options.to_size_limit else LONGEST

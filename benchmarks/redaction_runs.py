@@ -10,6 +10,7 @@ import contextlib
 import io
 import json
 import os
+import resource
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -67,4 +68,6 @@ if __name__ == "__main__":
         run(warm_up)
     started = processor_seconds()
     run(measured)
-    print(json.dumps({"start_up": started, "seconds": processor_seconds() - started}))
+    seconds = processor_seconds() - started
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    print(json.dumps({"start_up": started, "seconds": seconds, "megabytes": megabytes}))

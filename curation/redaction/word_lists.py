@@ -15,13 +15,6 @@ FUNCTION_WORDS = _words(
     yes yet you your yours"""
 )
 
-# Of Dutch, French, German, Italian, Portuguese and Spanish.
-FOREIGN_FUNCTION_WORDS = _words(
-    """auf avec bitte che com como con dans das de del der des di die dónde du een el ein eine en es
-    est está et für gli het ich ik il ist je la las le les los mein meine mi mit mon não nicht niet
-    non para pas per por pour que qui se sie solo sono su um uma un una und une vous y zu è é"""
-)
-
 _CALENDAR = _words(
     """apr aug christmas dec december easter feb february fri friday january jul july mar march mon
     monday nov november oct october sat saturday sep sept september sun sunday thu thur thurs
@@ -120,20 +113,6 @@ WORDS_AND_SURNAMES = _words(
 # As words these seldom stand bare, so "with mark" and "frank is" are people.
 COUNTED_NAMES = _words("daisy dean don earl frank grace jack lily mark pat ray rob sue")
 TIMES_AND_NAMES = _words("april august autumn jan jun june may summer")
-# A name does not follow these, and a verb that opens a sentence is followed by those below.
-BEFORE_NO_NAME = _words(
-    """a an can could her his i in it ll my no not of our please t that the their they this we will
-    would you your"""
-)
-AFTER_A_VERB = _words(
-    "a all an as her his i it me my our that the their them they this we you your"
-)
-BEFORE_A_PERSON = _words(
-    "am and ask asked by called cc for from is m meet not sure tell told under want with yes"
-)
-AFTER_A_PERSON = _words("and asked called can has here is just needs said says told wants was will")
-ONLY_PEOPLE_DO = _words("agreed asked knows likes replied said says thinks told wanted wants wrote")
-BEFORE_A_PLACE = _words("around at from in into near of to via visit visiting")
 # "A 10 minute drive" is no address.
 MEASURES = _words(
     """block blocks day days different hour hours km lane mile miles min mins minute minutes month

@@ -2,7 +2,6 @@
 
 import regex
 
-from curation.redaction import word_lists
 from curation.redaction.findings import Coverage, Finding
 from curation.redaction.lexicon import Lexicon, Standing
 
@@ -15,7 +14,6 @@ _IN_AN_IDENTIFIER = regex.compile(
 _CODE = regex.compile(r"[={}`]|\w\(| --?[a-z]|\A\s*(?:import|from) [\w.]+(?: import|,|\Z)")
 _SLIP_OF_CASE = regex.compile(r"\b(?:\p{Lu}{2}\p{Ll}+|\p{Ll}\p{Lu}{2,})\b")  # JOhn, jOHN
 _CODE_NEARBY = 30
-_NEARBY = 12
 
 
 class Words:
@@ -28,7 +26,6 @@ class Words:
         self.all = [text[start:end] for start, end in self.spans]
         if _SLIP_OF_CASE.search(text):
             self.all = [self._as_meant(word) for word in self.all]
-        self.lack_capitals = text[1:].replace("I", "").islower() and not _CODE.search(text)
         self._taken = Coverage(len(text), taken)
 
     def __getitem__(self, place: int) -> str:
@@ -49,11 +46,6 @@ class Words:
         after = self.text[start : end + _CODE_NEARBY].partition("\n")[0]
         return bool(_CODE.search(before + after))
 
-    def is_in_foreign_text(self, place: int) -> bool:
-        near = {word.lower() for word in self.all[max(place - _NEARBY, 0) : place + _NEARBY]}
-        foreign = len(near & word_lists.FOREIGN_FUNCTION_WORDS)
-        return foreign >= 2 and foreign > len(near & word_lists.FUNCTION_WORDS)
-
     def is_name_like(self, place: int) -> bool:
         word = self[place]
         unusual = self.lexicon.standing(word) in (Standing.NAME, Standing.UNKNOWN)
@@ -66,14 +58,6 @@ class Words:
 
     def is_initial(self, place: int) -> bool:
         return len(self[place]) == 1 and self[place].isupper() and self[place + 1] == "."
-
-    def opens_sentence(self, place: int) -> bool:
-        return self[place - 1] in ("-", ":", '"') or self.ends_sentence(place - 1)
-
-    def ends_sentence(self, place: int) -> bool:
-        if self[place] != ".":
-            return self[place] in ("\n", "|", "!", "?")
-        return not (self[place - 1].lower() in word_lists.TITLES or self.is_initial(place - 1))
 
     def gap_after(self, place: int) -> str:
         if not 0 <= place < len(self.all) - 1:

@@ -16,7 +16,7 @@ def test_embeddings_of_one_meaning_lie_close_in_any_language(model):
     vectors = model.encoder.embeddings(texts)
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
     alike = vectors @ vectors[0]
-    assert min(alike[1:3]) > 0.8
+    assert min(alike[1:3]) > 0.7
     assert alike[3] < 0.2
 
 

@@ -16,8 +16,13 @@ from curation.redaction.redactor import Redactor
 from tests.redaction.chats import chat, said
 from tests.redaction.test_recognisers import MARK
 
-FILE = Path(__file__).with_name("other_languages.txt")
-LINES = [line.partition(" ")[2] for line in FILE.read_text("utf-8").splitlines()]
+
+def lines_of(name):
+    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
+    return [line.partition(" ")[2] for line in lines]
+
+
+LINES, PROSE = lines_of("other_languages.txt"), lines_of("other_prose.txt")
 SWAHILI = "Habari, jina langu ni Baraka na mzigo wangu haujafika tangu wiki iliyopita."
 
 
@@ -25,10 +30,16 @@ def letters(text):
     return {place for place, character in enumerate(text) if character.isalnum()}
 
 
-@pytest.mark.parametrize("recase", [str, str.lower])
-def test_few_values_stay_readable_and_little_else_is_lost(redactor, recase):
+@pytest.mark.parametrize(
+    ("lines", "recase", "most_readable", "most_destroyed"),
+    [(LINES, str, 0.05, 0.02), (LINES, str.lower, 0.05, 0.02), (PROSE, str, 0.1, 0.03)],
+    ids=["chat", "lower-case chat", "prose"],
+)
+def test_few_values_stay_readable_and_little_else_is_lost(
+    redactor, lines, recase, most_readable, most_destroyed
+):
     readable, values, destroyed, others = 0, 0, 0, 0
-    for line in LINES:
+    for line in lines:
         text, spans = "", []
         for place, part in enumerate(MARK.split(line)):
             if place % 3 == 2:
@@ -40,12 +51,12 @@ def test_few_values_stay_readable_and_little_else_is_lost(redactor, recase):
         plain = letters(text).difference(*spans)
         destroyed += len(plain & removed)
         others += len(plain)
-    assert readable / values <= 0.05
-    assert destroyed / others <= 0.02
+    assert readable / values <= most_readable
+    assert destroyed / others <= most_destroyed
 
 
 def test_no_readable_language_is_held_back_and_a_second_redaction_changes_nothing(redactor):
-    once = [said(redactor.redact(chat(MARK.sub(r"\2", line)))) for line in LINES]
+    once = [said(redactor.redact(chat(MARK.sub(r"\2", line)))) for line in LINES + PROSE]
     assert [said(redactor.redact(chat(*texts))) for texts in once] == once
 
 
@@ -105,6 +116,8 @@ def test_a_name_is_not_found_again_in_a_word_with_other_vowels(redactor):
         ("sw", ["habari za asubuhi", "karibu sana rafiki", "nataka pesa zangu"]),
         ("ta", ["என் பெயர் கவிதா, பார்சல் வரவில்லை"]),
         ("am", ["ስሜ አበበ ነው፣ እቃዬ እስካሁን አልደረሰም።"]),
+        ("und", ["ᎣᏏᏲ ᏓᏆᏙᎥ ᏣᏂ ᎠᏆᏚᎵ ᎠᏕᎳ"]),
+        ("ta", ["这是客户写给我们的原话，请翻译一下 என் பெயர் கவிதா பார்சல் வரவில்லை"]),
         ("tl", ["Magandang umaga po, hindi pa dumarating ang aking padala mula noong Lunes."]),
     ],
 )
@@ -116,10 +129,30 @@ def test_a_language_that_the_model_cannot_read_is_held_back_alone(redactor, code
     assert turns[-1][:10] not in held.cause
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Also in Русский Russian אידיש Yiddish বাংলা Bengali اردو Urdu Español 中文",
+        "hahahaha hehehe hihihi lalalala nanananana",
+        "pls cancl ordr asap thx nd snd refnd 2 acct",
+        "Lorem ipsum dolor sit amet, consectetur adipiscing elit, sed do eiusmod tempor",
+        "amoxicillin clavulanate, levothyroxine, atorvastatin, hydrochlorothiazide",
+        "SELECT usr_id, txn_amt FROM txns WHERE amt IS NOT NULL",
+        "kubectl nginx systemctl journalctl iptables sudo chmod",
+        '{"sku": "xkqz-wvut", "blob": "aGVsbG8gd29ybGQgYW5kIG1vcmU="}',
+        "(╯°□°)╯︵ ┻━┻ ಠ_ಠ ლ(ಠ益ಠლ) ಠ‿ಠ",
+        "slm abi kargom nerde ya cok gec kaldi",
+    ],
+)
+def test_slang_code_and_lists_are_not_held_back(redactor, text):
+    assert not isinstance(redactor.redact_many([chat(text)])[0], Rejection)
+
+
 def test_an_allowed_language_is_let_through_and_no_other():
-    redactor = Redactor(RedactionSettings(allow_languages=("sw",)))
+    redactor = Redactor(RedactionSettings(allow_languages=("sw", "und")))
     (redacted,) = said(redactor.redact(chat(f"{SWAHILI} baraka@example.org")))
     assert redacted.endswith("<EMAIL_1>")
+    assert said(redactor.redact(chat("ᎣᏏᏲ ᏓᏆᏙᎥ ᏣᏂ ᎠᏆᏚᎵ ᎠᏕᎳ")))
     with pytest.raises(RedactionFailed, match="'ta'"):
         redactor.redact(chat(SWAHILI, "என் பெயர் கவிதா, பார்சல் வரவில்லை"))
 
