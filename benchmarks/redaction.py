@@ -37,8 +37,11 @@ TIMED_SETS, LEAST_SPEED_RATIO, MOST_GROWTH = ("chat", "agent"), 4, 12
 # Stock Presidio takes minutes beyond this length, and refuses a million characters.
 LONGEST_FOR_STOCK = 100_000
 LONGEST = 300_000
-# The card number makes Goldsift load Presidio too, which it does only for such a number.
-WARM_UP = "Hello from Quillon Vantreese, card 4012888888881881, qv@example.org, +44 20 7946 0000."
+# Goldsift loads Presidio only for a card number or an id, and py3langid only for foreign text.
+WARM_UP = (
+    "Hello from Quillon Vantreese, card 4012888888881881, qv@example.org, +44 20 7946 0000.\n"
+    "Das Paket ist leider immer noch nicht angekommen."
+)
 
 Row = dict[str, Any]
 
@@ -138,7 +141,7 @@ def measure_set(
         print(
             f"    {name}: times as fast with both start-ups counted {stock.whole / cold.whole:.1f} "
             f"({cold.whole:.1f} s against {stock.whole:.1f} s for {kilobytes:.0f} KB; "
-            f"Goldsift starts in {cold.start_up:.1f} s without Presidio)"
+            f"Goldsift starts in {cold.start_up:.1f} s on English without a card number)"
         )
 
 

@@ -9,6 +9,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from itertools import groupby
 
+import regex
+
 from curation.redaction.findings import Coverage, Finding
 from curation.redaction.names import EnglishNames
 from curation.redaction.numbers import is_of_a_thing
@@ -21,6 +23,9 @@ _LEAST_CHANCE = 0.7
 _LEAST_IN_ENGLISH = {"ADDRESS": 0.98, "DOB": 0.98, "ID": 0.98, "ACCOUNT": 0.98, "SECRET": 0.98}
 _NUMBER = re.compile(r"(?<![\w$€£#.,:/-])\d{3,}(?![.,:]\d)")
 _DIGIT = re.compile(r"\d")
+_REST_BEFORE = regex.compile(r"(?r)[A-Za-z0-9][A-Za-z0-9_!#$%&*@+^-]*")
+_REST_AFTER = regex.compile(r"[A-Za-z0-9_!#$%&*@+^-]*[A-Za-z0-9]")
+_LONGEST_REST = 40
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -72,7 +77,16 @@ class ContextSearch:
     def _placed(self, reading: Reading, offset: int) -> Iterator[tuple[Finding, float]]:
         for (kind, start, end), chance in reading.findings():
             if end + offset > 0:
-                yield Finding(kind, max(start + offset, 0), end + offset), chance
+                yield self._whole(kind, max(start + offset, 0), end + offset), chance
+
+    def _whole(self, kind: str, start: int, end: int) -> Finding:
+        """A password or an id is one run of characters, of which the tagger may tag a part."""
+        if kind in ("SECRET", "ID", "USERNAME"):
+            if before := _REST_BEFORE.match(self._text, max(start - _LONGEST_REST, 0), start):
+                start = before.start() if self._text[start].isascii() else start
+            if after := _REST_AFTER.match(self._text, end, end + _LONGEST_REST):
+                end = after.end() if self._text[end - 1].isascii() else end
+        return Finding(kind, start, end)
 
     def _is_plausible(self, finding: Finding) -> bool:
         """What has a shape is the rules' to find, and they know better where it ends."""

@@ -20,6 +20,8 @@ _NEEDED = {
 }
 _BESIDE_A_NAME, _ORDINARY_BESIDE_A_NAME = 0.3, 0.8
 _LONGEST_NAME = 10
+# After these, "will" and "may" are verbs. They are frequent, so it saves much reading.
+_SUBJECTS = ("i", "you", "he", "she", "it", "we", "they", "there", "which")
 
 
 class EnglishNames:
@@ -47,6 +49,8 @@ class EnglishNames:
             return _NEVER
         has_capital = word[0].isupper() and not word.isupper()
         if not has_capital and words.is_in_code(place):
+            return _NEVER
+        if word in ("will", "may") and words[place - 1].lower() in _SUBJECTS:
             return _NEVER
         if self._lexicon.is_surely_given_name(word) and (has_capital or len(word) > 3):
             return _CERTAIN

@@ -51,11 +51,6 @@ class Words:
         unusual = self.lexicon.standing(word) in (Standing.NAME, Standing.UNKNOWN)
         return unusual and len(word) > 1 and word.isalpha()
 
-    def is_strange(self, place: int) -> bool:
-        """Whether a word has a capital, and is neither an ordinary word nor a known place."""
-        word = self[place]
-        return word.istitle() and self.is_name_like(place) and not self.lexicon.is_place(word)
-
     def is_initial(self, place: int) -> bool:
         return len(self[place]) == 1 and self[place].isupper() and self[place + 1] == "."
 
