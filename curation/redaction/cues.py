@@ -1,10 +1,13 @@
 """The words that announce a personal value, as a JSON key, a label, a heading or a question."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from curation.redaction.numbers import is_dialled_number, is_of_a_thing
 from curation.redaction.pieces import Piece
+from curation.redaction.shapes import UUID
 
 # With the usual slips in typing "number".
 _NUMBER_WORD = r"numbers?|nu?[mbe]{1,4}r|numbe|num|no|nr"
@@ -124,6 +127,9 @@ CUES = {
 }
 # Keys that are no cue in prose.
 MAYBE_NAME, OWN_ID, SPEAKER = "maybe name", "own id", "speaker"
+OWN_NAME, COORDINATE = "own name", "coordinate"
+# "last" and "family" head pages, fonts and models too, unless another key tells of a person.
+NAME_PART, LONE_PART, LONE_FAMILY = "part of a name", "lone part of a name", "lone family"
 
 
 def joined(words: str, joiner: str) -> str:
@@ -135,25 +141,77 @@ _PERSON_KEY = re.compile(rf"(?:^| )(?:(?:{joined(PEOPLE, ' ?')})s?|\w+ed by)$")
 _INHERITING_KEY = re.compile(r"value|number|text|home|work|primary|line|day|month|year|default|")
 _NOT_A_STREET = re.compile(r"(?:mac|web|url|wallet|server|host|base|memory|bind|contract) addr")
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|(?<=(?i:last))4|(?<=(?i:last)_)4")
-_ONLY_OF_PEOPLE = frozenset({"email", "birth", "name"})
+_ONLY_OF_PEOPLE = frozenset({"email", "birth", "name", OWN_NAME})
+_OWN_NAME_KEY = re.compile(r"(?:^| )(?:first|last|middle|given|family|sur|fore|f|l) ?names?$")
+_PART_KEY = re.compile(
+    rf"(?:(?:{joined(PEOPLE, ' ?')}) )?(?:first|last|middle|given|family|[fls]n)"
+)
+_COORDINATE_KEY = re.compile(
+    r"(?:^| )(?:lat|latitude|lon|lng|long|longitude|coord(?:inate)?s?|gps|geo|(?:geo)?location|loc"
+    r"|lat ?(?:lon|lng|long))(?: deg(?:rees)?)?$"
+)
+_CALL_KEY = re.compile(
+    r"(?:^| )(?:caller|callee|called|calling|ani|dnis|cli|wa|sms|dialed|dialled)"
+    r"(?: party)?(?: id| number)?$|^(?:from|to) number$"
+)
+_PARTY_KEY = re.compile(r"(?:^| )(?:from|to|sender|recipient|contact)(?: id)?$")
+_MEASURE_KEY = re.compile(r"(?:^| )(?:duration|time|at|[nmu]s|bytes|size|count|tokens|seed)$")
+_BARE_DIGITS = re.compile(r"(?<![^\W_])(?<!\d[.,])\d{7,15}(?![^\W_]|[.,]\d)")
 
 
-def cue_of_key(piece: Piece) -> str:
+def cue_of_key(piece: Piece, *, is_metadata: bool = False) -> str:
     """The cue that a piece's key gives, or an empty string."""
     if not piece.keys:
         return ""
     cue = cue_of_keys(piece.keys)
+    if cue in ("", OWN_ID, MAYBE_NAME) and _holds_a_phone(piece, cue, is_metadata):
+        return "phone"
+    if cue in (LONE_PART, LONE_FAMILY) and len(piece.siblings) < 100:
+        return among(cue, (cue_of_keys((key,)) for key in piece.siblings - {piece.keys[-1]}))
     if cue == MAYBE_NAME and piece.keys[-1].lower() == "name" and len(piece.siblings) < 100:
         is_person = any(cue_of_keys((key,)) in _ONLY_OF_PEOPLE for key in piece.siblings)
         return "name" if is_person and " " in piece.view.text else cue
     return cue
 
 
+def among(cue: str, others: Iterable[str]) -> str:
+    """A key's or a column's cue, given those of the ones beside it."""
+    if cue not in (LONE_PART, LONE_FAMILY):
+        return cue
+    return cue if {LONE_PART, LONE_FAMILY, *_ONLY_OF_PEOPLE}.isdisjoint(others) else NAME_PART
+
+
+def _holds_a_phone(piece: Piece, cue: str, is_metadata: bool) -> bool:
+    """Bare digits are an item's number in a tool's result, but a caller's in metadata or an id."""
+    text = piece.view.text
+    if len(text) > 80 or " " in text or not (runs := list(_BARE_DIGITS.finditer(text))):
+        return False
+    key = _words_of(piece.keys[-1])
+    if _CALL_KEY.search(key):
+        return text.isdigit() or any(is_dialled_number(run[0]) for run in runs)
+    is_label = is_metadata and (cue != "" or not piece.quote) and not _MEASURE_KEY.search(key)
+    if not (is_label or _PARTY_KEY.search(key)) or UUID.search(text):
+        return False
+    leads = ((run[0], f"{key} {_words_of(text[: run.start()])}".strip()) for run in runs)
+    return any(
+        len(digits) >= 10 and not is_of_a_thing(lead, len(lead)) and is_dialled_number(digits)
+        for digits, lead in leads
+    )
+
+
+def _words_of(key: str) -> str:
+    return " ".join(_KEY_WORD.findall(key[-80:])).lower()
+
+
 @lru_cache(maxsize=4096)
 def cue_of_keys(keys: tuple[str, ...]) -> str:
-    *above, own = (" ".join(_KEY_WORD.findall(key[-80:])).lower() for key in keys)
+    *above, own = map(_words_of, keys)
     if own == SPEAKER:
         return SPEAKER
+    if _COORDINATE_KEY.search(own):
+        return COORDINATE
+    if _OWN_NAME_KEY.search(own) and not re.search(r"\b(?:font|model|product|bot|agent)", own):
+        return OWN_NAME
     if above and _INHERITING_KEY.fullmatch(own) and (cue := _cue_of_words(above[0])):
         return cue
     if cue := _cue_of_words(own):
@@ -162,6 +220,8 @@ def cue_of_keys(keys: tuple[str, ...]) -> str:
     is_bare = " " not in own or own == "display name"
     if above and is_bare and (cue := _cue_of_words(f"{above[0].removesuffix('s')} {own}")):
         return cue
+    if _PART_KEY.fullmatch(own):
+        return LONE_FAMILY if own in ("family", "fn", "ln", "sn") else LONE_PART
     if own in ("name", "names", "display name", "to", "from") or _PERSON_KEY.search(own):
         return MAYBE_NAME
     return OWN_ID if re.search(r"(?:^| )(?:ids?|hash|sha|digest|signature)$", own) else ""

@@ -10,6 +10,7 @@ from curation.redaction import (
     cued_names,
     cued_values,
     numbers,
+    positions,
     shapes,
     tables,
 )
@@ -17,7 +18,7 @@ from curation.redaction.context_search import ContextSearch
 from curation.redaction.cues import OWN_ID
 from curation.redaction.findings import Coverage, Finding
 from curation.redaction.house_rules import HouseRules
-from curation.redaction.keyed_values import find_by_key
+from curation.redaction.keyed_values import find_by_key, find_labelled_parts
 from curation.redaction.name_model import NameModel
 from curation.redaction.replies import find_in_reply
 from curation.redaction.sentences import Sentence, sentences_of
@@ -51,49 +52,60 @@ class Detector:
     def find(self, queries: Iterable[Query]) -> dict[Query, list[Finding]]:
         found: dict[Query, list[Finding]] = {}
         searches: dict[Query, ContextSearch] = {}
+        by_team: dict[Query, list[Finding]] = {}
         for query in dict.fromkeys(queries):
             if (known := self._remembered.get(query)) is not None:
                 found[query] = known
             else:
-                found[query], searches[query] = self._begin(query)
+                by_team[query] = list(self._rules.find(query.text))
+                found[query], searches[query] = self._begin(query, by_team[query])
         readings = self._model.tagger.read(
             passage for search in searches.values() for passage in search.passages
         )
         for query, search in searches.items():
             findings = [*found[query], *search.findings(readings)]
-            found[query] = self._rules.settled(query.text, findings)
+            # The team's own patterns may cut what they like.
+            findings = [*shapes.without_cut_uuids(query.text, findings), *by_team[query]]
+            found[query] = self._rules.settled(query.text, findings, query.keyed)
             self._remember(query, found[query])
         return found
 
-    def _begin(self, query: Query) -> tuple[list[Finding], ContextSearch]:
+    def _begin(self, query: Query, by_team: list[Finding]) -> tuple[list[Finding], ContextSearch]:
         text, lexicon = query.text, self._model.lexicon
         sentences = sentences_of(text, lexicon)
-        findings = self._by_rules(query, sentences)
+        own = self._by_rules(query, sentences)
+        own += find_in_reply(query.asked, text, [*by_team, *own], lexicon)
+        findings = [*by_team, *own]
         has_english = any(sentence.is_english for sentence in sentences)
         words = Words(text, findings, lexicon) if has_english else None
         taken = Coverage(len(text), findings)
-        return findings, ContextSearch(words, text, sentences, taken, query.lead)
+        return own, ContextSearch(words, text, sentences, taken, query.lead)
 
     def _by_rules(self, query: Query, sentences: list[Sentence]) -> list[Finding]:
         text, lexicon = query.text, self._model.lexicon
-        findings = [
-            *self._rules.find(text),
+        return [
             *find_by_key(query.keyed, text, lexicon),
             *shapes.find(text, lexicon, is_id=query.keyed == OWN_ID),
             *credentials.find(text, is_id=query.keyed == OWN_ID),
+            *find_labelled_parts(text, lexicon),
             *numbers.find(text),
+            *positions.find(text),
             *tables.find(text, lexicon),
             *self._by_english_rules(text, sentences),
         ]
-        return findings + list(find_in_reply(query.asked, text, findings, lexicon))
 
     def _by_english_rules(self, text: str, sentences: list[Sentence]) -> Iterator[Finding]:
         """They go by English words, and would misread another language's."""
         lexicon = self._model.lexicon
-        english = Coverage(len(text), (Finding("", s.start, s.end) for s in sentences if s.is_english))
+        english = Coverage(
+            len(text), (Finding("", s.start, s.end) for s in sentences if s.is_english)
+        )
         for found in cued_values.find(text, lexicon):
             # Labels such as "PIN" and "password=" stand in any language, before no word of it.
-            if english.touches(found.start, found.end) or not text[found.start : found.end].isalpha():
+            if (
+                english.touches(found.start, found.end)
+                or not text[found.start : found.end].isalpha()
+            ):
                 yield found
         if english.touches(0, len(text)):
             for found in (*cued_names.find(text, lexicon), *addresses.find(text, lexicon)):

@@ -1,14 +1,15 @@
 """The texts of one conversation on their way from raw to redacted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from curation.redaction import word_lists
 from curation.redaction.cues import cue_of_key, cues_asked_for
 from curation.redaction.detector import Query
-from curation.redaction.fields import Text
+from curation.redaction.fields import COMMENT, METADATA, Text
 from curation.redaction.findings import REMOVED, Finding
 from curation.redaction.house_rules import HouseRules
-from curation.redaction.known_values import KnownValues, Match
+from curation.redaction.joined_names import JoinedNames
+from curation.redaction.known_values import KnownValues, Match, tokens_of
 from curation.redaction.lexicon import Lexicon
 from curation.redaction.pieces import Piece, pieces_of
 from curation.redaction.placeholders import Placeholders
@@ -34,6 +35,7 @@ class Draft:
         *,
         subject: str | None = None,
         after: Sequence[Text] = (),
+        teammates: Iterable[str] = (),
     ) -> None:
         self.texts = [text.text for text in texts]
         self._given = texts
@@ -43,14 +45,18 @@ class Draft:
         self._pieces = [self._cut(text, text.text) for text in texts]
         self._subject = plain_text(subject or "").strip()
         self._known = KnownValues()
+        self._joined = JoinedNames(lexicon)
+        whole_names = {tokens_of(name.partition("@")[0]) for name in teammates}
+        self._teammates = whole_names | {(word,) for name in whole_names for word in name}
         self._seen: set[tuple[str, str]] = set()
 
     def _cut(self, given: Text, text: str) -> list[tuple[Piece, Query]]:
         asked = cues_asked_for(given.asked, text) if given.asked else ()
         cut = []
         for piece in pieces_of(text, given.key):
-            cue = cue_of_key(piece)
+            cue = cue_of_key(piece, is_metadata=given.within == METADATA)
             lead = "" if cue else self._lead(given, piece)
+            cue = cue or (given.within if piece.is_prose else "")
             cut.append((piece, Query(piece.view.text, cue, asked if piece.is_prose else (), lead)))
         return cut
 
@@ -89,16 +95,23 @@ class Draft:
         self._learn_subject()
         if len(self._seen) == learnt and not any(detected[query] for query in queries):
             return [[] for _ in self.texts]
-        everywhere = {
-            query: self._rules.settled(
-                query.text, [*detected[query], *self._known.find(query.text)]
-            )
-            for query in queries
-        }
+        everywhere = {query: self._with_known(query, detected[query]) for query in queries}
         return [
             [(piece, everywhere[query]) for piece, query in pieces if everywhere[query]]
             for pieces in self._pieces
         ]
+
+    def _with_known(self, query: Query, detected: list[Finding]) -> list[Finding]:
+        text = query.text
+        findings = [*detected, *self._known.find(text), *self._joined.find(text)]
+        return [
+            Finding(kind, start, end)
+            for kind, start, end in self._rules.settled(text, findings, query.keyed)
+            if not (query.keyed == COMMENT and self._is_teammate(kind, text[start:end]))
+        ]
+
+    def _is_teammate(self, kind: str, value: str) -> bool:
+        return kind in ("PERSON", "USERNAME") and tokens_of(value) in self._teammates
 
     def _learn_subject(self) -> None:
         if self._subject.isdigit() and len(self._subject) >= 5:
@@ -140,6 +153,7 @@ class Draft:
         lower = word.lower().strip(".")
         if len(lower) < 2 or lower in word_lists.PARTICLES or lower in word_lists.NEVER_NAMES:
             return
+        self._joined.add(lower, is_allowed=self._rules.allows(lower))
         if lower in word_lists.TIMES_AND_NAMES or lower in ("will", "hope", "long"):
             self._known.add("PERSON", lower, Match.MID_SENTENCE)
         elif self._lexicon.is_usual(lower) or (len(lower) == 2 and lower.isascii()):

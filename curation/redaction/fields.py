@@ -9,6 +9,9 @@ from curation.model.conversation import Document, Message, ToolCall, Transcript
 
 T = TypeVar("T", bound=Transcript)
 
+# Where a text stands, for the few rules that hold only there.
+METADATA, USER_TURN, COMMENT = "metadata", "user's turn", "comment"
+
 
 @dataclass(frozen=True, slots=True)
 class Text:
@@ -17,6 +20,7 @@ class Text:
     text: str = field(repr=False)
     key: str = ""
     asked: tuple[str, ...] = field(default=(), repr=False)
+    within: str = ""
 
 
 _Rewrite = Callable[[Text], str]
@@ -53,15 +57,15 @@ def _rewritten(transcript: T, rewrite: _Rewrite) -> T:
         "tools": tuple(_json(tool, rewrite) for tool in transcript.tools),
     }
     if metadata := getattr(transcript, "metadata", None):
-        changes["metadata"] = _json(metadata, rewrite)
+        changes["metadata"] = _json(metadata, rewrite, METADATA)
     return transcript.model_copy(update=changes)
 
 
 def _message(message: Message, asked: tuple[str, ...], rewrite: _Rewrite) -> Message:
-    name_key = "speaker" if message.role == "user" else ""
+    name_key, within = ("speaker", USER_TURN) if message.role == "user" else ("", "")
     changes = {
         "reasoning": message.reasoning and rewrite(Text(message.reasoning)),
-        "content": message.content and rewrite(Text(message.content, asked=asked)),
+        "content": message.content and rewrite(Text(message.content, "", asked, within)),
         "name": message.name and rewrite(Text(message.name, name_key)),
         "tool_calls": tuple(_tool_call(call, rewrite) for call in message.tool_calls),
         "tool_call_id": message.tool_call_id and rewrite(Text(message.tool_call_id, "id")),
@@ -87,9 +91,9 @@ def _document(document: Document, rewrite: _Rewrite) -> Document:
     return document.model_copy(update=changes)
 
 
-def _json(value: Any, rewrite: _Rewrite) -> Any:
+def _json(value: Any, rewrite: _Rewrite, within: str = "") -> Any:
     before = json.dumps(value, ensure_ascii=False)
-    after = rewrite(Text(before))
+    after = rewrite(Text(before, within=within))
     return value if after == before else json.loads(after, object_pairs_hook=_keeping_all)
 
 

@@ -11,6 +11,7 @@ KINDS = (
     "CARD",
     "ACCOUNT",
     "IP",
+    "GPS",
     "USERNAME",
     "ID",
     "PHONE",

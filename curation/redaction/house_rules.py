@@ -7,6 +7,8 @@ import regex
 from curation.errors import BadInput, RedactionFailed
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction import shapes
+from curation.redaction.cues import OWN_NAME
+from curation.redaction.fields import USER_TURN
 from curation.redaction.findings import KINDS, REMOVED, Coverage, Finding, merged
 from curation.redaction.known_values import KnownValues, Match
 from curation.redaction.languages import check_allowed
@@ -14,6 +16,7 @@ from curation.redaction.views import MASK, plain_text
 
 # A pattern may take this long for each started 100,000 characters.
 PATTERN_SECONDS = 2.0
+_INTRODUCTION = regex.compile(r"(?i)\b(?:my (?:\w+ )?name(?: is|'s|:)|i am|i'?m|call me) \Z")
 
 
 class HouseRules:
@@ -44,21 +47,26 @@ class HouseRules:
                 ) from None
             yield from (Finding(kind, start, end) for start, end in spans if start < end)
 
-    def settled(self, text: str, findings: list[Finding]) -> list[Finding]:
+    def allows(self, word: str) -> bool:
+        return any(self._never.find(word))
+
+    def settled(self, text: str, findings: list[Finding], keyed: str = "") -> list[Finding]:
         """What is really replaced: in order, without overlaps, and around any placeholder."""
         if not findings:
             return findings
         if "EMAIL" in self._off:
             findings = [*findings, *shapes.emails(text)]
-        findings = merged(self._allowed(text, findings))
+        findings = merged(self._allowed(text, findings, keyed))
         if MASK not in text:
             return findings
         masks = (Finding("", *mask.span()) for mask in regex.finditer(MASK, text))
         coverage = Coverage(len(text), masks)
         return [part for finding in findings for part in coverage.outside(finding, text)]
 
-    def _allowed(self, text: str, findings: list[Finding]) -> Iterator[Finding]:
-        kept = Coverage(len(text), self._never.find(text))
+    def _allowed(self, text: str, findings: list[Finding], keyed: str) -> Iterator[Finding]:
+        allowed = [each for each in self._never.find(text) if not _is_own_name(text, each, keyed)]
+        kept = Coverage(len(text), allowed)
+        phrases = Coverage(len(text), (each for each in allowed if " " in text[slice(*each[1:])]))
         # With email addresses off, one must not lose the name in it instead.
         turned_off = Coverage(len(text), (found for found in findings if found.kind in self._off))
         for finding in findings:
@@ -66,9 +74,19 @@ class HouseRules:
             if finding.kind in self._off or (is_name and turned_off.covers(*finding[1:])):
                 continue
             if finding.kind == "PERSON":
-                yield from kept.outside(finding, text)
+                # One allowed word in a longer name is a person's first or last name.
+                if any(kept.outside(finding, text)):
+                    yield from phrases.outside(finding, text)
             elif finding.kind == REMOVED or not kept.covers(*finding[1:]):
                 yield finding
+
+
+def _is_own_name(text: str, allowed: Finding, keyed: str) -> bool:
+    """A customer may bear the product's name. The assistant may introduce itself by it."""
+    if keyed != USER_TURN:
+        return keyed == OWN_NAME
+    is_introduced = _INTRODUCTION.search(text, max(allowed.start - 30, 0), allowed.start)
+    return bool(is_introduced) and not text.startswith("'s", allowed.end)
 
 
 def _phrases(phrases: tuple[str, ...]) -> KnownValues:

@@ -4,9 +4,21 @@ import re
 from collections.abc import Iterator
 
 from curation.redaction import word_lists
-from curation.redaction.cues import CUES, MAYBE_NAME, SPEAKER
+from curation.redaction.cues import (
+    COORDINATE,
+    CUES,
+    LONE_FAMILY,
+    LONE_PART,
+    MAYBE_NAME,
+    NAME_PART,
+    OWN_NAME,
+    SPEAKER,
+    among,
+    cue_of_keys,
+)
 from curation.redaction.findings import Finding
 from curation.redaction.lexicon import Lexicon, Standing
+from curation.redaction.positions import DEGREES
 from curation.redaction.value_shapes import is_plain_word, is_stand_in, value_at
 
 # What a schema, a form or an error has in place of a value.
@@ -16,20 +28,45 @@ NO_VALUE = re.compile(
     r"|not \w+|(?:example_)?(?:user|assistant)|customer|system|\{.*\}|<.*>|\[.*\]"
 )
 _LONGEST_VALUE = 200
+_PARTS = (NAME_PART, LONE_PART, LONE_FAMILY)
+KEY_CUES = frozenset({*CUES, *_PARTS, COORDINATE, MAYBE_NAME, OWN_NAME, SPEAKER})
+# As in a link, a form, YAML or XML. "First: open the app" goes on past its value.
+_LABELLED_PART = re.compile(
+    r"(?i)(?<![\w-])(first|last|middle|given|family|[fls]n|[fl]_?name)"
+    r"(?:=[\"']?([^\W\d_][\w'+-]{1,40}+)(?![(.\[]\w|[(\[])"
+    r"|(?:: ?|>)[\"']?([^\W\d_][\w'-]{1,40}+)(?=[\"']?(?:[,;<|\r\n]|\.?\Z| \w+:)))"
+)
 
 
 def find_by_key(cue_name: str, text: str, lexicon: Lexicon) -> Iterator[Finding]:
     value = text.strip()
-    if (cue_name not in CUES and cue_name not in (MAYBE_NAME, SPEAKER)) or NO_VALUE.fullmatch(
-        value
-    ):
+    if cue_name not in KEY_CUES or NO_VALUE.fullmatch(value):
         return
     if kind := _kind_of_whole(cue_name, value, lexicon):
         start = text.index(value)
         yield Finding(kind, start, start + len(value))
 
 
+def find_labelled_parts(text: str, lexicon: Lexicon) -> Iterator[Finding]:
+    """Parts of a name under the short keys that are no cue in a sentence."""
+    labelled = (
+        list(_LABELLED_PART.finditer(text)) if "=" in text or ":" in text or ">" in text else []
+    )
+    cues = {key: cue_of_keys((key,)) for key in {found[1].lower() for found in labelled}}
+    for found in labelled:
+        key, (start, end) = found[1].lower(), found.span(found.lastindex or 0)
+        cue = among(cues[key], (cue for other, cue in cues.items() if other != key))
+        value = text[start:end].rstrip("'")
+        if not is_plain_word(value, lexicon) or lexicon.is_family_name(value):
+            found_in = find_by_key(cue, value.replace("+", " "), lexicon)
+            yield from (Finding(kind, start, start + len(value)) for kind, _, _ in found_in)
+
+
 def _kind_of_whole(cue_name: str, value: str, lexicon: Lexicon) -> str | None:
+    if cue_name == COORDINATE:
+        return "GPS" if DEGREES.fullmatch(value) else None
+    if cue_name in _PARTS:
+        return "PERSON" if _is_part_of_a_name(cue_name, value, lexicon) else None
     if cue_name in (SPEAKER, MAYBE_NAME, "user") and _is_full_name(value, lexicon):
         return "PERSON"
     if cue_name == MAYBE_NAME:
@@ -37,8 +74,25 @@ def _kind_of_whole(cue_name: str, value: str, lexicon: Lexicon) -> str | None:
     if cue_name == SPEAKER:
         is_role = all(is_plain_word(word, lexicon) for word in re.split(r"[ _]", value))
         return None if is_role else "USERNAME"
-    cue = CUES[cue_name]
+    cue = CUES["name" if cue_name == OWN_NAME else cue_name]
     return cue.kind if _fills(cue.shape, value, lexicon) else None
+
+
+def _is_part_of_a_name(cue_name: str, value: str, lexicon: Lexicon) -> bool:
+    words = [
+        each for each in re.split(r"[ '.-]+", value) if each.lower() not in word_lists.PARTICLES
+    ]
+    if not 0 < len(words) <= 4 or not "".join(words).isalpha() or _is_sentence(words):
+        return False
+    word = max(words, key=len)
+    standing, has_capital = lexicon.standing(word), not word.islower()
+    if cue_name == NAME_PART:
+        is_word = standing is Standing.ORDINARY and not has_capital
+        return not is_word and word.lower() not in word_lists.NEVER_NAMES
+    if standing is Standing.UNKNOWN:
+        return has_capital and cue_name == LONE_PART
+    is_also_a_word = standing in (Standing.OFTEN_NAME, Standing.RARELY_NAME)
+    return standing is Standing.NAME or (is_also_a_word and has_capital)
 
 
 def _is_full_name(value: str, lexicon: Lexicon) -> bool:

@@ -73,6 +73,16 @@ _NORTH_AMERICAN = re.compile(r"(?:(?:00)?1[ .-]?)?(?:\(\d{3}\) ?-?|\d{3}[ .-])\d
 _NORTH_AMERICAN_INSIDE = re.compile(
     r"(?<![\w.-])(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}(?![\d]|-\d)"
 )
+_TOUCHING_A_WORD = re.compile(
+    r"(?<![A-Za-z0-9_-])(?P<before>[A-Za-z]{1,20}+-?)?"
+    r"(?P<number>(?<!\d[.,])[+(]{0,2}\d(?:[ ().-]{0,2}\d){6,22}+)"
+    r"(?P<after>-?[A-Za-z]{1,20}+)?(?(before)|(?(after)|(?!)))"
+)
+_CAPITALS_OF_A_CUE = re.compile(
+    r"TEL|PH(?:ONE)?|MOB(?:ILE)?|CELL|FAX|CALL|SMS|CC|CARD|VISA|EXP|SSN"
+)
+# What follows in a hash, but not in "exp12/28" or "cvv123".
+_IN_A_CODE = re.compile(r"[_-]?\d+[A-Za-z]|[_-]?\d{5}")
 _TRUNK_REGIONS = ("GB", "DE", "FR", "AU", "IN", "NL", "JP", "ZA", "NG")
 
 
@@ -97,6 +107,40 @@ def find(text: str) -> Iterator[Finding]:
         yield from (Finding("ACCOUNT", *found.span(group)) for group in (1, 2))
     yield from _national_ids(text)
     yield from _phones(text)
+    yield from _touching_a_word(text)
+
+
+def is_dialled_number(digits: str) -> bool:
+    """Whether bare digits can be rung: in North America, or after a trunk or country code."""
+    if digits[0] == "0":
+        return _is_dialled_somewhere(digits)
+    written = f"+1{digits}" if len(digits) == 10 else f"+{digits}"
+    try:
+        return phonenumbers.is_valid_number(phonenumbers.parse(written))
+    except phonenumbers.NumberParseException:
+        return False
+
+
+def _touching_a_word(text: str) -> Iterator[Finding]:
+    """A number that lacks a space is read as if it had one. Codes and hashes have no such word."""
+    for found in _TOUCHING_A_WORD.finditer(text):
+        words = [word.strip("-") for word in (found["before"], found["after"]) if word]
+        if not all(map(_is_a_word, words)) or _IN_A_CODE.match(text, found.end()):
+            continue
+        start, end = found.span("number")
+        lead = text[max(start - 50, 0) : start].removesuffix("-") + " " * bool(found["before"])
+        spaced = f"{lead}{found['number']} {text[end : end + 20].lstrip('- ')}"
+        for kind, first, last in (*_cards(spaced), *_phones(spaced), *_national_ids(spaced)):
+            if len(lead) <= first < len(lead) + end - start:
+                shift = start - len(lead)
+                yield Finding(kind, first + shift, min(last + shift, end))
+
+
+def _is_a_word(word: str) -> bool:
+    if word.isupper():
+        return bool(_CAPITALS_OF_A_CUE.fullmatch(word))
+    is_hexadecimal = not word.lower().strip("abcdef") and word.lower() != "cc"
+    return len(word) > 1 and word[1:].islower() and not is_hexadecimal
 
 
 def _cards(text: str) -> Iterator[Finding]:

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from curation.errors import GoldsiftError, RedactionFailed
 from curation.model.conversation import (
-    Conversation,
     RawConversation,
     RedactedConversation,
     Rejection,
@@ -14,7 +13,7 @@ from curation.model.conversation import (
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.detector import Detector
 from curation.redaction.draft import Draft
-from curation.redaction.fields import Text, texts_of, with_texts
+from curation.redaction.fields import METADATA, Text, texts_of, with_texts
 from curation.redaction.findings import Finding
 from curation.redaction.house_rules import HouseRules
 from curation.redaction.languages import refuse_unreadable
@@ -62,14 +61,19 @@ class Redactor:
         """For notes that arrive with the conversation: a value in both has one placeholder."""
         return _closed(lambda: self._redact([raw], notes))[0]
 
-    def redact_texts(self, texts: Sequence[str], *, after: Transcript | None = None) -> list[str]:
-        """One numbering over all the texts, from after the highest placeholder in `after`."""
-        earlier = texts_of(after) if after else []
-        return _closed(lambda: self._rewrite([Text(text) for text in texts], earlier))
+    def redact_texts(
+        self,
+        texts: Sequence[str | Text],
+        *,
+        after: Transcript | None = None,
+        teammates: Sequence[str] = (),
+    ) -> list[str]:
+        """One numbering over all the texts, from after the highest placeholder in `after`.
 
-    def redact_again(self, conversation: Conversation) -> Conversation:
-        """Apply these settings to stored text. Its id and its placeholders stay as they are."""
-        return _closed(lambda: with_texts(conversation, self._rewrite(texts_of(conversation))))
+        The names of `teammates` stay in the texts that are comments.
+        """
+        given = [Text(text) if isinstance(text, str) else text for text in texts]
+        return _closed(lambda: self._rewrite(given, texts_of(after) if after else [], teammates))
 
     def scan(self, text: str) -> list[Finding]:
         """What a redaction would replace, in order. Placeholders are not findings."""
@@ -90,8 +94,8 @@ class Redactor:
                 for kind, start, end in findings
             ]
 
-    def _rewrite(self, texts: Sequence[Text], after: Sequence[Text] = ()) -> list[str]:
-        draft = Draft(texts, self._lexicon, self._rules, after=after)
+    def _rewrite(self, texts: list[Text], after: list[Text], teammates: Sequence[str]) -> list[str]:
+        draft = Draft(texts, self._lexicon, self._rules, after=after, teammates=teammates)
         self._finish([draft])
         return draft.texts
 
@@ -100,7 +104,7 @@ class Redactor:
     ) -> list[tuple[RedactedConversation, list[str]]]:
         drafts = []
         for raw in raws:
-            texts = [*texts_of(raw), *map(Text, notes), Text(raw.id or "", "id")]
+            texts = [*texts_of(raw), *map(Text, notes), Text(raw.id or "", "id", within=METADATA)]
             drafts.append(Draft(texts, self._lexicon, self._rules, subject=raw.subject))
         self._finish(drafts)
         for draft in drafts:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import regex
 
-from curation.redaction.findings import Finding
+from curation.redaction.findings import Coverage, Finding
 from curation.redaction.lexicon import Lexicon, Standing
 from curation.redaction.value_shapes import is_plain_word
 
@@ -27,10 +27,13 @@ _SPOKEN_EMAIL = re.compile(
 _SPOKEN_HINT = re.compile(r"(?i)[\[({]at[\])}]|\bdot\b| at (?:gmail|hotmail|yahoo|outl|iclo|proto)")
 _FILE_ENDINGS = ("png", "jpg", "jpeg", "svg", "webp", "gif")
 
-_IP = re.compile(
-    r"(?<![\w.])(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)"
-    r"|(?<![\w:])(?:[0-9a-fA-F]{0,4}:){2,7}[0-9a-fA-F]{1,4}(?![\w:])"
+_DOTTED = r"(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d)"
+_IPV4 = re.compile(rf"(?<![\w.]){_DOTTED}")
+_IPV6 = re.compile(
+    r"(?:(?<![\w:])|(?<=[g-zG-Z]:))(?:[0-9a-fA-F]{0,4}:){2,7}"
+    rf"(?:{_DOTTED}|[0-9a-fA-F]{{1,4}}(?![\w:]))"
 )
+UUID = re.compile(r"(?i)(?<![0-9a-f])[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?![0-9a-f])")
 _HARDWARE_ADDRESS = re.compile(r"(?i)(?:[0-9a-f]{2}:){5}[0-9a-f]{2}")
 _OF_A_VERSION = re.compile(r"(?i)(?:version|ver\.?|release|build|section|firmware|==)[ :]{0,2}\Z")
 
@@ -67,6 +70,22 @@ def find(text: str, lexicon: Lexicon, *, is_id: bool) -> Iterator[Finding]:
     yield from _names_as_identifiers(text, lexicon, is_id)
 
 
+def without_cut_uuids(text: str, findings: list[Finding]) -> list[Finding]:
+    """A UUID goes whole or stays whole, though a part of it may read as a card or a cue."""
+    uuids = [Finding("", *at.span()) for at in UUID.finditer(text)] if findings else []
+    if not uuids:
+        return findings
+    inside, ends = Coverage(len(text), uuids), {start: end for _, start, end in uuids}
+    settled = []
+    for kind, start, end in findings:
+        if start in ends and kind in ("ID", "ACCOUNT", "SECRET", "USERNAME"):
+            end = max(end, ends[start])
+        is_cut = any(0 < at < len(text) and inside.covers(at - 1, at + 1) for at in (start, end))
+        whole = Finding(kind, start, end)
+        settled += inside.outside(whole, text) if is_cut else [whole]
+    return settled
+
+
 def emails(text: str) -> Iterator[Finding]:
     if "@" in text:
         for found in _EMAIL.finditer(text):
@@ -79,7 +98,8 @@ def emails(text: str) -> Iterator[Finding]:
 
 
 def _ip_addresses(text: str) -> Iterator[Finding]:
-    for found in _IP.finditer(text) if "." in text or ":" in text else ():
+    dotted = _IPV4.finditer(text) if "." in text else ()
+    for found in (*dotted, *(_IPV6.finditer(text) if ":" in text else ())):
         is_version = _OF_A_VERSION.search(text, max(found.start() - 12, 0), found.start())
         if _HARDWARE_ADDRESS.fullmatch(found[0]) or (not is_version and _is_a_host(found[0])):
             yield Finding("IP", *found.span())
@@ -90,6 +110,7 @@ def _is_a_host(written: str) -> bool:
         address = ipaddress.ip_address(written)
     except ValueError:
         return False
+    address = getattr(address, "ipv4_mapped", None) or address
     # Python's slices, such as `[1::2]`, are valid short addresses.
     is_slice = address.version == 6 and len(written) < 7
     is_network = written.startswith("255.") or written.endswith(".0.0")

@@ -1,11 +1,12 @@
 """Columns of Markdown, CSV, tab-separated and aligned tables and SQL inserts, by their headings."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from curation.redaction.cues import CUES, MAYBE_NAME, PEOPLE, cue_of_keys
+from curation.redaction.cues import PEOPLE, SPEAKER, among, cue_of_keys
 from curation.redaction.findings import Finding
-from curation.redaction.keyed_values import find_by_key
+from curation.redaction.keyed_values import KEY_CUES, find_by_key
 from curation.redaction.lexicon import Lexicon
 
 _LINE = re.compile(r"[^\r\n]+")
@@ -73,6 +74,7 @@ def _in_inserts(text: str, lexicon: Lexicon) -> Iterator[Finding]:
 def _columns(headings: list[re.Match[str]]) -> list[str]:
     """Beside an email address or a birth date, "Name" and "Employee" head people's names."""
     columns = [_cue_of(heading) for heading in headings]
+    columns = [among(cue, Counter(columns) - Counter([cue])) if cue else "" for cue in columns]
     if {"email", "birth", "id"}.isdisjoint(columns):
         return columns
     return [
@@ -86,7 +88,7 @@ def _cue_of(cell: re.Match[str]) -> str:
     if not 0 < len(heading) <= _LONGEST_HEADING:
         return ""
     cue = cue_of_keys((_ASIDE.sub("", heading),))
-    return cue if cue in CUES or cue == MAYBE_NAME else ""
+    return cue if cue in KEY_CUES and cue != SPEAKER else ""
 
 
 def _in_cell(cue: str, cell: re.Match[str], offset: int, lexicon: Lexicon) -> Iterator[Finding]:

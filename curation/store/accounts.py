@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from curation.model.accounts import Account
 from curation.model.people import AccessRole, name_key
+from curation.store.people import everyone
 from curation.store.schema import Transaction, UtcTime, metadata
 
 accounts = sa.Table(
@@ -76,6 +77,11 @@ def set_way_in(
 def all_accounts(tx: Transaction) -> list[Account]:
     found = [Account(**row) for row in tx.execute(_RECORDS).mappings()]
     return sorted(found, key=lambda account: name_key(account.name))
+
+
+def teammates(tx: Transaction) -> list[str]:
+    """Whoever has an account, or has acted in the workspace."""
+    return sorted({*everyone(tx), *(each.name for each in all_accounts(tx))})
 
 
 def account_named(tx: Transaction, name: str) -> Account | None:

@@ -120,9 +120,8 @@ def _redacted(context: Context, labels: list[TableLabel]) -> list[TableLabel]:
     for label in labels:
         # An old export must not bring back the notes on a conversation that was erased.
         conversation = about.get(label.conversation_id)
-        [note] = (
-            redact_written(context, [label.content.note], conversation) if conversation else [""]
-        )
+        written = label.content.note if conversation else ""
+        [note] = redact_written(context, [written], conversation, comments=1)
         categories = tuple(storable[name] for name in label.content.categories)
         content = label.content.model_copy(update={"note": note, "categories": categories})
         redacted.append(replace(label, content=content))

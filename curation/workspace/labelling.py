@@ -7,8 +7,10 @@ from curation.model.conversation import Conversation, Transcript
 from curation.model.desk import Receipt
 from curation.model.label import Category, LabelContent, LabelStatus, Stage, Submission
 from curation.model.queue import Item, Queue
+from curation.redaction.fields import COMMENT, Text
 from curation.review.validity import check_label
 from curation.store import assignments
+from curation.store.accounts import teammates
 from curation.store.categories import add_category, find_category
 from curation.store.conversations import get_conversation, with_text
 from curation.store.labels import (
@@ -75,12 +77,20 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
         )
 
 
-def redact_written(context: Context, texts: Sequence[str], about: Transcript | None) -> list[str]:
-    """What a person wrote about a conversation. Blank text does not load the name model."""
+def redact_written(
+    context: Context, texts: Sequence[str], about: Transcript | None, *, comments: int = 0
+) -> list[str]:
+    """What a person wrote about a conversation. Blank text does not load the name model.
+
+    The first so many `comments` are addressed to the team, whose names stay in them.
+    """
     texts = [text.strip() for text in texts]
     if not any(texts):
         return texts
-    redacted = context.redactor.redact_texts(texts, after=about)
+    with context.database.reading() as tx:
+        team = [context.actor.name, *teammates(tx)] if comments else []
+    given = [*(Text(text, within=COMMENT) for text in texts[:comments]), *texts[comments:]]
+    redacted = context.redactor.redact_texts(given, after=about, teammates=team)
     return without_removed(context, redacted, [about.id] if isinstance(about, Conversation) else [])
 
 
@@ -121,10 +131,12 @@ def _redacted_content(
     if submission.status == "withdrawn":
         return LabelContent()
     if submission.status == "skipped":
-        return LabelContent(note=redact_written(context, [submission.note], conversation)[0])
+        return LabelContent(
+            note=redact_written(context, [submission.note], conversation, comments=1)[0]
+        )
     check_label(submission, queue.rubric.rubric, conversation)
     written = [submission.note, submission.suggested_reply]
-    note, suggested_reply = redact_written(context, written, conversation)
+    note, suggested_reply = redact_written(context, written, conversation, comments=1)
     categories = tuple(storable_category_name(context, name) for name in submission.categories)
     return submission.model_copy(
         update={"note": note, "suggested_reply": suggested_reply, "categories": categories}

@@ -134,7 +134,8 @@ def redacted_remarks(context: Context, texts: Sequence[str], about: Iterable[str
     )
     # A terminal hands over bytes that are not UTF-8 as halves of surrogate pairs.
     storable = [text.encode(errors="replace").decode().replace("\0", "") for text in texts]
-    return without_removed(context, redact_written(context, storable, together), ids)
+    redacted = redact_written(context, storable, together, comments=len(storable))
+    return without_removed(context, redacted, ids)
 
 
 def _revision(

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING
 
 from curation.errors import RedactionFailed
 from curation.golden.changes import parsed
-from curation.model.conversation import Conversation, Document, Origin, RawConversation, Rejection
+from curation.model.conversation import Conversation, Origin, RawConversation, Rejection
 from curation.model.plurals import counted
 from curation.model.privacy import RedactedAgain
 from curation.model.progress import ReportProgress, unreported
 from curation.model.pseudonyms import with_pseudonyms
-from curation.redaction.fields import texts_of
+from curation.redaction.fields import COMMENT, Text, texts_of, with_texts
 from curation.redaction.fingerprints import replaced_in
+from curation.store.accounts import teammates
 from curation.store.case_erasure import rewrite_remarks
 from curation.store.cases import released_now, revisions_by_id
 from curation.store.conversations import (
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 _IN_ONE_WRITE = 25
 # The scope of what was removed from text that belongs to no conversation.
 _NO_CONVERSATION = ""
+_COMMENTS = ("labels.note", "resolutions.reason")
 
 
 @dataclass(frozen=True, repr=False)
@@ -90,10 +92,9 @@ def _cases_with_findings(context: Context) -> Iterator[tuple[str, str]]:
 
 def _redact_batch(context: Context, redactor: "Redactor", ids: list[str]) -> Counter[str]:
     with context.database.reading() as tx:
-        before = _read(tx, ids)
-    after = {
-        name: new for name, old in before.items() if (new := _redacted(context.key, redactor, old))
-    }
+        before, team = _read(tx, ids), teammates(tx)
+    redacted = ((name, _redacted(context.key, redactor, old, team)) for name, old in before.items())
+    after = {name: new for name, new in redacted if new}
     counts = Counter({"personal ids": _count_personal(redactor, ids)})
     with context.database.writing() as tx:
         now = _read(tx, ids)
@@ -138,19 +139,18 @@ def _read(tx: Transaction, ids: list[str]) -> dict[str, _Stored]:
 
 
 def _redacted(
-    key: bytes, redactor: "Redactor", stored: _Stored
+    key: bytes, redactor: "Redactor", stored: _Stored, team: Sequence[str]
 ) -> tuple[Conversation, list[str]] | None:
-    """The remarks go along as documents, so a value has one placeholder in all of them."""
-    own = stored.conversation.documents
-    along = (*own, *(Document(id="", text=each.text) for each in stored.remarks))
+    """The remarks go along, so a value has one placeholder in all of them."""
+    own = texts_of(stored.conversation)
+    along = [Text(r.text, within=COMMENT if r.column in _COMMENTS else "") for r in stored.remarks]
     try:
-        whole = redactor.redact_again(stored.conversation.model_copy(update={"documents": along}))
+        texts = redactor.redact_texts([*own, *along], teammates=team)
     except RedactionFailed:
         return None
+    whole = with_texts(stored.conversation, texts)
     metadata = with_pseudonyms(key, stored.conversation.metadata, whole.metadata)
-    documents = whole.documents[: len(own)]
-    conversation = whole.model_copy(update={"documents": documents, "metadata": metadata})
-    return conversation, [each.text for each in whole.documents[len(own) :]]
+    return whole.model_copy(update={"metadata": metadata}), texts[len(own) :]
 
 
 def _save(tx: Transaction, old: _Stored, conversation: Conversation, texts: Sequence[str]) -> bool:
@@ -172,10 +172,12 @@ def _redact_the_rest(context: Context, redactor: "Redactor", conversations: int)
 
     with context.database.reading() as tx:
         rewrite_remarks(tx, collect)
+        comments, team = set(texts), teammates(tx)
         remove_from_shared(context, tx, collect)
         texts.update(*stratum_names(tx).values())
         texts -= provenance_of(tx, texts).keys()  # Evidence cites conversations by their ids.
-    redacted = {text: redactor.redact_texts([text])[0] for text in texts}
+    given = (Text(text, within=COMMENT if text in comments else "") for text in texts)
+    redacted = {each.text: redactor.redact_texts([each], teammates=team)[0] for each in given}
     with context.database.writing() as tx:
         record_event(context, tx, "settings.applied", "", counted(conversations, "conversation"))
         rewrite_remarks(tx, lambda text: redacted.get(text, text))

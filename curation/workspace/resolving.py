@@ -95,7 +95,7 @@ def decide(context: Context, queue_name: str, ruling: Ruling) -> list[Resolution
         item = get_item(tx, queue, ruling.conversation_id)
         conversation = get_conversation(tx, item.conversation_id)
     answers = dict(_spelled(queue, key, answer) for key, answer in ruling.answers.items())
-    (reason,) = redact_written(context, [ruling.reason], conversation)
+    (reason,) = redact_written(context, [ruling.reason], conversation, comments=1)
 
     with context.database.writing() as tx:
         refuse_erased(tx, item.conversation_id)

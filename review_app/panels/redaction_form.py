@@ -26,6 +26,7 @@ _KIND_NAMES = {
     "CARD": "Card numbers",
     "ACCOUNT": "Bank accounts",
     "IP": "IP addresses",
+    "GPS": "GPS positions",
     "USERNAME": "User names",
     "ID": "Identity numbers",
     "PHONE": "Phone numbers",

@@ -175,7 +175,7 @@ HARMLESS = [
     "| Field | Type |\n|---|---|\n| first_name | string |\n| password | string |",
     '{"name": "Water Bottle", "item_id": "4579334072", "input_tokens": 1234567, "token": "the"}',
     '{"user_id": {"type": "string", "description": "The id of the user"}, "name": "get_user"}',
-    '{"provider": "litellm", "lat": 40.7127837, "lon": -74.0059413, "city": "Charlotte"}',
+    '{"provider": "litellm", "lat": 40.71, "lon": -74.01, "city": "Charlotte"}',
     "Thanks <PERSON_1>, I sent it to <EMAIL_2> at <ADDRESS_1>. Your PIN is <SECRET_1>.",
     "The latency was 250 ms. Use MS Word, or ask the doctor about Alzheimer's disease.",
 ]

@@ -195,7 +195,7 @@ def test_later_notes_are_numbered_after_the_conversation(redactor):
 def test_stricter_settings_keep_the_old_numbers():
     stored = Conversation(id="c", messages=(Message(role="user", content="<ID_2> has VIP-77"),))
     stricter = Redactor(RedactionSettings(patterns={"ID": r"VIP-\d+"}))
-    assert said(stricter.redact_again(stored)) == ["<ID_2> has <ID_3>"]
+    assert stricter.redact_texts(said(stored)) == ["<ID_2> has <ID_3>"]
 
 
 def test_a_scan_gives_places_in_the_text_as_written(redactor):

@@ -1,0 +1,24 @@
+import pytest
+
+from curation.workspace.deciding import comment
+from curation.workspace.desk import open_item
+from curation.workspace.redacting_again import redact_again
+from tests.builders import acting, label, make_queue
+from tests.golden.steps import case, proposed
+from tests.privacy.quoting import all_rows
+
+pytestmark = pytest.mark.databases
+
+
+def test_teammates_names_stay_in_comments_and_other_names_go(context):
+    make_queue(context)
+    label(context, "Priya Raman", "c0")
+    written = "Priya and @priya.raman know. So does Priya Lindqvist."
+    kept = "Priya and @priya.raman know. So does <PERSON_1>."
+    label(context, "ann", "c1", note=written, suggested_reply="Sorry, Priya.")
+    comment(context, proposed(context, case()).id, written)
+    for _ in range(2):
+        own = open_item(acting(context, "ann"), "q", "c1").my_label
+        assert (own.note, own.suggested_reply) == (kept, "Sorry, <PERSON_1>.")
+        assert [row["text"] for row in all_rows(context)["proposal_comments"]] == [kept]
+        redact_again(context, everything=True)
