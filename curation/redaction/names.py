@@ -111,7 +111,9 @@ class EnglishNames:
         words, word = self._words, self._words[place]
         if not word[0].isalpha() or not words.is_free(place):
             return False
-        is_no_name = word.lower() in word_lists.NEVER_NAMES or word.lower() in word_lists.PLACE_WORDS
+        is_no_name = (
+            word.lower() in word_lists.NEVER_NAMES or word.lower() in word_lists.PLACE_WORDS
+        )
         if is_no_name or len(word) == 1:
             return not is_after and words.is_initial(place)
         chance = self._chances.get(place, 0)

@@ -130,7 +130,9 @@ class _Writer:
             return self._with_a_stray(words)
         if luck < (0.16 if self._language == "en" else 0.42) and self._plain:
             text = max(self._draw.choices(self._plain, k=2), key=len)
-            return self._with_a_stray(text.split() if self._gap else re.split("(?<=[的はを，、])", text))
+            return self._with_a_stray(
+                text.split() if self._gap else re.split("(?<=[的はを，、])", text)
+            )
         (text, kind), *rest = (p for p in self._filled(self._draw.choice(self.patterns)) if p[0])
         return [(text[0].upper() + text[1:] if kind in ("", "PERSON") else text, kind), *rest]
 

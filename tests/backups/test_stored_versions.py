@@ -68,7 +68,9 @@ def test_text_stored_by_the_english_redactor_is_offered_another_redaction(
     first = goldsift("redaction", "status")
     assert "run `goldsift redaction again`" in first.err
     assert "`goldsift redaction again` applies" in first.out
-    assert not any(use["current"] for use in goldsift("redaction", "status", "--json").json["settings"])
+    assert not any(
+        use["current"] for use in goldsift("redaction", "status", "--json").json["settings"]
+    )
     assert goldsift("redaction", "again").code == 0
     assert goldsift("redaction", "status", "--json").json["settings"][0]["current"]
 

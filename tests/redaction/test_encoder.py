@@ -35,4 +35,6 @@ def test_the_models_figures_do_not_depend_on_the_batch(model):
 def test_the_tokens_of_any_text_lie_in_order_inside_it(model, text):
     edges = [edge for span in model.encoder.tokens(text).spans for edge in span]
     assert [0, *edges, len(text)] == sorted([0, *edges, len(text)])
-    assert all(0 <= f.start < f.end <= len(text) for f, _ in model.tagger.read([text])[text].findings())
+    assert all(
+        0 <= f.start < f.end <= len(text) for f, _ in model.tagger.read([text])[text].findings()
+    )
