@@ -105,6 +105,7 @@ def import_files(
         counts.model_dump() | more,
         f"Read {counts.read:,}: {counts.added:,} added, {counts.duplicate:,} duplicate, "
         f"{counts.rejected:,} rejected."
+        + f" Put words of never_remove back into {counts.repaired:,}." * bool(counts.repaired)
         + "".join(f" Added {added:,} {kind}." for kind, added in more.items())
         + ("\nNext: `goldsift queue create NAME --size 50`." if counts.added else ""),
     )

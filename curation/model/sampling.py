@@ -25,12 +25,13 @@ def unheeded(rejection: Rejection) -> None:
 
 
 class ImportCounts(Record):
-    """read = added + duplicate + rejected."""
+    """read = added + duplicate + rejected. `repaired` are duplicates that got a word back."""
 
     read: int
     added: int
     duplicate: int
     rejected: int
+    repaired: int = Field(default=0, exclude_if=lambda count: not count)
 
 
 class Size(Record):

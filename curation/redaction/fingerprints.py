@@ -15,7 +15,7 @@ from curation.redaction.marked import MarkedValue, Reading, next_placeholder
 from curation.redaction.pieces import pieces_of
 from curation.redaction.views import MASK, plain_text
 
-_STAND_IN = re.compile(f"{PLACEHOLDER.pattern}|{PSEUDONYM.pattern}")
+STAND_IN = re.compile(f"{PLACEHOLDER.pattern}|{PSEUDONYM.pattern}")
 # A number in JSON gains quotes along with its placeholder.
 _QUOTES = '"\\'
 
@@ -70,8 +70,8 @@ class Fingerprints:
 
 def replaced_in(before: str, after: str) -> list[tuple[str, str]]:
     """Each placeholder of `after`, with what stood there. Empty if they differ in other ways."""
-    placeholders = [found[0] for found in _STAND_IN.finditer(after)]
-    first, *kept = (each.strip(_QUOTES) for each in _STAND_IN.sub("\0", after).split("\0"))
+    placeholders = [found[0] for found in STAND_IN.finditer(after)]
+    first, *kept = (each.strip(_QUOTES) for each in STAND_IN.sub("\0", after).split("\0"))
     before = before.strip(_QUOTES)
     if not before.startswith(first) or len(kept) != len(placeholders):
         return []

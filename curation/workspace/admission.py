@@ -16,6 +16,7 @@ from curation.model.conversation import (
 )
 from curation.model.pseudonyms import with_pseudonyms
 from curation.model.sampling import ReportRejection, unheeded
+from curation.redaction.repairing import AllowedWords
 from curation.sampling.blocklist import hashes_to_check
 from curation.sampling.identity import (
     ERASED,
@@ -31,10 +32,14 @@ from curation.store.conversations import (
     get_conversations,
     note_end_users,
     provenance_of,
+    replace_text,
+    with_text,
 )
 from curation.store.refusals import has_refusals, refused_among
+from curation.store.remarks import drop_cached_replies
 from curation.store.schema import Transaction, batches
 from curation.workspace.context import Context
+from curation.workspace.hiding import uncovered, unhidden
 from curation.workspace.removed_text import ArrivingText, scopes_of, stored_scopes
 
 if TYPE_CHECKING:
@@ -88,6 +93,8 @@ class Admission:
         self._context, self._source, self._cluster = context, source, cluster
         self._on_stored, self._on_rejection = on_stored, on_rejection
         self._settings = context.settings.redaction
+        self.repaired = 0
+        self._allowed = AllowedWords(self._settings.never_remove)
         self._pending: list[tuple[Arrival, RedactedConversation]] = []
         # Of stored conversations whose log names an end user only on this reading.
         self._end_users: dict[str, str] = {}
@@ -121,8 +128,12 @@ class Admission:
         known = provenance_of(tx, (name for each, _ in pending for name in each.possible_ids))
         refused = self._refused(tx, [arrival for arrival, _ in pending])
         new, scopes = [], {}
+        again: dict[str, tuple[Arrival, RedactedConversation]] = {}
         for arrival, redacted in pending:
-            if not self._settle(arrival, _already_stored(arrival, known), refused):
+            stored = _already_stored(arrival, known)
+            if stored and stored.how == "duplicate" and arrival.identity not in refused:
+                again[stored.id] = arrival, redacted
+            if not self._settle(arrival, stored, refused):
                 conversation, provenance = self._named(arrival, redacted, known)
                 known[conversation.id] = provenance
                 new.append((conversation, provenance))
@@ -132,9 +143,14 @@ class Admission:
         new = [(arriving.cleared(*each), each[1]) for each in new]
         add_conversations(tx, new, settings=self._settings, at=self._context.now())
         arriving.hide_marked()
+        if self._allowed and again:
+            self._repair(tx, {name: again[name] for name in with_text(tx, again)}, known)
 
     def sift(self, arrivals: Sequence[Arrival]) -> list[Arrival]:
-        """Settle those that are erased or already stored, and return the rest."""
+        """Settle those that are erased or already stored, and return the rest.
+
+        One that was stored without a word that is allowed now is among the rest, to be repaired.
+        """
         with self._context.database.reading() as tx:
             names = [
                 name for each in arrivals for name in (*each.possible_ids, each.raw.id) if name
@@ -143,7 +159,8 @@ class Admission:
             found = [
                 _already_stored(each, known) or self._exported(tx, each, known) for each in arrivals
             ]
-        pairs = list(zip(arrivals, found, strict=True))
+            pairs = list(zip(arrivals, found, strict=True))
+            due = [None if self._lacks_a_word(tx, *pair) else pair[1] for pair in pairs]
         for arrival, stored in pairs:
             end_user = arrival.identity.subject_hash
             if (
@@ -153,7 +170,34 @@ class Admission:
                 and not known[stored.id].subject_hash
             ):
                 self._end_users[stored.id] = end_user
-        return [each for each, stored in pairs if not self._settle(each, stored, refused)]
+        unsettled = zip(arrivals, due, strict=True)
+        return [each for each, stored in unsettled if not self._settle(each, stored, refused)]
+
+    def _lacks_a_word(self, tx: Transaction, arrival: Arrival, stored: Stored | None) -> bool:
+        if not (self._allowed and stored and stored.how == "duplicate"):
+            return False
+        logged = self._allowed.count_in(arrival.raw)
+        is_there = bool(logged and with_text(tx, [stored.id]))
+        return is_there and logged > self._allowed.count_in(unhidden(tx, stored.id))
+
+    def _repair(
+        self,
+        tx: Transaction,
+        again: dict[str, tuple[Arrival, RedactedConversation]],
+        known: dict[str, Provenance],
+    ) -> None:
+        scopes = {n: self._scopes(tx, arrival, n, known[n]) for n, (arrival, _) in again.items()}
+        arriving = ArrivingText(self._context, tx, scopes)
+        for name, (arrival, redacted) in again.items():
+            fresh = arriving.cleared(self._storable(arrival, redacted, name), known[name])
+            stored = unhidden(tx, name)
+            if (repaired := self._allowed.put_back(stored, fresh)) != stored:
+                with uncovered(self._context, tx, name):
+                    replace_text(tx, repaired)
+                drop_cached_replies(tx, [name])
+                self.repaired += 1
+        # Read anew, because a repair moves the places of its conversation's marks.
+        ArrivingText(self._context, tx, scopes).hide_marked()
 
     def _unknown(
         self, arrivals: Iterable[Arrival], on_progress: Callable[[int], None]
@@ -204,8 +248,13 @@ class Admission:
                 thread = known[name].model_dump(include={"thread_hash", "split"})
                 provenance = provenance.model_copy(update=thread)
             name = variant_id(identity)
-        metadata = with_pseudonyms(self._context.key, raw.metadata, redacted.metadata)
-        return Conversation(**dict(redacted) | {"id": name, "metadata": metadata}), provenance
+        return self._storable(arrival, redacted, name), provenance
+
+    def _storable(
+        self, arrival: Arrival, redacted: RedactedConversation, name: str
+    ) -> Conversation:
+        metadata = with_pseudonyms(self._context.key, arrival.raw.metadata, redacted.metadata)
+        return Conversation(**dict(redacted) | {"id": name, "metadata": metadata})
 
     def _scopes(self, tx: Transaction, arrival: Arrival, name: str, known: Provenance) -> set[str]:
         """The hashes that it shares with the conversations whose marks apply to it."""

@@ -59,7 +59,11 @@ def import_logs(
     added = admission.counts["added"]
     rejected = admission.counts["rejected"] + scanned.scan.rejected
     return ImportCounts(
-        read=read, added=added, duplicate=read - added - rejected, rejected=rejected
+        read=read,
+        added=added,
+        duplicate=read - added - rejected,
+        rejected=rejected,
+        repaired=admission.repaired,
     )
 
 
@@ -87,4 +91,5 @@ def _store_all(
     with context.database.writing() as tx:
         admission.flush(tx)
         added = counted(admission.counts["added"], "new conversation")
+        added += f", {admission.repaired:,} repaired" * bool(admission.repaired)
         record_event(context, tx, "import.finished", source, added)

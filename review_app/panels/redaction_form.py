@@ -111,8 +111,8 @@ def show_settings_in_use(context: Context) -> None:
 def _confirm_redacting(context: Context, conversations: int) -> None:
     st.write(
         f"The saved settings are applied to {counted(conversations, 'conversation')} and the "
-        "notes about them. What they remove cannot be brought back, and looser settings bring "
-        "nothing back."
+        "notes about them. It only removes. To get back a word that is now never removed, add "
+        "its logs again."
     )
     if st.button("Redact again", type="primary"):
         with errors_shown_inline():

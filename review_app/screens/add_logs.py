@@ -51,7 +51,8 @@ def offer_new_queue(context: Context, logs: Logs | None, fields: list[str]) -> N
         if imports and logs:
             counts = import_logs(context, logs, on_rejection=left_out, progress=bar)
             stored = f"Stored {counted(counts.added, 'conversation')}."
-            finish(f"{stored} Already there: {counts.duplicate:,}.", left_out)
+            repaired = f" Put allowed words back into {counts.repaired:,}." * bool(counts.repaired)
+            finish(f"{stored} Already there: {counts.duplicate:,}.{repaired}", left_out)
 
 
 def offer_top_up(context: Context, name: str, logs: Logs | None) -> None:
