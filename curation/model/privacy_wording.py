@@ -136,8 +136,10 @@ def held_out(cases: Sequence[str]) -> str:
 def settings_summary(use: SettingsInUse) -> str:
     """How they differ from the defaults."""
     kinds, patterns, kept = (use.settings[name] for name in ("kinds", "patterns", "never_remove"))
+    own = use.settings.get("recognizers")
     parts = {
         "patterns": ", ".join(patterns) if isinstance(patterns, dict) else "",
+        "recognizers": ", ".join(map(str, own)) if isinstance(own, list) else "",
         "always removed": use.settings["always_remove_count"],
         "never removed": len(kept) if isinstance(kept, list) else 0,
         "off": ", ".join(k for k, on in kinds.items() if not on) if isinstance(kinds, dict) else "",

@@ -10,17 +10,39 @@ from curation.model.record import Record
 EDITION = 2
 
 
+class RecognizerFile(Record):
+    path: str
+    text: str
+
+
+def recognizer_file(entry: str) -> str | None:
+    """The file of `FILE.yaml` or `FILE.py:Class`. An installed `module:Class` has none."""
+    if entry.lower().endswith((".yaml", ".yml")):
+        return entry
+    place = entry.rpartition(":")[0]
+    return place if place.endswith(".py") else None
+
+
 class RedactionSettings(Record):
-    """`patterns` maps a placeholder's kind to a regular expression; `kinds` turns kinds off."""
+    """`patterns` maps a placeholder's kind to a regular expression; `kinds` turns kinds off.
+
+    `recognizer_files` are read along with the settings file. So they reach every worker, and an
+    edit to one counts as a change of the settings.
+    """
 
     patterns: dict[str, str] = Field(default_factory=dict)
     always_remove: tuple[str, ...] = ()
     never_remove: tuple[str, ...] = ()
     kinds: dict[str, bool] = Field(default_factory=dict)
+    recognizers: tuple[str, ...] = ()
+    recognizer_files: dict[str, RecognizerFile] = Field(default_factory=dict, repr=False)
     allow_languages: tuple[str, ...] = ()
     model_folder: str | None = None
 
     def digest(self) -> str:
         """Identify what is removed. The model's folder and the allowed languages do not count."""
         lists = [sorted(self.always_remove), sorted(self.never_remove)]
+        if self.recognizers:
+            files = sorted(self.recognizer_files.items())
+            lists += [sorted(self.recognizers), [file.text for _, file in files]]
         return digest_of([EDITION, self.patterns, self.kinds, *lists])[:16]

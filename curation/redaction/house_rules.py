@@ -23,6 +23,13 @@ class HouseRules:
     def __init__(self, settings: RedactionSettings) -> None:
         self._patterns = [_compile(*given) for given in sorted(settings.patterns.items())]
         known = [*KINDS, *(kind for kind, _ in self._patterns)]
+        self._recognisers = None
+        if settings.recognizers:
+            # Presidio takes seconds to import.
+            from curation.redaction.team_recognisers import TeamRecognisers
+
+            self._recognisers = TeamRecognisers(settings)
+            known += self._recognisers.kinds
         for kind in settings.kinds:
             if kind.upper() not in known:
                 raise BadInput(
@@ -36,6 +43,8 @@ class HouseRules:
 
     def find(self, text: str) -> Iterator[Finding]:
         yield from self._always.find(text)
+        if self._recognisers:
+            yield from self._recognisers.find(text)
         seconds = PATTERN_SECONDS * (1 + len(text) // 100_000)
         for kind, pattern in self._patterns:
             group = "value" if "value" in pattern.groupindex else 0

@@ -18,8 +18,8 @@ _OF_A_PLACE = re.compile(
     r"|(?:am|'m|are|'re|is|stuck|parked|me) at\b)[^\n]{0,60}|[?&]\w{1,12}=|@)\Z"
 )
 _LABELLED = re.compile(
-    r"(?i)(?:(?<![a-z])(?:m?lat|latitude|m?lon|lng|long|longitude)(?: is| of)?[ :=>\"']{1,4}|![34]d)"
-    rf"({_DEGREES})(?!\.\d)"
+    r"(?i)(?:(?<![a-z])(?:m?lat|latitude|m?lon|lng|long|longitude)(?: is| of)?[ :=>\"']{1,4}"
+    rf"|![34]d)({_DEGREES})(?!\.\d)"
 )
 _WITH_MINUTES = r"\d{1,3} ?[°o] ?\d\d?(?:\.\d+ ?['′]?| ?['′] ?\d\d?(?:\.\d+)? ?(?:\"|''|′′)?)"
 _ANGLE = rf"(?:{_WITH_MINUTES}|{_DEGREES} ?°?)"

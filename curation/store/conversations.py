@@ -78,7 +78,7 @@ def add_conversations(
 def replace_text(
     tx: Transaction, conversation: Conversation, *, settings: RedactionSettings | None = None
 ) -> None:
-    """Only marks and stricter settings may change a conversation."""
+    """Only marks, stricter settings and newly allowed words may change a conversation."""
     values = _text_columns(conversation)
     if settings:
         values["redacted_under"] = _record_settings(tx, settings)
@@ -201,8 +201,8 @@ def _record_settings(tx: Transaction, settings: RedactionSettings) -> str:
     digest = settings.digest()
     known = sa.select(redaction_settings.c.digest).where(redaction_settings.c.digest == digest)
     if tx.scalar(known) is None:
-        # The always-remove words are themselves what must not be stored.
-        left_out = {"model_folder", "allow_languages", "always_remove"}
+        # The always-remove words and deny lists are themselves what must not be stored.
+        left_out = {"model_folder", "allow_languages", "always_remove", "recognizer_files"}
         kept = settings.model_dump(mode="json", exclude=left_out)
         kept |= {"always_remove_count": len(settings.always_remove), "edition": EDITION}
         tx.execute(redaction_settings.insert().values(digest=digest, settings=kept))

@@ -49,7 +49,7 @@ def save_redaction_settings(
     """`replacing` is what the person started from. Comments and other tables stay as they are."""
     from curation.redaction.house_rules import HouseRules
 
-    HouseRules(settings)
+    HouseRules(_over_the_saved(context, settings))
     file = context.folder / SETTINGS_FILE
     # The write lock keeps two admins from both passing the check.
     with ExitStack() as undo, context.database.writing() as tx:
@@ -66,6 +66,7 @@ def save_redaction_settings(
 
 
 def _over_the_saved(context: Context, settings: RedactionSettings) -> RedactionSettings:
+    """Recognizers are code, so they come from the settings file alone."""
     return context.settings.redaction.model_copy(
         update={n: getattr(settings, n) for n in _EDITABLE}
     )

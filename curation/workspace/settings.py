@@ -1,10 +1,11 @@
 """The workspace's settings file, and the redactor that it describes."""
 
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from curation.model.redaction_settings import RedactionSettings
+from curation.model.redaction_settings import RecognizerFile, RedactionSettings, recognizer_file
 from curation.model.settings import Settings
 from curation.model.toml_text import parse_toml
 
@@ -21,6 +22,7 @@ FIRST_SETTINGS = """\
 # never_remove = ["Jenkins"]
 # patterns = { MEMBER_ID = 'M-\\d{6}' }
 # kinds = { IP = false }
+# recognizers = ["recognizers.yaml", "recognizers.py:BadgeRecognizer"]
 # allow_languages = ["sw"]
 # model_folder = "path/to/name-model"
 
@@ -42,7 +44,17 @@ FIRST_SETTINGS = """\
 def read_settings(folder: Path) -> Settings:
     """The defaults, where the folder has no settings file."""
     file = folder / SETTINGS_FILE
-    return _parse_settings(file.read_bytes(), str(file)) if file.is_file() else Settings()
+    settings = _parse_settings(file.read_bytes(), str(file)) if file.is_file() else Settings()
+    if not settings.redaction.recognizers:
+        return settings
+    files = {}
+    for name in filter(None, map(recognizer_file, settings.redaction.recognizers)):
+        # A missing one stops whatever redacts, but neither an erasure nor a backup.
+        with suppress(OSError, ValueError):
+            path = (folder / name).absolute()
+            files[name] = RecognizerFile(path=str(path), text=path.read_text("utf-8-sig"))
+    redaction = settings.redaction.model_copy(update={"recognizer_files": files})
+    return settings.model_copy(update={"redaction": redaction})
 
 
 def redactor_for(settings: RedactionSettings) -> "Redactor":

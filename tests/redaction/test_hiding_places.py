@@ -57,7 +57,7 @@ def unnumbered(text):
         "stop,lat,lng\n1,«GPS|40.6892»,«GPS|-74.0445»",
         "I am «PERSON|Ines Thackeray» of «USERNAME|inesthackeray».com, or «USERNAME|ithackeray»",
         "I am «PERSON|Ines Thackeray», see www.«USERNAME|thethackeraystudio».org",
-        "My name is «PERSON|Mark Green». Try «USERNAME|mgreen» or «USERNAME|markgreen»77, evergreen",
+        "My name is «PERSON|Mark Green». Try «USERNAME|mgreen», «USERNAME|markgreen»77, evergreen",
         f"user id: «USERNAME|{UUID}»",
         '{"ani": "«PHONE|6465550138»", "item_id": "6465550177"}',
     ],
