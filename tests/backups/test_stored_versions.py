@@ -1,6 +1,8 @@
 """What earlier versions wrote must open in this one, and mean the same."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -60,19 +62,33 @@ def test_a_stored_workspace_opens_whole(revision, folder, goldsift, tmp_path, mo
     check_whole(revision, unpacked(folder, revision), goldsift, tmp_path)
 
 
+def text_and_marks(folder):
+    queries = (
+        "SELECT id, transcript, metadata FROM conversations ORDER BY id",
+        "SELECT id, conversation_id, placeholder, places, outcome FROM marks ORDER BY id",
+    )
+    with closing(sqlite3.connect(folder / "goldsift.db")) as database:
+        return [database.execute(query).fetchall() for query in queries]
+
+
 def test_text_stored_by_the_english_redactor_is_offered_another_redaction(
     folder, goldsift, monkeypatch
 ):
     monkeypatch.delenv("GOLDSIFT_DATABASE_URL", raising=False)
-    unpacked(folder, "0003")
+    before = text_and_marks(unpacked(folder, "0003"))
     first = goldsift("redaction", "status")
+    assert text_and_marks(folder) == before
     assert "run `goldsift redaction again`" in first.err
     assert "`goldsift redaction again` applies" in first.out
-    assert not any(
-        use["current"] for use in goldsift("redaction", "status", "--json").json["settings"]
-    )
-    assert goldsift("redaction", "again").code == 0
-    assert goldsift("redaction", "status", "--json").json["settings"][0]["current"]
+
+    def under_earlier_settings():
+        uses = goldsift("redaction", "status", "--json").json["settings"]
+        return sum(use["conversations"] for use in uses if not use["current"])
+
+    assert under_earlier_settings() > 1
+    # One conversation has a mark that waits for a decision.
+    assert "Left as before: 1," in goldsift("redaction", "again").out
+    assert under_earlier_settings() == 1
 
 
 @pytest.mark.databases
