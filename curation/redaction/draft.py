@@ -9,11 +9,12 @@ from curation.redaction.fields import COMMENT, METADATA, Text
 from curation.redaction.findings import REMOVED, Finding
 from curation.redaction.house_rules import HouseRules
 from curation.redaction.joined_names import JoinedNames
-from curation.redaction.known_values import KnownValues, Match, tokens_of
+from curation.redaction.known_values import KnownValues, Match
 from curation.redaction.lexicon import Lexicon
 from curation.redaction.pieces import Piece, pieces_of
 from curation.redaction.placeholders import Placeholders
 from curation.redaction.sentences import is_english
+from curation.redaction.teammates import Teammates
 from curation.redaction.views import plain_text
 
 _Found = list[tuple[Piece, list[Finding]]]
@@ -46,8 +47,7 @@ class Draft:
         self._subject = plain_text(subject or "").strip()
         self._known = KnownValues()
         self._joined = JoinedNames(lexicon)
-        whole_names = {tokens_of(name.partition("@")[0]) for name in teammates}
-        self._teammates = whole_names | {(word,) for name in whole_names for word in name}
+        self._teammates = Teammates(teammates)
         self._seen: set[tuple[str, str]] = set()
 
     def _cut(self, given: Text, text: str) -> list[tuple[Piece, Query]]:
@@ -107,11 +107,8 @@ class Draft:
         return [
             Finding(kind, start, end)
             for kind, start, end in self._rules.settled(text, findings, query.keyed)
-            if not (query.keyed == COMMENT and self._is_teammate(kind, text[start:end]))
+            if not (query.keyed == COMMENT and self._teammates.include(kind, text[start:end]))
         ]
-
-    def _is_teammate(self, kind: str, value: str) -> bool:
-        return kind in ("PERSON", "USERNAME") and tokens_of(value) in self._teammates
 
     def _learn_subject(self) -> None:
         if self._subject.isdigit() and len(self._subject) >= 5:

@@ -76,7 +76,7 @@ def without_cut_uuids(text: str, findings: list[Finding]) -> list[Finding]:
     if not uuids:
         return findings
     inside, ends = Coverage(len(text), uuids), {start: end for _, start, end in uuids}
-    settled = []
+    settled: list[Finding] = []
     for kind, start, end in findings:
         if start in ends and kind in ("ID", "ACCOUNT", "SECRET", "USERNAME"):
             end = max(end, ends[start])

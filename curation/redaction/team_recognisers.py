@@ -122,7 +122,8 @@ def _loaded(entry: str, settings: RedactionSettings) -> list[Any]:
             raise ValueError("it has no enabled recognizer")
         for recogniser in found:
             if isinstance(recogniser, SpacyRecognizer) or not recogniser.supported_entities:
-                raise ValueError(f"{recogniser.name} needs Presidio's NLP engine or has no entity")
+                name = type(recogniser).__name__
+                raise ValueError(f"{name} needs Presidio's NLP engine, or names no entity")
             # Presidio drops what a pattern with the score 0 finds.
             for pattern in getattr(recogniser, "patterns", None) or ():
                 pattern.score = max(pattern.score, _LEAST_SCORE)

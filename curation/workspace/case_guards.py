@@ -11,6 +11,8 @@ from curation.model.case import Case, SetRules
 from curation.model.progress import ReportProgress, unreported
 from curation.model.proposal import Change
 from curation.model.queue import Item, Queue
+from curation.redaction.teammates import Teammates
+from curation.store.accounts import teammates
 from curation.store.case_erasure import erased_among
 from curation.store.conversations import get_conversations
 from curation.store.marks import marked_among
@@ -20,6 +22,8 @@ from curation.workspace.context import Context
 from curation.workspace.outcomes import resolutions_of, shown_labels
 from curation.workspace.removed_text import removed_near
 
+_MADE_FROM_COMMENTS = ("description", "quarantine_reason")
+
 
 def findings_in(
     context: Context, scanned: Sequence[Case | SetRules], progress: ReportProgress = unreported
@@ -27,7 +31,13 @@ def findings_in(
     """Under today's settings. Never call it inside a write transaction."""
     if not scanned:
         return []
-    return undeclared_findings(scanned, context.redactor.scan_many, progress)
+    with context.database.reading() as tx:
+        team = Teammates([context.actor.name, *teammates(tx)])
+    return [
+        found
+        for found in undeclared_findings(scanned, context.redactor.scan_many, progress)
+        if not (found.field in _MADE_FROM_COMMENTS and team.include(found.kind, found.value))
+    ]
 
 
 def reviews_of(tx: Transaction, conversation_ids: Iterable[str]) -> dict[str, list[Review]]:

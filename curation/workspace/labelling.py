@@ -89,7 +89,7 @@ def redact_written(
         return texts
     with context.database.reading() as tx:
         team = [context.actor.name, *teammates(tx)] if comments else []
-    given = [*(Text(text, within=COMMENT) for text in texts[:comments]), *texts[comments:]]
+    given = [Text(text, within=COMMENT if at < comments else "") for at, text in enumerate(texts)]
     redacted = context.redactor.redact_texts(given, after=about, teammates=team)
     return without_removed(context, redacted, [about.id] if isinstance(about, Conversation) else [])
 

@@ -1,10 +1,11 @@
 import pytest
 
+from curation.golden.scanning import PersonalDataFound
 from curation.workspace.deciding import comment
 from curation.workspace.desk import open_item
 from curation.workspace.redacting_again import redact_again
 from tests.builders import acting, label, make_queue
-from tests.golden.steps import case, proposed
+from tests.golden.steps import approved, case, proposed
 from tests.privacy.quoting import all_rows
 
 pytestmark = pytest.mark.databases
@@ -22,3 +23,11 @@ def test_teammates_names_stay_in_comments_and_other_names_go(context):
         assert (own.note, own.suggested_reply) == (kept, "Sorry, <PERSON_1>.")
         assert [row["text"] for row in all_rows(context)["proposal_comments"]] == [kept]
         redact_again(context, everything=True)
+
+
+def test_a_case_may_name_a_teammate_only_in_what_comes_from_a_note(context):
+    make_queue(context)
+    label(context, "Priya", "c0")
+    approved(context, case(description="Priya saw it fail."))
+    with pytest.raises(PersonalDataFound):
+        proposed(context, case("other", reference="Sorry, Priya."))
