@@ -17,7 +17,7 @@ _CUE = regex.compile(
     r"(?i)\b(?:address(?:es)?(?: [\p{L}']{1,12}){0,5}?(?: is| to| as|[*\"']{0,2} ?[:=?])"
     r"|(?:li(?:ve[sd]?|ving)|resid(?:es?|ing)|located|based|arrived?|staying|meet me) (?:at|on|in)"
     r"|(?:ship|sen[dt]|deliver|mail|mov|post)\w{0,4}(?: \p{L}{1,10}){0,3}? to"
-    r"|(?:pick|drop)\w{0,3} \w{1,4} (?:up|off) (?:at|from)|adresse|dirección)[\s:*\"']{1,5}"
+    r"|(?:pick|drop)\w{0,3} \w{1,4} (?:up|off) (?:at|from))[\s:*\"']{1,5}"
 )
 _YEAR = regex.compile(r" (?:19|20)\d\d\Z|\A(?:19|20)\d\d ")
 _NO_STREET_NAMES = word_lists.MEASURES | word_lists.NEVER_NAMES
@@ -25,7 +25,7 @@ _MOST_PARTS = 12
 
 
 def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
-    if len(text) < 6 or (" " not in text and text.isascii()):
+    if len(text) < 6 or " " not in text:
         return
     for home in patterns.HOME_WITHOUT_A_NUMBER.finditer(text):
         yield Finding("ADDRESS", home.start(), _end(text, home.start(), home.end(), lexicon))
@@ -46,7 +46,6 @@ def _streets(text: str, stretch: tuple[int, int], lexicon: Lexicon) -> Iterator[
     yield from (
         at.span() for at in patterns.CORNER.finditer(text, *stretch) if _DIGIT.search(at[0])
     )
-    yield from (at.span() for at in patterns.IN_UNSPACED_SCRIPTS.finditer(text, *stretch))
 
 
 def announced_end(text: str, start: int, lexicon: Lexicon) -> int | None:

@@ -21,6 +21,10 @@ from curation.redaction.words import Words
 # The least chance at which a finding counts. In English, the rules find most of these kinds.
 _LEAST_CHANCE = 0.7
 _LEAST_IN_ENGLISH = {"ADDRESS": 0.98, "DOB": 0.98, "ID": 0.98, "ACCOUNT": 0.98, "SECRET": 0.98}
+_LEAST_FOR_A_NAME, _LEAST_WITHOUT_CAPITAL = 0.4, 0.9
+_CAPITAL_IN_A_SENTENCE = regex.compile(r"[\p{Ll},] \p{Lu}\p{Ll}")
+_MID_SENTENCE = regex.compile(r"[\w,] \Z")
+_NEARBY = 60
 _NUMBER = re.compile(r"(?<![\w$€£#.,:/-])\d{3,}(?![.,:]\d)")
 _DIGIT = re.compile(r"\d")
 _REST_BEFORE = regex.compile(r"(?r)[A-Za-z0-9][A-Za-z0-9_!#$%&*@+^-]*")
@@ -62,8 +66,11 @@ class ContextSearch:
         for start, end in self._foreign:
             reading = readings[self._lead + self._text[start:end]]
             for finding, chance in self._placed(reading, start - len(self._lead)):
-                if chance >= _LEAST_CHANCE and self._is_plausible(finding):
-                    yield finding
+                if chance >= self._least_chance(finding):
+                    # A run of phone numbers is one finding to the tagger, and several to the rules.
+                    is_phone = finding.kind == "PHONE"
+                    parts = self._taken.outside(finding, self._text) if is_phone else [finding]
+                    yield from filter(self._is_plausible, parts)
         english = [(start, end, readings[self._text[start:end]]) for start, end in self._english]
         for start, _, reading in english:
             for finding, chance in self._placed(reading, start):
@@ -73,6 +80,25 @@ class ContextSearch:
                     yield finding
         if self._names:
             yield from self._names.found(english)
+
+    def _least_chance(self, finding: Finding) -> float:
+        """Where a text has capitals, a name has one, and in mid-sentence few other words do."""
+        kind, start, end = finding
+        value, before = self._text[start:end], self._text[max(start - _NEARBY, 0) : start]
+        if kind != "PERSON":
+            return _LEAST_CHANCE
+        if value.islower():
+            return (
+                _LEAST_WITHOUT_CAPITAL
+                if _CAPITAL_IN_A_SENTENCE.search(self._text, max(start - _NEARBY, 0), end + _NEARBY)
+                else _LEAST_CHANCE
+            )
+        opens_sentence = not _MID_SENTENCE.search(before)
+        return (
+            _LEAST_CHANCE
+            if value[0].isupper() and opens_sentence and " " not in value
+            else _LEAST_FOR_A_NAME
+        )
 
     def _placed(self, reading: Reading, offset: int) -> Iterator[tuple[Finding, float]]:
         for (kind, start, end), chance in reading.findings():

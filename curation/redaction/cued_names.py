@@ -1,4 +1,4 @@
-"""Names that a title, an introduction or a greeting announces, in any case and any script."""
+"""Names that a title, an introduction or a greeting announces in English, in any case."""
 
 import re
 from collections.abc import Iterator
@@ -23,9 +23,7 @@ _CUE = re.compile(
     r"(?:'s| is| was|[\"'*]{0,2} ?[:=?])[ \t*\"']{1,4}"
     rf"|(?:{_RELATIVE}) named "
     r"|the name's |under the name (?:of )?|name on (?:the )?card (?=(?-i:[A-Z]))"
-    rf"|(?:{_FIELD})=[\"']?|(?<=<)(?:{_FIELD})>"
-    r"|me llamo |mi nombre es |je m'appelle |mein name ist |ich hei(?:ß|ss)e |meu nome é "
-    r"|mi chiamo )"
+    rf"|(?:{_FIELD})=[\"']?|(?<=<)(?:{_FIELD})>)"
     r"|(?P<likely>(?:i'?m|i am|this is|it'?s|calls? me|named(?: him| her)?|name(?: is| of|'s| to)?"
     rf"|hi|hello|hey|dear|thanks|thank you|attn|ask for|signed|miss|doctor|pt|tell|cc|loop in"
     r"|(?:meet(?:ing)?|appointment|call|lunch|dinner|speak(?:ing)?|spoke|talk(?:ed|ing)?) with"
@@ -33,11 +31,6 @@ _CUE = re.compile(
     rf"|{PEOPLE})(?:[,:*]{{0,3}} {{1,2}}|:\t)(?:is |will be )?"
     r"|(?:regards|sincerely|cheers|thanks|best|wishes),?\r?\n{1,2})"
     r")"
-)
-_UNSPACED_CUE = regex.compile(
-    r"(?:我叫|我的名字是|姓名[:是] ?|名前は|氏名: ?|제 이름은 )"
-    r"(\p{Han}{2,4}|\p{Katakana}{2,12}|\p{Hangul}{2,3})"
-    r"|(?i:меня зовут) (\p{Lu}\p{Ll}+(?: \p{Lu}\p{Ll}+){0,2})"
 )
 _IS_MY_NAME = regex.compile(r"(?i)\b(\p{L}{2,30}) is my (?:first |last |sur)?name\b")
 _PART = regex.compile(
@@ -65,9 +58,6 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
     for name in _IS_MY_NAME.finditer(text) if " is my " in text.lower() else ():
         if lexicon.standing(name[1]) is not Standing.ORDINARY:
             yield Finding("PERSON", *name.span(1))
-    if not text.isascii():
-        for name in _UNSPACED_CUE.finditer(text):
-            yield Finding("PERSON", *name.span(name.lastindex or 0))
 
 
 def _is_unknown(text: str, start: int, lexicon: Lexicon) -> bool:

@@ -66,7 +66,6 @@ _FROM_A_NUMBER = [
 _FROM_A_WORD = [
     # Calle de Alcalá 45
     rf"(?i:{_LEADING_TYPE})(?<!via|(?i:place|route)) {_NAMES},? (?:n[º°o]\.? ?)?{_HOUSE}\b",
-    rf"(?i:ул\.|улица|пр\.|проспект) {_NAMES},? (?:д\. ?)?{_HOUSE}(?:, кв\. ?\d{{1,4}})?",
     # Hauptstraße 12
     rf"(?:{_WORD} ){{0,2}}(?P<joined>\p{{L}}[\p{{L}}-]{{2,30}}? ?(?i:{_TRAILING_TYPE}))"
     rf" (?:No:? ?)?{_HOUSE}\b",
@@ -91,10 +90,6 @@ _FROM_A_WORD = [
     r"[A-Z]{1,2}\d[A-Z\d]? \d[ABD-HJLNP-UW-Z]{2}\b(?<![GMT]B)|[A-Z]\d[A-Z] \d[A-Z]\d\b",
 ]
 STREETS = [regex.compile(rf"{_START}(?:{street})") for street in (*_FROM_A_NUMBER, *_FROM_A_WORD)]
-IN_UNSPACED_SCRIPTS = regex.compile(
-    r"〒 ?\d{3}-\d{4}|\p{Han}{1,12}\d{1,3}(?:丁目\d{1,3}(?:[-番]\d{1,3}号?)?|-\d{1,3}-\d{1,3})"
-    r"|\p{Han}{2,16}[路街道巷]\d{1,5}号|\p{Hangul}{2,10}[로길] \d{1,4}\b"
-)
 CORNER = regex.compile(
     rf"\b(?:the )?corner of (?:\d{{1,6}} ){{0,2}}{_NAMES}[^\n,;?!]{{0,30}}? and "
     rf"(?:\d{{1,6}} ){{0,2}}{_NAMES}(?: {_HOUSE}\b)?"
