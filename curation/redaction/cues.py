@@ -142,7 +142,9 @@ _INHERITING_KEY = re.compile(r"value|number|text|home|work|primary|line|day|mont
 _NOT_A_STREET = re.compile(r"(?:mac|web|url|wallet|server|host|base|memory|bind|contract) addr")
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|(?<=(?i:last))4|(?<=(?i:last)_)4")
 _ONLY_OF_PEOPLE = frozenset({"email", "birth", "name", OWN_NAME})
-_OWN_NAME_KEY = re.compile(r"(?:^| )(?:first|last|middle|given|family|sur|fore|f|l) ?names?$")
+_OWN_NAME_KEY = re.compile(
+    r"(?:^| )(?:first|last|middle|given|family|sur|fore|f|l) ?(?:names?|nm)$"
+)
 _PART_KEY = re.compile(
     rf"(?:(?:{joined(PEOPLE, ' ?')}) )?(?:first|last|middle|given|family|[fls]n)"
 )

@@ -79,14 +79,15 @@ def _kind_of_whole(cue_name: str, value: str, lexicon: Lexicon) -> str | None:
 
 
 def _is_part_of_a_name(cue_name: str, value: str, lexicon: Lexicon) -> bool:
-    words = [
-        each for each in re.split(r"[ '.-]+", value) if each.lower() not in word_lists.PARTICLES
-    ]
+    every = re.split(r"[ '.-]+", value)
+    words = [each for each in every if each.lower() not in word_lists.PARTICLES] or every
     if not 0 < len(words) <= 4 or not "".join(words).isalpha() or _is_sentence(words):
         return False
     word = max(words, key=len)
     standing, has_capital = lexicon.standing(word), not word.islower()
     if cue_name == NAME_PART:
+        if len(word) == 2 and word.istitle():
+            return True  # Do, He and Le are among the commonest surnames.
         is_word = standing is Standing.ORDINARY and not has_capital
         return not is_word and word.lower() not in word_lists.NEVER_NAMES
     if standing is Standing.UNKNOWN:

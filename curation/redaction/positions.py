@@ -15,7 +15,7 @@ _MORE_FIGURES = re.compile(r"[,; ]\s{0,20}-?\d+\.\d{3}")
 _FIGURE_BEFORE = re.compile(r"\.\d{3,}[,; ]\s{0,20}\Z")
 _OF_A_PLACE = re.compile(
     r"(?i)(?:\b(?:gps|geo|coord|locat|position|lat(?:itude|l\w+)?\b|maps?\b|pin\b|point ?\("
-    r"|(?:am|'m|are|'re|is|stuck|parked|me) at\b)[^\n]{0,60}|[?&]\w{1,12}=|@)\Z"
+    r"|(?:am|'m|we are|we're|parked|me) at\b)[^\n]{0,60}|[?&]\w{1,12}=|@)\Z"
 )
 _LABELLED = re.compile(
     r"(?i)(?:(?<![a-z])(?:m?lat|latitude|m?lon|lng|long|longitude)(?: is| of)?[ :=>\"']{1,4}"

@@ -37,6 +37,7 @@ def unnumbered(text):
         "at 10:30:45:«IP|198.51.100.23»",
         '{"first": "«PERSON|Wren»", "last": "«PERSON|Baker»", "plan": "Gold"}',
         '{"given": ["«PERSON|Ines»"], "family": "«PERSON|Okonkwo-Ferris»"}',
+        '{"first": "«PERSON|An»", "last": "«PERSON|Le»", "last_nm": "«PERSON|Price»"}',
         '{"lname": "«PERSON|young»"}',
         '{"last": "«PERSON|Thackeray»"}',
         '{"family": "«PERSON|Green»", "email": "«EMAIL|g@example.org»"}',
@@ -92,6 +93,7 @@ def test_look_alikes_stay(redactor, text):
         "commit ab4012888888881881fe and key zq4012888888881881xk29df",
         "scores 0.9132, 0.8741 and the interval [1.2345, 2.3456]",
         "[12.3456, 45.6789, 33.1234, 21.9876]",
+        "the loss is at 1.2345, 0.8812",
         "lat=40.7&lon=-74.0",
     ],
 )
