@@ -29,7 +29,7 @@ from curation.workspace.demo.simulation import REVIEWERS, planted_faults
 from curation.workspace.exporting_logs import export_logs
 from curation.workspace.labelling import submit_label
 from curation.workspace.opening import open_workspace
-from curation.workspace.settings import redactor_for
+from curation.workspace.settings import read_settings, redactor_for
 from tests.builders import label
 from tests.crashes.processes import Process
 from tests.judging.model_server import Says, model_server
@@ -200,3 +200,14 @@ def redaction(stage):
         assert made == [each.strip() for each in redacted]
 
     stage.readers["I am Mia"] = read_pairs
+    folder = stage.terminal.folder
+
+    def try_recognizers(code):
+        (folder / "recognizers.py").write_text(code)
+        text = "LK-2041 in Heron, B000014 but not B000015"
+        made = redactor_for(read_settings(folder).redaction).redact_texts([text])
+        assert made == ["<LOCKER_1> in <PROJECT_1>, <BADGE_1> but not B000015"]
+
+    stage.readers["[redaction]\nrecognizers"] = (folder / "goldsift.toml").write_text
+    stage.readers["recognizers:"] = (folder / "recognizers.yaml").write_text
+    stage.readers["from presidio_analyzer"] = try_recognizers
