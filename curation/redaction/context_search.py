@@ -20,7 +20,7 @@ from curation.redaction.words import Words
 
 # The least chance at which a finding counts. In English, the rules find most of these kinds.
 _LEAST_CHANCE = 0.7
-_LEAST_IN_ENGLISH = {"ADDRESS": 0.98, "DOB": 0.98, "ID": 0.98, "ACCOUNT": 0.98, "SECRET": 0.98}
+_LEAST_IN_ENGLISH = {"ADDRESS": 0.9, "DOB": 0.98, "ID": 0.98, "ACCOUNT": 0.99, "SECRET": 0.98}
 _LEAST_FOR_A_NAME, _LEAST_WITHOUT_CAPITAL = 0.4, 0.9
 _CAPITAL_IN_A_SENTENCE = regex.compile(r"[\p{Ll},] \p{Lu}\p{Ll}")
 _MID_SENTENCE = regex.compile(r"[\w,] \Z")
@@ -30,6 +30,8 @@ _DIGIT = re.compile(r"\d")
 _REST_BEFORE = regex.compile(r"(?r)[A-Za-z0-9][A-Za-z0-9_!#$%&*@+^-]*")
 _REST_AFTER = regex.compile(r"[A-Za-z0-9_!#$%&*@+^-]*[A-Za-z0-9]")
 _LONGEST_REST = 40
+_BARE_WORDS = regex.compile(r"[>*\s-]*+(?:\p{L}[\p{L}\p{M}'-]{0,24}+ ?){1,4}+\s*")
+_LATIN = regex.compile(r"\p{Latin}")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -46,8 +48,16 @@ class ContextSearch:
         self._foreign = [(0, len(text))] if lead else list(_foreign_stretches(sentences))
         self._names = EnglishNames(words) if words else None
         self._english = self._worth_reading(sentences) if words else []
-        self.passages = [lead + text[start:end] for start, end in self._foreign]
-        self.passages += [text[start:end] for start, end in self._english]
+        self.passages = [self._passage(*span, lead) for span in self._foreign]
+        self.passages += [self._passage(*span) for span in self._english]
+
+    def _passage(self, start: int, end: int, lead: str = "") -> str:
+        """The tagger knows a name far better inside a sentence, so bare words are put into one."""
+        text = self._text[start:end]
+        is_keyword = text.isascii() and text.islower() and text.isalpha()
+        if not lead and not is_keyword and _BARE_WORDS.fullmatch(text):
+            return text.rstrip() + (" is next." if _LATIN.search(text) else ".")
+        return lead + text
 
     def _worth_reading(self, sentences: list[Sentence]) -> list[Span]:
         places = list(self._names.doubtful_places()) if self._names else []
@@ -64,46 +74,52 @@ class ContextSearch:
 
     def findings(self, readings: Mapping[str, Reading]) -> Iterator[Finding]:
         for start, end in self._foreign:
-            reading = readings[self._lead + self._text[start:end]]
-            for finding, chance in self._placed(reading, start - len(self._lead)):
+            reading = readings[self._passage(start, end, self._lead)]
+            for finding, chance in self._placed(reading, start, end, self._lead):
                 if chance >= self._least_chance(finding):
                     # A run of phone numbers is one finding to the tagger, and several to the rules.
                     is_phone = finding.kind == "PHONE"
                     parts = self._taken.outside(finding, self._text) if is_phone else [finding]
                     yield from filter(self._is_plausible, parts)
-        english = [(start, end, readings[self._text[start:end]]) for start, end in self._english]
-        for start, _, reading in english:
-            for finding, chance in self._placed(reading, start):
+        english = [
+            (start, end, readings[self._passage(start, end)]) for start, end in self._english
+        ]
+        for start, end, reading in english:
+            for finding, chance in self._placed(reading, start, end):
                 is_sure = chance >= _LEAST_IN_ENGLISH.get(finding.kind, 2)
-                is_new = not self._taken.touches(finding.start, finding.end)
-                if is_sure and is_new and self._is_plausible(finding):
+                if is_sure and self._adds_to_the_rules(finding) and self._is_plausible(finding):
                     yield finding
         if self._names:
             yield from self._names.found(english)
 
+    def _adds_to_the_rules(self, finding: Finding) -> bool:
+        """In English the rules know where a value ends, but may find only part of an address."""
+        if finding.kind == "ADDRESS":
+            return bool(_DIGIT.search(self._text, finding.start, finding.end))
+        return not self._taken.touches(finding.start, finding.end)
+
     def _least_chance(self, finding: Finding) -> float:
         """Where a text has capitals, a name has one, and in mid-sentence few other words do."""
         kind, start, end = finding
-        value, before = self._text[start:end], self._text[max(start - _NEARBY, 0) : start]
+        text, value, near = self._text, self._text[start:end], max(start - _NEARBY, 0)
         if kind != "PERSON":
             return _LEAST_CHANCE
         if value.islower():
-            return (
-                _LEAST_WITHOUT_CAPITAL
-                if _CAPITAL_IN_A_SENTENCE.search(self._text, max(start - _NEARBY, 0), end + _NEARBY)
-                else _LEAST_CHANCE
-            )
-        opens_sentence = not _MID_SENTENCE.search(before)
-        return (
-            _LEAST_CHANCE
-            if value[0].isupper() and opens_sentence and " " not in value
-            else _LEAST_FOR_A_NAME
-        )
+            has_capitals = _CAPITAL_IN_A_SENTENCE.search(text, near, end + _NEARBY)
+            return _LEAST_WITHOUT_CAPITAL if has_capitals else _LEAST_CHANCE
+        is_first_word = " " not in value and not _MID_SENTENCE.search(text, near, start)
+        return _LEAST_CHANCE if value.istitle() and is_first_word else _LEAST_FOR_A_NAME
 
-    def _placed(self, reading: Reading, offset: int) -> Iterator[tuple[Finding, float]]:
-        for (kind, start, end), chance in reading.findings():
-            if end + offset > 0:
-                yield self._whole(kind, max(start + offset, 0), end + offset), chance
+    def _placed(
+        self, reading: Reading, start: int, end: int, lead: str = ""
+    ) -> Iterator[tuple[Finding, float]]:
+        """The findings in the passage from `start` to `end`, without what was added to it."""
+        offset = start - len(lead)
+        end = start + len(self._text[start:end].rstrip())
+        for found, chance in reading.findings():
+            first, last = max(found.start + offset, start), min(found.end + offset, end)
+            if first < last:
+                yield self._whole(found.kind, first, last), chance
 
     def _whole(self, kind: str, start: int, end: int) -> Finding:
         """A password or an id is one run of characters, of which the tagger may tag a part."""

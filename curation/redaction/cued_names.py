@@ -52,7 +52,12 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
         if not is_sure and not _is_likely(cue[0].lower(), text, start, lexicon):
             continue
         is_own = cue[0].lower() in ("i'm ", "im ", "i am ")
-        is_alone = is_sure or is_own or _is_unknown(text, start, lexicon)
+        is_alone = (
+            is_sure
+            or is_own
+            or _names_someone(cue[0].lower(), "")
+            or _is_unknown(text, start, lexicon)
+        )
         if end := name_end(text, start, lexicon, is_alone=is_alone):
             yield Finding("PERSON", start, end)
     for name in _IS_MY_NAME.finditer(text) if " is my " in text.lower() else ():
@@ -96,7 +101,10 @@ def _is_likely(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
     if standing is Standing.OFTEN_NAME and not word.istitle():
         ends_clause = part[2] != " " or text.startswith(("and ", "i ", "here"), part.end())
         return not lexicon.is_usual(word) or _is_word_a_name(cue, word.lower(), ends_clause)
-    if standing in _UNUSUAL and _names_someone(cue, word) and not lexicon.is_place(word):
+    is_rare = standing is Standing.RARELY_NAME and word.istitle()
+    is_rare = is_rare and (cue.endswith(" is ") or not lexicon.is_usual(word))
+    is_unusual = (is_rare or standing in _UNUSUAL) and not lexicon.is_place(word)
+    if is_unusual and _names_someone(cue, word):
         return len(word) > 2 and (word.istitle() or not lexicon.is_misspelling(word))
     if standing is Standing.UNKNOWN and _introduces(cue) and not cue.startswith("name"):
         # With a capital, the model can tell "I'm Tendai" from "I'm Kenyan".

@@ -9,19 +9,30 @@ from curation.redaction.lexicon import Standing
 from curation.redaction.tagger import Reading
 from curation.redaction.words import Words
 
-_CERTAIN, _NEVER = 0.0, 2.0
+_CERTAIN, _ALL_BUT_CERTAIN, _NEVER = 0.0, 0.01, 2.0
 # The least chance at which a word is taken for a name, with a capital and without one.
 _NEEDED = {
-    Standing.NAME: (0.3, 0.5),
-    Standing.OFTEN_NAME: (0.5, 0.8),
-    Standing.UNKNOWN: (0.7, 0.9),
-    Standing.RARELY_NAME: (0.95, _NEVER),
+    Standing.NAME: (0.2, 0.3),
+    Standing.OFTEN_NAME: (0.5, 0.7),
+    Standing.UNKNOWN: (0.85, 0.6),
+    Standing.RARELY_NAME: (0.97, _NEVER),
     Standing.PRODUCT: (0.99, _NEVER),
 }
 _BESIDE_A_NAME, _ORDINARY_BESIDE_A_NAME = 0.3, 0.8
+_LIKE_A_MISSPELLING = 0.95
 _LONGEST_NAME = 10
 # After these, "will" and "may" are verbs. They are frequent, so it saves much reading.
 _SUBJECTS = ("i", "you", "he", "she", "it", "we", "they", "there", "which")
+_OBJECTS = ("as", "it", "the", "this", "them", "me", "my")
+
+
+def _is_a_command(words: Words, place: int) -> bool:
+    """As in "Mark as resolved" and "Grant the refund"."""
+    return words[place - 1] in ("\n", ".") and words[place + 1] in _OBJECTS
+
+
+def _is_a_speaker(words: Words, place: int) -> bool:
+    return words[place - 1] in ("\n", "]") and words[place + 1] == ":"
 
 
 class EnglishNames:
@@ -53,14 +64,23 @@ class EnglishNames:
         if word in ("will", "may") and words[place - 1].lower() in _SUBJECTS:
             return _NEVER
         if self._lexicon.is_surely_given_name(word) and (has_capital or len(word) > 3):
-            return _CERTAIN
+            return _CERTAIN if has_capital else _ALL_BUT_CERTAIN
+        if standing is Standing.OFTEN_NAME and _is_a_command(words, place):
+            return _NEVER
+        if standing is Standing.NAME and has_capital and _is_a_speaker(words, place):
+            return _ALL_BUT_CERTAIN
         if standing is Standing.UNKNOWN and not has_capital:
             is_acronym = word.isupper() and len(word) < 5
-            if is_acronym or self._lexicon.is_misspelling(word):
+            if is_acronym:
                 return _NEVER
+            if self._lexicon.is_misspelling(word):
+                return _BESIDE_A_NAME if self._is_possessive(word) else _LIKE_A_MISSPELLING
         if self._lexicon.is_place(word):
             return 0.9
         return _NEEDED[standing][not has_capital]
+
+    def _is_possessive(self, word: str) -> bool:
+        return word.endswith("s") and self._lexicon.is_surely_given_name(word[:-1])
 
     def found(self, readings: Iterable[tuple[int, int, Reading]]) -> Iterator[Finding]:
         """`readings` are of the sentences around the doubtful places, with their spans."""
@@ -80,11 +100,25 @@ class EnglishNames:
         following = self._words[last + 1]
         noun = self._words[last + 3] if following == "'" else following
         # "Maria's disease" and "Maria Rossi's disease" are a patient's.
-        if noun.lower() in word_lists.NAMED_AFTER_PEOPLE and first == last:
+        is_eponym = noun.lower() in word_lists.NAMED_AFTER_PEOPLE
+        if first == last and (is_eponym or self._is_listed_among_things(first)):
             return not self._lexicon.is_surely_given_name(self._words[last])
         if following in ("street", "avenue", "road", "boulevard"):
             return True
         return following[0].isupper() and following.lower() in word_lists.PLACE_WORDS
+
+    def _is_listed_among_things(self, place: int) -> bool:
+        """The tagger takes a brand that it does not know for a name, even in a list of brands."""
+        words = self._words
+        items = [
+            at
+            for at in range(place - _LONGEST_NAME, place + _LONGEST_NAME)
+            if words[at][0].isupper() and len(words[at]) > 2 and at in self._chances
+            if words[at + 1] == "," or words[at - 1] in (",", "and")
+        ]
+        things = sum(self._chances[at] < 0.5 for at in items)
+        is_item = place in items or words[place + 1] == "and"
+        return is_item and things >= (4 if self._lexicon.is_given_name(words[place]) else 3)
 
     def _far_end(self, place: int, step: int) -> int:
         """The end of the name that a word belongs to, over initials, hyphens and particles."""

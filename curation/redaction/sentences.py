@@ -10,9 +10,9 @@ from curation.redaction.lexicon import Lexicon
 
 # A full stop after a short word may be an abbreviation's, as in "Dr. Lee" and "ul. Długa".
 _END = regex.compile(r"\n+|(?<=[!?।؟] |。|(?:\p{Ll}{4}|[\d)\"\ufffc]|\b(?:it|me|you|now|is))\. )")
-# A word that is no part of an identifier, an address on the web or a path.
+# A word that is no part of an identifier, an address on the web or a path, and no label's value.
 _WORD = regex.compile(
-    r"(?<![\w@/\\$=<.-])\p{L}[\p{L}\p{M}]++(?![\w@/\\=(\[>]|[.:-]\w)|[^\x00-\u024f\P{L}]{2,}"
+    r"(?<![\w@/\\$=<.-]|: )\p{L}[\p{L}\p{M}]++(?![\w@/\\=(\[>]|[.:-]\w)|[^\x00-\u024f\P{L}]{2,}"
 )
 _CODE = regex.compile(r"[={}`]|\w\(| --?[a-z]")
 
@@ -41,7 +41,7 @@ def is_english(text: str, lexicon: Lexicon) -> bool:
 
 
 def _is_english(english: int, foreign: int) -> bool:
-    return foreign < 2 or foreign < english
+    return foreign < 2 or foreign < english or foreign == english > 2
 
 
 def _signs(sentence: str, lexicon: Lexicon) -> tuple[int, int]:

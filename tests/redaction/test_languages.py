@@ -80,6 +80,16 @@ def test_each_sentence_of_a_mixed_text_is_read_in_its_own_language(redactor):
     assert redactor.redact_texts([text]) == [expected]
 
 
+@pytest.mark.parametrize("name", ["Przemek Kucharski", "Tendai Moyo", "Олег Кожемяко", "박경리"])
+def test_a_name_is_found_on_a_line_of_its_own(redactor, name):
+    assert redactor.redact_texts([f"{name}\n"]) == ["<PERSON_1>\n"]
+
+
+def test_a_word_that_is_a_name_elsewhere_stays_in_english(redactor):
+    texts = ["I track the loan on credit karma.", "that is just bad karma"]
+    assert redactor.redact_texts(texts) == texts
+
+
 def test_a_long_text_without_spaces_is_read_to_its_end(redactor):
     filler = "这款产品的电池可以连续使用很长时间，"
     for repeats in (9, 10, 11, 12, 13, 60):
