@@ -24,7 +24,7 @@ _LEAST_IN_ENGLISH = {"ADDRESS": 0.9, "DOB": 0.98, "ID": 0.98, "ACCOUNT": 0.99, "
 _LEAST_FOR_A_NAME, _LEAST_WITHOUT_CAPITAL = 0.4, 0.9
 _CAPITAL_IN_A_SENTENCE = regex.compile(r"[\p{Ll},] \p{Lu}\p{Ll}")
 _MID_SENTENCE = regex.compile(r"[\w,] \Z")
-_NEARBY = 60
+_NEARBY, _DIGITS_OF_A_DATE = 60, 8
 _NUMBER = re.compile(r"(?<![\w$€£#.,:/-])\d{3,}(?![.,:]\d)")
 _DIGIT = re.compile(r"\d")
 _REST_BEFORE = regex.compile(r"(?r)[A-Za-z0-9][A-Za-z0-9_!#$%&*@+^-]*")
@@ -93,10 +93,12 @@ class ContextSearch:
             yield from self._names.found(english)
 
     def _adds_to_the_rules(self, finding: Finding) -> bool:
-        """In English the rules know where a value ends, but may find only part of an address."""
-        if finding.kind == "ADDRESS":
-            return bool(_DIGIT.search(self._text, finding.start, finding.end))
-        return not self._taken.touches(finding.start, finding.end)
+        """In English the rules know better where a value ends, and judge one without context."""
+        kind, start, end = finding
+        digits = len(_DIGIT.findall(self._text, start, end))
+        if (kind == "ADDRESS" and not digits) or (kind == "DOB" and digits > _DIGITS_OF_A_DATE):
+            return False
+        return " " in self._text and not self._taken.touches(start, end)
 
     def _least_chance(self, finding: Finding) -> float:
         """Where a text has capitals, a name has one, and in mid-sentence few other words do."""

@@ -63,8 +63,8 @@ class EnglishNames:
             return _NEVER
         if word in ("will", "may") and words[place - 1].lower() in _SUBJECTS:
             return _NEVER
-        if self._lexicon.is_surely_given_name(word) and (has_capital or len(word) > 3):
-            return _CERTAIN if has_capital else _ALL_BUT_CERTAIN
+        if has_capital and self._lexicon.is_surely_given_name(word):
+            return _CERTAIN
         if standing is Standing.OFTEN_NAME and _is_a_command(words, place):
             return _NEVER
         if standing is Standing.NAME and has_capital and _is_a_speaker(words, place):
