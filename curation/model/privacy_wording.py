@@ -11,6 +11,7 @@ from curation.model.privacy import (
     RedactedAgain,
     SettingsInUse,
 )
+from curation.model.redaction_settings import EDITION
 
 LOG_STILL_HELD = (
     "Another program is still reading the database, so its files may hold the old "
@@ -135,13 +136,17 @@ def held_out(cases: Sequence[str]) -> str:
 def settings_summary(use: SettingsInUse) -> str:
     """How they differ from the defaults."""
     kinds, patterns, kept = (use.settings[name] for name in ("kinds", "patterns", "never_remove"))
+    own = use.settings.get("recognizers")
     parts = {
         "patterns": ", ".join(patterns) if isinstance(patterns, dict) else "",
+        "recognizers": ", ".join(map(str, own)) if isinstance(own, list) else "",
         "always removed": use.settings["always_remove_count"],
         "never removed": len(kept) if isinstance(kept, list) else 0,
         "off": ", ".join(k for k, on in kinds.items() if not on) if isinstance(kinds, dict) else "",
     }
-    return "; ".join(f"{name}: {each}" for name, each in parts.items() if each) or "the defaults"
+    summary = "; ".join(f"{name}: {each}" for name, each in parts.items() if each) or "the defaults"
+    is_older = use.settings.get("edition") != EDITION
+    return f"{summary}, by an earlier version that found less" if is_older else summary
 
 
 def cases_named(cases: Iterable[tuple[str, str]]) -> str:

@@ -1,20 +1,24 @@
 """The texts of one conversation on their way from raw to redacted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from curation.redaction import word_lists
 from curation.redaction.cues import cue_of_key, cues_asked_for
 from curation.redaction.detector import Query
-from curation.redaction.fields import Text
+from curation.redaction.fields import COMMENT, METADATA, Text
 from curation.redaction.findings import REMOVED, Finding
 from curation.redaction.house_rules import HouseRules
+from curation.redaction.joined_names import JoinedNames
 from curation.redaction.known_values import KnownValues, Match
 from curation.redaction.lexicon import Lexicon
 from curation.redaction.pieces import Piece, pieces_of
 from curation.redaction.placeholders import Placeholders
+from curation.redaction.sentences import is_english
+from curation.redaction.teammates import Teammates
 from curation.redaction.views import plain_text
 
 _Found = list[tuple[Piece, list[Finding]]]
+_LONGEST_ANSWER = 100
 
 
 class Draft:
@@ -32,6 +36,7 @@ class Draft:
         *,
         subject: str | None = None,
         after: Sequence[Text] = (),
+        teammates: Iterable[str] = (),
     ) -> None:
         self.texts = [text.text for text in texts]
         self._given = texts
@@ -41,14 +46,29 @@ class Draft:
         self._pieces = [self._cut(text, text.text) for text in texts]
         self._subject = plain_text(subject or "").strip()
         self._known = KnownValues()
+        self._joined = JoinedNames(lexicon)
+        self._teammates = Teammates(teammates)
         self._seen: set[tuple[str, str]] = set()
 
     def _cut(self, given: Text, text: str) -> list[tuple[Piece, Query]]:
         asked = cues_asked_for(given.asked, text) if given.asked else ()
-        return [
-            (piece, Query(piece.view.text, cue_of_key(piece), asked if piece.is_prose else ()))
-            for piece in pieces_of(text, given.key)
-        ]
+        cut = []
+        for piece in pieces_of(text, given.key):
+            cue = cue_of_key(piece, is_metadata=given.within == METADATA)
+            lead = "" if cue else self._lead(given, piece)
+            cue = cue or (given.within if piece.is_prose else "")
+            cut.append((piece, Query(piece.view.text, cue, asked if piece.is_prose else (), lead)))
+        return cut
+
+    def _lead(self, given: Text, piece: Piece) -> str:
+        """A bare value says nothing of itself, and the rules know only English questions."""
+        if len(piece.view.text) > _LONGEST_ANSWER:
+            return ""
+        if piece.is_prose and given.asked:
+            lead = plain_text(given.asked[-1][-_LONGEST_ANSWER:]).strip() + "\n"
+        else:
+            lead = f"{piece.keys[-1][-_LONGEST_ANSWER:]}: ".replace("_", " ") if piece.keys else ""
+        return "" if is_english(lead, self._lexicon) else lead
 
     def queries(self) -> Iterator[Query]:
         return (query for pieces in self._pieces for _, query in pieces)
@@ -75,15 +95,19 @@ class Draft:
         self._learn_subject()
         if len(self._seen) == learnt and not any(detected[query] for query in queries):
             return [[] for _ in self.texts]
-        everywhere = {
-            query: self._rules.settled(
-                query.text, [*detected[query], *self._known.find(query.text)]
-            )
-            for query in queries
-        }
+        everywhere = {query: self._with_known(query, detected[query]) for query in queries}
         return [
             [(piece, everywhere[query]) for piece, query in pieces if everywhere[query]]
             for pieces in self._pieces
+        ]
+
+    def _with_known(self, query: Query, detected: list[Finding]) -> list[Finding]:
+        text = query.text
+        findings = [*detected, *self._known.find(text), *self._joined.find(text)]
+        return [
+            Finding(kind, start, end)
+            for kind, start, end in self._rules.settled(text, findings, query.keyed)
+            if not (query.keyed == COMMENT and self._teammates.include(kind, text[start:end]))
         ]
 
     def _learn_subject(self) -> None:
@@ -126,6 +150,7 @@ class Draft:
         lower = word.lower().strip(".")
         if len(lower) < 2 or lower in word_lists.PARTICLES or lower in word_lists.NEVER_NAMES:
             return
+        self._joined.add(lower, is_allowed=self._rules.allows(lower))
         if lower in word_lists.TIMES_AND_NAMES or lower in ("will", "hope", "long"):
             self._known.add("PERSON", lower, Match.MID_SENTENCE)
         elif self._lexicon.is_usual(lower) or (len(lower) == 2 and lower.isascii()):

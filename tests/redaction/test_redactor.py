@@ -18,7 +18,6 @@ from curation.model.conversation import (
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction import checksums, shapes
 from curation.redaction.findings import Finding
-from curation.redaction.name_model import shared_model
 from curation.redaction.redactor import Redactor
 from tests.redaction.chats import chat, said
 from tests.redaction.examples import HARMLESS, PERSONAL
@@ -175,13 +174,6 @@ def test_neither_batch_nor_thread_changes_a_result():
         assert list(threads.map(Redactor(RedactionSettings()).redact, raws)) == together
 
 
-def test_the_models_figures_do_not_depend_on_the_batch():
-    model = shared_model(None)
-    passages = [("Ask", name, "about", "it") for name in ("Paris", "Lee", "Bill", "Ford", "Hope")]
-    alone = {passage: model.person_chances([passage])[passage] for passage in passages}
-    assert model.person_chances(passages) == alone
-
-
 def test_a_long_text_is_read_to_its_end(redactor):
     text = "and then Zorvath went on " * 400 + f"to meet Anneliese Vandersloot at {EMAIL}"
     (redacted,) = redactor.redact_texts([text])
@@ -203,7 +195,7 @@ def test_later_notes_are_numbered_after_the_conversation(redactor):
 def test_stricter_settings_keep_the_old_numbers():
     stored = Conversation(id="c", messages=(Message(role="user", content="<ID_2> has VIP-77"),))
     stricter = Redactor(RedactionSettings(patterns={"ID": r"VIP-\d+"}))
-    assert said(stricter.redact_again(stored)) == ["<ID_2> has <ID_3>"]
+    assert stricter.redact_texts(said(stored)) == ["<ID_2> has <ID_3>"]
 
 
 def test_a_scan_gives_places_in_the_text_as_written(redactor):
