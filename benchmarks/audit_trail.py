@@ -19,15 +19,15 @@ from curation.model.audit import TrailFilter
 from curation.model.conversation import Conversation, Message, Provenance
 from curation.model.people import Actor
 from curation.model.queue import DrawnItem, QueuePlan
-from curation.store.conversations import add_conversations
-from curation.store.events import events
-from curation.store.labels import labels
-from curation.store.queues import add_items, items_of
-from curation.store.schema import batches
-from curation.workspace.context import Context
-from curation.workspace.new_queue import plan_queue, store_queue
-from curation.workspace.opening import create_workspace
-from curation.workspace.trail import export_trail, trail_page
+from curation.store.access.audit_events import events
+from curation.store.conversations.records import add_conversations
+from curation.store.db.schema import batches
+from curation.store.queues.records import add_items, items_of
+from curation.store.review.labels import labels
+from curation.workspace import create_workspace
+from curation.workspace.access import export_trail, trail_page
+from curation.workspace.core import Context
+from curation.workspace.queues.new_queue import plan_queue, store_queue
 
 SIZES = (1_000, 1_000_000)
 TARGET = 3

@@ -21,7 +21,7 @@ def make(folder: Path, size: int) -> None:
     from grown_workspace import grow
 
     from curation.model.people import Actor
-    from curation.workspace.opening import create_workspace
+    from curation.workspace import create_workspace
 
     context = create_workspace(folder, Actor(name="lead", simulated=True))
     grow(context, size)

@@ -22,7 +22,7 @@ import platformdirs
 
 from curation.checks.running import outcome_of, run_checks
 from curation.gate.outputs import cause_of, read_output
-from curation.golden.exporters.exporting import TOOLS
+from curation.golden.exporters.export import TOOLS
 from curation.model.case import Case
 from curation.model.json_line import text_of
 

@@ -27,13 +27,13 @@ from unittest import mock
 import psutil
 from distributed import Client
 
-from curation.logs.files import find_files
+from curation.logs.files.locations import find_files
 from curation.model.people import Actor
 from curation.redaction import parallel
-from curation.sampling import scanning
-from curation.workspace.context import Context
-from curation.workspace.importing import import_logs
-from curation.workspace.opening import create_workspace
+from curation.sampling.catalog import scan
+from curation.workspace import create_workspace
+from curation.workspace.conversations import import_logs
+from curation.workspace.core import Context
 from tests.postgres import OwnServer, run_sql
 
 A_SECOND = 100_000_000 / 86_400
@@ -55,7 +55,7 @@ class Cluster:
 
 def main() -> None:
     # Everything that the importer does is then counted in this one process.
-    parallel.usable_cores = scanning.usable_cores = lambda: 1
+    parallel.usable_cores = scan.usable_cores = lambda: 1
     data = conversations(Path(os.environ["GOLDSIFT_CORPUS"]))
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -176,7 +176,7 @@ def timed_import(
     folder = Path(tempfile.mkdtemp(dir=folder))
     records = ({"id": f"c{number}", "messages": each} for number, each in enumerate(some))
     (folder / "log.jsonl").write_text("".join(f"{json.dumps(each)}\n" for each in records))
-    logs = scanning.Logs(find_files([str(folder / "log.jsonl")]))
+    logs = scan.Logs(find_files([str(folder / "log.jsonl")]))
     context = create_workspace(folder / "workspace", Actor(name="lead"), url=url)
     stages: Figures = {}
     with closing(context.database), timed_writes(context) as writes:

@@ -15,15 +15,15 @@ from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from curation.model.browsing import Search
 from curation.model.conversation import Conversation, Message, Provenance
 from curation.model.people import Actor
-from curation.store.conversations import add_conversations, get_conversations
-from curation.store.drawing import stored_ids
-from curation.store.schema import batches
-from curation.workspace.browsing import search_conversations
-from curation.workspace.context import Context
-from curation.workspace.opening import create_workspace
+from curation.model.search import Search
+from curation.store.conversations.records import add_conversations, get_conversations
+from curation.store.db.schema import batches
+from curation.store.queues.samples import stored_ids
+from curation.workspace import create_workspace
+from curation.workspace.conversations import search_conversations
+from curation.workspace.core import Context
 
 SIZE = 100_000
 TARGET = 0.2

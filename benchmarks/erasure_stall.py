@@ -13,10 +13,10 @@ from pathlib import Path
 
 from curation.model.people import Actor
 from curation.model.privacy import ErasureRequest
-from curation.store.schema import batches
-from curation.workspace.context import Context
-from curation.workspace.erasure import erase
-from curation.workspace.opening import create_workspace
+from curation.store.db.schema import batches
+from curation.workspace import create_workspace
+from curation.workspace.core import Context
+from curation.workspace.privacy import erase
 from tests.builders import acting, conversation, hold_items, label, make_queue, store
 from tests.postgres import postgres_server
 

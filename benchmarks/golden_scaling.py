@@ -21,9 +21,8 @@ from pathlib import Path
 
 from curation.cli.main import main as goldsift
 from curation.model.people import Actor
-from curation.workspace import golden_sets
-from curation.workspace.case_coverage import set_coverage
-from curation.workspace.opening import open_workspace
+from curation.workspace import open_workspace
+from curation.workspace.golden import set_coverage, sets
 
 MOST_RATIO = 12
 _THINGS = ("lamp", "kettle", "jacket", "desk", "blender", "rug", "monitor", "tent")
@@ -83,11 +82,11 @@ def run_steps(folder: Path, count: int) -> dict[str, float]:
 def screen_reads(folder: Path) -> dict[str, float]:
     context = open_workspace(folder, Actor(name="ann"))
     reads: dict[str, Callable[[], object]] = {
-        "a set's summary": lambda: golden_sets.describe_set(context, "refunds"),
-        "a page of cases": lambda: golden_sets.find_cases(context, "refunds", limit=100),
-        "a search": lambda: golden_sets.find_cases(context, "refunds", text="A-4711"),
-        "a page of a proposal": lambda: golden_sets.show_proposal(context, "p1", limit=20),
-        "a case's history": lambda: golden_sets.case_history(context, "refunds", "refund-7"),
+        "a set's summary": lambda: sets.describe_set(context, "refunds"),
+        "a page of cases": lambda: sets.find_cases(context, "refunds", limit=100),
+        "a search": lambda: sets.find_cases(context, "refunds", text="A-4711"),
+        "a page of a proposal": lambda: sets.show_proposal(context, "p1", limit=20),
+        "a case's history": lambda: sets.case_history(context, "refunds", "refund-7"),
         "coverage": lambda: set_coverage(context, "refunds"),
     }
     return {name: cpu_seconds(read) for name, read in reads.items()}

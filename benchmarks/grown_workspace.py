@@ -20,19 +20,19 @@ from curation.model.conversation import Conversation, Provenance
 from curation.model.label import Resolution, Verdict
 from curation.model.people import Actor
 from curation.model.queue import Draw, DrawnItem, Item, Queue, QueuePlan
-from curation.sampling.catalog_files import TRAFFIC, CatalogFiles
-from curation.sampling.identity import split_of
-from curation.store.assignments import assignments
-from curation.store.conversations import add_conversations
-from curation.store.judges import record_judge_version
-from curation.store.labels import labels
-from curation.store.people import register_person
-from curation.store.queues import add_draw, add_items, items, items_of, set_closed
-from curation.store.resolutions import append_resolutions
-from curation.store.schema import Transaction, batches
-from curation.store.verdicts import append_verdicts
-from curation.workspace.context import Context
-from curation.workspace.new_queue import plan_queue, store_queue
+from curation.sampling.catalog.files import TRAFFIC, CatalogFiles
+from curation.sampling.catalog.identity import split_of
+from curation.store.access.people import register_person
+from curation.store.conversations.records import add_conversations
+from curation.store.db.schema import Transaction, batches
+from curation.store.judges.verdicts import append_verdicts
+from curation.store.judges.versions import record_judge_version
+from curation.store.queues.records import add_draw, add_items, items, items_of, set_closed
+from curation.store.review.assignments import assignments
+from curation.store.review.labels import labels
+from curation.store.review.resolutions import append_resolutions
+from curation.workspace.core import Context
+from curation.workspace.queues.new_queue import plan_queue, store_queue
 
 SMALL, LARGE = 1_000, 100_000
 LONG_QUEUE, FIRST_ROUND = "long", "round 1"

@@ -15,16 +15,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.agreement.alpha import krippendorff_alpha
-from curation.agreement.cohen import Weighting, cohen_kappa, disagreement_costs, kappa_of
-from curation.agreement.design import Design
-from curation.agreement.fleiss import fleiss_kappa
-from curation.agreement.gwet import gwet_ac1
+from curation.agreement.calibration.accuracy import Sample, judge_figures
+from curation.agreement.calibration.trust_status import assess
+from curation.agreement.inter_rater.cohen import (
+    Weighting,
+    cohen_kappa,
+    disagreement_costs,
+    kappa_of,
+)
+from curation.agreement.inter_rater.fleiss import fleiss_kappa
+from curation.agreement.inter_rater.gwet import gwet_ac1
+from curation.agreement.inter_rater.krippendorff import krippendorff_alpha
 from curation.agreement.intervals import Numbers
-from curation.agreement.judges import Sample, judge_figures
 from curation.agreement.options import FAIL, PASS
-from curation.agreement.proportions import StratumCount, weighted_proportion
-from curation.agreement.standing import assess
+from curation.agreement.rates.proportions import StratumCount, weighted_proportion
+from curation.agreement.rates.sample_design import Design
 from curation.model.statistic import Estimate, Statistic
 
 ITEMS = (30, 50, 100, 200)

@@ -19,16 +19,16 @@ from pathlib import Path
 
 import numpy as np
 
-from curation.agreement.design import Design
 from curation.agreement.majority import TeamAnswers
 from curation.agreement.options import FAIL, PASS
-from curation.agreement.pass_rate import pass_rate
-from curation.agreement.table_options import TableSettings
-from curation.agreement.table_questions import Tables
-from curation.logs.answers import read_answers
-from curation.logs.files import input_file
+from curation.agreement.rates.pass_rate import pass_rate
+from curation.agreement.rates.sample_design import Design
+from curation.agreement.tables.options import TableSettings
+from curation.agreement.tables.questions import Tables
+from curation.logs.answer_tables import read_answers
+from curation.logs.files.locations import input_file
 from curation.model.statistic import Estimate
-from curation.sampling.allocation import allocate_by_verdict
+from curation.sampling.strategies.allocation import allocate_by_verdict
 
 
 def passes_by_verdict(folder: Path) -> dict[str, list[bool]]:

@@ -14,19 +14,18 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import mean
 
-from curation.logs.files import InputFile, input_file
+from curation.logs.files.locations import InputFile, input_file
 from curation.model.answers import AnswerRow
 from curation.model.people import Actor
 from curation.model.queue import QueuePlan
 from curation.model.sampling import DrawPlan, Size
-from curation.sampling.scanning import Logs
-from curation.workspace.context import Context
-from curation.workspace.drawing import create_queue
-from curation.workspace.importing import import_logs
-from curation.workspace.label_tables import import_label_rows
-from curation.workspace.opening import create_workspace
-from curation.workspace.queues import describe_queue
-from curation.workspace.verdicts import import_verdicts
+from curation.sampling.catalog.scan import Logs
+from curation.workspace import create_workspace
+from curation.workspace.conversations import import_logs
+from curation.workspace.core import Context
+from curation.workspace.judges import import_verdicts
+from curation.workspace.queues import create_queue, describe_queue
+from curation.workspace.review.label_tables import import_label_rows
 
 LEAST_GAIN_BY_JUDGE = 4
 LABELLED, PICKED, SEEDS = 30, 20, 10

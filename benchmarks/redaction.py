@@ -20,7 +20,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from curation.logs.limits import LONGEST_CONVERSATION
+from curation.logs.files.limits import LONGEST_CONVERSATION
 
 # At most this percentage of identifiers readable, and of other words destroyed.
 TARGETS = {

@@ -24,9 +24,9 @@ from review_speed_desks import ReviewDesk, goldsift_desk, potato_desk, running, 
 
 from curation.model.conversation import Message
 from curation.model.people import Actor
-from curation.store.conversations import get_conversation
-from curation.store.queues import get_queue, items_of
-from curation.workspace.opening import open_workspace
+from curation.store.conversations.records import get_conversation
+from curation.store.queues.records import get_queue, items_of
+from curation.workspace import open_workspace
 
 QUEUE = "benchmark"
 WARM_UP_ITEMS = 2

@@ -14,8 +14,8 @@ from pathlib import Path
 from grown_workspace import TEAM, grow
 
 from curation.model.people import Actor
-from curation.workspace.context import Context
-from curation.workspace.opening import create_workspace
+from curation.workspace import create_workspace
+from curation.workspace.core import Context
 
 sys.path.append(str(Path(__file__).parents[1]))  # The tests can start PostgreSQL and make accounts.
 from tests.postgres import postgres_server, run_sql

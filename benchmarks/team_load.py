@@ -23,10 +23,10 @@ from served_workspace import DATABASES, Served, arguments_for, goldsift, served
 from team_load_reviewers import KINDS, ONE_NOTE_IN, Reviewer
 
 from curation.model.queue import DrawnItem
-from curation.store.assignments import assignments
-from curation.store.conversations import count_conversations
-from curation.store.labels import labels
-from curation.store.queues import add_items, get_queue, items, items_of
+from curation.store.conversations.records import count_conversations
+from curation.store.queues.records import add_items, get_queue, items, items_of
+from curation.store.review.assignments import assignments
+from curation.store.review.labels import labels
 
 TARGET = 3
 PACED, FLAT_OUT = "Paced", "No pauses"

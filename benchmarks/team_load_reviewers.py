@@ -14,8 +14,8 @@ from grown_workspace import LONG_QUEUE, NOTES
 from served_workspace import Served
 
 from curation.model.people import Actor
-from review_app.acting import desk_owner
-from review_app.rest import OWNER_HEADER
+from review_app.current_user import desk_owner
+from review_app.server.rest import OWNER_HEADER
 
 CLAIM, SUBMIT, SUBMIT_WITH_NOTE = KINDS = ("Claim", "Submit", "Submit with a note")
 ONE_NOTE_IN = 10

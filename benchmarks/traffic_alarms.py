@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from curation.sampling.signals import BIT
-from curation.sampling.traffic_check import check_traffic
+from curation.sampling.catalog.signals import BIT
+from curation.sampling.traffic.alarms import check_traffic
 
 DAY, USUAL = 86_400, 0.02
 CLIMB = list(np.linspace(USUAL, 0.4, 30))

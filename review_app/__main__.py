@@ -8,9 +8,9 @@ from pathlib import Path
 
 from curation.errors import GoldsiftError
 from curation.model.people import Actor
-from curation.workspace.opening import open_workspace
-from curation.workspace.sign_in_faults import refuse_unguarded_address
-from review_app.server import run_server, warm_up_redactor
+from curation.workspace import open_workspace
+from curation.workspace.access import refuse_unguarded_address
+from review_app.server.app import run_server, warm_up_redactor
 
 
 def main() -> None:

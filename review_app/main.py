@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from review_app.components.mounting import ASSETS
-from review_app.components.who import show_who
 from review_app.navigation import sections_for
-from review_app.page import current_context, errors_shown_inline
+from review_app.widgets.custom_components import ASSETS
+from review_app.widgets.page import current_context, errors_shown_inline, show_who
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ class Screen:
 
     def page(self, *, listed: bool = True) -> st.Page:
         return st.Page(
-            Path(__file__).parent / "screens" / f"{self.name}.py",
+            Path(__file__).parent / "screens" / self.name / "screen.py",
             title=self.title,
             icon=f":material/{self.icon}:",
             url_path=self.name.replace("_", "-"),

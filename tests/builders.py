@@ -1,21 +1,27 @@
 """Shortcuts to a filled workspace, for tests that are not about reading or redacting."""
 
+import importlib
+import pkgutil
 from contextlib import suppress
 from uuid import uuid4
 
+import curation.store
 from curation.errors import Conflict
 from curation.model.conversation import Conversation, Provenance
-from curation.model.desk import HandRequest
 from curation.model.digests import digest_of
 from curation.model.label import Submission
 from curation.model.people import Actor
 from curation.model.queue import Draw, DrawnItem, QueuePlan
-from curation.store.conversations import add_conversations, provenance_of
-from curation.store.queues import add_draw, add_items
-from curation.workspace.desk import open_item, release_items
-from curation.workspace.hand import refill_hand
-from curation.workspace.labelling import submit_label
-from curation.workspace.new_queue import plan_queue, store_queue
+from curation.store.conversations.records import add_conversations, provenance_of
+from curation.store.queues.records import add_draw, add_items
+from curation.workspace.queues.new_queue import plan_queue, store_queue
+from curation.workspace.review import (
+    HandRequest,
+    open_item,
+    refill_hand,
+    release_items,
+    submit_label,
+)
 
 ALL_YES = dict.fromkeys(["task", "grounded", "policy", "privacy", "tone"], "yes")
 
@@ -87,3 +93,10 @@ def _provenance(stored, split):
         output_hash=None,
         split=split,
     )
+
+
+def declare_every_table():
+    """A table joins the schema's metadata when its module is imported."""
+    for module in pkgutil.walk_packages(curation.store.__path__, "curation.store."):
+        if ".migrations" not in module.name:
+            importlib.import_module(module.name)

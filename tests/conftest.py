@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, settings
 
 from curation.cli.main import main
 from curation.model.people import Actor
-from curation.workspace.opening import create_workspace, open_workspace
+from curation.workspace import create_workspace, open_workspace
 from tests.postgres import NoServer, OwnServer, fresh_database, postgres_server
 
 ENGINES = ("sqlite", "postgresql")

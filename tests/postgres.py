@@ -23,9 +23,10 @@ from urllib.parse import urlsplit
 
 import psycopg
 
-from curation.store.database import Database
-from curation.store.upgrade import upgrade
-from curation.workspace.belonging import TIE_FILE, URL_VARIABLE
+from curation.store.db.database import Database
+from curation.store.db.upgrades import upgrade
+from curation.workspace.core import URL_VARIABLE
+from curation.workspace.core.database_identity import TIE_FILE
 
 # A language's order and letter case, as most real servers have, so that relying on them shows.
 LIKE_A_REAL_ONE = "TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"

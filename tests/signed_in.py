@@ -11,13 +11,13 @@ from starlette.middleware import Middleware
 from starlette.testclient import TestClient
 
 from curation.model.people import Actor
-from curation.store.accounts import account_named, set_way_in, update_account
-from curation.workspace.accounts import get_account, open_account
-from curation.workspace.sessions import start_session
-from review_app.acting import serve_workspace
-from review_app.cookies import session_cookie
-from review_app.guard import Guard
-from review_app.server import all_routes
+from curation.store.access.accounts import account_named, set_way_in, update_account
+from curation.workspace.access.accounts import get_account, open_account
+from curation.workspace.access.sessions import start_session
+from review_app.current_user import serve_workspace
+from review_app.server.app import all_routes
+from review_app.server.cookies import session_cookie
+from review_app.server.guard import Guard
 
 PASSWORD = "seven green lanterns"
 HERE = "http://127.0.0.1:8501"

@@ -1,1 +1,4 @@
-"""Statistics on tables of answers. No input or output happens here."""
+"""Statistics on answers: inter-rater agreement, judge calibration and pass rates.
+
+Nothing here reads or writes a file or the database.
+"""

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from curation.agreement.inter_rater.ratings import Answers
 from curation.agreement.options import Options
-from curation.agreement.ratings import Answers
 from curation.model.answers import NOT_APPLICABLE
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from curation.model.agreement import Standing
+from curation.agreement.reports import Standing
 from curation.model.statistic import Estimate, Statistic
 
 UNDEFINED = "undefined"

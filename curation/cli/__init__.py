@@ -1,1 +1,1 @@
-"""The goldsift command: a module per command group."""
+"""The `goldsift` command, with a folder for each stage of the work."""

@@ -13,29 +13,15 @@ from typing import Annotated
 
 import typer
 
-from curation.cli import (
-    agreement,
-    audit,
-    backups,
-    categories,
-    drawing,
-    flags,
-    gate,
-    golden,
-    judges,
-    labels,
-    logs,
-    privacy,
-    queues,
-    rubrics,
-    serving,
-    setup,
-    tokens,
-    traffic,
-    users,
-)
-from curation.cli.invocation import Invocation, with_invocation
-from curation.cli.output import warn
+from curation.cli.admin import audit, backups, privacy, serve, setup, tokens, users
+from curation.cli.common.invocation import Invocation, with_invocation
+from curation.cli.common.output import warn
+from curation.cli.gate import commands
+from curation.cli.golden import commands as golden
+from curation.cli.judges import definitions
+from curation.cli.logs import flags, imports, traffic
+from curation.cli.metrics import agreement
+from curation.cli.review import categories, labels, queues, rubrics, samples
 from curation.errors import BadInput, GoldsiftError, Unavailable
 
 REFUSED = 2
@@ -48,12 +34,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-queues.queue.add_typer(drawing.commands)
+queues.queue.add_typer(samples.commands)
 for module in (
     setup,
-    serving,
+    serve,
     users,
-    logs,
+    imports,
     traffic,
     queues,
     flags,
@@ -61,10 +47,10 @@ for module in (
     rubrics,
     categories,
     labels,
-    judges,
+    definitions,
     agreement,
     golden,
-    gate,
+    commands,
     privacy,
     audit,
     backups,

@@ -9,11 +9,11 @@ from curation.checks.describing import describe
 from curation.checks.running import outcome_of, run_some
 from curation.errors import RedactionFailed
 from curation.gate.doubts import earned, fault_in
+from curation.gate.failure_summaries import Unquoted
 from curation.gate.judges import Judges
 from curation.gate.outputs import UNREADABLE
-from curation.gate.quoting import LazyRedactor, redacted_quote
+from curation.gate.redacted_outputs import LazyRedactor, redacted_quote
 from curation.gate.selection import Planned
-from curation.gate.unquoted import Unquoted
 from curation.model import checks
 from curation.model.answers import NOT_APPLICABLE
 from curation.model.checks import Check

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from curation.checks.attempt import CannotCheck, Found
 from curation.errors import GoldsiftError
-from curation.gate.quoting import LazyRedactor, redacted_exchange
-from curation.golden.loading import Release
+from curation.gate.redacted_outputs import LazyRedactor, redacted_exchange
+from curation.golden.releases.loader import Release
 from curation.model.answers import NOT_APPLICABLE
 from curation.model.case import Case
 from curation.model.checks import JudgeCheck
@@ -16,7 +16,7 @@ from curation.model.judge import score_in
 from curation.model.output import Output
 
 if TYPE_CHECKING:
-    from curation.judging.asking import Client
+    from curation.judging.judge import Client
     from curation.judging.prepared import PreparedJudge
 
 
@@ -32,7 +32,7 @@ class Judges:
         self.models: dict[str, set[str]] = defaultdict(set)
 
     def __call__(self, check: JudgeCheck, case: Case, output: Output) -> Found:
-        from curation.judging.asking import judge_transcript
+        from curation.judging.judge import judge_transcript
 
         judge, client = self._opened(check)
         transcript = redacted_exchange(self._redactor(), case, output)
@@ -76,7 +76,7 @@ class Judges:
         return opened
 
     def _tried(self, name: str, version: str) -> "tuple[PreparedJudge, Client] | str":
-        from curation.judging.asking import open_client
+        from curation.judging.judge import open_client
         from curation.judging.prepared import PreparedJudge
 
         pinned = self._release.judge(name, version)

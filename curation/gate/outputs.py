@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from curation.errors import BadInput
-from curation.logs.entries import Unreadable
-from curation.logs.files import InputFile
-from curation.logs.json_values import decoded, decoded_cell
-from curation.logs.names import first, plain_name, usual
-from curation.logs.outcomes import is_error_reply, records_error
+from curation.logs.files.field_names import first, plain_name, usual
+from curation.logs.files.json_values import decoded, decoded_cell
+from curation.logs.files.locations import InputFile
+from curation.logs.files.records import Unreadable
+from curation.logs.files.tables import read_records
+from curation.logs.normalize.call_errors import is_error_reply, records_error
 from curation.logs.replies import calls_in, reply_in, why_unfinished
-from curation.logs.tables import read_records
 from curation.model.output import Call, Output
 
 UNREADABLE = "the output "  # How the cause begins where a reply came and could not be read.

@@ -11,15 +11,15 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from curation.checks.functions import load_functions
-from curation.gate.function_host import whole
 from curation.gate.grading import Grader
 from curation.gate.judges import Judges
 from curation.gate.outputs import output_from
-from curation.gate.quoting import LazyRedactor
+from curation.gate.redacted_outputs import LazyRedactor
+from curation.gate.reports.wording import case_lines
 from curation.gate.selection import Planned, Selection, plan_cases
-from curation.gate.tallying import case_result
-from curation.gate.wording import case_lines
-from curation.golden.loading import Release, load_release
+from curation.gate.tallies import case_result
+from curation.gate.targets.function_host import whole
+from curation.golden.releases.loader import Release, load_release
 from curation.model.output import Output
 
 

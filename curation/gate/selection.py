@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from curation.golden.loading import Release
+from curation.golden.releases.loader import Release
 from curation.model.case import Case
 from curation.model.checks import Check, JudgeCheck
 

@@ -5,8 +5,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from threading import Thread
 from typing import Generic, TypeVar
 
-from curation.judging.asking import Client, Judgement, ask
 from curation.judging.definition import Prices
+from curation.judging.judge import Client, Judgement, ask
 from curation.judging.prompts import Request
 
 K = TypeVar("K")

@@ -1,1 +1,1 @@
-"""Readers for the files that users bring."""
+"""Reads the files that users bring: logs, answers tables and the gate's outputs."""

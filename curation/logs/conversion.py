@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from curation.logs.drafts import (
+from curation.logs.files.records import Entry, Unreadable
+from curation.logs.formats import chat, label_studio
+from curation.logs.normalize.drafts import (
     WRONG_SHAPE,
     Draft,
     Found,
@@ -13,9 +15,7 @@ from curation.logs.drafts import (
     attempt,
     rejection_for,
 )
-from curation.logs.entries import Entry, Unreadable
-from curation.logs.formats import chat, label_studio
-from curation.logs.mapping import remapped
+from curation.logs.normalize.mapping import remapped
 from curation.model.conversation import Rejection
 
 # These follow every path of `--map` themselves, also to the messages.

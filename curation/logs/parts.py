@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
-from curation.logs.files import InputFile
-from curation.logs.json_files import has_plain_lines, skip_line
-from curation.logs.limits import MEGABYTE
+from curation.logs.files.json_files import has_plain_lines, skip_line
+from curation.logs.files.limits import MEGABYTE
+from curation.logs.files.locations import InputFile
+from curation.logs.files.streams import BLOCK
+from curation.logs.format_detection import Source, read_together
 from curation.logs.options import ReadOptions
-from curation.logs.sources import Source, read_together
-from curation.logs.streams import BLOCK
 
 PART_SIZE = 16 * MEGABYTE
 

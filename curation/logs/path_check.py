@@ -6,14 +6,14 @@ from typing import Any
 
 from curation.errors import BadInput
 from curation.logs.conversion import drafts_of
-from curation.logs.drafts import Draft, Records
-from curation.logs.entries import Entry
 from curation.logs.field_lists import fields_found
+from curation.logs.files.field_names import MISSING, steps_of
+from curation.logs.files.records import Entry
+from curation.logs.format_detection import RECORDS_TRIED, Source, read_together
 from curation.logs.formats import chat, label_studio, turns
-from curation.logs.mapping import mapped_value
-from curation.logs.names import MISSING, steps_of
+from curation.logs.normalize.drafts import Draft, Records
+from curation.logs.normalize.mapping import mapped_value
 from curation.logs.options import ReadOptions
-from curation.logs.sources import RECORDS_TRIED, Source, read_together
 
 _RECORDS_LISTED = 20
 _NOTHING_READ = Draft([])

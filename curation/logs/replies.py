@@ -3,13 +3,13 @@
 import re
 from typing import Any, NamedTuple
 
-from curation.logs.content import read_content, tool_call
-from curation.logs.entries import Unreadable
-from curation.logs.json_values import as_text, decoded
-from curation.logs.messages import read_reply, speaker_of
-from curation.logs.names import first, objects_at, plain_name, usual
-from curation.logs.payloads import is_choice
-from curation.logs.reasoning import may_hold_reasoning, split_answer, without_reasoning
+from curation.logs.files.field_names import first, objects_at, plain_name, usual
+from curation.logs.files.json_values import as_text, decoded
+from curation.logs.files.records import Unreadable
+from curation.logs.normalize.content import read_content, tool_call
+from curation.logs.normalize.messages import read_reply, speaker_of
+from curation.logs.normalize.payloads import is_choice
+from curation.logs.normalize.reasoning import may_hold_reasoning, split_answer, without_reasoning
 
 _BODY_FIELDS = frozenset({"content", "parts", "tool_calls", "function_call", "refusal"})
 # Bedrock, Ollama and one choice of a completion hold the reply under `message`, beside these.

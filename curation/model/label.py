@@ -98,3 +98,13 @@ class Verdict(Record):
     reason: str = ""
     model: str | None = None
     created_at: AwareDatetime
+
+
+class ShownLabel(Label):
+    simulated: bool
+    # Put there by a curator who accepted a suggested category, not by the reviewer.
+    applied_categories: tuple[str, ...] = ()
+
+    @property
+    def all_categories(self) -> tuple[str, ...]:
+        return self.categories + self.applied_categories

@@ -50,3 +50,8 @@ def person_named(name: str, *, where: str) -> Actor:
     if name_key(name).endswith(TOKEN_ENDING):
         raise BadInput(f"{where}: only a token's name ends in {TOKEN_ENDING}. Choose another.")
     return Actor.checked({"name": name}, where=where)
+
+
+def shown_name(name: str, simulated: bool) -> str:
+    """The demo's must never pass for real ones."""
+    return f"{name} (simulated)" if simulated else name

@@ -17,7 +17,7 @@ from curation.model.label import Label, LabelContent
 from curation.model.people import name_key
 from curation.model.queue import Queue
 from curation.model.rubric import Question
-from curation.review.counting import blind_labels, current_labels
+from curation.review.counted_labels import blind_labels, current_labels
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""The database: a module per family of records, and the migrations."""
+"""The database's tables and queries, in the same groups as `workspace`."""

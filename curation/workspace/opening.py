@@ -8,31 +8,24 @@ from curation.disk import write_whole
 from curation.errors import NotFound
 from curation.model.people import Actor
 from curation.review.default_categories import DEFAULT_CATEGORIES
-from curation.store.categories import add_category, present_categories
-from curation.store.database import Database
-from curation.store.secret_key import create_secret_key, read_secret_key
-from curation.store.upgrade import upgrade
-from curation.workspace.backups.refusals import refuse_half_restored, refuse_newer
-from curation.workspace.backups.upgrading import bring_up_to_date
-from curation.workspace.belonging import (
-    DATABASE_FILE,
-    TIE_FILE,
+from curation.store.db.database import Database
+from curation.store.db.secret_key import create_secret_key, read_secret_key
+from curation.store.db.upgrades import upgrade
+from curation.store.review.categories import add_category, present_categories
+from curation.workspace.backups.preconditions import refuse_half_restored, refuse_newer
+from curation.workspace.backups.upgrades import bring_up_to_date
+from curation.workspace.core.bundled_files import STARTER_RUBRICS
+from curation.workspace.core.context import Context
+from curation.workspace.core.database_identity import (
+    IGNORE_FILE,
+    IGNORED,
     database_for,
+    is_workspace,
     key_of_own_database,
     no_records,
     tie_to_database,
 )
-from curation.workspace.bundled import STARTER_RUBRICS
-from curation.workspace.context import Context
-from curation.workspace.settings import FIRST_SETTINGS, SETTINGS_FILE, read_settings
-
-IGNORE_FILE = ".gitignore"
-IGNORED = f"{DATABASE_FILE}*\ncatalog/\nbackups/\n*.zip\n*.partial\n"
-
-
-def is_workspace(folder: Path) -> bool:
-    has_records = (folder / DATABASE_FILE).is_file() or (folder / TIE_FILE).is_file()
-    return has_records and (folder / SETTINGS_FILE).is_file()
+from curation.workspace.core.settings import FIRST_SETTINGS, SETTINGS_FILE, read_settings
 
 
 def create_workspace(folder: Path, actor: Actor, *, url: str | None = None) -> Context:

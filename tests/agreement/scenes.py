@@ -4,12 +4,12 @@ from curation.model.answers import AnswerRow
 from curation.model.label import Verdict
 from curation.model.queue import Draw, DrawnItem, QueuePlan
 from curation.model.sampling import DrawPlan, Size
-from curation.store.judges import record_judge_version
-from curation.store.queues import add_draw, add_items, get_queue, items_of
-from curation.store.verdicts import append_verdicts
-from curation.workspace.drawing import create_queue
-from curation.workspace.label_tables import import_label_rows
-from curation.workspace.new_queue import plan_queue, store_queue
+from curation.store.judges.verdicts import append_verdicts
+from curation.store.judges.versions import record_judge_version
+from curation.store.queues.records import add_draw, add_items, get_queue, items_of
+from curation.workspace.queues import create_queue
+from curation.workspace.queues.new_queue import plan_queue, store_queue
+from curation.workspace.review.label_tables import import_label_rows
 from tests.builders import conversation, make_queue, store
 
 

@@ -240,7 +240,7 @@ def test_the_terminal_shows_figures_table_and_findings(run):
 
 
 def test_tables_need_no_heavy_library():
-    code = "import sys, curation.agreement.table_reports; print(*sys.modules)"
+    code = "import sys, curation.agreement.tables.reports; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert "krippendorff" in loaded.split()
     assert not {"pandas", "sklearn", "sqlalchemy", "scipy.stats"} & set(loaded.split())

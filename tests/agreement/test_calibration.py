@@ -1,12 +1,12 @@
 import pytest
 
 from curation.errors import BadInput
-from curation.workspace.calibration import calibrate, judge_standing
-from curation.workspace.judge_files import add_judge_example, draft_judge, rubric_question
-from curation.workspace.judge_tuning import compare_versions, dev_disagreements
-from curation.workspace.judges import set_threshold
-from curation.workspace.practice import create_practice_queue
-from curation.workspace.rubrics import declare_corrections
+from curation.workspace.judges import add_judge_example, draft_judge, set_threshold
+from curation.workspace.judges.files import rubric_question
+from curation.workspace.metrics import calibrate, compare_versions, dev_disagreements
+from curation.workspace.metrics.calibration import judge_standing
+from curation.workspace.queues import create_practice_queue
+from curation.workspace.review import declare_corrections
 from tests.agreement.scenes import (
     cases,
     draw_by_verdict,

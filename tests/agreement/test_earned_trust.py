@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from curation.agreement.design import Design
-from curation.agreement.judges import Sample, judge_figures
+from curation.agreement.calibration.accuracy import Sample, judge_figures
+from curation.agreement.calibration.trust_status import assess
 from curation.agreement.majority import TeamAnswers
-from curation.agreement.standing import assess
-from curation.workspace.agreement import queue_agreement
-from curation.workspace.calibration import calibrate, judge_standing
+from curation.agreement.rates.sample_design import Design
+from curation.workspace.metrics import calibrate, queue_agreement
+from curation.workspace.metrics.calibration import judge_standing
 from tests.agreement.scenes import cases, drawn_queue, judge_says, judged_queue, people_say
 from tests.builders import conversation, make_queue
 

@@ -1,11 +1,11 @@
 import random
 
-from curation.agreement.categories import category_agreement
-from curation.agreement.findings import findings_for
+from curation.agreement.inter_rater.categories import category_agreement
+from curation.agreement.inter_rater.findings import findings_for
+from curation.agreement.inter_rater.outliers import outliers
+from curation.agreement.inter_rater.ratings import Ratings
+from curation.agreement.inter_rater.reviewers import reviewer_agreement
 from curation.agreement.options import Options
-from curation.agreement.outliers import outliers
-from curation.agreement.ratings import Ratings
-from curation.agreement.reviewers import reviewer_agreement
 
 YES_NO = Options(("yes", "no"), passing=("yes",))
 

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import beta
 
-from curation.agreement.comparison import differences
-from curation.agreement.design import Design
-from curation.agreement.judges import Sample, judge_figures
-from curation.agreement.standing import assess
-from curation.agreement.threshold import best_threshold
+from curation.agreement.calibration.accuracy import Sample, judge_figures
+from curation.agreement.calibration.threshold import best_threshold
+from curation.agreement.calibration.trust_status import assess
+from curation.agreement.calibration.version_comparison import differences
+from curation.agreement.rates.sample_design import Design
 
 SIDES = ("pass", "fail")
 

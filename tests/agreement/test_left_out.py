@@ -4,18 +4,16 @@ import json
 
 import pytest
 
-from curation.agreement.proportions import proportion
+from curation.agreement.rates.proportions import proportion
+from curation.api import Workspace
 from curation.errors import BadInput
-from curation.logs.files import input_file
-from curation.model.browsing import Search
+from curation.logs.files.locations import input_file
 from curation.model.pseudonyms import with_pseudonyms
-from curation.workspace.agreement import queue_agreement
-from curation.workspace.api import Workspace
-from curation.workspace.browsing import search_conversations
-from curation.workspace.calibration import judge_standing
-from curation.workspace.failures import failure_report
-from curation.workspace.label_tables import import_labels
-from curation.workspace.pass_rates import queue_rates
+from curation.model.search import Search
+from curation.workspace.conversations import search_conversations
+from curation.workspace.metrics import failure_report, queue_agreement, queue_rates
+from curation.workspace.metrics.calibration import judge_standing
+from curation.workspace.review import import_labels
 from tests.agreement.scenes import judge_says, people_say
 from tests.agreement.test_table_spellings import agreement, rate, rows, table_rates, tables
 from tests.builders import conversation, make_queue

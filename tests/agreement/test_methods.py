@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 from scipy.stats import beta
 from sklearn.metrics import cohen_kappa_score
 
-from curation.agreement.alpha import krippendorff_alpha
-from curation.agreement.cohen import cohen_kappa
-from curation.agreement.fleiss import equally_rated, fleiss_kappa
-from curation.agreement.gwet import gwet_ac1
-from curation.agreement.proportions import (
+from curation.agreement.inter_rater.cohen import cohen_kappa
+from curation.agreement.inter_rater.fleiss import equally_rated, fleiss_kappa
+from curation.agreement.inter_rater.gwet import gwet_ac1
+from curation.agreement.inter_rater.krippendorff import krippendorff_alpha
+from curation.agreement.rates.proportions import (
     StratumCount,
     labels_worth,
     proportion,

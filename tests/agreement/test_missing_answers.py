@@ -3,12 +3,11 @@
 import numpy as np
 import pytest
 
-from curation.agreement.design import Design
 from curation.agreement.majority import TeamAnswers
-from curation.agreement.pass_rate import pass_rate
-from curation.agreement.proportions import proportion
-from curation.workspace.failures import failure_report
-from curation.workspace.pass_rates import queue_rates
+from curation.agreement.rates.pass_rate import pass_rate
+from curation.agreement.rates.proportions import proportion
+from curation.agreement.rates.sample_design import Design
+from curation.workspace.metrics import failure_report, queue_rates
 from tests.agreement.scenes import drawn_queue, judge_says, people_say
 from tests.builders import label, make_queue
 

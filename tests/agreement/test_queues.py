@@ -3,12 +3,10 @@
 import pytest
 
 from curation.errors import BadInput, NotAllowed
-from curation.model.resolving import Ruling
-from curation.workspace.agreement import conversations_in_cell, queue_agreement
-from curation.workspace.pass_rates import queue_rates
-from curation.workspace.practice import create_practice_queue
-from curation.workspace.resolving import decide
-from curation.workspace.rubrics import declare_corrections
+from curation.review.resolution_views import Ruling
+from curation.workspace.metrics import conversations_in_cell, queue_agreement, queue_rates
+from curation.workspace.queues import create_practice_queue
+from curation.workspace.review import decide, declare_corrections
 from tests.agreement.scenes import (
     draw_by_verdict,
     drawn_queue,

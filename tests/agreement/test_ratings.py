@@ -4,9 +4,9 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
+from curation.agreement.inter_rater.ratings import Ratings
+from curation.agreement.inter_rater.reviewers import reviewer_agreement
 from curation.agreement.options import Options
-from curation.agreement.ratings import Ratings
-from curation.agreement.reviewers import reviewer_agreement
 
 OPTIONS = ("low", "fair", "high")
 ONE_ITEM = st.dictionaries(st.sampled_from("dcba"), st.sampled_from([*OPTIONS, "cannot_tell"]))

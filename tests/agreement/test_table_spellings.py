@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from curation.agreement.table_options import TableSettings
-from curation.agreement.table_questions import Tables
-from curation.agreement.table_reports import table_agreement, table_rates
+from curation.agreement.tables.options import TableSettings
+from curation.agreement.tables.questions import Tables
+from curation.agreement.tables.reports import table_agreement, table_rates
 from curation.errors import BadInput
 from curation.model.answers import AnswerRow
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from curation.workspace.verdicts import export_verdicts
+from curation.workspace.judges import export_verdicts
 from tests.agreement.scenes import draw_by_verdict, judge_says, judged_queue
 
 

@@ -1,7 +1,5 @@
-from curation.model.desk import HandRequest
-from curation.workspace.desk import release_items
-from curation.workspace.hand import refill_hand
-from curation.workspace.marks import mark_personal
+from curation.workspace.privacy import mark_personal
+from curation.workspace.review import HandRequest, refill_hand, release_items
 from tests.builders import acting, conversation, label, make_queue
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from review_app.markdown_tree import markdown_tree
+from review_app.widgets.markdown_tree import markdown_tree
 
 PIECES = ["**", "*", "_", "`", "```", "\n", "\n\n", "# ", "> ", "- ", "7. ", " | ", "\n|-|-|\n"]
 PIECES += ["[a]: ", "![b](c)", "<d>", "&amp;", "\\", "    ", "word", " ", "שלום", "$4"]

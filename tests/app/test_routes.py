@@ -7,11 +7,11 @@ from starlette.routing import WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from review_app.acting import desk_owner, serve_workspace
-from review_app.cookies import name_cookie
-from review_app.guard import Guard
-from review_app.quiet_log import keep_text_out_of_log
-from review_app.server import all_routes
+from review_app.current_user import desk_owner, serve_workspace
+from review_app.server.app import all_routes
+from review_app.server.cookies import name_cookie
+from review_app.server.error_log import keep_text_out_of_log
+from review_app.server.guard import Guard
 from tests.builders import ALL_YES, acting, conversation, label, make_queue
 
 HERE = "http://127.0.0.1:8501"

@@ -9,9 +9,9 @@ import httpx2
 import pytest
 
 from curation.model.people import Actor
-from curation.store.labels import label_history
-from curation.workspace.opening import create_workspace
-from review_app.cookies import name_cookie
+from curation.store.review.labels import label_history
+from curation.workspace import create_workspace
+from review_app.server.cookies import name_cookie
 from tests.browser.conftest import App
 from tests.builders import ALL_YES, make_queue
 

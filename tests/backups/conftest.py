@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from curation.workspace.backups.writing import back_up
+from curation.workspace.backups import back_up
 from tests.backups.workspaces import opened, unpacked
 from tests.crashes.conftest import start  # noqa: F401
 

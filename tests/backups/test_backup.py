@@ -8,10 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from curation.model.privacy import ErasureRequest
-from curation.workspace.backups import writing
-from curation.workspace.backups.restoring import restore
-from curation.workspace.backups.writing import back_up
-from curation.workspace.erasure import erase
+from curation.workspace.backups import back_up, creation, restore
+from curation.workspace.privacy import erase
 from tests.backups.workspaces import LEAD, contents, members, sql
 from tests.builders import conversation, label, make_queue, store
 from tests.golden.steps import case, released
@@ -76,14 +74,14 @@ def test_the_files_agree_with_the_records_whatever_happens_as_they_are_copied(
 ):
     make_queue(context)
     released(context, case(source={"conversation": "c0"}))
-    copy_files, waiting = writing.NewBackup.copy_files, [work]
+    copy_files, waiting = creation.NewBackup.copy_files, [work]
 
     def copy_then_work(backup):
         copy_files(backup)
         while waiting:
             waiting.pop()(context)
 
-    monkeypatch.setattr(writing.NewBackup, "copy_files", copy_then_work)
+    monkeypatch.setattr(creation.NewBackup, "copy_files", copy_then_work)
     restore(back_up(context, tmp_path / "b.zip").file, tmp_path / "new", LEAD, url="")
     assert contents(tmp_path / "new", "") == contents(context.folder)
 

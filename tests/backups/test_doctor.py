@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from curation.redaction import model_files
-from curation.workspace import releasing
-from curation.workspace.doctor import diagnosing
+from curation.workspace.doctor import diagnosis as diagnosing
+from curation.workspace.golden import releases
 from tests.backups.workspaces import LEAD, every_byte, members, opened, sql, unpacked
 from tests.crashes.disks import Tmpfs, small_disk
 from tests.crashes.processes import GOLDSIFT
@@ -103,7 +103,7 @@ def swap_releases(folder):
 
 def cut_a_release_short(folder):
     with opened(folder) as context, pytest.MonkeyPatch.context() as patched:
-        patched.setattr(releasing, "write_release", None)
+        patched.setattr(releases, "write_release", None)
         with pytest.raises(TypeError):
             released(context, case("next"))
 

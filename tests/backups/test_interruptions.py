@@ -6,8 +6,8 @@ import signal
 
 import pytest
 
+from curation.workspace.backups import restore
 from curation.workspace.backups.archive import open_archive
-from curation.workspace.backups.restoring import restore
 from tests.backups.workspaces import LEAD, contents, sql, unpacked
 from tests.crashes.disks import small_disk
 from tests.crashes.processes import GOLDSIFT, ROUNDS, Steps, steps_of

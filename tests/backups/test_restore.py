@@ -9,14 +9,11 @@ from filelock import FileLock
 
 from curation.errors import BadInput
 from curation.model.accounts import Browser
-from curation.store.marks import marks
-from curation.workspace.accounts import add_account
+from curation.store.privacy.marks import marks
+from curation.workspace.access import add_account, holder_of, sign_in
+from curation.workspace.backups import back_up, restore
 from curation.workspace.backups.archive import open_archive
-from curation.workspace.backups.restoring import restore
-from curation.workspace.backups.writing import back_up
-from curation.workspace.marks import mark_personal
-from curation.workspace.passwords import sign_in
-from curation.workspace.sessions import holder_of
+from curation.workspace.privacy import mark_personal
 from tests.backups.workspaces import LEAD, contents, every_byte, members, opened, repacked, sql
 from tests.builders import conversation, label, make_queue
 from tests.golden.steps import case, released

@@ -7,9 +7,7 @@ from contextlib import closing
 import pytest
 
 from curation.model.accounts import Browser
-from curation.workspace.passwords import sign_in
-from curation.workspace.sessions import holder_of
-from curation.workspace.tokens import bearer_of
+from curation.workspace.access import bearer_of, holder_of, sign_in
 from tests.backups.workspaces import STORED, opened, unpacked
 from tests.golden.steps import jsonl
 from tests.stored.make import PASSWORD, chat, outputs, read

@@ -3,10 +3,9 @@ from contextlib import closing
 
 import pytest
 
-from curation.store.upgrade import latest_revision, stored_revision
-from curation.workspace.backups import upgrading
-from curation.workspace.backups.restoring import restore
-from curation.workspace.belonging import database_for
+from curation.store.db.upgrades import latest_revision, stored_revision
+from curation.workspace.backups import restore, upgrades
+from curation.workspace.core.database_identity import database_for
 from tests.backups.workspaces import LEAD, contents, every_byte, older_workspace, sql, unpacked
 from tests.crashes.processes import GOLDSIFT
 from tests.postgres import run_sql
@@ -57,7 +56,7 @@ def test_an_upgrade_that_fails_at_its_last_step_leaves_the_old_revision(
         raise OSError("The disk has gone.")
 
     with monkeypatch.context() as patched:
-        patched.setattr(upgrading, "add_event", fail)
+        patched.setattr(upgrades, "add_event", fail)
         assert (goldsift("queue", "list").code, revision_of(older)) == (2, "0001")
     assert goldsift("queue", "list").code == 0
 

@@ -8,13 +8,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from curation.model.people import Actor
-from curation.store import copying
-from curation.store.upgrade import migrate, stored_revision, tables_at
+from curation.store.db import table_copies
+from curation.store.db.upgrades import migrate, stored_revision, tables_at
+from curation.workspace import open_workspace
 from curation.workspace.backups.archive import open_archive
-from curation.workspace.backups.folder_files import own_files
-from curation.workspace.backups.writing import new_backup
-from curation.workspace.belonging import database_for, tie_to_database
-from curation.workspace.opening import open_workspace
+from curation.workspace.backups.creation import new_backup
+from curation.workspace.core.database_identity import database_for, tie_to_database
+from curation.workspace.core.folder_files import own_files
 from tests.conftest import Clock
 from tests.privacy.quoting import all_rows
 
@@ -53,11 +53,11 @@ def older_workspace(folder, url):
 def _load(archive, database):
     with database.writing() as tx:
         if revision := stored_revision(tx):
-            copying.drop_tables(tx, revision)
+            table_copies.drop_tables(tx, revision)
         migrate(tx, "0001")
         for table in tables_at("0001"):
-            copying.insert_rows(tx, table, archive.rows(table.name))
-            copying.continue_ids_after(tx, table, archive.manifest.tables[table.name].last_id)
+            table_copies.insert_rows(tx, table, archive.rows(table.name))
+            table_copies.continue_ids_after(tx, table, archive.manifest.tables[table.name].last_id)
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from curation.review.counting import current_labels
-from curation.store.labels import label_history
-from curation.store.queues import get_queue
+from curation.review.counted_labels import current_labels
+from curation.store.queues.records import get_queue
+from curation.store.review.labels import label_history
 
 
 class Card:

@@ -21,10 +21,10 @@ from urllib.parse import quote, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from curation.model.addresses import is_loopback
+from curation.model.loopback import is_loopback
 from curation.model.people import Actor
-from curation.workspace.opening import create_workspace
-from review_app.cookies import name_cookie
+from curation.workspace import create_workspace
+from review_app.server.cookies import name_cookie
 from tests.signed_in import session_cookies
 
 PATIENCE_SECONDS = 90  # Only a failing test waits this long. A busy machine needs up to 30.

@@ -4,8 +4,8 @@ from http.client import HTTPConnection
 
 from playwright.sync_api import expect
 
+from curation.workspace.access import create_token
 from curation.workspace.queues import describe_queue
-from curation.workspace.tokens import create_token
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, jsonl
 
 

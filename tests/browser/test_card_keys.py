@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from curation.workspace.practice import create_practice_queue
+from curation.workspace.queues import create_practice_queue
 from tests.browser.card import Card, counted, history
 from tests.builders import ALL_YES, conversation, label, make_queue
 

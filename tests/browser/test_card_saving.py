@@ -4,7 +4,7 @@ from collections import Counter
 from playwright.sync_api import expect
 
 from curation.model.people import Actor
-from curation.workspace.opening import create_workspace
+from curation.workspace import create_workspace
 from curation.workspace.queues import close_queue
 from tests.browser.card import Card, counted, history
 from tests.builders import ALL_YES, acting, make_queue

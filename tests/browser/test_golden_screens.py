@@ -1,9 +1,8 @@
 from playwright.sync_api import expect
 
-from curation.golden.loading import load_release
-from curation.workspace.flags import flag_conversation
-from curation.workspace.golden_sets import approved_cases, list_proposals, show_proposal
-from curation.workspace.proposing import Wanted, revise
+from curation.golden.releases.loader import load_release
+from curation.workspace.golden import Wanted, approved_cases, list_proposals, revise, show_proposal
+from curation.workspace.queues import flag_conversation
 from tests.browser.widgets import choose
 from tests.builders import acting, label
 from tests.golden.steps import approved, case, proposed

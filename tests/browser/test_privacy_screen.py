@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from curation.workspace.marks import mark_personal
+from curation.workspace.privacy import mark_personal
 from tests.builders import conversation, make_queue, store
 from tests.golden.steps import case, released
 from tests.privacy.quoting import WORD, files_holding

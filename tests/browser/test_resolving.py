@@ -3,10 +3,10 @@
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from curation.model.resolving import Ruling
-from curation.store.labels import was_exposed
-from curation.workspace.outcomes import resolutions_of
-from curation.workspace.resolving import decide
+from curation.review.resolution_views import Ruling
+from curation.store.review.labels import was_exposed
+from curation.workspace.review import decide
+from curation.workspace.review.outcomes import resolutions_of
 from tests.builders import acting, conversation, label, make_queue
 
 NOTE = "Quotes $40/$25 <b>twice</b> ![x](/x.png)"

@@ -4,9 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
-from curation.workspace.categories import list_categories
 from curation.workspace.queues import describe_queue
-from curation.workspace.rubrics import get_rubric, rubric_versions_of
+from curation.workspace.review import get_rubric, list_categories, rubric_versions_of
 from tests.browser.widgets import choose
 from tests.builders import conversation, label, make_queue
 

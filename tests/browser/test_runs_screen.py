@@ -2,10 +2,10 @@ from datetime import timedelta
 
 from playwright.sync_api import expect
 
-from curation.gate.report_files import report_json
-from curation.golden.loading import load_release
-from curation.store.run_erasure import erase_runs
-from curation.workspace.runs import add_runs
+from curation.gate.reports.files import report_json
+from curation.golden.releases.loader import load_release
+from curation.store.privacy.run_erasure import erase_runs
+from curation.workspace.gate_runs import add_runs
 from tests.gate.scenes import NOW, case, gated, lines
 from tests.golden.steps import released
 

@@ -7,11 +7,16 @@ from playwright.sync_api import expect
 
 from curation.model.accounts import Link
 from curation.model.people import Actor
-from curation.model.sign_in_settings import SECRET_VARIABLE
-from curation.workspace.accounts import add_account, change_role, disable_account, list_accounts
-from curation.workspace.opening import create_workspace
-from curation.workspace.sessions import revoke_sessions
-from curation.workspace.tokens import bearer_of
+from curation.workspace import create_workspace
+from curation.workspace.access import (
+    add_account,
+    bearer_of,
+    change_role,
+    disable_account,
+    list_accounts,
+    revoke_sessions,
+)
+from curation.workspace.core import SECRET_VARIABLE
 from tests.browser.card import Card, history
 from tests.browser.conftest import App
 from tests.builders import make_queue

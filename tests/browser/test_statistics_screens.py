@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from curation.workspace.judges import describe_judge
+from curation.workspace.judges.versions import describe_judge
 from curation.workspace.queues import describe_queue
 from tests.agreement.scenes import judge_says, judged_queue, people_say
 from tests.builders import label

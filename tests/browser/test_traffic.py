@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from curation.workspace.traffic import record_traffic
+from curation.workspace.conversations import record_traffic
 from tests.sampling.chat_logs import chat, logs
 
 

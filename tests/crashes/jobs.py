@@ -9,17 +9,17 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from curation.errors import GoldsiftError
-from curation.golden.verifying import verify_release
+from curation.golden.releases.verification import verify_release
 from curation.model.people import Actor
-from curation.sampling.catalog_files import CatalogFiles
-from curation.store.queues import all_queues, items_of
-from curation.store.schema import metadata
-from curation.store.verdicts import latest_verdicts
-from curation.workspace.erasure import erasure_log
-from curation.workspace.exporting_logs import export_logs
-from curation.workspace.judge_files import draft_judge
-from curation.workspace.opening import open_workspace
-from curation.workspace.redaction_settings import save_redaction_settings
+from curation.sampling.catalog.files import CatalogFiles
+from curation.store.db.schema import metadata
+from curation.store.judges.verdicts import latest_verdicts
+from curation.store.queues.records import all_queues, items_of
+from curation.workspace import open_workspace
+from curation.workspace.conversations import export_logs
+from curation.workspace.judges import draft_judge
+from curation.workspace.privacy import erasure_log
+from curation.workspace.redaction import save_redaction_settings
 from tests.builders import label, make_queue
 from tests.golden.steps import approved, case, lines_in, released
 from tests.sampling.chat_logs import chat, draw, logs, write

@@ -128,11 +128,11 @@ def steps_of(process):
 def small_batches():
     """So that a short log is redacted in many batches and stored in many writes."""
     from curation.redaction import parallel
-    from curation.workspace import admission
+    from curation.workspace.conversations import ingest
 
     parallel._BATCH_CONVERSATIONS = 4
     parallel._FEW_BATCHES = 1000
-    admission.Admission.take.__defaults__ = (15_000,)
+    ingest.Admission.take.__defaults__ = (15_000,)
 
 
 def two_workers():

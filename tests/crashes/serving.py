@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import httpx2
 
-from review_app.cookies import name_cookie
+from review_app.server.cookies import name_cookie
 from tests.builders import ALL_YES
 from tests.crashes.processes import until
 

@@ -13,7 +13,7 @@ from distributed import Client
 from curation.errors import Unavailable
 from curation.redaction import cluster as on_cluster
 from curation.redaction import cluster_worker, model_files, parallel
-from curation.workspace.importing import import_logs
+from curation.workspace.conversations import import_logs
 from tests.crashes.clusters import LoopbackCluster, configured, tls_settings
 from tests.crashes.jobs import RAW, Place, personal_chats
 from tests.crashes.processes import POISON, bytes_under

@@ -9,7 +9,7 @@ from functools import partial
 import httpx2
 import pytest
 
-from curation.workspace.judge_files import draft_judge
+from curation.workspace.judges import draft_judge
 from tests.builders import conversation, make_queue, store
 from tests.crashes import jobs
 from tests.crashes.disks import small_disk

@@ -10,9 +10,9 @@ import httpx2
 import pytest
 
 from curation.model.people import Actor
-from curation.store.labels import labels
-from curation.store.queues import items
-from curation.workspace.opening import open_workspace
+from curation.store.queues.records import items
+from curation.store.review.labels import labels
+from curation.workspace import open_workspace
 from tests.builders import ALL_YES, make_queue
 from tests.crashes.jobs import RAW
 from tests.crashes.processes import ROUNDS, Steps, bytes_under

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from curation.golden.exporters.exporting import export_release
+from curation.golden.exporters.export import export_release
 from tests.exports.releases import GERMAN, exported, in_node, passes_the_gate, release_of
 from tests.gate.test_replies import CALLING
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from curation.golden.exporters.exporting import TOOLS
+from curation.golden.exporters.export import TOOLS
 from tests.golden.steps import case, erase_golden, released
 
 FORMATS = [(tool, suffix) for tool in TOOLS for suffix in TOOLS[tool].formats]

@@ -1,7 +1,7 @@
 import pytest
 
 from curation.model.people import Actor
-from curation.workspace.opening import create_workspace
+from curation.workspace import create_workspace
 from tests.gate.scenes import case
 from tests.golden.steps import released
 

@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from types import SimpleNamespace
 
-from curation.gate.deciding import Limits
+from curation.gate.outcome import Limits
 from curation.gate.outputs import read_output
-from curation.gate.running import RunPlan, run_gate
+from curation.gate.runner import RunPlan, run_gate
 from curation.gate.selection import Selection
-from curation.golden.loading import Release
+from curation.golden.releases.loader import Release
 from curation.model.case import Case, SetRules
 
 NOW = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)

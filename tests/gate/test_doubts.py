@@ -8,7 +8,7 @@ from curation.checks.attempt import Aids
 from curation.checks.running import run_checks
 from curation.errors import BadInput
 from curation.gate.outputs import read_output, read_outputs
-from curation.logs.files import input_file
+from curation.logs.files.locations import input_file
 from tests.gate.scenes import case, jsonl
 from tests.gate.test_replies import (
     CALLING,

@@ -6,11 +6,11 @@ import pytest
 
 from curation import load_release
 from curation.gate.selection import Selection
+from curation.golden.releases.manifest import PinnedJudge
 from curation.judging.clients.python_function import PythonClient
 from curation.judging.prepared import PreparedJudge
 from curation.judging.replies import Reply
 from curation.judging.source_code import code_digest
-from curation.model.manifest import PinnedJudge
 from tests.agreement.scenes import people_say
 from tests.builders import conversation, make_queue
 from tests.gate.scenes import case, gated, jsonl, lines, unsealed

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from curation.gate import wording
+from curation.gate.reports import wording
 from curation.gate.selection import Selection
 from curation.model.case import Erasure, Tombstone
 from tests.gate.scenes import case, gated, lines, unsealed

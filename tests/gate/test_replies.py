@@ -7,8 +7,8 @@ import pytest
 
 from curation.checks.attempt import Aids
 from curation.gate.outputs import cause_of, output_from, read_output, read_outputs
-from curation.golden.trial import try_checks
-from curation.logs.files import input_file
+from curation.golden.cases.trial import try_checks
+from curation.logs.files.locations import input_file
 from tests.gate.scenes import case, gated, unsealed
 
 ORDER = {"order": "A7"}

@@ -6,12 +6,12 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from curation.gate import wording
-from curation.gate.report_files import read_report, report_csv, report_json
-from curation.gate.report_junit import report_junit
-from curation.gate.report_markdown import report_markdown
-from curation.gate.report_text import report_text
-from curation.logs.files import InputFile
+from curation.gate.reports import wording
+from curation.gate.reports.files import read_report, report_csv, report_json
+from curation.gate.reports.junit import report_junit
+from curation.gate.reports.markdown import report_markdown
+from curation.gate.reports.terminal import report_text
+from curation.logs.files.locations import InputFile
 from curation.model.checks import CHECK_RECORDS
 from tests.gate.scenes import case, gated, lines, unsealed
 

@@ -3,11 +3,11 @@
 from collections import Counter
 from contextlib import asynccontextmanager
 
-from curation.gate.calling import CallPlan
-from curation.gate.deciding import Limits
+from curation.gate.outcome import Limits
 from curation.gate.outputs import read_output
-from curation.gate.report_text import report_text
-from curation.gate.running import Live, RunPlan, run_gate
+from curation.gate.reports.terminal import report_text
+from curation.gate.runner import Live, RunPlan, run_gate
+from curation.gate.targets.calls import CallPlan
 from tests.gate.scenes import NOW, REPLIES, gated, unsealed
 
 FLAKY = ["PPF", "PFP", "FPP"] * 6

@@ -2,12 +2,12 @@ import pytest
 
 from curation.errors import NotAllowed
 from curation.gate.comparison import against
-from curation.gate.wording import change_title
+from curation.gate.reports.wording import change_title
 from curation.model.case import SetRules
-from curation.store.conversations import provenance_of
-from curation.store.run_erasure import rewrite_runs
-from curation.workspace.exporting_logs import export_logs
-from curation.workspace.runs import ComparedRuns, list_runs, run_report
+from curation.store.conversations.records import provenance_of
+from curation.store.privacy.run_erasure import rewrite_runs
+from curation.workspace.conversations import export_logs
+from curation.workspace.gate_runs import ComparedRuns, list_runs, run_report
 from tests.builders import acting, conversation, make_queue, store
 from tests.gate.scenes import case, gated, jsonl, lines, unsealed
 from tests.golden.steps import bytes_in, released

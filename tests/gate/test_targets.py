@@ -6,8 +6,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from curation.gate import calling
-from curation.gate.http_target import asked_pause
+from curation.gate.targets import calls
+from curation.gate.targets.http import asked_pause
 
 DENY = (200, {"Content-Type": "application/json"}, b'{"decision": "deny"}')
 APPLICATION = """
@@ -49,7 +49,7 @@ def recovers(given):
 
 @pytest.fixture(autouse=True)
 def _short_pauses(monkeypatch):
-    monkeypatch.setattr(calling, "FIRST_PAUSE_SECONDS", 0.001)
+    monkeypatch.setattr(calls, "FIRST_PAUSE_SECONDS", 0.001)
 
 
 @pytest.fixture

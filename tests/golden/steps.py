@@ -3,10 +3,8 @@
 import json
 
 from curation.model.case import Case
-from curation.workspace.case_erasure import GoldenErasure
-from curation.workspace.deciding import approve
-from curation.workspace.proposing import Wanted, propose
-from curation.workspace.releasing import release
+from curation.workspace.golden import Wanted, approve, propose, release
+from curation.workspace.privacy.case_erasure import GoldenErasure
 from tests.builders import acting
 from tests.postgres import files_of
 

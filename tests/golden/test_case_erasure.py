@@ -4,16 +4,22 @@ import shutil
 import pytest
 
 from curation.errors import Conflict
-from curation.golden import tombstones
-from curation.golden.loading import load_release
-from curation.golden.verifying import verify_release
+from curation.golden.releases import tombstones
+from curation.golden.releases.loader import load_release
+from curation.golden.releases.verification import verify_release
 from curation.redaction.literals import Literal
-from curation.workspace import case_erasure as erasure
-from curation.workspace.case_edits import propose_revert, propose_status
-from curation.workspace.case_variants import VariantPlan, draft_variants
-from curation.workspace.deciding import comment, reject
-from curation.workspace.golden_sets import case_history, show_proposal
-from curation.workspace.proposing import Wanted
+from curation.workspace.golden import (
+    VariantPlan,
+    Wanted,
+    case_history,
+    comment,
+    draft_variants,
+    propose_revert,
+    propose_status,
+    reject,
+    show_proposal,
+)
+from curation.workspace.privacy import case_erasure as erasure
 from tests.builders import conversation, store
 from tests.golden.steps import (
     agreed,

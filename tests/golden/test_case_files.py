@@ -3,9 +3,9 @@ import json
 import pytest
 
 from curation.errors import BadInput
-from curation.golden.case_files import read_cases
-from curation.logs.files import InputFile
-from curation.workspace.golden_sets import list_proposals
+from curation.golden.cases.files import read_cases
+from curation.logs.files.locations import InputFile
+from curation.workspace.golden import list_proposals
 from tests.golden.steps import LATE, case
 
 LINE = json.dumps(LATE)

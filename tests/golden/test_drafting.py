@@ -3,7 +3,7 @@ import json
 import pytest
 
 from curation.checks.running import outcome_of, run_checks
-from curation.golden.drafting import draft_checks
+from curation.golden.cases.draft_checks import draft_checks
 from curation.model.case import Case
 from curation.model.output import Output
 

@@ -9,11 +9,8 @@ from random import Random
 import pytest
 
 from curation.errors import GoldsiftError
-from curation.golden.verifying import verify_release
-from curation.workspace import deciding
-from curation.workspace.golden_sets import approved_cases
-from curation.workspace.proposing import Wanted, propose, revise
-from curation.workspace.releasing import release
+from curation.golden.releases.verification import verify_release
+from curation.workspace.golden import Wanted, approved_cases, decisions, propose, release, revise
 from tests.builders import acting, conversation, label, make_queue
 from tests.golden.steps import case, erase_golden, lines_in
 
@@ -95,7 +92,9 @@ class Walk:
         asked = [ask(), ask()] if self.open else []
         with ThreadPoolExecutor(2) as pool:
             done = list(
-                pool.map(lambda a: self.attempt(deciding.approve, a[1], a[0], revision=a[2]), asked)
+                pool.map(
+                    lambda a: self.attempt(decisions.approve, a[1], a[0], revision=a[2]), asked
+                )
             )
         # Whichever went through must have been allowed, and the other must not be afterwards.
         for request, result in sorted(zip(asked, done, strict=True), key=lambda pair: not pair[1]):
@@ -106,9 +105,9 @@ class Walk:
 
     def reject(self):
         for proposal in list(self.open)[:1]:
-            assert self.attempt(deciding.reject, self.chance.choice(NAMES), proposal, "No.")
+            assert self.attempt(decisions.reject, self.chance.choice(NAMES), proposal, "No.")
             del self.open[proposal]
-            assert not self.attempt(deciding.approve, "dee", proposal)
+            assert not self.attempt(decisions.approve, "dee", proposal)
 
     def fail_in_review(self):
         self.failed.add(case_id := self.chance.choice(IDS))

@@ -4,13 +4,17 @@ import pytest
 
 from curation.checks.running import outcome_of, run_checks
 from curation.errors import BadInput, Conflict
-from curation.golden.fictional import filled, placeholders_in
-from curation.golden.loading import load_release
+from curation.golden.cases.fictional_values import filled, placeholders_in
+from curation.golden.releases.loader import load_release
 from curation.model.output import Output
-from curation.store.labels import was_exposed
-from curation.workspace.deciding import approve
-from curation.workspace.golden_sets import show_proposal
-from curation.workspace.promoting import draft_cases, duplicates_among, try_cases
+from curation.store.review.labels import was_exposed
+from curation.workspace.golden import (
+    approve,
+    draft_cases,
+    duplicates_among,
+    show_proposal,
+    try_cases,
+)
 from tests.builders import acting, conversation, label, make_queue, store
 from tests.golden.steps import agreed, approved, case, lines_in, manifest_in, proposed, released
 

@@ -4,12 +4,19 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from curation.errors import BadInput, Conflict, GoldsiftError, NotAllowed
-from curation.golden.scanning import PersonalDataFound
+from curation.golden.cases.pii_scan import PersonalDataFound
 from curation.model.case import SetRules
-from curation.workspace import deciding
-from curation.workspace.case_edits import propose_migration, propose_revert, propose_status
-from curation.workspace.golden_sets import approved_cases, list_proposals, show_proposal
-from curation.workspace.proposing import Wanted, revise
+from curation.workspace.golden import (
+    Wanted,
+    approved_cases,
+    decisions,
+    list_proposals,
+    propose_migration,
+    propose_revert,
+    propose_status,
+    revise,
+    show_proposal,
+)
 from tests.builders import acting
 from tests.golden.steps import (
     LATE,
@@ -82,7 +89,7 @@ def test_an_approval_of_what_was_shown_does_not_apply_a_later_revision(context):
     revise(acting(context, "alice"), shown.id, Wanted("", [case(expect={"decision": "refund"})]))
     for revision in (1, None):
         with pytest.raises(Conflict, match="now at revision 2"):
-            deciding.approve(acting(context, "bob"), shown.id, revision=revision)
+            decisions.approve(acting(context, "bob"), shown.id, revision=revision)
 
 
 def test_a_revision_during_the_scan_at_approval_is_not_applied(context):
@@ -92,7 +99,7 @@ def test_a_revision_during_the_scan_at_approval_is_not_applied(context):
         revise(acting(context, "alice"), shown.id, Wanted("", [case("slipped-in")]))
 
     with pytest.raises(Conflict):
-        deciding.approve(acting(context, "bob"), shown.id, progress=meanwhile)
+        decisions.approve(acting(context, "bob"), shown.id, progress=meanwhile)
     assert approved_cases(context, "refunds") == []
 
 
@@ -115,9 +122,9 @@ def test_of_two_approvals_at_once_for_one_case_only_one_applies(context):
 def test_a_closed_proposal_takes_no_other_decision(context):
     first, second = proposed(context, case()), proposed(context, case())
     with pytest.raises(NotAllowed):
-        deciding.withdraw(acting(context, "bob"), first.id)
-    assert deciding.withdraw(acting(context, "alice"), first.id).status == "withdrawn"
-    assert deciding.reject(acting(context, "bob"), second.id, "Wrong.").status == "rejected"
+        decisions.withdraw(acting(context, "bob"), first.id)
+    assert decisions.withdraw(acting(context, "alice"), first.id).status == "withdrawn"
+    assert decisions.reject(acting(context, "bob"), second.id, "Wrong.").status == "rejected"
     for each in (first, second):
         with pytest.raises(Conflict, match="closed"):
             agreed(context, each)
@@ -126,7 +133,7 @@ def test_a_closed_proposal_takes_no_other_decision(context):
 def test_a_reviewer_can_neither_propose_nor_approve(context):
     reviewer = acting(context, "rita", role="reviewer")
     with pytest.raises(NotAllowed, match="curator"):
-        deciding.approve(reviewer, proposed(context, case()).id)
+        decisions.approve(reviewer, proposed(context, case()).id)
 
 
 def test_self_approval_is_marked_for_as_long_as_a_release_rests_on_it(context):
@@ -144,7 +151,7 @@ def test_quarantine_keeps_the_expectation_and_outlasts_an_edit(context, goldsift
     assert goldsift("golden", "quarantine", "refunds", "typo", "--reason", "Flaky.").code == 2
     proposal = goldsift(*quarantine, "Flaky.", "--json").json["proposal"]
     assert lines_in(released(context))["late-refund"]["status"] == "active"
-    deciding.approve(context, proposal)
+    decisions.approve(context, proposal)
     line = lines_in(released(context))["late-refund"]
     assert line.items() >= (LATE | {"status": "quarantined", "quarantine_reason": "Flaky."}).items()
 
@@ -227,8 +234,8 @@ def test_cases_are_scanned_again_under_the_settings_of_the_day_of_approval(conte
 def test_reasons_evidence_and_comments_are_redacted(context):
     secret = "zed.quist@example.org"
     proposal = proposed(context, case(), reason=f"Asked by {secret}", evidence=[secret])
-    deciding.comment(context, proposal.id, f"Mail {secret}")
-    deciding.reject(context, proposal.id, f"{secret} was wrong")
+    decisions.comment(context, proposal.id, f"Mail {secret}")
+    decisions.reject(context, proposal.id, f"{secret} was wrong")
     assert proposal.latest.reason == "Asked by <EMAIL_1>"
     assert b"quist" not in bytes_in(context.folder)
 
@@ -251,7 +258,7 @@ def test_a_policy_change_is_one_proposal_over_every_affected_case(context, golds
         "90 days.",
     )
     made = goldsift("golden", "migrate", "refunds", *options, "--as", "alice", "--json").json
-    deciding.approve(context, made["proposal"])
+    decisions.approve(context, made["proposal"])
     folder = released(context)
     assert {
         i: (c["expect"]["decision"], c.get("policy_version")) for i, c in lines_in(folder).items()
@@ -279,7 +286,7 @@ def test_shared_checks_are_proposed_from_toml_and_reach_the_manifest(context, go
     file = tmp_path / "rules.toml"
     file.write_text('checks = [{ type = "valid_json" }]\n[quotas.tag]\nsecurity = 5\n')
     made = goldsift("golden", "rules", "refunds", "--file", file, "--reason", "r", "--json").json
-    deciding.approve(acting(context, "bob"), made["proposal"])
+    decisions.approve(acting(context, "bob"), made["proposal"])
     rules = {"checks": [{"type": "valid_json"}], "quotas": {"tag": {"security": 5}}}
     assert manifest_in(released(context))["rules"] == rules
     assert json.loads(goldsift("golden", "rules", "refunds").out) == rules

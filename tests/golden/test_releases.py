@@ -10,14 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curation.golden.loading import DamagedRelease, load_release
-from curation.golden.schemas import case_schema, manifest_schema
-from curation.golden.sealing import sealed_text
-from curation.golden.verifying import verify_release
+from curation.golden.releases.loader import DamagedRelease, load_release
+from curation.golden.releases.schemas import case_schema, manifest_schema
+from curation.golden.releases.seal import sealed_text
+from curation.golden.releases.verification import verify_release
 from curation.judging.prepared import PreparedJudge
 from curation.model.case import Case, SetRules
-from curation.workspace.case_variants import starter_cases
-from curation.workspace.releasing import release
+from curation.workspace.golden import release, starter_cases
 from tests.golden.steps import LATE, approved, case, lines_in, manifest_in, released
 
 pytestmark = pytest.mark.databases
@@ -189,7 +188,7 @@ def test_a_full_disk_leaves_no_folder_and_loses_no_change(context, goldsift, mon
 LIGHT = """
 import sys
 from curation.cli.main import main
-from curation.golden.loading import load_release
+from curation.golden.releases.loader import load_release
 assert len(load_release(sys.argv[1])) == 3
 for command in (["verify", sys.argv[1]], ["diff", sys.argv[1], sys.argv[1]]):
     try:
@@ -217,7 +216,9 @@ def test_a_release_carries_its_judge_whole_with_its_standing(context, monkeypatc
     pinned = first.judge(check.judge, check.version)
     assert (pinned.trusted, pinned.standing) == (False, "not_enough_evidence")
 
-    monkeypatch.setattr("curation.workspace.calibration.judge_standing", lambda *_: "trusted")
+    monkeypatch.setattr(
+        "curation.workspace.metrics.calibration.judge_standing", lambda *_: "trusted"
+    )
     second = load_release(released(context))
     pinned = second.judge(check.judge, check.version)
     assert (second.version, pinned.trusted) == (2, True)

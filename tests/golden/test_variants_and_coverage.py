@@ -7,12 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curation.checks.running import outcome_of, run_checks
-from curation.golden.rewording import REWORDINGS
+from curation.golden.cases.rewordings import REWORDINGS
 from curation.model.case import SetRules
 from curation.model.output import Output
-from curation.workspace.case_coverage import set_coverage
-from curation.workspace.case_variants import VariantPlan, draft_variants, starter_cases
-from curation.workspace.categories import edit_category
+from curation.workspace.golden import VariantPlan, draft_variants, set_coverage, starter_cases
+from curation.workspace.review import edit_category
 from tests.builders import label, make_queue
 from tests.golden.steps import approved, case
 from tests.judging.model_server import Says, model_server

@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 
 from curation.errors import BadInput
-from curation.judging.asking import judge_transcript, open_client
 from curation.judging.clients.endpoint import Endpoint
 from curation.judging.definition import JudgeDefinition
+from curation.judging.judge import judge_transcript, open_client
 from curation.judging.prepared import PreparedJudge
 from curation.model.rubric import Question
 from tests.builders import conversation
@@ -183,7 +183,7 @@ def test_the_maker_needs_its_key(provider):
 def test_a_prepared_judge_runs_from_json_without_the_store(server):
     script = """
 import sys
-from curation.judging.asking import judge_transcript, open_client
+from curation.judging.judge import judge_transcript, open_client
 from curation.judging.prepared import PreparedJudge
 from curation.model.conversation import Transcript
 judge = PreparedJudge.model_validate_json(sys.stdin.read())

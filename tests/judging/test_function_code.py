@@ -7,9 +7,9 @@ import pytest
 from curation.errors import Conflict
 from curation.judging.definition import parse_judge
 from curation.judging.source_code import code_digest
-from curation.workspace.calibration import calibrate
-from curation.workspace.case_judges import pinned_judge
-from curation.workspace.judge_files import record_definition
+from curation.workspace.golden.case_judges import pinned_judge
+from curation.workspace.judges.files import record_definition
+from curation.workspace.metrics import calibrate
 from tests.agreement.scenes import judged_queue, people_say
 from tests.builders import conversation, make_queue
 from tests.gate.scenes import case, jsonl

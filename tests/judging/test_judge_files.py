@@ -2,9 +2,9 @@ import pytest
 
 from curation.errors import BadInput, NotAllowed
 from curation.judging.definition import parse_judge
-from curation.store.labels import was_exposed
-from curation.workspace.judge_files import add_judge_example, draft_judge
-from curation.workspace.judges import describe_judge, list_judges
+from curation.store.review.labels import was_exposed
+from curation.workspace.judges import add_judge_example, draft_judge, list_judges
+from curation.workspace.judges.versions import describe_judge
 from tests.builders import acting, conversation, label, make_queue, store
 
 PLAIN = 'question = "task"\nprovider = "openai"\nmodel = "m"\n'

@@ -6,12 +6,16 @@ import threading
 import pytest
 
 from curation.model.answers import AnswerRow
-from curation.store.verdicts import latest_verdicts
-from curation.workspace.judge_files import add_judge_example, draft_judge
-from curation.workspace.judge_pins import pin_judge
-from curation.workspace.judge_runs import RunOptions, run_judge
-from curation.workspace.judges import set_threshold
-from curation.workspace.verdicts import import_verdict_rows
+from curation.store.judges.verdicts import latest_verdicts
+from curation.workspace.judges import (
+    RunOptions,
+    add_judge_example,
+    draft_judge,
+    run_judge,
+    set_threshold,
+)
+from curation.workspace.judges.pins import pin_judge
+from curation.workspace.judges.verdicts import import_verdict_rows
 from tests.builders import conversation, make_queue, store
 from tests.judging.model_server import Says, Sends
 from tests.postgres import files_of

@@ -6,13 +6,14 @@ import pytest
 from curation.errors import NotAllowed
 from curation.model.answers import AnswerRow
 from curation.model.conversation import Origin, RawConversation
-from curation.sampling.identity import identify, provenance_for
-from curation.store.conversations import add_conversations
-from curation.store.labels import label_history, was_exposed
-from curation.store.verdicts import latest_verdicts
-from curation.workspace.judges import describe_judge, scoring_of, set_threshold
-from curation.workspace.rubrics import load_rubric
-from curation.workspace.verdicts import VerdictOptions, export_verdicts, import_verdict_rows
+from curation.sampling.catalog.identity import identify, provenance_for
+from curation.store.conversations.records import add_conversations
+from curation.store.judges.verdicts import latest_verdicts
+from curation.store.review.labels import label_history, was_exposed
+from curation.workspace.judges import VerdictOptions, export_verdicts, set_threshold
+from curation.workspace.judges.verdicts import import_verdict_rows
+from curation.workspace.judges.versions import describe_judge, scoring_of
+from curation.workspace.review.rubrics import load_rubric
 from tests.builders import acting, conversation, make_queue, store
 from tests.postgres import files_of
 

@@ -1,8 +1,8 @@
 import json
 
-from curation.logs.files import InputFile
+from curation.logs.files.locations import InputFile
 from curation.logs.options import ReadOptions
-from curation.logs.reading import read_logs
+from curation.logs.reader import read_logs
 from curation.model.conversation import Rejection
 
 

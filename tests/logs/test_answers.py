@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curation.errors import BadInput
-from curation.logs.answers import answers_csv, read_answers
-from curation.logs.delimited import write_csv
-from curation.logs.tables import read_records
+from curation.logs.answer_tables import answers_csv, read_answers
+from curation.logs.files.delimited import write_csv
+from curation.logs.files.tables import read_records
 from curation.model.answers import AnswerRow, answer_key
 from tests.logs.support import file, jsonl
 

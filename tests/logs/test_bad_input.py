@@ -8,9 +8,9 @@ import zipfile
 import pytest
 
 from curation.errors import BadInput
-from curation.logs import limits
+from curation.logs.files import limits
 from curation.logs.options import ReadOptions
-from curation.logs.reading import read_record
+from curation.logs.reader import read_record
 from curation.model.conversation import Origin, Rejection
 from tests.logs.support import (
     chat,
@@ -131,7 +131,7 @@ def test_a_file_that_cannot_be_read_says_what_to_do(content, advice):
 
 def test_a_line_or_a_conversation_past_its_limit_is_rejected_alone(monkeypatch):
     monkeypatch.setattr(limits, "LONGEST_LINE", 1000)
-    monkeypatch.setattr("curation.logs.drafts.LONGEST_CONVERSATION", 100)
+    monkeypatch.setattr("curation.logs.normalize.drafts.LONGEST_CONVERSATION", 100)
     long, longer = ({"input": "x" * size, "output": "y"} for size in (200, 5000))
     first, second, kept = results(jsonl(long, longer, chat()))
     assert "longer than 100 characters" in first.cause
@@ -194,13 +194,13 @@ def test_no_damage_to_a_real_log_crashes_a_reader(corpus):
 
 
 def test_a_packed_flood_of_empty_lines_is_refused_before_any_is_read(monkeypatch):
-    monkeypatch.delattr("curation.logs.json_files.lines_from")
+    monkeypatch.delattr("curation.logs.files.json_files.lines_from")
     with pytest.raises(BadInput, match="unpacks to more than"):
         results(file(gzip.compress(b"\n" * 10_000_000) * 10))
 
 
 def test_metadata_counts_towards_a_conversations_length(monkeypatch):
-    monkeypatch.setattr("curation.logs.drafts.LONGEST_CONVERSATION", 100)
+    monkeypatch.setattr("curation.logs.normalize.drafts.LONGEST_CONVERSATION", 100)
     assert (
         "longer than 100" in results(jsonl(chat(), chat(metadata={"page": ["x" * 200]})))[1].cause
     )

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from curation.errors import BadInput
 from curation.logs.options import ReadOptions, parse_mapping
-from curation.logs.reading import read_record
+from curation.logs.reader import read_record
 from curation.model.conversation import Origin, RedactedConversation
 from tests.logs.support import (
     assistant,

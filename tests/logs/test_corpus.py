@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from curation.logs.files import input_file
+from curation.logs.files.locations import input_file
 from tests.logs.support import conversations, only, roles
 
 

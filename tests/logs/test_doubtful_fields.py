@@ -3,7 +3,7 @@ import json
 import pytest
 
 from curation.errors import BadInput
-from curation.logs.files import input_file
+from curation.logs.files.locations import input_file
 from tests.logs.support import (
     assistant,
     chat,

@@ -1,7 +1,7 @@
 import io
 import json
 
-from curation.logs.files import zipfile
+from curation.logs.files.locations import zipfile
 from tests.logs.support import (
     assistant,
     contents,

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curation.errors import BadInput
-from curation.logs.files import find_files, input_file
+from curation.logs.files.locations import find_files, input_file
 from curation.logs.formats.registry import FORMATS
 from curation.logs.options import LOG_FORMATS, ReadOptions
-from curation.logs.reading import plan_parts, read_again, read_part
+from curation.logs.reader import plan_parts, read_again, read_part
 from curation.model.conversation import RawConversation
 from tests.logs.support import (
     chat,

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 from curation.errors import BadInput
-from curation.logs.files import find_files, input_file
+from curation.logs.files.locations import find_files, input_file
 from curation.logs.options import ReadOptions
-from curation.logs.reading import plan_parts, read_again, read_part
+from curation.logs.reader import plan_parts, read_again, read_part
 from tests.logs.support import chat, conversations, only
 
 
@@ -68,7 +68,7 @@ def test_prefixes_are_read_without_a_copy_on_disk(bucket, monkeypatch, tmp_path,
 
 
 def test_a_large_object_is_streamed_and_read_again_by_offset(bucket, monkeypatch):
-    monkeypatch.setattr("curation.logs.object_storage._READ_AHEAD", 10_000)
+    monkeypatch.setattr("curation.logs.files.object_storage._READ_AHEAD", 10_000)
     bucket.pipe("logs/large.jsonl", b"".join(line(str(n), note="x" * 999) for n in range(400)))
     (part,) = pickle.loads(
         pickle.dumps(plan_parts(find_files(["s3://logs/large.jsonl"]), ReadOptions()))

@@ -24,12 +24,12 @@ from curation.model.checks import checked_check
 from curation.model.output import Output
 from curation.model.people import Actor
 from curation.model.redaction_settings import RedactionSettings
-from curation.workspace.bundled import DEMO_DATA
+from curation.workspace import open_workspace
+from curation.workspace.conversations import export_logs
+from curation.workspace.core import read_settings, redactor_for
+from curation.workspace.core.bundled_files import DEMO_DATA
 from curation.workspace.demo.simulation import REVIEWERS, planted_faults
-from curation.workspace.exporting_logs import export_logs
-from curation.workspace.labelling import submit_label
-from curation.workspace.opening import open_workspace
-from curation.workspace.settings import read_settings, redactor_for
+from curation.workspace.review import submit_label
 from tests.builders import label
 from tests.crashes.processes import Process
 from tests.judging.model_server import Says, model_server

@@ -12,8 +12,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from curation.workspace.demo.folder import make_demo
-from curation.workspace.settings import SETTINGS_FILE, read_settings
+from curation.workspace.core import read_settings
+from curation.workspace.core.settings import SETTINGS_FILE
+from curation.workspace.demo import make_demo
 from tests.manual.not_run import NOT_RUN
 from tests.manual.scenes import SCENES, Stage
 from tests.manual.terminal import Terminal, commands_in, stated_exit_code

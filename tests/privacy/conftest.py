@@ -2,8 +2,8 @@ import pytest
 from starlette.applications import Starlette
 from starlette.testclient import TestClient
 
-from review_app.acting import serve_workspace
-from review_app.server import all_routes
+from review_app.current_user import serve_workspace
+from review_app.server.app import all_routes
 from tests.judging.conftest import _no_real_keys, server
 
 __all__ = ["_no_real_keys", "server"]

@@ -2,15 +2,14 @@
 
 import json
 
-from curation.model.resolving import Ruling
-from curation.sampling.identity import split_of
-from curation.store.schema import metadata
-from curation.workspace.flags import flag_stored
-from curation.workspace.importing import import_logs
-from curation.workspace.judge_files import add_judge_example, draft_judge
-from curation.workspace.judge_runs import run_judge
-from curation.workspace.promoting import draft_cases
-from curation.workspace.resolving import decide
+from curation.review.resolution_views import Ruling
+from curation.sampling.catalog.identity import split_of
+from curation.store.db.schema import metadata
+from curation.workspace.conversations import import_logs
+from curation.workspace.golden import draft_cases
+from curation.workspace.judges import add_judge_example, draft_judge, run_judge
+from curation.workspace.queues import flag_stored
+from curation.workspace.review import decide
 from tests.builders import label
 from tests.golden.steps import approved, proposed, released
 from tests.judging.model_server import Says

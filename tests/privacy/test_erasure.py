@@ -3,22 +3,27 @@ import random
 import pytest
 
 from curation.errors import Conflict, NotAllowed, NotFound
-from curation.model.browsing import Search
 from curation.model.privacy import ErasureRequest
-from curation.sampling.catalog_files import CatalogFiles
-from curation.sampling.scanning import Scan
-from curation.workspace.browsing import search_conversations
-from curation.workspace.desk import open_item
-from curation.workspace.erasure import erase, erasure_log, preview_erasure
-from curation.workspace.exporting_logs import export_logs
-from curation.workspace.importing import import_logs
-from curation.workspace.judge_files import draft_judge
-from curation.workspace.judge_runs import RunOptions, run_judge
-from curation.workspace.marks import dismiss_mark, mark_personal
-from curation.workspace.practice import create_practice_queue
-from curation.workspace.promoting import candidates_in
-from curation.workspace.resolving import resolving_status
-from curation.workspace.traffic import record_traffic
+from curation.model.search import Search
+from curation.sampling.catalog.files import CatalogFiles
+from curation.sampling.catalog.scan import Scan
+from curation.workspace.conversations import (
+    export_logs,
+    import_logs,
+    record_traffic,
+    search_conversations,
+)
+from curation.workspace.golden import candidates_in
+from curation.workspace.judges import RunOptions, draft_judge, run_judge
+from curation.workspace.privacy import (
+    dismiss_mark,
+    erase,
+    erasure_log,
+    mark_personal,
+    preview_erasure,
+)
+from curation.workspace.queues import create_practice_queue
+from curation.workspace.review import open_item, resolving_status
 from tests.builders import acting, conversation, hold_items, label, make_queue, store
 from tests.golden.steps import lines_in
 from tests.judging.model_server import Says
@@ -60,7 +65,7 @@ def exported(context):
 def test_erased_text_is_in_no_file_and_its_log_cannot_bring_it_back(
     context, goldsift, server, tmp_path, monkeypatch, whose
 ):
-    monkeypatch.setattr("curation.cli.invocation.Invocation.open", lambda self: context)
+    monkeypatch.setattr("curation.cli.common.invocation.Invocation.open", lambda self: context)
     reviewed(context)
     judged(context, server)
     release = released_case(context)

@@ -4,15 +4,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from curation.model.privacy import ErasureRequest
-from curation.sampling.catalog_files import CatalogFiles
-from curation.sampling.identity import spelling_hash
-from curation.store.conversations import conversations
-from curation.store.refusals import add_refusals
-from curation.workspace.deciding import comment
-from curation.workspace.erasure import erase, preview_erasure
-from curation.workspace.golden_sets import describe_set, show_proposal
-from curation.workspace.importing import import_logs
-from curation.workspace.traffic import record_traffic
+from curation.sampling.catalog.files import CatalogFiles
+from curation.sampling.catalog.identity import spelling_hash
+from curation.store.conversations.records import conversations
+from curation.store.privacy.erasure_blocklist import add_refusals
+from curation.workspace.conversations import import_logs, record_traffic
+from curation.workspace.golden import comment, describe_set, show_proposal
+from curation.workspace.privacy import erase, preview_erasure
 from tests.golden.steps import agreed, case, manifest_in, proposed, released
 from tests.privacy.quoting import NEW, OLD, files_holding
 from tests.sampling.chat_logs import chat, draw, ids, logs, stored

@@ -1,17 +1,13 @@
 """A new table or text column fails here until someone has decided what erasure does with it."""
 
-import importlib
-import pkgutil
-
 import sqlalchemy as sa
 
-import curation.store
-from curation.store.erasure import GO_WITH_THE_ANSWERS, GO_WITH_THE_TEXT
-from curation.store.remarks import REMARK_COLUMNS
-from curation.store.schema import metadata
+from curation.store.db.schema import metadata
+from curation.store.privacy.erasure import GO_WITH_THE_ANSWERS, GO_WITH_THE_TEXT
+from curation.store.privacy.remarks import REMARK_COLUMNS
+from tests.builders import declare_every_table
 
-for module in pkgutil.iter_modules(curation.store.__path__):
-    importlib.import_module(f"curation.store.{module.name}")
+declare_every_table()
 
 # Text from or about a conversation, apart from REMARK_COLUMNS, by the module that clears it.
 CLEARED = {

@@ -5,22 +5,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from curation.errors import Conflict, NotAllowed
-from curation.model.browsing import Search
 from curation.model.people import Actor
+from curation.model.search import Search
 from curation.redaction.marked import Reading
-from curation.workspace.browsing import reveal_answers, search_conversations
-from curation.workspace.desk import earlier_items, open_item
-from curation.workspace.exporting_logs import export_logs
-from curation.workspace.flags import flag_stored
-from curation.workspace.judge_runs import run_judge
-from curation.workspace.marks import (
+from curation.workspace import create_workspace
+from curation.workspace.conversations import export_logs, reveal_answers, search_conversations
+from curation.workspace.judges import run_judge
+from curation.workspace.privacy import (
     confirm_mark,
     dismiss_mark,
     mark_personal,
     pending_marks,
     reach_of_mark,
 )
-from curation.workspace.opening import create_workspace
+from curation.workspace.queues import flag_stored
+from curation.workspace.review import earlier_items, open_item
 from tests.builders import acting, conversation, label, make_queue, store
 from tests.golden.steps import agreed, lines_in
 from tests.privacy.quoting import (

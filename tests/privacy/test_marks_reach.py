@@ -11,15 +11,18 @@ from curation.model.privacy import ErasureRequest
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.fingerprints import Fingerprints, fingerprints_of, replaced_in
 from curation.redaction.marked import MarkedValue
-from curation.store.removed_values import removed_values
-from curation.workspace.erasure import erase
-from curation.workspace.flags import flag_conversation
-from curation.workspace.golden_sets import describe_set
-from curation.workspace.importing import import_logs
-from curation.workspace.marks import confirm_mark, dismiss_mark, mark_personal, pending_marks
-from curation.workspace.redaction_settings import save_redaction_settings
-from curation.workspace.release_downloads import download_release
-from curation.workspace.releasing import release
+from curation.store.privacy.removed_values import removed_values
+from curation.workspace.conversations import import_logs
+from curation.workspace.golden import describe_set, download_release, release
+from curation.workspace.privacy import (
+    confirm_mark,
+    dismiss_mark,
+    erase,
+    mark_personal,
+    pending_marks,
+)
+from curation.workspace.queues import flag_conversation
+from curation.workspace.redaction import save_redaction_settings
 from tests.builders import acting, label
 from tests.golden.steps import approved, case, jsonl, lines_in, proposed, released
 from tests.privacy.quoting import (

@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from curation.sampling.identity import split_of
+from curation.sampling.catalog.identity import split_of
 from tests.builders import ALL_YES
 from tests.golden.steps import lines_in
 from tests.judging.model_server import Says, Sends

@@ -9,9 +9,9 @@ import psycopg
 import pytest
 
 from curation.model.privacy import ErasureRequest
-from curation.store.conversations import count_conversations
-from curation.store.database import Database
-from curation.workspace.erasure import erase, finish_erasures
+from curation.store.conversations.records import count_conversations
+from curation.store.db.database import Database
+from curation.workspace.privacy import erase, finish_erasures
 from tests.builders import conversation, label, make_queue
 from tests.postgres import fresh_database, run_sql
 

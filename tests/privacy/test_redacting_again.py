@@ -2,14 +2,9 @@ import pytest
 
 from curation.errors import BadInput, Conflict, NotAllowed
 from curation.model.redaction_settings import RedactionSettings
-from curation.workspace.desk import open_item
-from curation.workspace.marks import dismiss_mark, mark_personal
-from curation.workspace.redacting_again import redact_again
-from curation.workspace.redaction_settings import (
-    save_redaction_settings,
-    settings_in_use,
-    try_redaction,
-)
+from curation.workspace.privacy import dismiss_mark, mark_personal, redact_again
+from curation.workspace.redaction import save_redaction_settings, settings_in_use, try_redaction
+from curation.workspace.review import open_item
 from tests.builders import acting
 from tests.golden.steps import case, proposed
 from tests.privacy.quoting import TARGET, WORD, all_rows, files_holding, judged, reviewed

@@ -8,11 +8,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from curation.model.redaction_settings import RedactionSettings
-from curation.workspace.case_variants import VariantPlan, draft_variants
-from curation.workspace.deciding import comment, reject
-from curation.workspace.importing import import_logs
-from curation.workspace.marks import confirm_mark, mark_personal
-from curation.workspace.redaction_settings import save_redaction_settings
+from curation.workspace.conversations import import_logs
+from curation.workspace.golden import VariantPlan, comment, draft_variants, reject
+from curation.workspace.privacy import confirm_mark, mark_personal
+from curation.workspace.redaction import save_redaction_settings
 from tests.backups.workspaces import opened
 from tests.builders import acting, label
 from tests.golden.steps import agreed, approved, case, jsonl, lines_in, proposed, released
@@ -138,7 +137,7 @@ WAYS = {
 def test_a_removed_word_is_in_no_file_and_nothing_brings_it_back(
     context, goldsift, server, tmp_path, monkeypatch, request, database_url, way
 ):
-    monkeypatch.setattr("curation.cli.invocation.Invocation.open", lambda self: context)
+    monkeypatch.setattr("curation.cli.common.invocation.Invocation.open", lambda self: context)
     with_cases = way != "stricter settings"  # It rewrites no case, and names those that quote it.
     again = planted(context, goldsift, server, tmp_path, with_cases)
     backup = tmp_path / "elsewhere" / "before.zip"

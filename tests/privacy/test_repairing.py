@@ -3,12 +3,11 @@
 import pytest
 
 from curation.model.redaction_settings import RedactionSettings
-from curation.store.conversations import get_conversation
-from curation.workspace.desk import open_item
-from curation.workspace.importing import import_logs
-from curation.workspace.marks import confirm_mark, dismiss_mark, mark_personal
-from curation.workspace.redacting_again import redact_again
-from curation.workspace.redaction_settings import save_redaction_settings
+from curation.store.conversations.records import get_conversation
+from curation.workspace.conversations import import_logs
+from curation.workspace.privacy import confirm_mark, dismiss_mark, mark_personal, redact_again
+from curation.workspace.redaction import save_redaction_settings
+from curation.workspace.review import open_item
 from tests.builders import acting, label
 from tests.privacy.quoting import all_rows, tables_holding
 from tests.sampling.chat_logs import chat, draw, logs, write

@@ -5,10 +5,9 @@ import shutil
 import pytest
 
 from curation.model.privacy import ErasureRequest
-from curation.store.removed_values import removed_values
-from curation.workspace.backups.writing import back_up
-from curation.workspace.erasure import erase, erasure_log
-from curation.workspace.marks import confirm_mark, mark_personal
+from curation.store.privacy.removed_values import removed_values
+from curation.workspace.backups import back_up
+from curation.workspace.privacy import confirm_mark, erase, erasure_log, mark_personal
 from tests.backups.workspaces import STORED, opened, unpacked
 from tests.golden.steps import lines_in
 from tests.privacy.quoting import (
@@ -113,7 +112,7 @@ def test_a_restore_that_stops_while_erasing_keeps_everyone_out_until_it_is_run_a
 
     for step in ("add_refusals", "finish_erasures"):
         with monkeypatch.context() as patched:
-            patched.setattr(f"curation.workspace.backups.reapplying.{step}", fail)
+            patched.setattr(f"curation.workspace.backups.restore_removals.{step}", fail)
             assert restore(backup).code == 130
         assert goldsift("logs", "export", "--workspace", tmp_path / "new").code == 2
     assert (restore(backup).code, files_holding(tmp_path / "new")) == (0, set())

@@ -1,9 +1,9 @@
 import pytest
 
-from curation.golden.scanning import PersonalDataFound
-from curation.workspace.deciding import comment
-from curation.workspace.desk import open_item
-from curation.workspace.redacting_again import redact_again
+from curation.golden.cases.pii_scan import PersonalDataFound
+from curation.workspace.golden import comment
+from curation.workspace.privacy import redact_again
+from curation.workspace.review import open_item
 from tests.builders import acting, label, make_queue
 from tests.golden.steps import approved, case, proposed
 from tests.privacy.quoting import all_rows

@@ -7,8 +7,8 @@ from curation.errors import BadInput
 from curation.model.redaction_settings import RecognizerFile, RedactionSettings
 from curation.redaction import parallel, team_recognisers
 from curation.redaction.redactor import Redactor
-from curation.workspace.redaction_settings import save_redaction_settings, try_redaction
-from curation.workspace.settings import read_settings
+from curation.workspace.core import read_settings
+from curation.workspace.redaction import save_redaction_settings, try_redaction
 from tests.privacy.quoting import tables_holding
 from tests.redaction.chats import chat, said
 from tests.sampling import chat_logs

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from curation.errors import BadInput
 from curation.model.rubric import Question, Rubric
 from curation.review.rubric_files import parse_rubric, rubric_toml
-from curation.workspace.bundled import STARTER_RUBRICS
+from curation.workspace.core.bundled_files import STARTER_RUBRICS
 
 FIRST = '# Ours\n[[questions]]\nkey = "task"\nprompt = "Done?"\n\n[[questions]]\n'
 

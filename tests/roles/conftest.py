@@ -22,4 +22,4 @@ def stage(scene, tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _cheap_passwords(monkeypatch):
-    monkeypatch.setattr("curation.workspace.credentials._hasher", CHEAP_HASHER)
+    monkeypatch.setattr("curation.workspace.access.secret_hashes._hasher", CHEAP_HASHER)

@@ -8,9 +8,9 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from curation.gate.running import RunPlan, run_gate
-from curation.golden.loading import load_release
-from curation.logs.files import InputFile
+from curation.gate.runner import RunPlan, run_gate
+from curation.golden.releases.loader import load_release
+from curation.logs.files.locations import InputFile
 from curation.model.accounts import Browser
 from curation.model.answers import AnswerRow
 from curation.model.case import SetRules
@@ -18,24 +18,18 @@ from curation.model.label import Submission
 from curation.model.output import Output
 from curation.model.people import ROLES, Actor
 from curation.model.queue import QueuePlan
-from curation.model.resolving import Ruling
 from curation.model.sampling import DrawPlan, Size
-from curation.sampling.scanning import Logs
-from curation.workspace.categories import create_category
-from curation.workspace.drawing import create_queue
-from curation.workspace.judge_files import draft_judge
-from curation.workspace.labelling import submit_label
-from curation.workspace.marks import mark_personal
-from curation.workspace.opening import create_workspace, open_workspace
-from curation.workspace.practice import create_practice_queue
-from curation.workspace.promoting import draft_cases
-from curation.workspace.proposing import Wanted, revise
-from curation.workspace.queues import close_queue
-from curation.workspace.resolving import decide
-from curation.workspace.rubrics import get_rubric, save_rubric
-from curation.workspace.runs import add_runs
-from curation.workspace.tokens import create_token
-from curation.workspace.verdicts import VerdictOptions, import_verdict_rows
+from curation.review.resolution_views import Ruling
+from curation.sampling.catalog.scan import Logs
+from curation.workspace import create_workspace, open_workspace
+from curation.workspace.access import create_token
+from curation.workspace.gate_runs import add_runs
+from curation.workspace.golden import Wanted, draft_cases, revise
+from curation.workspace.judges import VerdictOptions, draft_judge
+from curation.workspace.judges.verdicts import import_verdict_rows
+from curation.workspace.privacy import mark_personal
+from curation.workspace.queues import close_queue, create_practice_queue, create_queue
+from curation.workspace.review import create_category, decide, get_rubric, save_rubric, submit_label
 from tests.builders import acting, conversation, label, make_queue, store
 from tests.golden.steps import case, proposed, released
 from tests.signed_in import session_cookies

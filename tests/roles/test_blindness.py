@@ -6,17 +6,17 @@ import pytest
 
 from curation.errors import GoldsiftError
 from curation.model.answers import AnswerRow
-from curation.model.desk import HandRequest
 from curation.model.label import Submission
 from curation.model.people import Actor
-from curation.model.resolving import Ruling
 from curation.review.default_categories import DEFAULT_CATEGORIES
-from curation.store.labels import label_history
-from curation.store.queues import get_queue, items
-from curation.workspace.opening import create_workspace
-from curation.workspace.practice import create_practice_queue
-from curation.workspace.resolving import decide
-from curation.workspace.verdicts import VerdictOptions, import_verdict_rows
+from curation.review.resolution_views import Ruling
+from curation.store.queues.records import get_queue, items
+from curation.store.review.labels import label_history
+from curation.workspace import create_workspace
+from curation.workspace.judges import VerdictOptions
+from curation.workspace.judges.verdicts import import_verdict_rows
+from curation.workspace.queues import create_practice_queue
+from curation.workspace.review import HandRequest, decide
 from tests.builders import ALL_YES, acting, conversation, label, make_queue
 from tests.roles.test_use_cases import FUNCTIONS
 from tests.roles.use_cases import REPORTER, REVIEWER

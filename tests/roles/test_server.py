@@ -17,10 +17,10 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from curation.model.people import ROLES, Actor
-from curation.workspace.opening import open_workspace
-from curation.workspace.tokens import create_token
+from curation.workspace import open_workspace
+from curation.workspace.access import create_token
 from review_app.navigation import HOME, SECTIONS
-from review_app.server import all_routes
+from review_app.server.app import all_routes
 from tests.browser.conftest import PATIENCE_SECONDS, App
 from tests.roles.scene import everything_in
 

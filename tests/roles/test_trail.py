@@ -13,15 +13,14 @@ import sqlalchemy as sa
 
 from curation.model.answers import AnswerRow
 from curation.model.audit import KINDS, Event, TrailFilter, kind_of
-from curation.model.audit_wording import KIND_TITLES, SENTENCES
 from curation.model.privacy import ErasureRequest
-from curation.store.queues import queues
-from curation.workspace.erasure import erase
-from curation.workspace.exporting_logs import export_logs
-from curation.workspace.label_tables import import_label_rows
+from curation.store.queues.records import queues
+from curation.workspace.access import KIND_TITLES, bearer_of, create_token, export_trail, trail_page
+from curation.workspace.access.audit_wording import SENTENCES
+from curation.workspace.conversations import export_logs
+from curation.workspace.privacy import erase
 from curation.workspace.queues import close_queue, limit_reviewers
-from curation.workspace.tokens import bearer_of, create_token
-from curation.workspace.trail import export_trail, trail_page
+from curation.workspace.review.label_tables import import_label_rows
 from tests.backups.workspaces import opened, unpacked
 from tests.builders import acting, conversation, label, make_queue
 from tests.golden.steps import case, proposed, released

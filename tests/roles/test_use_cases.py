@@ -15,8 +15,8 @@ import curation.workspace
 from curation.errors import NotAllowed
 from curation.model.audit import TrailFilter
 from curation.model.people import ROLES
-from curation.store.labels import exposures
-from curation.workspace.trail import trail_page
+from curation.store.review.labels import exposures
+from curation.workspace.access import trail_page
 from tests.builders import acting
 from tests.roles.scene import NOW, SAID_OF, everything_in
 from tests.roles.use_cases import BY_ROLE
@@ -28,22 +28,22 @@ USES = {name: (role, use) for role, uses in BY_ROLE.items() for name, use in use
 # Who holds an item, who has seen answers, how fast someone flags, and whose name is known.
 BOOKKEEPING = {"assignments", "exposures", "attempts", "people"}
 # A step of `confirm_mark`, which is in the trail.
-PART_OF_ANOTHER = {"case_erasure.remove_from_golden"}
+PART_OF_ANOTHER = {"privacy.remove_from_golden"}
 # They return whole cases, of which their callers show no answer.
 SHOW_NO_ANSWER = {
-    "case_edits.standing_cases",
-    "golden_sets.cases_proposed_in",
-    "golden_sets.find_cases",
+    "golden.standing_cases",
+    "golden.cases_proposed_in",
+    "golden.find_cases",
 }
 # They find out who is acting, so must work before anyone is.
 BEFORE_ANY_ROLE = {
-    "passwords.sign_in",
-    "sessions.holder_of",
-    "sessions.sign_in_is_on",
-    "sessions.sign_out",
-    "sign_in_faults.refuse_unguarded_address",
-    "single_sign_on.sign_in_as",
-    "tokens.bearer_of",
+    "access.sign_in",
+    "access.holder_of",
+    "access.sign_in_is_on",
+    "access.sign_out",
+    "access.refuse_unguarded_address",
+    "access.sign_in_as",
+    "access.bearer_of",
 }
 
 
@@ -51,7 +51,7 @@ def functions_of_the_workspace():
     for found in pkgutil.walk_packages(curation.workspace.__path__, PACKAGE):
         for name, member in vars(importlib.import_module(found.name)).items():
             if inspect.isfunction(member) and member.__module__ == found.name:
-                yield f"{found.name.removeprefix(PACKAGE)}.{name}", member
+                yield f"{found.name.split('.')[2]}.{name}", member
 
 
 FUNCTIONS = dict(functions_of_the_workspace())
@@ -115,8 +115,8 @@ def _check_blindness(context, name, use, shown):
 
 def _front_doors():
     """The source of the app, the commands and the Python API."""
-    files = [*ROOT.glob("review_app/**/*.py"), *ROOT.glob("curation/cli/*.py")]
-    files.append(ROOT / "curation/workspace/api.py")
+    files = [*ROOT.glob("review_app/**/*.py"), *ROOT.glob("curation/cli/**/*.py")]
+    files.append(ROOT / "curation/api.py")
     return {each.relative_to(ROOT).as_posix(): ast.parse(each.read_bytes()) for each in files}
 
 

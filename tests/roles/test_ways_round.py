@@ -5,11 +5,10 @@ import pytest
 from curation.errors import NotAllowed
 from curation.model.queue import QueuePlan
 from curation.model.sampling import DrawPlan, Size
-from curation.workspace.deciding import approve
-from curation.workspace.drawing import create_queue
-from curation.workspace.judge_files import draft_judge
-from curation.workspace.queues import list_queues
-from curation.workspace.tokens import bearer_of, create_token, revoke_token
+from curation.workspace.access import bearer_of, create_token, revoke_token
+from curation.workspace.golden import approve
+from curation.workspace.judges import draft_judge
+from curation.workspace.queues import create_queue, list_queues
 from tests.builders import acting, make_queue
 from tests.golden.steps import case, proposed
 

@@ -2,14 +2,13 @@
 
 import json
 
-from curation.logs.files import InputFile
+from curation.logs.files.locations import InputFile
 from curation.model.queue import QueuePlan
 from curation.model.sampling import DrawPlan, Size
-from curation.sampling.scanning import Logs
-from curation.store.conversations import provenance_of
-from curation.store.drawing import stored_ids
-from curation.workspace.drawing import create_queue
-from curation.workspace.queues import describe_queue
+from curation.sampling.catalog.scan import Logs
+from curation.store.conversations.records import provenance_of
+from curation.store.queues.samples import stored_ids
+from curation.workspace.queues import create_queue, describe_queue
 from tests.postgres import files_of
 
 

@@ -10,15 +10,14 @@ from curation.errors import BadInput, Conflict
 from curation.model.answers import AnswerRow
 from curation.model.people import Actor
 from curation.model.sampling import Size
-from curation.sampling.allocation import allocate, allocate_by_verdict
-from curation.sampling.catalog_rows import Survey
-from curation.store.queues import draws_of, get_queue
-from curation.workspace.drawing import top_up_queue
-from curation.workspace.importing import import_logs
-from curation.workspace.opening import create_workspace
-from curation.workspace.populations import ScannedLogs
-from curation.workspace.queues import describe_queue
-from curation.workspace.verdicts import import_verdict_rows
+from curation.sampling.catalog.rows import Survey
+from curation.sampling.strategies.allocation import allocate, allocate_by_verdict
+from curation.store.queues.records import draws_of, get_queue
+from curation.workspace import create_workspace
+from curation.workspace.conversations import import_logs
+from curation.workspace.conversations.populations import ScannedLogs
+from curation.workspace.judges.verdicts import import_verdict_rows
+from curation.workspace.queues import describe_queue, top_up_queue
 from tests.builders import label
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, draw, ids, logs, stored, write
 

@@ -1,12 +1,11 @@
 import pytest
 
 from curation.errors import NotAllowed, TooOften
-from curation.sampling.identity import subject_hash
-from curation.store.refusals import add_refusals
-from curation.workspace.attempts import count_flag
-from curation.workspace.flags import flag_conversation, flag_stored
-from curation.workspace.importing import import_logs
-from curation.workspace.tokens import bearer_of, create_token
+from curation.sampling.catalog.identity import subject_hash
+from curation.store.privacy.erasure_blocklist import add_refusals
+from curation.workspace.access import bearer_of, count_flag, create_token
+from curation.workspace.conversations import import_logs
+from curation.workspace.queues import flag_conversation, flag_stored
 from tests.builders import hold_items
 from tests.sampling.chat_logs import bytes_on_disk, chat, logs, stored, write
 

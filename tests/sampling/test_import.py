@@ -5,18 +5,17 @@ import pyarrow.parquet as pq
 import pytest
 
 from curation.errors import Conflict
-from curation.logs.files import input_file
+from curation.logs.files.locations import input_file
 from curation.model.people import Actor
 from curation.model.privacy import ErasureRequest
 from curation.model.sampling import unheeded
-from curation.sampling import scanning
-from curation.sampling.catalog import connect
-from curation.sampling.catalog_rows import Survey
-from curation.sampling.identity import lot_of, output_hash, subject_hash
-from curation.workspace.erasure import erase
-from curation.workspace.importing import import_logs
-from curation.workspace.opening import create_workspace
-from curation.workspace.traffic import TrafficView, traffic_so_far
+from curation.sampling.catalog import scan as scanning
+from curation.sampling.catalog.database import connect
+from curation.sampling.catalog.identity import lot_of, output_hash, subject_hash
+from curation.sampling.catalog.rows import Survey
+from curation.workspace import create_workspace
+from curation.workspace.conversations import TrafficView, import_logs, traffic_so_far
+from curation.workspace.privacy import erase
 from tests.builders import make_queue
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, draw, ids, logs, stored, write
 

@@ -7,17 +7,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curation.logs import readings as light
+from curation.logs.normalize import readings as light
 from curation.logs.options import ReadOptions
-from curation.logs.reading import plan_parts, readings
+from curation.logs.reader import plan_parts, readings
 from curation.model import conversation as records
 from curation.model.people import Actor
-from curation.sampling.identity import identify
-from curation.sampling.signals import signals_of
-from curation.store.conversations import get_conversations
-from curation.workspace.importing import import_logs
-from curation.workspace.opening import create_workspace
-from curation.workspace.previewing import preview_logs
+from curation.sampling.catalog.identity import identify
+from curation.sampling.catalog.signals import signals_of
+from curation.store.conversations.records import get_conversations
+from curation.workspace import create_workspace
+from curation.workspace.conversations import import_logs
+from curation.workspace.redaction import preview_logs
 from tests.sampling.chat_logs import chat, draw, logs, stored
 
 TEXTS = st.sampled_from(
@@ -107,6 +107,8 @@ def test_preview_import_and_a_draw_give_the_same_conversations(context, tmp_path
 
 
 def test_a_worker_loads_no_heavy_library():
-    script = "import sys, curation.cli.main, curation.sampling.surveying; print(*sys.modules)"
+    script = (
+        "import sys, curation.cli.main, curation.sampling.catalog.scan_worker; print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"numpy", "pandas", "pyarrow", "duckdb", "sqlalchemy"}.isdisjoint(loaded)

@@ -11,15 +11,11 @@ import sqlalchemy as sa
 from curation.errors import BadInput
 from curation.model.queue import QueuePlan
 from curation.model.sampling import DrawPlan, Filters, Size
-from curation.sampling.filters import parse_condition
-from curation.store.queues import draws
-from curation.workspace.agreement import queue_agreement
-from curation.workspace.drawing import create_queue, top_up_queue
-from curation.workspace.failures import failure_report
-from curation.workspace.flags import flag_conversation
-from curation.workspace.importing import import_logs
-from curation.workspace.pass_rates import queue_rates
-from curation.workspace.queues import describe_queue
+from curation.sampling.catalog.filters import parse_condition
+from curation.store.queues.records import draws
+from curation.workspace.conversations import import_logs
+from curation.workspace.metrics import failure_report, queue_agreement, queue_rates
+from curation.workspace.queues import create_queue, describe_queue, flag_conversation, top_up_queue
 from tests.agreement.scenes import draw_by_verdict, judge_says, people_say
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, draw, ids, logs
 

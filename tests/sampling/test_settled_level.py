@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.traffic_alarms import DAY, RISEN, STEADY, outcomes
-from curation.sampling.traffic import commonest_models
-from curation.sampling.traffic_check import check_traffic
+from curation.sampling.traffic.alarms import check_traffic
+from curation.sampling.traffic.periods import commonest_models
 
 
 def day(number, errors, size=200, latency=300.0, model="m"):

@@ -2,7 +2,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from curation.model.conversation import Transcript
-from curation.sampling.signals import signal_names, signals_of
+from curation.sampling.catalog.signals import signal_names, signals_of
 from tests.sampling.chat_logs import chat, chats, stored, write
 
 

@@ -6,12 +6,16 @@ import pytest
 
 from curation.errors import BadInput, Conflict, NotSignedIn
 from curation.model.accounts import Browser
-from curation.store.labels import label_history
-from curation.workspace import accounts
-from curation.workspace.passwords import sign_in
-from curation.workspace.sessions import holder_of, list_sessions, sign_in_is_on
-from curation.workspace.sign_in_faults import refuse_unguarded_address
-from curation.workspace.tokens import create_token
+from curation.store.review.labels import label_history
+from curation.workspace.access import (
+    accounts,
+    create_token,
+    holder_of,
+    list_sessions,
+    refuse_unguarded_address,
+    sign_in,
+    sign_in_is_on,
+)
 from tests.builders import acting, label, make_queue
 from tests.signed_in import PASSWORD, client_for, make_account
 

@@ -7,13 +7,18 @@ from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocketDisconnect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from curation.workspace.accounts import change_role, reset_password
-from curation.workspace.belonging import database_for
-from curation.workspace.sessions import list_sessions, revoke_sessions
-from curation.workspace.tokens import create_token, revoke_token
-from review_app.acting import desk_owner
-from review_app.cookies import name_cookie
-from review_app.watched_socket import VISITOR_HEADER
+from curation.workspace.access import (
+    change_role,
+    create_token,
+    list_sessions,
+    reset_password,
+    revoke_sessions,
+    revoke_token,
+)
+from curation.workspace.core.database_identity import database_for
+from review_app.current_user import desk_owner
+from review_app.server.cookies import name_cookie
+from review_app.server.websocket_guard import VISITOR_HEADER
 from tests.builders import ALL_YES, acting, make_queue
 from tests.signed_in import HERE, PASSWORD, client_for, make_account
 

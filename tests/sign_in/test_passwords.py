@@ -6,12 +6,17 @@ import sqlalchemy as sa
 
 from curation.errors import GoldsiftError
 from curation.model.accounts import Browser
-from curation.store.events import events
-from curation.store.schema import metadata
-from curation.workspace import passwords
-from curation.workspace.accounts import disable_account, enable_account, reset_password
-from curation.workspace.passwords import sign_in
-from curation.workspace.sessions import holder_of, sign_out
+from curation.store.access.audit_events import events
+from curation.store.db.schema import metadata
+from curation.workspace.access import (
+    disable_account,
+    enable_account,
+    holder_of,
+    passwords,
+    reset_password,
+    sign_in,
+    sign_out,
+)
 from tests.signed_in import PASSWORD, make_account
 
 BROWSER = Browser(address="192.0.2.1")

@@ -3,15 +3,15 @@ from joserfc.jwk import ECKey
 
 from curation.errors import BadInput, Conflict
 from curation.model.accounts import Link
-from curation.model.sign_in_settings import SECRET_VARIABLE, OidcSettings
-from curation.workspace.accounts import (
+from curation.workspace.access import (
     add_account,
     change_role,
     disable_account,
     link_account,
     list_accounts,
 )
-from review_app.provider import identity_in
+from curation.workspace.core import SECRET_VARIABLE, OidcSettings
+from review_app.server.oidc_provider import identity_in
 from tests.provider import SECRET, running_provider
 from tests.signed_in import PASSWORD, client_for, make_account
 

@@ -10,9 +10,9 @@ import pytest
 import sqlalchemy as sa
 
 from curation.errors import BadInput, Unavailable
-from curation.store.database import Database
-from curation.store.refusals import add_refusals, all_refusals
-from curation.store.upgrade import upgrade
+from curation.store.db.database import Database
+from curation.store.db.upgrades import upgrade
+from curation.store.privacy.erasure_blocklist import add_refusals, all_refusals
 from tests.postgres import run_sql
 
 

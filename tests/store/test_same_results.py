@@ -7,14 +7,12 @@ import pytest
 import sqlalchemy as sa
 
 from curation.errors import BadInput, NotFound
-from curation.model.browsing import Search
-from curation.store.conversations import get_conversation, get_conversations, replace_text
-from curation.store.judges import append_threshold, chosen_threshold
-from curation.store.queues import get_queue, items
-from curation.store.refusals import add_refusals, refused_hashes
-from curation.workspace.browsing import search_conversations
-from curation.workspace.exporting_logs import export_logs
-from curation.workspace.importing import import_logs
+from curation.model.search import Search
+from curation.store.conversations.records import get_conversation, get_conversations, replace_text
+from curation.store.judges.versions import append_threshold, chosen_threshold
+from curation.store.privacy.erasure_blocklist import add_refusals, refused_hashes
+from curation.store.queues.records import get_queue, items
+from curation.workspace.conversations import export_logs, import_logs, search_conversations
 from tests.builders import conversation, make_queue, store
 from tests.sampling.chat_logs import chat, logs
 

@@ -1,25 +1,20 @@
-import importlib
-import pkgutil
-
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-import curation.store
 from curation.errors import Conflict, Unavailable
-from curation.store.conversations import count_conversations
-from curation.store.people import recorded_name, register_person
-from curation.store.schema import metadata
-from curation.workspace.opening import create_workspace, open_workspace
-from tests.builders import acting, conversation, store
+from curation.store.access.people import recorded_name, register_person
+from curation.store.conversations.records import count_conversations
+from curation.store.db.schema import metadata
+from curation.workspace import create_workspace, open_workspace
+from tests.builders import acting, conversation, declare_every_table, store
 
 pytestmark = pytest.mark.databases
 
 
 def test_the_migrations_build_exactly_the_tables_that_the_code_uses(context):
-    for module in pkgutil.iter_modules(curation.store.__path__):
-        importlib.import_module(f"curation.store.{module.name}")
+    declare_every_table()
     with context.database.reading() as tx:
         assert compare_metadata(MigrationContext.configure(tx), metadata) == []
 

@@ -8,8 +8,8 @@ import pytest
 import sqlalchemy as sa
 
 from curation.errors import Unavailable
-from curation.store.database import Database
-from curation.store.refusals import add_refusals, all_refusals
+from curation.store.db.database import Database
+from curation.store.privacy.erasure_blocklist import add_refusals, all_refusals
 
 pytestmark = pytest.mark.databases
 

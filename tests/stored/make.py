@@ -17,7 +17,7 @@ from contextlib import chdir, redirect_stdout
 from pathlib import Path
 
 from curation.cli.main import main
-from curation.store.upgrade import known_revisions
+from curation.store.db.upgrades import known_revisions
 
 PASSWORD = "a stored fixture's password"
 QUESTIONS = ("task", "grounded", "policy", "privacy", "tone")

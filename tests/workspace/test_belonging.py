@@ -8,8 +8,9 @@ from contextlib import closing
 
 import pytest
 
-from curation.workspace.belonging import TIE_FILE, URL_VARIABLE
-from curation.workspace.opening import open_workspace
+from curation.workspace import open_workspace
+from curation.workspace.core import URL_VARIABLE
+from curation.workspace.core.database_identity import TIE_FILE
 from tests.builders import make_queue
 from tests.postgres import run_sql
 
@@ -108,7 +109,7 @@ def test_the_demo_keeps_to_a_file_of_its_own(goldsift, monkeypatch, postgres, tm
 
     served = []
     monkeypatch.setenv(URL_VARIABLE, url := postgres.new_database())
-    monkeypatch.setattr("curation.workspace.demo.filling.fill_demo", lambda *_: None)
-    monkeypatch.setattr("curation.cli.setup.run_app", serve)
+    monkeypatch.setattr("curation.workspace.demo.first_round.fill_demo", lambda *_: None)
+    monkeypatch.setattr("curation.cli.admin.setup.run_app", serve)
     assert goldsift("demo", "--port", 0).code == 0
     assert (served, tables(url)) == ([tmp_path / "workspace" / "goldsift.db"], [])

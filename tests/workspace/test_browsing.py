@@ -3,9 +3,9 @@ from datetime import UTC, datetime
 import pytest
 
 from curation.errors import NotAllowed
-from curation.model.browsing import Search
-from curation.store.labels import was_exposed
-from curation.workspace.browsing import (
+from curation.model.search import Search
+from curation.store.review.labels import was_exposed
+from curation.workspace.conversations import (
     metadata_choices,
     open_conversation,
     reveal_answers,

@@ -2,21 +2,20 @@ from typing import get_args
 
 import pytest
 
-from curation.cli.categories import StageName
+from curation.cli.review.categories import StageName
 from curation.errors import BadInput, Conflict
 from curation.model.label import Stage
 from curation.review.note_clusters import cluster_notes
-from curation.workspace.categories import (
+from curation.workspace.metrics import accept_suggestion, failure_report, suggest_categories
+from curation.workspace.review import (
     create_category,
     edit_category,
+    export_labels,
     list_categories,
     merge_categories,
+    open_desk,
     set_retired,
 )
-from curation.workspace.desk import open_desk
-from curation.workspace.failures import failure_report
-from curation.workspace.label_tables import export_labels
-from curation.workspace.suggestions import accept_suggestion, suggest_categories
 from tests.builders import label, make_queue
 
 pytestmark = pytest.mark.databases

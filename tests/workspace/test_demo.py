@@ -8,14 +8,13 @@ from curation import load_release
 from curation.errors import Conflict
 from curation.model.people import Actor
 from curation.model.progress import unreported
-from curation.store.people import people
-from curation.workspace.bundled import DEMO_DATA
-from curation.workspace.demo.folder import make_demo
-from curation.workspace.exporting_logs import export_logs
-from curation.workspace.opening import open_workspace
-from curation.workspace.outcomes import reviewed_queue_names
+from curation.store.access.people import people
+from curation.workspace import open_workspace
+from curation.workspace.conversations import export_logs
+from curation.workspace.core.bundled_files import DEMO_DATA
+from curation.workspace.demo import make_demo
 from curation.workspace.queues import list_queues
-from curation.workspace.resolving import resolving_status
+from curation.workspace.review import resolving_status, reviewed_queue_names
 from tests.builders import hold_items, label
 
 

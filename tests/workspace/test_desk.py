@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from curation.errors import BadInput, Conflict, NotAllowed
-from curation.review.counting import blind_labels, current_labels
-from curation.store.labels import label_history
-from curation.store.queues import get_queue, items_of, set_closed
-from curation.workspace.desk import earlier_items, open_desk, open_item, release_items
-from curation.workspace.exposure import note_exposure
-from curation.workspace.opening import open_workspace
+from curation.review.counted_labels import blind_labels, current_labels
+from curation.store.queues.records import get_queue, items_of, set_closed
+from curation.store.review.labels import label_history
+from curation.workspace import open_workspace
+from curation.workspace.review import earlier_items, open_desk, open_item, release_items
+from curation.workspace.review.blindness import note_exposure
 from tests.builders import acting, conversation, hold_items, label, make_queue
 
 pytestmark = pytest.mark.databases

@@ -4,17 +4,15 @@ from datetime import UTC, datetime
 import pytest
 
 from curation.errors import BadInput
-from curation.model.failures import Failure
 from curation.model.queue import Draw, DrawnItem, QueuePlan
-from curation.model.resolving import Ruling
-from curation.store.labels import was_exposed
-from curation.store.queues import add_draw, add_items
-from curation.workspace.desk import open_item
-from curation.workspace.failure_shares import weighted_share
-from curation.workspace.failures import failure_examples, failure_report
-from curation.workspace.new_queue import plan_queue, store_queue
-from curation.workspace.pass_rates import queue_rates
-from curation.workspace.resolving import decide
+from curation.review.failure_reports import Failure
+from curation.review.resolution_views import Ruling
+from curation.store.queues.records import add_draw, add_items
+from curation.store.review.labels import was_exposed
+from curation.workspace.metrics import failure_examples, failure_report, queue_rates
+from curation.workspace.metrics.failure_shares import weighted_share
+from curation.workspace.queues.new_queue import plan_queue, store_queue
+from curation.workspace.review import decide, open_item
 from tests.builders import conversation, label, make_queue, store
 
 FAIL = {"answers": {"task": "no"}, "categories": ["Made-up fact"]}
@@ -44,7 +42,7 @@ def stratified(context, representative=True):
 
 
 def test_keys_are_suggested_from_some_conversations_and_split_all_of_them(context, monkeypatch):
-    monkeypatch.setattr("curation.workspace.failures._ENOUGH_TO_SUGGEST_KEYS", 5)
+    monkeypatch.setattr("curation.workspace.metrics.failures._ENOUGH_TO_SUGGEST_KEYS", 5)
     stratified(context)
     for number in range(8):
         label(context, "ann", f"c{number}", **FAIL)

@@ -4,8 +4,8 @@ import io
 import pytest
 
 from curation.model.people import Actor
-from curation.workspace.exposure import note_exposure
-from curation.workspace.opening import create_workspace
+from curation.workspace import create_workspace
+from curation.workspace.review.blindness import note_exposure
 from tests.builders import acting, hold_items, label, make_queue
 
 pytestmark = pytest.mark.databases

@@ -13,30 +13,36 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 
 from curation.errors import BadInput, Conflict, NotFound
-from curation.model.desk import HandRequest
 from curation.model.label import Submission
 from curation.model.queue import DrawnItem, QueuePlan
-from curation.model.resolving import Ruling, Standing
 from curation.model.rubric import Rubric
 from curation.model.votes import Place, Vote
-from curation.review.resolving import place_of, settle, standing_of
-from curation.store import assignments
-from curation.store.applied_categories import apply_category
-from curation.store.categories import all_categories
-from curation.store.erasure import end_reviews
-from curation.store.labels import label_history
-from curation.store.queues import add_items, items, items_of
-from curation.store.resolutions import resolution_history
-from curation.workspace.categories import list_categories, merge_categories
-from curation.workspace.desk import desks_with_work, open_desk, release_items
-from curation.workspace.hand import refill_hand
-from curation.workspace.labelling import submit_label
-from curation.workspace.new_queue import NewQueue, store_queue
-from curation.workspace.outcomes import shown_labels, standings_in
-from curation.workspace.queue_evidence import queue_evidence
+from curation.review.resolution import place_of, settle, standing_of
+from curation.review.resolution_views import Ruling, Standing
+from curation.store.privacy.erasure import end_reviews
+from curation.store.queues.records import add_items, items, items_of
+from curation.store.review import assignments
+from curation.store.review.applied_categories import apply_category
+from curation.store.review.categories import all_categories
+from curation.store.review.labels import label_history
+from curation.store.review.resolutions import resolution_history
+from curation.workspace.metrics.queue_evidence import queue_evidence
 from curation.workspace.queues import list_queues
-from curation.workspace.resolving import accept_same_side, decide
-from curation.workspace.rubrics import save_rubric
+from curation.workspace.queues.new_queue import NewQueue, store_queue
+from curation.workspace.review import (
+    HandRequest,
+    accept_same_side,
+    decide,
+    desks_with_work,
+    list_categories,
+    merge_categories,
+    open_desk,
+    refill_hand,
+    release_items,
+    save_rubric,
+    submit_label,
+)
+from curation.workspace.review.outcomes import shown_labels, standings_in
 from tests.builders import acting, label, make_queue
 
 TEAM = ("ann", "bo", "cy", "di")
@@ -190,5 +196,5 @@ def test_an_upgrade_counts_the_reviews_that_were_given_before_it(context):
         label(context, TEAM[who], f"c{item}", status=status)
     with context.database.writing() as tx, Operations.context(MigrationContext.configure(tx)):
         tx.execute(items.update().values(reviews_given=0))
-        import_module("curation.store.migrations.versions.0003_count_reviews").upgrade()
+        import_module("curation.store.db.migrations.versions.0003_count_reviews").upgrade()
         assert tx.scalars(sa.select(items.c.reviews_given).order_by(items.c.id)).all() == [2, 0, 0]

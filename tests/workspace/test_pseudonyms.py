@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from curation.model.metadata_values import comparable_values
 from curation.model.pseudonyms import PSEUDONYM, with_pseudonyms
-from curation.store.conversations import get_conversations, replace_text
-from curation.store.queues import get_queue
-from curation.workspace.redacting_again import redact_again
+from curation.review.metadata_values import comparable_values
+from curation.store.conversations.records import get_conversations, replace_text
+from curation.store.queues.records import get_queue
+from curation.workspace.privacy import redact_again
 
 KEY = b"k" * 32
 AGENTS = ("Margaret Okafor", "Daniel Whitfield", "Priya Raman")

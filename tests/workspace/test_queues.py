@@ -2,19 +2,18 @@ import pytest
 
 from curation.errors import BadInput, Conflict, NotAllowed
 from curation.model.queue import Draw
-from curation.store.labels import was_exposed
-from curation.store.queues import add_draw
-from curation.workspace.desk import open_desk
-from curation.workspace.practice import create_practice_queue, practice_scores
+from curation.store.queues.records import add_draw
+from curation.store.review.labels import was_exposed
 from curation.workspace.queues import (
     close_queue,
+    create_practice_queue,
     describe_queue,
     limit_reviewers,
     list_queues,
+    practice_scores,
     reopen_queue,
 )
-from curation.workspace.resolving import resolving_status
-from curation.workspace.rubrics import rubric_versions_of
+from curation.workspace.review import open_desk, resolving_status, rubric_versions_of
 from tests.builders import ALL_YES, acting, hold_items, label, make_queue
 
 pytestmark = pytest.mark.databases

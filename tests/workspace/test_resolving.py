@@ -6,20 +6,21 @@ from uuid import uuid4
 import pytest
 
 from curation.errors import BadInput, Conflict, NotAllowed
-from curation.logs.files import input_file
+from curation.logs.files.locations import input_file
 from curation.model.label import Submission
-from curation.model.resolving import Ruling
-from curation.store.labels import was_exposed
-from curation.workspace.desk import open_item, release_items
-from curation.workspace.label_tables import import_labels
-from curation.workspace.labelling import submit_label
+from curation.review.resolution_views import Ruling
+from curation.store.review.labels import was_exposed
 from curation.workspace.queues import close_queue
-from curation.workspace.resolving import (
+from curation.workspace.review import (
     accept_same_side,
     decide,
     export_resolutions,
+    import_labels,
     open_for_resolving,
+    open_item,
+    release_items,
     resolving_status,
+    submit_label,
 )
 from tests.builders import acting, conversation, label, make_queue
 

@@ -2,11 +2,11 @@ import pytest
 
 from curation.errors import BadInput, Conflict, NotAllowed, NotFound
 from curation.review.rubric_files import parse_rubric, rubric_toml
-from curation.store.rubrics import comparable_digests
-from curation.workspace.desk import open_desk
-from curation.workspace.rubrics import (
+from curation.store.review.rubrics import comparable_digests
+from curation.workspace.review import (
     get_rubric,
     list_rubrics,
+    open_desk,
     rubric_versions_of,
     save_rubric,
 )

@@ -16,7 +16,7 @@ from curation.golden.exporters.tool import (
     Tool,
     why_it_cannot_pass,
 )
-from curation.golden.loading import Release
+from curation.golden.releases.loader import Release
 from curation.model import checks
 from curation.model.checks import Check
 from curation.model.digests import digest_of

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from curation.checks.describing import describe
-from curation.golden.loading import Release
+from curation.golden.releases.loader import Release
 from curation.model.case import Case, listed_messages
 from curation.model.checks import Check
 from curation.model.json_line import text_of

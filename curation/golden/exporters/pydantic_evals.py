@@ -14,7 +14,7 @@ from curation.golden.exporters.tool import (
     expressed,
     why_it_cannot_pass,
 )
-from curation.golden.loading import Release
+from curation.golden.releases.loader import Release
 from curation.model import checks
 from curation.model.case import Case
 from curation.model.checks import Check

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from curation.golden.loading import Release
+from curation.golden.releases.loader import Release
 
 # JSON allows these bare, but some readers end a line at them, and promptfoo reads JSON as YAML.
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")

@@ -3,8 +3,8 @@
 from curation.golden.exporters.portable import PortableCase
 from curation.golden.exporters.spelling import as_json, as_jsonl
 from curation.golden.exporters.tool import Converted, Format, Json, Tool
-from curation.golden.loading import Release
-from curation.logs.delimited import write_csv
+from curation.golden.releases.loader import Release
+from curation.logs.files.delimited import write_csv
 from curation.model.json_line import text_of
 
 _DESCRIBING = (

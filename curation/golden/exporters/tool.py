@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from curation.checks.describing import describe
 from curation.golden.exporters.portable import PortableCase
-from curation.golden.loading import Release
+from curation.golden.releases.loader import Release
 from curation.model.checks import Check
 
 Json = dict[str, Any]

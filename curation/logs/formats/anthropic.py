@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from curation.logs.calls import Call
-from curation.logs.exchanges import Exchange, call_of
-from curation.logs.facts import known
-from curation.logs.messages import said
-from curation.logs.payloads import prompt_messages, streamed_events
+from curation.logs.formats.exchanges import Exchange, call_of
+from curation.logs.normalize.calls import Call
+from curation.logs.normalize.messages import said
+from curation.logs.normalize.metadata import known
+from curation.logs.normalize.payloads import prompt_messages, streamed_events
 
 
 def recognises(exchange: Exchange) -> bool:

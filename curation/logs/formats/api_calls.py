@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from curation.logs.calls import Call, conversations_of
-from curation.logs.drafts import Found, LogFormat, Records
-from curation.logs.entries import Entry
-from curation.logs.exchanges import Exchange, exchange_in
+from curation.logs.files.records import Entry
 from curation.logs.formats import anthropic, chat, litellm, openai_chat, openai_responses
-from curation.logs.mapping import remapped
+from curation.logs.formats.exchanges import Exchange, exchange_in
+from curation.logs.normalize.calls import Call, conversations_of
+from curation.logs.normalize.drafts import Found, LogFormat, Records
+from curation.logs.normalize.mapping import remapped
 
 _APIS: dict[str, tuple[Callable[[Exchange], bool], Callable[[Exchange], Call]]] = {
     "anthropic": (anthropic.recognises, anthropic.read),

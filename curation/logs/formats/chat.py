@@ -8,13 +8,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from curation.logs.content import Turn
-from curation.logs.drafts import Draft, LogFormat, Paths, logged_score
-from curation.logs.entries import Unreadable
-from curation.logs.facts import error_text, response_facts, tidy_metadata, usage_facts
-from curation.logs.json_values import as_text, decoded, decoded_cell
-from curation.logs.messages import are_messages, read_messages
-from curation.logs.names import (
+from curation.logs.files.field_names import (
     MISSING,
     first,
     follow,
@@ -24,14 +18,20 @@ from curation.logs.names import (
     steps_of,
     usual,
 )
-from curation.logs.outcomes import (
+from curation.logs.files.json_values import as_text, decoded, decoded_cell
+from curation.logs.files.records import Unreadable
+from curation.logs.normalize.call_errors import (
     any_message_failed,
     note_error,
     outcome_rules,
     records_error,
     status_of,
 )
-from curation.logs.payloads import (
+from curation.logs.normalize.content import Turn
+from curation.logs.normalize.drafts import Draft, LogFormat, Paths, logged_score
+from curation.logs.normalize.messages import are_messages, read_messages
+from curation.logs.normalize.metadata import error_text, response_facts, tidy_metadata, usage_facts
+from curation.logs.normalize.payloads import (
     DOCUMENT_NAMES,
     INPUT_NAMES,
     OUTPUT_NAMES,
@@ -41,7 +41,7 @@ from curation.logs.payloads import (
     read_tools,
     with_system,
 )
-from curation.logs.times import AmbiguousDate, parse_time
+from curation.logs.normalize.times import AmbiguousDate, parse_time
 from curation.model.conversation import LoggedScore
 
 MESSAGE_NAMES = usual("messages conversation conversations chat dialog dialogue turns transcript")

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from curation.logs.content import Turn
-from curation.logs.drafts import Draft, LogFormat, logged_score
-from curation.logs.facts import known, scalars
-from curation.logs.messages import read_messages
-from curation.logs.names import first, object_at, objects_at
-from curation.logs.payloads import read_documents
-from curation.logs.values import number
+from curation.logs.files.field_names import first, object_at, objects_at
+from curation.logs.normalize.content import Turn
+from curation.logs.normalize.drafts import Draft, LogFormat, logged_score
+from curation.logs.normalize.messages import read_messages
+from curation.logs.normalize.metadata import known, scalars
+from curation.logs.normalize.payloads import read_documents
+from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
 _LISTS = ("testCases", "conversationalTestCases")

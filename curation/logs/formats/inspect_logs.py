@@ -4,16 +4,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from curation.errors import BadInput
-from curation.logs import limits
-from curation.logs.drafts import Draft, LogFormat, logged_score
-from curation.logs.entries import Entry, Unreadable
-from curation.logs.facts import error_text, known, response_facts, scalars, summed, usage_facts
-from curation.logs.files import InputFile
-from curation.logs.json_values import as_text, parse_json
-from curation.logs.messages import read_messages
-from curation.logs.names import first, object_at, objects_at
-from curation.logs.payloads import asked, read_tools
-from curation.logs.values import number
+from curation.logs.files import limits
+from curation.logs.files.field_names import first, object_at, objects_at
+from curation.logs.files.json_values import as_text, parse_json
+from curation.logs.files.locations import InputFile
+from curation.logs.files.records import Entry, Unreadable
+from curation.logs.normalize.drafts import Draft, LogFormat, logged_score
+from curation.logs.normalize.messages import read_messages
+from curation.logs.normalize.metadata import (
+    error_text,
+    known,
+    response_facts,
+    scalars,
+    summed,
+    usage_facts,
+)
+from curation.logs.normalize.payloads import asked, read_tools
+from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore, Rejection
 
 _HEADERS = ("header.json", "_journal/start.json")  # A run that has not ended has only the second.

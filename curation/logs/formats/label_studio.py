@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from curation.logs.drafts import Draft, LogFormat, Paths, logged_score
-from curation.logs.entries import Unreadable
+from curation.logs.files.field_names import first, objects_at
+from curation.logs.files.json_values import as_text
+from curation.logs.files.records import Unreadable
 from curation.logs.formats import chat
-from curation.logs.json_values import as_text
-from curation.logs.messages import are_messages
-from curation.logs.names import first, objects_at
+from curation.logs.normalize.drafts import Draft, LogFormat, Paths, logged_score
+from curation.logs.normalize.messages import are_messages
 from curation.model.conversation import LoggedScore
 
 

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from curation.logs.drafts import Draft, Found, LogFormat, Records, logged_score
-from curation.logs.entries import Entry, Unreadable
-from curation.logs.facts import feedback_in, finish_reason, known, scalars, usage_facts
-from curation.logs.joining import joined
-from curation.logs.json_values import as_text, decoded
-from curation.logs.names import first, object_at, objects_at
-from curation.logs.payloads import read_tools
-from curation.logs.spans import Span, SpanKind
-from curation.logs.times import time_or_none
-from curation.logs.traces import conversation_in
-from curation.logs.values import number
+from curation.logs.files.field_names import first, object_at, objects_at
+from curation.logs.files.json_values import as_text, decoded
+from curation.logs.files.records import Entry, Unreadable
+from curation.logs.normalize.drafts import Draft, Found, LogFormat, Records, logged_score
+from curation.logs.normalize.joins import joined
+from curation.logs.normalize.metadata import feedback_in, finish_reason, known, scalars, usage_facts
+from curation.logs.normalize.payloads import read_tools
+from curation.logs.normalize.spans import Span, SpanKind
+from curation.logs.normalize.times import time_or_none
+from curation.logs.normalize.traces import conversation_in
+from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
 _KINDS: dict[str, SpanKind] = {"llm": "model", "tool": "tool", "retriever": "retriever"}

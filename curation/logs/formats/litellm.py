@@ -2,18 +2,14 @@
 
 from typing import Any
 
-from curation.logs.calls import Call
-from curation.logs.exchanges import Exchange, call_of
-from curation.logs.facts import known, scalars, usage_facts
-from curation.logs.json_values import as_text, decoded
-from curation.logs.names import first, object_at
-from curation.logs.payloads import (
-    asked,
-    prompt_messages,
-    response_messages,
-)
-from curation.logs.times import milliseconds_between, time_or_none
-from curation.logs.values import number
+from curation.logs.files.field_names import first, object_at
+from curation.logs.files.json_values import as_text, decoded
+from curation.logs.formats.exchanges import Exchange, call_of
+from curation.logs.normalize.calls import Call
+from curation.logs.normalize.metadata import known, scalars, usage_facts
+from curation.logs.normalize.payloads import asked, prompt_messages, response_messages
+from curation.logs.normalize.times import milliseconds_between, time_or_none
+from curation.logs.normalize.values import number
 
 # The rest describes the proxy: keys, addresses and price lists.
 _KEPT = ("call_type", "status", "model_group", "custom_llm_provider", "cache_hit", "team_id")

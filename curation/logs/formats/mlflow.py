@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from curation.logs.drafts import Draft, LogFormat, logged_score
-from curation.logs.entries import Unreadable
-from curation.logs.facts import feedback_in, known, scalars, usage_facts
+from curation.logs.files.field_names import first, object_at, objects_at
+from curation.logs.files.json_values import as_text, parse_json
+from curation.logs.files.records import Unreadable
 from curation.logs.formats.otel import read_span
 from curation.logs.formats.otel_exports import otel_span
-from curation.logs.json_values import as_text, parse_json
-from curation.logs.names import first, object_at, objects_at
-from curation.logs.payloads import read_tools
-from curation.logs.spans import Span, SpanKind
-from curation.logs.traces import conversation_in
-from curation.logs.values import number
+from curation.logs.normalize.drafts import Draft, LogFormat, logged_score
+from curation.logs.normalize.metadata import feedback_in, known, scalars, usage_facts
+from curation.logs.normalize.payloads import read_tools
+from curation.logs.normalize.spans import Span, SpanKind
+from curation.logs.normalize.traces import conversation_in
+from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
 _KINDS: dict[str, SpanKind] = {

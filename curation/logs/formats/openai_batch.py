@@ -5,14 +5,14 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from curation.errors import BadInput
-from curation.logs.drafts import Draft, Found, LogFormat, Records
-from curation.logs.entries import Entry, Unreadable
-from curation.logs.exchanges import Exchange
-from curation.logs.facts import error_text, known
+from curation.logs.files.field_names import first, object_at
+from curation.logs.files.records import Entry, Unreadable
 from curation.logs.formats.api_calls import read_exchange
-from curation.logs.joining import joined
-from curation.logs.names import first, object_at
-from curation.logs.values import identifier
+from curation.logs.formats.exchanges import Exchange
+from curation.logs.normalize.drafts import Draft, Found, LogFormat, Records
+from curation.logs.normalize.joins import joined
+from curation.logs.normalize.metadata import error_text, known
+from curation.logs.normalize.values import identifier
 
 
 def recognises(record: dict[str, Any]) -> bool:

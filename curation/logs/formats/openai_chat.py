@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from curation.logs.calls import Call
-from curation.logs.exchanges import Exchange, call_of
-from curation.logs.facts import known
-from curation.logs.names import first, objects_at
-from curation.logs.payloads import (
+from curation.logs.files.field_names import first, objects_at
+from curation.logs.formats.exchanges import Exchange, call_of
+from curation.logs.normalize.calls import Call
+from curation.logs.normalize.metadata import known
+from curation.logs.normalize.payloads import (
     asked,
     is_choice,
     prompt_messages,

@@ -1,12 +1,12 @@
 """OpenAI's Responses API, in which tool calls, their results and reasoning are items."""
 
-from curation.logs.calls import Call
-from curation.logs.exchanges import Exchange, call_of
-from curation.logs.json_values import as_text
-from curation.logs.messages import read_messages, said
-from curation.logs.names import first, objects_at
-from curation.logs.payloads import read_documents, streamed_events, with_system
-from curation.logs.times import milliseconds_between, time_or_none
+from curation.logs.files.field_names import first, objects_at
+from curation.logs.files.json_values import as_text
+from curation.logs.formats.exchanges import Exchange, call_of
+from curation.logs.normalize.calls import Call
+from curation.logs.normalize.messages import read_messages, said
+from curation.logs.normalize.payloads import read_documents, streamed_events, with_system
+from curation.logs.normalize.times import milliseconds_between, time_or_none
 
 
 def recognises(exchange: Exchange) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from curation.logs.drafts import Draft, Found, LogFormat, Records
-from curation.logs.facts import known, scalars
+from curation.logs.files.field_names import first
+from curation.logs.files.json_values import decoded
 from curation.logs.formats import chat, openinference, otel_genai
 from curation.logs.formats.otel_exports import (
     RESOURCES,
@@ -14,11 +14,11 @@ from curation.logs.formats.otel_exports import (
     branch,
     spans_in,
 )
-from curation.logs.joining import joined
-from curation.logs.json_values import decoded
-from curation.logs.names import first
-from curation.logs.spans import Span
-from curation.logs.traces import conversation_in
+from curation.logs.normalize.drafts import Draft, Found, LogFormat, Records
+from curation.logs.normalize.joins import joined
+from curation.logs.normalize.metadata import known, scalars
+from curation.logs.normalize.spans import Span
+from curation.logs.normalize.traces import conversation_in
 
 _THREAD = (
     "session.id",

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from curation.logs.entries import Unreadable
-from curation.logs.json_values import as_text, decoded
-from curation.logs.names import first, objects_at
-from curation.logs.times import time_or_none
-from curation.logs.values import number
+from curation.logs.files.field_names import first, objects_at
+from curation.logs.files.json_values import as_text, decoded
+from curation.logs.files.records import Unreadable
+from curation.logs.normalize.times import time_or_none
+from curation.logs.normalize.values import number
 
 Attributes = dict[str, Any]
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from curation.logs.drafts import Draft, LogFormat, logged_score
-from curation.logs.facts import error_text, finish_reason, known, scalars, usage_facts
-from curation.logs.messages import read_messages
-from curation.logs.names import first, keys_named, object_at, objects_at
-from curation.logs.payloads import DOCUMENT_NAMES, answered, asked, read_documents
-from curation.logs.values import number
+from curation.logs.files.field_names import first, keys_named, object_at, objects_at
+from curation.logs.normalize.drafts import Draft, LogFormat, logged_score
+from curation.logs.normalize.messages import read_messages
+from curation.logs.normalize.metadata import error_text, finish_reason, known, scalars, usage_facts
+from curation.logs.normalize.payloads import DOCUMENT_NAMES, answered, asked, read_documents
+from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
 _FAILED_TO_RUN = 2  # A `failureReason`. With 1, `error` only says which assertion failed.

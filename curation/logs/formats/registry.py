@@ -3,8 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from curation.logs.drafts import WRONG_SHAPE, LogFormat
-from curation.logs.entries import Unreadable
+from curation.logs.files.records import Unreadable
 from curation.logs.formats import (
     api_calls,
     chat,
@@ -20,6 +19,7 @@ from curation.logs.formats import (
     sharegpt,
     turns,
 )
+from curation.logs.normalize.drafts import WRONG_SHAPE, LogFormat
 
 _IN_ORDER = (
     mlflow.FORMAT,

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from curation.logs.drafts import Draft, LogFormat
+from curation.logs.files.field_names import objects_at
 from curation.logs.formats import chat
-from curation.logs.names import objects_at
+from curation.logs.normalize.drafts import Draft, LogFormat
 
 
 def _turns(record: dict[str, Any]) -> list[dict[str, Any]]:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from curation.errors import BadInput
-from curation.logs.drafts import Draft, Found, LogFormat, Paths, Records
-from curation.logs.entries import Entry, Unreadable
-from curation.logs.facts import summed
+from curation.logs.files.field_names import keys_named, plain_name, usual
+from curation.logs.files.records import Entry, Unreadable
 from curation.logs.formats import chat
-from curation.logs.joining import joined
-from curation.logs.mapping import remapped
-from curation.logs.messages import CONTENT_KEYS, ROLE_KEYS, is_message, read_messages
-from curation.logs.names import keys_named, plain_name, usual
-from curation.logs.outcomes import any_message_failed, note_error
-from curation.logs.times import time_or_none
-from curation.logs.values import identifier, number
+from curation.logs.normalize.call_errors import any_message_failed, note_error
+from curation.logs.normalize.drafts import Draft, Found, LogFormat, Paths, Records
+from curation.logs.normalize.joins import joined
+from curation.logs.normalize.mapping import remapped
+from curation.logs.normalize.messages import CONTENT_KEYS, ROLE_KEYS, is_message, read_messages
+from curation.logs.normalize.metadata import summed
+from curation.logs.normalize.times import time_or_none
+from curation.logs.normalize.values import identifier, number
 
 _THREAD = usual("conversation_id thread_id session_id chat_id dialogue_id conversation conv thread")
 _ORDER = usual("turn turn_index turn_number message_index index position sequence seq")

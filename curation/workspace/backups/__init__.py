@@ -1,1 +1,5 @@
-"""Backing a workspace up, restoring it, and upgrading it behind a backup."""
+"""Backs up, restores and upgrades a workspace."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

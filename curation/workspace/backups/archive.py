@@ -12,8 +12,8 @@ from typing import IO, Any
 
 from curation.errors import BadInput, NotFound
 from curation.model.backup import FORMAT, FORMAT_VERSION, BackupManifest
-from curation.store.upgrade import known_revisions
-from curation.workspace.backups.folder_files import is_own
+from curation.store.db.upgrades import known_revisions
+from curation.workspace.core.folder_files import is_own
 
 MANIFEST = "goldsift-backup.json"
 CHUNK = 1 << 20

@@ -6,8 +6,9 @@ from pathlib import Path
 from curation.errors import Conflict
 from curation.model.people import Actor
 from curation.model.progress import ReportProgress
-from curation.workspace.bundled import DEMO_DATA
-from curation.workspace.opening import create_workspace, is_workspace
+from curation.workspace.core.bundled_files import DEMO_DATA
+from curation.workspace.core.database_identity import is_workspace
+from curation.workspace.opening import create_workspace
 
 # Holding the demo's files is what marks a workspace as the demo.
 _FILES = "demo"
@@ -28,7 +29,7 @@ def make_demo(folder: Path, progress: ReportProgress) -> None:
     if not can_hold_demo(folder):
         raise Conflict(f"{folder} holds other files. Name an empty folder with --workspace.")
 
-    from curation.workspace.demo.filling import fill_demo
+    from curation.workspace.demo.first_round import fill_demo
 
     # Built aside and then moved, so that an interrupted run leaves no half-filled demo.
     folder = folder.resolve()

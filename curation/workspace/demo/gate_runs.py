@@ -5,12 +5,12 @@ from pathlib import Path
 
 from curation.checks.functions import load_functions
 from curation.gate.outputs import output_from
-from curation.gate.quoting import LazyRedactor
-from curation.gate.running import RunPlan, run_gate
-from curation.golden.loading import load_release
-from curation.workspace.bundled import DEMO_DATA
-from curation.workspace.context import Context
-from curation.workspace.runs import add_runs
+from curation.gate.redacted_outputs import LazyRedactor
+from curation.gate.runner import RunPlan, run_gate
+from curation.golden.releases.loader import load_release
+from curation.workspace.core.bundled_files import DEMO_DATA
+from curation.workspace.core.context import Context
+from curation.workspace.gate_runs.history import add_runs
 
 # The broken version passes: the set lacks a late refund until the visitor promotes one.
 _NIGHTS = ("good", "good", "broken", "good", "good", "careless")

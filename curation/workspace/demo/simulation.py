@@ -8,7 +8,7 @@ from curation.model.answers import AnswerRow
 from curation.model.label import FirstFailure, Submission
 from curation.model.people import Actor
 from curation.model.record import Record
-from curation.workspace.bundled import DEMO_DATA
+from curation.workspace.core.bundled_files import DEMO_DATA
 
 QUESTIONS = ("task", "grounded", "policy", "privacy", "tone")
 

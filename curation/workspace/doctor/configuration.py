@@ -4,19 +4,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from curation.errors import GoldsiftError
-from curation.model.diagnosis import Finding, fault, warning
-from curation.model.settings import Settings
 from curation.redaction import model_files
 from curation.redaction.house_rules import HouseRules
 from curation.redaction.model_trial import finds_a_name
 from curation.review.rubric_files import rubric_name_for
-from curation.store.upgrade import latest_revision
-from curation.workspace.backups.folder_files import own_files
+from curation.store.db.upgrades import latest_revision
+from curation.workspace.access.sign_in_setup import sign_in_faults
+from curation.workspace.core.folder_files import own_files
+from curation.workspace.core.settings import SETTINGS_FILE, Settings, read_settings
+from curation.workspace.doctor.findings import Finding, fault, warning
 from curation.workspace.doctor.records import CannotCheck, Examined, from_error
-from curation.workspace.judge_files import read_judge
-from curation.workspace.rubrics import read_rubric_file
-from curation.workspace.settings import SETTINGS_FILE, read_settings
-from curation.workspace.sign_in_faults import sign_in_faults
+from curation.workspace.judges.files import read_judge
+from curation.workspace.review.rubrics import read_rubric_file
 
 
 def check_name_model(examined: Examined) -> Iterator[Finding]:

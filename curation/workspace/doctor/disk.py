@@ -7,11 +7,10 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
-from curation.model.diagnosis import Finding, fault, warning
 from curation.model.plurals import some_of
-from curation.workspace.backups.folder_files import own_files
-from curation.workspace.backups.upgrading import automatic_backups
-from curation.workspace.belonging import DATABASE_FILE
+from curation.workspace.core.database_identity import DATABASE_FILE
+from curation.workspace.core.folder_files import automatic_backups, own_files
+from curation.workspace.doctor.findings import Finding, fault, warning
 from curation.workspace.doctor.records import CannotCheck, Examined
 
 _MEGABYTE = 1_000_000

@@ -8,14 +8,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from curation.errors import GoldsiftError
-from curation.golden.release_files import version_folder
-from curation.golden.verifying import verify_release
-from curation.model.diagnosis import Finding, fault, warning
-from curation.store.soundness import has_unfinished_erasure, populations_in_use, recorded_releases
-from curation.workspace.backups.folder_files import own_files
-from curation.workspace.backups.refusals import RESTORING_MARKER
+from curation.golden.releases.files import version_folder
+from curation.golden.releases.verification import verify_release
+from curation.store.db.integrity import (
+    has_unfinished_erasure,
+    populations_in_use,
+    recorded_releases,
+)
+from curation.workspace.backups.preconditions import RESTORING_MARKER
+from curation.workspace.core.folder_files import own_files
+from curation.workspace.doctor.findings import Finding, fault, warning
 from curation.workspace.doctor.records import Examined
-from curation.workspace.releasing import RELEASES_FOLDER
+from curation.workspace.golden.releases import RELEASES_FOLDER
 
 _DRAFTS = (
     "*.partial",

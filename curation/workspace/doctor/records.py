@@ -6,15 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from curation.errors import GoldsiftError, Unavailable
-from curation.model.diagnosis import Finding, fault, warning
 from curation.model.people import Actor
 from curation.model.plurals import counted, some_of
-from curation.store.database import Database
-from curation.store.schema import Transaction
-from curation.store.soundness import broken_links, is_file_damaged, miscounted_items, missing_parts
-from curation.store.upgrade import known_revisions, latest_revision, stored_revision
-from curation.workspace.belonging import database_for, key_of_own_database, no_records
-from curation.workspace.context import Context
+from curation.store.db.database import Database
+from curation.store.db.integrity import (
+    broken_links,
+    is_file_damaged,
+    miscounted_items,
+    missing_parts,
+)
+from curation.store.db.schema import Transaction
+from curation.store.db.upgrades import known_revisions, latest_revision, stored_revision
+from curation.workspace.core.context import Context
+from curation.workspace.core.database_identity import database_for, key_of_own_database, no_records
+from curation.workspace.doctor.findings import Finding, fault, warning
 
 _RESTORE = "Restore the latest backup into a new folder: `goldsift restore FILE --workspace DIR`."
 

@@ -1,0 +1,212 @@
+"""A judge against people.
+
+    accuracy = the share of items on which they agree
+    TPR      = the share of people's passes that the judge passes
+    TNR      = the share of people's fails that the judge fails
+
+Labels drawn by verdict are weighted back (Begg and Greenes, 1983). Counted as they are, they would
+make any judge look better at catching failures than it is. So would leaving out the items that it
+could not answer, which is why TPR and TNR are also given with each of those counted as a miss.
+The same goes for the items that people neither passed nor failed.
+"""
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from curation.agreement.inter_rater.cohen import cohen_kappa
+from curation.agreement.inter_rater.coincidences import diagonal_share
+from curation.agreement.intervals import Numbers, from_draws, leaning_priors
+from curation.agreement.options import FAIL, PASS
+from curation.agreement.rates.proportions import JEFFREYS, proportion, why_unread
+from curation.agreement.rates.sample_design import Design
+from curation.agreement.rates.weighting import Tally, WeightedTable, tally
+from curation.agreement.reports import JudgeFigures
+from curation.model.answers import RESERVED_ANSWERS
+from curation.model.statistic import Statistic, Undefined
+
+NOTHING_TO_COMPARE = "No item has both a verdict and an answer from people."
+NO_PASSING_SIDE = "No option of this question counts as a pass."
+_OPPOSITE = {PASS: FAIL, FAIL: PASS}
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One design's items, with the side that people took and the judge's side or reserved answer.
+
+    `own_strata` says that the design's strata are this very judge's verdicts, and `as_drawn` that
+    they were fixed before the labels were drawn, so that another verdict would not move an item.
+    The `unsettled` items are those that people tied on, skipped or could not tell.
+    """
+
+    design: Design
+    people: Mapping[str, str]
+    verdicts: Mapping[str, str]
+    own_strata: bool = False
+    as_drawn: bool = False
+    unsettled: Set[str] = frozenset()
+    # The standing over time counts most samples a dozen times.
+    _tallies: dict[tuple[str, ...], Tally] = field(default_factory=dict, init=False, compare=False)
+
+    def compared(self, sides: Sequence[str]) -> list[str]:
+        return [item for item, verdict in self._judged.items() if verdict in sides]
+
+    def without(self, items: Set[str]) -> "Sample":
+        if items.isdisjoint(self.design.read.keys()) and items.isdisjoint(self.unsettled):
+            return self
+        return replace(self, design=self.design.without(items), unsettled=self.unsettled - items)
+
+    def gap(self, sides: Sequence[str]) -> str | None:
+        """Why these labels cannot be weighted yet."""
+        design = self.design
+        if set(sides).isdisjoint(self._judged.values()):
+            return None
+        # Where this judge errored there is nothing to compare, so no label is needed there.
+        missing = set() if self.own_strata else set(design.unread)
+        if design.judge is not None:
+            unseen = design.sizes.keys() - map(design.read.get, self.compared(sides))
+            missing |= set(filter(self._has_unread_items, unseen.intersection(sides)))
+        return why_unread(sorted(missing)) if missing else None
+
+    def can_be_weighted(self, sides: Sequence[str]) -> bool:
+        """An error decides this as a wrong verdict would, so that errors drop no sample."""
+        return not (self._missed if tuple(sides) == (PASS, FAIL) else self).gap(sides)
+
+    @cached_property
+    def unanswered(self) -> list[str]:
+        """Labelled items with a reserved answer or none. None if the judge was never run here."""
+        judged = self._judged
+        if not any(judged.values()):
+            return []
+        return [item for item, said in judged.items() if said is None or said in RESERVED_ANSWERS]
+
+    def at_worst(self, side: str) -> "Sample":
+        """With the wrong verdict on each unanswered item, and people against it on the unsettled.
+
+        A stratum of errors that nobody has read could hold anything, so it is taken to hold
+        nothing but misses on this side.
+        """
+        if self.unsettled and not self.verdicts.keys().isdisjoint({*self._judged, *self.unsettled}):
+            against = {i: _OPPOSITE.get(self.verdicts.get(i, ""), side) for i in self.unsettled}
+            whole, people = self.design.with_read(self.unsettled), {**self.people, **against}
+            return replace(self, design=whole, people=people, unsettled=frozenset()).at_worst(side)
+        missed = self._missed
+        design = missed.design
+        unread = [each for each in design.unread if each not in _OPPOSITE]
+        if not (self.own_strata and unread and self._judged):
+            return missed
+        stand_ins = {f"\0{name}": name for name in unread}
+        return replace(
+            missed,
+            design=replace(design, read={**design.read, **stand_ins}),
+            people={**self.people, **dict.fromkeys(stand_ins, side)},
+            verdicts={**missed.verdicts, **dict.fromkeys(stand_ins, _OPPOSITE[side])},
+        )
+
+    def tally(self, sides: Sequence[str]) -> Tally:
+        if (key := tuple(sides)) not in self._tallies:
+            self._tallies[key] = self._count(sides)
+        return self._tallies[key]
+
+    def _count(self, sides: Sequence[str]) -> Tally:
+        at = {side: index for index, side in enumerate(sides)}
+        cells = {i: (at[self.people[i]], at[self.verdicts[i]]) for i in self.compared(sides)}
+        # An index that no column has: an errored stratum holds no cell at all.
+        columns = {name: at.get(name, -1) for name in self.design.sizes if self.own_strata}
+        return tally(self.design, cells, (len(sides),) * 2, columns)
+
+    @cached_property
+    def _missed(self) -> "Sample":
+        wrong = {item: _OPPOSITE[self.people[item]] for item in self.unanswered}
+        if not wrong:
+            return self
+        design = self.design
+        if self.own_strata and design.judge and not self.as_drawn:
+            # Each moves to the stratum of its wrong verdict, and weighs what that would have.
+            sizes = dict(design.sizes)
+            for item, verdict in wrong.items():
+                sizes[design.read[item]] -= 1
+                sizes[verdict] = sizes.get(verdict, 0) + 1
+            design = replace(design, sizes=sizes, read={**design.read, **wrong})
+        return replace(self, design=design, verdicts={**self.verdicts, **wrong})
+
+    @cached_property
+    def _judged(self) -> dict[str, str | None]:
+        read = self.design.read
+        return {item: self.verdicts.get(item) for item in self.people if item in read}
+
+    def _has_unread_items(self, stratum: str) -> bool:
+        return list(self.design.read.values()).count(stratum) < self.design.sizes[stratum]
+
+
+def judge_figures(
+    samples: Sequence[Sample], sides: Sequence[str], *, blocked: str | None = None
+) -> JudgeFigures:
+    """Over all the samples, which must share no item. `blocked` is a reason to give no figure."""
+    gaps = [each.gap(sides) for each in samples]
+    whole = [each for each, gap in zip(samples, gaps, strict=True) if not gap]
+    table = _table(whole or samples, sides)
+    why = blocked or (None if whole else next(iter(gaps), None))
+    if why or not table.counts.any():
+        statistics: Sequence[Statistic] = [Undefined(why=why or NOTHING_TO_COMPARE)] * 6
+    else:
+        rates = _by_side(table, sides)
+        statistics = (*_overall(table), *rates, *(_at_worst(samples, sides) or rates))
+    names = ("accuracy", "kappa", "tpr", "tnr", "tpr_at_worst", "tnr_at_worst")
+    return JudgeFigures(
+        n=int(table.counts.sum()),
+        weighted=table.is_weighted,
+        sides=list(sides),
+        table=table.counts.astype(int).tolist(),
+        unanswered=sum(len(each.unanswered) for each in samples),
+        unsettled=sum(len(each.unsettled) for each in samples),
+        **dict(zip(names, statistics, strict=True)),
+    )
+
+
+def _table(samples: Sequence[Sample], sides: Sequence[str]) -> WeightedTable:
+    return WeightedTable([each.tally(sides) for each in samples], (len(sides),) * 2)
+
+
+def _at_worst(samples: Sequence[Sample], sides: Sequence[str]) -> list[Statistic] | None:
+    """None where the judge left nothing unanswered, and people nothing unsettled."""
+    if tuple(sides) != (PASS, FAIL):
+        return None
+    passes, fails = ([each.at_worst(side) for each in samples] for side in sides)
+    if all(worst is each for worst, each in zip(passes, samples, strict=True)):
+        return None
+    return [
+        _matched(_table(passes, sides), 0, "passed"),
+        _matched(_table(fails, sides), 1, "failed"),
+    ]
+
+
+def _overall(table: WeightedTable) -> tuple[Statistic, Statistic]:
+    draws = np.stack([table.draws(each) for each in leaning_priors(len(table.counts))], axis=1)
+    accuracy = proportion(int(np.trace(table.counts)), int(table.counts.sum()))
+    if table.is_weighted:
+        accuracy = from_draws(float(diagonal_share(table.masses)), diagonal_share(draws))
+    return accuracy, cohen_kappa(table.masses, draws=draws)
+
+
+def _by_side(table: WeightedTable, sides: Sequence[str]) -> list[Statistic]:
+    if tuple(sides) != (PASS, FAIL):
+        return [Undefined(why=NO_PASSING_SIDE)] * 2
+    return [_matched(table, 0, "passed"), _matched(table, 1, "failed")]
+
+
+def _matched(table: WeightedTable, side: int, verb: str) -> Statistic:
+    total = int(table.counts[side].sum())
+    if not table.is_weighted or not total:
+        why = f"People {verb} none of these items."
+        return proportion(int(table.counts[side, side]), total, if_empty=why)
+    return from_draws(
+        float(matched_share(table.masses, side)), matched_share(table.draws(JEFFREYS), side)
+    )
+
+
+def matched_share(tables: Numbers, side: int) -> Numbers:
+    shares: Numbers = tables[..., side, side] / tables[..., side, :].sum(axis=-1)
+    return shares

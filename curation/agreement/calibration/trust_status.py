@@ -1,0 +1,170 @@
+"""Whether a judge may stand in for people.
+
+Trusted: the lower bounds of both TPR and TNR reach the bar, with each item that the judge left
+unanswered or people left unsettled counted as a miss. Not trusted: either upper bound is under it
+on the other items. Accuracy plays no part, because a judge that passes everything has plenty.
+"""
+
+from bisect import bisect_left
+from collections.abc import Collection
+from typing import TypeVar
+
+from scipy.special import betaincinv
+
+from curation.agreement.intervals import TAILS
+from curation.agreement.rates.proportions import JEFFREYS, jeffreys_bounds, labels_worth
+from curation.agreement.reports import Assessment, JudgeAgreement, JudgeFigures
+from curation.agreement.wording import percent, roughly
+from curation.model.answers import ERROR, RESERVED_ANSWERS
+from curation.model.plurals import counted
+from curation.model.statistic import Estimate, Statistic, Undefined
+
+A = TypeVar("A", bound=Assessment)
+
+BAR = 0.7
+MANY_VARIANTS = 5
+# What is assumed of a judge until a few labels say more.
+_GOOD_JUDGE, _FEW_LABELS = 0.9, 5
+_MOST_LABELS_WORTH_ASKING_FOR = 2000
+_NARROW = 0.2
+_UNLABELLED = "some conversations that nobody has labelled"
+
+
+def assess(figures: JudgeFigures, bar: float = BAR, *, variants: int = 1) -> Assessment:
+    """`variants` counts the versions and thresholds that have been tried on the same labels."""
+    tpr, tnr = figures.tpr, figures.tnr
+    record = _record(tpr, tnr)
+    if _falls_short(tpr, bar) or _falls_short(tnr, bar):
+        return Assessment(standing="not_trusted", why=f"{record} Both must reach {bar:.0%}.")
+    if isinstance(tpr, Undefined) and isinstance(tnr, Undefined):
+        return Assessment(standing="not_enough_evidence", why=tnr.why)
+    rates = (tpr, tnr, figures.tpr_at_worst, figures.tnr_at_worst)
+    if rates[2:] != rates[:2]:
+        tpr, tnr = rates[2:]
+        record += f" {_record_at_worst(figures)}"
+    if all(_reaches(each, bar, variants) for each in rates):
+        return Assessment(standing="trusted", why=f"{record} Both intervals clear {bar:.0%}.")
+    if _falls_short(tpr, bar) or _falls_short(tnr, bar):
+        mend = f"Both must reach {bar:.0%}, so run it again on those, or mend what stops it."
+        if figures.unsettled > figures.unanswered:
+            mend = f"Both must reach {bar:.0%}, so resolve the ties and answer the rest."
+        return Assessment(standing="not_enough_evidence", why=f"{record} {mend}")
+    if variants >= MANY_VARIANTS:
+        record += f" As one of {variants} tries on the test split, it needs a wider margin."
+    passes, fails = map(sum, figures.table)
+    more_failures = _more_labels(tnr, fails, bar, variants)
+    more_passes = _more_labels(tpr, passes, bar, variants)
+    return Assessment(
+        standing="not_enough_evidence",
+        why=f"{record} {_what_would_settle(more_failures, more_passes, bar)}",
+        more_failures=more_failures,
+        more_passes=more_passes,
+    )
+
+
+def judge_agreement(
+    judge: str,
+    figures: JudgeFigures,
+    verdicts: Collection[str],
+    *,
+    ties: int,
+    bar: float = BAR,
+    variants: int = 1,
+) -> JudgeAgreement:
+    errored = sum(verdict == ERROR for verdict in verdicts)
+    return JudgeAgreement(
+        **dict(figures),
+        **dict(assess(figures, bar, variants=variants)),
+        judge=judge,
+        errored=errored,
+        abstained=sum(verdict in RESERVED_ANSWERS for verdict in verdicts) - errored,
+        ties=ties,
+    )
+
+
+def without_trust(found: A, why: str | None) -> A:
+    """Where there is a reason `why` good figures prove nothing, they are not enough evidence."""
+    if why is None or found.standing != "trusted":
+        return found
+    return found.model_copy(update={"standing": "not_enough_evidence", "why": why})
+
+
+def _reaches(rate: Statistic, bar: float, variants: int) -> bool:
+    if not isinstance(rate, Estimate) or rate.low < bar:
+        return False
+    return variants < MANY_VARIANTS or _lower_bound(rate.value, labels_worth(rate), variants) >= bar
+
+
+def _lower_bound(share: float, total: float, variants: int) -> float:
+    """The best of many tries looks better than it is, so they share one tail (Bonferroni)."""
+    tail = TAILS[0] / (variants if variants >= MANY_VARIANTS else 1)
+    return float(betaincinv(share * total + JEFFREYS, (1 - share) * total + JEFFREYS, tail))
+
+
+def _falls_short(rate: Statistic, bar: float) -> bool:
+    return isinstance(rate, Estimate) and rate.high < bar
+
+
+def _record_at_worst(figures: JudgeFigures) -> str:
+    some = figures.unanswered and counted(figures.unanswered, "labelled conversation")
+    gaps = ""
+    if some or not figures.unsettled:
+        gaps = f"It gave no pass or fail for {some or _UNLABELLED}. "
+    if figures.unsettled:
+        left = counted(figures.unsettled, "conversation")
+        gaps += f"People left {left} tied, in doubt or unanswered. "
+    return (
+        f"{gaps}With each counted as a miss, that is {percent(figures.tpr_at_worst)} of the passes "
+        f"and {percent(figures.tnr_at_worst)} of the fails."
+    )
+
+
+def _record(tpr: Statistic, tnr: Statistic) -> str:
+    return " ".join(
+        f"It {verb} {percent(rate)} of what people {side}."
+        if isinstance(rate, Estimate)
+        else rate.why
+        for rate, verb, side in ((tpr, "passes", "pass"), (tnr, "fails", "fail"))
+    )
+
+
+def _more_labels(rate: Statistic, labels: int, bar: float, variants: int) -> int | None:
+    """How many more until the interval clears the bar, should the rate stay. 0 once it has."""
+    if _reaches(rate, bar, variants):
+        return 0
+    known = _to_plan_on(rate, bar) if isinstance(rate, Estimate) and labels >= _FEW_LABELS else None
+    share = max(_GOOD_JUDGE, (1 + bar) / 2) if known is None else known
+
+    def settles(total: int) -> bool:
+        high = jeffreys_bounds(share * total, total)[1]
+        return _lower_bound(share, total, variants) >= bar or high < bar
+
+    needed = bisect_left(range(_MOST_LABELS_WORTH_ASKING_FOR), True, lo=1, key=settles)
+    if needed == _MOST_LABELS_WORTH_ASKING_FOR:
+        return None
+    if known is None or not isinstance(rate, Estimate):
+        return roughly(needed - labels)
+    return roughly(labels * (needed / labels_worth(rate) - 1))
+
+
+def _to_plan_on(rate: Estimate, bar: float) -> float:
+    """Nine of thirteen is on the bar by luck, and is no reason to stop labelling."""
+    width = rate.high - rate.low
+    least_gap = width / 5 if width > _NARROW else 0
+    if abs(rate.value - bar) >= least_gap:
+        return rate.value
+    return min(bar + least_gap, (1 + bar) / 2) if rate.value >= bar else bar - least_gap
+
+
+def _what_would_settle(failures: int | None, passes: int | None, bar: float) -> str:
+    if failures is None or passes is None:
+        return f"That is so close to the {bar:.0%} needed that more labels would hardly settle it."
+    needs = [
+        f"{counted(number, 'more conversation')} that people {side}"
+        for number, side in ((failures, "fail"), (passes, "pass"))
+        if number
+    ]
+    return (
+        f"About {' and '.join(needs)} would settle whether both reach {bar:.0%}, "
+        "unless one lies close to that."
+    )

@@ -1,0 +1,77 @@
+"""Two versions of a judge on the same items.
+
+The three-way table of people, old verdict and new verdict is drawn as a whole, and each figure's
+difference is taken within a draw. As in McNemar's test (1947), only the items on which the two
+versions differ move it, so the interval is much tighter than two separate ones suggest.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from curation.agreement.calibration.accuracy import NO_PASSING_SIDE, Sample, matched_share
+from curation.agreement.calibration.reports import Differences
+from curation.agreement.inter_rater.coincidences import diagonal_share
+from curation.agreement.intervals import Numbers, from_draws
+from curation.agreement.options import FAIL, PASS
+from curation.agreement.rates.weighting import Tally, WeightedTable, tally
+from curation.agreement.wording import points
+from curation.model.plurals import counted
+from curation.model.statistic import Estimate, Statistic, Undefined
+
+
+def differences(pairs: Sequence[tuple[Sample, Sample]], sides: Sequence[str]) -> Differences:
+    """Each pair is one sample with the old verdicts and with the new."""
+    shape = (len(sides),) * 3
+    table = WeightedTable([_tally(old, new, sides) for old, new in pairs], shape)
+    draws = table.draws(2 / table.counts.size)
+
+    def change(figure: Callable[[Numbers], Numbers], items: float, why: str) -> Statistic:
+        if not items:
+            return Undefined(why=why)
+        value, drawn = (
+            figure(t.sum(axis=-2)) - figure(t.sum(axis=-1)) for t in (table.masses, draws)
+        )
+        return from_draws(float(value), drawn)
+
+    def on_side(side: int, verb: str) -> Statistic:
+        if tuple(sides) != (PASS, FAIL):
+            return Undefined(why=NO_PASSING_SIDE)
+        why = f"People {verb} none of these items."
+        return change(lambda each: matched_share(each, side), table.counts[side].sum(), why)
+
+    n, both_right = int(table.counts.sum()), np.einsum("iii", table.counts)
+    accuracy = change(diagonal_share, n, "The two versions have judged no labelled item in common.")
+    tpr, tnr = on_side(0, "passed"), on_side(1, "failed")
+    return Differences(
+        n=n,
+        accuracy=accuracy,
+        tpr=tpr,
+        tnr=tnr,
+        mended=int(np.einsum("iji->", table.counts) - both_right),
+        broken=int(np.einsum("iij->", table.counts) - both_right),
+        conclusion=_conclusion(n, accuracy, tpr, tnr),
+    )
+
+
+def _tally(old: Sample, new: Sample, sides: Sequence[str]) -> Tally:
+    at = {side: index for index, side in enumerate(sides)}
+    cells = {
+        item: (at[old.people[item]], at[old.verdicts[item]], at[new.verdicts[item]])
+        for item in set(old.compared(sides)) & set(new.compared(sides))
+    }
+    return tally(old.design, cells, (len(sides),) * 3)
+
+
+def _conclusion(n: int, accuracy: Statistic, tpr: Statistic, tnr: Statistic) -> str:
+    if isinstance(accuracy, Undefined):
+        return accuracy.why
+    figures = (("catching failures", tnr), ("passing good replies", tpr), ("agreeing", accuracy))
+    shown = [
+        f"{'better' if change.low > 0 else 'worse'} at {skill}: {points(change)}"
+        for skill, change in figures
+        if isinstance(change, Estimate) and (change.low > 0 or change.high < 0)
+    ]
+    if not shown:
+        return f"On {counted(n, 'conversation')}, the difference may be chance."
+    return f"The new version is {'; and '.join(shown[:2])}."

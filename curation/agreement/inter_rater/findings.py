@@ -1,0 +1,140 @@
+"""What agreement between reviewers means, in plain words."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from curation.agreement.inter_rater.outliers import Outlier, outliers
+from curation.agreement.inter_rater.ratings import Ratings
+from curation.agreement.reports import Finding, QuestionAgreement, ReviewerAgreement
+from curation.agreement.wording import decimal, percent, roughly, whole_percent
+from curation.model.answers import CANNOT_TELL, NOT_APPLICABLE, RESERVED_ANSWERS
+from curation.model.plurals import counted
+from curation.model.statistic import Estimate
+
+# Where "substantial" begins on the scale of Landis and Koch (1977).
+CLEAR = 0.6
+_MOSTLY = 0.85
+_MOST_ITEMS_WORTH_ASKING_FOR = 2000
+_LEANS = 0.05
+
+
+def findings_for(ratings: Ratings, figures: ReviewerAgreement) -> list[Finding]:
+    alpha = figures.alpha
+    if not isinstance(alpha, Estimate):
+        return [_unmeasured(figures, alpha.why)]
+    return [*_on_clarity(ratings, figures, alpha), *map(_stands_apart, outliers(ratings)[:2])]
+
+
+def least_clear(questions: Mapping[str, QuestionAgreement]) -> str | None:
+    """Of the questions shown to be unclear, the one with the lowest alpha."""
+    unclear = [
+        (each.alpha.value, key)
+        for key, each in questions.items()
+        if isinstance(each.alpha, Estimate) and any(f.kind == "unclear" for f in each.findings)
+    ]
+    return min(unclear)[1] if unclear else None
+
+
+def first_to_look_at(questions: Mapping[str, QuestionAgreement]) -> str:
+    return least_clear(questions) or max(questions, key=lambda key: bool(questions[key].judges))
+
+
+def _unmeasured(figures: ReviewerAgreement, why: str) -> Finding:
+    if figures.shared_items:
+        advice = "To test the question, review some conversations that are likely to differ."
+    elif figures.items:
+        advice = "To measure agreement, have two people review the same conversations."
+    else:
+        why, advice = "Nobody has given a blind answer to this question.", ""
+    return Finding(kind="unmeasured", text=f"{why} {advice}".strip())
+
+
+def _on_clarity(ratings: Ratings, figures: ReviewerAgreement, alpha: Estimate) -> Iterator[Finding]:
+    if alpha.low >= CLEAR:
+        yield _clear_unless_disputed(alpha, ratings)
+        return
+    if alpha.value < CLEAR and (rare := _rare_answers(ratings, figures)):
+        yield rare
+    elif alpha.high < CLEAR:
+        yield Finding(
+            kind="unclear",
+            text=f"This question is unclear: alpha is {decimal(alpha)}, short of {CLEAR}. "
+            "Read the disagreements together, then sharpen its guidance.",
+        )
+        yield from _confused(figures)
+    if alpha.high >= CLEAR:
+        yield _more_labels(alpha, figures.shared_items)
+
+
+def _clear_unless_disputed(alpha: Estimate, ratings: Ratings) -> Finding:
+    """Alpha leaves out the pairs in which only one reviewer chose an option.
+
+    They show no agreement beyond chance, so the question is clear only if it is with them at 0.
+    A skip is no disagreement either, so skips never show it to be unclear.
+    """
+    disputed = ratings.one_sided(RESERVED_ANSWERS)
+    if alpha.low * (1 - disputed) >= CLEAR:
+        text = f"Reviewers read this question the same way: alpha is {decimal(alpha)}."
+        return Finding(kind="clear", text=text)
+    unclear = alpha.high * (1 - ratings.one_sided((NOT_APPLICABLE, CANNOT_TELL))) < CLEAR
+    return Finding(
+        kind="unclear" if unclear else "more_labels",
+        text=f"This question is {'unclear' if unclear else 'not shown to be clear'}. Alpha is "
+        f"{decimal(alpha)} where both reviewers chose an option, but {whole_percent(disputed)}% "
+        "of the time only one did, and the other skipped it or said not applicable or cannot "
+        "tell. Have the skipped items answered, and say in its guidance when it applies.",
+    )
+
+
+def _rare_answers(ratings: Ratings, figures: ReviewerAgreement) -> Finding | None:
+    """The first paradox of Feinstein and Cicchetti (1990): high agreement, low kappa."""
+    shares = ratings.votes.sum(axis=0) / ratings.votes.sum()
+    if shares.max() < _MOSTLY or (figures.agreement.value or 0) < _MOSTLY:
+        return None
+    usual = figures.options[shares.argmax()]
+    rare = "failures" if [usual] == figures.passing else "other answers"
+    return Finding(
+        kind="rare_answers",
+        text=f"Reviewers agree {percent(figures.agreement)} of the time, yet kappa and alpha are "
+        f"low because {rare} are rare: {whole_percent(shares.max())}% of answers are '{usual}'. "
+        f"The few {rare} decide the figure, so read those, and review a queue with more of them.",
+    )
+
+
+def _confused(figures: ReviewerAgreement) -> Iterator[Finding]:
+    clashes = np.triu(figures.table, 1)
+    if len(clashes) > 2 and clashes.any():
+        first, second = (figures.options[at] for at in divmod(int(clashes.argmax()), len(clashes)))
+        yield Finding(
+            kind="confused",
+            text=f"The commonest disagreement is '{first}' against '{second}': "
+            f"{clashes.max():,} of {clashes.sum():,}.",
+        )
+
+
+def _more_labels(alpha: Estimate, shared_items: int) -> Finding:
+    """An interval narrows with the root of the count. It must shrink until it clears the bar."""
+    reach = alpha.value - alpha.low if alpha.value >= CLEAR else alpha.high - alpha.value
+    more = shared_items * ((reach / max(abs(alpha.value - CLEAR), 1e-3)) ** 2 - 1)
+    opening = f"Alpha is {decimal(alpha)}, so it may lie on either side of {CLEAR}."
+    if more > _MOST_ITEMS_WORTH_ASKING_FOR:
+        text = f"{opening} It is so close that more labels would hardly settle it."
+        return Finding(kind="more_labels", text=text)
+    items = counted(roughly(more), "more conversation")
+    return Finding(
+        kind="more_labels",
+        text=f"{opening} About {items}, each reviewed twice, would settle it at this rate.",
+        more_items=roughly(more),
+    )
+
+
+def _stands_apart(outlier: Outlier) -> Finding:
+    text = (
+        f"{outlier.reviewer} stands apart, agreeing with the others {outlier.with_others:.0%} of "
+        f"the time, while they agree with one another {outlier.among_others:.0%} of the time."
+    )
+    if abs(outlier.leaning) >= _LEANS:
+        who, verb = outlier.reviewer, "passes" if outlier.leaning > 0 else "fails"
+        text += f" Of every 100 items, {who} {verb} {100 * abs(outlier.leaning):.0f} more."
+    return Finding(kind="stands_apart", text=text, reviewer=outlier.reviewer)

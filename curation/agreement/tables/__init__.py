@@ -1,0 +1,1 @@
+"""Agreement and pass rates from answers tables, with no workspace or rubric."""

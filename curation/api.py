@@ -1,0 +1,144 @@
+"""The public face of a workspace, for programs. What is offered here stays offered."""
+
+import inspect
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, TypedDict, Unpack
+
+from curation.errors import BadInput
+from curation.logs.files.locations import find_files
+from curation.logs.format_detection import sources_of
+from curation.logs.options import ReadOptions
+from curation.model.conversation import Conversation
+from curation.model.queue import QueuePlan
+from curation.model.sampling import DrawPlan, ImportCounts, Size
+from curation.sampling.catalog.scan import Logs
+from curation.workspace import create_workspace, open_workspace
+from curation.workspace.conversations import export_logs, import_logs
+from curation.workspace.core import Context, actor_named
+from curation.workspace.queues import FlagReceipt, create_queue, flag_conversation, flag_stored
+
+Place = str | os.PathLike[str]
+
+
+class Reading(TypedDict, total=False):
+    """`--format`, `--map`, `--date-order`, `--encoding` and `--decimal-mark`."""
+
+    format: str | None
+    mapping: Mapping[str, str]
+    date_order: str | None
+    encoding: str | None
+    decimal_mark: str | None
+
+
+class Workspace:
+    """One team's folder. Get one from `create` or `open`; it obeys the same rules as the app."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @classmethod
+    def create(cls, folder: Place, *, user: str | None = None) -> Self:
+        """Make a workspace, or open the one that is there. `user` is as for `--as`."""
+        return cls(create_workspace(Path(folder), actor_named(user)))
+
+    @classmethod
+    def open(cls, folder: Place, *, user: str | None = None) -> Self:
+        return cls(open_workspace(Path(folder), actor_named(user)))
+
+    def import_logs(
+        self,
+        *files: Place,
+        source: str = "",
+        scheduler: str | None = None,
+        **reading: Unpack[Reading],
+    ) -> ImportCounts:
+        """Redact and store every conversation in these files, folders or globs."""
+        _refuse_unknown("import_logs", reading)
+        _need_text("import_logs", source=source)
+        if not files:
+            raise BadInput("import_logs() needs at least one file, folder or glob.")
+        return import_logs(self._context, _logs(files, source, reading), scheduler=scheduler)
+
+    def create_queue(
+        self,
+        name: str,
+        *files: Place,
+        size: int | str,
+        seed: int | None = None,
+        by: str | None = None,
+        rubric: str = "default",
+        reviews: int = 1,
+        source: str = "",
+        **reading: Unpack[Reading],
+    ) -> int:
+        """Draw from the files, or else from what is stored. Returns the number of items."""
+        _refuse_unknown("create_queue", reading)
+        _need_text("create_queue", source=source)
+        if not files and (given := [key for key, value in reading.items() if value]):
+            raise BadInput(f"create_queue() has no file to read with {_quoted(given)}. Name one.")
+        plan = QueuePlan.checked(
+            {"name": name, "rubric": rubric, "reviews": reviews}, where="Queue"
+        )
+        strata = {"strategy": "stratified", "by": (by,)} if by is not None else {}
+        draw = DrawPlan.checked({"size": Size.parse(size), "seed": seed} | strata, where="Draw")
+        logs = _logs(files, source, reading) if files else None
+        return create_queue(self._context, plan, draw, logs, source=source).added
+
+    def conversations(self, queue: str | None = None) -> Iterator[Conversation]:
+        """All that are stored, or one queue's, oldest first."""
+        if queue == "":
+            raise BadInput("conversations() takes a queue's name, or None for all that are stored.")
+        _need_text("conversations", queue="" if queue is None else queue)
+        return export_logs(self._context, queue)
+
+    def flag(self, conversation: Mapping[str, Any] | str, reason: str) -> FlagReceipt:
+        """Put a logged conversation, or the stored one with this id, in the queue `flagged`."""
+        _need_text("flag", reason=reason)
+        if isinstance(conversation, str):
+            return flag_stored(self._context, conversation, reason)
+        if not hasattr(conversation, "keys"):
+            raise BadInput("flag() takes a conversation as a dict, or the id of a stored one.")
+        return flag_conversation(self._context, dict(conversation), reason)
+
+    def close(self) -> None:
+        self._context.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+
+def _refuse_unknown(call: str, reading: Reading) -> None:
+    """Python itself refuses an unknown argument only where a call has no `**reading`."""
+    if unknown := [name for name in reading if name not in Reading.__annotations__]:
+        own = inspect.signature(getattr(Workspace, call)).parameters.values()
+        known = [each.name for each in own if each.kind is each.KEYWORD_ONLY]
+        raise BadInput(
+            f"{call}() has no argument {_quoted(unknown)}. "
+            f"It takes {', '.join([*known, *Reading.__annotations__])}."
+        )
+
+
+def _need_text(call: str, **arguments: object) -> None:
+    for name, value in arguments.items():
+        if not isinstance(value, str):
+            raise BadInput(f"{call}() takes text for '{name}', not {type(value).__name__}.")
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return " or ".join(f"'{name}'" for name in names)
+
+
+def _logs(files: Sequence[Place], source: str, reading: Reading) -> Logs:
+    if not all(isinstance(file, str | os.PathLike) for file in files):
+        raise BadInput("Give each file as a path of its own. Spread a list of them with *.")
+    logs = Logs(find_files([os.fspath(file) for file in files]), ReadOptions(**reading), source)
+    if logs.options.decimal_mark == "comma" and not any(
+        each.kind == "csv" for each in sources_of(logs.files, logs.options)
+    ):
+        raise BadInput("decimal_mark is for CSV and TSV files, and none of these is one.")
+    return logs

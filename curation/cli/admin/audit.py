@@ -1,0 +1,63 @@
+"""Reading and exporting the audit trail."""
+
+import sys
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_table, say
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.model.audit import TrailPage
+
+commands = typer.Typer()
+
+_DAY = ["%Y-%m-%d"]
+_SHOWN = 50
+
+
+@command(commands, "audit")
+def audit(
+    invocation: Invocation,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Only this person's.")] = None,
+    kind: Annotated[
+        str | None, typer.Option(help="Only this kind, such as label, export or sign_in.")
+    ] = None,
+    since: Annotated[datetime | None, typer.Option(formats=_DAY, help="First day, UTC.")] = None,
+    until: Annotated[datetime | None, typer.Option(formats=_DAY, help="Last day, UTC.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, max=100_000, help=f"How many to show. Default: {_SHOWN}.")
+    ] = None,
+    file_format: Annotated[
+        Literal["csv", "jsonl"] | None,
+        typer.Option("--format", help="Print every entry that matches, as a file."),
+    ] = None,
+) -> None:
+    """Show who did what, newest first."""
+    from curation.model.audit import TrailFilter
+    from curation.workspace.access import export_trail, trail_page
+
+    if file_format and (limit or invocation.json):
+        raise BadInput("--format prints every entry that matches. Leave out --limit and --json.")
+    days = {"since": since and since.date(), "until": until and until.date()}
+    wanted = TrailFilter.checked({"person": by, "kind": kind} | days, where="The filter")
+    if file_format:
+        for piece in export_trail(invocation.open(), wanted, file_format):
+            sys.stdout.buffer.write(piece.encode())  # As text, Windows would double the \r.
+        return
+    page = trail_page(invocation.open(), wanted, size=limit or _SHOWN)
+    invocation.report({"entries": page.entries, "more": bool(page.older)}, lambda: _print(page))
+
+
+def _print(page: "TrailPage") -> None:
+    from curation.workspace.access import COLUMN_TITLES, in_columns
+
+    if not page.entries:
+        say("Nothing in the audit trail matches.")
+        return
+    print_table(COLUMN_TITLES, map(in_columns, page.entries))
+    if page.older:
+        say("There are older entries. Raise --limit, or export them all with --format csv.")

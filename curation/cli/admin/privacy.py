@@ -1,0 +1,220 @@
+"""Erasure, marks, and redacting stored text again."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_table, progress_bars, say, warn
+from curation.errors import BadInput, Unavailable
+
+if TYPE_CHECKING:
+    from curation.model.privacy import ErasureReport
+
+commands = typer.Typer()
+marks = typer.Typer(help="Personal text that redaction missed.", no_args_is_help=True)
+redaction = typer.Typer(help="The settings that stored text is under.", no_args_is_help=True)
+commands.add_typer(marks, name="marks")
+commands.add_typer(redaction, name="redaction")
+
+MarkId = Annotated[int, typer.Argument(metavar="MARK", help="Its number in `marks list`.")]
+
+
+@command(commands, "erase")
+def erase(
+    invocation: Invocation,
+    conversation: Annotated[
+        str | None, typer.Option(metavar="ID", help="Its id here, or the id in its log.")
+    ] = None,
+    subject: Annotated[
+        str | None, typer.Option(metavar="VALUE", help="An end user, as the logs name them.")
+    ] = None,
+    older_than: Annotated[
+        int | None, typer.Option(metavar="DAYS", help="All that is older than this.")
+    ] = None,
+    answers_too: Annotated[
+        bool, typer.Option("--answers-too", help="By age: also labels' and verdicts' answers.")
+    ] = False,
+    cases_too: Annotated[
+        bool, typer.Option("--cases-too", help="By age: also approved cases, in releases too.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+) -> None:
+    """Erase conversations and all that quotes them, for good. It shows what will go, and asks."""
+    from curation.model.privacy import ErasureRequest
+    from curation.workspace import privacy
+    from curation.workspace.privacy import LOG_STILL_HELD
+
+    request = ErasureRequest.checked(
+        {"conversation": conversation, "subject": subject, "older_than": older_than}
+        | {"answers_too": answers_too, "cases_too": cases_too},
+        where="The erasure",
+    )
+    context = invocation.open()
+    shown = None if yes else privacy.preview_erasure(context, request)
+    if shown:
+        _ask(invocation, shown)
+    report = privacy.erase(context, request, shown=shown)
+    invocation.report(_document(report), _in_words("Erased:", report))
+    if report.record and not report.record.finished:
+        warn(LOG_STILL_HELD)
+        raise typer.Exit(3)
+
+
+def _ask(invocation: Invocation, preview: "ErasureReport") -> None:
+    words = _in_words("This would erase, for good:", preview)
+    if not (sys.stdin and sys.stdin.isatty()):
+        invocation.report(_document(preview), words)
+        raise BadInput("Nothing was erased. Add --yes to erase this.")
+    warn(words)
+    if not typer.confirm("Erase it?", err=True):
+        raise BadInput("Nothing was erased.")
+
+
+def _document(report: "ErasureReport") -> dict[str, object]:
+    return {"erased": report.record is not None} | report.model_dump(mode="json")
+
+
+def _in_words(heading: str, report: "ErasureReport") -> str:
+    from curation.workspace.privacy import erasure_caveats, removed_by_name
+
+    removed = (f"  {line}" for line in removed_by_name(report))
+    return "\n".join([heading, *removed, *erasure_caveats(report)])
+
+
+@command(commands, "erasures")
+def erasures(
+    invocation: Invocation,
+    finish: Annotated[
+        bool, typer.Option("--finish", help="Clear the files after an interrupted erasure.")
+    ] = False,
+) -> None:
+    """List who erased how much, and when."""
+    from curation.workspace.privacy import (
+        LOG_STILL_HELD,
+        erased_what,
+        erasure_log,
+        finish_erasures,
+        removed,
+    )
+
+    context = invocation.open()
+    if finish and not finish_erasures(context):
+        raise Unavailable(LOG_STILL_HELD)
+    log = erasure_log(context)
+    rows = [(f"{e.at:%Y-%m-%d %H:%M}", e.by, erased_what(e), ", ".join(removed(e))) for e in log]
+    header = ("When (UTC)", "Who", "What", "Removed")
+    invocation.report(
+        {"erasures": log},
+        (lambda: print_table(header, rows)) if log else "Nothing has been erased.",
+    )
+    if not all(each.finished for each in log):
+        warn("An erasure has yet to clear the files. Run `goldsift erasures --finish`.")
+
+
+@command(marks, "add")
+def add_mark(
+    invocation: Invocation,
+    conversation: Annotated[str, typer.Argument(metavar="ID", help="A stored conversation.")],
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The words, or - for the input.")],
+) -> None:
+    """Hide personal text in a conversation until the mark is confirmed or dismissed."""
+    from curation.workspace.privacy import mark_personal
+
+    given = sys.stdin.read() if text == "-" else text
+    mark = mark_personal(invocation.open(), conversation, given.strip())
+    invocation.report({"mark": mark}, f"Hidden. Next: `goldsift marks confirm {mark}`.")
+
+
+@command(marks, "list")
+def list_marks(invocation: Invocation) -> None:
+    """List the marks that wait, with the text that they hide."""
+    from curation.workspace.privacy import pending_marks
+
+    _, waiting = pending_marks(invocation.open())
+    rows = [
+        (m.id, m.conversation_id, m.marked_by, " | ".join(m.values), "".join(m.excerpt))
+        for m in waiting
+    ]
+    header = ("Mark", "Conversation", "Marked by", "Text", "Where")
+    invocation.report(
+        {"marks": waiting},
+        (lambda: print_table(header, rows)) if waiting else "No mark is waiting.",
+    )
+    for mark in (each for each in waiting if each.confirmed_by):
+        warn(f"{mark.confirmed_by} has confirmed mark {mark.id}. An admin has to finish it.")
+
+
+@command(marks, "confirm")
+def confirm(
+    invocation: Invocation,
+    mark: MarkId,
+    everywhere: Annotated[
+        bool, typer.Option("--everywhere", help="From every other conversation too.")
+    ] = False,
+    approved_cases: Annotated[
+        Literal["erase", "keep"] | None,
+        typer.Option(help="What becomes of approved cases that quote it."),
+    ] = None,
+) -> None:
+    """Remove marked text for good, from its conversation and all that quotes it."""
+    from curation.workspace.privacy import confirm_mark, mended
+
+    with progress_bars() as progress:
+        result = confirm_mark(
+            invocation.open(),
+            mark,
+            everywhere=everywhere,
+            approved_cases=approved_cases,
+            progress=progress,
+        )
+    invocation.report(result, mended(result))
+    if result.waits_for_admin or not result.files_cleared:
+        raise typer.Exit(3)
+
+
+@command(marks, "dismiss")
+def dismiss(invocation: Invocation, mark: MarkId) -> None:
+    """Show marked text again, because it is not personal."""
+    from curation.workspace.privacy import dismiss_mark
+
+    dismiss_mark(invocation.open(), mark)
+    invocation.report({"dismissed": mark}, "The text is shown again.")
+
+
+@command(redaction, "status")
+def status(invocation: Invocation) -> None:
+    """Count the stored conversations by the settings that they were redacted under."""
+    from curation.workspace.privacy import settings_summary
+    from curation.workspace.redaction import settings_in_use
+
+    uses = settings_in_use(invocation.open())
+
+    def show() -> None:
+        rows = [
+            (f"{u.conversations:,}", "present" if u.current else "earlier", settings_summary(u))
+            for u in uses
+        ]
+        print_table(("Conversations", "Settings", "Which are"), rows)
+        if not all(each.current for each in uses):
+            say("`goldsift redaction again` applies the present settings to the others.")
+
+    invocation.report({"settings": uses}, show if uses else "No conversation is stored.")
+
+
+@command(redaction, "again")
+def again(
+    invocation: Invocation,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also those under the present settings.")
+    ] = False,
+) -> None:
+    """Apply the present settings to stored text. What is removed cannot be brought back."""
+    from curation.workspace.privacy import redact_again, redacted_again
+
+    with progress_bars() as progress:
+        result = redact_again(invocation.open(), everything=everything, progress=progress)
+    invocation.report(result, redacted_again(result))
+    if result.left or not result.files_cleared:
+        raise typer.Exit(3)

@@ -1,0 +1,64 @@
+"""The tokens with which programs call the API."""
+
+from typing import Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_table, say, warn
+
+commands = typer.Typer()
+token = typer.Typer(help="Tokens for programs that call the API.", no_args_is_help=True)
+commands.add_typer(token, name="token")
+
+TokenName = Annotated[str, typer.Argument(metavar="NAME", help="Who or what holds the token.")]
+
+
+@command(token, "create")
+def create(
+    invocation: Invocation,
+    name: TokenName,
+    role: Annotated[
+        str, typer.Option("--role", metavar="ROLE", help="reporter, reviewer, curator or admin.")
+    ] = "reporter",
+) -> None:
+    """Make a token and print it, once. Only its hash is kept."""
+    from curation.workspace.access import create_token
+
+    made = create_token(invocation.open(), name, role)
+    invocation.report({"token": made}, made)
+    warn("Keep it now: it cannot be shown again. Send it as `Authorization: Bearer TOKEN`.")
+
+
+@command(token, "list")
+def list_all(invocation: Invocation) -> None:
+    """List the tokens by name and role."""
+    from curation.workspace.access import list_tokens
+
+    tokens = list_tokens(invocation.open())
+
+    def show() -> None:
+        if not tokens:
+            return say("There is no token. Next: `goldsift token create NAME --role reporter`.")
+        rows = [
+            (
+                t.name,
+                t.role,
+                t.created_by,
+                t.created_at.date(),
+                t.revoked_at and t.revoked_at.date(),
+            )
+            for t in tokens
+        ]
+        return print_table(("Token", "Role", "Made by", "Made", "Revoked"), rows)
+
+    invocation.report({"tokens": tokens}, show)
+
+
+@command(token, "revoke")
+def revoke(invocation: Invocation, name: TokenName) -> None:
+    """Stop a token from working, at once."""
+    from curation.workspace.access import revoke_token
+
+    revoke_token(invocation.open(), name)
+    invocation.report({"revoked": name}, f"The token '{name}' no longer works.")

@@ -1,0 +1,193 @@
+"""Accounts and their sessions."""
+
+import sys
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_table, say, warn
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.model.accounts import Account
+    from curation.workspace.core import Context
+
+commands = typer.Typer()
+user = typer.Typer(help="Accounts for people who sign in to the app.", no_args_is_help=True)
+commands.add_typer(user, name="user")
+
+_ROLES = "reporter, reviewer, curator or admin."
+_MOST_PIPED = 100_000
+
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The person's name in Goldsift.")]
+Piped = Annotated[
+    bool, typer.Option("--password-stdin", help="Read the password from the input, and do not ask.")
+]
+Email = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="For single sign-on: their verified email address."),
+]
+Subject = Annotated[
+    str | None,
+    typer.Option(metavar="ID", help="For single sign-on: their `sub` claim at the provider."),
+]
+
+
+@command(user, "add")
+def add(
+    invocation: Invocation,
+    name: Name,
+    role: Annotated[str, typer.Option("--role", metavar="ROLE", help=_ROLES)] = "reviewer",
+    piped: Piped = False,
+    email: Email = None,
+    subject: Subject = None,
+) -> None:
+    """Add an account. From the first one on, everyone has to sign in to the app."""
+    from curation.model.accounts import Link, role_named
+    from curation.workspace.access import add_account
+
+    context, role = invocation.open(), role_named(role)
+    if email is None and subject is None:
+        account = add_account(context, name, role, _password(piped))
+    elif piped:
+        raise BadInput("An account has a password or single sign-on. Leave one of them out.")
+    else:
+        account = add_account(context, name, role, Link(email=email, subject=subject))
+    invocation.report(account, f"{account.name} can now sign in, as {account.role}.")
+    warn_of_sign_in_faults(context)
+
+
+@command(user, "list")
+def list_all(invocation: Invocation) -> None:
+    """List the accounts."""
+    from curation.workspace.access import list_accounts
+
+    accounts = list_accounts(invocation.open())
+
+    def show() -> None:
+        if not accounts:
+            return say("There is no account. Next: `goldsift user add NAME --role admin`.")
+        rows = [(a.name, a.role, _way_in(a), _minute(a.last_signed_in_at)) for a in accounts]
+        return print_table(("Name", "Role", "Signs in by", "Last signed in (UTC)"), rows)
+
+    invocation.report({"users": accounts}, show)
+
+
+@command(user, "role")
+def set_role(
+    invocation: Invocation,
+    name: Name,
+    role: Annotated[str, typer.Argument(metavar="ROLE", help=_ROLES)],
+) -> None:
+    """Change someone's role, at once."""
+    from curation.workspace.access import change_role
+
+    account = change_role(invocation.open(), name, role)
+    invocation.report(account, f"{account.name} now has the role {account.role}.")
+    _warn_of_tokens(invocation, account)
+
+
+@command(user, "password")
+def set_password(invocation: Invocation, name: Name, piped: Piped = False) -> None:
+    """Give someone a new password, and sign them out everywhere."""
+    from curation.workspace.access import reset_password
+
+    account = reset_password(invocation.open(), name, _password(piped))
+    invocation.report(account, f"{account.name} has a new password, and is signed out.")
+
+
+@command(user, "link")
+def link(invocation: Invocation, name: Name, email: Email = None, subject: Subject = None) -> None:
+    """Move an account to single sign-on. Its password stops working."""
+    from curation.model.accounts import Link
+    from curation.workspace.access import link_account
+
+    account = link_account(invocation.open(), name, Link(email=email, subject=subject))
+    invocation.report(account, f"{account.name} now signs in by single sign-on, and is signed out.")
+
+
+@command(user, "disable")
+def disable(invocation: Invocation, name: Name) -> None:
+    """Shut someone out, at once. Their labels stay."""
+    from curation.workspace.access import disable_account
+
+    account = disable_account(invocation.open(), name)
+    invocation.report(account, f"{account.name} is signed out, and cannot sign in.")
+    _warn_of_tokens(invocation, account)
+
+
+@command(user, "enable")
+def enable(invocation: Invocation, name: Name) -> None:
+    """Let in someone who was disabled, or locked out by wrong passwords."""
+    from curation.workspace.access import enable_account
+
+    account = enable_account(invocation.open(), name)
+    invocation.report(account, f"{account.name} can sign in.")
+
+
+@command(user, "sessions")
+def sessions(
+    invocation: Invocation,
+    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only theirs.")] = None,
+) -> None:
+    """List who is signed in."""
+    from curation.workspace.access import list_sessions
+
+    live = list_sessions(invocation.open(), name)
+
+    def show() -> None:
+        if not live:
+            return say("There is no session.")
+        rows = [(s.id, s.name, s.client, _minute(s.started_at), _minute(s.seen_at)) for s in live]
+        return print_table(("Session", "Name", "From", "Since (UTC)", "Last used (UTC)"), rows)
+
+    invocation.report({"sessions": live}, show)
+
+
+@command(user, "sign-out")
+def sign_out(
+    invocation: Invocation,
+    name: Name,
+    session: Annotated[str | None, typer.Option(metavar="ID", help="Only this one.")] = None,
+) -> None:
+    """End someone's sessions, at once."""
+    from curation.workspace.access import revoke_sessions
+
+    ended = revoke_sessions(invocation.open(), name, session)
+    invocation.report({"ended": ended}, f"Sessions ended: {ended}.")
+
+
+def warn_of_sign_in_faults(context: "Context") -> None:
+    from curation.workspace.access import sign_in_faults
+
+    for fault in sign_in_faults(context):
+        warn(f"Warning: {fault}")
+
+
+def _warn_of_tokens(invocation: Invocation, account: "Account") -> None:
+    from curation.workspace.access import tokens_beyond
+
+    if names := tokens_beyond(invocation.open(), account):
+        warn(f"Tokens that they made still work: {', '.join(names)}. See `goldsift token revoke`.")
+
+
+def _password(piped: bool) -> str:
+    if piped:
+        text = sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", "surrogateescape")
+        return text.rstrip("\r\n")
+    if not sys.stdin.isatty():
+        raise BadInput("There is no terminal to ask for a password in. Use --password-stdin.")
+    return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
+
+
+def _way_in(account: "Account") -> str:
+    if account.disabled:
+        return "nothing: disabled"
+    linked = account.email or account.subject
+    return f"{account.signs_in_by} ({linked})" if linked else account.signs_in_by
+
+
+def _minute(time: datetime | None) -> str:
+    return f"{time:%Y-%m-%d %H:%M}" if time else "never"

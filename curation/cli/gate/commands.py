@@ -1,0 +1,108 @@
+"""The commands that run an application against a release."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import Encoding, QueueName, option
+from curation.cli.common.output import progress_bars, warn
+from curation.cli.gate.options import APPLICATION, CHECKS, DECISION, REPORTS, RunOptions
+from curation.cli.gate.runs import runs
+from curation.cli.golden.releases import ReleasePath
+from curation.errors import BadInput
+
+commands = typer.Typer()
+commands.add_typer(runs, name="runs")
+
+
+@command(commands, "gate")
+def gate(
+    invocation: Invocation,
+    path: ReleasePath,
+    *,
+    options: RunOptions,
+    outputs: Annotated[
+        str | None, option(APPLICATION, "FILE", "Recorded outputs, a line for each attempt.")
+    ] = None,
+    tag: Annotated[
+        list[str] | None, option(CHECKS, "TAG", "Only cases with this tag. Repeatable.", "--tag")
+    ] = None,
+    skip_tag: Annotated[
+        list[str] | None, option(CHECKS, "TAG", "No cases with this tag. Repeatable.")
+    ] = None,
+    allow_erased: Annotated[
+        bool, option(DECISION, "", "Decide although cases were erased.", "--allow-erased")
+    ] = False,
+    quote: Annotated[
+        bool, option(REPORTS, "", "Show outputs, redacted. Loads the name model.", "--quote")
+    ] = False,
+    cache_key: Annotated[
+        str | None, option(APPLICATION, "TEXT", "Reuse results of this version of the application.")
+    ] = None,
+    cache: Annotated[Path, option(APPLICATION, "DIR", "Where --cache-key keeps them.")] = Path(
+        ".goldsift-cache"
+    ),
+    encoding: Encoding = None,
+) -> None:
+    """Test an application against a release. Needs no workspace.
+
+    Exits 0 for a pass, 1 for a regression, and 3 when it cannot tell.
+    """
+    from curation.cli.gate import plans
+    from curation.gate.outputs import read_outputs
+    from curation.gate.runner import Live, run_gate
+    from curation.golden.releases.loader import load_release
+    from curation.logs.files.locations import input_file
+
+    target = plans.target_of(options)
+    if (outputs is None) == (target is None):
+        raise BadInput("Give one of --outputs FILE, --function MODULE:NAME and --url URL.")
+    if target is None and (options.repeat > 1 or cache_key is not None):
+        raise BadInput(
+            "--repeat and --cache-key need --function or --url. A file has its attempts."
+        )
+    if cache_key is not None and not cache_key.strip():
+        raise BadInput("--cache-key is empty. Give a version, such as the digest of your prompts.")
+    release = load_release(path)
+    plan = plans.plan_of(
+        options, tags=tag or (), skipped_tags=skip_tag or (), quote=quote, allow_erased=allow_erased
+    )
+    recorded = read_outputs(input_file(outputs), encoding) if outputs is not None else ()
+    plans.prepare_files(options, [Path(outputs or path), *release.path.iterdir()])
+    with progress_bars() as progress:
+        report = run_gate(
+            release,
+            Live(target, cache_key, cache) if target else recorded,
+            plan,
+            at=datetime.now(UTC),
+            redactor=plans.redactor_near(invocation),
+            progress=progress,
+        )
+    plans.finish(invocation, options, report)
+
+
+@command(commands, "replay")
+def replay(
+    invocation: Invocation, path: ReleasePath, queue: QueueName, *, options: RunOptions
+) -> None:
+    """Send a queue's redacted inputs to the application, under a release's shared checks.
+
+    The run is kept in the workspace. Exits as `gate` does.
+    """
+    from curation.cli.gate import plans
+    from curation.gate.runner import Live
+    from curation.golden.releases.loader import load_release
+    from curation.workspace.gate_runs import add_runs, replay_queue
+
+    if (target := plans.target_of(options)) is None:
+        raise BadInput("Give --function MODULE:NAME or --url URL.")
+    context, release, plan = invocation.open(), load_release(path), plans.plan_of(options)
+    plans.prepare_files(options, release.path.iterdir())
+    with progress_bars() as progress:
+        report = replay_queue(context, queue, release, Live(target), plan, progress)
+    number = add_runs(context, [report])[0].number
+    warn(f"Kept as run {number}.")
+    plans.finish(invocation, options, report, run=number)

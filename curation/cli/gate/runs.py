@@ -1,0 +1,133 @@
+"""The commands on gate runs that a workspace keeps."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_table, progress_bars, say
+
+if TYPE_CHECKING:
+    from curation.model.run_report import StoredRun
+    from curation.workspace.gate_runs import ComparedRuns
+
+runs = typer.Typer(help="Gate runs kept in the workspace.", no_args_is_help=True)
+
+RunNumber = Annotated[int, typer.Argument(min=1, help="As `goldsift runs list` shows it.")]
+_MOST_CASES = 50
+
+
+@command(runs, "add")
+def add(
+    invocation: Invocation,
+    files: Annotated[list[str], typer.Argument(metavar="REPORT...", help="From gate --report.")],
+) -> None:
+    """Load reports into the workspace. Loading one twice adds nothing."""
+    from curation.gate.reports.files import read_report
+    from curation.logs.files.locations import input_file
+    from curation.workspace.gate_runs import add_runs
+
+    added = add_runs(invocation.open(), [read_report(input_file(each)) for each in files])
+    lines = (
+        f"{file}: {'added as' if each.added else 'already there as'} run {each.number}"
+        for file, each in zip(files, added, strict=True)
+    )
+    listed = [{"run": each.number, "added": each.added} for each in added]
+    invocation.report({"runs": listed}, "\n".join(lines))
+
+
+@command(runs, "list")
+def list_(
+    invocation: Invocation,
+    set_name: Annotated[
+        str | None, typer.Argument(metavar="[SET]", help="Only this set's.")
+    ] = None,
+) -> None:
+    """List the runs, oldest first."""
+    from curation.workspace.gate_runs import list_runs
+
+    found = list_runs(invocation.open(), set_name)
+    header = ["Run", "When (UTC)", "Of", "Outcome", "Pass rate", "Commit", "Tags"]
+    document = {"runs": [{"run": e.number, **e.summary.model_dump(mode="json")} for e in found]}
+    empty = "No run has been added. `goldsift runs add REPORT` adds one."
+    invocation.report(document, (lambda: print_table(header, map(_row, found))) if found else empty)
+
+
+@command(runs, "show")
+def show(invocation: Invocation, run: RunNumber) -> None:
+    """Show one run's report."""
+    from curation.gate.reports.terminal import report_text
+    from curation.workspace.gate_runs import run_report
+
+    report = run_report(invocation.open(), run)
+    invocation.report(report.as_json(), report_text(report))
+
+
+@command(runs, "compare")
+def compare(invocation: Invocation, earlier: RunNumber, later: RunNumber) -> None:
+    """Compare two runs, case by case."""
+    from curation.workspace.gate_runs import compare_runs
+
+    found = compare_runs(invocation.open(), earlier, later)
+    cases = [each._asdict() | {"change": each.change} for each in found.differing()]
+    document = {
+        "comparison": found.later.baseline,
+        "cases": cases,
+        "erased_results": found.erased_results,
+    }
+    invocation.report(document, lambda: say("\n".join(_compared_lines(found))))
+
+
+@command(runs, "review")
+def review(
+    invocation: Invocation,
+    run: RunNumber,
+    queue: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The new queue. Default: run-N-failures.")
+    ] = None,
+    rubric: Annotated[str, typer.Option(metavar="NAME", help="Its rubric.")] = "default",
+) -> None:
+    """Make a review queue of a run's failures. The run must have been made with --quote."""
+    from curation.model.plurals import counted
+    from curation.model.queue import QueuePlan
+    from curation.workspace.gate_runs import failures_queue_name, queue_failures
+
+    fields = {"name": queue or failures_queue_name(run), "rubric": rubric}
+    plan = QueuePlan.checked(fields, where="The queue")
+    with progress_bars() as progress:
+        items = queue_failures(invocation.open(), run, plan, progress)
+    said = f"Made the queue {plan.name}, with {counted(items, 'item')}."
+    invocation.report({"queue": plan.name, "items": items}, said)
+
+
+def _row(run: "StoredRun") -> list[object]:
+    from datetime import UTC
+
+    from curation.agreement.wording import percent
+    from curation.gate.reports import wording
+
+    summary = run.summary
+    return [
+        run.number,
+        f"{summary.ran_at.astimezone(UTC):%Y-%m-%d %H:%M}",
+        wording.subject(summary),
+        wording.OUTCOME_WORDS[summary.outcome],
+        percent(summary.pass_rate),
+        (summary.commit or "")[:8],
+        ", ".join(f"{name}={value}" for name, value in summary.run_tags.items()),
+    ]
+
+
+def _compared_lines(found: "ComparedRuns") -> Iterator[str]:
+    from curation.gate.reports import wording
+
+    differing = found.differing()
+    for each in differing[:_MOST_CASES]:
+        was, now = wording.standing(each.before), wording.standing(each.after)
+        yield f"{wording.change_title(each.after)}: {each.id} ({was}, then {now})"
+    if len(differing) > _MOST_CASES:
+        yield f"And {len(differing) - _MOST_CASES:,} more, which --json lists."
+    yield from wording.erasure_lines(found.erased_results)
+    assert found.later.baseline is not None
+    yield from wording.comparison_lines(found.later.baseline)

@@ -1,0 +1,1 @@
+"""The `golden` commands: proposals, releases and exports."""

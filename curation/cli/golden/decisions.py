@@ -1,0 +1,201 @@
+"""The commands that read, revise and decide proposals."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import Encoding
+from curation.cli.common.output import print_table, progress_bars, say
+from curation.cli.golden.group import (
+    Evidence,
+    Fictional,
+    ProposalId,
+    Reason,
+    print_warnings,
+    report_proposed,
+)
+from curation.cli.golden.proposals import CaseFile, cases_in_file
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.golden.releases.differences import FieldChange
+    from curation.model.proposal import Proposal
+    from curation.workspace.golden import ShownProposal
+
+commands = typer.Typer()
+
+
+@command(commands, "proposals")
+def proposals(
+    invocation: Invocation,
+    set_name: Annotated[str | None, typer.Argument(metavar="[SET]", help="Default: all.")] = None,
+    closed: Annotated[bool, typer.Option("--all", help="The decided ones too.")] = False,
+) -> None:
+    """List the proposals that wait for a decision."""
+    from curation.workspace.golden import list_proposals
+
+    found = list_proposals(invocation.open(), set_name, only_open=not closed)
+    rows = [
+        (p.id, p.set.name, p.status, ", ".join(p.authors), p.summary, p.latest.reason[:80])
+        for p in found
+    ]
+    header = ("Proposal", "Set", "Status", "By", "Changes", "Reason")
+    invocation.report(
+        {"proposals": [proposal_json(each) for each in found]},
+        (lambda: print_table(header, rows)) if rows else "No proposal is waiting.",
+    )
+
+
+@command(commands, "show")
+def show(invocation: Invocation, proposal: ProposalId) -> None:
+    """Show a proposal field by field, with its comments."""
+    from curation.workspace.golden import show_proposal
+
+    shown = show_proposal(invocation.open(), proposal)
+    changes = [
+        {"id": each.change.case_id, "action": each.change.action, "fields": each.fields}
+        for each in shown.changes
+    ]
+    invocation.report(
+        proposal_json(shown.proposal)
+        | {"stale": shown.stale, "comments": shown.comments, "cases": changes},
+        lambda: say("\n".join(_proposal_lines(shown))),
+    )
+
+
+@command(commands, "approve")
+def approve(
+    invocation: Invocation,
+    proposal: ProposalId,
+    revision: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="The revision that you read. Needed once it was revised."),
+    ] = None,
+) -> None:
+    """Apply someone else's proposal, whole."""
+    from curation.workspace import golden
+
+    with progress_bars() as progress:
+        decided = golden.approve(invocation.open(), proposal, revision=revision, progress=progress)
+    invocation.report(
+        proposal_json(decided),
+        f"{decided.id} is {decision_text(decided)}: {decided.summary}.\n"
+        f"Next: `goldsift golden release {shlex.quote(decided.set.name)}`.",
+    )
+
+
+@command(commands, "reject")
+def reject(invocation: Invocation, proposal: ProposalId, reason: Reason) -> None:
+    """Close a proposal without applying it."""
+    from curation.workspace import golden
+
+    decided = golden.reject(invocation.open(), proposal, reason)
+    invocation.report(proposal_json(decided), f"{decided.id} is {decision_text(decided)}.")
+
+
+@command(commands, "withdraw")
+def withdraw(invocation: Invocation, proposal: ProposalId, reason: Reason = "") -> None:
+    """Take back your own proposal."""
+    from curation.workspace import golden
+
+    decided = golden.withdraw(invocation.open(), proposal, reason)
+    invocation.report(proposal_json(decided), f"{decided.id} is {decision_text(decided)}.")
+
+
+@command(commands, "comment")
+def comment(
+    invocation: Invocation, proposal: ProposalId, text: Annotated[str, typer.Argument()]
+) -> None:
+    """Comment on an open proposal."""
+    from curation.workspace import golden
+
+    golden.comment(invocation.open(), proposal, text)
+    invocation.report({"proposal": proposal}, "The comment is added.")
+
+
+@command(commands, "revise")
+def revise(
+    invocation: Invocation,
+    proposal: ProposalId,
+    file: CaseFile = None,
+    drop: Annotated[
+        list[str] | None, typer.Option(metavar="CASE", help="Take a case out. Repeatable.")
+    ] = None,
+    reason: Reason = "",
+    evidence: Evidence = None,
+    fictional: Fictional = False,
+    encoding: Encoding = None,
+) -> None:
+    """Add, replace or drop cases of an open proposal. You then count as one of its authors."""
+    from curation.workspace import golden
+    from curation.workspace.golden import trial_warnings
+
+    if not (file or drop or reason or evidence or fictional):
+        raise BadInput(
+            "Say what changes, with --file, --drop, --reason, --evidence or --fictional."
+        )
+    cases = cases_in_file(file, encoding) if file else []
+    wanted = golden.Wanted(reason, cases, evidence=evidence or (), fictional=fictional)
+    context = invocation.open()
+    with progress_bars() as progress:
+        revised = golden.revise(context, proposal, wanted, drop=drop or (), progress=progress)
+    print_warnings(trial_warnings(context, revised.set.name, cases))
+    report_proposed(invocation, revised)
+
+
+def proposal_json(proposal: "Proposal") -> dict[str, Any]:
+    return {
+        "proposal": proposal.id,
+        "set": proposal.set.name,
+        "status": proposal.status,
+        "revision": proposal.latest.number,
+        "authors": proposal.authors,
+        "reason": proposal.latest.reason,
+        "evidence": proposal.latest.evidence,
+        "changes": proposal.actions,
+        "decision": proposal.decision,
+    }
+
+
+def decision_text(proposal: "Proposal") -> str:
+    if (decision := proposal.decision) is None:
+        return "open"
+    outcome = "self-approved" if decision.self_approved else decision.outcome
+    return f"{outcome} by {decision.by} on {decision.at:%Y-%m-%d}"
+
+
+def field_lines(fields: Iterable["FieldChange"]) -> Iterator[str]:
+    """Values are JSON on one line, so that no text in a case can pass for part of the diff."""
+    from curation.model.json_line import json_line
+
+    for each in fields:
+        name = json_line(each.field)[1:-1]
+        if each.kind != "added":
+            yield f"  - {name}: {json_line(each.before)}"
+        if each.kind != "removed":
+            yield f"  + {name}: {json_line(each.after)}"
+
+
+def _proposal_lines(shown: "ShownProposal") -> Iterator[str]:
+    proposal, revision = shown.proposal, shown.proposal.latest
+    yield f"{proposal.id} for {proposal.set.name}, revision {revision.number}: {proposal.summary}"
+    yield f"By {', '.join(proposal.authors)}; {decision_text(proposal)}"
+    yield f"Reason: {_one_line(revision.reason)}"
+    yield from (f"Evidence: {_one_line(each)}" for each in revision.evidence)
+    if proposal.decision and proposal.decision.reason:
+        yield f"Decided because: {_one_line(proposal.decision.reason)}"
+    for each in shown.changes:
+        stale = " (stale: it has changed since)" if each.stale else ""
+        yield f"\n{each.change.action} {each.change.case_id}{stale}"
+        yield from field_lines(each.fields)
+    for remark in shown.comments:
+        yield f"\n{remark.by}, on revision {remark.revision}: {_one_line(remark.text)}"
+    if proposal.decision is None and not shown.stale:
+        yield f"\nNext: goldsift golden approve {proposal.id} --revision {revision.number}"
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

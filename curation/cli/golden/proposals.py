@@ -1,0 +1,250 @@
+"""The commands that write a proposal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import Encoding
+from curation.cli.common.output import print_json, progress_bars
+from curation.cli.golden.group import (
+    Evidence,
+    Fictional,
+    Reason,
+    SetName,
+    print_warnings,
+    report_proposed,
+)
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.model.case import Case, Status
+    from curation.workspace.golden import Wanted
+
+commands = typer.Typer()
+
+CaseIds = Annotated[list[str], typer.Argument(metavar="CASE...", help="The cases' ids.")]
+CaseFile = Annotated[
+    str | None, typer.Option("--file", metavar="FILE", help="Cases, as JSONL, JSON, CSV or XLSX.")
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Print the cases as JSONL to edit, and propose nothing.")
+]
+
+
+@command(commands, "propose")
+def propose(
+    invocation: Invocation,
+    set_name: SetName,
+    reason: Reason = "",
+    file: CaseFile = None,
+    queue: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The queue in which the items were reviewed.")
+    ] = None,
+    item: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="A conversation to promote. Repeatable.")
+    ] = None,
+    failed: Annotated[
+        bool, typer.Option("--failed", help="Promote every failed item that has no case yet.")
+    ] = False,
+    message: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Cut before message N, not before the marked one."),
+    ] = None,
+    fill: Annotated[
+        bool, typer.Option("--fill", help="Fill placeholders with fictional values.")
+    ] = False,
+    value: Annotated[
+        list[str] | None,
+        typer.Option(metavar="EMAIL_1=TEXT", help="Fill one with a test account's. Repeatable."),
+    ] = None,
+    evidence: Evidence = None,
+    fictional: Fictional = False,
+    dry_run: DryRun = False,
+    encoding: Encoding = None,
+) -> None:
+    """Propose cases from a file or from reviewed conversations. They add or replace by id."""
+    from curation.golden.cases.fictional_values import filled
+    from curation.golden.cases.promotion import doubts_about
+    from curation.workspace.golden import Wanted, candidates_in, draft_cases
+
+    if bool(file) == bool(item or failed) or (failed and not queue):
+        raise BadInput("Give --file FILE, or --item ID, or --queue NAME with --failed.")
+    context = invocation.open()
+    if file:
+        cases = cases_in_file(file, encoding)
+    else:
+        found = candidates_in(context, queue) if failed and queue else []
+        ids = [*(item or ()), *(each.conversation_id for each in found if not each.has_case)]
+        if not ids:
+            raise BadInput(f"No item of '{queue}' has failed review and is still without a case.")
+        drafts = draft_cases(context, ids, queue, message=message and message - 1)
+        print_warnings(doubts_about(drafts))
+        cases = [draft.case for draft in drafts]
+    if fill or value:
+        own = _own_values(value or [])
+        cases = [filled(case, own) for case in cases]
+    wanted = Wanted(reason, cases, evidence=evidence or (), fictional=fictional)
+    propose_or_print(invocation, set_name, wanted, dry_run=dry_run, near=not file)
+
+
+def cases_in_file(file: str, encoding: str | None) -> list["Case"]:
+    from curation.golden.cases.files import read_cases
+    from curation.logs.files.locations import input_file
+
+    return read_cases(input_file(file), encoding)
+
+
+def propose_or_print(
+    invocation: Invocation, set_name: str, wanted: "Wanted", *, dry_run: bool, near: bool = False
+) -> None:
+    from curation.workspace import golden
+    from curation.workspace.golden import duplicates_among, trial_warnings
+
+    if dry_run:
+        print_cases(invocation, wanted.cases)
+        return
+    context = invocation.open()
+    with progress_bars() as progress:
+        proposal = golden.propose(context, set_name, wanted, progress)
+    warnings = trial_warnings(context, set_name, wanted.cases)
+    warnings += map(str, duplicates_among(context, set_name, wanted.cases, near=near))
+    if "confirm" in proposal.actions:
+        warnings.insert(0, "The set already has these cases as they are. This only confirms them.")
+    print_warnings(warnings)
+    report_proposed(invocation, proposal)
+
+
+def print_cases(invocation: Invocation, cases: Sequence["Case"]) -> None:
+    if invocation.json:
+        print_json({"cases": [case.as_json() for case in cases]})
+        return
+    for case in cases:
+        print(case.as_line())
+
+
+def _own_values(assignments: list[str]) -> dict[str, str]:
+    from curation.model.conversation import PLACEHOLDER
+
+    pairs = (each.partition("=") for each in assignments)
+    own = {f"<{name.strip('<> ').upper()}>": text for name, _, text in pairs}
+    if not all(PLACEHOLDER.fullmatch(name) and text for name, text in own.items()):
+        raise BadInput("Write --value as PLACEHOLDER=TEXT, such as EMAIL_1=qa@example.com.")
+    return own
+
+
+@command(commands, "quarantine")
+def quarantine(
+    invocation: Invocation,
+    set_name: SetName,
+    cases: CaseIds,
+    reason: Reason,
+    evidence: Evidence = None,
+) -> None:
+    """Propose that cases stay in the set, with what they expect, but are not counted."""
+    _propose_status(invocation, set_name, cases, "quarantined", reason, evidence)
+
+
+@command(commands, "retire")
+def retire(
+    invocation: Invocation,
+    set_name: SetName,
+    cases: CaseIds,
+    reason: Reason,
+    evidence: Evidence = None,
+) -> None:
+    """Propose that cases leave the set. Their history stays."""
+    _propose_status(invocation, set_name, cases, "retired", reason, evidence)
+
+
+@command(commands, "restore")
+def restore(
+    invocation: Invocation,
+    set_name: SetName,
+    cases: CaseIds,
+    reason: Reason,
+    evidence: Evidence = None,
+) -> None:
+    """Propose that quarantined or retired cases count again."""
+    _propose_status(invocation, set_name, cases, "active", reason, evidence)
+
+
+def _propose_status(
+    invocation: Invocation,
+    set_name: str,
+    cases: list[str],
+    status: "Status",
+    reason: str,
+    evidence: list[str] | None,
+) -> None:
+    from curation.workspace.golden import Wanted, propose_status
+
+    why = Wanted(reason, evidence=evidence or ())
+    report_proposed(invocation, propose_status(invocation.open(), set_name, cases, status, why))
+
+
+@command(commands, "migrate")
+def migrate(
+    invocation: Invocation,
+    set_name: SetName,
+    reason: Reason,
+    file: CaseFile = None,
+    script: Annotated[
+        Path | None, typer.Option(metavar="FILE.py", help="Defines migrate(case), on JSON.")
+    ] = None,
+    rule: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Affects the cases tagged policy:NAME. Repeatable."),
+    ] = None,
+    policy_version: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The new policy's version.")
+    ] = None,
+    evidence: Evidence = None,
+    fictional: Fictional = False,
+    encoding: Encoding = None,
+) -> None:
+    """Propose a policy change for all affected cases at once, from a file or a script."""
+    from curation.checks.functions import load_functions
+    from curation.workspace.golden import (
+        Wanted,
+        cases_proposed_in,
+        propose_migration,
+        trial_warnings,
+    )
+
+    if bool(file) == bool(script):
+        raise BadInput("Give either --file or --script.")
+    source = cases_in_file(file, encoding) if file else load_functions(str(script)).get("migrate")
+    if source is None:
+        raise BadInput(f"{script} defines no function migrate(case).")
+    context = invocation.open()
+    proposal = propose_migration(
+        context,
+        set_name,
+        source,
+        Wanted(reason, evidence=evidence or (), fictional=fictional),
+        policy_version=policy_version,
+        rules=[each.removeprefix("policy:") for each in rule or ()],
+    )
+    print_warnings(trial_warnings(context, set_name, cases_proposed_in(context, proposal)))
+    report_proposed(invocation, proposal)
+
+
+@command(commands, "revert")
+def revert(
+    invocation: Invocation,
+    set_name: SetName,
+    version: Annotated[str, typer.Argument(metavar="VERSION", help="Such as 3 or v3.")],
+    reason: Reason,
+    evidence: Evidence = None,
+    fictional: Fictional = False,
+) -> None:
+    """Propose going back to the cases of an earlier release."""
+    from curation.workspace.golden import Wanted, propose_revert
+
+    if not (number := version.lower().removeprefix("v")).isdecimal() or len(number) > 9:
+        raise BadInput("A release's version is a number, such as 3.")
+    why = Wanted(reason, evidence=evidence or (), fictional=fictional)
+    report_proposed(invocation, propose_revert(invocation.open(), set_name, int(number), why))

@@ -1,0 +1,110 @@
+"""The commands that make, verify and compare releases."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import say, warn
+from curation.cli.golden.decisions import field_lines
+from curation.cli.golden.group import SetName
+from curation.model.plurals import counted
+
+if TYPE_CHECKING:
+    from curation.golden.releases.differences import ReleaseDiff
+    from curation.golden.releases.manifest import Manifest
+
+commands = typer.Typer()
+
+ReleasePath = Annotated[
+    Path, typer.Argument(metavar="PATH", help="A release's folder, or its cases.jsonl.")
+]
+_MOST_PROBLEMS = 50
+
+
+@command(commands, "release")
+def release(invocation: Invocation, set_name: SetName) -> None:
+    """Freeze the approved cases as the next release. An unchanged set keeps its last one."""
+    from curation.workspace import golden
+    from curation.workspace.golden import held_out
+
+    made = golden.release(invocation.open(), set_name)
+    news = "Nothing has changed since" if made.unchanged else "Released"
+    marked = ", self-approved" if made.self_approved else ""
+    invocation.report(
+        made,
+        f"{news} {made.set} v{made.version} ({counted(made.cases, 'case')}{marked}): {made.path}",
+    )
+    if made.held:
+        warn(held_out(made.held))
+
+
+@command(commands, "verify")
+def verify(invocation: Invocation, path: ReleasePath) -> None:
+    """Check a release against its manifest. Exits 1 if it was changed. Needs no workspace."""
+    from curation.golden.releases.verification import verify_release
+
+    found = verify_release(path)
+    document: dict[str, object] = {"verified": not found.problems, "problems": found.problems}
+    if manifest := found.manifest:
+        erased = [
+            {"id": e.id, **e.erased.model_dump(mode="json")} for e in manifest.cases if e.erased
+        ]
+        document |= manifest.model_dump(include={"set", "version", "digest", "self_approved"})
+        document |= {"cases": len(manifest.cases) - len(erased), "erased": erased}
+    if found.problems or manifest is None:
+        listed, rest = found.problems[:_MOST_PROBLEMS], len(found.problems) - _MOST_PROBLEMS
+        lines = [f"{found.folder} does not verify.", *listed, *[f"And {rest:,} more."] * (rest > 0)]
+        invocation.report(document, "\n".join(lines))
+        raise typer.Exit(1)
+    invocation.report(document, "\n".join(_verified_lines(manifest)))
+
+
+@command(commands, "diff")
+def diff(invocation: Invocation, first: ReleasePath, second: ReleasePath) -> None:
+    """Compare two releases field by field. Needs no workspace."""
+    from curation.golden.releases.differences import diff_releases
+    from curation.golden.releases.loader import load_release
+
+    found = diff_releases(load_release(first), load_release(second))
+    invocation.report(found, lambda: say("\n".join(_diff_lines(found))))
+
+
+@command(commands, "schema")
+def schema(
+    invocation: Invocation, name: Annotated[Literal["case", "manifest"], typer.Argument()]
+) -> None:
+    """Print the JSON Schema of a case or of a manifest. Needs no workspace."""
+    from curation.golden.releases.schemas import case_schema, manifest_schema
+
+    document = case_schema() if name == "case" else manifest_schema()
+    invocation.report(document, json.dumps(document, indent=2))
+
+
+def _verified_lines(manifest: "Manifest") -> Iterator[str]:
+    erased = [(entry.id, entry.erased) for entry in manifest.cases if entry.erased]
+    cases = counted(len(manifest.cases) - len(erased), "case")
+    yield f"{manifest.set} v{manifest.version} verifies: {cases}."
+    yield f"Digest: {manifest.digest}"
+    if manifest.self_approved:
+        yield "It holds changes that were self-approved."
+    for case_id, erasure in erased:
+        yield f"Case {case_id} was erased by {erasure.by} on {erasure.at:%Y-%m-%d}."
+
+
+def _diff_lines(found: "ReleaseDiff") -> Iterator[str]:
+    yield from (f"added {case_id}" for case_id in found.added)
+    yield from (f"removed {case_id}" for case_id in found.removed)
+    yield from (f"erased {case_id}" for case_id in found.erased)
+    groups = [(each.id, each.fields) for each in found.changed]
+    for name, fields in [*groups, ("the set's rules", found.rules), ("the judges", found.judges)]:
+        if fields:
+            yield f"changed {name}"
+            yield from field_lines(fields)
+    yield (
+        f"{len(found.added):,} added, {len(found.changed):,} changed, "
+        f"{len(found.removed):,} removed, {found.unchanged:,} unchanged."
+    )

@@ -1,0 +1,139 @@
+"""The commands that look at a golden set."""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_table, say, warn
+from curation.cli.golden.decisions import decision_text, field_lines, proposal_json
+from curation.cli.golden.group import Evidence, Fictional, Reason, SetName, report_proposed
+from curation.cli.golden.proposals import print_cases
+
+if TYPE_CHECKING:
+    from curation.workspace.golden import HistoryStep
+
+commands = typer.Typer()
+
+
+@command(commands, "list")
+def list_golden_sets(invocation: Invocation) -> None:
+    """List the golden sets, with their cases, proposals and last release."""
+    from curation.workspace.golden import held_out, list_sets
+
+    sets = list_sets(invocation.open())
+    rows = [
+        {
+            "set": each.name,
+            "active": each.counts.get("active", 0),
+            "quarantined": each.counts.get("quarantined", 0),
+            "open_proposals": each.open_proposals,
+            "unreleased_proposals": each.unreleased,
+            "version": each.releases[-1].version if each.releases else None,
+            "path": str(each.release_folder(each.releases[-1].version)) if each.releases else None,
+        }
+        for each in sets
+    ]
+    more = [
+        {"erased": each.counts.get("erased", 0), "held": each.held, "release_due": each.release_due}
+        for each in sets
+    ]
+    header = ("Set", "Active", "Quarantined", "Open proposals", "Unreleased", "Release", "Folder")
+    invocation.report(
+        {"sets": [row | its for row, its in zip(rows, more, strict=True)]},
+        (lambda: print_table(header, [list(row.values()) for row in rows]))
+        if rows
+        else "There is no golden set yet. `goldsift golden propose` starts one.",
+    )
+    for each in sets:
+        for news in filter(None, (each.why_due, each.held and held_out(each.held))):
+            warn(f"{each.name}: {news}")
+
+
+@command(commands, "cases")
+def cases(
+    invocation: Invocation,
+    set_name: SetName,
+    tag: Annotated[
+        list[str] | None, typer.Option(metavar="TAG", help="Only with this tag. Repeatable.")
+    ] = None,
+) -> None:
+    """Print the approved cases as JSONL, to edit and propose again."""
+    from curation.workspace.golden import approved_cases
+
+    print_cases(invocation, approved_cases(invocation.open(), set_name, tags=tag or ()))
+
+
+@command(commands, "history")
+def history(
+    invocation: Invocation, set_name: SetName, case: Annotated[str, typer.Argument(metavar="CASE")]
+) -> None:
+    """Show every change to a case: what, why, and who agreed."""
+    from curation.workspace.golden import case_history
+
+    steps = case_history(invocation.open(), set_name, case)
+    listed = [
+        proposal_json(step.proposal)
+        | {"action": step.revision.action, "fields": step.fields, "erased": not step.revision.line}
+        for step in steps
+    ]
+    invocation.report(
+        {"id": case, "history": listed},
+        lambda: say("\n\n".join("\n".join(_step_lines(step)) for step in steps)),
+    )
+
+
+def _step_lines(step: "HistoryStep") -> Iterator[str]:
+    revision, proposal = step.revision, step.proposal
+    people = f"by {', '.join(proposal.authors)}, {decision_text(proposal)}"
+    yield f"{revision.number}. {revision.action}: {proposal.id} {people}"
+    yield f"Reason: {proposal.latest.reason}"
+    yield from (f"Evidence: {each}" for each in proposal.latest.evidence)
+    if revision.erased_at:
+        yield f"Erased by {revision.erased_by} on {revision.erased_at:%Y-%m-%d}."
+    yield from field_lines(step.fields)
+
+
+@command(commands, "coverage")
+def coverage(invocation: Invocation, set_name: SetName) -> None:
+    """Count the active cases against the set's quotas, and show what no case covers."""
+    from curation.golden.cases.coverage import FACET_TITLES
+    from curation.workspace.golden import set_coverage
+
+    found = set_coverage(invocation.open(), set_name)
+
+    def show() -> None:
+        rows = [(FACET_TITLES[c.facet], c.value, c.cases, c.quota) for c in found.counts]
+        print_table(("By", "Value", "Cases", "Quota"), rows, f"Active cases: {found.cases:,}")
+        for warning in found.warnings():
+            say(warning)
+
+    invocation.report(found.model_dump(mode="json") | {"warnings": found.warnings()}, show)
+
+
+@command(commands, "rules")
+def rules(
+    invocation: Invocation,
+    set_name: SetName,
+    file: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Propose these rules, as TOML or JSON.")
+    ] = None,
+    reason: Reason = "",
+    evidence: Evidence = None,
+    fictional: Fictional = False,
+) -> None:
+    """Print a set's shared checks, quotas and policy version, or propose new ones."""
+    from curation.golden.cases.files import read_rules
+    from curation.logs.files.locations import input_file
+    from curation.workspace.golden import Wanted, describe_set, propose
+
+    context = invocation.open()
+    if file is None:
+        present = describe_set(context, set_name).rules.as_json()
+        invocation.report(present, json.dumps(present, indent=2, ensure_ascii=False))
+        return
+    new = read_rules(input_file(file))
+    wanted = Wanted(reason, rules=new, evidence=evidence or (), fictional=fictional)
+    report_proposed(invocation, propose(context, set_name, wanted))

@@ -1,0 +1,1 @@
+"""Commands that define and run judges, and that import and export verdicts."""

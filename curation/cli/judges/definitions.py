@@ -1,0 +1,210 @@
+"""Drafting, listing and running judges."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import QueueName
+from curation.cli.common.output import print_table, progress_bars, say, warn
+from curation.cli.judges.verdicts import verdicts
+from curation.errors import BadInput
+from curation.model.people import shown_name
+
+if TYPE_CHECKING:
+    from curation.workspace.judges import JudgeSummary
+
+CANNOT_TELL = 3
+
+commands = typer.Typer()
+judge = typer.Typer(help="Draft and run LLM judges.", no_args_is_help=True)
+commands.add_typer(verdicts, name="verdicts")
+commands.add_typer(judge, name="judge")
+
+JudgeName = Annotated[str, typer.Argument(metavar="JUDGE", help="The judge's name.")]
+
+
+@command(judge, "new")
+def new(
+    invocation: Invocation,
+    name: JudgeName,
+    question: Annotated[str, typer.Option(metavar="KEY", help="The question that it answers.")],
+    model: Annotated[
+        str, typer.Option(help="The model, best with its date. For a function, any label.")
+    ],
+    rubric: Annotated[str, typer.Option(help="The rubric that has the question.")] = "default",
+    provider: Annotated[
+        str | None, typer.Option(help="openai (also for compatible servers), anthropic or python.")
+    ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Such as http://localhost:11434/v1.")
+    ] = None,
+    api_key_env: Annotated[
+        str | None, typer.Option(metavar="VARIABLE", help="The variable that holds the key.")
+    ] = None,
+    function: Annotated[
+        str | None, typer.Option(metavar="MODULE:NAME", help="A Python function that judges.")
+    ] = None,
+) -> None:
+    """Draft a judge's file from a rubric's question."""
+    from curation.workspace.judges import draft_judge, judge_file
+
+    context = invocation.open()
+    version = draft_judge(
+        context,
+        name,
+        question=question,
+        model=model,
+        rubric=rubric,
+        provider=provider or ("python" if function else "openai"),
+        base_url=base_url,
+        api_key_env=api_key_env,
+        function=function,
+    )
+    path = judge_file(context, name)
+    invocation.report(
+        {"judge": name, "version": version.version, "digest": version.digest, "path": str(path)},
+        f"Wrote {path}.\nNext: edit it if you wish, then `goldsift judge run {name} --queue NAME`.",
+    )
+
+
+@command(judge, "list")
+def list_(invocation: Invocation) -> None:
+    """List the judges, those whose verdicts were imported too."""
+    from curation.workspace.judges import list_judges
+
+    judges = list_judges(invocation.open())
+    for each in judges:
+        if each.problem:
+            warn(each.problem)
+    # Examples give away the team's answers, which only `show` takes note of.
+    document = [each.model_dump(mode="json", exclude={"versions", "definition"}) for each in judges]
+    for listed in document:
+        if listed["current"]:
+            del listed["current"]["definition"]
+    header = ["Judge", "Questions", "Version", "Model", "Verdicts"]
+    invocation.report(
+        {"judges": document},
+        (lambda: print_table(header, map(_list_row, judges)))
+        if judges
+        else "No judges yet. `goldsift judge new` drafts one, and `verdicts import` brings one in.",
+    )
+
+
+@command(judge, "show")
+def show(invocation: Invocation, name: JudgeName) -> None:
+    """Show a judge's definition, versions and thresholds."""
+    from curation.workspace.judges import show_judge
+
+    summary = show_judge(invocation.open(), name)
+    if summary.problem:
+        warn(summary.problem)
+    invocation.report(summary, lambda: _print_judge(summary))
+
+
+@command(judge, "run")
+def run(
+    invocation: Invocation,
+    name: JudgeName,
+    queue: QueueName,
+    concurrency: Annotated[int, typer.Option(help="How many requests at once.")] = 4,
+    max_cost: Annotated[
+        float | None, typer.Option(metavar="DOLLARS", help="Stop before this run costs more.")
+    ] = None,
+    split: Annotated[str | None, typer.Option(help="Only the dev or the test split.")] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="For each request.")] = 120,
+    retries: Annotated[int, typer.Option(help="On network errors, 429 and 5xx.")] = 4,
+    allow_module: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODULE", help="Let a Python judge load this module."),
+    ] = None,
+) -> None:
+    """Judge a queue's conversations. Run it again to carry on, and to retry errors."""
+    from curation.workspace.judges import RunOptions, run_judge
+
+    limits = {"concurrency": concurrency, "max_cost": max_cost, "timeout": timeout}
+    given = limits | {"split": split, "retries": retries, "allowed_modules": allow_module or ()}
+    options = RunOptions.checked(given, where="The options")
+    with progress_bars() as report:
+        result = run_judge(invocation.open(), name, queue, options, report=report)
+    for cause, count in result.errors.most_common():
+        warn(f"{count:,} errored: {cause}")
+    if result.stopped:
+        warn(f"Stopped early. {result.stopped}\nWhat was judged is saved, and a rerun carries on.")
+    invocation.report(result.as_json(), result.summary())
+    if result.broken or not result.answered:
+        raise typer.Exit(CANNOT_TELL)
+
+
+@command(judge, "add-example")
+def add_example(
+    invocation: Invocation,
+    name: JudgeName,
+    conversation: Annotated[str, typer.Argument(help="The id of a dev-split conversation.")],
+    answer: Annotated[
+        str | None, typer.Option(help="The right answer. Default: the team's resolution.")
+    ] = None,
+) -> None:
+    """Show the judge a conversation with its right answer. This makes a new version."""
+    from curation.workspace.judges import add_judge_example
+
+    version = add_judge_example(invocation.open(), name, conversation, answer)
+    invocation.report(
+        {"judge": version.judge, "version": version.version, "digest": version.digest},
+        f"{version.judge} is now at version {version.version}. Run it again to see the effect.",
+    )
+
+
+@command(judge, "threshold")
+def threshold(
+    invocation: Invocation,
+    name: JudgeName,
+    question: Annotated[str, typer.Argument(help="The question's key.")],
+    value: Annotated[float | None, typer.Argument(help="The lowest score that passes.")] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Take the choice back.")] = False,
+) -> None:
+    """Choose the score from which a numeric judge's verdicts pass."""
+    from curation.workspace.judges import set_threshold
+
+    if clear == (value is not None):
+        raise BadInput("Give either the lowest score that passes, or --clear.")
+    set_threshold(invocation.open(), name, question, value)
+    invocation.report(
+        {"judge": name, "question": question, "threshold": value},
+        "The threshold is cleared." if clear else f"Scores of {value:g} and more now pass.",
+    )
+
+
+def _list_row(judge: "JudgeSummary") -> list[object]:
+    current = judge.current
+    return [
+        shown_name(judge.name, judge.simulated),
+        ", ".join(judge.questions),
+        current.version if current else None,
+        (current.definition or {}).get("model", "(imported)") if current else None,
+        judge.verdicts[current.digest] if current else 0,
+    ]
+
+
+def _print_judge(judge: "JudgeSummary") -> None:
+    import tomlkit
+
+    rows = [
+        [
+            f"{each.version} (current)" if each == judge.current else each.version,
+            each.digest,
+            (each.definition or {}).get("model", f"(imported) {each.label}".strip()),
+            judge.verdicts[each.digest],
+            f"{each.created_at:%Y-%m-%d}",
+            each.created_by,
+        ]
+        for each in judge.versions
+    ]
+    title = shown_name(judge.name, judge.simulated)
+    print_table(["Version", "Digest", "Model", "Verdicts", "Recorded", "By"], rows, title)
+    for question, lowest in judge.thresholds.items():
+        say(f"On {question}, scores of {lowest:g} and more pass.")
+    if judge.definition:
+        fields = judge.definition.model_dump(mode="json", exclude_defaults=True)
+        prompt = fields.pop("prompt", "")
+        say(f"\n{tomlkit.dumps(fields)}\n{prompt}".rstrip())

@@ -1,0 +1,73 @@
+"""Verdicts in and out, as answers tables."""
+
+from typing import Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import Encoding
+from curation.cli.common.output import progress_bars, warn
+
+verdicts = typer.Typer(help="Import and export judges' verdicts.", no_args_is_help=True)
+
+
+@command(verdicts, "import")
+def import_(
+    invocation: Invocation,
+    file: Annotated[
+        str, typer.Argument(help="CSV, XLSX or JSONL: item_id, rater, question, answer.")
+    ],
+    queue: Annotated[
+        str | None, typer.Option(help="Take the questions' wording and scope from this queue.")
+    ] = None,
+    rubric: Annotated[
+        str | None, typer.Option(help="Take the questions' wording from this rubric.")
+    ] = None,
+    scope: Annotated[str, typer.Option(help="What was judged: conversation or last_reply.")] = "",
+    source: Annotated[str, typer.Option(help="The --source that the logs were stored with.")] = "",
+    version: Annotated[
+        str, typer.Option(metavar="LABEL", help="Keep these apart, as a version of the judge.")
+    ] = "",
+    encoding: Encoding = None,
+) -> None:
+    """Store the verdicts of a judge that ran elsewhere. Importing twice adds nothing."""
+    from curation.logs.files.locations import input_file
+    from curation.workspace.judges import VerdictOptions, import_verdicts
+
+    given = {"queue": queue, "rubric": rubric, "scope": scope, "source": source, "version": version}
+    options = VerdictOptions.checked(given, where="The options")
+    with progress_bars() as report:
+        result = import_verdicts(
+            invocation.open(), input_file(file), options, encoding=encoding, report=report
+        )
+    for warning in result.warnings():
+        warn(warning)
+    errors = (
+        f" Of the added, {result.errored:,} are errors: marked so, or neither option nor number."
+    )
+    invocation.report(
+        result.as_json(),
+        f"Read {result.read:,} verdicts: {result.added:,} added, {result.duplicate:,} already "
+        f"stored, {result.rejected:,} left out.{errors if result.errored else ''}",
+    )
+
+
+@command(verdicts, "export")
+def export(
+    invocation: Invocation,
+    queue: Annotated[str | None, typer.Option(help="Only this queue's conversations.")] = None,
+    judge: Annotated[str | None, typer.Option(help="Only this judge.")] = None,
+    version: Annotated[
+        int | None, typer.Option(help="That judge's version. Default: the one that answered last.")
+    ] = None,
+) -> None:
+    """Print verdicts as CSV. Your later labels on those conversations are not blind."""
+    from curation.logs.answer_tables import answers_csv
+    from curation.workspace.judges import export_verdicts
+
+    rows = export_verdicts(invocation.open(), queue=queue, judge=judge, version=version)
+    columns = {"item_id", "rater", "question", "answer", "question_digest", "scope", "reason"}
+    invocation.report(
+        {"verdicts": [row.model_dump(include=columns) for row in rows]},
+        lambda: print(answers_csv(rows), end=""),
+    )

@@ -1,0 +1,1 @@
+"""Commands that preview, import, search and summarise logs."""

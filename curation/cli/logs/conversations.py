@@ -1,0 +1,118 @@
+"""Finding and reading stored conversations."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_table, say
+from curation.errors import BadInput
+from curation.model.people import shown_name
+
+if TYPE_CHECKING:
+    from curation.model.search import ConversationAnswers, ConversationPage, Hits
+
+conversation = typer.Typer(help="Find and read stored conversations.", no_args_is_help=True)
+
+_DAY = ["%Y-%m-%d"]
+
+
+@command(conversation, "search")
+def search(
+    invocation: Invocation,
+    text: Annotated[str, typer.Argument(help='Words and "quoted phrases", or an id.')] = "",
+    since: Annotated[datetime | None, typer.Option(formats=_DAY, help="First day, UTC.")] = None,
+    until: Annotated[datetime | None, typer.Option(formats=_DAY, help="Last day, UTC.")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Metadata that must match.")
+    ] = None,
+    queue: Annotated[str | None, typer.Option(metavar="NAME", help="Only its items.")] = None,
+    split: Annotated[Literal["dev", "test"] | None, typer.Option(help="Only this split.")] = None,
+    labelled: Annotated[
+        bool | None, typer.Option("--labelled/--unlabelled", help="Only those with or without.")
+    ] = None,
+    page: Annotated[int, typer.Option(help="Which page, from 1.")] = 1,
+    limit: Annotated[int, typer.Option(help="Conversations a page.")] = 20,
+) -> None:
+    """List the conversations that match, last stored first."""
+    from curation.model.search import Search
+    from curation.workspace.conversations import search_conversations
+
+    if not all("=" in each for each in where or ()):
+        raise BadInput("Write --where as KEY=VALUE, such as model=m1.")
+    fields = {
+        "text": text,
+        "since": since and since.date(),
+        "until": until and until.date(),
+        "metadata": dict(each.split("=", 1) for each in where or ()),
+        "queue": queue,
+        "split": split,
+        "labelled": labelled,
+    }
+    wanted = Search.checked(fields, where="The search")
+    hits = search_conversations(invocation.open(), wanted, page, limit)
+    invocation.report(hits, lambda: _print_hits(hits))
+
+
+@command(conversation, "show")
+def show(
+    invocation: Invocation,
+    conversation_id: Annotated[str, typer.Argument(metavar="ID")],
+    answers: Annotated[
+        bool,
+        typer.Option("--answers", help="Add labels and verdicts. Your later labels are not blind."),
+    ] = False,
+) -> None:
+    """Print one conversation."""
+    from curation.workspace.conversations import open_conversation, reveal_answers
+
+    context = invocation.open()
+    page = open_conversation(context, conversation_id)
+    revealed = reveal_answers(context, conversation_id) if answers else None
+    document = page.conversation.as_json() | {"split": page.split, "queues": page.queues}
+    invocation.report(
+        document | ({"answers": revealed} if revealed else {}), lambda: _print_page(page, revealed)
+    )
+
+
+def _print_hits(hits: "Hits") -> None:
+    rows = [
+        (
+            hit.id,
+            hit.timestamp and f"{hit.timestamp:%Y-%m-%d %H:%M}",
+            "".join(hit.excerpt or hit.opening),
+        )
+        for hit in hits.conversations
+    ]
+    if rows:
+        print_table(("Id", "Time (UTC)", "Text"), rows)
+    say(f"Matches: {'over ' * hits.more}{hits.matches:,}. Shown: {len(rows)}.")
+
+
+def _print_page(page: "ConversationPage", answers: "ConversationAnswers | None") -> None:
+    say(f"{page.conversation.id} ({page.split} split). Queues: {', '.join(page.queues) or 'none'}")
+    for message in page.conversation.messages:
+        calls = [f"{c.function.name}({c.function.arguments})" for c in message.tool_calls]
+        say("\n".join(filter(None, [f"\n[{message.role}]", message.content, *calls])))
+    for document in page.conversation.documents:
+        say(f"\n[document {document.id}]\n{document.text}")
+    if answers:
+        say("")
+        print_table(("Queue", "From", "Answers", "Why"), _answer_rows(answers))
+
+
+def _answer_rows(answers: "ConversationAnswers") -> list[tuple[str, str, str, str]]:
+    rows = []
+    for each in answers.queues:
+        for label in each.labels:
+            given = " ".join(f"{key}={answer}" for key, answer in label.answers.items())
+            who = shown_name(label.reviewer, label.simulated)
+            rows.append((each.queue, who, given or label.status, label.note))
+        rows += [
+            (each.queue, "team", f"{r.question}={r.answer}", r.reason) for r in each.resolutions
+        ]
+    judged = (
+        ("", f"judge {v.judge}", f"{v.question}={v.answer}", v.reason) for v in answers.verdicts
+    )
+    return [*rows, *judged]

@@ -1,0 +1,128 @@
+"""Previewing, importing and exporting logs."""
+
+from typing import Annotated
+
+import typer
+
+from curation.cli.common import log_options as reading
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_json, progress_bars, warn
+from curation.model.loopback import is_loopback
+
+commands = typer.Typer()
+logs = typer.Typer(help="The stored conversations.", no_args_is_help=True)
+commands.add_typer(logs, name="logs")
+
+_PANEL = "Redaction settings to try, on top of the workspace's"
+
+
+def _tried(name: str, metavar: str, text: str) -> object:
+    return typer.Option(name, metavar=metavar, help=f"{text} Repeatable.", rich_help_panel=_PANEL)
+
+
+Words = list[str] | None
+
+
+@command(commands, "preview")
+def preview(
+    invocation: Invocation,
+    files: reading.Files,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after N.")] = None,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+    always_remove: Annotated[Words, _tried("--always-remove", "WORDS", "Remove these.")] = None,
+    never_remove: Annotated[Words, _tried("--never-remove", "WORDS", "Keep these.")] = None,
+    patterns: Annotated[Words, _tried("--pattern", "KIND=REGEX", "Remove what matches.")] = None,
+    kinds_off: Annotated[Words, _tried("--kind-off", "KIND", "Keep a kind, such as IP.")] = None,
+) -> None:
+    """Print each conversation as it would be stored, redacted, one a line. Stores nothing."""
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
+    named = reading.named_logs(files, options, source)
+
+    from curation.workspace.core import read_settings
+    from curation.workspace.redaction import preview_logs, settings_tried
+
+    settings = settings_tried(
+        read_settings(invocation.folder).redaction,
+        always_remove=always_remove or (),
+        never_remove=never_remove or (),
+        patterns=patterns or (),
+        kinds_off=kinds_off or (),
+    )
+    for each in preview_logs(named, settings, limit=limit, on_rejection=reading.warn_rejected):
+        print_json(each.as_json())
+
+
+@command(commands, "import")
+def import_files(
+    invocation: Invocation,
+    files: reading.Files,
+    verdicts: Annotated[
+        bool, typer.Option("--verdicts", help="Also import the logs' scores, as judges' verdicts.")
+    ] = False,
+    labels: Annotated[
+        str | None,
+        typer.Option(metavar="QUEUE", help="Also import people's labels, for this queue's items."),
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Redact on this Dask cluster, which sees raw text."),
+    ] = None,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+) -> None:
+    """Redact and store every conversation. For large logs, `queue create` stores only a sample."""
+    from curation.workspace.conversations import import_logs
+    from curation.workspace.judges import expect_answers, import_answers
+
+    context = invocation.open()
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
+    named = reading.named_logs(files, options, source)
+    answers = expect_answers(context, verdicts=verdicts, queue=labels)
+    if scheduler and _is_exposed(scheduler):
+        warn("Warning: raw text goes to this cluster unencrypted. A tls:// address prevents that.")
+    with progress_bars() as progress:
+        counts = import_logs(
+            context,
+            named,
+            scheduler=scheduler,
+            on_stored=answers.collect,
+            on_rejection=reading.warn_rejected,
+            progress=progress,
+        )
+    more, warnings = import_answers(context, answers)
+    for warning in warnings:
+        warn(warning)
+    invocation.report(
+        counts.model_dump() | more,
+        f"Read {counts.read:,}: {counts.added:,} added, {counts.duplicate:,} duplicate, "
+        f"{counts.rejected:,} rejected."
+        + f" Put words of never_remove back into {counts.repaired:,}." * bool(counts.repaired)
+        + "".join(f" Added {added:,} {kind}." for kind, added in more.items())
+        + ("\nNext: `goldsift queue create NAME --size 50`." if counts.added else ""),
+    )
+
+
+def _is_exposed(scheduler: str) -> bool:
+    scheme, _, place = scheduler.rpartition("://")
+    return scheme not in ("tls", "wss") and not is_loopback(place.rsplit(":", 1)[0].strip("[]"))
+
+
+@command(logs, "export")
+def export(
+    invocation: Invocation,
+    queue: Annotated[str | None, typer.Option(metavar="NAME", help="Only this queue's.")] = None,
+) -> None:
+    """Print the stored conversations, redacted, one a line. `import` reads this."""
+    from curation.workspace.conversations import export_logs
+
+    for conversation in export_logs(invocation.open(), queue):
+        print_json(conversation.as_json())

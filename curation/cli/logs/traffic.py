@@ -1,0 +1,109 @@
+"""Signals, latency, tokens and cost over time and by model."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from curation.cli.common import log_options as reading
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_table, progress_bars, say
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.sampling.catalog.scan import Logs
+    from curation.sampling.traffic.reports import TrafficReport
+    from curation.workspace.conversations import TrafficView
+
+commands = typer.Typer()
+
+_EXIT_CODES = {"steady": 0, "rose": 1, "cannot_tell": 3}
+_PERIODS_PRINTED = 14
+
+
+@command(commands, "traffic")
+def traffic(
+    invocation: Invocation,
+    files: reading.OptionalFiles = None,
+    period: Annotated[Literal["hour", "day", "week"], typer.Option(help="In UTC.")] = "day",
+    since: reading.Since = None,
+    until: reading.Until = None,
+    keep: Annotated[
+        bool, typer.Option("--keep", help="Add the files to the catalog, and report on all of it.")
+    ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit 1 while a rise lasts, and 3 if it cannot tell.")
+    ] = False,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+) -> None:
+    """Show errors, refusals, latency and cost, and what has left its settled level.
+
+    It reports on the files named, or else on all logs that this workspace has read.
+    """
+    from curation.workspace.conversations import TrafficView
+
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
+    bounds = reading.period_between(since, until, datetime.now(UTC), date_order)
+    logs = reading.logs_if_named(files, options, source)
+    if keep and logs is None:
+        raise BadInput("--keep adds log files to the catalog. Name them.")
+    report = _measure(invocation, logs, TrafficView(period, source, **bounds), keep)
+    invocation.report(report, lambda: _print_report(report))
+    if check:
+        raise typer.Exit(_EXIT_CODES[report.outcome])
+
+
+def _measure(
+    invocation: Invocation, logs: "Logs | None", view: "TrafficView", keep: bool
+) -> "TrafficReport":
+    from curation.workspace.conversations import record_traffic, traffic_in, traffic_so_far
+    from curation.workspace.core import read_settings
+
+    with progress_bars() as bars:
+        if logs and not keep:
+            settings = read_settings(invocation.folder).redaction
+            return traffic_in(
+                logs, settings, view, on_rejection=reading.warn_rejected, progress=bars
+            )
+        context = invocation.open()
+        if logs:
+            record_traffic(context, logs, on_rejection=reading.warn_rejected, progress=bars)
+        return traffic_so_far(context, view)
+
+
+def _print_report(report: "TrafficReport") -> None:
+    from curation.sampling.traffic import wording
+
+    overall = report.overall
+    if not overall.conversations:
+        say(f"{report.why} Next: `goldsift traffic LOG_FILE`.")
+        return
+    rows = [
+        (wording.MEASURE_NAMES[name], f"{signal.count:,}", wording.rate_text(signal.rate))
+        for name, signal in overall.signals.items()
+        if signal.count
+    ] + [
+        (
+            f"{wording.MEASURE_NAMES[name]} p50 / p95",
+            f"{each.count:,}",
+            wording.spread_text(overall, name),
+        )
+        for name, each in overall.amounts.items()
+    ]
+    say(f"{overall.conversations:,} conversations{'' if rows else ', and no signal in any'}.")
+    if rows:
+        print_table(("Measure", "Conversations", "Rate (95% interval)"), rows)
+    recent = report.periods[-_PERIODS_PRINTED:]
+    for parts, name in ((recent, report.period.title()), (report.models, "Model")):
+        for header, cells in wording.breakdowns(parts, report, name) if parts else ():
+            say("")
+            print_table(header, cells)
+    moves = [wording.move_sentence(move, report.period) for move in report.moves]
+    say("\n".join(["", wording.headline(report), *moves]))
+    if report.outcome == "rose":
+        say("To accept a new level, start from it with --since.")

@@ -1,0 +1,1 @@
+"""Commands that report agreement, calibration, pass rates and failures."""

@@ -1,0 +1,135 @@
+"""Agreement and pass rates, from a queue or from answers tables."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import Encoding, OptionGroup, option
+from curation.cli.common.statistics_options import JudgeVersion, QuestionKey, Threshold, TrustAt
+from curation.cli.metrics import calibration
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.agreement.tables.questions import Tables
+
+commands = typer.Typer()
+
+_FILES = "Without a workspace"
+
+
+@dataclass(frozen=True)
+class AnswerSource(OptionGroup):
+    """A queue, or answers tables and how to read them."""
+
+    queue: Annotated[str | None, typer.Option(metavar="NAME", help="A queue of the workspace.")] = (
+        None
+    )
+    labels: Annotated[
+        str | None, option(_FILES, "FILE", "People's answers, as an answers table.")
+    ] = None
+    verdicts: Annotated[
+        str | None, option(_FILES, "FILE", "Judges' answers, as an answers table.")
+    ] = None
+    scale: Annotated[str | None, option(_FILES, "1,2,3,4", "The options, in order.")] = None
+    passing: Annotated[
+        str | None, option(_FILES, "3,4", "The options that pass. Default: yes, pass and true.")
+    ] = None
+    threshold: Threshold = None
+    encoding: Encoding = None
+
+    def __post_init__(self) -> None:
+        if (self.queue is None) == (self.labels is None):
+            raise BadInput("Give either --queue NAME or --labels FILE.")
+        for name in ("verdicts", "scale", "passing"):
+            if self.queue is not None and getattr(self, name) is not None:
+                raise BadInput(
+                    f"--{name} goes with --labels. A queue takes its options from its rubric, and "
+                    "its verdicts from `goldsift verdicts import` or `goldsift judge run`."
+                )
+
+    def tables(self) -> "Tables":
+        from curation.agreement.tables.options import TableSettings
+        from curation.agreement.tables.questions import Tables
+        from curation.logs.answer_tables import read_answers
+        from curation.logs.files.locations import input_file
+
+        assert self.labels is not None
+        settings = TableSettings.parse(self.scale, self.passing, self.threshold)
+        people, judges = (
+            [] if name is None else read_answers(input_file(name), self.encoding, blanks=True)
+            for name in (self.labels, self.verdicts)
+        )
+        return Tables(people, judges, settings, where=self.labels)
+
+
+@command(commands, "agreement")
+def agreement(
+    invocation: Invocation,
+    source: AnswerSource,
+    question: QuestionKey = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this judge of the queue.")
+    ] = None,
+    version: JudgeVersion = None,
+    trust_at: TrustAt = 0.7,
+) -> None:
+    """Say how well reviewers agree with one another, and judges with them."""
+    from curation.cli.metrics.agreement_text import print_agreement
+
+    if source.queue is None:
+        from curation.agreement.tables.reports import table_agreement
+
+        if judge is not None or version is not None:
+            raise BadInput("--judge and --version go with --queue.")
+        report = table_agreement(source.tables(), question, trust_at)
+    else:
+        from curation.workspace.metrics import queue_agreement
+
+        report = queue_agreement(
+            invocation.open(),
+            source.queue,
+            question=question,
+            threshold=source.threshold,
+            judge=judge,
+            versions=None if version is None else {judge: version},
+            bar=trust_at,
+        )
+    invocation.report(report, lambda: print_agreement(report))
+
+
+@command(commands, "rate")
+def rate(
+    invocation: Invocation,
+    source: AnswerSource,
+    question: QuestionKey = None,
+    judge: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose verdicts to use, among several.")
+    ] = None,
+    version: JudgeVersion = None,
+) -> None:
+    """Estimate the share that people would pass, of the conversations that were drawn from."""
+    from curation.cli.metrics.agreement_text import print_rates
+
+    if source.queue is None:
+        from curation.agreement.tables.reports import table_rates
+
+        if version is not None:
+            raise BadInput("--version goes with --queue. A table of verdicts has no versions.")
+        report = table_rates(source.tables(), question, judge)
+    else:
+        from curation.workspace.metrics import queue_rates
+
+        report = queue_rates(
+            invocation.open(),
+            source.queue,
+            question=question,
+            judge=judge,
+            versions=None if version is None else {judge: version},
+            threshold=source.threshold,
+        )
+    invocation.report(report, lambda: print_rates(report))
+
+
+commands.add_typer(calibration.commands)

@@ -1,0 +1,91 @@
+"""A judge's calibration, as the terminal shows it."""
+
+import shlex
+from collections.abc import Sequence
+
+from curation.agreement.calibration.reports import Calibration, Comparison, JudgeMistake
+from curation.agreement.wording import STANDING_WORDS, decimal, percent, points
+from curation.cli.common.output import print_table, say
+from curation.cli.metrics.agreement_text import FIGURES, figure_cells, print_judge
+from curation.model.plurals import counted
+
+
+def print_calibration(report: Calibration) -> None:
+    say(f"== {report.question}: {report.prompt} ==")
+    if report.simulated:
+        say(f"Simulated: {', '.join(report.simulated)}.")
+    print_judge(report)
+    if shared := report.reviewers.shared_items:
+        say(
+            f"The ceiling: on {counted(shared, 'item')}, reviewers agree with one another "
+            f"{percent(report.reviewers.agreement)}, alpha {decimal(report.reviewers.alpha)}.\n"
+        )
+    _print_queues(report)
+    if len(report.history) > 1:
+        rows = [
+            (on.day, on.n, percent(on.tpr), percent(on.tnr), STANDING_WORDS[on.standing])
+            for on in report.history
+        ]
+        print_table(("Labels up to", "Items", "TPR", "TNR", "Standing"), rows)
+        say("")
+    _print_advice(report)
+    say(f"Looks at the test split: {report.looks}.")
+    for warning in report.warnings:
+        say(f"Warning: {warning}")
+
+
+def print_comparison(compared: Comparison) -> None:
+    change = compared.difference
+    say(f"{compared.judge} on {compared.question}, {compared.split} split. {change.conclusion}")
+    if change.n:
+        say(f"It mends {counted(change.mended, 'verdict')} and breaks {change.broken:,}.\n")
+        rows = [
+            (f"Version {compared.old_version}", *figure_cells(compared.old)),
+            (f"Version {compared.new_version}", *figure_cells(compared.new)),
+            ("Difference", "", points(change.accuracy), "", points(change.tpr), points(change.tnr)),
+        ]
+        print_table(("", *FIGURES), rows)
+
+
+def print_mistakes(shown: Sequence[JudgeMistake], total: int) -> None:
+    for each in shown:
+        say(f"== {each.conversation_id}: people {each.people}, judge {each.judge_side} ==")
+        say(each.opening)
+        say(f"  Judge: {each.verdict}. {each.reason}".rstrip())
+        for given in each.answers:
+            say(f"  {given.reviewer}: {given.answer}. {given.note}".rstrip())
+        say("")
+    say(f"Showing {len(shown):,} of {counted(total, 'disagreement')} in the dev split.")
+
+
+def _print_queues(report: Calibration) -> None:
+    if len(report.queues) > 1 or any(each.left_out for each in report.queues):
+        rows = [
+            (each.queue, *figure_cells(each.figures), decimal(each.reviewers.alpha))
+            for each in report.queues
+        ]
+        print_table(("Queue", *FIGURES, "Reviewers' alpha"), rows)
+        for each in report.queues:
+            if each.left_out:
+                say(f"'{each.queue}' is not in the total. {each.left_out}")
+        say("")
+
+
+def _print_advice(report: Calibration) -> None:
+    if (best := report.suggested) and best.threshold != report.threshold:
+        say(
+            f"The dev split suggests the threshold {best.threshold:g}: TPR {percent(best.tpr)} and "
+            f"TNR {percent(best.tnr)} on {counted(best.n, 'item')}."
+        )
+    source = shlex.quote(f"{report.judge}:{report.question}")
+    if offer := report.next_queue:
+        say(
+            f"This queue should find about {counted(offer.failures, 'more failure')}:\n"
+            f"  goldsift queue create NAME --from {shlex.quote(offer.pool)} "
+            f"--by-verdict {source} --size {offer.size}"
+        )
+    elif report.more_failures:
+        say(
+            "To find more failures, draw a larger queue POOL, run the judge on it, and then:\n"
+            f"  goldsift queue create NAME --from POOL --by-verdict {source} --size 100"
+        )

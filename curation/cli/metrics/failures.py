@@ -1,0 +1,93 @@
+"""What went wrong in a queue."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import QueueName
+from curation.cli.common.output import print_table, say
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.review.failure_reports import FailureExamples, FailureReport, RankedFailure
+
+commands = typer.Typer()
+
+_EXAMPLES = "List examples of this instead. Your later labels on them are not blind."
+
+
+@command(commands, "failures")
+def failures(
+    invocation: Invocation,
+    queue: QueueName,
+    by: Annotated[str | None, typer.Option(metavar="KEY", help="Split by metadata.")] = None,
+    over: Annotated[
+        Literal["day", "week", "month"] | None, typer.Option(help="Split by time.")
+    ] = None,
+    category: Annotated[str | None, typer.Option(metavar="NAME", help=_EXAMPLES)] = None,
+    question: Annotated[str | None, typer.Option(metavar="KEY", help=_EXAMPLES)] = None,
+    page: Annotated[int, typer.Option(help="Which page of examples.")] = 1,
+) -> None:
+    """Rank a queue's failure categories and failed questions, with 95% intervals."""
+    from curation.review.failure_reports import Failure
+    from curation.workspace.metrics import failure_examples, failure_report
+
+    if sum(map(bool, (by, over, category, question))) > 1:
+        raise BadInput("Give only one of --by, --over, --category and --question.")
+    if page != 1 and not (category or question):
+        raise BadInput("--page turns the pages of examples, so give --category or --question.")
+    if name := category or question:
+        failure = Failure(kind="category" if category else "question", name=name)
+        found = failure_examples(invocation.open(), queue, failure, page)
+        invocation.report(found, lambda: _print_examples(found))
+    else:
+        report = failure_report(invocation.open(), queue, by=by, over=over)
+        invocation.report(report, lambda: _print_report(report))
+
+
+def _print_report(report: "FailureReport") -> None:
+    from curation.agreement.wording import percent
+    from curation.model.statistic import Undefined
+
+    if not report.reviewed:
+        say(f"No item of '{report.queue}' is reviewed yet.")
+        return
+    say(f"Reviewed: {report.reviewed:,} of {report.size:,} items.")
+    if report.caveat:
+        say(report.caveat)
+    say(f"The shares stand for {report.stands_for}.")
+    say(f"Failed any question: {report.failing.count:,}, {percent(report.failing.share)}")
+    _print_ranked("Question", report.questions)
+    _print_ranked("Category", report.categories)
+    shares = (each.share for each in (report.failing, *report.questions, *report.categories))
+    for why in sorted({each.why for each in shares if isinstance(each, Undefined)}):
+        if why != report.caveat:
+            say(f"Undefined: {why}")
+    if report.ungrouped:
+        say(f"In no group, because redaction removed their value: {report.ungrouped:,}.")
+    if report.uncategorised:
+        say(f"Failed, with no category: {report.uncategorised:,}.")
+
+
+def _print_ranked(title: str, ranked: "Sequence[RankedFailure]") -> None:
+    from curation.agreement.wording import percent
+
+    rows: list[tuple[object, ...]] = []
+    for each in ranked:
+        rows.append((each.name, each.count, each.of, percent(each.share), each.left_out, each.tied))
+        rows += [(f"  {g.group}", g.count, g.of, percent(g.share)) for g in each.groups]
+    if rows:
+        say("")
+        print_table((title, "Failed", "Of", "Share (95% interval)", "Left out", "Tied"), rows)
+
+
+def _print_examples(found: "FailureExamples") -> None:
+    for each in found.examples:
+        say(f"{each.id}  failed: {', '.join(each.failed) or 'none'}\n    {each.opening}")
+        for note in each.notes:
+            say(f"    Note: {' '.join(note.split())}")
+    say(f"Shown: {len(found.examples)} of {found.total:,}.")
+    if found.withheld:
+        say(f"Left out because you hold them for review: {found.withheld:,}.")

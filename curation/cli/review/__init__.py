@@ -1,0 +1,1 @@
+"""Commands for queues, rubrics, labels and resolutions."""

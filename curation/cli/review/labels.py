@@ -1,0 +1,53 @@
+"""Labels in and out."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import Encoding, QueueName
+from curation.cli.common.output import print_json, warn
+from curation.model.plurals import counted
+
+commands = typer.Typer()
+labels = typer.Typer(help="Bring labels in and out as answers tables.", no_args_is_help=True)
+commands.add_typer(labels, name="labels")
+
+
+@command(labels, "import")
+def import_(
+    invocation: Invocation,
+    file: Annotated[
+        str, typer.Argument(help="CSV, XLSX or JSONL: item_id, rater, question, answer.")
+    ],
+    queue: QueueName,
+    encoding: Encoding = None,
+) -> None:
+    """Store labels that were given elsewhere."""
+    from curation.logs.files.locations import input_file
+    from curation.workspace.review import import_labels
+
+    counts = import_labels(invocation.open(), queue, input_file(file), encoding=encoding)
+    if counts.rows_for_other_items:
+        warn(f"Left out {counted(counts.rows_for_other_items, 'row')} about other items.")
+    if counts.rows_for_other_questions:
+        warn(f"Left out {counted(counts.rows_for_other_questions, 'row')} about other questions.")
+    if counts.blank_rows:
+        warn(f"No label was stored for {counted(counts.blank_rows, 'blank answer')}.")
+    invocation.report(
+        counts, f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}."
+    )
+
+
+@command(labels, "export")
+def export(invocation: Invocation, queue: QueueName) -> None:
+    """Print a queue's labels as CSV."""
+    from curation.logs.answer_tables import answers_csv
+    from curation.workspace.review import export_labels
+
+    rows = export_labels(invocation.open(), queue)
+    if invocation.json:
+        print_json([row.model_dump(exclude={"line", "output", "reason"}) for row in rows])
+    else:
+        sys.stdout.write(answers_csv(rows))

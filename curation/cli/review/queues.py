@@ -1,0 +1,171 @@
+"""Looking at queues and managing them. `drawing` adds the commands that fill one."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.output import print_table, say
+from curation.cli.logs import conversations
+from curation.cli.review import resolutions
+from curation.errors import BadInput
+from curation.model.people import shown_name
+
+if TYPE_CHECKING:
+    from curation.workspace.queues import PracticeScore, QueueReport, QueueSummary
+
+commands = typer.Typer()
+queue = typer.Typer(help="Draw, inspect and manage review queues.", no_args_is_help=True)
+commands.add_typer(queue, name="queue")
+commands.add_typer(resolutions.resolve, name="resolve")
+commands.add_typer(conversations.conversation, name="conversation")
+
+QueueName = Annotated[str, typer.Argument(metavar="NAME", help="The queue.")]
+
+
+@command(queue, "list")
+def list_all(invocation: Invocation) -> None:
+    """List the queues with their progress."""
+    from curation.workspace.queues import list_queues
+
+    queues = list_queues(invocation.open())
+    invocation.report({"queues": queues}, lambda: _print_queues(queues))
+
+
+@command(queue, "show")
+def show(invocation: Invocation, name: QueueName) -> None:
+    """Show a queue's sample and progress. With --json, every item and its probability."""
+    from curation.workspace.queues import describe_queue, practice_scores
+
+    context = invocation.open()
+    report = describe_queue(context, name, with_items=invocation.json)
+    if report.kind != "practice":
+        report_queue(invocation, report)
+        return
+    scores = practice_scores(context, name)
+    document = report.model_dump(mode="json") | {"scores": scores}
+    invocation.report(document, lambda: _print_practice(report, scores))
+
+
+@command(queue, "close")
+def close(invocation: Invocation, name: QueueName) -> None:
+    """Hand out no more items. Those short of reviews are settled on the ones they have."""
+    from curation.workspace.queues import close_queue
+
+    closed = close_queue(invocation.open(), name)
+    invocation.report(closed, f"Closed '{closed.name}', with {_progress(closed)}.")
+
+
+@command(queue, "reopen")
+def reopen(invocation: Invocation, name: QueueName) -> None:
+    """Hand out a closed queue's items again."""
+    from curation.workspace.queues import reopen_queue
+
+    opened = reopen_queue(invocation.open(), name)
+    invocation.report(opened, f"'{opened.name}' is open, with {_progress(opened)}.")
+
+
+@command(queue, "reviewers")
+def reviewers(
+    invocation: Invocation,
+    name: QueueName,
+    people: Annotated[list[str] | None, typer.Argument(help="Who may review, in all.")] = None,
+    anyone: Annotated[bool, typer.Option("--anyone", help="Let everyone review.")] = False,
+) -> None:
+    """Limit a queue to named reviewers. With no names, show who may review it."""
+    from curation.workspace.queues import describe_queue, limit_reviewers
+
+    if people and anyone:
+        raise BadInput("Name the reviewers or give --anyone, not both.")
+    context = invocation.open()
+    if people or anyone:
+        limit_reviewers(context, name, people or [])
+    report = describe_queue(context, name, with_items=False)
+    invocation.report(
+        {"name": report.name, "reviewers": report.reviewers, "work": report.work},
+        f"'{report.name}' may be reviewed by {', '.join(report.reviewers) or 'anyone'}.",
+    )
+
+
+@command(queue, "practice")
+def practice(
+    invocation: Invocation,
+    name: QueueName,
+    source: Annotated[str, typer.Option("--from", metavar="QUEUE", help="The queue to replay.")],
+    size: Annotated[int, typer.Option(min=1, help="The most items to replay.")] = 20,
+    seed: Annotated[int, typer.Option(help="The same seed picks the same items.")] = 0,
+    people: Annotated[
+        list[str] | None,
+        typer.Option("--reviewer", metavar="NAME", help="Who may practise. Default: anyone."),
+    ] = None,
+) -> None:
+    """Make a queue that replays resolved items and shows the team's answer after each."""
+    from curation.workspace.queues import create_practice_queue, describe_queue
+
+    context = invocation.open()
+    made = create_practice_queue(context, name, source, size, seed=seed, reviewers=people or ())
+    report = describe_queue(context, made)
+    invocation.report(report, lambda: _print_practice(report, []))
+
+
+def report_queue(invocation: Invocation, report: "QueueReport") -> None:
+    """What `queue show` prints, for every command that makes or fills a queue."""
+    invocation.report(report, lambda: _print_queue(report))
+
+
+def _print_queues(queues: "list[QueueSummary]") -> None:
+    if not queues:
+        say("There is no queue yet. Next: `goldsift queue create NAME LOG_FILE --size 50`.")
+        return
+    rows = [
+        (
+            each.name,
+            each.kind,
+            f"{each.rubric} v{each.rubric_version}",
+            each.size,
+            f"{each.reviews_given} of {each.reviews_wanted}",
+            each.left_for_me,
+            "closed" if each.closed else "open",
+        )
+        for each in queues
+    ]
+    print_table(("Queue", "Kind", "Rubric", "Items", "Reviews", "Left for you", "State"), rows)
+
+
+def _print_queue(report: "QueueReport") -> None:
+    state = "closed" if report.closed else "open"
+    drawn = f" of {report.population:,} ({report.strategy}, seed {report.seed})"
+    say(f"Queue '{report.name}' ({state}): {report.size:,} items{drawn if report.strategy else ''}")
+    say(f"Rubric: {report.rubric}, version {report.rubric_version}")
+    say(f"Reviewers: {', '.join(report.reviewers) or 'anyone'}")
+    say(f"Progress: {_progress(report)}")
+    if report.stands_for:
+        say(f"Its rates stand for {report.stands_for}.")
+    else:
+        say(f"It gives no pass rate. {report.why_no_rate}")
+    if len(report.strata) > 1:
+        taken = report.items_by_stratum
+        rows = [(name, taken.get(name, 0), size) for name, size in report.strata.items()]
+        print_table(("Stratum", "Items", "Population"), rows)
+    if report.work:
+        done = [(shown_name(w.name, w.simulated), w.answered) for w in report.work]
+        print_table(("Reviewer", "Answered"), done)
+    elif not report.closed:
+        say("Next: `goldsift serve`, and open the queue in the browser.")
+
+
+def _print_practice(report: "QueueReport", scores: "list[PracticeScore]") -> None:
+    say(f"Practice queue '{report.name}': {report.size:,} resolved items of '{report.replays}'")
+    say(f"Reviewers: {', '.join(report.reviewers) or 'anyone'}")
+    rows = [
+        (s.reviewer, s.items, f"{s.matching} of {s.answers}", s.missed_failures) for s in scores
+    ]
+    if rows:
+        print_table(("Reviewer", "Items", "Answers like the team's", "Missed failures"), rows)
+
+
+def _progress(summary: "QueueSummary") -> str:
+    return (
+        f"{summary.reviews_given:,} of {summary.reviews_wanted:,} reviews given and "
+        f"{summary.complete:,} of {summary.size:,} items complete"
+    )

@@ -1,0 +1,133 @@
+"""Settling reviewers' disagreements."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import QueueName
+from curation.cli.common.output import print_json, print_table, say
+from curation.errors import BadInput
+from curation.model.people import shown_name
+
+if TYPE_CHECKING:
+    from curation.review.resolution_views import ResolvingItem, ResolvingStatus
+
+resolve = typer.Typer(help="Turn disagreements into the team's answers.", no_args_is_help=True)
+
+ItemId = Annotated[str, typer.Argument(metavar="ID", help="The conversation's id.")]
+
+_MOST_LISTED = 20
+
+
+@command(resolve, "status")
+def status(invocation: Invocation, queue: QueueName) -> None:
+    """Count what is settled, and list what is not. It shows nobody's answers."""
+    from curation.workspace.review import resolving_status
+
+    found = resolving_status(invocation.open(), queue)
+    invocation.report(found, lambda: _print_status(found))
+
+
+@command(resolve, "show")
+def show(invocation: Invocation, item: ItemId, queue: QueueName) -> None:
+    """Show one item's answers side by side. Your later labels on it are not blind."""
+    from curation.workspace.review import open_for_resolving
+
+    found = open_for_resolving(invocation.open(), queue, item)
+    invocation.report(found, lambda: _print_item(found))
+
+
+@command(resolve, "decide")
+def decide(
+    invocation: Invocation,
+    item: ItemId,
+    answers: Annotated[list[str], typer.Argument(metavar="QUESTION=ANSWER...")],
+    queue: QueueName,
+    reason: Annotated[
+        str, typer.Option(help="Why. Needed unless you settle a dispute in a reviewer's favour.")
+    ] = "",
+) -> None:
+    """Record the team's answers to an item, or change them."""
+    from curation.review.resolution_views import Ruling
+    from curation.workspace import review
+
+    pairs = [each.partition("=") for each in answers]
+    if not all(answer for _, _, answer in pairs):
+        raise BadInput("Write each decision as QUESTION=ANSWER, such as tone=no.")
+    if len({key.casefold() for key, _, _ in pairs}) < len(pairs):
+        raise BadInput("Give each question one answer.")
+    fields = {"conversation_id": item, "answers": {k: a for k, _, a in pairs}, "reason": reason}
+    decided = review.decide(invocation.open(), queue, Ruling.checked(fields, where="Decision"))
+    listed = ", ".join(f"{each.question}={each.answer}" for each in decided)
+    invocation.report({"decided": decided}, f"Recorded {listed}." if decided else "Already so.")
+
+
+@command(resolve, "accept")
+def accept(
+    invocation: Invocation,
+    queue: QueueName,
+    questions: Annotated[
+        list[str] | None, typer.Option("--question", metavar="KEY", help="Only these questions.")
+    ] = None,
+) -> None:
+    """Settle every disagreement whose answers all pass, or all fail, on its commonest answer."""
+    from curation.workspace.review import accept_same_side, resolving_status
+
+    context = invocation.open()
+    accepted = accept_same_side(context, queue, questions or ())
+    left = resolving_status(context, queue).to_read
+    invocation.report(
+        {"accepted": accepted, "items_to_read": left},
+        f"Answers accepted: {accepted:,}. Items that still need reading: {left:,}.",
+    )
+
+
+@command(resolve, "export")
+def export(invocation: Invocation, queue: QueueName) -> None:
+    """Print the team's answers as an answers table in CSV."""
+    from curation.logs.answer_tables import answers_csv
+    from curation.workspace.review import export_resolutions
+
+    rows = export_resolutions(invocation.open(), queue)
+    if invocation.json:
+        print_json([row.model_dump(exclude={"line", "output"}) for row in rows])
+    else:
+        sys.stdout.write(answers_csv(rows))
+
+
+def _print_status(found: "ResolvingStatus") -> None:
+    say(
+        f"{found.resolved:,} of {found.size:,} items are resolved, {found.unanimous:,} of them "
+        f"unanimously. Waiting for reviews: {found.waiting:,}."
+    )
+    header = ("Question", "Unanimous", "Accepted", "Decided", "Open, same side", "Open, split")
+    print_table(header, [(key, *counts.values()) for key, counts in found.questions.items()])
+    if found.held_by_me:
+        say(f"Left out because you hold them for review: {found.held_by_me:,}.")
+    if found.acceptable:
+        say(f"`goldsift resolve accept` settles the {found.acceptable:,} that are on one side.")
+    if split := [(item.id, ", ".join(item.split)) for item in found.items if item.split]:
+        title = f"To read with `goldsift resolve show`: {len(split):,} (--json lists all)"
+        print_table(("Item", "Split on"), split[:_MOST_LISTED], title)
+
+
+def _print_item(item: "ResolvingItem") -> None:
+    people = [shown_name(label.reviewer, label.simulated) for label in item.labels]
+    rows = [
+        (
+            state.question.key,
+            *(label.answers.get(state.question.key, "-") for label in item.labels),
+            f"{state.answer} ({state.standing})" if state.answer else "open",
+        )
+        for state in item.questions
+    ]
+    print_table(("Question", *people, "Team"), rows)
+    for label in item.labels:
+        if label.note or label.all_categories:
+            say(f"{label.reviewer}: {'; '.join(filter(None, (*label.all_categories, label.note)))}")
+    for each in (decision for state in item.questions for decision in state.decisions):
+        when = f"{each.decided_at:%Y-%m-%d}"
+        say(f"{when}, {each.decided_by}: {each.question}={each.answer}. {each.reason}")
+    say("`goldsift conversation show` prints the conversation.")

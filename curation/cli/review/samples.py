@@ -1,0 +1,239 @@
+"""The commands that fill a queue."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from curation.cli.common import log_options as reading
+from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import option
+from curation.cli.common.output import progress_bars, warn
+from curation.cli.review.queues import QueueName, report_queue
+from curation.errors import BadInput
+
+if TYPE_CHECKING:
+    from curation.model.queue import QueuePlan
+    from curation.model.sampling import DrawResult, Size
+    from curation.workspace.core import Context
+
+commands = typer.Typer()
+
+_HOW, _WHICH, _WHO = "How to draw", reading.WHICH, "How it is reviewed"
+_STRATEGIES = "random|stratified|likely-failures|varied"
+
+Text = str | None
+Texts = list[str] | None
+
+
+@command(commands, "create")
+def create(
+    invocation: Invocation,
+    name: QueueName,
+    size: Annotated[str, option(_HOW, "N", "A count, or a share such as 5%.", "--size")],
+    files: reading.OptionalFiles = None,
+    seed: Annotated[
+        int | None, option(_HOW, "S", "Repeats a draw. Default: a new one.", "--seed", min=0)
+    ] = None,
+    by: Annotated[Texts, option(_HOW, "FIELD", "Stratify by metadata. Repeatable.", "--by")] = None,
+    floor: Annotated[
+        int | None, option(_HOW, "N", "The least from each stratum.", "--floor", min=1)
+    ] = None,
+    strategy: Annotated[
+        Text, option(_HOW, "NAME", f"{_STRATEGIES}. Default: as the options imply.", "--strategy")
+    ] = None,
+    pool: Annotated[Text, option(_HOW, "POOL", "Draw from this queue's items.", "--from")] = None,
+    by_verdict: Annotated[
+        Text, option(_HOW, "JUDGE:QUESTION", "Stratify the pool by verdict.", "--by-verdict")
+    ] = None,
+    threshold: Annotated[
+        float | None, option(_HOW, "X", "The judge's lowest passing score.", "--threshold")
+    ] = None,
+    judge: Annotated[
+        Text, option(_HOW, "JUDGE:QUESTION", "Likely failures: its lowest scores.", "--judge")
+    ] = None,
+    learn: Annotated[
+        Text, option(_HOW, "QUESTION", "Likely failures, learnt from labels. Or `any`.", "--learn")
+    ] = None,
+    like: Annotated[Text, option(_HOW, "ID", "More like this conversation.", "--like")] = None,
+    since: reading.Since = None,
+    until: reading.Until = None,
+    where: Annotated[
+        Texts, option(_WHICH, "FIELD=VALUE", "Metadata, also by != > and <. Repeatable.", "--where")
+    ] = None,
+    signals: Annotated[
+        Texts, option(_WHICH, "NAME", "Such as refusal, or `any`. Repeatable.", "--signal")
+    ] = None,
+    consent: Annotated[
+        Text, option(_WHICH, "FIELD", "Only where this field says true or yes.", "--consent")
+    ] = None,
+    unreviewed: Annotated[
+        bool, option(_WHICH, "", "Leave out what has been reviewed.", "--unreviewed")
+    ] = False,
+    rubric: Annotated[
+        Text, option(_WHO, "NAME", "Or a file. Default: default.", "--rubric")
+    ] = None,
+    scope: Annotated[
+        Text, option(_WHO, "SCOPE", "conversation (the default) or last-reply.", "--scope")
+    ] = None,
+    reviews: Annotated[
+        int | None, option(_WHO, "K", "Reviewers for each item.", "--reviews", min=1, max=50)
+    ] = None,
+    overlap: Annotated[
+        Text, option(_WHO, "SHARE", "Only this share gets several, such as 20%.", "--overlap")
+    ] = None,
+    reviewers: Annotated[
+        Texts, option(_WHO, "NAME", "Only these may review. Repeatable.", "--reviewer")
+    ] = None,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+) -> None:
+    """Draw a queue from log files, or from the stored conversations if no file is named.
+
+    Only what is drawn is redacted and stored.
+    """
+    from curation.model.sampling import DrawPlan, Filters, Size
+    from curation.sampling.catalog.filters import parse_condition
+    from curation.workspace.queues import create_queue
+
+    context = invocation.open()
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
+    filters = Filters(
+        **reading.period_between(since, until, context.now(), date_order),
+        where=tuple(parse_condition(context.key, each) for each in where or ()),
+        signals=tuple(signals or ()),
+        consent=consent,
+        unreviewed=unreviewed,
+    )
+    settings = _strategy(strategy, bool(by), like, by_verdict, judge, learn)
+    settings |= {"size": Size.parse(size), "seed": seed, "by": by or (), "floor": floor}
+    settings |= {"pool": pool, "threshold": threshold, "like": like, "filters": filters}
+    plan = DrawPlan.checked(settings, where="The draw")
+    queue = _queue_plan(name, rubric, scope, reviews, overlap, reviewers)
+    logs = reading.logs_if_named(files, options, source)
+    with progress_bars() as progress:
+        result = create_queue(
+            context,
+            queue,
+            plan,
+            logs,
+            source=source,
+            on_rejection=reading.warn_rejected,
+            progress=progress,
+        )
+    _report(invocation, context, result, plan.size)
+
+
+@command(commands, "top-up")
+def top_up(
+    invocation: Invocation,
+    name: QueueName,
+    files: reading.OptionalFiles = None,
+    size: Annotated[
+        Text, option(_HOW, "N", "How many to add. Default: as at first.", "--size")
+    ] = None,
+    since: reading.Since = None,
+    until: reading.Until = None,
+    log_format: reading.Format = None,
+    mapping: reading.Mapping = None,
+    date_order: reading.DateOrder = None,
+    decimal_mark: reading.DecimalMark = None,
+    encoding: reading.Encoding = None,
+    source: reading.Source = "",
+) -> None:
+    """Run a queue's draw again on newer logs. Its items stay, and its probabilities stay right.
+
+    With --size, what the new conversations cannot supply comes from the earlier ones.
+    """
+    from curation.model.sampling import Size
+    from curation.workspace.queues import top_up_queue
+
+    context = invocation.open()
+    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
+    if source and not files:
+        raise BadInput("--source names the source of the files, and none is named.")
+    more = None if size is None else Size.parse(size)
+    with progress_bars() as progress:
+        result = top_up_queue(
+            context,
+            name,
+            reading.logs_if_named(files, options, source),
+            size=more,
+            **reading.period_between(since, until, context.now(), date_order),
+            on_rejection=reading.warn_rejected,
+            progress=progress,
+        )
+    warn(f"Added {result.added:,} items." if result.added else "Nothing is new, so none was added.")
+    _report(invocation, context, result, None)
+
+
+def _report(
+    invocation: Invocation, context: "Context", result: "DrawResult", size: "Size | None"
+) -> None:
+    from curation.workspace.queues import describe_queue
+
+    if result.not_imported:
+        warn(
+            "The draw is from the imported conversations, so that it gives a fair rate. Stored "
+            f"in other ways, and left out: {result.not_imported:,}."
+        )
+    if size and not size.percent and result.added < size.amount:
+        cause = "there are no more" if result.representative else "the rest are near-duplicates"
+        if result.added < result.population and result.representative:
+            cause = "the others that were drawn were rejected"
+        warn(f"The queue has {result.added:,} items, since {cause}.")
+    # Only JSON lists the items, whose strata may give a judge's verdicts away.
+    report_queue(invocation, describe_queue(context, result.queue, with_items=invocation.json))
+
+
+def _strategy(
+    named: Text, by: bool, like: Text, by_verdict: Text, judge: Text, learn: Text
+) -> dict[str, Any]:
+    if sum(each is not None for each in (by_verdict, judge, learn, like)) > 1:
+        raise BadInput("Give only one of --by-verdict, --judge, --learn and --like.")
+    implied = {"by-verdict": by_verdict, "likely-failures": judge or learn, "like": like}
+    strategy = next(
+        (each for each, given in implied.items() if given), "stratified" if by else "random"
+    )
+    settings = {"strategy": named.lower().replace("_", "-") if named else strategy}
+    if (asked := by_verdict or judge) is None:
+        return settings | {"question": learn}
+    judge, _, question = (part.strip() for part in asked.rpartition(":"))
+    if not judge or not question:
+        raise BadInput(
+            "Name the judge and its question as JUDGE:QUESTION, such as strict:grounded."
+        )
+    return settings | {"judge": judge, "question": question}
+
+
+def _queue_plan(
+    name: str, rubric: Text, scope: Text, reviews: int | None, overlap: Text, reviewers: Texts
+) -> "QueuePlan":
+    from curation.model.queue import QueuePlan
+    from curation.workspace.queues import distinct_names
+
+    share = None if overlap is None else _share(overlap)
+    if share and reviews == 1:
+        raise BadInput("--overlap is the share of items with several reviews, so give --reviews 2.")
+    given = {
+        "name": name.strip(),
+        "rubric": rubric,
+        "scope": scope and scope.strip().lower().replace("-", "_"),
+        "reviews": reviews or (2 if share else 1),
+        "overlap": share,
+        "reviewers": distinct_names(reviewers or ()),
+    }
+    return QueuePlan.checked({k: v for k, v in given.items() if v is not None}, where="The queue")
+
+
+def _share(text: str) -> float:
+    from curation.logs.normalize.values import number
+
+    amount = number(text.strip().removesuffix("%"))
+    share = amount / 100 if amount is not None and "%" in text else amount
+    if share is None or not 0 <= share <= 1:
+        raise BadInput("--overlap is a share from 0 to 1, or a percentage: 0.2 or 20%.")
+    return share

@@ -1,0 +1,1 @@
+"""The report of a gate run, and its formats."""

@@ -1,0 +1,1 @@
+"""Calls the application under test, as a Python function or an HTTP endpoint."""

@@ -1,0 +1,1 @@
+"""Drafts, varies and inspects golden cases. Nothing here needs a workspace."""

@@ -1,0 +1,141 @@
+"""Cases from a file: JSONL or JSON as engineers write it, or a stakeholder's spreadsheet."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from curation.errors import BadInput
+from curation.logs.files.field_names import plain_name
+from curation.logs.files.json_values import decoded, parse_json
+from curation.logs.files.kinds import kind_of
+from curation.logs.files.locations import InputFile
+from curation.logs.files.records import Unreadable
+from curation.logs.files.tables import read_records
+from curation.model.case import Case, SetRules
+from curation.model.toml_text import parse_toml
+
+MOST_CASES = 200_000
+
+_FIELDS = {plain_name(name): name for name in Case.model_fields}
+_LISTS = ("tags", "categories", "fictional")
+_KEYWORDS = ("status", "risk")
+_OBJECTS = ("expect", "checks", "source", "metadata")
+# Columns that a person without JSON can fill. Each line of a cell is one check.
+_CHECK_COLUMNS = {plain_name(name): name for name in ("contains", "not_contains", "regex")}
+# Thousands apart, or a decimal comma.
+_LOCAL_NUMBER = re.compile(r"-?(?:[1-9]\d{0,2}(?:[.,'\s]\d{3})+(?:[.,]\d+)?|\d+,\d+)")
+_SPREADSHEET_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!")
+
+
+def read_cases(file: InputFile, encoding: str | None = None) -> list[Case]:
+    """All of them, or an error that names the file, the line and the cause."""
+    is_table = kind_of(file, encoding) in ("csv", "xlsx")
+    cases: list[Case] = []
+    first_lines: dict[str, int] = {}
+    for line, record in read_records(file, ("id",), encoding):
+        where = f"{file.name}, line {line}"
+        fields = dict(_row_fields(record, where)) if is_table else record
+        case = Case.checked(_tidied(fields, where), where=where)
+        if case.id in first_lines:
+            raise BadInput(f"{where}: line {first_lines[case.id]} has the same id. Change one.")
+        if len(cases) == MOST_CASES:
+            raise BadInput(f"{file.name} has over {MOST_CASES:,} cases. Propose it in parts.")
+        first_lines[case.id] = line
+        cases.append(case)
+    if not cases:
+        raise BadInput(f"{file.name} holds no case. Each needs id, input, and expect or checks.")
+    return cases
+
+
+def read_rules(file: InputFile) -> SetRules:
+    text = file.read_text()
+    if not text.lstrip().startswith("{"):
+        return SetRules.checked(parse_toml(text.encode(), where=file.name), where=file.name)
+    try:
+        return SetRules.checked(parse_json(text.encode()), where=file.name)
+    except Unreadable as cause:
+        raise BadInput(f"{file.name}: {cause}.") from None
+
+
+def _tidied(record: dict[str, Any], where: str) -> dict[str, Any]:
+    """Field names in any letter case, and null for a field that is left out."""
+    fields = {_FIELDS.get(plain_name(key), key): value for key, value in record.items()}
+    if len(fields) < len(record):
+        raise BadInput(f"{where}: a field is given twice, in two spellings. Remove one.")
+    for name in _KEYWORDS:
+        if isinstance(fields.get(name), str):
+            fields[name] = fields[name].strip().lower()
+    if fields.get("status") == "erased":
+        raise BadInput(f"{where}: this is the tombstone of an erased case. Remove the line.")
+    return {name: value for name, value in fields.items() if value is not None or name == "input"}
+
+
+def _row_fields(row: dict[str, str], where: str) -> Iterator[tuple[str, Any]]:
+    """Cells are text. `input.days` and `expect.decision` are columns for one field each."""
+    fields: dict[str, Any] = {}
+    checks: list[Any] = []
+    for column, cell in row.items():
+        head, dot, key = column.partition(".")
+        name, cell = _FIELDS.get(plain_name(head), column), cell.strip().replace("\r\n", "\n")
+        if not cell:
+            continue
+        if kind := _CHECK_COLUMNS.get(plain_name(column)):
+            lines = filter(None, map(str.strip, cell.split("\n")))
+            checks += [{"type": kind, "value": value} for value in lines]
+        elif dot and name in ("input", "expect", "metadata"):
+            if not isinstance(fields.setdefault(name, {}), dict):
+                raise BadInput(f"{where}: fill either {name} or the {name}.FIELD columns.")
+            key = key.lower() if column.isupper() else key
+            fields[name][key.strip()] = _typed_cell(cell, f"{where}, column {column}")
+        elif name not in Case.model_fields:
+            raise BadInput(
+                f"{where}: a case has no field {column}. Check its spelling, or call the column "
+                f"metadata.{column} to keep it as a note."
+            )
+        elif name in fields:
+            raise BadInput(f"{where}: {name} is given in two columns. Empty one.")
+        else:
+            fields[name] = _cell_value(name, cell, where)
+    if checks and isinstance(fields.setdefault("checks", []), list):
+        fields["checks"] += checks
+    yield from fields.items()
+
+
+def _cell_value(name: str, cell: str, where: str) -> Any:
+    value = (
+        decoded(cell) if name in (*_LISTS, *_OBJECTS, "input", "reference", "observed") else cell
+    )
+    if name in _LISTS and isinstance(value, str):
+        return [each.strip() for each in re.split(r"[;,\n]", value) if each.strip()]
+    if name in _OBJECTS and isinstance(value, str):
+        raise BadInput(
+            f"{where}: {name} is not valid JSON. Mend it, or use plain columns such as "
+            "expect.decision, contains and not_contains."
+        )
+    return value
+
+
+def _typed_cell(cell: str, where: str) -> Any:
+    if cell.startswith(_SPREADSHEET_ERRORS):
+        raise BadInput(f"{where}: the cell holds a spreadsheet's error. Mend its formula.")
+    if _LOCAL_NUMBER.fullmatch(cell):
+        raise BadInput(
+            f"{where}: this number can be read in two ways. Write it plainly, such as 1200 or "
+            "1.2, or put quotation marks around it to keep it as text."
+        )
+    value = typed_value(unicodedata.normalize("NFKC", cell) if cell.isdecimal() else cell)
+    return (
+        int(value)
+        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+        else value
+    )
+
+
+def typed_value(cell: str) -> Any:
+    """`70` is a number and `TRUE` a truth value. `007` and `"70"` stay text."""
+    try:
+        value = parse_json((cell.lower() if cell.lower() in ("true", "false") else cell).encode())
+    except Unreadable:
+        return cell
+    return cell if value is None and cell != "null" else value  # The parser makes NaN null.

@@ -1,0 +1,116 @@
+"""What review found in one conversation, as far as a golden case needs it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from curation.model.answers import NOT_APPLICABLE
+from curation.model.case import Case, is_same_output
+from curation.model.conversation import Message, Transcript
+from curation.model.label import FirstFailure, Label, Resolution
+from curation.model.output import Output
+from curation.model.queue import Queue
+from curation.review.counted_labels import current_labels
+
+
+@dataclass(frozen=True)
+class Review:
+    """One item's answered labels and the team's answers. `reason` is why it was flagged."""
+
+    queue: Queue
+    labels: tuple[Label, ...]
+    resolved: dict[str, str]
+    reason: str = ""
+
+    @classmethod
+    def of(
+        cls, queue: Queue, history: Iterable[Label], resolved: Iterable[Resolution], reason: str
+    ) -> "Review":
+        labels = tuple(each for each in current_labels(history) if each.status == "answered")
+        answers = {each.question: each.answer for each in resolved}
+        return cls(queue, labels, answers, reason if queue.kind == "flagged" else "")
+
+    @property
+    def answers(self) -> dict[str, str]:
+        """The team's answer or, until there is one, a failing answer before a passing one."""
+        answers = {}
+        for question in self.queue.questions:
+            given = [
+                each.answers[question.key] for each in self.labels if question.key in each.answers
+            ]
+            failing = [answer for answer in given if question.passes(answer) is False]
+            if answer := self.resolved.get(question.key) or next(iter(failing or given), None):
+                answers[question.key] = answer
+        return answers
+
+    @property
+    def failed(self) -> tuple[str, ...]:
+        answers = self.answers
+        questions = (each for each in self.queue.questions if each.key in answers)
+        return tuple(each.key for each in questions if each.passes(answers[each.key]) is False)
+
+    @property
+    def passed(self) -> bool:
+        """The team has answered every question, and none failed or was left open."""
+        settled = [(each, self.resolved.get(each.key, "")) for each in self.queue.questions]
+        counted = [(each, answer) for each, answer in settled if each.passing]
+        sides = {each.passes(answer) for each, answer in counted if answer != NOT_APPLICABLE}
+        return sides == {True}
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        return tuple(sorted({name for label in self.labels for name in label.categories}))
+
+    @property
+    def mark(self) -> FirstFailure | None:
+        """Where most reviewers saw it go wrong, and of equals the earliest."""
+        marks = Counter(each.first_failure for each in self.labels if each.first_failure)
+        return min(marks, key=lambda mark: (-marks[mark], mark.message), default=None)
+
+    def failed_replies(self, transcript: Transcript) -> list[int]:
+        """Those that the failure may lie in: from the earliest mark on, or all under review."""
+        if not self.failed:
+            return []
+        replies = reply_indexes(transcript)
+        if marks := [each.first_failure.message for each in self.labels if each.first_failure]:
+            return [index for index in replies if index >= min(marks)]
+        return replies[-1:] if self.queue.scope == "last_reply" else replies
+
+
+def reply_indexes(transcript: Transcript) -> list[int]:
+    return [i for i, message in enumerate(transcript.messages) if message.role == "assistant"]
+
+
+def as_output(message: Message) -> JsonValue:
+    """A reply as `observed` or `reference` holds it: its text, or the message if it calls tools."""
+    if not message.tool_calls:
+        return message.content
+    shown = message.as_json()
+    return {key: shown[key] for key in ("role", "content", "tool_calls")}
+
+
+def expects_a_failure(case: Case, transcript: Transcript, reviews: Sequence[Review]) -> bool:
+    """Whether its reference is an output of this conversation that failed review."""
+    failed = {index for review in reviews for index in review.failed_replies(transcript)}
+    outputs = [as_output(transcript.messages[index]) for index in failed]
+    cut = case.source.message
+    # With its placeholders filled in, `observed` no longer reads like the stored reply.
+    if failed and (cut is None or cut in failed):
+        outputs.append(case.observed)
+    if any(is_same_output(case.reference, output) for output in outputs):
+        return True
+    marks = (label.first_failure for each in reviews if each.failed for label in each.labels)
+    return any(
+        _repeats_call(case.reference, logged, mark.tool_call)
+        for mark in marks
+        if mark and mark.tool_call is not None and cut in (None, mark.message)
+        for logged in (case.observed, as_output(transcript.messages[mark.message]))
+    )
+
+
+def _repeats_call(reference: JsonValue, logged: JsonValue, place: int) -> bool:
+    """The call that was marked is no better for having other words around it."""
+    wrong = (Output.of_example(logged).tool_calls or ())[place : place + 1]
+    return any(call in wrong for call in Output.of_example(reference).tool_calls or ())

@@ -1,0 +1,80 @@
+"""Trying a case's checks on its own bad and good outputs, before anyone relies on them."""
+
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from curation.checks.attempt import Aids
+from curation.checks.describing import describe
+from curation.checks.running import run_checks
+from curation.checks.wording import words_of
+from curation.logs.files.records import Unreadable
+from curation.logs.replies import reply_in
+from curation.model.case import Case, is_same_output
+from curation.model.checks import Check
+from curation.model.output import CheckResult, Output
+
+# A model seldom says this many words twice in just the same way.
+_WORDS_IN_A_LONG_PHRASE = 6
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Each list follows `case.all_checks(shared)`, and is None where the case lacks that output."""
+
+    observed: list[CheckResult] | None
+    reference: list[CheckResult] | None
+    warnings: list[str]
+
+    def results_at(self, place: int) -> tuple[CheckResult | None, CheckResult | None]:
+        return (
+            self.observed[place] if self.observed else None,
+            self.reference[place] if self.reference else None,
+        )
+
+
+def try_checks(case: Case, shared: tuple[Check, ...], aids: Aids) -> Trial:
+    def results_on(example: JsonValue) -> list[CheckResult] | None:
+        if example is None:
+            return None
+        return run_checks(case, _as_the_gate_reads(example), shared=shared, aids=aids)
+
+    observed, reference = results_on(case.observed), results_on(case.reference)
+    warnings = [
+        f"The good reply fails this check: {describe(result.check)}."
+        for result in reference or ()
+        if result.outcome == "fail"
+    ]
+    if observed is not None and not is_same_output(case.observed, case.reference):
+        warnings = [*_on_catching(observed), *warnings]
+    return Trial(observed, reference, warnings)
+
+
+def _as_the_gate_reads(example: JsonValue) -> Output:
+    """An example shows every call that it makes, so one that lists none made none."""
+    try:
+        reply = reply_in(example)
+    except Unreadable as fault:
+        return Output(error=str(fault))
+    return Output.checked(
+        {"output": reply.said, "tool_calls": reply.calls or ()}, where="An example"
+    )
+
+
+def _on_catching(observed: list[CheckResult]) -> list[str]:
+    catching = [result.check for result in observed if result.outcome == "fail"]
+    if not catching:
+        return ["No check fails the logged reply, so this case may not catch it again."]
+    if all(map(_forbids_a_long_phrase, catching)):
+        return [
+            "Only this exact wording is caught, so the same mistake in other words would pass. "
+            "Cut the text down to its telling words, or add what a good reply must do."
+        ]
+    return []
+
+
+def _forbids_a_long_phrase(check: Check) -> bool:
+    if check.type != "not_contains":
+        return False
+    is_a_sentence = check.value.endswith((".", "!", "?", "。")) and len(words_of(check.value)) > 2
+    return is_a_sentence or len(words_of(check.value)) >= _WORDS_IN_A_LONG_PHRASE

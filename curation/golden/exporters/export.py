@@ -1,0 +1,176 @@
+"""Exporting a release: the tool's file, and an account of what the tool will not check."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from curation.checks.describing import TITLES, describe
+from curation.disk import write_whole
+from curation.errors import BadInput
+from curation.golden.exporters import (
+    behavtest,
+    deepeval,
+    inspect_ai,
+    langfuse,
+    promptfoo,
+    pydantic_evals,
+    ragas,
+    table,
+)
+from curation.golden.exporters.portable import PortableCase
+from curation.golden.exporters.tool import Format, Tool
+from curation.golden.releases.loader import Release, load_release
+from curation.golden.releases.seal import CASES_FILE, MANIFEST_FILE
+from curation.model.plurals import counted
+from curation.model.record import Record
+
+TOOLS = {
+    "promptfoo": promptfoo.TOOL,
+    "deepeval": deepeval.TOOL,
+    "inspect": inspect_ai.TOOL,
+    "pydantic-evals": pydantic_evals.TOOL,
+    "langfuse": langfuse.TOOL,
+    "ragas": ragas.TOOL,
+    "behavtest": behavtest.TOOL,
+    "csv": table.TOOL,
+}
+_MOST_NAMED = 5
+
+
+class NotExpressed(Record):
+    """A check for which the tool has no assertion. `check` says it in words."""
+
+    case: str
+    type: str
+    check: str
+    critical: bool
+
+
+class ExportReport(Record):
+    """`unchecked` names the cases none of whose checks is expressed.
+
+    `cannot_pass` names those that fail in the tool on any output, and `without` the types of check
+    that the user chose to leave out.
+    """
+
+    tool: str
+    set: str
+    version: int
+    cases: int
+    quarantined: int
+    erased: int
+    not_expressed: tuple[NotExpressed, ...]
+    unchecked: tuple[str, ...]
+    cannot_pass: tuple[str, ...]
+    without: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Export:
+    content: bytes
+    report: ExportReport
+
+
+def export_to_file(
+    path: Path, tool: str, output: Path, without: Iterable[str] = ()
+) -> ExportReport:
+    """Write `output` whole, or leave it as it was."""
+    _format(tool, output.suffix)
+    target = Path(os.path.realpath(output))
+    _refuse_unfit_target(target)
+    export = export_release(load_release(path), tool, output.suffix, without)
+    write_whole(target, export.content)
+    return export.report
+
+
+def export_release(release: Release, tool: str, suffix: str, without: Iterable[str] = ()) -> Export:
+    """The active cases alone. The same release always gives the same bytes."""
+    convert, write = _format(tool, suffix)
+    if not release.cases:
+        raise BadInput(
+            f"{release.name} v{release.version} has no active case, so there is nothing to export. "
+            "Restore or add one, and release again."
+        )
+    types = _types_in(release, without)
+    converted = {case.id: convert(PortableCase(case, release, types)) for case in release.cases}
+    report = ExportReport(
+        tool=tool,
+        set=release.name,
+        version=release.version,
+        cases=len(converted),
+        quarantined=len(release.quarantined),
+        erased=len(release.erased),
+        not_expressed=tuple(
+            NotExpressed(case=case, type=check.type, check=describe(check), critical=check.critical)
+            for case, each in converted.items()
+            for check in each.left_out
+        ),
+        unchecked=tuple(case for case, each in converted.items() if each.unchecked),
+        cannot_pass=tuple(case for case, each in converted.items() if each.cannot_pass),
+        without=tuple(sorted(types)),
+    )
+    return Export(write(release, [each.record for each in converted.values()]).encode(), report)
+
+
+def warnings_of(report: ExportReport) -> Iterator[str]:
+    """What the tool will not check, a line for each type of check. They hold users' ids."""
+    tool = TOOLS[report.tool]
+    cases_by_kind: dict[str, dict[str, None]] = defaultdict(dict)
+    for each in report.not_expressed:
+        kind = f"{TITLES[each.type]} ({each.type}{', critical' * each.critical})"
+        cases_by_kind[kind][each.case] = None
+    if cases_by_kind:
+        yield f"This {tool.title} file cannot express these checks:"
+    for kind, cases in cases_by_kind.items():
+        yield f"  {kind}: {_some_of(list(cases))}"
+    if report.cannot_pass:
+        yield (
+            f"{len(report.cannot_pass):,} of {counted(report.cases, 'case')} cannot be fully "
+            f"checked in {tool.title}, and will fail there on any output: "
+            f"{_some_of(list(report.cannot_pass))}."
+        )
+    elif report.unchecked:
+        yield (
+            f"No check is expressed in {_some_of(list(report.unchecked))}. "
+            f"Such a case {tool.if_unchecked}."
+        )
+
+
+def _types_in(release: Release, named: Iterable[str]) -> frozenset[str]:
+    types = frozenset(named)
+    shared = release.shared_checks
+    present = {check.type for case in release.cases for check in case.all_checks(shared)}
+    if absent := types - present:
+        raise BadInput(
+            f"No case has a check of the type {', '.join(sorted(absent))}. "
+            f"This release has {', '.join(sorted(present))}."
+        )
+    return types
+
+
+def _some_of(cases: list[str]) -> str:
+    rest = len(cases) - _MOST_NAMED
+    return ", ".join(cases[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _tool(name: str) -> Tool:
+    if name not in TOOLS:
+        raise BadInput(f"There is no export to {name}. Choose among {', '.join(TOOLS)}.")
+    return TOOLS[name]
+
+
+def _format(tool: str, suffix: str) -> Format:
+    formats = _tool(tool).formats
+    if suffix.lower() not in formats:
+        raise BadInput(f"For {tool}, end the file's name in one of {', '.join(formats)}.")
+    return formats[suffix.lower()]
+
+
+def _refuse_unfit_target(target: Path) -> None:
+    if target.exists() and not target.is_file():
+        raise BadInput(f"{target} is not a file. Name the file to write.")
+    pair = (CASES_FILE, MANIFEST_FILE)
+    if target.name.lower() in pair and all(target.with_name(name).exists() for name in pair):
+        raise BadInput(f"{target} belongs to a release, which never changes. Name another file.")

@@ -1,0 +1,122 @@
+"""Erasing cases from a release's files, so that it still verifies and says who and when."""
+
+import json
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from curation.golden.releases.files import replace_file
+from curation.golden.releases.seal import CASES_FILE, MANIFEST_FILE, checksum, sealed_text
+from curation.model.case import Erasure, Tombstone
+from curation.model.privacy import ERASED_TEXT
+
+
+@dataclass(frozen=True)
+class Doomed:
+    """What must leave one set's releases.
+
+    `cases` maps a case's id to the proposals whose wording of it goes. `condemns` is asked
+    about each line as well, which reaches releases that the database does not know.
+    `proposals` lose their reasons, but for the `shared`, which have other cases and lose less.
+    """
+
+    cases: Mapping[str, Collection[str]]
+    condemns: Callable[[str], bool]
+    conversations: Collection[str] = ()
+    proposals: Collection[str] = ()
+    rewrite: Callable[[str], str] = str
+    shared: Mapping[str, Callable[[str], str]] = field(default_factory=dict)
+
+
+class ReleaseFiles:
+    """A release as it lies on disk. It may be damaged, and erasure must still clear it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lines: list[str] = []
+        self._manifest: dict[str, Any] | None = None
+        with suppress(FileNotFoundError):
+            text = (folder / CASES_FILE).read_bytes().decode("utf-8-sig", "replace")
+            self._lines = [line.removesuffix("\r") for line in text.split("\n") if line.strip()]
+        with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+            manifest = json.loads((folder / MANIFEST_FILE).read_bytes())
+            self._entries = {entry["id"]: entry for entry in manifest["cases"]}
+            self._was_sealed = manifest["checksum"] == checksum(manifest)
+            self._manifest = manifest
+
+    def doomed_ids(self, doomed: Doomed) -> set[str]:
+        found = {_id_in(line) for line in self._lines if doomed.condemns(line)}
+        if self._manifest is None:
+            return found | ({*map(_id_in, self._lines)} & doomed.cases.keys())
+        entries = (each for each in self._entries.values() if not each.get("erased"))
+        return found | {e["id"] for e in entries if e["proposal"] in doomed.cases.get(e["id"], ())}
+
+    def is_affected(self, doomed: Doomed) -> bool:
+        judges = self._manifest["judges"] if self._manifest else ()
+        return bool(self.doomed_ids(doomed)) or any(_quotes(judge, doomed) for judge in judges)
+
+    def erase(self, doomed: Doomed, erasure: Erasure) -> None:
+        """The manifest goes first: after a crash between the two files, it says what is left."""
+        ids = self.doomed_ids(doomed)
+        erasures = dict.fromkeys(ids, erasure)
+        if self._manifest is not None:
+            self._rewrite_manifest(self._manifest, ids, doomed, erasure)
+            erased = (entry for entry in self._entries.values() if entry.get("erased"))
+            erasures |= {entry["id"]: Erasure(**entry["erased"]) for entry in erased}
+        lines = [_tombstoned(line, erasures) for line in self._lines] if erasures else self._lines
+        if lines != self._lines:
+            replace_file(self.folder / CASES_FILE, "".join(f"{line}\n" for line in lines if line))
+
+    def _rewrite_manifest(
+        self, manifest: dict[str, Any], ids: set[str], doomed: Doomed, erasure: Erasure
+    ) -> None:
+        before = checksum(manifest)
+        self._clear_manifest(manifest, ids, doomed, erasure)
+        if checksum(manifest) != before:
+            # A new checksum must not vouch for a manifest that someone had edited.
+            text = sealed_text(manifest, None if self._was_sealed else "damaged")
+            replace_file(self.folder / MANIFEST_FILE, text)
+
+    def _clear_manifest(
+        self, manifest: dict[str, Any], ids: set[str], doomed: Doomed, erasure: Erasure
+    ) -> None:
+        entries = [self._entries[each] for each in ids if each in self._entries]
+        for entry in entries:
+            entry["salt"] = None
+            entry.setdefault("erased", erasure.model_dump(mode="json"))
+        silenced = {*doomed.proposals, *(entry["proposal"] for entry in entries)}
+        for approval in manifest["proposals"]:
+            if trimmed := doomed.shared.get(approval["id"]):
+                approval["reason"] = trimmed(approval["reason"])
+                approval["evidence"] = [*map(trimmed, approval["evidence"])]
+            elif approval["id"] in silenced:
+                approval |= {"reason": ERASED_TEXT, "evidence": []}
+            approval["reason"] = doomed.rewrite(approval["reason"])
+            approval["evidence"] = [*map(doomed.rewrite, approval["evidence"])]
+        for judge in manifest["judges"]:
+            if _quotes(judge, doomed):
+                judge["definition"] = None
+
+
+def _quotes(judge: dict[str, Any], doomed: Doomed) -> bool:
+    """Whether a pinned judge's examples hold what is erased."""
+    if judge["definition"] is None:
+        return False
+    text = json.dumps(judge["definition"], ensure_ascii=False)
+    is_example = any(each in doomed.conversations for each in judge["conversations"])
+    return is_example or doomed.rewrite(text) != text
+
+
+def _tombstoned(line: str, erasures: Mapping[str, Erasure]) -> str:
+    if (case_id := _id_in(line)) not in erasures:
+        return line
+    return Tombstone(id=case_id, erased=erasures[case_id]).as_line() if case_id else ""
+
+
+def _id_in(line: str) -> str:
+    """Empty for a line that is no case."""
+    with suppress(ValueError, KeyError, TypeError):
+        return str(json.loads(line)["id"])
+    return ""

@@ -1,0 +1,1 @@
+"""Turns a file into records, whatever its type, compression or location."""

@@ -1,0 +1,102 @@
+"""JSON text to values that every later stage can store.
+
+Integers keep all their digits, which orjson's do not. NaN and infinity become null. NUL and half
+a surrogate pair, which databases and UTF-8 refuse, become U+FFFD.
+"""
+
+import ast
+import json
+import math
+import re
+import warnings
+from typing import Any
+
+from pydantic_core import from_json
+
+from curation.logs.files.limits import DEEPEST_NESTING, MEGABYTE
+from curation.logs.files.records import Unreadable
+
+TOO_DEEP = f"it is nested more than {DEEPEST_NESTING} levels deep"
+DECODER = json.JSONDecoder(strict=False)
+
+_BACKSLASH = ord("\\")
+_SPARE_COMMA = re.compile(r",\s*[]}]\Z")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def parse_json(data: bytes) -> Any:
+    try:
+        value = from_json(data, allow_inf_nan=False, cache_strings="keys")
+    except ValueError:
+        return _parse_leniently(data)
+    # One byte is found many times as fast as several.
+    return storable(value) if _BACKSLASH in data and b"\\u0000" in data else value
+
+
+def _parse_leniently(data: bytes) -> Any:
+    """Accept what Python's and JavaScript's own writers produce beyond the standard."""
+    try:
+        return storable(DECODER.decode(data.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise Unreadable("it is not UTF-8 text; name the encoding with --encoding") from None
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(describe_bad_json(error)) from None
+
+
+def describe_bad_json(error: ValueError | RecursionError) -> str:
+    if isinstance(error, RecursionError):
+        return TOO_DEEP
+    if not isinstance(error, json.JSONDecodeError):
+        return "it holds a number with thousands of digits"
+    if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip():
+        return "it is not valid JSON: it is cut off"
+    # Python names this mistake itself from 3.13 on.
+    if "trailing comma" in error.msg or _SPARE_COMMA.search(error.doc, 0, error.pos + 1):
+        return "it is not valid JSON: a comma stands before a closing bracket"
+    return f"it is not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}"
+
+
+def storable(value: Any, depth: int = 0) -> Any:
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("\ufffd", value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if not isinstance(value, dict | list):
+        return value
+    if depth > DEEPEST_NESTING:
+        raise Unreadable(TOO_DEEP)
+    if isinstance(value, list):
+        return [storable(each, depth + 1) for each in value]
+    return {storable(key): storable(each, depth + 1) for key, each in value.items()}
+
+
+def decoded(value: Any) -> Any:
+    """The object or list that a string holds as JSON, however often encoded; else the value."""
+    inner = value
+    while isinstance(inner, str) and inner.lstrip()[:1] in ("{", "[", '"'):
+        try:
+            inner = parse_json(inner.encode())
+        except Unreadable:
+            return value
+    return inner if isinstance(inner, dict | list) else value
+
+
+def decoded_cell(value: Any) -> Any:
+    """As `decoded`, but also for a list in Python's notation, which pandas writes into CSV."""
+    value = decoded(value)
+    if not isinstance(value, str) or not value.startswith(("['", "[{'", '["')):
+        return value
+    try:
+        with warnings.catch_warnings(action="ignore"):  # About escapes, and they quote the text.
+            literal = ast.literal_eval(value) if len(value) < MEGABYTE else None
+        listed = storable(json.loads(json.dumps(literal)))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return value
+    return listed if isinstance(listed, list) else value
+
+
+def as_text(value: Any) -> str:
+    """Text as it is, nothing for null, and anything else as JSON."""
+    if isinstance(value, str):
+        return value
+    return "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,200 @@
+"""The files that users name: on disk, in object storage or uploaded."""
+
+import glob
+import io
+import json
+import os
+import sys
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+from typing import Any, BinaryIO, Self, TextIO
+
+from curation.errors import BadInput
+from curation.logs.files import limits, object_storage
+from curation.logs.files.streams import (
+    BLOCK,
+    GZIP_MARK,
+    FirstBytes,
+    Unpacked,
+    check_beginning,
+    unpacks_too_far,
+)
+
+# Inspect packs its logs with Zstandard, which `zipfile` reads from Python 3.14 on.
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+LOG_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet", ".eval", ".gz")
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file as long as it was when it was found, so that a log that grows reads the same twice."""
+
+    name: str
+    size: int
+    location: str = ""
+    data: bytes | None = field(default=None, repr=False)
+    remote: object_storage.Stored | None = None
+    # It was found in a folder, where a log may have been opened and never written to.
+    may_be_empty: bool = False
+
+    @classmethod
+    def in_memory(cls, name: str, data: bytes) -> Self:
+        """An upload. It never touches the disk."""
+        return cls(name, len(data), data=data)
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, and without `.gz`."""
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+    def is_packed(self) -> bool:
+        with self._stored() as stored:
+            return stored.read(2) == GZIP_MARK
+
+    def check_packing(self) -> None:
+        with self._stored() as stored:
+            check_beginning(stored, self.name)
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """Its bytes, unpacked if it is gzipped."""
+        with self._stored() as stored:
+            if stored.peek(2).startswith(GZIP_MARK):
+                yield io.BufferedReader(Unpacked(stored, self.name), BLOCK)
+            else:
+                yield stored
+
+    def encoding(self, given: str | None = None) -> str:
+        with self.open() as stream:
+            return given or json.detect_encoding(stream.read(4))
+
+    @contextmanager
+    def open_text(self, encoding: str | None = None, errors: str = "strict") -> Iterator[TextIO]:
+        """Its text, with line ends as they are."""
+        try:
+            with self.open() as stream:
+                yield io.TextIOWrapper(stream, self.encoding(encoding), errors, newline="")
+        except UnicodeError:
+            raise BadInput(
+                f"{self.name} is not {encoding or 'UTF-8'} text. Save it as UTF-8 (in Excel: "
+                "CSV UTF-8), or name its encoding, such as --encoding cp1252."
+            ) from None
+
+    def read_text(self, encoding: str | None = None) -> str:
+        """All the text of a small file, such as a rubric."""
+        with self.open_text(encoding) as stream:
+            text = stream.read(limits.LONGEST_LINE + 1)
+        if len(text) > limits.LONGEST_LINE:
+            raise BadInput(f"{self.name} is over {limits.in_megabytes(limits.LONGEST_LINE)}.")
+        return text
+
+    @contextmanager
+    def open_archive(self) -> Iterator[zipfile.ZipFile]:
+        """A workbook or an Inspect log, refused unread if it would unpack to too much."""
+        most = min(limits.LARGEST_ARCHIVE, limits.most_unpacked(self.size))
+        try:
+            with self.open() as stream, zipfile.ZipFile(stream) as archive:
+                if sum(member.file_size for member in archive.infolist()) > most:
+                    raise unpacks_too_far(self.name)
+                yield archive
+        except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, NotImplementedError):
+            raise self.damaged() from None
+
+    def damaged(self) -> BadInput:
+        return BadInput(f"{self.name} is damaged or cut off. Save or copy it again.")
+
+    def fingerprint(self) -> str:
+        """Stays the same if the file only grows, and changes if it is rewritten."""
+        if self.remote:
+            return object_storage.object_at(self.remote.url).version
+        checksum = length = 0
+        with self._stored() as stored:
+            while block := stored.read(BLOCK):
+                checksum, length = zlib.crc32(block, checksum), length + len(block)
+        return f"{length}:{checksum:08x}"
+
+    @contextmanager
+    def _stored(self) -> Iterator[io.BufferedReader]:
+        with self._source() as source:
+            yield io.BufferedReader(FirstBytes(source, self.size), BLOCK)
+
+    def _source(self) -> Any:
+        if self.data is not None:
+            return io.BytesIO(self.data)
+        if self.remote:
+            return object_storage.opened(self.remote)
+        try:
+            return Path(self.location).open("rb", buffering=0)
+        except OSError as error:
+            raise BadInput(f"{self.name} cannot be read: {error.strerror}.") from None
+
+
+def input_file(path: str | Path) -> InputFile:
+    """The one file at a path or an `s3://` URL."""
+    name = str(path)
+    if object_storage.is_url(name):
+        stored = object_storage.object_at(name)
+        return InputFile(name, stored.size, remote=stored)
+    local = Path(os.path.expanduser(name))  # noqa: PTH111 (pathlib's raises for `~$book.xlsx`)
+    try:
+        if local.is_dir():
+            raise BadInput(f"{name} is a folder. Name one file in it.")
+        if local.is_file():
+            return InputFile(name, local.stat().st_size, str(local.resolve()))
+        return InputFile.in_memory(name, local.read_bytes())  # A pipe can be read only once.
+    except FileNotFoundError:
+        raise BadInput(f"There is no file {name}. Check the path.") from None
+    except OSError as error:
+        raise BadInput(f"{name} cannot be read: {error.strerror}.") from None
+
+
+def find_files(patterns: Sequence[str | Path]) -> list[InputFile]:
+    """The files that paths, folders, globs and `s3://` prefixes stand for, each once."""
+    found: dict[str, InputFile] = {}
+    for pattern in map(str, patterns):
+        files = _remote_files(pattern) if object_storage.is_url(pattern) else _local_files(pattern)
+        if not files:
+            raise BadInput(f"There is no log file ({' '.join(LOG_SUFFIXES)}) at {pattern}.")
+        for file in files:
+            found.setdefault(file.location or file.name, file)
+    return list(found.values())
+
+
+def _local_files(pattern: str) -> list[InputFile]:
+    path = os.path.expanduser(pattern)  # noqa: PTH111
+    if os.path.isdir(path):  # noqa: PTH112 (pathlib's raises for an overlong name)
+        inside = sorted(each for each in Path(path).rglob("*") if each.is_file())
+        logs = (each for each in inside if _is_log(each.relative_to(path).as_posix()))
+        return [replace(input_file(each), may_be_empty=True) for each in logs]
+    if os.path.lexists(path) or not glob.has_magic(path):
+        return [input_file(pattern)]
+    matches = sorted(glob.glob(path, recursive=True))  # noqa: PTH207 (the pattern may be absolute)
+    return [replace(file, may_be_empty=True) for match in matches for file in _local_files(match)]
+
+
+def _remote_files(url: str) -> list[InputFile]:
+    folder = url.rpartition("/")[0]
+
+    def is_wanted(found: str) -> bool:
+        return found == url or glob.has_magic(url) or _is_log(found.removeprefix(folder))
+
+    return [
+        InputFile(each.url, each.size, remote=each, may_be_empty=each.url != url)
+        for each in object_storage.objects_at(url)
+        if is_wanted(each.url)
+    ]
+
+
+def _is_log(relative_path: str) -> bool:
+    """Hidden files, and the lock files that Excel leaves beside a workbook, are not logs."""
+    hidden = any(step.startswith((".", "~$")) for step in relative_path.split("/"))
+    return not hidden and relative_path.lower().endswith(LOG_SUFFIXES)

@@ -1,0 +1,167 @@
+"""Rows as people save them: CSV, TSV, XLSX, Parquet, JSON and JSONL. Cells stay text."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from curation.errors import BadInput
+from curation.logs.files import limits
+from curation.logs.files.delimited import DELIMITERS, Dialect, Row, delimited_rows, unguarded
+from curation.logs.files.field_names import plain_name
+from curation.logs.files.json_files import json_lines, json_values
+from curation.logs.files.kinds import FileKind, kind_of
+from curation.logs.files.locations import InputFile
+from curation.logs.files.records import Entry
+from curation.logs.files.typed_tables import opened_sheets, parquet_rows
+from curation.model.conversation import Rejection
+
+# Says whether some cells are the header that the caller expects.
+HeaderTest = Callable[[Sequence[str]], bool]
+
+_ROWS_ABOVE_HEADER = 50
+
+
+def read_records(
+    file: InputFile, columns: Sequence[str] = (), encoding: str | None = None
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each object or row with its line, from a file in which no record may be left out.
+
+    A table's header is the first row that has all of `columns`, in any spelling. A cell that
+    `write_csv` guarded comes back as it was.
+    """
+    wanted = {plain_name(column) for column in columns}
+
+    def is_header(cells: Sequence[str]) -> bool:
+        return bool(wanted) and wanted <= {plain_name(cell) for cell in cells}
+
+    kind = kind_of(file, encoding)
+    for entry in read_entries(file, kind, is_header, encoding):
+        if isinstance(entry, Rejection):
+            raise BadInput(f"{entry}.")
+        if not isinstance(entry.value, dict):
+            raise BadInput(f"{entry.rejected('it is not a JSON object')}.")
+        if kind in ("csv", "xlsx"):
+            yield entry.line, {name: unguarded(cell) for name, cell in entry.value.items()}
+        else:
+            yield entry.line, entry.value
+
+
+def read_entries(
+    file: InputFile, kind: FileKind, is_header: HeaderTest, encoding: str | None = None
+) -> Iterator[Entry | Rejection]:
+    """Each record of a file, or the reason why it cannot be read."""
+    match kind:
+        case "jsonl":
+            return json_lines(file, encoding)
+        case "json":
+            return json_values(file, encoding)
+        case "parquet":
+            return parquet_rows(file)
+        case "xlsx":
+            return _workbook_entries(file, is_header)
+        case "csv":
+            return _csv_entries(file, is_header, encoding)
+    raise BadInput(f"{file.name} is an archive. Unpack it, or save it as CSV or XLSX.")
+
+
+def _csv_entries(
+    file: InputFile, is_header: HeaderTest, encoding: str | None
+) -> Iterator[Entry | Rejection]:
+    with file.open_text(encoding) as text:
+        dialect = _dialect(text.read(limits.MEGABYTE), is_header)
+    with file.open_text(encoding) as text:
+        rows = _filled(delimited_rows(text, dialect, file.name))
+        top = list(islice(rows, _ROWS_ABOVE_HEADER))
+        header = _expected_header(top, is_header) or _likeliest_header(top)
+        if header:
+            yield from _under(header, chain(top, rows), file.name)
+
+
+def _dialect(head: str, is_header: HeaderTest) -> Dialect:
+    """The delimiter that gives the expected header, or else the most rows of one width."""
+
+    def fit(delimiter: str) -> tuple[bool, int, bool]:
+        rows = delimited_rows(io.StringIO(head, newline=""), Dialect(delimiter, True), "")
+        top = list(islice(_filled(rows), _ROWS_ABOVE_HEADER))
+        expected = _expected_header(top, is_header)
+        header = expected or _likeliest_header(top)
+        width = len(header.cells) if header else 0
+        even_rows = sum(len(row.cells) == width for row in top) if width > 1 else 0
+        return expected is not None, even_rows, width > 1
+
+    delimiter = max(DELIMITERS, key=fit)
+    rows = delimited_rows(io.StringIO(head, newline=""), Dialect(delimiter), "")
+    header = _expected_header(islice(_filled(rows), _ROWS_ABOVE_HEADER), is_header)
+    # A space after each delimiter of the header is the writer's habit, and no part of any cell.
+    after_delimiters = header.cells[1:] if header else []
+    spaced = bool(after_delimiters) and all(cell.startswith(" ") for cell in after_delimiters)
+    return Dialect(delimiter, spaced)
+
+
+def _workbook_entries(file: InputFile, is_header: HeaderTest) -> Iterator[Entry | Rejection]:
+    """Every sheet that has the expected header. Failing that, the first that has any rows."""
+    with opened_sheets(file) as sheets:
+        filled = [_filled(sheet) for sheet in sheets]
+        tops = [list(islice(rows, _ROWS_ABOVE_HEADER)) for rows in filled]
+        headers = [_expected_header(top, is_header) for top in tops]
+        if not any(headers):
+            first = next((top for top in tops if top), None)
+            headers = [_likeliest_header(top) if top is first else None for top in tops]
+        for header, top, rows in zip(headers, tops, filled, strict=True):
+            if header:
+                yield from _under(header, chain(top, rows), file.name, beside_is_fine=True)
+
+
+def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if row.fault or any(map(str.strip, row.cells)))
+
+
+def _expected_header(top: Iterable[Row], is_header: HeaderTest) -> Row | None:
+    return next((row for row in top if is_header([cell.strip() for cell in row.cells])), None)
+
+
+def _likeliest_header(top: Sequence[Row]) -> Row | None:
+    """A title fills fewer cells than most rows do, and a header does not."""
+    widths = [sum(1 for cell in row.cells if cell.strip()) for row in top]
+    usual = sorted(widths)[len(widths) // 2] if widths else 0
+    return next((row for row, width in zip(top, widths, strict=True) if width >= usual), None)
+
+
+def _under(
+    header: Row, rows: Iterable[Row], name: str, *, beside_is_fine: bool = False
+) -> Iterator[Entry | Rejection]:
+    columns = _column_names(header)
+    for row in rows:
+        if row.line <= header.line or row.cells == header.cells:
+            continue
+        place = Entry(None, name, row.line)
+        if fault := row.fault or ("" if beside_is_fine else _misfit(row, len(columns))):
+            yield place.rejected(fault)
+        else:
+            cells = chain(row.cells, [""] * len(columns))
+            yield place.holding(
+                {key: cell for key, cell in zip(columns, cells, strict=False) if key}
+            )
+
+
+def _column_names(header: Row) -> list[str]:
+    """A second column of one name gets an underscore, so that neither hides the other."""
+    columns: list[str] = []
+    for cell in header.cells:
+        column = cell.strip()
+        while column and column in columns:
+            column += "_"
+        columns.append(column)
+    return columns
+
+
+def _misfit(row: Row, width: int) -> str:
+    if any(map(str.strip, row.cells[width:])):
+        return (
+            f"it has {len(row.cells)} cells and the header has {width}; "
+            "put quotation marks around a cell that holds the delimiter"
+        )
+    if row.is_open and len(row.cells) < width:
+        return f"it is cut off after {len(row.cells)} of {width} cells"
+    return ""

@@ -1,0 +1,174 @@
+"""Work out what a file holds from its first records."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any, cast
+
+from curation.errors import BadInput
+from curation.logs.conversion import MAPPED_FORMATS, drafts_of
+from curation.logs.field_lists import fields_found
+from curation.logs.files.kinds import FileKind, kind_of
+from curation.logs.files.locations import InputFile
+from curation.logs.files.records import Entry
+from curation.logs.files.tables import read_entries
+from curation.logs.formats import chat, inspect_logs
+from curation.logs.formats.registry import FORMATS, format_of
+from curation.logs.normalize.columns import rows_of_columns, with_decimal_points
+from curation.logs.normalize.drafts import LogFormat, Records
+from curation.logs.normalize.messages import are_messages
+from curation.logs.options import FILE_KINDS, ReadOptions
+from curation.model.conversation import Rejection
+
+RECORDS_TRIED = 10_000
+
+_WRAPPERS = (
+    "data",
+    "conversations",
+    "records",
+    "items",
+    "rows",
+    "results",
+    "logs",
+    "traces",
+    "runs",
+    "examples",
+    "samples",
+    "chats",
+    "tasks",
+    "spans",
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and how to read it."""
+
+    file: InputFile
+    kind: FileKind
+    format: str = "chat"
+    # The records stand in lists, such as {"data": [...]}.
+    wrapped: bool = False
+
+    @property
+    def log_format(self) -> LogFormat:
+        return FORMATS[self.format]
+
+    def entries(self, options: ReadOptions) -> Iterator[Entry | Rejection]:
+        if self.kind == "zip":
+            yield from inspect_logs.archive_entries(self.file)
+            return
+        entries = read_entries(self.file, self.kind, _HeaderTest(options), options.encoding)
+        if self.kind == "csv":
+            entries = with_decimal_points(entries, options.decimal_mark)
+        for entry in entries:
+            if self.wrapped and isinstance(entry, Entry) and (inside := _inside(entry.value)):
+                yield from (entry.holding(each, item) for item, each in enumerate(inside, 1))
+            else:
+                yield entry
+
+
+@dataclass(frozen=True)
+class _HeaderTest:
+    options: ReadOptions
+
+    def __call__(self, cells: Sequence[str]) -> bool:
+        if self.options.maps_text:
+            return chat.holds_conversation(cells, self.options.paths)
+        return format_of(dict.fromkeys(cells, "")) is not None
+
+
+def _inside(value: Any) -> list[Any]:
+    if isinstance(value, list):
+        return value
+    if rows := rows_of_columns(value):
+        return rows
+    lists = (value.get(key) for key in _WRAPPERS) if isinstance(value, dict) else ()
+    return next((each for each in lists if each and isinstance(each, list)), [])
+
+
+def sources_of(files: Sequence[InputFile], options: ReadOptions) -> list[Source]:
+    """Raises `BadInput` for a file that has no conversation in it."""
+    sources = []
+    for file in files:
+        if source := _detect(file, options):
+            sources.append(source)
+        elif not file.may_be_empty or (file is files[-1] and not sources):
+            raise BadInput(f"{file.name} has no conversation in it: it is empty, or only a header.")
+    return sources
+
+
+def read_together(sources: Sequence[Source]) -> list[list[Source]]:
+    """Files whose records are joined form one group, in the place of the first of them."""
+    groups: dict[object, list[Source]] = {}
+    for index, source in enumerate(sources):
+        groups.setdefault(source.log_format.join or index, []).append(source)
+    return list(groups.values())
+
+
+def _detect(file: InputFile, options: ReadOptions) -> Source | None:
+    source = Source(file, _kind(file, options))
+    seen: list[Entry] = []
+    fault: Rejection | None = None
+    for entry in islice(source.entries(options), RECORDS_TRIED):
+        if isinstance(entry, Rejection):
+            fault = fault or entry
+            continue
+        found = None if rows_of_columns(entry.value) else format_for(entry, options)
+        if isinstance(found, LogFormat):
+            return replace(source, format=found.name)
+        for inner in _inside(entry.value)[:100]:
+            if isinstance(within := format_for(entry.holding(inner), options), LogFormat):
+                return replace(source, format=within.name, wrapped=True)
+        fault = fault or found
+        seen += [entry] if len(seen) < 20 else []
+    if seen or fault:
+        raise _no_conversation(source, seen, fault)
+    return None
+
+
+def _kind(file: InputFile, options: ReadOptions) -> FileKind:
+    if options.format in FILE_KINDS and options.format not in ("xlsx", "parquet"):
+        return cast(FileKind, options.format.replace("tsv", "csv"))
+    return kind_of(file, options.encoding)
+
+
+def format_for(entry: Entry, options: ReadOptions) -> LogFormat | Rejection | None:
+    """The record's format; or why it cannot be read in that format; or None if it has none."""
+    if not isinstance(entry.value, dict) and not are_messages(entry.value):
+        return None
+    record = chat.as_record(entry.value)
+    chosen = FORMATS.get(options.format or "") or format_of(record)
+    if options.maps_text and (chosen is None or chosen.name not in MAPPED_FORMATS):
+        chosen = chat.FORMAT
+    if chosen is None or chosen.name not in MAPPED_FORMATS:
+        return None if _is_wrapper(record, chosen) else chosen
+    if chosen is chat.FORMAT and not chat.holds_conversation(tuple(record), options.paths):
+        return None
+    found = next(drafts_of(Records(lambda: [entry], options.paths), chosen))
+    if isinstance(found, Rejection):
+        return found
+    return chosen if found[1].messages else entry.rejected("it has no messages")
+
+
+def _is_wrapper(record: dict[str, Any], named: LogFormat | None) -> bool:
+    """Whether the format that the user named is that of the records inside this one."""
+    return bool(_inside(record)) and format_of(record) is not named
+
+
+def _no_conversation(source: Source, seen: list[Entry], fault: Rejection | None) -> BadInput:
+    name = source.file.name
+    cause = f" Line {fault.origin.line}: {fault.cause}." if fault else ""
+    if not seen:
+        return BadInput(f"{name} has no conversation in it.{cause}")
+    return BadInput(
+        f"{name} has no conversation in it.{cause} {_fields_found(source, seen)} Say where the "
+        "conversation is with --map messages=FIELD, or with --map input=FIELD --map output=FIELD."
+    )
+
+
+def _fields_found(source: Source, seen: Sequence[Entry]) -> str:
+    records = [entry.value for entry in seen if entry.file == source.file.name]
+    if len(records) == 1 and (inside := _inside(records[0])) and isinstance(inside[0], dict):
+        records = inside[:20]
+    return fields_found(records, is_table=source.kind in ("csv", "xlsx"))

@@ -1,0 +1,1 @@
+"""Brings any provider's messages, traces and metadata to one shape."""

@@ -1,0 +1,85 @@
+"""Tables that need a second look: numbers in a local spelling, and JSON stored by column."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from statistics import median
+from typing import Any
+
+from curation.errors import BadInput
+from curation.logs.files.records import Entry
+from curation.logs.normalize.metadata import millisecond_keys, quantity_keys
+from curation.logs.normalize.values import bare_number, has_decimal_comma
+from curation.model.conversation import Rejection
+
+_ROWS_LOOKED_AT = 1000
+_POINT_GROUPS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
+# Read as thousands, this would be a usual reply of over a minute and a half.
+_LIKELY_MILLISECONDS = 100
+_SWAP_MARKS = str.maketrans(",.", ".,")
+
+
+def with_decimal_points(
+    entries: Iterator[Entry | Rejection], decimal_mark: str | None
+) -> Iterator[Entry | Rejection]:
+    """A latency of 2.300 is 2,300 in a table that shows, or is said, to have decimal commas."""
+    top = list(islice(entries, _ROWS_LOOKED_AT))
+    rows = [entry for entry in top if isinstance(entry, Entry)]
+    swapped = _comma_columns(rows, decimal_mark) if rows and decimal_mark != "point" else []
+    for entry in chain(top, entries):
+        if swapped and isinstance(entry, Entry):
+            entry.value.update({key: entry.value[key].translate(_SWAP_MARKS) for key in swapped})
+        yield entry
+
+
+def _comma_columns(rows: list[Entry], decimal_mark: str | None) -> list[str]:
+    header = tuple(rows[0].value)
+    keys = quantity_keys(header)
+    if decimal_mark or any(has_decimal_comma(row.value[key]) for row in rows for key in keys):
+        return keys
+    return [key for key in millisecond_keys(header) if _points_group_thousands(rows, key)]
+
+
+def _points_group_thousands(rows: list[Entry], key: str) -> bool:
+    """Only milliseconds are in doubt: counts are whole, and 1.200 is a likely cost in dollars."""
+    cells = [cell for row in rows if (cell := bare_number(row.value[key]))]
+    pointed = [cell for cell in cells if "." in cell]
+    if not pointed or not all(map(_POINT_GROUPS.fullmatch, pointed)):
+        return False
+    # A program that writes 950 without decimals does not write 1.2 with zeros after it.
+    has_padding = any(map(str.isdecimal, cells)) and any(cell.endswith("0") for cell in pointed)
+    if has_padding or any(cell.count(".") > 1 for cell in pointed):
+        return True
+    if median(map(float, pointed)) >= _LIKELY_MILLISECONDS:
+        return False
+    row = next(row for row in rows if "." in row.value[key])
+    raise BadInput(
+        f"{row.file}, line {row.line}: the point in a latency of {pointed[0]} could mark decimals "
+        "or thousands. Say which with --decimal-mark point or --decimal-mark comma."
+    )
+
+
+def rows_of_columns(value: Any) -> list[dict[str, Any]]:
+    """The rows of a table that pandas or `datasets` wrote column by column. Else nothing."""
+    if not isinstance(value, dict) or len(value) < 2:
+        return []
+    if {"columns", "data"} <= set(value) <= {"columns", "data", "index"}:
+        rows = (row for row in _cells(value["data"]) if isinstance(row, list))
+        return [dict(zip(map(str, _cells(value["columns"])), row, strict=False)) for row in rows]
+    columns = [_cells(column) for column in value.values()]
+    is_table = len({len(cells) for cells in columns}) == 1 and any(map(_holds_text, columns))
+    return (
+        [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
+        if is_table
+        else []
+    )
+
+
+def _cells(column: Any) -> list[Any]:
+    if isinstance(column, dict) and all(key.isdecimal() for key in column):
+        return list(column.values())
+    return column if isinstance(column, list) else []
+
+
+def _holds_text(cells: list[Any]) -> bool:
+    return len(cells) > 1 and isinstance(cells[0], str)

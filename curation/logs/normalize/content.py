@@ -1,0 +1,177 @@
+"""What one message holds, in any provider's blocks: text, reasoning, tool calls and results."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from curation.logs.files.field_names import first, plain_name, usual
+from curation.logs.files.json_values import as_text
+from curation.logs.files.records import Unreadable
+
+# The fields of a `Message`. They stay a dict until the whole conversation is validated at once.
+Turn = dict[str, Any]
+
+_TEXT = usual("text input_text output_text summary_text refusal user-prompt system-prompt")
+_REASONING = usual("thinking reasoning reasoning_text redacted_thinking reasoning_content")
+_CALL = usual("tool_use tool_call function_call server_tool_use mcp_tool_use server_tool_call")
+_RESULT = usual("tool_call_response function_response tool-return server_tool_call_response")
+_MEDIA = {
+    "image": usual("image image_url input_image image_file output_image computer_screenshot"),
+    "audio": usual("audio input_audio output_audio audio_url"),
+    "video": usual("video video_url input_video"),
+    "file": usual("file input_file document blob uri media binary inline_data file_data"),
+}
+_MEDIUM_OF = {kind: medium for medium, kinds in _MEDIA.items() for kind in kinds}
+_KNOWN = frozenset({*_TEXT, *_REASONING, *_CALL, *_RESULT, *_MEDIUM_OF, "toolresult", "json"})
+
+
+@dataclass(slots=True)
+class Content:
+    texts: list[str] = field(default_factory=list)
+    reasoning: list[str] = field(default_factory=list)
+    calls: list[dict[str, Any]] = field(default_factory=list)
+    results: list[Turn] = field(default_factory=list)
+    separator: str = "\n"
+
+    @property
+    def text(self) -> str:
+        return self.separator.join(text for text in self.texts if text)
+
+
+def read_content(value: Any) -> Content:
+    content = Content()
+    blocks = value if isinstance(value, list) else [value]
+    if holds_blocks(blocks) or all(isinstance(block, str) for block in blocks):
+        for block in blocks:
+            _add_block(content, block)
+    else:
+        content.texts.append(as_text(value))
+    return content
+
+
+def read_whole_content(value: Any) -> Content:
+    """Read a reply that checks will judge. A block that is not known might be a tool call.
+
+    Text blocks are joined with nothing between them, since providers split a sentence at each
+    citation.
+    """
+    blocks = value if isinstance(value, list) else []
+    if not all(isinstance(block, str) or _kind_of(block) for block in blocks):
+        raise Unreadable("has a content block of a kind that Goldsift does not know")
+    content = read_content(value)
+    content.separator = ""
+    return content
+
+
+def holds_blocks(values: list[Any]) -> bool:
+    return any(map(_kind_of, values))
+
+
+def text_in(value: Any) -> str:
+    return value if isinstance(value, str) else read_content(value).text
+
+
+def _kind_of(block: Any) -> str:
+    """The kind of a block, or nothing for data that merely is an object."""
+    if not isinstance(block, dict):
+        return ""
+    if isinstance(stated := first(block, "type", "part_kind"), str):
+        kind = plain_name(stated)
+        return kind if kind in _KNOWN else "toolresult" * kind.endswith("toolresult")
+    # Gemini and Bedrock name the kind by the block's one key.
+    keys = [plain_name(key) for key, each in block.items() if each is not None]
+    kinds = [key for key in keys if key not in ("thought", "thoughtsignature", "index")]
+    return kinds[0] if len(kinds) == 1 and kinds[0] in _KNOWN else ""
+
+
+def _add_block(content: Content, block: Any) -> None:
+    kind = _kind_of(block)
+    if not kind:
+        content.texts.append(as_text(block))
+        return
+    inner = next((each for key, each in block.items() if plain_name(key) == kind), None)
+    body = inner if isinstance(inner, dict) else block
+    if kind in _TEXT:
+        text = as_text(first(block, "text.value", "text", "content", "refusal"))
+        (content.reasoning if block.get("thought") else content.texts).append(text)
+    elif kind in _REASONING:
+        content.reasoning.append(reasoning_in(body))
+    elif kind in _CALL:
+        content.calls.append(tool_call(body))
+        if "result" in body:  # Inspect's block for a tool that the provider ran.
+            content.results.append(tool_result(body))
+    elif kind in _MEDIUM_OF:
+        content.texts.append(_marker(kind, body))
+    elif kind == "json":
+        content.texts.append(as_text(first(block, "json", "value")))
+    else:
+        content.results.append(tool_result(body))
+
+
+def reasoning_in(block: dict[str, Any]) -> str:
+    places = ("thinking", "reasoning", "reasoningText.text", "text", "content", "summary")
+    return text_in(first(block, *(("summary",) if block.get("redacted") else places)))
+
+
+def _marker(kind: str, block: dict[str, Any]) -> str:
+    if first(block, "source.type") == "text":  # A plain-text document is part of the prompt.
+        return as_text(first(block, "source.data"))
+    stated = as_text(first(block, "modality", "mime_type", "mimeType", "mediaType", "media_type"))
+    medium = stated.partition("/")[0]
+    return f"[{medium if medium in _MEDIA else _MEDIUM_OF[kind]}]"
+
+
+def tool_call(call: dict[str, Any]) -> dict[str, Any]:
+    """A call in OpenAI's shape. Its id is empty where the log has none."""
+    function = call.get("function") or call.get("custom")
+    body = function if isinstance(function, dict) else call
+    name = first(body, "name", "toolName", "tool_name", "function")
+    arguments = first(body, "arguments", "args", "input", "parameters", "action")
+    return {
+        "id": as_text(first(call, "call_id", "id", "toolUseId", "toolCallId", "tool_call_id")),
+        "function": {"name": as_text(name), "arguments": as_text(arguments) or "{}"},
+    }
+
+
+def tool_result(result: dict[str, Any]) -> Turn:
+    ids = ("tool_use_id", "tool_call_id", "call_id", "toolUseId", "toolCallId", "id")
+    places = ("content", "output", "response", "result")
+    text = text_in(next((result[key] for key in places if result.get(key) is not None), ""))
+    failed = result.get("is_error") is True or result.get("status") == "error"
+    return {
+        "role": "tool",
+        "content": marked_as_error(text) if failed else text,
+        "tool_call_id": as_text(first(result, *ids)) or None,
+        "name": as_text(first(result, "name", "toolName", "tool_name")) or None,
+    }
+
+
+def marked_as_error(text: str) -> str:
+    """OpenAI's shape has no flag for a failed tool, so the text itself must say so."""
+    return text if text.lstrip()[:5].lower() == "error" else f"Error: {text}".rstrip()
+
+
+_ITEM_TYPE = re.compile(r"reasoning|item_reference|compaction|mcp_\w+|\w+_call(_output)?")
+
+
+def is_item(message: dict[str, Any]) -> bool:
+    kind = message.get("type")
+    return "role" not in message and isinstance(kind, str) and bool(_ITEM_TYPE.fullmatch(kind))
+
+
+def from_item(item: dict[str, Any]) -> list[Turn]:
+    kind = item["type"]
+    if kind == "reasoning":
+        thought = reasoning_in(item)
+        return [{"role": "assistant", "content": "", "reasoning": thought}] if thought else []
+    if kind.endswith("_call_output"):
+        return [tool_result(item)]
+    if not kind.endswith("_call"):
+        return []
+    asked = {key: item[key] for key in ("queries", "code") if item.get(key)}
+    call = tool_call({"name": kind.removesuffix("_call"), "parameters": asked} | item)
+    turns: list[Turn] = [{"role": "assistant", "content": "", "tool_calls": [call]}]
+    result = "[image]" if kind == "image_generation_call" else None
+    if result := result or first(item, "output", "results", "outputs", "error"):
+        turns.append({"role": "tool", "content": text_in(result), "tool_call_id": call["id"]})
+    return turns

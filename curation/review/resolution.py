@@ -1,0 +1,144 @@
+"""How reviewers' answers to one question become the team's answer."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from curation.errors import BadInput
+from curation.model.label import Resolution
+from curation.model.queue import Queue
+from curation.model.rubric import Question
+from curation.model.votes import Place, Vote
+from curation.review.counted_labels import current_labels
+from curation.review.resolution_views import Standing
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    item: Place
+    question: Question
+    labels: tuple[Vote, ...]
+
+    @property
+    def answers(self) -> list[str]:
+        return [label.answers[self.question.key] for label in self.labels]
+
+    def same_side_answer(self) -> str | None:
+        """Where all pass or all fail: the commonest answer, and of equals the one listed first."""
+        sides = {self.question.passes(answer) for answer in self.answers}
+        if sides not in ({True}, {False}):
+            return None
+        votes = Counter(self.answers)
+        return max(self.question.options, key=votes.__getitem__)
+
+
+def settle(
+    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
+) -> Iterator[Resolution | Disagreement]:
+    """One outcome for each question of each item that has all its reviews, or has a decision."""
+    decisions = {(each.item_id, each.question): each for each in decided}
+    answered = _answered(history)
+    for item in items:
+        # Nobody else can answer in a closed queue, so there is nothing to wait for.
+        complete = len(answered[item.id]) >= item.reviews_wanted or queue.closed_at is not None
+        for question in queue.questions:
+            labels = [label for label in answered[item.id] if question.key in label.answers]
+            outcome = _outcome(item, question, labels) if complete and labels else None
+            decision = decisions.get((item.id, question.key))
+            if decision and _stands(decision, outcome):
+                yield decision
+            elif outcome:
+                yield outcome
+
+
+def standing_decisions(
+    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
+) -> list[Resolution]:
+    """Of what `settle` gives, what somebody decided. Only what was accepted in bulk can lapse."""
+    last = {(each.item_id, each.question): each for each in decided}.values()
+    doubted = {each.item_id for each in last if each.how == "same_side"}
+    votes = (vote for vote in history if vote.item_id in doubted)
+    checked = settle(queue, (item for item in items if item.id in doubted), votes, last)
+    outcomes = [*checked, *(each for each in last if each.item_id not in doubted)]
+    standing = (each for each in outcomes if isinstance(each, Resolution) and each.decided_by)
+    return sorted(standing, key=lambda each: each.item_id)
+
+
+def standings(
+    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
+) -> dict[str, dict[str, Standing]]:
+    """Of what `settle` gives, by conversation and question. Items that are alike settle alike."""
+    answered, decisions = _answered(history), defaultdict(list)
+    for decision in decided:
+        decisions[decision.item_id].append(decision)
+    known: dict[object, dict[str, Standing]] = {}
+    found = {}
+    for item in items:
+        votes, rulings = answered.get(item.id, ()), decisions.get(item.id, ())
+        likeness = (
+            item.reviews_wanted,
+            *[tuple(vote.answers.items()) for vote in votes],
+            *[(each.question, each.answer, each.how) for each in rulings],
+        )
+        if (own := known.get(likeness)) is None:
+            outcomes = settle(queue, [item], votes, rulings)
+            own = known[likeness] = {place_of(each)[1]: standing_of(each) for each in outcomes}
+        if own:
+            found[item.conversation_id] = own
+    return found
+
+
+def _answered(history: Iterable[Vote]) -> defaultdict[int, list[Vote]]:
+    answered = defaultdict(list)
+    for label in current_labels(history):
+        if label.status == "answered":
+            answered[label.item_id].append(label)
+    return answered
+
+
+def _stands(decision: Resolution, outcome: Resolution | Disagreement | None) -> bool:
+    """Nobody read what was accepted in bulk, so that lapses when a reviewer changes sides."""
+    if decision.how != "same_side":
+        return True
+    if not isinstance(outcome, Disagreement):
+        return False
+    sides = {outcome.question.passes(answer) for answer in (decision.answer, *outcome.answers)}
+    return len(sides) == 1
+
+
+def _outcome(item: Place, question: Question, labels: Sequence[Vote]) -> Resolution | Disagreement:
+    answers = {label.answers[question.key] for label in labels}
+    if len(answers) > 1:
+        return Disagreement(item, question, tuple(labels))
+    return Resolution(
+        item_id=item.id,
+        conversation_id=item.conversation_id,
+        question=question.key,
+        answer=answers.pop(),
+        how="unanimous",
+    )
+
+
+def place_of(outcome: Resolution | Disagreement) -> tuple[str, str]:
+    """The conversation's id and the question's key."""
+    if isinstance(outcome, Resolution):
+        return outcome.conversation_id, outcome.question
+    return outcome.item.conversation_id, outcome.question.key
+
+
+def standing_of(outcome: Resolution | Disagreement) -> Standing:
+    if isinstance(outcome, Disagreement):
+        return "split" if outcome.same_side_answer() is None else "same_side"
+    return "accepted" if outcome.how == "same_side" else outcome.how
+
+
+def reason_for(outcome: Resolution | Disagreement, answer: str, written: str) -> str:
+    """Siding with a reviewer explains itself. Overruling everyone, or a decision, does not."""
+    if written:
+        return written
+    key = place_of(outcome)[1]
+    if isinstance(outcome, Resolution):
+        raise BadInput(f"'{key}' was already settled. Give a reason for changing it.")
+    if backers := [label.reviewer for label in outcome.labels if label.answers[key] == answer]:
+        return f"Agrees with {', '.join(backers)}."
+    raise BadInput(f"No reviewer gave that answer to '{key}'. Give a reason for it.")

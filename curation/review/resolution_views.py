@@ -1,0 +1,77 @@
+"""What a person who resolves disagreements is shown, and what they send back."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from curation.model.label import LONGEST_NOTE, Resolution, ShownLabel
+from curation.model.record import Record
+from curation.model.rubric import Question, Scope
+
+# "same_side" answers differ, yet all pass or all fail. "split" ones need a person's reading.
+Standing = Literal["unanimous", "accepted", "decided", "same_side", "split"]
+
+
+class OpenItem(Record):
+    """A line in the list of items to resolve. It names questions, and gives no answer away."""
+
+    id: str
+    opening: str
+    split: tuple[str, ...]
+    same_side: tuple[str, ...]
+    decided: tuple[str, ...]
+
+
+class ResolvingStatus(Record):
+    """`questions` counts each question's items by standing.
+
+    `items` has those with a disagreement or a decision. It leaves out the `held_by_me` items that
+    have a disagreement while the acting person holds their conversation for review.
+    """
+
+    queue: str
+    size: int
+    waiting: int
+    resolved: int
+    unanimous: int
+    held_by_me: int
+    questions: dict[str, dict[Standing, int]]
+    items: tuple[OpenItem, ...]
+
+    @property
+    def acceptable(self) -> int:
+        return sum(len(item.same_side) for item in self.items)
+
+    @property
+    def to_read(self) -> int:
+        return sum(bool(item.split) for item in self.items)
+
+
+class QuestionState(Record):
+    """`answer` is the team's, where it has one. `decisions` is oldest first."""
+
+    question: Question
+    standing: Standing
+    answer: str | None
+    decisions: tuple[Resolution, ...]
+
+
+class ResolvingItem(Record):
+    id: str
+    scope: Scope
+    transcript: dict[str, Any]
+    labels: tuple[ShownLabel, ...]
+    questions: tuple[QuestionState, ...]
+    decisions_seen: int
+
+
+class Ruling(Record):
+    """A person's answers to some of an item's questions. Sending it again changes nothing.
+
+    `decisions_seen` is the item's as it was shown, so that nobody overrules what they never saw.
+    """
+
+    conversation_id: str
+    answers: dict[str, str] = Field(min_length=1)
+    reason: str = Field(default="", max_length=LONGEST_NOTE)
+    decisions_seen: int | None = Field(default=None, ge=0)

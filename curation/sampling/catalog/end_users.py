@@ -1,0 +1,58 @@
+"""The end users that a conversation's metadata names, under keys such as `customer_id`."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+from curation.logs.files.field_names import plain_name
+
+_PERSON = "user|customer|cust|member|patient|visitor|subscriber|caller|shopper|student|player|guest"
+# These as often name a company, an application or a member of staff.
+_PARTY = "account|client|contact|requester|sender|author|owner|buyer|person|profile|distinct"
+_NAMING = "id|uid|uuid|guid|ref|key|no|number|name|login|email|emailaddress|phone"
+_END_USER = re.compile(rf"(?:end|app|external)?(?:{_PERSON})(?:id|uid|uuid|ref|number)")
+_ANY_PERSON = re.compile(
+    rf".*(?:{_PERSON}|{_PARTY})s?(?:{_NAMING})?s?|.*(?:email|emailaddress|login|phone)|uid"
+)
+_MOST_LETTERS_VARIED = 12
+
+
+def end_user_in(metadata: Mapping[str, Any]) -> str | None:
+    """Who the end user is, for a record whose format names none."""
+    for key in _end_user_keys(tuple(metadata)):
+        if type(value := metadata[key]) in (str, int) and (named := str(value).strip()):
+            return named
+    return None
+
+
+def people_in(metadata: Any, path: str = "") -> Iterator[tuple[str, bool]]:
+    """Each value under a key that may name a person, and whether that key names the end user."""
+    if isinstance(metadata, dict):
+        for key, value in metadata.items():
+            yield from people_in(value, path + plain_name(key))
+    elif isinstance(metadata, list):
+        for value in metadata:
+            yield from people_in(value, path)
+    elif type(metadata) in (str, int) and _may_name_a_person(path):
+        yield str(metadata).strip(), bool(_END_USER.fullmatch(path))
+
+
+def letter_cases(name: str) -> set[str]:
+    """Every way to write a short name in small and capital letters, and a long one's usual ways."""
+    usual = {name, name.casefold(), name.lower(), name.upper(), name.title(), name.capitalize()}
+    choices = [{letter.lower(), letter.upper()} for letter in name]
+    if sum(len(each) > 1 for each in choices) > _MOST_LETTERS_VARIED:
+        return usual
+    return usual | {"".join(letters) for letters in product(*choices)}
+
+
+@lru_cache(maxsize=1024)
+def _may_name_a_person(path: str) -> bool:
+    return _ANY_PERSON.fullmatch(path) is not None
+
+
+@lru_cache(maxsize=1024)
+def _end_user_keys(keys: tuple[str, ...]) -> list[str]:
+    return sorted((key for key in keys if _END_USER.fullmatch(plain_name(key))), key=plain_name)

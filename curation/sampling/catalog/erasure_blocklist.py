@@ -1,0 +1,69 @@
+"""The keyed hashes that keep an erased conversation out, and let other people's in.
+
+Many people send the very same messages, so messages are refused only together with something
+else that the erased conversation had: its id, time, end user or thread.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from curation.logs.normalize.readings import Reading
+from curation.model.conversation import Provenance, RawConversation
+from curation.model.digests import keyed_digest
+from curation.sampling.catalog.identity import (
+    Identity,
+    earlier_content_hashes,
+    occurrence_hash,
+    short,
+    spelling_hash,
+)
+
+
+def hashes_to_refuse(
+    key: bytes, known: Provenance, own_id: str | None, time: datetime | None
+) -> Iterator[str]:
+    """What refuses an erased conversation's messages. `own_id` is without its source's name."""
+    for circumstance in ("", own_id, _time(time), known.subject_hash, known.thread_hash):
+        if circumstance is not None:
+            yield _paired(key, known.content_hash, circumstance)
+
+
+def thread_refusal(thread: int) -> str:
+    """It refuses the turns of a thread that name no end user. The catalog knows only 64 bits."""
+    return occurrence_hash(thread)
+
+
+def end_user_hashes(key: bytes, raw: RawConversation | Reading, identity: Identity) -> list[str]:
+    """With the spellings that a workspace of revision 0003 or earlier may have refused."""
+    spellings = {raw.subject, raw.subject.upper()} if raw.subject else ()
+    hashes = [identity.subject_hash, *(spelling_hash(key, each) for each in spellings)]
+    return [each for each in hashes if each]
+
+
+def hashes_to_check(
+    key: bytes, raw: RawConversation | Reading, identity: Identity
+) -> Iterator[str]:
+    """A record is refused if any of these is."""
+    content, thread = identity.content_hash, identity.thread_hash
+    # A workspace of revision 0003 or earlier refused the bare messages.
+    yield from (content, occurrence_hash(identity.occurrence))
+    if identity.source_id_hash:
+        yield identity.source_id_hash
+    if identity.subject_hash:
+        yield from end_user_hashes(key, raw, identity)
+        yield _paired(key, content, identity.subject_hash)
+    else:
+        circumstances = list(filter(None, (raw.id, _time(raw.timestamp), thread)))
+        yield from (_paired(key, content, each) for each in circumstances or [""])
+        if thread:
+            yield thread_refusal(short(thread))
+    if thread:
+        yield from (_paired(key, each, thread) for each in earlier_content_hashes(key, raw))
+
+
+def _time(time: datetime | None) -> str | None:
+    return None if time is None else f"at {time.timestamp()}"
+
+
+def _paired(key: bytes, content_hash: str, circumstance: str) -> str:
+    return keyed_digest(key, "erased messages", f"{content_hash}\0{circumstance}")

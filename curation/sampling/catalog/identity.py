@@ -1,0 +1,169 @@
+"""What tells conversations apart, and the keyed hashes that are noted before redaction."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+
+from curation.errors import BadInput
+from curation.logs.normalize.readings import Reading
+from curation.model.conversation import Provenance, RawConversation, Split, Transcript
+from curation.model.digests import growing_digests, keyed_digest
+from curation.model.rubric import KEY_PATTERN
+from curation.sampling.catalog.end_users import end_user_in
+
+ERASED = "it was erased from this workspace, so it cannot be added again"
+
+_DIGEST_ID = re.compile(r"gs-([0-9a-f]{16})")
+_VARIANT_DIGITS = 12
+_LOTS = hashlib.blake2b(digest_size=8)
+
+
+class Identity(Struct, frozen=True, gc=False):
+    """`occurrence` stands for the id, messages and time together.
+
+    `thread_hash` is there only if the log names a thread.
+    """
+
+    source_id: str | None
+    source_id_hash: str | None
+    content_hash: str
+    subject_hash: str | None
+    occurrence: int
+    thread_hash: str | None = None
+
+
+def output_hash(key: bytes, content: str) -> str:
+    return keyed_digest(key, "output", content)
+
+
+def subject_hash(key: bytes, subject: str) -> str:
+    """An end user is the same in any letter case."""
+    return spelling_hash(key, subject.strip().casefold())
+
+
+def spelling_hash(key: bytes, subject: str) -> str:
+    """A workspace of revision 0003 or earlier has an end user's hash as the log spelled them."""
+    return keyed_digest(key, "subject", subject)
+
+
+def source_id_hash(key: bytes, source_id: str) -> str:
+    """`source_id` includes the source's name, as in `shop:17`."""
+    return keyed_digest(key, "source id", source_id)
+
+
+def content_hash(key: bytes, transcript: Transcript | Reading) -> str:
+    """Of the messages alone. A tool call's id is left out, since readers make one up if need be."""
+    return keyed_digest(key, "content", _joined(transcript.messages))
+
+
+def earlier_content_hashes(key: bytes, transcript: Transcript | Reading) -> Iterator[str]:
+    """The content hash that it had at each earlier message."""
+    earlier = enumerate(transcript.messages[:-1])
+    pieces = ("\0" * bool(place) + _joined([message]) for place, message in earlier)
+    return growing_digests(key, "content", pieces)
+
+
+def _joined(messages: Iterable[Any]) -> str:
+    fields: list[str] = []
+    for message in messages:
+        fields.append(message.role)
+        fields.append(message.content)
+        for call in message.tool_calls:
+            fields += ("call", call.function.name, call.function.arguments)
+    # The readers let no NUL through, so no text can pass for a boundary.
+    return "\0".join(fields)
+
+
+def identify(key: bytes, source: str, raw: RawConversation | Reading) -> Identity:
+    source_id = None if raw.id is None else qualified(source, raw.id)
+    content = content_hash(key, raw)
+    if (subject := raw.subject) is None and (named := end_user_in(raw.metadata)):
+        subject = None if named.startswith("<") else named  # An export has a placeholder there.
+    return Identity(
+        source_id,
+        None if source_id is None else source_id_hash(key, source_id),
+        content,
+        None if subject is None else subject_hash(key, subject),
+        occurrence_of(key, source, raw.id, content, raw.timestamp),
+        keyed_digest(key, "thread", qualified(source, raw.thread)) if raw.thread else None,
+    )
+
+
+def occurrence_of(
+    key: bytes, source: str, raw_id: str | None, content: str, timestamp: datetime | None
+) -> int:
+    time = timestamp.timestamp() if timestamp else ""
+    return short(keyed_digest(key, "occurrence", f"{source}\0{raw_id or ''}\0{content}\0{time}"))
+
+
+def occurrence_hash(occurrence: int) -> str:
+    """Refusing this keeps one record out, but not its id or its messages at another time."""
+    return f"{occurrence:016x}"
+
+
+def stored_identity(key: bytes, conversation_id: str, provenance: Provenance) -> Identity:
+    """As much as is still known of what `identify` found before the conversation was stored."""
+    id_hash, content = provenance.source_id_hash, provenance.content_hash
+    hashes = id_hash, content, provenance.subject_hash
+    digest = _DIGEST_ID.fullmatch(conversation_id)
+    if digest and id_hash != source_id_hash(key, conversation_id):
+        return Identity(None, *hashes, int(digest[1], 16))
+    source_id = conversation_id.removesuffix(f"~{content[:_VARIANT_DIGITS]}")
+    return Identity(source_id, *hashes, short(id_hash or "0") ^ short(content))
+
+
+def provenance_for(
+    key: bytes, source: str, raw: RawConversation, identity: Identity, repeat: int
+) -> Provenance:
+    thread = qualified(source, raw.thread) if raw.thread else identity.source_id
+    thread = thread or digest_id(identity, repeat)
+    reply = raw.last_reply_index()
+    return Provenance(
+        source=source,
+        source_id_hash=identity.source_id_hash,
+        subject_hash=identity.subject_hash,
+        thread_hash=keyed_digest(key, "thread", thread),
+        content_hash=identity.content_hash,
+        output_hash=None if reply is None else output_hash(key, raw.messages[reply].content),
+        split=split_of(thread),
+    )
+
+
+def qualified(source: str, name: str) -> str:
+    return f"{source}:{name}" if source else name
+
+
+def check_source(source: str) -> None:
+    if source and not re.fullmatch(KEY_PATTERN, source):
+        raise BadInput("A source's name is one word of letters, digits, - and _, such as shop-eu.")
+
+
+def digest_id(identity: Identity, repeat: int) -> str:
+    """For a missing or personal id. `repeat` counts identical records before it in its file."""
+    return f"gs-{identity.occurrence ^ repeat:016x}"
+
+
+def variant_id(identity: Identity) -> str:
+    """For a known id that comes with other messages."""
+    return f"{identity.source_id}~{identity.content_hash[:_VARIANT_DIGITS]}"
+
+
+def split_of(thread: str) -> Split:
+    """Two thirds are test. It needs no key, so a thread has one split in every workspace."""
+    return "dev" if lot_of(f"split\0{thread}") % 3 == 0 else "test"
+
+
+def lot_of(text: str) -> int:
+    """A number that is the same in every workspace. A guess can confirm it, so never store it."""
+    hasher = _LOTS.copy()
+    hasher.update(text.encode("utf-8", "surrogatepass"))
+    return int.from_bytes(hasher.digest())
+
+
+def short(keyed_hash: str) -> int:
+    """A hash's first 64 bits, which is how the catalog holds it."""
+    return int(keyed_hash[:16], 16)

@@ -1,0 +1,144 @@
+"""What the catalog notes of each conversation: numbers, times, signals and hashes.
+
+Rows are packed as plain bytes, so that a worker need not load Arrow, NumPy and pandas.
+"""
+
+import math
+import struct
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from curation.logs.normalize.metadata import bare_duration
+from curation.logs.normalize.readings import Reading
+from curation.model.conversation import Conversation
+from curation.model.sampling import Filters
+from curation.sampling.catalog.filters import admitting, field_text
+from curation.sampling.catalog.identity import Identity, lot_of, short
+from curation.sampling.catalog.signals import Metadata, signals_of
+
+# Each column, with its type as `struct` and NumPy spell it. A missing hash is 0, a missing number
+# NaN, and `model` is a place in the list of models or -1. `lot`, `stratum` and the models could
+# give a personal value away, so they stay in memory as they are.
+COLUMNS = {
+    "part": "i",
+    "file": "i",
+    "line": "q",
+    "position": "q",
+    "id_hash": "Q",
+    "content_hash": "Q",
+    "subject_hash": "Q",
+    "thread_hash": "Q",
+    "occurrence": "Q",
+    "lot": "Q",
+    "stratum": "Q",
+    "admitted": "?",
+    "seconds": "d",
+    "signals": "i",
+    "model": "i",
+    "latency_ms": "d",
+    "tokens": "d",
+    "cost_usd": "d",
+    "duration": "d",
+    # Whether it is the first of its part to have a field that the survey names, a bit for each.
+    "shows_fields": "I",
+}
+NO_STRATUM = 0
+
+_pack = struct.Struct("=" + "".join(COLUMNS.values())).pack
+
+
+class Place(NamedTuple):
+    """What finds a conversation again. `file` numbers the files in the order of their names."""
+
+    part: int
+    file: int
+    line: int
+    position: int
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What one pass looks for. `refused` holds the hashes of erased conversations."""
+
+    key: bytes = field(repr=False)
+    filters: Filters = field(default_factory=Filters)
+    by: tuple[str, ...] = ()
+    refused: frozenset[str] = frozenset()
+
+    @property
+    def named_fields(self) -> tuple[str, ...]:
+        """The metadata that the draw asks about, as far as there are bits for it."""
+        return tuple(dict.fromkeys([*self.by, *(each.field for each in self.filters.where)]))[:32]
+
+
+class PackedRows(NamedTuple):
+    data: bytearray
+    models: dict[str, int]
+
+
+class RowWriter:
+    def __init__(self, survey: Survey, part: int = 0, file: int = 0) -> None:
+        self.rows = PackedRows(bytearray(), {})
+        self._part, self._file, self._by = part, file, survey.by
+        self._unseen = {name: 1 << place for place, name in enumerate(survey.named_fields)}
+        self._admits = None
+        if survey.filters != Filters():
+            self._admits = admitting(survey.key, survey.filters)
+
+    def add(
+        self,
+        line: int,
+        position: int,
+        identity: Identity,
+        conversation: Reading | Conversation,
+        signals: int = 0,
+    ) -> None:
+        data, models = self.rows
+        metadata, time = conversation.metadata, conversation.timestamp
+        signals, model = signals or signals_of(conversation, metadata), metadata.get("model")
+        data += _pack(
+            self._part,
+            self._file,
+            line,
+            position,
+            short(identity.source_id_hash) if identity.source_id_hash else 0,
+            short(identity.content_hash),
+            short(identity.subject_hash) if identity.subject_hash else 0,
+            short(identity.thread_hash) if identity.thread_hash else 0,
+            identity.occurrence,
+            lot_of(identity.source_id) if identity.source_id else 0,
+            _stratum(metadata, self._by) if self._by else NO_STRATUM,
+            self._admits is None or self._admits(time, metadata, signals),
+            time.timestamp() if time else math.nan,
+            signals,
+            models.setdefault(model, len(models)) if type(model) is str else -1,
+            _amount(metadata.get("latency_ms")),
+            _amount(metadata.get("tokens")),
+            _amount(metadata.get("cost_usd")),
+            _amount(bare_duration(metadata)) if metadata else math.nan,
+            self._newly_seen(metadata) if self._unseen else 0,
+        )
+
+    def _newly_seen(self, metadata: Metadata) -> int:
+        seen = [name for name in self._unseen if field_text(metadata, name) is not None]
+        return sum(map(self._unseen.pop, seen))
+
+
+def _stratum(metadata: Metadata, by: tuple[str, ...]) -> int:
+    values = []
+    for name in by:
+        values.append(field_text(metadata, name) or "")
+    return _stratum_of(*values)
+
+
+@lru_cache(maxsize=1024)
+def _stratum_of(*values: str) -> int:
+    return lot_of("\0".join(values)) if any(values) else NO_STRATUM
+
+
+def _amount(value: object) -> float:
+    """The readers leave as text only what is no number."""
+    if type(value) is int or type(value) is float:
+        return value if -9e18 < value < 9e18 else math.nan
+    return math.nan

@@ -1,0 +1,153 @@
+"""The two passes over log files: note every conversation, then read the chosen ones again."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import groupby, islice
+from typing import Protocol, TypeVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from curation.errors import BadInput, Conflict
+from curation.logs.files.locations import InputFile
+from curation.logs.normalize.readings import Reading
+from curation.logs.options import ReadOptions
+from curation.logs.parts import PART_SIZE, Part
+from curation.logs.reader import plan_parts, read_again, readings
+from curation.logs.workers import usable_cores, worker_pool
+from curation.model.conversation import Origin, RawConversation, Rejection
+from curation.model.progress import ReportProgress
+from curation.model.sampling import ReportRejection
+from curation.sampling.catalog.arrow_table import table_of
+from curation.sampling.catalog.identity import ERASED, check_source
+from curation.sampling.catalog.rows import Survey
+from curation.sampling.catalog.scan_worker import Surveyed, Task, survey_part
+
+# Below this, starting workers takes longer than the reading.
+_WORTH_SHARING = 2 * PART_SIZE
+_READ_AT_ONCE = 2_000
+
+
+class Placed(Protocol):
+    @property
+    def part(self) -> int: ...
+    @property
+    def line(self) -> int: ...
+    @property
+    def position(self) -> int: ...
+
+
+P = TypeVar("P", bound=Placed)
+
+
+@dataclass(frozen=True)
+class Logs:
+    """Some files, how to read them, and the name of the system that wrote them."""
+
+    files: Sequence[InputFile]
+    options: ReadOptions = field(default_factory=ReadOptions)
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        check_source(self.source)
+        if not self.files:
+            raise BadInput("Name at least one log file.")
+
+
+class Scan:
+    """Making one fixes what the files hold. `first_pass` then reads them."""
+
+    def __init__(self, logs: Logs) -> None:
+        self.logs = logs
+        self.rejected = 0
+        # The catalog's rows for the records that the first pass could not read.
+        self.rejected_rows: pa.Table | None = None
+        self.erased_threads: set[int] = set()
+        self._fingerprints = {file: file.fingerprint() for file in logs.files}
+        self._parts = plan_parts(list(self._fingerprints), logs.options)
+
+    def first_pass(
+        self, survey: Survey, on_rejection: ReportRejection, progress: ReportProgress
+    ) -> pa.Table:
+        by_name = sorted(self._fingerprints, key=lambda file: file.name)
+        numbers = {file: number for number, file in enumerate(by_name)}
+        tasks = [Task(n, numbers[part.files[0]], part) for n, part in enumerate(self._parts)]
+        tables, done, total = [], 0, sum(part.size for part in self._parts)
+        rejected = []
+        progress("Reading logs", done, total)
+        results = _survey_all(survey, self.logs.source, tasks, progress)
+        for surveyed, task in zip(results, tasks, strict=True):
+            tables.append(table_of(surveyed.rows))
+            rejected.append(table_of(surveyed.rejected))
+            self.rejected += len(surveyed.left_out)
+            self.erased_threads |= surveyed.erased_threads
+            for rejection in surveyed.rejections():
+                on_rejection(rejection)
+            done += task.part.size
+            progress("Reading logs", done, total)
+        rows = self._without_erased_threads(pa.concat_tables(tables), on_rejection)
+        self.rejected_rows = pa.concat_tables(rejected).filter(~self._in_erased_threads())
+        return rows
+
+    def _in_erased_threads(self) -> pc.Expression:
+        threads = pa.array(self.erased_threads, pa.uint64())
+        return pc.field("thread_hash").isin(threads) & pc.field("subject_hash").is_null()
+
+    def _without_erased_threads(self, rows: pa.Table, on_rejection: ReportRejection) -> pa.Table:
+        """A turn that names nobody belongs to its thread's end user, if there is just one."""
+        if not self.erased_threads:
+            return rows
+        thread, is_unnamed = pc.field("thread_hash"), pc.field("subject_hash").is_null()
+        suspect = thread.isin(pa.array(self.erased_threads, pa.uint64()))
+        self.erased_threads -= set(rows.filter(suspect & ~is_unnamed)["thread_hash"].to_pylist())
+        erased = self._in_erased_threads()
+        for row in rows.filter(erased).select(["part", "line"]).to_pylist():
+            self.rejected += 1
+            origin = Origin(file=self._parts[row["part"]].files[0].name, line=row["line"])
+            on_rejection(Rejection(origin=origin, cause=ERASED))
+        return rows.filter(~erased)
+
+    def read_again(self, rows: Iterable[P]) -> Iterator[tuple[P, RawConversation]]:
+        """The rows must come in the order of their parts and positions."""
+        for number, in_part in groupby(rows, key=lambda row: row.part):
+            part = self._parts[number]
+            yield from (_seek if part.lines else _skim)(part, in_part)
+
+    def check_unchanged(self) -> None:
+        for file, fingerprint in self._fingerprints.items():
+            if file.fingerprint() != fingerprint:
+                raise changed(file.name)
+
+
+def changed(file_name: str) -> Conflict:
+    return Conflict(f"{file_name} changed while it was being read. Run the command again.")
+
+
+def _seek(part: Part, rows: Iterator[P]) -> Iterator[tuple[P, RawConversation]]:
+    while batch := list(islice(rows, _READ_AT_ONCE)):
+        origins = [Origin(file="", line=row.line, position=row.position) for row in batch]
+        yield from zip(batch, read_again(part, origins), strict=True)
+
+
+def _skim(part: Part, rows: Iterator[P]) -> Iterator[tuple[P, RawConversation]]:
+    found = (each for each in readings(part) if isinstance(each, Reading))
+    for row in rows:
+        reading = next((each for each in found if each.position == row.position), None)
+        if reading is None:
+            raise changed(part.files[0].name)
+        yield row, reading.record()
+
+
+def _survey_all(
+    survey: Survey, source: str, tasks: Sequence[Task], progress: ReportProgress
+) -> Iterator[Surveyed]:
+    workers = min(usable_cores(), len(tasks))
+    is_small = sum(task.part.size for task in tasks) < _WORTH_SHARING
+    # An upload would be copied whole to a worker with each of its parts.
+    has_uploads = any(file.data is not None for task in tasks for file in task.part.files)
+    if workers < 2 or is_small or has_uploads:
+        yield from (survey_part(survey, source, task, progress) for task in tasks)
+        return
+    with worker_pool(workers) as pool:
+        yield from pool.map(partial(survey_part, survey, source), tasks)

@@ -1,0 +1,88 @@
+"""The first pass over one part of the logs. It is all that a worker imports."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from curation.logs.files.records import Entry, Unreadable
+from curation.logs.formats.chat import describe
+from curation.logs.normalize.call_errors import records_error
+from curation.logs.normalize.drafts import WRONG_SHAPE, finished
+from curation.logs.normalize.mapping import remapped
+from curation.logs.normalize.readings import Reading, ReadMessage
+from curation.logs.normalize.times import AmbiguousDate
+from curation.logs.options import ReadOptions
+from curation.logs.parts import Part
+from curation.logs.reader import readings
+from curation.model.conversation import Origin, Rejection
+from curation.model.progress import ReportProgress, unreported
+from curation.sampling.catalog.erasure_blocklist import end_user_hashes, hashes_to_check
+from curation.sampling.catalog.identity import ERASED, identify, short
+from curation.sampling.catalog.rows import PackedRows, RowWriter, Survey
+from curation.sampling.catalog.signals import BIT, UNREAD
+
+_WHO_AND_WHEN = ("id", "timestamp", "thread", "subject")
+
+
+class Task(NamedTuple):
+    number: int
+    file: int
+    part: Part
+
+
+class Surveyed(NamedTuple):
+    rows: PackedRows
+    # Rejected records are no conversations, but they are traffic.
+    rejected: PackedRows
+    # Each as its file, line and cause, which cross between processes faster than a record.
+    left_out: list[tuple[str, int, str]]
+    # The threads in which an erased end user spoke.
+    erased_threads: set[int]
+
+    def rejections(self) -> list[Rejection]:
+        return [
+            Rejection(origin=Origin(file=file, line=line), cause=cause)
+            for file, line, cause in self.left_out
+        ]
+
+
+def survey_part(
+    survey: Survey, source: str, task: Task, progress: ReportProgress = unreported
+) -> Surveyed:
+    writer, left_out = RowWriter(survey, task.number, task.file), []
+    key, refused, erased_threads = survey.key, survey.refused, set()
+    rejected, time = RowWriter(survey, task.number, task.file), None
+    for count, found in enumerate(readings(task.part), 1):
+        if count % 20_000 == 0 and not task.part.lines:  # Its bytes tell nothing until its end.
+            progress("Conversations read", count, None)
+        if isinstance(found, Reading):
+            reading, rows, signals, time = found, writer, 0, found.timestamp
+        else:
+            left_out.append((found.origin.file, found.origin.line, found.cause))
+            reading, rows = _stand_in(found, task.part.options, time), rejected
+            signals = BIT["error"] if records_error(reading.metadata) else UNREAD
+        identity = identify(key, source, reading)
+        if not refused or refused.isdisjoint(hashes_to_check(key, reading, identity)):
+            rows.add(reading.line, reading.position, identity, reading, signals)
+            continue
+        if rows is writer:
+            left_out.append((reading.file, reading.line, ERASED))
+        end_user = end_user_hashes(key, reading, identity)
+        if identity.thread_hash and not refused.isdisjoint(end_user):
+            erased_threads.add(short(identity.thread_hash))
+    return Surveyed(writer.rows, rejected.rows, left_out, erased_threads)
+
+
+def _stand_in(rejection: Rejection, options: ReadOptions, time: datetime | None) -> Reading:
+    """As much as a rejected record tells. One without a time takes that of the record before it."""
+    logged, line = rejection._logged, rejection.origin.line
+    reading = Reading((), metadata={}, line=line)
+    with suppress(Unreadable, AmbiguousDate, *WRONG_SHAPE):
+        draft = describe(logged)
+        remapped(draft, logged, tuple(each for each in options.paths if each[0] in _WHO_AND_WHEN))
+        draft.messages, draft.documents = [{"role": "user"}], []
+        reading = finished(draft, Entry(None, "", line), 0, options.date_order)
+    # Only its keyed hash is kept, which tells this record from others.
+    reading.messages = (ReadMessage("user", repr(logged or line)),)
+    reading.timestamp = reading.timestamp or time
+    return reading

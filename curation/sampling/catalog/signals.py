@@ -1,0 +1,114 @@
+"""Cheap signs that a conversation went wrong, as the bits of one number."""
+
+import re
+from collections.abc import Iterable, Mapping
+
+from pydantic import JsonValue
+
+from curation.checks.citations import unknown_citations
+from curation.checks.json_reply import is_broken_json
+from curation.checks.refusal import is_fallback, may_give_up, refusal_reason
+from curation.checks.tool_trouble import has_tool_loop, is_tool_error
+from curation.errors import BadInput
+from curation.logs.normalize.call_errors import is_error_reply, records_error
+from curation.logs.normalize.readings import Reading, ReadMessage
+from curation.logs.normalize.values import number
+from curation.model.conversation import Message, Transcript
+
+Metadata = Mapping[str, JsonValue]
+
+# A signal's place here is its bit in stored catalogs, so a new one goes last.
+SIGNALS = (
+    "error",
+    "refusal",
+    "refusal_policy",
+    "refusal_no_information",
+    "refusal_out_of_scope",
+    "refusal_capability",
+    "fallback",
+    "empty",
+    "cut_off",
+    "invalid_json",
+    "invalid_citation",
+    "tool_error",
+    "tool_loop",
+    "negative_feedback",
+)
+BIT = {name: 1 << place for place, name in enumerate(SIGNALS)}
+# In a catalog, this marks a record that was rejected and does not say that its call failed.
+UNREAD = 1 << 30
+
+_FILTERED = frozenset({"content_filter", "refusal", "safety"})
+_NEGATIVE = re.compile(
+    r"false|no|bad|negative|(thumbs?[ _-]?)?down(vote)?|disliked?|(un|not[ _-]?)helpful|👎"
+)
+
+
+def signals_of(transcript: Transcript | Reading, metadata: Metadata) -> int:
+    found = _logged_signals(metadata) if metadata else 0
+    reply: Message | ReadMessage | None = None
+    calls: list[tuple[str, str]] = []
+    for message in transcript.messages:
+        if (role := message.role) == "assistant":
+            reply = message
+            for call in message.tool_calls:
+                calls.append((call.function.name, call.function.arguments))
+        elif role == "tool" and is_tool_error(message.content):
+            found |= BIT["tool_error"]
+    if calls and has_tool_loop(calls):
+        found |= BIT["tool_loop"]
+    if reply is None or not (reply.tool_calls or reply.content.strip()):
+        return found | BIT["empty"]
+    return found | _reply_signals(reply, transcript)
+
+
+def signal_names(bits: int) -> list[str]:
+    return [name for name in SIGNALS if bits & BIT[name]]
+
+
+def signal_bits(names: Iterable[str]) -> int:
+    """`any` stands for all of them."""
+    bits = 0
+    for name in names:
+        key = "_".join(name.casefold().replace("-", " ").split())
+        if key != "any" and key not in BIT:
+            raise BadInput(f"There is no signal '{name}'. Use any, or {', '.join(SIGNALS)}.")
+        bits |= BIT.get(key) or sum(BIT.values())
+    return bits
+
+
+def _reply_signals(reply: Message | ReadMessage, transcript: Transcript | Reading) -> int:
+    text = reply.content
+    found = BIT["error"] if is_error_reply(text) else 0
+    if may_give_up(text):
+        if reason := refusal_reason(text):
+            found |= BIT["refusal"] | BIT[f"refusal_{reason}"]
+        if is_fallback(text):
+            found |= BIT["fallback"]
+    if is_broken_json(text):
+        found |= BIT["invalid_json"]
+    for call in reply.tool_calls:
+        if is_broken_json(call.function.arguments):
+            found |= BIT["invalid_json"]
+    if transcript.documents and unknown_citations(text, transcript.documents):
+        found |= BIT["invalid_citation"]
+    return found
+
+
+def _logged_signals(metadata: Metadata) -> int:
+    found = BIT["error"] if records_error(metadata) else 0
+    if (ending := metadata.get("finish_reason")) and isinstance(ending, str):
+        if (ending := ending.casefold()) in ("length", "max_tokens"):
+            found |= BIT["cut_off"]
+        elif ending in _FILTERED:
+            found |= BIT["refusal"] | BIT["refusal_policy"]
+    if (feedback := metadata.get("feedback")) is not None and _is_negative(feedback):
+        found |= BIT["negative_feedback"]
+    return found
+
+
+def _is_negative(feedback: JsonValue) -> bool:
+    """A 1 is a thumbs up as often as one star, so only numbers up to 0 count."""
+    if (score := number(feedback)) is not None:
+        return score <= 0
+    return bool(_NEGATIVE.fullmatch(str(feedback).strip().casefold()))

@@ -1,0 +1,1 @@
+"""The sampling strategies: random, stratified and targeted."""

@@ -1,0 +1,88 @@
+"""Random and stratified samples, at first and as top-ups. A random one has a single stratum."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from curation.model.queue import EVERYTHING
+from curation.model.sampling import DrawPlan
+from curation.sampling.catalog.database import Catalog, Row
+from curation.sampling.catalog.filters import field_text
+from curation.sampling.catalog.identity import lot_of
+from curation.sampling.catalog.rows import NO_STRATUM
+from curation.sampling.catalog.signals import Metadata
+from curation.sampling.strategies.allocation import allocate, extend
+
+_LONGEST_NAME = 100
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Strata go by number here, since their names are known only after redaction.
+
+    `members` gives the stratum of each conversation that was drawn from for the first time.
+    """
+
+    rows: list[Row] = field(default_factory=list)
+    sizes: dict[int, int] = field(default_factory=dict)
+    members: pa.Table | None = None
+    fixed_names: dict[int, str] = field(default_factory=dict)
+
+
+def draw_members(catalog: Catalog, plan: DrawPlan, salt: str, first_number: int = 0) -> Sample:
+    if not (found := catalog.strata()):
+        return Sample()
+    size = plan.size.of(sum(found.values()))
+    # With more strata than items some would get none, so the small ones are drawn from as one.
+    kept = len(found) if len(found) <= size or plan.floor else size // 2
+    numbers = {each: first_number + min(place, kept) for place, each in enumerate(found)}
+    sizes = dict.fromkeys(numbers.values(), 0)
+    for each, members in found.items():
+        sizes[numbers[each]] += members
+    names = (
+        {numbers[NO_STRATUM]: "(none)" if plan.by else EVERYTHING} if NO_STRATUM in found else {}
+    )
+    names |= {first_number + kept: "(other)"} if kept < len(found) else {}
+    table = catalog.members_numbered(numbers)
+    return Sample(catalog.draw(table, allocate(sizes, size, plan.floor), salt), sizes, table, names)
+
+
+def draw_deeper(
+    catalog: Catalog,
+    earlier: pa.Table,
+    queued: pa.Table,
+    counts: Mapping[int, int],
+    more: int,
+    salt: str,
+) -> list[Row]:
+    """More from the strata of earlier draws, but only from those that are here in full.
+
+    Drawing from a part of a stratum would give its members different chances.
+    """
+    sql = """
+        select key, stratum from earlier anti join queued using (key)
+        where stratum not in (select stratum from earlier anti join catalog using (key))
+    """
+    rest = catalog.batches(sql, earlier=earlier, queued=queued).read_all()
+    left = {each["values"]: each["counts"] for each in rest["stratum"].value_counts().to_pylist()}
+    have = {stratum: counts.get(stratum, 0) for stratum in sorted(left)}
+    wanted = extend(have, {stratum: count + left[stratum] for stratum, count in have.items()}, more)
+    quotas = {stratum: wanted[stratum] - count for stratum, count in have.items()}
+    return catalog.draw(rest, quotas, salt) if quotas else []
+
+
+def stratum_name(redacted: Metadata, by: Sequence[str]) -> str:
+    values = [field_text(redacted, name) or "(none)" for name in by]
+    return " / ".join(" ".join(value.split())[:_LONGEST_NAME] for value in values)
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """Two values may be redacted to one placeholder, and their strata must stay apart."""
+    names = (name if number == 1 else f"{name} ({number})" for number in range(1, len(taken) + 2))
+    return next(each for each in names if each not in taken)
+
+
+def shuffled(rows: Sequence[Row], salt: str) -> list[Row]:
+    """Reviewers who stop early have then still read a fair part of each stratum."""
+    return sorted(rows, key=lambda row: lot_of(f"order\0{salt}\0{row.lot}"))

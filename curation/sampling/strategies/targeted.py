@@ -1,0 +1,128 @@
+"""Draws that look for something: likely failures, variety, or more like one conversation.
+
+None is representative. Each ranks a shortlist, whose text stays in memory, and thins it out.
+"""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from curation.model.conversation import Transcript
+from curation.model.progress import ReportProgress, unreported
+from curation.sampling.catalog.database import Catalog, Row
+from curation.sampling.catalog.identity import lot_of
+from curation.sampling.catalog.signals import BIT, signal_names
+from curation.sampling.strategies.similarity import (
+    Neighbours,
+    Scores,
+    text_of,
+    thinned,
+    typical_of_clusters,
+)
+
+ReadRows = Callable[[Iterable[Row]], Iterator[tuple[Row, Transcript]]]
+
+# How surely each signal means a failure. A refusal is often right, and a tool error often mended.
+WEIGHTS = {
+    "negative_feedback": 4,
+    "error": 3,
+    "empty": 3,
+    "invalid_json": 3,
+    "invalid_citation": 3,
+    "tool_loop": 3,
+    "cut_off": 2,
+    "fallback": 2,
+    "refusal": 1,
+    "tool_error": 1,
+}
+SHORTEST_SHORTLIST = 3_000
+
+_SCORED_AT_ONCE = 1_000
+
+
+class Pick(NamedTuple):
+    row: Row
+    reason: str
+
+
+@dataclass(frozen=True)
+class Search:
+    """`queued` holds the texts that the queue has already, which no pick may nearly repeat."""
+
+    catalog: Catalog
+    read: ReadRows
+    size: int
+    seed: int
+    queued: Sequence[str] = ()
+    progress: ReportProgress = unreported
+
+    def by_signals(self) -> list[Pick]:
+        rows = self.catalog.worst_signals(self._shortlist, self._salt, _bit_weights())
+        reasons = (", ".join(signal_names(row.signals)) or "no signal" for row in rows)
+        return self._thinned(list(map(Pick, rows, reasons)))
+
+    def by_judge(self, judged: Callable[[Row], tuple[float, str] | None]) -> list[Pick]:
+        """`judged` gives a score, of which the lowest come first, and the reason to show."""
+        scored = ((found, row) for row in self.catalog.rows() if (found := judged(row)))
+        worst = heapq.nsmallest(
+            self._shortlist, scored, key=lambda each: (each[0][0], self._chance(each[1]))
+        )
+        return self._thinned([Pick(row, reason) for (_, reason), row in worst])
+
+    def by_score(self, score: Callable[[Sequence[str]], Scores], name: str) -> list[Pick]:
+        """Reads every member, and takes the highest scores first."""
+        best = heapq.nlargest(
+            self._shortlist, self._scored(score), key=lambda each: (each[0], self._chance(each[1]))
+        )
+        return self._thinned([Pick(row, f"{name} {value:.2f}") for value, row in best])
+
+    def like(self, example: Transcript) -> list[Pick]:
+        background = self._texts(self.catalog.random_rows(SHORTEST_SHORTLIST, self._salt))
+        return self.by_score(Neighbours(text_of(example), list(background.values())), "likeness")
+
+    def varied(self) -> list[Pick]:
+        texts = self._texts(self.catalog.random_rows(self._shortlist, self._salt))
+        rows, every = list(texts), list(texts.values())
+        distinct = thinned(every, len(every), self.queued)
+        typical = typical_of_clusters([every[place] for place in distinct], self.size, self.seed)
+        return [Pick(rows[distinct[place]], f"typical of {size:,}") for place, size in typical]
+
+    @property
+    def _shortlist(self) -> int:
+        return max(SHORTEST_SHORTLIST, 5 * self.size)
+
+    @property
+    def _salt(self) -> str:
+        return str(self.seed)
+
+    def _chance(self, row: Row) -> int:
+        return lot_of(f"{self.seed}\0{row.lot}")
+
+    def _texts(self, rows: Sequence[Row]) -> dict[Row, str]:
+        """In the order given."""
+        texts = {row: text_of(transcript) for row, transcript in self.read(sorted(rows))}
+        return {row: texts[row] for row in rows if row in texts}
+
+    def _thinned(self, ranked: Sequence[Pick]) -> list[Pick]:
+        texts = self._texts([pick.row for pick in ranked])
+        ranked = [pick for pick in ranked if pick.row in texts]
+        return [ranked[place] for place in thinned(list(texts.values()), self.size, self.queued)]
+
+    def _scored(self, score: Callable[[Sequence[str]], Scores]) -> Iterator[tuple[float, Row]]:
+        total, done = self.catalog.count(), 0
+        members = ((row, text_of(each)) for row, each in self.read(self.catalog.rows()))
+        seen: set[int] = set()
+        while batch := list(islice(members, _SCORED_AT_ONCE)):
+            # Copies of one canned reply must not fill the shortlist.
+            fresh = {hash(text): (row, text) for row, text in batch if hash(text) not in seen}
+            seen.update(fresh)
+            if fresh:
+                rows, texts = zip(*fresh.values(), strict=True)
+                yield from zip(score(texts).tolist(), rows, strict=True)
+            self.progress("Ranking", done := done + len(batch), total)
+
+
+def _bit_weights() -> Mapping[int, int]:
+    return {BIT[name]: weight for name, weight in WEIGHTS.items()}

@@ -1,0 +1,1 @@
+"""Traffic by period, and the alarm on a rise in errors or other signals."""

@@ -1,0 +1,65 @@
+"""Everyone who has acted. Other tables hold a person's first spelling, so they compare exactly."""
+
+import sqlalchemy as sa
+from sqlalchemy.engine.default import DefaultExecutionContext
+
+from curation.model.people import Actor, name_key
+from curation.store.db.schema import Transaction, metadata
+
+people = sa.Table(
+    "people",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sa.Column("simulated", sa.Boolean, nullable=False),
+)
+
+
+def register_person(tx: Transaction, actor: Actor) -> str:
+    """The name to record for this person, noted on first sight."""
+    tx.execution_options(signed_in=_signed_in(tx) | {name_key(actor.name): actor.signed_in})
+    if name := _first_spelling(tx, actor.name):
+        return name
+    row = {"key": name_key(actor.name), "name": actor.name, "simulated": actor.simulated}
+    tx.execute(people.insert(), row)
+    return actor.name
+
+
+def signed_in_column(of: str, name: str = "signed_in") -> sa.Column[bool]:
+    """Whether the person in the column `of` had signed in. Older records do not say.
+
+    An insert fills it in from the transaction's `register_person`, so that none can forget to.
+    """
+
+    def as_registered(insert: DefaultExecutionContext) -> bool | None:
+        row = insert.current_parameters or {}
+        return was_signed_in(insert.root_connection, row.get(of) or "")
+
+    return sa.Column(name, sa.Boolean, default=as_registered)
+
+
+def was_signed_in(tx: Transaction, name: str) -> bool | None:
+    """Of someone who was registered in this transaction."""
+    return _signed_in(tx).get(name_key(name))
+
+
+def recorded_name(tx: Transaction, name: str) -> str:
+    """The name that this person's records carry. Safe in a read."""
+    return _first_spelling(tx, name) or name
+
+
+def simulated_people(tx: Transaction) -> set[str]:
+    return set(tx.scalars(sa.select(people.c.name).where(people.c.simulated)))
+
+
+def everyone(tx: Transaction) -> list[str]:
+    return list(tx.scalars(sa.select(people.c.name).order_by(people.c.key)))
+
+
+def _signed_in(tx: Transaction) -> dict[str, bool]:
+    return dict(tx.get_execution_options().get("signed_in", {}))
+
+
+def _first_spelling(tx: Transaction, name: str) -> str | None:
+    spelling: str | None = tx.scalar(sa.select(people.c.name).where(people.c.key == name_key(name)))
+    return spelling

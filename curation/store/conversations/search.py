@@ -1,0 +1,160 @@
+"""Finding conversations. Only one page of them is ever read out of the database."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime, time
+from functools import reduce
+from operator import getitem
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.errors import BadInput
+from curation.model.label import Verdict
+from curation.model.pseudonyms import tag_of, value_digest
+from curation.model.search import Hit, Hits, Search
+from curation.store.conversations.records import HAS_TEXT, conversations
+from curation.store.db.schema import Transaction, rows_among
+from curation.store.judges.verdicts import verdicts
+from curation.store.queues.records import get_queue, items, queues
+from curation.store.review.labels import labels
+
+COUNTED_AHEAD = 1000
+_AROUND_A_MATCH = 70
+_WORD_OR_PHRASE = re.compile(r'["“”„]([^"“”„]+)["“”„]|([^\s"“”„]+)')
+_UNSEARCHABLE = re.compile(r'["\\\x00-\x1f]')
+_JSON_LITERAL = re.compile(r"true|false|-?\d[\d.e+-]*")
+_NUL_AND_STAND_IN = (r"\u0000", r"\u0001")
+
+Timed = tuple[datetime | None, dict[str, Any]]
+
+
+def search_page(tx: Transaction, secret: bytes, search: Search, *, skip: int, size: int) -> Hits:
+    """One pass finds the page and counts, and it stops as soon as it has counted enough."""
+    queue_id = get_queue(tx, search.queue).id if search.queue else None
+    newest_first = conversations.c.number.desc()
+    matching = sa.select(conversations.c.number).where(*_conditions(tx, secret, search, queue_id))
+    most = skip + max(size, COUNTED_AHEAD)
+    numbers = list(tx.scalars(matching.order_by(newest_first).limit(most + 1)))
+    shown = sa.select(
+        *conversations.c["id", "timestamp", "split", "opening", "search_text"],
+        conversations.c.id.in_(_labelled(queue_id, correlated=True)).label("labelled"),
+    ).where(conversations.c.number.in_(numbers[skip : skip + size]))
+    rows = tx.execute(shown.order_by(newest_first)).mappings()
+    hits = [_hit(row, _terms(search.text)) for row in rows]
+    return Hits(
+        conversations=tuple(hits), matches=min(len(numbers), most), more=len(numbers) > most
+    )
+
+
+def recent_metadata(tx: Transaction, most: int) -> list[dict[str, Any]]:
+    query = sa.select(conversations.c.metadata).order_by(conversations.c.number.desc())
+    return list(tx.scalars(query.where(HAS_TEXT).limit(most)))
+
+
+def times_and_metadata(tx: Transaction, ids: Iterable[str]) -> dict[str, Timed]:
+    query = sa.select(*conversations.c["id", "timestamp", "metadata"]).order_by(conversations.c.id)
+    rows = rows_among(tx, query, conversations.c.id, ids)
+    return {row.id: (row.timestamp, row.metadata) for row in rows}
+
+
+def queues_holding(tx: Transaction, conversation_id: str) -> list[int]:
+    query = sa.select(items.c.queue_id).filter_by(conversation_id=conversation_id)
+    return list(tx.scalars(query.order_by(items.c.queue_id)))
+
+
+def verdicts_on(tx: Transaction, conversation_id: str) -> list[Verdict]:
+    """The last word of each judge on each question."""
+    query = sa.select(verdicts).filter_by(conversation_id=conversation_id).order_by(verdicts.c.id)
+    last = {(row.judge, row.question, row.scope): row for row in tx.execute(query)}
+    return [Verdict.model_validate(row, from_attributes=True) for row in last.values()]
+
+
+def _conditions(
+    tx: Transaction, secret: bytes, search: Search, queue_id: int | None
+) -> Iterator[sa.ColumnElement[bool]]:
+    column = conversations.c
+    yield HAS_TEXT
+    if search.since:
+        yield column.timestamp >= datetime.combine(search.since, time.min, UTC)
+    if search.until:
+        yield column.timestamp <= datetime.combine(search.until, time.max, UTC)
+    if search.split:
+        yield column.split == search.split
+    if queue_id is not None:
+        yield column.id.in_(sa.select(items.c.conversation_id).filter_by(queue_id=queue_id))
+    if search.labelled is not None:
+        labelled = column.id.in_(_labelled(queue_id, correlated=False))
+        yield labelled if search.labelled else ~labelled
+    for key, value in search.metadata.items():
+        yield _has_metadata(tx, key, value, tag_of(value_digest(secret, value)))
+    if terms := _terms(search.text):
+        found = (column.search_text.contains(term, autoescape=True) for term in terms)
+        yield (column.id == search.text.strip()) | sa.and_(*found)
+
+
+def _has_metadata(tx: Transaction, key: str, value: str, tag: str) -> sa.ColumnElement[bool]:
+    """By the JSON as it was written, since each database spells numbers and truth its own way.
+
+    A value that was redacted is known by the `tag` of its pseudonym. A key with dots may be a path.
+    """
+    if _UNSEARCHABLE.search(key):
+        raise BadInput(
+            "A metadata key with a quotation mark, a backslash or a control character "
+            "cannot be searched."
+        )
+    spellings = [json.dumps(value, ensure_ascii=False)]
+    if _JSON_LITERAL.fullmatch(value):
+        spellings += [value, f"{value}.0"]  # A logged 1.0 is typed as 1.
+    paths = dict.fromkeys([(key,), tuple(key.removeprefix("metadata.").split("."))])
+    if tx.dialect.name == "sqlite":
+        # Asked for one path it converts the value, and asked for two it quotes them.
+        quoted = ("$" + "".join(f'."{step}"' for step in path) for path in paths)
+        found = [
+            sa.func.json_extract(conversations.c.metadata, p, p, type_=sa.Text) for p in quoted
+        ]
+        return _any_is(found, [f"[{each},{each}]" for each in spellings], f'["%{tag}>%')
+    # PostgreSQL stores JSON that has a NUL, but refuses to look into it.
+    readable = sa.func.replace(sa.cast(conversations.c.metadata, sa.Text), *_NUL_AND_STAND_IN)
+    whole: Any = sa.cast(readable, sa.JSON)
+    inside = (reduce(getitem, path, whole) for path in paths)
+    spellings = [each.replace(*_NUL_AND_STAND_IN) for each in spellings]
+    return _any_is([sa.cast(each, sa.Text) for each in inside], spellings, f'"%{tag}>%')
+
+
+def _any_is(
+    found: Iterable[sa.ColumnElement[str]], spellings: list[str], pattern: str
+) -> sa.ColumnElement[bool]:
+    return sa.or_(*(each.in_(spellings) | each.like(pattern) for each in found))
+
+
+def _labelled(queue_id: int | None, *, correlated: bool) -> sa.Select[Any]:
+    """Conversations with an answer that still counts, practice aside."""
+    later = labels.alias()
+    replaced = sa.exists().where(
+        later.c.item_id == labels.c.item_id,
+        later.c.reviewer == labels.c.reviewer,
+        later.c.id > labels.c.id,
+        later.c.status != "late",
+    )
+    query = sa.select(items.c.conversation_id).join(labels).join(queues)
+    query = query.where(labels.c.status == "answered", ~replaced)
+    if correlated:
+        query = query.where(items.c.conversation_id == conversations.c.id)
+    return query.where(queues.c.kind != "practice" if queue_id is None else queues.c.id == queue_id)
+
+
+def _terms(text: str) -> list[str]:
+    found = _WORD_OR_PHRASE.findall(text.casefold().replace("\0", ""))
+    return [phrase or word for phrase, word in found]
+
+
+def _hit(row: sa.RowMapping, terms: list[str]) -> Hit:
+    fields = dict(row)
+    text, excerpt = fields.pop("search_text"), None
+    if terms and terms[0] in text:
+        before, match, after = text.partition(terms[0])
+        around = (before[-_AROUND_A_MATCH:], match, after[:_AROUND_A_MATCH])
+        excerpt = tuple(re.sub(r"\s+", " ", each) for each in around)
+    return Hit(excerpt=excerpt, **fields)

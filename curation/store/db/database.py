@@ -1,0 +1,130 @@
+"""Connections and transactions, with the same guarantees on SQLite and on PostgreSQL."""
+
+import json
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+import sqlalchemy as sa
+
+from curation.errors import BadInput, Unavailable
+from curation.store.db.schema import Transaction
+from curation.store.db.sqlite import SqliteFile
+
+_NUMBER_OUT_OF_RANGE, _PAST_A_LIMIT = "22003", "54000"
+
+
+class _Backend(Protocol):
+    name: str
+    engine: sa.Engine
+    begin_reading: str
+    most_readers: int | None
+
+    def begin_writing(self, connection: Transaction, patience: float) -> None: ...
+
+    def forget_deleted(self, connection: Transaction) -> bool: ...
+
+    def trouble(self, error: sa.exc.DBAPIError) -> str | None:
+        """What to tell the user. None for a fault in our code, which should show as one."""
+
+
+class Database:
+    """One workspace's records, in a SQLite file or at a PostgreSQL URL.
+
+    Threads may share it, and processes may each have one. Each wait ends after `patience` seconds.
+    With `read_only`, reading neither makes a SQLite file nor changes a byte of one.
+    """
+
+    def __init__(self, place: Path | str, *, patience: float = 60, read_only: bool = False) -> None:
+        self.file = place if isinstance(place, Path) else None
+        self._patience = patience
+        self._backend = _backend_for(place, patience, read_only)
+        sa.event.listen(self._backend.engine, "handle_error", _refuse_unstorable)
+        # SQLite's own waiting is a sleep loop, which is slow and unfair between threads, and on
+        # PostgreSQL each waiting thread would hold a connection.
+        self._writer = threading.Semaphore()
+        self._readers = threading.Semaphore(self._backend.most_readers or sys.maxsize)
+        self._threads_inside: list[int] = []
+
+    @property
+    def name(self) -> str:
+        """Says where it is, without any password."""
+        return self._backend.name
+
+    @contextmanager
+    def reading(self) -> Iterator[Transaction]:
+        """A consistent view, which blocks no writer."""
+        # Threads that each held a place and waited for a second would wait for ever.
+        nested = threading.get_ident() in self._threads_inside
+        with self._turn(threading.Semaphore() if nested else self._readers) as connection:
+            connection.exec_driver_sql(self._backend.begin_reading)
+            yield connection
+
+    @contextmanager
+    def writing(self, patience: float | None = None) -> Iterator[Transaction]:
+        """All or nothing, and one at a time. Keep it short, and never call a model inside it."""
+        with self._turn(self._writer, patience) as connection:
+            self._backend.begin_writing(connection, patience or self._patience)
+            yield connection
+            connection.commit()
+
+    def forget_deleted(self) -> bool:
+        """Rid the files of deleted rows. False if a long read still held on to them."""
+        # PostgreSQL locks one table at a time, so writers to the others go on.
+        with self._turn(self._writer if self.file else self._readers) as connection:
+            return self._backend.forget_deleted(connection)
+
+    def close(self) -> None:
+        self._backend.engine.dispose()
+
+    @contextmanager
+    def _turn(
+        self, places: threading.Semaphore, patience: float | None = None
+    ) -> Iterator[Transaction]:
+        patience = patience or self._patience
+        if not places.acquire(timeout=patience):
+            raise Unavailable(
+                f"The workspace's database was busy for {patience:g} seconds. Try again."
+            )
+        thread = threading.get_ident()
+        self._threads_inside.append(thread)
+        try:
+            with self._backend.engine.connect() as connection:
+                yield connection
+        except sa.exc.DBAPIError as error:
+            if (trouble := self._backend.trouble(error)) is None:
+                raise
+            raise Unavailable(f"The workspace's database cannot be used: {trouble}") from error
+        finally:
+            self._threads_inside.remove(thread)
+            places.release()
+
+
+def _backend_for(place: Path | str, patience: float, read_only: bool) -> _Backend:
+    options = {
+        "json_serializer": partial(json.dumps, ensure_ascii=False),
+        "hide_parameters": True,
+        "max_overflow": -1,
+    }
+    if isinstance(place, Path):
+        return SqliteFile(place, patience, read_only, **options)
+
+    # The driver takes a tenth of a second to import.
+    from curation.store.db.postgres import PostgresServer
+
+    return PostgresServer(place, patience, **options)
+
+
+def _refuse_unstorable(failure: sa.engine.ExceptionContext) -> None:
+    error = failure.original_exception
+    if isinstance(error, UnicodeEncodeError):
+        raise BadInput("A text holds half of a character (a lone surrogate). Remove it.") from None
+    state = getattr(error, "sqlstate", None)
+    if isinstance(error, OverflowError) or state == _NUMBER_OUT_OF_RANGE:
+        raise BadInput("A number is too large. Use one of at most 18 digits.") from None
+    if state == _PAST_A_LIMIT and "index" in str(error):
+        raise BadInput("An id or a name is too long for PostgreSQL. Shorten it.") from None

@@ -1,0 +1,1 @@
+"""Tables for golden cases, proposals and releases."""

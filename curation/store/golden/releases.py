@@ -1,0 +1,53 @@
+"""Releases. A row takes its number for ever, whatever becomes of its folder."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from curation.model.proposal import GoldenSet
+from curation.model.release import StoredRelease
+from curation.store.access.people import signed_in_column
+from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.golden.proposals import golden_sets
+
+releases = sa.Table(
+    "releases",
+    metadata,
+    sa.Column("set_id", sa.ForeignKey(golden_sets.c.id), primary_key=True),
+    sa.Column("version", sa.Integer, primary_key=True),
+    sa.Column("released_by", sa.Text, nullable=False),
+    sa.Column("released_at", UtcTime, nullable=False),
+    sa.Column("digest", sa.Text),
+    sa.Column("cases", sa.Integer, nullable=False),
+    sa.Column("self_approved", sa.Boolean, nullable=False),
+    sa.Column("standings", sa.JSON, nullable=False),
+    sa.Column("proposals", sa.JSON, nullable=False),
+    sa.Column("revision_ids", sa.JSON, nullable=False),
+    signed_in_column("released_by"),
+)
+
+
+def releases_of(tx: Transaction, golden_set: GoldenSet) -> list[StoredRelease]:
+    """Oldest first."""
+    query = sa.select(*releases.c[tuple(StoredRelease.model_fields)]).filter_by(
+        set_id=golden_set.id
+    )
+    rows = tx.execute(query.order_by(releases.c.version))
+    return [StoredRelease.model_validate(row, from_attributes=True) for row in rows]
+
+
+def add_release(
+    tx: Transaction, golden_set: GoldenSet, release: StoredRelease, revision_ids: Sequence[int]
+) -> None:
+    row = release.model_dump() | {"set_id": golden_set.id, "revision_ids": list(revision_ids)}
+    tx.execute(releases.insert(), row)
+
+
+def finish_release(tx: Transaction, golden_set: GoldenSet, version: int, digest: str) -> None:
+    update = releases.update().filter_by(set_id=golden_set.id, version=version)
+    tx.execute(update.values(digest=digest))
+
+
+def released_revision_ids(tx: Transaction, golden_set: GoldenSet, version: int) -> list[int]:
+    query = sa.select(releases.c.revision_ids).filter_by(set_id=golden_set.id, version=version)
+    return list(tx.execute(query).scalar_one())

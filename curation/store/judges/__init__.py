@@ -1,0 +1,1 @@
+"""Tables for judges' versions, replies and verdicts."""

@@ -1,0 +1,1 @@
+"""Tables for marks and erasures, and the statements that remove stored text."""

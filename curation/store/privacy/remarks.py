@@ -1,0 +1,94 @@
+"""All that people and judges wrote about conversations, whichever table holds it."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.store.db.schema import Transaction, batches
+from curation.store.judges.replies import judge_replies
+from curation.store.judges.verdicts import verdicts
+from curation.store.judges.versions import judge_history
+from curation.store.queues.records import items
+from curation.store.review.labels import labels
+from curation.store.review.resolutions import resolutions
+
+# A column listed here is reached by erasure, by marks and by redacting again.
+REMARK_COLUMNS = {
+    f"{column.table.name}.{column.name}": column
+    for column in (
+        labels.c.note,
+        labels.c.suggested_reply,
+        resolutions.c.reason,
+        verdicts.c.reason,
+        items.c.reason,
+    )
+}
+
+
+@dataclass(frozen=True)
+class Remark:
+    column: str
+    row: int
+    conversation_id: str
+    text: str = field(repr=False)
+
+    @property
+    def place(self) -> str:
+        return f"{self.column} {self.row}"
+
+
+def remarks_about(tx: Transaction, conversation_ids: Iterable[str]) -> list[Remark]:
+    return [
+        Remark(name, *row)
+        for batch in batches(conversation_ids)
+        for name, query, about in _queries()
+        for row in tx.execute(query.where(about.in_(batch)))
+    ]
+
+
+def judges_shown(tx: Transaction, conversation_ids: Collection[str]) -> list[tuple[str, str]]:
+    """The name and digest of each judge's version that has one of these as an example."""
+    return [
+        (version.judge, version.digest)
+        for version in judge_history(tx)
+        if any(each["conversation"] in conversation_ids for each in _examples(version.definition))
+    ]
+
+
+def reasons_given_by(tx: Transaction, versions: Iterable[tuple[str, str]]) -> list[Remark]:
+    """Whatever they are about, they may quote the judge's examples."""
+    query = sa.select(*verdicts.c["id", "conversation_id", "reason"]).where(verdicts.c.reason != "")
+    return [
+        Remark("verdicts.reason", *row)
+        for judge, digest in versions
+        for row in tx.execute(
+            query.filter_by(judge=judge, judge_digest=digest).order_by(verdicts.c.id)
+        )
+    ]
+
+
+def rewrite_remark(tx: Transaction, remark: Remark, text: str) -> None:
+    column = REMARK_COLUMNS[remark.column]
+    table = column.table
+    tx.execute(table.update().where(table.c.id == remark.row).values({column: text}))
+
+
+def drop_cached_replies(tx: Transaction, conversation_ids: Iterable[str]) -> None:
+    """They hold a second copy of a verdict's reason, and a digest of the text that was sent."""
+    for batch in batches(set(conversation_ids)):
+        tx.execute(judge_replies.delete().where(judge_replies.c.conversation_id.in_(batch)))
+
+
+def _examples(definition: Any) -> list[dict[str, str]]:
+    return list((definition or {}).get("examples", ()))
+
+
+def _queries() -> Iterator[tuple[str, sa.Select[int, str, str], sa.ColumnElement[Any]]]:
+    for name, column in REMARK_COLUMNS.items():
+        table = column.table
+        direct = "conversation_id" in table.c
+        about = (table if direct else items).c.conversation_id
+        query = sa.select(table.c.id, about, column).where(column != "").order_by(table.c.id)
+        yield name, query.select_from(table if direct else table.join(items)), about

@@ -1,0 +1,1 @@
+"""Tables for queues, their items and their samples."""

@@ -1,0 +1,83 @@
+"""How far queues have come, in a few queries however many queues there are."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from curation.model.queue import Queue
+from curation.store.access.people import simulated_people
+from curation.store.db.schema import Transaction, rows_among
+from curation.store.queues.records import SHORT_OF_REVIEWS, items
+from curation.store.queues.records import queues as queue_table
+from curation.store.review.assignments import assignments, count_supply
+
+
+class ReviewCounts(NamedTuple):
+    """`reviews_given` leaves out those beyond what an item wants."""
+
+    size: int = 0
+    complete: int = 0
+    reviews_wanted: int = 0
+    reviews_given: int = 0
+
+
+def review_counts(tx: Transaction, queues: Sequence[Queue]) -> dict[int, ReviewCounts]:
+    """By the queue's id, as are the others here."""
+    query = sa.select(
+        items.c.queue_id,
+        sa.func.count(),
+        sa.func.count().filter(~SHORT_OF_REVIEWS),
+        sa.func.sum(items.c.reviews_wanted),
+        sa.func.sum(
+            sa.case((SHORT_OF_REVIEWS, items.c.reviews_given), else_=items.c.reviews_wanted)
+        ),
+    ).group_by(items.c.queue_id)
+    counts = {queue.id: ReviewCounts() for queue in queues}
+    rows = rows_among(tx, query, items.c.queue_id, counts)
+    return counts | {queue_id: ReviewCounts(*numbers) for queue_id, *numbers in rows}
+
+
+def stratum_sizes(tx: Transaction, queue: Queue) -> dict[str, int]:
+    """In the order of their first items."""
+    query = sa.select(items.c.stratum, sa.func.count()).filter_by(queue_id=queue.id)
+    return dict(tx.execute(query.group_by(items.c.stratum).order_by(sa.func.min(items.c.id))).all())
+
+
+def done_by(tx: Transaction, queues: Sequence[Queue], reviewer: str) -> Counter[int]:
+    return _count_in(tx, queues, reviewer, assignments.c.state == "answered")
+
+
+def left_for(
+    tx: Transaction, queues: Sequence[Queue], reviewer: str, now: datetime
+) -> Counter[int]:
+    """The items that they hold or can be given."""
+    still_open = [queue for queue in queues if not queue.closed_at]
+    held = (assignments.c.state == "held") & (assignments.c.expires_at > now)
+    left = _count_in(tx, still_open, reviewer, held)
+    unfinished = set(tx.scalars(sa.select(items.c.queue_id).where(SHORT_OF_REVIEWS).distinct()))
+    for queue in still_open:
+        if queue.id in unfinished or queue.kind == "practice":
+            left[queue.id] += count_supply(tx, queue, reviewer, now).free
+    return left
+
+
+def answered_queues(tx: Transaction, *, simulated: bool = False) -> set[int]:
+    """Those in which anyone has an answer, or any simulated reviewer."""
+    answers = sa.exists().where(
+        assignments.c.state == "answered", assignments.c.queue_id == queue_table.c.id
+    )
+    if simulated:
+        answers = answers.where(assignments.c.reviewer.in_(simulated_people(tx)))
+    return set(tx.scalars(sa.select(queue_table.c.id).where(answers)))
+
+
+def _count_in(
+    tx: Transaction, queues: Sequence[Queue], reviewer: str, condition: sa.ColumnElement[bool]
+) -> Counter[int]:
+    queue_id = assignments.c.queue_id
+    query = sa.select(queue_id, sa.func.count()).filter_by(reviewer=reviewer).where(condition)
+    rows = rows_among(tx, query.group_by(queue_id), queue_id, (each.id for each in queues))
+    return Counter({row[0]: row[1] for row in rows})

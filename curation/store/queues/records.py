@@ -1,0 +1,221 @@
+"""Queues, their draws and their items."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.errors import Conflict, NotFound
+from curation.model.people import name_key
+from curation.model.queue import Draw, DrawnItem, Item, Queue, QueueKind, QueuePlan
+from curation.model.rubric import RubricVersion
+from curation.store.access.people import signed_in_column
+from curation.store.conversations.records import conversations
+from curation.store.db.schema import T, Transaction, UtcTime, batches, metadata, rows_among
+from curation.store.review.rubrics import get_rubric_version, rubric_versions
+
+SHORT_OF_REVIEWS = sa.column("reviews_given") < sa.column("reviews_wanted")
+
+queues = sa.Table(
+    "queues",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("key", sa.Text, nullable=False, unique=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("rubric_version_id", sa.ForeignKey(rubric_versions.c.id), nullable=False),
+    sa.Column("scope", sa.Text, nullable=False),
+    sa.Column("reviews", sa.Integer, nullable=False),
+    sa.Column("overlap", sa.Double, nullable=False),
+    sa.Column("reviewers", sa.JSON, nullable=False),
+    sa.Column("replays_queue_id", sa.ForeignKey("queues.id")),
+    sa.Column("created_by", sa.Text, nullable=False),
+    sa.Column("created_at", UtcTime, nullable=False),
+    sa.Column("closed_at", UtcTime),
+    signed_in_column("created_by"),
+)
+
+draws = sa.Table(
+    "draws",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("queue_id", sa.ForeignKey(queues.c.id), nullable=False, index=True),
+    sa.Column("draw", sa.JSON, nullable=False),
+    sa.Column("drawn_by", sa.Text, nullable=False),
+    sa.Column("drawn_at", UtcTime, nullable=False),
+    signed_in_column("drawn_by"),
+)
+
+items = sa.Table(
+    "items",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("queue_id", sa.ForeignKey(queues.c.id), nullable=False, index=True),
+    sa.Column("conversation_id", sa.ForeignKey(conversations.c.id), nullable=False),
+    sa.Column("stratum", sa.Text, nullable=False),
+    sa.Column("probability", sa.Double),
+    sa.Column("pool_probability", sa.Double),
+    sa.Column("reviews_wanted", sa.Integer, nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+    # `store.assignments` keeps this count of its answered rows. Without it, every claim and every
+    # label would have to look at all the items that are finished.
+    sa.Column("reviews_given", sa.Integer, nullable=False, server_default="0"),
+    sa.UniqueConstraint("conversation_id", "queue_id"),
+    sa.Index(
+        "ix_items_short_of_reviews",
+        "queue_id",
+        "id",
+        sqlite_where=SHORT_OF_REVIEWS,
+        postgresql_where=SHORT_OF_REVIEWS,
+    ),
+)
+
+ITEMS = sa.select(*items.c[tuple(Item.model_fields)])
+
+
+def add_queue(
+    tx: Transaction,
+    plan: QueuePlan,
+    *,
+    kind: QueueKind,
+    rubric_version_id: int,
+    replays_queue_id: int | None,
+    by: str,
+    at: datetime,
+) -> Queue:
+    refuse_taken_name(tx, plan.name)
+    insert = queues.insert().values(
+        **plan.model_dump(mode="json", exclude={"rubric"}),
+        key=name_key(plan.name),
+        kind=kind,
+        rubric_version_id=rubric_version_id,
+        replays_queue_id=replays_queue_id,
+        created_by=by,
+        created_at=at,
+    )
+    return _queue(tx, tx.execute(insert.returning(queues)).one())
+
+
+def refuse_taken_name(tx: Transaction, name: str) -> None:
+    if find_queue(tx, name):
+        raise Conflict(f"There is already a queue named '{name}'. Choose another name.")
+
+
+def find_queue(tx: Transaction, name: str) -> Queue | None:
+    row = tx.execute(sa.select(queues).where(queues.c.key == name_key(name))).first()
+    return _queue(tx, row) if row else None
+
+
+def get_queue(tx: Transaction, name: str) -> Queue:
+    if queue := find_queue(tx, name):
+        return queue
+    raise NotFound(f"There is no queue named '{name}'. `goldsift queue list` shows them.")
+
+
+def get_queue_by_id(tx: Transaction, queue_id: int) -> Queue:
+    return _queue(tx, tx.execute(sa.select(queues).where(queues.c.id == queue_id)).one())
+
+
+def all_queues(tx: Transaction) -> list[Queue]:
+    """Oldest first."""
+    rows = tx.execute(sa.select(queues).order_by(queues.c.id)).all()
+    rubrics = {each: get_rubric_version(tx, each) for each in {r.rubric_version_id for r in rows}}
+    return [_queue_under(rubrics[row.rubric_version_id], row) for row in rows]
+
+
+def set_closed(tx: Transaction, queue: Queue, at: datetime | None) -> None:
+    tx.execute(queues.update().where(queues.c.id == queue.id).values(closed_at=at))
+
+
+def set_reviewers(tx: Transaction, queue: Queue, reviewers: Sequence[str]) -> None:
+    tx.execute(queues.update().where(queues.c.id == queue.id).values(reviewers=list(reviewers)))
+
+
+def add_draw(tx: Transaction, queue: Queue, draw: Draw, *, by: str, at: datetime) -> None:
+    values = {"draw": draw.model_dump(mode="json"), "drawn_by": by, "drawn_at": at}
+    tx.execute(draws.insert().values(queue_id=queue.id, **values))
+
+
+def draws_of(tx: Transaction, queue: Queue) -> list[Draw]:
+    """Oldest first."""
+    query = sa.select(draws.c.draw).where(draws.c.queue_id == queue.id).order_by(draws.c.id)
+    return [Draw.model_validate(draw) for draw in tx.scalars(query)]
+
+
+def draw_times(tx: Transaction, queue: Queue) -> list[datetime]:
+    """In the order of `draws_of`."""
+    query = sa.select(draws.c.drawn_at).where(draws.c.queue_id == queue.id).order_by(draws.c.id)
+    return list(tx.scalars(query))
+
+
+def by_queue(
+    tx: Transaction,
+    query: sa.Select[*tuple[Any, ...]],
+    within: Sequence[Queue],
+    item: Item | None,
+    make: Callable[[Sequence[Any]], T],
+) -> dict[int, list[T]]:
+    """What a query that joins `items` finds in each queue, or for one item, by the queue's id."""
+    found: dict[int, list[T]] = {queue.id: [] for queue in within}
+    query = (query.where(items.c.id == item.id) if item else query).add_columns(items.c.queue_id)
+    for row in rows_among(tx, query, items.c.queue_id, found):
+        found[row[-1]].append(make(row[:-1]))
+    return found
+
+
+def add_items(tx: Transaction, queue: Queue, drawn: Sequence[DrawnItem]) -> None:
+    """Items are handed out in this order, so a caller must not sort them by stratum."""
+    rows = [
+        item.model_dump(include=set(DrawnItem.model_fields))
+        | {"queue_id": queue.id, "reviews_wanted": queue.reviews_wanted(position)}
+        for position, item in enumerate(drawn, start=count_items(tx, queue))
+    ]
+    if rows:
+        tx.execute(items.insert(), rows)
+
+
+def count_items(tx: Transaction, queue: Queue) -> int:
+    return tx.execute(sa.select(sa.func.count()).where(items.c.queue_id == queue.id)).scalar_one()
+
+
+def items_of(tx: Transaction, queue: Queue) -> list[Item]:
+    return read_items(tx, ITEMS.where(items.c.queue_id == queue.id).order_by(items.c.id))
+
+
+def read_items(tx: Transaction, query: sa.Select[Any]) -> list[Item]:
+    """`query` is made from `ITEMS`."""
+    fields = tuple(Item.model_fields)
+    return [Item(**dict(zip(fields, row, strict=True))) for row in tx.execute(query).all()]
+
+
+def find_item(tx: Transaction, queue: Queue, conversation_id: str) -> Item | None:
+    found = read_items(tx, ITEMS.filter_by(queue_id=queue.id, conversation_id=conversation_id))
+    return found[0] if found else None
+
+
+def get_item(tx: Transaction, queue: Queue, conversation_id: str) -> Item:
+    if item := find_item(tx, queue, conversation_id):
+        return item
+    raise NotFound(f"That conversation is not in the queue '{queue.name}'.")
+
+
+def _queue(tx: Transaction, row: sa.Row[Any]) -> Queue:
+    return _queue_under(get_rubric_version(tx, row.rubric_version_id), row)
+
+
+def _queue_under(rubric: RubricVersion, row: sa.Row[Any]) -> Queue:
+    fields = row._asdict()
+    del fields["key"], fields["signed_in"], fields["rubric_version_id"]
+    return Queue(rubric=rubric, **fields)
+
+
+def items_for(tx: Transaction, conversation_ids: Iterable[str]) -> list[tuple[Queue, list[Item]]]:
+    """Their items by queue, the oldest queue first. Practice is no review, so it is left out."""
+    query = ITEMS.join(queues).where(queues.c.kind != "practice").order_by(items.c.conversation_id)
+    found = defaultdict(list)
+    for batch in batches(conversation_ids):
+        for item in read_items(tx, query.where(items.c.conversation_id.in_(batch))):
+            found[item.queue_id].append(item)
+    return [(get_queue_by_id(tx, queue_id), found[queue_id]) for queue_id in sorted(found)]

@@ -1,0 +1,1 @@
+"""Tables for rubrics, assignments, labels, resolutions and failure categories."""

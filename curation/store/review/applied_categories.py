@@ -1,0 +1,48 @@
+"""Categories that a curator put on others' labels. They lie beside a label, which never changes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from curation.model.label import Category
+from curation.model.queue import Item, Queue
+from curation.store.access.people import signed_in_column
+from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.queues.records import items
+from curation.store.review.categories import categories, present_categories
+from curation.store.review.labels import labels
+
+applied_categories = sa.Table(
+    "applied_categories",
+    metadata,
+    sa.Column("label_id", sa.ForeignKey(labels.c.id, ondelete="CASCADE"), primary_key=True),
+    sa.Column("category_id", sa.ForeignKey(categories.c.id), primary_key=True),
+    sa.Column("applied_by", sa.Text, nullable=False),
+    sa.Column("applied_at", UtcTime, nullable=False),
+    signed_in_column("applied_by"),
+)
+
+
+def apply_category(
+    tx: Transaction, category: Category, label_ids: Iterable[int], *, by: str, at: datetime
+) -> None:
+    known = sa.select(applied_categories.c.label_id).filter_by(category_id=category.id)
+    shared = {"category_id": category.id, "applied_by": by, "applied_at": at}
+    if new := sorted(set(label_ids) - set(tx.scalars(known))):
+        tx.execute(applied_categories.insert(), [shared | {"label_id": each} for each in new])
+
+
+def applied_categories_in(
+    tx: Transaction, queue: Queue, item: Item | None = None
+) -> dict[int, list[str]]:
+    """By label id, under their present names."""
+    query = sa.select(*applied_categories.c["label_id", "category_id"])
+    query = query.select_from(applied_categories.join(labels).join(items))
+    query = query.where(items.c.id == item.id if item else items.c.queue_id == queue.id)
+    present = present_categories(tx)
+    names = defaultdict(set)
+    for label_id, category_id in tx.execute(query):
+        names[label_id].add(present[category_id].name)
+    return {label_id: sorted(each) for label_id, each in names.items()}

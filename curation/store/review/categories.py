@@ -1,0 +1,84 @@
+"""Failure categories. Labels point to them by id, so renaming or merging one loses no label."""
+
+from collections.abc import Callable
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.model.label import Category, Stage
+from curation.model.people import name_key
+from curation.store.db.schema import Transaction, metadata
+
+categories = sa.Table(
+    "categories",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("stage", sa.Text, nullable=False),
+    sa.Column("description", sa.Text, nullable=False),
+    sa.Column("retired", sa.Boolean, nullable=False),
+    # Always a category that is not itself merged.
+    sa.Column("merged_into", sa.ForeignKey("categories.id")),
+)
+
+# Earlier names stay, so that a card or a file that still uses one is understood.
+category_names = sa.Table(
+    "category_names",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("category_id", sa.ForeignKey(categories.c.id), nullable=False),
+)
+
+
+def add_category(
+    tx: Transaction, name: str, *, stage: Stage = "other", description: str = ""
+) -> Category:
+    insert = categories.insert().values(
+        name=name, stage=stage, description=description, retired=False
+    )
+    category = _category(tx.execute(insert.returning(categories)).one())
+    tx.execute(category_names.insert().values(key=name_key(name), category_id=category.id))
+    return category
+
+
+def rewrite_descriptions(tx: Transaction, rewrite: Callable[[str], str]) -> None:
+    """A description may quote the conversation that gave rise to its category."""
+    for number, description in tx.execute(sa.select(*categories.c["id", "description"])).all():
+        if (new := rewrite(description)) != description:
+            tx.execute(categories.update().filter_by(id=number).values(description=new))
+
+
+def find_category(tx: Transaction, name: str) -> Category | None:
+    """The category that this name, present or earlier, now stands for."""
+    named = sa.select(category_names.c.category_id).filter_by(key=name_key(name))
+    category_id = tx.scalar(named)
+    return None if category_id is None else present_categories(tx)[category_id]
+
+
+def present_categories(tx: Transaction) -> dict[int, Category]:
+    """Every id that a label may hold, with the category that it now stands for."""
+    rows = {row.id: row for row in tx.execute(sa.select(categories).order_by(categories.c.id))}
+    return {row.id: _category(rows[row.merged_into or row.id]) for row in rows.values()}
+
+
+def all_categories(tx: Transaction) -> list[Category]:
+    """Oldest first, with the retired and without the merged."""
+    return [each for stored_id, each in present_categories(tx).items() if each.id == stored_id]
+
+
+def update_category(tx: Transaction, category: Category) -> None:
+    """Store its name, stage, description and retirement. Its earlier names still find it."""
+    values = category.model_dump(exclude={"id"})
+    tx.execute(categories.update().where(categories.c.id == category.id).values(values))
+    if find_category(tx, category.name) is None:
+        name = {"key": name_key(category.name), "category_id": category.id}
+        tx.execute(category_names.insert(), name)
+
+
+def merge_category(tx: Transaction, source: Category, target: Category) -> None:
+    absorbed = (categories.c.id == source.id) | (categories.c.merged_into == source.id)
+    tx.execute(categories.update().where(absorbed).values(merged_into=target.id))
+
+
+def _category(row: sa.Row[Any]) -> Category:
+    return Category.model_validate(row, from_attributes=True)

@@ -1,0 +1,137 @@
+"""Labels, which are only ever appended, and the exposures that decide whether one is blind."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from curation.model.label import Label, LabelContent, LabelStatus
+from curation.model.queue import Item, Queue
+from curation.store.access.people import signed_in_column
+from curation.store.conversations.records import conversations
+from curation.store.db.schema import Transaction, UtcTime, batches, metadata
+from curation.store.queues.records import items
+from curation.store.review.categories import present_categories
+
+labels = sa.Table(
+    "labels",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("submission_id", sa.Text),
+    sa.Column("item_id", sa.ForeignKey(items.c.id), nullable=False, index=True),
+    sa.Column("reviewer", sa.Text, nullable=False),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("blind", sa.Boolean, nullable=False),
+    sa.Column("signed_in", sa.Boolean, nullable=False),
+    sa.Column("imported_by", sa.Text),
+    sa.Column("seconds", sa.Double),
+    sa.Column("created_at", UtcTime, nullable=False),
+    sa.Column("scope", sa.Text, nullable=False),
+    sa.Column("answers", sa.JSON, nullable=False),
+    sa.Column("question_digests", sa.JSON, nullable=False),
+    sa.Column("category_ids", sa.JSON, nullable=False),
+    sa.Column("first_failure", sa.JSON(none_as_null=True)),
+    sa.Column("note", sa.Text, nullable=False),
+    sa.Column("suggested_reply", sa.Text, nullable=False),
+    signed_in_column("imported_by", "importer_signed_in"),
+    sa.UniqueConstraint("reviewer", "submission_id"),
+    sa.Index(None, "reviewer", "id"),
+    # Or SQLite would search all of a reviewer's labels, by the one above, for those on one item.
+    sa.Index(None, "item_id", "reviewer", "id"),
+)
+
+exposures = sa.Table(
+    "exposures",
+    metadata,
+    sa.Column("person", sa.Text, primary_key=True),
+    sa.Column(
+        "conversation_id", sa.ForeignKey(conversations.c.id, ondelete="CASCADE"), primary_key=True
+    ),
+    sa.Column("seen_at", UtcTime, nullable=False),
+)
+
+
+def append_label(
+    tx: Transaction,
+    queue: Queue,
+    item: Item,
+    content: LabelContent,
+    *,
+    reviewer: str,
+    status: LabelStatus,
+    blind: bool,
+    category_ids: Sequence[int],
+    at: datetime,
+    submission_id: str | None = None,
+    seconds: float | None = None,
+    signed_in: bool = False,
+    imported_by: str | None = None,
+) -> None:
+    row = content.model_dump(include={"answers", "first_failure", "note", "suggested_reply"}) | {
+        "submission_id": submission_id,
+        "item_id": item.id,
+        "reviewer": reviewer,
+        "status": status,
+        "blind": blind,
+        "signed_in": signed_in,
+        "imported_by": imported_by,
+        "seconds": seconds,
+        "created_at": at,
+        "scope": queue.scope,
+        "question_digests": {
+            q.key: q.digest() for q in queue.questions if q.key in content.answers
+        },
+        "category_ids": list(category_ids),
+    }
+    tx.execute(labels.insert(), row)
+
+
+def status_of_submission(tx: Transaction, reviewer: str, submission_id: str) -> LabelStatus | None:
+    query = sa.select(labels.c.status).filter_by(reviewer=reviewer, submission_id=submission_id)
+    status: LabelStatus | None = tx.scalar(query)
+    return status
+
+
+def label_history(
+    tx: Transaction, queue: Queue, *, item: Item | None = None, reviewer: str | None = None
+) -> list[Label]:
+    """Every label ever given, oldest first. `review.counting` says which of them count."""
+    plain = [labels.c[name] for name in Label.model_fields if name in labels.c]
+    query = sa.select(*plain, labels.c.category_ids, items.c.conversation_id).join(items)
+    query = query.where(items.c.id == item.id if item else items.c.queue_id == queue.id)
+    if reviewer is not None:
+        query = query.where(labels.c.reviewer == reviewer)
+    present = present_categories(tx)
+    history = []
+    for row in tx.execute(query.order_by(labels.c.id)).mappings():
+        fields = dict(row)
+        names = dict.fromkeys(present[each].name for each in fields.pop("category_ids"))
+        history.append(Label(categories=tuple(names), **fields))
+    return history
+
+
+def recent_seconds(tx: Transaction, queue: Queue, reviewer: str, most: int = 20) -> list[float]:
+    query = (
+        sa.select(labels.c.seconds)
+        .filter_by(reviewer=reviewer, status="answered")
+        .join(items)
+        .where(items.c.queue_id == queue.id, labels.c.seconds.is_not(None))
+    )
+    return list(tx.scalars(query.order_by(labels.c.id.desc()).limit(most)))
+
+
+def record_exposure(
+    tx: Transaction, person: str, conversation_ids: Iterable[str], at: datetime
+) -> None:
+    """Note that this person was shown another's answer, or a verdict, for these conversations."""
+    seen = sa.select(exposures.c.conversation_id).filter_by(person=person)
+    for batch in batches(set(conversation_ids)):
+        new = set(batch) - set(tx.scalars(seen.where(exposures.c.conversation_id.in_(batch))))
+        if new:
+            rows = [{"person": person, "conversation_id": each, "seen_at": at} for each in new]
+            tx.execute(exposures.insert(), rows)
+
+
+def was_exposed(tx: Transaction, person: str, conversation_id: str) -> bool:
+    query = sa.select(exposures.c.person).filter_by(person=person, conversation_id=conversation_id)
+    return tx.scalar(query) is not None

@@ -1,0 +1,85 @@
+"""Every version of every rubric, and which rewordings were mere corrections."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.model.rubric import Rubric, RubricVersion
+from curation.store.access.people import signed_in_column
+from curation.store.db.schema import Transaction, UtcTime, metadata
+
+rubric_versions = sa.Table(
+    "rubric_versions",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("version", sa.Integer, nullable=False),
+    sa.Column("rubric", sa.JSON, nullable=False),
+    sa.Column("created_by", sa.Text, nullable=False),
+    sa.Column("created_at", UtcTime, nullable=False),
+    signed_in_column("created_by"),
+    sa.UniqueConstraint("name", "version"),
+)
+
+question_corrections = sa.Table(
+    "question_corrections",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("old_digest", sa.Text, nullable=False),
+    sa.Column("new_digest", sa.Text, nullable=False),
+    sa.Column("declared_by", sa.Text, nullable=False),
+    sa.Column("declared_at", UtcTime, nullable=False),
+    signed_in_column("declared_by"),
+)
+
+
+def record_rubric(tx: Transaction, rubric: Rubric, *, by: str, at: datetime) -> RubricVersion:
+    """The latest version if nothing has changed since, or else a new one."""
+    earlier = rubric_history(tx, rubric.name)
+    if earlier and earlier[-1].rubric.digest() == rubric.digest():
+        return earlier[-1]
+    insert = rubric_versions.insert().values(
+        name=rubric.name,
+        version=len(earlier) + 1,
+        rubric=rubric.model_dump(mode="json"),
+        created_by=by,
+        created_at=at,
+    )
+    return _version(tx.execute(insert.returning(rubric_versions)).one())
+
+
+def rubric_history(tx: Transaction, name: str) -> list[RubricVersion]:
+    """Oldest first."""
+    query = sa.select(rubric_versions).where(rubric_versions.c.name == name)
+    return [_version(row) for row in tx.execute(query.order_by(rubric_versions.c.version))]
+
+
+def version_authors(tx: Transaction, name: str) -> dict[int, tuple[str, datetime]]:
+    """Who recorded each version, and when."""
+    query = sa.select(*rubric_versions.c["version", "created_by", "created_at"])
+    return {row[0]: (row[1], row[2]) for row in tx.execute(query.filter_by(name=name))}
+
+
+def get_rubric_version(tx: Transaction, version_id: int) -> RubricVersion:
+    query = sa.select(rubric_versions).where(rubric_versions.c.id == version_id)
+    return _version(tx.execute(query).one())
+
+
+def add_correction(tx: Transaction, old: str, new: str, *, by: str, at: datetime) -> None:
+    row = {"old_digest": old, "new_digest": new, "declared_by": by, "declared_at": at}
+    tx.execute(question_corrections.insert(), row)
+
+
+def comparable_digests(tx: Transaction, digest: str) -> set[str]:
+    """This question's digest, and all that a chain of corrections links to it."""
+    query = sa.select(question_corrections.c.old_digest, question_corrections.c.new_digest)
+    links = [set(link) for link in tx.execute(query)]
+    linked = {digest}
+    while more := {each for link in links if link & linked for each in link} - linked:
+        linked |= more
+    return linked
+
+
+def _version(row: sa.Row[Any]) -> RubricVersion:
+    return RubricVersion(id=row.id, version=row.version, rubric=row.rubric)

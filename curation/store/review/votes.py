@@ -1,0 +1,86 @@
+"""Reading all of a queue's labels and items, at a cost that tens of thousands can bear."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from operator import attrgetter
+from typing import Any
+
+import sqlalchemy as sa
+
+from curation.model.queue import Item, Queue
+from curation.model.votes import Place, Vote
+from curation.store.conversations.records import conversations
+from curation.store.db.schema import Transaction, rows_among
+from curation.store.queues.records import by_queue, items, queues
+from curation.store.review.applied_categories import applied_categories
+from curation.store.review.categories import present_categories
+from curation.store.review.labels import labels
+
+# Few labels differ in these, so each text is parsed once.
+_ANSWERS, _CATEGORY_IDS = (sa.cast(labels.c[each], sa.Text) for each in ("answers", "category_ids"))
+
+
+def votes_in(
+    tx: Transaction, within: Sequence[Queue], item: Item | None = None
+) -> dict[int, list[Vote]]:
+    """By queue id, as `label_history` gives them."""
+    plain = (labels.c.get(name, items.c.conversation_id) for name in Vote._fields[:-2])
+    query = sa.select(*plain, _ANSWERS, _CATEGORY_IDS).select_from(labels.join(items))
+    answers, present = cache(json.loads), present_categories(tx)
+
+    @cache
+    def names(ids: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(present[each].name for each in json.loads(ids)))
+
+    def vote(row: Sequence[Any]) -> Vote:
+        return Vote._make((*row[:-2], answers(row[-2]), names(row[-1])))
+
+    found = by_queue(tx, query, within, item, vote)
+    for votes in found.values():
+        votes.sort(key=attrgetter("id"))  # A database would sort so many rows on its disk.
+    return found
+
+
+def places_in(
+    tx: Transaction, within: Sequence[Queue], item: Item | None = None
+) -> dict[int, list[Place]]:
+    """By queue id, as `items_of` gives them."""
+    query = sa.select(*items.c[Place._fields]).order_by(items.c.id)
+    return by_queue(tx, query, within, item, Place._make)
+
+
+def dev_split_in(tx: Transaction, within: Sequence[Queue]) -> set[str]:
+    """The ids of these queues' conversations that are not in the test split."""
+    query = sa.select(conversations.c.id).filter_by(split="dev").join(items)
+    return {row.id for row in rows_among(tx, query, items.c.queue_id, (q.id for q in within))}
+
+
+def category_uses(tx: Transaction) -> Counter[int]:
+    """How many of the labels that count have each category, given or applied. Practice aside."""
+    present, uses = present_categories(tx), Counter[int]()
+    given = _counting(_CATEGORY_IDS, sa.func.count()).where(_CATEGORY_IDS != "[]")
+    for ids, count in tx.execute(given.group_by(_CATEGORY_IDS)):
+        uses.update({present[each].id: count for each in json.loads(ids)})
+    applied = _counting(labels.c.id, labels.c.category_ids, applied_categories.c.category_id)
+    added = {
+        (label_id, present[category_id].id)
+        for label_id, own, category_id in tx.execute(applied.join(applied_categories))
+        if present[category_id] not in (present[each] for each in own)
+    }
+    return uses + Counter(category_id for _, category_id in added)
+
+
+def _counting(*columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
+    """Of the labels that `review.counting.current_labels` keeps, outside practice."""
+    later = labels.alias()
+    replaced = sa.exists().where(
+        later.c.item_id == labels.c.item_id,
+        later.c.reviewer == labels.c.reviewer,
+        later.c.id > labels.c.id,
+        later.c.status != "late",
+    )
+    query = sa.select(*columns).select_from(labels.join(items).join(queues))
+    counts = labels.c.status.in_(["answered", "skipped"]) & ~replaced
+    return query.where(queues.c.kind != "practice", counts)

@@ -1,0 +1,33 @@
+"""What is wrong with the sign-in set-up, as far as can be told without the network."""
+
+import os
+
+from curation.errors import BadInput
+from curation.model.loopback import is_loopback
+from curation.store.access.accounts import is_switched_on
+from curation.workspace.access.accounts import admins_who_can_sign_in
+from curation.workspace.access.sessions import sign_in_is_on
+from curation.workspace.core.context import Context, needs
+from curation.workspace.core.sign_in_settings import SECRET_VARIABLE
+
+
+@needs("admin")
+def sign_in_faults(context: Context) -> list[str]:
+    """Each says how to mend it."""
+    faults, provider = [], context.settings.sign_in.oidc
+    with context.database.reading() as tx:
+        if (provider or is_switched_on(tx)) and not admins_who_can_sign_in(context, tx):
+            faults.append("No admin can sign in. Add one: `goldsift user add NAME --role admin`.")
+    if provider and not os.environ.get(SECRET_VARIABLE):
+        faults.append(f"Single sign-on needs the client secret in the app's {SECRET_VARIABLE}.")
+    return faults
+
+
+def refuse_unguarded_address(context: Context, host: str) -> None:
+    """Without sign-in every visitor is an admin, so only this machine may visit."""
+    if not sign_in_is_on(context) and not is_loopback(host):
+        raise BadInput(
+            "This workspace has no sign-in yet, so it is served only on this machine. "
+            "To open it to others, first add an account: `goldsift user add NAME --role admin`. "
+            "Or leave out --host."
+        )

@@ -1,0 +1,217 @@
+"""Restoring a backup into a new workspace.
+
+The files are written inside the transaction that loads the records. Meanwhile a marker in the
+folder keeps every other command out, and after a kill it tells the next restore to carry on.
+"""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from curation.disk import appearing_whole, write_whole
+from curation.errors import BadInput, Conflict
+from curation.model.backup import BackupManifest, BackupReport, RemovalRecord
+from curation.model.people import Actor
+from curation.model.progress import ReportProgress, unreported
+from curation.store.access.audit_events import add_event
+from curation.store.db import table_copies
+from curation.store.db.database import Database
+from curation.store.db.schema import Transaction
+from curation.store.db.secret_key import find_secret_key, read_secret_key
+from curation.store.db.upgrades import latest_revision, migrate, stored_revision, tables_at
+from curation.workspace.backups.archive import Archive, open_archive
+from curation.workspace.backups.preconditions import RESTORING_MARKER
+from curation.workspace.backups.restore_removals import reapply
+from curation.workspace.backups.restore_target import (
+    files_from_init,
+    refuse_files_in_use,
+    refuse_records_in_use,
+)
+from curation.workspace.core.context import Context
+from curation.workspace.core.database_identity import (
+    IGNORE_FILE,
+    IGNORED,
+    TIE_FILE,
+    database_for,
+    is_workspace,
+    tie_to_database,
+    workspace_id,
+)
+from curation.workspace.privacy.removal_record import find_record, note_backup_folder
+
+
+def restore(
+    file: Path,
+    folder: Path,
+    actor: Actor,
+    *,
+    url: str | None = None,
+    removals: Sequence[Path] = (),
+    ignore_removals: bool = False,
+    progress: ReportProgress = unreported,
+) -> BackupReport:
+    """All or nothing. Like `init`, it needs no role: there is no workspace to have one in.
+
+    What was erased or removed since the backup goes again, by the records that lie beside it, in
+    its workspace, in the working folder, or at `removals`.
+    """
+    folder = folder.resolve()
+    if folder.is_file():
+        raise BadInput(f"{folder} is a file. Name a new folder with --workspace.")
+    resuming = (folder / RESTORING_MARKER).exists()
+    replaced = is_workspace(folder) and not resuming
+    with open_archive(file) as archive:
+        progress("Checking the backup", 0, None)
+        archive.verify()
+        _refuse_other_tables(archive)
+        _refuse_unless_empty(folder, url, archive.manifest, resuming)
+        record, records = RemovalRecord(workspace=archive.manifest.workspace), list[Path]()
+        if not ignore_removals:
+            record, records = find_record(file, archive.manifest, removals)
+        with _marked(folder) as undo, closing(database_for(folder, url)) as database:
+            key = _Restoring(archive, folder, database, undo).run(actor, resuming, progress)
+            progress("Erasing again", 0, None)
+            context = Context(folder, database, key, actor.model_copy(update={"role": "admin"}))
+            reapplied = reapply(context, record, resuming=resuming)
+            if (beside := file.resolve().parent) in (each.parent for each in records):
+                note_backup_folder(folder, beside)
+        found = {"removal_records": tuple(records), "reapplied": reapplied}
+        return archive.manifest.report(file, replaced=replaced).model_copy(update=found)
+
+
+class _Restoring:
+    """`undo` gathers the steps that put the folder back as it was."""
+
+    def __init__(self, archive: Archive, folder: Path, database: Database, undo: ExitStack) -> None:
+        self._archive = archive
+        self._folder = folder
+        self._database = database
+        self._undo = undo
+
+    def run(self, actor: Actor, resuming: bool, progress: ReportProgress) -> bytes:
+        """Returns the workspace's key."""
+        if (file := self._database.file) and not file.exists():
+            self._undo.callback(_remove_database, file)
+            file.touch(mode=0o600)
+        manifest = self._archive.manifest
+        with self._database.writing() as tx:
+            if not (resuming and _was_loaded(tx, manifest)):
+                refuse_records_in_use(tx, self._folder, self._database, manifest, resuming=resuming)
+                self._load(tx, progress)
+                detail = _event_detail(manifest)
+                add_event(tx, "workspace.restored", "", detail, by=actor, at=datetime.now(UTC))
+            self._write_files(key := read_secret_key(tx))
+        self._undo.pop_all()  # The records are in, so from here the only way is forward.
+        return key
+
+    def _load(self, tx: Transaction, progress: ReportProgress) -> None:
+        manifest = self._archive.manifest
+        if unused := stored_revision(tx):
+            table_copies.drop_tables(tx, unused)
+        migrate(tx, manifest.revision)
+        tables = tables_at(manifest.revision)
+        for done, table in enumerate(tables):
+            progress("Restoring", done, len(tables))
+            table_copies.insert_rows(tx, table, self._archive.rows(table.name))
+            table_copies.continue_ids_after(tx, table, manifest.tables[table.name].last_id)
+        migrate(tx)
+        table_copies.refresh_statistics(tx)
+
+    def _write_files(self, key: bytes) -> None:
+        folder, files = self._folder, self._archive.manifest.files
+        for path, content in files_from_init(folder).items():
+            self._undo.callback(write_whole, folder / path, content)
+            (folder / path).unlink()
+        for path in files:
+            if self._is_new(folder / path):
+                with appearing_whole(folder / path) as draft, draft.open("wb") as stream:
+                    self._archive.copy_file(path, stream)
+        if self._is_new(folder / IGNORE_FILE):
+            write_whole(folder / IGNORE_FILE, IGNORED.encode())
+        if not self._is_new(tie := folder / TIE_FILE):
+            self._undo.callback(write_whole, tie, tie.read_bytes())
+        tie_to_database(folder, self._database, key)
+
+    def _is_new(self, file: Path) -> bool:
+        """If so, its folder is made ready, and undoing will remove both."""
+        if file.exists():
+            return False
+        mode = 0o700 if file.parent.name == "catalog" else 0o777
+        _make_folder(file.parent, self._undo, mode)
+        self._undo.callback(file.unlink, missing_ok=True)
+        return True
+
+
+@contextmanager
+def _marked(folder: Path) -> Iterator[ExitStack]:
+    """Yields the steps that undo the restore. The block drops them once it has committed."""
+    marker = folder / RESTORING_MARKER
+    with ExitStack() as after_unlocking:
+        _make_folder(folder, after_unlocking)
+        is_first = not marker.exists()
+        marker.mkdir(exist_ok=True)
+        try:
+            lock = FileLock(marker / "lock").acquire(timeout=0)
+        except Timeout:
+            raise Conflict(f"Another restore into {folder} is running.") from None
+        with lock, ExitStack() as undo:
+            if is_first:  # Otherwise the files of a restore that was killed are still there.
+                undo.callback(after_unlocking.callback, shutil.rmtree, marker)
+            yield undo
+        shutil.rmtree(marker)
+
+
+def _make_folder(folder: Path, undo: ExitStack, mode: int = 0o777) -> None:
+    for each in (*reversed(folder.parents), folder):
+        if not each.exists():
+            each.mkdir(mode, exist_ok=True)
+            undo.callback(_remove_if_empty, each)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _remove_database(file: Path) -> None:
+    for ending in ("-wal", "-shm", "-journal", ""):
+        file.with_name(file.name + ending).unlink(missing_ok=True)
+
+
+def _refuse_other_tables(archive: Archive) -> None:
+    saved = {name: each.columns for name, each in archive.manifest.tables.items()}
+    tables = tables_at(archive.manifest.revision)
+    if saved != {each.name: table_copies.column_kinds(each) for each in tables}:
+        raise archive.damaged("its tables are not those of its revision")
+
+
+def _refuse_unless_empty(
+    folder: Path, url: str | None, manifest: BackupManifest, resuming: bool
+) -> None:
+    """Before the marker, which would lock people out of a workspace that is in use."""
+    with closing(database_for(folder, url, read_only=True)) as database:
+        if database.file is None or database.file.exists():
+            with database.reading() as tx:
+                if resuming and _was_loaded(tx, manifest):
+                    return  # Erasing again may have changed its files already.
+                refuse_records_in_use(tx, folder, database, manifest, resuming=resuming)
+    refuse_files_in_use(folder, manifest)
+
+
+def _was_loaded(tx: Transaction, manifest: BackupManifest) -> bool:
+    """Whether a restore of this very backup was killed after its commit."""
+    key = find_secret_key(tx)
+    return (
+        key is not None
+        and workspace_id(key) == manifest.workspace
+        and stored_revision(tx) == latest_revision()
+        and table_copies.last_event(tx) == ("workspace.restored", _event_detail(manifest))
+    )
+
+
+def _event_detail(manifest: BackupManifest) -> str:
+    return f"made {manifest.made_at.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"

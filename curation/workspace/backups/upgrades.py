@@ -1,0 +1,62 @@
+"""Upgrading an older workspace behind a backup, and deleting such backups when text is erased."""
+
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from curation.errors import GoldsiftError, Unavailable
+from curation.model.people import Actor
+from curation.store.access.audit_events import add_event
+from curation.store.db.database import Database
+from curation.store.db.schema import Transaction
+from curation.store.db.upgrades import latest_revision, migrate, usable_revision
+from curation.workspace.core.folder_files import BACKUPS_FOLDER, upgrade_backup_name
+from curation.workspace.privacy.removal_record import publish_record
+
+_LAST_WITH_ENGLISH_REDACTION = "0003"
+
+
+def bring_up_to_date(folder: Path, database: Database, actor: Actor) -> None:
+    with database.reading() as tx:
+        if usable_revision(tx) == latest_revision():
+            return
+
+    from filelock import FileLock
+
+    (folder / BACKUPS_FOLDER).mkdir(mode=0o700, exist_ok=True)
+    # A large backup takes longer than other processes would wait for the database's own lock.
+    with FileLock(folder / BACKUPS_FOLDER / ".lock"):
+        with database.writing() as tx:
+            if (revision := usable_revision(tx)) == latest_revision():
+                return  # Another process came first.
+            _upgrade(tx, folder, str(revision), actor)
+        _tell("Upgraded. Restart any Goldsift that was already running on this workspace.")
+        if str(revision) <= _LAST_WITH_ENGLISH_REDACTION:
+            _tell(
+                "This version finds more personal data, above all in other languages than English. "
+                "Stored text is unchanged. To redact it anew, run `goldsift redaction again`."
+            )
+
+
+def _upgrade(tx: Transaction, folder: Path, revision: str, actor: Actor) -> None:
+    """Under the write lock throughout, so that the backup lacks nothing that is migrated."""
+    from curation.workspace.backups.creation import new_backup
+
+    file, now = folder / BACKUPS_FOLDER / upgrade_backup_name(revision), datetime.now(UTC)
+    change = f"{revision} to {latest_revision()}"
+    _tell(f"Upgrading this workspace from revision {change}, after a backup to {file}.")
+    try:
+        with new_backup(folder, file) as backup:
+            backup.copy_files()
+            backup.copy_records(tx, now)
+    except GoldsiftError as error:
+        raise Unavailable(
+            f"The workspace was not upgraded, as its backup failed. {error}"
+        ) from None
+    migrate(tx)
+    publish_record(folder, tx)  # For the backups that an earlier version made.
+    add_event(tx, "workspace.upgraded", "", change, by=actor, at=now)
+
+
+def _tell(news: str) -> None:
+    print(news, file=sys.stderr)

@@ -1,0 +1,95 @@
+"""Storing whole logs."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext
+from typing import TYPE_CHECKING
+
+from curation.model.conversation import RawConversation
+from curation.model.plurals import counted
+from curation.model.progress import ReportProgress, unreported
+from curation.model.sampling import ImportCounts, ReportRejection, unheeded
+from curation.sampling.catalog.files import CatalogFiles
+from curation.sampling.catalog.scan import Logs
+from curation.workspace.conversations.ingest import Admission, Arrival, Stored
+from curation.workspace.conversations.populations import ScannedLogs, survey_for
+from curation.workspace.core.audit_events import record_event
+from curation.workspace.core.context import Context, needs
+from curation.workspace.redaction.erasure_blocklist import erasures_kept_out, refuse_threads
+
+if TYPE_CHECKING:
+    from curation.redaction.cluster import Cluster
+
+
+@needs("curator")
+def import_logs(
+    context: Context,
+    logs: Logs,
+    *,
+    scheduler: str | None = None,
+    on_stored: Callable[[RawConversation, str], None] | None = None,
+    on_rejection: ReportRejection = unheeded,
+    progress: ReportProgress = unreported,
+) -> ImportCounts:
+    """Redact and store every conversation that is not stored yet.
+
+    Nothing is stored until every file has been read through. After that it is stored in short
+    writes, so that reviewers are not held up, and running it again finishes an interrupted one.
+    `on_stored` hears of each conversation and its stored id, be it new or a duplicate.
+    With the address of a Dask `scheduler`, its workers do the redacting.
+    """
+    exported: list[int] = []
+    imported: list[int] = []
+
+    def note(arrival: Arrival, stored: Stored) -> None:
+        (exported if stored.how == "exported" else imported).append(arrival.key)
+        if on_stored:
+            on_stored(arrival.raw, stored.id)
+
+    with _cluster_at(context, scheduler) as cluster:
+        survey = survey_for(context)
+        scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
+        refuse_threads(context, scanned.scan.erased_threads)
+        admission = Admission(context, logs.source, note, on_rejection, cluster)
+        with closing(scanned.catalog), erasures_kept_out(context, survey.refused):
+            _store_all(context, scanned, admission, progress)
+            files = CatalogFiles(context.folder)
+            scanned.record_traffic(files, exported)
+            files.add_imported(imported)
+    read = scanned.catalog.records + scanned.scan.rejected
+    added = admission.counts["added"]
+    rejected = admission.counts["rejected"] + scanned.scan.rejected
+    return ImportCounts(
+        read=read,
+        added=added,
+        duplicate=read - added - rejected,
+        rejected=rejected,
+        repaired=admission.repaired,
+    )
+
+
+def _cluster_at(
+    context: Context, scheduler: str | None
+) -> AbstractContextManager["Cluster | None"]:
+    if scheduler is None:
+        return nullcontext()
+    # Presidio takes seconds to import.
+    from curation.redaction.cluster import connected
+
+    return connected(scheduler, context.settings.redaction)
+
+
+def _store_all(
+    context: Context, scanned: ScannedLogs, admission: Admission, progress: ReportProgress
+) -> None:
+    scanned.scan.check_unchanged()
+    total = scanned.catalog.count()
+    source = scanned.scan.logs.source
+    with context.database.writing() as tx:
+        record_event(context, tx, "import.started", source, counted(total, "conversation"))
+    arrivals = scanned.arrivals(scanned.catalog.rows())
+    admission.take(arrivals, lambda done: progress("Redacting", done, total))
+    with context.database.writing() as tx:
+        admission.flush(tx)
+        added = counted(admission.counts["added"], "new conversation")
+        added += f", {admission.repaired:,} repaired" * bool(admission.repaired)
+        record_event(context, tx, "import.finished", source, added)

@@ -1,0 +1,30 @@
+"""The stored conversations, in the shape that `import` reads."""
+
+from collections.abc import Iterator
+
+from curation.model.conversation import Conversation
+from curation.model.plurals import counted
+from curation.store.conversations.records import get_conversations
+from curation.store.db.schema import batches
+from curation.store.queues.records import get_queue
+from curation.store.queues.samples import stored_ids
+from curation.workspace.core.audit_events import record_export
+from curation.workspace.core.context import Context, needs
+
+
+@needs("curator")
+def export_logs(context: Context, queue: str | None = None) -> Iterator[Conversation]:
+    """All stored conversations or one queue's, oldest first."""
+    with context.database.reading() as tx:
+        chosen = get_queue(tx, queue) if queue else None
+        ids = stored_ids(tx, queue=chosen)
+    of_queue = chosen.name if chosen else ""
+    record_export(context, "export.conversations", of_queue, counted(len(ids), "conversation"))
+    return (each for batch in batches(ids, 200) for each in _still_stored(context, batch))
+
+
+def _still_stored(context: Context, ids: list[str]) -> list[Conversation]:
+    # A read of its own for each batch: one held open by a slow pipe would hold up an erasure.
+    with context.database.reading() as tx:
+        found = get_conversations(tx, ids)
+    return [found[name] for name in ids if name in found]

@@ -1,0 +1,65 @@
+"""What every use case is handed: an open workspace and the person who acts in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+
+from curation.errors import NotAllowed
+from curation.model.people import AccessRole, Actor
+from curation.store.db.database import Database
+from curation.workspace.core.settings import Settings, read_settings, redactor_for
+
+if TYPE_CHECKING:
+    from curation.redaction.redactor import Redactor
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def _utc_now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True, repr=False)
+class Context:
+    folder: Path
+    database: Database
+    key: bytes
+    actor: Actor
+    now: Callable[[], datetime] = _utc_now
+
+    @property
+    def settings(self) -> Settings:
+        """Read each time, so that an edit reaches a running app."""
+        return read_settings(self.folder)
+
+    @property
+    def redactor(self) -> "Redactor":
+        """Loads the name model on first use. Never call it inside a write transaction."""
+        return redactor_for(self.settings.redaction)
+
+    def acting_as(self, actor: Actor) -> "Context":
+        return replace(self, actor=actor)
+
+
+def needs(
+    role: AccessRole,
+) -> Callable[[Callable[Concatenate[Context, P], R]], Callable[Concatenate[Context, P], R]]:
+    """Make a function a use case, open to this role and those above it."""
+
+    def guard(
+        use_case: Callable[Concatenate[Context, P], R],
+    ) -> Callable[Concatenate[Context, P], R]:
+        @wraps(use_case)
+        def guarded(context: Context, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            if not context.actor.holds(role):
+                raise NotAllowed(f"This needs the role {role}, and yours is {context.actor.role}.")
+            return use_case(context, *args, **kwargs)
+
+        guarded.__dict__["role"] = role
+        return guarded
+
+    return guard

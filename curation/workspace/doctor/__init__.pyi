@@ -1,0 +1,4 @@
+from .diagnosis import diagnose
+from .findings import Diagnosis
+
+__all__ = ["Diagnosis", "diagnose"]

@@ -1,0 +1,5 @@
+"""Gate runs that a workspace keeps, replays of a queue, and review of their failures."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

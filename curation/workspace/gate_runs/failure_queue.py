@@ -1,0 +1,96 @@
+"""Sending a run's failures back to people, as a review queue."""
+
+import sys
+from collections.abc import Iterator, Sequence
+
+from curation.errors import BadInput
+from curation.gate.redacted_outputs import input_transcript, with_reply
+from curation.model.conversation import Transcript
+from curation.model.progress import ReportProgress, unreported
+from curation.model.queue import Draw, DrawnItem, QueuePlan
+from curation.model.run_report import CaseResult, RunReport
+from curation.sampling.catalog.identity import identify
+from curation.store.conversations.records import get_conversations
+from curation.store.db.schema import Transaction
+from curation.store.gate_runs import get_report, link_failures
+from curation.store.golden.proposals import get_set
+from curation.store.golden.releases import released_revision_ids
+from curation.store.queues.records import add_draw, add_items
+from curation.workspace.conversations.ingest import Admission, Arrival, Stored
+from curation.workspace.core.context import Context, needs
+from curation.workspace.gate_runs.history import release_of
+from curation.workspace.gate_runs.replays import before_last_reply
+from curation.workspace.golden.held_cases import held_among
+from curation.workspace.queues.new_queue import plan_queue, store_queue
+
+
+def failures_queue_name(number: int) -> str:
+    return f"run-{number}-failures"
+
+
+def reviewable(report: RunReport) -> list[CaseResult]:
+    """Those that an advisory judge failed too: people are who can say whether it was right."""
+    return [each for each in report.cases if each.failures and each.quote]
+
+
+@needs("curator")
+def queue_failures(
+    context: Context, number: int, plan: QueuePlan, progress: ReportProgress = unreported
+) -> int:
+    """Each becomes a conversation of its input and what the application said. Returns how many."""
+    new = plan_queue(context, plan.model_copy(update={"scope": "last_reply"}))
+    with context.database.reading() as tx:
+        report = get_report(tx, number)
+        failures = _failures(report, number)
+        arrivals = list(_arrivals(context, number, failures, _inputs(context, tx, report)))
+    stored: list[tuple[Stored, CaseResult]] = []
+    admission = Admission(context, "", lambda each, how: stored.append((how, failures[each.key])))
+    admission.take(arrivals, lambda done: progress("Redacting", done, len(arrivals)), sys.maxsize)
+    with context.database.writing() as tx:
+        if reviewable(get_report(tx, number)) != failures:
+            raise BadInput("Part of this run was erased just now. Try again.")
+        admission.flush(tx)
+        if not stored:
+            raise BadInput(
+                f"The failures of run {number} were erased, or quote marked text that waits on "
+                "the Privacy screen, so none can be reviewed."
+            )
+        link_failures(tx, number, {how.id: case for how, case in stored if how.how == "added"})
+        queue, size = store_queue(context, tx, new), len(stored)
+        draw = Draw(strategy="run", representative=False, seed=0, population=size)
+        add_draw(tx, queue, draw, by=queue.created_by, at=context.now())
+        reason = f"It failed in run {number}."
+        add_items(tx, queue, [DrawnItem(conversation_id=s.id, reason=reason) for s, _ in stored])
+    return size
+
+
+def _failures(report: RunReport, number: int) -> list[CaseResult]:
+    if failures := reviewable(report):
+        return failures
+    if any(each.failures for each in report.cases):
+        raise BadInput(
+            f"Run {number} left its outputs out, so there is nothing for a reviewer to read. "
+            "Run the gate again with --quote, and add that report."
+        )
+    raise BadInput(f"Run {number} has no failures to review.")
+
+
+def _inputs(context: Context, tx: Transaction, report: RunReport) -> dict[str, Transcript]:
+    wanted = {each.id for each in reviewable(report)}
+    if report.queue:
+        return {key: before_last_reply(each) for key, each in get_conversations(tx, wanted).items()}
+    golden_set = get_set(tx, report.set)
+    released = released_revision_ids(tx, golden_set, report.version)
+    wanted -= {each.case_id for each in held_among(context.key, tx, golden_set, released)}
+    cases = release_of(context, tx, report).cases
+    return {case.id: input_transcript(case.input) for case in cases if case.id in wanted}
+
+
+def _arrivals(
+    context: Context, number: int, failures: Sequence[CaseResult], inputs: dict[str, Transcript]
+) -> Iterator[Arrival]:
+    for place, case in enumerate(failures):
+        if case.quote and case.id in inputs:
+            known = {"id": f"run-{number}-{case.id}", "metadata": {"gate_run": number}}
+            raw = with_reply(inputs[case.id], case.quote).model_copy(update=known)
+            yield Arrival(raw, identify(context.key, "", raw), key=place, copy_of=case.conversation)

@@ -1,0 +1,112 @@
+"""What must hold for a case whenever it is proposed, approved or released."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from curation.errors import Conflict
+from curation.golden.cases.changes import UNSCANNED_ACTIONS
+from curation.golden.cases.pii_scan import CaseFinding, undeclared_findings
+from curation.golden.cases.reviews import Review, expects_a_failure
+from curation.model.case import Case, SetRules
+from curation.model.progress import ReportProgress, unreported
+from curation.model.proposal import Change
+from curation.model.queue import Item, Queue
+from curation.redaction.teammates import Teammates
+from curation.store.access.accounts import teammates
+from curation.store.conversations.records import get_conversations
+from curation.store.db.schema import Transaction
+from curation.store.privacy.case_erasure import erased_among
+from curation.store.privacy.marks import marked_among
+from curation.store.queues.records import items_for
+from curation.workspace.core.context import Context
+from curation.workspace.redaction.removed_text import removed_near
+from curation.workspace.review.outcomes import resolutions_of, shown_labels
+
+_MADE_FROM_COMMENTS = ("description", "quarantine_reason")
+
+
+def findings_in(
+    context: Context, scanned: Sequence[Case | SetRules], progress: ReportProgress = unreported
+) -> list[CaseFinding]:
+    """Under today's settings. Never call it inside a write transaction."""
+    if not scanned:
+        return []
+    with context.database.reading() as tx:
+        team = Teammates([context.actor.name, *teammates(tx)])
+    return [
+        found
+        for found in undeclared_findings(scanned, context.redactor.scan_many, progress)
+        if not (found.field in _MADE_FROM_COMMENTS and team.include(found.kind, found.value))
+    ]
+
+
+def reviews_of(tx: Transaction, conversation_ids: Iterable[str]) -> dict[str, list[Review]]:
+    """One for each queue that holds the conversation, the oldest queue first."""
+    reviews = defaultdict(list)
+    for queue, items in items_for(tx, conversation_ids):
+        for conversation_id, review in reviews_in(tx, queue, items).items():
+            reviews[conversation_id].append(review)
+    return dict(reviews)
+
+
+def reviews_in(tx: Transaction, queue: Queue, items: Sequence[Item]) -> dict[str, Review]:
+    """By conversation id."""
+    only = items[0] if len(items) == 1 else None
+    history, resolved = defaultdict(list), defaultdict(list)
+    for label in shown_labels(tx, queue, only):
+        history[label.item_id].append(label.model_copy(update={"categories": label.all_categories}))
+    for resolution in resolutions_of(tx, queue, only):
+        resolved[resolution.item_id].append(resolution)
+    return {
+        item.conversation_id: Review.of(queue, history[item.id], resolved[item.id], item.reason)
+        for item in items
+    }
+
+
+def refuse_failed_references(
+    tx: Transaction, lines: Mapping[str, str], origins: Mapping[str, frozenset[str]]
+) -> None:
+    """Asks the labels, not the case, since a case's own account of its review can be edited."""
+    derived = (Case.model_validate_json(lines[each]) for each in origins if each in lines)
+    cases = [case for case in derived if case.reference is not None and case.status != "retired"]
+    conversations = get_conversations(tx, {each for case in cases for each in origins[case.id]})
+    reviews = reviews_of(tx, conversations)
+    for case in cases:
+        for origin in origins[case.id] & reviews.keys():
+            if expects_a_failure(case, conversations[origin], reviews[origin]):
+                raise Conflict(
+                    f"The reference of case {case.id} is a logged output that failed review. "
+                    "Propose the case with the reply that should have been given, or with none."
+                )
+
+
+def refuse_bad_origins(context: Context, tx: Transaction, changes: Sequence[Change]) -> None:
+    origins = {change.case_id: change.origins for change in changes if change.origins}
+    behind = {each for ids in origins.values() for each in ids}
+    erased, marked = erased_among(tx, behind), set(marked_among(tx, behind))
+    for case_id, ids in origins.items():
+        if ids & erased:
+            raise Conflict(f"Case {case_id} comes from an erased conversation. Leave it out.")
+        if ids & marked:
+            raise Conflict(
+                f"Case {case_id} comes from a conversation with text marked as personal. "
+                "Decide the mark on the Privacy screen first."
+            )
+    _refuse_removed_text(context, tx, changes, behind)
+    refuse_failed_references(tx, {change.case_id: change.line for change in changes}, origins)
+
+
+def _refuse_removed_text(
+    context: Context, tx: Transaction, changes: Sequence[Change], behind: Collection[str]
+) -> None:
+    """A file of cases may have been exported before a mark was confirmed."""
+    anywhere = removed_near(context.key, tx, behind, for_cases=True)
+    for change in changes:
+        if change.action in UNSCANNED_ACTIONS or not anywhere.value_in(change.line):
+            continue
+        if removed_near(context.key, tx, change.origins, for_cases=True).value_in(change.line):
+            what = f"Case {change.case_id}" if change.case_id else "A rule of the set"
+            raise Conflict(
+                f"{what} quotes text that was marked as personal and removed. Take that out, or "
+                "draft the case again from its conversation."
+            )

@@ -1,0 +1,71 @@
+"""The judges that checks name: which version is meant, and whether it is trusted."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING
+
+from curation.errors import Conflict, GoldsiftError
+from curation.golden.releases.manifest import PinnedJudge
+from curation.model.case import Case, SetRules
+from curation.model.checks import Check, JudgeCheck
+from curation.workspace.core.context import Context
+
+if TYPE_CHECKING:
+    from curation.judging.prepared import PreparedJudge
+
+
+def with_pinned_judges(
+    context: Context, holders: Mapping[str, Case | SetRules]
+) -> dict[str, Case | SetRules]:
+    """A check that names no version gets the judge's current one. An unknown judge is refused."""
+
+    @cache
+    def pin(name: str, version: str) -> dict[str, str]:
+        judge = _prepared(context, name, version)
+        return {"judge": judge.name, "version": judge.version}
+
+    def pinned(check: Check) -> Check:
+        if not isinstance(check, JudgeCheck):
+            return check
+        return check.model_copy(update=pin(check.judge, check.version))
+
+    return {
+        key: each.model_copy(update={"checks": tuple(map(pinned, each.checks))})
+        if any(isinstance(check, JudgeCheck) for check in each.checks)
+        else each
+        for key, each in holders.items()
+    }
+
+
+def pinned_judge(context: Context, name: str, version: str) -> PinnedJudge:
+    """What a manifest holds of a judge, as of today."""
+    from curation.workspace.metrics.calibration import judge_standing  # It loads pandas and SciPy.
+
+    try:
+        judge = _prepared(context, name, version)
+    except GoldsiftError as error:
+        raise Conflict(
+            f"A check names version {version} of the judge '{name}', which cannot be pinned. "
+            f"{error} Then propose the check again without a version."
+        ) from None
+    standing = judge_standing(context, name, version, judge.question.digest())
+    if standing == "trusted" and judge.definition.lacks_code:
+        # Pinning it as advisory would quietly take a deciding check out of the gate.
+        raise Conflict(
+            f"A check names version {version} of the judge '{name}', which does not record its "
+            "function's code. Run the judge again, then propose the check again without a version."
+        )
+    return PinnedJudge(
+        name=name,
+        version=version,
+        trusted=standing == "trusted",
+        standing=standing,
+        definition=judge.model_dump(mode="json"),
+        conversations=judge.conversation_ids,
+    )
+
+
+def _prepared(context: Context, name: str, version: str) -> "PreparedJudge":
+    from curation.workspace.judges.pins import pin_judge  # Most sets name no judge.
+
+    return pin_judge(context, name, version or None)

@@ -1,0 +1,236 @@
+"""Writing and revising proposals. Every change to a golden set begins here."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from curation.errors import BadInput, Conflict, NotFound
+from curation.golden.cases.changes import (
+    UNSCANNED_ACTIONS,
+    action_of,
+    change_for,
+    completed,
+    parsed,
+    refuse_repeated_ids,
+    traced_origins,
+    without_the_unchanged,
+)
+from curation.golden.cases.pii_scan import PersonalDataFound, declared_fictional, describe_findings
+from curation.model.case import Case, SetRules
+from curation.model.conversation import Transcript
+from curation.model.label import LONGEST_NOTE
+from curation.model.progress import ReportProgress, unreported
+from curation.model.proposal import (
+    RULES_ID,
+    CaseRevision,
+    Change,
+    Proposal,
+    Revision,
+    proposal_number,
+)
+from curation.store.access.people import register_person
+from curation.store.conversations.records import get_conversations, provenance_of
+from curation.store.db.schema import Transaction
+from curation.store.golden.cases import current_cases, origins_of
+from curation.store.golden.proposals import (
+    add_proposal,
+    append_revision,
+    changes_of,
+    find_set,
+    get_proposal,
+)
+from curation.workspace.core.context import Context, needs
+from curation.workspace.golden.case_guards import findings_in, refuse_bad_origins
+from curation.workspace.golden.case_judges import with_pinned_judges
+from curation.workspace.redaction.removed_text import without_removed
+from curation.workspace.redaction.written_text import redact_written
+
+# A set's name is also its folder's.
+_SET_NAME = re.compile(r"[^\W_](?:[\w .-]{0,58}\w)?")
+_MOST_CONVERSATIONS_TO_NUMBER_AFTER = 50
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """How a set should be, and why. `cases` are added, or replace those with their ids.
+
+    `fictional` declares that whatever looks like personal data in them is made up. `seen` holds
+    the revisions that they were made from, where that was before this call.
+    """
+
+    reason: str
+    cases: Sequence[Case] = ()
+    rules: SetRules | None = None
+    evidence: Sequence[str] = ()
+    fictional: bool = False
+    seen: Mapping[str, CaseRevision] = field(default_factory=dict)
+
+
+@needs("curator")
+def propose(
+    context: Context, set_name: str, wanted: Wanted, progress: ReportProgress = unreported
+) -> Proposal:
+    """Store a proposal. It is refused whole if a case holds undeclared personal data."""
+    if not _SET_NAME.fullmatch(set_name := set_name.strip()):
+        raise BadInput("A set's name has up to 60 letters, digits, spaces, dots and hyphens.")
+    if not wanted.cases and wanted.rules is None:
+        raise BadInput("There is no case to propose.")
+    revision = _revision(context, 1, wanted)
+    changes = without_the_unchanged(_changes(context, set_name, wanted, revision, {}, progress))
+    with context.database.writing() as tx:
+        return _append(context, tx, add_proposal(tx, set_name), revision, changes)
+
+
+@needs("curator")
+def revise(
+    context: Context,
+    proposal_id: str,
+    wanted: Wanted,
+    *,
+    drop: Collection[str] = (),
+    progress: ReportProgress = unreported,
+) -> Proposal:
+    """Add, replace or drop some of an open proposal's cases. Whoever does so becomes an author.
+
+    The cases given are compared with the set as it now stands, which mends a stale proposal.
+    Without a reason or evidence, the earlier ones stay. `fictional` without cases declares
+    what is found in those that it already has.
+    """
+    with context.database.reading() as tx:
+        proposal = open_proposal(tx, proposal_id)
+        earlier = {change.case_id: change for change in changes_of(tx, proposal)}
+    if unknown := set(drop) - earlier.keys():
+        raise NotFound(f"{proposal.id} does not change a case with the id '{min(unknown)}'.")
+    revision = _revision(context, proposal.latest.number + 1, wanted, proposal.latest)
+    given = _changes(context, proposal.set.name, wanted, revision, earlier, progress)
+    kept = _declared(context, earlier, progress) if wanted.fictional and not given else earlier
+    merged = kept | {change.case_id: change for change in given}
+    changes = without_the_unchanged([merged[each] for each in merged if each not in drop])
+    if not changes:
+        raise BadInput(f"That would leave {proposal.id} empty. Withdraw it instead.")
+    with context.database.writing() as tx:
+        if open_proposal(tx, proposal_id).latest.number != proposal.latest.number:
+            raise Conflict(f"{proposal.id} was revised just now. Look at it, and try again.")
+        return _append(context, tx, proposal.number, revision, changes)
+
+
+def open_proposal(tx: Transaction, proposal_id: str) -> Proposal:
+    proposal = get_proposal(tx, proposal_number(proposal_id))
+    if decision := proposal.decision:
+        raise Conflict(f"{proposal.id} is closed: it was {decision.outcome} by {decision.by}.")
+    return proposal
+
+
+def redacted_remarks(context: Context, texts: Sequence[str], about: Iterable[str]) -> list[str]:
+    """Reasons and comments, numbered after the placeholders of the conversations concerned."""
+    if any(len(text) > LONGEST_NOTE for text in texts):
+        raise BadInput(f"A reason or a comment has at most {LONGEST_NOTE:,} characters.")
+    with context.database.reading() as tx:
+        ids = sorted(set(about))[:_MOST_CONVERSATIONS_TO_NUMBER_AFTER]
+        stored = get_conversations(tx, ids).values()
+    together = Transcript(
+        messages=tuple(message for each in stored for message in each.messages),
+        documents=tuple(document for each in stored for document in each.documents),
+    )
+    # A terminal hands over bytes that are not UTF-8 as halves of surrogate pairs.
+    storable = [text.encode(errors="replace").decode().replace("\0", "") for text in texts]
+    redacted = redact_written(context, storable, together, comments=len(storable))
+    return without_removed(context, redacted, ids)
+
+
+def _revision(
+    context: Context, number: int, wanted: Wanted, earlier: Revision | None = None
+) -> Revision:
+    if not wanted.reason.strip() and earlier is None:
+        raise BadInput("Give a reason, so that others can see later why this changed.")
+    cited = list(dict.fromkeys(filter(None, map(str.strip, wanted.evidence))))
+    with context.database.reading() as tx:
+        stored = provenance_of(tx, [each for each in cited if each.isprintable()])
+    about = [*stored, *(case.source.conversation or "" for case in wanted.cases)]
+    written = [wanted.reason, *(each for each in cited if each not in stored)]
+    reason, *others = redacted_remarks(context, written, about)
+    return Revision(
+        number=number,
+        author=context.actor.name,
+        at=context.now(),
+        reason=reason or (earlier.reason if earlier else ""),
+        evidence=(*stored, *others) or (earlier.evidence if earlier else ()),
+    )
+
+
+def _changes(
+    context: Context,
+    set_name: str,
+    wanted: Wanted,
+    revision: Revision,
+    earlier: Mapping[str, Change],
+    progress: ReportProgress,
+) -> list[Change]:
+    refuse_repeated_ids(wanted.cases)
+    current, known = _standing(context, set_name, wanted)
+    for change in earlier.values():
+        known[change.case_id] = change.origins | known.get(change.case_id, frozenset())
+    before = {case_id: each.line for case_id, each in current.items()}
+    replaced = before | {case_id: change.line for case_id, change in earlier.items()}
+    cases = [completed(case, replaced.get(case.id), revision.reason) for case in wanted.cases]
+    origins = traced_origins(cases, known)
+
+    by_id: dict[str, Case | SetRules] = {case.id: case for case in cases}
+    by_id |= {} if wanted.rules is None else {RULES_ID: wanted.rules}
+    by_id = with_pinned_judges(context, by_id)
+    written = {
+        case_id: each
+        for case_id, each in by_id.items()
+        if action_of(each, before.get(case_id), revision.reason) not in UNSCANNED_ACTIONS
+    }
+    by_id |= zip(written, _cleared(context, [*written.values()], wanted, progress), strict=True)
+    return [
+        change_for(each, current.get(case_id), revision.reason, origins.get(case_id, frozenset()))
+        for case_id, each in by_id.items()
+    ]
+
+
+def _standing(
+    context: Context, set_name: str, wanted: Wanted
+) -> tuple[dict[str, CaseRevision], dict[str, frozenset[str]]]:
+    """The revisions that the wanted cases would replace, and the origins of the set's cases."""
+    with context.database.reading() as tx:
+        if (golden_set := find_set(tx, set_name)) is None:
+            return {}, {}
+        current = current_cases(tx, golden_set, [RULES_ID, *(case.id for case in wanted.cases)])
+        origins = origins_of(tx, golden_set)
+    if any(wanted.seen.get(case_id, each) != each for case_id, each in current.items()):
+        raise Conflict("The set has changed since you opened it. Look at it, and try again.")
+    return current, origins
+
+
+def _cleared(
+    context: Context, written: list[Case | SetRules], wanted: Wanted, progress: ReportProgress
+) -> list[Case | SetRules]:
+    findings = findings_in(context, written, progress)
+    if findings and not wanted.fictional:
+        raise PersonalDataFound(
+            "Nothing was proposed, because this looks like personal data:\n"
+            f"{describe_findings(written, findings)}\n"
+            "Remove it or, if it is made up, declare it fictional (--fictional)."
+        )
+    return declared_fictional(written, findings)
+
+
+def _declared(
+    context: Context, changes: dict[str, Change], progress: ReportProgress
+) -> dict[str, Change]:
+    scanned = [change for change in changes.values() if change.action not in UNSCANNED_ACTIONS]
+    written = [parsed(change.case_id, change.line) for change in scanned]
+    declared = declared_fictional(written, findings_in(context, written, progress))
+    pairs = zip(scanned, declared, strict=True)
+    return changes | {old.case_id: replace(old, line=new.as_line()) for old, new in pairs}
+
+
+def _append(
+    context: Context, tx: Transaction, number: int, revision: Revision, changes: Sequence[Change]
+) -> Proposal:
+    refuse_bad_origins(context, tx, changes)
+    signed = revision.model_copy(update={"author": register_person(tx, context.actor)})
+    append_revision(tx, number, signed, changes, context.actor.signed_in)
+    return get_proposal(tx, number)

@@ -1,0 +1,182 @@
+"""The files in the workspace's `judges` folder."""
+
+import re
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from curation.disk import written_unless_failed
+from curation.errors import BadInput, Conflict, NotAllowed, NotFound
+from curation.judging.definition import JudgeDefinition, JudgeExample, parse_judge
+from curation.judging.judge_text import DRAFT_PROMPT, judge_toml, with_example
+from curation.model.answers import RESERVED_ANSWERS
+from curation.model.judge import JudgeVersion
+from curation.model.people import name_key
+from curation.model.rubric import KEY_PATTERN, Question
+from curation.store.access.people import register_person
+from curation.store.conversations.records import provenance_of, with_text
+from curation.store.db.schema import Transaction
+from curation.store.judges.versions import judge_history, record_judge_version
+from curation.store.queues.records import all_queues, find_item
+from curation.store.review.rubrics import comparable_digests
+from curation.workspace.core.context import Context, needs
+from curation.workspace.review.blindness import note_exposure
+from curation.workspace.review.outcomes import resolutions_of
+from curation.workspace.review.rubrics import load_rubric
+
+
+def judge_files(context: Context) -> dict[str, Path]:
+    """By the `name_key` of each judge."""
+    files = sorted((context.folder / "judges").glob("*.toml"))
+    return {name_key(file.stem): file for file in files if re.match(KEY_PATTERN, file.stem)}
+
+
+@needs("curator")
+def judge_file(context: Context, name: str) -> Path:
+    if file := judge_files(context).get(name_key(name.removesuffix(".toml"))):
+        return file
+    raise NotFound(
+        f"There is no judge named '{name}' in {context.folder / 'judges'}. "
+        "`goldsift judge new` drafts one. A judge whose verdicts were imported has no file."
+    )
+
+
+def read_judge(file: Path) -> JudgeDefinition:
+    return parse_judge(file.read_bytes(), where=f"judges/{file.name}")
+
+
+def record_definition(
+    context: Context, tx: Transaction, name: str, definition: JudgeDefinition
+) -> JudgeVersion:
+    return record_judge_version(
+        tx,
+        name,
+        definition.digest(),
+        definition=definition.model_dump(mode="json", exclude_none=True),
+        by=register_person(tx, context.actor),
+        at=context.now(),
+    )
+
+
+def rubric_question(context: Context, rubric_name: str, key: str) -> Question:
+    return load_rubric(context, rubric_name).required_question(key)
+
+
+def checked_example(tx: Transaction, example: JudgeExample, question: Question) -> JudgeExample:
+    """The example with its answer spelled as the option is."""
+    named = f"The example '{example.conversation}'"
+    provenance = provenance_of(tx, with_text(tx, [example.conversation])).get(example.conversation)
+    if provenance is None:
+        raise NotFound(f"{named} is not a stored conversation. If it was erased, take it out.")
+    if provenance.split != "dev":
+        raise BadInput(
+            f"{named} is in the test split, and a judge that had seen it would seem better than "
+            "it is. Take examples from the dev split."
+        )
+    option = question.option_spelled(example.answer)
+    if option is None or option in RESERVED_ANSWERS:
+        raise BadInput(f"{named} needs one of the answers {', '.join(question.options)}.")
+    return example.model_copy(update={"answer": option})
+
+
+@needs("curator")
+def draft_judge(
+    context: Context,
+    name: str,
+    *,
+    question: str,
+    model: str,
+    rubric: str = "default",
+    provider: str = "openai",
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    function: str | None = None,
+) -> JudgeVersion:
+    """Write `judges/NAME.toml`, and record it as version 1."""
+    if not re.fullmatch(KEY_PATTERN, name):
+        raise BadInput("A judge's name has up to 64 letters, digits, - and _, with no spaces.")
+    fields = {
+        "rubric": rubric,
+        "question": rubric_question(context, rubric, question).key,
+        "provider": provider,
+        "model": model.strip(),
+        "base_url": base_url or None,
+        "api_key_env": api_key_env or None,
+        "function": function or None,
+        # Anthropic's client library has no such parameter, so it is sent only when asked for.
+        "temperature": 0.0 if provider.lower() == "openai" else None,
+        "prompt": "" if function else DRAFT_PROMPT,
+    }
+    definition = JudgeDefinition.checked(fields, where="The new judge").with_present_code()
+    if not context.actor.holds("admin"):
+        _refuse_reach_into_server(context, definition)
+    with ExitStack() as undo, context.database.writing() as tx:
+        if name_key(name) in judge_files(context) or judge_history(tx, name):
+            raise Conflict(f"There is already a judge named '{name}'. Choose another name.")
+        version = record_definition(context, tx, name, definition)
+        file = context.folder / "judges" / f"{name}.toml"
+        undo.enter_context(written_unless_failed(file, judge_toml(definition).encode()))
+    return version
+
+
+@needs("curator")
+def add_judge_example(
+    context: Context, name: str, conversation_id: str, answer: str | None = None
+) -> JudgeVersion:
+    """Make a dev conversation an example, with the team's resolution unless `answer` is given."""
+    file = judge_file(context, name)
+    with ExitStack() as undo, context.database.writing() as tx:
+        before = read_judge(file)
+        question = rubric_question(context, before.rubric, before.question)
+        resolved = None if answer else _resolved_answer(tx, question, conversation_id)
+        # Any option will do until the conversation has passed, so that its fault is named first.
+        given = answer or resolved or question.options[0]
+        example = checked_example(
+            tx, JudgeExample(conversation=conversation_id, answer=given), question
+        )
+        if not (answer or resolved):
+            raise BadInput(
+                f"The team has not resolved '{question.key}' for that conversation. "
+                "Resolve it first, or give the right answer with --answer."
+            )
+        text = with_example(file.read_text(encoding="utf-8-sig"), example)
+        after = parse_judge(text.encode(), where=f"judges/{file.name}")
+        version = record_definition(context, tx, file.stem, after)
+        undo.enter_context(written_unless_failed(file, text.encode()))
+    if resolved:
+        note_exposure(context, [conversation_id])
+    return version
+
+
+@needs("curator")
+def judge_addresses(context: Context) -> list[str]:
+    """The servers that the workspace's judges use, which a curator may use for a new one."""
+    addresses = set()
+    for file in judge_files(context).values():
+        with suppress(BadInput, OSError):
+            addresses.add(read_judge(file).base_url)
+    return sorted(filter(None, addresses))
+
+
+def _refuse_reach_into_server(context: Context, definition: JudgeDefinition) -> None:
+    """A judge runs with the server's secrets, its code and its place in the network."""
+    if definition.api_key_env:
+        raise NotAllowed("Only an admin can name the variable that holds a judge's key.")
+    if definition.function:
+        raise NotAllowed("Only an admin can make a judge of a Python function.")
+    if definition.base_url and definition.base_url not in judge_addresses(context):
+        raise NotAllowed("Only an admin can name a server that no judge uses yet.")
+
+
+def _resolved_answer(tx: Transaction, question: Question, conversation_id: str) -> str | None:
+    """From the newest queue that asked this question and has settled it."""
+    comparable = comparable_digests(tx, question.digest())
+    for queue in reversed(all_queues(tx)):
+        asked, item = (
+            queue.rubric.rubric.question(question.key),
+            find_item(tx, queue, conversation_id),
+        )
+        if queue.kind != "practice" and item and asked and asked.digest() in comparable:
+            for resolution in resolutions_of(tx, queue, item):
+                if resolution.question == asked.key:
+                    return resolution.answer
+    return None

@@ -1,0 +1,266 @@
+"""Running a judge on a queue. Each verdict is saved as it arrives, so a rerun carries on."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+
+from pydantic import Field, FiniteFloat
+
+from curation.errors import BadInput, RedactionFailed
+from curation.judging.clients.python_function import runnable_code
+from curation.judging.definition import JudgeDefinition
+from curation.judging.judge import RETRIES, TIMEOUT_SECONDS, Judgement, open_client
+from curation.judging.prepared import PreparedJudge
+from curation.judging.prompts import Request, request_for
+from curation.judging.runs import Run
+from curation.model.answers import ERROR
+from curation.model.conversation import Conversation, Split, Transcript
+from curation.model.label import LONGEST_NOTE, Verdict
+from curation.model.progress import ReportProgress, unreported
+from curation.model.queue import Queue
+from curation.model.record import Record
+from curation.model.rubric import Question
+from curation.store.conversations.records import get_conversations, provenance_of, with_text
+from curation.store.db.schema import Transaction, batches
+from curation.store.judges.replies import CachedReply, cache_reply, cached_replies
+from curation.store.judges.verdicts import append_verdicts, judgements
+from curation.store.judges.versions import recorded_judge_name
+from curation.store.queues.records import get_queue, items_of
+from curation.workspace.core.audit_events import record_event
+from curation.workspace.core.context import Context, needs
+from curation.workspace.judges.files import judge_file, read_judge, record_definition
+from curation.workspace.judges.pins import prepare_judge
+from curation.workspace.redaction.written_text import redact_written
+
+_LONGEST_DETAIL = 400
+
+
+class RunOptions(Record):
+    """`allowed_modules` must come from the person at the terminal, never from the app."""
+
+    concurrency: int = Field(default=4, ge=1, le=64)
+    max_cost: FiniteFloat | None = Field(default=None, ge=0)
+    split: Split | None = None
+    timeout: float = Field(default=TIMEOUT_SECONDS, gt=0, le=3600)
+    retries: int = Field(default=RETRIES, ge=0, le=20)
+    allowed_modules: tuple[str, ...] = ()
+
+
+@dataclass
+class JudgeRun:
+    """total = already + cached + judged + errored + left. `errors` counts the errors by cause.
+
+    `stopped` says why it ended early, and `broken` that the cause was a fault and not the cap.
+    """
+
+    judge: str
+    version: int
+    total: int
+    already: int
+    cached: int = 0
+    judged: int = 0
+    errored: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    errors: Counter[str] = field(default_factory=Counter)
+    stopped: str | None = None
+    broken: bool = False
+
+    @property
+    def answered(self) -> int:
+        return self.already + self.cached + self.judged
+
+    @property
+    def left(self) -> int:
+        return self.total - self.answered - self.errored
+
+    def as_json(self) -> dict[str, object]:
+        return asdict(self) | {"errors": dict(self.errors), "left": self.left}
+
+    def summary(self) -> str:
+        cost = "" if self.cost_usd is None else f", ${self.cost_usd:,.4f}"
+        return (
+            f"{self.judge}, version {self.version}, on {self.total:,} conversations: "
+            f"{self.judged:,} judged, {self.cached:,} from the cache, {self.already:,} done "
+            f"before, {self.errored:,} errored, {self.left:,} left.\n"
+            f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out{cost}."
+        )
+
+
+@needs("curator")
+def run_judge(
+    context: Context,
+    name: str,
+    queue_name: str,
+    options: RunOptions | None = None,
+    *,
+    report: ReportProgress = unreported,
+) -> JudgeRun:
+    """Judge the conversations that this version has no verdict for, or only an error."""
+    options, file = options or RunOptions(), judge_file(context, name)
+    definition = read_judge(file)
+    if definition.function and definition.lacks_code:
+        definition = definition.with_code(
+            runnable_code(definition.function, options.allowed_modules)
+        )
+    if options.max_cost is not None and definition.prices is None:
+        raise BadInput(f"A cost cap needs the model's prices. Fill them in, in judges/{file.name}.")
+    with context.database.reading() as tx:
+        queue = get_queue(tx, queue_name)
+        name, question = recorded_judge_name(tx, file.stem), _question_in(queue, definition)
+        judge = prepare_judge(tx, name, definition, question, queue.scope)
+        ids = _conversation_ids(tx, queue, options.split)
+        waiting = _waiting(tx, queue, judge, ids)
+    with context.database.writing() as tx:
+        version = record_definition(context, tx, name, definition).version
+        if waiting:
+            record_event(context, tx, "judge.run", name, f"version {version}, on '{queue.name}'")
+
+    result = JudgeRun(name, version, total=len(ids), already=len(ids) - len(waiting))
+    waiting = _take_from_cache(context, judge, waiting, result)
+    if waiting:
+        _send(context, judge, waiting, options, result, report)
+    if definition.prices:
+        result.cost_usd = definition.prices.cost(result.input_tokens, result.output_tokens)
+    return result
+
+
+def _question_in(queue: Queue, definition: JudgeDefinition) -> Question:
+    """The judge is asked in the queue's own words, so that it compares with the reviewers."""
+    if question := queue.rubric.rubric.question(definition.question):
+        return question
+    keys = ", ".join(each.key for each in queue.questions)
+    raise BadInput(f"This judge answers '{definition.question}', and '{queue.name}' asks: {keys}.")
+
+
+def _conversation_ids(tx: Transaction, queue: Queue, split: Split | None) -> list[str]:
+    ids = [item.conversation_id for item in items_of(tx, queue)]
+    known = provenance_of(tx, with_text(tx, ids))
+    return [each for each in ids if each in known and split in (None, known[each].split)]
+
+
+def _waiting(tx: Transaction, queue: Queue, judge: PreparedJudge, ids: list[str]) -> list[str]:
+    """Earlier errors come last, so that those that always fail hold up no others."""
+    asked = (judge.version, judge.question.digest(), judge.scope)
+    given = {
+        each.conversation_id: each.answer
+        for each in judgements(tx, queue=queue, judge=judge.name)
+        if (each.judge_digest, each.question_digest, each.scope) == asked
+    }
+    return sorted((each for each in ids if given.get(each, ERROR) == ERROR), key=given.__contains__)
+
+
+def _requests(
+    context: Context, judge: PreparedJudge, ids: Sequence[str]
+) -> Iterator[tuple[Conversation, Request]]:
+    """Read one at a time, so that text hidden or erased during a long run is not sent."""
+    for each in ids:
+        with context.database.reading() as tx:
+            conversation = get_conversations(tx, [each]).get(each)
+            if judge.examples:
+                judge = prepare_judge(tx, judge.name, judge.definition, judge.question, judge.scope)
+        if conversation:
+            yield conversation, request_for(judge, conversation)
+
+
+def _take_from_cache(
+    context: Context, judge: PreparedJudge, ids: list[str], result: JudgeRun
+) -> list[str]:
+    """Returns the rest."""
+    taken = set()
+    for batch in batches(ids):
+        digests = {each.id: request.digest() for each, request in _requests(context, judge, batch)}
+        with context.database.writing() as tx:
+            replies = cached_replies(tx, digests.values())
+            hits = [each for each in sorted(with_text(tx, digests)) if digests[each] in replies]
+            append_verdicts(tx, [_verdict(context, judge, c, replies[digests[c]]) for c in hits])
+        taken.update(hits)
+    result.cached = len(taken)
+    return [each for each in ids if each not in taken]
+
+
+def _send(
+    context: Context,
+    judge: PreparedJudge,
+    ids: list[str],
+    options: RunOptions,
+    result: JudgeRun,
+    report: ReportProgress,
+) -> None:
+    connection = options.model_dump(include={"allowed_modules", "timeout", "retries"})
+    with closing(open_client(judge.definition, **connection)) as client:
+        report("Judging", result.answered, result.total)
+        # If reasons cannot be redacted, that must show before any is paid for.
+        redact_written(context, ["Ask Maria Jones."], None)
+        run: Run[tuple[Conversation, str]] = Run(
+            client,
+            concurrency=options.concurrency,
+            prices=judge.definition.prices,
+            max_cost=options.max_cost,
+        )
+        requests = (((c, each.digest()), each) for c, each in _requests(context, judge, ids))
+        for (conversation, digest), judgement in run.judgements(requests):
+            _save(context, judge, conversation, digest, judgement, result)
+            report("Judging", result.total - result.left, result.total)
+    result.input_tokens, result.output_tokens = run.input_tokens, run.output_tokens
+    if run.broken_by:
+        result.broken, result.stopped = True, _storable(context, run.broken_by, None)[0].reason
+    elif run.capped:
+        result.stopped = f"The next request could pass the cost cap of ${options.max_cost:g}."
+
+
+def _save(
+    context: Context,
+    judge: PreparedJudge,
+    conversation: Conversation,
+    request_digest: str,
+    judgement: Judgement,
+    result: JudgeRun,
+) -> None:
+    reply, cause = _storable(context, judgement, conversation)
+    with context.database.writing() as tx:
+        sent = {conversation.id, *judge.conversation_ids}
+        if with_text(tx, sent) != sent:
+            return  # The reason may quote what was erased meanwhile.
+        append_verdicts(tx, [_verdict(context, judge, conversation.id, reply)])
+        if not cause:
+            cache_reply(tx, request_digest, conversation.id, reply)
+    if cause:
+        result.errored += 1
+        result.errors[cause] += 1
+    else:
+        result.judged += 1
+
+
+def _storable(
+    context: Context, judgement: Judgement, about: Transcript | None
+) -> tuple[CachedReply, str]:
+    """The reply with its reason redacted and, if it is an error, the cause."""
+    text = judgement.reason.encode(errors="replace").decode().replace("\0", "")
+    try:
+        # Cutting a value in two could hide it from the redactor, so the last cut comes after it.
+        reason = redact_written(context, [text[: 2 * LONGEST_NOTE]], about)[0][:LONGEST_NOTE]
+    except RedactionFailed:
+        cause = "The reply could not be redacted."
+        return CachedReply(ERROR, cause, judgement.model), cause
+    if judgement.cause:
+        said = f" It said: {' '.join(reason.split())[:_LONGEST_DETAIL]}" if reason else ""
+        reason = judgement.cause + said
+    return CachedReply(judgement.answer, reason, judgement.model), judgement.cause
+
+
+def _verdict(
+    context: Context, judge: PreparedJudge, conversation_id: str, reply: CachedReply
+) -> Verdict:
+    return Verdict(
+        conversation_id=conversation_id,
+        judge=judge.name,
+        judge_digest=judge.version,
+        question=judge.question.key,
+        question_digest=judge.question.digest(),
+        scope=judge.scope,
+        created_at=context.now(),
+        **reply._asdict(),
+    )

@@ -1,0 +1,232 @@
+"""Which failures are commonest in a queue, where they occur, and their examples."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from curation.agreement.majority import TeamAnswers
+from curation.agreement.options import FAIL, Options
+from curation.errors import BadInput, NotFound
+from curation.logs.files.field_names import follow, steps_of
+from curation.model.plurals import counted
+from curation.model.queue import Queue
+from curation.model.statistic import Undefined
+from curation.model.votes import Vote
+from curation.review import groups as grouping
+from curation.review.failure_reports import (
+    Failure,
+    FailureExample,
+    FailureExamples,
+    FailureReport,
+    GroupShare,
+    Period,
+    RankedFailure,
+)
+from curation.review.failures import Finding, Reading
+from curation.review.metadata_values import plain_values
+from curation.store.conversations.records import openings_of
+from curation.store.conversations.search import Timed, times_and_metadata
+from curation.store.db.schema import Transaction
+from curation.store.review.applied_categories import applied_categories_in
+from curation.store.review.categories import all_categories, find_category
+from curation.workspace.core.context import Context, needs
+from curation.workspace.metrics.failure_shares import Weighing, weighing_for
+from curation.workspace.metrics.queue_evidence import QueueEvidence, queue_evidence
+from curation.workspace.queues.sampling_frames import population_named
+from curation.workspace.review.blindness import note_exposure
+from curation.workspace.review.outcomes import held_conversations, reviewed_queue
+
+EXAMPLES_A_PAGE = 5
+_ENOUGH_TO_SUGGEST_KEYS = 5000
+
+
+@needs("curator")
+def failure_report(
+    context: Context, queue_name: str, *, by: str | None = None, over: Period | None = None
+) -> FailureReport:
+    """Counts only, so it costs nobody their blindness. `by` is a metadata key."""
+    with context.database.reading() as tx:
+        queue = reviewed_queue(tx, queue_name)
+        evidence, categories = queue_evidence(tx, queue), all_categories(tx)
+        readings = _readings(tx, evidence)
+        ids = [each.id for each in readings]
+        if len(ids) > _ENOUGH_TO_SUGGEST_KEYS and not (by or over):
+            ids = random.Random(0).sample(ids, _ENOUGH_TO_SUGGEST_KEYS)
+        known = times_and_metadata(tx, ids)
+        population = population_named(tx, context.key, queue)
+    weighing, reviewed = weighing_for(evidence), len(evidence.current)
+    if population is None or weighing.caveat:
+        population = f"only the {counted(reviewed, 'reviewed item')}, and not your traffic"
+    groups = _groups(context.key, readings, known, by, over)
+    rank = partial(_ranked, weighing, readings, groups)
+    named = {name for reading in readings for name in reading.categories}
+    overall = {each.id: each.overall for each in readings}
+    failing = weighing.share(overall)
+    if weighing.caveat:
+        failing = failing.model_copy(update={"share": Undefined(why=weighing.caveat)})
+    return FailureReport(
+        queue=queue.name,
+        size=len(evidence.items),
+        reviewed=reviewed,
+        population=evidence.draw.population if evidence.draw and not weighing.caveat else None,
+        stands_for=population,
+        caveat=weighing.caveat,
+        failing=failing,
+        tied=sum("tied" in each.findings.values() for each in readings),
+        uncategorised=sum(
+            overall[each.id] == "failed" and not each.categories for each in readings
+        ),
+        categories=_commonest_first(
+            [
+                rank(
+                    Failure(kind="category", name=c.name), description=c.description, stage=c.stage
+                )
+                for c in categories
+                if c.name in named
+            ]
+        ),
+        questions=_commonest_first(
+            [
+                rank(Failure(kind="question", name=question.key), description=question.prompt)
+                for question in queue.questions
+                if question.passing
+            ]
+        ),
+        fields=grouping.telling_fields(_values(known)),
+        ungrouped=len(readings) - sum(map(len, groups.values())) if by else 0,
+        timed=any(time for time, _ in known.values()),
+    )
+
+
+@needs("curator")
+def failure_examples(
+    context: Context, queue_name: str, failure: Failure, page: int = 1
+) -> FailureExamples:
+    """A few conversations with reviewers' notes. The person is no longer blind to those few."""
+    if page < 1:
+        raise BadInput("Pages are numbered from 1.")
+    with context.database.reading() as tx:
+        queue = reviewed_queue(tx, queue_name)
+        failure, held = _as_stored(tx, queue, failure), held_conversations(context, tx)
+        readings = _readings(tx, queue_evidence(tx, queue))
+        failed = [each for each in readings if each.finding(failure) == "failed"]
+        open_to_me = [each for each in failed if each.id not in held]
+        shown = open_to_me[(page - 1) * EXAMPLES_A_PAGE : page * EXAMPLES_A_PAGE]
+        openings = openings_of(tx, [each.id for each in shown])
+    note_exposure(context, openings)
+    return FailureExamples(
+        examples=tuple(_example(each, openings[each.id]) for each in shown),
+        total=len(open_to_me),
+        withheld=len(failed) - len(open_to_me),
+    )
+
+
+def _readings(tx: Transaction, evidence: QueueEvidence) -> list[Reading]:
+    queue, answered = evidence.queue, evidence.current
+    applied = applied_categories_in(tx, queue)
+    teams = {q.key: evidence.team(q.key, Options.of(q)) for q in queue.questions if q.passing}
+    return [
+        Reading(
+            each,
+            queue.rubric.rubric,
+            tuple(_with_applied(label, applied) for label in answered.get(each, ())),
+            # A question that nobody has answered at all is no part of this round.
+            {key: _finding(team, each) for key, team in teams.items() if team.read},
+        )
+        for each in evidence.items
+        if each in evidence.opened
+    ]
+
+
+def _with_applied(label: Vote, applied: Mapping[int, list[str]]) -> Vote:
+    more = applied.get(label.id)
+    return label._replace(categories=(*label.categories, *more)) if more else label
+
+
+def _finding(team: TeamAnswers, conversation_id: str) -> Finding:
+    if side := team.sides.get(conversation_id):
+        return "failed" if side == FAIL else "passed"
+    if conversation_id in team.tied:
+        return "tied"
+    return "inapplicable" if conversation_id in team.inapplicable else "unclear"
+
+
+def _values(known: Mapping[str, Timed]) -> grouping.Values:
+    return {each: plain_values(metadata) for each, (_, metadata) in known.items()}
+
+
+def _groups(
+    key: bytes,
+    readings: Sequence[Reading],
+    known: Mapping[str, Timed],
+    by: str | None,
+    over: Period | None,
+) -> dict[str, list[Reading]]:
+    if by and over:
+        raise BadInput("Split by a metadata key or over time, not both at once.")
+    if over:
+        names = grouping.by_period({each: time for each, (time, _) in known.items()}, over)
+    elif by:
+        steps = steps_of(by.removeprefix("metadata."))
+        found = {
+            each: plain_values({by: metadata[by] if by in metadata else follow(metadata, steps)})
+            for each, (_, metadata) in known.items()
+        }
+        names = grouping.by_field(key, found, by)
+    else:
+        return {}
+    if set(names.values()) == {grouping.MISSING} and len(names) == len(known):
+        fields = ", ".join(grouping.telling_fields(_values(known))) or "none"
+        lacking = f"the metadata key '{by}'" if by else "a time"
+        raise BadInput(f"No reviewed conversation has {lacking}. Keys to split by: {fields}.")
+    groups = defaultdict(list)
+    for reading in readings:
+        if reading.id in names:
+            groups[names[reading.id]].append(reading)
+    return {name: groups[name] for name in sorted(groups, key=grouping.group_order)}
+
+
+def _ranked(
+    weighing: Weighing,
+    readings: Sequence[Reading],
+    groups: Mapping[str, Sequence[Reading]],
+    failure: Failure,
+    **about: Any,
+) -> RankedFailure:
+    found = {each.id: each.finding(failure) for each in readings}
+    findings = Counter(found.values())
+    return RankedFailure(
+        **dict(failure) | about | dict(weighing.share(found)),
+        left_out=findings["unclear"] + findings["inapplicable"],
+        tied=findings["tied"],
+        groups=tuple(
+            GroupShare(
+                group=name, **dict(weighing.share_within({m.id: found[m.id] for m in members}))
+            )
+            for name, members in groups.items()
+        ),
+    )
+
+
+def _commonest_first(failures: Sequence[RankedFailure]) -> tuple[RankedFailure, ...]:
+    return tuple(sorted(failures, key=lambda each: (-(each.share.value or 0), -each.count)))
+
+
+def _as_stored(tx: Transaction, queue: Queue, failure: Failure) -> Failure:
+    if failure.kind == "question" and (question := queue.rubric.rubric.question(failure.name)):
+        return Failure(kind="question", name=question.key)
+    if failure.kind == "category" and (category := find_category(tx, failure.name)):
+        return Failure(kind="category", name=category.name)
+    raise NotFound(f"There is no {failure.kind} '{failure.name}'. `goldsift failures` lists them.")
+
+
+def _example(reading: Reading, opening: str) -> FailureExample:
+    return FailureExample(
+        id=reading.id,
+        opening=opening,
+        failed=tuple(key for key, finding in reading.findings.items() if finding == "failed"),
+        categories=tuple(sorted(reading.categories)),
+        notes=tuple(label.note for label in reading.labels if label.note),
+    )

@@ -1,0 +1,161 @@
+"""The verdicts of one version of a judge that can be held against people's answers."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from curation.agreement.calibration.accuracy import Sample
+from curation.agreement.majority import TeamAnswers
+from curation.agreement.options import FAIL, PASS, Options
+from curation.judging.definition import JudgeDefinition
+from curation.model.answers import ERROR, RESERVED_ANSWERS
+from curation.model.conversation import Split
+from curation.model.judge import JudgeVersion, Scoring, score_in
+from curation.model.rubric import Question, Scope
+from curation.model.votes import Judgement
+from curation.store.db.schema import Transaction
+from curation.store.judges.versions import judge_history
+from curation.store.review.rubrics import comparable_digests
+from curation.workspace.judges.versions import scoring_of
+from curation.workspace.metrics.queue_evidence import QueueEvidence
+
+_NO_THRESHOLD = "This judge gives scores. Choose from which score it passes."
+_NO_CODE = (
+    "This version does not record its function's code, so its verdicts earn no trust. "
+    "Run the judge again from a terminal, which makes a version that does."
+)
+
+
+@dataclass(frozen=True)
+class JudgeEvidence:
+    """`verdicts` are those of the `model` that answered last, and `other_models` counts the rest.
+
+    `examples` are the conversations that any version was shown with their answers. `versions` are
+    those to choose among, where this one was chosen for a queue.
+    """
+
+    version: JudgeVersion
+    scoring: Scoring
+    verdicts: dict[str, Judgement]
+    examples: frozenset[str]
+    model: str | None
+    other_models: int
+    versions: tuple[int, ...] = ()
+
+    @cached_property
+    def options(self) -> Options:
+        return Options.of(self.scoring.question)
+
+    @property
+    def blocked(self) -> str | None:
+        return _NO_THRESHOLD if self.scoring.lacks_threshold else None
+
+    @cached_property
+    def why_no_trust(self) -> str | None:
+        definition = definition_of(self.version)
+        return _NO_CODE if definition and definition.lacks_code else None
+
+    @cached_property
+    def sides(self) -> dict[str, str]:
+        """Each conversation's side, or reserved answer."""
+        read = {each: self._side(each) for each in {v.answer for v in self.verdicts.values()}}
+        return {each: read[verdict.answer] for each, verdict in self.verdicts.items()}
+
+    @property
+    def scores(self) -> dict[str, float]:
+        scores = {each: score_in(verdict.answer) for each, verdict in self.verdicts.items()}
+        return {each: score for each, score in scores.items() if score is not None}
+
+    def at_threshold(self, threshold: float | None) -> "JudgeEvidence":
+        if threshold is None or not self.scores:
+            return self
+        scoring = self.scoring.model_copy(update={"numeric": True, "threshold": threshold})
+        return replace(self, scoring=scoring)
+
+    def sample(self, evidence: QueueEvidence, team: TeamAnswers, split: Split) -> Sample:
+        return self.best_of(self.weighings(evidence, team, split))
+
+    def weighings(self, evidence: QueueEvidence, team: TeamAnswers, split: Split) -> list[Sample]:
+        """The queue's labels in one split: weighted by verdict if they can be, and as drawn."""
+        team = evidence.with_unanswered(team)
+        read = team.read - self.examples
+        own = read & evidence.dev if split == "dev" else read - evidence.dev
+        people = {each: side for each, side in team.sides.items() if each in own}
+        unsettled = own - team.settled
+        drew = self._drew(evidence)
+        as_drawn = Sample(
+            evidence.design(team), people, self.sides, drew, as_drawn=True, unsettled=unsettled
+        )
+        if design := evidence.design_by_verdict(self.version.judge, self.sides, team):
+            return [replace(as_drawn, design=design, own_strata=True, as_drawn=False), as_drawn]
+        return [as_drawn]
+
+    def best_of(self, weighings: Sequence[Sample], without: Set[str] = frozenset()) -> Sample:
+        """The first that can still be weighted without these conversations, or else the last."""
+        for whole in weighings:
+            sample = whole.without(without)
+            if sample.can_be_weighted(self.options.sides):
+                break
+        return sample
+
+    def _drew(self, evidence: QueueEvidence) -> bool:
+        """Whether the queue's strata still are this version's verdicts."""
+        settings = evidence.draw.settings if evidence.draw else {}
+        drawn = (evidence.drawn_by, settings.get("judge_digest"))
+        return drawn == (self.version.judge, self.version.digest) and all(
+            self.sides.get(each) == item.stratum
+            for each, item in evidence.items.items()
+            if item.stratum in (PASS, FAIL) or self.sides.get(each) in (PASS, FAIL)
+        )
+
+    def _side(self, answer: str) -> str:
+        if answer in RESERVED_ANSWERS:
+            return answer
+        if self.blocked and score_in(answer) is not None:
+            return "score"  # On neither side yet, and no error.
+        outcome = self.scoring.outcome(answer)
+        if outcome == "undecided":
+            return self.scoring.question.option_spelled(answer) or ERROR
+        return outcome
+
+
+def judge_evidence(
+    tx: Transaction,
+    version: JudgeVersion,
+    question: Question,
+    scope: Scope,
+    verdicts: Sequence[Judgement],
+) -> JudgeEvidence:
+    """Of `verdicts`, oldest first, those that this version gave to this wording and scope."""
+    own = [each for each in answering(tx, question, scope, verdicts) if given_by(version, each)]
+    model = next((each.model for each in reversed(own) if each.model), None)
+    latest = {each.conversation_id: each for each in own}
+    kept = {key: each for key, each in latest.items() if each.model in (None, model)}
+    return JudgeEvidence(
+        version=version,
+        scoring=scoring_of(tx, version.judge, question, version.digest),
+        verdicts=kept,
+        examples=_examples(tx, version.judge),
+        model=model,
+        other_models=len(latest) - len(kept),
+    )
+
+
+def answering(
+    tx: Transaction, question: Question, scope: Scope, verdicts: Sequence[Judgement]
+) -> list[Judgement]:
+    digests = comparable_digests(tx, question.digest())
+    return [each for each in verdicts if each.question_digest in digests and each.scope == scope]
+
+
+def given_by(version: JudgeVersion, verdict: Judgement) -> bool:
+    return (verdict.judge, verdict.judge_digest) == (version.judge, version.digest)
+
+
+def definition_of(version: JudgeVersion) -> JudgeDefinition | None:
+    return None if version.imported else JudgeDefinition.model_validate(version.definition)
+
+
+def _examples(tx: Transaction, judge: str) -> frozenset[str]:
+    definitions = filter(None, map(definition_of, judge_history(tx, judge)))
+    return frozenset(example.conversation for each in definitions for example in each.examples)

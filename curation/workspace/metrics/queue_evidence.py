@@ -1,0 +1,185 @@
+"""A queue's labels and the way it was drawn, in the form that the statistics take."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from curation.agreement.calibration.reports import ReviewerAnswer
+from curation.agreement.inter_rater.ratings import Answers, Ratings
+from curation.agreement.majority import TeamAnswers, team_answers
+from curation.agreement.options import Options
+from curation.agreement.rates.sample_design import Design
+from curation.errors import BadInput
+from curation.model.answers import SKIPPED
+from curation.model.label import Resolution
+from curation.model.queue import Draw, Queue
+from curation.model.rubric import Question
+from curation.model.votes import Place, Vote
+from curation.review.counted_labels import blind_labels, current_labels
+from curation.review.resolution import standing_decisions
+from curation.store.db.schema import Transaction
+from curation.store.queues.records import draws_of
+from curation.store.review.resolutions import resolutions_in
+from curation.store.review.votes import dev_split_in, places_in, votes_in
+from curation.workspace.queues.sampling_frames import filters_behind, why_no_population
+from curation.workspace.review.outcomes import reviewed_queue
+
+
+@dataclass(frozen=True)
+class QueueEvidence:
+    """Everything here goes by the conversation's id. What is not in `dev` is in the test split.
+
+    `by_signal` says that the population holds only conversations with a signal, such as a refusal.
+    """
+
+    queue: Queue
+    draw: Draw | None
+    items: dict[str, Place]
+    dev: Set[str]
+    history: list[Vote]
+    decisions: list[Resolution]
+    why_no_population: str | None
+    by_signal: bool
+
+    @cached_property
+    def blind(self) -> list[Vote]:
+        return blind_labels(self.history)
+
+    @cached_property
+    def current(self) -> dict[str, list[Vote]]:
+        labels = defaultdict(list)
+        for label in current_labels(self.history):
+            if label.status == "answered":
+                labels[label.conversation_id].append(label)
+        return dict(labels)
+
+    @cached_property
+    def opened(self) -> frozenset[str]:
+        """The items that somebody has answered or skipped, or that an import has passed over.
+
+        A queue is in random order, so its beginning is a random sample. An import may pick its
+        items, so it answers for all of them up to the last one that it alone has labelled.
+        """
+        labels, order = current_labels(self.history), list(self.items)
+        opened = frozenset(label.conversation_id for label in labels)
+        imported = opened - {x.conversation_id for x in self.history if not x.imported_by}
+        reach = max((at for at, each in enumerate(order) if each in imported), default=0)
+        return opened if self.why_no_population else opened.union(order[:reach])
+
+    @property
+    def why_no_rate(self) -> str | None:
+        """Why this queue cannot show how often a judge is right on the traffic at large."""
+        if self.by_signal and not self.why_no_population:
+            return (
+                f"The queue '{self.queue.name}' holds only conversations with a signal, so it "
+                "says nothing about the others. Draw a random queue for that."
+            )
+        return self.why_no_population
+
+    @property
+    def drawn_by(self) -> str | None:
+        """The judge whose verdicts are this queue's strata."""
+        by_verdict = self.draw is not None and self.draw.strategy == "by-verdict"
+        return str(self.draw.settings["judge"]) if self.draw and by_verdict else None
+
+    @property
+    def is_simple_random(self) -> bool:
+        plain = self.draw is not None and len(self.draw.strata) <= 1 and not self.drawn_by
+        return plain and not self.why_no_population
+
+    def questions(self, only: str | None = None) -> list[Question]:
+        if only is None:
+            return list(self.queue.questions)
+        if question := self.queue.rubric.rubric.question(only):
+            return [question]
+        keys = ", ".join(each.key for each in self.queue.questions)
+        raise BadInput(f"'{self.queue.name}' does not ask '{only}'. It asks: {keys}.")
+
+    def ratings(self, question: Question) -> Ratings:
+        return Ratings(Options.of(question), _answers(self.blind, question.key))
+
+    def resolved(self, key: str) -> dict[str, str]:
+        return {
+            each.conversation_id: each.answer for each in self.decisions if each.question == key
+        }
+
+    def team(self, key: str, options: Options) -> TeamAnswers:
+        labels = (label for each in self.current.values() for label in each)
+        return team_answers(options, _answers(labels, key), self.resolved(key))
+
+    def with_unanswered(self, team: TeamAnswers) -> TeamAnswers:
+        """An item that was skipped, or labelled without this answer, is undecided too."""
+        unanswered = self.opened - team.read if team.read else frozenset()
+        return replace(team, undecided=team.undecided | unanswered)
+
+    def design(self, team: TeamAnswers) -> Design:
+        if self.why_no_population or self.is_simple_random or self.draw is None:
+            return Design.random(team.settled)
+        read = {each: self.items[each] for each in team.settled}
+        unknown = {each: self.items[each] for each in team.read - team.settled}
+        return Design(
+            sizes=self.draw.strata,
+            read={each: item.stratum for each, item in read.items()},
+            judge=self.drawn_by,
+            sizes_sampled=self.drawn_by is not None,
+            factors={k: 1 / p for k, item in read.items() if (p := item.pool_probability)},
+            unknown={
+                each: (item.stratum, 1 / (item.pool_probability or 1))
+                for each, item in unknown.items()
+            },
+        )
+
+    def design_by_verdict(
+        self, judge: str, verdicts: Mapping[str, str], team: TeamAnswers
+    ) -> Design | None:
+        """Where a judge has read all of a random queue, the unlabelled items' verdicts tell too."""
+        if not self.is_simple_random or not verdicts.keys() >= self.items.keys():
+            return None
+        own = {each: verdicts[each] for each in self.items}
+        design = Design.by_verdict(judge, own, team, pool=True)
+        return design if design.judge else None
+
+
+def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
+    return evidence_of(tx, [queue])[0]
+
+
+def evidence_of(tx: Transaction, queues: Sequence[Queue]) -> list[QueueEvidence]:
+    """Read together, since a judge's standing rests on every round that a team has had."""
+    places, votes, dev = places_in(tx, queues), votes_in(tx, queues), dev_split_in(tx, queues)
+    decided = resolutions_in(tx, queues)
+    draws = {each.id: draws_of(tx, each) for each in queues}
+    return [
+        QueueEvidence(
+            queue=each,
+            draw=next(reversed(draws[each.id]), None),
+            items={item.conversation_id: item for item in places[each.id]},
+            dev=dev,
+            history=votes[each.id],
+            decisions=standing_decisions(each, places[each.id], votes[each.id], decided[each.id]),
+            why_no_population=why_no_population(tx, each, draws[each.id]),
+            by_signal=any(filters.signals for filters in filters_behind(tx, draws[each.id])),
+        )
+        for each in queues
+    ]
+
+
+def counted_queue(tx: Transaction, name: str) -> QueueEvidence:
+    return queue_evidence(tx, reviewed_queue(tx, name))
+
+
+def answers_shown(labels: Iterable[Vote], key: str) -> list[ReviewerAnswer]:
+    return [
+        ReviewerAnswer(reviewer=label.reviewer, answer=label.answers[key], note=label.note)
+        for label in sorted(labels, key=lambda label: label.reviewer)
+        if key in label.answers
+    ]
+
+
+def _answers(labels: Iterable[Vote], key: str) -> Answers:
+    answers = defaultdict[str, dict[str, str]](dict)
+    for label in labels:
+        if answer := SKIPPED if label.status == "skipped" else label.answers.get(key):
+            answers[label.conversation_id][label.reviewer] = answer
+    return dict(answers)

@@ -1,0 +1,74 @@
+"""Finding an end user's conversations, however the logs spelled their id and wherever it stood."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from curation.model.pseudonyms import is_lost, tag_in, tag_of, value_digest
+from curation.sampling.catalog.end_users import end_user_in, letter_cases, people_in
+from curation.sampling.catalog.files import CatalogFiles
+from curation.sampling.catalog.identity import short, spelling_hash, subject_hash
+from curation.store.conversations.records import metadata_of_all, provenance_of
+from curation.store.db.schema import Transaction
+from curation.store.privacy.erasure import ids_in_threads, ids_where
+from curation.workspace.core.context import Context
+
+
+@dataclass(frozen=True)
+class EndUser:
+    """`hashes` are those that they go by here. In `threads` no other end user has spoken."""
+
+    ids: set[str]
+    hashes: set[str]
+    threads: set[int]
+
+
+def find_end_user(context: Context, tx: Transaction, name: str) -> EndUser:
+    """With the turns of their own threads that name nobody."""
+    spellings = {short(h): h for h in (spelling_hash(context.key, s) for s in letter_cases(name))}
+    ids = ids_where(tx, "subject_hash", spellings.values())
+    ids |= _named_in_metadata(context.key, tx, name)
+    known = provenance_of(tx, ids).values()
+    # The turn that names them may be one that a draw read and did not take.
+    catalog = CatalogFiles(context.folder).traffic("subject_hash", "thread_hash")
+    is_theirs = pc.field("subject_hash").isin(pa.array(spellings, pa.uint64()))
+    seen = catalog.filter(is_theirs)
+    used = {*seen["subject_hash"].to_pylist(), *(short(k.subject_hash or "0") for k in known)}
+    threads = {*seen["thread_hash"].drop_null().to_pylist(), *(short(k.thread_hash) for k in known)}
+
+    turns = provenance_of(tx, ids_in_threads(tx, threads) - ids)
+    threads -= {short(each.thread_hash) for each in turns.values() if each.subject_hash}
+    in_threads = pc.field("thread_hash").isin(pa.array(threads, pa.uint64()))
+    others = catalog.filter(in_threads & pc.field("subject_hash").is_valid())
+    others = others.filter(~pc.field("subject_hash").isin(pa.array(used, pa.uint64())))
+    threads -= set(others["thread_hash"].to_pylist())
+    return EndUser(
+        ids | {each for each, its in turns.items() if short(its.thread_hash) in threads},
+        {subject_hash(context.key, name), *(spellings[each] for each in used & spellings.keys())},
+        threads,
+    )
+
+
+def with_unknown_end_user(tx: Transaction) -> set[str]:
+    """Those whose end user's id was redacted from the metadata, and noted nowhere."""
+    return {
+        conversation_id
+        for conversation_id, end_user, metadata in metadata_of_all(tx)
+        if end_user is None and is_lost(end_user_in(metadata) or "")
+    }
+
+
+def _named_in_metadata(key: bytes, tx: Transaction, name: str) -> set[str]:
+    """A bare number is theirs only under an end user's key, where nobody else is named.
+
+    Account 17 is seldom user 17.
+    """
+    folded, tag = name.casefold(), tag_of(value_digest(key, name))
+    return {
+        conversation_id
+        for conversation_id, end_user, metadata in metadata_of_all(tx)
+        for value, is_end_users_key in people_in(metadata)
+        if value.casefold() == folded or tag_in(value) == tag
+        if not name.isdigit() or (is_end_users_key and end_user is None)
+    }

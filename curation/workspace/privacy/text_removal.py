@@ -1,0 +1,92 @@
+"""Taking a value out of stored conversations, and out of all that was written about them."""
+
+from collections.abc import Callable, Collection, Iterator
+
+from curation.model.progress import ReportProgress
+from curation.redaction.marked import MarkedValue, Reading
+from curation.sampling.catalog.files import CatalogFiles
+from curation.store.conversations.records import get_conversation, get_conversations, replace_text
+from curation.store.db.schema import Transaction, batches
+from curation.store.privacy.marks import marked_among
+from curation.store.privacy.remarks import (
+    drop_cached_replies,
+    judges_shown,
+    reasons_given_by,
+    remarks_about,
+    rewrite_remark,
+)
+from curation.store.privacy.run_erasure import rewrite_runs
+from curation.store.privacy.stratum_names import strata_of
+from curation.store.queues.samples import stored_ids
+from curation.store.review.categories import rewrite_descriptions
+from curation.workspace.core.context import Context
+from curation.workspace.privacy.stratum_names import rewrite_strata
+from curation.workspace.redaction.hidden_text import free_placeholder, uncovered, unhidden
+
+
+def holders_of(
+    context: Context,
+    value: MarkedValue,
+    progress: ReportProgress,
+    among: Collection[str] | None = None,
+) -> Iterator[str]:
+    """The conversations that hold the value, or whose remarks do."""
+    with context.database.reading() as tx:
+        ids = stored_ids(tx) if among is None else sorted(among)
+    for number, batch in enumerate(batches(ids, 200)):
+        progress("Searching conversations", number * 200, len(ids))
+        with context.database.reading() as tx:
+            stored = get_conversations(tx, batch)
+            stored |= {each: unhidden(tx, each) for each in marked_among(tx, batch)}
+            remarks = remarks_about(tx, batch)
+        quoted = {each.conversation_id for each in remarks if value.occurs_in(each.text)}
+        yield from (name for name in stored if name in quoted or value.occurs_in(stored[name]))
+
+
+def remove_from_shared(context: Context, tx: Transaction, rewrite: Callable[[str], str]) -> None:
+    """From the text that belongs to no one conversation, but for golden sets."""
+    rewrite_runs(tx, rewrite)
+    rewrite_descriptions(tx, rewrite)
+    CatalogFiles(context.folder).rewrite_models(rewrite)
+
+
+def remove_from_conversations(
+    context: Context,
+    tx: Transaction,
+    ids: Collection[str],
+    value: MarkedValue,
+    *,
+    marked_in: str | None = None,
+    still_hidden: bool = False,
+) -> int:
+    """Says how many remarks changed.
+
+    The value's placeholder is that of the conversation it was `marked_in`. With `still_hidden`,
+    that conversation keeps the value withheld, for a mark that goes on waiting.
+    """
+    notes = 0
+    for name in get_conversations(tx, ids):
+        is_own = name == marked_in
+        here = value if is_own else MarkedValue(value.parts, free_placeholder(tx, name))
+        notes += _remove(context, tx, name, here, conversation_too=not (is_own and still_hidden))
+    reasons = reasons_given_by(tx, judges_shown(tx, ids))
+    quoting = {each.conversation_id for each in reasons if value.occurs_in(each.text)}
+    for name in quoting | marked_among(tx, {each.conversation_id for each in reasons}):
+        notes += _remove(context, tx, name, value, conversation_too=False)
+    rewrite_strata(tx, value.removed_from_text, {queue for queue, _ in strata_of(tx, ids)})
+    return notes
+
+
+def _remove(
+    context: Context, tx: Transaction, name: str, value: MarkedValue, *, conversation_too: bool
+) -> int:
+    with uncovered(context, tx, name) as waiting:
+        if conversation_too:
+            reading = Reading(conversation := get_conversation(tx, name))
+            waiting |= {known: each.surviving(value, reading) for known, each in waiting.items()}
+            replace_text(tx, value.removed_from(conversation))
+        quoting = [each for each in remarks_about(tx, [name]) if value.occurs_in(each.text)]
+        for remark in quoting:
+            rewrite_remark(tx, remark, value.removed_from_text(remark.text))
+    drop_cached_replies(tx, [name])
+    return len(quoting)

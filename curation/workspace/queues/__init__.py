@@ -1,0 +1,5 @@
+"""Makes queues from samples and flags, and manages them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,173 @@
+"""Looking at queues, and saying who may review one and until when."""
+
+from collections.abc import Sequence
+
+from curation.errors import BadInput, Conflict
+from curation.model.people import Actor, name_key
+from curation.model.queue import Item, Queue
+from curation.store.access.people import recorded_name, simulated_people
+from curation.store.db.schema import Transaction
+from curation.store.queues.counts import (
+    answered_queues,
+    done_by,
+    left_for,
+    review_counts,
+    stratum_sizes,
+)
+from curation.store.queues.records import (
+    all_queues,
+    draws_of,
+    get_queue,
+    get_queue_by_id,
+    items_of,
+    set_closed,
+    set_reviewers,
+)
+from curation.store.review import assignments
+from curation.store.review.assignments import holders_in
+from curation.workspace.core.audit_events import record_event
+from curation.workspace.core.context import Context, needs
+from curation.workspace.queues.reports import ItemReport, QueueReport, QueueSummary, ReviewerWork
+from curation.workspace.queues.sampling_frames import population_named, why_no_population
+from curation.workspace.review.blindness import note_exposure
+
+_AS_STORED = (
+    "name",
+    "kind",
+    "scope",
+    "reviews",
+    "overlap",
+    "reviewers",
+    "created_by",
+    "created_at",
+)
+
+
+@needs("reviewer")
+def list_queues(context: Context) -> list[QueueSummary]:
+    """Newest first. A reviewer gets only those that they may review."""
+    sees_all, me = context.actor.holds("curator"), context.actor.name
+    with context.database.reading() as tx:
+        queues = [each for each in reversed(all_queues(tx)) if sees_all or each.admits(me)]
+        return _summaries(context, tx, queues)
+
+
+@needs("curator")
+def describe_queue(context: Context, name: str, *, with_items: bool = True) -> QueueReport:
+    """For curators, because an item's stratum says why it was sampled, and may be a verdict."""
+    with context.database.reading() as tx:
+        queue = get_queue(tx, name)
+        items = items_of(tx, queue) if with_items else []
+        by_stratum = stratum_sizes(tx, queue)
+        draws = draws_of(tx, queue)
+        draw, why = next(reversed(draws), None), why_no_population(tx, queue, draws)
+        report = QueueReport(
+            **dict(_summary(context, tx, queue)),
+            population=draw.population if draw else sum(by_stratum.values()),
+            strategy=draw.strategy if draw else None,
+            representative=why is None,
+            stands_for=population_named(tx, context.key, queue),
+            why_no_rate=why,
+            seed=draw.seed if draw else None,
+            strata=draw.strata if draw else {},
+            work=_work(tx, queue),
+            items_by_stratum=by_stratum,
+            items=tuple(map(_item_report, items)),
+        )
+    if with_items and draw and draw.settings.get("judge"):
+        note_exposure(context, [item.conversation_id for item in items])
+    return report
+
+
+@needs("curator")
+def close_queue(context: Context, name: str) -> QueueSummary:
+    """Hand out no more items. Those short of reviews are settled on the ones they have."""
+    with context.database.writing() as tx:
+        queue = get_queue(tx, name)
+        if queue.kind == "flagged":
+            raise Conflict("The flagged queue stays open, so that a new flag can be reviewed.")
+        if queue.closed_at is None:
+            set_closed(tx, queue, context.now())
+            record_event(context, tx, "queue.closed", queue.name)
+        return _summary(context, tx, get_queue(tx, name))
+
+
+@needs("curator")
+def reopen_queue(context: Context, name: str) -> QueueSummary:
+    with context.database.writing() as tx:
+        if (queue := get_queue(tx, name)).closed_at:
+            set_closed(tx, queue, None)
+            record_event(context, tx, "queue.reopened", queue.name)
+        return _summary(context, tx, get_queue(tx, name))
+
+
+@needs("curator")
+def limit_reviewers(context: Context, name: str, reviewers: Sequence[str]) -> QueueSummary:
+    """Let only these people review, or everyone if none is named. Labels already given stay."""
+    named = distinct_names(reviewers)
+    with context.database.writing() as tx:
+        queue = get_queue(tx, name)
+        if 0 < len(named) < queue.reviews:
+            raise BadInput(
+                f"'{queue.name}' wants {queue.reviews} reviews of an item, "
+                f"so name at least {queue.reviews} reviewers."
+            )
+        set_reviewers(tx, queue, [recorded_name(tx, each) for each in named])
+        queue = get_queue(tx, name)
+        allowed = ", ".join(queue.reviewers) or "anyone"
+        record_event(context, tx, "queue.reviewers_named", queue.name, allowed)
+        for holder in holders_in(tx, queue):
+            if not queue.admits(holder):
+                assignments.drop_holds(tx, queue, holder)
+        return _summary(context, tx, queue)
+
+
+def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
+    """Each person once, as first spelled."""
+    people: dict[str, str] = {}
+    for name in filter(str.strip, names):
+        people.setdefault(name_key(name), Actor.checked({"name": name}, where="Reviewers").name)
+    return tuple(people.values())
+
+
+def _summary(context: Context, tx: Transaction, queue: Queue) -> QueueSummary:
+    return _summaries(context, tx, [queue])[0]
+
+
+def _summaries(context: Context, tx: Transaction, queues: Sequence[Queue]) -> list[QueueSummary]:
+    me = recorded_name(tx, context.actor.name)
+    counts, simulated = review_counts(tx, queues), answered_queues(tx, simulated=True)
+    done, left = done_by(tx, queues, me), left_for(tx, queues, me, context.now())
+    return [
+        QueueSummary(
+            **{field: getattr(queue, field) for field in _AS_STORED} | counts[queue.id]._asdict(),
+            rubric=queue.rubric.rubric.name,
+            rubric_version=queue.rubric.version,
+            replays=_replayed_by(tx, queue),
+            closed=queue.closed_at is not None,
+            has_simulated_reviews=queue.id in simulated,
+            done_by_me=done[queue.id],
+            left_for_me=left[queue.id] if queue.admits(me) else None,
+        )
+        for queue in queues
+    ]
+
+
+def _replayed_by(tx: Transaction, queue: Queue) -> str | None:
+    replayed = queue.replays_queue_id
+    return None if replayed is None else get_queue_by_id(tx, replayed).name
+
+
+def _work(tx: Transaction, queue: Queue) -> tuple[ReviewerWork, ...]:
+    named = {recorded_name(tx, name): 0 for name in queue.reviewers}
+    answered = named | assignments.answered_by_reviewer(tx, queue)
+    simulated = simulated_people(tx)
+    return tuple(
+        ReviewerWork(name=name, simulated=name in simulated, answered=answered[name])
+        for name in sorted(answered, key=name_key)
+    )
+
+
+def _item_report(item: Item) -> ItemReport:
+    shown = item.model_dump(include=set(ItemReport.model_fields))
+    return ItemReport(**shown | {"id": item.conversation_id})

@@ -1,0 +1,77 @@
+from .card_views import CardItem, Desk, EarlierItem, HandRequest, Receipt
+from .categories import (
+    category_names,
+    create_category,
+    edit_category,
+    list_categories,
+    merge_categories,
+    set_retired,
+)
+from .label_tables import export_labels, import_labels
+from .labels import LONGEST_CATEGORY_NAME, submit_label
+from .outcomes import reviewed_queue_names
+from .prefetch import refill_hand
+from .resolutions import (
+    accept_same_side,
+    decide,
+    export_resolutions,
+    open_for_resolving,
+    resolving_status,
+)
+from .rubrics import (
+    declare_corrections,
+    get_rubric,
+    list_rubrics,
+    preview_changes,
+    read_rubric_file,
+    rubric_names,
+    rubric_versions_of,
+    save_rubric,
+)
+from .sessions import (
+    desks_with_work,
+    earlier_items,
+    open_desk,
+    open_item,
+    queue_names,
+    release_items,
+)
+
+__all__ = [
+    "LONGEST_CATEGORY_NAME",
+    "CardItem",
+    "Desk",
+    "EarlierItem",
+    "HandRequest",
+    "Receipt",
+    "accept_same_side",
+    "category_names",
+    "create_category",
+    "decide",
+    "declare_corrections",
+    "desks_with_work",
+    "earlier_items",
+    "edit_category",
+    "export_labels",
+    "export_resolutions",
+    "get_rubric",
+    "import_labels",
+    "list_categories",
+    "list_rubrics",
+    "merge_categories",
+    "open_desk",
+    "open_for_resolving",
+    "open_item",
+    "preview_changes",
+    "queue_names",
+    "read_rubric_file",
+    "refill_hand",
+    "release_items",
+    "resolving_status",
+    "reviewed_queue_names",
+    "rubric_names",
+    "rubric_versions_of",
+    "save_rubric",
+    "set_retired",
+    "submit_label",
+]

@@ -1,0 +1,81 @@
+"""A queue's resolutions and open disagreements, for the use cases that build on them."""
+
+from collections.abc import Iterable
+
+from curation.errors import BadInput
+from curation.model.label import Resolution, ShownLabel
+from curation.model.queue import Item, Queue
+from curation.review.counted_labels import current_labels
+from curation.review.resolution import Disagreement, settle, standings
+from curation.review.resolution_views import Standing
+from curation.store.access.people import recorded_name, simulated_people
+from curation.store.db.schema import Transaction
+from curation.store.queues.counts import answered_queues
+from curation.store.queues.records import all_queues, get_queue
+from curation.store.review.applied_categories import applied_categories_in
+from curation.store.review.assignments import conversations_held_by
+from curation.store.review.labels import label_history
+from curation.store.review.resolutions import resolution_history
+from curation.store.review.votes import places_in, votes_in
+from curation.workspace.core.context import Context, needs
+
+
+def outcomes_of(
+    tx: Transaction, queue: Queue, item: Item | None = None
+) -> list[Resolution | Disagreement]:
+    """For the whole queue, or for one of its items."""
+    items, history = places_in(tx, [queue], item)[queue.id], votes_in(tx, [queue], item)[queue.id]
+    return list(settle(queue, items, history, resolution_history(tx, queue, item=item)))
+
+
+def standings_in(tx: Transaction, queue: Queue) -> dict[str, dict[str, Standing]]:
+    """How each outcome stands, by conversation and question."""
+    items, history = places_in(tx, [queue])[queue.id], votes_in(tx, [queue])[queue.id]
+    return standings(queue, items, history, resolution_history(tx, queue))
+
+
+def resolutions_of(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Resolution]:
+    return [each for each in outcomes_of(tx, queue, item) if isinstance(each, Resolution)]
+
+
+def reviewed_queue(tx: Transaction, name: str) -> Queue:
+    """A queue whose labels are the team's own, which a practice queue's are not."""
+    queue = get_queue(tx, name)
+    if queue.kind == "practice":
+        raise BadInput(f"'{queue.name}' is for practice. Use the queue that it replays.")
+    return queue
+
+
+@needs("curator")
+def reviewed_queue_names(context: Context) -> list[str]:
+    """The likeliest wanted first: those with answers, a round before `flagged`, the newest."""
+    with context.database.reading() as tx:
+        queues = [queue for queue in reversed(all_queues(tx)) if queue.kind != "practice"]
+        answered = answered_queues(tx)
+    queues.sort(key=lambda queue: (queue.id not in answered, queue.kind == "flagged"))
+    return [queue.name for queue in queues]
+
+
+def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> list[ShownLabel]:
+    """The answers and skips that count. Whoever shows one to a person notes the exposure."""
+    simulated, applied = simulated_people(tx), applied_categories_in(tx, queue, item)
+    return [
+        ShownLabel(
+            **dict(label),
+            simulated=label.reviewer in simulated,
+            applied_categories=tuple(
+                name for name in applied.get(label.id, ()) if name not in label.categories
+            ),
+        )
+        for label in current_labels(label_history(tx, queue, item=item))
+    ]
+
+
+def held_conversations(context: Context, tx: Transaction) -> set[str]:
+    """What the acting person is reviewing now, and so must not be shown others' answers for."""
+    return conversations_held_by(tx, recorded_name(tx, context.actor.name), context.now())
+
+
+def not_in_hand(context: Context, tx: Transaction, conversations: Iterable[str]) -> list[str]:
+    held = held_conversations(context, tx)
+    return [each for each in conversations if each not in held]

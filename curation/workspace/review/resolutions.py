@@ -1,0 +1,242 @@
+"""Turning reviewers' disagreements into the team's answers."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import get_args
+
+from curation.errors import BadInput, Conflict
+from curation.model.answers import AnswerRow
+from curation.model.label import Resolution
+from curation.model.plurals import counted
+from curation.model.queue import Item, Queue
+from curation.model.rubric import Question
+from curation.review.label_validation import check_answer
+from curation.review.resolution import Disagreement, place_of, reason_for, standing_of
+from curation.review.resolution_views import (
+    OpenItem,
+    QuestionState,
+    ResolvingItem,
+    ResolvingStatus,
+    Ruling,
+    Standing,
+)
+from curation.store.access.people import register_person
+from curation.store.conversations.records import get_conversation, openings_of, with_text
+from curation.store.db.schema import Transaction
+from curation.store.queues.records import count_items, get_item, get_queue
+from curation.store.review.labels import record_exposure
+from curation.store.review.resolutions import append_resolutions, resolution_history
+from curation.workspace.core.audit_events import record_export
+from curation.workspace.core.context import Context, needs
+from curation.workspace.redaction.written_text import redact_written
+from curation.workspace.review.blindness import note_exposure
+from curation.workspace.review.labels import refuse_erased
+from curation.workspace.review.outcomes import (
+    held_conversations,
+    outcomes_of,
+    resolutions_of,
+    reviewed_queue,
+    shown_labels,
+    standings_in,
+)
+
+TEAM = "team"
+
+
+@needs("curator")
+def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
+    """Counts and a list of what is open. It shows no answer, so it costs nobody their blindness."""
+    with context.database.reading() as tx:
+        queue = reviewed_queue(tx, queue_name)
+        standings = standings_in(tx, queue)
+        found = {each: set(by_key.values()) for each, by_key in standings.items()}
+        disputed = {each for each, kinds in found.items() if kinds & {"split", "same_side"}}
+        held = held_conversations(context, tx)
+        contested = [each for each in found if found[each] != {"unanimous"}]
+        openable = with_text(tx, contested) - held
+        listed = [each for each in contested if each in openable]
+        openings, size = openings_of(tx, listed), count_items(tx, queue)
+    return ResolvingStatus(
+        queue=queue.name,
+        size=size,
+        waiting=size - len(found),
+        resolved=len(found) - len(disputed),
+        unanimous=sum(kinds == {"unanimous"} for kinds in found.values()),
+        held_by_me=len(disputed & held),
+        questions={q.key: _tally(q, list(standings.values())) for q in queue.questions},
+        items=tuple(_open_item(each, openings[each], standings[each]) for each in listed),
+    )
+
+
+@needs("curator")
+def open_for_resolving(context: Context, queue_name: str, conversation_id: str) -> ResolvingItem:
+    """One item with everyone's answers. The person is no longer blind to it."""
+    with context.database.reading() as tx:
+        queue = reviewed_queue(tx, queue_name)
+        item = get_item(tx, queue, conversation_id)
+        outcomes = _settled_or_disputed(context, tx, queue, item)
+        history = resolution_history(tx, queue, item=item)
+        shown = ResolvingItem(
+            id=conversation_id,
+            scope=queue.scope,
+            transcript=get_conversation(tx, conversation_id).transcript_json(),
+            labels=tuple(shown_labels(tx, queue, item)),
+            questions=tuple(_state(queue, outcome, history) for outcome in outcomes.values()),
+            decisions_seen=len(history),
+        )
+    note_exposure(context, [conversation_id])
+    return shown
+
+
+@needs("curator")
+def decide(context: Context, queue_name: str, ruling: Ruling) -> list[Resolution]:
+    """Record the team's answers, with who and why. Returns the decisions that were new."""
+    with context.database.reading() as tx:
+        queue = reviewed_queue(tx, queue_name)
+        item = get_item(tx, queue, ruling.conversation_id)
+        conversation = get_conversation(tx, item.conversation_id)
+    answers = dict(_spelled(queue, key, answer) for key, answer in ruling.answers.items())
+    (reason,) = redact_written(context, [ruling.reason], conversation, comments=1)
+
+    with context.database.writing() as tx:
+        refuse_erased(tx, item.conversation_id)
+        by = register_person(tx, context.actor)
+        outcomes = _settled_or_disputed(context, tx, get_queue(tx, queue_name), item)
+        if unanswered := answers.keys() - outcomes.keys():
+            raise Conflict(f"No reviewer answered '{min(unanswered)}', so it cannot be resolved.")
+        _refuse_unseen(resolution_history(tx, queue, item=item), ruling, by)
+        decided = [
+            Resolution(
+                item_id=item.id,
+                conversation_id=item.conversation_id,
+                question=key,
+                answer=answer,
+                how="decided",
+                decided_by=by,
+                reason=reason_for(outcomes[key], answer, reason),
+                decided_at=context.now(),
+            )
+            for key, answer in answers.items()
+            if not _already_so(outcomes[key], answer, reason)
+        ]
+        append_resolutions(tx, decided)
+        record_exposure(tx, by, [item.conversation_id], context.now())
+    return decided
+
+
+@needs("curator")
+def accept_same_side(context: Context, queue_name: str, questions: Sequence[str] = ()) -> int:
+    """Settle every disagreement whose answers all pass, or all fail. Returns how many."""
+    with context.database.writing() as tx:
+        queue = reviewed_queue(tx, queue_name)
+        chosen = [_question(queue, key) for key in questions] or queue.questions
+        by, held = register_person(tx, context.actor), held_conversations(context, tx)
+        disputes = [each for each in outcomes_of(tx, queue) if isinstance(each, Disagreement)]
+        accepted = [
+            Resolution(
+                item_id=each.item.id,
+                conversation_id=each.item.conversation_id,
+                question=each.question.key,
+                answer=answer,
+                how="same_side",
+                decided_by=by,
+                reason=f"Every answer {'passes' if each.question.passes(answer) else 'fails'}.",
+                decided_at=context.now(),
+            )
+            for each in disputes
+            if each.question in chosen and each.item.conversation_id not in held
+            if (answer := each.same_side_answer())
+        ]
+        append_resolutions(tx, accepted)
+    return len(accepted)
+
+
+@needs("curator")
+def export_resolutions(context: Context, queue_name: str) -> list[AnswerRow]:
+    """The team's answers as an answers table. The rater is `team`; the note says how and who."""
+    with context.database.reading() as tx:
+        queue = reviewed_queue(tx, queue_name)
+        resolutions = resolutions_of(tx, queue)
+    record_export(context, "export.resolutions", queue.name, counted(len(resolutions), "row"))
+    note_exposure(context, {each.conversation_id for each in resolutions})
+    digests = {question.key: question.digest() for question in queue.questions}
+    return [
+        AnswerRow(
+            item_id=each.conversation_id,
+            rater=TEAM,
+            question=each.question,
+            answer=each.answer,
+            note=standing_of(each) + (f" by {each.decided_by}" if each.decided_by else ""),
+            reason=each.reason,
+            blind=False,
+            question_digest=digests[each.question],
+            scope=queue.scope,
+        )
+        for each in resolutions
+    ]
+
+
+def _settled_or_disputed(
+    context: Context, tx: Transaction, queue: Queue, item: Item
+) -> dict[str, Resolution | Disagreement]:
+    if item.conversation_id in held_conversations(context, tx):
+        raise Conflict("You hold this conversation for review. Answer or skip it first.")
+    if outcomes := outcomes_of(tx, queue, item):
+        return {place_of(outcome)[1]: outcome for outcome in outcomes}
+    raise Conflict("This item still waits for reviews. Close the queue to settle on those it has.")
+
+
+def _refuse_unseen(history: Sequence[Resolution], ruling: Ruling, by: str) -> None:
+    unseen = [] if ruling.decisions_seen is None else history[ruling.decisions_seen :]
+    for decision in unseen:
+        if decision.decided_by != by and decision.question in ruling.answers:
+            raise Conflict(f"{decision.decided_by} has just decided this item. Look at it again.")
+
+
+def _already_so(outcome: Resolution | Disagreement, answer: str, reason: str) -> bool:
+    settled = isinstance(outcome, Resolution) and outcome
+    return bool(settled and settled.answer == answer and reason in ("", settled.reason))
+
+
+def _question(queue: Queue, key: str) -> Question:
+    if question := queue.rubric.rubric.question(key.strip()):
+        return question
+    keys = ", ".join(each.key for each in queue.questions)
+    raise BadInput(f"'{queue.name}' has no such question. It asks: {keys}.")
+
+
+def _spelled(queue: Queue, key: str, answer: str) -> tuple[str, str]:
+    question = _question(queue, key)
+    spelled = question.option_spelled(answer) or answer
+    check_answer(question, spelled)
+    return question.key, spelled
+
+
+def _tally(question: Question, standings: Sequence[dict[str, Standing]]) -> dict[Standing, int]:
+    counts = Counter(by_key.get(question.key) for by_key in standings)
+    return {standing: counts[standing] for standing in get_args(Standing)}
+
+
+def _open_item(conversation_id: str, opening: str, standings: dict[str, Standing]) -> OpenItem:
+    def keys(*wanted: Standing) -> tuple[str, ...]:
+        return tuple(key for key, standing in standings.items() if standing in wanted)
+
+    return OpenItem(
+        id=conversation_id,
+        opening=opening,
+        split=keys("split"),
+        same_side=keys("same_side"),
+        decided=keys("decided", "accepted"),
+    )
+
+
+def _state(
+    queue: Queue, outcome: Resolution | Disagreement, history: Sequence[Resolution]
+) -> QuestionState:
+    key = place_of(outcome)[1]
+    return QuestionState(
+        question=_question(queue, key),
+        standing=standing_of(outcome),
+        answer=outcome.answer if isinstance(outcome, Resolution) else None,
+        decisions=tuple(each for each in history if each.question == key),
+    )

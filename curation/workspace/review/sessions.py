@@ -1,0 +1,140 @@
+"""What a reviewer is handed: the rubric, their items and their progress."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from statistics import median
+
+from curation.errors import Conflict, NotAllowed
+from curation.model.label import LabelContent
+from curation.model.queue import Item, Queue
+from curation.review.label_validation import failed_questions
+from curation.store.access.people import recorded_name, register_person
+from curation.store.conversations.records import get_conversation, openings_of
+from curation.store.db.schema import Transaction
+from curation.store.queues.counts import left_for
+from curation.store.queues.records import all_queues, get_item, get_queue
+from curation.store.review import assignments
+from curation.store.review.categories import all_categories
+from curation.store.review.labels import label_history, recent_seconds
+from curation.workspace.core.context import Context, needs
+from curation.workspace.review.card_views import CardItem, Desk, EarlierItem, Progress
+
+
+@needs("reviewer")
+def queue_names(context: Context) -> list[str]:
+    """The queues that the person may look at, newest first."""
+    with context.database.reading() as tx:
+        queues = sorted(all_queues(tx), key=lambda queue: -queue.id)
+    sees_all = context.actor.holds("curator")
+    return [queue.name for queue in queues if sees_all or queue.admits(context.actor.name)]
+
+
+@needs("reviewer")
+def desks_with_work(context: Context) -> list[Desk]:
+    """The queues that still have items for this reviewer, newest first."""
+    with context.database.reading() as tx:
+        queues = [each for each in reversed(all_queues(tx)) if each.admits(context.actor.name)]
+        left = left_for(tx, queues, recorded_name(tx, context.actor.name), context.now())
+        return [desk_at(context, tx, each) for each in queues if left[each.id]]
+
+
+@needs("reviewer")
+def open_desk(context: Context, queue_name: str) -> Desk:
+    with context.database.reading() as tx:
+        return desk_at(context, tx, admitted_queue(context, tx, queue_name))
+
+
+@needs("reviewer")
+def open_item(context: Context, queue_name: str, conversation_id: str) -> CardItem:
+    """One item by its address: the reviewer's own, or a free one, which they then hold."""
+    with context.database.writing() as tx:
+        queue = admitted_queue(context, tx, queue_name)
+        item = get_item(tx, queue, conversation_id)
+        reviewer, now = register_person(tx, context.actor), context.now()
+        if assignments.assignment_state(tx, item, reviewer, now) is None:
+            if queue.closed_at or not assignments.has_room(tx, queue, item, now):
+                raise Conflict("This item needs no more reviewers.")
+            assignments.assign(tx, item, reviewer, "held", hold_ends(context))
+        return card_item(tx, queue, item, reviewer)
+
+
+@needs("reviewer")
+def release_items(context: Context, queue_name: str, keep: Collection[str] = ()) -> None:
+    """Return the reviewer's unanswered items to the pool, without waiting for the time-out."""
+    with context.database.writing() as tx:
+        queue, reviewer = get_queue(tx, queue_name), recorded_name(tx, context.actor.name)
+        for item in assignments.held_items(tx, queue, reviewer, context.now()):
+            if item.conversation_id not in keep:
+                assignments.unassign(tx, item, reviewer)
+
+
+@needs("reviewer")
+def earlier_items(context: Context, queue_name: str) -> list[EarlierItem]:
+    """What the reviewer has answered or skipped, newest first."""
+    with context.database.reading() as tx:
+        queue = admitted_queue(context, tx, queue_name)
+        history = label_history(tx, queue, reviewer=recorded_name(tx, context.actor.name))
+        last = {label.conversation_id: label for label in history}
+        openings = openings_of(tx, last)
+    return [
+        EarlierItem(
+            id=label.conversation_id,
+            opening=openings[label.conversation_id],
+            status=label.status,
+            failed=bool(failed_questions(queue.rubric.rubric, label.answers)),
+        )
+        for label in sorted(last.values(), key=lambda label: -label.id)
+        if label.status != "withdrawn"
+    ]
+
+
+def admitted_queue(context: Context, tx: Transaction, name: str) -> Queue:
+    queue = get_queue(tx, name)
+    if not queue.admits(context.actor.name):
+        raise NotAllowed(f"The queue '{queue.name}' is for named reviewers. Ask to be added.")
+    return queue
+
+
+def desk_at(context: Context, tx: Transaction, queue: Queue) -> Desk:
+    return Desk(
+        queue=queue.name,
+        kind=queue.kind,
+        scope=queue.scope,
+        closed=queue.closed_at is not None,
+        reviewer=recorded_name(tx, context.actor.name),
+        rubric=queue.rubric.rubric,
+        categories=tuple(each for each in all_categories(tx) if not each.retired),
+        progress=progress_in(context, tx, queue),
+    )
+
+
+def hold_ends(context: Context) -> datetime:
+    return context.now() + timedelta(minutes=context.settings.review.assignment_minutes)
+
+
+def progress_in(context: Context, tx: Transaction, queue: Queue) -> Progress:
+    reviewer, now = recorded_name(tx, context.actor.name), context.now()
+    mine = assignments.count_by_state(tx, queue, reviewer, now)
+    seconds = recent_seconds(tx, queue, reviewer)
+    supply = assignments.count_supply(tx, queue, reviewer, now)
+    return Progress(
+        done=mine.get("answered", 0),
+        skipped=mine.get("skipped", 0),
+        left=0 if queue.closed_at else mine.get("held", 0) + supply.free,
+        held_by_others=supply.held_by_others,
+        median_seconds=median(seconds) if seconds else None,
+    )
+
+
+def card_item(tx: Transaction, queue: Queue, item: Item, reviewer: str) -> CardItem:
+    # A withdrawn label's answers come back, so that undo lets the reviewer mend one of them.
+    history = label_history(tx, queue, item=item, reviewer=reviewer)
+    mine = [each for each in history if each.answers]
+    content = set(LabelContent.model_fields)
+    return CardItem(
+        id=item.conversation_id,
+        transcript=get_conversation(tx, item.conversation_id).transcript_json(),
+        flag_reason=item.reason if queue.kind == "flagged" else None,
+        my_label=LabelContent(**mine[-1].model_dump(include=content)) if mine else None,
+        my_status=history[-1].status if history else None,
+    )

@@ -1,1 +1,0 @@
-"""The Python side of the components whose JavaScript and CSS are in `assets/`."""

@@ -1,0 +1,92 @@
+"""The workspace that this process serves, and who is acting in it: one answer for all callers."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from starlette.requests import HTTPConnection
+
+from curation.errors import BadInput, NotSignedIn, Unavailable
+from curation.model.digests import keyed_digest
+from curation.model.people import name_key, person_named
+from curation.workspace.access import bearer_of, holder_of, sign_in_is_on
+from curation.workspace.core import Context
+from review_app.server.cookies import name_cookie, session_cookie
+
+
+@dataclass
+class _Served:
+    context: Context
+    needs_sign_in: bool = False
+
+
+_served: _Served
+
+
+def serve_workspace(context: Context) -> None:
+    global _served
+    _served = _Served(context)
+
+
+def served_context() -> Context:
+    """The workspace, as the person who started the server. Never act for a visitor with it."""
+    return _served.context
+
+
+def needs_sign_in() -> bool:
+    """Asked anew until it is so, since another process may add the first account."""
+    _require_settings()
+    if not _served.needs_sign_in and sign_in_is_on(_served.context):
+        _served.needs_sign_in = True
+    return _served.needs_sign_in
+
+
+def acting_context(cookies: Mapping[str, str], *, in_use: bool = True) -> Context:
+    """A browser's person. Only `in_use` keeps their session from running out."""
+    context = served_context()
+    if not needs_sign_in():
+        return _as_typed(context, cookies)
+    secret = cookies.get(session_cookie(context))
+    if secret and (actor := holder_of(context, secret, in_use=in_use)):
+        return context.acting_as(actor)
+    raise NotSignedIn("You are not signed in. Reload the page to sign in.")
+
+
+def caller_of(connection: HTTPConnection) -> Context:
+    """A browser's person, or on the REST routes a token's holder."""
+    scheme = connection.headers.get("authorization", "").partition(" ")[0]
+    if scheme.lower() == "bearer" and connection.scope["path"].startswith("/api/"):
+        return token_holder(connection)
+    return acting_context(connection.cookies)
+
+
+def token_holder(connection: HTTPConnection) -> Context:
+    _require_settings()
+    scheme, _, token = connection.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and (context := bearer_of(served_context(), token.strip())):
+        return context
+    raise NotSignedIn(
+        "Send `Authorization: Bearer TOKEN`, with a token from `goldsift token create`."
+    )
+
+
+def desk_owner(context: Context) -> str:
+    """Stands for this person in this workspace. A browser files what it keeps under it."""
+    return keyed_digest(context.key, "desk owner", name_key(context.actor.name))[:24]
+
+
+def _require_settings() -> None:
+    """A browser that was blamed for a mistake in them would give its label up."""
+    try:
+        _ = _served.context.settings
+    except BadInput as error:
+        raise Unavailable(str(error)) from None
+
+
+def _as_typed(context: Context, cookies: Mapping[str, str]) -> Context:
+    """The person who started the server, unless this browser has been given another name."""
+    with suppress(KeyError, BadInput):
+        typed = person_named(unquote(cookies[name_cookie(context)]), where="Your name")
+        return context.acting_as(typed.model_copy(update={"role": context.actor.role}))
+    return context

@@ -1,0 +1,124 @@
+"""The choices that make a queue: how to draw it, from what, and how it is reviewed."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, timedelta
+from typing import Any
+
+import streamlit as st
+
+from curation.errors import BadInput
+from curation.model.queue import QueuePlan
+from curation.model.sampling import ANY_QUESTION, LARGEST_SEED, DrawPlan, Filters, Size
+from curation.sampling.catalog.filters import parse_condition
+from curation.sampling.catalog.signals import SIGNALS
+from curation.sampling.traffic.wording import MEASURE_NAMES
+from curation.workspace.core import Context
+from curation.workspace.queues import distinct_names
+from review_app.widgets.page import rubric_choices
+
+_FAIR = "It gives the pass rate of what it is drawn from."
+_UNFAIR = "It is not a fair sample, so it gives no pass rate."
+_WAYS = {
+    "random": ("At random", f"Every conversation has the same chance. {_FAIR}"),
+    "stratified": ("At random within groups", f"Even a rare group gets a few items. {_FAIR}"),
+    "likely-failures": ("Likely failures", f"Errors, thumbs down and the like first. {_UNFAIR}"),
+    "learnt": ("Like the failures found so far", f"Learnt from your team's labels. {_UNFAIR}"),
+    "varied": ("As varied as possible", f"One typical conversation of each topic. {_UNFAIR}"),
+}
+_SCOPES = {"conversation": "The whole conversation", "last_reply": "The last reply"}
+
+
+class DrawForm:
+    """Making one draws the form. `plans` then checks what was filled in."""
+
+    def __init__(self, context: Context, fields: Sequence[str], like: str | None) -> None:
+        self._context = context
+        with st.container(horizontal=True):
+            self._name = st.text_input("Name", placeholder="Such as week 12", max_chars=80)
+            self._size = ask_size("50")
+        self._draw = {"strategy": "like", "like": like} if like else _ask_way(fields)
+        with st.expander("Who reviews, and what they are asked"):
+            self._review = _ask_review(context)
+        with st.expander("Only some conversations"):
+            self._where, self._filters = _ask_filters(fields)
+            seed = st.number_input(
+                "Seed", 0, min(LARGEST_SEED, 2**53 - 1), None, help="Repeats an earlier draw."
+            )
+        self._draw |= {"seed": seed}
+
+    def plans(self) -> tuple[QueuePlan, DrawPlan]:
+        if not self._name.strip():
+            raise BadInput("Give the queue a name.")
+        if self._draw.get("by") == (None,):
+            raise BadInput("Choose the field to group by.")
+        where = [parse_condition(self._context.key, line) for line in self._where]
+        filters = Filters(where=where, **self._filters)
+        review = self._review | {"reviewers": distinct_names(self._review["reviewers"])}
+        return (
+            QueuePlan.checked({"name": self._name.strip()} | review, where="The queue"),
+            DrawPlan(size=Size.parse(self._size), filters=filters, **self._draw),
+        )
+
+
+def ask_size(usual: str) -> str:
+    return st.text_input("How many", usual, help="A count, or a share such as 5%.", width=130)
+
+
+def _ask_way(fields: Sequence[str]) -> dict[str, Any]:
+    ways, asked = list(_WAYS), st.query_params.get("way")
+    first = ways.index(asked) if asked in ways else 0
+    way = st.selectbox("How to choose them", ways, first, format_func=lambda each: _WAYS[each][0])
+    st.caption(_WAYS[way][1])
+    if way == "learnt":
+        return {"strategy": "likely-failures", "question": ANY_QUESTION}
+    return {"strategy": way} | (
+        {"by": (_ask_field("Group by", fields),)} if way == "stratified" else {}
+    )
+
+
+def _ask_field(label: str, fields: Sequence[str], hint: str | None = None) -> str | None:
+    return st.selectbox(
+        label, fields, None, placeholder="Choose a field", help=hint, accept_new_options=True
+    )
+
+
+def _ask_review(context: Context) -> dict[str, Any]:
+    rubrics = rubric_choices(context)
+    with st.container(horizontal=True):
+        rubric = st.selectbox("Rubric", rubrics)
+        scope = st.selectbox("It asks about", _SCOPES, format_func=_SCOPES.__getitem__)
+    with st.container(horizontal=True):
+        reviews = st.number_input("Reviewers for each item", 1, 50, 1)
+        overlap = st.number_input(
+            "On this % of items",
+            0,
+            100,
+            100,
+            step=10,
+            help="The other items get one reviewer.",
+            disabled=reviews == 1,
+        )
+    named = st.text_area("Only these people may review, one name a line", height=68)
+    plan = {"rubric": rubric, "scope": scope, "reviews": reviews, "overlap": overlap / 100}
+    return plan | {"reviewers": named.splitlines()}
+
+
+def _ask_filters(fields: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
+    """The conditions on metadata as typed, and the other filters."""
+    with st.container(horizontal=True):
+        since = st.date_input("From", None, min_value=date(2000, 1, 1))
+        until = st.date_input("Up to and including", None, min_value=date(2000, 1, 1))
+    where = st.text_area("Where, one a line", placeholder="model=m1\nlatency_ms>2000", height=68)
+    filters = {
+        "since": since and datetime.combine(since, time(), UTC),
+        "until": until and datetime.combine(until, time(), UTC) + timedelta(days=1),
+        "signals": st.multiselect(
+            "With any of these", SIGNALS, format_func=MEASURE_NAMES.__getitem__
+        ),
+        "consent": _ask_field("With consent in", fields, "The field must say true or yes."),
+        "unreviewed": st.checkbox(
+            "Leave out what has been reviewed",
+            help="The queue gives no pass rate if that was not a plain random sample.",
+        ),
+    }
+    return list(filter(str.strip, where.splitlines())), filters

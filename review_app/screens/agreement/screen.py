@@ -1,0 +1,139 @@
+"""Agreement: whether reviewers read a queue's questions the same way."""
+
+import streamlit as st
+
+from curation.agreement.inter_rater.findings import CLEAR, first_to_look_at
+from curation.agreement.reports import AgreementReport, CategoriesAgreement, QuestionAgreement
+from curation.agreement.wording import STANDING_WORDS, decimal, percent
+from curation.model.people import shown_name
+from curation.model.plurals import counted
+from curation.workspace.core import Context
+from curation.workspace.metrics import queue_agreement
+from curation.workspace.review import reviewed_queue_names
+from review_app.screens.agreement.question import (
+    MOST_REVIEWERS,
+    show_all_figures,
+    show_findings,
+    show_tables,
+)
+from review_app.widgets.interval_plot import Row, show_intervals
+from review_app.widgets.judge_trust import show_judge_table
+from review_app.widgets.judge_versions import chosen_versions, offer_versions
+from review_app.widgets.page import current_context, link_to, literal, pick_queue
+
+ALL_FIGURES = "all-figures"
+IN_A_WORD = {
+    "clear": "Clear",
+    "unclear": "Unclear",
+    "rare_answers": "One answer is rare",
+    "more_labels": "Not settled",
+}
+
+
+def show_overview(report: AgreementReport) -> None:
+    rows = [
+        Row(key, each.prompt, each.alpha, in_a_word(each)) for key, each in report.questions.items()
+    ]
+    show_intervals("Agreement on each question", rows, shares=False, bar=CLEAR)
+    st.caption(
+        "Krippendorff's alpha with its 95% interval: 0 is agreement by chance, and 1 is full "
+        f"agreement. From {CLEAR} up, a question counts as clear."
+    )
+
+
+def in_a_word(question: QuestionAgreement) -> str:
+    word = IN_A_WORD.get(question.findings[0].kind, "")
+    return f"{word} · {counted(question.shared_items, 'conversation')}"
+
+
+def show_question(context: Context, queue: str, report: AgreementReport) -> None:
+    st.header("Look closer", anchor=False)
+    key = st.segmented_control(
+        "Question",
+        list(report.questions),
+        default=first_to_look_at(report.questions),
+        required=True,
+        format_func=literal,
+        key=f"question:{queue}",
+        label_visibility="collapsed",
+    )
+    question = report.questions[key]
+    show_findings(question.findings)
+    if question.shared_items:
+        show_tables(context, queue, key, question, report.simulated)
+        with (fold := st.expander("All the figures", key=ALL_FIGURES, on_change="rerun")):
+            if fold.open:
+                show_all_figures(question)
+
+
+def show_judges(queue: str, report: AgreementReport) -> None:
+    judged = [(key, judge) for key, each in report.questions.items() for judge in each.judges]
+    if not judged:
+        return
+    st.header("Judges against people", anchor=False)
+    offer_versions(queue, [(judge.judge, judge.versions) for _, judge in judged])
+    for key, judge in judged:
+        with st.container(border=True):
+            words, table = st.columns((5, 2), gap="large")
+        with words:
+            name = shown_name(judge.judge, judge.judge in report.simulated)
+            st.write(f"**{literal(name)}**, version {judge.version}, on {literal(key)}")
+            kappa = f"Kappa is {decimal(judge.kappa)}, on {counted(judge.n, 'conversation')}. "
+            standing = f"On this queue alone: {STANDING_WORDS[judge.standing].lower()}."
+            st.write(f"{kappa * bool(judge.n)}{standing} {literal(judge.why)}")
+            link_to(
+                "judges",
+                "See all the evidence",
+                icon=":material/gavel:",
+                judge=judge.judge,
+                version=str(judge.version),
+            )
+        if judge.n:
+            with table:
+                show_judge_table(judge, key)
+
+
+def show_categories(categories: CategoriesAgreement) -> None:
+    st.header("Failure categories", anchor=False)
+    st.write(
+        f"Two or more reviewers named a category for {counted(categories.items, 'conversation')}. "
+        f"For {percent(categories.any_in_common)} of them, they had one in common."
+    )
+    rows = [
+        Row(
+            each.category, f"Named for {each.named:,}, by all for {each.named_by_all:,}", each.alpha
+        )
+        for each in categories.categories
+    ]
+    show_intervals("Agreement on each category", rows, shares=False, bar=CLEAR)
+
+
+st.title("Agreement", anchor=False)
+context = current_context()
+queue = pick_queue(context, reviewed_queue_names(context))
+chosen = st.session_state.get(f"question:{queue}")
+report = queue_agreement(
+    context,
+    queue,
+    pairs_of=lambda questions: [chosen or first_to_look_at(questions)],
+    busiest=None if st.session_state.get(ALL_FIGURES) else MOST_REVIEWERS,
+    versions=chosen_versions(queue),
+    with_dev=False,
+)
+if report.simulated:
+    st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
+if any(each.shared_items for each in report.questions.values()):
+    show_overview(report)
+    show_question(context, queue, report)
+else:
+    st.info(
+        "No conversation in this queue has blind answers from two reviewers yet. "
+        "Agreement shows once two people have reviewed the same ones, in a queue that asks for "
+        "two or more reviews."
+    )
+    link_to("queues", "Go to the queues", icon=":material/stacks:")
+show_judges(queue, report)
+if report.categories.items:
+    show_categories(report.categories)
+for note in report.notes:
+    st.caption(literal(note))

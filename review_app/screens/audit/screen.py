@@ -1,0 +1,68 @@
+"""Audit: who did what, newest first."""
+
+import streamlit as st
+
+from curation.model.audit import KINDS, TrailFilter, TrailPage, TrailPlace
+from curation.workspace.access import (
+    COLUMN_TITLES,
+    KIND_TITLES,
+    in_columns,
+    people_in_trail,
+    trail_page,
+)
+from curation.workspace.core import Context
+from review_app.server.routes.audit import download_url
+from review_app.widgets.page import current_context, literal
+
+PAGE_SIZE = 25
+
+
+def ask_for_filter(context: Context) -> TrailFilter:
+    who, what, when = st.columns(3, gap="xsmall")
+    person = who.selectbox("Who", people_in_trail(context), None, placeholder="Anyone")
+    kind = what.selectbox("What", KINDS, None, KIND_TITLES.__getitem__, placeholder="Anything")
+    days = dict(zip(("since", "until"), when.date_input("Days (UTC)", []), strict=False))
+    return TrailFilter.checked({"person": person, "kind": kind} | days, where="The filter")
+
+
+def show_trail(context: Context, wanted: TrailFilter) -> None:
+    starts: list[TrailPlace | None] = st.session_state.setdefault(_starts_key(wanted), [None])
+    page = trail_page(context, wanted, before=starts[-1], size=PAGE_SIZE)
+    if not page.entries and len(starts) == 1:
+        unfiltered = "Nothing has been done yet. Whatever people do will be listed here."
+        st.info(unfiltered if wanted == TrailFilter() else "Nothing matches. Try fewer filters.")
+        return
+    show_paging(page, starts, wanted)
+    rows = (map(literal, in_columns(entry)) for entry in page.entries)
+    st.table([dict(zip(COLUMN_TITLES, row, strict=True)) for row in rows], hide_index=True)
+    st.caption(
+        "A name that was only typed was not checked: it came from a command, or from the app "
+        "without sign-in. The trail never holds conversation text, notes or answers."
+    )
+
+
+def show_paging(page: TrailPage, starts: list[TrailPlace | None], wanted: TrailFilter) -> None:
+    """Pages are not counted, since that would mean reading the whole trail."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        turns = {"Newer": starts[:-1], "Older": [*starts, page.older] if page.older else []}
+        for label, after in turns.items():
+            st.button(
+                label,
+                disabled=not after,
+                on_click=st.session_state.update,
+                args=({_starts_key(wanted): after},),
+            )
+        st.caption(f"Page {len(starts):,}, newest first.", width="stretch")
+        for suffix in ("csv", "jsonl"):
+            url = download_url(wanted, suffix)
+            st.link_button(f"Download {suffix.upper()}", url, icon=":material/download:")
+
+
+def _starts_key(wanted: TrailFilter) -> str:
+    """Under it is kept where each page so far began."""
+    return f"audit:{wanted.model_dump_json()}"
+
+
+st.title("Audit", anchor=False)
+context = current_context()
+show_trail(context, ask_for_filter(context))

@@ -1,0 +1,99 @@
+"""One stored conversation, with its labels and verdicts behind a click."""
+
+import streamlit as st
+
+from curation.model.label import ShownLabel, Verdict
+from curation.model.people import shown_name
+from curation.model.search import ConversationAnswers, ConversationPage, QueueAnswers
+from curation.workspace.conversations import open_conversation, reveal_answers
+from curation.workspace.core import Context
+from curation.workspace.queues import flag_stored
+from review_app.widgets.notices import done, show_notice
+from review_app.widgets.page import errors_shown_inline, link_to, literal, show_conversation
+
+
+def show_conversation_page(context: Context, conversation_id: str) -> None:
+    link_to("conversations", "All conversations", icon=":material/arrow_back:")
+    page = open_conversation(context, conversation_id)
+    conversation = page.conversation
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.header(literal(conversation.id), anchor=False, width="stretch")
+        _offer_actions(context, page)
+    time = [f"{conversation.timestamp:%Y-%m-%d %H:%M} UTC"] if conversation.timestamp else []
+    queues = f"in {', '.join(page.queues)}" if page.queues else "in no queue"
+    st.caption(literal(" · ".join([*time, f"{page.split} split", queues])))
+    show_notice()
+    show_conversation(conversation.transcript_json(), key=conversation.id, height=440)
+    if st.toggle("Show labels, verdicts and metadata", key=f"reveal:{conversation.id}"):
+        _show_answers(reveal_answers(context, conversation.id))
+        if conversation.metadata:
+            st.header("Metadata", anchor=False)
+            st.json(conversation.metadata)
+    elif page.to_review:
+        st.caption(
+            f"You can still review this in {literal(', '.join(page.to_review))}. "
+            "Once you have seen others' answers, your label does not count towards agreement."
+        )
+
+
+def _offer_actions(context: Context, page: ConversationPage) -> None:
+    conversation_id = page.conversation.id
+    link_to("add_logs", "More like this", icon=":material/travel_explore:", like=conversation_id)
+    source = {"queue": page.queues[-1]} if page.queues else {}
+    propose = "Propose as a golden case"
+    link_to("propose", propose, icon=":material/add_notes:", item=conversation_id, **source)
+    with (
+        st.popover("Flag", icon=":material/flag:"),
+        st.form("flag", border=False, clear_on_submit=True),
+    ):
+        reason = st.text_input("What is wrong with it?", width=360)
+        if st.form_submit_button("Flag it for review"):
+            with errors_shown_inline():
+                flag_stored(context, conversation_id, reason)
+                done("It is now in the queue 'flagged'.")
+
+
+def _show_answers(answers: ConversationAnswers) -> None:
+    labelled = [each for each in answers.queues if each.labels]
+    for each in labelled:
+        _show_queue(each)
+    if answers.verdicts:
+        st.header("Judges' verdicts", anchor=False)
+        for verdict in answers.verdicts:
+            _show_verdict(verdict)
+    if not labelled and not answers.verdicts:
+        st.info("Nobody has labelled this conversation, and no judge has read it.")
+
+
+def _show_queue(answers: QueueAnswers) -> None:
+    st.header(f"Labels in {literal(answers.queue)}", anchor=False)
+    rows = [{"From": _name(label), **_by_question(label.answers)} for label in answers.labels]
+    if resolved := {each.question: each.answer for each in answers.resolutions}:
+        rows.append({"From": "The team's answer", **_by_question(resolved)})
+    st.dataframe(rows, placeholder="–", alt="Each reviewer's answers, and the team's")
+    for label in answers.labels:
+        better = label.suggested_reply and f"Better reply: {label.suggested_reply}"
+        skipped = "Skipped" * (label.status == "skipped")
+        # Each on its own line, where right-to-left text cannot reorder its neighbour.
+        said = [skipped, " · ".join(label.all_categories), label.note, better]
+        if any(said):
+            st.text("\n".join(filter(None, [f"{_name(label)}:", *said])))
+    for each in answers.resolutions:
+        if each.how == "decided":
+            st.text(f"{each.decided_by} decided '{each.question}': {each.reason}")
+
+
+def _show_verdict(verdict: Verdict) -> None:
+    answer = f"{verdict.question}: {verdict.answer}"
+    st.write(f":gray-badge[Judge] **{literal(verdict.judge)}** · {literal(answer)}")
+    if verdict.reason:
+        st.caption(literal(verdict.reason))
+
+
+def _by_question(answers: dict[str, str]) -> dict[str, str]:
+    # The space keeps a question whose key is "From" apart from the first column.
+    return {f"{key} ": answer for key, answer in answers.items()}
+
+
+def _name(label: ShownLabel) -> str:
+    return shown_name(label.reviewer, label.simulated)

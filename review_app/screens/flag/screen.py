@@ -1,0 +1,37 @@
+"""Flag: a reporter's one screen, on which to send in a reply that was wrong."""
+
+import streamlit as st
+
+from curation.errors import BadInput
+from curation.workspace.access import count_flag
+from curation.workspace.core import Context
+from curation.workspace.queues import LONGEST_REASON, flag_conversation
+from review_app.widgets.notices import done, show_notice
+from review_app.widgets.page import current_context, errors_shown_inline
+
+LONGEST_MESSAGE = 50_000
+SENT = "flags sent"
+
+
+def send(context: Context, asked: str, reply: str, reason: str) -> None:
+    if not (asked.strip() and reply.strip()):
+        raise BadInput("Fill in both what the user wrote and what the assistant replied.")
+    messages = [{"role": "user", "content": asked}, {"role": "assistant", "content": reply}]
+    count_flag(context)
+    with st.spinner("Removing personal data"):
+        receipt = flag_conversation(context, {"messages": messages}, reason)
+    st.session_state[SENT] = st.session_state.get(SENT, 0) + 1
+    done("Thank you. Reviewers will see it." if receipt.added else "It was already flagged.")
+
+
+st.title("Flag a bad reply", anchor=False)
+st.write("Reviewers read what you flag. Personal data is removed before it is stored.")
+show_notice()
+# A new form after each flag, and the same one after a mistake.
+with st.form(f"flag:{st.session_state.get(SENT, 0)}", width=720), errors_shown_inline():
+    asked = st.text_area("What the user wrote", max_chars=LONGEST_MESSAGE)
+    reply = st.text_area("What the assistant replied", max_chars=LONGEST_MESSAGE)
+    reason = st.text_input("What is wrong with it", max_chars=LONGEST_REASON)
+    if st.form_submit_button("Flag it", type="primary"):
+        send(current_context(), asked, reply, reason)
+st.caption("To review conversations too, ask an admin for the role reviewer.")

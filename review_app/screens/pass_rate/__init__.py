@@ -1,0 +1,1 @@
+"""The Pass rate screen."""

@@ -1,0 +1,112 @@
+"""Pass rate: the share of a population that people would pass, beside what a judge claims."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import streamlit as st
+
+from curation.agreement.reports import QuestionRate, RateReport
+from curation.agreement.wording import listed, percent
+from curation.model.people import shown_name
+from curation.model.plurals import counted
+from curation.workspace.core import Context
+from curation.workspace.metrics import queue_rates
+from curation.workspace.queues import describe_queue
+from curation.workspace.review import reviewed_queue_names
+from review_app.widgets.interval_plot import Row, show_intervals
+from review_app.widgets.judge_versions import chosen_versions, offer_versions
+from review_app.widgets.page import current_context, link_to, literal, pick, pick_queue
+from review_app.widgets.verdict_queue import offer_verdict_queue
+
+USUAL_SIZE = 100
+
+
+def rows_of(report: RateReport) -> Iterator[Row]:
+    for key, rate in report.questions.items():
+        yield Row(key, rate.prompt, rate.pass_rate, worth(rate))
+        if rate.judge and rate.judge_pass_rate:
+            judge = shown_name(rate.judge, rate.judge in report.simulated)
+            name = f"The judge {judge} alone, on {rate.judged:,}, in version {rate.judge_version}"
+            yield Row(name, "", rate.judge_pass_rate, minor=True)
+
+
+def worth(rate: QuestionRate) -> str:
+    labels = counted(rate.labelled, "label")
+    return (
+        labels
+        if rate.worth in (None, rate.labelled)
+        else f"{labels}, worth {rate.worth:,} at random"
+    )
+
+
+def show_workings(report: RateReport) -> None:
+    rows = [
+        {
+            "Question": key,
+            "Group": each.stratum,
+            "Its share": f"{each.size / sum(s.size for s in rate.strata):.0%}",
+            "Labelled": each.labelled,
+            "Passed": each.passed,
+            "Pass rate": percent(each.pass_rate),
+        }
+        for key, rate in report.questions.items()
+        for each in rate.strata
+        if rate.labelled and len(rate.strata) > 1
+    ]
+    if rows:
+        with st.expander("How the rates were weighted"):
+            st.write("Each group's pass rate counts by the group's share of the conversations.")
+            st.dataframe(pd.DataFrame(rows), hide_index=True)
+    for key, rate in report.questions.items():
+        left_out = {"tied": rate.ties, "not applicable, cannot tell or skipped": rate.undecided}
+        if any(left_out.values()):
+            st.caption(literal(f"No pass or fail for {key}: {listed(left_out)}."))
+
+
+def offer_sharper_queue(context: Context, queue: str, size: int, report: RateReport) -> None:
+    judged = [(key, rate.judge) for key, rate in report.questions.items() if rate.judge]
+    if not judged:
+        return
+    st.header("Spend labels where they tell most", anchor=False)
+    st.write(
+        "A judge has read this queue. A smaller queue with more of what it fails shows sooner "
+        "whether it can be trusted and, if it is any good, gives a tighter pass rate."
+    )
+    ways = {f"{judge} on {key}": (key, judge) for key, judge in judged}
+    chosen = st.selectbox("Draw by", list(ways), width=360) if len(ways) > 1 else next(iter(ways))
+    question, judge = ways[chosen]
+    offer_verdict_queue(context, queue, judge, question, max(min(USUAL_SIZE, size // 2), 2))
+
+
+st.title("Pass rate", anchor=False)
+context = current_context()
+queue = describe_queue(
+    context, pick_queue(context, reviewed_queue_names(context)), with_items=False
+)
+if queue.why_no_rate:
+    st.info(literal(queue.why_no_rate.replace("`", "")))
+    link_to("failures", "See its failures", icon=":material/report:", queue=queue.name)
+    st.stop()
+versions = chosen_versions(queue.name)
+report = queue_rates(context, queue.name, versions=versions)
+if report.rival_judges:
+    beside = pick("Beside the judge", report.rival_judges, parameter="judge")
+    report = queue_rates(context, queue.name, judge=beside, versions=versions)
+rates = report.questions.values()
+offer_versions(queue.name, [(each.judge, each.judge_versions) for each in rates if each.judge])
+if report.simulated:
+    st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
+if any(each.labelled or each.judged for each in report.questions.values()):
+    st.write(literal(f"The share that your reviewers would pass, of {report.stands_for}."))
+    show_intervals("Pass rates", list(rows_of(report)), shares=True)
+    judges = any(each.judge for each in report.questions.values())
+    st.caption(
+        "Each band is a 95% interval, and allows for items that have no pass or fail."
+        + " A judge's own figure does not allow for its mistakes, so go by the reviewers'." * judges
+    )
+    show_workings(report)
+else:
+    st.info("Nothing in this queue is reviewed yet. Pass rates show here from the first label on.")
+    link_to("review", "Review this queue", icon=":material/rate_review:", queue=queue.name)
+if queue.strategy != "by-verdict" and queue.complete < queue.size:
+    offer_sharper_queue(context, queue.name, queue.size, report)

@@ -1,0 +1,120 @@
+"""Editing the redaction settings, trying them, and applying them to what is stored."""
+
+import streamlit as st
+
+from curation.model.plurals import counted
+from curation.model.redaction_settings import RedactionSettings
+from curation.redaction.findings import KINDS
+from curation.workspace.core import Context
+from curation.workspace.privacy import redact_again, redacted_again, settings_summary
+from curation.workspace.redaction import (
+    save_redaction_settings,
+    settings_in_use,
+    settings_tried,
+    try_redaction,
+)
+from review_app.widgets.notices import done
+from review_app.widgets.page import errors_shown_inline, literal, progress_shown
+
+_STARTED_FROM = "redaction settings in the form"
+_SAMPLE = "Hi, this is Maria Jones. Write to maria@example.org about order 4471."
+_KIND_NAMES = {
+    "EMAIL": "Email addresses",
+    "SECRET": "Passwords and keys",
+    "DOB": "Birth dates",
+    "CARD": "Card numbers",
+    "ACCOUNT": "Bank accounts",
+    "IP": "IP addresses",
+    "GPS": "GPS positions",
+    "USERNAME": "User names",
+    "ID": "Identity numbers",
+    "PHONE": "Phone numbers",
+    "ADDRESS": "Street addresses",
+    "PERSON": "People's names",
+}
+
+
+def offer_settings(context: Context) -> None:
+    # Remembered, so that a colleague's change is neither overwritten nor wipes out this form.
+    saved = st.session_state.setdefault(_STARTED_FROM, context.settings.redaction)
+    with st.form("redaction settings", border=False, enter_to_submit=False), errors_shown_inline():
+        editing, trying = st.columns(2, gap="medium")
+        with editing:
+            typed = _ask_settings(saved)
+            saving = st.form_submit_button("Save the settings", type="primary")
+        with trying:
+            text = st.text_area("Try them on some text", height=125, placeholder=_SAMPLE)
+            tried = st.form_submit_button("Try it")
+            st.caption("Trying stores neither the text nor the settings.")
+            if tried:
+                with st.spinner("Redacting"):
+                    result = try_redaction(context, _settings(typed), text or _SAMPLE)
+                st.code(result, language=None, wrap_lines=True)
+        if saving:
+            save_redaction_settings(context, _settings(typed), replacing=saved)
+            del st.session_state[_STARTED_FROM]
+            done("Saved. These settings apply to all that is stored from now on.")
+
+
+def _ask_settings(saved: RedactionSettings) -> dict[str, list[str]]:
+    always, never = st.columns(2)
+    patterns = [f"{kind}={expression}" for kind, expression in saved.patterns.items()]
+    off = [kind.upper() for kind, is_on in saved.kinds.items() if not is_on]
+    typed = {
+        "always_remove": always.text_area(
+            "Always remove, one a line", "\n".join(saved.always_remove), height=125
+        ),
+        "never_remove": never.text_area(
+            "Never remove, one a line", "\n".join(saved.never_remove), height=125
+        ),
+        "patterns": st.text_area(
+            "Patterns, one a line",
+            "\n".join(patterns),
+            height=90,
+            placeholder=r"MEMBER_ID=M-\d{6}",
+            help="A name, an equals sign and a regular expression. The name is the placeholder.",
+        ),
+    }
+    kinds_off = st.multiselect(
+        "Leave these readable",
+        list(dict.fromkeys([*KINDS, *off])),
+        off,
+        lambda kind: _KIND_NAMES.get(kind, kind),
+        placeholder="Nothing: every kind is removed",
+    )
+    return {name: _lines(text) for name, text in typed.items()} | {"kinds_off": kinds_off}
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]
+
+
+def _settings(typed: dict[str, list[str]]) -> RedactionSettings:
+    return settings_tried(RedactionSettings(), **typed)
+
+
+def show_settings_in_use(context: Context) -> None:
+    if not (uses := settings_in_use(context)):
+        return
+    st.header("What is stored", anchor=False)
+    for use in uses:
+        which = "the present settings" if use.current else "earlier settings"
+        count = counted(use.conversations, "conversation")
+        st.write(f"**{count}** under {which} ({literal(settings_summary(use))})")
+    earlier = sum(use.conversations for use in uses if not use.current)
+    if earlier and context.actor.holds("admin") and st.button("Redact them again"):
+        _confirm_redacting(context, earlier)
+
+
+@st.dialog("Redact stored text again?")
+def _confirm_redacting(context: Context, conversations: int) -> None:
+    st.write(
+        f"The saved settings are applied to {counted(conversations, 'conversation')} and the "
+        "notes about them. It only removes. To get back a word that is now never removed, add "
+        "its logs again."
+    )
+    if st.button("Redact again", type="primary"):
+        with errors_shown_inline():
+            with progress_shown() as progress:
+                result = redact_again(context, progress=progress)
+            done(redacted_again(result))

@@ -1,0 +1,99 @@
+"""The home screen: every queue, how far it has come, and what to do next."""
+
+import streamlit as st
+
+from curation.model.plurals import counted
+from curation.workspace.core import Context
+from curation.workspace.queues import QueueSummary, list_queues
+from curation.workspace.review import resolving_status
+from review_app.screens.queues.settings import show_progress, show_queue_settings
+from review_app.widgets.page import current_context, go_to, link_to, literal
+from review_app.widgets.pagination import Pages
+
+QUEUES_A_PAGE = 8
+
+
+def show_welcome(context: Context) -> None:
+    if not context.actor.holds("curator"):
+        st.info("There is nothing for you to review yet. Ask whoever leads the review for a queue.")
+        return
+    st.info("There is no queue yet. A queue is a sample of your logs for people to review.")
+    st.write(
+        "1. **Add logs** and draw a sample. Personal data is removed before anything is stored.\n"
+        "2. **Review** it, alone or as a team, and **resolve** any disagreements.\n"
+        "3. See the **failures**, and turn them into **golden cases** that test the next release."
+    )
+    link_to("add_logs", "Add logs and make a queue", icon=":material/upload:")
+
+
+def show_queues(context: Context, queues: list[QueueSummary]) -> None:
+    queues = sorted(queues, key=lambda queue: (queue.closed, queue.kind == "practice"))
+    pages = Pages("queues:page", QUEUES_A_PAGE)
+    for queue in queues[pages.skipped :][: pages.size]:
+        with st.container(border=True, gap="xsmall"):
+            about, progress = st.columns([3, 2], vertical_alignment="center")
+            about.header(literal(queue.name) + badges(queue), anchor=False)
+            with progress:
+                show_progress(queue)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                show_next_steps(context, queue)
+    pages.show(len(queues))
+
+
+def badges(queue: QueueSummary) -> str:
+    marks = {
+        "Practice": queue.kind == "practice",
+        "Closed": queue.closed,
+        "Simulated reviewers": queue.has_simulated_reviews,
+    }
+    return "".join(f" :gray-badge[{mark}]" for mark, applies in marks.items() if applies)
+
+
+def show_next_steps(context: Context, queue: QueueSummary) -> None:
+    leads = context.actor.holds("curator")
+    disputed = 0
+    if leads and queue.kind != "practice" and queue.reviews_given:
+        status = resolving_status(context, queue.name)
+        disputed = status.size - status.waiting - status.resolved
+    st.caption(advice(queue, disputed, leads), width="stretch")
+    if queue.left_for_me or queue.done_by_me:
+        label = "Review" if queue.left_for_me else "Your labels"
+        link_to("review", label, icon=":material/rate_review:", queue=queue.name)
+    if disputed:
+        link_to("resolve", "Resolve", icon=":material/balance:", queue=queue.name)
+    if leads and queue.kind != "practice" and queue.reviews_given:
+        link_to("failures", "Failures", icon=":material/report:", queue=queue.name)
+    # A link to the screen that is open would be drawn as selected.
+    if leads and st.button(
+        "Manage", icon=":material/tune:", type="tertiary", key=f"manage:{queue.name}"
+    ):
+        go_to("queues", manage=queue.name)
+
+
+def advice(queue: QueueSummary, disputed: int, leads: bool) -> str:
+    if queue.kind == "practice":
+        return f"It replays items of {literal(queue.replays)}, and shows the team's answers."
+    if queue.left_for_me:
+        return f"Next: review. You have {counted(queue.left_for_me, 'item')} left."
+    if disputed:
+        return f"Next: resolve the disagreements on {counted(disputed, 'item')}."
+    if queue.complete < queue.size and not queue.closed:
+        return "Nothing is left for you. It waits for other reviewers."
+    if leads and queue.reviews_given:
+        return "Next: see what failed, and propose golden cases."
+    return "Nothing is left to review."
+
+
+context = current_context()
+if managed := st.query_params.get("manage"):
+    show_queue_settings(context, managed)
+else:
+    mine = list_queues(context)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title("Queues", anchor=False, width="stretch")
+        if mine and context.actor.holds("curator"):
+            link_to("add_logs", "New queue", icon=":material/add:")
+    if mine:
+        show_queues(context, mine)
+    else:
+        show_welcome(context)

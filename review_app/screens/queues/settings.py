@@ -1,0 +1,176 @@
+"""Managing one queue: its reviewers, its labels as files, practice, and closing it."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from curation.logs.answer_tables import answers_csv
+from curation.logs.files.locations import InputFile
+from curation.model.answers import AnswerRow
+from curation.model.people import shown_name
+from curation.model.plurals import counted
+from curation.workspace import queues
+from curation.workspace.core import Context
+from curation.workspace.queues import (
+    QueueReport,
+    QueueSummary,
+    create_practice_queue,
+    practice_scores,
+)
+from curation.workspace.review import export_labels, export_resolutions, import_labels
+from review_app.widgets.encoding_choice import pick_encoding
+from review_app.widgets.notices import done, show_notice
+from review_app.widgets.page import errors_shown_inline, link_to, literal
+
+
+def show_progress(queue: QueueSummary) -> None:
+    if queue.kind == "practice":
+        given, wanted, unit = queue.done_by_me, queue.size, "items practised by you"
+    else:
+        given, wanted, unit = queue.reviews_given, queue.reviews_wanted, "reviews given"
+    st.progress(given / max(wanted, 1), f"{given:,} of {wanted:,} {unit}")
+
+
+def show_queue_settings(context: Context, name: str) -> None:
+    link_to("queues", "All queues", icon=":material/arrow_back:")
+    queue = queues.describe_queue(context, name, with_items=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title(literal(queue.name), anchor=False, width="stretch")
+        _offer_top_up_and_closing(context, queue)
+    st.caption(literal(_described(queue)))
+    show_progress(queue)
+    show_notice()
+    reviewers, labels, practice = st.tabs(["Reviewers", "Labels", "Practice"])
+    with reviewers, errors_shown_inline():
+        _show_reviewers(context, queue)
+    with labels, errors_shown_inline():
+        _offer_downloads(context, queue)
+        _offer_upload(context, queue)
+    with practice, errors_shown_inline():
+        (_show_scores if queue.kind == "practice" else _offer_practice)(context, queue)
+
+
+def _described(queue: QueueReport) -> str:
+    population = queue.stands_for or f"{queue.population:,}, with no pass rate"
+    drawn = f" drawn from {population} ({queue.strategy})" if queue.strategy else ""
+    reviews = f"{counted(queue.reviews, 'review')} of each"
+    if queue.reviews > 1 and queue.overlap < 1:
+        reviews = f"{queue.reviews} reviews of {queue.overlap:.0%} and one of the rest"
+    parts = [
+        counted(queue.size, "item") + drawn,
+        f"replays {queue.replays}" if queue.replays else reviews,
+        f"rubric {queue.rubric}, version {queue.rubric_version}",
+        f"made by {queue.created_by} on {queue.created_at:%Y-%m-%d}",
+    ]
+    return " · ".join(parts + ["closed"] * queue.closed)
+
+
+def _offer_top_up_and_closing(context: Context, queue: QueueReport) -> None:
+    if queue.closed:
+        if st.button("Reopen", icon=":material/lock_open:"):
+            queues.reopen_queue(context, queue.name)
+            done("The queue is open again.")
+        return
+    if queue.kind == "sample":
+        link_to("add_logs", "Top up", icon=":material/add:", queue=queue.name)
+    if queue.kind != "flagged" and st.button("Close the queue", icon=":material/lock:"):
+        queues.close_queue(context, queue.name)
+        done("Closed. Items that are short of reviews are settled on the ones they have.")
+
+
+def _show_reviewers(context: Context, queue: QueueReport) -> None:
+    choosing, work = st.columns(2, gap="large")
+    with choosing.form(f"reviewers:{queue.name}", border=False):
+        named = st.text_area(
+            "Who may review, one name a line. Leave it empty to let anyone.",
+            "\n".join(queue.reviewers),
+        )
+        if st.form_submit_button("Save reviewers"):
+            saved = queues.limit_reviewers(context, queue.name, named.splitlines())
+            done(f"This queue may be reviewed by {', '.join(saved.reviewers) or 'anyone'}.")
+    rows = [
+        {"Reviewer": shown_name(each.name, each.simulated), "Items answered": each.answered}
+        for each in queue.work
+    ]
+    if rows:
+        work.dataframe(rows, alt="How many items each reviewer has answered")
+    else:
+        work.caption("Nobody has answered an item yet.")
+
+
+def _offer_downloads(context: Context, queue: QueueReport) -> None:
+    exports = {"labels": export_labels}
+    if queue.kind != "practice":
+        exports["resolved answers"] = export_resolutions
+    with st.container(horizontal=True):
+        for what, export in exports.items():
+            st.download_button(
+                f"Download {what}",
+                # Made on the click, so that opening this screen reads nobody's answers.
+                partial(_csv_for_excel, partial(export, context, queue.name)),
+                file_name=re.sub(r"\W+", "-", f"{queue.name} {what}") + ".csv",
+                mime="text/csv",
+                icon=":material/download:",
+                on_click="ignore",
+                disabled=not queue.work,
+            )
+
+
+def _csv_for_excel(rows: Callable[[], list[AnswerRow]]) -> bytes:
+    """Excel reads a file as UTF-8 only if it starts with a byte-order mark."""
+    return answers_csv(rows()).encode("utf-8-sig")
+
+
+def _offer_upload(context: Context, queue: QueueReport) -> None:
+    with st.form(f"labels:{queue.name}"):
+        upload = st.file_uploader(
+            "Add labels that were given elsewhere: a table with the columns "
+            "`item_id`, `rater`, `question` and `answer`",
+            type=["csv", "tsv", "xlsx", "jsonl"],
+        )
+        encoding = pick_encoding()
+        if not st.form_submit_button("Add these labels"):
+            return
+    if upload is None:
+        st.error("Choose a file first.")
+        return
+    file = InputFile.in_memory(upload.name, upload.getvalue())
+    with st.spinner("Removing personal data from the notes, and storing the labels"):
+        counts = import_labels(context, queue.name, file, encoding=encoding)
+    others = counts.rows_for_other_items + counts.rows_for_other_questions
+    left_out = f" Left out {counted(others, 'row')} about other items or questions." * bool(others)
+    if counts.blank_rows:
+        left_out += f" No label was stored for {counted(counts.blank_rows, 'blank answer')}."
+    done(f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}.{left_out}")
+
+
+def _offer_practice(context: Context, queue: QueueReport) -> None:
+    st.write(
+        "A practice queue replays resolved items to a new reviewer, and shows the team's answer "
+        "after each. Up to half of them are failures. It never counts towards agreement."
+    )
+    with st.form(f"practice:{queue.name}", border=False):
+        with st.container(horizontal=True):
+            name = st.text_input("Name", f"{queue.name[:70]} practice", width=360)
+            size = st.number_input("Most items", min_value=1, value=20, width=160)
+        if st.form_submit_button("Make a practice queue"):
+            made = create_practice_queue(context, name, queue.name, size)
+            done(f"Made '{made}'. It is now among the queues.")
+
+
+def _show_scores(context: Context, queue: QueueReport) -> None:
+    rows = [
+        {
+            "Reviewer": shown_name(each.reviewer, each.simulated),
+            "Items": each.items,
+            "First answers like the team's": f"{each.matching} of {each.answers}",
+            "Failures missed": each.missed_failures,
+        }
+        for each in practice_scores(context, queue.name)
+    ]
+    if rows:
+        st.dataframe(rows, alt="How each learner's answers compare with the team's")
+    else:
+        st.info("Nobody has practised yet. Ask them to open this queue from the home screen.")

@@ -1,0 +1,112 @@
+"""Resolve: an overview that shows nobody's answers, and the desk that it leads to."""
+
+import pandas as pd
+import streamlit as st
+
+from curation.model.plurals import counted
+from curation.review.resolution_views import OpenItem, ResolvingStatus
+from curation.workspace.core import Context
+from curation.workspace.review import accept_same_side, resolving_status, reviewed_queue_names
+from review_app.screens.resolve.card import show_resolving_desk
+from review_app.widgets.page import current_context, go_to, link_to, pick_queue, screen_url
+
+COLUMNS = {
+    "split": "Open: split",
+    "same_side": "Open: same side",
+    "unanimous": "Unanimous",
+    "accepted": "Accepted in bulk",
+    "decided": "Decided",
+}
+
+
+def listed(status: ResolvingStatus, which: str) -> list[OpenItem]:
+    which = which if which in ("same_side", "decided") else "split"
+    return [item for item in status.items if getattr(item, which)]
+
+
+def show_overview(context: Context, status: ResolvingStatus) -> None:
+    st.write(
+        f"**{status.resolved:,} of {counted(status.size, 'item')} resolved**, "
+        f"{status.unanimous:,} of them unanimously."
+    )
+    if status.waiting:
+        st.caption(
+            f"Still waiting for reviews: {counted(status.waiting, 'item')}. "
+            "Closing the queue settles each on the reviews that it has."
+        )
+    if status.held_by_me:
+        st.caption(
+            f"Left out while you hold them for review: {counted(status.held_by_me, 'item')}."
+        )
+    if status.to_read or status.acceptable:
+        with st.container(horizontal=True):
+            if status.to_read:
+                with st.container(border=True):
+                    offer_reading(status)
+            if status.acceptable:
+                with st.container(border=True):
+                    offer_accepting(context, status)
+    elif status.waiting == status.size:
+        st.info("No item has all its reviews yet, so there is nothing to resolve.")
+        link_to("review", "Review this queue", icon=":material/rate_review:", queue=status.queue)
+        return
+    elif not status.held_by_me:
+        st.success("No disagreement is open.")
+        link_to("failures", "See what failed", icon=":material/report:", queue=status.queue)
+    table = pd.DataFrame(status.questions).T[list(COLUMNS)].rename(columns=COLUMNS)
+    st.dataframe(table.rename_axis("Question"), alt="Each question's items, by how they stand")
+    show_decided(status)
+
+
+def offer_reading(status: ResolvingStatus) -> None:
+    st.header(f"{counted(status.to_read, 'item')} to read", anchor=False)
+    st.write(
+        "Reviewers are split on whether these pass. You will see their answers, so a label that "
+        "you give afterwards does not count towards agreement."
+    )
+    if st.button("Start resolving", type="primary"):
+        go_to("resolve", queue=status.queue, item=listed(status, "split")[0].id)
+
+
+def offer_accepting(context: Context, status: ResolvingStatus) -> None:
+    st.header(f"{counted(status.acceptable, 'answer')} on the same side", anchor=False)
+    st.write(
+        "Reviewers differ on these, but all pass or all fail. Accepting takes the commonest "
+        "answer, and the lower of equals. You can change any of them later."
+    )
+    with st.container(horizontal=True):
+        if st.button("Accept them all"):
+            accept_same_side(context, status.queue)
+            st.rerun()
+        if st.button("Go through them", type="tertiary"):
+            first = listed(status, "same_side")[0]
+            go_to("resolve", queue=status.queue, item=first.id, which="same_side")
+
+
+def show_decided(status: ResolvingStatus) -> None:
+    if not (decided := listed(status, "decided")):
+        return
+    rows = [
+        {
+            "Open": screen_url("resolve", queue=status.queue, item=item.id, which="decided"),
+            "Item": item.id,
+            "Questions": ", ".join(item.decided),
+            "Starts with": item.opening,
+        }
+        for item in decided
+    ]
+    with st.expander(f"Look at a decision, or change it ({len(decided):,})"):
+        link = st.column_config.LinkColumn("", display_text="Open", width=60)
+        st.dataframe(rows, column_config={"Open": link}, alt="Items with a decision")
+
+
+context = current_context()
+asked = st.query_params
+if asked.get("item") and asked.get("queue"):
+    status = resolving_status(context, asked["queue"])
+    ids = [item.id for item in listed(status, asked.get("which", ""))]
+    show_resolving_desk(context, status.queue, ids, asked["item"])
+else:
+    st.title("Resolve", anchor=False)
+    queue = pick_queue(context, reviewed_queue_names(context))
+    show_overview(context, resolving_status(context, queue))

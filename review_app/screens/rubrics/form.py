@@ -1,0 +1,160 @@
+"""The form in which a rubric is written. It gives fields, which `build_rubric` then checks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any, Self
+from uuid import uuid4
+
+import streamlit as st
+
+from curation.model.rubric import MOST_OPTIONS, MOST_QUESTIONS, Question, QuestionKind, Rubric
+from review_app.widgets.page import literal
+
+_KINDS: dict[QuestionKind, str] = {"yes_no": "Yes or no", "choice": "One choice", "scale": "Scale"}
+_BLANK = Question.model_construct(key="", prompt="", options=("yes", "no"), passing=("yes",))
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A question's place in the form. Its widgets keep what was typed when it moves."""
+
+    opened: Question
+    key: str = field(default_factory=lambda: uuid4().hex)
+
+
+@dataclass
+class Draft:
+    """`opened` is the rubric that the form started from, which a new one copies."""
+
+    opened: Rubric
+    is_new: bool
+    slots: list[Slot]
+    key: str = field(default_factory=lambda: uuid4().hex)
+
+    @classmethod
+    def of(cls, rubric: Rubric, *, is_new: bool) -> Self:
+        return cls(rubric, is_new, [Slot(question) for question in rubric.questions])
+
+    def remove(self, position: int) -> None:
+        del self.slots[position]
+
+    def move_up(self, position: int) -> None:
+        self.slots.insert(position - 1, self.slots.pop(position))
+
+
+def ask_for_rubric(draft: Draft) -> dict[str, Any]:
+    opened = draft.opened
+    name = st.text_input("Name", f"{opened.name}-copy") if draft.is_new else opened.name
+    fields: dict[str, Any] = {
+        "name": "-".join(name.split()),
+        "description": st.text_input("What it is for", opened.description),
+        "questions": [_ask_in_slot(draft, position) for position in range(len(draft.slots))],
+    }
+    full = len(draft.slots) >= MOST_QUESTIONS
+    add = draft.slots.append
+    st.button(
+        "Add a question", icon=":material/add:", on_click=add, args=(Slot(_BLANK),), disabled=full
+    )
+    for what in ("category", "note"):
+        rule = f"require_{what}_on_failure"
+        fields[rule] = st.checkbox(f"A fail needs a {what}", getattr(opened, rule))
+    return fields
+
+
+def _ask_in_slot(draft: Draft, position: int) -> dict[str, Any]:
+    slot = draft.slots[position]
+    title = literal(slot.opened.prompt) or "New question"
+    with st.expander(title, expanded=slot.opened is _BLANK, key=slot.key):
+        fields = _ask_for_question(slot.opened, slot.key)
+        with st.container(horizontal=True):
+            for label, action, disabled in (
+                ("Move up", draft.move_up, position == 0),
+                ("Remove", draft.remove, len(draft.slots) == 1),
+            ):
+                key = f"{slot.key}:{label}"
+                st.button(label, key=key, on_click=action, args=(position,), disabled=disabled)
+    return fields
+
+
+def _ask_for_question(opened: Question, key: str) -> dict[str, Any]:
+    prompt = st.text_input("Question", opened.prompt, key=f"{key}:prompt")
+    naming, kinds = st.columns(2)
+    short = naming.text_input("Key: one word, for reports", opened.key, key=f"{key}:key")
+    kind = kinds.selectbox(
+        "Kind of answer",
+        list(_KINDS),
+        list(_KINDS).index(opened.kind),
+        _KINDS.__getitem__,
+        key=f"{key}:kind",
+    )
+    answers = (
+        _ask_for_yes_no(opened, key) if kind == "yes_no" else _ask_for_options(opened, kind, key)
+    )
+    return answers | {
+        "key": short,
+        "prompt": prompt,
+        "kind": kind,
+        "guidance": st.text_area("Guidance", opened.guidance, key=f"{key}:guidance"),
+        "examples": _ask_for_examples(opened, answers["options"], key),
+    }
+
+
+def _ask_for_yes_no(opened: Question, key: str) -> dict[str, Any]:
+    start, options = opened if opened.kind == "yes_no" else _BLANK, ["yes", "no"]
+    passing = st.multiselect("Passes", options, list(start.passing), key=f"{key}:passing")
+    return {"options": options, "passing": passing, "option_labels": start.option_labels}
+
+
+def _ask_for_options(opened: Question, kind: QuestionKind, key: str) -> dict[str, Any]:
+    order = ", from worst to best" * (kind == "scale")
+    st.caption(f"Options{order}. Fill the last row to get another, and empty one to drop it.")
+    known = () if opened.kind == "yes_no" else opened.options
+    fields: dict[str, Any] = {"options": [], "passing": [], "option_labels": {}}
+    for row, row_key in _growing_rows(f"{key}:option", max(len(known), 1), MOST_OPTIONS):
+        was = known[row] if row < len(known) else ""
+        value, wording, side = st.columns([2, 3, 2], vertical_alignment="center", gap="xsmall")
+        with value:
+            option = _cell(f"Option {row + 1}", was, row_key)
+        with wording:
+            label = _cell("Shown as (optional)", opened.option_labels.get(was, ""), f"{row_key}:as")
+        passes = side.checkbox("Passes", was in opened.passing, key=f"{row_key}:passes")
+        if option:
+            fields["options"].append(option)
+            fields["passing"] += [option] * passes
+            fields["option_labels"] |= {option: label} if label else {}
+    return fields
+
+
+def _ask_for_examples(opened: Question, options: list[str], key: str) -> list[dict[str, str]]:
+    st.caption("Examples")
+    examples = []
+    for row, row_key in _growing_rows(f"{key}:example", len(opened.examples)):
+        was = opened.examples[row] if row < len(opened.examples) else None
+        answering, writing = st.columns([1, 3], gap="xsmall")
+        index = options.index(was.answer) if was and was.answer in options else 0
+        answer = answering.selectbox(
+            f"Answer of example {row + 1}",
+            options,
+            index,
+            key=f"{row_key}:answer",
+            label_visibility="collapsed",
+        )
+        with writing:
+            if text := _cell("When to give this answer", was.text if was else "", row_key):
+                examples.append({"answer": answer or "", "text": text})
+    return examples
+
+
+def _growing_rows(key: str, filled: int, most: int | None = None) -> Iterator[tuple[int, str]]:
+    """Each row's number and its main cell's key, up to one row after the last that has text."""
+    for row in count():
+        yield row, f"{key}:{row}"
+        later = any(st.session_state.get(f"{key}:{row + ahead}") for ahead in range(MOST_OPTIONS))
+        if row + 1 == most or (row >= filled and not later):
+            return
+
+
+def _cell(label: str, value: str, key: str) -> str:
+    typed = st.text_input(label, value, key=key, placeholder=label, label_visibility="collapsed")
+    return typed.strip()

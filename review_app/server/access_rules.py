@@ -1,0 +1,49 @@
+"""What a request needs to be let in. Anything not named here needs someone who is signed in."""
+
+from starlette.requests import HTTPConnection
+
+from curation.errors import NotAllowed, NotFound
+from curation.model.digests import keyed_digest
+from curation.model.people import AccessRole
+from review_app.current_user import acting_context, caller_of, needs_sign_in
+from review_app.server.cookies import session_cookie
+from review_app.server.offered_files import DOWNLOADS, UPLOADS, was_offered
+
+# `/api/flags` asks for its token itself.
+_OPEN_PATHS = {
+    "/api/health",
+    "/api/flags",
+    "/sign-in",
+    "/sign-in/provider",
+    "/sign-in/callback",
+    "/sign-out",
+}
+# The package's own scripts, styles and fonts.
+_OPEN_FOLDERS = ("/assets/", "/static/")
+_ROLE_BY_PREFIX: dict[str, AccessRole] = {UPLOADS: "curator", "/_stcore/metrics": "admin"}
+
+
+def is_open(connection: HTTPConnection) -> bool:
+    path: str = connection.scope["path"]
+    return path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS)
+
+
+def admit(connection: HTTPConnection) -> None:
+    """Use cases check roles themselves. Streamlit's routes call none, so theirs are here."""
+    if not needs_sign_in():
+        return
+    actor, path = caller_of(connection).actor, connection.scope["path"]
+    for prefix, role in _ROLE_BY_PREFIX.items():
+        if path.startswith(prefix) and not actor.holds(role):
+            raise NotAllowed(f"This needs the role {role}, and yours is {actor.role}.")
+    if path.startswith((DOWNLOADS, UPLOADS)) and not was_offered(visitor_of(connection), path):
+        raise NotFound("That address was not given to you, or has expired. Reload the page.")
+
+
+def visitor_of(connection: HTTPConnection, *, in_use: bool = True) -> str:
+    """Stands for one session in one role. All that Streamlit keeps for a page belongs to it."""
+    context = acting_context(connection.cookies, in_use=in_use)
+    if not context.actor.signed_in:
+        return "anyone"
+    secret = connection.cookies[session_cookie(context)]
+    return keyed_digest(context.key, "visitor", f"{context.actor.role} {secret}")

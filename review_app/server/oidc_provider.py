@@ -1,0 +1,108 @@
+"""The OpenID Connect provider, through Authlib: discovery, the code flow, PKCE and a nonce."""
+
+import logging
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
+import httpx2
+from authlib.common.errors import AuthlibBaseError
+from authlib.integrations.base_client import BaseApp, FrameworkIntegration, OAuth2Mixin, OpenIDMixin
+from authlib.integrations.httpx_client import OAuth2Client
+
+from curation.errors import NotAllowed, Unavailable
+from curation.model.accounts import ProvenIdentity
+from curation.model.record import Record
+from curation.workspace.core import SECRET_VARIABLE, OidcSettings
+
+_GOOGLE = "https://accounts.google.com"
+_PATIENCE_SECONDS = 10
+
+
+class Flow(Record):
+    """What ties the provider's answer to the browser that asked."""
+
+    state: str
+    nonce: str
+    code_verifier: str
+    callback: str
+    wanted: str
+
+
+class _Client(OAuth2Mixin[httpx2.Response], OpenIDMixin, BaseApp[httpx2.Response]):
+    client_cls = OAuth2Client
+
+
+def begin_flow(settings: OidcSettings, callback: str, wanted: str) -> tuple[str, Flow]:
+    """Where to send the browser, and what it must bring back."""
+    with _faults_explained():
+        begun = _client_for(settings).create_authorization_url(callback)
+    return begun.pop("url"), Flow(**begun, callback=callback, wanted=wanted)
+
+
+def finish_flow(settings: OidcSettings, flow: Flow, code: str) -> ProvenIdentity:
+    client = _client_for(settings)
+    with _faults_explained():
+        token = client.fetch_access_token(
+            flow.callback, code=code, code_verifier=flow.code_verifier
+        )
+        claims = client.parse_id_token(token, nonce=flow.nonce)
+        if not claims:
+            raise NotAllowed("The provider did not say who you are. Tell an admin.")
+        if "email_verified" not in claims and "userinfo_endpoint" in client.server_metadata:
+            # Some providers tell the address only here. Authlib checks that the subject matches.
+            claims = client.userinfo(token={**token, "userinfo": claims})
+    return identity_in(settings.issuer, claims)
+
+
+def identity_in(issuer: str, claims: Mapping[str, Any]) -> ProvenIdentity:
+    email = claims.get("email")
+    verified = isinstance(email, str) and claims.get("email_verified") in (True, "true")
+    # Google also verifies addresses that it does not run, and that may since have changed hands.
+    if issuer == _GOOGLE and not (claims.get("hd") or str(email).endswith("@gmail.com")):
+        verified = False
+    return ProvenIdentity(
+        issuer=issuer, subject=str(claims["sub"]), email=email if verified else None
+    )
+
+
+def _client_for(settings: OidcSettings) -> _Client:
+    if not (secret := os.environ.get(SECRET_VARIABLE, "").strip()):
+        raise Unavailable(f"Single sign-on needs {SECRET_VARIABLE} on the server. Tell an admin.")
+    return _kept_client(settings.issuer, settings.client_id, secret)
+
+
+@lru_cache(maxsize=1)
+def _kept_client(issuer: str, client_id: str, secret: str) -> _Client:
+    """It keeps the provider's description and keys."""
+    return _Client(
+        FrameworkIntegration("goldsift"),
+        client_id=client_id,
+        client_secret=secret,
+        issuer=issuer,
+        server_metadata_url=f"{issuer.rstrip('/')}/.well-known/openid-configuration",
+        client_kwargs={
+            "scope": "openid email",
+            "code_challenge_method": "S256",
+            "timeout": _PATIENCE_SECONDS,
+        },
+    )
+
+
+@contextmanager
+def _faults_explained() -> Iterator[None]:
+    """The visitor is not signed in, so the provider's words go to the log."""
+    try:
+        yield
+    except AuthlibBaseError as error:
+        logging.getLogger(__name__).warning("Single sign-on was refused: %r", str(error))
+        raise NotAllowed(
+            "The provider's answer was not accepted. Try again, or ask an admin to read the log."
+        ) from None
+    except (httpx2.HTTPError, ValueError, RuntimeError) as error:
+        logging.getLogger(__name__).warning("Single sign-on failed: %r", str(error))
+        raise Unavailable(
+            "The provider cannot be reached. Try again, or ask an admin to read the log."
+        ) from None

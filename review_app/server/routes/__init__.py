@@ -1,0 +1,1 @@
+"""The REST routes. Each module covers one topic, and has a `routes` list."""

@@ -1,0 +1,1 @@
+"""Forms and views of golden cases and proposals."""

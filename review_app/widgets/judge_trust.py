@@ -1,0 +1,178 @@
+"""A judge's standing, and the evidence behind it."""
+
+import pandas as pd
+import streamlit as st
+
+from curation.agreement.calibration.reports import Calibration
+from curation.agreement.calibration.trust_status import BAR
+from curation.agreement.reports import JudgeAgreement, JudgeFigures
+from curation.agreement.wording import STANDING_WORDS, decimal, listed, percent
+from curation.model.plurals import counted
+from curation.workspace.core import Context
+from curation.workspace.judges import set_threshold
+from review_app.widgets.heat_table import count_cell, show_heat_table
+from review_app.widgets.interval_plot import Row, show_intervals
+from review_app.widgets.notices import done
+from review_app.widgets.page import errors_shown_inline, link_to, literal
+from review_app.widgets.verdict_queue import offer_verdict_queue
+
+NEWEST_QUEUES = 12
+_BANNERS = {
+    "trusted": (st.success, ":material/verified:"),
+    "not_trusted": (st.error, ":material/block:"),
+    "not_enough_evidence": (st.info, ":material/hourglass_top:"),
+}
+
+
+def show_banner(report: Calibration) -> None:
+    banner, icon = _BANNERS[report.standing]
+    banner(f"**{STANDING_WORDS[report.standing]}.** {literal(report.why)}", icon=icon)
+    for warning in report.warnings:
+        st.warning(literal(warning), icon=":material/warning:")
+
+
+def show_evidence(context: Context, report: Calibration) -> None:
+    if report.n:
+        figures, table = st.columns((5, 2), gap="large")
+        with figures:
+            _show_figures(report)
+        with table:
+            show_judge_table(report, report.question)
+    elif report.standing == "not_enough_evidence":
+        st.write("Once people and this judge have answered the same conversations, they show here.")
+    if report.numeric:
+        _choose_threshold(context, report)
+    _offer_more_failures(context, report)
+    _show_queues(report)
+    _show_history(report)
+
+
+def figure_columns(figures: JudgeFigures) -> dict[str, object]:
+    return {
+        "Conversations": figures.n,
+        "Passes what people pass": percent(figures.tpr),
+        "Fails what people fail": percent(figures.tnr),
+        "Kappa": decimal(figures.kappa),
+    }
+
+
+def _show_figures(report: Calibration) -> None:
+    if report.tpr.value is not None or report.tnr.value is not None:
+        passes, fails = map(sum, report.table)
+        rows = [
+            Row("Passes what people pass", "True positive rate", report.tpr, f"of {passes:,}"),
+            Row("Fails what people fail", "True negative rate", report.tnr, f"of {fails:,}"),
+        ]
+        if (report.tpr_at_worst, report.tnr_at_worst) != (report.tpr, report.tnr):
+            strict = "With each unanswered one as a miss"
+            rows.insert(1, Row(strict, "", report.tpr_at_worst, minor=True))
+            rows.append(Row(strict, "", report.tnr_at_worst, minor=True))
+        show_intervals("What trust rests on", rows, shares=True, bar=BAR)
+    st.write(
+        f"It agrees with people {percent(report.accuracy)} of the time, "
+        f"kappa {decimal(report.kappa)}."
+    )
+    if (ceiling := report.reviewers).shared_items:
+        st.write(
+            f"**The ceiling:** two reviewers agree {percent(ceiling.agreement)} of the time, "
+            f"alpha {decimal(ceiling.alpha)}, on {counted(ceiling.shared_items, 'conversation')}."
+        )
+    st.caption(
+        "From the test split, with 95% intervals"
+        + ", weighted back to all traffic" * report.weighted
+        + f". Looks at the test split so far: {report.looks}."
+    )
+
+
+def show_judge_table(report: JudgeAgreement, question: str) -> None:
+    sides, largest = report.sides, max(map(max, report.table))
+    cells = [
+        [
+            count_cell(count, largest, f"People: {people}. Judge: {judge}.", agrees=people == judge)
+            for judge, count in zip(sides, row, strict=True)
+        ]
+        for people, row in zip(sides, report.table, strict=True)
+    ]
+    corner, about = ("Judge →", "People ↓"), (report.judge, question)
+    show_heat_table("Judge against people", sides, sides, cells, about=about, corner=corner)
+    left_out = {"errored": report.errored, "undecided": report.abstained, "tied": report.ties}
+    if any(left_out.values()):
+        st.caption(f"Not in this table: {listed(left_out)}.")
+
+
+def _choose_threshold(context: Context, report: Calibration) -> None:
+    st.header("From which score it passes", anchor=False)
+    best = report.suggested
+    if best:
+        st.write(
+            f"The dev split suggests **{best.threshold:g}**. With that, on its {best.n:,} "
+            f"conversations, the judge passes {percent(best.tpr)} of what people pass and fails "
+            f"{percent(best.tnr)} of what they fail."
+        )
+    else:
+        st.write("To suggest a threshold, the dev split needs a few passes and fails from people.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        key = f"threshold:{report.judge}:{report.question}:{report.threshold}"
+        typed = st.number_input(
+            "Threshold", value=report.threshold, format="%g", key=key, width=160
+        )
+        chosen = typed if st.button("Save", disabled=typed is None) else None
+        if best and best.threshold != report.threshold and st.button("Use the suggestion"):
+            chosen = best.threshold
+    if chosen is not None:
+        with errors_shown_inline():
+            set_threshold(context, report.judge, report.question, chosen)
+            done(f"Scores from {chosen:g} up now pass.")
+
+
+def _offer_more_failures(context: Context, report: Calibration) -> None:
+    if not report.more_failures:
+        return
+    st.header("Collect the missing failures", anchor=False)
+    if offer := report.next_queue:
+        st.write(
+            f"A queue of {offer.size:,} from {literal(offer.pool)}, with more of what the judge "
+            f"fails, should add about {counted(offer.failures, 'failure')} to the test split."
+        )
+        offer_verdict_queue(context, offer.pool, report.judge, report.question, offer.size)
+    else:
+        st.write(
+            "The judged queues hold no more failures to find. Make a larger queue, run the judge "
+            "on it, and come back: people then only need to read a part of it."
+        )
+        link_to("add_logs", "Make a larger queue", icon=":material/upload:")
+
+
+def _show_queues(report: Calibration) -> None:
+    if len(report.queues) < 2 and not any(each.left_out for each in report.queues):
+        return
+    st.header("Queue by queue", anchor=False)
+    rows = [
+        {"Queue": each.queue}
+        | figure_columns(each.figures)
+        | {"Reviewers' alpha": decimal(each.reviewers.alpha)}
+        for each in report.queues
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True)
+    if len(report.queues) >= NEWEST_QUEUES:
+        st.caption("The total counts older queues too. `goldsift calibration` lists them all.")
+    for each in report.queues:
+        if each.left_out:
+            st.caption(literal(f"'{each.queue}' is not in the total. {each.left_out}"))
+
+
+def _show_history(report: Calibration) -> None:
+    if len(report.history) < 2:
+        return
+    st.header("Standing over time", anchor=False)
+    rows = [
+        {
+            "Labels up to": f"{each.day:%d %b %Y}",
+            "Standing": STANDING_WORDS[each.standing],
+            "Conversations": each.n,
+            "Passes what people pass": percent(each.tpr),
+            "Fails what people fail": percent(each.tnr),
+        }
+        for each in reversed(report.history)
+    ]
+    st.dataframe(pd.DataFrame(rows), hide_index=True)

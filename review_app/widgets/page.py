@@ -1,0 +1,138 @@
+"""What every screen needs: who is acting, errors, links, progress and the choice of a queue."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NoReturn
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from curation.errors import GoldsiftError
+from curation.model.people import LONGEST_NAME
+from curation.model.progress import ReportProgress
+from curation.model.rubric import DEFAULT_RUBRIC
+from curation.workspace.core import Context
+from curation.workspace.review import queue_names, rubric_names
+from review_app.current_user import acting_context
+from review_app.navigation import screen_named
+from review_app.server.cookies import name_cookie
+from review_app.widgets.conversation import show_conversation
+from review_app.widgets.custom_components import component
+from review_app.widgets.literal_text import literal
+
+__all__ = [
+    "current_context",
+    "errors_shown_inline",
+    "go_to",
+    "link_to",
+    "literal",
+    "pick",
+    "pick_queue",
+    "progress_shown",
+    "rubric_choices",
+    "screen_url",
+    "show_conversation",
+    "show_unexpected_error",
+]
+
+_REDRAW_SECONDS = 0.1
+
+
+def current_context() -> Context:
+    return acting_context(st.context.cookies)
+
+
+@contextmanager
+def errors_shown_inline() -> Iterator[None]:
+    """Shows a mistake that the user can mend where it happened, and goes on after the block."""
+    try:
+        yield
+    except GoldsiftError as error:
+        st.error(literal(error))
+
+
+def show_unexpected_error(error: Exception) -> bool:
+    """Stands in for Streamlit's traceback, which is what returning True asks for."""
+    if isinstance(error, GoldsiftError):
+        st.error(literal(error))
+    else:
+        st.error(
+            "Something went wrong on this screen. Reload the page to try again. "
+            "The terminal where Goldsift runs shows where it happened."
+        )
+    return True
+
+
+def link_to(screen: str, label: str, *, icon: str | None = None, **parameters: str) -> None:
+    """`screen` is a file's stem, such as "pass_rate". The label is shown as written."""
+    st.page_link(
+        screen_named(screen).page(), label=literal(label), icon=icon, query_params=parameters
+    )
+
+
+def go_to(screen: str, **parameters: str) -> NoReturn:
+    st.switch_page(screen_named(screen).page(), query_params=parameters)
+
+
+def screen_url(screen: str, **parameters: str) -> str:
+    """For a table's link column, a link button or a component."""
+    return screen_named(screen).path + (f"?{urlencode(parameters)}" if parameters else "")
+
+
+def pick(label: str, options: Sequence[str], *, parameter: str) -> str:
+    """A select box over at least one option, whose choice is kept in the page's address."""
+    key, asked = f"pick:{parameter}", st.query_params.get(parameter)
+    wanted = (asked or st.session_state.get(f"last:{parameter}", "")).casefold()
+    chosen = next((each for each in options if each.casefold() == wanted), options[0])
+    if asked and chosen.casefold() != wanted:
+        st.warning(literal(f"There is no '{asked}' to show here, so this is '{chosen}'."))
+    st.session_state[key] = st.session_state[f"last:{parameter}"] = chosen
+    if asked != chosen:
+        st.query_params[parameter] = chosen
+
+    def keep_in_address() -> None:
+        st.query_params[parameter] = st.session_state[key]
+
+    st.selectbox(label, options, key=key, on_change=keep_in_address, width=360)
+    return chosen
+
+
+def pick_queue(context: Context, names: Sequence[str] | None = None) -> str:
+    """One of `names`, or of all queues. With none, it says what to do and ends the screen."""
+    names = queue_names(context) if names is None else names
+    if not names:
+        st.info("There is no queue to show yet. A queue is a sample of your logs to review.")
+        if context.actor.holds("curator"):
+            link_to("add_logs", "Add logs and make a queue", icon=":material/upload:")
+        st.stop()
+    return pick("Queue", names, parameter="queue")
+
+
+def rubric_choices(context: Context) -> list[str]:
+    return sorted(rubric_names(context), key=lambda name: name != DEFAULT_RUBRIC)
+
+
+@contextmanager
+def progress_shown() -> Iterator[ReportProgress]:
+    """Yields what long work reports to, from the screen's own thread. The bar goes afterwards."""
+    place = st.empty()
+    shown_stage, shown_at = "", 0.0
+
+    def report(stage: str, done: int, total: int | None) -> None:
+        nonlocal shown_stage, shown_at
+        if stage != shown_stage or time.monotonic() - shown_at >= _REDRAW_SECONDS:
+            shown_stage, shown_at = stage, time.monotonic()
+            count = f"{done:,} of {total:,}" if total else f"{done:,}"
+            place.progress(min(done / total, 1.0) if total else 0.0, literal(f"{stage}: {count}"))
+
+    try:
+        yield report
+    finally:
+        place.empty()
+
+
+def show_who(context: Context) -> None:
+    data = context.actor.model_dump(include={"name", "role", "signed_in"})
+    typing = {"cookie": name_cookie(context), "longest": LONGEST_NAME}
+    component("who.js", "name_form.css", "who.css")(key="who", data=data | typing)
