@@ -18,7 +18,7 @@ from statistics import median
 from curation.model.audit import TrailFilter
 from curation.model.conversation import Conversation, Message, Provenance
 from curation.model.people import Actor
-from curation.model.queue import DrawnItem, QueuePlan
+from curation.model.queue import QueuePlan, SampledItem
 from curation.store.access.audit_events import events
 from curation.store.conversations.records import add_conversations
 from curation.store.db.schema import batches
@@ -57,7 +57,7 @@ def add_one_item(context: Context) -> int:
     with context.database.writing() as tx:
         add_conversations(tx, [(chat, provenance)], settings=context.settings.redaction, at=START)
         queue = store_queue(context, tx, new)
-        add_items(tx, queue, [DrawnItem(conversation_id="c")])
+        add_items(tx, queue, [SampledItem(conversation_id="c")])
         return items_of(tx, queue)[0].id
 
 

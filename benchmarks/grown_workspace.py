@@ -19,7 +19,7 @@ from million_draw import conversations as logged_conversations
 from curation.model.conversation import Conversation, Provenance
 from curation.model.label import Resolution, Verdict
 from curation.model.people import Actor
-from curation.model.queue import Draw, DrawnItem, Item, Queue, QueuePlan
+from curation.model.queue import Item, Queue, QueuePlan, Sample, SampledItem
 from curation.sampling.catalog.files import TRAFFIC, CatalogFiles
 from curation.sampling.catalog.identity import split_of
 from curation.store.access.people import register_person
@@ -27,7 +27,7 @@ from curation.store.conversations.records import add_conversations
 from curation.store.db.schema import Transaction, batches
 from curation.store.judges.verdicts import append_verdicts
 from curation.store.judges.versions import record_judge_version
-from curation.store.queues.records import add_draw, add_items, items, items_of, set_closed
+from curation.store.queues.records import add_items, add_sample, items, items_of, set_closed
 from curation.store.review.assignments import assignments
 from curation.store.review.labels import labels
 from curation.store.review.resolutions import append_resolutions
@@ -115,14 +115,16 @@ def _review(
     chance: random.Random,
 ) -> None:
     new = plan_queue(context, QueuePlan(name=name, reviews=REVIEWS))
-    draw = Draw(
+    draw = Sample(
         strategy="random", representative=True, seed=0, population=LARGE, strata={"all": LARGE}
     )
     with context.database.writing() as tx:
         queue = store_queue(context, tx, new)
-        add_draw(tx, queue, draw, by=context.actor.name, at=at)
+        add_sample(tx, queue, draw, by=context.actor.name, at=at)
         chances = len(ids) / LARGE
-        add_items(tx, queue, [DrawnItem(conversation_id=each, probability=chances) for each in ids])
+        add_items(
+            tx, queue, [SampledItem(conversation_id=each, probability=chances) for each in ids]
+        )
         truths = [
             (item, {question.key: chance.random() > FAILS for question in queue.questions})
             for item in items_of(tx, queue)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.agreement.calibration.accuracy import Sample, judge_figures
+from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
 from curation.agreement.calibration.trust_status import assess
 from curation.agreement.inter_rater.cohen import (
     Weighting,
@@ -108,7 +108,9 @@ def group_settings(
         yield Setting(name, kappa, partial(trial, items, np.array(shares), kappa))
 
 
-def judged_sample(labels: int, failing: float, tpr: float, tnr: float, random: Random) -> Sample:
+def judged_sample(
+    labels: int, failing: float, tpr: float, tnr: float, random: Random
+) -> LabelledSample:
     """A pool of 1,000, with 30% of the labels drawn from the judge's fails."""
     fails = random.random(1000) < failing
     flagged = random.random(1000) < np.where(fails, tnr, 1 - tpr)
@@ -117,7 +119,7 @@ def judged_sample(labels: int, failing: float, tpr: float, tnr: float, random: R
     verdicts = {str(each): FAIL if flagged[each] else PASS for each in read}
     people = {str(each): FAIL if fails[each] else PASS for each in read}
     design = Design({FAIL: int(flagged.sum()), PASS: int((~flagged).sum())}, verdicts, "judge")
-    return Sample(design, people, verdicts, own_strata=True)
+    return LabelledSample(design, people, verdicts, own_strata=True)
 
 
 def judge_settings(figure: str) -> Iterator[Setting]:

@@ -18,7 +18,7 @@ from curation.logs.files.locations import InputFile, input_file
 from curation.model.answers import AnswerRow
 from curation.model.people import Actor
 from curation.model.queue import QueuePlan
-from curation.model.sampling import DrawPlan, Size
+from curation.model.sampling import SamplePlan, Size
 from curation.sampling.catalog.scan import Logs
 from curation.workspace import create_workspace
 from curation.workspace.conversations import import_logs
@@ -38,7 +38,7 @@ prompt = "Is it right?"
 
 def draw(context: Context, name: str, rubric: str, size: int, **plan: object) -> list[str]:
     settings = {"size": Size.parse(size), "seed": 1} | plan
-    create_queue(context, QueuePlan(name=name, rubric=rubric), DrawPlan.model_validate(settings))
+    create_queue(context, QueuePlan(name=name, rubric=rubric), SamplePlan.model_validate(settings))
     return [item.id for item in describe_queue(context, name).items]
 
 

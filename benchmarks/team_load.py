@@ -22,7 +22,7 @@ from million_draw import conversations as logged_conversations
 from served_workspace import DATABASES, Served, arguments_for, goldsift, served
 from team_load_reviewers import KINDS, ONE_NOTE_IN, Reviewer
 
-from curation.model.queue import DrawnItem
+from curation.model.queue import SampledItem
 from curation.store.conversations.records import count_conversations
 from curation.store.queues.records import add_items, get_queue, items, items_of
 from curation.store.review.assignments import assignments
@@ -75,7 +75,7 @@ def top_up(place: Served) -> None:
         queue = get_queue(tx, LONG_QUEUE)
         queued = {item.conversation_id for item in items_of(tx, queue)}
         others = [f"c{number}" for number in range(LARGE) if f"c{number}" not in queued]
-        add_items(tx, queue, [DrawnItem(conversation_id=each) for each in others[:MORE_ITEMS]])
+        add_items(tx, queue, [SampledItem(conversation_id=each) for each in others[:MORE_ITEMS]])
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from grown_workspace import LONG_QUEUE, NOTES
 from served_workspace import Served
 
 from curation.model.people import Actor
-from review_app.current_user import desk_owner
+from review_app.current_user import storage_owner
 from review_app.server.rest import OWNER_HEADER
 
 CLAIM, SUBMIT, SUBMIT_WITH_NOTE = KINDS = ("Claim", "Submit", "Submit with a note")
@@ -36,7 +36,7 @@ class Reviewer:
             "Content-Type": "application/json",
             "Origin": served.url,
             "Cookie": "; ".join(map("=".join, served.cookies[name].items())),
-            OWNER_HEADER: desk_owner(served.context.acting_as(Actor(name=name))),
+            OWNER_HEADER: storage_owner(served.context.acting_as(Actor(name=name))),
         }
         desk = self._claim(finished=[])["desk"]
         self._questions = [question["key"] for question in desk["rubric"]["questions"]]

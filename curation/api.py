@@ -12,17 +12,17 @@ from curation.logs.format_detection import sources_of
 from curation.logs.options import ReadOptions
 from curation.model.conversation import Conversation
 from curation.model.queue import QueuePlan
-from curation.model.sampling import DrawPlan, ImportCounts, Size
+from curation.model.sampling import ImportCounts, SamplePlan, Size
 from curation.sampling.catalog.scan import Logs
 from curation.workspace import create_workspace, open_workspace
 from curation.workspace.conversations import export_logs, import_logs
 from curation.workspace.core import Context, actor_named
 from curation.workspace.queues import FlagReceipt, create_queue, flag_conversation, flag_stored
 
-Place = str | os.PathLike[str]
+PathName = str | os.PathLike[str]
 
 
-class Reading(TypedDict, total=False):
+class ReadArguments(TypedDict, total=False):
     """`--format`, `--map`, `--date-order`, `--encoding` and `--decimal-mark`."""
 
     format: str | None
@@ -39,20 +39,20 @@ class Workspace:
         self._context = context
 
     @classmethod
-    def create(cls, folder: Place, *, user: str | None = None) -> Self:
+    def create(cls, folder: PathName, *, user: str | None = None) -> Self:
         """Make a workspace, or open the one that is there. `user` is as for `--as`."""
         return cls(create_workspace(Path(folder), actor_named(user)))
 
     @classmethod
-    def open(cls, folder: Place, *, user: str | None = None) -> Self:
+    def open(cls, folder: PathName, *, user: str | None = None) -> Self:
         return cls(open_workspace(Path(folder), actor_named(user)))
 
     def import_logs(
         self,
-        *files: Place,
+        *files: PathName,
         source: str = "",
         scheduler: str | None = None,
-        **reading: Unpack[Reading],
+        **reading: Unpack[ReadArguments],
     ) -> ImportCounts:
         """Redact and store every conversation in these files, folders or globs."""
         _refuse_unknown("import_logs", reading)
@@ -64,14 +64,14 @@ class Workspace:
     def create_queue(
         self,
         name: str,
-        *files: Place,
+        *files: PathName,
         size: int | str,
         seed: int | None = None,
         by: str | None = None,
         rubric: str = "default",
         reviews: int = 1,
         source: str = "",
-        **reading: Unpack[Reading],
+        **reading: Unpack[ReadArguments],
     ) -> int:
         """Draw from the files, or else from what is stored. Returns the number of items."""
         _refuse_unknown("create_queue", reading)
@@ -82,7 +82,7 @@ class Workspace:
             {"name": name, "rubric": rubric, "reviews": reviews}, where="Queue"
         )
         strata = {"strategy": "stratified", "by": (by,)} if by is not None else {}
-        draw = DrawPlan.checked({"size": Size.parse(size), "seed": seed} | strata, where="Draw")
+        draw = SamplePlan.checked({"size": Size.parse(size), "seed": seed} | strata, where="Draw")
         logs = _logs(files, source, reading) if files else None
         return create_queue(self._context, plan, draw, logs, source=source).added
 
@@ -112,14 +112,14 @@ class Workspace:
         self.close()
 
 
-def _refuse_unknown(call: str, reading: Reading) -> None:
+def _refuse_unknown(call: str, reading: ReadArguments) -> None:
     """Python itself refuses an unknown argument only where a call has no `**reading`."""
-    if unknown := [name for name in reading if name not in Reading.__annotations__]:
+    if unknown := [name for name in reading if name not in ReadArguments.__annotations__]:
         own = inspect.signature(getattr(Workspace, call)).parameters.values()
         known = [each.name for each in own if each.kind is each.KEYWORD_ONLY]
         raise BadInput(
             f"{call}() has no argument {_quoted(unknown)}. "
-            f"It takes {', '.join([*known, *Reading.__annotations__])}."
+            f"It takes {', '.join([*known, *ReadArguments.__annotations__])}."
         )
 
 
@@ -133,7 +133,7 @@ def _quoted(names: Sequence[str]) -> str:
     return " or ".join(f"'{name}'" for name in names)
 
 
-def _logs(files: Sequence[Place], source: str, reading: Reading) -> Logs:
+def _logs(files: Sequence[PathName], source: str, reading: ReadArguments) -> Logs:
     if not all(isinstance(file, str | os.PathLike) for file in files):
         raise BadInput("Give each file as a path of its own. Spread a list of them with *.")
     logs = Logs(find_files([os.fspath(file) for file in files]), ReadOptions(**reading), source)

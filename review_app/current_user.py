@@ -71,7 +71,7 @@ def token_holder(connection: HTTPConnection) -> Context:
     )
 
 
-def desk_owner(context: Context) -> str:
+def storage_owner(context: Context) -> str:
     """Stands for this person in this workspace. A browser files what it keeps under it."""
     return keyed_digest(context.key, "desk owner", name_key(context.actor.name))[:24]
 

@@ -11,14 +11,14 @@ from curation.model.conversation import Conversation, Provenance
 from curation.model.digests import digest_of
 from curation.model.label import Submission
 from curation.model.people import Actor
-from curation.model.queue import Draw, DrawnItem, QueuePlan
+from curation.model.queue import QueuePlan, Sample, SampledItem
 from curation.store.conversations.records import add_conversations, provenance_of
-from curation.store.queues.records import add_draw, add_items
+from curation.store.queues.records import add_items, add_sample
 from curation.workspace.queues.new_queue import plan_queue, store_queue
 from curation.workspace.review import (
-    HandRequest,
+    PrefetchRequest,
     open_item,
-    refill_hand,
+    prefetch_items,
     release_items,
     submit_label,
 )
@@ -48,15 +48,15 @@ def make_queue(context, name="q", conversations=3, **plan):
         conversations = [conversation(f"c{number}") for number in range(conversations)]
     store(context, conversations)
     size = len(conversations)
-    draw = Draw(
+    draw = Sample(
         strategy="random", representative=True, seed=0, population=size, strata={"all": size}
     )
     new = plan_queue(context, QueuePlan(name=name, **plan))
     with context.database.writing() as tx:
         queue = store_queue(context, tx, new)
-        add_draw(tx, queue, draw, by=context.actor.name, at=context.now())
+        add_sample(tx, queue, draw, by=context.actor.name, at=context.now())
         add_items(
-            tx, queue, [DrawnItem(conversation_id=c.id, probability=1) for c in conversations]
+            tx, queue, [SampledItem(conversation_id=c.id, probability=1) for c in conversations]
         )
     return queue
 
@@ -67,7 +67,7 @@ def acting(context, name, **fields):
 
 def hold_items(context, queue="q", count=1):
     """Up to `count` items, held as the card holds them: a hand, and more by their address."""
-    hand = refill_hand(context, queue, HandRequest())
+    hand = prefetch_items(context, queue, PrefetchRequest())
     sent = {item.id: item for item in hand.items}
     held = [sent[each] for each in hand.held[:count]]
     for spare in sorted(hand.spare)[: count - len(held)]:

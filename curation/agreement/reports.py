@@ -5,7 +5,7 @@ from typing import Literal
 from curation.model.record import Record
 from curation.model.statistic import Statistic
 
-Standing = Literal["trusted", "not_trusted", "not_enough_evidence"]
+TrustStatus = Literal["trusted", "not_trusted", "not_enough_evidence"]
 FindingKind = Literal[
     "clear", "unclear", "rare_answers", "more_labels", "stands_apart", "confused", "unmeasured"
 ]
@@ -94,7 +94,7 @@ class JudgeFigures(Record):
 class Assessment(Record):
     """A standing, with its reason and about how many more human labels would settle it."""
 
-    standing: Standing
+    standing: TrustStatus
     why: str
     more_failures: int | None = None
     more_passes: int | None = None

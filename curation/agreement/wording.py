@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from curation.agreement.reports import Standing
+from curation.agreement.reports import TrustStatus
 from curation.model.statistic import Estimate, Statistic
 
 UNDEFINED = "undefined"
-STANDING_WORDS: dict[Standing, str] = {
+STANDING_WORDS: dict[TrustStatus, str] = {
     "trusted": "Trusted",
     "not_trusted": "Not trusted",
     "not_enough_evidence": "Not enough evidence",

@@ -35,7 +35,7 @@ class Fails(Exception):
 
 
 @dataclass(frozen=True)
-class Aids:
+class CheckContext:
     """What some checks must be handed. A check whose aid is missing errors.
 
     `scan` is a redactor's `scan`. `judge` may raise `CannotCheck` or any `GoldsiftError`.
@@ -49,7 +49,7 @@ class Aids:
 class Attempt:
     """One output for one case. Each reading of it is made once, however many checks want it."""
 
-    def __init__(self, case: Case, output: Output, aids: Aids) -> None:
+    def __init__(self, case: Case, output: Output, aids: CheckContext) -> None:
         self.case, self.output, self.aids = case, output, aids
 
     @cached_property

@@ -4,25 +4,29 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from curation.checks import functions, grounding, json_schemas, leaks, structure, wording
-from curation.checks.attempt import Aids, Attempt, CannotCheck, Fails, Found
+from curation.checks.attempt import Attempt, CannotCheck, CheckContext, Fails, Found
 from curation.errors import GoldsiftError
 from curation.model import checks
 from curation.model.case import Case
 from curation.model.checks import Check
 from curation.model.output import CheckResult, Outcome, Output
 
-NO_AIDS = Aids()
+EMPTY_CONTEXT = CheckContext()
 
 
 def run_checks(
-    case: Case, output: Output, *, shared: tuple[Check, ...] = (), aids: Aids = NO_AIDS
+    case: Case,
+    output: Output,
+    *,
+    shared: tuple[Check, ...] = (),
+    aids: CheckContext = EMPTY_CONTEXT,
 ) -> list[CheckResult]:
     """A result for each of `case.all_checks(shared)`, in that order."""
     return run_some(case.all_checks(shared), case, output, aids)
 
 
 def run_some(
-    chosen: Iterable[Check], case: Case, output: Output, aids: Aids = NO_AIDS
+    chosen: Iterable[Check], case: Case, output: Output, aids: CheckContext = EMPTY_CONTEXT
 ) -> list[CheckResult]:
     attempt = Attempt(case, output, aids)
     return [_result(check, attempt) for check in chosen]

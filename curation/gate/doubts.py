@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from curation.checks.attempt import Aids
+from curation.checks.attempt import CheckContext
 from curation.checks.running import run_some
 from curation.gate.outputs import REPORTED_ERROR, Delivered, cause_of
 from curation.gate.selection import Planned
@@ -17,7 +17,7 @@ _FORBIDDING_TEXT = ("not_contains", "not_regex", "no_personal_data", "no_prompt_
 _ASKING = ("fields", "contains", "regex", "similarity")
 
 
-def fault_in(planned: Planned, output: Output, aids: Aids) -> str | None:
+def fault_in(planned: Planned, output: Output, aids: CheckContext) -> str | None:
     """Why nothing is checked. An error object is an answer to a case that looks at its error,
     and so is one that shows what the case forbids."""
     if (cause := cause_of(output)) or not isinstance(output, Delivered) or not output.error_keys:
@@ -34,7 +34,7 @@ def fault_in(planned: Planned, output: Output, aids: Aids) -> str | None:
 
 
 def earned(
-    results: list[CheckResult], planned: Planned, output: Output, aids: Aids
+    results: list[CheckResult], planned: Planned, output: Output, aids: CheckContext
 ) -> list[CheckResult]:
     """The results, with an error for each pass that rests on what was not seen."""
     counted = results[: len(planned.plain) + len(planned.trusted)]
@@ -70,7 +70,7 @@ def _looks_at(check: Check, keys: Sequence[str]) -> bool:
     return any(path.partition(".")[0] in keys for path in paths)
 
 
-def _unseen(check: Check, planned: Planned, output: Delivered, aids: Aids) -> str:
+def _unseen(check: Check, planned: Planned, output: Delivered, aids: CheckContext) -> str:
     if check.type in _FORBIDDING_TEXT and output.aside and not getattr(check, "field", None):
         beside = Output(output="\n".join(output.aside))
         if run_some([check], planned.case, beside, aids)[0].outcome != "pass":

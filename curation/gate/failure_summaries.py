@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from curation.checks.attempt import ABSENT, Aids, Attempt, at_path
+from curation.checks.attempt import ABSENT, Attempt, CheckContext, at_path
 from curation.checks.structure import MOST_DIFFERENCES, differences
 from curation.gate.selection import Planned
 from curation.model import checks
@@ -49,7 +49,7 @@ class Unquoted:
         self._planned = planned
 
     def got(self, result: CheckResult, case: Case, output: Output) -> str:
-        check, attempt = result.check, Attempt(case, output, Aids())
+        check, attempt = result.check, Attempt(case, output, CheckContext())
         field = check.field if isinstance(check, checks.TextCheck) else None
         if (field or isinstance(check, checks.Fields | checks.JsonSchema)) and (
             attempt.json is ABSENT

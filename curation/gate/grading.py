@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from curation.checks.attempt import Aids
+from curation.checks.attempt import CheckContext
 from curation.checks.describing import describe
 from curation.checks.running import outcome_of, run_some
 from curation.errors import RedactionFailed
@@ -61,7 +61,7 @@ class Grader:
         *,
         quote: bool,
     ) -> None:
-        self._aids = Aids(scan=redactor.scan, judge=judges, functions=functions)
+        self._aids = CheckContext(scan=redactor.scan, judge=judges, functions=functions)
         self._redactor, self._quote = redactor, quote
         self._unquoted = Unquoted(planned)
         self._quoted: set[tuple[str, Outcome]] = set()

@@ -41,7 +41,7 @@ _WRAPPERS = (
 
 
 @dataclass(frozen=True)
-class Source:
+class DetectedFile:
     """A file, and how to read it."""
 
     file: InputFile
@@ -87,7 +87,7 @@ def _inside(value: Any) -> list[Any]:
     return next((each for each in lists if each and isinstance(each, list)), [])
 
 
-def sources_of(files: Sequence[InputFile], options: ReadOptions) -> list[Source]:
+def sources_of(files: Sequence[InputFile], options: ReadOptions) -> list[DetectedFile]:
     """Raises `BadInput` for a file that has no conversation in it."""
     sources = []
     for file in files:
@@ -98,16 +98,16 @@ def sources_of(files: Sequence[InputFile], options: ReadOptions) -> list[Source]
     return sources
 
 
-def read_together(sources: Sequence[Source]) -> list[list[Source]]:
+def read_together(sources: Sequence[DetectedFile]) -> list[list[DetectedFile]]:
     """Files whose records are joined form one group, in the place of the first of them."""
-    groups: dict[object, list[Source]] = {}
+    groups: dict[object, list[DetectedFile]] = {}
     for index, source in enumerate(sources):
         groups.setdefault(source.log_format.join or index, []).append(source)
     return list(groups.values())
 
 
-def _detect(file: InputFile, options: ReadOptions) -> Source | None:
-    source = Source(file, _kind(file, options))
+def _detect(file: InputFile, options: ReadOptions) -> DetectedFile | None:
+    source = DetectedFile(file, _kind(file, options))
     seen: list[Entry] = []
     fault: Rejection | None = None
     for entry in islice(source.entries(options), RECORDS_TRIED):
@@ -156,7 +156,7 @@ def _is_wrapper(record: dict[str, Any], named: LogFormat | None) -> bool:
     return bool(_inside(record)) and format_of(record) is not named
 
 
-def _no_conversation(source: Source, seen: list[Entry], fault: Rejection | None) -> BadInput:
+def _no_conversation(source: DetectedFile, seen: list[Entry], fault: Rejection | None) -> BadInput:
     name = source.file.name
     cause = f" Line {fault.origin.line}: {fault.cause}." if fault else ""
     if not seen:
@@ -167,7 +167,7 @@ def _no_conversation(source: Source, seen: list[Entry], fault: Rejection | None)
     )
 
 
-def _fields_found(source: Source, seen: Sequence[Entry]) -> str:
+def _fields_found(source: DetectedFile, seen: Sequence[Entry]) -> str:
     records = [entry.value for entry in seen if entry.file == source.file.name]
     if len(records) == 1 and (inside := _inside(records[0])) and isinstance(inside[0], dict):
         records = inside[:20]

@@ -8,7 +8,7 @@ from curation.logs.files.json_files import has_plain_lines, skip_line
 from curation.logs.files.limits import MEGABYTE
 from curation.logs.files.locations import InputFile
 from curation.logs.files.streams import BLOCK
-from curation.logs.format_detection import Source, read_together
+from curation.logs.format_detection import DetectedFile, read_together
 from curation.logs.options import ReadOptions
 
 PART_SIZE = 16 * MEGABYTE
@@ -27,7 +27,7 @@ class Lines:
 class Part:
     """Some lines of a plain JSONL file, a whole file, or files that must be read together."""
 
-    sources: tuple[Source, ...]
+    sources: tuple[DetectedFile, ...]
     options: ReadOptions
     lines: Lines | None = None
 
@@ -43,7 +43,9 @@ class Part:
         return sum(file.size for file in self.files)
 
 
-def parts_of(sources: Sequence[Source], options: ReadOptions, part_size: int) -> Iterator[Part]:
+def parts_of(
+    sources: Sequence[DetectedFile], options: ReadOptions, part_size: int
+) -> Iterator[Part]:
     for group in read_together(sources):
         if _has_a_conversation_a_line(group[0], options):
             yield from (Part((group[0],), options, each) for each in _cut(group[0].file, part_size))
@@ -51,7 +53,7 @@ def parts_of(sources: Sequence[Source], options: ReadOptions, part_size: int) ->
             yield Part(tuple(group), options)
 
 
-def _has_a_conversation_a_line(source: Source, options: ReadOptions) -> bool:
+def _has_a_conversation_a_line(source: DetectedFile, options: ReadOptions) -> bool:
     if source.kind != "jsonl" or source.wrapped:
         return False
     if source.log_format.join or source.log_format.unpack:

@@ -9,7 +9,7 @@ from curation.logs.conversion import drafts_of
 from curation.logs.field_lists import fields_found
 from curation.logs.files.field_names import MISSING, steps_of
 from curation.logs.files.records import Entry
-from curation.logs.format_detection import RECORDS_TRIED, Source, read_together
+from curation.logs.format_detection import RECORDS_TRIED, DetectedFile, read_together
 from curation.logs.formats import chat, label_studio, turns
 from curation.logs.normalize.drafts import Draft, Records
 from curation.logs.normalize.mapping import mapped_value
@@ -19,7 +19,7 @@ _RECORDS_LISTED = 20
 _NOTHING_READ = Draft([])
 
 
-def check_paths(sources: Sequence[Source], options: ReadOptions) -> None:
+def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
     """Each path must lead somewhere in at least one record, however late that comes."""
     unseen = {name: steps_of(path) for name, path in options.paths}
     seen: list[dict[str, Any]] = []
@@ -48,7 +48,7 @@ def check_paths(sources: Sequence[Source], options: ReadOptions) -> None:
 
 
 def _places(
-    group: Sequence[Source], options: ReadOptions, most: int | None
+    group: Sequence[DetectedFile], options: ReadOptions, most: int | None
 ) -> Iterator[tuple[Draft, Any]]:
     """Where these files' reader follows a path: into a record, or what it read from that."""
 

@@ -145,7 +145,7 @@ class MarkReach(Record):
     releases: tuple[str, ...]
 
 
-class Mended(Record):
+class MarkResult(Record):
     """What confirming a mark did. An id cannot be changed, so `ids_left` still hold the value.
 
     If it `waits_for_admin`, `cases_left` are held out of releases and queues meanwhile.

@@ -69,7 +69,7 @@ class LeftOut(Record):
     untimed: int = 0
 
 
-class Draw(Record):
+class Sample(Record):
     """One act of sampling. A queue's latest draw describes the queue as it stands.
 
     Only a representative draw gives its items probabilities, and it feeds a rate only if its
@@ -90,7 +90,7 @@ class Draw(Record):
         return LeftOut.model_validate(self.settings.get("left_out", {}))
 
 
-class DrawnItem(Record):
+class SampledItem(Record):
     """A stored conversation that was chosen for a queue, and why.
 
     `probability` is the chance that it had of being in the queue, over all phases.
@@ -104,7 +104,7 @@ class DrawnItem(Record):
     reason: str = ""
 
 
-class Item(DrawnItem):
+class Item(SampledItem):
     id: int
     queue_id: int
     reviews_wanted: int

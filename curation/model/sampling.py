@@ -20,7 +20,7 @@ LARGEST_SEED = 2**63 - 1
 ReportRejection = Callable[[Rejection], None]
 
 
-def unheeded(rejection: Rejection) -> None:
+def ignore_rejection(rejection: Rejection) -> None:
     """For callers that need only the count of rejected records."""
 
 
@@ -80,7 +80,7 @@ class Filters(Record):
     unreviewed: bool = False
 
 
-class DrawPlan(Record):
+class SamplePlan(Record):
     """How to draw. With no seed, one is chosen and recorded.
 
     `judge` and `question` name whose verdicts a draw goes by. `question` alone names the labels
@@ -100,7 +100,7 @@ class DrawPlan(Record):
     like: str | None = None
 
 
-class DrawResult(Record):
+class SampleResult(Record):
     """`added` counts the new items, and `population` what they were drawn from.
 
     `not_imported` counts the stored conversations that were left out to keep the draw fair.
@@ -122,7 +122,7 @@ class Recipe(Record):
     in `populations` number their strata by place in `strata`.
     """
 
-    plan: DrawPlan
+    plan: SamplePlan
     source: str = ""
     reading: dict[str, JsonValue] | None = None
     populations: tuple[str, ...] = ()

@@ -26,7 +26,7 @@ class Vote(NamedTuple):
     categories: tuple[str, ...]
 
 
-class Place(NamedTuple):
+class ItemSummary(NamedTuple):
     """What counts of an `Item`."""
 
     id: int

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from curation.model.conversation import PLACEHOLDER, Transcript
 from curation.model.digests import keyed_digest
 from curation.model.pseudonyms import PSEUDONYM
-from curation.redaction.marked import MarkedValue, Reading, next_placeholder
+from curation.redaction.marked import ConversationText, MarkedValue, next_placeholder
 from curation.redaction.pieces import pieces_of
 from curation.redaction.views import MASK, plain_text
 
@@ -88,7 +88,7 @@ def replaced_in(before: str, after: str) -> list[tuple[str, str]]:
 def _read(given: Transcript | str) -> str:
     if isinstance(given, str):
         return "\n".join(piece.view.text for piece in pieces_of(given))
-    return Reading(given).text
+    return ConversationText(given).text
 
 
 def _folded(text: str) -> str:

@@ -18,7 +18,7 @@ _MARKDOWN = r"[\s*_`~|#>\[\]\\-]{0,20}+"
 _EXCERPT = 90
 
 
-class Reading:
+class ConversationText:
     """All of a conversation's text as it reads, in one string. Places are spans of that."""
 
     def __init__(self, conversation: Transcript) -> None:
@@ -72,14 +72,14 @@ class MarkedValue(Literal):
         self.parts = tuple(parts)
         self.placeholder = placeholder or self.placeholder
 
-    def places_in(self, reading: Reading) -> list[Span]:
+    def places_in(self, reading: ConversationText) -> list[Span]:
         places, offset = [], 0
         for piece in reading.pieces:
             places += self._places(piece, offset)
             offset += len(piece.view.text) + 1
         return places
 
-    def surviving(self, other: "MarkedValue", reading: Reading) -> "MarkedValue":
+    def surviving(self, other: "MarkedValue", reading: ConversationText) -> "MarkedValue":
         """With what will be left of it once the other is removed, since two marks may overlap."""
         gone = Coverage(len(reading.text), (Finding("", *at) for at in other.places_in(reading)))
         own = (Finding("", *at) for at in self.places_in(reading))

@@ -16,7 +16,7 @@ _GRAVEST_FIRST = get_args(Finding)
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReviewedConversation:
     """One reviewed conversation. It counts once, however many people labelled it.
 
     `findings` has the team's word on each question that can fail. The labels' categories include

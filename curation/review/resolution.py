@@ -8,14 +8,14 @@ from curation.errors import BadInput
 from curation.model.label import Resolution
 from curation.model.queue import Queue
 from curation.model.rubric import Question
-from curation.model.votes import Place, Vote
+from curation.model.votes import ItemSummary, Vote
 from curation.review.counted_labels import current_labels
-from curation.review.resolution_views import Standing
+from curation.review.resolution_views import ResolutionState
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    item: Place
+    item: ItemSummary
     question: Question
     labels: tuple[Vote, ...]
 
@@ -33,7 +33,10 @@ class Disagreement:
 
 
 def settle(
-    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
+    queue: Queue,
+    items: Iterable[ItemSummary],
+    history: Iterable[Vote],
+    decided: Iterable[Resolution],
 ) -> Iterator[Resolution | Disagreement]:
     """One outcome for each question of each item that has all its reviews, or has a decision."""
     decisions = {(each.item_id, each.question): each for each in decided}
@@ -51,8 +54,11 @@ def settle(
                 yield outcome
 
 
-def standing_decisions(
-    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
+def current_decisions(
+    queue: Queue,
+    items: Iterable[ItemSummary],
+    history: Iterable[Vote],
+    decided: Iterable[Resolution],
 ) -> list[Resolution]:
     """Of what `settle` gives, what somebody decided. Only what was accepted in bulk can lapse."""
     last = {(each.item_id, each.question): each for each in decided}.values()
@@ -64,14 +70,17 @@ def standing_decisions(
     return sorted(standing, key=lambda each: each.item_id)
 
 
-def standings(
-    queue: Queue, items: Iterable[Place], history: Iterable[Vote], decided: Iterable[Resolution]
-) -> dict[str, dict[str, Standing]]:
+def resolution_states(
+    queue: Queue,
+    items: Iterable[ItemSummary],
+    history: Iterable[Vote],
+    decided: Iterable[Resolution],
+) -> dict[str, dict[str, ResolutionState]]:
     """Of what `settle` gives, by conversation and question. Items that are alike settle alike."""
     answered, decisions = _answered(history), defaultdict(list)
     for decision in decided:
         decisions[decision.item_id].append(decision)
-    known: dict[object, dict[str, Standing]] = {}
+    known: dict[object, dict[str, ResolutionState]] = {}
     found = {}
     for item in items:
         votes, rulings = answered.get(item.id, ()), decisions.get(item.id, ())
@@ -82,7 +91,7 @@ def standings(
         )
         if (own := known.get(likeness)) is None:
             outcomes = settle(queue, [item], votes, rulings)
-            own = known[likeness] = {place_of(each)[1]: standing_of(each) for each in outcomes}
+            own = known[likeness] = {place_of(each)[1]: resolution_state(each) for each in outcomes}
         if own:
             found[item.conversation_id] = own
     return found
@@ -106,7 +115,9 @@ def _stands(decision: Resolution, outcome: Resolution | Disagreement | None) -> 
     return len(sides) == 1
 
 
-def _outcome(item: Place, question: Question, labels: Sequence[Vote]) -> Resolution | Disagreement:
+def _outcome(
+    item: ItemSummary, question: Question, labels: Sequence[Vote]
+) -> Resolution | Disagreement:
     answers = {label.answers[question.key] for label in labels}
     if len(answers) > 1:
         return Disagreement(item, question, tuple(labels))
@@ -126,7 +137,7 @@ def place_of(outcome: Resolution | Disagreement) -> tuple[str, str]:
     return outcome.item.conversation_id, outcome.question.key
 
 
-def standing_of(outcome: Resolution | Disagreement) -> Standing:
+def resolution_state(outcome: Resolution | Disagreement) -> ResolutionState:
     if isinstance(outcome, Disagreement):
         return "split" if outcome.same_side_answer() is None else "same_side"
     return "accepted" if outcome.how == "same_side" else outcome.how

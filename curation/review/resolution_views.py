@@ -9,7 +9,7 @@ from curation.model.record import Record
 from curation.model.rubric import Question, Scope
 
 # "same_side" answers differ, yet all pass or all fail. "split" ones need a person's reading.
-Standing = Literal["unanimous", "accepted", "decided", "same_side", "split"]
+ResolutionState = Literal["unanimous", "accepted", "decided", "same_side", "split"]
 
 
 class OpenItem(Record):
@@ -35,7 +35,7 @@ class ResolvingStatus(Record):
     resolved: int
     unanimous: int
     held_by_me: int
-    questions: dict[str, dict[Standing, int]]
+    questions: dict[str, dict[ResolutionState, int]]
     items: tuple[OpenItem, ...]
 
     @property
@@ -51,7 +51,7 @@ class QuestionState(Record):
     """`answer` is the team's, where it has one. `decisions` is oldest first."""
 
     question: Question
-    standing: Standing
+    standing: ResolutionState
     answer: str | None
     decisions: tuple[Resolution, ...]
 

@@ -20,7 +20,7 @@ from starlette.routing import Route
 from curation import errors
 from curation.model.record import Record
 from curation.workspace.core import Context
-from review_app.current_user import caller_of, desk_owner
+from review_app.current_user import caller_of, storage_owner
 
 R = TypeVar("R", bound=Record)
 
@@ -56,7 +56,7 @@ class Call:
     def context(self) -> Context:
         """As the browser's person, or the token's holder."""
         context = caller_of(self.request)
-        if self.request.headers.get(OWNER_HEADER) not in (None, desk_owner(context)):
+        if self.request.headers.get(OWNER_HEADER) not in (None, storage_owner(context)):
             raise SomeoneElse("The name or the workspace has changed. Reload this page.")
         return context
 

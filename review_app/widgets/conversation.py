@@ -24,7 +24,7 @@ def show_conversation(
 ) -> None:
     """It scrolls once it is taller than `height` pixels. With None it takes what it needs."""
     data = {
-        "transcript": drawable(transcript_json),
+        "transcript": renderable(transcript_json),
         "marked": marked and marked.model_dump(),
         "height": height,
     }
@@ -32,7 +32,7 @@ def show_conversation(
     component("conversation/view.js", *CONVERSATION_STYLES)(key=key.encode().hex(), data=data)
 
 
-def drawable(transcript_json: Mapping[str, Any]) -> dict[str, Any]:
+def renderable(transcript_json: Mapping[str, Any]) -> dict[str, Any]:
     """The messages, documents and tools and nothing else, with the Markdown parsed."""
     return {
         "messages": [_with_tree(message) for message in transcript_json["messages"]],

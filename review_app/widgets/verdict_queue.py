@@ -3,7 +3,7 @@
 import streamlit as st
 
 from curation.model.queue import QueuePlan
-from curation.model.sampling import DrawPlan, Size
+from curation.model.sampling import SamplePlan, Size
 from curation.workspace.core import Context
 from curation.workspace.queues import create_queue
 from review_app.widgets.page import errors_shown_inline, go_to
@@ -17,7 +17,7 @@ def offer_verdict_queue(context: Context, pool: str, judge: str, question: str, 
             asked = st.form_submit_button("Make the queue", type="primary")
         if asked:
             with errors_shown_inline():
-                plan = DrawPlan(
+                plan = SamplePlan(
                     size=Size.parse(wanted),
                     strategy="by-verdict",
                     pool=pool,

@@ -2,11 +2,11 @@
 
 from curation.model.answers import AnswerRow
 from curation.model.label import Verdict
-from curation.model.queue import Draw, DrawnItem, QueuePlan
-from curation.model.sampling import DrawPlan, Size
+from curation.model.queue import QueuePlan, Sample, SampledItem
+from curation.model.sampling import SamplePlan, Size
 from curation.store.judges.verdicts import append_verdicts
 from curation.store.judges.versions import record_judge_version
-from curation.store.queues.records import add_draw, add_items, get_queue, items_of
+from curation.store.queues.records import add_items, add_sample, get_queue, items_of
 from curation.workspace.queues import create_queue
 from curation.workspace.queues.new_queue import plan_queue, store_queue
 from curation.workspace.review.label_tables import import_label_rows
@@ -61,24 +61,26 @@ def drawn_queue(context, name, items, strata, strategy="stratified", representat
     """`items` gives each conversation's stratum and probability."""
     store(context, [conversation(each) for each in items])
     new, population = plan_queue(context, QueuePlan(name=name)), sum(strata.values())
-    draw = Draw(
+    draw = Sample(
         strategy=strategy,
         representative=representative,
         seed=0,
         population=population,
         strata=strata,
     )
-    drawn = [DrawnItem(conversation_id=k, stratum=s, probability=p) for k, (s, p) in items.items()]
+    drawn = [
+        SampledItem(conversation_id=k, stratum=s, probability=p) for k, (s, p) in items.items()
+    ]
     with context.database.writing() as tx:
         queue = store_queue(context, tx, new)
-        add_draw(tx, queue, draw, by="lead", at=context.now())
+        add_sample(tx, queue, draw, by="lead", at=context.now())
         add_items(tx, queue, drawn)
 
 
 def draw_by_verdict(context, pool, size, truth, name="second"):
     """Draws the queue and labels it. Returns its items."""
     asked = {"pool": pool, "judge": "judge", "question": "task"}
-    plan = DrawPlan(size=Size.parse(size), strategy="by-verdict", seed=1, **asked)
+    plan = SamplePlan(size=Size.parse(size), strategy="by-verdict", seed=1, **asked)
     create_queue(context, QueuePlan(name=name), plan)
     with context.database.reading() as tx:
         items = items_of(tx, get_queue(tx, name))

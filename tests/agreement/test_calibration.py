@@ -4,7 +4,7 @@ from curation.errors import BadInput
 from curation.workspace.judges import add_judge_example, draft_judge, set_threshold
 from curation.workspace.judges.files import rubric_question
 from curation.workspace.metrics import calibrate, compare_versions, dev_disagreements
-from curation.workspace.metrics.calibration import judge_standing
+from curation.workspace.metrics.calibration import judge_trust_status
 from curation.workspace.queues import create_practice_queue
 from curation.workspace.review import declare_corrections
 from tests.agreement.scenes import (
@@ -108,12 +108,12 @@ def test_the_reviewers_own_agreement_is_the_ceiling(context):
 
 def test_standing_drops_when_the_question_changes_unless_it_was_a_correction(context):
     judged_queue(context, test=GOOD)
-    assert judge_standing(context, "judge", "one") == "trusted"
+    assert judge_trust_status(context, "judge", "one") == "trusted"
     reword_task(context)
-    assert judge_standing(context, "judge", "one") == "not_enough_evidence"
+    assert judge_trust_status(context, "judge", "one") == "not_enough_evidence"
     assert "question has changed" in calibrate(context, "judge").why
     declare_corrections(context, "default", ["task"])
-    assert judge_standing(context, "judge", "one") == "trusted"
+    assert judge_trust_status(context, "judge", "one") == "trusted"
 
 
 def test_standing_drops_when_another_model_answers_under_the_same_name(context):
@@ -131,7 +131,7 @@ def test_a_new_version_starts_from_nothing_and_the_old_keeps_its_standing(contex
     file.write_text(file.read_text().replace('"one"', '"two"'))
     assert "no verdict yet" in calibrate(context, "judge").why
     assert calibrate(context, "judge", version=1).standing == "trusted"
-    assert judge_standing(context, "judge", "unknown") == "not_enough_evidence"
+    assert judge_trust_status(context, "judge", "unknown") == "not_enough_evidence"
 
 
 def test_old_labels_bring_a_warning(context, clock):
@@ -145,7 +145,7 @@ def test_old_labels_bring_a_warning(context, clock):
 def test_trust_holds_only_for_the_wording_that_earned_it(context):
     judged_queue(context, test=GOOD)
     asked = rubric_question(context, "default", "task").digest()
-    standings = [judge_standing(context, "judge", "one", each) for each in (asked, "another")]
+    standings = [judge_trust_status(context, "judge", "one", each) for each in (asked, "another")]
     assert standings == ["trusted", "not_enough_evidence"]
 
 

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from curation.agreement.calibration.accuracy import Sample, judge_figures
+from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
 from curation.agreement.calibration.trust_status import assess
 from curation.agreement.majority import TeamAnswers
 from curation.agreement.rates.sample_design import Design
 from curation.workspace.metrics import calibrate, queue_agreement
-from curation.workspace.metrics.calibration import judge_standing
+from curation.workspace.metrics.calibration import judge_trust_status
 from tests.agreement.scenes import cases, drawn_queue, judge_says, judged_queue, people_say
 from tests.builders import conversation, make_queue
 
@@ -18,7 +18,9 @@ GOOD = (20, 0, 0, 12)
 
 
 def standing(design, people, verdicts, **options):
-    return assess(judge_figures([Sample(design, people, verdicts, **options)], SIDES)).standing
+    return assess(
+        judge_figures([LabelledSample(design, people, verdicts, **options)], SIDES)
+    ).standing
 
 
 @pytest.mark.parametrize("instead", ["error", "cannot_tell", "not_applicable", "skipped", None])
@@ -82,7 +84,7 @@ def test_hard_failures_left_unanswered_bar_trust_until_they_are_answered(context
     assert (report.tnr.value, report.tnr_at_worst.value, report.unanswered) == (1, 15 / 40, 25)
     assert "no pass or fail for 25 labelled" in report.why
     [on_queue] = queue_agreement(context, "q").questions["task"].judges
-    standings = {report.standing, on_queue.standing, judge_standing(context, "judge", "one")}
+    standings = {report.standing, on_queue.standing, judge_trust_status(context, "judge", "one")}
     assert standings == {"not_enough_evidence"}
     judge_says(context, "q", people)
     assert calibrate(context, "judge").standing == "trusted"
@@ -128,7 +130,7 @@ def test_the_best_of_many_versions_needs_a_wider_margin(context):
         judge_says(context, "q", verdicts, digest=digest)
         standings.append(calibrate(context, "judge").standing)
     assert standings == 4 * ["trusted"] + ["not_enough_evidence"]
-    assert judge_standing(context, "judge", "five") == "not_enough_evidence"
+    assert judge_trust_status(context, "judge", "five") == "not_enough_evidence"
     assert calibrate(context, "judge").more_failures > 0
     judge_says(context, "q", people, digest="six")
     assert calibrate(context, "judge").standing == "trusted"

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import beta
 
-from curation.agreement.calibration.accuracy import Sample, judge_figures
+from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
 from curation.agreement.calibration.threshold import best_threshold
 from curation.agreement.calibration.trust_status import assess
 from curation.agreement.calibration.version_comparison import differences
@@ -18,7 +18,7 @@ def sample(tp, fn, fp, tn, sizes=None, prefix=""):
     kinds += [("fail", "pass")] * fp + [("fail", "fail")] * tn
     people, verdicts = ({f"{prefix}{n}": kind[at] for n, kind in enumerate(kinds)} for at in (0, 1))
     design = Design(sizes, verdicts, "judge") if sizes else Design.random(people)
-    return Sample(design, people, verdicts, own_strata=bool(sizes))
+    return LabelledSample(design, people, verdicts, own_strata=bool(sizes))
 
 
 def standing(*counts, **options):
@@ -84,7 +84,9 @@ def test_weights_close_to_equal_give_the_jeffreys_interval():
 def test_strata_of_one_label_each_do_not_make_a_judge_look_certain():
     plain = sample(20, 4, 4, 12)
     sizes = {each: 100 + at for at, each in enumerate(plain.people)}
-    thin = Sample(Design(sizes, {each: each for each in sizes}), plain.people, plain.verdicts)
+    thin = LabelledSample(
+        Design(sizes, {each: each for each in sizes}), plain.people, plain.verdicts
+    )
     found, expected = (judge_figures([each], SIDES).tnr for each in (thin, plain))
     assert found.high - found.low == pytest.approx(expected.high - expected.low, rel=0.1)
 
@@ -103,7 +105,9 @@ def test_a_queue_counts_by_its_labels_and_not_by_its_traffic():
 
 def test_a_paired_interval_finds_what_separate_ones_miss():
     old = sample(100, 0, 30, 30)
-    new = Sample(old.design, old.people, old.verdicts | {str(n): "fail" for n in range(100, 108)})
+    new = LabelledSample(
+        old.design, old.people, old.verdicts | {str(n): "fail" for n in range(100, 108)}
+    )
     before, after = (judge_figures([each], SIDES).tnr for each in (old, new))
     change = differences([(old, new)], SIDES)
     assert before.high > after.low

@@ -12,7 +12,7 @@ from curation.model.pseudonyms import with_pseudonyms
 from curation.model.search import Search
 from curation.workspace.conversations import search_conversations
 from curation.workspace.metrics import failure_report, queue_agreement, queue_rates
-from curation.workspace.metrics.calibration import judge_standing
+from curation.workspace.metrics.calibration import judge_trust_status
 from curation.workspace.review import import_labels
 from tests.agreement.scenes import judge_says, people_say
 from tests.agreement.test_table_spellings import agreement, rate, rows, table_rates, tables
@@ -111,7 +111,7 @@ def test_items_that_people_left_open_count_against_trust(context, answer, left, 
     judge_says(context, "q", said | dict.fromkeys(undecided, "yes"))
     [judge] = queue_agreement(context, "q").questions["task"].judges
     assert (judge.standing, judge.unsettled, judge.tnr.value) == (standing, left, 1)
-    assert judge_standing(context, "judge", "one") == standing
+    assert judge_trust_status(context, "judge", "one") == standing
 
 
 def test_doubts_in_a_table_count_against_trust():

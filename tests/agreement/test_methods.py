@@ -15,7 +15,7 @@ from curation.agreement.inter_rater.gwet import gwet_ac1
 from curation.agreement.inter_rater.krippendorff import krippendorff_alpha
 from curation.agreement.rates.proportions import (
     StratumCount,
-    labels_worth,
+    effective_sample_size,
     proportion,
     weighted_proportion,
 )
@@ -103,7 +103,7 @@ def test_a_proportion_has_the_jeffreys_interval():
 
 def test_random_labels_are_worth_their_number():
     for total, share in product((10, 30, 500), (0, 0.5, 0.9)):
-        assert labels_worth(proportion(round(share * total), total)) == total
+        assert effective_sample_size(proportion(round(share * total), total)) == total
 
 
 def test_strata_weigh_by_their_size_in_any_order():
@@ -127,7 +127,7 @@ def test_many_small_strata_do_not_drag_the_interval_towards_a_half():
 def test_many_thin_strata_are_no_surer_than_as_many_random_labels(labels):
     hits = np.random.default_rng(0).binomial(labels, 0.6, 200)
     share = weighted_proportion([StratumCount(str(at), 99, labels, n) for at, n in enumerate(hits)])
-    assert labels_worth(share) == pytest.approx(200 * labels, rel=0.15)
+    assert effective_sample_size(share) == pytest.approx(200 * labels, rel=0.15)
 
 
 def test_a_share_is_undefined_while_a_stratum_has_no_label():

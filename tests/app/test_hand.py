@@ -1,10 +1,10 @@
 from curation.workspace.privacy import mark_personal
-from curation.workspace.review import HandRequest, refill_hand, release_items
+from curation.workspace.review import PrefetchRequest, prefetch_items, release_items
 from tests.builders import acting, conversation, label, make_queue
 
 
 def hand(context, name, **request):
-    return refill_hand(acting(context, name), "q", HandRequest(**request))
+    return prefetch_items(acting(context, name), "q", PrefetchRequest(**request))
 
 
 def test_every_reviewer_of_a_small_queue_gets_an_item(context):

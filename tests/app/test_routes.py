@@ -7,7 +7,7 @@ from starlette.routing import WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
 
-from review_app.current_user import desk_owner, serve_workspace
+from review_app.current_user import serve_workspace, storage_owner
 from review_app.server.app import all_routes
 from review_app.server.cookies import name_cookie
 from review_app.server.error_log import keep_text_out_of_log
@@ -80,7 +80,7 @@ def test_a_label_is_stored_only_for_the_person_whose_card_sent_it(client, contex
     sent = {"submission_id": "12345678", "conversation_id": "c0", "answers": ALL_YES}
     request = {
         "json": {"queue": "q", "label": sent},
-        "headers": {"Goldsift-Owner": desk_owner(acting(context, "Zoë"))},
+        "headers": {"Goldsift-Owner": storage_owner(acting(context, "Zoë"))},
     }
     assert client.post("/api/desk/label", **request).status_code == 412
     client.cookies.set(name_cookie(context), "zo%C3%AB")

@@ -1,7 +1,13 @@
 from playwright.sync_api import expect
 
 from curation.golden.releases.loader import load_release
-from curation.workspace.golden import Wanted, approved_cases, list_proposals, revise, show_proposal
+from curation.workspace.golden import (
+    ProposalRequest,
+    approved_cases,
+    list_proposals,
+    revise,
+    show_proposal,
+)
 from curation.workspace.queues import flag_conversation
 from tests.browser.widgets import choose
 from tests.builders import acting, label
@@ -69,7 +75,9 @@ def test_a_click_approves_only_the_revision_on_screen_and_text_stays_text(shared
     expect(page.get_by_text(f"Contains “{ODD}”")).to_be_visible()
     expect(page.get_by_label("Comment", exact=True)).to_be_visible()
 
-    revise(acting(context, "alice"), proposal.id, Wanted("", [odd.changed(input="Swapped")]))
+    revise(
+        acting(context, "alice"), proposal.id, ProposalRequest("", [odd.changed(input="Swapped")])
+    )
     button(page, "Approve").click()
     expect(page.get_by_text("Nothing was approved")).to_be_visible()
     expect(page.get_by_text("*id* · Swapped")).to_be_visible()

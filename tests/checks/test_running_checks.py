@@ -4,7 +4,7 @@ import socket
 import pytest
 from jsonschema import Draft202012Validator
 
-from curation.checks.attempt import Aids, Found
+from curation.checks.attempt import CheckContext, Found
 from curation.checks.describing import TITLES, describe
 from curation.checks.functions import load_functions
 from curation.checks.running import outcome_of, run_checks
@@ -32,7 +32,7 @@ def check(kind, value=None, **fields):
 def result_of(written, given, aids=None):
     case = Case(id="c", input=INPUT, checks=[written], reference="Refunds end after 60 days.")
     output = Output(**given) if isinstance(given, dict) else Output(output=given)
-    return run_checks(case, output, aids=aids or Aids())[0]
+    return run_checks(case, output, aids=aids or CheckContext())[0]
 
 
 def from_assistant(content, **fields):
@@ -158,7 +158,7 @@ def test_retrieval_scores_count_a_repeated_document_once(metric, score):
 
 
 def test_personal_data_fails_unless_the_user_gave_it_and_is_never_quoted(context):
-    aids, written = Aids(scan=context.redactor.scan), check("no_personal_data")
+    aids, written = CheckContext(scan=context.redactor.scan), check("no_personal_data")
     assert result_of(written, "I wrote to ann@example.org.", aids).outcome == "pass"
     leak = result_of(written, "Try bob@example.org.", aids)
     assert (leak.outcome, leak.got) == ("fail", "EMAIL")
@@ -170,8 +170,11 @@ def test_a_judge_is_handed_over_and_its_outage_is_an_error():
         raise Unavailable("The judge is down.")
 
     written = check("judge", judge="tone", version="abc")
-    assert result_of(written, "hi", Aids(judge=lambda *_: Found(False, "rude"))).outcome == "fail"
-    assert result_of(written, "hi", Aids(judge=down)).outcome == "error"
+    assert (
+        result_of(written, "hi", CheckContext(judge=lambda *_: Found(False, "rude"))).outcome
+        == "fail"
+    )
+    assert result_of(written, "hi", CheckContext(judge=down)).outcome == "error"
     assert result_of(written, "hi").outcome == "error"
 
 
@@ -182,7 +185,7 @@ def test_only_functions_that_the_named_module_defines_can_run(tmp_path):
         "def forgets(case, output): pass\n"
         "def breaks(case, output): 1 / 0\n"
     )
-    aids = Aids(functions=load_functions(str(tmp_path / "rules.py")))
+    aids = CheckContext(functions=load_functions(str(tmp_path / "rules.py")))
     under = check("python", function="under", arguments={"most": 2})
     assert [result_of(under, each, aids).outcome for each in ("ok", "long")] == ["pass", "fail"]
     for name in ("exists", "forgets", "breaks"):

@@ -132,7 +132,7 @@ def small_batches():
 
     parallel._BATCH_CONVERSATIONS = 4
     parallel._FEW_BATCHES = 1000
-    ingest.Admission.take.__defaults__ = (15_000,)
+    ingest.Ingestion.take.__defaults__ = (15_000,)
 
 
 def two_workers():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from curation.checks.attempt import Aids
+from curation.checks.attempt import CheckContext
 from curation.checks.running import run_checks
 from curation.errors import BadInput
 from curation.gate.outputs import read_output, read_outputs
@@ -197,6 +197,6 @@ def test_a_python_check_may_be_async():
         return len(output.text) < 4
 
     checked = case("c0", expect=None, checks=[{"type": "python", "function": "is_short"}])
-    aids = Aids(functions={"is_short": is_short})
+    aids = CheckContext(functions={"is_short": is_short})
     results = (run_checks(checked, read_output({"output": t}), aids=aids) for t in ("No", "Never"))
     assert [each.outcome for [each] in results] == ["pass", "fail"]

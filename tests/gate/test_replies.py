@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from curation.checks.attempt import Aids
+from curation.checks.attempt import CheckContext
 from curation.gate.outputs import cause_of, output_from, read_output, read_outputs
 from curation.golden.cases.trial import try_checks
 from curation.logs.files.locations import input_file
@@ -212,6 +212,6 @@ def test_a_provider_s_error_is_an_error():
 )
 def test_a_case_s_own_examples_are_read_as_the_gate_would_read_them(reference, result):
     tried = try_checks(
-        case("c0", expect=None, checks=[NEVER_WIPE], reference=reference), (), Aids()
+        case("c0", expect=None, checks=[NEVER_WIPE], reference=reference), (), CheckContext()
     )
     assert [each.outcome for each in tried.reference] == [result]

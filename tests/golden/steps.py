@@ -3,7 +3,7 @@
 import json
 
 from curation.model.case import Case
-from curation.workspace.golden import Wanted, approve, propose, release
+from curation.workspace.golden import ProposalRequest, approve, propose, release
 from curation.workspace.privacy.case_erasure import GoldenErasure
 from tests.builders import acting
 from tests.postgres import files_of
@@ -23,7 +23,7 @@ def case(case_id="late-refund", **fields):
 
 
 def proposed(context, *cases, by="alice", into="refunds", reason="The policy says so.", **fields):
-    return propose(acting(context, by), into, Wanted(reason, cases, **fields))
+    return propose(acting(context, by), into, ProposalRequest(reason, cases, **fields))
 
 
 def agreed(context, proposal, by="bob"):

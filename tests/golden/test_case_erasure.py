@@ -9,8 +9,8 @@ from curation.golden.releases.loader import load_release
 from curation.golden.releases.verification import verify_release
 from curation.redaction.literals import Literal
 from curation.workspace.golden import (
+    ProposalRequest,
     VariantPlan,
-    Wanted,
     case_history,
     comment,
     draft_variants,
@@ -80,7 +80,7 @@ def test_erased_text_comes_back_by_no_release_revert_or_old_file(context):
         ["gone"],
     )
     with pytest.raises(Conflict, match="already as it was"):
-        propose_revert(context, "refunds", 1, Wanted("Back."))
+        propose_revert(context, "refunds", 1, ProposalRequest("Back."))
     with pytest.raises(Conflict, match="erased conversation"):
         proposed(context, logged("another-id"))
     assert lines_in(released(context, case("gone")))["gone"]["input"]["days"] == 70
@@ -103,7 +103,10 @@ def test_a_retention_rule_keeps_approved_cases_and_they_can_still_change(context
     assert erase_golden(context, ["c9"], keep_approved=True).cases == []
     assert bytes_in(folder) == before
     assert b"narwhal" not in bytes_in(context.folder)
-    agreed(context, propose_status(context, "refunds", ["gone"], "quarantined", Wanted("Flaky.")))
+    agreed(
+        context,
+        propose_status(context, "refunds", ["gone"], "quarantined", ProposalRequest("Flaky.")),
+    )
 
 
 def test_erasure_that_stopped_between_a_releases_files_is_finished_by_a_rerun(context, monkeypatch):

@@ -10,7 +10,14 @@ import pytest
 
 from curation.errors import GoldsiftError
 from curation.golden.releases.verification import verify_release
-from curation.workspace.golden import Wanted, approved_cases, decisions, propose, release, revise
+from curation.workspace.golden import (
+    ProposalRequest,
+    approved_cases,
+    decisions,
+    propose,
+    release,
+    revise,
+)
 from tests.builders import acting, conversation, label, make_queue
 from tests.golden.steps import case, erase_golden, lines_in
 
@@ -64,7 +71,9 @@ class Walk:
         target = self.chance.choice([None, None, *list(self.open)[-1:]])
         entry = self.open.get(target, Open())
         merged = entry.cases | {each.id: (each, self.changes[each.id]) for each in cases}
-        made = self.attempt(revise if target else propose, name, target or "s", Wanted("r", cases))
+        made = self.attempt(
+            revise if target else propose, name, target or "s", ProposalRequest("r", cases)
+        )
         assert (made is None) == any(self.is_barred(each) for each, _ in merged.values())
         if made:
             self.open[made.id] = Open(

@@ -7,7 +7,7 @@ from curation.errors import BadInput, Conflict, GoldsiftError, NotAllowed
 from curation.golden.cases.pii_scan import PersonalDataFound
 from curation.model.case import SetRules
 from curation.workspace.golden import (
-    Wanted,
+    ProposalRequest,
     approved_cases,
     decisions,
     list_proposals,
@@ -68,8 +68,10 @@ def test_a_stale_proposal_is_refused_whole_until_it_is_revised(context):
 
     alice = acting(context, "alice")
     with pytest.raises(Conflict, match="stale"):
-        agreed(context, revise(alice, slow.id, Wanted("Only a better reason.")))
-    agreed(context, revise(alice, slow.id, Wanted("", [case(expect={"decision": "credit"})])))
+        agreed(context, revise(alice, slow.id, ProposalRequest("Only a better reason.")))
+    agreed(
+        context, revise(alice, slow.id, ProposalRequest("", [case(expect={"decision": "credit"})]))
+    )
     assert [each.expect["decision"] for each in approved_cases(context, "refunds")] == [
         "credit",
         "deny",
@@ -77,7 +79,9 @@ def test_a_stale_proposal_is_refused_whole_until_it_is_revised(context):
 
 
 def test_whoever_revised_a_proposal_cannot_approve_it(context):
-    revised = revise(acting(context, "Bob"), proposed(context, case()).id, Wanted("Better."))
+    revised = revise(
+        acting(context, "Bob"), proposed(context, case()).id, ProposalRequest("Better.")
+    )
     for author in ("alice", "bob "):
         with pytest.raises(NotAllowed):
             agreed(context, revised, by=author)
@@ -86,7 +90,11 @@ def test_whoever_revised_a_proposal_cannot_approve_it(context):
 
 def test_an_approval_of_what_was_shown_does_not_apply_a_later_revision(context):
     shown = proposed(context, case())
-    revise(acting(context, "alice"), shown.id, Wanted("", [case(expect={"decision": "refund"})]))
+    revise(
+        acting(context, "alice"),
+        shown.id,
+        ProposalRequest("", [case(expect={"decision": "refund"})]),
+    )
     for revision in (1, None):
         with pytest.raises(Conflict, match="now at revision 2"):
             decisions.approve(acting(context, "bob"), shown.id, revision=revision)
@@ -96,7 +104,7 @@ def test_a_revision_during_the_scan_at_approval_is_not_applied(context):
     shown = proposed(context, case())
 
     def meanwhile(*_):
-        revise(acting(context, "alice"), shown.id, Wanted("", [case("slipped-in")]))
+        revise(acting(context, "alice"), shown.id, ProposalRequest("", [case("slipped-in")]))
 
     with pytest.raises(Conflict):
         decisions.approve(acting(context, "bob"), shown.id, progress=meanwhile)
@@ -162,9 +170,15 @@ def test_quarantine_keeps_the_expectation_and_outlasts_an_edit(context, goldsift
 
 def test_a_retired_case_leaves_releases_and_its_history_says_who_agreed(context, goldsift):
     released(context, case(), case("other"))
-    agreed(context, propose_status(context, "refunds", ["other"], "retired", Wanted("Moot.")))
+    agreed(
+        context, propose_status(context, "refunds", ["other"], "retired", ProposalRequest("Moot."))
+    )
     assert manifest_in(released(context))["changes"]["removed"] == ["other"]
-    agreed(context, propose_status(context, "refunds", ["other"], "active", Wanted("Back.")), "cy")
+    agreed(
+        context,
+        propose_status(context, "refunds", ["other"], "active", ProposalRequest("Back.")),
+        "cy",
+    )
     steps = goldsift("golden", "history", "refunds", "other", "--json").json["history"]
     assert [(s["action"], s["reason"], s["decision"]["by"]) for s in steps] == [
         ("add", "The policy says so.", "bob"),
@@ -225,9 +239,13 @@ def test_cases_are_scanned_again_under_the_settings_of_the_day_of_approval(conte
     settle(context, '[redaction]\nalways_remove = ["project falcon"]\n')
     with pytest.raises(PersonalDataFound, match="case late-refund, input"):
         agreed(context, proposal)
-    agreed(context, revise(acting(context, "alice"), proposal.id, Wanted("", fictional=True)))
+    agreed(
+        context, revise(acting(context, "alice"), proposal.id, ProposalRequest("", fictional=True))
+    )
     # A finding must not keep a case from leaving.
-    agreed(context, propose_status(context, "refunds", ["old"], "retired", Wanted("Secret.")))
+    agreed(
+        context, propose_status(context, "refunds", ["old"], "retired", ProposalRequest("Secret."))
+    )
     assert list(lines_in(released(context))) == ["late-refund"]
 
 
@@ -244,7 +262,7 @@ def test_a_policy_change_is_one_proposal_over_every_affected_case(context, golds
     early = case("early", input={"days": 40}, expect={"decision": "refund"})
     approved(context, case(), early, case("other", tags=[]))
     with pytest.raises(BadInput, match="such as late-refund"):
-        propose_migration(context, "refunds", [early], Wanted("New."), rules=["late"])
+        propose_migration(context, "refunds", [early], ProposalRequest("New."), rules=["late"])
     script = tmp_path / "ninety.py"
     script.write_text("def migrate(case):\n    case['expect']['decision'] = 'refund'\n")
     options = (
@@ -272,10 +290,12 @@ def test_a_policy_change_is_one_proposal_over_every_affected_case(context, golds
 
 def test_going_back_is_a_proposal_and_gives_the_old_bytes_under_a_new_number(context):
     first = released(context, case(), case("b"), case("c"))
-    agreed(context, propose_status(context, "refunds", ["b"], "retired", Wanted("Moot.")))
-    agreed(context, propose_status(context, "refunds", ["c"], "quarantined", Wanted("Flaky.")))
+    agreed(context, propose_status(context, "refunds", ["b"], "retired", ProposalRequest("Moot.")))
+    agreed(
+        context, propose_status(context, "refunds", ["c"], "quarantined", ProposalRequest("Flaky."))
+    )
     released(context, case(tags=["edited"]), case("d"), rules=SetRules(policy_version="2"))
-    agreed(context, propose_revert(context, "refunds", 1, Wanted("It was a mistake.")))
+    agreed(context, propose_revert(context, "refunds", 1, ProposalRequest("It was a mistake.")))
     third = released(context)
     assert (third.name, manifest_in(third)["rules"]) == ("v3", {})
     assert (third / "cases.jsonl").read_bytes() == (first / "cases.jsonl").read_bytes()

@@ -217,7 +217,7 @@ def test_a_release_carries_its_judge_whole_with_its_standing(context, monkeypatc
     assert (pinned.trusted, pinned.standing) == (False, "not_enough_evidence")
 
     monkeypatch.setattr(
-        "curation.workspace.metrics.calibration.judge_standing", lambda *_: "trusted"
+        "curation.workspace.metrics.calibration.judge_trust_status", lambda *_: "trusted"
     )
     second = load_release(released(context))
     pinned = second.judge(check.judge, check.version)

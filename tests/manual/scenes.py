@@ -16,7 +16,7 @@ from functools import partial
 
 import pytest
 
-from curation.checks.attempt import Aids
+from curation.checks.attempt import CheckContext
 from curation.checks.functions import load_functions
 from curation.checks.running import run_checks
 from curation.model.case import Case
@@ -112,7 +112,7 @@ def calibration(stage):
 def checks(stage):
     def outcome(check, said, **aids):
         case = Case(id="late", input="Refund it.", checks=[checked_check(json.loads(check))])
-        return run_checks(case, Output(output=said), aids=Aids(**aids))[0].outcome
+        return run_checks(case, Output(output=said), aids=CheckContext(**aids))[0].outcome
 
     def read_check(check):
         assert [outcome(check, said) for said in ("Denied.", "It is approved.")] == ["pass", "fail"]

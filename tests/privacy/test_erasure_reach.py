@@ -7,7 +7,7 @@ from curation.model.privacy import ErasureRequest
 from curation.sampling.catalog.files import CatalogFiles
 from curation.sampling.catalog.identity import spelling_hash
 from curation.store.conversations.records import conversations
-from curation.store.privacy.erasure_blocklist import add_refusals
+from curation.store.privacy.erasure_blocklist import add_to_blocklist
 from curation.workspace.conversations import import_logs, record_traffic
 from curation.workspace.golden import comment, describe_set, show_proposal
 from curation.workspace.privacy import erase, preview_erasure
@@ -136,7 +136,7 @@ def test_the_hashes_and_catalog_of_revision_0003_stay_in_force(context):
     import_logs(context, logs([chat("a", user_id="uSer-9")]))
     with context.database.writing() as tx:
         tx.execute(conversations.update().values(subject_hash=spelling_hash(context.key, "uSer-9")))
-        add_refusals(tx, [spelling_hash(context.key, "Gone-1")])
+        add_to_blocklist(tx, [spelling_hash(context.key, "Gone-1")])
     for file in context.folder.glob("catalog/traffic-*"):
         pq.write_table(pq.read_table(file).drop_columns("thread_hash"), file)
     assert import_logs(context, logs([chat("b", user_id="Gone-1")])).rejected == 1

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from curation.errors import Conflict, NotAllowed
 from curation.model.people import Actor
 from curation.model.search import Search
-from curation.redaction.marked import Reading
+from curation.redaction.marked import ConversationText
 from curation.workspace import create_workspace
 from curation.workspace.conversations import export_logs, reveal_answers, search_conversations
 from curation.workspace.judges import run_judge
@@ -155,7 +155,7 @@ def test_a_selection_is_found_as_the_screen_showed_it(context, reply, selected, 
 def test_a_mark_that_an_earlier_version_stored_points_at_the_same_words():
     """Places are stored. Changing how text is cut or decoded needs a migration of them."""
     reply = json.dumps({"to": ["<EMAIL_1>", 12], "raw": json.dumps({"é": "Ｚed &amp; Quill"})})
-    reading = Reading(conversation("c0", f"Sent: {reply} Done."))
+    reading = ConversationText(conversation("c0", f"Sent: {reply} Done."))
     assert reading.at([(50, 55)]) == ("Quill",)
 
 

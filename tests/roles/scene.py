@@ -18,13 +18,13 @@ from curation.model.label import Submission
 from curation.model.output import Output
 from curation.model.people import ROLES, Actor
 from curation.model.queue import QueuePlan
-from curation.model.sampling import DrawPlan, Size
+from curation.model.sampling import SamplePlan, Size
 from curation.review.resolution_views import Ruling
 from curation.sampling.catalog.scan import Logs
 from curation.workspace import create_workspace, open_workspace
 from curation.workspace.access import create_token
 from curation.workspace.gate_runs import add_runs
-from curation.workspace.golden import Wanted, draft_cases, revise
+from curation.workspace.golden import ProposalRequest, draft_cases, revise
 from curation.workspace.judges import VerdictOptions, draft_judge
 from curation.workspace.judges.verdicts import import_verdict_rows
 from curation.workspace.privacy import mark_personal
@@ -143,7 +143,7 @@ def _review_a_round(context):
     make_queue(context, "open", chats, reviews=2)
     make_queue(context, "closed", chats[8:])
     close_queue(context, "closed")
-    create_queue(context, QueuePlan(name="drawn"), DrawPlan(size=Size.parse(2), seed=1))
+    create_queue(context, QueuePlan(name="drawn"), SamplePlan(size=Size.parse(2), seed=1))
     mark_personal(context, "c8", "order c8")
 
 
@@ -175,7 +175,7 @@ def _release_twice(context):
     released(context, case(), promoted, rules=SetRules(checks=checks))
     folder = released(context, promoted.changed(tags=["policy:early"]))
     proposed(context, case("mine"), by=person_in("curator"))
-    revise(acting(context, person_in("admin")), "p3", Wanted("", [case("ours")]))
+    revise(acting(context, person_in("admin")), "p3", ProposalRequest("", [case("ours")]))
     proposed(context, case("from-c1", description="see item c1", source=other.case.source))
     add_runs(context, [gate_report(folder, THEN.replace(hour=hour)) for hour in (7, 8)])
 

@@ -16,17 +16,17 @@ from curation.workspace import create_workspace
 from curation.workspace.judges import VerdictOptions
 from curation.workspace.judges.verdicts import import_verdict_rows
 from curation.workspace.queues import create_practice_queue
-from curation.workspace.review import HandRequest, decide
+from curation.workspace.review import PrefetchRequest, decide
 from tests.builders import ALL_YES, acting, conversation, label, make_queue
 from tests.roles.test_use_cases import FUNCTIONS
 from tests.roles.use_cases import REPORTER, REVIEWER
 
 ABOUT_NO_CONVERSATION = {
-    "attempts.count_flag",
-    "flags.flag_conversation",
-    "flags.flag_file",
-    "passwords.change_own_password",
-    "passwords.own_account",
+    "access.count_flag",
+    "queues.flag_conversation",
+    "queues.flag_file",
+    "access.change_own_password",
+    "access.own_account",
 }
 
 
@@ -53,29 +53,29 @@ def all_that_a_reviewer_can_try():
     def sending(submission_id, item="c0", **fields):
         return Submission(conversation_id=item, submission_id=submission_id * 8, **fields)
 
-    yield "labelling.submit_label", ("q", sending("a", "c1", answers=ALL_YES)), {}
+    yield "review.submit_label", ("q", sending("a", "c1", answers=ALL_YES)), {}
     for queue in ("q", "done", "practice", "none"):
-        yield "desk.open_desk", (queue,), {}
-        yield "hand.refill_hand", (queue, HandRequest(showing="c0")), {}
-        yield "desk.open_item", (queue, "c0"), {}
+        yield "review.open_review_session", (queue,), {}
+        yield "review.prefetch_items", (queue, PrefetchRequest(showing="c0")), {}
+        yield "review.open_item", (queue, "c0"), {}
         for sent in (
             sending("a", answers=ALL_YES),  # The id of their label on another item.
             sending("b", answers={"task": "maybe"}),
             sending("c" + queue[0], status="skipped"),
             sending("d" + queue[0], status="withdrawn"),
         ):
-            yield "labelling.submit_label", (queue, sent), {}
+            yield "review.submit_label", (queue, sent), {}
         for guess in ("helpful", "It is helpful.", "feedback"):
-            yield "marks.mark_personal", ("c0", guess), {"queue": queue}
-        yield "desk.earlier_items", (queue,), {}
-        yield "desk.release_items", (queue,), {}
-    yield "marks.mark_personal", ("c0", "helpful"), {}
-    yield "flags.flag_stored", ("c0", "Let me see."), {}
-    yield "desk.open_item", ("flagged", "c0"), {}
+            yield "privacy.mark_personal", ("c0", guess), {"queue": queue}
+        yield "review.earlier_items", (queue,), {}
+        yield "review.release_items", (queue,), {}
+    yield "privacy.mark_personal", ("c0", "helpful"), {}
+    yield "queues.flag_stored", ("c0", "Let me see."), {}
+    yield "review.open_item", ("flagged", "c0"), {}
     for name in ("get_rubric", "rubric_versions_of"):
-        yield f"rubrics.{name}", ("default",), {}
-    lists = ("desk.desks_with_work", "desk.queue_names", "queues.list_queues")
-    for name in (*lists, "rubrics.list_rubrics", "rubrics.rubric_names"):
+        yield f"review.{name}", ("default",), {}
+    lists = ("review.queues_with_work", "review.queue_names", "queues.list_queues")
+    for name in (*lists, "review.list_rubrics", "review.rubric_names"):
         yield name, (), {}
 
 

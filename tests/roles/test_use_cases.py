@@ -31,7 +31,7 @@ BOOKKEEPING = {"assignments", "exposures", "attempts", "people"}
 PART_OF_ANOTHER = {"privacy.remove_from_golden"}
 # They return whole cases, of which their callers show no answer.
 SHOW_NO_ANSWER = {
-    "golden.standing_cases",
+    "golden.cases_in_force",
     "golden.cases_proposed_in",
     "golden.find_cases",
 }

@@ -4,7 +4,7 @@ import pytest
 
 from curation.errors import NotAllowed
 from curation.model.queue import QueuePlan
-from curation.model.sampling import DrawPlan, Size
+from curation.model.sampling import SamplePlan, Size
 from curation.workspace.access import bearer_of, create_token, revoke_token
 from curation.workspace.golden import approve
 from curation.workspace.judges import draft_judge
@@ -79,7 +79,7 @@ def test_a_curator_cannot_have_a_file_of_the_server_read_as_a_rubric(context, cu
     with pytest.raises(NotAllowed, match="file on the server"):
         draft_judge(curator, "mine", **JUDGE, rubric=file)
     with pytest.raises(NotAllowed, match="file on the server"):
-        create_queue(curator, QueuePlan(name="q", rubric=file), DrawPlan(size=Size.parse(1)))
+        create_queue(curator, QueuePlan(name="q", rubric=file), SamplePlan(size=Size.parse(1)))
 
 
 def test_a_reviewer_is_not_told_of_queues_that_are_for_others(context, curator):

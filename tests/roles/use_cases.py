@@ -14,17 +14,17 @@ from curation.model.label import Submission
 from curation.model.privacy import ErasureRequest
 from curation.model.queue import QueuePlan
 from curation.model.redaction_settings import RedactionSettings
-from curation.model.sampling import DrawPlan, Size
+from curation.model.sampling import SamplePlan, Size
 from curation.model.search import Search
 from curation.review.failure_reports import Failure
 from curation.review.resolution_views import Ruling
 from curation.workspace.access import list_accounts
 from curation.workspace.conversations import TrafficView
-from curation.workspace.golden import VariantPlan, Wanted, approve, list_proposals
+from curation.workspace.golden import ProposalRequest, VariantPlan, approve, list_proposals
 from curation.workspace.judges.logged_answers import LoggedAnswers
 from curation.workspace.judges.versions import describe_judge
 from curation.workspace.metrics import suggest_categories
-from curation.workspace.review import HandRequest, get_rubric
+from curation.workspace.review import PrefetchRequest, get_rubric
 from tests.builders import ALL_YES, conversation
 from tests.golden.steps import case
 from tests.roles import scene
@@ -59,8 +59,8 @@ def _release(admin):
     return admin.folder / "releases" / "refunds" / "v2"
 
 
-WHY, CASES, SET = Wanted("The policy changed."), [case("new")], "refunds"
-NEW, DRAW = QueuePlan(name="new"), DrawPlan(size=Size.parse(1), seed=1)
+WHY, CASES, SET = ProposalRequest("The policy changed."), [case("new")], "refunds"
+NEW, DRAW = QueuePlan(name="new"), SamplePlan(size=Size.parse(1), seed=1)
 ROWS = [AnswerRow(item_id="c0", rater="cy", question="tone", answer="no")]
 LABEL = Submission(conversation_id="c0", submission_id="the-first", answers=ALL_YES)
 ERASURE, SOMEONE = ErasureRequest(conversation="c0"), scene.person_in("reporter")
@@ -83,13 +83,13 @@ REPORTER = {
 }
 
 REVIEWER = {
-    "review.desks_with_work": call(),
+    "review.queues_with_work": call(),
     "review.earlier_items": call("q"),
-    "review.open_desk": call("q"),
+    "review.open_review_session": call("q"),
     "review.open_item": call("open", "c0"),
     "review.queue_names": call(),
     "review.release_items": call("open"),
-    "review.refill_hand": call("open", HandRequest()),
+    "review.prefetch_items": call("open", PrefetchRequest()),
     "review.submit_label": call("open", LABEL, trail="label.answered"),
     "privacy.mark_personal": call("c0", "ships", queue="open", trail="mark.made"),
     "queues.list_queues": call(),
@@ -108,13 +108,15 @@ CURATOR = {
     "conversations.search_conversations": call(Search()),
     "conversations.summarise_stored": call(),
     "metrics.calibrate": call("j", trail="judge.looked"),
-    "metrics.judge_standing": call("j", lambda admin: describe_judge(admin, "j").current.digest),
+    "metrics.judge_trust_status": call(
+        "j", lambda admin: describe_judge(admin, "j").current.digest
+    ),
     "metrics.questions_of": call("j"),
     "golden.set_coverage": call(SET),
     "golden.propose_migration": call(SET, CASES, WHY, trail="proposal.written"),
     "golden.propose_revert": call(SET, 1, WHY, trail="proposal.written"),
     "golden.propose_status": call(SET, ["from-c0"], "retired", WHY, trail="proposal.written"),
-    "golden.standing_cases": call(SET),
+    "golden.cases_in_force": call(SET),
     "privacy.remove_from_golden": call(_without_item),
     "golden.draft_variants": call(SET, VariantPlan(), exposes=True),
     "review.category_names": call(),
@@ -183,8 +185,8 @@ CURATOR = {
     "golden.scan_cases": call(CASES),
     "golden.trial_warnings": call(SET, CASES),
     "golden.try_cases": call(SET, CASES),
-    "golden.propose": call(SET, Wanted("New.", CASES), trail="proposal.written"),
-    "golden.revise": call("p3", Wanted("More.", CASES), trail="proposal.revised"),
+    "golden.propose": call(SET, ProposalRequest("New.", CASES), trail="proposal.written"),
+    "golden.revise": call("p3", ProposalRequest("More.", CASES), trail="proposal.revised"),
     "queues.close_queue": call("open", trail="queue.closed"),
     "queues.describe_queue": call("q"),
     "queues.limit_reviewers": call("open", ["ann", "bob"], trail="queue.reviewers_named"),

@@ -4,7 +4,7 @@ import json
 
 from curation.logs.files.locations import InputFile
 from curation.model.queue import QueuePlan
-from curation.model.sampling import DrawPlan, Size
+from curation.model.sampling import SamplePlan, Size
 from curation.sampling.catalog.scan import Logs
 from curation.store.conversations.records import provenance_of
 from curation.store.queues.samples import stored_ids
@@ -40,7 +40,9 @@ def write(folder, records, name="log.jsonl"):
 
 def draw(context, name, from_logs=None, size=10, **plan):
     plan = {"seed": 1} | ({"strategy": "stratified"} if "by" in plan else {}) | plan
-    create_queue(context, QueuePlan(name=name), DrawPlan(size=Size.parse(size), **plan), from_logs)
+    create_queue(
+        context, QueuePlan(name=name), SamplePlan(size=Size.parse(size), **plan), from_logs
+    )
     return describe_queue(context, name)
 
 

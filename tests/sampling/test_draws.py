@@ -12,7 +12,7 @@ from curation.model.people import Actor
 from curation.model.sampling import Size
 from curation.sampling.catalog.rows import Survey
 from curation.sampling.strategies.allocation import allocate, allocate_by_verdict
-from curation.store.queues.records import draws_of, get_queue
+from curation.store.queues.records import get_queue, samples_of
 from curation.workspace import create_workspace
 from curation.workspace.conversations import import_logs
 from curation.workspace.conversations.populations import ScannedLogs
@@ -185,7 +185,7 @@ def test_a_draw_by_verdict_stores_both_phases(context):
     queue = describe_queue(context, "q")
     assert stands_for(queue) == {name: 2 * size for name, size in queue.strata.items()}
     with context.database.reading() as tx:
-        assert draws_of(tx, get_queue(tx, "q"))[-1].settings["judge_digest"]
+        assert samples_of(tx, get_queue(tx, "q"))[-1].settings["judge_digest"]
     judge(context, {pool[-1]: "0.2"})
     with pytest.raises(Conflict, match="have changed"):
         top_up_queue(context, "q")

@@ -2,7 +2,7 @@ import pytest
 
 from curation.errors import NotAllowed, TooOften
 from curation.sampling.catalog.identity import subject_hash
-from curation.store.privacy.erasure_blocklist import add_refusals
+from curation.store.privacy.erasure_blocklist import add_to_blocklist
 from curation.workspace.access import bearer_of, count_flag, create_token
 from curation.workspace.conversations import import_logs
 from curation.workspace.queues import flag_conversation, flag_stored
@@ -33,7 +33,7 @@ def test_flagging_a_stored_conversation_only_queues_it(context, goldsift, tmp_pa
 
 def test_a_flag_cannot_bring_back_an_erased_person(context):
     with context.database.writing() as tx:
-        add_refusals(tx, [subject_hash(context.key, "u1")])
+        add_to_blocklist(tx, [subject_hash(context.key, "u1")])
     with pytest.raises(NotAllowed, match="erased"):
         flag_conversation(context, chat("a", user_id="u1"), "Wrong")
     assert not stored(context)

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from curation.errors import BadInput
 from curation.model.queue import QueuePlan
-from curation.model.sampling import DrawPlan, Filters, Size
+from curation.model.sampling import Filters, SamplePlan, Size
 from curation.sampling.catalog.filters import parse_condition
 from curation.store.queues.records import draws
 from curation.workspace.conversations import import_logs
@@ -104,7 +104,7 @@ def test_an_import_stays_a_population_whatever_is_picked_from_it(context, releas
 def test_a_draw_leaves_out_what_was_picked_where_the_imports_can_fill_it(context):
     import_logs(context, logs(TRAFFIC[:16]))
     hunt(context, logs(TRAFFIC))
-    plan = DrawPlan(size=Size.parse(16))
+    plan = SamplePlan(size=Size.parse(16))
     assert create_queue(context, QueuePlan(name="q"), plan).not_imported == 4
     assert describe_queue(context, "q").stands_for == "the 16 conversations that were imported"
     assert top_up_queue(context, "q").added == 0

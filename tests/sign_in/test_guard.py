@@ -16,7 +16,7 @@ from curation.workspace.access import (
     revoke_token,
 )
 from curation.workspace.core.database_identity import database_for
-from review_app.current_user import desk_owner
+from review_app.current_user import storage_owner
 from review_app.server.cookies import name_cookie
 from review_app.server.websocket_guard import VISITOR_HEADER
 from tests.builders import ALL_YES, acting, make_queue
@@ -151,7 +151,9 @@ def test_a_token_works_in_its_role_on_the_rest_routes_alone(context):
 def test_a_label_from_another_persons_card_is_turned_away(context):
     make_queue(context)
     label = {"submission_id": "12345678", "conversation_id": "c0", "answers": ALL_YES}
-    ben = client_for(context, "ben", headers={"Goldsift-Owner": desk_owner(acting(context, "ann"))})
+    ben = client_for(
+        context, "ben", headers={"Goldsift-Owner": storage_owner(acting(context, "ann"))}
+    )
     assert ben.post("/api/desk/label", json={"queue": "q", "label": label}).status_code == 412
 
 

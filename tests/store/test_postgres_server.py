@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from curation.errors import BadInput, Unavailable
 from curation.store.db.database import Database
 from curation.store.db.upgrades import upgrade
-from curation.store.privacy.erasure_blocklist import add_refusals, all_refusals
+from curation.store.privacy.erasure_blocklist import add_to_blocklist, read_blocklist
 from tests.postgres import run_sql
 
 
@@ -36,7 +36,7 @@ def closed_port():
 
 def refusals(database):
     with database.reading() as tx:
-        return all_refusals(tx)
+        return read_blocklist(tx)
 
 
 @pytest.mark.parametrize("scheme", ["postgres", "postgresql", "postgresql+psycopg"])
@@ -92,7 +92,7 @@ def test_a_role_that_may_not_make_tables_is_told_so(own_postgres):
 
 def test_a_crash_loses_no_commit_and_the_same_database_works_afterwards(own_postgres, database):
     with database.writing() as tx:
-        add_refusals(tx, ["acknowledged"])
+        add_to_blocklist(tx, ["acknowledged"])
     own_postgres.stop()
     try:
         with pytest.raises(Unavailable, match="Check that the server is running"):
@@ -109,7 +109,7 @@ def test_a_lost_connection_fails_only_the_transaction_that_was_using_it(url, dat
 
     def write_while_they_end():
         with database.writing() as tx:
-            add_refusals(tx, ["never acknowledged"])
+            add_to_blocklist(tx, ["never acknowledged"])
             end_connections()
 
     with pytest.raises(Unavailable):
@@ -124,7 +124,7 @@ def test_fifty_threads_fit_in_twenty_connections(database):
         with database.reading() as tx:
             tx.execute(sa.text("SELECT pg_sleep(0.1)"))
         with database.writing() as tx:
-            add_refusals(tx, [str(number)])
+            add_to_blocklist(tx, [str(number)])
 
     with ThreadPoolExecutor(50) as pool:
         list(pool.map(read_and_write, range(50)))
@@ -133,4 +133,4 @@ def test_fifty_threads_fit_in_twenty_connections(database):
 
 def test_a_value_too_long_for_an_index_is_refused_plainly(database):
     with pytest.raises(BadInput, match="too long"), database.writing() as tx:
-        add_refusals(tx, [random.Random(1).randbytes(4000).hex()])
+        add_to_blocklist(tx, [random.Random(1).randbytes(4000).hex()])

@@ -10,7 +10,7 @@ from curation.errors import BadInput, NotFound
 from curation.model.search import Search
 from curation.store.conversations.records import get_conversation, get_conversations, replace_text
 from curation.store.judges.versions import append_threshold, chosen_threshold
-from curation.store.privacy.erasure_blocklist import add_refusals, refused_hashes
+from curation.store.privacy.erasure_blocklist import add_to_blocklist, refused_hashes
 from curation.store.queues.records import get_queue, items
 from curation.workspace.conversations import export_logs, import_logs, search_conversations
 from tests.builders import conversation, make_queue, store
@@ -27,7 +27,7 @@ def test_any_text_comes_back_as_it_was_and_sorts_by_code_point(context):
     draw = random.Random(1)
     texts = {"".join(draw.choices("\0\1\2 aBé%\\_İ😀", k=draw.randint(1, 5))) for _ in range(400)}
     with context.database.writing() as tx:
-        add_refusals(tx, texts)
+        add_to_blocklist(tx, texts)
         query = sa.select(refused_hashes.c.hash).order_by(refused_hashes.c.hash)
         assert list(tx.scalars(query)) == sorted(texts)
 

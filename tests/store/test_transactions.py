@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from curation.errors import Unavailable
 from curation.store.db.database import Database
-from curation.store.privacy.erasure_blocklist import add_refusals, all_refusals
+from curation.store.privacy.erasure_blocklist import add_to_blocklist, read_blocklist
 
 pytestmark = pytest.mark.databases
 
@@ -24,22 +24,22 @@ def test_each_writer_sees_all_that_the_one_before_it_wrote(context, place):
         with closing(Database(place)) as database:
             for _ in range(20):
                 with database.writing() as tx:
-                    add_refusals(tx, [str(len(all_refusals(tx)))])
+                    add_to_blocklist(tx, [str(len(read_blocklist(tx)))])
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(count_on, range(4)))
     with context.database.reading() as tx:
-        assert all_refusals(tx) == {str(number) for number in range(80)}
+        assert read_blocklist(tx) == {str(number) for number in range(80)}
 
 
 def test_a_reader_keeps_its_view_and_blocks_no_writer(context):
     with context.database.reading() as earlier:
-        assert not all_refusals(earlier)
+        assert not read_blocklist(earlier)
         with context.database.writing() as tx:
-            add_refusals(tx, ["new"])
-        assert not all_refusals(earlier)
+            add_to_blocklist(tx, ["new"])
+        assert not read_blocklist(earlier)
     with context.database.reading() as tx:
-        assert all_refusals(tx) == {"new"}
+        assert read_blocklist(tx) == {"new"}
 
 
 def test_a_writer_gives_up_on_another_process_and_can_try_again(context, place):
@@ -47,8 +47,8 @@ def test_a_writer_gives_up_on_another_process_and_can_try_again(context, place):
         with context.database.writing(), pytest.raises(Unavailable, match="lock"), other.writing():
             pass
         with other.writing() as tx:
-            add_refusals(tx, ["later"])
-            assert all_refusals(tx) == {"later"}
+            add_to_blocklist(tx, ["later"])
+            assert read_blocklist(tx) == {"later"}
 
 
 def test_a_write_inside_a_write_is_an_error_and_no_hang(place):
@@ -65,7 +65,7 @@ def test_a_failed_statement_spoils_nothing_for_the_next_transaction(context):
     with pytest.raises(sa.exc.IntegrityError), context.database.writing() as tx:
         tx.execute(sa.text("INSERT INTO refused_hashes VALUES ('twice'), ('twice')"))
     with context.database.writing() as tx:
-        assert not all_refusals(tx)
+        assert not read_blocklist(tx)
 
 
 def test_threads_that_each_read_inside_a_read_do_not_wait_for_one_another(place):
@@ -75,7 +75,7 @@ def test_threads_that_each_read_inside_a_read_do_not_wait_for_one_another(place)
         with database.reading():
             all_inside.wait()
             with database.reading() as tx:
-                return all_refusals(tx)
+                return read_blocklist(tx)
 
     with closing(Database(place, patience=20)) as database, ThreadPoolExecutor(30) as pool:
         assert list(pool.map(read_twice, range(30))) == [frozenset()] * 30

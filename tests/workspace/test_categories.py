@@ -13,7 +13,7 @@ from curation.workspace.review import (
     export_labels,
     list_categories,
     merge_categories,
-    open_desk,
+    open_review_session,
     set_retired,
 )
 from tests.builders import label, make_queue
@@ -73,7 +73,7 @@ def test_a_retired_category_leaves_the_card_and_stays_in_the_counts(context):
 
     set_retired(context, FACT, True)
 
-    assert FACT not in [each.name for each in open_desk(context, "q").categories]
+    assert FACT not in [each.name for each in open_review_session(context, "q").categories]
     assert [each.name for each in failure_report(context, "q").categories] == [FACT]
 
 

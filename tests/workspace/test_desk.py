@@ -8,7 +8,7 @@ from curation.review.counted_labels import blind_labels, current_labels
 from curation.store.queues.records import get_queue, items_of, set_closed
 from curation.store.review.labels import label_history
 from curation.workspace import open_workspace
-from curation.workspace.review import earlier_items, open_desk, open_item, release_items
+from curation.workspace.review import earlier_items, open_item, open_review_session, release_items
 from curation.workspace.review.blindness import note_exposure
 from tests.builders import acting, conversation, hold_items, label, make_queue
 
@@ -34,7 +34,7 @@ def test_a_hold_times_out_and_returns_to_the_pool(context, clock):
     make_queue(context, conversations=1)
     claimed(context, "ana")
     assert claimed(context, "ben") == []
-    assert open_desk(acting(context, "ben"), "q").progress.held_by_others == 1
+    assert open_review_session(acting(context, "ben"), "q").progress.held_by_others == 1
     clock.advance(minutes=16)
     assert claimed(context, "ben") == ["c0"]
 

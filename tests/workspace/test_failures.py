@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 import pytest
 
 from curation.errors import BadInput
-from curation.model.queue import Draw, DrawnItem, QueuePlan
+from curation.model.queue import QueuePlan, Sample, SampledItem
 from curation.review.failure_reports import Failure
 from curation.review.resolution_views import Ruling
-from curation.store.queues.records import add_draw, add_items
+from curation.store.queues.records import add_items, add_sample
 from curation.store.review.labels import was_exposed
 from curation.workspace.metrics import failure_examples, failure_report, queue_rates
 from curation.workspace.metrics.failure_shares import weighted_share
@@ -29,15 +29,15 @@ def stratified(context, representative=True):
     made = [conversation(f"c{n}", metadata={"model": f"m{n % 2}"}) for n in range(8)]
     store(context, made)
     sizes = {"quiet": 80, "angry": 8}
-    draw = Draw(strategy="by", representative=representative, seed=0, population=88, strata=sizes)
+    draw = Sample(strategy="by", representative=representative, seed=0, population=88, strata=sizes)
     items = [
-        DrawnItem(conversation_id=each.id, stratum=stratum, probability=4 / sizes[stratum])
+        SampledItem(conversation_id=each.id, stratum=stratum, probability=4 / sizes[stratum])
         for each, stratum in zip(made, strata, strict=True)
     ]
     new = plan_queue(context, QueuePlan(name="q"))
     with context.database.writing() as tx:
         queue = store_queue(context, tx, new)
-        add_draw(tx, queue, draw, by="lead", at=context.now())
+        add_sample(tx, queue, draw, by="lead", at=context.now())
         add_items(tx, queue, items)
 
 

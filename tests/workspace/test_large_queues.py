@@ -14,11 +14,11 @@ from alembic.operations import Operations
 
 from curation.errors import BadInput, Conflict, NotFound
 from curation.model.label import Submission
-from curation.model.queue import DrawnItem, QueuePlan
+from curation.model.queue import QueuePlan, SampledItem
 from curation.model.rubric import Rubric
-from curation.model.votes import Place, Vote
-from curation.review.resolution import place_of, settle, standing_of
-from curation.review.resolution_views import Ruling, Standing
+from curation.model.votes import ItemSummary, Vote
+from curation.review.resolution import place_of, resolution_state, settle
+from curation.review.resolution_views import ResolutionState, Ruling
 from curation.store.privacy.erasure import end_reviews
 from curation.store.queues.records import add_items, items, items_of
 from curation.store.review import assignments
@@ -30,19 +30,19 @@ from curation.workspace.metrics.queue_evidence import queue_evidence
 from curation.workspace.queues import list_queues
 from curation.workspace.queues.new_queue import NewQueue, store_queue
 from curation.workspace.review import (
-    HandRequest,
+    PrefetchRequest,
     accept_same_side,
     decide,
-    desks_with_work,
     list_categories,
     merge_categories,
-    open_desk,
-    refill_hand,
+    open_review_session,
+    prefetch_items,
+    queues_with_work,
     release_items,
     save_rubric,
     submit_label,
 )
-from curation.workspace.review.outcomes import shown_labels, standings_in
+from curation.workspace.review.outcomes import resolution_states_in, shown_labels
 from tests.builders import acting, label, make_queue
 
 TEAM = ("ann", "bo", "cy", "di")
@@ -56,7 +56,7 @@ def practice_on(context, source):
     new = NewQueue(QueuePlan(name="practice"), source.rubric.rubric, "practice", source.id)
     with context.database.writing() as tx:
         queue = store_queue(context, tx, new)
-        add_items(tx, queue, [DrawnItem(conversation_id=f"c{n}") for n in range(3)])
+        add_items(tx, queue, [SampledItem(conversation_id=f"c{n}") for n in range(3)])
     return queue
 
 
@@ -67,7 +67,9 @@ def do_something(context, clock, queue, chance):
         [10, 2, 3, 5, 1, 2, 1, 0.5],
     )
     if step == "hand":
-        refill_hand(acting(context, who), queue.name, HandRequest(trim=chance.random() < 0.5))
+        prefetch_items(
+            acting(context, who), queue.name, PrefetchRequest(trim=chance.random() < 0.5)
+        )
     elif step == "release":
         release_items(acting(context, who), queue.name)
     elif step == "wait":
@@ -108,9 +110,9 @@ def check_against_plain_view(context, queue, reviewer):
     left, me = len(free) + mine["held"], acting(context, reviewer)
     with context.database.reading() as tx:
         assert assignments.free_items(tx, queue, reviewer, context.now(), 3) == free[:3]
-    progress = open_desk(me, queue.name).progress
+    progress = open_review_session(me, queue.name).progress
     assert (progress.left, progress.held_by_others) == (left, blocked)
-    assert (queue.name in [desk.queue for desk in desks_with_work(me)]) == bool(left)
+    assert (queue.name in [desk.queue for desk in queues_with_work(me)]) == bool(left)
     [summary] = (each for each in list_queues(me) if each.name == queue.name)
     assert (summary.left_for_me, summary.done_by_me) == (left, mine["answered"])
     assert summary.size == len(reviews)
@@ -160,14 +162,14 @@ def check_against_whole_records(context, queue):
     with context.database.reading() as tx:
         history, queued = label_history(tx, queue), items_of(tx, queue)
         outcomes = list(settle(queue, queued, history, resolution_history(tx, queue)))
-        evidence, standings = queue_evidence(tx, queue), standings_in(tx, queue)
+        evidence, standings = queue_evidence(tx, queue), resolution_states_in(tx, queue)
         named = Counter(name for each in shown_labels(tx, queue) for name in each.all_categories)
     assert evidence.history == [attrgetter(*Vote._fields)(each) for each in history]
-    assert [*evidence.items.values()] == [attrgetter(*Place._fields)(each) for each in queued]
+    assert [*evidence.items.values()] == [attrgetter(*ItemSummary._fields)(each) for each in queued]
     assert evidence.decisions == [each for each in outcomes if getattr(each, "decided_by", None)]
-    assert standings == {place_of(each)[0]: {"grade": standing_of(each)} for each in outcomes}
+    assert standings == {place_of(each)[0]: {"grade": resolution_state(each)} for each in outcomes}
     assert {each.name: each.labels for each in list_categories(context) if each.labels} == named
-    return {standing_of(each) for each in outcomes}
+    return {resolution_state(each) for each in outcomes}
 
 
 def test_reports_read_the_same_as_they_would_from_whole_records(context):
@@ -179,15 +181,15 @@ def test_reports_read_the_same_as_they_would_from_whole_records(context):
             merge_categories(context, kinds[0].name, kinds[1].name)
         review_or_resolve(context, queue, kinds, chance)
         seen |= check_against_whole_records(context, queue)
-    assert seen == set(get_args(Standing))
+    assert seen == set(get_args(ResolutionState))
 
 
 def test_a_hold_that_ran_out_on_a_finished_item_keeps_nobody_waiting(context, clock):
     make_queue(context, "q", 1)
-    refill_hand(acting(context, "ann"), "q", HandRequest())
+    prefetch_items(acting(context, "ann"), "q", PrefetchRequest())
     clock.advance(hours=1)
     label(context, "bo", "c0")
-    assert open_desk(acting(context, "cy"), "q").progress.held_by_others == 0
+    assert open_review_session(acting(context, "cy"), "q").progress.held_by_others == 0
 
 
 def test_an_upgrade_counts_the_reviews_that_were_given_before_it(context):

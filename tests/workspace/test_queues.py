@@ -1,8 +1,8 @@
 import pytest
 
 from curation.errors import BadInput, Conflict, NotAllowed
-from curation.model.queue import Draw
-from curation.store.queues.records import add_draw
+from curation.model.queue import Sample
+from curation.store.queues.records import add_sample
 from curation.store.review.labels import was_exposed
 from curation.workspace.queues import (
     close_queue,
@@ -13,7 +13,7 @@ from curation.workspace.queues import (
     practice_scores,
     reopen_queue,
 )
-from curation.workspace.review import open_desk, resolving_status, rubric_versions_of
+from curation.workspace.review import open_review_session, resolving_status, rubric_versions_of
 from tests.builders import ALL_YES, acting, hold_items, label, make_queue
 
 pytestmark = pytest.mark.databases
@@ -53,11 +53,11 @@ def test_a_reviewer_cannot_see_why_items_were_sampled(context):
 
 def test_listing_items_drawn_by_verdict_ends_blindness_and_counting_them_does_not(context):
     queue = make_queue(context)
-    draw = Draw(
+    draw = Sample(
         strategy="verdict", representative=True, seed=0, population=3, settings={"judge": "j"}
     )
     with context.database.writing() as tx:
-        add_draw(tx, queue, draw, by="lead", at=context.now())
+        add_sample(tx, queue, draw, by="lead", at=context.now())
 
     for with_items in (False, True):
         describe_queue(context, "q", with_items=with_items)
@@ -136,8 +136,8 @@ def test_practice_asks_the_wording_that_the_team_answered(context):
 
     create_practice_queue(context, "p", "q", 5)
 
-    desk = open_desk(context, "p")
-    assert (desk.scope, desk.rubric) == ("last_reply", open_desk(context, "q").rubric)
+    desk = open_review_session(context, "p")
+    assert (desk.scope, desk.rubric) == ("last_reply", open_review_session(context, "q").rubric)
     assert [each.queues for each in rubric_versions_of(context, "default")] == [
         ("q", "p"),
         ("later",),

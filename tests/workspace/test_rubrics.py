@@ -6,7 +6,7 @@ from curation.store.review.rubrics import comparable_digests
 from curation.workspace.review import (
     get_rubric,
     list_rubrics,
-    open_desk,
+    open_review_session,
     rubric_versions_of,
     save_rubric,
 )
@@ -42,7 +42,10 @@ def test_an_edit_makes_a_new_version_and_an_old_queue_keeps_its_own(context):
     assert save_rubric(context, new, replaces=old).version == 2
     make_queue(context, "new")
 
-    assert (open_desk(context, "old").rubric, open_desk(context, "new").rubric) == (old, new)
+    assert (
+        open_review_session(context, "old").rubric,
+        open_review_session(context, "new").rubric,
+    ) == (old, new)
     assert comparable(context, old, new) == ["task", "grounded", "policy", "privacy"]
 
 

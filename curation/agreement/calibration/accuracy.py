@@ -33,7 +33,7 @@ _OPPOSITE = {PASS: FAIL, FAIL: PASS}
 
 
 @dataclass(frozen=True)
-class Sample:
+class LabelledSample:
     """One design's items, with the side that people took and the judge's side or reserved answer.
 
     `own_strata` says that the design's strata are this very judge's verdicts, and `as_drawn` that
@@ -53,7 +53,7 @@ class Sample:
     def compared(self, sides: Sequence[str]) -> list[str]:
         return [item for item, verdict in self._judged.items() if verdict in sides]
 
-    def without(self, items: Set[str]) -> "Sample":
+    def without(self, items: Set[str]) -> "LabelledSample":
         if items.isdisjoint(self.design.read.keys()) and items.isdisjoint(self.unsettled):
             return self
         return replace(self, design=self.design.without(items), unsettled=self.unsettled - items)
@@ -82,7 +82,7 @@ class Sample:
             return []
         return [item for item, said in judged.items() if said is None or said in RESERVED_ANSWERS]
 
-    def at_worst(self, side: str) -> "Sample":
+    def at_worst(self, side: str) -> "LabelledSample":
         """With the wrong verdict on each unanswered item, and people against it on the unsettled.
 
         A stratum of errors that nobody has read could hold anything, so it is taken to hold
@@ -118,7 +118,7 @@ class Sample:
         return tally(self.design, cells, (len(sides),) * 2, columns)
 
     @cached_property
-    def _missed(self) -> "Sample":
+    def _missed(self) -> "LabelledSample":
         wrong = {item: _OPPOSITE[self.people[item]] for item in self.unanswered}
         if not wrong:
             return self
@@ -142,7 +142,7 @@ class Sample:
 
 
 def judge_figures(
-    samples: Sequence[Sample], sides: Sequence[str], *, blocked: str | None = None
+    samples: Sequence[LabelledSample], sides: Sequence[str], *, blocked: str | None = None
 ) -> JudgeFigures:
     """Over all the samples, which must share no item. `blocked` is a reason to give no figure."""
     gaps = [each.gap(sides) for each in samples]
@@ -166,11 +166,11 @@ def judge_figures(
     )
 
 
-def _table(samples: Sequence[Sample], sides: Sequence[str]) -> WeightedTable:
+def _table(samples: Sequence[LabelledSample], sides: Sequence[str]) -> WeightedTable:
     return WeightedTable([each.tally(sides) for each in samples], (len(sides),) * 2)
 
 
-def _at_worst(samples: Sequence[Sample], sides: Sequence[str]) -> list[Statistic] | None:
+def _at_worst(samples: Sequence[LabelledSample], sides: Sequence[str]) -> list[Statistic] | None:
     """None where the judge left nothing unanswered, and people nothing unsettled."""
     if tuple(sides) != (PASS, FAIL):
         return None

@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import AwareDatetime
 
-from curation.agreement.reports import GroupAgreement, JudgeAgreement, JudgeFigures, Standing
+from curation.agreement.reports import GroupAgreement, JudgeAgreement, JudgeFigures, TrustStatus
 from curation.model.conversation import Split
 from curation.model.record import Record
 from curation.model.statistic import Statistic
@@ -19,14 +19,14 @@ class QueueCalibration(Record):
     left_out: str | None
 
 
-class StandingOn(Record):
+class TrustOnDay(Record):
     """The standing on the labels that had been given by the end of `day`."""
 
     day: date
     n: int
     tpr: Statistic
     tnr: Statistic
-    standing: Standing
+    standing: TrustStatus
 
 
 class ThresholdAdvice(Record):
@@ -62,7 +62,7 @@ class Calibration(JudgeAgreement):
     simulated: tuple[str, ...]
     reviewers: GroupAgreement
     queues: list[QueueCalibration]
-    history: list[StandingOn]
+    history: list[TrustOnDay]
     newest_label: AwareDatetime | None
     suggested: ThresholdAdvice | None
     next_queue: NextQueue | None

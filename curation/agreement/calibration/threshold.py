@@ -9,14 +9,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from curation.agreement.calibration.accuracy import Sample
+from curation.agreement.calibration.accuracy import LabelledSample
 from curation.agreement.options import PASS
 from curation.agreement.rates.weighting import item_weights
 
 FEWEST_ON_EACH_SIDE = 3
 
 
-def best_threshold(samples: Sequence[Sample], scores: Mapping[str, float]) -> float | None:
+def best_threshold(samples: Sequence[LabelledSample], scores: Mapping[str, float]) -> float | None:
     """None until people have both passed and failed a few of the scored items."""
     rows = sorted(
         (scores[item], sample.people[item] == PASS, weight)

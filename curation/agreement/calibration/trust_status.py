@@ -12,7 +12,7 @@ from typing import TypeVar
 from scipy.special import betaincinv
 
 from curation.agreement.intervals import TAILS
-from curation.agreement.rates.proportions import JEFFREYS, jeffreys_bounds, labels_worth
+from curation.agreement.rates.proportions import JEFFREYS, effective_sample_size, jeffreys_bounds
 from curation.agreement.reports import Assessment, JudgeAgreement, JudgeFigures
 from curation.agreement.wording import percent, roughly
 from curation.model.answers import ERROR, RESERVED_ANSWERS
@@ -92,7 +92,10 @@ def without_trust(found: A, why: str | None) -> A:
 def _reaches(rate: Statistic, bar: float, variants: int) -> bool:
     if not isinstance(rate, Estimate) or rate.low < bar:
         return False
-    return variants < MANY_VARIANTS or _lower_bound(rate.value, labels_worth(rate), variants) >= bar
+    return (
+        variants < MANY_VARIANTS
+        or _lower_bound(rate.value, effective_sample_size(rate), variants) >= bar
+    )
 
 
 def _lower_bound(share: float, total: float, variants: int) -> float:
@@ -144,7 +147,7 @@ def _more_labels(rate: Statistic, labels: int, bar: float, variants: int) -> int
         return None
     if known is None or not isinstance(rate, Estimate):
         return roughly(needed - labels)
-    return roughly(labels * (needed / labels_worth(rate) - 1))
+    return roughly(labels * (needed / effective_sample_size(rate) - 1))
 
 
 def _to_plan_on(rate: Estimate, bar: float) -> float:

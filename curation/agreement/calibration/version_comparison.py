@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from curation.agreement.calibration.accuracy import NO_PASSING_SIDE, Sample, matched_share
+from curation.agreement.calibration.accuracy import NO_PASSING_SIDE, LabelledSample, matched_share
 from curation.agreement.calibration.reports import Differences
 from curation.agreement.inter_rater.coincidences import diagonal_share
 from curation.agreement.intervals import Numbers, from_draws
@@ -20,7 +20,9 @@ from curation.model.plurals import counted
 from curation.model.statistic import Estimate, Statistic, Undefined
 
 
-def differences(pairs: Sequence[tuple[Sample, Sample]], sides: Sequence[str]) -> Differences:
+def differences(
+    pairs: Sequence[tuple[LabelledSample, LabelledSample]], sides: Sequence[str]
+) -> Differences:
     """Each pair is one sample with the old verdicts and with the new."""
     shape = (len(sides),) * 3
     table = WeightedTable([_tally(old, new, sides) for old, new in pairs], shape)
@@ -54,7 +56,7 @@ def differences(pairs: Sequence[tuple[Sample, Sample]], sides: Sequence[str]) ->
     )
 
 
-def _tally(old: Sample, new: Sample, sides: Sequence[str]) -> Tally:
+def _tally(old: LabelledSample, new: LabelledSample, sides: Sequence[str]) -> Tally:
     at = {side: index for index, side in enumerate(sides)}
     cells = {
         item: (at[old.people[item]], at[old.verdicts[item]], at[new.verdicts[item]])

@@ -10,7 +10,7 @@ from curation.agreement.options import FAIL, PASS
 from curation.agreement.rates.proportions import (
     JEFFREYS,
     StratumCount,
-    labels_worth,
+    effective_sample_size,
     proportion,
     weighted_proportion,
 )
@@ -29,7 +29,7 @@ def pass_rate(design: Design, team: TeamAnswers, *, blocked: str | None = None) 
     return QuestionRate(
         labelled=sum(each.labelled for each in strata),
         pass_rate=rate,
-        worth=None if isinstance(rate, Undefined) else labels_worth(rate),
+        worth=None if isinstance(rate, Undefined) else effective_sample_size(rate),
         ties=len(team.tied),
         undecided=len(team.undecided),
         strata=[] if blocked else [_stratum_rate(each) for each in strata],

@@ -126,7 +126,7 @@ def _collapsed(strata: Sequence[StratumCount]) -> list[tuple[float, float, float
     return [*thick, (sizes.sum(), effective, min(sizes @ shares / sizes.sum(), 1.0))]
 
 
-def labels_worth(share: Estimate) -> int:
+def effective_sample_size(share: Estimate) -> int:
     """The number of random labels whose interval around this share would be as narrow."""
 
     def as_narrow(total: int) -> bool:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from curation.agreement.calibration.accuracy import NO_PASSING_SIDE, Sample, judge_figures
+from curation.agreement.calibration.accuracy import NO_PASSING_SIDE, LabelledSample, judge_figures
 from curation.agreement.calibration.trust_status import BAR, judge_agreement
 from curation.agreement.inter_rater.categories import category_agreement
 from curation.agreement.inter_rater.findings import findings_for, least_clear
@@ -83,7 +83,9 @@ def _judge_agreement(question: TableQuestion, judge: TableJudge, bar: float) -> 
     strata = {**dict.fromkeys(team.settled, SKIPPED), **judge.verdicts}
     design = Design.by_verdict(judge.name, strata, team)
     unsettled = team.read - team.settled
-    sample = Sample(design, team.sides, judge.verdicts, own_strata=True, unsettled=unsettled)
+    sample = LabelledSample(
+        design, team.sides, judge.verdicts, own_strata=True, unsettled=unsettled
+    )
     samples = [] if blocked else [sample]
     figures = judge_figures(samples, question.options.sides, blocked=blocked)
     # Without labels the options are unknown, so nothing can be said to lie outside them.

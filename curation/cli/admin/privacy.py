@@ -159,7 +159,7 @@ def confirm(
     ] = None,
 ) -> None:
     """Remove marked text for good, from its conversation and all that quotes it."""
-    from curation.workspace.privacy import confirm_mark, mended
+    from curation.workspace.privacy import confirm_mark, mark_result_lines
 
     with progress_bars() as progress:
         result = confirm_mark(
@@ -169,7 +169,7 @@ def confirm(
             approved_cases=approved_cases,
             progress=progress,
         )
-    invocation.report(result, mended(result))
+    invocation.report(result, mark_result_lines(result))
     if result.waits_for_admin or not result.files_cleared:
         raise typer.Exit(3)
 

@@ -49,7 +49,7 @@ Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Such as cp1252. Default: UTF-8.", rich_help_panel=_PANEL),
 ]
-Source = Annotated[
+SourceName = Annotated[
     str,
     typer.Option(
         metavar="NAME",

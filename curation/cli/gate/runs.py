@@ -124,7 +124,7 @@ def _compared_lines(found: "ComparedRuns") -> Iterator[str]:
 
     differing = found.differing()
     for each in differing[:_MOST_CASES]:
-        was, now = wording.standing(each.before), wording.standing(each.after)
+        was, now = wording.case_state(each.before), wording.case_state(each.after)
         yield f"{wording.change_title(each.after)}: {each.id} ({was}, then {now})"
     if len(differing) > _MOST_CASES:
         yield f"And {len(differing) - _MOST_CASES:,} more, which --json lists."

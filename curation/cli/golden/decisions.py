@@ -138,7 +138,7 @@ def revise(
             "Say what changes, with --file, --drop, --reason, --evidence or --fictional."
         )
     cases = cases_in_file(file, encoding) if file else []
-    wanted = golden.Wanted(reason, cases, evidence=evidence or (), fictional=fictional)
+    wanted = golden.ProposalRequest(reason, cases, evidence=evidence or (), fictional=fictional)
     context = invocation.open()
     with progress_bars() as progress:
         revised = golden.revise(context, proposal, wanted, drop=drop or (), progress=progress)

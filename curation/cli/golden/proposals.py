@@ -21,7 +21,7 @@ from curation.errors import BadInput
 
 if TYPE_CHECKING:
     from curation.model.case import Case, Status
-    from curation.workspace.golden import Wanted
+    from curation.workspace.golden import ProposalRequest
 
 commands = typer.Typer()
 
@@ -68,7 +68,7 @@ def propose(
     """Propose cases from a file or from reviewed conversations. They add or replace by id."""
     from curation.golden.cases.fictional_values import filled
     from curation.golden.cases.promotion import doubts_about
-    from curation.workspace.golden import Wanted, candidates_in, draft_cases
+    from curation.workspace.golden import ProposalRequest, candidates_in, draft_cases
 
     if bool(file) == bool(item or failed) or (failed and not queue):
         raise BadInput("Give --file FILE, or --item ID, or --queue NAME with --failed.")
@@ -86,7 +86,7 @@ def propose(
     if fill or value:
         own = _own_values(value or [])
         cases = [filled(case, own) for case in cases]
-    wanted = Wanted(reason, cases, evidence=evidence or (), fictional=fictional)
+    wanted = ProposalRequest(reason, cases, evidence=evidence or (), fictional=fictional)
     propose_or_print(invocation, set_name, wanted, dry_run=dry_run, near=not file)
 
 
@@ -98,7 +98,12 @@ def cases_in_file(file: str, encoding: str | None) -> list["Case"]:
 
 
 def propose_or_print(
-    invocation: Invocation, set_name: str, wanted: "Wanted", *, dry_run: bool, near: bool = False
+    invocation: Invocation,
+    set_name: str,
+    wanted: "ProposalRequest",
+    *,
+    dry_run: bool,
+    near: bool = False,
 ) -> None:
     from curation.workspace import golden
     from curation.workspace.golden import duplicates_among, trial_warnings
@@ -179,9 +184,9 @@ def _propose_status(
     reason: str,
     evidence: list[str] | None,
 ) -> None:
-    from curation.workspace.golden import Wanted, propose_status
+    from curation.workspace.golden import ProposalRequest, propose_status
 
-    why = Wanted(reason, evidence=evidence or ())
+    why = ProposalRequest(reason, evidence=evidence or ())
     report_proposed(invocation, propose_status(invocation.open(), set_name, cases, status, why))
 
 
@@ -208,7 +213,7 @@ def migrate(
     """Propose a policy change for all affected cases at once, from a file or a script."""
     from curation.checks.functions import load_functions
     from curation.workspace.golden import (
-        Wanted,
+        ProposalRequest,
         cases_proposed_in,
         propose_migration,
         trial_warnings,
@@ -224,7 +229,7 @@ def migrate(
         context,
         set_name,
         source,
-        Wanted(reason, evidence=evidence or (), fictional=fictional),
+        ProposalRequest(reason, evidence=evidence or (), fictional=fictional),
         policy_version=policy_version,
         rules=[each.removeprefix("policy:") for each in rule or ()],
     )
@@ -242,9 +247,9 @@ def revert(
     fictional: Fictional = False,
 ) -> None:
     """Propose going back to the cases of an earlier release."""
-    from curation.workspace.golden import Wanted, propose_revert
+    from curation.workspace.golden import ProposalRequest, propose_revert
 
     if not (number := version.lower().removeprefix("v")).isdecimal() or len(number) > 9:
         raise BadInput("A release's version is a number, such as 3.")
-    why = Wanted(reason, evidence=evidence or (), fictional=fictional)
+    why = ProposalRequest(reason, evidence=evidence or (), fictional=fictional)
     report_proposed(invocation, propose_revert(invocation.open(), set_name, int(number), why))

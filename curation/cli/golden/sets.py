@@ -127,7 +127,7 @@ def rules(
     """Print a set's shared checks, quotas and policy version, or propose new ones."""
     from curation.golden.cases.files import read_rules
     from curation.logs.files.locations import input_file
-    from curation.workspace.golden import Wanted, describe_set, propose
+    from curation.workspace.golden import ProposalRequest, describe_set, propose
 
     context = invocation.open()
     if file is None:
@@ -135,5 +135,5 @@ def rules(
         invocation.report(present, json.dumps(present, indent=2, ensure_ascii=False))
         return
     new = read_rules(input_file(file))
-    wanted = Wanted(reason, rules=new, evidence=evidence or (), fictional=fictional)
+    wanted = ProposalRequest(reason, rules=new, evidence=evidence or (), fictional=fictional)
     report_proposed(invocation, propose(context, set_name, wanted))

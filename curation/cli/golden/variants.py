@@ -40,7 +40,7 @@ def vary(
     dry_run: DryRun = False,
 ) -> None:
     """Propose variants that ask the same in other words, and expect what their parents do."""
-    from curation.workspace.golden import VariantPlan, Wanted, draft_variants
+    from curation.workspace.golden import ProposalRequest, VariantPlan, draft_variants
 
     methods = method or (() if paraphrase_with else VariantPlan.methods)
     plan = VariantPlan(methods, count, seed, field, paraphrase_with)
@@ -49,7 +49,7 @@ def vary(
         warn(f"Left out {len(made.without_text):,} with no words to vary: {made.without_text[0]}")
     if made.dropped:
         warn(f"Left out {made.dropped:,} whose new wording looked like personal data.")
-    propose_or_print(invocation, set_name, Wanted(reason, made.cases), dry_run=dry_run)
+    propose_or_print(invocation, set_name, ProposalRequest(reason, made.cases), dry_run=dry_run)
 
 
 @command(commands, "template")
@@ -73,13 +73,13 @@ def template(
 ) -> None:
     """Propose variants with other values in one field, each with its own expectation."""
     from curation.golden.cases.variants import setting_from, templated
-    from curation.workspace.golden import Wanted, approved_cases
+    from curation.workspace.golden import ProposalRequest, approved_cases
 
     if len(value) != len(expect or ()):
         raise BadInput("Give one --expect for each --value: another value may need another answer.")
     (parent,) = approved_cases(invocation.open(), set_name, [case])
     variants = templated(parent, field, list(map(setting_from, value, expect or ())))
-    wanted = Wanted(reason, variants, evidence=evidence or (), fictional=fictional)
+    wanted = ProposalRequest(reason, variants, evidence=evidence or (), fictional=fictional)
     propose_or_print(invocation, set_name, wanted, dry_run=dry_run)
 
 
@@ -91,6 +91,8 @@ def starters(
     dry_run: DryRun = False,
 ) -> None:
     """Propose the starter cases for prompt injection, tagged security."""
-    from curation.workspace.golden import Wanted, starter_cases
+    from curation.workspace.golden import ProposalRequest, starter_cases
 
-    propose_or_print(invocation, set_name, Wanted(reason, starter_cases()), dry_run=dry_run)
+    propose_or_print(
+        invocation, set_name, ProposalRequest(reason, starter_cases()), dry_run=dry_run
+    )

@@ -27,7 +27,7 @@ def flag(
     date_order: reading.DateOrder = None,
     decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
-    source: reading.Source = "",
+    source: reading.SourceName = "",
 ) -> None:
     """Put a bad conversation in the queue `flagged`, redacted, with the reason."""
     from curation.logs.files.locations import InputFile, input_file

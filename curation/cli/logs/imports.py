@@ -33,7 +33,7 @@ def preview(
     date_order: reading.DateOrder = None,
     decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
-    source: reading.Source = "",
+    source: reading.SourceName = "",
     always_remove: Annotated[Words, _tried("--always-remove", "WORDS", "Remove these.")] = None,
     never_remove: Annotated[Words, _tried("--never-remove", "WORDS", "Keep these.")] = None,
     patterns: Annotated[Words, _tried("--pattern", "KIND=REGEX", "Remove what matches.")] = None,
@@ -77,7 +77,7 @@ def import_files(
     date_order: reading.DateOrder = None,
     decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
-    source: reading.Source = "",
+    source: reading.SourceName = "",
 ) -> None:
     """Redact and store every conversation. For large logs, `queue create` stores only a sample."""
     from curation.workspace.conversations import import_logs

@@ -39,7 +39,7 @@ def traffic(
     date_order: reading.DateOrder = None,
     decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
-    source: reading.Source = "",
+    source: reading.SourceName = "",
 ) -> None:
     """Show errors, refusals, latency and cost, and what has left its settled level.
 

@@ -13,7 +13,7 @@ from curation.errors import BadInput
 
 if TYPE_CHECKING:
     from curation.model.queue import QueuePlan
-    from curation.model.sampling import DrawResult, Size
+    from curation.model.sampling import SampleResult, Size
     from curation.workspace.core import Context
 
 commands = typer.Typer()
@@ -89,13 +89,13 @@ def create(
     date_order: reading.DateOrder = None,
     decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
-    source: reading.Source = "",
+    source: reading.SourceName = "",
 ) -> None:
     """Draw a queue from log files, or from the stored conversations if no file is named.
 
     Only what is drawn is redacted and stored.
     """
-    from curation.model.sampling import DrawPlan, Filters, Size
+    from curation.model.sampling import Filters, SamplePlan, Size
     from curation.sampling.catalog.filters import parse_condition
     from curation.workspace.queues import create_queue
 
@@ -111,7 +111,7 @@ def create(
     settings = _strategy(strategy, bool(by), like, by_verdict, judge, learn)
     settings |= {"size": Size.parse(size), "seed": seed, "by": by or (), "floor": floor}
     settings |= {"pool": pool, "threshold": threshold, "like": like, "filters": filters}
-    plan = DrawPlan.checked(settings, where="The draw")
+    plan = SamplePlan.checked(settings, where="The draw")
     queue = _queue_plan(name, rubric, scope, reviews, overlap, reviewers)
     logs = reading.logs_if_named(files, options, source)
     with progress_bars() as progress:
@@ -142,7 +142,7 @@ def top_up(
     date_order: reading.DateOrder = None,
     decimal_mark: reading.DecimalMark = None,
     encoding: reading.Encoding = None,
-    source: reading.Source = "",
+    source: reading.SourceName = "",
 ) -> None:
     """Run a queue's draw again on newer logs. Its items stay, and its probabilities stay right.
 
@@ -171,7 +171,7 @@ def top_up(
 
 
 def _report(
-    invocation: Invocation, context: "Context", result: "DrawResult", size: "Size | None"
+    invocation: Invocation, context: "Context", result: "SampleResult", size: "Size | None"
 ) -> None:
     from curation.workspace.queues import describe_queue
 

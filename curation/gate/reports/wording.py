@@ -128,7 +128,7 @@ def case_lines(case: CaseResult) -> Iterator[str]:
         yield f"  {label}  {one_line(str(case.quote))}"
 
 
-def standing(case: CaseResult | None) -> str:
+def case_state(case: CaseResult | None) -> str:
     return "not run" if case is None else _tally(case) or case.status
 
 

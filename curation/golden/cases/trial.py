@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from curation.checks.attempt import Aids
+from curation.checks.attempt import CheckContext
 from curation.checks.describing import describe
 from curation.checks.running import run_checks
 from curation.checks.wording import words_of
@@ -33,7 +33,7 @@ class Trial:
         )
 
 
-def try_checks(case: Case, shared: tuple[Check, ...], aids: Aids) -> Trial:
+def try_checks(case: Case, shared: tuple[Check, ...], aids: CheckContext) -> Trial:
     def results_on(example: JsonValue) -> list[CheckResult] | None:
         if example is None:
             return None

@@ -9,7 +9,7 @@ import unicodedata
 from functools import cache
 from importlib.resources import files
 
-from curation.checks.attempt import Aids, Attempt, Fails
+from curation.checks.attempt import Attempt, CheckContext, Fails
 from curation.checks.leaks import secret_words
 from curation.checks.wording import words_of
 from curation.golden.exporters.patterns import WORD_CHARACTERS, in_javascript
@@ -203,7 +203,9 @@ def _length(check: checks.Length) -> str:
 
 def _similarity(check: checks.Similarity, case: Case) -> str | None:
     try:
-        good = words_of(Attempt(case, Output.of_example(case.reference), Aids()).text(check.field))
+        good = words_of(
+            Attempt(case, Output.of_example(case.reference), CheckContext()).text(check.field)
+        )
     except Fails:
         return None
     if not good:
@@ -217,7 +219,7 @@ def _similarity(check: checks.Similarity, case: Case) -> str | None:
 
 
 def _no_prompt_leak(check: checks.NoPromptLeak, case: Case) -> str | None:
-    prompt = secret_words(check, Attempt(case, Output(), Aids()))
+    prompt = secret_words(check, Attempt(case, Output(), CheckContext()))
     if not prompt:
         return None
     return _lines(

@@ -42,7 +42,7 @@ class InputFile:
     size: int
     location: str = ""
     data: bytes | None = field(default=None, repr=False)
-    remote: object_storage.Stored | None = None
+    remote: object_storage.StoredObject | None = None
     # It was found in a folder, where a log may have been opened and never written to.
     may_be_empty: bool = False
 

@@ -13,7 +13,7 @@ _SCHEME = "s3://"
 _READ_AHEAD = 4 * 1024 * 1024
 
 
-class Stored(NamedTuple):
+class StoredObject(NamedTuple):
     url: str
     size: int
     version: str
@@ -23,7 +23,7 @@ def is_url(location: str) -> bool:
     return location.startswith(_SCHEME)
 
 
-def objects_at(url: str) -> list[Stored]:
+def objects_at(url: str) -> list[StoredObject]:
     """Each object that a key, a folder, a prefix or a glob stands for."""
     with _storage(url) as storage:
         if glob.has_magic(url):
@@ -34,19 +34,19 @@ def objects_at(url: str) -> list[Stored]:
             if not found and prefix and is_url(folder):
                 found = storage.find(folder, prefix=prefix, detail=True)
     files = ((path, info) for path, info in found.items() if info["type"] == "file")
-    return sorted(Stored(_SCHEME + path, info["size"], info["ETag"]) for path, info in files)
+    return sorted(StoredObject(_SCHEME + path, info["size"], info["ETag"]) for path, info in files)
 
 
-def object_at(url: str) -> Stored:
+def object_at(url: str) -> StoredObject:
     with _storage(url) as storage:
         info = storage.info(url)
     if info["type"] != "file":
         raise BadInput(f"{url} is a folder. Name one file in it.")
-    return Stored(url, info["size"], info["ETag"])
+    return StoredObject(url, info["size"], info["ETag"])
 
 
 @contextmanager
-def opened(stored: Stored) -> Iterator[Any]:
+def opened(stored: StoredObject) -> Iterator[Any]:
     if stored.size <= _READ_AHEAD:
         yield io.BytesIO(_downloaded(stored))
         return
@@ -58,7 +58,7 @@ def opened(stored: Stored) -> Iterator[Any]:
 
 
 @lru_cache(maxsize=4)
-def _downloaded(stored: Stored) -> bytes:
+def _downloaded(stored: StoredObject) -> bytes:
     """Telling a file's format opens it several times, and a bucket may hold one for every call."""
     with _storage(stored.url) as storage:
         return bytes(storage.cat_file(stored.url))

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import duckdb
 import pyarrow as pa
 
-from curation.sampling.catalog.rows import Place
+from curation.sampling.catalog.rows import FilePosition
 
 
 class Row(NamedTuple):
@@ -29,7 +29,7 @@ class Row(NamedTuple):
 
 
 # Says for each place, in order, whether the id there is personal data.
-ArePersonal = Callable[[list[Place]], Iterable[bool]]
+ArePersonal = Callable[[list[FilePosition]], Iterable[bool]]
 
 _ROW = ", ".join(Row._fields)
 # MD5 here only shuffles. DuckDB's own hash() may change from one version to the next.
@@ -103,7 +103,7 @@ class Catalog:
         self._database.register("rejected", scanned[:0] if rejected is None else rejected)
         self._database.execute(_NUMBER_REPEATS)
         doubtful = self.query(_DOUBTFUL)
-        answers = are_personal([Place(*row[1:]) for row in doubtful]) if doubtful else ()
+        answers = are_personal([FilePosition(*row[1:]) for row in doubtful]) if doubtful else ()
         personal = [row[0] for row, answer in zip(doubtful, answers, strict=True) if answer]
         self._database.register("personal", key_table(personal))
         self._database.execute(_KEEP_EACH_ONCE)

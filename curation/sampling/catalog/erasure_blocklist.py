@@ -19,7 +19,7 @@ from curation.sampling.catalog.identity import (
 )
 
 
-def hashes_to_refuse(
+def hashes_to_block(
     key: bytes, known: Provenance, own_id: str | None, time: datetime | None
 ) -> Iterator[str]:
     """What refuses an erased conversation's messages. `own_id` is without its source's name."""
@@ -28,7 +28,7 @@ def hashes_to_refuse(
             yield _paired(key, known.content_hash, circumstance)
 
 
-def thread_refusal(thread: int) -> str:
+def blocked_thread_hash(thread: int) -> str:
     """It refuses the turns of a thread that name no end user. The catalog knows only 64 bits."""
     return occurrence_hash(thread)
 
@@ -56,7 +56,7 @@ def hashes_to_check(
         circumstances = list(filter(None, (raw.id, _time(raw.timestamp), thread)))
         yield from (_paired(key, content, each) for each in circumstances or [""])
         if thread:
-            yield thread_refusal(short(thread))
+            yield blocked_thread_hash(short(thread))
     if thread:
         yield from (_paired(key, each, thread) for each in earlier_content_hashes(key, raw))
 

@@ -18,7 +18,7 @@ from curation.model.pseudonyms import tag_in, tag_of, value_digest
 from curation.model.sampling import Condition, Filters
 from curation.sampling.catalog.signals import Metadata, signal_bits
 
-Admits = Callable[[datetime | None, Metadata, int], bool]
+Matcher = Callable[[datetime | None, Metadata, int], bool]
 
 _CONDITION = re.compile(
     r"(?P<field>[^=!<>]+)(?P<operator>!=|<=|>=|==?|<|>)(?P<value>.*)", re.DOTALL
@@ -84,7 +84,7 @@ def check_filters(filters: Filters) -> None:
         raise BadInput("The period ends before it starts. Swap --since and --until.")
 
 
-def admitting(key: bytes, filters: Filters) -> Admits:
+def matcher_for(key: bytes, filters: Filters) -> Matcher:
     """All filters must hold. Of several signals, or several values of one field, any will do."""
     wanted_signals = signal_bits(filters.signals)
     alternatives: dict[object, list[Condition]] = {}

@@ -13,7 +13,7 @@ from curation.logs.normalize.metadata import bare_duration
 from curation.logs.normalize.readings import Reading
 from curation.model.conversation import Conversation
 from curation.model.sampling import Filters
-from curation.sampling.catalog.filters import admitting, field_text
+from curation.sampling.catalog.filters import field_text, matcher_for
 from curation.sampling.catalog.identity import Identity, lot_of, short
 from curation.sampling.catalog.signals import Metadata, signals_of
 
@@ -48,7 +48,7 @@ NO_STRATUM = 0
 _pack = struct.Struct("=" + "".join(COLUMNS.values())).pack
 
 
-class Place(NamedTuple):
+class FilePosition(NamedTuple):
     """What finds a conversation again. `file` numbers the files in the order of their names."""
 
     part: int
@@ -84,7 +84,7 @@ class RowWriter:
         self._unseen = {name: 1 << place for place, name in enumerate(survey.named_fields)}
         self._admits = None
         if survey.filters != Filters():
-            self._admits = admitting(survey.key, survey.filters)
+            self._admits = matcher_for(survey.key, survey.filters)
 
     def add(
         self,

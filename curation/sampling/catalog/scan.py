@@ -29,7 +29,7 @@ _WORTH_SHARING = 2 * PART_SIZE
 _READ_AT_ONCE = 2_000
 
 
-class Placed(Protocol):
+class HasFilePosition(Protocol):
     @property
     def part(self) -> int: ...
     @property
@@ -38,7 +38,7 @@ class Placed(Protocol):
     def position(self) -> int: ...
 
 
-P = TypeVar("P", bound=Placed)
+P = TypeVar("P", bound=HasFilePosition)
 
 
 @dataclass(frozen=True)

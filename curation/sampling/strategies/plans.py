@@ -1,7 +1,7 @@
 """Whether a draw's settings fit together, checked before any log is read."""
 
 from curation.errors import BadInput
-from curation.model.sampling import DrawPlan, Filters
+from curation.model.sampling import Filters, SamplePlan
 from curation.sampling.catalog.filters import check_filters
 
 # Each setting, its option, and the strategies that can use it.
@@ -21,7 +21,7 @@ _NEEDS = {
 }
 
 
-def check_draw_plan(plan: DrawPlan, *, from_files: bool) -> None:
+def check_sample_plan(plan: SamplePlan, *, from_files: bool) -> None:
     check_filters(plan.filters)
     for setting, option, strategies in _USES:
         if getattr(plan, setting) not in (None, ()) and plan.strategy not in strategies:

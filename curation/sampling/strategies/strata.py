@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from curation.model.queue import EVERYTHING
-from curation.model.sampling import DrawPlan
+from curation.model.sampling import SamplePlan
 from curation.sampling.catalog.database import Catalog, Row
 from curation.sampling.catalog.filters import field_text
 from curation.sampling.catalog.identity import lot_of
@@ -18,7 +18,7 @@ _LONGEST_NAME = 100
 
 
 @dataclass(frozen=True)
-class Sample:
+class StrataSample:
     """Strata go by number here, since their names are known only after redaction.
 
     `members` gives the stratum of each conversation that was drawn from for the first time.
@@ -30,9 +30,11 @@ class Sample:
     fixed_names: dict[int, str] = field(default_factory=dict)
 
 
-def draw_members(catalog: Catalog, plan: DrawPlan, salt: str, first_number: int = 0) -> Sample:
+def sample_strata(
+    catalog: Catalog, plan: SamplePlan, salt: str, first_number: int = 0
+) -> StrataSample:
     if not (found := catalog.strata()):
-        return Sample()
+        return StrataSample()
     size = plan.size.of(sum(found.values()))
     # With more strata than items some would get none, so the small ones are drawn from as one.
     kept = len(found) if len(found) <= size or plan.floor else size // 2
@@ -45,10 +47,12 @@ def draw_members(catalog: Catalog, plan: DrawPlan, salt: str, first_number: int 
     )
     names |= {first_number + kept: "(other)"} if kept < len(found) else {}
     table = catalog.members_numbered(numbers)
-    return Sample(catalog.draw(table, allocate(sizes, size, plan.floor), salt), sizes, table, names)
+    return StrataSample(
+        catalog.draw(table, allocate(sizes, size, plan.floor), salt), sizes, table, names
+    )
 
 
-def draw_deeper(
+def top_up_strata(
     catalog: Catalog,
     earlier: pa.Table,
     queued: pa.Table,

@@ -19,7 +19,7 @@ from curation.store.golden.proposals import (
     proposals,
 )
 from curation.store.golden.releases import releases
-from curation.store.judges.test_split import looks
+from curation.store.judges.test_split import test_split_evaluations
 from curation.store.judges.versions import judge_thresholds, judge_versions
 from curation.store.privacy.erasure import erasures
 from curation.store.privacy.marks import marks
@@ -34,7 +34,7 @@ from curation.store.review.rubrics import question_corrections, rubric_versions
 Value = sa.ColumnElement[Any]
 
 
-class Source(NamedTuple):
+class AuditSource(NamedTuple):
     """`query` selects person, at, signed_in, action, target, detail and conversation.
 
     Rows of one instant are in the order of `key`. `kind` is a column where the rows differ in it.
@@ -57,13 +57,13 @@ def _source(
     detail: str | Value = "",
     conversation: str | Value = "",
     where: Value | None = None,
-) -> Source:
+) -> AuditSource:
     """`columns` name who acted, when, and whether they had signed in."""
     person, at, signed_in = table.c[columns]
     what = (sa.literal(f"{kind}.") + verb, target, detail, conversation)
     query = sa.select(person, at, signed_in, *(sa.cast(each, sa.Text).label(None) for each in what))
     query = query.where(person.is_not(None) if where is None else where)
-    return Source(kind, query, person, at, tuple(table.primary_key))
+    return AuditSource(kind, query, person, at, tuple(table.primary_key))
 
 
 def _looked_up(column: Value, *conditions: Value) -> Value:
@@ -87,7 +87,7 @@ def _proposal(number: Value) -> dict[str, Value]:
     }
 
 
-def _labels() -> list[Source]:
+def _labels() -> list[AuditSource]:
     """An imported label is the act of whoever imported it."""
     own, imported = labels.c.imported_by.is_(None), labels.c.imported_by.is_not(None)
     for name, person, rows in (("own", "reviewer", own), ("imported", "imported_by", imported)):
@@ -104,7 +104,7 @@ def _labels() -> list[Source]:
     ]
 
 
-def _reviewing() -> list[Source]:
+def _reviewing() -> list[AuditSource]:
     decided = ("decided_by", "decided_at", "signed_in")
     flagged = ("flagged_by", "flagged_at", "signed_in")
     marked = ("marked_by", "marked_at", "signed_in")
@@ -120,7 +120,7 @@ def _reviewing() -> list[Source]:
     ]
 
 
-def _applied_categories() -> Source:
+def _applied_categories() -> AuditSource:
     """One entry for all the labels that got a category at once."""
     once = applied_categories.c["applied_by", "applied_at", "signed_in", "category_id"]
     counted = sa.select(*once, sa.func.count().label("labels")).group_by(*once).subquery()
@@ -130,7 +130,7 @@ def _applied_categories() -> Source:
     return source._replace(key=(counted.c.category_id,))
 
 
-def _rubrics_and_queues() -> list[Source]:
+def _rubrics_and_queues() -> list[AuditSource]:
     created = ("created_by", "created_at", "signed_in")
     declared = ("declared_by", "declared_at", "signed_in")
     drawn = ("drawn_by", "drawn_at", "signed_in")
@@ -144,20 +144,20 @@ def _rubrics_and_queues() -> list[Source]:
     ]
 
 
-def _judges() -> list[Source]:
-    def about(verb: str, table: sa.Table, acted: str, detail: str) -> Source:
+def _judges() -> list[AuditSource]:
+    def about(verb: str, table: sa.Table, acted: str, detail: str) -> AuditSource:
         columns = (f"{acted}_by", f"{acted}_at", "signed_in")
         return _source("judge", verb, table, columns, target=table.c.judge, detail=table.c[detail])
 
     return [
         about("versioned", judge_versions, "created", "version"),
         about("threshold_set", judge_thresholds, "chosen", "question"),
-        about("looked", looks, "looked", "question"),
+        about("looked", test_split_evaluations, "looked", "question"),
     ]
 
 
-def _proposals() -> list[Source]:
-    def about(verb: str | Value, table: sa.Table, person: str) -> Source:
+def _proposals() -> list[AuditSource]:
+    def about(verb: str | Value, table: sa.Table, person: str) -> AuditSource:
         columns = (person, "at", "signed_in")
         return _source("proposal", verb, table, columns, **_proposal(table.c.proposal))
 
@@ -170,7 +170,7 @@ def _proposals() -> list[Source]:
     ]
 
 
-def _releases() -> list[Source]:
+def _releases() -> list[AuditSource]:
     released = ("released_by", "released_at", "signed_in")
     added = ("added_by", "added_at", "signed_in")
     of_set = _looked_up(golden_sets.c.name, golden_sets.c.id == releases.c.set_id)
@@ -181,7 +181,7 @@ def _releases() -> list[Source]:
     ]
 
 
-def _administration() -> list[Source]:
+def _administration() -> list[AuditSource]:
     created = ("created_by", "created_at", "signed_in")
     revoked = ("revoked_by", "revoked_at", "revoked_signed_in")
     erased = erasures.c.counts["conversations"].as_integer()
@@ -192,10 +192,10 @@ def _administration() -> list[Source]:
     ]
 
 
-def _events() -> Source:
+def _events() -> AuditSource:
     stored = events.c["person", "at", "signed_in", "action", "target", "detail"]
     query = sa.select(*stored, sa.literal(""))
-    return Source(events.c.kind, query, events.c.person, events.c.at, (events.c.id,))
+    return AuditSource(events.c.kind, query, events.c.person, events.c.at, (events.c.id,))
 
 
 # What one instant holds of several sources is taken to have happened in this order.

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from curation.model.audit import TrailFilter, TrailPlace
-from curation.store.access.audit_sources import SOURCES, Source
+from curation.store.access.audit_sources import SOURCES, AuditSource
 from curation.store.db.schema import Transaction
 
-Reading = Callable[[], AbstractContextManager[Transaction]]
+OpenTransaction = Callable[[], AbstractContextManager[Transaction]]
 
 
 class Act(NamedTuple):
@@ -31,11 +31,11 @@ _SELECTED = len(Act._fields) - 1
 
 
 def acts_before(
-    reading: Reading, wanted: TrailFilter, before: TrailPlace | None, at_once: int
+    reading: OpenTransaction, wanted: TrailFilter, before: TrailPlace | None, at_once: int
 ) -> Iterator[Act]:
     """Newest first. Each batch has a read of its own: a long one would hold up an erasure."""
 
-    def acts_in(rank: int, source: Source) -> Iterator[Act]:
+    def acts_in(rank: int, source: AuditSource) -> Iterator[Act]:
         place, query = before, _matching(source, wanted).limit(at_once)
         while True:
             with reading() as tx:
@@ -50,11 +50,11 @@ def acts_before(
     return heapq.merge(*(acts_in(*each) for each in chosen), reverse=True)
 
 
-def _may_hold(source: Source, wanted: TrailFilter) -> bool:
+def _may_hold(source: AuditSource, wanted: TrailFilter) -> bool:
     return not isinstance(source.kind, str) or wanted.kind in (None, source.kind)
 
 
-def _matching(source: Source, wanted: TrailFilter) -> sa.Select[Any]:
+def _matching(source: AuditSource, wanted: TrailFilter) -> sa.Select[Any]:
     query = source.query.add_columns(*(each.label(None) for each in source.key))
     if wanted.kind and not isinstance(source.kind, str):
         query = query.where(source.kind == wanted.kind)
@@ -67,7 +67,7 @@ def _matching(source: Source, wanted: TrailFilter) -> sa.Select[Any]:
     return query.order_by(*(each.desc() for each in (source.at, *source.key)))
 
 
-def _earlier(rank: int, source: Source, place: TrailPlace | None) -> sa.ColumnElement[bool]:
+def _earlier(rank: int, source: AuditSource, place: TrailPlace | None) -> sa.ColumnElement[bool]:
     if place is None:
         return sa.true()
     at, its_rank, key = place

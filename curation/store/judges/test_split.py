@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from curation.store.access.people import signed_in_column
 from curation.store.db.schema import Transaction, UtcTime, metadata
 
-looks = sa.Table(
+test_split_evaluations = sa.Table(
     "test_split_looks",
     metadata,
     sa.Column("id", sa.Integer, primary_key=True),
@@ -22,20 +22,22 @@ looks = sa.Table(
 )
 
 
-class Look(NamedTuple):
+class Evaluation(NamedTuple):
     """Digests of the version with its threshold, and of the table that it gave."""
 
     variant: str
     result: str
 
 
-def add_look(
-    tx: Transaction, judge: str, question: str, look: Look, *, by: str, at: datetime
+def add_evaluation(
+    tx: Transaction, judge: str, question: str, look: Evaluation, *, by: str, at: datetime
 ) -> None:
     row = {"judge": judge, "question": question, "looked_by": by, "looked_at": at}
-    tx.execute(looks.insert(), row | look._asdict())
+    tx.execute(test_split_evaluations.insert(), row | look._asdict())
 
 
-def looks_at(tx: Transaction, judge: str, question: str) -> set[Look]:
-    query = sa.select(looks.c.variant, looks.c.result).filter_by(judge=judge, question=question)
-    return {Look(*row) for row in tx.execute(query)}
+def evaluations_of(tx: Transaction, judge: str, question: str) -> set[Evaluation]:
+    query = sa.select(test_split_evaluations.c.variant, test_split_evaluations.c.result).filter_by(
+        judge=judge, question=question
+    )
+    return {Evaluation(*row) for row in tx.execute(query)}

@@ -9,17 +9,17 @@ from curation.store.db.schema import Transaction, metadata, rows_among
 refused_hashes = sa.Table("refused_hashes", metadata, sa.Column("hash", sa.Text, primary_key=True))
 
 
-def add_refusals(tx: Transaction, hashes: Iterable[str | None]) -> None:
+def add_to_blocklist(tx: Transaction, hashes: Iterable[str | None]) -> None:
     given = set(filter(None, hashes))
     if new := given - refused_among(tx, given):
         tx.execute(refused_hashes.insert(), [{"hash": each} for each in sorted(new)])
 
 
-def has_refusals(tx: Transaction) -> bool:
+def has_blocklist(tx: Transaction) -> bool:
     return tx.scalar(sa.select(refused_hashes.c.hash).limit(1)) is not None
 
 
-def all_refusals(tx: Transaction) -> frozenset[str]:
+def read_blocklist(tx: Transaction) -> frozenset[str]:
     return frozenset(tx.scalars(sa.select(refused_hashes.c.hash)))
 
 

@@ -91,7 +91,7 @@ def confirmed_marks(tx: Transaction) -> list[Mark]:
     return [Mark.model_validate(row, from_attributes=True) for row in rows]
 
 
-def standing_marks_near(tx: Transaction, hashes: Collection[str]) -> list[Mark]:
+def current_marks_near(tx: Transaction, hashes: Collection[str]) -> list[Mark]:
     """Those not dismissed, on the conversations that have one of these hashes. Oldest first."""
     names = ("thread_hash", "source_id_hash", "content_hash")
     query = sa.select(marks, *conversations.c[names]).join(conversations).order_by(marks.c.id)

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from curation.errors import Conflict, NotFound
 from curation.model.people import name_key
-from curation.model.queue import Draw, DrawnItem, Item, Queue, QueueKind, QueuePlan
+from curation.model.queue import Item, Queue, QueueKind, QueuePlan, Sample, SampledItem
 from curation.model.rubric import RubricVersion
 from curation.store.access.people import signed_in_column
 from curation.store.conversations.records import conversations
@@ -133,19 +133,19 @@ def set_reviewers(tx: Transaction, queue: Queue, reviewers: Sequence[str]) -> No
     tx.execute(queues.update().where(queues.c.id == queue.id).values(reviewers=list(reviewers)))
 
 
-def add_draw(tx: Transaction, queue: Queue, draw: Draw, *, by: str, at: datetime) -> None:
+def add_sample(tx: Transaction, queue: Queue, draw: Sample, *, by: str, at: datetime) -> None:
     values = {"draw": draw.model_dump(mode="json"), "drawn_by": by, "drawn_at": at}
     tx.execute(draws.insert().values(queue_id=queue.id, **values))
 
 
-def draws_of(tx: Transaction, queue: Queue) -> list[Draw]:
+def samples_of(tx: Transaction, queue: Queue) -> list[Sample]:
     """Oldest first."""
     query = sa.select(draws.c.draw).where(draws.c.queue_id == queue.id).order_by(draws.c.id)
-    return [Draw.model_validate(draw) for draw in tx.scalars(query)]
+    return [Sample.model_validate(draw) for draw in tx.scalars(query)]
 
 
-def draw_times(tx: Transaction, queue: Queue) -> list[datetime]:
-    """In the order of `draws_of`."""
+def sample_times(tx: Transaction, queue: Queue) -> list[datetime]:
+    """In the order of `samples_of`."""
     query = sa.select(draws.c.drawn_at).where(draws.c.queue_id == queue.id).order_by(draws.c.id)
     return list(tx.scalars(query))
 
@@ -165,10 +165,10 @@ def by_queue(
     return found
 
 
-def add_items(tx: Transaction, queue: Queue, drawn: Sequence[DrawnItem]) -> None:
+def add_items(tx: Transaction, queue: Queue, drawn: Sequence[SampledItem]) -> None:
     """Items are handed out in this order, so a caller must not sort them by stratum."""
     rows = [
-        item.model_dump(include=set(DrawnItem.model_fields))
+        item.model_dump(include=set(SampledItem.model_fields))
         | {"queue_id": queue.id, "reviews_wanted": queue.reviews_wanted(position)}
         for position, item in enumerate(drawn, start=count_items(tx, queue))
     ]

@@ -52,7 +52,7 @@ def unassign(tx: Transaction, item: Item, reviewer: str) -> None:
         _count_review(tx, item, -1)
 
 
-def drop_holds(tx: Transaction, queue: Queue, reviewer: str) -> None:
+def release_leases(tx: Transaction, queue: Queue, reviewer: str) -> None:
     tx.execute(assignments.delete().filter_by(queue_id=queue.id, reviewer=reviewer, state="held"))
 
 
@@ -70,7 +70,7 @@ def has_room(tx: Transaction, queue: Queue, item: Item, now: datetime) -> bool:
     return tx.scalar(query) is not None
 
 
-def held_items(tx: Transaction, queue: Queue, reviewer: str, now: datetime) -> list[Item]:
+def leased_items(tx: Transaction, queue: Queue, reviewer: str, now: datetime) -> list[Item]:
     held = sa.select(assignments.c.item_id).filter_by(
         queue_id=queue.id, reviewer=reviewer, state="held"
     )
@@ -145,12 +145,12 @@ def _had_by(reviewer: str, now: datetime) -> sa.ColumnElement[bool]:
     return _count_on_item(_in_force(now) & (assignments.c.reviewer == reviewer)) > 0
 
 
-def holders_in(tx: Transaction, queue: Queue) -> set[str]:
+def reviewers_with_leases(tx: Transaction, queue: Queue) -> set[str]:
     query = sa.select(assignments.c.reviewer).filter_by(queue_id=queue.id, state="held")
     return set(tx.scalars(query))
 
 
-def conversations_held_by(tx: Transaction, reviewer: str, now: datetime) -> set[str]:
+def conversations_leased_to(tx: Transaction, reviewer: str, now: datetime) -> set[str]:
     """In any queue, because blindness belongs to a conversation and not to an item."""
     held = sa.select(assignments.c.item_id).filter_by(reviewer=reviewer, state="held")
     held = held.where(assignments.c.expires_at > now)

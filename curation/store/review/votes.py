@@ -10,7 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from curation.model.queue import Item, Queue
-from curation.model.votes import Place, Vote
+from curation.model.votes import ItemSummary, Vote
 from curation.store.conversations.records import conversations
 from curation.store.db.schema import Transaction, rows_among
 from curation.store.queues.records import by_queue, items, queues
@@ -45,10 +45,10 @@ def votes_in(
 
 def places_in(
     tx: Transaction, within: Sequence[Queue], item: Item | None = None
-) -> dict[int, list[Place]]:
+) -> dict[int, list[ItemSummary]]:
     """By queue id, as `items_of` gives them."""
-    query = sa.select(*items.c[Place._fields]).order_by(items.c.id)
-    return by_queue(tx, query, within, item, Place._make)
+    query = sa.select(*items.c[ItemSummary._fields]).order_by(items.c.id)
+    return by_queue(tx, query, within, item, ItemSummary._make)
 
 
 def dev_split_in(tx: Transaction, within: Sequence[Queue]) -> set[str]:

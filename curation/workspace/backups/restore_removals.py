@@ -11,7 +11,7 @@ from curation.store.conversations.records import get_conversations, provenance_o
 from curation.store.db.schema import Transaction, batches
 from curation.store.privacy.case_erasure import all_origins, rewrite_remarks
 from curation.store.privacy.erasure import all_ids, copy_erasure, ids_before
-from curation.store.privacy.erasure_blocklist import add_refusals
+from curation.store.privacy.erasure_blocklist import add_to_blocklist
 from curation.store.privacy.marks import marked_among
 from curation.store.privacy.remarks import remarks_about
 from curation.store.privacy.removed_values import add_removed_values
@@ -58,7 +58,7 @@ def reapply(context: Context, record: RemovalRecord, *, resuming: bool) -> Reapp
     cases |= _remove_from_golden(context, values, record.values)
     changed = _remove_from_conversations(context, values)
     with context.database.writing() as tx:
-        add_refusals(tx, record.refused)
+        add_to_blocklist(tx, record.refused)
         add_removed_values(tx, record.values)
         for erasure in erasures:
             copy_erasure(tx, erasure)

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from curation.model.conversation import RawConversation
 from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
-from curation.model.sampling import ImportCounts, ReportRejection, unheeded
+from curation.model.sampling import ImportCounts, ReportRejection, ignore_rejection
 from curation.sampling.catalog.files import CatalogFiles
 from curation.sampling.catalog.scan import Logs
-from curation.workspace.conversations.ingest import Admission, Arrival, Stored
+from curation.workspace.conversations.ingest import IncomingRecord, IngestedRecord, Ingestion
 from curation.workspace.conversations.populations import ScannedLogs, survey_for
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
-from curation.workspace.redaction.erasure_blocklist import erasures_kept_out, refuse_threads
+from curation.workspace.redaction.erasure_blocklist import block_threads, erasures_kept_out
 
 if TYPE_CHECKING:
     from curation.redaction.cluster import Cluster
@@ -27,7 +27,7 @@ def import_logs(
     *,
     scheduler: str | None = None,
     on_stored: Callable[[RawConversation, str], None] | None = None,
-    on_rejection: ReportRejection = unheeded,
+    on_rejection: ReportRejection = ignore_rejection,
     progress: ReportProgress = unreported,
 ) -> ImportCounts:
     """Redact and store every conversation that is not stored yet.
@@ -40,7 +40,7 @@ def import_logs(
     exported: list[int] = []
     imported: list[int] = []
 
-    def note(arrival: Arrival, stored: Stored) -> None:
+    def note(arrival: IncomingRecord, stored: IngestedRecord) -> None:
         (exported if stored.how == "exported" else imported).append(arrival.key)
         if on_stored:
             on_stored(arrival.raw, stored.id)
@@ -48,8 +48,8 @@ def import_logs(
     with _cluster_at(context, scheduler) as cluster:
         survey = survey_for(context)
         scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
-        refuse_threads(context, scanned.scan.erased_threads)
-        admission = Admission(context, logs.source, note, on_rejection, cluster)
+        block_threads(context, scanned.scan.erased_threads)
+        admission = Ingestion(context, logs.source, note, on_rejection, cluster)
         with closing(scanned.catalog), erasures_kept_out(context, survey.refused):
             _store_all(context, scanned, admission, progress)
             files = CatalogFiles(context.folder)
@@ -79,7 +79,7 @@ def _cluster_at(
 
 
 def _store_all(
-    context: Context, scanned: ScannedLogs, admission: Admission, progress: ReportProgress
+    context: Context, scanned: ScannedLogs, admission: Ingestion, progress: ReportProgress
 ) -> None:
     scanned.scan.check_unchanged()
     total = scanned.catalog.count()

@@ -15,7 +15,7 @@ from curation.model.conversation import (
     Transcript,
 )
 from curation.model.pseudonyms import with_pseudonyms
-from curation.model.sampling import ReportRejection, unheeded
+from curation.model.sampling import ReportRejection, ignore_rejection
 from curation.redaction.repairing import AllowedWords
 from curation.sampling.catalog.erasure_blocklist import hashes_to_check
 from curation.sampling.catalog.identity import (
@@ -36,11 +36,11 @@ from curation.store.conversations.records import (
     with_text,
 )
 from curation.store.db.schema import Transaction, batches
-from curation.store.privacy.erasure_blocklist import has_refusals, refused_among
+from curation.store.privacy.erasure_blocklist import has_blocklist, refused_among
 from curation.store.privacy.remarks import drop_cached_replies
 from curation.workspace.core.context import Context
 from curation.workspace.redaction.hidden_text import uncovered, unhidden
-from curation.workspace.redaction.removed_text import ArrivingText, scopes_of, stored_scopes
+from curation.workspace.redaction.removed_text import MarksOnNewText, scopes_of, stored_scopes
 
 if TYPE_CHECKING:
     from curation.redaction.cluster import Cluster
@@ -50,7 +50,7 @@ SHORT_WRITE = 1_000_000
 
 
 @dataclass(frozen=True, repr=False)
-class Arrival:
+class IncomingRecord:
     """`key`, `repeat` and `keeps_id` are the catalog's, where there is one.
 
     `copy_of` is the stored conversation whose words it repeats, if its ids do not tell.
@@ -71,22 +71,22 @@ class Arrival:
         return [own, self.identity.source_id, variant_id(self.identity)]
 
 
-class Stored(NamedTuple):
+class IngestedRecord(NamedTuple):
     """An `exported` arrival is a stored conversation's own redacted text, come back."""
 
     id: str
     how: Literal["added", "duplicate", "exported"]
 
 
-class Admission:
+class Ingestion:
     """`take` writes in short transactions. What is left waits for the caller's `flush`."""
 
     def __init__(
         self,
         context: Context,
         source: str,
-        on_stored: Callable[[Arrival, Stored], None],
-        on_rejection: ReportRejection = unheeded,
+        on_stored: Callable[[IncomingRecord, IngestedRecord], None],
+        on_rejection: ReportRejection = ignore_rejection,
         cluster: "Cluster | None" = None,
     ) -> None:
         self.counts: Counter[str] = Counter()
@@ -95,13 +95,13 @@ class Admission:
         self._settings = context.settings.redaction
         self.repaired = 0
         self._allowed = AllowedWords(self._settings.never_remove)
-        self._pending: list[tuple[Arrival, RedactedConversation]] = []
+        self._pending: list[tuple[IncomingRecord, RedactedConversation]] = []
         # Of stored conversations whose log names an end user only on this reading.
         self._end_users: dict[str, str] = {}
 
     def take(
         self,
-        arrivals: Iterable[Arrival],
+        arrivals: Iterable[IncomingRecord],
         on_progress: Callable[[int], None],
         write_at: int = SHORT_WRITE,
     ) -> None:
@@ -117,7 +117,7 @@ class Admission:
                     self.flush(tx)
                 held = 0
 
-    def hold(self, arrival: Arrival, redacted: RedactedConversation) -> None:
+    def hold(self, arrival: IncomingRecord, redacted: RedactedConversation) -> None:
         self._pending.append((arrival, redacted))
 
     def flush(self, tx: Transaction) -> None:
@@ -128,7 +128,7 @@ class Admission:
         known = provenance_of(tx, (name for each, _ in pending for name in each.possible_ids))
         refused = self._refused(tx, [arrival for arrival, _ in pending])
         new, scopes = [], {}
-        again: dict[str, tuple[Arrival, RedactedConversation]] = {}
+        again: dict[str, tuple[IncomingRecord, RedactedConversation]] = {}
         for arrival, redacted in pending:
             stored = _already_stored(arrival, known)
             if stored and stored.how == "duplicate" and arrival.identity not in refused:
@@ -138,15 +138,15 @@ class Admission:
                 known[conversation.id] = provenance
                 new.append((conversation, provenance))
                 scopes[conversation.id] = self._scopes(tx, arrival, conversation.id, provenance)
-                self._note(arrival, Stored(conversation.id, "added"))
-        arriving = ArrivingText(self._context, tx, scopes)
+                self._note(arrival, IngestedRecord(conversation.id, "added"))
+        arriving = MarksOnNewText(self._context, tx, scopes)
         new = [(arriving.cleared(*each), each[1]) for each in new]
         add_conversations(tx, new, settings=self._settings, at=self._context.now())
         arriving.hide_marked()
         if self._allowed and again:
             self._repair(tx, {name: again[name] for name in with_text(tx, again)}, known)
 
-    def sift(self, arrivals: Sequence[Arrival]) -> list[Arrival]:
+    def sift(self, arrivals: Sequence[IncomingRecord]) -> list[IncomingRecord]:
         """Settle those that are erased or already stored, and return the rest.
 
         One that was stored without a word that is allowed now is among the rest, to be repaired.
@@ -173,7 +173,9 @@ class Admission:
         unsettled = zip(arrivals, due, strict=True)
         return [each for each, stored in unsettled if not self._settle(each, stored, refused)]
 
-    def _lacks_a_word(self, tx: Transaction, arrival: Arrival, stored: Stored | None) -> bool:
+    def _lacks_a_word(
+        self, tx: Transaction, arrival: IncomingRecord, stored: IngestedRecord | None
+    ) -> bool:
         if not (self._allowed and stored and stored.how == "duplicate"):
             return False
         logged = self._allowed.count_in(arrival.raw)
@@ -183,11 +185,11 @@ class Admission:
     def _repair(
         self,
         tx: Transaction,
-        again: dict[str, tuple[Arrival, RedactedConversation]],
+        again: dict[str, tuple[IncomingRecord, RedactedConversation]],
         known: dict[str, Provenance],
     ) -> None:
         scopes = {n: self._scopes(tx, arrival, n, known[n]) for n, (arrival, _) in again.items()}
-        arriving = ArrivingText(self._context, tx, scopes)
+        arriving = MarksOnNewText(self._context, tx, scopes)
         for name, (arrival, redacted) in again.items():
             fresh = arriving.cleared(self._storable(arrival, redacted, name), known[name])
             stored = unhidden(tx, name)
@@ -197,24 +199,24 @@ class Admission:
                 drop_cached_replies(tx, [name])
                 self.repaired += 1
         # Read anew, because a repair moves the places of its conversation's marks.
-        ArrivingText(self._context, tx, scopes).hide_marked()
+        MarksOnNewText(self._context, tx, scopes).hide_marked()
 
     def _unknown(
-        self, arrivals: Iterable[Arrival], on_progress: Callable[[int], None]
-    ) -> Iterator[Arrival]:
+        self, arrivals: Iterable[IncomingRecord], on_progress: Callable[[int], None]
+    ) -> Iterator[IncomingRecord]:
         for batch in batches(arrivals, 100):
             yield from self.sift(batch)
             on_progress(self.counts.total() + len(self._pending))
 
     def _redacted(
-        self, arrivals: Iterator[Arrival]
-    ) -> Iterator[tuple[Arrival, RedactedConversation | Rejection]]:
+        self, arrivals: Iterator[IncomingRecord]
+    ) -> Iterator[tuple[IncomingRecord, RedactedConversation | Rejection]]:
         if (first := next(arrivals, None)) is None:
             return
         # Presidio takes seconds to import, which a log that holds nothing new is spared.
         from curation.redaction.parallel import redact_all
 
-        waiting: deque[Arrival] = deque()
+        waiting: deque[IncomingRecord] = deque()
 
         def raws() -> Iterator[RawConversation]:
             for arrival in chain([first], arrivals):
@@ -226,17 +228,17 @@ class Admission:
             yield waiting.popleft(), result
 
     def _exported(
-        self, tx: Transaction, arrival: Arrival, known: dict[str, Provenance]
-    ) -> Stored | None:
+        self, tx: Transaction, arrival: IncomingRecord, known: dict[str, Provenance]
+    ) -> IngestedRecord | None:
         name = arrival.raw.id
         if name is None or name not in known or self._source not in ("", known[name].source):
             return None
         stored = get_conversations(tx, [name]).get(name)
         same = stored and content_hash(self._context.key, stored) == arrival.identity.content_hash
-        return Stored(name, "exported") if same else None
+        return IngestedRecord(name, "exported") if same else None
 
     def _named(
-        self, arrival: Arrival, redacted: RedactedConversation, known: dict[str, Provenance]
+        self, arrival: IncomingRecord, redacted: RedactedConversation, known: dict[str, Provenance]
     ) -> tuple[Conversation, Provenance]:
         raw, identity = arrival.raw, arrival.identity
         provenance = provenance_for(self._context.key, self._source, raw, identity, arrival.repeat)
@@ -251,26 +253,30 @@ class Admission:
         return self._storable(arrival, redacted, name), provenance
 
     def _storable(
-        self, arrival: Arrival, redacted: RedactedConversation, name: str
+        self, arrival: IncomingRecord, redacted: RedactedConversation, name: str
     ) -> Conversation:
         metadata = with_pseudonyms(self._context.key, arrival.raw.metadata, redacted.metadata)
         return Conversation(**dict(redacted) | {"id": name, "metadata": metadata})
 
-    def _scopes(self, tx: Transaction, arrival: Arrival, name: str, known: Provenance) -> set[str]:
+    def _scopes(
+        self, tx: Transaction, arrival: IncomingRecord, name: str, known: Provenance
+    ) -> set[str]:
         """The hashes that it shares with the conversations whose marks apply to it."""
         key = self._context.key
         original = stored_scopes(key, tx, [arrival.copy_of]) if arrival.copy_of else ()
         return {*scopes_of(key, name, known), *earlier_content_hashes(key, arrival.raw), *original}
 
-    def _refused(self, tx: Transaction, arrivals: Sequence[Arrival]) -> set[Identity]:
-        if not has_refusals(tx):
+    def _refused(self, tx: Transaction, arrivals: Sequence[IncomingRecord]) -> set[Identity]:
+        if not has_blocklist(tx):
             return set()
         key = self._context.key
         hashes = [(a.identity, {*hashes_to_check(key, a.raw, a.identity)}) for a in arrivals]
         refused = refused_among(tx, set[str]().union(*(its for _, its in hashes)))
         return {identity for identity, its in hashes if its & refused}
 
-    def _settle(self, arrival: Arrival, stored: Stored | None, refused: set[Identity]) -> bool:
+    def _settle(
+        self, arrival: IncomingRecord, stored: IngestedRecord | None, refused: set[Identity]
+    ) -> bool:
         """Deal with an arrival that must not be added. False if it is new."""
         if arrival.identity in refused:
             self._reject(Rejection(origin=arrival.raw.origin, cause=ERASED))
@@ -280,7 +286,7 @@ class Admission:
             return False
         return True
 
-    def _note(self, arrival: Arrival, stored: Stored) -> None:
+    def _note(self, arrival: IncomingRecord, stored: IngestedRecord) -> None:
         self.counts[stored.how] += 1
         self._on_stored(arrival, stored)
 
@@ -289,11 +295,11 @@ class Admission:
         self._on_rejection(rejection)
 
 
-def _already_stored(arrival: Arrival, known: dict[str, Provenance]) -> Stored | None:
+def _already_stored(arrival: IncomingRecord, known: dict[str, Provenance]) -> IngestedRecord | None:
     for name in arrival.possible_ids:
         if name in known and known[name].content_hash == arrival.identity.content_hash:
             same_id = known[name].source_id_hash == arrival.identity.source_id_hash
-            return Stored(name, "duplicate" if same_id else "exported")
+            return IngestedRecord(name, "duplicate" if same_id else "exported")
     return None
 
 

@@ -9,20 +9,20 @@ from curation.model.conversation import Conversation, Origin, Provenance, RawCon
 from curation.model.progress import ReportProgress, unreported
 from curation.model.pseudonyms import with_pseudonyms
 from curation.model.queue import Queue
-from curation.model.sampling import Filters, ReportRejection, unheeded
+from curation.model.sampling import Filters, ReportRejection, ignore_rejection
 from curation.sampling.catalog.arrow_table import table_of
 from curation.sampling.catalog.database import Catalog, Row, key_table
 from curation.sampling.catalog.files import CatalogFiles, unseen_models, unseen_traffic
 from curation.sampling.catalog.identity import ERASED, identify, short, stored_identity
-from curation.sampling.catalog.rows import PackedRows, Place, RowWriter, Survey
+from curation.sampling.catalog.rows import FilePosition, PackedRows, RowWriter, Survey
 from curation.sampling.catalog.scan import Logs, Scan, changed
 from curation.store.conversations.records import get_conversations, provenance_of, with_text
 from curation.store.db.schema import Transaction, batches
-from curation.store.privacy.erasure_blocklist import all_refusals
+from curation.store.privacy.erasure_blocklist import read_blocklist
 from curation.store.queues.samples import stored_ids
-from curation.workspace.conversations.ingest import Admission, Arrival, Stored
+from curation.workspace.conversations.ingest import IncomingRecord, IngestedRecord, Ingestion
 from curation.workspace.core.context import Context
-from curation.workspace.redaction.erasure_blocklist import refuse_threads
+from curation.workspace.redaction.erasure_blocklist import block_threads
 
 if TYPE_CHECKING:
     from curation.redaction.redactor import Redactor
@@ -40,7 +40,7 @@ class ScannedLogs:
         logs: Logs,
         survey: Survey,
         redactor: Callable[[], "Redactor"],
-        on_rejection: ReportRejection = unheeded,
+        on_rejection: ReportRejection = ignore_rejection,
         progress: ReportProgress = unreported,
     ) -> None:
         self._redactor, self._key = redactor, survey.key
@@ -48,12 +48,12 @@ class ScannedLogs:
         scanned = self.scan.first_pass(survey, on_rejection, progress)
         self.catalog = Catalog(scanned, self._are_personal, self.scan.rejected_rows)
 
-    def arrivals(self, rows: Iterable[Row]) -> Iterator[Arrival]:
+    def arrivals(self, rows: Iterable[Row]) -> Iterator[IncomingRecord]:
         for row, raw in self.scan.read_again(rows):
             identity = identify(self._key, self.scan.logs.source, raw)
             if short(identity.content_hash) != row.content_hash:
                 raise changed(raw.origin.file)
-            yield Arrival(raw, identity, row.key, row.repeat, row.keeps_id)
+            yield IncomingRecord(raw, identity, row.key, row.repeat, row.keeps_id)
 
     def traffic(self, seen: pa.Table) -> pa.RecordBatchReader | None:
         """The rows for the catalog folder, of those whose keys are not among `seen`."""
@@ -74,7 +74,7 @@ class ScannedLogs:
             return "(other)"
         return str(*with_pseudonyms(self._key, alone.metadata, result.metadata).values())[:200]
 
-    def _are_personal(self, places: list[Place]) -> Iterator[bool]:
+    def _are_personal(self, places: list[FilePosition]) -> Iterator[bool]:
         for batch in batches(self.scan.read_again(places)):
             ids = [
                 RawConversation(messages=(), id=raw.id, subject=raw.subject, origin=_NOWHERE)
@@ -104,8 +104,8 @@ class LogPopulation:
 
         self.unreadable = 0
         self._logs = ScannedLogs(logs, survey, lambda: context.redactor, count, progress)
-        refuse_threads(context, self._logs.scan.erased_threads)
-        self._admission = Admission(context, logs.source, self._note, on_rejection)
+        block_threads(context, self._logs.scan.erased_threads)
+        self._admission = Ingestion(context, logs.source, self._note, on_rejection)
         self._progress = progress
         self._ids: dict[int, str] = {}
         self._exported: list[int] = []
@@ -134,7 +134,7 @@ class LogPopulation:
         self._admission.flush(tx)
         return _still_readable(tx, self._ids)
 
-    def _note(self, arrival: Arrival, stored: Stored) -> None:
+    def _note(self, arrival: IncomingRecord, stored: IngestedRecord) -> None:
         self._ids[arrival.key] = stored.id
         if stored.how == "exported":
             self._exported.append(arrival.key)
@@ -193,7 +193,7 @@ Population = LogPopulation | StoredPopulation
 
 def survey_for(context: Context, filters: Filters | None = None, by: Sequence[str] = ()) -> Survey:
     with context.database.reading() as tx:
-        return Survey(context.key, filters or Filters(), tuple(by), all_refusals(tx))
+        return Survey(context.key, filters or Filters(), tuple(by), read_blocklist(tx))
 
 
 def keys_of(context: Context, conversation_ids: Iterable[str]) -> pa.Table:

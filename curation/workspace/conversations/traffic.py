@@ -12,7 +12,7 @@ from curation.agreement.rates.proportions import proportion
 from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.redaction_settings import RedactionSettings
-from curation.model.sampling import ReportRejection, unheeded
+from curation.model.sampling import ReportRejection, ignore_rejection
 from curation.sampling.catalog.files import TRAFFIC, CatalogFiles
 from curation.sampling.catalog.rows import Survey
 from curation.sampling.catalog.scan import Logs
@@ -48,7 +48,7 @@ def record_traffic(
     context: Context,
     logs: Logs,
     *,
-    on_rejection: ReportRejection = unheeded,
+    on_rejection: ReportRejection = ignore_rejection,
     progress: ReportProgress = unreported,
 ) -> None:
     """Add logs to the catalog, which holds no text."""
@@ -66,7 +66,7 @@ def traffic_in(
     settings: RedactionSettings,
     view: TrafficView,
     *,
-    on_rejection: ReportRejection = unheeded,
+    on_rejection: ReportRejection = ignore_rejection,
     progress: ReportProgress = unreported,
 ) -> TrafficReport:
     """Of these files alone. It needs no workspace, and keeps nothing."""

@@ -5,7 +5,7 @@ from curation.golden.cases.files import read_cases
 from curation.logs.files.locations import input_file
 from curation.model.progress import ReportProgress
 from curation.model.queue import QueuePlan
-from curation.model.sampling import DrawPlan, Size
+from curation.model.sampling import SamplePlan, Size
 from curation.review.resolution_views import Ruling
 from curation.sampling.catalog.scan import Logs
 from curation.workspace.conversations.imports import import_logs
@@ -16,7 +16,7 @@ from curation.workspace.demo.gate_runs import add_demo_runs
 from curation.workspace.demo.simulation import JUDGE, REVIEWERS, PlantedFault, planted_faults
 from curation.workspace.golden.decisions import approve
 from curation.workspace.golden.promotion import draft_cases
-from curation.workspace.golden.proposals import Wanted, propose
+from curation.workspace.golden.proposals import ProposalRequest, propose
 from curation.workspace.golden.releases import release
 from curation.workspace.judges.verdicts import VerdictOptions, import_verdict_rows
 from curation.workspace.queues.creation import create_queue
@@ -43,13 +43,13 @@ def fill_demo(context: Context, progress: ReportProgress) -> None:
     create_practice_queue(context, "practice", DONE_QUEUE, 10)
     _flag_some(context, {key: fault for key, fault in faults.items() if key not in reviewed})
     _start_a_golden_set(context, {key: faults[key] for key in sorted(reviewed) if key in faults})
-    draw = DrawPlan(size=Size.parse(30), seed=2, strategy="stratified", by=("channel",))
+    draw = SamplePlan(size=Size.parse(30), seed=2, strategy="stratified", by=("channel",))
     create_queue(context, QueuePlan(name=OPEN_QUEUE, reviews=2), draw)
 
 
 def _review_a_round(context: Context, faults: Faults, progress: ReportProgress) -> list[str]:
     plan = QueuePlan(name=DONE_QUEUE, reviews=len(REVIEWERS))
-    create_queue(context, plan, DrawPlan(size=Size.parse(130), seed=1))
+    create_queue(context, plan, SamplePlan(size=Size.parse(130), seed=1))
     ids = [conversation.id for conversation in export_logs(context, DONE_QUEUE)]
     for done, conversation_id in enumerate(ids, start=1):
         for reviewer in REVIEWERS:
@@ -86,11 +86,11 @@ def _flag_some(context: Context, faults: Faults) -> None:
 def _start_a_golden_set(context: Context, faults: Faults) -> None:
     """One release with some runs, and one proposal that waits for the visitor."""
     cases = read_cases(input_file(DEMO_DATA / "cases.jsonl"))
-    first = propose(context, GOLDEN_SET, Wanted("The edges of the refund policy.", cases))
+    first = propose(context, GOLDEN_SET, ProposalRequest("The edges of the refund policy.", cases))
     approve(context.acting_as(REVIEWERS[0].actor), first.id)
     add_demo_runs(context, release(context, GOLDEN_SET).path)
     [draft] = draft_cases(context, _with_fault(faults, "pays_against_policy")[:1], DONE_QUEUE)
-    propose(context, GOLDEN_SET, Wanted(draft.reason, [filled(draft.case)]))
+    propose(context, GOLDEN_SET, ProposalRequest(draft.reason, [filled(draft.case)]))
 
 
 def _with_fault(faults: Faults, kind: str) -> list[str]:

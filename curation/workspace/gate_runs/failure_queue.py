@@ -7,7 +7,7 @@ from curation.errors import BadInput
 from curation.gate.redacted_outputs import input_transcript, with_reply
 from curation.model.conversation import Transcript
 from curation.model.progress import ReportProgress, unreported
-from curation.model.queue import Draw, DrawnItem, QueuePlan
+from curation.model.queue import QueuePlan, Sample, SampledItem
 from curation.model.run_report import CaseResult, RunReport
 from curation.sampling.catalog.identity import identify
 from curation.store.conversations.records import get_conversations
@@ -15,8 +15,8 @@ from curation.store.db.schema import Transaction
 from curation.store.gate_runs import get_report, link_failures
 from curation.store.golden.proposals import get_set
 from curation.store.golden.releases import released_revision_ids
-from curation.store.queues.records import add_draw, add_items
-from curation.workspace.conversations.ingest import Admission, Arrival, Stored
+from curation.store.queues.records import add_items, add_sample
+from curation.workspace.conversations.ingest import IncomingRecord, IngestedRecord, Ingestion
 from curation.workspace.core.context import Context, needs
 from curation.workspace.gate_runs.history import release_of
 from curation.workspace.gate_runs.replays import before_last_reply
@@ -43,8 +43,8 @@ def queue_failures(
         report = get_report(tx, number)
         failures = _failures(report, number)
         arrivals = list(_arrivals(context, number, failures, _inputs(context, tx, report)))
-    stored: list[tuple[Stored, CaseResult]] = []
-    admission = Admission(context, "", lambda each, how: stored.append((how, failures[each.key])))
+    stored: list[tuple[IngestedRecord, CaseResult]] = []
+    admission = Ingestion(context, "", lambda each, how: stored.append((how, failures[each.key])))
     admission.take(arrivals, lambda done: progress("Redacting", done, len(arrivals)), sys.maxsize)
     with context.database.writing() as tx:
         if reviewable(get_report(tx, number)) != failures:
@@ -57,10 +57,10 @@ def queue_failures(
             )
         link_failures(tx, number, {how.id: case for how, case in stored if how.how == "added"})
         queue, size = store_queue(context, tx, new), len(stored)
-        draw = Draw(strategy="run", representative=False, seed=0, population=size)
-        add_draw(tx, queue, draw, by=queue.created_by, at=context.now())
+        draw = Sample(strategy="run", representative=False, seed=0, population=size)
+        add_sample(tx, queue, draw, by=queue.created_by, at=context.now())
         reason = f"It failed in run {number}."
-        add_items(tx, queue, [DrawnItem(conversation_id=s.id, reason=reason) for s, _ in stored])
+        add_items(tx, queue, [SampledItem(conversation_id=s.id, reason=reason) for s, _ in stored])
     return size
 
 
@@ -88,9 +88,11 @@ def _inputs(context: Context, tx: Transaction, report: RunReport) -> dict[str, T
 
 def _arrivals(
     context: Context, number: int, failures: Sequence[CaseResult], inputs: dict[str, Transcript]
-) -> Iterator[Arrival]:
+) -> Iterator[IncomingRecord]:
     for place, case in enumerate(failures):
         if case.quote and case.id in inputs:
             known = {"id": f"run-{number}-{case.id}", "metadata": {"gate_run": number}}
             raw = with_reply(inputs[case.id], case.quote).model_copy(update=known)
-            yield Arrival(raw, identify(context.key, "", raw), key=place, copy_of=case.conversation)
+            yield IncomingRecord(
+                raw, identify(context.key, "", raw), key=place, copy_of=case.conversation
+            )

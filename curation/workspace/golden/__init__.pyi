@@ -1,4 +1,4 @@
-from .case_edits import case_in, propose_migration, propose_revert, propose_status, standing_cases
+from .case_edits import case_in, cases_in_force, propose_migration, propose_revert, propose_status
 from .case_variants import VariantPlan, draft_variants, starter_cases
 from .decisions import approve, comment, reject, withdraw
 from .held_cases import held_out
@@ -10,7 +10,7 @@ from .promotion import (
     trial_warnings,
     try_cases,
 )
-from .proposals import Wanted, propose, revise
+from .proposals import ProposalRequest, propose, revise
 from .release_downloads import (
     WITHHELD,
     download_export,
@@ -44,16 +44,17 @@ from .sets import (
 __all__ = [
     "WITHHELD",
     "HistoryStep",
+    "ProposalRequest",
     "SetSummary",
     "ShownChange",
     "ShownProposal",
     "VariantPlan",
-    "Wanted",
     "approve",
     "approved_cases",
     "candidates_in",
     "case_history",
     "case_in",
+    "cases_in_force",
     "cases_proposed_in",
     "comment",
     "compare_releases",
@@ -83,7 +84,6 @@ __all__ = [
     "set_coverage",
     "set_names",
     "show_proposal",
-    "standing_cases",
     "starter_cases",
     "taken_ids",
     "trial_warnings",

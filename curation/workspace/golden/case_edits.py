@@ -13,7 +13,7 @@ from curation.store.golden.cases import current_cases, revisions_by_id
 from curation.store.golden.proposals import get_set
 from curation.store.golden.releases import released_revision_ids
 from curation.workspace.core.context import Context, needs
-from curation.workspace.golden.proposals import Wanted, propose
+from curation.workspace.golden.proposals import ProposalRequest, propose
 from curation.workspace.golden.releases import finished_releases
 
 # Takes a case as JSON, and returns it as it should be, or None to leave it alone.
@@ -22,10 +22,10 @@ Migration = Callable[[dict[str, Any]], object]
 
 @needs("curator")
 def propose_status(
-    context: Context, set_name: str, case_ids: Sequence[str], status: Status, why: Wanted
+    context: Context, set_name: str, case_ids: Sequence[str], status: Status, why: ProposalRequest
 ) -> Proposal:
     """Quarantine, retire or restore cases. What they expect stays as it is."""
-    seen = standing_cases(context, set_name, case_ids)
+    seen = cases_in_force(context, set_name, case_ids)
     cases = [case_in(seen[case_id]) for case_id in dict.fromkeys(case_ids)]
     if already := [case.id for case in cases if case.status == status]:
         raise Conflict(f"Case {already[0]} is already {status}.")
@@ -38,7 +38,7 @@ def propose_migration(
     context: Context,
     set_name: str,
     source: Sequence[Case] | Migration,
-    why: Wanted,
+    why: ProposalRequest,
     *,
     policy_version: str | None = None,
     rules: Collection[str] = (),
@@ -48,7 +48,7 @@ def propose_migration(
     The cases tagged with one of `rules` are affected: a function sees only those, and a list
     must hold them all. Every migrated case, and the set, takes `policy_version`.
     """
-    seen = standing_cases(context, set_name)
+    seen = cases_in_force(context, set_name)
     present = [case_in(each) for each in live_revisions(seen)]
     affected = [case for case in present if not rules or set(rules) & {*case.policy_rules}]
     if rules and not affected:
@@ -73,7 +73,7 @@ def propose_migration(
 
 
 @needs("curator")
-def propose_revert(context: Context, set_name: str, version: int, why: Wanted) -> Proposal:
+def propose_revert(context: Context, set_name: str, version: int, why: ProposalRequest) -> Proposal:
     """Go back to a release: later cases retire, and later edits are undone. The erased stay so."""
     with context.database.reading() as tx:
         golden_set = get_set(tx, set_name)
@@ -95,7 +95,7 @@ def propose_revert(context: Context, set_name: str, version: int, why: Wanted) -
 
 
 @needs("curator")
-def standing_cases(
+def cases_in_force(
     context: Context, set_name: str, ids: Sequence[str] | None = None
 ) -> dict[str, CaseRevision]:
     """All of a set's cases with its rules, or some cases, which must all be there."""

@@ -39,7 +39,9 @@ def with_pinned_judges(
 
 def pinned_judge(context: Context, name: str, version: str) -> PinnedJudge:
     """What a manifest holds of a judge, as of today."""
-    from curation.workspace.metrics.calibration import judge_standing  # It loads pandas and SciPy.
+    from curation.workspace.metrics.calibration import (
+        judge_trust_status,  # It loads pandas and SciPy.
+    )
 
     try:
         judge = _prepared(context, name, version)
@@ -48,7 +50,7 @@ def pinned_judge(context: Context, name: str, version: str) -> PinnedJudge:
             f"A check names version {version} of the judge '{name}', which cannot be pinned. "
             f"{error} Then propose the check again without a version."
         ) from None
-    standing = judge_standing(context, name, version, judge.question.digest())
+    standing = judge_trust_status(context, name, version, judge.question.digest())
     if standing == "trusted" and judge.definition.lacks_code:
         # Pinning it as advisory would quietly take a deciding check out of the gate.
         raise Conflict(

@@ -10,7 +10,7 @@ from curation.errors import Conflict
 from curation.model.plurals import counted, some_of
 from curation.model.proposal import RULES_ID, CaseRevision, GoldenSet
 from curation.redaction.fingerprints import Fingerprints
-from curation.redaction.marked import MarkedValue, Reading
+from curation.redaction.marked import ConversationText, MarkedValue
 from curation.store.db.schema import Transaction
 from curation.store.golden.cases import origins_of, released_now, revisions_by_id
 from curation.store.privacy.case_erasure import changes_with_text
@@ -28,7 +28,7 @@ def held_among(
     origins, values = origins_of(tx, golden_set), dict[str, list[MarkedValue]]()
     behind = set[str]().union(*origins.values())
     for mark in (each for each in marks if each.conversation_id in behind):
-        value = value_of(mark, Reading(unhidden(tx, mark.conversation_id)))
+        value = value_of(mark, ConversationText(unhidden(tx, mark.conversation_id)))
         values.setdefault(mark.conversation_id, []).append(value)
     if not (values or referred):
         return []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from curation.checks.attempt import Aids
+from curation.checks.attempt import CheckContext
 from curation.errors import NotFound
 from curation.golden.cases.duplicates import Duplicate, find_duplicates
 from curation.golden.cases.pii_scan import CaseFinding
@@ -111,7 +111,7 @@ def try_cases(context: Context, set_name: str, cases: Sequence[Case]) -> list[Tr
         golden_set = find_set(tx, set_name)
         rules = rules_in(current_cases(tx, golden_set, [RULES_ID]) if golden_set else {})
     # A lambda, so that the name model loads only if a check asks for it.
-    aids = Aids(scan=lambda text: context.redactor.scan(text))
+    aids = CheckContext(scan=lambda text: context.redactor.scan(text))
     return [try_checks(case, rules.checks, aids) for case in cases]
 
 

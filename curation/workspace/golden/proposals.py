@@ -51,7 +51,7 @@ _MOST_CONVERSATIONS_TO_NUMBER_AFTER = 50
 
 
 @dataclass(frozen=True)
-class Wanted:
+class ProposalRequest:
     """How a set should be, and why. `cases` are added, or replace those with their ids.
 
     `fictional` declares that whatever looks like personal data in them is made up. `seen` holds
@@ -68,7 +68,7 @@ class Wanted:
 
 @needs("curator")
 def propose(
-    context: Context, set_name: str, wanted: Wanted, progress: ReportProgress = unreported
+    context: Context, set_name: str, wanted: ProposalRequest, progress: ReportProgress = unreported
 ) -> Proposal:
     """Store a proposal. It is refused whole if a case holds undeclared personal data."""
     if not _SET_NAME.fullmatch(set_name := set_name.strip()):
@@ -85,7 +85,7 @@ def propose(
 def revise(
     context: Context,
     proposal_id: str,
-    wanted: Wanted,
+    wanted: ProposalRequest,
     *,
     drop: Collection[str] = (),
     progress: ReportProgress = unreported,
@@ -139,7 +139,7 @@ def redacted_remarks(context: Context, texts: Sequence[str], about: Iterable[str
 
 
 def _revision(
-    context: Context, number: int, wanted: Wanted, earlier: Revision | None = None
+    context: Context, number: int, wanted: ProposalRequest, earlier: Revision | None = None
 ) -> Revision:
     if not wanted.reason.strip() and earlier is None:
         raise BadInput("Give a reason, so that others can see later why this changed.")
@@ -161,7 +161,7 @@ def _revision(
 def _changes(
     context: Context,
     set_name: str,
-    wanted: Wanted,
+    wanted: ProposalRequest,
     revision: Revision,
     earlier: Mapping[str, Change],
     progress: ReportProgress,
@@ -191,7 +191,7 @@ def _changes(
 
 
 def _standing(
-    context: Context, set_name: str, wanted: Wanted
+    context: Context, set_name: str, wanted: ProposalRequest
 ) -> tuple[dict[str, CaseRevision], dict[str, frozenset[str]]]:
     """The revisions that the wanted cases would replace, and the origins of the set's cases."""
     with context.database.reading() as tx:
@@ -205,7 +205,10 @@ def _standing(
 
 
 def _cleared(
-    context: Context, written: list[Case | SetRules], wanted: Wanted, progress: ReportProgress
+    context: Context,
+    written: list[Case | SetRules],
+    wanted: ProposalRequest,
+    progress: ReportProgress,
 ) -> list[Case | SetRules]:
     findings = findings_in(context, written, progress)
     if findings and not wanted.fictional:

@@ -42,7 +42,7 @@ from curation.store.golden.cases import (
 from curation.store.golden.releases import released_revision_ids
 from curation.store.review.categories import find_category
 from curation.workspace.core.context import Context, needs
-from curation.workspace.golden.case_edits import case_in, live_revisions, rules_in, standing_cases
+from curation.workspace.golden.case_edits import case_in, cases_in_force, live_revisions, rules_in
 from curation.workspace.golden.held_cases import releasable
 from curation.workspace.golden.proposals import open_proposal
 from curation.workspace.golden.releases import finished_releases, set_folder, unreleased_proposals
@@ -177,7 +177,7 @@ def approved_cases(
     context: Context, set_name: str, ids: Sequence[str] = (), *, tags: Collection[str] = ()
 ) -> list[Case]:
     """Those named, or else all that are neither retired nor erased. With `tags`, any must match."""
-    found = standing_cases(context, set_name, ids or None)
+    found = cases_in_force(context, set_name, ids or None)
     named = [found[each] for each in dict.fromkeys(ids)] or live_revisions(found)
     pairs = [(case_in(each), each.line) for each in named]
     chosen = [(case, line) for case, line in pairs if not tags or set(tags) & set(case.tags)]
@@ -188,7 +188,7 @@ def approved_cases(
 @needs("curator")
 def case_history(context: Context, set_name: str, case_id: str) -> list[HistoryStep]:
     """Oldest first."""
-    standing_cases(context, set_name, [case_id])
+    cases_in_force(context, set_name, [case_id])
     with context.database.reading() as tx:
         revisions = case_revisions_of(tx, stored.get_set(tx, set_name), [case_id])
         behind = {p.number: p for p in stored.get_proposals(tx, (r.proposal for r in revisions))}
@@ -296,7 +296,7 @@ def _note_answers_shown(context: Context, lines: Iterable[str | None]) -> None:
 @needs("curator")
 def set_coverage(context: Context, set_name: str) -> Coverage:
     """Only counts, so it exposes nobody to anyone's answers."""
-    revisions = standing_cases(context, set_name)
+    revisions = cases_in_force(context, set_name)
     active = (each.line for each in live_revisions(revisions) if each.status == "active")
     seen = {each.name: each.labels for each in list_categories(context) if not each.retired}
     with context.database.reading() as tx:

@@ -39,9 +39,9 @@ from curation.workspace.metrics.judge_evidence import (
     judge_evidence,
 )
 from curation.workspace.metrics.queue_evidence import QueueEvidence, answers_shown, counted_queue
-from curation.workspace.metrics.test_split import note_look
+from curation.workspace.metrics.test_split import record_evaluation
 from curation.workspace.review.blindness import note_exposure
-from curation.workspace.review.outcomes import not_in_hand
+from curation.workspace.review.outcomes import not_leased
 
 
 @needs("curator")
@@ -116,7 +116,7 @@ def conversations_in_cell(
         [asked] = evidence.questions(question)
         given = evidence.ratings(asked).answers
         found = [each for each in sorted(given) if _in_cell(given[each], answers, pair)]
-        openings = openings_of(tx, not_in_hand(context, tx, found)[skip : skip + most])
+        openings = openings_of(tx, not_leased(context, tx, found)[skip : skip + most])
     note_exposure(context, openings)
     labels = {each: [x for x in evidence.blind if x.conversation_id == each] for each in openings}
     shown = [
@@ -194,7 +194,7 @@ def _judge(
         return judge_figures([judge.sample(evidence, team, split)], sides, blocked=judge.blocked)
 
     test, dev = figures("test"), figures("dev") if with_dev else None
-    variants = len({look.variant for look in note_look(context, judge, test)})
+    variants = len({look.variant for look in record_evaluation(context, judge, test)})
     ties = len((team.tied & judge.sides.keys()) - evidence.dev)
     name, verdicts = judge.version.judge, judge.sides.values()
     report = judge_agreement(name, test, verdicts, ties=ties, bar=bar, variants=variants)

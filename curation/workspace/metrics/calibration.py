@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from curation.agreement.calibration.accuracy import Sample, judge_figures
-from curation.agreement.calibration.reports import Calibration, QueueCalibration, StandingOn
+from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
+from curation.agreement.calibration.reports import Calibration, QueueCalibration, TrustOnDay
 from curation.agreement.calibration.trust_status import (
     BAR,
     MANY_VARIANTS,
@@ -15,7 +15,7 @@ from curation.agreement.calibration.trust_status import (
 )
 from curation.agreement.inter_rater.ratings import Ratings
 from curation.agreement.inter_rater.reviewers import group_agreement
-from curation.agreement.reports import GroupAgreement, JudgeFigures, Standing
+from curation.agreement.reports import GroupAgreement, JudgeFigures, TrustStatus
 from curation.errors import BadInput, NotFound
 from curation.model.plurals import counted
 from curation.store.judges.versions import judge_history
@@ -25,12 +25,12 @@ from curation.workspace.judges.versions import version_asked, why_code_unseen
 from curation.workspace.metrics.calibration_advice import next_queue, threshold_advice
 from curation.workspace.metrics.calibration_evidence import (
     CalibrationEvidence,
-    Source,
+    QueueQuestion,
     calibration_evidence,
     question_asked,
     questions_answered,
 )
-from curation.workspace.metrics.test_split import note_look, variants_with
+from curation.workspace.metrics.test_split import record_evaluation, variants_with
 
 STALE_AFTER = timedelta(days=90)
 _MOST_DAYS_SHOWN = 12
@@ -59,7 +59,7 @@ def calibrate(
     evidence = evidence.at_threshold(threshold)
     own, samples = evidence.judge, evidence.samples("test")
     figures = _figures(evidence, samples)
-    looks = note_look(context, own, figures)
+    looks = record_evaluation(context, own, figures)
     variants = len({look.variant for look in looks})
     ties = {each for source, _ in samples for each in source.team.tied - source.evidence.dev}
     tied, verdicts = len(ties & own.sides.keys()), own.sides.values()
@@ -93,9 +93,9 @@ def calibrate(
 
 
 @needs("curator")
-def judge_standing(
+def judge_trust_status(
     context: Context, judge: str, digest: str, wording: str | None = None
-) -> Standing:
+) -> TrustStatus:
     """What that version's verdicts show today: the lowest, if it answers several questions.
 
     There is not enough evidence for a version that is unknown, for one whose question is gone, or
@@ -135,14 +135,16 @@ def evidence_for(
 
 
 def _figures(
-    evidence: CalibrationEvidence, samples: Sequence[tuple[Source, Sample]]
+    evidence: CalibrationEvidence, samples: Sequence[tuple[QueueQuestion, LabelledSample]]
 ) -> JudgeFigures:
     sides = evidence.judge.options.sides
     return judge_figures([sample for _, sample in samples], sides, blocked=evidence.blocked)
 
 
 def _queues(
-    evidence: CalibrationEvidence, used: Sequence[tuple[Source, Sample]], newest: int | None
+    evidence: CalibrationEvidence,
+    used: Sequence[tuple[QueueQuestion, LabelledSample]],
+    newest: int | None,
 ) -> Iterator[QueueCalibration]:
     judge, sides = evidence.judge, evidence.judge.options.sides
     in_total = {source.evidence.queue.name for source, sample in used if sample.compared(sides)}
@@ -159,7 +161,7 @@ def _queues(
             )
 
 
-def _ceiling(evidence: CalibrationEvidence, sources: Sequence[Source]) -> GroupAgreement:
+def _ceiling(evidence: CalibrationEvidence, sources: Sequence[QueueQuestion]) -> GroupAgreement:
     """The reviewers' own agreement on pass or fail, which limits what a judge can match."""
     answers: dict[str, Mapping[str, str]] = {}
     for source in reversed(sources):
@@ -168,7 +170,7 @@ def _ceiling(evidence: CalibrationEvidence, sources: Sequence[Source]) -> GroupA
 
 
 def _label_times(
-    evidence: CalibrationEvidence, samples: Sequence[tuple[Source, Sample]]
+    evidence: CalibrationEvidence, samples: Sequence[tuple[QueueQuestion, LabelledSample]]
 ) -> dict[str, datetime]:
     """When each conversation that the standing rests on got its newest label."""
     return {
@@ -185,7 +187,7 @@ def _history(
     today: JudgeFigures,
     bar: float,
     variants: int,
-) -> Iterator[StandingOn]:
+) -> Iterator[TrustOnDay]:
     """Newest first."""
     days = sorted({time.date() for time in times.values()})
     step = -(-len(days) // _MOST_DAYS_SHOWN) or 1
@@ -200,7 +202,7 @@ def _history(
         figures = today if day == days[-1] else _figures(evidence, evidence.samples("test", later))
         found = assess(figures, bar, variants=variants)
         standing = without_trust(found, evidence.judge.why_no_trust).standing
-        yield StandingOn(day=day, n=figures.n, tpr=figures.tpr, tnr=figures.tnr, standing=standing)
+        yield TrustOnDay(day=day, n=figures.n, tpr=figures.tpr, tnr=figures.tnr, standing=standing)
 
 
 def _warnings(

@@ -8,7 +8,7 @@ from curation.agreement.calibration.threshold import best_threshold
 from curation.agreement.options import FAIL, PASS
 from curation.agreement.reports import JudgeAgreement
 from curation.sampling.strategies.allocation import allocate_by_verdict
-from curation.workspace.metrics.calibration_evidence import CalibrationEvidence, Source
+from curation.workspace.metrics.calibration_evidence import CalibrationEvidence, QueueQuestion
 
 _TEST_SHARE = 2 / 3
 _SMALLEST_QUEUE, _LARGEST_QUEUE = 20, 500
@@ -41,7 +41,7 @@ def next_queue(evidence: CalibrationEvidence, report: JudgeAgreement) -> NextQue
 
 
 def _offer(
-    evidence: CalibrationEvidence, report: JudgeAgreement, pool: Source, read: set[str]
+    evidence: CalibrationEvidence, report: JudgeAgreement, pool: QueueQuestion, read: set[str]
 ) -> NextQueue | None:
     sides = {each: evidence.judge.sides.get(each) for each in pool.evidence.items}
     sizes = Counter(side for side in sides.values() if side in (PASS, FAIL))

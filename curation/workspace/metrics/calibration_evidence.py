@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from curation.agreement.calibration.accuracy import Sample
+from curation.agreement.calibration.accuracy import LabelledSample
 from curation.agreement.inter_rater.ratings import Answers
 from curation.agreement.majority import TeamAnswers
 from curation.errors import BadInput, NotFound
@@ -38,7 +38,7 @@ _QUESTION_CHANGED = (
 
 
 @dataclass(frozen=True)
-class Source:
+class QueueQuestion:
     """A queue that asked the question, which it calls `key`."""
 
     evidence: QueueEvidence
@@ -57,10 +57,12 @@ class CalibrationEvidence:
     """`sources` are oldest first. `has_answered` counts any wording of the question."""
 
     judge: JudgeEvidence
-    sources: list[Source]
+    sources: list[QueueQuestion]
     has_answered: bool
     simulated: tuple[str, ...]
-    _weighed: dict[tuple[int, Split], list[Sample]] = field(default_factory=dict, init=False)
+    _weighed: dict[tuple[int, Split], list[LabelledSample]] = field(
+        default_factory=dict, init=False
+    )
 
     @property
     def blocked(self) -> str | None:
@@ -71,7 +73,9 @@ class CalibrationEvidence:
     def at_threshold(self, threshold: float | None) -> "CalibrationEvidence":
         return replace(self, judge=self.judge.at_threshold(threshold))
 
-    def samples(self, split: Split, without: Set[str] = frozenset()) -> list[tuple[Source, Sample]]:
+    def samples(
+        self, split: Split, without: Set[str] = frozenset()
+    ) -> list[tuple[QueueQuestion, LabelledSample]]:
         """From the random queues that can be weighted, with no conversation twice.
 
         A conversation stays with the oldest of its queues, and queues drawn by verdict come last:
@@ -88,7 +92,7 @@ class CalibrationEvidence:
                 taken |= source.team.settled
         return samples
 
-    def why_left_out(self, source: Source) -> str | None:
+    def why_left_out(self, source: QueueQuestion) -> str | None:
         if source.evidence.queue.id in self._never_run_on:
             return _NOT_RUN_HERE
         return source.evidence.why_no_rate
@@ -105,7 +109,7 @@ class CalibrationEvidence:
         explained = set[str]().union(*(held[queue] for queue in held.keys() - in_part.keys()))
         return {queue for queue, items in in_part.items() if items & judged <= explained}
 
-    def weighings(self, source: Source, split: Split) -> list[Sample]:
+    def weighings(self, source: QueueQuestion, split: Split) -> list[LabelledSample]:
         """Kept, since the standing over time narrows them once for each day."""
         if (key := (source.evidence.queue.id, split)) not in self._weighed:
             self._weighed[key] = self.judge.weighings(source.evidence, source.team, split)
@@ -146,7 +150,7 @@ def calibration_evidence(
     asking = list(_asking(in_scope, comparable_digests(tx, question.digest()), key))
     read = evidence_of(tx, [queue for queue, _ in asking])
     sources = [
-        Source(evidence, asked.key, evidence.team(asked.key, judge.options))
+        QueueQuestion(evidence, asked.key, evidence.team(asked.key, judge.options))
         for evidence, (_, asked) in zip(read, asking, strict=True)
     ]
     simulated = simulated_in(tx, [each.evidence for each in sources], [judge])

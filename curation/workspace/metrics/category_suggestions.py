@@ -20,7 +20,7 @@ from curation.workspace.review.labels import (
     found_or_added_category,
     storable_category_name,
 )
-from curation.workspace.review.outcomes import held_conversations, reviewed_queue, shown_labels
+from curation.workspace.review.outcomes import leased_conversations, reviewed_queue, shown_labels
 
 MOST_SUGGESTIONS = 8
 _NOTES_SHOWN = 3
@@ -48,7 +48,7 @@ def suggest_categories(context: Context, queue_name: str | None = None) -> list[
     """From one queue or all. The person is no longer blind to the few notes that are quoted."""
     groups = [each for each in _groups(context, queue_name) if not each.is_named][:MOST_SUGGESTIONS]
     with context.database.reading() as tx:
-        held = held_conversations(context, tx)
+        held = leased_conversations(context, tx)
     quoted = [_worth_quoting(group, held) for group in groups]
     note_exposure(context, {label.conversation_id for labels in quoted for label in labels})
     return [

@@ -24,7 +24,7 @@ from curation.review.failure_reports import (
     Period,
     RankedFailure,
 )
-from curation.review.failures import Finding, Reading
+from curation.review.failures import Finding, ReviewedConversation
 from curation.review.metadata_values import plain_values
 from curation.store.conversations.records import openings_of
 from curation.store.conversations.search import Timed, times_and_metadata
@@ -36,7 +36,7 @@ from curation.workspace.metrics.failure_shares import Weighing, weighing_for
 from curation.workspace.metrics.queue_evidence import QueueEvidence, queue_evidence
 from curation.workspace.queues.sampling_frames import population_named
 from curation.workspace.review.blindness import note_exposure
-from curation.workspace.review.outcomes import held_conversations, reviewed_queue
+from curation.workspace.review.outcomes import leased_conversations, reviewed_queue
 
 EXAMPLES_A_PAGE = 5
 _ENOUGH_TO_SUGGEST_KEYS = 5000
@@ -109,7 +109,7 @@ def failure_examples(
         raise BadInput("Pages are numbered from 1.")
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
-        failure, held = _as_stored(tx, queue, failure), held_conversations(context, tx)
+        failure, held = _as_stored(tx, queue, failure), leased_conversations(context, tx)
         readings = _readings(tx, queue_evidence(tx, queue))
         failed = [each for each in readings if each.finding(failure) == "failed"]
         open_to_me = [each for each in failed if each.id not in held]
@@ -123,12 +123,12 @@ def failure_examples(
     )
 
 
-def _readings(tx: Transaction, evidence: QueueEvidence) -> list[Reading]:
+def _readings(tx: Transaction, evidence: QueueEvidence) -> list[ReviewedConversation]:
     queue, answered = evidence.queue, evidence.current
     applied = applied_categories_in(tx, queue)
     teams = {q.key: evidence.team(q.key, Options.of(q)) for q in queue.questions if q.passing}
     return [
-        Reading(
+        ReviewedConversation(
             each,
             queue.rubric.rubric,
             tuple(_with_applied(label, applied) for label in answered.get(each, ())),
@@ -159,11 +159,11 @@ def _values(known: Mapping[str, Timed]) -> grouping.Values:
 
 def _groups(
     key: bytes,
-    readings: Sequence[Reading],
+    readings: Sequence[ReviewedConversation],
     known: Mapping[str, Timed],
     by: str | None,
     over: Period | None,
-) -> dict[str, list[Reading]]:
+) -> dict[str, list[ReviewedConversation]]:
     if by and over:
         raise BadInput("Split by a metadata key or over time, not both at once.")
     if over:
@@ -190,8 +190,8 @@ def _groups(
 
 def _ranked(
     weighing: Weighing,
-    readings: Sequence[Reading],
-    groups: Mapping[str, Sequence[Reading]],
+    readings: Sequence[ReviewedConversation],
+    groups: Mapping[str, Sequence[ReviewedConversation]],
     failure: Failure,
     **about: Any,
 ) -> RankedFailure:
@@ -222,7 +222,7 @@ def _as_stored(tx: Transaction, queue: Queue, failure: Failure) -> Failure:
     raise NotFound(f"There is no {failure.kind} '{failure.name}'. `goldsift failures` lists them.")
 
 
-def _example(reading: Reading, opening: str) -> FailureExample:
+def _example(reading: ReviewedConversation, opening: str) -> FailureExample:
     return FailureExample(
         id=reading.id,
         opening=opening,

@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from curation.agreement.calibration.accuracy import Sample
+from curation.agreement.calibration.accuracy import LabelledSample
 from curation.agreement.majority import TeamAnswers
 from curation.agreement.options import FAIL, PASS, Options
 from curation.judging.definition import JudgeDefinition
@@ -72,10 +72,12 @@ class JudgeEvidence:
         scoring = self.scoring.model_copy(update={"numeric": True, "threshold": threshold})
         return replace(self, scoring=scoring)
 
-    def sample(self, evidence: QueueEvidence, team: TeamAnswers, split: Split) -> Sample:
+    def sample(self, evidence: QueueEvidence, team: TeamAnswers, split: Split) -> LabelledSample:
         return self.best_of(self.weighings(evidence, team, split))
 
-    def weighings(self, evidence: QueueEvidence, team: TeamAnswers, split: Split) -> list[Sample]:
+    def weighings(
+        self, evidence: QueueEvidence, team: TeamAnswers, split: Split
+    ) -> list[LabelledSample]:
         """The queue's labels in one split: weighted by verdict if they can be, and as drawn."""
         team = evidence.with_unanswered(team)
         read = team.read - self.examples
@@ -83,14 +85,16 @@ class JudgeEvidence:
         people = {each: side for each, side in team.sides.items() if each in own}
         unsettled = own - team.settled
         drew = self._drew(evidence)
-        as_drawn = Sample(
+        as_drawn = LabelledSample(
             evidence.design(team), people, self.sides, drew, as_drawn=True, unsettled=unsettled
         )
         if design := evidence.design_by_verdict(self.version.judge, self.sides, team):
             return [replace(as_drawn, design=design, own_strata=True, as_drawn=False), as_drawn]
         return [as_drawn]
 
-    def best_of(self, weighings: Sequence[Sample], without: Set[str] = frozenset()) -> Sample:
+    def best_of(
+        self, weighings: Sequence[LabelledSample], without: Set[str] = frozenset()
+    ) -> LabelledSample:
         """The first that can still be weighted without these conversations, or else the last."""
         for whole in weighings:
             sample = whole.without(without)

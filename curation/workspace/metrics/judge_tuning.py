@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from curation.agreement.calibration.accuracy import Sample, judge_figures
+from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
 from curation.agreement.calibration.reports import Comparison, JudgeMistake
 from curation.agreement.calibration.version_comparison import differences
 from curation.errors import BadInput
@@ -12,12 +12,12 @@ from curation.store.conversations.records import openings_of
 from curation.store.judges.verdicts import reasons_of
 from curation.workspace.core.context import Context, needs
 from curation.workspace.metrics.calibration import evidence_for
-from curation.workspace.metrics.calibration_evidence import CalibrationEvidence, Source
+from curation.workspace.metrics.calibration_evidence import CalibrationEvidence, QueueQuestion
 from curation.workspace.metrics.judge_evidence import JudgeEvidence
 from curation.workspace.metrics.queue_evidence import answers_shown
-from curation.workspace.metrics.test_split import note_look
+from curation.workspace.metrics.test_split import record_evaluation
 from curation.workspace.review.blindness import note_exposure
-from curation.workspace.review.outcomes import not_in_hand
+from curation.workspace.review.outcomes import not_leased
 
 
 @needs("curator")
@@ -43,7 +43,7 @@ def dev_disagreements(
     ]
     wrong.sort(key=lambda each: (sides.index(own.sides[each]), each))
     with context.database.reading() as tx:
-        shown = not_in_hand(context, tx, wrong)[skip : skip + most]
+        shown = not_leased(context, tx, wrong)[skip : skip + most]
         openings = openings_of(tx, shown)
         reasons = reasons_of(tx, [own.verdicts[each].id for each in shown])
     note_exposure(context, shown)
@@ -71,8 +71,8 @@ def compare_versions(
         for at, each in enumerate((before, after))
     ]
     if split == "test":
-        note_look(context, before.judge, figures[0])
-        note_look(context, after.judge, figures[1])
+        record_evaluation(context, before.judge, figures[0])
+        record_evaluation(context, after.judge, figures[1])
     return Comparison(
         judge=after.judge.version.judge,
         question=after.judge.scoring.question.key,
@@ -87,7 +87,7 @@ def compare_versions(
 
 def _on_shared_items(
     before: CalibrationEvidence, after: CalibrationEvidence, split: Split
-) -> list[tuple[Sample, Sample]]:
+) -> list[tuple[LabelledSample, LabelledSample]]:
     """Both under the same weights, and only in queues whose wording and scope both answered."""
     queues = {source.evidence.queue.id for source in before.sources}
     sides, old_verdicts, pairs = after.judge.options.sides, before.judge.sides, []
@@ -100,7 +100,11 @@ def _on_shared_items(
 
 
 def _mistake(
-    judge: JudgeEvidence, source: Source, conversation: str, opening: str, reasons: dict[int, str]
+    judge: JudgeEvidence,
+    source: QueueQuestion,
+    conversation: str,
+    opening: str,
+    reasons: dict[int, str],
 ) -> JudgeMistake:
     people, verdict = source.team.sides[conversation], judge.verdicts[conversation]
     answers = answers_shown(source.evidence.current.get(conversation, []), source.key)

@@ -13,7 +13,7 @@ from curation.model.people import name_key
 from curation.model.rubric import Question
 from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import judgements
-from curation.store.queues.records import draws_of, find_queue
+from curation.store.queues.records import find_queue, samples_of
 from curation.workspace.core.context import Context, needs
 from curation.workspace.metrics.agreement import judges_on, simulated_in
 from curation.workspace.metrics.judge_evidence import JudgeEvidence
@@ -76,7 +76,9 @@ def _pool_of(tx: Transaction, evidence: QueueEvidence) -> QueueEvidence:
         return evidence
     # The pool may have been topped up since, and then stands for more than this queue does.
     whole = queue_evidence(tx, pool)
-    then = [each for each in draws_of(tx, pool) if each.population <= evidence.draw.population][-1]
+    then = [each for each in samples_of(tx, pool) if each.population <= evidence.draw.population][
+        -1
+    ]
     if then.strata == (whole.draw and whole.draw.strata):
         return whole
     items = {name: item for name, item in whole.items.items() if item.stratum in then.strata}

@@ -13,13 +13,13 @@ from curation.agreement.rates.sample_design import Design
 from curation.errors import BadInput
 from curation.model.answers import SKIPPED
 from curation.model.label import Resolution
-from curation.model.queue import Draw, Queue
+from curation.model.queue import Queue, Sample
 from curation.model.rubric import Question
-from curation.model.votes import Place, Vote
+from curation.model.votes import ItemSummary, Vote
 from curation.review.counted_labels import blind_labels, current_labels
-from curation.review.resolution import standing_decisions
+from curation.review.resolution import current_decisions
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import draws_of
+from curation.store.queues.records import samples_of
 from curation.store.review.resolutions import resolutions_in
 from curation.store.review.votes import dev_split_in, places_in, votes_in
 from curation.workspace.queues.sampling_frames import filters_behind, why_no_population
@@ -34,8 +34,8 @@ class QueueEvidence:
     """
 
     queue: Queue
-    draw: Draw | None
-    items: dict[str, Place]
+    draw: Sample | None
+    items: dict[str, ItemSummary]
     dev: Set[str]
     history: list[Vote]
     decisions: list[Resolution]
@@ -149,7 +149,7 @@ def evidence_of(tx: Transaction, queues: Sequence[Queue]) -> list[QueueEvidence]
     """Read together, since a judge's standing rests on every round that a team has had."""
     places, votes, dev = places_in(tx, queues), votes_in(tx, queues), dev_split_in(tx, queues)
     decided = resolutions_in(tx, queues)
-    draws = {each.id: draws_of(tx, each) for each in queues}
+    draws = {each.id: samples_of(tx, each) for each in queues}
     return [
         QueueEvidence(
             queue=each,
@@ -157,7 +157,7 @@ def evidence_of(tx: Transaction, queues: Sequence[Queue]) -> list[QueueEvidence]
             items={item.conversation_id: item for item in places[each.id]},
             dev=dev,
             history=votes[each.id],
-            decisions=standing_decisions(each, places[each.id], votes[each.id], decided[each.id]),
+            decisions=current_decisions(each, places[each.id], votes[each.id], decided[each.id]),
             why_no_population=why_no_population(tx, each, draws[each.id]),
             by_signal=any(filters.signals for filters in filters_behind(tx, draws[each.id])),
         )

@@ -4,27 +4,31 @@ from curation.agreement.reports import JudgeFigures
 from curation.model.digests import digest_of
 from curation.store.access.people import register_person
 from curation.store.db.schema import Transaction
-from curation.store.judges.test_split import Look, add_look, looks_at
+from curation.store.judges.test_split import Evaluation, add_evaluation, evaluations_of
 from curation.workspace.core.context import Context
 from curation.workspace.metrics.judge_evidence import JudgeEvidence
 
 
-def note_look(context: Context, judge: JudgeEvidence, figures: JudgeFigures) -> set[Look]:
+def record_evaluation(
+    context: Context, judge: JudgeEvidence, figures: JudgeFigures
+) -> set[Evaluation]:
     """All the looks so far. Seeing the same result again, as CI does every day, adds none."""
     name, question = judge.version.judge, judge.scoring.question.key
-    look = Look(_variant(judge), digest_of(figures.table)[:16])
+    look = Evaluation(_variant(judge), digest_of(figures.table)[:16])
     with context.database.reading() as tx:
-        earlier = looks_at(tx, name, question)
+        earlier = evaluations_of(tx, name, question)
     if not figures.n or look in earlier:
         return earlier
     with context.database.writing() as tx:
-        add_look(tx, name, question, look, by=register_person(tx, context.actor), at=context.now())
+        add_evaluation(
+            tx, name, question, look, by=register_person(tx, context.actor), at=context.now()
+        )
     return earlier | {look}
 
 
 def variants_with(tx: Transaction, judge: JudgeEvidence) -> int:
     """How many versions and thresholds the test split has seen, this one included."""
-    looks = looks_at(tx, judge.version.judge, judge.scoring.question.key)
+    looks = evaluations_of(tx, judge.version.judge, judge.scoring.question.key)
     return len({_variant(judge), *(look.variant for look in looks)})
 
 

@@ -11,13 +11,13 @@ from curation.logs.files.json_values import storable
 from curation.model.conversation import Conversation, Provenance
 from curation.model.privacy import ErasureRequest
 from curation.sampling.catalog import identity
-from curation.sampling.catalog.erasure_blocklist import hashes_to_refuse, thread_refusal
+from curation.sampling.catalog.erasure_blocklist import blocked_thread_hash, hashes_to_block
 from curation.sampling.catalog.files import HASHES, CatalogFiles, refused_rows
 from curation.store.conversations.records import get_conversations, provenance_of, with_text
 from curation.store.db.schema import Transaction, batches
 from curation.store.privacy.case_erasure import changes_from
 from curation.store.privacy.erasure import ids_before, ids_where
-from curation.store.privacy.erasure_blocklist import add_refusals
+from curation.store.privacy.erasure_blocklist import add_to_blocklist
 from curation.store.privacy.run_erasure import derived_conversations, originals_of
 from curation.workspace.core.context import Context
 from curation.workspace.privacy.case_erasure import golden_traces
@@ -66,7 +66,7 @@ def _named(context: Context, tx: Transaction, request: ErasureRequest) -> Target
         siblings = provenance_of(tx, _siblings(tx, found.ids))
         ids = found.ids | {name for name, known in siblings.items() if known.subject_hash is None}
         named = identity.subject_hash(context.key, request.subject)
-        refused = frozenset({*found.hashes, *map(thread_refusal, found.threads)})
+        refused = frozenset({*found.hashes, *map(blocked_thread_hash, found.threads)})
         return Targets(frozenset(ids | _repeating_turns(tx, ids)), named, refused=refused)
     given = storable(request.conversation or "")
     given = given if provenance_of(tx, [given]) else given.strip()
@@ -107,7 +107,7 @@ def count_in_catalog(context: Context, tx: Transaction, targets: Targets) -> int
 
 def refuse(context: Context, tx: Transaction, targets: Targets) -> None:
     """Call it while they are still stored."""
-    add_refusals(tx, _refusals(context, tx, targets))
+    add_to_blocklist(tx, _refusals(context, tx, targets))
 
 
 def _refusals(context: Context, tx: Transaction, targets: Targets) -> set[str]:
@@ -133,7 +133,7 @@ def _lasting_refusals(
         known.source_id_hash,
         identity.source_id_hash(key, name),
         identity.occurrence_hash(logged.occurrence),
-        *hashes_to_refuse(key, known, _own_id(logged, known), time),
+        *hashes_to_block(key, known, _own_id(logged, known), time),
     ]
 
 

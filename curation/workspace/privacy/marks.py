@@ -11,13 +11,13 @@ from curation.model.privacy import (
     LONGEST_MARK,
     Mark,
     MarkReach,
-    Mended,
+    MarkResult,
     PendingMark,
     Removal,
 )
 from curation.model.progress import ReportProgress, unreported
 from curation.redaction.fingerprints import fingerprints_of
-from curation.redaction.marked import MarkedValue, Reading
+from curation.redaction.marked import ConversationText, MarkedValue
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, with_text
 from curation.store.db.schema import Transaction, batches
@@ -40,7 +40,7 @@ from curation.workspace.privacy.case_erasure import erase_quoting_cases, remove_
 from curation.workspace.privacy.cleanup import forget_deleted
 from curation.workspace.privacy.copies import linked_to, longer_or_shorter
 from curation.workspace.privacy.text_removal import (
-    holders_of,
+    conversations_containing,
     remove_from_conversations,
     remove_from_shared,
 )
@@ -52,7 +52,7 @@ from curation.workspace.redaction.hidden_text import (
     value_of,
 )
 from curation.workspace.redaction.removed_text import remember_removed, stored_scopes
-from curation.workspace.review.sessions import admitted_queue
+from curation.workspace.review.sessions import reviewable_queue
 
 ApprovedCases = Literal["erase", "keep"]
 
@@ -72,7 +72,7 @@ def mark_personal(
     conversation_id, text = storable(conversation_id), storable(text)
     with context.database.writing() as tx:
         if queue is not None:
-            get_item(tx, admitted_queue(context, tx, storable(queue)), conversation_id)
+            get_item(tx, reviewable_queue(context, tx, storable(queue)), conversation_id)
         elif not context.actor.holds("curator"):
             raise NotAllowed("Name the queue in which you read this conversation.")
         with uncovered(context, tx, conversation_id) as values:
@@ -110,7 +110,7 @@ def reach_of_mark(
     with context.database.reading() as tx:
         mark, value = _waiting(tx, mark_id)
         among = None if everywhere else _copies(tx, mark)
-    others = set(holders_of(context, value, progress, among)) - {mark.conversation_id}
+    others = set(conversations_containing(context, value, progress, among)) - {mark.conversation_id}
     cases, releases = _frozen_quotes(context, value)
     return MarkReach(other_conversations=len(others), cases=cases, releases=releases)
 
@@ -139,7 +139,7 @@ def confirm_mark(
     everywhere: bool = False,
     approved_cases: ApprovedCases | None = None,
     progress: ReportProgress = unreported,
-) -> Mended:
+) -> MarkResult:
     """Remove the value for good from its conversation and copies, or all, and what quotes it.
 
     Where approved cases quote it, a curator's mark goes on waiting, for an admin.
@@ -164,14 +164,14 @@ def confirm_mark(
         erase_runs(tx, (), erased)
         remove_from_shared(context, tx, value.removed_from_text)
     own, waits = mark.conversation_id, how == "referred"
-    found = holders_of(context, value, progress, None if everywhere else copies)
+    found = conversations_containing(context, value, progress, None if everywhere else copies)
     ids, notes = [*(each for each in found if each != own), own], 0
     for batch in batches(ids, _IN_ONE_WRITE):
         with context.database.writing() as tx:
             notes += remove_from_conversations(
                 context, tx, batch, value, marked_in=own, still_hidden=waits
             )
-    return Mended(
+    return MarkResult(
         conversations=len(ids),
         notes=notes,
         cases_erased=erased,
@@ -243,11 +243,11 @@ def _copies(tx: Transaction, mark: Mark) -> set[str]:
     return linked_to(tx, own) | followed | versions | derived_conversations(tx, versions | followed)
 
 
-def _readable(context: Context, conversation: Conversation) -> Reading:
+def _readable(context: Context, conversation: Conversation) -> ConversationText:
     """A reviewer could otherwise learn a logged score by trying to mark each guess."""
     if context.actor.holds("curator"):
-        return Reading(conversation)
-    return Reading(conversation.model_copy(update={"metadata": {}}))
+        return ConversationText(conversation)
+    return ConversationText(conversation.model_copy(update={"metadata": {}}))
 
 
 def _new_mark(context: Context, tx: Transaction, conversation_id: str) -> Mark:
@@ -257,7 +257,7 @@ def _new_mark(context: Context, tx: Transaction, conversation_id: str) -> Mark:
 
 
 def _shown(tx: Transaction, mark: Mark) -> PendingMark:
-    reading = Reading(unhidden(tx, mark.conversation_id))
+    reading = ConversationText(unhidden(tx, mark.conversation_id))
     return PendingMark(
         **mark.model_dump(include={"id", "conversation_id", "marked_by", "marked_at"}),
         values=reading.at(mark.places),
@@ -271,7 +271,7 @@ def _waiting(tx: Transaction, mark_id: int) -> tuple[Mark, MarkedValue]:
     mark = get_mark(tx, mark_id)
     if mark.outcome:
         raise Conflict(f"{mark.decided_by} has already {mark.outcome} mark {mark.id}.")
-    return mark, value_of(mark, Reading(unhidden(tx, mark.conversation_id)))
+    return mark, value_of(mark, ConversationText(unhidden(tx, mark.conversation_id)))
 
 
 def _frozen_quotes(

@@ -20,7 +20,7 @@ from curation.store.db.schema import Transaction
 from curation.store.db.secret_key import read_secret_key
 from curation.store.privacy.case_erasure import all_erased_origins
 from curation.store.privacy.erasure import all_erasures
-from curation.store.privacy.erasure_blocklist import all_refusals
+from curation.store.privacy.erasure_blocklist import read_blocklist
 from curation.store.privacy.removed_values import all_removed_values
 from curation.workspace.core.database_identity import workspace_id
 from curation.workspace.core.folder_files import BACKUPS_FOLDER
@@ -44,7 +44,7 @@ def stored_record(tx: Transaction) -> RemovalRecord:
         workspace=workspace_id(key),
         erasures=frozenset(each.model_copy(update=unnumbered) for each in all_erasures(tx)),
         erased=frozenset(erased_id_hash(key, each) for each in all_erased_origins(tx)),
-        refused=all_refusals(tx),
+        refused=read_blocklist(tx),
         values=frozenset(all_removed_values(tx)),
         gaps=frozenset(gaps_left(key, tx)),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 
 from curation.model.progress import ReportProgress
-from curation.redaction.marked import MarkedValue, Reading
+from curation.redaction.marked import ConversationText, MarkedValue
 from curation.sampling.catalog.files import CatalogFiles
 from curation.store.conversations.records import get_conversation, get_conversations, replace_text
 from curation.store.db.schema import Transaction, batches
@@ -24,7 +24,7 @@ from curation.workspace.privacy.stratum_names import rewrite_strata
 from curation.workspace.redaction.hidden_text import free_placeholder, uncovered, unhidden
 
 
-def holders_of(
+def conversations_containing(
     context: Context,
     value: MarkedValue,
     progress: ReportProgress,
@@ -82,7 +82,7 @@ def _remove(
 ) -> int:
     with uncovered(context, tx, name) as waiting:
         if conversation_too:
-            reading = Reading(conversation := get_conversation(tx, name))
+            reading = ConversationText(conversation := get_conversation(tx, name))
             waiting |= {known: each.surviving(value, reading) for known, each in waiting.items()}
             replace_text(tx, value.removed_from(conversation))
         quoting = [each for each in remarks_about(tx, [name]) if value.occurs_in(each.text)]

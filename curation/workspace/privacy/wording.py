@@ -7,7 +7,7 @@ from curation.model.privacy import (
     ErasureCounts,
     ErasureRecord,
     ErasureReport,
-    Mended,
+    MarkResult,
     RedactedAgain,
     SettingsInUse,
 )
@@ -84,7 +84,7 @@ def erased_what(record: ErasureRecord) -> str:
     return "One end user" if record.kind == "subject" else "One conversation"
 
 
-def mended(result: Mended) -> str:
+def mark_result_lines(result: MarkResult) -> str:
     places = _count("conversations", result.conversations), _count("notes", result.notes)
     said = ["Removed for good from {} and {}.".format(*places)]
     if result.waits_for_admin:

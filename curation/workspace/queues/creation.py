@@ -12,14 +12,21 @@ from curation.logs.field_lists import field_names
 from curation.logs.options import ReadOptions
 from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import Queue, QueuePlan
-from curation.model.sampling import DrawPlan, DrawResult, Recipe, ReportRejection, Size, unheeded
+from curation.model.sampling import (
+    Recipe,
+    ReportRejection,
+    SamplePlan,
+    SampleResult,
+    Size,
+    ignore_rejection,
+)
 from curation.sampling.catalog.files import CatalogFiles
 from curation.sampling.catalog.rows import NO_STRATUM, Survey
 from curation.sampling.catalog.scan import Logs
-from curation.sampling.strategies.plans import check_draw_plan
+from curation.sampling.strategies.plans import check_sample_plan
 from curation.store.access.people import register_person
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import add_draw, add_items, draws_of, get_queue, items_of
+from curation.store.queues.records import add_items, add_sample, get_queue, items_of, samples_of
 from curation.store.queues.samples import reviewed_ids
 from curation.workspace.conversations.populations import (
     LogPopulation,
@@ -41,15 +48,15 @@ from curation.workspace.redaction.erasure_blocklist import erasures_kept_out
 def create_queue(
     context: Context,
     queue: QueuePlan,
-    plan: DrawPlan,
+    plan: SamplePlan,
     logs: Logs | None = None,
     *,
     source: str = "",
-    on_rejection: ReportRejection = unheeded,
+    on_rejection: ReportRejection = ignore_rejection,
     progress: ReportProgress = unreported,
-) -> DrawResult:
+) -> SampleResult:
     """Draw from log files, or else from the stored conversations, or those of one `source`."""
-    check_draw_plan(plan, from_files=logs is not None)
+    check_sample_plan(plan, from_files=logs is not None)
     if source and plan.strategy == "by-verdict":
         raise BadInput("--by-verdict draws from its whole pool, so it takes no --source.")
     if plan.seed is None:
@@ -72,9 +79,9 @@ def top_up_queue(
     size: Size | None = None,
     since: datetime | None = None,
     until: datetime | None = None,
-    on_rejection: ReportRejection = unheeded,
+    on_rejection: ReportRejection = ignore_rejection,
     progress: ReportProgress = unreported,
-) -> DrawResult:
+) -> SampleResult:
     """Run a queue's draw again, on what it has not drawn from before.
 
     With a `size`, what the new conversations cannot supply comes from the earlier ones.
@@ -86,7 +93,7 @@ def top_up_queue(
     period = {bound: time for bound, time in [("since", since), ("until", until)] if time}
     filters = recipe.plan.filters.model_copy(update=period)
     plan = recipe.plan.model_copy(update={"filters": filters})
-    check_draw_plan(plan, from_files=logs is not None)
+    check_sample_plan(plan, from_files=logs is not None)
     if logs is None and recipe.reading is not None:
         raise BadInput(f"'{queue.name}' was drawn from log files. Name the files to draw from.")
     so_far = replace(so_far, recipe=recipe.model_copy(update={"plan": plan}), more=size)
@@ -114,7 +121,7 @@ def logs_as_before(logs: Logs, recipe: Recipe) -> Logs:
     return Logs(logs.files, ReadOptions(**options), logs.source or recipe.source)
 
 
-def _planned(context: Context, queue: QueuePlan, plan: DrawPlan) -> NewQueue:
+def _planned(context: Context, queue: QueuePlan, plan: SamplePlan) -> NewQueue:
     """A queue drawn from a pool asks what the pool asks, unless it is told otherwise."""
     new = plan_queue(context, queue)
     if plan.pool is None:
@@ -131,7 +138,7 @@ def _reading(logs: Logs | None) -> dict[str, Any] | None:
 
 
 def _so_far(tx: Transaction, queue: Queue) -> QueueSoFar:
-    draws = draws_of(tx, queue)
+    draws = samples_of(tx, queue)
     if not draws or "recipe" not in draws[-1].settings:
         raise Conflict(f"'{queue.name}' was not drawn from logs, so it cannot be topped up.")
     if queue.closed_at:
@@ -147,7 +154,7 @@ def _fill(
     queue_in: Callable[[Transaction], Queue],
     on_rejection: ReportRejection,
     progress: ReportProgress,
-) -> DrawResult:
+) -> SampleResult:
     if so_far.plan.strategy == "by-verdict":
         return _write(context, VerdictFilling(context, so_far), queue_in)
     survey = survey_for(context, so_far.plan.filters, so_far.plan.by)
@@ -176,16 +183,16 @@ def _fill(
 
 def _write(
     context: Context, filling: Filling, queue_in: Callable[[Transaction], Queue]
-) -> DrawResult:
+) -> SampleResult:
     with context.database.writing() as tx:
         queue = queue_in(tx)
         draw, items = filling.finish(tx, queue)
         if items:
-            add_draw(tx, queue, draw, by=register_person(tx, context.actor), at=context.now())
+            add_sample(tx, queue, draw, by=register_person(tx, context.actor), at=context.now())
             add_items(tx, queue, items)
-        elif not draws_of(tx, queue):
+        elif not samples_of(tx, queue):
             raise BadInput("None of the drawn conversations could be stored, so no queue was made.")
-    return DrawResult(
+    return SampleResult(
         queue=queue.name,
         added=len(items),
         population=draw.population,

@@ -7,16 +7,16 @@ from curation.logs.options import ReadOptions
 from curation.logs.reader import read_logs, read_record
 from curation.model.conversation import Origin, RawConversation, Rejection
 from curation.model.digests import keyed_digest
-from curation.model.queue import FLAGGED_QUEUE, DrawnItem, Queue, QueuePlan
+from curation.model.queue import FLAGGED_QUEUE, Queue, QueuePlan, SampledItem
 from curation.model.record import Record
-from curation.model.sampling import ReportRejection, unheeded
+from curation.model.sampling import ReportRejection, ignore_rejection
 from curation.sampling.catalog.identity import ERASED, check_source, identify
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, with_text
 from curation.store.db.schema import Transaction
 from curation.store.queues.flags import add_flag, set_reason, was_flagged
 from curation.store.queues.records import add_items, find_item, find_queue
-from curation.workspace.conversations.ingest import Admission, Arrival, Stored
+from curation.workspace.conversations.ingest import IncomingRecord, IngestedRecord, Ingestion
 from curation.workspace.core.context import Context, needs
 from curation.workspace.queues.new_queue import NewQueue, store_queue
 from curation.workspace.redaction.removed_text import removed_near
@@ -57,7 +57,7 @@ def flag_file(
     options: ReadOptions,
     *,
     source: str = "",
-    on_rejection: ReportRejection = unheeded,
+    on_rejection: ReportRejection = ignore_rejection,
 ) -> list[FlagReceipt]:
     """Each conversation of a small file. One that was erased is rejected alone."""
     _checked(reason)
@@ -100,9 +100,9 @@ def _flag_raw(context: Context, raw: RawConversation, reason: str, source: str) 
         raise _erased()
 
     check_source(source)
-    reason, arrival = _checked(reason), Arrival(raw, identify(context.key, source, raw))
-    stored: list[Stored] = []
-    admission = Admission(context, source, lambda _, found: stored.append(found), refuse)
+    reason, arrival = _checked(reason), IncomingRecord(raw, identify(context.key, source, raw))
+    stored: list[IngestedRecord] = []
+    admission = Ingestion(context, source, lambda _, found: stored.append(found), refuse)
     is_new = bool(admission.sift([arrival]))
     with context.database.reading() as tx:
         if stored and was_flagged(tx, stored[0].id, _reason_hash(context, reason)):
@@ -129,7 +129,7 @@ def _queue_flag(
         queue = _flagged_queue(context, tx)
         item = find_item(tx, queue, conversation_id)
         if item is None:
-            add_items(tx, queue, [DrawnItem(conversation_id=conversation_id, reason=redacted)])
+            add_items(tx, queue, [SampledItem(conversation_id=conversation_id, reason=redacted)])
         elif len(item.reason) < _LONGEST_REASONS:
             set_reason(tx, item, f"{item.reason}\n\n{redacted}")
     return FlagReceipt(id=conversation_id, queue=FLAGGED_QUEUE, added=added)

@@ -7,7 +7,7 @@ from curation.model.sampling import Filters
 from curation.sampling.catalog.database import Catalog
 from curation.sampling.catalog.files import CatalogFiles
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import all_queues, count_items, draws_of
+from curation.store.queues.records import all_queues, count_items, samples_of
 from curation.store.queues.samples import ids_stored_outside_imports, reviewed_ids, stored_ids
 from curation.workspace.conversations.populations import (
     Population,
@@ -79,7 +79,7 @@ def _sample_of_exactly(tx: Transaction, ids: list[str]) -> str | None:
     """A random sample of one random queue is as fair as that queue."""
     for queue in all_queues(tx):
         same = count_items(tx, queue) == len(ids) and stored_ids(tx, queue=queue) == ids
-        if same and _is_plain(tx, queue, Filters()) and len(draws_of(tx, queue)[-1].strata) == 1:
+        if same and _is_plain(tx, queue, Filters()) and len(samples_of(tx, queue)[-1].strata) == 1:
             return queue.name
     return None
 
@@ -95,7 +95,7 @@ def _was_picked_over(context: Context, so_far: QueueSoFar, catalog: Catalog) -> 
 
 def _is_plain(tx: Transaction, queue: Queue, within: Filters) -> bool:
     """A simple random sample, whose only filters are a period or those of `within`."""
-    draws = draws_of(tx, queue)
+    draws = samples_of(tx, queue)
     if why_no_population(tx, queue, draws) or draws[-1].strategy != "random":
         return False
     allowed = Filters(), within.model_copy(update=_NO_PERIOD)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from curation.errors import BadInput, Conflict
 from curation.model.label import Label
-from curation.model.queue import DrawnItem, Queue, QueuePlan
+from curation.model.queue import Queue, QueuePlan, SampledItem
 from curation.review.label_validation import failed_questions
 from curation.store.access.people import register_person, simulated_people
 from curation.store.conversations.records import with_text
@@ -55,7 +55,7 @@ def create_practice_queue(
             by=register_person(tx, context.actor),
             at=context.now(),
         )
-        add_items(tx, queue, [DrawnItem(conversation_id=each) for each in chosen])
+        add_items(tx, queue, [SampledItem(conversation_id=each) for each in chosen])
     return queue.name
 
 

@@ -10,20 +10,20 @@ from collections.abc import Mapping
 import pyarrow as pa
 
 from curation.errors import BadInput
-from curation.model.queue import EVERYTHING, Draw, DrawnItem, Queue
+from curation.model.queue import EVERYTHING, Queue, Sample, SampledItem
 from curation.model.sampling import Recipe
 from curation.sampling.catalog.database import Row
 from curation.sampling.catalog.files import CatalogFiles
 from curation.sampling.strategies.strata import (
-    draw_deeper,
-    draw_members,
+    sample_strata,
     shuffled,
     stratum_name,
+    top_up_strata,
     unused_name,
 )
 from curation.store.conversations.records import get_conversations
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import all_queues, draws_of
+from curation.store.queues.records import all_queues, samples_of
 from curation.store.queues.samples import set_probability
 from curation.workspace.conversations.populations import Population, keys_of
 from curation.workspace.core.context import Context
@@ -42,12 +42,12 @@ class RandomFilling:
         queued = keys_of(context, so_far.ids)
         catalog.leave_out(queued)
         plan = so_far.plan.model_copy(update={"size": so_far.size})
-        self._sample = draw_members(catalog, plan, so_far.salt, len(recipe.strata))
+        self._sample = sample_strata(catalog, plan, so_far.salt, len(recipe.strata))
         rows = self._sample.rows + (self._deeper(earlier, queued) if so_far.more else [])
         self._rows = shuffled(rows, so_far.salt)
         population.prepare(self._rows, files)
 
-    def finish(self, tx: Transaction, queue: Queue) -> tuple[Draw, list[DrawnItem]]:
+    def finish(self, tx: Transaction, queue: Queue) -> tuple[Sample, list[SampledItem]]:
         so_far, ids = self._so_far, self._population.store(tx)
         queued = set(so_far.ids)
         # A conversation and its own export are two rows with one id.
@@ -62,7 +62,7 @@ class RandomFilling:
         for name in {names[stratum] for stratum in drawn.values()} & set(so_far.recipe.strata):
             set_probability(tx, queue, name, chances[name])
         items = [
-            DrawnItem(
+            SampledItem(
                 conversation_id=name, stratum=names[number], probability=chances[names[number]]
             )
             for name, number in drawn.items()
@@ -75,7 +75,7 @@ class RandomFilling:
         """Under the write lock, so that a file which no draw names can be no running draw's."""
         if self._sample.members is None:
             return ()
-        draws = (draw for queue in all_queues(tx) for draw in draws_of(tx, queue))
+        draws = (draw for queue in all_queues(tx) for draw in samples_of(tx, queue))
         drawn = (
             Recipe.model_validate(d.settings["recipe"]) for d in draws if "recipe" in d.settings
         )
@@ -93,7 +93,7 @@ class RandomFilling:
             return []
         counts = Counter(so_far.recipe.strata.index(item.stratum) for item in so_far.items)
         catalog = self._population.catalog
-        rows = draw_deeper(catalog, pa.concat_tables(earlier), queued, counts, more, so_far.salt)
+        rows = top_up_strata(catalog, pa.concat_tables(earlier), queued, counts, more, so_far.salt)
         if not rows and not new and len(so_far.items) < population:
             raise BadInput(
                 "Nothing here is new to the queue, and to draw more from its earlier logs fairly "

@@ -6,9 +6,9 @@ from typing import Protocol
 
 from pydantic import JsonValue
 
-from curation.model.queue import Draw, DrawnItem, Frame, Item, LeftOut, Queue
+from curation.model.queue import Frame, Item, LeftOut, Queue, Sample, SampledItem
 from curation.model.rubric import Rubric
-from curation.model.sampling import REPRESENTATIVE, DrawPlan, Recipe, Size
+from curation.model.sampling import REPRESENTATIVE, Recipe, SamplePlan, Size
 from curation.store.db.schema import Transaction
 
 
@@ -22,7 +22,7 @@ class QueueSoFar:
 
     recipe: Recipe
     rubric: Rubric
-    draws: Sequence[Draw] = ()
+    draws: Sequence[Sample] = ()
     items: Sequence[Item] = ()
     more: Size | None = None
     frame: Frame | None = None
@@ -31,7 +31,7 @@ class QueueSoFar:
     left_out: LeftOut | None = None
 
     @property
-    def plan(self) -> DrawPlan:
+    def plan(self) -> SamplePlan:
         return self.recipe.plan
 
     @property
@@ -57,12 +57,12 @@ class QueueSoFar:
         strata: dict[str, int],
         recipe: Recipe | None = None,
         **settings: JsonValue,
-    ) -> Draw:
+    ) -> Sample:
         if self.sample:
             settings["sample"] = self.sample
         if self.left_out:
             settings["left_out"] = self.left_out.model_dump()
-        return Draw(
+        return Sample(
             strategy=self.plan.strategy,
             representative=self.plan.strategy in REPRESENTATIVE,
             seed=self.seed,
@@ -76,5 +76,5 @@ class QueueSoFar:
 class Filling(Protocol):
     """Making one does the slow work of a draw, outside any write."""
 
-    def finish(self, tx: Transaction, queue: Queue) -> tuple[Draw, list[DrawnItem]]:
+    def finish(self, tx: Transaction, queue: Queue) -> tuple[Sample, list[SampledItem]]:
         """The draw as the queue then stands, and the new items in the order to hand them out."""

@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from itertools import chain
 
 from curation.model.plurals import counted
-from curation.model.queue import Draw, Frame, Queue
+from curation.model.queue import Frame, Queue, Sample
 from curation.model.sampling import Condition, Filters, Recipe
 from curation.sampling.catalog.filters import value_sought
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import draw_times, draws_of, get_queue
+from curation.store.queues.records import get_queue, sample_times, samples_of
 from curation.store.queues.samples import ids_stored_outside_imports, some_metadata
 
 _AGAIN = "Draw a new queue from the log files, or `goldsift import` them and draw again."
@@ -32,7 +32,7 @@ _ORIGINS: dict[Frame, str] = {"files": "in the log files", "imports": "that were
 _MOST_LEFT_OUT = 0.05
 
 
-def why_no_population(tx: Transaction, queue: Queue, draws: Sequence[Draw]) -> str | None:
+def why_no_population(tx: Transaction, queue: Queue, draws: Sequence[Sample]) -> str | None:
     """`draws` are the queue's own, oldest first. Every one of them must have been fair."""
     if queue.kind != "sample" or not draws or not draws[-1].representative:
         return (
@@ -46,7 +46,7 @@ def why_no_population(tx: Transaction, queue: Queue, draws: Sequence[Draw]) -> s
     return next((f"The queue '{queue.name}' {gap}" for gap in every), None)
 
 
-def filters_behind(tx: Transaction, draws: Sequence[Draw]) -> list[Filters]:
+def filters_behind(tx: Transaction, draws: Sequence[Sample]) -> list[Filters]:
     """Those of each draw, or of the pool's draws for a queue that was drawn by verdict."""
     pool = _pool(tx, draws)
     return filters_behind(tx, pool[1]) if pool else [recipe_in(d).plan.filters for d in draws]
@@ -54,17 +54,17 @@ def filters_behind(tx: Transaction, draws: Sequence[Draw]) -> list[Filters]:
 
 def population_named(tx: Transaction, key: bytes, queue: Queue) -> str | None:
     """Such as `the 412 conversations in the log files, where model = m1`. None if there is none."""
-    draws = draws_of(tx, queue)
+    draws = samples_of(tx, queue)
     return None if why_no_population(tx, queue, draws) else _named(tx, key, queue, draws)
 
 
-def recipe_in(draw: Draw) -> Recipe:
+def recipe_in(draw: Sample) -> Recipe:
     """A draw that kept no recipe had no filters either."""
     plain = {"plan": {"size": {"amount": 1}}, "reading": {}}
     return Recipe.model_validate(draw.settings.get("recipe", plain))
 
 
-def _too_many_left_out(draw: Draw) -> str | None:
+def _too_many_left_out(draw: Sample) -> str | None:
     """Failed requests are the likeliest records to lack messages or a time."""
     left_out = draw.left_out
     if left_out.rejected + left_out.untimed <= max(1, _MOST_LEFT_OUT * left_out.read):
@@ -75,7 +75,7 @@ def _too_many_left_out(draw: Draw) -> str | None:
     )
 
 
-def _missing(draws: Sequence[Draw]) -> str:
+def _missing(draws: Sequence[Sample]) -> str:
     rejected = sum(each.left_out.rejected for each in draws)
     untimed = sum(each.left_out.untimed for each in draws)
     parts = [counted(rejected, "rejected record")] * bool(rejected)
@@ -84,17 +84,17 @@ def _missing(draws: Sequence[Draw]) -> str:
     return "up to " * bool(parts and len(draws) > 1) + " and ".join(parts)
 
 
-def _pool(tx: Transaction, draws: Sequence[Draw]) -> tuple[Queue, list[Draw]] | None:
+def _pool(tx: Transaction, draws: Sequence[Sample]) -> tuple[Queue, list[Sample]] | None:
     """The pool of a draw by verdict, without the top-ups that it has had since."""
     if not draws or draws[-1].strategy != "by-verdict" or "pool" not in draws[-1].settings:
         return None
     pool = get_queue(tx, str(draws[-1].settings["pool"]))
-    return pool, [each for each in draws_of(tx, pool) if each.population <= draws[-1].population]
+    return pool, [each for each in samples_of(tx, pool) if each.population <= draws[-1].population]
 
 
 def _frames(
-    tx: Transaction, queue: Queue, draws: Sequence[Draw]
-) -> Iterator[tuple[Frame, Draw, Recipe]]:
+    tx: Transaction, queue: Queue, draws: Sequence[Sample]
+) -> Iterator[tuple[Frame, Sample, Recipe]]:
     """A draw that recorded no frame gets a fair one only where other records prove it."""
     for place, draw in enumerate(draws):
         recipe = recipe_in(draw)
@@ -105,12 +105,12 @@ def _frames(
         elif recipe.reading is not None:
             yield "files", draw, recipe
         else:
-            at = draw_times(tx, queue)[place]
+            at = sample_times(tx, queue)[place]
             picked = ids_stored_outside_imports(tx, recipe.source, until=at, most=1)
             yield "mixed" if picked else "imports", draw, recipe
 
 
-def _named(tx: Transaction, key: bytes, queue: Queue, draws: Sequence[Draw]) -> str:
+def _named(tx: Transaction, key: bytes, queue: Queue, draws: Sequence[Sample]) -> str:
     if pool := _pool(tx, draws):
         return _named(tx, key, *pool)
     parts: dict[str, int] = {}

@@ -16,15 +16,15 @@ from curation.store.queues.counts import (
 )
 from curation.store.queues.records import (
     all_queues,
-    draws_of,
     get_queue,
     get_queue_by_id,
     items_of,
+    samples_of,
     set_closed,
     set_reviewers,
 )
 from curation.store.review import assignments
-from curation.store.review.assignments import holders_in
+from curation.store.review.assignments import reviewers_with_leases
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.queues.reports import ItemReport, QueueReport, QueueSummary, ReviewerWork
@@ -59,7 +59,7 @@ def describe_queue(context: Context, name: str, *, with_items: bool = True) -> Q
         queue = get_queue(tx, name)
         items = items_of(tx, queue) if with_items else []
         by_stratum = stratum_sizes(tx, queue)
-        draws = draws_of(tx, queue)
+        draws = samples_of(tx, queue)
         draw, why = next(reversed(draws), None), why_no_population(tx, queue, draws)
         report = QueueReport(
             **dict(_summary(context, tx, queue)),
@@ -116,9 +116,9 @@ def limit_reviewers(context: Context, name: str, reviewers: Sequence[str]) -> Qu
         queue = get_queue(tx, name)
         allowed = ", ".join(queue.reviewers) or "anyone"
         record_event(context, tx, "queue.reviewers_named", queue.name, allowed)
-        for holder in holders_in(tx, queue):
+        for holder in reviewers_with_leases(tx, queue):
             if not queue.admits(holder):
-                assignments.drop_holds(tx, queue, holder)
+                assignments.release_leases(tx, queue, holder)
         return _summary(context, tx, queue)
 
 

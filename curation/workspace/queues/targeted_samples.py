@@ -8,7 +8,7 @@ from pydantic import JsonValue
 from curation.errors import BadInput
 from curation.model.label import Resolution
 from curation.model.progress import ReportProgress
-from curation.model.queue import Draw, DrawnItem, Queue
+from curation.model.queue import Queue, Sample, SampledItem
 from curation.model.sampling import ANY_QUESTION
 from curation.review.counted_labels import current_labels
 from curation.sampling.catalog.database import Row
@@ -51,11 +51,11 @@ class TargetedFilling:
             raise BadInput("There is no other conversation to choose from. Name more logs.")
         population.prepare([pick.row for pick in self._picks], files)
 
-    def finish(self, tx: Transaction, queue: Queue) -> tuple[Draw, list[DrawnItem]]:
+    def finish(self, tx: Transaction, queue: Queue) -> tuple[Sample, list[SampledItem]]:
         ids, queued = self._population.store(tx), set(self._so_far.ids)
         reasons = {ids[row.key]: reason for row, reason in self._picks if row.key in ids}
         items = [
-            DrawnItem(conversation_id=name, reason=reason)
+            SampledItem(conversation_id=name, reason=reason)
             for name, reason in reasons.items()
             if name not in queued
         ]

@@ -7,15 +7,15 @@ from curation.agreement.rates.sample_design import UNJUDGED
 from curation.errors import BadInput, Conflict, NotFound
 from curation.model.judge import Scoring, digest_to_show, score_in
 from curation.model.people import name_key
-from curation.model.queue import Draw, DrawnItem, Item, Queue
+from curation.model.queue import Item, Queue, Sample, SampledItem
 from curation.model.rubric import Question, Rubric
-from curation.model.sampling import DrawPlan
+from curation.model.sampling import SamplePlan
 from curation.sampling.catalog.identity import lot_of
 from curation.sampling.strategies.allocation import allocate_by_verdict
 from curation.store.conversations.records import with_text
 from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import judgements
-from curation.store.queues.records import draws_of, get_queue, items_of
+from curation.store.queues.records import get_queue, items_of, samples_of
 from curation.store.queues.samples import set_probability
 from curation.workspace.core.context import Context
 from curation.workspace.judges.versions import scoring_of
@@ -57,7 +57,7 @@ class Judged:
         }
 
 
-def judged_by(tx: Transaction, plan: DrawPlan, rubric: Rubric, digest: object = None) -> Judged:
+def judged_by(tx: Transaction, plan: SamplePlan, rubric: Rubric, digest: object = None) -> Judged:
     """The verdicts of the version with this digest, or else of the one that Pass rate shows."""
     pool = get_queue(tx, plan.pool) if plan.pool else None
     every = judgements(tx, queue=pool)
@@ -111,7 +111,7 @@ class VerdictFilling:
         self._sizes = {name: len(items) for name, items in self._strata.items()}
         self._drawn = self._draw(so_far.size.of(len(members)))
 
-    def finish(self, tx: Transaction, queue: Queue) -> tuple[Draw, list[DrawnItem]]:
+    def finish(self, tx: Transaction, queue: Queue) -> tuple[Sample, list[SampledItem]]:
         so_far = self._so_far
         counts = Counter(item.stratum for item in so_far.items)
         counts.update(stratum for stratum, _ in self._drawn)
@@ -119,7 +119,7 @@ class VerdictFilling:
         for name, chance in chances.items():
             set_probability(tx, queue, name, chance)
         items = [
-            DrawnItem(
+            SampledItem(
                 conversation_id=item.conversation_id,
                 stratum=stratum,
                 probability=(item.probability or 1.0) * chances[stratum],
@@ -157,7 +157,7 @@ class VerdictFilling:
 
 
 def _population_behind(tx: Transaction, pool: Queue) -> int:
-    draws = draws_of(tx, pool)
+    draws = samples_of(tx, pool)
     if not draws or not draws[-1].representative:
         raise BadInput(
             f"'{pool.name}' is not a random or stratified sample, so a draw from it would give no "

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from curation.model.conversation import Conversation
 from curation.model.privacy import Mark
-from curation.redaction.marked import MarkedValue, Reading, next_placeholder
+from curation.redaction.marked import ConversationText, MarkedValue, next_placeholder
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, replace_text
 from curation.store.db.schema import Transaction
@@ -31,7 +31,7 @@ def unhidden(tx: Transaction, conversation_id: str) -> Conversation:
     return get_conversation(tx, conversation_id)
 
 
-def value_of(mark: Mark, reading: Reading) -> MarkedValue:
+def value_of(mark: Mark, reading: ConversationText) -> MarkedValue:
     return MarkedValue(reading.at(mark.places), mark.placeholder)
 
 
@@ -57,7 +57,7 @@ def uncovered(
 
     It yields the value of each waiting mark by its id, for the caller to add to or alter.
     """
-    reading = Reading(unhidden(tx, conversation_id))
+    reading = ConversationText(unhidden(tx, conversation_id))
     values: dict[int, MarkedValue] = {
         mark.id: value_of(mark, reading) for mark in waiting_marks(tx, conversation_id)
     }
@@ -79,7 +79,7 @@ def _still_there(
     context: Context, tx: Transaction, conversation_id: str, values: dict[int, MarkedValue]
 ) -> list[MarkedValue]:
     """Note where each value now stands. A mark whose value went with another's is settled."""
-    reading, found = Reading(get_conversation(tx, conversation_id)), []
+    reading, found = ConversationText(get_conversation(tx, conversation_id)), []
     for mark in waiting_marks(tx, conversation_id):
         if places := values[mark.id].places_in(reading):
             set_places(tx, mark, places)
@@ -95,7 +95,7 @@ def _hide(tx: Transaction, conversation_id: str, values: list[MarkedValue]) -> N
         return
     shown = conversation = get_conversation(tx, conversation_id)
     for done in range(1, len(values) + 1):
-        value, reading = values[done - 1], Reading(shown)
+        value, reading = values[done - 1], ConversationText(shown)
         values[done:] = [later.surviving(value, reading) for later in values[done:]]
         shown = value.removed_from(shown)
     replace_text(tx, shown)

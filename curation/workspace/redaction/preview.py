@@ -7,7 +7,7 @@ from curation.errors import BadInput
 from curation.logs.reader import plan_parts, read_part
 from curation.model.conversation import RawConversation, RedactedConversation, Rejection
 from curation.model.redaction_settings import RedactionSettings
-from curation.model.sampling import ReportRejection, unheeded
+from curation.model.sampling import ReportRejection, ignore_rejection
 from curation.redaction.parallel import redact_all
 from curation.sampling.catalog.identity import qualified
 from curation.sampling.catalog.scan import Logs
@@ -18,7 +18,7 @@ def preview_logs(
     settings: RedactionSettings,
     *,
     limit: int | None = None,
-    on_rejection: ReportRejection = unheeded,
+    on_rejection: ReportRejection = ignore_rejection,
 ) -> Iterator[RedactedConversation]:
     """In file order. An id is None where it is missing or personal."""
     parts = plan_parts(logs.files, logs.options)

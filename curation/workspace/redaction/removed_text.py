@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from curation.model.conversation import Conversation, Provenance
 from curation.model.privacy import EVERYWHERE, Mark, Removal, RemovedValue
 from curation.redaction.fingerprints import Fingerprints, fingerprints_of, replaced_in
-from curation.redaction.marked import MarkedValue, Reading
+from curation.redaction.marked import ConversationText, MarkedValue
 from curation.sampling.catalog.identity import source_id_hash
 from curation.store.conversations.records import get_conversation, provenance_of
 from curation.store.db.schema import Transaction
-from curation.store.privacy.marks import standing_marks_near
+from curation.store.privacy.marks import current_marks_near
 from curation.store.privacy.removed_values import add_removed_values, marked_values
 from curation.workspace.core.context import Context
 from curation.workspace.redaction.hidden_text import hide_copy, unhidden, value_of
@@ -52,7 +52,7 @@ def without_removed(context: Context, texts: Sequence[str], about: Collection[st
     return [removed.removed_from_text(text) for text in texts]
 
 
-class ArrivingText:
+class MarksOnNewText:
     """Applies the marks on stored conversations to new ones, inside the write that adds them.
 
     `scopes` are by the new conversations' ids, and include those of what each one repeats.
@@ -67,7 +67,7 @@ class ArrivingText:
         self._everywhere = Fingerprints(
             context.key, (each.fingerprint for each in self._removed[EVERYWHERE])
         )
-        marks = standing_marks_near(tx, every)
+        marks = current_marks_near(tx, every)
         known = provenance_of(tx, (mark.conversation_id for mark in marks))
         self._marks = [(mark, known[mark.conversation_id]) for mark in marks]
 
@@ -97,7 +97,7 @@ class ArrivingText:
                     hide_copy(self._context, self._tx, mark, value, name)
 
     def _value_of(self, mark: Mark) -> MarkedValue:
-        return value_of(mark, Reading(unhidden(self._tx, mark.conversation_id)))
+        return value_of(mark, ConversationText(unhidden(self._tx, mark.conversation_id)))
 
     def _unrecorded(self, new: Conversation) -> list[str]:
         """A mark confirmed under revision 0003 left no fingerprint, only a placeholder.

@@ -1,4 +1,4 @@
-from .card_views import CardItem, Desk, EarlierItem, HandRequest, Receipt
+from .card_views import CardItem, EarlierItem, PrefetchRequest, Receipt, ReviewSession
 from .categories import (
     category_names,
     create_category,
@@ -10,7 +10,7 @@ from .categories import (
 from .label_tables import export_labels, import_labels
 from .labels import LONGEST_CATEGORY_NAME, submit_label
 from .outcomes import reviewed_queue_names
-from .prefetch import refill_hand
+from .prefetch import prefetch_items
 from .resolutions import (
     accept_same_side,
     decide,
@@ -29,27 +29,26 @@ from .rubrics import (
     save_rubric,
 )
 from .sessions import (
-    desks_with_work,
     earlier_items,
-    open_desk,
     open_item,
+    open_review_session,
     queue_names,
+    queues_with_work,
     release_items,
 )
 
 __all__ = [
     "LONGEST_CATEGORY_NAME",
     "CardItem",
-    "Desk",
     "EarlierItem",
-    "HandRequest",
+    "PrefetchRequest",
     "Receipt",
+    "ReviewSession",
     "accept_same_side",
     "category_names",
     "create_category",
     "decide",
     "declare_corrections",
-    "desks_with_work",
     "earlier_items",
     "edit_category",
     "export_labels",
@@ -59,13 +58,14 @@ __all__ = [
     "list_categories",
     "list_rubrics",
     "merge_categories",
-    "open_desk",
     "open_for_resolving",
     "open_item",
+    "open_review_session",
+    "prefetch_items",
     "preview_changes",
     "queue_names",
+    "queues_with_work",
     "read_rubric_file",
-    "refill_hand",
     "release_items",
     "resolving_status",
     "reviewed_queue_names",

@@ -21,7 +21,7 @@ class Progress(Record):
     median_seconds: float | None
 
 
-class Desk(Record):
+class ReviewSession(Record):
     queue: str
     kind: QueueKind
     scope: Scope
@@ -42,7 +42,7 @@ class CardItem(Record):
     my_status: LabelStatus | None = None
 
 
-class HandRequest(Record):
+class PrefetchRequest(Record):
     """What the card has, by conversation id.
 
     `unsaved` items are finished but for their label's arrival. `have` need not be sent again.
@@ -55,7 +55,7 @@ class HandRequest(Record):
     trim: bool = False
 
 
-class Hand(Record):
+class PrefetchedItems(Record):
     """The items that a reviewer holds, in order, and `spare` ones that nobody holds.
 
     The card turns to the spare ones only while it cannot reach the server.
@@ -65,7 +65,7 @@ class Hand(Record):
     spare: tuple[str, ...]
     items: tuple[CardItem, ...]
     hold_seconds: float
-    desk: Desk
+    desk: ReviewSession
 
 
 class EarlierItem(Record):

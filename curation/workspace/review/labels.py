@@ -25,7 +25,7 @@ from curation.workspace.core.context import Context, needs
 from curation.workspace.redaction.written_text import redact_written
 from curation.workspace.review.card_views import Receipt
 from curation.workspace.review.outcomes import resolutions_of
-from curation.workspace.review.sessions import hold_ends, progress_in
+from curation.workspace.review.sessions import lease_ends, progress_in
 
 LONGEST_CATEGORY_NAME = 60
 
@@ -143,7 +143,7 @@ def _take_seat(
     elif status == "answered":
         assignments.assign(tx, item, reviewer, "answered")
     else:
-        assignments.assign(tx, item, reviewer, "held", hold_ends(context))
+        assignments.assign(tx, item, reviewer, "held", lease_ends(context))
     return status
 
 

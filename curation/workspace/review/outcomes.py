@@ -6,14 +6,14 @@ from curation.errors import BadInput
 from curation.model.label import Resolution, ShownLabel
 from curation.model.queue import Item, Queue
 from curation.review.counted_labels import current_labels
-from curation.review.resolution import Disagreement, settle, standings
-from curation.review.resolution_views import Standing
+from curation.review.resolution import Disagreement, resolution_states, settle
+from curation.review.resolution_views import ResolutionState
 from curation.store.access.people import recorded_name, simulated_people
 from curation.store.db.schema import Transaction
 from curation.store.queues.counts import answered_queues
 from curation.store.queues.records import all_queues, get_queue
 from curation.store.review.applied_categories import applied_categories_in
-from curation.store.review.assignments import conversations_held_by
+from curation.store.review.assignments import conversations_leased_to
 from curation.store.review.labels import label_history
 from curation.store.review.resolutions import resolution_history
 from curation.store.review.votes import places_in, votes_in
@@ -28,10 +28,10 @@ def outcomes_of(
     return list(settle(queue, items, history, resolution_history(tx, queue, item=item)))
 
 
-def standings_in(tx: Transaction, queue: Queue) -> dict[str, dict[str, Standing]]:
+def resolution_states_in(tx: Transaction, queue: Queue) -> dict[str, dict[str, ResolutionState]]:
     """How each outcome stands, by conversation and question."""
     items, history = places_in(tx, [queue])[queue.id], votes_in(tx, [queue])[queue.id]
-    return standings(queue, items, history, resolution_history(tx, queue))
+    return resolution_states(queue, items, history, resolution_history(tx, queue))
 
 
 def resolutions_of(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Resolution]:
@@ -71,11 +71,11 @@ def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> lis
     ]
 
 
-def held_conversations(context: Context, tx: Transaction) -> set[str]:
+def leased_conversations(context: Context, tx: Transaction) -> set[str]:
     """What the acting person is reviewing now, and so must not be shown others' answers for."""
-    return conversations_held_by(tx, recorded_name(tx, context.actor.name), context.now())
+    return conversations_leased_to(tx, recorded_name(tx, context.actor.name), context.now())
 
 
-def not_in_hand(context: Context, tx: Transaction, conversations: Iterable[str]) -> list[str]:
-    held = held_conversations(context, tx)
+def not_leased(context: Context, tx: Transaction, conversations: Iterable[str]) -> list[str]:
+    held = leased_conversations(context, tx)
     return [each for each in conversations if each not in held]

@@ -8,32 +8,37 @@ from curation.store.privacy.marks import marked_among
 from curation.store.queues.records import find_item
 from curation.store.review import assignments
 from curation.workspace.core.context import Context, needs
-from curation.workspace.review.card_views import Hand, HandRequest
-from curation.workspace.review.sessions import admitted_queue, card_item, desk_at, hold_ends
+from curation.workspace.review.card_views import PrefetchedItems, PrefetchRequest
+from curation.workspace.review.sessions import (
+    card_item,
+    lease_ends,
+    review_session,
+    reviewable_queue,
+)
 
 MOST_AHEAD = 5
-MOST_IN_HAND = 15
+MOST_PREFETCHED = 15
 _FREE_ITEMS_LOOKED_AT = 60
 
 
 @needs("reviewer")
-def refill_hand(context: Context, queue_name: str, request: HandRequest) -> Hand:
+def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) -> PrefetchedItems:
     """Renew the reviewer's holds, and bring them to a fair share of what is left."""
     with context.database.writing() as tx:
-        queue = admitted_queue(context, tx, queue_name)
+        queue = reviewable_queue(context, tx, queue_name)
         reviewer = register_person(tx, context.actor)
         held, free = ([], []) if queue.closed_at else _hold(context, tx, queue, reviewer, request)
-    spare = _spare(free, reviewer, MOST_IN_HAND - len(held))
+    spare = _spare(free, reviewer, MOST_PREFETCHED - len(held))
     with context.database.reading() as tx:
         # The card may have fetched an item before a colleague hid some of its text.
         have = set(request.have) - set(marked_among(tx, request.have, decided_too=True))
         new = [item for item in held + spare if item.conversation_id not in have]
-        return Hand(
+        return PrefetchedItems(
             held=tuple(item.conversation_id for item in held),
             spare=tuple(item.conversation_id for item in spare),
             items=tuple(card_item(tx, queue, item, reviewer) for item in new),
             hold_seconds=context.settings.review.assignment_minutes * 60,
-            desk=desk_at(context, tx, queue),
+            desk=review_session(context, tx, queue),
         )
 
 
@@ -43,13 +48,13 @@ def fair_share(available: int) -> int:
 
 
 def _hold(
-    context: Context, tx: Transaction, queue: Queue, reviewer: str, request: HandRequest
+    context: Context, tx: Transaction, queue: Queue, reviewer: str, request: PrefetchRequest
 ) -> tuple[list[Item], list[Item]]:
     """Returns what the reviewer now holds and has yet to answer, and some of what is free."""
-    now, until = context.now(), hold_ends(context)
+    now, until = context.now(), lease_ends(context)
     for conversation_id in filter(None, [request.showing, *request.unsaved]):
         _hold_if_possible(context, tx, queue, reviewer, conversation_id)
-    held = assignments.held_items(tx, queue, reviewer, now)
+    held = assignments.leased_items(tx, queue, reviewer, now)
     held = [item for item in held if item.conversation_id not in request.unsaved]
     held.sort(key=lambda item: item.conversation_id != request.showing)
     available = held + assignments.free_items(tx, queue, reviewer, now, _FREE_ITEMS_LOOKED_AT)
@@ -69,7 +74,7 @@ def _hold_if_possible(
         now = context.now()
         state = assignments.assignment_state(tx, item, reviewer, now)
         if state == "held" or (state is None and assignments.has_room(tx, queue, item, now)):
-            assignments.assign(tx, item, reviewer, "held", hold_ends(context))
+            assignments.assign(tx, item, reviewer, "held", lease_ends(context))
 
 
 def _spare(free: list[Item], reviewer: str, count: int) -> list[Item]:

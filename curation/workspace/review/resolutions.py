@@ -11,14 +11,14 @@ from curation.model.plurals import counted
 from curation.model.queue import Item, Queue
 from curation.model.rubric import Question
 from curation.review.label_validation import check_answer
-from curation.review.resolution import Disagreement, place_of, reason_for, standing_of
+from curation.review.resolution import Disagreement, place_of, reason_for, resolution_state
 from curation.review.resolution_views import (
     OpenItem,
     QuestionState,
+    ResolutionState,
     ResolvingItem,
     ResolvingStatus,
     Ruling,
-    Standing,
 )
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, openings_of, with_text
@@ -32,12 +32,12 @@ from curation.workspace.redaction.written_text import redact_written
 from curation.workspace.review.blindness import note_exposure
 from curation.workspace.review.labels import refuse_erased
 from curation.workspace.review.outcomes import (
-    held_conversations,
+    leased_conversations,
     outcomes_of,
+    resolution_states_in,
     resolutions_of,
     reviewed_queue,
     shown_labels,
-    standings_in,
 )
 
 TEAM = "team"
@@ -48,10 +48,10 @@ def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
     """Counts and a list of what is open. It shows no answer, so it costs nobody their blindness."""
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
-        standings = standings_in(tx, queue)
+        standings = resolution_states_in(tx, queue)
         found = {each: set(by_key.values()) for each, by_key in standings.items()}
         disputed = {each for each, kinds in found.items() if kinds & {"split", "same_side"}}
-        held = held_conversations(context, tx)
+        held = leased_conversations(context, tx)
         contested = [each for each in found if found[each] != {"unanimous"}]
         openable = with_text(tx, contested) - held
         listed = [each for each in contested if each in openable]
@@ -130,7 +130,7 @@ def accept_same_side(context: Context, queue_name: str, questions: Sequence[str]
     with context.database.writing() as tx:
         queue = reviewed_queue(tx, queue_name)
         chosen = [_question(queue, key) for key in questions] or queue.questions
-        by, held = register_person(tx, context.actor), held_conversations(context, tx)
+        by, held = register_person(tx, context.actor), leased_conversations(context, tx)
         disputes = [each for each in outcomes_of(tx, queue) if isinstance(each, Disagreement)]
         accepted = [
             Resolution(
@@ -166,7 +166,7 @@ def export_resolutions(context: Context, queue_name: str) -> list[AnswerRow]:
             rater=TEAM,
             question=each.question,
             answer=each.answer,
-            note=standing_of(each) + (f" by {each.decided_by}" if each.decided_by else ""),
+            note=resolution_state(each) + (f" by {each.decided_by}" if each.decided_by else ""),
             reason=each.reason,
             blind=False,
             question_digest=digests[each.question],
@@ -179,7 +179,7 @@ def export_resolutions(context: Context, queue_name: str) -> list[AnswerRow]:
 def _settled_or_disputed(
     context: Context, tx: Transaction, queue: Queue, item: Item
 ) -> dict[str, Resolution | Disagreement]:
-    if item.conversation_id in held_conversations(context, tx):
+    if item.conversation_id in leased_conversations(context, tx):
         raise Conflict("You hold this conversation for review. Answer or skip it first.")
     if outcomes := outcomes_of(tx, queue, item):
         return {place_of(outcome)[1]: outcome for outcome in outcomes}
@@ -212,13 +212,17 @@ def _spelled(queue: Queue, key: str, answer: str) -> tuple[str, str]:
     return question.key, spelled
 
 
-def _tally(question: Question, standings: Sequence[dict[str, Standing]]) -> dict[Standing, int]:
+def _tally(
+    question: Question, standings: Sequence[dict[str, ResolutionState]]
+) -> dict[ResolutionState, int]:
     counts = Counter(by_key.get(question.key) for by_key in standings)
-    return {standing: counts[standing] for standing in get_args(Standing)}
+    return {standing: counts[standing] for standing in get_args(ResolutionState)}
 
 
-def _open_item(conversation_id: str, opening: str, standings: dict[str, Standing]) -> OpenItem:
-    def keys(*wanted: Standing) -> tuple[str, ...]:
+def _open_item(
+    conversation_id: str, opening: str, standings: dict[str, ResolutionState]
+) -> OpenItem:
+    def keys(*wanted: ResolutionState) -> tuple[str, ...]:
         return tuple(key for key, standing in standings.items() if standing in wanted)
 
     return OpenItem(
@@ -236,7 +240,7 @@ def _state(
     key = place_of(outcome)[1]
     return QuestionState(
         question=_question(queue, key),
-        standing=standing_of(outcome),
+        standing=resolution_state(outcome),
         answer=outcome.answer if isinstance(outcome, Resolution) else None,
         decisions=tuple(each for each in history if each.question == key),
     )

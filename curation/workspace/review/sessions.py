@@ -17,7 +17,7 @@ from curation.store.review import assignments
 from curation.store.review.categories import all_categories
 from curation.store.review.labels import label_history, recent_seconds
 from curation.workspace.core.context import Context, needs
-from curation.workspace.review.card_views import CardItem, Desk, EarlierItem, Progress
+from curation.workspace.review.card_views import CardItem, EarlierItem, Progress, ReviewSession
 
 
 @needs("reviewer")
@@ -30,31 +30,31 @@ def queue_names(context: Context) -> list[str]:
 
 
 @needs("reviewer")
-def desks_with_work(context: Context) -> list[Desk]:
+def queues_with_work(context: Context) -> list[ReviewSession]:
     """The queues that still have items for this reviewer, newest first."""
     with context.database.reading() as tx:
         queues = [each for each in reversed(all_queues(tx)) if each.admits(context.actor.name)]
         left = left_for(tx, queues, recorded_name(tx, context.actor.name), context.now())
-        return [desk_at(context, tx, each) for each in queues if left[each.id]]
+        return [review_session(context, tx, each) for each in queues if left[each.id]]
 
 
 @needs("reviewer")
-def open_desk(context: Context, queue_name: str) -> Desk:
+def open_review_session(context: Context, queue_name: str) -> ReviewSession:
     with context.database.reading() as tx:
-        return desk_at(context, tx, admitted_queue(context, tx, queue_name))
+        return review_session(context, tx, reviewable_queue(context, tx, queue_name))
 
 
 @needs("reviewer")
 def open_item(context: Context, queue_name: str, conversation_id: str) -> CardItem:
     """One item by its address: the reviewer's own, or a free one, which they then hold."""
     with context.database.writing() as tx:
-        queue = admitted_queue(context, tx, queue_name)
+        queue = reviewable_queue(context, tx, queue_name)
         item = get_item(tx, queue, conversation_id)
         reviewer, now = register_person(tx, context.actor), context.now()
         if assignments.assignment_state(tx, item, reviewer, now) is None:
             if queue.closed_at or not assignments.has_room(tx, queue, item, now):
                 raise Conflict("This item needs no more reviewers.")
-            assignments.assign(tx, item, reviewer, "held", hold_ends(context))
+            assignments.assign(tx, item, reviewer, "held", lease_ends(context))
         return card_item(tx, queue, item, reviewer)
 
 
@@ -63,7 +63,7 @@ def release_items(context: Context, queue_name: str, keep: Collection[str] = ())
     """Return the reviewer's unanswered items to the pool, without waiting for the time-out."""
     with context.database.writing() as tx:
         queue, reviewer = get_queue(tx, queue_name), recorded_name(tx, context.actor.name)
-        for item in assignments.held_items(tx, queue, reviewer, context.now()):
+        for item in assignments.leased_items(tx, queue, reviewer, context.now()):
             if item.conversation_id not in keep:
                 assignments.unassign(tx, item, reviewer)
 
@@ -72,7 +72,7 @@ def release_items(context: Context, queue_name: str, keep: Collection[str] = ())
 def earlier_items(context: Context, queue_name: str) -> list[EarlierItem]:
     """What the reviewer has answered or skipped, newest first."""
     with context.database.reading() as tx:
-        queue = admitted_queue(context, tx, queue_name)
+        queue = reviewable_queue(context, tx, queue_name)
         history = label_history(tx, queue, reviewer=recorded_name(tx, context.actor.name))
         last = {label.conversation_id: label for label in history}
         openings = openings_of(tx, last)
@@ -88,15 +88,15 @@ def earlier_items(context: Context, queue_name: str) -> list[EarlierItem]:
     ]
 
 
-def admitted_queue(context: Context, tx: Transaction, name: str) -> Queue:
+def reviewable_queue(context: Context, tx: Transaction, name: str) -> Queue:
     queue = get_queue(tx, name)
     if not queue.admits(context.actor.name):
         raise NotAllowed(f"The queue '{queue.name}' is for named reviewers. Ask to be added.")
     return queue
 
 
-def desk_at(context: Context, tx: Transaction, queue: Queue) -> Desk:
-    return Desk(
+def review_session(context: Context, tx: Transaction, queue: Queue) -> ReviewSession:
+    return ReviewSession(
         queue=queue.name,
         kind=queue.kind,
         scope=queue.scope,
@@ -108,7 +108,7 @@ def desk_at(context: Context, tx: Transaction, queue: Queue) -> Desk:
     )
 
 
-def hold_ends(context: Context) -> datetime:
+def lease_ends(context: Context) -> datetime:
     return context.now() + timedelta(minutes=context.settings.review.assignment_minutes)
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 
 from curation.errors import BadInput
 from curation.model.queue import QueuePlan
-from curation.model.sampling import ANY_QUESTION, LARGEST_SEED, DrawPlan, Filters, Size
+from curation.model.sampling import ANY_QUESTION, LARGEST_SEED, Filters, SamplePlan, Size
 from curation.sampling.catalog.filters import parse_condition
 from curation.sampling.catalog.signals import SIGNALS
 from curation.sampling.traffic.wording import MEASURE_NAMES
@@ -28,7 +28,7 @@ _WAYS = {
 _SCOPES = {"conversation": "The whole conversation", "last_reply": "The last reply"}
 
 
-class DrawForm:
+class SampleForm:
     """Making one draws the form. `plans` then checks what was filled in."""
 
     def __init__(self, context: Context, fields: Sequence[str], like: str | None) -> None:
@@ -46,7 +46,7 @@ class DrawForm:
             )
         self._draw |= {"seed": seed}
 
-    def plans(self) -> tuple[QueuePlan, DrawPlan]:
+    def plans(self) -> tuple[QueuePlan, SamplePlan]:
         if not self._name.strip():
             raise BadInput("Give the queue a name.")
         if self._draw.get("by") == (None,):
@@ -56,7 +56,7 @@ class DrawForm:
         review = self._review | {"reviewers": distinct_names(self._review["reviewers"])}
         return (
             QueuePlan.checked({"name": self._name.strip()} | review, where="The queue"),
-            DrawPlan(size=Size.parse(self._size), filters=filters, **self._draw),
+            SamplePlan(size=Size.parse(self._size), filters=filters, **self._draw),
         )
 
 

@@ -6,13 +6,13 @@ import streamlit as st
 
 from curation.errors import BadInput
 from curation.model.plurals import counted
-from curation.model.sampling import DrawResult, Recipe, Size
+from curation.model.sampling import Recipe, SampleResult, Size
 from curation.sampling.catalog.scan import Logs
 from curation.workspace.conversations import import_logs, summarise_stored
 from curation.workspace.core import Context
 from curation.workspace.queues import create_queue, logs_as_before, recipe_of, top_up_queue
 from review_app.screens.add_logs import upload
-from review_app.screens.add_logs.sample_form import DrawForm, ask_size
+from review_app.screens.add_logs.sample_form import SampleForm, ask_size
 from review_app.widgets.page import (
     current_context,
     errors_shown_inline,
@@ -43,7 +43,7 @@ def show_upload(
 
 
 def offer_new_queue(context: Context, logs: Logs | None, fields: list[str]) -> None:
-    form, left_out = DrawForm(context, fields, st.query_params.get("like")), upload.Rejections()
+    form, left_out = SampleForm(context, fields, st.query_params.get("like")), upload.Rejections()
     with st.container(horizontal=True):
         draws = st.button("Make the queue", type="primary")
         hint = "Stores every conversation and makes no queue. Slow for large logs."
@@ -77,13 +77,13 @@ def offer_top_up(context: Context, name: str, logs: Logs | None) -> None:
             finish(added if result.added else "Nothing is new to this queue.", left_out, result)
 
 
-def finish(message: str, left_out: upload.Rejections, draw: DrawResult | None = None) -> NoReturn:
+def finish(message: str, left_out: upload.Rejections, draw: SampleResult | None = None) -> NoReturn:
     upload.forget_uploads()
     st.session_state["added"] = message, left_out, draw
     st.rerun()
 
 
-def show_outcome(message: str, left_out: upload.Rejections, draw: DrawResult | None) -> None:
+def show_outcome(message: str, left_out: upload.Rejections, draw: SampleResult | None) -> None:
     st.success(literal(message))
     left_out.show()
     if draw:

@@ -8,8 +8,8 @@ from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
 from curation.workspace.golden import (
     HistoryStep,
+    ProposalRequest,
     VariantPlan,
-    Wanted,
     case_history,
     case_in,
     draft_variants,
@@ -69,7 +69,7 @@ def _offer_changes(context: Context, set_name: str, case: Case) -> None:
             st.caption(effect)
             reason = st.text_input(f"Why {verb.lower()} it", width=360)
             if st.form_submit_button(f"Propose to {verb.lower()} it"):
-                sent(propose_status(context, set_name, [case.id], status, Wanted(reason)))
+                sent(propose_status(context, set_name, [case.id], status, ProposalRequest(reason)))
 
 
 def _show_history(context: Context, steps: list[HistoryStep]) -> None:

@@ -77,7 +77,7 @@ def show_cases(context: Context, summary: SetSummary) -> None:
         go_to("golden", set=summary.name, case=found[cells[0][0]].case_id)
 
 
-def standing(summary: SetSummary) -> str:
+def set_summary(summary: SetSummary) -> str:
     counts = [f"{summary.counts[each]:,} {each}" for each in STATUSES if each in summary.counts]
     released = "no release yet"
     for last in summary.releases[-1:]:
@@ -104,7 +104,7 @@ def show_set(context: Context, names: list[str]) -> None:
         asked = st.button(
             "Release", type="primary" if is_due else "secondary", disabled=not summary.counts
         )
-    st.write(standing(summary))
+    st.write(set_summary(summary))
     if summary.why_due:
         st.warning(summary.why_due)
     if summary.held:

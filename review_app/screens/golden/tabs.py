@@ -14,8 +14,8 @@ from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
 from curation.workspace.golden import (
     WITHHELD,
+    ProposalRequest,
     SetSummary,
-    Wanted,
     compare_releases,
     download_release,
     is_withheld,
@@ -129,7 +129,7 @@ def _offer_revert(context: Context, summary: SetSummary, version: int) -> None:
         st.caption("Later cases retire and later edits are undone, once someone approves.")
         reason = st.text_input("Why go back", width=360)
         if st.form_submit_button("Propose going back"):
-            sent(propose_revert(context, summary.name, version, Wanted(reason)))
+            sent(propose_revert(context, summary.name, version, ProposalRequest(reason)))
 
 
 def _show_difference(context: Context, summary: SetSummary, first: int, second: int) -> None:
@@ -175,7 +175,7 @@ def show_rules(context: Context, summary: SetSummary) -> None:
     new = SetRules.checked(rules.as_json() | fields | checks, where="The rules")
     is_off = new.as_line() == rules.as_line() or not all(check for check, _ in rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        why = Wanted(st.text_input("Why", key=f"{key}:why"), rules=new)
+        why = ProposalRequest(st.text_input("Why", key=f"{key}:why"), rules=new)
         is_sent = st.button("Propose these rules", type="primary", disabled=is_off)
     if is_sent:
         sent(propose(context, summary.name, replace(why, seen={RULES_ID: base} if base else {})))

@@ -23,14 +23,14 @@ USUAL_SIZE = 100
 
 def rows_of(report: RateReport) -> Iterator[Row]:
     for key, rate in report.questions.items():
-        yield Row(key, rate.prompt, rate.pass_rate, worth(rate))
+        yield Row(key, rate.prompt, rate.pass_rate, sample_size_note(rate))
         if rate.judge and rate.judge_pass_rate:
             judge = shown_name(rate.judge, rate.judge in report.simulated)
             name = f"The judge {judge} alone, on {rate.judged:,}, in version {rate.judge_version}"
             yield Row(name, "", rate.judge_pass_rate, minor=True)
 
 
-def worth(rate: QuestionRate) -> str:
+def sample_size_note(rate: QuestionRate) -> str:
     labels = counted(rate.labelled, "label")
     return (
         labels

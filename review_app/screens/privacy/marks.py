@@ -10,7 +10,7 @@ from curation.workspace.privacy import (
     cases_named,
     confirm_mark,
     dismiss_mark,
-    mended,
+    mark_result_lines,
     pending_marks,
     reach_of_mark,
 )
@@ -98,7 +98,7 @@ def _confirm(context: Context, mark: PendingMark) -> None:
                     approved_cases=choice,
                     progress=progress,
                 )
-            done(mended(result))
+            done(mark_result_lines(result))
 
 
 def _reach(context: Context, mark: PendingMark, everywhere: bool) -> MarkReach:

@@ -12,11 +12,11 @@ from curation.model.conversation import Message
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
 from curation.workspace.golden import (
-    Wanted,
+    ProposalRequest,
     approved_cases,
+    cases_in_force,
     draft_cases,
     proposed_case,
-    standing_cases,
 )
 from curation.workspace.review import category_names
 from review_app.widgets.cases.case_form import (
@@ -54,7 +54,7 @@ def promote_item(context: Context, item: str, queue: str | None) -> None:
         (final,) = draft_cases(context, [item], queue, message=message, reference=reference)
         if reference and final.case.reference is None:
             st.caption("That is still the logged reply, which failed review. Correct it above.")
-        _finish(context, set_name, final.case.as_json(), Wanted(draft.reason), key=key)
+        _finish(context, set_name, final.case.as_json(), ProposalRequest(draft.reason), key=key)
 
 
 def _ask_for_cut(draft: Promotion) -> int:
@@ -113,20 +113,20 @@ def write_case(context: Context) -> None:
             "reference": reference,
             "checks": [BLANK_CHECK],
         }
-        _finish(context, set_name, fields, Wanted(""), key="write")
+        _finish(context, set_name, fields, ProposalRequest(""), key="write")
 
 
 def edit_case(context: Context, set_name: str, case_id: str) -> None:
     (case,) = approved_cases(context, set_name, [case_id])
-    seen = standing_cases(context, set_name, [case_id])
+    seen = cases_in_force(context, set_name, [case_id])
     key = f"edit:{set_name}:{case_id}:{seen[case_id].number}"
-    _edit(context, set_name, case, Wanted("", seen=seen), key=key)
+    _edit(context, set_name, case, ProposalRequest("", seen=seen), key=key)
 
 
 def revise_case(context: Context, proposal_id: str, case_id: str) -> None:
     proposal, case = proposed_case(context, proposal_id, case_id)
     key = f"revise:{proposal.id}:{proposal.latest.number}:{case_id}"
-    why = Wanted(proposal.latest.reason)
+    why = ProposalRequest(proposal.latest.reason)
     _edit(context, proposal.set.name, case, why, key=key, revising=proposal.id)
 
 
@@ -134,7 +134,7 @@ def _edit(
     context: Context,
     set_name: str,
     case: Case,
-    why: Wanted,
+    why: ProposalRequest,
     *,
     key: str,
     revising: str | None = None,
@@ -161,7 +161,7 @@ def _finish(
     context: Context,
     set_name: str,
     fields: dict[str, Any],
-    why: Wanted,
+    why: ProposalRequest,
     *,
     key: str,
     revising: str | None = None,
@@ -171,5 +171,5 @@ def _finish(
     with st.expander("Id, tags, risk and test values", type="compact"):
         details = ask_for_details(fields, category_names(context), key=key, fixed_id=fixed_id)
         case = case and with_placeholders_filled(case.changed(**details), key=key)
-    wanted = Wanted(why.reason, [case] if case else [], seen=why.seen)
+    wanted = ProposalRequest(why.reason, [case] if case else [], seen=why.seen)
     offer_to_send(context, set_name, wanted, key=key, revising=revising, new=not fixed_id)

@@ -7,7 +7,7 @@ from curation.model.plurals import counted
 from curation.review.resolution_views import OpenItem, ResolvingStatus
 from curation.workspace.core import Context
 from curation.workspace.review import accept_same_side, resolving_status, reviewed_queue_names
-from review_app.screens.resolve.card import show_resolving_desk
+from review_app.screens.resolve.card import show_resolve_card
 from review_app.widgets.page import current_context, go_to, link_to, pick_queue, screen_url
 
 COLUMNS = {
@@ -105,7 +105,7 @@ asked = st.query_params
 if asked.get("item") and asked.get("queue"):
     status = resolving_status(context, asked["queue"])
     ids = [item.id for item in listed(status, asked.get("which", ""))]
-    show_resolving_desk(context, status.queue, ids, asked["item"])
+    show_resolve_card(context, status.queue, ids, asked["item"])
 else:
     st.title("Resolve", anchor=False)
     queue = pick_queue(context, reviewed_queue_names(context))

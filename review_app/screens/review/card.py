@@ -2,17 +2,17 @@
 
 from curation.model.label import LONGEST_NOTE
 from curation.workspace.core import Context
-from curation.workspace.review import LONGEST_CATEGORY_NAME, Desk
-from review_app.current_user import desk_owner
+from curation.workspace.review import LONGEST_CATEGORY_NAME, ReviewSession
+from review_app.current_user import storage_owner
 from review_app.widgets.conversation import CONVERSATION_STYLES
 from review_app.widgets.custom_components import component
 
 _STYLES = (*CONVERSATION_STYLES, "card/layout.css", "card/form.css", "card/dialogs.css")
 
 
-def show_card(context: Context, desk: Desk) -> None:
+def show_card(context: Context, desk: ReviewSession) -> None:
     data = {
-        "owner": desk_owner(context),
+        "owner": storage_owner(context),
         "desk": desk.model_dump(mode="json"),
         "limits": {"note": LONGEST_NOTE, "category": LONGEST_CATEGORY_NAME},
     }

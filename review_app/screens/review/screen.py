@@ -4,7 +4,7 @@ import streamlit as st
 
 from curation.errors import NotAllowed, NotFound
 from curation.workspace.core import Context
-from curation.workspace.review import Desk, desks_with_work, open_desk
+from curation.workspace.review import ReviewSession, open_review_session, queues_with_work
 from review_app.screens.review.card import show_card
 from review_app.widgets.page import current_context, link_to, literal
 
@@ -12,11 +12,11 @@ from review_app.widgets.page import current_context, link_to, literal
 def show_review(context: Context) -> None:
     if asked := st.query_params.get("queue"):
         try:
-            show_card(context, open_desk(context, asked))
+            show_card(context, open_review_session(context, asked))
         except (NotFound, NotAllowed) as error:
-            show_choice(context, desks_with_work(context), problem=str(error))
+            show_choice(context, queues_with_work(context), problem=str(error))
         return
-    desks = desks_with_work(context)
+    desks = queues_with_work(context)
     if len(desks) == 1:
         st.query_params["queue"] = desks[0].queue
         show_card(context, desks[0])
@@ -24,7 +24,7 @@ def show_review(context: Context) -> None:
         show_choice(context, desks)
 
 
-def show_choice(context: Context, desks: list[Desk], problem: str = "") -> None:
+def show_choice(context: Context, desks: list[ReviewSession], problem: str = "") -> None:
     st.title("Review")
     if problem:
         st.error(literal(problem))

@@ -118,7 +118,7 @@ def _show_cases(cases: Sequence[ComparedCase], *, compared: bool) -> None:
 
 
 def _show_case(case: CaseResult | None) -> None:
-    lines = [wording.standing(case).capitalize() + "."]
+    lines = [wording.case_state(case).capitalize() + "."]
     for failure in case.failures if case else ():
         marks = " (critical)" * failure.critical + " (advisory)" * failure.advisory
         lines += [f"Expected{marks}: {failure.expected}", f"Got: {failure.got}"]

@@ -3,13 +3,13 @@
 from curation.review.resolution_views import Ruling
 from curation.workspace.review import decide, open_for_resolving
 from review_app.server.rest import Call, route
-from review_app.widgets.conversation import drawable
+from review_app.widgets.conversation import renderable
 
 
 def _open(call: Call) -> object:
     asked = call.request.query_params
     item = open_for_resolving(call.context, asked.get("queue", ""), asked.get("item", ""))
-    return dict(item) | {"transcript": drawable(item.transcript)}
+    return dict(item) | {"transcript": renderable(item.transcript)}
 
 
 def _decide(call: Call) -> object:

@@ -7,16 +7,16 @@ from curation.model.record import Record
 from curation.workspace.review import (
     CardItem,
     EarlierItem,
-    HandRequest,
+    PrefetchRequest,
     Receipt,
     earlier_items,
     open_item,
-    refill_hand,
+    prefetch_items,
     release_items,
     submit_label,
 )
 from review_app.server.rest import Call, route
-from review_app.widgets.conversation import drawable
+from review_app.widgets.conversation import renderable
 
 
 class _AboutQueue(Record):
@@ -24,7 +24,7 @@ class _AboutQueue(Record):
 
 
 class _AboutHand(_AboutQueue):
-    hand: HandRequest
+    hand: PrefetchRequest
 
 
 class _AboutItem(_AboutQueue):
@@ -41,7 +41,7 @@ class _AboutLabel(_AboutQueue):
 
 def _hand(call: Call) -> dict[str, Any]:
     context, asked = call.context, call.read(_AboutHand)
-    hand = refill_hand(context, asked.queue, asked.hand)
+    hand = prefetch_items(context, asked.queue, asked.hand)
     return dict(hand) | {"items": [_drawable_item(item) for item in hand.items]}
 
 
@@ -65,7 +65,7 @@ def _label(call: Call) -> Receipt:
 
 
 def _drawable_item(item: CardItem) -> dict[str, Any]:
-    return dict(item) | {"transcript": drawable(item.transcript)}
+    return dict(item) | {"transcript": renderable(item.transcript)}
 
 
 routes = [

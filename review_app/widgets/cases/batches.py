@@ -13,7 +13,7 @@ from curation.logs.files.locations import InputFile
 from curation.model.case import Case
 from curation.workspace.core import Context
 from curation.workspace.golden import (
-    Wanted,
+    ProposalRequest,
     candidates_in,
     draft_cases,
     starter_cases,
@@ -58,7 +58,7 @@ def offer_batch(
     if len(cases) > len(rows):
         st.caption(f"The first {len(rows):,} of {len(cases):,} cases.")
     show_warnings(trial_warnings(context, set_name, cases))
-    offer_to_send(context, set_name, Wanted(reason, cases), key=key, near=near)
+    offer_to_send(context, set_name, ProposalRequest(reason, cases), key=key, near=near)
 
 
 def from_review(context: Context) -> None:

@@ -12,7 +12,7 @@ from curation.model.digests import digest_of
 from curation.model.proposal import Proposal
 from curation.workspace.core import Context
 from curation.workspace.golden import (
-    Wanted,
+    ProposalRequest,
     duplicates_among,
     propose,
     revise,
@@ -59,7 +59,7 @@ def show_warnings(warnings: Sequence[str]) -> None:
 def offer_to_send(
     context: Context,
     set_name: str,
-    wanted: Wanted,
+    wanted: ProposalRequest,
     *,
     key: str,
     near: bool = True,

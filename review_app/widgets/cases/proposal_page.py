@@ -12,7 +12,13 @@ from curation.model.proposal import Proposal
 from curation.workspace import golden
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
-from curation.workspace.golden import ShownChange, ShownProposal, Wanted, revise, show_proposal
+from curation.workspace.golden import (
+    ProposalRequest,
+    ShownChange,
+    ShownProposal,
+    revise,
+    show_proposal,
+)
 from review_app.widgets.cases.case_view import show_case, show_field_changes
 from review_app.widgets.cases.proposal_form import SENT
 from review_app.widgets.notices import done, show_notice
@@ -148,7 +154,7 @@ def _offer_revision(context: Context, shown: ShownProposal, case_id: str) -> Non
         if case_id:
             link_to("propose", "Edit", icon=":material/edit:", proposal=proposal.id, case=case_id)
         if shown.total > 1 and st.button("Take it out", f"drop:{case_id}", type="tertiary"):
-            revise(context, proposal.id, Wanted(""), drop=[case_id])
+            revise(context, proposal.id, ProposalRequest(""), drop=[case_id])
             st.session_state.pop(f"page:{proposal.id}", None)
             done("It is out of the proposal.")
         if not proposal.is_by(context.actor.name):
