@@ -1,4 +1,4 @@
-"""Files and folders that appear whole and on the disk, or not at all."""
+"""Writes files and folders so that they appear whole and synced, or not at all."""
 
 import errno
 import os
@@ -19,7 +19,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def write_whole(file: Path, content: bytes, *, sweep: bool = True) -> None:
-    """A file that is already there keeps its permissions, and a link to it stays a link."""
+    """Write a file atomically. An existing file keeps its permissions, and a link stays a link."""
     if file.exists() and not file.is_file():
         file.write_bytes(content)  # A pipe or a device cannot be replaced.
         return
@@ -31,7 +31,7 @@ def write_whole(file: Path, content: bytes, *, sweep: bool = True) -> None:
 
 @contextmanager
 def written_unless_failed(file: Path, content: bytes) -> Iterator[None]:
-    """`write_whole`, taken back if the block fails, as the commit that goes with it may."""
+    """Write a file, and undo that if the block fails, as a database commit in it may."""
     file = Path(os.path.realpath(file))
     with ExitStack() as stack:
         with _explained(file):
@@ -54,10 +54,9 @@ def written_unless_failed(file: Path, content: bytes) -> Iterator[None]:
 
 @contextmanager
 def appearing_whole(target: Path, *, sweep: bool = True) -> Iterator[Path]:
-    """Yields a place to make a file or a folder of files. If the block ends well, it is `target`.
+    """Yield a path at which to make a file or folder, and move it to `target` on success.
 
-    The place lies in a private folder, and whatever else is put there is removed. It first calls
-    `sweep_drafts`, which one who fills a large folder should call once instead.
+    It first calls `sweep_drafts`. To fill a large folder, call that once and pass `sweep=False`.
     """
     target = Path(os.path.realpath(target))
     with _explained(target):
@@ -74,7 +73,7 @@ def appearing_whole(target: Path, *, sweep: bool = True) -> Iterator[Path]:
 
 
 def sweep_drafts(folder: Path) -> None:
-    """Remove what killed writers left. Those that still run hold a lock on theirs."""
+    """Remove the drafts of killed writers. Running writers hold a lock on theirs."""
     for drafts in folder.glob(f"{_PREFIX}*{_SUFFIX}"):
         with suppress(OSError), _locked(drafts, wait=False) as is_ours:
             if is_ours:
@@ -82,7 +81,7 @@ def sweep_drafts(folder: Path) -> None:
 
 
 def remove_drafts(folder: Path) -> None:
-    """Whoever is writing them. For erasure, since a draft may hold what is erased."""
+    """Remove all drafts, even those being written, since they may hold erased text."""
     for draft in folder.glob(f"*{_SUFFIX}"):
         with suppress(FileNotFoundError):
             if draft.is_dir():
@@ -96,7 +95,7 @@ def _explained(target: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        advice = "Make room on that disk" if error.errno in _NO_ROOM else "Mend that"
+        advice = "Make room on that disk" if error.errno in _NO_ROOM else "Fix that"
         cause = os.strerror(error.errno) if error.errno else error
         raise Unavailable(
             f"{target} cannot be written: {cause}. {advice}, and try again."
@@ -118,7 +117,7 @@ def _drafts_folder(parent: Path) -> Iterator[Path]:
 
 @contextmanager
 def _locked(folder: Path, *, wait: bool) -> Iterator[bool]:
-    """False where another holds the lock, or the system has none. A kill frees it."""
+    """Lock a folder. Yield False if another process has the lock, or the system has no locks."""
     if sys.platform == "win32":
         yield False
         return

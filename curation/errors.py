@@ -1,4 +1,4 @@
-"""Mistakes that a user can mend. Each message says what to do next, and quotes no log text."""
+"""Errors that a user can fix. Each message says what to do next, and quotes no log text."""
 
 
 class GoldsiftError(Exception):
@@ -26,7 +26,7 @@ class RedactionFailed(GoldsiftError):
 
 
 class Unavailable(GoldsiftError):
-    """Something outside the workspace is missing or down, such as the name model or a judge."""
+    """Something outside the workspace is missing or down, such as the NER model or a judge."""
 
 
 class NotSignedIn(NotAllowed):

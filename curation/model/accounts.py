@@ -20,7 +20,7 @@ def role_named(typed: str) -> AccessRole:
 
 
 class Account(Record):
-    """`email` and `subject` say whom single sign-on lets in as this person."""
+    """A person's account. `email` and `subject` identify them for single sign-on."""
 
     name: str
     role: AccessRole
@@ -37,14 +37,14 @@ class Account(Record):
 
 
 class Link(Record):
-    """Whom to expect from the provider: the first to show this verified email, or this subject."""
+    """Whom to expect by single sign-on: the first with this verified email, or this subject."""
 
     email: str | None = None
     subject: str | None = None
 
 
 class ProvenIdentity(Record):
-    """Whom the provider vouches for. `email` is there only if it has verified that too."""
+    """An identity that the provider has verified. `email` is set only if it is verified too."""
 
     issuer: str
     subject: str
@@ -63,7 +63,7 @@ class Session(Record):
 
 
 class Browser(Record):
-    """Where an attempt comes from. `proof` is what an earlier sign-in left there."""
+    """Where a sign-in attempt comes from. `proof` is what an earlier sign-in left there."""
 
     address: str
     proof: str = Field(default="", repr=False)

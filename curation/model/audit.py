@@ -30,7 +30,7 @@ Kind = Literal[
 ]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
-# These leave no other record, so are stored as events. All other actions are read from records.
+# These actions leave no other record, so they are stored as events.
 Event = Literal[
     "account.added",
     "account.role_changed",
@@ -73,10 +73,10 @@ Event = Literal[
     "workspace.upgraded",
 ]
 
-# `unknown` is for records from before this was kept.
+# How a person's name was known. It is `unknown` in records that did not store this.
 Identity = Literal["signed_in", "token", "typed", "unknown"]
 
-# Where an entry stands in the trail: its time, the rank of its source, and its key there.
+# An entry's position in the trail: its time, the rank of its source, and its key there.
 TrailPlace = tuple[datetime, int, tuple[int, ...]]
 
 
@@ -85,7 +85,7 @@ def kind_of(action: str) -> str:
 
 
 class TrailFilter(Record):
-    """The days are UTC, and both count."""
+    """Which entries to show. The days are in UTC, and both are included."""
 
     person: str | None = None
     kind: Kind | None = None
@@ -100,7 +100,7 @@ class TrailFilter(Record):
 
 
 class Entry(Record):
-    """Its fields are the columns of an export."""
+    """One entry of the trail. Its fields are the columns of an export."""
 
     at: datetime
     person: str
@@ -115,7 +115,7 @@ class Entry(Record):
 
 
 class TrailPage(Record):
-    """Newest first. `older` asks for the next page, and is None on the last."""
+    """A page of entries, newest first. `older` asks for the next page, or is None."""
 
     entries: tuple[Entry, ...]
     older: TrailPlace | None

@@ -1,4 +1,4 @@
-"""What a backup says about itself. docs/backups.md describes the file."""
+"""A backup's manifest and the record of removals. docs/backups.md describes the files."""
 
 from pathlib import Path
 from typing import Annotated, Final, Literal, NamedTuple, Self
@@ -15,7 +15,7 @@ ColumnKind = Literal["integer", "real", "boolean", "time", "text", "json", "byte
 
 
 class SavedTable(Record):
-    """`last_id` is the highest id ever given out, where the database numbers the rows."""
+    """One table in a backup. `last_id` is the highest id that the database ever gave out."""
 
     columns: tuple[tuple[str, ColumnKind], ...]
     rows: int
@@ -24,9 +24,9 @@ class SavedTable(Record):
 
 
 class BackupManifest(Record):
-    """`workspace` is the same in every backup of one workspace. `files` maps paths to digests.
+    """A backup's contents. `workspace` is the workspace's id, and `files` maps paths to digests.
 
-    `folder` is where the workspace was, which a restore asks for later erasures.
+    `folder` is where the workspace was. A restore looks there for later erasures.
     """
 
     format: Literal["goldsift-backup"] = FORMAT
@@ -53,9 +53,9 @@ class BackupManifest(Record):
 
 
 class Gap(NamedTuple):
-    """Where a value without a fingerprint was removed from a conversation's `text`, by number.
+    """The place of a removed value that has no fingerprint, in a conversation's `text`th text.
 
-    `before` and `after` are the lengths of what stands around it, and `sides` is their keyed hash.
+    `before` and `after` are the lengths of the text around it, and `sides` is their keyed hash.
     """
 
     scope: str
@@ -87,7 +87,7 @@ class RemovalRecord(Record):
 
 
 class Reapplied(Record):
-    """What a restore took out again: conversations `erased` or `changed`, and approved `cases`."""
+    """How many conversations a restore `erased` or `changed` again, and how many `cases`."""
 
     erased: int = 0
     changed: int = 0
@@ -96,9 +96,10 @@ class Reapplied(Record):
 
 
 class BackupReport(Record):
-    """`replaced` means an earlier backup in that file or, for a restore, an unused workspace.
+    """The result of a backup or a restore.
 
-    `removal_records` are the files of erasures and removals that it wrote or, for a restore, read.
+    `replaced` says that an earlier backup, or an unused workspace, was overwritten.
+    `removal_records` are the records of erasures that were written or read.
     """
 
     file: Path

@@ -1,5 +1,4 @@
-"""Digests that identify content. Callers pass an explicit list of fields, never a whole record,
-so that a field added later changes no stored digest."""
+"""Digests that identify content. Callers list their fields, so a new field changes no digest."""
 
 import hashlib
 import json
@@ -34,5 +33,5 @@ def growing_digests(key: bytes, purpose: str, pieces: Iterable[str]) -> Iterator
 
 @lru_cache(maxsize=64)
 def _keyed_hasher(key: bytes, purpose: str) -> hashlib.blake2b:
-    """Copying one that has taken in the key costs half of making it anew."""
+    """Return a hasher that has taken in the key. Copying it costs half as much as a new one."""
     return hashlib.blake2b(key=key, person=purpose.encode(), digest_size=16)

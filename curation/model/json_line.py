@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-# What says what an object is comes first, for the person who reads a diff.
+# The keys that identify an object come first, which helps a person who reads a diff.
 _LEADING_KEYS = {key: rank for rank, key in enumerate(("id", "type", "kind", "role", "name"))}
 # JSON allows these bare, but editors, terminals and `str.splitlines` treat them as controls.
 _CONTROLS = re.compile(r"[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff]")
@@ -26,5 +26,5 @@ def json_line(value: object) -> str:
 
 
 def text_of(value: object) -> str:
-    """Text as it is, and any other value as JSON."""
+    """Return text as it is, and any other value as JSON."""
     return value if isinstance(value, str) else _ENCODER.encode(value)

@@ -1,4 +1,4 @@
-"""Who acts, and how names compare."""
+"""The person who acts, their role, and how names are compared and shown."""
 
 import unicodedata
 from typing import Literal, get_args
@@ -18,14 +18,14 @@ TOKEN_ENDING = "(token)"
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one name share: case and spacing do not tell names apart."""
+    """Return a name's key, which ignores case and spacing."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Actor(Record):
     """The person on whose behalf a use case runs.
 
-    Whoever can open the workspace's files could change anything in them, so is an admin.
+    The default role is admin, since whoever can open the workspace's files could change anything.
     """
 
     name: str
@@ -46,12 +46,12 @@ class Actor(Record):
 
 
 def person_named(name: str, *, where: str) -> Actor:
-    """For a name that someone typed."""
+    """Make an actor from a name that someone typed."""
     if name_key(name).endswith(TOKEN_ENDING):
         raise BadInput(f"{where}: only a token's name ends in {TOKEN_ENDING}. Choose another.")
     return Actor.checked({"name": name}, where=where)
 
 
 def shown_name(name: str, simulated: bool) -> str:
-    """The demo's must never pass for real ones."""
+    """Return a name to show, marked if it is one of the demo's simulated raters."""
     return f"{name} (simulated)" if simulated else name

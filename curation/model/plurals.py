@@ -8,6 +8,6 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 
 def some_of(names: Sequence[str], most: int) -> str:
-    """Such as `a, b and 3 more`."""
+    """List names, such as `a, b and 3 more`."""
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,4 +1,4 @@
-"""How long work tells the terminal or the app where it stands."""
+"""The callback by which long work reports its progress to the terminal or the app."""
 
 from collections.abc import Callable
 
@@ -7,4 +7,4 @@ ReportProgress = Callable[[str, int, int | None], None]
 
 
 def unreported(stage: str, done: int, total: int | None) -> None:
-    """For callers that show no progress."""
+    """Ignore progress."""

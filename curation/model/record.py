@@ -18,12 +18,12 @@ class Record(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            # Not chained: pydantic's error holds the input, which may be unredacted.
+            # The error is not chained, because it holds the input, which may be unredacted.
             raise BadInput(f"{where}: {describe_mistakes(error)}") from None
 
 
 def describe_mistakes(error: ValidationError, most: int = 5) -> str:
-    """Each mistake's place and cause. Field names appear, and values do not."""
+    """Describe each mistake's place and cause. Field names appear, and values do not."""
     mistakes = []
     for mistake in error.errors(include_input=False, include_url=False)[:most]:
         place = " ".join(

@@ -1,4 +1,4 @@
-"""Making a workspace, and opening one. `url` is as for `belonging.database_for`."""
+"""Creates and opens a workspace. A `url` overrides GOLDSIFT_DATABASE_URL."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -39,7 +39,7 @@ def create_workspace(folder: Path, actor: Actor, *, url: str | None = None) -> C
     for starter in STARTER_RUBRICS.glob("*.toml"):
         _write_if_missing(folder / "rubrics" / starter.name, starter.read_text(encoding="utf-8"))
     _write_if_missing(folder / IGNORE_FILE, IGNORED)
-    # Last, so that an interrupted `init` leaves nothing that passes for a workspace.
+    # The settings come last, so that an interrupted `init` does not look like a workspace.
     _write_if_missing(folder / SETTINGS_FILE, FIRST_SETTINGS)
     return open_workspace(folder, actor, url=url)
 

@@ -25,7 +25,7 @@ accounts = sa.Table(
     sa.UniqueConstraint("issuer", "subject"),
 )
 
-# One row, for good. A lost settings file must not open a workspace that has needed sign-in.
+# Its one row is never deleted, so that a lost settings file cannot turn sign-in off.
 sign_in_switch = sa.Table(
     "sign_in_switch",
     metadata,
@@ -68,7 +68,7 @@ def set_way_in(
     issuer: str | None = None,
     subject: str | None = None,
 ) -> None:
-    """Whatever is not given is cleared: an account has a password or a provider, never both."""
+    """Set how an account signs in, and clear the rest. It has a password or a provider."""
     update_account(
         tx, name, password_hash=password_hash, email=email, issuer=issuer, subject=subject
     )
@@ -80,7 +80,7 @@ def all_accounts(tx: Transaction) -> list[Account]:
 
 
 def teammates(tx: Transaction) -> list[str]:
-    """Whoever has an account, or has acted in the workspace."""
+    """List everyone who has an account or has acted in the workspace."""
     return sorted({*everyone(tx), *(each.name for each in all_accounts(tx))})
 
 
@@ -97,7 +97,7 @@ def account_with_subject(tx: Transaction, issuer: str, subject: str) -> Account 
 
 
 def usable_password_hash(tx: Transaction, name: str) -> str | None:
-    """None too for an unknown name and a disabled account."""
+    """Return the password's hash, or None for an unknown name or a disabled account."""
     named = sa.select(accounts.c.password_hash).where(accounts.c.key == name_key(name))
     found: str | None = tx.scalar(named.where(~accounts.c.disabled))
     return found

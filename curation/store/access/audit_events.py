@@ -1,4 +1,4 @@
-"""Events: what people did that left no other record. They are only appended."""
+"""Audit events, for actions that leave no other record. They are only appended."""
 
 from datetime import datetime
 

@@ -1,6 +1,6 @@
-"""The records that say who did what and when, each read as a part of the audit trail.
+"""Builds the audit trail from the tables that already say who did what and when.
 
-Only names, numbers and ids are selected: never text, a note, a reason or an answer.
+Only names, numbers and ids are selected, and never a text, a note, a reason or an answer.
 """
 
 from typing import Any, NamedTuple
@@ -35,9 +35,9 @@ Value = sa.ColumnElement[Any]
 
 
 class AuditSource(NamedTuple):
-    """`query` selects person, at, signed_in, action, target, detail and conversation.
+    """One table's part of the trail. `query` selects the fields of an `Act`.
 
-    Rows of one instant are in the order of `key`. `kind` is a column where the rows differ in it.
+    Rows with the same time are ordered by `key`. `kind` is a column if it differs between rows.
     """
 
     kind: Kind | Value
@@ -58,7 +58,7 @@ def _source(
     conversation: str | Value = "",
     where: Value | None = None,
 ) -> AuditSource:
-    """`columns` name who acted, when, and whether they had signed in."""
+    """Make a source. `columns` name who acted, when, and whether they had signed in."""
     person, at, signed_in = table.c[columns]
     what = (sa.literal(f"{kind}.") + verb, target, detail, conversation)
     query = sa.select(person, at, signed_in, *(sa.cast(each, sa.Text).label(None) for each in what))
@@ -67,7 +67,7 @@ def _source(
 
 
 def _looked_up(column: Value, *conditions: Value) -> Value:
-    """Not a join, which would let the database start anywhere but at the index on time."""
+    """Look up a value in a subquery. A join would let the planner skip the index on time."""
     return sa.select(column).where(*conditions).scalar_subquery()
 
 
@@ -88,7 +88,7 @@ def _proposal(number: Value) -> dict[str, Value]:
 
 
 def _labels() -> list[AuditSource]:
-    """An imported label is the act of whoever imported it."""
+    """Make the sources for labels. An imported label is credited to whoever imported it."""
     own, imported = labels.c.imported_by.is_(None), labels.c.imported_by.is_not(None)
     for name, person, rows in (("own", "reviewer", own), ("imported", "imported_by", imported)):
         partial: dict[str, Any] = {"sqlite_where": rows, "postgresql_where": rows}
@@ -121,7 +121,7 @@ def _reviewing() -> list[AuditSource]:
 
 
 def _applied_categories() -> AuditSource:
-    """One entry for all the labels that got a category at once."""
+    """Make one entry for all the labels that got a category at once."""
     once = applied_categories.c["applied_by", "applied_at", "signed_in", "category_id"]
     counted = sa.select(*once, sa.func.count().label("labels")).group_by(*once).subquery()
     name = _looked_up(categories.c.name, categories.c.id == counted.c.category_id)
@@ -198,7 +198,7 @@ def _events() -> AuditSource:
     return AuditSource(events.c.kind, query, events.c.person, events.c.at, (events.c.id,))
 
 
-# What one instant holds of several sources is taken to have happened in this order.
+# Entries with the same time are taken to have happened in the order of their sources.
 SOURCES = (
     *_rubrics_and_queues(),
     *_labels(),

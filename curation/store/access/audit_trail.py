@@ -1,4 +1,4 @@
-"""Reading the audit trail from any place backwards, by index, however long it is."""
+"""Reads the audit trail backwards from any entry, by index."""
 
 import heapq
 from collections.abc import Callable, Iterator
@@ -33,7 +33,7 @@ _SELECTED = len(Act._fields) - 1
 def acts_before(
     reading: OpenTransaction, wanted: TrailFilter, before: TrailPlace | None, at_once: int
 ) -> Iterator[Act]:
-    """Newest first. Each batch has a read of its own: a long one would hold up an erasure."""
+    """Yield entries, newest first. Each batch is a separate read, so no erasure is held up."""
 
     def acts_in(rank: int, source: AuditSource) -> Iterator[Act]:
         place, query = before, _matching(source, wanted).limit(at_once)

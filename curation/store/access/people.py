@@ -1,4 +1,4 @@
-"""Everyone who has acted. Other tables hold a person's first spelling, so they compare exactly."""
+"""Everyone who has acted. Other tables use the first spelling of each person's name."""
 
 import sqlalchemy as sa
 from sqlalchemy.engine.default import DefaultExecutionContext
@@ -16,7 +16,7 @@ people = sa.Table(
 
 
 def register_person(tx: Transaction, actor: Actor) -> str:
-    """The name to record for this person, noted on first sight."""
+    """Return the name to record for this person, and add them if they are new."""
     tx.execution_options(signed_in=_signed_in(tx) | {name_key(actor.name): actor.signed_in})
     if name := _first_spelling(tx, actor.name):
         return name
@@ -26,9 +26,9 @@ def register_person(tx: Transaction, actor: Actor) -> str:
 
 
 def signed_in_column(of: str, name: str = "signed_in") -> sa.Column[bool]:
-    """Whether the person in the column `of` had signed in. Older records do not say.
+    """Make a column that says whether the person in the column `of` had signed in.
 
-    An insert fills it in from the transaction's `register_person`, so that none can forget to.
+    An insert fills it in from the transaction's `register_person`. It is null in older records.
     """
 
     def as_registered(insert: DefaultExecutionContext) -> bool | None:
@@ -39,12 +39,12 @@ def signed_in_column(of: str, name: str = "signed_in") -> sa.Column[bool]:
 
 
 def was_signed_in(tx: Transaction, name: str) -> bool | None:
-    """Of someone who was registered in this transaction."""
+    """Say whether a person who was registered in this transaction had signed in."""
     return _signed_in(tx).get(name_key(name))
 
 
 def recorded_name(tx: Transaction, name: str) -> str:
-    """The name that this person's records carry. Safe in a read."""
+    """Return the name that this person's records carry, without writing anything."""
     return _first_spelling(tx, name) or name
 
 

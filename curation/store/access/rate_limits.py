@@ -1,4 +1,4 @@
-"""Recent attempts at what is limited. They are kept here so that all app processes count alike."""
+"""Recent attempts that count against a rate limit, shared by all the app's processes."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,7 +19,7 @@ attempts = sa.Table(
 
 @dataclass(frozen=True)
 class Limit:
-    """At most so many attempts may count against `who`, against `client`, or against the pair."""
+    """The most attempts that may count against `who`, against `client`, or against the pair."""
 
     most: int
     who: str | None = None
@@ -32,7 +32,7 @@ def add_attempt(tx: Transaction, who: str, client: str, *, now: datetime, until:
 
 
 def refused_until(tx: Transaction, limit: Limit, now: datetime) -> datetime | None:
-    """When there is next room under the limit, or None if there is now."""
+    """Return when the limit next has room, or None if it has room now."""
     ends = attempts.c.counts_until
     counting = sa.select(ends).where(ends > now, *_about(limit.who, limit.client))
     until: datetime | None = tx.scalar(

@@ -39,7 +39,7 @@ def add_session(tx: Transaction, secret_hash: str, session: Session) -> None:
 def session_hashed(
     tx: Transaction, secret_hash: str, now: datetime
 ) -> tuple[Session, Actor] | None:
-    """With its person in the role that they have now."""
+    """Find a live session by its hash, and return it with its person in their present role."""
     row = tx.execute(_BY_HASH, {"hash": secret_hash, "now": now}).mappings().first()
     if row is None:
         return None
@@ -48,7 +48,7 @@ def session_hashed(
 
 
 def live_sessions(tx: Transaction, now: datetime) -> list[Session]:
-    """The last used first."""
+    """List the live sessions, the most recently used first."""
     rows = tx.execute(_LIVE.order_by(sessions.c.seen_at.desc(), sessions.c.id), {"now": now})
     return [Session(**row) for row in rows.mappings()]
 

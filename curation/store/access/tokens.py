@@ -34,7 +34,7 @@ def add_token(tx: Transaction, token_hash: str, record: TokenRecord, *, signed_i
 
 
 def all_tokens(tx: Transaction) -> list[TokenRecord]:
-    """Oldest first, the revoked too."""
+    """List all tokens, including the revoked ones, oldest first."""
     return [TokenRecord(**row) for row in tx.execute(_RECORDS).mappings()]
 
 

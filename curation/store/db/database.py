@@ -29,7 +29,7 @@ class _Backend(Protocol):
     def forget_deleted(self, connection: Transaction) -> bool: ...
 
     def trouble(self, error: sa.exc.DBAPIError) -> str | None:
-        """What to tell the user. None for a fault in our code, which should show as one."""
+        """Word an error for the user. Return None for a fault in our code, which is raised."""
 
 
 class Database:
@@ -52,13 +52,13 @@ class Database:
 
     @property
     def name(self) -> str:
-        """Says where it is, without any password."""
+        """The database's location for messages, without any password."""
         return self._backend.name
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
-        """A consistent view, which blocks no writer."""
-        # Threads that each held a place and waited for a second would wait for ever.
+        """Open a read transaction. It sees one consistent state, and blocks no writer."""
+        # A nested read takes no second slot, or threads that each held one would deadlock.
         nested = threading.get_ident() in self._threads_inside
         with self._turn(threading.Semaphore() if nested else self._readers) as connection:
             connection.exec_driver_sql(self._backend.begin_reading)
@@ -66,14 +66,14 @@ class Database:
 
     @contextmanager
     def writing(self, patience: float | None = None) -> Iterator[Transaction]:
-        """All or nothing, and one at a time. Keep it short, and never call a model inside it."""
+        """Open the one write transaction. Keep it short, and never call a model inside it."""
         with self._turn(self._writer, patience) as connection:
             self._backend.begin_writing(connection, patience or self._patience)
             yield connection
             connection.commit()
 
     def forget_deleted(self) -> bool:
-        """Rid the files of deleted rows. False if a long read still held on to them."""
+        """Purge deleted rows from the files. Return False if a long read prevented it."""
         # PostgreSQL locks one table at a time, so writers to the others go on.
         with self._turn(self._writer if self.file else self._readers) as connection:
             return self._backend.forget_deleted(connection)

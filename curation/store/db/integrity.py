@@ -1,4 +1,4 @@
-"""What can be wrong inside a database."""
+"""Queries with which `doctor` checks a database's integrity."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from curation.store.review.assignments import assignments
 
 
 class BrokenLink(NamedTuple):
-    """`removal` is SQL that deletes the rows that point at nothing."""
+    """Rows whose foreign key points at nothing. `removal` is SQL that deletes them."""
 
     table: str
     target: str
@@ -23,14 +23,14 @@ class BrokenLink(NamedTuple):
 
 
 def is_file_damaged(tx: Transaction) -> bool:
-    """Reads all of an SQLite file. PostgreSQL's files are its server's to check."""
+    """Run SQLite's integrity check. PostgreSQL's files are not checked."""
     if tx.dialect.name != "sqlite":
         return False
     return bool(tx.exec_driver_sql("PRAGMA integrity_check(1)").scalar() != "ok")
 
 
 def missing_parts(tx: Transaction, revision: str) -> list[str]:
-    """Tables, and columns as TABLE.COLUMN."""
+    """List the missing tables, and the missing columns as TABLE.COLUMN."""
     columns = sa.inspect(tx).get_multi_columns()
     present = {table: {each["name"] for each in found} for (_, table), found in columns.items()}
     missing = []
@@ -44,7 +44,7 @@ def missing_parts(tx: Transaction, revision: str) -> list[str]:
 
 
 def broken_links(tx: Transaction, revision: str) -> list[BrokenLink]:
-    """Both databases prevent these, unless someone has edited one with that turned off."""
+    """Find broken foreign keys. They occur only if someone edited with constraints off."""
     broken = []
     for table in tables_at(revision):
         for link in sorted(table.foreign_key_constraints, key=lambda each: str(each.name)):
@@ -59,7 +59,7 @@ def broken_links(tx: Transaction, revision: str) -> list[BrokenLink]:
 
 
 def miscounted_items(tx: Transaction) -> tuple[int, str]:
-    """How many have a count of reviews that their assignments belie, and SQL that mends it."""
+    """Count the items whose number of reviews is wrong, and return SQL that fixes them."""
     answered = (assignments.c.item_id == items.c.id) & (assignments.c.state == "answered")
     given = sa.select(sa.func.count()).where(answered).scalar_subquery()
     wrong = tx.scalar(sa.select(sa.func.count()).where(items.c.reviews_given != given))
@@ -72,7 +72,7 @@ def miscounted_items(tx: Transaction) -> tuple[int, str]:
 
 
 def recorded_releases(tx: Transaction) -> list[tuple[str, int, str | None]]:
-    """Each one's set, version and digest."""
+    """List each release's set, version and digest."""
     query = sa.select(golden_sets.c.name, releases.c.version, releases.c.digest).join(releases)
     rows = tx.execute(query.order_by(golden_sets.c.key, releases.c.version))
     return [(row.name, row.version, row.digest) for row in rows]

@@ -1,4 +1,4 @@
-"""PostgreSQL's side of a `Database`. No message made here holds the URL, which has a password."""
+"""The PostgreSQL backend. No message here may hold the URL, which has a password."""
 
 import logging
 import re
@@ -25,7 +25,7 @@ _BAD_URL = (
     "space as %20."
 )
 
-# The URL may set these otherwise. A peer that has vanished is noticed in half a minute.
+# The URL may override these. They notice a lost server in half a minute.
 _CONNECTION_DEFAULTS = {
     "connect_timeout": 10,
     "fallback_application_name": "goldsift",
@@ -34,7 +34,7 @@ _CONNECTION_DEFAULTS = {
     "keepalives_count": 3,
 }
 _SESSION_SETTINGS = {
-    # Likewise for the server, or a machine that lost power would keep the writers' lock for hours.
+    # The server needs them too, or a dead client would keep the write lock for hours.
     "tcp_keepalives_idle": 15,
     "tcp_keepalives_interval": 5,
     "tcp_keepalives_count": 3,
@@ -88,11 +88,11 @@ class PostgresServer:
 
     def begin_writing(self, connection: Transaction, patience: float) -> None:
         connection.exec_driver_sql(
-            # READ COMMITTED, since a snapshot would date from before the wait for the lock.
+            # A snapshot would date from before the wait for the lock, so none is taken.
             "BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE; "
             f"SET LOCAL lock_timeout = {round(patience * 1000)}; "
             f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK}); "
-            # Or a crash of the server could take labels that were acknowledged.
+            # Without this, a crash of the server could lose acknowledged labels.
             "SELECT set_config('synchronous_commit', 'on', true) "
             "WHERE current_setting('synchronous_commit') = 'off'"
         )
@@ -125,7 +125,7 @@ class PostgresServer:
 
 
 class _PlainNumber(Loader):
-    """A sum or an average, as SQLite gives it and not as a Decimal."""
+    """Loads a sum or an average as SQLite does, and not as a Decimal."""
 
     def load(self, data: Buffer) -> int | float:
         digits = bytes(data)

@@ -1,4 +1,4 @@
-"""Getting deleted text out of PostgreSQL's files, and keeping it out of its statistics."""
+"""Purges deleted text from PostgreSQL's files, and keeps it out of its statistics."""
 
 import time
 from collections.abc import Callable
@@ -14,7 +14,7 @@ PROSE_COLUMNS = frozenset(
     {"opening", "search_text", "note", "suggested_reply", "reason", "text", "line", "stratum"}
 )
 
-# Everyone who needs a table queues behind a waiting rewrite, so it waits briefly and comes back.
+# A rewrite that waits for a lock blocks everyone behind it, so it waits briefly and retries.
 _LOCK_WAIT = "200ms"
 _SECONDS_BETWEEN_TRIES = 0.2
 
@@ -39,9 +39,9 @@ def keep_prose_out_of_statistics(tx: Transaction) -> None:
 
 
 def rewrite_tables(connection: Transaction, patience: float) -> bool:
-    """One at a time, since a plain VACUUM leaves deleted bytes in the pages' free space.
+    """Rewrite every table, since a plain VACUUM leaves deleted bytes in the pages' free space.
 
-    False if a long transaction stood in the way.
+    Return False if a long transaction prevented it.
     """
     now = connection.scalar(sa.text("SELECT CAST(CAST(pg_current_xact_id() AS xid) AS text)"))
     if not _in_time(lambda: not connection.scalar(_OLDER_TRANSACTIONS, {"now": now}), patience):
@@ -55,7 +55,7 @@ def rewrite_tables(connection: Transaction, patience: float) -> bool:
 
 
 def _rewrite(connection: Transaction, table: str) -> bool:
-    """Whether it was done. A role that does not own the table gets a warning, and no error."""
+    """Rewrite a table, and say whether it worked. A role that does not own it gets no error."""
     name = connection.dialect.identifier_preparer.quote(table)
     file = sa.text("SELECT pg_relation_filenode(CAST(:name AS regclass))").bindparams(name=name)
     before = connection.scalar(file)

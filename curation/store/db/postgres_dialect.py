@@ -16,7 +16,7 @@ DIALECT_URL = "postgresql+goldsift://"
 
 
 class _AnyText(sa.String):
-    """PostgreSQL refuses U+0000. It is stored as U+0001 twice, which keeps the order of texts."""
+    """Text that may hold U+0000, which PostgreSQL refuses. The escape keeps the sort order."""
 
     render_bind_cast = True
 
@@ -46,7 +46,7 @@ class _Tables(PGDDLCompiler):
     def get_column_specification(self, column: sa.Column[Any], **options: Any) -> str:
         written: str = super().get_column_specification(column, **options)  # type: ignore[no-untyped-call]
         if isinstance(column.type, sa.Text):
-            # By code point, as SQLite and Python sort, whatever the server's language is.
+            # Sort by code point, as SQLite and Python do, whatever the server's locale is.
             return f'{written} COLLATE "C"'
         return written.replace(" SERIAL", " BIGSERIAL")
 

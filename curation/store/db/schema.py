@@ -1,4 +1,4 @@
-"""What the tables of every record family share."""
+"""The metadata, column types and query helpers that all tables share."""
 
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -23,7 +23,7 @@ metadata = sa.MetaData(
 
 
 class UtcTime(sa.TypeDecorator[datetime]):
-    """An instant. SQLite keeps no time zone, so every database holds it as plain UTC."""
+    """A time stored as plain UTC, because SQLite keeps no time zone."""
 
     impl = sa.DateTime
     cache_ok = True
@@ -32,12 +32,12 @@ class UtcTime(sa.TypeDecorator[datetime]):
         return value and value.astimezone(UTC).replace(tzinfo=None)
 
     def process_result_value(self, value: datetime | None, dialect: sa.Dialect) -> datetime | None:
-        # Three times as fast as `replace`, which counts over a long queue's labels.
+        # This is three times as fast as `replace`, which matters for a long queue's labels.
         return value and datetime.combine(value, value.time(), UTC)
 
 
 def batches(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
-    """Lists short enough for one `IN (...)`: databases limit a statement's parameters."""
+    """Split values into lists short enough for one `IN (...)`, since parameters are limited."""
     rest = iter(values)
     while batch := list(islice(rest, size)):
         yield batch
@@ -49,7 +49,7 @@ def rows_among(
     column: sa.ColumnElement[Any],
     values: Iterable[object],
 ) -> Iterator[sa.Row[*tuple[Any, ...]]]:
-    """The query's rows that have one of these values. Its order holds within each batch."""
+    """Yield the query's rows that have one of these values, in order within each batch only."""
     for batch in batches(values):
         for rows in tx.execute(query.where(column.in_(batch))).partitions(2000):
             yield from rows

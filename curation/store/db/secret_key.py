@@ -15,7 +15,7 @@ secret_key = sa.Table(
 
 
 def create_secret_key(tx: Transaction) -> None:
-    """Keeps a key that is already there: every stored hash depends on it."""
+    """Create the key, unless there is one already. Every stored hash depends on it."""
     if tx.scalar(sa.select(secret_key.c.id)) is None:
         tx.execute(secret_key.insert().values(id=1, value=secrets.token_hex(32)))
 
@@ -25,7 +25,7 @@ def read_secret_key(tx: Transaction) -> bytes:
 
 
 def find_secret_key(tx: Transaction) -> bytes | None:
-    """None where no workspace has been made yet. It needs no upgrade first."""
+    """Return the key at any revision, or None if the database holds no workspace yet."""
     if not sa.inspect(tx).has_table(secret_key.name):
         return None
     value = tx.scalar(sa.select(secret_key.c.value))
@@ -33,6 +33,6 @@ def find_secret_key(tx: Transaction) -> bytes | None:
 
 
 def strangers_tables(tx: Transaction) -> list[str]:
-    """The tables of a database that Goldsift did not make."""
+    """List the tables, if the database belongs to another program."""
     names = sa.inspect(tx).get_table_names()
     return [] if {secret_key.name, "rubric_versions"} <= set(names) else sorted(names)

@@ -1,4 +1,4 @@
-"""SQLite's side of a `Database`."""
+"""The SQLite backend."""
 
 import sqlite3
 from pathlib import Path
@@ -47,8 +47,8 @@ class SqliteFile:
 
 
 def _untouching_url(file: Path) -> sa.URL:
-    # A writable connection folds a write-ahead log into the file as it closes, and a read-only one
-    # leaves behind the log that it had to make.
+    # Closing a writable connection folds a write-ahead log into the file. A read-only one leaves a
+    # new log behind. So the mode depends on whether there is a log.
     mode = "ro" if file.with_name(f"{file.name}-wal").exists() else "rw"
     options = {"mode": mode, "uri": "true"}
     return sa.URL.create("sqlite", database=file.resolve().as_uri(), query=options)

@@ -1,4 +1,4 @@
-"""Whole tables as plain JSON values, the same from either database and at any revision."""
+"""Copies whole tables to and from plain JSON values, for either database and any revision."""
 
 import base64
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -20,7 +20,7 @@ _ROWS_AT_A_TIME = 200
 
 
 class _AsWritten(sa.types.UserDefinedType[str]):
-    """JSON as its text, which keeps the order of keys, and JSON's null apart from SQL's."""
+    """JSON read as text, which keeps the order of keys, and tells JSON's null from SQL's."""
 
     cache_ok = True
 
@@ -54,7 +54,7 @@ def count_rows(tx: Transaction, table: Table) -> int:
 
 
 def rows_of(tx: Transaction, table: Table) -> Iterator[Row]:
-    """In the order of the primary key, and only a few in memory at a time."""
+    """Stream a table's rows in the order of its primary key."""
     plain = _plain(table)
     query = sa.select(plain).order_by(*(plain.c[each.name] for each in table.primary_key))
     with tx.execute(query, execution_options={"yield_per": _ROWS_AT_A_TIME}) as result:
@@ -62,7 +62,7 @@ def rows_of(tx: Transaction, table: Table) -> Iterator[Row]:
 
 
 def insert_rows(tx: Transaction, table: Table, rows: Iterable[Row]) -> None:
-    """The tables that it points at must be filled already."""
+    """Fill a table. The tables that it refers to must be filled already."""
     plain, names = _plain(table), table.c.keys()
     # A row may point at a later row of its own table, so those links are made last.
     own_links = [key.parent.name for key in table.foreign_keys if key.references(table)]
@@ -77,12 +77,12 @@ def insert_rows(tx: Transaction, table: Table, rows: Iterable[Row]) -> None:
         for update in updates:
             tx.execute(update)
     except (sa.exc.IntegrityError, sa.exc.DataError, TypeError, ValueError):
-        # Not chained: the database's message may quote the row.
+        # The error is not chained, because the database's message may quote the row.
         raise BadInput(f"The database refuses a row of the table {table.name}.") from None
 
 
 def last_id(tx: Transaction, table: Table) -> int | None:
-    """The highest ever given out, whose row may since have been deleted."""
+    """Return the highest id ever given out, even if its row has been deleted."""
     if (column := table.autoincrement_column) is None:
         return None
     if tx.dialect.name == "postgresql":
@@ -103,13 +103,13 @@ def continue_ids_after(tx: Transaction, table: Table, last: int | None) -> None:
 
 
 def refresh_statistics(tx: Transaction) -> None:
-    """Until its next round of upkeep, PostgreSQL would plan as if the tables were empty."""
+    """Update PostgreSQL's statistics, or it would plan as if the tables were still empty."""
     if tx.dialect.name == "postgresql":
         tx.exec_driver_sql(f"ANALYZE {', '.join(sa.inspect(tx).get_table_names())}")
 
 
 def last_event(tx: Transaction) -> tuple[str, str] | None:
-    """Its action and detail."""
+    """Return the action and the detail of the latest audit event."""
     row = tx.execute(sa.select(events).order_by(events.c.id.desc()).limit(1)).first()
     return (row.action, row.detail) if row else None
 
@@ -123,7 +123,6 @@ _COUNTERS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
 
 def _sequence(table: Table, column: sa.Column[Any]) -> sa.ColumnElement[Any]:
-    """Null where the column has none."""
     return sa.func.pg_get_serial_sequence(table.name, column.name)
 
 
@@ -133,7 +132,7 @@ def _kind_of(column: sa.Column[Any]) -> ColumnKind:
 
 
 def _plain(table: Table) -> sa.TableClause:
-    """The reflected table has SQLite's own types, which no other database takes."""
+    """Describe a table with portable types, since the reflected one has SQLite's own."""
     kinds = column_kinds(table)
     return sa.table(table.name, *(sa.column(name, _KINDS[kind][1]) for name, kind in kinds))
 

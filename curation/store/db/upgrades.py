@@ -1,4 +1,4 @@
-"""The schema's revisions, and moving a database from one to a later one."""
+"""Lists the schema's revisions, and migrates a database to a later one."""
 
 from functools import cache
 from pathlib import Path
@@ -14,7 +14,7 @@ REVISION_TABLE = "alembic_version"
 
 
 def known_revisions() -> list[str]:
-    """Oldest first. Read from the files' names, which spares most commands Alembic's import."""
+    """List the revisions, oldest first. File names are used, because Alembic is slow to import."""
     return sorted(file.name.split("_")[0] for file in MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
@@ -30,7 +30,7 @@ def stored_revision(tx: Transaction) -> str | None:
 
 
 def usable_revision(tx: Transaction) -> str | None:
-    """The stored revision, unless it is one that this version does not know."""
+    """Return the stored revision, and refuse one that a newer version wrote."""
     revision = stored_revision(tx)
     if revision is not None and revision not in known_revisions():
         raise Conflict("A newer Goldsift wrote this workspace. Upgrade Goldsift to open it.")
@@ -56,9 +56,9 @@ def upgrade(database: Database) -> None:
 
 @cache
 def tables_at(revision: str) -> tuple[sa.Table, ...]:
-    """Each after those that it points at.
+    """List a revision's tables, each after those that it refers to.
 
-    Reflected from a scratch database, since a real one may hold other programs' tables as well.
+    They are reflected from a scratch database, since a real one may hold other programs' tables.
     """
     engine, found = sa.create_engine("sqlite://"), sa.MetaData()
     with engine.begin() as scratch:

@@ -1,4 +1,4 @@
-"""An admin's care of accounts. Each change reaches people who are signed in at once."""
+"""Lets an admin manage accounts. A change applies at once to people who are signed in."""
 
 import re
 
@@ -26,7 +26,7 @@ from curation.workspace.core.context import Context, needs
 
 @needs("admin")
 def add_account(context: Context, name: str, role: str, way_in: str | Link) -> Account:
-    """`way_in` is a password, or whom to expect by single sign-on. This turns sign-in on."""
+    """Add an account, which turns sign-in on. `way_in` is a password or a single sign-on link."""
     person, granted = person_named(name, where="The account"), role_named(role)
     way_in = way_in if isinstance(way_in, Link) else hash_new_password(way_in)
     with context.database.writing() as tx:
@@ -65,7 +65,7 @@ def change_role(context: Context, name: str, role: str) -> Account:
 
 @needs("admin")
 def reset_password(context: Context, name: str, password: str) -> Account:
-    """Signs them out everywhere, lifts a lock-out, and takes the place of single sign-on."""
+    """Set a new password in place of any single sign-on, end all sessions and lift a lock-out."""
     password_hash = hash_new_password(password)
     with context.database.writing() as tx:
         replace_password(context, tx, get_account(tx, name), password_hash)
@@ -74,10 +74,10 @@ def reset_password(context: Context, name: str, password: str) -> Account:
 
 @needs("admin")
 def link_account(context: Context, name: str, link: Link) -> Account:
-    """Signs them out everywhere, and takes the place of their password or earlier link."""
+    """Link an account to single sign-on in place of its password, and end all its sessions."""
     with context.database.writing() as tx:
         account = get_account(tx, name)
-        if context.actor.signed_in:  # At the terminal, a mistyped link is mended as easily.
+        if context.actor.signed_in:  # At the terminal, a mistyped link is easy to fix.
             _refuse_if_last_admin(context, tx, account)
         _link(context, tx, account.name, link)
         update_account(tx, name, last_signed_in_at=None)
@@ -100,7 +100,7 @@ def disable_account(context: Context, name: str) -> Account:
 
 @needs("admin")
 def enable_account(context: Context, name: str) -> Account:
-    """Lifts a lock-out too."""
+    """Enable an account, and lift any lock-out."""
     with context.database.writing() as tx:
         account = get_account(tx, name)
         update_account(tx, name, disabled=False)
@@ -117,7 +117,7 @@ def get_account(tx: Transaction, name: str) -> Account:
 
 
 def open_account(context: Context, tx: Transaction, person: Actor, role: AccessRole) -> str:
-    """Its name is spelled as in that person's earlier records, which it carries on."""
+    """Insert an account, with the name spelled as in that person's earlier records."""
     if taken := account_named(tx, person.name):
         raise Conflict(f"There is an account named '{taken.name}' already. Choose another name.")
     name = register_person(tx, person)
@@ -143,7 +143,7 @@ def admins_who_can_sign_in(context: Context, tx: Transaction) -> list[Account]:
 
 def _refuse_if_last_admin(context: Context, tx: Transaction, account: Account) -> None:
     admins = admins_who_can_sign_in(context, tx)
-    # An address or subject that nobody has come in with may be mistyped.
+    # A single sign-on link that nobody has used yet may be mistyped.
     proved = [each for each in admins if each.signs_in_by == "password" or each.last_signed_in_at]
     if proved == [account]:
         raise Conflict(

@@ -24,7 +24,7 @@ _AT_ONCE = 2000
 def trail_page(
     context: Context, wanted: TrailFilter, *, before: TrailPlace | None = None, size: int = 50
 ) -> TrailPage:
-    """`before` is the `older` of the page before."""
+    """Read one page, newest first. For the next page, pass this page's `older` as `before`."""
     found = list(islice(_entries(context, wanted, before, min(size + 1, _AT_ONCE)), size + 1))
     older = found[size - 1][0] if len(found) > size else None
     return TrailPage(entries=tuple(entry for _, entry in found[:size]), older=older)
@@ -32,7 +32,7 @@ def trail_page(
 
 @needs("admin")
 def export_trail(context: Context, wanted: TrailFilter, file_format: TrailFormat) -> Iterator[str]:
-    """The file's text in pieces, newest first. The export is itself an entry."""
+    """Export the trail in pieces of text, newest first. The export itself is recorded."""
     record_export(context, "export.audit")
     entries = (entry for _, entry in _entries(context, wanted, None, _AT_ONCE))
     lists = batches((entry.model_dump(mode="json") for entry in entries), _AT_ONCE)

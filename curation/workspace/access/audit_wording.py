@@ -33,7 +33,7 @@ _IDENTITY_TITLES: dict[Identity, str] = {
     "unknown": "Not recorded",
 }
 
-# What follows a | is said only where the entry has a target.
+# The part after a | is added only if the entry has a target.
 SENTENCES = {
     "account.added": "Added the account '{target}', as {detail}",
     "account.role_changed": "Changed the role of '{target}' to {detail}",
@@ -86,7 +86,7 @@ SENTENCES = {
     "proposal.rejected": "Rejected {detail} of the golden set '{target}'",
     "proposal.withdrawn": "Withdrew {detail} of the golden set '{target}'",
     "queue.created": "Made the queue '{target}'",
-    "queue.drawn": "Drew a sample for the queue '{target}'",
+    "queue.drawn": "Took a sample for the queue '{target}'",
     "queue.closed": "Closed the queue '{target}'",
     "queue.reopened": "Reopened the queue '{target}'",
     "queue.reviewers_named": "Let {detail} review the queue '{target}'",
@@ -116,6 +116,6 @@ def sentence_for(action: str, target: str, detail: str, conversation: str) -> st
 
 
 def in_columns(entry: Entry) -> tuple[str, str, str, str]:
-    """Under `COLUMN_TITLES`."""
+    """Return an entry's cells, in the order of `COLUMN_TITLES`."""
     person = shown_name(entry.person, entry.simulated)
     return f"{entry.at:%Y-%m-%d %H:%M:%S}", person, _IDENTITY_TITLES[entry.identity], entry.sentence

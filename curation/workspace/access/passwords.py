@@ -17,7 +17,7 @@ from curation.workspace.core.context import Context, needs
 
 
 def sign_in(context: Context, name: str, password: str, browser: Browser) -> SignedIn:
-    """An unknown name, a disabled account and a wrong password all get the same answer."""
+    """Start a session. A wrong name, a wrong password and a disabled account get one answer."""
     with _once_proved(context, name, password, browser) as (tx, account, password_hash):
         secret = start_session(context, tx, account, browser.address)
     return SignedIn(secret=secret, proof=proof_of(context, password_hash))
@@ -25,7 +25,7 @@ def sign_in(context: Context, name: str, password: str, browser: Browser) -> Sig
 
 @needs("reporter")
 def change_own_password(context: Context, current: str, new: str, browser: Browser) -> SignedIn:
-    """Ends every session of this person's, and starts a new one for this browser."""
+    """Change the password, end all this person's sessions, and start one for this browser."""
     new_hash = hash_new_password(new)
     with _once_proved(context, context.actor.name, current, browser) as (tx, account, _):
         replace_password(context, tx, account, new_hash)
@@ -43,7 +43,7 @@ def own_account(context: Context) -> Account:
 def _once_proved(
     context: Context, name: str, password: str, browser: Browser
 ) -> Iterator[tuple[Transaction, Account, str]]:
-    """A write, with the account and its password's hash."""
+    """Check the password, and yield a write transaction, the account and the password's hash."""
     name = " ".join(name.split())
     if not name.isprintable() or len(name) > LONGEST_NAME:
         name = ""  # It is nobody's, and a database may refuse to look for it.
@@ -53,7 +53,7 @@ def _once_proved(
         guess.count(context, tx)
     matches = password_matches(password, stored)
     with context.database.writing() as tx:
-        # An admin may have stepped in while the password was being checked.
+        # An admin may have changed the account while the password was being checked.
         if matches and stored and stored == usable_password_hash(tx, name):
             guess.forget(tx)
             yield tx, get_account(tx, name), stored
@@ -64,7 +64,7 @@ def _once_proved(
 
 def _record_failure(context: Context, tx: Transaction, name: str, guess: Guess) -> None:
     is_last = guess.is_last(context, tx)
-    # What was typed for an unknown name may be a password.
+    # An unknown name is not recorded, since it may be a password typed in the wrong field.
     if account := account_named(tx, name):
         unproved = context.acting_as(Actor(name=account.name))
         record_event(unproved, tx, "sign_in.failed")

@@ -23,7 +23,7 @@ MOST_FOR_CLIENT = 50
 
 @dataclass(frozen=True)
 class Guess:
-    """One try at a password. It counts before it is checked, so tries at once gain nothing."""
+    """One try at a password. It counts before it is checked, so parallel tries gain nothing."""
 
     who: str
     client: str
@@ -48,7 +48,7 @@ class Guess:
 
 
 def guess_from(context: Context, name: str, browser: Browser, password_hash: str | None) -> Guess:
-    """A browser that has known this password has a count to itself, so nobody can lock it out."""
+    """Choose the limits for a try. A browser that signed in before is counted separately."""
     who, proof = _who(context, name), proof_of(context, password_hash or "")
     if hmac.compare_digest(browser.proof.encode(), proof.encode()):
         known = keyed_digest(context.key, "known browser", proof)
@@ -72,7 +72,7 @@ def forget_guesses(context: Context, tx: Transaction, name: str) -> None:
 
 @needs("reporter")
 def count_flag(context: Context) -> None:
-    """A minute's flags may come all at once."""
+    """Count a flag against the limit for each minute, and refuse it if that is reached."""
     most, now = context.settings.flags.per_minute, context.now()
     who = keyed_digest(context.key, "flags", name_key(context.actor.name))
     with context.database.writing() as tx:
@@ -89,12 +89,12 @@ def _seconds_to_wait(context: Context, tx: Transaction, limits: Sequence[Limit])
 
 
 def _who(context: Context, name: str) -> str:
-    # People type passwords into the name's field too.
+    # The name is hashed, because people sometimes type a password into its field.
     return keyed_digest(context.key, "guessed name", name_key(name))
 
 
 def _network_of(address: str) -> str:
-    """One IPv6 subscriber has a whole /64 to try from."""
+    """Return the address, or its /64 network for IPv6, since one subscriber has all of that."""
     try:
         parsed = ipaddress.IPv6Address(address)
     except ValueError:

@@ -1,4 +1,4 @@
-"""How passwords, and the secrets of sessions and tokens, are hashed."""
+"""Hashes passwords, and the secrets of sessions and tokens."""
 
 import hashlib
 import unicodedata
@@ -14,7 +14,7 @@ _hasher = PasswordHasher()
 
 
 def hash_new_password(password: str) -> str:
-    """Slow on purpose, so never call it inside a write."""
+    """Validate and hash a password. It is slow on purpose, so never call it inside a write."""
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         raise BadInput(f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD:,} characters.")
     if any(unicodedata.category(each) in ("Cc", "Cs") for each in password):
@@ -23,7 +23,7 @@ def hash_new_password(password: str) -> str:
 
 
 def password_matches(password: str, stored_hash: str | None) -> bool:
-    """Takes as long without a hash, so that the time does not tell which names exist."""
+    """Check a password. It is as slow without a hash, so timing does not reveal who exists."""
     if stored_hash is None:
         _hasher.hash(_as_hashed(password))
         return False
@@ -33,7 +33,7 @@ def password_matches(password: str, stored_hash: str | None) -> bool:
 
 
 def hash_secret(secret: str) -> str:
-    # It is 256 random bits, so a slow hash would add nothing.
+    # A secret is 256 random bits, so a slow hash would add nothing.
     return hashlib.sha256(secret.encode("utf-8", "surrogatepass")).hexdigest()
 
 

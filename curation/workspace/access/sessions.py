@@ -1,4 +1,4 @@
-"""Whether sign-in is on, and sessions from their start to their end."""
+"""Starts, checks and ends sign-in sessions."""
 
 import secrets
 from contextlib import suppress
@@ -22,13 +22,13 @@ from curation.workspace.access.secret_hashes import hash_secret
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 
-# Noting every request would make a write of each.
+# A session's use is noted only this often, or every request would be a write.
 _NOTE_USE_EVERY = timedelta(minutes=1)
 _SECONDS_TO_NOTE_USE = 0.1
 
 
 def sign_in_is_on(context: Context) -> bool:
-    """From the first account or provider on, and for good."""
+    """Say whether sign-in is on. The first account or provider turns it on for good."""
     with context.database.reading() as tx:
         if is_switched_on(tx):
             return True
@@ -40,7 +40,7 @@ def sign_in_is_on(context: Context) -> bool:
 
 
 def start_session(context: Context, tx: Transaction, account: Account, client: str) -> str:
-    """The session's secret. The caller has made sure who this is."""
+    """Start a session and return its secret. The caller has verified who this is."""
     secret, now = secrets.token_urlsafe(32), context.now()
     times = {"started_at": now, "seen_at": now, "ends_at": _end_of(context, now)}
     session = Session(id=secrets.token_hex(6), name=account.name, client=client, **times)
@@ -52,7 +52,7 @@ def start_session(context: Context, tx: Transaction, account: Account, client: s
 
 
 def holder_of(context: Context, secret: str, *, in_use: bool = True) -> Actor | None:
-    """Whose session this is, while it lasts. A mere check that it does is not `in_use`."""
+    """Return the person with this live session, and prolong it if it is `in_use`."""
     now = context.now()
     with context.database.reading() as tx:
         found = session_hashed(tx, hash_secret(secret), now)
@@ -61,7 +61,7 @@ def holder_of(context: Context, secret: str, *, in_use: bool = True) -> Actor | 
     session, actor = found
     if in_use and now - session.seen_at >= min(_NOTE_USE_EVERY, session.ends_at - now):
         ends_at = _end_of(context, session.started_at)
-        # People can still read on a full disk or during a long write. A later request notes it.
+        # Reading must work on a full disk or during a long write. A later request prolongs it.
         with suppress(Unavailable), context.database.writing(_SECONDS_TO_NOTE_USE) as tx:
             prolong_session(tx, session.id, now, ends_at)
         return actor if ends_at > now else None
@@ -84,7 +84,7 @@ def list_sessions(context: Context, name: str | None = None) -> list[Session]:
 
 @needs("admin")
 def revoke_sessions(context: Context, name: str, session_id: str | None = None) -> int:
-    """All of one person's, or the one with this id. Returns how many ended."""
+    """End all of a person's sessions, or the one with this id. Return how many ended."""
     with context.database.writing() as tx:
         name = get_account(tx, name).name
         live = [each.id for each in live_sessions(tx, context.now()) if each.name == name]

@@ -1,4 +1,4 @@
-"""What is wrong with the sign-in set-up, as far as can be told without the network."""
+"""Finds faults in the sign-in set-up, without using the network."""
 
 import os
 
@@ -13,7 +13,7 @@ from curation.workspace.core.sign_in_settings import SECRET_VARIABLE
 
 @needs("admin")
 def sign_in_faults(context: Context) -> list[str]:
-    """Each says how to mend it."""
+    """List the faults, each with how to fix it."""
     faults, provider = [], context.settings.sign_in.oidc
     with context.database.reading() as tx:
         if (provider or is_switched_on(tx)) and not admins_who_can_sign_in(context, tx):
@@ -24,7 +24,7 @@ def sign_in_faults(context: Context) -> list[str]:
 
 
 def refuse_unguarded_address(context: Context, host: str) -> None:
-    """Without sign-in every visitor is an admin, so only this machine may visit."""
+    """Refuse to serve other machines without sign-in, since every visitor would be an admin."""
     if not sign_in_is_on(context) and not is_loopback(host):
         raise BadInput(
             "This workspace has no sign-in yet, so it is served only on this machine. "

@@ -1,4 +1,4 @@
-"""Who gets in, of those whom the provider vouches for. Anyone can sign in at a public one."""
+"""Decides who gets in by single sign-on. At a public provider, anyone can prove an identity."""
 
 from curation.errors import NotAllowed
 from curation.model.accounts import Account, ProvenIdentity, SignedIn
@@ -17,7 +17,7 @@ from curation.workspace.core.context import Context
 
 
 def sign_in_as(context: Context, identity: ProvenIdentity, client: str) -> SignedIn:
-    """The caller has checked the provider's word for `identity`."""
+    """Start a session for an identity that the caller has verified with the provider."""
     with context.database.writing() as tx:
         account = account_with_subject(tx, identity.issuer, identity.subject)
         account = account or _first_visit(context, tx, identity)
@@ -29,7 +29,7 @@ def sign_in_as(context: Context, identity: ProvenIdentity, client: str) -> Signe
 
 
 def _first_visit(context: Context, tx: Transaction, identity: ProvenIdentity) -> Account | None:
-    """An email counts this once. Addresses get handed on, so afterwards only the subject does."""
+    """Match an account by email, once. Addresses get reused, so later visits go by the subject."""
     if identity.email is None or not identity.email.isascii():
         return None
     email = identity.email.lower()
@@ -42,7 +42,7 @@ def _first_visit(context: Context, tx: Transaction, identity: ProvenIdentity) ->
 
 
 def _join(context: Context, tx: Transaction, email: str) -> Account | None:
-    """A newcomer's name is their verified address, never one that they chose."""
+    """Open an account for someone from an allowed domain, named by their verified address."""
     provider, domain = context.settings.sign_in.oidc, email.partition("@")[2]
     if provider is None or domain not in provider.join_domains or account_named(tx, email):
         return None

@@ -1,4 +1,4 @@
-"""Tokens, with which a program acts in a role."""
+"""API tokens, with which a program acts in a role."""
 
 import secrets
 
@@ -21,7 +21,7 @@ _LONGEST_NAME = 60
 
 @needs("admin")
 def create_token(context: Context, name: str, role: str) -> str:
-    """The token itself, which cannot be shown again."""
+    """Create a token and return it. It cannot be shown again."""
     name, role = " ".join(name.split()), role_named(role)
     if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable():
         raise BadInput(f"A token's name has 1 to {_LONGEST_NAME} visible characters.")
@@ -43,7 +43,7 @@ def list_tokens(context: Context) -> list[TokenRecord]:
 
 @needs("admin")
 def tokens_beyond(context: Context, maker: Account) -> list[str]:
-    """The names of the tokens in use that this person made, and that can now do more than they."""
+    """List the live tokens that this person made and that have more rights than they now do."""
     made = (t for t in list_tokens(context) if t.created_by == maker.name and not t.revoked_at)
     return [token.name for token in made if maker.disabled or not maker.actor.holds(token.role)]
 
@@ -58,7 +58,7 @@ def revoke_token(context: Context, name: str) -> None:
 
 
 def bearer_of(context: Context, token: str) -> Context | None:
-    """The workspace as a token's holder, or None if the token is unknown or revoked."""
+    """Return the context of a token's holder, or None if the token is unknown or revoked."""
     with context.database.reading() as tx:
         record = token_hashed(tx, hash_secret(token))
     if record is None:

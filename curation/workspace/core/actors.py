@@ -1,4 +1,4 @@
-"""Who acts when a command or a program opens a workspace's files."""
+"""Finds the person who acts when a command or a program opens a workspace."""
 
 import getpass
 import os
@@ -8,7 +8,7 @@ from curation.model.people import Actor, person_named
 
 
 def actor_named(name: str | None) -> Actor:
-    """The name given, else GOLDSIFT_USER, else the login name."""
+    """Return the person with this name, or else GOLDSIFT_USER, or else the login name."""
     if name is None:
         name = os.environ.get("GOLDSIFT_USER") or _login_name()
     return person_named(name, where="The acting person")

@@ -1,4 +1,4 @@
-"""What every use case is handed: an open workspace and the person who acts in it."""
+"""The context that every use case receives, and the decorator that checks a role."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -33,12 +33,12 @@ class Context:
 
     @property
     def settings(self) -> Settings:
-        """Read each time, so that an edit reaches a running app."""
+        """The settings file, read each time so that an edit reaches a running app."""
         return read_settings(self.folder)
 
     @property
     def redactor(self) -> "Redactor":
-        """Loads the name model on first use. Never call it inside a write transaction."""
+        """The redactor. It loads the NER model on first use, so never use it inside a write."""
         return redactor_for(self.settings.redaction)
 
     def acting_as(self, actor: Actor) -> "Context":

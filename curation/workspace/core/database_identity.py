@@ -1,7 +1,7 @@
-"""A workspace is a folder and a database, and neither may be used with another's half.
+"""Checks that the folder and the database belong to the same workspace.
 
-A SQLite file lies in its folder. A PostgreSQL database is tied to its folder by a file there, which
-holds a digest of the database's key and may be checked in.
+A SQLite file is inside its folder. A PostgreSQL database is tied to its folder by a file there,
+which holds a digest of the database's key and may be checked in.
 """
 
 import os
@@ -23,7 +23,7 @@ _TIE_HEADING = f"# This workspace's records are in PostgreSQL, at {URL_VARIABLE}
 
 
 def database_for(folder: Path, url: str | None = None, *, read_only: bool = False) -> Database:
-    """Connects to nothing yet. `url` stands in for the variable, and an empty one means SQLite."""
+    """Choose the folder's database. `url` overrides the variable, and "" means SQLite."""
     url = (os.environ.get(URL_VARIABLE, "") if url is None else url).strip()
     if url and (folder / DATABASE_FILE).exists():
         raise Conflict(
@@ -40,7 +40,7 @@ def database_for(folder: Path, url: str | None = None, *, read_only: bool = Fals
 
 
 def key_of_own_database(tx: Transaction, folder: Path, database: Database) -> bytes | None:
-    """Refuses a database that is not this folder's. None for one that holds no workspace yet."""
+    """Return the database's key, or None if it is empty. Refuse another workspace's database."""
     if database.file:
         return find_secret_key(tx)
     if tables := strangers_tables(tx):
@@ -60,7 +60,7 @@ def key_of_own_database(tx: Transaction, folder: Path, database: Database) -> by
 
 
 def tie_to_database(folder: Path, database: Database, key: bytes) -> None:
-    """Call it before the key is committed: a key that no folder is tied to locks everyone out."""
+    """Write the tie file. Do so before the key is committed, or a crash locks everyone out."""
     if database.file is None and tied_id(folder) != workspace_id(key):
         write_whole(folder / TIE_FILE, f"{_TIE_HEADING}\n{workspace_id(key)}\n".encode())
 
@@ -76,7 +76,7 @@ def no_records(folder: Path, database: Database) -> Conflict:
 
 
 def workspace_id(key: bytes) -> str:
-    """Names the workspace in its tie file and in its backups, and tells nothing of the key."""
+    """Return the id used in the tie file and in backups. It reveals nothing of the key."""
     return keyed_digest(key, "workspace id", "")
 
 

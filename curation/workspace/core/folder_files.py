@@ -1,4 +1,4 @@
-"""Which files in the folder are the workspace's. People keep raw logs and secrets there too."""
+"""Tells the workspace's own files from the raw logs and secrets that people keep beside them."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from pathlib import Path
 
 BACKUPS_FOLDER = "backups"
 
-# Backups hold these and restores write no others, so a pattern may be added and never taken away.
+# Backups hold only these files, and restores write no others. Never remove a pattern.
 _NAME = r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]*"
 _OWN = re.compile(
     r"goldsift\.toml"
@@ -24,13 +24,13 @@ def is_own(path: str) -> bool:
 
 
 def own_files(folder: Path) -> list[str]:
-    """Paths from the folder, with forward slashes."""
+    """List the workspace's files, as paths from the folder with forward slashes."""
     found = (file for place in _PLACES for file in folder.glob(place) if file.is_file())
     return sorted(filter(is_own, (file.relative_to(folder).as_posix() for file in found)))
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
-    """Differs once a file has been edited or replaced."""
+    """Return a value that changes when the file is edited or replaced."""
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 

@@ -66,14 +66,14 @@ FIRST_SETTINGS = """\
 
 
 def read_settings(folder: Path) -> Settings:
-    """The defaults, where the folder has no settings file."""
+    """Read the folder's settings file, or return the defaults if it has none."""
     file = folder / SETTINGS_FILE
     settings = _parse_settings(file.read_bytes(), str(file)) if file.is_file() else Settings()
     if not settings.redaction.recognizers:
         return settings
     files = {}
     for name in filter(None, map(recognizer_file, settings.redaction.recognizers)):
-        # A missing one stops whatever redacts, but neither an erasure nor a backup.
+        # A missing file stops redaction later. It must not stop an erasure or a backup.
         with suppress(OSError, ValueError):
             path = (folder / name).absolute()
             files[name] = RecognizerFile(path=str(path), text=path.read_text("utf-8-sig"))

@@ -1,7 +1,15 @@
 """The round of work that the demo's simulated team has already done."""
 
+from datetime import timedelta
+from pathlib import Path
+
+from curation.checks.functions import load_functions
+from curation.gate.outputs import output_from
+from curation.gate.redacted_outputs import LazyRedactor
+from curation.gate.runner import RunPlan, run_gate
 from curation.golden.cases.fictional_values import filled
 from curation.golden.cases.files import read_cases
+from curation.golden.releases.loader import load_release
 from curation.logs.files.locations import input_file
 from curation.model.progress import ReportProgress
 from curation.model.queue import QueuePlan
@@ -12,8 +20,8 @@ from curation.workspace.conversations.imports import import_logs
 from curation.workspace.conversations.log_export import export_logs
 from curation.workspace.core.bundled_files import DEMO_DATA
 from curation.workspace.core.context import Context
-from curation.workspace.demo.gate_runs import add_demo_runs
 from curation.workspace.demo.simulation import JUDGE, REVIEWERS, PlantedFault, planted_faults
+from curation.workspace.gate_runs.history import add_runs
 from curation.workspace.golden.decisions import approve
 from curation.workspace.golden.promotion import draft_cases
 from curation.workspace.golden.proposals import ProposalRequest, propose
@@ -34,7 +42,7 @@ Faults = dict[str, PlantedFault]
 
 
 def fill_demo(context: Context, progress: ReportProgress) -> None:
-    """`context` acts as a simulated lead, so that the visitor is blind to every conversation."""
+    """Fill the demo. `context` acts as a simulated lead, so the visitor stays blind."""
     faults = planted_faults()
     import_logs(context, Logs([input_file(DEMO_DATA / "logs.jsonl")]), progress=progress)
     reviewed = _review_a_round(context, faults, progress)
@@ -84,7 +92,7 @@ def _flag_some(context: Context, faults: Faults) -> None:
 
 
 def _start_a_golden_set(context: Context, faults: Faults) -> None:
-    """One release with some runs, and one proposal that waits for the visitor."""
+    """Make one release with some runs, and one proposal that waits for the visitor."""
     cases = read_cases(input_file(DEMO_DATA / "cases.jsonl"))
     first = propose(context, GOLDEN_SET, ProposalRequest("The edges of the refund policy.", cases))
     approve(context.acting_as(REVIEWERS[0].actor), first.id)
@@ -95,3 +103,22 @@ def _start_a_golden_set(context: Context, faults: Faults) -> None:
 
 def _with_fault(faults: Faults, kind: str) -> list[str]:
     return [key for key, each in faults.items() if each.fault == kind]
+
+
+# The broken version passes: the set lacks a late refund until the visitor promotes one.
+_NIGHTS = ("good", "good", "broken", "good", "good", "careless")
+
+
+def add_demo_runs(context: Context, release_folder: Path) -> None:
+    release, redactor = load_release(release_folder), LazyRedactor(lambda: context.redactor)
+    assistants = load_functions(str(DEMO_DATA / "refund_assistant.py"))
+    reports = []
+    for nights_ago, version in enumerate(reversed(_NIGHTS)):
+        outputs = [
+            output_from(assistants[version](case.input)).model_copy(update={"id": case.id})
+            for case in release
+        ]
+        plan = RunPlan(quote=True, run_tags={"assistant": version})
+        at = context.now() - timedelta(days=nights_ago)
+        reports.append(run_gate(release, outputs, plan, at=at, redactor=redactor))
+    add_runs(context, reports[::-1])

@@ -1,4 +1,4 @@
-"""Where the demo lives. It never writes into a folder that holds anything else."""
+"""Creates the demo's folder. It never writes into a folder that holds anything else."""
 
 import shutil
 from pathlib import Path
@@ -10,7 +10,7 @@ from curation.workspace.core.bundled_files import DEMO_DATA
 from curation.workspace.core.database_identity import is_workspace
 from curation.workspace.opening import create_workspace
 
-# Holding the demo's files is what marks a workspace as the demo.
+# A workspace is the demo if it has this folder.
 _FILES = "demo"
 
 
@@ -23,7 +23,7 @@ def can_hold_demo(folder: Path) -> bool:
 
 
 def make_demo(folder: Path, progress: ReportProgress) -> None:
-    """Keeps a demo that is already there, with whatever the visitor has done in it."""
+    """Create the demo, unless it is already there with the visitor's work in it."""
     if is_demo(folder):
         return
     if not can_hold_demo(folder):
@@ -35,7 +35,7 @@ def make_demo(folder: Path, progress: ReportProgress) -> None:
     folder = folder.resolve()
     draft = folder.with_name(f".{folder.name}.unfinished")
     shutil.rmtree(draft, ignore_errors=True)
-    # In a file of its own, whatever database the environment names.
+    # The demo always uses SQLite, whatever database the environment names.
     context = create_workspace(draft, Actor(name="sim-lead", simulated=True), url="")
     try:
         fill_demo(context, progress)

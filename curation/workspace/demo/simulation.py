@@ -28,7 +28,7 @@ def planted_faults() -> dict[str, PlantedFault]:
 
 @dataclass(frozen=True)
 class SimulatedRater:
-    """`misses` and `false_alarms` are chances per answer. Tone is a matter of taste to some."""
+    """A simulated reviewer or judge. The three numbers are its chances of error per answer."""
 
     name: str
     misses: float

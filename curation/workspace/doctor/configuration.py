@@ -1,4 +1,4 @@
-"""The checks of what people set up: the name model, settings, rubrics, judges and sign-in."""
+"""Checks what people set up: the NER model, settings, rubrics, judges and sign-in."""
 
 from collections.abc import Iterator
 from pathlib import Path

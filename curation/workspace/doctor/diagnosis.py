@@ -1,4 +1,4 @@
-"""Running every check, whatever the ones before it found."""
+"""Runs every check of `doctor`, whatever the earlier ones found."""
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -32,7 +32,7 @@ _CHECKS: dict[str, _Check] = {
 
 
 def diagnose(folder: Path, actor: Actor, *, url: str | None = None) -> Diagnosis:
-    """Like `init`, it needs no role: whoever can read the folder is an admin."""
+    """Check a workspace. It needs no role, since whoever can read the folder is an admin."""
     folder = folder.resolve()
     signs = (SETTINGS_FILE, DATABASE_FILE, TIE_FILE, RESTORING_MARKER)
     if not any((folder / name).exists() for name in signs):
@@ -50,7 +50,7 @@ def _run(name: str, check: _Check, examined: Examined) -> Checked:
     except CannotCheck:
         status = "skipped"
     except (GoldsiftError, OSError) as error:
-        findings.append(fault(f"The check stopped: {error}", "Mend that, and run it again."))
+        findings.append(fault(f"The check stopped: {error}", "Fix that, and run it again."))
     if findings:
         status = "fault" if any(each.severity == "fault" for each in findings) else "warning"
     return Checked(name=name, status=status, findings=tuple(findings))

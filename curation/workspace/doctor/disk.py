@@ -1,4 +1,4 @@
-"""The checks of the place where the workspace lies: permissions and free space."""
+"""Checks the permissions and the free space of the workspace's folder."""
 
 import os
 import shlex
@@ -18,7 +18,7 @@ _LEAST_ROOM = 20 * _MEGABYTE
 
 
 def check_permissions(examined: Examined) -> Iterator[Finding]:
-    """What the file's group may do is left alone, since a team may share one on purpose."""
+    """Check what the owner and others may do. A team may share a group, so that is not checked."""
     if os.name != "posix":
         raise CannotCheck
     folder = examined.folder
@@ -48,7 +48,7 @@ def check_permissions(examined: Examined) -> Iterator[Finding]:
 
 
 def check_free_space(examined: Examined) -> Iterator[Finding]:
-    """PostgreSQL's disk is its server's to watch."""
+    """Check the folder's disk. A PostgreSQL server's disk is not checked."""
     free = shutil.disk_usage(examined.folder).free
     records = sum(each.stat().st_size for each in examined.folder.glob(f"{DATABASE_FILE}*"))
     # An erasure rewrites the database, by way of a scratch copy and the write-ahead log.
@@ -66,7 +66,7 @@ def _may(path: Path, access: int) -> bool:
 
 
 def _open_to_all(paths: list[Path], permission: int) -> list[Path]:
-    """A closed folder further up is no excuse: the workspace may be moved out of it."""
+    """List the paths that everyone may use, even in a closed folder, since they may be moved."""
     return [each for each in paths if each.stat().st_mode & permission]
 
 

@@ -1,4 +1,4 @@
-"""The checks of files that Goldsift writes: releases, the catalog, and what a crash leaves."""
+"""Checks the files that Goldsift writes: releases, the catalog, and what a crash leaves."""
 
 import shlex
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ _DRAFTS = (
     "*.partial",
     *(f"{each}/*.partial" for each in ("rubrics", "judges", "catalog", "backups")),
     *(f"{RELEASES_FOLDER}/{each}/*.partial" for each in ("*", "*/*")),
-    # Version 0.1 named these drafts otherwise.
+    # Workspaces of version 0.1 may hold drafts with these names.
     "rubrics/*.saving",
     "judges/*.tmp",
     "goldsift.tmp",
@@ -78,7 +78,7 @@ def check_interrupted_work(examined: Examined) -> Iterator[Finding]:
         is_erasing, recorded = has_unfinished_erasure(tx), recorded_releases(tx)
     if is_erasing:
         yield fault("An erasure has yet to clear the files.", "Run `goldsift erasures --finish`.")
-    # A number that a later release has passed will never be used.
+    # Only each set's last release matters, since an earlier unfinished number is never used.
     for name, digest in {name: digest for name, _, digest in recorded}.items():
         if digest is None:
             yield warning(
@@ -88,7 +88,7 @@ def check_interrupted_work(examined: Examined) -> Iterator[Finding]:
 
 
 def _check_release(folder: Path, place: Path, digest: str | None) -> Iterator[Finding]:
-    """Without `digest`, it is one that the database does not know, as in a fresh clone."""
+    """Verify a release. `digest` is None if the database does not know it, as in a fresh clone."""
     if problem := _problem_with(folder / place, digest):
         yield fault(f"{place} {problem}", _copy_back(place.as_posix()))
 

@@ -10,7 +10,7 @@ Status = Literal["ok", "warning", "fault", "skipped"]
 
 
 class Finding(Record):
-    """A fault needs mending. With a warning, everything still works."""
+    """A fault that needs fixing, or a warning. With only warnings, everything still works."""
 
     severity: Literal["warning", "fault"]
     problem: str
@@ -26,7 +26,7 @@ def warning(problem: str, mend: str) -> Finding:
 
 
 class Checked(Record):
-    """A check is skipped where it needs something that another check found at fault."""
+    """The result of one check. It is skipped if it needs something that is at fault."""
 
     name: str
     status: Status

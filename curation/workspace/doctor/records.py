@@ -1,4 +1,4 @@
-"""The database's check, and what it lets the other checks use."""
+"""Checks the database, and hands it to the other checks if it is sound."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, closing
@@ -30,7 +30,7 @@ class CannotCheck(Exception):
 
 @dataclass
 class Examined:
-    """`sound` is set once the database has passed. It is read-only, and may be an older one."""
+    """The workspace being checked. `sound` is a read-only context, once the database has passed."""
 
     folder: Path
     actor: Actor
@@ -45,7 +45,7 @@ class Examined:
         return self.sound.database.reading()
 
     def skip_if_newer(self) -> None:
-        """A newer version's files would pass for mistakes."""
+        """Skip the check if a newer version wrote the workspace, as its files would look wrong."""
         if self.revision and self.revision not in known_revisions():
             raise CannotCheck
 
@@ -59,11 +59,11 @@ def check_database(examined: Examined) -> Iterator[Finding]:
         else:
             yield from _check_reachable(examined, database)
     except GoldsiftError as error:
-        yield from_error(error, "Mend that, and run `goldsift doctor` again.")
+        yield from_error(error, "Fix that, and run `goldsift doctor` again.")
 
 
 def from_error(error: GoldsiftError, otherwise: str) -> Finding:
-    """Our errors give the cause in their first sentence, and what to do in the rest."""
+    """Make a finding of an error, whose first sentence is the cause and whose rest is the fix."""
     problem, stop, mend = str(error).partition(". ")
     return fault(problem + stop.strip(), mend or otherwise)
 
