@@ -1,4 +1,4 @@
-"""Marks, erasures and the settings that stored text is under. Only a `PendingMark` holds text."""
+"""Records of marks, erasures and redaction settings. Only a `PendingMark` holds text."""
 
 from datetime import datetime, timedelta
 from typing import Annotated, Literal, NamedTuple
@@ -20,7 +20,7 @@ EVERYWHERE = "*"
 
 
 class RemovedValue(NamedTuple):
-    """`scope` is a keyed hash of a conversation's id, thread or messages, or else `EVERYWHERE`."""
+    """A removed value's fingerprint. `scope` is a conversation's keyed hash, or `EVERYWHERE`."""
 
     scope: str
     fingerprint: Annotated[str, Field(pattern=r"^[0-9]{1,9}:[0-9a-f]{4}:[0-9a-f]{32}$")]
@@ -28,7 +28,7 @@ class RemovedValue(NamedTuple):
 
 
 class ErasureRequest(Record):
-    """Give one of the first three. By age, answers and approved cases stay unless told to go."""
+    """What to erase: a conversation, an end user, or all that is older than some days."""
 
     conversation: str | None = Field(default=None, repr=False)
     subject: str | None = Field(default=None, repr=False)
@@ -52,7 +52,7 @@ class ErasureRequest(Record):
 
 
 class ErasureCounts(Record):
-    """`notes` counts all that people and judges wrote, which goes even where the answers stay."""
+    """What an erasure took. `notes` counts all that people and judges wrote."""
 
     conversations: int = 0
     labels: int = 0
@@ -65,7 +65,7 @@ class ErasureCounts(Record):
 
 
 class ErasureRecord(ErasureCounts):
-    """Never whose conversations they were. Unfinished, it has yet to clear the files."""
+    """An entry in the log of erasures, which names nobody. `finished` means files are purged."""
 
     id: int
     kind: ErasureKind
@@ -107,10 +107,10 @@ class ErasureReport(ErasureCounts):
 
 
 class Mark(Record):
-    """`places` say where its value stands in the conversation's withheld text.
+    """Text that a reviewer marked as personal. `places` are its spans in the withheld text.
 
-    One that `follows` another hides the same value in a copy, and is decided with it. One that
-    has `decided_by` and no outcome was confirmed, and waits for an admin.
+    A mark that `follows` another hides the same value in a copy, and is decided with it. A mark
+    with `decided_by` and no outcome was confirmed, and waits for an admin.
     """
 
     id: int
@@ -125,7 +125,7 @@ class Mark(Record):
 
 
 class PendingMark(Record):
-    """For the curator who decides. `excerpt` is the first place, with what is before and after."""
+    """A mark as the curator sees it. `excerpt` is the text before, at and after its first place."""
 
     id: int
     conversation_id: str
@@ -161,7 +161,7 @@ class MarkResult(Record):
 
 
 class SettingsInUse(Record):
-    """`settings` gives the always-remove words only as a count."""
+    """Redaction settings that stored text is under. The words to remove are only counted."""
 
     digest: str
     current: bool
@@ -170,9 +170,9 @@ class SettingsInUse(Record):
 
 
 class RedactedAgain(Record):
-    """`left` are still under their earlier settings. `personal_ids` cannot be changed.
+    """The result of redacting again. `left` conversations are still under earlier settings.
 
-    `cases_left` are the approved cases in which the present settings find personal data.
+    `personal_ids` cannot be changed. `cases_left` are approved cases that hold personal data.
     """
 
     read: int

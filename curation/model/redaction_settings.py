@@ -16,7 +16,7 @@ class RecognizerFile(Record):
 
 
 def recognizer_file(entry: str) -> str | None:
-    """The file of `FILE.yaml` or `FILE.py:Class`. An installed `module:Class` has none."""
+    """Return the file of `FILE.yaml` or `FILE.py:Class`, and None for `module:Class`."""
     if entry.lower().endswith((".yaml", ".yml")):
         return entry
     place = entry.rpartition(":")[0]
@@ -24,7 +24,7 @@ def recognizer_file(entry: str) -> str | None:
 
 
 class RedactionSettings(Record):
-    """`patterns` maps a placeholder's kind to a regular expression; `kinds` turns kinds off.
+    """What redaction removes. `patterns` maps a kind to an expression, and `kinds` turns kinds off.
 
     `recognizer_files` are read along with the settings file. So they reach every worker, and an
     edit to one counts as a change of the settings.

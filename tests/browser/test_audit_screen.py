@@ -29,6 +29,6 @@ def test_an_admin_pages_through_the_trail_filters_it_and_downloads_that(app, ope
 
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         assert [(row["person"], row["sentence"]) for row in csv.DictReader(file)] == [
-            (ODD, "Drew a sample for the queue '[q](x)'."),
+            (ODD, "Took a sample for the queue '[q](x)'."),
             (ODD, "Made the queue '[q](x)'."),
         ]

@@ -62,5 +62,5 @@ def erase_golden(context, conversation_ids, keep_approved=False):
     """The part of an erasure that concerns golden sets."""
     with context.database.writing() as tx:
         traces = GoldenErasure(tx, conversation_ids, keep_approved=keep_approved).carry_out(context)
-    context.database.forget_deleted()
+    context.database.purge_deleted()
     return traces

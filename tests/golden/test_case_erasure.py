@@ -166,6 +166,6 @@ def test_a_marked_value_leaves_open_proposals_and_approved_cases_are_named(conte
     assert lines_in(folder)["quotes"]["input"] == "A purple walrus"
 
     erasure.erase_quoting_cases(context, rewrite)
-    context.database.forget_deleted()
+    context.database.purge_deleted()
     assert b"walrus" not in bytes_in(context.folder).lower()
     assert [each.id for each in load_release(folder)] == ["kept"]

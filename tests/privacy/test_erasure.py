@@ -289,7 +289,7 @@ def test_an_interrupted_erasure_is_finished_later(context, goldsift, monkeypatch
     make_queue(context, conversations=[conversation("c0", WORD)])
     label(context, "ann", "c0")
     with monkeypatch.context() as patched:
-        patched.setattr(type(context.database), "forget_deleted", lambda self: False)
+        patched.setattr(type(context.database), "purge_deleted", lambda self: False)
         assert goldsift("erase", "--conversation", "c0", "--yes").code == 3
     assert files_holding(context.folder)
     assert "--finish" in goldsift("erasures").err

@@ -225,7 +225,7 @@ def test_confirming_again_clears_the_files_that_an_interrupted_run_left(context,
     reviewed(context)
     mark = mark_personal(context, TARGET, WORD)
     with monkeypatch.context() as patched:
-        patched.setattr(type(context.database), "forget_deleted", lambda self: False)
+        patched.setattr(type(context.database), "purge_deleted", lambda self: False)
         confirm_mark(context, mark)
     assert files_holding(context.folder)
     with pytest.raises(Conflict, match="already confirmed"):

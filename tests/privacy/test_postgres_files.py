@@ -78,7 +78,7 @@ def test_reviewers_go_on_while_the_rewrite_waits_for_a_table(context, database_u
     with ThreadPoolExecutor(1) as pool:
         with psycopg.connect(database_url) as report:
             report.execute("LOCK conversations IN ACCESS SHARE MODE")
-            cleared = pool.submit(context.database.forget_deleted)
+            cleared = pool.submit(context.database.purge_deleted)
             while not run_sql(database_url, waiting):
                 assert not cleared.done()
             assert label(context, "ben", "c0").status == "answered"

@@ -58,7 +58,7 @@ def test_the_trail_tells_a_round_in_plain_sentences_newest_first(context, clock)
         "lead: Closed the queue 'q'.",
         "lead: Imported a label by bob on c1 in the queue 'q'.",
         "ann: Labelled c0 in the queue 'q'.",
-        "lead: Drew a sample for the queue 'q'.",
+        "lead: Took a sample for the queue 'q'.",
         "lead: Made the queue 'q'.",
         "lead: Recorded version 1 of the rubric 'default'.",
     ]

@@ -26,7 +26,7 @@ class _Backend(Protocol):
 
     def begin_writing(self, connection: Transaction, patience: float) -> None: ...
 
-    def forget_deleted(self, connection: Transaction) -> bool: ...
+    def purge_deleted(self, connection: Transaction) -> bool: ...
 
     def trouble(self, error: sa.exc.DBAPIError) -> str | None:
         """Word an error for the user. Return None for a fault in our code, which is raised."""
@@ -72,11 +72,11 @@ class Database:
             yield connection
             connection.commit()
 
-    def forget_deleted(self) -> bool:
+    def purge_deleted(self) -> bool:
         """Purge deleted rows from the files. Return False if a long read prevented it."""
         # PostgreSQL locks one table at a time, so writers to the others go on.
         with self._turn(self._writer if self.file else self._readers) as connection:
-            return self._backend.forget_deleted(connection)
+            return self._backend.purge_deleted(connection)
 
     def close(self) -> None:
         self._backend.engine.dispose()

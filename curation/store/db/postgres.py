@@ -97,7 +97,7 @@ class PostgresServer:
             "WHERE current_setting('synchronous_commit') = 'off'"
         )
 
-    def forget_deleted(self, connection: Transaction) -> bool:
+    def purge_deleted(self, connection: Transaction) -> bool:
         return rewrite_tables(connection, self._patience)
 
     def trouble(self, error: sa.exc.DBAPIError) -> str | None:

@@ -32,7 +32,7 @@ class SqliteFile:
         finally:
             connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(self._patience * 1000)}")
 
-    def forget_deleted(self, connection: Transaction) -> bool:
+    def purge_deleted(self, connection: Transaction) -> bool:
         # `secure_delete` misses the copies that rebalancing leaves in pages still in use.
         connection.exec_driver_sql("VACUUM")
         blocked = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar_one()

@@ -18,7 +18,7 @@ from curation.store.golden.proposals import (
     proposals,
 )
 
-# So that an old export of a case cannot bring its text back.
+# Erased conversations' ids are kept, so that an old export of a case cannot be proposed.
 erased_origins = sa.Table(
     "erased_origins", metadata, sa.Column("conversation_id", sa.Text, primary_key=True)
 )
@@ -38,7 +38,7 @@ _CHANGES = (
 
 
 def changes_from(tx: Transaction, conversation_ids: Iterable[str]) -> list[StoredChange]:
-    """Every change that derives from these and is not yet erased."""
+    """List the changes that derive from these conversations and are not yet erased."""
     query = _CHANGES.join(change_origins, change_origins.c.change_id == _changes.id)
     rows = rows_among(tx, query, change_origins.c.conversation_id, conversation_ids)
     return sorted(set(map(StoredChange._make, rows)))
@@ -52,7 +52,7 @@ def changes_with_text(tx: Transaction) -> Iterator[tuple[StoredChange, str]]:
 
 
 def lines_in_proposal(tx: Transaction, number: int) -> list[tuple[StoredChange, str]]:
-    """Of all its revisions."""
+    """List the changes of all of a proposal's revisions, each with its text."""
     query = _CHANGES.add_columns(_changes.line).where(_changes.proposal == number)
     return [(StoredChange._make(row[:-1]), row.line) for row in tx.execute(query)]
 
@@ -81,7 +81,7 @@ def proposals_citing(tx: Transaction, conversation_ids: Collection[str]) -> set[
 def rewrite_remarks(
     tx: Transaction, rewrite: Callable[[str], str], numbers: Collection[int] | None = None
 ) -> set[int]:
-    """Rewrite reasons, evidence and comments, of some proposals or all. Says which changed."""
+    """Rewrite the reasons, evidence and comments of proposals, and return which changed."""
     changed = set()
     for table, names in (
         (proposal_revisions, ("reason", "evidence")),
@@ -123,7 +123,7 @@ def all_erased_origins(tx: Transaction) -> list[str]:
 
 
 def erased_among(tx: Transaction, conversation_ids: Iterable[str]) -> set[str]:
-    """But for an id that another conversation has been stored under since."""
+    """Return the erased ids among these, unless another conversation now has the id."""
     column = erased_origins.c.conversation_id
     query = sa.select(column).where(~sa.exists().where(conversations.c.id == column, HAS_TEXT))
     return {each for (each,) in rows_among(tx, query, column, conversation_ids)}

@@ -1,4 +1,4 @@
-"""Finding what an erasure takes, deleting it, and the record that it happened."""
+"""Queries that find and delete what an erasure takes, and the log of erasures."""
 
 from collections.abc import Collection, Iterable
 from datetime import datetime
@@ -34,7 +34,7 @@ erasures = sa.Table(
     signed_in_column("by"),
 )
 
-# Each has a `conversation_id` or an `item_id`, and stands before any table that it points at.
+# Each table has a `conversation_id` or an `item_id`, and comes before those it refers to.
 GO_WITH_THE_TEXT = (judge_replies, withheld_texts, marks, flags)
 GO_WITH_THE_ANSWERS = (resolutions, labels, assignments, items, verdicts, exposures)
 
@@ -42,18 +42,18 @@ _column = conversations.c
 
 
 def all_ids(tx: Transaction) -> list[str]:
-    """With their text or without."""
+    """List all conversations, including those whose text is erased."""
     return list(tx.scalars(sa.select(_column.id)))
 
 
 def ids_where(tx: Transaction, column: str, values: Iterable[str | None]) -> set[str]:
-    """The conversations that have one of these values, with their text or without."""
+    """Find the conversations that have one of these values, even if their text is erased."""
     rows = rows_among(tx, sa.select(_column.id), _column[column], filter(None, values))
     return {row.id for row in rows}
 
 
 def ids_in_threads(tx: Transaction, threads: Iterable[int]) -> set[str]:
-    """By the first 64 bits of each thread's hash, which is all that the catalog has."""
+    """Find conversations by the first 64 bits of their thread's hash, as the catalog has it."""
     found: set[str] = set()
     for batch in batches((f"{each:016x}" for each in threads), 100):
         ranges = (_column.thread_hash.between(each, each + "f" * 16) for each in batch)
@@ -62,8 +62,10 @@ def ids_in_threads(tx: Transaction, threads: Iterable[int]) -> set[str]:
 
 
 def ids_before(tx: Transaction, cutoff: datetime, *, answers: bool, cases: bool) -> set[str]:
-    """One with no time of its own is as old as its import. Those erased before count again only
-    where their `answers` or `cases` were kept then and are to go now."""
+    """Find the conversations older than the cutoff, by their own time or else their import's.
+
+    One that is already erased counts again if its `answers` or `cases` were kept and are to go now.
+    """
     left: list[sa.ColumnElement[bool]] = [HAS_TEXT]
     left += [_has_answers()] * answers + [_is_behind_a_case()] * cases
     old = sa.func.coalesce(_column.timestamp, _column.stored_at) < cutoff
@@ -71,7 +73,7 @@ def ids_before(tx: Transaction, cutoff: datetime, *, answers: bool, cases: bool)
 
 
 def count_rows(tx: Transaction, conversation_ids: Collection[str]) -> tuple[int, int]:
-    """Their labels and their verdicts."""
+    """Count these conversations' labels and verdicts."""
 
     def count(table: sa.Table) -> int:
         query = sa.select(sa.func.count()).select_from(table)
@@ -88,7 +90,7 @@ def delete_rows(tx: Transaction, tables: Iterable[sa.Table], ids: Collection[str
 
 
 def end_reviews(tx: Transaction, conversation_ids: Collection[str]) -> None:
-    """Their items want no more reviews than they have, so nobody is handed one."""
+    """Close these conversations' items, so that no reviewer is given one."""
     given = sa.select(sa.func.count()).where(
         assignments.c.item_id == items.c.id, assignments.c.state == "answered"
     )
@@ -104,8 +106,10 @@ def end_reviews(tx: Transaction, conversation_ids: Collection[str]) -> None:
 
 
 def delete_conversations(tx: Transaction, ids: Collection[str], *, but_behind_cases: bool) -> None:
-    """A row stays, without its text, while answers point at it. It can stay for approved cases
-    too, so that erasing its end user later still finds them."""
+    """Delete conversations. A row stays, without its text, while answers refer to it.
+
+    With `but_behind_cases` it also stays for approved cases, so that a later erasure finds them.
+    """
     needed = _has_answers() | _is_behind_a_case() if but_behind_cases else _has_answers()
     for batch in batches(ids):
         tx.execute(conversations.delete().where(_column.id.in_(batch), ~needed))
@@ -121,7 +125,7 @@ def record_erasure(
 
 
 def copy_erasure(tx: Transaction, record: ErasureRecord) -> None:
-    """Of one that was carried out after a backup, in the workspace restored from it."""
+    """Add an erasure that was made after a backup to the restored workspace's log."""
     row = record.model_dump(include={"kind", "older_than", "by", "at"})
     counts = record.model_dump(include=set(ErasureCounts.model_fields))
     tx.execute(erasures.insert().values(**row, finished=False, counts=counts, signed_in=None))
@@ -132,7 +136,7 @@ def finish_erasures(tx: Transaction, ids: Collection[int]) -> None:
 
 
 def all_erasures(tx: Transaction) -> list[ErasureRecord]:
-    """Newest first."""
+    """List the erasures, newest first."""
     return [*map(_record, tx.execute(sa.select(erasures).order_by(erasures.c.id.desc())))]
 
 

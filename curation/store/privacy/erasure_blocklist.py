@@ -1,4 +1,4 @@
-"""The keyed hashes of erased ids, records, threads and end users, which may not come back."""
+"""The erasure blocklist: keyed hashes of erased ids, records, threads and end users."""
 
 from collections.abc import Iterable
 
@@ -11,7 +11,7 @@ refused_hashes = sa.Table("refused_hashes", metadata, sa.Column("hash", sa.Text,
 
 def add_to_blocklist(tx: Transaction, hashes: Iterable[str | None]) -> None:
     given = set(filter(None, hashes))
-    if new := given - refused_among(tx, given):
+    if new := given - blocked_among(tx, given):
         tx.execute(refused_hashes.insert(), [{"hash": each} for each in sorted(new)])
 
 
@@ -23,6 +23,6 @@ def read_blocklist(tx: Transaction) -> frozenset[str]:
     return frozenset(tx.scalars(sa.select(refused_hashes.c.hash)))
 
 
-def refused_among(tx: Transaction, hashes: Iterable[str | None]) -> set[str]:
+def blocked_among(tx: Transaction, hashes: Iterable[str | None]) -> set[str]:
     column = refused_hashes.c.hash
     return {row.hash for row in rows_among(tx, sa.select(column), column, filter(None, hashes))}

@@ -1,7 +1,7 @@
 """Text that reviewers marked as personal.
 
-While a mark waits, the columns that everyone reads hold a placeholder. The text as it was has
-moved to `withheld_texts`, which only the decision on a mark reads, and the mark points into it.
+While a mark waits, the columns that everyone reads hold a placeholder. The original text is in
+`withheld_texts`, which is read only to decide on the mark.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -31,7 +31,7 @@ marks = sa.Table(
     signed_in_column("marked_by"),
     sa.Column("decider_signed_in", sa.Boolean),
     sa.Column("follows", sa.Integer),
-    # A curator's open page must not decide a later mark that got an erased one's number.
+    # Ids are never reused, or a curator's open page could decide the wrong mark.
     sqlite_autoincrement=True,
 )
 
@@ -48,7 +48,7 @@ _PENDING = marks.c.outcome.is_(None)
 
 
 class Withheld(NamedTuple):
-    """`shown_length` is that of what stands in for it. More may be appended to that meanwhile."""
+    """An original text. `shown_length` is the length of its stand-in, to which more may be added."""
 
     shown_length: int
     text: str
@@ -79,7 +79,7 @@ def get_mark(tx: Transaction, mark_id: int) -> Mark:
 
 
 def waiting_marks(tx: Transaction, conversation_id: str | None = None) -> list[Mark]:
-    """Oldest first."""
+    """List the marks that wait, oldest first."""
     query = sa.select(marks).where(_PENDING).order_by(marks.c.id)
     if conversation_id is not None:
         query = query.where(marks.c.conversation_id == conversation_id)
@@ -92,7 +92,7 @@ def confirmed_marks(tx: Transaction) -> list[Mark]:
 
 
 def current_marks_near(tx: Transaction, hashes: Collection[str]) -> list[Mark]:
-    """Those not dismissed, on the conversations that have one of these hashes. Oldest first."""
+    """List the marks, except dismissed ones, on conversations with one of these hashes."""
     names = ("thread_hash", "source_id_hash", "content_hash")
     query = sa.select(marks, *conversations.c[names]).join(conversations).order_by(marks.c.id)
     rows = tx.execute(query.where(_PENDING | (marks.c.outcome == "confirmed")))
@@ -110,7 +110,7 @@ def set_places(tx: Transaction, mark: Mark, places: Sequence[tuple[int, int]]) -
 
 
 def begin_confirming(tx: Transaction, mark: Mark, *, by: str) -> None:
-    """It goes on waiting, and can no longer be dismissed."""
+    """Record who confirmed a mark. It still waits, but can no longer be dismissed."""
     tx.execute(marks.update().filter_by(id=mark.id, decided_by=None).values(decided_by=by))
 
 

@@ -49,7 +49,7 @@ def remarks_about(tx: Transaction, conversation_ids: Iterable[str]) -> list[Rema
 
 
 def judges_shown(tx: Transaction, conversation_ids: Collection[str]) -> list[tuple[str, str]]:
-    """The name and digest of each judge's version that has one of these as an example."""
+    """List the name and digest of each judge's version that has one of these as an example."""
     return [
         (version.judge, version.digest)
         for version in judge_history(tx)
@@ -58,7 +58,7 @@ def judges_shown(tx: Transaction, conversation_ids: Collection[str]) -> list[tup
 
 
 def reasons_given_by(tx: Transaction, versions: Iterable[tuple[str, str]]) -> list[Remark]:
-    """Whatever they are about, they may quote the judge's examples."""
+    """List all the reasons of these judges' versions, since any may quote an example."""
     query = sa.select(*verdicts.c["id", "conversation_id", "reason"]).where(verdicts.c.reason != "")
     return [
         Remark("verdicts.reason", *row)
@@ -76,7 +76,7 @@ def rewrite_remark(tx: Transaction, remark: Remark, text: str) -> None:
 
 
 def drop_cached_replies(tx: Transaction, conversation_ids: Iterable[str]) -> None:
-    """They hold a second copy of a verdict's reason, and a digest of the text that was sent."""
+    """Delete judges' cached replies, which hold a copy of each verdict's reason."""
     for batch in batches(set(conversation_ids)):
         tx.execute(judge_replies.delete().where(judge_replies.c.conversation_id.in_(batch)))
 

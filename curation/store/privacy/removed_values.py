@@ -1,4 +1,4 @@
-"""Fingerprints of the text that was removed for good, by which it is known if it comes again."""
+"""Fingerprints of text that was removed for good, by which it is recognised if it returns."""
 
 from collections.abc import Iterable
 
@@ -33,12 +33,12 @@ def all_removed_values(tx: Transaction) -> set[RemovedValue]:
 
 
 def marked_values(tx: Transaction, scopes: Iterable[str]) -> set[RemovedValue]:
-    """Those that confirmed marks removed within these scopes."""
+    """Return the values that confirmed marks removed within these scopes."""
     return set(map(RemovedValue._make, rows_among(tx, _MARKED, _column.scope, scopes)))
 
 
 def referred_values(tx: Transaction) -> set[RemovedValue]:
-    """Those whose approved cases no admin has decided on yet."""
+    """Return the values whose approved cases still wait for an admin's decision."""
     later = removed_values.alias("later")
     decided = sa.exists().where(
         later.c.scope == _column.scope,

@@ -1,4 +1,4 @@
-"""The stored runs' part in erasure and in marks. A run's summary holds figures only, and stays."""
+"""Erases text from stored gate runs. A run's summary holds only figures, and stays."""
 
 from collections.abc import Callable, Collection, Iterator
 
@@ -15,7 +15,7 @@ Cases = Collection[tuple[str, str]]  # Each is a set's name and a case's id.
 def derived_conversations(
     tx: Transaction, conversation_ids: Collection[str], cases: Cases = ()
 ) -> set[str]:
-    """Those made from a run's failures that repeat these conversations or cases, at any remove."""
+    """Find the conversations made from gate failures that derive from these, directly or not."""
     query = sa.select(run_failures.c.conversation_id)
     found: set[str] = set()
     while new := {
@@ -30,7 +30,7 @@ def derived_conversations(
 
 
 def originals_of(tx: Transaction, conversation_id: str) -> set[str]:
-    """The conversations that one made from a run's failure repeats, at any remove."""
+    """Find the conversations that a gate failure derives from, directly or not."""
     query, found = sa.select(run_failures.c.origin_id), set[str]()
     while origin := tx.scalar(query.filter_by(conversation_id=conversation_id)):
         if origin in found:
@@ -40,9 +40,9 @@ def originals_of(tx: Transaction, conversation_id: str) -> set[str]:
 
 
 def erase_runs(tx: Transaction, conversation_ids: Collection[str], cases: Cases = ()) -> int:
-    """Drop the results that come from these, or that one of them was made from.
+    """Delete the results that derive from these, and return how many there were.
 
-    Call it before the conversations are deleted. It returns how many results went.
+    Call it before the conversations are deleted.
     """
     conditions = list(_about(run_cases, conversation_ids, cases))
     for batch in batches(conversation_ids):

@@ -1,4 +1,4 @@
-"""The names of strata, where a draw took them from conversations' metadata."""
+"""Reads and renames the strata whose names come from conversations' metadata."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -10,13 +10,13 @@ from curation.store.queues.records import draws, items
 
 
 def stratum_names(tx: Transaction) -> dict[int, list[str]]:
-    """By queue id, for the queues that were drawn by a metadata key."""
+    """Map each queue that was stratified by metadata to the names of its strata."""
     rows = tx.execute(sa.select(draws.c.queue_id, draws.c.draw).order_by(draws.c.id))
     return {queue: list(draw["strata"]) for queue, draw in rows if _is_by_metadata(draw)}
 
 
 def strata_of(tx: Transaction, conversation_ids: Iterable[str]) -> set[tuple[int, str]]:
-    """As (queue id, name)."""
+    """Return these conversations' strata, each as (queue id, name)."""
     query = sa.select(items.c.queue_id, items.c.stratum).distinct()
     rows = rows_among(tx, query, items.c.conversation_id, conversation_ids)
     return {(queue, name) for queue, name in rows}
@@ -27,7 +27,7 @@ def strata_with_items(tx: Transaction, queue_id: int) -> set[str]:
 
 
 def rename_strata(tx: Transaction, queue_id: int, names: Mapping[str, str]) -> None:
-    """In the items and in every draw. The new names must be unused."""
+    """Rename strata in a queue's items and samples. The new names must be unused."""
     for old, new in names.items():
         tx.execute(items.update().filter_by(queue_id=queue_id, stratum=old).values(stratum=new))
     rows = tx.execute(sa.select(draws.c.id, draws.c.draw).filter_by(queue_id=queue_id)).all()

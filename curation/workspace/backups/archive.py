@@ -37,7 +37,7 @@ class ArchiveWriter:
         self._zip = self._new_zip()
 
     def add(self, member: str, chunks: Iterable[bytes]) -> str:
-        """Returns the member's digest."""
+        """Add a member, and return its digest."""
         digest = hashlib.sha256()
         with self._zip.open(member, "w", force_zip64=True) as packed:
             for chunk in chunks:
@@ -70,7 +70,7 @@ class Archive:
         self.manifest = self._read_manifest()
 
     def verify(self) -> None:
-        """Every member is in the manifest, has its digest, and stays inside a workspace."""
+        """Check that every member is in the manifest, has its digest and stays in the workspace."""
         tables, files = self.manifest.tables, self.manifest.files
         if not all(map(is_own, files)) or "goldsift.toml" not in files:
             raise self.damaged("its files are not those of a workspace")

@@ -43,12 +43,12 @@ _NEVER_SAVED = frozenset({"sessions", "attempts"})
 
 @needs("admin")
 def back_up(context: Context, file: Path, progress: ReportProgress = unreported) -> BackupReport:
-    """Blocks nobody. It replaces an earlier backup of this workspace, and no other file."""
+    """Write a backup without blocking anyone. It overwrites only a backup of this workspace."""
     file = Path(os.path.realpath(file))
     replaced = _holds_earlier_backup(context, file)
     with new_backup(context.folder, file) as backup, ExitStack() as stack:
         backup.copy_files()
-        # Releases, erasures and draws hold this lock, so files and records agree under it.
+        # Releases, erasures and samples hold this lock, so files and records agree under it.
         with context.database.writing():
             backup.copy_files()
             snapshot = stack.enter_context(context.database.reading())
@@ -66,7 +66,7 @@ def back_up(context: Context, file: Path, progress: ReportProgress = unreported)
 
 
 class NewBackup:
-    """Takes the files first, and then the records."""
+    """A backup that is being written. Copy the files first, and then the records."""
 
     def __init__(self, folder: Path, archive: ArchiveWriter) -> None:
         self._folder = folder
@@ -75,7 +75,7 @@ class NewBackup:
         self._stamps: dict[str, Stamp] = {}
 
     def copy_files(self) -> None:
-        """A second call copies only what is new, unless a file has changed since the first."""
+        """Copy the files. A second call copies only new ones, unless a file has changed."""
         if not all(self._is_unchanged(path) for path in self._stamps):
             self._archive.start_again()
             self._digests, self._stamps = {}, {}
@@ -90,7 +90,7 @@ class NewBackup:
         if not revision or missing_parts(tx, revision) or broken_links(tx, revision):
             raise Conflict(
                 "The database is damaged, so a backup of it could not be restored. "
-                "`goldsift doctor` says how to mend it."
+                "`goldsift doctor` says how to fix it."
             )
         tables, saved = tables_at(revision), {}
         for done, table in enumerate(tables):
@@ -116,7 +116,7 @@ class NewBackup:
         try:
             stream = (self._folder / path).open("rb")
         except FileNotFoundError:
-            return  # A draw that failed has taken its file back.
+            return  # A sample that failed has deleted its file.
         except OSError as error:
             raise Unavailable(f"{path} cannot be read: {error.strerror}.") from None
         with stream:

@@ -1,4 +1,4 @@
-"""Workspaces that must not be opened, found without changing a byte of them."""
+"""Refuses to open a half-restored workspace, or one that a newer version wrote."""
 
 from contextlib import closing
 from pathlib import Path
@@ -20,7 +20,7 @@ def refuse_half_restored(folder: Path) -> None:
 
 
 def refuse_newer(folder: Path, url: str | None) -> None:
-    """Call it before reading the settings, where a newer version's would pass for mistakes."""
+    """Refuse a newer workspace. Call it before its settings are read and taken for mistakes."""
     with closing(database_for(folder, url, read_only=True)) as database:
         if database.file is None or database.file.exists():
             with database.reading() as tx:

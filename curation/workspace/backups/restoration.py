@@ -1,4 +1,4 @@
-"""Restoring a backup into a new workspace.
+"""Restores a backup into a new workspace.
 
 The files are written inside the transaction that loads the records. Meanwhile a marker in the
 folder keeps every other command out, and after a kill it tells the next restore to carry on.
@@ -54,10 +54,10 @@ def restore(
     ignore_removals: bool = False,
     progress: ReportProgress = unreported,
 ) -> BackupReport:
-    """All or nothing. Like `init`, it needs no role: there is no workspace to have one in.
+    """Restore a backup, wholly or not at all. It needs no role, as there is no workspace yet.
 
-    What was erased or removed since the backup goes again, by the records that lie beside it, in
-    its workspace, in the working folder, or at `removals`.
+    It erases again what was erased since the backup. The records of that are looked for beside the
+    backup, in its workspace, in the working folder and at `removals`.
     """
     folder = folder.resolve()
     if folder.is_file():
@@ -84,7 +84,7 @@ def restore(
 
 
 class _Restoring:
-    """`undo` gathers the steps that put the folder back as it was."""
+    """One restore in progress. `undo` gathers the steps that put the folder back as it was."""
 
     def __init__(self, archive: Archive, folder: Path, database: Database, undo: ExitStack) -> None:
         self._archive = archive
@@ -93,7 +93,7 @@ class _Restoring:
         self._undo = undo
 
     def run(self, actor: Actor, resuming: bool, progress: ReportProgress) -> bytes:
-        """Returns the workspace's key."""
+        """Load the records and the files, and return the workspace's key."""
         if (file := self._database.file) and not file.exists():
             self._undo.callback(_remove_database, file)
             file.touch(mode=0o600)
@@ -137,7 +137,7 @@ class _Restoring:
         tie_to_database(folder, self._database, key)
 
     def _is_new(self, file: Path) -> bool:
-        """If so, its folder is made ready, and undoing will remove both."""
+        """Say whether a file is new. If it is, make its folder, and remove both on undo."""
         if file.exists():
             return False
         mode = 0o700 if file.parent.name == "catalog" else 0o777
@@ -148,7 +148,7 @@ class _Restoring:
 
 @contextmanager
 def _marked(folder: Path) -> Iterator[ExitStack]:
-    """Yields the steps that undo the restore. The block drops them once it has committed."""
+    """Mark the folder as being restored, and yield the stack of steps that undo the restore."""
     marker = folder / RESTORING_MARKER
     with ExitStack() as after_unlocking:
         _make_folder(folder, after_unlocking)
@@ -192,7 +192,7 @@ def _refuse_other_tables(archive: Archive) -> None:
 def _refuse_unless_empty(
     folder: Path, url: str | None, manifest: BackupManifest, resuming: bool
 ) -> None:
-    """Before the marker, which would lock people out of a workspace that is in use."""
+    """Refuse a workspace that is in use, before the marker locks people out of it."""
     with closing(database_for(folder, url, read_only=True)) as database:
         if database.file is None or database.file.exists():
             with database.reading() as tx:
@@ -203,7 +203,7 @@ def _refuse_unless_empty(
 
 
 def _was_loaded(tx: Transaction, manifest: BackupManifest) -> bool:
-    """Whether a restore of this very backup was killed after its commit."""
+    """Say whether a restore of this backup was killed after its commit."""
     key = find_secret_key(tx)
     return (
         key is not None

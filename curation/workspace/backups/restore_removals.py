@@ -1,4 +1,4 @@
-"""Erasing and removing again, in a restored workspace, what went after its backup was made."""
+"""Erases again, in a restored workspace, what was erased or removed after the backup."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -35,7 +35,7 @@ _BY_ID = ErasureRequest(conversation="")
 
 
 def reapply(context: Context, record: RemovalRecord, *, resuming: bool) -> Reapplied:
-    """The record is stored last, so a run that was cut off does everything again."""
+    """Apply a record of removals. It is stored last, so an interrupted run starts again."""
     with context.database.reading() as tx:
         known = stored_record(tx)
         found = frozenset(values_in(context.key, tx, record.gaps - known.gaps))
@@ -73,7 +73,7 @@ def reapply(context: Context, record: RemovalRecord, *, resuming: bool) -> Reapp
 def _by_age(
     context: Context, tx: Transaction, erasure: ErasureRecord
 ) -> tuple[ErasureRequest, Targets]:
-    """What it counted as gone tells whether answers and approved cases went too."""
+    """Rebuild an erasure by age. Its counts tell whether answers and approved cases went too."""
     assert erasure.cutoff is not None
     answers, cases = bool(erasure.labels or erasure.verdicts), bool(erasure.cases)
     request = ErasureRequest(older_than=erasure.older_than, answers_too=answers, cases_too=cases)
@@ -84,7 +84,7 @@ def _by_age(
 def _by_id(
     context: Context, tx: Transaction, record: RemovalRecord
 ) -> tuple[ErasureRequest, Targets]:
-    """Erasure by age refuses no id, which tells the two kinds apart."""
+    """Find what was erased by id. Only those ids are on the blocklist as well."""
     ids = frozenset(
         each
         for each in {*all_ids(tx), *all_origins(tx)}
@@ -97,7 +97,7 @@ def _by_id(
 def _remove_from_golden(
     context: Context, values: Collection[RemovedValue], every: Collection[RemovedValue]
 ) -> set[tuple[str, str]]:
-    """The approved cases that it erased. Only those that an admin chose to keep are spared."""
+    """Remove values from golden sets, and return the approved cases that had to be erased."""
     if not values:
         return set()
     marked = {each.fingerprint for each in values if each.how != "redacted"}
@@ -114,7 +114,7 @@ def _remove_from_golden(
 
 
 def _remove_from_conversations(context: Context, values: Collection[RemovedValue]) -> int:
-    """Says how many held one of the values, in their text or their remarks."""
+    """Remove values from conversations and their remarks, and return how many changed."""
     by_scope, changed = defaultdict(set), 0
     for value in values:
         by_scope[value.scope].add(value.fingerprint)

@@ -1,4 +1,4 @@
-"""Where a backup may be restored: only where nobody's work would be lost or mixed with it."""
+"""Checks that a restore would lose nobody's work, and mix with none."""
 
 import hashlib
 from pathlib import Path
@@ -28,7 +28,7 @@ _ROWS_FROM_INIT = {
 
 
 def files_from_init(folder: Path) -> dict[str, bytes]:
-    """Those that are still as `init` wrote them."""
+    """Return the files that are still as `init` wrote them."""
     starters = {
         f"rubrics/{each.name}": each.read_bytes() for each in STARTER_RUBRICS.glob("*.toml")
     }
@@ -40,7 +40,7 @@ def files_from_init(folder: Path) -> dict[str, bytes]:
 
 
 def refuse_files_in_use(folder: Path, manifest: BackupManifest) -> None:
-    """A file may be there already if `init` wrote it, or it is the backup's own, as in a clone."""
+    """Refuse a folder with files of its own. Those from `init` or from the backup are fine."""
     untouched = files_from_init(folder)
     others = (path for path in own_files(folder) if path not in untouched)
     if differing := [path for path in others if _digest(folder / path) != manifest.files.get(path)]:

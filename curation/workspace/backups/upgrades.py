@@ -1,4 +1,4 @@
-"""Upgrading an older workspace behind a backup, and deleting such backups when text is erased."""
+"""Upgrades an older workspace, after making a backup of it."""
 
 import sys
 from datetime import UTC, datetime
@@ -39,7 +39,7 @@ def bring_up_to_date(folder: Path, database: Database, actor: Actor) -> None:
 
 
 def _upgrade(tx: Transaction, folder: Path, revision: str, actor: Actor) -> None:
-    """Under the write lock throughout, so that the backup lacks nothing that is migrated."""
+    """Back up and migrate under one write lock, so that the backup lacks nothing."""
     from curation.workspace.backups.creation import new_backup
 
     file, now = folder / BACKUPS_FOLDER / upgrade_backup_name(revision), datetime.now(UTC)

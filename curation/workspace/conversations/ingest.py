@@ -36,7 +36,7 @@ from curation.store.conversations.records import (
     with_text,
 )
 from curation.store.db.schema import Transaction, batches
-from curation.store.privacy.erasure_blocklist import has_blocklist, refused_among
+from curation.store.privacy.erasure_blocklist import blocked_among, has_blocklist
 from curation.store.privacy.remarks import drop_cached_replies
 from curation.workspace.core.context import Context
 from curation.workspace.redaction.hidden_text import uncovered, unhidden
@@ -271,7 +271,7 @@ class Ingestion:
             return set()
         key = self._context.key
         hashes = [(a.identity, {*hashes_to_check(key, a.raw, a.identity)}) for a in arrivals]
-        refused = refused_among(tx, set[str]().union(*(its for _, its in hashes)))
+        refused = blocked_among(tx, set[str]().union(*(its for _, its in hashes)))
         return {identity for identity, its in hashes if its & refused}
 
     def _settle(

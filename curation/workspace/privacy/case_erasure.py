@@ -1,8 +1,8 @@
-"""The golden sets' part in erasure: proposals, cases and the workspace's releases.
+"""Erases text from proposals, cases and the workspace's releases.
 
-Everything happens under the write lock, the files before the commit. So no release can be
-written in between, and after a crash the same call finds the same things and finishes.
-The caller ends with `forget_deleted`, once for all that it removed.
+It works under the write lock, and changes the files before the commit. So no release can be written
+in between, and after a crash the same call finishes the work. The caller then calls
+`purge_deleted` once.
 """
 
 import json
@@ -40,7 +40,7 @@ Rewrite = Callable[[str], str]
 
 @dataclass(frozen=True)
 class GoldenTraces:
-    """Proposals by id, approved cases as (set, id), and releases by folder."""
+    """What an erasure touches: proposals by id, approved cases as (set, id), and releases."""
 
     proposals: list[str]
     cases: list[tuple[str, str]]
@@ -51,7 +51,7 @@ class GoldenTraces:
 def golden_traces(
     context: Context, conversation_ids: Collection[str], *, keep_approved: bool = False
 ) -> GoldenTraces:
-    """What a `GoldenErasure` would clear."""
+    """List what a `GoldenErasure` would clear."""
     with context.database.reading() as tx:
         plan = _plan(tx, frozenset(conversation_ids), keep_approved)
         return _traces(context, tx, plan)
@@ -81,9 +81,8 @@ class GoldenErasure:
 def remove_from_golden(context: Context, rewrite: Rewrite) -> GoldenTraces:
     """Take a value out of every unapproved case, reason and comment.
 
-    `rewrite` is such as `Literal.removed_from_text`. An open proposal gets a new revision, so it
-    must be read again. An approved case changes only by proposal or erasure: the result says
-    which of them, and which releases, still quote the value.
+    An open proposal gets a new revision, so it must be read again. An approved case changes only by
+    proposal or erasure, so the result lists the cases and releases that still quote the value.
     """
     with context.database.writing() as tx:
         quoting = _quoting(tx, rewrite)
@@ -109,14 +108,14 @@ def erase_quoting_in(context: Context, tx: Transaction, rewrite: Rewrite) -> Gol
     changes = [change for change, _ in _quoting(tx, rewrite) if change.case_id != RULES_ID]
     plan = _Plan(changes, {change.proposal for change in changes}, rewrite=rewrite)
     traces = _traces(context, tx, plan)
-    # Only the value is personal here, so a reason that is also about other cases loses just that.
+    # Only the value is personal, so a reason that also covers other cases loses just the value.
     _carry_out(context, tx, plan, dict.fromkeys(_shared_proposals(tx, plan, ()), rewrite))
     return traces
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """The reasons and comments of `proposals` may quote what is erased."""
+    """The changes to erase, and the proposals whose reasons and comments may quote them."""
 
     changes: Sequence[StoredChange]
     proposals: set[int]
@@ -143,7 +142,7 @@ def _plan(tx: Transaction, conversation_ids: frozenset[str], keep_approved: bool
 def _shared_proposals(
     tx: Transaction, plan: _Plan, conversation_ids: Collection[str]
 ) -> dict[int, Rewrite]:
-    """Those that have other cases too, each with what takes the erased out of its remarks."""
+    """Find the proposals that keep other cases, each with a function that cleans its remarks."""
     doomed, shared = {change.id for change in plan.changes}, dict[int, Rewrite]()
     for proposal in get_proposals(tx, plan.proposals):
         lines = stored.lines_in_proposal(tx, proposal.number)
@@ -220,7 +219,7 @@ def _erasure(context: Context, tx: Transaction) -> Erasure:
 
 
 def _reopen(context: Context, tx: Transaction, numbers: Collection[int]) -> None:
-    """An open proposal is no longer what anyone was shown, so it moves on a revision."""
+    """Give each changed open proposal a new revision, since it is not what anyone was shown."""
     for proposal in get_proposals(tx, numbers):
         if proposal.decision:
             continue
@@ -241,7 +240,7 @@ def _quoting(tx: Transaction, rewrite: Rewrite) -> list[tuple[StoredChange, str]
 
 
 def _rewrite(tx: Transaction, change: StoredChange, line: str, rewrite: Rewrite) -> bool:
-    """False where what is left is no longer that case, as when the value was in its id."""
+    """Rewrite a case. Return False if that breaks it, as when the value was in its id."""
     try:
         case = parsed(change.case_id, rewrite(line))
     except ValueError:

@@ -8,8 +8,8 @@ from curation.workspace.core.folder_files import BACKUPS_FOLDER, automatic_backu
 from curation.workspace.privacy.removal_record import publish_record
 
 
-def forget_deleted(context: Context) -> bool:
-    """Rid the workspace's files of text that was removed. False if a reader is in the way."""
+def purge_deleted(context: Context) -> bool:
+    """Purge removed text from the workspace's files. Return False if a reader prevents it."""
     with context.database.writing() as tx:
         publish_record(context.folder, tx)
     for folder in (context.folder, context.folder / BACKUPS_FOLDER):
@@ -17,4 +17,4 @@ def forget_deleted(context: Context) -> bool:
     for file in automatic_backups(context.folder):
         file.unlink(missing_ok=True)
         print(f"Deleted {file}, since it may hold the removed text.", file=sys.stderr)
-    return context.database.forget_deleted()
+    return context.database.purge_deleted()

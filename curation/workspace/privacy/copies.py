@@ -1,4 +1,4 @@
-"""Which stored conversations repeat another's words: its turns, its versions and its copies."""
+"""Finds the stored conversations that repeat another: its turns, its versions and its copies."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
@@ -8,12 +8,12 @@ from curation.store.db.schema import Transaction, batches
 from curation.store.privacy.erasure import ids_where
 from curation.store.privacy.run_erasure import derived_conversations, originals_of
 
-# Shorter words, such as "yes", repeat by chance, so they count only with the reply that they got.
+# A shorter message, such as "yes", repeats by chance, so it counts only with its reply.
 _SHORTEST_TELLING = 20
 
 
 def linked_to(tx: Transaction, conversation_id: str) -> set[str]:
-    """It, and those with its thread, its id in the log or its messages, and gate runs' copies."""
+    """Find a conversation, those with its thread, log id or messages, and gate runs' copies."""
     ids = {conversation_id} | originals_of(tx, conversation_id)
     known = provenance_of(tx, ids).values()
     for column in ("thread_hash", "source_id_hash", "content_hash"):
@@ -22,7 +22,7 @@ def linked_to(tx: Transaction, conversation_id: str) -> set[str]:
 
 
 def longer_or_shorter(tx: Transaction, conversations: Collection[Transcript]) -> set[str]:
-    """Those that are one of these with more turns or fewer, whatever ids their logs gave them."""
+    """Find these conversations with more or fewer turns, whatever their ids are."""
     said, found = {_said(each) for each in conversations}, set()
     beginnings = {each[:length] for each in said for length in range(1, len(each) + 1)}
     for batch in batches(ids_opening_like(tx, conversations)):
@@ -36,7 +36,7 @@ def longer_or_shorter(tx: Transaction, conversations: Collection[Transcript]) ->
 def repeating(
     tx: Transaction, ids: Collection[str], others: Mapping[str, Provenance]
 ) -> Iterator[str]:
-    """Those of `others` that repeat what the end user said in one of `ids`, in the same thread.
+    """Yield those of `others` that repeat what the end user said in one of `ids`, in its thread.
 
     Under another end user's name only a later turn counts, because two people may say the same.
     """
@@ -56,7 +56,7 @@ def repeating(
 
 
 def _said(conversation: Transcript) -> tuple[str, ...]:
-    """Without the placeholders' numbers, which depend on the rest of the conversation."""
+    """Return the messages without the placeholders' numbers, which vary between copies."""
     return tuple(PLACEHOLDER.sub("<>", each.content) for each in conversation.messages)
 
 

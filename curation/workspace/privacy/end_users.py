@@ -1,4 +1,4 @@
-"""Finding an end user's conversations, however the logs spelled their id and wherever it stood."""
+"""Finds an end user's conversations, in any spelling of their id and under any key."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from curation.workspace.core.context import Context
 
 @dataclass(frozen=True)
 class EndUser:
-    """`hashes` are those that they go by here. In `threads` no other end user has spoken."""
+    """An end user's conversations, the hashes of their id, and the threads that are only theirs."""
 
     ids: set[str]
     hashes: set[str]
@@ -25,12 +25,12 @@ class EndUser:
 
 
 def find_end_user(context: Context, tx: Transaction, name: str) -> EndUser:
-    """With the turns of their own threads that name nobody."""
+    """Find an end user's conversations, including the anonymous turns of their threads."""
     spellings = {short(h): h for h in (spelling_hash(context.key, s) for s in letter_cases(name))}
     ids = ids_where(tx, "subject_hash", spellings.values())
     ids |= _named_in_metadata(context.key, tx, name)
     known = provenance_of(tx, ids).values()
-    # The turn that names them may be one that a draw read and did not take.
+    # The turn that names them may be in the catalog only, because it was not sampled.
     catalog = CatalogFiles(context.folder).traffic("subject_hash", "thread_hash")
     is_theirs = pc.field("subject_hash").isin(pa.array(spellings, pa.uint64()))
     seen = catalog.filter(is_theirs)
@@ -51,7 +51,7 @@ def find_end_user(context: Context, tx: Transaction, name: str) -> EndUser:
 
 
 def with_unknown_end_user(tx: Transaction) -> set[str]:
-    """Those whose end user's id was redacted from the metadata, and noted nowhere."""
+    """Find the conversations whose end user's id was redacted and has no stored hash."""
     return {
         conversation_id
         for conversation_id, end_user, metadata in metadata_of_all(tx)
@@ -60,9 +60,9 @@ def with_unknown_end_user(tx: Transaction) -> set[str]:
 
 
 def _named_in_metadata(key: bytes, tx: Transaction, name: str) -> set[str]:
-    """A bare number is theirs only under an end user's key, where nobody else is named.
+    """Find the conversations whose metadata names the end user.
 
-    Account 17 is seldom user 17.
+    A bare number counts only under an end user's key, because account 17 is seldom user 17.
     """
     folded, tag = name.casefold(), tag_of(value_digest(key, name))
     return {

@@ -8,7 +8,7 @@ from curation.store.access.people import register_person
 from curation.store.conversations.records import erase_text
 from curation.store.db.schema import Transaction
 from curation.store.privacy import erasure as stored
-from curation.store.privacy.erasure_blocklist import refused_among
+from curation.store.privacy.erasure_blocklist import blocked_among
 from curation.store.privacy.marks import drop_withheld, marked_among
 from curation.store.privacy.remarks import (
     Remark,
@@ -24,13 +24,13 @@ from curation.workspace.core.context import Context, needs
 from curation.workspace.core.folder_files import automatic_backups
 from curation.workspace.golden.held_cases import end_needless_holds
 from curation.workspace.privacy.case_erasure import GoldenErasure, GoldenTraces, golden_traces
-from curation.workspace.privacy.cleanup import forget_deleted
+from curation.workspace.privacy.cleanup import purge_deleted
 from curation.workspace.privacy.end_users import with_unknown_end_user
 from curation.workspace.privacy.erasure_targets import (
     Targets,
+    block_targets,
     count_in_catalog,
     look_alikes,
-    refuse,
     targets_of,
 )
 from curation.workspace.privacy.stratum_names import erase_emptied_strata
@@ -48,7 +48,7 @@ _NO_MATCH = {
 
 @needs("admin")
 def preview_erasure(context: Context, request: ErasureRequest) -> ErasureReport:
-    """What `erase` would remove. It changes nothing."""
+    """Report what `erase` would remove, without changing anything."""
     with context.database.reading() as tx:
         targets = targets_of(context, tx, request)
         if resumed := _interrupted(context, tx, request, targets):
@@ -60,9 +60,9 @@ def preview_erasure(context: Context, request: ErasureRequest) -> ErasureReport:
 def erase(
     context: Context, request: ErasureRequest, *, shown: ErasureReport | None = None
 ) -> ErasureReport:
-    """With `shown`, it refuses to take a conversation or a case that this preview did not name.
+    """Erase conversations and all that quotes them, or finish an interrupted erasure.
 
-    Asked again after an interruption, it finishes that erasure.
+    If `shown` is the preview, it refuses to take anything that the preview did not name.
     """
     with context.database.writing() as tx:
         targets = targets_of(context, tx, request)
@@ -80,10 +80,10 @@ def erase(
 
 @needs("admin")
 def finish_erasures(context: Context) -> bool:
-    """Clear the files after the records. False if a long read kept the write-ahead log alive."""
+    """Purge the files after the records are erased. Return False if a long read prevented it."""
     unfinished = [each for each in erasure_log(context) if not each.finished]
     clear_catalog(context, before=max(filter(None, (e.cutoff for e in unfinished)), default=None))
-    if cleared := forget_deleted(context):
+    if cleared := purge_deleted(context):
         with context.database.writing() as tx:
             stored.finish_erasures(tx, [each.id for each in unfinished])
     return cleared
@@ -91,7 +91,7 @@ def finish_erasures(context: Context) -> bool:
 
 @needs("curator")
 def erasure_log(context: Context) -> list[ErasureRecord]:
-    """Newest first."""
+    """List the erasures, newest first."""
     with context.database.reading() as tx:
         return stored.all_erasures(tx)
 
@@ -99,7 +99,7 @@ def erasure_log(context: Context) -> list[ErasureRecord]:
 def _interrupted(
     context: Context, tx: Transaction, request: ErasureRequest, targets: Targets
 ) -> ErasureReport | None:
-    """The erasure that took these targets' records, if it has yet to clear the files."""
+    """Find an unfinished erasure that has already taken these targets' records."""
     alike = [
         each
         for each in stored.all_erasures(tx)
@@ -107,7 +107,7 @@ def _interrupted(
     ]
     if targets.ids or not alike:
         return None
-    if targets.named and not refused_among(tx, [targets.named]):
+    if targets.named and not blocked_among(tx, [targets.named]):
         return None
     if targets.cutoff and count_in_catalog(context, tx, targets):
         return None  # More may have grown old since, which takes an erasure of its own.
@@ -177,13 +177,13 @@ def erase_targets(
     targets: Targets,
     cases: Collection[tuple[str, str]],
 ) -> None:
-    """`cases` are the approved ones that go with them. The caller records it and clears files."""
+    """Erase the targets and their approved `cases`. The caller records it and purges the files."""
     golden = GoldenErasure(tx, targets.ids, keep_approved=request.keeps_cases)
     erase_runs(tx, targets.ids, cases)
-    refuse(context, tx, targets)
+    block_targets(context, tx, targets)
     _clear_remarks(tx, targets.ids)
     _clear_records(context, tx, request, targets.ids)
-    # Last, because releases are files, which a failed transaction would not bring back.
+    # This comes last, because a failed transaction would not bring release files back.
     golden.carry_out(context)
     end_needless_holds(context.key, tx)
 

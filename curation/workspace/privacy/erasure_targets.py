@@ -1,4 +1,4 @@
-"""Which conversations an erasure means, and what keeps them from coming back."""
+"""Decides which conversations an erasure takes, and what goes on the erasure blocklist."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -29,9 +29,9 @@ MOST_DAYS = 36_500
 
 @dataclass(frozen=True)
 class Targets:
-    """`named` is the keyed hash of the id or the end user that was asked for.
+    """The conversations to erase. `named` is the keyed hash of the id or end user asked for.
 
-    `refused` has the hashes of an end user's other spellings, and of their threads.
+    `refused` holds the hashes of an end user's other spellings, and of their threads.
     """
 
     ids: frozenset[str]
@@ -46,7 +46,7 @@ def targets_of(context: Context, tx: Transaction, request: ErasureRequest) -> Ta
 
 
 def with_copies(context: Context, tx: Transaction, targets: Targets, keeps_cases: bool) -> Targets:
-    """A run's failure that was queued for review repeats its case's input."""
+    """Add the gate failures that were queued for review, since they repeat a case's input."""
     while True:
         cases = () if keeps_cases else golden_traces(context, targets.ids).cases
         copies = derived_conversations(tx, targets.ids, cases)
@@ -79,7 +79,7 @@ def _named(context: Context, tx: Transaction, request: ErasureRequest) -> Target
 
 
 def _repeating_turns(tx: Transaction, ids: set[str]) -> set[str]:
-    """A gate run's copy has its original's thread, and erasing it must leave the original."""
+    """Find the other turns that repeat these. Erasing a gate run's copy leaves its original."""
     logged = {each for each in ids if not originals_of(tx, each)}
     threads = {known.thread_hash for known in provenance_of(tx, logged).values()}
     others = provenance_of(tx, ids_where(tx, "thread_hash", threads) - ids)
@@ -87,7 +87,7 @@ def _repeating_turns(tx: Transaction, ids: set[str]) -> set[str]:
 
 
 def look_alikes(tx: Transaction, targets: Targets) -> list[str]:
-    """Others with the same messages, or more or fewer turns of them. They may be canned."""
+    """Find others with the same messages. They stay, since the text may be canned."""
     if targets.cutoff:
         return []
     contents = {known.content_hash for known in provenance_of(tx, targets.ids).values()}
@@ -98,20 +98,20 @@ def look_alikes(tx: Transaction, targets: Targets) -> list[str]:
 
 
 def count_in_catalog(context: Context, tx: Transaction, targets: Targets) -> int:
-    """The catalog also knows the conversations that a draw read and did not take."""
+    """Count the catalog's rows to erase, which include conversations that were never sampled."""
     rows = CatalogFiles(context.folder).traffic("seconds", *HASHES)
     if targets.cutoff:
         return int(rows.filter(pc.field("seconds") < targets.cutoff.timestamp()).num_rows)
-    return int(rows.filter(refused_rows(_refusals(context, tx, targets))).num_rows)
+    return int(rows.filter(refused_rows(_hashes_to_block(context, tx, targets))).num_rows)
 
 
-def refuse(context: Context, tx: Transaction, targets: Targets) -> None:
-    """Call it while they are still stored."""
-    add_to_blocklist(tx, _refusals(context, tx, targets))
+def block_targets(context: Context, tx: Transaction, targets: Targets) -> None:
+    """Put the targets on the erasure blocklist. Call it while they are still stored."""
+    add_to_blocklist(tx, _hashes_to_block(context, tx, targets))
 
 
-def _refusals(context: Context, tx: Transaction, targets: Targets) -> set[str]:
-    """Age is no reason to refuse an id or a wording for ever, so it refuses just those records."""
+def _hashes_to_block(context: Context, tx: Transaction, targets: Targets) -> set[str]:
+    """Return the hashes to block. Erasure by age blocks only the very records, and no id."""
     hashes = {targets.named, *targets.refused}
     for batch in batches(targets.ids):
         known, stored = provenance_of(tx, batch), get_conversations(tx, batch)
@@ -119,14 +119,14 @@ def _refusals(context: Context, tx: Transaction, targets: Targets) -> set[str]:
         hashes.update(map(identity.occurrence_hash, found))
         if not targets.cutoff:
             for name in known:
-                hashes.update(_lasting_refusals(context.key, name, known[name], stored.get(name)))
+                hashes.update(_lasting_hashes(context.key, name, known[name], stored.get(name)))
     return set(filter(None, hashes))
 
 
-def _lasting_refusals(
+def _lasting_hashes(
     key: bytes, name: str, known: Provenance, stored: Conversation | None
 ) -> list[str | None]:
-    """The stored id counts too, which keeps out the redacted text of an earlier `logs export`."""
+    """Return the hashes that block an id for good. The stored id blocks an earlier export."""
     logged = identity.stored_identity(key, name, known)
     time = stored.timestamp if stored else None
     return [
@@ -142,7 +142,7 @@ def _own_id(logged: identity.Identity, known: Provenance) -> str | None:
 
 
 def _records(context: Context, stored: Conversation, known: Provenance) -> set[int]:
-    """How the conversation would be known in its log, and in an export made before the erasure."""
+    """Return the hashes of a conversation's record in its log, and in an earlier export."""
     key, time = context.key, stored.timestamp
     logged = identity.stored_identity(key, stored.id, known)
     own_id = _own_id(logged, known)
@@ -155,7 +155,7 @@ def _records(context: Context, stored: Conversation, known: Provenance) -> set[i
 
 
 def _siblings(tx: Transaction, ids: Collection[str]) -> set[str]:
-    """ID and every ID~DIGEST had one id in their log."""
+    """Find the conversations that had the same id in their log, stored as ID and ID~DIGEST."""
     known = provenance_of(tx, ids).values()
     return ids_where(tx, "source_id_hash", {each.source_id_hash for each in known})
 

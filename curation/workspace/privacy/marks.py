@@ -1,4 +1,4 @@
-"""Mending what redaction missed: a reviewer marks it, and a curator confirms or dismisses."""
+"""Fixes what redaction missed: a reviewer marks the text, and a curator confirms or dismisses."""
 
 from typing import Literal
 
@@ -37,7 +37,7 @@ from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.releases import RELEASES_FOLDER
 from curation.workspace.privacy.case_erasure import erase_quoting_cases, remove_from_golden
-from curation.workspace.privacy.cleanup import forget_deleted
+from curation.workspace.privacy.cleanup import purge_deleted
 from curation.workspace.privacy.copies import linked_to, longer_or_shorter
 from curation.workspace.privacy.text_removal import (
     conversations_containing,
@@ -92,7 +92,7 @@ def mark_personal(
 
 @needs("curator")
 def pending_marks(context: Context, most: int | None = None) -> tuple[int, list[PendingMark]]:
-    """How many wait, and the oldest of them with the text that they hide."""
+    """Return how many marks wait, and the oldest of them with the text that they hide."""
     with context.database.reading() as tx:
         waiting = [marks[0] for marks in _decided_together(tx)]
         return len(waiting), [_shown(tx, mark) for mark in waiting[:most]]
@@ -106,7 +106,7 @@ def reach_of_mark(
     everywhere: bool = False,
     progress: ReportProgress = unreported,
 ) -> MarkReach:
-    """With `everywhere`, it reads every stored conversation."""
+    """Report what else holds a mark's value. With `everywhere`, read every conversation."""
     with context.database.reading() as tx:
         mark, value = _waiting(tx, mark_id)
         among = None if everywhere else _copies(tx, mark)
@@ -117,7 +117,7 @@ def reach_of_mark(
 
 @needs("curator")
 def dismiss_mark(context: Context, mark_id: int) -> None:
-    """The text comes back as it was."""
+    """Dismiss a mark, which restores its text."""
     with context.database.writing() as tx:
         mark, _ = _waiting(tx, mark_id)
         for each in _with_followers(tx, mark):
@@ -140,15 +140,15 @@ def confirm_mark(
     approved_cases: ApprovedCases | None = None,
     progress: ReportProgress = unreported,
 ) -> MarkResult:
-    """Remove the value for good from its conversation and copies, or all, and what quotes it.
+    """Remove a mark's value for good from its conversation, its copies and all that quotes it.
 
-    Where approved cases quote it, a curator's mark goes on waiting, for an admin.
-    The mark's own conversation comes last, so after a crash it still waits and knows the value.
+    If approved cases quote it, a curator's mark goes on waiting for an admin. The mark's own
+    conversation is changed last, so that after a crash the mark still knows its value.
     """
     with context.database.reading() as tx:
         was_confirmed = get_mark(tx, mark_id).outcome == "confirmed"
     if was_confirmed:
-        forget_deleted(context)  # That run may have been cut off before this, its last step.
+        purge_deleted(context)  # That run may have been cut off before this, its last step.
     with context.database.reading() as tx:
         mark, value = _waiting(tx, mark_id)
     cases, releases = _frozen_quotes(context, value)
@@ -177,7 +177,7 @@ def confirm_mark(
         cases_erased=erased,
         cases_left=tuple(each for each in cases if each not in erased),
         ids_left=tuple(each for each in ids if value.occurs_in(each)),
-        files_cleared=forget_deleted(context),
+        files_cleared=purge_deleted(context),
         waits_for_admin=waits,
     )
 
@@ -185,7 +185,7 @@ def confirm_mark(
 def _how_removed(
     context: Context, is_quoted: bool, approved_cases: ApprovedCases | None
 ) -> Removal:
-    """`is_quoted` is by an approved case or a release."""
+    """Decide how a value is removed, given whether an approved case or a release quotes it."""
     if not is_quoted:
         return "confirmed"
     if not context.actor.holds("admin"):
@@ -211,7 +211,7 @@ def _record(
     how: Removal,
     among: set[str] | None,
 ) -> None:
-    """It comes first, so that an import which runs meanwhile leaves the value out too."""
+    """Record the removal first, so that an import which runs meanwhile leaves the value out."""
     mark, _ = _waiting(tx, mark.id)
     scopes = {EVERYWHERE} if among is None else stored_scopes(context.key, tx, among)
     remember_removed(context.key, tx, value.parts, scopes, how)
@@ -224,7 +224,7 @@ def _record(
 
 
 def _decided_together(tx: Transaction) -> list[list[Mark]]:
-    """Each waiting mark with those that follow it. Oldest first."""
+    """Group each waiting mark with the marks on its copies, oldest first."""
     groups: dict[int, list[Mark]] = {}
     for mark in waiting_marks(tx):
         groups.setdefault(mark.follows or mark.id, []).append(mark)
@@ -236,7 +236,7 @@ def _with_followers(tx: Transaction, mark: Mark) -> list[Mark]:
 
 
 def _copies(tx: Transaction, mark: Mark) -> set[str]:
-    """Its conversation, and those that may repeat it."""
+    """Find a mark's conversation, and those that may repeat it."""
     own = mark.conversation_id
     followed = {each.conversation_id for each in _with_followers(tx, mark)}
     versions = longer_or_shorter(tx, [unhidden(tx, own)])
@@ -244,7 +244,7 @@ def _copies(tx: Transaction, mark: Mark) -> set[str]:
 
 
 def _readable(context: Context, conversation: Conversation) -> ConversationText:
-    """A reviewer could otherwise learn a logged score by trying to mark each guess."""
+    """Return the text that this person may mark. Marks could reveal metadata to a reviewer."""
     if context.actor.holds("curator"):
         return ConversationText(conversation)
     return ConversationText(conversation.model_copy(update={"metadata": {}}))
@@ -277,7 +277,7 @@ def _waiting(tx: Transaction, mark_id: int) -> tuple[Mark, MarkedValue]:
 def _frozen_quotes(
     context: Context, value: MarkedValue
 ) -> tuple[tuple[tuple[str, str], ...], tuple[str, ...]]:
-    """Approved cases, and releases whose manifest has it in a reason or a judge's example."""
+    """Find the approved cases, and the releases' manifests, that quote a value."""
     with context.database.reading() as tx:
         names = {each.id: each.name for each in all_sets(tx)}
         approved = ((change, line) for change, line in changes_with_text(tx) if change.approved)

@@ -30,7 +30,7 @@ FOLDERS_FILE = "backup-folders.txt"
 
 
 def record_name(workspace: str) -> str:
-    """Several workspaces may keep their backups in one folder."""
+    """Name the record's file by its workspace, since several may share a backup folder."""
     return f"goldsift-removals-{workspace[:12]}.json"
 
 
@@ -51,7 +51,7 @@ def stored_record(tx: Transaction) -> RemovalRecord:
 
 
 def publish_record(folder: Path, tx: Transaction) -> None:
-    """Bring it up to date in `backups/` and wherever else backups were written.
+    """Update the record in `backups/` and in every other folder that holds backups.
 
     Call it under the write lock, so that an older record never replaces a newer one.
     """
@@ -73,7 +73,7 @@ def publish_record(folder: Path, tx: Transaction) -> None:
 
 
 def write_record(place: Path, record: RemovalRecord) -> None:
-    """It adds to what is there, which another restored copy of the workspace may have written."""
+    """Merge the record into the file, which another restored copy may have written."""
     file = place / record_name(record.workspace)
     earlier = None
     with suppress(BadInput):
@@ -91,7 +91,7 @@ def note_backup_folder(folder: Path, place: Path) -> None:
 def find_record(
     backup: Path, manifest: BackupManifest, given: Iterable[Path]
 ) -> tuple[RemovalRecord, list[Path]]:
-    """All that the files within reach say together, and those files.
+    """Read and merge every record within reach, and return the result with the files.
 
     Each of `given` is a record, or a folder or a workspace that has one.
     """

@@ -1,4 +1,4 @@
-"""Applying today's settings to text that was stored under others. It can only remove more."""
+"""Applies today's redaction settings to stored text. It can only remove more."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,7 +36,7 @@ from curation.store.privacy.stratum_names import stratum_names
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_guards import findings_in
-from curation.workspace.privacy.cleanup import forget_deleted
+from curation.workspace.privacy.cleanup import purge_deleted
 from curation.workspace.privacy.stratum_names import rewrite_strata
 from curation.workspace.privacy.text_removal import remove_from_shared
 from curation.workspace.redaction.removed_text import remember_removed, stored_scopes
@@ -63,9 +63,9 @@ class _Stored:
 def redact_again(
     context: Context, *, everything: bool = False, progress: ReportProgress = unreported
 ) -> RedactedAgain:
-    """Each batch is saved as it is done, so a second run carries on where the first stopped.
+    """Redact again what was stored under other settings or, with `everything`, all of it.
 
-    With `everything`, as after an upgrade, those under today's settings are read too.
+    Each batch is saved as it is done, so a second run carries on where the first stopped.
     """
     with context.database.reading() as tx:
         ids = ids_not_under(tx, "" if everything else context.settings.redaction.digest())
@@ -81,7 +81,7 @@ def redact_again(
         changed=counts["changed"],
         left=len(ids) - counts["changed"] - counts["same"],
         personal_ids=counts["personal ids"],
-        files_cleared=forget_deleted(context),
+        files_cleared=purge_deleted(context),
         cases_left=tuple(_cases_with_findings(context)) if ids else (),
     )
 
@@ -120,14 +120,14 @@ def _redact_batch(context: Context, redactor: "Redactor", ids: list[str]) -> Cou
 def _remember(
     context: Context, tx: Transaction, pairs: Iterable[tuple[str, str]], scopes: Iterable[str]
 ) -> None:
-    """What each text lost, so that a restored backup loses it too."""
+    """Record what each text lost, so that a restored backup loses it too."""
     changed = (replaced_in(old, new) for old, new in pairs if old != new)
     values = {value for replaced in changed for _, value in replaced}
     remember_removed(context.key, tx, values, scopes, "redacted")
 
 
 def _count_personal(redactor: "Redactor", ids: list[str]) -> int:
-    """Without the digests that Goldsift made, which may look like account numbers."""
+    """Count the ids that are personal. Goldsift's own digests are left out."""
     own = [each.partition("~")[0] for each in ids if not each.startswith("gs-")]
     nowhere = Origin(file="", line=0)
     tried = redactor.redact_many(RawConversation(id=i, messages=(), origin=nowhere) for i in own)
@@ -135,7 +135,7 @@ def _count_personal(redactor: "Redactor", ids: list[str]) -> int:
 
 
 def _read(tx: Transaction, ids: list[str]) -> dict[str, _Stored]:
-    """But for those with a waiting mark, whose dismissal would bring the earlier text back."""
+    """Read conversations, except those with a waiting mark, whose dismissal would undo this."""
     remarks = defaultdict(list)
     for remark in remarks_about(tx, ids):
         remarks[remark.conversation_id].append(remark)
@@ -146,7 +146,7 @@ def _read(tx: Transaction, ids: list[str]) -> dict[str, _Stored]:
 def _redacted(
     key: bytes, redactor: "Redactor", stored: _Stored, team: Sequence[str]
 ) -> tuple[Conversation, list[str]] | None:
-    """The remarks go along, so a value has one placeholder in all of them."""
+    """Redact a conversation with its remarks, so that a value has one placeholder in all."""
     own = texts_of(stored.conversation)
     along = [Text(r.text, within=COMMENT if r.column in _COMMENTS else "") for r in stored.remarks]
     try:
@@ -168,7 +168,7 @@ def _save(tx: Transaction, old: _Stored, conversation: Conversation, texts: Sequ
 
 
 def _redact_the_rest(context: Context, redactor: "Redactor", conversations: int) -> None:
-    """Strata's names, runs' results, categories' descriptions, models and proposals' remarks."""
+    """Redact strata's names, runs, categories' descriptions, models and proposals' remarks."""
     texts: set[str] = set()
 
     def collect(text: str) -> str:

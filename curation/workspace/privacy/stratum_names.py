@@ -1,4 +1,4 @@
-"""A stratum is named by a conversation's metadata, so its name follows when that is removed."""
+"""Renames strata when the metadata that they are named by is removed."""
 
 from collections.abc import Callable, Collection
 
@@ -17,7 +17,7 @@ def rewrite_strata(
 
 
 def erase_emptied_strata(tx: Transaction, strata: Collection[tuple[int, str]]) -> None:
-    """Their sizes stay, so a rate still knows that part of the population is unread."""
+    """Erase the names of emptied strata. Their sizes stay, since a rate still needs them."""
     for queue_id, names in stratum_names(tx).items():
         emptied = {name for queue, name in strata if queue == queue_id}
         emptied -= strata_with_items(tx, queue_id)

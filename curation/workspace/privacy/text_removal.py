@@ -1,4 +1,4 @@
-"""Taking a value out of stored conversations, and out of all that was written about them."""
+"""Removes a value from stored conversations, and from all that was written about them."""
 
 from collections.abc import Callable, Collection, Iterator
 
@@ -30,7 +30,7 @@ def conversations_containing(
     progress: ReportProgress,
     among: Collection[str] | None = None,
 ) -> Iterator[str]:
-    """The conversations that hold the value, or whose remarks do."""
+    """Yield the conversations that hold the value in their text or their remarks."""
     with context.database.reading() as tx:
         ids = stored_ids(tx) if among is None else sorted(among)
     for number, batch in enumerate(batches(ids, 200)):
@@ -44,7 +44,7 @@ def conversations_containing(
 
 
 def remove_from_shared(context: Context, tx: Transaction, rewrite: Callable[[str], str]) -> None:
-    """From the text that belongs to no one conversation, but for golden sets."""
+    """Rewrite the text that belongs to no conversation or golden set."""
     rewrite_runs(tx, rewrite)
     rewrite_descriptions(tx, rewrite)
     CatalogFiles(context.folder).rewrite_models(rewrite)
@@ -59,10 +59,10 @@ def remove_from_conversations(
     marked_in: str | None = None,
     still_hidden: bool = False,
 ) -> int:
-    """Says how many remarks changed.
+    """Remove a value from conversations and their remarks, and return how many remarks changed.
 
-    The value's placeholder is that of the conversation it was `marked_in`. With `still_hidden`,
-    that conversation keeps the value withheld, for a mark that goes on waiting.
+    The conversation that it was `marked_in` keeps the value's placeholder. With `still_hidden`,
+    that conversation only hides the value, because the mark goes on waiting.
     """
     notes = 0
     for name in get_conversations(tx, ids):

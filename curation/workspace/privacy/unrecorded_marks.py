@@ -37,7 +37,7 @@ def gaps_left(key: bytes, tx: Transaction) -> Iterator[Gap]:
 
 
 def values_in(key: bytes, tx: Transaction, gaps: Collection[Gap]) -> Iterator[RemovedValue]:
-    """What stands in these gaps in a restored workspace."""
+    """Yield the fingerprints of the text that fills these gaps in a restored workspace."""
     for gap in gaps:
         for name in get_conversations(tx, ids_where(tx, "content_hash", [gap.scope])):
             for text in texts_of(unhidden(tx, name))[gap.text : gap.text + 1]:

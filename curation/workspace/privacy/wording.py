@@ -127,7 +127,7 @@ def redacted_again(result: RedactedAgain) -> str:
 
 
 def settings_summary(use: SettingsInUse) -> str:
-    """How they differ from the defaults."""
+    """Say how some settings differ from the defaults."""
     kinds, patterns, kept = (use.settings[name] for name in ("kinds", "patterns", "never_remove"))
     own = use.settings.get("recognizers")
     parts = {

@@ -1,4 +1,4 @@
-"""Hiding marked text, by putting placeholders where every screen, export and judge reads."""
+"""Hides marked text behind a placeholder while the mark waits for a decision."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ _CONVERSATION = "conversation"
 
 
 def unhidden(tx: Transaction, conversation_id: str) -> Conversation:
-    """With what waiting marks hide. Only for deciding on them."""
+    """Return a conversation with its hidden text. Use it only to decide on a mark."""
     if withheld := withheld_of(tx, conversation_id).get(_CONVERSATION):
         return Conversation.model_validate_json(withheld.text)
     return get_conversation(tx, conversation_id)
@@ -53,7 +53,7 @@ def hide_copy(context: Context, tx: Transaction, mark: Mark, value: MarkedValue,
 def uncovered(
     context: Context, tx: Transaction, conversation_id: str
 ) -> Iterator[dict[int, MarkedValue]]:
-    """Inside, the stored text is as if nothing were hidden. Afterwards what still waits is hidden.
+    """Restore the hidden text for the block, and then hide again what is still marked.
 
     It yields the value of each waiting mark by its id, for the caller to add to or alter.
     """
@@ -78,7 +78,7 @@ def _restore(tx: Transaction, conversation_id: str) -> None:
 def _still_there(
     context: Context, tx: Transaction, conversation_id: str, values: dict[int, MarkedValue]
 ) -> list[MarkedValue]:
-    """Note where each value now stands. A mark whose value went with another's is settled."""
+    """Update the marks' positions, and close any mark whose value was removed with another's."""
     reading, found = ConversationText(get_conversation(tx, conversation_id)), []
     for mark in waiting_marks(tx, conversation_id):
         if places := values[mark.id].places_in(reading):

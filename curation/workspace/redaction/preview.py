@@ -1,4 +1,4 @@
-"""Conversations as they would be stored. It stores nothing, and needs no workspace."""
+"""Shows conversations as they would be stored. It stores nothing, and needs no workspace."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -20,7 +20,7 @@ def preview_logs(
     limit: int | None = None,
     on_rejection: ReportRejection = ignore_rejection,
 ) -> Iterator[RedactedConversation]:
-    """In file order. An id is None where it is missing or personal."""
+    """Yield redacted conversations in file order. An id is None if it is missing or personal."""
     parts = plan_parts(logs.files, logs.options)
     found = (each for part in parts for each in read_part(part))
     for result in redact_all(islice(_readable(found, on_rejection), limit), settings):
@@ -38,7 +38,7 @@ def settings_tried(
     patterns: Sequence[str] = (),
     kinds_off: Sequence[str] = (),
 ) -> RedactionSettings:
-    """The workspace's settings with more on top. Each pattern is written `KIND=EXPRESSION`."""
+    """Add trial options to the settings. Each pattern is written `KIND=EXPRESSION`."""
     named = [pattern.partition("=") for pattern in patterns]
     if not all(kind.strip() and expression for kind, _, expression in named):
         raise BadInput(r"A pattern is KIND=EXPRESSION, such as 'MEMBER_ID=M-\d{6}'.")

@@ -1,4 +1,4 @@
-"""Keeping removed text out of whatever is stored later: turns, notes, reasons and runs."""
+"""Keeps removed text out of whatever is stored later: turns, notes, reasons and runs."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -17,7 +17,7 @@ from curation.workspace.redaction.hidden_text import hide_copy, unhidden, value_
 
 
 def scopes_of(key: bytes, conversation_id: str, known: Provenance) -> set[str]:
-    """The hashes that another turn, version or export of it would share."""
+    """Return the hashes that another turn, version or export of a conversation would share."""
     hashes = (known.thread_hash, known.source_id_hash, known.content_hash)
     return {source_id_hash(key, conversation_id), *filter(None, hashes)}
 
@@ -36,9 +36,9 @@ def remember_removed(
 def removed_near(
     key: bytes, tx: Transaction, ids: Collection[str], *, for_cases: bool = False
 ) -> Fingerprints:
-    """What marks removed from these conversations, or from all.
+    """Return the fingerprints of what marks removed from these conversations, or from all.
 
-    A case may go on quoting what an admin chose to keep in it.
+    With `for_cases`, values that an admin chose to keep in approved cases are left out.
     """
     found = marked_values(tx, {EVERYWHERE, *stored_scopes(key, tx, ids)})
     kept = {each.fingerprint for each in found if for_cases and each.how == "kept"}
@@ -46,7 +46,7 @@ def removed_near(
 
 
 def without_removed(context: Context, texts: Sequence[str], about: Collection[str]) -> list[str]:
-    """For what is written about these conversations, or comes back from an earlier export."""
+    """Take removed values out of texts that are about these conversations."""
     with context.database.reading() as tx:
         removed = removed_near(context.key, tx, about)
     return [removed.removed_from_text(text) for text in texts]
@@ -55,7 +55,7 @@ def without_removed(context: Context, texts: Sequence[str], about: Collection[st
 class MarksOnNewText:
     """Applies the marks on stored conversations to new ones, inside the write that adds them.
 
-    `scopes` are by the new conversations' ids, and include those of what each one repeats.
+    `scopes` maps each new conversation's id to its scopes and those of any that it repeats.
     """
 
     def __init__(self, context: Context, tx: Transaction, scopes: Mapping[str, set[str]]) -> None:
@@ -72,7 +72,7 @@ class MarksOnNewText:
         self._marks = [(mark, known[mark.conversation_id]) for mark in marks]
 
     def cleared(self, new: Conversation, provenance: Provenance) -> Conversation:
-        """Without what confirmed marks removed."""
+        """Return a new conversation without the values that confirmed marks removed."""
         key, scopes = self._context.key, self._scopes[new.id]
         near = {value for scope in scopes for value in self._removed.get(scope, ())}
         prints = {each.fingerprint for each in near}
@@ -81,14 +81,14 @@ class MarksOnNewText:
             remember_removed(key, self._tx, unrecorded, [provenance.content_hash], "confirmed")
         if value := Fingerprints(key, prints).value_in(new):
             new = value.removed_from(new)
-            # Its own scope, by which later notes on it are cleared too.
+            # Record the values under its own scope, so that later notes on it are cleared too.
             own = (each._replace(scope=provenance.content_hash) for each in near)
             add_removed_values(self._tx, own)
         value = self._everywhere.value_in(new)
         return value.removed_from(new) if value else new
 
     def hide_marked(self) -> None:
-        """Call it once they are stored. It hides in them what waiting marks hide."""
+        """Hide the values of waiting marks in the new conversations, once they are stored."""
         for mark, known in self._marks:
             if mark.outcome is None:
                 its = scopes_of(self._context.key, mark.conversation_id, known)
@@ -100,10 +100,10 @@ class MarksOnNewText:
         return value_of(mark, ConversationText(unhidden(self._tx, mark.conversation_id)))
 
     def _unrecorded(self, new: Conversation) -> list[str]:
-        """A mark confirmed under revision 0003 left no fingerprint, only a placeholder.
+        """Find the values of marks that were confirmed under revision 0003, with no fingerprint.
 
-        Where the new conversation begins with the marked one's messages, what stands in that
-        place is the value.
+        If the new conversation begins with the marked one's messages, the value is the text that
+        stands where the stored one has the placeholder.
         """
         values = []
         for mark, known in self._marks:
@@ -117,7 +117,7 @@ class MarksOnNewText:
 
 
 def _texts(conversation: Conversation) -> Iterable[str]:
-    """Those that the content hash covers, so that they line up."""
+    """Yield the texts that the content hash covers, so that two conversations line up."""
     for message in conversation.messages:
         yield message.content
         yield from (call.function.arguments for call in message.tool_calls)

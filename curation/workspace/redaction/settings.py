@@ -1,4 +1,4 @@
-"""Trying and saving the redaction settings, and which of them the stored text is under."""
+"""Tries and saves redaction settings, and reports which ones the stored text was redacted with."""
 
 from collections.abc import MutableMapping
 from contextlib import ExitStack
@@ -23,7 +23,7 @@ _EDITABLE = ("always_remove", "never_remove", "patterns", "kinds")
 
 @needs("curator")
 def settings_in_use(context: Context) -> list[SettingsInUse]:
-    """The present settings first, where any conversation is under them."""
+    """Count the conversations by the settings that redacted them, the present settings first."""
     present = context.settings.redaction.digest()
     with context.database.reading() as tx:
         found = [
@@ -35,7 +35,7 @@ def settings_in_use(context: Context) -> list[SettingsInUse]:
 
 @needs("admin")
 def try_redaction(context: Context, settings: RedactionSettings, text: str) -> str:
-    """Neither the text nor the settings are stored."""
+    """Redact a text with trial settings. Neither is stored."""
     if len(text) > LONGEST_TRIAL:
         raise BadInput(f"Try up to {LONGEST_TRIAL:,} characters. `goldsift preview` takes files.")
     return redactor_for(_over_the_saved(context, settings)).redact_texts([text])[0]
@@ -45,7 +45,7 @@ def try_redaction(context: Context, settings: RedactionSettings, text: str) -> s
 def save_redaction_settings(
     context: Context, settings: RedactionSettings, *, replacing: RedactionSettings
 ) -> None:
-    """`replacing` is what the person started from. Comments and other tables stay as they are."""
+    """Save the settings if the file still holds `replacing`. Its comments are kept."""
     from curation.redaction.house_rules import HouseRules
 
     HouseRules(_over_the_saved(context, settings))
@@ -58,21 +58,21 @@ def save_redaction_settings(
         _update(document.setdefault("redaction", tomlkit.table()), settings)
         data = tomlkit.dumps(document).encode()
         Settings.checked(parse_toml(data, where=SETTINGS_FILE), where=SETTINGS_FILE)
-        # Only the fields' names: what must always be removed is no less private than a log.
+        # Record only the fields' names, since the words to remove are as private as a log.
         if changed := [n for n in _EDITABLE if getattr(settings, n) != getattr(replacing, n)]:
             record_event(context, tx, "settings.changed", "redaction", ", ".join(changed))
         undo.enter_context(written_unless_failed(file, data))
 
 
 def _over_the_saved(context: Context, settings: RedactionSettings) -> RedactionSettings:
-    """Recognizers are code, so they come from the settings file alone."""
+    """Merge in the editable fields. Recognizers are code, so only the file may name them."""
     return context.settings.redaction.model_copy(
         update={n: getattr(settings, n) for n in _EDITABLE}
     )
 
 
 def _update(table: MutableMapping[str, Any], settings: RedactionSettings) -> None:
-    """Entry by entry, because an entry that is left alone keeps its comment."""
+    """Update the TOML table entry by entry, so that unchanged entries keep their comments."""
     for name, wanted in settings.model_dump(mode="json", include=set(_EDITABLE)).items():
         if not wanted and name not in table:
             continue

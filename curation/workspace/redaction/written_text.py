@@ -12,9 +12,9 @@ from curation.workspace.redaction.removed_text import without_removed
 def redact_written(
     context: Context, texts: Sequence[str], about: Transcript | None, *, comments: int = 0
 ) -> list[str]:
-    """What a person wrote about a conversation. Blank text does not load the name model.
+    """Redact texts about a conversation. Blank texts do not load the NER model.
 
-    The first so many `comments` are addressed to the team, whose names stay in them.
+    The first `comments` texts are addressed to the team, so teammates' names stay in them.
     """
     texts = [text.strip() for text in texts]
     if not any(texts):
