@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from curation.cli.common import log_options as reading
 from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.log_options import LogOptions, warn_rejected
 from curation.errors import BadInput
 
 commands = typer.Typer()
@@ -22,12 +22,8 @@ def flag(
     conversation: Annotated[
         str | None, typer.Option(metavar="ID", help="Flag this stored conversation instead.")
     ] = None,
-    log_format: reading.Format = None,
-    mapping: reading.Mapping = None,
-    date_order: reading.DateOrder = None,
-    decimal_mark: reading.DecimalMark = None,
-    encoding: reading.Encoding = None,
-    source: reading.SourceName = "",
+    *,
+    reading: LogOptions,
 ) -> None:
     """Put a bad conversation in the queue `flagged`, redacted, with the reason."""
     from curation.logs.files.locations import InputFile, input_file
@@ -37,10 +33,12 @@ def flag(
     if conversation is not None and file is None:
         receipts = [flag_stored(context, conversation, reason)]
     elif file is not None and conversation is None:
-        options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
+        options = reading.read_options()
         piped = InputFile.in_memory("The input", sys.stdin.buffer.read()) if file == "-" else None
-        given, rejected = piped or input_file(file), reading.warn_rejected
-        receipts = flag_file(context, given, reason, options, source=source, on_rejection=rejected)
+        given = piped or input_file(file)
+        receipts = flag_file(
+            context, given, reason, options, source=reading.source, on_rejection=warn_rejected
+        )
     else:
         raise BadInput("Name a file, or a stored conversation with --conversation ID, not both.")
     if not receipts:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from curation.cli.common import log_options as reading
 from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.log_options import Files, LogOptions, warn_rejected
 from curation.cli.common.output import print_json, progress_bars, warn
 from curation.model.loopback import is_loopback
 
@@ -26,22 +26,17 @@ Words = list[str] | None
 @command(commands, "preview")
 def preview(
     invocation: Invocation,
-    files: reading.Files,
+    files: Files,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Stop after N.")] = None,
-    log_format: reading.Format = None,
-    mapping: reading.Mapping = None,
-    date_order: reading.DateOrder = None,
-    decimal_mark: reading.DecimalMark = None,
-    encoding: reading.Encoding = None,
-    source: reading.SourceName = "",
+    *,
+    reading: LogOptions,
     always_remove: Annotated[Words, _tried("--always-remove", "WORDS", "Remove these.")] = None,
     never_remove: Annotated[Words, _tried("--never-remove", "WORDS", "Keep these.")] = None,
     patterns: Annotated[Words, _tried("--pattern", "KIND=REGEX", "Remove what matches.")] = None,
     kinds_off: Annotated[Words, _tried("--kind-off", "KIND", "Keep a kind, such as IP.")] = None,
 ) -> None:
     """Print each conversation as it would be stored, redacted, one a line. Stores nothing."""
-    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
-    named = reading.named_logs(files, options, source)
+    named = reading.logs(files)
 
     from curation.workspace.core import read_settings
     from curation.workspace.redaction import preview_logs, settings_tried
@@ -53,14 +48,14 @@ def preview(
         patterns=patterns or (),
         kinds_off=kinds_off or (),
     )
-    for each in preview_logs(named, settings, limit=limit, on_rejection=reading.warn_rejected):
+    for each in preview_logs(named, settings, limit=limit, on_rejection=warn_rejected):
         print_json(each.as_json())
 
 
 @command(commands, "import")
 def import_files(
     invocation: Invocation,
-    files: reading.Files,
+    files: Files,
     verdicts: Annotated[
         bool, typer.Option("--verdicts", help="Also import the logs' scores, as judges' verdicts.")
     ] = False,
@@ -72,20 +67,15 @@ def import_files(
         str | None,
         typer.Option(metavar="ADDRESS", help="Redact on this Dask cluster, which sees raw text."),
     ] = None,
-    log_format: reading.Format = None,
-    mapping: reading.Mapping = None,
-    date_order: reading.DateOrder = None,
-    decimal_mark: reading.DecimalMark = None,
-    encoding: reading.Encoding = None,
-    source: reading.SourceName = "",
+    *,
+    reading: LogOptions,
 ) -> None:
     """Redact and store every conversation. For large logs, `queue create` stores only a sample."""
     from curation.workspace.conversations import import_logs
     from curation.workspace.judges import expect_answers, import_answers
 
     context = invocation.open()
-    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
-    named = reading.named_logs(files, options, source)
+    named = reading.logs(files)
     answers = expect_answers(context, verdicts=verdicts, queue=labels)
     if scheduler and _is_exposed(scheduler):
         warn("Warning: raw text goes to this cluster unencrypted. A tls:// address prevents that.")
@@ -95,7 +85,7 @@ def import_files(
             named,
             scheduler=scheduler,
             on_stored=answers.collect,
-            on_rejection=reading.warn_rejected,
+            on_rejection=warn_rejected,
             progress=progress,
         )
     more, warnings = import_answers(context, answers)

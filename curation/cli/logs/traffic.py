@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from curation.cli.common import log_options as reading
 from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.log_options import LogOptions, OptionalFiles, Since, Until, warn_rejected
 from curation.cli.common.output import print_table, progress_bars, say
 from curation.errors import BadInput
 
@@ -24,22 +24,18 @@ _PERIODS_PRINTED = 14
 @command(commands, "traffic")
 def traffic(
     invocation: Invocation,
-    files: reading.OptionalFiles = None,
+    files: OptionalFiles = None,
     period: Annotated[Literal["hour", "day", "week"], typer.Option(help="In UTC.")] = "day",
-    since: reading.Since = None,
-    until: reading.Until = None,
+    since: Since = None,
+    until: Until = None,
     keep: Annotated[
         bool, typer.Option("--keep", help="Add the files to the catalog, and report on all of it.")
     ] = False,
     check: Annotated[
         bool, typer.Option("--check", help="Exit 1 while a rise lasts, and 3 if it cannot tell.")
     ] = False,
-    log_format: reading.Format = None,
-    mapping: reading.Mapping = None,
-    date_order: reading.DateOrder = None,
-    decimal_mark: reading.DecimalMark = None,
-    encoding: reading.Encoding = None,
-    source: reading.SourceName = "",
+    *,
+    reading: LogOptions,
 ) -> None:
     """Show errors, refusals, latency and cost, and what has left its settled level.
 
@@ -47,12 +43,11 @@ def traffic(
     """
     from curation.workspace.conversations import TrafficView
 
-    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
-    bounds = reading.period_between(since, until, datetime.now(UTC), date_order)
-    logs = reading.logs_if_named(files, options, source)
+    bounds = reading.period(since, until, datetime.now(UTC))
+    logs = reading.logs_if_named(files)
     if keep and logs is None:
         raise BadInput("--keep adds log files to the catalog. Name them.")
-    report = _measure(invocation, logs, TrafficView(period, source, **bounds), keep)
+    report = _measure(invocation, logs, TrafficView(period, reading.source, **bounds), keep)
     invocation.report(report, lambda: _print_report(report))
     if check:
         raise typer.Exit(_EXIT_CODES[report.outcome])
@@ -67,12 +62,10 @@ def _measure(
     with progress_bars() as bars:
         if logs and not keep:
             settings = read_settings(invocation.folder).redaction
-            return traffic_in(
-                logs, settings, view, on_rejection=reading.warn_rejected, progress=bars
-            )
+            return traffic_in(logs, settings, view, on_rejection=warn_rejected, progress=bars)
         context = invocation.open()
         if logs:
-            record_traffic(context, logs, on_rejection=reading.warn_rejected, progress=bars)
+            record_traffic(context, logs, on_rejection=warn_rejected, progress=bars)
         return traffic_so_far(context, view)
 
 

@@ -4,8 +4,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from curation.cli.common import log_options as reading
 from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.log_options import (
+    WHICH,
+    LogOptions,
+    OptionalFiles,
+    Since,
+    Until,
+    warn_rejected,
+)
 from curation.cli.common.options import option
 from curation.cli.common.output import progress_bars, warn
 from curation.cli.review.queues import QueueName, report_queue
@@ -18,7 +25,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_HOW, _WHICH, _WHO = "How to draw", reading.WHICH, "How it is reviewed"
+_HOW, _WHO = "How to draw", "How it is reviewed"
 _STRATEGIES = "random|stratified|likely-failures|varied"
 
 Text = str | None
@@ -30,7 +37,7 @@ def create(
     invocation: Invocation,
     name: QueueName,
     size: Annotated[str, option(_HOW, "N", "A count, or a share such as 5%.", "--size")],
-    files: reading.OptionalFiles = None,
+    files: OptionalFiles = None,
     seed: Annotated[
         int | None, option(_HOW, "S", "Repeats a draw. Default: a new one.", "--seed", min=0)
     ] = None,
@@ -55,19 +62,19 @@ def create(
         Text, option(_HOW, "QUESTION", "Likely failures, learnt from labels. Or `any`.", "--learn")
     ] = None,
     like: Annotated[Text, option(_HOW, "ID", "More like this conversation.", "--like")] = None,
-    since: reading.Since = None,
-    until: reading.Until = None,
+    since: Since = None,
+    until: Until = None,
     where: Annotated[
-        Texts, option(_WHICH, "FIELD=VALUE", "Metadata, also by != > and <. Repeatable.", "--where")
+        Texts, option(WHICH, "FIELD=VALUE", "Metadata, also by != > and <. Repeatable.", "--where")
     ] = None,
     signals: Annotated[
-        Texts, option(_WHICH, "NAME", "Such as refusal, or `any`. Repeatable.", "--signal")
+        Texts, option(WHICH, "NAME", "Such as refusal, or `any`. Repeatable.", "--signal")
     ] = None,
     consent: Annotated[
-        Text, option(_WHICH, "FIELD", "Only where this field says true or yes.", "--consent")
+        Text, option(WHICH, "FIELD", "Only where this field says true or yes.", "--consent")
     ] = None,
     unreviewed: Annotated[
-        bool, option(_WHICH, "", "Leave out what has been reviewed.", "--unreviewed")
+        bool, option(WHICH, "", "Leave out what has been reviewed.", "--unreviewed")
     ] = False,
     rubric: Annotated[
         Text, option(_WHO, "NAME", "Or a file. Default: default.", "--rubric")
@@ -84,12 +91,8 @@ def create(
     reviewers: Annotated[
         Texts, option(_WHO, "NAME", "Only these may review. Repeatable.", "--reviewer")
     ] = None,
-    log_format: reading.Format = None,
-    mapping: reading.Mapping = None,
-    date_order: reading.DateOrder = None,
-    decimal_mark: reading.DecimalMark = None,
-    encoding: reading.Encoding = None,
-    source: reading.SourceName = "",
+    *,
+    reading: LogOptions,
 ) -> None:
     """Draw a queue from log files, or from the stored conversations if no file is named.
 
@@ -100,9 +103,8 @@ def create(
     from curation.workspace.queues import create_queue
 
     context = invocation.open()
-    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
     filters = Filters(
-        **reading.period_between(since, until, context.now(), date_order),
+        **reading.period(since, until, context.now()),
         where=tuple(parse_condition(context.key, each) for each in where or ()),
         signals=tuple(signals or ()),
         consent=consent,
@@ -113,15 +115,15 @@ def create(
     settings |= {"pool": pool, "threshold": threshold, "like": like, "filters": filters}
     plan = SamplePlan.checked(settings, where="The draw")
     queue = _queue_plan(name, rubric, scope, reviews, overlap, reviewers)
-    logs = reading.logs_if_named(files, options, source)
+    logs = reading.logs_if_named(files)
     with progress_bars() as progress:
         result = create_queue(
             context,
             queue,
             plan,
             logs,
-            source=source,
-            on_rejection=reading.warn_rejected,
+            source=reading.source,
+            on_rejection=warn_rejected,
             progress=progress,
         )
     _report(invocation, context, result, plan.size)
@@ -131,18 +133,14 @@ def create(
 def top_up(
     invocation: Invocation,
     name: QueueName,
-    files: reading.OptionalFiles = None,
+    files: OptionalFiles = None,
     size: Annotated[
         Text, option(_HOW, "N", "How many to add. Default: as at first.", "--size")
     ] = None,
-    since: reading.Since = None,
-    until: reading.Until = None,
-    log_format: reading.Format = None,
-    mapping: reading.Mapping = None,
-    date_order: reading.DateOrder = None,
-    decimal_mark: reading.DecimalMark = None,
-    encoding: reading.Encoding = None,
-    source: reading.SourceName = "",
+    since: Since = None,
+    until: Until = None,
+    *,
+    reading: LogOptions,
 ) -> None:
     """Run a queue's draw again on newer logs. Its items stay, and its probabilities stay right.
 
@@ -152,18 +150,17 @@ def top_up(
     from curation.workspace.queues import top_up_queue
 
     context = invocation.open()
-    options = reading.read_options(log_format, mapping, date_order, encoding, decimal_mark)
-    if source and not files:
+    if reading.source and not files:
         raise BadInput("--source names the source of the files, and none is named.")
     more = None if size is None else Size.parse(size)
     with progress_bars() as progress:
         result = top_up_queue(
             context,
             name,
-            reading.logs_if_named(files, options, source),
+            reading.logs_if_named(files),
             size=more,
-            **reading.period_between(since, until, context.now(), date_order),
-            on_rejection=reading.warn_rejected,
+            **reading.period(since, until, context.now()),
+            on_rejection=warn_rejected,
             progress=progress,
         )
     warn(f"Added {result.added:,} items." if result.added else "Nothing is new, so none was added.")
