@@ -54,7 +54,7 @@ class ContextSearch:
     def _passage(self, start: int, end: int, lead: str = "") -> str:
         """The tagger knows a name far better inside a sentence, so bare words are put into one."""
         text = self._text[start:end]
-        is_keyword = text.isascii() and text.islower() and text.isalpha()
+        is_keyword = text.isascii() and text.isalpha() and not text.istitle()
         if not lead and not is_keyword and _BARE_WORDS.fullmatch(text):
             return text.rstrip() + (" is next." if _LATIN.search(text) else ".")
         return lead + text

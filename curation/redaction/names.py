@@ -65,6 +65,9 @@ class EnglishNames:
             return _NEVER
         if has_capital and self._lexicon.is_surely_given_name(word):
             return _CERTAIN
+        # Airports and currencies have codes such as MIA and RON.
+        if word.isupper() and len(word) < 4:
+            return _NEVER
         if standing is Standing.OFTEN_NAME and _is_a_command(words, place):
             return _NEVER
         if standing is Standing.NAME and has_capital and _is_a_speaker(words, place):

@@ -86,7 +86,7 @@ def test_a_name_is_found_on_a_line_of_its_own(redactor, name):
 
 
 def test_a_word_that_is_a_name_elsewhere_stays_in_english(redactor):
-    texts = ["I track the loan on credit karma.", "that is just bad karma"]
+    texts = ["I track the loan on credit karma.", "that is just bad karma", '{"to": "MIA"}']
     assert redactor.redact_texts(texts) == texts
 
 
