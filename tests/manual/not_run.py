@@ -20,4 +20,6 @@ NOT_RUN = {
     ("docs/measurements.md", "stock/bin/pip"): RIVALS,
     ("docs/measurements.md", "python -m venv"): RIVALS,
     ("docs/measurements.md", "python benchmarks/"): RIVALS,
+    ("docs/redaction.md", "pip install -e"): "It installs PyTorch from a registry.",
+    ("docs/redaction.md", "python data/training"): "It trains for minutes, and replaces the head.",
 }
