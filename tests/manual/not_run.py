@@ -16,7 +16,6 @@ NOT_RUN = {
     ("docs/exports.md", "from deepeval"): "It needs DeepEval, which check_exports.py installs.",
     ("docs/gate-in-ci.md", "name: Golden set"): WORKFLOW,
     ("docs/gate-in-ci.md", "name: Nightly drift"): WORKFLOW,
-    ("docs/redaction.md", "pip install -e"): "It installs PyTorch, and trains for minutes.",
     ("docs/measurements.md", "micromamba create"): RIVALS,
     ("docs/measurements.md", "stock/bin/pip"): RIVALS,
     ("docs/measurements.md", "python -m venv"): RIVALS,
