@@ -29,7 +29,7 @@ from distributed import Client
 
 from curation.logs.files.locations import find_files
 from curation.model.people import Actor
-from curation.redaction import parallel
+from curation.redaction.workers import parallel
 from curation.sampling.catalog import scan
 from curation.workspace import create_workspace
 from curation.workspace.conversations import import_logs

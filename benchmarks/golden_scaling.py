@@ -3,7 +3,7 @@
     python benchmarks/golden_scaling.py [SMALLER_SIZE]
 
 Exits with 1 if the ratio is over 12. Each size runs in a new process that has already loaded the
-libraries and the name model, because start-up would hide growth. Every case's text is distinct,
+libraries and the NER model, because start-up would hide growth. Every case's text is distinct,
 and the scanner's memory is emptied between proposing and approving, as between two commands.
 """
 

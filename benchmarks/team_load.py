@@ -121,7 +121,7 @@ def measure(database: str, size: int, *, with_import: bool) -> tuple[dict[str, R
     with served(database, size) as place:
         top_up(place)
         team = [Reviewer(place, name, number) for number, name in enumerate(TEAM)]
-        # Untimed, since the first note waits for the name model to load.
+        # Untimed, since the first note waits for the NER model to load.
         run(place, team[:ONE_NOTE_IN], lambda _: [None])
         with importing(place) if with_import else nullcontext():
             runs = {PACED: run(place, team, paced(time.monotonic()))}

@@ -1,4 +1,4 @@
-"""What a failed check got, said without quoting the output, and so without the name model.
+"""What a failed check got, said without quoting the output, and so without the NER model.
 
 A value is shown only where the release itself holds that very value. Releases were scanned and
 approved, so this can reveal nothing new, whatever the application said.

@@ -34,7 +34,7 @@ def default_redactor() -> "Redactor":
 
 
 class LazyRedactor:
-    """Loads the name model when a check first needs it, and tries that only once."""
+    """Loads the NER model when a check first needs it, and tries that only once."""
 
     def __init__(self, load: Callable[[], "Redactor"] = default_redactor) -> None:
         self._load, self._loading = load, threading.Lock()

@@ -4,7 +4,11 @@ import threading
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from curation.redaction import (
+from curation.redaction.custom.settings_rules import HouseRules
+from curation.redaction.findings import Coverage, Finding
+from curation.redaction.ner.context_search import ContextSearch
+from curation.redaction.ner.model import NerModel
+from curation.redaction.rules import (
     addresses,
     credentials,
     cued_names,
@@ -14,15 +18,11 @@ from curation.redaction import (
     shapes,
     tables,
 )
-from curation.redaction.context_search import ContextSearch
-from curation.redaction.cues import OWN_ID
-from curation.redaction.findings import Coverage, Finding
-from curation.redaction.house_rules import HouseRules
-from curation.redaction.keyed_values import find_by_key, find_labelled_parts
-from curation.redaction.name_model import NameModel
-from curation.redaction.replies import find_in_reply
-from curation.redaction.sentences import Sentence, sentences_of
-from curation.redaction.words import Words
+from curation.redaction.rules.cues import OWN_ID
+from curation.redaction.rules.keyed_values import find_by_key, find_labelled_parts
+from curation.redaction.rules.replies import find_in_reply
+from curation.redaction.text.sentences import Sentence, sentences_of
+from curation.redaction.text.words import Words
 
 # Enough for the system prompts, tool definitions and documents that a log repeats.
 _REMEMBERED_CHARACTERS = 4_000_000
@@ -42,7 +42,7 @@ class Query(NamedTuple):
 
 
 class Detector:
-    def __init__(self, model: NameModel, rules: HouseRules) -> None:
+    def __init__(self, model: NerModel, rules: HouseRules) -> None:
         self._model = model
         self._rules = rules
         self._lock = threading.Lock()

@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from curation.redaction import word_lists
-from curation.redaction.cues import cue_of_key, cues_asked_for
+from curation.redaction.custom.settings_rules import HouseRules
+from curation.redaction.custom.teammates import Teammates
 from curation.redaction.detector import Query
-from curation.redaction.fields import COMMENT, METADATA, Text
 from curation.redaction.findings import REMOVED, Finding
-from curation.redaction.house_rules import HouseRules
-from curation.redaction.joined_names import JoinedNames
-from curation.redaction.known_values import KnownValues, Match
-from curation.redaction.lexicon import Lexicon
-from curation.redaction.pieces import Piece, pieces_of
 from curation.redaction.placeholders import Placeholders
-from curation.redaction.sentences import is_english
-from curation.redaction.teammates import Teammates
-from curation.redaction.views import plain_text
+from curation.redaction.repeats.joined_names import JoinedNames
+from curation.redaction.repeats.known_values import KnownValues, Match
+from curation.redaction.rules.cues import cue_of_key, cues_asked_for
+from curation.redaction.text.fields import COMMENT, METADATA, Text
+from curation.redaction.text.pieces import Piece, pieces_of
+from curation.redaction.text.sentences import is_english
+from curation.redaction.text.views import plain_text
+from curation.redaction.vocabulary import word_lists
+from curation.redaction.vocabulary.lexicon import Lexicon
 
 _Found = list[tuple[Piece, list[Finding]]]
 _LONGEST_ANSWER = 100

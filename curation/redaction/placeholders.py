@@ -4,11 +4,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from curation.redaction.dates import date_key
 from curation.redaction.findings import Finding
-from curation.redaction.known_values import national_digits, tokens_of
-from curation.redaction.pieces import Piece
-from curation.redaction.views import OWN_PLACEHOLDER
+from curation.redaction.repeats.dates import date_key
+from curation.redaction.repeats.known_values import national_digits, tokens_of
+from curation.redaction.text.pieces import Piece
+from curation.redaction.text.views import OWN_PLACEHOLDER
 
 _Identity = tuple[str, ...]
 _LONGEST_SHORTENED = 12

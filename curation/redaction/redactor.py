@@ -11,13 +11,13 @@ from curation.model.conversation import (
     Transcript,
 )
 from curation.model.redaction_settings import RedactionSettings
+from curation.redaction.custom.settings_rules import HouseRules
 from curation.redaction.detector import Detector
 from curation.redaction.draft import Draft
-from curation.redaction.fields import METADATA, Text, texts_of, with_texts
 from curation.redaction.findings import Finding
-from curation.redaction.house_rules import HouseRules
-from curation.redaction.languages import refuse_unreadable
-from curation.redaction.name_model import shared_model
+from curation.redaction.ner.languages import refuse_unreadable
+from curation.redaction.ner.model import shared_model
+from curation.redaction.text.fields import METADATA, Text, texts_of, with_texts
 
 _Result = TypeVar("_Result")
 _MOST_ROUNDS = 12
@@ -30,7 +30,7 @@ class Redactor:
     """Replaces personal data with numbered placeholders, or raises `RedactionFailed`.
 
     It is safe to share between threads. A result depends on its input and the settings alone.
-    Making one raises `BadInput` for bad settings, and `Unavailable` without the name model.
+    Making one raises `BadInput` for bad settings, and `Unavailable` without the NER model.
     """
 
     def __init__(self, settings: RedactionSettings) -> None:

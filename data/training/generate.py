@@ -23,8 +23,8 @@ from opencc import OpenCC
 from values import Pools, Values
 
 from curation.redaction.findings import Finding
-from curation.redaction.lexicon import unaccented
-from curation.redaction.views import MASK, plain_text
+from curation.redaction.text.views import MASK, plain_text
+from curation.redaction.vocabulary.lexicon import unaccented
 
 KIND_OF_SLOT = {
     **dict.fromkeys(("name", "first", "last", "initials"), "PERSON"),

@@ -17,8 +17,8 @@ import torch
 from generate import Example, examples
 from torch import Tensor, nn
 
-from curation.redaction import model_files, tagger
-from curation.redaction.encoder import MOST_TOKENS, Encoder
+from curation.redaction.ner import model_files, tagger
+from curation.redaction.ner.encoder import MOST_TOKENS, Encoder
 
 SEED, EXAMPLES, PASSES = 1, 90_000, 3
 _WIDTH, _TOKENS_A_STEP, _SHAPES = 192, 768, 6

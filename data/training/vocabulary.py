@@ -9,7 +9,7 @@ from pathlib import Path
 import regex
 from sentencepiece import SentencePieceProcessor
 
-from curation.redaction import model_files
+from curation.redaction.ner import model_files
 
 _WORDS = {
     "zh": r"\p{Han}{2,4}",

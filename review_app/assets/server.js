@@ -1,7 +1,7 @@
 // Calls to the server, as one person in one workspace.
 import { NOT_SIGNED_IN } from "./signed_out.js";
 
-// A label with a note may wait for the name model to load.
+// A label with a note may wait for the NER model to load.
 const PATIENCE_MS = 60_000;
 const NOT_FOUND = 404;
 const SOMEONE_ELSE = 412;

@@ -104,7 +104,7 @@ def all_routes() -> list[BaseRoute]:
 
 
 def warm_up_redactor(context: Context) -> None:
-    """So that the first note or flag does not wait for the name model."""
+    """So that the first note or flag does not wait for the NER model."""
 
     def warm_up() -> None:
         try:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from curation.redaction import model_files
+from curation.redaction.ner import model_files
 from curation.workspace.doctor import diagnosis as diagnosing
 from curation.workspace.golden import releases
 from tests.backups.workspaces import LEAD, every_byte, members, opened, sql, unpacked
@@ -215,9 +215,9 @@ def test_a_missing_or_damaged_model_is_found_and_nothing_is_fetched(
         [finding] = findings()["name model"]
         return f"{finding['severity']}: {finding['problem']}"
 
-    assert found().startswith("warning: The name model is not on this machine")
+    assert found().startswith("warning: The NER model is not on this machine")
     monkeypatch.setenv("GOLDSIFT_MODEL_DIR", str(model))
-    assert found().startswith("fault: The name model is not in")
+    assert found().startswith("fault: The NER model is not in")
     model.mkdir()
     for name in ("model.safetensors", model_files.VOCABULARY):
         (model / name).write_text("half")
@@ -225,7 +225,7 @@ def test_a_missing_or_damaged_model_is_found_and_nothing_is_fetched(
     for name in model_files.FILES:
         shutil.copy(sound / name, model)
     os.truncate(model / model_files.LOWER_GRAPH, 1_000_000)
-    assert found() == f"fault: The name model in {model} is damaged."
+    assert found() == f"fault: The NER model in {model} is damaged."
     shutil.copy(sound / model_files.LOWER_GRAPH, model)
     assert (findings(), (tmp_path / "cache").exists()) == ({}, False)
 

@@ -127,7 +127,7 @@ def steps_of(process):
 
 def small_batches():
     """So that a short log is redacted in many batches and stored in many writes."""
-    from curation.redaction import parallel
+    from curation.redaction.workers import parallel
     from curation.workspace.conversations import ingest
 
     parallel._BATCH_CONVERSATIONS = 4
@@ -136,7 +136,7 @@ def small_batches():
 
 
 def two_workers():
-    from curation.redaction import parallel
+    from curation.redaction.workers import parallel
 
     small_batches()
     parallel._FEW_BATCHES, parallel.usable_cores = 1, lambda: 2

@@ -11,8 +11,9 @@ pytest.importorskip("distributed")
 from distributed import Client
 
 from curation.errors import Unavailable
-from curation.redaction import cluster as on_cluster
-from curation.redaction import cluster_worker, model_files, parallel
+from curation.redaction.ner import model_files
+from curation.redaction.workers import cluster as on_cluster
+from curation.redaction.workers import cluster_worker, parallel
 from curation.workspace.conversations import import_logs
 from tests.crashes.clusters import LoopbackCluster, configured, tls_settings
 from tests.crashes.jobs import RAW, Place, personal_chats
@@ -139,7 +140,7 @@ def test_a_worker_with_another_version_or_name_model_is_refused(
     with (model / model_files.VOCABULARY).open("a") as vocabulary:
         vocabulary.write("more")
     monkeypatch.setenv("GOLDSIFT_MODEL_DIR", str(model))
-    with pytest.raises(Unavailable, match=r"It has the name model .* GOLDSIFT_MODEL_DIR"):
+    with pytest.raises(Unavailable, match=r"It has the NER model .* GOLDSIFT_MODEL_DIR"):
         import_logs(context, logs(personal_chats(3)), scheduler=cluster.address)
     shutil.rmtree(model)
     monkeypatch.undo()

@@ -9,7 +9,7 @@ import review_app.__main__
 import review_app.server.app
 from curation import api  # noqa: F401
 from curation.model.redaction_settings import RedactionSettings
-from curation.redaction import parallel
+from curation.redaction.workers import parallel
 from curation.workspace.golden import releases  # noqa: F401
 from curation.workspace.judges import runs  # noqa: F401
 from curation.workspace.privacy import erasure  # noqa: F401

@@ -1,6 +1,6 @@
 """Stands in for the `goldsift` program, and has the test's process run the command.
 
-A process of its own for each of the manual's commands would load the libraries and the name model
+A process of its own for each of the manual's commands would load the libraries and the NER model
 a hundred times.
 """
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curation.redaction.name_model import shared_model
+from curation.redaction.ner.model import shared_model
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ import pytest
 
 from curation.model.conversation import Message
 from curation.model.redaction_settings import RedactionSettings
-from curation.redaction import numbers, positions
 from curation.redaction.redactor import Redactor
+from curation.redaction.rules import numbers, positions
 from tests.redaction.chats import chat, said
 
 MARK = re.compile(r"«(\w+)\|(.*?)»")

@@ -11,7 +11,7 @@ import pytest
 from curation.errors import BadInput, RedactionFailed
 from curation.model.conversation import Rejection
 from curation.model.redaction_settings import RedactionSettings
-from curation.redaction.languages import READABLE
+from curation.redaction.ner.languages import READABLE
 from curation.redaction.redactor import Redactor
 from tests.redaction.chats import chat, said
 from tests.redaction.test_recognisers import MARK

@@ -4,7 +4,7 @@ import pytest
 
 from curation.errors import BadInput
 from curation.model.conversation import Conversation, Message
-from curation.redaction.literals import Literal
+from curation.redaction.marks.literals import Literal
 from tests.redaction.chats import said
 
 

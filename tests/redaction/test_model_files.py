@@ -6,8 +6,8 @@ import pytest
 
 from curation.errors import Unavailable
 from curation.model.redaction_settings import RedactionSettings
-from curation.redaction import model_files
-from curation.redaction.model_files import FILES
+from curation.redaction.ner import model_files
+from curation.redaction.ner.model_files import FILES
 from curation.redaction.redactor import Redactor
 
 
@@ -41,7 +41,7 @@ def test_a_named_folder_needs_no_network_and_no_cache(cache, prepared, monkeypat
 
 
 def test_a_named_folder_without_the_model_is_an_error(cache, tmp_path):
-    with pytest.raises(Unavailable, match="The name model is not in"):
+    with pytest.raises(Unavailable, match="The NER model is not in"):
         Redactor(RedactionSettings(model_folder=str(tmp_path)))
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from curation.errors import BadInput
 from curation.model.redaction_settings import RedactionSettings
-from curation.redaction import parallel
+from curation.redaction.workers import parallel
 from tests.redaction.chats import chat
 
 SETTINGS = RedactionSettings(always_remove=("heron",))

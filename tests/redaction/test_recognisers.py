@@ -4,7 +4,7 @@ import re
 import pytest
 
 from curation.model.conversation import Message
-from curation.redaction import checksums, numbers
+from curation.redaction.rules import checksums, numbers
 from tests.redaction.chats import chat, said
 from tests.redaction.examples import EVERYDAY_LOGS, HARMLESS, PERSONAL
 

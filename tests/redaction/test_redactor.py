@@ -16,9 +16,9 @@ from curation.model.conversation import (
     ToolCall,
 )
 from curation.model.redaction_settings import RedactionSettings
-from curation.redaction import checksums, shapes
 from curation.redaction.findings import Finding
 from curation.redaction.redactor import Redactor
+from curation.redaction.rules import checksums, shapes
 from tests.redaction.chats import chat, said
 from tests.redaction.examples import HARMLESS, PERSONAL
 from tests.redaction.test_recognisers import MARK

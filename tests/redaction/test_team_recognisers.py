@@ -5,8 +5,9 @@ import pytest
 
 from curation.errors import BadInput
 from curation.model.redaction_settings import RecognizerFile, RedactionSettings
-from curation.redaction import parallel, team_recognisers
+from curation.redaction.custom import team_recognisers
 from curation.redaction.redactor import Redactor
+from curation.redaction.workers import parallel
 from curation.workspace.core import read_settings
 from curation.workspace.redaction import save_redaction_settings, try_redaction
 from tests.privacy.quoting import tables_holding
@@ -115,7 +116,7 @@ def test_a_fault_rejects_its_record_alone(
     "limit",
     [
         "presidio_analyzer.pattern_recognizer.REGEX_TIMEOUT_SECONDS",
-        "curation.redaction.team_recognisers.SECONDS_FOR_A_TEXT",
+        "curation.redaction.custom.team_recognisers.SECONDS_FOR_A_TEXT",
     ],
 )
 def test_a_pattern_that_presidio_would_skip_rejects_the_record(tmp_path, monkeypatch, limit):

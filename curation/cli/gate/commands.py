@@ -37,7 +37,7 @@ def gate(
         bool, option(DECISION, "", "Decide although cases were erased.", "--allow-erased")
     ] = False,
     quote: Annotated[
-        bool, option(REPORTS, "", "Show outputs, redacted. Loads the name model.", "--quote")
+        bool, option(REPORTS, "", "Show outputs, redacted. Loads the NER model.", "--quote")
     ] = False,
     cache_key: Annotated[
         str | None, option(APPLICATION, "TEXT", "Reuse results of this version of the application.")

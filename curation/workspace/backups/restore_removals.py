@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from curation.model.backup import Reapplied, RemovalRecord
 from curation.model.privacy import EVERYWHERE, ErasureRecord, ErasureRequest, RemovedValue
-from curation.redaction.fingerprints import Fingerprints
+from curation.redaction.marks.fingerprints import Fingerprints
 from curation.sampling.catalog.identity import source_id_hash
 from curation.store.conversations.records import get_conversations, provenance_of
 from curation.store.db.schema import Transaction, batches

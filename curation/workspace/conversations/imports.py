@@ -17,7 +17,7 @@ from curation.workspace.core.context import Context, needs
 from curation.workspace.redaction.erasure_blocklist import block_threads, erasures_kept_out
 
 if TYPE_CHECKING:
-    from curation.redaction.cluster import Cluster
+    from curation.redaction.workers.cluster import Cluster
 
 
 @needs("curator")
@@ -73,7 +73,7 @@ def _cluster_at(
     if scheduler is None:
         return nullcontext()
     # Presidio takes seconds to import.
-    from curation.redaction.cluster import connected
+    from curation.redaction.workers.cluster import connected
 
     return connected(scheduler, context.settings.redaction)
 

@@ -16,7 +16,7 @@ from curation.model.conversation import (
 )
 from curation.model.pseudonyms import with_pseudonyms
 from curation.model.sampling import ReportRejection, ignore_rejection
-from curation.redaction.repairing import AllowedWords
+from curation.redaction.repair import AllowedWords
 from curation.sampling.catalog.erasure_blocklist import hashes_to_check
 from curation.sampling.catalog.identity import (
     ERASED,
@@ -43,7 +43,7 @@ from curation.workspace.redaction.hidden_text import uncovered, unhidden
 from curation.workspace.redaction.removed_text import MarksOnNewText, scopes_of, stored_scopes
 
 if TYPE_CHECKING:
-    from curation.redaction.cluster import Cluster
+    from curation.redaction.workers.cluster import Cluster
 
 # Reviewers wait for each write, and one of this much text takes a few hundredths of a second.
 SHORT_WRITE = 1_000_000
@@ -214,7 +214,7 @@ class Ingestion:
         if (first := next(arrivals, None)) is None:
             return
         # Presidio takes seconds to import, which a log that holds nothing new is spared.
-        from curation.redaction.parallel import redact_all
+        from curation.redaction.workers.parallel import redact_all
 
         waiting: deque[IncomingRecord] = deque()
 

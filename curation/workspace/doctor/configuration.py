@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from curation.errors import GoldsiftError
-from curation.redaction import model_files
-from curation.redaction.house_rules import HouseRules
-from curation.redaction.model_trial import finds_a_name
+from curation.redaction.custom.settings_rules import HouseRules
+from curation.redaction.ner import model_files
+from curation.redaction.ner.model import finds_a_name
 from curation.review.rubric_files import rubric_name_for
 from curation.store.db.upgrades import latest_revision
 from curation.workspace.access.sign_in_setup import sign_in_faults
@@ -30,13 +30,13 @@ def check_name_model(examined: Examined) -> Iterator[Finding]:
         return
     if not model_files.is_prepared(folder):
         yield warning(
-            "The name model is not on this machine yet, and nothing is stored without it.",
+            "The NER model is not on this machine yet, and nothing is stored without it.",
             f"Its first use downloads it ({model_files.MEGABYTES} MB). "
             f"With no network, {model_files.HOW_TO_SUPPLY}.",
         )
     elif not finds_a_name(folder):
         yield fault(
-            f"The name model in {folder} is damaged.",
+            f"The NER model in {folder} is damaged.",
             "Delete that folder. Goldsift's own cache fills again at the next use, and a folder "
             "that you named needs a new copy.",
         )

@@ -110,7 +110,7 @@ def try_cases(context: Context, set_name: str, cases: Sequence[Case]) -> list[Tr
     with context.database.reading() as tx:
         golden_set = find_set(tx, set_name)
         rules = rules_in(current_cases(tx, golden_set, [RULES_ID]) if golden_set else {})
-    # A lambda, so that the name model loads only if a check asks for it.
+    # A lambda, so that the NER model loads only if a check asks for it.
     aids = CheckContext(scan=lambda text: context.redactor.scan(text))
     return [try_checks(case, rules.checks, aids) for case in cases]
 

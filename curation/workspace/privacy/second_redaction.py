@@ -12,8 +12,8 @@ from curation.model.plurals import counted
 from curation.model.privacy import RedactedAgain
 from curation.model.progress import ReportProgress, unreported
 from curation.model.pseudonyms import with_pseudonyms
-from curation.redaction.fields import COMMENT, Text, texts_of, with_texts
-from curation.redaction.fingerprints import replaced_in
+from curation.redaction.marks.fingerprints import replaced_in
+from curation.redaction.text.fields import COMMENT, Text, texts_of, with_texts
 from curation.store.access.accounts import teammates
 from curation.store.conversations.records import (
     get_conversations,

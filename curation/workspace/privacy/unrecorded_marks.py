@@ -10,8 +10,8 @@ from curation.model.backup import Gap
 from curation.model.conversation import PLACEHOLDER
 from curation.model.digests import keyed_digest
 from curation.model.privacy import LONGEST_MARK, RemovedValue
-from curation.redaction.fields import texts_of
-from curation.redaction.fingerprints import fingerprints_of
+from curation.redaction.marks.fingerprints import fingerprints_of
+from curation.redaction.text.fields import texts_of
 from curation.store.conversations.records import get_conversations, provenance_of
 from curation.store.db.schema import Transaction
 from curation.store.privacy.erasure import ids_where

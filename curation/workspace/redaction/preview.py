@@ -8,7 +8,7 @@ from curation.logs.reader import plan_parts, read_part
 from curation.model.conversation import RawConversation, RedactedConversation, Rejection
 from curation.model.redaction_settings import RedactionSettings
 from curation.model.sampling import ReportRejection, ignore_rejection
-from curation.redaction.parallel import redact_all
+from curation.redaction.workers.parallel import redact_all
 from curation.sampling.catalog.identity import qualified
 from curation.sampling.catalog.scan import Logs
 

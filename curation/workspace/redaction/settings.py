@@ -46,7 +46,7 @@ def save_redaction_settings(
     context: Context, settings: RedactionSettings, *, replacing: RedactionSettings
 ) -> None:
     """Save the settings if the file still holds `replacing`. Its comments are kept."""
-    from curation.redaction.house_rules import HouseRules
+    from curation.redaction.custom.settings_rules import HouseRules
 
     HouseRules(_over_the_saved(context, settings))
     file = context.folder / SETTINGS_FILE

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from curation.model.conversation import Conversation, Transcript
-from curation.redaction.fields import COMMENT, Text
+from curation.redaction.text.fields import COMMENT, Text
 from curation.store.access.accounts import teammates
 from curation.workspace.core.context import Context
 from curation.workspace.redaction.removed_text import without_removed

@@ -1,0 +1,1 @@
+"""What a team adds or allows: patterns, protected words, recognizers and teammates' names."""

@@ -1,0 +1,128 @@
+"""What a workspace's settings add to the recognisers, and take from them."""
+
+from collections.abc import Iterator
+
+import regex
+
+from curation.errors import BadInput, RedactionFailed
+from curation.model.redaction_settings import RedactionSettings
+from curation.redaction.findings import KINDS, REMOVED, Coverage, Finding, merged
+from curation.redaction.ner.languages import check_allowed
+from curation.redaction.repeats.known_values import KnownValues, Match
+from curation.redaction.rules import shapes
+from curation.redaction.rules.cues import OWN_NAME
+from curation.redaction.text.fields import USER_TURN
+from curation.redaction.text.views import MASK, plain_text
+
+# A pattern may take this long for each started 100,000 characters.
+PATTERN_SECONDS = 2.0
+_INTRODUCTION = regex.compile(r"(?i)\b(?:my (?:\w+ )?name(?: is|'s|:)|i am|i'?m|call me) \Z")
+
+
+class HouseRules:
+    def __init__(self, settings: RedactionSettings) -> None:
+        self._patterns = [_compile(*given) for given in sorted(settings.patterns.items())]
+        known = [*KINDS, *(kind for kind, _ in self._patterns)]
+        self._recognisers = None
+        if settings.recognizers:
+            # Presidio takes seconds to import.
+            from curation.redaction.custom.team_recognisers import TeamRecognisers
+
+            self._recognisers = TeamRecognisers(settings)
+            known += self._recognisers.kinds
+        for kind in settings.kinds:
+            if kind.upper() not in known:
+                raise BadInput(
+                    f"The redaction settings turn the kind {kind!r} on or off, but there is no "
+                    f"such kind. Choose from {', '.join(sorted(set(known)))}."
+                )
+        check_allowed(settings.allow_languages)
+        self._off = {kind.upper() for kind, is_on in settings.kinds.items() if not is_on}
+        self._always = _phrases(settings.always_remove)
+        self._never = _phrases(settings.never_remove)
+
+    def find(self, text: str) -> Iterator[Finding]:
+        yield from self._always.find(text)
+        if self._recognisers:
+            yield from self._recognisers.find(text)
+        seconds = PATTERN_SECONDS * (1 + len(text) // 100_000)
+        for kind, pattern in self._patterns:
+            group = "value" if "value" in pattern.groupindex else 0
+            try:
+                spans = [match.span(group) for match in pattern.finditer(text, timeout=seconds)]
+            except TimeoutError:
+                raise RedactionFailed(
+                    f"The redaction pattern {kind} ran out of time. Simplify it in the settings."
+                ) from None
+            yield from (Finding(kind, start, end) for start, end in spans if start < end)
+
+    def allows(self, word: str) -> bool:
+        return any(self._never.find(word))
+
+    def settled(self, text: str, findings: list[Finding], keyed: str = "") -> list[Finding]:
+        """What is really replaced: in order, without overlaps, and around any placeholder."""
+        if not findings:
+            return findings
+        if "EMAIL" in self._off:
+            findings = [*findings, *shapes.emails(text)]
+        findings = merged(self._allowed(text, findings, keyed))
+        if MASK not in text:
+            return findings
+        masks = (Finding("", *mask.span()) for mask in regex.finditer(MASK, text))
+        coverage = Coverage(len(text), masks)
+        return [part for finding in findings for part in coverage.outside(finding, text)]
+
+    def _allowed(self, text: str, findings: list[Finding], keyed: str) -> Iterator[Finding]:
+        allowed = [each for each in self._never.find(text) if not _is_own_name(text, each, keyed)]
+        kept = Coverage(len(text), allowed)
+        phrases = Coverage(len(text), (each for each in allowed if " " in text[slice(*each[1:])]))
+        # With email addresses off, one must not lose the name in it instead.
+        turned_off = Coverage(len(text), (found for found in findings if found.kind in self._off))
+        for finding in findings:
+            is_name = finding.kind in ("PERSON", "USERNAME")
+            if finding.kind in self._off or (is_name and turned_off.covers(*finding[1:])):
+                continue
+            if finding.kind == "PERSON":
+                # One allowed word in a longer name is a person's first or last name.
+                if any(kept.outside(finding, text)):
+                    yield from phrases.outside(finding, text)
+            elif finding.kind == REMOVED or not kept.covers(*finding[1:]):
+                yield finding
+
+
+def _is_own_name(text: str, allowed: Finding, keyed: str) -> bool:
+    """A customer may bear the product's name. The assistant may introduce itself by it."""
+    if keyed != USER_TURN:
+        return keyed == OWN_NAME
+    is_introduced = _INTRODUCTION.search(text, max(allowed.start - 30, 0), allowed.start)
+    return bool(is_introduced) and not text.startswith("'s", allowed.end)
+
+
+def _phrases(phrases: tuple[str, ...]) -> KnownValues:
+    known = KnownValues()
+    for phrase in phrases:
+        known.add(REMOVED, plain_text(phrase).strip(), Match.WITH_EDGES)
+    return known
+
+
+def _compile(name: str, pattern: str) -> tuple[str, "regex.Pattern[str]"]:
+    if not regex.fullmatch(r"[A-Za-z][A-Za-z_ -]{0,60}", name):
+        raise BadInput(
+            f"The redaction pattern {name!r} needs a name of letters and underscores only, "
+            "such as LOYALTY_NUMBER, because the name becomes its placeholder."
+        )
+    try:
+        compiled = regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        raise BadInput(
+            f"The redaction pattern {name} is not a regular expression: {error}. "
+            "Mend it in the settings."
+        ) from None
+    if compiled.fullmatch(""):
+        raise BadInput(f"The redaction pattern {name} matches empty text. Use + in place of *.")
+    if "\b" in pattern:
+        raise BadInput(
+            f"The redaction pattern {name} holds a backspace, which is what \\b means between "
+            "double quotes. Put the pattern in single quotes."
+        )
+    return regex.sub(r"[ -]", "_", name.upper()), compiled

@@ -1,0 +1,1 @@
+"""Removes a value that a reviewer marked, and recognises it later without storing it."""

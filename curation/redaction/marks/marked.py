@@ -1,0 +1,98 @@
+"""A value that a person selected, found again by its places so that it need not be stored."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+
+from curation.model.conversation import Transcript
+from curation.redaction.findings import Coverage, Finding
+from curation.redaction.marks.literals import Literal
+from curation.redaction.text.fields import texts_of
+from curation.redaction.text.pieces import Piece, pieces_of
+from curation.redaction.text.views import MASK, plain_text
+
+Span = tuple[int, int]
+
+_COVERED_ON_THE_CARD = re.compile("█+")
+_MARKDOWN = r"[\s*_`~|#>\[\]\\-]{0,20}+"
+_EXCERPT = 90
+
+
+class ConversationText:
+    """All of a conversation's text as it reads, in one string. Places are spans of that."""
+
+    def __init__(self, conversation: Transcript) -> None:
+        self.pieces = [piece for text in texts_of(conversation) for piece in pieces_of(text.text)]
+        self.text = "\n".join(piece.view.text for piece in self.pieces)
+
+    def at(self, places: Iterable[Span]) -> tuple[str, ...]:
+        """Each different value once."""
+        values = (" ".join(self.text[start:end].split()) for start, end in places)
+        distinct: dict[str, str] = {}
+        for value in values:
+            distinct.setdefault(value.lower(), value)
+        return tuple(distinct.values())
+
+    def around(self, place: Span) -> tuple[str, str, str]:
+        start, end = place
+        before, after = self.text[:start].rpartition("\n")[2], self.text[end:].partition("\n")[0]
+        before = "…" * (len(before) > _EXCERPT) + before[-_EXCERPT:]
+        after = after[:_EXCERPT] + "…" * (len(after) > _EXCERPT)
+        before, after = (each.replace(MASK, "[redacted]") for each in (before, after))
+        return before, self.text[start:end], after
+
+    def selected(self, selection: str) -> tuple[str, ...]:
+        """What a selection on screen stands for. Empty if it is not here."""
+        selection = _COVERED_ON_THE_CARD.sub(MASK, selection)
+        if places := MarkedValue([selection]).places_in(self):
+            return self.at(places)
+        # On screen Markdown has lost its marks, and a drag may cross messages or stop mid-word.
+        lines = plain_text(selection).replace(MASK, "\n").splitlines()
+        found = [each for line in lines for each in self._loosely(line)]
+        return self.at(MarkedValue(found).places_in(self)) if found else ()
+
+    def _loosely(self, line: str) -> Iterator[str]:
+        tokens = re.findall(r"[^\W_]+|\S", line)
+        if not any(token.isalnum() for token in tokens):
+            return
+        exact = MarkedValue([line]).places_in(self)
+        match = None if exact else re.search(_MARKDOWN.join(map(re.escape, tokens)), self.text)
+        if match:
+            start, end = match.span()
+            start -= _word_length(reversed(self.text[max(start - _EXCERPT, 0) : start]))
+            yield self.text[start : end + _word_length(self.text[end : end + _EXCERPT])]
+        yield from self.at(exact)
+
+
+class MarkedValue(Literal):
+    """Its parts are removed wherever any of them stands."""
+
+    def __init__(self, parts: Sequence[str], placeholder: str | None = None) -> None:
+        super().__init__(MASK.join(map(plain_text, parts)), after=())
+        self.parts = tuple(parts)
+        self.placeholder = placeholder or self.placeholder
+
+    def places_in(self, reading: ConversationText) -> list[Span]:
+        places, offset = [], 0
+        for piece in reading.pieces:
+            places += self._places(piece, offset)
+            offset += len(piece.view.text) + 1
+        return places
+
+    def surviving(self, other: "MarkedValue", reading: ConversationText) -> "MarkedValue":
+        """With what will be left of it once the other is removed, since two marks may overlap."""
+        gone = Coverage(len(reading.text), (Finding("", *at) for at in other.places_in(reading)))
+        own = (Finding("", *at) for at in self.places_in(reading))
+        left = ((start, end) for at in own for _, start, end in gone.outside(at, reading.text))
+        return MarkedValue([*self.parts, *reading.at(left)], self.placeholder)
+
+    def _places(self, piece: Piece, offset: int) -> list[Span]:
+        return [(offset + start, offset + end) for _, start, end in self._find(piece)]
+
+
+def next_placeholder(after: Sequence[Transcript | str]) -> str:
+    return Literal("any", after=after).placeholder
+
+
+def _word_length(characters: Iterable[str]) -> int:
+    return sum(1 for _ in takewhile(str.isalnum, characters))

@@ -1,0 +1,1 @@
+"""Finds a value again wherever else it appears in a conversation."""

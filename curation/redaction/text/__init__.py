@@ -1,0 +1,1 @@
+"""Cuts conversations into fields, pieces, sentences and words, and decodes escapes."""

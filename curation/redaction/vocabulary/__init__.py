@@ -1,0 +1,1 @@
+"""Word lists that tell names from ordinary words."""

@@ -1,0 +1,114 @@
+"""What is known of a word before its context is read."""
+
+import json
+import re
+import unicodedata
+from enum import Enum, auto
+from pathlib import Path
+from string import ascii_lowercase
+
+from curation.redaction.vocabulary import word_lists
+
+_DRAWN_OUT = re.compile(r"([a-z])\1\1")  # hmmm, sooo
+
+
+class Standing(Enum):
+    ORDINARY = auto()  # refund
+    RARELY_NAME = auto()  # price, green: a name beside another name, or after a title
+    OFTEN_NAME = auto()  # mark, grace
+    PRODUCT = auto()  # jenkins, claude
+    NAME = auto()  # priya
+    UNKNOWN = auto()  # a rare name, a place, a brand or a slip of the keyboard
+
+
+def unaccented(word: str) -> str:
+    """Lower case without accents, since people type one name with and without them."""
+    if word.isascii():
+        return word.lower()
+    letters = unicodedata.normalize("NFD", word.casefold())
+    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+
+
+class Lexicon:
+    def __init__(self, path: Path) -> None:
+        lists = {name: set(words.split()) for name, words in json.loads(path.read_bytes()).items()}
+        self._ordinary = lists["ordinary"]
+        self._usual = lists["usual"]
+        self._foreign = lists["foreign"]
+        self._doubtful = lists["doubtful"]
+        self._given = lists["given"]
+        self._family = lists["family"]
+        self._widespread = lists["widespread"]
+        self._places = lists["places"] | word_lists.PLACES_AND_NAMES
+
+    def standing(self, word: str) -> Standing:
+        lower = word.lower()
+        if lower in word_lists.NEVER_NAMES or (
+            lower not in self._usual and _DRAWN_OUT.search(lower)
+        ):
+            return Standing.ORDINARY
+        if lower in word_lists.WORDS_AND_NAMES:
+            return Standing.OFTEN_NAME
+        if lower in word_lists.HARDLY_WORDS:
+            return Standing.NAME
+        if lower in word_lists.PRODUCTS:
+            return Standing.PRODUCT
+        bare = unaccented(word)
+        listed = bare in self._given or bare in self._family
+        if lower in self._ordinary:
+            return Standing.RARELY_NAME if listed or lower in self._doubtful else Standing.ORDINARY
+        return Standing.NAME if listed else Standing.UNKNOWN
+
+    def is_given_name(self, word: str) -> bool:
+        standing = self.standing(word)
+        if standing in (Standing.NAME, Standing.PRODUCT):
+            return unaccented(word) in self._given
+        return standing is Standing.OFTEN_NAME
+
+    def is_surely_given_name(self, word: str) -> bool:
+        """A widespread first name that is no word, product or place, so needs no context."""
+        is_widespread = len(word) > 2 and unaccented(word) in self._widespread
+        return is_widespread and self.standing(word) is Standing.NAME and not self.is_place(word)
+
+    def is_place(self, word: str) -> bool:
+        return unaccented(word) in self._places
+
+    def is_family_name(self, word: str) -> bool:
+        return unaccented(word) in self._family and word.lower() not in word_lists.NEVER_NAMES
+
+    def is_usual(self, word: str) -> bool:
+        lower = word.lower()
+        is_usual = lower in self._usual and lower not in word_lists.HARDLY_WORDS
+        return is_usual or lower in word_lists.NEVER_NAMES
+
+    def is_foreign(self, word: str) -> bool:
+        """Whether this is a frequent word of another language, and hardly one of English."""
+        return word.lower() in self._foreign
+
+    def is_unlisted(self, word: str) -> bool:
+        return self.standing(word) is Standing.UNKNOWN and not self.is_place(word)
+
+    def is_misspelling(self, word: str) -> bool:
+        """Whether one slip, a missed space or an affix parts the word from usual ones."""
+        word = word.lower()
+        for cut in range(len(word) + 1):
+            head, tail = word[:cut], word[cut:]
+            near = [head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]]
+            if head and tail:
+                near += [head + letter + tail for letter in ascii_lowercase]
+            # Among short words, one letter in place of another parts most names from some word.
+            if len(word) > 6:
+                near += [head + letter + tail[1:] for letter in ascii_lowercase]
+            if not self._usual.isdisjoint(near) or self._is_compound(head, tail):
+                return True
+        return False
+
+    def _is_compound(self, head: str, tail: str) -> bool:
+        if head in word_lists.PREFIXES:
+            return len(tail) > 3 and tail in self._ordinary
+        if tail in word_lists.SUFFIXES:
+            return len(head) > 2 and (head in self._ordinary or head + "e" in self._ordinary)
+        return all(
+            part in word_lists.FUNCTION_WORDS or (len(part) > 2 and part in self._usual)
+            for part in (head, tail)
+        )

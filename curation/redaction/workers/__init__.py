@@ -1,0 +1,1 @@
+"""Runs redaction on several cores or on a Dask cluster."""
