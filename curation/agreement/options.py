@@ -18,7 +18,7 @@ class Options:
 
     @classmethod
     def of(cls, question: Question) -> Self:
-        return cls(question.options, question.kind == "scale", question.passing)
+        return cls(question.options, question.kind_rules.ordered, question.passing)
 
     @property
     def sides(self) -> tuple[str, ...]:

@@ -100,7 +100,5 @@ def _score(judge: "PreparedJudge", answer: str) -> float | None:
     gives_scores = judge.definition.function and judge.threshold is not None
     if gives_scores and (score := score_in(answer)) is not None:
         return score if 0 <= score <= 1 else None
-    option = question.option_spelled(answer)
-    if question.kind != "scale" or option not in question.options:
-        return None
-    return question.options.index(option) / (len(question.options) - 1)
+    rank = question.rank(answer)
+    return None if rank is None else rank / (len(question.options) - 1)

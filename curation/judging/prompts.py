@@ -82,16 +82,13 @@ def as_data(transcript: Transcript) -> str:
 
 
 def _question_text(question: Question) -> str:
-    order = ", from worst to best" if question.kind == "scale" else ""
-    lines = [f"The question: {question.prompt}", question.guidance, f"The answers{order}:"]
-    for option in question.options:
-        label = question.option_labels.get(option)
-        lines.append(f"- {option}: {label}" if label else f"- {option}")
-        lines += [f"  For example: {e.text}" for e in question.examples if e.answer == option]
-    lines.append(
+    lines = [
+        f"The question: {question.prompt}",
+        question.guidance,
+        *question.kind_rules.lines_for_judge(question),
         f"Answer {NOT_APPLICABLE} if the question does not arise, "
-        f"and {CANNOT_TELL} if the conversation does not show enough."
-    )
+        f"and {CANNOT_TELL} if the conversation does not show enough.",
+    ]
     return "\n".join(filter(None, lines))
 
 

@@ -3,7 +3,14 @@
 import re
 from typing import Any, Literal, Self
 
-from pydantic import AwareDatetime, ConfigDict, Field, field_validator, model_validator
+from pydantic import (
+    AwareDatetime,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from curation.errors import NotFound
 from curation.model.answers import (
@@ -14,13 +21,13 @@ from curation.model.answers import (
     reserved_spelled,
 )
 from curation.model.digests import digest_of
+from curation.model.question_kinds import DEFAULT_KIND, QUESTION_KINDS
+from curation.model.question_kinds.base import QuestionKind
 from curation.model.record import Record
 
 Scope = Literal["conversation", "last_reply"]
-QuestionKind = Literal["yes_no", "choice", "scale"]
 
 DEFAULT_RUBRIC = "default"
-MOST_OPTIONS = 9  # One for each digit key.
 MOST_QUESTIONS = 20
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 KEY_RULE = "one word of up to 64 letters (a to z), digits, - and _"
@@ -39,13 +46,13 @@ class Example(Record):
 
 
 class Question(Record):
-    """One thing asked. A scale lists its options from worst to best."""
+    """One question of a rubric. What depends on its `kind` is in `question_kinds`."""
 
     model_config = _AS_TYPED
 
     key: str = Field(pattern=KEY_PATTERN)
     prompt: str
-    kind: QuestionKind = "yes_no"
+    kind: str = DEFAULT_KIND
     options: tuple[str, ...]
     option_labels: dict[str, str] = Field(default_factory=dict)
     passing: tuple[str, ...] = ()
@@ -54,10 +61,20 @@ class Question(Record):
 
     @model_validator(mode="before")
     @classmethod
-    def _yes_no_needs_no_options(cls, data: Any) -> Any:
-        if isinstance(data, dict) and data.get("kind", "yes_no") == "yes_no":
-            return {"options": ("yes", "no"), "passing": ("yes",)} | data
+    def _fill_in_fixed_options(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            kind = QUESTION_KINDS.get(str(data.get("kind", DEFAULT_KIND)))
+            if kind and kind.fixed_options:
+                return {"options": kind.fixed_options, "passing": kind.default_passing} | data
         return data
+
+    @field_validator("kind", mode="before")
+    @classmethod
+    def _is_a_kind(cls, kind: Any) -> Any:
+        if str(kind) not in QUESTION_KINDS:
+            *others, last = map(repr, QUESTION_KINDS)
+            raise ValueError(f"Input should be {', '.join(others)} or {last}")
+        return kind
 
     @field_validator("key", mode="before")
     @classmethod
@@ -75,16 +92,16 @@ class Question(Record):
 
     @field_validator("options", mode="before")
     @classmethod
-    def _offers_a_choice(cls, options: Any) -> Any:
-        if isinstance(options, list | tuple) and not 2 <= len(options) <= MOST_OPTIONS:
-            raise ValueError(f"give 2 to {MOST_OPTIONS} of them")
+    def _has_enough_options(cls, options: Any, info: ValidationInfo) -> Any:
+        counts = QUESTION_KINDS[info.data.get("kind", DEFAULT_KIND)].option_counts
+        if isinstance(options, list | tuple) and len(options) not in counts:
+            raise ValueError(f"give {counts[0]} to {counts[-1]} of them")
         return options
 
     @model_validator(mode="after")
     def _answers_are_options(self) -> Self:
+        self.kind_rules.check(self)
         keys = {answer_key(option) for option in self.options}
-        if self.kind == "yes_no" and self.options != ("yes", "no"):
-            raise ValueError('other options than yes and no need kind = "choice" or "scale"')
         if len(keys) < len(self.options) or "" in keys:
             raise ValueError("each option needs a name of its own")
         if reserved := keys & RESERVED_ANSWERS:
@@ -102,15 +119,25 @@ class Question(Record):
         return digest_of(wording)[:16]
 
     @property
+    def kind_rules(self) -> QuestionKind:
+        return QUESTION_KINDS[self.kind]
+
+    @property
     def open_answers(self) -> tuple[str, ...]:
-        """What a reviewer or a judge may answer."""
+        """The answers that a reviewer or a judge may give."""
         return (*self.options, NOT_APPLICABLE, CANNOT_TELL)
 
     def passes(self, answer: str) -> bool | None:
-        """None for a reserved answer, and for a question that has no passing side."""
+        """Say whether an answer passes. None if it is reserved, or if no option passes."""
         if not self.passing or answer not in self.options:
             return None
         return answer in self.passing
+
+    def rank(self, answer: str) -> int | None:
+        """The answer's position among ordered options, where the worst is 0."""
+        option = self.option_spelled(answer)
+        ranked = self.kind_rules.ordered and option in self.options
+        return self.options.index(option) if ranked else None
 
     def option_spelled(self, text: str) -> str | None:
         """The option or reserved answer that `text` spells, in any letter case."""
@@ -147,14 +174,14 @@ class Rubric(Record):
         raise NotFound(f"The rubric '{self.name}' has no question '{key}'. It has: {keys}.")
 
     def digest(self) -> str:
-        """Changes with any edit that makes a new version."""
+        """Identify the rubric's content. An edit that changes this makes a new version."""
         questions = [[q.key, q.kind, q.digest(), sorted(q.passing)] for q in self.questions]
         required = [self.require_category_on_failure, self.require_note_on_failure]
         return digest_of([self.description, required, questions])[:16]
 
 
 class RubricVersion(Record):
-    """A rubric as it stood when a queue or an edit recorded it."""
+    """A rubric as it was when a new queue or an edit recorded it."""
 
     id: int
     version: int
@@ -162,7 +189,7 @@ class RubricVersion(Record):
 
 
 class RubricSummary(Record):
-    """A rubric's file. `version` is None until a queue or a save records it as it now stands."""
+    """A rubric file in a listing. `version` is None until its current content is recorded."""
 
     name: str
     description: str = ""

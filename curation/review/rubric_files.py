@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import tomli_w
+import tomlkit
 
 from curation.errors import BadInput
 from curation.model.rubric import KEY_PATTERN, KEY_RULE, MOST_QUESTIONS, Question, Rubric
@@ -44,24 +44,32 @@ def rubric_name_for(file_stem: str) -> str:
 
 def rubric_toml(rubric: Rubric) -> str:
     """Text that `parse_rubric` reads back as the same rubric."""
-    head = tomli_w.dumps(rubric.model_dump(exclude={"name", "questions"}, exclude_defaults=True))
+    head = _toml(rubric.model_dump(exclude={"name", "questions"}, exclude_defaults=True))
     return "\n".join([head, *map(_question_toml, rubric.questions)]).lstrip()
 
 
 def _question_toml(question: Question) -> str:
     fields = question.model_dump(mode="json", exclude_defaults=True)
-    if question.kind == "yes_no":
+    if question.kind_rules.fixed_options:
         del fields["options"]
         fields["passing"] = list(question.passing)
-        if question.passing == ("yes",):
+        if question.passing == question.kind_rules.default_passing:
             del fields["passing"]
     labels, examples = fields.pop("option_labels", None), fields.pop("examples", [])
-    # Left to itself, the writer puts a short question on one line and a long one in a table.
-    parts = ["[[questions]]\n" + tomli_w.dumps(fields)]
+    parts = ["[[questions]]\n" + _toml(fields)]
     if labels:
-        parts.append("[questions.option_labels]\n" + tomli_w.dumps(labels))
-    parts += ["[[questions.examples]]\n" + tomli_w.dumps(example) for example in examples]
+        parts.append("[questions.option_labels]\n" + _toml(labels))
+    parts += ["[[questions.examples]]\n" + _toml(example) for example in examples]
     return "\n".join(parts)
+
+
+def _toml(fields: Mapping[str, Any]) -> str:
+    """Write one table's fields, with each list item on its own line and tabs as they were typed."""
+    table = {
+        name: tomlkit.item(value).multiline(True) if isinstance(value, list) else value
+        for name, value in fields.items()
+    }
+    return re.sub(r"\\.", lambda escape: escape[0].replace("\\t", "\t"), tomlkit.dumps(table))
 
 
 def _place(question: object, index: int) -> str:

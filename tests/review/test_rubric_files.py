@@ -79,3 +79,12 @@ def test_any_wording_is_written_and_read_back(prompt, guidance, passing, shown):
     )
     rubric = Rubric(name="r", questions=[question], require_note_on_failure=True)
     assert parse(rubric_toml(rubric)) == rubric
+
+
+def test_a_rubric_is_written_with_a_list_item_on_each_line_and_tabs_as_typed():
+    text = (
+        '[[questions]]\nkey = "k"\nprompt = "a\tb\\\\t\\nc"\nkind = "scale"\n'
+        'options = [\n    "1",\n    "so so",\n]\n\n[questions.option_labels]\n"so so" = "Fair"\n'
+    )
+
+    assert rubric_toml(parse(text)) == text

@@ -6,7 +6,9 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, cast
+
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
 
 from curation.gate.outputs import no_output
 from curation.model.case import Case
@@ -75,30 +77,23 @@ class _Caller:
         self._given_up_in_a_row = 0
 
     async def attempt(self, case: Case) -> Output:
-        tried = 0
-        while True:
-            try:
-                output = await self._timed(case)
-            except TryAgain as fault:
-                pause = self._pause(fault, tried := tried + 1)
-                if pause is None:
-                    self._given_up_in_a_row += 1
-                    return no_output(fault.cause)
-                await asyncio.sleep(pause)
-            else:
-                self._given_up_in_a_row = 0
-                return output
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(TryAgain), wait=_pause, stop=self._gives_up, reraise=True
+        )
+        try:
+            output: Output = await retrying(self._timed, case)
+        except TryAgain as fault:
+            self._given_up_in_a_row += 1
+            return no_output(fault.cause)
+        self._given_up_in_a_row = 0
+        return output
 
-    def _pause(self, fault: TryAgain, tried: int) -> float | None:
-        if tried > self._plan.retries:
-            return None
-        if fault.pause is not None:
-            return fault.pause if fault.pause <= LONGEST_PAUSE_SECONDS else None
-        if self._given_up_in_a_row >= _OUTAGE_AFTER:
-            return None
-        # Uneven, so that the calls that failed together do not come back together.
-        grown = FIRST_PAUSE_SECONDS * 2.0 ** (tried - 1) * random.uniform(0.75, 1.25)
-        return min(grown, LONGEST_PAUSE_SECONDS)
+    def _gives_up(self, state: RetryCallState) -> bool:
+        if state.attempt_number > self._plan.retries:
+            return True
+        if (asked := _asked_pause(state)) is not None:
+            return asked > LONGEST_PAUSE_SECONDS
+        return self._given_up_in_a_row >= _OUTAGE_AFTER
 
     async def _timed(self, case: Case) -> Output:
         started = time.perf_counter()
@@ -109,3 +104,15 @@ class _Caller:
         if output.latency_ms is not None:
             return output
         return output.model_copy(update={"latency_ms": 1000 * (time.perf_counter() - started)})
+
+
+def _pause(state: RetryCallState) -> float:
+    if (asked := _asked_pause(state)) is not None:
+        return asked
+    # The jitter keeps calls that failed together from coming back together.
+    first = FIRST_PAUSE_SECONDS * random.uniform(0.75, 1.25)
+    return wait_exponential(first, max=LONGEST_PAUSE_SECONDS)(state)
+
+
+def _asked_pause(state: RetryCallState) -> float | None:
+    return cast(TryAgain, state.outcome.exception()).pause if state.outcome else None

@@ -120,8 +120,8 @@ def _arguments(request: Request) -> dict[str, Any]:
 
 
 def _answer(given: object, question: Question) -> str:
-    if isinstance(given, bool) and question.kind == "yes_no":
-        return "yes" if given else "no"
+    if option := question.kind_rules.answer_for(given):
+        return option
     text = str(given).strip() if isinstance(given, str | Real) else ""
     answer = text if score_in(text) is not None else question.option_spelled(text)
     if answer is None or answer in (ERROR, SKIPPED):

@@ -1,11 +1,11 @@
 """Purges deleted text from PostgreSQL's files, and keeps it out of its statistics."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 
 import psycopg
 import sqlalchemy as sa
+from tenacity import Retrying, retry_if_not_result, stop_after_delay, wait_fixed
 
 from curation.store.db.schema import Transaction
 
@@ -68,9 +68,9 @@ def _rewrite(connection: Transaction, table: str) -> bool:
 
 
 def _in_time(attempt: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not attempt():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(_SECONDS_BETWEEN_TRIES)
-    return True
+    return Retrying(
+        retry=retry_if_not_result(bool),
+        wait=wait_fixed(_SECONDS_BETWEEN_TRIES),
+        stop=stop_after_delay(seconds),
+        retry_error_callback=lambda _: False,
+    )(attempt)

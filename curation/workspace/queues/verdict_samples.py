@@ -43,8 +43,8 @@ class Judged:
         answer, question = self.answers.get(conversation_id, ""), self.scoring.question
         if self.scoring.numeric:
             return score_in(answer)
-        if question.kind == "scale" and (option := question.option_spelled(answer)):
-            return question.options.index(option) if option in question.options else None
+        if question.kind_rules.ordered:
+            return question.rank(answer)
         return {"fail": 0.0, "pass": 1.0}.get(self.stratum(conversation_id))
 
     @property

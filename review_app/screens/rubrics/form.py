@@ -8,10 +8,13 @@ from uuid import uuid4
 
 import streamlit as st
 
-from curation.model.rubric import MOST_OPTIONS, MOST_QUESTIONS, Question, QuestionKind, Rubric
+from curation.model.question_kinds import QUESTION_KINDS
+from curation.model.question_kinds.base import QuestionKind
+from curation.model.rubric import MOST_QUESTIONS, Question, Rubric
 from review_app.widgets.page import literal
 
-_KINDS: dict[QuestionKind, str] = {"yes_no": "Yes or no", "choice": "One choice", "scale": "Scale"}
+# Rows further on are searched for text, so that emptying a row does not hide those after it.
+_ROWS_SEARCHED = 9
 _BLANK = Question.model_construct(key="", prompt="", options=("yes", "no"), passing=("yes",))
 
 
@@ -81,37 +84,37 @@ def _ask_for_question(opened: Question, key: str) -> dict[str, Any]:
     prompt = st.text_input("Question", opened.prompt, key=f"{key}:prompt")
     naming, kinds = st.columns(2)
     short = naming.text_input("Key: one word, for reports", opened.key, key=f"{key}:key")
-    kind = kinds.selectbox(
+    name = kinds.selectbox(
         "Kind of answer",
-        list(_KINDS),
-        list(_KINDS).index(opened.kind),
-        _KINDS.__getitem__,
+        list(QUESTION_KINDS),
+        list(QUESTION_KINDS).index(opened.kind),
+        lambda name: QUESTION_KINDS[name].title,
         key=f"{key}:kind",
     )
-    answers = (
-        _ask_for_yes_no(opened, key) if kind == "yes_no" else _ask_for_options(opened, kind, key)
-    )
+    kind = QUESTION_KINDS[name]
+    answers = (_ask_for_passing if kind.fixed_options else _ask_for_options)(opened, kind, key)
     return answers | {
         "key": short,
         "prompt": prompt,
-        "kind": kind,
+        "kind": name,
         "guidance": st.text_area("Guidance", opened.guidance, key=f"{key}:guidance"),
         "examples": _ask_for_examples(opened, answers["options"], key),
     }
 
 
-def _ask_for_yes_no(opened: Question, key: str) -> dict[str, Any]:
-    start, options = opened if opened.kind == "yes_no" else _BLANK, ["yes", "no"]
-    passing = st.multiselect("Passes", options, list(start.passing), key=f"{key}:passing")
-    return {"options": options, "passing": passing, "option_labels": start.option_labels}
+def _ask_for_passing(opened: Question, kind: QuestionKind, key: str) -> dict[str, Any]:
+    options, same_kind = list(kind.fixed_options), opened.kind_rules is kind
+    start = list(opened.passing if same_kind else kind.default_passing)
+    passing = st.multiselect("Passes", options, start, key=f"{key}:{kind.name}:passing")
+    labels = opened.option_labels if same_kind else {}
+    return {"options": options, "passing": passing, "option_labels": labels}
 
 
 def _ask_for_options(opened: Question, kind: QuestionKind, key: str) -> dict[str, Any]:
-    order = ", from worst to best" * (kind == "scale")
-    st.caption(f"Options{order}. Fill the last row to get another, and empty one to drop it.")
-    known = () if opened.kind == "yes_no" else opened.options
+    st.caption(f"{kind.form_heading}. Fill the last row to get another, and empty one to drop it.")
+    known = () if opened.kind_rules.fixed_options else opened.options
     fields: dict[str, Any] = {"options": [], "passing": [], "option_labels": {}}
-    for row, row_key in _growing_rows(f"{key}:option", max(len(known), 1), MOST_OPTIONS):
+    for row, row_key in _growing_rows(f"{key}:option", max(len(known), 1), kind.option_counts[-1]):
         was = known[row] if row < len(known) else ""
         value, wording, side = st.columns([2, 3, 2], vertical_alignment="center", gap="xsmall")
         with value:
@@ -150,7 +153,7 @@ def _growing_rows(key: str, filled: int, most: int | None = None) -> Iterator[tu
     """Each row's number and its main cell's key, up to one row after the last that has text."""
     for row in count():
         yield row, f"{key}:{row}"
-        later = any(st.session_state.get(f"{key}:{row + ahead}") for ahead in range(MOST_OPTIONS))
+        later = any(st.session_state.get(f"{key}:{row + ahead}") for ahead in range(_ROWS_SEARCHED))
         if row + 1 == most or (row >= filled and not later):
             return
 
