@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import tomlkit
+from tomlkit.items import Array
 
 from curation.errors import BadInput
 from curation.model.rubric import KEY_PATTERN, KEY_RULE, MOST_QUESTIONS, Question, Rubric
@@ -65,10 +66,10 @@ def _question_toml(question: Question) -> str:
 
 def _toml(fields: Mapping[str, Any]) -> str:
     """Write one table's fields, with each list item on its own line and tabs as they were typed."""
-    table = {
-        name: tomlkit.item(value).multiline(True) if isinstance(value, list) else value
-        for name, value in fields.items()
-    }
+    table = {name: tomlkit.item(value) for name, value in fields.items()}
+    for value in table.values():
+        if isinstance(value, Array):
+            value.multiline(True)
     return re.sub(r"\\.", lambda escape: escape[0].replace("\\t", "\t"), tomlkit.dumps(table))
 
 
