@@ -7,7 +7,7 @@ from curation.checks.attempt import CheckContext
 from curation.checks.running import run_some
 from curation.gate.outputs import REPORTED_ERROR, Delivered, cause_of
 from curation.gate.selection import Planned
-from curation.logs.normalize.call_traces import traces_in_line
+from curation.logs.replies import traces_in_line
 from curation.model import checks
 from curation.model.answers import NOT_APPLICABLE
 from curation.model.checks import Check

@@ -6,16 +6,16 @@ from itertools import islice
 from typing import Any, cast
 
 from curation.errors import BadInput
-from curation.logs.conversion import MAPPED_FORMATS, drafts_of
 from curation.logs.field_lists import fields_found
 from curation.logs.files.kinds import FileKind, kind_of
 from curation.logs.files.locations import InputFile
-from curation.logs.files.records import Entry
+from curation.logs.files.records import FileEntry
 from curation.logs.files.tables import read_entries
 from curation.logs.formats import chat, inspect_logs
+from curation.logs.formats.conversion import MAPPED_FORMATS, drafts_of
+from curation.logs.formats.log_format import LogEntries, LogFormat
 from curation.logs.formats.registry import FORMATS, format_of
 from curation.logs.normalize.columns import rows_of_columns, with_decimal_points
-from curation.logs.normalize.drafts import LogFormat, Records
 from curation.logs.normalize.messages import are_messages
 from curation.logs.options import FILE_KINDS, ReadOptions
 from curation.model.conversation import Rejection
@@ -54,7 +54,7 @@ class DetectedFile:
     def log_format(self) -> LogFormat:
         return FORMATS[self.format]
 
-    def entries(self, options: ReadOptions) -> Iterator[Entry | Rejection]:
+    def entries(self, options: ReadOptions) -> Iterator[FileEntry | Rejection]:
         if self.kind == "zip":
             yield from inspect_logs.archive_entries(self.file)
             return
@@ -62,7 +62,7 @@ class DetectedFile:
         if self.kind == "csv":
             entries = with_decimal_points(entries, options.decimal_mark)
         for entry in entries:
-            if self.wrapped and isinstance(entry, Entry) and (inside := _inside(entry.value)):
+            if self.wrapped and isinstance(entry, FileEntry) and (inside := _inside(entry.value)):
                 yield from (entry.holding(each, item) for item, each in enumerate(inside, 1))
             else:
                 yield entry
@@ -108,7 +108,7 @@ def read_together(sources: Sequence[DetectedFile]) -> list[list[DetectedFile]]:
 
 def _detect(file: InputFile, options: ReadOptions) -> DetectedFile | None:
     source = DetectedFile(file, _kind(file, options))
-    seen: list[Entry] = []
+    seen: list[FileEntry] = []
     fault: Rejection | None = None
     for entry in islice(source.entries(options), RECORDS_TRIED):
         if isinstance(entry, Rejection):
@@ -133,7 +133,7 @@ def _kind(file: InputFile, options: ReadOptions) -> FileKind:
     return kind_of(file, options.encoding)
 
 
-def format_for(entry: Entry, options: ReadOptions) -> LogFormat | Rejection | None:
+def format_for(entry: FileEntry, options: ReadOptions) -> LogFormat | Rejection | None:
     """The record's format; or why it cannot be read in that format; or None if it has none."""
     if not isinstance(entry.value, dict) and not are_messages(entry.value):
         return None
@@ -145,10 +145,10 @@ def format_for(entry: Entry, options: ReadOptions) -> LogFormat | Rejection | No
         return None if _is_wrapper(record, chosen) else chosen
     if chosen is chat.FORMAT and not chat.holds_conversation(tuple(record), options.paths):
         return None
-    found = next(drafts_of(Records(lambda: [entry], options.paths), chosen))
+    found = next(drafts_of(LogEntries(lambda: [entry], options.paths), chosen))
     if isinstance(found, Rejection):
         return found
-    return chosen if found[1].messages else entry.rejected("it has no messages")
+    return chosen if found.messages else entry.rejected("it has no messages")
 
 
 def _is_wrapper(record: dict[str, Any], named: LogFormat | None) -> bool:
@@ -156,7 +156,9 @@ def _is_wrapper(record: dict[str, Any], named: LogFormat | None) -> bool:
     return bool(_inside(record)) and format_of(record) is not named
 
 
-def _no_conversation(source: DetectedFile, seen: list[Entry], fault: Rejection | None) -> BadInput:
+def _no_conversation(
+    source: DetectedFile, seen: list[FileEntry], fault: Rejection | None
+) -> BadInput:
     name = source.file.name
     cause = f" Line {fault.origin.line}: {fault.cause}." if fault else ""
     if not seen:
@@ -167,7 +169,7 @@ def _no_conversation(source: DetectedFile, seen: list[Entry], fault: Rejection |
     )
 
 
-def _fields_found(source: DetectedFile, seen: Sequence[Entry]) -> str:
+def _fields_found(source: DetectedFile, seen: Sequence[FileEntry]) -> str:
     records = [entry.value for entry in seen if entry.file == source.file.name]
     if len(records) == 1 and (inside := _inside(records[0])) and isinstance(inside[0], dict):
         records = inside[:20]

@@ -6,8 +6,7 @@ from typing import BinaryIO
 
 from curation.logs.files.json_files import has_plain_lines, skip_line
 from curation.logs.files.limits import MEGABYTE
-from curation.logs.files.locations import InputFile
-from curation.logs.files.streams import BLOCK
+from curation.logs.files.locations import BLOCK, InputFile
 from curation.logs.format_detection import DetectedFile, read_together
 from curation.logs.options import ReadOptions
 
@@ -15,7 +14,7 @@ PART_SIZE = 16 * MEGABYTE
 
 
 @dataclass(frozen=True)
-class Lines:
+class LineRange:
     """The lines of a file that begin between two offsets."""
 
     start: int
@@ -29,7 +28,7 @@ class Part:
 
     sources: tuple[DetectedFile, ...]
     options: ReadOptions
-    lines: Lines | None = None
+    lines: LineRange | None = None
 
     @property
     def files(self) -> tuple[InputFile, ...]:
@@ -67,15 +66,15 @@ def _line_breaks(stream: BinaryIO, size: int) -> int:
     return sum(block.count(b"\n") for block in blocks)
 
 
-def _cut(file: InputFile, part_size: int) -> Iterator[Lines]:
+def _cut(file: InputFile, part_size: int) -> Iterator[LineRange]:
     start, line = 0, 1
     # Numbering the lines of a remote file would mean fetching it twice.
     if file.size > part_size and not file.remote:
         with file.open() as stream:
             while file.size - start > part_size:
                 breaks = _line_breaks(stream, part_size)
-                end = start + part_size + skip_line(stream)
-                yield Lines(start, end, line)
+                end = start + part_size + skip_line(stream.readline)
+                yield LineRange(start, end, line)
                 start, line = end, line + breaks + 1
     if start < file.size:
-        yield Lines(start, file.size, line)
+        yield LineRange(start, file.size, line)

@@ -5,18 +5,19 @@ from itertools import islice
 from typing import Any
 
 from curation.errors import BadInput
-from curation.logs.conversion import drafts_of
 from curation.logs.field_lists import fields_found
 from curation.logs.files.field_names import MISSING, steps_of
-from curation.logs.files.records import Entry
+from curation.logs.files.records import FileEntry
 from curation.logs.format_detection import RECORDS_TRIED, DetectedFile, read_together
 from curation.logs.formats import chat, label_studio, turns
-from curation.logs.normalize.drafts import Draft, Records
-from curation.logs.normalize.mapping import mapped_value
+from curation.logs.formats.conversion import drafts_of
+from curation.logs.formats.log_format import LogEntries
+from curation.logs.formats.mapping import mapped_value
+from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.options import ReadOptions
 
 _RECORDS_LISTED = 20
-_NOTHING_READ = Draft([])
+_NOTHING_READ = ConversationDraft([])
 
 
 def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
@@ -49,12 +50,12 @@ def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
 
 def _places(
     group: Sequence[DetectedFile], options: ReadOptions, most: int | None
-) -> Iterator[tuple[Draft, Any]]:
+) -> Iterator[tuple[ConversationDraft, Any]]:
     """Where these files' reader follows a path: into a record, or what it read from that."""
 
-    def entries() -> Iterator[Entry]:
+    def entries() -> Iterator[FileEntry]:
         found = (each for source in group for each in islice(source.entries(options), most))
-        return (each for each in found if isinstance(each, Entry))
+        return (each for each in found if isinstance(each, FileEntry))
 
     log_format = group[0].log_format
     if log_format in (chat.FORMAT, turns.FORMAT):
@@ -63,5 +64,7 @@ def _places(
         tasks = (entry.value.get("data") for entry in entries() if isinstance(entry.value, dict))
         yield from ((_NOTHING_READ, {"data": data} | data) for data in tasks if type(data) is dict)
     else:
-        drafts = drafts_of(Records(entries), log_format)
-        yield from ((each[1], each[0].value) for each in drafts if isinstance(each, tuple))
+        drafts = drafts_of(LogEntries(entries), log_format)
+        yield from (
+            (each, each.entry.value) for each in drafts if isinstance(each, ConversationDraft)
+        )

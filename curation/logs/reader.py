@@ -4,26 +4,27 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from curation.errors import BadInput
-from curation.logs.conversion import drafts_of
 from curation.logs.files.json_files import lines_from
 from curation.logs.files.json_values import storable
 from curation.logs.files.locations import InputFile
-from curation.logs.files.records import Entry, Unreadable
+from curation.logs.files.records import FileEntry, Unreadable
 from curation.logs.format_detection import format_for, sources_of
 from curation.logs.formats import chat
-from curation.logs.normalize.drafts import Found, LogFormat, Records, finished
-from curation.logs.normalize.readings import Reading
+from curation.logs.formats.conversion import drafts_of
+from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
+from curation.logs.normalize.conversations import LightConversation, validated
 from curation.logs.normalize.times import AmbiguousDate, date_order_shown_by
 from curation.logs.options import ReadOptions
 from curation.logs.parts import PART_SIZE, Part, parts_of
 from curation.logs.path_check import check_paths
 from curation.model.conversation import Origin, RawConversation, Rejection
 
-Result = RawConversation | Rejection
-Entries = Callable[[], Iterable[Entry | Rejection]]
+Entries = Callable[[], Iterable[FileEntry | Rejection]]
 
 
-def read_logs(files: Sequence[InputFile], options: ReadOptions) -> Iterator[Result]:
+def read_logs(
+    files: Sequence[InputFile], options: ReadOptions
+) -> Iterator[RawConversation | Rejection]:
     """Every conversation in file order, or why it was left out."""
     for part in plan_parts(files, options):
         yield from read_part(part)
@@ -38,15 +39,17 @@ def plan_parts(
     return list(parts_of(sources, options, part_size))
 
 
-def read_part(part: Part) -> Iterator[Result]:
-    return (each.record() if isinstance(each, Reading) else each for each in readings(part))
+def read_part(part: Part) -> Iterator[RawConversation | Rejection]:
+    return (
+        each.to_raw() if isinstance(each, LightConversation) else each for each in read_light(part)
+    )
 
 
-def readings(part: Part) -> Iterator[Reading | Rejection]:
+def read_light(part: Part) -> Iterator[LightConversation | Rejection]:
     """What `read_part` makes its records from, for a pass that keeps none of them."""
     results = _results(partial(_entries, part), part)
     is_whole = part.size == sum(file.size for file in part.files)
-    return _not_in_vain(results, part) if is_whole else results
+    return _at_least_one(results, part) if is_whole else results
 
 
 def read_again(part: Part, origins: Iterable[Origin]) -> Iterator[RawConversation]:
@@ -55,9 +58,9 @@ def read_again(part: Part, origins: Iterable[Origin]) -> Iterator[RawConversatio
     entries = partial(_lines_at, part, dict(lines)) if part.lines else partial(_entries, part)
     results = _results(entries, part)
     while lines and (result := next(results, None)):
-        if isinstance(result, Reading) and result.position in lines:
+        if isinstance(result, LightConversation) and result.position in lines:
             del lines[result.position]
-            yield result.record()
+            yield result.to_raw()
     if lines:
         raise BadInput(f"{part.files[0].name} changed while it was being read. Try again.")
 
@@ -65,70 +68,72 @@ def read_again(part: Part, origins: Iterable[Origin]) -> Iterator[RawConversatio
 def read_record(record: object, options: ReadOptions, origin: Origin) -> RawConversation:
     """One conversation that did not come from a file, in any format that fits in one record."""
     try:
-        entry = Entry(storable(record), origin.file, origin.line)
+        entry = FileEntry(storable(record), origin.file, origin.line)
         log_format = format_for(entry, options)
         log_format = log_format if isinstance(log_format, LogFormat) else chat.FORMAT
-        found = list(drafts_of(Records(lambda: [entry], options.paths), log_format))
+        found = list(drafts_of(LogEntries(lambda: [entry], options.paths), log_format))
         if len(found) != 1:
             raise Unreadable(f"it holds {len(found)} conversations; send one at a time")
         if isinstance(found[0], Rejection):
             raise Unreadable(found[0].cause)
-        return finished(found[0][1], entry, origin.position, options.date_order).record()
+        return validated(found[0], origin.position, options.date_order).to_raw()
     except Unreadable as cause:
         raise BadInput(f"The conversation cannot be read: {cause}.") from None
     except AmbiguousDate:
         raise BadInput("The conversation's date is ambiguous. Write it as 2026-01-05.") from None
 
 
-def _entries(part: Part) -> Iterator[Entry | Rejection]:
+def _entries(part: Part) -> Iterator[FileEntry | Rejection]:
     if lines := part.lines:
         with part.files[0].open() as stream:
             name = part.files[0].name
-            yield from lines_from(stream, name, lines.start, lines.end, lines.first_line)
+            stream.seek(lines.start)
+            yield from lines_from(stream.readline, name, lines.start, lines.end, lines.first_line)
     else:
         for source in part.sources:
             yield from source.entries(part.options)
 
 
-def _lines_at(part: Part, lines: dict[int, int]) -> Iterator[Entry | Rejection]:
+def _lines_at(part: Part, lines: dict[int, int]) -> Iterator[FileEntry | Rejection]:
     with part.files[0].open() as stream:
         for offset, line in sorted(lines.items()):
-            yield from lines_from(stream, part.files[0].name, offset, offset + 1, line)
+            stream.seek(offset)
+            yield from lines_from(stream.readline, part.files[0].name, offset, offset + 1, line)
 
 
-def _drafts(entries: Entries, part: Part) -> Iterator[Found]:
-    return drafts_of(Records(entries, part.options.paths), part.sources[0].log_format)
+def _drafts(entries: Entries, part: Part) -> Drafts:
+    return drafts_of(LogEntries(entries, part.options.paths), part.sources[0].log_format)
 
 
-def _results(entries: Entries, part: Part) -> Iterator[Reading | Rejection]:
+def _results(entries: Entries, part: Part) -> Iterator[LightConversation | Rejection]:
     date_order = part.options.date_order
     date_orders: dict[str, str] = {}
-    for ordinal, found in enumerate(_drafts(entries, part)):
-        if isinstance(found, Rejection):
-            yield found
+    for ordinal, draft in enumerate(_drafts(entries, part)):
+        if isinstance(draft, Rejection):
+            yield draft
             continue
-        entry, draft = found
+        entry = draft.entry
         position = entry.offset if part.lines else ordinal
-        result: Reading | Rejection
+        result: LightConversation | Rejection
         try:
             try:
-                result = finished(draft, entry, position, date_order)
+                result = validated(draft, position, date_order)
             except AmbiguousDate:
                 if entry.file not in date_orders:
                     date_orders[entry.file] = _date_order(part, entry)
-                result = finished(draft, entry, position, date_orders[entry.file])
+                result = validated(draft, position, date_orders[entry.file])
         except Unreadable as cause:
             result = entry.rejected(cause)
         yield result
 
 
-def _date_order(part: Part, entry: Entry) -> str:
+def _date_order(part: Part, entry: FileEntry) -> str:
     """One date such as 25/01/2026 settles how the whole file's dates are meant."""
     whole = Part(part.sources, part.options)
     for found in _drafts(partial(_entries, whole), whole):
-        if isinstance(found, Rejection) or found[0].file != entry.file:
+        if isinstance(found, Rejection) or found.entry.file != entry.file:
             continue
-        if order := date_order_shown_by(found[1].timestamp):
+        if order := date_order_shown_by(found.timestamp):
             return order
     raise BadInput(
         f"{entry.file}, line {entry.line}: its dates could have the day or the month first. "
@@ -136,13 +141,13 @@ def _date_order(part: Part, entry: Entry) -> str:
     ) from None
 
 
-def _not_in_vain(
-    results: Iterator[Reading | Rejection], part: Part
-) -> Iterator[Reading | Rejection]:
+def _at_least_one(
+    results: Iterator[LightConversation | Rejection], part: Part
+) -> Iterator[LightConversation | Rejection]:
     """Raises at the end if whole files gave no conversation."""
     fault, found_one = None, False
     for result in results:
-        found_one = found_one or isinstance(result, Reading)
+        found_one = found_one or isinstance(result, LightConversation)
         fault = fault or (result if isinstance(result, Rejection) else None)
         yield result
     if not found_one:

@@ -11,12 +11,12 @@ from curation.errors import BadInput
 from curation.model.rubric import KEY_PATTERN, KEY_RULE, MOST_QUESTIONS, Question, Rubric
 from curation.model.toml_text import parse_toml
 
-_QUESTION_HEADER = re.compile(rb"\s*\[\[\s*questions\s*\]\]")
+_QUESTION_HEADER = re.compile(r"\s*\[\[\s*questions\s*\]\]")
 
 
 def parse_rubric(data: bytes, *, name: str, where: str) -> Rubric:
     """A rubric is named after its file, whatever a copied `name` line says."""
-    lines = enumerate(data.removeprefix(b"\xef\xbb\xbf").split(b"\n"), start=1)
+    lines = enumerate(data.decode("utf-8-sig", "replace").split("\n"), start=1)
     headers = [number for number, line in lines if _QUESTION_HEADER.match(line)]
     return build_rubric(parse_toml(data, where=where) | {"name": name}, where=where, lines=headers)
 

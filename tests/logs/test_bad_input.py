@@ -131,7 +131,7 @@ def test_a_file_that_cannot_be_read_says_what_to_do(content, advice):
 
 def test_a_line_or_a_conversation_past_its_limit_is_rejected_alone(monkeypatch):
     monkeypatch.setattr(limits, "LONGEST_LINE", 1000)
-    monkeypatch.setattr("curation.logs.normalize.drafts.LONGEST_CONVERSATION", 100)
+    monkeypatch.setattr("curation.logs.normalize.conversations.LONGEST_CONVERSATION", 100)
     long, longer = ({"input": "x" * size, "output": "y"} for size in (200, 5000))
     first, second, kept = results(jsonl(long, longer, chat()))
     assert "longer than 100 characters" in first.cause
@@ -200,7 +200,7 @@ def test_a_packed_flood_of_empty_lines_is_refused_before_any_is_read(monkeypatch
 
 
 def test_metadata_counts_towards_a_conversations_length(monkeypatch):
-    monkeypatch.setattr("curation.logs.normalize.drafts.LONGEST_CONVERSATION", 100)
+    monkeypatch.setattr("curation.logs.normalize.conversations.LONGEST_CONVERSATION", 100)
     assert (
         "longer than 100" in results(jsonl(chat(), chat(metadata={"page": ["x" * 200]})))[1].cause
     )

@@ -63,7 +63,7 @@ def latencies(*cells, **options):
         (["1.200", "950"], [1200, 950]),
         (["1.234", "1.234.567"], [1234, 1234567]),
         (["1.200", "1234.500"], [1.2, 1234.5]),
-        (["812.345", "640.120"], [812.345, 640.12]),
+        (["812.345", "640.12"], [812.345, 640.12]),
     ],
 )
 def test_a_column_shows_whether_its_points_group_thousands(cells, expected):
@@ -73,23 +73,41 @@ def test_a_column_shows_whether_its_points_group_thousands(cells, expected):
 def test_a_latency_that_could_be_either_is_not_guessed():
     with pytest.raises(BadInput, match=r"line 2: .* 1\.200 .*--decimal-mark"):
         latencies("1.200", "2.345")
+    with pytest.raises(BadInput, match=r"812\.345 is ambiguous.*--decimal-mark"):
+        latencies("812.345", "640.120")
+    assert latencies("812.345", "640.120", decimal_mark="point") == [812.345, 640.12]
     assert latencies("1.200", decimal_mark="comma") == [1200]
     assert latencies("1.200", decimal_mark="point") == [1.2]
 
 
-@pytest.mark.parametrize("name", ["log.jsonl", "log.json", "log.txt"])
-@pytest.mark.parametrize("ends", [(",", ",", ","), (",", ",", ""), ("", ", \r", ""), ("", "", ",")])
-def test_a_comma_after_a_line_changes_nothing(name, ends):
+def test_a_comma_after_each_value_of_a_json_file_changes_nothing():
     records = [chat("a"), chat("b"), chat("c")]
-    text = "".join(f"{json.dumps(each)}{end}\n" for each, end in zip(records, ends, strict=True))
-    assert contents(conversations(file(text, name))) == contents(conversations(jsonl(*records)))
+    text = "".join(f"{json.dumps(each)},\n" for each in records)
+    assert contents(conversations(file(text, "log.json"))) == contents(
+        conversations(jsonl(*records))
+    )
+
+
+@pytest.mark.parametrize("name", ["log.jsonl", "log.json", "log.txt"])
+@pytest.mark.parametrize("end", [",", ", \r"])
+def test_a_line_that_ends_in_a_comma_is_rejected_by_name(name, end):
+    rejection, kept = results(file(f"{json.dumps(chat('a'))}{end}\n{json.dumps(chat('b'))}", name))
+    assert (rejection.origin.line, kept.id) == (1, "b")
+    assert "a comma follows the record" in rejection.cause
+
+
+def test_a_log_whose_every_line_ends_in_a_comma_is_refused_by_name():
+    with pytest.raises(BadInput, match=r"Line 1: .* a comma follows the record"):
+        results(file(f"{json.dumps(chat())},\n" * 2))
 
 
 SPARE_COMMAS = '{"messages": [{"role": "user", "content": "\\"a,} b, ]",}, ],}'
 
 
-def test_a_comma_before_a_bracket_is_passed_over_but_not_inside_text():
-    assert only(file(SPARE_COMMAS)).messages[0].content == '"a,} b, ]'
+def test_a_line_with_a_comma_before_a_bracket_is_rejected_by_name():
+    kept, rejection = results(file(f"{json.dumps(chat())}\n{SPARE_COMMAS}"))
+    assert (kept.id, rejection.origin.line) == ("c1", 2)
+    assert "a comma stands before a closing bracket" in rejection.cause
 
 
 def test_a_json_document_is_refused_for_such_a_comma_by_name():

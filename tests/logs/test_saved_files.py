@@ -66,6 +66,8 @@ SAVED = {
     "table.parquet": pd.DataFrame(CLEAN).to_parquet(),
     "marked.jsonl": ("\n" + lines("\r\n\r\n")).encode("utf-8-sig"),
     "powershell.jsonl": lines("\r\n").encode("utf-16"),
+    "joined.jsonl": "".join(f"\ufeff\n\ufeff{json.dumps(each)}\n" for each in CLEAN),
+    "old-mac.jsonl": lines("\r"),
     "lines.json": lines(),
     "list.jsonl": json.dumps(CLEAN, indent=2),
     "one-line.json": json.dumps(CLEAN),
@@ -88,6 +90,13 @@ def test_another_encoding_is_read_once_it_is_named():
     for name, text in (("log.csv", delimited()), ("log.jsonl", lines())):
         found = conversations(file(text.encode("cp1252"), name), encoding="cp1252")
         assert said(found[0])[0] == ("user", ROWS[1][1])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_is_dropped_under_a_named_encoding(encoding):
+    for name, text in (("log.csv", delimited()), ("log", lines()), ("log", json.dumps(CLEAN))):
+        found = conversations(file(f"\ufeff{text}".encode(encoding), name), encoding=encoding)
+        assert [each.id for each in found] == [row[0] for row in ROWS[1:]]
 
 
 def test_lists_that_pandas_wrote_into_a_csv_are_read():

@@ -10,7 +10,7 @@ from curation.errors import BadInput, Conflict
 from curation.model.answers import AnswerRow
 from curation.model.people import Actor
 from curation.model.sampling import Size
-from curation.sampling.catalog.rows import Survey
+from curation.sampling.catalog.rows import ScanSettings
 from curation.sampling.strategies.allocation import allocate, allocate_by_verdict
 from curation.store.queues.records import get_queue, samples_of
 from curation.workspace import create_workspace
@@ -52,7 +52,7 @@ def test_an_allocation_uses_the_whole_size_and_leaves_no_stratum_out(sizes, size
 
 def test_every_conversation_has_the_same_chance_even_where_ids_are_shared():
     records = [*chats(10), *(chat("one", reply=f"Reply {n}") for n in range(10))]
-    with closing(ScannedLogs(logs(records), Survey(b"key"), None).catalog) as catalog:
+    with closing(ScannedLogs(logs(records), ScanSettings(b"key"), None).catalog) as catalog:
         members = catalog.members_numbered({0: 0})
         samples = [[row.line for row in catalog.draw(members, {0: 5}, f"{n}")] for n in range(40)]
     drawn = Counter(line for sample in samples for line in sample)

@@ -12,7 +12,7 @@ from curation.model.sampling import ignore_rejection
 from curation.sampling.catalog import scan as scanning
 from curation.sampling.catalog.database import connect
 from curation.sampling.catalog.identity import lot_of, output_hash, subject_hash
-from curation.sampling.catalog.rows import Survey
+from curation.sampling.catalog.rows import ScanSettings
 from curation.workspace import create_workspace
 from curation.workspace.conversations import TrafficView, import_logs, traffic_so_far
 from curation.workspace.privacy import erase
@@ -150,7 +150,7 @@ def test_a_file_may_grow_between_the_passes_but_not_change(context, tmp_path):
 def test_workers_note_what_one_process_notes(tmp_path, monkeypatch):
     def first_pass():
         scan = scanning.Scan(scanning.Logs(files))
-        return scan.first_pass(Survey(b"key"), ignore_rejection, lambda *_: None).to_pylist()
+        return scan.first_pass(ScanSettings(b"key"), ignore_rejection, lambda *_: None).to_pylist()
 
     files = [input_file(write(tmp_path, chats(5, name), f"{name}.jsonl")) for name in "ab"]
     alone = first_pass()

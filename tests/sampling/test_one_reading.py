@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curation.logs.normalize import readings as light
+from curation.logs.normalize import conversations as light
 from curation.logs.options import ReadOptions
-from curation.logs.reader import plan_parts, readings
+from curation.logs.reader import plan_parts, read_light
 from curation.model import conversation as records
 from curation.model.people import Actor
 from curation.sampling.catalog.identity import identify
@@ -48,17 +48,17 @@ RECORDS = st.fixed_dictionaries(
 
 def read(*logged):
     (part,) = plan_parts(logs([chat("a"), *logged]).files, ReadOptions())
-    return [each for each in readings(part) if isinstance(each, light.Reading)]
+    return [each for each in read_light(part) if isinstance(each, light.LightConversation)]
 
 
 @pytest.mark.parametrize(
     ("struct", "record"),
     [
-        (light.ReadFunction, records.FunctionCall),
-        (light.ReadCall, records.ToolCall),
-        (light.ReadMessage, records.Message),
-        (light.ReadDocument, records.Document),
-        (light.Reading, records.RawConversation),
+        (light.LightFunction, records.FunctionCall),
+        (light.LightToolCall, records.ToolCall),
+        (light.LightMessage, records.Message),
+        (light.LightDocument, records.Document),
+        (light.LightConversation, records.RawConversation),
     ],
 )
 def test_a_struct_has_its_records_fields(struct, record):
@@ -69,7 +69,7 @@ def test_a_struct_has_its_records_fields(struct, record):
 @given(st.lists(RECORDS, max_size=3))
 def test_whatever_is_counted_makes_a_record_with_the_same_hashes_and_signals(logged):
     for reading in read(*logged):
-        record = reading.record()
+        record = reading.to_raw()
         assert identify(b"key", "", reading) == identify(b"key", "", record)
         assert signals_of(reading, reading.metadata) == signals_of(record, record.metadata)
 
@@ -79,7 +79,7 @@ def test_the_deepest_nesting_that_is_read_makes_a_record():
     for _ in range(196):
         deep = [deep]
     _, reading = read(chat("b", metadata={"deep": deep}, tools=[{"deep": deep}]))
-    assert reading.record().metadata == {"deep": deep}
+    assert reading.to_raw().metadata == {"deep": deep}
 
 
 def test_a_reading_does_not_show_its_text():

@@ -16,7 +16,7 @@ _NEEDS_GUARD = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     cells: list[str]
     fault: str = ""
@@ -29,7 +29,7 @@ class Dialect(NamedTuple):
     spaced: bool = False
 
 
-def delimited_rows(text: TextIO, dialect: Dialect, name: str) -> Iterator[Row]:
+def delimited_rows(text: TextIO, dialect: Dialect, name: str) -> Iterator[TableRow]:
     csv.field_size_limit(limits.LONGEST_LINE)
     last_line = ""
 
@@ -39,6 +39,7 @@ def delimited_rows(text: TextIO, dialect: Dialect, name: str) -> Iterator[Row]:
             if len(last_line) == limits.LONGEST_LINE:
                 most = limits.in_megabytes(limits.LONGEST_LINE)
                 raise BadInput(f"{name}, line {reader.line_num + 1} is longer than {most}.")
+            # Files that were joined with `cat` have a byte-order mark before each header.
             yield last_line.replace("\0", "\ufffd").removeprefix("\ufeff").removesuffix("\x1a")
 
     reader = csv.reader(
@@ -47,11 +48,11 @@ def delimited_rows(text: TextIO, dialect: Dialect, name: str) -> Iterator[Row]:
     while True:
         line = reader.line_num + 1
         try:
-            yield Row(line, next(reader), is_open=not last_line.endswith(("\n", "\r")))
+            yield TableRow(line, next(reader), is_open=not last_line.endswith(("\n", "\r")))
         except StopIteration:
             return
         except csv.Error as error:
-            yield Row(line, [], _fault(error, line, reader.line_num))
+            yield TableRow(line, [], _fault(error, line, reader.line_num))
 
 
 def _fault(error: csv.Error, first_line: int, last_line: int) -> str:

@@ -3,23 +3,23 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import partial
-from typing import Any, BinaryIO, TextIO
+from collections.abc import Callable, Iterator
+from typing import Any, TextIO
 
 from curation.errors import BadInput
 from curation.logs.files import limits
 from curation.logs.files.json_values import DECODER, describe_bad_json, parse_json, storable
 from curation.logs.files.locations import InputFile
-from curation.logs.files.records import Entry, Unreadable
+from curation.logs.files.records import FileEntry, Unreadable
 from curation.model.conversation import Rejection
 
 _LINE_TOO_LONG = f"the line is longer than {limits.in_megabytes(limits.LONGEST_LINE)}"
+# Files that were joined with `cat` have a byte-order mark wherever one of them began.
 _BETWEEN_VALUES = re.compile(r"[\s,\ufeff]*")
-_TEXT_OR_SPARE_COMMA = re.compile(rb"""("(?:[^"\\]++|\\.)*+"?)|,(?=\s*+(?:[]}]|\Z))""")
-# Bytes that are not UTF-8 pass through, so that only their line is rejected.
-_KEEP_BAD_BYTES = "surrogateescape"
+_BLANK = " \t\r\n\0\x1a\ufeff".encode()
+
+# Gives the next line as UTF-8, cut off at the given length.
+ReadLine = Callable[[int], bytes]
 
 
 def has_plain_lines(file: InputFile, encoding: str | None) -> bool:
@@ -30,54 +30,45 @@ def has_plain_lines(file: InputFile, encoding: str | None) -> bool:
     return is_utf8 and (b"\n" in head or b"\r" not in head)
 
 
-def json_lines(file: InputFile, encoding: str | None) -> Iterator[Entry | Rejection]:
+def json_lines(file: InputFile, encoding: str | None) -> Iterator[FileEntry | Rejection]:
     if has_plain_lines(file, encoding):
         with file.open() as stream:
-            yield from lines_from(stream, file.name)
+            yield from lines_from(stream.readline, file.name)
         return
-    with file.open_text(encoding, _KEEP_BAD_BYTES) as text:
-        for number, line in enumerate(iter(partial(text.readline, limits.LONGEST_LINE), ""), 1):
-            if line.strip():
-                yield _parsed(line.encode(errors="surrogatepass"), file.name, number, 0)
+    # Bytes that cannot be decoded pass through, so that only their line is rejected.
+    with file.open_text(encoding, "surrogateescape", newline=None) as text:
+        yield from lines_from(lambda n: text.readline(n).encode(errors="surrogatepass"), file.name)
 
 
 def lines_from(
-    stream: BinaryIO, name: str, start: int = 0, end: int | None = None, line: int = 1
-) -> Iterator[Entry | Rejection]:
-    """The lines that begin between two offsets. `line` is the number of the first."""
-    stream.seek(start)
-    while (end is None or start < end) and (data := stream.readline(limits.LONGEST_LINE)):
+    read_line: ReadLine, name: str, start: int = 0, end: int | None = None, line: int = 1
+) -> Iterator[FileEntry | Rejection]:
+    """Parse the lines that begin before the offset `end`. The first is at `start` and `line`."""
+    while (end is None or start < end) and (data := read_line(limits.LONGEST_LINE)):
         length = len(data)
-        if length == limits.LONGEST_LINE and not data.endswith(b"\n"):
-            length += skip_line(stream)
-            yield Entry(None, name, line, start).rejected(_LINE_TOO_LONG)
-        elif data.startswith(b"{") or data.removeprefix(codecs.BOM_UTF8).strip(b" \t\r\n\0\x1a"):
-            yield _parsed(data, name, line, start)
+        if length >= limits.LONGEST_LINE and not data.endswith(b"\n"):
+            length += skip_line(read_line)
+            yield FileEntry(None, name, line, start).rejected(_LINE_TOO_LONG)
+        elif data.startswith(b"{") or data.strip(_BLANK):
+            try:
+                yield FileEntry(parse_json(data), name, line, start)
+            except Unreadable as cause:
+                yield FileEntry(None, name, line, start).rejected(cause)
         start += length
         line += 1
 
 
-def skip_line(stream: BinaryIO) -> int:
-    """Go to the start of the next line, and say how far that was."""
+def skip_line(read_line: ReadLine) -> int:
+    """Go to the start of the next line, and return the number of bytes skipped."""
     skipped = 0
-    while data := stream.readline(limits.MEGABYTE):
+    while data := read_line(limits.MEGABYTE):
         skipped += len(data)
         if data.endswith(b"\n"):
             break
     return skipped
 
 
-def _parsed(data: bytes, name: str, line: int, offset: int) -> Entry | Rejection:
-    try:
-        return Entry(parse_json(data), name, line, offset)
-    except Unreadable as cause:
-        # Editing leaves a comma before a bracket, or after a line that was cut out of a list.
-        with suppress(Unreadable):
-            return Entry(parse_json(_TEXT_OR_SPARE_COMMA.sub(rb"\1", data)), name, line, offset)
-        return Entry(None, name, line, offset).rejected(cause)
-
-
-def json_values(file: InputFile, encoding: str | None) -> Iterator[Entry | Rejection]:
+def json_values(file: InputFile, encoding: str | None) -> Iterator[FileEntry | Rejection]:
     """Each value of a file, be it one or several in a row. A list gives its members."""
     with file.open_text(encoding) as stream:
         cursor = _Cursor(stream, file.name)
@@ -88,7 +79,9 @@ def json_values(file: InputFile, encoding: str | None) -> Iterator[Entry | Rejec
                 cursor.advance(1)
                 continue
             count += 1
-            place = Entry(None, file.name, cursor.line, 0, count * (cursor.line == previous_line))
+            place = FileEntry(
+                None, file.name, cursor.line, 0, count * (cursor.line == previous_line)
+            )
             previous_line = cursor.line
             try:
                 value = cursor.take_value()
@@ -97,10 +90,10 @@ def json_values(file: InputFile, encoding: str | None) -> Iterator[Entry | Rejec
                 return
             yield _stored(value, place)
         if in_list:
-            yield Entry(None, file.name, cursor.line).rejected("the file is cut off here")
+            yield FileEntry(None, file.name, cursor.line).rejected("the file is cut off here")
 
 
-def _stored(value: object, place: Entry) -> Entry | Rejection:
+def _stored(value: object, place: FileEntry) -> FileEntry | Rejection:
     try:
         return place.holding(storable(value))
     except Unreadable as cause:
@@ -137,14 +130,14 @@ class _Cursor:
                 self.advance(end - self._at)
                 return value
 
-    def rejection(self, error: ValueError | RecursionError, place: Entry) -> Rejection:
+    def rejection(self, error: ValueError | RecursionError, place: FileEntry) -> Rejection:
         """Only a cut-off end is rejected alone. After other damage, no record can be trusted."""
         if isinstance(error, json.JSONDecodeError):
             if self._may_be_cut_off(error):
                 return place.rejected("it is not valid JSON: it is cut off")
             self.advance(error.pos - self._at)
         cause = describe_bad_json(error)
-        raise BadInput(f"{self._name}, line {self.line}: {cause}. Mend it and try again.") from None
+        raise BadInput(f"{self._name}, line {self.line}: {cause}. Fix it and try again.") from None
 
     def _may_be_cut_off(self, error: json.JSONDecodeError) -> bool:
         rest = self._text[error.pos : error.pos + 16]

@@ -53,6 +53,8 @@ def describe_bad_json(error: ValueError | RecursionError) -> str:
     # Python names this mistake itself from 3.13 on.
     if "trailing comma" in error.msg or _SPARE_COMMA.search(error.doc, 0, error.pos + 1):
         return "it is not valid JSON: a comma stands before a closing bracket"
+    if error.msg == "Extra data" and error.doc[error.pos :].strip() == ",":
+        return "it is not valid JSON: a comma follows the record; remove it"
     return f"it is not valid JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}"
 
 

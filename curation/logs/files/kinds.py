@@ -36,7 +36,7 @@ def kind_of(file: InputFile, encoding: str | None = None) -> FileKind:
         with file.open_archive() as archive:
             return "xlsx" if "xl/workbook.xml" in archive.namelist() else "zip"
     with file.open_text(encoding, errors="replace") as text:
-        return _kind_of_text(text.read(MEGABYTE).lstrip("\ufeff \t\r\n"), file.suffix)
+        return _kind_of_text(text.read(MEGABYTE).lstrip(" \t\r\n"), file.suffix)
 
 
 def _kind_of_text(head: str, suffix: str) -> FileKind:

@@ -1,27 +1,90 @@
 """The files that users name: on disk, in object storage or uploaded."""
 
+import codecs
 import glob
+import gzip
 import io
 import json
 import os
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO, Self, TextIO
 
 from curation.errors import BadInput
 from curation.logs.files import limits, object_storage
-from curation.logs.files.streams import (
-    BLOCK,
-    GZIP_MARK,
-    FirstBytes,
-    Unpacked,
-    check_beginning,
-    unpacks_too_far,
-)
+
+BLOCK = 256 * 1024
+GZIP_MARK = b"\x1f\x8b"
+
+_DAMAGE = (gzip.BadGzipFile, zlib.error, EOFError)
+
+
+class _Seekable(io.RawIOBase):
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+
+class FirstBytes(_Seekable):
+    """A stream that ends at `size`, whatever has been appended since."""
+
+    def __init__(self, source: BinaryIO, size: int) -> None:
+        self._source, self._size = source, size
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if whence == os.SEEK_END:
+            return self._source.seek(max(0, self._size + offset))
+        return self._source.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        left = max(0, self._size - self._source.tell())
+        return int(self._source.readinto(memoryview(buffer)[:left]))  # type: ignore[attr-defined]
+
+
+class Unpacked(_Seekable):
+    """A gzipped stream, within the limit on unpacked size."""
+
+    def __init__(self, packed: BinaryIO, name: str) -> None:
+        self._packed, self._gzip, self._name = packed, gzip.GzipFile(fileobj=packed), name
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        if whence == os.SEEK_END:
+            while self.read(BLOCK):
+                pass
+        return self._gzip.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._gzip.readinto1(buffer)
+        except _DAMAGE:
+            raise BadInput(f"{self._name} is damaged or cut off. Pack it again.") from None
+        if self._gzip.tell() > limits.most_unpacked(self._packed.tell()):
+            raise unpacks_too_far(self._name)
+        return count
+
+
+def check_beginning(packed: BinaryIO, name: str) -> None:
+    """Refuse at once what would pass the limit later, after millions of lines had been read."""
+    beginning = packed.read(limits.ALWAYS_UNPACKED // limits.HIGHEST_PACKING_RATIO)
+    unpacked = gzip.GzipFile(fileobj=io.BytesIO(beginning))
+    with suppress(*_DAMAGE):  # The beginning of a longer file is cut off.
+        if unpacked.seek(limits.ALWAYS_UNPACKED + 1) > limits.ALWAYS_UNPACKED:
+            raise unpacks_too_far(name)
+
+
+def unpacks_too_far(name: str) -> BadInput:
+    return BadInput(
+        f"{name} unpacks to more than the limit, which is {limits.HIGHEST_PACKING_RATIO} times its "
+        f"size and, for an archive, {limits.in_megabytes(limits.LARGEST_ARCHIVE)}. If it is a real "
+        "log, unpack or split it first."
+    )
+
 
 # Inspect packs its logs with Zstandard, which `zipfile` reads from Python 3.14 on.
 if sys.version_info >= (3, 14):
@@ -74,15 +137,20 @@ class InputFile:
                 yield stored
 
     def encoding(self, given: str | None = None) -> str:
+        """Name the codec to read it with, which also removes a byte-order mark."""
         with self.open() as stream:
-            return given or json.detect_encoding(stream.read(4))
+            found = json.detect_encoding(stream.read(4))
+        has_mark = found in ("utf-8-sig", "utf-16", "utf-32")
+        return found if not given or (has_mark and "utf" in codecs.lookup(given).name) else given
 
     @contextmanager
-    def open_text(self, encoding: str | None = None, errors: str = "strict") -> Iterator[TextIO]:
+    def open_text(
+        self, encoding: str | None = None, errors: str = "strict", newline: str | None = ""
+    ) -> Iterator[TextIO]:
         """Its text, with line ends as they are."""
         try:
             with self.open() as stream:
-                yield io.TextIOWrapper(stream, self.encoding(encoding), errors, newline="")
+                yield io.TextIOWrapper(stream, self.encoding(encoding), errors, newline)
         except UnicodeError:
             raise BadInput(
                 f"{self.name} is not {encoding or 'UTF-8'} text. Save it as UTF-8 (in Excel: "

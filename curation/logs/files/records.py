@@ -11,7 +11,7 @@ class Unreadable(Exception):
     """One record cannot be used. The message gives the cause, and none of the record's text."""
 
 
-class Entry(Struct, frozen=True, gc=False):
+class FileEntry(Struct, frozen=True, gc=False):
     """A JSON value or a table's row, and where it stands."""
 
     value: Any
@@ -28,6 +28,6 @@ class Entry(Struct, frozen=True, gc=False):
         rejection._logged = self.value
         return rejection
 
-    def holding(self, value: object, item: int = 0) -> "Entry":
+    def holding(self, value: object, item: int = 0) -> "FileEntry":
         """An entry for something inside this one."""
-        return Entry(value, self.file, self.line, self.offset, item or self.item)
+        return FileEntry(value, self.file, self.line, self.offset, item or self.item)

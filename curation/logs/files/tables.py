@@ -7,12 +7,12 @@ from typing import Any
 
 from curation.errors import BadInput
 from curation.logs.files import limits
-from curation.logs.files.delimited import DELIMITERS, Dialect, Row, delimited_rows, unguarded
+from curation.logs.files.delimited import DELIMITERS, Dialect, TableRow, delimited_rows, unguarded
 from curation.logs.files.field_names import plain_name
 from curation.logs.files.json_files import json_lines, json_values
 from curation.logs.files.kinds import FileKind, kind_of
 from curation.logs.files.locations import InputFile
-from curation.logs.files.records import Entry
+from curation.logs.files.records import FileEntry
 from curation.logs.files.typed_tables import opened_sheets, parquet_rows
 from curation.model.conversation import Rejection
 
@@ -49,7 +49,7 @@ def read_records(
 
 def read_entries(
     file: InputFile, kind: FileKind, is_header: HeaderTest, encoding: str | None = None
-) -> Iterator[Entry | Rejection]:
+) -> Iterator[FileEntry | Rejection]:
     """Each record of a file, or the reason why it cannot be read."""
     match kind:
         case "jsonl":
@@ -67,7 +67,7 @@ def read_entries(
 
 def _csv_entries(
     file: InputFile, is_header: HeaderTest, encoding: str | None
-) -> Iterator[Entry | Rejection]:
+) -> Iterator[FileEntry | Rejection]:
     with file.open_text(encoding) as text:
         dialect = _dialect(text.read(limits.MEGABYTE), is_header)
     with file.open_text(encoding) as text:
@@ -99,7 +99,7 @@ def _dialect(head: str, is_header: HeaderTest) -> Dialect:
     return Dialect(delimiter, spaced)
 
 
-def _workbook_entries(file: InputFile, is_header: HeaderTest) -> Iterator[Entry | Rejection]:
+def _workbook_entries(file: InputFile, is_header: HeaderTest) -> Iterator[FileEntry | Rejection]:
     """Every sheet that has the expected header. Failing that, the first that has any rows."""
     with opened_sheets(file) as sheets:
         filled = [_filled(sheet) for sheet in sheets]
@@ -113,15 +113,15 @@ def _workbook_entries(file: InputFile, is_header: HeaderTest) -> Iterator[Entry 
                 yield from _under(header, chain(top, rows), file.name, beside_is_fine=True)
 
 
-def _filled(rows: Iterable[Row]) -> Iterator[Row]:
+def _filled(rows: Iterable[TableRow]) -> Iterator[TableRow]:
     return (row for row in rows if row.fault or any(map(str.strip, row.cells)))
 
 
-def _expected_header(top: Iterable[Row], is_header: HeaderTest) -> Row | None:
+def _expected_header(top: Iterable[TableRow], is_header: HeaderTest) -> TableRow | None:
     return next((row for row in top if is_header([cell.strip() for cell in row.cells])), None)
 
 
-def _likeliest_header(top: Sequence[Row]) -> Row | None:
+def _likeliest_header(top: Sequence[TableRow]) -> TableRow | None:
     """A title fills fewer cells than most rows do, and a header does not."""
     widths = [sum(1 for cell in row.cells if cell.strip()) for row in top]
     usual = sorted(widths)[len(widths) // 2] if widths else 0
@@ -129,13 +129,13 @@ def _likeliest_header(top: Sequence[Row]) -> Row | None:
 
 
 def _under(
-    header: Row, rows: Iterable[Row], name: str, *, beside_is_fine: bool = False
-) -> Iterator[Entry | Rejection]:
+    header: TableRow, rows: Iterable[TableRow], name: str, *, beside_is_fine: bool = False
+) -> Iterator[FileEntry | Rejection]:
     columns = _column_names(header)
     for row in rows:
         if row.line <= header.line or row.cells == header.cells:
             continue
-        place = Entry(None, name, row.line)
+        place = FileEntry(None, name, row.line)
         if fault := row.fault or ("" if beside_is_fine else _misfit(row, len(columns))):
             yield place.rejected(fault)
         else:
@@ -145,7 +145,7 @@ def _under(
             )
 
 
-def _column_names(header: Row) -> list[str]:
+def _column_names(header: TableRow) -> list[str]:
     """A second column of one name gets an underscore, so that neither hides the other."""
     columns: list[str] = []
     for cell in header.cells:
@@ -156,7 +156,7 @@ def _column_names(header: Row) -> list[str]:
     return columns
 
 
-def _misfit(row: Row, width: int) -> str:
+def _misfit(row: TableRow, width: int) -> str:
     if any(map(str.strip, row.cells[width:])):
         return (
             f"it has {len(row.cells)} cells and the header has {width}; "

@@ -11,17 +11,17 @@ from xml.etree.ElementTree import ParseError
 
 from curation.errors import BadInput
 from curation.logs.files import limits
-from curation.logs.files.delimited import Row
+from curation.logs.files.delimited import TableRow
 from curation.logs.files.json_values import storable
 from curation.logs.files.locations import InputFile
-from curation.logs.files.records import Entry
+from curation.logs.files.records import FileEntry
 
 # How a workbook writes a character that XML cannot hold, such as a carriage return.
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")
 
 
 @contextmanager
-def opened_sheets(file: InputFile) -> Iterator[list[Iterator[Row]]]:
+def opened_sheets(file: InputFile) -> Iterator[list[Iterator[TableRow]]]:
     """The rows of each sheet that is not hidden, with cells as text."""
     with file.open_archive(), _workbook(file, results=True) as book:
         yield [_rows(sheet, file) for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -47,7 +47,7 @@ def _damage_reported(file: InputFile) -> Iterator[None]:
         raise file.damaged() from None
 
 
-def _rows(sheet: Any, file: InputFile) -> Iterator[Row]:
+def _rows(sheet: Any, file: InputFile) -> Iterator[TableRow]:
     """A program that writes the text `=1+1` makes a formula with no result. Its text is kept."""
     as_written = _rows_as_written(sheet.title, file)
     with _damage_reported(file):
@@ -57,7 +57,7 @@ def _rows(sheet: Any, file: InputFile) -> Iterator[Row]:
                 written = next(values for number, values in as_written if number == line)
                 for index in lacking:
                     texts[index] = written[index] if isinstance(written[index], str) else ""
-            yield Row(line, texts)
+            yield TableRow(line, texts)
 
 
 def _may_lack_result(cell: Any) -> bool:
@@ -86,7 +86,7 @@ def _cell_text(cell: Any) -> str:
     return value.isoformat() if isinstance(value, dt.date | dt.time) else str(value)
 
 
-def parquet_rows(file: InputFile) -> Iterator[Entry]:
+def parquet_rows(file: InputFile) -> Iterator[FileEntry]:
     """Each row as a JSON object. Its line is its number."""
     import pyarrow
     import pyarrow.parquet
@@ -98,7 +98,7 @@ def parquet_rows(file: InputFile) -> Iterator[Entry]:
             batches = table.iter_batches(batch_size=256, use_threads=False)
             rows = (row for batch in batches for row in batch.to_pylist(maps_as_pydicts="lossy"))
             for line, row in enumerate(rows, 1):
-                yield Entry(_as_json(row), file.name, line)
+                yield FileEntry(_as_json(row), file.name, line)
     except (pyarrow.ArrowException, OSError, ValueError):
         raise file.damaged() from None
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from curation.logs.formats.call_chains import ApiCall
 from curation.logs.formats.exchanges import Exchange, call_of
-from curation.logs.normalize.calls import Call
 from curation.logs.normalize.messages import said
 from curation.logs.normalize.metadata import known
 from curation.logs.normalize.payloads import prompt_messages, streamed_events
@@ -17,7 +17,7 @@ def recognises(exchange: Exchange) -> bool:
     return (is_whole and "content" in response) or bool(_events(exchange))
 
 
-def read(exchange: Exchange) -> Call:
+def read(exchange: Exchange) -> ApiCall:
     if events := _events(exchange):
         exchange = exchange._replace(response=_assembled(events))
     reply = said("assistant", exchange.answer["content"]) if "content" in exchange.answer else []

@@ -1,36 +1,36 @@
 """The formats that log a call to a record. One file may mix them, so they are read together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
-from curation.logs.files.records import Entry
+from curation.logs.files.records import FileEntry
 from curation.logs.formats import anthropic, chat, litellm, openai_chat, openai_responses
+from curation.logs.formats.call_chains import ApiCall, conversations_of
 from curation.logs.formats.exchanges import Exchange, exchange_in
-from curation.logs.normalize.calls import Call, conversations_of
-from curation.logs.normalize.drafts import Found, LogFormat, Records
-from curation.logs.normalize.mapping import remapped
+from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
+from curation.logs.formats.mapping import remapped
 
-_APIS: dict[str, tuple[Callable[[Exchange], bool], Callable[[Exchange], Call]]] = {
+_APIS: dict[str, tuple[Callable[[Exchange], bool], Callable[[Exchange], ApiCall]]] = {
     "anthropic": (anthropic.recognises, anthropic.read),
     "openai-responses": (openai_responses.recognises, openai_responses.read),
     "openai-chat": (openai_chat.recognises, openai_chat.read),
 }
 
 
-def read_exchange(exchange: Exchange) -> Call | None:
+def read_exchange(exchange: Exchange) -> ApiCall | None:
     return next(
         (read(exchange) for recognises, read in _APIS.values() if recognises(exchange)), None
     )
 
 
-def _read(record: dict[str, Any]) -> Call:
+def _read(record: dict[str, Any]) -> ApiCall:
     if litellm.recognises(record):
         return litellm.read(record)
-    return read_exchange(exchange_in(record)) or Call(chat.convert(record), sent=None)
+    return read_exchange(exchange_in(record)) or ApiCall(chat.convert(record), sent=None)
 
 
-def _join(records: Records) -> Iterator[Found]:
-    def read_call(entry: Entry) -> Call:
+def _join(records: LogEntries) -> Drafts:
+    def read_call(entry: FileEntry) -> ApiCall:
         call = _read(chat.as_record(entry.value))
         remapped(call.draft, entry.value, records.paths)
         return call

@@ -20,6 +20,7 @@ from curation.logs.files.field_names import (
 )
 from curation.logs.files.json_values import as_text, decoded, decoded_cell
 from curation.logs.files.records import Unreadable
+from curation.logs.formats.log_format import LogFormat, Paths
 from curation.logs.normalize.call_errors import (
     any_message_failed,
     note_error,
@@ -28,7 +29,7 @@ from curation.logs.normalize.call_errors import (
     status_of,
 )
 from curation.logs.normalize.content import Turn
-from curation.logs.normalize.drafts import Draft, LogFormat, Paths, logged_score
+from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.messages import are_messages, read_messages
 from curation.logs.normalize.metadata import error_text, response_facts, tidy_metadata, usage_facts
 from curation.logs.normalize.payloads import (
@@ -66,7 +67,7 @@ _NAMES_A_USER = re.compile(r"(?=\S*[\d@])\S+")
 _PLAIN_TIMES = usual("timestamp created_at")
 
 
-class Layout(NamedTuple):
+class RecordLayout(NamedTuple):
     """What each key of a record means. Records with the same keys share one."""
 
     keys: dict[str, str]
@@ -84,7 +85,7 @@ class Layout(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> Layout:
+def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> RecordLayout:
     mapped = {name: steps_of(path) for name, path in paths}
     starts = (key_for(keys, steps) for steps in mapped.values())
     taken = {key for key, rest in starts if not rest}
@@ -102,7 +103,7 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> Layout:
         or not {"input", "output"}.isdisjoint(mapped)
     )
     others = tuple(key for key in keys if key not in taken and key not in chosen.values())
-    return Layout(
+    return RecordLayout(
         chosen,
         mapped,
         others,
@@ -136,7 +137,7 @@ def holds_conversation(keys: Sequence[str], paths: Paths = ()) -> bool:
     return layout.holds_conversation and all(key_for(keys, steps)[0] for steps in text_paths)
 
 
-def fields_of(record: dict[str, Any], layout: Layout) -> dict[str, Any]:
+def fields_of(record: dict[str, Any], layout: RecordLayout) -> dict[str, Any]:
     fields = {}
     for name, key in layout.keys.items():
         fields[name] = record[key]
@@ -154,7 +155,7 @@ def as_record(value: Any) -> dict[str, Any]:
     raise Unreadable("it is not a JSON object")
 
 
-def convert(record: dict[str, Any], paths: Paths = ()) -> Draft:
+def convert(record: dict[str, Any], paths: Paths = ()) -> ConversationDraft:
     layout = layout_of(tuple(record), paths)
     fields = fields_of(record, layout)
     if "messages" in layout.keys:
@@ -172,7 +173,7 @@ def convert(record: dict[str, Any], paths: Paths = ()) -> Draft:
     return _draft(_messages(fields, layout, record), record, fields, layout)
 
 
-def describe(record: dict[str, Any], without: Collection[str | None] = ()) -> Draft:
+def describe(record: dict[str, Any], without: Collection[str | None] = ()) -> ConversationDraft:
     """The id, time, metadata and so on of a record whose messages another format reads."""
     rest = {key: value for key, value in record.items() if key not in without}
     layout = layout_of(tuple(rest))
@@ -188,10 +189,10 @@ def describe(record: dict[str, Any], without: Collection[str | None] = ()) -> Dr
 
 
 def _draft(
-    messages: list[Turn], record: dict[str, Any], fields: dict[str, Any], layout: Layout
-) -> Draft:
+    messages: list[Turn], record: dict[str, Any], fields: dict[str, Any], layout: RecordLayout
+) -> ConversationDraft:
     get = fields.get
-    draft = Draft(messages, get("id"), get("timestamp"), get("thread"), get("subject"))
+    draft = ConversationDraft(messages, get("id"), get("timestamp"), get("thread"), get("subject"))
     draft.metadata = _metadata(record, fields, layout)
     if layout.has_extras:
         _add_extras(draft, fields, layout)
@@ -203,7 +204,7 @@ def _draft(
     return draft
 
 
-def _messages(fields: dict[str, Any], layout: Layout, record: dict[str, Any]) -> list[Turn]:
+def _messages(fields: dict[str, Any], layout: RecordLayout, record: dict[str, Any]) -> list[Turn]:
     if "messages" in fields:
         return read_messages(fields["messages"])
     if "messages" in layout.paths or ("input" not in fields and "output" not in fields):
@@ -231,7 +232,9 @@ def _history(value: Any) -> list[Turn]:
     return [turn for question, answer in value for turn in asked(question) + answered(answer)]
 
 
-def _metadata(record: dict[str, Any], fields: dict[str, Any], layout: Layout) -> dict[str, Any]:
+def _metadata(
+    record: dict[str, Any], fields: dict[str, Any], layout: RecordLayout
+) -> dict[str, Any]:
     metadata = {}
     for key in layout.others:
         value = record[key]
@@ -252,7 +255,7 @@ def _metadata(record: dict[str, Any], fields: dict[str, Any], layout: Layout) ->
     return metadata
 
 
-def _add_extras(draft: Draft, fields: dict[str, Any], layout: Layout) -> None:
+def _add_extras(draft: ConversationDraft, fields: dict[str, Any], layout: RecordLayout) -> None:
     _add_reply(draft, fields, layout)
     draft.messages = with_system(fields.get("system"), draft.messages)
     if "documents" in fields:
@@ -265,7 +268,7 @@ def _add_extras(draft: Draft, fields: dict[str, Any], layout: Layout) -> None:
         draft.metadata = usage_facts(decoded(fields["usage"])) | draft.metadata
 
 
-def _add_reply(draft: Draft, fields: dict[str, Any], layout: Layout) -> None:
+def _add_reply(draft: ConversationDraft, fields: dict[str, Any], layout: RecordLayout) -> None:
     if "output" not in fields:
         return
     output = fields["output"]
@@ -303,7 +306,7 @@ def _scores(value: Any) -> list[LoggedScore]:
     ]
 
 
-def _settle_doubtful(draft: Draft, layout: Layout) -> None:
+def _settle_doubtful(draft: ConversationDraft, layout: RecordLayout) -> None:
     """Fields whose names alone do not say what they are."""
     if isinstance(draft.subject, dict):
         draft.subject = first(draft.subject, "id", "user_id", "email")
@@ -316,7 +319,7 @@ def _settle_doubtful(draft: Draft, layout: Layout) -> None:
         _set_time_aside(draft, layout.doubtful_time)
 
 
-def _set_time_aside(draft: Draft, key: str) -> None:
+def _set_time_aside(draft: ConversationDraft, key: str) -> None:
     """`time` may be the time of day that goes with `date`, or a duration."""
     logged, draft.timestamp = draft.timestamp, None
     for day in keys_named(draft.metadata, ["date"]):

@@ -3,8 +3,9 @@
 from typing import Any
 
 from curation.logs.files.field_names import first, object_at, objects_at
+from curation.logs.formats.log_format import LogFormat
 from curation.logs.normalize.content import Turn
-from curation.logs.normalize.drafts import Draft, LogFormat, logged_score
+from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.messages import read_messages
 from curation.logs.normalize.metadata import known, scalars
 from curation.logs.normalize.payloads import read_documents
@@ -24,7 +25,7 @@ def _unpack(record: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"model": model} | case for key in _LISTS for case in objects_at(run, key)]
 
 
-def convert(case: dict[str, Any]) -> Draft:
+def convert(case: dict[str, Any]) -> ConversationDraft:
     turns = objects_at(case, "turns") or [
         {"role": "user", "content": case["input"]},
         case | {"role": "assistant", "content": case.get("actualOutput")},
@@ -35,7 +36,7 @@ def convert(case: dict[str, Any]) -> Draft:
         for each in retrieved
     ]
     seconds = number(case.get("completionTime"))
-    return Draft(
+    return ConversationDraft(
         messages=read_messages([message for turn in turns for message in _messages(turn)]),
         id=case.get("name"),
         subject=next(filter(None, (turn.get("userId") for turn in turns)), None),

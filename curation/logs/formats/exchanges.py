@@ -6,7 +6,7 @@ from curation.logs.files.field_names import first, keys_named, object_at, usual
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import Unreadable
 from curation.logs.formats import chat
-from curation.logs.normalize.calls import Call
+from curation.logs.formats.call_chains import ApiCall
 from curation.logs.normalize.content import Turn
 from curation.logs.normalize.metadata import error_text, response_facts
 from curation.logs.normalize.payloads import read_tools
@@ -57,7 +57,7 @@ def _prompted(value: Any) -> bool:
     return first(_body(value), *_PROMPT_KEYS, "previous_response_id") is not None
 
 
-def call_of(exchange: Exchange, prompt: list[Turn], reply: list[Turn]) -> Call:
+def call_of(exchange: Exchange, prompt: list[Turn], reply: list[Turn]) -> ApiCall:
     request, response = exchange.request, exchange.answer
     asked = chat.describe({key: request[key] for key in ("model", "metadata") if key in request})
     draft = chat.describe(exchange.envelope, without=("instructions",))
@@ -73,4 +73,4 @@ def call_of(exchange: Exchange, prompt: list[Turn], reply: list[Turn]) -> Call:
         draft.metadata.setdefault("error", error_text(exchange.response) or status)
     if exchange.response and not reply and not {"error", "finish_reason"} & set(draft.metadata):
         raise Unreadable("its response holds no reply and no error")
-    return Call(draft, len(prompt), as_text(response.get("id")) or None)
+    return ApiCall(draft, len(prompt), as_text(response.get("id")) or None)

@@ -8,8 +8,9 @@ from curation.logs.files import limits
 from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, parse_json
 from curation.logs.files.locations import InputFile
-from curation.logs.files.records import Entry, Unreadable
-from curation.logs.normalize.drafts import Draft, LogFormat, logged_score
+from curation.logs.files.records import FileEntry, Unreadable
+from curation.logs.formats.log_format import LogFormat
+from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.messages import read_messages
 from curation.logs.normalize.metadata import (
     error_text,
@@ -37,7 +38,7 @@ def _unpack(log: dict[str, Any]) -> list[dict[str, Any]]:
     return [sample | {"eval": log["eval"]} for sample in objects_at(log, "samples")]
 
 
-def archive_entries(file: InputFile) -> Iterator[Entry | Rejection]:
+def archive_entries(file: InputFile) -> Iterator[FileEntry | Rejection]:
     """Each sample of an `.eval` file. Its line is its number."""
     with file.open_archive() as archive:
         # A sample that was run again stands twice, and the name finds the later one.
@@ -48,7 +49,7 @@ def archive_entries(file: InputFile) -> Iterator[Entry | Rejection]:
         samples = [name for name in names if name.startswith("samples/") and name.endswith(".json")]
         about = None
         for line, name in enumerate([header, *samples]):
-            place = Entry(None, file.name, line)
+            place = FileEntry(None, file.name, line)
             try:
                 if archive.getinfo(name).file_size > limits.LARGEST_DOCUMENT:
                     raise Unreadable(f"it is over {limits.in_megabytes(limits.LARGEST_DOCUMENT)}")
@@ -62,12 +63,12 @@ def archive_entries(file: InputFile) -> Iterator[Entry | Rejection]:
                 yield place.holding(value | {"eval": about} if isinstance(value, dict) else value)
 
 
-def convert(sample: dict[str, Any]) -> Draft:
+def convert(sample: dict[str, Any]) -> ConversationDraft:
     attachments = object_at(sample, "attachments")
     messages = read_messages(_resolved(sample.get("messages") or [], attachments))
     calls = [event for event in objects_at(sample, "events") if event.get("event") == "model"]
     epoch = sample.get("epoch", 1)
-    return Draft(
+    return ConversationDraft(
         messages=messages or asked(_resolved(sample.get("input"), attachments)),
         id=sample.get("id") if epoch == 1 else f"{sample.get('id')}_epoch_{epoch}",
         timestamp=first(sample, "started_at", "eval.created"),

@@ -6,7 +6,8 @@ from curation.logs.files.field_names import first, objects_at
 from curation.logs.files.json_values import as_text
 from curation.logs.files.records import Unreadable
 from curation.logs.formats import chat
-from curation.logs.normalize.drafts import Draft, LogFormat, Paths, logged_score
+from curation.logs.formats.log_format import LogFormat, Paths
+from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.messages import are_messages
 from curation.model.conversation import LoggedScore
 
@@ -19,7 +20,7 @@ def recognises(record: dict[str, Any]) -> bool:
     }.isdisjoint(record)
 
 
-def convert(task: dict[str, Any], paths: Paths = ()) -> Draft:
+def convert(task: dict[str, Any], paths: Paths = ()) -> ConversationDraft:
     """A project names its own fields, so `--map` may be needed, with or without `data.`."""
     data = task["data"]
     paths = tuple((name, path.removeprefix("data.")) for name, path in paths)

@@ -5,19 +5,19 @@ from typing import Any, Literal
 
 from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, decoded
-from curation.logs.files.records import Entry, Unreadable
-from curation.logs.normalize.drafts import Draft, Found, LogFormat, Records, logged_score
-from curation.logs.normalize.joins import joined
+from curation.logs.files.records import FileEntry, Unreadable
+from curation.logs.formats.joining import joined
+from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
+from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.metadata import feedback_in, known, scalars, usage_facts
 from curation.logs.normalize.payloads import tool_definition
-from curation.logs.normalize.spans import Span, SpanKind
 from curation.logs.normalize.times import time_or_none
-from curation.logs.normalize.traces import conversation_in
+from curation.logs.normalize.traces import Span, SpanKind, conversation_in
 from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
 Table = Literal["trace", "observation", "score"]
-Row = tuple[Table, dict[str, Any]]
+_ExportedRow = tuple[Table, dict[str, Any]]
 
 _KINDS: dict[str, SpanKind] = {"GENERATION": "model", "TOOL": "tool", "RETRIEVER": "retriever"}
 _TRACE_ID = ("traceId", "trace_id")
@@ -60,7 +60,7 @@ def _is_manifest(record: dict[str, Any]) -> bool:
     return "files" in record and "projectId" in record
 
 
-def _split(entry: Entry) -> Iterator[tuple[str, Row]]:
+def _split(entry: FileEntry) -> Iterator[tuple[str, _ExportedRow]]:
     record = entry.value
     trace = object_at(record, "trace") if "observations" in record else {}
     table = "trace" if trace else _table_of(record)
@@ -78,11 +78,11 @@ def _split(entry: Entry) -> Iterator[tuple[str, Row]]:
         raise Unreadable("it is not a Langfuse trace, observation or score")
 
 
-def _join(records: Records) -> Iterator[Found]:
+def _join(records: LogEntries) -> Drafts:
     return joined(records, _split, _assemble)
 
 
-def _assemble(rows: list[Row]) -> Draft | None:
+def _assemble(rows: list[_ExportedRow]) -> ConversationDraft | None:
     trace = _merged(rows, "trace")[:1]
     observations = _merged(rows, "observation")
     if not trace and not observations:
@@ -110,7 +110,7 @@ def _assemble(rows: list[Row]) -> Draft | None:
     return draft
 
 
-def _merged(rows: list[Row], table: Table) -> list[dict[str, Any]]:
+def _merged(rows: list[_ExportedRow], table: Table) -> list[dict[str, Any]]:
     """A row that was updated is exported again, and the update counts."""
     merged: dict[Any, dict[str, Any]] = {}
     own = [row for name, row in rows if name == table]

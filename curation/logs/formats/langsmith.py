@@ -5,14 +5,14 @@ from typing import Any
 
 from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, decoded
-from curation.logs.files.records import Entry, Unreadable
-from curation.logs.normalize.drafts import Draft, Found, LogFormat, Records, logged_score
-from curation.logs.normalize.joins import joined
+from curation.logs.files.records import FileEntry, Unreadable
+from curation.logs.formats.joining import joined
+from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
+from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.metadata import feedback_in, finish_reason, known, scalars, usage_facts
 from curation.logs.normalize.payloads import read_tools
-from curation.logs.normalize.spans import Span, SpanKind
 from curation.logs.normalize.times import time_or_none
-from curation.logs.normalize.traces import conversation_in
+from curation.logs.normalize.traces import Span, SpanKind, conversation_in
 from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
@@ -34,7 +34,7 @@ def _is_feedback(record: dict[str, Any]) -> bool:
     return {"run_id", "key", "feedback_source"} <= set(record)
 
 
-def _split(entry: Entry) -> Iterator[tuple[str, dict[str, Any]]]:
+def _split(entry: FileEntry) -> Iterator[tuple[str, dict[str, Any]]]:
     record = entry.value
     for run in objects_at(record, "post") + objects_at(record, "patch") or [record]:
         # A dotted order begins with the root's start time, a Z and the root's id.
@@ -55,11 +55,11 @@ def _run_id(run: dict[str, Any]) -> str:
     return as_text(first(run, "id", "run_id"))
 
 
-def _join(records: Records) -> Iterator[Found]:
+def _join(records: LogEntries) -> Drafts:
     return joined(records, _split, _assemble)
 
 
-def _assemble(records: list[dict[str, Any]]) -> Draft | None:
+def _assemble(records: list[dict[str, Any]]) -> ConversationDraft | None:
     runs: dict[str, dict[str, Any]] = {}
     for record in sorted(records, key=lambda record: "end_time" in known(**record)):
         if not _is_feedback(record):

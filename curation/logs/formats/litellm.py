@@ -4,8 +4,8 @@ from typing import Any
 
 from curation.logs.files.field_names import first, object_at
 from curation.logs.files.json_values import as_text, decoded
+from curation.logs.formats.call_chains import ApiCall
 from curation.logs.formats.exchanges import Exchange, call_of
-from curation.logs.normalize.calls import Call
 from curation.logs.normalize.metadata import known, scalars, usage_facts
 from curation.logs.normalize.payloads import asked, prompt_messages, response_messages
 from curation.logs.normalize.times import milliseconds_between, time_or_none
@@ -20,7 +20,7 @@ def recognises(record: dict[str, Any]) -> bool:
     return "call_type" in record and "startTime" in record
 
 
-def read(record: dict[str, Any]) -> Call:
+def read(record: dict[str, Any]) -> ApiCall:
     request = object_at(record, "proxy_server_request") or object_at(record, "model_parameters")
     prompt = asked(decoded(record.get("messages")) or None) or prompt_messages(request)
     response = decoded(record.get("response"))

@@ -5,13 +5,13 @@ from typing import Any
 from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, parse_json
 from curation.logs.files.records import Unreadable
+from curation.logs.formats.log_format import LogFormat
 from curation.logs.formats.otel import read_span
 from curation.logs.formats.otel_exports import otel_span
-from curation.logs.normalize.drafts import Draft, LogFormat, logged_score
+from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.metadata import feedback_in, known, scalars, usage_facts
 from curation.logs.normalize.payloads import read_tools
-from curation.logs.normalize.spans import Span, SpanKind
-from curation.logs.normalize.traces import conversation_in
+from curation.logs.normalize.traces import Span, SpanKind, conversation_in
 from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
@@ -30,7 +30,7 @@ def recognises(record: dict[str, Any]) -> bool:
     )
 
 
-def convert(record: dict[str, Any]) -> Draft:
+def convert(record: dict[str, Any]) -> ConversationDraft:
     trace = object_at(record, "trace") or record
     info = object_at(trace, "info")
     # Without its spans, a trace still says what was asked and answered.

@@ -1,16 +1,16 @@
 """A batch's input and output files, joined by `custom_id`. Anthropic's batches are read too."""
 
-from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import Any
 
 from curation.errors import BadInput
 from curation.logs.files.field_names import first, object_at
-from curation.logs.files.records import Entry, Unreadable
+from curation.logs.files.records import FileEntry, Unreadable
 from curation.logs.formats.api_calls import read_exchange
 from curation.logs.formats.exchanges import Exchange
-from curation.logs.normalize.drafts import Draft, Found, LogFormat, Records
-from curation.logs.normalize.joins import joined
+from curation.logs.formats.joining import joined
+from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
+from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.metadata import error_text, known
 from curation.logs.normalize.values import identifier
 
@@ -26,10 +26,10 @@ def _request(record: dict[str, Any]) -> dict[str, Any]:
     return object_at(record, "body", "params")
 
 
-def _join(records: Records) -> Iterator[Found]:
+def _join(records: LogEntries) -> Drafts:
     batch_of = _pair_files(records)
 
-    def split(entry: Entry) -> list[tuple[tuple[str, str], dict[str, Any]]]:
+    def split(entry: FileEntry) -> list[tuple[tuple[str, str], dict[str, Any]]]:
         return [((batch_of.get(entry.file, entry.file), _custom_id(entry.value)), entry.value)]
 
     return joined(records, split, _assemble)
@@ -41,13 +41,16 @@ def _custom_id(record: dict[str, Any]) -> str:
     return custom_id
 
 
-def _pair_files(records: Records) -> dict[str, str]:
+def _pair_files(records: LogEntries) -> dict[str, str]:
     """The input file of each output file. Batches often reuse ids such as `request-1`, so among
     the inputs that have the most of its ids, it is the one with the most similar name."""
     inputs: dict[str, set[str]] = {}
     outputs: dict[str, set[str]] = {}
     for entry in records.entries():
-        if isinstance(entry, Entry) and (custom_id := first(entry.value, "custom_id")) is not None:
+        if (
+            isinstance(entry, FileEntry)
+            and (custom_id := first(entry.value, "custom_id")) is not None
+        ):
             side = inputs if _request(entry.value) else outputs
             side.setdefault(entry.file, set()).add(str(custom_id))
     return {name: _input_of(name, ids, inputs) for name, ids in outputs.items()}
@@ -68,7 +71,7 @@ def _input_of(output: str, ids: set[str], inputs: dict[str, set[str]]) -> str:
     return best[0] if best else output
 
 
-def _assemble(records: list[dict[str, Any]]) -> Draft:
+def _assemble(records: list[dict[str, Any]]) -> ConversationDraft:
     requests = [_request(record) for record in records if _request(record)]
     results = [record for record in records if not _request(record) or "response" in record]
     if len(requests) > 1 or len(results) > 1:

@@ -3,8 +3,8 @@
 from typing import Any
 
 from curation.logs.files.field_names import first, objects_at
+from curation.logs.formats.call_chains import ApiCall
 from curation.logs.formats.exchanges import Exchange, call_of
-from curation.logs.normalize.calls import Call
 from curation.logs.normalize.metadata import known
 from curation.logs.normalize.payloads import (
     asked,
@@ -21,7 +21,7 @@ def recognises(exchange: Exchange) -> bool:
     return (exchange.is_labelled and "messages" in exchange.request) or bool(_chunks(exchange))
 
 
-def read(exchange: Exchange) -> Call:
+def read(exchange: Exchange) -> ApiCall:
     if chunks := _chunks(exchange):
         exchange = exchange._replace(response=_assembled(chunks))
     prompt = prompt_messages(exchange.request) or asked(exchange.request.get("prompt"))

@@ -2,8 +2,8 @@
 
 from curation.logs.files.field_names import first, objects_at
 from curation.logs.files.json_values import as_text
+from curation.logs.formats.call_chains import ApiCall
 from curation.logs.formats.exchanges import Exchange, call_of
-from curation.logs.normalize.calls import Call
 from curation.logs.normalize.messages import read_messages, said
 from curation.logs.normalize.payloads import read_documents, streamed_events, with_system
 from curation.logs.normalize.times import milliseconds_between, time_or_none
@@ -15,7 +15,7 @@ def recognises(exchange: Exchange) -> bool:
     return exchange.is_labelled and {"input", "model"} <= set(exchange.request)
 
 
-def read(exchange: Exchange) -> Call:
+def read(exchange: Exchange) -> ApiCall:
     exchange = _finished(exchange)
     request, response = exchange.request, exchange.answer
     sent = request.get("input") or []

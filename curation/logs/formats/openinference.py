@@ -5,10 +5,10 @@ from typing import Any
 from curation.logs.files.field_names import first, object_at, objects_at, objects_in
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.formats.otel_exports import Attributes, OtelSpan, branch
-from curation.logs.normalize.drafts import logged_score
+from curation.logs.normalize.conversations import logged_score
 from curation.logs.normalize.metadata import finish_reason, known, usage_facts
 from curation.logs.normalize.payloads import tool_definition
-from curation.logs.normalize.spans import Span, SpanKind
+from curation.logs.normalize.traces import Span, SpanKind
 from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 

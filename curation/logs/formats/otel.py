@@ -1,11 +1,12 @@
 """OpenTelemetry traces, in any export and under either set of conventions."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from curation.logs.files.field_names import first
 from curation.logs.files.json_values import decoded
 from curation.logs.formats import chat, openinference, otel_genai
+from curation.logs.formats.joining import joined
+from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
 from curation.logs.formats.otel_exports import (
     RESOURCES,
     SPAN_ID,
@@ -14,11 +15,9 @@ from curation.logs.formats.otel_exports import (
     branch,
     spans_in,
 )
-from curation.logs.normalize.drafts import Draft, Found, LogFormat, Records
-from curation.logs.normalize.joins import joined
+from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.metadata import known, scalars
-from curation.logs.normalize.spans import Span
-from curation.logs.normalize.traces import conversation_in
+from curation.logs.normalize.traces import Span, conversation_in
 
 _THREAD = (
     "session.id",
@@ -54,13 +53,13 @@ def recognises(record: dict[str, Any]) -> bool:
     return is_span and not chat.holds_conversation(tuple(record))
 
 
-def _join(records: Records) -> Iterator[Found]:
+def _join(records: LogEntries) -> Drafts:
     return joined(
         records, lambda entry: ((span.trace, span) for span in spans_in(entry.value)), _assemble
     )
 
 
-def _assemble(pieces: list[OtelSpan]) -> Draft | None:
+def _assemble(pieces: list[OtelSpan]) -> ConversationDraft | None:
     sources = _each_once(pieces)
     spans = [read_span(source) for source in sources]
     if not any(span.kind == "model" or (span.kind == "other" and span.input) for span in spans):

@@ -9,11 +9,11 @@ from curation.logs.files.field_names import first, object_at
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.formats.otel_exports import Attributes, OtelSpan, branch
 from curation.logs.normalize.content import holds_blocks
-from curation.logs.normalize.drafts import logged_score
+from curation.logs.normalize.conversations import logged_score
 from curation.logs.normalize.messages import are_messages, is_message
 from curation.logs.normalize.metadata import finish_reason, known, usage_facts
 from curation.logs.normalize.payloads import tool_definition
-from curation.logs.normalize.spans import Span, SpanKind
+from curation.logs.normalize.traces import Span, SpanKind
 from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 

@@ -3,7 +3,8 @@
 from typing import Any
 
 from curation.logs.files.field_names import first, keys_named, object_at, objects_at
-from curation.logs.normalize.drafts import Draft, LogFormat, logged_score
+from curation.logs.formats.log_format import LogFormat
+from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.messages import read_messages
 from curation.logs.normalize.metadata import error_text, finish_reason, known, scalars, usage_facts
 from curation.logs.normalize.payloads import DOCUMENT_NAMES, answered, asked, read_documents
@@ -27,11 +28,11 @@ def _unpack(record: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"timestamp": time} | result for result in results] or [record]
 
 
-def convert(result: dict[str, Any]) -> Draft:
+def convert(result: dict[str, Any]) -> ConversationDraft:
     response = object_at(result, "response")
     variables = object_at(result, "vars", "testCase.vars")
     prompt = asked(response.get("prompt") or result["prompt"]["raw"])
-    return Draft(
+    return ConversationDraft(
         messages=prompt + _reply(response.get("output")),
         id=result.get("id"),
         timestamp=result.get("timestamp"),

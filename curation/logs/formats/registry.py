@@ -3,7 +3,6 @@
 from contextlib import suppress
 from typing import Any
 
-from curation.logs.files.records import Unreadable
 from curation.logs.formats import (
     api_calls,
     chat,
@@ -19,7 +18,7 @@ from curation.logs.formats import (
     sharegpt,
     turns,
 )
-from curation.logs.normalize.drafts import WRONG_SHAPE, LogFormat
+from curation.logs.formats.log_format import BAD_RECORD, LogFormat
 
 _IN_ORDER = (
     mlflow.FORMAT,
@@ -41,7 +40,7 @@ FORMATS = {each.name: each for each in _IN_ORDER}
 
 def format_of(record: dict[str, Any]) -> LogFormat | None:
     for each in _IN_ORDER:
-        with suppress(Unreadable, *WRONG_SHAPE):
+        with suppress(*BAD_RECORD):
             if each.recognises(record):
                 return each
     return None

@@ -1,16 +1,16 @@
 """A message to a record, as a database's table of messages is exported."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from curation.errors import BadInput
 from curation.logs.files.field_names import keys_named, plain_name, usual
-from curation.logs.files.records import Entry, Unreadable
+from curation.logs.files.records import FileEntry, Unreadable
 from curation.logs.formats import chat
+from curation.logs.formats.joining import joined
+from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat, Paths
+from curation.logs.formats.mapping import remapped
 from curation.logs.normalize.call_errors import any_message_failed, note_error
-from curation.logs.normalize.drafts import Draft, Found, LogFormat, Paths, Records
-from curation.logs.normalize.joins import joined
-from curation.logs.normalize.mapping import remapped
+from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.messages import CONTENT_KEYS, ROLE_KEYS, is_message, read_messages
 from curation.logs.normalize.metadata import summed
 from curation.logs.normalize.times import time_or_none
@@ -31,15 +31,15 @@ def recognises(record: dict[str, Any]) -> bool:
     return bool(is_header and keys_named(record, CONTENT_KEYS)) or is_message(record)
 
 
-def _join(records: Records) -> Iterator[Found]:
-    def split(entry: Entry) -> list[tuple[object, tuple[dict[str, Any], Draft]]]:
+def _join(records: LogEntries) -> Drafts:
+    def split(entry: FileEntry) -> list[tuple[object, tuple[dict[str, Any], ConversationDraft]]]:
         about = _about(entry.value, records.paths)
         return [(_conversation(entry, about, records.paths), (entry.value, about))]
 
     return joined(records, split, _assemble)
 
 
-def _about(row: dict[str, Any], paths: Paths) -> Draft:
+def _about(row: dict[str, Any], paths: Paths) -> ConversationDraft:
     threads = keys_named(row, _THREAD)
     own = keys_named(row, (*_OF_A_MESSAGE, *_ORDER, *usual("id message_id")))
     draft = chat.describe(row, without=(*own, *threads))
@@ -49,7 +49,7 @@ def _about(row: dict[str, Any], paths: Paths) -> Draft:
     return remapped(draft, row, paths)
 
 
-def _conversation(entry: Entry, about: Draft, paths: Paths) -> object:
+def _conversation(entry: FileEntry, about: ConversationDraft, paths: Paths) -> object:
     if key := identifier(about.id) or identifier(about.thread):
         return key
     if keys_named(entry.value, _THREAD) or {"id", "thread"} & set(dict(paths)):
@@ -62,7 +62,7 @@ def _conversation(entry: Entry, about: Draft, paths: Paths) -> object:
     return (entry.file,)
 
 
-def _assemble(rows: list[tuple[dict[str, Any], Draft]]) -> Draft:
+def _assemble(rows: list[tuple[dict[str, Any], ConversationDraft]]) -> ConversationDraft:
     rows = _in_order(rows)
     drafts = [about for _, about in rows]
     draft = drafts[0]
@@ -76,7 +76,9 @@ def _assemble(rows: list[tuple[dict[str, Any], Draft]]) -> Draft:
     return draft
 
 
-def _in_order(rows: list[tuple[dict[str, Any], Draft]]) -> list[tuple[dict[str, Any], Draft]]:
+def _in_order(
+    rows: list[tuple[dict[str, Any], ConversationDraft]],
+) -> list[tuple[dict[str, Any], ConversationDraft]]:
     """By their numbers, else by their times, else as they stand."""
     numbers = [number(row[key]) for row, _ in rows for key in keys_named(row, _ORDER)[:1]]
     times = [time_or_none(about.timestamp) for _, about in rows]

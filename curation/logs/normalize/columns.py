@@ -3,36 +3,33 @@
 import re
 from collections.abc import Iterator
 from itertools import chain, islice
-from statistics import median
 from typing import Any
 
 from curation.errors import BadInput
-from curation.logs.files.records import Entry
+from curation.logs.files.records import FileEntry
 from curation.logs.normalize.metadata import millisecond_keys, quantity_keys
 from curation.logs.normalize.values import bare_number, has_decimal_comma
 from curation.model.conversation import Rejection
 
 _ROWS_LOOKED_AT = 1000
 _POINT_GROUPS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
-# Read as thousands, this would be a usual reply of over a minute and a half.
-_LIKELY_MILLISECONDS = 100
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
 
 def with_decimal_points(
-    entries: Iterator[Entry | Rejection], decimal_mark: str | None
-) -> Iterator[Entry | Rejection]:
+    entries: Iterator[FileEntry | Rejection], decimal_mark: str | None
+) -> Iterator[FileEntry | Rejection]:
     """A latency of 2.300 is 2,300 in a table that shows, or is said, to have decimal commas."""
     top = list(islice(entries, _ROWS_LOOKED_AT))
-    rows = [entry for entry in top if isinstance(entry, Entry)]
+    rows = [entry for entry in top if isinstance(entry, FileEntry)]
     swapped = _comma_columns(rows, decimal_mark) if rows and decimal_mark != "point" else []
     for entry in chain(top, entries):
-        if swapped and isinstance(entry, Entry):
+        if swapped and isinstance(entry, FileEntry):
             entry.value.update({key: entry.value[key].translate(_SWAP_MARKS) for key in swapped})
         yield entry
 
 
-def _comma_columns(rows: list[Entry], decimal_mark: str | None) -> list[str]:
+def _comma_columns(rows: list[FileEntry], decimal_mark: str | None) -> list[str]:
     header = tuple(rows[0].value)
     keys = quantity_keys(header)
     if decimal_mark or any(has_decimal_comma(row.value[key]) for row in rows for key in keys):
@@ -40,7 +37,7 @@ def _comma_columns(rows: list[Entry], decimal_mark: str | None) -> list[str]:
     return [key for key in millisecond_keys(header) if _points_group_thousands(rows, key)]
 
 
-def _points_group_thousands(rows: list[Entry], key: str) -> bool:
+def _points_group_thousands(rows: list[FileEntry], key: str) -> bool:
     """Only milliseconds are in doubt: counts are whole, and 1.200 is a likely cost in dollars."""
     cells = [cell for row in rows if (cell := bare_number(row.value[key]))]
     pointed = [cell for cell in cells if "." in cell]
@@ -50,12 +47,11 @@ def _points_group_thousands(rows: list[Entry], key: str) -> bool:
     has_padding = any(map(str.isdecimal, cells)) and any(cell.endswith("0") for cell in pointed)
     if has_padding or any(cell.count(".") > 1 for cell in pointed):
         return True
-    if median(map(float, pointed)) >= _LIKELY_MILLISECONDS:
-        return False
     row = next(row for row in rows if "." in row.value[key])
     raise BadInput(
-        f"{row.file}, line {row.line}: the point in a latency of {pointed[0]} could mark decimals "
-        "or thousands. Say which with --decimal-mark point or --decimal-mark comma."
+        f"{row.file}, line {row.line}: a latency of {pointed[0]} is ambiguous, because its point "
+        "could mark decimals or thousands. Use --decimal-mark point if it marks decimals, or "
+        "--decimal-mark comma if it marks thousands."
     )
 
 

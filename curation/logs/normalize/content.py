@@ -1,11 +1,12 @@
 """What one message holds, in any provider's blocks: text, reasoning, tool calls and results."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from curation.logs.files.field_names import first, plain_name, usual
-from curation.logs.files.json_values import as_text
+from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import Unreadable
 
 # The fields of a `Message`. They stay a dict until the whole conversation is validated at once.
@@ -175,3 +176,17 @@ def from_item(item: dict[str, Any]) -> list[Turn]:
     if result := result or first(item, "output", "results", "outputs", "error"):
         turns.append({"role": "tool", "content": text_in(result), "tool_call_id": call["id"]})
     return turns
+
+
+def turn_key(turn: Turn) -> tuple[Any, ...]:
+    """What a message keeps when a client sends it back as history."""
+    functions = (call["function"] for call in turn.get("tool_calls", ()))
+    calls = [
+        (each["name"], json.dumps(decoded(each["arguments"]), sort_keys=True)) for each in functions
+    ]
+    return turn["role"], turn["content"].strip(), *calls
+
+
+def without_system(turns: list[Turn]) -> list[Turn]:
+    """System prompts are left out of comparisons, since many hold the time of day."""
+    return [turn for turn in turns if turn["role"] != "system"]

@@ -4,15 +4,16 @@ Calls that extend one another form a chain, and the outermost agent's chain is t
 A pipeline of separate prompts has no such chain, so it is shown as its own question and answer.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import Any, Literal
 
 from curation.logs.files.field_names import first, keys_named
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import Unreadable
-from curation.logs.normalize.calls import turn_key, without_system
-from curation.logs.normalize.content import Turn, marked_as_error, text_in
-from curation.logs.normalize.drafts import Draft
+from curation.logs.normalize.content import Turn, marked_as_error, text_in, turn_key, without_system
+from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.messages import is_message
 from curation.logs.normalize.metadata import known, response_facts, summed
 from curation.logs.normalize.payloads import (
@@ -25,8 +26,57 @@ from curation.logs.normalize.payloads import (
     reply_messages,
     with_system,
 )
-from curation.logs.normalize.spans import LONG_AGO, Span, Tree
 from curation.logs.normalize.times import milliseconds_between
+
+SpanKind = Literal["model", "tool", "retriever", "other"]
+
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+
+@dataclass(slots=True, repr=False, eq=False)
+class Span:
+    """`input` and `output` are as logged: messages, an API's bodies, text or any other JSON."""
+
+    id: str
+    parent: str | None = None
+    name: str = ""
+    kind: SpanKind = "other"
+    start: datetime | None = None
+    end: datetime | None = None
+    input: Any = None
+    output: Any = None
+    error: str | None = None
+    call_id: str | None = None
+    tools: list[dict[str, Any]] = field(default_factory=list)
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+class SpanTree:
+    def __init__(self, spans: list[Span]) -> None:
+        self._by_id = {span.id: span for span in spans}
+        self.spans = sorted(self._by_id.values(), key=lambda span: span.start or LONG_AGO)
+
+    def above(self, span: Span) -> list[Span]:
+        """Its ancestors, nearest first."""
+        found: dict[str, Span] = {}
+        while (parent := self._by_id.get(span.parent or "")) and parent.id not in found:
+            found[parent.id] = span = parent
+        return list(found.values())
+
+    def innermost(self, spans: list[Span]) -> list[Span]:
+        """A framework and the client beneath it often both record the same step."""
+        wrappers = {each for span in spans for each in self._above_within_tool(span)}
+        return [span for span in spans if span not in wrappers]
+
+    def _above_within_tool(self, span: Span) -> list[Span]:
+        return list(takewhile(lambda each: each.kind != "tool", self.above(span)))
+
+    def outside_tools(self, spans: list[Span]) -> list[Span]:
+        outside = [span for span in spans if all(each.kind != "tool" for each in self.above(span))]
+        return outside or spans
+
+    def of_kind(self, kind: SpanKind) -> list[Span]:
+        return [span for span in self.spans if span.kind == kind]
 
 
 @dataclass(slots=True, repr=False, eq=False)
@@ -36,8 +86,8 @@ class _ModelCall:
     reply: list[Turn]
 
 
-def conversation_in(spans: list[Span]) -> Draft:
-    tree = Tree(spans)
+def conversation_in(spans: list[Span]) -> ConversationDraft:
+    tree = SpanTree(spans)
     spoken = tree.innermost([span for span in tree.of_kind("model") if span.input or span.output])
     chains = _chains([_model_call(span) for span in tree.outside_tools(spoken)])
     whole = _whole(tree, spoken)
@@ -76,7 +126,7 @@ def _extends(later: _ModelCall, earlier: _ModelCall) -> bool:
     return all(turn_key(one) == turn_key(other) for one, other in zip(before, after, strict=False))
 
 
-def _whole(tree: Tree, calls: list[Span]) -> Span | None:
+def _whole(tree: SpanTree, calls: list[Span]) -> Span | None:
     """The outermost span that says what the application was asked and what it answered."""
     around = [set(tree.above(call)) for call in calls]
     told = [span for span in tree.of_kind("other") if span.input and (span.output or span.error)]
@@ -112,7 +162,7 @@ def _opened(value: Any) -> Any:
     return opened
 
 
-def _from_chain(last: _ModelCall, tree: Tree) -> Draft:
+def _from_chain(last: _ModelCall, tree: SpanTree) -> ConversationDraft:
     messages = _results_matched(last.prompt + last.reply)
     failed = {span.call_id for span in tree.of_kind("tool") if span.error and span.call_id}
     for turn in messages:
@@ -120,7 +170,7 @@ def _from_chain(last: _ModelCall, tree: Tree) -> Draft:
             turn["content"] = marked_as_error(turn["content"])
     span = last.span
     tools = span.tools or read_tools(decoded(span.input)) or read_tools(decoded(span.output))
-    return Draft(messages, tools=tools)
+    return ConversationDraft(messages, tools=tools)
 
 
 def _results_matched(messages: list[Turn]) -> list[Turn]:
@@ -136,14 +186,14 @@ def _results_matched(messages: list[Turn]) -> list[Turn]:
     return messages
 
 
-def _from_pipeline(whole: Span | None, tree: Tree) -> Draft:
+def _from_pipeline(whole: Span | None, tree: SpanTree) -> ConversationDraft:
     if whole is None:
         raise Unreadable("its spans hold no messages; turn on the tracer's capture of content")
     question = asked(_main_field(_opened(whole.input), INPUT_NAMES))
     answer = answered(_main_field(_opened(whole.output), OUTPUT_NAMES)) if whole.output else []
     # A graph's final state repeats its input.
     repeats = any(turn["role"] == "user" for turn in answer)
-    draft = Draft(answer if repeats else question + answer)
+    draft = ConversationDraft(answer if repeats else question + answer)
     if answer and not any(turn.get("tool_calls") for turn in draft.messages):
         _add_tool_steps(draft, tree.of_kind("tool"))
     return draft
@@ -156,7 +206,7 @@ def _main_field(value: Any, names: tuple[str, ...]) -> Any:
     return first(value, *keys_named(value, names)) or value
 
 
-def _add_tool_steps(draft: Draft, steps: list[Span]) -> None:
+def _add_tool_steps(draft: ConversationDraft, steps: list[Span]) -> None:
     """The calls go with the answer, and their results beside it as what it was based on."""
     calls = []
     for number, step in enumerate(steps, 1):
@@ -174,7 +224,7 @@ def _add_tool_steps(draft: Draft, steps: list[Span]) -> None:
         draft.messages[-1] = draft.messages[-1] | {"tool_calls": calls}
 
 
-def _retrieved(tree: Tree) -> list[dict[str, Any]]:
+def _retrieved(tree: SpanTree) -> list[dict[str, Any]]:
     """What the outermost retrievers returned, since an inner one's results may be filtered."""
     found = [span for span in tree.of_kind("retriever") if span.output]
     outer = [span for span in found if not set(found).intersection(tree.above(span))]
@@ -182,7 +232,7 @@ def _retrieved(tree: Tree) -> list[dict[str, Any]]:
     return [document for output in outputs for document in read_documents(output)]
 
 
-def _facts(tree: Tree, last: Span | None) -> dict[str, Any]:
+def _facts(tree: SpanTree, last: Span | None) -> dict[str, Any]:
     stated = {
         span: response_facts(decoded(span.output)) | span.facts for span in tree.of_kind("model")
     }

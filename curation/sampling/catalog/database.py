@@ -9,7 +9,7 @@ import pyarrow as pa
 from curation.sampling.catalog.rows import FilePosition
 
 
-class Row(NamedTuple):
+class CatalogRow(NamedTuple):
     """One conversation of a catalog.
 
     `key` is the same wherever the conversation turns up, and `lot` decides its chances. `repeat`
@@ -31,7 +31,7 @@ class Row(NamedTuple):
 # Says for each place, in order, whether the id there is personal data.
 ArePersonal = Callable[[list[FilePosition]], Iterable[bool]]
 
-_ROW = ", ".join(Row._fields)
+_ROW = ", ".join(CatalogRow._fields)
 # MD5 here only shuffles. DuckDB's own hash() may change from one version to the next.
 _RANK = "('0x' || md5($salt || ':' || lot)[:16])::ubigint"
 
@@ -142,22 +142,22 @@ class Catalog:
             self.query("select stratum, count(*) from members group by 1 order by 2 desc, 1")
         )
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[CatalogRow]:
         """All members, in the order they were read."""
         table = self.batches(f"select {_ROW} from members order by part, position").read_all()
         for batch in table.to_batches(10_000):
-            yield from map(Row, *(column.to_pylist() for column in batch.columns))
+            yield from map(CatalogRow, *(column.to_pylist() for column in batch.columns))
 
-    def first_rows(self, count: int) -> list[Row]:
+    def first_rows(self, count: int) -> list[CatalogRow]:
         """Whether they are members or not."""
         sql = f"select {_ROW} from catalog order by part, position limit $count"
-        return [Row(*row) for row in self.query(sql, count=count)]
+        return [CatalogRow(*row) for row in self.query(sql, count=count)]
 
-    def random_rows(self, count: int, salt: str) -> list[Row]:
+    def random_rows(self, count: int, salt: str) -> list[CatalogRow]:
         sql = f"select {_ROW} from members order by {_RANK}, key limit $count"
-        return [Row(*row) for row in self.query(sql, salt=salt, count=count)]
+        return [CatalogRow(*row) for row in self.query(sql, salt=salt, count=count)]
 
-    def worst_signals(self, count: int, salt: str, weights: Mapping[int, int]) -> list[Row]:
+    def worst_signals(self, count: int, salt: str, weights: Mapping[int, int]) -> list[CatalogRow]:
         """Members by the weight of their signals' bits.
 
         Each further one with the same signals counts for less, so one outage cannot fill a queue.
@@ -168,9 +168,9 @@ class Catalog:
             select {_ROW} from (select *, {_RANK} as chance from members)
             order by ({weight}) / sqrt({place}) desc, chance, key limit $count
         """
-        return [Row(*row) for row in self.query(sql, salt=salt, count=count)]
+        return [CatalogRow(*row) for row in self.query(sql, salt=salt, count=count)]
 
-    def draw(self, strata: pa.Table, counts: Mapping[int, int], salt: str) -> list[Row]:
+    def draw(self, strata: pa.Table, counts: Mapping[int, int], salt: str) -> list[CatalogRow]:
         """A simple random sample from each stratum, of all that `strata` gives one by its key."""
         self._database.register("strata", strata)
         quotas = pa.table({"stratum": list(counts), "quota": list(counts.values())})
@@ -182,7 +182,7 @@ class Catalog:
         """
         columns = _ROW.replace("stratum", "drawn.stratum")
         sql = f"select {columns} from catalog join ({drawn}) as drawn using (key)"
-        return [Row(*row) for row in self.query(sql, salt=salt)]
+        return [CatalogRow(*row) for row in self.query(sql, salt=salt)]
 
     def members_numbered(self, numbers: Mapping[int, int]) -> pa.Table:
         """Each member's key, with the number that its stratum is given here."""

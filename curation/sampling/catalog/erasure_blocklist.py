@@ -7,7 +7,7 @@ else that the erased conversation had: its id, time, end user or thread.
 from collections.abc import Iterator
 from datetime import datetime
 
-from curation.logs.normalize.readings import Reading
+from curation.logs.normalize.conversations import LightConversation
 from curation.model.conversation import Provenance, RawConversation
 from curation.model.digests import keyed_digest
 from curation.sampling.catalog.identity import (
@@ -33,7 +33,9 @@ def blocked_thread_hash(thread: int) -> str:
     return occurrence_hash(thread)
 
 
-def end_user_hashes(key: bytes, raw: RawConversation | Reading, identity: Identity) -> list[str]:
+def end_user_hashes(
+    key: bytes, raw: RawConversation | LightConversation, identity: Identity
+) -> list[str]:
     """With the spellings that a workspace of revision 0003 or earlier may have refused."""
     spellings = {raw.subject, raw.subject.upper()} if raw.subject else ()
     hashes = [identity.subject_hash, *(spelling_hash(key, each) for each in spellings)]
@@ -41,7 +43,7 @@ def end_user_hashes(key: bytes, raw: RawConversation | Reading, identity: Identi
 
 
 def hashes_to_check(
-    key: bytes, raw: RawConversation | Reading, identity: Identity
+    key: bytes, raw: RawConversation | LightConversation, identity: Identity
 ) -> Iterator[str]:
     """A record is refused if any of these is."""
     content, thread = identity.content_hash, identity.thread_hash

@@ -125,7 +125,7 @@ class CatalogFiles:
 
     def forget(self, hashes: Collection[str], before: datetime | None = None) -> int:
         """Remove the conversations that have one of these hashes or are older. Says how many."""
-        refused, seconds = refused_rows(hashes), pc.field("seconds")
+        refused, seconds = blocked_rows(hashes), pc.field("seconds")
         old = seconds.is_valid() & (seconds < before.timestamp()) if before else pc.scalar(False)
         rows = self.traffic("seconds", *HASHES)
         erased, gone = (rows.filter(each)["key"] for each in (refused & ~old, refused | old))
@@ -197,7 +197,7 @@ def unseen_traffic(
     return catalog.batches(sql, seen=seen, models=models, sources=pa.table({"source": [source]}))
 
 
-def refused_rows(hashes: Iterable[str]) -> pc.Expression:
+def blocked_rows(hashes: Iterable[str]) -> pc.Expression:
     """A refused thread loses only the turns that name no end user."""
     refused = pa.array(map(short, hashes), pa.uint64())
     rows = pc.field("thread_hash").isin(refused) & pc.field("subject_hash").is_null()

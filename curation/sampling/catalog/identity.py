@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Struct
 
 from curation.errors import BadInput
-from curation.logs.normalize.readings import Reading
+from curation.logs.normalize.conversations import LightConversation
 from curation.model.conversation import Provenance, RawConversation, Split, Transcript
 from curation.model.digests import growing_digests, keyed_digest
 from curation.model.rubric import KEY_PATTERN
@@ -55,12 +55,12 @@ def source_id_hash(key: bytes, source_id: str) -> str:
     return keyed_digest(key, "source id", source_id)
 
 
-def content_hash(key: bytes, transcript: Transcript | Reading) -> str:
+def content_hash(key: bytes, transcript: Transcript | LightConversation) -> str:
     """Of the messages alone. A tool call's id is left out, since readers make one up if need be."""
     return keyed_digest(key, "content", _joined(transcript.messages))
 
 
-def earlier_content_hashes(key: bytes, transcript: Transcript | Reading) -> Iterator[str]:
+def earlier_content_hashes(key: bytes, transcript: Transcript | LightConversation) -> Iterator[str]:
     """The content hash that it had at each earlier message."""
     earlier = enumerate(transcript.messages[:-1])
     pieces = ("\0" * bool(place) + _joined([message]) for place, message in earlier)
@@ -78,7 +78,7 @@ def _joined(messages: Iterable[Any]) -> str:
     return "\0".join(fields)
 
 
-def identify(key: bytes, source: str, raw: RawConversation | Reading) -> Identity:
+def identify(key: bytes, source: str, raw: RawConversation | LightConversation) -> Identity:
     source_id = None if raw.id is None else qualified(source, raw.id)
     content = content_hash(key, raw)
     if (subject := raw.subject) is None and (named := end_user_in(raw.metadata)):

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from curation.logs.normalize.conversations import LightConversation
 from curation.logs.normalize.metadata import bare_duration
-from curation.logs.normalize.readings import Reading
 from curation.model.conversation import Conversation
 from curation.model.sampling import Filters
 from curation.sampling.catalog.filters import field_text, matcher_for
@@ -58,7 +58,7 @@ class FilePosition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
+class ScanSettings:
     """What one pass looks for. `refused` holds the hashes of erased conversations."""
 
     key: bytes = field(repr=False)
@@ -78,7 +78,7 @@ class PackedRows(NamedTuple):
 
 
 class RowWriter:
-    def __init__(self, survey: Survey, part: int = 0, file: int = 0) -> None:
+    def __init__(self, survey: ScanSettings, part: int = 0, file: int = 0) -> None:
         self.rows = PackedRows(bytearray(), {})
         self._part, self._file, self._by = part, file, survey.by
         self._unseen = {name: 1 << place for place, name in enumerate(survey.named_fields)}
@@ -91,7 +91,7 @@ class RowWriter:
         line: int,
         position: int,
         identity: Identity,
-        conversation: Reading | Conversation,
+        conversation: LightConversation | Conversation,
         signals: int = 0,
     ) -> None:
         data, models = self.rows

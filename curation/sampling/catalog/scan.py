@@ -6,23 +6,24 @@ from functools import partial
 from itertools import groupby, islice
 from typing import Protocol, TypeVar
 
+import numpy as np
+import numpy.typing as npt
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from curation.errors import BadInput, Conflict
 from curation.logs.files.locations import InputFile
-from curation.logs.normalize.readings import Reading
+from curation.logs.normalize.conversations import LightConversation
 from curation.logs.options import ReadOptions
 from curation.logs.parts import PART_SIZE, Part
-from curation.logs.reader import plan_parts, read_again, readings
+from curation.logs.reader import plan_parts, read_again, read_light
 from curation.logs.workers import usable_cores, worker_pool
 from curation.model.conversation import Origin, RawConversation, Rejection
 from curation.model.progress import ReportProgress
 from curation.model.sampling import ReportRejection
-from curation.sampling.catalog.arrow_table import table_of
 from curation.sampling.catalog.identity import ERASED, check_source
-from curation.sampling.catalog.rows import Survey
-from curation.sampling.catalog.scan_worker import Surveyed, Task, survey_part
+from curation.sampling.catalog.rows import COLUMNS, PackedRows, ScanSettings
+from curation.sampling.catalog.scan_worker import ScannedPart, ScanTask, scan_part
 
 # Below this, starting workers takes longer than the reading.
 _WORTH_SHARING = 2 * PART_SIZE
@@ -68,15 +69,15 @@ class Scan:
         self._parts = plan_parts(list(self._fingerprints), logs.options)
 
     def first_pass(
-        self, survey: Survey, on_rejection: ReportRejection, progress: ReportProgress
+        self, survey: ScanSettings, on_rejection: ReportRejection, progress: ReportProgress
     ) -> pa.Table:
         by_name = sorted(self._fingerprints, key=lambda file: file.name)
         numbers = {file: number for number, file in enumerate(by_name)}
-        tasks = [Task(n, numbers[part.files[0]], part) for n, part in enumerate(self._parts)]
+        tasks = [ScanTask(n, numbers[part.files[0]], part) for n, part in enumerate(self._parts)]
         tables, done, total = [], 0, sum(part.size for part in self._parts)
         rejected = []
         progress("Reading logs", done, total)
-        results = _survey_all(survey, self.logs.source, tasks, progress)
+        results = _scan_all(survey, self.logs.source, tasks, progress)
         for surveyed, task in zip(results, tasks, strict=True):
             tables.append(table_of(surveyed.rows))
             rejected.append(table_of(surveyed.rejected))
@@ -131,23 +132,42 @@ def _seek(part: Part, rows: Iterator[P]) -> Iterator[tuple[P, RawConversation]]:
 
 
 def _skim(part: Part, rows: Iterator[P]) -> Iterator[tuple[P, RawConversation]]:
-    found = (each for each in readings(part) if isinstance(each, Reading))
+    found = (each for each in read_light(part) if isinstance(each, LightConversation))
     for row in rows:
-        reading = next((each for each in found if each.position == row.position), None)
-        if reading is None:
+        light = next((each for each in found if each.position == row.position), None)
+        if light is None:
             raise changed(part.files[0].name)
-        yield row, reading.record()
+        yield row, light.to_raw()
 
 
-def _survey_all(
-    survey: Survey, source: str, tasks: Sequence[Task], progress: ReportProgress
-) -> Iterator[Surveyed]:
+def _scan_all(
+    survey: ScanSettings, source: str, tasks: Sequence[ScanTask], progress: ReportProgress
+) -> Iterator[ScannedPart]:
     workers = min(usable_cores(), len(tasks))
     is_small = sum(task.part.size for task in tasks) < _WORTH_SHARING
     # An upload would be copied whole to a worker with each of its parts.
     has_uploads = any(file.data is not None for task in tasks for file in task.part.files)
     if workers < 2 or is_small or has_uploads:
-        yield from (survey_part(survey, source, task, progress) for task in tasks)
+        yield from (scan_part(survey, source, task, progress) for task in tasks)
         return
     with worker_pool(workers) as pool:
-        yield from pool.map(partial(survey_part, survey, source), tasks)
+        yield from pool.map(partial(scan_part, survey, source), tasks)
+
+
+_ROW = np.dtype(list(COLUMNS.items()))
+_MAY_BE_MISSING = ("id_hash", "subject_hash", "thread_hash", "lot")
+
+
+def table_of(packed: PackedRows) -> pa.Table:
+    rows = np.frombuffer(packed.data, _ROW)
+    columns = {name: pa.array(rows[name], mask=_missing(name, rows[name])) for name in COLUMNS}
+    models = pa.array(list(packed.models), pa.string())
+    return pa.table(columns | {"model": pa.DictionaryArray.from_arrays(columns["model"], models)})
+
+
+def _missing(name: str, values: npt.NDArray[np.generic]) -> npt.NDArray[np.bool_] | None:
+    if COLUMNS[name] == "d":
+        return np.asarray(np.isnan(values))
+    if name == "model":
+        return np.asarray(values == -1)
+    return np.asarray(values == 0) if name in _MAY_BE_MISSING else None

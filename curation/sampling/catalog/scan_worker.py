@@ -4,33 +4,33 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from curation.logs.files.records import Entry, Unreadable
+from curation.logs.files.records import FileEntry
 from curation.logs.formats.chat import describe
+from curation.logs.formats.log_format import BAD_RECORD
+from curation.logs.formats.mapping import remapped
 from curation.logs.normalize.call_errors import records_error
-from curation.logs.normalize.drafts import WRONG_SHAPE, finished
-from curation.logs.normalize.mapping import remapped
-from curation.logs.normalize.readings import Reading, ReadMessage
+from curation.logs.normalize.conversations import LightConversation, LightMessage, validated
 from curation.logs.normalize.times import AmbiguousDate
 from curation.logs.options import ReadOptions
 from curation.logs.parts import Part
-from curation.logs.reader import readings
+from curation.logs.reader import read_light
 from curation.model.conversation import Origin, Rejection
 from curation.model.progress import ReportProgress, unreported
 from curation.sampling.catalog.erasure_blocklist import end_user_hashes, hashes_to_check
 from curation.sampling.catalog.identity import ERASED, identify, short
-from curation.sampling.catalog.rows import PackedRows, RowWriter, Survey
+from curation.sampling.catalog.rows import PackedRows, RowWriter, ScanSettings
 from curation.sampling.catalog.signals import BIT, UNREAD
 
 _WHO_AND_WHEN = ("id", "timestamp", "thread", "subject")
 
 
-class Task(NamedTuple):
+class ScanTask(NamedTuple):
     number: int
     file: int
     part: Part
 
 
-class Surveyed(NamedTuple):
+class ScannedPart(NamedTuple):
     rows: PackedRows
     # Rejected records are no conversations, but they are traffic.
     rejected: PackedRows
@@ -46,43 +46,46 @@ class Surveyed(NamedTuple):
         ]
 
 
-def survey_part(
-    survey: Survey, source: str, task: Task, progress: ReportProgress = unreported
-) -> Surveyed:
+def scan_part(
+    survey: ScanSettings, source: str, task: ScanTask, progress: ReportProgress = unreported
+) -> ScannedPart:
     writer, left_out = RowWriter(survey, task.number, task.file), []
     key, refused, erased_threads = survey.key, survey.refused, set()
     rejected, time = RowWriter(survey, task.number, task.file), None
-    for count, found in enumerate(readings(task.part), 1):
+    for count, found in enumerate(read_light(task.part), 1):
         if count % 20_000 == 0 and not task.part.lines:  # Its bytes tell nothing until its end.
             progress("Conversations read", count, None)
-        if isinstance(found, Reading):
-            reading, rows, signals, time = found, writer, 0, found.timestamp
+        if isinstance(found, LightConversation):
+            light, rows, signals, time = found, writer, 0, found.timestamp
         else:
             left_out.append((found.origin.file, found.origin.line, found.cause))
-            reading, rows = _stand_in(found, task.part.options, time), rejected
-            signals = BIT["error"] if records_error(reading.metadata) else UNREAD
-        identity = identify(key, source, reading)
-        if not refused or refused.isdisjoint(hashes_to_check(key, reading, identity)):
-            rows.add(reading.line, reading.position, identity, reading, signals)
+            light, rows = _stand_in(found, task.part.options, time), rejected
+            signals = BIT["error"] if records_error(light.metadata) else UNREAD
+        identity = identify(key, source, light)
+        if not refused or refused.isdisjoint(hashes_to_check(key, light, identity)):
+            rows.add(light.line, light.position, identity, light, signals)
             continue
         if rows is writer:
-            left_out.append((reading.file, reading.line, ERASED))
-        end_user = end_user_hashes(key, reading, identity)
+            left_out.append((light.file, light.line, ERASED))
+        end_user = end_user_hashes(key, light, identity)
         if identity.thread_hash and not refused.isdisjoint(end_user):
             erased_threads.add(short(identity.thread_hash))
-    return Surveyed(writer.rows, rejected.rows, left_out, erased_threads)
+    return ScannedPart(writer.rows, rejected.rows, left_out, erased_threads)
 
 
-def _stand_in(rejection: Rejection, options: ReadOptions, time: datetime | None) -> Reading:
+def _stand_in(
+    rejection: Rejection, options: ReadOptions, time: datetime | None
+) -> LightConversation:
     """As much as a rejected record tells. One without a time takes that of the record before it."""
     logged, line = rejection._logged, rejection.origin.line
-    reading = Reading((), metadata={}, line=line)
-    with suppress(Unreadable, AmbiguousDate, *WRONG_SHAPE):
+    light = LightConversation((), metadata={}, line=line)
+    with suppress(AmbiguousDate, *BAD_RECORD):
         draft = describe(logged)
         remapped(draft, logged, tuple(each for each in options.paths if each[0] in _WHO_AND_WHEN))
         draft.messages, draft.documents = [{"role": "user"}], []
-        reading = finished(draft, Entry(None, "", line), 0, options.date_order)
+        draft.entry = FileEntry(None, "", line)
+        light = validated(draft, 0, options.date_order)
     # Only its keyed hash is kept, which tells this record from others.
-    reading.messages = (ReadMessage("user", repr(logged or line)),)
-    reading.timestamp = reading.timestamp or time
-    return reading
+    light.messages = (LightMessage("user", repr(logged or line)),)
+    light.timestamp = light.timestamp or time
+    return light

@@ -11,7 +11,7 @@ from curation.checks.refusal import is_fallback, may_give_up, refusal_reason
 from curation.checks.tool_trouble import has_tool_loop, is_tool_error
 from curation.errors import BadInput
 from curation.logs.normalize.call_errors import is_error_reply, records_error
-from curation.logs.normalize.readings import Reading, ReadMessage
+from curation.logs.normalize.conversations import LightConversation, LightMessage
 from curation.logs.normalize.values import number
 from curation.model.conversation import Message, Transcript
 
@@ -44,9 +44,9 @@ _NEGATIVE = re.compile(
 )
 
 
-def signals_of(transcript: Transcript | Reading, metadata: Metadata) -> int:
+def signals_of(transcript: Transcript | LightConversation, metadata: Metadata) -> int:
     found = _logged_signals(metadata) if metadata else 0
-    reply: Message | ReadMessage | None = None
+    reply: Message | LightMessage | None = None
     calls: list[tuple[str, str]] = []
     for message in transcript.messages:
         if (role := message.role) == "assistant":
@@ -77,7 +77,9 @@ def signal_bits(names: Iterable[str]) -> int:
     return bits
 
 
-def _reply_signals(reply: Message | ReadMessage, transcript: Transcript | Reading) -> int:
+def _reply_signals(
+    reply: Message | LightMessage, transcript: Transcript | LightConversation
+) -> int:
     text = reply.content
     found = BIT["error"] if is_error_reply(text) else 0
     if may_give_up(text):

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from curation.model.queue import EVERYTHING
 from curation.model.sampling import SamplePlan
-from curation.sampling.catalog.database import Catalog, Row
+from curation.sampling.catalog.database import Catalog, CatalogRow
 from curation.sampling.catalog.filters import field_text
 from curation.sampling.catalog.identity import lot_of
 from curation.sampling.catalog.rows import NO_STRATUM
@@ -24,7 +24,7 @@ class StrataSample:
     `members` gives the stratum of each conversation that was drawn from for the first time.
     """
 
-    rows: list[Row] = field(default_factory=list)
+    rows: list[CatalogRow] = field(default_factory=list)
     sizes: dict[int, int] = field(default_factory=dict)
     members: pa.Table | None = None
     fixed_names: dict[int, str] = field(default_factory=dict)
@@ -59,7 +59,7 @@ def top_up_strata(
     counts: Mapping[int, int],
     more: int,
     salt: str,
-) -> list[Row]:
+) -> list[CatalogRow]:
     """More from the strata of earlier draws, but only from those that are here in full.
 
     Drawing from a part of a stratum would give its members different chances.
@@ -87,6 +87,6 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     return next(each for each in names if each not in taken)
 
 
-def shuffled(rows: Sequence[Row], salt: str) -> list[Row]:
+def shuffled(rows: Sequence[CatalogRow], salt: str) -> list[CatalogRow]:
     """Reviewers who stop early have then still read a fair part of each stratum."""
     return sorted(rows, key=lambda row: lot_of(f"order\0{salt}\0{row.lot}"))

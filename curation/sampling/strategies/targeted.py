@@ -9,9 +9,15 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+
+from curation.errors import BadInput
 from curation.model.conversation import Transcript
 from curation.model.progress import ReportProgress, unreported
-from curation.sampling.catalog.database import Catalog, Row
+from curation.sampling.catalog.database import Catalog, CatalogRow
 from curation.sampling.catalog.identity import lot_of
 from curation.sampling.catalog.signals import BIT, signal_names
 from curation.sampling.strategies.similarity import (
@@ -22,7 +28,7 @@ from curation.sampling.strategies.similarity import (
     typical_of_clusters,
 )
 
-ReadRows = Callable[[Iterable[Row]], Iterator[tuple[Row, Transcript]]]
+ReadRows = Callable[[Iterable[CatalogRow]], Iterator[tuple[CatalogRow, Transcript]]]
 
 # How surely each signal means a failure. A refusal is often right, and a tool error often mended.
 WEIGHTS = {
@@ -43,12 +49,12 @@ _SCORED_AT_ONCE = 1_000
 
 
 class Pick(NamedTuple):
-    row: Row
+    row: CatalogRow
     reason: str
 
 
 @dataclass(frozen=True)
-class Search:
+class TargetedSearch:
     """`queued` holds the texts that the queue has already, which no pick may nearly repeat."""
 
     catalog: Catalog
@@ -63,7 +69,7 @@ class Search:
         reasons = (", ".join(signal_names(row.signals)) or "no signal" for row in rows)
         return self._thinned(list(map(Pick, rows, reasons)))
 
-    def by_judge(self, judged: Callable[[Row], tuple[float, str] | None]) -> list[Pick]:
+    def by_judge(self, judged: Callable[[CatalogRow], tuple[float, str] | None]) -> list[Pick]:
         """`judged` gives a score, of which the lowest come first, and the reason to show."""
         scored = ((found, row) for row in self.catalog.rows() if (found := judged(row)))
         worst = heapq.nsmallest(
@@ -97,10 +103,10 @@ class Search:
     def _salt(self) -> str:
         return str(self.seed)
 
-    def _chance(self, row: Row) -> int:
+    def _chance(self, row: CatalogRow) -> int:
         return lot_of(f"{self.seed}\0{row.lot}")
 
-    def _texts(self, rows: Sequence[Row]) -> dict[Row, str]:
+    def _texts(self, rows: Sequence[CatalogRow]) -> dict[CatalogRow, str]:
         """In the order given."""
         texts = {row: text_of(transcript) for row, transcript in self.read(sorted(rows))}
         return {row: texts[row] for row in rows if row in texts}
@@ -110,7 +116,9 @@ class Search:
         ranked = [pick for pick in ranked if pick.row in texts]
         return [ranked[place] for place in thinned(list(texts.values()), self.size, self.queued)]
 
-    def _scored(self, score: Callable[[Sequence[str]], Scores]) -> Iterator[tuple[float, Row]]:
+    def _scored(
+        self, score: Callable[[Sequence[str]], Scores]
+    ) -> Iterator[tuple[float, CatalogRow]]:
         total, done = self.catalog.count(), 0
         members = ((row, text_of(each)) for row, each in self.read(self.catalog.rows()))
         seen: set[int] = set()
@@ -126,3 +134,27 @@ class Search:
 
 def _bit_weights() -> Mapping[int, int]:
     return {BIT[name]: weight for name, weight in WEIGHTS.items()}
+
+
+FEWEST_OF_EACH = 3
+
+
+class FailureModel:
+    """Logistic regression on TF-IDF. Its scores rank conversations, and are no probabilities."""
+
+    def __init__(self, texts: Sequence[str], failed: Sequence[bool]) -> None:
+        failures, passes = sum(failed), len(failed) - sum(failed)
+        if min(failures, passes) < FEWEST_OF_EACH:
+            raise BadInput(
+                f"Learning needs {FEWEST_OF_EACH} failed and {FEWEST_OF_EACH} passed reviews, "
+                f"and the labels so far give {failures} and {passes}. Review a random queue first."
+            )
+        words = TfidfVectorizer(
+            token_pattern=r"\w+", ngram_range=(1, 2), sublinear_tf=True, max_features=100_000
+        )
+        self._model = make_pipeline(words, LogisticRegression(class_weight="balanced"))
+        # The mark keeps the vocabulary from being empty.
+        self._model.fit([f"{text} _" for text in texts], failed)
+
+    def __call__(self, texts: Sequence[str]) -> Scores:
+        return np.asarray(self._model.predict_proba(texts)[:, 1])

@@ -41,7 +41,7 @@ _LIMITS: tuple[tuple[_Quantile, float], ...] = (("p50", 0.5), ("p95", 0.9), ("p9
 
 
 @dataclass(frozen=True)
-class Check:
+class TrafficCheck:
     """`start` is that of the period checked, in seconds. `why` keeps it from being steady."""
 
     start: float | None = None
@@ -94,7 +94,7 @@ class _Measure:
         return float(values.mean())
 
 
-def check_traffic(rows: pd.DataFrame, period: Period) -> Check:
+def check_traffic(rows: pd.DataFrame, period: Period) -> TrafficCheck:
     """`rows` are those of `traffic_rows`."""
     is_unread = rows["signals"] == UNREAD
     check = _check_read(rows[~is_unread], period)
@@ -103,7 +103,7 @@ def check_traffic(rows: pd.DataFrame, period: Period) -> Check:
     return replace(check, why=_doubt_of_unread(rows, check, period))
 
 
-def _doubt_of_unread(rows: pd.DataFrame, check: Check, period: Period) -> str | None:
+def _doubt_of_unread(rows: pd.DataFrame, check: TrafficCheck, period: Period) -> str | None:
     """A request that failed is the likeliest to have left a record that cannot be read."""
     is_unread, is_recent = rows["signals"] == UNREAD, ~(rows["start"] < check.start)
     for among, when in ((is_unread, ""), (is_unread[is_recent], f" of the last {period}")):
@@ -118,12 +118,12 @@ def _doubt_of_unread(rows: pd.DataFrame, check: Check, period: Period) -> str | 
     return f"It would be a rise if the {unread} of the last {period} were errors."
 
 
-def _check_read(rows: pd.DataFrame, period: Period) -> Check:
+def _check_read(rows: pd.DataFrame, period: Period) -> TrafficCheck:
     timed = rows[rows["start"].notna()]
     if timed.empty:
         nothing = "No conversation has been read for this time and source."
         untimed = "These conversations have no times, so there are no periods to compare."
-        return Check(why=untimed if len(rows) else nothing)
+        return TrafficCheck(why=untimed if len(rows) else nothing)
     check = _latest(timed, period)
     if check.outcome != "steady" or len(timed) == len(rows):
         return check
@@ -133,10 +133,10 @@ def _check_read(rows: pd.DataFrame, period: Period) -> Check:
         return check
     untimed = counted(len(rows) - len(timed), "conversation")
     why = f"It would be a rise if the {untimed} with no time fell in the last {period}."
-    return Check(check.start, check.moves, why)
+    return TrafficCheck(check.start, check.moves, why)
 
 
-def _latest(rows: pd.DataFrame, period: Period) -> Check:
+def _latest(rows: pd.DataFrame, period: Period) -> TrafficCheck:
     """A last period that has barely begun is passed over, unless it shows signs of trouble."""
     check = _compare(rows, period)
     is_last = rows["start"] == check.start
@@ -158,11 +158,11 @@ def _has_more_signals(last: pd.DataFrame, earlier: pd.DataFrame) -> bool:
     return False
 
 
-def _compare(rows: pd.DataFrame, period: Period) -> Check:
+def _compare(rows: pd.DataFrame, period: Period) -> TrafficCheck:
     starts, places = np.unique(rows["start"].to_numpy(), return_inverse=True)
     if len(starts) == 1:
         why = f"All conversations fall in one {period}, so there is none before it to compare."
-        return Check(starts[-1], why=why)
+        return TrafficCheck(starts[-1], why=why)
     block_of = _blocks(len(starts))
     rows = rows.assign(block=block_of[places])
     measures = list(_measures(rows))
@@ -188,7 +188,7 @@ def _compare(rows: pd.DataFrame, period: Period) -> Check:
         *(_may_have_risen(each) for each in ranked if each.rose),
         *_not_ruled_out(histories, period),
     )
-    return Check(
+    return TrafficCheck(
         starts[-1], [m for m in ranked if m.p_value <= FALSE_ALARMS], next(iter(doubts), None)
     )
 

@@ -11,7 +11,7 @@ from curation.model.sampling import ImportCounts, ReportRejection, ignore_reject
 from curation.sampling.catalog.files import CatalogFiles
 from curation.sampling.catalog.scan import Logs
 from curation.workspace.conversations.ingest import IncomingRecord, IngestedRecord, Ingestion
-from curation.workspace.conversations.populations import ScannedLogs, survey_for
+from curation.workspace.conversations.populations import ScannedLogs, scan_settings
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.redaction.erasure_blocklist import block_threads, erasures_kept_out
@@ -46,7 +46,7 @@ def import_logs(
             on_stored(arrival.raw, stored.id)
 
     with _cluster_at(context, scheduler) as cluster:
-        survey = survey_for(context)
+        survey = scan_settings(context)
         scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
         block_threads(context, scanned.scan.erased_threads)
         admission = Ingestion(context, logs.source, note, on_rejection, cluster)

@@ -10,12 +10,11 @@ from curation.model.progress import ReportProgress, unreported
 from curation.model.pseudonyms import with_pseudonyms
 from curation.model.queue import Queue
 from curation.model.sampling import Filters, ReportRejection, ignore_rejection
-from curation.sampling.catalog.arrow_table import table_of
-from curation.sampling.catalog.database import Catalog, Row, key_table
+from curation.sampling.catalog.database import Catalog, CatalogRow, key_table
 from curation.sampling.catalog.files import CatalogFiles, unseen_models, unseen_traffic
 from curation.sampling.catalog.identity import ERASED, identify, short, stored_identity
-from curation.sampling.catalog.rows import FilePosition, PackedRows, RowWriter, Survey
-from curation.sampling.catalog.scan import Logs, Scan, changed
+from curation.sampling.catalog.rows import FilePosition, PackedRows, RowWriter, ScanSettings
+from curation.sampling.catalog.scan import Logs, Scan, changed, table_of
 from curation.store.conversations.records import get_conversations, provenance_of, with_text
 from curation.store.db.schema import Transaction, batches
 from curation.store.privacy.erasure_blocklist import read_blocklist
@@ -38,7 +37,7 @@ class ScannedLogs:
     def __init__(
         self,
         logs: Logs,
-        survey: Survey,
+        survey: ScanSettings,
         redactor: Callable[[], "Redactor"],
         on_rejection: ReportRejection = ignore_rejection,
         progress: ReportProgress = unreported,
@@ -48,7 +47,7 @@ class ScannedLogs:
         scanned = self.scan.first_pass(survey, on_rejection, progress)
         self.catalog = Catalog(scanned, self._are_personal, self.scan.rejected_rows)
 
-    def arrivals(self, rows: Iterable[Row]) -> Iterator[IncomingRecord]:
+    def arrivals(self, rows: Iterable[CatalogRow]) -> Iterator[IncomingRecord]:
         for row, raw in self.scan.read_again(rows):
             identity = identify(self._key, self.scan.logs.source, raw)
             if short(identity.content_hash) != row.content_hash:
@@ -93,7 +92,7 @@ class LogPopulation:
         self,
         context: Context,
         logs: Logs,
-        survey: Survey,
+        survey: ScanSettings,
         on_rejection: ReportRejection,
         progress: ReportProgress,
     ) -> None:
@@ -115,11 +114,13 @@ class LogPopulation:
     def rejected(self) -> int:
         return self._logs.scan.rejected + self._admission.counts["rejected"]
 
-    def read(self, rows: Iterable[Row]) -> Iterator[tuple[Row, RawConversation | Conversation]]:
+    def read(
+        self, rows: Iterable[CatalogRow]
+    ) -> Iterator[tuple[CatalogRow, RawConversation | Conversation]]:
         """The rows must come in the order in which they were first read."""
         return self._logs.scan.read_again(rows)
 
-    def prepare(self, rows: Sequence[Row], files: CatalogFiles) -> None:
+    def prepare(self, rows: Sequence[CatalogRow], files: CatalogFiles) -> None:
         """The slow work, which must be done before `store` and outside any write."""
         self._logs.scan.check_unchanged()
         self._admission.take(
@@ -149,7 +150,7 @@ class StoredPopulation:
     def __init__(
         self,
         context: Context,
-        survey: Survey,
+        survey: ScanSettings,
         progress: ReportProgress,
         *,
         source: str = "",
@@ -163,20 +164,22 @@ class StoredPopulation:
         # Only a personal id is ever stored twice with the same messages.
         self.catalog = Catalog(scanned, lambda places: [True] * len(places))
 
-    def read(self, rows: Iterable[Row]) -> Iterator[tuple[Row, RawConversation | Conversation]]:
+    def read(
+        self, rows: Iterable[CatalogRow]
+    ) -> Iterator[tuple[CatalogRow, RawConversation | Conversation]]:
         for batch in batches(rows):
             ids = [self.ids[row.position] for row in batch]
             with self._context.database.reading() as tx:
                 found = get_conversations(tx, ids)
             yield from ((row, found[n]) for row, n in zip(batch, ids, strict=True) if n in found)
 
-    def prepare(self, rows: Sequence[Row], files: CatalogFiles) -> None:
+    def prepare(self, rows: Sequence[CatalogRow], files: CatalogFiles) -> None:
         self._prepared = {row.key: self.ids[row.position] for row in rows}
 
     def store(self, tx: Transaction) -> dict[int, str]:
         return _still_readable(tx, self._prepared)
 
-    def _rows(self, tx: Transaction, survey: Survey, progress: ReportProgress) -> PackedRows:
+    def _rows(self, tx: Transaction, survey: ScanSettings, progress: ReportProgress) -> PackedRows:
         writer = RowWriter(survey)
         for batch in batches(enumerate(self.ids)):
             progress("Reading conversations", batch[0][0], len(self.ids))
@@ -191,9 +194,11 @@ class StoredPopulation:
 Population = LogPopulation | StoredPopulation
 
 
-def survey_for(context: Context, filters: Filters | None = None, by: Sequence[str] = ()) -> Survey:
+def scan_settings(
+    context: Context, filters: Filters | None = None, by: Sequence[str] = ()
+) -> ScanSettings:
     with context.database.reading() as tx:
-        return Survey(context.key, filters or Filters(), tuple(by), read_blocklist(tx))
+        return ScanSettings(context.key, filters or Filters(), tuple(by), read_blocklist(tx))
 
 
 def keys_of(context: Context, conversation_ids: Iterable[str]) -> pa.Table:

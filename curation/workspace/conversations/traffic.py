@@ -14,13 +14,13 @@ from curation.model.progress import ReportProgress, unreported
 from curation.model.redaction_settings import RedactionSettings
 from curation.model.sampling import ReportRejection, ignore_rejection
 from curation.sampling.catalog.files import TRAFFIC, CatalogFiles
-from curation.sampling.catalog.rows import Survey
+from curation.sampling.catalog.rows import ScanSettings
 from curation.sampling.catalog.scan import Logs
 from curation.sampling.catalog.signals import UNREAD
 from curation.sampling.traffic.alarms import check_traffic
 from curation.sampling.traffic.periods import commonest_models, signal_counts, spreads, traffic_rows
 from curation.sampling.traffic.reports import Period, SignalRate, TrafficReport, TrafficSlice
-from curation.workspace.conversations.populations import ScannedLogs, survey_for
+from curation.workspace.conversations.populations import ScannedLogs, scan_settings
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.core.settings import redactor_for
@@ -52,7 +52,7 @@ def record_traffic(
     progress: ReportProgress = unreported,
 ) -> None:
     """Add logs to the catalog, which holds no text."""
-    survey = survey_for(context)
+    survey = scan_settings(context)
     scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
     with closing(scanned.catalog), erasures_kept_out(context, survey.refused):
         scanned.record_traffic(CatalogFiles(context.folder))
@@ -70,7 +70,7 @@ def traffic_in(
     progress: ReportProgress = unreported,
 ) -> TrafficReport:
     """Of these files alone. It needs no workspace, and keeps nothing."""
-    survey = Survey(secrets.token_bytes(32))
+    survey = ScanSettings(secrets.token_bytes(32))
     scanned = ScannedLogs(logs, survey, lambda: redactor_for(settings), on_rejection, progress)
     with closing(scanned.catalog):
         rows = scanned.traffic(seen=TRAFFIC.empty_table())

@@ -12,7 +12,7 @@ from curation.model.conversation import Conversation, Provenance
 from curation.model.privacy import ErasureRequest
 from curation.sampling.catalog import identity
 from curation.sampling.catalog.erasure_blocklist import blocked_thread_hash, hashes_to_block
-from curation.sampling.catalog.files import HASHES, CatalogFiles, refused_rows
+from curation.sampling.catalog.files import HASHES, CatalogFiles, blocked_rows
 from curation.store.conversations.records import get_conversations, provenance_of, with_text
 from curation.store.db.schema import Transaction, batches
 from curation.store.privacy.case_erasure import changes_from
@@ -102,7 +102,7 @@ def count_in_catalog(context: Context, tx: Transaction, targets: Targets) -> int
     rows = CatalogFiles(context.folder).traffic("seconds", *HASHES)
     if targets.cutoff:
         return int(rows.filter(pc.field("seconds") < targets.cutoff.timestamp()).num_rows)
-    return int(rows.filter(refused_rows(_hashes_to_block(context, tx, targets))).num_rows)
+    return int(rows.filter(blocked_rows(_hashes_to_block(context, tx, targets))).num_rows)
 
 
 def block_targets(context: Context, tx: Transaction, targets: Targets) -> None:

@@ -10,8 +10,6 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from curation.disk import write_whole
 from curation.errors import BadInput, GoldsiftError
 from curation.model.backup import BackupManifest, RemovalRecord
@@ -114,8 +112,8 @@ def _files_in(place: Path, name: str) -> list[Path]:
 
 
 def _read(file: Path, workspace: str) -> RemovalRecord:
-    with suppress(OSError, ValidationError):
-        content = file.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    with suppress(OSError, ValueError):
+        content = file.read_text("utf-8-sig")
         if (record := RemovalRecord.model_validate_json(content)).workspace == workspace:
             return record
     raise BadInput(

@@ -7,9 +7,10 @@ from .flags import (
     flag_file,
     flag_stored,
 )
-from .practice import create_practice_queue, practice_scores
-from .reports import PracticeScore, QueueReport, QueueSummary
+from .practice import PracticeScore, create_practice_queue, practice_scores
 from .status import (
+    QueueReport,
+    QueueSummary,
     close_queue,
     describe_queue,
     distinct_names,

@@ -21,7 +21,7 @@ from curation.model.sampling import (
     ignore_rejection,
 )
 from curation.sampling.catalog.files import CatalogFiles
-from curation.sampling.catalog.rows import NO_STRATUM, Survey
+from curation.sampling.catalog.rows import NO_STRATUM, ScanSettings
 from curation.sampling.catalog.scan import Logs
 from curation.sampling.strategies.plans import check_sample_plan
 from curation.store.access.people import register_person
@@ -33,14 +33,14 @@ from curation.workspace.conversations.populations import (
     Population,
     StoredPopulation,
     keys_of,
-    survey_for,
+    scan_settings,
 )
 from curation.workspace.core.context import Context, needs
 from curation.workspace.queues.frame_choice import with_frame
 from curation.workspace.queues.new_queue import NewQueue, plan_queue, store_queue
-from curation.workspace.queues.random_samples import RandomFilling
-from curation.workspace.queues.sample_request import Filling, QueueSoFar
-from curation.workspace.queues.verdict_samples import VerdictFilling
+from curation.workspace.queues.random_samples import RandomSampler
+from curation.workspace.queues.sample_request import Sampler, SampleRequest
+from curation.workspace.queues.verdict_samples import VerdictSampler
 from curation.workspace.redaction.erasure_blocklist import erasures_kept_out
 
 
@@ -64,7 +64,7 @@ def create_queue(
         plan = plan.model_copy(update={"seed": secrets.randbelow(1_000_000)})
     new = _planned(context, queue, plan)
     recipe = Recipe(plan=plan, source=logs.source if logs else source, reading=_reading(logs))
-    so_far = QueueSoFar(recipe, new.rubric)
+    so_far = SampleRequest(recipe, new.rubric)
     return _fill(
         context, so_far, logs, lambda tx: store_queue(context, tx, new), on_rejection, progress
     )
@@ -137,27 +137,27 @@ def _reading(logs: Logs | None) -> dict[str, Any] | None:
     return None if logs is None else asdict(logs.options)
 
 
-def _so_far(tx: Transaction, queue: Queue) -> QueueSoFar:
+def _so_far(tx: Transaction, queue: Queue) -> SampleRequest:
     draws = samples_of(tx, queue)
     if not draws or "recipe" not in draws[-1].settings:
         raise Conflict(f"'{queue.name}' was not drawn from logs, so it cannot be topped up.")
     if queue.closed_at:
         raise Conflict(f"'{queue.name}' is closed. Reopen it first: `goldsift queue reopen`.")
     recipe = Recipe.model_validate(draws[-1].settings["recipe"])
-    return QueueSoFar(recipe, queue.rubric.rubric, draws, items_of(tx, queue))
+    return SampleRequest(recipe, queue.rubric.rubric, draws, items_of(tx, queue))
 
 
 def _fill(
     context: Context,
-    so_far: QueueSoFar,
+    so_far: SampleRequest,
     logs: Logs | None,
     queue_in: Callable[[Transaction], Queue],
     on_rejection: ReportRejection,
     progress: ReportProgress,
 ) -> SampleResult:
     if so_far.plan.strategy == "by-verdict":
-        return _write(context, VerdictFilling(context, so_far), queue_in)
-    survey = survey_for(context, so_far.plan.filters, so_far.plan.by)
+        return _write(context, VerdictSampler(context, so_far), queue_in)
+    survey = scan_settings(context, so_far.plan.filters, so_far.plan.by)
     population = _population(context, so_far, survey, logs, on_rejection, progress)
     files = CatalogFiles(context.folder)
     with (
@@ -168,21 +168,21 @@ def _fill(
         if at_random := so_far.plan.strategy in ("random", "stratified"):
             so_far = with_frame(context, so_far, population, files)
         _narrow(context, population, so_far, survey)
-        filling: Filling
+        filling: Sampler
         if at_random:
-            filling = RandomFilling(context, so_far, population, files)
+            filling = RandomSampler(context, so_far, population, files)
         else:
             # scikit-learn takes a second to import.
-            from curation.workspace.queues.targeted_samples import TargetedFilling
+            from curation.workspace.queues.targeted_samples import TargetedSampler
 
-            filling = TargetedFilling(context, so_far, population, files, progress)
+            filling = TargetedSampler(context, so_far, population, files, progress)
         return _write(context, filling, queue_in).model_copy(
             update={"rejected": population.rejected, "not_imported": so_far.not_imported}
         )
 
 
 def _write(
-    context: Context, filling: Filling, queue_in: Callable[[Transaction], Queue]
+    context: Context, filling: Sampler, queue_in: Callable[[Transaction], Queue]
 ) -> SampleResult:
     with context.database.writing() as tx:
         queue = queue_in(tx)
@@ -203,8 +203,8 @@ def _write(
 
 def _population(
     context: Context,
-    so_far: QueueSoFar,
-    survey: Survey,
+    so_far: SampleRequest,
+    survey: ScanSettings,
     logs: Logs | None,
     on_rejection: ReportRejection,
     progress: ReportProgress,
@@ -217,7 +217,9 @@ def _population(
     return StoredPopulation(context, survey, progress, source=so_far.recipe.source, pool=pool)
 
 
-def _narrow(context: Context, population: Population, so_far: QueueSoFar, survey: Survey) -> None:
+def _narrow(
+    context: Context, population: Population, so_far: SampleRequest, survey: ScanSettings
+) -> None:
     """Leave out what was reviewed, if asked. A first draw must be left something to draw from."""
     catalog, plan = population.catalog, so_far.plan
     passing = catalog.count()

@@ -16,15 +16,15 @@ from curation.workspace.conversations.populations import (
     not_among,
 )
 from curation.workspace.core.context import Context
-from curation.workspace.queues.sample_request import QueueSoFar
+from curation.workspace.queues.sample_request import SampleRequest
 from curation.workspace.queues.sampling_frames import filters_behind, why_no_population
 
 _NO_PERIOD = {"since": None, "until": None, "unreviewed": False}
 
 
 def with_frame(
-    context: Context, so_far: QueueSoFar, population: Population, files: CatalogFiles
-) -> QueueSoFar:
+    context: Context, so_far: SampleRequest, population: Population, files: CatalogFiles
+) -> SampleRequest:
     """For a random or stratified draw, before the reviewed conversations are left out.
 
     Where the imported conversations can fill the queue, the other stored ones are left out.
@@ -54,8 +54,8 @@ def _left_out(population: Population, filters: Filters) -> LeftOut | None:
 
 
 def _stored_frame(
-    context: Context, so_far: QueueSoFar, population: StoredPopulation, files: CatalogFiles
-) -> QueueSoFar:
+    context: Context, so_far: SampleRequest, population: StoredPopulation, files: CatalogFiles
+) -> SampleRequest:
     catalog = population.catalog
     unnoted = not_among(context, population.ids, files.imported())
     with context.database.reading() as tx:
@@ -84,7 +84,7 @@ def _sample_of_exactly(tx: Transaction, ids: list[str]) -> str | None:
     return None
 
 
-def _was_picked_over(context: Context, so_far: QueueSoFar, catalog: Catalog) -> bool:
+def _was_picked_over(context: Context, so_far: SampleRequest, catalog: Catalog) -> bool:
     """Whether any member was reviewed in a queue that favoured some conversations over others."""
     with context.database.reading() as tx:
         favouring = [q for q in all_queues(tx) if not _is_plain(tx, q, so_far.plan.filters)]

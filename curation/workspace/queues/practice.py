@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from curation.errors import BadInput, Conflict
 from curation.model.label import Label
 from curation.model.queue import Queue, QueuePlan, SampledItem
+from curation.model.record import Record
 from curation.review.label_validation import failed_questions
 from curation.store.access.people import register_person, simulated_people
 from curation.store.conversations.records import with_text
@@ -15,9 +16,21 @@ from curation.store.queues.records import add_items, add_queue, get_queue, get_q
 from curation.store.review.labels import label_history
 from curation.workspace.core.context import Context, needs
 from curation.workspace.queues.new_queue import check_plan
-from curation.workspace.queues.reports import PracticeScore
 from curation.workspace.queues.status import distinct_names
 from curation.workspace.review.outcomes import resolutions_of, reviewed_queue
+
+
+class PracticeScore(Record):
+    """How a learner's first answers compare with the team's."""
+
+    reviewer: str
+    simulated: bool
+    items: int
+    answers: int
+    matching: int
+    # The team failed these answers' questions, and the learner passed them.
+    missed_failures: int
+
 
 TeamAnswers = dict[str, dict[str, str]]
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from curation.errors import BadInput
 from curation.model.queue import EVERYTHING, Queue, Sample, SampledItem
 from curation.model.sampling import Recipe
-from curation.sampling.catalog.database import Row
+from curation.sampling.catalog.database import CatalogRow
 from curation.sampling.catalog.files import CatalogFiles
 from curation.sampling.strategies.strata import (
     sample_strata,
@@ -27,14 +27,14 @@ from curation.store.queues.records import all_queues, samples_of
 from curation.store.queues.samples import set_probability
 from curation.workspace.conversations.populations import Population, keys_of
 from curation.workspace.core.context import Context
-from curation.workspace.queues.sample_request import QueueSoFar
+from curation.workspace.queues.sample_request import SampleRequest
 
 
-class RandomFilling:
+class RandomSampler:
     """`with_frame` must have left the earlier draws' populations out of the catalog."""
 
     def __init__(
-        self, context: Context, so_far: QueueSoFar, population: Population, files: CatalogFiles
+        self, context: Context, so_far: SampleRequest, population: Population, files: CatalogFiles
     ) -> None:
         self._so_far, self._population, self._files = so_far, population, files
         recipe, catalog = so_far.recipe, population.catalog
@@ -82,7 +82,7 @@ class RandomFilling:
         self._files.keep_populations({name for recipe in drawn for name in recipe.populations})
         return (self._files.add_population(self._sample.members),)
 
-    def _deeper(self, earlier: list[pa.Table], queued: pa.Table) -> list[Row]:
+    def _deeper(self, earlier: list[pa.Table], queued: pa.Table) -> list[CatalogRow]:
         so_far, new = self._so_far, self._sample.rows
         population = so_far.draws[-1].population
         if so_far.size.percent:

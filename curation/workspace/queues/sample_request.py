@@ -13,7 +13,7 @@ from curation.store.db.schema import Transaction
 
 
 @dataclass(frozen=True)
-class QueueSoFar:
+class SampleRequest:
     """A new queue has no draws yet. `more` is the size that a top-up asked for, if it did.
 
     `sample` names the queue that is the `frame`, where one is. `not_imported` counts the stored
@@ -73,7 +73,7 @@ class QueueSoFar:
         )
 
 
-class Filling(Protocol):
+class Sampler(Protocol):
     """Making one does the slow work of a draw, outside any write."""
 
     def finish(self, tx: Transaction, queue: Queue) -> tuple[Sample, list[SampledItem]]:

@@ -2,9 +2,13 @@
 
 from collections.abc import Sequence
 
+from pydantic import AwareDatetime
+
 from curation.errors import BadInput, Conflict
 from curation.model.people import Actor, name_key
-from curation.model.queue import Item, Queue
+from curation.model.queue import Item, Queue, QueueKind
+from curation.model.record import Record
+from curation.model.rubric import Scope
 from curation.store.access.people import recorded_name, simulated_people
 from curation.store.db.schema import Transaction
 from curation.store.queues.counts import (
@@ -27,9 +31,70 @@ from curation.store.review import assignments
 from curation.store.review.assignments import reviewers_with_leases
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
-from curation.workspace.queues.reports import ItemReport, QueueReport, QueueSummary, ReviewerWork
 from curation.workspace.queues.sampling_frames import population_named, why_no_population
 from curation.workspace.review.blindness import note_exposure
+
+
+class QueueSummary(Record):
+    """`complete` counts the items that have all the reviews they want.
+
+    `left_for_me` is None where the queue is for other, named reviewers.
+    """
+
+    name: str
+    kind: QueueKind
+    rubric: str
+    rubric_version: int
+    scope: Scope
+    reviews: int
+    overlap: float
+    reviewers: tuple[str, ...]
+    replays: str | None
+    closed: bool
+    created_by: str
+    created_at: AwareDatetime
+    size: int
+    complete: int
+    reviews_wanted: int
+    reviews_given: int
+    has_simulated_reviews: bool
+    done_by_me: int
+    left_for_me: int | None
+
+
+class ItemReport(Record):
+    """`id` is the conversation's."""
+
+    id: str
+    stratum: str
+    probability: float | None
+    pool_probability: float | None
+    reviews_wanted: int
+
+
+class ReviewerWork(Record):
+    name: str
+    simulated: bool
+    answered: int
+
+
+class QueueReport(QueueSummary):
+    """A queue that no draw filled, such as `flagged`, is its own population.
+
+    A `representative` queue `stands_for` a population, and any other says `why_no_rate`.
+    """
+
+    population: int
+    strategy: str | None
+    representative: bool
+    stands_for: str | None
+    why_no_rate: str | None
+    seed: int | None
+    strata: dict[str, int]
+    items_by_stratum: dict[str, int]
+    work: tuple[ReviewerWork, ...]
+    items: tuple[ItemReport, ...]
+
 
 _AS_STORED = (
     "name",

@@ -11,27 +11,26 @@ from curation.model.progress import ReportProgress
 from curation.model.queue import Queue, Sample, SampledItem
 from curation.model.sampling import ANY_QUESTION
 from curation.review.counted_labels import current_labels
-from curation.sampling.catalog.database import Row
+from curation.sampling.catalog.database import CatalogRow
 from curation.sampling.catalog.files import CatalogFiles
-from curation.sampling.strategies.failure_model import FailureModel
 from curation.sampling.strategies.similarity import text_of
-from curation.sampling.strategies.targeted import Pick, Search
+from curation.sampling.strategies.targeted import FailureModel, Pick, TargetedSearch
 from curation.store.conversations.records import get_conversation, get_conversations
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import all_queues
 from curation.store.review.labels import label_history
 from curation.workspace.conversations.populations import Population, StoredPopulation, keys_of
 from curation.workspace.core.context import Context
-from curation.workspace.queues.sample_request import QueueSoFar
+from curation.workspace.queues.sample_request import SampleRequest
 from curation.workspace.queues.verdict_samples import judged_by
 from curation.workspace.review.outcomes import outcomes_of
 
 
-class TargetedFilling:
+class TargetedSampler:
     def __init__(
         self,
         context: Context,
-        so_far: QueueSoFar,
+        so_far: SampleRequest,
         population: Population,
         files: CatalogFiles,
         progress: ReportProgress,
@@ -45,7 +44,7 @@ class TargetedFilling:
             queued = [text_of(each) for each in get_conversations(tx, so_far.ids).values()]
         size = so_far.size.of(self._searched)
         self._picks = self._pick(
-            Search(catalog, population.read, size, so_far.seed, queued, progress)
+            TargetedSearch(catalog, population.read, size, so_far.seed, queued, progress)
         )
         if not self._picks and not so_far.draws:
             raise BadInput("There is no other conversation to choose from. Name more logs.")
@@ -62,7 +61,7 @@ class TargetedFilling:
         population = self._searched + len(queued)
         return self._so_far.next_draw(population, {}, None, **self._settings), items
 
-    def _pick(self, search: Search) -> list[Pick]:
+    def _pick(self, search: TargetedSearch) -> list[Pick]:
         plan = self._so_far.plan
         if plan.like is not None:
             with self._context.database.reading() as tx:
@@ -74,18 +73,18 @@ class TargetedFilling:
             return self._by_judge(search, self._population.ids)
         return self._by_model(search, plan.question) if plan.question else search.by_signals()
 
-    def _by_judge(self, search: Search, ids: list[str]) -> list[Pick]:
+    def _by_judge(self, search: TargetedSearch, ids: list[str]) -> list[Pick]:
         with self._context.database.reading() as tx:
             judged = judged_by(tx, self._so_far.plan, self._so_far.rubric)
         self._settings = dict(judged.settings)
 
-        def verdict(row: Row) -> tuple[float, str] | None:
+        def verdict(row: CatalogRow) -> tuple[float, str] | None:
             score = judged.score(name := ids[row.position])
             return None if score is None else (score, f"{judged.judge}: {judged.answers[name]}")
 
         return search.by_judge(verdict)
 
-    def _by_model(self, search: Search, question: str) -> list[Pick]:
+    def _by_model(self, search: TargetedSearch, question: str) -> list[Pick]:
         with self._context.database.reading() as tx:
             failed = _failures(tx, question)
             labelled = get_conversations(tx, failed)

@@ -19,7 +19,7 @@ from curation.store.queues.records import get_queue, items_of, samples_of
 from curation.store.queues.samples import set_probability
 from curation.workspace.core.context import Context
 from curation.workspace.judges.versions import scoring_of
-from curation.workspace.queues.sample_request import QueueSoFar
+from curation.workspace.queues.sample_request import SampleRequest
 from curation.workspace.queues.sampling_frames import why_no_population
 
 _STRATA = ("fail", "pass", "error", "undecided", UNJUDGED)
@@ -90,8 +90,8 @@ def _yes_or_no(key: str) -> Question:
     return Question.checked({"key": key, "prompt": key}, where="The question")
 
 
-class VerdictFilling:
-    def __init__(self, context: Context, so_far: QueueSoFar) -> None:
+class VerdictSampler:
+    def __init__(self, context: Context, so_far: SampleRequest) -> None:
         self._so_far, plan = so_far, so_far.plan
         before = so_far.draws[-1].settings if so_far.draws else {}
         if before:

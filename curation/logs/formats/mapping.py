@@ -3,11 +3,12 @@
 from typing import Any
 
 from curation.logs.files.field_names import MISSING, follow, key_for, steps_of
-from curation.logs.normalize.drafts import Draft, Paths
+from curation.logs.formats.log_format import Paths
+from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.payloads import read_documents
 
 
-def remapped(draft: Draft, record: Any, paths: Paths) -> Draft:
+def remapped(draft: ConversationDraft, record: Any, paths: Paths) -> ConversationDraft:
     """A path leads into the record, or else into the metadata that was read from it."""
     for name, path in paths:
         steps = steps_of(path)
@@ -23,7 +24,9 @@ def remapped(draft: Draft, record: Any, paths: Paths) -> Draft:
     return draft
 
 
-def mapped_value(draft: Draft, record: Any, steps: tuple[str, ...]) -> tuple[str | None, Any]:
+def mapped_value(
+    draft: ConversationDraft, record: Any, steps: tuple[str, ...]
+) -> tuple[str | None, Any]:
     """The metadata key at which the path begins, if any, and the value or MISSING."""
     value = follow(record, steps)
     key, rest = key_for(draft.metadata, steps[1:] if steps[0] == "metadata" else steps)

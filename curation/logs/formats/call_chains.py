@@ -1,31 +1,31 @@
 """Logged API calls. A call that carries on from another is part of the same conversation."""
 
-import json
 from array import array
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from curation.logs.files.json_values import as_text, decoded
-from curation.logs.files.records import Entry
+from curation.logs.files.json_values import as_text
+from curation.logs.files.records import FileEntry
+from curation.logs.formats.joining import GroupMember, members_of, whole_groups
+from curation.logs.formats.log_format import Drafts, LogEntries
 from curation.logs.normalize.call_errors import note_error, records_error
-from curation.logs.normalize.content import Turn
-from curation.logs.normalize.drafts import Draft, Found, Records
-from curation.logs.normalize.joins import Piece, pieces_of, whole_groups
+from curation.logs.normalize.content import Turn, turn_key, without_system
+from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.metadata import summed
 from curation.logs.normalize.times import time_or_none
 from curation.model.conversation import Rejection
 
 
 @dataclass(slots=True, repr=False)
-class Call:
+class ApiCall:
     """A request and its response, as a conversation of their own."""
 
-    draft: Draft
+    draft: ConversationDraft
     # How many of the messages were sent. None for a record that is a whole conversation already.
     sent: int | None
     response_id: str | None = None
@@ -45,23 +45,9 @@ class _Outline(NamedTuple):
     previous: int | None
 
 
-def turn_key(turn: Turn) -> tuple[Any, ...]:
-    """What a message keeps when a client sends it back as history."""
-    functions = (call["function"] for call in turn.get("tool_calls", ()))
-    calls = [
-        (each["name"], json.dumps(decoded(each["arguments"]), sort_keys=True)) for each in functions
-    ]
-    return turn["role"], turn["content"].strip(), *calls
-
-
-def without_system(turns: list[Turn]) -> list[Turn]:
-    """System prompts are left out of comparisons, since many hold the time of day."""
-    return [turn for turn in turns if turn["role"] != "system"]
-
-
-def conversations_of(records: Records, read_call: Callable[[Entry], Call]) -> Iterator[Found]:
-    def calls() -> Iterator[Piece[Call] | Rejection]:
-        return pieces_of(records, lambda entry: [(None, read_call(entry))])
+def conversations_of(records: LogEntries, read_call: Callable[[FileEntry], ApiCall]) -> Drafts:
+    def calls() -> Iterator[GroupMember[ApiCall] | Rejection]:
+        return members_of(records, lambda entry: [(None, read_call(entry))])
 
     outlines = [_outline(each.value) for each in calls() if not isinstance(each, Rejection)]
     parents = _parents(outlines)
@@ -71,22 +57,22 @@ def conversations_of(records: Records, read_call: Callable[[Entry], Call]) -> It
         if isinstance(group, Rejection):
             yield group
         else:
-            yield from _branches({piece.value[0]: piece for piece in group}, parents)
+            yield from _branches({member.value[0]: member for member in group}, parents)
 
 
 def _numbered(
-    calls: Iterator[Piece[Call] | Rejection], roots: list[int]
-) -> Iterator[Piece[tuple[int, Call]] | Rejection]:
+    calls: Iterator[GroupMember[ApiCall] | Rejection], roots: list[int]
+) -> Iterator[GroupMember[tuple[int, ApiCall]] | Rejection]:
     numbers = iter(enumerate(roots))
     for each in calls:
         if isinstance(each, Rejection):
             yield each
         else:
             number, root = next(numbers)
-            yield Piece(root, each.entry, (number, each.value))
+            yield GroupMember(root, each.entry, (number, each.value))
 
 
-def _outline(call: Call) -> _Outline:
+def _outline(call: ApiCall) -> _Outline:
     draft = call.draft
     running = hash((as_text(draft.thread), as_text(draft.subject)))
     beginnings = array("q")
@@ -156,8 +142,8 @@ def _roots(parents: dict[int, int], count: int) -> list[int]:
 
 
 def _branches(
-    group: dict[int, Piece[tuple[int, Call]]], parents: dict[int, int]
-) -> Iterator[Found]:
+    group: dict[int, GroupMember[tuple[int, ApiCall]]], parents: dict[int, int]
+) -> Drafts:
     """A conversation for each call that nothing carries on. No call's cost counts twice."""
     carried_on = {parents.get(number) for number in group}
     counted: set[int] = set()
@@ -169,12 +155,13 @@ def _branches(
         own = [group[number] for number in line if number not in counted]
         counted.update(line)
         messages = _messages([group[number].value[1] for number in line])
-        draft = _merged([piece.value[1].draft for piece in own], messages)
+        draft = _merged([member.value[1].draft for member in own], messages)
         draft.thread = draft.thread or group[line[0]].value[1].loose_thread
-        yield own[0].entry, draft
+        draft.entry = own[0].entry
+        yield draft
 
 
-def _messages(calls: list[Call]) -> list[Turn]:
+def _messages(calls: list[ApiCall]) -> list[Turn]:
     messages: list[Turn] = []
     for call in calls:
         own = call.draft.messages
@@ -193,7 +180,7 @@ def _with_reasoning(later: list[Turn], earlier: list[Turn]) -> list[Turn]:
     return [{"reasoning": thoughts.get(turn_key(turn))} | turn for turn in later]
 
 
-def _merged(drafts: list[Draft], messages: list[Turn]) -> Draft:
+def _merged(drafts: list[ConversationDraft], messages: list[Turn]) -> ConversationDraft:
     """It keeps the first call's id and time, which stay the same as the conversation grows."""
     if len(drafts) == 1:
         return replace(drafts[0], messages=messages)

@@ -1,0 +1,78 @@
+"""Bring together records that belong together, however they are spread through the files."""
+
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from curation.logs.files.records import FileEntry
+from curation.logs.formats.log_format import BAD_RECORD, Drafts, LogEntries, rejection_for
+from curation.logs.normalize.conversations import ConversationDraft
+from curation.model.conversation import Rejection
+
+T = TypeVar("T")
+
+# Beyond this many, whole groups stop waiting for an earlier one, so that memory stays bounded.
+_MOST_WAITING = 10_000
+
+
+class GroupMember(NamedTuple, Generic[T]):
+    """One part of a group, such as a span of a trace."""
+
+    group: Hashable
+    entry: FileEntry
+    value: T
+
+
+Split = Callable[[FileEntry], Iterable[tuple[Hashable, T]]]
+
+
+def joined(
+    records: LogEntries, split: Split[T], assemble: Callable[[list[T]], ConversationDraft | None]
+) -> Drafts:
+    """A conversation for each group. The first pass only counts, so the second knows when a group
+    is whole and need not hold the files in memory."""
+    counted = members_of(records, split)
+    sizes = Counter(member.group for member in counted if not isinstance(member, Rejection))
+    for group in whole_groups(members_of(records, split), sizes):
+        if isinstance(group, Rejection):
+            yield group
+            continue
+        try:
+            draft = assemble([member.value for member in group])
+        except BAD_RECORD as error:
+            yield rejection_for(group[0].entry, error)
+        else:
+            if draft is not None:
+                draft.entry = group[0].entry
+                yield draft
+
+
+def members_of(records: LogEntries, split: Split[T]) -> Iterator[GroupMember[T] | Rejection]:
+    for entry in records.entries():
+        if isinstance(entry, Rejection):
+            yield entry
+            continue
+        try:
+            members = [GroupMember(group, entry, value) for group, value in split(entry)]
+        except BAD_RECORD as error:
+            yield rejection_for(entry, error)
+        else:
+            yield from members
+
+
+def whole_groups(
+    members: Iterable[GroupMember[T] | Rejection], sizes: Counter[Any]
+) -> Iterator[list[GroupMember[T]] | Rejection]:
+    """Each group once it has all its members, in the order in which the groups began."""
+    waiting: OrderedDict[Hashable, list[GroupMember[T]]] = OrderedDict()
+    for member in members:
+        if isinstance(member, Rejection):
+            yield member
+            continue
+        group = waiting.setdefault(member.group, [])
+        group.append(member)
+        if len(waiting) > _MOST_WAITING and len(group) == sizes[member.group]:
+            yield waiting.pop(member.group)
+        while waiting and len(waiting[oldest := next(iter(waiting))]) == sizes[oldest]:
+            yield waiting.pop(oldest)
+    yield from waiting.values()

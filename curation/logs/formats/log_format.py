@@ -1,0 +1,51 @@
+"""What a log format is, and the records that it reads."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from curation.logs.files.records import FileEntry, Unreadable
+from curation.logs.normalize.conversations import MISSHAPEN, ConversationDraft
+from curation.model.conversation import Rejection
+
+# What reading one bad record can raise, as when it has a number where its format has a list.
+BAD_RECORD = (
+    Unreadable,
+    TypeError,
+    AttributeError,
+    KeyError,
+    IndexError,
+    ValueError,
+    RecursionError,
+)
+
+Drafts = Iterator[ConversationDraft | Rejection]
+# The values of `--map`, as pairs of a field and its path.
+Paths = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class LogEntries:
+    """The records of files that are read together. Each call of `entries` starts a new pass."""
+
+    entries: Callable[[], Iterable[FileEntry | Rejection]]
+    paths: Paths = ()
+
+
+@dataclass(frozen=True)
+class LogFormat:
+    """A format has `convert` if a record is a conversation, and `join` if one takes several.
+
+    Files whose formats have the same `join` are read together.
+    """
+
+    name: str
+    recognises: Callable[[dict[str, Any]], bool]
+    convert: Callable[[dict[str, Any]], ConversationDraft] | None = None
+    join: Callable[[LogEntries], Drafts] | None = None
+    # The records to convert, where they stand inside a report.
+    unpack: Callable[[dict[str, Any]], list[dict[str, Any]]] | None = None
+
+
+def rejection_for(entry: FileEntry, error: Exception) -> Rejection:
+    return entry.rejected(error if isinstance(error, Unreadable) else MISSHAPEN)
