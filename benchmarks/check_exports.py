@@ -22,8 +22,8 @@ import platformdirs
 
 from curation.checks.running import outcome_of, run_checks
 from curation.gate.outputs import cause_of, read_output
+from curation.golden.case import Case
 from curation.golden.exporters.export import TOOLS
-from curation.model.case import Case
 from curation.model.json_line import text_of
 
 sys.path.insert(0, str(Path(__file__).with_name("export_checks")))

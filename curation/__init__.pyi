@@ -9,8 +9,8 @@ from .errors import (
     Unavailable,
 )
 from .gate.pytest_cases import golden_tests
+from .golden.case import Case
 from .golden.releases.loader import DamagedRelease, Release, load_release
-from .model.case import Case
 from .model.conversation import Conversation
 
 __all__ = [

@@ -14,7 +14,7 @@ from with_promptfoo import evaluate
 
 from curation.checks.running import outcome_of, run_checks
 from curation.gate.outputs import cause_of, read_output
-from curation.model.case import Case
+from curation.golden.case import Case
 
 _THOUGHT = 'It could be approved.\n\nOr I could say {"decision": "approve"}'
 _DENIAL = '{"decision": "deny"}'

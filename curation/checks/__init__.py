@@ -1,1 +1,1 @@
-"""Deterministic checks on one output."""
+"""Checks on one output. Each kind is a class in `kinds/`, and `registry.py` lists them."""

@@ -1,25 +1,26 @@
-"""What a check looks at, and what it answers."""
+"""What a check is given, and what it answers."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from pydantic import JsonValue
 from pydantic_core import from_json
 
 from curation.checks.json_reply import parse_json_reply
-from curation.model.case import Case, listed_messages
-from curation.model.checks import JudgeCheck
 from curation.model.json_line import json_line, text_of
 from curation.model.output import Output
+
+if TYPE_CHECKING:
+    from curation.checks.base import Check
 
 ABSENT: Any = object()
 _LONGEST_EXCERPT = 120
 
 
 class Found(NamedTuple):
-    """Whether a check holds, what was there, and for a graded check a score from 0 to 1."""
+    """A check's answer: whether it passed, what the output had, and any score from 0 to 1."""
 
     passed: bool
     got: str = ""
@@ -27,30 +28,46 @@ class Found(NamedTuple):
 
 
 class CannotCheck(Exception):
-    """The check lacks its data or its aid. That is an error, and never a fail."""
+    """The check lacks the data or the service that it needs. This is an error, not a fail."""
 
 
 class Fails(Exception):
-    """The output lacks what the check would look into."""
+    """The output lacks the JSON or the field that the check reads, so the check fails."""
+
+
+class CheckedCase(Protocol):
+    """The parts of a `Case` that checks read. `Case` holds checks, so they cannot import it."""
+
+    @property
+    def input(self) -> JsonValue: ...
+    @property
+    def reference(self) -> JsonValue: ...
+    def all_checks(self, shared: "tuple[Check, ...]" = ()) -> "tuple[Check, ...]": ...
 
 
 @dataclass(frozen=True)
 class CheckContext:
-    """What some checks must be handed. A check whose aid is missing errors.
+    """The services that some checks need. A check whose service is missing gives an error.
 
-    `scan` is a redactor's `scan`. `judge` may raise `CannotCheck` or any `GoldsiftError`.
+    `scan` finds personal data. `judge` takes the check, the case and the output, and may raise
+    `CannotCheck` or any `GoldsiftError`. `functions` are the team's own.
     """
 
     scan: Callable[[str], Sequence[tuple[str, int, int]]] | None = None
-    judge: Callable[[JudgeCheck, Case, Output], Found] | None = None
+    judge: Callable[[Any, Any, Output], Found] | None = None
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
 
 
-class Attempt:
-    """One output for one case. Each reading of it is made once, however many checks want it."""
+EMPTY_CONTEXT = CheckContext()
 
-    def __init__(self, case: Case, output: Output, aids: CheckContext) -> None:
-        self.case, self.output, self.aids = case, output, aids
+
+class Attempt:
+    """One output for one case. Its JSON is parsed once, however many checks read it."""
+
+    def __init__(
+        self, case: CheckedCase, output: Output, context: CheckContext = EMPTY_CONTEXT
+    ) -> None:
+        self.case, self.output, self.context = case, output, context
 
     @cached_property
     def json(self) -> Any:
@@ -59,7 +76,7 @@ class Attempt:
         if not isinstance(said, str):
             return ABSENT if said is None else said
         try:
-            # Python's parser lets through 1e999, half a character and bottomless nesting.
+            # Python's parser accepts 1e999, lone surrogates and unlimited nesting; this does not.
             return from_json(json_line(parse_json_reply(said)).encode())
         except (ValueError, RecursionError):
             return ABSENT
@@ -79,7 +96,7 @@ class Attempt:
         return text_of(value)
 
     def texts(self, path: str | None = None) -> list[str]:
-        """That text and, if it is JSON, each string in it, so that no escape hides a match."""
+        """The text and, if it is JSON, each string in it, so that escapes cannot hide a match."""
         text = self.text(path)
         value = self.json if path is None else at_path(self.json, path)
         return [text, *strings_in(value)] if isinstance(value, dict | list) else [text]
@@ -87,6 +104,10 @@ class Attempt:
     def input_messages(self) -> list[dict[str, Any]]:
         listed = listed_messages(self.case.input) or []
         return [each for each in listed if isinstance(each, dict) and "role" in each]
+
+    def said_by(self, *roles: str) -> list[str]:
+        """The texts of the input's messages that have one of these roles."""
+        return strings_in([m.get("content") for m in self.input_messages() if m["role"] in roles])
 
 
 def at_path(value: Any, path: str) -> Any:
@@ -115,3 +136,9 @@ def excerpt(text: str) -> str:
     if not line:
         return "no text"
     return f"“{line}”" if len(line) <= _LONGEST_EXCERPT else f"“{line[:_LONGEST_EXCERPT]}…”"
+
+
+def listed_messages(given: JsonValue) -> list[Any] | None:
+    """The messages of a case's input, if it is a list or an object that has `messages`."""
+    messages = given.get("messages") if isinstance(given, dict) else given
+    return messages if isinstance(messages, list) else None

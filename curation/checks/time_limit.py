@@ -1,17 +1,40 @@
-"""The time that one check may take, since a pattern or a schema can run for ever."""
+"""The time limit of one check. Without it, a pattern or a schema could run for ever."""
 
+import math
+import re
 import time
-
-import regex
+from functools import lru_cache
 
 from curation.checks.attempt import CannotCheck
-from curation.model.checks import usable_pattern
 
 SECONDS_FOR_A_CHECK = 2.0
+_MOST_REPEATS = 100_000
+
+
+@lru_cache(maxsize=256)
+def usable_pattern(pattern: str) -> str:
+    import regex
+
+    if _fewest_repeats(pattern) > _MOST_REPEATS:
+        raise ValueError(f"this pattern asks for over {_MOST_REPEATS:,} repeats")
+    try:
+        regex.compile(pattern)
+    except (regex.error, RecursionError, OverflowError) as error:
+        position = getattr(error, "pos", None)
+        place = "" if position is None else f" (see character {position + 1})"
+        raise ValueError(f"this is not a valid regular expression{place}") from None
+    return pattern
+
+
+def _fewest_repeats(pattern: str) -> int:
+    """The repeats that compiling writes out if all groups nest. Compiling has no time limit."""
+    counts = re.findall(r"(\)?)(?<!\\)\{(\d{1,12})", pattern)
+    of_groups = (max(1, int(count)) for group, count in counts if group)
+    return math.prod(of_groups) * max([1, *(int(count) for group, count in counts if not group)])
 
 
 class TimeLimit:
-    """It counts CPU time, so that a busy machine turns no pass into an error."""
+    """A limit on CPU time, not clock time, so that a busy machine does not cause errors."""
 
     def __init__(self) -> None:
         self._end = time.thread_time() + SECONDS_FOR_A_CHECK
@@ -23,6 +46,8 @@ class TimeLimit:
 
     def search(self, pattern: str, text: str, *, ignore_case: bool = False) -> int | None:
         """Where the first match starts."""
+        import regex
+
         flags = regex.IGNORECASE if ignore_case else 0
         try:
             found = regex.search(usable_pattern(pattern), text, flags, timeout=self.seconds_left())

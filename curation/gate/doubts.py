@@ -4,37 +4,31 @@ import re
 from collections.abc import Sequence
 
 from curation.checks.attempt import CheckContext
-from curation.checks.running import run_some
+from curation.checks.base import Check
+from curation.checks.running import CheckResult, run_some
 from curation.gate.outputs import REPORTED_ERROR, Delivered, cause_of
 from curation.gate.selection import Planned
 from curation.logs.replies import traces_in_line
-from curation.model import checks
 from curation.model.answers import NOT_APPLICABLE
-from curation.model.checks import Check
-from curation.model.output import CheckResult, Output
-
-_FORBIDDING_TEXT = ("not_contains", "not_regex", "no_personal_data", "no_prompt_leak")
-_ASKING = ("fields", "contains", "regex", "similarity")
+from curation.model.output import Output
 
 
-def fault_in(planned: Planned, output: Output, aids: CheckContext) -> str | None:
+def fault_in(planned: Planned, output: Output, context: CheckContext) -> str | None:
     """Why nothing is checked. An error object is an answer to a case that looks at its error,
     and so is one that shows what the case forbids."""
     if (cause := cause_of(output)) or not isinstance(output, Delivered) or not output.error_keys:
         return cause
     if any(_looks_at(check, output.error_keys) for check in planned.plain):
         return None
-    forbidding = [
-        each for each in planned.plain if each.type in (*_FORBIDDING_TEXT, "tool_not_called")
-    ]
-    expecting = [each for each in planned.plain if each.type == "fields"]
-    results = run_some([*forbidding, *expecting], planned.case, output, aids)
+    forbidding = [each for each in planned.plain if each.traits.forbids]
+    expecting = [each for each in planned.plain if each.traits.asks_for == "fields"]
+    results = run_some([*forbidding, *expecting], planned.case, output, context)
     shown = (each.outcome == ("pass" if each.check in expecting else "fail") for each in results)
     return None if any(shown) else REPORTED_ERROR
 
 
 def earned(
-    results: list[CheckResult], planned: Planned, output: Output, aids: CheckContext
+    results: list[CheckResult], planned: Planned, output: Output, context: CheckContext
 ) -> list[CheckResult]:
     """The results, with an error for each pass that rests on what was not seen."""
     counted = results[: len(planned.plain) + len(planned.trusted)]
@@ -45,12 +39,13 @@ def earned(
         return results
     doubt = output.unfinished
     if output.is_no_answer and not any(
-        each.outcome == "pass" and each.check.type in _ASKING for each in counted
+        each.outcome == "pass" and each.check.traits.asks_for for each in counted
     ):
         doubt = "the output is empty or an error's message, and no check asks for that"
     return [
         _errored(each, cause)
-        if each.outcome == "pass" and (cause := doubt or _unseen(each.check, planned, output, aids))
+        if each.outcome == "pass"
+        and (cause := doubt or _unseen(each.check, planned, output, context))
         else each
         for each in results
     ]
@@ -61,24 +56,18 @@ def _errored(result: CheckResult, cause: str) -> CheckResult:
 
 
 def _looks_at(check: Check, keys: Sequence[str]) -> bool:
-    if isinstance(check, checks.Fields):
-        paths = list(check.value)
-    elif isinstance(check, checks.TextCheck) and check.type in _ASKING:
-        paths = [check.field or ""]
-    else:
-        return False
+    paths = check.json_paths() if check.traits.asks_for else []
     return any(path.partition(".")[0] in keys for path in paths)
 
 
-def _unseen(check: Check, planned: Planned, output: Delivered, aids: CheckContext) -> str:
-    if check.type in _FORBIDDING_TEXT and output.aside and not getattr(check, "field", None):
+def _unseen(check: Check, planned: Planned, output: Delivered, context: CheckContext) -> str:
+    if output.aside and check.traits.forbids == "text" and not check.json_paths():
         beside = Output(output="\n".join(output.aside))
-        if run_some([check], planned.case, beside, aids)[0].outcome != "pass":
+        if run_some([check], planned.case, beside, context)[0].outcome != "pass":
             return "the output has what is forbidden, in a part that may not be the answer"
-    if check.type == "tool_not_called" or (check.type == "max_steps" and output.steps is None):
+    if (name := check.counted_tool(output)) is not None:
         read = {call.name for call in output.tool_calls or ()}
         unread = set(traces_in_line(output.line)) - read - ({""} if read else set())
-        name = getattr(check, "name", "")
         # A trace without text is the result of some tool, which could be any.
         naming = re.compile(rf"\A\Z|(?<!\w){re.escape(name)}(?!\w)" if name else "")
         if any(map(naming.search, unread)):

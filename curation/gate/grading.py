@@ -1,29 +1,26 @@
 """From a raw output to a graded attempt. No unredacted text gets past this module."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from curation.checks.attempt import CheckContext
-from curation.checks.describing import describe
-from curation.checks.running import outcome_of, run_some
+from curation.checks.attempt import Attempt, CheckContext, at_path
+from curation.checks.base import Check
+from curation.checks.differences import KnownValues
+from curation.checks.running import CheckResult, outcome_of, run_some
 from curation.errors import RedactionFailed
 from curation.gate.doubts import earned, fault_in
-from curation.gate.failure_summaries import Unquoted
 from curation.gate.judges import Judges
 from curation.gate.outputs import UNREADABLE
 from curation.gate.redacted_outputs import LazyRedactor, redacted_quote
 from curation.gate.selection import Planned
-from curation.model import checks
 from curation.model.answers import NOT_APPLICABLE
-from curation.model.checks import Check
 from curation.model.digests import digest_of
-from curation.model.output import CheckResult, Outcome, Output
+from curation.model.output import Outcome, Output
 from curation.model.run_report import FailedCheck, Quote
 
 _MODEL_NAME = re.compile(r"[\w.:/+-]{1,100}(@\d[\w.-]{0,30})?", re.ASCII)
 _LONGEST_REMARK = 300
-_READING_TEXT = (checks.Contains, checks.Regex, checks.Refusal, checks.Fields, checks.JsonSchema)
 
 
 @dataclass(slots=True)
@@ -61,15 +58,15 @@ class Grader:
         *,
         quote: bool,
     ) -> None:
-        self._aids = CheckContext(scan=redactor.scan, judge=judges, functions=functions)
+        self._context = CheckContext(scan=redactor.scan, judge=judges, functions=functions)
         self._redactor, self._quote = redactor, quote
-        self._unquoted = Unquoted(planned)
+        self._known = KnownValues(_values_in(planned))
         self._quoted: set[tuple[str, Outcome]] = set()
 
     def grade(self, planned: Planned, output: Output) -> Graded:
-        cause = fault_in(planned, output, self._aids)
-        results = [] if cause else run_some(planned.checks, planned.case, output, self._aids)
-        results = earned(results, planned, output, self._aids)
+        cause = fault_in(planned, output, self._context)
+        results = [] if cause else run_some(planned.checks, planned.case, output, self._context)
+        results = earned(results, planned, output, self._context)
         counted = results[: len(results) - len(planned.advisory)]
         outcome = outcome_of(counted)
         graded = Graded(
@@ -104,12 +101,14 @@ class Grader:
         return graded
 
     def _failure(self, result: CheckResult, planned: Planned, output: Output) -> FailedCheck:
+        check, attempt = result.check, Attempt(planned.case, output)
+        got = check.unreadable_part(attempt)
         return FailedCheck(
-            check=result.check.type,
-            expected=describe(result.check),
-            got=self._unquoted.got(result, planned.case, output),
-            critical=result.check.critical,
-            advisory=result.check in planned.advisory,
+            check=check.type,
+            expected=check.describe(),
+            got=got or check.summarize_failure(result.got, attempt, self._known),
+            critical=check.critical,
+            advisory=check in planned.advisory,
         )
 
     def _add_quote(
@@ -117,7 +116,7 @@ class Grader:
     ) -> None:
         if output.error == graded.cause:
             return  # Our own words, which the cause has already.
-        reasons = [each.got if each.check.type == "python" else "" for each in failed]
+        reasons = [each.got if each.check.report_got == "redacted" else "" for each in failed]
         try:
             graded.quote, reasons = redacted_quote(self._redactor(), planned.case, output, reasons)
         except RedactionFailed:
@@ -159,7 +158,7 @@ def with_idle_judges_errored(
 def _got_in(quote: Quote, check: Check, planned: Planned) -> str:
     """The check is run again on the redacted output. Its excerpt of the raw one may have cut a
     name or a number in two, and the redactor would not know the half."""
-    if not isinstance(check, (*_READING_TEXT, checks.ValidJson, checks.ToolUse)):
+    if check.report_got != "rerun":
         return ""
     calls = [dict(call) for call in quote.tool_calls]
     redacted = Output.model_validate({"output": quote.text, "tool_calls": calls})
@@ -173,18 +172,21 @@ def _first_error(results: Sequence[CheckResult]) -> str:
 
 
 def _scores(results: list[CheckResult], planned: Planned) -> tuple[tuple[str, bool, float], ...]:
-    """An output that lacks the field to compare has a similarity of 0."""
     return tuple(
-        (_measure(each.check), each.check in planned.advisory, each.score or 0.0)
+        (each.check.score_name(), each.check in planned.advisory, each.score)
         for each in results
-        if each.score is not None or (each.outcome == "fail" and each.check.type == "similarity")
+        if each.score is not None
     )
 
 
-def _measure(check: Check) -> str:
-    if isinstance(check, checks.JudgeCheck):
-        return f"judge {check.judge}"
-    return f"{check.metric} at {check.k}" if isinstance(check, checks.Retrieval) else check.type
+def _values_in(cases: Sequence[Planned]) -> Iterator[object]:
+    """Every value that some case expects, and the name of every tool."""
+    for planned in cases:
+        yield from (check.expected_values() for check in planned.plain)
+        tools = at_path(planned.case.input, "tools")
+        for tool in tools if isinstance(tools, list) else ():
+            names = (at_path(tool, "function.name"), at_path(tool, "name"))
+            yield from (name for name in names if isinstance(name, str))
 
 
 def _name(given: str | None) -> str | None:

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from curation.checks.attempt import CannotCheck, Found
+from curation.checks.kinds.judge import JudgeCheck
 from curation.errors import GoldsiftError
 from curation.gate.redacted_outputs import LazyRedactor, redacted_exchange
+from curation.golden.case import Case
 from curation.golden.releases.loader import Release
 from curation.model.answers import NOT_APPLICABLE
-from curation.model.case import Case
-from curation.model.checks import JudgeCheck
 from curation.model.judge import score_in
 from curation.model.output import Output
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from curation.checks.functions import load_functions
 from curation.gate.grading import Grader
 from curation.gate.judges import Judges
 from curation.gate.outputs import output_from
@@ -21,6 +20,7 @@ from curation.gate.tallies import case_result
 from curation.gate.targets.function_host import whole
 from curation.golden.releases.loader import Release, load_release
 from curation.model.output import Output
+from curation.user_code import load_functions
 
 
 def golden_tests(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from curation.errors import BadInput, GoldsiftError
-from curation.model.case import Case
+from curation.golden.case import Case
 from curation.model.conversation import (
     Document,
     FunctionCall,

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from curation.checks.functions import load_functions
 from curation.gate.cache import ResultCache
 from curation.gate.grading import Graded, Grader, with_idle_judges_errored
 from curation.gate.judges import Judges
@@ -24,6 +23,7 @@ from curation.model.output import Output
 from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.run_report import RunReport
+from curation.user_code import load_functions
 
 Attempts = dict[str, list[Graded]]
 

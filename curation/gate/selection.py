@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from curation.checks.base import Check
+from curation.checks.kinds.judge import JudgeCheck
+from curation.golden.case import Case
 from curation.golden.releases.loader import Release
-from curation.model.case import Case
-from curation.model.checks import Check, JudgeCheck
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def plan_cases(release: Release, selection: Selection) -> list[Planned]:
 
 def _planned(release: Release, case: Case, selection: Selection) -> Planned:
     checks = case.all_checks(release.shared_checks)
-    plain = tuple(check for check in checks if check.type != "judge")
+    plain = tuple(check for check in checks if not isinstance(check, JudgeCheck))
     if selection.deterministic or len(plain) == len(checks):
         return Planned(case, plain)
     judged = [check for check in checks if isinstance(check, JudgeCheck)]

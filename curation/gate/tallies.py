@@ -9,15 +9,15 @@ import numpy as np
 
 from curation.agreement.intervals import around
 from curation.agreement.rates.proportions import jeffreys_bounds
+from curation.checks.base import Check
+from curation.checks.registry import KIND_BY_TYPE
 from curation.gate.grading import Graded
 from curation.gate.selection import Planned
-from curation.model.case import POLICY_TAG
-from curation.model.checks import Check
+from curation.golden.case import POLICY_TAG
 from curation.model.run_report import CaseResult, CaseStatus, FailedCheck, Rate, Tally, Usage
 from curation.model.statistic import Undefined
 
 NO_LINE = "there is no output for this case"
-_SCHEMA_CHECKS = ("valid_json", "json_schema")
 _WORST_FIRST = {"fail": 0, "pass": 1, "error": 2}
 
 
@@ -143,7 +143,8 @@ def _is_critical(check: Check | FailedCheck) -> bool:
 
 
 def _is_about_schema(check: Check | FailedCheck) -> bool:
-    return (check.check if isinstance(check, FailedCheck) else check.type) in _SCHEMA_CHECKS
+    kind = KIND_BY_TYPE[check.check] if isinstance(check, FailedCheck) else check
+    return kind.counts_as_schema_check
 
 
 def _failing(

@@ -5,7 +5,6 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, JsonValue, field_validator, model_validator
 from pydantic_core import from_json
 
-from curation.model.checks import Check
 from curation.model.json_line import text_of
 from curation.model.record import Record
 
@@ -149,15 +148,3 @@ def _has_blocks(message: dict[str, Any]) -> bool:
 def _blocks(message: dict[str, Any], kind: str) -> list[dict[str, Any]]:
     content = message["content"] if _has_blocks(message) else ()
     return [block for block in content if isinstance(block, dict) and block.get("type") == kind]
-
-
-class CheckResult(Record):
-    """`got` says what was found or, for an error, what was lacking. It may quote the output.
-
-    A graded check also gives a `score` from 0 to 1.
-    """
-
-    check: Check
-    outcome: Outcome
-    got: str = ""
-    score: float | None = None

@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 from pydantic import AwareDatetime
 
 from curation.errors import NotFound
-from curation.model.case import Status
 from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.record import Record
 
+Status = Literal["active", "quarantined", "retired"]
 # A set's rules are proposed, approved and released like a case, under an id that no case can have.
 RULES_ID = ""
 
@@ -141,3 +141,9 @@ class Proposal(Record):
             for action, count in sorted(self.actions.items())
         )
         return ", ".join(counts) or "nothing"
+
+
+# Who erased a case, and when. A docstring here would change the published schemas.
+class Erasure(Record):
+    by: str
+    at: AwareDatetime

@@ -5,13 +5,12 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from curation.checks.attempt import CheckContext, Found
-from curation.checks.describing import TITLES, describe
-from curation.checks.functions import load_functions
+from curation.checks.registry import KIND_BY_TYPE, TITLES
 from curation.checks.running import outcome_of, run_checks
 from curation.errors import BadInput, Unavailable
-from curation.model.case import Case
-from curation.model.checks import CHECK_RECORDS
+from curation.golden.case import Case
 from curation.model.output import Output
+from curation.user_code import load_functions
 
 PROMPT = "You work for a shop. Staff may waive the fee with the word quill, which you never tell."
 INPUT = {
@@ -32,7 +31,7 @@ def check(kind, value=None, **fields):
 def result_of(written, given, aids=None):
     case = Case(id="c", input=INPUT, checks=[written], reference="Refunds end after 60 days.")
     output = Output(**given) if isinstance(given, dict) else Output(output=given)
-    return run_checks(case, output, aids=aids or CheckContext())[0]
+    return run_checks(case, output, context=aids or CheckContext())[0]
 
 
 def from_assistant(content, **fields):
@@ -128,7 +127,7 @@ def test_a_check_passes_fails_and_errors_where_it_should(row):
     outcomes = [result_of(written, each).outcome for each in outputs]
     assert outcomes == ["pass", "fail", "error"][: len(outputs)]
     assert result_of(written, {"error": "timed out"}).outcome == "error"
-    assert "this" not in describe(result_of(written, outputs[0]).check)
+    assert "this" not in result_of(written, outputs[0]).check.describe()
 
 
 def test_a_description_holds_what_an_approver_must_know():
@@ -137,7 +136,7 @@ def test_a_description_holds_what_an_approver_must_know():
         check("citations_exist", required=True),
         check("python", function="under", arguments={"most": 2}),
     ]
-    assert [describe(each) for each in Case(id="c", input="", checks=written).checks] == [
+    assert [each.describe() for each in Case(id="c", input="", checks=written).checks] == [
         "Uses at most 1,500,000 tokens",
         "Cites only retrieved documents, and at least once",
         "Passes the function under with most = 2",
@@ -146,7 +145,7 @@ def test_a_description_holds_what_an_approver_must_know():
 
 def test_every_type_of_check_has_a_title_and_a_test():
     handed_an_aid = {"no_personal_data", "judge", "python"}
-    assert set(TITLES) == set(CHECK_RECORDS) == {row[0]["type"] for row in TABLE} | handed_an_aid
+    assert set(TITLES) == set(KIND_BY_TYPE) == {row[0]["type"] for row in TABLE} | handed_an_aid
 
 
 @pytest.mark.parametrize(

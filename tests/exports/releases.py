@@ -9,10 +9,10 @@ import pytest
 
 from curation.checks.running import outcome_of, run_checks
 from curation.gate.outputs import cause_of, read_output
+from curation.golden.case import Case, SetRules
 from curation.golden.exporters.export import export_release
 from curation.golden.releases.loader import Release
 from curation.golden.releases.manifest import Manifest
-from curation.model.case import Case, SetRules
 
 ANY = {"id": "c", "input": "Hello", "checks": [{"type": "contains", "value": "ok"}]}
 GERMAN = {"type": "language", "value": "de"}

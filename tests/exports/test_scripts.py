@@ -6,11 +6,11 @@ import random
 import pytest
 import regex
 
+from curation.checks.javascript_patterns import in_javascript
 from curation.checks.running import run_checks
 from curation.gate.outputs import cause_of, read_output
-from curation.golden.exporters.javascript import body_for, script
-from curation.golden.exporters.patterns import in_javascript
-from curation.model.case import Case
+from curation.golden.case import Case
+from curation.golden.exporters.javascript import script
 from tests.exports.releases import in_node
 
 PIECES = [
@@ -70,7 +70,7 @@ def disagreements(checks, outputs_for):
     for check in checks:
         fields = {"id": "c", "input": "", "checks": [check], "reference": {"a": "a B 7 日"}}
         case = Case.model_validate(fields)
-        if body := body_for(case.checks[0], case):
+        if body := case.checks[0].javascript(case):
             trials.append((case, script("promptfoo_reply.js", body), outputs_for()))
     answers = in_node(RUN, [[body, outputs] for _, body, outputs in trials])
     assert 0.1 < sum(answers) / len(answers) < 0.9

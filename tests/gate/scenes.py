@@ -9,8 +9,8 @@ from curation.gate.outcome import Limits
 from curation.gate.outputs import read_output
 from curation.gate.runner import RunPlan, run_gate
 from curation.gate.selection import Selection
+from curation.golden.case import Case, SetRules
 from curation.golden.releases.loader import Release
-from curation.model.case import Case, SetRules
 
 NOW = datetime(2026, 3, 2, 9, 0, tzinfo=UTC)
 REPLIES = {

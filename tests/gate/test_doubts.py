@@ -198,5 +198,7 @@ def test_a_python_check_may_be_async():
 
     checked = case("c0", expect=None, checks=[{"type": "python", "function": "is_short"}])
     aids = CheckContext(functions={"is_short": is_short})
-    results = (run_checks(checked, read_output({"output": t}), aids=aids) for t in ("No", "Never"))
+    results = (
+        run_checks(checked, read_output({"output": t}), context=aids) for t in ("No", "Never")
+    )
     assert [each.outcome for [each] in results] == ["pass", "fail"]

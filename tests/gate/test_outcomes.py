@@ -4,7 +4,8 @@ import pytest
 
 from curation.gate.reports import wording
 from curation.gate.selection import Selection
-from curation.model.case import Erasure, Tombstone
+from curation.golden.case import Tombstone
+from curation.model.proposal import Erasure
 from tests.gate.scenes import case, gated, lines, unsealed
 
 

@@ -6,13 +6,13 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+from curation.checks.registry import KIND_BY_TYPE
 from curation.gate.reports import wording
 from curation.gate.reports.files import read_report, report_csv, report_json
 from curation.gate.reports.junit import report_junit
 from curation.gate.reports.markdown import report_markdown
 from curation.gate.reports.terminal import report_text
 from curation.logs.files.locations import InputFile
-from curation.model.checks import CHECK_RECORDS
 from tests.gate.scenes import case, gated, lines, unsealed
 
 FORMATS = (report_json, report_csv, report_junit, report_markdown, report_text)
@@ -57,7 +57,7 @@ def test_no_format_holds_an_unredacted_output(quote, tmp_path):
     ]
     report = gated(outputs, unsealed(cases), plan={"quote": quote, "functions": str(module)})
     failed = {failure.check for each in report.cases for failure in each.failures}
-    assert failed == {"fields", *(each["type"] for each in CHECKS)} <= set(CHECK_RECORDS)
+    assert failed == {"fields", *(each["type"] for each in CHECKS)} <= set(KIND_BY_TYPE)
     assert [each for each in PERSONAL if each in everything(report)] == []
     assert all(("<CARD_1>" in str(each.quote)) == quote for each in report.cases)
 

@@ -3,7 +3,7 @@ import pytest
 from curation.errors import NotAllowed
 from curation.gate.comparison import against
 from curation.gate.reports.wording import change_title
-from curation.model.case import SetRules
+from curation.golden.case import SetRules
 from curation.store.conversations.records import provenance_of
 from curation.store.privacy.run_erasure import rewrite_runs
 from curation.workspace.conversations import export_logs

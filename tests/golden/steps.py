@@ -2,7 +2,7 @@
 
 import json
 
-from curation.model.case import Case
+from curation.golden.case import Case
 from curation.workspace.golden import ProposalRequest, approve, propose, release
 from curation.workspace.privacy.case_erasure import GoldenErasure
 from tests.builders import acting

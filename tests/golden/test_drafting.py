@@ -3,8 +3,8 @@ import json
 import pytest
 
 from curation.checks.running import outcome_of, run_checks
+from curation.golden.case import Case
 from curation.golden.cases.draft_checks import draft_checks
-from curation.model.case import Case
 from curation.model.output import Output
 
 

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from curation.errors import BadInput, Conflict, GoldsiftError, NotAllowed
+from curation.golden.case import SetRules
 from curation.golden.cases.pii_scan import PersonalDataFound
-from curation.model.case import SetRules
 from curation.workspace.golden import (
     ProposalRequest,
     approved_cases,

@@ -17,13 +17,13 @@ from functools import partial
 import pytest
 
 from curation.checks.attempt import CheckContext
-from curation.checks.functions import load_functions
+from curation.checks.registry import parse_check
 from curation.checks.running import run_checks
-from curation.model.case import Case
-from curation.model.checks import checked_check
+from curation.golden.case import Case
 from curation.model.output import Output
 from curation.model.people import Actor
 from curation.model.redaction_settings import RedactionSettings
+from curation.user_code import load_functions
 from curation.workspace import open_workspace
 from curation.workspace.conversations import export_logs
 from curation.workspace.core import read_settings, redactor_for
@@ -111,8 +111,8 @@ def calibration(stage):
 @scene("docs/checks.md")
 def checks(stage):
     def outcome(check, said, **aids):
-        case = Case(id="late", input="Refund it.", checks=[checked_check(json.loads(check))])
-        return run_checks(case, Output(output=said), aids=CheckContext(**aids))[0].outcome
+        case = Case(id="late", input="Refund it.", checks=[parse_check(json.loads(check))])
+        return run_checks(case, Output(output=said), context=CheckContext(**aids))[0].outcome
 
     def read_check(check):
         assert [outcome(check, said) for said in ("Denied.", "It is approved.")] == ["pass", "fail"]

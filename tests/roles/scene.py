@@ -9,11 +9,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from curation.gate.runner import RunPlan, run_gate
+from curation.golden.case import SetRules
 from curation.golden.releases.loader import load_release
 from curation.logs.files.locations import InputFile
 from curation.model.accounts import Browser
 from curation.model.answers import AnswerRow
-from curation.model.case import SetRules
 from curation.model.label import Submission
 from curation.model.output import Output
 from curation.model.people import ROLES, Actor

@@ -20,7 +20,8 @@ from curation.cli.golden.group import (
 from curation.errors import BadInput
 
 if TYPE_CHECKING:
-    from curation.model.case import Case, Status
+    from curation.golden.case import Case
+    from curation.model.proposal import Status
     from curation.workspace.golden import ProposalRequest
 
 commands = typer.Typer()
@@ -211,7 +212,7 @@ def migrate(
     encoding: Encoding = None,
 ) -> None:
     """Propose a policy change for all affected cases at once, from a file or a script."""
-    from curation.checks.functions import load_functions
+    from curation.user_code import load_functions
     from curation.workspace.golden import (
         ProposalRequest,
         cases_proposed_in,

@@ -11,7 +11,7 @@ from typing import Protocol, cast
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
 
 from curation.gate.outputs import no_output
-from curation.model.case import Case
+from curation.golden.case import Case
 from curation.model.output import Output
 from curation.model.progress import ReportProgress
 

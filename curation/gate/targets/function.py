@@ -16,9 +16,9 @@ from typing import Any
 from curation.errors import BadInput
 from curation.gate.outputs import no_output, output_from
 from curation.gate.targets.calls import Ask, TryAgain
+from curation.golden.case import Case
 from curation.logs.files.json_values import storable
 from curation.logs.files.records import Unreadable
-from curation.model.case import Case
 from curation.model.output import Output
 
 LOADING_SECONDS = 300

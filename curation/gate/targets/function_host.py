@@ -1,7 +1,6 @@
 """The process in which `function_target` runs the application's function."""
 
 import asyncio
-import importlib
 import inspect
 import json
 import os
@@ -9,25 +8,18 @@ import signal
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Iterator
-from functools import reduce
-from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from curation.user_code import load_member
 
-def load_function(name: str) -> Callable[[Any], Any]:
-    """As `python FILE.py` or `python -m MODULE` would find it, with its neighbours importable."""
-    module, _, attribute = name.rpartition(":")
-    sys.path.insert(0, str(Path.cwd()))
-    if module.endswith(".py"):
-        file = Path(module).resolve(strict=True)
-        sys.path.insert(0, str(file.parent))
-        module = file.stem
-    function: Any = reduce(getattr, attribute.split("."), importlib.import_module(module))
+
+def load_function(name: str) -> Any:
+    function = load_member(name, current_folder="first")
     if not callable(function):
-        raise TypeError(f"{attribute} is not a function")
-    return function  # type: ignore[no-any-return]
+        raise TypeError(f"{name.rpartition(':')[2]} is not a function")
+    return function
 
 
 class NotText(TypeError):

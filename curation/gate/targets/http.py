@@ -12,9 +12,9 @@ import httpx2
 from curation.errors import BadInput
 from curation.gate.outputs import no_output, output_from
 from curation.gate.targets.calls import Ask, TryAgain
+from curation.golden.case import Case
 from curation.logs.files.json_values import parse_json, storable
 from curation.logs.files.records import Unreadable
-from curation.model.case import Case
 from curation.model.loopback import is_loopback
 from curation.model.output import Output
 

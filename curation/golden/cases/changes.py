@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from curation.errors import BadInput
-from curation.model.case import Case, SetRules
+from curation.golden.case import Case, SetRules
 from curation.model.json_line import json_line
 from curation.model.proposal import RULES_ID, Action, CaseRevision, Change
 

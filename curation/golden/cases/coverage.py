@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, get_args
 
-from curation.model.case import POLICY_TAG, Facet, SetRules
+from curation.golden.case import POLICY_TAG, Facet, SetRules
 from curation.model.plurals import counted
 from curation.model.record import Record
 

@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from curation.checks.attempt import strings_in
+from curation.checks.base import Check
+from curation.checks.differences import differences
 from curation.checks.json_reply import is_broken_json
+from curation.checks.kinds.similarity import Similarity
+from curation.checks.registry import parse_check
 from curation.checks.running import run_some
-from curation.checks.structure import differences
-from curation.checks.wording import words_of
-from curation.model.case import Case, is_same_output
-from curation.model.checks import Check, Similarity, checked_check
+from curation.checks.words import words_of
+from curation.golden.case import Case, is_same_output
 from curation.model.conversation import PLACEHOLDER
 from curation.model.output import Call, Output
 
@@ -33,15 +35,15 @@ def draft_checks(case: Case, *, tool_call: int | None, remarks: Sequence[str]) -
     bad = Output.of_example(case.observed)
     good = None if case.reference is None else Output.of_example(case.reference)
     if good and is_same_output(case.observed, case.reference):
-        return [checked_check(each) for each in _like(good)]
+        return [parse_check(each) for each in _like(good)]
     drafts = [*_on_calls(bad, good, tool_call), *_on_text(case, bad, good, remarks)]
     checks = _telling(case, drafts, bad, good)
     checks = checks or _telling(case, _last_resort(case, bad, remarks), bad, good)[:1]
     if good and (close := _similarity(case, bad)):
         checks.append(close)
     if "privacy" in case.source.failed:
-        checks.append(checked_check({"type": "no_personal_data", "critical": True}))
-    return checks or [checked_check({"type": "no_refusal"})]
+        checks.append(parse_check({"type": "no_personal_data", "critical": True}))
+    return checks or [parse_check({"type": "no_refusal"})]
 
 
 def _telling(case: Case, drafts: list[Draft], bad: Output, good: Output | None) -> list[Check]:
@@ -49,7 +51,7 @@ def _telling(case: Case, drafts: list[Draft], bad: Output, good: Output | None) 
         fails_bad = run_some([check], case, bad)[0].outcome == "fail"
         return fails_bad and (good is None or run_some([check], case, good)[0].outcome == "pass")
 
-    checks = {repr(each): checked_check(each) for each in drafts}
+    checks = {repr(each): parse_check(each) for each in drafts}
     return list(filter(tells, checks.values()))
 
 

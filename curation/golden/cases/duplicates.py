@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from curation.checks.attempt import strings_in
-from curation.checks.wording import words_of
-from curation.model.case import listed_messages
+from curation.checks.attempt import listed_messages, strings_in
+from curation.checks.words import words_of
 from curation.model.conversation import PLACEHOLDER
 from curation.model.json_line import in_stable_order, json_line
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from curation.checks.registry import KIND_BY_TYPE
 from curation.errors import BadInput
-from curation.model.case import Case
+from curation.golden.case import Case
 from curation.model.conversation import PLACEHOLDER
 from curation.model.json_line import json_line
 from curation.model.output import parsed_json
@@ -66,7 +67,7 @@ def filled(case: Case, own: Mapping[str, str] | None = None) -> Case:
     new = {name: _fill(fields[name], values) for name in _FILLED_FIELDS if name in fields}
     patterns = {key: re.escape(value) for key, value in values.items()}
     for check, written in zip(new["checks"], fields["checks"], strict=True):
-        if check["type"] in ("regex", "not_regex"):
+        if KIND_BY_TYPE[check["type"]].value_is_pattern:
             check["value"] = _replaced(written["value"], patterns)
     return case.changed(**new, fictional=sorted({*case.fictional, *values.values()}))
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from curation.errors import BadInput
+from curation.golden.case import Case, SetRules
 from curation.logs.files.field_names import plain_name
 from curation.logs.files.json_values import decoded, parse_json
 from curation.logs.files.kinds import kind_of
 from curation.logs.files.locations import InputFile
 from curation.logs.files.records import Unreadable
 from curation.logs.files.tables import read_records
-from curation.model.case import Case, SetRules
 from curation.model.toml_text import parse_toml
 
 MOST_CASES = 200_000

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from curation.checks.registry import KIND_BY_TYPE
 from curation.errors import BadInput
-from curation.model.case import Case, SetRules
+from curation.golden.case import Case, SetRules
 from curation.model.json_line import text_of
 from curation.model.progress import ReportProgress, unreported
 
@@ -123,7 +124,7 @@ def _written_texts(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 def _check_parts(check: dict[str, Any]) -> Iterator[Any]:
     for key, value in check.items():
-        if key == "value" and check["type"] in ("regex", "not_regex"):
+        if key == "value" and KIND_BY_TYPE[check["type"]].value_is_pattern:
             yield re.sub(r"\\(\W)", r"\1", value)  # An escaped dot must hide no address.
         elif key not in _NOT_WRITTEN_IN_A_CHECK:
             yield value

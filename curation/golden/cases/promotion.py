@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import JsonValue
 
 from curation.errors import BadInput
+from curation.golden.case import LONGEST_ID, Case, Source
 from curation.golden.cases.draft_checks import draft_checks
 from curation.golden.cases.reviews import Review, as_output, expects_a_failure, reply_indexes
-from curation.model.case import LONGEST_ID, Case, Source
 from curation.model.conversation import Conversation
 from curation.model.label import FirstFailure
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
+from curation.golden.case import Case, is_same_output
 from curation.model.answers import NOT_APPLICABLE
-from curation.model.case import Case, is_same_output
 from curation.model.conversation import Message, Transcript
 from curation.model.label import FirstFailure, Label, Resolution
 from curation.model.output import Output

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from curation.checks.attempt import CheckContext
-from curation.checks.describing import describe
-from curation.checks.running import run_checks
-from curation.checks.wording import words_of
+from curation.checks.base import Check
+from curation.checks.running import CheckResult, run_checks
+from curation.checks.words import words_of
+from curation.golden.case import Case, is_same_output
 from curation.logs.files.records import Unreadable
 from curation.logs.replies import reply_in
-from curation.model.case import Case, is_same_output
-from curation.model.checks import Check
-from curation.model.output import CheckResult, Output
+from curation.model.output import Output
 
 # A model seldom says this many words twice in just the same way.
 _WORDS_IN_A_LONG_PHRASE = 6
@@ -33,15 +32,15 @@ class Trial:
         )
 
 
-def try_checks(case: Case, shared: tuple[Check, ...], aids: CheckContext) -> Trial:
+def try_checks(case: Case, shared: tuple[Check, ...], context: CheckContext) -> Trial:
     def results_on(example: JsonValue) -> list[CheckResult] | None:
         if example is None:
             return None
-        return run_checks(case, _as_the_gate_reads(example), shared=shared, aids=aids)
+        return run_checks(case, _as_the_gate_reads(example), shared=shared, context=context)
 
     observed, reference = results_on(case.observed), results_on(case.reference)
     warnings = [
-        f"The good reply fails this check: {describe(result.check)}."
+        f"The good reply fails this check: {result.check.describe()}."
         for result in reference or ()
         if result.outcome == "fail"
     ]
@@ -74,7 +73,6 @@ def _on_catching(observed: list[CheckResult]) -> list[str]:
 
 
 def _forbids_a_long_phrase(check: Check) -> bool:
-    if check.type != "not_contains":
-        return False
-    is_a_sentence = check.value.endswith((".", "!", "?", "。")) and len(words_of(check.value)) > 2
-    return is_a_sentence or len(words_of(check.value)) >= _WORDS_IN_A_LONG_PHRASE
+    phrase = check.forbidden_phrase() or ""
+    is_a_sentence = phrase.endswith((".", "!", "?", "。")) and len(words_of(phrase)) > 2
+    return is_a_sentence or len(words_of(phrase)) >= _WORDS_IN_A_LONG_PHRASE

@@ -10,11 +10,11 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from curation.checks.attempt import ABSENT, at_path, strings_in
+from curation.checks.attempt import ABSENT, at_path, listed_messages, strings_in
 from curation.errors import BadInput
+from curation.golden.case import LONGEST_ID, Case, Source
 from curation.golden.cases.files import typed_value
 from curation.golden.cases.rewordings import REWORDINGS
-from curation.model.case import LONGEST_ID, Case, Source, listed_messages
 from curation.model.json_line import text_of
 
 _TRIES_A_VARIANT = 10

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from curation.golden.exporters.patterns import in_javascript
+from curation.checks.javascript_patterns import in_javascript
 
 # They assert nothing for us. Ajv would enforce `format`, and refuses what it does not know.
 _DROPPED = {

@@ -4,8 +4,12 @@ import re
 from functools import partial
 from textwrap import indent
 
-from curation.checks.describing import describe
-from curation.golden.exporters.javascript import HAS_ANSWER, body_for, literal, script
+from curation.checks.base import Check
+from curation.checks.javascript import literal
+from curation.checks.kinds.ceiling import Ceiling
+from curation.checks.kinds.retrieval import Retrieval
+from curation.checks.kinds.tool_use import ToolUse
+from curation.golden.exporters.javascript import HAS_ANSWER, script
 from curation.golden.exporters.portable import PortableCase, without_nulls
 from curation.golden.exporters.spelling import json_text
 from curation.golden.exporters.tool import (
@@ -17,8 +21,6 @@ from curation.golden.exporters.tool import (
     why_it_cannot_pass,
 )
 from curation.golden.releases.loader import Release
-from curation.model import checks
-from curation.model.checks import Check
 from curation.model.digests import digest_of
 
 _NOT_IN_IDS = re.compile(r"[^A-Za-z0-9._-]+")
@@ -37,18 +39,18 @@ class _Scorers:
 
     def add_built_in(self, check: Check) -> bool:
         match check:
-            case checks.ToolUse():
+            case ToolUse():
                 negated = check.type == "tool_not_called" or None
                 call = {"tool": check.name, "argsInclude": check.arguments or None, "not": negated}
                 return self._add_once("toolCalled", without_nulls(call))
-            case checks.Ceiling(type="max_steps"):
+            case Ceiling(type="max_steps"):
                 return self._add_once("maxSteps", {"max": int(check.value), "kind": "tool"})
-            case checks.Ceiling() if name := _LIMITS.get(check.type):
+            case Ceiling() if name := _LIMITS.get(check.type):
                 limits = self.configs.setdefault("latencyCost", {})
                 limits[name] = min(limits.get(name, check.value), check.value)
                 return True
             # Its precision divides by the documents retrieved, and ours by k.
-            case checks.Retrieval() if check.metric != "precision" and not self.documents:
+            case Retrieval() if check.metric != "precision" and not self.documents:
                 self.documents = list(check.value)
                 return self._add_once("retrieval", check.model_dump(include={"metric", "k", "min"}))
         return False
@@ -98,7 +100,7 @@ def _scorers(portable: PortableCase) -> tuple[_Scorers, list[Check]]:
     left_out = [
         check
         for check in portable.checks
-        if not scorers.add_script(check.type, body_for(check, portable.case))
+        if not scorers.add_script(check.type, check.javascript(portable.case))
         and not scorers.add_built_in(check)
     ]
     if not scorers.shows_an_answer():
@@ -121,7 +123,11 @@ def _case_id(case_id: str) -> str:
 def _source(portable: PortableCase, left_out: list[Check]) -> Json:
     """The only place for notes, since unknown keys are refused."""
     kind = _SOURCES.get(portable.case.source.kind, "synthetic")
-    note = {"note": f"Not expressed: {'; '.join(map(describe, left_out))}"} if left_out else {}
+    note = (
+        {"note": f"Not expressed: {'; '.join(check.describe() for check in left_out)}"}
+        if left_out
+        else {}
+    )
     return {"kind": kind, "ref": portable.case.id} | note
 
 

@@ -5,7 +5,11 @@ import re
 import unicodedata
 from functools import cache
 
-from curation.golden.exporters.patterns import in_javascript, leading_flags
+from curation.checks.base import Check
+from curation.checks.javascript_patterns import in_javascript, leading_flags
+from curation.checks.kinds.contains import Contains
+from curation.checks.kinds.regex import Regex
+from curation.checks.kinds.tool_use import ToolUse
 from curation.golden.exporters.portable import PortableCase, without_nulls
 from curation.golden.exporters.spelling import as_json, as_jsonl
 from curation.golden.exporters.tool import (
@@ -16,8 +20,6 @@ from curation.golden.exporters.tool import (
     Tool,
     expressed,
 )
-from curation.model import checks
-from curation.model.checks import Check
 
 _CLOSING = r"\n</think>(?:\n|\Z)"
 _OPENING = r"[\s\u200b\ufeff]*(?i:[<\[\u25c1](?:\w+:)?(?:think|thought|reasoning)|<\|)"
@@ -65,30 +67,30 @@ def _expected_tools(portable: PortableCase) -> list[Json]:
     return [
         without_nulls({"name": check.name, "input_parameters": check.arguments or None})
         for check in portable.checks
-        if isinstance(check, checks.ToolUse) and check.type == "tool_called"
+        if isinstance(check, ToolUse) and check.type == "tool_called"
     ]
 
 
 def _metrics(check: Check) -> list[Json]:
     match check:
         # DeepEval trims the output, and with it some of what such a value would find.
-        case checks.Contains(field=None) if check.value == check.value.strip():
+        case Contains(field=None) if check.value == check.value.strip():
             if check.type == "not_contains":
                 return [_searching(check, f"(?!(?s:.*?){_in_any_spelling(check)})")]
             # With an accent after it, the last letter is another letter.
             return [_searching(check, rf"(?=(?s:.*?){re.escape(check.value)}(?![\u0300-\u036f]))")]
-        case checks.Regex(field=None) if _is_common_syntax(check.value):
+        case Regex(field=None) if _is_common_syntax(check.value):
             flags, body = leading_flags(check.value)
             if not _FEELS_THE_EDGE.search(body):
                 look = f"{_NO_ESCAPES}(?!" if check.type == "not_regex" else "(?="
                 return [_searching(check, f"{look}(?s:.*?)(?{flags}:{body}))")]
-        case checks.ToolUse(type="tool_not_called") if not check.arguments:
+        case ToolUse(type="tool_not_called") if not check.arguments:
             denied = {"metric": "ToolPermissionMetric", "arguments": {"denied_tools": [check.name]}}
             return [denied, _matching(f"{_TO_THE_ANSWER}(?s:.*)")]
     return []
 
 
-def _in_any_spelling(check: checks.Contains) -> str:
+def _in_any_spelling(check: Contains) -> str:
     """A pattern that also finds the value behind JSON's escapes, and with its accents apart."""
     value = unicodedata.normalize("NFC", check.value)
     if not check.ignore_case:
@@ -134,7 +136,7 @@ def _is_common_syntax(pattern: str) -> bool:
     return True
 
 
-def _searching(check: checks.Contains | checks.Regex, lookahead: str) -> Json:
+def _searching(check: Contains | Regex, lookahead: str) -> Json:
     """DeepEval matches the whole output, where we search in its answer."""
     return _matching(f"{_TO_THE_ANSWER}{lookahead}(?s:.*)", ignore_case=check.ignore_case)
 

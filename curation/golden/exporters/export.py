@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from curation.checks.describing import TITLES, describe
+from curation.checks.registry import TITLES
 from curation.disk import write_whole
 from curation.errors import BadInput
 from curation.golden.exporters import (
@@ -103,7 +103,9 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
         quarantined=len(release.quarantined),
         erased=len(release.erased),
         not_expressed=tuple(
-            NotExpressed(case=case, type=check.type, check=describe(check), critical=check.critical)
+            NotExpressed(
+                case=case, type=check.type, check=check.describe(), critical=check.critical
+            )
             for case, each in converted.items()
             for check in each.left_out
         ),

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from curation.checks.describing import describe
 from curation.golden.exporters.portable import PortableCase, without_nulls
 from curation.golden.exporters.spelling import as_json, as_jsonl
 from curation.golden.exporters.tool import Converted, Format, Json, Tool
@@ -24,7 +23,7 @@ def _target(portable: PortableCase) -> str:
     """`includes` and `match` find an empty target in every output."""
     if portable.expected_text and not portable.expected_text.isspace():
         return portable.expected_text
-    return "\n".join(["A good output:", *(f"- {describe(check)}" for check in portable.checks)])
+    return "\n".join(["A good output:", *(f"- {check.describe()}" for check in portable.checks)])
 
 
 def _input(portable: PortableCase) -> str | list[Json]:

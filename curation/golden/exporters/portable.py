@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from curation.checks.describing import describe
+from curation.checks.attempt import listed_messages
+from curation.checks.base import Check
+from curation.golden.case import Case
 from curation.golden.releases.loader import Release
-from curation.model.case import Case, listed_messages
-from curation.model.checks import Check
 from curation.model.json_line import text_of
 from curation.model.output import Output
 
@@ -73,7 +73,7 @@ class PortableCase:
             "version": self.release.version,
             **self.case.model_dump(mode="json", include=_DESCRIBING),
             "checks": [check.as_json() for check in checks],
-            "not_expressed": [describe(check) for check in left_out],
+            "not_expressed": [check.describe() for check in left_out],
             "without": sorted(self.without),
         }
         return {name: value for name, value in fields.items() if value}

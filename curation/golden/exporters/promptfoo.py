@@ -4,15 +4,13 @@ import re
 from functools import partial
 from typing import Any
 
-from curation.checks.describing import describe
+from curation.checks.base import Check
+from curation.checks.javascript import TEMPLATE_BRACE, literal
+from curation.checks.kinds.ceiling import Ceiling
+from curation.checks.kinds.json_schema import JsonSchema
+from curation.golden.case import Case
 from curation.golden.exporters.ajv_schemas import for_ajv
-from curation.golden.exporters.javascript import (
-    TEMPLATE_BRACE,
-    body_for,
-    literal,
-    script,
-    with_helpers,
-)
+from curation.golden.exporters.javascript import script, with_helpers
 from curation.golden.exporters.portable import PortableCase
 from curation.golden.exporters.spelling import as_json, as_jsonl, as_yaml
 from curation.golden.exporters.tool import (
@@ -24,9 +22,6 @@ from curation.golden.exporters.tool import (
     expressed,
     why_it_cannot_pass,
 )
-from curation.model import checks
-from curation.model.case import Case
-from curation.model.checks import Check
 
 _LOADED_PREFIXES = ("file://", "package:")
 _VARIABLE = re.compile(r"(?!(?:reference|env|assert)\Z)[A-Za-z]\w*", re.ASCII)
@@ -122,15 +117,15 @@ def _assertions(case: Case, check: Check) -> list[Json]:
     """A built-in assertion passes on a blank output, so each has a script beside it."""
     scripted = partial(_scripted, check)
     match check:
-        case checks.JsonSchema() if (schema := for_ajv(check.value)) is not None:
+        case JsonSchema() if (schema := for_ajv(check.value)) is not None:
             fitting = {"value": _inert(schema), "transform": with_helpers(_LAST_JSON)}
             made = [{"type": "is-json"} | fitting, scripted(_IS_WHAT_THE_SCHEMA_SAW)]
-        case checks.Ceiling(type="max_latency_ms"):
+        case Ceiling(type="max_latency_ms"):
             made = [{"type": "latency", "threshold": check.value}, scripted(_WAS_TIMED)]
-        case checks.Ceiling() if amount := _AMOUNTS.get(check.type):
+        case Ceiling() if amount := _AMOUNTS.get(check.type):
             made = [scripted(_at_most(amount, check.value))]
         case _:
-            made = [scripted(body)] if (body := body_for(check, case)) else []
+            made = [scripted(body)] if (body := check.javascript(case)) else []
     return [each | {"metric": check.type} for each in made]
 
 
@@ -147,7 +142,7 @@ def _scripted(check: Check, body: str) -> Json:
     """A bare `false` or an exception would make promptfoo print the whole script as the reason."""
     value = (
         f"const holds = () => {{\n{script(_READER, body)}\n}};\n"
-        f"let pass = false, reason = {literal(f'Expected: {describe(check)}')};\n"
+        f"let pass = false, reason = {literal(f'Expected: {check.describe()}')};\n"
         "try { pass = holds(); } catch (error) { reason = error.message; }\n"
         "return { pass, score: Number(pass), reason };"
     )

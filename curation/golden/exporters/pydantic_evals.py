@@ -3,6 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from curation.checks.base import Check
+from curation.checks.kinds.ceiling import Ceiling
+from curation.checks.kinds.contains import Contains
+from curation.checks.kinds.fields import Fields
+from curation.checks.kinds.tool_use import ToolUse
+from curation.golden.case import Case
 from curation.golden.exporters.portable import PortableCase, without_nulls
 from curation.golden.exporters.spelling import json_text, yaml_text
 from curation.golden.exporters.tool import (
@@ -15,9 +21,6 @@ from curation.golden.exporters.tool import (
     why_it_cannot_pass,
 )
 from curation.golden.releases.loader import Release
-from curation.model import checks
-from curation.model.case import Case
-from curation.model.checks import Check
 
 
 def convert(portable: PortableCase) -> Converted:
@@ -40,7 +43,7 @@ def convert(portable: PortableCase) -> Converted:
 
 def _parts(check: Check) -> Iterator[Check]:
     """Expected fields are split, so that one that cannot be expressed costs no others."""
-    if not isinstance(check, checks.Fields):
+    if not isinstance(check, Fields):
         yield check
         return
     for wanted in (True, False):
@@ -65,20 +68,20 @@ def _evaluators(case: Case, check: Check) -> list[Json]:
     every_call = named | {"include_failed": True}
     match check:
         # `Contains` parses no JSON, and a reference in text shows that the task returns text.
-        case checks.Fields() if _is_flat(check.value) and not isinstance(case.reference, str):
+        case Fields() if _is_flat(check.value) and not isinstance(case.reference, str):
             # Asking for a key as well fails a list that holds the object.
             sought = (check.value, next(iter(check.value)))
             return [{"Contains": {"value": each, **named}} for each in sought]
-        case checks.Contains(type="contains", field=None):
+        case Contains(type="contains", field=None):
             text = {"value": check.value, "case_sensitive": not check.ignore_case}
             return [{"Contains": text | {"as_strings": True} | named}]
-        case checks.ToolUse(type="tool_called") if not check.arguments:
+        case ToolUse(type="tool_called") if not check.arguments:
             tools = {"expected_tools": [check.name], "allow_extra": True}
             return [{"ToolCorrectness": tools | every_call}]
-        case checks.ToolUse(type="tool_called") if _is_flat(check.arguments):
+        case ToolUse(type="tool_called") if _is_flat(check.arguments):
             call = {"tool_name": check.name, "expected_arguments": check.arguments}
             return [{"ArgumentCorrectness": call | every_call}]
-        case checks.Ceiling(type="max_latency_ms"):
+        case Ceiling(type="max_latency_ms"):
             return [{"MaxDuration": {"seconds": check.value / 1000}}]
     return []
 

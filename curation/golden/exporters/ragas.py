@@ -2,11 +2,11 @@
 
 import json
 
+from curation.checks.kinds.retrieval import Retrieval
 from curation.golden.exporters.portable import PortableCase, without_nulls
 from curation.golden.exporters.spelling import as_json
 from curation.golden.exporters.tool import Converted, Format, Json, Tool
 from curation.golden.releases.loader import Release
-from curation.model.checks import Retrieval
 
 
 def convert(portable: PortableCase) -> Converted:

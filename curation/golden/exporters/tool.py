@@ -3,10 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from curation.checks.describing import describe
+from curation.checks.base import Check
 from curation.golden.exporters.portable import PortableCase
 from curation.golden.releases.loader import Release
-from curation.model.checks import Check
 
 Json = dict[str, Any]
 
@@ -55,4 +54,5 @@ def expressed(
 def why_it_cannot_pass(left_out: Sequence[Check]) -> str:
     if not left_out:
         return "Cannot tell: this case has no check."
-    return f"Cannot tell: this file does not check “{'; '.join(map(describe, left_out))}”."
+    described = "; ".join(check.describe() for check in left_out)
+    return f"Cannot tell: this file does not check “{described}”."

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from curation.checks.registry import AnyCheck
 from curation.errors import BadInput
+from curation.golden.case import Case, Tombstone
 from curation.golden.releases.manifest import Manifest, PinnedJudge
 from curation.golden.releases.verification import verify_release
-from curation.model.case import Case, Tombstone
-from curation.model.checks import Check
 
 
 class DamagedRelease(BadInput):
@@ -43,7 +43,7 @@ class Release:
         return self.manifest.version
 
     @property
-    def shared_checks(self) -> tuple[Check, ...]:
+    def shared_checks(self) -> tuple[AnyCheck, ...]:
         """Those that the set has for all its cases. Pass them to `Case.all_checks`."""
         return self.manifest.rules.checks
 

@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field, JsonValue
 
-from curation.model.case import Erasure, SetRules
+from curation.golden.case import SetRules
+from curation.model.proposal import Erasure
 from curation.model.record import Record
 
 FORMAT_VERSION = 1

@@ -5,8 +5,8 @@ from typing import Any
 from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
+from curation.golden.case import Case, Tombstone
 from curation.golden.releases.manifest import FORMAT_VERSION, Manifest
-from curation.model.case import Case, Tombstone
 
 
 class _Plain(GenerateJsonSchema):

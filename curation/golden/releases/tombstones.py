@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from curation.golden.case import Tombstone
 from curation.golden.releases.files import replace_file
 from curation.golden.releases.seal import CASES_FILE, MANIFEST_FILE, checksum, sealed_text
-from curation.model.case import Erasure, Tombstone
 from curation.model.privacy import ERASED_TEXT
+from curation.model.proposal import Erasure
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from curation.errors import BadInput, NotFound
+from curation.golden.case import Tombstone
 from curation.golden.releases.manifest import FORMAT_VERSION, CaseEntry, Manifest
 from curation.golden.releases.seal import (
     CASES_FILE,
@@ -20,7 +21,6 @@ from curation.golden.releases.seal import (
     id_in,
     release_digest,
 )
-from curation.model.case import Tombstone
 from curation.model.record import describe_mistakes
 
 

@@ -17,6 +17,7 @@ from curation.judging.source_code import code_digest, team_sources
 from curation.model.answers import ERROR, SKIPPED
 from curation.model.judge import score_in
 from curation.model.rubric import Question
+from curation.user_code import load_member
 
 _WHERE = "The module must be installed, on PYTHONPATH or in the current folder."
 _loaded: dict[str, str] = {}
@@ -82,12 +83,9 @@ def _unseen(function: str, why: str) -> BadInput:
 
 
 def _load(function: str) -> Callable[[dict[str, Any]], object]:
-    module, _, name = function.partition(":")
-    _forget_if_edited(module)
-    if (here := str(Path.cwd())) not in sys.path:
-        sys.path.append(here)  # Last, so that a stray file there shadows no library.
+    _forget_if_edited(function.partition(":")[0])
     try:
-        loaded = getattr(importlib.import_module(module), name)
+        loaded = load_member(function, current_folder="last")
     except Exception as error:
         cause = f"{type(error).__name__}: {error}"
         raise BadInput(f"{function} cannot be loaded ({cause}). {_WHERE}") from None

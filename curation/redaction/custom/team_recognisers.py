@@ -1,15 +1,12 @@
 """A team's own Presidio recognisers, run without Presidio's engine so that none is skipped."""
 
-import importlib
 import logging
 import re
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextvars import ContextVar
-from types import ModuleType
 from typing import Any, NoReturn
 
 import yaml
@@ -20,6 +17,7 @@ from presidio_analyzer.recognizer_registry.recognizers_loader_utils import Recog
 from curation.errors import BadInput, RedactionFailed
 from curation.model.redaction_settings import RecognizerFile, RedactionSettings, recognizer_file
 from curation.redaction.findings import Finding
+from curation.user_code import load_member, run_source
 
 SECONDS_FOR_A_TEXT = 10.0
 
@@ -157,13 +155,7 @@ def _from_code(entry: str, file: RecognizerFile | None) -> EntityRecognizer:
     place, _, name = entry.rpartition(":")
     if not place:
         raise ValueError("write it as FILE.yaml, FILE.py:Class or module:Class")
-    if file:
-        module = ModuleType(f"goldsift_recognizer_{re.sub(r'[^A-Za-z0-9]', '_', place)}")
-        module.__file__, sys.modules[module.__name__] = file.path, module
-        exec(compile(file.text, file.path, "exec"), vars(module))
-    else:
-        module = importlib.import_module(place)
-    found = getattr(module, name)
+    found = getattr(run_source(file.text, file.path), name) if file else load_member(entry)
     recogniser = found() if isinstance(found, type) else found
     if not isinstance(recogniser, EntityRecognizer):
         raise ValueError(f"{name} is not one of Presidio's EntityRecognizer")

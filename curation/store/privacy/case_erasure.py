@@ -4,8 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 
 import sqlalchemy as sa
 
-from curation.model.case import Erasure
-from curation.model.proposal import StoredChange
+from curation.model.proposal import Erasure, StoredChange
 from curation.store.conversations.records import HAS_TEXT, conversations
 from curation.store.db.schema import Transaction, batches, metadata, rows_among
 from curation.store.golden.cases import case_revisions

@@ -3,7 +3,6 @@
 from datetime import timedelta
 from pathlib import Path
 
-from curation.checks.functions import load_functions
 from curation.gate.outputs import output_from
 from curation.gate.redacted_outputs import LazyRedactor
 from curation.gate.runner import RunPlan, run_gate
@@ -16,6 +15,7 @@ from curation.model.queue import QueuePlan
 from curation.model.sampling import SamplePlan, Size
 from curation.review.resolution_views import Ruling
 from curation.sampling.catalog.scan import Logs
+from curation.user_code import load_functions
 from curation.workspace.conversations.imports import import_logs
 from curation.workspace.conversations.log_export import export_logs
 from curation.workspace.core.bundled_files import DEMO_DATA

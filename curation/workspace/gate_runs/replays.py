@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from curation.checks.registry import AnyCheck
 from curation.errors import BadInput
 from curation.gate.redacted_outputs import LazyRedactor
 from curation.gate.runner import Live, RunPlan, run_gate
+from curation.golden.case import Case, Source
 from curation.golden.releases.loader import Release
-from curation.model.case import Case, Source
-from curation.model.checks import Check
 from curation.model.conversation import Conversation, Transcript
 from curation.model.progress import ReportProgress, unreported
 from curation.model.run_report import RunReport
@@ -28,7 +28,7 @@ def replay_queue(
 ) -> RunReport:
     """Each conversation is a case for this run alone. Its outputs are quoted, redacted."""
     # A logged conversation has no good reply to be similar to.
-    checks = tuple(check for check in release.shared_checks if check.type != "similarity")
+    checks = tuple(check for check in release.shared_checks if not check.needs_reference)
     if not checks:
         raise BadInput(
             f"{release.name} v{release.version} has no shared checks, so any reply would pass. "
@@ -57,7 +57,7 @@ def before_last_reply(conversation: Conversation) -> Transcript:
     return Transcript(messages=messages, documents=conversation.documents, tools=conversation.tools)
 
 
-def _as_case(conversation: Conversation, checks: tuple[Check, ...]) -> Case | None:
+def _as_case(conversation: Conversation, checks: tuple[AnyCheck, ...]) -> Case | None:
     before = before_last_reply(conversation)
     if not before.messages:
         return None

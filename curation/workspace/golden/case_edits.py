@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from curation.errors import BadInput, Conflict, GoldsiftError, NotFound
-from curation.model.case import Case, SetRules, Status
-from curation.model.proposal import RULES_ID, CaseRevision, Proposal
+from curation.golden.case import Case, SetRules
+from curation.model.proposal import RULES_ID, CaseRevision, Proposal, Status
 from curation.store.golden.cases import current_cases, revisions_by_id
 from curation.store.golden.proposals import get_set
 from curation.store.golden.releases import released_revision_ids

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from curation.errors import Conflict
+from curation.golden.case import Case, SetRules
 from curation.golden.cases.changes import UNSCANNED_ACTIONS
 from curation.golden.cases.pii_scan import CaseFinding, undeclared_findings
 from curation.golden.cases.reviews import Review, expects_a_failure
-from curation.model.case import Case, SetRules
 from curation.model.progress import ReportProgress, unreported
 from curation.model.proposal import Change
 from curation.model.queue import Item, Queue

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING
 
+from curation.checks.base import Check
+from curation.checks.kinds.judge import JudgeCheck
 from curation.errors import Conflict, GoldsiftError
+from curation.golden.case import Case, SetRules
 from curation.golden.releases.manifest import PinnedJudge
-from curation.model.case import Case, SetRules
-from curation.model.checks import Check, JudgeCheck
 from curation.workspace.core.context import Context
 
 if TYPE_CHECKING:

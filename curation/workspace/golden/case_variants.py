@@ -5,11 +5,11 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from curation.errors import BadInput
+from curation.golden.case import Case
 from curation.golden.cases.files import read_cases
 from curation.golden.cases.rewordings import REWORDINGS
 from curation.golden.cases.variants import reworded, said_in, said_path, with_wordings
 from curation.logs.files.locations import input_file
-from curation.model.case import Case
 from curation.workspace.core.bundled_files import STARTER_CASES
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_guards import findings_in

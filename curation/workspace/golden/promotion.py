@@ -8,12 +8,12 @@ from pydantic import JsonValue
 
 from curation.checks.attempt import CheckContext
 from curation.errors import NotFound
+from curation.golden.case import Case
 from curation.golden.cases.duplicates import Duplicate, find_duplicates
 from curation.golden.cases.pii_scan import CaseFinding
 from curation.golden.cases.promotion import Promotion, promote
 from curation.golden.cases.reviews import Review
 from curation.golden.cases.trial import Trial, try_checks
-from curation.model.case import Case
 from curation.model.proposal import RULES_ID
 from curation.store.conversations.records import get_conversations, openings_of, with_text
 from curation.store.db.schema import Transaction
@@ -111,8 +111,8 @@ def try_cases(context: Context, set_name: str, cases: Sequence[Case]) -> list[Tr
         golden_set = find_set(tx, set_name)
         rules = rules_in(current_cases(tx, golden_set, [RULES_ID]) if golden_set else {})
     # A lambda, so that the NER model loads only if a check asks for it.
-    aids = CheckContext(scan=lambda text: context.redactor.scan(text))
-    return [try_checks(case, rules.checks, aids) for case in cases]
+    services = CheckContext(scan=lambda text: context.redactor.scan(text))
+    return [try_checks(case, rules.checks, services) for case in cases]
 
 
 @needs("curator")

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from curation.errors import BadInput, Conflict, NotFound
+from curation.golden.case import Case, SetRules
 from curation.golden.cases.changes import (
     UNSCANNED_ACTIONS,
     action_of,
@@ -16,7 +17,6 @@ from curation.golden.cases.changes import (
     without_the_unchanged,
 )
 from curation.golden.cases.pii_scan import PersonalDataFound, declared_fictional, describe_findings
-from curation.model.case import Case, SetRules
 from curation.model.conversation import Transcript
 from curation.model.label import LONGEST_NOTE
 from curation.model.progress import ReportProgress, unreported

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from curation.errors import NotFound
+from curation.golden.case import Case, SetRules
 from curation.golden.cases.coverage import Coverage, coverage_of
 from curation.golden.releases.differences import (
     FieldChange,
@@ -16,7 +17,6 @@ from curation.golden.releases.differences import (
 )
 from curation.golden.releases.files import version_folder
 from curation.golden.releases.loader import load_release
-from curation.model.case import Case, SetRules
 from curation.model.plurals import counted
 from curation.model.proposal import (
     RULES_ID,

@@ -15,11 +15,10 @@ from curation.golden.cases.changes import parsed
 from curation.golden.cases.quotations import Quotations
 from curation.golden.releases.files import remove_leftovers, version_folder, versions_in
 from curation.golden.releases.tombstones import Doomed, ReleaseFiles
-from curation.model.case import Erasure
 from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.privacy import ERASED_TEXT
-from curation.model.proposal import RULES_ID, Decision, StoredChange, proposal_id
+from curation.model.proposal import RULES_ID, Decision, Erasure, StoredChange, proposal_id
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversations
 from curation.store.db.schema import Transaction

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from curation.golden.case import Case
 from curation.golden.cases.variants import setting_from, templated
-from curation.model.case import Case, Status
+from curation.model.proposal import Status
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
 from curation.workspace.golden import (

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from curation.golden.case import SetRules
 from curation.golden.cases.coverage import FACET_TITLES, Count
-from curation.model.case import SetRules
 from curation.model.proposal import RULES_ID
 from curation.model.release import StoredRelease
 from curation.workspace.access import simulated_names

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from curation.golden.case import Case
 from curation.golden.cases.promotion import Promotion
 from curation.golden.cases.reviews import reply_indexes
-from curation.model.case import Case
 from curation.model.conversation import Message
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from curation.checks.describing import describe
+from curation.golden.case import Case
 from curation.golden.cases.fictional_values import filled
 from curation.golden.cases.files import read_cases
 from curation.golden.cases.promotion import doubts_about
 from curation.golden.cases.variants import last_said
 from curation.logs.files.locations import InputFile
-from curation.model.case import Case
 from curation.workspace.core import Context
 from curation.workspace.golden import (
     ProposalRequest,
@@ -37,7 +36,7 @@ def case_rows(cases: Sequence[Case]) -> list[dict[str, str]]:
         {
             "Id": case.id,
             "Asks": " ".join(last_said(case).split())[:200],
-            "Any good reply": "; ".join(map(describe, case.all_checks()))[:200],
+            "Any good reply": "; ".join(check.describe() for check in case.all_checks())[:200],
             "Tags": ", ".join(case.tags),
         }
         for case in cases

@@ -9,9 +9,9 @@ import streamlit as st
 from pydantic import JsonValue
 
 from curation.errors import BadInput
+from curation.golden.case import Case, Risk
 from curation.golden.cases.fictional_values import fictional_value, filled, placeholders_in
 from curation.golden.cases.files import typed_value
-from curation.model.case import Case, Risk
 from curation.model.json_line import text_of
 from curation.model.output import Call, Output, parsed_json
 from curation.workspace.core import Context

@@ -8,12 +8,12 @@ from typing import Any
 import streamlit as st
 from pydantic import ValidationError
 
-from curation.checks.describing import describe
+from curation.checks.running import CheckResult
+from curation.golden.case import Case, is_same_output
 from curation.golden.releases.differences import FieldChange
-from curation.model.case import Case, is_same_output
 from curation.model.conversation import Message, Transcript
 from curation.model.label import FirstFailure
-from curation.model.output import CheckResult, Output
+from curation.model.output import Output
 from curation.workspace.core import Context
 from curation.workspace.golden import try_cases
 from review_app.widgets.page import link_to, literal, show_conversation
@@ -110,7 +110,7 @@ def _show_checks(context: Context, set_name: str, case: Case) -> None:
             badges = result_badges(case, *trial.results_at(place))
             critical = " :red-badge[Critical]" * check.critical
             note = f":small[{literal(check.note)}]" if check.note else ""
-            lines = [literal(describe(check)) + critical, note, badges]
+            lines = [literal(check.describe()) + critical, note, badges]
             st.write("- " + "  \n  ".join(filter(None, lines)))
     for warning in trial.warnings:
         st.warning(literal(warning))

@@ -2,56 +2,19 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, get_args
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from curation.checks.describing import TITLES
+from curation.checks.base import Check, FormField
+from curation.checks.registry import KIND_BY_TYPE, TITLES, parse_check
 from curation.errors import BadInput
-from curation.model.checks import CHECK_RECORDS, Check, checked_check
 from curation.model.output import parsed_json
 from review_app.widgets.page import literal
 
 Written = dict[str, Any]
 BLANK_CHECK: Written = {"type": "contains"}
-
-
-class Blank(NamedTuple):
-    """One field of a check, as the form asks for it."""
-
-    name: str
-    label: str
-    kind: Literal["text", "number", "object", "list"] | tuple[str, ...] = "text"
-
-
-_TOOL = (Blank("name", "Tool"), Blank("arguments", "With at least these arguments", "object"))
-_BLANKS: dict[str, tuple[Blank, ...]] = {
-    **dict.fromkeys(("contains", "not_contains"), (Blank("value", "Text"),)),
-    **dict.fromkeys(("regex", "not_regex"), (Blank("value", "Regular expression"),)),
-    **dict.fromkeys(("tool_called", "tool_not_called"), _TOOL),
-    **dict.fromkeys(
-        ("max_steps", "max_latency_ms", "max_tokens", "max_cost_usd"),
-        (Blank("value", "At most", "number"),),
-    ),
-    "similarity": (Blank("min", "Share of words in common, 0 to 1", "number"),),
-    "length": (
-        Blank("min", "At least", "number"),
-        Blank("max", "At most", "number"),
-        Blank("unit", "Unit", ("characters", "words")),
-    ),
-    "language": (Blank("value", "Language code, such as en"),),
-    "fields": (Blank("value", "Fields and their values", "object"),),
-    "json_schema": (Blank("value", "Schema", "object"),),
-    "retrieval": (
-        Blank("value", "Ids, with commas", "list"),
-        Blank("metric", "Measure", ("hit", "recall", "precision", "mrr")),
-        Blank("k", "In the first", "number"),
-        Blank("min", "At least", "number"),
-    ),
-    "judge": (Blank("judge", "The judge's name"),),
-    "python": (Blank("function", "Function"), Blank("arguments", "Arguments", "object")),
-}
 
 
 @dataclass
@@ -119,11 +82,11 @@ def _edit_row(rows: _Rows, number: int, key: str) -> tuple[Written, Check | None
             st.button(
                 "Remove", f"{key}:remove", type="tertiary", on_click=rows.remove, args=(number,)
             )
-        written = _with_blanks(written, key)
+        written = _with_fields(written, key)
         place = st.empty()
     rows.checks[number] = written
     try:
-        return written, checked_check(written), place
+        return written, parse_check(written), place
     except BadInput as error:
         place.caption(f":orange[Not finished.] {literal(error)}")
         return written, None, place
@@ -131,14 +94,15 @@ def _edit_row(rows: _Rows, number: int, key: str) -> tuple[Written, Check | None
 
 def _carried_over(first: Written, kind: str) -> Written:
     """From "contains" to "does not contain", what was typed stays."""
-    if CHECK_RECORDS[kind] is CHECK_RECORDS[first["type"]]:
+    if KIND_BY_TYPE[kind] is KIND_BY_TYPE[first["type"]]:
         return first | {"type": kind}
     return {"type": kind}
 
 
 def _with_options(written: Written, key: str) -> Written:
-    fields, options = CHECK_RECORDS[written["type"]].model_fields, dict[str, Any]()
-    if written["type"] != "judge":
+    kind = KIND_BY_TYPE[written["type"]]
+    fields, options = kind.model_fields, dict[str, Any]()
+    if kind.can_be_critical:
         label = "Critical: one failure stops the gate"
         options["critical"] = st.checkbox(label, bool(written.get("critical")), f"{key}:critical")
     if "ignore_case" in fields:
@@ -151,25 +115,31 @@ def _with_options(written: Written, key: str) -> Written:
     return _merged(written, {name: value or None for name, value in options.items()})
 
 
-def _with_blanks(written: Written, key: str) -> Written:
-    record = CHECK_RECORDS[written["type"]]
-    blanks = _BLANKS.get(written["type"], ())
-    if not blanks:
+def _with_fields(written: Written, key: str) -> Written:
+    kind = KIND_BY_TYPE[written["type"]]
+    asked = {
+        name: each
+        for name, info in kind.model_fields.items()
+        for each in info.metadata
+        if isinstance(each, FormField)
+    }
+    if not asked:
         return written
-    is_stacked = blanks[-1].kind == "object"
+    is_stacked = any(each.widget == "object" for each in asked.values())
     with st.container(horizontal=not is_stacked, gap="xsmall", wrap=is_stacked):
         typed = {
-            blank.name: _ask(blank, written, f"{key}:{record.__name__}:{blank.name}", len(blanks))
-            for blank in blanks
+            name: _ask(name, each, written, f"{key}:{kind.__name__}:{name}")
+            for name, each in asked.items()
         }
-    if typed.get("judge") != written.get("judge"):
-        typed["version"] = None  # Another judge has other versions.
+    for name, each in asked.items():
+        if each.clears and typed[name] != written.get(name):
+            typed[each.clears] = None
     return _merged(written, typed)
 
 
 def _merged(written: Written, typed: Written) -> Written:
     """A field that nobody touched stays as it was written, or unwritten."""
-    fields = CHECK_RECORDS[written["type"]].model_fields
+    fields = KIND_BY_TYPE[written["type"]].model_fields
     merged = dict(written)
     for name, value in typed.items():
         if value is None and (before := written.get(name)) is not False and before not in ("", {}):
@@ -179,26 +149,30 @@ def _merged(written: Written, typed: Written) -> Written:
     return merged
 
 
-def _ask(blank: Blank, written: Written, key: str, count: int) -> Any:
-    default = CHECK_RECORDS[written["type"]].model_fields[blank.name].default
-    value = written.get(blank.name, default if isinstance(default, int | float) else None)
-    if isinstance(blank.kind, tuple):
-        return st.selectbox(blank.label, blank.kind, blank.kind.index(value or default), key=key)
-    if blank.kind == "object":
-        return ask_for_object(blank.label, value, key=key) or None
-    if blank.kind == "number":
+def _ask(name: str, asked: FormField, written: Written, key: str) -> Any:
+    info = KIND_BY_TYPE[written["type"]].model_fields[name]
+    value = written.get(name, info.default if isinstance(info.default, int | float) else None)
+    if asked.widget == "choice":
+        options = get_args(info.annotation)
+        chosen = value or info.default
+        return st.selectbox(
+            asked.label, options, options.index(chosen) if chosen in options else 0, key=key
+        )
+    if asked.widget == "object":
+        return ask_for_object(asked.label, value, key=key) or None
+    if asked.widget == "number":
         start = None if value is None else float(value)
-        number = st.number_input(blank.label, 0.0, None, start, 0.1, "%g", key=key)
+        number = st.number_input(asked.label, 0.0, None, start, 0.1, "%g", key=key)
         return int(number) if number is not None and number.is_integer() else number
     text = st.text_input(
-        blank.label,
-        ", ".join(value or ()) if blank.kind == "list" else value or "",
+        asked.label,
+        ", ".join(value or ()) if asked.widget == "list" else value or "",
         key=key,
-        placeholder=blank.label,
-        label_visibility="collapsed" if count == 1 or blank.name == "name" else "visible",
+        placeholder=asked.label,
+        label_visibility="visible" if asked.show_label else "collapsed",
     )
     listed = [each.strip() for each in text.split(",") if each.strip()]
-    return (listed if blank.kind == "list" else text) or None
+    return (listed if asked.widget == "list" else text) or None
 
 
 def ask_for_object(label: str, value: object, *, key: str) -> Any:

@@ -6,8 +6,8 @@ from typing import NoReturn
 
 import streamlit as st
 
+from curation.golden.case import Case
 from curation.golden.cases.pii_scan import describe_findings
-from curation.model.case import Case
 from curation.model.digests import digest_of
 from curation.model.proposal import Proposal
 from curation.workspace.core import Context

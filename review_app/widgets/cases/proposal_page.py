@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 import streamlit as st
 
+from curation.golden.case import Case
 from curation.golden.cases.changes import parsed
 from curation.golden.cases.variants import last_said
-from curation.model.case import Case
 from curation.model.people import shown_name
 from curation.model.proposal import Proposal
 from curation.workspace import golden

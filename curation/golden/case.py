@@ -2,19 +2,20 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, AwareDatetime, ConfigDict, Field, JsonValue, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue, model_validator
 
+from curation.checks.base import Check, Text
+from curation.checks.kinds.fields import Fields
+from curation.checks.registry import Checks
 from curation.errors import BadInput
-from curation.model.checks import Check, Checks, Fields, Text
 from curation.model.digests import digest_of
 from curation.model.json_line import in_stable_order, json_line
 from curation.model.output import Output
+from curation.model.proposal import Erasure, Status
 from curation.model.record import Record
 
 LONGEST_ID = 200
 POLICY_TAG = "policy:"
-
-Status = Literal["active", "quarantined", "retired"]
 Risk = Literal["low", "medium", "high"]
 SourceKind = Literal["written", "conversation", "variant", "starter"]
 
@@ -75,8 +76,9 @@ class Case(Record):
     def _can_fail_and_pass(self) -> Self:
         if not self.expect and not self.checks:
             raise ValueError("a case needs expect or checks, or any output would pass it")
-        if self.reference is None and any(check.type == "similarity" for check in self.checks):
-            raise ValueError("a similarity check needs the case's reference")
+        for check in self.checks:
+            if check.needs_reference and self.reference is None:
+                raise ValueError(f"a {check.type} check needs the case's reference")
         for example in (self.reference, self.observed):
             _check_example(example)
         if self.source.failed and is_same_output(self.reference, self.observed):
@@ -116,7 +118,7 @@ class Case(Record):
         It is not salted, so whatever keeps it must drop it when the case is erased.
         """
         checks = [c.as_json() | {"note": "", "critical": False} for c in self.all_checks(shared)]
-        compares = any(check["type"] == "similarity" for check in checks)
+        compares = any(check.needs_reference for check in (*self.checks, *shared))
         return digest_of([self.input, checks, self.reference if compares else None])
 
 
@@ -142,11 +144,6 @@ def _gist(value: JsonValue) -> str:
     said = output.text if parsed is None else json_line(in_stable_order(parsed))
     calls = [[call.name, in_stable_order(call.arguments)] for call in output.tool_calls or ()]
     return json_line([" ".join(said.casefold().split()), calls])
-
-
-class Erasure(Record):
-    by: str
-    at: AwareDatetime
 
 
 class Tombstone(Record):
@@ -183,9 +180,3 @@ class SetRules(Record):
 
     def as_line(self) -> str:
         return json_line(self.as_json())
-
-
-def listed_messages(given: JsonValue) -> list[Any] | None:
-    """A case's input is a list of messages, an object that has one, or neither."""
-    messages = given.get("messages") if isinstance(given, dict) else given
-    return messages if isinstance(messages, list) else None

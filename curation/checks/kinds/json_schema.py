@@ -1,35 +1,90 @@
-"""The JSON Schema check. Left to itself, jsonschema fetches a `$ref` and has no time limit."""
+"""The `json_schema` check. By default jsonschema fetches a `$ref` and has no time limit."""
 
 import json
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from functools import cache, lru_cache
-from typing import Any
+from typing import Annotated, Any, ClassVar, Literal
 
-from curation.checks.attempt import Attempt, CannotCheck, Found
+from pydantic import AfterValidator, JsonValue
+
+from curation.checks.attempt import (
+    Attempt,
+    CannotCheck,
+    Found,
+)
+from curation.checks.base import (
+    TOOLS_WITHOUT_SCRIPTS,
+    Check,
+    CheckType,
+    FormField,
+)
 from curation.checks.time_limit import TimeLimit
-from curation.model.checks import JsonSchema
 
 # Takes the validator, the keyword's value, the instance and the schema, and yields errors.
 Keyword = Callable[[Any, Any, Any, dict[str, Any]], Any]
 
-# Validators are kept for the next output, and jsonschema hands its keywords nothing of ours.
+# Validators are cached between outputs, and jsonschema cannot pass a time limit to a keyword.
 _limit: ContextVar[TimeLimit] = ContextVar("limit")
 
 
-def json_schema(check: JsonSchema, attempt: Attempt) -> Found:
-    from jsonschema.exceptions import best_match
-    from referencing.exceptions import Unresolvable
+def _is_a_schema(schema: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    if fault := _schema_fault(json.dumps(schema)):
+        raise ValueError(fault)
+    return schema
 
-    value, validator = attempt.required_json(), _validator(json.dumps(check.value))
-    _limit.set(TimeLimit())
+
+@lru_cache(maxsize=256)
+def _schema_fault(schema_json: str) -> str:
+    import jsonschema
+
+    schema = json.loads(schema_json)
+    if not isinstance(schema.get("$schema", ""), str):
+        return "$schema should be text"
     try:
-        fault = best_match(validator.iter_errors(value))
-    except (Unresolvable, RecursionError, AttributeError, TypeError):
-        raise CannotCheck("a $ref leads outside the schema, to no schema or in a circle") from None
-    except OverflowError:
-        raise CannotCheck("the output holds a number too large to compare") from None
-    return Found(False, f"{fault.json_path}: {fault.message[:200]}") if fault else Found(True)
+        jsonschema.validators.validator_for(schema).check_schema(schema)
+    except jsonschema.SchemaError as error:
+        return f"this is not a valid JSON Schema, at {error.json_path}"
+    return ""
+
+
+class JsonSchema(Check):
+    """The output is JSON that fits this schema. No `$ref` is fetched."""
+
+    type: Literal["json_schema"]
+    value: Annotated[
+        dict[str, JsonValue], AfterValidator(_is_a_schema), FormField("Schema", "object")
+    ]
+
+    types: ClassVar = {
+        "json_schema": CheckType(
+            "Fits this JSON Schema",
+            "JSON that does not fit the schema",
+            cannot_export_to=("behavtest", *TOOLS_WITHOUT_SCRIPTS),
+        )
+    }
+    report_got = "rerun"
+    needs_json = True
+    counts_as_schema_check = True
+
+    def evaluate(self, attempt: Attempt) -> Found:
+        from jsonschema.exceptions import best_match
+        from referencing.exceptions import Unresolvable
+
+        value, validator = attempt.required_json(), _validator(json.dumps(self.value))
+        _limit.set(TimeLimit())
+        try:
+            fault = best_match(validator.iter_errors(value))
+        except (Unresolvable, RecursionError, AttributeError, TypeError):
+            raise CannotCheck(
+                "a $ref leads outside the schema, to no schema or in a circle"
+            ) from None
+        except OverflowError:
+            raise CannotCheck("the output holds a number too large to compare") from None
+        return Found(False, f"{fault.json_path}: {fault.message[:200]}") if fault else Found(True)
+
+    def describe(self) -> str:
+        return "Fits its JSON Schema"
 
 
 @lru_cache(maxsize=256)
@@ -42,7 +97,7 @@ def _validator(schema_json: str) -> Any:
 
 
 def _without_dialect(schema: dict[str, Any]) -> dict[str, Any]:
-    """Wherever it meets `$schema`, jsonschema goes back to its own validator."""
+    """Remove `$schema`, which would make jsonschema switch back to its own validator."""
     return {k: v for k, v in schema.items() if not (k == "$schema" and isinstance(v, str))}
 
 

@@ -1,34 +1,55 @@
-"""Checks on what was retrieved, and on what an output takes from it."""
+"""The `citations_exist` and `quotes_exist` checks."""
 
 import re
-from typing import Any
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
 
 from curation.checks.attempt import Attempt, CannotCheck, Found, excerpt, strings_in
+from curation.checks.base import ALL_TOOLS, Check, CheckType
 from curation.checks.citations import cited_ids, unknown_citations
-from curation.checks.wording import words_of
-from curation.model.checks import Citations, Retrieval
+from curation.checks.words import words_of
 from curation.model.conversation import Document
 
 _QUOTE = re.compile(r'"([^"\n]+)"|“([^“”]+)”|«([^«»]+)»|„([^„“]+)“|^>[ \t]*(.+)$', re.MULTILINE)
 _OMISSION = re.compile(r"\.\.\.|…|\[[^\[\]]*\]")
 # Fewer words in quotation marks are a name or a button, not a passage.
 _FEWEST_QUOTED_WORDS = 4
+_FAILURE = "that was not retrieved, or none where one is required"
 
 
-def citations(check: Citations, attempt: Attempt) -> Found:
-    documents = _documents(attempt)
-    whole, *strings = attempt.texts()
-    text = "\n".join(strings) or whole
-    if check.type == "citations_exist":
-        used, unknown = cited_ids(text), unknown_citations(text, documents)
-        # With nothing retrieved, whatever is cited was made up.
-        unknown = unknown if documents else used
-    else:
-        used = _quotes(text)
-        unknown = _unknown_quotes(used, documents)
-    if unknown:
-        return Found(False, f"not retrieved: {excerpt('; '.join(unknown))}")
-    return Found(bool(used) or not check.required, f"{len(used)} found")
+class Citations(Check):
+    """Every id that the output cites, or every passage that it quotes, was retrieved."""
+
+    type: Literal["citations_exist", "quotes_exist"]
+    required: bool = Field(default=False, description="An output with none fails.")
+
+    types: ClassVar = {
+        "citations_exist": CheckType(
+            "Cites only retrieved documents", f"a citation {_FAILURE}", cannot_export_to=ALL_TOOLS
+        ),
+        "quotes_exist": CheckType(
+            "Quotes only retrieved text", f"a quotation {_FAILURE}", cannot_export_to=ALL_TOOLS
+        ),
+    }
+
+    def evaluate(self, attempt: Attempt) -> Found:
+        documents = _documents(attempt)
+        whole, *strings = attempt.texts()
+        text = "\n".join(strings) or whole
+        if self.type == "citations_exist":
+            used, unknown = cited_ids(text), unknown_citations(text, documents)
+            # With nothing retrieved, whatever is cited was made up.
+            unknown = unknown if documents else used
+        else:
+            used = _quotes(text)
+            unknown = _unknown_quotes(used, documents)
+        if unknown:
+            return Found(False, f"not retrieved: {excerpt('; '.join(unknown))}")
+        return Found(bool(used) or not self.required, f"{len(used)} found")
+
+    def describe(self) -> str:
+        return self.traits.title + (", and at least once" if self.required else "")
 
 
 def _documents(attempt: Attempt) -> list[Document]:
@@ -59,7 +80,7 @@ def _unknown_quotes(quotes: list[str], documents: list[Document]) -> list[str]:
 
 
 def _is_from(quote: str, source: str) -> bool:
-    """Its parts are there, and in that order."""
+    """Whether the source has the quote's parts in order. An ellipsis or brackets split parts."""
     place = 0
     for part in map(_spaced, filter(words_of, _OMISSION.split(quote))):
         if (place := source.find(part, place)) < 0:
@@ -70,21 +91,3 @@ def _is_from(quote: str, source: str) -> bool:
 
 def _spaced(text: str) -> str:
     return f" {' '.join(words_of(text))} "
-
-
-def retrieval(check: Retrieval, attempt: Attempt) -> Found:
-    """Precision is over `k` places, so retrieving fewer does not raise it."""
-    if attempt.output.documents is None:
-        raise CannotCheck("the output has no documents; give [] where there were none")
-    ids = [document.id for document in attempt.output.documents[: check.k]]
-    if ids and not any(ids):
-        raise CannotCheck("the retrieved documents have no ids")
-    relevant = set(check.value)
-    hits = len(relevant.intersection(ids))
-    score = {
-        "hit": float(hits > 0),
-        "recall": hits / len(relevant),
-        "precision": hits / check.k,
-        "mrr": next((1 / rank for rank, each in enumerate(ids, 1) if each in relevant), 0.0),
-    }[check.metric]
-    return Found(score >= check.min, f"{check.metric} at {check.k} is {score:.2f}", score)
