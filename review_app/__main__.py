@@ -36,7 +36,7 @@ def main() -> None:
 
 
 def _end_with_stdin() -> None:
-    """Whoever started us holds the other end, so even their `kill -9` frees the port."""
+    """Exit when the parent closes standard input, so that even its `kill -9` frees the port."""
     while os.read(sys.stdin.fileno(), 1024):
         pass
     os._exit(0)

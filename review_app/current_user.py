@@ -1,4 +1,4 @@
-"""The workspace that this process serves, and who is acting in it: one answer for all callers."""
+"""The workspace that this process serves, and who is making the current request."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -35,7 +35,7 @@ def served_context() -> Context:
 
 
 def needs_sign_in() -> bool:
-    """Asked anew until it is so, since another process may add the first account."""
+    """Whether sign-in is on. Another process may turn it on, so only a yes is cached."""
     _require_settings()
     if not _served.needs_sign_in and sign_in_is_on(_served.context):
         _served.needs_sign_in = True
@@ -43,7 +43,7 @@ def needs_sign_in() -> bool:
 
 
 def acting_context(cookies: Mapping[str, str], *, in_use: bool = True) -> Context:
-    """A browser's person. Only `in_use` keeps their session from running out."""
+    """Identify a browser's user. With `in_use`, this also extends their session."""
     context = served_context()
     if not needs_sign_in():
         return _as_typed(context, cookies)
@@ -54,7 +54,7 @@ def acting_context(cookies: Mapping[str, str], *, in_use: bool = True) -> Contex
 
 
 def caller_of(connection: HTTPConnection) -> Context:
-    """A browser's person, or on the REST routes a token's holder."""
+    """Identify the caller by their cookies or, on the REST routes, by their token."""
     scheme = connection.headers.get("authorization", "").partition(" ")[0]
     if scheme.lower() == "bearer" and connection.scope["path"].startswith("/api/"):
         return token_holder(connection)
@@ -72,12 +72,12 @@ def token_holder(connection: HTTPConnection) -> Context:
 
 
 def storage_owner(context: Context) -> str:
-    """Stands for this person in this workspace. A browser files what it keeps under it."""
+    """An opaque id of this person in this workspace, which prefixes their local storage keys."""
     return keyed_digest(context.key, "desk owner", name_key(context.actor.name))[:24]
 
 
 def _require_settings() -> None:
-    """A browser that was blamed for a mistake in them would give its label up."""
+    """Report broken settings as a server fault, so that browsers keep their labels and retry."""
     try:
         _ = _served.context.settings
     except BadInput as error:

@@ -32,11 +32,11 @@ class Screen:
         )
 
     def page_for(self, actor: Actor) -> st.Page:
-        """A reporter's screen would only crowd the list of someone who has others."""
+        """The page. A reporter's screen is hidden from the menu of those who have other screens."""
         return self.page(listed=self.role != "reporter" or actor.role == "reporter")
 
     def refusal_for(self, actor: Actor) -> st.Page:
-        """Someone who follows a colleague's link would otherwise hear that no such page exists."""
+        """A page that names the role that this screen needs, instead of "page not found"."""
 
         def say_what_it_needs() -> None:
             st.title(self.title, anchor=False)
@@ -81,7 +81,7 @@ SECTIONS = {
 
 
 def sections_for(actor: Actor) -> dict[str, list[st.Page]]:
-    """Without the home screen, the first page is home."""
+    """The actor's pages, by section. If they lack the home screen, their first page is home."""
     sections = {
         title: [screen.page_for(actor) for screen in screens if actor.holds(screen.role)]
         for title, screens in SECTIONS.items()

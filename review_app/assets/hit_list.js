@@ -1,4 +1,5 @@
-// Search results. Each is a real link, yet a plain click stays in the session and keeps the search.
+// Search results. Each is a link, but a plain click avoids a page load, which would lose the
+// search.
 import { withPlaceholders } from "./conversation/text.js";
 import { fill, h, rootIn } from "./dom.js";
 

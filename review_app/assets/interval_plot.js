@@ -1,4 +1,4 @@
-// Statistics on one axis from 0 to 1: a dot for each value, and a band for its interval.
+// A table of statistics on an axis from 0 to 1, each with its value and its confidence interval.
 import { fill, h, rootIn } from "./dom.js";
 
 const place = (number) => `${100 * Math.min(Math.max(number, 0), 1)}%`;
@@ -9,16 +9,19 @@ export default function intervalPlot({ parentElement, data }) {
       "tr",
       { class: row.minor && "gs-plot-minor" },
       h("th", { scope: "row" }, h("bdi", {}, row.name), aside(row.about)),
-      row.statistic.value === null
+      row.statistic.value === null && !data.filled
         ? h("td", { colspan: 2, class: "gs-plot-why" }, row.statistic.why)
-        : [h("td", {}, track(row, data.bar)), h("td", { class: "gs-plot-figure" }, row.figure, aside(row.remark))],
+        : [
+            h("td", {}, row.statistic.value !== null && track(row, data)),
+            h("td", { class: "gs-plot-figure", title: row.statistic.why }, row.figure, aside(row.remark)),
+          ],
     ),
   );
   const ticks = data.ticks.map(([at, text]) => placed("gs-plot-tick", at, text));
   const axis = h("tr", { "aria-hidden": "true" }, h("td"), h("td", {}, h("div", { class: "gs-plot-axis" }, ticks)), h("td"));
   const columns = h("colgroup", {}, ["name", "track", "figure"].map((part) => h("col", { class: `gs-plot-${part}s` })));
-  const drawn = data.rows.some((row) => row.statistic.value !== null);
-  const table = h("table", { "aria-label": data.title }, columns, h("tbody", {}, rows), drawn && h("tfoot", {}, axis));
+  const hasAxis = !data.filled && data.rows.some((row) => row.statistic.value !== null);
+  const table = h("table", { class: data.filled && "gs-plot-filled", "aria-label": data.title }, columns, h("tbody", {}, rows), hasAxis && h("tfoot", {}, axis));
   fill(rootIn(parentElement, "gs-plot"), table);
 }
 
@@ -26,10 +29,12 @@ function aside(text) {
   return text !== "" && h("bdi", { class: "gs-plot-aside" }, text);
 }
 
-function track({ statistic: { value, low, high }, tone }, bar) {
+function track({ statistic: { value, low, high }, tone }, { bar, filled }) {
   const band = placed("gs-plot-band", low);
   band.style.right = place(1 - high);
-  const parts = [band, bar !== null && placed("gs-plot-bar", bar), placed("gs-plot-dot", value)];
+  const mark = filled ? h("span", { class: "gs-plot-fill" }) : placed("gs-plot-dot", value);
+  if (filled) mark.style.width = place(value);
+  const parts = [band, bar !== null && placed("gs-plot-bar", bar), mark];
   const element = h("div", { class: "gs-plot-track", "aria-hidden": "true" }, parts);
   element.style.setProperty("--tone", `var(--gs-${tone})`);
   return element;

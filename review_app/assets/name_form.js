@@ -22,7 +22,7 @@ export default function nameForm({ parentElement, data }) {
   fill(root, h("form", { onsubmit }, h("label", { for: "gs-name" }, "Your name"), field, button));
 }
 
-/** An empty name goes back to the server's. Pages learn of cookies only when they load. */
+/** Stores the name in a cookie and reloads, so that the server sees it. An empty name resets it. */
 function useName(cookie, typed) {
   const name = typed.replace(/\s+/g, " ").replace(/\p{C}/gu, "").trim();
   const life = name ? YEAR_SECONDS : 0;

@@ -2,7 +2,7 @@
 import { NOT_SIGNED_IN } from "./signed_out.js";
 
 // A label with a note may wait for the NER model to load.
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 const NOT_FOUND = 404;
 const SOMEONE_ELSE = 412;
 
@@ -18,7 +18,7 @@ export class Failure extends Error {
   }
 }
 
-/** The server turns the call away unless `owner` is the person and workspace that it reaches. */
+/** Posts JSON. The server refuses the call if `owner` is not the current person and workspace. */
 export async function call(owner, path, body, { keepalive = false } = {}) {
   let response, text;
   try {
@@ -26,7 +26,7 @@ export async function call(owner, path, body, { keepalive = false } = {}) {
       method: "POST",
       headers: { "Content-Type": "application/json", "Goldsift-Owner": owner },
       body: JSON.stringify(body, (_, v) => (typeof v === "string" ? v.toWellFormed() : v)),
-      signal: AbortSignal.timeout(PATIENCE_MS),
+      signal: AbortSignal.timeout(TIMEOUT_MS),
       keepalive,
     });
     text = await response.text();
@@ -42,7 +42,7 @@ export async function call(owner, path, body, { keepalive = false } = {}) {
 function kindOf(status, answer) {
   if (status === NOT_SIGNED_IN) return "signed-out";
   if (status === SOMEONE_ELSE) return "someone-else";
-  // Only Goldsift's own word is final: a proxy's error page says nothing about the request.
+  // Only an error from Goldsift is final. A proxy's error page says nothing about the request.
   if (status >= 500 || !answer?.error) return "faulty";
   return status === NOT_FOUND ? "gone" : "refused";
 }

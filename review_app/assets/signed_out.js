@@ -4,7 +4,7 @@
 const STATE = "data-test-connection-state";
 const CHECK_MS = 1000;
 export const NOT_SIGNED_IN = 401;
-/** A screen that holds work cancels this event, and tells its person itself. */
+/** A screen with unsaved work cancels this event, and shows its own notice instead. */
 export const SIGNED_OUT = "goldsift:signed-out";
 
 let shown = null;
@@ -14,7 +14,7 @@ export function signInAddress() {
   return `/sign-in?${new URLSearchParams({ next: location.pathname + location.search })}`;
 }
 
-/** `person` is whom the page was last drawn for. */
+/** Checks the session whenever the connection changes. The page was rendered for `person`. */
 export function watchSession(person) {
   const app = document.querySelector(`[${STATE}]`);
   if (!shown) new MutationObserver(() => check(app)).observe(app, { attributeFilter: [STATE] });

@@ -1,4 +1,4 @@
-"""What a request needs to be let in. Anything not named here needs someone who is signed in."""
+"""Which paths are open, and which need a role. Every other path needs a signed-in person."""
 
 from starlette.requests import HTTPConnection
 
@@ -28,8 +28,8 @@ def is_open(connection: HTTPConnection) -> bool:
     return path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS)
 
 
-def admit(connection: HTTPConnection) -> None:
-    """Use cases check roles themselves. Streamlit's routes call none, so theirs are here."""
+def check_access(connection: HTTPConnection) -> None:
+    """Require sign-in, and check roles on Streamlit's routes. Use cases check their own roles."""
     if not needs_sign_in():
         return
     actor, path = caller_of(connection).actor, connection.scope["path"]
@@ -41,7 +41,7 @@ def admit(connection: HTTPConnection) -> None:
 
 
 def visitor_of(connection: HTTPConnection, *, in_use: bool = True) -> str:
-    """Stands for one session in one role. All that Streamlit keeps for a page belongs to it."""
+    """An opaque id of one session in one role. Streamlit's state for a page belongs to it."""
     context = acting_context(connection.cookies, in_use=in_use)
     if not context.actor.signed_in:
         return "anyone"

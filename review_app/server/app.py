@@ -58,7 +58,7 @@ THEME: dict[str, object] = {
 
 
 LARGEST_UPLOAD_MB = 500
-# Loading the redactor takes the processor for seconds, so the first page goes before it.
+# Loading the redactor takes seconds of processor time, so the first page is served before it.
 WARM_UP_DELAY_SECONDS = 4
 
 _OPTIONS = {
@@ -84,7 +84,7 @@ _OPTIONS = {
 def run_server(context: Context, host: str, port: int) -> None:
     serve_workspace(context)
     keep_text_out_of_log()
-    # A long queue's labels are a million objects. Looking for cycles at every 700th stalls all.
+    # A long queue's labels are a million objects, and collecting after every 700 stalls the server.
     gc.set_threshold(50_000)
     # An upload is unredacted, and Starlette would spill one over a megabyte into a temporary file.
     MultiPartParser.spool_max_size = 2 * LARGEST_UPLOAD_MB * 2**20
@@ -104,7 +104,7 @@ def all_routes() -> list[BaseRoute]:
 
 
 def warm_up_redactor(context: Context) -> None:
-    """So that the first note or flag does not wait for the NER model."""
+    """Load the NER model in the background, so that the first note or flag need not wait."""
 
     def warm_up() -> None:
         try:

@@ -9,7 +9,7 @@ from curation.model.accounts import Browser, SignedIn
 from curation.model.digests import keyed_digest
 from curation.workspace.core import Context
 
-# The server ends sessions. Their cookie has only to outlast the longest.
+# The server decides when a session ends, so its cookie only has to outlast the longest one.
 _YEAR = timedelta(days=365)
 
 
@@ -39,7 +39,7 @@ def keep_signed_in(context: Context, request: Request, response: Response, kept:
 def set_cookie(
     request: Request, response: Response, name: str, value: str, life: timedelta
 ) -> None:
-    # A form's origin tells of TLS even where the proxy's word for it is not trusted.
+    # A form's origin shows that TLS is in use, even where the proxy's headers are not trusted.
     tls = request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:")
     seconds = int(life.total_seconds())
     response.set_cookie(name, value, seconds, secure=tls, httponly=True, samesite="lax")

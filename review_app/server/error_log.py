@@ -1,4 +1,4 @@
-"""An unexpected error's message may quote unredacted text, so the log gets only its place."""
+"""Logs tracebacks without their error messages, which may quote unredacted text."""
 
 import logging
 import traceback
@@ -6,7 +6,7 @@ from typing import Any
 
 from curation.errors import GoldsiftError
 
-# These speak of code or were written for people to read.
+# These messages are about code, or were written to be shown.
 _SAFE_TO_QUOTE = (GoldsiftError, AttributeError, ImportError, NameError, TypeError)
 
 

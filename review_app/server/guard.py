@@ -1,5 +1,4 @@
-"""Every request passes here. It keeps out other web sites and whoever is not signed in, and keeps
-our pages from fetching anything from elsewhere."""
+"""Middleware that refuses other sites and anonymous visitors, and sets the security headers."""
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
@@ -10,7 +9,7 @@ from starlette.websockets import WebSocketClose
 from curation.errors import GoldsiftError, NotAllowed, NotSignedIn
 from curation.model.loopback import is_loopback
 from review_app.current_user import needs_sign_in
-from review_app.server.access_rules import admit, is_open, visitor_of
+from review_app.server.access_rules import check_access, is_open, visitor_of
 from review_app.server.offered_files import DOWNLOADS
 from review_app.server.plain_pages import plain_page, to_sign_in
 from review_app.server.rest import error_response, status_of
@@ -19,7 +18,7 @@ from review_app.server.websocket_guard import REFUSED, WatchedSocket
 _POLICY = (
     "default-src 'self'",
     # Streamlit loads components from blobs, and its page has one inline statement. Browser
-    # automation waits by `eval`; nothing in the app hands it log text.
+    # automation needs `eval`, and the app never passes log text to it.
     "script-src 'self' blob: 'unsafe-eval' 'sha256-THxz9J9+wf7rhwR2YkXJoSZ13UCmYyC+3lNDv2+8ugA='",
     "style-src 'self' 'unsafe-inline'",
     "img-src 'self' data: blob:",
@@ -39,7 +38,7 @@ _NOT_PAGES = ("/api/", "/_stcore/", DOWNLOADS)
 
 
 class Guard:
-    """Pure ASGI, so that it covers Streamlit's websocket as well."""
+    """Checks every request. It is pure ASGI, so that it covers Streamlit's websocket as well."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -66,15 +65,15 @@ class Guard:
         if connection.scope["type"] == "websocket":
             return WatchedSocket(self.app, visitor_of(connection))
         if not is_open(connection):
-            admit(connection)
+            check_access(connection)
         return self.app
 
 
 def _refuse_other_sites(connection: HTTPConnection) -> None:
     headers = connection.headers
     host = headers.get("host", "")
-    # Any other name may be a web site that has pointed its own name at this machine. Under that
-    # name it has nobody's cookie, so with sign-in it gains nothing.
+    # This prevents DNS rebinding, in which a web site points its own name at this machine. With
+    # sign-in that gains nothing, because no cookie is sent under that name.
     if not is_loopback(_without_port(host)) and not needs_sign_in():
         raise NotAllowed("Open Goldsift as localhost or 127.0.0.1, until it has sign-in.")
     schemes = ("https",) if connection.scope["scheme"] in ("https", "wss") else ("http", "https")

@@ -1,6 +1,6 @@
-"""Whom Streamlit has given which addresses for downloads and uploads.
+"""Records which download and upload addresses Streamlit has given to which visitor.
 
-It would serve them to anyone who asks, and a download's address is only a hash of its content.
+Streamlit would serve them to anyone, and a download's address is only a hash of its content.
 """
 
 import threading
@@ -18,7 +18,7 @@ _lock = threading.Lock()
 
 
 def note_offers(visitor: str, sent: bytes) -> None:
-    """`sent` is one message on the visitor's websocket."""
+    """Record the addresses in one message that was sent on the visitor's websocket."""
     if DOWNLOADS.encode() not in sent and UPLOADS.encode() not in sent:
         return
     with _lock:
@@ -35,7 +35,7 @@ def was_offered(visitor: str, path: str) -> bool:
 
 
 def _addresses_in(message: ForwardMsg) -> list[str]:
-    # By field, since a page may well repeat an address that its visitor typed.
+    # Only these fields count, because a page may repeat an address that its visitor typed.
     return [
         message.delta.new_element.download_button.url,
         message.backend_operation_response.deferred_file.url,

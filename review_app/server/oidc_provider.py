@@ -18,7 +18,7 @@ from curation.model.record import Record
 from curation.workspace.core import SECRET_VARIABLE, OidcSettings
 
 _GOOGLE = "https://accounts.google.com"
-_PATIENCE_SECONDS = 10
+_TIMEOUT_SECONDS = 10
 
 
 class Flow(Record):
@@ -36,7 +36,7 @@ class _Client(OAuth2Mixin[httpx2.Response], OpenIDMixin, BaseApp[httpx2.Response
 
 
 def begin_flow(settings: OidcSettings, callback: str, wanted: str) -> tuple[str, Flow]:
-    """Where to send the browser, and what it must bring back."""
+    """Return the address to send the browser to, and the flow that it must bring back."""
     with _faults_explained():
         begun = _client_for(settings).create_authorization_url(callback)
     return begun.pop("url"), Flow(**begun, callback=callback, wanted=wanted)
@@ -71,12 +71,12 @@ def identity_in(issuer: str, claims: Mapping[str, Any]) -> ProvenIdentity:
 def _client_for(settings: OidcSettings) -> _Client:
     if not (secret := os.environ.get(SECRET_VARIABLE, "").strip()):
         raise Unavailable(f"Single sign-on needs {SECRET_VARIABLE} on the server. Tell an admin.")
-    return _kept_client(settings.issuer, settings.client_id, secret)
+    return _cached_client(settings.issuer, settings.client_id, secret)
 
 
 @lru_cache(maxsize=1)
-def _kept_client(issuer: str, client_id: str, secret: str) -> _Client:
-    """It keeps the provider's description and keys."""
+def _cached_client(issuer: str, client_id: str, secret: str) -> _Client:
+    """The client is cached, because it holds the provider's metadata and keys."""
     return _Client(
         FrameworkIntegration("goldsift"),
         client_id=client_id,
@@ -86,14 +86,14 @@ def _kept_client(issuer: str, client_id: str, secret: str) -> _Client:
         client_kwargs={
             "scope": "openid email",
             "code_challenge_method": "S256",
-            "timeout": _PATIENCE_SECONDS,
+            "timeout": _TIMEOUT_SECONDS,
         },
     )
 
 
 @contextmanager
 def _faults_explained() -> Iterator[None]:
-    """The visitor is not signed in, so the provider's words go to the log."""
+    """Log the provider's errors, and give the anonymous visitor only a general message."""
     try:
         yield
     except AuthlibBaseError as error:

@@ -25,5 +25,5 @@ def to_sign_in(wanted: str) -> Response:
 
 
 def own_address(wanted: str) -> str:
-    """`wanted` if it is one of our screens, else home. Browsers read `//x` and `/\\x` as a site."""
+    """Return `wanted` if it is one of our screens, or else home. This prevents open redirects."""
     return wanted if re.fullmatch(r"/(?!sign-)[a-z-]*(\?[!-~]{0,2000})?", wanted) else "/"

@@ -29,7 +29,7 @@ OWNER_HEADER = "Goldsift-Owner"
 
 
 class SomeoneElse(errors.GoldsiftError):
-    """The page was opened by another person, or on another workspace, than the request reached."""
+    """The person or the workspace has changed since the page was opened."""
 
 
 _STATUS: dict[type[errors.GoldsiftError], int] = {
@@ -54,7 +54,7 @@ class Call:
 
     @property
     def context(self) -> Context:
-        """As the browser's person, or the token's holder."""
+        """The context of the caller: the browser's user, or the token's holder."""
         context = caller_of(self.request)
         if self.request.headers.get(OWNER_HEADER) not in (None, storage_owner(context)):
             raise SomeoneElse("The name or the workspace has changed. Reload this page.")
@@ -67,7 +67,7 @@ class Call:
             raise errors.BadInput("The request's body must be JSON.") from None
 
     def form(self) -> dict[str, str]:
-        """A field that was not sent is empty."""
+        """The form's fields. One that was not sent reads as empty."""
         return defaultdict(str, parse_qsl(self.body.decode("utf-8", "replace")))
 
     def read(self, record: type[R]) -> R:
@@ -82,9 +82,9 @@ def route(
     largest_body: int = LARGEST_BODY,
     at_once: int | None = None,
 ) -> Route:
-    """`handle` runs in a thread, and returns a `Response` or what is to be sent as JSON.
+    """Make a route. `handle` runs in a thread, and returns a `Response` or data to send as JSON.
 
-    Calls beyond `at_once` wait here, and not in the threads that reviewers' answers need too.
+    Calls beyond `at_once` wait here, so that they do not use up the threads that save labels.
     """
     turn = nullcontext() if at_once is None else asyncio.Semaphore(at_once)
 
@@ -96,7 +96,7 @@ def route(
         return result if isinstance(result, Response) else json_response(result)
 
     async def endpoint(request: Request) -> Response:
-        # The body first, so that a slow sender holds nobody up.
+        # The body is read first, so that a slow sender does not delay others.
         call = Call(request, await request.body())
         async with turn:
             return await run_in_threadpool(respond, call)
@@ -122,7 +122,7 @@ def headers_for(error: errors.GoldsiftError) -> dict[str, str]:
 def json_response(
     document: object, status: int = 200, headers: dict[str, str] | None = None
 ) -> Response:
-    """Records may stand anywhere in the document."""
+    """Send the document as JSON. It may hold records at any depth."""
     text = json.dumps(document, allow_nan=False, separators=(",", ":"), default=to_jsonable_python)
     headers = {"Cache-Control": "no-store"} | (headers or {})
     return Response(text, status, headers, media_type="application/json")

@@ -1,4 +1,4 @@
-"""A page's websocket lasts only while its session and role do.
+"""Closes a page's websocket when its session ends or its role changes.
 
 Streamlit's callbacks, fragments and downloads keep the `Context` of the run that made them. They
 run only on a message from the browser, so each message is checked before Streamlit sees it.
@@ -15,7 +15,7 @@ from curation.errors import GoldsiftError
 from review_app.server.access_rules import visitor_of
 from review_app.server.offered_files import note_offers
 
-# Streamlit hands a kept page to whoever names its id, unless this header differs from its maker's.
+# Streamlit resumes a page for anyone who knows its id, unless this header has another value.
 VISITOR_HEADER = "Goldsift-Visitor"
 REFUSED = 1008
 
@@ -23,7 +23,7 @@ _CHECK_SECONDS = 2
 
 
 class WatchedSocket:
-    """One connection of `visitor`'s."""
+    """One websocket connection of `visitor`."""
 
     def __init__(self, app: ASGIApp, visitor: str) -> None:
         self._app, self._visitor, self._is_closed = app, visitor, False
@@ -47,7 +47,7 @@ class WatchedSocket:
         await self._app(scope, receive_if_allowed, send_while_open)
 
     async def _next_message(self, connection: HTTPConnection, receive: Receive) -> Message | None:
-        """None as soon as the visitor is no longer who they were, even if they send nothing."""
+        """Wait for a message. Return None as soon as the visitor's session or role has changed."""
         arriving = asyncio.ensure_future(receive())
         try:
             while True:

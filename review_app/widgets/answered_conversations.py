@@ -18,7 +18,7 @@ def show_answered(
     heading: str = "",
     verdict: ReviewerAnswer | None = None,
 ) -> DeltaGenerator:
-    """Returns the place beside it, for further buttons."""
+    """Show one conversation with its answers. Return the container for further buttons."""
     said = [*conversation.answers, *filter(None, [verdict])]
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         with st.container(gap="xxsmall"):
@@ -30,7 +30,7 @@ def show_answered(
             st.write(" · ".join(filter(None, [literal(heading), *answers])))
             for each in said:
                 if each.note:
-                    # On one line, a right-to-left name would turn the note's $40/$25 round.
+                    # The note has its own line, because a right-to-left name would reorder it.
                     st.caption(literal(f"{each.reviewer}:\n{each.note}"))
         actions = st.container(horizontal=True, vertical_alignment="center", width="content")
     with actions:

@@ -1,8 +1,7 @@
-"""A conversation to read, drawn as the review card draws it.
+"""Shows a conversation as the review card does.
 
-Another component does the same by sending `drawable(transcript)` in its data, listing
-`CONVERSATION_STYLES` among its styles, and calling `renderTranscript` of
-`assets/conversation/transcript.js`.
+To show one in another component, send `renderable(transcript)` in its data, list
+`CONVERSATION_STYLES` among its styles, and call `renderTranscript` in `transcript.js`.
 """
 
 from collections.abc import Mapping
@@ -22,7 +21,7 @@ def show_conversation(
     marked: FirstFailure | None = None,
     height: int | None = 520,
 ) -> None:
-    """It scrolls once it is taller than `height` pixels. With None it takes what it needs."""
+    """Show the conversation. It scrolls beyond `height` pixels, unless that is None."""
     data = {
         "transcript": renderable(transcript_json),
         "marked": marked and marked.model_dump(),
@@ -33,7 +32,7 @@ def show_conversation(
 
 
 def renderable(transcript_json: Mapping[str, Any]) -> dict[str, Any]:
-    """The messages, documents and tools and nothing else, with the Markdown parsed."""
+    """Keep only the messages, documents and tools, and parse the messages' Markdown."""
     return {
         "messages": [_with_tree(message) for message in transcript_json["messages"]],
         "documents": list(transcript_json.get("documents") or ()),

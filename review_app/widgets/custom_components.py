@@ -9,9 +9,9 @@ ASSETS = Path(__file__).parent.parent / "assets"
 
 
 def component(module: str, *styles: str) -> ComponentRenderer:
-    """`module`'s default export is called as components v2 calls it, and may import others.
+    """Register `module`'s default export as a component (Streamlit's components v2).
 
-    It draws in the page itself and not in a shadow root, so class names start with `gs-`.
+    It renders in the page itself and not in a shadow root, so class names start with `gs-`.
     """
     return st.components.v2.component(
         "goldsift_" + module.removesuffix(".js").replace("/", "_"),

@@ -6,5 +6,5 @@ _ENCODINGS = {"UTF-8": None, "Windows (Western)": "cp1252", "UTF-16": "utf-16"}
 
 
 def pick_encoding() -> str | None:
-    """Excel saves a plain CSV as cp1252, which the file itself does not say."""
+    """Ask for the encoding. Excel saves a plain CSV as cp1252, and the file does not say so."""
     return _ENCODINGS[st.selectbox("Encoding", list(_ENCODINGS), width=190)]

@@ -1,4 +1,8 @@
-"""Tables of shaded cells: the heat map of pairs, and tables of answers."""
+"""Tables of shaded cells: the heat map of reviewer pairs, and confusion matrices.
+
+They are HTML tables and not Altair charts, because a cell is a button that opens its conversations.
+The marks of a Vega chart cannot be reached with the keyboard.
+"""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -14,7 +18,7 @@ Tone = Literal["green", "red", "gold", "blue", "muted"]
 
 @dataclass(frozen=True)
 class Cell:
-    """`level` runs from 0 to 1. A cell with a `pick` can be chosen."""
+    """One cell. `level` is its shading from 0 to 1, and a cell with a `pick` can be chosen."""
 
     text: str
     title: str
@@ -33,7 +37,7 @@ def show_heat_table(
     about: Sequence[object],
     corner: Sequence[str] = (),
 ) -> str | None:
-    """Returns the chosen cell's `pick`. The choice lasts while `about` stays the same."""
+    """Show the table and return the chosen cell's `pick`. A new `about` clears the choice."""
     key = f"heat-{digest_of([title, *about])}"
     picked = st.session_state.get(key, {}).get("picked")
     if not any(cell and cell.pick == picked for row in cells for cell in row):
@@ -53,7 +57,7 @@ def show_heat_table(
 def count_cell(
     count: int, largest: int, title: str, *, agrees: bool, pick: str | None = None
 ) -> Cell:
-    """The root keeps a few disagreements visible beside hundreds of agreements."""
+    """A cell shaded by the square root of its count, so that small counts stay visible."""
     if not count:
         return Cell("0", title, "muted", 0)
     return Cell(

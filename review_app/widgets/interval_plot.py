@@ -1,4 +1,9 @@
-"""Statistics on one axis, each as a dot with its interval."""
+"""A table of statistics, with each value and its confidence interval plotted in its row.
+
+It is an HTML table and not an Altair chart, because most of it is text. Users' names and questions
+must wrap at any width, which Vega's labels cannot do, and a screen reader must be able to read the
+figures row by row.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +17,7 @@ from review_app.widgets.heat_table import Tone
 
 @dataclass(frozen=True)
 class Row:
-    """`about` stands under the name, and `remark` under the figure. A minor row is an aside."""
+    """One statistic. `about` is shown under the name, and `remark` under the figure."""
 
     name: str
     about: str
@@ -22,11 +27,14 @@ class Row:
 
 
 def show_intervals(
-    title: str, rows: Sequence[Row], *, shares: bool, bar: float | None = None
+    title: str, rows: Sequence[Row], *, shares: bool, bar: float | None = None, filled: bool = False
 ) -> None:
-    """With a `bar`, an interval's colour says whether it lies above, below or across it."""
+    """Show the table. `filled` plots each value as a bar from zero, instead of a dot.
+
+    `bar` is a threshold. Each interval is coloured by whether it lies above, below or across it.
+    """
     ticks = [0, 0.5 if bar is None else bar, 1]
-    drawn = [
+    plotted = [
         vars(row)
         | {
             "statistic": row.statistic.model_dump(),
@@ -36,7 +44,7 @@ def show_intervals(
         for row in rows
     ]
     labels = [[at, f"{at:.0%}" if shares else f"{at:g}"] for at in ticks]
-    data = {"title": title, "rows": drawn, "bar": bar, "ticks": labels}
+    data = {"title": title, "rows": plotted, "bar": bar, "filled": filled, "ticks": labels}
     component("interval_plot.js", "interval_plot.css")(key=f"plot-{digest_of(title)}", data=data)
 
 

@@ -1,4 +1,4 @@
-"""A judge's standing, and the evidence behind it."""
+"""A judge's trust status, and the evidence behind it."""
 
 import pandas as pd
 import streamlit as st
@@ -74,13 +74,14 @@ def _show_figures(report: Calibration) -> None:
     )
     if (ceiling := report.reviewers).shared_items:
         st.write(
-            f"**The ceiling:** two reviewers agree {percent(ceiling.agreement)} of the time, "
-            f"alpha {decimal(ceiling.alpha)}, on {counted(ceiling.shared_items, 'conversation')}."
+            "**Inter-rater agreement, for comparison:** two reviewers agree "
+            f"{percent(ceiling.agreement)} of the time, alpha {decimal(ceiling.alpha)}, on "
+            f"{counted(ceiling.shared_items, 'conversation')}."
         )
     st.caption(
-        "From the test split, with 95% intervals"
+        "From the test split, with 95% confidence intervals"
         + ", weighted back to all traffic" * report.weighted
-        + f". Looks at the test split so far: {report.looks}."
+        + f". Test-split evaluations so far: {report.looks}."
     )
 
 
@@ -94,6 +95,7 @@ def show_judge_table(report: JudgeAgreement, question: str) -> None:
         for people, row in zip(sides, report.table, strict=True)
     ]
     corner, about = ("Judge →", "People ↓"), (report.judge, question)
+    st.caption("Confusion matrix")
     show_heat_table("Judge against people", sides, sides, cells, about=about, corner=corner)
     left_out = {"errored": report.errored, "undecided": report.abstained, "tied": report.ties}
     if any(left_out.values()):
@@ -101,7 +103,7 @@ def show_judge_table(report: JudgeAgreement, question: str) -> None:
 
 
 def _choose_threshold(context: Context, report: Calibration) -> None:
-    st.header("From which score it passes", anchor=False)
+    st.header("Pass threshold", anchor=False)
     best = report.suggested
     if best:
         st.write(
@@ -164,11 +166,11 @@ def _show_queues(report: Calibration) -> None:
 def _show_history(report: Calibration) -> None:
     if len(report.history) < 2:
         return
-    st.header("Standing over time", anchor=False)
+    st.header("Trust status over time", anchor=False)
     rows = [
         {
             "Labels up to": f"{each.day:%d %b %Y}",
-            "Standing": STANDING_WORDS[each.standing],
+            "Trust status": STANDING_WORDS[each.standing],
             "Conversations": each.n,
             "Passes what people pass": percent(each.tpr),
             "Fails what people fail": percent(each.tnr),

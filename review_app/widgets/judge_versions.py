@@ -9,7 +9,7 @@ from review_app.widgets.page import literal
 
 
 def chosen_versions(queue: str) -> dict[str | None, int]:
-    """By judge. It is read before the boxes are drawn, since the figures come first."""
+    """The chosen version of each judge. The figures need it before the select boxes are shown."""
     prefix = _key(queue, "")
     return {
         key.removeprefix(prefix): number
@@ -19,7 +19,7 @@ def chosen_versions(queue: str) -> dict[str | None, int]:
 
 
 def offer_versions(queue: str, judges: Iterable[tuple[str, Sequence[int]]]) -> None:
-    """A box for each judge of which several versions have answered."""
+    """Show a select box for each judge that has verdicts from several versions."""
     ran = defaultdict[str, set[int]](set)
     for judge, versions in judges:
         ran[judge].update(versions)
@@ -30,7 +30,7 @@ def offer_versions(queue: str, judges: Iterable[tuple[str, Sequence[int]]]) -> N
                     f"Version of {literal(judge)}",
                     sorted(numbers, reverse=True),
                     index=None,
-                    placeholder="The last to get through this queue",
+                    placeholder="The latest that finished this queue",
                     key=_key(queue, judge),
                     width=320,
                 )

@@ -1,4 +1,4 @@
-"""Users' text, made inert in Streamlit's Markdown."""
+"""Escapes users' text, so that Streamlit does not read it as Markdown."""
 
 import re
 
@@ -17,7 +17,7 @@ _SPECIAL = re.compile(r"[\\`*_\[\]{}<>#|~$&]|:(?!\s)|^[-+=:]|(?<=\d)[.)](?=\s|$)
 
 
 def literal(text: object) -> str:
-    """Shows exactly as written wherever Streamlit reads Markdown: text, alerts, widget labels."""
+    """Escape text so that it shows as written in Markdown, alerts and widget labels."""
     lines = (line.strip() for line in str(text).splitlines())
     return "  \n".join(_literal_line(line) for line in lines if line)
 

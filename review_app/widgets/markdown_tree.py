@@ -1,7 +1,7 @@
 """Log text as a tree that the browser turns into elements, without ever reading it as HTML.
 
 A node is a string, or a list of a tag, its attributes and its children. Only markup that hides
-nothing is obeyed: links, images, tags, entities and backslashes stay as they were written.
+nothing is applied: links, images, tags, entities and backslashes stay as they were written.
 """
 
 import re
@@ -14,7 +14,7 @@ from markdown_it.token import Token
 
 Node = str | list[Any]
 
-# Past this a message is shown as plain text, so that one pasted dump cannot hold up the next item.
+# A longer message is shown as plain text, so that parsing it cannot delay the next item.
 LONGEST_PARSED = 50_000
 
 _PARSER = MarkdownIt("zero", {"maxNesting": 20}).enable(
@@ -25,7 +25,7 @@ _LOOKS_MARKED_UP = re.compile(r"[*`|]|~~~|^\s*(?:[#>+-]|\d+[.)])", re.MULTILINE)
 
 
 def markdown_tree(text: str) -> list[Node] | None:
-    """None where the text is better shown as it is."""
+    """Parse the text, or return None if it is better shown as it is."""
     if len(text) > LONGEST_PARSED or not _LOOKS_MARKED_UP.search(text) or _is_code(text):
         return None
     tree = _nest(_PARSER.parse(text))
@@ -54,7 +54,7 @@ def _nest(tokens: Sequence[Token]) -> list[Node]:
 
 
 def _markers_that_are_text(tokens: Sequence[Token]) -> set[int]:
-    """`2*3*4` is a sum and `__init__` is a name, though Markdown reads both as emphasis."""
+    """Find the emphasis markers that are really text, as in `2*3*4` and `__init__`."""
     found, openings = set(), []
     for index, token in enumerate(tokens):
         if token.type in ("em_open", "strong_open"):

@@ -1,4 +1,4 @@
-"""Saying that something was done, on the screen that is drawn afresh after it."""
+"""Success messages, which are shown after the screen has been rerun."""
 
 from typing import NoReturn
 
@@ -10,13 +10,13 @@ _KEY = "notice"
 
 
 def done(message: str) -> NoReturn:
-    """The message is shown as written, by the next run's `show_notice`."""
+    """Rerun the screen, whose `show_notice` then shows the message as written."""
     st.session_state[_KEY] = message
     st.rerun()
 
 
 def show_notice() -> None:
-    # Always one element, so that what follows keeps its place, and a tab stays open.
+    # The placeholder is always there, so that later elements keep their place and a tab stays open.
     place = st.empty()
     if message := st.session_state.pop(_KEY, None):
         place.success(literal(message))

@@ -45,7 +45,7 @@ def current_context() -> Context:
 
 @contextmanager
 def errors_shown_inline() -> Iterator[None]:
-    """Shows a mistake that the user can mend where it happened, and goes on after the block."""
+    """Show a user's error where it happened, and continue after the block."""
     try:
         yield
     except GoldsiftError as error:
@@ -53,7 +53,7 @@ def errors_shown_inline() -> Iterator[None]:
 
 
 def show_unexpected_error(error: Exception) -> bool:
-    """Stands in for Streamlit's traceback, which is what returning True asks for."""
+    """Show a short message. Returning True tells Streamlit to hide its traceback."""
     if isinstance(error, GoldsiftError):
         st.error(literal(error))
     else:
@@ -65,7 +65,7 @@ def show_unexpected_error(error: Exception) -> bool:
 
 
 def link_to(screen: str, label: str, *, icon: str | None = None, **parameters: str) -> None:
-    """`screen` is a file's stem, such as "pass_rate". The label is shown as written."""
+    """Link to a screen by its folder's name, such as "pass_rate". The label is shown as written."""
     st.page_link(
         screen_named(screen).page(), label=literal(label), icon=icon, query_params=parameters
     )
@@ -76,7 +76,7 @@ def go_to(screen: str, **parameters: str) -> NoReturn:
 
 
 def screen_url(screen: str, **parameters: str) -> str:
-    """For a table's link column, a link button or a component."""
+    """A screen's address, for a table's link column, a link button or a component."""
     return screen_named(screen).path + (f"?{urlencode(parameters)}" if parameters else "")
 
 
@@ -99,7 +99,7 @@ def pick(label: str, options: Sequence[str], *, parameter: str) -> str:
 
 
 def pick_queue(context: Context, names: Sequence[str] | None = None) -> str:
-    """One of `names`, or of all queues. With none, it says what to do and ends the screen."""
+    """Ask for one of `names`, or of all queues. If there is none, say so and stop the screen."""
     names = queue_names(context) if names is None else names
     if not names:
         st.info("There is no queue to show yet. A queue is a sample of your logs to review.")
@@ -115,7 +115,7 @@ def rubric_choices(context: Context) -> list[str]:
 
 @contextmanager
 def progress_shown() -> Iterator[ReportProgress]:
-    """Yields what long work reports to, from the screen's own thread. The bar goes afterwards."""
+    """Show a progress bar during the block. Call what it yields only from the screen's thread."""
     place = st.empty()
     shown_stage, shown_at = "", 0.0
 

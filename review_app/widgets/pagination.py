@@ -9,7 +9,7 @@ import streamlit as st
 
 @dataclass(frozen=True)
 class Pages:
-    """The page that was chosen is known before the control is drawn below the list."""
+    """The chosen page of a list. It can be read before the control is shown below the list."""
 
     key: str
     size: int
@@ -23,7 +23,7 @@ class Pages:
         return (self.number - 1) * self.size
 
     def show(self, total: int, **options: Any) -> None:
-        """It stays if the list has shrunk to before this page, so that there is a way back."""
+        """Show the control. It stays if the list has shrunk, so that there is a way back."""
         count = max(math.ceil(total / self.size), self.number)
         if count > 1:
             st.pagination(count, key=self.key, **options)

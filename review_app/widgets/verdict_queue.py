@@ -1,4 +1,4 @@
-"""Drawing a queue from a judged pool, with more of what the judge fails."""
+"""The form that samples a queue from a judged one, and oversamples the judge's fails."""
 
 import streamlit as st
 

@@ -29,7 +29,7 @@ def test_an_upload_is_mapped_previewed_drawn_topped_up_and_counted(shared_app, o
     expect(page.get_by_text("<EMAIL_1>")).to_be_visible()
     page.get_by_label("Name", exact=True).fill("week 1")
     page.get_by_role("button", name="Make the queue").click()
-    expect(page.get_by_text("Made 'week 1' with 50 items, drawn from 90.")).to_be_visible()
+    expect(page.get_by_text("Made 'week 1' with 50 items, sampled from 90.")).to_be_visible()
 
     page.goto(f"{shared_app.url}/add-logs?queue=week 1")
     upload(page, "b")

@@ -56,7 +56,7 @@ def test_a_cell_opens_its_conversations_and_a_rate_shows_the_chosen_judge(shared
     people_say(shared_app.context, "round", people | {"round3": "no"}, ODD)
     page = open_page(shared_app, "/agreement?queue=round")
     page.get_by_label(f"1 where {ODD} said 'no' and ann said 'yes'").click()
-    expect(page.get_by_text(f"Answers of {ODD} and ann")).to_be_visible()
+    expect(page.get_by_text(f"Confusion matrix of {ODD} and ann")).to_be_visible()
     expect(page.get_by_text("Where is order round3?")).to_be_visible()
     page.get_by_role("link", name="Read it").click()
     expect(page).to_have_url(re.compile(r"/conversations\?id=round3"))

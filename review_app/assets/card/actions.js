@@ -39,10 +39,10 @@ const KEY_LIST = {
   ],
 };
 
-/** Buttons call these too. `parts` holds the card's `root`, `reader` and `form`. */
-export function actionsFor(desk, parts) {
+/** Maps each key to its action, which buttons call too. `parts` has `root`, `reader`, `form`. */
+export function actionsFor(session, parts) {
   const answer = (choose) => () =>
-    desk.edit((draft) => {
+    session.edit((draft) => {
       const option = draft.question && choose(draft.question);
       if (option !== undefined) draft.answer(draft.cursor, option);
     });
@@ -60,21 +60,21 @@ export function actionsFor(desk, parts) {
     n: named("no"),
     x: answer(() => "not_applicable"),
     c: answer(() => "cannot_tell"),
-    a: () => desk.edit((draft) => draft.passRest()),
-    ArrowUp: () => desk.edit((draft) => draft.move(-1)),
-    ArrowDown: () => desk.edit((draft) => draft.move(1)),
+    a: () => session.edit((draft) => draft.passRest()),
+    ArrowUp: () => session.edit((draft) => draft.move(-1)),
+    ArrowDown: () => session.edit((draft) => draft.move(1)),
     g: () => parts.form.toggleGuidance(),
-    f: (event) => moveMark(desk, parts.reader, -direction(event)),
+    f: (event) => moveMark(session, parts.reader, -direction(event)),
     k: () => parts.form.focus("categories"),
     t: () => parts.form.focus("note"),
     r: () => parts.form.focus("suggested_reply"),
-    h: () => hideSelection(desk, parts.reader),
-    Enter: () => parts.form.focus(desk.submit()?.place),
-    s: () => desk.skip(),
-    w: () => askWhySkipped(parts.root, desk),
-    u: () => desk.undo(),
-    b: () => showEarlier(parts.root, desk),
-    l: () => desk.leaveRevisit(),
+    h: () => hideSelection(session, parts.reader),
+    Enter: () => parts.form.focus(session.submit()?.place),
+    s: () => session.skip(),
+    w: () => askWhySkipped(parts.root, session),
+    u: () => session.undo(),
+    b: () => showEarlier(parts.root, session),
+    l: () => session.leaveRevisit(),
     " ": (event) => parts.reader.scroll(".gs-turns", direction(event)),
     PageDown: () => parts.reader.scroll(".gs-turns", 1),
     PageUp: () => parts.reader.scroll(".gs-turns", -1),
@@ -86,10 +86,10 @@ export function actionsFor(desk, parts) {
   };
 }
 
-/** It starts at the last step in view, and going past either end clears the mark. */
-function moveMark(desk, reader, by) {
-  desk.edit((draft) => {
-    const steps = markableSteps(desk.item.transcript);
+/** Moves the first-failure mark. It starts at the last step in view, and clears past either end. */
+function moveMark(session, reader, by) {
+  session.edit((draft) => {
+    const steps = markableSteps(session.item.transcript);
     const placeOf = (name) => steps.findIndex((step) => stepName(step) === name);
     const marked = draft.content.first_failure;
     const place = marked ? placeOf(stepName(marked)) + by : placeOf(reader.lastStepInView());

@@ -1,19 +1,19 @@
-// The review card as Streamlit mounts it: puts the parts together and keeps them drawn.
+// The review card's entry point. It puts the parts together and redraws them on every change.
 import { h } from "../dom.js";
 import { actionsFor } from "./actions.js";
-import { Desk } from "./desk.js";
+import { ReviewSession } from "./review_session.js";
 import { Form } from "./form.js";
 import { listenForKeys } from "./keys.js";
 import { Reader } from "./reader.js";
-import { emptyDesk, notices, topBar } from "./status.js";
+import { emptyState, notices, topBar } from "./status.js";
 
 const NARROW = matchMedia("(max-width: 860px)");
 
 let mounted = null;
 
 export default function card({ parentElement, data }) {
-  // Streamlit calls again whenever it reconnects, and the reviewer must not notice.
-  const name = JSON.stringify([data.owner, data.desk.queue]);
+  // Streamlit calls this again whenever it reconnects, and the card must keep its state.
+  const name = JSON.stringify([data.owner, data.facts.queue]);
   if (mounted?.name !== name) {
     unmount();
     const life = new AbortController();
@@ -29,42 +29,43 @@ function unmount() {
   mounted = null;
 }
 
-function startCard({ owner, desk: facts, limits }, signal) {
-  const desk = new Desk(owner, facts, draw);
+function startCard({ owner, facts, limits }, signal) {
+  const session = new ReviewSession(owner, facts, draw);
   const parts = {};
-  const actions = actionsFor(desk, parts);
-  const reader = new Reader(desk, actions);
-  const form = new Form(desk, actions, limits);
-  const [top, alerts, empty] = [topBar(desk, actions), notices(desk), emptyDesk(desk, actions)];
+  const actions = actionsFor(session, parts);
+  const reader = new Reader(session, actions);
+  const form = new Form(session, actions, limits);
+  const [top, alerts] = [topBar(session, actions), notices(session)];
+  const empty = emptyState(session, actions);
   const sides = h("div", { class: "gs-sides", hidden: true }, reader.element, form.element);
   const root = h("div", { class: "gs gs-card" }, top.element, alerts.element, sides, empty.element);
   Object.assign(parts, { root, reader, form });
 
-  const isLoading = () => desk.item === null && !desk.hand.isEmpty;
+  const isLoading = () => session.item === null && !session.prefetch.isEmpty;
   const catchUp = listenForKeys(actions, isLoading, signal);
   let shownId = null;
 
   function draw() {
     if (signal.aborted) return;
-    sides.hidden = desk.item === null;
-    empty.element.hidden = desk.item !== null;
-    for (const part of [top, alerts, desk.item ? form : empty, reader]) part.draw();
-    if (shownId === (desk.item?.id ?? null)) return;
-    shownId = desk.item?.id ?? null;
+    sides.hidden = session.item === null;
+    empty.element.hidden = session.item !== null;
+    for (const part of [top, alerts, session.item ? form : empty, reader]) part.draw();
+    if (shownId === (session.item?.id ?? null)) return;
+    shownId = session.item?.id ?? null;
     keepInAddress(facts.queue, shownId);
-    if (desk.item) queueMicrotask(catchUp);
+    if (session.item) queueMicrotask(catchUp);
     if (NARROW.matches) root.scrollIntoView();
   }
 
   const offerToHide = () => (reader.hideButton.hidden = reader.selectedText() === "");
   document.addEventListener("selectionchange", offerToHide, { signal });
   stayUsableOffline(signal);
-  desk.start(new URLSearchParams(location.search).get("item"), signal);
+  session.start(new URLSearchParams(location.search).get("item"), signal);
   draw();
   return root;
 }
 
-/** Streamlit's "Connection error" box, which our styles hide, also switches off the page under it. */
+/** Keeps the card usable when Streamlit's hidden "Connection error" box makes the page inert. */
 function stayUsableOffline(signal) {
   const app = document.getElementById("root");
   const observer = new MutationObserver(() => app.removeAttribute("inert"));

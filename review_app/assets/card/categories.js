@@ -3,7 +3,7 @@ import { fill, h, keyCap } from "../dom.js";
 import { button, whenChanged } from "./controls.js";
 
 /** Returns `{element, field, draw}`. `submit` is what Enter does while nothing is typed. */
-export function categoryPicker(desk, longestName, submit) {
+export function categoryPicker(session, longestName, submit) {
   let highlighted = 0;
   const chips = h("div", { class: "gs-chips", role: "group", "aria-label": "Kinds of failure" });
   const field = h("input", {
@@ -17,12 +17,12 @@ export function categoryPicker(desk, longestName, submit) {
     oninput: () => highlight(0),
   });
 
-  // Answers tables keep categories apart by semicolons.
+  // A name cannot hold a semicolon, because that separates categories in an answers table.
   const typed = () => field.value.replaceAll(";", ",").replace(/\s+/g, " ").trim();
 
   function offered() {
-    const known = desk.facts.categories;
-    const own = desk.draft.content.categories.filter(
+    const known = session.facts.categories;
+    const own = session.draft.content.categories.filter(
       (name) => !known.some((each) => each.name === name),
     );
     const wanted = typed().toLowerCase();
@@ -37,7 +37,7 @@ export function categoryPicker(desk, longestName, submit) {
   function toggle(category) {
     field.value = "";
     highlighted = 0;
-    if (category) desk.edit((draft) => draft.toggleCategory(category.name));
+    if (category) session.edit((draft) => draft.toggleCategory(category.name));
   }
 
   function highlight(place) {
@@ -73,7 +73,7 @@ export function categoryPicker(desk, longestName, submit) {
     categories.forEach(({ name }, place) => {
       chips.children[place].setAttribute(
         "aria-pressed",
-        desk.draft.content.categories.includes(name),
+        session.draft.content.categories.includes(name),
       );
     });
   }

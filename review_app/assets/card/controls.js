@@ -10,7 +10,7 @@ export function button(attributes, kind, ...children) {
   return h("button", { class: `gs-button ${kind}`, type: "button", ...attributes }, children);
 }
 
-/** Redraws only when `state` has changed, so that focus and screen readers are left in peace. */
+/** Wraps `draw` to run only when `state` changes, which keeps focus and screen readers stable. */
 export function whenChanged(draw) {
   let drawn;
   return (state) => {

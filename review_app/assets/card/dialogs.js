@@ -24,7 +24,7 @@ export function showKeys(root, keyList) {
   openDialog(root, "Keys", "?", h("div", { class: "gs-key-list" }, groups));
 }
 
-export async function showEarlier(root, desk) {
+export async function showEarlier(root, session) {
   const list = h("div", { class: "gs-earlier", onkeydown: moveInList }, "Loading…");
   const dialog = openDialog(root, "My earlier items", "b", list);
   const row = ({ id, opening, status, failed }) => {
@@ -34,7 +34,7 @@ export async function showEarlier(root, desk) {
           ? ["gs-fail", "Failed"]
           : ["gs-pass", "No failure"]
         : ["", status];
-    const onclick = () => (dialog.close(), desk.open(id));
+    const onclick = () => (dialog.close(), session.open(id));
     return button(
       { onclick },
       "",
@@ -43,7 +43,7 @@ export async function showEarlier(root, desk) {
     );
   };
   try {
-    const items = await desk.ask("desk/earlier");
+    const items = await session.ask("desk/earlier");
     fill(
       list,
       items.length > 0
@@ -56,9 +56,9 @@ export async function showEarlier(root, desk) {
   }
 }
 
-export function askWhySkipped(root, desk) {
-  if (!desk.item || desk.feedback) return;
-  const skip = (reason) => (dialog.close(), desk.skip(reason));
+export function askWhySkipped(root, session) {
+  if (!session.item || session.feedback) return;
+  const skip = (reason) => (dialog.close(), session.skip(reason));
   const onkeydown = (event) => {
     const reason = field.value === "" && SKIP_REASONS[event.key - 1];
     if (!reason && (event.key !== "Enter" || event.repeat || event.isComposing)) return;

@@ -29,7 +29,7 @@ export class Draft {
     this.rubric = rubric;
     this.content = contentOf(kept?.content ?? label);
     this.cursor = kept?.cursor ?? 0;
-    // The questions answered on this visit, as against those that an earlier label filled in.
+    // The questions answered on this visit, and not filled in from an earlier label.
     this.given = kept?.given ?? [];
     this.earlierSeconds = kept?.seconds ?? 0;
     this.isTouched = Boolean(kept);
@@ -63,7 +63,7 @@ export class Draft {
     this.cursor = index + 1 < this.rubric.questions.length ? index + 1 : this.#firstUnanswered();
   }
 
-  /** Never overwrites an answer of this visit, and leaves a question that has no passing side. */
+  /** Passes the questions not answered on this visit, except those that have no passing answer. */
   passRest() {
     const isAhead = (index) => this.cursor !== NO_QUESTION && index >= this.cursor;
     const remaining = this.rubric.questions.filter((question, index) => {
@@ -97,7 +97,7 @@ export class Draft {
     return true;
   }
 
-  /** What stands in the way of submitting: `{place, message}`, or null. */
+  /** What the draft lacks before it can be submitted, as `{place, message}`, or null. */
   gap() {
     const { questions, require_category_on_failure, require_note_on_failure } = this.rubric;
     const open = this.#firstUnanswered();

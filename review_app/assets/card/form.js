@@ -11,12 +11,12 @@ export class Form {
   #drawn = { draft: null, cursor: 0 };
   #remark = h("p", { class: "gs-remark", role: "status" });
 
-  constructor(desk, actions, limits) {
-    this.desk = desk;
-    this.rows = desk.facts.rubric.questions.map((question, index) =>
-      questionRow(desk, question, index),
+  constructor(session, actions, limits) {
+    this.session = session;
+    this.rows = session.facts.rubric.questions.map((question, index) =>
+      questionRow(session, question, index),
     );
-    this.categories = categoryPicker(desk, limits.category, () => actions.Enter());
+    this.categories = categoryPicker(session, limits.category, () => actions.Enter());
     this.fields = {
       categories: this.categories.field,
       note: this.#textBox("note", "What you noticed", limits.note),
@@ -30,7 +30,7 @@ export class Form {
   }
 
   draw() {
-    const { draft, feedback } = this.desk;
+    const { draft, feedback } = this.session;
     if (draft !== this.#drawn.draft) this.#startItem();
     for (const row of this.rows) row.draw();
     this.categories.draw();
@@ -47,14 +47,14 @@ export class Form {
   }
 
   focus(place) {
-    if (this.desk.item) this.fields[place]?.focus();
+    if (this.session.item) this.fields[place]?.focus();
   }
 
   toggleGuidance() {
     const shown = !this.element.classList.contains("gs-with-guidance");
     localStorage.setItem(GUIDANCE_SETTING, shown);
     this.#showGuidance(shown);
-    this.#reveal(this.rows[this.desk.draft?.cursor]?.element);
+    this.#reveal(this.rows[this.session.draft?.cursor]?.element);
   }
 
   #build(actions) {
@@ -103,7 +103,7 @@ export class Form {
 
   #textBox(name, placeholder, maxlength) {
     const oninput = (event) =>
-      this.desk.edit((draft) => draft.change({ [name]: event.target.value }));
+      this.session.edit((draft) => draft.change({ [name]: event.target.value }));
     return h("textarea", {
       class: "gs-field",
       id: `gs-${name}`,
@@ -115,15 +115,15 @@ export class Form {
     });
   }
 
-  /** A text box that kept the focus would swallow the next item's keys. */
+  /** Resets the form. A text box that kept the focus would swallow the next item's keys. */
   #startItem() {
     if (this.element.contains(document.activeElement)) document.activeElement.blur();
     this.categories.field.value = "";
-    if (this.#drawn.cursor === this.desk.draft.cursor) this.#drawn.cursor = null;
+    if (this.#drawn.cursor === this.session.draft.cursor) this.#drawn.cursor = null;
   }
 
   #remarkNow() {
-    const { remark, feedback, isRevisit, item, draft, outbox } = this.desk;
+    const { remark, feedback, isRevisit, item, draft, outbox } = this.session;
     if (remark) return remark;
     if (feedback?.team) {
       const compared = Object.entries(feedback.team);
@@ -137,7 +137,7 @@ export class Form {
   }
 
   #drawWords = whenChanged(({ text, isWarning, mayLeave, submit }) => {
-    const onclick = () => this.desk.leaveRevisit();
+    const onclick = () => this.session.leaveRevisit();
     fill(
       this.#remark,
       text,
@@ -152,7 +152,7 @@ export class Form {
     this.guidanceButton.setAttribute("aria-pressed", shown);
   }
 
-  /** On a phone the whole page scrolls, and must stay where the reader has put it. */
+  /** Scrolls the form to an element. On a phone that would scroll the page, so it does nothing. */
   #reveal(element) {
     afterPaint(() => {
       if (this.body.scrollHeight > this.body.clientHeight)

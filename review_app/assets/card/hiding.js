@@ -2,23 +2,23 @@
 
 const COVER = "█████";
 
-export async function hideSelection(desk, reader) {
-  const { item } = desk;
+export async function hideSelection(session, reader) {
+  const { item } = session;
   const text = reader.selectedText();
   if (!item) return;
-  if (!text) return desk.say("Select the personal text in the conversation first.", true);
+  if (!text) return session.say("Select the personal text in the conversation first.", true);
   const before = item.transcript;
   getSelection().removeAllRanges();
   item.transcript = covered(before, text);
-  desk.say("Hiding it…");
+  session.say("Hiding it…");
   try {
-    await desk.ask("marks", { conversation_id: item.id, text });
+    await session.ask("marks", { conversation_id: item.id, text });
   } catch (error) {
-    // Left covered, it would look dealt with, and could not be marked again.
+    // If it stayed covered, it would look hidden and could not be marked again.
     item.transcript = before;
-    return desk.say(`That text is not hidden. ${error.message}`, true);
+    return session.say(`That text is not hidden. ${error.message}`, true);
   }
-  desk.say("Hidden. A curator will be asked to remove it for good.");
+  session.say("Hidden. A curator will be asked to remove it for good.");
 }
 
 /** Covers the text in every string but those that give the transcript its shape. */

@@ -3,7 +3,7 @@
 const TYPING = "textarea, select, [contenteditable], input:not([type=radio], [type=checkbox])";
 const TAKES_ENTER = "a, button, summary";
 const MAY_REPEAT = new Set(["ArrowUp", "ArrowDown", "PageUp", "PageDown", " "]);
-// What a quick typist has pressed just before the next item arrives is meant for that item.
+// These keys, if pressed just before the next item arrives, are applied to that item.
 const TYPE_AHEAD = /^([\dynaxcs]|Enter)$/;
 const TYPE_AHEAD_MS = 1000;
 
@@ -19,7 +19,7 @@ export function listenForKeys(actions, isLoading, signal) {
     event.preventDefault();
     event.stopPropagation();
     if (!MAY_REPEAT.has(name)) cameByTab = false;
-    // A key held down must not answer or submit what its owner has not seen.
+    // A key that is held down must not answer or submit an item that the reviewer has not seen.
     if (event.repeat && !MAY_REPEAT.has(name)) return;
     if (isLoading() && !["u", "?", "b"].includes(name)) early.push({ name, at: performance.now() });
     else actions[name](event);
@@ -28,7 +28,7 @@ export function listenForKeys(actions, isLoading, signal) {
   addEventListener("pointerdown", () => (cameByTab = false), { signal, capture: true });
 
   return function catchUp() {
-    // All or nothing, since the rest of a sequence would land on the wrong questions.
+    // Replay all the keys or none, since part of a sequence would answer the wrong questions.
     const isFresh = ({ name, at }) =>
       TYPE_AHEAD.test(name) && performance.now() - at < TYPE_AHEAD_MS;
     if (!early.every(isFresh)) early = [];
@@ -47,7 +47,7 @@ function isForThePage(event, name, cameByTab) {
   return MAY_REPEAT.has(name) || (name === "Enter" && target.matches?.(TAKES_ENTER));
 }
 
-/** Caps Lock changes nothing, and other alphabets and AZERTY's digits go by the key's place. */
+/** Names a key, ignoring Caps Lock. Other alphabets and AZERTY's digits go by its position. */
 function nameOf({ key = "", code = "" }) {
   if (/^[a-z]$/i.test(key)) return key.toLowerCase();
   if (key.length !== 1 || key === "?") return key;

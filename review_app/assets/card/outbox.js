@@ -1,7 +1,7 @@
-// Labels on their way to the server. Each is written down first and sent until it is answered.
+// Labels waiting to be sent. Each stays in local storage until the server has answered it.
 import { afterPaint } from "./after_paint.js";
 import { call } from "../server.js";
-import { Shelf } from "./shelf.js";
+import { LocalStore } from "./local_storage.js";
 
 const RETRY_MS = 1000;
 const RETRY_AFTER_FAULT_MS = 5000;
@@ -9,18 +9,18 @@ const LATE =
   "It was kept but does not count, because the queue closed or the item went to someone else first.";
 const outboxes = new Map();
 
-/** One for each person and workspace. It goes on sending while other screens are shown. */
+/** The outbox of one person in one workspace. It keeps sending while other screens are shown. */
 export function outboxOf(owner) {
   if (!outboxes.has(owner)) outboxes.set(owner, new Outbox(owner));
   return outboxes.get(owner);
 }
 
-/** Tells of "change", and of "receipt" with `{entry, receipt}`. */
+/** Dispatches "change" events, and "receipt" events with `{entry, receipt}`. */
 class Outbox extends EventTarget {
   /** Why the last attempt left labels waiting, if it did. */
   failure = null;
   #owner;
-  #shelf;
+  #store;
   #sending = false;
   #timer;
   #lastStamp = 0;
@@ -28,26 +28,26 @@ class Outbox extends EventTarget {
   constructor(owner) {
     super();
     this.#owner = owner;
-    this.#shelf = new Shelf(owner, "outbox");
+    this.#store = new LocalStore(owner, "outbox");
     addEventListener("online", () => this.send());
     addEventListener("beforeunload", (event) => {
-      if (this.waiting().some((entry) => !this.#shelf.isStored(entry.key))) event.preventDefault();
+      if (this.waiting().some((entry) => !this.#store.isStored(entry.key))) event.preventDefault();
     });
     this.send();
   }
 
   waiting() {
-    return this.#shelf.values().filter((entry) => !entry.problem);
+    return this.#store.values().filter((entry) => !entry.problem);
   }
 
   /** Labels that were refused or came too late. They stay until the reviewer has dealt with them. */
   problems() {
-    return this.#shelf.values().filter((entry) => entry.problem);
+    return this.#store.values().filter((entry) => entry.problem);
   }
 
-  /** `was` is the status that this label replaces, for the counts shown meanwhile. */
+  /** Queues a label. `was` is the status that it replaces, which the progress counts need. */
   add(queue, label, was) {
-    // Not `randomUUID`, which browsers withhold from a page served to others without TLS.
+    // Browsers do not offer `randomUUID` to a page that is served without TLS.
     const id = crypto.getRandomValues(new Uint32Array(4)).join("-");
     this.#lastStamp = Math.max(Date.now(), this.#lastStamp + 1);
     const entry = {
@@ -59,14 +59,14 @@ class Outbox extends EventTarget {
     this.problems()
       .filter((each) => sameItem(each, entry))
       .forEach((each) => this.dismiss(each));
-    this.#shelf.set(entry.key, entry);
+    this.#store.set(entry.key, entry);
     afterPaint(() => this.send());
     return entry;
   }
 
   dismiss(entry) {
-    this.#shelf.delete(entry.key);
-    this.#tell("change");
+    this.#store.delete(entry.key);
+    this.#dispatch("change");
   }
 
   async send() {
@@ -77,10 +77,10 @@ class Outbox extends EventTarget {
     this.#sending = false;
     const pause = this.failure?.kind === "unreachable" ? RETRY_MS : RETRY_AFTER_FAULT_MS;
     if (this.failure) this.#timer = setTimeout(() => this.send(), pause);
-    this.#tell("change");
+    this.#dispatch("change");
   }
 
-  /** An item's labels go in order, and one that is stuck holds up no other item's. */
+  /** Sends each item's labels in order. A label that is stuck does not delay other items. */
   async #sendWaiting() {
     const stuck = [];
     let failure = null;
@@ -101,12 +101,12 @@ class Outbox extends EventTarget {
 
   #received(entry, receipt) {
     this.failure = null;
-    this.#shelf.delete(entry.key);
+    this.#store.delete(entry.key);
     if (receipt.status === "late" && entry.label.status !== "skipped") this.#giveUp(entry, LATE);
-    this.#tell("receipt", { entry, receipt });
+    this.#dispatch("receipt", { entry, receipt });
   }
 
-  /** Nothing can mend it, so only the news is kept and not what the reviewer wrote. */
+  /** Records a failure that cannot be fixed, and drops what the reviewer wrote. */
   #giveUp(entry, problem) {
     const { conversation_id, status } = entry.label;
     this.#setAside({ ...entry, label: { conversation_id, status }, problem, late: true });
@@ -114,12 +114,12 @@ class Outbox extends EventTarget {
 
   #setAside(entry) {
     const isReplaced = this.waiting().some((each) => sameItem(each, entry) && each.key > entry.key);
-    if (isReplaced) this.#shelf.delete(entry.key);
-    else this.#shelf.set(entry.key, entry);
-    this.#tell("change");
+    if (isReplaced) this.#store.delete(entry.key);
+    else this.#store.set(entry.key, entry);
+    this.#dispatch("change");
   }
 
-  #tell(name, detail) {
+  #dispatch(name, detail) {
     this.dispatchEvent(new CustomEvent(name, { detail }));
   }
 }

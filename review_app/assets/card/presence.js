@@ -1,4 +1,4 @@
-// Keeps the reviewer's holds while they are at the desk, and gives them back when they leave.
+// Renews the reviewer's leases while they are active, and releases them when they leave.
 import { SIGNED_OUT } from "../signed_out.js";
 
 const RENEW_MS = 20_000;
@@ -6,27 +6,27 @@ const AWAY_MS = 60_000;
 const LOOK_FOR_MORE_MS = 3000;
 const STOP_LOOKING_MS = 5 * 60_000;
 
-/** `desk` gives `showing()`, `hasDraft()` and `isWaiting()`. All of it ends when `signal` does. */
-export function watchPresence(hand, desk, signal) {
+/** Watches for activity until `signal` is aborted. */
+export function watchPresence(prefetch, session, signal) {
   let activeAt = performance.now();
   let isAway = false;
-  const onScreen = () => (desk.showing() === null ? [] : [desk.showing()]);
+  const onScreen = () => (session.showing() === null ? [] : [session.showing()]);
 
   const stepAway = () => {
     isAway = true;
-    hand.release(onScreen());
+    prefetch.release(onScreen());
   };
-  const leave = () => hand.release(desk.hasDraft() ? onScreen() : []);
+  const leave = () => prefetch.release(session.hasDraft() ? onScreen() : []);
   const onActivity = () => {
     activeAt = performance.now();
-    const due = Math.min(RENEW_MS, (hand.holdSeconds * 1000) / 3);
-    if (isAway || activeAt - hand.refilledAt > due) hand.refill({ trim: true });
+    const due = Math.min(RENEW_MS, (prefetch.leaseSeconds * 1000) / 3);
+    if (isAway || activeAt - prefetch.refilledAt > due) prefetch.refill({ trim: true });
     isAway = false;
   };
   const onTick = () => {
     const idle = performance.now() - activeAt;
     if (document.hidden) return;
-    if (desk.isWaiting() && idle < STOP_LOOKING_MS) hand.refill();
+    if (session.isWaiting() && idle < STOP_LOOKING_MS) prefetch.refill();
     else if (idle > AWAY_MS && !isAway) stepAway();
   };
 
@@ -38,13 +38,13 @@ export function watchPresence(hand, desk, signal) {
   addEventListener("pagehide", leave, { signal });
   const onSignedOut = (event) => {
     event.preventDefault();
-    if (!hand.failure) hand.refill();
+    if (!prefetch.failure) prefetch.refill();
   };
   addEventListener(SIGNED_OUT, onSignedOut, { signal });
   const timer = setInterval(onTick, LOOK_FOR_MORE_MS);
   signal.addEventListener("abort", () => {
     clearInterval(timer);
-    hand.stop();
+    prefetch.stop();
     leave();
   });
 }

@@ -9,9 +9,9 @@ const NO_ANSWERS = [
 ];
 
 /** Returns `{element, draw}` for one question. */
-export function questionRow(desk, question, index) {
+export function questionRow(session, question, index) {
   const choices = [...optionsOf(question), ...NO_ANSWERS];
-  const pick = (value) => desk.edit((draft) => draft.answer(index, value));
+  const pick = (value) => session.edit((draft) => draft.answer(index, value));
   const inputs = choices.map(({ value, name }) =>
     h("input", {
       type: "radio",
@@ -31,7 +31,7 @@ export function questionRow(desk, question, index) {
     ),
   );
   const team = h("p", { class: "gs-team", hidden: true });
-  const goHere = () => desk.edit((draft) => (draft.cursor = index));
+  const goHere = () => session.edit((draft) => (draft.cursor = index));
   const element = h(
     "div",
     { class: "gs-question", role: "radiogroup", "aria-labelledby": `gs-q${index}` },
@@ -52,7 +52,7 @@ export function questionRow(desk, question, index) {
     fill(team, verdict, h("b", {}, choices.find(({ value }) => value === theirs)?.label ?? theirs));
   });
   const draw = () => {
-    const { draft, feedback } = desk;
+    const { draft, feedback } = session;
     const mine = draft.answerTo(question);
     for (const input of inputs)
       Object.assign(input, { checked: input.value === mine, disabled: !!feedback });

@@ -1,4 +1,4 @@
-// The left side of the card: the conversation, or why there is none.
+// The left side of the card, which shows the conversation.
 import {
   prefersPlainText,
   renderTranscript,
@@ -22,8 +22,8 @@ export class Reader {
   #place = h("div", { class: "gs-reading" });
   #about = h("div", { class: "gs-about" });
 
-  constructor(desk, actions) {
-    this.desk = desk;
+  constructor(session, actions) {
+    this.session = session;
     this.plainButton = actionButton(actions, "m", "Plain text", "gs-quiet");
     this.hideButton = actionButton(actions, "h", "Hide as personal", "gs-hide");
     this.hideButton.hidden = true;
@@ -39,7 +39,7 @@ export class Reader {
   }
 
   draw() {
-    const { item, draft } = this.desk;
+    const { item, draft } = this.session;
     if ((item?.transcript ?? null) !== this.#transcript) this.#drawItem(item);
     const mark = stepName(draft?.content.first_failure);
     if (item && mark !== this.#mark) showMark(this.#place, draft.content.first_failure);
@@ -77,7 +77,7 @@ export class Reader {
 
   togglePlainText() {
     setPlainText(!prefersPlainText());
-    this.#drawItem(this.desk.item);
+    this.#drawItem(this.session.item);
   }
 
   #drawItem(item) {
@@ -87,7 +87,7 @@ export class Reader {
     if (!item) return fill(this.#place);
     const conversation = this.#built(item);
     this.#ready = null;
-    showMark(conversation, this.desk.draft.content.first_failure);
+    showMark(conversation, this.session.draft.content.first_failure);
     fill(this.#place, conversation);
     this.#drawBar(item);
     if (isSameItem) this.#place.querySelector(".gs-turns").scrollTop = top;
@@ -95,14 +95,14 @@ export class Reader {
     else this.#showTopFirst(conversation);
   }
 
-  /** What lies below the window is laid out a frame later, so length costs no waiting. */
+  /** Lays out what is below the window one frame later, so a long conversation appears at once. */
   #showTopFirst(conversation) {
     conversation.classList.add("gs-top-only");
     afterPaint(() => conversation.classList.remove("gs-top-only"));
   }
 
   #prepareNext() {
-    const next = this.desk.hand.next(this.desk.item?.id);
+    const next = this.session.prefetch.next(this.session.item?.id);
     if (next)
       this.#ready = {
         transcript: next.transcript,
@@ -115,7 +115,7 @@ export class Reader {
     const ready = this.#ready;
     if (ready?.transcript === transcript && ready.plain === prefersPlainText())
       return ready.element;
-    const options = { scope: this.desk.facts.scope, onMark: (step) => this.#toggleMark(step) };
+    const options = { scope: this.session.facts.scope, onMark: (step) => this.#toggleMark(step) };
     return h(
       "div",
       { class: "gs-conversation", "data-testid": "conversation", "data-item-id": id },
@@ -128,14 +128,14 @@ export class Reader {
 
   #drawBar({ id, transcript }) {
     const scope =
-      this.desk.facts.scope === "last_reply" ? "the last reply" : "the whole conversation";
+      this.session.facts.scope === "last_reply" ? "the last reply" : "the whole conversation";
     fill(this.#about, h("b", {}, `Judge ${scope}`), h("bdi", { class: "gs-muted", title: id }, id));
     this.plainButton.ariaPressed = prefersPlainText();
     this.foldButton.hidden = !transcript.messages.some((m) => m.tool_calls || m.role === "tool");
   }
 
   #toggleMark(step) {
-    this.desk.edit((draft) => {
+    this.session.edit((draft) => {
       const isMarked = stepName(draft.content.first_failure) === stepName(step);
       draft.change({ first_failure: isMarked ? null : step });
     });

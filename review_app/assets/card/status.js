@@ -1,14 +1,14 @@
-// What the card says about the queue: progress, what is unsaved, problems, and the empty desk.
+// What the card says about the queue: progress, unsaved labels, problems and the empty state.
 import { counted, fill, h } from "../dom.js";
 import { signInAddress } from "../signed_out.js";
 import { actionButton, button, whenChanged } from "./controls.js";
 
 /** Each of these returns `{element, draw}`. */
-export function topBar(desk, actions) {
+export function topBar(session, actions) {
   const meter = h("progress", { "aria-label": "Your progress" });
   const counts = h("span", { class: "gs-counts", "data-testid": "progress" });
   const saving = h("span", { class: "gs-saving", "data-testid": "save-state" });
-  const { queue, kind, reviewer } = desk.facts;
+  const { queue, kind, reviewer } = session.facts;
   const element = h(
     "div",
     { class: "gs-top" },
@@ -22,7 +22,7 @@ export function topBar(desk, actions) {
     actionButton(actions, "?", "Keys", "gs-quiet gs-for-keyboards"),
   );
   const draw = () => {
-    const { done, skipped, left, median_seconds: pace } = desk.progress;
+    const { done, skipped, left, median_seconds: pace } = session.progress;
     Object.assign(meter, { max: Math.max(done + skipped + left, 1), value: done + skipped });
     const parts = [
       `${done} done`,
@@ -32,14 +32,14 @@ export function topBar(desk, actions) {
     ];
     counts.textContent = parts.filter(Boolean).join(" · ");
     const unsaved =
-      desk.outbox.waiting().length + desk.outbox.problems().filter((p) => !p.late).length;
+      session.outbox.waiting().length + session.outbox.problems().filter((p) => !p.late).length;
     saving.textContent = unsaved > 0 ? `${unsaved} unsaved` : "All saved";
-    saving.dataset.state = unsaved === 0 ? "saved" : desk.outbox.failure ? "stuck" : "saving";
+    saving.dataset.state = unsaved === 0 ? "saved" : session.outbox.failure ? "stuck" : "saving";
   };
   return { element, draw };
 }
 
-export function notices(desk) {
+export function notices(session) {
   const element = h("div", { class: "gs-notices", role: "alert" });
   const drawAll = whenChanged(({ trouble, problems }) => {
     const remedies = {
@@ -50,20 +50,20 @@ export function notices(desk) {
     fill(
       element,
       first,
-      problems.map((problem) => problemNotice(desk, problem)),
+      problems.map((problem) => problemNotice(session, problem)),
     );
   });
   return {
     element,
-    draw: () => drawAll({ trouble: troubleOf(desk), problems: desk.outbox.problems() }),
+    draw: () => drawAll({ trouble: troubleOf(session), problems: session.outbox.problems() }),
   };
 }
 
-export function emptyDesk(desk, actions) {
+export function emptyState(session, actions) {
   const element = h("div", { class: "gs-empty", role: "status" });
   const drawWords = whenChanged(({ title, text, isOver, remark }) => {
     const buttons = [
-      !desk.facts.closed && actionButton(actions, "u", "Undo the last"),
+      !session.facts.closed && actionButton(actions, "u", "Undo the last"),
       actionButton(actions, "b", "My earlier items"),
       h("a", { class: "gs-button gs-primary", href: "/" }, "All queues"),
     ];
@@ -76,17 +76,17 @@ export function emptyDesk(desk, actions) {
       isOver && h("div", {}, buttons),
     );
   });
-  return { element, draw: () => drawWords({ ...whyEmpty(desk), remark: desk.remark?.text }) };
+  return { element, draw: () => drawWords({ ...whyEmpty(session), remark: session.remark?.text }) };
 }
 
-function whyEmpty({ facts, hand, progress, outbox }) {
+function whyEmpty({ facts, prefetch, progress, outbox }) {
   const tally = `You answered ${progress.done}${progress.skipped ? ` and skipped ${progress.skipped}` : ""}.`;
   if (facts.closed) return { title: "This queue is closed", text: tally, isOver: true };
-  if (hand.failure?.isFinal) return { title: "You cannot go on here", text: hand.failure.message };
-  if (hand.failure?.kind === "signed-out") return { title: "Sign in again to go on" };
-  if (hand.failure)
+  if (prefetch.failure?.isFinal) return { title: "You cannot go on here", text: prefetch.failure.message };
+  if (prefetch.failure?.kind === "signed-out") return { title: "Sign in again to go on" };
+  if (prefetch.failure)
     return { title: "Waiting for Goldsift", text: "The next item comes as soon as it is back." };
-  if (!hand.isEmpty) return { title: "Loading…" };
+  if (!prefetch.isEmpty) return { title: "Loading…" };
   const unsaved = outbox.waiting().length > 0 ? " Keep this page open until all is saved." : "";
   const others = progress.held_by_others;
   if (others === 0) return { title: "All done", text: tally + unsaved, isOver: true };
@@ -103,8 +103,8 @@ function paceOf(seconds, left) {
   return minutes > 0 ? `${each} each, about ${rest} to go` : `${each} each`;
 }
 
-function troubleOf({ outbox, hand }) {
-  const failure = outbox.failure ?? hand.failure;
+function troubleOf({ outbox, prefetch }) {
+  const failure = outbox.failure ?? prefetch.failure;
   const kept = "Your answers are kept in this browser";
   const text = {
     unreachable: `Goldsift cannot be reached. ${kept}, and will be saved when it is back.`,
@@ -115,16 +115,16 @@ function troubleOf({ outbox, hand }) {
   return text ? { kind: failure.kind, text } : null;
 }
 
-function problemNotice(desk, problem) {
+function problemNotice(session, problem) {
   const { conversation_id: id, status } = problem.label;
-  const isHere = problem.queue === desk.facts.queue;
+  const isHere = problem.queue === session.facts.queue;
   const what = `Your ${status === "withdrawn" ? "undo" : "answer"} for ${id}${isHere ? "" : ` in ${problem.queue}`}`;
   const text = `${what} ${problem.late ? "came too late" : "was not saved"}. ${problem.problem}`;
-  const open = isHere && !problem.late && button({ onclick: () => desk.open(id) }, "", "Open it");
+  const open = isHere && !problem.late && button({ onclick: () => session.open(id) }, "", "Open it");
   return notice(
     text,
     open,
-    button({ onclick: () => desk.dismiss(problem) }, "", problem.late ? "Dismiss" : "Discard"),
+    button({ onclick: () => session.dismiss(problem) }, "", problem.late ? "Dismiss" : "Discard"),
   );
 }
 

@@ -11,7 +11,7 @@ export function placeholdersIn(text) {
   return text.split(PLACEHOLDER).filter((_, index) => index % 2 === 1);
 }
 
-/** Text whose placeholders stand out. With `given`, those that are not in it stand out more. */
+/** Highlights placeholders in text. Those that are not in `given`, if any, get a warning. */
 export function withPlaceholders(text, given = null) {
   return text.split(PLACEHOLDER).map((part, index) => {
     if (index % 2 === 0) return part || null;
@@ -25,7 +25,7 @@ export function plainText(text, given = null) {
   return h("div", { class: "gs-plain", dir: "auto" }, withPlaceholders(text, given));
 }
 
-/** `tree` comes from the server's `markdown_tree`. */
+/** Builds elements from the tree that the server's `markdown_tree` made. */
 export function markdown(tree, given = null) {
   return h(
     "div",

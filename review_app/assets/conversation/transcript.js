@@ -17,7 +17,7 @@ export function setPlainText(plain) {
 
 /**
  * Returns an element that fills its parent's height and scrolls inside it.
- * `transcript` comes from the server's `drawable`. `marked` is the first failure, as
+ * `transcript` comes from the server's `renderable`. `marked` is the first failure, as
  * `{message, tool_call}`, and `scope` is the queue's. With `onMark`, people can mark a step.
  */
 export function renderTranscript(transcript, options = {}) {
@@ -64,13 +64,13 @@ export function scrollToStep(root, step = null) {
   if (top < 0 || top > room) turns.scrollTop += top - room;
 }
 
-/** By most of a screenful, down for 1 and up for -1. */
+/** Scrolls a pane by most of its height: down for 1, and up for -1. */
 export function scrollPane(root, selector, direction) {
   const pane = root.querySelector(selector);
   pane?.scrollBy({ top: direction * pane.clientHeight * 0.8 });
 }
 
-/** Opens them all, or closes them if all are open. */
+/** Opens all the matching folds, or closes them if all are open. */
 export function toggleFolds(root, selector) {
   const folds = [...root.querySelectorAll(selector)];
   const open = folds.some((fold) => !fold.open);
@@ -196,7 +196,7 @@ function toolDefinitions(tools) {
   );
 }
 
-/** Until it is opened it holds bare text, which is cheap and which the browser's search finds. */
+/** A fold. Until it is opened it holds bare text, which is cheap and which search can find. */
 function fold(kind, summary, text, render) {
   const inside = h("div", { class: "gs-fold-body" }, text);
   const details = h("details", { class: `gs-fold ${kind}` }, h("summary", {}, summary), inside);

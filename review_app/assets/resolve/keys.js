@@ -1,4 +1,4 @@
-// The desk's keys. They are handled strictly in order, so none is lost while a save is under way.
+// The resolving card's keys. They are handled in order, so none is lost during a save.
 import { digitsOf } from "../card/draft.js";
 import { scrollPane, toggleFolds } from "../conversation/transcript.js";
 
@@ -20,7 +20,7 @@ export class Keyboard {
     Object.assign(this, { session, reason, reading });
   }
 
-  /** Runs an action after those before it. What was typed ahead of a failure was not meant for it. */
+  /** Runs an action after the earlier ones. If one fails, those that wait behind it are dropped. */
   async run(action) {
     this.#waiting.push(action);
     if (this.#busy) return;
@@ -59,7 +59,7 @@ export class Keyboard {
     }
   }
 
-  /** For what was typed into the reason before it had the focus. */
+  /** Applies a key that was pressed before the reason's field had the focus. */
   #type(key) {
     const { reason, session } = this;
     if (key === "Escape") reason.blur();

@@ -2,7 +2,7 @@
 import { h, keyCap } from "../dom.js";
 import { keyedAnswers } from "./keys.js";
 
-const STANDINGS = {
+const STATE_NAMES = {
   unanimous: "Unanimous", accepted: "Accepted", decided: "Decided", same_side: "Same side", split: "Split",
 };
 const RESERVED = { not_applicable: "Not applicable", cannot_tell: "Cannot tell" };
@@ -19,7 +19,7 @@ export function questionRows(session, run) {
         "button",
         { class: "gs-dispute-head", type: "button", tabindex: -1, onclick },
         h("bdi", { class: "gs-dispute-prompt" }, state.question.prompt),
-        h("span", { class: "gs-standing" }, standing(session, state, unfolded)),
+        h("span", { class: "gs-standing" }, stateText(session, state, unfolded)),
       ),
       unfolded && choices(session, state, row, run),
       current && state.question.guidance !== "" && h("div", { class: "gs-dispute-aside", dir: "auto" }, state.question.guidance),
@@ -44,10 +44,10 @@ export function reviewerCards({ labels, questions }, onShowMark) {
   );
 }
 
-function standing(session, state, unfolded) {
+function stateText(session, state, unfolded) {
   const { question } = state;
   const answer = session.answerTo(state);
-  const word = session.hasChosen(state) ? "Chosen" : STANDINGS[state.standing];
+  const word = session.hasChosen(state) ? "Chosen" : STATE_NAMES[state.standing];
   if (answer) return `${word}: ${wording(question, answer)}`;
   const given = session.item.labels.map((label) => label.answers[question.key]).filter(Boolean);
   return unfolded ? word : `${word}: ${given.join(", ")}`;

@@ -1,4 +1,4 @@
-// One person's way through a list of disagreements: what is on screen, chosen and saved.
+// A resolving session: which disagreement is shown, and what has been chosen and saved.
 import { call } from "../server.js";
 
 export class Session {
@@ -25,7 +25,7 @@ export class Session {
     return `goldsift:${this.owner}:resolving:${this.queue}`;
   }
 
-  /** It is kept while the person looks at other items. */
+  /** The current item's draft, which is kept while the person looks at other items. */
   get draft() {
     if (!this.drafts.has(this.id)) this.drafts.set(this.id, { answers: {}, reason: "" });
     return this.drafts.get(this.id);
@@ -43,13 +43,15 @@ export class Session {
     return Object.hasOwn(this.draft.answers, question.key);
   }
 
-  /** For a reload. A reason is not redacted yet, so it is kept no longer than the tab is open. */
+  /**
+   * Saves the drafts for a reload. Reasons are unredacted, so they last only while the tab does.
+   */
   keepDrafts() {
     const begun = [...this.drafts].filter(([, { answers, reason }]) => reason || Object.keys(answers).length > 0);
     sessionStorage.setItem(this.#storageKey, JSON.stringify(begun));
   }
 
-  /** Same-side answers can be accepted in bulk, so beside a real split they hold nobody up. */
+  /** The next unanswered row. Same-side rows can be accepted in bulk, so a split comes instead. */
   nextOpenRow() {
     const { questions } = this.item;
     const wanted = questions.some((state) => state.standing === "split") ? "split" : "same_side";
@@ -88,7 +90,7 @@ export class Session {
     await this.goTo(this.position + 1);
   }
 
-  /** False if it failed, in which case `problem` says why and the draft is as it was. */
+  /** Runs an action. If it fails, returns false, sets `problem` and keeps the draft. */
   async attempt(action) {
     this.problem = "";
     try {

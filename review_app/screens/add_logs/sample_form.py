@@ -1,4 +1,4 @@
-"""The choices that make a queue: how to draw it, from what, and how it is reviewed."""
+"""The form for a new queue: how it is sampled, from what, and how it is reviewed."""
 
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
@@ -16,9 +16,9 @@ from curation.workspace.core import Context
 from curation.workspace.queues import distinct_names
 from review_app.widgets.page import rubric_choices
 
-_FAIR = "It gives the pass rate of what it is drawn from."
-_UNFAIR = "It is not a fair sample, so it gives no pass rate."
-_WAYS = {
+_FAIR = "It gives the pass rate of what it is sampled from."
+_UNFAIR = "It is not a representative sample, so it gives no pass rate."
+_STRATEGIES = {
     "random": ("At random", f"Every conversation has the same chance. {_FAIR}"),
     "stratified": ("At random within groups", f"Even a rare group gets a few items. {_FAIR}"),
     "likely-failures": ("Likely failures", f"Errors, thumbs down and the like first. {_UNFAIR}"),
@@ -29,34 +29,34 @@ _SCOPES = {"conversation": "The whole conversation", "last_reply": "The last rep
 
 
 class SampleForm:
-    """Making one draws the form. `plans` then checks what was filled in."""
+    """Shows the form when it is created. `plans` then checks what was filled in."""
 
     def __init__(self, context: Context, fields: Sequence[str], like: str | None) -> None:
         self._context = context
         with st.container(horizontal=True):
             self._name = st.text_input("Name", placeholder="Such as week 12", max_chars=80)
             self._size = ask_size("50")
-        self._draw = {"strategy": "like", "like": like} if like else _ask_way(fields)
+        self._sampling = {"strategy": "like", "like": like} if like else _ask_strategy(fields)
         with st.expander("Who reviews, and what they are asked"):
             self._review = _ask_review(context)
         with st.expander("Only some conversations"):
             self._where, self._filters = _ask_filters(fields)
             seed = st.number_input(
-                "Seed", 0, min(LARGEST_SEED, 2**53 - 1), None, help="Repeats an earlier draw."
+                "Seed", 0, min(LARGEST_SEED, 2**53 - 1), None, help="Repeats an earlier sample."
             )
-        self._draw |= {"seed": seed}
+        self._sampling |= {"seed": seed}
 
     def plans(self) -> tuple[QueuePlan, SamplePlan]:
         if not self._name.strip():
             raise BadInput("Give the queue a name.")
-        if self._draw.get("by") == (None,):
+        if self._sampling.get("by") == (None,):
             raise BadInput("Choose the field to group by.")
         where = [parse_condition(self._context.key, line) for line in self._where]
         filters = Filters(where=where, **self._filters)
         review = self._review | {"reviewers": distinct_names(self._review["reviewers"])}
         return (
             QueuePlan.checked({"name": self._name.strip()} | review, where="The queue"),
-            SamplePlan(size=Size.parse(self._size), filters=filters, **self._draw),
+            SamplePlan(size=Size.parse(self._size), filters=filters, **self._sampling),
         )
 
 
@@ -64,11 +64,13 @@ def ask_size(usual: str) -> str:
     return st.text_input("How many", usual, help="A count, or a share such as 5%.", width=130)
 
 
-def _ask_way(fields: Sequence[str]) -> dict[str, Any]:
-    ways, asked = list(_WAYS), st.query_params.get("way")
+def _ask_strategy(fields: Sequence[str]) -> dict[str, Any]:
+    ways, asked = list(_STRATEGIES), st.query_params.get("way")
     first = ways.index(asked) if asked in ways else 0
-    way = st.selectbox("How to choose them", ways, first, format_func=lambda each: _WAYS[each][0])
-    st.caption(_WAYS[way][1])
+    way = st.selectbox(
+        "How to choose them", ways, first, format_func=lambda each: _STRATEGIES[each][0]
+    )
+    st.caption(_STRATEGIES[way][1])
     if way == "learnt":
         return {"strategy": "likely-failures", "question": ANY_QUESTION}
     return {"strategy": way} | (
@@ -104,7 +106,7 @@ def _ask_review(context: Context) -> dict[str, Any]:
 
 
 def _ask_filters(fields: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
-    """The conditions on metadata as typed, and the other filters."""
+    """Return the metadata conditions as they were typed, and the other filters."""
     with st.container(horizontal=True):
         since = st.date_input("From", None, min_value=date(2000, 1, 1))
         until = st.date_input("Up to and including", None, min_value=date(2000, 1, 1))
@@ -118,7 +120,7 @@ def _ask_filters(fields: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
         "consent": _ask_field("With consent in", fields, "The field must say true or yes."),
         "unreviewed": st.checkbox(
             "Leave out what has been reviewed",
-            help="The queue gives no pass rate if that was not a plain random sample.",
+            help="There is then no pass rate, unless those items were a plain random sample.",
         ),
     }
     return list(filter(str.strip, where.splitlines())), filters

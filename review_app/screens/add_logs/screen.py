@@ -1,4 +1,4 @@
-"""From an upload to a queue. `?queue=` tops one up, and `?like=` finds similar ones."""
+"""Add logs: upload files and make a queue. `?queue=` tops one up; `?like=` finds similar items."""
 
 from typing import NoReturn
 
@@ -25,7 +25,7 @@ from review_app.widgets.page import (
 def show_upload(
     context: Context, recipe: Recipe | None
 ) -> tuple[Logs | None, upload.Preview] | None:
-    """No logs and an empty preview until there are files. None while they cannot be read."""
+    """Return the uploaded logs, if any, and their preview. Return None if they are unreadable."""
     if not (files := upload.uploaded_files()):
         return None, upload.Preview()
     problem, was_unreadable = st.empty(), st.session_state.get("unreadable", False)
@@ -37,7 +37,7 @@ def show_upload(
     except BadInput as error:
         st.session_state["unreadable"] = True
         if not was_unreadable:
-            st.rerun()  # To open the boxes that mend it, which then stay open.
+            st.rerun()  # This opens the reading options, where the problem can be fixed.
         problem.error(upload.in_plain_words(error))
         return None
 
@@ -45,14 +45,14 @@ def show_upload(
 def offer_new_queue(context: Context, logs: Logs | None, fields: list[str]) -> None:
     form, left_out = SampleForm(context, fields, st.query_params.get("like")), upload.Rejections()
     with st.container(horizontal=True):
-        draws = st.button("Make the queue", type="primary")
+        samples = st.button("Make the queue", type="primary")
         hint = "Stores every conversation and makes no queue. Slow for large logs."
         imports = logs is not None and st.button("Store all instead", help=hint)
     with errors_shown_inline(), progress_shown() as bar:
-        if draws:
+        if samples:
             result = create_queue(context, *form.plans(), logs, on_rejection=left_out, progress=bar)
-            drawn = f"{counted(result.added, 'item')}, drawn from {result.population:,}"
-            finish(f"Made '{result.queue}' with {drawn}.", left_out, result)
+            items = f"{counted(result.added, 'item')}, sampled from {result.population:,}"
+            finish(f"Made '{result.queue}' with {items}.", left_out, result)
         if imports and logs:
             counts = import_logs(context, logs, on_rejection=left_out, progress=bar)
             stored = f"Stored {counted(counts.added, 'conversation')}."
@@ -61,11 +61,11 @@ def offer_new_queue(context: Context, logs: Logs | None, fields: list[str]) -> N
 
 
 def offer_top_up(context: Context, name: str, logs: Logs | None) -> None:
-    st.write("The same draw runs again. The queue keeps its items and their labels.")
+    st.write("New items are sampled in the same way. The queue keeps its items and their labels.")
     size, left_out = ask_size(""), upload.Rejections()
     st.caption(
-        "Left empty, it adds as many as at first, of new conversations only. With a number, "
-        "what the new ones cannot supply comes from the earlier ones."
+        "Leave it empty to add as many items as the first sample had, from new conversations only. "
+        "If you give a number, earlier conversations make up any shortfall."
     )
     if st.button("Top up the queue", type="primary"):
         with errors_shown_inline(), progress_shown() as bar:
@@ -77,27 +77,29 @@ def offer_top_up(context: Context, name: str, logs: Logs | None) -> None:
             finish(added if result.added else "Nothing is new to this queue.", left_out, result)
 
 
-def finish(message: str, left_out: upload.Rejections, draw: SampleResult | None = None) -> NoReturn:
+def finish(
+    message: str, left_out: upload.Rejections, sample: SampleResult | None = None
+) -> NoReturn:
     upload.forget_uploads()
-    st.session_state["added"] = message, left_out, draw
+    st.session_state["added"] = message, left_out, sample
     st.rerun()
 
 
-def show_outcome(message: str, left_out: upload.Rejections, draw: SampleResult | None) -> None:
+def show_outcome(message: str, left_out: upload.Rejections, sample: SampleResult | None) -> None:
     st.success(literal(message))
     left_out.show()
-    if draw:
+    if sample:
         with st.container(horizontal=True):
-            link_to("review", "Start reviewing", icon=":material/rate_review:", queue=draw.queue)
+            link_to("review", "Start reviewing", icon=":material/rate_review:", queue=sample.queue)
             link_to("traffic", "See the traffic", icon=":material/monitoring:")
 
 
-def show_start(can_draw_from_stored: bool) -> None:
+def show_start(has_stored: bool) -> None:
     st.caption(
-        "Uploads stay in memory. Only the conversations that are drawn are stored, after names, "
-        "addresses, card numbers and other personal data have been replaced."
+        "Uploads stay in memory. Only the conversations that are sampled are stored, after names, "
+        "addresses, card numbers and other personal data (PII) have been replaced."
     )
-    if not can_draw_from_stored:
+    if not has_stored:
         st.info("Upload a file to begin. You will see how it is read before anything is stored.")
 
 
@@ -124,7 +126,7 @@ if logs:
         upload.show_preview(preview)
 with (right if logs else left).container(border=True):
     heading = "Top up" if topped_up else "Make a queue"
-    st.header(heading if logs else f"Or draw from the {stored:,} stored", anchor=False)
+    st.header(heading if logs else f"Or sample from the {stored:,} stored", anchor=False)
     if logs is None:
         st.caption(
             "These include flagged and targeted ones, so they may not be like all your logs."

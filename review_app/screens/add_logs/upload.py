@@ -1,6 +1,6 @@
 """Uploading logs, saying how to read them, and seeing them as they would be stored.
 
-An upload is unredacted, so it stays in memory, and only its redacted preview is ever drawn.
+An upload is unredacted, so it stays in memory, and only its redacted preview is ever shown.
 """
 
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ _FIELDS = {
 }
 _DATE_ORDERS = {None: "Detect", "dmy": "Day first", "mdy": "Month first"}
 _DECIMAL_MARKS = {None: "Detect", "point": "1,200.5", "comma": "1.200,5"}
-# The readers' messages name the terminal's options, and here they are boxes.
+# The readers' errors name command-line options. On this screen, they name its fields instead.
 _BOXES = {
     "with --map messages=FIELD, or with --map input=FIELD --map output=FIELD": "in the boxes below",
     "with --date-order dmy or --date-order mdy": "under Dates, below",
@@ -42,7 +42,7 @@ _BOXES = {
 
 @dataclass
 class Rejections:
-    """Counts them all, and keeps the first few to show."""
+    """Counts the rejected records, and keeps the first few to show."""
 
     count: int = 0
     first: list[str] = field(default_factory=list)
@@ -78,15 +78,15 @@ def uploaded_files() -> list[InputFile]:
 
 
 def forget_uploads() -> None:
-    """A new key gives an empty uploader."""
+    """Empty the uploader, by giving it a new key, and drop the preview."""
     st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
     for kept in ("preview", "unreadable"):
         st.session_state.pop(kept, None)
 
 
 def ask_how_to_read() -> tuple[ReadOptions, str]:
-    """The options, and the name of the source."""
-    st.caption("Fill in only what was not found by itself. Write a nested field as `chat.turns`.")
+    """Ask for the reading options and the name of the source."""
+    st.caption("Fill in only what was not detected. Write a nested field as `chat.turns`.")
     with st.container(horizontal=True):
         paths = {
             name: st.text_input(label, key=f"map:{name}", width=150)
@@ -111,7 +111,7 @@ def in_plain_words(error: BadInput) -> str:
 
 
 def preview_of(context: Context, logs: Logs) -> Preview:
-    """Worked out once for each set of files and settings, not on every click."""
+    """Redact the first conversations. The result is cached until the files or settings change."""
     settings = context.settings.redaction
     asked = logs, settings
     if st.session_state.get("preview", (None,))[0] != asked:

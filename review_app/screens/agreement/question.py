@@ -1,4 +1,4 @@
-"""One question of one queue: the findings, the pairs, and the table of answers."""
+"""Inter-rater agreement on one question: findings, reviewer pairs and the confusion matrix."""
 
 import pandas as pd
 import streamlit as st
@@ -33,7 +33,7 @@ def show_findings(findings: list[Finding]) -> None:
             st.write(f"{_ICONS.get(finding.kind, ':material/info:')} {literal(finding.text)}")
 
 
-# A fragment, so that choosing a cell does not work out every question again.
+# This is a fragment, so that choosing a cell does not compute every question again.
 @st.fragment
 def show_tables(
     context: Context, queue: str, key: str, question: QuestionAgreement, simulated: tuple[str, ...]
@@ -71,8 +71,8 @@ def show_all_figures(question: QuestionAgreement) -> None:
     st.dataframe(pd.DataFrame(rows), hide_index=True)
     st.caption(
         "Kappa and alpha are 0 for agreement by chance and 1 for full agreement. Weighted kappas "
-        "forgive near misses. AC1 stays high where one answer is rare. Kappa is undefined where "
-        "two people only ever gave one answer."
+        "give partial credit for near misses. AC1 stays high where one answer is rare. Kappa is "
+        "undefined where two people only ever gave one answer."
     )
 
 
@@ -85,10 +85,10 @@ def _figures(pair: PairAgreement, *, weighted: bool) -> dict[str, object]:
 
 
 def _show_pairs(question: QuestionAgreement, about: tuple[str, str]) -> PairAgreement | None:
-    """Returns the chosen pair, or the only one."""
+    """Show each pair's kappa. Return the chosen pair, or the only one."""
     pairs = {(pair.a, pair.b): pair for pair in question.pairs if pair.n}
-    drawn = among_busiest({names: pair.n for names, pair in pairs.items()}, MOST_REVIEWERS)
-    rows, columns = sorted({a for a, _ in drawn}), sorted({b for _, b in drawn})
+    shown = among_busiest({names: pair.n for names, pair in pairs.items()}, MOST_REVIEWERS)
+    rows, columns = sorted({a for a, _ in shown}), sorted({b for _, b in shown})
     kind = "weighted kappa" if question.ordered else "kappa"
     st.write(f"**Each pair's {kind}**")
     cells = [
@@ -103,7 +103,7 @@ def _show_pairs(question: QuestionAgreement, about: tuple[str, str]) -> PairAgre
     cut = f" At most the {MOST_REVIEWERS} busiest reviewers are shown." * is_crowd
     if len(pairs) == 1:
         return next(iter(pairs.values()))
-    st.caption(f"Small figures count shared conversations. Choose a pair to see its answers.{cut}")
+    st.caption(f"Small numbers count shared conversations. Choose a pair to see its answers.{cut}")
     return next((pair for names, pair in pairs.items() if repr(names) == picked), None)
 
 
@@ -126,7 +126,7 @@ def _show_answers(
 ) -> tuple[str, str] | None:
     options, table = question.options, pair.table if pair else question.table
     largest, who = max(map(max, table)), [pair.a, pair.b] if pair else []
-    st.write(f"**Answers of {literal(' and '.join(who)) or 'any two reviewers'}**")
+    st.write(f"**Confusion matrix of {literal(' and '.join(who)) or 'any two reviewers'}**")
 
     def cell(row: int, column: int) -> Cell | None:
         count, described = table[row][column], _described((options[row], options[column]), pair)
@@ -138,7 +138,7 @@ def _show_answers(
     cells = [[cell(row, column) for column in range(len(table))] for row in range(len(table))]
     corner = [f"{pair.b} →", f"{pair.a} ↓"] if pair else []
     picked = show_heat_table(
-        "Answers", options, options, cells, about=[*about, *who], corner=corner
+        "Confusion matrix", options, options, cells, about=[*about, *who], corner=corner
     )
     counts = "" if pair else "Three reviewers of one conversation make three pairs. "
     st.caption(f"{counts}Choose a cell to open its conversations. {NO_LONGER_BLIND}")

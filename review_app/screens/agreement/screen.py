@@ -1,4 +1,4 @@
-"""Agreement: whether reviewers read a queue's questions the same way."""
+"""Agreement: inter-rater agreement on a queue's questions, and judges compared with reviewers."""
 
 import streamlit as st
 
@@ -36,8 +36,9 @@ def show_overview(report: AgreementReport) -> None:
     ]
     show_intervals("Agreement on each question", rows, shares=False, bar=CLEAR)
     st.caption(
-        "Krippendorff's alpha with its 95% interval: 0 is agreement by chance, and 1 is full "
-        f"agreement. From {CLEAR} up, a question counts as clear."
+        "Inter-rater agreement is shown as Krippendorff's alpha with its 95% confidence interval. "
+        "0 is agreement by chance, and 1 is full agreement. A question counts as clear at {CLEAR} "
+        "or above."
     )
 
 
@@ -79,8 +80,8 @@ def show_judges(queue: str, report: AgreementReport) -> None:
             name = shown_name(judge.judge, judge.judge in report.simulated)
             st.write(f"**{literal(name)}**, version {judge.version}, on {literal(key)}")
             kappa = f"Kappa is {decimal(judge.kappa)}, on {counted(judge.n, 'conversation')}. "
-            standing = f"On this queue alone: {STANDING_WORDS[judge.standing].lower()}."
-            st.write(f"{kappa * bool(judge.n)}{standing} {literal(judge.why)}")
+            trust = f"Trust status on this queue alone: {STANDING_WORDS[judge.standing].lower()}."
+            st.write(f"{kappa * bool(judge.n)}{trust} {literal(judge.why)}")
             link_to(
                 "judges",
                 "See all the evidence",
@@ -128,8 +129,8 @@ if any(each.shared_items for each in report.questions.values()):
 else:
     st.info(
         "No conversation in this queue has blind answers from two reviewers yet. "
-        "Agreement shows once two people have reviewed the same ones, in a queue that asks for "
-        "two or more reviews."
+        "Inter-rater agreement shows once two people have reviewed the same ones, in a queue that "
+        "asks for two or more reviews."
     )
     link_to("queues", "Go to the queues", icon=":material/stacks:")
 show_judges(queue, report)

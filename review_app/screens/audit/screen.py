@@ -36,13 +36,13 @@ def show_trail(context: Context, wanted: TrailFilter) -> None:
     rows = (map(literal, in_columns(entry)) for entry in page.entries)
     st.table([dict(zip(COLUMN_TITLES, row, strict=True)) for row in rows], hide_index=True)
     st.caption(
-        "A name that was only typed was not checked: it came from a command, or from the app "
+        "A name marked 'Only typed' was not verified: it came from a command, or from the app "
         "without sign-in. The trail never holds conversation text, notes or answers."
     )
 
 
 def show_paging(page: TrailPage, starts: list[TrailPlace | None], wanted: TrailFilter) -> None:
-    """Pages are not counted, since that would mean reading the whole trail."""
+    """Show the page and download buttons. Counting the pages would read the whole trail."""
     with st.container(horizontal=True, vertical_alignment="center"):
         turns = {"Newer": starts[:-1], "Older": [*starts, page.older] if page.older else []}
         for label, after in turns.items():
@@ -59,7 +59,7 @@ def show_paging(page: TrailPage, starts: list[TrailPlace | None], wanted: TrailF
 
 
 def _starts_key(wanted: TrailFilter) -> str:
-    """Under it is kept where each page so far began."""
+    """The session key of the list of places at which the pages so far began."""
     return f"audit:{wanted.model_dump_json()}"
 
 

@@ -1,4 +1,4 @@
-"""One stored conversation, with its labels and verdicts behind a click."""
+"""One stored conversation. Its labels and verdicts are shown only on request."""
 
 import streamlit as st
 
@@ -32,7 +32,8 @@ def show_conversation_page(context: Context, conversation_id: str) -> None:
     elif page.to_review:
         st.caption(
             f"You can still review this in {literal(', '.join(page.to_review))}. "
-            "Once you have seen others' answers, your label does not count towards agreement."
+            "Once you have seen others' answers, your label does not count towards inter-rater "
+            "agreement."
         )
 
 
@@ -74,7 +75,7 @@ def _show_queue(answers: QueueAnswers) -> None:
     for label in answers.labels:
         better = label.suggested_reply and f"Better reply: {label.suggested_reply}"
         skipped = "Skipped" * (label.status == "skipped")
-        # Each on its own line, where right-to-left text cannot reorder its neighbour.
+        # Each part has its own line, so that right-to-left text cannot reorder its neighbour.
         said = [skipped, " · ".join(label.all_categories), label.note, better]
         if any(said):
             st.text("\n".join(filter(None, [f"{_name(label)}:", *said])))

@@ -17,7 +17,7 @@ LABELLED = {"Labelled": True, "Not labelled": False}
 
 
 def ask_for_search(context: Context) -> Search:
-    """Each choice lasts for the session, so that it is still there after reading a result."""
+    """Show the search form. Its choices last for the session, so they survive opening a result."""
     text = st.text_input(
         "Search",
         placeholder='Words, a "whole phrase" or an id',

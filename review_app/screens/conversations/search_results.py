@@ -8,7 +8,7 @@ from review_app.widgets.page import screen_url
 
 
 def show_hits(hits: Sequence[Hit]) -> str | None:
-    """Returns the id of the conversation that was just clicked."""
+    """Show the results, and return the id of the conversation that was just clicked."""
     rows = [
         hit.model_dump(include={"id", "opening", "excerpt", "labelled"})
         | {

@@ -1,20 +1,28 @@
 """Failures: what goes wrong most in a queue, where and when, and the examples."""
 
+from collections.abc import Sequence
+
 import altair as alt
-import pandas as pd
 import streamlit as st
 
 from curation.agreement.wording import percent
 from curation.model.plurals import counted
 from curation.model.statistic import Undefined
-from curation.review.failure_reports import FailureExample, FailureReport, Period, RankedFailure
+from curation.review.failure_reports import (
+    FailureExample,
+    FailureReport,
+    Period,
+    RankedFailure,
+    Share,
+)
 from curation.review.groups import MISSING
 from curation.workspace.core import Context
 from curation.workspace.metrics import EXAMPLES_A_PAGE, failure_examples, failure_report
 from curation.workspace.review import reviewed_queue_names
-from review_app.screens.failures.share_bars import show_share_bars
+from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.page import current_context, link_to, literal, pick_queue
 from review_app.widgets.pagination import Pages
+from review_app.widgets.share_over_time import share_chart
 
 PERIODS: dict[str, Period] = {
     "Time: by day": "day",
@@ -38,11 +46,11 @@ def show_summary(report: FailureReport) -> None:
         st.warning(literal(report.caveat.replace("`", "")))
     if report.tied:
         tied = f"Reviewers are tied on {counted(report.tied, 'conversation')}"
-        advice = f"{tied}. Resolve the ties to narrow these intervals."
+        advice = f"{tied}. Resolve the ties to narrow these confidence intervals."
         link_to("resolve", advice, icon=":material/balance:", queue=report.queue)
     st.caption(
-        "Brackets hold 95% intervals. A conversation counts once, by its resolution or else its "
-        "reviewers' majority."
+        "The ranges in brackets are 95% confidence intervals. Each conversation counts once, with "
+        "its resolved answer or else the answer of most of its reviewers."
     )
 
 
@@ -51,18 +59,23 @@ def show_rankings(report: FailureReport) -> None:
     with questions:
         st.header("Failed questions", anchor=False)
         rows = [(each.name, about_question(each), each) for each in report.questions]
-        show_share_bars("Failed questions", rows, key="questions")
+        show_share_bars("Failed questions", rows)
         if not rows:
             st.info("No question of this rubric has passing answers, so none can fail.")
     with categories:
         st.header("Categories", anchor=False)
         rows = [(each.name, f"Stage: {each.stage}", each) for each in report.categories]
-        show_share_bars("Categories", rows, key="categories")
+        show_share_bars("Categories", rows)
         if not rows:
             st.info("No label has a category yet. Reviewers choose them on the review card.")
         if report.uncategorised:
             missing = f"Suggest categories for {counted(report.uncategorised, 'failure')} with none"
             link_to("categories", missing, icon=":material/lightbulb:", queue=report.queue)
+
+
+def show_share_bars(title: str, shares: Sequence[tuple[str, str, Share]]) -> None:
+    rows = [Row(name, about, x.share, f"{x.count:,} of {x.of:,}") for name, about, x in shares]
+    show_intervals(title, rows, shares=True, filled=True)
 
 
 def about_question(question: RankedFailure) -> str:
@@ -89,7 +102,7 @@ def look_closer(context: Context, report: FailureReport) -> None:
         )
         show_split(failure, over_time=way in PERIODS)
         if split.ungrouped:
-            st.caption(f"In no group, because redaction removed their value: {split.ungrouped:,}.")
+            st.caption(f"Not in any group, because their value was redacted: {split.ungrouped:,}.")
     offer_examples(context, report.queue, found[chosen])
 
 
@@ -104,23 +117,14 @@ def show_split(failure: RankedFailure, *, over_time: bool) -> None:
         if each.group != MISSING and each.share.value is not None
     ]
     if not over_time or len(points) < 2:
-        show_share_bars(
-            "By group", [(each.group, "", each) for each in failure.groups], key="split"
-        )
+        show_share_bars("By group", [(each.group, "", each) for each in failure.groups])
         return
-    base = alt.Chart(pd.DataFrame(points), height=240).encode(
-        alt.X("From:T", title=None, scale=alt.Scale(type="utc"), axis=alt.Axis(format="%d %b %y"))
-    )
-    share = alt.Y("value:Q", title="Share, with its 95% interval", axis=alt.Axis(format="%"))
-    band = base.mark_area(opacity=0.15, color=LINE_COLOUR).encode(y="low:Q", y2="high:Q")
-    line = base.mark_line(point={"color": LINE_COLOUR}, color=LINE_COLOUR).encode(
-        share, tooltip=[alt.Tooltip("value:Q", title="Share", format=".0%"), "Conversations:N"]
-    )
-    st.altair_chart(band + line, alt="The failure's share over time")
+    time = alt.X("From:T", title=None, scale=alt.Scale(type="utc")).axis(format="%d %b %y")
+    st.altair_chart(share_chart(points, time, LINE_COLOUR), alt="The failure's share over time")
 
 
 def offer_examples(context: Context, queue: str, failure: RankedFailure) -> None:
-    # Each failure has its own switch, so that choosing another shows nothing unasked.
+    # Each failure has its own switch, so that choosing another does not reveal its examples.
     key = f"examples:{queue}:{title(failure)}"
     if not st.toggle("Show examples, with reviewers' notes", key=key):
         st.caption("Labels that you give to those examples afterwards do not count as blind.")
@@ -131,7 +135,7 @@ def offer_examples(context: Context, queue: str, failure: RankedFailure) -> None
         show_example(queue, example)
     pages.show(found.total)
     if found.withheld:
-        st.caption(f"Left out while you hold them for review: {found.withheld:,}.")
+        st.caption(f"Left out because they are assigned to you for review: {found.withheld:,}.")
 
 
 def show_example(queue: str, example: FailureExample) -> None:

@@ -1,4 +1,4 @@
-"""Flag: a reporter's one screen, on which to send in a reply that was wrong."""
+"""Flag: report a bad reply. This is the only screen that a reporter has."""
 
 import streamlit as st
 
@@ -27,7 +27,7 @@ def send(context: Context, asked: str, reply: str, reason: str) -> None:
 st.title("Flag a bad reply", anchor=False)
 st.write("Reviewers read what you flag. Personal data is removed before it is stored.")
 show_notice()
-# A new form after each flag, and the same one after a mistake.
+# The key changes after each flag, which empties the form. After a mistake, the text stays.
 with st.form(f"flag:{st.session_state.get(SENT, 0)}", width=720), errors_shown_inline():
     asked = st.text_area("What the user wrote", max_chars=LONGEST_MESSAGE)
     reply = st.text_area("What the assistant replied", max_chars=LONGEST_MESSAGE)

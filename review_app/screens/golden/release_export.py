@@ -12,7 +12,7 @@ from review_app.widgets.page import errors_shown_inline
 
 @st.fragment
 def offer_export(context: Context, set_name: str, version: int) -> None:
-    """Nothing is converted until a tool is chosen."""
+    """Offer the download. Nothing is converted until a tool is chosen."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tool = st.selectbox(
             "Export for", TOOLS, None, lambda name: TOOLS[name].title, placeholder="Tool", width=200

@@ -139,5 +139,5 @@ else:
     if names := set_names(context):
         show_set(context, names)
     else:
-        st.info("There is no golden set yet. One holds the cases that must keep passing.")
+        st.info("There is no golden set yet. A golden set holds the cases that must keep passing.")
         link_to("propose", "Propose the first case", icon=":material/add_notes:")

@@ -182,7 +182,7 @@ def show_rules(context: Context, summary: SetSummary) -> None:
 
 
 def _edit_quotas(rules: SetRules, key: str) -> dict[str, dict[str, Any]]:
-    st.caption("Quotas: the fewest active cases wanted")
+    st.caption("Quotas: the minimum number of active cases")
     rows = [
         (FACET_TITLES[facet], value, count)
         for facet, counts in rules.quotas.items()

@@ -37,7 +37,7 @@ def show_draft_form(context: Context) -> None:
         with st.container(horizontal=True):
             name = st.text_input("Name", placeholder="policy-judge", width=240)
             provider = st.selectbox("Where it runs", list(_PROVIDERS))
-            model = st.text_input("Model", help="A dated name, so that it cannot change unseen.")
+            model = st.text_input("Model", help="Use a dated name, which always means one model.")
         address = _ask_for_address(context)
         st.caption(
             "It is sent redacted text only. Keys come from the environment Goldsift runs in."
@@ -58,11 +58,11 @@ def show_draft_form(context: Context) -> None:
 
 
 def _ask_for_address(context: Context) -> str:
-    label = "The server's address, if it is not the maker's own"
+    label = "The server's address, if it is not the provider's own"
     if context.actor.holds("admin"):
         return st.text_input(label, placeholder="http://localhost:11434/v1")
     known = judge_addresses(context)
-    chosen = st.selectbox(label, known, None, placeholder="The maker's own") if known else None
+    chosen = st.selectbox(label, known, None, placeholder="The provider's own") if known else None
     st.caption("To use a server that no judge uses yet, ask an admin to draft the judge.")
     return chosen or ""
 

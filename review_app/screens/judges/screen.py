@@ -25,7 +25,7 @@ def pick_judge(judges: list[JudgeSummary]) -> JudgeSummary:
 
 
 def pick_version(judge: JudgeSummary) -> int:
-    """The current one, unless the address names another."""
+    """Ask for a version. The default is the current one, unless the address names another."""
     current = (judge.current or judge.versions[-1]).version
     names = {each.version: f"{each.version} {each.label}".strip() for each in judge.versions[::-1]}
     names[current] += " (current)"
@@ -56,7 +56,7 @@ def pick_calibration(context: Context, judge: JudgeSummary) -> Calibration:
         context,
         judge.name,
         question=question,
-        # Asked for by number, a version is not checked against the code that is there today.
+        # Only without a number is the version checked against the judge's present code.
         version=None if is_current else version,
         newest=NEWEST_QUEUES,
         with_dev=False,

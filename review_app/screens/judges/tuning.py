@@ -21,7 +21,10 @@ from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, literal
 from review_app.widgets.pagination import Pages
 
-_SPLITS: dict[str, Split] = {"Dev split": "dev", "Test split (counts as a look)": "test"}
+_SPLITS: dict[str, Split] = {
+    "Dev split": "dev",
+    "Test split (counts as a test-split evaluation)": "test",
+}
 
 
 def show_disagreements(context: Context, judge: JudgeSummary, report: Calibration) -> None:
@@ -92,7 +95,7 @@ def _show_difference(compared: Comparison) -> None:
         st.info(f"{change.conclusion} Run both on a queue that people have reviewed.")
         return
     st.write(
-        f"**{change.conclusion}** Version {compared.new_version} mends "
+        f"**{change.conclusion}** Version {compared.new_version} fixes "
         f"{counted(change.mended, 'verdict')} and breaks {change.broken:,}."
     )
     old = {"": f"Version {compared.old_version}"} | figure_columns(compared.old)

@@ -32,11 +32,9 @@ def rows_of(report: RateReport) -> Iterator[Row]:
 
 def sample_size_note(rate: QuestionRate) -> str:
     labels = counted(rate.labelled, "label")
-    return (
-        labels
-        if rate.worth in (None, rate.labelled)
-        else f"{labels}, worth {rate.worth:,} at random"
-    )
+    if rate.worth in (None, rate.labelled):
+        return labels
+    return f"{labels}, effective sample size {rate.worth:,}"
 
 
 def show_workings(report: RateReport) -> None:
@@ -55,7 +53,7 @@ def show_workings(report: RateReport) -> None:
     ]
     if rows:
         with st.expander("How the rates were weighted"):
-            st.write("Each group's pass rate counts by the group's share of the conversations.")
+            st.write("Each group's pass rate is weighted by its share of the conversations.")
             st.dataframe(pd.DataFrame(rows), hide_index=True)
     for key, rate in report.questions.items():
         left_out = {"tied": rate.ties, "not applicable, cannot tell or skipped": rate.undecided}
@@ -67,13 +65,14 @@ def offer_sharper_queue(context: Context, queue: str, size: int, report: RateRep
     judged = [(key, rate.judge) for key, rate in report.questions.items() if rate.judge]
     if not judged:
         return
-    st.header("Spend labels where they tell most", anchor=False)
+    st.header("Get more from fewer labels", anchor=False)
     st.write(
-        "A judge has read this queue. A smaller queue with more of what it fails shows sooner "
-        "whether it can be trusted and, if it is any good, gives a tighter pass rate."
+        "A judge has read this queue. A smaller queue that oversamples the judge's fails shows "
+        "sooner whether it can be trusted. With a good judge, it also narrows the confidence "
+        "interval."
     )
     ways = {f"{judge} on {key}": (key, judge) for key, judge in judged}
-    chosen = st.selectbox("Draw by", list(ways), width=360) if len(ways) > 1 else next(iter(ways))
+    chosen = st.selectbox("Sample by", list(ways), width=360) if len(ways) > 1 else next(iter(ways))
     question, judge = ways[chosen]
     offer_verdict_queue(context, queue, judge, question, max(min(USUAL_SIZE, size // 2), 2))
 
@@ -101,7 +100,7 @@ if any(each.labelled or each.judged for each in report.questions.values()):
     show_intervals("Pass rates", list(rows_of(report)), shares=True)
     judges = any(each.judge for each in report.questions.values())
     st.caption(
-        "Each band is a 95% interval, and allows for items that have no pass or fail."
+        "Each band is a 95% confidence interval, and allows for items that have no pass or fail."
         + " A judge's own figure does not allow for its mistakes, so go by the reviewers'." * judges
     )
     show_workings(report)

@@ -5,8 +5,7 @@ import streamlit as st
 from curation.errors import BadInput
 from curation.model.accounts import SHORTEST_PASSWORD, Account, Link
 from curation.model.people import LONGEST_NAME, ROLES, AccessRole
-from curation.workspace import access as access_use_cases
-from curation.workspace.access import revoke_sessions, tokens_beyond
+from curation.workspace import access
 from curation.workspace.core import Context
 from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, literal
@@ -25,11 +24,11 @@ def add_person(context: Context) -> None:
     if not context.actor.signed_in:
         _add_first_admin(context)
         return
-    way = _ask_which_way(context)
+    method = _ask_method(context)
     with st.form("add person", border=False), errors_shown_inline():
-        name, role, way_in = _ask_name(""), ask_role("reviewer"), _ask_way_in(way)
+        name, role, credentials = _ask_name(""), ask_role("reviewer"), _ask_credentials(method)
         if st.form_submit_button("Add", type="primary"):
-            added = access_use_cases.add_account(context, name, role, _confirmed(*way_in))
+            added = access.add_account(context, name, role, _confirmed(*credentials))
             done(f"{added.name} can now sign in, as {added.role}.")
 
 
@@ -38,15 +37,15 @@ def change_person(context: Context, account: Account) -> None:
     st.markdown(f"**{literal(account.name)}**")
     if account.name == context.actor.name:
         st.warning("This is your own account. A change here can sign you out, or end your role.")
-    role, way_in, access = st.tabs(["Role", "Sign-in", "Access"])
+    role, sign_in, status = st.tabs(["Role", "Sign-in", "Access"])
     with role, st.form("role", border=False), errors_shown_inline():
         chosen = ask_role(account.role)
         if st.form_submit_button("Save role", type="primary"):
-            changed = access_use_cases.change_role(context, account.name, chosen)
+            changed = access.change_role(context, account.name, chosen)
             done(f"{account.name} now has the role {chosen}.{_tokens_left(context, changed)}")
-    with way_in, errors_shown_inline():
-        _offer_new_way_in(context, account)
-    with access, errors_shown_inline():
+    with sign_in, errors_shown_inline():
+        _offer_new_credentials(context, account)
+    with status, errors_shown_inline():
         _offer_access(context, account)
 
 
@@ -58,23 +57,23 @@ def ask_role(present: AccessRole) -> AccessRole:
 def _add_first_admin(context: Context) -> None:
     st.write("This account is an admin's. From then on everyone has to sign in, for good.")
     with st.form("first admin", border=False), errors_shown_inline():
-        name, way_in = _ask_name(context.actor.name), _ask_way_in(_PASSWORD)
+        name, credentials = _ask_name(context.actor.name), _ask_credentials(_PASSWORD)
         if st.form_submit_button("Add, and turn on sign-in", type="primary"):
-            access_use_cases.add_account(context, name, "admin", _confirmed(*way_in))
+            access.add_account(context, name, "admin", _confirmed(*credentials))
             st.success("Sign-in is on.")
 
 
-def _offer_new_way_in(context: Context, account: Account) -> None:
-    way = _ask_which_way(context)
-    with st.form("way in", border=False):
-        typed = _ask_way_in(way)
+def _offer_new_credentials(context: Context, account: Account) -> None:
+    method = _ask_method(context)
+    with st.form("credentials", border=False):
+        typed = _ask_credentials(method)
         st.caption("It replaces how they sign in now, and signs them out everywhere.")
         if not st.form_submit_button("Save sign-in", type="primary"):
             return
-    if isinstance(way_in := _confirmed(*typed), Link):
-        access_use_cases.link_account(context, account.name, way_in)
+    if isinstance(credentials := _confirmed(*typed), Link):
+        access.link_account(context, account.name, credentials)
         done(f"{account.name} now signs in by single sign-on.")
-    access_use_cases.reset_password(context, account.name, way_in)
+    access.reset_password(context, account.name, credentials)
     done(f"{account.name} has a new password.")
 
 
@@ -82,13 +81,13 @@ def _offer_access(context: Context, account: Account) -> None:
     st.write("A disabled person cannot sign in. Their labels stay, and count.")
     with st.container(horizontal=True):
         if st.button("Enable" if account.disabled else "Lift a lock-out"):
-            access_use_cases.enable_account(context, account.name)
+            access.enable_account(context, account.name)
             done(f"{account.name} can sign in.")
         if not account.disabled and st.button("Sign out everywhere"):
-            revoke_sessions(context, account.name)
+            access.revoke_sessions(context, account.name)
             done(f"{account.name} is signed out.")
         if not account.disabled and st.button("Disable"):
-            disabled = access_use_cases.disable_account(context, account.name)
+            disabled = access.disable_account(context, account.name)
             done(f"{account.name} is disabled.{_tokens_left(context, disabled)}")
 
 
@@ -97,17 +96,17 @@ def _ask_name(present: str) -> str:
     return st.text_input("Name", present, LONGEST_NAME, placeholder=hint, autocomplete="off")
 
 
-def _ask_which_way(context: Context) -> str:
+def _ask_method(context: Context) -> str:
     if context.settings.sign_in.oidc is None:
         return _PASSWORD
     return st.selectbox("Signs in by", (_EMAIL, _SUBJECT, _PASSWORD))
 
 
-def _ask_way_in(way: str) -> tuple[str | Link, str]:
-    """With the password's repetition, where there is one."""
-    if way == _EMAIL:
+def _ask_credentials(method: str) -> tuple[str | Link, str]:
+    """Ask for a password or a single sign-on link. The second value is the repeated password."""
+    if method == _EMAIL:
         return Link(email=st.text_input("Email address at the provider")), ""
-    if way == _SUBJECT:
+    if method == _SUBJECT:
         hint = "They are shown it when they try to sign in."
         return Link(subject=st.text_input("Subject at the provider", placeholder=hint)), ""
     hint = f"{SHORTEST_PASSWORD} characters or more"
@@ -115,12 +114,12 @@ def _ask_way_in(way: str) -> tuple[str | Link, str]:
     return password, st.text_input("Password again", type="password")
 
 
-def _confirmed(way_in: str | Link, again: str) -> str | Link:
-    if isinstance(way_in, str) and way_in != again:
+def _confirmed(credentials: str | Link, again: str) -> str | Link:
+    if isinstance(credentials, str) and credentials != again:
         raise BadInput("The two passwords differ. Type them again.")
-    return way_in
+    return credentials
 
 
 def _tokens_left(context: Context, account: Account) -> str:
-    names = tokens_beyond(context, account)
+    names = access.tokens_beyond(context, account)
     return f" Tokens that they made still work: {', '.join(names)}." if names else ""

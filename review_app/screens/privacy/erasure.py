@@ -19,14 +19,14 @@ from curation.workspace.privacy import (
 from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, literal
 
-_WAYS = {"subject": "One end user", "conversation": "One conversation", "age": "All that is old"}
+_WAYS = {"subject": "One end user", "conversation": "One conversation", "age": "Old conversations"}
 _LATEST = 100
 _ERASURES_DONE = "erasures done here"
 
 
 def offer_erasure(context: Context) -> None:
     way = st.radio("What should be erased?", _WAYS, format_func=_WAYS.__getitem__, horizontal=True)
-    # A new form after each erasure, so that the end user's name does not stay on screen.
+    # The key changes after each erasure, so that the end user's name does not stay on screen.
     key = f"erase:{way}:{st.session_state.get(_ERASURES_DONE, 0)}"
     with st.form(key, border=False, width=640):
         request = _ask_age(key) if way == "age" else _ask_whose(way, key)

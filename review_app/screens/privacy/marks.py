@@ -1,4 +1,4 @@
-"""The marks that wait for a curator."""
+"""Text that reviewers marked as personal data (PII), which a curator confirms or dismisses."""
 
 import streamlit as st
 
@@ -102,7 +102,7 @@ def _confirm(context: Context, mark: PendingMark) -> None:
 
 
 def _reach(context: Context, mark: PendingMark, everywhere: bool) -> MarkReach:
-    """Kept while the dialog is open, because it may read every conversation."""
+    """Find where the text occurs. This may read every conversation, so the dialog caches it."""
     known: dict[bool, MarkReach] = st.session_state.setdefault(_REACH, {})
     if everywhere not in known:
         with progress_shown() as progress:

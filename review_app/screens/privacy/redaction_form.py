@@ -35,7 +35,8 @@ _KIND_NAMES = {
 
 
 def offer_settings(context: Context) -> None:
-    # Remembered, so that a colleague's change is neither overwritten nor wipes out this form.
+    # The form remembers the settings that it started from. A colleague's change is then not
+    # overwritten, and does not reset the form.
     saved = st.session_state.setdefault(_STARTED_FROM, context.settings.redaction)
     with st.form("redaction settings", border=False, enter_to_submit=False), errors_shown_inline():
         editing, trying = st.columns(2, gap="medium")
@@ -110,8 +111,8 @@ def show_settings_in_use(context: Context) -> None:
 def _confirm_redacting(context: Context, conversations: int) -> None:
     st.write(
         f"The saved settings are applied to {counted(conversations, 'conversation')} and the "
-        "notes about them. It only removes. To get back a word that is now never removed, add "
-        "its logs again."
+        "notes about them. This only removes text. To restore a word that is now allowed, add its "
+        "logs again."
     )
     if st.button("Redact again", type="primary"):
         with errors_shown_inline():

@@ -106,7 +106,7 @@ def write_case(context: Context) -> None:
             st.info("Start with what the user says. Then add checks that any good reply passes.")
             return
         fields = {
-            # Not made of its words, because an id outlives the erasure of its case.
+            # The id is random, because it outlives the erasure of its case and must not quote it.
             "id": st.session_state.setdefault(NEW_ID, f"case-{secrets.token_hex(3)}"),
             "input": given,
             "observed": observed,

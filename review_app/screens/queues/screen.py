@@ -19,7 +19,7 @@ def show_welcome(context: Context) -> None:
         return
     st.info("There is no queue yet. A queue is a sample of your logs for people to review.")
     st.write(
-        "1. **Add logs** and draw a sample. Personal data is removed before anything is stored.\n"
+        "1. **Add logs** and take a sample. Personal data is removed before anything is stored.\n"
         "2. **Review** it, alone or as a team, and **resolve** any disagreements.\n"
         "3. See the **failures**, and turn them into **golden cases** that test the next release."
     )
@@ -63,7 +63,7 @@ def show_next_steps(context: Context, queue: QueueSummary) -> None:
         link_to("resolve", "Resolve", icon=":material/balance:", queue=queue.name)
     if leads and queue.kind != "practice" and queue.reviews_given:
         link_to("failures", "Failures", icon=":material/report:", queue=queue.name)
-    # A link to the screen that is open would be drawn as selected.
+    # This is a button, because a link to the open screen would be shown as selected.
     if leads and st.button(
         "Manage", icon=":material/tune:", type="tertiary", key=f"manage:{queue.name}"
     ):

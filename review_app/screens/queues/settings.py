@@ -54,12 +54,12 @@ def show_queue_settings(context: Context, name: str) -> None:
 
 def _described(queue: QueueReport) -> str:
     population = queue.stands_for or f"{queue.population:,}, with no pass rate"
-    drawn = f" drawn from {population} ({queue.strategy})" if queue.strategy else ""
+    sampled = f" sampled from {population} ({queue.strategy})" if queue.strategy else ""
     reviews = f"{counted(queue.reviews, 'review')} of each"
     if queue.reviews > 1 and queue.overlap < 1:
         reviews = f"{queue.reviews} reviews of {queue.overlap:.0%} and one of the rest"
     parts = [
-        counted(queue.size, "item") + drawn,
+        counted(queue.size, "item") + sampled,
         f"replays {queue.replays}" if queue.replays else reviews,
         f"rubric {queue.rubric}, version {queue.rubric_version}",
         f"made by {queue.created_by} on {queue.created_at:%Y-%m-%d}",
@@ -108,7 +108,7 @@ def _offer_downloads(context: Context, queue: QueueReport) -> None:
         for what, export in exports.items():
             st.download_button(
                 f"Download {what}",
-                # Made on the click, so that opening this screen reads nobody's answers.
+                # The file is made on the click, so that opening this screen reveals no answers.
                 partial(_csv_for_excel, partial(export, context, queue.name)),
                 file_name=re.sub(r"\W+", "-", f"{queue.name} {what}") + ".csv",
                 mime="text/csv",
@@ -119,7 +119,7 @@ def _offer_downloads(context: Context, queue: QueueReport) -> None:
 
 
 def _csv_for_excel(rows: Callable[[], list[AnswerRow]]) -> bytes:
-    """Excel reads a file as UTF-8 only if it starts with a byte-order mark."""
+    """Encode the rows with a byte-order mark, without which Excel does not read UTF-8."""
     return answers_csv(rows()).encode("utf-8-sig")
 
 

@@ -1,13 +1,18 @@
-"""Resolve: an overview that shows nobody's answers, and the desk that it leads to."""
+"""Resolve (adjudication): an overview that shows nobody's answers, and the resolving card."""
+
+from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
 
+from curation.model.digests import digest_of
 from curation.model.plurals import counted
 from curation.review.resolution_views import OpenItem, ResolvingStatus
 from curation.workspace.core import Context
 from curation.workspace.review import accept_same_side, resolving_status, reviewed_queue_names
-from review_app.screens.resolve.card import show_resolve_card
+from review_app.current_user import storage_owner
+from review_app.widgets.conversation import CONVERSATION_STYLES
+from review_app.widgets.custom_components import component
 from review_app.widgets.page import current_context, go_to, link_to, pick_queue, screen_url
 
 COLUMNS = {
@@ -36,7 +41,8 @@ def show_overview(context: Context, status: ResolvingStatus) -> None:
         )
     if status.held_by_me:
         st.caption(
-            f"Left out while you hold them for review: {counted(status.held_by_me, 'item')}."
+            "Left out because they are assigned to you for review: "
+            f"{counted(status.held_by_me, 'item')}."
         )
     if status.to_read or status.acceptable:
         with st.container(horizontal=True):
@@ -54,7 +60,7 @@ def show_overview(context: Context, status: ResolvingStatus) -> None:
         st.success("No disagreement is open.")
         link_to("failures", "See what failed", icon=":material/report:", queue=status.queue)
     table = pd.DataFrame(status.questions).T[list(COLUMNS)].rename(columns=COLUMNS)
-    st.dataframe(table.rename_axis("Question"), alt="Each question's items, by how they stand")
+    st.dataframe(table.rename_axis("Question"), alt="Each question's items, by their state")
     show_decided(status)
 
 
@@ -62,7 +68,7 @@ def offer_reading(status: ResolvingStatus) -> None:
     st.header(f"{counted(status.to_read, 'item')} to read", anchor=False)
     st.write(
         "Reviewers are split on whether these pass. You will see their answers, so a label that "
-        "you give afterwards does not count towards agreement."
+        "you give afterwards does not count towards inter-rater agreement."
     )
     if st.button("Start resolving", type="primary"):
         go_to("resolve", queue=status.queue, item=listed(status, "split")[0].id)
@@ -71,8 +77,9 @@ def offer_reading(status: ResolvingStatus) -> None:
 def offer_accepting(context: Context, status: ResolvingStatus) -> None:
     st.header(f"{counted(status.acceptable, 'answer')} on the same side", anchor=False)
     st.write(
-        "Reviewers differ on these, but all pass or all fail. Accepting takes the commonest "
-        "answer, and the lower of equals. You can change any of them later."
+        "Reviewers differ on these, but all pass or all fail. Accepting takes the most common "
+        "answer. On a tie, it takes the option that the rubric lists first. You can change any of "
+        "them later."
     )
     with st.container(horizontal=True):
         if st.button("Accept them all"):
@@ -100,6 +107,20 @@ def show_decided(status: ResolvingStatus) -> None:
         st.dataframe(rows, column_config={"Open": link}, alt="Items with a decision")
 
 
+def show_resolve_card(context: Context, queue: str, ids: Sequence[str], start: str) -> None:
+    """Mount the resolving card. It goes through `ids` from `start`, and saves each over REST."""
+    data = {
+        "queue": queue,
+        "ids": list(ids) if start in ids else [start, *ids],
+        "start": start,
+        "owner": storage_owner(context),
+        "overview": screen_url("resolve", queue=queue),
+        "propose": screen_url("propose", queue=queue),
+    }
+    card = component("resolve/card.js", *CONVERSATION_STYLES, "resolve/card.css")
+    card(key=f"resolve-{digest_of(queue)}", data=data)
+
+
 context = current_context()
 asked = st.query_params
 if asked.get("item") and asked.get("queue"):
@@ -108,5 +129,6 @@ if asked.get("item") and asked.get("queue"):
     show_resolve_card(context, status.queue, ids, asked["item"])
 else:
     st.title("Resolve", anchor=False)
+    st.caption("Resolving is adjudication: where reviewers disagree, you decide the team's answer.")
     queue = pick_queue(context, reviewed_queue_names(context))
     show_overview(context, resolving_status(context, queue))

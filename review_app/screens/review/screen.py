@@ -3,9 +3,17 @@
 import streamlit as st
 
 from curation.errors import NotAllowed, NotFound
+from curation.model.label import LONGEST_NOTE
 from curation.workspace.core import Context
-from curation.workspace.review import ReviewSession, open_review_session, queues_with_work
-from review_app.screens.review.card import show_card
+from curation.workspace.review import (
+    LONGEST_CATEGORY_NAME,
+    ReviewSession,
+    open_review_session,
+    queues_with_work,
+)
+from review_app.current_user import storage_owner
+from review_app.widgets.conversation import CONVERSATION_STYLES
+from review_app.widgets.custom_components import component
 from review_app.widgets.page import current_context, link_to, literal
 
 
@@ -16,27 +24,38 @@ def show_review(context: Context) -> None:
         except (NotFound, NotAllowed) as error:
             show_choice(context, queues_with_work(context), problem=str(error))
         return
-    desks = queues_with_work(context)
-    if len(desks) == 1:
-        st.query_params["queue"] = desks[0].queue
-        show_card(context, desks[0])
+    sessions = queues_with_work(context)
+    if len(sessions) == 1:
+        st.query_params["queue"] = sessions[0].queue
+        show_card(context, sessions[0])
     else:
-        show_choice(context, desks)
+        show_choice(context, sessions)
 
 
-def show_choice(context: Context, desks: list[ReviewSession], problem: str = "") -> None:
+def show_choice(context: Context, sessions: list[ReviewSession], problem: str = "") -> None:
     st.title("Review")
     if problem:
         st.error(literal(problem))
-    if desks:
+    if sessions:
         st.write("Choose a queue.")
     else:
         st.info("No queue has items waiting for you.")
         if context.actor.holds("curator"):
             link_to("add_logs", "Add logs and make a queue", icon=":material/upload:")
-    for desk in desks:
-        label = f"{desk.queue} · {desk.progress.left:,} left"
-        link_to("review", label, icon=":material/arrow_forward:", queue=desk.queue)
+    for session in sessions:
+        label = f"{session.queue} · {session.progress.left:,} left"
+        link_to("review", label, icon=":material/arrow_forward:", queue=session.queue)
+
+
+def show_card(context: Context, session: ReviewSession) -> None:
+    """Mount the review card. It then fetches items and saves labels over REST."""
+    data = {
+        "owner": storage_owner(context),
+        "facts": session.model_dump(mode="json"),
+        "limits": {"note": LONGEST_NOTE, "category": LONGEST_CATEGORY_NAME},
+    }
+    styles = (*CONVERSATION_STYLES, "card/layout.css", "card/form.css", "card/dialogs.css")
+    component("card/card.js", *styles)(key="card", data=data)
 
 
 show_review(current_context())

@@ -42,13 +42,13 @@ def show_stored(context: Context, name: str, actions: st.delta_generator.DeltaGe
 
 
 def offer_corrections(context: Context, rubric: Rubric, versions: list[VersionReport]) -> None:
-    """For a file that was edited by hand, and a box that was left unticked."""
+    """Offer to mark the last rewording as a correction, if that was not done when it was saved."""
     recent = (review.get_rubric(context, rubric.name, each.version) for each in versions[::-1])
     before = next((each for each in recent if each.digest() != rubric.digest()), rubric)
     for change in review.preview_changes(context, before, rubric):
         if change.change == "reworded":
             st.text(f"In the last edit, {describe_change(change)}")
-            if st.button("It was a mere correction", key=f"correct:{change.key}"):
+            if st.button("It was only a correction", key=f"correct:{change.key}"):
                 review.declare_corrections(context, rubric.name, [change.key])
                 done(f"Earlier answers to '{change.key}' stay comparable.")
 
@@ -110,7 +110,7 @@ def ask_for_corrections(context: Context, draft: Draft, new: Rubric) -> list[str
     for change in review.preview_changes(context, draft.opened, new):
         st.info(literal(describe_change(change)))
         label = literal(f"The meaning of '{change.key}' is the same: keep its answers comparable")
-        # A tick outlasts the moments when the form has a mistake, and the box is not drawn.
+        # The tick persists, because the box is not shown while the form has a mistake.
         key = f"{draft.key}:corrected:{change.key}"
         if change.change == "reworded" and st.checkbox(label, key=key, persist_state="session"):
             corrections.append(change.key)

@@ -62,7 +62,7 @@ def show_runs(context: Context, runs: Sequence[StoredRun]) -> None:
 
 
 def _one_before(runs: Sequence[StoredRun], later: int) -> int:
-    """The last earlier run that was no outage. Failing that, the oldest other one."""
+    """The latest earlier run that scored any case, or else the oldest other run."""
     earlier = takewhile(lambda run: run.number != later, runs)
     scored = [run.number for run in earlier if run.summary.passed or run.summary.failed]
     return scored[-1] if scored else next(run.number for run in runs if run.number != later)
@@ -83,7 +83,7 @@ def _show_summary(report: RunReport) -> None:
     rows += [("Commit", report.commit[:12])] if report.commit else []
     rows += [*wording.group_rows(report)]
     with st.expander("Figures"):
-        table = pd.DataFrame(rows, columns=["Figure", "Value (95% interval)"])
+        table = pd.DataFrame(rows, columns=["Figure", "Value (95% confidence interval)"])
         st.dataframe(table, hide_index=True, alt="The figures of this run")
 
 

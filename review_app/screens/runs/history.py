@@ -31,8 +31,8 @@ def show_history(runs: Sequence[StoredRun]) -> None:
         st.altair_chart(_chart(table, measure), alt=f"{measure} of each run, over time")
         simulated = " These include simulated runs." * any(run.simulated for run in runs)
         st.caption(
-            "A dashed line marks a new model, judge, release or tag. The bars are 95% intervals. "
-            f"A run with no figure sits on the axis. Times are UTC.{simulated}"
+            "A dashed line marks a new model, judge, release or tag. The bars are 95% confidence "
+            f"intervals. A run with no figure sits on the axis. Times are UTC.{simulated}"
         )
     columns = ["Run", "When", "Outcome", "Passed", "Cases", "Commit", "What changed"]
     table_tab.dataframe(table[columns][::-1], hide_index=True, alt="Every run, newest first")
@@ -44,7 +44,7 @@ def _table(runs: Sequence[StoredRun]) -> pd.DataFrame:
 
 def _row(run: StoredRun, changed: list[Difference]) -> dict[str, object]:
     summary, rate = run.summary, run.summary.pass_rate
-    # Nearly every run has a commit of its own, so marking those would mark nothing.
+    # Nearly every run has a new commit, so commits are not marked.
     marked = [each for each in changed if each.what != "commit"]
     label = ", ".join(f"{each.what.removeprefix('tag ')}: {each.after}" for each in marked)
     known = isinstance(rate, Estimate)
@@ -75,7 +75,7 @@ def _chart(table: pd.DataFrame, measure: str) -> alt.LayerChart:
         scale=alt.Scale(domain=[0, 1]) if is_rate else alt.Scale(),
     )
     runs = alt.Chart(data).encode(time)
-    # A run with no figure, such as an outage, is no point on the line: it sits on the axis.
+    # A run with no figure, such as an outage, is plotted on the axis and left out of the line.
     points = alt.Chart(data.fillna({"Value": 0})).mark_point(filled=True, size=110, opacity=1)
     layers = [
         *_marks(data[data["Mark"] != ""], time),

@@ -24,7 +24,7 @@ def offer_upload(context: Context) -> None:
 
 
 def series_of(run: StoredRun) -> str:
-    """Replays of different queues are of different conversations, so each is plotted apart."""
+    """Name the run's series. Replays of different queues are plotted separately."""
     summary = run.summary
     return f"{summary.set}, replaying {summary.queue}" if summary.queue else summary.set
 

@@ -1,4 +1,4 @@
-"""Signals, latency, tokens and cost over time and by model, and what moved beyond chance."""
+"""Traffic: signals, latency, tokens and cost, over time and by model."""
 
 from datetime import UTC, datetime
 
@@ -13,6 +13,7 @@ from curation.sampling.traffic.levels import FEWEST_COMPARED
 from curation.sampling.traffic.reports import Period, TrafficReport, TrafficSlice
 from curation.workspace.conversations import TrafficView, traffic_so_far
 from review_app.widgets.page import current_context, link_to, literal
+from review_app.widgets.share_over_time import share_chart
 
 PERIODS: tuple[Period, ...] = ("hour", "day", "week")
 UNITS = {
@@ -44,7 +45,9 @@ def show_overall(report: TrafficReport) -> None:
     ]
     st.header(counted(overall.conversations, "conversation"), anchor=False)
     if rows:
-        show_table(["Measure", "Figure (95% interval)"], rows, "Each measure over all periods")
+        show_table(
+            ["Measure", "Value (95% confidence interval)"], rows, "Each measure over all periods"
+        )
     else:
         st.caption("None shows a sign of trouble, and the logs give no latency, tokens or cost.")
 
@@ -70,11 +73,7 @@ def rate_chart(periods: tuple[TrafficSlice, ...], signal: str, time: alt.X) -> a
         for each in periods
         if isinstance(rate := each.signals[signal].rate, Estimate)
     ]
-    base = alt.Chart(pd.DataFrame(points), height=250).encode(time)
-    share = alt.Y("value:Q", title="Share, with its 95% interval", axis=alt.Axis(format="%"))
-    tooltip = [alt.Tooltip("value:Q", title="Share", format=".1%"), alt.Tooltip("Conversations:Q")]
-    band = base.mark_area(opacity=0.15).encode(alt.Y("low:Q"), alt.Y2("high:Q"))
-    return alt.LayerChart(layer=[band, base.mark_line(point=True).encode(share, tooltip=tooltip)])
+    return share_chart(points, time)
 
 
 def amount_chart(periods: tuple[TrafficSlice, ...], amount: str, time: alt.X) -> alt.LayerChart:
@@ -108,7 +107,10 @@ def show_table(header: list[str], rows: list[list[str]] | list[tuple[str, str]],
 
 
 def outcomes_to_prefer(daily: TrafficReport) -> tuple[str, ...]:
-    """A calm week must not cover a doubt about days that were large enough to judge."""
+    """The weekly outcomes that replace an inconclusive daily one.
+
+    A steady week must not hide a doubt about days that were large enough to compare.
+    """
     too_small = all(day.conversations < FEWEST_COMPARED for day in daily.periods[-7:])
     return ("rose", "steady") if too_small else ("rose",)
 
@@ -129,7 +131,7 @@ st.session_state.setdefault("period", traffic.period)
 if traffic.sources:
     heading.selectbox("Source", traffic.sources, None, key="source", placeholder="All", width=200)
 if traffic.overall.conversations or since:
-    accept = "To accept a new level, start from its first day."
+    accept = "To accept a lasting change as normal, choose the day on which it began."
     heading.date_input("Since", None, key="since", format="YYYY-MM-DD", help=accept, width=150)
 if since and not traffic.overall.conversations:
     st.info(traffic.why)
@@ -149,7 +151,7 @@ with overview:
 with trend:
     show_trend(traffic)
 show_breakdowns(traffic)
-untimed = f" {traffic.without_time:,} have no time, so are in no period." * bool(
+untimed = f" {traffic.without_time:,} have no timestamp, so they are in no period." * bool(
     traffic.without_time
 )
 st.caption(

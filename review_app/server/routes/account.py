@@ -1,4 +1,4 @@
-"""Who I am, and changing my password."""
+"""The signed-in person's own account: who they are, and changing their password."""
 
 from starlette.responses import Response
 

@@ -14,7 +14,7 @@ mimetypes.add_type("text/javascript", ".js")
 
 
 class _RevalidatedFiles(StaticFiles):
-    """After an upgrade, a browser must not mix old modules with new ones."""
+    """Files that browsers must revalidate, so that an upgrade never mixes old and new modules."""
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         response = await super().get_response(path, scope)

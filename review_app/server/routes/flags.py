@@ -20,7 +20,7 @@ def _post_flag(call: Call) -> Response:
 
 
 def _flag(context: Context, body: object) -> FlagReceipt:
-    # Not a pydantic record, whose error for an unknown field would quote the sender's text.
+    # Pydantic is not used here, because its error for an unknown field would quote unredacted text.
     fields = body if isinstance(body, dict) else {}
     match {"source": ""} | {name: value for name, value in fields.items() if value is not None}:
         case {"conversation": dict() | list() as record, "reason": str(why), "source": str(source)}:

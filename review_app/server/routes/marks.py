@@ -7,7 +7,7 @@ from review_app.server.rest import Call, route
 
 def _post_mark(call: Call) -> dict[str, int]:
     context = call.context
-    # Not a pydantic record, whose error for an unknown field would quote the sender's text.
+    # Pydantic is not used here, because its error for an unknown field would quote unredacted text.
     match call.json():
         case {"queue": str(queue), "conversation_id": str(name), "text": str(text)}:
             return {"mark": mark_personal(context, name, text, queue=queue)}

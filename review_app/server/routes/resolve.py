@@ -1,4 +1,4 @@
-"""What the resolving desk calls. An item is fetched only when it is about to be on screen."""
+"""What the resolving card calls. An item is fetched only when it is about to be on screen."""
 
 from curation.review.resolution_views import Ruling
 from curation.workspace.review import decide, open_for_resolving

@@ -23,7 +23,7 @@ class _AboutQueue(Record):
     queue: str
 
 
-class _AboutHand(_AboutQueue):
+class _AboutPrefetch(_AboutQueue):
     hand: PrefetchRequest
 
 
@@ -39,15 +39,15 @@ class _AboutLabel(_AboutQueue):
     label: Submission
 
 
-def _hand(call: Call) -> dict[str, Any]:
-    context, asked = call.context, call.read(_AboutHand)
-    hand = prefetch_items(context, asked.queue, asked.hand)
-    return dict(hand) | {"items": [_drawable_item(item) for item in hand.items]}
+def _prefetch(call: Call) -> dict[str, Any]:
+    context, asked = call.context, call.read(_AboutPrefetch)
+    fetched = prefetch_items(context, asked.queue, asked.hand)
+    return dict(fetched) | {"items": [_renderable_item(item) for item in fetched.items]}
 
 
 def _item(call: Call) -> dict[str, Any]:
     context, asked = call.context, call.read(_AboutItem)
-    return _drawable_item(open_item(context, asked.queue, asked.conversation_id))
+    return _renderable_item(open_item(context, asked.queue, asked.conversation_id))
 
 
 def _earlier(call: Call) -> list[EarlierItem]:
@@ -64,12 +64,12 @@ def _label(call: Call) -> Receipt:
     return submit_label(context, asked.queue, asked.label)
 
 
-def _drawable_item(item: CardItem) -> dict[str, Any]:
+def _renderable_item(item: CardItem) -> dict[str, Any]:
     return dict(item) | {"transcript": renderable(item.transcript)}
 
 
 routes = [
-    route("POST", "/api/desk/hand", _hand),
+    route("POST", "/api/desk/hand", _prefetch),
     route("POST", "/api/desk/item", _item),
     route("POST", "/api/desk/earlier", _earlier),
     route("POST", "/api/desk/release", _release),

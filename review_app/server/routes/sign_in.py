@@ -32,7 +32,7 @@ def sign_in_page(wanted: str, *, name: str = "", error: GoldsiftError | None = N
 
 
 def welcome(call: Call, signed_in: SignedIn, wanted: str) -> Response:
-    """Whoever was signed in in this browser before is signed out."""
+    """End this browser's earlier session, set the new cookie, and redirect to `wanted`."""
     response = go_on_to(own_address(wanted))
     _end_session(call)
     keep_signed_in(served_context(), call.request, response, signed_in)

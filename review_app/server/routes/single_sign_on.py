@@ -1,4 +1,4 @@
-"""To the provider and back. The flow travels in a signed cookie, so any process can finish it."""
+"""Single sign-on. The flow's state travels in a signed cookie, so any process can finish it."""
 
 import hmac
 from datetime import timedelta

@@ -1,32 +1,32 @@
-// The items that the card has fetched ahead, and the reviewer's holds on them.
+// The items that the card has prefetched, and the reviewer's leases on them.
 import { call } from "../server.js";
 
 const RETRY_MS = 1000;
 
-export class Hand {
+export class Prefetch {
   /** Why the last refill failed, if it did. */
   failure = null;
-  /** Whether the server's last word was that nothing more is to be had. */
+  /** Whether the server last said that no items are left. */
   isEmpty = false;
-  holdSeconds = Infinity;
+  leaseSeconds = Infinity;
   refilledAt = 0;
   #items = new Map();
-  #held = [];
+  #leased = [];
   #spare = [];
   #finished = new Set();
   #busy = false;
   #again = false;
   #timer;
 
-  /** `card` gives `showing()`, `unsaved()` and `visit()`, and is told `onRefill({desk, isLost, items})`. */
-  constructor(owner, queue, card) {
-    Object.assign(this, { owner, queue, card });
+  /** `session` is the `ReviewSession`. Its `onRefill` is called after every refill. */
+  constructor(owner, queue, session) {
+    Object.assign(this, { owner, queue, session });
   }
 
-  /** The first item in hand that is not `other`. */
+  /** The first prefetched item that is not `other`. Unleased spares are used only when offline. */
   next(other = null) {
     const offline = this.failure?.kind === "unreachable";
-    const ids = offline ? [...this.#held, ...this.#spare] : this.#held;
+    const ids = offline ? [...this.#leased, ...this.#spare] : this.#leased;
     const id = ids.find((each) => each !== other && !this.#finished.has(each));
     return this.#items.get(id) ?? null;
   }
@@ -39,7 +39,7 @@ export class Hand {
   putBack(item) {
     this.#finished.delete(item.id);
     this.#items.set(item.id, item);
-    this.#held = [item.id, ...this.#held.filter((id) => id !== item.id)];
+    this.#leased = [item.id, ...this.#leased.filter((id) => id !== item.id)];
   }
 
   async refill({ trim = false } = {}) {
@@ -53,15 +53,15 @@ export class Hand {
     if (this.failure && !this.failure.isFinal) {
       this.#timer = setTimeout(() => this.refill(), RETRY_MS);
     } else if (this.#again) this.refill();
-    this.card.onRefill(news);
+    this.session.onRefill(news);
   }
 
-  /** Gives back every hold but those on `keep` and on items whose labels are on their way. */
+  /** Releases every lease, except on `keep` and on items whose labels are still being sent. */
   release(keep) {
-    const body = { queue: this.queue, keep: [...keep, ...this.card.unsaved()] };
-    this.#spare = [...this.#held.filter((id) => !keep.includes(id)), ...this.#spare];
-    this.#held = this.#held.filter((id) => keep.includes(id));
-    // Should this fail, the holds run out by themselves.
+    const body = { queue: this.queue, keep: [...keep, ...this.session.unsaved()] };
+    this.#spare = [...this.#leased.filter((id) => !keep.includes(id)), ...this.#spare];
+    this.#leased = this.#leased.filter((id) => keep.includes(id));
+    // If this fails, the leases expire by themselves.
     call(this.owner, "desk/release", body, { keepalive: true }).catch(() => {});
   }
 
@@ -71,20 +71,20 @@ export class Hand {
   }
 
   async #ask(trim) {
-    const showing = this.card.showing();
-    const unsaved = this.card.unsaved();
-    const hand = { showing, unsaved, have: [...this.#items.keys()], trim };
-    const visit = this.card.visit();
+    const showing = this.session.showing();
+    const unsaved = this.session.unsaved();
+    const request = { showing, unsaved, have: [...this.#items.keys()], trim };
+    const visit = this.session.visit();
     const saved = [...this.#finished].filter((id) => !unsaved.includes(id));
     this.refilledAt = performance.now();
     try {
-      const answer = await call(this.owner, "desk/hand", { queue: this.queue, hand });
+      const answer = await call(this.owner, "desk/hand", { queue: this.queue, hand: request });
       this.#take(answer);
-      // Held again though its label was saved or discarded: it is open once more.
+      // A finished item that is leased again needs another answer.
       for (const id of saved) if (answer.held.includes(id)) this.#finished.delete(id);
       const isLost =
-        visit !== null && visit === this.card.visit() && !answer.held.includes(showing);
-      return { desk: answer.desk, isLost, items: answer.items };
+        visit !== null && visit === this.session.visit() && !answer.held.includes(showing);
+      return { session: answer.desk, isLost, items: answer.items };
     } catch (error) {
       this.failure = error;
       return {};
@@ -96,10 +96,10 @@ export class Hand {
     for (const id of this.#items.keys()) {
       if (!held.includes(id) && !spare.includes(id)) this.#items.delete(id);
     }
-    this.#held = held;
+    this.#leased = held;
     this.#spare = spare;
     this.failure = null;
     this.isEmpty = held.length === 0;
-    this.holdSeconds = hold_seconds;
+    this.leaseSeconds = hold_seconds;
   }
 }

@@ -1,4 +1,4 @@
-// The resolving desk: the conversation on the left, and the disagreement about it on the right.
+// The resolving card: the conversation on the left, and the disagreement about it on the right.
 import { renderTranscript, scrollToStep, showMark } from "../conversation/transcript.js";
 import { counted, fill, h, keyCap, rootIn } from "../dom.js";
 import { Keyboard } from "./keys.js";
@@ -6,18 +6,18 @@ import { questionRows, reviewerCards } from "./panel.js";
 import { Session } from "./session.js";
 
 const HINTS = [["↑↓", "Question"], ["1–9", "Answer"], ["PgDn", "Scroll"], ["d", "Documents"], ["e", "Tool calls"]];
-const desks = new WeakMap();
+const cards = new WeakMap();
 
-export default function resolvingDesk({ parentElement, data }) {
+export default function resolvingCard({ parentElement, data }) {
   const root = rootIn(parentElement, "gs-resolve");
   // A rerun of the screen, as after a reconnection, must not lose the person's place or draft.
-  if (!desks.has(root)) desks.set(root, new Desk(root, data));
-  const { onKeyDown } = desks.get(root).keyboard;
+  if (!cards.has(root)) cards.set(root, new ResolvingCard(root, data));
+  const { onKeyDown } = cards.get(root).keyboard;
   document.addEventListener("keydown", onKeyDown);
   return () => document.removeEventListener("keydown", onKeyDown);
 }
 
-class Desk {
+class ResolvingCard {
   #drawnItem;
 
   constructor(root, data) {
@@ -94,7 +94,7 @@ class Desk {
     const { item, finished, id } = this.session;
     this.#drawnItem = item;
     this.reason.blur();
-    if (!item) return fill(this.left, finished && this.#farewell());
+    if (!item) return fill(this.left, finished && this.#endOfList());
     const marked = item.labels.find((label) => label.first_failure)?.first_failure;
     const transcript = renderTranscript(item.transcript, { scope: item.scope, marked });
     fill(this.left, h("div", { "data-testid": "conversation", "data-item-id": id }, transcript));
@@ -104,7 +104,7 @@ class Desk {
     history.replaceState(history.state, "", address);
   }
 
-  #farewell() {
+  #endOfList() {
     const { saved, ids } = this.session;
     const passed = ids.length - saved.size;
     return h(

@@ -1,8 +1,5 @@
-/**
- * Values that survive a reload, in the order of their keys. Each has its own place in
- * localStorage, so two tabs never overwrite each other's.
- */
-export class Shelf {
+/** A map that is kept in local storage. Each value has its own key, so two tabs never collide. */
+export class LocalStore {
   #prefix;
   #values = new Map();
 
@@ -35,7 +32,7 @@ export class Shelf {
     try {
       localStorage.setItem(this.#prefix + key, JSON.stringify(value));
     } catch {
-      // The browser's storage is full. The value lives on in this page.
+      // Local storage is full, so the value is kept only in this page.
     }
   }
 

@@ -1,33 +1,33 @@
-// A reviewer's way through a queue: which item is up, and what happens when they finish it.
+// A review session: which item of a queue is shown, and what happens when the reviewer finishes it.
 import { afterPaint } from "./after_paint.js";
 import { contentOf, Draft } from "./draft.js";
-import { Hand } from "./hand.js";
+import { Prefetch } from "./prefetch.js";
 import { outboxOf } from "./outbox.js";
 import { watchPresence } from "./presence.js";
 import { call } from "../server.js";
-import { Shelf } from "./shelf.js";
+import { LocalStore } from "./local_storage.js";
 
 const MOST_UNDOS = 50;
-// A draft's note is not redacted yet, so an abandoned one must not lie here for ever.
+// A draft's note is not redacted yet, so an abandoned draft is deleted from local storage.
 const DRAFT_LIFE_MS = 7 * 24 * 60 * 60 * 1000;
 const COUNTED_AS = { answered: "done", skipped: "skipped", withdrawn: "left" };
 
-/** It draws nothing, and calls `onChange` whenever there is something new to draw. */
-export class Desk {
+/** Holds the card's state, and calls `onChange` whenever the card needs to be redrawn. */
+export class ReviewSession {
   item = null;
   draft = null;
   /** In a practice queue, after submitting: `{id, team}`, where `team` arrives with the receipt. */
   feedback = null;
-  /** A passing message for the reviewer: `{text, isWarning}`. */
+  /** A temporary message for the reviewer: `{text, isWarning}`. */
   remark = null;
   #history = [];
   #opening = false;
 
   constructor(owner, facts, onChange) {
     Object.assign(this, { owner, facts, onChange });
-    this.drafts = new Shelf(owner, "draft", facts.queue);
+    this.drafts = new LocalStore(owner, "draft", facts.queue);
     this.outbox = outboxOf(owner);
-    this.hand = new Hand(owner, facts.queue, this);
+    this.prefetch = new Prefetch(owner, facts.queue, this);
   }
 
   async start(askedId, signal) {
@@ -36,12 +36,12 @@ export class Desk {
     document.addEventListener("visibilitychange", () => this.draft?.setClock(!document.hidden), {
       signal,
     });
-    watchPresence(this.hand, this, signal);
+    watchPresence(this.prefetch, this, signal);
     for (const [id, { keptAt }] of this.drafts.entries()) {
       if (Date.now() - keptAt > DRAFT_LIFE_MS) this.drafts.delete(id);
     }
     if (askedId) await this.open(askedId);
-    else this.hand.refill();
+    else this.prefetch.refill();
   }
 
   /** The server's counts, as they will be once the waiting labels have arrived. */
@@ -62,7 +62,7 @@ export class Desk {
     return this.item && !this.isRevisit ? this.item.id : null;
   }
 
-  /** Stands for this showing of an item, as long as the server knows all that we do about it. */
+  /** Identifies this visit to an item. It is null while the server lacks a label for the item. */
   visit() {
     const isAhead = this.#unsent().some(({ label }) => label.conversation_id === this.showing());
     return this.showing() === null || isAhead ? null : this.draft;
@@ -81,7 +81,7 @@ export class Desk {
     return this.item === null;
   }
 
-  /** Runs a change to the draft, and keeps the result. */
+  /** Applies a change to the draft, and saves the draft in local storage. */
   edit(change) {
     if (!this.item || this.feedback) return;
     change(this.draft);
@@ -94,7 +94,7 @@ export class Desk {
     this.onChange();
   }
 
-  /** Returns what is missing, if anything is. */
+  /** Submits the draft, or returns what it still lacks. */
   submit() {
     if (this.feedback) return this.#leaveFeedback();
     const gap = this.draft?.gap();
@@ -124,14 +124,14 @@ export class Desk {
     if (!this.feedback && this.draft?.stepBack()) return this.edit(() => {});
     const item = this.#history.pop() ?? (await this.#lastFromServer());
     if (!item) return;
-    if (this.showing()) this.hand.putBack(this.item);
+    if (this.showing()) this.prefetch.putBack(this.item);
     this.outbox.add(
       this.facts.queue,
       { conversation_id: item.id, status: "withdrawn" },
       item.my_status,
     );
     item.my_status = "withdrawn";
-    this.hand.putBack(item);
+    this.prefetch.putBack(item);
     this.#show(item);
     this.say("Taken back. Change what you like, then submit again.");
   }
@@ -141,48 +141,48 @@ export class Desk {
     const item = await this.#fetchItem(id);
     this.#opening = false;
     if (item) {
-      if (this.showing()) this.hand.putBack(this.item);
+      if (this.showing()) this.prefetch.putBack(this.item);
       this.#show(item);
     }
-    this.hand.refill();
+    this.prefetch.refill();
     this.onChange();
   }
 
-  /** Back to the queue, dropping any change to the earlier label. */
+  /** Returns to the queue, and drops any change to the earlier label. */
   leaveRevisit() {
     if (!this.isRevisit) return;
     this.draft.isTouched = false;
     this.drafts.delete(this.item.id);
-    this.hand.finish(this.item.id);
+    this.prefetch.finish(this.item.id);
     this.#advance();
     this.say(null);
   }
 
   #advance() {
-    this.#show(this.hand.next());
-    if (this.item) return afterPaint(() => this.hand.refill());
-    this.hand.isEmpty = false;
-    this.hand.refill();
+    this.#show(this.prefetch.next());
+    if (this.item) return afterPaint(() => this.prefetch.refill());
+    this.prefetch.isEmpty = false;
+    this.prefetch.refill();
   }
 
   dismiss(problem) {
     this.outbox.dismiss(problem);
-    this.hand.refill();
+    this.prefetch.refill();
   }
 
   ask(path, body = {}) {
     return call(this.owner, path, { queue: this.facts.queue, ...body });
   }
 
-  onRefill({ desk, isLost, items = [] }) {
+  onRefill({ session, isLost, items = [] }) {
     // While labels are on their way, only their receipts say which of them the counts include.
     const progress = this.#waiting().length > 0 && this.facts.progress;
-    if (desk) this.facts = { ...desk, progress: progress || desk.progress };
+    if (session) this.facts = { ...session, progress: progress || session.progress };
     const fresh = items.find(({ id }) => id === this.item?.id)?.transcript;
     const differs = fresh && JSON.stringify(fresh) !== JSON.stringify(this.item.transcript);
     if (differs) this.item.transcript = fresh;
     if (isLost) this.#lose();
-    if (!this.item && !this.#opening) this.#show(this.hand.next());
+    if (!this.item && !this.#opening) this.#show(this.prefetch.next());
     this.onChange();
   }
 
@@ -201,7 +201,7 @@ export class Desk {
     Object.assign(item, { my_status: status, my_label: draft.content });
     draft.isTouched = false;
     this.drafts.delete(item.id);
-    this.hand.finish(item.id);
+    this.prefetch.finish(item.id);
     this.#history = [...this.#history.filter((each) => each.id !== item.id), item].slice(
       -MOST_UNDOS,
     );
@@ -209,7 +209,7 @@ export class Desk {
   }
 
   #leaveFeedback() {
-    // A second Enter must not sweep away an answer that is about to arrive.
+    // A second Enter must not skip the team's answers while they are still being fetched.
     const isOnItsWay = this.#waiting().some((entry) => entry.key === this.feedback.id);
     if (!isOnItsWay || this.outbox.failure) this.#advance();
     this.say(null);
@@ -247,7 +247,7 @@ export class Desk {
     }
   }
 
-  /** After a reload, the page no longer knows what was done last. */
+  /** Asks the server for the last item, which the page has forgotten after a reload. */
   async #lastFromServer() {
     const earlier = await this.ask("desk/earlier").catch(() => []);
     const last = earlier.find(({ status }) => status !== "late");
