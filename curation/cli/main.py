@@ -14,48 +14,43 @@ from typing import Annotated
 import typer
 
 from curation.cli.admin import audit, backups, privacy, serve, setup, tokens, users
+from curation.cli.common.help import StagedGroup, group
 from curation.cli.common.invocation import Invocation, with_invocation
 from curation.cli.common.output import warn
-from curation.cli.gate import commands
-from curation.cli.golden import commands as golden
-from curation.cli.judges import definitions
-from curation.cli.logs import flags, imports, traffic
-from curation.cli.metrics import agreement
-from curation.cli.review import categories, labels, queues, rubrics, samples
+from curation.cli.gate import gate_and_replay, runs
+from curation.cli.golden import decisions, exports, proposals, releases, sets, variants
+from curation.cli.judges import definitions, verdicts
+from curation.cli.logs import conversations, flags, imports, traffic
+from curation.cli.metrics import agreement, calibration, failures
+from curation.cli.review import categories, labels, queues, resolutions, rubrics, samples
 from curation.errors import BadInput, GoldsiftError, Unavailable
 
 REFUSED = 2
 
 app = typer.Typer(
-    help="Review your LLM's conversations, measure agreement, and release golden test sets.",
+    help="Review LLM conversations, measure inter-rater agreement, and release golden test sets.",
+    cls=StagedGroup,
     no_args_is_help=True,
     add_completion=False,
     # A traceback's local variables may hold unredacted text.
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
+golden = group("golden", "Propose, approve, release and verify golden test cases.")
+for module in (proposals, variants, decisions, releases, sets, exports):
+    golden.add_typer(module.commands)
 queues.queue.add_typer(samples.commands)
-for module in (
-    setup,
-    serve,
-    users,
-    imports,
-    traffic,
-    queues,
-    flags,
-    tokens,
-    rubrics,
-    categories,
-    labels,
-    definitions,
-    agreement,
-    golden,
-    commands,
-    privacy,
-    audit,
-    backups,
+for commands in (
+    *(setup.commands, serve.commands),
+    *(imports.commands, imports.logs, traffic.commands, conversations.conversation, flags.commands),
+    *(rubrics.rubric, queues.queue, labels.labels, resolutions.resolve, categories.category),
+    *(failures.commands, agreement.commands),
+    *(definitions.judge, verdicts.verdicts, calibration.commands),
+    *(golden, gate_and_replay.commands, runs.runs),
+    *(privacy.commands, privacy.marks, privacy.redaction),
+    *(users.user, tokens.token, audit.commands, backups.commands),
 ):
-    app.add_typer(module.commands)
+    app.add_typer(commands)
 
 
 def _print_version(wanted: bool) -> None:
@@ -99,7 +94,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 @contextmanager
 def _output_delivered() -> Iterator[None]:
-    """Left to Python's exit, output that meets a full disk would end in code 120 and no advice."""
+    """Flush the output. Left to Python's exit, a full disk would give code 120 and no advice."""
     try:
         yield
     finally:
@@ -114,7 +109,7 @@ def _output_delivered() -> Iterator[None]:
 
 
 def _refuse_undecodable(arguments: list[str]) -> None:
-    """Python hands on such bytes as lone surrogates, which nothing can store or print."""
+    """Refuse arguments that are not UTF-8, which Python passes on as unprintable surrogates."""
     for number, argument in enumerate(arguments, start=1):
         if re.search(r"[\ud800-\udfff]", argument):
             raise BadInput(f"Argument {number} is not UTF-8 text. Check the terminal's encoding.")

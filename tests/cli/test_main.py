@@ -1,7 +1,11 @@
+import re
 import subprocess
 import sys
 
 import pytest
+
+from curation.cli.common.help import STAGES
+from tests.manual.usage import commands
 
 HEAVY = {"pandas", "numpy", "streamlit", "duckdb", "presidio_analyzer", "sklearn", "sqlalchemy"}
 
@@ -40,3 +44,20 @@ def test_a_blank_name_is_refused(goldsift):
 def test_an_argument_that_is_not_text_is_refused(goldsift):
     result = goldsift("queue", "show", "\udcff")
     assert (result.code, "Argument 3 is not UTF-8" in result.err) == (2, True)
+
+
+def test_help_lists_every_command_under_its_stage(goldsift):
+    panels = [each.split("\n") for each in goldsift("--help").out.split("╭─ ")[3:]]
+    listed = {
+        title.strip("─╮ "): " ".join(re.findall(r"(?m)^│ (\S+)", "\n".join(rows)))
+        for title, *rows in panels
+    }
+    assert list(listed.items()) == list(STAGES.items())
+    assert set(" ".join(listed.values()).split()) == {words[0] for words in commands() if words}
+
+
+def test_no_help_shows_a_flag_as_taking_a_value(goldsift):
+    for words in commands():
+        shown = goldsift(*words, "--help").out
+        assert re.search(r"--help +Show this", shown), words
+        assert "<bool" not in shown, words

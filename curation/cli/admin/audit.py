@@ -1,12 +1,12 @@
 """Reading and exporting the audit trail."""
 
 import sys
-from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import FirstDay, LastDay
 from curation.cli.common.output import print_table, say
 from curation.errors import BadInput
 
@@ -15,19 +15,18 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_DAY = ["%Y-%m-%d"]
 _SHOWN = 50
 
 
 @command(commands, "audit")
 def audit(
     invocation: Invocation,
-    by: Annotated[str | None, typer.Option(metavar="NAME", help="Only this person's.")] = None,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Only their actions.")] = None,
     kind: Annotated[
         str | None, typer.Option(help="Only this kind, such as label, export or sign_in.")
     ] = None,
-    since: Annotated[datetime | None, typer.Option(formats=_DAY, help="First day, UTC.")] = None,
-    until: Annotated[datetime | None, typer.Option(formats=_DAY, help="Last day, UTC.")] = None,
+    since: FirstDay = None,
+    until: LastDay = None,
     limit: Annotated[
         int | None, typer.Option(min=1, max=100_000, help=f"How many to show. Default: {_SHOWN}.")
     ] = None,

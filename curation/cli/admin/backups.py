@@ -8,6 +8,7 @@ import typer
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import progress_bars, warn
 from curation.errors import BadInput
+from curation.model.plurals import counted
 
 if TYPE_CHECKING:
     from curation.model.backup import BackupReport
@@ -43,7 +44,7 @@ def restore(
     file: Annotated[Path, typer.Argument(help="A file that `goldsift backup` wrote.")],
     removals: Annotated[
         list[Path] | None,
-        typer.Option(metavar="PATH", help="A further record of erasures, or its folder."),
+        typer.Option(metavar="PATH", help="Another record of erasures to apply, or its folder."),
     ] = None,
     ignore_removals: Annotated[
         bool, typer.Option("--ignore-removals", help="Bring back what was erased since.")
@@ -70,7 +71,7 @@ def restore(
         f"Restored {_contents(report)} into {folder}.{_taken_out_again(report)}",
     )
     warn(
-        f"The backup was made on {report.made_at:%Y-%m-%d at %H:%M} UTC. Do again whatever was "
+        f"The backup was made on {report.made_at:%Y-%m-%d at %H:%M} UTC. Repeat whatever was "
         f"{'' if report.removal_records else 'erased, '}revoked or disabled since then."
     )
     if not (report.removal_records or ignore_removals):
@@ -87,7 +88,7 @@ def restore(
 
 @command(commands, "doctor")
 def doctor(invocation: Invocation) -> None:
-    """Check the workspace, and say how to mend each fault. It changes nothing."""
+    """Check the workspace, and say how to fix each fault. It changes nothing."""
     from curation.workspace.doctor import diagnose
 
     diagnosis = diagnose(invocation.folder, invocation.actor)
@@ -97,19 +98,17 @@ def doctor(invocation: Invocation) -> None:
 
 
 def _in_words(diagnosis: "Diagnosis") -> str:
-    from curation.model.plurals import counted
 
     lines = []
     for check in diagnosis.checks:
         lines.append(f"{check.status:<8} {check.name}")
         for finding in check.findings:
-            lines += [f"{'':<11}{finding.problem}", f"{'':<11}To mend it: {finding.mend}"]
+            lines += [f"{'':<11}{finding.problem}", f"{'':<11}To fix it: {finding.mend}"]
     faults = sum(f.severity == "fault" for check in diagnosis.checks for f in check.findings)
     return "\n".join([*lines, "", f"Found {counted(faults, 'fault') if faults else 'no fault'}."])
 
 
 def _taken_out_again(report: "BackupReport") -> str:
-    from curation.model.plurals import counted
 
     again = report.reapplied
     if not again or not (again.erased or again.changed or again.cases):
@@ -122,7 +121,6 @@ def _taken_out_again(report: "BackupReport") -> str:
 
 
 def _contents(report: "BackupReport") -> str:
-    from curation.model.plurals import counted
 
     return (
         f"{counted(report.conversations, 'conversation')}, {counted(report.labels, 'label')} "

@@ -1,10 +1,11 @@
-"""Erasure, marks, and redacting stored text again."""
+"""Erasure, text marked as personal data (PII), and redacting stored text again."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, progress_bars, say, warn
 from curation.errors import BadInput, Unavailable
@@ -13,10 +14,8 @@ if TYPE_CHECKING:
     from curation.model.privacy import ErasureReport
 
 commands = typer.Typer()
-marks = typer.Typer(help="Personal text that redaction missed.", no_args_is_help=True)
-redaction = typer.Typer(help="The settings that stored text is under.", no_args_is_help=True)
-commands.add_typer(marks, name="marks")
-commands.add_typer(redaction, name="redaction")
+marks = group("marks", "Hide and remove personal data that redaction missed.")
+redaction = group("redaction", "Check redaction settings, and apply them to stored text.")
 
 MarkId = Annotated[int, typer.Argument(metavar="MARK", help="Its number in `marks list`.")]
 
@@ -31,20 +30,19 @@ def erase(
         str | None, typer.Option(metavar="VALUE", help="An end user, as the logs name them.")
     ] = None,
     older_than: Annotated[
-        int | None, typer.Option(metavar="DAYS", help="All that is older than this.")
+        int | None, typer.Option(metavar="DAYS", help="Everything older than this.")
     ] = None,
     answers_too: Annotated[
-        bool, typer.Option("--answers-too", help="By age: also labels' and verdicts' answers.")
+        bool, typer.Option("--answers-too", help="With --older-than: erase answers too.")
     ] = False,
     cases_too: Annotated[
-        bool, typer.Option("--cases-too", help="By age: also approved cases, in releases too.")
+        bool, typer.Option("--cases-too", help="With --older-than: erase approved cases too.")
     ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
-    """Erase conversations and all that quotes them, for good. It shows what will go, and asks."""
+    """Permanently erase conversations and everything that quotes them. Asks first."""
     from curation.model.privacy import ErasureRequest
     from curation.workspace import privacy
-    from curation.workspace.privacy import LOG_STILL_HELD
 
     request = ErasureRequest.checked(
         {"conversation": conversation, "subject": subject, "older_than": older_than}
@@ -58,7 +56,7 @@ def erase(
     report = privacy.erase(context, request, shown=shown)
     invocation.report(_document(report), _in_words("Erased:", report))
     if report.record and not report.record.finished:
-        warn(LOG_STILL_HELD)
+        warn(privacy.LOG_STILL_HELD)
         raise typer.Exit(3)
 
 
@@ -105,10 +103,7 @@ def erasures(
     log = erasure_log(context)
     rows = [(f"{e.at:%Y-%m-%d %H:%M}", e.by, erased_what(e), ", ".join(removed(e))) for e in log]
     header = ("When (UTC)", "Who", "What", "Removed")
-    invocation.report(
-        {"erasures": log},
-        (lambda: print_table(header, rows)) if log else "Nothing has been erased.",
-    )
+    invocation.report_table({"erasures": log}, header, rows, "Nothing has been erased.")
     if not all(each.finished for each in log):
         warn("An erasure has yet to clear the files. Run `goldsift erasures --finish`.")
 
@@ -117,7 +112,7 @@ def erasures(
 def add_mark(
     invocation: Invocation,
     conversation: Annotated[str, typer.Argument(metavar="ID", help="A stored conversation.")],
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="The words, or - for the input.")],
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The words, or - to read stdin.")],
 ) -> None:
     """Hide personal text in a conversation until the mark is confirmed or dismissed."""
     from curation.workspace.privacy import mark_personal
@@ -129,7 +124,7 @@ def add_mark(
 
 @command(marks, "list")
 def list_marks(invocation: Invocation) -> None:
-    """List the marks that wait, with the text that they hide."""
+    """List the marks that need a decision, with the text that they hide."""
     from curation.workspace.privacy import pending_marks
 
     _, waiting = pending_marks(invocation.open())
@@ -138,10 +133,7 @@ def list_marks(invocation: Invocation) -> None:
         for m in waiting
     ]
     header = ("Mark", "Conversation", "Marked by", "Text", "Where")
-    invocation.report(
-        {"marks": waiting},
-        (lambda: print_table(header, rows)) if waiting else "No mark is waiting.",
-    )
+    invocation.report_table({"marks": waiting}, header, rows, "No mark is waiting.")
     for mark in (each for each in waiting if each.confirmed_by):
         warn(f"{mark.confirmed_by} has confirmed mark {mark.id}. An admin has to finish it.")
 
@@ -207,7 +199,7 @@ def status(invocation: Invocation) -> None:
 def again(
     invocation: Invocation,
     everything: Annotated[
-        bool, typer.Option("--all", help="Also those under the present settings.")
+        bool, typer.Option("--all", help="Include text redacted with these settings.")
     ] = False,
 ) -> None:
     """Apply the present settings to stored text. What is removed cannot be brought back."""

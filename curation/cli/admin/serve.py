@@ -1,5 +1,13 @@
 """Starting the app."""
 
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+import webbrowser
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,8 +19,6 @@ from curation.cli.common.output import warn
 from curation.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
-    import subprocess
-
     from curation.workspace.core import Context
 
 commands = typer.Typer()
@@ -34,7 +40,7 @@ def serve(
     invocation: Invocation,
     port: Port = None,
     host: Annotated[
-        str, typer.Option(help="The address to listen on. Any but loopback needs sign-in.")
+        str, typer.Option(help="The address to listen on. Only loopback works without sign-in.")
     ] = LOOPBACK,
     no_browser: NoBrowser = False,
 ) -> None:
@@ -51,9 +57,6 @@ def run_app(
     open_browser: bool = True,
 ) -> None:
     """Serve the workspace in `folder` as the invocation's person, until told to stop."""
-    import signal
-    import threading
-    import webbrowser
 
     context = _checked_workspace(invocation, folder, host)
     port, local = usable_port(host, port), _WAY_TO_EVERY_ADDRESS.get(host, host)
@@ -79,8 +82,7 @@ def run_app(
 
 
 def usable_port(host: str, port: int | None) -> int:
-    """Refuses an address that cannot be served, so call it before any slow preparation."""
-    import socket
+    """Find a free port, or refuse the address. Call this before any slow preparation."""
 
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     for candidate in USUAL_PORTS if port is None else [port]:
@@ -99,7 +101,6 @@ def usable_port(host: str, port: int | None) -> int:
 
 
 def _checked_workspace(invocation: Invocation, folder: Path, host: str) -> "Context":
-    from contextlib import closing
 
     from curation.model.loopback import is_loopback
     from curation.workspace import open_workspace
@@ -114,9 +115,7 @@ def _checked_workspace(invocation: Invocation, folder: Path, host: str) -> "Cont
     return context
 
 
-def _start(folder: Path, person: str, host: str, port: int) -> "subprocess.Popen[bytes]":
-    import subprocess
-    import sys
+def _start(folder: Path, person: str, host: str, port: int) -> subprocess.Popen[bytes]:
 
     options = [f"--workspace={folder}", f"--as={person}", f"--host={host}", f"--port={port}"]
     # -P keeps the user's own Python files, in the current folder, from shadowing our imports.
@@ -124,9 +123,7 @@ def _start(folder: Path, person: str, host: str, port: int) -> "subprocess.Popen
     return subprocess.Popen(arguments, stdin=subprocess.PIPE)
 
 
-def _comes_up(app: "subprocess.Popen[bytes]", host: str, port: int) -> bool:
-    import socket
-    import time
+def _comes_up(app: subprocess.Popen[bytes], host: str, port: int) -> bool:
 
     while app.poll() is None:
         try:
@@ -138,8 +135,7 @@ def _comes_up(app: "subprocess.Popen[bytes]", host: str, port: int) -> bool:
     return False
 
 
-def _stop(app: "subprocess.Popen[bytes]") -> None:
-    import subprocess
+def _stop(app: subprocess.Popen[bytes]) -> None:
 
     app.terminate()
     try:

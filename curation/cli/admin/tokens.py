@@ -4,12 +4,11 @@ from typing import Annotated
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.output import print_table, say, warn
+from curation.cli.common.output import warn
 
-commands = typer.Typer()
-token = typer.Typer(help="Tokens for programs that call the API.", no_args_is_help=True)
-commands.add_typer(token, name="token")
+token = group("token", "Manage tokens for programs that call the API.")
 
 TokenName = Annotated[str, typer.Argument(metavar="NAME", help="Who or what holds the token.")]
 
@@ -36,23 +35,13 @@ def list_all(invocation: Invocation) -> None:
     from curation.workspace.access import list_tokens
 
     tokens = list_tokens(invocation.open())
-
-    def show() -> None:
-        if not tokens:
-            return say("There is no token. Next: `goldsift token create NAME --role reporter`.")
-        rows = [
-            (
-                t.name,
-                t.role,
-                t.created_by,
-                t.created_at.date(),
-                t.revoked_at and t.revoked_at.date(),
-            )
-            for t in tokens
-        ]
-        return print_table(("Token", "Role", "Made by", "Made", "Revoked"), rows)
-
-    invocation.report({"tokens": tokens}, show)
+    rows = [
+        (t.name, t.role, t.created_by, t.created_at.date(), t.revoked_at and t.revoked_at.date())
+        for t in tokens
+    ]
+    header = ("Token", "Role", "Made by", "Made", "Revoked")
+    empty = "There is no token. Next: `goldsift token create NAME --role reporter`."
+    invocation.report_table({"tokens": tokens}, header, rows, empty)
 
 
 @command(token, "revoke")

@@ -6,24 +6,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.output import print_table, say, warn
+from curation.cli.common.output import warn
 from curation.errors import BadInput
 
 if TYPE_CHECKING:
     from curation.model.accounts import Account
     from curation.workspace.core import Context
 
-commands = typer.Typer()
-user = typer.Typer(help="Accounts for people who sign in to the app.", no_args_is_help=True)
-commands.add_typer(user, name="user")
+user = group("user", "Manage the accounts of people who sign in to the app.")
 
 _ROLES = "reporter, reviewer, curator or admin."
 _MOST_PIPED = 100_000
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The person's name in Goldsift.")]
 Piped = Annotated[
-    bool, typer.Option("--password-stdin", help="Read the password from the input, and do not ask.")
+    bool, typer.Option("--password-stdin", help="Read the password from stdin, and do not ask.")
 ]
 Email = Annotated[
     str | None,
@@ -65,14 +64,10 @@ def list_all(invocation: Invocation) -> None:
     from curation.workspace.access import list_accounts
 
     accounts = list_accounts(invocation.open())
-
-    def show() -> None:
-        if not accounts:
-            return say("There is no account. Next: `goldsift user add NAME --role admin`.")
-        rows = [(a.name, a.role, _way_in(a), _minute(a.last_signed_in_at)) for a in accounts]
-        return print_table(("Name", "Role", "Signs in by", "Last signed in (UTC)"), rows)
-
-    invocation.report({"users": accounts}, show)
+    empty = "There is no account. Next: `goldsift user add NAME --role admin`."
+    rows = [(a.name, a.role, _sign_in_method(a), _minute(a.last_signed_in_at)) for a in accounts]
+    header = ("Name", "Role", "Signs in by", "Last signed in (UTC)")
+    invocation.report_table({"users": accounts}, header, rows, empty)
 
 
 @command(user, "role")
@@ -110,7 +105,7 @@ def link(invocation: Invocation, name: Name, email: Email = None, subject: Subje
 
 @command(user, "disable")
 def disable(invocation: Invocation, name: Name) -> None:
-    """Shut someone out, at once. Their labels stay."""
+    """Disable an account at once. The person's labels stay."""
     from curation.workspace.access import disable_account
 
     account = disable_account(invocation.open(), name)
@@ -136,14 +131,9 @@ def sessions(
     from curation.workspace.access import list_sessions
 
     live = list_sessions(invocation.open(), name)
-
-    def show() -> None:
-        if not live:
-            return say("There is no session.")
-        rows = [(s.id, s.name, s.client, _minute(s.started_at), _minute(s.seen_at)) for s in live]
-        return print_table(("Session", "Name", "From", "Since (UTC)", "Last used (UTC)"), rows)
-
-    invocation.report({"sessions": live}, show)
+    rows = [(s.id, s.name, s.client, _minute(s.started_at), _minute(s.seen_at)) for s in live]
+    header = ("Session", "Name", "From", "Since (UTC)", "Last used (UTC)")
+    invocation.report_table({"sessions": live}, header, rows, "There is no session.")
 
 
 @command(user, "sign-out")
@@ -182,7 +172,7 @@ def _password(piped: bool) -> str:
     return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
 
 
-def _way_in(account: "Account") -> str:
+def _sign_in_method(account: "Account") -> str:
     if account.disabled:
         return "nothing: disabled"
     linked = account.email or account.subject

@@ -2,7 +2,7 @@
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from itertools import chain
@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from curation.cli.common.options import OptionGroup
-from curation.cli.common.output import print_json, say
+from curation.cli.common.help import Command
+from curation.cli.common.options import OptionGroup, option
+from curation.cli.common.output import print_json, print_table, say
 
 if TYPE_CHECKING:
     from curation.model.people import Actor
@@ -23,27 +24,17 @@ _PANEL = "Options of every command"
 
 @dataclass(frozen=True)
 class Invocation:
+    """One run of a command: its workspace, who is acting, and how results are printed."""
+
     workspace: Annotated[
         Path | None,
-        typer.Option(
-            "--workspace",
-            metavar="DIR",
-            help="The workspace. Default: GOLDSIFT_WORKSPACE, else this folder.",
-            rich_help_panel=_PANEL,
-        ),
+        option(_PANEL, "DIR", "The workspace. Default: GOLDSIFT_WORKSPACE, else this folder."),
     ] = None
     person: Annotated[
         str | None,
-        typer.Option(
-            "--as",
-            metavar="NAME",
-            help="Who acts. Default: GOLDSIFT_USER, else the login name.",
-            rich_help_panel=_PANEL,
-        ),
+        option(_PANEL, "NAME", "Who acts. Default: GOLDSIFT_USER, else the login name.", "--as"),
     ] = None
-    json: Annotated[
-        bool, typer.Option("--json", help="Print one JSON document.", rich_help_panel=_PANEL)
-    ] = False
+    json: Annotated[bool, option(_PANEL, "", "Print one JSON document.", "--json")] = False
 
     @property
     def named_folder(self) -> Path | None:
@@ -66,7 +57,7 @@ class Invocation:
         return open_workspace(self.folder, self.actor)
 
     def report(self, document: object, plain: str | Callable[[], None]) -> None:
-        """Print the result: `document` under --json, else the text, or call what shows it."""
+        """Print `document` under --json. Otherwise print `plain`, or call it if it is a function."""
         if self.json:
             print_json(document)
         elif isinstance(plain, str):
@@ -74,10 +65,16 @@ class Invocation:
         else:
             plain()
 
+    def report_table(
+        self, document: object, header: Sequence[str], rows: Sequence[Sequence[object]], empty: str
+    ) -> None:
+        """Print `document` under --json, or else a table. Without rows, print `empty` instead."""
+        self.report(document, (lambda: print_table(header, rows)) if rows else empty)
+
 
 def command(group: typer.Typer, name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Register a command whose first parameter is its `Invocation`."""
-    return lambda function: group.command(name)(with_invocation(function))
+    return lambda function: group.command(name, cls=Command)(with_invocation(function))
 
 
 def with_invocation(function: Callable[..., None]) -> Callable[..., None]:

@@ -1,6 +1,7 @@
 """Options that several command groups take."""
 
 import math
+from datetime import datetime
 from typing import Annotated, Any
 
 import typer
@@ -10,10 +11,15 @@ Encoding = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="The file's text encoding, such as cp1252. Default: UTF-8."),
 ]
+FirstDay = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="First day, UTC.")]
+LastDay = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Last day, UTC.")]
+AnswersFile = Annotated[
+    str, typer.Argument(help="CSV, XLSX or JSONL: item_id, rater, question, answer.")
+]
 
 
 class OptionGroup:
-    """A dataclass of options. A command names it as one keyword parameter, and receives one."""
+    """A dataclass of options that several commands share. A command takes it as one parameter."""
 
 
 def option(panel: str, metavar: str, text: str, *names: str, **more: Any) -> Any:

@@ -7,14 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-# A terminal obeys these, and users' text must stay text.
+# A terminal acts on these control characters, so they are escaped in users' text.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # JSON allows these bare, but terminals obey some and `splitlines` breaks lines at others.
 _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029]")
 
 
 def print_json(document: object) -> None:
-    """One line. Records may stand anywhere in it."""
+    """Print the document as one line of JSON. It may hold records at any depth."""
     text = json.dumps(document, ensure_ascii=False, allow_nan=False, default=_record_json)
     print(_UNSAFE_IN_JSON.sub(_escaped, text))
 

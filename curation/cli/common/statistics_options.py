@@ -17,12 +17,12 @@ QuestionKey = Annotated[str | None, typer.Option(metavar="KEY", help="Only this 
 JudgeVersion = Annotated[
     int | None,
     typer.Option(
-        metavar="N", help="The judge's version. Default: the last to get through the queue."
+        metavar="N", help="The judge's version. Default: the latest that finished the queue."
     ),
 ]
 Threshold = Annotated[
     float | None,
-    typer.Option(metavar="SCORE", callback=finite, help="A judge's scores pass from here up."),
+    typer.Option(metavar="SCORE", callback=finite, help="The lowest score that passes."),
 ]
 TrustAt = Annotated[
     float,

@@ -1,4 +1,4 @@
-"""The options that `gate` and `replay` share, as one record each command receives."""
+"""The options that `gate` and `replay` share."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,7 +52,7 @@ class RunOptions(OptionGroup):
     noisy: Annotated[
         bool, option(DECISION, "", "Test a drop for noise even with one attempt each.", "--noisy")
     ] = False
-    tolerance: Annotated[float, _share("With noise, the drop to exceed: 0.02 is 2 points.")] = 0.02
+    tolerance: Annotated[float, _share("With noise, the drop allowed: 0.02 is 2 points.")] = 0.02
     min_pass_rate: Annotated[float | None, _share("The lowest pass rate, such as 0.9.")] = None
     min_score: Annotated[float | None, _share("The lowest mean of each graded check.")] = None
     max_token_growth: Annotated[float | None, _growth("tokens")] = None

@@ -1,4 +1,4 @@
-"""From the options of `gate` and `replay` to a plan, and from a report to files and an exit."""
+"""Builds a run's plan from the options of `gate` and `replay`, and writes its reports."""
 
 import os
 import subprocess
@@ -65,7 +65,7 @@ def target_of(options: RunOptions) -> Target | None:
 
 
 def redactor_near(invocation: Invocation) -> LazyRedactor:
-    """With the settings file of the workspace's folder, if there is one. No database is opened."""
+    """A redactor with the workspace's settings file, if there is one. No database is opened."""
 
     def load() -> "Redactor":
         from curation.workspace.core import read_settings, redactor_for
@@ -76,7 +76,7 @@ def redactor_near(invocation: Invocation) -> LazyRedactor:
 
 
 def prepare_files(options: RunOptions, inputs: Iterable[Path]) -> None:
-    """A report that cannot be written is refused before the application is called."""
+    """Check that every report can be written, before the application is called."""
     # A failing run that replaced its own baseline would pass the next time.
     baselines = [Path(options.baseline)] if options.baseline else []
     taken = {each.resolve() for each in (*inputs, *baselines)}

@@ -1,18 +1,21 @@
 """The commands on gate runs that a workspace keeps."""
 
 from collections.abc import Iterator
+from datetime import UTC
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.output import print_table, progress_bars, say
+from curation.cli.common.output import progress_bars, say
+from curation.model.plurals import counted
 
 if TYPE_CHECKING:
     from curation.model.run_report import StoredRun
     from curation.workspace.gate_runs import ComparedRuns
 
-runs = typer.Typer(help="Gate runs kept in the workspace.", no_args_is_help=True)
+runs = group("runs", "Store, compare and review gate runs.")
 
 RunNumber = Annotated[int, typer.Argument(min=1, help="As `goldsift runs list` shows it.")]
 _MOST_CASES = 50
@@ -51,7 +54,7 @@ def list_(
     header = ["Run", "When (UTC)", "Of", "Outcome", "Pass rate", "Commit", "Tags"]
     document = {"runs": [{"run": e.number, **e.summary.model_dump(mode="json")} for e in found]}
     empty = "No run has been added. `goldsift runs add REPORT` adds one."
-    invocation.report(document, (lambda: print_table(header, map(_row, found))) if found else empty)
+    invocation.report_table(document, header, [_row(each) for each in found], empty)
 
 
 @command(runs, "show")
@@ -89,7 +92,6 @@ def review(
     rubric: Annotated[str, typer.Option(metavar="NAME", help="Its rubric.")] = "default",
 ) -> None:
     """Make a review queue of a run's failures. The run must have been made with --quote."""
-    from curation.model.plurals import counted
     from curation.model.queue import QueuePlan
     from curation.workspace.gate_runs import failures_queue_name, queue_failures
 
@@ -102,8 +104,6 @@ def review(
 
 
 def _row(run: "StoredRun") -> list[object]:
-    from datetime import UTC
-
     from curation.agreement.wording import percent
     from curation.gate.reports import wording
 

@@ -8,8 +8,8 @@ import typer
 
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import Encoding
-from curation.cli.common.output import print_table, progress_bars, say
-from curation.cli.golden.group import (
+from curation.cli.common.output import progress_bars, say
+from curation.cli.golden.options import (
     Evidence,
     Fictional,
     ProposalId,
@@ -43,10 +43,8 @@ def proposals(
         for p in found
     ]
     header = ("Proposal", "Set", "Status", "By", "Changes", "Reason")
-    invocation.report(
-        {"proposals": [proposal_json(each) for each in found]},
-        (lambda: print_table(header, rows)) if rows else "No proposal is waiting.",
-    )
+    document = {"proposals": [proposal_json(each) for each in found]}
+    invocation.report_table(document, header, rows, "No proposal is waiting.")
 
 
 @command(commands, "show")
@@ -75,7 +73,7 @@ def approve(
         typer.Option(metavar="N", help="The revision that you read. Needed once it was revised."),
     ] = None,
 ) -> None:
-    """Apply someone else's proposal, whole."""
+    """Approve someone else's proposal, which applies all of its changes."""
     from curation.workspace import golden
 
     with progress_bars() as progress:
@@ -131,7 +129,6 @@ def revise(
 ) -> None:
     """Add, replace or drop cases of an open proposal. You then count as one of its authors."""
     from curation.workspace import golden
-    from curation.workspace.golden import trial_warnings
 
     if not (file or drop or reason or evidence or fictional):
         raise BadInput(
@@ -142,7 +139,7 @@ def revise(
     context = invocation.open()
     with progress_bars() as progress:
         revised = golden.revise(context, proposal, wanted, drop=drop or (), progress=progress)
-    print_warnings(trial_warnings(context, revised.set.name, cases))
+    print_warnings(golden.trial_warnings(context, revised.set.name, cases))
     report_proposed(invocation, revised)
 
 
@@ -168,7 +165,7 @@ def decision_text(proposal: "Proposal") -> str:
 
 
 def field_lines(fields: Iterable["FieldChange"]) -> Iterator[str]:
-    """Values are JSON on one line, so that no text in a case can pass for part of the diff."""
+    """The lines of a diff. Values are one-line JSON, so that a case's text cannot forge a line."""
     from curation.model.json_line import json_line
 
     for each in fields:

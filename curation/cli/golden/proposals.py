@@ -9,7 +9,7 @@ import typer
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import Encoding
 from curation.cli.common.output import print_json, progress_bars
-from curation.cli.golden.group import (
+from curation.cli.golden.options import (
     Evidence,
     Fictional,
     Reason,
@@ -59,7 +59,7 @@ def propose(
     ] = False,
     value: Annotated[
         list[str] | None,
-        typer.Option(metavar="EMAIL_1=TEXT", help="Fill one with a test account's. Repeatable."),
+        typer.Option(metavar="EMAIL_1=TEXT", help="Fill a placeholder with this. Repeatable."),
     ] = None,
     evidence: Evidence = None,
     fictional: Fictional = False,
@@ -107,7 +107,6 @@ def propose_or_print(
     near: bool = False,
 ) -> None:
     from curation.workspace import golden
-    from curation.workspace.golden import duplicates_among, trial_warnings
 
     if dry_run:
         print_cases(invocation, wanted.cases)
@@ -115,8 +114,8 @@ def propose_or_print(
     context = invocation.open()
     with progress_bars() as progress:
         proposal = golden.propose(context, set_name, wanted, progress)
-    warnings = trial_warnings(context, set_name, wanted.cases)
-    warnings += map(str, duplicates_among(context, set_name, wanted.cases, near=near))
+    warnings = golden.trial_warnings(context, set_name, wanted.cases)
+    warnings += map(str, golden.duplicates_among(context, set_name, wanted.cases, near=near))
     if "confirm" in proposal.actions:
         warnings.insert(0, "The set already has these cases as they are. This only confirms them.")
     print_warnings(warnings)
@@ -198,7 +197,8 @@ def migrate(
     reason: Reason,
     file: CaseFile = None,
     script: Annotated[
-        Path | None, typer.Option(metavar="FILE.py", help="Defines migrate(case), on JSON.")
+        Path | None,
+        typer.Option(metavar="FILE.py", help="Defines migrate(case), which edits JSON."),
     ] = None,
     rule: Annotated[
         list[str] | None,

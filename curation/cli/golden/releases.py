@@ -10,7 +10,7 @@ import typer
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import say, warn
 from curation.cli.golden.decisions import field_lines
-from curation.cli.golden.group import SetName
+from curation.cli.golden.options import SetName
 from curation.model.plurals import counted
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ _MOST_PROBLEMS = 50
 def release(invocation: Invocation, set_name: SetName) -> None:
     """Freeze the approved cases as the next release. An unchanged set keeps its last one."""
     from curation.workspace import golden
-    from curation.workspace.golden import held_out
 
     made = golden.release(invocation.open(), set_name)
     news = "Nothing has changed since" if made.unchanged else "Released"
@@ -39,7 +38,7 @@ def release(invocation: Invocation, set_name: SetName) -> None:
         f"{news} {made.set} v{made.version} ({counted(made.cases, 'case')}{marked}): {made.path}",
     )
     if made.held:
-        warn(held_out(made.held))
+        warn(golden.held_out(made.held))
 
 
 @command(commands, "verify")

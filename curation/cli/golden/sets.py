@@ -9,7 +9,7 @@ import typer
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, say, warn
 from curation.cli.golden.decisions import decision_text, field_lines, proposal_json
-from curation.cli.golden.group import Evidence, Fictional, Reason, SetName, report_proposed
+from curation.cli.golden.options import Evidence, Fictional, Reason, SetName, report_proposed
 from curation.cli.golden.proposals import print_cases
 
 if TYPE_CHECKING:
@@ -41,12 +41,9 @@ def list_golden_sets(invocation: Invocation) -> None:
         for each in sets
     ]
     header = ("Set", "Active", "Quarantined", "Open proposals", "Unreleased", "Release", "Folder")
-    invocation.report(
-        {"sets": [row | its for row, its in zip(rows, more, strict=True)]},
-        (lambda: print_table(header, [list(row.values()) for row in rows]))
-        if rows
-        else "There is no golden set yet. `goldsift golden propose` starts one.",
-    )
+    document = {"sets": [row | its for row, its in zip(rows, more, strict=True)]}
+    empty = "There is no golden set yet. `goldsift golden propose` starts one."
+    invocation.report_table(document, header, [list(row.values()) for row in rows], empty)
     for each in sets:
         for news in filter(None, (each.why_due, each.held and held_out(each.held))):
             warn(f"{each.name}: {news}")

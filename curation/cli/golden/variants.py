@@ -6,7 +6,7 @@ import typer
 
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import warn
-from curation.cli.golden.group import Evidence, Fictional, Reason, SetName
+from curation.cli.golden.options import Evidence, Fictional, Reason, SetName
 from curation.cli.golden.proposals import DryRun, propose_or_print
 from curation.errors import BadInput
 
@@ -19,7 +19,7 @@ def vary(
     set_name: SetName,
     cases: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[CASE]...", help="Default: every active case that is no variant."),
+        typer.Argument(metavar="[CASE]...", help="Default: all active cases except variants."),
     ] = None,
     method: Annotated[
         list[str] | None,
@@ -35,11 +35,13 @@ def vary(
         str | None, typer.Option(metavar="PATH", help="Where the input has the user's words.")
     ] = None,
     count: Annotated[int, typer.Option(metavar="N", help="For each case and method.")] = 1,
-    seed: Annotated[int, typer.Option(metavar="S")] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="S", help="The same seed gives the same variants.")
+    ] = 0,
     reason: Reason = "The same requests in other words should get the same answers.",
     dry_run: DryRun = False,
 ) -> None:
-    """Propose variants that ask the same in other words, and expect what their parents do."""
+    """Propose variants that reword their parent cases and keep the same checks."""
     from curation.workspace.golden import ProposalRequest, VariantPlan, draft_variants
 
     methods = method or (() if paraphrase_with else VariantPlan.methods)

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import QueueName
 from curation.cli.common.output import print_table, progress_bars, say, warn
-from curation.cli.judges.verdicts import verdicts
 from curation.errors import BadInput
 from curation.model.people import shown_name
 
@@ -16,10 +16,7 @@ if TYPE_CHECKING:
 
 CANNOT_TELL = 3
 
-commands = typer.Typer()
-judge = typer.Typer(help="Draft and run LLM judges.", no_args_is_help=True)
-commands.add_typer(verdicts, name="verdicts")
-commands.add_typer(judge, name="judge")
+judge = group("judge", "Draft and run LLM judges.")
 
 JudgeName = Annotated[str, typer.Argument(metavar="JUDGE", help="The judge's name.")]
 
@@ -29,9 +26,7 @@ def new(
     invocation: Invocation,
     name: JudgeName,
     question: Annotated[str, typer.Option(metavar="KEY", help="The question that it answers.")],
-    model: Annotated[
-        str, typer.Option(help="The model, best with its date. For a function, any label.")
-    ],
+    model: Annotated[str, typer.Option(help="The model's dated name. For a function, any label.")],
     rubric: Annotated[str, typer.Option(help="The rubric that has the question.")] = "default",
     provider: Annotated[
         str | None, typer.Option(help="openai (also for compatible servers), anthropic or python.")
@@ -70,25 +65,22 @@ def new(
 
 @command(judge, "list")
 def list_(invocation: Invocation) -> None:
-    """List the judges, those whose verdicts were imported too."""
+    """List the judges, including those whose verdicts were imported."""
     from curation.workspace.judges import list_judges
 
     judges = list_judges(invocation.open())
     for each in judges:
         if each.problem:
             warn(each.problem)
-    # Examples give away the team's answers, which only `show` takes note of.
+    # A definition's examples reveal the team's answers, and only `show` records that they were
+    # seen.
     document = [each.model_dump(mode="json", exclude={"versions", "definition"}) for each in judges]
     for listed in document:
         if listed["current"]:
             del listed["current"]["definition"]
     header = ["Judge", "Questions", "Version", "Model", "Verdicts"]
-    invocation.report(
-        {"judges": document},
-        (lambda: print_table(header, map(_list_row, judges)))
-        if judges
-        else "No judges yet. `goldsift judge new` drafts one, and `verdicts import` brings one in.",
-    )
+    empty = "No judges yet. `goldsift judge new` drafts one, and `verdicts import` brings one in."
+    invocation.report_table({"judges": document}, header, [*map(_list_row, judges)], empty)
 
 
 @command(judge, "show")
@@ -161,7 +153,7 @@ def threshold(
     name: JudgeName,
     question: Annotated[str, typer.Argument(help="The question's key.")],
     value: Annotated[float | None, typer.Argument(help="The lowest score that passes.")] = None,
-    clear: Annotated[bool, typer.Option("--clear", help="Take the choice back.")] = False,
+    clear: Annotated[bool, typer.Option("--clear", help="Remove the threshold.")] = False,
 ) -> None:
     """Choose the score from which a numeric judge's verdicts pass."""
     from curation.workspace.judges import set_threshold

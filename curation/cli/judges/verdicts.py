@@ -1,22 +1,21 @@
-"""Verdicts in and out, as answers tables."""
+"""Importing and exporting verdicts as answers tables."""
 
 from typing import Annotated
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.options import Encoding
+from curation.cli.common.options import AnswersFile, Encoding
 from curation.cli.common.output import progress_bars, warn
 
-verdicts = typer.Typer(help="Import and export judges' verdicts.", no_args_is_help=True)
+verdicts = group("verdicts", "Import and export judges' verdicts.")
 
 
 @command(verdicts, "import")
 def import_(
     invocation: Invocation,
-    file: Annotated[
-        str, typer.Argument(help="CSV, XLSX or JSONL: item_id, rater, question, answer.")
-    ],
+    file: AnswersFile,
     queue: Annotated[
         str | None, typer.Option(help="Take the questions' wording and scope from this queue.")
     ] = None,

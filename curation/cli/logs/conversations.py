@@ -1,11 +1,12 @@
 """Finding and reading stored conversations."""
 
-from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
+from curation.cli.common.options import FirstDay, LastDay
 from curation.cli.common.output import print_table, say
 from curation.errors import BadInput
 from curation.model.people import shown_name
@@ -13,27 +14,25 @@ from curation.model.people import shown_name
 if TYPE_CHECKING:
     from curation.model.search import ConversationAnswers, ConversationPage, Hits
 
-conversation = typer.Typer(help="Find and read stored conversations.", no_args_is_help=True)
-
-_DAY = ["%Y-%m-%d"]
+conversation = group("conversation", "Find and read stored conversations.")
 
 
 @command(conversation, "search")
 def search(
     invocation: Invocation,
     text: Annotated[str, typer.Argument(help='Words and "quoted phrases", or an id.')] = "",
-    since: Annotated[datetime | None, typer.Option(formats=_DAY, help="First day, UTC.")] = None,
-    until: Annotated[datetime | None, typer.Option(formats=_DAY, help="Last day, UTC.")] = None,
+    since: FirstDay = None,
+    until: LastDay = None,
     where: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Metadata that must match.")
     ] = None,
     queue: Annotated[str | None, typer.Option(metavar="NAME", help="Only its items.")] = None,
     split: Annotated[Literal["dev", "test"] | None, typer.Option(help="Only this split.")] = None,
     labelled: Annotated[
-        bool | None, typer.Option("--labelled/--unlabelled", help="Only those with or without.")
+        bool | None, typer.Option("--labelled/--unlabelled", help="Filter by having labels.")
     ] = None,
     page: Annotated[int, typer.Option(help="Which page, from 1.")] = 1,
-    limit: Annotated[int, typer.Option(help="Conversations a page.")] = 20,
+    limit: Annotated[int, typer.Option(help="Conversations on each page.")] = 20,
 ) -> None:
     """List the conversations that match, last stored first."""
     from curation.model.search import Search

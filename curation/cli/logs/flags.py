@@ -17,7 +17,7 @@ def flag(
     invocation: Invocation,
     reason: Annotated[str, typer.Option(metavar="TEXT", help="What is wrong. Reviewers see it.")],
     file: Annotated[
-        str | None, typer.Argument(metavar="[FILE]", help="A small log file, or - for the input.")
+        str | None, typer.Argument(metavar="[FILE]", help="A small log file, or - to read stdin.")
     ] = None,
     conversation: Annotated[
         str | None, typer.Option(metavar="ID", help="Flag this stored conversation instead.")

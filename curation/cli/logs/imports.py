@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.log_options import Files, LogOptions, warn_rejected
 from curation.cli.common.output import print_json, progress_bars, warn
 from curation.model.loopback import is_loopback
 
 commands = typer.Typer()
-logs = typer.Typer(help="The stored conversations.", no_args_is_help=True)
-commands.add_typer(logs, name="logs")
+logs = group("logs", "Export the stored conversations.")
 
 _PANEL = "Redaction settings to try, on top of the workspace's"
 
@@ -35,7 +35,7 @@ def preview(
     patterns: Annotated[Words, _tried("--pattern", "KIND=REGEX", "Remove what matches.")] = None,
     kinds_off: Annotated[Words, _tried("--kind-off", "KIND", "Keep a kind, such as IP.")] = None,
 ) -> None:
-    """Print each conversation as it would be stored, redacted, one a line. Stores nothing."""
+    """Print each conversation redacted, as it would be stored. Stores nothing."""
     named = reading.logs(files)
 
     from curation.workspace.core import read_settings
@@ -111,7 +111,7 @@ def export(
     invocation: Invocation,
     queue: Annotated[str | None, typer.Option(metavar="NAME", help="Only this queue's.")] = None,
 ) -> None:
-    """Print the stored conversations, redacted, one a line. `import` reads this."""
+    """Print the stored conversations, redacted, as JSONL that `import` can read."""
     from curation.workspace.conversations import export_logs
 
     for conversation in export_logs(invocation.open(), queue):

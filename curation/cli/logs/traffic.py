@@ -37,7 +37,7 @@ def traffic(
     *,
     reading: LogOptions,
 ) -> None:
-    """Show errors, refusals, latency and cost, and what has left its settled level.
+    """Show errors, refusals, latency and cost, and which of them changed beyond chance.
 
     It reports on the files named, or else on all logs that this workspace has read.
     """
@@ -90,7 +90,7 @@ def _print_report(report: "TrafficReport") -> None:
     ]
     say(f"{overall.conversations:,} conversations{'' if rows else ', and no signal in any'}.")
     if rows:
-        print_table(("Measure", "Conversations", "Rate (95% interval)"), rows)
+        print_table(("Measure", "Conversations", "Rate (95% confidence interval)"), rows)
     recent = report.periods[-_PERIODS_PRINTED:]
     for parts, name in ((recent, report.period.title()), (report.models, "Model")):
         for header, cells in wording.breakdowns(parts, report, name) if parts else ():

@@ -1,4 +1,4 @@
-"""Agreement and pass rates, from a queue or from answers tables."""
+"""Inter-rater agreement and pass rates, from a queue or from answers tables."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +8,6 @@ import typer
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import Encoding, OptionGroup, option
 from curation.cli.common.statistics_options import JudgeVersion, QuestionKey, Threshold, TrustAt
-from curation.cli.metrics import calibration
 from curation.errors import BadInput
 
 if TYPE_CHECKING:
@@ -23,9 +22,7 @@ _FILES = "Without a workspace"
 class AnswerSource(OptionGroup):
     """A queue, or answers tables and how to read them."""
 
-    queue: Annotated[str | None, typer.Option(metavar="NAME", help="A queue of the workspace.")] = (
-        None
-    )
+    queue: Annotated[str | None, typer.Option(metavar="NAME", help="The queue to measure.")] = None
     labels: Annotated[
         str | None, option(_FILES, "FILE", "People's answers, as an answers table.")
     ] = None
@@ -75,7 +72,7 @@ def agreement(
     version: JudgeVersion = None,
     trust_at: TrustAt = 0.7,
 ) -> None:
-    """Say how well reviewers agree with one another, and judges with them."""
+    """Measure inter-rater agreement, and how well judges agree with reviewers."""
     from curation.cli.metrics.agreement_text import print_agreement
 
     if source.queue is None:
@@ -109,7 +106,7 @@ def rate(
     ] = None,
     version: JudgeVersion = None,
 ) -> None:
-    """Estimate the share that people would pass, of the conversations that were drawn from."""
+    """Estimate the pass rate of the population that a queue was sampled from."""
     from curation.cli.metrics.agreement_text import print_rates
 
     if source.queue is None:
@@ -130,6 +127,3 @@ def rate(
             threshold=source.threshold,
         )
     invocation.report(report, lambda: print_rates(report))
-
-
-commands.add_typer(calibration.commands)

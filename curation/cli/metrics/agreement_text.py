@@ -32,12 +32,13 @@ def print_agreement(report: AgreementReport) -> None:
 
 def print_rates(report: RateReport) -> None:
     rows = [
-        (key, each.labelled, percent(each.pass_rate), _worth(each), _raw_figure(each))
+        (key, each.labelled, percent(each.pass_rate), _effective_size(each), _raw_figure(each))
         for key, each in report.questions.items()
     ]
     if report.stands_for:
         say(f"The rates stand for {report.stands_for}.\n")
-    print_table(("Question", "Labelled", "Pass rate", "Worth", "The judge's own figure"), rows)
+    header = ("Question", "Labelled", "Pass rate", "Effective sample size", "The judge alone")
+    print_table(header, rows)
     say("")
     keys_by_why: dict[str, list[str]] = {}
     for key, each in report.questions.items():
@@ -78,7 +79,7 @@ def print_judge(judge: JudgeAgreement) -> None:
     if judge.n:
         _print_counts("People \\ judge", judge.sides, judge.table)
     if judge.weighted:
-        say("The figures are weighted back to the population. The table holds plain counts.")
+        say("The figures are weighted back to the population. The confusion matrix is not.")
     left_out = {"errored": judge.errored, "undecided": judge.abstained, "tied": judge.ties}
     if any(left_out.values()):
         say(f"Not in the table: {listed(left_out)}.")
@@ -115,7 +116,7 @@ def _print_group(question: QuestionAgreement) -> None:
     ]
     if sides := question.pass_fail:
         rows.append(("Alpha on pass or fail", sides.shared_items, decimal(sides.alpha)))
-    print_table(("All reviewers", "Items", "Value (95% interval)"), rows)
+    print_table(("Inter-rater agreement", "Items", "Value (95% confidence interval)"), rows)
     say("")
 
 
@@ -148,9 +149,8 @@ def _print_answers(question: QuestionAgreement) -> None:
 
 def _print_counts(corner: str, options: Sequence[str], table: Sequence[Sequence[object]]) -> None:
     say("")
-    print_table(
-        (corner, *options), [(name, *row) for name, row in zip(options, table, strict=True)]
-    )
+    rows = [(name, *row) for name, row in zip(options, table, strict=True)]
+    print_table((corner, *options), rows, "Confusion matrix")
 
 
 def _print_categories(categories: CategoriesAgreement) -> None:
@@ -179,7 +179,7 @@ def _print_notes(report: AgreementReport | RateReport) -> None:
         say(note)
 
 
-def _worth(rate: QuestionRate) -> str:
+def _effective_size(rate: QuestionRate) -> str:
     return "" if rate.worth is None else counted(rate.worth, "random label")
 
 

@@ -40,15 +40,15 @@ def calibration(
         Literal["dev", "test"] | None, typer.Option(help="Where to compare. Default: dev.")
     ] = None,
 ) -> None:
-    """Hold a judge against people, over every queue that asked its question."""
+    """Compare a judge with reviewers across all queues, and give its trust status."""
     from curation.cli.metrics import calibration_text as text
     from curation.workspace.metrics import calibrate, compare_versions, dev_disagreements
 
-    standing_options = require_trusted or threshold is not None
-    if standing_options + (disagreements is not None) + (compare is not None) > 1:
+    trust_options = require_trusted or threshold is not None
+    if trust_options + (disagreements is not None) + (compare is not None) > 1:
         raise BadInput("--compare and --disagreements each go alone, with --question or --version.")
     if split and compare is None:
-        raise BadInput("--split goes with --compare. A standing always rests on the test split.")
+        raise BadInput("--split goes with --compare. Trust status always uses the test split.")
     context = invocation.open()
     if compare is not None:
         compared = compare_versions(

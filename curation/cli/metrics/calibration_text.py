@@ -17,7 +17,7 @@ def print_calibration(report: Calibration) -> None:
     print_judge(report)
     if shared := report.reviewers.shared_items:
         say(
-            f"The ceiling: on {counted(shared, 'item')}, reviewers agree with one another "
+            f"Inter-rater agreement, for comparison: on {counted(shared, 'item')}, reviewers agree "
             f"{percent(report.reviewers.agreement)}, alpha {decimal(report.reviewers.alpha)}.\n"
         )
     _print_queues(report)
@@ -26,10 +26,10 @@ def print_calibration(report: Calibration) -> None:
             (on.day, on.n, percent(on.tpr), percent(on.tnr), STANDING_WORDS[on.standing])
             for on in report.history
         ]
-        print_table(("Labels up to", "Items", "TPR", "TNR", "Standing"), rows)
+        print_table(("Labels up to", "Items", "TPR", "TNR", "Trust status"), rows)
         say("")
     _print_advice(report)
-    say(f"Looks at the test split: {report.looks}.")
+    say(f"Test-split evaluations: {report.looks}.")
     for warning in report.warnings:
         say(f"Warning: {warning}")
 
@@ -38,7 +38,7 @@ def print_comparison(compared: Comparison) -> None:
     change = compared.difference
     say(f"{compared.judge} on {compared.question}, {compared.split} split. {change.conclusion}")
     if change.n:
-        say(f"It mends {counted(change.mended, 'verdict')} and breaks {change.broken:,}.\n")
+        say(f"It fixes {counted(change.mended, 'verdict')} and breaks {change.broken:,}.\n")
         rows = [
             (f"Version {compared.old_version}", *figure_cells(compared.old)),
             (f"Version {compared.new_version}", *figure_cells(compared.new)),
@@ -86,6 +86,6 @@ def _print_advice(report: Calibration) -> None:
         )
     elif report.more_failures:
         say(
-            "To find more failures, draw a larger queue POOL, run the judge on it, and then:\n"
+            "To find more failures, sample a larger queue POOL, run the judge on it, and then:\n"
             f"  goldsift queue create NAME --from POOL --by-verdict {source} --size 100"
         )

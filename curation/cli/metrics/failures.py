@@ -30,7 +30,7 @@ def failures(
     question: Annotated[str | None, typer.Option(metavar="KEY", help=_EXAMPLES)] = None,
     page: Annotated[int, typer.Option(help="Which page of examples.")] = 1,
 ) -> None:
-    """Rank a queue's failure categories and failed questions, with 95% intervals."""
+    """Rank a queue's failure categories and failed questions, with confidence intervals."""
     from curation.review.failure_reports import Failure
     from curation.workspace.metrics import failure_examples, failure_report
 
@@ -66,7 +66,7 @@ def _print_report(report: "FailureReport") -> None:
         if why != report.caveat:
             say(f"Undefined: {why}")
     if report.ungrouped:
-        say(f"In no group, because redaction removed their value: {report.ungrouped:,}.")
+        say(f"Not in any group, because their value was redacted: {report.ungrouped:,}.")
     if report.uncategorised:
         say(f"Failed, with no category: {report.uncategorised:,}.")
 
@@ -80,7 +80,8 @@ def _print_ranked(title: str, ranked: "Sequence[RankedFailure]") -> None:
         rows += [(f"  {g.group}", g.count, g.of, percent(g.share)) for g in each.groups]
     if rows:
         say("")
-        print_table((title, "Failed", "Of", "Share (95% interval)", "Left out", "Tied"), rows)
+        share = "Share (95% confidence interval)"
+        print_table((title, "Failed", "Of", share, "Left out", "Tied"), rows)
 
 
 def _print_examples(found: "FailureExamples") -> None:
@@ -90,4 +91,4 @@ def _print_examples(found: "FailureExamples") -> None:
             say(f"    Note: {' '.join(note.split())}")
     say(f"Shown: {len(found.examples)} of {found.total:,}.")
     if found.withheld:
-        say(f"Left out because you hold them for review: {found.withheld:,}.")
+        say(f"Left out because they are assigned to you for review: {found.withheld:,}.")

@@ -4,17 +4,14 @@ from typing import Annotated, Literal
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, say
-from curation.cli.metrics import failures
 from curation.errors import BadInput
 
-commands = typer.Typer()
-category = typer.Typer(help="Keep the list of failure categories.", no_args_is_help=True)
-commands.add_typer(category, name="category")
-commands.add_typer(failures.commands)
+category = group("category", "Manage the list of failure categories.")
 
-# Spelled out again because importing the records would slow `--help` down. A test compares them.
+# This repeats `Stage`, whose import would slow `--help` down. A test compares the two.
 StageName = Literal["prompt", "retrieval", "tool", "model", "post-processing", "other"]
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The category.")]

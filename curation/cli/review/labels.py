@@ -1,26 +1,20 @@
-"""Labels in and out."""
+"""Importing and exporting reviewers' labels."""
 
 import sys
-from typing import Annotated
 
-import typer
-
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.options import Encoding, QueueName
+from curation.cli.common.options import AnswersFile, Encoding, QueueName
 from curation.cli.common.output import print_json, warn
 from curation.model.plurals import counted
 
-commands = typer.Typer()
-labels = typer.Typer(help="Bring labels in and out as answers tables.", no_args_is_help=True)
-commands.add_typer(labels, name="labels")
+labels = group("labels", "Import and export labels as answers tables.")
 
 
 @command(labels, "import")
 def import_(
     invocation: Invocation,
-    file: Annotated[
-        str, typer.Argument(help="CSV, XLSX or JSONL: item_id, rater, question, answer.")
-    ],
+    file: AnswersFile,
     queue: QueueName,
     encoding: Encoding = None,
 ) -> None:

@@ -1,24 +1,19 @@
-"""Looking at queues and managing them. `drawing` adds the commands that fill one."""
+"""Inspecting and managing queues. The commands that fill one are in `samples.py`."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, say
-from curation.cli.logs import conversations
-from curation.cli.review import resolutions
 from curation.errors import BadInput
 from curation.model.people import shown_name
 
 if TYPE_CHECKING:
     from curation.workspace.queues import PracticeScore, QueueReport, QueueSummary
 
-commands = typer.Typer()
-queue = typer.Typer(help="Draw, inspect and manage review queues.", no_args_is_help=True)
-commands.add_typer(queue, name="queue")
-commands.add_typer(resolutions.resolve, name="resolve")
-commands.add_typer(conversations.conversation, name="conversation")
+queue = group("queue", "Sample, inspect and manage review queues.")
 
 QueueName = Annotated[str, typer.Argument(metavar="NAME", help="The queue.")]
 
@@ -49,7 +44,7 @@ def show(invocation: Invocation, name: QueueName) -> None:
 
 @command(queue, "close")
 def close(invocation: Invocation, name: QueueName) -> None:
-    """Hand out no more items. Those short of reviews are settled on the ones they have."""
+    """Close a queue. Items that lack reviews are settled on the ones that they have."""
     from curation.workspace.queues import close_queue
 
     closed = close_queue(invocation.open(), name)
@@ -58,7 +53,7 @@ def close(invocation: Invocation, name: QueueName) -> None:
 
 @command(queue, "reopen")
 def reopen(invocation: Invocation, name: QueueName) -> None:
-    """Hand out a closed queue's items again."""
+    """Reopen a closed queue for review."""
     from curation.workspace.queues import reopen_queue
 
     opened = reopen_queue(invocation.open(), name)
@@ -69,7 +64,7 @@ def reopen(invocation: Invocation, name: QueueName) -> None:
 def reviewers(
     invocation: Invocation,
     name: QueueName,
-    people: Annotated[list[str] | None, typer.Argument(help="Who may review, in all.")] = None,
+    people: Annotated[list[str] | None, typer.Argument(help="Everyone who may review.")] = None,
     anyone: Annotated[bool, typer.Option("--anyone", help="Let everyone review.")] = False,
 ) -> None:
     """Limit a queue to named reviewers. With no names, show who may review it."""
@@ -109,7 +104,7 @@ def practice(
 
 
 def report_queue(invocation: Invocation, report: "QueueReport") -> None:
-    """What `queue show` prints, for every command that makes or fills a queue."""
+    """Print a queue as `queue show` does. Commands that make or fill a queue use this too."""
     invocation.report(report, lambda: _print_queue(report))
 
 
@@ -134,8 +129,10 @@ def _print_queues(queues: "list[QueueSummary]") -> None:
 
 def _print_queue(report: "QueueReport") -> None:
     state = "closed" if report.closed else "open"
-    drawn = f" of {report.population:,} ({report.strategy}, seed {report.seed})"
-    say(f"Queue '{report.name}' ({state}): {report.size:,} items{drawn if report.strategy else ''}")
+    origin = f" of {report.population:,} ({report.strategy}, seed {report.seed})"
+    say(
+        f"Queue '{report.name}' ({state}): {report.size:,} items{origin if report.strategy else ''}"
+    )
     say(f"Rubric: {report.rubric}, version {report.rubric_version}")
     say(f"Reviewers: {', '.join(report.reviewers) or 'anyone'}")
     say(f"Progress: {_progress(report)}")

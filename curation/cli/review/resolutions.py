@@ -1,10 +1,11 @@
-"""Settling reviewers' disagreements."""
+"""Resolving (adjudicating) reviewers' disagreements."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import QueueName
 from curation.cli.common.output import print_json, print_table, say
@@ -14,7 +15,7 @@ from curation.model.people import shown_name
 if TYPE_CHECKING:
     from curation.review.resolution_views import ResolvingItem, ResolvingStatus
 
-resolve = typer.Typer(help="Turn disagreements into the team's answers.", no_args_is_help=True)
+resolve = group("resolve", "Adjudicate disagreements, to get the team's answers.")
 
 ItemId = Annotated[str, typer.Argument(metavar="ID", help="The conversation's id.")]
 
@@ -72,7 +73,7 @@ def accept(
         list[str] | None, typer.Option("--question", metavar="KEY", help="Only these questions.")
     ] = None,
 ) -> None:
-    """Settle every disagreement whose answers all pass, or all fail, on its commonest answer."""
+    """Where all answers pass or all fail, accept the most common one."""
     from curation.workspace.review import accept_same_side, resolving_status
 
     context = invocation.open()
@@ -105,7 +106,7 @@ def _print_status(found: "ResolvingStatus") -> None:
     header = ("Question", "Unanimous", "Accepted", "Decided", "Open, same side", "Open, split")
     print_table(header, [(key, *counts.values()) for key, counts in found.questions.items()])
     if found.held_by_me:
-        say(f"Left out because you hold them for review: {found.held_by_me:,}.")
+        say(f"Left out because they are assigned to you for review: {found.held_by_me:,}.")
     if found.acceptable:
         say(f"`goldsift resolve accept` settles the {found.acceptable:,} that are on one side.")
     if split := [(item.id, ", ".join(item.split)) for item in found.items if item.split]:

@@ -5,15 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, say
 
 if TYPE_CHECKING:
     from curation.model.rubric import Rubric, RubricVersion
 
-commands = typer.Typer()
-rubric = typer.Typer(help="Read, check and version rubrics.", no_args_is_help=True)
-commands.add_typer(rubric, name="rubric")
+rubric = group("rubric", "Read, check and version rubrics.")
 
 RubricName = Annotated[str, typer.Argument(metavar="NAME", help="The rubric.")]
 RubricFile = Annotated[Path, typer.Argument(metavar="FILE", help="A rubric in TOML.")]
@@ -83,7 +82,7 @@ def correct(
         typer.Option(metavar="VERSION", help="The version to link to. Default: the last wording."),
     ] = None,
 ) -> None:
-    """Declare that rewording these questions left their meaning alone, so answers still compare."""
+    """Declare that a rewording kept these questions' meaning, so answers stay comparable."""
     from curation.workspace.review import declare_corrections
 
     saved = declare_corrections(invocation.open(), name, questions, since=since)

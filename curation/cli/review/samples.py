@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_HOW, _WHO = "How to draw", "How it is reviewed"
+_HOW, _WHO = "How to sample", "How it is reviewed"
 _STRATEGIES = "random|stratified|likely-failures|varied"
 
 Text = str | None
@@ -39,16 +39,16 @@ def create(
     size: Annotated[str, option(_HOW, "N", "A count, or a share such as 5%.", "--size")],
     files: OptionalFiles = None,
     seed: Annotated[
-        int | None, option(_HOW, "S", "Repeats a draw. Default: a new one.", "--seed", min=0)
+        int | None, option(_HOW, "S", "Repeats a sample. Default: random.", "--seed", min=0)
     ] = None,
     by: Annotated[Texts, option(_HOW, "FIELD", "Stratify by metadata. Repeatable.", "--by")] = None,
     floor: Annotated[
-        int | None, option(_HOW, "N", "The least from each stratum.", "--floor", min=1)
+        int | None, option(_HOW, "N", "The minimum for each stratum.", "--floor", min=1)
     ] = None,
     strategy: Annotated[
         Text, option(_HOW, "NAME", f"{_STRATEGIES}. Default: as the options imply.", "--strategy")
     ] = None,
-    pool: Annotated[Text, option(_HOW, "POOL", "Draw from this queue's items.", "--from")] = None,
+    pool: Annotated[Text, option(_HOW, "POOL", "Sample from this queue.", "--from")] = None,
     by_verdict: Annotated[
         Text, option(_HOW, "JUDGE:QUESTION", "Stratify the pool by verdict.", "--by-verdict")
     ] = None,
@@ -77,7 +77,7 @@ def create(
         bool, option(WHICH, "", "Leave out what has been reviewed.", "--unreviewed")
     ] = False,
     rubric: Annotated[
-        Text, option(_WHO, "NAME", "Or a file. Default: default.", "--rubric")
+        Text, option(_WHO, "NAME", "A rubric or its file. Default: default.", "--rubric")
     ] = None,
     scope: Annotated[
         Text, option(_WHO, "SCOPE", "conversation (the default) or last-reply.", "--scope")
@@ -86,7 +86,7 @@ def create(
         int | None, option(_WHO, "K", "Reviewers for each item.", "--reviews", min=1, max=50)
     ] = None,
     overlap: Annotated[
-        Text, option(_WHO, "SHARE", "Only this share gets several, such as 20%.", "--overlap")
+        Text, option(_WHO, "SHARE", "The share with several reviews, such as 20%.", "--overlap")
     ] = None,
     reviewers: Annotated[
         Texts, option(_WHO, "NAME", "Only these may review. Repeatable.", "--reviewer")
@@ -94,9 +94,9 @@ def create(
     *,
     reading: LogOptions,
 ) -> None:
-    """Draw a queue from log files, or from the stored conversations if no file is named.
+    """Sample a queue from log files, or from the stored conversations if no file is named.
 
-    Only what is drawn is redacted and stored.
+    Only the sample is redacted and stored.
     """
     from curation.model.sampling import Filters, SamplePlan, Size
     from curation.sampling.catalog.filters import parse_condition
@@ -113,7 +113,7 @@ def create(
     settings = _strategy(strategy, bool(by), like, by_verdict, judge, learn)
     settings |= {"size": Size.parse(size), "seed": seed, "by": by or (), "floor": floor}
     settings |= {"pool": pool, "threshold": threshold, "like": like, "filters": filters}
-    plan = SamplePlan.checked(settings, where="The draw")
+    plan = SamplePlan.checked(settings, where="The sample")
     queue = _queue_plan(name, rubric, scope, reviews, overlap, reviewers)
     logs = reading.logs_if_named(files)
     with progress_bars() as progress:
@@ -142,9 +142,9 @@ def top_up(
     *,
     reading: LogOptions,
 ) -> None:
-    """Run a queue's draw again on newer logs. Its items stay, and its probabilities stay right.
+    """Add items from newer logs, sampled in the same way. The queue keeps its items.
 
-    With --size, what the new conversations cannot supply comes from the earlier ones.
+    With --size, earlier conversations make up any shortfall.
     """
     from curation.model.sampling import Size
     from curation.workspace.queues import top_up_queue
@@ -174,13 +174,13 @@ def _report(
 
     if result.not_imported:
         warn(
-            "The draw is from the imported conversations, so that it gives a fair rate. Stored "
-            f"in other ways, and left out: {result.not_imported:,}."
+            "The sample is from the imported conversations, so that its pass rate is unbiased. "
+            "Stored in other ways, and left out: {result.not_imported:,}."
         )
     if size and not size.percent and result.added < size.amount:
         cause = "there are no more" if result.representative else "the rest are near-duplicates"
         if result.added < result.population and result.representative:
-            cause = "the others that were drawn were rejected"
+            cause = "the others that were sampled were rejected"
         warn(f"The queue has {result.added:,} items, since {cause}.")
     # Only JSON lists the items, whose strata may give a judge's verdicts away.
     report_queue(invocation, describe_queue(context, result.queue, with_items=invocation.json))

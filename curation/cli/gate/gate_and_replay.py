@@ -10,12 +10,10 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import Encoding, QueueName, option
 from curation.cli.common.output import progress_bars, warn
 from curation.cli.gate.options import APPLICATION, CHECKS, DECISION, REPORTS, RunOptions
-from curation.cli.gate.runs import runs
 from curation.cli.golden.releases import ReleasePath
 from curation.errors import BadInput
 
 commands = typer.Typer()
-commands.add_typer(runs, name="runs")
 
 
 @command(commands, "gate")
@@ -62,7 +60,7 @@ def gate(
         raise BadInput("Give one of --outputs FILE, --function MODULE:NAME and --url URL.")
     if target is None and (options.repeat > 1 or cache_key is not None):
         raise BadInput(
-            "--repeat and --cache-key need --function or --url. A file has its attempts."
+            "--repeat and --cache-key need --function or --url. A file of outputs cannot be rerun."
         )
     if cache_key is not None and not cache_key.strip():
         raise BadInput("--cache-key is empty. Give a version, such as the digest of your prompts.")
@@ -88,9 +86,9 @@ def gate(
 def replay(
     invocation: Invocation, path: ReleasePath, queue: QueueName, *, options: RunOptions
 ) -> None:
-    """Send a queue's redacted inputs to the application, under a release's shared checks.
+    """Run the application on a queue's redacted inputs, with a release's shared checks.
 
-    The run is kept in the workspace. Exits as `gate` does.
+    The run is stored in the workspace. The exit codes are those of `gate`.
     """
     from curation.cli.gate import plans
     from curation.gate.runner import Live

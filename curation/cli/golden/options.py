@@ -1,4 +1,4 @@
-"""The `golden` group, and the options that its commands share."""
+"""The options and the output that the `golden` commands share."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -11,9 +11,6 @@ from curation.cli.common.output import warn
 if TYPE_CHECKING:
     from curation.model.proposal import Proposal
 
-golden = typer.Typer(
-    help="Propose, approve, release and verify golden test cases.", no_args_is_help=True
-)
 
 SetName = Annotated[str, typer.Argument(metavar="SET", help="The golden set.")]
 ProposalId = Annotated[str, typer.Argument(metavar="PROPOSAL", help="Such as p12.")]
