@@ -30,7 +30,8 @@ RUNS = 3
 
 GATE = """
 import contextlib, io, json, time
-from curation.cli import gate_plans, main
+from curation.cli import main
+from curation.cli.gate import plans
 started = time.process_time()
 with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(SystemExit):
     main.main(["gate", "v1", "--outputs", "outputs.jsonl", "--report", "report.json"])

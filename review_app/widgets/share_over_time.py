@@ -6,6 +6,11 @@ import altair as alt
 import pandas as pd
 
 
+def time_axis(labels: str, periods: int) -> alt.X:
+    axis = alt.Axis(format=labels, tickCount=min(8, periods - 1), grid=False)
+    return alt.X("From:T", title=None, scale=alt.Scale(type="utc"), axis=axis)
+
+
 def share_chart(points: list[dict[str, Any]], time: alt.X, colour: str = "") -> alt.LayerChart:
     """Each point has `From`, `Conversations`, and an estimate's `value`, `low` and `high`."""
     base = alt.Chart(pd.DataFrame(points), height=250).encode(time)

@@ -57,7 +57,7 @@ class Invocation:
         return open_workspace(self.folder, self.actor)
 
     def report(self, document: object, plain: str | Callable[[], None]) -> None:
-        """Print `document` under --json. Otherwise print `plain`, or call it if it is a function."""
+        """Print `document` under --json, or else `plain`: a text, or a function that prints."""
         if self.json:
             print_json(document)
         elif isinstance(plain, str):

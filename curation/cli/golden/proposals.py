@@ -140,54 +140,26 @@ def _own_values(assignments: list[str]) -> dict[str, str]:
     return own
 
 
-@command(commands, "quarantine")
-def quarantine(
-    invocation: Invocation,
-    set_name: SetName,
-    cases: CaseIds,
-    reason: Reason,
-    evidence: Evidence = None,
-) -> None:
-    """Propose that cases stay in the set, with what they expect, but are not counted."""
-    _propose_status(invocation, set_name, cases, "quarantined", reason, evidence)
+def _add_status_command(name: str, status: "Status", text: str) -> None:
+    def run(
+        invocation: Invocation,
+        set_name: SetName,
+        cases: CaseIds,
+        reason: Reason,
+        evidence: Evidence = None,
+    ) -> None:
+        from curation.workspace.golden import ProposalRequest, propose_status
+
+        why = ProposalRequest(reason, evidence=evidence or ())
+        report_proposed(invocation, propose_status(invocation.open(), set_name, cases, status, why))
+
+    run.__doc__ = text
+    command(commands, name)(run)
 
 
-@command(commands, "retire")
-def retire(
-    invocation: Invocation,
-    set_name: SetName,
-    cases: CaseIds,
-    reason: Reason,
-    evidence: Evidence = None,
-) -> None:
-    """Propose that cases leave the set. Their history stays."""
-    _propose_status(invocation, set_name, cases, "retired", reason, evidence)
-
-
-@command(commands, "restore")
-def restore(
-    invocation: Invocation,
-    set_name: SetName,
-    cases: CaseIds,
-    reason: Reason,
-    evidence: Evidence = None,
-) -> None:
-    """Propose that quarantined or retired cases count again."""
-    _propose_status(invocation, set_name, cases, "active", reason, evidence)
-
-
-def _propose_status(
-    invocation: Invocation,
-    set_name: str,
-    cases: list[str],
-    status: "Status",
-    reason: str,
-    evidence: list[str] | None,
-) -> None:
-    from curation.workspace.golden import ProposalRequest, propose_status
-
-    why = ProposalRequest(reason, evidence=evidence or ())
-    report_proposed(invocation, propose_status(invocation.open(), set_name, cases, status, why))
+_add_status_command("quarantine", "quarantined", "Propose that cases stay but are not counted.")
+_add_status_command("retire", "retired", "Propose that cases leave the set. Their history stays.")
+_add_status_command("restore", "active", "Propose that quarantined or retired cases count again.")
 
 
 @command(commands, "migrate")

@@ -175,7 +175,7 @@ def _report(
     if result.not_imported:
         warn(
             "The sample is from the imported conversations, so that its pass rate is unbiased. "
-            "Stored in other ways, and left out: {result.not_imported:,}."
+            f"Stored in other ways, and left out: {result.not_imported:,}."
         )
     if size and not size.percent and result.added < size.amount:
         cause = "there are no more" if result.representative else "the rest are near-duplicates"

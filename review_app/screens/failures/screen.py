@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import altair as alt
 import streamlit as st
 
 from curation.agreement.wording import percent
@@ -22,7 +21,7 @@ from curation.workspace.review import reviewed_queue_names
 from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.page import current_context, link_to, literal, pick_queue
 from review_app.widgets.pagination import Pages
-from review_app.widgets.share_over_time import share_chart
+from review_app.widgets.share_over_time import share_chart, time_axis
 
 PERIODS: dict[str, Period] = {
     "Time: by day": "day",
@@ -119,8 +118,8 @@ def show_split(failure: RankedFailure, *, over_time: bool) -> None:
     if not over_time or len(points) < 2:
         show_share_bars("By group", [(each.group, "", each) for each in failure.groups])
         return
-    time = alt.X("From:T", title=None, scale=alt.Scale(type="utc")).axis(format="%d %b %y")
-    st.altair_chart(share_chart(points, time, LINE_COLOUR), alt="The failure's share over time")
+    chart = share_chart(points, time_axis("%d %b %y", len(points)), LINE_COLOUR)
+    st.altair_chart(chart, alt="The failure's share over time")
 
 
 def offer_examples(context: Context, queue: str, failure: RankedFailure) -> None:

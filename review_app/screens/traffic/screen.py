@@ -13,7 +13,7 @@ from curation.sampling.traffic.levels import FEWEST_COMPARED
 from curation.sampling.traffic.reports import Period, TrafficReport, TrafficSlice
 from curation.workspace.conversations import TrafficView, traffic_so_far
 from review_app.widgets.page import current_context, link_to, literal
-from review_app.widgets.share_over_time import share_chart
+from review_app.widgets.share_over_time import share_chart, time_axis
 
 PERIODS: tuple[Period, ...] = ("hour", "day", "week")
 UNITS = {
@@ -61,8 +61,7 @@ def show_trend(report: TrafficReport) -> None:
         "Over time", measures, measures.index(first), format_func=wording.MEASURE_NAMES.__getitem__
     )
     labels = "%d %b %H:00" if report.period == "hour" else "%d %b"
-    axis = alt.Axis(format=labels, tickCount=min(8, len(report.periods) - 1), grid=False)
-    time = alt.X("From:T", title=None, scale=alt.Scale(type="utc"), axis=axis)
+    time = time_axis(labels, len(report.periods))
     chart = amount_chart if measure in UNITS else rate_chart
     st.altair_chart(chart(report.periods, measure, time), alt="The chosen measure over time")
 
