@@ -9,7 +9,6 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import QueueName
 from curation.cli.common.output import print_table, progress_bars, say, warn
 from curation.errors import BadInput
-from curation.model.people import shown_name
 
 if TYPE_CHECKING:
     from curation.workspace.judges import JudgeSummary
@@ -168,6 +167,8 @@ def threshold(
 
 
 def _list_row(judge: "JudgeSummary") -> list[object]:
+    from curation.model.people import shown_name
+
     current = judge.current
     return [
         shown_name(judge.name, judge.simulated),
@@ -180,6 +181,8 @@ def _list_row(judge: "JudgeSummary") -> list[object]:
 
 def _print_judge(judge: "JudgeSummary") -> None:
     import tomlkit
+
+    from curation.model.people import shown_name
 
     rows = [
         [

@@ -9,7 +9,6 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import FirstDay, LastDay
 from curation.cli.common.output import print_table, say
 from curation.errors import BadInput
-from curation.model.people import shown_name
 
 if TYPE_CHECKING:
     from curation.model.search import ConversationAnswers, ConversationPage, Hits
@@ -102,6 +101,8 @@ def _print_page(page: "ConversationPage", answers: "ConversationAnswers | None")
 
 
 def _answer_rows(answers: "ConversationAnswers") -> list[tuple[str, str, str, str]]:
+    from curation.model.people import shown_name
+
     rows = []
     for each in answers.queues:
         for label in each.labels:

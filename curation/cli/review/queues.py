@@ -8,7 +8,6 @@ from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, say
 from curation.errors import BadInput
-from curation.model.people import shown_name
 
 if TYPE_CHECKING:
     from curation.workspace.queues import PracticeScore, QueueReport, QueueSummary
@@ -128,6 +127,8 @@ def _print_queues(queues: "list[QueueSummary]") -> None:
 
 
 def _print_queue(report: "QueueReport") -> None:
+    from curation.model.people import shown_name
+
     state = "closed" if report.closed else "open"
     origin = f" of {report.population:,} ({report.strategy}, seed {report.seed})"
     say(

@@ -10,7 +10,6 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import QueueName
 from curation.cli.common.output import print_json, print_table, say
 from curation.errors import BadInput
-from curation.model.people import shown_name
 
 if TYPE_CHECKING:
     from curation.review.resolution_views import ResolvingItem, ResolvingStatus
@@ -115,6 +114,8 @@ def _print_status(found: "ResolvingStatus") -> None:
 
 
 def _print_item(item: "ResolvingItem") -> None:
+    from curation.model.people import shown_name
+
     people = [shown_name(label.reviewer, label.simulated) for label in item.labels]
     rows = [
         (
