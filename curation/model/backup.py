@@ -76,13 +76,15 @@ class RemovalRecord(Record):
     refused: frozenset[Annotated[str, Field(pattern="^[0-9a-f]{16,32}$")]] = frozenset()
     values: frozenset[RemovedValue] = frozenset()
     gaps: frozenset[Gap] = frozenset()
+    # Where backups are kept, so that a restored workspace goes on updating the record there.
+    folders: frozenset[str] = frozenset()
 
     @property
     def is_empty(self) -> bool:
         return not (self.erasures or self.values or self.gaps)
 
     def joined(self, other: Self) -> Self:
-        names = ("erasures", "erased", "refused", "values", "gaps")
+        names = ("erasures", "erased", "refused", "values", "gaps", "folders")
         return self.model_copy(update={n: getattr(self, n) | getattr(other, n) for n in names})
 
 

@@ -84,7 +84,8 @@ class ErasureReport(ErasureCounts):
 
     `look_alikes` are other conversations that have some of the same messages, and stay. `judges`
     had one of them as an example. `automatic_backups`, made before upgrades, are deleted.
-    Those with an `unknown_end_user` may be this end user's too, and stay.
+    Those with an `unknown_end_user` may be this end user's too, and stay. So do those that
+    they are only `named_in`, as the agent for instance.
     """
 
     kind: ErasureKind
@@ -95,6 +96,7 @@ class ErasureReport(ErasureCounts):
     release_folders: tuple[str, ...] = ()
     look_alikes: tuple[str, ...] = ()
     unknown_end_user: tuple[str, ...] = ()
+    named_in: tuple[str, ...] = ()
     judges: tuple[str, ...] = ()
     automatic_backups: tuple[str, ...] = ()
     cannot_reach: tuple[str, ...] = (

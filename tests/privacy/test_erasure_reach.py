@@ -8,9 +8,9 @@ from curation.sampling.catalog.files import CatalogFiles
 from curation.sampling.catalog.identity import spelling_hash
 from curation.store.conversations.records import conversations
 from curation.store.privacy.erasure_blocklist import add_to_blocklist
-from curation.workspace.conversations import import_logs, record_traffic
+from curation.workspace.conversations import export_logs, import_logs, record_traffic
 from curation.workspace.golden import comment, describe_set, show_proposal
-from curation.workspace.privacy import erase, preview_erasure
+from curation.workspace.privacy import confirm_mark, erase, mark_personal, preview_erasure
 from tests.golden.steps import agreed, case, manifest_in, proposed, released
 from tests.privacy.quoting import NEW, OLD, files_holding
 from tests.sampling.chat_logs import chat, draw, ids, logs, stored
@@ -189,3 +189,56 @@ def test_a_set_counts_what_is_left_and_says_that_a_release_is_due(
     assert "A new release is due" in listed.err
     released(context)
     assert goldsift("golden", "list").err == ""
+
+
+@pytest.mark.parametrize(
+    "metadata",
+    [
+        {"agent_email": "kim@example.org"},
+        {"recipient": {"email": "kim@example.org"}},
+        {"account_manager": {"email": "kim@example.org"}},
+        {"owner": "kim@example.org"},
+        {"referrer_user_id": "kim@example.org"},
+    ],
+)
+def test_erasing_an_agent_leaves_the_customers_whom_she_served(context, metadata):
+    served = [chat("b", user_id="u2", metadata=metadata), chat("c", metadata=metadata)]
+    import_logs(context, logs([chat("a", user_id="kim@example.org"), *served]))
+    report = erase(context, ErasureRequest(subject="kim@example.org"))
+    assert (report.ids, report.named_in) == (("a",), ("b", "c"))
+    assert import_logs(context, logs([chat("d", user_id="u3", metadata=metadata)])).added == 1
+
+
+def test_every_key_that_erasure_matches_is_refused_afterwards(context):
+    name = "kim@example.org"
+    keys = [{"user": {"email": name}}, {"email": name}, {"account_id": name}, {"uid": name}]
+    keys += [{"customer_email": name.upper()}, {"context": {"customer": {"id": name}}}]
+    import_logs(context, logs([chat(f"a{n}", metadata=each) for n, each in enumerate(keys)]))
+    assert len(erased(context, subject=name)) == len(keys)
+    later = [chat(f"b{n}", user_id=f"anon-{n}", metadata=each) for n, each in enumerate(keys)]
+    assert import_logs(context, logs(later)).rejected == len(keys)
+
+
+def confirmed(context, conversation_id, word):
+    confirm_mark(context, mark_personal(context, conversation_id, word))
+
+
+def test_a_confirmed_mark_outlasts_erasure_by_age(context):
+    first = chat("a", ASKED, user_id="u1", session_id="s", timestamp=OLD)
+    import_logs(context, logs([first]))
+    confirmed(context, "a", "greenhouse")
+    erase(context, ErasureRequest(older_than=1))
+    import_logs(context, logs([longer(first, "a", session_id="s", timestamp=OLD)]))
+    assert (list(stored(context)), files_holding(context.folder, "greenhouse")) == (["a"], set())
+
+
+def test_a_mark_reaches_a_regenerated_reply_and_the_end_users_other_conversations(context):
+    prompted = chat("prompted", ASKED)
+    prompted["messages"].insert(0, {"role": "system", "content": "Be brief."})
+    log = [chat("a", ASKED, user_id="u1"), chat("again", ASKED, "Oh dear."), prompted]
+    log += [chat("own", "Is the greenhouse insured?", user_id="u1")]
+    import_logs(context, logs([*log, chat("stranger", "Do you sell a greenhouse?")]))
+    confirmed(context, "a", "greenhouse")
+    import_logs(context, logs([chat("later", "About that greenhouse.", user_id="u1")]))
+    holding = [each.id for each in export_logs(context) if "greenhouse" in each.model_dump_json()]
+    assert holding == ["stranger"]

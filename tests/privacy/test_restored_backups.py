@@ -1,12 +1,16 @@
 """A restore finds the record of what was erased after its backup, and applies it."""
 
 import shutil
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from curation.model.privacy import ErasureRequest
 from curation.store.privacy.removed_values import removed_values
+from curation.workspace import open_workspace
 from curation.workspace.backups import back_up
+from curation.workspace.backups import restore as restore_backup
 from curation.workspace.privacy import confirm_mark, erase, erasure_log, mark_personal
 from tests.backups.workspaces import STORED, opened, unpacked
 from tests.golden.steps import lines_in
@@ -110,7 +114,7 @@ def test_a_restore_that_stops_while_erasing_keeps_everyone_out_until_it_is_run_a
     def fail(*_):
         raise KeyboardInterrupt
 
-    for step in ("add_refusals", "finish_erasures"):
+    for step in ("add_to_blocklist", "finish_erasures"):
         with monkeypatch.context() as patched:
             patched.setattr(f"curation.workspace.backups.restore_removals.{step}", fail)
             assert restore(backup).code == 130
@@ -145,3 +149,16 @@ def test_a_backup_of_revision_0003_loses_what_its_workspace_erased_later(
     assert exports[0] == exports[1].replace("<REMOVED_2>", "<REMOVED_1>")
     assert ("lamp 3" in exports[1], "It is in the <REMOVED_" in exports[1]) == (False, True)
     assert goldsift("marks", "list", "--json", "--workspace", tmp_path / "new").json["marks"] == []
+
+
+def test_a_restored_workspace_keeps_every_backup_folder_up_to_date(context, backup, tmp_path):
+    weekly = back_up(context, tmp_path / "weekly" / "w.zip").file
+    restore_backup(backup, tmp_path / "second", context.actor, url="")
+    with closing(open_workspace(tmp_path / "second", context.actor, url="").database) as database:
+        erase(
+            replace(context, folder=tmp_path / "second", database=database),
+            ErasureRequest(subject=SUBJECT),
+        )
+    shutil.rmtree(tmp_path / "second")
+    shutil.rmtree(backup.parent)
+    assert restore_backup(weekly, tmp_path / "third", context.actor, url="").reapplied.erased

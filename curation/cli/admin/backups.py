@@ -79,6 +79,11 @@ def restore(
             "No record of later erasures was found, so any text that was erased since is back. If "
             "you have the file goldsift-removals-*.json, restore again with --removals PATH."
         )
+    if report.removal_records:
+        warn(
+            f"Later erasures were read from {', '.join(map(str, report.removal_records))}. If a "
+            "newer copy of that record is kept elsewhere, restore again with --removals PATH."
+        )
     if report.replaced:
         warn("If the app is running on this workspace, restart it now: its secret key has changed.")
     if report.reapplied and not report.reapplied.files_cleared:

@@ -16,6 +16,15 @@ _END_USER = re.compile(rf"(?:end|app|external)?(?:{_PERSON})(?:id|uid|uuid|ref|n
 _ANY_PERSON = re.compile(
     rf".*(?:{_PERSON}|{_PARTY})s?(?:{_NAMING})?s?|.*(?:email|emailaddress|login|phone)|uid"
 )
+_CONTAINER = (
+    "end|app|external|auth|crm|billing|shipping|current|metadata|meta|context|extra|properties"
+    "|attributes|traits|request|session|custom|data|info"
+)
+# Any other person's key, such as `agent_email` or `recipient.email`, may name somebody else.
+_OWN = re.compile(
+    rf"(?:{_CONTAINER})*(?:(?:{_PERSON}|account|client|contact|requester|buyer|profile|distinct)s?)*"
+    rf"(?:{_CONTAINER})*(?:{_NAMING})?(?:number)?s?"
+)
 _MOST_LETTERS_VARIED = 12
 
 
@@ -27,8 +36,8 @@ def end_user_in(metadata: Mapping[str, Any]) -> str | None:
     return None
 
 
-def people_in(metadata: Any, path: str = "") -> Iterator[tuple[str, bool]]:
-    """Each value under a key that may name a person, and whether that key names the end user."""
+def people_in(metadata: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each value under a key that may name a person, with that key's path."""
     if isinstance(metadata, dict):
         for key, value in metadata.items():
             yield from people_in(value, path + plain_name(key))
@@ -36,7 +45,18 @@ def people_in(metadata: Any, path: str = "") -> Iterator[tuple[str, bool]]:
         for value in metadata:
             yield from people_in(value, path)
     elif type(metadata) in (str, int) and _may_name_a_person(path):
-        yield str(metadata).strip(), bool(_END_USER.fullmatch(path))
+        yield str(metadata).strip(), path
+
+
+def own_names(metadata: Mapping[str, Any], *, has_end_user: bool) -> Iterator[str]:
+    """Yield the values that identify the conversation's own end user.
+
+    A bare number counts only under an end user's key, because account 17 is seldom user 17.
+    """
+    for value, path in people_in(metadata):
+        is_telling = not value.isdigit() or (not has_end_user and _END_USER.fullmatch(path))
+        if is_telling and _is_own(path):
+            yield value
 
 
 def letter_cases(name: str) -> set[str]:
@@ -46,6 +66,11 @@ def letter_cases(name: str) -> set[str]:
     if sum(len(each) > 1 for each in choices) > _MOST_LETTERS_VARIED:
         return usual
     return usual | {"".join(letters) for letters in product(*choices)}
+
+
+@lru_cache(maxsize=1024)
+def _is_own(path: str) -> bool:
+    return _OWN.fullmatch(path) is not None
 
 
 @lru_cache(maxsize=1024)

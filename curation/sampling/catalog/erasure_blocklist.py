@@ -10,12 +10,14 @@ from datetime import datetime
 from curation.logs.normalize.conversations import LightConversation
 from curation.model.conversation import Provenance, RawConversation
 from curation.model.digests import keyed_digest
+from curation.sampling.catalog.end_users import own_names
 from curation.sampling.catalog.identity import (
     Identity,
     earlier_content_hashes,
     occurrence_hash,
     short,
     spelling_hash,
+    subject_hash,
 )
 
 
@@ -51,6 +53,8 @@ def hashes_to_check(
     yield from (content, occurrence_hash(identity.occurrence))
     if identity.source_id_hash:
         yield identity.source_id_hash
+    names = own_names(raw.metadata, has_end_user=raw.subject is not None)
+    yield from (subject_hash(key, name) for name in names)
     if identity.subject_hash:
         yield from end_user_hashes(key, raw, identity)
         yield _paired(key, content, identity.subject_hash)

@@ -48,7 +48,7 @@ _PENDING = marks.c.outcome.is_(None)
 
 
 class Withheld(NamedTuple):
-    """An original text. `shown_length` is the length of its stand-in, to which more may be added."""
+    """An original text. `shown_length` is that of its stand-in, to which more may be added."""
 
     shown_length: int
     text: str
@@ -93,7 +93,7 @@ def confirmed_marks(tx: Transaction) -> list[Mark]:
 
 def current_marks_near(tx: Transaction, hashes: Collection[str]) -> list[Mark]:
     """List the marks, except dismissed ones, on conversations with one of these hashes."""
-    names = ("thread_hash", "source_id_hash", "content_hash")
+    names = ("thread_hash", "source_id_hash", "content_hash", "subject_hash")
     query = sa.select(marks, *conversations.c[names]).join(conversations).order_by(marks.c.id)
     rows = tx.execute(query.where(_PENDING | (marks.c.outcome == "confirmed")))
     near = (row for row in rows if any(getattr(row, name) in hashes for name in names))

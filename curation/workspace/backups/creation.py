@@ -32,6 +32,7 @@ from curation.workspace.core.database_identity import DATABASE_FILE, TIE_FILE, w
 from curation.workspace.core.folder_files import BACKUPS_FOLDER, Stamp, is_own, own_files, stamp_of
 from curation.workspace.privacy.removal_record import (
     note_backup_folder,
+    publish_record,
     record_name,
     stored_record,
     write_record,
@@ -59,6 +60,8 @@ def back_up(context: Context, file: Path, progress: ReportProgress = unreported)
         note_backup_folder(context.folder, file.parent)
     with context.database.writing() as tx:
         write_record(file.parent, stored_record(tx))
+        with suppress(GoldsiftError):
+            publish_record(context.folder, tx, even_empty=True)
     with suppress(Unavailable), context.database.writing() as tx:
         record_event(context, tx, "workspace.backed_up")
     beside = (file.with_name(record_name(manifest.workspace)),)

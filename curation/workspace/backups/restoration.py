@@ -79,6 +79,8 @@ def restore(
             reapplied = reapply(context, record, resuming=resuming)
             if (beside := file.resolve().parent) in (each.parent for each in records):
                 note_backup_folder(folder, beside)
+            for place in sorted(record.folders):
+                note_backup_folder(folder, Path(place))
         found = {"removal_records": tuple(records), "reapplied": reapplied}
         return archive.manifest.report(file, replaced=replaced).model_copy(update=found)
 

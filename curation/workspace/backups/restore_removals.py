@@ -39,7 +39,8 @@ def reapply(context: Context, record: RemovalRecord, *, resuming: bool) -> Reapp
     with context.database.reading() as tx:
         known = stored_record(tx)
         found = frozenset(values_in(context.key, tx, record.gaps - known.gaps))
-    record = record.model_copy(update={"values": record.values | found, "gaps": frozenset()})
+    unused: dict[str, object] = dict.fromkeys(("gaps", "folders"), frozenset())
+    record = record.model_copy(update={"values": record.values | found} | unused)
     if known.joined(record) == known:
         return Reapplied(files_cleared=not resuming or finish_erasures(context))
     erasures = sorted(record.erasures - known.erasures, key=lambda each: each.at)

@@ -13,22 +13,24 @@ _SHORTEST_TELLING = 20
 
 
 def linked_to(tx: Transaction, conversation_id: str) -> set[str]:
-    """Find a conversation, those with its thread, log id or messages, and gate runs' copies."""
+    """Find those with a conversation's thread, id, messages or end user, and gate runs' copies."""
     ids = {conversation_id} | originals_of(tx, conversation_id)
     known = provenance_of(tx, ids).values()
-    for column in ("thread_hash", "source_id_hash", "content_hash"):
+    for column in ("thread_hash", "source_id_hash", "content_hash", "subject_hash"):
         ids |= ids_where(tx, column, {getattr(each, column) for each in known})
     return ids | derived_conversations(tx, ids)
 
 
 def longer_or_shorter(tx: Transaction, conversations: Collection[Transcript]) -> set[str]:
-    """Find these conversations with more or fewer turns, whatever their ids are."""
+    """Find these conversations with more or fewer turns, or with another reply or prompt."""
     said, found = {_said(each) for each in conversations}, set()
     beginnings = {each[:length] for each in said for length in range(1, len(each) + 1)}
+    openings = {each for each in map(_opening, conversations) if len(each) >= _SHORTEST_TELLING}
     for batch in batches(ids_opening_like(tx, conversations)):
         for name, other in get_conversations(tx, batch).items():
             its = _said(other)
-            if its in beginnings or any(its[:length] in said for length in range(1, len(its))):
+            is_longer = any(its[:length] in said for length in range(1, len(its)))
+            if its in beginnings or is_longer or _opening(other) in openings:
                 found.add(name)
     return found
 
@@ -58,6 +60,11 @@ def repeating(
 def _said(conversation: Transcript) -> tuple[str, ...]:
     """Return the messages without the placeholders' numbers, which vary between copies."""
     return tuple(PLACEHOLDER.sub("<>", each.content) for each in conversation.messages)
+
+
+def _opening(conversation: Transcript) -> str:
+    messages = zip(conversation.messages, _said(conversation), strict=True)
+    return next((text for message, text in messages if message.role == "user"), "")
 
 
 def _beginnings(conversation: Transcript) -> Iterable[tuple[str, ...]]:

@@ -1,12 +1,13 @@
 """Finds an end user's conversations, in any spelling of their id and under any key."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from curation.model.pseudonyms import is_lost, tag_in, tag_of, value_digest
-from curation.sampling.catalog.end_users import end_user_in, letter_cases, people_in
+from curation.sampling.catalog.end_users import end_user_in, letter_cases, own_names, people_in
 from curation.sampling.catalog.files import CatalogFiles
 from curation.sampling.catalog.identity import short, spelling_hash, subject_hash
 from curation.store.conversations.records import metadata_of_all, provenance_of
@@ -59,16 +60,26 @@ def with_unknown_end_user(tx: Transaction) -> set[str]:
     }
 
 
-def _named_in_metadata(key: bytes, tx: Transaction, name: str) -> set[str]:
-    """Find the conversations whose metadata names the end user.
+def named_as_someone_else(key: bytes, tx: Transaction, name: str) -> set[str]:
+    """Find the conversations that name this person under any key, as their agent for instance."""
+    is_theirs = _matcher(key, name)
+    return {
+        conversation_id
+        for conversation_id, _, metadata in metadata_of_all(tx)
+        if not name.isdigit() and any(is_theirs(value) for value, _ in people_in(metadata))
+    }
 
-    A bare number counts only under an end user's key, because account 17 is seldom user 17.
-    """
-    folded, tag = name.casefold(), tag_of(value_digest(key, name))
+
+def _named_in_metadata(key: bytes, tx: Transaction, name: str) -> set[str]:
+    is_theirs = _matcher(key, name)
     return {
         conversation_id
         for conversation_id, end_user, metadata in metadata_of_all(tx)
-        for value, is_end_users_key in people_in(metadata)
-        if value.casefold() == folded or tag_in(value) == tag
-        if not name.isdigit() or (is_end_users_key and end_user is None)
+        if any(map(is_theirs, own_names(metadata, has_end_user=end_user is not None)))
     }
+
+
+def _matcher(key: bytes, name: str) -> Callable[[str], bool]:
+    """Match a value as it was logged, or as its pseudonym."""
+    folded, tag = name.casefold(), tag_of(value_digest(key, name))
+    return lambda value: value.casefold() == folded or tag_in(value) == tag

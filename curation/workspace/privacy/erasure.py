@@ -25,7 +25,7 @@ from curation.workspace.core.folder_files import automatic_backups
 from curation.workspace.golden.held_cases import end_needless_holds
 from curation.workspace.privacy.case_erasure import GoldenErasure, GoldenTraces, golden_traces
 from curation.workspace.privacy.cleanup import purge_deleted
-from curation.workspace.privacy.end_users import with_unknown_end_user
+from curation.workspace.privacy.end_users import named_as_someone_else, with_unknown_end_user
 from curation.workspace.privacy.erasure_targets import (
     Targets,
     block_targets,
@@ -140,7 +140,10 @@ def _report(
     traces = golden_traces(context, ids, keep_approved=request.keeps_cases)
     labels, verdicts = stored.count_rows(tx, ids)
     answers = ("kept_labels", "kept_verdicts") if request.keeps_answers else ("labels", "verdicts")
-    unknown = with_unknown_end_user(tx) - ids if request.kind == "subject" else set()
+    unknown, named = set[str](), set[str]()
+    if request.subject is not None:
+        unknown = with_unknown_end_user(tx) - ids
+        named = named_as_someone_else(context.key, tx, request.subject.strip()) - ids
     return ErasureReport(
         kind=request.kind,
         ids=tuple(sorted(ids)),
@@ -149,6 +152,7 @@ def _report(
         catalog_rows=in_catalog,
         look_alikes=tuple(look_alikes(tx, targets)),
         unknown_end_user=tuple(sorted(unknown)),
+        named_in=tuple(sorted(named)),
         judges=tuple(sorted({judge for judge, _ in judges_shown(tx, ids)})),
         automatic_backups=tuple(map(str, automatic_backups(context.folder))),
         **dict(zip(answers, (labels, verdicts), strict=True)),

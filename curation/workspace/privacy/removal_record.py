@@ -1,7 +1,7 @@
 """The record of what was erased or removed, kept as a file beside the backups.
 
 A backup cannot know what was erased after it was made, so a restore reads this file as well.
-It holds keyed hashes and counts, and no text.
+It holds keyed hashes, counts and the backup folders, and no text of a conversation.
 """
 
 import os
@@ -48,15 +48,17 @@ def stored_record(tx: Transaction) -> RemovalRecord:
     )
 
 
-def publish_record(folder: Path, tx: Transaction) -> None:
+def publish_record(folder: Path, tx: Transaction, *, even_empty: bool = False) -> None:
     """Update the record in `backups/` and in every other folder that holds backups.
 
     Call it under the write lock, so that an older record never replaces a newer one.
     """
-    if (record := stored_record(tx)).is_empty:
-        return
-    write_record(_backups_folder(folder), record)
-    for place in _noted_folders(folder):
+    places = _noted_folders(folder)
+    names = frozenset(str(each).encode(errors="replace").decode() for each in places)
+    record = stored_record(tx).model_copy(update={"folders": names})
+    if not record.is_empty:
+        write_record(_backups_folder(folder), record)
+    for place in places if even_empty or not record.is_empty else ():
         try:
             if not place.is_dir():
                 raise BadInput("The folder is not there.")
@@ -100,11 +102,13 @@ def find_record(
         files += found
     places = [backup.resolve().parent, Path.cwd(), *map(Path, filter(None, [manifest.folder]))]
     files += (file for place in places for file in _files_in(place, name))
-    files = sorted({file.resolve() for file in files})
-    record = RemovalRecord(workspace=manifest.workspace)
-    for file in files:
-        record = record.joined(_read(file, manifest.workspace))
-    return record, files
+    record, read = RemovalRecord(workspace=manifest.workspace), set[Path]()
+    while unread := {file.resolve() for file in files} - read:
+        for file in sorted(unread):
+            record = record.joined(_read(file, manifest.workspace))
+        read |= unread
+        files = [file for place in record.folders for file in _files_in(Path(place), name)]
+    return record, sorted(read)
 
 
 def _files_in(place: Path, name: str) -> list[Path]:

@@ -64,6 +64,11 @@ def erasure_caveats(report: ErasureReport) -> list[str]:
             f"{_some(report.unknown_end_user)}. Importing their logs again notes it, unless that "
             "end user is erased already. Otherwise erase them by their ids."
         )
+    if report.named_in:
+        said.append(
+            "These name them under another key, such as an agent's or a recipient's, so they stay "
+            f"unless you erase them by their ids: {_some(report.named_in)}."
+        )
     if report.judges:
         said.append(
             f"An example of these judges is among them: {_some(report.judges)}. Their reasons "

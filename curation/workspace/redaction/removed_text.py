@@ -17,8 +17,8 @@ from curation.workspace.redaction.hidden_text import hide_copy, unhidden, value_
 
 
 def scopes_of(key: bytes, conversation_id: str, known: Provenance) -> set[str]:
-    """Return the hashes that another turn, version or export of a conversation would share."""
-    hashes = (known.thread_hash, known.source_id_hash, known.content_hash)
+    """Return the hashes that a conversation shares with its turns, copies and end user."""
+    hashes = (known.thread_hash, known.source_id_hash, known.content_hash, known.subject_hash)
     return {source_id_hash(key, conversation_id), *filter(None, hashes)}
 
 
