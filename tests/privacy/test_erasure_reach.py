@@ -35,6 +35,7 @@ def erased(context, **whose):
         {"user_id": "SHOP-77a"},
         {"customer_id": "shop-77A"},
         {"Member ID": "shop-77a"},
+        {"customer": {"id": "shop-77a", "plan": "gold"}},
         {"metadata": {"customer": {"id": "Shop-77a"}}},
         {"user_id": "staff-1", "metadata": {"account_id": "shop-77a"}},
     ],

@@ -64,6 +64,7 @@ _NAMES = {
     "scores": usual("scores"),
 }
 _NAMES_A_USER = re.compile(r"(?=\S*[\d@])\S+")
+_PEOPLE = ("customer", "member", "patient", "visitor", "subscriber", "student")
 _PLAIN_TIMES = usual("timestamp created_at")
 
 
@@ -246,6 +247,9 @@ def _metadata(
             metadata[key] = status_of(value)
         elif key == "feedback":
             metadata[key] = first(value, "rating", "value", "score", "thumbs", "type")
+        elif plain_name(key) in _PEOPLE and (named := first(value, "id", "email")):
+            # Erasure finds an end user by such a key.
+            metadata.setdefault(f"{key}_id", named)
     if own := fields.get("metadata"):
         own = own if type(own) is dict else decoded(own)
         metadata.update(own if isinstance(own, dict) else {layout.keys["metadata"]: own})
