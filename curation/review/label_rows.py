@@ -13,11 +13,11 @@ from curation.model.answers import (
     is_doubt,
     yes_or_no_among,
 )
+from curation.model.counted_labels import answer_in, blind_labels, current_labels
 from curation.model.label import Label, LabelContent
 from curation.model.people import name_key
 from curation.model.queue import Queue
 from curation.model.rubric import Question
-from curation.review.counted_labels import blind_labels, current_labels
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def labels_in(queue: Queue, rows: Sequence[AnswerRow], *, where: str) -> list[Ta
 
 def _rows(queue: Queue, label: Label) -> Iterator[AnswerRow]:
     for question in queue.questions:
-        if answer := SKIPPED if label.status == "skipped" else label.answers.get(question.key):
+        if answer := answer_in(label, question.key):
             yield AnswerRow(
                 item_id=label.conversation_id,
                 rater=label.reviewer,

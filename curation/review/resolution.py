@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from curation.errors import BadInput
+from curation.model.counted_labels import answered_labels
 from curation.model.label import Resolution
 from curation.model.queue import Queue
 from curation.model.rubric import Question
 from curation.model.votes import ItemSummary, Vote
-from curation.review.counted_labels import current_labels
 from curation.review.resolution_views import ResolutionState
 
 
@@ -99,9 +99,8 @@ def resolution_states(
 
 def _answered(history: Iterable[Vote]) -> defaultdict[int, list[Vote]]:
     answered = defaultdict(list)
-    for label in current_labels(history):
-        if label.status == "answered":
-            answered[label.item_id].append(label)
+    for label in answered_labels(history):
+        answered[label.item_id].append(label)
     return answered
 
 

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from curation.review.counted_labels import current_labels
+from curation.model.counted_labels import current_labels
 from curation.store.queues.records import get_queue
 from curation.store.review.labels import label_history
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from curation.errors import BadInput, Conflict, NotAllowed
-from curation.review.counted_labels import blind_labels, current_labels
+from curation.model.counted_labels import blind_labels, current_labels
 from curation.store.queues.records import get_queue, items_of, set_closed
 from curation.store.review.labels import label_history
 from curation.workspace import open_workspace

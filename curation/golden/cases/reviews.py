@@ -9,10 +9,10 @@ from pydantic import JsonValue
 from curation.golden.case import Case, is_same_output
 from curation.model.answers import NOT_APPLICABLE
 from curation.model.conversation import Message, Transcript
+from curation.model.counted_labels import answered_labels
 from curation.model.label import FirstFailure, Label, Resolution
 from curation.model.output import Output
 from curation.model.queue import Queue
-from curation.review.counted_labels import current_labels
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Review:
     def of(
         cls, queue: Queue, history: Iterable[Label], resolved: Iterable[Resolution], reason: str
     ) -> "Review":
-        labels = tuple(each for each in current_labels(history) if each.status == "answered")
+        labels = tuple(answered_labels(history))
         answers = {each.question: each.answer for each in resolved}
         return cls(queue, labels, answers, reason if queue.kind == "flagged" else "")
 

@@ -17,7 +17,8 @@ from curation.model.search import Hit, Hits, Search
 from curation.store.conversations.records import HAS_TEXT, conversations
 from curation.store.db.schema import Transaction, rows_among
 from curation.store.judges.verdicts import verdicts
-from curation.store.queues.records import get_queue, items, queues
+from curation.store.queues.records import LABELS_COUNT, get_queue, items, queues
+from curation.store.review.counted_labels import IS_CURRENT
 from curation.store.review.labels import labels
 
 COUNTED_AHEAD = 1000
@@ -131,18 +132,11 @@ def _any_is(
 
 def _labelled(queue_id: int | None, *, correlated: bool) -> sa.Select[Any]:
     """Conversations with an answer that still counts, practice aside."""
-    later = labels.alias()
-    replaced = sa.exists().where(
-        later.c.item_id == labels.c.item_id,
-        later.c.reviewer == labels.c.reviewer,
-        later.c.id > labels.c.id,
-        later.c.status != "late",
-    )
     query = sa.select(items.c.conversation_id).join(labels).join(queues)
-    query = query.where(labels.c.status == "answered", ~replaced)
+    query = query.where(labels.c.status == "answered", IS_CURRENT)
     if correlated:
         query = query.where(items.c.conversation_id == conversations.c.id)
-    return query.where(queues.c.kind != "practice" if queue_id is None else queues.c.id == queue_id)
+    return query.where(LABELS_COUNT if queue_id is None else queues.c.id == queue_id)
 
 
 def _terms(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from curation.errors import Conflict, NotFound
+from curation.model.counted_labels import UNCOUNTED_QUEUE_KIND, labels_count_in
 from curation.model.people import name_key
 from curation.model.queue import Item, Queue, QueueKind, QueuePlan, Sample, SampledItem
 from curation.model.rubric import RubricVersion
@@ -72,6 +73,7 @@ items = sa.Table(
     ),
 )
 
+LABELS_COUNT = queues.c.kind != UNCOUNTED_QUEUE_KIND
 ITEMS = sa.select(*items.c[tuple(Item.model_fields)])
 
 
@@ -116,6 +118,11 @@ def get_queue(tx: Transaction, name: str) -> Queue:
 
 def get_queue_by_id(tx: Transaction, queue_id: int) -> Queue:
     return _queue(tx, tx.execute(sa.select(queues).where(queues.c.id == queue_id)).one())
+
+
+def counted_queues(tx: Transaction) -> list[Queue]:
+    """The queues whose labels count, oldest first."""
+    return list(filter(labels_count_in, all_queues(tx)))
 
 
 def all_queues(tx: Transaction) -> list[Queue]:
@@ -213,7 +220,7 @@ def _queue_under(rubric: RubricVersion, row: sa.Row[Any]) -> Queue:
 
 def items_for(tx: Transaction, conversation_ids: Iterable[str]) -> list[tuple[Queue, list[Item]]]:
     """Their items by queue, the oldest queue first. Practice is no review, so it is left out."""
-    query = ITEMS.join(queues).where(queues.c.kind != "practice").order_by(items.c.conversation_id)
+    query = ITEMS.join(queues).where(LABELS_COUNT).order_by(items.c.conversation_id)
     found = defaultdict(list)
     for batch in batches(conversation_ids):
         for item in read_items(tx, query.where(items.c.conversation_id.in_(batch))):

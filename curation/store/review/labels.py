@@ -95,7 +95,7 @@ def status_of_submission(tx: Transaction, reviewer: str, submission_id: str) -> 
 def label_history(
     tx: Transaction, queue: Queue, *, item: Item | None = None, reviewer: str | None = None
 ) -> list[Label]:
-    """Every label ever given, oldest first. `review.counting` says which of them count."""
+    """Every label ever given, oldest first. `model.counted_labels` says which of them count."""
     plain = [labels.c[name] for name in Label.model_fields if name in labels.c]
     query = sa.select(*plain, labels.c.category_ids, items.c.conversation_id).join(items)
     query = query.where(items.c.id == item.id if item else items.c.queue_id == queue.id)

@@ -13,9 +13,10 @@ from curation.model.queue import Item, Queue
 from curation.model.votes import ItemSummary, Vote
 from curation.store.conversations.records import conversations
 from curation.store.db.schema import Transaction, rows_among
-from curation.store.queues.records import by_queue, items, queues
+from curation.store.queues.records import LABELS_COUNT, by_queue, items, queues
 from curation.store.review.applied_categories import applied_categories
 from curation.store.review.categories import present_categories
+from curation.store.review.counted_labels import IS_CURRENT
 from curation.store.review.labels import labels
 
 # Few labels differ in these, so each text is parsed once.
@@ -73,14 +74,6 @@ def category_uses(tx: Transaction) -> Counter[int]:
 
 
 def _counting(*columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
-    """Of the labels that `review.counting.current_labels` keeps, outside practice."""
-    later = labels.alias()
-    replaced = sa.exists().where(
-        later.c.item_id == labels.c.item_id,
-        later.c.reviewer == labels.c.reviewer,
-        later.c.id > labels.c.id,
-        later.c.status != "late",
-    )
+    """Select these columns of the labels that count."""
     query = sa.select(*columns).select_from(labels.join(items).join(queues))
-    counts = labels.c.status.in_(["answered", "skipped"]) & ~replaced
-    return query.where(queues.c.kind != "practice", counts)
+    return query.where(LABELS_COUNT, IS_CURRENT)

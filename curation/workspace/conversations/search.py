@@ -6,6 +6,7 @@ For curators, because a log's metadata may hold scores that a reviewer must not 
 from collections import Counter, defaultdict
 
 from curation.errors import BadInput
+from curation.model.counted_labels import labels_count_in
 from curation.model.pseudonyms import is_lost
 from curation.model.queue import Item, Queue
 from curation.model.search import ConversationAnswers, ConversationPage, Hits, QueueAnswers, Search
@@ -102,7 +103,7 @@ def reveal_answers(context: Context, conversation_id: str) -> ConversationAnswer
 
 def _places(tx: Transaction, conversation_id: str) -> list[tuple[Queue, Item]]:
     queues = (get_queue_by_id(tx, each) for each in queues_holding(tx, conversation_id))
-    return [(q, get_item(tx, q, conversation_id)) for q in queues if q.kind != "practice"]
+    return [(q, get_item(tx, q, conversation_id)) for q in queues if labels_count_in(q)]
 
 
 def _awaits_me(context: Context, tx: Transaction, queue: Queue, item: Item) -> bool:

@@ -16,7 +16,7 @@ from curation.store.access.people import register_person
 from curation.store.conversations.records import provenance_of, with_text
 from curation.store.db.schema import Transaction
 from curation.store.judges.versions import judge_history, record_judge_version
-from curation.store.queues.records import all_queues, find_item
+from curation.store.queues.records import counted_queues, find_item
 from curation.store.review.rubrics import comparable_digests
 from curation.workspace.core.context import Context, needs
 from curation.workspace.review.blindness import note_exposure
@@ -170,12 +170,12 @@ def _refuse_reach_into_server(context: Context, definition: JudgeDefinition) -> 
 def _resolved_answer(tx: Transaction, question: Question, conversation_id: str) -> str | None:
     """From the newest queue that asked this question and has settled it."""
     comparable = comparable_digests(tx, question.digest())
-    for queue in reversed(all_queues(tx)):
+    for queue in reversed(counted_queues(tx)):
         asked, item = (
             queue.rubric.rubric.question(question.key),
             find_item(tx, queue, conversation_id),
         )
-        if queue.kind != "practice" and item and asked and asked.digest() in comparable:
+        if item and asked and asked.digest() in comparable:
             for resolution in resolutions_of(tx, queue, item):
                 if resolution.question == asked.key:
                     return resolution.answer

@@ -15,7 +15,7 @@ from curation.model.rubric import Question, Scope
 from curation.model.votes import Judgement
 from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import judged_questions, judgements
-from curation.store.queues.records import all_queues
+from curation.store.queues.records import counted_queues
 from curation.store.review.rubrics import comparable_digests
 from curation.workspace.core.context import Context
 from curation.workspace.judges.files import rubric_question
@@ -142,7 +142,7 @@ def calibration_evidence(
         for each in judgements(tx, judge=version.judge)
         if given_by(version, each) and each.question.casefold() == key.casefold()
     ]
-    queues = [each for each in all_queues(tx) if each.kind != "practice"]
+    queues = counted_queues(tx)
     question = _question_today(context, version, key, verdicts, queues)
     scope: Scope = verdicts[-1].scope if verdicts else "conversation"
     judge = judge_evidence(tx, version, question, scope, verdicts)

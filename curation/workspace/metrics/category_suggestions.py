@@ -11,7 +11,7 @@ from curation.review.failure_reports import Suggestion
 from curation.review.label_validation import failed_questions
 from curation.review.note_clusters import MOST_NOTES, cluster_notes
 from curation.store.access.people import register_person
-from curation.store.queues.records import all_queues
+from curation.store.queues.records import counted_queues
 from curation.store.review.applied_categories import apply_category
 from curation.workspace.core.context import Context, needs
 from curation.workspace.review.blindness import note_exposure
@@ -89,11 +89,10 @@ def accept_suggestion(
 
 def _groups(context: Context, queue_name: str | None) -> list[_Group]:
     with context.database.reading() as tx:
-        queues = [reviewed_queue(tx, queue_name)] if queue_name else all_queues(tx)
+        queues = [reviewed_queue(tx, queue_name)] if queue_name else counted_queues(tx)
         noted = [
             label
             for queue in queues
-            if queue.kind != "practice"
             for label in shown_labels(tx, queue)
             if _describes_a_failure(queue, label)
         ]

@@ -11,12 +11,11 @@ from curation.agreement.majority import TeamAnswers, team_answers
 from curation.agreement.options import Options
 from curation.agreement.rates.sample_design import Design
 from curation.errors import BadInput
-from curation.model.answers import SKIPPED
+from curation.model.counted_labels import answer_in, answered_labels, blind_labels, current_labels
 from curation.model.label import Resolution
 from curation.model.queue import Queue, Sample
 from curation.model.rubric import Question
 from curation.model.votes import ItemSummary, Vote
-from curation.review.counted_labels import blind_labels, current_labels
 from curation.review.resolution import current_decisions
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import samples_of
@@ -49,9 +48,8 @@ class QueueEvidence:
     @cached_property
     def current(self) -> dict[str, list[Vote]]:
         labels = defaultdict(list)
-        for label in current_labels(self.history):
-            if label.status == "answered":
-                labels[label.conversation_id].append(label)
+        for label in answered_labels(self.history):
+            labels[label.conversation_id].append(label)
         return dict(labels)
 
     @cached_property
@@ -180,6 +178,6 @@ def answers_shown(labels: Iterable[Vote], key: str) -> list[ReviewerAnswer]:
 def _answers(labels: Iterable[Vote], key: str) -> Answers:
     answers = defaultdict[str, dict[str, str]](dict)
     for label in labels:
-        if answer := SKIPPED if label.status == "skipped" else label.answers.get(key):
+        if answer := answer_in(label, key):
             answers[label.conversation_id][label.reviewer] = answer
     return dict(answers)

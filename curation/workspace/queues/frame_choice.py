@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from curation.model.counted_labels import labels_count_in
 from curation.model.queue import LeftOut, Queue
 from curation.model.sampling import Filters
 from curation.sampling.catalog.database import Catalog
@@ -89,7 +90,7 @@ def _was_picked_over(context: Context, so_far: SampleRequest, catalog: Catalog) 
     with context.database.reading() as tx:
         favouring = [q for q in all_queues(tx) if not _is_plain(tx, q, so_far.plan.filters)]
         # A practice queue replays what was reviewed elsewhere.
-        reviewed = set(reviewed_ids(tx, [q for q in favouring if q.kind != "practice"]))
+        reviewed = set(reviewed_ids(tx, [q for q in favouring if labels_count_in(q)]))
     return catalog.count_among(keys_of(context, reviewed - set(so_far.ids))) > 0
 
 

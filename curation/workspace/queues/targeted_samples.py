@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from pydantic import JsonValue
 
 from curation.errors import BadInput
+from curation.model.counted_labels import current_labels
 from curation.model.label import Resolution
 from curation.model.progress import ReportProgress
 from curation.model.queue import Queue, Sample, SampledItem
 from curation.model.sampling import ANY_QUESTION
-from curation.review.counted_labels import current_labels
 from curation.sampling.catalog.database import CatalogRow
 from curation.sampling.catalog.files import CatalogFiles
 from curation.sampling.strategies.similarity import text_of
 from curation.sampling.strategies.targeted import FailureModel, Pick, TargetedSearch
 from curation.store.conversations.records import get_conversation, get_conversations
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import all_queues
+from curation.store.queues.records import counted_queues
 from curation.store.review.labels import label_history
 from curation.workspace.conversations.populations import Population, StoredPopulation, keys_of
 from curation.workspace.core.context import Context
@@ -98,9 +98,9 @@ class TargetedSampler:
 def _failures(tx: Transaction, question: str) -> dict[str, bool]:
     """Whether each labelled conversation failed the question. A tied vote says nothing."""
     margins: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    for queue in all_queues(tx):
+    for queue in counted_queues(tx):
         asked = {each.key: each for each in queue.questions}
-        for conversation_id, key, answer in _answers(tx, queue) if queue.kind != "practice" else ():
+        for conversation_id, key, answer in _answers(tx, queue):
             passes = asked[key].passes(answer)
             if passes is not None and question.casefold() in (ANY_QUESTION, key.casefold()):
                 margins[conversation_id][key] += 1 if passes else -1

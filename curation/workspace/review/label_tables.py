@@ -8,12 +8,12 @@ from curation.errors import BadInput, Conflict
 from curation.logs.answer_tables import read_answers
 from curation.logs.files.locations import InputFile
 from curation.model.answers import SKIPPED, AnswerRow
+from curation.model.counted_labels import blind_labels, can_be_blind_in, current_labels
 from curation.model.label import Label
 from curation.model.people import Actor
 from curation.model.plurals import counted
 from curation.model.queue import Item, Queue
 from curation.model.record import Record
-from curation.review.counted_labels import blind_labels, current_labels
 from curation.review.label_rows import TableLabel, labels_in, rows_of
 from curation.store.access.people import recorded_name, register_person
 from curation.store.conversations.records import get_conversations
@@ -139,7 +139,7 @@ def _store(context: Context, tx: Transaction, queue: Queue, item: Item, label: T
     last_blind, latest = _only(blind_labels(history)), _only(current_labels(history))
     # Whatever the table says, a change made after seeing the others' answers is not blind.
     revised_in_sight = bool(history) and was_exposed(tx, reviewer, item.conversation_id)
-    blind = label.blind and queue.kind == "sample" and not revised_in_sight
+    blind = label.blind and can_be_blind_in(queue) and not revised_in_sight
     earlier = last_blind if blind else latest
     if label.repeats(earlier) or (label.blind and label.repeats(last_blind)):
         return False

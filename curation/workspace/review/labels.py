@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from curation.errors import BadInput, NotFound
 from curation.model.conversation import Transcript
+from curation.model.counted_labels import can_be_blind_in
 from curation.model.label import Category, LabelContent, LabelStatus, Stage, Submission
 from curation.model.queue import Item, Queue
 from curation.review.label_validation import check_label
@@ -54,7 +55,7 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
                 content,
                 reviewer=reviewer,
                 status=status,
-                blind=queue.kind == "sample" and not was_exposed(tx, reviewer, conversation.id),
+                blind=can_be_blind_in(queue) and not was_exposed(tx, reviewer, conversation.id),
                 category_ids=category_ids(context, tx, content.categories),
                 at=context.now(),
                 submission_id=submission.submission_id,

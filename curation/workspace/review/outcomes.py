@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 
 from curation.errors import BadInput
+from curation.model.counted_labels import current_labels, labels_count_in
 from curation.model.label import Resolution, ShownLabel
 from curation.model.queue import Item, Queue
-from curation.review.counted_labels import current_labels
 from curation.review.resolution import Disagreement, resolution_states, settle
 from curation.review.resolution_views import ResolutionState
 from curation.store.access.people import recorded_name, simulated_people
 from curation.store.db.schema import Transaction
 from curation.store.queues.counts import answered_queues
-from curation.store.queues.records import all_queues, get_queue
+from curation.store.queues.records import counted_queues, get_queue
 from curation.store.review.applied_categories import applied_categories_in
 from curation.store.review.assignments import conversations_leased_to
 from curation.store.review.labels import label_history
@@ -41,7 +41,7 @@ def resolutions_of(tx: Transaction, queue: Queue, item: Item | None = None) -> l
 def reviewed_queue(tx: Transaction, name: str) -> Queue:
     """A queue whose labels are the team's own, which a practice queue's are not."""
     queue = get_queue(tx, name)
-    if queue.kind == "practice":
+    if not labels_count_in(queue):
         raise BadInput(f"'{queue.name}' is for practice. Use the queue that it replays.")
     return queue
 
@@ -50,7 +50,7 @@ def reviewed_queue(tx: Transaction, name: str) -> Queue:
 def reviewed_queue_names(context: Context) -> list[str]:
     """The likeliest wanted first: those with answers, a round before `flagged`, the newest."""
     with context.database.reading() as tx:
-        queues = [queue for queue in reversed(all_queues(tx)) if queue.kind != "practice"]
+        queues = counted_queues(tx)[::-1]
         answered = answered_queues(tx)
     queues.sort(key=lambda queue: (queue.id not in answered, queue.kind == "flagged"))
     return [queue.name for queue in queues]
