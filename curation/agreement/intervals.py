@@ -1,4 +1,4 @@
-"""Intervals from seeded posterior draws, so that one table always gives one answer."""
+"""Confidence intervals from seeded posterior draws, so that the same data gives the same result."""
 
 from functools import cache
 
@@ -14,17 +14,17 @@ TAILS = (0.025, 0.975)
 
 
 def seeded() -> np.random.Generator:
-    """A fresh generator for each statistic, so none depends on what was computed before it."""
+    """Make a generator for one statistic, so that it does not depend on earlier ones."""
     return np.random.default_rng(1960)
 
 
 def mass_draws(counts: Numbers, random: np.random.Generator) -> Numbers:
-    """`DRAWS` arrays shaped like `counts`. Each, over its sum, is a Dirichlet(counts) draw."""
+    """Draw `DRAWS` arrays shaped like `counts`. Normalised, each is a Dirichlet(counts) draw."""
     return random.standard_gamma(counts, size=(DRAWS, *counts.shape))
 
 
 def from_draws(value: float, draws: Numbers) -> Estimate:
-    """The middle 95% of the draws. With two columns, each bound comes from its own."""
+    """Take the middle 95% of the draws. With two columns, each bound uses its own column."""
     for_low, for_high = draws.T if draws.ndim == 2 else (draws, draws)
     low = np.quantile(for_low[np.isfinite(for_low)], TAILS[0])
     high = np.quantile(for_high[np.isfinite(for_high)], TAILS[1])
@@ -32,10 +32,10 @@ def from_draws(value: float, draws: Numbers) -> Estimate:
 
 
 def leaning_priors(options: int) -> Numbers:
-    """The imaginary items in a table of answers: for its lower bound, and for its upper.
+    """The pseudo-counts to add to a table of answers, for its lower and its upper bound.
 
-    With thirty items a cell is often empty by luck, and a bootstrap takes it for impossible. Each
-    bound imagines 1.2 more items, two thirds of them of the kind that would move it outwards.
+    With thirty items a cell is often empty by luck, and a bootstrap would treat it as impossible.
+    Each bound adds 1.2 items, two thirds of them in the cells that move that bound outwards.
     """
     agreeing = np.eye(options) / options
     disagreeing = (1 - np.eye(options)) / max(options * (options - 1), 1)
@@ -44,13 +44,13 @@ def leaning_priors(options: int) -> Numbers:
 
 @cache
 def imagined_draws(options: int) -> Numbers:
-    """Draws of those items, to add to the draws of any table. Gamma variables add their shapes."""
+    """Draws of those pseudo-counts. They can be added to any table's, as Gamma shapes add up."""
     draws = mass_draws(leaning_priors(options), np.random.default_rng(1968))
     draws.flags.writeable = False
     return draws
 
 
 def around(value: float, low: float, high: float) -> Estimate:
-    """A prior pulls an interval off an extreme value such as 100%, so it is stretched back."""
+    """Make an estimate, widening the interval if a prior has pulled it off a value like 100%."""
     value, low, high = (round(float(each), 12) + 0.0 for each in (value, low, high))
     return Estimate(value=value, low=min(low, value), high=max(high, value))

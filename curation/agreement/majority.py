@@ -1,4 +1,4 @@
-"""The team's answer to each item, which a judge is held to and a pass rate counts."""
+"""The team's answer to each item, which is the ground truth for judges and pass rates."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -12,10 +12,10 @@ from curation.model.answers import NOT_APPLICABLE
 
 @dataclass(frozen=True)
 class TeamAnswers:
-    """An item that was read has a side, is `tied`, or is `undecided`: all its answers reserved.
+    """Each item that was read has a side, is `tied`, or is `undecided` (only reserved answers).
 
-    The `inapplicable` among the undecided lie outside the question. The others have an answer
-    that we do not know, so the rest of their stratum speaks for them.
+    The question does not apply to the `inapplicable` ones among the undecided. The others have a
+    true answer that is unknown, so they are estimated from the rest of their stratum.
     """
 
     sides: dict[str, str]
@@ -35,7 +35,7 @@ class TeamAnswers:
 def team_answers(
     options: Options, answers: Answers, resolved: Mapping[str, str] | None = None
 ) -> TeamAnswers:
-    """The resolution, else the majority. Answers become pass or fail before the vote."""
+    """Take each item's resolution, or else the majority of its answers as passes and fails."""
     ballots = {item: tuple(given.values()) for item, given in answers.items()}
     ballots |= {item: (answer,) for item, answer in (resolved or {}).items()}
     sides, tied, undecided = {}, set(), set()

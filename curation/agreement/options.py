@@ -1,4 +1,4 @@
-"""What the statistics need to know of a question."""
+"""A question's options, as the statistics use them."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -22,11 +22,11 @@ class Options:
 
     @property
     def sides(self) -> tuple[str, ...]:
-        """What a judge and people are compared on: pass and fail, where some options pass."""
+        """The classes of the confusion matrix: pass and fail, or the options if none passes."""
         return (PASS, FAIL) if self.passing else self.values
 
     def side_of(self, answer: str) -> str | None:
-        """None for a reserved answer, which is neither a pass nor a fail."""
+        """The class of an answer. None for a reserved answer, which neither passes nor fails."""
         if answer not in self.values or answer in self.doubts:
             return None
         if not self.passing:

@@ -1,4 +1,4 @@
-"""Reports on agreement and on pass rates."""
+"""Reports on inter-rater agreement and on pass rates."""
 
 from typing import Literal
 
@@ -22,7 +22,7 @@ class Finding(Record):
 
 
 class PairAgreement(Record):
-    """Two reviewers. `table` has a row for each answer of `a`, and a column for each of `b`.
+    """Agreement of two reviewers. `table` has `a`'s answers in rows and `b`'s in columns.
 
     `agreement` is `observed` with its interval.
     """
@@ -40,7 +40,7 @@ class PairAgreement(Record):
 
 
 class GroupAgreement(Record):
-    """All reviewers at once, on the `shared_items` that two or more of them answered."""
+    """Agreement of all reviewers, on the `shared_items` that two or more of them answered."""
 
     shared_items: int
     agreement: Statistic
@@ -48,9 +48,9 @@ class GroupAgreement(Record):
 
 
 class ReviewerAgreement(GroupAgreement):
-    """`table` counts each two answers to one item once, on or above its diagonal.
+    """Inter-rater agreement on one question. `pass_fail` is that on passing and failing alone.
 
-    `pass_fail` is the agreement that is left once answers have become pass or fail.
+    `table` counts each pair of answers to one item once, on or above its diagonal.
     """
 
     items: int
@@ -70,9 +70,9 @@ class ReviewerAgreement(GroupAgreement):
 
 
 class JudgeFigures(Record):
-    """A judge against people. `table` has their answers in rows and its own in columns.
+    """A judge's accuracy. `table` is the confusion matrix, with people's answers in rows.
 
-    The table holds plain counts, also where the statistics are `weighted`. It leaves out the
+    The matrix holds plain counts, even where the statistics are `weighted`. It leaves out the
     `unanswered` items, to which the judge gave neither a pass nor a fail, and the `unsettled` ones,
     to which people gave neither. The rates `at_worst` count each of those as a miss.
     """
@@ -92,7 +92,7 @@ class JudgeFigures(Record):
 
 
 class Assessment(Record):
-    """A standing, with its reason and about how many more human labels would settle it."""
+    """A trust status, with its reason and about how many more human labels would settle it."""
 
     standing: TrustStatus
     why: str
@@ -101,7 +101,7 @@ class Assessment(Record):
 
 
 class JudgeAgreement(JudgeFigures, Assessment):
-    """`abstained` counts the verdicts not applicable, cannot tell and skipped.
+    """A judge's accuracy and trust status. `abstained` counts reserved answers but errors.
 
     `versions` are all those that have answered in the queue, and `version` is the one shown.
     """
@@ -123,7 +123,7 @@ class QuestionAgreement(ReviewerAgreement):
 
 
 class CategoryAgreement(Record):
-    """`named` counts the shared items for which anybody named this category."""
+    """Agreement on one category. `named` counts the shared items where anybody named it."""
 
     category: str
     named: int
@@ -132,7 +132,7 @@ class CategoryAgreement(Record):
 
 
 class CategoriesAgreement(Record):
-    """Among `items` for which two or more reviewers named a category."""
+    """Agreement on categories, among the `items` where two or more reviewers named one."""
 
     items: int
     any_in_common: Statistic
@@ -140,7 +140,7 @@ class CategoriesAgreement(Record):
 
 
 class AgreementReport(Record):
-    """`split` says which items the judges' figures rest on."""
+    """Agreement on all questions. `split` says which items the judges' figures come from."""
 
     queue: str | None = None
     split: Literal["test", "all"]
@@ -161,7 +161,7 @@ class StratumRate(Record):
 
 
 class QuestionRate(Record):
-    """`worth` is the number of random labels that would give an interval as tight."""
+    """One question's pass rate. `worth` is its effective sample size."""
 
     labelled: int
     pass_rate: Statistic
@@ -178,9 +178,9 @@ class QuestionRate(Record):
 
 
 class RateReport(Record):
-    """`rival_judges` are those to choose among, where several have answered one question.
+    """Pass rates for the population that `stands_for` names. Without one, no rate is defined.
 
-    `stands_for` names the population, with its filters. Without one, no rate is defined.
+    `rival_judges` are the judges to choose among, where several have answered one question.
     """
 
     queue: str | None = None

@@ -1,4 +1,4 @@
-"""Statistics as people read them."""
+"""Formatting statistics, each with its confidence interval."""
 
 from collections.abc import Mapping
 
@@ -14,7 +14,7 @@ STANDING_WORDS: dict[TrustStatus, str] = {
 
 
 def percent(statistic: Statistic) -> str:
-    """Such as `84% (77 to 90%)`."""
+    """Format a share, as in `84% (77 to 90%)`."""
     if not isinstance(statistic, Estimate):
         return UNDEFINED
     value, low, high = map(whole_percent, (statistic.value, statistic.low, statistic.high))
@@ -22,21 +22,21 @@ def percent(statistic: Statistic) -> str:
 
 
 def whole_percent(share: float) -> str:
-    """Only all is 100 and only none is 0, so a share close to either keeps a decimal."""
+    """Format a percentage. A share close to 0 or 100% keeps a decimal, so as not to round to it."""
     if share in (0, 1) or 0.005 < share < 0.995:
         return f"{100 * share:.0f}"
     return f"{min(max(100 * share, 0.1), 99.9):.1f}"
 
 
 def decimal(statistic: Statistic) -> str:
-    """Such as `0.71 (0.52 to 0.84)`."""
+    """Format a coefficient, as in `0.71 (0.52 to 0.84)`."""
     if not isinstance(statistic, Estimate):
         return UNDEFINED
     return f"{statistic.value:z.2f} ({statistic.low:z.2f} to {statistic.high:z.2f})"
 
 
 def points(statistic: Statistic) -> str:
-    """A difference of two shares, such as `+4 points (-2 to +11)`."""
+    """Format a difference of two shares, as in `+4 points (-2 to +11)`."""
     if not isinstance(statistic, Estimate):
         return UNDEFINED
     value, low, high = (100 * each for each in (statistic.value, statistic.low, statistic.high))
@@ -44,11 +44,11 @@ def points(statistic: Statistic) -> str:
 
 
 def listed(counts: Mapping[str, int]) -> str:
-    """Such as `3 errored, 1 tied`, without those that are none."""
+    """List the counts that are not zero, as in `3 errored, 1 tied`."""
     return ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in counts.items() if n)
 
 
 def roughly(number: float) -> int:
-    """Rounded up to a figure that claims no precision: 7, 25, 140."""
+    """Round up to a figure that claims no precision, such as 7, 25 or 140."""
     step = 1 if number <= 10 else 5 if number <= 100 else 10
     return max(1, int(-(-number // step)) * step)

@@ -39,7 +39,7 @@ class Prices(Record):
 
 
 class JudgeDefinition(Record):
-    """`code` is the digest of a function's source. It is worked out, and never read from a file."""
+    """A judge's settings. `code` is the computed digest of a function's source, not a setting."""
 
     rubric: str = Field(default="default", pattern=KEY_PATTERN)
     question: str = Field(pattern=KEY_PATTERN)
@@ -119,11 +119,11 @@ class JudgeDefinition(Record):
         return self.model_copy(update={"code": code})
 
     def with_present_code(self) -> Self:
-        """With the function's source as it is now, where that can be found from here."""
+        """Add the digest of the function's current source, if that can be found from here."""
         return self.with_code(code_digest(self.function)) if self.function else self
 
     def reply_settings(self) -> list[object]:
-        """All that shapes a reply, apart from the text that is sent."""
+        """The settings that affect a reply, apart from the text that is sent."""
         model = [self.provider, self.model, self.base_url, self.function, self.temperature]
         code = [self.code] if self.code else []  # So that a version without any keeps its digest.
         return [*model, self.max_output_tokens, self.structured_output, self.request, *code]

@@ -20,16 +20,16 @@ _SMALLEST_WINDOW = 2000
 
 class Client(Protocol):
     def ask(self, request: Request) -> Reply:
-        """Raises `NoAnswer`. Threads may call it at once."""
+        """Send a request, or raise `NoAnswer`. Several threads may call this at once."""
 
     def close(self) -> None: ...
 
 
 @dataclass(frozen=True)
 class Judgement:
-    """`reason` is the model's or the server's own text, so redact it before it is stored.
+    """A judge's answer. An error also has a `failure`, and a `cause` that we worded.
 
-    An error has a `failure`, and a `cause` in our words.
+    `reason` is the model's or the server's own text, so redact it before it is stored.
     """
 
     answer: str
@@ -48,7 +48,7 @@ def open_client(
     timeout: float = TIMEOUT_SECONDS,
     retries: int = RETRIES,
 ) -> Client:
-    """`allowed_modules` must come from the person at the terminal, never from a file or the app."""
+    """Open a judge's client. `allowed_modules` must come from the terminal, never from the app."""
     if definition.function:
         from curation.judging.clients.python_function import PythonClient
 
@@ -68,7 +68,7 @@ def open_client(
 
 
 def judge_transcript(judge: PreparedJudge, client: Client, transcript: Transcript) -> Judgement:
-    """Whatever goes wrong gives the answer `error`, and never a fail."""
+    """Ask a judge about a conversation. Any fault gives the answer `error`, never a fail."""
     return ask(client, request_for(judge, transcript))
 
 
@@ -97,7 +97,7 @@ def _check_before_sending(request: Request) -> None:
 
 
 def _paid_for(request: Request, reply: Reply) -> Judgement:
-    """Where the server counts no tokens they are estimated, so that the cost cap still holds."""
+    """Record the tokens used. If the server gave no count, estimate it, so the cost cap holds."""
     counted_in, counted_out = reply.input_tokens, reply.output_tokens
     model = reply.model if isinstance(reply.model, str) and reply.model.isprintable() else ""
     return Judgement(

@@ -21,7 +21,7 @@ _FOR_MODELS = ("temperature", "max_output_tokens", *_HINTS)
 
 
 def judge_toml(definition: JudgeDefinition) -> str:
-    """A first draft, with the optional fields as comments."""
+    """Write a new judge's file, with the optional fields as comments."""
     fields = definition.model_dump(mode="json", exclude_none=True)
     lines = ["# Any change here makes a new version, which has to earn its own standing."]
     if definition.function:
@@ -39,7 +39,7 @@ def judge_toml(definition: JudgeDefinition) -> str:
 
 
 def with_example(text: str, example: JudgeExample) -> str:
-    """Adds the example, or corrects the answer of one that is there."""
+    """Add an example to a judge's file, or correct the answer of one that is already there."""
     document = tomlkit.parse(text)
     if "examples" not in document:
         document["examples"] = tomlkit.aot()

@@ -14,9 +14,10 @@ class ShownExample(Record):
 
 
 class PreparedJudge(Record):
-    """`version` is its definition's digest. `threshold` is set for a judge that gives scores.
+    """A judge that is ready to run. `version` is its definition's digest.
 
-    `answered_by` is the model whose verdicts its standing rests on, as the replies named it.
+    `threshold` is set for a judge that gives scores. `answered_by` is the model whose verdicts its
+    trust status is based on, as the replies named it.
     """
 
     name: str
@@ -30,7 +31,7 @@ class PreparedJudge(Record):
 
     @property
     def conversation_ids(self) -> tuple[str, ...]:
-        """The conversations whose text it holds."""
+        """The conversations whose text is in its examples."""
         return tuple(each.conversation_id for each in self.examples)
 
     @property

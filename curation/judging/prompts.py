@@ -34,7 +34,7 @@ class Request:
 
     @cached_property
     def estimated_tokens(self) -> int:
-        """Meant to err on the high side, since no tokenizer fits every model."""
+        """A deliberately high estimate of the prompt's size, as no tokenizer fits every model."""
         return len(f"{self.system}{self.user}".encode(errors="replace")) // _BYTES_A_TOKEN
 
     @property
@@ -49,7 +49,7 @@ class Request:
         }
 
     def digest(self) -> str:
-        """Equal for requests that ask the same model the same thing."""
+        """Identify the request. Those that ask the same model the same thing share a digest."""
         return digest_of([self.judge.definition.reply_settings(), self.system, self.user])
 
 
@@ -70,7 +70,7 @@ def request_for(judge: PreparedJudge, transcript: Transcript) -> Request:
 
 
 def as_data(transcript: Transcript) -> str:
-    """The tag holds the text's own digest, so the text cannot hold the tag.
+    """Enclose a conversation in a tag made from its digest, so that it cannot contain the tag.
 
     JSON keeps each message on its own line, so none can pose as another speaker.
     """

@@ -24,7 +24,7 @@ class NoAnswer(Exception):
 
 @dataclass(frozen=True)
 class Reply:
-    """`problem` is set where the reply was paid for, but refused or cut off.
+    """A model's reply. `problem` is set if it was paid for, but was refused or cut off.
 
     A Python function's reply has its `answer` already, and its text is the reason.
     """
@@ -38,10 +38,10 @@ class Reply:
 
 
 def read_reply(text: str, question: Question, shown: str = "") -> tuple[str, str]:
-    """The answer and the reason. `shown` is the conversation as the judge was sent it.
+    """Read the answer and the reason. `shown` is the conversation as the judge was sent it.
 
-    A guess is worse than an error, so prose is not searched: an object in it may be a quotation
-    or a supposition. The verdict is the whole reply, and is not taken from the conversation.
+    A guess is worse than an error, so prose is not searched: an object in it may be a quotation or
+    a supposition. The verdict must be the whole reply, and not a copy from the conversation.
     """
     said = text.strip()
     fields = _whole_object(said)
@@ -72,20 +72,20 @@ def _reason(fields: dict[str, Any]) -> str:
 
 
 def _is_copied(fields: dict[str, Any], shown: str) -> bool:
-    """A judge that agrees with an answer in the conversation still gives a reason of its own."""
+    """Whether the verdict was copied from the conversation. A real one has its own reason."""
     reason = _reason(fields)
     copy = f"reason:{reason}" if reason else f"answer:{fields['answer']}"
     return _bare(copy) in _bare(shown)
 
 
 def _bare(text: str) -> str:
-    """Without what a copy may change: escapes, quotation marks, spacing and case."""
+    """Remove what a copy may change: escapes, quotation marks, spacing and letter case."""
     text = re.sub(r"(?<!\\)\\+u([0-9a-fA-F]{4})", lambda found: chr(int(found[1], 16)), text)
     return re.sub(r"\\+[nrt]?|[^\w:]", "", text).casefold()
 
 
 def _whole_object(text: str) -> dict[str, Any] | None:
-    """The text as one object with an answer, in a code fence or not."""
+    """Parse the whole text as one object with an answer, with or without a code fence."""
     bare = re.sub(r"\A`+(json)?", "", text, flags=re.IGNORECASE).rstrip("`")
     try:
         value = json.loads(bare, strict=False, object_pairs_hook=_without_repeats)
@@ -95,7 +95,7 @@ def _whole_object(text: str) -> dict[str, Any] | None:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """A quotation that was not escaped can add a second `answer` to the object."""
+    """Refuse a repeated key, since an unescaped quotation can add a second `answer`."""
     fields = {key.lower(): each for key, each in pairs}
     if len(fields) < len(pairs):
         raise ValueError("a key is repeated")

@@ -1,4 +1,4 @@
-"""Sending many requests at once, within a cost cap, and stopping when there is no point."""
+"""Sending many requests at once, and stopping at the cost cap or after repeated failures."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -15,7 +15,7 @@ FAILED_CALLS_IN_A_ROW = 5
 
 
 class Run(Generic[K]):
-    """Afterwards, `capped` or `broken_by` says why it stopped early, if it did."""
+    """One run of a judge. Afterwards, `capped` or `broken_by` says why it stopped early."""
 
     def __init__(
         self, client: Client, *, concurrency: int, prices: Prices | None, max_cost: float | None
@@ -34,7 +34,7 @@ class Run(Generic[K]):
         return self._prices.cost(self.input_tokens, self.output_tokens)
 
     def judgements(self, requests: Iterable[tuple[K, Request]]) -> Iterator[tuple[K, Judgement]]:
-        """In the order that they arrive. Requests in flight at a stop are still waited for."""
+        """Yield judgements as they arrive. Requests in flight at a stop are still waited for."""
         for key, request in requests:
             while self._sent and not self._affords(request):
                 yield from self._arrivals()
@@ -49,12 +49,12 @@ class Run(Generic[K]):
             yield from self._arrivals()
 
     def _is_full(self) -> bool:
-        """Under a cap the first request goes alone, in case its cost is far from the estimate."""
+        """Whether to wait. Under a cap the first request goes alone, to check the estimate."""
         untried = self._max_cost is not None and not self.input_tokens
         return len(self._sent) >= (1 if untried else self._concurrency)
 
     def _affords(self, request: Request) -> bool:
-        """Each request in flight holds the most that it can cost."""
+        """Whether the cap allows this request, if all those in flight cost the most they can."""
         if self._max_cost is None:
             return True
         unpaid = [request, *(sent for _, sent in self._sent.values())]
@@ -80,7 +80,7 @@ class Run(Generic[K]):
 
 
 def _ask_in_background(client: Client, request: Request) -> Future[Judgement]:
-    """Not in a pool, whose threads would keep the process alive for minutes after Ctrl+C."""
+    """Ask in a daemon thread. A pool would keep the process alive for minutes after Ctrl+C."""
     future: Future[Judgement] = Future()
 
     def work() -> None:

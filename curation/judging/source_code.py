@@ -24,7 +24,7 @@ _IMPORTERS = {"import_module", "__import__"}
 
 
 class _Module(NamedTuple):
-    """A package has `folders` for its submodules, and a namespace package has no `file`."""
+    """Where a module is. A package has `folders`, and a namespace package has no `file`."""
 
     file: Path | None
     folders: Sequence[Path] = ()
@@ -38,7 +38,7 @@ class Sources(NamedTuple):
 
 
 def code_digest(function: str) -> str | None:
-    """Of `module:name`. None where some of its code cannot be found and read from here."""
+    """Compute the digest for `module:name`. None if some of its code cannot be found or read."""
     module = function.partition(":")[0]
     with suppress(OSError):
         digests, unseen = team_sources(module)
@@ -48,7 +48,7 @@ def code_digest(function: str) -> str | None:
 
 
 def team_sources(module: str) -> Sources:
-    """The judge's own package counts wherever it lies."""
+    """Read a module and the team's modules that it imports. Its own package always counts."""
     own = module.partition(".")[0]
     sources, seen, waiting = Sources({}, []), set(), [module]
     missing, changes_path = [], False
@@ -101,7 +101,7 @@ def _loads_unnamed_code(node: ast.AST) -> bool:
 
 
 def _found(name: str) -> _Module:
-    """Where an import would find it. `find_spec` would run a submodule's parents."""
+    """Find a module as an import would. `find_spec` alone would run a submodule's parents."""
     parent, _, last = name.rpartition(".")
     if parent:
         return _in_folders(last, _found(parent).folders)
@@ -128,7 +128,7 @@ def _in_folders(name: str, folders: Sequence[Path]) -> _Module:
 
 
 def _imports(tree: ast.AST, package: str) -> Iterator[str]:
-    """Each name that may be a module, in a function's body too."""
+    """Yield each imported name that may be a module, including imports inside functions."""
     for node in ast.walk(tree):
         with suppress(ImportError):  # A relative import that reaches above its package.
             match node:

@@ -1,4 +1,4 @@
-"""Answers that are no option, and the row of an answers table."""
+"""Reserved answers, the spellings of answers, and the row of an answers table."""
 
 import re
 import unicodedata
@@ -32,14 +32,14 @@ YES_OR_NO = _WORDS | _LETTERS | _DIGITS
 
 
 def answer_key(answer: str) -> str:
-    """What two spellings of one answer share: `Cannot tell` is `cannot_tell`, and `4.0` is `4`."""
+    """Normalise an answer's spelling: `Cannot tell` is `cannot_tell`, and `4.0` is `4`."""
     typed = unicodedata.normalize("NFKC", answer).casefold().strip()
     key = "_".join(re.sub(r"(?<=\w)\.$", "", typed).split())
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", key)
 
 
 def reserved_spelled(answer: str) -> str | None:
-    """The reserved answer that is meant, unless it names an option: `N/A`, `Can't tell`."""
+    """Find the reserved answer that a text such as `N/A` or `Can't tell` stands for."""
     key = answer_key(answer)
     if key in RESERVED_ANSWERS:
         return key
@@ -57,10 +57,10 @@ def is_placeholder(key: str) -> bool:
 
 
 def yes_or_no_among(answers: Collection[str]) -> dict[str, bool]:
-    """Those of one question's answers that spell yes or no, whatever else was answered.
+    """Find those of one question's answers that mean yes or no.
 
-    A letter may be a grade or a choice, and a digit may be a score, so their company decides.
-    Other letters and numbers are no company while they are at most a tenth of the `answers`.
+    A letter may be a grade and a digit may be a score, so they mean yes or no only if the question
+    has no other letters or numbers. Others are ignored if they are at most a tenth of `answers`.
     """
     keys = Counter(answers)
     odd = [key for key in keys if key not in YES_OR_NO and re.fullmatch(r"\w|-?[\d.]+", key)]
@@ -77,7 +77,7 @@ def yes_or_no_among(answers: Collection[str]) -> dict[str, bool]:
 
 
 def _in_words(key: str) -> bool | None:
-    """`yes ✓` and `No!` say one thing, and `yes ✗` and `yes, but` do not."""
+    """Read words and symbols as yes or no. `yes ✓` is yes, but `yes ✗` and `yes, but` are None."""
     said = {_WORDS.get(each) for each in re.findall(r"[^\W_]+|[^_!\ufe0f]", key)}
     return said.pop() if len(said) == 1 else None
 

@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"[-+]?(\d{1,20}(\.\d{0,30})?|\.\d{1,30})([eE][-+]?\d{1,3})
 
 
 class JudgeVersion(Record):
-    """One state of a judge. Verdicts name it by `digest`. An imported one has no definition."""
+    """One version of a judge. Verdicts name it by `digest`. An imported one has no definition."""
 
     judge: str
     version: int
@@ -68,9 +68,9 @@ class Scoring(Record):
 
 
 def digest_to_show(verdicts: Sequence[Judgement]) -> str:
-    """Of one judge's verdicts, oldest first, the version to show where none is chosen.
+    """Choose the version to show by default, from one judge's verdicts, oldest first.
 
-    That is the last to have answered nearly as many as any, so that a failed run hides nothing.
+    It is the newest that answered nearly as many as any other, so a failed run hides nothing.
     """
     answered = Counter(each.judge_digest for each in verdicts if each.answer != ERROR)
     enough = _NEARLY_ALL * max(answered.values(), default=0)
@@ -85,7 +85,7 @@ def score_in(answer: str) -> float | None:
 
 
 def scoring_for(question: Question, given: Mapping[str, int], chosen: float | None) -> Scoring:
-    """`given` counts how often the judge gave each answer."""
+    """Decide how to read a judge's answers. `given` counts how often it gave each one."""
     if chosen is not None:
         return Scoring(question=question, numeric=True, threshold=chosen, chosen=True)
     if not _are_scores(question, given):
@@ -98,7 +98,7 @@ def scoring_for(question: Question, given: Mapping[str, int], chosen: float | No
 
 
 def _are_scores(question: Question, given: Mapping[str, int]) -> bool:
-    """On a scale of 1 to 4, a 1.0 among fractions is a score, and a stray 7 is a mistake."""
+    """Whether the answers are scores. Among fractions 1.0 is one, but a stray 7 is a mistake."""
     answered = {answer: n for answer, n in given.items() if answer not in RESERVED_ANSWERS}
     outside = {
         answer: score

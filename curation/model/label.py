@@ -1,4 +1,4 @@
-"""What people and judges say about conversations."""
+"""Reviewers' labels, the team's resolutions, judges' verdicts and failure categories."""
 
 from typing import Literal
 
@@ -16,7 +16,7 @@ Stage = Literal["prompt", "retrieval", "tool", "model", "post-processing", "othe
 
 
 class FirstFailure(Record):
-    """The assistant message, and perhaps which of its tool calls, where it first went wrong."""
+    """The assistant message, and perhaps its tool call, where the conversation first failed."""
 
     message: int = Field(ge=0)
     tool_call: int | None = Field(default=None, ge=0)
@@ -33,7 +33,7 @@ class LabelContent(Record):
 
 
 class Submission(LabelContent):
-    """A label on its way from the card. Sending one `submission_id` twice stores one label."""
+    """A label as the review card sends it. Sending one `submission_id` twice stores one label."""
 
     submission_id: str = Field(min_length=8, max_length=64, pattern=r"^[\w-]+$")
     conversation_id: str
@@ -46,7 +46,7 @@ class Submission(LabelContent):
 
 
 class Label(LabelContent):
-    """A stored label. Its categories go by their present names."""
+    """A stored label, with the current names of its categories."""
 
     id: int
     item_id: int

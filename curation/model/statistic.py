@@ -1,4 +1,4 @@
-"""A statistic has an interval, or says why it has no value."""
+"""A statistic, which has a confidence interval or says why it has no value."""
 
 from pydantic import FiniteFloat
 
@@ -6,7 +6,7 @@ from curation.model.record import Record
 
 
 class Estimate(Record):
-    """A value with its 95% interval."""
+    """A value with its 95% confidence interval."""
 
     value: FiniteFloat
     low: FiniteFloat

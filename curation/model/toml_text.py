@@ -1,4 +1,4 @@
-"""TOML as people write it: settings, rubrics and judges."""
+"""Reading the TOML files that people write: settings, rubrics and judges."""
 
 import tomllib
 from typing import Any

@@ -1,4 +1,4 @@
-"""Labels, items and verdicts as plain tuples, for the statistics that read a whole queue of them.
+"""Labels, items and verdicts as plain tuples, for statistics that read a whole queue.
 
 Checking a record costs ten times as much as reading its row, and these were checked when stored.
 """
@@ -11,7 +11,7 @@ from curation.model.rubric import Scope
 
 
 class Vote(NamedTuple):
-    """What counts of a `Label`. Equal `answers` are one object, so never change it."""
+    """The fields of a `Label` that statistics use. Never change `answers`, which is shared."""
 
     id: int
     item_id: int
@@ -27,7 +27,7 @@ class Vote(NamedTuple):
 
 
 class ItemSummary(NamedTuple):
-    """What counts of an `Item`."""
+    """The fields of an `Item` that statistics use."""
 
     id: int
     conversation_id: str
@@ -37,7 +37,7 @@ class ItemSummary(NamedTuple):
 
 
 class Judgement(NamedTuple):
-    """What counts of a `Verdict`. Its reason is long, and is looked up by `id` when it is shown."""
+    """The fields of a `Verdict` that statistics use. Its long reason is looked up by `id`."""
 
     id: int
     conversation_id: str

@@ -1,4 +1,4 @@
-"""The failure categories that a new workspace starts with, by where the application broke."""
+"""The failure categories that a new workspace starts with, each with its stage."""
 
 from curation.model.label import Stage
 

@@ -29,9 +29,9 @@ class GroupShare(Share):
 
 
 class RankedFailure(Failure, Share):
-    """`left_out` conversations were not applicable, unclear or skipped.
+    """A failure and its share of the conversations, of which the `tied` await a decision.
 
-    `tied` ones await a decision.
+    The `left_out` conversations were not applicable, unclear or skipped.
     """
 
     description: str
@@ -42,14 +42,12 @@ class RankedFailure(Failure, Share):
 
 
 class FailureReport(Record):
-    """Commonest first. The shares stand for the population that `stands_for` names.
+    """A queue's failures, most common first, as shares of the population in `stands_for`.
 
-    With a `caveat`, that is the reviewed items and nothing more, and `failing` has no share.
-
+    With a `caveat`, the population is only the reviewed items, and `failing` has no share.
     `failing` counts the conversations that failed any question, and `uncategorised` those of them
-    that have no category. `tied` ones have a question that awaits a decision. `fields` are
-    the metadata keys that are worth splitting by. `ungrouped` ones are in no group, because
-    redaction left nothing to tell their value by.
+    that have no category. `tied` ones have a question that awaits a decision. `fields` are the
+    metadata keys worth splitting by. `ungrouped` ones lost their value to redaction.
     """
 
     queue: str
@@ -77,7 +75,7 @@ class FailureExample(Record):
 
 
 class FailureExamples(Record):
-    """One page. `withheld` examples are left out because the acting person holds them."""
+    """A page of examples. `withheld` ones are left out as the person is reviewing them now."""
 
     examples: tuple[FailureExample, ...]
     total: int
@@ -85,13 +83,13 @@ class FailureExamples(Record):
 
 
 class CategoryUse(Category):
-    """`labels` counts those that count now, outside practice queues."""
+    """A category, with the number of counted labels that have it."""
 
     labels: int
 
 
 class Suggestion(Record):
-    """Notes that say much the same. `id` lasts for as long as the group is the same labels."""
+    """A group of similar notes. Its `id` stays the same while the group has the same labels."""
 
     id: str
     name: str

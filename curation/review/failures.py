@@ -19,8 +19,8 @@ _GRAVEST_FIRST = get_args(Finding)
 class ReviewedConversation:
     """One reviewed conversation. It counts once, however many people labelled it.
 
-    `findings` has the team's word on each question that can fail. The labels' categories include
-    those that a curator applied. One that was only skipped has no labels.
+    `findings` has the team's answer to each question that can fail. The labels' categories include
+    those that a curator applied. A conversation that was only skipped has no labels.
     """
 
     id: str
@@ -45,7 +45,7 @@ class ReviewedConversation:
         return "failed" if failure.name in self.categories else "passed"
 
     def _overrules(self, label: Vote) -> bool:
-        """A label's categories explain its fails, so they go when the team upholds none of them."""
+        """Whether the team upheld none of the label's fails, so that its categories are dropped."""
         findings = {
             self.findings[each.key] for each in failed_questions(self.rubric, label.answers)
         }

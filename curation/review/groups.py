@@ -15,7 +15,7 @@ Values = Mapping[str, Mapping[str, str]]
 
 
 def telling_fields(values: Values) -> tuple[str, ...]:
-    """The keys that make several groups of several, which an id or a latency does not."""
+    """Find the metadata keys worth grouping by. An id or a latency has too many values."""
     seen = defaultdict(set)
     for metadata in values.values():
         for key in metadata:
@@ -26,7 +26,7 @@ def telling_fields(values: Values) -> tuple[str, ...]:
 
 
 def by_field(key: bytes, values: Values, field: str) -> dict[str, str]:
-    """Each conversation's group, unless redaction lost its value. The rarest values share one."""
+    """Group conversations by a value that redaction kept. The rarest values share one group."""
     logged = {each: metadata.get(field, MISSING) for each, metadata in values.items()}
     groups = comparable_values(key, logged)
     counts = Counter(groups.values())
@@ -40,7 +40,7 @@ def by_period(times: Mapping[str, datetime | None], period: Period) -> dict[str,
 
 
 def group_order(group: str) -> tuple[bool, bool, int, str]:
-    """Whole numbers by size, then words and dates, then the leftovers."""
+    """A sort key for groups: whole numbers by size, then words and dates, then the rest."""
     number = group.isdecimal()
     return group in (MISSING, OTHER), not number, len(group) if number else 0, group.casefold()
 

@@ -22,7 +22,7 @@ from curation.model.rubric import Question
 
 @dataclass(frozen=True)
 class TableLabel:
-    """All that a table says in one rater's name about one item. No answers means a skip."""
+    """One rater's label for one item, as read from a table. Without answers, it is a skip."""
 
     conversation_id: str
     rater: str
@@ -30,7 +30,7 @@ class TableLabel:
     content: LabelContent
 
     def on_top_of(self, earlier: Label | None) -> LabelContent:
-        """A table may cover some questions only, and has no column for some parts of a label."""
+        """Merge this with an earlier label, since a table may hold only parts of a label."""
         if earlier is None or not (earlier.answers and self.content.answers):
             return self.content
         answers = earlier.answers | self.content.answers
@@ -53,14 +53,14 @@ class TableLabel:
 
 
 def rows_of(queue: Queue, history: Sequence[Label]) -> list[AnswerRow]:
-    """Each reviewer's latest label, after their last blind one where that is another."""
+    """Export each reviewer's latest label, preceded by their last blind one if that differs."""
     counted = {label.id: label for label in (*blind_labels(history), *current_labels(history))}
     ordered = sorted(counted.values(), key=lambda each: (each.item_id, each.reviewer, each.id))
     return [row for label in ordered for row in _rows(queue, label)]
 
 
 def labels_in(queue: Queue, rows: Sequence[AnswerRow], *, where: str) -> list[TableLabel]:
-    """Blind labels come first, as they did in life. Every row's question must be the queue's."""
+    """Read rows as labels, with the blind ones first. Each row's question must be the queue's."""
     grouped = defaultdict(list)
     for row in rows:
         grouped[row.item_id, name_key(row.rater), row.blind].append(row)
@@ -116,7 +116,7 @@ def _answer(question: Question, row: AnswerRow, where: str) -> str:
 
 
 def _synonym(question: Question, key: str) -> str | None:
-    """`Y`, `TRUE` and `1` are a question's yes, if it has just one."""
+    """Find the option that a synonym means, such as `Y`, `TRUE` or `1` for the only yes."""
     if is_doubt(key):
         return CANNOT_TELL
     options = {answer_key(option): option for option in question.options}

@@ -10,7 +10,7 @@ from curation.model.pseudonyms import is_lost, tag_in, tag_of, value_digest
 
 
 def plain_values(metadata: Mapping[str, JsonValue]) -> dict[str, str]:
-    """Each text, number and truth value as text. Lists, tables and blanks are left out."""
+    """Convert each string, number and boolean to text. Lists, objects and blanks are left out."""
     return {
         key: _as_text(value)
         for key, value in metadata.items()
@@ -19,7 +19,7 @@ def plain_values(metadata: Mapping[str, JsonValue]) -> dict[str, str]:
 
 
 def comparable_values(key: bytes, values: Mapping[str, str]) -> dict[str, str]:
-    """One field's value by conversation, spelled alike wherever the log had the same one.
+    """Give one field's values the same spelling wherever the log had the same value.
 
     A word may be taken for a name in one conversation and kept in the next. Conversations whose
     value was redacted without a pseudonym are left out, since they need not have shared one.

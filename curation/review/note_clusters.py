@@ -35,14 +35,14 @@ _UNTELLING = ENGLISH_STOP_WORDS | _EVERYWHERE | {"did", "didn", "does", "doesn",
 
 @dataclass(frozen=True)
 class NoteCluster:
-    """`members` are positions among the notes, the most typical first."""
+    """A group of similar notes. `members` are their positions, with the most typical first."""
 
     members: tuple[int, ...]
     words: tuple[str, ...]
 
 
 def cluster_notes(notes: Sequence[str]) -> list[NoteCluster]:
-    """Largest first. Average linkage on the TF-IDF of parts of words, which forgives a typo."""
+    """Cluster notes by the TF-IDF of parts of words, which forgives typos. Largest is first."""
     words = {position: told for position, note in enumerate(notes) if (told := _words(note))}
     if len(words) < SMALLEST_CLUSTER:
         return []
@@ -69,7 +69,7 @@ def _words(note: str) -> list[str]:
 
 
 def _shared(notes: Sequence[Sequence[str]], most: int = 3) -> tuple[str, ...]:
-    """The words in most notes, in the order of the most typical, so that they read as a phrase."""
+    """Find the most common words, in the order of the most typical note, to read as a phrase."""
     counts = Counter(word for note in notes for word in dict.fromkeys(note))
     commonest = {word for word, _ in counts.most_common(most)}
     return tuple(word for word in counts if word in commonest)

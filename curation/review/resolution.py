@@ -1,4 +1,4 @@
-"""How reviewers' answers to one question become the team's answer."""
+"""Resolution (adjudication): how reviewers' answers to one question become the team's answer."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,7 +24,7 @@ class Disagreement:
         return [label.answers[self.question.key] for label in self.labels]
 
     def same_side_answer(self) -> str | None:
-        """Where all pass or all fail: the commonest answer, and of equals the one listed first."""
+        """The most common answer, if all pass or all fail. On a tie, the option listed first."""
         sides = {self.question.passes(answer) for answer in self.answers}
         if sides not in ({True}, {False}):
             return None
@@ -38,7 +38,7 @@ def settle(
     history: Iterable[Vote],
     decided: Iterable[Resolution],
 ) -> Iterator[Resolution | Disagreement]:
-    """One outcome for each question of each item that has all its reviews, or has a decision."""
+    """Yield an outcome for each question of each item that is fully reviewed or has a decision."""
     decisions = {(each.item_id, each.question): each for each in decided}
     answered = _answered(history)
     for item in items:
@@ -60,7 +60,7 @@ def current_decisions(
     history: Iterable[Vote],
     decided: Iterable[Resolution],
 ) -> list[Resolution]:
-    """Of what `settle` gives, what somebody decided. Only what was accepted in bulk can lapse."""
+    """List the decisions that still apply. Only those that were accepted in bulk can lapse."""
     last = {(each.item_id, each.question): each for each in decided}.values()
     doubted = {each.item_id for each in last if each.how == "same_side"}
     votes = (vote for vote in history if vote.item_id in doubted)
@@ -76,7 +76,7 @@ def resolution_states(
     history: Iterable[Vote],
     decided: Iterable[Resolution],
 ) -> dict[str, dict[str, ResolutionState]]:
-    """Of what `settle` gives, by conversation and question. Items that are alike settle alike."""
+    """The state of each outcome, by conversation and question. Equal items are settled once."""
     answered, decisions = _answered(history), defaultdict(list)
     for decision in decided:
         decisions[decision.item_id].append(decision)
@@ -105,7 +105,7 @@ def _answered(history: Iterable[Vote]) -> defaultdict[int, list[Vote]]:
 
 
 def _stands(decision: Resolution, outcome: Resolution | Disagreement | None) -> bool:
-    """Nobody read what was accepted in bulk, so that lapses when a reviewer changes sides."""
+    """Whether a decision still applies. One accepted in bulk lapses if a reviewer changes sides."""
     if decision.how != "same_side":
         return True
     if not isinstance(outcome, Disagreement):
@@ -143,7 +143,7 @@ def resolution_state(outcome: Resolution | Disagreement) -> ResolutionState:
 
 
 def reason_for(outcome: Resolution | Disagreement, answer: str, written: str) -> str:
-    """Siding with a reviewer explains itself. Overruling everyone, or a decision, does not."""
+    """The reason to record. One must be written to overrule all reviewers or a settled answer."""
     if written:
         return written
     key = place_of(outcome)[1]

@@ -1,4 +1,4 @@
-"""What a person who resolves disagreements is shown, and what they send back."""
+"""What a person who resolves (adjudicates) disagreements is shown, and what they send back."""
 
 from typing import Any, Literal
 
@@ -23,7 +23,7 @@ class OpenItem(Record):
 
 
 class ResolvingStatus(Record):
-    """`questions` counts each question's items by standing.
+    """How far a queue is resolved. `questions` counts each question's items by state.
 
     `items` has those with a disagreement or a decision. It leaves out the `held_by_me` items that
     have a disagreement while the acting person holds their conversation for review.
@@ -48,7 +48,7 @@ class ResolvingStatus(Record):
 
 
 class QuestionState(Record):
-    """`answer` is the team's, where it has one. `decisions` is oldest first."""
+    """One question of an item, with the team's `answer` and past `decisions`, oldest first."""
 
     question: Question
     standing: ResolutionState
@@ -68,7 +68,7 @@ class ResolvingItem(Record):
 class Ruling(Record):
     """A person's answers to some of an item's questions. Sending it again changes nothing.
 
-    `decisions_seen` is the item's as it was shown, so that nobody overrules what they never saw.
+    `decisions_seen` counts the decisions that they were shown, so nobody overrules one unseen.
     """
 
     conversation_id: str

@@ -1,4 +1,4 @@
-"""Rubrics as TOML."""
+"""Reading and writing rubric files, which are TOML."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -15,7 +15,7 @@ _QUESTION_HEADER = re.compile(r"\s*\[\[\s*questions\s*\]\]")
 
 
 def parse_rubric(data: bytes, *, name: str, where: str) -> Rubric:
-    """A rubric is named after its file, whatever a copied `name` line says."""
+    """Read a rubric file. The rubric is named after the file, whatever a `name` line says."""
     lines = enumerate(data.decode("utf-8-sig", "replace").split("\n"), start=1)
     headers = [number for number, line in lines if _QUESTION_HEADER.match(line)]
     return build_rubric(parse_toml(data, where=where) | {"name": name}, where=where, lines=headers)
@@ -39,12 +39,12 @@ def build_rubric(fields: Mapping[str, Any], *, where: str, lines: Sequence[int] 
 
 
 def rubric_name_for(file_stem: str) -> str:
-    """`Support bot (1)` becomes `Support-bot-1`, since people name files freely."""
+    """Turn any file name into a rubric name: `Support bot (1)` becomes `Support-bot-1`."""
     return "-".join(re.findall(r"[A-Za-z0-9_-]+", file_stem)).strip("_-")[:64] or "rubric"
 
 
 def rubric_toml(rubric: Rubric) -> str:
-    """Text that `parse_rubric` reads back as the same rubric."""
+    """Write text that `parse_rubric` reads back as the same rubric."""
     head = _toml(rubric.model_dump(exclude={"name", "questions"}, exclude_defaults=True))
     return "\n".join([head, *map(_question_toml, rubric.questions)]).lstrip()
 

@@ -1,4 +1,4 @@
-"""A judge against people.
+"""A judge's confusion matrix and accuracy, with people's answers as the ground truth.
 
     accuracy = the share of items on which they agree
     TPR      = the share of people's passes that the judge passes
@@ -34,11 +34,11 @@ _OPPOSITE = {PASS: FAIL, FAIL: PASS}
 
 @dataclass(frozen=True)
 class LabelledSample:
-    """One design's items, with the side that people took and the judge's side or reserved answer.
+    """One sample's items, each with people's side and the judge's side or reserved answer.
 
-    `own_strata` says that the design's strata are this very judge's verdicts, and `as_drawn` that
-    they were fixed before the labels were drawn, so that another verdict would not move an item.
-    The `unsettled` items are those that people tied on, skipped or could not tell.
+    `own_strata` says that the design's strata are this judge's verdicts. `as_drawn` says that the
+    strata were fixed before sampling, so that another verdict would not move an item. The
+    `unsettled` items are those that people tied on, skipped or could not tell.
     """
 
     design: Design
@@ -59,7 +59,7 @@ class LabelledSample:
         return replace(self, design=self.design.without(items), unsettled=self.unsettled - items)
 
     def gap(self, sides: Sequence[str]) -> str | None:
-        """Why these labels cannot be weighted yet."""
+        """Say why these labels cannot be weighted yet, or return None if they can."""
         design = self.design
         if set(sides).isdisjoint(self._judged.values()):
             return None
@@ -71,19 +71,19 @@ class LabelledSample:
         return why_unread(sorted(missing)) if missing else None
 
     def can_be_weighted(self, sides: Sequence[str]) -> bool:
-        """An error decides this as a wrong verdict would, so that errors drop no sample."""
+        """Whether it can be weighted. Errors count as wrong verdicts, so they drop no sample."""
         return not (self._missed if tuple(sides) == (PASS, FAIL) else self).gap(sides)
 
     @cached_property
     def unanswered(self) -> list[str]:
-        """Labelled items with a reserved answer or none. None if the judge was never run here."""
+        """The labelled items without a usable verdict. Empty if the judge never ran here."""
         judged = self._judged
         if not any(judged.values()):
             return []
         return [item for item, said in judged.items() if said is None or said in RESERVED_ANSWERS]
 
     def at_worst(self, side: str) -> "LabelledSample":
-        """With the wrong verdict on each unanswered item, and people against it on the unsettled.
+        """The worst case for one side: every unanswered or unsettled item counts as a miss.
 
         A stratum of errors that nobody has read could hold anything, so it is taken to hold
         nothing but misses on this side.
@@ -144,7 +144,7 @@ class LabelledSample:
 def judge_figures(
     samples: Sequence[LabelledSample], sides: Sequence[str], *, blocked: str | None = None
 ) -> JudgeFigures:
-    """Over all the samples, which must share no item. `blocked` is a reason to give no figure."""
+    """Measure a judge on samples that share no item. `blocked` is a reason to give no figure."""
     gaps = [each.gap(sides) for each in samples]
     whole = [each for each, gap in zip(samples, gaps, strict=True) if not gap]
     table = _table(whole or samples, sides)
@@ -171,7 +171,7 @@ def _table(samples: Sequence[LabelledSample], sides: Sequence[str]) -> WeightedT
 
 
 def _at_worst(samples: Sequence[LabelledSample], sides: Sequence[str]) -> list[Statistic] | None:
-    """None where the judge left nothing unanswered, and people nothing unsettled."""
+    """The worst-case TPR and TNR, or None if no item is unanswered or unsettled."""
     if tuple(sides) != (PASS, FAIL):
         return None
     passes, fails = ([each.at_worst(side) for each in samples] for side in sides)

@@ -11,7 +11,7 @@ from curation.model.statistic import Statistic
 
 
 class QueueCalibration(Record):
-    """One queue's own figures. `left_out` says why it adds nothing to the total."""
+    """A judge's figures on one queue. `left_out` says why they add nothing to the total."""
 
     queue: str
     figures: JudgeFigures
@@ -20,7 +20,7 @@ class QueueCalibration(Record):
 
 
 class TrustOnDay(Record):
-    """The standing on the labels that had been given by the end of `day`."""
+    """The trust status on the labels that had been given by the end of `day`."""
 
     day: date
     n: int
@@ -30,7 +30,7 @@ class TrustOnDay(Record):
 
 
 class ThresholdAdvice(Record):
-    """What the `n` scores of the dev split gave at the threshold that suits them best."""
+    """The best threshold for the `n` scores of the dev split, and the rates that it gives."""
 
     threshold: float
     n: int
@@ -39,7 +39,7 @@ class ThresholdAdvice(Record):
 
 
 class NextQueue(Record):
-    """A draw by verdict from `pool`, and about how many usable human failures it would find."""
+    """A suggested sample by verdict from `pool`, and about how many failures it would find."""
 
     pool: str
     size: int
@@ -47,11 +47,11 @@ class NextQueue(Record):
 
 
 class Calibration(JudgeAgreement):
-    """One version of a judge on one question, over all queues. `reviewers` is the ceiling.
+    """The figures of one version of a judge on one question, over all queues.
 
-    `looks` counts the different results that the test split has shown for this judge, and
-    `variants_tested` the versions and thresholds among them. `simulated` names the judge and the
-    reviewers, where they are.
+    `reviewers` is the inter-rater agreement, which limits what a judge can reach. `looks` counts
+    the test-split evaluations with different results, and `variants_tested` the versions and
+    thresholds among them. `simulated` names whichever of the judge and reviewers are simulated.
     """
 
     question: str
@@ -72,7 +72,7 @@ class Calibration(JudgeAgreement):
 
 
 class Differences(Record):
-    """The new version's figures less the old one's, on the same items."""
+    """The new version's figures minus the old one's, on the same items."""
 
     n: int
     accuracy: Statistic
@@ -107,7 +107,7 @@ class AnsweredConversation(Record):
 
 
 class JudgeMistake(AnsweredConversation):
-    """`example_answer` is the option that the judge should have given."""
+    """A verdict that people disagree with. `example_answer` is the right option."""
 
     people: str
     example_answer: str

@@ -1,7 +1,7 @@
-"""The score from which a numeric judge should pass.
+"""Choosing the score from which a numeric judge passes.
 
-Trust needs both TPR and TNR, so the best threshold is where the lower of the two is highest on
-the ROC curve. Among equals it is the one with the highest sum (Youden, 1950).
+Trust needs both TPR and TNR, so the best threshold is where the lower of the two is highest on the
+ROC curve. On a tie, it is the one with the highest sum (Youden, 1950).
 """
 
 import math
@@ -17,7 +17,7 @@ FEWEST_ON_EACH_SIDE = 3
 
 
 def best_threshold(samples: Sequence[LabelledSample], scores: Mapping[str, float]) -> float | None:
-    """None until people have both passed and failed a few of the scored items."""
+    """Find the best threshold. None until people have passed and failed a few scored items."""
     rows = sorted(
         (scores[item], sample.people[item] == PASS, weight)
         for sample in samples
@@ -37,6 +37,6 @@ def best_threshold(samples: Sequence[LabelledSample], scores: Mapping[str, float
 
 
 def _roundest(above: float, at_most: float) -> float:
-    """Every number between two neighbouring scores cuts alike, so take the shortest."""
+    """Take the shortest number between two neighbouring scores, since all of them cut alike."""
     shortened = (math.floor(at_most * 10**digits) / 10**digits for digits in range(7))
     return next((each for each in shortened if above < each <= at_most), at_most)

@@ -1,8 +1,8 @@
-"""Whether a judge may stand in for people.
+"""The rule that decides whether a judge is trusted.
 
-Trusted: the lower bounds of both TPR and TNR reach the bar, with each item that the judge left
-unanswered or people left unsettled counted as a miss. Not trusted: either upper bound is under it
-on the other items. Accuracy plays no part, because a judge that passes everything has plenty.
+Trusted: the confidence intervals of TPR and TNR both lie at or above the bar, counting as a miss
+each item that the judge left unanswered or people left unsettled. Not trusted: on the other items,
+either interval lies under it. Accuracy is not used, as passing everything can make it high.
 """
 
 from bisect import bisect_left
@@ -31,7 +31,7 @@ _UNLABELLED = "some conversations that nobody has labelled"
 
 
 def assess(figures: JudgeFigures, bar: float = BAR, *, variants: int = 1) -> Assessment:
-    """`variants` counts the versions and thresholds that have been tried on the same labels."""
+    """Decide the trust status. `variants` counts the versions and thresholds tried so far."""
     tpr, tnr = figures.tpr, figures.tnr
     record = _record(tpr, tnr)
     if _falls_short(tpr, bar) or _falls_short(tnr, bar):
@@ -83,7 +83,7 @@ def judge_agreement(
 
 
 def without_trust(found: A, why: str | None) -> A:
-    """Where there is a reason `why` good figures prove nothing, they are not enough evidence."""
+    """Turn "trusted" into "not enough evidence", if there is a reason `why` to doubt it."""
     if why is None or found.standing != "trusted":
         return found
     return found.model_copy(update={"standing": "not_enough_evidence", "why": why})
@@ -99,7 +99,7 @@ def _reaches(rate: Statistic, bar: float, variants: int) -> bool:
 
 
 def _lower_bound(share: float, total: float, variants: int) -> float:
-    """The best of many tries looks better than it is, so they share one tail (Bonferroni)."""
+    """The lower bound, with a Bonferroni correction, as the best of many tries looks too good."""
     tail = TAILS[0] / (variants if variants >= MANY_VARIANTS else 1)
     return float(betaincinv(share * total + JEFFREYS, (1 - share) * total + JEFFREYS, tail))
 
@@ -132,7 +132,7 @@ def _record(tpr: Statistic, tnr: Statistic) -> str:
 
 
 def _more_labels(rate: Statistic, labels: int, bar: float, variants: int) -> int | None:
-    """How many more until the interval clears the bar, should the rate stay. 0 once it has."""
+    """How many more labels would settle it if the rate stayed the same. 0 once it is settled."""
     if _reaches(rate, bar, variants):
         return 0
     known = _to_plan_on(rate, bar) if isinstance(rate, Estimate) and labels >= _FEW_LABELS else None
@@ -151,7 +151,7 @@ def _more_labels(rate: Statistic, labels: int, bar: float, variants: int) -> int
 
 
 def _to_plan_on(rate: Estimate, bar: float) -> float:
-    """Nine of thirteen is on the bar by luck, and is no reason to stop labelling."""
+    """The rate to plan for. An uncertain one is moved off the bar, where it may lie by luck."""
     width = rate.high - rate.low
     least_gap = width / 5 if width > _NARROW else 0
     if abs(rate.value - bar) >= least_gap:

@@ -1,4 +1,4 @@
-"""Two versions of a judge on the same items.
+"""Comparing two versions of a judge on the same items.
 
 The three-way table of people, old verdict and new verdict is drawn as a whole, and each figure's
 difference is taken within a draw. As in McNemar's test (1947), only the items on which the two
@@ -23,7 +23,7 @@ from curation.model.statistic import Estimate, Statistic, Undefined
 def differences(
     pairs: Sequence[tuple[LabelledSample, LabelledSample]], sides: Sequence[str]
 ) -> Differences:
-    """Each pair is one sample with the old verdicts and with the new."""
+    """Compare two versions. Each pair is one sample, with the old and with the new verdicts."""
     shape = (len(sides),) * 3
     table = WeightedTable([_tally(old, new, sides) for old, new in pairs], shape)
     draws = table.draws(2 / table.counts.size)

@@ -1,4 +1,4 @@
-"""Agreement on failure categories.
+"""Inter-rater agreement on failure categories.
 
 Categories are optional, so a reviewer who names none has not said that none applies. Only items
 for which two or more reviewers each named one are compared.
@@ -14,7 +14,7 @@ from curation.agreement.reports import CategoriesAgreement, CategoryAgreement
 
 
 def category_agreement(named: Mapping[str, Mapping[str, Collection[str]]]) -> CategoriesAgreement:
-    """`named` holds, for each item, each reviewer's categories."""
+    """Measure agreement from `named`, which holds each reviewer's categories for each item."""
     naming = ([set(each) for each in given.values() if each] for _, given in sorted(named.items()))
     shared = [sets for sets in naming if len(sets) > 1]
     names = sorted({name for sets in shared for each in sets for name in each})

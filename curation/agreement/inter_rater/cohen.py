@@ -22,7 +22,7 @@ ALL_THE_SAME = "Every answer was the same, so chance explains all agreement."
 def cohen_kappa(
     table: Numbers, weighting: Weighting = "plain", draws: Numbers | None = None
 ) -> Statistic:
-    """For [[40, 9], [6, 45]] this is 0.70. Pass `draws` to share them between statistics."""
+    """Compute kappa, which is 0.70 for [[40, 9], [6, 45]]. Statistics may share `draws`."""
     if not table.any():
         return Undefined(why=NO_SHARED_ITEMS)
     if np.count_nonzero(table.sum(axis=0) + table.sum(axis=1)) == 1:
@@ -33,7 +33,7 @@ def cohen_kappa(
 
 
 def table_draws(table: Numbers) -> Numbers:
-    """Dirichlet draws of the table, in pairs: one for each bound."""
+    """Make Dirichlet draws of the table, in pairs: one for each bound of the interval."""
     return mass_draws(table, seeded())[:, None] + imagined_draws(len(table))
 
 
@@ -45,7 +45,7 @@ def disagreement_costs(options: int, weighting: Weighting) -> Numbers:
 
 
 def kappa_of(tables: Numbers, costs: Numbers) -> Numbers:
-    """For one table or a stack. scikit-learn takes one at a time, and an interval needs 4,000."""
+    """Compute kappa for a stack of tables. scikit-learn takes one, and an interval needs 4,000."""
     rows, columns = np.einsum("...ij->...i", tables), np.einsum("...ij->...j", tables)
     observed = np.einsum("...ij,ij->...", tables, costs)
     expected = np.einsum("...j,...j->...", rows @ costs, columns) / np.einsum("...i->...", rows)

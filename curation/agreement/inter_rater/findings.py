@@ -1,4 +1,4 @@
-"""What agreement between reviewers means, in plain words."""
+"""What the figures of inter-rater agreement mean, in plain words."""
 
 from collections.abc import Iterator, Mapping
 
@@ -27,7 +27,7 @@ def findings_for(ratings: Ratings, figures: ReviewerAgreement) -> list[Finding]:
 
 
 def least_clear(questions: Mapping[str, QuestionAgreement]) -> str | None:
-    """Of the questions shown to be unclear, the one with the lowest alpha."""
+    """Find the question with the lowest alpha, among those that are shown to be unclear."""
     unclear = [
         (each.alpha.value, key)
         for key, each in questions.items()
@@ -68,10 +68,10 @@ def _on_clarity(ratings: Ratings, figures: ReviewerAgreement, alpha: Estimate) -
 
 
 def _clear_unless_disputed(alpha: Estimate, ratings: Ratings) -> Finding:
-    """Alpha leaves out the pairs in which only one reviewer chose an option.
+    """Call a question with a high alpha clear, unless reviewers often dispute that it applies.
 
-    They show no agreement beyond chance, so the question is clear only if it is with them at 0.
-    A skip is no disagreement either, so skips never show it to be unclear.
+    Alpha leaves out pairs in which only one reviewer chose an option. Here they count as agreement
+    at chance level. A skip is no disagreement, so skips never make a question unclear.
     """
     disputed = ratings.one_sided(RESERVED_ANSWERS)
     if alpha.low * (1 - disputed) >= CLEAR:
@@ -88,7 +88,7 @@ def _clear_unless_disputed(alpha: Estimate, ratings: Ratings) -> Finding:
 
 
 def _rare_answers(ratings: Ratings, figures: ReviewerAgreement) -> Finding | None:
-    """The first paradox of Feinstein and Cicchetti (1990): high agreement, low kappa."""
+    """Explain high agreement with low kappa (the paradox of Feinstein and Cicchetti, 1990)."""
     shares = ratings.votes.sum(axis=0) / ratings.votes.sum()
     if shares.max() < _MOSTLY or (figures.agreement.value or 0) < _MOSTLY:
         return None
@@ -114,7 +114,7 @@ def _confused(figures: ReviewerAgreement) -> Iterator[Finding]:
 
 
 def _more_labels(alpha: Estimate, shared_items: int) -> Finding:
-    """An interval narrows with the root of the count. It must shrink until it clears the bar."""
+    """Estimate the labels needed, as an interval narrows with the square root of their number."""
     reach = alpha.value - alpha.low if alpha.value >= CLEAR else alpha.high - alpha.value
     more = shared_items * ((reach / max(abs(alpha.value - CLEAR), 1e-3)) ** 2 - 1)
     opening = f"Alpha is {decimal(alpha)}, so it may lie on either side of {CLEAR}."

@@ -26,7 +26,7 @@ def fleiss_kappa(votes: Numbers) -> Statistic:
 
 
 def equally_rated(votes: Numbers) -> Numbers:
-    """The method needs one number of ratings an item: the commonest, and of equals the larger."""
+    """Keep the items with the most common number of ratings. On a tie, the larger number wins."""
     ratings = votes.sum(axis=1).astype(int)
     items_with = np.bincount(ratings, minlength=1)
     kept: Numbers = votes[ratings == np.flatnonzero(items_with == items_with.max())[-1]]

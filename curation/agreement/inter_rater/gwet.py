@@ -13,7 +13,7 @@ from curation.model.statistic import Statistic, Undefined
 
 
 def gwet_ac1(table: Numbers, draws: Numbers | None = None) -> Statistic:
-    """For [[118, 5], [2, 0]] this is 0.94, and kappa is -0.02."""
+    """Compute AC1. For [[118, 5], [2, 0]] it is 0.94, while kappa is -0.02."""
     if not table.any():
         return Undefined(why=NO_SHARED_ITEMS)
     if len(table) == 1:

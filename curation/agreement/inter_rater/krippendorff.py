@@ -20,7 +20,7 @@ Level = Literal["nominal", "ordinal", "interval"]
 
 
 def krippendorff_alpha(votes: Numbers, level: Level = "nominal") -> Statistic:
-    """`votes` has a row for each shared item, counting the reviewers who chose each option."""
+    """Compute alpha. `votes` has a row for each shared item, with a count for each option."""
     if not len(votes):
         return Undefined(why=NOTHING_SHARED)
     if np.count_nonzero(votes.sum(axis=0)) == 1:

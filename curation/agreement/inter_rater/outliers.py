@@ -1,4 +1,4 @@
-"""The reviewer who stands apart.
+"""Finding a reviewer who disagrees with the others more than they do with one another.
 
 For each reviewer, items give two scores: how often the others agree with them, and how often the
 others agree with one another. Welch's test (Welch, 1947) compares the two means, at 5% divided by
@@ -20,7 +20,7 @@ _FALSE_ALARMS = 0.05
 
 @dataclass(frozen=True)
 class Outlier:
-    """`leaning` is their share of passes, less that of the others on the same items."""
+    """Such a reviewer. `leaning` is their share of passes minus the others' on the same items."""
 
     reviewer: str
     with_others: float
@@ -29,7 +29,7 @@ class Outlier:
 
 
 def outliers(ratings: Ratings) -> list[Outlier]:
-    """The widest gap first. Two reviewers can only disagree, so it takes three."""
+    """Find the outliers, with the widest gap first. It takes at least three reviewers."""
     chosen = ratings.shared
     often = np.flatnonzero(np.bincount(chosen[:, 1]) >= _FEWEST_ITEMS)
     enough = {ratings.reviewers[at]: chosen[chosen[:, 1] == at] for at in often}
@@ -67,7 +67,7 @@ def _agreeing(votes: Numbers) -> Numbers:
 
 
 def _chance_of_gap(lower: Numbers, higher: Numbers) -> float:
-    """One-sided. `scipy.stats` has this too, and takes a second to import."""
+    """The one-sided p-value of Welch's test. `scipy.stats` would take a second to import."""
     variances = np.array([each.var(ddof=1) / len(each) for each in (lower, higher)])
     if not variances.any():
         return 0.0

@@ -20,7 +20,7 @@ Positions = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Ratings:
-    """A reserved answer is a missing rating."""
+    """The answers to one question. A reserved answer counts as a missing rating."""
 
     options: Options
     answers: Answers
@@ -48,7 +48,7 @@ class Ratings:
 
     @cached_property
     def shared(self) -> Positions:
-        """The same, of the items with two or more ratings. These are numbered as in `votes`."""
+        """The rows of `rated` whose item has two or more ratings, numbered as in `votes`."""
         is_shared = np.bincount(self.rated[:, 0]) > 1
         rows: Positions = self.rated[is_shared[self.rated[:, 0]]]
         rows[:, 0] = np.cumsum(is_shared)[rows[:, 0]] - 1
@@ -64,7 +64,7 @@ class Ratings:
 
     @cached_property
     def pair_tables(self) -> dict[tuple[str, str], Numbers]:
-        """For each two reviewers who share an item, in the order of their names."""
+        """The table of answers of each two reviewers who share an item, in order of name."""
         tables: dict[tuple[str, str], Numbers] = defaultdict(self.empty_table)
         for _, ratings in groupby(sorted(self.shared.tolist()), key=itemgetter(0)):
             for (_, a, row), (_, b, column) in combinations(ratings, 2):
@@ -86,7 +86,7 @@ class Ratings:
 
     @property
     def side_votes(self) -> Numbers:
-        """As `votes`, in another order, once each answer has become a pass or a fail."""
+        """The counts of passes and fails for each shared item, in no particular order."""
         ballots = Counter([tuple(given.values()) for given in self.answers.values()])
         sides, taken = self.options.sides, [list(map(self.options.side_of, b)) for b in ballots]
         rows = np.array([each.count(side) for each in taken for side in sides], dtype=float)

@@ -1,4 +1,4 @@
-"""Agreement between reviewers on one question: each pair, and the group."""
+"""Inter-rater agreement on one question, for each pair of reviewers and for the group."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -59,7 +59,7 @@ def group_agreement(votes: Numbers, level: Level = "nominal") -> GroupAgreement:
 
 
 def among_busiest(shared: Mapping[tuple[str, str], int], most: int) -> list[tuple[str, str]]:
-    """The pairs of the `most` reviewers who share the most items, from each pair's count."""
+    """Keep the pairs among the `most` reviewers who share the most items."""
     totals = Counter[str]()
     for pair, count in sorted(shared.items()):
         totals.update(dict.fromkeys(pair, count))
@@ -84,7 +84,7 @@ def pair_agreements(ratings: Ratings, busiest: int | None = None) -> list[PairAg
 # In a crowd, thousands of pairs have the same few small tables, and few change between two looks.
 @lru_cache(maxsize=10_000)
 def _pair(rows: tuple[tuple[float, ...], ...], ordered: bool) -> PairAgreement:
-    """Of two reviewers who have yet to be named."""
+    """Measure one pair's agreement. The caller fills in the reviewers' names."""
     table = np.array(rows)
     shared, agreed, draws = int(table.sum()), int(np.trace(table)), table_draws(table)
     kappa = cohen_kappa(table, "plain", draws)

@@ -1,4 +1,4 @@
-"""The share of a population that people would pass, from labels drawn at random or by stratum."""
+"""Estimating a population's pass rate from a random or a stratified sample of labels."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ from curation.model.statistic import Statistic, Undefined
 
 
 def pass_rate(design: Design, team: TeamAnswers, *, blocked: str | None = None) -> QuestionRate:
-    """`blocked` is a reason to give the counts and no rate."""
+    """Estimate the pass rate. `blocked` is a reason to give the counts without a rate."""
     strata = _counts(design, team)
     rate = Undefined(why=blocked) if blocked else _bounded(design, team)
     return QuestionRate(
@@ -39,9 +39,9 @@ def pass_rate(design: Design, team: TeamAnswers, *, blocked: str | None = None) 
 def allowing_for(
     share: Statistic, lowest: Statistic, highest: Statistic, *, known: int, unknown: int
 ) -> Statistic:
-    """Stretches an interval over the shares that the unknown answers could make (Manski, 1989).
+    """Widen an interval to cover whatever the unknown answers might be (Manski, 1989).
 
-    People skip, tie on and cannot tell about the hard conversations, so the rest cannot speak for
+    People skip, tie on and cannot tell about the hard conversations, so the rest are not typical of
     those.
     """
     if isinstance(share, Undefined):
@@ -55,7 +55,7 @@ def allowing_for(
 
 
 def as_answers(verdicts: Mapping[str, str]) -> TeamAnswers:
-    """A judge's passes and fails, taken at their word. An error could have been either."""
+    """Treat a judge's passes and fails as true. An error counts as an unknown answer."""
     sides = {item: side for item, side in verdicts.items() if side in (PASS, FAIL)}
     asked = frozenset(item for item, side in verdicts.items() if side != NOT_APPLICABLE)
     return TeamAnswers(sides, undecided=asked.difference(sides))
@@ -64,7 +64,7 @@ def as_answers(verdicts: Mapping[str, str]) -> TeamAnswers:
 def beside_judge(
     rate: QuestionRate, judge: str, design: Design, verdicts: TeamAnswers, *, missed: int = 0
 ) -> QuestionRate:
-    """With the judge's raw figure. Its interval allows for sampling, not for wrong verdicts.
+    """Add the judge's raw pass rate. Its interval allows for sampling, not for wrong verdicts.
 
     `missed` counts the labelled items that lie outside the design, because they have no verdict.
     """

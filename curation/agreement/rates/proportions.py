@@ -1,4 +1,4 @@
-"""A share, from a random sample or from one drawn by stratum."""
+"""A proportion and its confidence interval, from a random or a stratified sample."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -88,7 +88,7 @@ def weighted_proportion(
 
 
 def _mixed_with(stratum: StratumCount, rest: Numbers, other_labels: int) -> Numbers:
-    """Draws that allow for this stratum's size being only as certain as the labels make it."""
+    """Mix in a stratum whose size is uncertain, because it was estimated from the labels."""
     misses = stratum.labelled - stratum.hits
     counts = np.array([stratum.hits + JEFFREYS, misses + JEFFREYS, other_labels])
     # The draws of the rest came from the same seed, which these must not follow.
@@ -113,7 +113,7 @@ def _weighted_draws(strata: Sequence[StratumCount], *, sizes_sampled: bool) -> N
 
 
 def _collapsed(strata: Sequence[StratumCount]) -> list[tuple[float, float, float]]:
-    """Each stratum's size, count and share, with those too thin to show their own spread as one.
+    """List each stratum's size, count and share. Those with few labels are merged into one.
 
     That one has the effective count of Kish (1965).
     """

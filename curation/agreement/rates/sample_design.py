@@ -1,4 +1,4 @@
-"""How the labelled items were chosen from the population that a figure speaks for."""
+"""The sample design: how the labelled items were chosen from their population."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -14,7 +14,7 @@ UNJUDGED = "unjudged"
 
 @dataclass(frozen=True)
 class Design:
-    """`read` gives the stratum of each labelled item, and `sizes` each stratum's size.
+    """A sample design. `read` has each labelled item's stratum, and `sizes` each stratum's size.
 
     `judge` names the judge whose verdicts are the strata, if they are. `sizes_sampled` says that
     the sizes are counts in a random pool. Where that pool's items had unequal chances, `factors`
@@ -37,7 +37,7 @@ class Design:
     def by_verdict(
         cls, judge: str, verdicts: Mapping[str, str], team: TeamAnswers, *, pool: bool = False
     ) -> Self:
-        """The verdicts cover the population, and the labels are random within each verdict."""
+        """The design where verdicts cover the population, and labels are random within each."""
         strata = {item: verdicts[item] for item in team.settled if item in verdicts}
         if team.read >= verdicts.keys():
             return cls.random(strata)
@@ -51,7 +51,7 @@ class Design:
         return sorted(name for name, size in self.sizes.items() if size and name not in seen)
 
     def with_read(self, unknown: Collection[str]) -> Self:
-        """As if these items, which have no usable answer, had one."""
+        """Return the design as if these items, which have no usable answer, had one."""
         plain = self.judge is None and set(self.sizes) == {EVERYTHING}
         places = dict.fromkeys(unknown, (EVERYTHING, 1.0)) if plain else self.unknown
         return replace(
@@ -61,5 +61,5 @@ class Design:
         )
 
     def without(self, items: Collection[str]) -> Self:
-        """As if these had not been read. The rest of their strata then weigh more."""
+        """Return the design without these items. The rest of their strata then weigh more."""
         return replace(self, read={k: v for k, v in self.read.items() if k not in items})

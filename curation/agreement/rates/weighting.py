@@ -1,8 +1,8 @@
 """Tables of counts, weighted back to the population and added up over samples.
 
-A label weighs its stratum's size over the stratum's labelled count (Horvitz and Thompson, 1952).
-A sample as a whole weighs its effective count, sum(w) ** 2 / sum(w ** 2) (Kish, 1965), so that a
-queue counts by its labels and not by the traffic that it was drawn from.
+A label's weight is its stratum's size over the stratum's labelled count (Horvitz and Thompson,
+1952). A sample's total weight is its effective sample size, sum(w) ** 2 / sum(w ** 2) (Kish, 1965),
+so that a queue counts by its labels and not by the traffic that it was sampled from.
 """
 
 from collections import Counter
@@ -19,10 +19,10 @@ Cell = tuple[int, ...]
 
 @dataclass(frozen=True)
 class Tally:
-    """One sample, in groups of items that weigh the same. `counts` is groups by cells.
+    """One sample's counts, in groups of items with equal weight. `counts` is groups by cells.
 
-    `members` is groups by strata, and `sizes` is by stratum. An item that was `read` is in no cell
-    where it is in the other split, say. `possible` is 0 for a cell that a group cannot hold.
+    `members` is groups by strata, and `sizes` is by stratum. An item that was `read` may be in no
+    cell, such as one of the other split. `possible` is 0 for a cell that a group cannot hold.
     """
 
     sizes: Numbers
@@ -44,12 +44,12 @@ class Tally:
 
     @property
     def scale(self) -> float:
-        """What brings the sum of the weights to the effective count."""
+        """The factor that makes the weights add up to the effective sample size."""
         counted = self.counts.sum(axis=1)
         return float(counted @ self.weights / (counted @ self.weights**2))
 
     def draws(self, prior: Numbers, random: np.random.Generator) -> Numbers:
-        """Each cell's prior is divided among the groups that can hold it."""
+        """Make posterior draws. A cell's prior is divided among the groups that can hold it."""
         homes = self.possible.sum(axis=0)
         imagined = prior * self.possible / np.maximum(homes, 1)
         cells = mass_draws(self.counts + imagined, random)
@@ -75,7 +75,7 @@ def tally(
     shape: Cell,
     columns: Mapping[str, int] | None = None,
 ) -> Tally:
-    """`columns` names the strata whose items all lie at one index of the table's last axis."""
+    """Count a sample. `columns` names the strata whose items all lie in one column of the table."""
     group_of = {item: (name, design.factors.get(item, 1.0)) for item, name in design.read.items()}
     rows = {group: row for row, group in enumerate(sorted(set(group_of.values())))}
     read, counts = np.zeros(len(rows)), np.zeros((len(rows), *shape))
@@ -101,7 +101,7 @@ def tally(
 
 
 class WeightedTable:
-    """`counts` holds the labels as they are, and `masses` as they weigh."""
+    """The sum of several samples' tables. `counts` is unweighted, and `masses` is weighted."""
 
     def __init__(self, tallies: Sequence[Tally], shape: Cell) -> None:
         self._shape = shape
@@ -116,7 +116,7 @@ class WeightedTable:
         return bool(self._weighted)
 
     def draws(self, prior: float | Numbers) -> Numbers:
-        """Posterior draws of `masses`, with `prior` imaginary labels in each cell in all."""
+        """Make posterior draws of `masses`, with a total pseudo-count of `prior` in each cell."""
         random, has_plain = seeded(), bool(self._plain.any()) or not self._weighted
         share = np.broadcast_to(prior, self._shape) / (len(self._weighted) + has_plain)
         draws = mass_draws(self._plain + share * has_plain, random)
@@ -130,7 +130,7 @@ class WeightedTable:
 
 
 def item_weights(design: Design, items: Collection[str]) -> dict[str, float]:
-    """The same weights, for those of `items` that were read, one by one."""
+    """The weight of each of `items` that was read, on the same scale as in the tables."""
     read = Counter(design.read.values())
     weights = {
         item: design.sizes[name] / read[name] * design.factors.get(item, 1.0)

@@ -1,4 +1,4 @@
-"""Without a rubric, a question's options come from the command's options and from the answers."""
+"""Working out a question's options without a rubric, from the command line and the answers."""
 
 import re
 from collections import Counter
@@ -39,7 +39,7 @@ _WRITTEN_RATING = re.compile(
 
 @dataclass(frozen=True)
 class TableSettings:
-    """Answers are held as their `answer_key`."""
+    """What the command line says about the options. Answers are held as their `answer_key`."""
 
     scale: tuple[str, ...] = ()
     passing: tuple[str, ...] = ()
@@ -57,7 +57,7 @@ class TableSettings:
         return settings
 
     def key_of(self, answer: str) -> str:
-        """`N/A` is an option only where the command lists it as one."""
+        """Normalise an answer. `N/A` is reserved, unless the command lists it as an option."""
         key = answer_key(answer)
         if key in (*self.scale, *self.passing) or (key == "-" and "+" in self.passing):
             return key
@@ -84,11 +84,11 @@ class TableSettings:
         return unread if twice else set()
 
     def unknown_passing(self, answers: Collection[str]) -> set[str]:
-        """What `--passing` names that is nobody's answer and no rating, so likely a slip."""
+        """Find likely typos in `--passing`: what is neither an answer given nor a rating."""
         return set(self.passing).difference(answers, self.scale, YES_OR_NO, _POINTS)
 
     def synonyms_in(self, answers: Collection[str]) -> dict[str, str]:
-        """One spelling for each meaning: where one typed `y` and another `TRUE`, they agree."""
+        """Map the answers to one spelling for each meaning, so that `y` agrees with `TRUE`."""
         used = set(answers) - RESERVED_ANSWERS
         synonyms = self._one_yes_and_one_no(_unreserved(answers))
         doubts = sorted(self._doubts(used))
@@ -109,7 +109,7 @@ class TableSettings:
         return used - points if strays <= max(1, total // 10) else set()
 
     def options_for(self, question: str, answers: Collection[str]) -> Options:
-        """The scale holds for each question that uses any of it, so one file can mix kinds."""
+        """Work out the options. `--scale` applies to each question that uses any of its points."""
         used = set(answers) - RESERVED_ANSWERS
         if self.scale and (not used or not used.isdisjoint(self.scale)):
             scale = self.scale
@@ -130,7 +130,7 @@ class TableSettings:
         return Options(values, bool(scale), passing, _among(values, doubts) if passing else ())
 
     def verdicts(self, answers: Collection[str], options: Options) -> dict[str, str]:
-        """The side that each of a judge's answers takes, or its reserved answer, or an error."""
+        """Map each of a judge's answers to its side, to a reserved answer or to an error."""
         people = yes_or_no_among(options.values)
         meant = yes_or_no_among([*_unreserved(answers), *people]) if people else {}
         option_for = {yes: option for option, yes in people.items()}
@@ -151,7 +151,7 @@ class TableSettings:
         return options.side_of(answer) or options.side_of(synonym or answer) or ERROR
 
     def _one_yes_and_one_no(self, used: list[str]) -> dict[str, str]:
-        """The spelling that the command lists, else that of the table, else `yes` and `no`."""
+        """Choose spellings for yes and no: the command's, or the table's, or `yes` and `no`."""
         meant = yes_or_no_among(used)
         named = (*self.scale, *self.passing)
         # The 1 of `--scale 1,2,3,4` or `--passing 1,2` belongs to another question.
@@ -168,7 +168,7 @@ class TableSettings:
         return set(filter(is_doubt, used)) - {*self.scale, *self.passing}
 
     def _with_passing(self, used: set[str], among: Iterable[str]) -> set[str]:
-        """A passing option that nobody chose is still one, if it belongs to this question."""
+        """Add the passing options that nobody chose, if they belong to this question."""
         return (
             used if used.isdisjoint(self.passing) else used | set(self.passing).intersection(among)
         )
@@ -207,7 +207,7 @@ def _among(values: tuple[str, ...], wanted: Iterable[str]) -> tuple[str, ...]:
 
 
 def _number_scale(used: set[str]) -> tuple[str, ...]:
-    """Every point from the lowest used to the highest. Empty unless these are ratings."""
+    """List every point from the lowest used to the highest, or none if these are not ratings."""
     if not used <= _POINTS.keys() or used <= {"0", "1"}:
         return ()
     halves = [_POINTS[each] for each in used]

@@ -21,7 +21,7 @@ Wording = tuple[str, str]
 
 @dataclass(frozen=True)
 class TableJudge:
-    """`verdicts` holds each item's side or reserved answer. `blocked` says why they are no use."""
+    """A judge's side or reserved answer for each item. `blocked` says why they are unusable."""
 
     name: str
     verdicts: dict[str, str]
@@ -30,7 +30,7 @@ class TableJudge:
 
 @dataclass(frozen=True)
 class TableQuestion:
-    """`blind` is what agreement between reviewers uses, and `latest` what the team now says."""
+    """One question's answers. Inter-rater agreement uses `blind`, and the rest uses `latest`."""
 
     name: str
     key: str
@@ -66,7 +66,7 @@ class Tables:
             self._note(f"Read {counted(blanks, 'blank answer')} as skipped.")
 
     def names(self, only: str | None = None) -> list[str]:
-        """Labelled questions first."""
+        """List the questions' names, with the labelled ones first."""
         names = [*sorted(self._labels), *sorted(self._verdicts.keys() - self._labels.keys())]
         chosen = [name for name in names if only is None or name_key(name) == name_key(only)]
         if not chosen:
@@ -79,7 +79,7 @@ class Tables:
         return questions
 
     def wordings_of(self, name: str) -> list[TableQuestion]:
-        """One question for each wording, since answers to different ones cannot be compared."""
+        """Split a question by wording, since answers to different wordings are not comparable."""
         labels, verdicts = self._labels.get(name, []), self._verdicts.get(name, [])
         wordings = _distinct({_wording(row) for row in labels})
         labelled, judged = _assigned(labels, wordings), _assigned(verdicts, wordings)
@@ -209,7 +209,7 @@ class Tables:
 
 
 def one_spelling(names: Iterable[str]) -> Callable[[str], str]:
-    """Maps every spelling of a name to the same one, whatever the order of the rows."""
+    """Map every spelling of a name to the same one, whatever the order of the rows."""
     distinct = sorted(set(names))
     keys = {name: name_key(name).removesuffix(".") for name in distinct}
     chosen = {keys[name]: name for name in reversed(distinct)}
@@ -225,13 +225,13 @@ def _fits(one: Wording, other: Wording) -> bool:
 
 
 def _distinct(wordings: set[Wording]) -> list[Wording]:
-    """Without those that only say less than another does."""
+    """Drop each wording that is only a less complete form of another."""
     told = {each: sum(map(bool, each)) for each in wordings}
     return [a for a in told if not any(told[b] > told[a] and _fits(a, b) for b in told)]
 
 
 def _assigned(rows: Iterable[AnswerRow], wordings: list[Wording]) -> dict[Wording, list[AnswerRow]]:
-    """A row that is silent on its wording joins the only one that it fits."""
+    """Group rows by wording. One that gives no wording joins the only group that it fits."""
 
     @cache
     def home(wording: Wording) -> Wording:

@@ -1,4 +1,4 @@
-"""Agreement and pass rates from answers tables alone."""
+"""Inter-rater agreement and pass rates from answers tables alone."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -44,7 +44,7 @@ def table_agreement(tables: Tables, only: str | None = None, bar: float = BAR) -
 
 
 def table_rates(tables: Tables, only: str | None = None, judge: str | None = None) -> RateReport:
-    """`judge` names the one whose verdicts the labels were drawn by, where there are several."""
+    """Estimate pass rates. `judge` names the one whose verdicts the labels were sampled by."""
     judges = sorted({tables.rater(row.rater) for row in tables.verdicts})
     if judge is not None and name_key(judge) not in map(name_key, judges):
         raise BadInput(
@@ -59,7 +59,7 @@ def table_rates(tables: Tables, only: str | None = None, judge: str | None = Non
 
 
 def _population(tables: Tables) -> str:
-    """A table does not say how its items were chosen, so nothing beyond them is claimed."""
+    """Name the population. A table does not say how its items were chosen, so claim little."""
     labelled, judged = ({row.item_id for row in rows} for rows in (tables.labels, tables.verdicts))
     if judged <= labelled:
         return f"whatever the {counted(len(labelled), 'labelled item')} were drawn from at random"
@@ -111,7 +111,7 @@ def _question_rate(question: TableQuestion, tables: Tables, named: str | None) -
 def _design(
     question: TableQuestion, tables: Tables, named: str | None
 ) -> tuple[Design, str | None]:
-    """The labels of every question were drawn together, so one judge's strata serve them all."""
+    """Find the design. All questions share one sample, so one judge's strata serve them all."""
     team = question.team
     if team.read >= {row.item_id for row in tables.verdicts}:
         return Design.random(team.settled), None

@@ -1,7 +1,7 @@
 """What the HTTP clients share: where a key may go, and what a failed request means.
 
-The makers' libraries do the retrying: network errors, 408, 409, 429 and 5xx, with growing pauses
-or as `Retry-After` says.
+The providers' SDKs do the retrying: network errors, 408, 409, 429 and 5xx, with growing pauses or
+as `Retry-After` says.
 """
 
 import re
@@ -44,7 +44,7 @@ class Endpoint:
 
     @classmethod
     def of(cls, definition: JudgeDefinition, environment: Mapping[str, str]) -> Self:
-        """The maker's key goes only to the maker, unless the file names its variable."""
+        """Choose the address and key. A provider's key goes elsewhere only if the file names it."""
         makers_url, makers_variable = _MAKERS[definition.provider]
         url = definition.base_url or makers_url
         is_makers = url == makers_url
@@ -114,12 +114,12 @@ def _failed_call(status: int) -> str:
 
 
 def _never_retry_on_quota(response: httpx2.Response) -> None:
-    """An empty account is a 429 too, and no pause mends it."""
+    """Stop the SDK from retrying a 429 that means no credit is left, as waiting cannot fix it."""
     if response.status_code == 429 and _NO_QUOTA.search(response.read().decode(errors="replace")):
         response.headers["x-should-retry"] = "false"
 
 
 def count_in(usage: object, *names: str) -> int | None:
-    """Compatible servers leave out token counts, and the libraries check nothing they receive."""
+    """Add up token counts. Compatible servers may leave them out, and the SDKs do not check."""
     counts = [count for name in names if isinstance(count := getattr(usage, name, None), int)]
     return max(0, sum(counts)) if counts else None

@@ -1,4 +1,4 @@
-"""Readable replies of judges' models, redacted, so that no request is paid for twice."""
+"""A cache of the judges' usable replies, redacted, so that no request is paid for twice."""
 
 from collections.abc import Iterable
 from typing import NamedTuple

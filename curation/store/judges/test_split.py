@@ -1,4 +1,4 @@
-"""Looks at the test split. Whoever tries judges until one passes has fitted them to it."""
+"""Test-split evaluations. They are counted, since trying many judges overfits the test split."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -23,7 +23,7 @@ test_split_evaluations = sa.Table(
 
 
 class Evaluation(NamedTuple):
-    """Digests of the version with its threshold, and of the table that it gave."""
+    """One evaluation, as digests of the version with its threshold and of its confusion matrix."""
 
     variant: str
     result: str

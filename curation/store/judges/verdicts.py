@@ -1,4 +1,4 @@
-"""Judges' verdicts, apart from people's labels. They are only appended."""
+"""Judges' verdicts, which are stored apart from people's labels and are only appended."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -39,9 +39,9 @@ def append_verdicts(tx: Transaction, new: Sequence[Verdict]) -> None:
 def latest_verdicts(
     tx: Transaction, *, queue: Queue | None = None, judge: str | None = None
 ) -> list[Verdict]:
-    """The last word of each version of a judge on each question and conversation, oldest first.
+    """Read each judge version's last verdict on each question and conversation, oldest first.
 
-    An error stands only where there is no answer, since two runs may overlap.
+    An error counts only where there is no answer, since two runs may overlap.
     """
     query = _latest(tuple(Verdict.model_fields), queue, judge)
     return [Verdict(**row) for row in tx.execute(query).mappings()]
@@ -50,7 +50,7 @@ def latest_verdicts(
 def judgements(
     tx: Transaction, *, queue: Queue | None = None, judge: str | None = None
 ) -> list[Judgement]:
-    """As `latest_verdicts` gives them."""
+    """Read the same verdicts as `latest_verdicts`, as light tuples."""
     return list(map(Judgement._make, tx.execute(_latest(Judgement._fields, queue, judge)).all()))
 
 
@@ -101,7 +101,7 @@ class Coverage(NamedTuple):
 
 
 def verdict_coverage(tx: Transaction) -> list[Coverage]:
-    """What was judged last comes last."""
+    """Count the verdicts of each version and wording, with the most recently judged last."""
     same = verdicts.c["judge", "judge_digest", "question", "question_digest"]
     query = sa.select(*same, sa.func.count(verdicts.c.conversation_id.distinct())).group_by(*same)
     return [Coverage._make(row) for row in tx.execute(query.order_by(sa.func.max(verdicts.c.id)))]

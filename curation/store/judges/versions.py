@@ -52,7 +52,7 @@ def record_judge_version(
     by: str,
     at: datetime,
 ) -> JudgeVersion:
-    """The version with this digest, added if it is new. A judge keeps its first spelling."""
+    """Return the version with this digest, adding it if it is new. The first spelling is kept."""
     earlier = judge_history(tx, judge)
     if known := next((each for each in earlier if each.digest == digest), None):
         return known

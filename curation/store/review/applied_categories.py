@@ -1,4 +1,4 @@
-"""Categories that a curator put on others' labels. They lie beside a label, which never changes."""
+"""Categories that a curator added to others' labels, kept apart because labels never change."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -37,7 +37,7 @@ def apply_category(
 def applied_categories_in(
     tx: Transaction, queue: Queue, item: Item | None = None
 ) -> dict[int, list[str]]:
-    """By label id, under their present names."""
+    """Read the current names of the applied categories, by label id."""
     query = sa.select(*applied_categories.c["label_id", "category_id"])
     query = query.select_from(applied_categories.join(labels).join(items))
     query = query.where(items.c.id == item.id if item else items.c.queue_id == queue.id)

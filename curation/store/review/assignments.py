@@ -1,4 +1,4 @@
-"""Who has which item. There is one row for a reviewer and an item, so nobody gets it twice."""
+"""Which reviewer has which item. The state "held" is a lease, which expires unless renewed."""
 
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -25,7 +25,7 @@ assignments = sa.Table(
 
 
 class Supply(NamedTuple):
-    """Items that a reviewer can be given now, and more that they could if the holds ran out."""
+    """How many items a reviewer can be given now, and how many more are leased to others."""
 
     free: int
     held_by_others: int
@@ -38,7 +38,7 @@ def assign(
     state: AssignmentState,
     until: datetime | None = None,
 ) -> None:
-    """Only a hold has an end."""
+    """Set a reviewer's one assignment for an item. `until` is when a lease expires."""
     unassign(tx, item, reviewer)
     row = {"item_id": item.id, "queue_id": item.queue_id, "reviewer": reviewer}
     tx.execute(assignments.insert(), row | {"state": state, "expires_at": until})
@@ -59,7 +59,7 @@ def release_leases(tx: Transaction, queue: Queue, reviewer: str) -> None:
 def assignment_state(
     tx: Transaction, item: Item, reviewer: str, now: datetime
 ) -> AssignmentState | None:
-    """None when the reviewer never had the item, or their hold has run out."""
+    """Read the state. None if the reviewer never had the item, or their lease has expired."""
     mine = sa.select(assignments.c.state).filter_by(item_id=item.id, reviewer=reviewer)
     state: AssignmentState | None = tx.scalar(mine.where(_in_force(now)))
     return state
@@ -87,7 +87,7 @@ def free_items(
 
 
 def count_supply(tx: Transaction, queue: Queue, reviewer: str, now: datetime) -> Supply:
-    """By subtraction, so that no item is examined but those that are held or were theirs."""
+    """Count by subtraction, so that only leased items and the reviewer's own are examined."""
     count = sa.select(sa.func.count()).select_from(items).where(_wants_reviews(queue))
     in_queue = sa.select(assignments.c.item_id).filter_by(queue_id=queue.id)
     mine, held = in_queue.filter_by(reviewer=reviewer), in_queue.filter_by(state="held")
@@ -151,7 +151,7 @@ def reviewers_with_leases(tx: Transaction, queue: Queue) -> set[str]:
 
 
 def conversations_leased_to(tx: Transaction, reviewer: str, now: datetime) -> set[str]:
-    """In any queue, because blindness belongs to a conversation and not to an item."""
+    """Find the reviewer's leases in all queues, since blindness applies to a conversation."""
     held = sa.select(assignments.c.item_id).filter_by(reviewer=reviewer, state="held")
     held = held.where(assignments.c.expires_at > now)
     return set(tx.scalars(sa.select(items.c.conversation_id).where(items.c.id.in_(held))))

@@ -42,27 +42,27 @@ def add_category(
 
 
 def rewrite_descriptions(tx: Transaction, rewrite: Callable[[str], str]) -> None:
-    """A description may quote the conversation that gave rise to its category."""
+    """Rewrite every description, since one may quote text that has to be removed."""
     for number, description in tx.execute(sa.select(*categories.c["id", "description"])).all():
         if (new := rewrite(description)) != description:
             tx.execute(categories.update().filter_by(id=number).values(description=new))
 
 
 def find_category(tx: Transaction, name: str) -> Category | None:
-    """The category that this name, present or earlier, now stands for."""
+    """Find the category that has this name, or that once had it."""
     named = sa.select(category_names.c.category_id).filter_by(key=name_key(name))
     category_id = tx.scalar(named)
     return None if category_id is None else present_categories(tx)[category_id]
 
 
 def present_categories(tx: Transaction) -> dict[int, Category]:
-    """Every id that a label may hold, with the category that it now stands for."""
+    """Map every id that a label may hold to its category, following merges."""
     rows = {row.id: row for row in tx.execute(sa.select(categories).order_by(categories.c.id))}
     return {row.id: _category(rows[row.merged_into or row.id]) for row in rows.values()}
 
 
 def all_categories(tx: Transaction) -> list[Category]:
-    """Oldest first, with the retired and without the merged."""
+    """List the categories, oldest first, including retired ones but not merged ones."""
     return [each for stored_id, each in present_categories(tx).items() if each.id == stored_id]
 
 

@@ -1,4 +1,4 @@
-"""Labels, which are only ever appended, and the exposures that decide whether one is blind."""
+"""Labels, which are only appended, and who has seen others' answers and so is no longer blind."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime

@@ -36,7 +36,7 @@ def append_resolutions(tx: Transaction, decided: Sequence[Resolution]) -> None:
 def resolution_history(
     tx: Transaction, queue: Queue, *, item: Item | None = None
 ) -> list[Resolution]:
-    """Oldest first."""
+    """List the decisions in a queue, or on one of its items, oldest first."""
     return resolutions_in(tx, [queue], item)[queue.id]
 
 

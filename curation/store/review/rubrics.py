@@ -1,4 +1,4 @@
-"""Every version of every rubric, and which rewordings were mere corrections."""
+"""Every version of every rubric, and which rewordings were declared to be corrections."""
 
 from datetime import datetime
 from typing import Any
@@ -35,7 +35,7 @@ question_corrections = sa.Table(
 
 
 def record_rubric(tx: Transaction, rubric: Rubric, *, by: str, at: datetime) -> RubricVersion:
-    """The latest version if nothing has changed since, or else a new one."""
+    """Record a new version, or return the latest one if nothing has changed since."""
     earlier = rubric_history(tx, rubric.name)
     if earlier and earlier[-1].rubric.digest() == rubric.digest():
         return earlier[-1]
@@ -50,7 +50,7 @@ def record_rubric(tx: Transaction, rubric: Rubric, *, by: str, at: datetime) -> 
 
 
 def rubric_history(tx: Transaction, name: str) -> list[RubricVersion]:
-    """Oldest first."""
+    """List a rubric's versions, oldest first."""
     query = sa.select(rubric_versions).where(rubric_versions.c.name == name)
     return [_version(row) for row in tx.execute(query.order_by(rubric_versions.c.version))]
 

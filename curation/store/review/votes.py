@@ -1,4 +1,4 @@
-"""Reading all of a queue's labels and items, at a cost that tens of thousands can bear."""
+"""Fast reads of all of a queue's labels and items, for queues with tens of thousands."""
 
 import json
 from collections import Counter
@@ -26,7 +26,7 @@ _ANSWERS, _CATEGORY_IDS = (sa.cast(labels.c[each], sa.Text) for each in ("answer
 def votes_in(
     tx: Transaction, within: Sequence[Queue], item: Item | None = None
 ) -> dict[int, list[Vote]]:
-    """By queue id, as `label_history` gives them."""
+    """Read every label in these queues as a light tuple, by queue id and oldest first."""
     plain = (labels.c.get(name, items.c.conversation_id) for name in Vote._fields[:-2])
     query = sa.select(*plain, _ANSWERS, _CATEGORY_IDS).select_from(labels.join(items))
     answers, present = cache(json.loads), present_categories(tx)
@@ -47,7 +47,7 @@ def votes_in(
 def places_in(
     tx: Transaction, within: Sequence[Queue], item: Item | None = None
 ) -> dict[int, list[ItemSummary]]:
-    """By queue id, as `items_of` gives them."""
+    """Read every item in these queues as a light tuple, by queue id and in the queue's order."""
     query = sa.select(*items.c[ItemSummary._fields]).order_by(items.c.id)
     return by_queue(tx, query, within, item, ItemSummary._make)
 
@@ -59,7 +59,7 @@ def dev_split_in(tx: Transaction, within: Sequence[Queue]) -> set[str]:
 
 
 def category_uses(tx: Transaction) -> Counter[int]:
-    """How many of the labels that count have each category, given or applied. Practice aside."""
+    """Count the counted labels that have each category, whether given or applied later."""
     present, uses = present_categories(tx), Counter[int]()
     given = _counting(_CATEGORY_IDS, sa.func.count()).where(_CATEGORY_IDS != "[]")
     for ids, count in tx.execute(given.group_by(_CATEGORY_IDS)):

@@ -25,7 +25,7 @@ from curation.workspace.review.rubrics import load_rubric
 
 
 def judge_files(context: Context) -> dict[str, Path]:
-    """By the `name_key` of each judge."""
+    """Find the judges' files, by the `name_key` of each judge."""
     files = sorted((context.folder / "judges").glob("*.toml"))
     return {name_key(file.stem): file for file in files if re.match(KEY_PATTERN, file.stem)}
 
@@ -62,7 +62,7 @@ def rubric_question(context: Context, rubric_name: str, key: str) -> Question:
 
 
 def checked_example(tx: Transaction, example: JudgeExample, question: Question) -> JudgeExample:
-    """The example with its answer spelled as the option is."""
+    """Check an example, and return it with its answer spelled as the option is."""
     named = f"The example '{example.conversation}'"
     provenance = provenance_of(tx, with_text(tx, [example.conversation])).get(example.conversation)
     if provenance is None:
@@ -158,7 +158,7 @@ def judge_addresses(context: Context) -> list[str]:
 
 
 def _refuse_reach_into_server(context: Context, definition: JudgeDefinition) -> None:
-    """A judge runs with the server's secrets, its code and its place in the network."""
+    """Refuse settings that would let a curator use the server's secrets, code or network."""
     if definition.api_key_env:
         raise NotAllowed("Only an admin can name the variable that holds a judge's key.")
     if definition.function:
@@ -168,7 +168,7 @@ def _refuse_reach_into_server(context: Context, definition: JudgeDefinition) -> 
 
 
 def _resolved_answer(tx: Transaction, question: Question, conversation_id: str) -> str | None:
-    """From the newest queue that asked this question and has settled it."""
+    """Find the team's answer in the newest queue that asked this question and resolved it."""
     comparable = comparable_digests(tx, question.digest())
     for queue in reversed(counted_queues(tx)):
         asked, item = (

@@ -12,7 +12,7 @@ from curation.workspace.review.label_tables import import_label_rows
 
 @dataclass(repr=False)
 class LoggedAnswers:
-    """Gathers them during an import, in memory. People's labels need a `queue` to go to."""
+    """Collects the answers in memory during an import. People's labels need a `queue`."""
 
     wants_verdicts: bool
     queue: str | None
@@ -32,7 +32,7 @@ class LoggedAnswers:
 
 @needs("curator")
 def expect_answers(context: Context, *, verdicts: bool, queue: str | None) -> LoggedAnswers:
-    """A misspelt queue stops the import before it has stored anything."""
+    """Start collecting. The queue is checked first, so that a misspelt one stores nothing."""
     if queue is not None:
         with context.database.reading() as tx:
             get_queue(tx, queue)
@@ -41,7 +41,7 @@ def expect_answers(context: Context, *, verdicts: bool, queue: str | None) -> Lo
 
 @needs("curator")
 def import_answers(context: Context, answers: LoggedAnswers) -> tuple[dict[str, int], list[str]]:
-    """How many `verdicts` and `labels` were added, and warnings of what was left out."""
+    """Store the answers. Return how many were added, and warnings about what was left out."""
     added, warnings = {}, []
     if answers.wants_verdicts:
         result = import_verdict_rows(context, answers.verdicts, where="The logs")

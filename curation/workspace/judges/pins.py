@@ -18,10 +18,10 @@ from curation.workspace.judges.versions import describe_judge, scoring_of
 
 @needs("curator")
 def pin_judge(context: Context, name: str, digest: str | None = None) -> PreparedJudge:
-    """The version with this digest, or the current one, as it was last run.
+    """Prepare the version with this digest, or the current one, as it was last run.
 
-    That is the wording and scope on which it earned its standing. One that was never run takes
-    its rubric's present wording, and judges the last reply.
+    That is the wording and scope on which it earned its trust status. A version that was never run
+    takes its rubric's current wording, and judges the last reply.
     """
     judge = describe_judge(context, name)
     version = judge.current
@@ -49,7 +49,7 @@ def pin_judge(context: Context, name: str, digest: str | None = None) -> Prepare
 def prepare_judge(
     tx: Transaction, name: str, definition: JudgeDefinition, question: Question, scope: Scope
 ) -> PreparedJudge:
-    """A file can be edited by hand, so its examples are checked every time."""
+    """Prepare a judge to run. Its file can be edited, so its examples are checked every time."""
     examples = []
     for example in (checked_example(tx, each, question) for each in definition.examples):
         transcript = Transcript(**get_conversation(tx, example.conversation).transcript_json())

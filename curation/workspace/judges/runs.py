@@ -37,7 +37,7 @@ _LONGEST_DETAIL = 400
 
 
 class RunOptions(Record):
-    """`allowed_modules` must come from the person at the terminal, never from the app."""
+    """How to run a judge. `allowed_modules` must come from the terminal, never from the app."""
 
     concurrency: int = Field(default=4, ge=1, le=64)
     max_cost: FiniteFloat | None = Field(default=None, ge=0)
@@ -49,9 +49,10 @@ class RunOptions(Record):
 
 @dataclass
 class JudgeRun:
-    """total = already + cached + judged + errored + left. `errors` counts the errors by cause.
+    """What a run did, where total = already + cached + judged + errored + left.
 
-    `stopped` says why it ended early, and `broken` that the cause was a fault and not the cap.
+    `errors` counts by cause. `stopped` says why it ended early. `broken` means a fault, not the
+    cap.
     """
 
     judge: str
@@ -128,7 +129,7 @@ def run_judge(
 
 
 def _question_in(queue: Queue, definition: JudgeDefinition) -> Question:
-    """The judge is asked in the queue's own words, so that it compares with the reviewers."""
+    """Take the question in the queue's wording, so that verdicts compare with its labels."""
     if question := queue.rubric.rubric.question(definition.question):
         return question
     keys = ", ".join(each.key for each in queue.questions)
@@ -142,7 +143,7 @@ def _conversation_ids(tx: Transaction, queue: Queue, split: Split | None) -> lis
 
 
 def _waiting(tx: Transaction, queue: Queue, judge: PreparedJudge, ids: list[str]) -> list[str]:
-    """Earlier errors come last, so that those that always fail hold up no others."""
+    """List what is left to judge. Earlier errors come last, so that they hold up no others."""
     asked = (judge.version, judge.question.digest(), judge.scope)
     given = {
         each.conversation_id: each.answer
@@ -155,7 +156,7 @@ def _waiting(tx: Transaction, queue: Queue, judge: PreparedJudge, ids: list[str]
 def _requests(
     context: Context, judge: PreparedJudge, ids: Sequence[str]
 ) -> Iterator[tuple[Conversation, Request]]:
-    """Read one at a time, so that text hidden or erased during a long run is not sent."""
+    """Build requests one at a time, so that text hidden or erased during a run is not sent."""
     for each in ids:
         with context.database.reading() as tx:
             conversation = get_conversations(tx, [each]).get(each)
@@ -168,7 +169,7 @@ def _requests(
 def _take_from_cache(
     context: Context, judge: PreparedJudge, ids: list[str], result: JudgeRun
 ) -> list[str]:
-    """Returns the rest."""
+    """Store the verdicts that the cache has, and return the ids that are still to be judged."""
     taken = set()
     for batch in batches(ids):
         digests = {each.id: request.digest() for each, request in _requests(context, judge, batch)}

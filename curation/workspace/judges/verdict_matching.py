@@ -1,4 +1,4 @@
-"""Which stored conversation an imported verdict is about. Redacted text plays no part."""
+"""Matching imported verdicts to stored conversations, by their ids and never by redacted text."""
 
 from collections import defaultdict
 from collections.abc import Sequence

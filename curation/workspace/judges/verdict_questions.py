@@ -29,7 +29,7 @@ def scope_spelled(text: str, *, where: str) -> Scope | None:
 
 
 class QuestionFinder:
-    """Asks the row, then the options, then the queues, and last the workspace's rubrics."""
+    """Looks for a row's question in the row, the options, the queues and then the rubrics."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class QuestionFinder:
         self._found: dict[object, Asked | None] = {}
 
     def asked(self, row: AnswerRow, conversation_id: str, scope: Scope | None) -> Asked | None:
-        """None where no rubric has the question."""
+        """Find the question and scope that a row answers. None if no rubric has the question."""
         holding = self._holding.get(conversation_id, [])
         alike = (row.question, row.question_digest, scope, *holding)
         if alike not in self._found:
@@ -117,7 +117,7 @@ class QuestionFinder:
         return newest
 
     def _in_rubric_files(self, key: str) -> Question | None:
-        """Of the rubrics that ask it, those that have the most of the file's other questions."""
+        """Take the question from the rubric that has the most of the table's other questions."""
         fit = {
             rubric.name: (sum(rubric.question(each) is not None for each in self._keys), question)
             for rubric in self._rubric_files

@@ -1,4 +1,4 @@
-"""Verdicts that come in and go out as answers tables."""
+"""Importing and exporting verdicts as answers tables."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -33,7 +33,7 @@ from curation.workspace.review.blindness import note_exposure
 
 
 class VerdictOptions(Record):
-    """What the rows do not say. `version` is a label that starts a new version of their judges."""
+    """Settings for an import. `version` is a label that starts a new version of its judges."""
 
     queue: str | None = None
     rubric: str | None = None
@@ -45,7 +45,7 @@ class VerdictOptions(Record):
 
 @dataclass
 class VerdictImport:
-    """read = added + duplicate + rejected, and `errored` counts among the added."""
+    """What an import did: read = added + duplicate + rejected. `errored` is a part of `added`."""
 
     read: int
     added: int = 0
@@ -100,7 +100,7 @@ def import_verdict_rows(
     where: str = "The verdicts",
     report: ReportProgress = unreported,
 ) -> VerdictImport:
-    """Rows that match no conversation or no question are only counted, even if all are such."""
+    """Store verdicts. Rows that match no conversation or question are only counted."""
     options, result = options or VerdictOptions(), VerdictImport(read=len(rows))
     for row in rows:
         _check_row(row, f"{where}, line {row.line}")
@@ -129,7 +129,7 @@ def export_verdicts(
     judge: str | None = None,
     version: int | None = None,
 ) -> list[AnswerRow]:
-    """Of each judge and question, the version that answered last, unless one is named."""
+    """Export the named version's verdicts, or else those of the version that answered last."""
     if version is not None and judge is None:
         raise BadInput("--version needs --judge, to say whose version it is.")
     with context.database.reading() as tx:
@@ -164,7 +164,7 @@ def _matched(
     result: VerdictImport,
     where: str,
 ) -> list[Verdict]:
-    """Their reasons are not redacted yet."""
+    """Turn the rows that match into verdicts, whose reasons are not redacted yet."""
     matches = match_conversations(tx, context.key, rows, source=options.source)
     ids = {each for each in matches if isinstance(each, str)}
     keys = {row.question for row in rows}
@@ -200,10 +200,7 @@ def _matched(
 
 
 def _not_stored(tx: Transaction, offered: list[Verdict], options: VerdictOptions) -> list[Verdict]:
-    """Of rows that answer the same thing, the last counts, if it says something new.
-
-    An error replaces no answer.
-    """
+    """Keep the last row on each subject, if it is new. An error never replaces an answer."""
     last = {_subject(each): each for each in offered}
     last |= {_subject(each): each for each in offered if each.answer != ERROR}
     judges = {subject[0] for subject in last}
@@ -226,7 +223,7 @@ def _subject(verdict: Verdict) -> tuple[str, ...]:
 
 
 def _value(answer: str) -> str | float:
-    """A spreadsheet saves 1.0 as 1."""
+    """Compare scores as numbers, since a spreadsheet saves 1.0 as 1."""
     score = score_in(answer)
     return answer if score is None else score
 

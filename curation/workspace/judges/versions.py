@@ -27,7 +27,7 @@ from curation.workspace.review.blindness import note_exposure
 
 
 class JudgeSummary(Record):
-    """`current` is the version that its file now defines, or else its newest.
+    """A judge in a listing. `current` is the version that its file defines, or else its newest.
 
     `definition` is None where it has no file, or one with a `problem`. `verdicts` counts by version
     digest, and `thresholds` holds what curators chose, by question.
@@ -46,7 +46,7 @@ class JudgeSummary(Record):
 
 @needs("curator")
 def list_judges(context: Context) -> list[JudgeSummary]:
-    """By name. A file that was edited since it was last seen is recorded as a new version."""
+    """List the judges by name, recording a new version for each file that has been edited."""
     with context.database.reading() as tx:
         covered = verdict_coverage(tx)
     return _summaries(context, covered)
@@ -58,7 +58,7 @@ def describe_judge(context: Context, name: str) -> JudgeSummary:
 
 
 def version_asked(context: Context, name: str, number: int | None) -> JudgeVersion:
-    """The one that the judge's file now defines, where no number is given."""
+    """Find a version by its number, or else the one that the judge's file now defines."""
     judge = _named(_summaries(context, covered=[]), name)
     if number is None and judge.problem:
         raise BadInput(judge.problem)
@@ -70,7 +70,7 @@ def version_asked(context: Context, name: str, number: int | None) -> JudgeVersi
 
 @needs("curator")
 def why_code_unseen(context: Context, name: str) -> str | None:
-    """Set where nothing shows that a function's recorded code is still its code."""
+    """Say why a function's current code cannot be compared with its recorded code, if so."""
     file = judge_files(context).get(name_key(name))
     with suppress(GoldsiftError, OSError):
         if file and (definition := read_judge(file)).lacks_code:
@@ -83,7 +83,7 @@ def why_code_unseen(context: Context, name: str) -> str | None:
 
 @needs("curator")
 def show_judge(context: Context, name: str) -> JudgeSummary:
-    """For a screen that shows the definition, whose examples give away the team's answers."""
+    """Describe a judge, noting that the person has seen the team's answers in its examples."""
     judge = describe_judge(context, name)
     with context.database.reading() as tx:
         examples = judge.definition.examples if judge.definition else ()
@@ -94,7 +94,7 @@ def show_judge(context: Context, name: str) -> JudgeSummary:
 
 @needs("curator")
 def set_threshold(context: Context, judge: str, question: str, threshold: float | None) -> None:
-    """Scores from `threshold` up pass. None takes the choice back."""
+    """Set the score from which a judge passes. None clears the choice."""
     if threshold is not None and not math.isfinite(threshold):
         raise BadInput("A threshold is a number, such as 0.5.")
     summary = describe_judge(context, judge)
@@ -110,14 +110,14 @@ def set_threshold(context: Context, judge: str, question: str, threshold: float 
 def scoring_of(
     tx: Transaction, judge: str, question: Question, judge_digest: str | None = None
 ) -> Scoring:
-    """`scoring_of(...).outcome(verdict.answer)` says whether a verdict passes, fails or errored."""
+    """Work out how to read a judge's answers as passes, fails and errors."""
     judge = recorded_judge_name(tx, judge)
     given = answer_counts(tx, judge, question.key, judge_digest)
     return scoring_for(question, given, chosen_threshold(tx, judge, question.key))
 
 
 def numbered_version(tx: Transaction, judge: str, version: int | None) -> JudgeVersion:
-    """The newest, where no number is given."""
+    """Find a judge's version by its number, or else its newest."""
     history = judge_history(tx, judge)
     if not history:
         raise _no_such_judge(judge)
@@ -156,7 +156,7 @@ def _no_such_judge(name: str) -> NotFound:
 
 
 def _read_or_problem(context: Context, file: Path) -> JudgeDefinition | str:
-    """A function that cannot be found from here is listed with the code last recorded for it."""
+    """Read a judge or its error. A function that is not found keeps its last recorded code."""
     try:
         definition = read_judge(file)
     except (GoldsiftError, OSError) as error:

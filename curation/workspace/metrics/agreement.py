@@ -1,4 +1,4 @@
-"""Agreement within one queue: between its reviewers, and between each judge and them."""
+"""One queue's inter-rater agreement, and each judge's agreement with its reviewers."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -58,12 +58,11 @@ def queue_agreement(
     busiest: int | None = None,
     with_dev: bool = True,
 ) -> AgreementReport:
-    """`threshold` is tried on every judge that gives scores, in place of its own.
+    """Measure agreement in a queue. `judge` keeps the report to one judge.
 
-    `judge` keeps the report to one judge, and `versions` is as `judges_on` takes it.
-
-    Fifty reviewers make 1,225 pairs. `pairs_of` is shown the other figures, and names the
-    questions whose pairs are wanted. `busiest` keeps them to that many reviewers.
+    `threshold` overrides that of every judge that gives scores, and `versions` is as in
+    `judges_on`. Fifty reviewers make 1,225 pairs, so `pairs_of` is given the other figures and
+    names the questions whose pairs are wanted. `busiest` keeps the pairs to that many reviewers.
     """
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
@@ -110,7 +109,7 @@ def conversations_in_cell(
     skip: int = 0,
     most: int = 10,
 ) -> tuple[list[AnsweredConversation], int]:
-    """Those to which the pair, or any two reviewers, gave these two answers, and their number."""
+    """List and count the conversations where the pair, or any two, gave these two answers."""
     with context.database.reading() as tx:
         evidence = counted_queue(tx, queue)
         [asked] = evidence.questions(question)

@@ -49,9 +49,9 @@ def calibrate(
     newest: int | None = None,
     with_dev: bool = True,
 ) -> Calibration:
-    """This is a look at the test split, and is counted as one.
+    """Measure a judge on all queues. This is recorded as a test-split evaluation.
 
-    All queues count. Only the `newest`, and any that is left out, get figures of their own.
+    Only the `newest` queues, and any that is left out of the total, get figures of their own.
     """
     evidence = evidence_for(context, judge, question, version)
     if threshold is not None and evidence.judge.verdicts and not evidence.judge.scores:
@@ -96,10 +96,10 @@ def calibrate(
 def judge_trust_status(
     context: Context, judge: str, digest: str, wording: str | None = None
 ) -> TrustStatus:
-    """What that version's verdicts show today: the lowest, if it answers several questions.
+    """Today's trust status of a version. If it answers several questions, the lowest counts.
 
-    There is not enough evidence for a version that is unknown, for one whose question is gone, or
-    for a `wording` (a question's digest) other than the one on which the standing rests.
+    There is not enough evidence for an unknown version, for one whose question is gone, or for a
+    `wording` (a question's digest) other than the one that the trust status is based on.
     """
     standings = set()
     with context.database.reading() as tx:
@@ -162,7 +162,7 @@ def _queues(
 
 
 def _ceiling(evidence: CalibrationEvidence, sources: Sequence[QueueQuestion]) -> GroupAgreement:
-    """The reviewers' own agreement on pass or fail, which limits what a judge can match."""
+    """Measure inter-rater agreement on pass or fail, which limits what a judge can reach."""
     answers: dict[str, Mapping[str, str]] = {}
     for source in reversed(sources):
         answers |= source.shared_answers
@@ -172,7 +172,7 @@ def _ceiling(evidence: CalibrationEvidence, sources: Sequence[QueueQuestion]) ->
 def _label_times(
     evidence: CalibrationEvidence, samples: Sequence[tuple[QueueQuestion, LabelledSample]]
 ) -> dict[str, datetime]:
-    """When each conversation that the standing rests on got its newest label."""
+    """When each conversation behind the trust status got its newest label."""
     return {
         each: max(label.created_at for label in labels)
         for source, sample in samples
@@ -188,7 +188,7 @@ def _history(
     bar: float,
     variants: int,
 ) -> Iterator[TrustOnDay]:
-    """Newest first."""
+    """Yield the trust status on earlier days, newest first."""
     days = sorted({time.date() for time in times.values()})
     step = -(-len(days) // _MOST_DAYS_SHOWN) or 1
     labelled_on = defaultdict(list)

@@ -1,4 +1,4 @@
-"""What to do next about a judge: which threshold to choose, and which queue to draw."""
+"""What to do next about a judge: which threshold to choose, and which queue to sample."""
 
 from collections import Counter
 
@@ -15,7 +15,7 @@ _SMALLEST_QUEUE, _LARGEST_QUEUE = 20, 500
 
 
 def threshold_advice(evidence: CalibrationEvidence) -> ThresholdAdvice | None:
-    """From the dev split alone, so that the test split can still check it."""
+    """Suggest a threshold from the dev split alone, so that the test split can still check it."""
     judge = evidence.judge
     if not judge.scoring.numeric or not judge.options.passing:
         return None
@@ -30,7 +30,7 @@ def threshold_advice(evidence: CalibrationEvidence) -> ThresholdAdvice | None:
 
 
 def next_queue(evidence: CalibrationEvidence, report: JudgeAgreement) -> NextQueue | None:
-    """The smallest draw by verdict that should find the missing failures, or the most it can."""
+    """Suggest the smallest sample by verdict that finds the missing failures, or most of them."""
     pools = [s for s in evidence.sources if not (s.evidence.why_no_rate or s.evidence.drawn_by)]
     if not report.more_failures or not pools:
         return None
@@ -61,6 +61,6 @@ def _offer(
 
 
 def _failing_share(report: JudgeAgreement, verdict: str) -> float:
-    """With half a label on each side, so that it is known before any label is."""
+    """The share of a verdict that people fail, smoothed so that it exists without labels."""
     passed, failed = (row[report.sides.index(verdict)] for row in report.table)
     return (failed + 0.5) / (passed + failed + 1)

@@ -54,7 +54,7 @@ class QueueQuestion:
 
 @dataclass(frozen=True)
 class CalibrationEvidence:
-    """`sources` are oldest first. `has_answered` counts any wording of the question."""
+    """A judge and its queues, oldest first. `has_answered` counts any wording of the question."""
 
     judge: JudgeEvidence
     sources: list[QueueQuestion]
@@ -76,10 +76,10 @@ class CalibrationEvidence:
     def samples(
         self, split: Split, without: Set[str] = frozenset()
     ) -> list[tuple[QueueQuestion, LabelledSample]]:
-        """From the random queues that can be weighted, with no conversation twice.
+        """Take a sample from each random queue that can be weighted, with no conversation twice.
 
-        A conversation stays with the oldest of its queues, and queues drawn by verdict come last:
-        any other would be biased if it lost just the conversations that they hold.
+        A conversation counts in the oldest of its queues. Queues sampled by verdict come last,
+        since any other would be biased if it lost exactly the conversations that they hold.
         """
         taken, samples = set(without), []
         random = (each for each in self.sources if not self.why_left_out(each))
@@ -110,7 +110,7 @@ class CalibrationEvidence:
         return {queue for queue, items in in_part.items() if items & judged <= explained}
 
     def weighings(self, source: QueueQuestion, split: Split) -> list[LabelledSample]:
-        """Kept, since the standing over time narrows them once for each day."""
+        """The ways to weight a queue's labels. They are cached, as the history reuses them."""
         if (key := (source.evidence.queue.id, split)) not in self._weighed:
             self._weighed[key] = self.judge.weighings(source.evidence, source.team, split)
         return self._weighed[key]
@@ -136,7 +136,7 @@ def question_asked(tx: Transaction, version: JudgeVersion, key: str | None) -> s
 def calibration_evidence(
     context: Context, tx: Transaction, version: JudgeVersion, key: str
 ) -> CalibrationEvidence:
-    """On the question as its rubric words it today, in the scope that the judge answered last."""
+    """Gather the evidence for today's wording of a question, in the scope last answered."""
     verdicts = [
         each
         for each in judgements(tx, judge=version.judge)
@@ -173,7 +173,7 @@ def _question_today(
     verdicts: Sequence[Judgement],
     queues: Sequence[Queue],
 ) -> Question:
-    """An imported judge names no rubric, so it is the one whose wording it answered last."""
+    """Find today's wording. An imported judge names no rubric, so take the one it last answered."""
     if definition := definition_of(version):
         return rubric_question(context, definition.rubric, definition.question)
     digest, names = verdicts[-1].question_digest, rubric_names(context)

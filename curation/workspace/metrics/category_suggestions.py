@@ -45,7 +45,7 @@ class _Group:
 
 @needs("curator")
 def suggest_categories(context: Context, queue_name: str | None = None) -> list[Suggestion]:
-    """From one queue or all. The person is no longer blind to the few notes that are quoted."""
+    """Suggest categories from one queue or all. Seeing the quoted notes ends blindness to them."""
     groups = [each for each in _groups(context, queue_name) if not each.is_named][:MOST_SUGGESTIONS]
     with context.database.reading() as tx:
         held = leased_conversations(context, tx)

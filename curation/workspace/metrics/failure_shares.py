@@ -22,14 +22,14 @@ _UNKNOWN = ("tied", "unclear")
 
 @dataclass(frozen=True)
 class Weighing:
-    """`weights` says how many conversations each opened one stands for: 1, given a `caveat`."""
+    """How many conversations each opened item stands for. With a `caveat`, each weight is 1."""
 
     evidence: QueueEvidence
     weights: dict[str, float]
     caveat: str | None = None
 
     def share(self, findings: Findings) -> Share:
-        """For the whole queue. It is worked out as a pass rate is, so that the two add up."""
+        """The share for the whole queue. It is computed like a pass rate, so the two add up."""
         plain = self.share_within(findings)
         if self.caveat or not plain.of:
             return plain
@@ -45,7 +45,7 @@ class Weighing:
         return Share(count=plain.count, of=plain.of, share=share)
 
     def share_within(self, group: Findings) -> Share:
-        """For a part of the queue, which may cut across its strata."""
+        """The share for a part of the queue, which may cut across its strata."""
         failed, passed, unknown = (
             [self.weights[each] for each, found in group.items() if found in findings]
             for findings in (["failed"], ["passed"], _UNKNOWN)
@@ -61,7 +61,7 @@ class Weighing:
 
 
 def weighted_share(hits: Sequence[float], misses: Sequence[float]) -> Statistic:
-    """From each one's weight, with a Jeffreys interval at their effective number (Kish, 1965)."""
+    """A weighted share, with a Jeffreys interval at the effective sample size (Kish, 1965)."""
     weights = [*hits, *misses]
     if not weights:
         return Undefined(why="No conversation has a pass or a fail for this.")

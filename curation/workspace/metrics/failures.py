@@ -1,4 +1,4 @@
-"""Which failures are commonest in a queue, where they occur, and their examples."""
+"""Which failures are most common in a queue, where they occur, and their examples."""
 
 import random
 from collections import Counter, defaultdict
@@ -46,7 +46,7 @@ _ENOUGH_TO_SUGGEST_KEYS = 5000
 def failure_report(
     context: Context, queue_name: str, *, by: str | None = None, over: Period | None = None
 ) -> FailureReport:
-    """Counts only, so it costs nobody their blindness. `by` is a metadata key."""
+    """Count a queue's failures, split `by` a metadata key or `over` time. No answer is shown."""
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         evidence, categories = queue_evidence(tx, queue), all_categories(tx)

@@ -1,4 +1,4 @@
-"""The verdicts of one version of a judge that can be held against people's answers."""
+"""The verdicts of one version of a judge that can be compared with people's answers."""
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ _NO_CODE = (
 
 @dataclass(frozen=True)
 class JudgeEvidence:
-    """`verdicts` are those of the `model` that answered last, and `other_models` counts the rest.
+    """A version's `verdicts` by the `model` that answered last. `other_models` counts the rest.
 
     `examples` are the conversations that any version was shown with their answers. `versions` are
     those to choose among, where this one was chosen for a queue.
@@ -78,7 +78,7 @@ class JudgeEvidence:
     def weighings(
         self, evidence: QueueEvidence, team: TeamAnswers, split: Split
     ) -> list[LabelledSample]:
-        """The queue's labels in one split: weighted by verdict if they can be, and as drawn."""
+        """The ways to weight a queue's labels: by verdict, if possible, and as sampled."""
         team = evidence.with_unanswered(team)
         read = team.read - self.examples
         own = read & evidence.dev if split == "dev" else read - evidence.dev
@@ -95,7 +95,7 @@ class JudgeEvidence:
     def best_of(
         self, weighings: Sequence[LabelledSample], without: Set[str] = frozenset()
     ) -> LabelledSample:
-        """The first that can still be weighted without these conversations, or else the last."""
+        """Take the first that can still be weighted without these conversations, or the last."""
         for whole in weighings:
             sample = whole.without(without)
             if sample.can_be_weighted(self.options.sides):
@@ -130,7 +130,7 @@ def judge_evidence(
     scope: Scope,
     verdicts: Sequence[Judgement],
 ) -> JudgeEvidence:
-    """Of `verdicts`, oldest first, those that this version gave to this wording and scope."""
+    """Keep those `verdicts`, oldest first, that this version gave to this wording and scope."""
     own = [each for each in answering(tx, question, scope, verdicts) if given_by(version, each)]
     model = next((each.model for each in reversed(own) if each.model), None)
     latest = {each.conversation_id: each for each in own}

@@ -30,7 +30,7 @@ def dev_disagreements(
     skip: int = 0,
     most: int = 10,
 ) -> tuple[list[JudgeMistake], int]:
-    """Some of them, missed failures first, and how many there are. The test split stays unseen."""
+    """List and count a judge's mistakes on the dev split, with missed failures first."""
     evidence = evidence_for(context, judge, question, version)
     own, sides = evidence.judge, evidence.judge.options.sides
     answered = {each: source for source in evidence.sources[::-1] for each in source.team.sides}
@@ -61,7 +61,7 @@ def compare_versions(
     question: str | None = None,
     split: Split = "dev",
 ) -> Comparison:
-    """On the items that both have judged. The test split counts as a look for each."""
+    """Compare two versions on the items both judged. Using the test split is recorded for each."""
     before, after = (evidence_for(context, judge, question, each) for each in (old, new))
     if before.judge.version == after.judge.version:
         raise BadInput(f"Version {old} would be compared with itself. Name two different versions.")
@@ -88,7 +88,7 @@ def compare_versions(
 def _on_shared_items(
     before: CalibrationEvidence, after: CalibrationEvidence, split: Split
 ) -> list[tuple[LabelledSample, LabelledSample]]:
-    """Both under the same weights, and only in queues whose wording and scope both answered."""
+    """Pair the versions' samples, with equal weights, in the queues that both have answered."""
     queues = {source.evidence.queue.id for source in before.sources}
     sides, old_verdicts, pairs = after.judge.options.sides, before.judge.sides, []
     for source, sample in after.samples(split):

@@ -1,4 +1,4 @@
-"""The true pass rate of the traffic that a queue was drawn from."""
+"""The estimated pass rate of the traffic that a queue was sampled from."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -31,7 +31,7 @@ def queue_rates(
     versions: Mapping[str | None, int] | None = None,
     threshold: float | None = None,
 ) -> RateReport:
-    """`judge` picks whose raw figure stands beside each rate, where several have answered.
+    """Estimate pass rates. `judge` picks whose raw rate is shown beside each, among several.
 
     `versions` is as `judges_on` takes it.
     """
@@ -69,7 +69,7 @@ def _rivals(by_question: Iterable[Sequence[JudgeEvidence]]) -> tuple[str, ...]:
 
 
 def _pool_of(tx: Transaction, evidence: QueueEvidence) -> QueueEvidence:
-    """A queue drawn by verdict holds too many fails, so the judge's own figure is the pool's."""
+    """Find the pool of a queue sampled by verdict. The queue alone holds too many fails."""
     settings = evidence.draw.settings if evidence.draw and evidence.drawn_by else {}
     pool = find_queue(tx, str(settings["pool"])) if "pool" in settings else None
     if pool is None or evidence.draw is None:

@@ -1,4 +1,4 @@
-"""A queue's labels and the way it was drawn, in the form that the statistics take."""
+"""A queue's labels and the way that it was sampled, in the form that the statistics take."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -27,7 +27,7 @@ from curation.workspace.review.outcomes import reviewed_queue
 
 @dataclass(frozen=True)
 class QueueEvidence:
-    """Everything here goes by the conversation's id. What is not in `dev` is in the test split.
+    """A queue's items and labels, by conversation id. What is not in `dev` is in the test split.
 
     `by_signal` says that the population holds only conversations with a signal, such as a refusal.
     """
@@ -57,7 +57,7 @@ class QueueEvidence:
         """The items that somebody has answered or skipped, or that an import has passed over.
 
         A queue is in random order, so its beginning is a random sample. An import may pick its
-        items, so it answers for all of them up to the last one that it alone has labelled.
+        items, so all items up to the last one with only imported labels count as opened.
         """
         labels, order = current_labels(self.history), list(self.items)
         opened = frozenset(label.conversation_id for label in labels)
@@ -107,7 +107,7 @@ class QueueEvidence:
         return team_answers(options, _answers(labels, key), self.resolved(key))
 
     def with_unanswered(self, team: TeamAnswers) -> TeamAnswers:
-        """An item that was skipped, or labelled without this answer, is undecided too."""
+        """Add the items that were skipped, or labelled without this answer, to the undecided."""
         unanswered = self.opened - team.read if team.read else frozenset()
         return replace(team, undecided=team.undecided | unanswered)
 
@@ -131,7 +131,7 @@ class QueueEvidence:
     def design_by_verdict(
         self, judge: str, verdicts: Mapping[str, str], team: TeamAnswers
     ) -> Design | None:
-        """Where a judge has read all of a random queue, the unlabelled items' verdicts tell too."""
+        """Post-stratify by verdict, if the judge has answered all of a simple random queue."""
         if not self.is_simple_random or not verdicts.keys() >= self.items.keys():
             return None
         own = {each: verdicts[each] for each in self.items}
@@ -144,7 +144,7 @@ def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
 
 
 def evidence_of(tx: Transaction, queues: Sequence[Queue]) -> list[QueueEvidence]:
-    """Read together, since a judge's standing rests on every round that a team has had."""
+    """Read several queues at once, since a trust status is based on all of a team's queues."""
     places, votes, dev = places_in(tx, queues), votes_in(tx, queues), dev_split_in(tx, queues)
     decided = resolutions_in(tx, queues)
     draws = {each.id: samples_of(tx, each) for each in queues}

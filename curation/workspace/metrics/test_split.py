@@ -1,4 +1,4 @@
-"""Counting how often a judge's figures on the test split have been looked at."""
+"""Counting how often a judge has been evaluated on the test split."""
 
 from curation.agreement.reports import JudgeFigures
 from curation.model.digests import digest_of
@@ -12,7 +12,7 @@ from curation.workspace.metrics.judge_evidence import JudgeEvidence
 def record_evaluation(
     context: Context, judge: JudgeEvidence, figures: JudgeFigures
 ) -> set[Evaluation]:
-    """All the looks so far. Seeing the same result again, as CI does every day, adds none."""
+    """Record an evaluation, and return all so far. Repeating a result, as CI does, adds none."""
     name, question = judge.version.judge, judge.scoring.question.key
     look = Evaluation(_variant(judge), digest_of(figures.table)[:16])
     with context.database.reading() as tx:
@@ -27,7 +27,7 @@ def record_evaluation(
 
 
 def variants_with(tx: Transaction, judge: JudgeEvidence) -> int:
-    """How many versions and thresholds the test split has seen, this one included."""
+    """Count the versions and thresholds evaluated on the test split, including this one."""
     looks = evaluations_of(tx, judge.version.judge, judge.scoring.question.key)
     return len({_variant(judge), *(look.variant for look in looks)})
 

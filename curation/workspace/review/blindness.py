@@ -8,7 +8,7 @@ from curation.workspace.core.context import Context
 
 
 def note_exposure(context: Context, conversation_ids: Iterable[str]) -> None:
-    """Call this in every use case that shows others' answers, or verdicts, for conversations.
+    """Record that the person saw others' answers or verdicts. Whatever shows them calls this.
 
     The person's later labels on them still count, but not towards agreement.
     """

@@ -1,5 +1,7 @@
-"""What the review card is sent. No record here has room for another person's label, a verdict,
-the log's metadata or the reason an item was sampled."""
+"""What the review card is sent.
+
+To keep reviewers blind, it has no other person's label, verdict, metadata or reason for sampling.
+"""
 
 from typing import Any
 
@@ -12,7 +14,7 @@ from curation.model.rubric import Rubric, Scope
 
 
 class Progress(Record):
-    """One reviewer's way through a queue. `left` counts the items that they can still be given."""
+    """One reviewer's progress in a queue. `left` counts the items that they can still be given."""
 
     done: int
     skipped: int
@@ -33,7 +35,7 @@ class ReviewSession(Record):
 
 
 class CardItem(Record):
-    """`transcript` is `Transcript.transcript_json()`. Only the flagged queue shows a reason."""
+    """An item to review. Only an item of the flagged queue comes with a reason."""
 
     id: str
     transcript: dict[str, Any]
@@ -43,10 +45,10 @@ class CardItem(Record):
 
 
 class PrefetchRequest(Record):
-    """What the card has, by conversation id.
+    """The items that the card has, by conversation id.
 
-    `unsaved` items are finished but for their label's arrival. `have` need not be sent again.
-    With `trim`, holds beyond the reviewer's fair share go back to the pool.
+    `unsaved` items are answered, but their labels have not arrived yet. Those in `have` need not be
+    sent again. With `trim`, leases beyond the reviewer's fair share are released.
     """
 
     showing: str | None = None
@@ -56,9 +58,9 @@ class PrefetchRequest(Record):
 
 
 class PrefetchedItems(Record):
-    """The items that a reviewer holds, in order, and `spare` ones that nobody holds.
+    """The items that are leased to a reviewer, in order, and `spare` ones that are not leased.
 
-    The card turns to the spare ones only while it cannot reach the server.
+    The card uses the spare ones only while it cannot reach the server.
     """
 
     held: tuple[str, ...]
@@ -78,7 +80,7 @@ class EarlierItem(Record):
 
 
 class Receipt(Record):
-    """`team_answers` is set in a practice queue, once the reviewer has answered."""
+    """Confirms that a label was stored. `team_answers` follows an answer in a practice queue."""
 
     submission_id: str
     status: LabelStatus

@@ -1,4 +1,4 @@
-"""Keeping the list of failure categories. No change here touches a label."""
+"""Managing the list of failure categories. No change here alters a label."""
 
 from curation.errors import BadInput, Conflict, NotFound
 from curation.model.audit import Event
@@ -23,7 +23,7 @@ LONGEST_DESCRIPTION = 500
 
 @needs("curator")
 def list_categories(context: Context) -> list[CategoryUse]:
-    """Oldest first, with the retired."""
+    """List the categories and their use, oldest first, including the retired ones."""
     with context.database.reading() as tx:
         used = category_uses(tx)
         return [CategoryUse(**dict(each), labels=used[each.id]) for each in all_categories(tx)]
@@ -80,7 +80,7 @@ def edit_category(
 
 @needs("curator")
 def merge_categories(context: Context, name: str, into: str) -> Category:
-    """From now on, every label of the first category is one of the second."""
+    """Merge a category into another, so that its labels count under that one from now on."""
     with context.database.writing() as tx:
         source, target = _named(tx, name), _named(tx, into)
         if source.id == target.id:
@@ -94,7 +94,7 @@ def merge_categories(context: Context, name: str, into: str) -> Category:
 
 @needs("curator")
 def set_retired(context: Context, name: str, retired: bool) -> Category:
-    """A retired category leaves the review card, and stays on its labels and in the counts."""
+    """Retire or restore a category. A retired one leaves the card, but stays on its labels."""
     with context.database.writing() as tx:
         category = _named(tx, name).model_copy(update={"retired": retired})
         update_category(tx, category)
@@ -110,7 +110,7 @@ def _named(tx: Transaction, name: str) -> Category:
 
 
 def _as_typed(context: Context, name: str) -> str:
-    """A known name would come back in its present spelling, which is what a rename replaces."""
+    """Keep a known name as it was typed, so that a rename can change just its spelling."""
     storable, typed = storable_category_name(context, name), " ".join(name.split())
     with context.database.reading() as tx:
         known = find_category(tx, typed)

@@ -1,4 +1,4 @@
-"""Labels in and out as answers tables."""
+"""Importing and exporting labels as answers tables."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -30,7 +30,7 @@ from curation.workspace.review.labels import category_ids, storable_category_nam
 
 
 class LabelImport(Record):
-    """`read` and the rows left out count rows; `added` and `duplicate` count labels."""
+    """What an import did. `added` and `duplicate` count labels, and the other fields count rows."""
 
     read: int
     added: int
@@ -42,7 +42,7 @@ class LabelImport(Record):
 
 @needs("curator")
 def export_labels(context: Context, queue_name: str) -> list[AnswerRow]:
-    """The person is no longer blind to the items that others have answered."""
+    """Export a queue's labels. The person is then no longer blind to items others answered."""
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
         rows = rows_of(queue, label_history(tx, queue))
@@ -133,7 +133,7 @@ def _redacted(context: Context, labels: list[TableLabel]) -> list[TableLabel]:
 
 
 def _store(context: Context, tx: Transaction, queue: Queue, item: Item, label: TableLabel) -> bool:
-    """False if the rater has said this already."""
+    """Store one imported label. Return False if it repeats what the rater has already said."""
     reviewer = register_person(tx, Actor(name=label.rater, simulated=context.actor.simulated))
     history = label_history(tx, queue, item=item, reviewer=reviewer)
     last_blind, latest = _only(blind_labels(history)), _only(current_labels(history))

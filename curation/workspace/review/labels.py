@@ -77,13 +77,13 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
 
 
 def refuse_erased(tx: Transaction, conversation_id: str) -> None:
-    """For a write that follows slow work on a conversation."""
+    """Stop a write if its conversation was erased during the slow work that came before."""
     if not with_text(tx, [conversation_id]):
         raise NotFound("That conversation has just been erased.")
 
 
 def storable_category_name(context: Context, name: str) -> str:
-    """A known category's name as it is, and a new one redacted."""
+    """Return a known category's current name, or a new name after redacting it."""
     name = " ".join(name.split())
     # Answers tables keep several categories in one cell, apart by semicolons.
     if not name or len(name) > LONGEST_CATEGORY_NAME or ";" in name:
@@ -94,7 +94,7 @@ def storable_category_name(context: Context, name: str) -> str:
 
 
 def category_ids(context: Context, tx: Transaction, names: Iterable[str]) -> list[int]:
-    """Reviewers may name a category that is not there yet."""
+    """Find the ids of these categories, adding any that a reviewer has just made up."""
     return sorted({found_or_added_category(context, tx, name).id for name in names})
 
 
@@ -151,7 +151,7 @@ def _take_seat(
 def _has_answered(
     tx: Transaction, queue: Queue, item: Item, reviewer: str, status: LabelStatus
 ) -> bool:
-    """`status` alone would not do: a submission's id may be that of a label on another item."""
+    """Check the history too, since a reused submission id may belong to another item's label."""
     history = label_history(tx, queue, item=item, reviewer=reviewer)
     return status == "answered" and any(each.status == "answered" for each in history)
 

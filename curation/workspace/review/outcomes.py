@@ -23,13 +23,13 @@ from curation.workspace.core.context import Context, needs
 def outcomes_of(
     tx: Transaction, queue: Queue, item: Item | None = None
 ) -> list[Resolution | Disagreement]:
-    """For the whole queue, or for one of its items."""
+    """List the resolutions and open disagreements of a queue, or of one of its items."""
     items, history = places_in(tx, [queue], item)[queue.id], votes_in(tx, [queue], item)[queue.id]
     return list(settle(queue, items, history, resolution_history(tx, queue, item=item)))
 
 
 def resolution_states_in(tx: Transaction, queue: Queue) -> dict[str, dict[str, ResolutionState]]:
-    """How each outcome stands, by conversation and question."""
+    """The state of each outcome, by conversation and question."""
     items, history = places_in(tx, [queue])[queue.id], votes_in(tx, [queue])[queue.id]
     return resolution_states(queue, items, history, resolution_history(tx, queue))
 
@@ -39,7 +39,7 @@ def resolutions_of(tx: Transaction, queue: Queue, item: Item | None = None) -> l
 
 
 def reviewed_queue(tx: Transaction, name: str) -> Queue:
-    """A queue whose labels are the team's own, which a practice queue's are not."""
+    """Get a queue whose labels count, and refuse a practice queue."""
     queue = get_queue(tx, name)
     if not labels_count_in(queue):
         raise BadInput(f"'{queue.name}' is for practice. Use the queue that it replays.")
@@ -48,7 +48,7 @@ def reviewed_queue(tx: Transaction, name: str) -> Queue:
 
 @needs("curator")
 def reviewed_queue_names(context: Context) -> list[str]:
-    """The likeliest wanted first: those with answers, a round before `flagged`, the newest."""
+    """List the queues whose labels count: answered ones first, then samples, then the newest."""
     with context.database.reading() as tx:
         queues = counted_queues(tx)[::-1]
         answered = answered_queues(tx)
@@ -57,7 +57,7 @@ def reviewed_queue_names(context: Context) -> list[str]:
 
 
 def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> list[ShownLabel]:
-    """The answers and skips that count. Whoever shows one to a person notes the exposure."""
+    """List the labels that count. Call `note_exposure` when showing one to a person."""
     simulated, applied = simulated_people(tx), applied_categories_in(tx, queue, item)
     return [
         ShownLabel(
@@ -72,7 +72,7 @@ def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> lis
 
 
 def leased_conversations(context: Context, tx: Transaction) -> set[str]:
-    """What the acting person is reviewing now, and so must not be shown others' answers for."""
+    """The conversations that the person is reviewing now, whose answers they must not see."""
     return conversations_leased_to(tx, recorded_name(tx, context.actor.name), context.now())
 
 

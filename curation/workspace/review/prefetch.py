@@ -1,4 +1,4 @@
-"""Keeping the review card supplied, without taking items that a colleague could be reading."""
+"""Prefetching items for the review card, while leaving enough for the other reviewers."""
 
 from curation.model.digests import digest_of
 from curation.model.queue import Item, Queue
@@ -23,7 +23,7 @@ _FREE_ITEMS_LOOKED_AT = 60
 
 @needs("reviewer")
 def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) -> PrefetchedItems:
-    """Renew the reviewer's holds, and bring them to a fair share of what is left."""
+    """Renew the reviewer's leases, and bring them to a fair share of what is left."""
     with context.database.writing() as tx:
         queue = reviewable_queue(context, tx, queue_name)
         reviewer = register_person(tx, context.actor)
@@ -43,14 +43,14 @@ def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) 
 
 
 def fair_share(available: int) -> int:
-    """The item on screen, and a quarter of what is left up to a few."""
+    """How many items to lease: the one on screen, and a quarter of the rest up to `MOST_AHEAD`."""
     return 1 + min(MOST_AHEAD, available // 4)
 
 
 def _hold(
     context: Context, tx: Transaction, queue: Queue, reviewer: str, request: PrefetchRequest
 ) -> tuple[list[Item], list[Item]]:
-    """Returns what the reviewer now holds and has yet to answer, and some of what is free."""
+    """Update the leases. Return the reviewer's unanswered items, and some that are free."""
     now, until = context.now(), lease_ends(context)
     for conversation_id in filter(None, [request.showing, *request.unsaved]):
         _hold_if_possible(context, tx, queue, reviewer, conversation_id)
@@ -69,7 +69,7 @@ def _hold(
 def _hold_if_possible(
     context: Context, tx: Transaction, queue: Queue, reviewer: str, conversation_id: str
 ) -> None:
-    """Its hold may have run out, or it may have been a spare."""
+    """Lease an item that the card shows, even if its lease has expired or it was a spare."""
     if item := find_item(tx, queue, conversation_id):
         now = context.now()
         state = assignments.assignment_state(tx, item, reviewer, now)

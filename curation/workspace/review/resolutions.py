@@ -1,4 +1,4 @@
-"""Turning reviewers' disagreements into the team's answers."""
+"""Resolving (adjudicating) reviewers' disagreements into the team's answers."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ TEAM = "team"
 
 @needs("curator")
 def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
-    """Counts and a list of what is open. It shows no answer, so it costs nobody their blindness."""
+    """Count and list what is open. No answer is shown, so the person stays blind."""
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         standings = resolution_states_in(tx, queue)
@@ -70,7 +70,7 @@ def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
 
 @needs("curator")
 def open_for_resolving(context: Context, queue_name: str, conversation_id: str) -> ResolvingItem:
-    """One item with everyone's answers. The person is no longer blind to it."""
+    """Open one item with everyone's answers. The person is then no longer blind to it."""
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         item = get_item(tx, queue, conversation_id)
@@ -90,7 +90,7 @@ def open_for_resolving(context: Context, queue_name: str, conversation_id: str) 
 
 @needs("curator")
 def decide(context: Context, queue_name: str, ruling: Ruling) -> list[Resolution]:
-    """Record the team's answers, with who and why. Returns the decisions that were new."""
+    """Record the team's answers, with who decided and why. Return the decisions that are new."""
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         item = get_item(tx, queue, ruling.conversation_id)
@@ -126,7 +126,7 @@ def decide(context: Context, queue_name: str, ruling: Ruling) -> list[Resolution
 
 @needs("curator")
 def accept_same_side(context: Context, queue_name: str, questions: Sequence[str] = ()) -> int:
-    """Settle every disagreement whose answers all pass, or all fail. Returns how many."""
+    """Settle every disagreement whose answers all pass or all fail. Return how many."""
     with context.database.writing() as tx:
         queue = reviewed_queue(tx, queue_name)
         chosen = [_question(queue, key) for key in questions] or queue.questions

@@ -37,7 +37,7 @@ def rubric_names(context: Context) -> list[str]:
 
 
 def load_rubric(context: Context, name: str) -> Rubric:
-    """The rubric as its file now stands. A name that ends in `.toml` is the path of a file."""
+    """Read a rubric from its file. A name that ends in `.toml` is the path of a file."""
     if not name.lower().endswith(".toml"):
         return get_rubric(context, name)
     if not context.actor.holds("admin"):
@@ -55,7 +55,7 @@ def read_rubric_file(file: Path, where: str | None = None) -> Rubric:
 
 @needs("reporter")
 def get_rubric(context: Context, name: str, version: int | None = None) -> Rubric:
-    """One of the workspace's own. Open to reporters, whose first flag makes a queue."""
+    """Read one of the workspace's rubrics. Reporters may, as their first flag makes a queue."""
     if version is not None:
         with context.database.reading() as tx:
             return _version_numbered(_history(context, tx, name), version).rubric
@@ -69,14 +69,14 @@ def get_rubric(context: Context, name: str, version: int | None = None) -> Rubri
 
 @needs("reviewer")
 def list_rubrics(context: Context) -> list[RubricSummary]:
-    """A file with a mistake is listed with it, and does not hide the others."""
+    """List the rubric files. One with a mistake is listed with it, and hides no others."""
     with context.database.reading() as tx:
         return [_summary(context, tx, name) for name in rubric_names(context)]
 
 
 @needs("reviewer")
 def rubric_versions_of(context: Context, name: str) -> list[VersionReport]:
-    """Oldest first."""
+    """List a rubric's versions, oldest first, each with its changes and its queues."""
     with context.database.reading() as tx:
         history, queues = _history(context, tx, name), all_queues(tx)
         authors = version_authors(tx, history[0].rubric.name) if history else {}
@@ -137,7 +137,7 @@ def save_rubric(
 def declare_corrections(
     context: Context, name: str, keys: Sequence[str], *, since: int | None = None
 ) -> RubricVersion:
-    """After a file was edited: link these questions to their last other wording, or to `since`."""
+    """Link edited questions to their previous wording, or to that of the version `since`."""
     rubric = get_rubric(context, name)
     with context.database.writing() as tx:
         history = rubric_history(tx, rubric.name)
@@ -180,7 +180,7 @@ def _summary(context: Context, tx: Transaction, name: str) -> RubricSummary:
 
 
 def _history(context: Context, tx: Transaction, name: str) -> list[RubricVersion]:
-    """A rubric that was given by its path, or whose file is gone, still has one."""
+    """List a rubric's versions, even if it was given by its path or its file is gone."""
     file = _file_of(context, name)
     history = rubric_history(tx, rubric_name_for(file.stem) if file else name)
     if not history and not file:

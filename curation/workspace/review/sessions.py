@@ -1,4 +1,4 @@
-"""What a reviewer is handed: the rubric, their items and their progress."""
+"""A review session: the rubric, the reviewer's items and their progress."""
 
 from collections.abc import Collection
 from datetime import datetime, timedelta
@@ -46,7 +46,7 @@ def open_review_session(context: Context, queue_name: str) -> ReviewSession:
 
 @needs("reviewer")
 def open_item(context: Context, queue_name: str, conversation_id: str) -> CardItem:
-    """One item by its address: the reviewer's own, or a free one, which they then hold."""
+    """Open one item by its id. It must be the reviewer's own, or a free one, which is leased."""
     with context.database.writing() as tx:
         queue = reviewable_queue(context, tx, queue_name)
         item = get_item(tx, queue, conversation_id)
@@ -60,7 +60,7 @@ def open_item(context: Context, queue_name: str, conversation_id: str) -> CardIt
 
 @needs("reviewer")
 def release_items(context: Context, queue_name: str, keep: Collection[str] = ()) -> None:
-    """Return the reviewer's unanswered items to the pool, without waiting for the time-out."""
+    """Release the reviewer's leases now, without waiting for them to expire."""
     with context.database.writing() as tx:
         queue, reviewer = get_queue(tx, queue_name), recorded_name(tx, context.actor.name)
         for item in assignments.leased_items(tx, queue, reviewer, context.now()):
