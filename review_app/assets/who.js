@@ -1,7 +1,8 @@
-// Who is acting, in the sidebar.
+// The sidebar's account link or, without sign-in, the form in which people type their name.
 import { fill, h, rootIn } from "./dom.js";
-import nameForm from "./name_form.js";
 import { watchSession } from "./signed_out.js";
+
+const YEAR_SECONDS = 365 * 24 * 60 * 60;
 
 export default function who({ parentElement, data }) {
   watchSession(data);
@@ -14,4 +15,35 @@ export default function who({ parentElement, data }) {
     h("button", { class: "gs-button" }, "Sign out"),
   );
   fill(rootIn(parentElement, "gs-name"), row);
+}
+
+function nameForm({ parentElement, data }) {
+  const root = rootIn(parentElement, "gs-name");
+  if (root.firstChild) return;
+  const field = h("input", {
+    class: "gs-field",
+    id: "gs-name",
+    value: data.name,
+    maxlength: data.longest,
+    dir: "auto",
+    autocomplete: "off",
+    oninput: () => (button.hidden = field.value === data.name),
+  });
+  const button = h("button", { class: "gs-button", hidden: true }, "Use this name");
+  const onsubmit = (event) => {
+    event.preventDefault();
+    useName(data.cookie, field.value);
+  };
+  fill(root, h("form", { onsubmit }, h("label", { for: "gs-name" }, "Your name"), field, button));
+}
+
+/** Stores the name in a cookie and reloads, so that the server sees it. An empty name resets it. */
+function useName(cookie, typed) {
+  const name = typed.replace(/\s+/g, " ").replace(/\p{C}/gu, "").trim();
+  const life = name ? YEAR_SECONDS : 0;
+  document.cookie = `${cookie}=${encodeURIComponent(name)}; Path=/; Max-Age=${life}; SameSite=Lax`;
+  const address = new URL(location.href);
+  address.searchParams.delete("item");
+  history.replaceState(history.state, "", address);
+  location.reload();
 }

@@ -34,7 +34,5 @@ def show_answered(
                     st.caption(literal(f"{each.reviewer}:\n{each.note}"))
         actions = st.container(horizontal=True, vertical_alignment="center", width="content")
     with actions:
-        link_to(
-            "conversations", "Read it", icon=":material/forum:", id=conversation.conversation_id
-        )
+        link_to("conversations", "Read it", id=conversation.conversation_id)
     return actions

@@ -142,7 +142,7 @@ def _offer_more_failures(context: Context, report: Calibration) -> None:
             "The judged queues hold no more failures to find. Make a larger queue, run the judge "
             "on it, and come back: people then only need to read a part of it."
         )
-        link_to("add_logs", "Make a larger queue", icon=":material/upload:")
+        link_to("add_logs", "Make a larger queue")
 
 
 def _show_queues(report: Calibration) -> None:

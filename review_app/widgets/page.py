@@ -13,7 +13,7 @@ from curation.model.people import LONGEST_NAME
 from curation.model.progress import ReportProgress
 from curation.model.rubric import DEFAULT_RUBRIC
 from curation.workspace.core import Context
-from curation.workspace.review import queue_names, rubric_names
+from curation.workspace.review import reviewed_queue_names, rubric_names
 from review_app.current_user import acting_context
 from review_app.navigation import screen_named
 from review_app.server.cookies import name_cookie
@@ -65,10 +65,9 @@ def show_unexpected_error(error: Exception) -> bool:
 
 
 def link_to(screen: str, label: str, *, icon: str | None = None, **parameters: str) -> None:
-    """Link to a screen by its folder's name, such as "pass_rate". The label is shown as written."""
-    st.page_link(
-        screen_named(screen).page(), label=literal(label), icon=icon, query_params=parameters
-    )
+    """Link to a screen by its folder's name, by default with its icon. The label is escaped."""
+    page = screen_named(screen).page()
+    st.page_link(page, label=literal(label), icon=icon or page.icon, query_params=parameters)
 
 
 def go_to(screen: str, **parameters: str) -> NoReturn:
@@ -98,13 +97,12 @@ def pick(label: str, options: Sequence[str], *, parameter: str) -> str:
     return chosen
 
 
-def pick_queue(context: Context, names: Sequence[str] | None = None) -> str:
-    """Ask for one of `names`, or of all queues. If there is none, say so and stop the screen."""
-    names = queue_names(context) if names is None else names
-    if not names:
+def pick_queue(context: Context) -> str:
+    """Ask for a queue, leaving out practice queues. If there is none, say so and stop."""
+    if not (names := reviewed_queue_names(context)):
         st.info("There is no queue to show yet. A queue is a sample of your logs to review.")
         if context.actor.holds("curator"):
-            link_to("add_logs", "Add logs and make a queue", icon=":material/upload:")
+            link_to("add_logs", "Add logs and make a queue")
         st.stop()
     return pick("Queue", names, parameter="queue")
 
@@ -135,4 +133,4 @@ def progress_shown() -> Iterator[ReportProgress]:
 def show_who(context: Context) -> None:
     data = context.actor.model_dump(include={"name", "role", "signed_in"})
     typing = {"cookie": name_cookie(context), "longest": LONGEST_NAME}
-    component("who.js", "name_form.css", "who.css")(key="who", data=data | typing)
+    component("who.js", "who.css")(key="who", data=data | typing)

@@ -1,4 +1,7 @@
+// Buttons, and helpers that decide when the card is redrawn.
 import { h, keyCap } from "../dom.js";
+
+const HIDDEN_TAB_MS = 300;
 
 /** A button that does what a key does, with the key printed on it. */
 export function actionButton(actions, key, label, kind = "") {
@@ -18,4 +21,16 @@ export function whenChanged(draw) {
     if (text !== drawn) draw(state);
     drawn = text;
   };
+}
+
+/** Runs `work` once the reviewer has seen what was just drawn. */
+export function afterPaint(work) {
+  let isDone = false;
+  const once = () => {
+    if (!isDone) work();
+    isDone = true;
+  };
+  requestAnimationFrame(() => setTimeout(once));
+  // A tab in the background paints nothing.
+  setTimeout(once, HIDDEN_TAB_MS);
 }

@@ -1,8 +1,7 @@
 // The right side of the card: the rubric, the reviewer's explanation and the buttons.
 import { fill, h, keyCap } from "../dom.js";
-import { afterPaint } from "./after_paint.js";
 import { categoryPicker } from "./categories.js";
-import { actionButton, button, whenChanged } from "./controls.js";
+import { actionButton, afterPaint, button, whenChanged } from "./controls.js";
 import { questionRow } from "./questions.js";
 
 const GUIDANCE_SETTING = "goldsift:guidance";

@@ -1,5 +1,5 @@
 // Labels waiting to be sent. Each stays in local storage until the server has answered it.
-import { afterPaint } from "./after_paint.js";
+import { afterPaint } from "./controls.js";
 import { call } from "../server.js";
 import { LocalStore } from "./local_storage.js";
 

@@ -11,8 +11,7 @@ import {
 } from "../conversation/transcript.js";
 import { withPlaceholders } from "../conversation/text.js";
 import { fill, h } from "../dom.js";
-import { afterPaint } from "./after_paint.js";
-import { actionButton } from "./controls.js";
+import { actionButton, afterPaint } from "./controls.js";
 
 export class Reader {
   #transcript = null;

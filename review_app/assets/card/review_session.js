@@ -1,5 +1,5 @@
 // A review session: which item of a queue is shown, and what happens when the reviewer finishes it.
-import { afterPaint } from "./after_paint.js";
+import { afterPaint } from "./controls.js";
 import { contentOf, Draft } from "./draft.js";
 import { Prefetch } from "./prefetch.js";
 import { outboxOf } from "./outbox.js";

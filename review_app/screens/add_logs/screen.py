@@ -90,8 +90,8 @@ def show_outcome(message: str, left_out: upload.Rejections, sample: SampleResult
     left_out.show()
     if sample:
         with st.container(horizontal=True):
-            link_to("review", "Start reviewing", icon=":material/rate_review:", queue=sample.queue)
-            link_to("traffic", "See the traffic", icon=":material/monitoring:")
+            link_to("review", "Start reviewing", queue=sample.queue)
+            link_to("traffic", "See the traffic")
 
 
 def show_start(has_stored: bool) -> None:

@@ -9,7 +9,6 @@ from curation.model.people import shown_name
 from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.metrics import queue_agreement
-from curation.workspace.review import reviewed_queue_names
 from review_app.screens.agreement.question import (
     MOST_REVIEWERS,
     show_all_figures,
@@ -82,13 +81,7 @@ def show_judges(queue: str, report: AgreementReport) -> None:
             kappa = f"Kappa is {decimal(judge.kappa)}, on {counted(judge.n, 'conversation')}. "
             trust = f"Trust status on this queue alone: {STANDING_WORDS[judge.standing].lower()}."
             st.write(f"{kappa * bool(judge.n)}{trust} {literal(judge.why)}")
-            link_to(
-                "judges",
-                "See all the evidence",
-                icon=":material/gavel:",
-                judge=judge.judge,
-                version=str(judge.version),
-            )
+            link_to("judges", "See all the evidence", judge=judge.judge, version=str(judge.version))
         if judge.n:
             with table:
                 show_judge_table(judge, key)
@@ -111,7 +104,7 @@ def show_categories(categories: CategoriesAgreement) -> None:
 
 st.title("Agreement", anchor=False)
 context = current_context()
-queue = pick_queue(context, reviewed_queue_names(context))
+queue = pick_queue(context)
 chosen = st.session_state.get(f"question:{queue}")
 report = queue_agreement(
     context,
@@ -132,7 +125,7 @@ else:
         "Inter-rater agreement shows once two people have reviewed the same ones, in a queue that "
         "asks for two or more reviews."
     )
-    link_to("queues", "Go to the queues", icon=":material/stacks:")
+    link_to("queues", "Go to the queues")
 show_judges(queue, report)
 if report.categories.items:
     show_categories(report.categories)

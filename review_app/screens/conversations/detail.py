@@ -41,8 +41,7 @@ def _offer_actions(context: Context, page: ConversationPage) -> None:
     conversation_id = page.conversation.id
     link_to("add_logs", "More like this", icon=":material/travel_explore:", like=conversation_id)
     source = {"queue": page.queues[-1]} if page.queues else {}
-    propose = "Propose as a golden case"
-    link_to("propose", propose, icon=":material/add_notes:", item=conversation_id, **source)
+    link_to("propose", "Propose as a golden case", item=conversation_id, **source)
     with (
         st.popover("Flag", icon=":material/flag:"),
         st.form("flag", border=False, clear_on_submit=True),

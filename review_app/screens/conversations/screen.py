@@ -8,8 +8,8 @@ from curation.workspace.conversations import metadata_choices, search_conversati
 from curation.workspace.core import Context
 from curation.workspace.review import queue_names
 from review_app.screens.conversations.detail import show_conversation_page
-from review_app.screens.conversations.search_results import show_hits
-from review_app.widgets.page import current_context, go_to, link_to
+from review_app.widgets.custom_components import component
+from review_app.widgets.page import current_context, go_to, link_to, screen_url
 from review_app.widgets.pagination import Pages
 
 PAGE_SIZE = 20
@@ -69,9 +69,25 @@ def show_results(context: Context, search: Search) -> None:
         show_nothing_found(search)
         return
     st.caption(summary(hits))
-    if opened := show_hits(hits.conversations):
+    if opened := show_hits(hits):
         go_to("conversations", id=opened)
     pages.show(hits.matches, persist_state="session")
+
+
+def show_hits(hits: Hits) -> str | None:
+    """Show the results, and return the id of the conversation that was just clicked."""
+    rows = [
+        hit.model_dump(include={"id", "opening", "excerpt", "labelled"})
+        | {
+            "url": screen_url("conversations", id=hit.id),
+            "time": hit.timestamp and f"{hit.timestamp:%Y-%m-%d %H:%M}",
+        }
+        for hit in hits.conversations
+    ]
+    listing = component("hit_list.js", "hit_list.css", "conversation/text.css")
+    result = listing(key="hits", data={"hits": rows}, on_opened_change=lambda: None)
+    opened: str | None = result.get("opened")
+    return opened
 
 
 def show_nothing_found(search: Search) -> None:
@@ -79,7 +95,7 @@ def show_nothing_found(search: Search) -> None:
         st.info("No conversation matches. Try fewer words or filters.")
         return
     st.info("No conversation is stored yet.")
-    link_to("add_logs", "Add logs", icon=":material/upload:")
+    link_to("add_logs", "Add logs")
 
 
 def summary(hits: Hits) -> str:

@@ -17,7 +17,6 @@ from curation.review.failure_reports import (
 from curation.review.groups import MISSING
 from curation.workspace.core import Context
 from curation.workspace.metrics import EXAMPLES_A_PAGE, failure_examples, failure_report
-from curation.workspace.review import reviewed_queue_names
 from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.page import current_context, link_to, literal, pick_queue
 from review_app.widgets.pagination import Pages
@@ -46,7 +45,7 @@ def show_summary(report: FailureReport) -> None:
     if report.tied:
         tied = f"Reviewers are tied on {counted(report.tied, 'conversation')}"
         advice = f"{tied}. Resolve the ties to narrow these confidence intervals."
-        link_to("resolve", advice, icon=":material/balance:", queue=report.queue)
+        link_to("resolve", advice, queue=report.queue)
     st.caption(
         "The ranges in brackets are 95% confidence intervals. Each conversation counts once, with "
         "its resolved answer or else the answer of most of its reviewers."
@@ -145,18 +144,17 @@ def show_example(queue: str, example: FailureExample) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             failed = [f"Failed: {', '.join(example.failed)}"] * bool(example.failed)
             st.caption(literal(" · ".join([*failed, *example.categories])), width="stretch")
-            link_to("conversations", "Read it", icon=":material/forum:", id=example.id)
-            propose = "Propose as a golden case"
-            link_to("propose", propose, icon=":material/add_notes:", queue=queue, item=example.id)
+            link_to("conversations", "Read it", id=example.id)
+            link_to("propose", "Propose as a golden case", queue=queue, item=example.id)
 
 
 st.title("Failures", anchor=False)
 context = current_context()
-report = failure_report(context, pick_queue(context, reviewed_queue_names(context)))
+report = failure_report(context, pick_queue(context))
 if report.reviewed:
     show_summary(report)
     show_rankings(report)
     look_closer(context, report)
 else:
     st.info("Nothing in this queue is reviewed yet. Failures show here from the first label on.")
-    link_to("review", "Review this queue", icon=":material/rate_review:", queue=report.queue)
+    link_to("review", "Review this queue", queue=report.queue)

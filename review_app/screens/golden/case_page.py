@@ -83,12 +83,7 @@ def _show_history(context: Context, steps: list[HistoryStep]) -> None:
                 st.markdown(
                     f"**{literal(title)}** · {literal(proposal.latest.reason)}", width="stretch"
                 )
-                link_to(
-                    "inbox",
-                    f"Proposal {proposal.id}",
-                    icon=":material/inbox:",
-                    proposal=proposal.id,
-                )
+                link_to("inbox", f"Proposal {proposal.id}", proposal=proposal.id)
             st.caption(story_of(proposal, simulated))
             if revision.erased_at:
                 st.info(

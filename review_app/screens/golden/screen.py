@@ -34,7 +34,7 @@ STATUSES = ("active", "quarantined", "retired", "erased")
 def show_cases(context: Context, summary: SetSummary) -> None:
     if not summary.counts:
         st.info("No case is approved yet. Someone other than its author approves it in the inbox.")
-        link_to("inbox", "Open the inbox", icon=":material/inbox:")
+        link_to("inbox", "Open the inbox")
         return
     with (bar := st.container(horizontal=True, vertical_alignment="bottom")):
         text = st.text_input("Search", placeholder="An id, a tag or any words", width=260).strip()
@@ -140,4 +140,4 @@ else:
         show_set(context, names)
     else:
         st.info("There is no golden set yet. A golden set holds the cases that must keep passing.")
-        link_to("propose", "Propose the first case", icon=":material/add_notes:")
+        link_to("propose", "Propose the first case")

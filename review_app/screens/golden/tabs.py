@@ -118,7 +118,7 @@ def _show_approvals(context: Context, release: StoredRelease) -> None:
     with st.expander(f"Why it changed, and who agreed ({len(release.proposals):,})"):
         for each in proposals_numbered(context, release.proposals[-_MOST_LISTED:]):
             label = f"{each.id}: {each.summary} · {shorten(each.latest.reason, 90)}"
-            link_to("inbox", label, icon=":material/inbox:", proposal=each.id)
+            link_to("inbox", label, proposal=each.id)
             st.caption(story_of(each, simulated))
         if len(release.proposals) > _MOST_LISTED:
             st.caption(f"These are the last {_MOST_LISTED}. The inbox has them all.")

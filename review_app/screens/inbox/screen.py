@@ -44,7 +44,7 @@ def show_inbox(context: Context) -> None:
             show_list(group, simulated, key=f"page:{name}:{len(group)}")
             if not group:
                 st.info("Nothing here. One person proposes a change, and another approves it.")
-                link_to("propose", "Propose a case", icon=":material/add_notes:")
+                link_to("propose", "Propose a case")
 
 
 if "proposal" in st.query_params:

@@ -73,7 +73,7 @@ def show_run_form(context: Context, judge: JudgeSummary) -> None:
         st.write("This judge runs elsewhere, and its verdicts were imported.")
         return
     if not queues:
-        link_to("add_logs", "First add logs and make a queue", icon=":material/upload:")
+        link_to("add_logs", "First add logs and make a queue")
         return
     where = definition.function or definition.base_url or definition.provider
     examples = counted(len(definition.examples), "example")

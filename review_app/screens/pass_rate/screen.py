@@ -12,7 +12,6 @@ from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.metrics import queue_rates
 from curation.workspace.queues import describe_queue
-from curation.workspace.review import reviewed_queue_names
 from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.judge_versions import chosen_versions, offer_versions
 from review_app.widgets.page import current_context, link_to, literal, pick, pick_queue
@@ -79,12 +78,10 @@ def offer_sharper_queue(context: Context, queue: str, size: int, report: RateRep
 
 st.title("Pass rate", anchor=False)
 context = current_context()
-queue = describe_queue(
-    context, pick_queue(context, reviewed_queue_names(context)), with_items=False
-)
+queue = describe_queue(context, pick_queue(context), with_items=False)
 if queue.why_no_rate:
     st.info(literal(queue.why_no_rate.replace("`", "")))
-    link_to("failures", "See its failures", icon=":material/report:", queue=queue.name)
+    link_to("failures", "See its failures", queue=queue.name)
     st.stop()
 versions = chosen_versions(queue.name)
 report = queue_rates(context, queue.name, versions=versions)
@@ -106,6 +103,6 @@ if any(each.labelled or each.judged for each in report.questions.values()):
     show_workings(report)
 else:
     st.info("Nothing in this queue is reviewed yet. Pass rates show here from the first label on.")
-    link_to("review", "Review this queue", icon=":material/rate_review:", queue=queue.name)
+    link_to("review", "Review this queue", queue=queue.name)
 if queue.strategy != "by-verdict" and queue.complete < queue.size:
     offer_sharper_queue(context, queue.name, queue.size, report)

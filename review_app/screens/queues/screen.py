@@ -23,7 +23,7 @@ def show_welcome(context: Context) -> None:
         "2. **Review** it, alone or as a team, and **resolve** any disagreements.\n"
         "3. See the **failures**, and turn them into **golden cases** that test the next release."
     )
-    link_to("add_logs", "Add logs and make a queue", icon=":material/upload:")
+    link_to("add_logs", "Add logs and make a queue")
 
 
 def show_queues(context: Context, queues: list[QueueSummary]) -> None:
@@ -58,11 +58,11 @@ def show_next_steps(context: Context, queue: QueueSummary) -> None:
     st.caption(advice(queue, disputed, leads), width="stretch")
     if queue.left_for_me or queue.done_by_me:
         label = "Review" if queue.left_for_me else "Your labels"
-        link_to("review", label, icon=":material/rate_review:", queue=queue.name)
+        link_to("review", label, queue=queue.name)
     if disputed:
-        link_to("resolve", "Resolve", icon=":material/balance:", queue=queue.name)
+        link_to("resolve", "Resolve", queue=queue.name)
     if leads and queue.kind != "practice" and queue.reviews_given:
-        link_to("failures", "Failures", icon=":material/report:", queue=queue.name)
+        link_to("failures", "Failures", queue=queue.name)
     # This is a button, because a link to the open screen would be shown as selected.
     if leads and st.button(
         "Manage", icon=":material/tune:", type="tertiary", key=f"manage:{queue.name}"

@@ -9,7 +9,7 @@ from curation.model.digests import digest_of
 from curation.model.plurals import counted
 from curation.review.resolution_views import OpenItem, ResolvingStatus
 from curation.workspace.core import Context
-from curation.workspace.review import accept_same_side, resolving_status, reviewed_queue_names
+from curation.workspace.review import accept_same_side, resolving_status
 from review_app.current_user import storage_owner
 from review_app.widgets.conversation import CONVERSATION_STYLES
 from review_app.widgets.custom_components import component
@@ -54,11 +54,11 @@ def show_overview(context: Context, status: ResolvingStatus) -> None:
                     offer_accepting(context, status)
     elif status.waiting == status.size:
         st.info("No item has all its reviews yet, so there is nothing to resolve.")
-        link_to("review", "Review this queue", icon=":material/rate_review:", queue=status.queue)
+        link_to("review", "Review this queue", queue=status.queue)
         return
     elif not status.held_by_me:
         st.success("No disagreement is open.")
-        link_to("failures", "See what failed", icon=":material/report:", queue=status.queue)
+        link_to("failures", "See what failed", queue=status.queue)
     table = pd.DataFrame(status.questions).T[list(COLUMNS)].rename(columns=COLUMNS)
     st.dataframe(table.rename_axis("Question"), alt="Each question's items, by their state")
     show_decided(status)
@@ -130,5 +130,5 @@ if asked.get("item") and asked.get("queue"):
 else:
     st.title("Resolve", anchor=False)
     st.caption("Resolving is adjudication: where reviewers disagree, you decide the team's answer.")
-    queue = pick_queue(context, reviewed_queue_names(context))
+    queue = pick_queue(context)
     show_overview(context, resolving_status(context, queue))

@@ -41,7 +41,7 @@ def show_choice(context: Context, sessions: list[ReviewSession], problem: str = 
     else:
         st.info("No queue has items waiting for you.")
         if context.actor.holds("curator"):
-            link_to("add_logs", "Add logs and make a queue", icon=":material/upload:")
+            link_to("add_logs", "Add logs and make a queue")
     for session in sessions:
         label = f"{session.queue} · {session.progress.left:,} left"
         link_to("review", label, icon=":material/arrow_forward:", queue=session.queue)

@@ -101,7 +101,7 @@ def _offer_review(context: Context, number: int, report: RunReport) -> None:
             queue_failures(context, number, QueuePlan(name=name), progress)
             st.rerun()
         return
-    link_to("review", f"Review the queue {name}", icon=":material/rate_review:", queue=name)
+    link_to("review", f"Review the queue {name}", queue=name)
 
 
 def _show_cases(cases: Sequence[ComparedCase], *, compared: bool) -> None:

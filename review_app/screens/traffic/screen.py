@@ -140,7 +140,7 @@ if not traffic.overall.conversations:
         "No logs have been read yet. Once they have, this screen shows errors, refusals, latency "
         "and cost for all of their conversations, not only for the sample that is reviewed."
     )
-    link_to("add_logs", "Add logs", icon=":material/upload:")
+    link_to("add_logs", "Add logs")
     st.stop()
 heading.segmented_control("Period", PERIODS, required=True, format_func=str.title, key="period")
 show_moves(traffic)
