@@ -1,4 +1,4 @@
-"""Answers tables, in which labels and verdicts come in and go out."""
+"""Reads and writes answers tables, which import and export labels and verdicts."""
 
 import json
 import re
@@ -23,16 +23,16 @@ _COLUMNS = {plain_name(name): name for name in (*REQUIRED_COLUMNS, *OPTIONAL_COL
 _NAMES, _NOBODY = ("rater", "question"), "(blank)"
 _BLIND = dict.fromkeys(("", "true", "yes", "y", "t", "1", "wahr", "vrai", "verdadero"), True)
 _BLIND |= dict.fromkeys(("false", "no", "n", "f", "0", "falsch", "faux", "falso"), False)
-# 1,234 may be a thousand and more, so it is left as it is.
+# 1,234 is left as it is, because its comma may separate thousands.
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
 
 
 def read_answers(
     file: InputFile, encoding: str | None = None, *, blanks: bool = False
 ) -> list[AnswerRow]:
-    """Every row that has an answer, and with `blanks` the others as skips.
+    """Read every row that has an answer. With `blanks`, the other rows become skips.
 
-    One bad row refuses the whole file.
+    One bad row causes the whole file to be refused.
     """
     rows, empty = [], []
     for line, record in read_records(file, REQUIRED_COLUMNS, encoding):
@@ -54,7 +54,7 @@ def read_answers(
 
 
 def _left_blank(empty: Iterable[AnswerRow], rows: Sequence[AnswerRow]) -> Iterator[AnswerRow]:
-    """A blank takes back no answer. One that names no rater or question goes with the first."""
+    """Yield the blanks that have no answer. A missing rater or question is the first row's."""
     answered = {(row.item_id, name_key(row.rater), name_key(row.question)) for row in rows}
     for each in empty:
         names = {key: getattr(rows[0], key) for key in _NAMES if getattr(each, key) == _NOBODY}
@@ -125,7 +125,7 @@ def _blind(value: object) -> bool:
 
 
 def answers_csv(rows: Iterable[AnswerRow]) -> str:
-    """A table that `read_answers` reads back to the same rows. It never holds `output`."""
+    """Write a table that `read_answers` reads back to the same rows. It never holds `output`."""
     columns = (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS)
     return write_csv(columns, ([_cell(getattr(row, name)) for name in columns] for row in rows))
 

@@ -1,4 +1,4 @@
-"""Name a file's fields in an error, without quoting a key or a first row that is really data."""
+"""Lists a file's fields for an error message, without quoting any key that is really data."""
 
 import re
 from collections import Counter
@@ -21,14 +21,14 @@ _FIELD_WORDS = frozenset(
 def fields_found(records: Sequence[Any], *, is_table: bool) -> str:
     if is_table and not _is_header(records):
         return "Its first row does not look like a header, so add one that names the columns."
-    # A header stands over every row, so one row says as much of it as many.
+    # A header applies to every row, so counting it twice makes each name a common one.
     if names := field_names([records[0]] * 2 if is_table else records):
         return f"Its fields are: {', '.join(names)}."
     return "It has no fields that can be named here."
 
 
 def field_names(records: Sequence[Any]) -> list[str]:
-    """The paths of the fields in some records, without any key that may really be data."""
+    """List the paths of the fields in some records, without any key that may really be data."""
     found = Counter(path for record in records for path in _paths(record))
     fields = [path for path, count in found.items() if _is_field(path, count, len(records))]
     return [".".join(path) for path in sorted(fields, key=len)][:_MOST_LISTED]
@@ -56,14 +56,14 @@ def _paths(record: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]
 
 
 def _is_look_up(record: dict[str, Any]) -> bool:
-    """Fields hold different kinds of thing. Keys that all hold lists, or all objects, are data."""
+    """Whether the keys are data, as they probably are if all hold lists or all hold objects."""
     kinds = {type(each) for each in record.values()}
     is_uniform = len(record) > 1 and kinds in ({dict}, {list})
     return is_uniform and not any(map(_has_field_word, record))
 
 
 def _is_field(path: tuple[str, ...], count: int, records: int) -> bool:
-    """A key that stands in few of many records is data. One record shows nothing either way."""
+    """Whether a key is a field name. One that few of many records have is probably data."""
     if count > 1 and count * 2 >= records:
         return True
     outer, *inner = path

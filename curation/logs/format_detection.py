@@ -1,7 +1,8 @@
-"""Work out what a file holds from its first records."""
+"""Detects a file's kind and log format from its first records."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any, cast
 
@@ -47,7 +48,7 @@ class DetectedFile:
     file: InputFile
     kind: FileKind
     format: str = "chat"
-    # The records stand in lists, such as {"data": [...]}.
+    # Whether the records are inside a list, as in {"data": [...]}.
     wrapped: bool = False
 
     @property
@@ -58,7 +59,7 @@ class DetectedFile:
         if self.kind == "zip":
             yield from inspect_logs.archive_entries(self.file)
             return
-        entries = read_entries(self.file, self.kind, _HeaderTest(options), options.encoding)
+        entries = read_entries(self.file, self.kind, partial(_is_header, options), options.encoding)
         if self.kind == "csv":
             entries = with_decimal_points(entries, options.decimal_mark)
         for entry in entries:
@@ -68,14 +69,10 @@ class DetectedFile:
                 yield entry
 
 
-@dataclass(frozen=True)
-class _HeaderTest:
-    options: ReadOptions
-
-    def __call__(self, cells: Sequence[str]) -> bool:
-        if self.options.maps_text:
-            return chat.holds_conversation(cells, self.options.paths)
-        return format_of(dict.fromkeys(cells, "")) is not None
+def _is_header(options: ReadOptions, cells: Sequence[str]) -> bool:
+    if options.maps_text:
+        return chat.holds_conversation(cells, options.paths)
+    return format_of(dict.fromkeys(cells, "")) is not None
 
 
 def _inside(value: Any) -> list[Any]:
@@ -88,7 +85,7 @@ def _inside(value: Any) -> list[Any]:
 
 
 def sources_of(files: Sequence[InputFile], options: ReadOptions) -> list[DetectedFile]:
-    """Raises `BadInput` for a file that has no conversation in it."""
+    """Detect each file's format. Raises `BadInput` for a file that has no conversation in it."""
     sources = []
     for file in files:
         if source := _detect(file, options):
@@ -99,7 +96,7 @@ def sources_of(files: Sequence[InputFile], options: ReadOptions) -> list[Detecte
 
 
 def read_together(sources: Sequence[DetectedFile]) -> list[list[DetectedFile]]:
-    """Files whose records are joined form one group, in the place of the first of them."""
+    """Group the files whose records are joined. A group takes the place of its first file."""
     groups: dict[object, list[DetectedFile]] = {}
     for index, source in enumerate(sources):
         groups.setdefault(source.log_format.join or index, []).append(source)
@@ -134,7 +131,7 @@ def _kind(file: InputFile, options: ReadOptions) -> FileKind:
 
 
 def format_for(entry: FileEntry, options: ReadOptions) -> LogFormat | Rejection | None:
-    """The record's format; or why it cannot be read in that format; or None if it has none."""
+    """Return the record's format, or why it cannot be read in it, or None if it has no format."""
     if not isinstance(entry.value, dict) and not are_messages(entry.value):
         return None
     record = chat.as_record(entry.value)

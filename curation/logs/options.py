@@ -1,4 +1,4 @@
-"""What a user can say about how logs are to be read."""
+"""The options that say how logs are read."""
 
 import io
 from collections.abc import Iterable, Mapping
@@ -74,7 +74,7 @@ class ReadOptions:
 
 
 def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:
-    """The values of `--map`, such as `messages=traj`, as paths by field."""
+    """Turn the values of `--map`, such as `messages=traj`, into a path for each field."""
     mapping: dict[str, str] = {}
     for pair in pairs:
         name, _, path = (side.strip() for side in pair.partition("="))

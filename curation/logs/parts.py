@@ -1,4 +1,4 @@
-"""Cut logs into parts that can be read side by side."""
+"""Splits logs into parts that can be read in parallel."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Part:
 
     @property
     def size(self) -> int:
-        """In bytes as stored, for a progress bar."""
+        """The number of bytes as stored, for a progress bar."""
         if self.lines:
             return self.lines.end - self.lines.start
         return sum(file.size for file in self.files)
@@ -61,7 +61,7 @@ def _has_a_conversation_a_line(source: DetectedFile, options: ReadOptions) -> bo
 
 
 def _line_breaks(stream: BinaryIO, size: int) -> int:
-    """In the next `size` bytes, read in blocks that fit the processor's cache."""
+    """Count the line feeds in the next `size` bytes, in blocks that fit the processor's cache."""
     blocks = (stream.read(min(BLOCK, size - done)) for done in range(0, size, BLOCK))
     return sum(block.count(b"\n") for block in blocks)
 

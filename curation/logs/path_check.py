@@ -1,4 +1,4 @@
-"""A mistyped `--map` path would otherwise just leave every conversation without that field."""
+"""Checks the paths of `--map`. A mistyped one would silently leave its field empty."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,9 +10,8 @@ from curation.logs.files.field_names import MISSING, steps_of
 from curation.logs.files.records import FileEntry
 from curation.logs.format_detection import RECORDS_TRIED, DetectedFile, read_together
 from curation.logs.formats import chat, label_studio, turns
-from curation.logs.formats.conversion import drafts_of
+from curation.logs.formats.conversion import drafts_of, mapped_value
 from curation.logs.formats.log_format import LogEntries
-from curation.logs.formats.mapping import mapped_value
 from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.options import ReadOptions
 
@@ -21,10 +20,10 @@ _NOTHING_READ = ConversationDraft([])
 
 
 def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
-    """Each path must lead somewhere in at least one record, however late that comes."""
+    """Raise `BadInput` unless each path leads to a value in at least one record."""
     unseen = {name: steps_of(path) for name, path in options.paths}
     seen: list[dict[str, Any]] = []
-    # The first records nearly always settle it, and joining whole files takes a pass of its own.
+    # The first records are nearly always enough, and joining whole files takes an extra pass.
     places = (
         place
         for most in (RECORDS_TRIED, None)
@@ -51,7 +50,7 @@ def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
 def _places(
     group: Sequence[DetectedFile], options: ReadOptions, most: int | None
 ) -> Iterator[tuple[ConversationDraft, Any]]:
-    """Where these files' reader follows a path: into a record, or what it read from that."""
+    """Yield each draft and record in which this format would follow a path."""
 
     def entries() -> Iterator[FileEntry]:
         found = (each for source in group for each in islice(source.entries(options), most))

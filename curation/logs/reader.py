@@ -1,4 +1,4 @@
-"""Read conversations from logs: all of them, a part at a time, or a few of them again."""
+"""Reads conversations from logs: all of them, a part at a time, or a few of them again."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -25,7 +25,7 @@ Entries = Callable[[], Iterable[FileEntry | Rejection]]
 def read_logs(
     files: Sequence[InputFile], options: ReadOptions
 ) -> Iterator[RawConversation | Rejection]:
-    """Every conversation in file order, or why it was left out."""
+    """Yield each conversation in file order, or the reason why it was rejected."""
     for part in plan_parts(files, options):
         yield from read_part(part)
 
@@ -33,7 +33,7 @@ def read_logs(
 def plan_parts(
     files: Sequence[InputFile], options: ReadOptions, part_size: int = PART_SIZE
 ) -> list[Part]:
-    """Units of work that, read in order, give exactly what `read_logs` gives."""
+    """Split the logs into parts that, read in order, give exactly what `read_logs` gives."""
     sources = sources_of(files, options)
     check_paths(sources, options)
     return list(parts_of(sources, options, part_size))
@@ -46,14 +46,14 @@ def read_part(part: Part) -> Iterator[RawConversation | Rejection]:
 
 
 def read_light(part: Part) -> Iterator[LightConversation | Rejection]:
-    """What `read_part` makes its records from, for a pass that keeps none of them."""
+    """Read a part without building pydantic records, for a pass that stores nothing."""
     results = _results(partial(_entries, part), part)
     is_whole = part.size == sum(file.size for file in part.files)
     return _at_least_one(results, part) if is_whole else results
 
 
 def read_again(part: Part, origins: Iterable[Origin]) -> Iterator[RawConversation]:
-    """The conversations that `read_part` gave with these lines and positions, in file order."""
+    """Read the conversations at these origins a second time, in file order."""
     lines = {origin.position: origin.line for origin in origins}
     entries = partial(_lines_at, part, dict(lines)) if part.lines else partial(_entries, part)
     results = _results(entries, part)
@@ -66,7 +66,7 @@ def read_again(part: Part, origins: Iterable[Origin]) -> Iterator[RawConversatio
 
 
 def read_record(record: object, options: ReadOptions, origin: Origin) -> RawConversation:
-    """One conversation that did not come from a file, in any format that fits in one record."""
+    """Read one conversation that came from no file, in any format that fits in one record."""
     try:
         entry = FileEntry(storable(record), origin.file, origin.line)
         log_format = format_for(entry, options)
@@ -128,7 +128,7 @@ def _results(entries: Entries, part: Part) -> Iterator[LightConversation | Rejec
 
 
 def _date_order(part: Part, entry: FileEntry) -> str:
-    """One date such as 25/01/2026 settles how the whole file's dates are meant."""
+    """Find a date such as 25/01/2026, which shows the order of day and month in the file."""
     whole = Part(part.sources, part.options)
     for found in _drafts(partial(_entries, whole), whole):
         if isinstance(found, Rejection) or found.entry.file != entry.file:
@@ -144,7 +144,7 @@ def _date_order(part: Part, entry: FileEntry) -> str:
 def _at_least_one(
     results: Iterator[LightConversation | Rejection], part: Part
 ) -> Iterator[LightConversation | Rejection]:
-    """Raises at the end if whole files gave no conversation."""
+    """Pass the results on, and raise `BadInput` at the end if none was a conversation."""
     fault, found_one = None, False
     for result in results:
         found_one = found_one or isinstance(result, LightConversation)

@@ -1,4 +1,4 @@
-"""What an application said and called, read from any provider's shape, for checks to judge."""
+"""Reads an application's output in any provider's shape, so that checks can evaluate it."""
 
 import re
 from collections.abc import Iterator
@@ -29,10 +29,11 @@ _NO_NAME = re.compile(r"[({\[<=]|\A\s*\Z")
 
 
 class Reply(NamedTuple):
-    """`said` is text or the application's own JSON. `calls` is None where it does not show them.
+    """What an application said, and which tools it called.
 
-    `aside` is text that is not the answer as it was read, but that a user may have been shown.
-    `wrappers` are the provider's objects around the answer, which say how it ended.
+    `said` is text or the application's own JSON. `calls` is None if the output does not show them.
+    `aside` is text outside the answer that a user may still have been shown. `wrappers` are the
+    provider's objects around the answer, which say how it ended.
     """
 
     said: Any
@@ -42,7 +43,7 @@ class Reply(NamedTuple):
 
 
 def reply_in(output: Any) -> Reply:
-    """Raises `Unreadable` for a message that is not understood in full."""
+    """Read an output. Raises `Unreadable` for a message that is not understood in full."""
     value = decoded(output)
     if not isinstance(value, dict | list):
         if not isinstance(value, str) or not may_hold_reasoning(value):
@@ -53,7 +54,7 @@ def reply_in(output: Any) -> Reply:
     if messages is None:
         return _own_json(output, value)
     reply = _read(messages)
-    # Nothing tells an object in place of the content from a call in a strange shape.
+    # An object in place of the content might be a tool call in an unknown shape.
     is_data = any(isinstance(each.get("content"), dict) for each in messages)
     outer = [value] if isinstance(value, dict) else []
     is_marked = first(value, "object") in ("response", "chat.completion")
@@ -76,7 +77,7 @@ def reply_in(output: Any) -> Reply:
 
 
 def why_unfinished(wrappers: list[dict[str, Any]], *, has_calls: bool) -> str:
-    """A provider's word for an ending that is not known here may mean anything, so it counts."""
+    """Say why a reply is incomplete, if it is. An unknown finish reason counts as incomplete."""
     for wrapper in wrappers:
         if len(objects_at(wrapper, "choices", "candidates")) > 1:
             return "the reply has several choices; give each as an attempt of its own"
@@ -96,7 +97,7 @@ def why_unfinished(wrappers: list[dict[str, Any]], *, has_calls: bool) -> str:
 
 
 def calls_in(listed: Any) -> Any:
-    """A line's own `tool_calls`, each as a name and arguments. The rest is left to validation."""
+    """Read a line's own `tool_calls` as names and arguments. The rest is left to validation."""
     if not isinstance(listed, list):
         return listed
     calls = [decoded(each) for each in listed]
@@ -106,7 +107,7 @@ def calls_in(listed: Any) -> Any:
 
 
 def _own_json(output: Any, value: Any) -> Reply:
-    """It stays as it was written, unless one of its strings begins with reasoning."""
+    """Keep an application's own JSON as written, unless a string in it begins with reasoning."""
     answer = without_reasoning(value)
     pieces = answer if isinstance(answer, list) else ()
     texts = [text for each in pieces if isinstance(text := first(each, "text") or each, str)]
@@ -131,7 +132,7 @@ def _read(messages: list[dict[str, Any]]) -> Reply:
 
 
 def _messages_in(value: Any) -> list[dict[str, Any]] | None:
-    """None for the application's own JSON, which may well have a `message` or a `role`."""
+    """Find a reply's messages. None for an application's own JSON, even if it has a `role`."""
     if isinstance(value, list):
         return _messages_listed(value)
     if not isinstance(value, dict):
@@ -160,7 +161,7 @@ def _messages_in(value: Any) -> list[dict[str, Any]] | None:
 
 
 def _is_unanswered(value: dict[str, Any]) -> bool:
-    """A provider's reply that has no choice, as when the prompt was blocked."""
+    """Whether it is a provider's reply with no choices, as when the prompt was blocked."""
     marks = ("promptFeedback", "prompt_feedback", "usageMetadata", "usage_metadata")
     is_marked = value.get("object") == "chat.completion" or first(value, *marks) is not None
     lacks_choice = any(key in value and not value[key] for key in ("choices", "candidates"))
@@ -177,7 +178,7 @@ def _refuse_a_stream(value: dict[str, Any]) -> None:
 
 
 def _messages_listed(values: list[Any]) -> list[dict[str, Any]] | None:
-    """The messages or items of one reply, or its content blocks. A whole dialogue stays JSON."""
+    """Read a list of one reply's messages, items or blocks. None for a whole dialogue."""
     if not all(isinstance(each, dict) for each in values):
         return None
     for each in values:
@@ -217,9 +218,10 @@ _WRITTEN = re.compile(
 
 
 def traces_in_line(line: dict[str, Any]) -> Iterator[str]:
-    """The name of each tool or, where that cannot be read, all the text that might name it.
+    """Find every sign that an output called a tool, even in shapes that are not understood.
 
-    A line's other fields are left alone, since they may hold the input's earlier calls.
+    It yields each tool's name or, if that cannot be read, all the text that might name it. The
+    line's other fields are ignored, since they may hold the input's earlier calls.
     """
     for key, value in line.items():
         if key == "output" or _lists_calls(key):

@@ -1,4 +1,4 @@
-"""Processes that work on unredacted logs side by side."""
+"""Worker processes that handle unredacted logs in parallel."""
 
 import multiprocessing
 import os
@@ -12,7 +12,7 @@ from curation.errors import Unavailable
 
 
 def usable_cores() -> int:
-    """How many workers may run. With 1, do the work in this process."""
+    """Return how many workers may run. With 1, the caller does the work in its own process."""
     # A spawned worker first runs `__main__` again, which in a server's thread is the page itself.
     if threading.current_thread() is not threading.main_thread():
         return 1
@@ -37,8 +37,8 @@ def worker_pool(workers: int) -> Iterator[Executor]:
 
 def _start_worker() -> None:
     if hasattr(os, "nice"):
-        os.nice(10)  # Reviewers on this machine go first. The parent, which writes, stays as it is.
-    # Ctrl-C is the parent's to answer, and no worker may outlive it with raw text in memory.
+        os.nice(10)  # Reviewers on this machine go first. The parent keeps its priority.
+    # The parent handles Ctrl-C. No worker may outlive it with raw text in memory.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_stop_with_parent, daemon=True).start()
 

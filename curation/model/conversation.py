@@ -56,7 +56,7 @@ class Transcript(Record):
     tools: tuple[dict[str, JsonValue], ...] = ()
 
     def last_reply_index(self) -> int | None:
-        """The last assistant message, which may be a tool call."""
+        """Return the index of the last assistant message, which may be a tool call."""
         replies = (i for i, message in enumerate(self.messages) if message.role == "assistant")
         return max(replies, default=None)
 
@@ -69,7 +69,7 @@ class Transcript(Record):
 
 
 class Origin(Record):
-    """Where in a file a record stands."""
+    """Where in a file a record is."""
 
     file: str
     line: int

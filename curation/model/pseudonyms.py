@@ -1,4 +1,4 @@
-"""Stand-ins for redacted metadata values, which are the same in every conversation.
+"""Pseudonyms for redacted metadata values, which are the same in every conversation.
 
 A numbered placeholder means something only inside one conversation, so it cannot name a group.
 """
@@ -22,7 +22,7 @@ _SHORTEST_RANDOM_SECRET = 20
 
 
 def value_digest(key: bytes, text: str) -> str:
-    """Filters and pseudonyms share it, so a filter finds a value that is stored redacted."""
+    """Hash a metadata value. Filters and pseudonyms share it, so filters find redacted values."""
     return keyed_digest(key, "metadata", text.strip().casefold())
 
 
@@ -31,22 +31,22 @@ def tag_of(digest: str) -> str:
 
 
 def tag_in(text: str) -> str | None:
-    """What identifies the whole value from before its redaction, if it has a pseudonym."""
+    """Return the tag of the first pseudonym in a text, which identifies the unredacted value."""
     found = PSEUDONYM.search(text) if "<" in text else None
     return found["tag"] if found else None
 
 
 def is_lost(text: str) -> bool:
-    """True where nothing tells which other conversations had the same value."""
+    """Whether a value was redacted without a pseudonym, and so cannot be matched with others."""
     return "<" in text and bool(PLACEHOLDER.search(text)) and not tag_in(text)
 
 
 def with_pseudonyms(
     key: bytes, before: Mapping[str, JsonValue], after: Mapping[str, JsonValue]
 ) -> dict[str, JsonValue]:
-    """The redacted metadata, with a pseudonym for each placeholder that redaction put in a value.
+    """Replace each placeholder that redaction put in a metadata value with a pseudonym.
 
-    Redaction may rename a key, but it keeps every entry in its place.
+    Redaction may rename a key, but it keeps the entries in order.
     """
     pairs = zip(before.values(), after.items(), strict=True)
     return {name: _value(key, old, new) for old, (name, new) in pairs}

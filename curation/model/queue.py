@@ -1,4 +1,4 @@
-"""Queues, their items, and the draws that filled them."""
+"""Queues, their items, and the samples that filled them."""
 
 from typing import Literal
 
@@ -9,8 +9,8 @@ from curation.model.record import Record
 from curation.model.rubric import Question, RubricVersion, Scope
 
 QueueKind = Literal["sample", "flagged", "practice"]
-# What a random draw drew from: log files, whole imports, or one random queue's items. The other
-# two give no rate: a store that holds picked conversations, and what targeted reviews left over.
+# A random sample's sampling frame. Log files, whole imports and one random queue's items are fair.
+# `mixed` (includes picked conversations) and `leftovers` (of targeted reviews) give no rate.
 Frame = Literal["files", "imports", "sample", "mixed", "leftovers"]
 
 FLAGGED_QUEUE = "flagged"
@@ -54,7 +54,7 @@ class Queue(Record):
         return not self.reviewers or name_key(reviewer) in map(name_key, self.reviewers)
 
     def reviews_wanted(self, position: int) -> int:
-        """Spreads the shared items evenly, so the share holds at any length and after a top-up."""
+        """Spread the shared items evenly, so the overlap holds at any length and after a top-up."""
         shared_before, shared_after = (
             int(n * self.overlap + 0.5) for n in (position, position + 1)
         )
@@ -62,7 +62,7 @@ class Queue(Record):
 
 
 class LeftOut(Record):
-    """How many of the records `read` a draw could not place inside its population or outside it."""
+    """How many of the records `read` could not be placed inside or outside the population."""
 
     read: int = 0
     rejected: int = 0
@@ -70,9 +70,9 @@ class LeftOut(Record):
 
 
 class Sample(Record):
-    """One act of sampling. A queue's latest draw describes the queue as it stands.
+    """One round of sampling for a queue. The latest one describes the queue as it is now.
 
-    Only a representative draw gives its items probabilities, and it feeds a rate only if its
+    Only a representative sample gives its items probabilities, and it gives a rate only if its
     `frame` is fair. `strata` holds each stratum's size in the population, under its redacted name.
     `settings` is whatever the strategy needs to run again, with no unredacted text.
     """
@@ -94,7 +94,7 @@ class SampledItem(Record):
     """A stored conversation that was chosen for a queue, and why.
 
     `probability` is the chance that it had of being in the queue, over all phases.
-    `pool_probability` is the first phase's part of that, in a queue drawn from a judged pool.
+    `pool_probability` is the first phase's part of that, in a queue sampled from a judged pool.
     """
 
     conversation_id: str

@@ -1,4 +1,4 @@
-"""What a user asks of a draw, and what reading logs reports back."""
+"""What a user asks of a sample, and what sampling and importing report back."""
 
 import re
 from collections.abc import Callable
@@ -21,11 +21,11 @@ ReportRejection = Callable[[Rejection], None]
 
 
 def ignore_rejection(rejection: Rejection) -> None:
-    """For callers that need only the count of rejected records."""
+    """Do nothing, for callers that need only the count of rejected records."""
 
 
 class ImportCounts(Record):
-    """read = added + duplicate + rejected. `repaired` are duplicates that got a word back."""
+    """An import's counts. `repaired` counts the duplicates that got an allowed word back."""
 
     read: int
     added: int
@@ -52,7 +52,7 @@ class Size(Record):
         raise BadInput("The size is a count from 1, such as 50, or a share up to 100%, such as 5%.")
 
     def of(self, population: int) -> int:
-        """At least one, and at most all."""
+        """Return the size for this population: at least one, and at most all of it."""
         wanted = int(population * self.amount / 100 + 0.5) if self.percent else int(self.amount)
         return min(population, max(1, wanted))
 
@@ -60,7 +60,7 @@ class Size(Record):
 class Condition(Record):
     """A test of one metadata field.
 
-    Text is held as its keyed digest, since a draw is stored and the text may be personal.
+    Text is held as its keyed digest, since a sample is stored and the text may be personal.
     """
 
     field: str
@@ -81,10 +81,10 @@ class Filters(Record):
 
 
 class SamplePlan(Record):
-    """How to draw. With no seed, one is chosen and recorded.
+    """How to take a sample. If there is no seed, one is chosen and recorded.
 
-    `judge` and `question` name whose verdicts a draw goes by. `question` alone names the labels
-    that a model of likely failures learns from.
+    `judge` and `question` name the verdicts to sample by. `question` alone names the labels that a
+    model of likely failures learns from.
     """
 
     size: Size
@@ -101,9 +101,9 @@ class SamplePlan(Record):
 
 
 class SampleResult(Record):
-    """`added` counts the new items, and `population` what they were drawn from.
+    """The result of sampling. `added` counts the new items, out of a `population`.
 
-    `not_imported` counts the stored conversations that were left out to keep the draw fair.
+    `not_imported` counts the stored conversations that were left out to keep the sample fair.
     """
 
     queue: str
@@ -116,10 +116,10 @@ class SampleResult(Record):
 
 
 class Recipe(Record):
-    """What a queue's draw keeps, so that it can run again.
+    """What a sample keeps so that a top-up can repeat it.
 
-    `reading` holds the read options, and is None for a draw from stored conversations. The files
-    in `populations` number their strata by place in `strata`.
+    `reading` holds the read options, and is None for a sample of stored conversations. The files in
+    `populations` number each stratum by its index in `strata`.
     """
 
     plan: SamplePlan

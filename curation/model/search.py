@@ -1,4 +1,4 @@
-"""Searching the stored conversations, and looking at one."""
+"""A search of the stored conversations, and its results."""
 
 from datetime import date
 
@@ -10,7 +10,7 @@ from curation.model.record import Record
 
 
 class Search(Record):
-    """Every part must hold. `text` is words and "quoted phrases", or a whole id.
+    """A search, all of whose parts must match. `text` is words and "phrases", or a whole id.
 
     `since` and `until` are days in UTC, both included. `labelled` looks within `queue`, if given.
     """
@@ -25,7 +25,7 @@ class Search(Record):
 
 
 class Hit(Record):
-    """`excerpt` is the first word searched for, with the text before and after, in lower case."""
+    """One result. `excerpt` is the first search word between the text around it, in lower case."""
 
     id: str
     timestamp: AwareDatetime | None
@@ -36,7 +36,7 @@ class Hit(Record):
 
 
 class Hits(Record):
-    """One page, last stored first. Counting stops early, and `more` then says so."""
+    """One page of results, last stored first. `more` is true if counting stopped early."""
 
     conversations: tuple[Hit, ...]
     matches: int
@@ -44,7 +44,7 @@ class Hits(Record):
 
 
 class ConversationPage(Record):
-    """`to_review` names the queues in which the acting person may still give it a blind label."""
+    """A conversation. `to_review` names the queues where the reader may still label it blind."""
 
     conversation: Conversation
     split: Split

@@ -1,1 +1,1 @@
-"""The text-free catalog of a log, and the ways to draw from it."""
+"""The text-free catalog of a log, the ways to sample from it, and its traffic."""

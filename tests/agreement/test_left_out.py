@@ -142,7 +142,7 @@ def test_a_population_names_what_the_draw_left_out(goldsift, context, tmp_path, 
         assert report.stands_for.endswith(f"leaving out 2 {words}")
     else:
         assert report.stands_for is None
-        assert f"drawn without 20 {words}" in report.questions["task"].pass_rate.why
+        assert f"sampled without 20 {words}" in report.questions["task"].pass_rate.why
 
 
 def test_search_and_failures_reach_redacted_and_nested_metadata(context):

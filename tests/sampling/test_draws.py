@@ -54,7 +54,7 @@ def test_every_conversation_has_the_same_chance_even_where_ids_are_shared():
     records = [*chats(10), *(chat("one", reply=f"Reply {n}") for n in range(10))]
     with closing(ScannedLogs(logs(records), ScanSettings(b"key"), None).catalog) as catalog:
         members = catalog.members_numbered({0: 0})
-        samples = [[row.line for row in catalog.draw(members, {0: 5}, f"{n}")] for n in range(40)]
+        samples = [[row.line for row in catalog.sample(members, {0: 5}, f"{n}")] for n in range(40)]
     drawn = Counter(line for sample in samples for line in sample)
     assert chisquare([drawn[line] for line in range(1, 21)]).pvalue > 0.01
     assert 2 < sum(line > 10 for sample in samples for line in sample) / 40 < 3

@@ -82,7 +82,7 @@ def test_what_queues_stored_is_no_population_until_the_logs_are_imported(context
     value, why = rate(context)
     assert value is None
     assert "did not all come from an import" in why
-    assert "Draw a new queue from the log files" in why
+    assert "Sample a new queue from the log files" in why
 
     import_logs(context, logs(TRAFFIC))
     reviewed(context, "again", size="100%")
@@ -145,7 +145,7 @@ def test_what_a_hunt_left_unreviewed_gives_no_rate(context, released):
 def test_what_a_random_queue_left_unreviewed_is_still_fair(context):
     reviewed(context, "first", logs(TRAFFIC), size=5)
     reviewed(context, "q", logs(TRAFFIC), filters=Filters(unreviewed=True))
-    named = "the 15 conversations in the log files, still unreviewed when drawn"
+    named = "the 15 conversations in the log files, still unreviewed when sampled"
     assert rate(context)[1] == named
 
 

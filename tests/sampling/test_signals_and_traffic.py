@@ -226,6 +226,6 @@ def test_a_duration_without_a_unit_is_checked_also_beside_an_older_catalog(
     [older] = (context.folder / "catalog").glob("traffic-*")
     pq.write_table(pq.read_table(older).drop_columns(["duration", "thread_hash"]), older)
     calm = goldsift("traffic", write(tmp_path, timed(2, 1) + timed(3, 1)), "--keep", "--check")
-    assert (calm.code, "want of figures: tokens, cost." in calm.out) == (0, True)
+    assert (calm.code, "are missing: tokens, cost." in calm.out) == (0, True)
     slow = goldsift("traffic", write(tmp_path, timed(4, 9)), "--keep", "--check")
     assert (slow.code, "Duration (no unit) p50 rose from 1.3 to 9.3" in slow.out) == (1, True)

@@ -1,4 +1,4 @@
-"""CSV and its relatives: rows of text in, and rows that no spreadsheet will run out."""
+"""Reads CSV and TSV rows, and writes CSV whose cells no spreadsheet will run as formulas."""
 
 import csv
 import io
@@ -20,7 +20,7 @@ class TableRow(NamedTuple):
     line: int
     cells: list[str]
     fault: str = ""
-    # The file ends in this row, without a line break.
+    # Whether the file ends in this row, without a line break.
     is_open: bool = False
 
 

@@ -1,4 +1,4 @@
-"""Field names: matching them however they are spelled, and following paths."""
+"""Matches field names however they are spelled, and follows paths into records."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -12,23 +12,23 @@ MISSING: Any = object()
 
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
-    """What `User ID`, `user_id` and `userId` share."""
+    """Simplify a name, so that `User ID`, `user_id` and `userId` become the same."""
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def usual(names: str) -> tuple[str, ...]:
-    """Names for one thing, best first."""
+    """List the usual names of one field, best first, in the form that `plain_name` gives."""
     return tuple(plain_name(name) for name in names.split())
 
 
 def keys_named(keys: Iterable[str], names: Sequence[str]) -> tuple[str, ...]:
-    """Those keys that spell one of the `usual` names, best first."""
+    """Return the keys that match one of the `usual` names, best first."""
     matching = (key for key in keys if plain_name(key) in names)
     return tuple(sorted(matching, key=lambda key: names.index(plain_name(key))))
 
 
 def first(record: Any, *paths: str) -> Any:
-    """The first of some dotted paths, spelled exactly, that holds something. Else None."""
+    """Return the first value that is not empty at these exact dotted paths, or None."""
     for path in paths:
         value = record.get(path) if isinstance(record, dict) else None
         if value is None and "." in path:
@@ -41,7 +41,7 @@ def first(record: Any, *paths: str) -> Any:
 
 
 def object_at(record: Any, *paths: str) -> dict[str, Any]:
-    """The object at one of some paths, also where it is held as JSON text. Else an empty one."""
+    """Return the object at one of these paths, even if it is JSON text, or else an empty one."""
     value = decoded(first(record, *paths))
     return value if isinstance(value, dict) else {}
 
@@ -51,7 +51,7 @@ def objects_at(record: Any, *paths: str) -> list[dict[str, Any]]:
 
 
 def objects_in(value: Any) -> list[dict[str, Any]]:
-    """The objects of a list, also where it is held as JSON text."""
+    """Return the objects in a list, even if the list is JSON text."""
     value = decoded(value)
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
@@ -62,7 +62,7 @@ def steps_of(path: str) -> tuple[str, ...]:
 
 
 def follow(value: Any, steps: Sequence[str]) -> Any:
-    """What a user's path leads to, or MISSING. It may index lists and enter JSON held as text."""
+    """Return the value at a user's path, or MISSING. It may index lists and enter JSON text."""
     if not steps:
         return value
     value = decoded(value)
@@ -74,7 +74,7 @@ def follow(value: Any, steps: Sequence[str]) -> Any:
 
 
 def key_for(keys: Any, steps: Sequence[str]) -> tuple[str | None, Sequence[str]]:
-    """The key at which a path begins, and the steps that remain. A key may itself hold dots."""
+    """Return the key at which a path begins, and the steps that remain. A key may hold dots."""
     beginnings = [(".".join(steps[:count]), steps[count:]) for count in range(len(steps), 0, -1)]
     for name, rest in beginnings:
         if name in keys:

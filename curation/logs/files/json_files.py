@@ -1,4 +1,4 @@
-"""The records of JSONL and JSON files, streamed, with their line numbers."""
+"""Streams the records of JSONL and JSON files, with their line numbers."""
 
 import codecs
 import json
@@ -23,7 +23,7 @@ ReadLine = Callable[[int], bytes]
 
 
 def has_plain_lines(file: InputFile, encoding: str | None) -> bool:
-    """Whether its bytes are UTF-8, with a line feed after each line."""
+    """Whether a file is UTF-8 with line feeds, so that a byte offset can find a line in it."""
     with file.open() as stream:
         head = stream.read(limits.MEGABYTE)
     is_utf8 = codecs.lookup(file.encoding(encoding)).name in ("utf-8", "utf-8-sig")
@@ -69,7 +69,7 @@ def skip_line(read_line: ReadLine) -> int:
 
 
 def json_values(file: InputFile, encoding: str | None) -> Iterator[FileEntry | Rejection]:
-    """Each value of a file, be it one or several in a row. A list gives its members."""
+    """Yield each top-level value of a JSON file, or each member of a top-level list."""
     with file.open_text(encoding) as stream:
         cursor = _Cursor(stream, file.name)
         in_list, count, previous_line = False, 0, 0
@@ -84,24 +84,18 @@ def json_values(file: InputFile, encoding: str | None) -> Iterator[FileEntry | R
             )
             previous_line = cursor.line
             try:
-                value = cursor.take_value()
+                yield place.holding(storable(cursor.take_value()))
+            except Unreadable as cause:
+                yield place.rejected(cause)
             except (ValueError, RecursionError) as error:
                 yield cursor.rejection(error, place)
                 return
-            yield _stored(value, place)
         if in_list:
             yield FileEntry(None, file.name, cursor.line).rejected("the file is cut off here")
 
 
-def _stored(value: object, place: FileEntry) -> FileEntry | Rejection:
-    try:
-        return place.holding(storable(value))
-    except Unreadable as cause:
-        return place.rejected(cause)
-
-
 class _Cursor:
-    """A window on a text that is too long to hold, which grows until one value fits in it."""
+    """A window on a long text, which grows until one JSON value fits in it."""
 
     def __init__(self, stream: TextIO, name: str) -> None:
         self._stream, self._name = stream, name
@@ -131,7 +125,7 @@ class _Cursor:
                 return value
 
     def rejection(self, error: ValueError | RecursionError, place: FileEntry) -> Rejection:
-        """Only a cut-off end is rejected alone. After other damage, no record can be trusted."""
+        """Reject a cut-off last record. Any other damage refuses the whole file."""
         if isinstance(error, json.JSONDecodeError):
             if self._may_be_cut_off(error):
                 return place.rejected("it is not valid JSON: it is cut off")

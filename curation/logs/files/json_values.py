@@ -1,7 +1,7 @@
-"""JSON text to values that every later stage can store.
+"""Parses JSON into values that every later stage can store.
 
-Integers keep all their digits, which orjson's do not. NaN and infinity become null. NUL and half
-a surrogate pair, which databases and UTF-8 refuse, become U+FFFD.
+Integers keep all their digits. NaN and infinity become null. NUL and half a surrogate pair, which
+databases and UTF-8 refuse, become U+FFFD.
 """
 
 import ast
@@ -29,7 +29,7 @@ def parse_json(data: bytes) -> Any:
         value = from_json(data, allow_inf_nan=False, cache_strings="keys")
     except ValueError:
         return _parse_leniently(data)
-    # One byte is found many times as fast as several.
+    # Searching for one byte is many times faster than searching for several.
     return storable(value) if _BACKSLASH in data and b"\\u0000" in data else value
 
 
@@ -73,7 +73,7 @@ def storable(value: Any, depth: int = 0) -> Any:
 
 
 def decoded(value: Any) -> Any:
-    """The object or list that a string holds as JSON, however often encoded; else the value."""
+    """Decode the object or list that a string holds as JSON. Return any other value unchanged."""
     inner = value
     while isinstance(inner, str) and inner.lstrip()[:1] in ("{", "[", '"'):
         try:
@@ -84,12 +84,12 @@ def decoded(value: Any) -> Any:
 
 
 def decoded_cell(value: Any) -> Any:
-    """As `decoded`, but also for a list in Python's notation, which pandas writes into CSV."""
+    """Like `decoded`, but also read a list in Python's notation, as pandas writes into CSV."""
     value = decoded(value)
     if not isinstance(value, str) or not value.startswith(("['", "[{'", '["')):
         return value
     try:
-        with warnings.catch_warnings(action="ignore"):  # About escapes, and they quote the text.
+        with warnings.catch_warnings(action="ignore"):  # These warnings would quote the text.
             literal = ast.literal_eval(value) if len(value) < MEGABYTE else None
         listed = storable(json.loads(json.dumps(literal)))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
@@ -98,7 +98,7 @@ def decoded_cell(value: Any) -> Any:
 
 
 def as_text(value: Any) -> str:
-    """Text as it is, nothing for null, and anything else as JSON."""
+    """Return text unchanged, an empty string for null, and anything else as JSON."""
     if isinstance(value, str):
         return value
     return "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Tell what kind of file this is from its content, since suffixes are often wrong or missing."""
+"""Tells a file's kind from its content, since suffixes are often wrong or missing."""
 
 import io
 import re

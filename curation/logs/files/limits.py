@@ -1,4 +1,4 @@
-"""How large and how deep input may be. Each limit is far above what real logs hold."""
+"""Limits on the size and depth of input. Each is far above what real logs hold."""
 
 MEGABYTE = 1024 * 1024
 
@@ -8,7 +8,7 @@ LONGEST_CONVERSATION = 10_000_000  # Characters of messages, documents and metad
 DEEPEST_NESTING = 200
 LARGEST_ARCHIVE = 2048 * MEGABYTE  # A workbook or an Inspect log, unpacked.
 
-# Logs pack to a tenth or a hundredth. Only a file made to exhaust its reader goes further.
+# Real logs compress 10 to 100 times. Only a decompression bomb goes beyond this ratio.
 HIGHEST_PACKING_RATIO = 400
 ALWAYS_UNPACKED = 64 * MEGABYTE
 

@@ -1,4 +1,4 @@
-"""The files that users name: on disk, in object storage or uploaded."""
+"""Finds and opens the files that users name: on disk, in object storage or uploaded."""
 
 import codecs
 import glob
@@ -32,7 +32,7 @@ class _Seekable(io.RawIOBase):
 
 
 class FirstBytes(_Seekable):
-    """A stream that ends at `size`, whatever has been appended since."""
+    """A stream that ends at `size`, even if the file has grown since."""
 
     def __init__(self, source: BinaryIO, size: int) -> None:
         self._source, self._size = source, size
@@ -69,15 +69,6 @@ class Unpacked(_Seekable):
         return count
 
 
-def check_beginning(packed: BinaryIO, name: str) -> None:
-    """Refuse at once what would pass the limit later, after millions of lines had been read."""
-    beginning = packed.read(limits.ALWAYS_UNPACKED // limits.HIGHEST_PACKING_RATIO)
-    unpacked = gzip.GzipFile(fileobj=io.BytesIO(beginning))
-    with suppress(*_DAMAGE):  # The beginning of a longer file is cut off.
-        if unpacked.seek(limits.ALWAYS_UNPACKED + 1) > limits.ALWAYS_UNPACKED:
-            raise unpacks_too_far(name)
-
-
 def unpacks_too_far(name: str) -> BadInput:
     return BadInput(
         f"{name} unpacks to more than the limit, which is {limits.HIGHEST_PACKING_RATIO} times its "
@@ -99,24 +90,24 @@ LOG_SUFFIXES = (".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx", ".parquet
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file as long as it was when it was found, so that a log that grows reads the same twice."""
+    """A file, fixed at the size it had when found, so that a growing log reads the same twice."""
 
     name: str
     size: int
     location: str = ""
     data: bytes | None = field(default=None, repr=False)
     remote: object_storage.StoredObject | None = None
-    # It was found in a folder, where a log may have been opened and never written to.
+    # True for a file found in a folder, where a log may have been created and never written to.
     may_be_empty: bool = False
 
     @classmethod
     def in_memory(cls, name: str, data: bytes) -> Self:
-        """An upload. It never touches the disk."""
+        """Wrap an upload, which never touches the disk."""
         return cls(name, len(data), data=data)
 
     @property
     def suffix(self) -> str:
-        """In lower case, and without `.gz`."""
+        """The file's suffix in lower case, ignoring `.gz`."""
         return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
 
     def is_packed(self) -> bool:
@@ -124,12 +115,17 @@ class InputFile:
             return stored.read(2) == GZIP_MARK
 
     def check_packing(self) -> None:
+        """Refuse at once a file that would pass the limit on unpacking after millions of lines."""
         with self._stored() as stored:
-            check_beginning(stored, self.name)
+            beginning = stored.read(limits.ALWAYS_UNPACKED // limits.HIGHEST_PACKING_RATIO)
+        unpacked = gzip.GzipFile(fileobj=io.BytesIO(beginning))
+        with suppress(*_DAMAGE):  # The beginning of a longer file is cut off.
+            if unpacked.seek(limits.ALWAYS_UNPACKED + 1) > limits.ALWAYS_UNPACKED:
+                raise unpacks_too_far(self.name)
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        """Its bytes, unpacked if it is gzipped."""
+        """Open the file's bytes, unpacked if it is gzipped."""
         with self._stored() as stored:
             if stored.peek(2).startswith(GZIP_MARK):
                 yield io.BufferedReader(Unpacked(stored, self.name), BLOCK)
@@ -147,7 +143,7 @@ class InputFile:
     def open_text(
         self, encoding: str | None = None, errors: str = "strict", newline: str | None = ""
     ) -> Iterator[TextIO]:
-        """Its text, with line ends as they are."""
+        """Open the file as text. By default, line ends are left as they are."""
         try:
             with self.open() as stream:
                 yield io.TextIOWrapper(stream, self.encoding(encoding), errors, newline)
@@ -158,7 +154,7 @@ class InputFile:
             ) from None
 
     def read_text(self, encoding: str | None = None) -> str:
-        """All the text of a small file, such as a rubric."""
+        """Read all the text of a small file, such as a rubric."""
         with self.open_text(encoding) as stream:
             text = stream.read(limits.LONGEST_LINE + 1)
         if len(text) > limits.LONGEST_LINE:
@@ -167,7 +163,7 @@ class InputFile:
 
     @contextmanager
     def open_archive(self) -> Iterator[zipfile.ZipFile]:
-        """A workbook or an Inspect log, refused unread if it would unpack to too much."""
+        """Open a workbook or an Inspect log, unless it would unpack to more than the limit."""
         most = min(limits.LARGEST_ARCHIVE, limits.most_unpacked(self.size))
         try:
             with self.open() as stream, zipfile.ZipFile(stream) as archive:
@@ -181,7 +177,7 @@ class InputFile:
         return BadInput(f"{self.name} is damaged or cut off. Save or copy it again.")
 
     def fingerprint(self) -> str:
-        """Stays the same if the file only grows, and changes if it is rewritten."""
+        """Return a checksum that changes if the file is rewritten, but not if it only grows."""
         if self.remote:
             return object_storage.object_at(self.remote.url).version
         checksum = length = 0
@@ -207,7 +203,7 @@ class InputFile:
 
 
 def input_file(path: str | Path) -> InputFile:
-    """The one file at a path or an `s3://` URL."""
+    """Find the one file at a path or an `s3://` URL."""
     name = str(path)
     if object_storage.is_url(name):
         stored = object_storage.object_at(name)
@@ -226,7 +222,7 @@ def input_file(path: str | Path) -> InputFile:
 
 
 def find_files(patterns: Sequence[str | Path]) -> list[InputFile]:
-    """The files that paths, folders, globs and `s3://` prefixes stand for, each once."""
+    """Expand paths, folders, globs and `s3://` prefixes into files, each listed once."""
     found: dict[str, InputFile] = {}
     for pattern in map(str, patterns):
         files = _remote_files(pattern) if object_storage.is_url(pattern) else _local_files(pattern)
@@ -263,6 +259,6 @@ def _remote_files(url: str) -> list[InputFile]:
 
 
 def _is_log(relative_path: str) -> bool:
-    """Hidden files, and the lock files that Excel leaves beside a workbook, are not logs."""
+    """Whether a path names a log. Hidden files and Excel's lock files do not."""
     hidden = any(step.startswith((".", "~$")) for step in relative_path.split("/"))
     return not hidden and relative_path.lower().endswith(LOG_SUFFIXES)

@@ -24,7 +24,7 @@ def is_url(location: str) -> bool:
 
 
 def objects_at(url: str) -> list[StoredObject]:
-    """Each object that a key, a folder, a prefix or a glob stands for."""
+    """List the objects that a key, a folder, a prefix or a glob stands for."""
     with _storage(url) as storage:
         if glob.has_magic(url):
             found = storage.glob(url, detail=True)
@@ -59,7 +59,7 @@ def opened(stored: StoredObject) -> Iterator[Any]:
 
 @lru_cache(maxsize=4)
 def _downloaded(stored: StoredObject) -> bytes:
-    """Telling a file's format opens it several times, and a bucket may hold one for every call."""
+    """Download a small object only once, although detecting its format opens it several times."""
     with _storage(stored.url) as storage:
         return bytes(storage.cat_file(stored.url))
 

@@ -1,4 +1,4 @@
-"""One record of a file, before anyone knows what it means."""
+"""One record of a file, before its format is known."""
 
 from typing import Any
 
@@ -8,17 +8,17 @@ from curation.model.conversation import Origin, Rejection
 
 
 class Unreadable(Exception):
-    """One record cannot be used. The message gives the cause, and none of the record's text."""
+    """Raised for a record that cannot be used. The message gives the cause and quotes no text."""
 
 
 class FileEntry(Struct, frozen=True, gc=False):
-    """A JSON value or a table's row, and where it stands."""
+    """A JSON value or a table's row, and its place in its file."""
 
     value: Any
     file: str
     line: int
     offset: int = 0
-    # Counts from 1 among records that share a line. 0 where the line says it all.
+    # Its number among the records that share a line, from 1. It is 0 if the line has only one.
     item: int = 0
 
     def rejected(self, cause: object) -> Rejection:
@@ -29,5 +29,5 @@ class FileEntry(Struct, frozen=True, gc=False):
         return rejection
 
     def holding(self, value: object, item: int = 0) -> "FileEntry":
-        """An entry for something inside this one."""
+        """Make an entry for a value inside this one."""
         return FileEntry(value, self.file, self.line, self.offset, item or self.item)

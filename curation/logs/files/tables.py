@@ -1,4 +1,4 @@
-"""Rows as people save them: CSV, TSV, XLSX, Parquet, JSON and JSONL. Cells stay text."""
+"""Reads entries from CSV, TSV, XLSX, Parquet, JSON and JSONL files. Table cells stay text."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -25,10 +25,10 @@ _ROWS_ABOVE_HEADER = 50
 def read_records(
     file: InputFile, columns: Sequence[str] = (), encoding: str | None = None
 ) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each object or row with its line, from a file in which no record may be left out.
+    """Yield each object or row with its line. One bad record causes the file to be refused.
 
-    A table's header is the first row that has all of `columns`, in any spelling. A cell that
-    `write_csv` guarded comes back as it was.
+    A table's header is the first row that has all of `columns`, in any spelling. The apostrophe
+    that `write_csv` puts before a formula is removed.
     """
     wanted = {plain_name(column) for column in columns}
 
@@ -50,7 +50,7 @@ def read_records(
 def read_entries(
     file: InputFile, kind: FileKind, is_header: HeaderTest, encoding: str | None = None
 ) -> Iterator[FileEntry | Rejection]:
-    """Each record of a file, or the reason why it cannot be read."""
+    """Yield each record of a file, or the reason why it cannot be read."""
     match kind:
         case "jsonl":
             return json_lines(file, encoding)
@@ -79,7 +79,7 @@ def _csv_entries(
 
 
 def _dialect(head: str, is_header: HeaderTest) -> Dialect:
-    """The delimiter that gives the expected header, or else the most rows of one width."""
+    """Choose the delimiter that gives the expected header, or else the most rows of one width."""
 
     def fit(delimiter: str) -> tuple[bool, int, bool]:
         rows = delimited_rows(io.StringIO(head, newline=""), Dialect(delimiter, True), "")
@@ -93,14 +93,14 @@ def _dialect(head: str, is_header: HeaderTest) -> Dialect:
     delimiter = max(DELIMITERS, key=fit)
     rows = delimited_rows(io.StringIO(head, newline=""), Dialect(delimiter), "")
     header = _expected_header(islice(_filled(rows), _ROWS_ABOVE_HEADER), is_header)
-    # A space after each delimiter of the header is the writer's habit, and no part of any cell.
+    # If a space follows each delimiter of the header, such spaces are not part of any cell.
     after_delimiters = header.cells[1:] if header else []
     spaced = bool(after_delimiters) and all(cell.startswith(" ") for cell in after_delimiters)
     return Dialect(delimiter, spaced)
 
 
 def _workbook_entries(file: InputFile, is_header: HeaderTest) -> Iterator[FileEntry | Rejection]:
-    """Every sheet that has the expected header. Failing that, the first that has any rows."""
+    """Read every sheet that has the expected header, or else the first that has any rows."""
     with opened_sheets(file) as sheets:
         filled = [_filled(sheet) for sheet in sheets]
         tops = [list(islice(rows, _ROWS_ABOVE_HEADER)) for rows in filled]
@@ -122,7 +122,7 @@ def _expected_header(top: Iterable[TableRow], is_header: HeaderTest) -> TableRow
 
 
 def _likeliest_header(top: Sequence[TableRow]) -> TableRow | None:
-    """A title fills fewer cells than most rows do, and a header does not."""
+    """Pick the first row that fills as many cells as most rows do, which skips a title."""
     widths = [sum(1 for cell in row.cells if cell.strip()) for row in top]
     usual = sorted(widths)[len(widths) // 2] if widths else 0
     return next((row for row, width in zip(top, widths, strict=True) if width >= usual), None)
@@ -146,7 +146,7 @@ def _under(
 
 
 def _column_names(header: TableRow) -> list[str]:
-    """A second column of one name gets an underscore, so that neither hides the other."""
+    """Name the columns. A repeated name gets an underscore, so that no column is hidden."""
     columns: list[str] = []
     for cell in header.cells:
         column = cell.strip()

@@ -22,7 +22,7 @@ _ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")
 
 @contextmanager
 def opened_sheets(file: InputFile) -> Iterator[list[Iterator[TableRow]]]:
-    """The rows of each sheet that is not hidden, with cells as text."""
+    """Open the rows of each visible sheet, with their cells as text."""
     with file.open_archive(), _workbook(file, results=True) as book:
         yield [_rows(sheet, file) for sheet in book.worksheets if sheet.sheet_state == "visible"]
 
@@ -48,7 +48,7 @@ def _damage_reported(file: InputFile) -> Iterator[None]:
 
 
 def _rows(sheet: Any, file: InputFile) -> Iterator[TableRow]:
-    """A program that writes the text `=1+1` makes a formula with no result. Its text is kept."""
+    """Yield a sheet's rows. A formula that has no result, such as a logged `=1+1`, stays text."""
     as_written = _rows_as_written(sheet.title, file)
     with _damage_reported(file):
         for line, cells in enumerate(sheet.iter_rows(), 1):
@@ -87,7 +87,7 @@ def _cell_text(cell: Any) -> str:
 
 
 def parquet_rows(file: InputFile) -> Iterator[FileEntry]:
-    """Each row as a JSON object. Its line is its number."""
+    """Yield each row as a JSON object, with its row number as its line."""
     import pyarrow
     import pyarrow.parquet
 

@@ -1,1 +1,1 @@
-"""One module for each format of log. `registry.py` lists them."""
+"""One module for each log format. `log_format.py` defines one, and `registry.py` lists them."""

@@ -30,7 +30,7 @@ def _events(exchange: Exchange) -> list[dict[str, Any]]:
 
 
 def _assembled(events: list[dict[str, Any]]) -> dict[str, Any]:
-    """The message that a stream's events add up to."""
+    """Put a stream's events together into one message."""
     message = dict(events[0]["message"])
     blocks: dict[int, dict[str, Any]] = {}
     for event in events:

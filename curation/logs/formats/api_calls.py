@@ -1,4 +1,4 @@
-"""The formats that log a call to a record. One file may mix them, so they are read together."""
+"""The formats that log one API call in each record. A file may mix them, so they share a reader."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,9 +6,9 @@ from typing import Any
 from curation.logs.files.records import FileEntry
 from curation.logs.formats import anthropic, chat, litellm, openai_chat, openai_responses
 from curation.logs.formats.call_chains import ApiCall, conversations_of
+from curation.logs.formats.conversion import remapped
 from curation.logs.formats.exchanges import Exchange, exchange_in
 from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
-from curation.logs.formats.mapping import remapped
 
 _APIS: dict[str, tuple[Callable[[Exchange], bool], Callable[[Exchange], ApiCall]]] = {
     "anthropic": (anthropic.recognises, anthropic.read),

@@ -1,4 +1,4 @@
-"""Logged API calls. A call that carries on from another is part of the same conversation."""
+"""Joins logged API calls into conversations, where one call continues another."""
 
 from array import array
 from bisect import bisect_right
@@ -30,8 +30,9 @@ class ApiCall:
     sent: int | None
     response_id: str | None = None
     previous_response_id: str | None = None
-    # A session id that is the thread, but that may differ between calls of one conversation.
+    # A session id to use as the thread. It may differ between the calls of one conversation.
     loose_thread: str | None = None
+    number: int = 0
 
 
 class _Outline(NamedTuple):
@@ -57,19 +58,19 @@ def conversations_of(records: LogEntries, read_call: Callable[[FileEntry], ApiCa
         if isinstance(group, Rejection):
             yield group
         else:
-            yield from _branches({member.value[0]: member for member in group}, parents)
+            yield from _branches({member.value.number: member for member in group}, parents)
 
 
 def _numbered(
     calls: Iterator[GroupMember[ApiCall] | Rejection], roots: list[int]
-) -> Iterator[GroupMember[tuple[int, ApiCall]] | Rejection]:
+) -> Iterator[GroupMember[ApiCall] | Rejection]:
+    """Number each call, and put it in the group of the first call of its chain."""
     numbers = iter(enumerate(roots))
     for each in calls:
-        if isinstance(each, Rejection):
-            yield each
-        else:
-            number, root = next(numbers)
-            yield GroupMember(root, each.entry, (number, each.value))
+        if not isinstance(each, Rejection):
+            each.value.number, root = next(numbers)
+            each = each._replace(group=root)
+        yield each
 
 
 def _outline(call: ApiCall) -> _Outline:
@@ -94,9 +95,9 @@ def _outline(call: ApiCall) -> _Outline:
 
 
 def _parents(outlines: list[_Outline]) -> dict[int, int]:
-    """The call that each one carries on from.
+    """Find the call that each call continues.
 
-    A call is carried on only once, so that a hundred identical greetings stay a hundred.
+    A call is continued only once, so a hundred identical greetings stay a hundred conversations.
     """
     in_time = sorted(range(len(outlines)), key=lambda n: (outlines[n].time, outlines[n].length))
     by_response = {each.response: n for n, each in enumerate(outlines) if each.response}
@@ -118,7 +119,7 @@ def _parents(outlines: list[_Outline]) -> dict[int, int]:
 def _claim(
     call: _Outline, unclaimed: dict[int | None, list[int]], outlines: list[_Outline]
 ) -> int | None:
-    """The latest call, no later than this one, that ends where the longest beginning does."""
+    """Take the latest call, up to this one's time, that matches the longest part of its history."""
     for beginning in reversed(call.beginnings):
         earlier = unclaimed.get(beginning, [])
         count = bisect_right(earlier, call.time or float("inf"), key=lambda n: outlines[n].time)
@@ -141,10 +142,8 @@ def _roots(parents: dict[int, int], count: int) -> list[int]:
     return [roots[number] for number in range(count)]
 
 
-def _branches(
-    group: dict[int, GroupMember[tuple[int, ApiCall]]], parents: dict[int, int]
-) -> Drafts:
-    """A conversation for each call that nothing carries on. No call's cost counts twice."""
+def _branches(group: dict[int, GroupMember[ApiCall]], parents: dict[int, int]) -> Drafts:
+    """Yield a conversation for each call that nothing continues. No call's cost counts twice."""
     carried_on = {parents.get(number) for number in group}
     counted: set[int] = set()
     for last in (number for number in group if number not in carried_on):
@@ -154,9 +153,9 @@ def _branches(
         line.reverse()
         own = [group[number] for number in line if number not in counted]
         counted.update(line)
-        messages = _messages([group[number].value[1] for number in line])
-        draft = _merged([member.value[1].draft for member in own], messages)
-        draft.thread = draft.thread or group[line[0]].value[1].loose_thread
+        messages = _messages([group[number].value for number in line])
+        draft = _merged([member.value.draft for member in own], messages)
+        draft.thread = draft.thread or group[line[0]].value.loose_thread
         draft.entry = own[0].entry
         yield draft
 
@@ -173,7 +172,7 @@ def _messages(calls: list[ApiCall]) -> list[Turn]:
 
 
 def _with_reasoning(later: list[Turn], earlier: list[Turn]) -> list[Turn]:
-    """Clients seldom send a reply's reasoning back, so it is taken from the reply itself."""
+    """Copy each reply's reasoning into the later history, since clients seldom send it back."""
     thoughts = {turn_key(turn): turn["reasoning"] for turn in earlier if turn.get("reasoning")}
     if not thoughts:
         return later
@@ -181,7 +180,7 @@ def _with_reasoning(later: list[Turn], earlier: list[Turn]) -> list[Turn]:
 
 
 def _merged(drafts: list[ConversationDraft], messages: list[Turn]) -> ConversationDraft:
-    """It keeps the first call's id and time, which stay the same as the conversation grows."""
+    """Merge a chain's drafts. The first call's id and time are kept, since they never change."""
     if len(drafts) == 1:
         return replace(drafts[0], messages=messages)
     documents = {each["text"]: each for draft in drafts for each in draft.documents}

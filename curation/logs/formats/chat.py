@@ -1,6 +1,6 @@
-"""A conversation to a record: a list of messages, or an input and an output.
+"""The plain format: each record holds a list of messages, or an input and an output.
 
-Fields go by their usual names, or by the paths that `--map` gives.
+Fields are found by their usual names, or by the paths that `--map` gives.
 """
 
 import re
@@ -80,7 +80,7 @@ class RecordLayout(NamedTuple):
     thread_is_id: bool
     # The key that was taken for the time, if its name may also mean something else.
     doubtful_time: str | None
-    # Likewise for the end user: `subject` is as often an email's subject line or a topic.
+    # The same for the end user, since `subject` is often an email's subject line or a topic.
     doubtful_subject: str | None
     may_record_error: bool
 
@@ -125,7 +125,7 @@ def _is_wanted(name: str, found: set[str]) -> bool:
 
 
 def _add_instruction(chosen: dict[str, str], keys: tuple[str, ...]) -> None:
-    """Alpaca's records split what was asked into an instruction and its input."""
+    """Also use `instruction`, since Alpaca's records split a question into it and `input`."""
     if plain_name(chosen.get("input", "")) == "input":
         chosen.update(("instruction", key) for key in keys_named(keys, ["instruction"]))
 
@@ -165,7 +165,7 @@ def convert(record: dict[str, Any], paths: Paths = ()) -> ConversationDraft:
             or type(listed := decoded_cell(listed)) is list
         ):
             return _draft(read_messages(listed), record, fields, layout)
-        # Such as a count of turns, or a column that only some rows fill.
+        # The field is something else, such as a count of turns, or only some rows fill it.
         rest = {key: value for key, value in record.items() if key != layout.keys["messages"]}
         if holds_conversation(tuple(rest), paths):
             draft = convert(rest, paths)
@@ -175,7 +175,7 @@ def convert(record: dict[str, Any], paths: Paths = ()) -> ConversationDraft:
 
 
 def describe(record: dict[str, Any], without: Collection[str | None] = ()) -> ConversationDraft:
-    """The id, time, metadata and so on of a record whose messages another format reads."""
+    """Read the id, time and metadata of a record whose messages another format reads."""
     rest = {key: value for key, value in record.items() if key not in without}
     layout = layout_of(tuple(rest))
     fields = fields_of(rest, layout)
@@ -222,7 +222,7 @@ def _messages(fields: dict[str, Any], layout: RecordLayout, record: dict[str, An
 
 
 def _history(value: Any) -> list[Turn]:
-    """Earlier turns, as messages or as pairs of a question and its answer."""
+    """Read earlier turns, given as messages or as pairs of a question and its answer."""
     if not isinstance(value, list):
         return []
     try:
@@ -311,7 +311,7 @@ def _scores(value: Any) -> list[LoggedScore]:
 
 
 def _settle_doubtful(draft: ConversationDraft, layout: RecordLayout) -> None:
-    """Fields whose names alone do not say what they are."""
+    """Decide by their values what the fields with ambiguous names hold."""
     if isinstance(draft.subject, dict):
         draft.subject = first(draft.subject, "id", "user_id", "email")
     if layout.doubtful_subject and not _NAMES_A_USER.fullmatch(as_text(draft.subject).strip()):
@@ -324,7 +324,7 @@ def _settle_doubtful(draft: ConversationDraft, layout: RecordLayout) -> None:
 
 
 def _set_time_aside(draft: ConversationDraft, key: str) -> None:
-    """`time` may be the time of day that goes with `date`, or a duration."""
+    """Handle a `time` that is no timestamp: it is a duration, or the time of day for `date`."""
     logged, draft.timestamp = draft.timestamp, None
     for day in keys_named(draft.metadata, ["date"]):
         date = as_text(draft.metadata[day]).removesuffix("T00:00:00")

@@ -1,8 +1,9 @@
-"""From the records of a format to drafts of conversations."""
+"""Runs a format over a file's entries to get drafts of conversations, and applies `--map`."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from curation.logs.files.field_names import MISSING, follow, key_for, steps_of
 from curation.logs.files.records import FileEntry
 from curation.logs.formats import chat, label_studio
 from curation.logs.formats.log_format import (
@@ -13,11 +14,11 @@ from curation.logs.formats.log_format import (
     Paths,
     rejection_for,
 )
-from curation.logs.formats.mapping import remapped
 from curation.logs.normalize.conversations import ConversationDraft
+from curation.logs.normalize.payloads import read_documents
 from curation.model.conversation import Rejection
 
-# These follow every path of `--map` themselves, also to the messages.
+# These formats follow the paths of `--map` themselves, including those to the messages.
 MAPPED_FORMATS: dict[str, Callable[[dict[str, Any], Paths], ConversationDraft]] = {
     chat.FORMAT.name: chat.convert,
     label_studio.FORMAT.name: label_studio.convert,
@@ -64,3 +65,30 @@ def _unpacked(records: LogEntries, log_format: LogFormat) -> Iterator[FileEntry 
         else:
             for item, record in enumerate(inside, 1):
                 yield entry.holding(record, item if len(inside) > 1 else 0)
+
+
+def remapped(draft: ConversationDraft, record: Any, paths: Paths) -> ConversationDraft:
+    """Apply `--map` to a draft. A path leads into the record, or else into the draft's metadata."""
+    for name, path in paths:
+        steps = steps_of(path)
+        key, value = mapped_value(draft, record, steps)
+        if value is not MISSING:
+            setattr(draft, name, read_documents(value) if name == "documents" else value)
+            # A mapped value must not also stay in the metadata, under any name.
+            draft.metadata = {
+                k: each
+                for k, each in draft.metadata.items()
+                if each != value or k not in (key, steps[-1])
+            }
+    return draft
+
+
+def mapped_value(
+    draft: ConversationDraft, record: Any, steps: tuple[str, ...]
+) -> tuple[str | None, Any]:
+    """Return the metadata key at which the path begins, if any, and the value or MISSING."""
+    value = follow(record, steps)
+    key, rest = key_for(draft.metadata, steps[1:] if steps[0] == "metadata" else steps)
+    if key is not None and value is MISSING:
+        value = follow(draft.metadata[key], rest)
+    return key, value

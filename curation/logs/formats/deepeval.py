@@ -56,7 +56,7 @@ def convert(case: dict[str, Any]) -> ConversationDraft:
 
 
 def _messages(turn: dict[str, Any]) -> list[Turn]:
-    """The tools that a turn called come before what it said."""
+    """Convert a turn. The tools that it called come before what it said."""
     messages: list[Turn] = []
     for tool in objects_at(turn, "toolsCalled"):
         call = {
@@ -72,7 +72,7 @@ def _messages(turn: dict[str, Any]) -> list[Turn]:
 
 
 def _score(metric: dict[str, Any]) -> list[LoggedScore]:
-    """Pass or fail, since the metric knows its threshold and whether more is better."""
+    """Prefer pass or fail to the score, since only the metric knows its threshold and direction."""
     answer = {True: "pass", False: "fail", None: metric.get("score")}[metric.get("success")]
     reason = first(metric, "error", "reason")
     rater = metric.get("evaluationModel") or "deepeval"

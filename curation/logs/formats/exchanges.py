@@ -32,7 +32,7 @@ class Exchange(NamedTuple):
 
 
 def exchange_in(record: dict[str, Any]) -> Exchange:
-    """The request may stand under a key or be the record itself. So may a lone response."""
+    """Find a record's request and response. Either may be under a key, or be the record itself."""
     if "choices" in record or first(record, "object", "type") in ("response", "message"):
         request = {key: record[key] for key in _PROMPT_KEYS if key in record}
         envelope = {key: each for key, each in record.items() if key not in _OF_THE_BODIES}

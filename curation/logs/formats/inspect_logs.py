@@ -39,9 +39,9 @@ def _unpack(log: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def archive_entries(file: InputFile) -> Iterator[FileEntry | Rejection]:
-    """Each sample of an `.eval` file. Its line is its number."""
+    """Yield each sample of an `.eval` file, with its number as its line."""
     with file.open_archive() as archive:
-        # A sample that was run again stands twice, and the name finds the later one.
+        # A sample that was run again is in the archive twice, and its name finds the later one.
         names = list(dict.fromkeys(archive.namelist()))
         header = next((name for name in _HEADERS if name in names), None)
         if header is None:
@@ -85,7 +85,7 @@ def convert(sample: dict[str, Any]) -> ConversationDraft:
 
 
 def _resolved(value: Any, attachments: dict[str, Any]) -> Any:
-    """Inspect stores long texts once, and refers to them by hash."""
+    """Put back the long texts that Inspect stores once and refers to by hash."""
     if isinstance(value, str) and value.startswith("attachment://"):
         return attachments.get(value.removeprefix("attachment://"), value)
     if isinstance(value, dict):

@@ -1,4 +1,4 @@
-"""Bring together records that belong together, however they are spread through the files."""
+"""Joins the records of one conversation, however they are spread through the files."""
 
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -29,8 +29,11 @@ Split = Callable[[FileEntry], Iterable[tuple[Hashable, T]]]
 def joined(
     records: LogEntries, split: Split[T], assemble: Callable[[list[T]], ConversationDraft | None]
 ) -> Drafts:
-    """A conversation for each group. The first pass only counts, so the second knows when a group
-    is whole and need not hold the files in memory."""
+    """Yield a conversation for each group of records.
+
+    A first pass counts each group's records. The second then knows when a group is complete, and
+    need not hold the files in memory.
+    """
     counted = members_of(records, split)
     sizes = Counter(member.group for member in counted if not isinstance(member, Rejection))
     for group in whole_groups(members_of(records, split), sizes):
@@ -63,7 +66,7 @@ def members_of(records: LogEntries, split: Split[T]) -> Iterator[GroupMember[T] 
 def whole_groups(
     members: Iterable[GroupMember[T] | Rejection], sizes: Counter[Any]
 ) -> Iterator[list[GroupMember[T]] | Rejection]:
-    """Each group once it has all its members, in the order in which the groups began."""
+    """Yield each group once it is complete, in the order in which the groups began."""
     waiting: OrderedDict[Hashable, list[GroupMember[T]]] = OrderedDict()
     for member in members:
         if isinstance(member, Rejection):

@@ -13,15 +13,12 @@ from curation.model.conversation import LoggedScore
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    return isinstance(record.get("data"), dict) and not {
-        "annotations",
-        "completions",
-        "predictions",
-    }.isdisjoint(record)
+    has_labels = not {"annotations", "completions", "predictions"}.isdisjoint(record)
+    return has_labels and isinstance(record.get("data"), dict)
 
 
 def convert(task: dict[str, Any], paths: Paths = ()) -> ConversationDraft:
-    """A project names its own fields, so `--map` may be needed, with or without `data.`."""
+    """Read a task. Its fields may need `--map`, whose paths can leave out `data.`."""
     data = task["data"]
     paths = tuple((name, path.removeprefix("data.")) for name, path in paths)
     if not chat.holds_conversation(tuple(data), paths):
@@ -42,20 +39,13 @@ def convert(task: dict[str, Any], paths: Paths = ()) -> ConversationDraft:
 
 
 def _scores(annotation: dict[str, Any], rater: Any, *, by_person: bool) -> list[LoggedScore]:
-    """Choices, ratings and numbers are answers. What was typed is their reason."""
+    """Read choices, ratings and numbers as answers, and typed text as their reason."""
     results = objects_at(annotation, "result")
     typed = (first(each, "value.text") for each in results if each.get("type") == "textarea")
     note = "\n".join(_joined(text, "\n") for text in typed if text)
     found = []
     for result in results:
-        answer = first(
-            result,
-            "value.choices",
-            "value.rating",
-            "value.number",
-            "value.taxonomy",
-            "value.selected",
-        )
+        answer = first(result.get("value"), "choices", "rating", "number", "taxonomy", "selected")
         found += logged_score(
             rater, result.get("from_name"), _joined(answer, "; "), note, by_person=by_person
         )

@@ -7,7 +7,7 @@ from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import FileEntry, Unreadable
 from curation.logs.formats.joining import joined
-from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
+from curation.logs.formats.log_format import LogFormat
 from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.metadata import feedback_in, known, scalars, usage_facts
 from curation.logs.normalize.payloads import tool_definition
@@ -21,6 +21,7 @@ _ExportedRow = tuple[Table, dict[str, Any]]
 
 _KINDS: dict[str, SpanKind] = {"GENERATION": "model", "TOOL": "tool", "RETRIEVER": "retriever"}
 _TRACE_ID = ("traceId", "trace_id")
+_PARENT_ID = ("parentObservationId", "parent_observation_id")
 _WHOLE_TRACE = "trace"
 
 
@@ -30,7 +31,7 @@ def _table_of(record: dict[str, Any]) -> Table | None:
 
     if not has("id") or has("messages"):
         return None
-    if has("parentObservationId", "parent_observation_id"):
+    if has(*_PARENT_ID):
         return "observation"
     if has(*_TRACE_ID) and has("dataType", "data_type") and has("source"):
         return "score"
@@ -56,7 +57,7 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def _is_manifest(record: dict[str, Any]) -> bool:
-    """A bulk export lists each run's files beside them."""
+    """Whether it is the list of files that a bulk export writes beside them."""
     return "files" in record and "projectId" in record
 
 
@@ -78,10 +79,6 @@ def _split(entry: FileEntry) -> Iterator[tuple[str, _ExportedRow]]:
         raise Unreadable("it is not a Langfuse trace, observation or score")
 
 
-def _join(records: LogEntries) -> Drafts:
-    return joined(records, _split, _assemble)
-
-
 def _assemble(rows: list[_ExportedRow]) -> ConversationDraft | None:
     trace = _merged(rows, "trace")[:1]
     observations = _merged(rows, "observation")
@@ -90,11 +87,7 @@ def _assemble(rows: list[_ExportedRow]) -> ConversationDraft | None:
     own_ids = {each.get("id") for each in observations}
     spans = [_span(each, own_ids) for each in observations] + [_trace_span(each) for each in trace]
     draft = conversation_in(spans)
-    tops = [
-        each
-        for each in observations
-        if first(each, "parentObservationId", "parent_observation_id") not in own_ids
-    ]
+    tops = [each for each in observations if first(each, *_PARENT_ID) not in own_ids]
     about = {
         key: value for row in (*observations, *tops, *trace) for key, value in known(**row).items()
     }
@@ -111,7 +104,7 @@ def _assemble(rows: list[_ExportedRow]) -> ConversationDraft | None:
 
 
 def _merged(rows: list[_ExportedRow], table: Table) -> list[dict[str, Any]]:
-    """A row that was updated is exported again, and the update counts."""
+    """Merge the versions of each row, since an updated row is exported again. The latest wins."""
     merged: dict[Any, dict[str, Any]] = {}
     own = [row for name, row in rows if name == table]
     for row in sorted(own, key=lambda row: as_text(first(row, "updatedAt", "updated_at"))):
@@ -132,7 +125,7 @@ def _logged(row: dict[str, Any], key: str) -> Any:
 
 
 def _span(observation: dict[str, Any], own_ids: set[Any]) -> Span:
-    parent = first(observation, "parentObservationId", "parent_observation_id")
+    parent = first(observation, *_PARENT_ID)
     stated = as_text(observation.get("type")).upper()
     span = Span(
         id=as_text(observation["id"]),
@@ -153,7 +146,7 @@ def _span(observation: dict[str, Any], own_ids: set[Any]) -> Span:
 
 
 def _set_tools_apart(span: Span) -> None:
-    """The LangChain integration logs each tool's definition as if it were a tool's message."""
+    """Take out the tool definitions, which the LangChain integration logs as tool messages."""
     sent = decoded(span.input)
     if not isinstance(sent, list):
         return
@@ -199,4 +192,4 @@ def _score(score: dict[str, Any]) -> list[LoggedScore]:
     )
 
 
-FORMAT = LogFormat("langfuse", recognises, join=_join)
+FORMAT = LogFormat("langfuse", recognises, join=lambda entries: joined(entries, _split, _assemble))

@@ -7,10 +7,10 @@ from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import FileEntry, Unreadable
 from curation.logs.formats.joining import joined
-from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
+from curation.logs.formats.log_format import LogFormat
 from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.metadata import feedback_in, finish_reason, known, scalars, usage_facts
-from curation.logs.normalize.payloads import read_tools
+from curation.logs.normalize.payloads import first_choice, read_tools
 from curation.logs.normalize.times import time_or_none
 from curation.logs.normalize.traces import Span, SpanKind, conversation_in
 from curation.logs.normalize.values import number
@@ -55,10 +55,6 @@ def _run_id(run: dict[str, Any]) -> str:
     return as_text(first(run, "id", "run_id"))
 
 
-def _join(records: LogEntries) -> Drafts:
-    return joined(records, _split, _assemble)
-
-
 def _assemble(records: list[dict[str, Any]]) -> ConversationDraft | None:
     runs: dict[str, dict[str, Any]] = {}
     for record in sorted(records, key=lambda record: "end_time" in known(**record)):
@@ -98,9 +94,7 @@ def _span(run: dict[str, Any]) -> Span:
 
 
 def _facts(run: dict[str, Any], outputs: Any, extra: dict[str, Any]) -> dict[str, Any]:
-    generation = first(outputs, "generations")
-    while isinstance(generation, list) and generation:
-        generation = generation[0]
+    generation = first_choice(first(outputs, "generations"))
     message = object_at(generation, "message.kwargs", "message")
     usage = message.get("usage_metadata") or first(outputs, "llm_output.token_usage")
     reason = first(generation, "generation_info.finish_reason")
@@ -147,4 +141,4 @@ def _scores(root: dict[str, Any], feedback: list[dict[str, Any]]) -> list[Logged
     return found
 
 
-FORMAT = LogFormat("langsmith", recognises, join=_join)
+FORMAT = LogFormat("langsmith", recognises, join=lambda entries: joined(entries, _split, _assemble))

@@ -34,16 +34,17 @@ class LogEntries:
 
 @dataclass(frozen=True)
 class LogFormat:
-    """A format has `convert` if a record is a conversation, and `join` if one takes several.
+    """How to recognise and read one format.
 
-    Files whose formats have the same `join` are read together.
+    It has `convert` if each record is a conversation, and `join` if a conversation takes several
+    records. Files whose formats have the same `join` are read together.
     """
 
     name: str
     recognises: Callable[[dict[str, Any]], bool]
     convert: Callable[[dict[str, Any]], ConversationDraft] | None = None
     join: Callable[[LogEntries], Drafts] | None = None
-    # The records to convert, where they stand inside a report.
+    # Lists the records to convert, for a format that keeps them inside a report.
     unpack: Callable[[dict[str, Any]], list[dict[str, Any]]] | None = None
 
 

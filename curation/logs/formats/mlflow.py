@@ -88,7 +88,7 @@ def _span(record: dict[str, Any]) -> Span:
 
 
 def _value(attribute: Any) -> Any:
-    """MLflow writes every attribute as JSON text."""
+    """Decode an attribute, since MLflow writes each one as JSON text."""
     try:
         return parse_json(attribute.encode()) if isinstance(attribute, str) else attribute
     except Unreadable:

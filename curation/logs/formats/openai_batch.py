@@ -42,8 +42,11 @@ def _custom_id(record: dict[str, Any]) -> str:
 
 
 def _pair_files(records: LogEntries) -> dict[str, str]:
-    """The input file of each output file. Batches often reuse ids such as `request-1`, so among
-    the inputs that have the most of its ids, it is the one with the most similar name."""
+    """Find each output file's input file.
+
+    Batches often reuse ids such as `request-1`. Of the inputs that share the most ids with the
+    output, it takes the one with the most similar name.
+    """
     inputs: dict[str, set[str]] = {}
     outputs: dict[str, set[str]] = {}
     for entry in records.entries():

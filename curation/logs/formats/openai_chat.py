@@ -33,7 +33,7 @@ def _chunks(exchange: Exchange) -> list[dict[str, Any]]:
 
 
 def _assembled(chunks: list[dict[str, Any]]) -> dict[str, Any]:
-    """The completion that a stream's chunks add up to."""
+    """Put a stream's chunks together into one completion."""
     choices = [
         each for chunk in chunks for each in objects_at(chunk, "choices") if not each.get("index")
     ]

@@ -39,7 +39,7 @@ def read(exchange: Exchange) -> ApiCall:
 
 
 def _finished(exchange: Exchange) -> Exchange:
-    """The last event of a stream holds the whole response."""
+    """Replace a stream with the whole response, which its last event holds."""
     wholes = [
         event["response"] for event in streamed_events(exchange.response) if "response" in event
     ]

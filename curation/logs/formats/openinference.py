@@ -17,7 +17,7 @@ _KINDS: dict[str, SpanKind] = {"LLM": "model", "TOOL": "tool", "RETRIEVER": "ret
 
 
 def fill(span: Span, source: OtelSpan) -> None:
-    """Whatever these attributes say replaces what the GenAI ones said."""
+    """Fill in a span from these attributes, which override the GenAI ones."""
     attributes = source.attributes
     kind = as_text(attributes[KIND]).upper()
     span.kind = _KINDS.get(kind, span.kind)

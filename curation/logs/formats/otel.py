@@ -1,12 +1,14 @@
 """OpenTelemetry traces, in any export and under either set of conventions."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from curation.logs.files.field_names import first
 from curation.logs.files.json_values import decoded
+from curation.logs.files.records import FileEntry
 from curation.logs.formats import chat, openinference, otel_genai
 from curation.logs.formats.joining import joined
-from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
+from curation.logs.formats.log_format import LogFormat
 from curation.logs.formats.otel_exports import (
     RESOURCES,
     SPAN_ID,
@@ -53,10 +55,8 @@ def recognises(record: dict[str, Any]) -> bool:
     return is_span and not chat.holds_conversation(tuple(record))
 
 
-def _join(records: LogEntries) -> Drafts:
-    return joined(
-        records, lambda entry: ((span.trace, span) for span in spans_in(entry.value)), _assemble
-    )
+def _split(entry: FileEntry) -> Iterator[tuple[str, OtelSpan]]:
+    return ((span.trace, span) for span in spans_in(entry.value))
 
 
 def _assemble(pieces: list[OtelSpan]) -> ConversationDraft | None:
@@ -76,7 +76,7 @@ def _assemble(pieces: list[OtelSpan]) -> ConversationDraft | None:
 
 
 def _each_once(pieces: list[OtelSpan]) -> list[OtelSpan]:
-    """Outermost first. A span exported twice counts once, and log records join their span."""
+    """List each span once, earliest first, and attach log records to their spans."""
     spans = {piece.id: piece for piece in pieces if piece.start or piece.name}
     for piece in pieces:
         if not (piece.start or piece.name) and spans.setdefault(piece.id, piece) is not piece:
@@ -107,4 +107,4 @@ def _metadata(sources: list[OtelSpan]) -> dict[str, Any]:
     ) | {key: each for key, each in scalars(decoded(own)).items() if not key.startswith(_OF_A_STEP)}
 
 
-FORMAT = LogFormat("otel", recognises, join=_join)
+FORMAT = LogFormat("otel", recognises, join=lambda entries: joined(entries, _split, _assemble))

@@ -79,6 +79,8 @@ def otel_span(span: dict[str, Any], resource: Attributes | None = None) -> OtelS
     if trace is None or own_id is None:
         raise Unreadable("a span has no trace id or no span id")
     attributes = attributes_of(first(span, "attributes", "tags")) | _attribute_columns(span)
+    if "span_kind" in span:
+        attributes.setdefault("openinference.span.kind", span["span_kind"])
     events = [_event(event) for event in objects_at(span, "events", "span_events", "logs")]
     parents = [each.get("spanID") for each in objects_at(span, "references")]
     start, end = _time(first(span, *_START)), _time(first(span, *_END))
@@ -91,12 +93,7 @@ def otel_span(span: dict[str, Any], resource: Attributes | None = None) -> OtelS
         name=as_text(first(span, "name", "operationName")),
         start=start,
         end=end,
-        attributes=attributes
-        | (
-            {"openinference.span.kind": span["span_kind"]}
-            if "span_kind" in span and "openinference.span.kind" not in attributes
-            else {}
-        ),
+        attributes=attributes,
         events=events,
         error=_error(span, attributes, events),
         resource=resource or {},
@@ -104,7 +101,7 @@ def otel_span(span: dict[str, Any], resource: Attributes | None = None) -> OtelS
 
 
 def _logged_event(record: dict[str, Any]) -> OtelSpan:
-    """Some instrumentations send messages as log records that name their span."""
+    """Read a log record that names its span, which is how some instrumentations send messages."""
     attributes = attributes_of(record.get("attributes"))
     name = as_text(record.get("eventName") or attributes.get("event.name"))
     body = _any_value(record.get("body"))
@@ -133,7 +130,7 @@ def _error(
 
 
 def _hex(value: Any) -> str:
-    """Protobuf's own JSON writes ids in base64, and the console exporter after `0x`."""
+    """Return an id as hex. Protobuf's JSON uses base64, and the console exporter adds `0x`."""
     text = as_text(value)
     if re.fullmatch(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==", text):
         return base64.b64decode(text).hex()
@@ -146,7 +143,7 @@ def _time(value: Any) -> datetime | None:
 
 
 def attributes_of(value: Any) -> Attributes:
-    """Attributes by dotted name, from a list of keys and values or from a nested object."""
+    """Read attributes by dotted name, from a list of keys and values or a nested object."""
     value = decoded(value)
     if isinstance(value, list):
         return {each["key"]: _any_value(each.get("value")) for each in value}
@@ -154,7 +151,7 @@ def attributes_of(value: Any) -> Attributes:
 
 
 def _attribute_columns(span: dict[str, Any]) -> Attributes:
-    """Phoenix's tables have a column for each attribute."""
+    """Read attributes from Phoenix's tables, which have a column for each."""
     columns = (key for key in span if key.startswith("attributes.") and span[key] not in (None, ""))
     return _flattened({key.removeprefix("attributes."): span[key] for key in columns})
 
@@ -183,7 +180,7 @@ def _any_value(value: Any) -> Any:
 
 
 def branch(attributes: Attributes, *names: str) -> Any:
-    """The first of some attributes that is set, whole or spread over `NAME.0.role` and the like."""
+    """Return the first of these attributes that is set, whole or in keys such as `NAME.0.role`."""
     for name in names:
         if (whole := first(attributes, name)) is not None:
             return whole

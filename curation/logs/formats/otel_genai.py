@@ -130,7 +130,7 @@ def _event_message(role: str, fields: Attributes) -> dict[str, Any]:
 
 
 def _message(message: Any, usual_role: str) -> Any:
-    """An attribute holds only text, so a list of content blocks stands in it as JSON."""
+    """Read one message. An attribute holds only text, so content blocks are in it as JSON."""
     if not isinstance(message, dict):
         return {"role": usual_role, "content": message}
     blocks = decoded(message.get("content"))

@@ -44,7 +44,7 @@ def convert(result: dict[str, Any]) -> ConversationDraft:
 
 
 def _reply(output: Any) -> list[dict[str, Any]]:
-    """Where the model called tools, the output is the list of calls."""
+    """Read an output, which is a list of calls if the model called tools."""
     if isinstance(output, list) and output and all(first(each, "function.name") for each in output):
         return read_messages([{"role": "assistant", "tool_calls": output}])
     return [] if output is None else answered(output)

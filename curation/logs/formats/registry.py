@@ -1,4 +1,4 @@
-"""Every format, in the order in which they are tried. The most particular come first."""
+"""Every format, in the order in which they are tried. The most specific come first."""
 
 from contextlib import suppress
 from typing import Any

@@ -1,4 +1,4 @@
-"""A message to a record, as a database's table of messages is exported."""
+"""The format with one message in each record, such as an export of a table of messages."""
 
 from typing import Any
 
@@ -6,9 +6,9 @@ from curation.errors import BadInput
 from curation.logs.files.field_names import keys_named, plain_name, usual
 from curation.logs.files.records import FileEntry, Unreadable
 from curation.logs.formats import chat
+from curation.logs.formats.conversion import remapped
 from curation.logs.formats.joining import joined
 from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat, Paths
-from curation.logs.formats.mapping import remapped
 from curation.logs.normalize.call_errors import any_message_failed, note_error
 from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.messages import CONTENT_KEYS, ROLE_KEYS, is_message, read_messages
@@ -79,7 +79,7 @@ def _assemble(rows: list[tuple[dict[str, Any], ConversationDraft]]) -> Conversat
 def _in_order(
     rows: list[tuple[dict[str, Any], ConversationDraft]],
 ) -> list[tuple[dict[str, Any], ConversationDraft]]:
-    """By their numbers, else by their times, else as they stand."""
+    """Sort messages by their numbers, or else by their times, or else leave them in file order."""
     numbers = [number(row[key]) for row, _ in rows for key in keys_named(row, _ORDER)[:1]]
     times = [time_or_none(about.timestamp) for _, about in rows]
     for places in (numbers, times):

@@ -1,7 +1,7 @@
-"""Whether a log says that a call failed.
+"""Decides whether a log says that a model call failed.
 
-A field speaks of the call if its whole path is made of words for the call and its plumbing, as
-`http.status` and `extra.error` are. `order.status` and `payment_error` speak of something else.
+A field counts only if its whole path is made of words for the call or its transport, as
+`http.status` and `extra.error` are. `order.status` and `payment_error` are about something else.
 """
 
 import re
@@ -19,7 +19,7 @@ _CALL = (
 )
 _FALSE = frozenset({"0", "0.0", "false", "no", "n", "f"})
 _NO_ERROR = _FALSE | {"", "none", "null", "nan", "n/a", "-", "ok", "success", "200", "[]", "{}"}
-# Words that only a program uses. Those in capitals are everyday words in any other case.
+# Words that only a program logs. Those in capitals are everyday words in lower case.
 _BROKE = (
     r"(?!(no|not|non|without)[ _-])([\w .-]*(error(ed)?|exception|time[ds]?[ _-]?out)|err|fatal"
     r"|rate[ _-]?limit\w*|(deadline|quota|resource)[ _-](exceeded|exhausted)|overloaded|throttled"
@@ -64,7 +64,7 @@ _says_failed = _saying(f"{_FAILED}|false")
 
 
 def _is_failed_status(value: Any) -> bool:
-    """2 is OpenTelemetry's code for an error."""
+    """Whether a status says that the call failed. OpenTelemetry's code for an error is 2."""
     return _says_failed(value) or (type(value) is dict and value.get("code") == 2)
 
 
@@ -78,13 +78,13 @@ _RULES: dict[str, _Rule] = {
         _FAILED
     ),
     "level(name|no)?": _saying(f"{_FAILED}|critical|panic|50|60"),
-    # A result of "fail" is as often a grade, and a code of 500 a product's.
+    # A `result` of "fail" is often a grade, and a `code` of 500 is often a product's.
     "result|code": _saying(rf"(?![^:]*\s){_BROKE}"),
 }
 
 
 def records_error(fields: Mapping[str, Any]) -> bool:
-    """By an error, a status, a level or a flag, at any depth."""
+    """Whether an error, a status, a level or a flag at any depth says that the call failed."""
     for key, rule in outcome_rules(tuple(fields)):  # noqa: SIM110 (A loop is quicker than `any`.)
         if rule(fields[key]):
             return True
@@ -114,7 +114,7 @@ def _holds_error(name: str, value: Any) -> bool:
 
 
 def any_message_failed(messages: Iterable[Any]) -> bool:
-    """What a tool's result says is about the tool."""
+    """Whether a message records a failed call. A tool's own error does not count."""
     for each in messages:
         if type(each) is dict and len(each) > 2 and records_error(each):
             kind = f"{first(each, 'role', 'from', 'sender', 'speaker')} {each.get('type')}"
@@ -129,7 +129,7 @@ def is_error_reply(reply: str) -> bool:
 
 
 def note_error(metadata: dict[str, Any]) -> None:
-    """For a failure that is logged where the metadata does not show it."""
+    """Add an error to the metadata, unless the metadata shows one already."""
     if not records_error(metadata):
         metadata["error"] = "The call failed."
 

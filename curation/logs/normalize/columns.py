@@ -1,4 +1,4 @@
-"""Tables that need a second look: numbers in a local spelling, and JSON stored by column."""
+"""Reads tables that have numbers with decimal commas, or that are stored as JSON by column."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _SWAP_MARKS = str.maketrans(",.", ".,")
 def with_decimal_points(
     entries: Iterator[FileEntry | Rejection], decimal_mark: str | None
 ) -> Iterator[FileEntry | Rejection]:
-    """A latency of 2.300 is 2,300 in a table that shows, or is said, to have decimal commas."""
+    """Respell the quantities of a table that uses decimal commas, so that 2.300 is 2,300."""
     top = list(islice(entries, _ROWS_LOOKED_AT))
     rows = [entry for entry in top if isinstance(entry, FileEntry)]
     swapped = _comma_columns(rows, decimal_mark) if rows and decimal_mark != "point" else []
@@ -38,7 +38,10 @@ def _comma_columns(rows: list[FileEntry], decimal_mark: str | None) -> list[str]
 
 
 def _points_group_thousands(rows: list[FileEntry], key: str) -> bool:
-    """Only milliseconds are in doubt: counts are whole, and 1.200 is a likely cost in dollars."""
+    """Whether points separate thousands in a column of milliseconds.
+
+    No other column is in doubt: counts are whole, and 1.200 is a likely cost in dollars.
+    """
     cells = [cell for row in rows if (cell := bare_number(row.value[key]))]
     pointed = [cell for cell in cells if "." in cell]
     if not pointed or not all(map(_POINT_GROUPS.fullmatch, pointed)):
@@ -56,19 +59,16 @@ def _points_group_thousands(rows: list[FileEntry], key: str) -> bool:
 
 
 def rows_of_columns(value: Any) -> list[dict[str, Any]]:
-    """The rows of a table that pandas or `datasets` wrote column by column. Else nothing."""
+    """Return the rows of a table that pandas or `datasets` wrote by column, if it is one."""
     if not isinstance(value, dict) or len(value) < 2:
         return []
     if {"columns", "data"} <= set(value) <= {"columns", "data", "index"}:
         rows = (row for row in _cells(value["data"]) if isinstance(row, list))
         return [dict(zip(map(str, _cells(value["columns"])), row, strict=False)) for row in rows]
     columns = [_cells(column) for column in value.values()]
-    is_table = len({len(cells) for cells in columns}) == 1 and any(map(_holds_text, columns))
-    return (
-        [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
-        if is_table
-        else []
-    )
+    if len({len(cells) for cells in columns}) > 1 or not any(map(_holds_text, columns)):
+        return []
+    return [dict(zip(value, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _cells(column: Any) -> list[Any]:

@@ -1,4 +1,4 @@
-"""What one message holds, in any provider's blocks: text, reasoning, tool calls and results."""
+"""Reads a message's content in any provider's blocks: text, reasoning, tool calls and results."""
 
 import json
 import re
@@ -51,10 +51,9 @@ def read_content(value: Any) -> Content:
 
 
 def read_whole_content(value: Any) -> Content:
-    """Read a reply that checks will judge. A block that is not known might be a tool call.
+    """Read a reply for checks, refusing any unknown block because it might be a tool call.
 
-    Text blocks are joined with nothing between them, since providers split a sentence at each
-    citation.
+    Text blocks are joined without a separator, since providers split a sentence at each citation.
     """
     blocks = value if isinstance(value, list) else []
     if not all(isinstance(block, str) or _kind_of(block) for block in blocks):
@@ -73,7 +72,7 @@ def text_in(value: Any) -> str:
 
 
 def _kind_of(block: Any) -> str:
-    """The kind of a block, or nothing for data that merely is an object."""
+    """Return a block's kind, or an empty string for an object that is only data."""
     if not isinstance(block, dict):
         return ""
     if isinstance(stated := first(block, "type", "part_kind"), str):
@@ -123,7 +122,7 @@ def _marker(kind: str, block: dict[str, Any]) -> str:
 
 
 def tool_call(call: dict[str, Any]) -> dict[str, Any]:
-    """A call in OpenAI's shape. Its id is empty where the log has none."""
+    """Convert a tool call to OpenAI's shape. Its id is empty if the log has none."""
     function = call.get("function") or call.get("custom")
     body = function if isinstance(function, dict) else call
     name = first(body, "name", "toolName", "tool_name", "function")
@@ -148,7 +147,7 @@ def tool_result(result: dict[str, Any]) -> Turn:
 
 
 def marked_as_error(text: str) -> str:
-    """OpenAI's shape has no flag for a failed tool, so the text itself must say so."""
+    """Start the text with "Error", because OpenAI's shape has no flag for a failed tool."""
     return text if text.lstrip()[:5].lower() == "error" else f"Error: {text}".rstrip()
 
 
@@ -179,7 +178,7 @@ def from_item(item: dict[str, Any]) -> list[Turn]:
 
 
 def turn_key(turn: Turn) -> tuple[Any, ...]:
-    """What a message keeps when a client sends it back as history."""
+    """Return the parts of a message that stay the same when a client sends it back as history."""
     functions = (call["function"] for call in turn.get("tool_calls", ()))
     calls = [
         (each["name"], json.dumps(decoded(each["arguments"]), sort_keys=True)) for each in functions
@@ -188,5 +187,5 @@ def turn_key(turn: Turn) -> tuple[Any, ...]:
 
 
 def without_system(turns: list[Turn]) -> list[Turn]:
-    """System prompts are left out of comparisons, since many hold the time of day."""
+    """Leave out system prompts before a comparison, since many hold the time of day."""
     return [turn for turn in turns if turn["role"] != "system"]

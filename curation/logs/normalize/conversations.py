@@ -1,4 +1,9 @@
-"""What a format's reader hands back, and how that becomes a `LightConversation`."""
+"""The two forms that a conversation has while a log is read.
+
+A format returns a `ConversationDraft`, and `validated` makes it a `LightConversation`. That has the
+fields of `RawConversation` (a test checks this) and exists for speed: sampling reads a million
+conversations to store a hundred, and a pydantic record is several times slower to build.
+"""
 
 import re
 from datetime import datetime
@@ -43,7 +48,7 @@ class ConversationDraft(Struct):
 def logged_score(
     rater: Any, question: Any, answer: Any, reason: Any = "", *, by_person: bool = False
 ) -> list[LoggedScore]:
-    """One score, or none where the log has no single value for it."""
+    """Return a list of one score, or an empty list if the log has no single value for it."""
     if not isinstance(answer, str | int | float) or answer == "" or not question:
         return []
     return [
@@ -90,7 +95,7 @@ class LightDocument(_Light):
 
 
 class LightConversation(_Light):
-    """The fields that are `Any` came from a JSON parser or are records, so they need no check."""
+    """A validated conversation. Its `Any` fields hold parsed JSON or records, so need no check."""
 
     messages: tuple[LightMessage, ...]
     documents: tuple[LightDocument, ...] = ()
@@ -134,10 +139,10 @@ def validated(draft: ConversationDraft, position: int, date_order: str | None) -
 
 
 def _fit_for_review(light: LightConversation) -> None:
-    """Put a marker for each inline image or sound, and refuse what is still too long."""
+    """Replace each inline image or sound with a marker, and reject what is still too long."""
     length = 0
     for message in light.messages:
-        # One character is found many times as fast as several.
+        # Searching for one character is many times faster than searching for several.
         if ";" in message.content and ";base64," in message.content:
             message.content = _INLINE_MEDIA.sub(r"[\1]", message.content)
         length += len(message.content)

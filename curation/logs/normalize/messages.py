@@ -1,4 +1,4 @@
-"""Messages in any provider's or framework's shape, brought to OpenAI's."""
+"""Converts messages from any provider's or framework's shape to OpenAI's."""
 
 import re
 from typing import Any
@@ -39,13 +39,14 @@ _FIELDS = {
 _PLAIN_ROLES = ("user", "assistant", "system")
 _OF_A_RESULT = frozenset({"role", "content", "tool_call_id", "name"})
 _OF_A_CALL = frozenset({"role", "content", "tool_calls"})
+_OF_A_FUNCTION_CALL = {"id", "type", "function", "name", "arguments", "args", "parameters"}
 _ABOUT_CALLS = re.compile(r"(?!_).*(tool|function|(?<![a-z])calls?(?![a-z]))")
 _CALL_FIELDS = ("tool_calls", "toolCalls", "function_call", "tool_call_chunks")
 _ITEMS_WITHOUT_CONTENT = ("reasoning", "compaction", "mcp_list_tools")
 
 
 def read_messages(value: Any) -> list[Turn]:
-    """A list of messages. Raises `Unreadable` rather than leave one of them out."""
+    """Read a list of messages. Raises `Unreadable` rather than leave one of them out."""
     if isinstance(value, str):
         value = decoded_cell(value)
     if not isinstance(value, list):
@@ -53,7 +54,7 @@ def read_messages(value: Any) -> list[Turn]:
     turns: list[Turn] = []
     may_lack_ids = False
     for number, message in enumerate(value, 1):
-        # Most messages need no change, and a pass over a million conversations feels each step.
+        # Most messages need no change. This fast path matters over a million conversations.
         if type(message) is dict:
             role, text = message.get("role"), message.get("content")
             if role in _PLAIN_ROLES and type(text) is str and len(message) == 2:
@@ -74,8 +75,8 @@ def read_messages(value: Any) -> list[Turn]:
 def read_reply(messages: list[dict[str, Any]]) -> list[Turn]:
     """Read the messages of one reply, and raise `Unreadable` for any part that is not understood.
 
-    A log is shown to people, who can read a strange block as text. A reply goes to checks, which
-    would take a call in a strange shape for no call at all.
+    This is stricter than `read_messages`. People can read an unknown block as text, but a check
+    would mistake a tool call in an unknown shape for no call at all.
     """
     turns: list[Turn] = []
     for message in map(_unwrapped, messages):
@@ -104,7 +105,7 @@ def _whole_content(message: dict[str, Any]) -> Content:
 
 
 def speaker_of(value: Any) -> str | None:
-    """The role of a message, with the Responses API's items counted as the assistant's."""
+    """Return a message's role. The Responses API's items count as the assistant's."""
     if not isinstance(value, dict):
         return None
     message = _unwrapped(value)
@@ -112,7 +113,7 @@ def speaker_of(value: Any) -> str | None:
 
 
 def _in_shape(message: dict[str, Any], role: Any, text: Any) -> Turn | None:
-    """A tool's call or result that is in OpenAI's shape already, and so needs no reading."""
+    """Return a tool call or result that is in OpenAI's shape already, or else None."""
     if role == "tool" and type(text) is str and _OF_A_RESULT.issuperset(message):
         is_linked = type(call_id := message.get("tool_call_id")) is str and call_id
         return message if is_linked and type(message.get("name", "")) is str else None
@@ -150,7 +151,7 @@ def are_messages(value: Any) -> bool:
 
 
 def said(role: str, value: Any) -> list[Turn]:
-    """What one side said, given as text, as blocks or as data."""
+    """Make messages of what one side said, given as text, as blocks or as data."""
     return read_messages([{"role": role, "content": value}])
 
 
@@ -177,7 +178,7 @@ def _append(turns: list[Turn], message: Any) -> None:
 
 
 def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
-    """LangChain keeps a message's fields under `kwargs` or `data`, and a choice under `message`."""
+    """Take a message out of LangChain's `kwargs` or `data`, or out of a choice's `message`."""
     if "role" in message:
         return message
     if "Role" in message or "ROLE" in message:  # As .NET and Go write their fields.
@@ -278,7 +279,7 @@ def _tool_turn(message: dict[str, Any], content: Content) -> Turn:
 
 
 def _from_sharegpt_call(message: dict[str, Any]) -> list[Turn]:
-    """Text that is not plainly a function's name and arguments is kept as it was written."""
+    """Read ShareGPT's tool call. Text that is not clearly a call is kept as it was written."""
     calls = decoded(_body(message))
     calls = calls if isinstance(calls, list) else [calls]
     if not calls or not all(map(_is_whole_call, calls)):
@@ -288,15 +289,7 @@ def _from_sharegpt_call(message: dict[str, Any]) -> list[Turn]:
 
 def _is_whole_call(call: Any) -> bool:
     has_name = first(call, "name", "function.name") is not None
-    return has_name and call.keys() <= {
-        "id",
-        "type",
-        "function",
-        "name",
-        "arguments",
-        "args",
-        "parameters",
-    }
+    return has_name and call.keys() <= _OF_A_FUNCTION_CALL
 
 
 def _body(message: dict[str, Any]) -> Any:
@@ -306,14 +299,14 @@ def _body(message: dict[str, Any]) -> Any:
 
 
 def _exchange(message: dict[str, Any]) -> list[Turn]:
-    """A turn written as {"user": ..., "assistant": ...}."""
+    """Read a turn written as {"user": ..., "assistant": ...}."""
     sides = [(_role_named(key), text) for key, text in message.items() if isinstance(text, str)]
     turns = [{"role": role, "content": text} for role, text in sides if role in _SPEAKERS]
     return turns if len(turns) > 1 or len(message) == 1 else []
 
 
 def _continue_reply(turns: list[Turn], turn: Turn) -> None:
-    """Text and calls that the Responses API lists one by one are a single reply."""
+    """Add a turn, joining into one reply the text and calls that the Responses API lists."""
     if "tool_calls" in turn and turns and turns[-1]["role"] == "assistant":
         calls = [*turns[-1].get("tool_calls", ()), *turn["tool_calls"]]
         turns[-1] = turns[-1] | {"tool_calls": calls}

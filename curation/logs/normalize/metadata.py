@@ -1,4 +1,4 @@
-"""Metadata, and the facts of a call under the keys that `RawConversation` names."""
+"""Tidies metadata, and puts what is known of a call under the keys that `RawConversation` lists."""
 
 import math
 import re
@@ -41,9 +41,9 @@ _CUT_OFF = frozenset(
 
 
 class _Keys(NamedTuple):
-    # Each key that is not yet its fact, with that fact and what to multiply it by.
+    # Each key to convert, with its standard name and the factor to multiply its value by.
     reworded: tuple[tuple[str, str, int], ...]
-    # Those under their own names, which need reading only where they are text.
+    # The quantities under their standard names, which need parsing only if they are text.
     quantities: tuple[str, ...]
     thread: tuple[str, ...]
     subject: tuple[str, ...]
@@ -75,7 +75,7 @@ def millisecond_keys(keys: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def tidy_metadata(fields: dict[str, Any]) -> tuple[dict[str, Any], str | None, str | None]:
-    """The metadata to keep, and the thread and the subject that were taken out of it."""
+    """Return the metadata to keep, and the thread and the end user that were taken out of it."""
     metadata = {}
     for key, value in fields.items():
         if (kind := type(value)) is str:
@@ -119,7 +119,7 @@ def _taken(metadata: dict[str, Any], keys: tuple[str, ...]) -> str | None:
 
 
 def _within_range(value: Any) -> Any:
-    """An integer beyond 64 bits is kept as text, since Parquet and most JSON readers round it."""
+    """Turn integers beyond 64 bits into text, since Parquet and most JSON readers round them."""
     if isinstance(value, int):
         return value if -(2**63) <= value < 2**63 else str(value)
     if isinstance(value, float):
@@ -139,7 +139,7 @@ def scalars(fields: Any) -> dict[str, Any]:
 
 
 def usage_facts(usage: Any) -> dict[str, Any]:
-    """Token counts from any provider's usage object."""
+    """Read the token counts from any provider's usage object."""
     spent = number(
         first(
             usage,
@@ -180,7 +180,7 @@ def usage_facts(usage: Any) -> dict[str, Any]:
 
 
 def response_facts(response: Any) -> dict[str, Any]:
-    """What any provider's response says of the call."""
+    """Read the model, tokens, cost, finish reason and error from any provider's response."""
     choices = first(response, "choices", "candidates")
     ending = choices[0] if isinstance(choices, list) else response
     reason = first(
@@ -201,13 +201,13 @@ def response_facts(response: Any) -> dict[str, Any]:
 
 
 def finish_reason(value: Any) -> str | None:
-    """In lower case, with every provider's word for a reply that ran out of room as `length`."""
+    """Return the reason in lower case. Every provider's word for a cut-off reply is `length`."""
     reason = as_text(value[0] if isinstance(value, list) and value else value).lower()
     return "length" if reason in _CUT_OFF else reason or None
 
 
 def bare_duration(metadata: Mapping[str, Any]) -> float | None:
-    """How long a call took, from a field whose name gives no unit."""
+    """Return how long a call took, from a field whose name gives no unit."""
     keys = () if "latency_ms" in metadata else _duration_keys(tuple(metadata))
     return number(metadata[keys[0]]) if keys else None
 
@@ -226,14 +226,14 @@ def error_text(error: Any) -> str | None:
 
 
 def feedback_in(scores: Sequence[LoggedScore]) -> dict[str, Any]:
-    """Tracing tools keep an end user's thumb among their scores."""
+    """Find an end user's thumbs up or down, which tracing tools keep among their scores."""
     given = [score.answer for score in scores if plain_name(score.question) in _USER_FEEDBACK]
     amount = number(given[-1]) if given else None
     return {"feedback": given[-1] if amount is None else amount} if given else {}
 
 
 def summed(calls: list[dict[str, Any]]) -> dict[str, Any]:
-    """The facts of several calls as one: quantities add up, and otherwise the last one counts."""
+    """Combine the facts of several calls. Quantities add up, and otherwise the last value wins."""
     facts = {name: value for call in calls for name, value in call.items()}
     for name in QUANTITIES:
         if amounts := [amount for call in calls if (amount := number(call.get(name))) is not None]:

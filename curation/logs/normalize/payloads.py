@@ -1,4 +1,4 @@
-"""What went into a model or an application and what came out, in whatever wrapping."""
+"""Finds the messages, documents and tools in requests and responses, however they are wrapped."""
 
 from typing import Any
 
@@ -54,7 +54,7 @@ _DOCUMENT_ID = (
 
 
 def prompt_messages(value: Any) -> list[Turn]:
-    """The messages of a request, or of a list of them. Nothing if it holds none."""
+    """Return the messages in a request or a list, or an empty list if it holds none."""
     value = decoded(value)
     if isinstance(value, list) and len(value) == 1 and are_messages(value[0]):
         value = value[0]  # LangChain sends a batch of one.
@@ -78,7 +78,7 @@ def with_system(prompt: Any, turns: list[Turn]) -> list[Turn]:
 
 
 def reply_messages(value: Any) -> list[Turn]:
-    """The messages of a response. Of several choices, the first. Nothing if it holds none."""
+    """Return the messages in a response, if any. Of several choices, it takes the first."""
     value = decoded(value)
     if are_messages(value):
         return read_messages(value)
@@ -89,7 +89,7 @@ def reply_messages(value: Any) -> list[Turn]:
         turns = read_messages([value])
         return turns if turns and turns[0]["role"] == "assistant" else []
     choices = first(value, "choices", "candidates", "generations")
-    if isinstance(choices, list) and is_choice(choice := _first_of(choices)):
+    if isinstance(choices, list) and is_choice(choice := first_choice(choices)):
         message = first(choice, "message", "content")
         if isinstance(message, dict):
             return read_messages(
@@ -101,21 +101,20 @@ def reply_messages(value: Any) -> list[Turn]:
 
 
 def response_messages(response: Any) -> list[Turn]:
-    """As `reply_messages`, but some proxies log the reply's bare text as the response."""
+    """Like `reply_messages`, but also accept the bare text that some proxies log."""
     is_text = response and isinstance(response, str)
     return answered(response) if is_text else reply_messages(response)
 
 
-def _first_of(choices: list[Any]) -> Any:
-    return (
-        _first_of(choices[0])
-        if choices and isinstance(choices[0], list)
-        else next(iter(choices), None)
-    )
+def first_choice(choices: Any) -> Any:
+    """Return the first choice, however deeply the lists are nested."""
+    while isinstance(choices, list) and choices:
+        choices = choices[0]
+    return choices
 
 
 def is_choice(value: Any) -> bool:
-    """Whether it is one of an API's choices, and not, say, one of a quiz's."""
+    """Whether a value is a choice of an API's response, and not, say, of a quiz."""
     marks = ("message", "finish_reason", "finishReason", "generation_info", "logprobs")
     has_mark = isinstance(value, dict) and not set(marks).isdisjoint(value)
     return (
@@ -126,7 +125,7 @@ def is_choice(value: Any) -> bool:
 
 
 def streamed_events(response: Any) -> list[dict[str, Any]]:
-    """The events of a streamed response, logged as a list or as the text that was sent."""
+    """Return the events of a streamed response, logged as a list or as the text that was sent."""
     if isinstance(response, str) and response.startswith(("data:", "event:")):
         lines = (line for line in response.split("\n") if line.startswith("data:"))
         response = [decoded(line.removeprefix("data:")) for line in lines]
@@ -136,19 +135,19 @@ def streamed_events(response: Any) -> list[dict[str, Any]]:
 
 
 def asked(value: Any) -> list[Turn]:
-    """Messages if the value holds some, and otherwise the value as what the user said."""
+    """Return the messages that a value holds, or else the value as the user's message."""
     if value is None or value == "":
         return []
     return prompt_messages(value) or said("user", _main_text(value, INPUT_NAMES))
 
 
 def answered(value: Any) -> list[Turn]:
-    """Messages if the value holds some, and otherwise the value as the reply."""
+    """Return the messages that a value holds, or else the value as the assistant's reply."""
     return reply_messages(value) or said("assistant", _main_text(value, OUTPUT_NAMES))
 
 
 def _main_text(value: Any, names: tuple[str, ...]) -> Any:
-    """The text of {"question": "..."}. Where more stands beside it, all of it is kept."""
+    """Take the text out of {"question": "..."}. An object with more fields is kept whole."""
     if isinstance(value, dict) and len(value) == 1:
         for key in keys_named(value, (*names, "text", "content", "message", "result")):
             return _main_text(value[key], names)
@@ -156,7 +155,7 @@ def _main_text(value: Any, names: tuple[str, ...]) -> Any:
 
 
 def read_documents(value: Any) -> list[dict[str, Any]]:
-    """Retrieved passages, from one text, a list of texts or objects, or texts by id."""
+    """Read retrieved passages from one text, a list of texts or objects, or texts by id."""
     parsed = decoded_cell(value)
     if isinstance(parsed, dict):
         if inner := keys_named(parsed, DOCUMENT_NAMES):
@@ -175,7 +174,7 @@ def _document(value: Any, number: int) -> dict[str, Any]:
     fields = first(value, "kwargs", "node", "document")
     fields = fields if isinstance(fields, dict) else value
     texts = [fields[key] for key in _DOCUMENT_TEXT if key in fields]
-    # One with no field for its text is a row of data, and is shown whole.
+    # A document with no field for its text is a row of data, and is shown whole.
     text = next((each for each in texts if each is not None), "") if texts else fields
     return {
         "id": as_text(first(fields, *_DOCUMENT_ID)) or str(number),
@@ -185,7 +184,7 @@ def _document(value: Any, number: int) -> dict[str, Any]:
 
 
 def read_tools(request: Any) -> list[dict[str, Any]]:
-    """A request's tool definitions, with functions in OpenAI's shape."""
+    """Read a request's tool definitions, with functions in OpenAI's shape."""
     tools = objects_at(request, "tools", "functions", "toolConfig.tools", "config.tools")
     declared = (
         objects_at(tool, "function_declarations", "functionDeclarations") or [tool]

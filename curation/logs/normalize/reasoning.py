@@ -1,4 +1,4 @@
-"""Reasoning that a model writes into its text, in the spellings of the usual chat templates."""
+"""Separates an answer from the reasoning that the usual chat templates write into its text."""
 
 import re
 from typing import Any
@@ -25,7 +25,7 @@ def may_hold_reasoning(text: str) -> bool:
 
 
 def split_answer(text: str) -> tuple[str, str]:
-    """The answer, and the text before it that is probably reasoning but may have been said."""
+    """Return the answer, and any text before it that is probably but not surely reasoning."""
     answer = _after_blocks(text)
     closing = _CLOSING.search(answer)
     if not closing or "<think>" in (before := answer[: closing.start()]).lower():
@@ -35,7 +35,7 @@ def split_answer(text: str) -> tuple[str, str]:
 
 
 def without_reasoning(value: Any) -> Any:
-    """An application's own JSON may hold a model's text in any of its strings."""
+    """Remove leading reasoning from every string in an application's own JSON."""
     if isinstance(value, dict):
         return {key: without_reasoning(each) for key, each in value.items()}
     if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""Times, however a log spells them. One without a zone is taken as UTC."""
+"""Parses times, however a log spells them. A time without a zone is taken as UTC."""
 
 import re
 import warnings
@@ -39,7 +39,7 @@ def parse_time(value: object, date_order: str | None = None) -> datetime | None:
 
 
 def time_or_none(value: object) -> datetime | None:
-    """For a time that a program wrote and that the record can do without."""
+    """Parse a time that the record can do without. Return None if it cannot be read."""
     try:
         return parse_time(value)
     except (Unreadable, AmbiguousDate):
@@ -51,7 +51,7 @@ def milliseconds_between(start: datetime | None, end: datetime | None) -> float 
 
 
 def date_order_shown_by(value: object) -> str | None:
-    """`dmy` for 25/01/2026, `mdy` for 01/25/2026, and None for whatever settles nothing."""
+    """Return `dmy` for 25/01/2026, `mdy` for 01/25/2026, and None if the order is unclear."""
     found = _NUMERIC_DATE.search(value) if isinstance(value, str) else None
     if found is None:
         return None
@@ -61,7 +61,7 @@ def date_order_shown_by(value: object) -> str | None:
 
 
 def _wrapped(value: dict[str, object]) -> object:
-    """MongoDB writes {"$date": ...}, and Firestore and protobuf {"seconds": ...}."""
+    """Unwrap MongoDB's {"$date": ...}, or Firestore's and protobuf's {"seconds": ...}."""
     return {key.lstrip("$_"): each for key, each in value.items()}.get("seconds") or (
         value.get("$date") or value["$numberLong"]
     )

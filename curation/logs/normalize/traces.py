@@ -1,7 +1,7 @@
-"""One conversation from the spans of a trace, whichever tool recorded them.
+"""Builds one conversation from the spans of a trace, whichever tool recorded them.
 
-Calls that extend one another form a chain, and the outermost agent's chain is the conversation.
-A pipeline of separate prompts has no such chain, so it is shown as its own question and answer.
+Calls that extend one another form a chain, and the outermost agent's chain is the conversation. A
+pipeline of separate prompts has no such chain, so it is shown as its own question and answer.
 """
 
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 @dataclass(slots=True, repr=False, eq=False)
 class Span:
-    """`input` and `output` are as logged: messages, an API's bodies, text or any other JSON."""
+    """One step of a trace. `input` and `output` are as logged: messages, text or any other JSON."""
 
     id: str
     parent: str | None = None
@@ -57,14 +57,14 @@ class SpanTree:
         self.spans = sorted(self._by_id.values(), key=lambda span: span.start or LONG_AGO)
 
     def above(self, span: Span) -> list[Span]:
-        """Its ancestors, nearest first."""
+        """Return a span's ancestors, nearest first."""
         found: dict[str, Span] = {}
         while (parent := self._by_id.get(span.parent or "")) and parent.id not in found:
             found[parent.id] = span = parent
         return list(found.values())
 
     def innermost(self, spans: list[Span]) -> list[Span]:
-        """A framework and the client beneath it often both record the same step."""
+        """Drop the spans that wrap others, since a framework and its client often log one step."""
         wrappers = {each for span in spans for each in self._above_within_tool(span)}
         return [span for span in spans if span not in wrappers]
 
@@ -110,7 +110,7 @@ def _instructions(response: Any) -> Any:
 
 
 def _chains(calls: list[_ModelCall]) -> list[list[_ModelCall]]:
-    """In the order in which they ended."""
+    """Group the calls into chains, in the order in which the chains ended."""
     chains: list[list[_ModelCall]] = []
     for call in calls:
         chain = next((each for each in reversed(chains) if _extends(call, each[-1])), [])
@@ -119,15 +119,15 @@ def _chains(calls: list[_ModelCall]) -> list[list[_ModelCall]]:
 
 
 def _extends(later: _ModelCall, earlier: _ModelCall) -> bool:
-    """Frameworks rewrite a reply as they send it back, so only the prompts are compared."""
+    """Whether a call continues another. It compares prompts, as frameworks rewrite replies."""
     before, after = without_system(earlier.prompt), without_system(later.prompt)
-    if len(after) <= len(before):  # A retry sends the very same.
+    if len(after) <= len(before):  # A retry sends the same prompt.
         return later.prompt == earlier.prompt
     return all(turn_key(one) == turn_key(other) for one, other in zip(before, after, strict=False))
 
 
 def _whole(tree: SpanTree, calls: list[Span]) -> Span | None:
-    """The outermost span that says what the application was asked and what it answered."""
+    """Find the outermost span that says what the application was asked and what it answered."""
     around = [set(tree.above(call)) for call in calls]
     told = [span for span in tree.of_kind("other") if span.input and (span.output or span.error)]
     fitting = [span for span in told if all(span in above for above in around)]
@@ -147,14 +147,14 @@ def _main_chain(chains: list[list[_ModelCall]], whole: Span | None) -> list[_Mod
 
 
 def _gave_the_answer(call: _ModelCall, whole: Span) -> bool:
-    """False where the application said something else, as after a guardrail or a classifier."""
+    """Whether the user got this call's reply, and not another text, as after a guardrail."""
     said = call.reply[-1]["content"].strip() if call.reply else ""
     shown = answered(_opened(whole.output))[-1]["content"].strip()
     return said in shown or shown in said or decoded(shown) is not shown
 
 
 def _opened(value: Any) -> Any:
-    """Tools log a value as JSON, so even plain text may stand in quotation marks."""
+    """Decode a logged value. Tools log JSON, so even plain text may be in quotation marks."""
     opened = decoded(value)
     if isinstance(opened, str) and opened.startswith('"'):
         inner = decoded(f"[{opened}]")
@@ -174,7 +174,7 @@ def _from_chain(last: _ModelCall, tree: SpanTree) -> ConversationDraft:
 
 
 def _results_matched(messages: list[Turn]) -> list[Turn]:
-    """Some tracers log a call under its item's id and the result under the call's."""
+    """Link results to their calls, for tracers that log the two under different ids."""
     answered_ids = {turn.get("tool_call_id") for turn in messages}
     made = {call["id"] for turn in messages for call in turn.get("tool_calls", ())}
     open_ids: list[str] = []
@@ -200,14 +200,14 @@ def _from_pipeline(whole: Span | None, tree: SpanTree) -> ConversationDraft:
 
 
 def _main_field(value: Any, names: tuple[str, ...]) -> Any:
-    """A pipeline's state holds much besides its question or its answer."""
+    """Pick the question or the answer out of a pipeline's state."""
     if not isinstance(value, dict) or is_message(value) or first(value, "messages", "choices"):
         return value
     return first(value, *keys_named(value, names)) or value
 
 
 def _add_tool_steps(draft: ConversationDraft, steps: list[Span]) -> None:
-    """The calls go with the answer, and their results beside it as what it was based on."""
+    """Attach the tool calls to the answer, and add their results as documents."""
     calls = []
     for number, step in enumerate(steps, 1):
         call_id = step.call_id or f"call_{number}"
@@ -225,7 +225,7 @@ def _add_tool_steps(draft: ConversationDraft, steps: list[Span]) -> None:
 
 
 def _retrieved(tree: SpanTree) -> list[dict[str, Any]]:
-    """What the outermost retrievers returned, since an inner one's results may be filtered."""
+    """Return what the outermost retrievers found, since an inner one's results may be filtered."""
     found = [span for span in tree.of_kind("retriever") if span.output]
     outer = [span for span in found if not set(found).intersection(tree.above(span))]
     outputs = (first(decoded(span.output), "output") or span.output for span in outer)

@@ -1,4 +1,4 @@
-"""Ids and numbers, however a file spells them."""
+"""Parses ids and numbers, however a file spells them."""
 
 import math
 import re
@@ -12,7 +12,7 @@ _UNITS_AND_SPACES = re.compile(r"[\s'’$]|USD|ms$")
 
 
 def identifier(value: object, what: str = "the id") -> str | None:
-    """An id as text, or None where there is none."""
+    """Return an id as text, or None if there is none."""
     if isinstance(value, str):
         if "E+" in value and _ROUNDED_BY_A_SPREADSHEET.fullmatch(value.strip()):
             raise Unreadable(
@@ -28,7 +28,7 @@ def identifier(value: object, what: str = "the id") -> str | None:
 
 
 def number(value: object, *, whole: bool = False) -> int | float | None:
-    """A quantity, or None where the value is not plainly one. In a `whole` one, 1.234 is 1234."""
+    """Parse a quantity, or return None if it is not clearly one. With `whole`, 1.234 is 1234."""
     if isinstance(value, str):
         value = _number_in(bare_number(value), whole)
     if isinstance(value, bool) or not isinstance(value, int | float):
@@ -37,7 +37,7 @@ def number(value: object, *, whole: bool = False) -> int | float | None:
 
 
 def has_decimal_comma(text: str) -> bool:
-    """True of 0,5 and 1.200,5, but not of 1,200, which may be a thousand and more."""
+    """True for 0,5 and 1.200,5, but not for 1,200, whose comma may separate thousands."""
     bare = bare_number(text)
     return bool(re.fullmatch(r"-?[\d.]+,\d+", bare)) and not _GROUPED.fullmatch(bare)
 

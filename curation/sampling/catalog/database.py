@@ -1,4 +1,4 @@
-"""One pass's rows in DuckDB: each conversation once, ready to be counted and drawn."""
+"""The catalog of one scan in DuckDB, with each conversation once, to be counted and sampled."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -12,8 +12,9 @@ from curation.sampling.catalog.rows import FilePosition
 class CatalogRow(NamedTuple):
     """One conversation of a catalog.
 
-    `key` is the same wherever the conversation turns up, and `lot` decides its chances. `repeat`
-    counts the identical records before it in its file. Of those that share an id, one `keeps_id`.
+    `key` is the same wherever the conversation appears, and `lot` is the hash by which it is
+    sampled. `repeat` counts the identical records before it in its file. Of several conversations
+    with one id, only one has `keeps_id`.
     """
 
     part: int
@@ -28,7 +29,7 @@ class CatalogRow(NamedTuple):
     signals: int
 
 
-# Says for each place, in order, whether the id there is personal data.
+# Says for each file position, in order, whether the id there is personal data (PII).
 ArePersonal = Callable[[list[FilePosition]], Iterable[bool]]
 
 _ROW = ", ".join(CatalogRow._fields)
@@ -56,7 +57,7 @@ _DOUBTFUL = """
     qualify row_number() over (partition by id_key order by part, position) = 1
     order by part, position
 """
-# Those that share an id would share a lot and be drawn together, so they go by their keys.
+# Conversations that share an id would be sampled together, so each uses its key as its lot.
 _KEEP_EACH_ONCE = """
     create view keyed as
     select *, if(id_key is null or id_key in (from personal), own_key, id_key) as key from numbered;
@@ -79,7 +80,7 @@ _KEEP_EACH_ONCE = """
 
 
 def connect() -> duckdb.DuckDBPyConnection:
-    """DuckDB in memory alone: it spills nothing, opens no file and downloads no extension."""
+    """Open DuckDB in memory only: it spills nothing, opens no file and downloads no extension."""
     database = duckdb.connect(
         config={
             "temp_directory": "",
@@ -87,12 +88,12 @@ def connect() -> duckdb.DuckDBPyConnection:
             "autoload_known_extensions": False,
         }
     )
-    # Only now, since with this off the temporary directory can no longer be unset.
+    # This comes last, because the temporary directory cannot be unset once access is off.
     return database.execute("set enable_external_access = false; set enable_progress_bar = false")
 
 
 class Catalog:
-    """Its `members` are those that pass the filters and have not been left out."""
+    """The scanned conversations. Its `members` pass the filters and have not been left out."""
 
     def __init__(
         self, scanned: pa.Table, are_personal: ArePersonal, rejected: pa.Table | None = None
@@ -115,7 +116,7 @@ class Catalog:
         return self._database.execute(sql, parameters).fetchall()
 
     def batches(self, sql: str, **tables: object) -> pa.RecordBatchReader:
-        """A long result, which must be read to its end before the next query."""
+        """Stream a long result, which must be read to its end before the next query."""
         for name, table in tables.items():
             self._database.register(name, table)
         return self._database.sql(sql).to_arrow_reader(100_000)
@@ -128,7 +129,7 @@ class Catalog:
         return int(self.query("select count(*) from members semi join sought using (key)")[0][0])
 
     def fields_lacking(self, named_fields: Sequence[str]) -> list[str]:
-        """Those of the survey's fields that no conversation has, member or not."""
+        """Return the named fields that no scanned conversation has, member or not."""
         shown = self.query("select coalesce(bit_or(shows_fields), 0) from scanned")[0][0]
         return [name for place, name in enumerate(named_fields) if not shown >> place & 1]
 
@@ -137,19 +138,19 @@ class Catalog:
         self._database.execute("insert into left_out select key from unwanted")
 
     def strata(self) -> dict[int, int]:
-        """Each stratum's size, largest first, in an order that no file order or key changes."""
+        """Return each stratum's size, largest first, whatever the file order or the key."""
         return dict(
             self.query("select stratum, count(*) from members group by 1 order by 2 desc, 1")
         )
 
     def rows(self) -> Iterator[CatalogRow]:
-        """All members, in the order they were read."""
+        """Yield all members, in the order in which they were read."""
         table = self.batches(f"select {_ROW} from members order by part, position").read_all()
         for batch in table.to_batches(10_000):
             yield from map(CatalogRow, *(column.to_pylist() for column in batch.columns))
 
     def first_rows(self, count: int) -> list[CatalogRow]:
-        """Whether they are members or not."""
+        """Return the first conversations that were read, whether they are members or not."""
         sql = f"select {_ROW} from catalog order by part, position limit $count"
         return [CatalogRow(*row) for row in self.query(sql, count=count)]
 
@@ -158,7 +159,7 @@ class Catalog:
         return [CatalogRow(*row) for row in self.query(sql, salt=salt, count=count)]
 
     def worst_signals(self, count: int, salt: str, weights: Mapping[int, int]) -> list[CatalogRow]:
-        """Members by the weight of their signals' bits.
+        """Rank the members by the total weight of their signals.
 
         Each further one with the same signals counts for less, so one outage cannot fill a queue.
         """
@@ -170,22 +171,22 @@ class Catalog:
         """
         return [CatalogRow(*row) for row in self.query(sql, salt=salt, count=count)]
 
-    def draw(self, strata: pa.Table, counts: Mapping[int, int], salt: str) -> list[CatalogRow]:
-        """A simple random sample from each stratum, of all that `strata` gives one by its key."""
+    def sample(self, strata: pa.Table, counts: Mapping[int, int], salt: str) -> list[CatalogRow]:
+        """Take a simple random sample from each stratum. `strata` maps each key to its stratum."""
         self._database.register("strata", strata)
         quotas = pa.table({"stratum": list(counts), "quota": list(counts.values())})
         self._database.register("quotas", quotas)
-        drawn = f"""
+        chosen = f"""
             select key, strata.stratum from catalog join strata using (key)
             join quotas on quotas.stratum = strata.stratum
             qualify row_number() over (partition by strata.stratum order by {_RANK}, key) <= quota
         """
-        columns = _ROW.replace("stratum", "drawn.stratum")
-        sql = f"select {columns} from catalog join ({drawn}) as drawn using (key)"
+        columns = _ROW.replace("stratum", "chosen.stratum")
+        sql = f"select {columns} from catalog join ({chosen}) as chosen using (key)"
         return [CatalogRow(*row) for row in self.query(sql, salt=salt)]
 
     def members_numbered(self, numbers: Mapping[int, int]) -> pa.Table:
-        """Each member's key, with the number that its stratum is given here."""
+        """Return each member's key, with its stratum renumbered by `numbers`."""
         renumbered = key_table(numbers).append_column("number", [list(numbers.values())])
         sql = """
             select members.key, number::int as stratum

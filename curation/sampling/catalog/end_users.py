@@ -29,7 +29,7 @@ _MOST_LETTERS_VARIED = 12
 
 
 def end_user_in(metadata: Mapping[str, Any]) -> str | None:
-    """Who the end user is, for a record whose format names none."""
+    """Find the end user in the metadata, for a record whose format names none."""
     for key in _end_user_keys(tuple(metadata)):
         if type(value := metadata[key]) in (str, int) and (named := str(value).strip()):
             return named
@@ -60,7 +60,7 @@ def own_names(metadata: Mapping[str, Any], *, has_end_user: bool) -> Iterator[st
 
 
 def letter_cases(name: str) -> set[str]:
-    """Every way to write a short name in small and capital letters, and a long one's usual ways."""
+    """Return every mix of upper and lower case for a short name, or the usual ones for a long."""
     usual = {name, name.casefold(), name.lower(), name.upper(), name.title(), name.capitalize()}
     choices = [{letter.lower(), letter.upper()} for letter in name]
     if sum(len(each) > 1 for each in choices) > _MOST_LETTERS_VARIED:

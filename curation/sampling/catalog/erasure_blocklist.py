@@ -1,6 +1,6 @@
-"""The keyed hashes that keep an erased conversation out, and let other people's in.
+"""The keyed hashes of the erasure blocklist, which keeps erased conversations out.
 
-Many people send the very same messages, so messages are refused only together with something
+Many people send exactly the same messages, so messages are blocked only together with something
 else that the erased conversation had: its id, time, end user or thread.
 """
 
@@ -24,21 +24,21 @@ from curation.sampling.catalog.identity import (
 def hashes_to_block(
     key: bytes, known: Provenance, own_id: str | None, time: datetime | None
 ) -> Iterator[str]:
-    """What refuses an erased conversation's messages. `own_id` is without its source's name."""
+    """Yield the hashes that block an erased conversation. `own_id` lacks its source's name."""
     for circumstance in ("", own_id, _time(time), known.subject_hash, known.thread_hash):
         if circumstance is not None:
             yield _paired(key, known.content_hash, circumstance)
 
 
 def blocked_thread_hash(thread: int) -> str:
-    """It refuses the turns of a thread that name no end user. The catalog knows only 64 bits."""
+    """Return the hash that blocks a thread's turns that name no end user, from its 64 bits."""
     return occurrence_hash(thread)
 
 
 def end_user_hashes(
     key: bytes, raw: RawConversation | LightConversation, identity: Identity
 ) -> list[str]:
-    """With the spellings that a workspace of revision 0003 or earlier may have refused."""
+    """Return the end user's hashes, with the spellings that revision 0003 may have blocked."""
     spellings = {raw.subject, raw.subject.upper()} if raw.subject else ()
     hashes = [identity.subject_hash, *(spelling_hash(key, each) for each in spellings)]
     return [each for each in hashes if each]
@@ -47,9 +47,9 @@ def end_user_hashes(
 def hashes_to_check(
     key: bytes, raw: RawConversation | LightConversation, identity: Identity
 ) -> Iterator[str]:
-    """A record is refused if any of these is."""
+    """Yield a record's hashes. It is rejected if any of them is on the blocklist."""
     content, thread = identity.content_hash, identity.thread_hash
-    # A workspace of revision 0003 or earlier refused the bare messages.
+    # A workspace of revision 0003 or earlier blocked the messages alone.
     yield from (content, occurrence_hash(identity.occurrence))
     if identity.source_id_hash:
         yield identity.source_id_hash

@@ -1,8 +1,8 @@
 """The workspace's `catalog` folder: Parquet files of keyed hashes, times, signals and numbers.
 
-A `traffic` file holds the requests that one command was the first to see. A `population`
-file holds what one draw drew from, so that a top-up can tell what is new. An `imported` file
-holds what one import stored or found stored, so that a draw can tell it from what queues picked.
+A `traffic` file holds the requests that one command was the first to see. A `population` file holds
+what one sample was taken from, so that a top-up can tell what is new. An `imported` file holds what
+one import stored or found stored, to tell it from what queues picked.
 """
 
 import secrets
@@ -73,7 +73,7 @@ class CatalogFiles:
 
     @contextmanager
     def undone_on_failure(self) -> Iterator[None]:
-        """Take back the files written inside, unless the block ends well."""
+        """Delete the files that were written in this block if it raises."""
         try:
             yield
         except BaseException:
@@ -84,13 +84,13 @@ class CatalogFiles:
             raise
 
     def traffic(self, *columns: str) -> pa.Table:
-        """Two commands that ran at once may both have noted a conversation."""
+        """Read all traffic. Two commands that ran at once may both have noted a conversation."""
         names = list(columns or TRAFFIC.names)
         tables = [_read_traffic(file, names) for file in self._files("traffic")]
         return pa.concat_tables([TRAFFIC.empty_table().select(names), *tables])
 
     def seen(self, and_keys: Iterable[int] = ()) -> pa.Table:
-        """What tells a record that is new from one that was noted."""
+        """Read the columns that tell a new record from one that is already noted."""
         tables = [self.traffic("key", "seconds", "signals"), key_table(and_keys)]
         return pa.concat_tables(tables, promote_options="default")
 
@@ -100,7 +100,7 @@ class CatalogFiles:
     def population(self, name: str) -> pa.Table:
         if not (self._folder / name).is_file():
             raise Unavailable(
-                f"catalog/{name} is missing, so nothing says what this queue was drawn from. "
+                f"catalog/{name} is missing, so nothing says what this queue was sampled from. "
                 "Put the file back, or make a new queue."
             )
         return _read(self._folder / name)
@@ -118,18 +118,18 @@ class CatalogFiles:
             self._write(self._new_file("imported"), new.schema, new.to_batches())
 
     def keep_populations(self, names: Collection[str]) -> None:
-        """Remove the others, which draws that were killed left behind."""
+        """Delete the population files not named here, which killed commands left behind."""
         for file in self._files("population"):
             if file.name not in names:
                 file.unlink(missing_ok=True)
 
     def forget(self, hashes: Collection[str], before: datetime | None = None) -> int:
-        """Remove the conversations that have one of these hashes or are older. Says how many."""
-        refused, seconds = blocked_rows(hashes), pc.field("seconds")
+        """Remove the conversations that have one of these hashes or are older, and count them."""
+        blocked, seconds = blocked_rows(hashes), pc.field("seconds")
         old = seconds.is_valid() & (seconds < before.timestamp()) if before else pc.scalar(False)
         rows = self.traffic("seconds", *HASHES)
-        erased, gone = (rows.filter(each)["key"] for each in (refused & ~old, refused | old))
-        # The merely old stay in populations, or a top-up would take them for new.
+        erased, gone = (rows.filter(each)["key"] for each in (blocked & ~old, blocked | old))
+        # Rows that are only old stay in populations, or a top-up would take them for new.
         for file in (*self._files("population"), *self._files("imported")):
             self._remove_rows(file, pc.field("key").isin(erased.combine_chunks()))
         remove_drafts(self._folder)
@@ -137,7 +137,7 @@ class CatalogFiles:
         return sum(self._remove_rows(file, unwanted) for file in self._files("traffic"))
 
     def rewrite_models(self, rewrite: Callable[[str], str]) -> None:
-        """The names of models are the only text that the catalog takes from logs."""
+        """Rewrite the names of models, which are the only text that the catalog keeps from logs."""
         for file in self._files("traffic"):
             names = pc.unique(_read(file, ["model"])["model"]).drop_null()
             if (new := [*map(rewrite, names.to_pylist())]) != names.to_pylist():
@@ -161,7 +161,7 @@ class CatalogFiles:
         return removed
 
     def _write(self, file: Path, schema: pa.Schema, batches: Iterable[pa.RecordBatch]) -> None:
-        """A reader finds the whole file or none."""
+        """Write a file so that a reader finds all of it or none."""
         self._folder.mkdir(mode=0o700, exist_ok=True)
         repeating = ["signals", "model", "source", "stratum"]
         with (
@@ -173,7 +173,7 @@ class CatalogFiles:
 
 
 def unseen_models(catalog: Catalog, seen: pa.Table) -> list[str | None]:
-    """The commonest models of the conversations not yet seen, unredacted. Empty if all are seen."""
+    """List the most common models of the new conversations, unredacted. Empty if none is new."""
     sql = f"select model::text {_NEW} group by 1 order by count(*) desc, 1 limit {MOST_MODELS}"
     return list(catalog.batches(sql, seen=seen).read_all().column(0).to_pylist())
 
@@ -181,7 +181,7 @@ def unseen_models(catalog: Catalog, seen: pa.Table) -> list[str | None]:
 def unseen_traffic(
     catalog: Catalog, seen: pa.Table, redacted_models: Mapping[str, str], source: str
 ) -> pa.RecordBatchReader:
-    """Rows that may be stored: a model goes by its redacted name, or by none."""
+    """Return the new rows as they may be stored, with each model under its redacted name."""
     text = pa.string()
     models = pa.table(
         {
@@ -198,16 +198,16 @@ def unseen_traffic(
 
 
 def blocked_rows(hashes: Iterable[str]) -> pc.Expression:
-    """A refused thread loses only the turns that name no end user."""
-    refused = pa.array(map(short, hashes), pa.uint64())
-    rows = pc.field("thread_hash").isin(refused) & pc.field("subject_hash").is_null()
+    """Match the rows that these hashes block. In a thread, that is the turns with no end user."""
+    blocked = pa.array(map(short, hashes), pa.uint64())
+    rows = pc.field("thread_hash").isin(blocked) & pc.field("subject_hash").is_null()
     for name in ("key", "id_hash", "content_hash", "subject_hash"):
-        rows |= pc.field(name).isin(refused)
+        rows |= pc.field(name).isin(blocked)
     return rows
 
 
 def _read_traffic(file: Path, columns: list[str]) -> pa.Table:
-    """A file from revision 0003 or earlier has no threads and no durations."""
+    """Read a traffic file. One from revision 0003 or earlier has no threads or durations."""
     table = _read(file, columns)
     for name in {"thread_hash", "duration"}.intersection(columns) - set(table.column_names):
         table = table.append_column(name, pa.nulls(table.num_rows, TRAFFIC.field(name).type))

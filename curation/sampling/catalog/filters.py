@@ -29,7 +29,7 @@ _SPANS = {"h": timedelta(hours=1), "d": timedelta(days=1), "w": timedelta(weeks=
 
 
 def field_text(metadata: Metadata, field: str) -> str | None:
-    """A field's value, spelled the same whether it came from JSON or from a spreadsheet."""
+    """Return a field's value as text, the same whether it came from JSON or a spreadsheet."""
     value: JsonValue = metadata.get(field)
     if value is None:
         value = follow(metadata, steps_of(field.removeprefix("metadata.")))
@@ -53,7 +53,7 @@ def parse_condition(key: bytes, text: str) -> Condition:
 
 
 def value_sought(key: bytes, condition: Condition, among: Iterable[Metadata]) -> str | None:
-    """The text that a condition compares with, if any of this metadata still has it."""
+    """Recover the text that a condition compares with, if any of this metadata still has it."""
     texts = dict.fromkeys(["", *(field_text(each, condition.field) for each in among)])
     found = (text or "(blank)" for text in texts if _digest(key, text) == condition.digest)
     return next(found, None)
@@ -62,7 +62,7 @@ def value_sought(key: bytes, condition: Condition, among: Iterable[Metadata]) ->
 def parse_moment(
     text: str, now: datetime, *, end: bool = False, date_order: str | None = None
 ) -> datetime:
-    """A time, or a span before now such as `7d`. As an `end`, a bare date includes its day."""
+    """Parse a time, or a span before now such as `7d`. As an `end`, a date includes its day."""
     if span := re.fullmatch(r"(\d{1,4}) ?([hdw])", text.strip().lower()):
         return now - int(span[1]) * _SPANS[span[2]]
     try:
@@ -75,7 +75,7 @@ def parse_moment(
         ) from None
     except (Unreadable, OverflowError):
         pass
-    raise BadInput(f"'{text}' is no time. Write 2026-01-05, 2026-01-05T09:30Z, 24h, 7d or 2w.")
+    raise BadInput(f"'{text}' is not a time. Write 2026-01-05, 2026-01-05T09:30Z, 24h, 7d or 2w.")
 
 
 def check_filters(filters: Filters) -> None:
@@ -84,13 +84,18 @@ def check_filters(filters: Filters) -> None:
         raise BadInput("The period ends before it starts. Swap --since and --until.")
 
 
+def alternatives(where: Iterable[Condition]) -> list[list[Condition]]:
+    """Group the `=` conditions on each field, since any one of them is enough."""
+    groups: dict[object, list[Condition]] = {}
+    for each in where:
+        groups.setdefault(each.field.casefold() if each.operator == "=" else each, []).append(each)
+    return list(groups.values())
+
+
 def matcher_for(key: bytes, filters: Filters) -> Matcher:
-    """All filters must hold. Of several signals, or several values of one field, any will do."""
+    """Build a test of all the filters. Of several signals or values of a field, one is enough."""
     wanted_signals = signal_bits(filters.signals)
-    alternatives: dict[object, list[Condition]] = {}
-    for each in filters.where:
-        group = each.field.casefold() if each.operator == "=" else each
-        alternatives.setdefault(group, []).append(each)
+    groups, consent = alternatives(filters.where), filters.consent
 
     def admits(time: datetime | None, metadata: Metadata, signals: int) -> bool:
         if wanted_signals and not signals & wanted_signals:
@@ -99,17 +104,11 @@ def matcher_for(key: bytes, filters: Filters) -> Matcher:
             return False
         if filters.until and not (time and time < filters.until):
             return False
-        if filters.consent and not _consents(field_text(metadata, filters.consent)):
+        if consent and (field_text(metadata, consent) or "").casefold() not in _CONSENTS:
             return False
-        return not alternatives or all(
-            any(_holds(key, each, metadata) for each in group) for group in alternatives.values()
-        )
+        return not groups or all(any(_holds(key, each, metadata) for each in g) for g in groups)
 
     return admits
-
-
-def _consents(text: str | None) -> bool:
-    return text is not None and text.casefold() in _CONSENTS
 
 
 def _holds(key: bytes, condition: Condition, metadata: Metadata) -> bool:

@@ -23,9 +23,9 @@ _LOTS = hashlib.blake2b(digest_size=8)
 
 
 class Identity(Struct, frozen=True, gc=False):
-    """`occurrence` stands for the id, messages and time together.
+    """The hashes that tell a conversation from others.
 
-    `thread_hash` is there only if the log names a thread.
+    `occurrence` covers the id, messages and time. `thread_hash` is set if the log names a thread.
     """
 
     source_id: str | None
@@ -41,27 +41,27 @@ def output_hash(key: bytes, content: str) -> str:
 
 
 def subject_hash(key: bytes, subject: str) -> str:
-    """An end user is the same in any letter case."""
+    """Hash an end user's id, ignoring letter case."""
     return spelling_hash(key, subject.strip().casefold())
 
 
 def spelling_hash(key: bytes, subject: str) -> str:
-    """A workspace of revision 0003 or earlier has an end user's hash as the log spelled them."""
+    """Hash an end user's id exactly as spelled, as revision 0003 and earlier did."""
     return keyed_digest(key, "subject", subject)
 
 
 def source_id_hash(key: bytes, source_id: str) -> str:
-    """`source_id` includes the source's name, as in `shop:17`."""
+    """Hash an id that includes its source's name, as in `shop:17`."""
     return keyed_digest(key, "source id", source_id)
 
 
 def content_hash(key: bytes, transcript: Transcript | LightConversation) -> str:
-    """Of the messages alone. A tool call's id is left out, since readers make one up if need be."""
+    """Hash the messages, without the ids of tool calls, which readers may have made up."""
     return keyed_digest(key, "content", _joined(transcript.messages))
 
 
 def earlier_content_hashes(key: bytes, transcript: Transcript | LightConversation) -> Iterator[str]:
-    """The content hash that it had at each earlier message."""
+    """Yield the content hash that the conversation had after each earlier message."""
     earlier = enumerate(transcript.messages[:-1])
     pieces = ("\0" * bool(place) + _joined([message]) for place, message in earlier)
     return growing_digests(key, "content", pieces)
@@ -101,12 +101,12 @@ def occurrence_of(
 
 
 def occurrence_hash(occurrence: int) -> str:
-    """Refusing this keeps one record out, but not its id or its messages at another time."""
+    """Return the hash that blocks one record, but not its id or messages at another time."""
     return f"{occurrence:016x}"
 
 
 def stored_identity(key: bytes, conversation_id: str, provenance: Provenance) -> Identity:
-    """As much as is still known of what `identify` found before the conversation was stored."""
+    """Rebuild a stored conversation's identity, as far as its id and provenance allow."""
     id_hash, content = provenance.source_id_hash, provenance.content_hash
     hashes = id_hash, content, provenance.subject_hash
     digest = _DIGEST_ID.fullmatch(conversation_id)
@@ -143,27 +143,27 @@ def check_source(source: str) -> None:
 
 
 def digest_id(identity: Identity, repeat: int) -> str:
-    """For a missing or personal id. `repeat` counts identical records before it in its file."""
+    """Make an id for a missing or personal one. `repeat` counts identical records before it."""
     return f"gs-{identity.occurrence ^ repeat:016x}"
 
 
 def variant_id(identity: Identity) -> str:
-    """For a known id that comes with other messages."""
+    """Make an id for a conversation whose own id is already used for other messages."""
     return f"{identity.source_id}~{identity.content_hash[:_VARIANT_DIGITS]}"
 
 
 def split_of(thread: str) -> Split:
-    """Two thirds are test. It needs no key, so a thread has one split in every workspace."""
+    """Assign a thread to dev or, for two in three, to test. It is the same in every workspace."""
     return "dev" if lot_of(f"split\0{thread}") % 3 == 0 else "test"
 
 
 def lot_of(text: str) -> int:
-    """A number that is the same in every workspace. A guess can confirm it, so never store it."""
+    """Hash a text without the workspace's key. A guess can confirm it, so never store it."""
     hasher = _LOTS.copy()
     hasher.update(text.encode("utf-8", "surrogatepass"))
     return int.from_bytes(hasher.digest())
 
 
 def short(keyed_hash: str) -> int:
-    """A hash's first 64 bits, which is how the catalog holds it."""
+    """Return a hash's first 64 bits, which is how the catalog holds it."""
     return int(keyed_hash[:16], 16)

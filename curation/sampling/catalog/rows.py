@@ -19,7 +19,7 @@ from curation.sampling.catalog.signals import Metadata, signals_of
 
 # Each column, with its type as `struct` and NumPy spell it. A missing hash is 0, a missing number
 # NaN, and `model` is a place in the list of models or -1. `lot`, `stratum` and the models could
-# give a personal value away, so they stay in memory as they are.
+# give a personal value away, so they are never stored in this form.
 COLUMNS = {
     "part": "i",
     "file": "i",
@@ -40,7 +40,7 @@ COLUMNS = {
     "tokens": "d",
     "cost_usd": "d",
     "duration": "d",
-    # Whether it is the first of its part to have a field that the survey names, a bit for each.
+    # A bit for each named field that this row is the first of its part to have.
     "shows_fields": "I",
 }
 NO_STRATUM = 0
@@ -49,7 +49,7 @@ _pack = struct.Struct("=" + "".join(COLUMNS.values())).pack
 
 
 class FilePosition(NamedTuple):
-    """What finds a conversation again. `file` numbers the files in the order of their names."""
+    """Where to find a conversation again. `file` numbers the files in the order of their names."""
 
     part: int
     file: int
@@ -59,16 +59,16 @@ class FilePosition(NamedTuple):
 
 @dataclass(frozen=True)
 class ScanSettings:
-    """What one pass looks for. `refused` holds the hashes of erased conversations."""
+    """What one scan looks for. `blocked` holds the hashes of the erasure blocklist."""
 
     key: bytes = field(repr=False)
     filters: Filters = field(default_factory=Filters)
     by: tuple[str, ...] = ()
-    refused: frozenset[str] = frozenset()
+    blocked: frozenset[str] = frozenset()
 
     @property
     def named_fields(self) -> tuple[str, ...]:
-        """The metadata that the draw asks about, as far as there are bits for it."""
+        """The metadata fields that the sample names, up to the 32 that `shows_fields` can mark."""
         return tuple(dict.fromkeys([*self.by, *(each.field for each in self.filters.where)]))[:32]
 
 
@@ -78,13 +78,13 @@ class PackedRows(NamedTuple):
 
 
 class RowWriter:
-    def __init__(self, survey: ScanSettings, part: int = 0, file: int = 0) -> None:
+    def __init__(self, settings: ScanSettings, part: int = 0, file: int = 0) -> None:
         self.rows = PackedRows(bytearray(), {})
-        self._part, self._file, self._by = part, file, survey.by
-        self._unseen = {name: 1 << place for place, name in enumerate(survey.named_fields)}
+        self._part, self._file, self._by = part, file, settings.by
+        self._unseen = {name: 1 << place for place, name in enumerate(settings.named_fields)}
         self._admits = None
-        if survey.filters != Filters():
-            self._admits = matcher_for(survey.key, survey.filters)
+        if settings.filters != Filters():
+            self._admits = matcher_for(settings.key, settings.filters)
 
     def add(
         self,
@@ -138,7 +138,7 @@ def _stratum_of(*values: str) -> int:
 
 
 def _amount(value: object) -> float:
-    """The readers leave as text only what is no number."""
+    """Return a number, or NaN. The readers have already parsed any text that is a number."""
     if type(value) is int or type(value) is float:
         return value if -9e18 < value < 9e18 else math.nan
     return math.nan

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby, islice
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -22,24 +22,19 @@ from curation.model.conversation import Origin, RawConversation, Rejection
 from curation.model.progress import ReportProgress
 from curation.model.sampling import ReportRejection
 from curation.sampling.catalog.identity import ERASED, check_source
-from curation.sampling.catalog.rows import COLUMNS, PackedRows, ScanSettings
+from curation.sampling.catalog.rows import COLUMNS, FilePosition, PackedRows, ScanSettings
 from curation.sampling.catalog.scan_worker import ScannedPart, ScanTask, scan_part
+
+if TYPE_CHECKING:
+    from curation.sampling.catalog.database import CatalogRow
 
 # Below this, starting workers takes longer than the reading.
 _WORTH_SHARING = 2 * PART_SIZE
 _READ_AT_ONCE = 2_000
+_ROW = np.dtype(list(COLUMNS.items()))
+_MAY_BE_MISSING = ("id_hash", "subject_hash", "thread_hash", "lot")
 
-
-class HasFilePosition(Protocol):
-    @property
-    def part(self) -> int: ...
-    @property
-    def line(self) -> int: ...
-    @property
-    def position(self) -> int: ...
-
-
-P = TypeVar("P", bound=HasFilePosition)
+P = TypeVar("P", FilePosition, "CatalogRow")
 
 
 @dataclass(frozen=True)
@@ -57,7 +52,7 @@ class Logs:
 
 
 class Scan:
-    """Making one fixes what the files hold. `first_pass` then reads them."""
+    """One scan of some logs. Creating it notes the files' fingerprints, to detect later changes."""
 
     def __init__(self, logs: Logs) -> None:
         self.logs = logs
@@ -69,7 +64,7 @@ class Scan:
         self._parts = plan_parts(list(self._fingerprints), logs.options)
 
     def first_pass(
-        self, survey: ScanSettings, on_rejection: ReportRejection, progress: ReportProgress
+        self, settings: ScanSettings, on_rejection: ReportRejection, progress: ReportProgress
     ) -> pa.Table:
         by_name = sorted(self._fingerprints, key=lambda file: file.name)
         numbers = {file: number for number, file in enumerate(by_name)}
@@ -77,13 +72,13 @@ class Scan:
         tables, done, total = [], 0, sum(part.size for part in self._parts)
         rejected = []
         progress("Reading logs", done, total)
-        results = _scan_all(survey, self.logs.source, tasks, progress)
-        for surveyed, task in zip(results, tasks, strict=True):
-            tables.append(table_of(surveyed.rows))
-            rejected.append(table_of(surveyed.rejected))
-            self.rejected += len(surveyed.left_out)
-            self.erased_threads |= surveyed.erased_threads
-            for rejection in surveyed.rejections():
+        results = _scan_all(settings, self.logs.source, tasks, progress)
+        for scanned, task in zip(results, tasks, strict=True):
+            tables.append(table_of(scanned.rows))
+            rejected.append(table_of(scanned.rejected))
+            self.rejected += len(scanned.left_out)
+            self.erased_threads |= scanned.erased_threads
+            for rejection in scanned.rejections():
                 on_rejection(rejection)
             done += task.part.size
             progress("Reading logs", done, total)
@@ -96,7 +91,7 @@ class Scan:
         return pc.field("thread_hash").isin(threads) & pc.field("subject_hash").is_null()
 
     def _without_erased_threads(self, rows: pa.Table, on_rejection: ReportRejection) -> pa.Table:
-        """A turn that names nobody belongs to its thread's end user, if there is just one."""
+        """Reject the turns that name nobody in a thread whose only end user was erased."""
         if not self.erased_threads:
             return rows
         thread, is_unnamed = pc.field("thread_hash"), pc.field("subject_hash").is_null()
@@ -110,7 +105,7 @@ class Scan:
         return rows.filter(~erased)
 
     def read_again(self, rows: Iterable[P]) -> Iterator[tuple[P, RawConversation]]:
-        """The rows must come in the order of their parts and positions."""
+        """Read these rows' conversations. The rows must be sorted by part and position."""
         for number, in_part in groupby(rows, key=lambda row: row.part):
             part = self._parts[number]
             yield from (_seek if part.lines else _skim)(part, in_part)
@@ -141,21 +136,17 @@ def _skim(part: Part, rows: Iterator[P]) -> Iterator[tuple[P, RawConversation]]:
 
 
 def _scan_all(
-    survey: ScanSettings, source: str, tasks: Sequence[ScanTask], progress: ReportProgress
+    settings: ScanSettings, source: str, tasks: Sequence[ScanTask], progress: ReportProgress
 ) -> Iterator[ScannedPart]:
     workers = min(usable_cores(), len(tasks))
     is_small = sum(task.part.size for task in tasks) < _WORTH_SHARING
     # An upload would be copied whole to a worker with each of its parts.
     has_uploads = any(file.data is not None for task in tasks for file in task.part.files)
     if workers < 2 or is_small or has_uploads:
-        yield from (scan_part(survey, source, task, progress) for task in tasks)
+        yield from (scan_part(settings, source, task, progress) for task in tasks)
         return
     with worker_pool(workers) as pool:
-        yield from pool.map(partial(scan_part, survey, source), tasks)
-
-
-_ROW = np.dtype(list(COLUMNS.items()))
-_MAY_BE_MISSING = ("id_hash", "subject_hash", "thread_hash", "lot")
+        yield from pool.map(partial(scan_part, settings, source), tasks)
 
 
 def table_of(packed: PackedRows) -> pa.Table:

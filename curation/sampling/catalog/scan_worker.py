@@ -1,4 +1,4 @@
-"""The first pass over one part of the logs. It is all that a worker imports."""
+"""The first pass over one part of the logs. A worker process imports only this module."""
 
 from contextlib import suppress
 from datetime import datetime
@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from curation.logs.files.records import FileEntry
 from curation.logs.formats.chat import describe
+from curation.logs.formats.conversion import remapped
 from curation.logs.formats.log_format import BAD_RECORD
-from curation.logs.formats.mapping import remapped
 from curation.logs.normalize.call_errors import records_error
 from curation.logs.normalize.conversations import LightConversation, LightMessage, validated
 from curation.logs.normalize.times import AmbiguousDate
@@ -32,9 +32,9 @@ class ScanTask(NamedTuple):
 
 class ScannedPart(NamedTuple):
     rows: PackedRows
-    # Rejected records are no conversations, but they are traffic.
+    # Rejected records are not conversations, but they count as traffic.
     rejected: PackedRows
-    # Each as its file, line and cause, which cross between processes faster than a record.
+    # Each rejection's file, line and cause. Tuples pass between processes faster than records.
     left_out: list[tuple[str, int, str]]
     # The threads in which an erased end user spoke.
     erased_threads: set[int]
@@ -47,13 +47,13 @@ class ScannedPart(NamedTuple):
 
 
 def scan_part(
-    survey: ScanSettings, source: str, task: ScanTask, progress: ReportProgress = unreported
+    settings: ScanSettings, source: str, task: ScanTask, progress: ReportProgress = unreported
 ) -> ScannedPart:
-    writer, left_out = RowWriter(survey, task.number, task.file), []
-    key, refused, erased_threads = survey.key, survey.refused, set()
-    rejected, time = RowWriter(survey, task.number, task.file), None
+    writer, left_out = RowWriter(settings, task.number, task.file), []
+    key, blocked, erased_threads = settings.key, settings.blocked, set()
+    rejected, time = RowWriter(settings, task.number, task.file), None
     for count, found in enumerate(read_light(task.part), 1):
-        if count % 20_000 == 0 and not task.part.lines:  # Its bytes tell nothing until its end.
+        if count % 20_000 == 0 and not task.part.lines:  # A whole file has no progress in bytes.
             progress("Conversations read", count, None)
         if isinstance(found, LightConversation):
             light, rows, signals, time = found, writer, 0, found.timestamp
@@ -62,13 +62,13 @@ def scan_part(
             light, rows = _stand_in(found, task.part.options, time), rejected
             signals = BIT["error"] if records_error(light.metadata) else UNREAD
         identity = identify(key, source, light)
-        if not refused or refused.isdisjoint(hashes_to_check(key, light, identity)):
+        if not blocked or blocked.isdisjoint(hashes_to_check(key, light, identity)):
             rows.add(light.line, light.position, identity, light, signals)
             continue
         if rows is writer:
             left_out.append((light.file, light.line, ERASED))
         end_user = end_user_hashes(key, light, identity)
-        if identity.thread_hash and not refused.isdisjoint(end_user):
+        if identity.thread_hash and not blocked.isdisjoint(end_user):
             erased_threads.add(short(identity.thread_hash))
     return ScannedPart(writer.rows, rejected.rows, left_out, erased_threads)
 
@@ -76,7 +76,7 @@ def scan_part(
 def _stand_in(
     rejection: Rejection, options: ReadOptions, time: datetime | None
 ) -> LightConversation:
-    """As much as a rejected record tells. One without a time takes that of the record before it."""
+    """Read what a rejected record can tell. If it has no time, it takes the previous record's."""
     logged, line = rejection._logged, rejection.origin.line
     light = LightConversation((), metadata={}, line=line)
     with suppress(AmbiguousDate, *BAD_RECORD):

@@ -1,4 +1,4 @@
-"""Cheap signs that a conversation went wrong, as the bits of one number."""
+"""Signals: cheap signs that a conversation went wrong, held as the bits of one number."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -67,7 +67,7 @@ def signal_names(bits: int) -> list[str]:
 
 
 def signal_bits(names: Iterable[str]) -> int:
-    """`any` stands for all of them."""
+    """Combine signals' names into bits. `any` stands for all of them."""
     bits = 0
     for name in names:
         key = "_".join(name.casefold().replace("-", " ").split())
@@ -110,7 +110,7 @@ def _logged_signals(metadata: Metadata) -> int:
 
 
 def _is_negative(feedback: JsonValue) -> bool:
-    """A 1 is a thumbs up as often as one star, so only numbers up to 0 count."""
+    """Whether feedback is negative. A 1 may be a thumbs up, so only numbers up to 0 count."""
     if (score := number(feedback)) is not None:
         return score <= 0
     return bool(_NEGATIVE.fullmatch(str(feedback).strip().casefold()))

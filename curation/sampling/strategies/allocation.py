@@ -15,10 +15,10 @@ SHARE_FOR_FAILS = 0.3
 def allocate(
     sizes: Mapping[Stratum, int], size: int, floor: int | None = None
 ) -> dict[Stratum, int]:
-    """In proportion to the strata's sizes, after each has had its floor.
+    """Give each stratum its floor, and share the rest in proportion to the strata's sizes.
 
-    The usual floor is lowered until floors take at most half of the sample, but never below one:
-    a stratum with no item would leave every rate undefined.
+    The usual floor is lowered until floors take at most half of the sample. It is never below one,
+    because a stratum with no item would leave every rate undefined.
     """
     size = min(size, sum(sizes.values()))
     floor = floor or max(1, min(USUAL_FLOOR, size // (2 * len(sizes))))
@@ -32,9 +32,9 @@ def allocate(
 
 
 def allocate_by_verdict(sizes: Mapping[str, int], size: int) -> dict[str, int]:
-    """30% of the labels go to the stratum `fail`, or its fair share if that is more.
+    """Give 30% of the items to the stratum `fail`, or its proportional share if that is more.
 
-    A judge's fails are few and mixed, so that is where a label tells most.
+    A judge fails few conversations and is often wrong about them, so labels tell most there.
     """
     counts = allocate(sizes, size, floor=1)
     size, fails = sum(counts.values()), sizes.get("fail", 0)

@@ -1,4 +1,4 @@
-"""Whether a draw's settings fit together, checked before any log is read."""
+"""Checks that a sample's settings fit together, before any log is read."""
 
 from curation.errors import BadInput
 from curation.model.sampling import Filters, SamplePlan
@@ -26,19 +26,19 @@ def check_sample_plan(plan: SamplePlan, *, from_files: bool) -> None:
     for setting, option, strategies in _USES:
         if getattr(plan, setting) not in (None, ()) and plan.strategy not in strategies:
             raise BadInput(
-                f"{option} does not go with a {plan.strategy} draw, only with "
+                f"{option} does not go with a {plan.strategy} sample, only with "
                 f"{' or '.join(strategies)}."
             )
     if plan.strategy in _NEEDS and not getattr(plan, _NEEDS[plan.strategy][0]):
-        raise BadInput(f"A {plan.strategy} draw needs {_NEEDS[plan.strategy][1]}.")
+        raise BadInput(f"A {plan.strategy} sample needs {_NEEDS[plan.strategy][1]}.")
     if not all(map(str.strip, plan.by)):
         raise BadInput("--by needs the name of a metadata field, such as model.")
     if from_files and (plan.judge or plan.pool):
         raise BadInput(
             "Judges and pools hold only stored conversations, so name no file. To start from "
-            "files, draw a random pool from them and judge it."
+            "files, sample a random pool from them and judge it."
         )
     if plan.strategy == "by-verdict" and not plan.pool:
-        raise BadInput("--by-verdict needs the judged queue to draw from: --from POOL.")
+        raise BadInput("--by-verdict needs the judged queue to sample from: --from POOL.")
     if plan.strategy == "by-verdict" and plan.filters != Filters():
-        raise BadInput("--by-verdict draws from its whole pool. Filter when you draw the pool.")
+        raise BadInput("--by-verdict samples from its whole pool. Filter when you make the pool.")

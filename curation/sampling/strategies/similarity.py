@@ -29,9 +29,9 @@ _PHRASES = HashingVectorizer(
 
 
 def text_of(transcript: Transcript) -> str:
-    """What was said and called. It holds no metadata, so no logged outcome can be learnt from it.
+    """Return what was said and called, without metadata, which could give the outcome away.
 
-    The system prompt, numbers and placeholders are left out: they tell no two topics apart.
+    The system prompt, numbers and placeholders are left out, since they say nothing of the topic.
     """
     said = []
     for message in transcript.messages:
@@ -45,10 +45,10 @@ def text_of(transcript: Transcript) -> str:
 
 
 def thinned(texts: Sequence[str], count: int, after: Sequence[str] = ()) -> list[int]:
-    """The places of the first `count` texts that nearly repeat none before or in `after`."""
+    """Return the indexes of up to `count` texts that nearly repeat no earlier one, nor `after`."""
     if not texts:
         return []
-    # The mark gives a text without words something to share with its like.
+    # The underscore makes two texts without words count as alike.
     vectors = _PHRASES.transform(f"{text} _" for text in (*after, *texts))
     by_phrase = vectors.T.tocsr()
     repeats = np.zeros(len(after) + len(texts), dtype=bool)
@@ -61,7 +61,7 @@ def thinned(texts: Sequence[str], count: int, after: Sequence[str] = ()) -> list
 
 
 class Neighbours:
-    """Scores texts by the words they share with one example. Words count by their rarity."""
+    """Scores texts by the words that they share with one example. Rare words count for more."""
 
     def __init__(self, example: str, background: Sequence[str]) -> None:
         counts = _WORDS.transform([example, *background])
@@ -74,11 +74,11 @@ class Neighbours:
 
 
 def typical_of_clusters(texts: Sequence[str], count: int, seed: int) -> list[tuple[int, int]]:
-    """For each of `count` clusters, largest first: its most central text's place, and its size."""
+    """Cluster the texts. Return each cluster's most central index and size, largest first."""
     if len(texts) <= count:
         return [(place, 1) for place in range(len(texts))]
     points = _topics(texts, seed % 2**32)
-    # Fewer distinct texts than clusters is no fault: there are then fewer clusters.
+    # If there are fewer distinct texts than clusters, it is fine to get fewer clusters.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         means = KMeans(count, n_init=1, random_state=seed % 2**32).fit(points)
     distances = np.linalg.norm(points - means.cluster_centers_[means.labels_], axis=1)

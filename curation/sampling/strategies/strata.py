@@ -1,4 +1,4 @@
-"""Random and stratified samples, at first and as top-ups. A random one has a single stratum."""
+"""Random and stratified samples and their top-ups. A random sample has a single stratum."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,9 +19,9 @@ _LONGEST_NAME = 100
 
 @dataclass(frozen=True)
 class StrataSample:
-    """Strata go by number here, since their names are known only after redaction.
+    """The sampled rows. Strata are numbered, since their names are known only after redaction.
 
-    `members` gives the stratum of each conversation that was drawn from for the first time.
+    `members` gives the stratum of each conversation that is new to the queue's population.
     """
 
     rows: list[CatalogRow] = field(default_factory=list)
@@ -36,7 +36,7 @@ def sample_strata(
     if not (found := catalog.strata()):
         return StrataSample()
     size = plan.size.of(sum(found.values()))
-    # With more strata than items some would get none, so the small ones are drawn from as one.
+    # With more strata than items some would get none, so the small ones are merged into one.
     kept = len(found) if len(found) <= size or plan.floor else size // 2
     numbers = {each: first_number + min(place, kept) for place, each in enumerate(found)}
     sizes = dict.fromkeys(numbers.values(), 0)
@@ -48,7 +48,7 @@ def sample_strata(
     names |= {first_number + kept: "(other)"} if kept < len(found) else {}
     table = catalog.members_numbered(numbers)
     return StrataSample(
-        catalog.draw(table, allocate(sizes, size, plan.floor), salt), sizes, table, names
+        catalog.sample(table, allocate(sizes, size, plan.floor), salt), sizes, table, names
     )
 
 
@@ -60,9 +60,9 @@ def top_up_strata(
     more: int,
     salt: str,
 ) -> list[CatalogRow]:
-    """More from the strata of earlier draws, but only from those that are here in full.
+    """Sample more from earlier strata, but only from those whose members are all in the catalog.
 
-    Drawing from a part of a stratum would give its members different chances.
+    Sampling from a part of a stratum would give its members different chances.
     """
     sql = """
         select key, stratum from earlier anti join queued using (key)
@@ -73,7 +73,7 @@ def top_up_strata(
     have = {stratum: counts.get(stratum, 0) for stratum in sorted(left)}
     wanted = extend(have, {stratum: count + left[stratum] for stratum, count in have.items()}, more)
     quotas = {stratum: wanted[stratum] - count for stratum, count in have.items()}
-    return catalog.draw(rest, quotas, salt) if quotas else []
+    return catalog.sample(rest, quotas, salt) if quotas else []
 
 
 def stratum_name(redacted: Metadata, by: Sequence[str]) -> str:
@@ -82,11 +82,11 @@ def stratum_name(redacted: Metadata, by: Sequence[str]) -> str:
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:
-    """Two values may be redacted to one placeholder, and their strata must stay apart."""
+    """Number a name if it is taken, as when two values are redacted to one placeholder."""
     names = (name if number == 1 else f"{name} ({number})" for number in range(1, len(taken) + 2))
     return next(each for each in names if each not in taken)
 
 
 def shuffled(rows: Sequence[CatalogRow], salt: str) -> list[CatalogRow]:
-    """Reviewers who stop early have then still read a fair part of each stratum."""
+    """Shuffle the rows, so that reviewers who stop early have read a fair part of each stratum."""
     return sorted(rows, key=lambda row: lot_of(f"order\0{salt}\0{row.lot}"))

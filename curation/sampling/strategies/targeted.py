@@ -1,10 +1,10 @@
-"""Draws that look for something: likely failures, variety, or more like one conversation.
+"""Targeted samples: likely failures, varied conversations, or more like one conversation.
 
-None is representative. Each ranks a shortlist, whose text stays in memory, and thins it out.
+None is representative. Each ranks a shortlist in memory, and drops its near-duplicates.
 """
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -30,7 +30,7 @@ from curation.sampling.strategies.similarity import (
 
 ReadRows = Callable[[Iterable[CatalogRow]], Iterator[tuple[CatalogRow, Transcript]]]
 
-# How surely each signal means a failure. A refusal is often right, and a tool error often mended.
+# How surely each signal means a failure. Refusals are often right, and tool errors recovered from.
 WEIGHTS = {
     "negative_feedback": 4,
     "error": 3,
@@ -44,6 +44,7 @@ WEIGHTS = {
     "tool_error": 1,
 }
 SHORTEST_SHORTLIST = 3_000
+FEWEST_OF_EACH = 3
 
 _SCORED_AT_ONCE = 1_000
 
@@ -55,7 +56,7 @@ class Pick(NamedTuple):
 
 @dataclass(frozen=True)
 class TargetedSearch:
-    """`queued` holds the texts that the queue has already, which no pick may nearly repeat."""
+    """Picks conversations from a catalog. No pick may nearly repeat a text in `queued`."""
 
     catalog: Catalog
     read: ReadRows
@@ -65,12 +66,13 @@ class TargetedSearch:
     progress: ReportProgress = unreported
 
     def by_signals(self) -> list[Pick]:
-        rows = self.catalog.worst_signals(self._shortlist, self._salt, _bit_weights())
+        weights = {BIT[name]: weight for name, weight in WEIGHTS.items()}
+        rows = self.catalog.worst_signals(self._shortlist, str(self.seed), weights)
         reasons = (", ".join(signal_names(row.signals)) or "no signal" for row in rows)
         return self._thinned(list(map(Pick, rows, reasons)))
 
     def by_judge(self, judged: Callable[[CatalogRow], tuple[float, str] | None]) -> list[Pick]:
-        """`judged` gives a score, of which the lowest come first, and the reason to show."""
+        """Pick the lowest scores first. `judged` gives a row's score and the reason to show."""
         scored = ((found, row) for row in self.catalog.rows() if (found := judged(row)))
         worst = heapq.nsmallest(
             self._shortlist, scored, key=lambda each: (each[0][0], self._chance(each[1]))
@@ -78,18 +80,18 @@ class TargetedSearch:
         return self._thinned([Pick(row, reason) for (_, reason), row in worst])
 
     def by_score(self, score: Callable[[Sequence[str]], Scores], name: str) -> list[Pick]:
-        """Reads every member, and takes the highest scores first."""
+        """Score every member, and pick the highest scores first."""
         best = heapq.nlargest(
             self._shortlist, self._scored(score), key=lambda each: (each[0], self._chance(each[1]))
         )
         return self._thinned([Pick(row, f"{name} {value:.2f}") for value, row in best])
 
     def like(self, example: Transcript) -> list[Pick]:
-        background = self._texts(self.catalog.random_rows(SHORTEST_SHORTLIST, self._salt))
+        background = self._texts(self.catalog.random_rows(SHORTEST_SHORTLIST, str(self.seed)))
         return self.by_score(Neighbours(text_of(example), list(background.values())), "likeness")
 
     def varied(self) -> list[Pick]:
-        texts = self._texts(self.catalog.random_rows(self._shortlist, self._salt))
+        texts = self._texts(self.catalog.random_rows(self._shortlist, str(self.seed)))
         rows, every = list(texts), list(texts.values())
         distinct = thinned(every, len(every), self.queued)
         typical = typical_of_clusters([every[place] for place in distinct], self.size, self.seed)
@@ -99,15 +101,10 @@ class TargetedSearch:
     def _shortlist(self) -> int:
         return max(SHORTEST_SHORTLIST, 5 * self.size)
 
-    @property
-    def _salt(self) -> str:
-        return str(self.seed)
-
     def _chance(self, row: CatalogRow) -> int:
         return lot_of(f"{self.seed}\0{row.lot}")
 
     def _texts(self, rows: Sequence[CatalogRow]) -> dict[CatalogRow, str]:
-        """In the order given."""
         texts = {row: text_of(transcript) for row, transcript in self.read(sorted(rows))}
         return {row: texts[row] for row in rows if row in texts}
 
@@ -132,15 +129,11 @@ class TargetedSearch:
             self.progress("Ranking", done := done + len(batch), total)
 
 
-def _bit_weights() -> Mapping[int, int]:
-    return {BIT[name]: weight for name, weight in WEIGHTS.items()}
-
-
-FEWEST_OF_EACH = 3
-
-
 class FailureModel:
-    """Logistic regression on TF-IDF. Its scores rank conversations, and are no probabilities."""
+    """Learns from labels which conversations fail, by logistic regression on TF-IDF.
+
+    Its scores rank conversations, and are not probabilities.
+    """
 
     def __init__(self, texts: Sequence[str], failed: Sequence[bool]) -> None:
         failures, passes = sum(failed), len(failed) - sum(failed)
@@ -153,7 +146,7 @@ class FailureModel:
             token_pattern=r"\w+", ngram_range=(1, 2), sublinear_tf=True, max_features=100_000
         )
         self._model = make_pipeline(words, LogisticRegression(class_weight="balanced"))
-        # The mark keeps the vocabulary from being empty.
+        # The underscore keeps the vocabulary from being empty.
         self._model.fit([f"{text} _" for text in texts], failed)
 
     def __call__(self, texts: Sequence[str]) -> Scores:

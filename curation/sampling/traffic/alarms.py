@@ -1,4 +1,4 @@
-"""Whether the latest traffic lies above its settled level. What was not shown is not steady."""
+"""Checks whether the latest traffic is above its settled level, or says why it cannot tell."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -19,30 +19,30 @@ from curation.sampling.traffic.wording import MEASURE_NAMES, change_text, figure
 
 # The chance that steady traffic shows any move, up or down, at one check.
 FALSE_ALARMS = 0.01
-# Short of an alarm, and too much for an all-clear.
+# A p-value up to this is too high for an alarm, but too low to call the traffic steady.
 _DOUBTFUL = 0.05
-# An all-clear rules out, with 95% confidence, that a signal's rate is up by this much.
+# "Steady" rules out, with 95% confidence, that a signal's rate is up by this much.
 _RULED_OUT = 0.15
 # In heavy traffic every drift is beyond chance, so a move must also be this large.
 _LEAST_RATE_RATIO, _LEAST_POINTS, _LEAST_AMOUNT_RATIO = 1.25, 0.05, 1.1
-# A rise that may be variation between periods is no alarm, and from this size no all-clear.
+# A rise that may be variation between periods is no alarm, but from this ratio it is not "steady".
 _DOUBTFUL_RATIO = 1.25
 # Variation between periods moves the amounts of all models together, so these tests are few.
 _WAYS_TO_VARY = 8
 _MOST_UNREAD = 0.05
-# The latest periods are taken singly, and all the earlier ones in as many blocks again.
+# This many recent periods are taken one by one. Earlier ones are merged into as many blocks.
 _SINGLY = 30
 
 _Quantile = Literal["p50", "p95"]
 _QUANTILES: dict[_Quantile, float] = {"p50": 0.5, "p95": 0.95}
-# A quantile has moved if the share of conversations above its latest value has. Few lie above p95,
-# too few to show much in a small period, so those above p90 speak for it as well.
+# A quantile has moved if the share of conversations above its latest value has. In a small period
+# too few are above p95 to show much, so those above p90 are tested for it as well.
 _LIMITS: tuple[tuple[_Quantile, float], ...] = (("p50", 0.5), ("p95", 0.9), ("p95", 0.95))
 
 
 @dataclass(frozen=True)
 class TrafficCheck:
-    """`start` is that of the period checked, in seconds. `why` keeps it from being steady."""
+    """The result for the period from `start`, in seconds. `why` says why it is not steady."""
 
     start: float | None = None
     moves: list[Move] = field(default_factory=list)
@@ -57,7 +57,7 @@ class TrafficCheck:
 
 @dataclass(frozen=True)
 class _Measure:
-    """One measure of some conversations: each one's value and block, and which ones count."""
+    """One measure of some conversations: each one's value and block, and which ones are hits."""
 
     name: str
     quantile: _Quantile | None
@@ -73,7 +73,7 @@ class _Measure:
         )
 
     def beyond_variation(self, history: History, shift: Shift, rose: bool) -> Shift:
-        """The shift, with the chance that it is only variation between periods."""
+        """Return the shift, with the chance that it is only variation between periods."""
         if not self.quantile:
             return history.beyond_variation(shift)
         by_block = pd.Series(self.values).groupby(self.blocks)
@@ -95,7 +95,7 @@ class _Measure:
 
 
 def check_traffic(rows: pd.DataFrame, period: Period) -> TrafficCheck:
-    """`rows` are those of `traffic_rows`."""
+    """Check the latest period of the rows that `traffic_rows` gave."""
     is_unread = rows["signals"] == UNREAD
     check = _check_read(rows[~is_unread], period)
     if check.outcome != "steady" or not is_unread.any():
@@ -104,7 +104,7 @@ def check_traffic(rows: pd.DataFrame, period: Period) -> TrafficCheck:
 
 
 def _doubt_of_unread(rows: pd.DataFrame, check: TrafficCheck, period: Period) -> str | None:
-    """A request that failed is the likeliest to have left a record that cannot be read."""
+    """Say why rejected records could hide a rise. Failed requests are often the unreadable ones."""
     is_unread, is_recent = rows["signals"] == UNREAD, ~(rows["start"] < check.start)
     for among, when in ((is_unread, ""), (is_unread[is_recent], f" of the last {period}")):
         if among.mean() > _MOST_UNREAD:
@@ -137,7 +137,7 @@ def _check_read(rows: pd.DataFrame, period: Period) -> TrafficCheck:
 
 
 def _latest(rows: pd.DataFrame, period: Period) -> TrafficCheck:
-    """A last period that has barely begun is passed over, unless it shows signs of trouble."""
+    """Check the last period, or the one before if the last has barely begun and looks calm."""
     check = _compare(rows, period)
     is_last = rows["start"] == check.start
     earlier, last = rows[~is_last], rows[is_last]
@@ -185,7 +185,7 @@ def _compare(rows: pd.DataFrame, period: Period) -> TrafficCheck:
     doubts = (
         *_too_few(rows, starts[-1], period),
         *_mostly_failing(rows[rows["start"] == starts[-1]], period),
-        *(_may_have_risen(each) for each in ranked if each.rose),
+        *(f"{change_text(each, 'went')}, which may be chance." for each in ranked if each.rose),
         *_not_ruled_out(histories, period),
     )
     return TrafficCheck(
@@ -194,7 +194,7 @@ def _compare(rows: pd.DataFrame, period: Period) -> TrafficCheck:
 
 
 def _blocks(periods: int) -> NDArray[np.intp]:
-    """Each period's block. However long a rise has lasted, the level before it stays in view."""
+    """Assign each period to a block, so that the level before even a long rise stays in view."""
     early = periods - _SINGLY
     if early <= _SINGLY:
         return np.arange(periods)
@@ -205,7 +205,7 @@ def _blocks(periods: int) -> NDArray[np.intp]:
 
 
 def _measures(rows: pd.DataFrame) -> Iterator[_Measure]:
-    """Overall, and for each of the last period's models."""
+    """Yield the measures of all traffic, and those of each of the last period's models."""
     last = rows["block"].max()
     yield from _measures_of(rows, None, last)
     for model in commonest_models(rows[rows["block"] == last]):
@@ -214,7 +214,7 @@ def _measures(rows: pd.DataFrame) -> Iterator[_Measure]:
         if not is_own.all() and first < last:
             yield from _measures_of(rows[is_own], model, last)
         if first > 0:
-            # A new model is held to the errors of the traffic before it.
+            # A new model's errors are compared with those of the traffic before it.
             held = rows[is_own | (rows["block"] < first)]
             hits = (held["signals"].to_numpy() & BIT["error"]) > 0
             yield _Measure("error", None, model, hits, held["block"].to_numpy(), hits)
@@ -233,7 +233,7 @@ def _measures_of(rows: pd.DataFrame, model: str | None, last: int) -> Iterator[_
         for quantile, share in _LIMITS:
             limit = np.quantile(latest, share, method="lower")
             yield _Measure(name, quantile, model, values, among, values > limit)
-            # Where many values equal it, as at a time-out, the side that they count for matters.
+            # When many values equal the limit, as at a time-out, they are tested on both sides.
             if np.count_nonzero(latest == limit) > 1:
                 yield _Measure(name, quantile, model, values, among, values >= limit)
 
@@ -281,7 +281,7 @@ def _too_few(rows: pd.DataFrame, start: float, period: Period) -> Iterator[str]:
 
 
 def _mostly_failing(last: pd.DataFrame, period: Period) -> Iterator[str]:
-    """However long it has lasted, this is no level to call steady."""
+    """Say so if most requests fail, which is never steady, however long it has lasted."""
     parts = {f" for {model}": last[last["model"] == model] for model in commonest_models(last)}
     for whose, rows in ({"": last} | parts).items():
         failed = int(np.count_nonzero(rows["signals"] & BIT["error"]))
@@ -292,16 +292,12 @@ def _mostly_failing(last: pd.DataFrame, period: Period) -> Iterator[str]:
             )
 
 
-def _may_have_risen(move: Move) -> str:
-    return f"{change_text(move, 'went')}, which may be chance."
-
-
 def _not_ruled_out(histories: list[tuple[_Measure, History]], period: Period) -> Iterator[str]:
     for measure, history in histories:
         if not (measure.quantile or measure.model):
             last = int(measure.blocks.max())
             hits, total = history.counts(range(last, last + 1))
-            # The upper end of Jeffreys' interval.
+            # The upper end of Jeffreys' confidence interval.
             highest = float(betaincinv(hits + 0.5, total - hits + 0.5, 0.95))
             settled = history.share(history.settled_before(last))
             if highest > settled + _RULED_OUT:

@@ -1,8 +1,8 @@
 """The level at which a share has settled, and whether it has left it.
 
 A history is cut into levels by optimal partitioning (Jackson and others, 2005): the cuts that fit
-best, at a fixed price for each. A climb becomes a staircase, whose first step is kept apart from
-the rest for as long as the climb lasts. The recent periods are then compared with the lowest level
+best, with a fixed penalty for each. A gradual climb becomes several levels, and the first stays
+separate while the climb lasts. The recent periods are then compared with the lowest level
 before them by Fisher's exact test. Fisher's test takes conversations to be independent, but a whole
 day can be slow, so a move must also stand out from the variation between periods.
 """
@@ -20,7 +20,7 @@ Counts = NDArray[np.int64]
 
 # With fewer, hardly any change could be told from chance.
 FEWEST_COMPARED = 20
-# A quiet weekend is no level that the weekdays should be held to.
+# A level must last this long, so that weekdays are not compared with a quiet weekend.
 _PERIODS_TO_SETTLE = 3
 # A brief level counts after all once the last period is this many times as high.
 _RELAPSE = 3
@@ -30,7 +30,7 @@ _USUAL_VARIATION, _GUESS_WORTH = 0.1, 4
 
 @dataclass(frozen=True)
 class Shift:
-    """Two stretches of periods, and the one-sided chance of shares so far apart."""
+    """Two stretches of periods, and the one-sided p-value of the difference in their shares."""
 
     before: range
     after: range
@@ -40,7 +40,7 @@ class Shift:
 class History:
     """For each of two or more periods, how many conversations had something, out of how many.
 
-    The more `histories` are searched at once, the more a cut costs, so that chance makes few.
+    A cut's penalty grows with the number of `histories` searched, so that few cuts arise by chance.
     """
 
     def __init__(self, hits: Counts, totals: Counts, histories: int) -> None:
@@ -58,9 +58,9 @@ class History:
         return hits / total
 
     def settled_before(self, end: int) -> range:
-        """The lowest level that held for some periods. The first counts however short it was.
+        """Find the lowest level that lasted for some periods. The first level always counts.
 
-        So does one far below the present, or a relapse would pass for the old level.
+        So does a brief one far below the present, or a relapse would pass for the old level.
         """
         levels = self._levels(end)
         held = min(_PERIODS_TO_SETTLE, max(map(len, levels)))
@@ -81,7 +81,7 @@ class History:
         return self.share(last) / _RELAPSE if self.counts(last)[1] else 0.0
 
     def beyond_variation(self, shift: Shift) -> Shift:
-        """The same test on counts shrunk by the design effect of periods whose odds vary."""
+        """Repeat the test with the counts divided by the design effect of variation by period."""
         stretches = sorted((shift.before, shift.after), key=self.share, reverse=True)
         hits, totals = np.array([self.counts(each) for each in stretches]).T
         share = hits.sum() / totals.sum()
@@ -95,10 +95,11 @@ class History:
         return len(after) * sum(1 / length for length in range(1, self._end))
 
     def rise(self) -> Shift:
-        """The best evidence that the present level lies above the settled one.
+        """Find the best evidence that the present level is above the settled one.
 
-        It may have begun in any of its periods. Each start is a test, and they share the chance
-        of a false alarm, with most of it going to the shortest stretches, which have least data.
+        The level may have begun in any of its periods, so each start is tested. The tests share the
+        chance of a false alarm, and most of it goes to the shortest stretches, which have least
+        data.
         """
         tried = [
             (self.settled_before(start), range(start, self._end))
@@ -108,7 +109,7 @@ class History:
         return Shift(before, after, self._chance_above(after, before) * self._tests(after))
 
     def fall(self) -> Shift:
-        """The last period against the level that it follows."""
+        """Compare the last period with the level before it."""
         last = range(self._end - 1, self._end)
         before = self._levels(last.start)[-1]
         return Shift(before, last, self._chance_above(before, last))
@@ -136,7 +137,7 @@ class History:
         return [*(self._levels(start) if start else ()), range(start, end)]
 
     def _evidence(self, before: range, after: range) -> float:
-        """The log-likelihood ratio, which ranks as the exact test does and is far quicker."""
+        """Return the log-likelihood ratio, which ranks like the exact test and is far quicker."""
         (hits, total), (more_hits, more) = self.counts(before), self.counts(after)
         apart = self._fit[before.stop, before.start] + self._fit[after.stop, after.start]
         gain = float(apart - _log_likelihood(np.array(hits + more_hits), np.array(total + more)))
@@ -161,7 +162,7 @@ class AmountHistory(History):
         self._price = log(self._end) + 4
         steps = np.abs(np.diff(logs)) / np.sqrt(1 / weights[1:] + 1 / weights[:-1])
         guess = np.full(_GUESS_WORTH, _USUAL_VARIATION)
-        # The last step is on trial. One far beyond the others, or a doubling, is a new level.
+        # Leave out the step under test, and any step so large that it marks a new level.
         far = np.clip(4 * np.median([*steps[:-1], *guess]), 2 * _USUAL_VARIATION, log(2) / sqrt(2))
         steps = steps[:-1][steps[:-1] < far]
         self._freedom = len(steps) + _GUESS_WORTH

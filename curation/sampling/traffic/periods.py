@@ -33,7 +33,7 @@ _ROWS = f"""
 def traffic_rows(
     traffic: pa.Table, period: Period, source: str, since: datetime | None, until: datetime | None
 ) -> pd.DataFrame:
-    """A row for each request, read or not. `start` is its period's, in seconds, by UTC."""
+    """Return a row for each request, read or not. `start` is its period's start in seconds."""
     bounds = {"since": since and since.timestamp(), "until": until and until.timestamp()}
     with closing(connect()) as database:
         database.register("traffic", traffic)
@@ -55,6 +55,6 @@ def spreads(rows: pd.DataFrame) -> dict[str, Spread]:
 
 
 def commonest_models(rows: pd.DataFrame) -> list[str]:
-    """Without names that were redacted to a number, which several models may share."""
+    """List the most common models, except numbered placeholders, which several may share."""
     counts = rows["model"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
     return [model for model in map(str, counts.index) if not is_lost(model)][:MOST_MODELS]

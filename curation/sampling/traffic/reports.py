@@ -19,7 +19,7 @@ class SignalRate(Record):
 
 
 class Spread(Record):
-    """Over the `count` conversations whose logs gave this amount."""
+    """The quantiles of an amount, over the `count` conversations whose logs gave it."""
 
     count: int
     p50: float
@@ -57,9 +57,9 @@ class Move(Record):
 
 
 class TrafficReport(Record):
-    """`compared` has the starts of the first period and of the one that was checked.
+    """The traffic's figures, and whether any rose. `why` explains the outcome `cannot_tell`.
 
-    `why` explains `cannot_tell`.
+    `compared` has the starts of the first period and of the one that was checked.
     """
 
     outcome: Literal["steady", "rose", "cannot_tell"]

@@ -38,7 +38,7 @@ def figure(measure: str, value: float) -> str:
 
 
 def rate_text(rate: Statistic) -> str:
-    """With more digits than a pass rate gets, since a signal may be one in ten thousand."""
+    """Format a rate with more digits than a pass rate, since a signal may be very rare."""
     if not isinstance(rate, Estimate):
         return rate.why
     value, low, high = (figure("rate", each) for each in (rate.value, rate.low, rate.high))
@@ -56,7 +56,7 @@ def signals_seen(report: TrafficReport) -> list[str]:
 def breakdowns(
     parts: tuple[TrafficSlice, ...], report: TrafficReport, first_column: str
 ) -> list[tuple[list[str], list[list[str]]]]:
-    """The header and rows of a table of signals, and of one of amounts if any was logged."""
+    """Return the header and rows of a table of signals, and of one of any logged amounts."""
     names = [period_name(p.start, report.period) if p.start else p.model or "" for p in parts]
     signals = [name for name in signals_seen(report) if not name.startswith("refusal_")]
     amounts = list(report.overall.amounts)
@@ -110,7 +110,7 @@ def headline(report: TrafficReport) -> str:
 
 
 def _unchecked(report: TrafficReport) -> str:
-    """An amount is compared only if the checked period and an earlier one both have it."""
+    """Name the amounts that the checked period or all the earlier ones lack."""
     start = report.compared[-1]
     now = {name for each in report.periods if each.start == start for name in each.amounts}
     before = {
@@ -118,4 +118,4 @@ def _unchecked(report: TrafficReport) -> str:
     }
     compared = {"latency_ms" if name == "duration" else name for name in now & before}
     missing = [MEASURE_NAMES[name].lower() for name in AMOUNTS[:3] if name not in compared]
-    return f" Not checked, for want of figures: {', '.join(missing)}." if missing else ""
+    return f" Not checked, because figures are missing: {', '.join(missing)}." if missing else ""

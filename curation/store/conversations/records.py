@@ -78,7 +78,7 @@ def add_conversations(
 def replace_text(
     tx: Transaction, conversation: Conversation, *, settings: RedactionSettings | None = None
 ) -> None:
-    """Only marks, stricter settings and newly allowed words may change a conversation."""
+    """Replace a conversation's text, as only marks, stricter settings and allowed words may."""
     values = _text_columns(conversation)
     if settings:
         values["redacted_under"] = _record_settings(tx, settings)
@@ -86,7 +86,7 @@ def replace_text(
 
 
 def note_end_users(tx: Transaction, hashes: Mapping[str, str]) -> None:
-    """By conversation, for those that were stored without one."""
+    """Store the end user's hash for each of these conversations that has none yet."""
     update = conversations.update().where(conversations.c.subject_hash.is_(None))
     for name, subject_hash in hashes.items():
         tx.execute(update.where(conversations.c.id == name).values(subject_hash=subject_hash))
@@ -100,7 +100,7 @@ def erase_text(tx: Transaction, ids: Iterable[str], at: datetime) -> None:
 
 
 def with_text(tx: Transaction, ids: Iterable[str]) -> set[str]:
-    """Those of `ids` that can still be read."""
+    """Return those of `ids` whose text has not been erased."""
     return {row.id for row in _rows_for(tx, sa.select(conversations.c.id).where(HAS_TEXT), ids)}
 
 
@@ -114,24 +114,23 @@ def get_conversation(tx: Transaction, conversation_id: str) -> Conversation:
 
 
 def get_conversations(tx: Transaction, ids: Iterable[str]) -> dict[str, Conversation]:
-    """Those of `ids` that are stored."""
     return {row.id: _conversation(row) for row in _rows_for(tx, _CONTENT, ids)}
 
 
 def openings_of(tx: Transaction, ids: Iterable[str]) -> dict[str, str]:
-    """The start of each conversation's first user message, for lists."""
+    """Return the start of each conversation's first user message, for lists."""
     query = sa.select(conversations.c.id, conversations.c.opening)
     return {row.id: row.opening for row in _rows_for(tx, query, ids)}
 
 
 def ids_opening_like(tx: Transaction, others: Iterable[Transcript]) -> set[str]:
-    """Those whose first user message starts as one of theirs does."""
+    """Find the conversations whose first user message starts like that of one of `others`."""
     query, openings = sa.select(conversations.c.id).where(HAS_TEXT), set(map(_opening, others))
     return {row.id for row in rows_among(tx, query, conversations.c.opening, openings - {""})}
 
 
 def metadata_of_all(tx: Transaction) -> Iterator[tuple[str, str | None, dict[str, Any]]]:
-    """Each conversation's id, end user's hash and metadata."""
+    """Yield each conversation's id, end user's hash and metadata."""
     query = sa.select(*conversations.c["id", "subject_hash", "metadata"]).where(HAS_TEXT)
     rows = tx.execute(query.execution_options(yield_per=1000))
     return ((row.id, row.subject_hash, row.metadata) for row in rows)
@@ -142,7 +141,7 @@ def count_conversations(tx: Transaction) -> int:
 
 
 def count_by_settings(tx: Transaction) -> list[tuple[str, dict[str, Any], int]]:
-    """The digest of each settings that conversations were redacted under, them, and how many."""
+    """List the redaction settings in use, each with its digest and its number of conversations."""
     under = conversations.c.redacted_under
     counts = tx.execute(sa.select(under, sa.func.count()).where(HAS_TEXT).group_by(under))
     recorded = {row.digest: row.settings for row in tx.execute(sa.select(redaction_settings))}
@@ -155,7 +154,6 @@ def ids_not_under(tx: Transaction, digest: str) -> list[str]:
 
 
 def provenance_of(tx: Transaction, ids: Iterable[str]) -> dict[str, Provenance]:
-    """For those of `ids` that are stored."""
     fields = tuple(Provenance.model_fields)
     query = sa.select(conversations.c.id, *conversations.c[fields])
     return {
@@ -187,7 +185,7 @@ def _opening(transcript: Transcript) -> str:
 
 
 def _search_text(transcript: Transcript) -> str:
-    """Folded here because SQLite ignores letter case in ASCII only.
+    """Build the text to search, in lower case because SQLite ignores case only in ASCII.
 
     The system prompt is left out: it is the same everywhere, so it would match everything.
     """
@@ -219,7 +217,7 @@ class StoredId(NamedTuple):
 def known_ids(
     tx: Transaction, ids: Collection[str], source_id_hashes: Collection[str]
 ) -> list[StoredId]:
-    """The conversations that have one of these ids, or had one of these ids in their source."""
+    """Find the conversations that have one of these ids, or had one of them in their source."""
     query = sa.select(*conversations.c[StoredId._fields]).where(HAS_TEXT)
     query = query.order_by(conversations.c.number)
     wanted = ((conversations.c.id, ids), (conversations.c.source_id_hash, source_id_hashes))

@@ -1,4 +1,4 @@
-"""Finding conversations. Only one page of them is ever read out of the database."""
+"""Searches the conversations. Only one page of them is ever read out of the database."""
 
 import json
 import re
@@ -32,7 +32,7 @@ Timed = tuple[datetime | None, dict[str, Any]]
 
 
 def search_page(tx: Transaction, secret: bytes, search: Search, *, skip: int, size: int) -> Hits:
-    """One pass finds the page and counts, and it stops as soon as it has counted enough."""
+    """Find one page and count the matches in a single pass, which stops once it has enough."""
     queue_id = get_queue(tx, search.queue).id if search.queue else None
     newest_first = conversations.c.number.desc()
     matching = sa.select(conversations.c.number).where(*_conditions(tx, secret, search, queue_id))
@@ -66,7 +66,7 @@ def queues_holding(tx: Transaction, conversation_id: str) -> list[int]:
 
 
 def verdicts_on(tx: Transaction, conversation_id: str) -> list[Verdict]:
-    """The last word of each judge on each question."""
+    """Return each judge's latest verdict on each question."""
     query = sa.select(verdicts).filter_by(conversation_id=conversation_id).order_by(verdicts.c.id)
     last = {(row.judge, row.question, row.scope): row for row in tx.execute(query)}
     return [Verdict.model_validate(row, from_attributes=True) for row in last.values()]
@@ -96,9 +96,9 @@ def _conditions(
 
 
 def _has_metadata(tx: Transaction, key: str, value: str, tag: str) -> sa.ColumnElement[bool]:
-    """By the JSON as it was written, since each database spells numbers and truth its own way.
+    """Match a value in the JSON text, since each database spells numbers and booleans its own way.
 
-    A value that was redacted is known by the `tag` of its pseudonym. A key with dots may be a path.
+    A redacted value is matched by the `tag` of its pseudonym. A key with dots may be a path.
     """
     if _UNSEARCHABLE.search(key):
         raise BadInput(
@@ -110,7 +110,7 @@ def _has_metadata(tx: Transaction, key: str, value: str, tag: str) -> sa.ColumnE
         spellings += [value, f"{value}.0"]  # A logged 1.0 is typed as 1.
     paths = dict.fromkeys([(key,), tuple(key.removeprefix("metadata.").split("."))])
     if tx.dialect.name == "sqlite":
-        # Asked for one path it converts the value, and asked for two it quotes them.
+        # Given one path, `json_extract` converts the value. Given two, it returns JSON text.
         quoted = ("$" + "".join(f'."{step}"' for step in path) for path in paths)
         found = [
             sa.func.json_extract(conversations.c.metadata, p, p, type_=sa.Text) for p in quoted
@@ -131,7 +131,7 @@ def _any_is(
 
 
 def _labelled(queue_id: int | None, *, correlated: bool) -> sa.Select[Any]:
-    """Conversations with an answer that still counts, practice aside."""
+    """Select the conversations with an answer that still counts, outside practice queues."""
     query = sa.select(items.c.conversation_id).join(labels).join(queues)
     query = query.where(labels.c.status == "answered", IS_CURRENT)
     if correlated:

@@ -1,4 +1,4 @@
-"""How far queues have come, in a few queries however many queues there are."""
+"""Counts the progress of queues, by queue id, in a few queries however many queues there are."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from curation.store.review.assignments import assignments, count_supply
 
 
 class ReviewCounts(NamedTuple):
-    """`reviews_given` leaves out those beyond what an item wants."""
+    """A queue's progress. `reviews_given` leaves out reviews beyond what an item wants."""
 
     size: int = 0
     complete: int = 0
@@ -25,7 +25,6 @@ class ReviewCounts(NamedTuple):
 
 
 def review_counts(tx: Transaction, queues: Sequence[Queue]) -> dict[int, ReviewCounts]:
-    """By the queue's id, as are the others here."""
     query = sa.select(
         items.c.queue_id,
         sa.func.count(),
@@ -41,7 +40,7 @@ def review_counts(tx: Transaction, queues: Sequence[Queue]) -> dict[int, ReviewC
 
 
 def stratum_sizes(tx: Transaction, queue: Queue) -> dict[str, int]:
-    """In the order of their first items."""
+    """Count a queue's items in each stratum, in the order of each stratum's first item."""
     query = sa.select(items.c.stratum, sa.func.count()).filter_by(queue_id=queue.id)
     return dict(tx.execute(query.group_by(items.c.stratum).order_by(sa.func.min(items.c.id))).all())
 
@@ -53,7 +52,7 @@ def done_by(tx: Transaction, queues: Sequence[Queue], reviewer: str) -> Counter[
 def left_for(
     tx: Transaction, queues: Sequence[Queue], reviewer: str, now: datetime
 ) -> Counter[int]:
-    """The items that they hold or can be given."""
+    """Count the items that a reviewer has leased or can still be given."""
     still_open = [queue for queue in queues if not queue.closed_at]
     held = (assignments.c.state == "held") & (assignments.c.expires_at > now)
     left = _count_in(tx, still_open, reviewer, held)
@@ -65,7 +64,7 @@ def left_for(
 
 
 def answered_queues(tx: Transaction, *, simulated: bool = False) -> set[int]:
-    """Those in which anyone has an answer, or any simulated reviewer."""
+    """Find the queues that have any answer, or with `simulated`, any simulated reviewer's."""
     answers = sa.exists().where(
         assignments.c.state == "answered", assignments.c.queue_id == queue_table.c.id
     )

@@ -1,4 +1,4 @@
-"""Who flagged which conversation. The redacted reasons stand in its item of the flagged queue."""
+"""Who flagged which conversation. The redacted reasons are in its item of the flagged queue."""
 
 from datetime import datetime
 

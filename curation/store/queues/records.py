@@ -1,4 +1,4 @@
-"""Queues, their draws and their items."""
+"""Queues, their samples (in the table `draws`) and their items."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -60,8 +60,8 @@ items = sa.Table(
     sa.Column("pool_probability", sa.Double),
     sa.Column("reviews_wanted", sa.Integer, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
-    # `store.assignments` keeps this count of its answered rows. Without it, every claim and every
-    # label would have to look at all the items that are finished.
+    # `store.review.assignments` keeps this count of its answered rows. Without it, every claim and
+    # every label would have to look at all the items that are finished.
     sa.Column("reviews_given", sa.Integer, nullable=False, server_default="0"),
     sa.UniqueConstraint("conversation_id", "queue_id"),
     sa.Index(
@@ -126,10 +126,10 @@ def counted_queues(tx: Transaction) -> list[Queue]:
 
 
 def all_queues(tx: Transaction) -> list[Queue]:
-    """Oldest first."""
+    """List all queues, oldest first."""
     rows = tx.execute(sa.select(queues).order_by(queues.c.id)).all()
     rubrics = {each: get_rubric_version(tx, each) for each in {r.rubric_version_id for r in rows}}
-    return [_queue_under(rubrics[row.rubric_version_id], row) for row in rows]
+    return [_queue(tx, row, rubrics[row.rubric_version_id]) for row in rows]
 
 
 def set_closed(tx: Transaction, queue: Queue, at: datetime | None) -> None:
@@ -140,19 +140,19 @@ def set_reviewers(tx: Transaction, queue: Queue, reviewers: Sequence[str]) -> No
     tx.execute(queues.update().where(queues.c.id == queue.id).values(reviewers=list(reviewers)))
 
 
-def add_sample(tx: Transaction, queue: Queue, draw: Sample, *, by: str, at: datetime) -> None:
-    values = {"draw": draw.model_dump(mode="json"), "drawn_by": by, "drawn_at": at}
+def add_sample(tx: Transaction, queue: Queue, sample: Sample, *, by: str, at: datetime) -> None:
+    values = {"draw": sample.model_dump(mode="json"), "drawn_by": by, "drawn_at": at}
     tx.execute(draws.insert().values(queue_id=queue.id, **values))
 
 
 def samples_of(tx: Transaction, queue: Queue) -> list[Sample]:
-    """Oldest first."""
+    """List a queue's samples, oldest first."""
     query = sa.select(draws.c.draw).where(draws.c.queue_id == queue.id).order_by(draws.c.id)
-    return [Sample.model_validate(draw) for draw in tx.scalars(query)]
+    return [Sample.model_validate(each) for each in tx.scalars(query)]
 
 
 def sample_times(tx: Transaction, queue: Queue) -> list[datetime]:
-    """In the order of `samples_of`."""
+    """List when each sample was taken, in the order of `samples_of`."""
     query = sa.select(draws.c.drawn_at).where(draws.c.queue_id == queue.id).order_by(draws.c.id)
     return list(tx.scalars(query))
 
@@ -164,7 +164,7 @@ def by_queue(
     item: Item | None,
     make: Callable[[Sequence[Any]], T],
 ) -> dict[int, list[T]]:
-    """What a query that joins `items` finds in each queue, or for one item, by the queue's id."""
+    """Run a query that joins `items` for some queues or one item, and group it by queue id."""
     found: dict[int, list[T]] = {queue.id: [] for queue in within}
     query = (query.where(items.c.id == item.id) if item else query).add_columns(items.c.queue_id)
     for row in rows_among(tx, query, items.c.queue_id, found):
@@ -172,12 +172,12 @@ def by_queue(
     return found
 
 
-def add_items(tx: Transaction, queue: Queue, drawn: Sequence[SampledItem]) -> None:
-    """Items are handed out in this order, so a caller must not sort them by stratum."""
+def add_items(tx: Transaction, queue: Queue, chosen: Sequence[SampledItem]) -> None:
+    """Add items in the order in which reviewers get them, so they must not be sorted by stratum."""
     rows = [
         item.model_dump(include=set(SampledItem.model_fields))
         | {"queue_id": queue.id, "reviews_wanted": queue.reviews_wanted(position)}
-        for position, item in enumerate(drawn, start=count_items(tx, queue))
+        for position, item in enumerate(chosen, start=count_items(tx, queue))
     ]
     if rows:
         tx.execute(items.insert(), rows)
@@ -192,7 +192,7 @@ def items_of(tx: Transaction, queue: Queue) -> list[Item]:
 
 
 def read_items(tx: Transaction, query: sa.Select[Any]) -> list[Item]:
-    """`query` is made from `ITEMS`."""
+    """Run a query that was built on `ITEMS`."""
     fields = tuple(Item.model_fields)
     return [Item(**dict(zip(fields, row, strict=True))) for row in tx.execute(query).all()]
 
@@ -208,18 +208,14 @@ def get_item(tx: Transaction, queue: Queue, conversation_id: str) -> Item:
     raise NotFound(f"That conversation is not in the queue '{queue.name}'.")
 
 
-def _queue(tx: Transaction, row: sa.Row[Any]) -> Queue:
-    return _queue_under(get_rubric_version(tx, row.rubric_version_id), row)
-
-
-def _queue_under(rubric: RubricVersion, row: sa.Row[Any]) -> Queue:
+def _queue(tx: Transaction, row: sa.Row[Any], rubric: RubricVersion | None = None) -> Queue:
     fields = row._asdict()
     del fields["key"], fields["signed_in"], fields["rubric_version_id"]
-    return Queue(rubric=rubric, **fields)
+    return Queue(rubric=rubric or get_rubric_version(tx, row.rubric_version_id), **fields)
 
 
 def items_for(tx: Transaction, conversation_ids: Iterable[str]) -> list[tuple[Queue, list[Item]]]:
-    """Their items by queue, the oldest queue first. Practice is no review, so it is left out."""
+    """Group these conversations' items by queue, oldest first, leaving out practice queues."""
     query = ITEMS.join(queues).where(LABELS_COUNT).order_by(items.c.conversation_id)
     found = defaultdict(list)
     for batch in batches(conversation_ids):

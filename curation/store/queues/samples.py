@@ -1,4 +1,4 @@
-"""What draws ask of the conversations, labels and items."""
+"""The queries that sampling needs on conversations, labels and items."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -17,7 +17,7 @@ _ENOUGH_METADATA = 2_000
 
 
 def stored_ids(tx: Transaction, *, source: str = "", queue: Queue | None = None) -> list[str]:
-    """In the order they were stored."""
+    """List the ids of the readable conversations, in the order in which they were stored."""
     query = sa.select(conversations.c.id).where(HAS_TEXT).order_by(conversations.c.number)
     if source:
         query = query.where(conversations.c.source == source)
@@ -30,7 +30,7 @@ def stored_ids(tx: Transaction, *, source: str = "", queue: Queue | None = None)
 def ids_stored_outside_imports(
     tx: Transaction, source: str = "", *, until: datetime | None = None, most: int | None = None
 ) -> list[str]:
-    """Those that were not stored between the start and the end of an import of their source."""
+    """List the conversations that were not stored during an import of their source."""
     query = sa.select(conversations.c.id).limit(most)
     if source:
         query = query.where(conversations.c.source == source)
@@ -58,14 +58,14 @@ def ids_stored_outside_imports(
 
 
 def some_metadata(tx: Transaction, queue: Queue) -> list[dict[str, JsonValue]]:
-    """That of a queue's first items, and of the conversations that were stored last."""
+    """Return the metadata of a queue's first items, and of the conversations stored last."""
     query = sa.select(conversations.c.metadata).limit(_ENOUGH_METADATA)
     own = query.join(items).where(items.c.queue_id == queue.id).order_by(items.c.id)
     return [*tx.scalars(own), *tx.scalars(query.order_by(conversations.c.number.desc()))]
 
 
 def reviewed_ids(tx: Transaction, within: Sequence[Queue] | None = None) -> list[str]:
-    """The conversations that someone has answered for, in these queues or else in any."""
+    """List the conversations that someone has answered for, in these queues or else in any."""
     answered = sa.select(items.c.conversation_id).join(labels).where(labels.c.status == "answered")
     if within is not None:
         answered = answered.where(items.c.queue_id.in_([each.id for each in within]))
@@ -73,7 +73,7 @@ def reviewed_ids(tx: Transaction, within: Sequence[Queue] | None = None) -> list
 
 
 def set_probability(tx: Transaction, queue: Queue, stratum: str, probability: float) -> None:
-    """After more were drawn from a stratum. A first phase's part of the chance stays as it is."""
+    """Update a stratum's probability after a top-up. The pool's probability stays a factor."""
     in_stratum = items.update().where(items.c.queue_id == queue.id, items.c.stratum == stratum)
     first_phase = sa.func.coalesce(items.c.pool_probability, 1.0)
     tx.execute(in_stratum.values(probability=first_phase * probability))

@@ -1,4 +1,4 @@
-"""Storing whole logs."""
+"""Imports whole logs."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing, nullcontext
@@ -32,38 +32,38 @@ def import_logs(
 ) -> ImportCounts:
     """Redact and store every conversation that is not stored yet.
 
-    Nothing is stored until every file has been read through. After that it is stored in short
-    writes, so that reviewers are not held up, and running it again finishes an interrupted one.
-    `on_stored` hears of each conversation and its stored id, be it new or a duplicate.
+    Nothing is stored until every file has been read through. It then stores in short writes, so
+    that reviewers are not held up. Running an interrupted import again finishes it.
+    `on_stored` is called with each conversation, new or duplicate, and its stored id.
     With the address of a Dask `scheduler`, its workers do the redacting.
     """
     exported: list[int] = []
     imported: list[int] = []
 
-    def note(arrival: IncomingRecord, stored: IngestedRecord) -> None:
-        (exported if stored.how == "exported" else imported).append(arrival.key)
+    def note(record: IncomingRecord, stored: IngestedRecord) -> None:
+        (exported if stored.how == "exported" else imported).append(record.key)
         if on_stored:
-            on_stored(arrival.raw, stored.id)
+            on_stored(record.raw, stored.id)
 
     with _cluster_at(context, scheduler) as cluster:
-        survey = scan_settings(context)
-        scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
+        settings = scan_settings(context)
+        scanned = ScannedLogs(logs, settings, lambda: context.redactor, on_rejection, progress)
         block_threads(context, scanned.scan.erased_threads)
-        admission = Ingestion(context, logs.source, note, on_rejection, cluster)
-        with closing(scanned.catalog), erasures_kept_out(context, survey.refused):
-            _store_all(context, scanned, admission, progress)
+        ingestion = Ingestion(context, logs.source, note, on_rejection, cluster)
+        with closing(scanned.catalog), erasures_kept_out(context, settings.blocked):
+            _store_all(context, scanned, ingestion, progress)
             files = CatalogFiles(context.folder)
             scanned.record_traffic(files, exported)
             files.add_imported(imported)
     read = scanned.catalog.records + scanned.scan.rejected
-    added = admission.counts["added"]
-    rejected = admission.counts["rejected"] + scanned.scan.rejected
+    added = ingestion.counts["added"]
+    rejected = ingestion.counts["rejected"] + scanned.scan.rejected
     return ImportCounts(
         read=read,
         added=added,
         duplicate=read - added - rejected,
         rejected=rejected,
-        repaired=admission.repaired,
+        repaired=ingestion.repaired,
     )
 
 
@@ -79,17 +79,17 @@ def _cluster_at(
 
 
 def _store_all(
-    context: Context, scanned: ScannedLogs, admission: Ingestion, progress: ReportProgress
+    context: Context, scanned: ScannedLogs, ingestion: Ingestion, progress: ReportProgress
 ) -> None:
     scanned.scan.check_unchanged()
     total = scanned.catalog.count()
     source = scanned.scan.logs.source
     with context.database.writing() as tx:
         record_event(context, tx, "import.started", source, counted(total, "conversation"))
-    arrivals = scanned.arrivals(scanned.catalog.rows())
-    admission.take(arrivals, lambda done: progress("Redacting", done, total))
+    records = scanned.incoming(scanned.catalog.rows())
+    ingestion.take(records, lambda done: progress("Redacting", done, total))
     with context.database.writing() as tx:
-        admission.flush(tx)
-        added = counted(admission.counts["added"], "new conversation")
-        added += f", {admission.repaired:,} repaired" * bool(admission.repaired)
+        ingestion.flush(tx)
+        added = counted(ingestion.counts["added"], "new conversation")
+        added += f", {ingestion.repaired:,} repaired" * bool(ingestion.repaired)
         record_event(context, tx, "import.finished", source, added)

@@ -1,4 +1,4 @@
-"""The stored conversations, in the shape that `import` reads."""
+"""Exports the stored conversations in the shape that `import` reads."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from curation.workspace.core.context import Context, needs
 
 @needs("curator")
 def export_logs(context: Context, queue: str | None = None) -> Iterator[Conversation]:
-    """All stored conversations or one queue's, oldest first."""
+    """Yield all stored conversations or one queue's, oldest first."""
     with context.database.reading() as tx:
         chosen = get_queue(tx, queue) if queue else None
         ids = stored_ids(tx, queue=chosen)
@@ -24,7 +24,7 @@ def export_logs(context: Context, queue: str | None = None) -> Iterator[Conversa
 
 
 def _still_stored(context: Context, ids: list[str]) -> list[Conversation]:
-    # A read of its own for each batch: one held open by a slow pipe would hold up an erasure.
+    # Each batch has its own read, since one held open by a slow pipe would hold up an erasure.
     with context.database.reading() as tx:
         found = get_conversations(tx, ids)
     return [found[name] for name in ids if name in found]

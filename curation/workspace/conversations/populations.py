@@ -1,4 +1,4 @@
-"""What a draw draws from: log files, or the conversations already stored."""
+"""The populations that a sample is taken from: log files, or the stored conversations."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import TYPE_CHECKING
@@ -26,7 +26,7 @@ from curation.workspace.redaction.erasure_blocklist import block_threads
 if TYPE_CHECKING:
     from curation.redaction.redactor import Redactor
 
-# A draw of this much text is stored in the queue's own transaction, so whole or not at all.
+# A sample with up to this much text is stored in the queue's own transaction, all or nothing.
 _ONE_WRITE = 20_000_000
 _NOWHERE = Origin(file="", line=0)
 
@@ -37,17 +37,17 @@ class ScannedLogs:
     def __init__(
         self,
         logs: Logs,
-        survey: ScanSettings,
+        settings: ScanSettings,
         redactor: Callable[[], "Redactor"],
         on_rejection: ReportRejection = ignore_rejection,
         progress: ReportProgress = unreported,
     ) -> None:
-        self._redactor, self._key = redactor, survey.key
+        self._redactor, self._key = redactor, settings.key
         self.scan = Scan(logs)
-        scanned = self.scan.first_pass(survey, on_rejection, progress)
+        scanned = self.scan.first_pass(settings, on_rejection, progress)
         self.catalog = Catalog(scanned, self._are_personal, self.scan.rejected_rows)
 
-    def arrivals(self, rows: Iterable[CatalogRow]) -> Iterator[IncomingRecord]:
+    def incoming(self, rows: Iterable[CatalogRow]) -> Iterator[IncomingRecord]:
         for row, raw in self.scan.read_again(rows):
             identity = identify(self._key, self.scan.logs.source, raw)
             if short(identity.content_hash) != row.content_hash:
@@ -55,7 +55,7 @@ class ScannedLogs:
             yield IncomingRecord(raw, identity, row.key, row.repeat, row.keeps_id)
 
     def traffic(self, seen: pa.Table) -> pa.RecordBatchReader | None:
-        """The rows for the catalog folder, of those whose keys are not among `seen`."""
+        """Return the rows for the catalog folder, leaving out the keys in `seen`."""
         if not (models := unseen_models(self.catalog, seen)):
             return None
         names = {model: self._redacted_model(model) for model in models if model}
@@ -84,27 +84,27 @@ class ScannedLogs:
 
 
 class LogPopulation:
-    """Only the conversations that are drawn from it are redacted and stored."""
+    """The conversations in log files. Only those that are sampled are redacted and stored."""
 
-    when_empty = "Every record of these files was rejected, so there is nothing to draw from."
+    when_empty = "Every record of these files was rejected, so there is nothing to sample."
 
     def __init__(
         self,
         context: Context,
         logs: Logs,
-        survey: ScanSettings,
+        settings: ScanSettings,
         on_rejection: ReportRejection,
         progress: ReportProgress,
     ) -> None:
         def count(rejection: Rejection) -> None:
-            # What was erased is meant to be in no population.
+            # Erased conversations belong to no population, so they do not count as unreadable.
             self.unreadable += rejection.cause != ERASED
             on_rejection(rejection)
 
         self.unreadable = 0
-        self._logs = ScannedLogs(logs, survey, lambda: context.redactor, count, progress)
+        self._logs = ScannedLogs(logs, settings, lambda: context.redactor, count, progress)
         block_threads(context, self._logs.scan.erased_threads)
-        self._admission = Ingestion(context, logs.source, self._note, on_rejection)
+        self._ingestion = Ingestion(context, logs.source, self._note, on_rejection)
         self._progress = progress
         self._ids: dict[int, str] = {}
         self._exported: list[int] = []
@@ -112,45 +112,45 @@ class LogPopulation:
 
     @property
     def rejected(self) -> int:
-        return self._logs.scan.rejected + self._admission.counts["rejected"]
+        return self._logs.scan.rejected + self._ingestion.counts["rejected"]
 
     def read(
         self, rows: Iterable[CatalogRow]
     ) -> Iterator[tuple[CatalogRow, RawConversation | Conversation]]:
-        """The rows must come in the order in which they were first read."""
+        """Read these rows' conversations. The rows must be in the order of the first pass."""
         return self._logs.scan.read_again(rows)
 
     def prepare(self, rows: Sequence[CatalogRow], files: CatalogFiles) -> None:
-        """The slow work, which must be done before `store` and outside any write."""
+        """Redact the sampled rows. This is slow, so call it before `store`, outside any write."""
         self._logs.scan.check_unchanged()
-        self._admission.take(
-            self._logs.arrivals(sorted(rows)),
+        self._ingestion.take(
+            self._logs.incoming(sorted(rows)),
             lambda done: self._progress("Redacting", done, len(rows)),
             _ONE_WRITE,
         )
         self._logs.record_traffic(files, self._exported)
 
     def store(self, tx: Transaction) -> dict[int, str]:
-        """The stored id for the key of each prepared row, unless it was rejected."""
-        self._admission.flush(tx)
+        """Store the prepared rows, and return the id for each key that was not rejected."""
+        self._ingestion.flush(tx)
         return _still_readable(tx, self._ids)
 
-    def _note(self, arrival: IncomingRecord, stored: IngestedRecord) -> None:
-        self._ids[arrival.key] = stored.id
+    def _note(self, record: IncomingRecord, stored: IngestedRecord) -> None:
+        self._ids[record.key] = stored.id
         if stored.how == "exported":
-            self._exported.append(arrival.key)
+            self._exported.append(record.key)
 
 
 class StoredPopulation:
     """All stored conversations, or those of one source or one queue."""
 
-    when_empty = "No such conversations are stored. Name log files to draw from, or import some."
+    when_empty = "No such conversations are stored. Name log files to sample from, or import some."
     rejected = unreadable = 0
 
     def __init__(
         self,
         context: Context,
-        survey: ScanSettings,
+        settings: ScanSettings,
         progress: ReportProgress,
         *,
         source: str = "",
@@ -160,7 +160,7 @@ class StoredPopulation:
         self._prepared: dict[int, str] = {}
         with context.database.reading() as tx:
             self.ids = stored_ids(tx, source=source, queue=pool)
-            scanned = table_of(self._rows(tx, survey, progress))
+            scanned = table_of(self._rows(tx, settings, progress))
         # Only a personal id is ever stored twice with the same messages.
         self.catalog = Catalog(scanned, lambda places: [True] * len(places))
 
@@ -179,14 +179,16 @@ class StoredPopulation:
     def store(self, tx: Transaction) -> dict[int, str]:
         return _still_readable(tx, self._prepared)
 
-    def _rows(self, tx: Transaction, survey: ScanSettings, progress: ReportProgress) -> PackedRows:
-        writer = RowWriter(survey)
+    def _rows(
+        self, tx: Transaction, settings: ScanSettings, progress: ReportProgress
+    ) -> PackedRows:
+        writer = RowWriter(settings)
         for batch in batches(enumerate(self.ids)):
             progress("Reading conversations", batch[0][0], len(self.ids))
             ids = [name for _, name in batch]
             found, provenance = get_conversations(tx, ids), provenance_of(tx, ids)
             for position, name in batch:
-                identity = stored_identity(survey.key, name, provenance[name])
+                identity = stored_identity(settings.key, name, provenance[name])
                 writer.add(0, position, identity, found[name])
         return writer.rows
 
@@ -202,14 +204,14 @@ def scan_settings(
 
 
 def keys_of(context: Context, conversation_ids: Iterable[str]) -> pa.Table:
-    """Every key that a catalog may know these stored conversations by."""
+    """Return every key that these stored conversations may have in a catalog."""
     with context.database.reading() as tx:
         known = provenance_of(tx, conversation_ids)
     return key_table(key for each in known.items() for key in _keys(context.key, *each))
 
 
 def not_among(context: Context, conversation_ids: Iterable[str], keys: Set[int]) -> set[str]:
-    """Those of these stored conversations that are known by none of the keys."""
+    """Return those of these stored conversations that have none of the keys."""
     others: set[str] = set()
     with context.database.reading() as tx:
         for batch in batches(conversation_ids):

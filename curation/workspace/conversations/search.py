@@ -1,6 +1,6 @@
-"""Searching the stored conversations, and looking at one.
+"""Searches the stored conversations, and opens one.
 
-For curators, because a log's metadata may hold scores that a reviewer must not see.
+Only curators may, because a log's metadata may hold scores that a reviewer must not see.
 """
 
 from collections import Counter, defaultdict
@@ -49,7 +49,7 @@ def search_conversations(context: Context, search: Search, page: int = 1, size: 
 
 @needs("curator")
 def metadata_choices(context: Context) -> dict[str, list[str]]:
-    """The keys of the latest conversations, each with its commonest values."""
+    """List the metadata keys of the latest conversations, each with its most common values."""
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     with context.database.reading() as tx:
         for metadata in recent_metadata(tx, _LOOKED_AT_FOR_CHOICES):
@@ -61,7 +61,7 @@ def metadata_choices(context: Context) -> dict[str, list[str]]:
 
 @needs("curator")
 def summarise_stored(context: Context) -> tuple[int, list[str]]:
-    """How many are stored, and the metadata fields of the newest."""
+    """Count the stored conversations, and list the metadata fields of the newest."""
     with context.database.reading() as tx:
         fields = {name for metadata in recent_metadata(tx, 200) for name in metadata}
         return count_conversations(tx), sorted(fields)
@@ -69,7 +69,7 @@ def summarise_stored(context: Context) -> tuple[int, list[str]]:
 
 @needs("curator")
 def open_conversation(context: Context, conversation_id: str) -> ConversationPage:
-    """Without anyone's answers, so reading it leaves the person blind."""
+    """Return a conversation without anyone's answers, so the reader can still label it blind."""
     with context.database.reading() as tx:
         conversation, places = get_conversation(tx, conversation_id), _places(tx, conversation_id)
         return ConversationPage(
@@ -82,7 +82,7 @@ def open_conversation(context: Context, conversation_id: str) -> ConversationPag
 
 @needs("curator")
 def reveal_answers(context: Context, conversation_id: str) -> ConversationAnswers:
-    """Every label, resolution and verdict. If any is another's, the person is no longer blind."""
+    """Return all labels, resolutions and verdicts. Seeing another's ends the reader's blindness."""
     with context.database.reading() as tx:
         get_conversation(tx, conversation_id)
         me, verdicts = recorded_name(tx, context.actor.name), verdicts_on(tx, conversation_id)

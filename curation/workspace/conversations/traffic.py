@@ -1,4 +1,4 @@
-"""How the logged traffic is doing. It covers every conversation read, not only those stored."""
+"""Reports on logged traffic. It covers every conversation that was read, not only those stored."""
 
 import secrets
 from contextlib import closing
@@ -39,7 +39,7 @@ class TrafficView:
 
 @needs("curator")
 def traffic_so_far(context: Context, view: TrafficView) -> TrafficReport:
-    """Of all logs that were imported, drawn from or recorded in this workspace."""
+    """Report on all logs that were imported, sampled or recorded in this workspace."""
     return _report(CatalogFiles(context.folder).traffic(), view)
 
 
@@ -52,9 +52,9 @@ def record_traffic(
     progress: ReportProgress = unreported,
 ) -> None:
     """Add logs to the catalog, which holds no text."""
-    survey = scan_settings(context)
-    scanned = ScannedLogs(logs, survey, lambda: context.redactor, on_rejection, progress)
-    with closing(scanned.catalog), erasures_kept_out(context, survey.refused):
+    settings = scan_settings(context)
+    scanned = ScannedLogs(logs, settings, lambda: context.redactor, on_rejection, progress)
+    with closing(scanned.catalog), erasures_kept_out(context, settings.blocked):
         scanned.record_traffic(CatalogFiles(context.folder))
         read = counted(scanned.catalog.records, "conversation")
     with context.database.writing() as tx:
@@ -69,9 +69,9 @@ def traffic_in(
     on_rejection: ReportRejection = ignore_rejection,
     progress: ReportProgress = unreported,
 ) -> TrafficReport:
-    """Of these files alone. It needs no workspace, and keeps nothing."""
-    survey = ScanSettings(secrets.token_bytes(32))
-    scanned = ScannedLogs(logs, survey, lambda: redactor_for(settings), on_rejection, progress)
+    """Report on these files alone. It needs no workspace, and keeps nothing."""
+    scan = ScanSettings(secrets.token_bytes(32))
+    scanned = ScannedLogs(logs, scan, lambda: redactor_for(settings), on_rejection, progress)
     with closing(scanned.catalog):
         rows = scanned.traffic(seen=TRAFFIC.empty_table())
         return _report(rows.read_all() if rows else TRAFFIC.empty_table(), view)

@@ -1,4 +1,4 @@
-"""Drawing a queue, and topping it up."""
+"""Creates a queue from a sample, and tops it up."""
 
 import secrets
 from collections.abc import Callable
@@ -55,18 +55,19 @@ def create_queue(
     on_rejection: ReportRejection = ignore_rejection,
     progress: ReportProgress = unreported,
 ) -> SampleResult:
-    """Draw from log files, or else from the stored conversations, or those of one `source`."""
+    """Sample from log files, or else from the stored conversations, or those of one `source`."""
     check_sample_plan(plan, from_files=logs is not None)
     if source and plan.strategy == "by-verdict":
-        raise BadInput("--by-verdict draws from its whole pool, so it takes no --source.")
+        raise BadInput("--by-verdict samples from its whole pool, so it takes no --source.")
     if plan.seed is None:
-        # A fixed seed would favour, among stored conversations, those that it drew before.
+        # A fixed seed would favour the stored conversations that it had sampled before.
         plan = plan.model_copy(update={"seed": secrets.randbelow(1_000_000)})
     new = _planned(context, queue, plan)
-    recipe = Recipe(plan=plan, source=logs.source if logs else source, reading=_reading(logs))
-    so_far = SampleRequest(recipe, new.rubric)
+    reading = asdict(logs.options) if logs else None
+    recipe = Recipe(plan=plan, source=logs.source if logs else source, reading=reading)
+    request = SampleRequest(recipe, new.rubric)
     return _fill(
-        context, so_far, logs, lambda tx: store_queue(context, tx, new), on_rejection, progress
+        context, request, logs, lambda tx: store_queue(context, tx, new), on_rejection, progress
     )
 
 
@@ -82,47 +83,47 @@ def top_up_queue(
     on_rejection: ReportRejection = ignore_rejection,
     progress: ReportProgress = unreported,
 ) -> SampleResult:
-    """Run a queue's draw again, on what it has not drawn from before.
+    """Repeat a queue's sampling on conversations that are new to its population.
 
     With a `size`, what the new conversations cannot supply comes from the earlier ones.
     """
     with context.database.reading() as tx:
         queue = get_queue(tx, name)
-        so_far = _so_far(tx, queue)
-    recipe = so_far.recipe
+        request = _request_for(tx, queue)
+    recipe = request.recipe
     period = {bound: time for bound, time in [("since", since), ("until", until)] if time}
     filters = recipe.plan.filters.model_copy(update=period)
     plan = recipe.plan.model_copy(update={"filters": filters})
     check_sample_plan(plan, from_files=logs is not None)
     if logs is None and recipe.reading is not None:
-        raise BadInput(f"'{queue.name}' was drawn from log files. Name the files to draw from.")
-    so_far = replace(so_far, recipe=recipe.model_copy(update={"plan": plan}), more=size)
+        raise BadInput(f"'{queue.name}' was sampled from log files. Name the files to use.")
+    request = replace(request, recipe=recipe.model_copy(update={"plan": plan}), more=size)
 
     def same_queue(tx: Transaction) -> Queue:
-        if _so_far(tx, get_queue(tx, name)).draws != so_far.draws:
+        if _request_for(tx, get_queue(tx, name)).samples != request.samples:
             raise Conflict(f"Someone else topped up '{queue.name}' meanwhile. Run this again.")
         return queue
 
     logs = logs and logs_as_before(logs, recipe)
-    return _fill(context, so_far, logs, same_queue, on_rejection, progress)
+    return _fill(context, request, logs, same_queue, on_rejection, progress)
 
 
 @needs("curator")
 def recipe_of(context: Context, name: str) -> Recipe:
-    """How a queue was drawn. Raises `Conflict` for one that cannot be topped up."""
+    """Return how a queue was sampled. Raises `Conflict` if it cannot be topped up."""
     with context.database.reading() as tx:
-        return _so_far(tx, get_queue(tx, name)).recipe
+        return _request_for(tx, get_queue(tx, name)).recipe
 
 
 def logs_as_before(logs: Logs, recipe: Recipe) -> Logs:
-    """A top-up reads its files as the first draw did, but for the options that it gives."""
+    """Give a top-up's logs the first sample's read options, except where it names its own."""
     given = {name: value for name, value in asdict(logs.options).items() if value}
     options: dict[str, Any] = (recipe.reading or {}) | given
     return Logs(logs.files, ReadOptions(**options), logs.source or recipe.source)
 
 
 def _planned(context: Context, queue: QueuePlan, plan: SamplePlan) -> NewQueue:
-    """A queue drawn from a pool asks what the pool asks, unless it is told otherwise."""
+    """Plan the queue. One sampled from a pool takes the pool's rubric and scope by default."""
     new = plan_queue(context, queue)
     if plan.pool is None:
         return new
@@ -133,101 +134,97 @@ def _planned(context: Context, queue: QueuePlan, plan: SamplePlan) -> NewQueue:
     return new if "rubric" in queue.model_fields_set else replace(new, rubric=pool.rubric.rubric)
 
 
-def _reading(logs: Logs | None) -> dict[str, Any] | None:
-    return None if logs is None else asdict(logs.options)
-
-
-def _so_far(tx: Transaction, queue: Queue) -> SampleRequest:
-    draws = samples_of(tx, queue)
-    if not draws or "recipe" not in draws[-1].settings:
-        raise Conflict(f"'{queue.name}' was not drawn from logs, so it cannot be topped up.")
+def _request_for(tx: Transaction, queue: Queue) -> SampleRequest:
+    samples = samples_of(tx, queue)
+    if not samples or "recipe" not in samples[-1].settings:
+        raise Conflict(f"'{queue.name}' was not sampled from logs, so it cannot be topped up.")
     if queue.closed_at:
         raise Conflict(f"'{queue.name}' is closed. Reopen it first: `goldsift queue reopen`.")
-    recipe = Recipe.model_validate(draws[-1].settings["recipe"])
-    return SampleRequest(recipe, queue.rubric.rubric, draws, items_of(tx, queue))
+    recipe = Recipe.model_validate(samples[-1].settings["recipe"])
+    return SampleRequest(recipe, queue.rubric.rubric, samples, items_of(tx, queue))
 
 
 def _fill(
     context: Context,
-    so_far: SampleRequest,
+    request: SampleRequest,
     logs: Logs | None,
     queue_in: Callable[[Transaction], Queue],
     on_rejection: ReportRejection,
     progress: ReportProgress,
 ) -> SampleResult:
-    if so_far.plan.strategy == "by-verdict":
-        return _write(context, VerdictSampler(context, so_far), queue_in)
-    survey = scan_settings(context, so_far.plan.filters, so_far.plan.by)
-    population = _population(context, so_far, survey, logs, on_rejection, progress)
+    if request.plan.strategy == "by-verdict":
+        return _write(context, VerdictSampler(context, request), queue_in)
+    settings = scan_settings(context, request.plan.filters, request.plan.by)
+    population = _population(context, request, settings, logs, on_rejection, progress)
     files = CatalogFiles(context.folder)
     with (
         closing(population.catalog),
-        erasures_kept_out(context, survey.refused),
+        erasures_kept_out(context, settings.blocked),
         files.undone_on_failure(),
     ):
-        if at_random := so_far.plan.strategy in ("random", "stratified"):
-            so_far = with_frame(context, so_far, population, files)
-        _narrow(context, population, so_far, survey)
-        filling: Sampler
+        if at_random := request.plan.strategy in ("random", "stratified"):
+            request = with_frame(context, request, population, files)
+        _narrow(context, population, request, settings)
+        sampler: Sampler
         if at_random:
-            filling = RandomSampler(context, so_far, population, files)
+            sampler = RandomSampler(context, request, population, files)
         else:
             # scikit-learn takes a second to import.
             from curation.workspace.queues.targeted_samples import TargetedSampler
 
-            filling = TargetedSampler(context, so_far, population, files, progress)
-        return _write(context, filling, queue_in).model_copy(
-            update={"rejected": population.rejected, "not_imported": so_far.not_imported}
+            sampler = TargetedSampler(context, request, population, files, progress)
+        return _write(context, sampler, queue_in).model_copy(
+            update={"rejected": population.rejected, "not_imported": request.not_imported}
         )
 
 
 def _write(
-    context: Context, filling: Sampler, queue_in: Callable[[Transaction], Queue]
+    context: Context, sampler: Sampler, queue_in: Callable[[Transaction], Queue]
 ) -> SampleResult:
     with context.database.writing() as tx:
         queue = queue_in(tx)
-        draw, items = filling.finish(tx, queue)
+        sample, items = sampler.finish(tx, queue)
         if items:
-            add_sample(tx, queue, draw, by=register_person(tx, context.actor), at=context.now())
+            add_sample(tx, queue, sample, by=register_person(tx, context.actor), at=context.now())
             add_items(tx, queue, items)
         elif not samples_of(tx, queue):
-            raise BadInput("None of the drawn conversations could be stored, so no queue was made.")
+            raise BadInput("No sampled conversation could be stored, so no queue was made.")
     return SampleResult(
         queue=queue.name,
         added=len(items),
-        population=draw.population,
-        seed=draw.seed,
-        representative=draw.representative,
+        population=sample.population,
+        seed=sample.seed,
+        representative=sample.representative,
     )
 
 
 def _population(
     context: Context,
-    so_far: SampleRequest,
-    survey: ScanSettings,
+    request: SampleRequest,
+    settings: ScanSettings,
     logs: Logs | None,
     on_rejection: ReportRejection,
     progress: ReportProgress,
 ) -> Population:
-    plan = so_far.plan
+    plan = request.plan
     if logs:
-        return LogPopulation(context, logs, survey, on_rejection, progress)
+        return LogPopulation(context, logs, settings, on_rejection, progress)
     with context.database.reading() as tx:
         pool = get_queue(tx, plan.pool) if plan.pool else None
-    return StoredPopulation(context, survey, progress, source=so_far.recipe.source, pool=pool)
+    return StoredPopulation(context, settings, progress, source=request.recipe.source, pool=pool)
 
 
 def _narrow(
-    context: Context, population: Population, so_far: SampleRequest, survey: ScanSettings
+    context: Context, population: Population, request: SampleRequest, settings: ScanSettings
 ) -> None:
-    """Leave out what was reviewed, if asked. A first draw must be left something to draw from."""
-    catalog, plan = population.catalog, so_far.plan
+    """Leave out what was reviewed, if asked, and refuse a first sample that has no members."""
+    catalog, plan = population.catalog, request.plan
     passing = catalog.count()
     if plan.filters.unreviewed:
         with context.database.reading() as tx:
             reviewed = reviewed_ids(tx)
         catalog.leave_out(keys_of(context, reviewed))
-    if so_far.draws:
+    if request.samples:
         return
     if not catalog.records:
         raise BadInput(population.when_empty)
@@ -237,7 +234,7 @@ def _narrow(
     if not catalog.count():
         raise BadInput("All of these conversations have been reviewed already.")
     # A mistyped field would otherwise make one stratum of all, or exclude nothing by `!=`.
-    lacking = catalog.fields_lacking(survey.named_fields)
+    lacking = catalog.fields_lacking(settings.named_fields)
     if lacking or (plan.by and list(catalog.strata()) == [NO_STRATUM]):
         name, fields = (lacking or plan.by)[0], _metadata_fields(population)
         raise BadInput(f"No conversation has '{name}' in its metadata. {fields}")

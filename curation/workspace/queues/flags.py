@@ -1,4 +1,4 @@
-"""Putting a bad conversation in the flagged queue, with the reason."""
+"""Puts a bad conversation in the flagged queue, with the reason."""
 
 from curation.errors import BadInput, NotAllowed
 from curation.logs.files.json_values import storable
@@ -27,7 +27,7 @@ LARGEST_FLAG = 2 * 1024 * 1024  # Bytes of one request.
 
 
 class FlagReceipt(Record):
-    """`added` is false for a retry: this conversation was flagged for this reason before."""
+    """The result of a flag. `added` is false if it was flagged for the same reason before."""
 
     id: str
     queue: str
@@ -36,7 +36,7 @@ class FlagReceipt(Record):
 
 MOST_FLAGGED_AT_ONCE = 100
 
-# Past this, further flags are still recorded, but a reviewer has reasons enough.
+# Past this length, further flags are recorded, but their reasons are not added to the item.
 _LONGEST_REASONS = 4 * LONGEST_REASON
 
 
@@ -59,7 +59,7 @@ def flag_file(
     source: str = "",
     on_rejection: ReportRejection = ignore_rejection,
 ) -> list[FlagReceipt]:
-    """Each conversation of a small file. One that was erased is rejected alone."""
+    """Flag each conversation of a small file. An erased one is rejected, and the rest go on."""
     _checked(reason)
     raws: list[RawConversation] = []
     for found in read_logs([file], options):
@@ -100,19 +100,19 @@ def _flag_raw(context: Context, raw: RawConversation, reason: str, source: str) 
         raise _erased()
 
     check_source(source)
-    reason, arrival = _checked(reason), IncomingRecord(raw, identify(context.key, source, raw))
+    reason, record = _checked(reason), IncomingRecord(raw, identify(context.key, source, raw))
     stored: list[IngestedRecord] = []
-    admission = Ingestion(context, source, lambda _, found: stored.append(found), refuse)
-    is_new = bool(admission.sift([arrival]))
+    ingestion = Ingestion(context, source, lambda _, found: stored.append(found), refuse)
+    is_new = bool(ingestion.deduplicate([record]))
     with context.database.reading() as tx:
         if stored and was_flagged(tx, stored[0].id, _reason_hash(context, reason)):
             return FlagReceipt(id=stored[0].id, queue=FLAGGED_QUEUE, added=False)
-    # Together even if it is stored: only the raw text shows which words of the reason are personal.
+    # Redact both even if it is stored: only its raw text shows what is personal in the reason.
     conversation, (redacted,) = context.redactor.redact_with_notes(raw, [reason])
     if is_new:
-        admission.hold(arrival, conversation)
+        ingestion.hold(record, conversation)
     with context.database.writing() as tx:
-        admission.flush(tx)
+        ingestion.flush(tx)
         if not with_text(tx, [stored[0].id]):
             raise _erased()
         return _queue_flag(context, tx, stored[0].id, reason, redacted)

@@ -1,4 +1,4 @@
-"""Finding out, while a queue is drawn, whether what it is drawn from is fair."""
+"""Decides, while a queue is sampled, what its sampling frame is and whether that is fair."""
 
 from dataclasses import replace
 
@@ -24,23 +24,23 @@ _NO_PERIOD = {"since": None, "until": None, "unreviewed": False}
 
 
 def with_frame(
-    context: Context, so_far: SampleRequest, population: Population, files: CatalogFiles
+    context: Context, request: SampleRequest, population: Population, files: CatalogFiles
 ) -> SampleRequest:
-    """For a random or stratified draw, before the reviewed conversations are left out.
+    """Set the frame of a random or stratified sample, before reviewed conversations are left out.
 
-    Where the imported conversations can fill the queue, the other stored ones are left out.
+    If the imported conversations can fill the queue, the other stored ones are left out.
     """
-    # A top-up answers only for what is new to the queue.
-    for name in so_far.recipe.populations:
+    # A top-up's frame covers only what is new to the queue.
+    for name in request.recipe.populations:
         population.catalog.leave_out(files.population(name))
     if isinstance(population, StoredPopulation):
-        so_far = _stored_frame(context, so_far, population, files)
+        request = _stored_frame(context, request, population, files)
     else:
-        so_far = replace(so_far, frame="files")
-    so_far = replace(so_far, left_out=_left_out(population, so_far.plan.filters))
-    if so_far.plan.filters.unreviewed and _was_picked_over(context, so_far, population.catalog):
-        return replace(so_far, frame="leftovers")
-    return so_far
+        request = replace(request, frame="files")
+    request = replace(request, left_out=_left_out(population, request.plan.filters))
+    if request.plan.filters.unreviewed and _was_picked_over(context, request, population.catalog):
+        return replace(request, frame="leftovers")
+    return request
 
 
 def _left_out(population: Population, filters: Filters) -> LeftOut | None:
@@ -50,34 +50,34 @@ def _left_out(population: Population, filters: Filters) -> LeftOut | None:
     untimed = read - timed if filters.since or filters.until else 0
     if not (rejected or untimed):
         return None
-    # A top-up meets earlier draws' rejected records again, so they are held against all records.
+    # A top-up reads earlier rejected records again, so they are compared with all records.
     return LeftOut(read=catalog.records + rejected, rejected=rejected, untimed=untimed)
 
 
 def _stored_frame(
-    context: Context, so_far: SampleRequest, population: StoredPopulation, files: CatalogFiles
+    context: Context, request: SampleRequest, population: StoredPopulation, files: CatalogFiles
 ) -> SampleRequest:
     catalog = population.catalog
     unnoted = not_among(context, population.ids, files.imported())
     with context.database.reading() as tx:
         # Imports by earlier releases noted nothing in the catalog, but the audit trail shows them.
-        picked = unnoted & set(ids_stored_outside_imports(tx, so_far.recipe.source))
+        picked = unnoted & set(ids_stored_outside_imports(tx, request.recipe.source))
     if not catalog.count_among(keys_of(context, picked)):
-        return replace(so_far, frame="imports")
-    # Only a noted import includes those of its conversations that a queue had stored first.
-    # Without them, the rest of an import would look better than it is.
+        return replace(request, frame="imports")
+    # Only an import that the catalog noted includes the conversations that a queue stored first.
+    # Without those, the rest of an import would look better than it is.
     others, members = keys_of(context, unnoted), catalog.count()
-    stays_fair = so_far.draws and so_far.draws[0].frame != "mixed"
-    if stays_fair or members - catalog.count_among(others) >= so_far.size.of(members):
+    stays_fair = request.samples and request.samples[0].frame != "mixed"
+    if stays_fair or members - catalog.count_among(others) >= request.size.of(members):
         catalog.leave_out(others)
-        return replace(so_far, frame="imports", not_imported=members - catalog.count())
+        return replace(request, frame="imports", not_imported=members - catalog.count())
     with context.database.reading() as tx:
-        sample = None if so_far.draws else _sample_of_exactly(tx, population.ids)
-    return replace(so_far, frame="sample" if sample else "mixed", sample=sample)
+        queue = None if request.samples else _sample_of_exactly(tx, population.ids)
+    return replace(request, frame="sample" if queue else "mixed", frame_queue=queue)
 
 
 def _sample_of_exactly(tx: Transaction, ids: list[str]) -> str | None:
-    """A random sample of one random queue is as fair as that queue."""
+    """Find a random queue that holds exactly these ids. A random sample of it is fair too."""
     for queue in all_queues(tx):
         same = count_items(tx, queue) == len(ids) and stored_ids(tx, queue=queue) == ids
         if same and _is_plain(tx, queue, Filters()) and len(samples_of(tx, queue)[-1].strata) == 1:
@@ -85,19 +85,21 @@ def _sample_of_exactly(tx: Transaction, ids: list[str]) -> str | None:
     return None
 
 
-def _was_picked_over(context: Context, so_far: SampleRequest, catalog: Catalog) -> bool:
+def _was_picked_over(context: Context, request: SampleRequest, catalog: Catalog) -> bool:
     """Whether any member was reviewed in a queue that favoured some conversations over others."""
     with context.database.reading() as tx:
-        favouring = [q for q in all_queues(tx) if not _is_plain(tx, q, so_far.plan.filters)]
+        favouring = [q for q in all_queues(tx) if not _is_plain(tx, q, request.plan.filters)]
         # A practice queue replays what was reviewed elsewhere.
         reviewed = set(reviewed_ids(tx, [q for q in favouring if labels_count_in(q)]))
-    return catalog.count_among(keys_of(context, reviewed - set(so_far.ids))) > 0
+    return catalog.count_among(keys_of(context, reviewed - set(request.ids))) > 0
 
 
 def _is_plain(tx: Transaction, queue: Queue, within: Filters) -> bool:
-    """A simple random sample, whose only filters are a period or those of `within`."""
-    draws = samples_of(tx, queue)
-    if why_no_population(tx, queue, draws) or draws[-1].strategy != "random":
+    """Whether it is a simple random sample, filtered only by a period or as `within` is."""
+    samples = samples_of(tx, queue)
+    if why_no_population(tx, queue, samples) or samples[-1].strategy != "random":
         return False
     allowed = Filters(), within.model_copy(update=_NO_PERIOD)
-    return all(each.model_copy(update=_NO_PERIOD) in allowed for each in filters_behind(tx, draws))
+    return all(
+        each.model_copy(update=_NO_PERIOD) in allowed for each in filters_behind(tx, samples)
+    )

@@ -16,7 +16,7 @@ from curation.workspace.review.rubrics import load_rubric
 
 @dataclass(frozen=True)
 class NewQueue:
-    """A plan that was checked before the slow work of drawing began."""
+    """A plan that was checked before the slow work of sampling began."""
 
     plan: QueuePlan
     rubric: Rubric

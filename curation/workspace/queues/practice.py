@@ -1,4 +1,4 @@
-"""Practice queues, which replay what the team has resolved to someone new."""
+"""Practice queues, in which a new reviewer answers items that the team has already resolved."""
 
 import random
 from collections import defaultdict
@@ -28,7 +28,7 @@ class PracticeScore(Record):
     items: int
     answers: int
     matching: int
-    # The team failed these answers' questions, and the learner passed them.
+    # The answers that the learner passed and the team failed.
     missed_failures: int
 
 
@@ -45,7 +45,7 @@ def create_practice_queue(
     seed: int = 0,
     reviewers: Sequence[str] = (),
 ) -> str:
-    """Up to `size` wholly resolved items, under the rubric version that the team answered."""
+    """Queue up to `size` fully resolved items, under the rubric version that the team answered."""
     fields = {"name": name.strip(), "reviewers": distinct_names(reviewers)}
     plan = QueuePlan.checked(fields, where="The practice queue")
     check_plan(context, plan)
@@ -74,7 +74,7 @@ def create_practice_queue(
 
 @needs("curator")
 def practice_scores(context: Context, name: str) -> list[PracticeScore]:
-    """First answers only, since the team's are shown straight after them."""
+    """Score each learner's first answers, since the team's are shown straight after them."""
     with context.database.reading() as tx:
         queue = get_queue(tx, name)
         if queue.replays_queue_id is None:
@@ -99,7 +99,7 @@ def _team_answers(tx: Transaction, queue: Queue) -> TeamAnswers:
 
 
 def _lessons(queue: Queue, team: TeamAnswers, size: int, generator: random.Random) -> list[str]:
-    """Half failures where there are enough: at a real pass rate, passing everything scores well."""
+    """Choose half failures if there are enough, or passing everything would score well."""
     whole = sorted(each for each, answers in team.items() if len(answers) == len(queue.questions))
     generator.shuffle(whole)
     failed = {each: bool(failed_questions(queue.rubric.rubric, team[each])) for each in whole}

@@ -1,4 +1,4 @@
-"""What every way of drawing is handed, and what it hands back."""
+"""What every sampler is given, and what it returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,19 +14,19 @@ from curation.store.db.schema import Transaction
 
 @dataclass(frozen=True)
 class SampleRequest:
-    """A new queue has no draws yet. `more` is the size that a top-up asked for, if it did.
+    """A sample to take, with the queue's earlier samples and items, if it is a top-up.
 
-    `sample` names the queue that is the `frame`, where one is. `not_imported` counts the stored
-    conversations that were left out of the frame. `left_out` is as `Draw` has it.
+    `more` is the size that a top-up asked for. `frame_queue` names the queue that is the `frame`,
+    if one is. `not_imported` counts the stored conversations that were left out of the frame.
     """
 
     recipe: Recipe
     rubric: Rubric
-    draws: Sequence[Sample] = ()
+    samples: Sequence[Sample] = ()
     items: Sequence[Item] = ()
     more: Size | None = None
     frame: Frame | None = None
-    sample: str | None = None
+    frame_queue: str | None = None
     not_imported: int = 0
     left_out: LeftOut | None = None
 
@@ -44,22 +44,22 @@ class SampleRequest:
 
     @property
     def salt(self) -> str:
-        """Each top-up shuffles afresh."""
-        return f"{self.seed}:{len(self.draws)}"
+        """The text that seeds the shuffle, which differs for each top-up."""
+        return f"{self.seed}:{len(self.samples)}"
 
     @property
     def ids(self) -> list[str]:
         return [item.conversation_id for item in self.items]
 
-    def next_draw(
+    def next_sample(
         self,
         population: int,
         strata: dict[str, int],
         recipe: Recipe | None = None,
         **settings: JsonValue,
     ) -> Sample:
-        if self.sample:
-            settings["sample"] = self.sample
+        if self.frame_queue:
+            settings["sample"] = self.frame_queue
         if self.left_out:
             settings["left_out"] = self.left_out.model_dump()
         return Sample(
@@ -74,7 +74,7 @@ class SampleRequest:
 
 
 class Sampler(Protocol):
-    """Making one does the slow work of a draw, outside any write."""
+    """One way of sampling. Its constructor does the slow work, outside any write."""
 
     def finish(self, tx: Transaction, queue: Queue) -> tuple[Sample, list[SampledItem]]:
-        """The draw as the queue then stands, and the new items in the order to hand them out."""
+        """Return the sample, and its new items in the order in which reviewers get them."""

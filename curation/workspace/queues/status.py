@@ -1,4 +1,4 @@
-"""Looking at queues, and saying who may review one and until when."""
+"""Lists and describes queues, closes them, and limits who may review them."""
 
 from collections.abc import Sequence
 
@@ -36,9 +36,10 @@ from curation.workspace.review.blindness import note_exposure
 
 
 class QueueSummary(Record):
-    """`complete` counts the items that have all the reviews they want.
+    """A queue's settings and progress. It holds nobody's answers.
 
-    `left_for_me` is None where the queue is for other, named reviewers.
+    `complete` counts the items that have all the reviews they want. `left_for_me` is None if the
+    queue is for other, named reviewers.
     """
 
     name: str
@@ -63,7 +64,7 @@ class QueueSummary(Record):
 
 
 class ItemReport(Record):
-    """`id` is the conversation's."""
+    """One item of a queue. `id` is its conversation's id."""
 
     id: str
     stratum: str
@@ -79,7 +80,7 @@ class ReviewerWork(Record):
 
 
 class QueueReport(QueueSummary):
-    """A queue that no draw filled, such as `flagged`, is its own population.
+    """A queue and its population. One that was not sampled, such as `flagged`, is its own.
 
     A `representative` queue `stands_for` a population, and any other says `why_no_rate`.
     """
@@ -96,21 +97,9 @@ class QueueReport(QueueSummary):
     items: tuple[ItemReport, ...]
 
 
-_AS_STORED = (
-    "name",
-    "kind",
-    "scope",
-    "reviews",
-    "overlap",
-    "reviewers",
-    "created_by",
-    "created_at",
-)
-
-
 @needs("reviewer")
 def list_queues(context: Context) -> list[QueueSummary]:
-    """Newest first. A reviewer gets only those that they may review."""
+    """List the queues, newest first. A reviewer gets only those that they may review."""
     sees_all, me = context.actor.holds("curator"), context.actor.name
     with context.database.reading() as tx:
         queues = [each for each in reversed(all_queues(tx)) if sees_all or each.admits(me)]
@@ -119,34 +108,34 @@ def list_queues(context: Context) -> list[QueueSummary]:
 
 @needs("curator")
 def describe_queue(context: Context, name: str, *, with_items: bool = True) -> QueueReport:
-    """For curators, because an item's stratum says why it was sampled, and may be a verdict."""
+    """Describe a queue. Only curators may, because an item's stratum may be a judge's verdict."""
     with context.database.reading() as tx:
         queue = get_queue(tx, name)
         items = items_of(tx, queue) if with_items else []
         by_stratum = stratum_sizes(tx, queue)
-        draws = samples_of(tx, queue)
-        draw, why = next(reversed(draws), None), why_no_population(tx, queue, draws)
+        samples = samples_of(tx, queue)
+        sample, why = next(reversed(samples), None), why_no_population(tx, queue, samples)
         report = QueueReport(
             **dict(_summary(context, tx, queue)),
-            population=draw.population if draw else sum(by_stratum.values()),
-            strategy=draw.strategy if draw else None,
+            population=sample.population if sample else sum(by_stratum.values()),
+            strategy=sample.strategy if sample else None,
             representative=why is None,
             stands_for=population_named(tx, context.key, queue),
             why_no_rate=why,
-            seed=draw.seed if draw else None,
-            strata=draw.strata if draw else {},
+            seed=sample.seed if sample else None,
+            strata=sample.strata if sample else {},
             work=_work(tx, queue),
             items_by_stratum=by_stratum,
             items=tuple(map(_item_report, items)),
         )
-    if with_items and draw and draw.settings.get("judge"):
+    if with_items and sample and sample.settings.get("judge"):
         note_exposure(context, [item.conversation_id for item in items])
     return report
 
 
 @needs("curator")
 def close_queue(context: Context, name: str) -> QueueSummary:
-    """Hand out no more items. Those short of reviews are settled on the ones they have."""
+    """Close a queue. Items that are short of reviews are settled by the reviews they have."""
     with context.database.writing() as tx:
         queue = get_queue(tx, name)
         if queue.kind == "flagged":
@@ -188,7 +177,7 @@ def limit_reviewers(context: Context, name: str, reviewers: Sequence[str]) -> Qu
 
 
 def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
-    """Each person once, as first spelled."""
+    """List each person once, as first spelled."""
     people: dict[str, str] = {}
     for name in filter(str.strip, names):
         people.setdefault(name_key(name), Actor.checked({"name": name}, where="Reviewers").name)
@@ -205,7 +194,8 @@ def _summaries(context: Context, tx: Transaction, queues: Sequence[Queue]) -> li
     done, left = done_by(tx, queues, me), left_for(tx, queues, me, context.now())
     return [
         QueueSummary(
-            **{field: getattr(queue, field) for field in _AS_STORED} | counts[queue.id]._asdict(),
+            **queue.model_dump(include=QueueSummary.model_fields.keys() - {"rubric"}),
+            **counts[queue.id]._asdict(),
             rubric=queue.rubric.rubric.name,
             rubric_version=queue.rubric.version,
             replays=_replayed_by(tx, queue),

@@ -1,4 +1,4 @@
-"""Draws that look for something. Their items have no probability, and feed no rate."""
+"""Targeted samples. Their items have no probability, and give no rate."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -30,28 +30,28 @@ class TargetedSampler:
     def __init__(
         self,
         context: Context,
-        so_far: SampleRequest,
+        request: SampleRequest,
         population: Population,
         files: CatalogFiles,
         progress: ReportProgress,
     ) -> None:
-        self._context, self._so_far, self._population = context, so_far, population
+        self._context, self._request, self._population = context, request, population
         self._settings: dict[str, JsonValue] = {}
         catalog = population.catalog
-        catalog.leave_out(keys_of(context, [*so_far.ids, *filter(None, [so_far.plan.like])]))
+        catalog.leave_out(keys_of(context, [*request.ids, *filter(None, [request.plan.like])]))
         self._searched = catalog.count()
         with context.database.reading() as tx:
-            queued = [text_of(each) for each in get_conversations(tx, so_far.ids).values()]
-        size = so_far.size.of(self._searched)
+            queued = [text_of(each) for each in get_conversations(tx, request.ids).values()]
+        size = request.size.of(self._searched)
         self._picks = self._pick(
-            TargetedSearch(catalog, population.read, size, so_far.seed, queued, progress)
+            TargetedSearch(catalog, population.read, size, request.seed, queued, progress)
         )
-        if not self._picks and not so_far.draws:
+        if not self._picks and not request.samples:
             raise BadInput("There is no other conversation to choose from. Name more logs.")
         population.prepare([pick.row for pick in self._picks], files)
 
     def finish(self, tx: Transaction, queue: Queue) -> tuple[Sample, list[SampledItem]]:
-        ids, queued = self._population.store(tx), set(self._so_far.ids)
+        ids, queued = self._population.store(tx), set(self._request.ids)
         reasons = {ids[row.key]: reason for row, reason in self._picks if row.key in ids}
         items = [
             SampledItem(conversation_id=name, reason=reason)
@@ -59,10 +59,10 @@ class TargetedSampler:
             if name not in queued
         ]
         population = self._searched + len(queued)
-        return self._so_far.next_draw(population, {}, None, **self._settings), items
+        return self._request.next_sample(population, {}, None, **self._settings), items
 
     def _pick(self, search: TargetedSearch) -> list[Pick]:
-        plan = self._so_far.plan
+        plan = self._request.plan
         if plan.like is not None:
             with self._context.database.reading() as tx:
                 example = get_conversation(tx, plan.like)
@@ -75,7 +75,7 @@ class TargetedSampler:
 
     def _by_judge(self, search: TargetedSearch, ids: list[str]) -> list[Pick]:
         with self._context.database.reading() as tx:
-            judged = judged_by(tx, self._so_far.plan, self._so_far.rubric)
+            judged = judged_by(tx, self._request.plan, self._request.rubric)
         self._settings = dict(judged.settings)
 
         def verdict(row: CatalogRow) -> tuple[float, str] | None:
@@ -96,7 +96,7 @@ class TargetedSampler:
 
 
 def _failures(tx: Transaction, question: str) -> dict[str, bool]:
-    """Whether each labelled conversation failed the question. A tied vote says nothing."""
+    """Say whether each labelled conversation failed the question. Tied votes are left out."""
     margins: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
     for queue in counted_queues(tx):
         asked = {each.key: each for each in queue.questions}
@@ -108,7 +108,7 @@ def _failures(tx: Transaction, question: str) -> dict[str, bool]:
 
 
 def _answers(tx: Transaction, queue: Queue) -> Iterator[tuple[str, str, str]]:
-    """The team's answer where there is one, and else each reviewer's."""
+    """Yield the team's resolved answer where there is one, and otherwise each reviewer's."""
     resolved = {
         (each.conversation_id, each.question): each.answer
         for each in outcomes_of(tx, queue)

@@ -39,7 +39,7 @@ class Judged:
         return UNJUDGED if answer is None else self.scoring.outcome(answer)
 
     def score(self, conversation_id: str) -> float | None:
-        """Lower is worse. None where the judge neither passed nor failed it."""
+        """Rank an answer, lowest worst. None if the judge neither passed nor failed it."""
         answer, question = self.answers.get(conversation_id, ""), self.scoring.question
         if self.scoring.numeric:
             return score_in(answer)
@@ -58,26 +58,24 @@ class Judged:
 
 
 def judged_by(tx: Transaction, plan: SamplePlan, rubric: Rubric, digest: object = None) -> Judged:
-    """The verdicts of the version with this digest, or else of the one that Pass rate shows."""
+    """Load the verdicts of the version with this digest, or else the one that Pass rate shows."""
     pool = get_queue(tx, plan.pool) if plan.pool else None
     every = judgements(tx, queue=pool)
     asked = name_key(plan.judge or ""), name_key(plan.question or "")
     verdicts = [each for each in every if (name_key(each.judge), name_key(each.question)) == asked]
     if not verdicts:
         there = ", ".join(sorted({f"{each.judge}:{each.question}" for each in every})[:20])
+        advice = "Use `goldsift judge run` or `verdicts import`."
         raise NotFound(
             f"{plan.judge}:{plan.question} has no verdicts{f' on {pool.name!r}' if pool else ''}. "
-            + (
-                f"These have: {there}."
-                if there
-                else "Use `goldsift judge run` or `verdicts import`."
-            )
+            + (f"These have: {there}." if there else advice)
         )
     judge, key = verdicts[-1].judge, verdicts[-1].question
     version = str(digest or digest_to_show(verdicts))
     # A judge's answers to a question that nobody here is asked can still tell items apart.
     question = (pool.rubric.rubric if pool else rubric).question(key) or rubric.question(key)
-    scoring = scoring_of(tx, judge, question or _yes_or_no(key), version)
+    question = question or Question.checked({"key": key, "prompt": key}, where="The question")
+    scoring = scoring_of(tx, judge, question, version)
     if plan.threshold is not None:
         scoring = scoring.model_copy(update={"numeric": True, "threshold": plan.threshold})
     answers = {
@@ -86,35 +84,31 @@ def judged_by(tx: Transaction, plan: SamplePlan, rubric: Rubric, digest: object 
     return Judged(judge, version, scoring, answers)
 
 
-def _yes_or_no(key: str) -> Question:
-    return Question.checked({"key": key, "prompt": key}, where="The question")
-
-
 class VerdictSampler:
-    def __init__(self, context: Context, so_far: SampleRequest) -> None:
-        self._so_far, plan = so_far, so_far.plan
-        before = so_far.draws[-1].settings if so_far.draws else {}
+    def __init__(self, context: Context, request: SampleRequest) -> None:
+        self._request, plan = request, request.plan
+        before = request.samples[-1].settings if request.samples else {}
         if before:
             plan = plan.model_copy(update={"threshold": before["threshold"]})
         with context.database.reading() as tx:
             self._pool = get_queue(tx, plan.pool or "")
             self._population = _population_behind(tx, self._pool)
-            self._judged = judged_by(tx, plan, so_far.rubric, before.get("judge_digest"))
+            self._judged = judged_by(tx, plan, request.rubric, before.get("judge_digest"))
             members = items_of(tx, self._pool)
             readable = with_text(tx, [item.conversation_id for item in members])
         members = [item for item in members if item.conversation_id in readable]
         if not members:
             raise BadInput(
-                f"The conversations of '{self._pool.name}' were erased. Draw a new pool."
+                f"The conversations of '{self._pool.name}' were erased. Sample a new pool."
             )
         self._strata = _by_stratum(self._judged, members)
         self._sizes = {name: len(items) for name, items in self._strata.items()}
-        self._drawn = self._draw(so_far.size.of(len(members)))
+        self._chosen = self._choose(request.size.of(len(members)))
 
     def finish(self, tx: Transaction, queue: Queue) -> tuple[Sample, list[SampledItem]]:
-        so_far = self._so_far
-        counts = Counter(item.stratum for item in so_far.items)
-        counts.update(stratum for stratum, _ in self._drawn)
+        request = self._request
+        counts = Counter(item.stratum for item in request.items)
+        counts.update(stratum for stratum, _ in self._chosen)
         chances = {name: counts[name] / size for name, size in self._sizes.items()}
         for name, chance in chances.items():
             set_probability(tx, queue, name, chance)
@@ -125,47 +119,47 @@ class VerdictSampler:
                 probability=(item.probability or 1.0) * chances[stratum],
                 pool_probability=item.probability,
             )
-            for stratum, item in self._drawn
+            for stratum, item in self._chosen
         ]
         settings = self._judged.settings | {"pool": self._pool.name}
-        return so_far.next_draw(self._population, self._sizes, None, **settings), items
+        return request.next_sample(self._population, self._sizes, None, **settings), items
 
-    def _draw(self, more: int) -> list[tuple[str, Item]]:
-        so_far = self._so_far
-        if so_far.draws and not self._is_as_before():
+    def _choose(self, more: int) -> list[tuple[str, Item]]:
+        request = self._request
+        if request.samples and not self._is_as_before():
             raise Conflict(
-                f"'{self._pool.name}' or its verdicts have changed since this queue was drawn, so "
-                "a top-up would make its probabilities wrong. Draw a new queue from it."
+                f"'{self._pool.name}' or its verdicts have changed since this queue was sampled, "
+                "so a top-up would make its probabilities wrong. Sample a new queue from it."
             )
-        have, queued = Counter(item.stratum for item in so_far.items), set(so_far.ids)
+        have, queued = Counter(item.stratum for item in request.items), set(request.ids)
         wanted = allocate_by_verdict(self._sizes, len(queued) + more)
-        drawn = []
+        chosen = []
         for stratum, items in self._strata.items():
             rest = [item for item in items if item.conversation_id not in queued]
             rest.sort(key=lambda item: self._lot("verdict", item))
-            drawn += [(stratum, item) for item in rest[: max(0, wanted[stratum] - have[stratum])]]
-        return sorted(drawn, key=lambda each: self._lot("order", each[1]))[:more]
+            chosen += [(stratum, item) for item in rest[: max(0, wanted[stratum] - have[stratum])]]
+        return sorted(chosen, key=lambda each: self._lot("order", each[1]))[:more]
 
     def _is_as_before(self) -> bool:
-        judged, so_far = self._judged, self._so_far
-        return self._sizes == so_far.draws[-1].strata and all(
-            judged.stratum(item.conversation_id) == item.stratum for item in so_far.items
+        judged, request = self._judged, self._request
+        return self._sizes == request.samples[-1].strata and all(
+            judged.stratum(item.conversation_id) == item.stratum for item in request.items
         )
 
     def _lot(self, purpose: str, item: Item) -> int:
-        return lot_of(f"{purpose}\0{self._so_far.salt}\0{item.conversation_id}")
+        return lot_of(f"{purpose}\0{self._request.salt}\0{item.conversation_id}")
 
 
 def _population_behind(tx: Transaction, pool: Queue) -> int:
-    draws = samples_of(tx, pool)
-    if not draws or not draws[-1].representative:
+    samples = samples_of(tx, pool)
+    if not samples or not samples[-1].representative:
         raise BadInput(
-            f"'{pool.name}' is not a random or stratified sample, so a draw from it would give no "
-            "true rate. Draw a random pool and judge that."
+            f"'{pool.name}' is not a random or stratified sample, so a sample of it would give "
+            "no true rate. Make a random pool and judge that."
         )
-    if why := why_no_population(tx, pool, draws):
-        raise BadInput(f"A draw from this pool would give no true rate. {why}")
-    return draws[-1].population
+    if why := why_no_population(tx, pool, samples):
+        raise BadInput(f"A sample of this pool would give no true rate. {why}")
+    return samples[-1].population
 
 
 def _by_stratum(judged: Judged, members: list[Item]) -> dict[str, list[Item]]:
