@@ -9,11 +9,11 @@ from curation.checks.base import Check
 from curation.checks.differences import KnownValues
 from curation.checks.running import CheckResult, outcome_of, run_some
 from curation.errors import RedactionFailed
-from curation.gate.doubts import earned, fault_in
 from curation.gate.judges import Judges
 from curation.gate.outputs import UNREADABLE
 from curation.gate.redacted_outputs import LazyRedactor, redacted_quote
 from curation.gate.selection import Planned
+from curation.gate.unproven_passes import earned, fault_in
 from curation.model.answers import NOT_APPLICABLE
 from curation.model.digests import digest_of
 from curation.model.output import Outcome, Output

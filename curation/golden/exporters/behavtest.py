@@ -11,7 +11,7 @@ from curation.checks.kinds.retrieval import Retrieval
 from curation.checks.kinds.tool_use import ToolUse
 from curation.golden.exporters.javascript import HAS_ANSWER, script
 from curation.golden.exporters.portable import PortableCase, without_nulls
-from curation.golden.exporters.spelling import json_text
+from curation.golden.exporters.serialization import json_text
 from curation.golden.exporters.tool import (
     NOT_EXPRESSED,
     Converted,

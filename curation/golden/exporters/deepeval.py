@@ -11,7 +11,7 @@ from curation.checks.kinds.contains import Contains
 from curation.checks.kinds.regex import Regex
 from curation.checks.kinds.tool_use import ToolUse
 from curation.golden.exporters.portable import PortableCase, without_nulls
-from curation.golden.exporters.spelling import as_json, as_jsonl
+from curation.golden.exporters.serialization import as_json, as_jsonl
 from curation.golden.exporters.tool import (
     NOT_EXPRESSED,
     Converted,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from curation.golden.exporters.portable import PortableCase, without_nulls
-from curation.golden.exporters.spelling import as_json, as_jsonl
+from curation.golden.exporters.serialization import as_json, as_jsonl
 from curation.golden.exporters.tool import Converted, Format, Json, Tool
 from curation.model.json_line import text_of
 from curation.model.output import Call

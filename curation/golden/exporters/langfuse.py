@@ -1,7 +1,7 @@
 """Langfuse: the bodies of `POST /api/public/dataset-items`. An item holds no assertions."""
 
 from curation.golden.exporters.portable import PortableCase, without_nulls
-from curation.golden.exporters.spelling import as_json, as_jsonl
+from curation.golden.exporters.serialization import as_json, as_jsonl
 from curation.golden.exporters.tool import Converted, Format, Tool
 from curation.model.digests import digest_of
 

@@ -12,7 +12,7 @@ from curation.golden.case import Case
 from curation.golden.exporters.ajv_schemas import for_ajv
 from curation.golden.exporters.javascript import script, with_helpers
 from curation.golden.exporters.portable import PortableCase
-from curation.golden.exporters.spelling import as_json, as_jsonl, as_yaml
+from curation.golden.exporters.serialization import as_json, as_jsonl, as_yaml
 from curation.golden.exporters.tool import (
     NOT_EXPRESSED,
     Converted,

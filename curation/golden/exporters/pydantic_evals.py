@@ -10,7 +10,7 @@ from curation.checks.kinds.fields import Fields
 from curation.checks.kinds.tool_use import ToolUse
 from curation.golden.case import Case
 from curation.golden.exporters.portable import PortableCase, without_nulls
-from curation.golden.exporters.spelling import json_text, yaml_text
+from curation.golden.exporters.serialization import json_text, yaml_text
 from curation.golden.exporters.tool import (
     NOT_EXPRESSED,
     Converted,

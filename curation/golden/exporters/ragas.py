@@ -4,7 +4,7 @@ import json
 
 from curation.checks.kinds.retrieval import Retrieval
 from curation.golden.exporters.portable import PortableCase, without_nulls
-from curation.golden.exporters.spelling import as_json
+from curation.golden.exporters.serialization import as_json
 from curation.golden.exporters.tool import Converted, Format, Json, Tool
 from curation.golden.releases.loader import Release
 

@@ -1,7 +1,7 @@
 """A plain table, a row per case. It runs nothing, and holds every check as it was written."""
 
 from curation.golden.exporters.portable import PortableCase
-from curation.golden.exporters.spelling import as_json, as_jsonl
+from curation.golden.exporters.serialization import as_json, as_jsonl
 from curation.golden.exporters.tool import Converted, Format, Json, Tool
 from curation.golden.releases.loader import Release
 from curation.logs.files.delimited import write_csv

@@ -8,12 +8,12 @@ from pydantic import JsonValue
 from curation.checks.citations import unknown_citations
 from curation.checks.json_reply import is_broken_json
 from curation.checks.refusal import is_fallback, may_give_up, refusal_reason
-from curation.checks.tool_trouble import has_tool_loop, is_tool_error
 from curation.errors import BadInput
 from curation.logs.normalize.call_errors import is_error_reply, records_error
 from curation.logs.normalize.conversations import LightConversation, LightMessage
 from curation.logs.normalize.values import number
 from curation.model.conversation import Message, Transcript
+from curation.sampling.catalog.tool_errors import has_tool_loop, is_tool_error
 
 Metadata = Mapping[str, JsonValue]
 
