@@ -6,7 +6,7 @@ from curation.agreement.reports import TrustStatus
 from curation.model.statistic import Estimate, Statistic
 
 UNDEFINED = "undefined"
-STANDING_WORDS: dict[TrustStatus, str] = {
+TRUST_STATUS_WORDS: dict[TrustStatus, str] = {
     "trusted": "Trusted",
     "not_trusted": "Not trusted",
     "not_enough_evidence": "Not enough evidence",

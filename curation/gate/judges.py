@@ -16,8 +16,8 @@ from curation.model.judge import score_in
 from curation.model.output import Output
 
 if TYPE_CHECKING:
+    from curation.judging.definition import PreparedJudge
     from curation.judging.judge import Client
-    from curation.judging.prepared import PreparedJudge
 
 
 class Judges:
@@ -76,8 +76,8 @@ class Judges:
         return opened
 
     def _tried(self, name: str, version: str) -> "tuple[PreparedJudge, Client] | str":
+        from curation.judging.definition import PreparedJudge
         from curation.judging.judge import open_client
-        from curation.judging.prepared import PreparedJudge
 
         pinned = self._release.judge(name, version)
         if pinned is None or pinned.definition is None:

@@ -7,9 +7,11 @@ from pydantic import ConfigDict, Field, FiniteFloat, JsonValue, field_validator,
 
 from curation.errors import BadInput
 from curation.judging.source_code import code_digest
+from curation.model.conversation import Transcript
 from curation.model.digests import digest_of
+from curation.model.judge import Scoring
 from curation.model.record import Record
-from curation.model.rubric import KEY_PATTERN
+from curation.model.rubric import KEY_PATTERN, Question, Scope
 from curation.model.toml_text import parse_toml
 
 Provider = Literal["openai", "anthropic", "python"]
@@ -140,3 +142,36 @@ def parse_judge(data: bytes, *, where: str) -> JudgeDefinition:
     if definition.code is not None:
         raise BadInput(f"{where}: code: Goldsift works this out from the function. Take it out.")
     return definition.with_present_code()
+
+
+class ShownExample(Record):
+    conversation_id: str
+    transcript: Transcript
+    answer: str
+
+
+class PreparedJudge(Record):
+    """A judge that is ready to run. `version` is its definition's digest.
+
+    `threshold` is set for a judge that gives scores. `answered_by` is the model whose verdicts its
+    trust status is based on, as the replies named it.
+    """
+
+    name: str
+    version: str
+    definition: JudgeDefinition
+    question: Question
+    scope: Scope
+    examples: tuple[ShownExample, ...] = ()
+    threshold: float | None = None
+    answered_by: str | None = None
+
+    @property
+    def conversation_ids(self) -> tuple[str, ...]:
+        """The conversations whose text is in its examples."""
+        return tuple(each.conversation_id for each in self.examples)
+
+    @property
+    def scoring(self) -> Scoring:
+        numeric = self.threshold is not None
+        return Scoring(question=self.question, numeric=numeric, threshold=self.threshold)

@@ -5,8 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from curation.judging.definition import JudgeDefinition
-from curation.judging.prepared import PreparedJudge
+from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.prompts import Request, request_for
 from curation.judging.replies import Failure, NoAnswer, Reply, read_reply
 from curation.model.answers import ERROR

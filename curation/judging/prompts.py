@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from curation.judging.prepared import PreparedJudge
+from curation.judging.definition import PreparedJudge
 from curation.model.answers import CANNOT_TELL, NOT_APPLICABLE
 from curation.model.conversation import Transcript
 from curation.model.digests import digest_of

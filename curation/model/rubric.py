@@ -4,7 +4,6 @@ import re
 from typing import Any, Literal, Self
 
 from pydantic import (
-    AwareDatetime,
     ConfigDict,
     Field,
     ValidationInfo,
@@ -186,31 +185,3 @@ class RubricVersion(Record):
     id: int
     version: int
     rubric: Rubric
-
-
-class RubricSummary(Record):
-    """A rubric file in a listing. `version` is None until its current content is recorded."""
-
-    name: str
-    description: str = ""
-    questions: tuple[str, ...] = ()
-    version: int | None = None
-    mistake: str | None = None
-
-
-class QuestionChange(Record):
-    """How a question differs from the version before.
-
-    Only a `reworded` one can be declared a correction, which makes it `corrected`.
-    """
-
-    key: str
-    change: Literal["added", "removed", "reworded", "corrected", "new_options", "new_passing"]
-
-
-class VersionReport(Record):
-    version: int
-    created_by: str
-    created_at: AwareDatetime
-    queues: tuple[str, ...]
-    changes: tuple[QuestionChange, ...]

@@ -14,7 +14,7 @@ MISSING, OTHER = "(none)", "(other)"
 Values = Mapping[str, Mapping[str, str]]
 
 
-def telling_fields(values: Values) -> tuple[str, ...]:
+def fields_to_group_by(values: Values) -> tuple[str, ...]:
     """Find the metadata keys worth grouping by. An id or a latency has too many values."""
     seen = defaultdict(set)
     for metadata in values.values():

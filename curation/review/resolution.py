@@ -91,7 +91,7 @@ def resolution_states(
         )
         if (own := known.get(likeness)) is None:
             outcomes = settle(queue, [item], votes, rulings)
-            own = known[likeness] = {place_of(each)[1]: resolution_state(each) for each in outcomes}
+            own = known[likeness] = {key_of(each)[1]: resolution_state(each) for each in outcomes}
         if own:
             found[item.conversation_id] = own
     return found
@@ -129,7 +129,7 @@ def _outcome(
     )
 
 
-def place_of(outcome: Resolution | Disagreement) -> tuple[str, str]:
+def key_of(outcome: Resolution | Disagreement) -> tuple[str, str]:
     """The conversation's id and the question's key."""
     if isinstance(outcome, Resolution):
         return outcome.conversation_id, outcome.question
@@ -146,7 +146,7 @@ def reason_for(outcome: Resolution | Disagreement, answer: str, written: str) ->
     """The reason to record. One must be written to overrule all reviewers or a settled answer."""
     if written:
         return written
-    key = place_of(outcome)[1]
+    key = key_of(outcome)[1]
     if isinstance(outcome, Resolution):
         raise BadInput(f"'{key}' was already settled. Give a reason for changing it.")
     if backers := [label.reviewer for label in outcome.labels if label.answers[key] == answer]:

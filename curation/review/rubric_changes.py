@@ -1,8 +1,14 @@
 """What an edit does to each question, and so to the answers already given."""
 
 from collections.abc import Callable
+from typing import Literal
 
-from curation.model.rubric import Question, QuestionChange, Rubric
+from pydantic import (
+    AwareDatetime,
+)
+
+from curation.model.record import Record
+from curation.model.rubric import Question, Rubric
 
 # Whether a correction already links two digests.
 Linked = Callable[[str, str], bool]
@@ -39,3 +45,21 @@ _CONSEQUENCES = {
     "new_options": "has other options, so new answers are not compared with earlier ones.",
     "new_passing": "has other passing answers. Earlier answers stay comparable.",
 }
+
+
+class QuestionChange(Record):
+    """How a question differs from the version before.
+
+    Only a `reworded` one can be declared a correction, which makes it `corrected`.
+    """
+
+    key: str
+    change: Literal["added", "removed", "reworded", "corrected", "new_options", "new_passing"]
+
+
+class VersionReport(Record):
+    version: int
+    created_by: str
+    created_at: AwareDatetime
+    queues: tuple[str, ...]
+    changes: tuple[QuestionChange, ...]

@@ -8,6 +8,7 @@ import tomlkit
 from tomlkit.items import Array
 
 from curation.errors import BadInput
+from curation.model.record import Record
 from curation.model.rubric import KEY_PATTERN, KEY_RULE, MOST_QUESTIONS, Question, Rubric
 from curation.model.toml_text import parse_toml
 
@@ -76,3 +77,13 @@ def _toml(fields: Mapping[str, Any]) -> str:
 def _place(question: object, index: int) -> str:
     key = question.get("key") if isinstance(question, dict) else None
     return f"question '{key}'" if key and isinstance(key, str) else f"question {index + 1}"
+
+
+class RubricSummary(Record):
+    """A rubric file in a listing. `version` is None until its current content is recorded."""
+
+    name: str
+    description: str = ""
+    questions: tuple[str, ...] = ()
+    version: int | None = None
+    mistake: str | None = None

@@ -6,7 +6,7 @@ import streamlit as st
 from curation.agreement.calibration.reports import Calibration
 from curation.agreement.calibration.trust_status import BAR
 from curation.agreement.reports import JudgeAgreement, JudgeFigures
-from curation.agreement.wording import STANDING_WORDS, decimal, listed, percent
+from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, listed, percent
 from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.judges import set_threshold
@@ -26,7 +26,7 @@ _BANNERS = {
 
 def show_banner(report: Calibration) -> None:
     banner, icon = _BANNERS[report.standing]
-    banner(f"**{STANDING_WORDS[report.standing]}.** {literal(report.why)}", icon=icon)
+    banner(f"**{TRUST_STATUS_WORDS[report.standing]}.** {literal(report.why)}", icon=icon)
     for warning in report.warnings:
         st.warning(literal(warning), icon=":material/warning:")
 
@@ -170,7 +170,7 @@ def _show_history(report: Calibration) -> None:
     rows = [
         {
             "Labels up to": f"{each.day:%d %b %Y}",
-            "Trust status": STANDING_WORDS[each.standing],
+            "Trust status": TRUST_STATUS_WORDS[each.standing],
             "Conversations": each.n,
             "Passes what people pass": percent(each.tpr),
             "Fails what people fail": percent(each.tnr),

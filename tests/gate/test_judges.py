@@ -8,7 +8,7 @@ from curation import load_release
 from curation.gate.selection import Selection
 from curation.golden.releases.manifest import PinnedJudge
 from curation.judging.clients.python_function import PythonClient
-from curation.judging.prepared import PreparedJudge
+from curation.judging.definition import PreparedJudge
 from curation.judging.replies import Reply
 from curation.judging.source_code import code_digest
 from tests.agreement.scenes import people_say

@@ -8,9 +8,8 @@ import pytest
 
 from curation.errors import BadInput
 from curation.judging.clients.endpoint import Endpoint
-from curation.judging.definition import JudgeDefinition
+from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.judge import judge_transcript, open_client
-from curation.judging.prepared import PreparedJudge
 from curation.model.rubric import Question
 from tests.builders import conversation
 from tests.judging.model_server import HANGS_UP, Says, Sends, model_server
@@ -184,7 +183,7 @@ def test_a_prepared_judge_runs_from_json_without_the_store(server):
     script = """
 import sys
 from curation.judging.judge import judge_transcript, open_client
-from curation.judging.prepared import PreparedJudge
+from curation.judging.definition import PreparedJudge
 from curation.model.conversation import Transcript
 judge = PreparedJudge.model_validate_json(sys.stdin.read())
 transcript = Transcript(messages=[{"role": "assistant", "content": "Hello."}])

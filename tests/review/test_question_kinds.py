@@ -6,8 +6,7 @@ from streamlit.testing.v1 import AppTest
 
 from curation.agreement.options import Options
 from curation.errors import BadInput
-from curation.judging.definition import JudgeDefinition
-from curation.judging.prepared import PreparedJudge
+from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.prompts import request_for
 from curation.model.conversation import Transcript
 from curation.model.question_kinds import QUESTION_KINDS

@@ -10,7 +10,7 @@ from curation.review.resolution_views import Ruling
 from curation.store.queues.records import add_items, add_sample
 from curation.store.review.labels import was_exposed
 from curation.workspace.metrics import failure_examples, failure_report, queue_rates
-from curation.workspace.metrics.failure_shares import weighted_share
+from curation.workspace.metrics.failures import weighted_share
 from curation.workspace.queues.new_queue import plan_queue, store_queue
 from curation.workspace.review import decide, open_item
 from tests.builders import conversation, label, make_queue, store

@@ -17,7 +17,7 @@ from curation.model.label import Submission
 from curation.model.queue import QueuePlan, SampledItem
 from curation.model.rubric import Rubric
 from curation.model.votes import ItemSummary, Vote
-from curation.review.resolution import place_of, resolution_state, settle
+from curation.review.resolution import key_of, resolution_state, settle
 from curation.review.resolution_views import ResolutionState, Ruling
 from curation.store.privacy.erasure import end_reviews
 from curation.store.queues.records import add_items, items, items_of
@@ -167,7 +167,7 @@ def check_against_whole_records(context, queue):
     assert evidence.history == [attrgetter(*Vote._fields)(each) for each in history]
     assert [*evidence.items.values()] == [attrgetter(*ItemSummary._fields)(each) for each in queued]
     assert evidence.decisions == [each for each in outcomes if getattr(each, "decided_by", None)]
-    assert standings == {place_of(each)[0]: {"grade": resolution_state(each)} for each in outcomes}
+    assert standings == {key_of(each)[0]: {"grade": resolution_state(each)} for each in outcomes}
     assert {each.name: each.labels for each in list_categories(context) if each.labels} == named
     return {resolution_state(each) for each in outcomes}
 

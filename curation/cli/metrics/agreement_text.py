@@ -12,7 +12,7 @@ from curation.agreement.reports import (
     QuestionRate,
     RateReport,
 )
-from curation.agreement.wording import STANDING_WORDS, decimal, listed, percent
+from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, listed, percent
 from curation.cli.common.output import print_table, say
 from curation.model.plurals import counted
 from curation.model.statistic import Statistic, Undefined
@@ -71,7 +71,7 @@ def figure_cells(figures: JudgeFigures) -> tuple[str, ...]:
 def print_judge(judge: JudgeAgreement) -> None:
     version = f", version {judge.version}" if judge.version else ""
     version += "" if judge.threshold is None else f", passing from {judge.threshold:g}"
-    say(f"Judge {judge.judge}{version}: {STANDING_WORDS[judge.standing].lower()}. {judge.why}")
+    say(f"Judge {judge.judge}{version}: {TRUST_STATUS_WORDS[judge.standing].lower()}. {judge.why}")
     splits = [("test", judge), ("dev", judge.dev)] if judge.dev else [("all", judge)]
     if rows := [(name, *figure_cells(each)) for name, each in splits if each.n]:
         say("")

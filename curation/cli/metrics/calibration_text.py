@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Sequence
 
 from curation.agreement.calibration.reports import Calibration, Comparison, JudgeMistake
-from curation.agreement.wording import STANDING_WORDS, decimal, percent, points
+from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, percent, points
 from curation.cli.common.output import print_table, say
 from curation.cli.metrics.agreement_text import FIGURES, figure_cells, print_judge
 from curation.model.plurals import counted
@@ -23,7 +23,7 @@ def print_calibration(report: Calibration) -> None:
     _print_queues(report)
     if len(report.history) > 1:
         rows = [
-            (on.day, on.n, percent(on.tpr), percent(on.tnr), STANDING_WORDS[on.standing])
+            (on.day, on.n, percent(on.tpr), percent(on.tnr), TRUST_STATUS_WORDS[on.standing])
             for on in report.history
         ]
         print_table(("Labels up to", "Items", "TPR", "TNR", "Trust status"), rows)

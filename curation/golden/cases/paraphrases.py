@@ -5,8 +5,8 @@ import re
 
 from curation.checks.json_reply import parse_json_reply
 from curation.errors import Unavailable
+from curation.judging.definition import PreparedJudge
 from curation.judging.judge import Client
-from curation.judging.prepared import PreparedJudge
 from curation.judging.prompts import Request
 from curation.judging.replies import NoAnswer
 from curation.model.conversation import PLACEHOLDER, Transcript

@@ -44,7 +44,7 @@ def votes_in(
     return found
 
 
-def places_in(
+def item_summaries_in(
     tx: Transaction, within: Sequence[Queue], item: Item | None = None
 ) -> dict[int, list[ItemSummary]]:
     """Read every item in these queues as a light tuple, by queue id and in the queue's order."""

@@ -12,7 +12,7 @@ from curation.golden.releases.manifest import PinnedJudge
 from curation.workspace.core.context import Context
 
 if TYPE_CHECKING:
-    from curation.judging.prepared import PreparedJudge
+    from curation.judging.definition import PreparedJudge
 
 
 def with_pinned_judges(

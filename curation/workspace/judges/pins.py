@@ -1,8 +1,7 @@
 """A judge's version with its question and its examples' text, ready to run or to pin."""
 
 from curation.errors import BadInput, NotFound
-from curation.judging.definition import JudgeDefinition
-from curation.judging.prepared import PreparedJudge, ShownExample
+from curation.judging.definition import JudgeDefinition, PreparedJudge, ShownExample
 from curation.model.conversation import Transcript
 from curation.model.judge import JudgeVersion
 from curation.model.rubric import Question, Scope

@@ -9,9 +9,8 @@ from pydantic import Field, FiniteFloat
 
 from curation.errors import BadInput, RedactionFailed
 from curation.judging.clients.python_function import runnable_code
-from curation.judging.definition import JudgeDefinition
+from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.judge import RETRIES, TIMEOUT_SECONDS, Judgement, open_client
-from curation.judging.prepared import PreparedJudge
 from curation.judging.prompts import Request, request_for
 from curation.judging.runs import Run
 from curation.model.answers import ERROR

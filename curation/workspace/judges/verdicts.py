@@ -25,8 +25,12 @@ from curation.store.judges.versions import judge_history, record_judge_version
 from curation.store.queues.records import get_queue
 from curation.workspace.core.audit_events import record_event, record_export
 from curation.workspace.core.context import Context, needs
-from curation.workspace.judges.verdict_matching import Unmatched, match_conversations
-from curation.workspace.judges.verdict_questions import QuestionFinder, scope_spelled
+from curation.workspace.judges.verdict_matching import (
+    QuestionFinder,
+    Unmatched,
+    match_conversations,
+    scope_spelled,
+)
 from curation.workspace.judges.versions import numbered_version
 from curation.workspace.redaction.written_text import redact_written
 from curation.workspace.review.blindness import note_exposure

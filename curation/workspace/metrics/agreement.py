@@ -40,8 +40,7 @@ from curation.workspace.metrics.judge_evidence import (
 )
 from curation.workspace.metrics.queue_evidence import QueueEvidence, answers_shown, counted_queue
 from curation.workspace.metrics.test_split import record_evaluation
-from curation.workspace.review.blindness import note_exposure
-from curation.workspace.review.outcomes import not_leased
+from curation.workspace.review.blindness import not_leased, note_exposure
 
 
 @needs("curator")

@@ -1,11 +1,18 @@
 """How far a judge can be trusted, on all the evidence in the workspace."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
-from curation.agreement.calibration.reports import Calibration, QueueCalibration, TrustOnDay
+from curation.agreement.calibration.reports import (
+    Calibration,
+    NextQueue,
+    QueueCalibration,
+    ThresholdAdvice,
+    TrustOnDay,
+)
+from curation.agreement.calibration.threshold import best_threshold
 from curation.agreement.calibration.trust_status import (
     BAR,
     MANY_VARIANTS,
@@ -15,14 +22,15 @@ from curation.agreement.calibration.trust_status import (
 )
 from curation.agreement.inter_rater.ratings import Ratings
 from curation.agreement.inter_rater.reviewers import group_agreement
-from curation.agreement.reports import GroupAgreement, JudgeFigures, TrustStatus
+from curation.agreement.options import FAIL, PASS
+from curation.agreement.reports import GroupAgreement, JudgeAgreement, JudgeFigures, TrustStatus
 from curation.errors import BadInput, NotFound
 from curation.model.plurals import counted
+from curation.sampling.strategies.allocation import allocate_by_verdict
 from curation.store.judges.versions import judge_history
 from curation.store.review.rubrics import comparable_digests
 from curation.workspace.core.context import Context, needs
 from curation.workspace.judges.versions import version_asked, why_code_unseen
-from curation.workspace.metrics.calibration_advice import next_queue, threshold_advice
 from curation.workspace.metrics.calibration_evidence import (
     CalibrationEvidence,
     QueueQuestion,
@@ -225,3 +233,59 @@ def _warnings(
             f"{variants} versions or thresholds have been tried on the test split, so the best of "
             "them looks better than it is, and trust takes a wider margin. Tune on the dev split."
         )
+
+
+_TEST_SHARE = 2 / 3
+_SMALLEST_QUEUE, _LARGEST_QUEUE = 20, 500
+
+
+def threshold_advice(evidence: CalibrationEvidence) -> ThresholdAdvice | None:
+    """Suggest a threshold from the dev split alone, so that the test split can still check it."""
+    judge = evidence.judge
+    if not judge.scoring.numeric or not judge.options.passing:
+        return None
+    # Any threshold makes the scores comparable, and the samples' weights hold for all of them.
+    readable = evidence.at_threshold(0.0) if judge.blocked else evidence
+    threshold = best_threshold([sample for _, sample in readable.samples("dev")], judge.scores)
+    if threshold is None:
+        return None
+    samples = [sample for _, sample in evidence.at_threshold(threshold).samples("dev")]
+    figures = judge_figures(samples, judge.options.sides)
+    return ThresholdAdvice(threshold=threshold, n=figures.n, tpr=figures.tpr, tnr=figures.tnr)
+
+
+def next_queue(evidence: CalibrationEvidence, report: JudgeAgreement) -> NextQueue | None:
+    """Suggest the smallest sample by verdict that finds the missing failures, or most of them."""
+    pools = [s for s in evidence.sources if not (s.evidence.why_no_rate or s.evidence.drawn_by)]
+    if not report.more_failures or not pools:
+        return None
+    read = {each for source in evidence.sources for each in source.team.read}
+    offers = [_offer(evidence, report, pool, read) for pool in reversed(pools)]
+    wanted = report.more_failures
+    return max(filter(None, offers), key=lambda each: min(each.failures, wanted), default=None)
+
+
+def _offer(
+    evidence: CalibrationEvidence, report: JudgeAgreement, pool: QueueQuestion, read: set[str]
+) -> NextQueue | None:
+    sides = {each: evidence.judge.sides.get(each) for each in pool.evidence.items}
+    sizes = Counter(side for side in sides.values() if side in (PASS, FAIL))
+    unread = Counter(side for each, side in sides.items() if each not in read)
+    # Of the items with each verdict, the share that would be a new failure in the test split.
+    yields = {
+        side: _failing_share(report, side) * _TEST_SHARE * unread[side] / size
+        for side, size in sizes.items()
+    }
+    offer = None
+    for size in range(_SMALLEST_QUEUE, min(sizes.total(), _LARGEST_QUEUE) + 1, 10):
+        found = sum(yields[side] * n for side, n in allocate_by_verdict(sizes, size).items())
+        offer = NextQueue(pool=pool.evidence.queue.name, size=size, failures=int(found))
+        if found >= (report.more_failures or 0):
+            break
+    return offer if offer and offer.failures else None
+
+
+def _failing_share(report: JudgeAgreement, verdict: str) -> float:
+    """The share of a verdict that people fail, smoothed so that it exists without labels."""
+    passed, failed = (row[report.sides.index(verdict)] for row in report.table)
+    return (failed + 0.5) / (passed + failed + 1)

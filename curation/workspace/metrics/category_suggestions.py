@@ -14,13 +14,13 @@ from curation.store.access.people import register_person
 from curation.store.queues.records import counted_queues
 from curation.store.review.applied_categories import apply_category
 from curation.workspace.core.context import Context, needs
-from curation.workspace.review.blindness import note_exposure
+from curation.workspace.review.blindness import leased_conversations, note_exposure
 from curation.workspace.review.labels import (
     LONGEST_CATEGORY_NAME,
     found_or_added_category,
     storable_category_name,
 )
-from curation.workspace.review.outcomes import leased_conversations, reviewed_queue, shown_labels
+from curation.workspace.review.outcomes import reviewed_queue, shown_labels
 
 MOST_SUGGESTIONS = 8
 _NOTES_SHOWN = 3

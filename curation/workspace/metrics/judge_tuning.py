@@ -16,8 +16,7 @@ from curation.workspace.metrics.calibration_evidence import CalibrationEvidence,
 from curation.workspace.metrics.judge_evidence import JudgeEvidence
 from curation.workspace.metrics.queue_evidence import answers_shown
 from curation.workspace.metrics.test_split import record_evaluation
-from curation.workspace.review.blindness import note_exposure
-from curation.workspace.review.outcomes import not_leased
+from curation.workspace.review.blindness import not_leased, note_exposure
 
 
 @needs("curator")

@@ -20,7 +20,7 @@ from curation.review.resolution import current_decisions
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import samples_of
 from curation.store.review.resolutions import resolutions_in
-from curation.store.review.votes import dev_split_in, places_in, votes_in
+from curation.store.review.votes import dev_split_in, item_summaries_in, votes_in
 from curation.workspace.queues.sampling_frames import filters_behind, why_no_population
 from curation.workspace.review.outcomes import reviewed_queue
 
@@ -145,7 +145,11 @@ def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
 
 def evidence_of(tx: Transaction, queues: Sequence[Queue]) -> list[QueueEvidence]:
     """Read several queues at once, since a trust status is based on all of a team's queues."""
-    places, votes, dev = places_in(tx, queues), votes_in(tx, queues), dev_split_in(tx, queues)
+    places, votes, dev = (
+        item_summaries_in(tx, queues),
+        votes_in(tx, queues),
+        dev_split_in(tx, queues),
+    )
     decided = resolutions_in(tx, queues)
     draws = {each.id: samples_of(tx, each) for each in queues}
     return [

@@ -1,22 +1,19 @@
 """A queue's resolutions and open disagreements, for the use cases that build on them."""
 
-from collections.abc import Iterable
-
 from curation.errors import BadInput
 from curation.model.counted_labels import current_labels, labels_count_in
 from curation.model.label import Resolution, ShownLabel
 from curation.model.queue import Item, Queue
 from curation.review.resolution import Disagreement, resolution_states, settle
 from curation.review.resolution_views import ResolutionState
-from curation.store.access.people import recorded_name, simulated_people
+from curation.store.access.people import simulated_people
 from curation.store.db.schema import Transaction
 from curation.store.queues.counts import answered_queues
 from curation.store.queues.records import counted_queues, get_queue
 from curation.store.review.applied_categories import applied_categories_in
-from curation.store.review.assignments import conversations_leased_to
 from curation.store.review.labels import label_history
 from curation.store.review.resolutions import resolution_history
-from curation.store.review.votes import places_in, votes_in
+from curation.store.review.votes import item_summaries_in, votes_in
 from curation.workspace.core.context import Context, needs
 
 
@@ -24,13 +21,16 @@ def outcomes_of(
     tx: Transaction, queue: Queue, item: Item | None = None
 ) -> list[Resolution | Disagreement]:
     """List the resolutions and open disagreements of a queue, or of one of its items."""
-    items, history = places_in(tx, [queue], item)[queue.id], votes_in(tx, [queue], item)[queue.id]
+    items, history = (
+        item_summaries_in(tx, [queue], item)[queue.id],
+        votes_in(tx, [queue], item)[queue.id],
+    )
     return list(settle(queue, items, history, resolution_history(tx, queue, item=item)))
 
 
 def resolution_states_in(tx: Transaction, queue: Queue) -> dict[str, dict[str, ResolutionState]]:
     """The state of each outcome, by conversation and question."""
-    items, history = places_in(tx, [queue])[queue.id], votes_in(tx, [queue])[queue.id]
+    items, history = item_summaries_in(tx, [queue])[queue.id], votes_in(tx, [queue])[queue.id]
     return resolution_states(queue, items, history, resolution_history(tx, queue))
 
 
@@ -69,13 +69,3 @@ def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> lis
         )
         for label in current_labels(label_history(tx, queue, item=item))
     ]
-
-
-def leased_conversations(context: Context, tx: Transaction) -> set[str]:
-    """The conversations that the person is reviewing now, whose answers they must not see."""
-    return conversations_leased_to(tx, recorded_name(tx, context.actor.name), context.now())
-
-
-def not_leased(context: Context, tx: Transaction, conversations: Iterable[str]) -> list[str]:
-    held = leased_conversations(context, tx)
-    return [each for each in conversations if each not in held]

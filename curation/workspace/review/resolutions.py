@@ -11,7 +11,7 @@ from curation.model.plurals import counted
 from curation.model.queue import Item, Queue
 from curation.model.rubric import Question
 from curation.review.label_validation import check_answer
-from curation.review.resolution import Disagreement, place_of, reason_for, resolution_state
+from curation.review.resolution import Disagreement, key_of, reason_for, resolution_state
 from curation.review.resolution_views import (
     OpenItem,
     QuestionState,
@@ -29,10 +29,9 @@ from curation.store.review.resolutions import append_resolutions, resolution_his
 from curation.workspace.core.audit_events import record_export
 from curation.workspace.core.context import Context, needs
 from curation.workspace.redaction.written_text import redact_written
-from curation.workspace.review.blindness import note_exposure
+from curation.workspace.review.blindness import leased_conversations, note_exposure
 from curation.workspace.review.labels import refuse_erased
 from curation.workspace.review.outcomes import (
-    leased_conversations,
     outcomes_of,
     resolution_states_in,
     resolutions_of,
@@ -182,7 +181,7 @@ def _settled_or_disputed(
     if item.conversation_id in leased_conversations(context, tx):
         raise Conflict("You hold this conversation for review. Answer or skip it first.")
     if outcomes := outcomes_of(tx, queue, item):
-        return {place_of(outcome)[1]: outcome for outcome in outcomes}
+        return {key_of(outcome)[1]: outcome for outcome in outcomes}
     raise Conflict("This item still waits for reviews. Close the queue to settle on those it has.")
 
 
@@ -237,7 +236,7 @@ def _open_item(
 def _state(
     queue: Queue, outcome: Resolution | Disagreement, history: Sequence[Resolution]
 ) -> QuestionState:
-    key = place_of(outcome)[1]
+    key = key_of(outcome)[1]
     return QuestionState(
         question=_question(queue, key),
         standing=resolution_state(outcome),

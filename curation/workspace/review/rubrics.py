@@ -7,17 +7,10 @@ from pathlib import Path
 
 from curation.disk import written_unless_failed
 from curation.errors import BadInput, Conflict, NotAllowed, NotFound
-from curation.model.rubric import (
-    Question,
-    QuestionChange,
-    Rubric,
-    RubricSummary,
-    RubricVersion,
-    VersionReport,
-)
+from curation.model.rubric import Question, Rubric, RubricVersion
 from curation.model.toml_text import LARGEST_TOML
-from curation.review.rubric_changes import change_of, changes_between
-from curation.review.rubric_files import parse_rubric, rubric_name_for, rubric_toml
+from curation.review.rubric_changes import QuestionChange, VersionReport, change_of, changes_between
+from curation.review.rubric_files import RubricSummary, parse_rubric, rubric_name_for, rubric_toml
 from curation.store.access.people import register_person
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import all_queues

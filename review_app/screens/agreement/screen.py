@@ -4,7 +4,7 @@ import streamlit as st
 
 from curation.agreement.inter_rater.findings import CLEAR, first_to_look_at
 from curation.agreement.reports import AgreementReport, CategoriesAgreement, QuestionAgreement
-from curation.agreement.wording import STANDING_WORDS, decimal, percent
+from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, percent
 from curation.model.people import shown_name
 from curation.model.plurals import counted
 from curation.workspace.core import Context
@@ -79,7 +79,9 @@ def show_judges(queue: str, report: AgreementReport) -> None:
             name = shown_name(judge.judge, judge.judge in report.simulated)
             st.write(f"**{literal(name)}**, version {judge.version}, on {literal(key)}")
             kappa = f"Kappa is {decimal(judge.kappa)}, on {counted(judge.n, 'conversation')}. "
-            trust = f"Trust status on this queue alone: {STANDING_WORDS[judge.standing].lower()}."
+            trust = (
+                f"Trust status on this queue alone: {TRUST_STATUS_WORDS[judge.standing].lower()}."
+            )
             st.write(f"{kappa * bool(judge.n)}{trust} {literal(judge.why)}")
             link_to("judges", "See all the evidence", judge=judge.judge, version=str(judge.version))
         if judge.n:

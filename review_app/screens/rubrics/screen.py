@@ -3,8 +3,8 @@
 import streamlit as st
 
 from curation.errors import BadInput
-from curation.model.rubric import Rubric, VersionReport
-from curation.review.rubric_changes import describe_change
+from curation.model.rubric import Rubric
+from curation.review.rubric_changes import VersionReport, describe_change
 from curation.review.rubric_files import build_rubric, parse_rubric, rubric_name_for, rubric_toml
 from curation.workspace import review
 from curation.workspace.core import Context
