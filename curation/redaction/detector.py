@@ -21,6 +21,8 @@ from curation.redaction.rules import (
 from curation.redaction.rules.cues import OWN_ID
 from curation.redaction.rules.keyed_values import find_by_key, find_labelled_parts
 from curation.redaction.rules.replies import find_in_reply
+from curation.redaction.rules.translations import ASKS_FOR_A_NAME
+from curation.redaction.text.fields import USER_TURN
 from curation.redaction.text.sentences import Sentence, sentences_of
 from curation.redaction.text.words import Words
 
@@ -39,6 +41,13 @@ class Query(NamedTuple):
     keyed: str = ""
     asked: tuple[str, ...] = ()
     lead: str = ""
+
+    @property
+    def place(self) -> str:
+        """The same as `keyed`, but a one-word reply to "Your name?" counts as a name field."""
+        is_asked = "name" in self.asked or ASKS_FOR_A_NAME.search(self.lead)
+        is_reply = self.keyed == USER_TURN and is_asked and " " not in self.text.strip()
+        return "name" if is_reply else self.keyed
 
 
 class Detector:
@@ -66,7 +75,7 @@ class Detector:
             findings = [*found[query], *search.findings(readings)]
             # The team's own patterns may cut what they like.
             findings = [*shapes.without_cut_uuids(query.text, findings), *by_team[query]]
-            found[query] = self._rules.settled(query.text, findings, query.keyed)
+            found[query] = self._rules.settled(query.text, findings, query.place)
             self._remember(query, found[query])
         return found
 

@@ -106,7 +106,9 @@ class Draft:
         findings = [*detected, *self._known.find(text), *self._joined.find(text)]
         return [
             Finding(kind, start, end)
-            for kind, start, end in self._rules.settled(text, findings, query.keyed)
+            for kind, start, end in self._rules.settled(
+                text, findings, query.place, has_repeats=True
+            )
             if not (query.keyed == COMMENT and self._teammates.include(kind, text[start:end]))
         ]
 

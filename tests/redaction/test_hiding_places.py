@@ -137,3 +137,32 @@ def test_an_allowed_product_name_frees_no_customer():
         "Ask <PERSON>.",
         '{"first_name": "<PERSON>", "bot": "Sophie"}',
     ]
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        ["Ich heiße Julia und habe eine Frage.", "Hallo Julia."],
+        ["Меня зовут Julia, где заказ?"],
+        ["我叫Julia，订单没到"],
+        ["me llamo Julia y no llega mi paquete"],
+        ["Hi, this is Julia, where is my parcel?"],
+        ["Julia here, where is my parcel?"],
+        ["My name is Julia Moreau.", "Hello Julia."],
+        ["Je m'appelle Julia Moreau.", "Bonjour Julia."],
+        ["my password is Julia"],
+        ["Hello", "What is your name?", "Julia", "Thank you, Julia."],
+        ["Hallo", "Wie ist denn Ihr Vorname?", "Julia"],
+        ['{"customer_name": "Julia"}'],
+        ['{"vorname": "Julia"}'],
+    ],
+)
+def test_an_allowed_word_is_removed_where_it_is_a_persons_own(turns):
+    redactor = Redactor(RedactionSettings(never_remove=("Julia",)))
+    assert "Julia" not in " ".join(said(redactor.redact(chat(*turns))))
+
+
+def test_an_allowed_word_stays_in_any_language_where_nobody_bears_it():
+    redactor = Redactor(RedactionSettings(never_remove=("Julia",)))
+    turns = ["Hallo Julia, wo ist mein Paket?", "Ich bin Julia. Julia hilft Ihnen gern.", "Julia?"]
+    assert said(redactor.redact(chat(*turns))) == turns

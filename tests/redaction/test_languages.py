@@ -179,3 +179,53 @@ def test_each_readable_language_is_in_the_training_text_and_the_manual():
     assert READABLE - trained == {"bs", "gl", "ms", "nn", "sr"}
     manual = (root / "docs/redaction.md").read_text("utf-8")
     assert [code for code in READABLE if f"`{code}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("keys", "value", "kind"),
+    [
+        (
+            "kennwort wachtwoord hasło şifre пароль 新密码 パスワード 비밀번호 كلمة_المرور",
+            "sun",
+            "SECRET",
+        ),
+        ("date_naissance dataNascimento geboortedatum doğum_tarihi 생년월일", "1991-06-04", "DOB"),
+        ("kundennummer numéro_client klantnummer номер_паспорта 会員番号", "48213377", "ID"),
+        ("achternaam nazwisko фамилия", "Volk", "PERSON"),
+        ("latitude", "48,85837", "GPS"),
+        ("msisdn", "819012345678", "PHONE"),
+    ],
+)
+def test_a_key_announces_its_value_in_other_languages(redactor, keys, value, kind):
+    for key in keys.split():
+        assert redactor.redact(chat("hi", metadata={key: value})).metadata == {key: f"<{kind}_1>"}
+
+
+@pytest.mark.parametrize("address", ["東京都新宿区西新宿2-8-1", "杭州市西湖区文三路88号"])
+def test_an_address_in_another_script_is_found_in_an_english_sentence(redactor, address):
+    texts = [f"Please ship it to {address} by Friday.", "I flew to 東京 with 2 of my friends."]
+    assert redactor.redact_texts(texts) == ["Please ship it to <ADDRESS_1> by Friday.", texts[1]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "der fehlercode ist E4012",
+        "o código de erro é E4012 quando abro o aplicativo",
+        "le code erreur est E4012",
+        "kod błędu to E4012",
+        "错误代码是E4012",
+        "エラーコードはE4012です",
+        "mein gutscheincode SOMMER25 geht nicht",
+    ],
+)
+def test_the_code_of_an_error_or_a_coupon_stays(redactor, text):
+    assert redactor.redact_texts([text]) == [text]
+
+
+def test_a_korean_word_is_found_again_before_its_particle():
+    redactor = Redactor(RedactionSettings(always_remove=("유자차",)))
+    redacted = said(
+        redactor.redact(chat("저는 이수현이고 유자차를 샀어요", "이수현님, 죄송합니다"))
+    )
+    assert redacted == ["저는 <PERSON_1>이고 <REMOVED_1>를 샀어요", "<PERSON_1>님, 죄송합니다"]

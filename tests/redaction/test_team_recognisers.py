@@ -169,3 +169,22 @@ def test_code_that_is_sent_from_the_app_is_neither_run_nor_saved(context):
     assert try_redaction(context, sent, "gold") == "gold"
     save_redaction_settings(context, sent, replacing=context.settings.redaction)
     assert context.settings.redaction.recognizers == ()
+
+
+def test_a_denied_word_is_found_in_a_script_without_spaces(tmp_path):
+    denied = "recognizers: [{name: P, supported_entity: PROJECT, deny_list: [Heron, 青鷺]}]"
+    redactor = Redactor(settings_in(tmp_path, "own.yaml", yaml=denied))
+    texts = ["青鷺の件です。Heronの件です。", "two herons"]
+    assert redactor.redact_texts(texts) == [
+        "<PROJECT_1>の件です。<PROJECT_2>の件です。",
+        "two herons",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("key", "more"),
+    [("recognizers", "recognizers: [UrlRecognizer]"), ("name", "  - {name: A, name: B}")],
+)
+def test_a_key_that_stands_twice_is_an_error(tmp_path, key, more):
+    with pytest.raises(BadInput, match=f"`{key}` twice"):
+        Redactor(settings_in(tmp_path, "own.yaml", yaml=YAML + more))

@@ -9,14 +9,19 @@ from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.findings import KINDS, REMOVED, Coverage, Finding, merged
 from curation.redaction.ner.languages import check_allowed
 from curation.redaction.repeats.known_values import KnownValues, Match
-from curation.redaction.rules import shapes
-from curation.redaction.rules.cues import OWN_NAME
-from curation.redaction.text.fields import USER_TURN
+from curation.redaction.rules import shapes, translations
+from curation.redaction.rules.cues import CUES, NAME_PART, OWN_NAME, SPEAKER, joined
+from curation.redaction.text.fields import ASSISTANT_TURN, USER_TURN
 from curation.redaction.text.views import MASK, plain_text
 
 # A pattern may take this long for each started 100,000 characters.
 PATTERN_SECONDS = 2.0
-_INTRODUCTION = regex.compile(r"(?i)\b(?:my (?:\w+ )?name(?: is|'s|:)|i am|i'?m|call me) \Z")
+_PERSONAL_KEYS = ("name", NAME_PART, SPEAKER, "password", "answer")
+_BEFORE_A_PASSWORD = regex.compile(
+    rf"(?i)(?:{joined(CUES['password'].words + '|' + translations.KEYS['password'], ' ?')})"
+    r"(?: (?:ist?|est?|[éè]|was) | ?[:=是は] ?)\Z"
+)
+_NEARBY = 40
 
 
 class HouseRules:
@@ -59,21 +64,33 @@ class HouseRules:
     def allows(self, word: str) -> bool:
         return any(self._never.find(word))
 
-    def settled(self, text: str, findings: list[Finding], keyed: str = "") -> list[Finding]:
-        """What is really replaced: in order, without overlaps, and around any placeholder."""
+    def settled(
+        self, text: str, findings: list[Finding], keyed: str = "", *, has_repeats: bool = False
+    ) -> list[Finding]:
+        """What is really replaced: in order, without overlaps, and around any placeholder.
+
+        `has_repeats` says that the findings are already settled, apart from the repeats of values
+        that were found elsewhere in the conversation.
+        """
         if not findings:
             return findings
         if "EMAIL" in self._off:
             findings = [*findings, *shapes.emails(text)]
-        findings = merged(self._allowed(text, findings, keyed))
+        allowed = [
+            word
+            for word in self._never.find(text)
+            if not _is_personal(text, word, keyed, has_repeats)
+        ]
+        findings = merged(self._without(allowed, text, findings))
         if MASK not in text:
             return findings
         masks = (Finding("", *mask.span()) for mask in regex.finditer(MASK, text))
         coverage = Coverage(len(text), masks)
         return [part for finding in findings for part in coverage.outside(finding, text)]
 
-    def _allowed(self, text: str, findings: list[Finding], keyed: str) -> Iterator[Finding]:
-        allowed = [each for each in self._never.find(text) if not _is_own_name(text, each, keyed)]
+    def _without(
+        self, allowed: list[Finding], text: str, findings: list[Finding]
+    ) -> Iterator[Finding]:
         kept = Coverage(len(text), allowed)
         phrases = Coverage(len(text), (each for each in allowed if " " in text[slice(*each[1:])]))
         # With email addresses off, one must not lose the name in it instead.
@@ -90,12 +107,20 @@ class HouseRules:
                 yield finding
 
 
-def _is_own_name(text: str, allowed: Finding, keyed: str) -> bool:
-    """A customer may bear the product's name. The assistant may introduce itself by it."""
-    if keyed != USER_TURN:
-        return keyed == OWN_NAME
-    is_introduced = _INTRODUCTION.search(text, max(allowed.start - 30, 0), allowed.start)
-    return bool(is_introduced) and not text.startswith("'s", allowed.end)
+def _is_personal(text: str, allowed: Finding, keyed: str, has_repeats: bool) -> bool:
+    """Whether an allowed word is, in this place, someone's own name or password."""
+    _, start, end = allowed
+    is_one_word, before = " " not in text[start:end], (max(start - _NEARBY, 0), start)
+    if keyed == OWN_NAME or (keyed in _PERSONAL_KEYS and is_one_word):
+        return True
+    is_introduced = not text.startswith("'s", end) and bool(
+        translations.BEFORE_OWN_NAME.search(text, *before)
+        or translations.AFTER_OWN_NAME.match(text, end)
+    )
+    if keyed == ASSISTANT_TURN:
+        # The assistant may introduce itself by the name. Otherwise it may mean a namesake.
+        return has_repeats and is_one_word and not is_introduced
+    return keyed == USER_TURN and (is_introduced or bool(_BEFORE_A_PASSWORD.search(text, *before)))
 
 
 def _phrases(phrases: tuple[str, ...]) -> KnownValues:

@@ -17,12 +17,15 @@ from presidio_analyzer.recognizer_registry.recognizers_loader_utils import Recog
 from curation.errors import BadInput, RedactionFailed
 from curation.model.redaction_settings import RecognizerFile, RedactionSettings, recognizer_file
 from curation.redaction.findings import Finding
+from curation.redaction.repeats.known_values import UNSPACED
 from curation.user_code import load_member, run_source
 
 SECONDS_FOR_A_TEXT = 10.0
 
 _PRESIDIOS_FLAGS = re.DOTALL | re.MULTILINE | re.IGNORECASE
 _LEAST_SCORE = 0.01
+# Presidio wants a space or a mark on each side of a denied word, and Japanese has neither.
+_UNSPACED_EDGE = f"(?<=[{UNSPACED}])|(?=[{UNSPACED}])"
 _is_analysing = ContextVar("is_analysing", default=False)
 
 
@@ -125,6 +128,9 @@ def _loaded(entry: str, settings: RedactionSettings) -> list[Any]:
             # Presidio drops what a pattern with the score 0 finds.
             for pattern in getattr(recogniser, "patterns", None) or ():
                 pattern.score = max(pattern.score, _LEAST_SCORE)
+                if pattern.name == "deny_list":
+                    for edge in (r"(?<=\W)", r"(?=\W)"):
+                        pattern.regex = pattern.regex.replace(edge, f"{edge}|{_UNSPACED_EDGE}")
     except (Exception, SystemExit) as error:
         cause = str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
         raise BadInput(
@@ -134,8 +140,19 @@ def _loaded(entry: str, settings: RedactionSettings) -> list[Any]:
     return found
 
 
+class _StrictLoader(yaml.SafeLoader):
+    """PyYAML keeps only the last of two equal keys, which would drop recognizers unnoticed."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        keys = [key.value for key, _ in node.value]
+        if repeated := [key for key in keys if keys.count(key) > 1]:
+            raise ValueError(f"it has the key `{repeated[0]}` twice in one place")
+        return node
+
+
 def _from_yaml(text: str) -> Iterator[EntityRecognizer]:
-    document = yaml.safe_load(text)
+    document = yaml.load(text, _StrictLoader)
     if not (isinstance(document, dict) and isinstance(document.get("recognizers"), list)):
         raise ValueError("it needs a list under `recognizers`")
     flags = document.get("global_regex_flags", _PRESIDIOS_FLAGS)

@@ -15,6 +15,7 @@ from curation.redaction.findings import Coverage, Finding
 from curation.redaction.ner.names import EnglishNames
 from curation.redaction.ner.tagger import Reading, Span
 from curation.redaction.rules.numbers import is_of_a_thing
+from curation.redaction.rules.translations import BEFORE_A_CODE
 from curation.redaction.text.sentences import Sentence
 from curation.redaction.text.words import Words
 
@@ -32,6 +33,7 @@ _REST_AFTER = regex.compile(r"[A-Za-z0-9_!#$%&*@+^-]*[A-Za-z0-9]")
 _LONGEST_REST = 40
 _BARE_WORDS = regex.compile(r"[>*\s-]*+(?:\p{L}[\p{L}\p{M}'-]{0,24}+ ?){1,4}+\s*")
 _LATIN = regex.compile(r"\p{Latin}")
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]{2,}")
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
@@ -61,6 +63,8 @@ class ContextSearch:
 
     def _worth_reading(self, sentences: list[Sentence]) -> list[Span]:
         places = list(self._names.doubtful_places()) if self._names else []
+        if not self._text.isascii() and _DIGIT.search(self._text):
+            places += [found.start() for found in _OTHER_SCRIPT.finditer(self._text)]
         if _WORD.search(self._text):
             numbers = (found.span() for found in _NUMBER.finditer(self._text))
             places += [
@@ -136,6 +140,8 @@ class ContextSearch:
         """What has a shape is the rules' to find, and they know better where it ends."""
         kind, start, end = finding
         if kind == "EMAIL" or self._taken.covers(start, end):
+            return False
+        if kind != "PERSON" and BEFORE_A_CODE.search(self._text, max(start - _NEARBY, 0), start):
             return False
         digits = len(_DIGIT.findall(self._text, start, end))
         fewest = {"ID": 4, "ACCOUNT": 6, "PHONE": 6, "DOB": 2}.get(kind, 0)

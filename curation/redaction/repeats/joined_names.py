@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 
 from curation.redaction.findings import Finding
+from curation.redaction.repeats.known_values import UNSPACED
 from curation.redaction.vocabulary.lexicon import Lexicon, Standing, unaccented
 
-_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]{4,60}(?![^\W\d_])")
+# In a script without spaces, the name itself is found wherever it stands.
+_LETTER = rf"[^\W\d_{UNSPACED}]"
+_WORD = re.compile(rf"(?<!{_LETTER}){_LETTER}{{4,60}}(?!{_LETTER})")
 _AS_AN_IDENTIFIER = re.compile(r"[\w@/\\=]|\.\w")
 # A shorter name, such as Dana, stands inside too many other words by chance.
 _SHORTEST_ALONE = 5

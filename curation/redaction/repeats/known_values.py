@@ -12,11 +12,11 @@ from curation.redaction.repeats.dates import DateKey, date_key, dates_in
 from curation.redaction.vocabulary.lexicon import unaccented
 
 # Scripts without spaces count each character as a word.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # The vowel signs of India's scripts are part of a word, though Python takes them for no letters.
 _INDIC = "\u0900-\u0963\u0970-\u0dff"
-_TOKEN = re.compile(rf"[{_INDIC}]+|[^\W\d_{_UNSPACED}{_INDIC}]+|\d+|[{_UNSPACED}]")
-SPACED_LETTER = re.compile(rf"[^\W_{_UNSPACED}]")
+_TOKEN = re.compile(rf"[{_INDIC}]+|[^\W\d_{UNSPACED}{_INDIC}]+|\d+|[{UNSPACED}]")
+SPACED_LETTER = re.compile(rf"[^\W_{UNSPACED}]")
 _GROUPED_DIGITS = re.compile(r"(?<![\w.])[+(]{0,2}\d(?:[ ().-]{0,2}\d){6,18}(?!\w)")
 _INSIDE_A_FIGURE_BEFORE = re.compile(r"(?:[$€£¥#]|\d[.,:/]|\w-)\Z")
 _INSIDE_A_FIGURE_AFTER = re.compile(r"[.,:/]\d|-\w|%")
@@ -47,6 +47,8 @@ class _Entry:
 
 
 def tokens_of(value: str) -> tuple[str, ...]:
+    if value.isascii():
+        return tuple(_TOKEN.findall(value.lower()))
     return tuple(unaccented(token) for token in _TOKEN.findall(value))
 
 
@@ -90,7 +92,7 @@ class KnownValues:
             self._numbers.setdefault(digits, kind)
 
     def find(self, text: str) -> Iterator[Finding]:
-        if self._lengths and not self._lengths.keys().isdisjoint(_TOKEN.findall(unaccented(text))):
+        if self._lengths and not self._lengths.keys().isdisjoint(tokens_of(text)):
             yield from self._by_words(text)
         if self._numbers:
             yield from self._by_digits(text)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
+from curation.redaction.rules import translations
 from curation.redaction.rules.numbers import is_dialled_number, is_of_a_thing
 from curation.redaction.rules.shapes import UUID
 from curation.redaction.text.pieces import Piece
@@ -137,6 +138,11 @@ def joined(words: str, joiner: str) -> str:
 
 
 _KEYS = {name: re.compile(rf"(?:^| )(?:{joined(c.words, ' ?')})$") for name, c in CUES.items()}
+# A word starts after a space, or anywhere in a script without spaces.
+_TRANSLATED_KEYS = {
+    name: re.compile(rf"(?i)(?:(?<![^\W_])|(?=[^\0-\u0dff]))(?:{joined(words, '[ _-]?')})\d?$")
+    for name, words in translations.KEYS.items()
+}
 _PERSON_KEY = re.compile(rf"(?:^| )(?:(?:{joined(PEOPLE, ' ?')})s?|\w+ed by)$")
 _INHERITING_KEY = re.compile(r"value|number|text|home|work|primary|line|day|month|year|default|")
 _NOT_A_STREET = re.compile(r"(?:mac|web|url|wallet|server|host|base|memory|bind|contract) addr")
@@ -216,7 +222,7 @@ def cue_of_keys(keys: tuple[str, ...]) -> str:
         return OWN_NAME
     if above and _INHERITING_KEY.fullmatch(own) and (cue := _cue_of_words(above[0])):
         return cue
-    if cue := _cue_of_words(own):
+    if cue := _cue_of_words(own) or _cue_of_translation(keys[-1][-80:]):
         return cue
     # "name" under "customers" reads as "customer name".
     is_bare = " " not in own or own == "display name"
@@ -233,6 +239,10 @@ def _cue_of_words(words: str) -> str:
     if _NOT_A_STREET.search(words) or words.endswith(("page token", "next token", "gift card")):
         return ""
     return next((name for name, pattern in _KEYS.items() if pattern.search(words)), "")
+
+
+def _cue_of_translation(key: str) -> str:
+    return next((name for name, pattern in _TRANSLATED_KEYS.items() if pattern.search(key)), "")
 
 
 _ASKING = re.compile(

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from curation.redaction.findings import Finding
 
 _DEGREES = r"[-+]?(?:1[0-7]\d|0?\d?\d)\.\d{3,}+"
-DEGREES = re.compile(rf"{_DEGREES} ?°? ?[NSEW]?")
+# Under a key, the decimal mark may be a comma. Three digits after one are usually thousands.
+DEGREES = re.compile(rf"(?:{_DEGREES}|[-+]?1?\d?\d,\d{{4,}}) ?°? ?[NSEW]?")
 _PAIR = re.compile(
     rf"(?<![\w.])(?P<first>{_DEGREES})°?"
     rf"(?P<gap> ?[,;]\s?|[ /_~]|(?=[-+]))(?P<second>{_DEGREES})°?(?![\w%]|\.\d)"

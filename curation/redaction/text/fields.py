@@ -10,7 +10,8 @@ from curation.model.conversation import Document, Message, ToolCall, Transcript
 T = TypeVar("T", bound=Transcript)
 
 # Where a text stands, for the few rules that hold only there.
-METADATA, USER_TURN, COMMENT = "metadata", "user's turn", "comment"
+METADATA, COMMENT = "metadata", "comment"
+USER_TURN, ASSISTANT_TURN = "user's turn", "assistant's turn"
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +63,8 @@ def _rewritten(transcript: T, rewrite: _Rewrite) -> T:
 
 
 def _message(message: Message, asked: tuple[str, ...], rewrite: _Rewrite) -> Message:
-    name_key, within = ("speaker", USER_TURN) if message.role == "user" else ("", "")
+    name_key = "speaker" if message.role == "user" else ""
+    within = {"user": USER_TURN, "assistant": ASSISTANT_TURN}.get(message.role, "")
     changes = {
         "reasoning": message.reasoning and rewrite(Text(message.reasoning)),
         "content": message.content and rewrite(Text(message.content, "", asked, within)),

@@ -39,10 +39,10 @@ _TRADE = _words(
     boolean bot chatbot chinese cli config cpu csv cvv dataset def dev dict dir dob elif email
     emails english enum env faq foo french frontend func german github gmail google gpu html http
     https iban id ids idx init int ipad iphone ipsum italian japanese java javascript json kwargs
-    len linux llm localhost login logout lorem lyft mastercard metadata nino num oauth otp param
-    params paypal pdf pin prod promo python regex repo sdk signup spanish sql src ssn stderr stdin
-    stdout str sudo timestamp tmp todo uber ui uri url username utf uuid val var venmo visa webhook
-    wifi xml yaml"""
+    len linux llm localhost login logout lorem lyft mastercard metadata msisdn nino num oauth otp
+    param params paypal pdf pin prod promo python regex repo sdk signup spanish sql src ssn stderr
+    stdin stdout str sudo timestamp tmp todo uber ui uri url username utf uuid val var venmo visa
+    webhook wifi xml yaml"""
 )
 NEVER_NAMES = FUNCTION_WORDS | _CALENDAR | TITLES | _CHAT | _TRADE
 
