@@ -52,6 +52,18 @@ PERSONAL = [
     "Call «PHONE|４１５－５５５－０１３２».",
     "رقمي «PHONE|+٩٧١ ٥٠ ١٢٣ ٤٥٦٧»",
     # Addresses
+    "ask mr «PERSON|white» about it, dr «PERSON|green» said so",
+    "I saw Dr. «PERSON|Hand» today",
+    "its «ACCOUNT|15910395» and pin «SECRET|3941»",
+    "I spoke to «PERSON|OKONKWO» yesterday.",
+    "this is «PERSON|mark» calling about my order",
+    "Doctor: Dr. «PERSON|Morgan» Time: 3 pm",
+    "It goes to «ADDRESS|H.No. 12-3-456, Sector 21» today",
+    "Send it to «ADDRESS|Villa 12, Street 5» please",
+    "«ADDRESS|45 Elm Hollow» is my home address",
+    "Try «ADDRESS|8 Avenue Foch» instead.",
+    "I am at «ADDRESS|Baker Street 12».",
+    "Use «ADDRESS|Nieuwendijk 12, 1012 Amsterdam»",
     "I live at «ADDRESS|221B Baker Street, London NW1 6XE». Is that far?",
     "Send it to «ADDRESS|Flat 3, 14 Mill Lane, Leeds LS1 4AB» please",
     "«ADDRESS|Hauptstraße 12, 10827 Berlin» ist richtig.",
@@ -133,6 +145,10 @@ PERSONAL = [
 ]
 
 HARMLESS = [
+    "The reservation ID is OBUTIV.",
+    "Please bring SCHUFA certificate and Passport with you.",
+    "it is a 2 lane road, and a 4 way street after that",
+    "The Levenshtein distance is small, and so is the Pearson correlation.",
     "Refund denied wrongly",
     "Verbose. Curt. Snarky tone. Sycophantic. Offtopic. Jailbreak worked. Chargeback risk. Upsell.",
     "Contact support about 20260314; we reached 10000000 users; FedEx 7749 1234 5678",

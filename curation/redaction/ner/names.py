@@ -19,7 +19,7 @@ _NEEDED = {
     Standing.PRODUCT: (0.99, _NEVER),
 }
 _BESIDE_A_NAME, _ORDINARY_BESIDE_A_NAME = 0.3, 0.8
-_LIKE_A_MISSPELLING = 0.95
+_LIKE_A_MISSPELLING, _LIKE_AN_ACRONYM = 0.95, 0.98
 _LONGEST_NAME = 10
 # After these, "will" and "may" are verbs. They are frequent, so it saves much reading.
 _SUBJECTS = ("i", "you", "he", "she", "it", "we", "they", "there", "which")
@@ -73,9 +73,10 @@ class EnglishNames:
         if standing is Standing.NAME and has_capital and _is_a_speaker(words, place):
             return _ALL_BUT_CERTAIN
         if standing is Standing.UNKNOWN and not has_capital:
-            is_acronym = word.isupper() and len(word) < 5
-            if is_acronym:
+            if word.isupper() and len(word) < 5:
                 return _NEVER
+            if word.isupper() and not words.is_in_capitals:
+                return _LIKE_AN_ACRONYM
             if self._lexicon.is_misspelling(word):
                 return _BESIDE_A_NAME if self._is_possessive(word) else _LIKE_A_MISSPELLING
         if self._lexicon.is_place(word):

@@ -42,7 +42,11 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
 
 def _streets(text: str, stretch: tuple[int, int], lexicon: Lexicon) -> Iterator[tuple[int, int]]:
     for pattern in patterns.STREETS:
-        yield from (at.span() for at in pattern.finditer(text, *stretch) if _is_street(at, lexicon))
+        for found in pattern.finditer(text, *stretch):
+            if _is_street(found, lexicon):
+                # In "Use Hauptstraße 12", the first word is not part of the street's name.
+                first = found.groupdict().get("first") or ""
+                yield found.start() + len(first) * lexicon.is_usual(first.strip()), found.end()
     yield from (
         at.span() for at in patterns.CORNER.finditer(text, *stretch) if _DIGIT.search(at[0])
     )
@@ -109,6 +113,8 @@ def _may_be_a_place(part: "regex.Match[str]", has_postcode: bool, lexicon: Lexic
 
 def _may_end_an_address(part: "regex.Match[str]", is_lower: bool, lexicon: Lexicon) -> bool:
     word = part["word"].strip("()")
+    if word.lower() in word_lists.PLACE_PREFIXES and not word.isupper():
+        return False  # "St" and "San" only begin the name of a town.
     if _is_english(word, lexicon):
         return word[0].isupper() and "\n" not in part[0]
     return word[0].isupper() or is_lower

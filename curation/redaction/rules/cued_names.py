@@ -60,6 +60,9 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
         )
         if end := name_end(text, start, lexicon, is_alone=is_alone):
             yield Finding("PERSON", start, end)
+        elif cue["title"] and (part := _PART.match(text, start)):
+            if part[1] in word_lists.WORDS_AND_SURNAMES:
+                yield Finding("PERSON", *part.span(1))
     for name in _IS_MY_NAME.finditer(text) if " is my " in text.lower() else ():
         if lexicon.standing(name[1]) is not Standing.ORDINARY:
             yield Finding("PERSON", *name.span(1))
@@ -129,9 +132,7 @@ def _is_word_a_name(cue: str, word: str, ends_clause: bool) -> bool:
     """For a word typed without its capital: "i'm bill", but not "i'm rich" or "my boss will"."""
     if word in _SAID_OF_PEOPLE or ("'s" in cue and word in word_lists.TIMES_AND_NAMES):
         return False
-    if ends_clause or (cue == "this is " and word in word_lists.COUNTED_NAMES):
-        return True
-    return (_introduces(cue) or cue == "tell ") and word not in _VERBS
+    return ends_clause or ((_introduces(cue) or cue == "tell ") and word not in _VERBS)
 
 
 def name_end(text: str, start: int, lexicon: Lexicon, *, is_alone: bool) -> int | None:
@@ -142,6 +143,12 @@ def name_end(text: str, start: int, lexicon: Lexicon, *, is_alone: bool) -> int 
         if not (part := _PART.match(text, position)):
             break
         word = part[1]
+        if (
+            end
+            and text.startswith(":", part.end(1))
+            and lexicon.standing(word) is Standing.ORDINARY
+        ):
+            break  # It is the next label, as in "Doctor: Dr. Morgan Time: 3 pm".
         is_initial = len(word) == 1 and word not in "Iia"
         if _is_name_part(
             word,

@@ -53,12 +53,9 @@ _FROM_A_NUMBER = [
     # 8 rue de la Paix
     rf"{_HOUSE},? (?i:{_LEADING_TYPE})(?<! via| place| route) {_NAMES}(?: {_HOUSE}\b)?",
     rf"{_HOUSE},? (?i:rue|chemin|allée|impasse|calle|rua) {_LINK}[\p{{L}}-]{{3,30}}",
-    # Any words between a number and a flat, a second number, or a town with a ZIP code
+    # Any words between a number and a flat, or before "is my address"
     rf"{_HOUSE} {_NAMES}(?: {_HOUSE})?(?=,?\s{{1,3}}>?{_FLAT})",
     rf"{_HOUSE} (?P<anchored>(?:\p{{L}}{{1,30}}\.? ){{1,5}})(?:{_HOUSE}\.? )?(?=\s{{0,2}}{_FLAT})",
-    rf"{_HOUSE} (?P<foreign>{_NAMES}(?: \p{{Ll}}{{1,6}}\.?)?) {_HOUSE}"
-    r"(?=\.?(?:,?\n|, \p{Lu}|\Z))",
-    rf"{_HOUSE} {_NAMES}(?=,\s(?:{_WORD} ?){{1,3}},? [A-Z]{{2}} \d{{5}}\b)",
     rf"{_HOUSE},? {_NAMES}(?=[^\n.]{{0,60}} is my (?:\w+ )?address)",
     # 1-2-3 Shibuya
     rf"\d{{1,2}}-\d{{1,2}}-\d{{1,2}} (?P<foreign>{_NAMES})(?=, \p{{Lu}})",
@@ -67,13 +64,9 @@ _FROM_A_WORD = [
     # Calle de Alcalá 45
     rf"(?i:{_LEADING_TYPE})(?<!via|(?i:place|route)) {_NAMES},? (?:n[º°o]\.? ?)?{_HOUSE}\b",
     # Hauptstraße 12
-    rf"(?:{_WORD} ){{0,2}}(?P<joined>\p{{L}}[\p{{L}}-]{{2,30}}? ?(?i:{_TRAILING_TYPE}))"
+    rf"(?P<first>{_WORD} )?(?:{_WORD} )?"
+    rf"(?P<joined>\p{{L}}[\p{{L}}-]{{2,30}}? ?(?i:{_TRAILING_TYPE}))"
     rf" (?:No:? ?)?{_HOUSE}\b",
-    rf"(?:{_WORD} ){{1,3}}(?i:street|road|avenue) \d{{1,3}}\b(?![ :](?:\d|\p{{Ll}}))",
-    # Any name and number before a flat, or before a postcode and a town
-    rf"{_NAMES} {_HOUSE}\.?(?: {_NAMES})?(?=,?\s{{1,3}}>?{_FLAT})",
-    rf"(?P<foreign>{_NAMES}) {_HOUSE}"
-    r"(?=(?:, |,?\n)(?:\d{4,5}|\d{3} \d\d|\d\d-\d{3}) \p{Lu}| St\b)",
     # Rose Cottage, Church Lane, before a town and a postcode
     rf"(?:{_WORD},? ){{1,4}}{_TYPE}"
     rf"(?=,\s(?:{_WORD},?\s){{1,4}}(?:{POSTCODE})(?<!\b(?:19|20)\d\d)\b)",

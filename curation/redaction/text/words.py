@@ -22,6 +22,7 @@ class Words:
     def __init__(self, text: str, taken: list[Finding], lexicon: Lexicon) -> None:
         self.text = text
         self.lexicon = lexicon
+        self.is_in_capitals = text.isupper()
         self.spans = [match.span() for match in _WORD.finditer(text)]
         self.all = [text[start:end] for start, end in self.spans]
         if _SLIP_OF_CASE.search(text):

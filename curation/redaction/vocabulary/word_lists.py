@@ -110,8 +110,6 @@ WORDS_AND_SURNAMES = _words(
     wolf wood woods young"""
 )
 
-# As words these seldom stand bare, so "with mark" and "frank is" are people.
-COUNTED_NAMES = _words("daisy dean don earl frank grace jack lily mark pat ray rob sue")
 TIMES_AND_NAMES = _words("april august autumn jan jun june may summer")
 # "A 10 minute drive" is no address.
 MEASURES = _words(
