@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from curation.redaction.custom.settings_rules import HouseRules
+from curation.redaction.custom.custom_rules import CustomRules
 from curation.redaction.findings import Coverage, Finding
 from curation.redaction.ner.context_search import ContextSearch
 from curation.redaction.ner.model import NerModel
@@ -51,7 +51,7 @@ class Query(NamedTuple):
 
 
 class Detector:
-    def __init__(self, model: NerModel, rules: HouseRules) -> None:
+    def __init__(self, model: NerModel, rules: CustomRules) -> None:
         self._model = model
         self._rules = rules
         self._lock = threading.Lock()

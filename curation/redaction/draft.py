@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from curation.redaction.custom.settings_rules import HouseRules
+from curation.redaction.custom.custom_rules import CustomRules
 from curation.redaction.custom.teammates import Teammates
 from curation.redaction.detector import Query
 from curation.redaction.findings import REMOVED, Finding
@@ -32,7 +32,7 @@ class Draft:
         self,
         texts: Sequence[Text],
         lexicon: Lexicon,
-        rules: HouseRules,
+        rules: CustomRules,
         *,
         subject: str | None = None,
         after: Sequence[Text] = (),

@@ -11,7 +11,7 @@ from curation.model.conversation import (
     Transcript,
 )
 from curation.model.redaction_settings import RedactionSettings
-from curation.redaction.custom.settings_rules import HouseRules
+from curation.redaction.custom.custom_rules import CustomRules
 from curation.redaction.detector import Detector
 from curation.redaction.draft import Draft
 from curation.redaction.findings import Finding
@@ -35,7 +35,7 @@ class Redactor:
 
     def __init__(self, settings: RedactionSettings) -> None:
         self.settings = settings
-        self._rules = HouseRules(settings)
+        self._rules = CustomRules(settings)
         model = shared_model(settings.model_folder)
         self._lexicon = model.lexicon
         self._detector = Detector(model, self._rules)

@@ -7,7 +7,7 @@ from curation.errors import Conflict
 from curation.golden.releases import tombstones
 from curation.golden.releases.loader import load_release
 from curation.golden.releases.verification import verify_release
-from curation.redaction.marks.literals import Literal
+from curation.redaction.marks.marked_values import Literal
 from curation.workspace.golden import (
     ProposalRequest,
     VariantPlan,

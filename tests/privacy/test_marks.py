@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from curation.errors import Conflict, NotAllowed
 from curation.model.people import Actor
 from curation.model.search import Search
-from curation.redaction.marks.marked import ConversationText
+from curation.redaction.marks.marked_values import ConversationText
 from curation.workspace import create_workspace
 from curation.workspace.conversations import export_logs, reveal_answers, search_conversations
 from curation.workspace.judges import run_judge

@@ -10,7 +10,7 @@ from curation.errors import Conflict
 from curation.model.privacy import ErasureRequest
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.marks.fingerprints import Fingerprints, fingerprints_of, replaced_in
-from curation.redaction.marks.marked import MarkedValue
+from curation.redaction.marks.marked_values import MarkedValue
 from curation.store.privacy.removed_values import removed_values
 from curation.workspace.conversations import import_logs
 from curation.workspace.golden import describe_set, download_release, release

@@ -4,7 +4,7 @@ import pytest
 
 from curation.errors import BadInput
 from curation.model.conversation import Conversation, Message
-from curation.redaction.marks.literals import Literal
+from curation.redaction.marks.marked_values import Literal
 from tests.redaction.chats import said
 
 

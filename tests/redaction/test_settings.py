@@ -2,7 +2,7 @@ import pytest
 
 from curation.errors import BadInput, RedactionFailed
 from curation.model.redaction_settings import RedactionSettings
-from curation.redaction.custom import settings_rules
+from curation.redaction.custom import custom_rules
 from curation.redaction.redactor import Redactor
 
 
@@ -61,6 +61,6 @@ def test_a_bad_setting_is_explained(settings, cause):
 
 
 def test_a_pattern_that_runs_out_of_time_fails_the_text(monkeypatch):
-    monkeypatch.setattr(settings_rules, "PATTERN_SECONDS", 0.01)
+    monkeypatch.setattr(custom_rules, "PATTERN_SECONDS", 0.01)
     with pytest.raises(RedactionFailed, match="SLOW ran out of time"):
         redacted("a" * 60 + "!", patterns={"SLOW": r"(a|aa)+$"})

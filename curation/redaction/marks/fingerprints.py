@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from curation.model.conversation import PLACEHOLDER, Transcript
 from curation.model.digests import keyed_digest
 from curation.model.pseudonyms import PSEUDONYM
-from curation.redaction.marks.marked import ConversationText, MarkedValue, next_placeholder
+from curation.redaction.marks.marked_values import ConversationText, MarkedValue, next_placeholder
 from curation.redaction.text.pieces import pieces_of
 from curation.redaction.text.views import MASK, plain_text
 

@@ -13,7 +13,7 @@ import regex
 
 from curation.redaction.findings import Coverage, Finding
 from curation.redaction.ner.names import EnglishNames
-from curation.redaction.ner.tagger import Reading, Span
+from curation.redaction.ner.tagger import Span, TaggedText
 from curation.redaction.rules.numbers import is_of_a_thing
 from curation.redaction.rules.translations import BEFORE_A_CODE
 from curation.redaction.text.sentences import Sentence
@@ -76,7 +76,7 @@ class ContextSearch:
         chosen = sorted({sentences[bisect_right(starts, place) - 1] for place in places})
         return [(start, end) for start, end, is_english in chosen if is_english]
 
-    def findings(self, readings: Mapping[str, Reading]) -> Iterator[Finding]:
+    def findings(self, readings: Mapping[str, TaggedText]) -> Iterator[Finding]:
         for start, end in self._foreign:
             reading = readings[self._passage(start, end, self._lead)]
             for finding, chance in self._placed(reading, start, end, self._lead):
@@ -117,7 +117,7 @@ class ContextSearch:
         return _LEAST_CHANCE if value.istitle() and is_first_word else _LEAST_FOR_A_NAME
 
     def _placed(
-        self, reading: Reading, start: int, end: int, lead: str = ""
+        self, reading: TaggedText, start: int, end: int, lead: str = ""
     ) -> Iterator[tuple[Finding, float]]:
         """The findings in the passage from `start` to `end`, without what was added to it."""
         offset = start - len(lead)

@@ -4,19 +4,19 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from curation.redaction.findings import Finding
-from curation.redaction.ner.tagger import Reading
+from curation.redaction.ner.tagger import TaggedText
 from curation.redaction.text.words import Words
 from curation.redaction.vocabulary import word_lists
-from curation.redaction.vocabulary.lexicon import Standing
+from curation.redaction.vocabulary.lexicon import WordKind
 
 _CERTAIN, _ALL_BUT_CERTAIN, _NEVER = 0.0, 0.01, 2.0
 # The least chance at which a word is taken for a name, with a capital and without one.
 _NEEDED = {
-    Standing.NAME: (0.2, 0.3),
-    Standing.OFTEN_NAME: (0.5, 0.7),
-    Standing.UNKNOWN: (0.85, 0.6),
-    Standing.RARELY_NAME: (0.97, _NEVER),
-    Standing.PRODUCT: (0.99, _NEVER),
+    WordKind.NAME: (0.2, 0.3),
+    WordKind.OFTEN_NAME: (0.5, 0.7),
+    WordKind.UNKNOWN: (0.85, 0.6),
+    WordKind.RARELY_NAME: (0.97, _NEVER),
+    WordKind.PRODUCT: (0.99, _NEVER),
 }
 _BESIDE_A_NAME, _ORDINARY_BESIDE_A_NAME = 0.3, 0.8
 _LIKE_A_MISSPELLING, _LIKE_AN_ACRONYM = 0.95, 0.98
@@ -41,10 +41,10 @@ class EnglishNames:
         self._lexicon = words.lexicon
         self._chances: dict[int, float] = {}
         needed = (
-            (place, self._chance_needed(place, standing))
+            (place, self._chance_needed(place, kind))
             for place, word in enumerate(words.all)
             if len(word) > 1 and word[0].isalpha()
-            if (standing := self._lexicon.standing(word)) is not Standing.ORDINARY
+            if (kind := self._lexicon.kind_of(word)) is not WordKind.ORDINARY
         )
         self._needed = {place: chance for place, chance in needed if chance < _NEVER}
 
@@ -52,7 +52,7 @@ class EnglishNames:
         """Where in the text the words start that may be names."""
         return (self._words.spans[place][0] for place in self._needed)
 
-    def _chance_needed(self, place: int, standing: Standing) -> float:
+    def _chance_needed(self, place: int, kind: WordKind) -> float:
         words, word = self._words, self._words[place]
         is_contraction = words[place + 1] == "'" and words[place + 2].lower() == "t"
         is_in_a_place = words[place - 1].lower() in word_lists.PLACE_PREFIXES
@@ -68,11 +68,11 @@ class EnglishNames:
         # Airports and currencies have codes such as MIA and RON.
         if word.isupper() and len(word) < 4:
             return _NEVER
-        if standing is Standing.OFTEN_NAME and _is_a_command(words, place):
+        if kind is WordKind.OFTEN_NAME and _is_a_command(words, place):
             return _NEVER
-        if standing is Standing.NAME and has_capital and _is_a_speaker(words, place):
+        if kind is WordKind.NAME and has_capital and _is_a_speaker(words, place):
             return _ALL_BUT_CERTAIN
-        if standing is Standing.UNKNOWN and not has_capital:
+        if kind is WordKind.UNKNOWN and not has_capital:
             if word.isupper() and len(word) < 5:
                 return _NEVER
             if word.isupper() and not words.is_in_capitals:
@@ -81,12 +81,12 @@ class EnglishNames:
                 return _BESIDE_A_NAME if self._is_possessive(word) else _LIKE_A_MISSPELLING
         if self._lexicon.is_place(word):
             return 0.9
-        return _NEEDED[standing][not has_capital]
+        return _NEEDED[kind][not has_capital]
 
     def _is_possessive(self, word: str) -> bool:
         return word.endswith("s") and self._lexicon.is_surely_given_name(word[:-1])
 
-    def found(self, readings: Iterable[tuple[int, int, Reading]]) -> Iterator[Finding]:
+    def found(self, readings: Iterable[tuple[int, int, TaggedText]]) -> Iterator[Finding]:
         """`readings` are of the sentences around the doubtful places, with their spans."""
         spans = self._words.spans
         for start, end, reading in readings:
@@ -155,7 +155,7 @@ class EnglishNames:
         if is_no_name or len(word) == 1:
             return not is_after and words.is_initial(place)
         chance = self._chances.get(place, 0)
-        if self._lexicon.standing(word) is Standing.ORDINARY:
+        if self._lexicon.kind_of(word) is WordKind.ORDINARY:
             return chance >= _ORDINARY_BESIDE_A_NAME
         is_surname = is_after and word.istitle() and words.is_name_like(place)
         return chance >= _BESIDE_A_NAME or (is_surname and not self._lexicon.is_place(word))

@@ -29,7 +29,7 @@ _BESIDE_A_VALUE = 0.4
 Span = tuple[int, int]
 
 
-class Reading:
+class TaggedText:
     """The chance of each tag, for each character of a text."""
 
     def __init__(self, text: str, spans: Sequence[Span], chances: Floats) -> None:
@@ -87,7 +87,7 @@ class Tagger:
         self._encoder = encoder
         self._head = Network(HEAD)
 
-    def read(self, texts: Iterable[str]) -> dict[str, Reading]:
+    def read(self, texts: Iterable[str]) -> dict[str, TaggedText]:
         tokens = {text: self._encoder.tokens(as_read(text)) for text in dict.fromkeys(texts)}
         chances = {
             text: np.empty((len(ids), len(TAGS)), np.float32) for text, (ids, _) in tokens.items()
@@ -102,7 +102,7 @@ class Tagger:
                 first = _MARGIN if window.start else 0
                 last = -_MARGIN if window.stop < len(chances[text]) else None
                 chances[text][window][first:last] = result[first:last]
-        return {text: Reading(text, spans, chances[text]) for text, (_, spans) in tokens.items()}
+        return {text: TaggedText(text, spans, chances[text]) for text, (_, spans) in tokens.items()}
 
 
 def _windows(count: int) -> Iterator[slice]:

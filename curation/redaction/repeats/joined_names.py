@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from curation.redaction.findings import Finding
 from curation.redaction.repeats.known_values import UNSPACED
-from curation.redaction.vocabulary.lexicon import Lexicon, Standing, unaccented
+from curation.redaction.vocabulary.lexicon import Lexicon, WordKind, unaccented
 
 # In a script without spaces, the name itself is found wherever it stands.
 _LETTER = rf"[^\W\d_{UNSPACED}]"
@@ -31,8 +31,8 @@ class JoinedNames:
     def find(self, text: str) -> Iterator[Finding]:
         if not self._names:
             return
-        standing = self._lexicon.standing
-        unknown = {word for word in set(_WORD.findall(text)) if standing(word) is Standing.UNKNOWN}
+        kind_of = self._lexicon.kind_of
+        unknown = {word for word in set(_WORD.findall(text)) if kind_of(word) is WordKind.UNKNOWN}
         if joined := {word for word in unknown if self._holds_a_name(unaccented(word))}:
             for found in _WORD.finditer(text):
                 # Capitalised and on its own, it is another name, or a town such as Whitfieldton.

@@ -8,7 +8,6 @@ from enum import Enum, auto
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
 from curation.redaction.findings import Finding
-from curation.redaction.repeats.dates import DateKey, date_key, dates_in
 from curation.redaction.vocabulary.lexicon import unaccented
 
 # Scripts without spaces count each character as a word.
@@ -157,3 +156,28 @@ def _with_edges(entry: _Entry, text: str, start: int, end: int) -> Finding:
     start -= len(entry.lead) if text.endswith(entry.lead, 0, start) else 0
     end += len(entry.trail) if text.startswith(entry.trail, end) else 0
     return Finding(entry.kind, start, end)
+
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)"
+_DATE = re.compile(
+    rf"(?i)(?<![^\W_])(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
+    rf"|{_DAY}[ -](?:of )?{_MONTH},?[ -]{_YEAR}|{_MONTH} {_DAY},? {_YEAR})(?!\d)"
+)
+
+DateKey = tuple[str, ...]
+
+
+def date_key(written: str) -> DateKey | None:
+    """The same for every format of one date. Day and month are sorted, since 04/05 is either."""
+    if not (date := _DATE.match(written)):
+        return None
+    parts = re.findall(r"\d+|(?<![^\W_])[a-z]{3,}", date[0].lower())
+    numbers = [int(part) if part.isdigit() else _MONTHS.index(part[:3]) + 1 for part in parts]
+    year = numbers.pop(0 if numbers[0] > 99 else -1)
+    return tuple(map(str, (year % 100, *sorted(numbers))))
+
+
+def dates_in(text: str) -> Iterator[tuple[DateKey | None, tuple[int, int]]]:
+    return ((date_key(date[0]), date.span()) for date in _DATE.finditer(text))

@@ -9,7 +9,7 @@ from curation.redaction.findings import Finding
 from curation.redaction.rules.cues import CUES, PEOPLE, joined
 from curation.redaction.text.views import MASK
 from curation.redaction.vocabulary import word_lists
-from curation.redaction.vocabulary.lexicon import Lexicon, Standing
+from curation.redaction.vocabulary.lexicon import Lexicon, WordKind
 
 _FIELD = joined(f"{CUES['name'].words}|{CUES['answer'].words}", "[ _-]?")
 _RELATIVE = (
@@ -36,7 +36,7 @@ _IS_MY_NAME = regex.compile(r"(?i)\b(\p{L}{2,30}) is my (?:first |last |sur)?nam
 _PART = regex.compile(
     r"(\p{L}[\p{L}\p{M}]*+(?:(?:-|'(?!s\b))\p{L}++){0,3})(?![\w@(\[]|\.\p{Ll})(\.? )?"
 )
-_UNUSUAL = (Standing.NAME, Standing.UNKNOWN, Standing.PRODUCT)
+_UNUSUAL = (WordKind.NAME, WordKind.UNKNOWN, WordKind.PRODUCT)
 _INTRODUCING = ("i'm", "im ", "i am", "call", "name", "my ", "our ", "dear", "doctor")
 _SAID_OF_PEOPLE = ("rich", "frank", "rusty", "sunny", "sandy")
 _VERBS = ("will", "may", "hope", "drew")
@@ -64,13 +64,13 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
             if part[1] in word_lists.WORDS_AND_SURNAMES:
                 yield Finding("PERSON", *part.span(1))
     for name in _IS_MY_NAME.finditer(text) if " is my " in text.lower() else ():
-        if lexicon.standing(name[1]) is not Standing.ORDINARY:
+        if lexicon.kind_of(name[1]) is not WordKind.ORDINARY:
             yield Finding("PERSON", *name.span(1))
 
 
 def _is_unknown(text: str, start: int, lexicon: Lexicon) -> bool:
     part = _PART.match(text, start)
-    return bool(part and lexicon.standing(part[1]) is Standing.UNKNOWN)
+    return bool(part and lexicon.kind_of(part[1]) is WordKind.UNKNOWN)
 
 
 def _is_filled_in(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
@@ -79,10 +79,10 @@ def _is_filled_in(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
     last = first and first[1].istitle() and first[2] == " " and _PART.match(text, first.end())
     if not last or not last[1].istitle() or last[2] == " ":
         return False
-    if lexicon.standing(last[1]) is Standing.UNKNOWN:
+    if lexicon.kind_of(last[1]) is WordKind.UNKNOWN:
         is_of_a_thing = text[max(start - len(cue) - 2, 0) : start - len(cue)].rstrip(" ").isalpha()
         return not is_of_a_thing and (len(last[1]) < 6 or not lexicon.is_misspelling(last[1]))
-    return lexicon.standing(last[1]) is Standing.NAME and lexicon.is_family_name(last[1])
+    return lexicon.kind_of(last[1]) is WordKind.NAME and lexicon.is_family_name(last[1])
 
 
 def _is_unit_or_street(text: str, cue: re.Match[str]) -> bool:
@@ -98,23 +98,23 @@ def _is_likely(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
     part = _PART.match(text, start)
     if not part:
         return False
-    word, standing = part[1], lexicon.standing(part[1])
-    if standing is Standing.PRODUCT:
+    word, kind = part[1], lexicon.kind_of(part[1])
+    if kind is WordKind.PRODUCT:
         return False
-    if standing is Standing.OFTEN_NAME and not word.istitle():
+    if kind is WordKind.OFTEN_NAME and not word.istitle():
         ends_clause = part[2] != " " or text.startswith(("and ", "i ", "here"), part.end())
         return not lexicon.is_usual(word) or _is_word_a_name(cue, word.lower(), ends_clause)
-    is_rare = standing is Standing.RARELY_NAME and word.istitle()
+    is_rare = kind is WordKind.RARELY_NAME and word.istitle()
     is_rare = is_rare and (cue.endswith(" is ") or not lexicon.is_usual(word))
-    is_unusual = (is_rare or standing in _UNUSUAL) and not lexicon.is_place(word)
+    is_unusual = (is_rare or kind in _UNUSUAL) and not lexicon.is_place(word)
     if is_unusual and _names_someone(cue, word):
         return len(word) > 2 and (word.istitle() or not lexicon.is_misspelling(word))
-    if standing is Standing.UNKNOWN and _introduces(cue) and not cue.startswith("name"):
+    if kind is WordKind.UNKNOWN and _introduces(cue) and not cue.startswith("name"):
         # With a capital, the model can tell "I'm Tendai" from "I'm Kenyan".
         is_typed_so = word.islower() or (word.isupper() and len(word) > 5)
         is_typed_so = is_typed_so or cue.startswith(("my ", "dear", "call me", "calls me"))
         return is_typed_so and len(word) > 3 and not lexicon.is_misspelling(word)
-    is_known = lexicon.is_given_name(word) or (_introduces(cue) and standing is Standing.NAME)
+    is_known = lexicon.is_given_name(word) or (_introduces(cue) and kind is WordKind.NAME)
     return is_known and len(word) > 1 and (word.istitle() or len(word) > 2)
 
 
@@ -143,11 +143,7 @@ def name_end(text: str, start: int, lexicon: Lexicon, *, is_alone: bool) -> int 
         if not (part := _PART.match(text, position)):
             break
         word = part[1]
-        if (
-            end
-            and text.startswith(":", part.end(1))
-            and lexicon.standing(word) is Standing.ORDINARY
-        ):
+        if end and text.startswith(":", part.end(1)) and lexicon.kind_of(word) is WordKind.ORDINARY:
             break  # It is the next label, as in "Doctor: Dr. Morgan Time: 3 pm".
         is_initial = len(word) == 1 and word not in "Iia"
         if _is_name_part(
@@ -172,26 +168,26 @@ def _is_name_part(
 ) -> bool:
     if "-" in word or "'" in word:
         parts = re.split(r"[-']", word)
-        return any(len(part) > 2 and lexicon.standing(part) in _UNUSUAL for part in parts)
+        return any(len(part) > 2 and lexicon.kind_of(part) in _UNUSUAL for part in parts)
     if word.lower() in word_lists.NEVER_NAMES or (len(word) == 1 and word.isascii()):
         return False
-    standing = lexicon.standing(word)
+    kind = lexicon.kind_of(word)
     if not word.islower():
-        if standing is Standing.ORDINARY:
+        if kind is WordKind.ORDINARY:
             return (
                 word.istitle()
                 and is_alone
                 and (is_closing or not is_first or not lexicon.is_usual(word))
             )
-        return is_alone or not is_first or standing is not Standing.RARELY_NAME
-    if standing is Standing.UNKNOWN:
+        return is_alone or not is_first or kind is not WordKind.RARELY_NAME
+    if kind is WordKind.UNKNOWN:
         return (is_first and is_alone) or (len(word) > 2 and not lexicon.is_misspelling(word))
-    if standing in _UNUSUAL:
+    if kind in _UNUSUAL:
         return True
-    is_listed = standing is Standing.OFTEN_NAME or lexicon.is_family_name(word)
+    is_listed = kind is WordKind.OFTEN_NAME or lexicon.is_family_name(word)
     if is_first:
-        is_rare = standing is Standing.RARELY_NAME and not lexicon.is_usual(word)
+        is_rare = kind is WordKind.RARELY_NAME and not lexicon.is_usual(word)
         is_whole = is_alone and is_closing and (is_listed or not lexicon.is_usual(word))
-        return standing is Standing.OFTEN_NAME or is_rare or is_whole
-    is_last = is_closing and (is_listed if is_alone else standing is Standing.OFTEN_NAME)
+        return kind is WordKind.OFTEN_NAME or is_rare or is_whole
+    is_last = is_closing and (is_listed if is_alone else kind is WordKind.OFTEN_NAME)
     return is_last or (is_lower and word in word_lists.WORDS_AND_SURNAMES)

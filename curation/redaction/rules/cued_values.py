@@ -8,7 +8,7 @@ from curation.redaction.rules.cues import CUES, Cue, joined
 from curation.redaction.rules.numbers import is_of_a_thing
 from curation.redaction.rules.value_shapes import is_plain_word, value_at
 from curation.redaction.vocabulary import word_lists
-from curation.redaction.vocabulary.lexicon import Lexicon, Standing
+from curation.redaction.vocabulary.lexicon import Lexicon, WordKind
 
 _BY_GROUP = {
     f"c{place}": cue
@@ -163,7 +163,7 @@ def _is_announced(
         return _is_password(link, value, bool(_ENDS_CLAUSE.match(text, span[1])), lexicon)
     if cue.shape == "user":
         is_label = link == ": " and not text[span[1] : span[1] + 1].strip("\r\n,")
-        is_strange = lexicon.standing(value) is Standing.UNKNOWN and value.islower()
+        is_strange = lexicon.kind_of(value) is WordKind.UNKNOWN and value.islower()
         if is_label and is_strange and not lexicon.is_usual(value.rstrip(value[-1])):
             return True
         return _is_user_name(words.lower(), link, value, lexicon)

@@ -19,7 +19,7 @@ from curation.redaction.rules.cues import (
 from curation.redaction.rules.positions import DEGREES
 from curation.redaction.rules.value_shapes import is_plain_word, is_stand_in, value_at
 from curation.redaction.vocabulary import word_lists
-from curation.redaction.vocabulary.lexicon import Lexicon, Standing
+from curation.redaction.vocabulary.lexicon import Lexicon, WordKind
 
 # What a schema, a form or an error has in place of a value.
 NO_VALUE = re.compile(
@@ -84,16 +84,16 @@ def _is_part_of_a_name(cue_name: str, value: str, lexicon: Lexicon) -> bool:
     if not 0 < len(words) <= 4 or not "".join(words).isalpha() or _is_sentence(words):
         return False
     word = max(words, key=len)
-    standing, has_capital = lexicon.standing(word), not word.islower()
+    kind, has_capital = lexicon.kind_of(word), not word.islower()
     if cue_name == NAME_PART:
         if len(word) == 2 and word.istitle():
             return True  # Do, He and Le are among the commonest surnames.
-        is_word = standing is Standing.ORDINARY and not has_capital
+        is_word = kind is WordKind.ORDINARY and not has_capital
         return not is_word and word.lower() not in word_lists.NEVER_NAMES
-    if standing is Standing.UNKNOWN:
+    if kind is WordKind.UNKNOWN:
         return has_capital and cue_name == LONE_PART
-    is_also_a_word = standing in (Standing.OFTEN_NAME, Standing.RARELY_NAME)
-    return standing is Standing.NAME or (is_also_a_word and has_capital)
+    is_also_a_word = kind in (WordKind.OFTEN_NAME, WordKind.RARELY_NAME)
+    return kind is WordKind.NAME or (is_also_a_word and has_capital)
 
 
 def _is_full_name(value: str, lexicon: Lexicon) -> bool:
@@ -103,11 +103,11 @@ def _is_full_name(value: str, lexicon: Lexicon) -> bool:
     if not lexicon.is_given_name(words[0]):
         # A word may be a first name too, where a plain surname follows it: Comfort Osei.
         is_pair = len(words) == 2 and value.istitle() and lexicon.is_family_name(words[1])
-        standings = [lexicon.standing(word) for word in words]
-        return is_pair and standings == [Standing.RARELY_NAME, Standing.NAME]
+        kinds = [lexicon.kind_of(word) for word in words]
+        return is_pair and kinds == [WordKind.RARELY_NAME, WordKind.NAME]
     if len(words) == 1:
-        return value.istitle() and lexicon.standing(value) is not Standing.PRODUCT
-    return all(lexicon.standing(w) is not Standing.ORDINARY and w.isalpha() for w in words[1:])
+        return value.istitle() and lexicon.kind_of(value) is not WordKind.PRODUCT
+    return all(lexicon.kind_of(w) is not WordKind.ORDINARY and w.isalpha() for w in words[1:])
 
 
 def _fills(shape: str, value: str, lexicon: Lexicon) -> bool:

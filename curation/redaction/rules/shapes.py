@@ -8,7 +8,7 @@ import regex
 
 from curation.redaction.findings import Coverage, Finding
 from curation.redaction.rules.value_shapes import is_plain_word
-from curation.redaction.vocabulary.lexicon import Lexicon, Standing
+from curation.redaction.vocabulary.lexicon import Lexicon, WordKind
 
 _LETTER = r"[\p{Latin}\p{Cyrillic}\p{Greek}\d]"
 _EMAIL = regex.compile(
@@ -142,14 +142,14 @@ def _names_as_identifiers(text: str, lexicon: Lexicon, is_id: bool) -> Iterator[
         given, family, number = found.groups()
         if not lexicon.is_given_name(given) or text.endswith(".", 0, found.start()):
             continue
-        is_rare = lexicon.standing(family) is Standing.UNKNOWN and len(family) > 4
+        is_rare = lexicon.kind_of(family) is WordKind.UNKNOWN and len(family) > 4
         is_rare = (
             is_rare and lexicon.is_surely_given_name(given) and not lexicon.is_misspelling(family)
         )
         if not is_rare and not lexicon.is_family_name(family):
             continue
         sure_parts = is_rare + sum(
-            lexicon.standing(part) is Standing.NAME for part in (given, family)
+            lexicon.kind_of(part) is WordKind.NAME for part in (given, family)
         )
         is_hyphenated = text[found.end(1)] == "-" and not is_id and given.istitle()
         if sure_parts + bool(number) + is_id >= 2 and not is_hyphenated:

@@ -2,7 +2,7 @@
 
 import regex
 
-from curation.redaction.vocabulary.lexicon import Lexicon, Standing
+from curation.redaction.vocabulary.lexicon import Lexicon, WordKind
 
 _MONTH = (
     r"(?:jan|feb|fév|m[aä]r|a[pbv]r|ma[yi]|ju[nil]|aug|ago|aoû|sep|o[ck]t|nov|d[eéi][cz]|ene)"
@@ -68,9 +68,9 @@ def is_stand_in(value: str) -> bool:
 def is_plain_word(value: str, lexicon: Lexicon) -> bool:
     """Whether this is made of ordinary words alone, such as "case-sensitive"."""
     words = regex.split(r"[-/']", value.rstrip("!*"))
-    plain = (Standing.ORDINARY, Standing.RARELY_NAME)
+    plain = (WordKind.ORDINARY, WordKind.RARELY_NAME)
     return all(
-        word.isalpha() and (len(word) < 3 or lexicon.standing(word) in plain) for word in words
+        word.isalpha() and (len(word) < 3 or lexicon.kind_of(word) in plain) for word in words
     )
 
 

@@ -3,7 +3,7 @@
 import regex
 
 from curation.redaction.findings import Coverage, Finding
-from curation.redaction.vocabulary.lexicon import Lexicon, Standing
+from curation.redaction.vocabulary.lexicon import Lexicon, WordKind
 
 # Markdown's emphasis is left out, since the model has never seen any.
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*|\d+|[^\s*`#|>]|[\n|]")
@@ -49,7 +49,7 @@ class Words:
 
     def is_name_like(self, place: int) -> bool:
         word = self[place]
-        unusual = self.lexicon.standing(word) in (Standing.NAME, Standing.UNKNOWN)
+        unusual = self.lexicon.kind_of(word) in (WordKind.NAME, WordKind.UNKNOWN)
         return unusual and len(word) > 1 and word.isalpha()
 
     def is_initial(self, place: int) -> bool:

@@ -12,7 +12,7 @@ from curation.redaction.vocabulary import word_lists
 _DRAWN_OUT = re.compile(r"([a-z])\1\1")  # hmmm, sooo
 
 
-class Standing(Enum):
+class WordKind(Enum):
     ORDINARY = auto()  # refund
     RARELY_NAME = auto()  # price, green: a name beside another name, or after a title
     OFTEN_NAME = auto()  # mark, grace
@@ -41,34 +41,34 @@ class Lexicon:
         self._widespread = lists["widespread"]
         self._places = lists["places"] | word_lists.PLACES_AND_NAMES
 
-    def standing(self, word: str) -> Standing:
+    def kind_of(self, word: str) -> WordKind:
         lower = word.lower()
         if lower in word_lists.NEVER_NAMES or (
             lower not in self._usual and _DRAWN_OUT.search(lower)
         ):
-            return Standing.ORDINARY
+            return WordKind.ORDINARY
         if lower in word_lists.WORDS_AND_NAMES:
-            return Standing.OFTEN_NAME
+            return WordKind.OFTEN_NAME
         if lower in word_lists.HARDLY_WORDS:
-            return Standing.NAME
+            return WordKind.NAME
         if lower in word_lists.PRODUCTS:
-            return Standing.PRODUCT
+            return WordKind.PRODUCT
         bare = unaccented(word)
         listed = bare in self._given or bare in self._family
         if lower in self._ordinary:
-            return Standing.RARELY_NAME if listed or lower in self._doubtful else Standing.ORDINARY
-        return Standing.NAME if listed else Standing.UNKNOWN
+            return WordKind.RARELY_NAME if listed or lower in self._doubtful else WordKind.ORDINARY
+        return WordKind.NAME if listed else WordKind.UNKNOWN
 
     def is_given_name(self, word: str) -> bool:
-        standing = self.standing(word)
-        if standing in (Standing.NAME, Standing.PRODUCT):
+        kind = self.kind_of(word)
+        if kind in (WordKind.NAME, WordKind.PRODUCT):
             return unaccented(word) in self._given
-        return standing is Standing.OFTEN_NAME
+        return kind is WordKind.OFTEN_NAME
 
     def is_surely_given_name(self, word: str) -> bool:
         """A widespread first name that is no word, product or place, so needs no context."""
         is_widespread = len(word) > 2 and unaccented(word) in self._widespread
-        return is_widespread and self.standing(word) is Standing.NAME and not self.is_place(word)
+        return is_widespread and self.kind_of(word) is WordKind.NAME and not self.is_place(word)
 
     def is_place(self, word: str) -> bool:
         return unaccented(word) in self._places
@@ -86,7 +86,7 @@ class Lexicon:
         return word.lower() in self._foreign
 
     def is_unlisted(self, word: str) -> bool:
-        return self.standing(word) is Standing.UNKNOWN and not self.is_place(word)
+        return self.kind_of(word) is WordKind.UNKNOWN and not self.is_place(word)
 
     def is_misspelling(self, word: str) -> bool:
         """Whether one slip, a missed space or an affix parts the word from usual ones."""

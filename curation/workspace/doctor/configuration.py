@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from curation.errors import GoldsiftError
-from curation.redaction.custom.settings_rules import HouseRules
+from curation.redaction.custom.custom_rules import CustomRules
 from curation.redaction.ner import model_files
 from curation.redaction.ner.model import finds_a_name
 from curation.review.rubric_files import rubric_name_for
@@ -51,7 +51,7 @@ def check_settings(examined: Examined) -> Iterator[Finding]:
             "the records and writes the defaults, without your redaction rules.",
         )
     try:
-        HouseRules(read_settings(examined.folder).redaction)
+        CustomRules(read_settings(examined.folder).redaction)
     except GoldsiftError as error:
         yield fault(str(error), f"Correct {SETTINGS_FILE}.")
 

@@ -10,7 +10,7 @@ from curation.errors import Conflict
 from curation.model.plurals import counted, some_of
 from curation.model.proposal import RULES_ID, CaseRevision, GoldenSet
 from curation.redaction.marks.fingerprints import Fingerprints
-from curation.redaction.marks.marked import ConversationText, MarkedValue
+from curation.redaction.marks.marked_values import ConversationText, MarkedValue
 from curation.store.db.schema import Transaction
 from curation.store.golden.cases import origins_of, released_now, revisions_by_id
 from curation.store.privacy.case_erasure import changes_with_text

@@ -17,7 +17,7 @@ from curation.model.privacy import (
 )
 from curation.model.progress import ReportProgress, unreported
 from curation.redaction.marks.fingerprints import fingerprints_of
-from curation.redaction.marks.marked import ConversationText, MarkedValue
+from curation.redaction.marks.marked_values import ConversationText, MarkedValue
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, with_text
 from curation.store.db.schema import Transaction, batches

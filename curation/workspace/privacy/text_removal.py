@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 
 from curation.model.progress import ReportProgress
-from curation.redaction.marks.marked import ConversationText, MarkedValue
+from curation.redaction.marks.marked_values import ConversationText, MarkedValue
 from curation.sampling.catalog.files import CatalogFiles
 from curation.store.conversations.records import get_conversation, get_conversations, replace_text
 from curation.store.db.schema import Transaction, batches

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from curation.model.conversation import Conversation
 from curation.model.privacy import Mark
-from curation.redaction.marks.marked import ConversationText, MarkedValue, next_placeholder
+from curation.redaction.marks.marked_values import ConversationText, MarkedValue, next_placeholder
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, replace_text
 from curation.store.db.schema import Transaction

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from curation.model.conversation import Conversation, Provenance
 from curation.model.privacy import EVERYWHERE, Mark, Removal, RemovedValue
 from curation.redaction.marks.fingerprints import Fingerprints, fingerprints_of, replaced_in
-from curation.redaction.marks.marked import ConversationText, MarkedValue
+from curation.redaction.marks.marked_values import ConversationText, MarkedValue
 from curation.sampling.catalog.identity import source_id_hash
 from curation.store.conversations.records import get_conversation, provenance_of
 from curation.store.db.schema import Transaction

@@ -46,9 +46,9 @@ def save_redaction_settings(
     context: Context, settings: RedactionSettings, *, replacing: RedactionSettings
 ) -> None:
     """Save the settings if the file still holds `replacing`. Its comments are kept."""
-    from curation.redaction.custom.settings_rules import HouseRules
+    from curation.redaction.custom.custom_rules import CustomRules
 
-    HouseRules(_over_the_saved(context, settings))
+    CustomRules(_over_the_saved(context, settings))
     file = context.folder / SETTINGS_FILE
     # The write lock keeps two admins from both passing the check.
     with ExitStack() as undo, context.database.writing() as tx:

@@ -24,7 +24,7 @@ _BEFORE_A_PASSWORD = regex.compile(
 _NEARBY = 40
 
 
-class HouseRules:
+class CustomRules:
     def __init__(self, settings: RedactionSettings) -> None:
         self._patterns = [_compile(*given) for given in sorted(settings.patterns.items())]
         known = [*KINDS, *(kind for kind, _ in self._patterns)]
