@@ -2,7 +2,7 @@
 
     python benchmarks/screen_scaling.py [--database sqlite|postgresql] [--screen NAME]...
 
-It needs 2 GB of disk and prints the second table of docs/scale.md. Exits with 1 if any screen is
+It needs 2 GB of disk and prints a table of docs/measurements.md. Exits with 1 if any screen is
 over 3 times slower.
 """
 

@@ -2,7 +2,7 @@
 
     python benchmarks/team_load.py [--database sqlite|postgresql] [--no-import]
 
-It needs 2 GB of disk and prints the first table of docs/scale.md. Exits with 1 if a request fails,
+It needs 2 GB of disk and prints a table of docs/measurements.md. Exits with 1 if a request fails,
 a label is lost or doubled, an item is over-assigned, or a paced p95 is over 3 times the small one.
 """
 
