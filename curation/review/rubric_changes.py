@@ -14,6 +14,24 @@ from curation.model.rubric import Question, Rubric
 Linked = Callable[[str, str], bool]
 
 
+class QuestionChange(Record):
+    """How a question differs from the version before.
+
+    Only a `reworded` one can be declared a correction, which makes it `corrected`.
+    """
+
+    key: str
+    change: Literal["added", "removed", "reworded", "corrected", "new_options", "new_passing"]
+
+
+class VersionReport(Record):
+    version: int
+    created_by: str
+    created_at: AwareDatetime
+    queues: tuple[str, ...]
+    changes: tuple[QuestionChange, ...]
+
+
 def changes_between(old: Rubric, new: Rubric, linked: Linked) -> list[QuestionChange]:
     changed = [change_of(old.question(each.key), each, linked) for each in new.questions]
     removed = [each.key for each in old.questions if new.question(each.key) is None]
@@ -45,21 +63,3 @@ _CONSEQUENCES = {
     "new_options": "has other options, so new answers are not compared with earlier ones.",
     "new_passing": "has other passing answers. Earlier answers stay comparable.",
 }
-
-
-class QuestionChange(Record):
-    """How a question differs from the version before.
-
-    Only a `reworded` one can be declared a correction, which makes it `corrected`.
-    """
-
-    key: str
-    change: Literal["added", "removed", "reworded", "corrected", "new_options", "new_passing"]
-
-
-class VersionReport(Record):
-    version: int
-    created_by: str
-    created_at: AwareDatetime
-    queues: tuple[str, ...]
-    changes: tuple[QuestionChange, ...]

@@ -78,7 +78,9 @@ def test_values_stored_as_numbered_placeholders_are_in_no_group(context, goldsif
             conversation = each.model_copy(update={"metadata": {"agent": "<PERSON_1>"}})
             replace_text(tx, conversation, settings=context.settings.redaction)
     assert by_agent(goldsift) == ([(0, 2), (0, 2), (2, 2)], 6)
-    assert "their value was redacted: 6" in goldsift("failures", "--queue", "q", "--by", "agent").out
+    assert (
+        "their value was redacted: 6" in goldsift("failures", "--queue", "q", "--by", "agent").out
+    )
 
 
 def test_a_value_that_is_redacted_in_only_some_conversations_is_one_group():

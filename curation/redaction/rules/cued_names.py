@@ -60,8 +60,9 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
         )
         if end := name_end(text, start, lexicon, is_alone=is_alone):
             yield Finding("PERSON", start, end)
-        elif cue["title"] and (part := _PART.match(text, start)):
-            if part[1] in word_lists.WORDS_AND_SURNAMES:
+        elif cue["title"]:
+            part = _PART.match(text, start)
+            if part and part[1] in word_lists.WORDS_AND_SURNAMES:
                 yield Finding("PERSON", *part.span(1))
     for name in _IS_MY_NAME.finditer(text) if " is my " in text.lower() else ():
         if lexicon.kind_of(name[1]) is not WordKind.ORDINARY:
