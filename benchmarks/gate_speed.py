@@ -19,7 +19,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from curation.golden.case import Case
-from curation.golden.releases.builder import Contents, build_manifest, write_release
+from curation.golden.releases.builder import Contents, build_manifest
+from curation.golden.releases.files import write_release
 from curation.model.proposal import CaseRevision
 from curation.model.release import StoredRelease
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from curation.errors import NotFound
 from curation.gate.comparison import against
-from curation.golden.releases.builder import version_folder
+from curation.golden.releases.files import version_folder
 from curation.golden.releases.loader import Release, load_release
 from curation.model.digests import keyed_digest
 from curation.model.run_report import CaseResult, Change, RunReport, RunSummary, StoredRun

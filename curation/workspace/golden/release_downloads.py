@@ -6,7 +6,7 @@ from pathlib import Path
 
 from curation.errors import Conflict, NotFound
 from curation.golden.exporters.export import ExportReport, export_release
-from curation.golden.releases.builder import version_folder
+from curation.golden.releases.files import version_folder
 from curation.golden.releases.loader import Release, load_release
 from curation.golden.releases.seal import CASES_FILE, MANIFEST_FILE
 from curation.golden.releases.verification import verify_release

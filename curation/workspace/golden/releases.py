@@ -8,13 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from curation.errors import BadInput, Conflict
-from curation.golden.releases.builder import (
-    Contents,
-    build_manifest,
-    version_folder,
-    versions_in,
-    write_release,
-)
+from curation.golden.releases.builder import Contents, build_manifest
+from curation.golden.releases.files import version_folder, versions_in, write_release
 from curation.golden.releases.manifest import Parent, PinnedJudge
 from curation.golden.releases.seal import MANIFEST_FILE
 from curation.golden.releases.verification import verify_release

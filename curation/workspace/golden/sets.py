@@ -9,13 +9,13 @@ from pathlib import Path
 from curation.errors import NotFound
 from curation.golden.case import Case, SetRules
 from curation.golden.cases.coverage import Coverage, coverage_of
-from curation.golden.releases.builder import version_folder
 from curation.golden.releases.differences import (
     FieldChange,
     ReleaseDiff,
     diff_releases,
     line_changes,
 )
+from curation.golden.releases.files import version_folder
 from curation.golden.releases.loader import load_release
 from curation.model.plurals import counted
 from curation.model.proposal import (

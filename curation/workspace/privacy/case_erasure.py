@@ -13,7 +13,7 @@ from pathlib import Path
 
 from curation.golden.cases.changes import parsed
 from curation.golden.cases.quotations import Quotations
-from curation.golden.releases.builder import remove_leftovers, version_folder, versions_in
+from curation.golden.releases.files import remove_leftovers, version_folder, versions_in
 from curation.golden.releases.tombstones import Doomed, ReleaseFiles
 from curation.model.people import name_key
 from curation.model.plurals import counted
