@@ -1,3 +1,2 @@
-from .opening import create_workspace, open_workspace
-
-__all__ = ["create_workspace", "open_workspace"]
+from .opening import create_workspace as create_workspace
+from .opening import open_workspace as open_workspace

@@ -1,52 +1,31 @@
-from .accounts import (
-    add_account,
-    change_role,
-    disable_account,
-    enable_account,
-    link_account,
-    list_accounts,
-    reset_password,
-    simulated_names,
-)
-from .audit_trail import export_trail, people_in_trail, trail_page
-from .audit_wording import COLUMN_TITLES, KIND_TITLES, in_columns
-from .passwords import change_own_password, own_account, sign_in
-from .rate_limits import count_flag
-from .sessions import holder_of, list_sessions, revoke_sessions, sign_in_is_on, sign_out
-from .sign_in_setup import refuse_unguarded_address, sign_in_faults
-from .single_sign_on import sign_in_as
-from .tokens import bearer_of, create_token, list_tokens, revoke_token, tokens_beyond
-
-__all__ = [
-    "COLUMN_TITLES",
-    "KIND_TITLES",
-    "add_account",
-    "bearer_of",
-    "change_own_password",
-    "change_role",
-    "count_flag",
-    "create_token",
-    "disable_account",
-    "enable_account",
-    "export_trail",
-    "holder_of",
-    "in_columns",
-    "link_account",
-    "list_accounts",
-    "list_sessions",
-    "list_tokens",
-    "own_account",
-    "people_in_trail",
-    "refuse_unguarded_address",
-    "reset_password",
-    "revoke_sessions",
-    "revoke_token",
-    "sign_in",
-    "sign_in_as",
-    "sign_in_faults",
-    "sign_in_is_on",
-    "sign_out",
-    "simulated_names",
-    "tokens_beyond",
-    "trail_page",
-]
+from .accounts import add_account as add_account
+from .accounts import change_role as change_role
+from .accounts import disable_account as disable_account
+from .accounts import enable_account as enable_account
+from .accounts import link_account as link_account
+from .accounts import list_accounts as list_accounts
+from .accounts import reset_password as reset_password
+from .accounts import simulated_names as simulated_names
+from .audit_trail import export_trail as export_trail
+from .audit_trail import people_in_trail as people_in_trail
+from .audit_trail import trail_page as trail_page
+from .audit_wording import COLUMN_TITLES as COLUMN_TITLES
+from .audit_wording import KIND_TITLES as KIND_TITLES
+from .audit_wording import in_columns as in_columns
+from .passwords import change_own_password as change_own_password
+from .passwords import own_account as own_account
+from .passwords import sign_in as sign_in
+from .rate_limits import count_flag as count_flag
+from .sessions import holder_of as holder_of
+from .sessions import list_sessions as list_sessions
+from .sessions import revoke_sessions as revoke_sessions
+from .sessions import sign_in_is_on as sign_in_is_on
+from .sessions import sign_out as sign_out
+from .sign_in_setup import refuse_unguarded_address as refuse_unguarded_address
+from .sign_in_setup import sign_in_faults as sign_in_faults
+from .single_sign_on import sign_in_as as sign_in_as
+from .tokens import bearer_of as bearer_of
+from .tokens import create_token as create_token
+from .tokens import list_tokens as list_tokens
+from .tokens import revoke_token as revoke_token
+from .tokens import tokens_beyond as tokens_beyond

@@ -1,4 +1,2 @@
-from .creation import back_up
-from .restoration import restore
-
-__all__ = ["back_up", "restore"]
+from .creation import back_up as back_up
+from .restoration import restore as restore

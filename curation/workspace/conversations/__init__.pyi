@@ -1,24 +1,11 @@
-from .imports import import_logs
-from .log_export import export_logs
-from .search import (
-    metadata_choices,
-    open_conversation,
-    reveal_answers,
-    search_conversations,
-    summarise_stored,
-)
-from .traffic import TrafficView, record_traffic, traffic_in, traffic_so_far
-
-__all__ = [
-    "TrafficView",
-    "export_logs",
-    "import_logs",
-    "metadata_choices",
-    "open_conversation",
-    "record_traffic",
-    "reveal_answers",
-    "search_conversations",
-    "summarise_stored",
-    "traffic_in",
-    "traffic_so_far",
-]
+from .imports import import_logs as import_logs
+from .log_export import export_logs as export_logs
+from .search import metadata_choices as metadata_choices
+from .search import open_conversation as open_conversation
+from .search import reveal_answers as reveal_answers
+from .search import search_conversations as search_conversations
+from .search import summarise_stored as summarise_stored
+from .traffic import TrafficView as TrafficView
+from .traffic import record_traffic as record_traffic
+from .traffic import traffic_in as traffic_in
+from .traffic import traffic_so_far as traffic_so_far

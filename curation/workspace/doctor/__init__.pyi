@@ -1,4 +1,2 @@
-from .diagnosis import diagnose
-from .findings import Diagnosis
-
-__all__ = ["Diagnosis", "diagnose"]
+from .diagnosis import diagnose as diagnose
+from .findings import Diagnosis as Diagnosis

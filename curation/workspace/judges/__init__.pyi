@@ -1,24 +1,16 @@
-from .files import add_judge_example, draft_judge, judge_addresses, judge_file
-from .logged_answers import expect_answers, import_answers
-from .runs import JudgeRun, RunOptions, run_judge
-from .verdicts import VerdictOptions, export_verdicts, import_verdicts
-from .versions import JudgeSummary, list_judges, set_threshold, show_judge
-
-__all__ = [
-    "JudgeRun",
-    "JudgeSummary",
-    "RunOptions",
-    "VerdictOptions",
-    "add_judge_example",
-    "draft_judge",
-    "expect_answers",
-    "export_verdicts",
-    "import_answers",
-    "import_verdicts",
-    "judge_addresses",
-    "judge_file",
-    "list_judges",
-    "run_judge",
-    "set_threshold",
-    "show_judge",
-]
+from .files import add_judge_example as add_judge_example
+from .files import draft_judge as draft_judge
+from .files import judge_addresses as judge_addresses
+from .files import judge_file as judge_file
+from .logged_answers import expect_answers as expect_answers
+from .logged_answers import import_answers as import_answers
+from .runs import JudgeRun as JudgeRun
+from .runs import RunOptions as RunOptions
+from .runs import run_judge as run_judge
+from .verdicts import VerdictOptions as VerdictOptions
+from .verdicts import export_verdicts as export_verdicts
+from .verdicts import import_verdicts as import_verdicts
+from .versions import JudgeSummary as JudgeSummary
+from .versions import list_judges as list_judges
+from .versions import set_threshold as set_threshold
+from .versions import show_judge as show_judge

@@ -1,21 +1,12 @@
-from .agreement import conversations_in_cell, queue_agreement
-from .calibration import calibrate, questions_of
-from .category_suggestions import accept_suggestion, suggest_categories
-from .failures import EXAMPLES_A_PAGE, failure_examples, failure_report
-from .judge_tuning import compare_versions, dev_disagreements
-from .pass_rates import queue_rates
-
-__all__ = [
-    "EXAMPLES_A_PAGE",
-    "accept_suggestion",
-    "calibrate",
-    "compare_versions",
-    "conversations_in_cell",
-    "dev_disagreements",
-    "failure_examples",
-    "failure_report",
-    "questions_of",
-    "queue_agreement",
-    "queue_rates",
-    "suggest_categories",
-]
+from .agreement import conversations_in_cell as conversations_in_cell
+from .agreement import queue_agreement as queue_agreement
+from .calibration import calibrate as calibrate
+from .calibration import questions_of as questions_of
+from .category_suggestions import accept_suggestion as accept_suggestion
+from .category_suggestions import suggest_categories as suggest_categories
+from .failures import EXAMPLES_A_PAGE as EXAMPLES_A_PAGE
+from .failures import failure_examples as failure_examples
+from .failures import failure_report as failure_report
+from .judge_tuning import compare_versions as compare_versions
+from .judge_tuning import dev_disagreements as dev_disagreements
+from .pass_rates import queue_rates as queue_rates

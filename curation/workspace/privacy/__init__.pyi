@@ -1,46 +1,21 @@
-from .erasure import erase, erasure_log, finish_erasures, preview_erasure
-from .erasure_targets import MOST_DAYS
-from .marks import (
-    ApprovedCases,
-    confirm_mark,
-    dismiss_mark,
-    mark_personal,
-    pending_marks,
-    reach_of_mark,
-)
-from .second_redaction import redact_again
-from .wording import (
-    LOG_STILL_HELD,
-    cases_named,
-    erased_what,
-    erasure_caveats,
-    mark_result_lines,
-    redacted_again,
-    removed,
-    removed_by_name,
-    settings_summary,
-)
-
-__all__ = [
-    "LOG_STILL_HELD",
-    "MOST_DAYS",
-    "ApprovedCases",
-    "cases_named",
-    "confirm_mark",
-    "dismiss_mark",
-    "erase",
-    "erased_what",
-    "erasure_caveats",
-    "erasure_log",
-    "finish_erasures",
-    "mark_personal",
-    "mark_result_lines",
-    "pending_marks",
-    "preview_erasure",
-    "reach_of_mark",
-    "redact_again",
-    "redacted_again",
-    "removed",
-    "removed_by_name",
-    "settings_summary",
-]
+from .erasure import erase as erase
+from .erasure import erasure_log as erasure_log
+from .erasure import finish_erasures as finish_erasures
+from .erasure import preview_erasure as preview_erasure
+from .erasure_targets import MOST_DAYS as MOST_DAYS
+from .marks import ApprovedCases as ApprovedCases
+from .marks import confirm_mark as confirm_mark
+from .marks import dismiss_mark as dismiss_mark
+from .marks import mark_personal as mark_personal
+from .marks import pending_marks as pending_marks
+from .marks import reach_of_mark as reach_of_mark
+from .second_redaction import redact_again as redact_again
+from .wording import LOG_STILL_HELD as LOG_STILL_HELD
+from .wording import cases_named as cases_named
+from .wording import erased_what as erased_what
+from .wording import erasure_caveats as erasure_caveats
+from .wording import mark_result_lines as mark_result_lines
+from .wording import redacted_again as redacted_again
+from .wording import removed as removed
+from .wording import removed_by_name as removed_by_name
+from .wording import settings_summary as settings_summary

@@ -1,44 +1,21 @@
-from .creation import create_queue, logs_as_before, recipe_of, top_up_queue
-from .flags import (
-    LARGEST_FLAG,
-    LONGEST_REASON,
-    FlagReceipt,
-    flag_conversation,
-    flag_file,
-    flag_stored,
-)
-from .practice import PracticeScore, create_practice_queue, practice_scores
-from .status import (
-    QueueReport,
-    QueueSummary,
-    close_queue,
-    describe_queue,
-    distinct_names,
-    limit_reviewers,
-    list_queues,
-    reopen_queue,
-)
-
-__all__ = [
-    "LARGEST_FLAG",
-    "LONGEST_REASON",
-    "FlagReceipt",
-    "PracticeScore",
-    "QueueReport",
-    "QueueSummary",
-    "close_queue",
-    "create_practice_queue",
-    "create_queue",
-    "describe_queue",
-    "distinct_names",
-    "flag_conversation",
-    "flag_file",
-    "flag_stored",
-    "limit_reviewers",
-    "list_queues",
-    "logs_as_before",
-    "practice_scores",
-    "recipe_of",
-    "reopen_queue",
-    "top_up_queue",
-]
+from .creation import create_queue as create_queue
+from .creation import logs_as_before as logs_as_before
+from .creation import recipe_of as recipe_of
+from .creation import top_up_queue as top_up_queue
+from .flags import LARGEST_FLAG as LARGEST_FLAG
+from .flags import LONGEST_REASON as LONGEST_REASON
+from .flags import FlagReceipt as FlagReceipt
+from .flags import flag_conversation as flag_conversation
+from .flags import flag_file as flag_file
+from .flags import flag_stored as flag_stored
+from .practice import PracticeScore as PracticeScore
+from .practice import create_practice_queue as create_practice_queue
+from .practice import practice_scores as practice_scores
+from .status import QueueReport as QueueReport
+from .status import QueueSummary as QueueSummary
+from .status import close_queue as close_queue
+from .status import describe_queue as describe_queue
+from .status import distinct_names as distinct_names
+from .status import limit_reviewers as limit_reviewers
+from .status import list_queues as list_queues
+from .status import reopen_queue as reopen_queue

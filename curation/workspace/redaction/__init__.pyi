@@ -1,10 +1,5 @@
-from .preview import preview_logs, settings_tried
-from .settings import save_redaction_settings, settings_in_use, try_redaction
-
-__all__ = [
-    "preview_logs",
-    "save_redaction_settings",
-    "settings_in_use",
-    "settings_tried",
-    "try_redaction",
-]
+from .preview import preview_logs as preview_logs
+from .preview import settings_tried as settings_tried
+from .settings import save_redaction_settings as save_redaction_settings
+from .settings import settings_in_use as settings_in_use
+from .settings import try_redaction as try_redaction

@@ -1,77 +1,36 @@
-from .card_views import CardItem, EarlierItem, PrefetchRequest, Receipt, ReviewSession
-from .categories import (
-    category_names,
-    create_category,
-    edit_category,
-    list_categories,
-    merge_categories,
-    set_retired,
-)
-from .label_tables import export_labels, import_labels
-from .labels import LONGEST_CATEGORY_NAME, submit_label
-from .outcomes import reviewed_queue_names
-from .prefetch import prefetch_items
-from .resolutions import (
-    accept_same_side,
-    decide,
-    export_resolutions,
-    open_for_resolving,
-    resolving_status,
-)
-from .rubrics import (
-    declare_corrections,
-    get_rubric,
-    list_rubrics,
-    preview_changes,
-    read_rubric_file,
-    rubric_names,
-    rubric_versions_of,
-    save_rubric,
-)
-from .sessions import (
-    earlier_items,
-    open_item,
-    open_review_session,
-    queue_names,
-    queues_with_work,
-    release_items,
-)
-
-__all__ = [
-    "LONGEST_CATEGORY_NAME",
-    "CardItem",
-    "EarlierItem",
-    "PrefetchRequest",
-    "Receipt",
-    "ReviewSession",
-    "accept_same_side",
-    "category_names",
-    "create_category",
-    "decide",
-    "declare_corrections",
-    "earlier_items",
-    "edit_category",
-    "export_labels",
-    "export_resolutions",
-    "get_rubric",
-    "import_labels",
-    "list_categories",
-    "list_rubrics",
-    "merge_categories",
-    "open_for_resolving",
-    "open_item",
-    "open_review_session",
-    "prefetch_items",
-    "preview_changes",
-    "queue_names",
-    "queues_with_work",
-    "read_rubric_file",
-    "release_items",
-    "resolving_status",
-    "reviewed_queue_names",
-    "rubric_names",
-    "rubric_versions_of",
-    "save_rubric",
-    "set_retired",
-    "submit_label",
-]
+from .card_views import CardItem as CardItem
+from .card_views import EarlierItem as EarlierItem
+from .card_views import PrefetchRequest as PrefetchRequest
+from .card_views import Receipt as Receipt
+from .card_views import ReviewSession as ReviewSession
+from .categories import category_names as category_names
+from .categories import create_category as create_category
+from .categories import edit_category as edit_category
+from .categories import list_categories as list_categories
+from .categories import merge_categories as merge_categories
+from .categories import set_retired as set_retired
+from .label_tables import export_labels as export_labels
+from .label_tables import import_labels as import_labels
+from .labels import LONGEST_CATEGORY_NAME as LONGEST_CATEGORY_NAME
+from .labels import submit_label as submit_label
+from .outcomes import reviewed_queue_names as reviewed_queue_names
+from .prefetch import prefetch_items as prefetch_items
+from .resolutions import accept_same_side as accept_same_side
+from .resolutions import decide as decide
+from .resolutions import export_resolutions as export_resolutions
+from .resolutions import open_for_resolving as open_for_resolving
+from .resolutions import resolving_status as resolving_status
+from .rubrics import declare_corrections as declare_corrections
+from .rubrics import get_rubric as get_rubric
+from .rubrics import list_rubrics as list_rubrics
+from .rubrics import preview_changes as preview_changes
+from .rubrics import read_rubric_file as read_rubric_file
+from .rubrics import rubric_names as rubric_names
+from .rubrics import rubric_versions_of as rubric_versions_of
+from .rubrics import save_rubric as save_rubric
+from .sessions import earlier_items as earlier_items
+from .sessions import open_item as open_item
+from .sessions import open_review_session as open_review_session
+from .sessions import queue_names as queue_names
+from .sessions import queues_with_work as queues_with_work
+from .sessions import release_items as release_items
