@@ -47,7 +47,7 @@ for commands in (
     *(failures.commands, agreement.commands),
     *(definitions.judge, verdicts.verdicts, calibration.commands),
     *(golden, gate_and_replay.commands, runs.runs),
-    *(privacy.commands, privacy.marks, privacy.redaction),
+    *(privacy.commands, privacy.marks, privacy.redaction_commands),
     *(users.user, tokens.token, audit.commands, backups.commands),
 ):
     app.add_typer(commands)

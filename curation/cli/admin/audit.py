@@ -1,17 +1,15 @@
 """Reading and exporting the audit trail."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import FirstDay, LastDay
-from curation.cli.common.output import print_table, say
+from curation.cli.common.output import say
 from curation.errors import BadInput
-
-if TYPE_CHECKING:
-    from curation.model.audit import TrailPage
+from curation.workspace import access
 
 commands = typer.Typer()
 
@@ -37,26 +35,20 @@ def audit(
 ) -> None:
     """Show who did what, newest first."""
     from curation.model.audit import TrailFilter
-    from curation.workspace.access import export_trail, trail_page
 
     if file_format and (limit or invocation.json):
         raise BadInput("--format prints every entry that matches. Leave out --limit and --json.")
     days = {"since": since and since.date(), "until": until and until.date()}
     wanted = TrailFilter.checked({"person": by, "kind": kind} | days, where="The filter")
     if file_format:
-        for piece in export_trail(invocation.open(), wanted, file_format):
+        for piece in access.export_trail(invocation.open(), wanted, file_format):
             sys.stdout.buffer.write(piece.encode())  # As text, Windows would double the \r.
         return
-    page = trail_page(invocation.open(), wanted, size=limit or _SHOWN)
-    invocation.report({"entries": page.entries, "more": bool(page.older)}, lambda: _print(page))
-
-
-def _print(page: "TrailPage") -> None:
-    from curation.workspace.access import COLUMN_TITLES, in_columns
-
-    if not page.entries:
-        say("Nothing in the audit trail matches.")
-        return
-    print_table(COLUMN_TITLES, map(in_columns, page.entries))
-    if page.older:
+    page = access.trail_page(invocation.open(), wanted, size=limit or _SHOWN)
+    document = {"entries": page.entries, "more": bool(page.older)}
+    rows = [access.in_columns(entry) for entry in page.entries]
+    invocation.report_table(
+        document, access.COLUMN_TITLES, rows, "Nothing in the audit trail matches."
+    )
+    if page.older and not invocation.json:
         say("There are older entries. Raise --limit, or export them all with --format csv.")

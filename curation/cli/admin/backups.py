@@ -9,10 +9,10 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import progress_bars, warn
 from curation.errors import BadInput
 from curation.model.plurals import counted
+from curation.workspace import backups, doctor, privacy
 
 if TYPE_CHECKING:
     from curation.model.backup import BackupReport
-    from curation.workspace.doctor import Diagnosis
 
 commands = typer.Typer()
 
@@ -23,11 +23,9 @@ def backup(
     file: Annotated[Path, typer.Argument(help="The file to write, such as backup.zip.")],
 ) -> None:
     """Save the whole workspace in one file, while people go on working."""
-    from curation.workspace.backups import back_up
-
     context = invocation.open()
     with progress_bars() as progress:
-        report = back_up(context, file, progress)
+        report = backups.back_up(context, file, progress)
     over = ", in place of an earlier backup" if report.replaced else ""
     invocation.report(
         report,
@@ -51,8 +49,6 @@ def restore(
     ] = False,
 ) -> None:
     """Check a backup, and make a new workspace from it, on SQLite or PostgreSQL."""
-    from curation.workspace import backups
-    from curation.workspace.privacy import LOG_STILL_HELD
 
     if removals and ignore_removals:
         raise BadInput("Give --removals or --ignore-removals, not both.")
@@ -87,22 +83,20 @@ def restore(
     if report.replaced:
         warn("If the app is running on this workspace, restart it now: its secret key has changed.")
     if report.reapplied and not report.reapplied.files_cleared:
-        warn(LOG_STILL_HELD)
+        warn(privacy.LOG_STILL_HELD)
         raise typer.Exit(3)
 
 
 @command(commands, "doctor")
-def doctor(invocation: Invocation) -> None:
+def diagnose(invocation: Invocation) -> None:
     """Check the workspace, and say how to fix each fault. It changes nothing."""
-    from curation.workspace.doctor import diagnose
-
-    diagnosis = diagnose(invocation.folder, invocation.actor)
+    diagnosis = doctor.diagnose(invocation.folder, invocation.actor)
     invocation.report(diagnosis, _in_words(diagnosis))
     if not diagnosis.ok:
         raise typer.Exit(1)
 
 
-def _in_words(diagnosis: "Diagnosis") -> str:
+def _in_words(diagnosis: "doctor.Diagnosis") -> str:
 
     lines = []
     for check in diagnosis.checks:

@@ -9,13 +9,14 @@ from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, progress_bars, say, warn
 from curation.errors import BadInput, Unavailable
+from curation.workspace import privacy, redaction
 
 if TYPE_CHECKING:
     from curation.model.privacy import ErasureReport
 
 commands = typer.Typer()
 marks = group("marks", "Hide and remove personal data that redaction missed.")
-redaction = group("redaction", "Check redaction settings, and apply them to stored text.")
+redaction_commands = group("redaction", "Check redaction settings, and apply them to stored text.")
 
 MarkId = Annotated[int, typer.Argument(metavar="MARK", help="Its number in `marks list`.")]
 
@@ -42,7 +43,6 @@ def erase(
 ) -> None:
     """Permanently erase conversations and everything that quotes them. Asks first."""
     from curation.model.privacy import ErasureRequest
-    from curation.workspace import privacy
 
     request = ErasureRequest.checked(
         {"conversation": conversation, "subject": subject, "older_than": older_than}
@@ -75,10 +75,8 @@ def _document(report: "ErasureReport") -> dict[str, object]:
 
 
 def _in_words(heading: str, report: "ErasureReport") -> str:
-    from curation.workspace.privacy import erasure_caveats, removed_by_name
-
-    removed = (f"  {line}" for line in removed_by_name(report))
-    return "\n".join([heading, *removed, *erasure_caveats(report)])
+    lines = (f"  {line}" for line in privacy.removed_by_name(report))
+    return "\n".join([heading, *lines, *privacy.erasure_caveats(report)])
 
 
 @command(commands, "erasures")
@@ -89,19 +87,14 @@ def erasures(
     ] = False,
 ) -> None:
     """List who erased how much, and when."""
-    from curation.workspace.privacy import (
-        LOG_STILL_HELD,
-        erased_what,
-        erasure_log,
-        finish_erasures,
-        removed,
-    )
-
     context = invocation.open()
-    if finish and not finish_erasures(context):
-        raise Unavailable(LOG_STILL_HELD)
-    log = erasure_log(context)
-    rows = [(f"{e.at:%Y-%m-%d %H:%M}", e.by, erased_what(e), ", ".join(removed(e))) for e in log]
+    if finish and not privacy.finish_erasures(context):
+        raise Unavailable(privacy.LOG_STILL_HELD)
+    log = privacy.erasure_log(context)
+    rows = [
+        (f"{e.at:%Y-%m-%d %H:%M}", e.by, privacy.erased_what(e), ", ".join(privacy.removed(e)))
+        for e in log
+    ]
     header = ("When (UTC)", "Who", "What", "Removed")
     invocation.report_table({"erasures": log}, header, rows, "Nothing has been erased.")
     if not all(each.finished for each in log):
@@ -115,19 +108,15 @@ def add_mark(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="The words, or - to read stdin.")],
 ) -> None:
     """Hide personal text in a conversation until the mark is confirmed or dismissed."""
-    from curation.workspace.privacy import mark_personal
-
     given = sys.stdin.read() if text == "-" else text
-    mark = mark_personal(invocation.open(), conversation, given.strip())
+    mark = privacy.mark_personal(invocation.open(), conversation, given.strip())
     invocation.report({"mark": mark}, f"Hidden. Next: `goldsift marks confirm {mark}`.")
 
 
 @command(marks, "list")
 def list_marks(invocation: Invocation) -> None:
     """List the marks that need a decision, with the text that they hide."""
-    from curation.workspace.privacy import pending_marks
-
-    _, waiting = pending_marks(invocation.open())
+    _, waiting = privacy.pending_marks(invocation.open())
     rows = [
         (m.id, m.conversation_id, m.marked_by, " | ".join(m.values), "".join(m.excerpt))
         for m in waiting
@@ -151,17 +140,15 @@ def confirm(
     ] = None,
 ) -> None:
     """Remove marked text for good, from its conversation and all that quotes it."""
-    from curation.workspace.privacy import confirm_mark, mark_result_lines
-
     with progress_bars() as progress:
-        result = confirm_mark(
+        result = privacy.confirm_mark(
             invocation.open(),
             mark,
             everywhere=everywhere,
             approved_cases=approved_cases,
             progress=progress,
         )
-    invocation.report(result, mark_result_lines(result))
+    invocation.report(result, privacy.mark_result_lines(result))
     if result.waits_for_admin or not result.files_cleared:
         raise typer.Exit(3)
 
@@ -169,23 +156,19 @@ def confirm(
 @command(marks, "dismiss")
 def dismiss(invocation: Invocation, mark: MarkId) -> None:
     """Show marked text again, because it is not personal."""
-    from curation.workspace.privacy import dismiss_mark
-
-    dismiss_mark(invocation.open(), mark)
+    privacy.dismiss_mark(invocation.open(), mark)
     invocation.report({"dismissed": mark}, "The text is shown again.")
 
 
-@command(redaction, "status")
+@command(redaction_commands, "status")
 def status(invocation: Invocation) -> None:
     """Count the stored conversations by the settings that they were redacted under."""
-    from curation.workspace.privacy import settings_summary
-    from curation.workspace.redaction import settings_in_use
 
-    uses = settings_in_use(invocation.open())
+    uses, describe = redaction.settings_in_use(invocation.open()), privacy.settings_summary
 
     def show() -> None:
         rows = [
-            (f"{u.conversations:,}", "present" if u.current else "earlier", settings_summary(u))
+            (f"{u.conversations:,}", "present" if u.current else "earlier", describe(u))
             for u in uses
         ]
         print_table(("Conversations", "Settings", "Which are"), rows)
@@ -195,7 +178,7 @@ def status(invocation: Invocation) -> None:
     invocation.report({"settings": uses}, show if uses else "No conversation is stored.")
 
 
-@command(redaction, "again")
+@command(redaction_commands, "again")
 def again(
     invocation: Invocation,
     everything: Annotated[
@@ -203,10 +186,8 @@ def again(
     ] = False,
 ) -> None:
     """Apply the present settings to stored text. What is removed cannot be brought back."""
-    from curation.workspace.privacy import redact_again, redacted_again
-
     with progress_bars() as progress:
-        result = redact_again(invocation.open(), everything=everything, progress=progress)
-    invocation.report(result, redacted_again(result))
+        result = privacy.redact_again(invocation.open(), everything=everything, progress=progress)
+    invocation.report(result, privacy.redacted_again(result))
     if result.left or not result.files_cleared:
         raise typer.Exit(3)

@@ -9,7 +9,7 @@ import time
 import webbrowser
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -17,9 +17,7 @@ from curation.cli.admin.users import warn_of_sign_in_faults
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import warn
 from curation.errors import BadInput, Unavailable
-
-if TYPE_CHECKING:
-    from curation.workspace.core import Context
+from curation.workspace import access, core
 
 commands = typer.Typer()
 
@@ -100,15 +98,14 @@ def usable_port(host: str, port: int | None) -> int:
     )
 
 
-def _checked_workspace(invocation: Invocation, folder: Path, host: str) -> "Context":
+def _checked_workspace(invocation: Invocation, folder: Path, host: str) -> "core.Context":
 
     from curation.model.loopback import is_loopback
     from curation.workspace import open_workspace
-    from curation.workspace.access import refuse_unguarded_address
 
     context = open_workspace(folder, invocation.actor)
     with closing(context.database):
-        refuse_unguarded_address(context, host)
+        access.refuse_unguarded_address(context, host)
         warn_of_sign_in_faults(context)
     if not is_loopback(host):
         warn("Warning: passwords and conversations travel unencrypted, unless a proxy adds TLS.")

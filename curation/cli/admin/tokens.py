@@ -7,6 +7,7 @@ import typer
 from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import warn
+from curation.workspace import access
 
 token = group("token", "Manage tokens for programs that call the API.")
 
@@ -22,9 +23,7 @@ def create(
     ] = "reporter",
 ) -> None:
     """Make a token and print it, once. Only its hash is kept."""
-    from curation.workspace.access import create_token
-
-    made = create_token(invocation.open(), name, role)
+    made = access.create_token(invocation.open(), name, role)
     invocation.report({"token": made}, made)
     warn("Keep it now: it cannot be shown again. Send it as `Authorization: Bearer TOKEN`.")
 
@@ -32,9 +31,7 @@ def create(
 @command(token, "list")
 def list_all(invocation: Invocation) -> None:
     """List the tokens by name and role."""
-    from curation.workspace.access import list_tokens
-
-    tokens = list_tokens(invocation.open())
+    tokens = access.list_tokens(invocation.open())
     rows = [
         (t.name, t.role, t.created_by, t.created_at.date(), t.revoked_at and t.revoked_at.date())
         for t in tokens
@@ -47,7 +44,5 @@ def list_all(invocation: Invocation) -> None:
 @command(token, "revoke")
 def revoke(invocation: Invocation, name: TokenName) -> None:
     """Stop a token from working, at once."""
-    from curation.workspace.access import revoke_token
-
-    revoke_token(invocation.open(), name)
+    access.revoke_token(invocation.open(), name)
     invocation.report({"revoked": name}, f"The token '{name}' no longer works.")

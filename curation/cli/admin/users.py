@@ -10,10 +10,10 @@ from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import warn
 from curation.errors import BadInput
+from curation.workspace import access, core
 
 if TYPE_CHECKING:
     from curation.model.accounts import Account
-    from curation.workspace.core import Context
 
 user = group("user", "Manage the accounts of people who sign in to the app.")
 
@@ -45,15 +45,14 @@ def add(
 ) -> None:
     """Add an account. From the first one on, everyone has to sign in to the app."""
     from curation.model.accounts import Link, role_named
-    from curation.workspace.access import add_account
 
     context, role = invocation.open(), role_named(role)
     if email is None and subject is None:
-        account = add_account(context, name, role, _password(piped))
+        account = access.add_account(context, name, role, _password(piped))
     elif piped:
         raise BadInput("An account has a password or single sign-on. Leave one of them out.")
     else:
-        account = add_account(context, name, role, Link(email=email, subject=subject))
+        account = access.add_account(context, name, role, Link(email=email, subject=subject))
     invocation.report(account, f"{account.name} can now sign in, as {account.role}.")
     warn_of_sign_in_faults(context)
 
@@ -61,9 +60,7 @@ def add(
 @command(user, "list")
 def list_all(invocation: Invocation) -> None:
     """List the accounts."""
-    from curation.workspace.access import list_accounts
-
-    accounts = list_accounts(invocation.open())
+    accounts = access.list_accounts(invocation.open())
     empty = "There is no account. Next: `goldsift user add NAME --role admin`."
     rows = [(a.name, a.role, _sign_in_method(a), _minute(a.last_signed_in_at)) for a in accounts]
     header = ("Name", "Role", "Signs in by", "Last signed in (UTC)")
@@ -77,9 +74,7 @@ def set_role(
     role: Annotated[str, typer.Argument(metavar="ROLE", help=_ROLES)],
 ) -> None:
     """Change someone's role, at once."""
-    from curation.workspace.access import change_role
-
-    account = change_role(invocation.open(), name, role)
+    account = access.change_role(invocation.open(), name, role)
     invocation.report(account, f"{account.name} now has the role {account.role}.")
     _warn_of_tokens(invocation, account)
 
@@ -87,9 +82,7 @@ def set_role(
 @command(user, "password")
 def set_password(invocation: Invocation, name: Name, piped: Piped = False) -> None:
     """Give someone a new password, and sign them out everywhere."""
-    from curation.workspace.access import reset_password
-
-    account = reset_password(invocation.open(), name, _password(piped))
+    account = access.reset_password(invocation.open(), name, _password(piped))
     invocation.report(account, f"{account.name} has a new password, and is signed out.")
 
 
@@ -97,18 +90,15 @@ def set_password(invocation: Invocation, name: Name, piped: Piped = False) -> No
 def link(invocation: Invocation, name: Name, email: Email = None, subject: Subject = None) -> None:
     """Move an account to single sign-on. Its password stops working."""
     from curation.model.accounts import Link
-    from curation.workspace.access import link_account
 
-    account = link_account(invocation.open(), name, Link(email=email, subject=subject))
+    account = access.link_account(invocation.open(), name, Link(email=email, subject=subject))
     invocation.report(account, f"{account.name} now signs in by single sign-on, and is signed out.")
 
 
 @command(user, "disable")
 def disable(invocation: Invocation, name: Name) -> None:
     """Disable an account at once. The person's labels stay."""
-    from curation.workspace.access import disable_account
-
-    account = disable_account(invocation.open(), name)
+    account = access.disable_account(invocation.open(), name)
     invocation.report(account, f"{account.name} is signed out, and cannot sign in.")
     _warn_of_tokens(invocation, account)
 
@@ -116,9 +106,7 @@ def disable(invocation: Invocation, name: Name) -> None:
 @command(user, "enable")
 def enable(invocation: Invocation, name: Name) -> None:
     """Let in someone who was disabled, or locked out by wrong passwords."""
-    from curation.workspace.access import enable_account
-
-    account = enable_account(invocation.open(), name)
+    account = access.enable_account(invocation.open(), name)
     invocation.report(account, f"{account.name} can sign in.")
 
 
@@ -128,9 +116,7 @@ def sessions(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only theirs.")] = None,
 ) -> None:
     """List who is signed in."""
-    from curation.workspace.access import list_sessions
-
-    live = list_sessions(invocation.open(), name)
+    live = access.list_sessions(invocation.open(), name)
     rows = [(s.id, s.name, s.client, _minute(s.started_at), _minute(s.seen_at)) for s in live]
     header = ("Session", "Name", "From", "Since (UTC)", "Last used (UTC)")
     invocation.report_table({"sessions": live}, header, rows, "There is no session.")
@@ -143,23 +129,17 @@ def sign_out(
     session: Annotated[str | None, typer.Option(metavar="ID", help="Only this one.")] = None,
 ) -> None:
     """End someone's sessions, at once."""
-    from curation.workspace.access import revoke_sessions
-
-    ended = revoke_sessions(invocation.open(), name, session)
+    ended = access.revoke_sessions(invocation.open(), name, session)
     invocation.report({"ended": ended}, f"Sessions ended: {ended}.")
 
 
-def warn_of_sign_in_faults(context: "Context") -> None:
-    from curation.workspace.access import sign_in_faults
-
-    for fault in sign_in_faults(context):
+def warn_of_sign_in_faults(context: "core.Context") -> None:
+    for fault in access.sign_in_faults(context):
         warn(f"Warning: {fault}")
 
 
 def _warn_of_tokens(invocation: Invocation, account: "Account") -> None:
-    from curation.workspace.access import tokens_beyond
-
-    if names := tokens_beyond(invocation.open(), account):
+    if names := access.tokens_beyond(invocation.open(), account):
         warn(f"Tokens that they made still work: {', '.join(names)}. See `goldsift token revoke`.")
 
 

@@ -14,10 +14,10 @@ import typer
 from curation.cli.common.help import Command
 from curation.cli.common.options import OptionGroup, option
 from curation.cli.common.output import print_json, print_table, say
+from curation.workspace import core
 
 if TYPE_CHECKING:
     from curation.model.people import Actor
-    from curation.workspace.core import Context
 
 _PANEL = "Options of every command"
 
@@ -47,11 +47,9 @@ class Invocation:
 
     @property
     def actor(self) -> "Actor":
-        from curation.workspace.core import actor_named
+        return core.actor_named(self.person)
 
-        return actor_named(self.person)
-
-    def open(self) -> "Context":
+    def open(self) -> "core.Context":
         from curation.workspace import open_workspace
 
         return open_workspace(self.folder, self.actor)

@@ -1,6 +1,6 @@
 """Drafting, listing and running judges."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -9,9 +9,7 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import QueueName
 from curation.cli.common.output import print_table, progress_bars, say, warn
 from curation.errors import BadInput
-
-if TYPE_CHECKING:
-    from curation.workspace.judges import JudgeSummary
+from curation.workspace import judges
 
 CANNOT_TELL = 3
 
@@ -41,10 +39,8 @@ def new(
     ] = None,
 ) -> None:
     """Draft a judge's file from a rubric's question."""
-    from curation.workspace.judges import draft_judge, judge_file
-
     context = invocation.open()
-    version = draft_judge(
+    version = judges.draft_judge(
         context,
         name,
         question=question,
@@ -55,7 +51,7 @@ def new(
         api_key_env=api_key_env,
         function=function,
     )
-    path = judge_file(context, name)
+    path = judges.judge_file(context, name)
     invocation.report(
         {"judge": name, "version": version.version, "digest": version.digest, "path": str(path)},
         f"Wrote {path}.\nNext: edit it if you wish, then `goldsift judge run {name} --queue NAME`.",
@@ -65,29 +61,25 @@ def new(
 @command(judge, "list")
 def list_(invocation: Invocation) -> None:
     """List the judges, including those whose verdicts were imported."""
-    from curation.workspace.judges import list_judges
-
-    judges = list_judges(invocation.open())
-    for each in judges:
+    found = judges.list_judges(invocation.open())
+    for each in found:
         if each.problem:
             warn(each.problem)
     # A definition's examples reveal the team's answers, and only `show` records that they were
     # seen.
-    document = [each.model_dump(mode="json", exclude={"versions", "definition"}) for each in judges]
+    document = [each.model_dump(mode="json", exclude={"versions", "definition"}) for each in found]
     for listed in document:
         if listed["current"]:
             del listed["current"]["definition"]
     header = ["Judge", "Questions", "Version", "Model", "Verdicts"]
     empty = "No judges yet. `goldsift judge new` drafts one, and `verdicts import` brings one in."
-    invocation.report_table({"judges": document}, header, [*map(_list_row, judges)], empty)
+    invocation.report_table({"judges": document}, header, [*map(_list_row, found)], empty)
 
 
 @command(judge, "show")
 def show(invocation: Invocation, name: JudgeName) -> None:
     """Show a judge's definition, versions and thresholds."""
-    from curation.workspace.judges import show_judge
-
-    summary = show_judge(invocation.open(), name)
+    summary = judges.show_judge(invocation.open(), name)
     if summary.problem:
         warn(summary.problem)
     invocation.report(summary, lambda: _print_judge(summary))
@@ -111,13 +103,11 @@ def run(
     ] = None,
 ) -> None:
     """Judge a queue's conversations. Run it again to carry on, and to retry errors."""
-    from curation.workspace.judges import RunOptions, run_judge
-
     limits = {"concurrency": concurrency, "max_cost": max_cost, "timeout": timeout}
     given = limits | {"split": split, "retries": retries, "allowed_modules": allow_module or ()}
-    options = RunOptions.checked(given, where="The options")
+    options = judges.RunOptions.checked(given, where="The options")
     with progress_bars() as report:
-        result = run_judge(invocation.open(), name, queue, options, report=report)
+        result = judges.run_judge(invocation.open(), name, queue, options, report=report)
     for cause, count in result.errors.most_common():
         warn(f"{count:,} errored: {cause}")
     if result.stopped:
@@ -137,9 +127,7 @@ def add_example(
     ] = None,
 ) -> None:
     """Show the judge a conversation with its right answer. This makes a new version."""
-    from curation.workspace.judges import add_judge_example
-
-    version = add_judge_example(invocation.open(), name, conversation, answer)
+    version = judges.add_judge_example(invocation.open(), name, conversation, answer)
     invocation.report(
         {"judge": version.judge, "version": version.version, "digest": version.digest},
         f"{version.judge} is now at version {version.version}. Run it again to see the effect.",
@@ -155,18 +143,16 @@ def threshold(
     clear: Annotated[bool, typer.Option("--clear", help="Remove the threshold.")] = False,
 ) -> None:
     """Choose the score from which a numeric judge's verdicts pass."""
-    from curation.workspace.judges import set_threshold
-
     if clear == (value is not None):
         raise BadInput("Give either the lowest score that passes, or --clear.")
-    set_threshold(invocation.open(), name, question, value)
+    judges.set_threshold(invocation.open(), name, question, value)
     invocation.report(
         {"judge": name, "question": question, "threshold": value},
         "The threshold is cleared." if clear else f"Scores of {value:g} and more now pass.",
     )
 
 
-def _list_row(judge: "JudgeSummary") -> list[object]:
+def _list_row(judge: "judges.JudgeSummary") -> list[object]:
     from curation.model.people import shown_name
 
     current = judge.current
@@ -179,7 +165,7 @@ def _list_row(judge: "JudgeSummary") -> list[object]:
     ]
 
 
-def _print_judge(judge: "JudgeSummary") -> None:
+def _print_judge(judge: "judges.JudgeSummary") -> None:
     import tomlkit
 
     from curation.model.people import shown_name

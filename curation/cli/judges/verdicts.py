@@ -8,6 +8,7 @@ from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import AnswersFile, Encoding
 from curation.cli.common.output import progress_bars, warn
+from curation.workspace import judges
 
 verdicts = group("verdicts", "Import and export judges' verdicts.")
 
@@ -31,12 +32,11 @@ def import_(
 ) -> None:
     """Store the verdicts of a judge that ran elsewhere. Importing twice adds nothing."""
     from curation.logs.files.locations import input_file
-    from curation.workspace.judges import VerdictOptions, import_verdicts
 
     given = {"queue": queue, "rubric": rubric, "scope": scope, "source": source, "version": version}
-    options = VerdictOptions.checked(given, where="The options")
+    options = judges.VerdictOptions.checked(given, where="The options")
     with progress_bars() as report:
-        result = import_verdicts(
+        result = judges.import_verdicts(
             invocation.open(), input_file(file), options, encoding=encoding, report=report
         )
     for warning in result.warnings():
@@ -62,9 +62,8 @@ def export(
 ) -> None:
     """Print verdicts as CSV. Your later labels on those conversations are not blind."""
     from curation.logs.answer_tables import answers_csv
-    from curation.workspace.judges import export_verdicts
 
-    rows = export_verdicts(invocation.open(), queue=queue, judge=judge, version=version)
+    rows = judges.export_verdicts(invocation.open(), queue=queue, judge=judge, version=version)
     columns = {"item_id", "rater", "question", "answer", "question_digest", "scope", "reason"}
     invocation.report(
         {"verdicts": [row.model_dump(include=columns) for row in rows]},

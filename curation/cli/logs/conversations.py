@@ -9,6 +9,7 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import FirstDay, LastDay
 from curation.cli.common.output import print_table, say
 from curation.errors import BadInput
+from curation.workspace import conversations
 
 if TYPE_CHECKING:
     from curation.model.search import ConversationAnswers, ConversationPage, Hits
@@ -35,7 +36,6 @@ def search(
 ) -> None:
     """List the conversations that match, last stored first."""
     from curation.model.search import Search
-    from curation.workspace.conversations import search_conversations
 
     if not all("=" in each for each in where or ()):
         raise BadInput("Write --where as KEY=VALUE, such as model=m1.")
@@ -49,7 +49,7 @@ def search(
         "labelled": labelled,
     }
     wanted = Search.checked(fields, where="The search")
-    hits = search_conversations(invocation.open(), wanted, page, limit)
+    hits = conversations.search_conversations(invocation.open(), wanted, page, limit)
     invocation.report(hits, lambda: _print_hits(hits))
 
 
@@ -63,11 +63,9 @@ def show(
     ] = False,
 ) -> None:
     """Print one conversation."""
-    from curation.workspace.conversations import open_conversation, reveal_answers
-
     context = invocation.open()
-    page = open_conversation(context, conversation_id)
-    revealed = reveal_answers(context, conversation_id) if answers else None
+    page = conversations.open_conversation(context, conversation_id)
+    revealed = conversations.reveal_answers(context, conversation_id) if answers else None
     document = page.conversation.as_json() | {"split": page.split, "queues": page.queues}
     invocation.report(
         document | ({"answers": revealed} if revealed else {}), lambda: _print_page(page, revealed)

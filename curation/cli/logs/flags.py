@@ -8,6 +8,7 @@ import typer
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.log_options import LogOptions, warn_rejected
 from curation.errors import BadInput
+from curation.workspace import queues
 
 commands = typer.Typer()
 
@@ -27,16 +28,15 @@ def flag(
 ) -> None:
     """Put a bad conversation in the queue `flagged`, redacted, with the reason."""
     from curation.logs.files.locations import InputFile, input_file
-    from curation.workspace.queues import flag_file, flag_stored
 
     context = invocation.open()
     if conversation is not None and file is None:
-        receipts = [flag_stored(context, conversation, reason)]
+        receipts = [queues.flag_stored(context, conversation, reason)]
     elif file is not None and conversation is None:
         options = reading.read_options()
         piped = InputFile.in_memory("The input", sys.stdin.buffer.read()) if file == "-" else None
         given = piped or input_file(file)
-        receipts = flag_file(
+        receipts = queues.flag_file(
             context, given, reason, options, source=reading.source, on_rejection=warn_rejected
         )
     else:

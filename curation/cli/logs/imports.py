@@ -9,6 +9,7 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.log_options import Files, LogOptions, warn_rejected
 from curation.cli.common.output import print_json, progress_bars, warn
 from curation.model.loopback import is_loopback
+from curation.workspace import conversations, core, judges, redaction
 
 commands = typer.Typer()
 logs = group("logs", "Export the stored conversations.")
@@ -38,17 +39,14 @@ def preview(
     """Print each conversation redacted, as it would be stored. Stores nothing."""
     named = reading.logs(files)
 
-    from curation.workspace.core import read_settings
-    from curation.workspace.redaction import preview_logs, settings_tried
-
-    settings = settings_tried(
-        read_settings(invocation.folder).redaction,
+    settings = redaction.settings_tried(
+        core.read_settings(invocation.folder).redaction,
         always_remove=always_remove or (),
         never_remove=never_remove or (),
         patterns=patterns or (),
         kinds_off=kinds_off or (),
     )
-    for each in preview_logs(named, settings, limit=limit, on_rejection=warn_rejected):
+    for each in redaction.preview_logs(named, settings, limit=limit, on_rejection=warn_rejected):
         print_json(each.as_json())
 
 
@@ -71,16 +69,14 @@ def import_files(
     reading: LogOptions,
 ) -> None:
     """Redact and store every conversation. For large logs, `queue create` stores only a sample."""
-    from curation.workspace.conversations import import_logs
-    from curation.workspace.judges import expect_answers, import_answers
 
     context = invocation.open()
     named = reading.logs(files)
-    answers = expect_answers(context, verdicts=verdicts, queue=labels)
+    answers = judges.expect_answers(context, verdicts=verdicts, queue=labels)
     if scheduler and _is_exposed(scheduler):
         warn("Warning: raw text goes to this cluster unencrypted. A tls:// address prevents that.")
     with progress_bars() as progress:
-        counts = import_logs(
+        counts = conversations.import_logs(
             context,
             named,
             scheduler=scheduler,
@@ -88,7 +84,7 @@ def import_files(
             on_rejection=warn_rejected,
             progress=progress,
         )
-    more, warnings = import_answers(context, answers)
+    more, warnings = judges.import_answers(context, answers)
     for warning in warnings:
         warn(warning)
     invocation.report(
@@ -112,7 +108,5 @@ def export(
     queue: Annotated[str | None, typer.Option(metavar="NAME", help="Only this queue's.")] = None,
 ) -> None:
     """Print the stored conversations, redacted, as JSONL that `import` can read."""
-    from curation.workspace.conversations import export_logs
-
-    for conversation in export_logs(invocation.open(), queue):
+    for conversation in conversations.export_logs(invocation.open(), queue):
         print_json(conversation.as_json())

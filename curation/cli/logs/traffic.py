@@ -9,11 +9,11 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.log_options import LogOptions, OptionalFiles, Since, Until, warn_rejected
 from curation.cli.common.output import print_table, progress_bars, say
 from curation.errors import BadInput
+from curation.workspace import conversations, core
 
 if TYPE_CHECKING:
     from curation.sampling.catalog.scan import Logs
     from curation.sampling.traffic.reports import TrafficReport
-    from curation.workspace.conversations import TrafficView
 
 commands = typer.Typer()
 
@@ -41,32 +41,32 @@ def traffic(
 
     It reports on the files named, or else on all logs that this workspace has read.
     """
-    from curation.workspace.conversations import TrafficView
-
     bounds = reading.period(since, until, datetime.now(UTC))
     logs = reading.logs_if_named(files)
     if keep and logs is None:
         raise BadInput("--keep adds log files to the catalog. Name them.")
-    report = _measure(invocation, logs, TrafficView(period, reading.source, **bounds), keep)
+    report = _measure(
+        invocation, logs, conversations.TrafficView(period, reading.source, **bounds), keep
+    )
     invocation.report(report, lambda: _print_report(report))
     if check:
         raise typer.Exit(_EXIT_CODES[report.outcome])
 
 
 def _measure(
-    invocation: Invocation, logs: "Logs | None", view: "TrafficView", keep: bool
+    invocation: Invocation, logs: "Logs | None", view: "conversations.TrafficView", keep: bool
 ) -> "TrafficReport":
-    from curation.workspace.conversations import record_traffic, traffic_in, traffic_so_far
-    from curation.workspace.core import read_settings
 
     with progress_bars() as bars:
         if logs and not keep:
-            settings = read_settings(invocation.folder).redaction
-            return traffic_in(logs, settings, view, on_rejection=warn_rejected, progress=bars)
+            settings = core.read_settings(invocation.folder).redaction
+            return conversations.traffic_in(
+                logs, settings, view, on_rejection=warn_rejected, progress=bars
+            )
         context = invocation.open()
         if logs:
-            record_traffic(context, logs, on_rejection=warn_rejected, progress=bars)
-        return traffic_so_far(context, view)
+            conversations.record_traffic(context, logs, on_rejection=warn_rejected, progress=bars)
+        return conversations.traffic_so_far(context, view)
 
 
 def _print_report(report: "TrafficReport") -> None:

@@ -6,9 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.options import Encoding, OptionGroup, option
-from curation.cli.common.statistics_options import JudgeVersion, QuestionKey, Threshold, TrustAt
+from curation.cli.common.options import (
+    Encoding,
+    JudgeVersion,
+    OptionGroup,
+    QuestionKey,
+    Threshold,
+    TrustAt,
+    option,
+)
 from curation.errors import BadInput
+from curation.workspace import metrics
 
 if TYPE_CHECKING:
     from curation.agreement.tables.questions import Tables
@@ -82,9 +90,7 @@ def agreement(
             raise BadInput("--judge and --version go with --queue.")
         report = table_agreement(source.tables(), question, trust_at)
     else:
-        from curation.workspace.metrics import queue_agreement
-
-        report = queue_agreement(
+        report = metrics.queue_agreement(
             invocation.open(),
             source.queue,
             question=question,
@@ -116,9 +122,7 @@ def rate(
             raise BadInput("--version goes with --queue. A table of verdicts has no versions.")
         report = table_rates(source.tables(), question, judge)
     else:
-        from curation.workspace.metrics import queue_rates
-
-        report = queue_rates(
+        report = metrics.queue_rates(
             invocation.open(),
             source.queue,
             question=question,

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 import typer
 
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.statistics_options import QuestionKey, Threshold, TrustAt
+from curation.cli.common.options import QuestionKey, Threshold, TrustAt
 from curation.errors import BadInput
+from curation.workspace import metrics
 
 commands = typer.Typer()
 
@@ -42,7 +43,6 @@ def calibration(
 ) -> None:
     """Compare a judge with reviewers across all queues, and give its trust status."""
     from curation.cli.metrics import calibration_text as text
-    from curation.workspace.metrics import calibrate, compare_versions, dev_disagreements
 
     trust_options = require_trusted or threshold is not None
     if trust_options + (disagreements is not None) + (compare is not None) > 1:
@@ -51,18 +51,18 @@ def calibration(
         raise BadInput("--split goes with --compare. Trust status always uses the test split.")
     context = invocation.open()
     if compare is not None:
-        compared = compare_versions(
+        compared = metrics.compare_versions(
             context, judge, compare, version, question=question, split=split or "dev"
         )
         invocation.report(compared, lambda: text.print_comparison(compared))
     elif disagreements is not None:
-        shown, total = dev_disagreements(
+        shown, total = metrics.dev_disagreements(
             context, judge, question=question, version=version, most=disagreements
         )
         document = {"total": total, "disagreements": shown}
         invocation.report(document, lambda: text.print_mistakes(shown, total))
     else:
-        report = calibrate(
+        report = metrics.calibrate(
             context, judge, question=question, version=version, threshold=threshold, bar=trust_at
         )
         invocation.report(report, lambda: text.print_calibration(report))

@@ -9,6 +9,7 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import QueueName
 from curation.cli.common.output import print_table, say
 from curation.errors import BadInput
+from curation.workspace import metrics
 
 if TYPE_CHECKING:
     from curation.review.failure_reports import FailureExamples, FailureReport, RankedFailure
@@ -32,7 +33,6 @@ def failures(
 ) -> None:
     """Rank a queue's failure categories and failed questions, with confidence intervals."""
     from curation.review.failure_reports import Failure
-    from curation.workspace.metrics import failure_examples, failure_report
 
     if sum(map(bool, (by, over, category, question))) > 1:
         raise BadInput("Give only one of --by, --over, --category and --question.")
@@ -40,10 +40,10 @@ def failures(
         raise BadInput("--page turns the pages of examples, so give --category or --question.")
     if name := category or question:
         failure = Failure(kind="category" if category else "question", name=name)
-        found = failure_examples(invocation.open(), queue, failure, page)
+        found = metrics.failure_examples(invocation.open(), queue, failure, page)
         invocation.report(found, lambda: _print_examples(found))
     else:
-        report = failure_report(invocation.open(), queue, by=by, over=over)
+        report = metrics.failure_report(invocation.open(), queue, by=by, over=over)
         invocation.report(report, lambda: _print_report(report))
 
 

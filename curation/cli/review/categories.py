@@ -8,6 +8,7 @@ from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, say
 from curation.errors import BadInput
+from curation.workspace import metrics, review
 
 category = group("category", "Manage the list of failure categories.")
 
@@ -25,9 +26,7 @@ NotesOf = Annotated[
 @command(category, "list")
 def list_all(invocation: Invocation) -> None:
     """List the categories, and how many labels have each."""
-    from curation.workspace.review import list_categories
-
-    found = list_categories(invocation.open())
+    found = review.list_categories(invocation.open())
     rows = [(c.name + " (retired)" * c.retired, c.stage, c.labels, c.description) for c in found]
     header = ("Category", "Stage", "Labels", "Description")
     invocation.report({"categories": found}, lambda: print_table(header, rows))
@@ -38,10 +37,10 @@ def add(
     invocation: Invocation, name: Name, stage: Stage = None, description: Description = None
 ) -> None:
     """Add a category."""
-    from curation.workspace.review import create_category
-
     context = invocation.open()
-    added = create_category(context, name, stage=stage or "other", description=description or "")
+    added = review.create_category(
+        context, name, stage=stage or "other", description=description or ""
+    )
     invocation.report(added, f"Added '{added.name}'.")
 
 
@@ -50,9 +49,7 @@ def rename(
     invocation: Invocation, name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW")]
 ) -> None:
     """Rename a category. Its labels follow, and files that use the old name are still read."""
-    from curation.workspace.review import edit_category
-
-    renamed = edit_category(invocation.open(), name, new_name=new_name)
+    renamed = review.edit_category(invocation.open(), name, new_name=new_name)
     invocation.report(renamed, f"It is now named '{renamed.name}'.")
 
 
@@ -61,11 +58,9 @@ def edit(
     invocation: Invocation, name: Name, stage: Stage = None, description: Description = None
 ) -> None:
     """Change a category's stage or description."""
-    from curation.workspace.review import edit_category
-
     if stage is None and description is None:
         raise BadInput("Say what to change, with --stage or --description.")
-    edited = edit_category(invocation.open(), name, stage=stage, description=description)
+    edited = review.edit_category(invocation.open(), name, stage=stage, description=description)
     invocation.report(edited, f"Changed '{edited.name}'.")
 
 
@@ -76,36 +71,28 @@ def merge(
     into: Annotated[str, typer.Option(metavar="NAME", help="The category that stays.")],
 ) -> None:
     """Count one category's labels under another, for good."""
-    from curation.workspace.review import merge_categories
-
-    target = merge_categories(invocation.open(), name, into)
+    target = review.merge_categories(invocation.open(), name, into)
     invocation.report(target, f"Its labels now count under '{target.name}'.")
 
 
 @command(category, "retire")
 def retire(invocation: Invocation, name: Name) -> None:
     """Take a category off the review card. Its labels keep it."""
-    from curation.workspace.review import set_retired
-
-    retired = set_retired(invocation.open(), name, True)
+    retired = review.set_retired(invocation.open(), name, True)
     invocation.report(retired, f"Retired '{retired.name}'. Its labels keep it.")
 
 
 @command(category, "restore")
 def restore(invocation: Invocation, name: Name) -> None:
     """Offer a retired category to reviewers again."""
-    from curation.workspace.review import set_retired
-
-    restored = set_retired(invocation.open(), name, False)
+    restored = review.set_retired(invocation.open(), name, False)
     invocation.report(restored, f"Restored '{restored.name}'.")
 
 
 @command(category, "suggest")
 def suggest(invocation: Invocation, queue: NotesOf = None) -> None:
     """Group reviewers' notes on failures. Your later labels on those quoted are not blind."""
-    from curation.workspace.metrics import suggest_categories
-
-    found = suggest_categories(invocation.open(), queue)
+    found = metrics.suggest_categories(invocation.open(), queue)
 
     def show() -> None:
         for each in found:
@@ -130,9 +117,7 @@ def accept(
     ] = False,
 ) -> None:
     """Make a suggestion a category. Give the --queue that it was suggested with."""
-    from curation.workspace.metrics import accept_suggestion
-
-    accepted = accept_suggestion(
+    accepted = metrics.accept_suggestion(
         invocation.open(), suggestion, name, queue_name=queue, stage=stage or "other", apply=apply
     )
     invocation.report(accepted, f"Accepted as '{accepted.name}'.")

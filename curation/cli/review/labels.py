@@ -7,6 +7,7 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import AnswersFile, Encoding, QueueName
 from curation.cli.common.output import print_json, warn
 from curation.model.plurals import counted
+from curation.workspace import review
 
 labels = group("labels", "Import and export labels as answers tables.")
 
@@ -20,9 +21,8 @@ def import_(
 ) -> None:
     """Store labels that were given elsewhere."""
     from curation.logs.files.locations import input_file
-    from curation.workspace.review import import_labels
 
-    counts = import_labels(invocation.open(), queue, input_file(file), encoding=encoding)
+    counts = review.import_labels(invocation.open(), queue, input_file(file), encoding=encoding)
     if counts.rows_for_other_items:
         warn(f"Left out {counted(counts.rows_for_other_items, 'row')} about other items.")
     if counts.rows_for_other_questions:
@@ -38,9 +38,8 @@ def import_(
 def export(invocation: Invocation, queue: QueueName) -> None:
     """Print a queue's labels as CSV."""
     from curation.logs.answer_tables import answers_csv
-    from curation.workspace.review import export_labels
 
-    rows = export_labels(invocation.open(), queue)
+    rows = review.export_labels(invocation.open(), queue)
     if invocation.json:
         print_json([row.model_dump(exclude={"line", "output", "reason"}) for row in rows])
     else:

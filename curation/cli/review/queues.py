@@ -1,6 +1,6 @@
 """Inspecting and managing queues. The commands that fill one are in `samples.py`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -8,9 +8,7 @@ from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, say
 from curation.errors import BadInput
-
-if TYPE_CHECKING:
-    from curation.workspace.queues import PracticeScore, QueueReport, QueueSummary
+from curation.workspace import queues
 
 queue = group("queue", "Sample, inspect and manage review queues.")
 
@@ -20,23 +18,33 @@ QueueName = Annotated[str, typer.Argument(metavar="NAME", help="The queue.")]
 @command(queue, "list")
 def list_all(invocation: Invocation) -> None:
     """List the queues with their progress."""
-    from curation.workspace.queues import list_queues
-
-    queues = list_queues(invocation.open())
-    invocation.report({"queues": queues}, lambda: _print_queues(queues))
+    found = queues.list_queues(invocation.open())
+    rows = [
+        (
+            each.name,
+            each.kind,
+            f"{each.rubric} v{each.rubric_version}",
+            each.size,
+            f"{each.reviews_given} of {each.reviews_wanted}",
+            each.left_for_me,
+            "closed" if each.closed else "open",
+        )
+        for each in found
+    ]
+    header = ("Queue", "Kind", "Rubric", "Items", "Reviews", "Left for you", "State")
+    empty = "There is no queue yet. Next: `goldsift queue create NAME LOG_FILE --size 50`."
+    invocation.report_table({"queues": found}, header, rows, empty)
 
 
 @command(queue, "show")
 def show(invocation: Invocation, name: QueueName) -> None:
     """Show a queue's sample and progress. With --json, every item and its probability."""
-    from curation.workspace.queues import describe_queue, practice_scores
-
     context = invocation.open()
-    report = describe_queue(context, name, with_items=invocation.json)
+    report = queues.describe_queue(context, name, with_items=invocation.json)
     if report.kind != "practice":
         report_queue(invocation, report)
         return
-    scores = practice_scores(context, name)
+    scores = queues.practice_scores(context, name)
     document = report.model_dump(mode="json") | {"scores": scores}
     invocation.report(document, lambda: _print_practice(report, scores))
 
@@ -44,18 +52,14 @@ def show(invocation: Invocation, name: QueueName) -> None:
 @command(queue, "close")
 def close(invocation: Invocation, name: QueueName) -> None:
     """Close a queue. Items that lack reviews are settled on the ones that they have."""
-    from curation.workspace.queues import close_queue
-
-    closed = close_queue(invocation.open(), name)
+    closed = queues.close_queue(invocation.open(), name)
     invocation.report(closed, f"Closed '{closed.name}', with {_progress(closed)}.")
 
 
 @command(queue, "reopen")
 def reopen(invocation: Invocation, name: QueueName) -> None:
     """Reopen a closed queue for review."""
-    from curation.workspace.queues import reopen_queue
-
-    opened = reopen_queue(invocation.open(), name)
+    opened = queues.reopen_queue(invocation.open(), name)
     invocation.report(opened, f"'{opened.name}' is open, with {_progress(opened)}.")
 
 
@@ -67,14 +71,12 @@ def reviewers(
     anyone: Annotated[bool, typer.Option("--anyone", help="Let everyone review.")] = False,
 ) -> None:
     """Limit a queue to named reviewers. With no names, show who may review it."""
-    from curation.workspace.queues import describe_queue, limit_reviewers
-
     if people and anyone:
         raise BadInput("Name the reviewers or give --anyone, not both.")
     context = invocation.open()
     if people or anyone:
-        limit_reviewers(context, name, people or [])
-    report = describe_queue(context, name, with_items=False)
+        queues.limit_reviewers(context, name, people or [])
+    report = queues.describe_queue(context, name, with_items=False)
     invocation.report(
         {"name": report.name, "reviewers": report.reviewers, "work": report.work},
         f"'{report.name}' may be reviewed by {', '.join(report.reviewers) or 'anyone'}.",
@@ -94,39 +96,20 @@ def practice(
     ] = None,
 ) -> None:
     """Make a queue that replays resolved items and shows the team's answer after each."""
-    from curation.workspace.queues import create_practice_queue, describe_queue
-
     context = invocation.open()
-    made = create_practice_queue(context, name, source, size, seed=seed, reviewers=people or ())
-    report = describe_queue(context, made)
+    made = queues.create_practice_queue(
+        context, name, source, size, seed=seed, reviewers=people or ()
+    )
+    report = queues.describe_queue(context, made)
     invocation.report(report, lambda: _print_practice(report, []))
 
 
-def report_queue(invocation: Invocation, report: "QueueReport") -> None:
+def report_queue(invocation: Invocation, report: "queues.QueueReport") -> None:
     """Print a queue as `queue show` does. Commands that make or fill a queue use this too."""
     invocation.report(report, lambda: _print_queue(report))
 
 
-def _print_queues(queues: "list[QueueSummary]") -> None:
-    if not queues:
-        say("There is no queue yet. Next: `goldsift queue create NAME LOG_FILE --size 50`.")
-        return
-    rows = [
-        (
-            each.name,
-            each.kind,
-            f"{each.rubric} v{each.rubric_version}",
-            each.size,
-            f"{each.reviews_given} of {each.reviews_wanted}",
-            each.left_for_me,
-            "closed" if each.closed else "open",
-        )
-        for each in queues
-    ]
-    print_table(("Queue", "Kind", "Rubric", "Items", "Reviews", "Left for you", "State"), rows)
-
-
-def _print_queue(report: "QueueReport") -> None:
+def _print_queue(report: "queues.QueueReport") -> None:
     from curation.model.people import shown_name
 
     state = "closed" if report.closed else "open"
@@ -152,7 +135,7 @@ def _print_queue(report: "QueueReport") -> None:
         say("Next: `goldsift serve`, and open the queue in the browser.")
 
 
-def _print_practice(report: "QueueReport", scores: "list[PracticeScore]") -> None:
+def _print_practice(report: "queues.QueueReport", scores: "list[queues.PracticeScore]") -> None:
     say(f"Practice queue '{report.name}': {report.size:,} resolved items of '{report.replays}'")
     say(f"Reviewers: {', '.join(report.reviewers) or 'anyone'}")
     rows = [
@@ -162,7 +145,7 @@ def _print_practice(report: "QueueReport", scores: "list[PracticeScore]") -> Non
         print_table(("Reviewer", "Items", "Answers like the team's", "Missed failures"), rows)
 
 
-def _progress(summary: "QueueSummary") -> str:
+def _progress(summary: "queues.QueueSummary") -> str:
     return (
         f"{summary.reviews_given:,} of {summary.reviews_wanted:,} reviews given and "
         f"{summary.complete:,} of {summary.size:,} items complete"

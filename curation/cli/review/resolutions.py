@@ -10,6 +10,7 @@ from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import QueueName
 from curation.cli.common.output import print_json, print_table, say
 from curation.errors import BadInput
+from curation.workspace import review
 
 if TYPE_CHECKING:
     from curation.review.resolution_views import ResolvingItem, ResolvingStatus
@@ -24,18 +25,14 @@ _MOST_LISTED = 20
 @command(resolve, "status")
 def status(invocation: Invocation, queue: QueueName) -> None:
     """Count what is settled, and list what is not. It shows nobody's answers."""
-    from curation.workspace.review import resolving_status
-
-    found = resolving_status(invocation.open(), queue)
+    found = review.resolving_status(invocation.open(), queue)
     invocation.report(found, lambda: _print_status(found))
 
 
 @command(resolve, "show")
 def show(invocation: Invocation, item: ItemId, queue: QueueName) -> None:
     """Show one item's answers side by side. Your later labels on it are not blind."""
-    from curation.workspace.review import open_for_resolving
-
-    found = open_for_resolving(invocation.open(), queue, item)
+    found = review.open_for_resolving(invocation.open(), queue, item)
     invocation.report(found, lambda: _print_item(found))
 
 
@@ -51,7 +48,6 @@ def decide(
 ) -> None:
     """Record the team's answers to an item, or change them."""
     from curation.review.resolution_views import Ruling
-    from curation.workspace import review
 
     pairs = [each.partition("=") for each in answers]
     if not all(answer for _, _, answer in pairs):
@@ -73,11 +69,9 @@ def accept(
     ] = None,
 ) -> None:
     """Where all answers pass or all fail, accept the most common one."""
-    from curation.workspace.review import accept_same_side, resolving_status
-
     context = invocation.open()
-    accepted = accept_same_side(context, queue, questions or ())
-    left = resolving_status(context, queue).to_read
+    accepted = review.accept_same_side(context, queue, questions or ())
+    left = review.resolving_status(context, queue).to_read
     invocation.report(
         {"accepted": accepted, "items_to_read": left},
         f"Answers accepted: {accepted:,}. Items that still need reading: {left:,}.",
@@ -88,9 +82,8 @@ def accept(
 def export(invocation: Invocation, queue: QueueName) -> None:
     """Print the team's answers as an answers table in CSV."""
     from curation.logs.answer_tables import answers_csv
-    from curation.workspace.review import export_resolutions
 
-    rows = export_resolutions(invocation.open(), queue)
+    rows = review.export_resolutions(invocation.open(), queue)
     if invocation.json:
         print_json([row.model_dump(exclude={"line", "output"}) for row in rows])
     else:

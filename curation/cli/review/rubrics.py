@@ -8,6 +8,7 @@ import typer
 from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, say
+from curation.workspace import review
 
 if TYPE_CHECKING:
     from curation.model.rubric import Rubric, RubricVersion
@@ -21,9 +22,7 @@ RubricFile = Annotated[Path, typer.Argument(metavar="FILE", help="A rubric in TO
 @command(rubric, "list")
 def list_all(invocation: Invocation) -> None:
     """List the workspace's rubrics, and any mistake in their files."""
-    from curation.workspace.review import list_rubrics
-
-    found = list_rubrics(invocation.open())
+    found = review.list_rubrics(invocation.open())
     rows = [
         (each.name, each.version or "-", each.mistake or ", ".join(each.questions))
         for each in found
@@ -40,18 +39,15 @@ def show(
 ) -> None:
     """Print a rubric as TOML. With --json, each question has its digest."""
     from curation.review.rubric_files import rubric_toml
-    from curation.workspace.review import get_rubric
 
-    found = get_rubric(invocation.open(), name, version)
+    found = review.get_rubric(invocation.open(), name, version)
     invocation.report(_with_digests(found), rubric_toml(found).rstrip())
 
 
 @command(rubric, "check")
 def check(invocation: Invocation, file: RubricFile) -> None:
     """Read a rubric file and name any mistake in it. Needs no workspace."""
-    from curation.workspace.review import read_rubric_file
-
-    found = read_rubric_file(file)
+    found = review.read_rubric_file(file)
     keys = ", ".join(question.key for question in found.questions)
     invocation.report(_with_digests(found), f"{file} is a valid rubric. It asks: {keys}.")
 
@@ -65,10 +61,10 @@ def add(
     ] = False,
 ) -> None:
     """Copy a rubric into the workspace, under its file's name."""
-    from curation.workspace.review import get_rubric, read_rubric_file, save_rubric
-
-    context, new = invocation.open(), read_rubric_file(file)
-    saved = save_rubric(context, new, replaces=get_rubric(context, new.name) if replace else None)
+    context, new = invocation.open(), review.read_rubric_file(file)
+    saved = review.save_rubric(
+        context, new, replaces=review.get_rubric(context, new.name) if replace else None
+    )
     _report_version(invocation, saved, f"Use it with `--rubric {saved.rubric.name}`.")
 
 
@@ -83,9 +79,7 @@ def correct(
     ] = None,
 ) -> None:
     """Declare that a rewording kept these questions' meaning, so answers stay comparable."""
-    from curation.workspace.review import declare_corrections
-
-    saved = declare_corrections(invocation.open(), name, questions, since=since)
+    saved = review.declare_corrections(invocation.open(), name, questions, since=since)
     _report_version(invocation, saved, f"Earlier answers to {', '.join(questions)} still compare.")
 
 
@@ -93,9 +87,8 @@ def correct(
 def history(invocation: Invocation, name: RubricName) -> None:
     """List a rubric's versions, what changed in each, and the queues that use it."""
     from curation.review.rubric_changes import describe_change
-    from curation.workspace.review import rubric_versions_of
 
-    versions = rubric_versions_of(invocation.open(), name)
+    versions = review.rubric_versions_of(invocation.open(), name)
 
     def show_versions() -> None:
         if not versions:

@@ -17,11 +17,11 @@ from curation.cli.common.options import option
 from curation.cli.common.output import progress_bars, warn
 from curation.cli.review.queues import QueueName, report_queue
 from curation.errors import BadInput
+from curation.workspace import core, queues
 
 if TYPE_CHECKING:
     from curation.model.queue import QueuePlan
     from curation.model.sampling import SampleResult, Size
-    from curation.workspace.core import Context
 
 commands = typer.Typer()
 
@@ -100,7 +100,6 @@ def create(
     """
     from curation.model.sampling import Filters, SamplePlan, Size
     from curation.sampling.catalog.filters import parse_condition
-    from curation.workspace.queues import create_queue
 
     context = invocation.open()
     filters = Filters(
@@ -117,7 +116,7 @@ def create(
     queue = _queue_plan(name, rubric, scope, reviews, overlap, reviewers)
     logs = reading.logs_if_named(files)
     with progress_bars() as progress:
-        result = create_queue(
+        result = queues.create_queue(
             context,
             queue,
             plan,
@@ -147,14 +146,13 @@ def top_up(
     With --size, earlier conversations make up any shortfall.
     """
     from curation.model.sampling import Size
-    from curation.workspace.queues import top_up_queue
 
     context = invocation.open()
     if reading.source and not files:
         raise BadInput("--source names the source of the files, and none is named.")
     more = None if size is None else Size.parse(size)
     with progress_bars() as progress:
-        result = top_up_queue(
+        result = queues.top_up_queue(
             context,
             name,
             reading.logs_if_named(files),
@@ -168,10 +166,8 @@ def top_up(
 
 
 def _report(
-    invocation: Invocation, context: "Context", result: "SampleResult", size: "Size | None"
+    invocation: Invocation, context: "core.Context", result: "SampleResult", size: "Size | None"
 ) -> None:
-    from curation.workspace.queues import describe_queue
-
     if result.not_imported:
         warn(
             "The sample is from the imported conversations, so that its pass rate is unbiased. "
@@ -183,7 +179,9 @@ def _report(
             cause = "the others that were sampled were rejected"
         warn(f"The queue has {result.added:,} items, since {cause}.")
     # Only JSON lists the items, whose strata may give a judge's verdicts away.
-    report_queue(invocation, describe_queue(context, result.queue, with_items=invocation.json))
+    report_queue(
+        invocation, queues.describe_queue(context, result.queue, with_items=invocation.json)
+    )
 
 
 def _strategy(
@@ -210,7 +208,6 @@ def _queue_plan(
     name: str, rubric: Text, scope: Text, reviews: int | None, overlap: Text, reviewers: Texts
 ) -> "QueuePlan":
     from curation.model.queue import QueuePlan
-    from curation.workspace.queues import distinct_names
 
     share = None if overlap is None else _share(overlap)
     if share and reviews == 1:
@@ -221,7 +218,7 @@ def _queue_plan(
         "scope": scope and scope.strip().lower().replace("-", "_"),
         "reviews": reviews or (2 if share else 1),
         "overlap": share,
-        "reviewers": distinct_names(reviewers or ()),
+        "reviewers": queues.distinct_names(reviewers or ()),
     }
     return QueuePlan.checked({k: v for k, v in given.items() if v is not None}, where="The queue")
 
