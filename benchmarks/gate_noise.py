@@ -17,7 +17,7 @@ import numpy as np
 
 from curation.gate.comparison import MOST_MISSING, USUAL_TOLERANCE
 from curation.gate.noise import Evidence, weigh
-from curation.gate.retries import next_round
+from curation.gate.runner import next_round
 from curation.model.run_report import Tally
 
 SIZES = (10, 30, 60, 200, 1000)

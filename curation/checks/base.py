@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 from pydantic import ConfigDict, Field
 
 from curation.checks.attempt import ABSENT, Attempt, CheckedCase, Found, at_path
-from curation.checks.differences import LEFT_OUT, KnownValues
+from curation.checks.differences import LEFT_OUT, ReleaseValues
 from curation.model.output import Output
 from curation.model.record import Record
 
@@ -75,7 +75,7 @@ class Check(Record):
         """The same evaluation as a JavaScript function body, for exports that can run scripts."""
         return None
 
-    def summarize_failure(self, got: str, attempt: Attempt, known: KnownValues) -> str:
+    def summarize_failure(self, got: str, attempt: Attempt, known: ReleaseValues) -> str:
         """Say what a failed output had, without quoting any value but the `known` ones."""
         return got if self.report_got == "as_is" else self.traits.failure
 

@@ -32,7 +32,7 @@ def describe_fields(fields: Mapping[str, object], before: str) -> str:
     return before + pairs if pairs else ""
 
 
-class KnownValues:
+class ReleaseValues:
     """The values that a release holds. Only these may be quoted from an unredacted output.
 
     A release was scanned and approved, so repeating one of its values reveals nothing new.

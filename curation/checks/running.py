@@ -30,22 +30,12 @@ class CheckResult(Record):
 def run_checks(
     case: CheckedCase,
     output: Output,
-    *,
-    shared: tuple[Check, ...] = (),
+    checks: Iterable[Check] | None = None,
     context: CheckContext = EMPTY_CONTEXT,
 ) -> list[CheckResult]:
-    """A result for each of `case.all_checks(shared)`, in that order."""
-    return run_some(case.all_checks(shared), case, output, context)
-
-
-def run_some(
-    chosen: Iterable[Check],
-    case: CheckedCase,
-    output: Output,
-    context: CheckContext = EMPTY_CONTEXT,
-) -> list[CheckResult]:
+    """Run these checks on one output, or else all of the case's. Results keep their order."""
     attempt = Attempt(case, output, context)
-    return [_result(check, attempt) for check in chosen]
+    return [_result(check, attempt) for check in (case.all_checks() if checks is None else checks)]
 
 
 def outcome_of(results: Iterable[CheckResult]) -> Outcome:

@@ -18,7 +18,7 @@ from curation.cli.common.help import StagedGroup, group
 from curation.cli.common.invocation import Invocation, with_invocation
 from curation.cli.common.output import warn
 from curation.cli.gate import gate_and_replay, runs
-from curation.cli.golden import decisions, exports, proposals, releases, sets, variants
+from curation.cli.golden import decisions, proposals, releases, sets
 from curation.cli.judges import definitions, verdicts
 from curation.cli.logs import conversations, flags, imports, traffic
 from curation.cli.metrics import agreement, calibration, failures
@@ -37,7 +37,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
 )
 golden = group("golden", "Propose, approve, release and verify golden test cases.")
-for module in (proposals, variants, decisions, releases, sets, exports):
+for module in (proposals, decisions, releases, sets):
     golden.add_typer(module.commands)
 queues.queue.add_typer(samples.commands)
 for commands in (

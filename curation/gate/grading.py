@@ -1,4 +1,7 @@
-"""From a raw output to a graded attempt. No unredacted text gets past this module."""
+"""Grades each raw output. No unredacted text gets past this module.
+
+A check that fails on an incomplete or doubtful output still fails, but a pass becomes an error.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -6,14 +9,14 @@ from dataclasses import dataclass, replace
 
 from curation.checks.attempt import Attempt, CheckContext, at_path
 from curation.checks.base import Check
-from curation.checks.differences import KnownValues
-from curation.checks.running import CheckResult, outcome_of, run_some
+from curation.checks.differences import ReleaseValues
+from curation.checks.running import CheckResult, outcome_of, run_checks
 from curation.errors import RedactionFailed
 from curation.gate.judges import Judges
-from curation.gate.outputs import UNREADABLE
+from curation.gate.outputs import REPORTED_ERROR, UNREADABLE, Delivered, cause_of
 from curation.gate.redacted_outputs import LazyRedactor, redacted_quote
 from curation.gate.selection import Planned
-from curation.gate.unproven_passes import earned, fault_in
+from curation.logs.replies import traces_in_line
 from curation.model.answers import NOT_APPLICABLE
 from curation.model.digests import digest_of
 from curation.model.output import Outcome, Output
@@ -60,12 +63,12 @@ class Grader:
     ) -> None:
         self._context = CheckContext(scan=redactor.scan, judge=judges, functions=functions)
         self._redactor, self._quote = redactor, quote
-        self._known = KnownValues(_values_in(planned))
+        self._known = ReleaseValues(_values_in(planned))
         self._quoted: set[tuple[str, Outcome]] = set()
 
     def grade(self, planned: Planned, output: Output) -> Graded:
         cause = fault_in(planned, output, self._context)
-        results = [] if cause else run_some(planned.checks, planned.case, output, self._context)
+        results = [] if cause else run_checks(planned.case, output, planned.checks, self._context)
         results = earned(results, planned, output, self._context)
         counted = results[: len(results) - len(planned.advisory)]
         outcome = outcome_of(counted)
@@ -162,7 +165,7 @@ def _got_in(quote: Quote, check: Check, planned: Planned) -> str:
         return ""
     calls = [dict(call) for call in quote.tool_calls]
     redacted = Output.model_validate({"output": quote.text, "tool_calls": calls})
-    [result] = run_some([check], planned.case, redacted)
+    [result] = run_checks(planned.case, redacted, [check])
     return result.got if result.outcome == "fail" else ""
 
 
@@ -194,3 +197,65 @@ def _name(given: str | None) -> str | None:
     if not given or _MODEL_NAME.fullmatch(given):
         return given or None
     return f"unnamed-{digest_of(given)[:8]}"
+
+
+def fault_in(planned: Planned, output: Output, context: CheckContext) -> str | None:
+    """Why nothing is checked. An error object is an answer to a case that looks at its error,
+    and so is one that shows what the case forbids."""
+    if (cause := cause_of(output)) or not isinstance(output, Delivered) or not output.error_keys:
+        return cause
+    if any(_looks_at(check, output.error_keys) for check in planned.plain):
+        return None
+    forbidding = [each for each in planned.plain if each.traits.forbids]
+    expecting = [each for each in planned.plain if each.traits.asks_for == "fields"]
+    results = run_checks(planned.case, output, [*forbidding, *expecting], context)
+    shown = (each.outcome == ("pass" if each.check in expecting else "fail") for each in results)
+    return None if any(shown) else REPORTED_ERROR
+
+
+def earned(
+    results: list[CheckResult], planned: Planned, output: Output, context: CheckContext
+) -> list[CheckResult]:
+    """The results, with an error for each pass that rests on what was not seen."""
+    counted = results[: len(planned.plain) + len(planned.trusted)]
+    if not planned.plain and counted and all(each.got == NOT_APPLICABLE for each in counted):
+        cause = f"every judge of the case answered {NOT_APPLICABLE}"
+        return [*(_errored(each, cause) for each in counted), *results[len(counted) :]]
+    if not isinstance(output, Delivered):
+        return results
+    doubt = output.unfinished
+    if output.is_no_answer and not any(
+        each.outcome == "pass" and each.check.traits.asks_for for each in counted
+    ):
+        doubt = "the output is empty or an error's message, and no check asks for that"
+    return [
+        _errored(each, cause)
+        if each.outcome == "pass"
+        and (cause := doubt or _unseen(each.check, planned, output, context))
+        else each
+        for each in results
+    ]
+
+
+def _errored(result: CheckResult, cause: str) -> CheckResult:
+    return CheckResult(check=result.check, outcome="error", got=cause)
+
+
+def _looks_at(check: Check, keys: Sequence[str]) -> bool:
+    paths = check.json_paths() if check.traits.asks_for else []
+    return any(path.partition(".")[0] in keys for path in paths)
+
+
+def _unseen(check: Check, planned: Planned, output: Delivered, context: CheckContext) -> str:
+    if output.aside and check.traits.forbids == "text" and not check.json_paths():
+        beside = Output(output="\n".join(output.aside))
+        if run_checks(planned.case, beside, [check], context)[0].outcome != "pass":
+            return "the output has what is forbidden, in a part that may not be the answer"
+    if (name := check.counted_tool(output)) is not None:
+        read = {call.name for call in output.tool_calls or ()}
+        unread = set(traces_in_line(output.line)) - read - ({""} if read else set())
+        # A trace without text is the result of some tool, which could be any.
+        naming = re.compile(rf"\A\Z|(?<!\w){re.escape(name)}(?!\w)" if name else "")
+        if any(map(naming.search, unread)):
+            return "the output shows a tool call that is not among its tool_calls"
+    return ""

@@ -39,7 +39,7 @@ class Judges:
         judgement = judge_transcript(judge, client, transcript)
         if judgement.model:
             self.models[check.judge].add(judgement.model)
-        decides = self._decides(check.judge, check.version)
+        decides = self._release.trusts(check.judge, check.version)
         outcome = judge.scoring.outcome(judgement.answer)
         if outcome not in ("pass", "fail") and judgement.answer != NOT_APPLICABLE:
             cause = judgement.cause.rstrip(".") or "it answered neither pass nor fail"
@@ -61,10 +61,6 @@ class Judges:
         for opened in self._open.values():
             if not isinstance(opened, str):
                 opened[1].close()
-
-    def _decides(self, name: str, version: str) -> bool:
-        pinned = self._release.judge(name, version)
-        return pinned is not None and pinned.trusted
 
     def _opened(self, check: JudgeCheck) -> "tuple[PreparedJudge, Client]":
         key = (check.judge, check.version)

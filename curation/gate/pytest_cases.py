@@ -14,9 +14,9 @@ from curation.gate.grading import Grader
 from curation.gate.judges import Judges
 from curation.gate.outputs import output_from
 from curation.gate.redacted_outputs import LazyRedactor
+from curation.gate.reports.builder import case_result
 from curation.gate.reports.wording import case_lines
 from curation.gate.selection import Planned, Selection, plan_cases
-from curation.gate.tallies import case_result
 from curation.gate.targets.function_host import whole
 from curation.golden.releases.loader import Release, load_release
 from curation.model.output import Output

@@ -60,10 +60,5 @@ def _planned(release: Release, case: Case, selection: Selection) -> Planned:
     if selection.deterministic or len(plain) == len(checks):
         return Planned(case, plain)
     judged = [check for check in checks if isinstance(check, JudgeCheck)]
-    trusted = tuple(check for check in judged if is_trusted(release, check))
+    trusted = tuple(check for check in judged if release.trusts(check.judge, check.version))
     return Planned(case, plain, trusted, tuple(each for each in judged if each not in trusted))
-
-
-def is_trusted(release: Release, check: JudgeCheck) -> bool:
-    pinned = release.judge(check.judge, check.version)
-    return pinned is not None and pinned.trusted

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from curation.redaction.custom.custom_rules import CustomRules
-from curation.redaction.custom.teammates import Teammates
+from curation.redaction.custom.custom_rules import CustomRules, Teammates
 from curation.redaction.detector import Query
 from curation.redaction.findings import REMOVED, Finding
 from curation.redaction.placeholders import Placeholders
-from curation.redaction.repeats.joined_names import JoinedNames
-from curation.redaction.repeats.known_values import KnownValues, Match
+from curation.redaction.repeats import JoinedNames, KnownValues, Match
 from curation.redaction.rules.cues import cue_of_key, cues_asked_for
 from curation.redaction.text.fields import COMMENT, METADATA, Text
 from curation.redaction.text.pieces import Piece, pieces_of
@@ -116,14 +114,8 @@ class Draft:
         if self._subject.isdigit() and len(self._subject) >= 5:
             self._known.add("USERNAME", self._subject)
         if self._subject:
-            kind = (
-                "EMAIL"
-                if "@" in self._subject
-                else "PERSON"
-                if " " in self._subject
-                else "USERNAME"
-            )
-            self._learn(kind, self._subject)
+            kind = "PERSON" if " " in self._subject else "USERNAME"
+            self._learn("EMAIL" if "@" in self._subject else kind, self._subject)
 
     def _learn(self, kind: str, value: str) -> None:
         if kind == REMOVED or (kind, value) in self._seen:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from curation.redaction.findings import Finding
-from curation.redaction.repeats.known_values import date_key, national_digits, tokens_of
+from curation.redaction.repeats import date_key, national_digits, tokens_of
 from curation.redaction.text.pieces import Piece
 from curation.redaction.text.views import OWN_PLACEHOLDER
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from curation.model.conversation import Conversation, Transcript
 from curation.redaction.findings import REMOVED
 from curation.redaction.marks.fingerprints import STAND_IN, replaced_in
-from curation.redaction.repeats.known_values import tokens_of
+from curation.redaction.repeats import tokens_of
 from curation.redaction.text.fields import texts_of, with_texts
 from curation.redaction.text.views import plain_text
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from curation.errors import GoldsiftError
-from curation.golden.releases.verification import verify_release
+from curation.golden.releases.loader import verify_release
 from curation.model.people import Actor
 from curation.sampling.catalog.files import CatalogFiles
 from curation.store.db.schema import metadata

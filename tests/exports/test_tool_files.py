@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curation.checks.attempt import strings_in
-from curation.golden.exporters.ajv_schemas import for_ajv
 from curation.golden.exporters.export import export_release
+from curation.golden.exporters.promptfoo import for_ajv
 from curation.golden.exporters.serialization import json_text, yaml_text
 from tests.exports.releases import CALL, CHAT, GERMAN, exported, release_of
 

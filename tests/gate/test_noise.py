@@ -15,7 +15,7 @@ from benchmarks.gate_noise import (
     said_to_be_detectable,
     share_not_passed,
 )
-from curation.gate.exact_tests import Table, case_p_value, drop_p_value, flips_p_value
+from curation.gate.noise import Table, case_p_value, drop_p_value, flips_p_value
 from tests.gate.scenes import gated
 
 RUNS = st.tuples(st.integers(0, 2), st.integers(0, 2)).filter(any)

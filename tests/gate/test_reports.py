@@ -8,10 +8,8 @@ from markdown_it import MarkdownIt
 
 from curation.checks.registry import KIND_BY_TYPE
 from curation.gate.reports import wording
-from curation.gate.reports.files import read_report, report_csv, report_json
-from curation.gate.reports.junit import report_junit
-from curation.gate.reports.markdown import report_markdown
-from curation.gate.reports.terminal import report_text
+from curation.gate.reports.files import read_report, report_csv, report_json, report_junit
+from curation.gate.reports.text import report_markdown, report_text
 from curation.logs.files.locations import InputFile
 from tests.gate.scenes import case, gated, lines, unsealed
 

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 from curation.gate.outcome import Limits
 from curation.gate.outputs import read_output
-from curation.gate.reports.terminal import report_text
+from curation.gate.reports.text import report_text
 from curation.gate.runner import Live, RunPlan, run_gate
 from curation.gate.targets.calls import CallPlan
 from tests.gate.scenes import NOW, REPLIES, gated, unsealed

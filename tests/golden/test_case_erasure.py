@@ -5,9 +5,8 @@ import pytest
 
 from curation.errors import Conflict
 from curation.golden.releases import tombstones
-from curation.golden.releases.loader import load_release
-from curation.golden.releases.verification import verify_release
-from curation.redaction.marks.marked_values import Literal
+from curation.golden.releases.loader import load_release, verify_release
+from curation.redaction.marks.marked_values import MarkedValue
 from curation.workspace.golden import (
     ProposalRequest,
     VariantPlan,
@@ -110,7 +109,7 @@ def test_a_retention_rule_keeps_approved_cases_and_they_can_still_change(context
 
 
 def test_erasure_that_stopped_between_a_releases_files_is_finished_by_a_rerun(context, monkeypatch):
-    folder, replace = released(context, logged(), case("kept")), tombstones.replace_file
+    folder, replace = released(context, logged(), case("kept")), tombstones.write_whole
 
     def fails_on_cases(file, text):
         if file.name == "cases.jsonl":
@@ -118,7 +117,7 @@ def test_erasure_that_stopped_between_a_releases_files_is_finished_by_a_rerun(co
         replace(file, text)
 
     with monkeypatch.context() as patch:
-        patch.setattr(tombstones, "replace_file", fails_on_cases)
+        patch.setattr(tombstones, "write_whole", fails_on_cases)
         with pytest.raises(OSError, match="No space"):
             erase_golden(context, ["c9"])
     erase_golden(context, ["c9"])
@@ -155,7 +154,7 @@ def test_erasing_a_judges_example_takes_its_definition_out_of_releases(context):
 def test_a_marked_value_leaves_open_proposals_and_approved_cases_are_named(context):
     folder = released(context, case("quotes", input="A purple walrus"), case("kept"))
     waiting = proposed(context, case(input={"text": "My Purple Walrus!"}), reason="purple walrus")
-    rewrite = Literal("purple walrus", after=[]).removed_from_text
+    rewrite = MarkedValue(["purple walrus"]).removed_from_text
 
     left = erasure.remove_from_golden(context, rewrite)
     assert (left.cases, left.releases) == ([("refunds", "quotes")], [folder])

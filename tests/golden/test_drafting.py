@@ -4,7 +4,7 @@ import pytest
 
 from curation.checks.running import outcome_of, run_checks
 from curation.golden.case import Case
-from curation.golden.cases.draft_checks import draft_checks
+from curation.golden.cases.promotion import draft_checks
 from curation.model.output import Output
 
 

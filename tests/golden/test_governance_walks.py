@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from curation.errors import GoldsiftError
-from curation.golden.releases.verification import verify_release
+from curation.golden.releases.loader import verify_release
 from curation.workspace.golden import (
     ProposalRequest,
     approved_cases,

@@ -11,10 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from curation.golden.case import Case, SetRules
-from curation.golden.releases.loader import DamagedRelease, load_release
-from curation.golden.releases.schemas import case_schema, manifest_schema
-from curation.golden.releases.seal import sealed_text
-from curation.golden.releases.verification import verify_release
+from curation.golden.releases.files import sealed_text
+from curation.golden.releases.loader import DamagedRelease, load_release, verify_release
+from curation.golden.releases.manifest import case_schema, manifest_schema
 from curation.judging.definition import PreparedJudge
 from curation.workspace.golden import release, starter_cases
 from tests.golden.steps import LATE, approved, case, lines_in, manifest_in, released

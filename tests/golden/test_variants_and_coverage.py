@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from curation.checks.running import outcome_of, run_checks
 from curation.golden.case import SetRules
-from curation.golden.cases.rewordings import REWORDINGS
+from curation.golden.cases.variants import REWORDINGS
 from curation.model.output import Output
 from curation.workspace.golden import VariantPlan, draft_variants, set_coverage, starter_cases
 from curation.workspace.review import edit_category

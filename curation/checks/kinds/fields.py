@@ -7,7 +7,12 @@ from pydantic import Field, JsonValue
 from curation.checks import javascript as js
 from curation.checks.attempt import Attempt, CheckedCase, Found
 from curation.checks.base import Check, CheckType, FormField
-from curation.checks.differences import MOST_DIFFERENCES, KnownValues, describe_fields, differences
+from curation.checks.differences import (
+    MOST_DIFFERENCES,
+    ReleaseValues,
+    describe_fields,
+    differences,
+)
 
 
 class Fields(Check):
@@ -36,7 +41,7 @@ class Fields(Check):
     def javascript(self, case: CheckedCase) -> str:
         return f"return fits(jsonIn(said), {js.literal(self.value)});"
 
-    def summarize_failure(self, got: str, attempt: Attempt, known: KnownValues) -> str:
+    def summarize_failure(self, got: str, attempt: Attempt, known: ReleaseValues) -> str:
         return known.differences(self.value, attempt.json)
 
     def expected_values(self) -> list[Any]:

@@ -7,7 +7,12 @@ from pydantic import Field, JsonValue
 from curation.checks import javascript as js
 from curation.checks.attempt import Attempt, CannotCheck, CheckedCase, Found
 from curation.checks.base import Check, CheckType, FormField, Text
-from curation.checks.differences import MOST_DIFFERENCES, KnownValues, describe_fields, differences
+from curation.checks.differences import (
+    MOST_DIFFERENCES,
+    ReleaseValues,
+    describe_fields,
+    differences,
+)
 from curation.model.output import Call, Output
 
 
@@ -65,7 +70,7 @@ class ToolUse(Check):
         )
         return js.unless_error(self, case, body)
 
-    def summarize_failure(self, got: str, attempt: Attempt, known: KnownValues) -> str:
+    def summarize_failure(self, got: str, attempt: Attempt, known: ReleaseValues) -> str:
         calls = attempt.output.tool_calls or ()
         named = [call for call in calls if call.name == self.name]
         if named and self.type == "tool_called":

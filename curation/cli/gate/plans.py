@@ -15,10 +15,8 @@ from curation.disk import write_whole
 from curation.errors import BadInput
 from curation.gate.outcome import Limits
 from curation.gate.redacted_outputs import LazyRedactor
-from curation.gate.reports.files import read_report, report_csv, report_json
-from curation.gate.reports.junit import report_junit
-from curation.gate.reports.markdown import report_markdown
-from curation.gate.reports.terminal import report_text
+from curation.gate.reports.files import read_report, report_csv, report_json, report_junit
+from curation.gate.reports.text import report_markdown, report_text
 from curation.gate.runner import RunPlan
 from curation.gate.selection import Selection
 from curation.gate.targets.calls import CallPlan, Target

@@ -60,7 +60,7 @@ def list_(
 @command(runs, "show")
 def show(invocation: Invocation, run: RunNumber) -> None:
     """Show one run's report."""
-    from curation.gate.reports.terminal import report_text
+    from curation.gate.reports.text import report_text
     from curation.workspace.gate_runs import run_report
 
     report = run_report(invocation.open(), run)

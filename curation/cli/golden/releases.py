@@ -1,4 +1,4 @@
-"""The commands that make, verify and compare releases."""
+"""The commands that make, verify, compare and export releases."""
 
 import json
 from collections.abc import Iterator
@@ -44,7 +44,7 @@ def release(invocation: Invocation, set_name: SetName) -> None:
 @command(commands, "verify")
 def verify(invocation: Invocation, path: ReleasePath) -> None:
     """Check a release against its manifest. Exits 1 if it was changed. Needs no workspace."""
-    from curation.golden.releases.verification import verify_release
+    from curation.golden.releases.loader import verify_release
 
     found = verify_release(path)
     document: dict[str, object] = {"verified": not found.problems, "problems": found.problems}
@@ -77,7 +77,7 @@ def schema(
     invocation: Invocation, name: Annotated[Literal["case", "manifest"], typer.Argument()]
 ) -> None:
     """Print the JSON Schema of a case or of a manifest. Needs no workspace."""
-    from curation.golden.releases.schemas import case_schema, manifest_schema
+    from curation.golden.releases.manifest import case_schema, manifest_schema
 
     document = case_schema() if name == "case" else manifest_schema()
     invocation.report(document, json.dumps(document, indent=2))
@@ -106,4 +106,51 @@ def _diff_lines(found: "ReleaseDiff") -> Iterator[str]:
     yield (
         f"{len(found.added):,} added, {len(found.changed):,} changed, "
         f"{len(found.removed):,} removed, {found.unchanged:,} unchanged."
+    )
+
+
+ToolName = Annotated[
+    str,
+    typer.Option(
+        "--to",
+        metavar="TOOL",
+        help="promptfoo, deepeval, inspect, pydantic-evals, langfuse, ragas, behavtest or csv.",
+    ),
+]
+OutputFile = Annotated[
+    Path, typer.Option(metavar="FILE", help="Its suffix picks among the tool's formats.")
+]
+Without = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="TYPE",
+        help="Leave out the checks of this type, so that a case can pass without them. Repeatable.",
+    ),
+]
+
+
+@command(commands, "export")
+def export(
+    invocation: Invocation,
+    path: ReleasePath,
+    tool: ToolName,
+    output: OutputFile,
+    without: Without = None,
+) -> None:
+    """Write a release's active cases as a file that another tool loads. Needs no workspace."""
+    from curation.golden.exporters.export import export_to_file, warnings_of
+
+    report = export_to_file(path, tool.lower(), output, without or ())
+    for line in warnings_of(report):
+        warn(line)
+    if report.cannot_pass and report.not_expressed:
+        warn("To let cases pass without a type of check, name it with --without TYPE.")
+    omitted = {"quarantined": report.quarantined, "erased": report.erased}
+    left_out = " and ".join(f"{count:,} {why}" for why, count in omitted.items() if count)
+    invocation.report(
+        {"path": str(output)} | report.model_dump(mode="json"),
+        f"Wrote {counted(report.cases, 'case')} of {report.set} v{report.version} "
+        f"to {output}."
+        + (f" Left out: {left_out}." if left_out else "")
+        + (f" Not checked: {', '.join(report.without)}." if report.without else ""),
     )

@@ -1,18 +1,201 @@
-"""Putting a run's report together."""
+"""Builds a run's report from its graded attempts: each case's result, then the run's figures."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from curation.agreement.intervals import around
+from curation.agreement.rates.proportions import jeffreys_bounds
+from curation.checks.base import Check
+from curation.checks.registry import KIND_BY_TYPE
 from curation.gate.comparison import against
 from curation.gate.grading import Graded
 from curation.gate.outcome import Limits, decide
 from curation.gate.selection import Planned, Selection
-from curation.gate.tallies import Ran, case_result, figures
+from curation.golden.case import POLICY_TAG
 from curation.golden.releases.loader import Release
 from curation.model.plurals import counted
-from curation.model.run_report import CaseResult, JudgeUsed, RunReport
+from curation.model.run_report import (
+    CaseResult,
+    CaseStatus,
+    FailedCheck,
+    JudgeUsed,
+    Rate,
+    RunReport,
+    Tally,
+    Usage,
+)
+from curation.model.statistic import Undefined
+
+NO_LINE = "there is no output for this case"
+_WORST_FIRST = {"fail": 0, "pass": 1, "error": 2}
+
+
+class Ran(NamedTuple):
+    planned: Planned
+    attempts: Sequence[Graded]
+    result: CaseResult
+
+
+def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
+    """Retries count towards no score, since only cases that fell get them."""
+    usual = [each for each in attempts if not each.is_retry]
+    retries = [each.outcome for each in attempts if each.is_retry]
+    counts = _counts([each.outcome for each in usual] if planned.is_scored else [])
+    # The attempt that is quoted comes first, so that the quote and the failures belong together.
+    telling = sorted(attempts, key=lambda each: (_WORST_FIRST[each.outcome], each.quote is None))
+    status = _status(planned, counts["passes"], counts["fails"])
+    partly_checked = (status == "failed" and all(each.cause for each in attempts)) or (
+        status in ("passed", "failed") and any(each.is_critical_unchecked for each in attempts)
+    )
+    errored = (each for each in attempts if each.outcome == "error" or partly_checked)
+    causes = (each.cause for each in sorted(errored, key=_unchecked_first) if each.cause)
+    return CaseResult(
+        id=planned.case.id,
+        status=status,
+        digest=planned.digest(),
+        **counts,
+        why=next(causes, NO_LINE if status == "errored" else ""),
+        failures=_distinct(failure for each in telling for failure in each.failures),
+        quote=telling[0].quote if telling else None,
+        retried=Tally(digest=planned.digest(), **_counts(retries)) if retries else None,
+        partly_checked=partly_checked,
+        without_judges=_without_judges(planned, usual) if planned.trusted else None,
+        conversation=planned.case.source.conversation,
+        tokens=_mean([each.tokens for each in attempts if not each.cause]),
+        cost_usd=_mean([each.cost_usd for each in attempts if not each.cause]),
+        latencies_ms=tuple(round(ms, 3) for ms in _known(each.latency_ms for each in attempts)),
+    )
+
+
+def _unchecked_first(attempt: Graded) -> bool:
+    return not attempt.is_critical_unchecked
+
+
+def _counts(outcomes: Sequence[str]) -> dict[str, Any]:
+    passes, fails = outcomes.count("pass"), outcomes.count("fail")
+    return {"passes": passes, "fails": fails, "errors": len(outcomes) - passes - fails}
+
+
+def _status(planned: Planned, passes: int, fails: int) -> CaseStatus:
+    if not planned.is_scored:
+        return "unscored"
+    return "failed" if fails else "passed" if passes else "errored"
+
+
+def _without_judges(planned: Planned, attempts: Sequence[Graded]) -> Tally:
+    outcomes = [each.without_judges for each in attempts]
+    return Tally(digest=planned.digest(with_judges=False), **_counts(outcomes))
+
+
+def _distinct(failures: Iterable[FailedCheck]) -> tuple[FailedCheck, ...]:
+    first: dict[tuple[str, bool], FailedCheck] = {}
+    for each in failures:
+        first.setdefault((each.expected, each.critical), each)
+    return tuple(first.values())
+
+
+def _known(values: Iterable[float | None]) -> list[float]:
+    return [each for each in values if each is not None]
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = _known(values)
+    return math.fsum(known) / len(known) if known else None
+
+
+def rate(scores: Sequence[float], name: str = "", if_empty: str = "No case has a score.") -> Rate:
+    """The mean of the cases' scores, with a Jeffreys interval over the number of cases.
+
+    Attempts at one case are not independent, so repeats do not narrow it.
+    """
+    if not scores:
+        return Rate(name=name, cases=0, rate=Undefined(why=if_empty))
+    total, cases = math.fsum(scores), len(scores)
+    return Rate(name=name, cases=cases, rate=around(total / cases, *jeffreys_bounds(total, cases)))
+
+
+def figures(ran: Sequence[Ran]) -> dict[str, Any]:
+    """The fields of a run's summary that come from its attempts."""
+    attempts = [attempt for each in ran for attempt in each.attempts]
+    scored = [each for each in ran if each.result.status in ("passed", "failed")]
+    by_tag = _by_tag(scored)
+    return {
+        "attempts": len(attempts),
+        "errored_attempts": sum(
+            each.result.errors + (each.result.retried or Tally()).errors for each in ran
+        ),
+        "cached_attempts": sum(each.cached for each in attempts),
+        "pass_rate": rate([each.result.pass_share for each in scored]).rate,
+        "critical_failures": _failing(scored, "critical", _is_critical),
+        "schema_failures": _failing(scored, "schema", _is_about_schema),
+        "scores": _mean_scores(ran),
+        "by_tag": [rate(s, tag) for tag, s in by_tag if not tag.startswith(POLICY_TAG)],
+        "by_policy_rule": [
+            rate(s, tag.removeprefix(POLICY_TAG)) for tag, s in by_tag if tag.startswith(POLICY_TAG)
+        ],
+        "usage": _usage(attempts),
+        "models": sorted({each.model for each in attempts if each.model}),
+        "fingerprints": sorted({each.fingerprint for each in attempts if each.fingerprint}),
+    }
+
+
+def _by_tag(scored: Sequence[Ran]) -> list[tuple[str, list[float]]]:
+    scores = defaultdict(list)
+    for each in scored:
+        for tag in set(each.planned.case.tags):
+            scores[tag].append(each.result.pass_share)
+    return sorted(scores.items())
+
+
+def _is_critical(check: Check | FailedCheck) -> bool:
+    return check.critical
+
+
+def _is_about_schema(check: Check | FailedCheck) -> bool:
+    kind = KIND_BY_TYPE[check.check] if isinstance(check, FailedCheck) else check
+    return kind.counts_as_schema_check
+
+
+def _failing(
+    scored: Sequence[Ran], kind: str, is_meant: Callable[[Check | FailedCheck], bool]
+) -> Rate:
+    """Among the cases that have such a check, those that failed one in any attempt."""
+    having = (each for each in scored if any(map(is_meant, each.planned.plain)))
+    failed = [any(map(is_meant, each.result.failures)) for each in having]
+    return rate(failed, if_empty=f"No case with a score has a {kind} check.")
+
+
+def _mean_scores(ran: Sequence[Ran]) -> list[Rate]:
+    means = defaultdict(list)
+    for each in ran:
+        own = defaultdict(list)
+        usual = (attempt for attempt in each.attempts if not attempt.is_retry)
+        for name, advisory, score in (s for attempt in usual for s in attempt.scores):
+            own[name, advisory].append(score)
+        for measure, scores in own.items():
+            means[measure].append(math.fsum(scores) / len(scores))
+    return [
+        rate(scores, name).model_copy(update={"advisory": advisory})
+        for (name, advisory), scores in sorted(means.items())
+    ]
+
+
+def _usage(attempts: Sequence[Graded]) -> Usage:
+    tokens, costs = _known(e.tokens for e in attempts), _known(e.cost_usd for e in attempts)
+    latencies = _known(each.latency_ms for each in attempts)
+    p50, p95 = np.percentile(latencies, (50, 95)).round(3).tolist() if latencies else (None, None)
+    return Usage(
+        tokens=math.fsum(tokens) if tokens else None,
+        cost_usd=math.fsum(costs) if costs else None,
+        latency_p50_ms=p50,
+        latency_p95_ms=p95,
+    )
+
 
 _COUNTED = ("passed", "failed", "errored", "quarantined", "unscored", "erased")
 

@@ -36,7 +36,7 @@ def try_checks(case: Case, shared: tuple[Check, ...], context: CheckContext) -> 
     def results_on(example: JsonValue) -> list[CheckResult] | None:
         if example is None:
             return None
-        return run_checks(case, _as_the_gate_reads(example), shared=shared, context=context)
+        return run_checks(case, _as_the_gate_reads(example), case.all_checks(shared), context)
 
     observed, reference = results_on(case.observed), results_on(case.reference)
     warnings = [

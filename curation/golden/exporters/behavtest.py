@@ -1,7 +1,6 @@
 """BehavTest: a suite. In JSON it has the built-in scorers, and as a module its own as well."""
 
 import re
-from functools import partial
 from textwrap import indent
 
 from curation.checks.base import Check
@@ -9,17 +8,17 @@ from curation.checks.javascript import literal
 from curation.checks.kinds.ceiling import Ceiling
 from curation.checks.kinds.retrieval import Retrieval
 from curation.checks.kinds.tool_use import ToolUse
-from curation.golden.exporters.javascript import HAS_ANSWER, script
-from curation.golden.exporters.portable import PortableCase, without_nulls
-from curation.golden.exporters.serialization import json_text
-from curation.golden.exporters.tool import (
+from curation.golden.exporters.base import (
     NOT_EXPRESSED,
     Converted,
-    Format,
     Json,
+    PortableCase,
     Tool,
     why_it_cannot_pass,
+    without_nulls,
 )
+from curation.golden.exporters.javascript import HAS_ANSWER, script
+from curation.golden.exporters.serialization import json_text
 from curation.golden.releases.loader import Release
 from curation.model.digests import digest_of
 
@@ -68,8 +67,8 @@ class _Scorers:
         return self.configs.setdefault(name, config) == config
 
 
-def convert(portable: PortableCase, *, with_scripts: bool) -> Converted:
-    case = portable.case
+def convert(portable: PortableCase) -> Converted:
+    case, with_scripts = portable.case, portable.suffix == ".mjs"
     scorers, left_out = _scorers(portable) if with_scripts else _built_in_scorers(portable)
     unchecked = len(left_out) == len(portable.checks)
     cannot_pass = unchecked or bool(left_out)
@@ -91,7 +90,7 @@ def convert(portable: PortableCase, *, with_scripts: bool) -> Converted:
         "source": _source(portable, left_out),
         "scripts": scorers.scripts or None,
     }
-    return Converted(without_nulls(record), left_out, unchecked, cannot_pass)
+    return Converted(without_nulls(record), left_out, unchecked)
 
 
 def _scorers(portable: PortableCase) -> tuple[_Scorers, list[Check]]:
@@ -123,12 +122,9 @@ def _case_id(case_id: str) -> str:
 def _source(portable: PortableCase, left_out: list[Check]) -> Json:
     """The only place for notes, since unknown keys are refused."""
     kind = _SOURCES.get(portable.case.source.kind, "synthetic")
-    note = (
-        {"note": f"Not expressed: {'; '.join(check.describe() for check in left_out)}"}
-        if left_out
-        else {}
-    )
-    return {"kind": kind, "ref": portable.case.id} | note
+    note = "; ".join(check.describe() for check in left_out)
+    source = {"kind": kind, "ref": portable.case.id}
+    return source | {"note": f"Not expressed: {note}"} if left_out else source
 
 
 def _suite(release: Release, records: list[Json]) -> str:
@@ -154,10 +150,4 @@ def _module(release: Release, records: list[Json]) -> str:
     )
 
 
-TOOL = Tool(
-    "BehavTest",
-    {
-        ".mjs": Format(partial(convert, with_scripts=True), _module),
-        ".json": Format(partial(convert, with_scripts=False), _suite),
-    },
-)
+TOOL = Tool("BehavTest", convert, {".mjs": _module, ".json": _suite})

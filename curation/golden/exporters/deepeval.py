@@ -10,16 +10,16 @@ from curation.checks.javascript_patterns import in_javascript, leading_flags
 from curation.checks.kinds.contains import Contains
 from curation.checks.kinds.regex import Regex
 from curation.checks.kinds.tool_use import ToolUse
-from curation.golden.exporters.portable import PortableCase, without_nulls
-from curation.golden.exporters.serialization import as_json, as_jsonl
-from curation.golden.exporters.tool import (
+from curation.golden.exporters.base import (
     NOT_EXPRESSED,
     Converted,
-    Format,
     Json,
+    PortableCase,
     Tool,
     expressed,
+    without_nulls,
 )
+from curation.golden.exporters.serialization import as_json, as_jsonl
 
 _CLOSING = r"\n</think>(?:\n|\Z)"
 _OPENING = r"[\s\u200b\ufeff]*(?i:[<\[\u25c1](?:\w+:)?(?:think|thought|reasoning)|<\|)"
@@ -48,7 +48,7 @@ _FEELS_THE_EDGE = re.compile(
 def convert(portable: PortableCase) -> Converted:
     metrics, left_out = expressed(portable.checks, _metrics)
     unchecked = not metrics
-    if cannot_pass := unchecked or bool(left_out):
+    if unchecked or left_out:
         metrics.append(_matching(f"(?#{NOT_EXPRESSED})(?!)"))
     golden = {
         "name": portable.case.id,
@@ -59,7 +59,7 @@ def convert(portable: PortableCase) -> Converted:
         "comments": portable.case.description or None,
         "additional_metadata": portable.metadata_and_input(left_out) | {"metrics": metrics},
     }
-    return Converted(without_nulls(golden), left_out, unchecked, cannot_pass)
+    return Converted(without_nulls(golden), left_out, unchecked)
 
 
 def _expected_tools(portable: PortableCase) -> list[Json]:
@@ -146,7 +146,4 @@ def _matching(pattern: str, *, ignore_case: bool = False) -> Json:
     return {"metric": "PatternMatchMetric", "arguments": arguments}
 
 
-TOOL = Tool(
-    "DeepEval",
-    {".json": Format(convert, as_json), ".jsonl": Format(convert, as_jsonl)},
-)
+TOOL = Tool("DeepEval", convert, {".json": as_json, ".jsonl": as_jsonl})

@@ -19,11 +19,10 @@ from curation.golden.exporters import (
     ragas,
     table,
 )
-from curation.golden.exporters.portable import PortableCase
-from curation.golden.exporters.tool import Format, Tool
+from curation.golden.exporters.base import PortableCase, Tool
+from curation.golden.releases.files import CASES_FILE, MANIFEST_FILE
 from curation.golden.releases.loader import Release, load_release
-from curation.golden.releases.seal import CASES_FILE, MANIFEST_FILE
-from curation.model.plurals import counted
+from curation.model.plurals import counted, some_of
 from curation.model.record import Record
 
 TOOLS = {
@@ -77,7 +76,7 @@ def export_to_file(
     path: Path, tool: str, output: Path, without: Iterable[str] = ()
 ) -> ExportReport:
     """Write `output` whole, or leave it as it was."""
-    _format(tool, output.suffix)
+    _tool(tool, output.suffix)
     target = Path(os.path.realpath(output))
     _refuse_unfit_target(target)
     export = export_release(load_release(path), tool, output.suffix, without)
@@ -87,14 +86,17 @@ def export_to_file(
 
 def export_release(release: Release, tool: str, suffix: str, without: Iterable[str] = ()) -> Export:
     """The active cases alone. The same release always gives the same bytes."""
-    convert, write = _format(tool, suffix)
+    target, suffix = _tool(tool, suffix), suffix.lower()
     if not release.cases:
         raise BadInput(
             f"{release.name} v{release.version} has no active case, so there is nothing to export. "
             "Restore or add one, and release again."
         )
     types = _types_in(release, without)
-    converted = {case.id: convert(PortableCase(case, release, types)) for case in release.cases}
+    converted = {
+        c.id: target.convert(PortableCase(c, release, suffix, types)) for c in release.cases
+    }
+    incomplete = (case for case, each in converted.items() if each.unchecked or each.left_out)
     report = ExportReport(
         tool=tool,
         set=release.name,
@@ -110,10 +112,11 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
             for check in each.left_out
         ),
         unchecked=tuple(case for case, each in converted.items() if each.unchecked),
-        cannot_pass=tuple(case for case, each in converted.items() if each.cannot_pass),
+        cannot_pass=() if target.if_unchecked else tuple(incomplete),
         without=tuple(sorted(types)),
     )
-    return Export(write(release, [each.record for each in converted.values()]).encode(), report)
+    records = [each.record for each in converted.values()]
+    return Export(target.formats[suffix](release, records).encode(), report)
 
 
 def warnings_of(report: ExportReport) -> Iterator[str]:
@@ -126,16 +129,16 @@ def warnings_of(report: ExportReport) -> Iterator[str]:
     if cases_by_kind:
         yield f"This {tool.title} file cannot express these checks:"
     for kind, cases in cases_by_kind.items():
-        yield f"  {kind}: {_some_of(list(cases))}"
+        yield f"  {kind}: {some_of(list(cases), _MOST_NAMED)}"
     if report.cannot_pass:
         yield (
             f"{len(report.cannot_pass):,} of {counted(report.cases, 'case')} cannot be fully "
             f"checked in {tool.title}, and will fail there on any output: "
-            f"{_some_of(list(report.cannot_pass))}."
+            f"{some_of(list(report.cannot_pass), _MOST_NAMED)}."
         )
     elif report.unchecked:
         yield (
-            f"No check is expressed in {_some_of(list(report.unchecked))}. "
+            f"No check is expressed in {some_of(list(report.unchecked), _MOST_NAMED)}. "
             f"Such a case {tool.if_unchecked}."
         )
 
@@ -152,22 +155,12 @@ def _types_in(release: Release, named: Iterable[str]) -> frozenset[str]:
     return types
 
 
-def _some_of(cases: list[str]) -> str:
-    rest = len(cases) - _MOST_NAMED
-    return ", ".join(cases[:_MOST_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
-
-
-def _tool(name: str) -> Tool:
+def _tool(name: str, suffix: str) -> Tool:
     if name not in TOOLS:
         raise BadInput(f"There is no export to {name}. Choose among {', '.join(TOOLS)}.")
+    if suffix.lower() not in (formats := TOOLS[name].formats):
+        raise BadInput(f"For {name}, end the file's name in one of {', '.join(formats)}.")
     return TOOLS[name]
-
-
-def _format(tool: str, suffix: str) -> Format:
-    formats = _tool(tool).formats
-    if suffix.lower() not in formats:
-        raise BadInput(f"For {tool}, end the file's name in one of {', '.join(formats)}.")
-    return formats[suffix.lower()]
 
 
 def _refuse_unfit_target(target: Path) -> None:

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from curation.golden.exporters.portable import PortableCase, without_nulls
+from curation.golden.exporters.base import Converted, Json, PortableCase, Tool, without_nulls
 from curation.golden.exporters.serialization import as_json, as_jsonl
-from curation.golden.exporters.tool import Converted, Format, Json, Tool
 from curation.model.json_line import text_of
 from curation.model.output import Call
 
@@ -57,6 +56,7 @@ def _call(logged: Json) -> Json:
 
 TOOL = Tool(
     "Inspect",
-    {".jsonl": Format(convert, as_jsonl), ".json": Format(convert, as_json)},
+    convert,
+    {".jsonl": as_jsonl, ".json": as_json},
     "is scored by your task against its target: its reference, or else its checks in words",
 )

@@ -1,8 +1,7 @@
 """Langfuse: the bodies of `POST /api/public/dataset-items`. An item holds no assertions."""
 
-from curation.golden.exporters.portable import PortableCase, without_nulls
+from curation.golden.exporters.base import Converted, PortableCase, Tool, without_nulls
 from curation.golden.exporters.serialization import as_json, as_jsonl
-from curation.golden.exporters.tool import Converted, Format, Tool
 from curation.model.digests import digest_of
 
 _LONGEST_ID = 255
@@ -32,6 +31,7 @@ def _item_id(dataset: str, case_id: str) -> str:
 
 TOOL = Tool(
     "Langfuse",
-    {".jsonl": Format(convert, as_jsonl), ".json": Format(convert, as_json)},
+    convert,
+    {".jsonl": as_jsonl, ".json": as_json},
     "has no score until you give its dataset an evaluator",
 )

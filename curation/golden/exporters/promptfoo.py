@@ -6,22 +6,89 @@ from typing import Any
 
 from curation.checks.base import Check
 from curation.checks.javascript import TEMPLATE_BRACE, literal
+from curation.checks.javascript_patterns import in_javascript
 from curation.checks.kinds.ceiling import Ceiling
 from curation.checks.kinds.json_schema import JsonSchema
 from curation.golden.case import Case
-from curation.golden.exporters.ajv_schemas import for_ajv
-from curation.golden.exporters.javascript import script, with_helpers
-from curation.golden.exporters.portable import PortableCase
-from curation.golden.exporters.serialization import as_json, as_jsonl, as_yaml
-from curation.golden.exporters.tool import (
+from curation.golden.exporters.base import (
     NOT_EXPRESSED,
     Converted,
-    Format,
     Json,
+    PortableCase,
     Tool,
     expressed,
     why_it_cannot_pass,
 )
+from curation.golden.exporters.javascript import script, with_helpers
+from curation.golden.exporters.serialization import as_json, as_jsonl, as_yaml
+
+# They assert nothing for us. Ajv would enforce `format`, and refuses what it does not know.
+_DROPPED = {
+    *("$schema", "$defs", "definitions", "$comment", "title", "description", "default"),
+    *("examples", "format", "deprecated", "readOnly", "writeOnly"),
+}
+_KEPT = {
+    *("type", "enum", "const", "required", "minimum", "maximum", "exclusiveMinimum"),
+    *("exclusiveMaximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems"),
+    *("uniqueItems", "minProperties", "maxProperties"),
+}
+_HOLDING_ONE = {"items", "additionalProperties", "propertyNames", "contains", "not"}
+_HOLDING_SEVERAL = {"allOf", "anyOf", "oneOf"}
+_DRAFTS = ("draft-07", "2019-09", "2020-12")
+# References are written out in place, which a recursive schema would do for ever.
+_MOST_REFERENCES = 100
+
+
+class _Untranslatable(Exception):
+    pass
+
+
+def for_ajv(schema: dict[str, Any]) -> dict[str, Any] | None:
+    """Translate a schema for Ajv, promptfoo's draft 7 validator. None if a keyword differs."""
+    if "$schema" in schema and not any(draft in schema["$schema"] for draft in _DRAFTS):
+        return None
+    try:
+        return dict(_Translation(schema).of(schema))
+    except (_Untranslatable, RecursionError):
+        return None
+
+
+class _Translation:
+    def __init__(self, root: dict[str, Any]) -> None:
+        self.root, self.references = root, 0
+
+    def of(self, schema: Any) -> Any:
+        if isinstance(schema, bool):
+            return schema
+        if not isinstance(schema, dict):
+            raise _Untranslatable
+        asserting = (key for key in schema if key not in _DROPPED and key != "$ref")
+        own = {key: self._value(key, schema[key]) for key in asserting}
+        if "$ref" not in schema:
+            return own
+        return {"allOf": [self.of(self._target(schema["$ref"])), own]}
+
+    def _value(self, keyword: str, value: Any) -> Any:
+        if keyword in _KEPT:
+            return value
+        if keyword in _HOLDING_ONE:
+            return self.of(value)
+        if keyword in _HOLDING_SEVERAL:
+            return [self.of(each) for each in value]
+        if keyword == "properties":
+            return {name: self.of(each) for name, each in value.items()}
+        if keyword == "pattern" and (pattern := in_javascript(value)) and not pattern.ignore_case:
+            return pattern.source
+        raise _Untranslatable
+
+    def _target(self, reference: str) -> Any:
+        self.references += 1
+        match reference.split("/"):
+            case ["#", "$defs" | "definitions" as place, name]:
+                if self.references <= _MOST_REFERENCES and name in self.root.get(place, ()):
+                    return self.root[place][name]
+        raise _Untranslatable
+
 
 _LOADED_PREFIXES = ("file://", "package:")
 _VARIABLE = re.compile(r"(?!(?:reference|env|assert)\Z)[A-Za-z]\w*", re.ASCII)
@@ -51,7 +118,7 @@ _AMOUNTS = {"max_tokens": "response.tokenUsage?.total", "max_cost_usd": "respons
 def convert(portable: PortableCase) -> Converted:
     assertions, left_out = expressed(portable.checks, partial(_assertions, portable.case))
     unchecked = not assertions
-    if cannot_pass := unchecked or bool(left_out):
+    if unchecked or left_out:
         assertions.append(_stand_in(left_out))
     metadata = portable.metadata(left_out)
     test = {
@@ -60,7 +127,7 @@ def convert(portable: PortableCase) -> Converted:
         "assert": assertions,
         "metadata": {name: _inert(value) for name, value in metadata.items()},
     }
-    return Converted(test, left_out, unchecked, cannot_pass)
+    return Converted(test, left_out, unchecked)
 
 
 def _variables(portable: PortableCase) -> Json:
@@ -155,11 +222,5 @@ def _stand_in(left_out: list[Check]) -> Json:
 
 
 TOOL = Tool(
-    "promptfoo",
-    {
-        ".yaml": Format(convert, as_yaml),
-        ".yml": Format(convert, as_yaml),
-        ".json": Format(convert, as_json),
-        ".jsonl": Format(convert, as_jsonl),
-    },
+    "promptfoo", convert, {".yaml": as_yaml, ".yml": as_yaml, ".json": as_json, ".jsonl": as_jsonl}
 )

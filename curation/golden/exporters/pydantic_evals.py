@@ -9,17 +9,17 @@ from curation.checks.kinds.contains import Contains
 from curation.checks.kinds.fields import Fields
 from curation.checks.kinds.tool_use import ToolUse
 from curation.golden.case import Case
-from curation.golden.exporters.portable import PortableCase, without_nulls
-from curation.golden.exporters.serialization import json_text, yaml_text
-from curation.golden.exporters.tool import (
+from curation.golden.exporters.base import (
     NOT_EXPRESSED,
     Converted,
-    Format,
     Json,
+    PortableCase,
     Tool,
     expressed,
     why_it_cannot_pass,
+    without_nulls,
 )
+from curation.golden.exporters.serialization import json_text, yaml_text
 from curation.golden.releases.loader import Release
 
 
@@ -30,7 +30,7 @@ def convert(portable: PortableCase) -> Converted:
     # A time limit alone would pass a blank output, and no evaluator asks for an answer.
     if unchecked := all("MaxDuration" in each for each in evaluators):
         evaluators, left_out = [], parts
-    if cannot_pass := unchecked or bool(left_out):
+    if unchecked or left_out:
         evaluators.append(_stand_in(left_out))
     rest = {
         "expected_output": case.reference,
@@ -38,7 +38,7 @@ def convert(portable: PortableCase) -> Converted:
         "evaluators": evaluators,
     }
     record = {"name": case.id, "inputs": case.input} | without_nulls(rest)
-    return Converted(record, left_out, unchecked, cannot_pass)
+    return Converted(record, left_out, unchecked)
 
 
 def _parts(check: Check) -> Iterator[Check]:
@@ -92,11 +92,12 @@ def _stand_in(left_out: list[Check]) -> Json:
     return {"IsInstance": {"type_name": type_name, "evaluation_name": NOT_EXPRESSED}}
 
 
-def _dataset(release: Release, records: list[Json]) -> Json:
-    return {"name": f"{release.name}-v{release.version}", "cases": records}
+def _as_yaml(release: Release, records: list[Json]) -> str:
+    return yaml_text({"name": f"{release.name}-v{release.version}", "cases": records})
 
 
-_YAML = Format(convert, lambda release, records: yaml_text(_dataset(release, records)))
-_JSON = Format(convert, lambda release, records: json_text(_dataset(release, records)))
+def _as_json(release: Release, records: list[Json]) -> str:
+    return json_text({"name": f"{release.name}-v{release.version}", "cases": records})
 
-TOOL = Tool("pydantic-evals", {".yaml": _YAML, ".yml": _YAML, ".json": _JSON})
+
+TOOL = Tool("pydantic-evals", convert, {".yaml": _as_yaml, ".yml": _as_yaml, ".json": _as_json})

@@ -3,9 +3,8 @@
 import json
 
 from curation.checks.kinds.retrieval import Retrieval
-from curation.golden.exporters.portable import PortableCase, without_nulls
+from curation.golden.exporters.base import Converted, Json, PortableCase, Tool, without_nulls
 from curation.golden.exporters.serialization import as_json
-from curation.golden.exporters.tool import Converted, Format, Json, Tool
 from curation.golden.releases.loader import Release
 
 
@@ -30,6 +29,7 @@ def _as_ascii_jsonl(_release: Release, records: list[Json]) -> str:
 
 TOOL = Tool(
     "Ragas",
-    {".jsonl": Format(convert, _as_ascii_jsonl), ".json": Format(convert, as_json)},
+    convert,
+    {".jsonl": _as_ascii_jsonl, ".json": as_json},
     "is scored only by the metrics that you choose",
 )

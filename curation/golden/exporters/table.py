@@ -1,8 +1,7 @@
 """A plain table, a row per case. It runs nothing, and holds every check as it was written."""
 
-from curation.golden.exporters.portable import PortableCase
+from curation.golden.exporters.base import Converted, Json, PortableCase, Tool
 from curation.golden.exporters.serialization import as_json, as_jsonl
-from curation.golden.exporters.tool import Converted, Format, Json, Tool
 from curation.golden.releases.loader import Release
 from curation.logs.files.delimited import write_csv
 from curation.model.json_line import text_of
@@ -24,11 +23,4 @@ def _as_csv(_release: Release, rows: list[Json]) -> str:
     return write_csv(list(rows[0]), cells)
 
 
-TOOL = Tool(
-    "CSV",
-    {
-        ".csv": Format(convert, _as_csv),
-        ".json": Format(convert, as_json),
-        ".jsonl": Format(convert, as_jsonl),
-    },
-)
+TOOL = Tool("CSV", convert, {".csv": _as_csv, ".json": as_json, ".jsonl": as_jsonl})

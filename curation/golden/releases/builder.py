@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from curation.golden.releases.files import case_digest, release_digest
 from curation.golden.releases.manifest import (
     Approval,
     Changes,
@@ -14,7 +15,6 @@ from curation.golden.releases.manifest import (
     PinnedJudge,
     PinnedRubric,
 )
-from curation.golden.releases.seal import case_digest, release_digest
 from curation.model.proposal import RULES_ID, CaseRevision, Proposal, proposal_id
 from curation.model.release import StoredRelease
 

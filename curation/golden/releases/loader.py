@@ -1,17 +1,130 @@
-"""Reading a release. It needs no workspace, and loads neither the database nor the redactor."""
+"""Verifies and loads a release from its two files. It needs no workspace, database or redactor."""
 
+import json
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from curation.checks.registry import AnyCheck
-from curation.errors import BadInput
+from curation.errors import BadInput, NotFound
 from curation.golden.case import Case, Tombstone
-from curation.golden.releases.manifest import Manifest, PinnedJudge
-from curation.golden.releases.verification import verify_release
+from curation.golden.releases.files import (
+    CASES_FILE,
+    MANIFEST_FILE,
+    case_digest,
+    checksum,
+    id_in,
+    release_digest,
+)
+from curation.golden.releases.manifest import FORMAT_VERSION, CaseEntry, Manifest, PinnedJudge
+from curation.model.record import describe_mistakes
+
+_REORDERED = "The cases are not in the order in which they were released."
+_WHAT_IT_IS = f"Name the folder that holds {CASES_FILE} and {MANIFEST_FILE}."
+
+
+@dataclass(frozen=True)
+class Verification:
+    """Without `problems`, `lines` are the manifest's cases, in its order."""
+
+    folder: Path
+    problems: list[str]
+    manifest: Manifest | None = None
+    lines: tuple[str, ...] = ()
+
+
+class _Damaged(Exception):
+    pass
+
+
+def verify_release(path: str | os.PathLike[str]) -> Verification:
+    """`path` is a release's folder, or either of its files."""
+    folder = release_folder(Path(path))
+    try:
+        manifest = read_manifest(folder)
+        numbered = _numbered_lines(folder)
+    except _Damaged as damage:
+        return Verification(folder, [str(damage)])
+    lines = tuple(line for _, line in numbered)
+    intact = len(lines) == len(manifest.cases) and all(map(_is_intact, manifest.cases, lines))
+    problems = [] if intact else list(_problems(manifest, numbered)) or [_REORDERED]
+    return Verification(folder, problems, manifest, lines)
+
+
+def release_folder(path: Path) -> Path:
+    folder = path.parent if path.name in (CASES_FILE, MANIFEST_FILE) else path
+    if (folder / CASES_FILE).is_file() or (folder / MANIFEST_FILE).is_file():
+        return folder
+    inside = sorted(folder.glob(f"v*/{MANIFEST_FILE}"), key=lambda each: (len(str(each)), each))
+    advice = f"Name one of its releases, such as {inside[-1].parent}." if inside else _WHAT_IT_IS
+    raise NotFound(f"{path} is not a release. {advice}")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    try:
+        written = json.loads(_bytes_of(folder / MANIFEST_FILE), object_pairs_hook=_each_key_once)
+        is_sealed = isinstance(written, dict) and written.get("checksum") == checksum(written)
+    except (ValueError, RecursionError):
+        raise _Damaged(f"{MANIFEST_FILE} is damaged: it is not valid JSON.") from None
+    if not is_sealed:
+        raise _Damaged(f"{MANIFEST_FILE} was edited or damaged: its checksum does not match.")
+    if isinstance(version := written.get("format_version"), int) and version > FORMAT_VERSION:
+        raise BadInput(f"{folder} was released by a newer Goldsift. Upgrade to read it.")
+    try:
+        manifest = Manifest.model_validate(written)
+    except ValidationError as error:
+        raise _Damaged(f"{MANIFEST_FILE} is damaged: {describe_mistakes(error)}.") from None
+    if manifest.digest != release_digest(written):
+        raise _Damaged(f"{MANIFEST_FILE} was edited: its cases do not give its digest.")
+    return manifest
+
+
+def _each_key_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # A repeated key would show a reader one value and the checksum another.
+    if len(members := dict(pairs)) < len(pairs):
+        raise ValueError
+    return members
+
+
+def _bytes_of(file: Path) -> bytes:
+    if not file.is_file():
+        raise _Damaged(f"{file.name} is missing.")
+    return file.read_bytes()
+
+
+def _numbered_lines(folder: Path) -> list[tuple[int, str]]:
+    """A checkout or an editor may add CRLF, a byte-order mark or blank lines. None is a change."""
+    text = _bytes_of(folder / CASES_FILE).decode("utf-8-sig", "surrogateescape")
+    lines = (line.removesuffix("\r") for line in text.split("\n"))
+    return [(number, line) for number, line in enumerate(lines, 1) if line.strip(" \t\r")]
+
+
+def _is_intact(entry: CaseEntry, line: str) -> bool:
+    if entry.erased:
+        return entry.salt is None and line == Tombstone(id=entry.id, erased=entry.erased).as_line()
+    return entry.salt is not None and case_digest(entry.salt, line) == entry.digest
+
+
+def _problems(manifest: Manifest, numbered: list[tuple[int, str]]) -> Iterator[str]:
+    entries = {entry.id: entry for entry in manifest.cases}
+    seen: Counter[str] = Counter()
+    for number, line in numbered:
+        case_id = id_in(line)
+        if case_id is None:
+            yield f"Line {number} is not a case."
+        elif case_id not in entries:
+            yield f"Line {number} was added: the manifest has no such case."
+        elif seen[case_id]:
+            yield f"Line {number} repeats the case {case_id}."
+        elif not _is_intact(entries[case_id], line):
+            yield f"The case {case_id} (line {number}) was edited."
+        seen[case_id or ""] += 1
+    yield from (f"The case {case_id} was removed." for case_id in entries if not seen[case_id])
 
 
 class DamagedRelease(BadInput):
@@ -50,6 +163,10 @@ class Release:
     def judge(self, name: str, version: str) -> PinnedJudge | None:
         pinned = (each for each in self.manifest.judges if each.name == name)
         return next((each for each in pinned if each.version == version), None)
+
+    def trusts(self, judge: str, version: str) -> bool:
+        pinned = self.judge(judge, version)
+        return pinned is not None and pinned.trusted
 
 
 def load_release(path: str | os.PathLike[str]) -> Release:

@@ -1,10 +1,14 @@
-"""A release's `manifest.json`. It is a stored format: fields are added, and none changes."""
+"""A release's `manifest.json`, and the published JSON Schemas of the manifest and of a case.
 
-from typing import Literal
+The manifest is a stored format: fields may be added, but none may change.
+"""
 
-from pydantic import AwareDatetime, Field, JsonValue
+from typing import Any, Literal
 
-from curation.golden.case import SetRules
+from pydantic import AwareDatetime, Field, JsonValue, TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema
+
+from curation.golden.case import Case, SetRules, Tombstone
 from curation.model.proposal import Erasure
 from curation.model.record import Record
 
@@ -91,3 +95,32 @@ class Manifest(Record):
         description="Those approved since the parent, and those that last changed a case."
     )
     cases: tuple[CaseEntry, ...]
+
+
+class _Plain(GenerateJsonSchema):
+    """Without titles that repeat a field's name, and without OpenAPI's `discriminator`."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def tagged_union_schema(self, schema: Any) -> dict[str, Any]:
+        return {"oneOf": super().tagged_union_schema(schema)["oneOf"]}
+
+
+def case_schema() -> dict[str, Any]:
+    schema = TypeAdapter(Case | Tombstone).json_schema(schema_generator=_Plain)
+    schema["$defs"]["Case"]["anyOf"] = [
+        {"required": ["expect"], "properties": {"expect": {"type": "object", "minProperties": 1}}},
+        {"required": ["checks"], "properties": {"checks": {"minItems": 1}}},
+    ]
+    return _published(schema, "A line of a Goldsift release's cases.jsonl")
+
+
+def manifest_schema() -> dict[str, Any]:
+    schema = Manifest.model_json_schema(schema_generator=_Plain)
+    return _published(schema, "A Goldsift release's manifest.json")
+
+
+def _published(schema: dict[str, Any], title: str) -> dict[str, Any]:
+    head = {"$schema": _Plain.schema_dialect, "title": f"{title}, format {FORMAT_VERSION}"}
+    return head | {key: value for key, value in schema.items() if key != "title"}

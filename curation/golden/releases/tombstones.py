@@ -7,9 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from curation.disk import write_whole
 from curation.golden.case import Tombstone
-from curation.golden.releases.files import replace_file
-from curation.golden.releases.seal import CASES_FILE, MANIFEST_FILE, checksum, sealed_text
+from curation.golden.releases.files import (
+    CASES_FILE,
+    MANIFEST_FILE,
+    cases_file,
+    checksum,
+    sealed_text,
+)
 from curation.model.privacy import ERASED_TEXT
 from curation.model.proposal import Erasure
 
@@ -68,7 +74,7 @@ class ReleaseFiles:
             erasures |= {entry["id"]: Erasure(**entry["erased"]) for entry in erased}
         lines = [_tombstoned(line, erasures) for line in self._lines] if erasures else self._lines
         if lines != self._lines:
-            replace_file(self.folder / CASES_FILE, "".join(f"{line}\n" for line in lines if line))
+            write_whole(self.folder / CASES_FILE, cases_file(filter(None, lines)))
 
     def _rewrite_manifest(
         self, manifest: dict[str, Any], ids: set[str], doomed: Doomed, erasure: Erasure
@@ -78,7 +84,7 @@ class ReleaseFiles:
         if checksum(manifest) != before:
             # A new checksum must not vouch for a manifest that someone had edited.
             text = sealed_text(manifest, None if self._was_sealed else "damaged")
-            replace_file(self.folder / MANIFEST_FILE, text)
+            write_whole(self.folder / MANIFEST_FILE, text.encode())
 
     def _clear_manifest(
         self, manifest: dict[str, Any], ids: set[str], doomed: Doomed, erasure: Erasure

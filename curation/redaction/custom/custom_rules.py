@@ -1,6 +1,6 @@
-"""What a workspace's settings add to the recognisers, and take from them."""
+"""What a team adds to redaction or exempts from it: patterns, phrases and its own names."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import regex
 
@@ -8,11 +8,24 @@ from curation.errors import BadInput, RedactionFailed
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.findings import KINDS, REMOVED, Coverage, Finding, merged
 from curation.redaction.ner.languages import check_allowed
-from curation.redaction.repeats.known_values import KnownValues, Match
+from curation.redaction.repeats import KnownValues, Match, tokens_of
 from curation.redaction.rules import shapes, translations
 from curation.redaction.rules.cues import CUES, NAME_PART, OWN_NAME, SPEAKER, joined
 from curation.redaction.text.fields import ASSISTANT_TURN, USER_TURN
 from curation.redaction.text.views import MASK, plain_text
+
+
+class Teammates:
+    """The team's own names, which are not redacted from its members' comments."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        whole = {tokens_of(name.partition("@")[0]) for name in names}
+        self._names = whole | {(word,) for name in whole for word in name}
+
+    def include(self, kind: str, value: str) -> bool:
+        """Someone else who shares a teammate's first name is not one of them."""
+        return kind in ("PERSON", "USERNAME") and tokens_of(value) in self._names
+
 
 # A pattern may take this long for each started 100,000 characters.
 PATTERN_SECONDS = 2.0

@@ -17,7 +17,7 @@ from presidio_analyzer.recognizer_registry.recognizers_loader_utils import Recog
 from curation.errors import BadInput, RedactionFailed
 from curation.model.redaction_settings import RecognizerFile, RedactionSettings, recognizer_file
 from curation.redaction.findings import Finding
-from curation.redaction.repeats.known_values import UNSPACED
+from curation.redaction.repeats import UNSPACED
 from curation.user_code import load_member, run_source
 
 SECONDS_FOR_A_TEXT = 10.0

@@ -8,7 +8,7 @@ from curation.errors import BadInput
 from curation.model.conversation import Transcript
 from curation.redaction.findings import REMOVED, Coverage, Finding
 from curation.redaction.placeholders import Placeholders
-from curation.redaction.repeats.known_values import SPACED_LETTER
+from curation.redaction.repeats import SPACED_LETTER
 from curation.redaction.text.fields import T, texts_of, with_texts
 from curation.redaction.text.pieces import Piece, pieces_of
 from curation.redaction.text.views import MASK, plain_text
@@ -66,50 +66,33 @@ class ConversationText:
         yield from self.at(exact)
 
 
-class Literal:
-    """One value and the placeholder that takes its place in a conversation and all its quotes.
+class MarkedValue:
+    """A value that a reviewer marked, and the placeholder that replaces each of its parts.
 
-    The number follows the highest of its kind in `after`, which is the conversation and any
-    notes on it. Case, escapes, spacing and invisible characters make no difference. Text that
-    spans placeholders or JSON values is removed part by part.
+    Case, escapes, spacing and invisible characters make no difference. Text that spans
+    placeholders or JSON values is removed part by part.
     """
 
-    def __init__(
-        self, value: str, *, after: Sequence[Transcript | str], kind: str = REMOVED
-    ) -> None:
-        if not re.fullmatch(r"[A-Z][A-Z_]{0,60}", kind):
-            raise BadInput("Write the kind in capital letters, such as PERSON.")
-        self._pattern = _pattern_for(value)
-        self._kind = kind
-        self.placeholder = Placeholders(t for given in after for t in _texts(given)).of(kind, "")
+    def __init__(self, parts: Sequence[str], placeholder: str | None = None) -> None:
+        self._pattern = _pattern_for(MASK.join(map(plain_text, parts)))
+        self.parts = tuple(parts)
+        self.placeholder = placeholder or next_placeholder(())
 
     def occurs_in(self, given: Transcript | str) -> bool:
         return any(self.removed_from_text(text) != text for text in _texts(given))
 
     def removed_from(self, transcript: T) -> T:
-        """The id stays, since other records point at it."""
+        """A copy without the value. The id stays, since other records point at it."""
         return with_texts(transcript, map(self.removed_from_text, _texts(transcript)))
 
     def removed_from_text(self, text: str) -> str:
         found = [(piece, self._find(piece)) for piece in pieces_of(text)]
         return _Fixed(self.placeholder).written_into(text, found)
 
-    def _find(self, piece: Piece) -> list[Finding]:
-        return [Finding(self._kind, *at.span()) for at in self._pattern.finditer(piece.view.text)]
-
-
-class MarkedValue(Literal):
-    """Its parts are removed wherever any of them stands."""
-
-    def __init__(self, parts: Sequence[str], placeholder: str | None = None) -> None:
-        super().__init__(MASK.join(map(plain_text, parts)), after=())
-        self.parts = tuple(parts)
-        self.placeholder = placeholder or self.placeholder
-
     def places_in(self, reading: ConversationText) -> list[Span]:
         places, offset = [], 0
         for piece in reading.pieces:
-            places += self._places(piece, offset)
+            places += [(offset + start, offset + end) for _, start, end in self._find(piece)]
             offset += len(piece.view.text) + 1
         return places
 
@@ -120,12 +103,13 @@ class MarkedValue(Literal):
         left = ((start, end) for at in own for _, start, end in gone.outside(at, reading.text))
         return MarkedValue([*self.parts, *reading.at(left)], self.placeholder)
 
-    def _places(self, piece: Piece, offset: int) -> list[Span]:
-        return [(offset + start, offset + end) for _, start, end in self._find(piece)]
+    def _find(self, piece: Piece) -> list[Finding]:
+        return [Finding(REMOVED, *at.span()) for at in self._pattern.finditer(piece.view.text)]
 
 
 def next_placeholder(after: Sequence[Transcript | str]) -> str:
-    return Literal("any", after=after).placeholder
+    """The `<REMOVED_n>` that follows the highest in a conversation and the notes on it."""
+    return Placeholders(text for given in after for text in _texts(given)).of(REMOVED, "")
 
 
 def _word_length(characters: Iterable[str]) -> int:

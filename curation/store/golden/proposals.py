@@ -100,6 +100,7 @@ proposal_decisions = sa.Table(
     sa.Column("at", UtcTime, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
 )
+_CHANGE_COLUMNS = ("case_id", "action", "base", "status", "line")
 
 
 def find_set(tx: Transaction, name: str) -> GoldenSet | None:
@@ -133,7 +134,9 @@ def append_revision(
     actions = Counter(change.action for change in changes)
     tx.execute(proposal_revisions.insert(), row | {"actions": actions})
     place = {"proposal": proposal, "revision": revision.number}
-    tx.execute(proposal_changes.insert(), [place | _change_row(change) for change in changes])
+    rows = [{name: getattr(change, name) for name in _CHANGE_COLUMNS} for change in changes]
+    salted = [place | each | {"salt": secrets.token_hex(16)} for each in rows]
+    tx.execute(proposal_changes.insert(), salted)
     if any(change.origins for change in changes):
         stored = sa.select(proposal_changes.c.case_id, proposal_changes.c.id).filter_by(**place)
         ids = {row.case_id: row.id for row in tx.execute(stored)}
@@ -145,24 +148,13 @@ def append_revision(
         tx.execute(change_origins.insert(), origins)
 
 
-def _change_row(change: Change) -> dict[str, Any]:
-    return {
-        "case_id": change.case_id,
-        "action": change.action,
-        "base": change.base,
-        "status": change.status,
-        "line": change.line,
-        "salt": secrets.token_hex(16),
-    }
-
-
 def changes_of(
     tx: Transaction, proposal: Proposal, *, offset: int = 0, limit: int | None = None
 ) -> list[Change]:
     """Those of its latest revision that are not erased, in the order they were given."""
     changes = proposal_changes.c
     chosen = (
-        sa.select(*changes["id", "case_id", "action", "base", "status", "line"])
+        sa.select(changes.id, *changes[_CHANGE_COLUMNS])
         .filter_by(proposal=proposal.number, revision=proposal.latest.number)
         .where(changes.line.is_not(None))
     )

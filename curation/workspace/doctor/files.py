@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from curation.errors import GoldsiftError
 from curation.golden.releases.files import version_folder
-from curation.golden.releases.verification import verify_release
+from curation.golden.releases.loader import verify_release
 from curation.store.db.integrity import (
     has_unfinished_erasure,
     populations_in_use,

@@ -19,6 +19,11 @@ from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.releases import finished_releases, set_folder
 from curation.workspace.redaction.removed_text import removed_near
 
+_WORST_FIRST = (
+    *("newly_failing", "worse", "unknown", None),
+    *("fixed", "better", "same", "changed", "new"),
+)
+
 
 @dataclass(frozen=True)
 class AddedRun:
@@ -26,26 +31,6 @@ class AddedRun:
 
     number: int
     added: bool
-
-
-@dataclass(frozen=True)
-class ComparedRuns:
-    """`later` is compared with `earlier`, whatever baseline it was gated against."""
-
-    earlier: RunReport
-    later: RunReport
-
-    def differing(self) -> list["ComparedCase"]:
-        """Every case of either run that did not simply pass in both, those that got worse first."""
-        before = {each.id: each for each in self.earlier.cases}
-        after = {each.id: each for each in self.later.cases}
-        cases = (ComparedCase(name, before.get(name), after.get(name)) for name in after | before)
-        shown = (each for each in cases if not each.passed_in_both)
-        return sorted(shown, key=lambda each: _WORST_FIRST.index(each.change))
-
-    @property
-    def erased_results(self) -> int:
-        return self.earlier.erased_results + self.later.erased_results
 
 
 class ComparedCase(NamedTuple):
@@ -66,10 +51,24 @@ class ComparedCase(NamedTuple):
         return self.change == "same" and all(each and each.status == "passed" for each in sides)
 
 
-_WORST_FIRST = (
-    *("newly_failing", "worse", "unknown", None),
-    *("fixed", "better", "same", "changed", "new"),
-)
+@dataclass(frozen=True)
+class ComparedRuns:
+    """`later` is compared with `earlier`, whatever baseline it was gated against."""
+
+    earlier: RunReport
+    later: RunReport
+
+    def differing(self) -> list[ComparedCase]:
+        """Every case of either run that did not simply pass in both, those that got worse first."""
+        before = {each.id: each for each in self.earlier.cases}
+        after = {each.id: each for each in self.later.cases}
+        cases = (ComparedCase(name, before.get(name), after.get(name)) for name in after | before)
+        shown = (each for each in cases if not each.passed_in_both)
+        return sorted(shown, key=lambda each: _WORST_FIRST.index(each.change))
+
+    @property
+    def erased_results(self) -> int:
+        return self.earlier.erased_results + self.later.erased_results
 
 
 @needs("curator")

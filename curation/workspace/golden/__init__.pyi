@@ -11,15 +11,15 @@ from .promotion import (
     try_cases,
 )
 from .proposals import ProposalRequest, propose, revise
-from .release_downloads import (
+from .releases import (
     WITHHELD,
     download_export,
     download_release,
     is_withheld,
     preview_export,
+    release,
     release_problems,
 )
-from .releases import release
 from .sets import (
     HistoryStep,
     SetSummary,

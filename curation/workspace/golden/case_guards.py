@@ -11,7 +11,7 @@ from curation.golden.cases.reviews import Review, expects_a_failure
 from curation.model.progress import ReportProgress, unreported
 from curation.model.proposal import Change
 from curation.model.queue import Item, Queue
-from curation.redaction.custom.teammates import Teammates
+from curation.redaction.custom.custom_rules import Teammates
 from curation.store.access.accounts import teammates
 from curation.store.conversations.records import get_conversations
 from curation.store.db.schema import Transaction

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from curation.errors import BadInput
 from curation.golden.case import Case
 from curation.golden.cases.files import read_cases
-from curation.golden.cases.rewordings import REWORDINGS
-from curation.golden.cases.variants import reworded, said_in, said_path, with_wordings
+from curation.golden.cases.variants import REWORDINGS, reworded, said_in, said_path, with_wordings
 from curation.logs.files.locations import input_file
 from curation.workspace.core.bundled_files import STARTER_CASES
 from curation.workspace.core.context import Context, needs

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from curation.errors import BadInput, Conflict, NotAllowed
-from curation.golden.releases.seal import MANIFEST_FILE
+from curation.golden.releases.files import MANIFEST_FILE
 from curation.logs.files.json_values import storable
 from curation.model.conversation import Conversation
 from curation.model.privacy import (

@@ -8,6 +8,8 @@ import streamlit as st
 
 from curation.golden.case import SetRules
 from curation.golden.cases.coverage import FACET_TITLES, Count
+from curation.golden.exporters.export import TOOLS, warnings_of
+from curation.model.plurals import counted
 from curation.model.proposal import RULES_ID
 from curation.model.release import StoredRelease
 from curation.workspace.access import simulated_names
@@ -17,20 +19,49 @@ from curation.workspace.golden import (
     ProposalRequest,
     SetSummary,
     compare_releases,
+    download_export,
     download_release,
     is_withheld,
+    preview_export,
     proposals_numbered,
     propose,
     propose_revert,
     release_problems,
     set_coverage,
 )
-from review_app.screens.golden.release_export import offer_export
 from review_app.widgets.cases.case_view import show_field_changes
 from review_app.widgets.cases.check_form import edit_checks
 from review_app.widgets.cases.proposal_form import sent
 from review_app.widgets.cases.proposal_page import named, shorten, story_of
 from review_app.widgets.page import errors_shown_inline, link_to, literal
+
+
+@st.fragment
+def offer_export(context: Context, set_name: str, version: int) -> None:
+    """Offer the download. Nothing is converted until a tool is chosen."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        tool = st.selectbox(
+            "Export for", TOOLS, None, lambda name: TOOLS[name].title, placeholder="Tool", width=200
+        )
+        if tool is None:
+            return
+        suffixes = [suffix for suffix in TOOLS[tool].formats if suffix != ".yml"]
+        suffix = st.selectbox("Format", suffixes, width=130)
+        beside = st.container(width="content")
+    with errors_shown_inline():
+        report = preview_export(context, set_name, version, tool, suffix)
+        beside.download_button(
+            f"Download {counted(report.cases, 'case')}",
+            lambda: download_export(context, set_name, version, tool, suffix),
+            f"{report.set}-v{report.version}-{tool}{suffix}",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        if report.quarantined:
+            st.caption(f"It leaves out {counted(report.quarantined, 'quarantined case')}.")
+        if warnings := "\n".join(warnings_of(report)):
+            st.warning(literal(warnings))
+
 
 _MOST_LISTED = 20
 _MOST_COMPARED_UNASKED = 5000

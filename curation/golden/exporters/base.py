@@ -1,9 +1,9 @@
-"""A case in the shapes that tools ask for. Its `observed` output is in none of them."""
+"""What all exporters share: a view of the case to export, and the `Tool` that each one defines."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from curation.checks.attempt import listed_messages
 from curation.checks.base import Check
@@ -23,7 +23,8 @@ class PortableCase:
 
     case: Case
     release: Release
-    without: frozenset[str] = frozenset()
+    suffix: str
+    without: frozenset[str]
 
     @property
     def checks(self) -> tuple[Check, ...]:
@@ -111,3 +112,46 @@ def _turn(message: dict[str, Any]) -> str:
     calls = (f"{each['name']}({text_of(each.get('arguments', ''))})" for each in functions)
     said = "\n".join(filter(None, [message.get("content"), *calls]))
     return f"{message['role']}: {said}"
+
+
+Json = dict[str, Any]
+
+# The name of the assertion that stands in for the checks that a tool cannot make. It always fails.
+NOT_EXPRESSED = "not_expressed"
+
+
+class Converted(NamedTuple):
+    """A case in the tool's format. `unchecked` means that none of its checks is expressed."""
+
+    record: Json
+    left_out: Sequence[Check] = ()
+    unchecked: bool = False
+
+
+class Tool(NamedTuple):
+    """An eval tool. `formats` maps each file suffix to its writer, the usual one first.
+
+    `if_unchecked` is set for a tool that holds no assertions, and completes "Such a case ...".
+    In the others, a case that is not fully checked gets an assertion that always fails.
+    """
+
+    title: str
+    convert: Callable[[PortableCase], Converted]
+    formats: Mapping[str, Callable[[Release, list[Json]], str]]
+    if_unchecked: str = ""
+
+
+def expressed(
+    checks: Iterable[Check], assertions_for: Callable[[Check], list[Json]]
+) -> tuple[list[Json], list[Check]]:
+    """The tool's assertions, and the checks that it has none for."""
+    pairs = [(check, assertions_for(check)) for check in checks]
+    assertions = [each for _, made in pairs for each in made]
+    return assertions, [check for check, made in pairs if not made]
+
+
+def why_it_cannot_pass(left_out: Sequence[Check]) -> str:
+    if not left_out:
+        return "Cannot tell: this case has no check."
+    described = "; ".join(check.describe() for check in left_out)
+    return f"Cannot tell: this file does not check “{described}”."

@@ -4,7 +4,7 @@ import pytest
 
 from curation.errors import BadInput
 from curation.model.conversation import Conversation, Message
-from curation.redaction.marks.marked_values import Literal
+from curation.redaction.marks.marked_values import MarkedValue, next_placeholder
 from tests.redaction.chats import said
 
 
@@ -16,7 +16,7 @@ def stored(*texts, **fields):
 def test_a_marked_value_goes_in_every_spelling_and_json_stays_valid():
     nested = json.dumps({"a": json.dumps({"b": "zoë ann"})})
     conversation = stored("<REMOVED_1>, ZOË  Ann", nested, metadata={"who": "Zoë A\u200bnn"})
-    miss = Literal("Zoë Ann", after=[conversation, "a note with <REMOVED_2>"])
+    miss = MarkedValue(["Zoë Ann"], next_placeholder([conversation, "a note with <REMOVED_2>"]))
     mended = miss.removed_from(conversation)
     assert said(mended) == [
         "<REMOVED_1>, <REMOVED_3>",
@@ -40,10 +40,10 @@ def test_a_marked_value_goes_in_every_spelling_and_json_stays_valid():
     ],
 )
 def test_only_the_marked_value_goes(value, text, expected):
-    assert Literal(value, after=[text]).removed_from_text(text) == expected
+    assert MarkedValue([value], next_placeholder([text])).removed_from_text(text) == expected
 
 
 @pytest.mark.parametrize("value", ["", " , ", "<PERSON_1>"])
 def test_a_selection_with_nothing_to_remove_is_refused(value):
     with pytest.raises(BadInput, match="Select some text"):
-        Literal(value, after=[])
+        MarkedValue([value])

@@ -1,4 +1,4 @@
-"""Find a value again wherever else it stands, in whatever case or grouping."""
+"""Finds a detected value wherever else it appears, in any letter case or grouping."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from enum import Enum, auto
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
 from curation.redaction.findings import Finding
-from curation.redaction.vocabulary.lexicon import unaccented
+from curation.redaction.vocabulary.lexicon import Lexicon, WordKind, unaccented
 
 # Scripts without spaces count each character as a word.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
@@ -95,10 +95,9 @@ class KnownValues:
             yield from self._by_words(text)
         if self._numbers:
             yield from self._by_digits(text)
-        if self._birth_dates:
-            yield from (
-                Finding("DOB", *at) for key, at in dates_in(text) if key in self._birth_dates
-            )
+        for date in _DATE.finditer(text) if self._birth_dates else ():
+            if date_key(date[0]) in self._birth_dates:
+                yield Finding("DOB", *date.span())
         for value, kind in self._literals.items():
             if value and value in text:
                 yield from (Finding(kind, *at.span()) for at in re.finditer(re.escape(value), text))
@@ -179,5 +178,59 @@ def date_key(written: str) -> DateKey | None:
     return tuple(map(str, (year % 100, *sorted(numbers))))
 
 
-def dates_in(text: str) -> Iterator[tuple[DateKey | None, tuple[int, int]]]:
-    return ((date_key(date[0]), date.span()) for date in _DATE.finditer(text))
+# In a script without spaces, the name itself is found wherever it stands.
+_LETTER = rf"[^\W\d_{UNSPACED}]"
+_WORD = re.compile(rf"(?<!{_LETTER}){_LETTER}{{4,60}}(?!{_LETTER})")
+_AS_AN_IDENTIFIER = re.compile(r"[\w@/\\=]|\.\w")
+# A shorter name, such as Dana, stands inside too many other words by chance.
+_SHORTEST_ALONE = 5
+
+
+class JoinedNames:
+    """Finds a known person's name inside a longer word, such as a login, domain or file name."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._names: set[str] = set()
+        self._telling: set[str] = set()
+
+    def add(self, word: str, *, is_allowed: bool) -> None:
+        """A name that the settings allow counts only beside another name."""
+        for name in re.findall(r"[^\W\d_]{2,}", unaccented(word)):
+            self._names.add(name)
+            if len(name) >= _SHORTEST_ALONE and not (is_allowed or self._lexicon.is_usual(name)):
+                self._telling.add(name)
+
+    def find(self, text: str) -> Iterator[Finding]:
+        if not self._names:
+            return
+        kind_of = self._lexicon.kind_of
+        unknown = {word for word in set(_WORD.findall(text)) if kind_of(word) is WordKind.UNKNOWN}
+        if joined := {word for word in unknown if self._holds_a_name(unaccented(word))}:
+            for found in _WORD.finditer(text):
+                # Capitalised and on its own, it is another name, or a town such as Whitfieldton.
+                is_proper = found[0].istitle() and not _AS_AN_IDENTIFIER.match(text, found.end())
+                is_pair = found[0] in joined and self._is_pair(unaccented(found[0]))
+                if is_pair or (found[0] in joined and not is_proper):
+                    yield Finding("USERNAME", *found.span())
+
+    def _holds_a_name(self, word: str) -> bool:
+        if word in self._names:
+            return False
+        inner = (
+            word[start:end]
+            for start in range(len(word) if self._telling else 0)
+            for end in range(start + _SHORTEST_ALONE, len(word) + 1)
+        )
+        return self._is_pair(word) or not self._telling.isdisjoint(inner)
+
+    def _is_pair(self, word: str) -> bool:
+        """Two names, or one with the initial of another: markgreen, mgreen, markg."""
+        names = self._names
+        for name, initial in ((word[1:], word[0]), (word[:-1], word[-1])):
+            if name in names and any(other[0] == initial for other in names - {name}):
+                return True
+        return any(
+            word[:cut] in names and not names.isdisjoint((word[cut:], word[cut + 1 :]))
+            for cut in range(2, len(word) - 1)
+        )

@@ -1,1 +1,0 @@
-"""Finds a value again wherever else it appears in a conversation."""
