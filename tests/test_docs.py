@@ -60,7 +60,7 @@ def test_the_variables_exist():
     assert named - set(re.findall(r"GOLDSIFT_\w+", source_of(*OUR_FOLDERS))) == set()
 
 
-@pytest.mark.parametrize("page", ["docs/reviewing.md", "docs/rounds.md"])
+@pytest.mark.parametrize("page", ["docs/tutorial.md", "docs/reviewing.md", "docs/rounds.md"])
 def test_the_words_that_a_guide_has_in_bold_are_on_a_screen(page):
     screens = source_of("review_app")
     bold = re.findall(r"\*\*(.+?)\*\*", " ".join(text_of(page).split()))

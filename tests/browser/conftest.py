@@ -100,12 +100,14 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.browser)
 
 
+def find_chromium():
+    on_path = filter(None, map(shutil.which, CHROMIUM_NAMES))
+    return os.environ.get("GOLDSIFT_CHROMIUM") or next(on_path, None)
+
+
 @pytest.fixture(scope="session")
 def chromium():
-    found = os.environ.get("GOLDSIFT_CHROMIUM") or next(
-        filter(None, map(shutil.which, CHROMIUM_NAMES)), None
-    )
-    if not found:
+    if not (found := find_chromium()):
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("Install Chromium (`apt install chromium`), or set GOLDSIFT_CHROMIUM to its path.")
     return found

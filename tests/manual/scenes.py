@@ -23,19 +23,23 @@ from curation.golden.case import Case
 from curation.model.output import Output
 from curation.model.people import Actor
 from curation.model.redaction_settings import RedactionSettings
+from curation.review.resolution_views import Ruling
 from curation.user_code import load_functions
 from curation.workspace import open_workspace
 from curation.workspace.conversations import export_logs
 from curation.workspace.core import read_settings, redactor_for
 from curation.workspace.core.bundled_files import DEMO_DATA
 from curation.workspace.demo.simulation import REVIEWERS, planted_faults
-from curation.workspace.review import submit_label
+from curation.workspace.review import decide, submit_label
 from tests.builders import label
 from tests.crashes.processes import Process
 from tests.judging.model_server import Says, model_server
 from tests.pages import code_spans_in
 
 ASSISTANT = "http://127.0.0.1:8600"
+TUTORIAL = "docs/tutorial.md"
+TUTORIAL_ITEMS = ("demo-048", "demo-174", "demo-062", "demo-104", "demo-107")
+LATE_REFUND = "demo-062"
 Scene = namedtuple("Scene", "arrange empty")
 SCENES = {}
 
@@ -77,14 +81,31 @@ def own_logs(stage):
     stage.says["goldsift preview"] = "<PERSON_1>"
 
 
-@scene("README.md#from-a-bad-reply-to-a-red-build", empty=True)
-def red_build(stage):
-    shutil.copytree(DEMO_DATA, stage.terminal.folder / "demo")
-    stage.before["goldsift golden propose"] = lambda: label(
-        stage.workspace(), "ana", "late-refund", "flagged", {"policy": "no"}
-    )
-    broken = "goldsift gate releases/late-refunds/v1 --function demo/refund_assistant.py:broken"
-    stage.says[broken] = "it called issue_refund"
+@scene(TUTORIAL, empty=True)
+def tutorial(stage):
+    """screenshots.py does the steps in `before` with a browser."""
+
+    def review():
+        context = stage.workspace()
+        mistake = {"answers": {"policy": "no"}, "first_failure": {"message": 4}}
+        for item in TUTORIAL_ITEMS:
+            label(context, "ana", item, "week-1", **(mistake if item == LATE_REFUND else {}))
+            label(context, "ben", item, "week-1")
+
+    def resolve():
+        ruling = Ruling(conversation_id=LATE_REFUND, answers={"policy": "no"})
+        decide(stage.workspace().acting_as(Actor(name="ben")), "week-1", ruling)
+
+    def read_report(lines):
+        assert set(lines.splitlines()) <= set(terminal.printed.splitlines()), terminal.printed
+
+    terminal = stage.terminal
+    terminal.folder /= "clone"
+    shutil.copytree(DEMO_DATA, terminal.folder / "data" / "demo")
+    stage.before |= {"goldsift agreement": review, "goldsift golden propose": resolve}
+    stage.says |= {"goldsift preview": "<EMAIL_1>", "goldsift import": "200 added"}
+    stage.says["goldsift agreement"] = "80%"
+    stage.readers["Failing"] = read_report
     stage.leave_unanswered(ASSISTANT)
 
 
