@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from curation.gate.comparison import MOST_MISSING, USUAL_TOLERANCE
-from curation.gate.noise import Evidence, weigh
+from curation.gate.noise import CaseAttempts, compare_attempts
 from curation.gate.runner import next_round
 from curation.model.run_report import Tally
 
@@ -80,9 +80,11 @@ class Simulation:
         if any(b.score is None and a.fails for b, a in zip(baseline, run, strict=True)):
             return False
         rows = zip(chances, baseline, run, strict=True)
-        compared = [(chance, Evidence(b, a)) for chance, b, a in rows if b.score is not None]
+        compared = [(chance, CaseAttempts(b, a)) for chance, b, a in rows if b.score is not None]
         while True:
-            found, falls = weigh([c for _, c in compared], noisy=True, tolerance=USUAL_TOLERANCE)
+            found, falls = compare_attempts(
+                [c for _, c in compared], noisy=True, tolerance=USUAL_TOLERANCE
+            )
             if found.dropped or "broken" in falls.values():
                 return False
             among = len(compared)
@@ -105,7 +107,7 @@ class Simulation:
             for each, chance in zip(tallies, chances, strict=True)
         ]
 
-    def retried(self, chance: float, case: Evidence, among: int) -> Evidence:
+    def retried(self, chance: float, case: CaseAttempts, among: int) -> CaseAttempts:
         more = next_round(case, among)
         return case._replace(retried=self.added(case.retried, chance, more)) if more else case
 
@@ -129,7 +131,9 @@ def said_to_be_detectable(cases: int) -> float:
     simulation, said = Simulation(Scene(), cases), []
     for _ in range(100):
         _, baseline, run = simulation.two_runs()
-        found, _ = weigh([*map(Evidence, baseline, run)], noisy=True, tolerance=USUAL_TOLERANCE)
+        found, _ = compare_attempts(
+            [*map(CaseAttempts, baseline, run)], noisy=True, tolerance=USUAL_TOLERANCE
+        )
         said.append(found.detectable_drop or 1)
     return statistics.median(said)
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from curation.disk import sweep_drafts, write_whole
-from curation.gate.grading import Graded
-from curation.gate.selection import Planned
+from curation.gate.grading import GradedAttempt
+from curation.gate.selection import PlannedCase
 from curation.model.digests import digest_of
 
 _FORMAT = 3
-_GRADED = TypeAdapter(Graded)
+_GRADED = TypeAdapter(GradedAttempt)
 
 
 class ResultCache:
@@ -25,7 +25,7 @@ class ResultCache:
         folder.mkdir(parents=True, exist_ok=True)
         sweep_drafts(folder)
 
-    def find(self, planned: Planned, attempt: int) -> Graded | None:
+    def find(self, planned: PlannedCase, attempt: int) -> GradedAttempt | None:
         try:
             graded = _GRADED.validate_json(self._file(planned, attempt).read_bytes())
         except (FileNotFoundError, ValueError):
@@ -33,12 +33,12 @@ class ResultCache:
         graded.cached = True
         return graded
 
-    def keep(self, planned: Planned, attempt: int, graded: Graded) -> None:
+    def keep(self, planned: PlannedCase, attempt: int, graded: GradedAttempt) -> None:
         """An error is never kept, so that the next run tries again."""
         if not graded.cause and not graded.advisory_cause:
             write_whole(self._file(planned, attempt), _GRADED.dump_json(graded), sweep=False)
 
-    def _file(self, planned: Planned, attempt: int) -> Path:
+    def _file(self, planned: PlannedCase, attempt: int) -> Path:
         checks = [check.as_json() for check in planned.checks]
         key = [self._version, planned.case.as_json(), checks, len(planned.trusted), attempt]
         return self._folder / f"{digest_of(key)[:40]}.json"

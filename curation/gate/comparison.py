@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.gate.noise import Evidence, weigh
+from curation.gate.noise import CaseAttempts, compare_attempts
 from curation.model.run_report import (
     Amount,
     CaseResult,
@@ -29,15 +29,17 @@ class Pair(NamedTuple):
 
     earlier: CaseResult
     later: CaseResult
-    evidence: Evidence
+    evidence: CaseAttempts
 
 
-def against(
+def with_baseline(
     baseline: RunReport, run: RunReport, *, noisy: bool = False, tolerance: float = USUAL_TOLERANCE
 ) -> RunReport:
     """The run, with its comparison and what became of each case. Its outcome stays as it was."""
     changes, pairs = paired(baseline, run)
-    found, falls = weigh([pair.evidence for pair in pairs], noisy=noisy, tolerance=tolerance)
+    found, falls = compare_attempts(
+        [pair.evidence for pair in pairs], noisy=noisy, tolerance=tolerance
+    )
     more = {
         "changes": dict(Counter(changes.values())),
         "growth": dict(_growth(pairs, unknown=[*changes.values()].count("unknown"))),
@@ -69,7 +71,7 @@ def paired(baseline: RunReport, run: RunReport) -> tuple[dict[str, Change], list
         if change not in ("changed", "unknown"):
             is_same_checks = later.retried is not None and later.retried.digest == before.digest
             retried = later.retried if is_same_checks else None
-            evidence = Evidence(before, after, retried, _fails_more(earlier, later))
+            evidence = CaseAttempts(before, after, retried, _fails_more(earlier, later))
             pairs.append(Pair(earlier, later, evidence))
         # A quick baseline knows nothing of a judge's fail, so it cannot excuse one.
         changes[later.id] = "changed" if later.fails > after.fails else change

@@ -13,9 +13,9 @@ from curation.checks.differences import ReleaseValues
 from curation.checks.running import CheckResult, outcome_of, run_checks
 from curation.errors import RedactionFailed
 from curation.gate.judges import Judges
-from curation.gate.outputs import REPORTED_ERROR, UNREADABLE, Delivered, cause_of
+from curation.gate.outputs import REPORTED_ERROR, UNREADABLE, WrappedOutput, cause_of
 from curation.gate.redacted_outputs import LazyRedactor, redacted_quote
-from curation.gate.selection import Planned
+from curation.gate.selection import PlannedCase
 from curation.logs.replies import traces_in_line
 from curation.model.answers import NOT_APPLICABLE
 from curation.model.digests import digest_of
@@ -27,7 +27,7 @@ _LONGEST_REMARK = 300
 
 
 @dataclass(slots=True)
-class Graded:
+class GradedAttempt:
     """One attempt. `cause` says why it errored, and `advisory_cause` why an advisory judge did."""
 
     outcome: Outcome
@@ -54,7 +54,7 @@ class Grader:
 
     def __init__(
         self,
-        planned: Sequence[Planned],
+        planned: Sequence[PlannedCase],
         redactor: LazyRedactor,
         judges: Judges,
         functions: Mapping[str, Callable[..., object]],
@@ -66,13 +66,13 @@ class Grader:
         self._known = ReleaseValues(_values_in(planned))
         self._quoted: set[tuple[str, Outcome]] = set()
 
-    def grade(self, planned: Planned, output: Output) -> Graded:
-        cause = fault_in(planned, output, self._context)
+    def grade(self, planned: PlannedCase, output: Output) -> GradedAttempt:
+        cause = _why_unchecked(planned, output, self._context)
         results = [] if cause else run_checks(planned.case, output, planned.checks, self._context)
-        results = earned(results, planned, output, self._context)
+        results = _without_unproven_passes(results, planned, output, self._context)
         counted = results[: len(results) - len(planned.advisory)]
         outcome = outcome_of(counted)
-        graded = Graded(
+        graded = GradedAttempt(
             outcome,
             outcome_of(results[: len(planned.plain)]) if planned.trusted else outcome,
             latency_ms=None if cause else output.latency_ms,
@@ -103,7 +103,7 @@ class Grader:
             self._add_quote(graded, failed, planned, output)
         return graded
 
-    def _failure(self, result: CheckResult, planned: Planned, output: Output) -> FailedCheck:
+    def _failure(self, result: CheckResult, planned: PlannedCase, output: Output) -> FailedCheck:
         check, attempt = result.check, Attempt(planned.case, output)
         got = check.unreadable_part(attempt)
         return FailedCheck(
@@ -115,7 +115,7 @@ class Grader:
         )
 
     def _add_quote(
-        self, graded: Graded, failed: list[CheckResult], planned: Planned, output: Output
+        self, graded: GradedAttempt, failed: list[CheckResult], planned: PlannedCase, output: Output
     ) -> None:
         if output.error == graded.cause:
             return  # Our own words, which the cause has already.
@@ -136,8 +136,8 @@ class Grader:
 
 
 def with_idle_judges_errored(
-    planned: Sequence[Planned], attempts: dict[str, list[Graded]]
-) -> dict[str, list[Graded]]:
+    planned: Sequence[PlannedCase], attempts: dict[str, list[GradedAttempt]]
+) -> dict[str, list[GradedAttempt]]:
     """A trusted judge that found its question to arise nowhere in the run has passed nothing."""
     idle = {name for made in attempts.values() for each in made for name in each.not_applicable}
     for case in planned if idle else ():
@@ -158,7 +158,7 @@ def with_idle_judges_errored(
     }
 
 
-def _got_in(quote: Quote, check: Check, planned: Planned) -> str:
+def _got_in(quote: Quote, check: Check, planned: PlannedCase) -> str:
     """The check is run again on the redacted output. Its excerpt of the raw one may have cut a
     name or a number in two, and the redactor would not know the half."""
     if check.report_got != "rerun":
@@ -174,7 +174,9 @@ def _first_error(results: Sequence[CheckResult]) -> str:
     return next((f"the {each.check.type} check could not run: {each.got}" for each in errors), "")
 
 
-def _scores(results: list[CheckResult], planned: Planned) -> tuple[tuple[str, bool, float], ...]:
+def _scores(
+    results: list[CheckResult], planned: PlannedCase
+) -> tuple[tuple[str, bool, float], ...]:
     return tuple(
         (each.check.score_name(), each.check in planned.advisory, each.score)
         for each in results
@@ -182,7 +184,7 @@ def _scores(results: list[CheckResult], planned: Planned) -> tuple[tuple[str, bo
     )
 
 
-def _values_in(cases: Sequence[Planned]) -> Iterator[object]:
+def _values_in(cases: Sequence[PlannedCase]) -> Iterator[object]:
     """Every value that some case expects, and the name of every tool."""
     for planned in cases:
         yield from (check.expected_values() for check in planned.plain)
@@ -199,10 +201,14 @@ def _name(given: str | None) -> str | None:
     return f"unnamed-{digest_of(given)[:8]}"
 
 
-def fault_in(planned: Planned, output: Output, context: CheckContext) -> str | None:
+def _why_unchecked(planned: PlannedCase, output: Output, context: CheckContext) -> str | None:
     """Why nothing is checked. An error object is an answer to a case that looks at its error,
     and so is one that shows what the case forbids."""
-    if (cause := cause_of(output)) or not isinstance(output, Delivered) or not output.error_keys:
+    if (
+        (cause := cause_of(output))
+        or not isinstance(output, WrappedOutput)
+        or not output.error_keys
+    ):
         return cause
     if any(_looks_at(check, output.error_keys) for check in planned.plain):
         return None
@@ -213,15 +219,15 @@ def fault_in(planned: Planned, output: Output, context: CheckContext) -> str | N
     return None if any(shown) else REPORTED_ERROR
 
 
-def earned(
-    results: list[CheckResult], planned: Planned, output: Output, context: CheckContext
+def _without_unproven_passes(
+    results: list[CheckResult], planned: PlannedCase, output: Output, context: CheckContext
 ) -> list[CheckResult]:
     """The results, with an error for each pass that rests on what was not seen."""
     counted = results[: len(planned.plain) + len(planned.trusted)]
     if not planned.plain and counted and all(each.got == NOT_APPLICABLE for each in counted):
         cause = f"every judge of the case answered {NOT_APPLICABLE}"
         return [*(_errored(each, cause) for each in counted), *results[len(counted) :]]
-    if not isinstance(output, Delivered):
+    if not isinstance(output, WrappedOutput):
         return results
     doubt = output.unfinished
     if output.is_no_answer and not any(
@@ -246,7 +252,9 @@ def _looks_at(check: Check, keys: Sequence[str]) -> bool:
     return any(path.partition(".")[0] in keys for path in paths)
 
 
-def _unseen(check: Check, planned: Planned, output: Delivered, context: CheckContext) -> str:
+def _unseen(
+    check: Check, planned: PlannedCase, output: WrappedOutput, context: CheckContext
+) -> str:
     if output.aside and check.traits.forbids == "text" and not check.json_paths():
         beside = Output(output="\n".join(output.aside))
         if run_checks(planned.case, beside, [check], context)[0].outcome != "pass":

@@ -153,7 +153,7 @@ LARGE_FALL = 0.4
 FEWEST_ATTEMPTS = 5
 
 
-class Evidence(NamedTuple):
+class CaseAttempts(NamedTuple):
     """One case, with a score in both runs. `retried` is the further attempts after it fell.
 
     `fails_more` is whether a case that never passed now fails a check that it did not fail before.
@@ -177,8 +177,8 @@ class Evidence(NamedTuple):
         return table._replace(passed=table.passed + more.passes, failed=table.failed + more.fails)
 
 
-def weigh(
-    cases: Sequence[Evidence], *, noisy: bool, tolerance: float
+def compare_attempts(
+    cases: Sequence[CaseAttempts], *, noisy: bool, tolerance: float
 ) -> tuple[Comparison, dict[int, Fall]]:
     """Whether the pass rate dropped, and which cases, by their places, are or may be broken."""
     repeated = sum(each.before.attempts > 1 or each.after.attempts > 1 for each in cases)
@@ -210,7 +210,7 @@ def weigh(
     return found.model_copy(update=tested), _falls(cases, filled)
 
 
-def may_prove_broken(case: Evidence, among: int) -> bool:
+def may_prove_broken(case: CaseAttempts, among: int) -> bool:
     """Whether more attempts could show that this case, one of `among`, is broken."""
     table = case.whole
     if table.tried >= MOST_ATTEMPTS or case_p_value(table) <= ALWAYS_BROKEN:
@@ -245,7 +245,7 @@ def _is_in_doubt(
     return filled != tables and _fall(filled) > tolerance and drop_p_value(filled) <= level
 
 
-def _falls(cases: Sequence[Evidence], filled: Sequence[Table]) -> dict[int, Fall]:
+def _falls(cases: Sequence[CaseAttempts], filled: Sequence[Table]) -> dict[int, Fall]:
     tables = [each.planned for each in cases]
     shown = _significant(tables)
     suspects = _unexplained(tables)
@@ -265,7 +265,7 @@ def _falls(cases: Sequence[Evidence], filled: Sequence[Table]) -> dict[int, Fall
     return falls
 
 
-def _after_retries(case: Evidence, among: int) -> Fall | None:
+def _after_retries(case: CaseAttempts, among: int) -> Fall | None:
     table = case.whole
     if case_p_value(table) <= ALWAYS_BROKEN:
         return "broken"
@@ -274,7 +274,7 @@ def _after_retries(case: Evidence, among: int) -> Fall | None:
     return "unsettled" if table.is_flipped or may_prove_broken(case, among) else None
 
 
-def _failing_more(cases: Sequence[Evidence]) -> set[int]:
+def _failing_more(cases: Sequence[CaseAttempts]) -> set[int]:
     return {place for place, each in enumerate(cases) if each.fails_more}
 
 
@@ -311,7 +311,7 @@ def _is_steady(tables: Sequence[Table]) -> bool:
     return is_repeated and not any(each.is_flaky for each in tables)
 
 
-def _with_gaps_as_fails(cases: Sequence[Evidence]) -> list[Table]:
+def _with_gaps_as_fails(cases: Sequence[CaseAttempts]) -> list[Table]:
     """The tables if a case that never passed had also failed its errored and missing attempts.
 
     A run with fewer attempts than the baseline throughout was probably meant so. Its attempts

@@ -33,7 +33,7 @@ class NoOutput(Output):
     cause: str
 
 
-class Delivered(Output):
+class WrappedOutput(Output):
     """An output that is more than plain text, with what `doubts` needs to know of it."""
 
     line: Any = None
@@ -92,7 +92,7 @@ def read_output(fields: dict[str, Any], where: str = "The output") -> Output:
     }
     if listed is None and not any(each for key, each in found.items() if key != "line"):
         return output
-    return Delivered.model_construct(**vars(output) | found)
+    return WrappedOutput.model_construct(**vars(output) | found)
 
 
 def _is_plain(fields: dict[str, Any]) -> bool:

@@ -16,8 +16,8 @@ from curation.gate.outputs import output_from
 from curation.gate.redacted_outputs import LazyRedactor
 from curation.gate.reports.builder import case_result
 from curation.gate.reports.wording import case_lines
-from curation.gate.selection import Planned, Selection, plan_cases
-from curation.gate.targets.function_host import whole
+from curation.gate.selection import PlannedCase, Selection, plan_cases
+from curation.gate.targets.function_host import final_result
 from curation.golden.releases.loader import Release, load_release
 from curation.model.output import Output
 from curation.user_code import load_functions
@@ -48,7 +48,7 @@ def golden_tests(
     functions = load_functions(checks) if checks else {}
 
     @pytest.mark.parametrize("case", _parameters(release, planned, selection, allow_erased))
-    def test_case(case: Planned | str) -> None:
+    def test_case(case: PlannedCase | str) -> None:
         if isinstance(case, str):
             pytest.fail(f"Cannot tell: {case}", pytrace=False)
         with closing(Judges(release, redactor)) as opened:
@@ -62,7 +62,7 @@ def golden_tests(
 
 
 def _parameters(
-    release: Release, planned: Sequence[Planned], selection: Selection, allow_erased: bool
+    release: Release, planned: Sequence[PlannedCase], selection: Selection, allow_erased: bool
 ) -> list[Any]:
     """Each is a case to run, or the reason why there is none."""
     import pytest
@@ -90,10 +90,10 @@ def _parameters(
     return found
 
 
-def _called(application: Callable[[Any], Any], planned: Planned) -> Output:
+def _called(application: Callable[[Any], Any], planned: PlannedCase) -> Output:
     """What it raises is left to pytest, whose traceback is what a developer wants there."""
     started = time.perf_counter()
-    returned = whole(application(deepcopy(planned.case.input)), asyncio.run)
+    returned = final_result(application(deepcopy(planned.case.input)), asyncio.run)
     took = 1000 * (time.perf_counter() - started)
     output = output_from(to_jsonable_python(returned))
     return output.model_copy(update={"latency_ms": took}) if output.latency_ms is None else output

@@ -10,13 +10,13 @@ from pathlib import Path
 
 from curation.gate.cache import ResultCache
 from curation.gate.comparison import paired
-from curation.gate.grading import Graded, Grader, with_idle_judges_errored
+from curation.gate.grading import GradedAttempt, Grader, with_idle_judges_errored
 from curation.gate.judges import Judges
-from curation.gate.noise import MOST_ATTEMPTS, Evidence, may_prove_broken
+from curation.gate.noise import MOST_ATTEMPTS, CaseAttempts, may_prove_broken
 from curation.gate.outcome import Limits, has_too_many_errors
 from curation.gate.redacted_outputs import LazyRedactor
 from curation.gate.reports.builder import RunFacts, build_report
-from curation.gate.selection import Planned, Selection, plan_cases
+from curation.gate.selection import PlannedCase, Selection, plan_cases
 from curation.gate.targets.calls import CallPlan, Target, call_all
 from curation.golden.releases.loader import Release
 from curation.judging.source_code import code_digest
@@ -48,7 +48,7 @@ def retries_wanted(baseline: RunReport, run: RunReport) -> dict[str, int]:
     return {name: count for name, count in wanted.items() if count}
 
 
-def next_round(case: Evidence, among: int) -> int:
+def next_round(case: CaseAttempts, among: int) -> int:
     """Rounds double, so that a case that was merely unlucky costs few calls."""
     retried = case.retried
     if not may_prove_broken(case, among) or (retried and retried.errors >= MOST_ATTEMPTS // 3):
@@ -57,11 +57,11 @@ def next_round(case: Evidence, among: int) -> int:
     return min(size, MOST_ATTEMPTS - case.whole.tried)
 
 
-Attempts = dict[str, list[Graded]]
+Attempts = dict[str, list[GradedAttempt]]
 
 
 @dataclass(frozen=True)
-class Live:
+class LiveTarget:
     """An application to call. With a `cache_key`, results are kept in `cache_folder`."""
 
     target: Target
@@ -85,7 +85,7 @@ class RunPlan:
 
 def run_gate(
     release: Release,
-    source: Live | Iterable[Output],
+    source: LiveTarget | Iterable[Output],
     plan: RunPlan,
     *,
     at: datetime,
@@ -101,13 +101,13 @@ def run_gate(
         grader = Grader(planned, redactor, judges, functions, quote=plan.quote)
         facts = RunFacts(at, plan.commit, plan.run_tags, plan.quote, judges.models, notes=[])
         run = _Run(release, planned, grader, plan, progress, facts)
-        return run.live(source) if isinstance(source, Live) else run.recorded(source)
+        return run.live(source) if isinstance(source, LiveTarget) else run.recorded(source)
 
 
 @dataclass
 class _Run:
     release: Release
-    planned: Sequence[Planned]
+    planned: Sequence[PlannedCase]
     grader: Grader
     plan: RunPlan
     progress: ReportProgress
@@ -117,7 +117,7 @@ class _Run:
         by_id = {each.case.id: each for each in self.planned if each.checks}
         others: Counter[str] = Counter()
 
-        def wanted() -> Iterator[tuple[Planned, Output]]:
+        def wanted() -> Iterator[tuple[PlannedCase, Output]]:
             for output in outputs:
                 if output.id in by_id:
                     yield by_id[output.id], output
@@ -133,7 +133,7 @@ class _Run:
             self.facts.notes.append(f"Ignored {counted(unknown, 'output')} whose id no case has.")
         return self._report(attempts)
 
-    def live(self, live: Live) -> RunReport:
+    def live(self, live: LiveTarget) -> RunReport:
         """The planned attempts, and then more at the cases whose result is still open."""
         repeat, baseline = self.plan.calls.repeat, self.plan.limits.baseline
         attempts: Attempts = {each.case.id: [] for each in self.planned if each.checks}
@@ -148,7 +148,12 @@ class _Run:
         return report
 
     def _call(
-        self, live: Live, attempts: Attempts, counts: Mapping[str, int], *, is_retry: bool = False
+        self,
+        live: LiveTarget,
+        attempts: Attempts,
+        counts: Mapping[str, int],
+        *,
+        is_retry: bool = False,
     ) -> None:
         """Add so many attempts at each of these cases."""
         cache = self._cache(live)
@@ -178,7 +183,7 @@ class _Run:
         attempts = with_idle_judges_errored(self.planned, attempts)
         return build_report(self.release, self.planned, attempts, selection, limits, self.facts)
 
-    def _cache(self, live: Live) -> ResultCache | None:
+    def _cache(self, live: LiveTarget) -> ResultCache | None:
         if live.cache_key is None:
             return None
         module = self.plan.functions or ""
@@ -189,9 +194,9 @@ class _Run:
         return ResultCache(live.cache_folder, version)
 
     def _graded(
-        self, pairs: Iterable[tuple[Planned, Output]], total: int | None
-    ) -> Iterator[tuple[Planned, Graded]]:
-        def grade(pair: tuple[Planned, Output]) -> tuple[Planned, Graded]:
+        self, pairs: Iterable[tuple[PlannedCase, Output]], total: int | None
+    ) -> Iterator[tuple[PlannedCase, GradedAttempt]]:
+        def grade(pair: tuple[PlannedCase, Output]) -> tuple[PlannedCase, GradedAttempt]:
             return pair[0], self.grader.grade(*pair)
 
         # Threads help only while a judge is waited for. The list is read first, so that a bad

@@ -22,13 +22,13 @@ class Selection:
         wanted = not self.tags or any(tag in case.tags for tag in self.tags)
         return wanted and not any(tag in case.tags for tag in self.skipped_tags)
 
-    def untested_tags(self, planned: Sequence["Planned"]) -> list[str]:
+    def untested_tags(self, planned: Sequence["PlannedCase"]) -> list[str]:
         """The tags that were asked for, and that no case to be tested has."""
         tested = {tag for each in planned if each.is_scored for tag in each.case.tags}
         return [tag for tag in self.tags if tag not in tested]
 
 
-class Planned(NamedTuple):
+class PlannedCase(NamedTuple):
     """A case with the checks to run: `plain` need no judge, and `advisory` decide nothing."""
 
     case: Case
@@ -50,15 +50,15 @@ class Planned(NamedTuple):
         return self.case.model_copy(update={"expect": None, "checks": counted}).test_digest()[:32]
 
 
-def plan_cases(release: Release, selection: Selection) -> list[Planned]:
+def plan_cases(release: Release, selection: Selection) -> list[PlannedCase]:
     return [_planned(release, case, selection) for case in release.cases if selection.takes(case)]
 
 
-def _planned(release: Release, case: Case, selection: Selection) -> Planned:
+def _planned(release: Release, case: Case, selection: Selection) -> PlannedCase:
     checks = case.all_checks(release.shared_checks)
     plain = tuple(check for check in checks if not isinstance(check, JudgeCheck))
     if selection.deterministic or len(plain) == len(checks):
-        return Planned(case, plain)
+        return PlannedCase(case, plain)
     judged = [check for check in checks if isinstance(check, JudgeCheck)]
     trusted = tuple(check for check in judged if release.trusts(check.judge, check.version))
-    return Planned(case, plain, trusted, tuple(each for each in judged if each not in trusted))
+    return PlannedCase(case, plain, trusted, tuple(each for each in judged if each not in trusted))

@@ -4,12 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from curation.errors import GoldsiftError, RedactionFailed
-from curation.model.conversation import (
-    RawConversation,
-    RedactedConversation,
-    Rejection,
-    Transcript,
-)
+from curation.model.conversation import RawConversation, RedactedConversation, Rejection, Transcript
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.custom.custom_rules import CustomRules
 from curation.redaction.detector import Detector
@@ -49,7 +44,7 @@ class Redactor:
         """One result for each, in order. One that fails is rejected alone."""
         batch = list(raws)
         try:
-            return [redacted for redacted, _ in _closed(lambda: self._redact(batch, ()))]
+            return [redacted for redacted, _ in _failing_closed(lambda: self._redact(batch, ()))]
         except RedactionFailed as error:
             if len(batch) == 1:
                 return [Rejection(origin=batch[0].origin, cause=str(error))]
@@ -59,7 +54,7 @@ class Redactor:
         self, raw: RawConversation, notes: Sequence[str]
     ) -> tuple[RedactedConversation, list[str]]:
         """For notes that arrive with the conversation: a value in both has one placeholder."""
-        return _closed(lambda: self._redact([raw], notes))[0]
+        return _failing_closed(lambda: self._redact([raw], notes))[0]
 
     def redact_texts(
         self,
@@ -73,7 +68,9 @@ class Redactor:
         The names of `teammates` stay in the texts that are comments.
         """
         given = [Text(text) if isinstance(text, str) else text for text in texts]
-        return _closed(lambda: self._rewrite(given, texts_of(after) if after else [], teammates))
+        return _failing_closed(
+            lambda: self._rewrite(given, texts_of(after) if after else [], teammates)
+        )
 
     def scan(self, text: str) -> list[Finding]:
         """What a redaction would replace, in order. Placeholders are not findings."""
@@ -82,7 +79,7 @@ class Redactor:
     def scan_many(self, texts: Sequence[str]) -> list[list[Finding]]:
         """As `scan` for each text on its own, with the model run in batches."""
         batches = (texts[start : start + _SCANNED] for start in range(0, len(texts), _SCANNED))
-        return _closed(lambda: [found for batch in batches for found in self._scan(batch)])
+        return _failing_closed(lambda: [found for batch in batches for found in self._scan(batch)])
 
     def _scan(self, texts: Sequence[str]) -> Iterator[list[Finding]]:
         drafts = [Draft([Text(text)], self._lexicon, self._rules) for text in texts]
@@ -136,7 +133,7 @@ def _redacted(raw: RawConversation, texts: list[str]) -> RedactedConversation:
     )
 
 
-def _closed(work: Callable[[], _Result]) -> _Result:
+def _failing_closed(work: Callable[[], _Result]) -> _Result:
     """Fail closed, and with nothing chained: a library's error may quote the text."""
     try:
         return work()

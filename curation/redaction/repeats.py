@@ -192,14 +192,14 @@ class JoinedNames:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._names: set[str] = set()
-        self._telling: set[str] = set()
+        self._distinctive: set[str] = set()
 
     def add(self, word: str, *, is_allowed: bool) -> None:
         """A name that the settings allow counts only beside another name."""
         for name in re.findall(r"[^\W\d_]{2,}", unaccented(word)):
             self._names.add(name)
             if len(name) >= _SHORTEST_ALONE and not (is_allowed or self._lexicon.is_usual(name)):
-                self._telling.add(name)
+                self._distinctive.add(name)
 
     def find(self, text: str) -> Iterator[Finding]:
         if not self._names:
@@ -219,10 +219,10 @@ class JoinedNames:
             return False
         inner = (
             word[start:end]
-            for start in range(len(word) if self._telling else 0)
+            for start in range(len(word) if self._distinctive else 0)
             for end in range(start + _SHORTEST_ALONE, len(word) + 1)
         )
-        return self._is_pair(word) or not self._telling.isdisjoint(inner)
+        return self._is_pair(word) or not self._distinctive.isdisjoint(inner)
 
     def _is_pair(self, word: str) -> bool:
         """Two names, or one with the initial of another: markgreen, mgreen, markg."""

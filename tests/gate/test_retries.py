@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from curation.gate.outcome import Limits
 from curation.gate.outputs import read_output
 from curation.gate.reports.text import report_text
-from curation.gate.runner import Live, RunPlan, run_gate
+from curation.gate.runner import LiveTarget, RunPlan, run_gate
 from curation.gate.targets.calls import CallPlan
 from tests.gate.scenes import NOW, REPLIES, gated, unsealed
 
@@ -37,7 +37,7 @@ def called(first, before="PPP", repeat=3, others=FLAKY, live=None, **limits):
     baseline = gated(" ".join([before, *FLAKY])) if before else None
     target = Scripted([first, *others])
     plan = RunPlan(limits=Limits(baseline=baseline, **limits), calls=CallPlan(repeat=repeat))
-    run = run_gate(unsealed(1 + len(others)), Live(target, **live or {}), plan, at=NOW)
+    run = run_gate(unsealed(1 + len(others)), LiveTarget(target, **live or {}), plan, at=NOW)
     assert all(count <= repeat for name, count in target.calls.items() if name != "c0")
     return run, target.calls["c0"]
 

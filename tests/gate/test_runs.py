@@ -1,7 +1,7 @@
 import pytest
 
 from curation.errors import NotAllowed
-from curation.gate.comparison import against
+from curation.gate.comparison import with_baseline
 from curation.gate.reports.wording import change_title
 from curation.golden.case import SetRules
 from curation.store.conversations.records import provenance_of
@@ -59,7 +59,7 @@ def test_a_comparison_lists_every_case_that_did_not_pass_in_both():
     earlier = gated("F F P P")
     aside = case("c0", status="quarantined", quarantine_reason="Unclear.")
     later = gated("- - P", unsealed([aside, case("c2")]))
-    found = ComparedRuns(earlier, against(earlier, later)).differing()
+    found = ComparedRuns(earlier, with_baseline(earlier, later)).differing()
     assert [(each.id, change_title(each.after)) for each in found] == [
         ("c0", "Quarantined"),
         ("c1", "Not in this run"),

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from curation.gate.runner import Live, RunPlan
+from curation.gate.runner import LiveTarget, RunPlan
 from curation.gate.targets.function import FunctionTarget
 from curation.golden.releases.loader import load_release
 from curation.logs.options import ReadOptions
@@ -200,7 +200,7 @@ CURATOR = {
     "gate_runs.replay_queue": call(
         "drawn",
         lambda admin: load_release(_release(admin)),
-        Live(FunctionTarget("json:dumps")),
+        LiveTarget(FunctionTarget("json:dumps")),
         RunPlan(),
         trail="export.conversations",
     ),

@@ -12,6 +12,7 @@ from curation.cli.common.output import progress_bars, warn
 from curation.cli.gate.options import APPLICATION, CHECKS, DECISION, REPORTS, RunOptions
 from curation.cli.golden.releases import ReleasePath
 from curation.errors import BadInput
+from curation.workspace import gate_runs
 
 commands = typer.Typer()
 
@@ -51,7 +52,7 @@ def gate(
     """
     from curation.cli.gate import plans
     from curation.gate.outputs import read_outputs
-    from curation.gate.runner import Live, run_gate
+    from curation.gate.runner import LiveTarget, run_gate
     from curation.golden.releases.loader import load_release
     from curation.logs.files.locations import input_file
 
@@ -73,7 +74,7 @@ def gate(
     with progress_bars() as progress:
         report = run_gate(
             release,
-            Live(target, cache_key, cache) if target else recorded,
+            LiveTarget(target, cache_key, cache) if target else recorded,
             plan,
             at=datetime.now(UTC),
             redactor=plans.redactor_near(invocation),
@@ -91,16 +92,15 @@ def replay(
     The run is stored in the workspace. The exit codes are those of `gate`.
     """
     from curation.cli.gate import plans
-    from curation.gate.runner import Live
+    from curation.gate.runner import LiveTarget
     from curation.golden.releases.loader import load_release
-    from curation.workspace.gate_runs import add_runs, replay_queue
 
     if (target := plans.target_of(options)) is None:
         raise BadInput("Give --function MODULE:NAME or --url URL.")
     context, release, plan = invocation.open(), load_release(path), plans.plan_of(options)
     plans.prepare_files(options, release.path.iterdir())
     with progress_bars() as progress:
-        report = replay_queue(context, queue, release, Live(target), plan, progress)
-    number = add_runs(context, [report])[0].number
+        report = gate_runs.replay_queue(context, queue, release, LiveTarget(target), plan, progress)
+    number = gate_runs.add_runs(context, [report])[0].number
     warn(f"Kept as run {number}.")
     plans.finish(invocation, options, report, run=number)

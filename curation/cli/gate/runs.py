@@ -10,10 +10,10 @@ from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import progress_bars, say
 from curation.model.plurals import counted
+from curation.workspace import gate_runs
 
 if TYPE_CHECKING:
     from curation.model.run_report import StoredRun
-    from curation.workspace.gate_runs import ComparedRuns
 
 runs = group("runs", "Store, compare and review gate runs.")
 
@@ -29,9 +29,8 @@ def add(
     """Load reports into the workspace. Loading one twice adds nothing."""
     from curation.gate.reports.files import read_report
     from curation.logs.files.locations import input_file
-    from curation.workspace.gate_runs import add_runs
 
-    added = add_runs(invocation.open(), [read_report(input_file(each)) for each in files])
+    added = gate_runs.add_runs(invocation.open(), [read_report(input_file(each)) for each in files])
     lines = (
         f"{file}: {'added as' if each.added else 'already there as'} run {each.number}"
         for file, each in zip(files, added, strict=True)
@@ -48,9 +47,8 @@ def list_(
     ] = None,
 ) -> None:
     """List the runs, oldest first."""
-    from curation.workspace.gate_runs import list_runs
 
-    found = list_runs(invocation.open(), set_name)
+    found = gate_runs.list_runs(invocation.open(), set_name)
     header = ["Run", "When (UTC)", "Of", "Outcome", "Pass rate", "Commit", "Tags"]
     document = {"runs": [{"run": e.number, **e.summary.model_dump(mode="json")} for e in found]}
     empty = "No run has been added. `goldsift runs add REPORT` adds one."
@@ -61,18 +59,16 @@ def list_(
 def show(invocation: Invocation, run: RunNumber) -> None:
     """Show one run's report."""
     from curation.gate.reports.text import report_text
-    from curation.workspace.gate_runs import run_report
 
-    report = run_report(invocation.open(), run)
+    report = gate_runs.run_report(invocation.open(), run)
     invocation.report(report.as_json(), report_text(report))
 
 
 @command(runs, "compare")
 def compare(invocation: Invocation, earlier: RunNumber, later: RunNumber) -> None:
     """Compare two runs, case by case."""
-    from curation.workspace.gate_runs import compare_runs
 
-    found = compare_runs(invocation.open(), earlier, later)
+    found = gate_runs.compare_runs(invocation.open(), earlier, later)
     cases = [each._asdict() | {"change": each.change} for each in found.differing()]
     document = {
         "comparison": found.later.baseline,
@@ -93,12 +89,11 @@ def review(
 ) -> None:
     """Make a review queue of a run's failures. The run must have been made with --quote."""
     from curation.model.queue import QueuePlan
-    from curation.workspace.gate_runs import failures_queue_name, queue_failures
 
-    fields = {"name": queue or failures_queue_name(run), "rubric": rubric}
+    fields = {"name": queue or gate_runs.failures_queue_name(run), "rubric": rubric}
     plan = QueuePlan.checked(fields, where="The queue")
     with progress_bars() as progress:
-        items = queue_failures(invocation.open(), run, plan, progress)
+        items = gate_runs.queue_failures(invocation.open(), run, plan, progress)
     said = f"Made the queue {plan.name}, with {counted(items, 'item')}."
     invocation.report({"queue": plan.name, "items": items}, said)
 
@@ -119,7 +114,7 @@ def _row(run: "StoredRun") -> list[object]:
     ]
 
 
-def _compared_lines(found: "ComparedRuns") -> Iterator[str]:
+def _compared_lines(found: "gate_runs.ComparedRuns") -> Iterator[str]:
     from curation.gate.reports import wording
 
     differing = found.differing()

@@ -19,11 +19,11 @@ from curation.cli.golden.options import (
 )
 from curation.cli.golden.proposals import CaseFile, cases_in_file
 from curation.errors import BadInput
+from curation.workspace import golden
 
 if TYPE_CHECKING:
     from curation.golden.releases.differences import FieldChange
     from curation.model.proposal import Proposal
-    from curation.workspace.golden import ShownProposal
 
 commands = typer.Typer()
 
@@ -35,9 +35,8 @@ def proposals(
     closed: Annotated[bool, typer.Option("--all", help="The decided ones too.")] = False,
 ) -> None:
     """List the proposals that wait for a decision."""
-    from curation.workspace.golden import list_proposals
 
-    found = list_proposals(invocation.open(), set_name, only_open=not closed)
+    found = golden.list_proposals(invocation.open(), set_name, only_open=not closed)
     rows = [
         (p.id, p.set.name, p.status, ", ".join(p.authors), p.summary, p.latest.reason[:80])
         for p in found
@@ -50,9 +49,8 @@ def proposals(
 @command(commands, "show")
 def show(invocation: Invocation, proposal: ProposalId) -> None:
     """Show a proposal field by field, with its comments."""
-    from curation.workspace.golden import show_proposal
 
-    shown = show_proposal(invocation.open(), proposal)
+    shown = golden.show_proposal(invocation.open(), proposal)
     changes = [
         {"id": each.change.case_id, "action": each.change.action, "fields": each.fields}
         for each in shown.changes
@@ -74,7 +72,6 @@ def approve(
     ] = None,
 ) -> None:
     """Approve someone else's proposal, which applies all of its changes."""
-    from curation.workspace import golden
 
     with progress_bars() as progress:
         decided = golden.approve(invocation.open(), proposal, revision=revision, progress=progress)
@@ -88,7 +85,6 @@ def approve(
 @command(commands, "reject")
 def reject(invocation: Invocation, proposal: ProposalId, reason: Reason) -> None:
     """Close a proposal without applying it."""
-    from curation.workspace import golden
 
     decided = golden.reject(invocation.open(), proposal, reason)
     invocation.report(proposal_json(decided), f"{decided.id} is {decision_text(decided)}.")
@@ -97,7 +93,6 @@ def reject(invocation: Invocation, proposal: ProposalId, reason: Reason) -> None
 @command(commands, "withdraw")
 def withdraw(invocation: Invocation, proposal: ProposalId, reason: Reason = "") -> None:
     """Take back your own proposal."""
-    from curation.workspace import golden
 
     decided = golden.withdraw(invocation.open(), proposal, reason)
     invocation.report(proposal_json(decided), f"{decided.id} is {decision_text(decided)}.")
@@ -108,7 +103,6 @@ def comment(
     invocation: Invocation, proposal: ProposalId, text: Annotated[str, typer.Argument()]
 ) -> None:
     """Comment on an open proposal."""
-    from curation.workspace import golden
 
     golden.comment(invocation.open(), proposal, text)
     invocation.report({"proposal": proposal}, "The comment is added.")
@@ -128,7 +122,6 @@ def revise(
     encoding: Encoding = None,
 ) -> None:
     """Add, replace or drop cases of an open proposal. You then count as one of its authors."""
-    from curation.workspace import golden
 
     if not (file or drop or reason or evidence or fictional):
         raise BadInput(
@@ -176,7 +169,7 @@ def field_lines(fields: Iterable["FieldChange"]) -> Iterator[str]:
             yield f"  + {name}: {json_line(each.after)}"
 
 
-def _proposal_lines(shown: "ShownProposal") -> Iterator[str]:
+def _proposal_lines(shown: "golden.ShownProposal") -> Iterator[str]:
     proposal, revision = shown.proposal, shown.proposal.latest
     yield f"{proposal.id} for {proposal.set.name}, revision {revision.number}: {proposal.summary}"
     yield f"By {', '.join(proposal.authors)}; {decision_text(proposal)}"

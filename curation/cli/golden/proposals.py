@@ -18,11 +18,11 @@ from curation.cli.golden.options import (
     report_proposed,
 )
 from curation.errors import BadInput
+from curation.workspace import golden
 
 if TYPE_CHECKING:
     from curation.golden.case import Case
     from curation.model.proposal import Status
-    from curation.workspace.golden import ProposalRequest
 
 commands = typer.Typer()
 
@@ -69,7 +69,6 @@ def propose(
     """Propose cases from a file or from reviewed conversations. They add or replace by id."""
     from curation.golden.cases.fictional_values import filled
     from curation.golden.cases.promotion import doubts_about
-    from curation.workspace.golden import ProposalRequest, candidates_in, draft_cases
 
     if bool(file) == bool(item or failed) or (failed and not queue):
         raise BadInput("Give --file FILE, or --item ID, or --queue NAME with --failed.")
@@ -77,17 +76,17 @@ def propose(
     if file:
         cases = cases_in_file(file, encoding)
     else:
-        found = candidates_in(context, queue) if failed and queue else []
+        found = golden.candidates_in(context, queue) if failed and queue else []
         ids = [*(item or ()), *(each.conversation_id for each in found if not each.has_case)]
         if not ids:
             raise BadInput(f"No item of '{queue}' has failed review and is still without a case.")
-        drafts = draft_cases(context, ids, queue, message=message and message - 1)
+        drafts = golden.draft_cases(context, ids, queue, message=message and message - 1)
         print_warnings(doubts_about(drafts))
         cases = [draft.case for draft in drafts]
     if fill or value:
         own = _own_values(value or [])
         cases = [filled(case, own) for case in cases]
-    wanted = ProposalRequest(reason, cases, evidence=evidence or (), fictional=fictional)
+    wanted = golden.ProposalRequest(reason, cases, evidence=evidence or (), fictional=fictional)
     propose_or_print(invocation, set_name, wanted, dry_run=dry_run, near=not file)
 
 
@@ -101,12 +100,11 @@ def cases_in_file(file: str, encoding: str | None) -> list["Case"]:
 def propose_or_print(
     invocation: Invocation,
     set_name: str,
-    wanted: "ProposalRequest",
+    wanted: "golden.ProposalRequest",
     *,
     dry_run: bool,
     near: bool = False,
 ) -> None:
-    from curation.workspace import golden
 
     if dry_run:
         print_cases(invocation, wanted.cases)
@@ -148,10 +146,10 @@ def _add_status_command(name: str, status: "Status", text: str) -> None:
         reason: Reason,
         evidence: Evidence = None,
     ) -> None:
-        from curation.workspace.golden import ProposalRequest, propose_status
 
-        why = ProposalRequest(reason, evidence=evidence or ())
-        report_proposed(invocation, propose_status(invocation.open(), set_name, cases, status, why))
+        why = golden.ProposalRequest(reason, evidence=evidence or ())
+        proposal = golden.propose_status(invocation.open(), set_name, cases, status, why)
+        report_proposed(invocation, proposal)
 
     run.__doc__ = text
     command(commands, name)(run)
@@ -185,12 +183,6 @@ def migrate(
 ) -> None:
     """Propose a policy change for all affected cases at once, from a file or a script."""
     from curation.user_code import load_functions
-    from curation.workspace.golden import (
-        ProposalRequest,
-        cases_proposed_in,
-        propose_migration,
-        trial_warnings,
-    )
 
     if bool(file) == bool(script):
         raise BadInput("Give either --file or --script.")
@@ -198,15 +190,16 @@ def migrate(
     if source is None:
         raise BadInput(f"{script} defines no function migrate(case).")
     context = invocation.open()
-    proposal = propose_migration(
+    proposal = golden.propose_migration(
         context,
         set_name,
         source,
-        ProposalRequest(reason, evidence=evidence or (), fictional=fictional),
+        golden.ProposalRequest(reason, evidence=evidence or (), fictional=fictional),
         policy_version=policy_version,
         rules=[each.removeprefix("policy:") for each in rule or ()],
     )
-    print_warnings(trial_warnings(context, set_name, cases_proposed_in(context, proposal)))
+    proposed = golden.cases_proposed_in(context, proposal)
+    print_warnings(golden.trial_warnings(context, set_name, proposed))
     report_proposed(invocation, proposal)
 
 
@@ -220,12 +213,12 @@ def revert(
     fictional: Fictional = False,
 ) -> None:
     """Propose going back to the cases of an earlier release."""
-    from curation.workspace.golden import ProposalRequest, propose_revert
 
     if not (number := version.lower().removeprefix("v")).isdecimal() or len(number) > 9:
         raise BadInput("A release's version is a number, such as 3.")
-    why = ProposalRequest(reason, evidence=evidence or (), fictional=fictional)
-    report_proposed(invocation, propose_revert(invocation.open(), set_name, int(number), why))
+    why = golden.ProposalRequest(reason, evidence=evidence or (), fictional=fictional)
+    proposal = golden.propose_revert(invocation.open(), set_name, int(number), why)
+    report_proposed(invocation, proposal)
 
 
 @command(commands, "vary")
@@ -257,16 +250,16 @@ def vary(
     dry_run: DryRun = False,
 ) -> None:
     """Propose variants that reword their parent cases and keep the same checks."""
-    from curation.workspace.golden import ProposalRequest, VariantPlan, draft_variants
 
-    methods = method or (() if paraphrase_with else VariantPlan.methods)
-    plan = VariantPlan(methods, count, seed, field, paraphrase_with)
-    made = draft_variants(invocation.open(), set_name, plan, cases or (), tag or ())
+    methods = method or (() if paraphrase_with else golden.VariantPlan.methods)
+    plan = golden.VariantPlan(methods, count, seed, field, paraphrase_with)
+    made = golden.draft_variants(invocation.open(), set_name, plan, cases or (), tag or ())
     if made.without_text:
         warn(f"Left out {len(made.without_text):,} with no words to vary: {made.without_text[0]}")
     if made.dropped:
         warn(f"Left out {made.dropped:,} whose new wording looked like personal data.")
-    propose_or_print(invocation, set_name, ProposalRequest(reason, made.cases), dry_run=dry_run)
+    wanted = golden.ProposalRequest(reason, made.cases)
+    propose_or_print(invocation, set_name, wanted, dry_run=dry_run)
 
 
 @command(commands, "template")
@@ -290,13 +283,12 @@ def template(
 ) -> None:
     """Propose variants with other values in one field, each with its own expectation."""
     from curation.golden.cases.variants import setting_from, templated
-    from curation.workspace.golden import ProposalRequest, approved_cases
 
     if len(value) != len(expect or ()):
         raise BadInput("Give one --expect for each --value: another value may need another answer.")
-    (parent,) = approved_cases(invocation.open(), set_name, [case])
+    (parent,) = golden.approved_cases(invocation.open(), set_name, [case])
     variants = templated(parent, field, list(map(setting_from, value, expect or ())))
-    wanted = ProposalRequest(reason, variants, evidence=evidence or (), fictional=fictional)
+    wanted = golden.ProposalRequest(reason, variants, evidence=evidence or (), fictional=fictional)
     propose_or_print(invocation, set_name, wanted, dry_run=dry_run)
 
 
@@ -308,8 +300,6 @@ def starters(
     dry_run: DryRun = False,
 ) -> None:
     """Propose the starter cases for prompt injection, tagged security."""
-    from curation.workspace.golden import ProposalRequest, starter_cases
 
-    propose_or_print(
-        invocation, set_name, ProposalRequest(reason, starter_cases()), dry_run=dry_run
-    )
+    wanted = golden.ProposalRequest(reason, golden.starter_cases())
+    propose_or_print(invocation, set_name, wanted, dry_run=dry_run)

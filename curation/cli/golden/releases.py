@@ -12,6 +12,7 @@ from curation.cli.common.output import say, warn
 from curation.cli.golden.decisions import field_lines
 from curation.cli.golden.options import SetName
 from curation.model.plurals import counted
+from curation.workspace import golden
 
 if TYPE_CHECKING:
     from curation.golden.releases.differences import ReleaseDiff
@@ -28,7 +29,6 @@ _MOST_PROBLEMS = 50
 @command(commands, "release")
 def release(invocation: Invocation, set_name: SetName) -> None:
     """Freeze the approved cases as the next release. An unchanged set keeps its last one."""
-    from curation.workspace import golden
 
     made = golden.release(invocation.open(), set_name)
     news = "Nothing has changed since" if made.unchanged else "Released"

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,9 +11,7 @@ from curation.cli.common.output import print_table, say, warn
 from curation.cli.golden.decisions import decision_text, field_lines, proposal_json
 from curation.cli.golden.options import Evidence, Fictional, Reason, SetName, report_proposed
 from curation.cli.golden.proposals import print_cases
-
-if TYPE_CHECKING:
-    from curation.workspace.golden import HistoryStep
+from curation.workspace import golden
 
 commands = typer.Typer()
 
@@ -21,9 +19,8 @@ commands = typer.Typer()
 @command(commands, "list")
 def list_golden_sets(invocation: Invocation) -> None:
     """List the golden sets, with their cases, proposals and last release."""
-    from curation.workspace.golden import held_out, list_sets
 
-    sets = list_sets(invocation.open())
+    sets = golden.list_sets(invocation.open())
     rows = [
         {
             "set": each.name,
@@ -45,7 +42,7 @@ def list_golden_sets(invocation: Invocation) -> None:
     empty = "There is no golden set yet. `goldsift golden propose` starts one."
     invocation.report_table(document, header, [list(row.values()) for row in rows], empty)
     for each in sets:
-        for news in filter(None, (each.why_due, each.held and held_out(each.held))):
+        for news in filter(None, (each.why_due, each.held and golden.held_out(each.held))):
             warn(f"{each.name}: {news}")
 
 
@@ -58,9 +55,8 @@ def cases(
     ] = None,
 ) -> None:
     """Print the approved cases as JSONL, to edit and propose again."""
-    from curation.workspace.golden import approved_cases
 
-    print_cases(invocation, approved_cases(invocation.open(), set_name, tags=tag or ()))
+    print_cases(invocation, golden.approved_cases(invocation.open(), set_name, tags=tag or ()))
 
 
 @command(commands, "history")
@@ -68,9 +64,8 @@ def history(
     invocation: Invocation, set_name: SetName, case: Annotated[str, typer.Argument(metavar="CASE")]
 ) -> None:
     """Show every change to a case: what, why, and who agreed."""
-    from curation.workspace.golden import case_history
 
-    steps = case_history(invocation.open(), set_name, case)
+    steps = golden.case_history(invocation.open(), set_name, case)
     listed = [
         proposal_json(step.proposal)
         | {"action": step.revision.action, "fields": step.fields, "erased": not step.revision.line}
@@ -82,7 +77,7 @@ def history(
     )
 
 
-def _step_lines(step: "HistoryStep") -> Iterator[str]:
+def _step_lines(step: "golden.HistoryStep") -> Iterator[str]:
     revision, proposal = step.revision, step.proposal
     people = f"by {', '.join(proposal.authors)}, {decision_text(proposal)}"
     yield f"{revision.number}. {revision.action}: {proposal.id} {people}"
@@ -97,9 +92,8 @@ def _step_lines(step: "HistoryStep") -> Iterator[str]:
 def coverage(invocation: Invocation, set_name: SetName) -> None:
     """Count the active cases against the set's quotas, and show what no case covers."""
     from curation.golden.cases.coverage import FACET_TITLES
-    from curation.workspace.golden import set_coverage
 
-    found = set_coverage(invocation.open(), set_name)
+    found = golden.set_coverage(invocation.open(), set_name)
 
     def show() -> None:
         rows = [(FACET_TITLES[c.facet], c.value, c.cases, c.quota) for c in found.counts]
@@ -124,13 +118,12 @@ def rules(
     """Print a set's shared checks, quotas and policy version, or propose new ones."""
     from curation.golden.cases.files import read_rules
     from curation.logs.files.locations import input_file
-    from curation.workspace.golden import ProposalRequest, describe_set, propose
 
     context = invocation.open()
     if file is None:
-        present = describe_set(context, set_name).rules.as_json()
+        present = golden.describe_set(context, set_name).rules.as_json()
         invocation.report(present, json.dumps(present, indent=2, ensure_ascii=False))
         return
     new = read_rules(input_file(file))
-    wanted = ProposalRequest(reason, rules=new, evidence=evidence or (), fictional=fictional)
-    report_proposed(invocation, propose(context, set_name, wanted))
+    wanted = golden.ProposalRequest(reason, rules=new, evidence=evidence or (), fictional=fictional)
+    report_proposed(invocation, golden.propose(context, set_name, wanted))

@@ -12,10 +12,10 @@ from curation.agreement.intervals import around
 from curation.agreement.rates.proportions import jeffreys_bounds
 from curation.checks.base import Check
 from curation.checks.registry import KIND_BY_TYPE
-from curation.gate.comparison import against
-from curation.gate.grading import Graded
+from curation.gate.comparison import with_baseline
+from curation.gate.grading import GradedAttempt
 from curation.gate.outcome import Limits, decide
-from curation.gate.selection import Planned, Selection
+from curation.gate.selection import PlannedCase, Selection
 from curation.golden.case import POLICY_TAG
 from curation.golden.releases.loader import Release
 from curation.model.plurals import counted
@@ -35,19 +35,21 @@ NO_LINE = "there is no output for this case"
 _WORST_FIRST = {"fail": 0, "pass": 1, "error": 2}
 
 
-class Ran(NamedTuple):
-    planned: Planned
-    attempts: Sequence[Graded]
+class CaseRun(NamedTuple):
+    planned: PlannedCase
+    attempts: Sequence[GradedAttempt]
     result: CaseResult
 
 
-def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
+def case_result(planned: PlannedCase, attempts: Sequence[GradedAttempt]) -> CaseResult:
     """Retries count towards no score, since only cases that fell get them."""
     usual = [each for each in attempts if not each.is_retry]
     retries = [each.outcome for each in attempts if each.is_retry]
     counts = _counts([each.outcome for each in usual] if planned.is_scored else [])
     # The attempt that is quoted comes first, so that the quote and the failures belong together.
-    telling = sorted(attempts, key=lambda each: (_WORST_FIRST[each.outcome], each.quote is None))
+    worst_first = sorted(
+        attempts, key=lambda each: (_WORST_FIRST[each.outcome], each.quote is None)
+    )
     status = _status(planned, counts["passes"], counts["fails"])
     partly_checked = (status == "failed" and all(each.cause for each in attempts)) or (
         status in ("passed", "failed") and any(each.is_critical_unchecked for each in attempts)
@@ -60,8 +62,8 @@ def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
         digest=planned.digest(),
         **counts,
         why=next(causes, NO_LINE if status == "errored" else ""),
-        failures=_distinct(failure for each in telling for failure in each.failures),
-        quote=telling[0].quote if telling else None,
+        failures=_distinct(failure for each in worst_first for failure in each.failures),
+        quote=worst_first[0].quote if worst_first else None,
         retried=Tally(digest=planned.digest(), **_counts(retries)) if retries else None,
         partly_checked=partly_checked,
         without_judges=_without_judges(planned, usual) if planned.trusted else None,
@@ -72,7 +74,7 @@ def case_result(planned: Planned, attempts: Sequence[Graded]) -> CaseResult:
     )
 
 
-def _unchecked_first(attempt: Graded) -> bool:
+def _unchecked_first(attempt: GradedAttempt) -> bool:
     return not attempt.is_critical_unchecked
 
 
@@ -81,13 +83,13 @@ def _counts(outcomes: Sequence[str]) -> dict[str, Any]:
     return {"passes": passes, "fails": fails, "errors": len(outcomes) - passes - fails}
 
 
-def _status(planned: Planned, passes: int, fails: int) -> CaseStatus:
+def _status(planned: PlannedCase, passes: int, fails: int) -> CaseStatus:
     if not planned.is_scored:
         return "unscored"
     return "failed" if fails else "passed" if passes else "errored"
 
 
-def _without_judges(planned: Planned, attempts: Sequence[Graded]) -> Tally:
+def _without_judges(planned: PlannedCase, attempts: Sequence[GradedAttempt]) -> Tally:
     outcomes = [each.without_judges for each in attempts]
     return Tally(digest=planned.digest(with_judges=False), **_counts(outcomes))
 
@@ -119,7 +121,7 @@ def rate(scores: Sequence[float], name: str = "", if_empty: str = "No case has a
     return Rate(name=name, cases=cases, rate=around(total / cases, *jeffreys_bounds(total, cases)))
 
 
-def figures(ran: Sequence[Ran]) -> dict[str, Any]:
+def figures(ran: Sequence[CaseRun]) -> dict[str, Any]:
     """The fields of a run's summary that come from its attempts."""
     attempts = [attempt for each in ran for attempt in each.attempts]
     scored = [each for each in ran if each.result.status in ("passed", "failed")]
@@ -144,7 +146,7 @@ def figures(ran: Sequence[Ran]) -> dict[str, Any]:
     }
 
 
-def _by_tag(scored: Sequence[Ran]) -> list[tuple[str, list[float]]]:
+def _by_tag(scored: Sequence[CaseRun]) -> list[tuple[str, list[float]]]:
     scores = defaultdict(list)
     for each in scored:
         for tag in set(each.planned.case.tags):
@@ -162,7 +164,7 @@ def _is_about_schema(check: Check | FailedCheck) -> bool:
 
 
 def _failing(
-    scored: Sequence[Ran], kind: str, is_meant: Callable[[Check | FailedCheck], bool]
+    scored: Sequence[CaseRun], kind: str, is_meant: Callable[[Check | FailedCheck], bool]
 ) -> Rate:
     """Among the cases that have such a check, those that failed one in any attempt."""
     having = (each for each in scored if any(map(is_meant, each.planned.plain)))
@@ -170,7 +172,7 @@ def _failing(
     return rate(failed, if_empty=f"No case with a score has a {kind} check.")
 
 
-def _mean_scores(ran: Sequence[Ran]) -> list[Rate]:
+def _mean_scores(ran: Sequence[CaseRun]) -> list[Rate]:
     means = defaultdict(list)
     for each in ran:
         own = defaultdict(list)
@@ -185,7 +187,7 @@ def _mean_scores(ran: Sequence[Ran]) -> list[Rate]:
     ]
 
 
-def _usage(attempts: Sequence[Graded]) -> Usage:
+def _usage(attempts: Sequence[GradedAttempt]) -> Usage:
     tokens, costs = _known(e.tokens for e in attempts), _known(e.cost_usd for e in attempts)
     latencies = _known(each.latency_ms for each in attempts)
     p50, p95 = np.percentile(latencies, (50, 95)).round(3).tolist() if latencies else (None, None)
@@ -211,14 +213,14 @@ class RunFacts(NamedTuple):
 
 def build_report(
     release: Release,
-    planned: Sequence[Planned],
-    attempts: Mapping[str, Sequence[Graded]],
+    planned: Sequence[PlannedCase],
+    attempts: Mapping[str, Sequence[GradedAttempt]],
     selection: Selection,
     limits: Limits,
     facts: RunFacts,
 ) -> RunReport:
     tried = ((each, attempts.get(each.case.id, ())) for each in planned)
-    ran = [Ran(each, graded, case_result(each, graded)) for each, graded in tried]
+    ran = [CaseRun(each, graded, case_result(each, graded)) for each, graded in tried]
     cases = (*(each.result for each in ran), *_set_aside(release, selection))
     counts = Counter(each.status for each in cases)
     run = RunReport.model_validate(
@@ -241,7 +243,7 @@ def build_report(
         }
     )
     if limits.baseline:
-        run = against(limits.baseline, run, noisy=limits.noisy, tolerance=limits.tolerance)
+        run = with_baseline(limits.baseline, run, noisy=limits.noisy, tolerance=limits.tolerance)
     outcome, reasons = decide(run, limits, selection.untested_tags(planned))
     return run.model_copy(update={"outcome": outcome, "reasons": reasons})
 
@@ -254,7 +256,9 @@ def _set_aside(release: Release, selection: Selection) -> Iterator[CaseResult]:
     yield from (CaseResult(id=each.id, status="erased") for each in release.erased)
 
 
-def _judges(planned: Sequence[Planned], models: Mapping[str, Collection[str]]) -> list[JudgeUsed]:
+def _judges(
+    planned: Sequence[PlannedCase], models: Mapping[str, Collection[str]]
+) -> list[JudgeUsed]:
     used = {
         (check.judge, check.version, trusted)
         for each in planned
@@ -267,7 +271,7 @@ def _judges(planned: Sequence[Planned], models: Mapping[str, Collection[str]]) -
     ]
 
 
-def _notes(release: Release, selection: Selection, ran: Sequence[Ran]) -> Iterator[str]:
+def _notes(release: Release, selection: Selection, ran: Sequence[CaseRun]) -> Iterator[str]:
     for tag in selection.skipped_tags:
         if not any(tag in case.tags for case in (*release.cases, *release.quarantined)):
             yield f"No case has the tag {tag}."

@@ -26,7 +26,7 @@ class NotText(TypeError):
     """A stream's pieces are objects, which only the application knows how to join."""
 
 
-def whole(returned: Any, wait: Callable[[Any], Any]) -> Any:
+def final_result(returned: Any, wait: Callable[[Any], Any]) -> Any:
     """What was returned, once it has been awaited and the pieces of a stream have been joined."""
 
     async def gathered(pending: Any) -> Any:
@@ -63,7 +63,7 @@ def reply_of(
         return result
 
     try:
-        returned = whole(function(given), wait)
+        returned = final_result(function(given), wait)
     except NotText as fault:
         return {"cause": str(fault)}
     except BaseException as error:

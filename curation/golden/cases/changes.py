@@ -27,12 +27,12 @@ def completed(case: Case, before: str | None, reason: str) -> Case:
     kept: dict[str, Any] = {}
     if before is not None:
         old = json.loads(before)
-        unsaid = {name: old[name] for name in old.keys() - case.model_fields_set}
-        if unsaid.get("source", {"kind": "written"}) != {"kind": "written"}:
-            kept["source"] = unsaid["source"]
-        if unsaid.get("status") == "quarantined":
+        omitted = {name: old[name] for name in old.keys() - case.model_fields_set}
+        if omitted.get("source", {"kind": "written"}) != {"kind": "written"}:
+            kept["source"] = omitted["source"]
+        if omitted.get("status") == "quarantined":
             kept |= {"status": "quarantined", "quarantine_reason": old["quarantine_reason"]}
-        if "fictional" in unsaid:
+        if "fictional" in omitted:
             line = case.as_line().casefold()
             kept["fictional"] = [each for each in old["fictional"] if _occurs(each, line)]
     if kept.get("status", case.status) != "quarantined":
@@ -54,8 +54,8 @@ def action_of(wanted: Case | SetRules, before: str | None, reason: str) -> Actio
     if isinstance(wanted, SetRules):
         return "rules"
     old = json.loads(before)
-    standing = {"status": old["status"], "quarantine_reason": old.get("quarantine_reason", "")}
-    only_status = wanted.model_copy(update=standing).as_line() == before
+    old_status = {"status": old["status"], "quarantine_reason": old.get("quarantine_reason", "")}
+    only_status = wanted.model_copy(update=old_status).as_line() == before
     if only_status and wanted.status != old["status"] and wanted.quarantine_reason in ("", reason):
         return _BY_STATUS[wanted.status]
     return "edit"
@@ -92,7 +92,7 @@ def traced_origins(
             line[at] = None
             at = by_id[at].source.parent if at in by_id else None
         if at in line:
-            raise BadInput("A case cannot be its own ancestor. Mend source.parent.")
+            raise BadInput("A case cannot be its own ancestor. Fix source.parent.")
         origins = traced.get(at or "", frozenset())
         for member in reversed(line):
             own = by_id[member].source.conversation if member in by_id else None

@@ -110,7 +110,7 @@ def _cell_value(name: str, cell: str, where: str) -> Any:
         return [each.strip() for each in re.split(r"[;,\n]", value) if each.strip()]
     if name in _OBJECTS and isinstance(value, str):
         raise BadInput(
-            f"{where}: {name} is not valid JSON. Mend it, or use plain columns such as "
+            f"{where}: {name} is not valid JSON. Fix it, or use plain columns such as "
             "expect.decision, contains and not_contains."
         )
     return value
@@ -118,7 +118,7 @@ def _cell_value(name: str, cell: str, where: str) -> Any:
 
 def _typed_cell(cell: str, where: str) -> Any:
     if cell.startswith(_SPREADSHEET_ERRORS):
-        raise BadInput(f"{where}: the cell holds a spreadsheet's error. Mend its formula.")
+        raise BadInput(f"{where}: the cell holds a spreadsheet's error. Fix its formula.")
     if _LOCAL_NUMBER.fullmatch(cell):
         raise BadInput(
             f"{where}: this number can be read in two ways. Write it plainly, such as 1200 or "

@@ -46,8 +46,8 @@ def draft_checks(case: Case, *, tool_call: int | None, remarks: Sequence[str]) -
     if good and is_same_output(case.observed, case.reference):
         return [parse_check(each) for each in _like(good)]
     drafts = [*_on_calls(bad, good, tool_call), *_on_text(case, bad, good, remarks)]
-    checks = _telling(case, drafts, bad, good)
-    checks = checks or _telling(case, _last_resort(case, bad, remarks), bad, good)[:1]
+    checks = _discriminating(case, drafts, bad, good)
+    checks = checks or _discriminating(case, _last_resort(case, bad, remarks), bad, good)[:1]
     if good and (close := _similarity(case, bad)):
         checks.append(close)
     if "privacy" in case.source.failed:
@@ -55,13 +55,15 @@ def draft_checks(case: Case, *, tool_call: int | None, remarks: Sequence[str]) -
     return checks or [parse_check({"type": "no_refusal"})]
 
 
-def _telling(case: Case, drafts: list[Draft], bad: Output, good: Output | None) -> list[Check]:
-    def tells(check: Check) -> bool:
+def _discriminating(
+    case: Case, drafts: list[Draft], bad: Output, good: Output | None
+) -> list[Check]:
+    def discriminates(check: Check) -> bool:
         fails_bad = run_checks(case, bad, [check])[0].outcome == "fail"
         return fails_bad and (good is None or run_checks(case, good, [check])[0].outcome == "pass")
 
     checks = {repr(each): parse_check(each) for each in drafts}
-    return list(filter(tells, checks.values()))
+    return list(filter(discriminates, checks.values()))
 
 
 def _like(good: Output) -> list[Draft]:

@@ -21,7 +21,7 @@ _COMMON = """
 """
 
 
-class Quotations:
+class ErasedWords:
     """The words that erased text has, and the cases that stay do not.
 
     A sentence that names one of the erased `ids` is about it, and goes whole.

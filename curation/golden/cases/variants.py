@@ -26,7 +26,7 @@ _NEIGHBOURS = {
     for place, key in enumerate(row)
 }
 # A slip in one of these could change the meaning.
-_TELLING_WORDS = frozenset(
+_PROTECTED_WORDS = frozenset(
     "never cannot without three seven eight twelve twenty thirty forty fifty sixty seventy "  # noqa: SIM905
     "eighty ninety hundred thousand before after".split()
 )
@@ -49,22 +49,22 @@ def with_typos(text: str, random: Random, kept: Collection[str]) -> str:
     words = [
         word
         for word in _LONG_WORD.finditer(text)
-        if word[0] not in _TELLING_WORDS
+        if word[0] not in _PROTECTED_WORDS
         and not any(start < word.end() and word.start() < end for start, end in exact)
     ]
     count = min(len(words), 1 + len(text.split()) // _WORDS_A_TYPO)
     for word in sorted(random.sample(words, count), key=lambda word: -word.start()):
-        text = text[: word.start()] + _slip(word[0], random) + text[word.end() :]
+        text = text[: word.start()] + _typo(word[0], random) + text[word.end() :]
     return text
 
 
-def _slip(word: str, random: Random) -> str:
+def _typo(word: str, random: Random) -> str:
     """Two letters swapped, or one dropped, doubled or hit beside, and never the first."""
     at = random.randrange(1, len(word) - 1)
     head, letter, tail = word[:at], word[at], word[at + 1 :]
     beside = random.choice(_NEIGHBOURS.get(letter, letter))
-    slips = [tail[0] + letter + tail[1:], tail, letter * 2 + tail, beside + tail]
-    return random.choice([head + each for each in slips if head + each != word])
+    typos = [tail[0] + letter + tail[1:], tail, letter * 2 + tail, beside + tail]
+    return random.choice([head + each for each in typos if head + each != word])
 
 
 def in_other_case(text: str, random: Random, kept: Collection[str]) -> str:
@@ -113,7 +113,7 @@ _SMALL_NUMBER = re.compile(r"-?\d{1,5}(\.\d{1,2})?|true|false")
 
 
 @dataclass(frozen=True)
-class Setting:
+class FieldSetting:
     """A value for a field, and what is expected with it.
 
     Only with `same` does it keep its parent's expectation, since 61 days may not be like 60.
@@ -125,17 +125,17 @@ class Setting:
     same: bool = False
 
 
-def setting_from(value: str, expectation: str) -> Setting:
+def setting_from(value: str, expectation: str) -> FieldSetting:
     """The expectation is `same`, `FIELD=VALUE`, a JSON object or a JSON list of checks."""
     given, written = typed_value(value.strip()), typed_value(expectation.strip())
     if isinstance(written, dict):
-        return Setting(given, expect=written)
+        return FieldSetting(given, expect=written)
     if isinstance(written, list):
-        return Setting(given, checks=written)
+        return FieldSetting(given, checks=written)
     name, _, expected = map(str.strip, expectation.partition("="))
     if name and expected:
-        return Setting(given, expect={name: typed_value(expected)})
-    return Setting(given, same=name.lower() == "same")
+        return FieldSetting(given, expect={name: typed_value(expected)})
+    return FieldSetting(given, same=name.lower() == "same")
 
 
 def said_path(case: Case, field: str | None = None) -> str | None:
@@ -200,7 +200,7 @@ def _new_among(texts: Iterable[str], seen: set[str]) -> Iterator[str]:
             yield text
 
 
-def templated(case: Case, field: str, settings: Sequence[Setting]) -> list[Case]:
+def templated(case: Case, field: str, settings: Sequence[FieldSetting]) -> list[Case]:
     """One for each value. Where the input's text spells the old value, it follows."""
     path = field.removeprefix("input.")
     if (old := at_path(case.input, path)) is ABSENT:

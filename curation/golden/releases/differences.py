@@ -97,7 +97,7 @@ def diff_releases(first: Release, second: Release) -> ReleaseDiff:
         erased=tuple(sorted(erased)),
         unchanged=len(common) - len(changed) - len(erased),
         rules=tuple(field_changes(rules[0], rules[1])),
-        judges=tuple(field_changes(_standings(first), _standings(second))),
+        judges=tuple(field_changes(_trust_statuses(first), _trust_statuses(second))),
     )
 
 
@@ -106,5 +106,5 @@ def _cases_of(release: Release) -> dict[str, str | None]:
     return dict.fromkeys(each.id for each in release.erased) | lines
 
 
-def _standings(release: Release) -> dict[str, str]:
+def _trust_statuses(release: Release) -> dict[str, str]:
     return {f"{each.name} {each.version}": each.standing for each in release.manifest.judges}

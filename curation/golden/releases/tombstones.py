@@ -21,16 +21,16 @@ from curation.model.proposal import Erasure
 
 
 @dataclass(frozen=True)
-class Doomed:
+class ErasureScope:
     """What must leave one set's releases.
 
-    `cases` maps a case's id to the proposals whose wording of it goes. `condemns` is asked
+    `cases` maps a case's id to the proposals whose wording of it goes. `must_erase` is asked
     about each line as well, which reaches releases that the database does not know.
     `proposals` lose their reasons, but for the `shared`, which have other cases and lose less.
     """
 
     cases: Mapping[str, Collection[str]]
-    condemns: Callable[[str], bool]
+    must_erase: Callable[[str], bool]
     conversations: Collection[str] = ()
     proposals: Collection[str] = ()
     rewrite: Callable[[str], str] = str
@@ -53,23 +53,23 @@ class ReleaseFiles:
             self._was_sealed = manifest["checksum"] == checksum(manifest)
             self._manifest = manifest
 
-    def doomed_ids(self, doomed: Doomed) -> set[str]:
-        found = {_id_in(line) for line in self._lines if doomed.condemns(line)}
+    def ids_to_erase(self, scope: ErasureScope) -> set[str]:
+        found = {_id_in(line) for line in self._lines if scope.must_erase(line)}
         if self._manifest is None:
-            return found | ({*map(_id_in, self._lines)} & doomed.cases.keys())
+            return found | ({*map(_id_in, self._lines)} & scope.cases.keys())
         entries = (each for each in self._entries.values() if not each.get("erased"))
-        return found | {e["id"] for e in entries if e["proposal"] in doomed.cases.get(e["id"], ())}
+        return found | {e["id"] for e in entries if e["proposal"] in scope.cases.get(e["id"], ())}
 
-    def is_affected(self, doomed: Doomed) -> bool:
+    def is_affected(self, scope: ErasureScope) -> bool:
         judges = self._manifest["judges"] if self._manifest else ()
-        return bool(self.doomed_ids(doomed)) or any(_quotes(judge, doomed) for judge in judges)
+        return bool(self.ids_to_erase(scope)) or any(_quotes(judge, scope) for judge in judges)
 
-    def erase(self, doomed: Doomed, erasure: Erasure) -> None:
+    def erase(self, scope: ErasureScope, erasure: Erasure) -> None:
         """The manifest goes first: after a crash between the two files, it says what is left."""
-        ids = self.doomed_ids(doomed)
+        ids = self.ids_to_erase(scope)
         erasures = dict.fromkeys(ids, erasure)
         if self._manifest is not None:
-            self._rewrite_manifest(self._manifest, ids, doomed, erasure)
+            self._rewrite_manifest(self._manifest, ids, scope, erasure)
             erased = (entry for entry in self._entries.values() if entry.get("erased"))
             erasures |= {entry["id"]: Erasure(**entry["erased"]) for entry in erased}
         lines = [_tombstoned(line, erasures) for line in self._lines] if erasures else self._lines
@@ -77,43 +77,43 @@ class ReleaseFiles:
             write_whole(self.folder / CASES_FILE, cases_file(filter(None, lines)))
 
     def _rewrite_manifest(
-        self, manifest: dict[str, Any], ids: set[str], doomed: Doomed, erasure: Erasure
+        self, manifest: dict[str, Any], ids: set[str], scope: ErasureScope, erasure: Erasure
     ) -> None:
         before = checksum(manifest)
-        self._clear_manifest(manifest, ids, doomed, erasure)
+        self._clear_manifest(manifest, ids, scope, erasure)
         if checksum(manifest) != before:
             # A new checksum must not vouch for a manifest that someone had edited.
             text = sealed_text(manifest, None if self._was_sealed else "damaged")
             write_whole(self.folder / MANIFEST_FILE, text.encode())
 
     def _clear_manifest(
-        self, manifest: dict[str, Any], ids: set[str], doomed: Doomed, erasure: Erasure
+        self, manifest: dict[str, Any], ids: set[str], scope: ErasureScope, erasure: Erasure
     ) -> None:
         entries = [self._entries[each] for each in ids if each in self._entries]
         for entry in entries:
             entry["salt"] = None
             entry.setdefault("erased", erasure.model_dump(mode="json"))
-        silenced = {*doomed.proposals, *(entry["proposal"] for entry in entries)}
+        silenced = {*scope.proposals, *(entry["proposal"] for entry in entries)}
         for approval in manifest["proposals"]:
-            if trimmed := doomed.shared.get(approval["id"]):
+            if trimmed := scope.shared.get(approval["id"]):
                 approval["reason"] = trimmed(approval["reason"])
                 approval["evidence"] = [*map(trimmed, approval["evidence"])]
             elif approval["id"] in silenced:
                 approval |= {"reason": ERASED_TEXT, "evidence": []}
-            approval["reason"] = doomed.rewrite(approval["reason"])
-            approval["evidence"] = [*map(doomed.rewrite, approval["evidence"])]
+            approval["reason"] = scope.rewrite(approval["reason"])
+            approval["evidence"] = [*map(scope.rewrite, approval["evidence"])]
         for judge in manifest["judges"]:
-            if _quotes(judge, doomed):
+            if _quotes(judge, scope):
                 judge["definition"] = None
 
 
-def _quotes(judge: dict[str, Any], doomed: Doomed) -> bool:
+def _quotes(judge: dict[str, Any], scope: ErasureScope) -> bool:
     """Whether a pinned judge's examples hold what is erased."""
     if judge["definition"] is None:
         return False
     text = json.dumps(judge["definition"], ensure_ascii=False)
-    is_example = any(each in doomed.conversations for each in judge["conversations"])
-    return is_example or doomed.rewrite(text) != text
+    is_example = any(each in scope.conversations for each in judge["conversations"])
+    return is_example or scope.rewrite(text) != text
 
 
 def _tombstoned(line: str, erasures: Mapping[str, Erasure]) -> str:

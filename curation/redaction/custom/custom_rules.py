@@ -154,7 +154,7 @@ def _compile(name: str, pattern: str) -> tuple[str, "regex.Pattern[str]"]:
     except (regex.error, RecursionError, OverflowError) as error:
         raise BadInput(
             f"The redaction pattern {name} is not a regular expression: {error}. "
-            "Mend it in the settings."
+            "Fix it in the settings."
         ) from None
     if compiled.fullmatch(""):
         raise BadInput(f"The redaction pattern {name} matches empty text. Use + in place of *.")

@@ -26,7 +26,7 @@ SECONDS_FOR_A_FIRST_WORKER = 10
 # Time for the cluster to restart workers that died.
 SECONDS_TO_RECOVER = 30
 
-_SECONDS_BETWEEN_LOOKS = 0.5
+_POLL_SECONDS = 0.5
 # Results are taken in order, so a thread needs batches to go on with behind a slow one.
 _BATCHES_A_THREAD = 4
 # The least gives a cluster that scales itself a backlog to see. The most bounds our memory.
@@ -58,7 +58,7 @@ class Cluster(Executor):
         self._client = client
         self._address, self._expected = address, expected
         self._threads: dict[str, int] = {}
-        self._looked_at = self._empty_since = time.monotonic()
+        self._polled_at = self._empty_since = time.monotonic()
 
     def redact_all(
         self, raws: Iterable[RawConversation], settings: RedactionSettings
@@ -76,13 +76,13 @@ class Cluster(Executor):
     def check_workers(self) -> None:
         """One that joins later is checked with each batch."""
         deadline = time.monotonic() + SECONDS_FOR_A_FIRST_WORKER
-        while not self._look():
+        while not self._poll():
             if time.monotonic() > deadline:
                 raise Unavailable(
                     f"The scheduler at {self._address} has no workers. "
                     f"Start some: `dask worker {self._address} --nthreads 1 --nworkers N`."
                 )
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
+            time.sleep(_POLL_SECONDS)
         nothing = pickle.dumps((bool, ()))
         answers = [
             self._send(nothing, workers=[worker], allow_other_workers=True)
@@ -109,7 +109,7 @@ class Cluster(Executor):
 
     def _result_of(self, future: Future[bytes]) -> Any:
         self._watch()
-        while not wait([future], _SECONDS_BETWEEN_LOOKS).done:
+        while not wait([future], _POLL_SECONDS).done:
             self._watch()
         try:
             return pickle.loads(future.result())
@@ -117,14 +117,14 @@ class Cluster(Executor):
             raise self._explained(error) from None
 
     def _watch(self) -> None:
-        if time.monotonic() - self._looked_at < _SECONDS_BETWEEN_LOOKS:
+        if time.monotonic() - self._polled_at < _POLL_SECONDS:
             return
-        if not self._look() and self._looked_at - self._empty_since > SECONDS_TO_RECOVER:
+        if not self._poll() and self._polled_at - self._empty_since > SECONDS_TO_RECOVER:
             raise Unavailable(
                 "Every worker has stopped, perhaps for lack of memory. Start them again."
             )
 
-    def _look(self) -> bool:
+    def _poll(self) -> bool:
         """Whether there are workers."""
         if self._client.status != "running":
             raise self._lost()
@@ -133,9 +133,9 @@ class Cluster(Executor):
             self._threads = self._client.nthreads(callback_timeout=SECONDS_TO_RECOVER)
         except (OSError, RuntimeError, CancelledError):
             raise self._lost() from None
-        self._looked_at = time.monotonic()
+        self._polled_at = time.monotonic()
         if had_workers:  # The last look may be minutes ago, while the logs were read.
-            self._empty_since = self._looked_at
+            self._empty_since = self._polled_at
         return bool(self._threads)
 
     def _explained(self, error: Exception) -> GoldsiftError:

@@ -1,16 +1,10 @@
-from .failure_queue import failures_queue_name, queue_failures, reviewable
-from .history import ComparedCase, ComparedRuns, add_runs, compare_runs, list_runs, run_report
-from .replays import replay_queue
-
-__all__ = [
-    "ComparedCase",
-    "ComparedRuns",
-    "add_runs",
-    "compare_runs",
-    "failures_queue_name",
-    "list_runs",
-    "queue_failures",
-    "replay_queue",
-    "reviewable",
-    "run_report",
-]
+from .failure_queue import failures_queue_name as failures_queue_name
+from .failure_queue import queue_failures as queue_failures
+from .failure_queue import reviewable as reviewable
+from .history import ComparedCase as ComparedCase
+from .history import ComparedRuns as ComparedRuns
+from .history import add_runs as add_runs
+from .history import compare_runs as compare_runs
+from .history import list_runs as list_runs
+from .history import run_report as run_report
+from .replays import replay_queue as replay_queue

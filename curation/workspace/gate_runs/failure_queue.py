@@ -42,14 +42,14 @@ def queue_failures(
     with context.database.reading() as tx:
         report = get_report(tx, number)
         failures = _failures(report, number)
-        arrivals = list(_arrivals(context, number, failures, _inputs(context, tx, report)))
+        records = list(_incoming_records(context, number, failures, _inputs(context, tx, report)))
     stored: list[tuple[IngestedRecord, CaseResult]] = []
-    admission = Ingestion(context, "", lambda each, how: stored.append((how, failures[each.key])))
-    admission.take(arrivals, lambda done: progress("Redacting", done, len(arrivals)), sys.maxsize)
+    ingestion = Ingestion(context, "", lambda each, how: stored.append((how, failures[each.key])))
+    ingestion.take(records, lambda done: progress("Redacting", done, len(records)), sys.maxsize)
     with context.database.writing() as tx:
         if reviewable(get_report(tx, number)) != failures:
             raise BadInput("Part of this run was erased just now. Try again.")
-        admission.flush(tx)
+        ingestion.flush(tx)
         if not stored:
             raise BadInput(
                 f"The failures of run {number} were erased, or quote marked text that waits on "
@@ -57,8 +57,8 @@ def queue_failures(
             )
         link_failures(tx, number, {how.id: case for how, case in stored if how.how == "added"})
         queue, size = store_queue(context, tx, new), len(stored)
-        draw = Sample(strategy="run", representative=False, seed=0, population=size)
-        add_sample(tx, queue, draw, by=queue.created_by, at=context.now())
+        sample = Sample(strategy="run", representative=False, seed=0, population=size)
+        add_sample(tx, queue, sample, by=queue.created_by, at=context.now())
         reason = f"It failed in run {number}."
         add_items(tx, queue, [SampledItem(conversation_id=s.id, reason=reason) for s, _ in stored])
     return size
@@ -86,7 +86,7 @@ def _inputs(context: Context, tx: Transaction, report: RunReport) -> dict[str, T
     return {case.id: input_transcript(case.input) for case in cases if case.id in wanted}
 
 
-def _arrivals(
+def _incoming_records(
     context: Context, number: int, failures: Sequence[CaseResult], inputs: dict[str, Transcript]
 ) -> Iterator[IncomingRecord]:
     for place, case in enumerate(failures):

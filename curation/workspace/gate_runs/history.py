@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from curation.errors import NotFound
-from curation.gate.comparison import against
+from curation.gate.comparison import with_baseline
 from curation.golden.releases.files import version_folder
 from curation.golden.releases.loader import Release, load_release
 from curation.model.digests import keyed_digest
@@ -89,8 +89,8 @@ def _add(
     digest = keyed_digest(context.key, "run", report.summary().model_dump_json())
     if number := stored.find_run(tx, digest):
         return AddedRun(number, added=False)
-    standing = _standing(context, tx, report)
-    cleared = _without_removed(context, tx, [each for each in cases if each.id in standing])
+    unerased = _unerased_ids(context, tx, report)
+    cleared = _without_removed(context, tx, [each for each in cases if each.id in unerased])
     kept = report.model_copy(update={"cases": tuple(cleared)})
     by = register_person(tx, context.actor)
     return AddedRun(stored.add_run(tx, kept, digest, by=by, at=context.now()), added=True)
@@ -112,7 +112,7 @@ def run_report(context: Context, number: int) -> RunReport:
 @needs("curator")
 def compare_runs(context: Context, earlier: int, later: int) -> ComparedRuns:
     baseline = run_report(context, earlier)
-    return ComparedRuns(baseline, against(baseline, run_report(context, later)))
+    return ComparedRuns(baseline, with_baseline(baseline, run_report(context, later)))
 
 
 def release_of(context: Context, tx: Transaction, run: RunSummary) -> Release:
@@ -130,7 +130,7 @@ def refuse_unknown_release(tx: Transaction, set_name: str, digest: str) -> None:
         )
 
 
-def _standing(context: Context, tx: Transaction, report: RunReport) -> Collection[str]:
+def _unerased_ids(context: Context, tx: Transaction, report: RunReport) -> Collection[str]:
     if report.queue:
         return with_text(tx, (each.id for each in report.cases))
     release = release_of(context, tx, report)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from curation.checks.registry import AnyCheck
 from curation.errors import BadInput
 from curation.gate.redacted_outputs import LazyRedactor
-from curation.gate.runner import Live, RunPlan, run_gate
+from curation.gate.runner import LiveTarget, RunPlan, run_gate
 from curation.golden.case import Case, Source
 from curation.golden.releases.loader import Release
 from curation.model.conversation import Conversation, Transcript
@@ -22,7 +22,7 @@ def replay_queue(
     context: Context,
     queue: str,
     release: Release,
-    live: Live,
+    live: LiveTarget,
     plan: RunPlan,
     progress: ReportProgress = unreported,
 ) -> RunReport:

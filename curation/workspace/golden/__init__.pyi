@@ -1,92 +1,47 @@
-from .case_edits import case_in, cases_in_force, propose_migration, propose_revert, propose_status
-from .case_variants import VariantPlan, draft_variants, starter_cases
-from .decisions import approve, comment, reject, withdraw
-from .held_cases import held_out
-from .promotion import (
-    candidates_in,
-    draft_cases,
-    duplicates_among,
-    scan_cases,
-    trial_warnings,
-    try_cases,
-)
-from .proposals import ProposalRequest, propose, revise
-from .releases import (
-    WITHHELD,
-    download_export,
-    download_release,
-    is_withheld,
-    preview_export,
-    release,
-    release_problems,
-)
-from .sets import (
-    HistoryStep,
-    SetSummary,
-    ShownChange,
-    ShownProposal,
-    approved_cases,
-    case_history,
-    cases_proposed_in,
-    compare_releases,
-    describe_set,
-    find_cases,
-    list_proposals,
-    list_sets,
-    proposals_numbered,
-    proposed_case,
-    set_coverage,
-    set_names,
-    show_proposal,
-    taken_ids,
-)
-
-__all__ = [
-    "WITHHELD",
-    "HistoryStep",
-    "ProposalRequest",
-    "SetSummary",
-    "ShownChange",
-    "ShownProposal",
-    "VariantPlan",
-    "approve",
-    "approved_cases",
-    "candidates_in",
-    "case_history",
-    "case_in",
-    "cases_in_force",
-    "cases_proposed_in",
-    "comment",
-    "compare_releases",
-    "describe_set",
-    "download_export",
-    "download_release",
-    "draft_cases",
-    "draft_variants",
-    "duplicates_among",
-    "find_cases",
-    "held_out",
-    "is_withheld",
-    "list_proposals",
-    "list_sets",
-    "preview_export",
-    "proposals_numbered",
-    "propose",
-    "propose_migration",
-    "propose_revert",
-    "propose_status",
-    "proposed_case",
-    "reject",
-    "release",
-    "release_problems",
-    "revise",
-    "scan_cases",
-    "set_coverage",
-    "set_names",
-    "show_proposal",
-    "starter_cases",
-    "taken_ids",
-    "trial_warnings",
-    "try_cases",
-    "withdraw",
-]
+from .case_edits import case_in as case_in
+from .case_edits import cases_in_force as cases_in_force
+from .case_edits import propose_migration as propose_migration
+from .case_edits import propose_revert as propose_revert
+from .case_edits import propose_status as propose_status
+from .case_variants import VariantPlan as VariantPlan
+from .case_variants import draft_variants as draft_variants
+from .case_variants import starter_cases as starter_cases
+from .decisions import approve as approve
+from .decisions import comment as comment
+from .decisions import reject as reject
+from .decisions import withdraw as withdraw
+from .held_cases import held_out as held_out
+from .promotion import candidates_in as candidates_in
+from .promotion import draft_cases as draft_cases
+from .promotion import duplicates_among as duplicates_among
+from .promotion import scan_cases as scan_cases
+from .promotion import trial_warnings as trial_warnings
+from .promotion import try_cases as try_cases
+from .proposals import ProposalRequest as ProposalRequest
+from .proposals import propose as propose
+from .proposals import revise as revise
+from .releases import WITHHELD as WITHHELD
+from .releases import download_export as download_export
+from .releases import download_release as download_release
+from .releases import is_withheld as is_withheld
+from .releases import preview_export as preview_export
+from .releases import release as release
+from .releases import release_problems as release_problems
+from .sets import HistoryStep as HistoryStep
+from .sets import SetSummary as SetSummary
+from .sets import ShownChange as ShownChange
+from .sets import ShownProposal as ShownProposal
+from .sets import approved_cases as approved_cases
+from .sets import case_history as case_history
+from .sets import cases_proposed_in as cases_proposed_in
+from .sets import compare_releases as compare_releases
+from .sets import describe_set as describe_set
+from .sets import find_cases as find_cases
+from .sets import list_proposals as list_proposals
+from .sets import list_sets as list_sets
+from .sets import proposals_numbered as proposals_numbered
+from .sets import proposed_case as proposed_case
+from .sets import set_coverage as set_coverage
+from .sets import set_names as set_names
+from .sets import show_proposal as show_proposal
+from .sets import taken_ids as taken_ids

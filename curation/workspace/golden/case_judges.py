@@ -51,8 +51,8 @@ def pinned_judge(context: Context, name: str, version: str) -> PinnedJudge:
             f"A check names version {version} of the judge '{name}', which cannot be pinned. "
             f"{error} Then propose the check again without a version."
         ) from None
-    standing = judge_trust_status(context, name, version, judge.question.digest())
-    if standing == "trusted" and judge.definition.lacks_code:
+    status = judge_trust_status(context, name, version, judge.question.digest())
+    if status == "trusted" and judge.definition.lacks_code:
         # Pinning it as advisory would quietly take a deciding check out of the gate.
         raise Conflict(
             f"A check names version {version} of the judge '{name}', which does not record its "
@@ -61,8 +61,8 @@ def pinned_judge(context: Context, name: str, version: str) -> PinnedJudge:
     return PinnedJudge(
         name=name,
         version=version,
-        trusted=standing == "trusted",
-        standing=standing,
+        trusted=status == "trusted",
+        standing=status,
         definition=judge.model_dump(mode="json"),
         conversations=judge.conversation_ids,
     )

@@ -43,9 +43,9 @@ def held_among(
 
 def releasable(key: bytes, tx: Transaction, golden_set: GoldenSet) -> tuple[list[int], list[str]]:
     """The ids of the revisions that a release made now would hold, and the cases held out of it."""
-    standing = released_now(tx, golden_set)
-    held = {each.id: each.case_id for each in held_among(key, tx, golden_set, standing)}
-    return [each for each in standing if each not in held], sorted(held.values())
+    current = released_now(tx, golden_set)
+    held = {each.id: each.case_id for each in held_among(key, tx, golden_set, current)}
+    return [each for each in current if each not in held], sorted(held.values())
 
 
 def refuse_held_rules(held: Iterable[str]) -> None:

@@ -167,7 +167,7 @@ def _changes(
     progress: ReportProgress,
 ) -> list[Change]:
     refuse_repeated_ids(wanted.cases)
-    current, known = _standing(context, set_name, wanted)
+    current, known = _current_state(context, set_name, wanted)
     for change in earlier.values():
         known[change.case_id] = change.origins | known.get(change.case_id, frozenset())
     before = {case_id: each.line for case_id, each in current.items()}
@@ -190,7 +190,7 @@ def _changes(
     ]
 
 
-def _standing(
+def _current_state(
     context: Context, set_name: str, wanted: ProposalRequest
 ) -> tuple[dict[str, CaseRevision], dict[str, frozenset[str]]]:
     """The revisions that the wanted cases would replace, and the origins of the set's cases."""

@@ -136,14 +136,14 @@ def _same_release(
     """The last release if it is, or once written will be, just what would be released now."""
     for last in releases_of(tx, golden_set)[-1:]:
         held = released_revision_ids(tx, golden_set, last.version)
-        if held == contents.revision_ids and last.standings == _standings(judges):
+        if held == contents.revision_ids and last.standings == _trust_statuses(judges):
             place = version_folder(folder, last.version)
             is_sound = _digest_in(place) == last.digest if last.digest else not place.exists()
             return last if is_sound else None
     return None
 
 
-def _standings(judges: Sequence[PinnedJudge]) -> tuple[tuple[str, str, str], ...]:
+def _trust_statuses(judges: Sequence[PinnedJudge]) -> tuple[tuple[str, str, str], ...]:
     return tuple((judge.name, judge.version, judge.standing) for judge in judges)
 
 
@@ -176,7 +176,7 @@ def _next_release(
         digest=None,
         cases=len(contents.lines),
         self_approved=any(each.decision and each.decision.self_approved for each in behind),
-        standings=_standings(judges),
+        standings=_trust_statuses(judges),
         proposals=tuple(since),
     )
 

@@ -140,7 +140,7 @@ def _summary(context: Context, tx: Transaction, golden_set: GoldenSet) -> SetSum
     releases, erased = finished_releases(tx, golden_set), erased_revision_ids(tx, golden_set)
     inspected = releases if erased else releases[-1:]
     released = {r.version: released_revision_ids(tx, golden_set, r.version) for r in inspected}
-    standing, held = releasable(context.key, tx, golden_set)
+    current, held = releasable(context.key, tx, golden_set)
     return SetSummary(
         name=golden_set.name,
         counts=count_by_status(tx, golden_set),
@@ -152,7 +152,7 @@ def _summary(context: Context, tx: Transaction, golden_set: GoldenSet) -> SetSum
         folder=set_folder(context, golden_set),
         erased_in={version: len(erased.intersection(ids)) for version, ids in released.items()},
         held=held,
-        release_due=standing != (released[releases[-1].version] if releases else []),
+        release_due=current != (released[releases[-1].version] if releases else []),
     )
 
 

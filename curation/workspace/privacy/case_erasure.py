@@ -12,9 +12,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from curation.golden.cases.changes import parsed
-from curation.golden.cases.quotations import Quotations
+from curation.golden.cases.quotations import ErasedWords
 from curation.golden.releases.files import remove_leftovers, version_folder, versions_in
-from curation.golden.releases.tombstones import Doomed, ReleaseFiles
+from curation.golden.releases.tombstones import ErasureScope, ReleaseFiles
 from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.privacy import ERASED_TEXT
@@ -121,7 +121,7 @@ class _Plan:
     conversations: frozenset[str] = frozenset()
     rewrite: Rewrite = str
 
-    def condemns(self, line: str) -> bool:
+    def must_erase(self, line: str) -> bool:
         if self.conversations and '"conversation": ' in line:
             return _source_of(line) in self.conversations
         return self.rewrite(line) != line
@@ -153,7 +153,7 @@ def _shared_proposals(
             if not (erased or said):
                 continue  # Nothing is left to tell which of its words came from what it cites.
             ids |= {change.case_id for change, _ in lines if change.id in doomed}
-            shared[proposal.number] = Quotations([*erased, *said], staying, ids).removed_from
+            shared[proposal.number] = ErasedWords([*erased, *said], staying, ids).removed_from
     return shared
 
 
@@ -195,7 +195,7 @@ def _carry_out(
 
 def _releases(
     context: Context, tx: Transaction, plan: _Plan
-) -> Iterator[tuple[ReleaseFiles, Doomed]]:
+) -> Iterator[tuple[ReleaseFiles, ErasureScope]]:
     names = {each.id: name_key(each.name) for each in all_sets(tx)}
     cases: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for change in plan.changes:
@@ -204,7 +204,7 @@ def _releases(
     silenced = {proposal_id(number) for number in plan.proposals}
     for folder in _set_folders(context):
         own = dict(cases[name_key(folder.name)])
-        doomed = Doomed(own, plan.condemns, plan.conversations, silenced, plan.rewrite)
+        doomed = ErasureScope(own, plan.must_erase, plan.conversations, silenced, plan.rewrite)
         for version in versions_in(folder):
             yield ReleaseFiles(version_folder(folder, version)), doomed
 

@@ -5,17 +5,9 @@ import streamlit as st
 from curation.golden.case import Case
 from curation.golden.cases.variants import setting_from, templated
 from curation.model.proposal import Status
+from curation.workspace import golden
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
-from curation.workspace.golden import (
-    HistoryStep,
-    ProposalRequest,
-    VariantPlan,
-    case_history,
-    case_in,
-    draft_variants,
-    propose_status,
-)
 from review_app.widgets.cases.batches import offer_batch
 from review_app.widgets.cases.case_view import STATUS_BADGES, show_case, show_field_changes
 from review_app.widgets.cases.proposal_form import sent
@@ -37,9 +29,9 @@ _METHODS = {
 
 def show_case_page(context: Context, set_name: str, case_id: str) -> None:
     link_to("golden", f"All cases of {set_name}", icon=":material/arrow_back:", set=set_name)
-    steps = case_history(context, set_name, case_id)
+    steps = golden.case_history(context, set_name, case_id)
     latest = steps[-1].revision
-    case = case_in(latest) if latest.line else None
+    case = golden.case_in(latest) if latest.line else None
     with st.container(horizontal=True, vertical_alignment="center"):
         badge = STATUS_BADGES[case.status if case else "erased"]
         st.header(f"{literal(case_id)} {badge}", anchor=False, width="stretch")
@@ -70,10 +62,11 @@ def _offer_changes(context: Context, set_name: str, case: Case) -> None:
             st.caption(effect)
             reason = st.text_input(f"Why {verb.lower()} it", width=360)
             if st.form_submit_button(f"Propose to {verb.lower()} it"):
-                sent(propose_status(context, set_name, [case.id], status, ProposalRequest(reason)))
+                why = golden.ProposalRequest(reason)
+                sent(golden.propose_status(context, set_name, [case.id], status, why))
 
 
-def _show_history(context: Context, steps: list[HistoryStep]) -> None:
+def _show_history(context: Context, steps: list[golden.HistoryStep]) -> None:
     simulated = simulated_names(context)
     for step in reversed(steps):
         revision, proposal = step.revision, step.proposal
@@ -103,8 +96,8 @@ def _offer_variants(context: Context, set_name: str, case: Case) -> None:
         with st.container(horizontal=True):
             methods = st.multiselect("Kinds", list(_METHODS), list(_METHODS), _METHODS.__getitem__)
             count = st.number_input("Of each", 1, 20, 1, width=130)
-        plan = VariantPlan(methods, count)
-        cases = draft_variants(context, set_name, plan, [case.id]).cases if methods else []
+        plan = golden.VariantPlan(methods, count)
+        cases = golden.draft_variants(context, set_name, plan, [case.id]).cases if methods else []
         reason = "The same request in other words should get the same answer."
     if cases:
         offer_batch(context, set_name, cases, reason, key="variants")

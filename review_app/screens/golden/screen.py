@@ -3,16 +3,8 @@
 import streamlit as st
 
 from curation.model.plurals import counted
+from curation.workspace import golden
 from curation.workspace.core import Context
-from curation.workspace.golden import (
-    SetSummary,
-    case_in,
-    describe_set,
-    find_cases,
-    held_out,
-    release,
-    set_names,
-)
 from review_app.screens.golden import tabs
 from review_app.screens.golden.case_page import show_case_page
 from review_app.widgets.cases.batches import case_rows
@@ -31,7 +23,7 @@ CASES_A_PAGE = 100
 STATUSES = ("active", "quarantined", "retired", "erased")
 
 
-def show_cases(context: Context, summary: SetSummary) -> None:
+def show_cases(context: Context, summary: golden.SetSummary) -> None:
     if not summary.counts:
         st.info("No case is approved yet. Someone other than its author approves it in the inbox.")
         link_to("inbox", "Open the inbox")
@@ -42,7 +34,7 @@ def show_cases(context: Context, summary: SetSummary) -> None:
             "Status", STATUSES, None, str.capitalize, placeholder="Any", width=170
         )
     pages = Pages(f"cases:{summary.name}:{text}:{status}", CASES_A_PAGE)
-    total, found = find_cases(
+    total, found = golden.find_cases(
         context,
         summary.name,
         text=text,
@@ -57,7 +49,7 @@ def show_cases(context: Context, summary: SetSummary) -> None:
     with bar:
         pages.show(total, max_visible_pages=5)
     rows = [
-        case_rows([case_in(each)])[0] | {"Status": each.status}
+        case_rows([golden.case_in(each)])[0] | {"Status": each.status}
         if each.line
         else {"Id": each.case_id, "Status": "erased"}
         for each in found
@@ -77,7 +69,7 @@ def show_cases(context: Context, summary: SetSummary) -> None:
         go_to("golden", set=summary.name, case=found[cells[0][0]].case_id)
 
 
-def set_summary(summary: SetSummary) -> str:
+def set_summary(summary: golden.SetSummary) -> str:
     counts = [f"{summary.counts[each]:,} {each}" for each in STATUSES if each in summary.counts]
     released = "no release yet"
     for last in summary.releases[-1:]:
@@ -96,7 +88,7 @@ def set_summary(summary: SetSummary) -> str:
 
 def show_set(context: Context, names: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        summary = describe_set(context, pick("Golden set", names, parameter="set"))
+        summary = golden.describe_set(context, pick("Golden set", names, parameter="set"))
         st.space("stretch")
         if st.button("Propose cases", icon=":material/add:"):
             go_to("propose", set=summary.name)
@@ -108,12 +100,12 @@ def show_set(context: Context, names: list[str]) -> None:
     if summary.why_due:
         st.warning(summary.why_due)
     if summary.held:
-        st.warning(literal(held_out(summary.held)))
+        st.warning(literal(golden.held_out(summary.held)))
     show_notice()
     with st.container(), errors_shown_inline():
         if asked:
             with st.spinner("Writing the release"):
-                made = release(context, summary.name)
+                made = golden.release(context, summary.name)
             news = "Nothing has changed since" if made.unchanged else "Released"
             done(f"{news} {made.set} v{made.version}, with {counted(made.cases, 'case')}.")
     for tab, show in zip(
@@ -136,7 +128,7 @@ if "set" in st.query_params and "case" in st.query_params:
     show_case_page(context, st.query_params["set"], st.query_params["case"])
 else:
     st.title("Golden sets", anchor=False)
-    if names := set_names(context):
+    if names := golden.set_names(context):
         show_set(context, names)
     else:
         st.info("There is no golden set yet. A golden set holds the cases that must keep passing.")

@@ -1,6 +1,5 @@
 """A golden set's coverage, releases and rules."""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,23 +11,9 @@ from curation.golden.exporters.export import TOOLS, warnings_of
 from curation.model.plurals import counted
 from curation.model.proposal import RULES_ID
 from curation.model.release import StoredRelease
+from curation.workspace import golden
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
-from curation.workspace.golden import (
-    WITHHELD,
-    ProposalRequest,
-    SetSummary,
-    compare_releases,
-    download_export,
-    download_release,
-    is_withheld,
-    preview_export,
-    proposals_numbered,
-    propose,
-    propose_revert,
-    release_problems,
-    set_coverage,
-)
 from review_app.widgets.cases.case_view import show_field_changes
 from review_app.widgets.cases.check_form import edit_checks
 from review_app.widgets.cases.proposal_form import sent
@@ -49,10 +34,10 @@ def offer_export(context: Context, set_name: str, version: int) -> None:
         suffix = st.selectbox("Format", suffixes, width=130)
         beside = st.container(width="content")
     with errors_shown_inline():
-        report = preview_export(context, set_name, version, tool, suffix)
+        report = golden.preview_export(context, set_name, version, tool, suffix)
         beside.download_button(
             f"Download {counted(report.cases, 'case')}",
-            lambda: download_export(context, set_name, version, tool, suffix),
+            lambda: golden.download_export(context, set_name, version, tool, suffix),
             f"{report.set}-v{report.version}-{tool}{suffix}",
             on_click="ignore",
             icon=":material/download:",
@@ -68,8 +53,8 @@ _MOST_COMPARED_UNASKED = 5000
 _FACET_TITLED = {title: facet for facet, title in FACET_TITLES.items()}
 
 
-def show_coverage(context: Context, summary: SetSummary) -> None:
-    coverage = set_coverage(context, summary.name)
+def show_coverage(context: Context, summary: golden.SetSummary) -> None:
+    coverage = golden.set_coverage(context, summary.name)
     if warnings := coverage.warnings():
         st.warning("\n".join(f"- {literal(each)}" for each in warnings[:_MOST_LISTED]))
     elif coverage.cases:
@@ -98,7 +83,7 @@ def _show_counts(title: str, counts: list[Count], total: int) -> None:
     )
 
 
-def show_releases(context: Context, summary: SetSummary) -> None:
+def show_releases(context: Context, summary: golden.SetSummary) -> None:
     if not summary.releases:
         st.info("A release freezes the approved cases as numbered files, for the gate to run.")
         return
@@ -114,12 +99,12 @@ def show_releases(context: Context, summary: SetSummary) -> None:
         )
         st.space("stretch")
         release, folder = by_version[version], summary.release_folder(version)
-        problems = release_problems(context, summary.name, version)
-        withheld = is_withheld(context, summary.name, version)
+        problems = golden.release_problems(context, summary.name, version)
+        withheld = golden.is_withheld(context, summary.name, version)
         name = f"{summary.name}-v{version}.zip"
         st.download_button(
             "Download",
-            lambda: download_release(context, summary.name, version),
+            lambda: golden.download_release(context, summary.name, version),
             name,
             icon=":material/download:",
             disabled=bool(problems) or withheld,
@@ -135,7 +120,7 @@ def show_releases(context: Context, summary: SetSummary) -> None:
         return
     _show_approvals(context, release)
     if withheld:
-        st.warning(WITHHELD)
+        st.warning(golden.WITHHELD)
     else:
         offer_export(context, summary.name, version)
     if other:
@@ -147,7 +132,7 @@ def _show_approvals(context: Context, release: StoredRelease) -> None:
         return
     simulated = simulated_names(context)
     with st.expander(f"Why it changed, and who agreed ({len(release.proposals):,})"):
-        for each in proposals_numbered(context, release.proposals[-_MOST_LISTED:]):
+        for each in golden.proposals_numbered(context, release.proposals[-_MOST_LISTED:]):
             label = f"{each.id}: {each.summary} · {shorten(each.latest.reason, 90)}"
             link_to("inbox", label, proposal=each.id)
             st.caption(story_of(each, simulated))
@@ -155,16 +140,17 @@ def _show_approvals(context: Context, release: StoredRelease) -> None:
             st.caption(f"These are the last {_MOST_LISTED}. The inbox has them all.")
 
 
-def _offer_revert(context: Context, summary: SetSummary, version: int) -> None:
+def _offer_revert(context: Context, summary: golden.SetSummary, version: int) -> None:
     with st.popover("Go back to it"), st.form("revert", border=False), errors_shown_inline():
         st.caption("Later cases retire and later edits are undone, once someone approves.")
         reason = st.text_input("Why go back", width=360)
         if st.form_submit_button("Propose going back"):
-            sent(propose_revert(context, summary.name, version, ProposalRequest(reason)))
+            why = golden.ProposalRequest(reason)
+            sent(golden.propose_revert(context, summary.name, version, why))
 
 
-def _show_difference(context: Context, summary: SetSummary, first: int, second: int) -> None:
-    found = compare_releases(context, summary.name, first, second, shown=_MOST_LISTED)
+def _show_difference(context: Context, summary: golden.SetSummary, first: int, second: int) -> None:
+    found = golden.compare_releases(context, summary.name, first, second, shown=_MOST_LISTED)
     st.write(
         f"**From v{first} to v{second}:** {len(found.added):,} added, {len(found.changed):,} "
         f"changed, {len(found.removed):,} removed and {found.unchanged:,} unchanged."
@@ -184,7 +170,7 @@ def _show_difference(context: Context, summary: SetSummary, first: int, second: 
                 show_field_changes(fields)
 
 
-def show_rules(context: Context, summary: SetSummary) -> None:
+def show_rules(context: Context, summary: golden.SetSummary) -> None:
     rules, base = summary.rules, summary.rules_revision
     key = f"rules:{summary.name}:{base.number if base else 0}"
     left, right = st.columns(2, gap="medium")
@@ -206,10 +192,11 @@ def show_rules(context: Context, summary: SetSummary) -> None:
     new = SetRules.checked(rules.as_json() | fields | checks, where="The rules")
     is_off = new.as_line() == rules.as_line() or not all(check for check, _ in rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        why = ProposalRequest(st.text_input("Why", key=f"{key}:why"), rules=new)
+        reason = st.text_input("Why", key=f"{key}:why")
         is_sent = st.button("Propose these rules", type="primary", disabled=is_off)
     if is_sent:
-        sent(propose(context, summary.name, replace(why, seen={RULES_ID: base} if base else {})))
+        wanted = golden.ProposalRequest(reason, rules=new, seen={RULES_ID: base} if base else {})
+        sent(golden.propose(context, summary.name, wanted))
 
 
 def _edit_quotas(rules: SetRules, key: str) -> dict[str, dict[str, Any]]:

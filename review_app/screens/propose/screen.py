@@ -9,15 +9,9 @@ from curation.golden.case import Case
 from curation.golden.cases.promotion import Promotion
 from curation.golden.cases.reviews import reply_indexes
 from curation.model.conversation import Message
+from curation.workspace import golden
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
-from curation.workspace.golden import (
-    ProposalRequest,
-    approved_cases,
-    cases_in_force,
-    draft_cases,
-    proposed_case,
-)
 from curation.workspace.review import category_names
 from review_app.widgets.cases import batches
 from review_app.widgets.cases.case_form import (
@@ -35,13 +29,13 @@ from review_app.widgets.page import current_context, errors_shown_inline, litera
 
 
 def promote_item(context: Context, item: str, queue: str | None) -> None:
-    (first,) = draft_cases(context, [item], queue)
+    (first,) = golden.draft_cases(context, [item], queue)
     left, right = st.columns(2, gap="medium")
     with left:
         with st.container(horizontal=True):
             message = _ask_for_cut(first)
             set_name = ask_for_set(context)
-        (draft,) = draft_cases(context, [item], queue, message=message)
+        (draft,) = golden.draft_cases(context, [item], queue, message=message)
         shown = first.conversation.transcript_json()
         shown["messages"] = shown["messages"][: message + 1]
         marked = None if draft.case.reference == draft.case.observed else draft.cut
@@ -52,10 +46,11 @@ def promote_item(context: Context, item: str, queue: str | None) -> None:
         if doubt := draft.doubt_about_the_cut():
             st.info(literal(doubt))
         reference = ask_for_reference(draft.case.as_json(), key=key) or ""
-        (final,) = draft_cases(context, [item], queue, message=message, reference=reference)
+        (final,) = golden.draft_cases(context, [item], queue, message=message, reference=reference)
         if reference and final.case.reference is None:
             st.caption("That is still the logged reply, which failed review. Correct it above.")
-        _finish(context, set_name, final.case.as_json(), ProposalRequest(draft.reason), key=key)
+        why = golden.ProposalRequest(draft.reason)
+        _finish(context, set_name, final.case.as_json(), why, key=key)
 
 
 def _ask_for_cut(draft: Promotion) -> int:
@@ -114,20 +109,20 @@ def write_case(context: Context) -> None:
             "reference": reference,
             "checks": [BLANK_CHECK],
         }
-        _finish(context, set_name, fields, ProposalRequest(""), key="write")
+        _finish(context, set_name, fields, golden.ProposalRequest(""), key="write")
 
 
 def edit_case(context: Context, set_name: str, case_id: str) -> None:
-    (case,) = approved_cases(context, set_name, [case_id])
-    seen = cases_in_force(context, set_name, [case_id])
+    (case,) = golden.approved_cases(context, set_name, [case_id])
+    seen = golden.cases_in_force(context, set_name, [case_id])
     key = f"edit:{set_name}:{case_id}:{seen[case_id].number}"
-    _edit(context, set_name, case, ProposalRequest("", seen=seen), key=key)
+    _edit(context, set_name, case, golden.ProposalRequest("", seen=seen), key=key)
 
 
 def revise_case(context: Context, proposal_id: str, case_id: str) -> None:
-    proposal, case = proposed_case(context, proposal_id, case_id)
+    proposal, case = golden.proposed_case(context, proposal_id, case_id)
     key = f"revise:{proposal.id}:{proposal.latest.number}:{case_id}"
-    why = ProposalRequest(proposal.latest.reason)
+    why = golden.ProposalRequest(proposal.latest.reason)
     _edit(context, proposal.set.name, case, why, key=key, revising=proposal.id)
 
 
@@ -135,7 +130,7 @@ def _edit(
     context: Context,
     set_name: str,
     case: Case,
-    why: ProposalRequest,
+    why: golden.ProposalRequest,
     *,
     key: str,
     revising: str | None = None,
@@ -162,7 +157,7 @@ def _finish(
     context: Context,
     set_name: str,
     fields: dict[str, Any],
-    why: ProposalRequest,
+    why: golden.ProposalRequest,
     *,
     key: str,
     revising: str | None = None,
@@ -172,7 +167,7 @@ def _finish(
     with st.expander("Id, tags, risk and test values", type="compact"):
         details = ask_for_details(fields, category_names(context), key=key, fixed_id=fixed_id)
         case = case and with_placeholders_filled(case.changed(**details), key=key)
-    wanted = ProposalRequest(why.reason, [case] if case else [], seen=why.seen)
+    wanted = golden.ProposalRequest(why.reason, [case] if case else [], seen=why.seen)
     offer_to_send(context, set_name, wanted, key=key, revising=revising, new=not fixed_id)
 
 

@@ -12,15 +12,8 @@ from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.queue import QueuePlan
 from curation.model.run_report import CaseResult, RunReport, StoredRun
+from curation.workspace import gate_runs
 from curation.workspace.core import Context
-from curation.workspace.gate_runs import (
-    ComparedCase,
-    compare_runs,
-    failures_queue_name,
-    queue_failures,
-    reviewable,
-    run_report,
-)
 from curation.workspace.review import queue_names
 from review_app.widgets.page import errors_shown_inline, link_to, literal, progress_shown
 
@@ -39,13 +32,13 @@ def show_runs(context: Context, runs: Sequence[StoredRun]) -> None:
         "Compared with", others, before_it, format_func=names.__getitem__, disabled=not others
     )
     if earlier is None:
-        report = run_report(context, later)
+        report = gate_runs.run_report(context, later)
         left.caption("Add a second run to compare the two.")
         failing = (each for each in report.cases if each.status in ("failed", "errored"))
-        cases = [ComparedCase(each.id, None, each) for each in failing]
+        cases = [gate_runs.ComparedCase(each.id, None, each) for each in failing]
         erased = report.erased_results
     else:
-        compared = compare_runs(context, earlier, later)
+        compared = gate_runs.compare_runs(context, earlier, later)
         report, cases, erased = compared.later, compared.differing(), compared.erased_results
         with left:
             _show_summary(compared.earlier)
@@ -88,7 +81,7 @@ def _show_summary(report: RunReport) -> None:
 
 
 def _offer_review(context: Context, number: int, report: RunReport) -> None:
-    name, failures = failures_queue_name(number), reviewable(report)
+    name, failures = gate_runs.failures_queue_name(number), gate_runs.reviewable(report)
     if name not in map(name_key, queue_names(context)):
         if not failures:
             if report.failed and not report.quoted:
@@ -98,13 +91,13 @@ def _offer_review(context: Context, number: int, report: RunReport) -> None:
         if not place.button(f"Send {counted(len(failures), 'failure')} to review", type="primary"):
             return
         with errors_shown_inline(), progress_shown() as progress:
-            queue_failures(context, number, QueuePlan(name=name), progress)
+            gate_runs.queue_failures(context, number, QueuePlan(name=name), progress)
             st.rerun()
         return
     link_to("review", f"Review the queue {name}", queue=name)
 
 
-def _show_cases(cases: Sequence[ComparedCase], *, compared: bool) -> None:
+def _show_cases(cases: Sequence[gate_runs.ComparedCase], *, compared: bool) -> None:
     for name, before, after in cases[:MOST_CASES]:
         with st.container(border=True):
             title = wording.change_title(after) if compared else "Case"
