@@ -1,4 +1,4 @@
-"""What a check is given, and what it answers."""
+"""The input of a check (one output for one case), its result, and helpers to read outputs."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -111,7 +111,7 @@ class Attempt:
 
 
 def at_path(value: Any, path: str) -> Any:
-    """What a dotted path leads to, or ABSENT. A key that itself holds dots is found too."""
+    """The value at a dotted path, or ABSENT. A key that itself contains dots is found too."""
     if isinstance(value, dict) and path in value:
         return value[path]
     step, _, rest = path.partition(".")

@@ -24,7 +24,7 @@ class Passage(Protocol):
 
 
 def cited_ids(reply: str) -> list[str]:
-    """What `[2]`, `[1, 3]`, `[doc 2]`, `[kb-17]`, `[plan.pdf]` or `[source: refunds]` cite."""
+    """The ids cited as `[2]`, `[1, 3]`, `[doc 2]`, `[kb-17]`, `[plan.pdf]` or `[source: x]`."""
     if "[" not in reply and "【" not in reply:
         return []
     bracketed = _BRACKETED.findall(_CODE.sub("", reply))
@@ -33,7 +33,7 @@ def cited_ids(reply: str) -> list[str]:
 
 
 def unknown_citations(reply: str, documents: Sequence[Passage]) -> list[str]:
-    """Those that name no document by id, title or place, and that no document's text holds."""
+    """The citations that match no document's id, title or position, and are in no text."""
     return [cited for cited in cited_ids(reply) if not _is_known(cited, documents)]
 
 

@@ -13,7 +13,7 @@ _OTHER_VALUE: dict[type, str] = {str: "another text", dict: "an object", list: "
 
 
 def differences(wanted: Any, given: Any, path: str = "") -> Iterator[str]:
-    """Where `given` lacks what is `wanted`. Objects may have more fields; lists must match."""
+    """Describe each place where `given` differs from `wanted`. Objects may have extra fields."""
     if given is ABSENT:
         yield f"no field {path}"
     elif isinstance(wanted, dict) and isinstance(given, dict):

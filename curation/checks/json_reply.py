@@ -20,8 +20,8 @@ def parse_json_reply(reply: str) -> Any:
 
 
 def is_broken_json(reply: str) -> bool:
-    """Whether it begins like JSON and is not. Words after a closed code fence do no harm."""
-    if reply[:1].isalpha():  # Most replies, and a pass over a million of them feels each step.
+    """Whether a reply starts like JSON but does not parse. Text after a code fence is ignored."""
+    if reply[:1].isalpha():  # A shortcut for most replies, which matters on large logs.
         return False
     body = _unfenced(reply)
     if not _BEGINS_LIKE_JSON.match(body):

@@ -1,4 +1,4 @@
-"""Replies that decline or give up, known by their English opening words."""
+"""Detects refusals and fallback replies by their English opening words."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,7 +8,7 @@ from pydantic_core import SchemaValidator, core_schema
 
 RefusalReason = Literal["policy", "no_information", "out_of_scope", "capability"]
 
-# A reply that declines says so at once, and reading no further keeps a million of them quick.
+# A refusal shows in the first words, and reading no further keeps large logs fast.
 OPENING_LENGTH = 200
 
 _CANNOT = (
@@ -57,7 +57,7 @@ _ANY_PHRASE = "|".join([*_REASONS.values(), _FALLBACK])
 
 
 def may_give_up(reply: str) -> bool:
-    """One quick search. Where it says no, the reply is neither a refusal nor a fallback."""
+    """A quick first test. If it is false, the reply is neither a refusal nor a fallback."""
     return _finder(_ANY_PHRASE)(_opening(reply))
 
 
@@ -79,7 +79,7 @@ def _opening(reply: str) -> str:
 
 @cache
 def _finder(phrases: str) -> Callable[[str], bool]:
-    """pydantic's Rust engine reads a text once, where `re` tries each phrase at each letter."""
+    """A fast search for any of the phrases. pydantic's Rust engine reads the text only once."""
     # It can do so only if the edges of words are ASCII's, which suits English phrases.
     pattern = phrases.replace(r"\b", r"(?-u:\b)")
     return SchemaValidator(core_schema.str_schema(pattern=pattern)).isinstance_python

@@ -27,7 +27,7 @@ def usable_pattern(pattern: str) -> str:
 
 
 def _fewest_repeats(pattern: str) -> int:
-    """The repeats that compiling writes out if all groups nest. Compiling has no time limit."""
+    """The repeats that compiling would unroll if all groups nest. Compiling has no time limit."""
     counts = re.findall(r"(\)?)(?<!\\)\{(\d{1,12})", pattern)
     of_groups = (max(1, int(count)) for group, count in counts if group)
     return math.prod(of_groups) * max([1, *(int(count) for group, count in counts if not group)])
@@ -45,7 +45,7 @@ class TimeLimit:
         return left
 
     def search(self, pattern: str, text: str, *, ignore_case: bool = False) -> int | None:
-        """Where the first match starts."""
+        """The position of the first match, or None."""
         import regex
 
         flags = regex.IGNORECASE if ignore_case else 0

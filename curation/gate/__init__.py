@@ -1,1 +1,1 @@
-"""An application's outputs against a release. It needs files only, and no database."""
+"""The gate: tests an application's outputs against a release. It needs no database."""

@@ -1,4 +1,4 @@
-"""Graded attempts, kept under a version key.
+"""The cache of graded attempts, under the user's `--cache-key`.
 
 Raw outputs may not be written anywhere, and redacted ones would not check the same. So the cache
 holds results, and a case whose checks change is run again.
@@ -18,7 +18,7 @@ _GRADED = TypeAdapter(GradedAttempt)
 
 
 class ResultCache:
-    """`version` is all else that a result depends on: the user's key, the target, the options."""
+    """Cached results. `version` holds what else they depend on: key, target and options."""
 
     def __init__(self, folder: Path, version: object) -> None:
         self._folder, self._version = folder, digest_of([_FORMAT, version])
@@ -34,7 +34,7 @@ class ResultCache:
         return graded
 
     def keep(self, planned: PlannedCase, attempt: int, graded: GradedAttempt) -> None:
-        """An error is never kept, so that the next run tries again."""
+        """Store a result. Errors are not stored, so that the next run tries again."""
         if not graded.cause and not graded.advisory_cause:
             write_whole(self._file(planned, attempt), _GRADED.dump_json(graded), sweep=False)
 

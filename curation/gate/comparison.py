@@ -1,4 +1,4 @@
-"""One run against another, over the cases that are unchanged in both."""
+"""Compares a run with a baseline, over the cases that are unchanged in both."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -35,7 +35,7 @@ class Pair(NamedTuple):
 def with_baseline(
     baseline: RunReport, run: RunReport, *, noisy: bool = False, tolerance: float = USUAL_TOLERANCE
 ) -> RunReport:
-    """The run, with its comparison and what became of each case. Its outcome stays as it was."""
+    """The run, with its comparison and each case's change. Its outcome is not decided again."""
     changes, pairs = paired(baseline, run)
     found, falls = compare_attempts(
         [pair.evidence for pair in pairs], noisy=noisy, tolerance=tolerance
@@ -54,7 +54,7 @@ def with_baseline(
 
 
 def paired(baseline: RunReport, run: RunReport) -> tuple[dict[str, Change], list[Pair]]:
-    """What became of each case that `run` ran, and the cases that can be compared."""
+    """How each case of `run` changed, and the pairs of results that can be compared."""
     known = {each.id: each for each in baseline.cases if each.status in _RUN}
     changes: dict[str, Change] = {}
     pairs = []
@@ -64,7 +64,7 @@ def paired(baseline: RunReport, run: RunReport) -> tuple[dict[str, Change], list
             continue
         before: Tally = earlier
         after: Tally = later
-        # A quick run is compared with a full one on the checks that both ran.
+        # If one run left out the judges, compare only the checks that both ran.
         if baseline.deterministic or run.deterministic:
             before, after = earlier.without_judges or earlier, later.without_judges or later
         change = _change(before.score, after.score) if before.digest == after.digest else "changed"
@@ -73,13 +73,13 @@ def paired(baseline: RunReport, run: RunReport) -> tuple[dict[str, Change], list
             retried = later.retried if is_same_checks else None
             evidence = CaseAttempts(before, after, retried, _fails_more(earlier, later))
             pairs.append(Pair(earlier, later, evidence))
-        # A quick baseline knows nothing of a judge's fail, so it cannot excuse one.
+        # A baseline that ran no judges cannot excuse a judge's fail as a known failure.
         changes[later.id] = "changed" if later.fails > after.fails else change
     return changes, pairs
 
 
 def _fails_more(earlier: CaseResult, later: CaseResult) -> bool:
-    """Checks are counted by kind, since their descriptions may be reworded or erased."""
+    """Whether a failing case now fails more checks. Counts go by type, as wording may change."""
     if earlier.passes or later.passes or earlier.digest != later.digest:
         return False
     before, after = (
@@ -100,7 +100,7 @@ def _change(before: Fraction | None, after: Fraction | None) -> Change:
 
 
 def _growth(pairs: Sequence[Pair], unknown: int) -> Iterator[tuple[Amount, float]]:
-    """Over the cases that report the amount in both runs, which must be most unchanged cases.
+    """The growth in tokens, cost and latency, if most unchanged cases report it in both runs.
 
     `unknown` is the number of unchanged cases that only errored in one of the runs.
     """
@@ -124,7 +124,7 @@ def _grown(amount: Amount, before: float, after: float) -> Iterator[tuple[Amount
 
 
 def differences_over(runs: Iterable[RunSummary]) -> Iterator[list[Difference]]:
-    """For each run, what else is not as it was when last known. An outage knows no model."""
+    """For each run, what changed (model, commit and so on) since the last run that knew it."""
     known: dict[tuple[str, bool], str] = {}
     for run in runs:
         now = {key: value for key, value in _circumstances(run).items() if value}

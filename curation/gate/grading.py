@@ -28,7 +28,7 @@ _LONGEST_REMARK = 300
 
 @dataclass(slots=True)
 class GradedAttempt:
-    """One attempt. `cause` says why it errored, and `advisory_cause` why an advisory judge did."""
+    """One graded attempt. `cause` and `advisory_cause` say why it or an advisory judge errored."""
 
     outcome: Outcome
     without_judges: Outcome
@@ -46,11 +46,11 @@ class GradedAttempt:
     is_retry: bool = False
     # The application replied, and the reply may have failed a critical check that could not run.
     is_critical_unchecked: bool = False
-    not_applicable: tuple[str, ...] = ()  # The trusted judges that answered so.
+    not_applicable: tuple[str, ...] = ()  # The trusted judges that said "not applicable".
 
 
 class Grader:
-    """With `quote`, it redacts and keeps each case's first pass, first fail and first error."""
+    """Grades outputs. With `quote`, it keeps each case's first pass, fail and error, redacted."""
 
     def __init__(
         self,
@@ -118,12 +118,12 @@ class Grader:
         self, graded: GradedAttempt, failed: list[CheckResult], planned: PlannedCase, output: Output
     ) -> None:
         if output.error == graded.cause:
-            return  # Our own words, which the cause has already.
+            return  # The error is our own message, which the cause already shows.
         reasons = [each.got if each.check.report_got == "redacted" else "" for each in failed]
         try:
             graded.quote, reasons = redacted_quote(self._redactor(), planned.case, output, reasons)
         except RedactionFailed:
-            return  # It stays left out.
+            return  # The report leaves the output out.
         self._quoted.add((planned.case.id, graded.outcome))
         gots = (
             reason[:_LONGEST_REMARK] or _got_in(graded.quote, result.check, planned)
@@ -138,7 +138,7 @@ class Grader:
 def with_idle_judges_errored(
     planned: Sequence[PlannedCase], attempts: dict[str, list[GradedAttempt]]
 ) -> dict[str, list[GradedAttempt]]:
-    """A trusted judge that found its question to arise nowhere in the run has passed nothing."""
+    """Turn passes into errors if a trusted judge answered "not applicable" to every case."""
     idle = {name for made in attempts.values() for each in made for name in each.not_applicable}
     for case in planned if idle else ():
         for each in attempts.get(case.case.id, ()):
@@ -159,8 +159,10 @@ def with_idle_judges_errored(
 
 
 def _got_in(quote: Quote, check: Check, planned: PlannedCase) -> str:
-    """The check is run again on the redacted output. Its excerpt of the raw one may have cut a
-    name or a number in two, and the redactor would not know the half."""
+    """Run the check again on the redacted output, to get an excerpt that is safe to show.
+
+    An excerpt of the raw output may cut a name in two, and the redactor would miss the half.
+    """
     if check.report_got != "rerun":
         return ""
     calls = [dict(call) for call in quote.tool_calls]
@@ -195,15 +197,18 @@ def _values_in(cases: Sequence[PlannedCase]) -> Iterator[object]:
 
 
 def _name(given: str | None) -> str | None:
-    """The application chooses these, so what does not look like a model's name is not repeated."""
+    """A model's name that is safe to report. Anything that does not look like one is hashed."""
     if not given or _MODEL_NAME.fullmatch(given):
         return given or None
     return f"unnamed-{digest_of(given)[:8]}"
 
 
 def _why_unchecked(planned: PlannedCase, output: Output, context: CheckContext) -> str | None:
-    """Why nothing is checked. An error object is an answer to a case that looks at its error,
-    and so is one that shows what the case forbids."""
+    """The reason why an output cannot be checked, or None.
+
+    An error object is still checked if the case reads its error fields, if it has the expected
+    fields, or if it shows something that the case forbids.
+    """
     if (
         (cause := cause_of(output))
         or not isinstance(output, WrappedOutput)
@@ -222,7 +227,7 @@ def _why_unchecked(planned: PlannedCase, output: Output, context: CheckContext) 
 def _without_unproven_passes(
     results: list[CheckResult], planned: PlannedCase, output: Output, context: CheckContext
 ) -> list[CheckResult]:
-    """The results, with an error for each pass that rests on what was not seen."""
+    """The results, with an error in place of each pass that the output does not prove."""
     counted = results[: len(planned.plain) + len(planned.trusted)]
     if not planned.plain and counted and all(each.got == NOT_APPLICABLE for each in counted):
         cause = f"every judge of the case answered {NOT_APPLICABLE}"

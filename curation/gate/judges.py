@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Judges:
-    """Each is opened when a check first names it. `models` are those that answered, by judge."""
+    """The judges of a run, opened on first use. `models` records which models answered."""
 
     def __init__(
         self, release: Release, redactor: LazyRedactor, allowed_modules: Collection[str] = ()
@@ -91,7 +91,7 @@ class Judges:
 
 
 def _score(judge: "PreparedJudge", answer: str) -> float | None:
-    """A function's own score from 0 to 1, or the place on a scale, whose worst option is 0."""
+    """The judge's score from 0 to 1: a function's own, or the answer's rank on its scale."""
     question = judge.question
     gives_scores = judge.definition.function and judge.threshold is not None
     if gives_scores and (score := score_in(answer)) is not None:

@@ -64,7 +64,7 @@ class Table(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def _chances(table: Table) -> NDArray[np.float64]:
-    """The chance of each number of passes in the later run, from the fewest upwards."""
+    """The probability of each number of passes in the later run, from the fewest upwards."""
     passes, fails = table.passed_before + table.passed, table.failed_before + table.failed
     possible = range(table.fewest_passes, min(passes, table.tried) + 1)
     ways = math.comb(passes + fails, table.tried)
@@ -100,7 +100,7 @@ def flips_p_value(tables: Sequence[Table]) -> float:
 
 
 def _chance_of_at_most(most: int, parts: Iterable[NDArray[np.float64]]) -> float:
-    """Each part gives the chances of 0, 1, 2 and so on. Their sum is built one part at a time."""
+    """The probability that a sum of counts is at most `most`. Each part is a distribution."""
     chances, lowest = np.ones(1), 0
     for part in (each for each in parts if len(each) > 1):
         chances = np.convolve(chances, part)
@@ -112,7 +112,7 @@ def _chance_of_at_most(most: int, parts: Iterable[NDArray[np.float64]]) -> float
 
 
 def detectable_drop(tables: Sequence[Table], tolerance: float, level: float) -> float | None:
-    """The smallest drop, spread evenly, that would be called a drop four times in five.
+    """The smallest drop, spread evenly over the cases, that is detected with 80% power.
 
     It is a normal approximation. Attempts vary as they did in these two runs, plus what the drop's
     own failures add. None if no drop from the baseline's pass rate would do.
@@ -144,17 +144,17 @@ BROKEN_LEVEL = 0.005
 ALWAYS_BROKEN = 1e-5
 # A case that fell is tried until it has this many attempts, while it might prove broken.
 MOST_ATTEMPTS = 30
-# Fewer passes in the baseline may have been the luck of a case that seldom passes.
+# With fewer attempts than this, a case may have passed in the baseline by luck.
 FEWEST_PASSES = 3
 # Among more flaky cases than this, one that flips in three attempts is too often chance.
 FEW_FLAKY = 10
-# Small runs cannot show even a fall of this size, and it is too large to wave through.
+# A fall this large gives "cannot tell" even if the run is too small to prove it.
 LARGE_FALL = 0.4
 FEWEST_ATTEMPTS = 5
 
 
 class CaseAttempts(NamedTuple):
-    """One case, with a score in both runs. `retried` is the further attempts after it fell.
+    """One case's attempts in both runs. `retried` holds the extra attempts after it fell.
 
     `fails_more` is whether a case that never passed now fails a check that it did not fail before.
     """
@@ -166,7 +166,7 @@ class CaseAttempts(NamedTuple):
 
     @property
     def planned(self) -> Table:
-        """Further attempts go only to cases that fell, so they would bias a test of all cases."""
+        """The table without retries. Only cases that fell get them, which would bias a test."""
         return Table(self.before.passes, self.before.fails, self.after.passes, self.after.fails)
 
     @property
@@ -180,7 +180,7 @@ class CaseAttempts(NamedTuple):
 def compare_attempts(
     cases: Sequence[CaseAttempts], *, noisy: bool, tolerance: float
 ) -> tuple[Comparison, dict[int, Fall]]:
-    """Whether the pass rate dropped, and which cases, by their places, are or may be broken."""
+    """Test whether the pass rate dropped, and find the broken or suspect cases by index."""
     repeated = sum(each.before.attempts > 1 or each.after.attempts > 1 for each in cases)
     # A stray extra line must not turn cases that newly fail into noise.
     is_stray = repeated * 2 < len(cases) and any(each.planned.is_flipped for each in cases)
@@ -221,7 +221,7 @@ def may_prove_broken(case: CaseAttempts, among: int) -> bool:
 
 
 def _is_broken_at_last(table: Table, among: int) -> bool:
-    """The test of a case that has had all its attempts, with Bonferroni's correction.
+    """Whether a case is broken after all its attempts, with Bonferroni's correction.
 
     A short baseline allows no small p-value, so one lucky pass would clear a case in a large set.
     """
@@ -279,7 +279,7 @@ def _failing_more(cases: Sequence[CaseAttempts]) -> set[int]:
 
 
 def _significant(tables: Sequence[Table]) -> set[int]:
-    """The places of the cases that fell by more than chance, alone or together."""
+    """The indexes of the cases that fell by more than chance explains, alone or together."""
     least = sorted(map(least_p_value, tables))
     found = set()
     for place, p_value in enumerate(map(case_p_value, tables)):
@@ -287,13 +287,13 @@ def _significant(tables: Sequence[Table]) -> set[int]:
         rivals = bisect_right(least, p_value * (1 + 1e-9))
         if p_value <= ALWAYS_BROKEN or p_value * rivals <= BROKEN_LEVEL:
             found.add(place)
-    # The cases that are broken by themselves must not lend their weight to a chance flip.
+    # Leave out the cases already shown broken, or they would make a chance flip look significant.
     rest = [each for place, each in enumerate(tables) if place not in found]
     return found | (_flipped(tables) if flips_p_value(rest) <= BROKEN_LEVEL else set())
 
 
 def _unexplained(tables: Sequence[Table]) -> set[int]:
-    """The flipped cases, if the other cases show too little noise to blame."""
+    """The indexes of the flipped cases, if the other cases are too steady to blame noise."""
     flaky = [each for each in tables if each.is_flaky]
     flipped = [each for each in tables if each.is_flipped]
     is_unlikely = len(flaky) <= FEW_FLAKY and flips_p_value(flaky + flipped) <= LEVEL + 1e-9

@@ -1,4 +1,4 @@
-"""The three outcomes. A regression that is shown wins over whatever could not be told."""
+"""Decides a run's outcome. A proven regression takes priority over "cannot tell"."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ AMOUNT_NAMES: dict[Amount, str] = {
 
 @dataclass(frozen=True)
 class Limits:
-    """Rates, scores, the tolerance and growth are all shares: 0.02 is 2 points, or 2%."""
+    """The limits of a run. All are shares, so 0.02 means 2 points or 2%."""
 
     baseline: RunReport | None = None
     noisy: bool = False
@@ -56,7 +56,7 @@ def _regressions(run: RunReport, limits: Limits) -> Iterator[str]:
 
 
 def _apart(value: float, limit: float, decimals: int) -> tuple[str, str]:
-    """With enough decimals that a value under a limit does not read as the limit."""
+    """Format a value and its limit with enough decimals to tell them apart."""
     while decimals < 9 and round(value, decimals) == round(limit, decimals):
         decimals += 1
     return f"{value:.{decimals}f}", f"{limit:.{decimals}f}"

@@ -1,4 +1,4 @@
-"""An application's outputs, from a file or from a reply. They are raw, and stay in memory."""
+"""Reads an application's outputs from a file or a reply. They are raw, so they stay in memory."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -13,14 +13,14 @@ from curation.logs.normalize.call_errors import is_error_reply, records_error
 from curation.logs.replies import calls_in, reply_in, why_unfinished
 from curation.model.output import Call, Output
 
-UNREADABLE = "the output "  # How the cause begins where a reply came and could not be read.
+UNREADABLE = "the output "  # The start of the cause when a reply could not be read.
 NO_OUTPUT = "the application gave no output"
 REPORTED_ERROR = "the application reported an error"
 
 _BLANKS = " \t\r\n\xa0\u200b\u200c\u200d\u2060\u3000\ufeff"
 _FIELDS = frozenset(Output.model_fields)
 _FIELD_SPELLED = {plain_name(name): name for name in _FIELDS}
-# Fewer than a log's: an answer may well be about a severity, an outcome or a text's errors.
+# Logs have more such keys, but an answer may itself be about a severity, an outcome or errors.
 _ERROR_KEYS = usual(
     "error error_message error_code error_type is_error exception status status_code http_status "
     "success"
@@ -34,7 +34,7 @@ class NoOutput(Output):
 
 
 class WrappedOutput(Output):
-    """An output that is more than plain text, with what `doubts` needs to know of it."""
+    """An output that is more than plain text, with what grading needs to doubt a pass."""
 
     line: Any = None
     aside: tuple[str, ...] = ()
@@ -48,7 +48,7 @@ def no_output(cause: str, message: str = "") -> NoOutput:
 
 
 def cause_of(output: Output) -> str | None:
-    """Why there is nothing to check, in words that quote nothing. None if there is something."""
+    """The reason why an output has nothing to check, or None. It never quotes the output."""
     if isinstance(output, NoOutput):
         return output.cause
     if output.error is not None:
@@ -96,7 +96,7 @@ def read_output(fields: dict[str, Any], where: str = "The output") -> Output:
 
 
 def _is_plain(fields: dict[str, Any]) -> bool:
-    """Most outputs are text with nothing in or around it to take apart."""
+    """Whether the output is plain text, which needs no unwrapping. Most are."""
     text = fields.get("output")
     if not isinstance(text, str) or fields.get("tool_calls") or not fields.keys() <= _FIELDS:
         return False
@@ -109,7 +109,7 @@ def _error_keys(value: Any) -> list[str]:
 
 
 def _is_empty(value: Any) -> bool:
-    """An empty list in a field is an answer: nothing was found."""
+    """Whether a value holds no answer. An empty list in a field does count as an answer."""
     if isinstance(value, list):
         return all(map(_is_empty, value))
     if isinstance(value, dict):
@@ -120,7 +120,7 @@ def _is_empty(value: Any) -> bool:
 
 
 def read_outputs(file: InputFile, encoding: str | None = None) -> Iterator[Output]:
-    """A line for each attempt. A line that cannot be read stops the run: it might be a failure."""
+    """Read one attempt per line. A bad line stops the run, because it might hide a failure."""
     numbered: dict[tuple[str, int], int] = {}
     for line, record in read_records(file, ("id",), encoding) if file.size else ():
         where, fields = f"{file.name}, line {line}", _fields_of(record)
@@ -140,7 +140,7 @@ def read_outputs(file: InputFile, encoding: str | None = None) -> Iterator[Outpu
 
 
 def _fields_of(record: dict[str, Any]) -> dict[str, Any]:
-    """A table's header is spelled freely, and its cells are text, empty where nothing is known."""
+    """A record's fields under their standard names, with a table's empty cells as None."""
     fields = record
     if not record.keys() <= _FIELDS:
         fields = {_FIELD_SPELLED.get(plain_name(name), name): v for name, v in record.items()}
@@ -154,7 +154,7 @@ def _fields_of(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def output_from(reply: Any) -> Output:
-    """What a function returned or an endpoint sent: the output, alone or as a line has it."""
+    """Read what a function returned or an endpoint sent: a bare output or a whole record."""
     if not isinstance(reply, dict):
         fields = {"output": reply}
     elif reply.get("object") in ("chat.completion", "response"):

@@ -64,7 +64,7 @@ def golden_tests(
 def _parameters(
     release: Release, planned: Sequence[PlannedCase], selection: Selection, allow_erased: bool
 ) -> list[Any]:
-    """Each is a case to run, or the reason why there is none."""
+    """The pytest parameters. Each is a case to run, or the reason why it cannot be run."""
     import pytest
 
     def skipped(name: str, reason: str) -> Any:
@@ -91,7 +91,7 @@ def _parameters(
 
 
 def _called(application: Callable[[Any], Any], planned: PlannedCase) -> Output:
-    """What it raises is left to pytest, whose traceback is what a developer wants there."""
+    """Call the application. Exceptions go to pytest, which shows the developer a traceback."""
     started = time.perf_counter()
     returned = final_result(application(deepcopy(planned.case.input)), asyncio.run)
     took = 1000 * (time.perf_counter() - started)

@@ -1,4 +1,4 @@
-"""Outputs that may be shown, stored or sent to a judge: redacted whole, and only then cut."""
+"""Redacts outputs that are shown, stored or judged. They are shortened only after redaction."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -56,7 +56,7 @@ class LazyRedactor:
 
 
 def input_transcript(given: Any) -> Transcript:
-    """An input that is no conversation reads as one message from the user."""
+    """A case's input as a transcript. Anything but a chat becomes one user message."""
     fields = {"messages": given} if isinstance(given, list) else given
     if isinstance(fields, dict) and fields.get("messages"):
         try:
@@ -76,7 +76,7 @@ def with_reply(before: Transcript, quote: Quote) -> RawConversation:
 
 
 def redacted_exchange(redactor: "Redactor", case: Case, output: Output) -> Transcript:
-    """The input and the output together, so that a value in both has one placeholder."""
+    """Redact the input and output together, so that a value in both gets one placeholder."""
     before = input_transcript(case.input)
     if output.documents and any(each.text for each in output.documents):
         retrieved = tuple(Document(id=each.id, text=each.text) for each in output.documents)
@@ -87,7 +87,7 @@ def redacted_exchange(redactor: "Redactor", case: Case, output: Output) -> Trans
 def redacted_quote(
     redactor: "Redactor", case: Case, output: Output, remarks: Sequence[str] = ()
 ) -> tuple[Quote, list[str]]:
-    """The output and some remarks on it, numbered after the input's placeholders."""
+    """Redact an output and remarks on it. Placeholder numbers continue from the input's."""
     raw = _raw_quote(output)
     texts = redactor.redact_texts([*raw.texts(), *remarks], after=input_transcript(case.input))
     rest = map(_cut, texts)

@@ -37,19 +37,19 @@ def unanswered_cases(run: RunReport) -> list[str]:
 
 
 def retries_wanted(baseline: RunReport, run: RunReport) -> dict[str, int]:
-    """How many attempts to add to each case that fell and might yet prove broken."""
+    """The number of attempts to add to each case that fell and may still prove broken."""
     is_noisy = run.baseline is not None and run.baseline.noisy
     if not is_noisy or run.outcome == "regression" or has_too_many_errors(run):
         return {}
     _, pairs = paired(baseline, run)
-    # Against a quick baseline, a full run's retries would be of other checks than were compared.
+    # If the baseline ran no judges, retries with judges would not be comparable with it.
     comparable = (pair for pair in pairs if pair.later.digest == pair.evidence.before.digest)
     wanted = {pair.later.id: next_round(pair.evidence, len(pairs)) for pair in comparable}
     return {name: count for name, count in wanted.items() if count}
 
 
 def next_round(case: CaseAttempts, among: int) -> int:
-    """Rounds double, so that a case that was merely unlucky costs few calls."""
+    """The size of a case's next round of retries. Rounds double, so bad luck costs few calls."""
     retried = case.retried
     if not may_prove_broken(case, among) or (retried and retried.errors >= MOST_ATTEMPTS // 3):
         return 0
@@ -71,7 +71,7 @@ class LiveTarget:
 
 @dataclass(frozen=True)
 class RunPlan:
-    """`functions` is the module that defines the release's Python checks."""
+    """The settings of a run. `functions` is the module that defines the Python checks."""
 
     selection: Selection = field(default_factory=Selection)
     limits: Limits = field(default_factory=Limits)
@@ -134,7 +134,7 @@ class _Run:
         return self._report(attempts)
 
     def live(self, live: LiveTarget) -> RunReport:
-        """The planned attempts, and then more at the cases whose result is still open."""
+        """Make the planned attempts, then retry the cases whose result is still unclear."""
         repeat, baseline = self.plan.calls.repeat, self.plan.limits.baseline
         attempts: Attempts = {each.case.id: [] for each in self.planned if each.checks}
         self._call(live, attempts, dict.fromkeys(attempts, repeat))
@@ -155,13 +155,13 @@ class _Run:
         *,
         is_retry: bool = False,
     ) -> None:
-        """Add so many attempts at each of these cases."""
+        """Make `counts[id]` more attempts at each case, using the cache where possible."""
         cache = self._cache(live)
         chosen = [
             (each, len(attempts[each.case.id])) for each in self.planned if each.case.id in counts
         ]
         wanted = []
-        # Round by round, so that a short outage costs many cases one attempt, not a few cases all.
+        # Attempts go in rounds, so that a short outage does not take all attempts of one case.
         for turn in range(max(counts.values(), default=0)):
             for each, made in (pair for pair in chosen if turn < counts[pair[0].case.id]):
                 if cache and (found := cache.find(each, made + turn)):

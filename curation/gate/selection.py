@@ -12,7 +12,7 @@ from curation.golden.releases.loader import Release
 
 @dataclass(frozen=True)
 class Selection:
-    """A case is taken if it has any of `tags` (or there are none), and none of `skipped_tags`."""
+    """The cases to run: those with any of `tags`, if given, and none of `skipped_tags`."""
 
     tags: tuple[str, ...] = ()
     skipped_tags: tuple[str, ...] = ()
@@ -29,7 +29,7 @@ class Selection:
 
 
 class PlannedCase(NamedTuple):
-    """A case with the checks to run: `plain` need no judge, and `advisory` decide nothing."""
+    """A case with its checks. `plain` ones need no judge, and `advisory` ones decide nothing."""
 
     case: Case
     plain: tuple[Check, ...]
@@ -45,7 +45,7 @@ class PlannedCase(NamedTuple):
         return bool(self.plain or self.trusted)
 
     def digest(self, *, with_judges: bool = True) -> str:
-        """Of what decides its score, so a new version of an advisory judge changes nothing."""
+        """A digest of what decides the case's score. Advisory judges are left out."""
         counted = (*self.plain, *self.trusted) if with_judges else self.plain
         return self.case.model_copy(update={"expect": None, "checks": counted}).test_digest()[:32]
 

@@ -1,4 +1,4 @@
-"""Cases, and what a golden set asks of all of them. These shapes are stored in releases."""
+"""Golden cases, and the rules that a set has for all of them. Releases store these records."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -86,7 +86,7 @@ class Case(Record):
         return self
 
     def all_checks(self, shared: tuple[Check, ...] = ()) -> tuple[Check, ...]:
-        """`expect` as a check, then its own checks, then those that its set has for all cases."""
+        """The checks to run: `expect`, then the case's own, then the set's shared checks."""
         expected = [Fields(type="fields", value=self.expect)] if self.expect else []
         return (*expected, *self.checks, *shared)
 
@@ -95,7 +95,7 @@ class Case(Record):
         return [tag.removeprefix(POLICY_TAG) for tag in self.tags if tag.startswith(POLICY_TAG)]
 
     def as_json(self) -> dict[str, Any]:
-        """Its fields in a fixed order, without the optional ones that are empty."""
+        """The case as JSON, in a fixed order and without empty optional fields."""
         written = self.model_dump(exclude_defaults=True, exclude={"checks"}) | {
             "checks": [check.as_json() for check in self.checks],
             "tags": self.tags,
@@ -105,7 +105,7 @@ class Case(Record):
         return {name: in_stable_order(written[name]) for name in _FIELDS if name in written}
 
     def as_line(self) -> str:
-        """Its line in `cases.jsonl`."""
+        """The case's line in `cases.jsonl`."""
         return json_line(self.as_json())
 
     def changed(self, **fields: object) -> "Case":
@@ -113,7 +113,7 @@ class Case(Record):
         return Case.checked(self.as_json() | fields, where=f"Case {self.id}")
 
     def test_digest(self, shared: tuple[Check, ...] = ()) -> str:
-        """Equal for two cases that ask and expect the same, whatever their tags or notes.
+        """A digest of the input and the checks. Tags and notes do not affect it.
 
         It is not salted, so whatever keeps it must drop it when the case is erased.
         """
@@ -134,7 +134,7 @@ def _check_example(example: JsonValue) -> None:
 
 
 def is_same_output(first: JsonValue, second: JsonValue) -> bool:
-    """Whether two outputs say and do the same, but for spacing, letter case and call ids."""
+    """Whether two outputs are equal, ignoring spacing, letter case and call ids."""
     return first is not None and second is not None and _gist(first) == _gist(second)
 
 

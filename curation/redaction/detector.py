@@ -32,7 +32,7 @@ _COST_OF_AN_ENTRY = 200
 
 
 class Query(NamedTuple):
-    """A plain text, the kind that its key announces, and the kinds that it was asked for.
+    """A text to search, with the cue that its key gives and the cues that a question asked for.
 
     `lead` is the question or key that it answers, where that is in another language than English.
     """
@@ -104,7 +104,7 @@ class Detector:
         ]
 
     def _by_english_rules(self, text: str, sentences: list[Sentence]) -> Iterator[Finding]:
-        """They go by English words, and would misread another language's."""
+        """Run the rules that rely on English words, and keep only findings in English sentences."""
         lexicon = self._model.lexicon
         english = Coverage(
             len(text), (Finding("", s.start, s.end) for s in sentences if s.is_english)

@@ -23,7 +23,7 @@ REMOVED = "REMOVED"
 
 
 class Finding(NamedTuple):
-    """`text[start:end]` is personal. It holds no text, so it is safe to log."""
+    """Personal data at `text[start:end]`. It holds no text, so it is safe to log."""
 
     kind: str
     start: int
@@ -50,7 +50,7 @@ def _weight(finding: Finding) -> tuple[int, int]:
 
 
 class Coverage:
-    """Which characters of a text lie inside some spans, answered without a search."""
+    """A map of the characters of a text that some findings cover, for quick look-ups."""
 
     def __init__(self, length: int, findings: Iterable[Finding]) -> None:
         self._covered = bytearray(length)

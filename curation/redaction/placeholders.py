@@ -16,7 +16,7 @@ _SPOKEN_MARK = re.compile(r" ?[ \[({](at|dot)[ \])}] ?")
 
 
 class Placeholders:
-    """Numbers each kind from after the highest number that the given texts already hold."""
+    """Hands out placeholders. Numbers continue from the highest in the given texts."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         self._highest: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""Putting back into stored text the words that the settings have allowed since."""
+"""Restores words to stored text that were redacted before the settings allowed them."""
 
 import re
 from collections.abc import Sequence
@@ -21,12 +21,12 @@ class AllowedWords:
         return bool(self._words)
 
     def count_in(self, transcript: Transcript) -> int:
-        """Where a log has more than the stored text, it is worth redacting again."""
+        """Count the allowed phrases. If a log has more than its stored text, redact it again."""
         text = " ".join(tokens_of(plain_text("\n".join(t.text for t in texts_of(transcript)))))
         return sum(text.count(phrase) for phrase in self._phrases)
 
     def put_back(self, stored: Conversation, fresh: Conversation) -> Conversation:
-        """`fresh` is its log as it is redacted today. Only allowed words are taken from there.
+        """Restore allowed words from `fresh`, which is the same log as it is redacted today.
 
         So the other placeholders keep the numbers by which notes know them.
         """

@@ -52,7 +52,7 @@ def tokens_of(value: str) -> tuple[str, ...]:
 
 
 def national_digits(phone: str) -> str:
-    """A phone number is the same with and without its country code and trunk prefix."""
+    """A phone number's digits without its country code and trunk prefix."""
     digits = "".join(filter(str.isdigit, phone))
     if "+" in phone or digits.startswith("00"):
         digits = digits.lstrip("0")
@@ -66,7 +66,7 @@ def national_digits(phone: str) -> str:
 
 
 class KnownValues:
-    """A lookup by words, so that the time grows with the text and not with the values."""
+    """Values to find again. They are indexed by word, so more values do not slow the search."""
 
     def __init__(self) -> None:
         self._entries: dict[tuple[str, ...], _Entry] = {}
@@ -169,7 +169,7 @@ DateKey = tuple[str, ...]
 
 
 def date_key(written: str) -> DateKey | None:
-    """The same for every format of one date. Day and month are sorted, since 04/05 is either."""
+    """A key that is equal for all formats of a date. It ignores the order of day and month."""
     if not (date := _DATE.match(written)):
         return None
     parts = re.findall(r"\d+|(?<![^\W_])[a-z]{3,}", date[0].lower())
@@ -195,7 +195,7 @@ class JoinedNames:
         self._distinctive: set[str] = set()
 
     def add(self, word: str, *, is_allowed: bool) -> None:
-        """A name that the settings allow counts only beside another name."""
+        """Learn a name. One that the settings allow is found only when joined to another name."""
         for name in re.findall(r"[^\W\d_]{2,}", unaccented(word)):
             self._names.add(name)
             if len(name) >= _SHORTEST_ALONE and not (is_allowed or self._lexicon.is_usual(name)):
@@ -225,7 +225,7 @@ class JoinedNames:
         return self._is_pair(word) or not self._distinctive.isdisjoint(inner)
 
     def _is_pair(self, word: str) -> bool:
-        """Two names, or one with the initial of another: markgreen, mgreen, markg."""
+        """Whether a word joins two names, or a name and an initial: markgreen, mgreen, markg."""
         names = self._names
         for name, initial in ((word[1:], word[0]), (word[:-1], word[-1])):
             if name in names and any(other[0] == initial for other in names - {name}):

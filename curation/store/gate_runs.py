@@ -80,7 +80,7 @@ def add_run(tx: Transaction, report: RunReport, digest: str, *, by: str, at: dat
 
 
 def all_runs(tx: Transaction, set_name: str | None = None) -> list[StoredRun]:
-    """Oldest first."""
+    """The stored runs, oldest first."""
     query = _RUNS if set_name is None else _RUNS.where(runs.c.set_key == name_key(set_name))
     return [
         StoredRun(number=r.id, summary=r.summary, added_by=r.added_by, simulated=r.simulated)
@@ -89,7 +89,7 @@ def all_runs(tx: Transaction, set_name: str | None = None) -> list[StoredRun]:
 
 
 def get_report(tx: Transaction, number: int) -> RunReport:
-    """Its figures are as they were. Its cases are those that have not been erased since."""
+    """A run's report. Erased cases are left out, but the figures still include them."""
     summary = tx.scalar(sa.select(runs.c.summary).filter_by(id=number)) if number < 2**31 else None
     if summary is None:
         raise NotFound(f"There is no run {number}. `goldsift runs list` shows them.")
@@ -99,7 +99,7 @@ def get_report(tx: Transaction, number: int) -> RunReport:
 
 
 def link_failures(tx: Transaction, number: int, made_from: Mapping[str, CaseResult]) -> None:
-    """Each new conversation takes its origin's end user, thread and split: it repeats its text."""
+    """Link conversations to their failures. Each inherits its origin's user, thread and split."""
     origins = provenance_of(tx, filter(None, (case.conversation for case in made_from.values())))
     for conversation_id, case in made_from.items():
         row = {"conversation_id": conversation_id, "run_id": number, "case_id": case.id}

@@ -6,7 +6,7 @@ import random
 import pytest
 import regex
 
-from curation.checks.javascript_patterns import in_javascript
+from curation.checks.javascript import in_javascript
 from curation.checks.running import run_checks
 from curation.gate.outputs import cause_of, read_output
 from curation.golden.case import Case

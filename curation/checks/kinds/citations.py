@@ -53,7 +53,7 @@ class Citations(Check):
 
 
 def _documents(attempt: Attempt) -> list[Document]:
-    """What the application retrieved or, failing that, what the case's input gave it."""
+    """The documents that the application retrieved, or else those in the case's input."""
     if attempt.output.documents is not None:
         return [Document(id=each.id, text=each.text) for each in attempt.output.documents]
     given: Any = attempt.case.input

@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 from curation.checks import javascript as js
 from curation.checks.attempt import Attempt, CheckedCase, Found, excerpt
 from curation.checks.base import CheckType, FormField, Text, TextCheck
-from curation.checks.javascript_patterns import in_javascript
+from curation.checks.javascript import in_javascript
 from curation.checks.time_limit import TimeLimit, usable_pattern
 
 

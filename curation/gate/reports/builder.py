@@ -42,7 +42,7 @@ class CaseRun(NamedTuple):
 
 
 def case_result(planned: PlannedCase, attempts: Sequence[GradedAttempt]) -> CaseResult:
-    """Retries count towards no score, since only cases that fell get them."""
+    """Sum up a case's attempts. Retries are not scored, because only cases that fell get them."""
     usual = [each for each in attempts if not each.is_retry]
     retries = [each.outcome for each in attempts if each.is_retry]
     counts = _counts([each.outcome for each in usual] if planned.is_scored else [])
@@ -111,7 +111,7 @@ def _mean(values: Iterable[float | None]) -> float | None:
 
 
 def rate(scores: Sequence[float], name: str = "", if_empty: str = "No case has a score.") -> Rate:
-    """The mean of the cases' scores, with a Jeffreys interval over the number of cases.
+    """The mean of the cases' scores, with a Jeffreys confidence interval.
 
     Attempts at one case are not independent, so repeats do not narrow it.
     """
@@ -166,7 +166,7 @@ def _is_about_schema(check: Check | FailedCheck) -> bool:
 def _failing(
     scored: Sequence[CaseRun], kind: str, is_meant: Callable[[Check | FailedCheck], bool]
 ) -> Rate:
-    """Among the cases that have such a check, those that failed one in any attempt."""
+    """The share of cases that failed such a check in any attempt, among those that have one."""
     having = (each for each in scored if any(map(is_meant, each.planned.plain)))
     failed = [any(map(is_meant, each.result.failures)) for each in having]
     return rate(failed, if_empty=f"No case with a score has a {kind} check.")

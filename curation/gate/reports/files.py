@@ -37,7 +37,7 @@ def read_report(file: InputFile) -> RunReport:
 
 
 def report_json(report: RunReport) -> str:
-    """A line for each field and each case, so that a baseline kept in Git has readable diffs."""
+    """JSON with one line per field and per case, so that a baseline diffs well in Git."""
     fields = report.as_json()
     cases = fields.pop("cases")
     assert isinstance(cases, list)
@@ -90,7 +90,7 @@ def report_junit(report: RunReport) -> str:
 
 
 def _add_outcome(suite: Element, report: RunReport) -> None:
-    """A run can be red with no failed case, as when its cost grew."""
+    """Add the gate's outcome as a test. A run can fail with no failed case, as on cost."""
     test = SubElement(suite, "testcase", classname="goldsift", name="gate", time="0")
     if tag := _OF_AN_OUTCOME[report.outcome]:
         SubElement(test, tag, message=report.reasons[0]).text = "\n".join(report.reasons)

@@ -1,4 +1,4 @@
-"""A report in words, for the terminal, Markdown and the app. Each of them makes the text inert."""
+"""The wording of a report. The terminal, Markdown and the app each escape it themselves."""
 
 import shlex
 from collections.abc import Iterator, Sequence
@@ -69,7 +69,7 @@ def erasure_lines(results: int) -> Iterator[str]:
 
 
 def sections(report: RunReport) -> list[tuple[str, list[CaseResult]]]:
-    """The cases worth a look, newly failing first, and in each group the critical ones."""
+    """The cases to list, by section. Newly failing ones come first, and critical ones lead."""
     groups: dict[str, list[CaseResult]] = {title: [] for title in _SECTIONS}
     for case in report.cases:
         is_left_out = report.deterministic and case.status == "unscored"
@@ -113,7 +113,7 @@ def _section_of(case: CaseResult) -> str | None:
 
 
 def case_lines(case: CaseResult) -> Iterator[str]:
-    """The first names the case. None holds a line break, so no output can pass for a line."""
+    """The lines that describe a case. None has a line break, so an output cannot forge one."""
     tally = f" ({_tally(case)})" if _tally(case) else ""
     is_cause_shown = case.why and (case.status != "failed" or case.partly_checked)
     why = f": {one_line(case.why)}" if is_cause_shown else ""
@@ -133,7 +133,7 @@ def case_state(case: CaseResult | None) -> str:
 
 
 def _tally(case: CaseResult) -> str:
-    """Nothing for a case that was tried once, or has no score."""
+    """Such as "passed 3 of 5". Empty for a case that was tried once or has no score."""
     scored, more = case.passes + case.fails, case.retried
     if not scored or (case.attempts == 1 and not more):
         return ""
@@ -177,7 +177,7 @@ def rate_text(rate: Rate) -> str:
 
 
 def group_rows(run: RunSummary) -> list[tuple[str, str]]:
-    """Policy rules and tags, the lowest pass rate first."""
+    """The pass rate of each policy rule and tag, lowest first."""
     named = [(f"Rule {each.name}", each) for each in run.by_policy_rule]
     named += [(f"Tag {each.name}", each) for each in run.by_tag]
     named.sort(key=lambda pair: pair[1].rate.value or 0)
@@ -230,6 +230,6 @@ def quarantine_command(report: RunReport, case: CaseResult) -> str:
 
 
 def flaky_commands(report: RunReport) -> list[str]:
-    """A replayed conversation is no case of a set, so there is nothing to quarantine."""
+    """The commands that quarantine flaky cases. A replay has none, as it runs no golden case."""
     flaky = (case for case in report.cases if case.is_flaky and not report.queue)
     return [quarantine_command(report, case) for case in flaky]

@@ -25,7 +25,7 @@ Ask = Callable[[Case], Awaitable[Output]]
 
 
 class TryAgain(Exception):
-    """A fault that may pass. `pause` is how long the application asked us to wait."""
+    """A temporary fault. `pause` is how long the application asked us to wait."""
 
     def __init__(self, cause: str, pause: float | None = None) -> None:
         self.cause, self.pause = cause, pause
@@ -34,7 +34,7 @@ class TryAgain(Exception):
 class Target(Protocol):
     @property
     def name(self) -> str:
-        """What tells it from other targets in the cache. No report holds it."""
+        """The target's name in cache keys. It never appears in a report."""
 
     def opened(self) -> AbstractAsyncContextManager[Ask]: ...
 

@@ -27,7 +27,7 @@ _ENDED = {"cause": "the function's process ended"}
 
 @dataclass(frozen=True)
 class FunctionTarget:
-    """`name` is `module:function` or `file.py:function`."""
+    """A function to test. `name` is `module:function` or `file.py:function`."""
 
     name: str
 
@@ -53,7 +53,7 @@ class FunctionTarget:
 
 
 class _Host:
-    """Requests and replies are lines of JSON, matched by number. Number 0 is the loading."""
+    """The function's process. Replies match requests by number, and 0 reports the loading."""
 
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         assert process.stdin is not None
@@ -84,7 +84,7 @@ class _Host:
         return output_from(reply["returned"])
 
     async def stop(self) -> None:
-        """It is given a moment to flush what it has logged."""
+        """End the process, after giving it a moment to flush its logs."""
         self._requests.close()
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(self._listener), 2)

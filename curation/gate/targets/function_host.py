@@ -1,4 +1,4 @@
-"""The process in which `function_target` runs the application's function."""
+"""The child process in which `FunctionTarget` runs the application's function."""
 
 import asyncio
 import inspect
@@ -23,11 +23,11 @@ def load_function(name: str) -> Any:
 
 
 class NotText(TypeError):
-    """A stream's pieces are objects, which only the application knows how to join."""
+    """The function streamed objects and not text, so we cannot join the pieces."""
 
 
 def final_result(returned: Any, wait: Callable[[Any], Any]) -> Any:
-    """What was returned, once it has been awaited and the pieces of a stream have been joined."""
+    """A function's result, awaited if it is async and joined if it is a stream."""
 
     async def gathered(pending: Any) -> Any:
         result = await pending if inspect.isawaitable(pending) else pending
@@ -48,7 +48,7 @@ def final_result(returned: Any, wait: Callable[[Any], Any]) -> Any:
 def reply_of(
     function: Callable[[Any], Any], given: Any, loop: asyncio.AbstractEventLoop
 ) -> dict[str, Any]:
-    """Async functions share one loop, because a client that they keep is tied to it."""
+    """Call the function. Async ones share one loop, because their clients are tied to it."""
 
     async def awaited(pending: Any) -> tuple[Any, BaseException | None]:
         try:

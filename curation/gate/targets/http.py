@@ -24,7 +24,7 @@ _NO_ANSWERS = ("text/html", "text/event-stream", "application/x-ndjson", "applic
 
 
 class HttpTarget:
-    """Each attempt is a POST of `{"id", "input"}`."""
+    """An endpoint to test. Each attempt is a POST of `{"id", "input"}`."""
 
     def __init__(self, url: str, headers: Sequence[str] = ()) -> None:
         self.name, self._url = url, _checked_url(url)
@@ -86,7 +86,7 @@ def _output_in(body: bytes, is_json: bool, encoding: str) -> Output:
 
 
 def asked_pause(retry_after: str, now: datetime) -> float | None:
-    """`Retry-After` is a number of seconds or a date (RFC 9110, 10.2.3)."""
+    """The seconds to wait. `Retry-After` is a number or a date (RFC 9110, 10.2.3)."""
     if re.fullmatch(r"\d+(\.\d+)?", retry_after, re.ASCII):
         return float(retry_after)
     try:

@@ -1,4 +1,4 @@
-"""From the cases that someone wants to the changes that a proposal holds."""
+"""Turns proposed cases into the changes that a proposal stores."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ _BY_STATUS: dict[str, Action] = {
     "quarantined": "quarantine",
     "retired": "retire",
 }
-# These bring no new text into a release, and a finding must not keep a case from leaving it.
+# These add no new text, and personal data in a case must not block its removal.
 UNSCANNED_ACTIONS = frozenset({"quarantine", "retire"})
 
 
@@ -23,7 +23,7 @@ def parsed(case_id: str, line: str) -> Case | SetRules:
 
 
 def completed(case: Case, before: str | None, reason: str) -> Case:
-    """A replacement keeps the source, quarantine and declarations that it does not mention."""
+    """A replacement case, with the old source, quarantine and fictional values if it has none."""
     kept: dict[str, Any] = {}
     if before is not None:
         old = json.loads(before)
@@ -75,14 +75,14 @@ def change_for(
 
 
 def without_the_unchanged(changes: Sequence[Change]) -> list[Change]:
-    """Where nothing else is left, they stay: the proposal then confirms those cases."""
+    """Drop changes that change nothing, unless all do. The proposal then confirms its cases."""
     return [change for change in changes if change.action != "confirm"] or list(changes)
 
 
 def traced_origins(
     cases: Sequence[Case], known: Mapping[str, frozenset[str]]
 ) -> dict[str, frozenset[str]]:
-    """Each case's own conversation, those of its earlier revisions, and those of its ancestors."""
+    """The conversations behind each case, its earlier revisions and its parent cases."""
     by_id = {case.id: case for case in cases}
     traced: dict[str, frozenset[str]] = {}
     for case in cases:

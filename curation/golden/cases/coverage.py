@@ -31,7 +31,7 @@ class Count(Record):
 
 
 class Coverage(Record):
-    """Of the active cases. `uncovered` counts the labels in each category that has no case."""
+    """What the active cases cover. `uncovered` counts labels in categories with no case."""
 
     cases: int
     counts: tuple[Count, ...]
@@ -42,7 +42,7 @@ class Coverage(Record):
     other_policy: int
 
     def warnings(self) -> list[str]:
-        """They quote tags and categories, so they are users' text."""
+        """The gaps in words. They quote tags and categories, so treat them as users' text."""
         found = [
             f"{FACET_TITLES[each.facet]} {each.value} has {each.cases:,} of the {each.quota:,} "
             "cases that its quota asks for."
@@ -71,7 +71,7 @@ def coverage_of(
     seen_in_review: Mapping[str, int],
     present_name: Callable[[str], str],
 ) -> Coverage:
-    """`cases` are JSON. `present_name` follows a category that was renamed or merged."""
+    """Count cases, given as JSON. `present_name` follows a renamed or merged category."""
     tally: dict[Facet, Counter[str]] = {facet: Counter() for facet in FACETS}
     other_policy = 0
     for case in cases:

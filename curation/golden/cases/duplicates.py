@@ -1,4 +1,4 @@
-"""Finding cases that ask the same, or nearly the same."""
+"""Finds cases whose inputs are the same or nearly the same."""
 
 from collections.abc import Mapping
 from itertools import pairwise
@@ -28,7 +28,7 @@ class Duplicate(NamedTuple):
 def find_duplicates(
     new: Mapping[str, Any], present: Mapping[str, Any], *, near: bool = True
 ) -> list[Duplicate]:
-    """Both map ids to inputs. Each new case is compared with the present and the earlier new."""
+    """Compare each new case with the present and earlier new ones. Both map ids to inputs."""
     inputs = {key: given for key, given in present.items() if key not in new} | dict(new)
     first_with: dict[str, str] = {}
     found = {}
@@ -42,7 +42,7 @@ def find_duplicates(
 
 
 def asked_text(given: Any) -> str:
-    """What the user said. A system prompt is the same everywhere, and would drown it."""
+    """The user's words in an input. The system prompt would make all cases look alike."""
     messages = [each for each in listed_messages(given) or () if isinstance(each, dict)]
     if said := [each.get("content") for each in messages if each.get("role") == "user"]:
         return "\n".join(strings_in(said))
@@ -50,7 +50,7 @@ def asked_text(given: Any) -> str:
 
 
 def _near_duplicates(inputs: Mapping[str, Any], count_new: int) -> dict[str, Duplicate]:
-    """By the cosine of their sets of words and word pairs. The new ones stand last."""
+    """Find them by the cosine similarity of words and word pairs. New cases come last."""
     from sklearn.feature_extraction.text import HashingVectorizer
 
     ids = list(inputs)

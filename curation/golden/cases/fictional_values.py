@@ -45,7 +45,7 @@ def placeholders_in(case: Case) -> list[str]:
 
 
 def fictional_value(placeholder: str) -> str:
-    """The same for one placeholder everywhere, and owing nothing to the value that it hides."""
+    """A made-up value for a placeholder. It depends on the placeholder and nothing else."""
     found = PLACEHOLDER.fullmatch(placeholder)
     if found is None:
         raise BadInput("A placeholder looks like <EMAIL_1>.")
@@ -54,7 +54,7 @@ def fictional_value(placeholder: str) -> str:
 
 
 def filled(case: Case, own: Mapping[str, str] | None = None) -> Case:
-    """Every placeholder takes the team's `own` value for it, or else a fictional one.
+    """The case with each placeholder replaced by the team's `own` value or a fictional one.
 
     The values are declared fictional in the case, where its approver sees them.
     """

@@ -29,7 +29,7 @@ _SPREADSHEET_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!")
 
 
 def read_cases(file: InputFile, encoding: str | None = None) -> list[Case]:
-    """All of them, or an error that names the file, the line and the cause."""
+    """Read all cases of a file, or raise an error that names the file, line and cause."""
     is_table = kind_of(file, encoding) in ("csv", "xlsx")
     cases: list[Case] = []
     first_lines: dict[str, int] = {}
@@ -59,7 +59,7 @@ def read_rules(file: InputFile) -> SetRules:
 
 
 def _tidied(record: dict[str, Any], where: str) -> dict[str, Any]:
-    """Field names in any letter case, and null for a field that is left out."""
+    """Accept field names in any letter case, and drop fields that are null."""
     fields = {_FIELDS.get(plain_name(key), key): value for key, value in record.items()}
     if len(fields) < len(record):
         raise BadInput(f"{where}: a field is given twice, in two spellings. Remove one.")
@@ -72,7 +72,7 @@ def _tidied(record: dict[str, Any], where: str) -> dict[str, Any]:
 
 
 def _row_fields(row: dict[str, str], where: str) -> Iterator[tuple[str, Any]]:
-    """Cells are text. `input.days` and `expect.decision` are columns for one field each."""
+    """The fields of a spreadsheet row. A column such as `input.days` sets one nested field."""
     fields: dict[str, Any] = {}
     checks: list[Any] = []
     for column, cell in row.items():
@@ -133,7 +133,7 @@ def _typed_cell(cell: str, where: str) -> Any:
 
 
 def typed_value(cell: str) -> Any:
-    """`70` is a number and `TRUE` a truth value. `007` and `"70"` stay text."""
+    """A cell as a JSON value: `70` is a number, `TRUE` a boolean, `007` and `"70"` text."""
     try:
         value = parse_json((cell.lower() if cell.lower() in ("true", "false") else cell).encode())
     except Unreadable:

@@ -20,7 +20,7 @@ _INSTRUCTION = (
 
 
 def paraphrases_of(text: str, count: int, model: PreparedJudge, client: Client) -> list[str]:
-    """Those of the model's wordings that keep the text's figures and placeholders."""
+    """Ask for paraphrases, and return those that keep the text's figures and placeholders."""
     definition = model.definition.model_copy(update={"structured_output": False})
     request = Request(
         model.model_copy(update={"definition": definition}),

@@ -1,4 +1,4 @@
-"""Finding personal data in cases. A case is scanned and never rewritten."""
+"""Scans cases for personal data (PII). It reports findings, and never rewrites a case."""
 
 import dataclasses
 import re
@@ -24,7 +24,7 @@ _NOT_WRITTEN_IN_A_CHECK = frozenset({"type", "judge", "version", "metric", "unit
 
 @dataclass(frozen=True)
 class CaseFinding:
-    """`index` is the case's place among those scanned. `value` must reach no message or log."""
+    """Personal data in the case at `index`. `value` must never reach a message or a log."""
 
     index: int
     field: str
@@ -39,7 +39,7 @@ class PersonalDataFound(BadInput):
 def undeclared_findings(
     scanned: Sequence[Case | SetRules], scan: ScanMany, progress: ReportProgress = unreported
 ) -> list[CaseFinding]:
-    """Each distinct text is scanned once, however many cases hold it."""
+    """The personal data that is not declared fictional. Each distinct text is scanned once."""
     written = [list(_written_texts(each.as_json())) for each in scanned]
     texts = list(dict.fromkeys(text for fields in written for _, text in fields))
     found: dict[str, Sequence[tuple[str, int, int]]] = {}
@@ -58,7 +58,7 @@ def undeclared_findings(
 
 
 def _is_declared(value: str, fictional: Sequence[str]) -> bool:
-    """Part of a declared value, such as a first name, or made of declared values alone."""
+    """Whether a value is part of a declared one, or consists of declared values only."""
     rest = _plain(value)
     declared = sorted(map(_plain, fictional), key=len, reverse=True)
     if any(rest in each for each in declared):
@@ -69,14 +69,14 @@ def _is_declared(value: str, fictional: Sequence[str]) -> bool:
 
 
 def _plain(value: str) -> str:
-    """A value that stands in JSON is found with its escapes."""
+    """A value in lower case and without backslashes, since one found in JSON has escapes."""
     return value.casefold().replace("\\", "")
 
 
 def declared_fictional(
     scanned: Sequence[Case | SetRules], findings: Iterable[CaseFinding]
 ) -> list[Case | SetRules]:
-    """The same cases, each listing its findings, where the approver sees what is claimed."""
+    """The same cases, with their findings listed under `fictional` for the approver to see."""
     declared = list(scanned)
     for finding in findings:
         holder = declared[finding.index]
@@ -86,7 +86,7 @@ def declared_fictional(
 
 
 def describe_findings(scanned: Sequence[Case | SetRules], findings: Sequence[CaseFinding]) -> str:
-    """A line for each case, field and kind, with no value."""
+    """List the findings by case, field and kind, without their values."""
     personal_ids = {finding.index for finding in findings if finding.field == "id"}
 
     def name(index: int) -> str:
@@ -101,10 +101,10 @@ def describe_findings(scanned: Sequence[Case | SetRules], findings: Sequence[Cas
 
 
 def _written_texts(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """JSON that a person shaped goes whole, because its keys tell the scanner what a value is.
+    """The texts to scan in a case, each with the name of its field.
 
-    Our own shapes are taken apart, because their keys would mislead it: a tool's `name` is
-    no person's.
+    A user's own JSON is scanned whole, because its keys tell the scanner what a value is. Our
+    structures are taken apart, because their keys mislead: a tool's `name` is not a person's.
     """
     for name, value in fields.items():
         if name == "checks":

@@ -40,7 +40,7 @@ Draft = dict[str, Any]
 
 
 def draft_checks(case: Case, *, tool_call: int | None, remarks: Sequence[str]) -> list[Check]:
-    """At least one. `remarks` are reviewers' notes, which may quote what was wrong."""
+    """Draft at least one check. `remarks` are reviewers' notes, which may quote the mistake."""
     bad = Output.of_example(case.observed)
     good = None if case.reference is None else Output.of_example(case.reference)
     if good and is_same_output(case.observed, case.reference):
@@ -67,7 +67,7 @@ def _discriminating(
 
 
 def _like(good: Output) -> list[Draft]:
-    """For an output that passed review, and should keep doing so."""
+    """Checks that keep future outputs close to one that passed review."""
     if good.tool_calls:
         return [_about(_as_repeatable(call), "tool_called") for call in good.tool_calls]
     value = good.json_value()
@@ -81,7 +81,7 @@ def _without_prose(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_repeatable(call: Call) -> Call:
-    """Without arguments in free wording, such as a summary: no second run would match those."""
+    """The call without free-text arguments, such as a summary, which no rerun would match."""
     if not isinstance(call.arguments, dict):
         return call
     kept = {
@@ -109,7 +109,7 @@ def _on_calls(bad: Output, good: Output | None, marked: int | None) -> Iterator[
 
 
 def _corrections(right: Call, wrong: Sequence[Call]) -> Call:
-    """The right call with just the arguments that the logged one got wrong, if it was made."""
+    """The right call, with only the arguments that the logged call of that tool got wrong."""
     for logged in wrong:
         if logged.name == right.name and isinstance(right.arguments, dict):
             given = right.arguments.items()
@@ -167,9 +167,9 @@ def _each(kind: str, values: list[str]) -> list[Draft]:
 
 
 def _last_resort(case: Case, bad: Output, remarks: Sequence[str]) -> list[Draft]:
-    """The reply's own sentences, the likeliest culprit first: a start for a person to cut down.
+    """Checks that forbid the reply's sentences, most suspect first, for a person to shorten.
 
-    That is the one that reviewers' words point to, and that owes least to its input.
+    A sentence is suspect if reviewers' notes use its words and the input does not.
     """
     given = set(words_of(" ".join(strings_in([case.input, case.reference]))))
     remarked = set(words_of(" ".join(remarks)))
@@ -188,7 +188,7 @@ def _last_resort(case: Case, bad: Output, remarks: Sequence[str]) -> list[Draft]
 
 
 def _similarity(case: Case, bad: Output) -> Check | None:
-    """A low bar, since a good reply may be worded otherwise, that the bad one still misses."""
+    """A similarity check with a low threshold that the bad output still misses, if any."""
     score = run_checks(case, bad, [Similarity(type="similarity")])[0].score
     if score is None or score > 0.8:
         return None
@@ -200,7 +200,7 @@ _LONGEST_DESCRIPTION = 300
 
 @dataclass(frozen=True)
 class Promotion:
-    """A draft, and what a person needs in order to finish it."""
+    """A draft case, with the conversation and review that a person needs to finish it."""
 
     case: Case
     conversation: Conversation
@@ -209,7 +209,7 @@ class Promotion:
     reason: str
 
     def doubt_about_the_cut(self) -> str | None:
-        """A wrong call that stays in the input is replayed as done, and so is never tested."""
+        """A warning if the input keeps a tool call that may be the mistake, and so is untested."""
         if self.review and (self.review.mark or self.review.passed):
             return None
         if self.cut.message != self.conversation.last_reply_index():
@@ -234,7 +234,7 @@ def promote(
     message: int | None = None,
     reference: JsonValue = None,
 ) -> Promotion:
-    """Cut before `message`, else before the marked reply, else before the last.
+    """Draft a case that tests `message`, or else the marked reply, or else the last reply.
 
     `review` is the one to draft from. A failure in any of `everywhere` keeps the logged
     output from becoming the reference. An empty `reference` asks for a case without one.
@@ -287,7 +287,7 @@ def _cut(conversation: Conversation, review: Review | None, message: int | None)
 def _suggested_reply(
     conversation: Conversation, review: Review | None, cut: FirstFailure
 ) -> str | None:
-    """The newest that was written for this very reply."""
+    """The newest reply that a reviewer suggested in place of the one under test."""
     last = conversation.last_reply_index()
     for label in sorted(review.labels if review else (), key=lambda label: -label.id):
         meant_for = label.first_failure.message if label.first_failure else last

@@ -1,4 +1,4 @@
-"""Taking an erased case out of a reason or a comment that is also about other cases."""
+"""Removes an erased case's words from a reason or comment that also covers other cases."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -22,7 +22,7 @@ _COMMON = """
 
 
 class ErasedWords:
-    """The words that erased text has, and the cases that stay do not.
+    """The words that occur in erased text and in none of the remaining cases.
 
     A sentence that names one of the erased `ids` is about it, and goes whole.
     """
@@ -49,7 +49,7 @@ class ErasedWords:
 
 
 def _words_of(value: Any) -> set[str]:
-    """Of a JSON value, without its keys."""
+    """The words in a JSON value, not counting its keys."""
     if isinstance(value, str | int | float):
         return {word for word, _, _ in _words_in(str(value))}
     members = value.values() if isinstance(value, dict) else value or ()

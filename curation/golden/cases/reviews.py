@@ -34,7 +34,7 @@ class Review:
 
     @property
     def answers(self) -> dict[str, str]:
-        """The team's answer or, until there is one, a failing answer before a passing one."""
+        """Each question's resolved answer. Until there is one, a failing answer is preferred."""
         answers = {}
         for question in self.queue.questions:
             given = [
@@ -53,7 +53,7 @@ class Review:
 
     @property
     def passed(self) -> bool:
-        """The team has answered every question, and none failed or was left open."""
+        """Whether every pass-or-fail question that applies is resolved as a pass."""
         settled = [(each, self.resolved.get(each.key, "")) for each in self.queue.questions]
         counted = [(each, answer) for each, answer in settled if each.passing]
         sides = {each.passes(answer) for each, answer in counted if answer != NOT_APPLICABLE}
@@ -65,12 +65,12 @@ class Review:
 
     @property
     def mark(self) -> FirstFailure | None:
-        """Where most reviewers saw it go wrong, and of equals the earliest."""
+        """The first failure that most reviewers marked. On a tie, it is the earliest."""
         marks = Counter(each.first_failure for each in self.labels if each.first_failure)
         return min(marks, key=lambda mark: (-marks[mark], mark.message), default=None)
 
     def failed_replies(self, transcript: Transcript) -> list[int]:
-        """Those that the failure may lie in: from the earliest mark on, or all under review."""
+        """The replies that may be at fault: from the earliest mark on, or else all reviewed."""
         if not self.failed:
             return []
         replies = reply_indexes(transcript)
@@ -92,7 +92,7 @@ def as_output(message: Message) -> JsonValue:
 
 
 def expects_a_failure(case: Case, transcript: Transcript, reviews: Sequence[Review]) -> bool:
-    """Whether its reference is an output of this conversation that failed review."""
+    """Whether the case's reference is an output of this conversation that failed review."""
     failed = {index for review in reviews for index in review.failed_replies(transcript)}
     outputs = [as_output(transcript.messages[index]) for index in failed]
     cut = case.source.message
@@ -111,6 +111,6 @@ def expects_a_failure(case: Case, transcript: Transcript, reviews: Sequence[Revi
 
 
 def _repeats_call(reference: JsonValue, logged: JsonValue, place: int) -> bool:
-    """The call that was marked is no better for having other words around it."""
+    """Whether the reference makes the tool call that was marked wrong, whatever its text."""
     wrong = (Output.of_example(logged).tool_calls or ())[place : place + 1]
     return any(call in wrong for call in Output.of_example(reference).tool_calls or ())

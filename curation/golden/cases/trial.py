@@ -19,7 +19,7 @@ _WORDS_IN_A_LONG_PHRASE = 6
 
 @dataclass(frozen=True)
 class Trial:
-    """Each list follows `case.all_checks(shared)`, and is None where the case lacks that output."""
+    """The results of `case.all_checks(shared)` on each example, or None if the case has none."""
 
     observed: list[CheckResult] | None
     reference: list[CheckResult] | None
@@ -50,7 +50,7 @@ def try_checks(case: Case, shared: tuple[Check, ...], context: CheckContext) -> 
 
 
 def _as_the_gate_reads(example: JsonValue) -> Output:
-    """An example shows every call that it makes, so one that lists none made none."""
+    """An example as an output. One that lists no tool calls counts as having made none."""
     try:
         reply = reply_in(example)
     except Unreadable as fault:

@@ -25,7 +25,7 @@ _NEIGHBOURS = {
     for row in _KEY_ROWS
     for place, key in enumerate(row)
 }
-# A slip in one of these could change the meaning.
+# A typo in one of these could change the meaning.
 _PROTECTED_WORDS = frozenset(
     "never cannot without three seven eight twelve twenty thirty forty fifty sixty seventy "  # noqa: SIM905
     "eighty ninety hundred thousand before after".split()
@@ -59,7 +59,7 @@ def with_typos(text: str, random: Random, kept: Collection[str]) -> str:
 
 
 def _typo(word: str, random: Random) -> str:
-    """Two letters swapped, or one dropped, doubled or hit beside, and never the first."""
+    """The word with a letter swapped, dropped, doubled or mistyped. The first letter stays."""
     at = random.randrange(1, len(word) - 1)
     head, letter, tail = word[:at], word[at], word[at + 1 :]
     beside = random.choice(_NEIGHBOURS.get(letter, letter))
@@ -114,7 +114,7 @@ _SMALL_NUMBER = re.compile(r"-?\d{1,5}(\.\d{1,2})?|true|false")
 
 @dataclass(frozen=True)
 class FieldSetting:
-    """A value for a field, and what is expected with it.
+    """A new value for an input field, and the result that is expected with it.
 
     Only with `same` does it keep its parent's expectation, since 61 days may not be like 60.
     """
@@ -126,7 +126,7 @@ class FieldSetting:
 
 
 def setting_from(value: str, expectation: str) -> FieldSetting:
-    """The expectation is `same`, `FIELD=VALUE`, a JSON object or a JSON list of checks."""
+    """Parse an expectation: `same`, `FIELD=VALUE`, a JSON object or a JSON list of checks."""
     given, written = typed_value(value.strip()), typed_value(expectation.strip())
     if isinstance(written, dict):
         return FieldSetting(given, expect=written)
@@ -139,7 +139,7 @@ def setting_from(value: str, expectation: str) -> FieldSetting:
 
 
 def said_path(case: Case, field: str | None = None) -> str | None:
-    """Where the user's words are: `field`, the last user message, or the wordiest text."""
+    """The path of the user's words: `field`, the last user message, or the longest text."""
     given: Any = case.input
     if field is not None:
         path = field.removeprefix("input.")
@@ -166,15 +166,15 @@ def said_in(case: Case, path: str) -> str:
 
 
 def last_said(case: Case) -> str:
-    """What tells a case from its variants, for a list."""
+    """The user's last words, which tell a case from its variants in a list."""
     path = said_path(case)
     return text_of(case.input) if path is None else said_in(case, path)
 
 
 def reworded(case: Case, path: str, method: str, *, count: int, seed: int) -> list[Case]:
-    """Up to `count` distinct ones. They depend on the case and the seed alone."""
+    """Up to `count` distinct rewordings of a case. The same seed gives the same ones."""
     random, text = Random(f"{seed}:{method}:{case.id}"), said_in(case, path)
-    # What a check looks for, the user must still have said.
+    # Text that a check looks for must stay as the user wrote it.
     expected = strings_in([case.expect, *(list(c.as_json().values())[1:] for c in case.checks)])
     kept = [each for each in (*case.fictional, *expected) if len(each) > 2 and each in text]
     tries = (REWORDINGS[method](text, random, kept) for _ in range(count * _TRIES_A_VARIANT))
@@ -184,7 +184,7 @@ def reworded(case: Case, path: str, method: str, *, count: int, seed: int) -> li
 def with_wordings(
     case: Case, path: str, method: str, wordings: Iterable[str], *, count: int, seed: int
 ) -> list[Case]:
-    """The same seed gives the same ids again, and another seed adds to them."""
+    """A variant for each new wording. Ids include the seed, so another seed adds variants."""
     distinct = islice(_new_among(wordings, {said_in(case, path)}), count)
     name = f"{method}-s{seed}" if seed else method
     return [
@@ -201,7 +201,7 @@ def _new_among(texts: Iterable[str], seen: set[str]) -> Iterator[str]:
 
 
 def templated(case: Case, field: str, settings: Sequence[FieldSetting]) -> list[Case]:
-    """One for each value. Where the input's text spells the old value, it follows."""
+    """A variant for each value of a field. Mentions of the old value in the text change too."""
     path = field.removeprefix("input.")
     if (old := at_path(case.input, path)) is ABSENT:
         raise BadInput(f"The input of case {case.id} has no field {path}.")
@@ -225,7 +225,7 @@ def templated(case: Case, field: str, settings: Sequence[FieldSetting]) -> list[
 
 
 def _respelled(value: Any, old: str, new: str) -> Any:
-    """A system prompt and documents state the policy, whose figures must not move."""
+    """Replace a value in the user's text only, since prompts and documents state the policy."""
     if isinstance(value, dict):
         is_said = value.get("role", "user") == "user"
         fixed = ("documents", "tools", "role")

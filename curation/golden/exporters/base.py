@@ -19,7 +19,10 @@ _DESCRIBING = {"description", "tags", "categories", "risk", "policy_version", "e
 
 @dataclass(frozen=True)
 class PortableCase:
-    """`without` holds the types of check that the user has chosen to do without."""
+    """A case in the shapes that tools ask for. Its `observed` output is never exported.
+
+    `suffix` is the file's, and `without` holds the check types that the user chose to leave out.
+    """
 
     case: Case
     release: Release
@@ -33,7 +36,7 @@ class PortableCase:
 
     @cached_property
     def messages(self) -> list[dict[str, Any]]:
-        """Empty unless the input is a chat in OpenAI's shape, with text for content."""
+        """The input's messages, if it is a chat in OpenAI's format with text content."""
         listed = listed_messages(self.case.input) or []
         return listed if all(map(_is_message, listed)) else []
 
@@ -49,7 +52,7 @@ class PortableCase:
 
     @property
     def input_text(self) -> str:
-        """For tools whose input is one text: a lone question, a transcript, or JSON."""
+        """The input as one text: a single question, a transcript, or JSON."""
         given = self.case.input
         if isinstance(given, dict) and not given.keys() <= _PARTS_OF_A_CHAT:
             return text_of(given)
@@ -80,7 +83,7 @@ class PortableCase:
         return {name: value for name, value in fields.items() if value}
 
     def metadata_and_input(self, left_out: Iterable[Check]) -> dict[str, Any]:
-        """For tools whose own input field cannot hold all of it."""
+        """The metadata and the whole input, for tools whose input field cannot hold it."""
         whole = {} if isinstance(self.case.input, str) else {"input": self.case.input}
         return self.metadata(left_out) | whole
 

@@ -29,7 +29,7 @@ _READER = "behavtest_reply.js"
 
 
 class _Scorers:
-    """A case names each scorer once, so a second check of one kind finds no room."""
+    """The scorers of one case. BehavTest allows each built-in scorer only once per case."""
 
     def __init__(self) -> None:
         self.configs: dict[str, Json] = {}
@@ -60,7 +60,7 @@ class _Scorers:
         return bool(body)
 
     def shows_an_answer(self) -> bool:
-        """Whether some scorer fails a blank output. Of those built in, only a wanted call does."""
+        """Whether some scorer fails a blank output: a script, or a required tool call."""
         return bool(self.scripts) or "not" not in self.configs.get("toolCalled", {"not": True})
 
     def _add_once(self, name: str, config: Json) -> bool:
@@ -94,7 +94,7 @@ def convert(portable: PortableCase) -> Converted:
 
 
 def _scorers(portable: PortableCase) -> tuple[_Scorers, list[Check]]:
-    """A script comes first, since it is held to the same answers as our own check."""
+    """The scorers and the checks left out. Scripts are preferred, as they match our checks."""
     scorers = _Scorers()
     left_out = [
         check
@@ -114,13 +114,13 @@ def _built_in_scorers(portable: PortableCase) -> tuple[_Scorers, list[Check]]:
 
 
 def _case_id(case_id: str) -> str:
-    """The same in every release, because BehavTest compares runs by id."""
+    """An id that BehavTest accepts. It is stable, because BehavTest compares runs by id."""
     allowed = _NOT_IN_IDS.sub("-", case_id)
     return case_id if allowed == case_id else f"{allowed}.{digest_of(case_id)[-8:]}"
 
 
 def _source(portable: PortableCase, left_out: list[Check]) -> Json:
-    """The only place for notes, since unknown keys are refused."""
+    """The case's `source`. It also holds our notes, because unknown keys are refused."""
     kind = _SOURCES.get(portable.case.source.kind, "synthetic")
     note = "; ".join(check.describe() for check in left_out)
     source = {"kind": kind, "ref": portable.case.id}

@@ -6,7 +6,7 @@ import unicodedata
 from functools import cache
 
 from curation.checks.base import Check
-from curation.checks.javascript_patterns import in_javascript, leading_flags
+from curation.checks.javascript import in_javascript, leading_flags
 from curation.checks.kinds.contains import Contains
 from curation.checks.kinds.regex import Regex
 from curation.checks.kinds.tool_use import ToolUse
@@ -63,7 +63,7 @@ def convert(portable: PortableCase) -> Converted:
 
 
 def _expected_tools(portable: PortableCase) -> list[Json]:
-    """For ToolCorrectnessMetric, which needs a model and scores arguments in its own way."""
+    """The calls for ToolCorrectnessMetric, which needs a model and scores in its own way."""
     return [
         without_nulls({"name": check.name, "input_parameters": check.arguments or None})
         for check in portable.checks
@@ -108,7 +108,7 @@ def _in_any_spelling(check: Contains) -> str:
 
 @cache
 def _long_folds() -> dict[str, set[str]]:
-    """The letters that are several once case is ignored, as "ß" is "ss"."""
+    """The letters that case folding turns into several, as "ß" becomes "ss"."""
     folds: dict[str, set[str]] = {}
     for letter in map(chr, range(0x10000)):
         if len(letter.casefold()) > 1:
@@ -126,7 +126,7 @@ def _any_of(letters: set[str]) -> str:
 
 
 def _is_common_syntax(pattern: str) -> bool:
-    """DeepEval has the standard `re`, which misreads some of what our `regex` accepts."""
+    """Whether DeepEval's standard `re` reads the pattern as our `regex` library does."""
     if in_javascript(pattern) is None:
         return False
     try:
@@ -137,7 +137,7 @@ def _is_common_syntax(pattern: str) -> bool:
 
 
 def _searching(check: Contains | Regex, lookahead: str) -> Json:
-    """DeepEval matches the whole output, where we search in its answer."""
+    """A metric that searches the answer. DeepEval itself matches only the whole output."""
     return _matching(f"{_TO_THE_ANSWER}{lookahead}(?s:.*)", ignore_case=check.ignore_case)
 
 

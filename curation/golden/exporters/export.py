@@ -1,4 +1,4 @@
-"""Exporting a release: the tool's file, and an account of what the tool will not check."""
+"""Exports a release as another tool's file, and reports what that tool will not check."""
 
 import os
 from collections import defaultdict
@@ -75,7 +75,7 @@ class Export:
 def export_to_file(
     path: Path, tool: str, output: Path, without: Iterable[str] = ()
 ) -> ExportReport:
-    """Write `output` whole, or leave it as it was."""
+    """Export to a file atomically: it is written completely or left as it was."""
     _tool(tool, output.suffix)
     target = Path(os.path.realpath(output))
     _refuse_unfit_target(target)
@@ -85,7 +85,7 @@ def export_to_file(
 
 
 def export_release(release: Release, tool: str, suffix: str, without: Iterable[str] = ()) -> Export:
-    """The active cases alone. The same release always gives the same bytes."""
+    """Export the active cases. The same release always gives the same bytes."""
     target, suffix = _tool(tool, suffix), suffix.lower()
     if not release.cases:
         raise BadInput(
@@ -120,7 +120,7 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
 
 
 def warnings_of(report: ExportReport) -> Iterator[str]:
-    """What the tool will not check, a line for each type of check. They hold users' ids."""
+    """Lines that say what the tool will not check. They contain users' case ids."""
     tool = TOOLS[report.tool]
     cases_by_kind: dict[str, dict[str, None]] = defaultdict(dict)
     for each in report.not_expressed:

@@ -19,7 +19,7 @@ def convert(portable: PortableCase) -> Converted:
 
 
 def _target(portable: PortableCase) -> str:
-    """`includes` and `match` find an empty target in every output."""
+    """The sample's target. It is never empty, as `includes` and `match` would always pass."""
     if portable.expected_text and not portable.expected_text.isspace():
         return portable.expected_text
     return "\n".join(["A good output:", *(f"- {check.describe()}" for check in portable.checks)])
@@ -34,7 +34,7 @@ def _input(portable: PortableCase) -> str | list[Json]:
 
 
 def _message(message: Json, called: dict[str, str]) -> Json:
-    """`called` gathers each call's tool by the call's id, for the results that follow."""
+    """A message in Inspect's format. `called` maps call ids to tools, for later results."""
     role = "system" if message["role"] == "developer" else message["role"]
     written = {"role": role, "content": message.get("content") or ""}
     if role == "assistant" and message.get("tool_calls"):

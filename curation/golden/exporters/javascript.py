@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-from curation.checks.javascript_patterns import WORD_CHARACTERS
+from curation.checks.javascript import WORD_CHARACTERS
 
 _IDEOGRAPH = r"[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]"
 # A script gets only those that it names, and those that they name. Each uses earlier ones.
@@ -53,7 +53,7 @@ HAS_ANSWER = "return true;"
 
 
 def script(reader: str, body: str) -> str:
-    """A function's body, which throws where it cannot tell.
+    """A function body that runs a check, and throws if it cannot tell.
 
     `reader` names a tool's file of JavaScript, which adds to `calls` and defines these:
 
@@ -68,7 +68,7 @@ def script(reader: str, body: str) -> str:
 
 
 def with_helpers(body: str, reading: str = "") -> str:
-    """All that comes before `body` is on one line, so that the check can be found in an export."""
+    """`body` after the helpers that it uses. They take one line, so the check stands out."""
     before = f"{_on_one_line('reply.js')} {reading}".strip()
     for name, definition in reversed(_HELPERS.items()):
         if name in before or name in body:

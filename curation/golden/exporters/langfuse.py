@@ -22,7 +22,7 @@ def convert(portable: PortableCase) -> Converted:
 
 
 def _item_id(dataset: str, case_id: str) -> str:
-    """Langfuse wants ids that are unique across all datasets of a project."""
+    """An id that is unique across all datasets of a project, as Langfuse requires."""
     whole = f"{dataset}:{case_id}"
     if len(whole) <= _LONGEST_ID:
         return whole

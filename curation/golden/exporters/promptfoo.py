@@ -5,8 +5,7 @@ from functools import partial
 from typing import Any
 
 from curation.checks.base import Check
-from curation.checks.javascript import TEMPLATE_BRACE, literal
-from curation.checks.javascript_patterns import in_javascript
+from curation.checks.javascript import TEMPLATE_BRACE, in_javascript, literal
 from curation.checks.kinds.ceiling import Ceiling
 from curation.checks.kinds.json_schema import JsonSchema
 from curation.golden.case import Case
@@ -131,7 +130,7 @@ def convert(portable: PortableCase) -> Converted:
 
 
 def _variables(portable: PortableCase) -> Json:
-    """An object's fields are variables. Any other input is the variable `input`."""
+    """The test's variables: an object's fields, or else the whole input as `input`."""
     given: Any = portable.case.input
     is_spread = isinstance(given, dict) and given and all(map(_VARIABLE.fullmatch, given))
     variables = dict(given) if is_spread else {"input": given}
@@ -141,7 +140,7 @@ def _variables(portable: PortableCase) -> Json:
 
 
 def _with_options(variables: Json) -> Json:
-    """What promptfoo would alter is written as JSON, and read back once the file is loaded.
+    """The variables. Any that promptfoo would alter is written as JSON and decoded on loading.
 
     Text comes back as a String object, which prints as text and is never taken for a template or
     a path. `{% raw %}` would not do: a prompt in JSON shows it, and so does a custom provider.
@@ -181,7 +180,7 @@ def _inert(value: object) -> object:
 
 
 def _assertions(case: Case, check: Check) -> list[Json]:
-    """A built-in assertion passes on a blank output, so each has a script beside it."""
+    """A check's assertions. Built-in ones pass a blank output, so each gets a script as well."""
     scripted = partial(_scripted, check)
     match check:
         case JsonSchema() if (schema := for_ajv(check.value)) is not None:
@@ -206,7 +205,7 @@ def _at_most(amount: str, most: float) -> str:
 
 
 def _scripted(check: Check, body: str) -> Json:
-    """A bare `false` or an exception would make promptfoo print the whole script as the reason."""
+    """A JavaScript assertion with a reason. Without one, promptfoo prints the whole script."""
     value = (
         f"const holds = () => {{\n{script(_READER, body)}\n}};\n"
         f"let pass = false, reason = {literal(f'Expected: {check.describe()}')};\n"

@@ -42,7 +42,7 @@ def convert(portable: PortableCase) -> Converted:
 
 
 def _parts(check: Check) -> Iterator[Check]:
-    """Expected fields are split, so that one that cannot be expressed costs no others."""
+    """Split a `fields` check into the fields that can be exported and those that cannot."""
     if not isinstance(check, Fields):
         yield check
         return
@@ -53,7 +53,7 @@ def _parts(check: Check) -> Iterator[Check]:
 
 
 def _is_flat(fields: Json) -> bool:
-    """pydantic-evals follows no dotted path, and allows a nested object no further fields."""
+    """Whether there is no dotted path or nested object, which pydantic-evals reads otherwise."""
     return not any("." in key or _holds_an_object(value) for key, value in fields.items())
 
 
@@ -62,7 +62,7 @@ def _holds_an_object(value: object) -> bool:
 
 
 def _evaluators(case: Case, check: Check) -> list[Json]:
-    """`MaxToolCalls` is not used: it misses calls that are deferred or that a provider runs."""
+    """A check's evaluators. `MaxToolCalls` is not used: it misses deferred and hosted calls."""
     named = {"evaluation_name": check.type}
     # A call that the tool refused was still made.
     every_call = named | {"include_failed": True}
@@ -87,7 +87,7 @@ def _evaluators(case: Case, check: Check) -> list[Json]:
 
 
 def _stand_in(left_out: list[Check]) -> Json:
-    """No output is of this type."""
+    """An evaluator that always fails, because no output has this type."""
     type_name = why_it_cannot_pass(left_out)
     return {"IsInstance": {"type_name": type_name, "evaluation_name": NOT_EXPRESSED}}
 

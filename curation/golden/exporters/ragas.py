@@ -23,7 +23,7 @@ def convert(portable: PortableCase) -> Converted:
 
 
 def _as_ascii_jsonl(_release: Release, records: list[Json]) -> str:
-    """Ragas reads the file in the platform's encoding, which on Windows is not UTF-8."""
+    """JSONL in ASCII, because Ragas reads the platform's encoding, which may not be UTF-8."""
     return "".join(json.dumps(record) + "\n" for record in records)
 
 

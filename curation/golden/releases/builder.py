@@ -21,13 +21,13 @@ from curation.model.release import StoredRelease
 
 @dataclass(frozen=True)
 class Contents:
-    """The revisions of one release. What has been erased since is no part of it."""
+    """The case revisions in one release, without those that have been erased since."""
 
     revisions: Sequence[CaseRevision]
 
     @cached_property
     def lines(self) -> dict[str, str]:
-        """By id, in the order of the ids' code points, which no locale changes."""
+        """Each case's line by id, sorted by code point so that the locale has no effect."""
         cases = sorted((each.case_id, each.line) for each in self.revisions if each.line)
         return {case_id: line for case_id, line in cases if case_id != RULES_ID}
 
@@ -45,7 +45,7 @@ class Contents:
         return {each.proposal for each in self.revisions}
 
     def holding(self, key: str) -> list[dict[str, Any]]:
-        """The cases that may have this key somewhere. Most need not be parsed to tell."""
+        """The cases whose line contains this key. Searching the text avoids parsing most."""
         return [json.loads(line) for line in self.lines.values() if f'"{key}": ' in line]
 
     def judges(self) -> list[tuple[str, str]]:
@@ -64,7 +64,7 @@ def build_manifest(
     proposals: Sequence[Proposal],
     judges: Sequence[PinnedJudge],
 ) -> dict[str, Any]:
-    """As JSON, without its checksum, which `sealed_text` adds."""
+    """The manifest as JSON, without its checksum, which `sealed_text` adds."""
     approvals = [_approval(proposal) for proposal in proposals]
     policies = (each.get("policy_version") for each in contents.holding("policy_version"))
     head = Manifest(

@@ -13,7 +13,7 @@ from curation.model.record import Record
 
 
 class FieldChange(Record):
-    """`field` is a dotted path, in which lists count from 1."""
+    """One changed field. `field` is a dotted path, in which lists count from 1."""
 
     field: str
     kind: Literal["added", "removed", "changed"]
@@ -27,7 +27,7 @@ class CaseChange(Record):
 
 
 class ReleaseDiff(Record):
-    """`erased` are in both, and cannot be compared because one of the two holds a tombstone."""
+    """How two releases differ. `erased` cases are in both, but one has only a tombstone."""
 
     added: tuple[str, ...]
     removed: tuple[str, ...]
@@ -39,7 +39,7 @@ class ReleaseDiff(Record):
 
 
 def line_changes(before: str | None, after: str) -> list[FieldChange]:
-    """Between two stored lines. A new case has every field added."""
+    """The changes between two stored lines. For a new case, every field is added."""
     return list(field_changes(json.loads(before or "{}"), json.loads(after)))
 
 
@@ -66,7 +66,7 @@ def _object_changes(
 
 
 def _list_changes(before: list[Any], after: list[Any], path: str) -> Iterator[FieldChange]:
-    """Members are matched up first, so that one inserted check is one change."""
+    """The changes in a list. Items are aligned first, so one insertion is one change."""
     matcher = SequenceMatcher(None, [*map(json_line, before)], [*map(json_line, after)], False)
     for step, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         old, new = range(old_start, old_end), range(new_start, new_end)

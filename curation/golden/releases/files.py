@@ -19,12 +19,12 @@ MANIFEST_FILE = "manifest.json"
 
 
 def case_digest(salt: str, line: str) -> str:
-    """Once the salt is dropped, nobody can test a guess at the line against this."""
+    """The salted digest of a case. Once erasure drops the salt, it cannot confirm a guess."""
     return hashlib.sha256((salt + line).encode("utf-8", "surrogateescape")).hexdigest()
 
 
 def release_digest(manifest: dict[str, Any]) -> str:
-    """Made only of what erasure leaves alone, so that a child's link to its parent lasts."""
+    """The digest that identifies a release. Erasure does not change it, so parent links last."""
     cases = [[entry["id"], entry["digest"]] for entry in manifest["cases"]]
     parent = manifest["parent"] and manifest["parent"]["digest"]
     return digest_of([manifest["set"], manifest["version"], parent, manifest["rules"], cases])
@@ -43,7 +43,7 @@ def sealed_text(manifest: dict[str, Any], seal: str | None = None) -> str:
 
 
 def id_in(line: str) -> str | None:
-    """None for a line of a damaged release that is no case."""
+    """The id of the case on a line, or None if the line is damaged."""
     try:
         case_id = json.loads(line)["id"]
     except (ValueError, RecursionError, KeyError, TypeError):
@@ -59,7 +59,7 @@ def version_folder(set_folder: Path, version: int) -> Path:
 
 
 def versions_in(set_folder: Path) -> list[int]:
-    """Also those that the database does not know, such as in a fresh clone of the workspace."""
+    """The versions on disk, even those that the database lacks, as in a fresh clone."""
     found = (_VERSION_FOLDER.fullmatch(each.name) for each in set_folder.glob("v*"))
     return sorted(int(each[1]) for each in found if each)
 
@@ -69,7 +69,7 @@ def cases_file(lines: Iterable[str]) -> bytes:
 
 
 def write_release(folder: Path, manifest: dict[str, Any], lines: Iterable[str]) -> None:
-    """The folder appears in one rename. The caller keeps other writers away."""
+    """Write a release's folder atomically. The caller must keep other writers out."""
     remove_leftovers(folder.parent)
     with appearing_whole(folder) as draft:
         draft.mkdir()
@@ -78,6 +78,6 @@ def write_release(folder: Path, manifest: dict[str, Any], lines: Iterable[str]) 
 
 
 def remove_leftovers(set_folder: Path) -> None:
-    """What a killed writer left. It holds cases' text, so erasure clears it too."""
+    """Remove the drafts that a killed writer left. They hold case text, so erasure calls this."""
     for folder in (set_folder, *set_folder.glob("v*")):
         remove_drafts(folder)

@@ -30,7 +30,7 @@ _WHAT_IT_IS = f"Name the folder that holds {CASES_FILE} and {MANIFEST_FILE}."
 
 @dataclass(frozen=True)
 class Verification:
-    """Without `problems`, `lines` are the manifest's cases, in its order."""
+    """The result of verifying a release. With no `problems`, `lines` match the manifest."""
 
     folder: Path
     problems: list[str]
@@ -43,7 +43,7 @@ class _Damaged(Exception):
 
 
 def verify_release(path: str | os.PathLike[str]) -> Verification:
-    """`path` is a release's folder, or either of its files."""
+    """Check a release against its manifest. `path` is its folder or either of its files."""
     folder = release_folder(Path(path))
     try:
         manifest = read_manifest(folder)
@@ -98,7 +98,7 @@ def _bytes_of(file: Path) -> bytes:
 
 
 def _numbered_lines(folder: Path) -> list[tuple[int, str]]:
-    """A checkout or an editor may add CRLF, a byte-order mark or blank lines. None is a change."""
+    """The case lines with their numbers. CRLF, a byte-order mark and blank lines are ignored."""
     text = _bytes_of(folder / CASES_FILE).decode("utf-8-sig", "surrogateescape")
     lines = (line.removesuffix("\r") for line in text.split("\n"))
     return [(number, line) for number, line in enumerate(lines, 1) if line.strip(" \t\r")]
@@ -128,7 +128,7 @@ def _problems(manifest: Manifest, numbered: list[tuple[int, str]]) -> Iterator[s
 
 
 class DamagedRelease(BadInput):
-    """A release's files are not what was released."""
+    """A release's files were changed after it was made."""
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class Release:
 
     @property
     def shared_checks(self) -> tuple[AnyCheck, ...]:
-        """Those that the set has for all its cases. Pass them to `Case.all_checks`."""
+        """The checks that the set runs on every case. Pass them to `Case.all_checks`."""
         return self.manifest.rules.checks
 
     def judge(self, name: str, version: str) -> PinnedJudge | None:

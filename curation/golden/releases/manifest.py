@@ -98,7 +98,7 @@ class Manifest(Record):
 
 
 class _Plain(GenerateJsonSchema):
-    """Without titles that repeat a field's name, and without OpenAPI's `discriminator`."""
+    """A schema generator that omits field titles and OpenAPI's `discriminator`."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False

@@ -1,4 +1,4 @@
-"""Erasing cases from a release's files, so that it still verifies and says who and when."""
+"""Erases cases from a release's files. It still verifies, and records who erased them and when."""
 
 import json
 from collections.abc import Callable, Collection, Mapping
@@ -22,11 +22,11 @@ from curation.model.proposal import Erasure
 
 @dataclass(frozen=True)
 class ErasureScope:
-    """What must leave one set's releases.
+    """What to erase from one set's releases.
 
-    `cases` maps a case's id to the proposals whose wording of it goes. `must_erase` is asked
-    about each line as well, which reaches releases that the database does not know.
-    `proposals` lose their reasons, but for the `shared`, which have other cases and lose less.
+    `cases` maps a case's id to the proposals whose version of it is erased. `must_erase` is also
+    asked about each line, which covers releases that the database does not know. `proposals`
+    lose their whole reason. The `shared` ones cover other cases too, so theirs is only trimmed.
     """
 
     cases: Mapping[str, Collection[str]]
@@ -38,7 +38,7 @@ class ErasureScope:
 
 
 class ReleaseFiles:
-    """A release as it lies on disk. It may be damaged, and erasure must still clear it."""
+    """A release's files on disk. They may be damaged, and erasure must still clear them."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -65,7 +65,7 @@ class ReleaseFiles:
         return bool(self.ids_to_erase(scope)) or any(_quotes(judge, scope) for judge in judges)
 
     def erase(self, scope: ErasureScope, erasure: Erasure) -> None:
-        """The manifest goes first: after a crash between the two files, it says what is left."""
+        """Erase the cases. The manifest is written first, so a rerun can finish after a crash."""
         ids = self.ids_to_erase(scope)
         erasures = dict.fromkeys(ids, erasure)
         if self._manifest is not None:
@@ -123,7 +123,7 @@ def _tombstoned(line: str, erasures: Mapping[str, Erasure]) -> str:
 
 
 def _id_in(line: str) -> str:
-    """Empty for a line that is no case."""
+    """The id of the case on a line, or an empty string if the line is damaged."""
     with suppress(ValueError, KeyError, TypeError):
         return str(json.loads(line)["id"])
     return ""

@@ -23,7 +23,7 @@ class Teammates:
         self._names = whole | {(word,) for name in whole for word in name}
 
     def include(self, kind: str, value: str) -> bool:
-        """Someone else who shares a teammate's first name is not one of them."""
+        """Whether a value is a teammate's name. A full name must match, not only its first part."""
         return kind in ("PERSON", "USERNAME") and tokens_of(value) in self._names
 
 
@@ -80,7 +80,7 @@ class CustomRules:
     def settled(
         self, text: str, findings: list[Finding], keyed: str = "", *, has_repeats: bool = False
     ) -> list[Finding]:
-        """What is really replaced: in order, without overlaps, and around any placeholder.
+        """The findings to replace: sorted, merged, and without allowed words or placeholders.
 
         `has_repeats` says that the findings are already settled, apart from the repeats of values
         that were found elsewhere in the conversation.

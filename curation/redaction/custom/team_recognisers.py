@@ -30,18 +30,18 @@ _is_analysing = ContextVar("is_analysing", default=False)
 
 
 class _GaveUp(BaseException):
-    """No `Exception`, so that a recogniser cannot catch it and carry on."""
+    """A recogniser must stop. It is not an `Exception`, so the recogniser cannot catch it."""
 
 
 class _NoArtifacts:
-    """Given None, a recogniser that needs spaCy's reading of the text finds nothing."""
+    """Fails a recogniser that needs spaCy's output. Given None, it would silently find nothing."""
 
     def __getattr__(self, name: str) -> NoReturn:
         raise _GaveUp("needs nlp_artifacts, which Goldsift does not make")
 
 
 def _refuse_warning(record: logging.LogRecord) -> bool:
-    """Presidio answers a fault with a warning and no results. Its log may quote the text."""
+    """Fail on Presidio's warnings, which mean skipped text, and mute logs that may quote it."""
     if _is_analysing.get() and record.levelno >= logging.WARNING:
         raise _GaveUp("logged a warning, so it may have skipped text")
     return not _is_analysing.get()
@@ -56,7 +56,7 @@ class TeamRecognisers:
         self.kinds = [_kind_of(name) for each in self._all for name in each.supported_entities]
 
     def find(self, text: str) -> Iterator[Finding]:
-        """Every result counts, whatever its score and the recogniser's language."""
+        """Run every recogniser, whatever its language, and keep results of any score."""
         for recogniser in self._all:
             try:
                 yield from _in_time(_findings, recogniser, text)
@@ -82,7 +82,7 @@ def _findings(recogniser: Any, text: str) -> list[Finding]:
 
 
 def _in_time(work: Callable[..., list[Finding]], *arguments: object) -> list[Finding]:
-    """An alarm stops the work, but only on the main thread. Elsewhere it is abandoned."""
+    """Run work with a time limit. Off the main thread it cannot be stopped, so is abandoned."""
 
     def give_up(*_: object) -> NoReturn:
         raise _GaveUp("ran out of time")
@@ -141,7 +141,7 @@ def _loaded(entry: str, settings: RedactionSettings) -> list[Any]:
 
 
 class _StrictLoader(yaml.SafeLoader):
-    """PyYAML keeps only the last of two equal keys, which would drop recognizers unnoticed."""
+    """A YAML loader that refuses repeated keys, which would silently drop recognizers."""
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)

@@ -1,4 +1,4 @@
-"""Knowing a removed value again, without keeping it.
+"""Fingerprints, which recognise a removed value without storing it.
 
 A fingerprint is the value's length, a short keyed hash of its first two characters, and a keyed
 hash of all of it. The first two say which few stretches of a text are worth hashing.
@@ -30,7 +30,7 @@ def fingerprints_of(key: bytes, values: Iterable[str]) -> set[str]:
 
 
 class Fingerprints:
-    """Finds their values as a mark would: in any letter case, spacing and escapes."""
+    """Finds fingerprinted values in any letter case, spacing and escaping, as a mark does."""
 
     def __init__(self, key: bytes, fingerprints: Iterable[str]) -> None:
         self._key = key
@@ -45,7 +45,7 @@ class Fingerprints:
         return bool(self._hashes)
 
     def value_in(self, *given: Transcript | str) -> MarkedValue | None:
-        """With the next free placeholder of these texts. None if they hold none of the values."""
+        """The values found in these texts, with the next free placeholder, or else None."""
         if not self:
             return None
         if not (parts := sorted(set(self._found(_folded("\n".join(map(_read, given))))))):
@@ -92,7 +92,7 @@ def _read(given: Transcript | str) -> str:
 
 
 def _folded(text: str) -> str:
-    """Letter by letter, as a pattern that ignores case compares them."""
+    """Fold case letter by letter, as a case-insensitive pattern does, and collapse spaces."""
     return " ".join(text.replace("İ", "i").lower().replace("ς", "σ").split())
 
 

@@ -1,4 +1,4 @@
-"""A value that a person selected, found again by its places so that it need not be stored."""
+"""Values that a reviewer marked. They are located by position, so they need not be stored."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,14 +21,14 @@ _EXCERPT = 90
 
 
 class ConversationText:
-    """All of a conversation's text as it reads, in one string. Places are spans of that."""
+    """All of a conversation's decoded text in one string. A mark's places are spans of it."""
 
     def __init__(self, conversation: Transcript) -> None:
         self.pieces = [piece for text in texts_of(conversation) for piece in pieces_of(text.text)]
         self.text = "\n".join(piece.view.text for piece in self.pieces)
 
     def at(self, places: Iterable[Span]) -> tuple[str, ...]:
-        """Each different value once."""
+        """The distinct values at these places."""
         values = (" ".join(self.text[start:end].split()) for start, end in places)
         distinct: dict[str, str] = {}
         for value in values:
@@ -44,7 +44,7 @@ class ConversationText:
         return before, self.text[start:end], after
 
     def selected(self, selection: str) -> tuple[str, ...]:
-        """What a selection on screen stands for. Empty if it is not here."""
+        """The values that a selection on screen refers to. Empty if it is not in the text."""
         selection = _COVERED_ON_THE_CARD.sub(MASK, selection)
         if places := MarkedValue([selection]).places_in(self):
             return self.at(places)
@@ -97,7 +97,7 @@ class MarkedValue:
         return places
 
     def surviving(self, other: "MarkedValue", reading: ConversationText) -> "MarkedValue":
-        """With what will be left of it once the other is removed, since two marks may overlap."""
+        """This value, plus the parts that remain once an overlapping mark is removed."""
         gone = Coverage(len(reading.text), (Finding("", *at) for at in other.places_in(reading)))
         own = (Finding("", *at) for at in self.places_in(reading))
         left = ((start, end) for at in own for _, start, end in gone.outside(at, reading.text))
@@ -142,7 +142,7 @@ def _pattern_for(value: str) -> re.Pattern[str]:
 
 
 def _as_whole_words(part: str) -> str:
-    """Marking "Ann" must leave "planning" whole, while a long value goes wherever it stands."""
+    """A pattern for a part. Short ones match whole words, so "Ann" leaves "planning" alone."""
     body = r"\s+".join(map(re.escape, part.split()))
     if len(part) >= 8 and not part.isalpha():
         return body

@@ -1,4 +1,4 @@
-"""Values that only their context gives away, which the tagger finds.
+"""Finds the personal data that only its context reveals, with the NER model.
 
 It reads all text that is not English. Of English, it reads only the sentences in which the word
 lists see something that may be personal, which makes English several times as fast.
@@ -21,7 +21,7 @@ from curation.redaction.vocabulary import word_lists
 from curation.redaction.vocabulary.lexicon import WordKind
 
 _CERTAIN, _ALL_BUT_CERTAIN, _NEVER = 0.0, 0.01, 2.0
-# The least chance at which a word is taken for a name, with a capital and without one.
+# The minimum probability at which a word is taken for a name, with a capital and without one.
 _NEEDED = {
     WordKind.NAME: (0.2, 0.3),
     WordKind.OFTEN_NAME: (0.5, 0.7),
@@ -62,7 +62,7 @@ class EnglishNames:
         self._needed = {place: chance for place, chance in needed if chance < _NEVER}
 
     def doubtful_places(self) -> Iterator[int]:
-        """Where in the text the words start that may be names."""
+        """The start positions of the words that may be names."""
         return (self._words.spans[place][0] for place in self._needed)
 
     def _chance_needed(self, place: int, kind: WordKind) -> float:
@@ -100,7 +100,7 @@ class EnglishNames:
         return word.endswith("s") and self._lexicon.is_surely_given_name(word[:-1])
 
     def found(self, readings: Iterable[tuple[int, int, TaggedText]]) -> Iterator[Finding]:
-        """`readings` are of the sentences around the doubtful places, with their spans."""
+        """The names, given the tagged sentences around the doubtful places and their spans."""
         spans = self._words.spans
         for start, end, reading in readings:
             for place in range(bisect_left(spans, (start,)), bisect_left(spans, (end,))):
@@ -125,7 +125,7 @@ class EnglishNames:
         return following[0].isupper() and following.lower() in word_lists.PLACE_WORDS
 
     def _is_listed_among_things(self, place: int) -> bool:
-        """The tagger takes a brand that it does not know for a name, even in a list of brands."""
+        """Whether a word is in a list of things. The tagger takes unknown brands for names."""
         words = self._words
         items = [
             at
@@ -174,7 +174,7 @@ class EnglishNames:
         return chance >= _BESIDE_A_NAME or (is_surname and not self._lexicon.is_place(word))
 
 
-# The least chance at which a finding counts. In English, the rules find most of these kinds.
+# The minimum probability at which a finding counts. In English, the rules find most of these kinds.
 _LEAST_CHANCE = 0.7
 _LEAST_IN_ENGLISH = {"ADDRESS": 0.9, "DOB": 0.98, "ID": 0.98, "ACCOUNT": 0.99, "SECRET": 0.98}
 _LEAST_FOR_A_NAME, _LEAST_WITHOUT_CAPITAL = 0.4, 0.9
@@ -193,7 +193,7 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 
 
 class ContextSearch:
-    """Gives the `passages` that the tagger must read, then the `findings` in its readings.
+    """One text's search. The tagger reads its `passages`, and `findings` takes the results.
 
     `lead` is a question or a key in another language. The tagger reads it before the text.
     """
@@ -209,7 +209,7 @@ class ContextSearch:
         self.passages += [self._passage(*span) for span in self._english]
 
     def _passage(self, start: int, end: int, lead: str = "") -> str:
-        """The tagger knows a name far better inside a sentence, so bare words are put into one."""
+        """The text to tag. Bare words are put in a sentence, where names are easier to spot."""
         text = self._text[start:end]
         is_keyword = text.isascii() and text.isalpha() and not text.istitle()
         if not lead and not is_keyword and _BARE_WORDS.fullmatch(text):
@@ -252,7 +252,7 @@ class ContextSearch:
             yield from self._names.found(english)
 
     def _adds_to_the_rules(self, finding: Finding) -> bool:
-        """In English the rules know better where a value ends, and judge one without context."""
+        """Whether to keep an English finding. The rules are better at bounds and bare values."""
         kind, start, end = finding
         digits = len(_DIGIT.findall(self._text, start, end))
         if (kind == "ADDRESS" and not digits) or (kind == "DOB" and digits > _DIGITS_OF_A_DATE):
@@ -260,7 +260,7 @@ class ContextSearch:
         return " " in self._text and not self._taken.touches(start, end)
 
     def _least_chance(self, finding: Finding) -> float:
-        """Where a text has capitals, a name has one, and in mid-sentence few other words do."""
+        """The probability that a finding needs. For a name, it depends on capitalisation."""
         kind, start, end = finding
         text, value, near = self._text, self._text[start:end], max(start - _NEARBY, 0)
         if kind != "PERSON":
@@ -283,7 +283,7 @@ class ContextSearch:
                 yield self._whole(found.kind, first, last), chance
 
     def _whole(self, kind: str, start: int, end: int) -> Finding:
-        """A password or an id is one run of characters, of which the tagger may tag a part."""
+        """Extend a password, id or user name to its whole run of characters."""
         if kind in ("SECRET", "ID", "USERNAME"):
             if before := _REST_BEFORE.match(self._text, max(start - _LONGEST_REST, 0), start):
                 start = before.start() if self._text[start].isascii() else start
@@ -292,7 +292,7 @@ class ContextSearch:
         return Finding(kind, start, end)
 
     def _is_plausible(self, finding: Finding) -> bool:
-        """What has a shape is the rules' to find, and they know better where it ends."""
+        """Whether a finding fits its kind. Emails and known values are left to the rules."""
         kind, start, end = finding
         if kind == "EMAIL" or self._taken.covers(start, end):
             return False

@@ -22,7 +22,7 @@ _TOKENS_A_BATCH = 256
 
 
 class Tokens(NamedTuple):
-    """A token's span takes in the spaces before it."""
+    """A text's token ids and spans. A span includes the spaces before its token."""
 
     ids: list[int]
     spans: list[tuple[int, int]]
@@ -48,7 +48,7 @@ class Network:
 
 
 class Encoder:
-    """It is safe to share between threads, and a text's result does not depend on other texts."""
+    """The encoder. It is thread-safe, and a text's result does not depend on its batch."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -85,7 +85,7 @@ class Encoder:
                 yield batch, self._lower(entries["values"] * entries["scale"][..., None])
 
     def embeddings(self, texts: Sequence[str]) -> Floats:
-        """A row of length 1 for each text, from its first tokens. Like meanings lie close."""
+        """A unit vector for each text, from its first tokens. Similar texts lie close together."""
         width = self._table["values"].shape[1]
         result = np.empty((len(texts), width), dtype=np.float32)
         rows = [self.tokens(text).ids[:MOST_TOKENS] for text in texts]

@@ -26,7 +26,7 @@ _OTHER_SCRIPT = regex.compile(
     r"\p{Georgian}\p{Thai}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Bopomofo}\p{Common}]"
 )
 _WORD = regex.compile(r"(?<![\w@/\\.-])\p{L}[\p{L}\p{M}']*+(?![\w@/\\(]|\.\w)")
-# Less text than this, or a lower chance, is too often a slip of the identifier.
+# With less text or a lower probability than this, the identifier is too often wrong.
 _FEWEST_BYTES, _FEWEST_DISTINCT, _LEAST_CHANCE = 24, 8, 0.9
 _MOST_CHARACTERS = 1000
 
@@ -41,7 +41,7 @@ def check_allowed(codes: Iterable[str]) -> None:
 
 
 def refuse_unreadable(texts: Iterable[str], allowed: Collection[str], lexicon: Lexicon) -> None:
-    """The texts are a conversation's, and already redacted: a name tells of no language."""
+    """Refuse text in an unsupported language. Pass redacted text, as names mislead the test."""
     for sample in _samples(texts, lexicon):
         if code := _unreadable_language(sample, allowed):
             language = "an unknown script" if code == _UNDETERMINED else f"the language '{code}'"

@@ -42,7 +42,7 @@ _SENTENCE, _NAME = "Yesterday Maria Gonzalez ordered a lamp.", "Maria Gonzalez"
 
 
 def finds_a_name(folder: Path) -> bool:
-    """The graphs are built on this machine and have no published digest, so they are tried."""
+    """Test the model on one sentence. Its graphs are built locally, so have no known digest."""
     try:
         model = NerModel(folder)
         model.encoder.embeddings([_SENTENCE])

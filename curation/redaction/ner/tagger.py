@@ -30,7 +30,7 @@ Span = tuple[int, int]
 
 
 class TaggedText:
-    """The chance of each tag, for each character of a text."""
+    """The probability of each tag, for each character of a text."""
 
     def __init__(self, text: str, spans: Sequence[Span], chances: Floats) -> None:
         self._text = text
@@ -44,7 +44,7 @@ class TaggedText:
         return float(column[end] - column[start]) / (end - start)
 
     def findings(self) -> Iterator[tuple[Finding, float]]:
-        """Each run of words that may be personal, with the chance of its likeliest word."""
+        """Each run of words that may be personal, with its likeliest word's probability."""
         spans = [unit.span() for unit in _UNIT.finditer(self._text)]
         if not spans:
             return
@@ -67,7 +67,7 @@ def as_read(text: str) -> str:
 
 
 def shapes_of(text: str, spans: Sequence[Span]) -> Floats:
-    """What the head is told beside the encoder's features, which hardly keep case and lines."""
+    """Extra features for the head: the letter case and line breaks that the encoder loses."""
     rows = np.zeros((len(spans), 6), dtype=np.float32)
     for row, (start, end) in zip(rows, spans, strict=True):
         written = text[start:end]

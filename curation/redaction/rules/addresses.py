@@ -154,7 +154,7 @@ def _streets(text: str, stretch: tuple[int, int], lexicon: Lexicon) -> Iterator[
 
 
 def announced_end(text: str, start: int, lexicon: Lexicon) -> int | None:
-    """Where the address ends that a cue or a question says begins at `start`."""
+    """The end of an address that a cue or a question says begins at `start`."""
     found = AFTER_A_CUE.match(text, start)
     words = regex.findall(r"\p{L}{3,}", found[0]) if found else []
     if not found or not words or words[0].lower() in _NO_STREET_NAMES:
@@ -186,7 +186,7 @@ def _is_english(word: str, lexicon: Lexicon) -> bool:
 
 
 def _end(text: str, start: int, street_end: int, lexicon: Lexicon) -> int:
-    """Take in the unit, town, postcode and country that follow a street."""
+    """The end of an address, after the unit, town, postcode and country that follow a street."""
     end = position = street_end
     has_postcode, is_lower = False, text[start:street_end].islower()
     for _ in range(_MOST_PARTS):

@@ -1,4 +1,4 @@
-"""Presidio's knowledge of cards, IBANs and national ids, asked about one short value at a time.
+"""Validates card numbers, IBANs and national ids with Presidio, one short value at a time.
 
 Presidio's engine is not used. It skips a pattern that times out with only a warning, and its
 time grows faster than the text.

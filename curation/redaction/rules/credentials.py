@@ -1,4 +1,4 @@
-"""Keys and passwords that their form gives away, or their place in a command, URL or setting."""
+"""Finds keys and passwords by their format, or by their place in a command, URL or setting."""
 
 import re
 from collections.abc import Iterator

@@ -75,7 +75,7 @@ def _is_unknown(text: str, start: int, lexicon: Lexicon) -> bool:
 
 
 def _is_filled_in(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
-    """After a label, any word with a capital is a first name if a surname follows it."""
+    """Whether a label is followed by a capitalised word and a surname, as on a form."""
     first = _PART.match(text, start) if ":" in cue else None
     last = first and first[1].istitle() and first[2] == " " and _PART.match(text, first.end())
     if not last or not last[1].istitle() or last[2] == " ":
@@ -87,7 +87,7 @@ def _is_filled_in(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
 
 
 def _is_unit_or_street(text: str, cue: re.Match[str]) -> bool:
-    """Milliseconds, MS Word and 12 Oak Dr. are no titles."""
+    """Whether "ms" or "dr" is not a title, as in "20 ms", "MS Word" and "12 Oak Dr."."""
     before = text[max(cue.start() - 30, 0) : cue.start()]
     if cue[0][:2].lower() == "ms":
         return cue[0].startswith("MS ") or before.rstrip()[-1:].isdigit()
@@ -95,7 +95,7 @@ def _is_unit_or_street(text: str, cue: re.Match[str]) -> bool:
 
 
 def _is_likely(cue: str, text: str, start: int, lexicon: Lexicon) -> bool:
-    """After "I'm" or "Hi", only a word that is known as a first name will do."""
+    """Whether the word after a weak cue, such as "I'm" or "Hi", is probably a name."""
     part = _PART.match(text, start)
     if not part:
         return False
@@ -130,7 +130,7 @@ def _names_someone(cue: str, word: str) -> bool:
 
 
 def _is_word_a_name(cue: str, word: str, ends_clause: bool) -> bool:
-    """For a word typed without its capital: "i'm bill", but not "i'm rich" or "my boss will"."""
+    """Whether a lower-case word is a name: "i'm bill", but not "i'm rich" or "my boss will"."""
     if word in _SAID_OF_PEOPLE or ("'s" in cue and word in word_lists.TIMES_AND_NAMES):
         return False
     return ends_clause or ((_introduces(cue) or cue == "tell ") and word not in _VERBS)

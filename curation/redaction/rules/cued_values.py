@@ -84,7 +84,7 @@ def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
 
 
 def _accounts_beside(text: str, start: int, end: int) -> Iterator[Finding]:
-    """A long number that someone gives with a PIN is what the PIN opens."""
+    """Long numbers near a PIN, which are probably the account that it opens."""
     for number in _BARE_NUMBER.finditer(text, max(start - 60, 0), end + 60):
         is_whole = not text[number.end() : number.end() + 1].isalnum()
         if is_whole and not is_of_a_thing(text, number.start()):
@@ -92,7 +92,7 @@ def _accounts_beside(text: str, start: int, end: int) -> Iterator[Finding]:
 
 
 def alternatives(cue: Cue, text: str, end: int, lexicon: Lexicon) -> Iterator[Finding]:
-    """The rest of "either 3941 or 0314"."""
+    """Further values that are offered after the first, as in "either 3941 or 0314"."""
     while cue.shape in ("pin", "number", "phone", "date") and (gap := _OR.match(text, end)):
         if not (span := value_at(cue.shape, text, gap.end(), lexicon)):
             return
@@ -101,7 +101,7 @@ def alternatives(cue: Cue, text: str, end: int, lexicon: Lexicon) -> Iterator[Fi
 
 
 def passphrase_at(text: str, start: int, *, fewest_words: int) -> tuple[int, int] | None:
-    """A row of words that ends its clause, and has none of the small words that a clause has."""
+    """The span of a passphrase: words that end a clause and include no function word."""
     found = _PASSPHRASE.match(text, start)
     words = found[0].split() if found else []
     if not found or len(words) < fewest_words or not word_lists.NEVER_NAMES.isdisjoint(words):
@@ -127,7 +127,7 @@ def _just_after(cue: Cue, found: re.Match[str], lexicon: Lexicon) -> tuple[int, 
 
 
 def _just_before(cue: Cue, found: re.Match[str], lexicon: Lexicon) -> tuple[int, int] | None:
-    """As in "7402 is my PIN"."""
+    """A value before its cue, as in "7402 is my PIN"."""
     before = _IS_MY.search(found.string, max(found.start() - 60, 0), found.start())
     if not before or is_of_a_thing(found.string, before.start()):
         return None

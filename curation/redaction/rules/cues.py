@@ -10,7 +10,7 @@ from curation.redaction.rules.numbers import is_dialled_number, is_of_a_thing
 from curation.redaction.rules.shapes import UUID
 from curation.redaction.text.pieces import Piece
 
-# With the usual slips in typing "number".
+# This includes common typos of "number".
 _NUMBER_WORD = r"numbers?|nu?[mbe]{1,4}r|numbe|num|no|nr"
 _NUMBER = rf"(?:{_NUMBER_WORD}|id|code)"
 PEOPLE = (
@@ -23,7 +23,7 @@ PEOPLE = (
 
 @dataclass(frozen=True)
 class Cue:
-    """In `words`, a space stands for any way to join words, none included."""
+    """Words that announce a kind of value. A space in `words` matches any separator or none."""
 
     kind: str
     words: str
@@ -129,7 +129,7 @@ CUES = {
 # Keys that are no cue in prose.
 MAYBE_NAME, OWN_ID, SPEAKER = "maybe name", "own id", "speaker"
 OWN_NAME, COORDINATE = "own name", "coordinate"
-# "last" and "family" head pages, fonts and models too, unless another key tells of a person.
+# "last" and "family" are also keys for pages and fonts, so they need a personal key beside them.
 NAME_PART, LONE_PART, LONE_FAMILY = "part of a name", "lone part of a name", "lone family"
 
 
@@ -183,14 +183,14 @@ def cue_of_key(piece: Piece, *, is_metadata: bool = False) -> str:
 
 
 def among(cue: str, others: Iterable[str]) -> str:
-    """A key's or a column's cue, given those of the ones beside it."""
+    """The cue of a key or column, given its neighbours. "last" is a name only among people's."""
     if cue not in (LONE_PART, LONE_FAMILY):
         return cue
     return cue if {LONE_PART, LONE_FAMILY, *_ONLY_OF_PEOPLE}.isdisjoint(others) else NAME_PART
 
 
 def _holds_a_phone(piece: Piece, cue: str, is_metadata: bool) -> bool:
-    """Bare digits are an item's number in a tool's result, but a caller's in metadata or an id."""
+    """Whether bare digits are a phone number, which is likely in metadata or a caller's id."""
     text = piece.view.text
     if len(text) > 80 or " " in text or not (runs := list(_BARE_DIGITS.finditer(text))):
         return False
@@ -267,7 +267,7 @@ _TOO_COMMON = frozenset({"user", "account", "card", "token", "handle", "secret",
 
 
 def cues_asked_for(questions: tuple[str, ...], reply: str) -> tuple[str, ...]:
-    """What the last turn asks for, less what a placeholder in the reply already answers.
+    """The cues that the last question asks for and that no placeholder in the reply answers.
 
     A question for a number or a date stays open a while, since people go and look for it.
     """

@@ -1,4 +1,4 @@
-"""Values that something outside their text announces: a key or a column heading."""
+"""Finds values by the JSON key or column heading that they stand under."""
 
 import re
 from collections.abc import Iterator
@@ -48,7 +48,7 @@ def find_by_key(cue_name: str, text: str, lexicon: Lexicon) -> Iterator[Finding]
 
 
 def find_labelled_parts(text: str, lexicon: Lexicon) -> Iterator[Finding]:
-    """Parts of a name under the short keys that are no cue in a sentence."""
+    """Find parts of a name after short labels such as `first=`, which are not cues in prose."""
     labelled = (
         list(_LABELLED_PART.finditer(text)) if "=" in text or ":" in text or ">" in text else []
     )

@@ -111,7 +111,7 @@ def find(text: str) -> Iterator[Finding]:
 
 
 def is_dialled_number(digits: str) -> bool:
-    """Whether bare digits can be rung: in North America, or after a trunk or country code."""
+    """Whether digits are a valid phone number: North American, or with a trunk or country code."""
     if digits[0] == "0":
         return _is_dialled_somewhere(digits)
     written = f"+1{digits}" if len(digits) == 10 else f"+{digits}"
@@ -122,7 +122,7 @@ def is_dialled_number(digits: str) -> bool:
 
 
 def _touching_a_word(text: str) -> Iterator[Finding]:
-    """A number that lacks a space is read as if it had one. Codes and hashes have no such word."""
+    """Find numbers that are joined to a word with no space. Codes and hashes are skipped."""
     for found in _TOUCHING_A_WORD.finditer(text):
         words = [word.strip("-") for word in (found["before"], found["after"]) if word]
         if not all(map(_is_a_word, words)) or _IN_A_CODE.match(text, found.end()):

@@ -41,7 +41,7 @@ def find(text: str) -> Iterator[Finding]:
 
 
 def _is_a_position(pair: re.Match[str]) -> bool:
-    """Scores, intervals and vectors are rows of decimals too."""
+    """Whether two decimals are a GPS position, and not scores, an interval or a vector."""
     text, written = pair.string, (pair["first"], pair["second"])
     smaller, larger = sorted(abs(float(each)) for each in written)
     before = max(pair.start() - 80, 0), pair.start()

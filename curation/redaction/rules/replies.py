@@ -1,4 +1,4 @@
-"""Values that the assistant's question announces."""
+"""Finds values that a user gives in reply to the assistant's question."""
 
 import re
 from collections.abc import Iterator
@@ -88,7 +88,7 @@ def _names(text: str, start: int, lexicon: Lexicon, *, is_short: bool) -> Iterat
 
 
 def _secret_words(text: str, start: int, rest: str) -> Iterator[tuple[int, int]]:
-    """Any word at all may be a pet's name."""
+    """Possible answers to a security question. Any word may be a pet's name."""
     spans = [named.span(1) for named in _NAMED_LAST.finditer(text)]
     if rest.isalpha():
         spans.append((start, start + len(rest)))

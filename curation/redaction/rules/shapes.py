@@ -1,4 +1,4 @@
-"""Values that their own shape gives away: email addresses, IP addresses and handles."""
+"""Finds values by their format alone: email addresses, IP addresses and handles."""
 
 import ipaddress
 import re
@@ -71,7 +71,7 @@ def find(text: str, lexicon: Lexicon, *, is_id: bool) -> Iterator[Finding]:
 
 
 def without_cut_uuids(text: str, findings: list[Finding]) -> list[Finding]:
-    """A UUID goes whole or stays whole, though a part of it may read as a card or a cue."""
+    """Adjust findings so that none splits a UUID, part of which may look like a card number."""
     uuids = [Finding("", *at.span()) for at in UUID.finditer(text)] if findings else []
     if not uuids:
         return findings

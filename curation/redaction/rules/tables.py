@@ -72,7 +72,7 @@ def _in_inserts(text: str, lexicon: Lexicon) -> Iterator[Finding]:
 
 
 def _columns(headings: list[re.Match[str]]) -> list[str]:
-    """Beside an email address or a birth date, "Name" and "Employee" head people's names."""
+    """Each column's cue. Beside an email or birth date, "Name" and "Employee" mean people."""
     columns = [_cue_of(heading) for heading in headings]
     columns = [among(cue, Counter(columns) - Counter([cue])) if cue else "" for cue in columns]
     if {"email", "birth", "id"}.isdisjoint(columns):

@@ -1,4 +1,4 @@
-"""Every text of a conversation as a flat list, and the conversation made again from that list."""
+"""Lists every text of a conversation, and rebuilds the conversation from such a list."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -16,7 +16,7 @@ USER_TURN, ASSISTANT_TURN = "user's turn", "assistant's turn"
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """`key` says what the whole text is, as a JSON key would. `asked` are the turns it follows."""
+    """One text. `key` acts as its JSON key, and `asked` holds the assistant's turns before it."""
 
     text: str = field(repr=False)
     key: str = ""
@@ -100,7 +100,7 @@ def _json(value: Any, rewrite: _Rewrite, within: str = "") -> Any:
 
 
 def _keeping_all(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Two spellings of one value can become the same key, and neither entry may be lost."""
+    """Build an object and keep repeated keys, since redaction can make two keys equal."""
     kept: dict[str, Any] = {}
     for place, (key, value) in enumerate(pairs, start=1):
         kept[f"{key} ({place})" if key in kept else key] = value

@@ -27,7 +27,7 @@ _HEADINGS_KEYS, _ROWS_KEYS = ("columns", "headers", "fields"), ("rows", "data", 
 
 @dataclass(slots=True)
 class Piece:
-    """`keys` are the nearest JSON keys above it, and `siblings` all keys of its object.
+    """A stretch of prose or one JSON key or value, with the `keys` above it and its `siblings`.
 
     `quote` is set for a JSON number, whose placeholder must become a string.
     """

@@ -24,7 +24,7 @@ class Sentence(NamedTuple):
 
 
 def sentences_of(text: str, lexicon: Lexicon) -> list[Sentence]:
-    """A sentence that tells too little by itself has the language of the whole text."""
+    """Split a text. A sentence with too little evidence takes the whole text's language."""
     cuts = [0, *(found.end() for found in _END.finditer(text)), len(text)]
     spans = [(start, end) for start, end in pairwise(cuts) if start < end]
     counts = [_signs(text[start:end], lexicon) for start, end in spans]
@@ -45,7 +45,7 @@ def _is_english(english: int, foreign: int) -> bool:
 
 
 def _signs(sentence: str, lexicon: Lexicon) -> tuple[int, int]:
-    """How much speaks for English, and how much against. Names and code tell nothing."""
+    """The evidence for English and for other languages. Names and code count for neither."""
     english = foreign = 0
     is_code = bool(_CODE.search(sentence))
     for place, word in enumerate(_WORD.findall(sentence)):

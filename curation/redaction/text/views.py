@@ -1,4 +1,4 @@
-"""Text as it reads, with the way back to text as it was written.
+"""Decoded views of a text, which map positions back to the original.
 
 Recognisers see decoded, plain text, and replacements are spliced into the original. So an
 escape, a full-width digit or a zero-width space hides nothing, and the rest keeps its bytes.
@@ -34,7 +34,7 @@ _PLAIN_MARKS = str.maketrans("‐‑‒–−’‘“”\u2028\u2029", "-----''
 
 @dataclass(slots=True)
 class View:
-    """`text` is a reading of the parent's text from `offset` on."""
+    """A decoded form of the parent's text, from `offset` on."""
 
     text: str
     parent: "View | None" = field(default=None, repr=False)
@@ -85,7 +85,7 @@ def unquoted(view: View) -> View:
 
 
 def plain(view: View) -> View:
-    """The text without disguises, and with each placeholder masked."""
+    """The text with escapes and unusual characters decoded, and each placeholder masked."""
     if "<" in view.text:
         view = view.substituted(_MASKED, lambda _: MASK)
     if "\\" in view.text or "%" in view.text or "&" in view.text:

@@ -1,4 +1,4 @@
-"""A text as a row of words and marks, with what their neighbours tell of each."""
+"""A text as a sequence of words and punctuation marks, for the rules on English names."""
 
 import regex
 
@@ -17,7 +17,7 @@ _CODE_NEARBY = 30
 
 
 class Words:
-    """Indexing gives a word, or a line break for any place outside the text."""
+    """The words of a text. An index outside the text gives a line break."""
 
     def __init__(self, text: str, taken: list[Finding], lexicon: Lexicon) -> None:
         self.text = text

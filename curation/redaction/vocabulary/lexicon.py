@@ -1,4 +1,4 @@
-"""What is known of a word before its context is read."""
+"""The lexicon, which says whether a word is ordinary, a name or a place, regardless of context."""
 
 import json
 import re
@@ -18,7 +18,7 @@ class WordKind(Enum):
     OFTEN_NAME = auto()  # mark, grace
     PRODUCT = auto()  # jenkins, claude
     NAME = auto()  # priya
-    UNKNOWN = auto()  # a rare name, a place, a brand or a slip of the keyboard
+    UNKNOWN = auto()  # a rare name, a place, a brand or a typo
 
 
 def unaccented(word: str) -> str:
@@ -66,7 +66,7 @@ class Lexicon:
         return kind is WordKind.OFTEN_NAME
 
     def is_surely_given_name(self, word: str) -> bool:
-        """A widespread first name that is no word, product or place, so needs no context."""
+        """Whether this is a common first name that is not also a word, product or place."""
         is_widespread = len(word) > 2 and unaccented(word) in self._widespread
         return is_widespread and self.kind_of(word) is WordKind.NAME and not self.is_place(word)
 
@@ -89,14 +89,14 @@ class Lexicon:
         return self.kind_of(word) is WordKind.UNKNOWN and not self.is_place(word)
 
     def is_misspelling(self, word: str) -> bool:
-        """Whether one slip, a missed space or an affix parts the word from usual ones."""
+        """Whether the word is one typo, missing space or affix away from usual words."""
         word = word.lower()
         for cut in range(len(word) + 1):
             head, tail = word[:cut], word[cut:]
             near = [head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:]]
             if head and tail:
                 near += [head + letter + tail for letter in ascii_lowercase]
-            # Among short words, one letter in place of another parts most names from some word.
+            # Most short names are one substitution away from some word, so only try long ones.
             if len(word) > 6:
                 near += [head + letter + tail[1:] for letter in ascii_lowercase]
             if not self._usual.isdisjoint(near) or self._is_compound(head, tail):

@@ -19,7 +19,7 @@ _NOT_RARE = 600
 # A name that several countries' lists hold is no accident of one list.
 _WIDESPREAD = 2
 _FOREIGN_WORDS = 3000
-# So many of a language's words are its small ones, such as "die" and "con". They tell of that
+# A language's 100 most frequent words are function words, such as "die". They indicate that
 # language, unless they are this frequent in English as well.
 _SMALL_WORDS, _SMALL_IN_ENGLISH = 100, 100_000
 _ENDING = re.compile(r"(?:able|al|ed|ent|ful|ic|ies|ing|ion|ity|ive|less|ly|ness|ous)$")

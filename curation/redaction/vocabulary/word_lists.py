@@ -1,4 +1,4 @@
-"""Short lists for what the dictionary and the lists of names do not tell."""
+"""Short word lists that fill the gaps in the dictionary and the lists of names."""
 
 
 def _words(text: str) -> frozenset[str]:

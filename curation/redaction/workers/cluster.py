@@ -29,13 +29,13 @@ SECONDS_TO_RECOVER = 30
 _POLL_SECONDS = 0.5
 # Results are taken in order, so a thread needs batches to go on with behind a slow one.
 _BATCHES_A_THREAD = 4
-# The least gives a cluster that scales itself a backlog to see. The most bounds our memory.
+# The minimum shows an autoscaling cluster a backlog. The maximum limits our memory use.
 _LEAST_IN_FLIGHT, _MOST_IN_FLIGHT = 16, 1024
 
 
 @contextmanager
 def connected(address: str, settings: RedactionSettings) -> Iterator["Cluster"]:
-    """Every worker has been checked before any text is sent."""
+    """Connect to a cluster, and check every worker before any text is sent."""
     try:
         import distributed  # noqa: F401
     except ImportError:
@@ -52,7 +52,7 @@ def connected(address: str, settings: RedactionSettings) -> Iterator["Cluster"]:
 
 
 class Cluster(Executor):
-    """Its futures raise `Unavailable` where Dask's own would wait for ever."""
+    """A Dask executor whose futures raise `Unavailable` where Dask's would wait for ever."""
 
     def __init__(self, client: Any, address: str, expected: Fingerprint) -> None:
         self._client = client
@@ -66,7 +66,7 @@ class Cluster(Executor):
         return redact_all(raws, settings, executor=self, in_flight=self.in_flight)
 
     def in_flight(self) -> int:
-        """It follows the cluster as that grows and shrinks."""
+        """The number of batches to keep in flight, which follows the cluster's size."""
         wanted = _BATCHES_A_THREAD * sum(self._threads.values())
         return min(max(wanted, _LEAST_IN_FLIGHT), _MOST_IN_FLIGHT)
 
@@ -74,7 +74,7 @@ class Cluster(Executor):
         return self._send(pickle.dumps((function, arguments)))
 
     def check_workers(self) -> None:
-        """One that joins later is checked with each batch."""
+        """Check the present workers. One that joins later is checked with each batch."""
         deadline = time.monotonic() + SECONDS_FOR_A_FIRST_WORKER
         while not self._poll():
             if time.monotonic() > deadline:
@@ -125,7 +125,7 @@ class Cluster(Executor):
             )
 
     def _poll(self) -> bool:
-        """Whether there are workers."""
+        """Refresh the list of workers, and return whether there are any."""
         if self._client.status != "running":
             raise self._lost()
         had_workers = bool(self._threads)
@@ -134,7 +134,7 @@ class Cluster(Executor):
         except (OSError, RuntimeError, CancelledError):
             raise self._lost() from None
         self._polled_at = time.monotonic()
-        if had_workers:  # The last look may be minutes ago, while the logs were read.
+        if had_workers:  # The last poll may be minutes ago, while the logs were read.
             self._empty_since = self._polled_at
         return bool(self._threads)
 
@@ -160,7 +160,7 @@ class Cluster(Executor):
 
 
 class _Call:
-    """Unpickling one calls `run_checked`."""
+    """A task that calls `run_checked` when it is unpickled."""
 
     def __init__(self, expected: Fingerprint, call: bytes) -> None:
         self._arguments = expected, call
@@ -196,7 +196,7 @@ def _client(address: str) -> Any:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Dask's client logs tracebacks of what we report in a sentence."""
+    """Silence Dask's client, which logs tracebacks for faults that we report ourselves."""
     loggers = [logging.getLogger(name) for name in ("distributed", "tornado", "asyncio")]
     before = [(logger, logger.level) for logger in loggers]
     for logger in loggers:

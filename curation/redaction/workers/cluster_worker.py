@@ -1,4 +1,4 @@
-"""What runs on a cluster's worker: a check that it redacts as the importer does, and the call."""
+"""The code on a Dask worker: it checks that it redacts as the importer does, then runs the call."""
 
 import hashlib
 import pickle
@@ -20,7 +20,7 @@ _LIBRARIES = ("presidio-analyzer", "phonenumbers")
 
 @cache
 def fingerprint(model_folder: str | None) -> Fingerprint:
-    """Two checkouts of one version may have different rules, so the source counts too."""
+    """What decides a redaction here. It covers the source, since checkouts of a version differ."""
     source = [file.read_text("utf-8") for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
     rules = hashlib.sha256("".join(source).encode() + HEAD.read_bytes()).hexdigest()
     return {
@@ -31,7 +31,7 @@ def fingerprint(model_folder: str | None) -> Fingerprint:
 
 
 def run_checked(expected: Fingerprint, call: bytes) -> bytes:
-    """`call` is a pickled function and its arguments. Dask logs errors, so none may quote them."""
+    """Run a pickled function and its arguments. Dask logs errors, so none may quote them."""
     try:
         _refuse_another(expected)
         function, arguments = pickle.loads(call)

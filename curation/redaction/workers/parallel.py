@@ -89,7 +89,7 @@ def _awaited(future: Future[list[Result]], batch: _Batch) -> list[Result]:
 
 
 def redact_batch(batch: _Batch, settings_json: str) -> list[Result]:
-    """What a worker runs. It needs no set-up, so any executor will do."""
+    """Redact one batch on a worker. It needs no set-up, so any executor can run it."""
     return _workers_redactor(settings_json).redact_many(batch)
 
 

@@ -1,4 +1,4 @@
-"""The approved revisions of cases. They are only appended, and a case's latest counts."""
+"""The approved revisions of cases. Rows are only appended, and the latest one is current."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -46,7 +46,7 @@ def apply_proposal(tx: Transaction, proposal: Proposal) -> None:
 
 
 def stale_cases(tx: Transaction, proposal: Proposal) -> list[str]:
-    """The ids of those that have changed since the proposal was written."""
+    """The ids of the proposal's cases that have changed since it was written."""
     overtaken = sa.exists().where(
         _cases.set_id == proposal.set.id,
         _cases.case_id == _changes.case_id,
@@ -65,7 +65,7 @@ def _in_latest_revision(proposal: Proposal) -> sa.ColumnElement[bool]:
 def current_cases(
     tx: Transaction, golden_set: GoldenSet, ids: Iterable[str] | None = None
 ) -> dict[str, CaseRevision]:
-    """The latest revision of all cases, or of some. The retired, the erased and the rules too."""
+    """The latest revision of each case, including retired and erased ones and the set's rules."""
     query = _latest(golden_set).order_by(_cases.case_id)
     rows = tx.execute(query) if ids is None else rows_among(tx, query, _cases.case_id, ids)
     return {row.case_id: CaseRevision._make(row) for row in rows}
@@ -79,7 +79,7 @@ def revisions_by_id(tx: Transaction, ids: Iterable[int]) -> list[CaseRevision]:
 def case_revisions_of(
     tx: Transaction, golden_set: GoldenSet, ids: Iterable[str]
 ) -> list[CaseRevision]:
-    """Each case's oldest first."""
+    """All revisions of these cases, oldest first."""
     query = _REVISIONS.where(_cases.set_id == golden_set.id).order_by(_cases.case_id, _cases.number)
     return list(map(CaseRevision._make, rows_among(tx, query, _cases.case_id, ids)))
 
@@ -107,7 +107,7 @@ def count_by_status(tx: Transaction, golden_set: GoldenSet) -> dict[str, int]:
 
 
 def released_now(tx: Transaction, golden_set: GoldenSet) -> list[int]:
-    """The ids of the revisions that a release made now would hold, the rules' among them."""
+    """The ids of the revisions that a release made now would hold, including the rules."""
     query = _latest(golden_set).where(_changes.status != "retired", _changes.erased_by.is_(None))
     return sorted(tx.scalars(query.with_only_columns(_cases.id)))
 

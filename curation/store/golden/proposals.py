@@ -120,7 +120,7 @@ def all_sets(tx: Transaction) -> list[GoldenSet]:
 
 
 def add_proposal(tx: Transaction, set_name: str) -> int:
-    """Its number. A set comes into being with its first proposal."""
+    """Add a proposal and return its number. A set is created with its first proposal."""
     if find_set(tx, set_name) is None:
         tx.execute(golden_sets.insert().values(key=name_key(set_name), name=set_name))
     insert = proposals.insert().values(set_id=get_set(tx, set_name).id)
@@ -151,7 +151,7 @@ def append_revision(
 def changes_of(
     tx: Transaction, proposal: Proposal, *, offset: int = 0, limit: int | None = None
 ) -> list[Change]:
-    """Those of its latest revision that are not erased, in the order they were given."""
+    """The unerased changes of a proposal's latest revision, in their original order."""
     changes = proposal_changes.c
     chosen = (
         sa.select(changes.id, *changes[_CHANGE_COLUMNS])
@@ -179,7 +179,7 @@ def get_proposal(tx: Transaction, number: int) -> Proposal:
 
 
 def get_proposals(tx: Transaction, numbers: Iterable[int]) -> list[Proposal]:
-    """Oldest first."""
+    """The proposals with these numbers, oldest first."""
     lists = batches(sorted(set(numbers)))
     return [each for batch in lists for each in _proposals(tx, proposals.c.number.in_(batch))]
 
@@ -187,7 +187,7 @@ def get_proposals(tx: Transaction, numbers: Iterable[int]) -> list[Proposal]:
 def list_proposals(
     tx: Transaction, golden_set: GoldenSet | None = None, *, only_open: bool = False
 ) -> list[Proposal]:
-    """Oldest first."""
+    """The proposals of one set or of all, oldest first."""
     conditions = [proposals.c.set_id == golden_set.id] if golden_set else []
     if only_open:
         conditions.append(proposals.c.number.not_in(sa.select(proposal_decisions.c.proposal)))

@@ -1,4 +1,4 @@
-"""Releases. A row takes its number for ever, whatever becomes of its folder."""
+"""The table of releases. A version number is never reused, even if its folder is lost."""
 
 from collections.abc import Sequence
 
@@ -28,7 +28,7 @@ releases = sa.Table(
 
 
 def releases_of(tx: Transaction, golden_set: GoldenSet) -> list[StoredRelease]:
-    """Oldest first."""
+    """A set's releases, oldest first."""
     query = sa.select(*releases.c[tuple(StoredRelease.model_fields)]).filter_by(
         set_id=golden_set.id
     )

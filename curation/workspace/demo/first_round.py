@@ -23,7 +23,7 @@ from curation.workspace.core.context import Context
 from curation.workspace.demo.simulation import JUDGE, REVIEWERS, PlantedFault, planted_faults
 from curation.workspace.gate_runs.history import add_runs
 from curation.workspace.golden.decisions import approve
-from curation.workspace.golden.promotion import draft_cases
+from curation.workspace.golden.drafts import draft_cases
 from curation.workspace.golden.proposals import ProposalRequest, propose
 from curation.workspace.golden.releases import release
 from curation.workspace.judges.verdicts import VerdictOptions, import_verdict_rows

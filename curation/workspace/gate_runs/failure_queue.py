@@ -29,7 +29,7 @@ def failures_queue_name(number: int) -> str:
 
 
 def reviewable(report: RunReport) -> list[CaseResult]:
-    """Those that an advisory judge failed too: people are who can say whether it was right."""
+    """The quoted failures, including those of advisory judges, whose verdicts people can check."""
     return [each for each in report.cases if each.failures and each.quote]
 
 
@@ -37,7 +37,7 @@ def reviewable(report: RunReport) -> list[CaseResult]:
 def queue_failures(
     context: Context, number: int, plan: QueuePlan, progress: ReportProgress = unreported
 ) -> int:
-    """Each becomes a conversation of its input and what the application said. Returns how many."""
+    """Make a review queue with a conversation for each failure. Returns the number of items."""
     new = plan_queue(context, plan.model_copy(update={"scope": "last_reply"}))
     with context.database.reading() as tx:
         report = get_report(tx, number)

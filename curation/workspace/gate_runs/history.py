@@ -27,14 +27,14 @@ _WORST_FIRST = (
 
 @dataclass(frozen=True)
 class AddedRun:
-    """`added` is false where the same report was loaded before."""
+    """A loaded report's run number. `added` is false if it was loaded before."""
 
     number: int
     added: bool
 
 
 class ComparedCase(NamedTuple):
-    """A side is None where that run did not have the case."""
+    """One case in two runs. A side is None if that run did not have the case."""
 
     id: str
     before: CaseResult | None
@@ -42,7 +42,7 @@ class ComparedCase(NamedTuple):
 
     @property
     def change(self) -> Change | None:
-        """None where the later run did not test it."""
+        """How the case changed, or None if the later run did not test it."""
         return self.after.change if self.after else None
 
     @property
@@ -53,7 +53,7 @@ class ComparedCase(NamedTuple):
 
 @dataclass(frozen=True)
 class ComparedRuns:
-    """`later` is compared with `earlier`, whatever baseline it was gated against."""
+    """Two runs. `later` is compared with `earlier`, and not with its original baseline."""
 
     earlier: RunReport
     later: RunReport
@@ -73,7 +73,7 @@ class ComparedRuns:
 
 @needs("curator")
 def add_runs(context: Context, reports: Sequence[RunReport]) -> list[AddedRun]:
-    """All or none. Cases that have been erased since are left out, so a report brings none back."""
+    """Store all the reports or none. Erased cases are left out, so a report restores none."""
     with context.database.reading() as tx:
         for report in reports:
             refuse_unknown_release(tx, report.set, report.release_digest)
@@ -98,7 +98,7 @@ def _add(
 
 @needs("curator")
 def list_runs(context: Context, set_name: str | None = None) -> list[StoredRun]:
-    """Oldest first."""
+    """The stored runs, oldest first."""
     with context.database.reading() as tx:
         return stored.all_runs(tx, set_name)
 
@@ -141,7 +141,7 @@ def _unerased_ids(context: Context, tx: Transaction, report: RunReport) -> Colle
 def _without_removed(
     context: Context, tx: Transaction, cases: Sequence[CaseResult]
 ) -> Iterator[CaseResult]:
-    """A report may have been written before a mark was confirmed."""
+    """The results without text that a confirmed mark removed after the report was written."""
     origins = {each.conversation for each in cases if each.conversation}
     removed = removed_near(context.key, tx, origins)
     for case in cases:
@@ -150,7 +150,7 @@ def _without_removed(
 
 
 def _redacted(context: Context, case: CaseResult) -> CaseResult:
-    """A job without the workspace redacts by default settings, and the team's may remove more."""
+    """Redact a result again. CI may have used default settings, and the team's may be stricter."""
     if case.quote is None:
         return case
     return case.with_texts(context.redactor.redact_texts(case.texts()))

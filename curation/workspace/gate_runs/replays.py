@@ -26,7 +26,7 @@ def replay_queue(
     plan: RunPlan,
     progress: ReportProgress = unreported,
 ) -> RunReport:
-    """Each conversation is a case for this run alone. Its outputs are quoted, redacted."""
+    """Run each conversation of a queue as a temporary case. Outputs are quoted, redacted."""
     # A logged conversation has no good reply to be similar to.
     checks = tuple(check for check in release.shared_checks if not check.needs_reference)
     if not checks:
@@ -50,7 +50,7 @@ def replay_queue(
 
 
 def before_last_reply(conversation: Conversation) -> Transcript:
-    """All of it, where the user spoke last."""
+    """The conversation up to its last reply, or all of it if the user spoke last."""
     messages, last = conversation.messages, conversation.last_reply_index()
     if last is not None and not any(each.role == "user" for each in messages[last:]):
         messages = messages[:last]

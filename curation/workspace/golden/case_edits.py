@@ -74,7 +74,7 @@ def propose_migration(
 
 @needs("curator")
 def propose_revert(context: Context, set_name: str, version: int, why: ProposalRequest) -> Proposal:
-    """Go back to a release: later cases retire, and later edits are undone. The erased stay so."""
+    """Propose going back to a release: later cases retire and edits are undone. Erasures stay."""
     with context.database.reading() as tx:
         golden_set = get_set(tx, set_name)
         if version not in {release.version for release in finished_releases(tx, golden_set)}:
@@ -98,7 +98,7 @@ def propose_revert(context: Context, set_name: str, version: int, why: ProposalR
 def cases_in_force(
     context: Context, set_name: str, ids: Sequence[str] | None = None
 ) -> dict[str, CaseRevision]:
-    """All of a set's cases with its rules, or some cases, which must all be there."""
+    """The current revisions of a set's cases and rules, or of `ids`, which must all exist."""
     with context.database.reading() as tx:
         found = current_cases(tx, get_set(tx, set_name), ids)
     for case_id in ids or ():
@@ -127,7 +127,7 @@ def live_revisions(revisions: dict[str, CaseRevision]) -> list[CaseRevision]:
 
 
 def _migrated(migration: Migration, case: Case) -> Case | None:
-    """None where it stays as it is. The function may also change its argument in place."""
+    """The migrated case, or None if unchanged. The function may edit its argument in place."""
     given = json.loads(case.as_line())
     try:
         result = migration(given)

@@ -28,7 +28,7 @@ _MADE_FROM_COMMENTS = ("description", "quarantine_reason")
 def findings_in(
     context: Context, scanned: Sequence[Case | SetRules], progress: ReportProgress = unreported
 ) -> list[CaseFinding]:
-    """Under today's settings. Never call it inside a write transaction."""
+    """Scan for personal data with today's settings. Never call this in a write transaction."""
     if not scanned:
         return []
     with context.database.reading() as tx:
@@ -41,7 +41,7 @@ def findings_in(
 
 
 def reviews_of(tx: Transaction, conversation_ids: Iterable[str]) -> dict[str, list[Review]]:
-    """One for each queue that holds the conversation, the oldest queue first."""
+    """Each conversation's reviews: one for each queue that holds it, oldest queue first."""
     reviews = defaultdict(list)
     for queue, items in items_for(tx, conversation_ids):
         for conversation_id, review in reviews_in(tx, queue, items).items():
@@ -50,7 +50,7 @@ def reviews_of(tx: Transaction, conversation_ids: Iterable[str]) -> dict[str, li
 
 
 def reviews_in(tx: Transaction, queue: Queue, items: Sequence[Item]) -> dict[str, Review]:
-    """By conversation id."""
+    """The reviews of these items, by conversation id."""
     only = items[0] if len(items) == 1 else None
     history, resolved = defaultdict(list), defaultdict(list)
     for label in shown_labels(tx, queue, only):
@@ -66,7 +66,7 @@ def reviews_in(tx: Transaction, queue: Queue, items: Sequence[Item]) -> dict[str
 def refuse_failed_references(
     tx: Transaction, lines: Mapping[str, str], origins: Mapping[str, frozenset[str]]
 ) -> None:
-    """Asks the labels, not the case, since a case's own account of its review can be edited."""
+    """Refuse a reference that failed review. It reads the labels, as a case can be edited."""
     derived = (Case.model_validate_json(lines[each]) for each in origins if each in lines)
     cases = [case for case in derived if case.reference is not None and case.status != "retired"]
     conversations = get_conversations(tx, {each for case in cases for each in origins[case.id]})
@@ -99,7 +99,7 @@ def refuse_bad_origins(context: Context, tx: Transaction, changes: Sequence[Chan
 def _refuse_removed_text(
     context: Context, tx: Transaction, changes: Sequence[Change], behind: Collection[str]
 ) -> None:
-    """A file of cases may have been exported before a mark was confirmed."""
+    """Refuse text that a confirmed mark removed. A file of cases may be older than the mark."""
     anywhere = removed_near(context.key, tx, behind, for_cases=True)
     for change in changes:
         if change.action in UNSCANNED_ACTIONS or not anywhere.value_in(change.line):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def with_pinned_judges(
     context: Context, holders: Mapping[str, Case | SetRules]
 ) -> dict[str, Case | SetRules]:
-    """A check that names no version gets the judge's current one. An unknown judge is refused."""
+    """Give each judge check without a version the current one. An unknown judge is refused."""
 
     @cache
     def pin(name: str, version: str) -> dict[str, str]:
@@ -39,10 +39,9 @@ def with_pinned_judges(
 
 
 def pinned_judge(context: Context, name: str, version: str) -> PinnedJudge:
-    """What a manifest holds of a judge, as of today."""
-    from curation.workspace.metrics.calibration import (
-        judge_trust_status,  # It loads pandas and SciPy.
-    )
+    """A judge's entry for a manifest, with its trust status as of today."""
+    # This import is slow, because it loads pandas and SciPy.
+    from curation.workspace.metrics.calibration import judge_trust_status
 
     try:
         judge = _prepared(context, name, version)

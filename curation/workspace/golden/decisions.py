@@ -49,7 +49,7 @@ def approve(
 
 @needs("curator")
 def reject(context: Context, proposal_id: str, reason: str) -> Proposal:
-    """Close a proposal unapplied. From one of its authors, that is recorded as a withdrawal."""
+    """Close a proposal without applying it. If an author does so, it counts as withdrawn."""
     if not reason.strip():
         raise BadInput("Give a reason, so that the author knows what to change.")
     reason = _redacted(context, proposal_id, reason)
@@ -111,7 +111,7 @@ def _is_own(context: Context, tx: Transaction, proposal: Proposal) -> bool:
 
 
 def _with_makers(names: Iterable[str], tokens: Sequence[TokenRecord]) -> set[str]:
-    """A token is no second person: it stands for whoever made it, who may be a token too."""
+    """The names, plus whoever created any token among them. A token is not a second person."""
     keys = set(map(name_key, names))
     for token in reversed(tokens):
         if name_key(f"{token.name} {TOKEN_ENDING}") in keys:

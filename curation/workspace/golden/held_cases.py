@@ -49,7 +49,7 @@ def releasable(key: bytes, tx: Transaction, golden_set: GoldenSet) -> tuple[list
 
 
 def refuse_held_rules(held: Iterable[str]) -> None:
-    """A release without the set's shared checks would let through what they fail."""
+    """Refuse to release while the set's rules are held, since its shared checks would be lost."""
     if RULES_ID in held:
         raise Conflict(
             "The set's rules quote text that was confirmed as personal. Propose rules without it."
@@ -57,7 +57,7 @@ def refuse_held_rules(held: Iterable[str]) -> None:
 
 
 def end_needless_holds(key: bytes, tx: Transaction) -> None:
-    """An erasure may take a mark and every case that it held, which leaves nothing to decide."""
+    """End the holds if an erasure has removed their marks and all the cases that they held."""
     if not (referred := referred_text(key, tx)) or any(m.decided_by for m in waiting_marks(tx)):
         return
     if not [change for change, line in changes_with_text(tx) if referred.value_in(line)]:
@@ -65,7 +65,7 @@ def end_needless_holds(key: bytes, tx: Transaction) -> None:
 
 
 def referred_text(key: bytes, tx: Transaction) -> Fingerprints:
-    """What a curator has confirmed, and an admin has yet to decide on."""
+    """The values that a curator confirmed as personal, and that await an admin's decision."""
     return Fingerprints(key, (each.fingerprint for each in referred_values(tx)))
 
 

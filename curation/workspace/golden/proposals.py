@@ -52,7 +52,7 @@ _MOST_CONVERSATIONS_TO_NUMBER_AFTER = 50
 
 @dataclass(frozen=True)
 class ProposalRequest:
-    """How a set should be, and why. `cases` are added, or replace those with their ids.
+    """The changes to propose, and why. `cases` are added, or replace those with their ids.
 
     `fictional` declares that whatever looks like personal data in them is made up. `seen` holds
     the revisions that they were made from, where that was before this call.
@@ -92,7 +92,7 @@ def revise(
 ) -> Proposal:
     """Add, replace or drop some of an open proposal's cases. Whoever does so becomes an author.
 
-    The cases given are compared with the set as it now stands, which mends a stale proposal.
+    The cases given are compared with the set as it now stands, which fixes a stale proposal.
     Without a reason or evidence, the earlier ones stay. `fictional` without cases declares
     what is found in those that it already has.
     """
@@ -122,7 +122,7 @@ def open_proposal(tx: Transaction, proposal_id: str) -> Proposal:
 
 
 def redacted_remarks(context: Context, texts: Sequence[str], about: Iterable[str]) -> list[str]:
-    """Reasons and comments, numbered after the placeholders of the conversations concerned."""
+    """Redact reasons and comments. Placeholder numbers continue from their conversations'."""
     if any(len(text) > LONGEST_NOTE for text in texts):
         raise BadInput(f"A reason or a comment has at most {LONGEST_NOTE:,} characters.")
     with context.database.reading() as tx:

@@ -99,7 +99,7 @@ def finished_releases(tx: Transaction, golden_set: GoldenSet) -> list[StoredRele
 
 
 def unreleased_proposals(tx: Transaction, golden_set: GoldenSet) -> list[int]:
-    """Those that were approved since the last release."""
+    """The numbers of the proposals that were approved since the last release."""
     released = {number for each in finished_releases(tx, golden_set) for number in each.proposals}
     approved = (each for each in list_proposals(tx, golden_set) if each.status == "approved")
     return [each.number for each in approved if each.number not in released]
@@ -120,7 +120,7 @@ def _refuse_if_overtaken(
 
 
 def _note_finished(tx: Transaction, golden_set: GoldenSet, folder: Path) -> None:
-    """A crash may have come after the folder appeared, and before that was recorded."""
+    """Record the releases whose folder was written just before a crash."""
     for each in releases_of(tx, golden_set):
         if each.digest is None and (digest := _digest_in(version_folder(folder, each.version))):
             finish_release(tx, golden_set, each.version, digest)
@@ -133,7 +133,7 @@ def _same_release(
     contents: Contents,
     judges: Sequence[PinnedJudge],
 ) -> StoredRelease | None:
-    """The last release if it is, or once written will be, just what would be released now."""
+    """The last release, if it has exactly the contents that a new one would have."""
     for last in releases_of(tx, golden_set)[-1:]:
         held = released_revision_ids(tx, golden_set, last.version)
         if held == contents.revision_ids and last.standings == _trust_statuses(judges):
@@ -213,13 +213,13 @@ WITHHELD = (
 
 @needs("curator")
 def release_problems(context: Context, set_name: str, version: int) -> list[str]:
-    """Empty if it verifies."""
+    """The reasons why a release does not verify. Empty if it does."""
     return list(verify_release(_folder(context, set_name, version)).problems)
 
 
 @needs("curator")
 def is_withheld(context: Context, set_name: str, version: int) -> bool:
-    """Whether it quotes text that was confirmed as personal, and waits for an admin."""
+    """Whether a release quotes text that was confirmed as personal and awaits an admin."""
     folder = _folder(context, set_name, version)
     with context.database.reading() as tx:
         referred = referred_text(context.key, tx)
@@ -230,7 +230,7 @@ def is_withheld(context: Context, set_name: str, version: int) -> bool:
 
 @needs("curator")
 def download_release(context: Context, set_name: str, version: int) -> bytes:
-    """Its folder, zipped."""
+    """A release's folder as a zip file."""
     folder = _folder(context, set_name, version)
     _note_download(context, load_release(folder), "")
     packed = io.BytesIO()
@@ -265,7 +265,7 @@ def _folder(context: Context, set_name: str, version: int) -> Path:
 
 
 def _note_download(context: Context, release: Release, how: str) -> None:
-    """A promoted case holds the answers that its conversation got in review."""
+    """Record a download. Promoted cases hold reviewers' answers, so it ends blindness too."""
     if is_withheld(context, release.name, release.version):
         raise Conflict(WITHHELD)
     record_export(context, "export.release", release.name, f"version {release.version}{how}")

@@ -52,9 +52,9 @@ from curation.workspace.review.categories import list_categories
 
 @dataclass(frozen=True)
 class SetSummary:
-    """`counts` is by status. `unreleased` counts the proposals approved since the last release.
+    """A set's state. `counts` is by status, and `unreleased` counts approved proposals.
 
-    `erased_in` counts each release's erased cases, by version. The `held` cases quote marked text.
+    `erased_in` counts erased cases by release version. The `held` cases quote marked text.
     `release_due` means that a release made now would not have the last one's cases.
     """
 
@@ -74,13 +74,13 @@ class SetSummary:
         return version_folder(self.folder, version)
 
     def cases_in(self, release: StoredRelease) -> str:
-        """How many it still has, in words."""
+        """The number of cases that a release still has, in words."""
         erased = self.erased_in.get(release.version, 0)
         return counted(release.cases - erased, "case") + f" and {erased:,} erased" * bool(erased)
 
     @property
     def why_due(self) -> str:
-        """Empty unless the last release has to be replaced, whatever was approved since."""
+        """Why the last release must be replaced, apart from new approvals. Usually empty."""
         if not (self.release_due and self.releases):
             return ""
         last = self.releases[-1].version
@@ -101,7 +101,7 @@ class ShownChange:
 
 @dataclass(frozen=True)
 class ShownProposal:
-    """`changes` is one page of `total`. Approve with `proposal.latest.number`."""
+    """A proposal with one page of its `total` changes. Approve `proposal.latest.number`."""
 
     proposal: Proposal
     total: int
@@ -176,7 +176,7 @@ def find_cases(
 def approved_cases(
     context: Context, set_name: str, ids: Sequence[str] = (), *, tags: Collection[str] = ()
 ) -> list[Case]:
-    """Those named, or else all that are neither retired nor erased. With `tags`, any must match."""
+    """The named cases, or else all that are not retired or erased. `tags` match if any does."""
     found = cases_in_force(context, set_name, ids or None)
     named = [found[each] for each in dict.fromkeys(ids)] or live_revisions(found)
     pairs = [(case_in(each), each.line) for each in named]
@@ -187,7 +187,7 @@ def approved_cases(
 
 @needs("curator")
 def case_history(context: Context, set_name: str, case_id: str) -> list[HistoryStep]:
-    """Oldest first."""
+    """Every approved change to a case, oldest first."""
     cases_in_force(context, set_name, [case_id])
     with context.database.reading() as tx:
         revisions = case_revisions_of(tx, stored.get_set(tx, set_name), [case_id])
@@ -204,7 +204,7 @@ def case_history(context: Context, set_name: str, case_id: str) -> list[HistoryS
 def list_proposals(
     context: Context, set_name: str | None = None, *, only_open: bool = True
 ) -> list[Proposal]:
-    """Oldest first."""
+    """The proposals of one set or of all, oldest first."""
     with context.database.reading() as tx:
         golden_set = stored.get_set(tx, set_name) if set_name else None
         return stored.list_proposals(tx, golden_set, only_open=only_open)
@@ -218,7 +218,7 @@ def proposals_numbered(context: Context, numbers: Iterable[int]) -> list[Proposa
 
 @needs("curator")
 def cases_proposed_in(context: Context, proposal: Proposal) -> list[Case]:
-    """Those that would count. For trying their checks, which shows no answers from review."""
+    """A proposal's active cases, for trying their checks. Callers show no reviewer's answer."""
     with context.database.reading() as tx:
         changes = stored.changes_of(tx, proposal)
     counted = (each for each in changes if each.case_id != RULES_ID and each.status == "active")
@@ -229,7 +229,7 @@ def cases_proposed_in(context: Context, proposal: Proposal) -> list[Case]:
 def show_proposal(
     context: Context, proposal_id: str, *, offset: int = 0, limit: int | None = None
 ) -> ShownProposal:
-    """Each change is compared with the revision that it was written against."""
+    """A proposal, with each change compared with the revision that it was written against."""
     with context.database.reading() as tx:
         proposal = stored.get_proposal(tx, proposal_number(proposal_id))
         changes = stored.changes_of(tx, proposal, offset=offset, limit=limit)
@@ -263,7 +263,7 @@ def proposed_case(context: Context, proposal_id: str, case_id: str) -> tuple[Pro
 def compare_releases(
     context: Context, set_name: str, first: int, second: int, *, shown: int
 ) -> ReleaseDiff:
-    """For a screen that shows the fields of the first `shown` changed cases."""
+    """Compare two releases, for a screen that shows the first `shown` changed cases."""
     summary = describe_set(context, set_name)
     old, new = (load_release(summary.release_folder(version)) for version in (first, second))
     found = diff_releases(old, new)
@@ -274,7 +274,7 @@ def compare_releases(
 
 @needs("curator")
 def taken_ids(context: Context, set_name: str, ids: Sequence[str]) -> list[str]:
-    """Those that an approved case or an open proposal already has."""
+    """The ids that an approved case or an open proposal already uses."""
     with context.database.reading() as tx:
         if (golden_set := stored.find_set(tx, set_name)) is None:
             return []
@@ -285,7 +285,7 @@ def taken_ids(context: Context, set_name: str, ids: Sequence[str]) -> list[str]:
 
 
 def _note_answers_shown(context: Context, lines: Iterable[str | None]) -> None:
-    """A promoted case holds the answers that its conversation got in review."""
+    """Record that the user has seen the reviewers' answers that promoted cases hold."""
     promoted = (json.loads(line) for line in lines if line and '"conversation": ' in line)
     if ids := {case.get("source", {}).get("conversation") for case in promoted} - {None}:
         with context.database.reading() as tx:
@@ -295,7 +295,7 @@ def _note_answers_shown(context: Context, lines: Iterable[str | None]) -> None:
 
 @needs("curator")
 def set_coverage(context: Context, set_name: str) -> Coverage:
-    """Only counts, so it exposes nobody to anyone's answers."""
+    """A set's coverage. It has only counts, so it reveals no reviewer's answers."""
     revisions = cases_in_force(context, set_name)
     active = (each.line for each in live_revisions(revisions) if each.status == "active")
     seen = {each.name: each.labels for each in list_categories(context) if not each.retired}

@@ -1,28 +1,34 @@
-"""Drafting cases from reviewed conversations, and trying drafts before they are proposed."""
+"""Drafts cases from conversations, variants and starters, and tries drafts before a proposal."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 from pydantic import JsonValue
 
 from curation.checks.attempt import CheckContext
-from curation.errors import NotFound
+from curation.errors import BadInput, NotFound
 from curation.golden.case import Case
 from curation.golden.cases.duplicates import Duplicate, find_duplicates
+from curation.golden.cases.files import read_cases
 from curation.golden.cases.pii_scan import CaseFinding
 from curation.golden.cases.promotion import Promotion, promote
 from curation.golden.cases.reviews import Review
 from curation.golden.cases.trial import Trial, try_checks
+from curation.golden.cases.variants import REWORDINGS, reworded, said_in, said_path, with_wordings
+from curation.logs.files.locations import input_file
 from curation.model.proposal import RULES_ID
 from curation.store.conversations.records import get_conversations, openings_of, with_text
 from curation.store.db.schema import Transaction
 from curation.store.golden.cases import current_cases, origins_of
 from curation.store.golden.proposals import all_sets, changes_of, find_set, list_proposals
 from curation.store.queues.records import get_item, get_queue, items_of
+from curation.workspace.core.bundled_files import STARTER_CASES
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_edits import rules_in
 from curation.workspace.golden.case_guards import findings_in, reviews_in, reviews_of
+from curation.workspace.golden.sets import approved_cases
 from curation.workspace.review.blindness import note_exposure
 
 
@@ -47,7 +53,7 @@ def draft_cases(
     message: int | None = None,
     reference: JsonValue = None,
 ) -> list[Promotion]:
-    """A draft for each. It holds the reviewers' answers, so the caller is no longer blind.
+    """Draft a case from each conversation. This shows reviewers' answers, so ends blindness.
 
     Without a queue, the newest review that found a failure is used, or else the newest.
     """
@@ -77,7 +83,7 @@ def _chosen(reviews: list[Review]) -> Review | None:
 
 @needs("curator")
 def candidates_in(context: Context, queue_name: str) -> list[Candidate]:
-    """The queue's items that are worth a case. Listing them shows their answers."""
+    """The queue's failed or flagged items. Listing them counts as seeing their answers."""
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
         items = items_of(tx, queue)
@@ -106,7 +112,7 @@ def _promoted(tx: Transaction) -> set[str]:
 
 @needs("curator")
 def try_cases(context: Context, set_name: str, cases: Sequence[Case]) -> list[Trial]:
-    """Their checks and the set's, on `observed` and `reference`. No judge or function is run."""
+    """Run all checks on each case's `observed` and `reference`, except judges and functions."""
     with context.database.reading() as tx:
         golden_set = find_set(tx, set_name)
         rules = rules_in(current_cases(tx, golden_set, [RULES_ID]) if golden_set else {})
@@ -123,7 +129,7 @@ def trial_warnings(context: Context, set_name: str, cases: Sequence[Case]) -> li
 
 @needs("curator")
 def scan_cases(context: Context, cases: Sequence[Case]) -> list[CaseFinding]:
-    """What would keep them from being proposed. Nothing is stored."""
+    """The personal data that would stop these cases from being proposed. Nothing is stored."""
     return findings_in(context, cases)
 
 
@@ -131,7 +137,7 @@ def scan_cases(context: Context, cases: Sequence[Case]) -> list[CaseFinding]:
 def duplicates_among(
     context: Context, set_name: str, cases: Sequence[Case], *, near: bool = True
 ) -> list[Duplicate]:
-    """Against each other, the set's cases and those that wait for approval."""
+    """Find duplicates among these cases, the set's cases and those awaiting approval."""
     lines: dict[str, str | None] = {}
     with context.database.reading() as tx:
         if golden_set := find_set(tx, set_name):
@@ -146,3 +152,84 @@ def duplicates_among(
         if line and case_id != RULES_ID and case_id not in new
     }
     return find_duplicates(new, present, near=near)
+
+
+MOST_VARIANTS_A_METHOD = 20
+
+
+@dataclass(frozen=True)
+class VariantPlan:
+    """The variants to make: `count` per case and method. `model` is a judge that paraphrases."""
+
+    methods: Sequence[str] = tuple(REWORDINGS)
+    count: int = 1
+    seed: int = 0
+    field: str | None = None
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class Variants:
+    """Drafted variants. `without_text` had no words to vary, and `dropped` looked personal."""
+
+    cases: list[Case]
+    without_text: list[str]
+    dropped: int
+
+
+@needs("curator")
+def draft_variants(
+    context: Context,
+    set_name: str,
+    plan: VariantPlan,
+    ids: Sequence[str] = (),
+    tags: Collection[str] = (),
+) -> Variants:
+    """Draft variants of the named cases, or else of every active case that is not a variant."""
+    if unknown := set(plan.methods) - REWORDINGS.keys():
+        raise BadInput(f"There is no method '{min(unknown)}'. There are: {', '.join(REWORDINGS)}.")
+    if not 1 <= plan.count <= MOST_VARIANTS_A_METHOD:
+        raise BadInput(f"Ask for 1 to {MOST_VARIANTS_A_METHOD} variants of each kind.")
+    parents = approved_cases(context, set_name, ids, tags=tags)
+    parents = [c for c in parents if ids or (c.status == "active" and c.source.kind != "variant")]
+    paths = [(case, said_path(case, plan.field)) for case in parents]
+    usable = [(case, path) for case, path in paths if path is not None]
+    made = [
+        variant
+        for case, path in usable
+        for method in dict.fromkeys(plan.methods)
+        for variant in reworded(case, path, method, count=plan.count, seed=plan.seed)
+    ]
+    made += _paraphrased(context, usable, plan.model, plan) if plan.model else []
+    # A misspelt word can look like a name, and a model can invent one.
+    tripping = {finding.index for finding in findings_in(context, made)}
+    cases = [case for index, case in enumerate(made) if index not in tripping]
+    if not cases:
+        raise BadInput("There is nothing to vary. Name the field that holds the user's words.")
+    return Variants(cases, [case.id for case, path in paths if path is None], len(tripping))
+
+
+def _paraphrased(
+    context: Context, parents: Sequence[tuple[Case, str]], judge: str, plan: VariantPlan
+) -> list[Case]:
+    # The providers' client libraries are slow to import.
+    from curation.golden.cases.paraphrases import paraphrases_of
+    from curation.judging.judge import open_client
+    from curation.workspace.judges.pins import pin_judge
+
+    model = pin_judge(context, judge)
+    if model.definition.function:
+        raise BadInput(f"'{model.name}' is a Python function. Name a judge that has a model.")
+    variants = []
+    with closing(open_client(model.definition)) as client:
+        for case, path in parents:
+            wordings = paraphrases_of(said_in(case, path), plan.count, model, client)
+            variants += with_wordings(
+                case, path, "paraphrase", wordings, count=plan.count, seed=plan.seed
+            )
+    return variants
+
+
+def starter_cases() -> list[Case]:
+    """Direct and indirect prompt injections, tagged `security`."""
+    return read_cases(input_file(STARTER_CASES / "security.jsonl"))
