@@ -34,6 +34,7 @@ from curation.workspace.review import decide, submit_label
 from tests.builders import label
 from tests.crashes.processes import Process
 from tests.judging.model_server import Says, model_server
+from tests.manual import extensions
 from tests.pages import code_spans_in
 
 ASSISTANT = "http://127.0.0.1:8600"
@@ -167,6 +168,16 @@ def cluster(stage):
 def commands(stage):
     shutil.copytree(stage.demo, stage.terminal.folder / "goldsift-demo")
     stage.says["goldsift queue list"] = "first-round"
+
+
+@scene("docs/contributing.md")
+def contributing(stage):
+    stage.readers |= {
+        '"""A help desk': extensions.try_log_format,
+        '"""The `ends_with`': extensions.try_check_kind,
+        '"""The `lights`': extensions.try_question_kind,
+        '"""Progress': partial(extensions.try_screen, stage.workspace()),
+    }
 
 
 @scene("docs/deployment.md")
