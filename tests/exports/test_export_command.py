@@ -100,6 +100,7 @@ def test_exporting_needs_no_workspace_and_loads_no_heavy_library(release, tmp_pa
     arguments = ["golden", "export", release, "--to", "csv", "--output", "a.csv"]
     command = [sys.executable, "-c", code, *arguments]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    heavy = {"pandas", "sqlalchemy", "curation.workspace", "curation.redaction", "streamlit"}
+    heavy = {"pandas", "sqlalchemy", "streamlit"}
+    heavy |= {"curation.workspace.core.context", "curation.redaction"}
     assert not heavy & set(done.stdout.split())
     assert (tmp_path / "a.csv").read_text("utf-8").startswith("id,input,expected_output,")

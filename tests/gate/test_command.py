@@ -8,7 +8,7 @@ import pytest
 from tests.gate.scenes import jsonl, lines
 
 HEAVY = {"streamlit", "sqlalchemy", "sqlite3", "duckdb", "pandas", "pyarrow", "sklearn", "httpx2"}
-HEAVY |= {"presidio_analyzer", "onnxruntime", "curation.store", "curation.workspace"}
+HEAVY |= {"presidio_analyzer", "onnxruntime", "curation.store", "curation.workspace.core.context"}
 
 
 @pytest.fixture

@@ -196,6 +196,7 @@ CURATOR = {
     "golden.download_release": call(SET, 2, trail="export.release", exposes=True),
     "golden.preview_export": call(SET, 2, "csv", ".csv"),
     "golden.release_problems": call(SET, 2),
+    "golden.is_withheld": call(SET, 2),
     "golden.release": call(lambda admin: approve(admin, "p4").set.name, trail="release.made"),
     "gate_runs.replay_queue": call(
         "drawn",
