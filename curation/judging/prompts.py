@@ -38,6 +38,10 @@ class Request:
         return len(f"{self.system}{self.user}".encode(errors="replace")) // _BYTES_A_TOKEN
 
     @property
+    def messages(self) -> list[dict[str, str]]:
+        return [{"role": "system", "content": self.system}, {"role": "user", "content": self.user}]
+
+    @property
     def reply_schema(self) -> dict[str, Any]:
         # The reason comes first, so that the answer can follow from it.
         answer = {"type": "string", "enum": list(self.judge.question.open_answers)}

@@ -1,7 +1,6 @@
 """Creates and opens a workspace. A `url` overrides GOLDSIFT_DATABASE_URL."""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from curation.disk import write_whole
@@ -54,12 +53,14 @@ def open_workspace(folder: Path, actor: Actor, *, url: str | None = None) -> Con
         )
     refuse_newer(folder, url)
     read_settings(folder)  # A mistake in the file stops the command before it has begun.
-    with _closed_on_failure(database_for(folder, url)) as database:
+    with ExitStack() as on_failure:
+        database = on_failure.enter_context(closing(database_for(folder, url)))
         with database.reading() as tx:
             key = key_of_own_database(tx, folder, database)
         if key is None:
             raise no_records(folder, database)
         bring_up_to_date(folder, database, actor)
+        on_failure.pop_all()
     return Context(folder, database, key, actor)
 
 
@@ -83,15 +84,6 @@ def _create_records(folder: Path, database: Database, actor: Actor) -> None:
                 add_category(tx, name, stage=stage, description=description)
         folder.mkdir(parents=True, exist_ok=True)
         tie_to_database(folder, database, read_secret_key(tx))
-
-
-@contextmanager
-def _closed_on_failure(database: Database) -> Iterator[Database]:
-    try:
-        yield database
-    except BaseException:
-        database.close()
-        raise
 
 
 def _write_if_missing(file: Path, text: str) -> None:

@@ -1,6 +1,5 @@
 """A judge's trust status, and the evidence behind it."""
 
-import pandas as pd
 import streamlit as st
 
 from curation.agreement.calibration.reports import Calibration
@@ -155,7 +154,7 @@ def _show_queues(report: Calibration) -> None:
         | {"Reviewers' alpha": decimal(each.reviewers.alpha)}
         for each in report.queues
     ]
-    st.dataframe(pd.DataFrame(rows), hide_index=True)
+    st.dataframe(rows, hide_index=True)
     if len(report.queues) >= NEWEST_QUEUES:
         st.caption("The total counts older queues too. `goldsift calibration` lists them all.")
     for each in report.queues:
@@ -177,4 +176,4 @@ def _show_history(report: Calibration) -> None:
         }
         for each in reversed(report.history)
     ]
-    st.dataframe(pd.DataFrame(rows), hide_index=True)
+    st.dataframe(rows, hide_index=True)

@@ -17,24 +17,9 @@ from curation.workspace.review import reviewed_queue_names, rubric_names
 from review_app.current_user import acting_context
 from review_app.navigation import screen_named
 from review_app.server.cookies import name_cookie
-from review_app.widgets.conversation import show_conversation
+from review_app.widgets.conversation import show_conversation as show_conversation
 from review_app.widgets.custom_components import component
-from review_app.widgets.literal_text import literal
-
-__all__ = [
-    "current_context",
-    "errors_shown_inline",
-    "go_to",
-    "link_to",
-    "literal",
-    "pick",
-    "pick_queue",
-    "progress_shown",
-    "rubric_choices",
-    "screen_url",
-    "show_conversation",
-    "show_unexpected_error",
-]
+from review_app.widgets.literal_text import literal as literal
 
 _REDRAW_SECONDS = 0.1
 

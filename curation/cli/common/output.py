@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from operator import methodcaller
 
 # A terminal acts on these control characters, so they are escaped in users' text.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -15,7 +15,8 @@ _UNSAFE_IN_JSON = re.compile(r"[\x7f-\x9f\u2028\u2029]")
 
 def print_json(document: object) -> None:
     """Print the document as one line of JSON. It may hold records at any depth."""
-    text = json.dumps(document, ensure_ascii=False, allow_nan=False, default=_record_json)
+    as_json = methodcaller("model_dump", mode="json")
+    text = json.dumps(document, ensure_ascii=False, allow_nan=False, default=as_json)
     print(_UNSAFE_IN_JSON.sub(_escaped, text))
 
 
@@ -67,10 +68,6 @@ def progress_bars() -> Iterator[Callable[[str, int, int | None], None]]:
             bars.update(stages[stage], completed=done, total=total)
 
         yield report
-
-
-def _record_json(record: Any) -> Any:
-    return record.model_dump(mode="json")
 
 
 def _escaped(found: re.Match[str]) -> str:

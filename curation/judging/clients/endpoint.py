@@ -7,6 +7,7 @@ as `Retry-After` says.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -63,9 +64,7 @@ class Endpoint:
         def send_only_what_the_file_names(request: httpx2.Request) -> None:
             # The libraries add an organisation and custom headers from the maker's variables.
             if not self.is_makers:
-                for name in [
-                    name for name in request.headers if not _PLAIN_HEADERS.fullmatch(name)
-                ]:
+                for name in list(filterfalse(_PLAIN_HEADERS.fullmatch, request.headers)):
                     del request.headers[name]
                 if self.key:
                     request.headers[key_header] = key_prefix + self.key

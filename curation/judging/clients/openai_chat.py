@@ -60,10 +60,7 @@ def _parameters(request: Request, limit_name: str) -> dict[str, Any]:
     definition = request.judge.definition
     parameters: dict[str, Any] = {
         "model": definition.model,
-        "messages": [
-            {"role": "system", "content": request.system},
-            {"role": "user", "content": request.user},
-        ],
+        "messages": request.messages,
         limit_name: definition.max_output_tokens,
         "extra_body": definition.request,
     }

@@ -110,10 +110,7 @@ def _arguments(request: Request) -> dict[str, Any]:
         "conversation": request.transcript.transcript_json(),
         "question": request.judge.question.model_dump(mode="json"),
         "scope": request.judge.scope,
-        "prompt": [
-            {"role": "system", "content": request.system},
-            {"role": "user", "content": request.user},
-        ],
+        "prompt": request.messages,
     }
 
 

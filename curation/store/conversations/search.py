@@ -60,11 +60,6 @@ def times_and_metadata(tx: Transaction, ids: Iterable[str]) -> dict[str, Timed]:
     return {row.id: (row.timestamp, row.metadata) for row in rows}
 
 
-def queues_holding(tx: Transaction, conversation_id: str) -> list[int]:
-    query = sa.select(items.c.queue_id).filter_by(conversation_id=conversation_id)
-    return list(tx.scalars(query.order_by(items.c.queue_id)))
-
-
 def verdicts_on(tx: Transaction, conversation_id: str) -> list[Verdict]:
     """Return each judge's latest verdict on each question."""
     query = sa.select(verdicts).filter_by(conversation_id=conversation_id).order_by(verdicts.c.id)

@@ -39,11 +39,8 @@ def originals_of(tx: Transaction, conversation_id: str) -> set[str]:
     return found
 
 
-def erase_runs(tx: Transaction, conversation_ids: Collection[str], cases: Cases = ()) -> int:
-    """Delete the results that derive from these, and return how many there were.
-
-    Call it before the conversations are deleted.
-    """
+def erase_runs(tx: Transaction, conversation_ids: Collection[str], cases: Cases = ()) -> None:
+    """Delete the results that derive from these. Call it before deleting the conversations."""
     conditions = list(_about(run_cases, conversation_ids, cases))
     for batch in batches(conversation_ids):
         behind = sa.exists().where(
@@ -52,7 +49,8 @@ def erase_runs(tx: Transaction, conversation_ids: Collection[str], cases: Cases 
             run_failures.c.case_id == run_cases.c.case_id,
         )
         conditions.append(behind)
-    return sum(tx.execute(run_cases.delete().where(each)).rowcount for each in conditions)
+    for each in conditions:
+        tx.execute(run_cases.delete().where(each))
 
 
 def rewrite_runs(tx: Transaction, rewrite: Callable[[str], str]) -> None:

@@ -6,7 +6,6 @@ Only curators may, because a log's metadata may hold scores that a reviewer must
 from collections import Counter, defaultdict
 
 from curation.errors import BadInput
-from curation.model.counted_labels import labels_count_in
 from curation.model.pseudonyms import is_lost
 from curation.model.queue import Item, Queue
 from curation.model.search import ConversationAnswers, ConversationPage, Hits, QueueAnswers, Search
@@ -18,13 +17,12 @@ from curation.store.conversations.records import (
     provenance_of,
 )
 from curation.store.conversations.search import (
-    queues_holding,
     recent_metadata,
     search_page,
     verdicts_on,
 )
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import get_item, get_queue_by_id
+from curation.store.queues.records import items_for
 from curation.store.review import assignments
 from curation.store.review.labels import was_exposed
 from curation.workspace.core.context import Context, needs
@@ -102,8 +100,7 @@ def reveal_answers(context: Context, conversation_id: str) -> ConversationAnswer
 
 
 def _places(tx: Transaction, conversation_id: str) -> list[tuple[Queue, Item]]:
-    queues = (get_queue_by_id(tx, each) for each in queues_holding(tx, conversation_id))
-    return [(q, get_item(tx, q, conversation_id)) for q in queues if labels_count_in(q)]
+    return [(queue, item) for queue, [item] in items_for(tx, [conversation_id])]
 
 
 def _awaits_me(context: Context, tx: Transaction, queue: Queue, item: Item) -> bool:

@@ -19,17 +19,13 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def _utc_now() -> datetime:
-    return datetime.now(UTC)
-
-
 @dataclass(frozen=True, repr=False)
 class Context:
     folder: Path
     database: Database
     key: bytes
     actor: Actor
-    now: Callable[[], datetime] = _utc_now
+    now: Callable[[], datetime] = lambda: datetime.now(UTC)
 
     @property
     def settings(self) -> Settings:

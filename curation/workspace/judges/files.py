@@ -171,10 +171,8 @@ def _resolved_answer(tx: Transaction, question: Question, conversation_id: str) 
     """Find the team's answer in the newest queue that asked this question and resolved it."""
     comparable = comparable_digests(tx, question.digest())
     for queue in reversed(counted_queues(tx)):
-        asked, item = (
-            queue.rubric.rubric.question(question.key),
-            find_item(tx, queue, conversation_id),
-        )
+        asked = queue.rubric.rubric.question(question.key)
+        item = find_item(tx, queue, conversation_id)
         if item and asked and asked.digest() in comparable:
             for resolution in resolutions_of(tx, queue, item):
                 if resolution.question == asked.key:

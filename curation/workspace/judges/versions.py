@@ -1,7 +1,7 @@
 """The workspace's judges, defined or imported: their versions, and how their answers are read."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from pathlib import Path
 
@@ -190,11 +190,9 @@ def _summary(
     definition = read if isinstance(read, JudgeDefinition) else None
     current = [each for each in versions if not definition or each.digest == definition.digest()]
     questions = [each.question for each in coverage] + ([definition.question] if definition else [])
-    verdicts = dict.fromkeys((each.digest for each in versions), 0)
+    verdicts = Counter({each.digest: 0 for each in versions})
     for covered in coverage:
-        verdicts[covered.judge_digest] = (
-            verdicts.get(covered.judge_digest, 0) + covered.conversations
-        )
+        verdicts[covered.judge_digest] += covered.conversations
     chosen = {key: chosen_threshold(tx, name, key) for key in questions}
     return JudgeSummary(
         name=name,

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -161,20 +161,14 @@ def failure_report(
             overall[each.id] == "failed" and not each.categories for each in readings
         ),
         categories=_commonest_first(
-            [
-                rank(
-                    Failure(kind="category", name=c.name), description=c.description, stage=c.stage
-                )
-                for c in categories
-                if c.name in named
-            ]
+            rank(Failure(kind="category", name=c.name), description=c.description, stage=c.stage)
+            for c in categories
+            if c.name in named
         ),
         questions=_commonest_first(
-            [
-                rank(Failure(kind="question", name=question.key), description=question.prompt)
-                for question in queue.questions
-                if question.passing
-            ]
+            rank(Failure(kind="question", name=question.key), description=question.prompt)
+            for question in queue.questions
+            if question.passing
         ),
         fields=grouping.fields_to_group_by(_values(known)),
         ungrouped=len(readings) - sum(map(len, groups.values())) if by else 0,
@@ -292,7 +286,7 @@ def _ranked(
     )
 
 
-def _commonest_first(failures: Sequence[RankedFailure]) -> tuple[RankedFailure, ...]:
+def _commonest_first(failures: Iterable[RankedFailure]) -> tuple[RankedFailure, ...]:
     return tuple(sorted(failures, key=lambda each: (-(each.share.value or 0), -each.count)))
 
 

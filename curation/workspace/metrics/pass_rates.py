@@ -75,10 +75,8 @@ def _pool_of(tx: Transaction, evidence: QueueEvidence) -> QueueEvidence:
     if pool is None or evidence.draw is None:
         return evidence
     # The pool may have been topped up since, and then stands for more than this queue does.
-    whole = queue_evidence(tx, pool)
-    then = [each for each in samples_of(tx, pool) if each.population <= evidence.draw.population][
-        -1
-    ]
+    whole, size = queue_evidence(tx, pool), evidence.draw.population
+    then = [each for each in samples_of(tx, pool) if each.population <= size][-1]
     if then.strata == (whole.draw and whole.draw.strata):
         return whole
     items = {name: item for name, item in whole.items.items() if item.stratum in then.strata}

@@ -145,12 +145,8 @@ def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
 
 def evidence_of(tx: Transaction, queues: Sequence[Queue]) -> list[QueueEvidence]:
     """Read several queues at once, since a trust status is based on all of a team's queues."""
-    places, votes, dev = (
-        item_summaries_in(tx, queues),
-        votes_in(tx, queues),
-        dev_split_in(tx, queues),
-    )
-    decided = resolutions_in(tx, queues)
+    places, votes = item_summaries_in(tx, queues), votes_in(tx, queues)
+    dev, decided = dev_split_in(tx, queues), resolutions_in(tx, queues)
     draws = {each.id: samples_of(tx, each) for each in queues}
     return [
         QueueEvidence(

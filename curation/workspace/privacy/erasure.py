@@ -23,7 +23,7 @@ from curation.store.privacy.stratum_names import strata_of
 from curation.workspace.core.context import Context, needs
 from curation.workspace.core.folder_files import automatic_backups
 from curation.workspace.golden.held_cases import end_needless_holds
-from curation.workspace.privacy.case_erasure import GoldenErasure, GoldenTraces, golden_traces
+from curation.workspace.privacy.case_erasure import GoldenErasure, golden_traces
 from curation.workspace.privacy.cleanup import purge_deleted
 from curation.workspace.privacy.end_users import named_as_someone_else, with_unknown_end_user
 from curation.workspace.privacy.erasure_targets import (
@@ -155,19 +155,13 @@ def _report(
         named_in=tuple(sorted(named)),
         judges=tuple(sorted({judge for judge, _ in judges_shown(tx, ids)})),
         automatic_backups=tuple(map(str, automatic_backups(context.folder))),
+        proposals=len(traces.proposals),
+        cases=len(traces.cases),
+        case_ids=traces.cases,
+        releases=len(traces.releases),
+        release_folders=[str(each) for each in traces.releases],
         **dict(zip(answers, (labels, verdicts), strict=True)),
-        **_golden_part(traces),
     )
-
-
-def _golden_part(traces: GoldenTraces) -> dict[str, object]:
-    return {
-        "proposals": len(traces.proposals),
-        "cases": len(traces.cases),
-        "case_ids": traces.cases,
-        "releases": len(traces.releases),
-        "release_folders": [str(each) for each in traces.releases],
-    }
 
 
 def _remarks(tx: Transaction, ids: Collection[str]) -> set[Remark]:

@@ -7,7 +7,6 @@ from pydantic import JsonValue
 
 from curation.errors import BadInput
 from curation.model.counted_labels import current_labels
-from curation.model.label import Resolution
 from curation.model.progress import ReportProgress
 from curation.model.queue import Queue, Sample, SampledItem
 from curation.model.sampling import ANY_QUESTION
@@ -23,7 +22,7 @@ from curation.workspace.conversations.populations import Population, StoredPopul
 from curation.workspace.core.context import Context
 from curation.workspace.queues.sample_request import SampleRequest
 from curation.workspace.queues.verdict_samples import judged_by
-from curation.workspace.review.outcomes import outcomes_of
+from curation.workspace.review.outcomes import resolutions_of
 
 
 class TargetedSampler:
@@ -109,11 +108,7 @@ def _failures(tx: Transaction, question: str) -> dict[str, bool]:
 
 def _answers(tx: Transaction, queue: Queue) -> Iterator[tuple[str, str, str]]:
     """Yield the team's resolved answer where there is one, and otherwise each reviewer's."""
-    resolved = {
-        (each.conversation_id, each.question): each.answer
-        for each in outcomes_of(tx, queue)
-        if isinstance(each, Resolution)
-    }
+    resolved = {(r.conversation_id, r.question): r.answer for r in resolutions_of(tx, queue)}
     yield from ((*asked, answer) for asked, answer in resolved.items())
     for label in current_labels(label_history(tx, queue)):
         for key, answer in label.answers.items():

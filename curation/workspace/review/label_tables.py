@@ -9,7 +9,6 @@ from curation.logs.answer_tables import read_answers
 from curation.logs.files.locations import InputFile
 from curation.model.answers import SKIPPED, AnswerRow
 from curation.model.counted_labels import blind_labels, can_be_blind_in, current_labels
-from curation.model.label import Label
 from curation.model.people import Actor
 from curation.model.plurals import counted
 from curation.model.queue import Item, Queue
@@ -136,11 +135,11 @@ def _store(context: Context, tx: Transaction, queue: Queue, item: Item, label: T
     """Store one imported label. Return False if it repeats what the rater has already said."""
     reviewer = register_person(tx, Actor(name=label.rater, simulated=context.actor.simulated))
     history = label_history(tx, queue, item=item, reviewer=reviewer)
-    last_blind, latest = _only(blind_labels(history)), _only(current_labels(history))
+    last_blind = next(iter(blind_labels(history)), None)
     # Whatever the table says, a change made after seeing the others' answers is not blind.
     revised_in_sight = bool(history) and was_exposed(tx, reviewer, item.conversation_id)
     blind = label.blind and can_be_blind_in(queue) and not revised_in_sight
-    earlier = last_blind if blind else latest
+    earlier = last_blind if blind else next(iter(current_labels(history)), None)
     if label.repeats(earlier) or (label.blind and label.repeats(last_blind)):
         return False
     content = label.on_top_of(earlier)
@@ -159,7 +158,3 @@ def _store(context: Context, tx: Transaction, queue: Queue, item: Item, label: T
     )
     assign(tx, item, reviewer, status)
     return True
-
-
-def _only(labels: list[Label]) -> Label | None:
-    return labels[0] if labels else None

@@ -21,11 +21,9 @@ def outcomes_of(
     tx: Transaction, queue: Queue, item: Item | None = None
 ) -> list[Resolution | Disagreement]:
     """List the resolutions and open disagreements of a queue, or of one of its items."""
-    items, history = (
-        item_summaries_in(tx, [queue], item)[queue.id],
-        votes_in(tx, [queue], item)[queue.id],
-    )
-    return list(settle(queue, items, history, resolution_history(tx, queue, item=item)))
+    items = item_summaries_in(tx, [queue], item)[queue.id]
+    votes = votes_in(tx, [queue], item)[queue.id]
+    return list(settle(queue, items, votes, resolution_history(tx, queue, item=item)))
 
 
 def resolution_states_in(tx: Transaction, queue: Queue) -> dict[str, dict[str, ResolutionState]]:

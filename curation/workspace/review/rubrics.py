@@ -112,12 +112,8 @@ def save_rubric(
             rubric = rubric.model_copy(update={"name": present.name})
             record_rubric(tx, present, by=by, at=at)
         for key in corrections:
-            _link(
-                context,
-                tx,
-                replaces.question(key) if replaces else None,
-                rubric.required_question(key),
-            )
+            old = replaces.question(key) if replaces else None
+            _link(context, tx, old, rubric.required_question(key))
         version = record_rubric(tx, rubric, by=by, at=at)
         # Left alone when nothing changed, because rewriting a file drops its comments.
         if replaces is None or replaces.digest() != rubric.digest():

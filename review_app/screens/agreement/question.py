@@ -1,6 +1,5 @@
 """Inter-rater agreement on one question: findings, reviewer pairs and the confusion matrix."""
 
-import pandas as pd
 import streamlit as st
 
 from curation.agreement.inter_rater.findings import CLEAR
@@ -68,7 +67,7 @@ def show_all_figures(question: QuestionAgreement) -> None:
         lines.append(f"Left out: {listed(question.reserved)}.")
     st.write(" ".join(lines))
     rows = [_figures(pair, weighted=question.ordered) for pair in question.pairs if pair.n]
-    st.dataframe(pd.DataFrame(rows), hide_index=True)
+    st.dataframe(rows, hide_index=True)
     st.caption(
         "Kappa and alpha are 0 for agreement by chance and 1 for full agreement. Weighted kappas "
         "give partial credit for near misses. AC1 stays high where one answer is rare. Kappa is "

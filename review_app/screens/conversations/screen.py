@@ -3,6 +3,7 @@
 import streamlit as st
 
 from curation.model.digests import digest_of
+from curation.model.plurals import counted
 from curation.model.search import Hits, Search
 from curation.workspace.conversations import metadata_choices, search_conversations
 from curation.workspace.core import Context
@@ -68,7 +69,7 @@ def show_results(context: Context, search: Search) -> None:
     if not hits.matches:
         show_nothing_found(search)
         return
-    st.caption(summary(hits))
+    st.caption(f"{'Over ' * hits.more}{counted(hits.matches, 'conversation')}, last stored first.")
     if opened := show_hits(hits):
         go_to("conversations", id=opened)
     pages.show(hits.matches, persist_state="session")
@@ -96,11 +97,6 @@ def show_nothing_found(search: Search) -> None:
         return
     st.info("No conversation is stored yet.")
     link_to("add_logs", "Add logs")
-
-
-def summary(hits: Hits) -> str:
-    noun = "conversation" if hits.matches == 1 else "conversations"
-    return f"{'Over ' * hits.more}{hits.matches:,} {noun}, last stored first."
 
 
 context = current_context()

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
 import streamlit as st
 
 from curation.agreement.reports import QuestionRate, RateReport
@@ -53,7 +52,7 @@ def show_workings(report: RateReport) -> None:
     if rows:
         with st.expander("How the rates were weighted"):
             st.write("Each group's pass rate is weighted by its share of the conversations.")
-            st.dataframe(pd.DataFrame(rows), hide_index=True)
+            st.dataframe(rows, hide_index=True)
     for key, rate in report.questions.items():
         left_out = {"tied": rate.ties, "not applicable, cannot tell or skipped": rate.undecided}
         if any(left_out.values()):
