@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 
 from curation.model.pseudonyms import is_lost
-from curation.review.failure_reports import Period
+from curation.review.failures import Period
 from curation.review.metadata_values import comparable_values
 
 MOST_GROUPS = 12

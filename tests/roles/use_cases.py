@@ -16,7 +16,7 @@ from curation.model.queue import QueuePlan
 from curation.model.redaction_settings import RedactionSettings
 from curation.model.sampling import SamplePlan, Size
 from curation.model.search import Search
-from curation.review.failure_reports import Failure
+from curation.review.failures import Failure
 from curation.review.resolution_views import Ruling
 from curation.workspace.access import list_accounts
 from curation.workspace.conversations import TrafficView

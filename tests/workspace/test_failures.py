@@ -5,7 +5,7 @@ import pytest
 
 from curation.errors import BadInput
 from curation.model.queue import QueuePlan, Sample, SampledItem
-from curation.review.failure_reports import Failure
+from curation.review.failures import Failure
 from curation.review.resolution_views import Ruling
 from curation.store.queues.records import add_items, add_sample
 from curation.store.review.labels import was_exposed

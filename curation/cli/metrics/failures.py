@@ -12,7 +12,7 @@ from curation.errors import BadInput
 from curation.workspace import metrics
 
 if TYPE_CHECKING:
-    from curation.review.failure_reports import FailureExamples, FailureReport, RankedFailure
+    from curation.review.failures import FailureExamples, FailureReport, RankedFailure
 
 commands = typer.Typer()
 
@@ -32,7 +32,7 @@ def failures(
     page: Annotated[int, typer.Option(help="Which page of examples.")] = 1,
 ) -> None:
     """Rank a queue's failure categories and failed questions, with confidence intervals."""
-    from curation.review.failure_reports import Failure
+    from curation.review.failures import Failure
 
     if sum(map(bool, (by, over, category, question))) > 1:
         raise BadInput("Give only one of --by, --over, --category and --question.")

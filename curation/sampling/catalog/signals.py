@@ -1,7 +1,8 @@
 """Signals: cheap signs that a conversation went wrong, held as the bits of one number."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 from pydantic import JsonValue
 
@@ -13,7 +14,30 @@ from curation.logs.normalize.call_errors import is_error_reply, records_error
 from curation.logs.normalize.conversations import LightConversation, LightMessage
 from curation.logs.normalize.values import number
 from curation.model.conversation import Message, Transcript
-from curation.sampling.catalog.tool_errors import has_tool_loop, is_tool_error
+
+CALLS_IN_A_LOOP = 3
+
+_OPENING_LENGTH = 200
+_FAILED = re.compile(
+    r"""\s*(?:\w*(?:error|exception)\s*(?::|\(|$)|error\b|traceback \(most recent|failed to\b)"""
+    r"""|\s*\{\s*["']errors?["']\s*:(?!\s*(?:null|none|false|0\b|""|''|\[\s*\]|\{\s*\}))"""
+    r"""|\s*\{[^{]*?["'](?:status["']\s*:\s*["'](?:error|fail)|(?:success|ok)["']\s*:\s*false)""",
+    re.IGNORECASE,
+)
+
+
+def is_tool_error(result: str) -> bool:
+    """Whether a tool's result opens the way that errors do, in words or as JSON."""
+    return bool(_FAILED.match(result[:_OPENING_LENGTH]))
+
+
+def has_tool_loop(calls: Sequence[tuple[str, str]]) -> bool:
+    """Whether one tool was called three times with the same arguments, which follow its name."""
+    if len(calls) < CALLS_IN_A_LOOP:
+        return False
+    same = Counter((name, "".join(arguments.split())) for name, arguments in calls)
+    return max(same.values()) >= CALLS_IN_A_LOOP
+
 
 Metadata = Mapping[str, JsonValue]
 

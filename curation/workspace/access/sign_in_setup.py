@@ -8,7 +8,7 @@ from curation.store.access.accounts import is_switched_on
 from curation.workspace.access.accounts import admins_who_can_sign_in
 from curation.workspace.access.sessions import sign_in_is_on
 from curation.workspace.core.context import Context, needs
-from curation.workspace.core.sign_in_settings import SECRET_VARIABLE
+from curation.workspace.core.settings import SECRET_VARIABLE
 
 
 @needs("admin")

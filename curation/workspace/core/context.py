@@ -1,5 +1,7 @@
-"""The context that every use case receives, and the decorator that checks a role."""
+"""The context that every use case receives, who acts in it, and the check of their role."""
 
+import getpass
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -7,8 +9,8 @@ from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
-from curation.errors import NotAllowed
-from curation.model.people import AccessRole, Actor
+from curation.errors import BadInput, NotAllowed
+from curation.model.people import AccessRole, Actor, person_named
 from curation.store.db.database import Database
 from curation.workspace.core.settings import Settings, read_settings, redactor_for
 
@@ -59,3 +61,17 @@ def needs(
         return guarded
 
     return guard
+
+
+def actor_named(name: str | None) -> Actor:
+    """Return the person with this name, or else GOLDSIFT_USER, or else the login name."""
+    if name is None:
+        name = os.environ.get("GOLDSIFT_USER") or _login_name()
+    return person_named(name, where="The acting person")
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        raise BadInput("This account has no login name. Say who acts with --as NAME.") from None

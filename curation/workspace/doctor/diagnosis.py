@@ -9,7 +9,7 @@ from curation.model.people import Actor
 from curation.workspace.backups.preconditions import RESTORING_MARKER
 from curation.workspace.core.database_identity import DATABASE_FILE, TIE_FILE
 from curation.workspace.core.settings import SETTINGS_FILE
-from curation.workspace.doctor import configuration, disk, files, records
+from curation.workspace.doctor import configuration, files, records
 from curation.workspace.doctor.findings import Checked, Diagnosis, Finding, Status, fault
 from curation.workspace.doctor.records import CannotCheck, Examined
 
@@ -25,8 +25,8 @@ _CHECKS: dict[str, _Check] = {
     "rubrics": configuration.check_rubrics,
     "judges": configuration.check_judges,
     "sign-in": configuration.check_sign_in,
-    "permissions": disk.check_permissions,
-    "free space": disk.check_free_space,
+    "permissions": files.check_permissions,
+    "free space": files.check_free_space,
     "interrupted work": files.check_interrupted_work,
 }
 

@@ -7,7 +7,7 @@ from curation.errors import Conflict
 from curation.model.digests import digest_of
 from curation.model.label import Category, ShownLabel, Stage
 from curation.model.queue import Queue
-from curation.review.failure_reports import Suggestion
+from curation.review.failures import Suggestion
 from curation.review.label_validation import failed_questions
 from curation.review.note_clusters import MOST_NOTES, cluster_notes
 from curation.store.access.people import register_person

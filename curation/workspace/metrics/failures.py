@@ -19,17 +19,18 @@ from curation.model.queue import Queue
 from curation.model.statistic import Statistic, Undefined
 from curation.model.votes import Vote
 from curation.review import groups as grouping
-from curation.review.failure_reports import (
+from curation.review.failures import (
     Failure,
     FailureExample,
     FailureExamples,
     FailureReport,
+    Finding,
     GroupShare,
     Period,
     RankedFailure,
+    ReviewedConversation,
     Share,
 )
-from curation.review.failures import Finding, ReviewedConversation
 from curation.review.metadata_values import plain_values
 from curation.store.conversations.records import openings_of
 from curation.store.conversations.search import Timed, times_and_metadata

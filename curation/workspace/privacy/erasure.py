@@ -33,7 +33,7 @@ from curation.workspace.privacy.erasure_targets import (
     look_alikes,
     targets_of,
 )
-from curation.workspace.privacy.stratum_names import erase_emptied_strata
+from curation.workspace.privacy.text_removal import erase_emptied_strata
 from curation.workspace.redaction.erasure_blocklist import clear_catalog
 
 _NO_MATCH = {

@@ -37,8 +37,7 @@ from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_guards import findings_in
 from curation.workspace.privacy.cleanup import purge_deleted
-from curation.workspace.privacy.stratum_names import rewrite_strata
-from curation.workspace.privacy.text_removal import remove_from_shared
+from curation.workspace.privacy.text_removal import remove_from_shared, rewrite_strata
 from curation.workspace.redaction.removed_text import remember_removed, stored_scopes
 
 if TYPE_CHECKING:

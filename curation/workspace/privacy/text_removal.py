@@ -1,10 +1,12 @@
-"""Removes a value from stored conversations, and from all that was written about them."""
+"""Removes a value from stored conversations, from what was written about them, and from strata."""
 
 from collections.abc import Callable, Collection, Iterator
 
+from curation.model.privacy import ERASED_TEXT
 from curation.model.progress import ReportProgress
 from curation.redaction.marks.marked_values import ConversationText, MarkedValue
 from curation.sampling.catalog.files import CatalogFiles
+from curation.sampling.strategies.strata import unused_name
 from curation.store.conversations.records import get_conversation, get_conversations, replace_text
 from curation.store.db.schema import Transaction, batches
 from curation.store.privacy.marks import marked_among
@@ -16,11 +18,15 @@ from curation.store.privacy.remarks import (
     rewrite_remark,
 )
 from curation.store.privacy.run_erasure import rewrite_runs
-from curation.store.privacy.stratum_names import strata_of
+from curation.store.privacy.stratum_names import (
+    rename_strata,
+    strata_of,
+    strata_with_items,
+    stratum_names,
+)
 from curation.store.queues.samples import stored_ids
 from curation.store.review.categories import rewrite_descriptions
 from curation.workspace.core.context import Context
-from curation.workspace.privacy.stratum_names import rewrite_strata
 from curation.workspace.redaction.hidden_text import free_placeholder, uncovered, unhidden
 
 
@@ -90,3 +96,28 @@ def _remove(
             rewrite_remark(tx, remark, value.removed_from_text(remark.text))
     drop_cached_replies(tx, [name])
     return len(quoting)
+
+
+def rewrite_strata(
+    tx: Transaction, rewrite: Callable[[str], str], queue_ids: Collection[int] | None = None
+) -> None:
+    for queue_id, names in stratum_names(tx).items():
+        if queue_ids is None or queue_id in queue_ids:
+            _rename(tx, queue_id, names, {name: rewrite(name) for name in names})
+
+
+def erase_emptied_strata(tx: Transaction, strata: Collection[tuple[int, str]]) -> None:
+    """Erase the names of emptied strata. Their sizes stay, since a rate still needs them."""
+    for queue_id, names in stratum_names(tx).items():
+        emptied = {name for queue, name in strata if queue == queue_id}
+        emptied -= strata_with_items(tx, queue_id)
+        _rename(tx, queue_id, names, dict.fromkeys(sorted(emptied), ERASED_TEXT))
+
+
+def _rename(tx: Transaction, queue_id: int, names: list[str], wanted: dict[str, str]) -> None:
+    renamed: dict[str, str] = {}
+    for old, new in wanted.items():
+        if new != old:
+            renamed[old] = unused_name(new, {*names, *renamed.values()})
+    if renamed:
+        rename_strata(tx, queue_id, renamed)

@@ -3,7 +3,7 @@
 from curation.errors import BadInput, Conflict, NotFound
 from curation.model.audit import Event
 from curation.model.label import Category, Stage
-from curation.review.failure_reports import CategoryUse
+from curation.review.failures import CategoryUse
 from curation.store.db.schema import Transaction
 from curation.store.review.categories import (
     add_category,

@@ -3,13 +3,7 @@
 import streamlit as st
 
 from curation.model.audit import KINDS, TrailFilter, TrailPage, TrailPlace
-from curation.workspace.access import (
-    COLUMN_TITLES,
-    KIND_TITLES,
-    in_columns,
-    people_in_trail,
-    trail_page,
-)
+from curation.workspace import access
 from curation.workspace.core import Context
 from review_app.server.routes.audit import download_url
 from review_app.widgets.page import current_context, literal
@@ -19,22 +13,24 @@ PAGE_SIZE = 25
 
 def ask_for_filter(context: Context) -> TrailFilter:
     who, what, when = st.columns(3, gap="xsmall")
-    person = who.selectbox("Who", people_in_trail(context), None, placeholder="Anyone")
-    kind = what.selectbox("What", KINDS, None, KIND_TITLES.__getitem__, placeholder="Anything")
+    person = who.selectbox("Who", access.people_in_trail(context), None, placeholder="Anyone")
+    kind = what.selectbox(
+        "What", KINDS, None, access.KIND_TITLES.__getitem__, placeholder="Anything"
+    )
     days = dict(zip(("since", "until"), when.date_input("Days (UTC)", []), strict=False))
     return TrailFilter.checked({"person": person, "kind": kind} | days, where="The filter")
 
 
 def show_trail(context: Context, wanted: TrailFilter) -> None:
     starts: list[TrailPlace | None] = st.session_state.setdefault(_starts_key(wanted), [None])
-    page = trail_page(context, wanted, before=starts[-1], size=PAGE_SIZE)
+    page = access.trail_page(context, wanted, before=starts[-1], size=PAGE_SIZE)
     if not page.entries and len(starts) == 1:
         unfiltered = "Nothing has been done yet. Whatever people do will be listed here."
         st.info(unfiltered if wanted == TrailFilter() else "Nothing matches. Try fewer filters.")
         return
     show_paging(page, starts, wanted)
-    rows = (map(literal, in_columns(entry)) for entry in page.entries)
-    st.table([dict(zip(COLUMN_TITLES, row, strict=True)) for row in rows], hide_index=True)
+    rows = (map(literal, access.in_columns(entry)) for entry in page.entries)
+    st.table([dict(zip(access.COLUMN_TITLES, row, strict=True)) for row in rows], hide_index=True)
     st.caption(
         "A name marked 'Only typed' was not verified: it came from a command, or from the app "
         "without sign-in. The trail never holds conversation text, notes or answers."

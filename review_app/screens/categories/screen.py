@@ -6,7 +6,7 @@ import streamlit as st
 
 from curation.model.label import Stage
 from curation.model.plurals import counted
-from curation.review.failure_reports import CategoryUse, Suggestion
+from curation.review.failures import CategoryUse, Suggestion
 from curation.workspace import review
 from curation.workspace.core import Context
 from curation.workspace.metrics import accept_suggestion, suggest_categories

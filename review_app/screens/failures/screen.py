@@ -7,7 +7,7 @@ import streamlit as st
 from curation.agreement.wording import percent
 from curation.model.plurals import counted
 from curation.model.statistic import Undefined
-from curation.review.failure_reports import (
+from curation.review.failures import (
     FailureExample,
     FailureReport,
     Period,

@@ -3,15 +3,8 @@
 import streamlit as st
 
 from curation.model.plurals import counted
+from curation.workspace import judges
 from curation.workspace.core import Context
-from curation.workspace.judges import (
-    JudgeRun,
-    JudgeSummary,
-    RunOptions,
-    draft_judge,
-    judge_addresses,
-    run_judge,
-)
 from curation.workspace.review import get_rubric, reviewed_queue_names
 from review_app.widgets.notices import done
 from review_app.widgets.page import (
@@ -44,7 +37,7 @@ def show_draft_form(context: Context) -> None:
         )
         if st.form_submit_button("Draft the judge", type="primary") and question:
             with errors_shown_inline():
-                drafted = draft_judge(
+                drafted = judges.draft_judge(
                     context,
                     name.strip(),
                     rubric=rubric,
@@ -61,13 +54,13 @@ def _ask_for_address(context: Context) -> str:
     label = "The server's address, if it is not the provider's own"
     if context.actor.holds("admin"):
         return st.text_input(label, placeholder="http://localhost:11434/v1")
-    known = judge_addresses(context)
+    known = judges.judge_addresses(context)
     chosen = st.selectbox(label, known, None, placeholder="The provider's own") if known else None
     st.caption("To use a server that no judge uses yet, ask an admin to draft the judge.")
     return chosen or ""
 
 
-def show_run_form(context: Context, judge: JudgeSummary) -> None:
+def show_run_form(context: Context, judge: judges.JudgeSummary) -> None:
     definition, queues = judge.definition, reviewed_queue_names(context)
     if definition is None or judge.current is None:
         st.write("This judge runs elsewhere, and its verdicts were imported.")
@@ -91,7 +84,9 @@ def show_run_form(context: Context, judge: JudgeSummary) -> None:
     st.caption("Verdicts are saved as they arrive. If you leave, running again carries on.")
     if wanted:
         with errors_shown_inline(), progress_shown() as report:
-            run = run_judge(context, judge.name, queue, RunOptions(max_cost=cap), report=report)
+            run = judges.run_judge(
+                context, judge.name, queue, judges.RunOptions(max_cost=cap), report=report
+            )
             st.session_state[_LAST_RUN] = run
             st.query_params.pop("version", None)
             st.rerun()
@@ -99,7 +94,7 @@ def show_run_form(context: Context, judge: JudgeSummary) -> None:
         _show_run(last)
 
 
-def _show_run(run: JudgeRun) -> None:
+def _show_run(run: judges.JudgeRun) -> None:
     causes = [f"{count:,} errored: {cause}" for cause, count in run.errors.most_common(5)]
     lines = filter(None, [run.summary(), run.stopped, *causes])
     banner = st.error if run.broken else st.warning if run.stopped or run.errored else st.success

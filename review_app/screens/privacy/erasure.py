@@ -3,19 +3,8 @@
 import streamlit as st
 
 from curation.model.privacy import ErasureReport, ErasureRequest
+from curation.workspace import privacy
 from curation.workspace.core import Context
-from curation.workspace.privacy import (
-    LOG_STILL_HELD,
-    MOST_DAYS,
-    erase,
-    erased_what,
-    erasure_caveats,
-    erasure_log,
-    finish_erasures,
-    preview_erasure,
-    removed,
-    removed_by_name,
-)
 from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, literal
 
@@ -32,7 +21,7 @@ def offer_erasure(context: Context) -> None:
         request = _ask_age(key) if way == "age" else _ask_whose(way, key)
         asked = st.form_submit_button("Show what would go", type="primary")
     if asked:
-        _confirm(context, request, preview_erasure(context, request))
+        _confirm(context, request, privacy.preview_erasure(context, request))
 
 
 def _ask_whose(way: str, key: str) -> ErasureRequest:
@@ -46,7 +35,9 @@ def _ask_whose(way: str, key: str) -> ErasureRequest:
 
 
 def _ask_age(key: str) -> ErasureRequest:
-    days = st.number_input("Older than, in days", 0, MOST_DAYS, 90, key=f"{key}:days", width=200)
+    days = st.number_input(
+        "Older than, in days", 0, privacy.MOST_DAYS, 90, key=f"{key}:days", width=200
+    )
     return ErasureRequest(
         older_than=days,
         answers_too=not st.checkbox("Keep the bare answers, so that the statistics stay", True),
@@ -56,21 +47,24 @@ def _ask_age(key: str) -> ErasureRequest:
 
 @st.dialog("Erase this for good?", width="medium")
 def _confirm(context: Context, request: ErasureRequest, preview: ErasureReport) -> None:
-    st.markdown("\n".join(f"- {literal(line)}" for line in removed_by_name(preview)))
-    for caveat in erasure_caveats(preview):
+    st.markdown("\n".join(f"- {literal(line)}" for line in privacy.removed_by_name(preview)))
+    for caveat in privacy.erasure_caveats(preview):
         st.caption(literal(caveat))
     understood = st.checkbox("I understand that this cannot be undone")
     if st.button("Erase", type="primary", disabled=not understood):
         with errors_shown_inline():
             with st.spinner("Erasing"):
-                report = erase(context, request, shown=preview)
+                report = privacy.erase(context, request, shown=preview)
             st.session_state[_ERASURES_DONE] = st.session_state.get(_ERASURES_DONE, 0) + 1
             unfinished = report.record is not None and not report.record.finished
-            done(f"Erased: {', '.join(removed(report))}." + f" {LOG_STILL_HELD}" * unfinished)
+            done(
+                f"Erased: {', '.join(privacy.removed(report))}."
+                + f" {privacy.LOG_STILL_HELD}" * unfinished
+            )
 
 
 def show_erasure_log(context: Context) -> None:
-    if not (log := erasure_log(context)):
+    if not (log := privacy.erasure_log(context)):
         st.info("Nothing has been erased. Each erasure will be listed here with who and when.")
         return
     if not all(each.finished for each in log):
@@ -79,8 +73,8 @@ def show_erasure_log(context: Context) -> None:
         {
             "When (UTC)": f"{each.at:%Y-%m-%d %H:%M}",
             "Who": literal(each.by),
-            "What": erased_what(each),
-            "Removed": ", ".join(removed(each)),
+            "What": privacy.erased_what(each),
+            "Removed": ", ".join(privacy.removed(each)),
         }
         for each in log[:_LATEST]
     ]
@@ -92,4 +86,6 @@ def show_erasure_log(context: Context) -> None:
 def _offer_to_finish(context: Context) -> None:
     st.warning("An erasure was interrupted, and the workspace's files may still hold its text.")
     if context.actor.holds("admin") and st.button("Finish it"):
-        done("The files are cleared." if finish_erasures(context) else LOG_STILL_HELD)
+        done(
+            "The files are cleared." if privacy.finish_erasures(context) else privacy.LOG_STILL_HELD
+        )

@@ -4,29 +4,21 @@ import streamlit as st
 
 from curation.model.plurals import counted
 from curation.model.privacy import MarkReach, PendingMark
+from curation.workspace import privacy
 from curation.workspace.core import Context
-from curation.workspace.privacy import (
-    ApprovedCases,
-    cases_named,
-    confirm_mark,
-    dismiss_mark,
-    mark_result_lines,
-    pending_marks,
-    reach_of_mark,
-)
 from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, link_to, literal, progress_shown
 
 _SHOWN_AT_ONCE = 20
 _REACH = "reach of mark"
-_CHOICES: dict[ApprovedCases, str] = {
+_CHOICES: dict[privacy.ApprovedCases, str] = {
     "erase": "Erase those cases, from releases too",
     "keep": "Keep them, with this text",
 }
 
 
 def show_marks(context: Context) -> None:
-    waiting, shown = pending_marks(context, _SHOWN_AT_ONCE)
+    waiting, shown = privacy.pending_marks(context, _SHOWN_AT_ONCE)
     if not waiting:
         st.info(
             "Nothing is waiting. A reviewer who sees personal text selects it on the review card "
@@ -61,7 +53,7 @@ def _show_mark(context: Context, mark: PendingMark) -> None:
         st.session_state.pop(_REACH, None)
         _confirm(context, mark)
     if dismissing:
-        dismiss_mark(context, mark.id)
+        privacy.dismiss_mark(context, mark.id)
         done("The text is shown again.")
 
 
@@ -91,14 +83,14 @@ def _confirm(context: Context, mark: PendingMark) -> None:
         is_referred = bool(reach.cases or reach.releases) and choice is None
         if st.button("Confirm it for an admin" if is_referred else "Remove it", type="primary"):
             with progress_shown() as progress:
-                result = confirm_mark(
+                result = privacy.confirm_mark(
                     context,
                     mark.id,
                     everywhere=everywhere,
                     approved_cases=choice,
                     progress=progress,
                 )
-            done(mark_result_lines(result))
+            done(privacy.mark_result_lines(result))
 
 
 def _reach(context: Context, mark: PendingMark, everywhere: bool) -> MarkReach:
@@ -106,16 +98,16 @@ def _reach(context: Context, mark: PendingMark, everywhere: bool) -> MarkReach:
     known: dict[bool, MarkReach] = st.session_state.setdefault(_REACH, {})
     if everywhere not in known:
         with progress_shown() as progress:
-            known[everywhere] = reach_of_mark(
+            known[everywhere] = privacy.reach_of_mark(
                 context, mark.id, everywhere=everywhere, progress=progress
             )
     return known[everywhere]
 
 
-def _ask_about_cases(context: Context, reach: MarkReach) -> ApprovedCases | None:
+def _ask_about_cases(context: Context, reach: MarkReach) -> privacy.ApprovedCases | None:
     if not (reach.cases or reach.releases):
         return None
-    quoting = f"Approved cases quote it: {cases_named(reach.cases)}."
+    quoting = f"Approved cases quote it: {privacy.cases_named(reach.cases)}."
     st.warning(literal(quoting if reach.cases else "A release quotes it in a reason or example."))
     if context.actor.holds("admin"):
         return st.radio("What becomes of them?", _CHOICES, format_func=_CHOICES.__getitem__)

@@ -5,14 +5,9 @@ import streamlit as st
 from curation.model.plurals import counted
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.findings import KINDS
+from curation.workspace import redaction
 from curation.workspace.core import Context
 from curation.workspace.privacy import redact_again, redacted_again, settings_summary
-from curation.workspace.redaction import (
-    save_redaction_settings,
-    settings_in_use,
-    settings_tried,
-    try_redaction,
-)
 from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, literal, progress_shown
 
@@ -49,10 +44,10 @@ def offer_settings(context: Context) -> None:
             st.caption("Trying stores neither the text nor the settings.")
             if tried:
                 with st.spinner("Redacting"):
-                    result = try_redaction(context, _settings(typed), text or _SAMPLE)
+                    result = redaction.try_redaction(context, _settings(typed), text or _SAMPLE)
                 st.code(result, language=None, wrap_lines=True)
         if saving:
-            save_redaction_settings(context, _settings(typed), replacing=saved)
+            redaction.save_redaction_settings(context, _settings(typed), replacing=saved)
             del st.session_state[_STARTED_FROM]
             done("Saved. These settings apply to all that is stored from now on.")
 
@@ -91,11 +86,11 @@ def _lines(text: str) -> list[str]:
 
 
 def _settings(typed: dict[str, list[str]]) -> RedactionSettings:
-    return settings_tried(RedactionSettings(), **typed)
+    return redaction.settings_tried(RedactionSettings(), **typed)
 
 
 def show_settings_in_use(context: Context) -> None:
-    if not (uses := settings_in_use(context)):
+    if not (uses := redaction.settings_in_use(context)):
         return
     st.header("What is stored", anchor=False)
     for use in uses:

@@ -13,19 +13,13 @@ from curation.model.people import shown_name
 from curation.model.plurals import counted
 from curation.workspace import queues
 from curation.workspace.core import Context
-from curation.workspace.queues import (
-    QueueReport,
-    QueueSummary,
-    create_practice_queue,
-    practice_scores,
-)
 from curation.workspace.review import export_labels, export_resolutions, import_labels
 from review_app.widgets.encoding_choice import pick_encoding
 from review_app.widgets.notices import done, show_notice
 from review_app.widgets.page import errors_shown_inline, link_to, literal
 
 
-def show_progress(queue: QueueSummary) -> None:
+def show_progress(queue: queues.QueueSummary) -> None:
     if queue.kind == "practice":
         given, wanted, unit = queue.done_by_me, queue.size, "items practised by you"
     else:
@@ -52,7 +46,7 @@ def show_queue_settings(context: Context, name: str) -> None:
         (_show_scores if queue.kind == "practice" else _offer_practice)(context, queue)
 
 
-def _described(queue: QueueReport) -> str:
+def _described(queue: queues.QueueReport) -> str:
     population = queue.stands_for or f"{queue.population:,}, with no pass rate"
     sampled = f" sampled from {population} ({queue.strategy})" if queue.strategy else ""
     reviews = f"{counted(queue.reviews, 'review')} of each"
@@ -67,7 +61,7 @@ def _described(queue: QueueReport) -> str:
     return " · ".join(parts + ["closed"] * queue.closed)
 
 
-def _offer_top_up_and_closing(context: Context, queue: QueueReport) -> None:
+def _offer_top_up_and_closing(context: Context, queue: queues.QueueReport) -> None:
     if queue.closed:
         if st.button("Reopen", icon=":material/lock_open:"):
             queues.reopen_queue(context, queue.name)
@@ -80,7 +74,7 @@ def _offer_top_up_and_closing(context: Context, queue: QueueReport) -> None:
         done("Closed. Items that are short of reviews are settled on the ones they have.")
 
 
-def _show_reviewers(context: Context, queue: QueueReport) -> None:
+def _show_reviewers(context: Context, queue: queues.QueueReport) -> None:
     choosing, work = st.columns(2, gap="large")
     with choosing.form(f"reviewers:{queue.name}", border=False):
         named = st.text_area(
@@ -100,7 +94,7 @@ def _show_reviewers(context: Context, queue: QueueReport) -> None:
         work.caption("Nobody has answered an item yet.")
 
 
-def _offer_downloads(context: Context, queue: QueueReport) -> None:
+def _offer_downloads(context: Context, queue: queues.QueueReport) -> None:
     exports = {"labels": export_labels}
     if queue.kind != "practice":
         exports["resolved answers"] = export_resolutions
@@ -123,7 +117,7 @@ def _csv_for_excel(rows: Callable[[], list[AnswerRow]]) -> bytes:
     return answers_csv(rows()).encode("utf-8-sig")
 
 
-def _offer_upload(context: Context, queue: QueueReport) -> None:
+def _offer_upload(context: Context, queue: queues.QueueReport) -> None:
     with st.form(f"labels:{queue.name}"):
         upload = st.file_uploader(
             "Add labels that were given elsewhere: a table with the columns "
@@ -146,7 +140,7 @@ def _offer_upload(context: Context, queue: QueueReport) -> None:
     done(f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}.{left_out}")
 
 
-def _offer_practice(context: Context, queue: QueueReport) -> None:
+def _offer_practice(context: Context, queue: queues.QueueReport) -> None:
     st.write(
         "A practice queue replays resolved items to a new reviewer, and shows the team's answer "
         "after each. Up to half of them are failures. It never counts towards agreement."
@@ -156,11 +150,11 @@ def _offer_practice(context: Context, queue: QueueReport) -> None:
             name = st.text_input("Name", f"{queue.name[:70]} practice", width=360)
             size = st.number_input("Most items", min_value=1, value=20, width=160)
         if st.form_submit_button("Make a practice queue"):
-            made = create_practice_queue(context, name, queue.name, size)
+            made = queues.create_practice_queue(context, name, queue.name, size)
             done(f"Made '{made}'. It is now among the queues.")
 
 
-def _show_scores(context: Context, queue: QueueReport) -> None:
+def _show_scores(context: Context, queue: queues.QueueReport) -> None:
     rows = [
         {
             "Reviewer": shown_name(each.reviewer, each.simulated),
@@ -168,7 +162,7 @@ def _show_scores(context: Context, queue: QueueReport) -> None:
             "First answers like the team's": f"{each.matching} of {each.answers}",
             "Failures missed": each.missed_failures,
         }
-        for each in practice_scores(context, queue.name)
+        for each in queues.practice_scores(context, queue.name)
     ]
     if rows:
         st.dataframe(rows, alt="How each learner's answers compare with the team's")

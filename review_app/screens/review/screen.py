@@ -4,13 +4,8 @@ import streamlit as st
 
 from curation.errors import NotAllowed, NotFound
 from curation.model.label import LONGEST_NOTE
+from curation.workspace import review
 from curation.workspace.core import Context
-from curation.workspace.review import (
-    LONGEST_CATEGORY_NAME,
-    ReviewSession,
-    open_review_session,
-    queues_with_work,
-)
 from review_app.current_user import storage_owner
 from review_app.widgets.conversation import CONVERSATION_STYLES
 from review_app.widgets.custom_components import component
@@ -20,11 +15,11 @@ from review_app.widgets.page import current_context, link_to, literal
 def show_review(context: Context) -> None:
     if asked := st.query_params.get("queue"):
         try:
-            show_card(context, open_review_session(context, asked))
+            show_card(context, review.open_review_session(context, asked))
         except (NotFound, NotAllowed) as error:
-            show_choice(context, queues_with_work(context), problem=str(error))
+            show_choice(context, review.queues_with_work(context), problem=str(error))
         return
-    sessions = queues_with_work(context)
+    sessions = review.queues_with_work(context)
     if len(sessions) == 1:
         st.query_params["queue"] = sessions[0].queue
         show_card(context, sessions[0])
@@ -32,7 +27,7 @@ def show_review(context: Context) -> None:
         show_choice(context, sessions)
 
 
-def show_choice(context: Context, sessions: list[ReviewSession], problem: str = "") -> None:
+def show_choice(context: Context, sessions: list[review.ReviewSession], problem: str = "") -> None:
     st.title("Review")
     if problem:
         st.error(literal(problem))
@@ -47,12 +42,12 @@ def show_choice(context: Context, sessions: list[ReviewSession], problem: str = 
         link_to("review", label, icon=":material/arrow_forward:", queue=session.queue)
 
 
-def show_card(context: Context, session: ReviewSession) -> None:
+def show_card(context: Context, session: review.ReviewSession) -> None:
     """Mount the review card. It then fetches items and saves labels over REST."""
     data = {
         "owner": storage_owner(context),
         "facts": session.model_dump(mode="json"),
-        "limits": {"note": LONGEST_NOTE, "category": LONGEST_CATEGORY_NAME},
+        "limits": {"note": LONGEST_NOTE, "category": review.LONGEST_CATEGORY_NAME},
     }
     styles = (*CONVERSATION_STYLES, "card/layout.css", "card/form.css", "card/dialogs.css")
     component("card/card.js", *styles)(key="card", data=data)

@@ -3,13 +3,12 @@
 import streamlit as st
 
 from curation.errors import BadInput
-from curation.model.rubric import Rubric
+from curation.model.rubric import Question, Rubric
 from curation.review.rubric_changes import VersionReport, describe_change
 from curation.review.rubric_files import build_rubric, parse_rubric, rubric_name_for, rubric_toml
 from curation.workspace import review
 from curation.workspace.core import Context
 from review_app.screens.rubrics.form import Draft, ask_for_rubric
-from review_app.screens.rubrics.preview import show_rubric
 from review_app.widgets.notices import done, show_notice
 from review_app.widgets.page import (
     current_context,
@@ -18,6 +17,36 @@ from review_app.widgets.page import (
     pick,
     rubric_choices,
 )
+
+_COLOURS = {True: "green", False: "red", None: "gray"}
+
+
+def show_rubric(rubric: Rubric) -> None:
+    if rubric.description:
+        st.text(rubric.description)
+    for question in rubric.questions:
+        with st.container(border=True, gap="xsmall"):
+            _show_question(question)
+    required = {
+        "a category": rubric.require_category_on_failure,
+        "a note": rubric.require_note_on_failure,
+    }
+    needs = " and ".join(what for what, needed in required.items() if needed)
+    st.caption("Green answers pass, and red ones fail." + f" A fail needs {needs}." * bool(needs))
+
+
+def _show_question(question: Question) -> None:
+    st.write(f"**{literal(' '.join(question.prompt.split()))}** :gray[{literal(question.key)}]")
+    with st.container(horizontal=True, gap="xsmall"):
+        for option in question.options:
+            passes = question.passes(option)
+            icon = {True: ":material/check: ", False: ":material/close: ", None: ""}[passes]
+            words = literal(f"{option} {question.option_labels.get(option, '')}")
+            st.markdown(f":{_COLOURS[passes]}-badge[{icon}{words}]", width="content")
+    examples = [f"Example of {example.answer}: {example.text}" for example in question.examples]
+    if question.guidance or examples:
+        st.caption(literal("\n".join([question.guidance, *examples])))
+
 
 DRAFT = "rubric draft"
 FORM_HEIGHT = 560

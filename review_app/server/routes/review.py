@@ -2,21 +2,22 @@
 
 from typing import Any
 
+from curation.errors import BadInput
 from curation.model.label import Submission
 from curation.model.record import Record
-from curation.workspace.review import (
-    CardItem,
-    EarlierItem,
-    PrefetchRequest,
-    Receipt,
-    earlier_items,
-    open_item,
-    prefetch_items,
-    release_items,
-    submit_label,
-)
+from curation.workspace import review
+from curation.workspace.privacy import mark_personal
 from review_app.server.rest import Call, route
 from review_app.widgets.conversation import renderable
+
+
+def _post_mark(call: Call) -> dict[str, int]:
+    context = call.context
+    # Pydantic is not used here, because its error for an unknown field would quote unredacted text.
+    match call.json():
+        case {"queue": str(queue), "conversation_id": str(name), "text": str(text)}:
+            return {"mark": mark_personal(context, name, text, queue=queue)}
+    raise BadInput('Send {"queue": "...", "conversation_id": "...", "text": "..."}.')
 
 
 class _AboutQueue(Record):
@@ -24,7 +25,7 @@ class _AboutQueue(Record):
 
 
 class _AboutPrefetch(_AboutQueue):
-    hand: PrefetchRequest
+    hand: review.PrefetchRequest
 
 
 class _AboutItem(_AboutQueue):
@@ -41,30 +42,30 @@ class _AboutLabel(_AboutQueue):
 
 def _prefetch(call: Call) -> dict[str, Any]:
     context, asked = call.context, call.read(_AboutPrefetch)
-    fetched = prefetch_items(context, asked.queue, asked.hand)
+    fetched = review.prefetch_items(context, asked.queue, asked.hand)
     return dict(fetched) | {"items": [_renderable_item(item) for item in fetched.items]}
 
 
 def _item(call: Call) -> dict[str, Any]:
     context, asked = call.context, call.read(_AboutItem)
-    return _renderable_item(open_item(context, asked.queue, asked.conversation_id))
+    return _renderable_item(review.open_item(context, asked.queue, asked.conversation_id))
 
 
-def _earlier(call: Call) -> list[EarlierItem]:
-    return earlier_items(call.context, call.read(_AboutQueue).queue)
+def _earlier(call: Call) -> list[review.EarlierItem]:
+    return review.earlier_items(call.context, call.read(_AboutQueue).queue)
 
 
 def _release(call: Call) -> None:
     context, asked = call.context, call.read(_AboutRelease)
-    release_items(context, asked.queue, asked.keep)
+    review.release_items(context, asked.queue, asked.keep)
 
 
-def _label(call: Call) -> Receipt:
+def _label(call: Call) -> review.Receipt:
     context, asked = call.context, call.read(_AboutLabel)
-    return submit_label(context, asked.queue, asked.label)
+    return review.submit_label(context, asked.queue, asked.label)
 
 
-def _renderable_item(item: CardItem) -> dict[str, Any]:
+def _renderable_item(item: review.CardItem) -> dict[str, Any]:
     return dict(item) | {"transcript": renderable(item.transcript)}
 
 
@@ -74,4 +75,5 @@ routes = [
     route("POST", "/api/desk/earlier", _earlier),
     route("POST", "/api/desk/release", _release),
     route("POST", "/api/desk/label", _label),
+    route("POST", "/api/marks", _post_mark),
 ]
