@@ -8,7 +8,7 @@ from typing import Any, Literal
 from curation.model.rubric import Question
 
 # "item": this conversation got no answer. "call": the request failed, and the next may too.
-# "fatal": every request will fail until a person mends something.
+# "fatal": every request will fail until a person fixes the cause.
 Failure = Literal["item", "call", "fatal"]
 
 _QUOTED = "The reply quoted a verdict from the conversation."

@@ -18,7 +18,7 @@ MOST_NOTES = 3000
 # groups, lets unrelated notes stay out of every group.
 _APART = 0.82
 _LONGEST_READ = 1000
-# Every note is about these, so they tell none apart.
+# These words are in nearly every note, so they are ignored.
 _EVERYWHERE = {
     "agent",
     "assistant",

@@ -47,7 +47,7 @@ class LabelledSample:
     own_strata: bool = False
     as_drawn: bool = False
     unsettled: Set[str] = frozenset()
-    # The standing over time counts most samples a dozen times.
+    # Tallies are cached, because the history of the trust status counts a sample a dozen times.
     _tallies: dict[tuple[str, ...], Tally] = field(default_factory=dict, init=False, compare=False)
 
     def compared(self, sides: Sequence[str]) -> list[str]:

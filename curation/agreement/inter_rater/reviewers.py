@@ -81,7 +81,7 @@ def pair_agreements(ratings: Ratings, busiest: int | None = None) -> list[PairAg
     ]
 
 
-# In a crowd, thousands of pairs have the same few small tables, and few change between two looks.
+# With many reviewers, thousands of pairs have the same small tables, which seldom change.
 @lru_cache(maxsize=10_000)
 def _pair(rows: tuple[tuple[float, ...], ...], ordered: bool) -> PairAgreement:
     """Measure one pair's agreement. The caller fills in the reviewers' names."""

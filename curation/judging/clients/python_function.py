@@ -95,7 +95,7 @@ def _load(function: str) -> Callable[[dict[str, Any]], object]:
 
 
 def _forget_if_edited(module: str) -> None:
-    """A process that lives on would otherwise run the old code under the new code's version."""
+    """Unload edited modules, or a running process would use old code under the new version."""
     sources = team_sources(module).digests
     if any(_loaded.get(name, digest) != digest for name, digest in sources.items()):
         for name in sources:

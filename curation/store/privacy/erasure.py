@@ -94,7 +94,7 @@ def end_reviews(tx: Transaction, conversation_ids: Collection[str]) -> None:
     given = sa.select(sa.func.count()).where(
         assignments.c.item_id == items.c.id, assignments.c.state == "answered"
     )
-    # Practice is handed to everyone, however many have answered.
+    # A practice item is given to every reviewer, however many have answered, so it is deleted.
     in_practice = items.c.queue_id.in_(sa.select(queues.c.id).filter_by(kind="practice"))
     for batch in batches(conversation_ids):
         practice = sa.select(items.c.id).where(_about(items, batch), in_practice)

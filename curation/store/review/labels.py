@@ -36,7 +36,7 @@ labels = sa.Table(
     signed_in_column("imported_by", "importer_signed_in"),
     sa.UniqueConstraint("reviewer", "submission_id"),
     sa.Index(None, "reviewer", "id"),
-    # Or SQLite would search all of a reviewer's labels, by the one above, for those on one item.
+    # Without this index, SQLite would search all of a reviewer's labels for those on one item.
     sa.Index(None, "item_id", "reviewer", "id"),
 )
 

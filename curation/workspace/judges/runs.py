@@ -50,8 +50,8 @@ class RunOptions(Record):
 class JudgeRun:
     """What a run did, where total = already + cached + judged + errored + left.
 
-    `errors` counts by cause. `stopped` says why it ended early. `broken` means a fault, not the
-    cap.
+    `errors` counts by cause. `stopped` says why it ended early, and `broken` is true if the cause
+    was a fault and not the cost cap.
     """
 
     judge: str

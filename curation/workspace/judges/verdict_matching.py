@@ -149,7 +149,7 @@ class QuestionFinder:
             if (question := queue.rubric.rubric.question(row.question))
             and (named is None or self._same_wording(named, question))
         ]
-        # Flags and practice take whatever comes, so they say less than a drawn sample does.
+        # A sampled queue's wording is preferred, since nobody chose that of flags or practice.
         asking = [each for each in asking if each[0].kind == "sample"] or asking
         if not asking:
             return None

@@ -24,7 +24,7 @@ from curation.workspace.review.outcomes import reviewed_queue, shown_labels
 
 MOST_SUGGESTIONS = 8
 _NOTES_SHOWN = 3
-# A group of which this share has one category already needs no other.
+# A group is not suggested if this share of its labels already have the same category.
 _ALREADY_NAMED = 0.8
 
 

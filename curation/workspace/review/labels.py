@@ -85,7 +85,7 @@ def refuse_erased(tx: Transaction, conversation_id: str) -> None:
 def storable_category_name(context: Context, name: str) -> str:
     """Return a known category's current name, or a new name after redacting it."""
     name = " ".join(name.split())
-    # Answers tables keep several categories in one cell, apart by semicolons.
+    # Answers tables keep several categories in one cell, separated by semicolons.
     if not name or len(name) > LONGEST_CATEGORY_NAME or ";" in name:
         raise BadInput(f"A category's name has 1 to {LONGEST_CATEGORY_NAME} characters and no ';'.")
     with context.database.reading() as tx:

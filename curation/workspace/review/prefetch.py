@@ -78,5 +78,5 @@ def _hold_if_possible(
 
 
 def _spare(free: list[Item], reviewer: str, count: int) -> list[Item]:
-    # In an order of the reviewer's own, so that two who lose the server seldom read the same one.
+    # Each reviewer gets a different order, so two who are offline seldom read the same item.
     return sorted(free, key=lambda item: digest_of([reviewer, item.id]))[: max(count, 0)]

@@ -184,7 +184,7 @@ def _version_numbered(history: Sequence[RubricVersion], version: int) -> RubricV
 
 
 def _file_of(context: Context, name: str) -> Path | None:
-    # Letter case tells no names apart, since on most laptops it tells no files apart.
+    # Names are compared without letter case, as most laptops' file systems compare them.
     files = _rubric_files(context)
     folded = {each.casefold(): file for each, file in files.items()}
     return files.get(name) or folded.get("-".join(name.split()).casefold())

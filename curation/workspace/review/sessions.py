@@ -127,7 +127,7 @@ def progress_in(context: Context, tx: Transaction, queue: Queue) -> Progress:
 
 
 def card_item(tx: Transaction, queue: Queue, item: Item, reviewer: str) -> CardItem:
-    # A withdrawn label's answers come back, so that undo lets the reviewer mend one of them.
+    # A withdrawn label's answers come back, so that undo lets the reviewer fix one of them.
     history = label_history(tx, queue, item=item, reviewer=reviewer)
     mine = [each for each in history if each.answers]
     content = set(LabelContent.model_fields)
