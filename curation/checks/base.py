@@ -38,7 +38,7 @@ class FormField(NamedTuple):
     """Annotate a field with this to have the app's check form ask for it."""
 
     label: str
-    widget: Literal["text", "number", "object", "list", "choice"] = "text"
+    widget: Literal["text", "number", "object", "list", "select"] = "text"
     show_label: bool = False
     # Another field, whose value no longer applies once this one changes.
     clears: str | None = None

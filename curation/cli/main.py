@@ -1,6 +1,6 @@
 """The entry point, and the one place where errors become exit codes.
 
-Command modules import the use cases inside their functions, so that `--help` answers at once.
+Use cases are loaded when a command first calls them, so that `--help` answers at once.
 """
 
 import io

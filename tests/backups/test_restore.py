@@ -77,7 +77,8 @@ def test_other_files_may_lie_in_the_folder_and_are_left_alone(original, backup, 
     shutil.copytree(original / "rubrics", folder / "rubrics")
     (folder / ".gitignore").write_text("mine")
     result = goldsift("restore", shutil.copy(backup, folder / "b.zip"))
-    assert (result.code, "erased, revoked or disabled" in result.err) == (0, True)
+    assert (result.code, "revoked or disabled since then" in result.err) == (0, True)
+    assert f"Later erasures were read from {backup.parent}" in result.err
     assert (folder / ".gitignore").read_text() == "mine"
     assert (folder / "b.zip").read_bytes() == backup.read_bytes()
     assert contents(folder) == contents(original, "")

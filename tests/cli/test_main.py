@@ -60,4 +60,4 @@ def test_no_help_shows_a_flag_as_taking_a_value(goldsift):
     for words in commands():
         shown = goldsift(*words, "--help").out
         assert re.search(r"--help +Show this", shown), words
-        assert "<bool" not in shown, words
+        assert not re.search(r"<(bool|str|list)", shown), words

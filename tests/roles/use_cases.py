@@ -161,6 +161,7 @@ CURATOR = {
     "metrics.compare_versions": call("j", 1, 2),
     "metrics.dev_disagreements": call("j", exposes=True),
     "judges.describe_judge": call("j"),
+    "judges.why_code_unseen": call("local"),
     "judges.list_judges": call(),
     "judges.set_threshold": call("j", "task", 0.5, trail="judge.threshold_set"),
     "judges.show_judge": call("local"),

@@ -17,7 +17,7 @@ class Length(TextCheck):
     type: Literal["length"]
     min: Annotated[Count | None, FormField("At least", "number")] = None
     max: Annotated[Count | None, FormField("At most", "number")] = None
-    unit: Annotated[Literal["characters", "words"], FormField("Unit", "choice")] = "characters"
+    unit: Annotated[Literal["characters", "words"], FormField("Unit", "select")] = "characters"
 
     types: ClassVar = {
         "length": CheckType("Has this length", cannot_export_to=TOOLS_WITHOUT_SCRIPTS)

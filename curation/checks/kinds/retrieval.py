@@ -16,7 +16,7 @@ class Retrieval(Check):
         Field(min_length=1, description="The ids of relevant documents.")
     )
     metric: Annotated[
-        Literal["hit", "recall", "precision", "mrr"], FormField("Measure", "choice")
+        Literal["hit", "recall", "precision", "mrr"], FormField("Measure", "select")
     ] = "hit"
     k: Annotated[int, FormField("In the first", "number")] = Field(default=5, ge=1)
     min: Annotated[Share, FormField("At least", "number")] = 1

@@ -3,7 +3,7 @@
 from typing import Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 STAGES = {
     "1. Get started": "demo init serve",
@@ -20,13 +20,13 @@ _STAGE_OF = {name: stage for stage, names in STAGES.items() for name in names.sp
 
 class Command(TyperCommand):
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        _show_flags_bare(ctx)
+        _hide_types(ctx)
         super().format_help(ctx, formatter)
 
 
 class Group(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
-        _show_flags_bare(ctx)
+        _hide_types(ctx)
         super().format_help(ctx, formatter)
 
 
@@ -47,8 +47,10 @@ def group(name: str, text: str) -> typer.Typer:
     return typer.Typer(name=name, help=text, no_args_is_help=True, cls=Group)
 
 
-def _show_flags_bare(ctx: Any) -> None:
-    """Remove Typer's `<bool>`, which suggests that a flag takes a value."""
+def _hide_types(ctx: Any) -> None:
+    """Remove Typer's `<bool>` and `<str>`, which are Python's types and tell a user nothing."""
     for parameter in ctx.command.get_params(ctx):
         if getattr(parameter, "is_flag", False):
             parameter.metavar = ""
+        elif isinstance(parameter, TyperArgument):
+            vars(parameter)["display_type_rich"] = lambda ctx: None

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 _HOW, _WHO = "How to sample", "How it is reviewed"
-_STRATEGIES = "random|stratified|likely-failures|varied"
+_STRATEGIES = "random, stratified, likely-failures or varied"
 
 Text = str | None
 Texts = list[str] | None

@@ -36,7 +36,7 @@ def show_overview(report: AgreementReport) -> None:
     show_intervals("Agreement on each question", rows, shares=False, bar=CLEAR)
     st.caption(
         "Inter-rater agreement is shown as Krippendorff's alpha with its 95% confidence interval. "
-        "0 is agreement by chance, and 1 is full agreement. A question counts as clear at {CLEAR} "
+        f"0 is agreement by chance, and 1 is full agreement. A question counts as clear at {CLEAR} "
         "or above."
     )
 

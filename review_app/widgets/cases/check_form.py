@@ -152,7 +152,7 @@ def _merged(written: Written, typed: Written) -> Written:
 def _ask(name: str, asked: FormField, written: Written, key: str) -> Any:
     info = KIND_BY_TYPE[written["type"]].model_fields[name]
     value = written.get(name, info.default if isinstance(info.default, int | float) else None)
-    if asked.widget == "choice":
+    if asked.widget == "select":
         options = get_args(info.annotation)
         chosen = value or info.default
         return st.selectbox(
