@@ -1,4 +1,4 @@
-"""How `--help` looks: commands are listed by stage of the work, and flags show no value."""
+"""How `--help` looks: commands are listed by stage of the work, and no Python type is shown."""
 
 from typing import Any
 
@@ -54,3 +54,5 @@ def _hide_types(ctx: Any) -> None:
             parameter.metavar = ""
         elif isinstance(parameter, TyperArgument):
             vars(parameter)["display_type_rich"] = lambda ctx: None
+        elif parameter.metavar is None and not parameter.type_descriptor.is_choice:
+            parameter.metavar = parameter.opts[0].strip("-").upper()
