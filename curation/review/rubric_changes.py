@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Literal
 
-from pydantic import (
-    AwareDatetime,
-)
+from pydantic import AwareDatetime
 
 from curation.model.record import Record
 from curation.model.rubric import Question, Rubric

@@ -8,17 +8,8 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, JsonValue
 
-from curation.checks.attempt import (
-    Attempt,
-    CannotCheck,
-    Found,
-)
-from curation.checks.base import (
-    TOOLS_WITHOUT_SCRIPTS,
-    Check,
-    CheckType,
-    FormField,
-)
+from curation.checks.attempt import Attempt, CannotCheck, Found
+from curation.checks.base import TOOLS_WITHOUT_SCRIPTS, Check, CheckType, FormField
 from curation.checks.time_limit import TimeLimit
 
 # Takes the validator, the keyword's value, the instance and the schema, and yields errors.

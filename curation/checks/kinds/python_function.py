@@ -6,11 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, JsonValue
 
-from curation.checks.attempt import (
-    Attempt,
-    CannotCheck,
-    Found,
-)
+from curation.checks.attempt import Attempt, CannotCheck, Found
 from curation.checks.base import ALL_TOOLS, Check, CheckType, FormField
 from curation.checks.differences import describe_fields
 

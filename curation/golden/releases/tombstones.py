@@ -9,13 +9,7 @@ from typing import Any
 
 from curation.disk import write_whole
 from curation.golden.case import Tombstone
-from curation.golden.releases.files import (
-    CASES_FILE,
-    MANIFEST_FILE,
-    cases_file,
-    checksum,
-    sealed_text,
-)
+from curation.golden.releases import files
 from curation.model.privacy import ERASED_TEXT
 from curation.model.proposal import Erasure
 
@@ -45,12 +39,12 @@ class ReleaseFiles:
         self._lines: list[str] = []
         self._manifest: dict[str, Any] | None = None
         with suppress(FileNotFoundError):
-            text = (folder / CASES_FILE).read_bytes().decode("utf-8-sig", "replace")
+            text = (folder / files.CASES_FILE).read_bytes().decode("utf-8-sig", "replace")
             self._lines = [line.removesuffix("\r") for line in text.split("\n") if line.strip()]
         with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
-            manifest = json.loads((folder / MANIFEST_FILE).read_bytes())
+            manifest = json.loads((folder / files.MANIFEST_FILE).read_bytes())
             self._entries = {entry["id"]: entry for entry in manifest["cases"]}
-            self._was_sealed = manifest["checksum"] == checksum(manifest)
+            self._was_sealed = manifest["checksum"] == files.checksum(manifest)
             self._manifest = manifest
 
     def ids_to_erase(self, scope: ErasureScope) -> set[str]:
@@ -74,17 +68,17 @@ class ReleaseFiles:
             erasures |= {entry["id"]: Erasure(**entry["erased"]) for entry in erased}
         lines = [_tombstoned(line, erasures) for line in self._lines] if erasures else self._lines
         if lines != self._lines:
-            write_whole(self.folder / CASES_FILE, cases_file(filter(None, lines)))
+            write_whole(self.folder / files.CASES_FILE, files.cases_file(filter(None, lines)))
 
     def _rewrite_manifest(
         self, manifest: dict[str, Any], ids: set[str], scope: ErasureScope, erasure: Erasure
     ) -> None:
-        before = checksum(manifest)
+        before = files.checksum(manifest)
         self._clear_manifest(manifest, ids, scope, erasure)
-        if checksum(manifest) != before:
+        if files.checksum(manifest) != before:
             # A new checksum must not vouch for a manifest that someone had edited.
-            text = sealed_text(manifest, None if self._was_sealed else "damaged")
-            write_whole(self.folder / MANIFEST_FILE, text.encode())
+            text = files.sealed_text(manifest, None if self._was_sealed else "damaged")
+            write_whole(self.folder / files.MANIFEST_FILE, text.encode())
 
     def _clear_manifest(
         self, manifest: dict[str, Any], ids: set[str], scope: ErasureScope, erasure: Erasure

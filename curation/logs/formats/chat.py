@@ -21,27 +21,11 @@ from curation.logs.files.field_names import (
 from curation.logs.files.json_values import as_text, decoded, decoded_cell
 from curation.logs.files.records import Unreadable
 from curation.logs.formats.log_format import LogFormat, Paths
-from curation.logs.normalize.call_errors import (
-    any_message_failed,
-    note_error,
-    outcome_rules,
-    records_error,
-    status_of,
-)
+from curation.logs.normalize import call_errors, payloads
 from curation.logs.normalize.content import Turn
 from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.messages import are_messages, read_messages
 from curation.logs.normalize.metadata import error_text, response_facts, tidy_metadata, usage_facts
-from curation.logs.normalize.payloads import (
-    DOCUMENT_NAMES,
-    INPUT_NAMES,
-    OUTPUT_NAMES,
-    answered,
-    asked,
-    read_documents,
-    read_tools,
-    with_system,
-)
 from curation.logs.normalize.times import AmbiguousDate, parse_time
 from curation.model.conversation import LoggedScore
 
@@ -50,9 +34,9 @@ TIME_NAMES = usual("timestamp created_at start_time started_at datetime created 
 _NAMES = {
     "id": usual("id item_id uuid trace_id request_id record_id example_id sample_id convo_id"),
     "messages": MESSAGE_NAMES,
-    "input": INPUT_NAMES,
-    "output": OUTPUT_NAMES,
-    "documents": DOCUMENT_NAMES,
+    "input": payloads.INPUT_NAMES,
+    "output": payloads.OUTPUT_NAMES,
+    "documents": payloads.DOCUMENT_NAMES,
     "timestamp": TIME_NAMES,
     "thread": usual("thread thread_id session_id conversation_id session chat_id"),
     "subject": usual("user_id end_user_id end_user user subject"),
@@ -114,7 +98,7 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> RecordLayout:
         and plain_name(chosen.get("thread", "")) in ("conversationid", "chatid"),
         None if plain_name(time := chosen.get("timestamp", "")) in _PLAIN_TIMES else time or None,
         subject if plain_name(subject := chosen.get("subject", "")) == "subject" else None,
-        any(key != chosen.get("metadata") for key, _ in outcome_rules(keys)),
+        any(key != chosen.get("metadata") for key, _ in call_errors.outcome_rules(keys)),
     )
 
 
@@ -198,10 +182,10 @@ def _draft(
     if layout.has_extras:
         _add_extras(draft, fields, layout)
     _settle_doubtful(draft, layout)
-    if (layout.may_record_error and records_error(record)) or (
-        type(listed := get("messages")) is list and any_message_failed(listed)
+    if (layout.may_record_error and call_errors.records_error(record)) or (
+        type(listed := get("messages")) is list and call_errors.any_message_failed(listed)
     ):
-        note_error(draft.metadata)
+        call_errors.note_error(draft.metadata)
     return draft
 
 
@@ -211,14 +195,16 @@ def _messages(fields: dict[str, Any], layout: RecordLayout, record: dict[str, An
     if "messages" in layout.paths or ("input" not in fields and "output" not in fields):
         raise Unreadable("it has no messages, and no input and output")
     # A call that failed has no output, and must still be counted.
-    if not layout.holds_conversation and not ("input" in fields and records_error(record)):
+    if not layout.holds_conversation and not (
+        "input" in fields and call_errors.records_error(record)
+    ):
         raise Unreadable(f"it has no {'output' if 'input' in fields else 'input'}")
     question = fields.get("input")
     if instruction := fields.get("instruction"):
         question = "\n\n".join(filter(None, map(as_text, (instruction, question))))
     if not as_text(question).strip() and not as_text(fields.get("output")).strip():
         raise Unreadable("its input and output are both empty")
-    return _history(decoded_cell(fields.get("history"))) + asked(question)
+    return _history(decoded_cell(fields.get("history"))) + payloads.asked(question)
 
 
 def _history(value: Any) -> list[Turn]:
@@ -230,7 +216,11 @@ def _history(value: Any) -> list[Turn]:
     except Unreadable:
         if not all(isinstance(pair, list) and len(pair) == 2 for pair in value):
             raise
-    return [turn for question, answer in value for turn in asked(question) + answered(answer)]
+    return [
+        turn
+        for question, answer in value
+        for turn in payloads.asked(question) + payloads.answered(answer)
+    ]
 
 
 def _metadata(
@@ -244,7 +234,7 @@ def _metadata(
         elif key == "error":
             metadata[key] = error_text(value)
         elif key == "status" and isinstance(value, dict):
-            metadata[key] = status_of(value)
+            metadata[key] = call_errors.status_of(value)
         elif key == "feedback":
             metadata[key] = first(value, "rating", "value", "score", "thumbs", "type")
         elif plain_name(key) in _PEOPLE and (named := first(value, "id", "email")):
@@ -261,11 +251,11 @@ def _metadata(
 
 def _add_extras(draft: ConversationDraft, fields: dict[str, Any], layout: RecordLayout) -> None:
     _add_reply(draft, fields, layout)
-    draft.messages = with_system(fields.get("system"), draft.messages)
+    draft.messages = payloads.with_system(fields.get("system"), draft.messages)
     if "documents" in fields:
-        draft.documents = read_documents(fields["documents"])
+        draft.documents = payloads.read_documents(fields["documents"])
     if "tools" in fields:
-        draft.tools = read_tools(fields)
+        draft.tools = payloads.read_tools(fields)
     if "scores" in fields:
         draft.scores = _scores(decoded(fields["scores"]))
     if "usage" in fields:
@@ -276,7 +266,7 @@ def _add_reply(draft: ConversationDraft, fields: dict[str, Any], layout: RecordL
     if "output" not in fields:
         return
     output = fields["output"]
-    reply = answered(output)
+    reply = payloads.answered(output)
     has_replied = (
         "messages" in fields and draft.messages and draft.messages[-1]["role"] == "assistant"
     )

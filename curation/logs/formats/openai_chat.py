@@ -5,18 +5,12 @@ from typing import Any
 from curation.logs.files.field_names import first, objects_at
 from curation.logs.formats.call_chains import ApiCall
 from curation.logs.formats.exchanges import Exchange, call_of
+from curation.logs.normalize import payloads
 from curation.logs.normalize.metadata import known
-from curation.logs.normalize.payloads import (
-    asked,
-    is_choice,
-    prompt_messages,
-    response_messages,
-    streamed_events,
-)
 
 
 def recognises(exchange: Exchange) -> bool:
-    if any(map(is_choice, objects_at(exchange.answer, "choices"))):
+    if any(map(payloads.is_choice, objects_at(exchange.answer, "choices"))):
         return True
     return (exchange.is_labelled and "messages" in exchange.request) or bool(_chunks(exchange))
 
@@ -24,12 +18,14 @@ def recognises(exchange: Exchange) -> bool:
 def read(exchange: Exchange) -> ApiCall:
     if chunks := _chunks(exchange):
         exchange = exchange._replace(response=_assembled(chunks))
-    prompt = prompt_messages(exchange.request) or asked(exchange.request.get("prompt"))
-    return call_of(exchange, prompt, response_messages(exchange.response))
+    prompt = payloads.prompt_messages(exchange.request) or payloads.asked(
+        exchange.request.get("prompt")
+    )
+    return call_of(exchange, prompt, payloads.response_messages(exchange.response))
 
 
 def _chunks(exchange: Exchange) -> list[dict[str, Any]]:
-    return [event for event in streamed_events(exchange.response) if "choices" in event]
+    return [event for event in payloads.streamed_events(exchange.response) if "choices" in event]
 
 
 def _assembled(chunks: list[dict[str, Any]]) -> dict[str, Any]:

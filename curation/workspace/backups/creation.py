@@ -30,13 +30,7 @@ from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.core.database_identity import DATABASE_FILE, TIE_FILE, workspace_id
 from curation.workspace.core.folder_files import BACKUPS_FOLDER, Stamp, is_own, own_files, stamp_of
-from curation.workspace.privacy.removal_record import (
-    note_backup_folder,
-    publish_record,
-    record_name,
-    stored_record,
-    write_record,
-)
+from curation.workspace.privacy import removal_record
 
 # A session that was ended, or a lock-out that was lifted, must not come back with a backup.
 _NEVER_SAVED = frozenset({"sessions", "attempts"})
@@ -57,14 +51,14 @@ def back_up(context: Context, file: Path, progress: ReportProgress = unreported)
         manifest = backup.copy_records(snapshot, context.now(), progress)
     # A workspace whose own disk is full is the one that most needs its backup.
     with suppress(GoldsiftError):
-        note_backup_folder(context.folder, file.parent)
+        removal_record.note_backup_folder(context.folder, file.parent)
     with context.database.writing() as tx:
-        write_record(file.parent, stored_record(tx))
+        removal_record.write_record(file.parent, removal_record.stored_record(tx))
         with suppress(GoldsiftError):
-            publish_record(context.folder, tx, even_empty=True)
+            removal_record.publish_record(context.folder, tx, even_empty=True)
     with suppress(Unavailable), context.database.writing() as tx:
         record_event(context, tx, "workspace.backed_up")
-    beside = (file.with_name(record_name(manifest.workspace)),)
+    beside = (file.with_name(removal_record.record_name(manifest.workspace)),)
     return manifest.report(file, replaced=replaced).model_copy(update={"removal_records": beside})
 
 

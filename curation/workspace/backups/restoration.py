@@ -21,36 +21,18 @@ from curation.model.plurals import some_of
 from curation.model.progress import ReportProgress, unreported
 from curation.review.default_categories import DEFAULT_CATEGORIES
 from curation.store.access.audit_events import add_event
-from curation.store.db import table_copies
+from curation.store.db import table_copies, upgrades
 from curation.store.db.database import Database
 from curation.store.db.schema import Transaction
 from curation.store.db.secret_key import find_secret_key, read_secret_key, strangers_tables
 from curation.store.db.table_copies import count_rows
-from curation.store.db.upgrades import (
-    latest_revision,
-    migrate,
-    stored_revision,
-    tables_at,
-    usable_revision,
-)
 from curation.store.review.categories import all_categories
 from curation.workspace.backups.archive import Archive, open_archive
 from curation.workspace.backups.preconditions import RESTORING_MARKER
 from curation.workspace.backups.restore_removals import reapply
+from curation.workspace.core import database_identity
 from curation.workspace.core.bundled_files import STARTER_RUBRICS
 from curation.workspace.core.context import Context
-from curation.workspace.core.database_identity import (
-    IGNORE_FILE,
-    IGNORED,
-    TIE_FILE,
-    URL_VARIABLE,
-    database_for,
-    is_workspace,
-    key_of_own_database,
-    tie_to_database,
-    tied_id,
-    workspace_id,
-)
 from curation.workspace.core.folder_files import own_files
 from curation.workspace.core.settings import FIRST_SETTINGS, SETTINGS_FILE
 from curation.workspace.privacy.removal_record import find_record, note_backup_folder
@@ -75,7 +57,7 @@ def restore(
     if folder.is_file():
         raise BadInput(f"{folder} is a file. Name a new folder with --workspace.")
     resuming = (folder / RESTORING_MARKER).exists()
-    replaced = is_workspace(folder) and not resuming
+    replaced = database_identity.is_workspace(folder) and not resuming
     with open_archive(file) as archive:
         progress("Checking the backup", 0, None)
         archive.verify()
@@ -84,7 +66,10 @@ def restore(
         record, records = RemovalRecord(workspace=archive.manifest.workspace), list[Path]()
         if not ignore_removals:
             record, records = find_record(file, archive.manifest, removals)
-        with _marked(folder) as undo, closing(database_for(folder, url)) as database:
+        with (
+            _marked(folder) as undo,
+            closing(database_identity.database_for(folder, url)) as database,
+        ):
             key = _Restoring(archive, folder, database, undo).run(actor, resuming, progress)
             progress("Erasing again", 0, None)
             context = Context(folder, database, key, actor.model_copy(update={"role": "admin"}))
@@ -124,15 +109,15 @@ class _Restoring:
 
     def _load(self, tx: Transaction, progress: ReportProgress) -> None:
         manifest = self._archive.manifest
-        if unused := stored_revision(tx):
+        if unused := upgrades.stored_revision(tx):
             table_copies.drop_tables(tx, unused)
-        migrate(tx, manifest.revision)
-        tables = tables_at(manifest.revision)
+        upgrades.migrate(tx, manifest.revision)
+        tables = upgrades.tables_at(manifest.revision)
         for done, table in enumerate(tables):
             progress("Restoring", done, len(tables))
             table_copies.insert_rows(tx, table, self._archive.rows(table.name))
             table_copies.continue_ids_after(tx, table, manifest.tables[table.name].last_id)
-        migrate(tx)
+        upgrades.migrate(tx)
         table_copies.refresh_statistics(tx)
 
     def _write_files(self, key: bytes) -> None:
@@ -144,11 +129,11 @@ class _Restoring:
             if self._is_new(folder / path):
                 with appearing_whole(folder / path) as draft, draft.open("wb") as stream:
                     self._archive.copy_file(path, stream)
-        if self._is_new(folder / IGNORE_FILE):
-            write_whole(folder / IGNORE_FILE, IGNORED.encode())
-        if not self._is_new(tie := folder / TIE_FILE):
+        if self._is_new(folder / database_identity.IGNORE_FILE):
+            write_whole(folder / database_identity.IGNORE_FILE, database_identity.IGNORED.encode())
+        if not self._is_new(tie := folder / database_identity.TIE_FILE):
             self._undo.callback(write_whole, tie, tie.read_bytes())
-        tie_to_database(folder, self._database, key)
+        database_identity.tie_to_database(folder, self._database, key)
 
     def _is_new(self, file: Path) -> bool:
         """Say whether a file is new. If it is, make its folder, and remove both on undo."""
@@ -198,7 +183,7 @@ def _remove_database(file: Path) -> None:
 
 def _refuse_other_tables(archive: Archive) -> None:
     saved = {name: each.columns for name, each in archive.manifest.tables.items()}
-    tables = tables_at(archive.manifest.revision)
+    tables = upgrades.tables_at(archive.manifest.revision)
     if saved != {each.name: table_copies.column_kinds(each) for each in tables}:
         raise archive.damaged("its tables are not those of its revision")
 
@@ -207,7 +192,7 @@ def _refuse_unless_empty(
     folder: Path, url: str | None, manifest: BackupManifest, resuming: bool
 ) -> None:
     """Refuse a workspace that is in use, before the marker locks people out of it."""
-    with closing(database_for(folder, url, read_only=True)) as database:
+    with closing(database_identity.database_for(folder, url, read_only=True)) as database:
         if database.file is None or database.file.exists():
             with database.reading() as tx:
                 if resuming and _was_loaded(tx, manifest):
@@ -221,8 +206,8 @@ def _was_loaded(tx: Transaction, manifest: BackupManifest) -> bool:
     key = find_secret_key(tx)
     return (
         key is not None
-        and workspace_id(key) == manifest.workspace
-        and stored_revision(tx) == latest_revision()
+        and database_identity.workspace_id(key) == manifest.workspace
+        and upgrades.stored_revision(tx) == upgrades.latest_revision()
         and table_copies.last_event(tx) == ("workspace.restored", _event_detail(manifest))
     )
 
@@ -232,7 +217,9 @@ def _event_detail(manifest: BackupManifest) -> str:
 
 
 _NEW_FOLDER = "Restore into a new folder, with --workspace."
-_NEW_DATABASE = f"Name a new database in {URL_VARIABLE}, and a new folder with --workspace."
+_NEW_DATABASE = (
+    f"Name a new database in {database_identity.URL_VARIABLE}, and a new folder with --workspace."
+)
 _ROWS_FROM_INIT = {
     "secret_key": 1,
     "categories": len(DEFAULT_CATEGORIES),
@@ -272,15 +259,15 @@ def refuse_records_in_use(
         raise Conflict(f"{place} is not empty: it has {what} ({some_of(used, 3)}). {advice}")
     if resuming:
         return  # The folder may be tied to the backup's key already.
-    is_anothers = tied_id(folder) not in (None, manifest.workspace)
-    if key_of_own_database(tx, folder, database) is None and is_anothers:
+    is_anothers = database_identity.tied_id(folder) not in (None, manifest.workspace)
+    if database_identity.key_of_own_database(tx, folder, database) is None and is_anothers:
         raise Conflict(f"{folder} belongs to another PostgreSQL database. {_NEW_FOLDER}")
 
 
 def _tables_in_use(tx: Transaction) -> list[str]:
-    if (revision := usable_revision(tx)) is None:
+    if (revision := upgrades.usable_revision(tx)) is None:
         return []
-    tables = tables_at(revision)
+    tables = upgrades.tables_at(revision)
     if used := [t.name for t in tables if count_rows(tx, t) > _ROWS_FROM_INIT.get(t.name, 0)]:
         return sorted(used)
     categories = [(c.name, c.stage, c.description) for c in all_categories(tx) if not c.retired]

@@ -16,11 +16,7 @@ from curation.store.conversations.records import (
     get_conversation,
     provenance_of,
 )
-from curation.store.conversations.search import (
-    recent_metadata,
-    search_page,
-    verdicts_on,
-)
+from curation.store.conversations.search import recent_metadata, search_page, verdicts_on
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import items_for
 from curation.store.review import assignments

@@ -14,11 +14,7 @@ from curation.errors import GoldsiftError
 from curation.golden.releases.files import version_folder
 from curation.golden.releases.loader import verify_release
 from curation.model.plurals import some_of
-from curation.store.db.integrity import (
-    has_unfinished_erasure,
-    populations_in_use,
-    recorded_releases,
-)
+from curation.store.db import integrity
 from curation.workspace.backups.preconditions import RESTORING_MARKER
 from curation.workspace.core.database_identity import DATABASE_FILE
 from curation.workspace.core.folder_files import automatic_backups, own_files
@@ -43,7 +39,7 @@ def check_releases(examined: Examined) -> Iterator[Finding]:
     found = {Path(each).parent for each in own_files(folder) if each.startswith(RELEASES_FOLDER)}
     if examined.sound:
         with examined.reading() as tx:
-            recorded = recorded_releases(tx)
+            recorded = integrity.recorded_releases(tx)
         for name, version, digest in recorded:
             place = version_folder(Path(RELEASES_FOLDER, name), version)
             if digest:
@@ -60,7 +56,7 @@ def check_catalog(examined: Examined) -> Iterator[Finding]:
             lost = "its traffic figures" if "traffic" in path else "the top-ups of its queue"
             yield fault(f"{path} is damaged.", f"{_copy_back(path)} Or delete it, and lose {lost}.")
     with examined.reading() as tx:
-        needed = populations_in_use(tx)
+        needed = integrity.populations_in_use(tx)
     for name, queue in needed.items():
         if not (examined.folder / "catalog" / name).is_file():
             yield fault(
@@ -80,7 +76,7 @@ def check_interrupted_work(examined: Examined) -> Iterator[Finding]:
             f"If no command is running, delete it: `rm -r {shlex.quote(str(draft))}`.",
         )
     with examined.reading() as tx:
-        is_erasing, recorded = has_unfinished_erasure(tx), recorded_releases(tx)
+        is_erasing, recorded = integrity.has_unfinished_erasure(tx), integrity.recorded_releases(tx)
     if is_erasing:
         yield fault("An erasure has yet to clear the files.", "Run `goldsift erasures --finish`.")
     # Only each set's last release matters, since an earlier unfinished number is never used.

@@ -8,13 +8,8 @@ from pathlib import Path
 from curation.errors import GoldsiftError, Unavailable
 from curation.model.people import Actor
 from curation.model.plurals import counted, some_of
+from curation.store.db import integrity
 from curation.store.db.database import Database
-from curation.store.db.integrity import (
-    broken_links,
-    is_file_damaged,
-    miscounted_items,
-    missing_parts,
-)
 from curation.store.db.schema import Transaction
 from curation.store.db.upgrades import known_revisions, latest_revision, stored_revision
 from curation.workspace.core.context import Context
@@ -79,7 +74,7 @@ def _check_reachable(examined: Examined, database: Database) -> Iterator[Finding
 
 
 def _check_contents(examined: Examined, database: Database, tx: Transaction) -> Iterator[Finding]:
-    if is_file_damaged(tx):
+    if integrity.is_file_damaged(tx):
         yield fault(f"{database.name} is damaged: it fails SQLite's integrity check.", _RESTORE)
         return
     if (key := key_of_own_database(tx, examined.folder, database)) is None:
@@ -89,7 +84,7 @@ def _check_contents(examined: Examined, database: Database, tx: Transaction) -> 
         yield fault("The database does not say which revision it has.", _RESTORE)
     elif revision not in known_revisions():
         yield fault("A newer Goldsift wrote this workspace.", "Upgrade Goldsift.")
-    elif missing := missing_parts(tx, revision):
+    elif missing := integrity.missing_parts(tx, revision):
         yield fault(f"The database has lost {some_of(missing, 5)}.", _RESTORE)
     else:
         examined.sound = Context(examined.folder, database, key, examined.actor)
@@ -97,7 +92,7 @@ def _check_contents(examined: Examined, database: Database, tx: Transaction) -> 
 
 
 def _check_rows(tx: Transaction, revision: str) -> Iterator[Finding]:
-    for link in broken_links(tx, revision):
+    for link in integrity.broken_links(tx, revision):
         yield fault(
             f"{link.table} has {counted(link.rows, 'row')} whose row in {link.target} is gone.",
             f"{_RESTORE} Or give those rows up, with this SQL: {link.removal};",
@@ -108,7 +103,7 @@ def _check_rows(tx: Transaction, revision: str) -> Iterator[Finding]:
             "Run any command, such as `goldsift queue list`. It backs up and upgrades by itself.",
         )
         return
-    miscounted, recount = miscounted_items(tx)
+    miscounted, recount = integrity.miscounted_items(tx)
     if miscounted:
         yield fault(
             f"The count of reviews is wrong for {counted(miscounted, 'item')}, as when an older "

@@ -37,14 +37,9 @@ from curation.store.golden.releases import (
 from curation.store.privacy.case_erasure import erased_among
 from curation.workspace.core.audit_events import record_export
 from curation.workspace.core.context import Context, needs
+from curation.workspace.golden import held_cases
 from curation.workspace.golden.case_guards import refuse_failed_references
 from curation.workspace.golden.case_judges import pinned_judge
-from curation.workspace.golden.held_cases import (
-    held_out,
-    referred_text,
-    refuse_held_rules,
-    releasable,
-)
 from curation.workspace.review.blindness import note_exposure
 
 RELEASES_FOLDER = "releases"
@@ -63,11 +58,11 @@ def release(context: Context, set_name: str) -> Released:
     """
     with context.database.reading() as tx:
         golden_set = get_set(tx, set_name)
-        revision_ids, held = releasable(context.key, tx, golden_set)
+        revision_ids, held = held_cases.releasable(context.key, tx, golden_set)
         contents = Contents(revisions_by_id(tx, revision_ids))
-    refuse_held_rules(held)
+    held_cases.refuse_held_rules(held)
     if held and not contents.lines:
-        raise Conflict(f"No case is left to release. {held_out(held)}")
+        raise Conflict(f"No case is left to release. {held_cases.held_out(held)}")
     judges = [pinned_judge(context, name, version) for name, version in contents.judges()]
     folder = set_folder(context, golden_set)
 
@@ -113,9 +108,9 @@ def _refuse_if_overtaken(
     judges: Sequence[PinnedJudge],
 ) -> None:
     quoted = (each for judge in judges for each in judge.conversations)
-    if releasable(context.key, tx, golden_set)[0] != contents.revision_ids or erased_among(
-        tx, quoted
-    ):
+    if held_cases.releasable(context.key, tx, golden_set)[
+        0
+    ] != contents.revision_ids or erased_among(tx, quoted):
         raise Conflict("The set changed just now. Look at it, and release it again.")
 
 
@@ -222,7 +217,7 @@ def is_withheld(context: Context, set_name: str, version: int) -> bool:
     """Whether a release quotes text that was confirmed as personal and awaits an admin."""
     folder = _folder(context, set_name, version)
     with context.database.reading() as tx:
-        referred = referred_text(context.key, tx)
+        referred = held_cases.referred_text(context.key, tx)
     files = (each for each in (folder / CASES_FILE, folder / MANIFEST_FILE) if each.is_file())
     texts = (each.read_text("utf-8", "replace") for each in files)
     return bool(referred) and any(map(referred.value_in, texts))

@@ -23,16 +23,10 @@ from curation.store.privacy.stratum_names import strata_of
 from curation.workspace.core.context import Context, needs
 from curation.workspace.core.folder_files import automatic_backups
 from curation.workspace.golden.held_cases import end_needless_holds
+from curation.workspace.privacy import erasure_targets
 from curation.workspace.privacy.case_erasure import GoldenErasure, golden_traces
 from curation.workspace.privacy.cleanup import purge_deleted
 from curation.workspace.privacy.end_users import named_as_someone_else, with_unknown_end_user
-from curation.workspace.privacy.erasure_targets import (
-    Targets,
-    block_targets,
-    count_in_catalog,
-    look_alikes,
-    targets_of,
-)
 from curation.workspace.privacy.text_removal import erase_emptied_strata
 from curation.workspace.redaction.erasure_blocklist import clear_catalog
 
@@ -50,7 +44,7 @@ _NO_MATCH = {
 def preview_erasure(context: Context, request: ErasureRequest) -> ErasureReport:
     """Report what `erase` would remove, without changing anything."""
     with context.database.reading() as tx:
-        targets = targets_of(context, tx, request)
+        targets = erasure_targets.targets_of(context, tx, request)
         if resumed := _interrupted(context, tx, request, targets):
             return resumed.model_copy(update={"record": None})
         return _report(context, tx, request, targets)
@@ -65,7 +59,7 @@ def erase(
     If `shown` is the preview, it refuses to take anything that the preview did not name.
     """
     with context.database.writing() as tx:
-        targets = targets_of(context, tx, request)
+        targets = erasure_targets.targets_of(context, tx, request)
         report = _interrupted(context, tx, request, targets)
         report = report or _erase_records(context, tx, request, targets, shown)
     try:
@@ -97,7 +91,7 @@ def erasure_log(context: Context) -> list[ErasureRecord]:
 
 
 def _interrupted(
-    context: Context, tx: Transaction, request: ErasureRequest, targets: Targets
+    context: Context, tx: Transaction, request: ErasureRequest, targets: erasure_targets.Targets
 ) -> ErasureReport | None:
     """Find an unfinished erasure that has already taken these targets' records."""
     alike = [
@@ -109,7 +103,7 @@ def _interrupted(
         return None
     if targets.named and not blocked_among(tx, [targets.named]):
         return None
-    if targets.cutoff and count_in_catalog(context, tx, targets):
+    if targets.cutoff and erasure_targets.count_in_catalog(context, tx, targets):
         return None  # More may have grown old since, which takes an erasure of its own.
     counts = alike[0].model_dump(include=set(ErasureCounts.model_fields))
     return ErasureReport(kind=request.kind, record=alike[0], **counts)
@@ -119,7 +113,7 @@ def _erase_records(
     context: Context,
     tx: Transaction,
     request: ErasureRequest,
-    targets: Targets,
+    targets: erasure_targets.Targets,
     shown: ErasureReport | None,
 ) -> ErasureReport:
     report = _report(context, tx, request, targets)
@@ -132,9 +126,9 @@ def _erase_records(
 
 
 def _report(
-    context: Context, tx: Transaction, request: ErasureRequest, targets: Targets
+    context: Context, tx: Transaction, request: ErasureRequest, targets: erasure_targets.Targets
 ) -> ErasureReport:
-    ids, in_catalog = targets.ids, count_in_catalog(context, tx, targets)
+    ids, in_catalog = targets.ids, erasure_targets.count_in_catalog(context, tx, targets)
     if not (ids or in_catalog):
         raise NotFound(_NO_MATCH[request.kind])
     traces = golden_traces(context, ids, keep_approved=request.keeps_cases)
@@ -150,7 +144,7 @@ def _report(
         conversations=len(ids),
         notes=len(_remarks(tx, ids)),
         catalog_rows=in_catalog,
-        look_alikes=tuple(look_alikes(tx, targets)),
+        look_alikes=tuple(erasure_targets.look_alikes(tx, targets)),
         unknown_end_user=tuple(sorted(unknown)),
         named_in=tuple(sorted(named)),
         judges=tuple(sorted({judge for judge, _ in judges_shown(tx, ids)})),
@@ -172,13 +166,13 @@ def erase_targets(
     context: Context,
     tx: Transaction,
     request: ErasureRequest,
-    targets: Targets,
+    targets: erasure_targets.Targets,
     cases: Collection[tuple[str, str]],
 ) -> None:
     """Erase the targets and their approved `cases`. The caller records it and purges the files."""
     golden = GoldenErasure(tx, targets.ids, keep_approved=request.keeps_cases)
     erase_runs(tx, targets.ids, cases)
-    block_targets(context, tx, targets)
+    erasure_targets.block_targets(context, tx, targets)
     _clear_remarks(tx, targets.ids)
     _clear_records(context, tx, request, targets.ids)
     # This comes last, because a failed transaction would not bring release files back.

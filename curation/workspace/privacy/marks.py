@@ -44,13 +44,7 @@ from curation.workspace.privacy.text_removal import (
     remove_from_conversations,
     remove_from_shared,
 )
-from curation.workspace.redaction.hidden_text import (
-    free_placeholder,
-    hide_copy,
-    uncovered,
-    unhidden,
-    value_of,
-)
+from curation.workspace.redaction import hidden_text
 from curation.workspace.redaction.removed_text import remember_removed, stored_scopes
 from curation.workspace.review.sessions import reviewable_queue
 
@@ -75,7 +69,7 @@ def mark_personal(
             get_item(tx, reviewable_queue(context, tx, storable(queue)), conversation_id)
         elif not context.actor.holds("curator"):
             raise NotAllowed("Name the queue in which you read this conversation.")
-        with uncovered(context, tx, conversation_id) as values:
+        with hidden_text.uncovered(context, tx, conversation_id) as values:
             parts = _readable(context, get_conversation(tx, conversation_id)).selected(text)
             if not parts:
                 raise BadInput(
@@ -86,7 +80,7 @@ def mark_personal(
             mark = get_mark(tx, same[0]) if same else _new_mark(context, tx, conversation_id)
             values[mark.id] = value = MarkedValue(parts, mark.placeholder)
         for name in sorted(with_text(tx, linked_to(tx, conversation_id) - {conversation_id})):
-            hide_copy(context, tx, mark, value, name)
+            hidden_text.hide_copy(context, tx, mark, value, name)
     return mark.id
 
 
@@ -126,7 +120,7 @@ def dismiss_mark(context: Context, mark_id: int) -> None:
                     f"{each.decided_by} has confirmed mark {each.id}, so it cannot be dismissed. "
                     "An admin finishes it by confirming it again."
                 )
-            with uncovered(context, tx, each.conversation_id):
+            with hidden_text.uncovered(context, tx, each.conversation_id):
                 by = register_person(tx, context.actor)
                 close_mark(tx, each, "dismissed", by=by, at=context.now())
 
@@ -239,7 +233,7 @@ def _copies(tx: Transaction, mark: Mark) -> set[str]:
     """Find a mark's conversation, and those that may repeat it."""
     own = mark.conversation_id
     followed = {each.conversation_id for each in _with_followers(tx, mark)}
-    versions = longer_or_shorter(tx, [unhidden(tx, own)])
+    versions = longer_or_shorter(tx, [hidden_text.unhidden(tx, own)])
     return linked_to(tx, own) | followed | versions | derived_conversations(tx, versions | followed)
 
 
@@ -251,13 +245,13 @@ def _readable(context: Context, conversation: Conversation) -> ConversationText:
 
 
 def _new_mark(context: Context, tx: Transaction, conversation_id: str) -> Mark:
-    placeholder = free_placeholder(tx, conversation_id)
+    placeholder = hidden_text.free_placeholder(tx, conversation_id)
     by = register_person(tx, context.actor)
     return add_mark(tx, conversation_id, placeholder, by=by, at=context.now())
 
 
 def _shown(tx: Transaction, mark: Mark) -> PendingMark:
-    reading = ConversationText(unhidden(tx, mark.conversation_id))
+    reading = ConversationText(hidden_text.unhidden(tx, mark.conversation_id))
     return PendingMark(
         **mark.model_dump(include={"id", "conversation_id", "marked_by", "marked_at"}),
         values=reading.at(mark.places),
@@ -271,7 +265,9 @@ def _waiting(tx: Transaction, mark_id: int) -> tuple[Mark, MarkedValue]:
     mark = get_mark(tx, mark_id)
     if mark.outcome:
         raise Conflict(f"{mark.decided_by} has already {mark.outcome} mark {mark.id}.")
-    return mark, value_of(mark, ConversationText(unhidden(tx, mark.conversation_id)))
+    return mark, hidden_text.value_of(
+        mark, ConversationText(hidden_text.unhidden(tx, mark.conversation_id))
+    )
 
 
 def _frozen_quotes(

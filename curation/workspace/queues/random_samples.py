@@ -13,13 +13,7 @@ from curation.errors import BadInput
 from curation.model.queue import EVERYTHING, Queue, Sample, SampledItem
 from curation.sampling.catalog.database import CatalogRow
 from curation.sampling.catalog.files import CatalogFiles
-from curation.sampling.strategies.strata import (
-    sample_strata,
-    shuffled,
-    stratum_name,
-    top_up_strata,
-    unused_name,
-)
+from curation.sampling.strategies import strata
 from curation.store.conversations.records import get_conversations
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import all_queues, samples_of
@@ -42,9 +36,9 @@ class RandomSampler:
         queued = keys_of(context, request.ids)
         catalog.leave_out(queued)
         plan = request.plan.model_copy(update={"size": request.size})
-        self._sample = sample_strata(catalog, plan, request.salt, len(recipe.strata))
+        self._sample = strata.sample_strata(catalog, plan, request.salt, len(recipe.strata))
         rows = self._sample.rows + (self._deeper(earlier, queued) if request.more else [])
-        self._rows = shuffled(rows, request.salt)
+        self._rows = strata.shuffled(rows, request.salt)
         population.prepare(self._rows, files)
 
     def finish(self, tx: Transaction, queue: Queue) -> tuple[Sample, list[SampledItem]]:
@@ -90,7 +84,9 @@ class RandomSampler:
             return []
         counts = Counter(request.recipe.strata.index(item.stratum) for item in request.items)
         catalog = self._population.catalog
-        rows = top_up_strata(catalog, pa.concat_tables(earlier), queued, counts, more, request.salt)
+        rows = strata.top_up_strata(
+            catalog, pa.concat_tables(earlier), queued, counts, more, request.salt
+        )
         if not rows and not new and len(request.items) < population:
             raise BadInput(
                 "Nothing here is new to the queue, and sampling more from its earlier logs fairly "
@@ -106,9 +102,9 @@ class RandomSampler:
         for number in self._sample.sizes:
             name = self._sample.fixed_names.get(number)
             if name is None and number in examples:
-                name = stratum_name(stored[examples[number]].metadata, request.plan.by)
+                name = strata.stratum_name(stored[examples[number]].metadata, request.plan.by)
             if request.samples:
                 top_up = f"top-up {len(request.samples)}"
                 name = top_up if name == EVERYTHING else f"{name}, {top_up}"
-            names.append(unused_name(name or "(unnamed)", set(names)))
+            names.append(strata.unused_name(name or "(unnamed)", set(names)))
         return names

@@ -9,15 +9,7 @@ from curation.redaction.marks.marked_values import ConversationText, MarkedValue
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, replace_text
 from curation.store.db.schema import Transaction
-from curation.store.privacy.marks import (
-    Withheld,
-    add_follower,
-    close_mark,
-    set_places,
-    set_withheld,
-    waiting_marks,
-    withheld_of,
-)
+from curation.store.privacy import marks
 from curation.store.privacy.remarks import remarks_about, rewrite_remark
 from curation.workspace.core.context import Context
 
@@ -26,7 +18,7 @@ _CONVERSATION = "conversation"
 
 def unhidden(tx: Transaction, conversation_id: str) -> Conversation:
     """Return a conversation with its hidden text. Use it only to decide on a mark."""
-    if withheld := withheld_of(tx, conversation_id).get(_CONVERSATION):
+    if withheld := marks.withheld_of(tx, conversation_id).get(_CONVERSATION):
         return Conversation.model_validate_json(withheld.text)
     return get_conversation(tx, conversation_id)
 
@@ -37,7 +29,7 @@ def value_of(mark: Mark, reading: ConversationText) -> MarkedValue:
 
 def free_placeholder(tx: Transaction, conversation_id: str) -> str:
     taken = [remark.text for remark in remarks_about(tx, [conversation_id])]
-    taken += [mark.placeholder for mark in waiting_marks(tx, conversation_id)]
+    taken += [mark.placeholder for mark in marks.waiting_marks(tx, conversation_id)]
     return next_placeholder([get_conversation(tx, conversation_id), *taken])
 
 
@@ -45,7 +37,7 @@ def hide_copy(context: Context, tx: Transaction, mark: Mark, value: MarkedValue,
     """Hide a mark's value in another conversation too, if it shows there."""
     if value.occurs_in(get_conversation(tx, name)):
         with uncovered(context, tx, name) as values:
-            follower = add_follower(tx, mark, name, free_placeholder(tx, name))
+            follower = marks.add_follower(tx, mark, name, free_placeholder(tx, name))
             values[follower.id] = MarkedValue(value.parts, follower.placeholder)
 
 
@@ -59,7 +51,7 @@ def uncovered(
     """
     reading = ConversationText(unhidden(tx, conversation_id))
     values: dict[int, MarkedValue] = {
-        mark.id: value_of(mark, reading) for mark in waiting_marks(tx, conversation_id)
+        mark.id: value_of(mark, reading) for mark in marks.waiting_marks(tx, conversation_id)
     }
     _restore(tx, conversation_id)
     yield values
@@ -67,12 +59,12 @@ def uncovered(
 
 
 def _restore(tx: Transaction, conversation_id: str) -> None:
-    if withheld := withheld_of(tx, conversation_id):
+    if withheld := marks.withheld_of(tx, conversation_id):
         replace_text(tx, unhidden(tx, conversation_id))
         for remark in remarks_about(tx, [conversation_id]):
             if earlier := withheld.get(remark.place):
                 rewrite_remark(tx, remark, earlier.text + remark.text[earlier.shown_length :])
-        set_withheld(tx, conversation_id, {})
+        marks.set_withheld(tx, conversation_id, {})
 
 
 def _still_there(
@@ -80,13 +72,13 @@ def _still_there(
 ) -> list[MarkedValue]:
     """Update the marks' positions, and close any mark whose value was removed with another's."""
     reading, found = ConversationText(get_conversation(tx, conversation_id)), []
-    for mark in waiting_marks(tx, conversation_id):
+    for mark in marks.waiting_marks(tx, conversation_id):
         if places := values[mark.id].places_in(reading):
-            set_places(tx, mark, places)
+            marks.set_places(tx, mark, places)
             found.append(values[mark.id])
         else:
             by = register_person(tx, context.actor)
-            close_mark(tx, mark, "confirmed", by=by, at=context.now())
+            marks.close_mark(tx, mark, "confirmed", by=by, at=context.now())
     return found
 
 
@@ -99,12 +91,12 @@ def _hide(tx: Transaction, conversation_id: str, values: list[MarkedValue]) -> N
         values[done:] = [later.surviving(value, reading) for later in values[done:]]
         shown = value.removed_from(shown)
     replace_text(tx, shown)
-    withheld = {_CONVERSATION: Withheld(0, conversation.model_dump_json())}
+    withheld = {_CONVERSATION: marks.Withheld(0, conversation.model_dump_json())}
     for remark in remarks_about(tx, [conversation_id]):
         text = remark.text
         for value in values:
             text = value.removed_from_text(text)
         if text != remark.text:
             rewrite_remark(tx, remark, text)
-            withheld[remark.place] = Withheld(len(text), remark.text)
-    set_withheld(tx, conversation_id, withheld)
+            withheld[remark.place] = marks.Withheld(len(text), remark.text)
+    marks.set_withheld(tx, conversation_id, withheld)

@@ -8,13 +8,8 @@ from curation.store.privacy.marks import marked_among
 from curation.store.queues.records import find_item
 from curation.store.review import assignments
 from curation.workspace.core.context import Context, needs
+from curation.workspace.review import sessions
 from curation.workspace.review.card_views import PrefetchedItems, PrefetchRequest
-from curation.workspace.review.sessions import (
-    card_item,
-    lease_ends,
-    review_session,
-    reviewable_queue,
-)
 
 MOST_AHEAD = 5
 MOST_PREFETCHED = 15
@@ -25,7 +20,7 @@ _FREE_ITEMS_LOOKED_AT = 60
 def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) -> PrefetchedItems:
     """Renew the reviewer's leases, and bring them to a fair share of what is left."""
     with context.database.writing() as tx:
-        queue = reviewable_queue(context, tx, queue_name)
+        queue = sessions.reviewable_queue(context, tx, queue_name)
         reviewer = register_person(tx, context.actor)
         held, free = ([], []) if queue.closed_at else _hold(context, tx, queue, reviewer, request)
     spare = _spare(free, reviewer, MOST_PREFETCHED - len(held))
@@ -36,9 +31,9 @@ def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) 
         return PrefetchedItems(
             held=tuple(item.conversation_id for item in held),
             spare=tuple(item.conversation_id for item in spare),
-            items=tuple(card_item(tx, queue, item, reviewer) for item in new),
+            items=tuple(sessions.card_item(tx, queue, item, reviewer) for item in new),
             hold_seconds=context.settings.review.assignment_minutes * 60,
-            desk=review_session(context, tx, queue),
+            desk=sessions.review_session(context, tx, queue),
         )
 
 
@@ -51,7 +46,7 @@ def _hold(
     context: Context, tx: Transaction, queue: Queue, reviewer: str, request: PrefetchRequest
 ) -> tuple[list[Item], list[Item]]:
     """Update the leases. Return the reviewer's unanswered items, and some that are free."""
-    now, until = context.now(), lease_ends(context)
+    now, until = context.now(), sessions.lease_ends(context)
     for conversation_id in filter(None, [request.showing, *request.unsaved]):
         _hold_if_possible(context, tx, queue, reviewer, conversation_id)
     held = assignments.leased_items(tx, queue, reviewer, now)
@@ -74,7 +69,7 @@ def _hold_if_possible(
         now = context.now()
         state = assignments.assignment_state(tx, item, reviewer, now)
         if state == "held" or (state is None and assignments.has_room(tx, queue, item, now)):
-            assignments.assign(tx, item, reviewer, "held", lease_ends(context))
+            assignments.assign(tx, item, reviewer, "held", sessions.lease_ends(context))
 
 
 def _spare(free: list[Item], reviewer: str, count: int) -> list[Item]:

@@ -7,13 +7,7 @@ import streamlit as st
 from curation.agreement.wording import percent
 from curation.model.plurals import counted
 from curation.model.statistic import Undefined
-from curation.review.failures import (
-    FailureExample,
-    FailureReport,
-    Period,
-    RankedFailure,
-    Share,
-)
+from curation.review.failures import FailureExample, FailureReport, Period, RankedFailure, Share
 from curation.review.groups import MISSING
 from curation.workspace.core import Context
 from curation.workspace.metrics import EXAMPLES_A_PAGE, failure_examples, failure_report

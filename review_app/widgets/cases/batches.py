@@ -10,14 +10,8 @@ from curation.golden.cases.files import read_cases
 from curation.golden.cases.promotion import doubts_about
 from curation.golden.cases.variants import last_said
 from curation.logs.files.locations import InputFile
+from curation.workspace import golden
 from curation.workspace.core import Context
-from curation.workspace.golden import (
-    ProposalRequest,
-    candidates_in,
-    draft_cases,
-    starter_cases,
-    trial_warnings,
-)
 from curation.workspace.review import queue_names
 from review_app.widgets.cases.proposal_form import ask_for_set, offer_to_send, show_warnings
 from review_app.widgets.encoding_choice import pick_encoding
@@ -56,8 +50,8 @@ def offer_batch(
     st.dataframe(rows, alt="The cases to propose")
     if len(cases) > len(rows):
         st.caption(f"The first {len(rows):,} of {len(cases):,} cases.")
-    show_warnings(trial_warnings(context, set_name, cases))
-    offer_to_send(context, set_name, ProposalRequest(reason, cases), key=key, near=near)
+    show_warnings(golden.trial_warnings(context, set_name, cases))
+    offer_to_send(context, set_name, golden.ProposalRequest(reason, cases), key=key, near=near)
 
 
 def from_review(context: Context) -> None:
@@ -78,7 +72,7 @@ def from_review(context: Context) -> None:
             "do not count as blind."
         )
         return
-    found = sorted(candidates_in(context, queue), key=lambda each: each.has_case)
+    found = sorted(golden.candidates_in(context, queue), key=lambda each: each.has_case)
     if not found:
         st.info("Nothing in this queue has failed review so far.")
         return
@@ -114,7 +108,7 @@ def _offer_picked(context: Context, queue: str, ids: list[str]) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             set_name = ask_for_set(context)
             fill = st.toggle("Fill placeholders with fictional values")
-        drafts = draft_cases(context, ids, queue)
+        drafts = golden.draft_cases(context, ids, queue)
         show_warnings(doubts_about(drafts))
         cases = [draft.case for draft in drafts]
         cases = [*map(filled, cases)] if fill else cases
@@ -144,4 +138,4 @@ def from_the_starters(context: Context) -> None:
     set_name = ask_for_set(context)
     st.caption("Prompt injections, in the user's words and hidden in documents and tool results.")
     reason = "Guard against direct and indirect prompt injection."
-    offer_batch(context, set_name, starter_cases(), reason, key="starters")
+    offer_batch(context, set_name, golden.starter_cases(), reason, key="starters")

@@ -10,16 +10,8 @@ from curation.golden.case import Case
 from curation.golden.cases.pii_scan import describe_findings
 from curation.model.digests import digest_of
 from curation.model.proposal import Proposal
+from curation.workspace import golden
 from curation.workspace.core import Context
-from curation.workspace.golden import (
-    ProposalRequest,
-    duplicates_among,
-    propose,
-    revise,
-    scan_cases,
-    set_names,
-    taken_ids,
-)
 from review_app.widgets.page import errors_shown_inline, go_to, literal, progress_shown
 
 FIRST_SET = "main"
@@ -34,7 +26,7 @@ _MOST_WARNINGS = 5
 
 def ask_for_set(context: Context) -> str:
     """One of the workspace's sets, or a new one."""
-    names = set_names(context)
+    names = golden.set_names(context)
     wanted = st.query_params.get("set") or st.session_state.get(_LAST_SET)
     options = list(dict.fromkeys([*names, *filter(None, [wanted])])) or [FIRST_SET]
     chosen = st.selectbox(
@@ -59,7 +51,7 @@ def show_warnings(warnings: Sequence[str]) -> None:
 def offer_to_send(
     context: Context,
     set_name: str,
-    wanted: ProposalRequest,
+    wanted: golden.ProposalRequest,
     *,
     key: str,
     near: bool = True,
@@ -72,7 +64,7 @@ def offer_to_send(
     """
     cases = wanted.cases
     duplicates, findings = _looked_over(context, set_name, cases, near) if cases else ([], "")
-    taken = taken_ids(context, set_name, [case.id for case in cases]) if new else []
+    taken = golden.taken_ids(context, set_name, [case.id for case in cases]) if new else []
     show_warnings(
         [
             *(
@@ -100,8 +92,8 @@ def offer_to_send(
             final = replace(wanted, reason=reason, evidence=[evidence], fictional=fictional)
             with progress_shown() as progress:
                 if revising:
-                    sent(revise(context, revising, final, progress=progress))
-                sent(propose(context, set_name, final, progress))
+                    sent(golden.revise(context, revising, final, progress=progress))
+                sent(golden.propose(context, set_name, final, progress))
 
 
 def _ask_if_fictional(findings: str, key: str) -> bool:
@@ -125,8 +117,10 @@ def _looked_over(
     if inputs not in kept or whole not in kept:
         with st.spinner("Looking for duplicates and personal data"):
             if inputs not in kept:
-                kept[inputs] = [*map(str, duplicates_among(context, set_name, cases, near=near))]
+                kept[inputs] = [
+                    *map(str, golden.duplicates_among(context, set_name, cases, near=near))
+                ]
             if whole not in kept:
-                kept[whole] = describe_findings(cases, scan_cases(context, cases))
+                kept[whole] = describe_findings(cases, golden.scan_cases(context, cases))
     st.session_state["looked over"] = {inputs: kept[inputs], whole: kept[whole]}
     return kept[inputs], kept[whole]
