@@ -2,7 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c .ci/constraints.txt
 
-.PHONY: demo test lint
+# The edit loop leaves out the browser, the manual, crashes, backups, and other slow scenarios.
+QUICK := agreement checks cli gate logs redaction review roles sampling sign_in store workspace \
+	golden/test_case_files.py golden/test_drafting.py judging/test_prompts_and_replies.py \
+	judging/test_scoring.py privacy/test_every_table.py test_docs.py
+
+.PHONY: demo test quick lint
 
 demo: .venv/installed
 	$(BIN)/goldsift demo $(ARGS)
@@ -10,6 +15,9 @@ demo: .venv/installed
 # Three keep two cores busy. In the order of their names, the long browser files start early.
 test: .venv/installed-dev
 	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(ARGS)
+
+quick: .venv/installed-dev
+	$(BIN)/pytest -n 2 --dist loadfile --database sqlite $(addprefix tests/,$(QUICK)) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
