@@ -130,8 +130,8 @@ def small_batches():
     from curation.redaction.workers import parallel
     from curation.workspace.conversations import ingest
 
-    parallel._BATCH_CONVERSATIONS = 4
-    parallel._FEW_BATCHES = 1000
+    parallel.BATCH_CONVERSATIONS = 4
+    parallel.FEW_BATCHES = 1000
     ingest.Ingestion.take.__defaults__ = (15_000,)
 
 
@@ -139,7 +139,7 @@ def two_workers():
     from curation.redaction.workers import parallel
 
     small_batches()
-    parallel._FEW_BATCHES, parallel.usable_cores = 1, lambda: 2
+    parallel.FEW_BATCHES, parallel.usable_cores = 1, lambda: 2
 
 
 def rig_dask_worker():

@@ -36,7 +36,7 @@ def shared_cluster(tmp_path_factory, tls):
 @pytest.fixture
 def cluster(shared_cluster, tls, monkeypatch, tmp_path):
     """Without workers. Afterwards nothing that it or they wrote may hold raw text."""
-    monkeypatch.setattr(parallel, "_BATCH_CONVERSATIONS", 4)
+    monkeypatch.setattr(parallel, "BATCH_CONVERSATIONS", 4)
     shared_cluster.has_workers(0)
     with configured(tls):
         yield shared_cluster

@@ -18,7 +18,7 @@ def numbered(number):
 def test_worker_processes_give_the_same_results_in_the_same_order(monkeypatch):
     raws = [numbered(number) for number in range(40)]
     here = list(parallel.redact_all(raws, SETTINGS))
-    monkeypatch.setattr(parallel, "_BATCH_CONVERSATIONS", 2)
+    monkeypatch.setattr(parallel, "BATCH_CONVERSATIONS", 2)
     monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
     # Only the workers, which do not see this patch, can redact now.
     monkeypatch.delattr(parallel.Redactor, "redact_many")
@@ -27,7 +27,7 @@ def test_worker_processes_give_the_same_results_in_the_same_order(monkeypatch):
 
 
 def test_an_endless_log_is_read_only_a_little_ahead(monkeypatch):
-    monkeypatch.setattr(parallel, "_BATCH_CONVERSATIONS", 1)
+    monkeypatch.setattr(parallel, "BATCH_CONVERSATIONS", 1)
     numbers = count()
     with ThreadPoolExecutor(1) as executor:
         results = parallel.redact_all(map(numbered, numbers), SETTINGS, executor=executor)

@@ -53,8 +53,8 @@ def test_presidio_finds_national_ids_that_nothing_else_does(monkeypatch, recogni
         return {finding.kind for finding in numbers.find(f"He gave {value} today")}
 
     assert "ID" in kinds()
-    others = [name for name in checksums._NATIONAL_IDS if name != f"{recogniser}Recognizer"]
-    monkeypatch.setattr(checksums, "_NATIONAL_IDS", others)
+    others = [name for name in checksums.NATIONAL_IDS if name != f"{recogniser}Recognizer"]
+    monkeypatch.setattr(checksums, "NATIONAL_IDS", others)
     assert "ID" not in kinds()
 
 

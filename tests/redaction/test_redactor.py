@@ -224,6 +224,6 @@ def test_a_failure_rejects_one_record_and_quotes_none_of_it(monkeypatch):
 
 
 def test_a_missing_recogniser_stops_everything(monkeypatch):
-    monkeypatch.setattr(checksums, "_NATIONAL_IDS", ("WithdrawnRecognizer",))
+    monkeypatch.setattr(checksums, "NATIONAL_IDS", ("WithdrawnRecognizer",))
     with pytest.raises(Unavailable, match="WithdrawnRecognizer"):
         Redactor(RedactionSettings()).redact_many([chat("He gave 12345678Z")])

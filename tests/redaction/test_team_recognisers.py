@@ -80,7 +80,7 @@ def test_workers_need_not_have_the_files(tmp_path, monkeypatch):
     settings = settings_in(tmp_path)
     for file in list(tmp_path.glob("own.*")):
         file.unlink()
-    monkeypatch.setattr(parallel, "_BATCH_CONVERSATIONS", 1)
+    monkeypatch.setattr(parallel, "BATCH_CONVERSATIONS", 1)
     monkeypatch.setattr(parallel, "usable_cores", lambda: 2)
     monkeypatch.delattr(parallel.Redactor, "redact_many")
     *good, bad = parallel.redact_all([*[chat(TEXT)] * 10, chat("raise it")], settings)

@@ -42,7 +42,7 @@ def stratified(context, representative=True):
 
 
 def test_keys_are_suggested_from_some_conversations_and_split_all_of_them(context, monkeypatch):
-    monkeypatch.setattr("curation.workspace.metrics.failures._ENOUGH_TO_SUGGEST_KEYS", 5)
+    monkeypatch.setattr("curation.workspace.metrics.failures.ENOUGH_TO_SUGGEST_KEYS", 5)
     stratified(context)
     for number in range(8):
         label(context, "ann", f"c{number}", **FAIL)

@@ -12,7 +12,7 @@ import regex
 from curation.errors import Unavailable
 
 # Those whose values cannot be mistaken for an order number. Bare digits need a cue.
-_NATIONAL_IDS = (
+NATIONAL_IDS = (
     "EsNifRecognizer",
     "EsNieRecognizer",
     "FiPersonalIdentityCodeRecognizer",
@@ -38,7 +38,7 @@ def is_iban(value: str) -> bool:
 
 
 def is_national_id(value: str) -> bool:
-    for name in _NATIONAL_IDS:
+    for name in NATIONAL_IDS:
         recogniser = _recogniser(name)
         for pattern in recogniser.patterns:
             if regex.fullmatch(pattern.regex, value, regex.IGNORECASE):

@@ -17,9 +17,9 @@ Result = RedactedConversation | Rejection
 _Batch = list[RawConversation]
 
 _BATCH_CHARACTERS = 250_000
-_BATCH_CONVERSATIONS = 200
+BATCH_CONVERSATIONS = 200
 # A worker takes about as long to start as this many batches take to redact.
-_FEW_BATCHES = 8
+FEW_BATCHES = 8
 
 
 def redact_all(
@@ -47,8 +47,8 @@ def _results(
         settings = redactor.settings.model_copy(update={"model_folder": None})
         yield from _shared_out(batches, settings, executor, in_flight)
         return
-    first, cores = list(islice(batches, _FEW_BATCHES + 1)), usable_cores()
-    if len(first) <= _FEW_BATCHES or cores == 1:
+    first, cores = list(islice(batches, FEW_BATCHES + 1)), usable_cores()
+    if len(first) <= FEW_BATCHES or cores == 1:
         for batch in chain(first, batches):
             yield from redactor.redact_many(batch)
         return
@@ -104,7 +104,7 @@ def _batches(raws: Iterable[RawConversation]) -> Iterator[_Batch]:
     for raw in raws:
         batch.append(raw)
         size += sum(len(text.text) for text in texts_of(raw))
-        if size >= _BATCH_CHARACTERS or len(batch) >= _BATCH_CONVERSATIONS:
+        if size >= _BATCH_CHARACTERS or len(batch) >= BATCH_CONVERSATIONS:
             yield batch
             batch, size = [], 0
     if batch:

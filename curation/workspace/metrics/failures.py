@@ -44,7 +44,7 @@ from curation.workspace.review.blindness import leased_conversations, note_expos
 from curation.workspace.review.outcomes import reviewed_queue
 
 EXAMPLES_A_PAGE = 5
-_ENOUGH_TO_SUGGEST_KEYS = 5000
+ENOUGH_TO_SUGGEST_KEYS = 5000
 
 
 # By the conversation's id.
@@ -135,8 +135,8 @@ def failure_report(
         evidence, categories = queue_evidence(tx, queue), all_categories(tx)
         readings = _readings(tx, evidence)
         ids = [each.id for each in readings]
-        if len(ids) > _ENOUGH_TO_SUGGEST_KEYS and not (by or over):
-            ids = random.Random(0).sample(ids, _ENOUGH_TO_SUGGEST_KEYS)
+        if len(ids) > ENOUGH_TO_SUGGEST_KEYS and not (by or over):
+            ids = random.Random(0).sample(ids, ENOUGH_TO_SUGGEST_KEYS)
         known = times_and_metadata(tx, ids)
         population = population_named(tx, context.key, queue)
     weighing, reviewed = weighing_for(evidence), len(evidence.current)
