@@ -8,28 +8,22 @@ import sqlalchemy as sa
 from curation.errors import NotFound
 from curation.model.people import name_key
 from curation.model.run_report import CaseResult, RunReport, RunSummary, StoredRun
-from curation.store.access.people import people, signed_in_column
+from curation.store.access.people import people, who_and_when
 from curation.store.conversations.records import conversations, provenance_of
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.db.schema import Transaction, UtcTime, metadata, table_with_id
 
-runs = sa.Table(
+runs = table_with_id(
     "runs",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("digest", sa.Text, nullable=False, unique=True),
     sa.Column("set_key", sa.Text, nullable=False, index=True),
     sa.Column("ran_at", UtcTime, nullable=False),
-    sa.Column("added_by", sa.Text, nullable=False),
-    sa.Column("added_at", UtcTime, nullable=False),
+    *who_and_when("added"),
     sa.Column("summary", sa.JSON, nullable=False),
-    signed_in_column("added_by"),
 )
 
 # `origin_id` is the conversation that the case came from, or that was replayed.
-run_cases = sa.Table(
+run_cases = table_with_id(
     "run_cases",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("run_id", sa.ForeignKey(runs.c.id), nullable=False),
     sa.Column("case_id", sa.Text, nullable=False, index=True),
     sa.Column("origin_id", sa.Text, index=True),

@@ -7,12 +7,10 @@ import sqlalchemy as sa
 from curation.model.audit import Event, kind_of
 from curation.model.people import Actor
 from curation.store.access.people import register_person
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.db.schema import Transaction, UtcTime, table_with_id
 
-events = sa.Table(
+events = table_with_id(
     "events",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("at", UtcTime, nullable=False),
     sa.Column("person", sa.Text, nullable=False),
     sa.Column("signed_in", sa.Boolean, nullable=False),

@@ -57,14 +57,18 @@ def _source(
     kind: Kind,
     verb: str | Value,
     table: sa.FromClause,
-    columns: tuple[str, str, str],
+    acted: str | tuple[str, str, str],
     *,
     target: str | Value = "",
     detail: str | Value = "",
     conversation: str | Value = "",
     where: Value | None = None,
 ) -> AuditSource:
-    """Make a source. `columns` name who acted, when, and whether they had signed in."""
+    """Make a source. `acted` names the columns of who acted, when, and whether they had signed in.
+
+    For the columns that `who_and_when` made, it is their verb.
+    """
+    columns = (f"{acted}_by", f"{acted}_at", "signed_in") if isinstance(acted, str) else acted
     person, at, signed_in = table.c[columns]
     what = (sa.literal(f"{kind}.") + verb, target, detail, conversation)
     query = sa.select(person, at, signed_in, *(sa.cast(each, sa.Text).label(None) for each in what))
@@ -111,17 +115,14 @@ def _labels() -> list[AuditSource]:
 
 
 def _reviewing() -> list[AuditSource]:
-    decided = ("decided_by", "decided_at", "signed_in")
-    flagged = ("flagged_by", "flagged_at", "signed_in")
-    marked = ("marked_by", "marked_at", "signed_in")
     settled = ("decided_by", "decided_at", "decider_signed_in")
     resolved = _item(resolutions.c.item_id) | {"detail": resolutions.c.question}
     mark: dict[str, Value] = {"target": marks.c.id, "conversation": marks.c.conversation_id}
     is_settled = marks.c.outcome.is_not(None)
     return [
-        _source("resolution", "decided", resolutions, decided, **resolved),
-        _source("flag", "raised", flags, flagged, conversation=flags.c.conversation_id),
-        _source("mark", "made", marks, marked, where=marks.c.follows.is_(None), **mark),
+        _source("resolution", "decided", resolutions, "decided", **resolved),
+        _source("flag", "raised", flags, "flagged", conversation=flags.c.conversation_id),
+        _source("mark", "made", marks, "marked", where=marks.c.follows.is_(None), **mark),
         _source("mark", marks.c.outcome, marks, settled, where=is_settled, **mark),
     ]
 
@@ -131,29 +132,25 @@ def _applied_categories() -> AuditSource:
     once = applied_categories.c["applied_by", "applied_at", "signed_in", "category_id"]
     counted = sa.select(*once, sa.func.count().label("labels")).group_by(*once).subquery()
     name = _looked_up(categories.c.name, categories.c.id == counted.c.category_id)
-    applied = ("applied_by", "applied_at", "signed_in")
-    source = _source("category", "applied", counted, applied, target=name, detail=counted.c.labels)
+    number = counted.c.labels
+    source = _source("category", "applied", counted, "applied", target=name, detail=number)
     return source._replace(key=(counted.c.category_id,))
 
 
 def _rubrics_and_queues() -> list[AuditSource]:
-    created = ("created_by", "created_at", "signed_in")
-    declared = ("declared_by", "declared_at", "signed_in")
-    drawn = ("drawn_by", "drawn_at", "signed_in")
     name, version = rubric_versions.c["name", "version"]
     drawn_for = _looked_up(queues.c.name, queues.c.id == draws.c.queue_id)
     return [
-        _source("rubric", "versioned", rubric_versions, created, target=name, detail=version),
-        _source("rubric", "corrected", question_corrections, declared),
-        _source("queue", "created", queues, created, target=queues.c.name),
-        _source("queue", "drawn", draws, drawn, target=drawn_for),
+        _source("rubric", "versioned", rubric_versions, "created", target=name, detail=version),
+        _source("rubric", "corrected", question_corrections, "declared"),
+        _source("queue", "created", queues, "created", target=queues.c.name),
+        _source("queue", "drawn", draws, "drawn", target=drawn_for),
     ]
 
 
 def _judges() -> list[AuditSource]:
     def about(verb: str, table: sa.Table, acted: str, detail: str) -> AuditSource:
-        columns = (f"{acted}_by", f"{acted}_at", "signed_in")
-        return _source("judge", verb, table, columns, target=table.c.judge, detail=table.c[detail])
+        return _source("judge", verb, table, acted, target=table.c.judge, detail=table.c[detail])
 
     return [
         about("versioned", judge_versions, "created", "version"),
@@ -177,23 +174,20 @@ def _proposals() -> list[AuditSource]:
 
 
 def _releases() -> list[AuditSource]:
-    released = ("released_by", "released_at", "signed_in")
-    added = ("added_by", "added_at", "signed_in")
     of_set = _looked_up(golden_sets.c.name, golden_sets.c.id == releases.c.set_id)
     of_run = _looked_up(golden_sets.c.name, golden_sets.c.key == runs.c.set_key)
     return [
-        _source("release", "made", releases, released, target=of_set, detail=releases.c.version),
-        _source("release", "run_added", runs, added, target=of_run, detail=runs.c.id),
+        _source("release", "made", releases, "released", target=of_set, detail=releases.c.version),
+        _source("release", "run_added", runs, "added", target=of_run, detail=runs.c.id),
     ]
 
 
 def _administration() -> list[AuditSource]:
-    created = ("created_by", "created_at", "signed_in")
     revoked = ("revoked_by", "revoked_at", "revoked_signed_in")
     erased = erasures.c.counts["conversations"].as_integer()
     return [
         _source("erasure", erasures.c.kind, erasures, ("by", "at", "signed_in"), detail=erased),
-        _source("token", "created", tokens, created, target=tokens.c.name, detail=tokens.c.role),
+        _source("token", "created", tokens, "created", target=tokens.c.name, detail=tokens.c.role),
         _source("token", "revoked", tokens, revoked, target=tokens.c.name),
     ]
 

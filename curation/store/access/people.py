@@ -1,10 +1,12 @@
 """Everyone who has acted. Other tables use the first spelling of each person's name."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from sqlalchemy.engine.default import DefaultExecutionContext
 
 from curation.model.people import Actor, name_key
-from curation.store.db.schema import Transaction, metadata
+from curation.store.db.schema import Transaction, UtcTime, metadata
 
 people = sa.Table(
     "people",
@@ -36,6 +38,15 @@ def signed_in_column(of: str, name: str = "signed_in") -> sa.Column[bool]:
         return was_signed_in(insert.root_connection, row.get(of) or "")
 
     return sa.Column(name, sa.Boolean, default=as_registered)
+
+
+def who_and_when(verb: str) -> list[sa.Column[Any]]:
+    """Make the columns `VERB_by`, `VERB_at` and `signed_in`, which the audit trail reads."""
+    return [
+        sa.Column(f"{verb}_by", sa.Text, nullable=False),
+        sa.Column(f"{verb}_at", UtcTime, nullable=False),
+        signed_in_column(f"{verb}_by"),
+    ]
 
 
 def was_signed_in(tx: Transaction, name: str) -> bool | None:

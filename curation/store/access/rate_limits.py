@@ -5,12 +5,10 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.db.schema import Transaction, UtcTime, table_with_id
 
-attempts = sa.Table(
+attempts = table_with_id(
     "attempts",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("who", sa.Text, nullable=False, index=True),
     sa.Column("client", sa.Text, nullable=False, index=True),
     sa.Column("counts_until", UtcTime, nullable=False, index=True),

@@ -6,12 +6,10 @@ import sqlalchemy as sa
 
 from curation.model.accounts import TokenRecord
 from curation.model.people import name_key
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.db.schema import Transaction, UtcTime, table_with_id
 
-tokens = sa.Table(
+tokens = table_with_id(
     "tokens",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("hash", sa.Text, nullable=False, unique=True),
     sa.Column("key", sa.Text, nullable=False),
     sa.Column("name", sa.Text, nullable=False),

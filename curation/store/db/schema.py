@@ -36,6 +36,12 @@ class UtcTime(sa.TypeDecorator[datetime]):
         return value and datetime.combine(value, value.time(), UTC)
 
 
+def table_with_id(name: str, *parts: sa.schema.SchemaItem, **options: Any) -> sa.Table:
+    """Declare a table whose primary key is an `id` that the database counts up."""
+    key = sa.Column("id", sa.Integer, primary_key=True)
+    return sa.Table(name, metadata, key, *parts, **options)
+
+
 def batches(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     """Split values into lists short enough for one `IN (...)`, since parameters are limited."""
     rest = iter(values)

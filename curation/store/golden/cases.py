@@ -7,13 +7,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from curation.model.proposal import RULES_ID, CaseRevision, GoldenSet, Proposal
-from curation.store.db.schema import Transaction, metadata, rows_among
+from curation.store.db.schema import Transaction, rows_among, table_with_id
 from curation.store.golden.proposals import change_origins, golden_sets, proposal_changes
 
-case_revisions = sa.Table(
+case_revisions = table_with_id(
     "case_revisions",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("set_id", sa.ForeignKey(golden_sets.c.id), nullable=False),
     sa.Column("case_id", sa.Text, nullable=False),
     sa.Column("number", sa.Integer, nullable=False),

@@ -19,12 +19,10 @@ from curation.model.proposal import (
     proposal_id,
 )
 from curation.store.access.people import signed_in_column
-from curation.store.db.schema import Transaction, UtcTime, batches, metadata
+from curation.store.db.schema import Transaction, UtcTime, batches, metadata, table_with_id
 
-golden_sets = sa.Table(
+golden_sets = table_with_id(
     "golden_sets",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("key", sa.Text, nullable=False, unique=True),
     sa.Column("name", sa.Text, nullable=False),
 )
@@ -51,10 +49,8 @@ proposal_revisions = sa.Table(
 
 # The one place that holds a case's text. An approved revision of a case points here, so what
 # is released is what was shown, and erasure has one column to clear.
-proposal_changes = sa.Table(
+proposal_changes = table_with_id(
     "proposal_changes",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("proposal", sa.ForeignKey(proposals.c.number), nullable=False),
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("case_id", sa.Text, nullable=False),
@@ -76,10 +72,8 @@ change_origins = sa.Table(
     sa.Column("conversation_id", sa.Text, primary_key=True, index=True),
 )
 
-proposal_comments = sa.Table(
+proposal_comments = table_with_id(
     "proposal_comments",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("proposal", sa.ForeignKey(proposals.c.number), nullable=False, index=True),
     sa.Column("revision", sa.Integer, nullable=False),
     sa.Column("by", sa.Text, nullable=False),

@@ -6,8 +6,8 @@ import sqlalchemy as sa
 
 from curation.model.proposal import GoldenSet
 from curation.model.release import StoredRelease
-from curation.store.access.people import signed_in_column
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.access.people import who_and_when
+from curation.store.db.schema import Transaction, metadata
 from curation.store.golden.proposals import golden_sets
 
 releases = sa.Table(
@@ -15,15 +15,13 @@ releases = sa.Table(
     metadata,
     sa.Column("set_id", sa.ForeignKey(golden_sets.c.id), primary_key=True),
     sa.Column("version", sa.Integer, primary_key=True),
-    sa.Column("released_by", sa.Text, nullable=False),
-    sa.Column("released_at", UtcTime, nullable=False),
+    *who_and_when("released"),
     sa.Column("digest", sa.Text),
     sa.Column("cases", sa.Integer, nullable=False),
     sa.Column("self_approved", sa.Boolean, nullable=False),
     sa.Column("standings", sa.JSON, nullable=False),
     sa.Column("proposals", sa.JSON, nullable=False),
     sa.Column("revision_ids", sa.JSON, nullable=False),
-    signed_in_column("released_by"),
 )
 
 

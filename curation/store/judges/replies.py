@@ -6,12 +6,10 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from curation.store.conversations.records import conversations
-from curation.store.db.schema import Transaction, metadata, rows_among
+from curation.store.db.schema import Transaction, rows_among, table_with_id
 
-judge_replies = sa.Table(
+judge_replies = table_with_id(
     "judge_replies",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("request_digest", sa.Text, nullable=False, index=True),
     sa.Column("conversation_id", sa.ForeignKey(conversations.c.id), nullable=False, index=True),
     sa.Column("answer", sa.Text, nullable=False),

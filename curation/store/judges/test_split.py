@@ -5,20 +5,16 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from curation.store.access.people import signed_in_column
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.access.people import who_and_when
+from curation.store.db.schema import Transaction, table_with_id
 
-test_split_evaluations = sa.Table(
+test_split_evaluations = table_with_id(
     "test_split_looks",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("judge", sa.Text, nullable=False, index=True),
     sa.Column("question", sa.Text, nullable=False),
     sa.Column("variant", sa.Text, nullable=False),
     sa.Column("result", sa.Text, nullable=False),
-    sa.Column("looked_by", sa.Text, nullable=False),
-    sa.Column("looked_at", UtcTime, nullable=False),
-    signed_in_column("looked_by"),
+    *who_and_when("looked"),
 )
 
 

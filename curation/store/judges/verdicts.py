@@ -10,13 +10,11 @@ from curation.model.label import Verdict
 from curation.model.queue import Queue
 from curation.model.votes import Judgement
 from curation.store.conversations.records import conversations
-from curation.store.db.schema import Transaction, UtcTime, metadata, rows_among
+from curation.store.db.schema import Transaction, UtcTime, rows_among, table_with_id
 from curation.store.queues.records import items
 
-verdicts = sa.Table(
+verdicts = table_with_id(
     "verdicts",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("conversation_id", sa.ForeignKey(conversations.c.id), nullable=False, index=True),
     sa.Column("judge", sa.Text, nullable=False),
     sa.Column("judge_digest", sa.Text, nullable=False),

@@ -7,13 +7,11 @@ import sqlalchemy as sa
 
 from curation.model.judge import JudgeVersion
 from curation.model.people import name_key
-from curation.store.access.people import signed_in_column
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.access.people import who_and_when
+from curation.store.db.schema import Transaction, table_with_id
 
-judge_versions = sa.Table(
+judge_versions = table_with_id(
     "judge_versions",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("key", sa.Text, nullable=False),
     sa.Column("judge", sa.Text, nullable=False),
     sa.Column("version", sa.Integer, nullable=False),
@@ -21,23 +19,17 @@ judge_versions = sa.Table(
     sa.Column("label", sa.Text, nullable=False),
     sa.Column("definition", sa.JSON(none_as_null=True)),
     sa.Column("simulated", sa.Boolean, nullable=False),
-    sa.Column("created_by", sa.Text, nullable=False),
-    sa.Column("created_at", UtcTime, nullable=False),
-    signed_in_column("created_by"),
+    *who_and_when("created"),
     sa.UniqueConstraint("key", "version"),
     sa.UniqueConstraint("key", "digest"),
 )
 
-judge_thresholds = sa.Table(
+judge_thresholds = table_with_id(
     "judge_thresholds",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("judge", sa.Text, nullable=False),
     sa.Column("question", sa.Text, nullable=False),
     sa.Column("threshold", sa.Double),
-    sa.Column("chosen_by", sa.Text, nullable=False),
-    sa.Column("chosen_at", UtcTime, nullable=False),
-    signed_in_column("chosen_by"),
+    *who_and_when("chosen"),
 )
 
 

@@ -9,7 +9,13 @@ import sqlalchemy as sa
 from curation.model.privacy import ErasureCounts, ErasureRecord, ErasureRequest
 from curation.store.access.people import signed_in_column
 from curation.store.conversations.records import HAS_TEXT, conversations
-from curation.store.db.schema import Transaction, UtcTime, batches, metadata, rows_among
+from curation.store.db.schema import (
+    Transaction,
+    UtcTime,
+    batches,
+    rows_among,
+    table_with_id,
+)
 from curation.store.golden.cases import case_revisions
 from curation.store.golden.proposals import change_origins, proposal_changes
 from curation.store.judges.replies import judge_replies
@@ -21,10 +27,8 @@ from curation.store.review.assignments import assignments
 from curation.store.review.labels import exposures, labels
 from curation.store.review.resolutions import resolutions
 
-erasures = sa.Table(
+erasures = table_with_id(
     "erasures",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("kind", sa.Text, nullable=False),
     sa.Column("older_than", sa.Integer),
     sa.Column("by", sa.Text, nullable=False),

@@ -12,23 +12,19 @@ import sqlalchemy as sa
 
 from curation.errors import NotFound
 from curation.model.privacy import Mark, MarkOutcome
-from curation.store.access.people import signed_in_column, was_signed_in
+from curation.store.access.people import was_signed_in, who_and_when
 from curation.store.conversations.records import conversations
-from curation.store.db.schema import Transaction, UtcTime, metadata, rows_among
+from curation.store.db.schema import Transaction, UtcTime, metadata, rows_among, table_with_id
 
-marks = sa.Table(
+marks = table_with_id(
     "marks",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("conversation_id", sa.ForeignKey(conversations.c.id), nullable=False, index=True),
     sa.Column("placeholder", sa.Text, nullable=False),
     sa.Column("places", sa.JSON, nullable=False),
-    sa.Column("marked_by", sa.Text, nullable=False),
-    sa.Column("marked_at", UtcTime, nullable=False),
+    *who_and_when("marked"),
     sa.Column("outcome", sa.Text),
     sa.Column("decided_by", sa.Text),
     sa.Column("decided_at", UtcTime),
-    signed_in_column("marked_by"),
     sa.Column("decider_signed_in", sa.Boolean),
     sa.Column("follows", sa.Integer),
     # Ids are never reused, or a curator's open page could decide the wrong mark.

@@ -5,20 +5,16 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from curation.model.queue import Item
-from curation.store.access.people import signed_in_column
+from curation.store.access.people import who_and_when
 from curation.store.conversations.records import conversations
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.db.schema import Transaction, table_with_id
 from curation.store.queues.records import items
 
-flags = sa.Table(
+flags = table_with_id(
     "flags",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("conversation_id", sa.ForeignKey(conversations.c.id), nullable=False),
     sa.Column("reason_hash", sa.Text, nullable=False),
-    sa.Column("flagged_by", sa.Text, nullable=False),
-    sa.Column("flagged_at", UtcTime, nullable=False),
-    signed_in_column("flagged_by"),
+    *who_and_when("flagged"),
     sa.Index(None, "flagged_at", "id"),
     sa.Index(None, "flagged_by", "flagged_at", "id"),
     sa.UniqueConstraint("conversation_id", "reason_hash"),

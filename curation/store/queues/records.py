@@ -12,17 +12,22 @@ from curation.model.counted_labels import UNCOUNTED_QUEUE_KIND, labels_count_in
 from curation.model.people import name_key
 from curation.model.queue import Item, Queue, QueueKind, QueuePlan, Sample, SampledItem
 from curation.model.rubric import RubricVersion
-from curation.store.access.people import signed_in_column
+from curation.store.access.people import who_and_when
 from curation.store.conversations.records import conversations
-from curation.store.db.schema import T, Transaction, UtcTime, batches, metadata, rows_among
+from curation.store.db.schema import (
+    T,
+    Transaction,
+    UtcTime,
+    batches,
+    rows_among,
+    table_with_id,
+)
 from curation.store.review.rubrics import get_rubric_version, rubric_versions
 
 SHORT_OF_REVIEWS = sa.column("reviews_given") < sa.column("reviews_wanted")
 
-queues = sa.Table(
+queues = table_with_id(
     "queues",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("key", sa.Text, nullable=False, unique=True),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("kind", sa.Text, nullable=False),
@@ -32,27 +37,19 @@ queues = sa.Table(
     sa.Column("overlap", sa.Double, nullable=False),
     sa.Column("reviewers", sa.JSON, nullable=False),
     sa.Column("replays_queue_id", sa.ForeignKey("queues.id")),
-    sa.Column("created_by", sa.Text, nullable=False),
-    sa.Column("created_at", UtcTime, nullable=False),
+    *who_and_when("created"),
     sa.Column("closed_at", UtcTime),
-    signed_in_column("created_by"),
 )
 
-draws = sa.Table(
+draws = table_with_id(
     "draws",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("queue_id", sa.ForeignKey(queues.c.id), nullable=False, index=True),
     sa.Column("draw", sa.JSON, nullable=False),
-    sa.Column("drawn_by", sa.Text, nullable=False),
-    sa.Column("drawn_at", UtcTime, nullable=False),
-    signed_in_column("drawn_by"),
+    *who_and_when("drawn"),
 )
 
-items = sa.Table(
+items = table_with_id(
     "items",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("queue_id", sa.ForeignKey(queues.c.id), nullable=False, index=True),
     sa.Column("conversation_id", sa.ForeignKey(conversations.c.id), nullable=False),
     sa.Column("stratum", sa.Text, nullable=False),

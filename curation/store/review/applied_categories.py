@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from curation.model.label import Category
 from curation.model.queue import Item, Queue
-from curation.store.access.people import signed_in_column
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.access.people import who_and_when
+from curation.store.db.schema import Transaction, metadata
 from curation.store.queues.records import items
 from curation.store.review.categories import categories, present_categories
 from curation.store.review.labels import labels
@@ -19,9 +19,7 @@ applied_categories = sa.Table(
     metadata,
     sa.Column("label_id", sa.ForeignKey(labels.c.id, ondelete="CASCADE"), primary_key=True),
     sa.Column("category_id", sa.ForeignKey(categories.c.id), primary_key=True),
-    sa.Column("applied_by", sa.Text, nullable=False),
-    sa.Column("applied_at", UtcTime, nullable=False),
-    signed_in_column("applied_by"),
+    *who_and_when("applied"),
 )
 
 

@@ -7,12 +7,10 @@ import sqlalchemy as sa
 
 from curation.model.label import Category, Stage
 from curation.model.people import name_key
-from curation.store.db.schema import Transaction, metadata
+from curation.store.db.schema import Transaction, metadata, table_with_id
 
-categories = sa.Table(
+categories = table_with_id(
     "categories",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("stage", sa.Text, nullable=False),
     sa.Column("description", sa.Text, nullable=False),

@@ -9,14 +9,12 @@ from curation.model.label import Label, LabelContent, LabelStatus
 from curation.model.queue import Item, Queue
 from curation.store.access.people import signed_in_column
 from curation.store.conversations.records import conversations
-from curation.store.db.schema import Transaction, UtcTime, batches, metadata
+from curation.store.db.schema import Transaction, UtcTime, batches, metadata, table_with_id
 from curation.store.queues.records import items
 from curation.store.review.categories import present_categories
 
-labels = sa.Table(
+labels = table_with_id(
     "labels",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("submission_id", sa.Text),
     sa.Column("item_id", sa.ForeignKey(items.c.id), nullable=False, index=True),
     sa.Column("reviewer", sa.Text, nullable=False),

@@ -6,22 +6,18 @@ import sqlalchemy as sa
 
 from curation.model.label import Resolution
 from curation.model.queue import Item, Queue
-from curation.store.access.people import signed_in_column
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.access.people import who_and_when
+from curation.store.db.schema import Transaction, table_with_id
 from curation.store.queues.records import by_queue, items
 
-resolutions = sa.Table(
+resolutions = table_with_id(
     "resolutions",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("item_id", sa.ForeignKey(items.c.id), nullable=False, index=True),
     sa.Column("question", sa.Text, nullable=False),
     sa.Column("answer", sa.Text, nullable=False),
     sa.Column("how", sa.Text, nullable=False),
-    sa.Column("decided_by", sa.Text, nullable=False),
-    sa.Column("decided_at", UtcTime, nullable=False),
+    *who_and_when("decided"),
     sa.Column("reason", sa.Text, nullable=False),
-    signed_in_column("decided_by"),
     sa.Index(None, "decided_at", "id"),
     sa.Index(None, "decided_by", "decided_at", "id"),
 )

@@ -6,31 +6,23 @@ from typing import Any
 import sqlalchemy as sa
 
 from curation.model.rubric import Rubric, RubricVersion
-from curation.store.access.people import signed_in_column
-from curation.store.db.schema import Transaction, UtcTime, metadata
+from curation.store.access.people import who_and_when
+from curation.store.db.schema import Transaction, table_with_id
 
-rubric_versions = sa.Table(
+rubric_versions = table_with_id(
     "rubric_versions",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("name", sa.Text, nullable=False),
     sa.Column("version", sa.Integer, nullable=False),
     sa.Column("rubric", sa.JSON, nullable=False),
-    sa.Column("created_by", sa.Text, nullable=False),
-    sa.Column("created_at", UtcTime, nullable=False),
-    signed_in_column("created_by"),
+    *who_and_when("created"),
     sa.UniqueConstraint("name", "version"),
 )
 
-question_corrections = sa.Table(
+question_corrections = table_with_id(
     "question_corrections",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("old_digest", sa.Text, nullable=False),
     sa.Column("new_digest", sa.Text, nullable=False),
-    sa.Column("declared_by", sa.Text, nullable=False),
-    sa.Column("declared_at", UtcTime, nullable=False),
-    signed_in_column("declared_by"),
+    *who_and_when("declared"),
 )
 
 
