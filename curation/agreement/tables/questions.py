@@ -11,6 +11,7 @@ from curation.agreement.options import Options
 from curation.agreement.tables.options import TableSettings
 from curation.errors import BadInput
 from curation.model.answers import RESERVED_ANSWERS, AnswerRow, answer_key
+from curation.model.grouping import grouped
 from curation.model.judge import score_in
 from curation.model.people import name_key
 from curation.model.plurals import counted
@@ -56,9 +57,9 @@ class Tables:
         rows = [*self.labels, *self.verdicts]
         self._key = cache(self.settings.key_of)
         self.rater = one_spelling(row.rater for row in rows)
-        self._question = one_spelling(row.question for row in rows)
-        self._labels = self._by_question(self.labels)
-        self._verdicts = self._by_question(self.verdicts)
+        question = one_spelling(row.question for row in rows)
+        self._labels = grouped((question(row.question), row) for row in self.labels)
+        self._verdicts = grouped((question(row.question), row) for row in self.verdicts)
         for spelling in sorted(map(answer_key, {row.answer for row in rows})):
             if (meant := self._key(spelling)) != spelling and meant in RESERVED_ANSWERS:
                 self._note(f"Read '{spelling}' as {meant}. If it is an option, list it in --scale.")
@@ -162,12 +163,6 @@ class Tables:
             answers[row.item_id][self.rater(row.rater)] = self._key(row.answer)
         return dict(answers)
 
-    def _by_question(self, rows: Iterable[AnswerRow]) -> dict[str, list[AnswerRow]]:
-        grouped = defaultdict(list)
-        for row in rows:
-            grouped[self._question(row.question)].append(row)
-        return dict(grouped)
-
     def _refuse_strays(self, labels: Iterable[AnswerRow], options: Options) -> None:
         allowed = {*options.values, *RESERVED_ANSWERS}
         if stray := next((row for row in labels if self._key(row.answer) not in allowed), None):
@@ -238,10 +233,7 @@ def _assigned(rows: Iterable[AnswerRow], wordings: list[Wording]) -> dict[Wordin
         fitting = [each for each in wordings if _fits(each, wording)]
         return fitting[0] if len(fitting) == 1 else wording
 
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[home(_wording(row))].append(row)
-    return dict(grouped)
+    return grouped((home(_wording(row)), row) for row in rows)
 
 
 def _key_for(name: str, wording: Wording, wordings: int) -> str:

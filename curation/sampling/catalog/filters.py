@@ -14,6 +14,7 @@ from curation.logs.files.field_names import MISSING, follow, steps_of
 from curation.logs.files.records import Unreadable
 from curation.logs.normalize.times import AmbiguousDate, parse_time
 from curation.logs.normalize.values import number
+from curation.model.grouping import grouped
 from curation.model.pseudonyms import tag_in, tag_of, value_digest
 from curation.model.sampling import Condition, Filters
 from curation.sampling.catalog.signals import Metadata, signal_bits
@@ -86,10 +87,8 @@ def check_filters(filters: Filters) -> None:
 
 def alternatives(where: Iterable[Condition]) -> list[list[Condition]]:
     """Group the `=` conditions on each field, since any one of them is enough."""
-    groups: dict[object, list[Condition]] = {}
-    for each in where:
-        groups.setdefault(each.field.casefold() if each.operator == "=" else each, []).append(each)
-    return list(groups.values())
+    keyed = ((each.field.casefold() if each.operator == "=" else each, each) for each in where)
+    return list(grouped(keyed).values())
 
 
 def matcher_for(key: bytes, filters: Filters) -> Matcher:

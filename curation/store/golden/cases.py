@@ -1,11 +1,11 @@
 """The approved revisions of cases. Rows are only appended, and the latest one is current."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 import sqlalchemy as sa
 
+from curation.model.grouping import grouped
 from curation.model.proposal import RULES_ID, CaseRevision, GoldenSet, Proposal
 from curation.store.db.schema import Transaction, rows_among, table_with_id
 from curation.store.golden.proposals import change_origins, golden_sets, proposal_changes
@@ -122,10 +122,7 @@ def origins_of(tx: Transaction, golden_set: GoldenSet) -> dict[str, frozenset[st
         .select_from(change_origins.join(proposal_changes).join(case_revisions))
         .where(_cases.set_id == golden_set.id, _changes.erased_by.is_(None))
     )
-    origins = defaultdict(set)
-    for case_id, conversation_id in tx.execute(query):
-        origins[case_id].add(conversation_id)
-    return {case_id: frozenset(ids) for case_id, ids in origins.items()}
+    return {case_id: frozenset(ids) for case_id, ids in grouped(tx.execute(query)).items()}
 
 
 def _latest(golden_set: GoldenSet) -> sa.Select[Any]:

@@ -1,13 +1,14 @@
 """Golden sets, and the proposals to change them. Revisions and decisions are only appended."""
 
 import secrets
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from curation.errors import NotFound
+from curation.model.grouping import grouped
 from curation.model.people import name_key
 from curation.model.proposal import (
     Change,
@@ -153,11 +154,10 @@ def changes_of(
         .where(changes.line.is_not(None))
     )
     rows = tx.execute(chosen.order_by(changes.id).offset(offset).limit(limit)).all()
-    origins: dict[int, set[str]] = defaultdict(set)
-    if rows:
-        span = change_origins.c.change_id.between(rows[0].id, rows[-1].id)
-        for change_id, conversation_id in tx.execute(sa.select(change_origins).where(span)):
-            origins[change_id].add(conversation_id)
+    if not rows:
+        return []
+    span = change_origins.c.change_id.between(rows[0].id, rows[-1].id)
+    origins: dict[int, list[str]] = grouped(tx.execute(sa.select(change_origins).where(span)))
     return [
         Change(case_id, action, base, status, line, frozenset(origins.get(change_id, ())))
         for change_id, case_id, action, base, status, line in rows
@@ -198,9 +198,7 @@ def _proposals(tx: Transaction, condition: sa.ColumnElement[bool]) -> list[Propo
         row.proposal: Decision.model_validate(row, from_attributes=True)
         for row in tx.execute(rows(proposal_decisions))
     }
-    revisions = defaultdict(list)
-    for row in tx.execute(rows(proposal_revisions)):
-        revisions[row.proposal].append(row)
+    revisions = grouped((row.proposal, row) for row in tx.execute(rows(proposal_revisions)))
     return [
         Proposal(
             number=number,

@@ -1,6 +1,5 @@
 """Queues, their samples (in the table `draws`) and their items."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Any
@@ -9,6 +8,7 @@ import sqlalchemy as sa
 
 from curation.errors import Conflict, NotFound
 from curation.model.counted_labels import UNCOUNTED_QUEUE_KIND, labels_count_in
+from curation.model.grouping import grouped
 from curation.model.people import name_key
 from curation.model.queue import Item, Queue, QueueKind, QueuePlan, Sample, SampledItem
 from curation.model.rubric import RubricVersion
@@ -214,8 +214,6 @@ def _queue(tx: Transaction, row: sa.Row[Any], rubric: RubricVersion | None = Non
 def items_for(tx: Transaction, conversation_ids: Iterable[str]) -> list[tuple[Queue, list[Item]]]:
     """Group these conversations' items by queue, oldest first, leaving out practice queues."""
     query = ITEMS.join(queues).where(LABELS_COUNT).order_by(items.c.conversation_id)
-    found = defaultdict(list)
-    for batch in batches(conversation_ids):
-        for item in read_items(tx, query.where(items.c.conversation_id.in_(batch))):
-            found[item.queue_id].append(item)
+    queries = (query.where(items.c.conversation_id.in_(each)) for each in batches(conversation_ids))
+    found = grouped((item.queue_id, item) for each in queries for item in read_items(tx, each))
     return [(get_queue_by_id(tx, queue_id), found[queue_id]) for queue_id in sorted(found)]

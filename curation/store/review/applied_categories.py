@@ -1,11 +1,11 @@
 """Categories that a curator added to others' labels, kept apart because labels never change."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
 import sqlalchemy as sa
 
+from curation.model.grouping import grouped
 from curation.model.label import Category
 from curation.model.queue import Item, Queue
 from curation.store.access.people import who_and_when
@@ -40,7 +40,5 @@ def applied_categories_in(
     query = query.select_from(applied_categories.join(labels).join(items))
     query = query.where(items.c.id == item.id if item else items.c.queue_id == queue.id)
     present = present_categories(tx)
-    names = defaultdict(set)
-    for label_id, category_id in tx.execute(query):
-        names[label_id].add(present[category_id].name)
-    return {label_id: sorted(each) for label_id, each in names.items()}
+    names = grouped((row.label_id, present[row.category_id].name) for row in tx.execute(query))
+    return {label_id: sorted(set(each)) for label_id, each in names.items()}

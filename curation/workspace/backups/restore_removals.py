@@ -1,9 +1,9 @@
 """Erases again, in a restored workspace, what was erased or removed after the backup."""
 
-from collections import defaultdict
 from collections.abc import Collection
 
 from curation.model.backup import Reapplied, RemovalRecord
+from curation.model.grouping import grouped
 from curation.model.privacy import EVERYWHERE, ErasureRecord, ErasureRequest, RemovedValue
 from curation.redaction.marks.fingerprints import Fingerprints
 from curation.sampling.catalog.identity import source_id_hash
@@ -116,9 +116,7 @@ def _remove_from_golden(
 
 def _remove_from_conversations(context: Context, values: Collection[RemovedValue]) -> int:
     """Remove values from conversations and their remarks, and return how many changed."""
-    by_scope, changed = defaultdict(set), 0
-    for value in values:
-        by_scope[value.scope].add(value.fingerprint)
+    by_scope, changed = grouped((value.scope, value.fingerprint) for value in values), 0
     everywhere = Fingerprints(context.key, by_scope.get(EVERYWHERE, ()))
     with context.database.reading() as tx:
         ids = stored_ids(tx) if values else []
@@ -126,14 +124,12 @@ def _remove_from_conversations(context: Context, values: Collection[RemovedValue
         with context.database.writing() as tx:
             known, texts = provenance_of(tx, batch), get_conversations(tx, batch)
             texts |= {each: unhidden(tx, each) for each in marked_among(tx, batch)}
-            remarks = defaultdict(list)
-            for remark in remarks_about(tx, batch):
-                remarks[remark.conversation_id].append(remark.text)
+            remarks = grouped((r.conversation_id, r.text) for r in remarks_about(tx, batch))
             for name in batch:
                 scopes = scopes_of(context.key, name, known[name]) & by_scope.keys()
                 own = Fingerprints(context.key, (p for each in scopes for p in by_scope[each]))
-                held = (each.value_in(texts[name], *remarks[name]) for each in (own, everywhere))
-                found = list(filter(None, held))
+                written = (texts[name], *remarks.get(name, ()))
+                found = list(filter(None, (each.value_in(*written) for each in (own, everywhere))))
                 for each in found:
                     remove_from_conversations(context, tx, [name], each)
                 changed += bool(found)

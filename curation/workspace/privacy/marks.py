@@ -6,6 +6,7 @@ from curation.errors import BadInput, Conflict, NotAllowed
 from curation.golden.releases.files import MANIFEST_FILE
 from curation.logs.files.json_values import storable
 from curation.model.conversation import Conversation
+from curation.model.grouping import grouped
 from curation.model.privacy import (
     EVERYWHERE,
     LONGEST_MARK,
@@ -219,10 +220,7 @@ def _record(
 
 def _decided_together(tx: Transaction) -> list[list[Mark]]:
     """Group each waiting mark with the marks on its copies, oldest first."""
-    groups: dict[int, list[Mark]] = {}
-    for mark in waiting_marks(tx):
-        groups.setdefault(mark.follows or mark.id, []).append(mark)
-    return list(groups.values())
+    return list(grouped((mark.follows or mark.id, mark) for mark in waiting_marks(tx)).values())
 
 
 def _with_followers(tx: Transaction, mark: Mark) -> list[Mark]:

@@ -1,6 +1,6 @@
 """Applies today's redaction settings to stored text. It can only remove more."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from curation.errors import RedactionFailed
 from curation.golden.cases.changes import parsed
 from curation.model.conversation import Conversation, Origin, RawConversation, Rejection
+from curation.model.grouping import grouped
 from curation.model.plurals import counted
 from curation.model.privacy import RedactedAgain
 from curation.model.progress import ReportProgress, unreported
@@ -135,11 +136,9 @@ def _count_personal(redactor: "Redactor", ids: list[str]) -> int:
 
 def _read(tx: Transaction, ids: list[str]) -> dict[str, _Stored]:
     """Read conversations, except those with a waiting mark, whose dismissal would undo this."""
-    remarks = defaultdict(list)
-    for remark in remarks_about(tx, ids):
-        remarks[remark.conversation_id].append(remark)
+    remarks = grouped((each.conversation_id, each) for each in remarks_about(tx, ids))
     stored = get_conversations(tx, set(ids) - marked_among(tx, ids))
-    return {name: _Stored(each, tuple(remarks[name])) for name, each in stored.items()}
+    return {name: _Stored(each, tuple(remarks.get(name, ()))) for name, each in stored.items()}
 
 
 def _redacted(
