@@ -94,20 +94,8 @@ def _bounded(design: Design, team: TeamAnswers) -> Statistic:
 
 
 def _counts(design: Design, team: TeamAnswers) -> list[StratumCount]:
-    strata = _designed_counts(design, team)
-    outside = [team.sides.get(item) for item in team.settled if item not in design.read]
-    if not outside:
-        return strata
-    # These labels have no verdict, so nothing but the labels says how common their kind is.
-    each_stands_for = sum(design.sizes.values()) / len(design.read) if design.read else 1
-    left_out = outside.count(None)
-    size, labelled = each_stands_for * len(outside), len(outside) - left_out
-    return [*strata, StratumCount(UNJUDGED, size, labelled, outside.count(PASS), left_out, False)]
-
-
-def _designed_counts(design: Design, team: TeamAnswers) -> list[StratumCount]:
     tallied = Counter((stratum, team.sides.get(item)) for item, stratum in design.read.items())
-    return [
+    strata = [
         StratumCount(
             name,
             size,
@@ -118,6 +106,14 @@ def _designed_counts(design: Design, team: TeamAnswers) -> list[StratumCount]:
         for name, size in sorted(design.sizes.items())
         if size
     ]
+    outside = [team.sides.get(item) for item in team.settled if item not in design.read]
+    if not outside:
+        return strata
+    # These labels have no verdict, so nothing but the labels says how common their kind is.
+    each_stands_for = sum(design.sizes.values()) / len(design.read) if design.read else 1
+    left_out = outside.count(None)
+    size, labelled = each_stands_for * len(outside), len(outside) - left_out
+    return [*strata, StratumCount(UNJUDGED, size, labelled, outside.count(PASS), left_out, False)]
 
 
 def _estimate(design: Design, team: TeamAnswers) -> Statistic:

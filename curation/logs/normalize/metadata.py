@@ -218,11 +218,8 @@ def _duration_keys(keys: tuple[str, ...]) -> list[str]:
 
 
 def error_text(error: Any) -> str | None:
-    return (
-        as_text(first(error, "message", "error.message", "code", "type") or error)
-        if error
-        else None
-    )
+    text = first(error, "message", "error.message", "code", "type") or error
+    return as_text(text) if error else None
 
 
 def feedback_in(scores: Sequence[LoggedScore]) -> dict[str, Any]:

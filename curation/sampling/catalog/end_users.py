@@ -25,6 +25,8 @@ _OWN = re.compile(
     rf"(?:{_CONTAINER})*(?:(?:{_PERSON}|account|client|contact|requester|buyer|profile|distinct)s?)*"
     rf"(?:{_CONTAINER})*(?:{_NAMING})?(?:number)?s?"
 )
+_is_own = lru_cache(maxsize=1024)(_OWN.fullmatch)
+_may_name_a_person = lru_cache(maxsize=1024)(_ANY_PERSON.fullmatch)
 _MOST_LETTERS_VARIED = 12
 
 
@@ -66,16 +68,6 @@ def letter_cases(name: str) -> set[str]:
     if sum(len(each) > 1 for each in choices) > _MOST_LETTERS_VARIED:
         return usual
     return usual | {"".join(letters) for letters in product(*choices)}
-
-
-@lru_cache(maxsize=1024)
-def _is_own(path: str) -> bool:
-    return _OWN.fullmatch(path) is not None
-
-
-@lru_cache(maxsize=1024)
-def _may_name_a_person(path: str) -> bool:
-    return _ANY_PERSON.fullmatch(path) is not None
 
 
 @lru_cache(maxsize=1024)

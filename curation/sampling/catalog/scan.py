@@ -78,8 +78,8 @@ class Scan:
             rejected.append(table_of(scanned.rejected))
             self.rejected += len(scanned.left_out)
             self.erased_threads |= scanned.erased_threads
-            for rejection in scanned.rejections():
-                on_rejection(rejection)
+            for name, line, cause in scanned.left_out:
+                on_rejection(Rejection(origin=Origin(file=name, line=line), cause=cause))
             done += task.part.size
             progress("Reading logs", done, total)
         rows = self._without_erased_threads(pa.concat_tables(tables), on_rejection)

@@ -14,7 +14,7 @@ from curation.logs.normalize.times import AmbiguousDate
 from curation.logs.options import ReadOptions
 from curation.logs.parts import Part
 from curation.logs.reader import read_light
-from curation.model.conversation import Origin, Rejection
+from curation.model.conversation import Rejection
 from curation.model.progress import ReportProgress, unreported
 from curation.sampling.catalog.erasure_blocklist import end_user_hashes, hashes_to_check
 from curation.sampling.catalog.identity import ERASED, identify, short
@@ -38,12 +38,6 @@ class ScannedPart(NamedTuple):
     left_out: list[tuple[str, int, str]]
     # The threads in which an erased end user spoke.
     erased_threads: set[int]
-
-    def rejections(self) -> list[Rejection]:
-        return [
-            Rejection(origin=Origin(file=file, line=line), cause=cause)
-            for file, line, cause in self.left_out
-        ]
 
 
 def scan_part(

@@ -50,11 +50,12 @@ def remarks_about(tx: Transaction, conversation_ids: Iterable[str]) -> list[Rema
 
 def judges_shown(tx: Transaction, conversation_ids: Collection[str]) -> list[tuple[str, str]]:
     """List the name and digest of each judge's version that has one of these as an example."""
-    return [
-        (version.judge, version.digest)
-        for version in judge_history(tx)
-        if any(each["conversation"] in conversation_ids for each in _examples(version.definition))
-    ]
+    shown = []
+    for version in judge_history(tx):
+        examples: Any = (version.definition or {}).get("examples", ())
+        if any(each["conversation"] in conversation_ids for each in examples):
+            shown.append((version.judge, version.digest))
+    return shown
 
 
 def reasons_given_by(tx: Transaction, versions: Iterable[tuple[str, str]]) -> list[Remark]:
@@ -79,10 +80,6 @@ def drop_cached_replies(tx: Transaction, conversation_ids: Iterable[str]) -> Non
     """Delete judges' cached replies, which hold a copy of each verdict's reason."""
     for batch in batches(set(conversation_ids)):
         tx.execute(judge_replies.delete().where(judge_replies.c.conversation_id.in_(batch)))
-
-
-def _examples(definition: Any) -> list[dict[str, str]]:
-    return list((definition or {}).get("examples", ()))
 
 
 def _queries() -> Iterator[tuple[str, sa.Select[int, str, str], sa.ColumnElement[Any]]]:

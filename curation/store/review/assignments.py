@@ -112,8 +112,7 @@ def count_by_state(tx: Transaction, queue: Queue, reviewer: str, now: datetime) 
 
 def answered_by_reviewer(tx: Transaction, queue: Queue) -> dict[str, int]:
     query = sa.select(assignments.c.reviewer, sa.func.count()).group_by(assignments.c.reviewer)
-    rows = tx.execute(query.filter_by(queue_id=queue.id, state="answered"))
-    return dict(rows.all())
+    return dict(tx.execute(query.filter_by(queue_id=queue.id, state="answered")).all())
 
 
 def _count_review(tx: Transaction, item: Item, change: int) -> None:

@@ -37,16 +37,15 @@ def check_releases(examined: Examined) -> Iterator[Finding]:
     folder = examined.folder
     examined.skip_if_newer()
     found = {Path(each).parent for each in own_files(folder) if each.startswith(RELEASES_FOLDER)}
+    digests = {}
     if examined.sound:
         with examined.reading() as tx:
-            recorded = integrity.recorded_releases(tx)
-        for name, version, digest in recorded:
-            place = version_folder(Path(RELEASES_FOLDER, name), version)
-            if digest:
-                found.discard(place)
-                yield from _check_release(folder, place, digest)
-    for place in sorted(found):
-        yield from _check_release(folder, place, None)
+            for name, version, digest in integrity.recorded_releases(tx):
+                if digest:
+                    digests[version_folder(Path(RELEASES_FOLDER, name), version)] = digest
+    for place in (*digests, *sorted(found - digests.keys())):
+        if problem := _problem_with(folder / place, digests.get(place)):
+            yield fault(f"{place} {problem}", _copy_back(place.as_posix()))
 
 
 def check_catalog(examined: Examined) -> Iterator[Finding]:
@@ -88,13 +87,8 @@ def check_interrupted_work(examined: Examined) -> Iterator[Finding]:
             )
 
 
-def _check_release(folder: Path, place: Path, digest: str | None) -> Iterator[Finding]:
-    """Verify a release. `digest` is None if the database does not know it, as in a fresh clone."""
-    if problem := _problem_with(folder / place, digest):
-        yield fault(f"{place} {problem}", _copy_back(place.as_posix()))
-
-
 def _problem_with(release: Path, digest: str | None) -> str | None:
+    """Verify a release. `digest` is None if the database does not know it, as in a fresh clone."""
     if not any(release.glob("*")):
         return "is missing."
     try:

@@ -17,6 +17,7 @@ from curation.workspace.core.database_identity import database_for, key_of_own_d
 from curation.workspace.doctor.findings import Finding, fault, warning
 
 _RESTORE = "Restore the latest backup into a new folder: `goldsift restore FILE --workspace DIR`."
+_OR_RESTORE = _RESTORE.replace("Restore", "Otherwise restore")
 
 
 class CannotCheck(Exception):
@@ -50,7 +51,7 @@ def check_database(examined: Examined) -> Iterator[Finding]:
         database = database_for(examined.folder, examined.url, read_only=True)
         examined.closing.enter_context(closing(database))
         if database.file and not database.file.exists():
-            yield fault(f"{database.file} is missing.", f"Put it back. {_else(_RESTORE)}")
+            yield fault(f"{database.file} is missing.", f"Put it back. {_OR_RESTORE}")
         else:
             yield from _check_reachable(examined, database)
     except GoldsiftError as error:
@@ -70,7 +71,7 @@ def _check_reachable(examined: Examined, database: Database) -> Iterator[Finding
     except Unavailable as error:
         if database.file is None:
             raise
-        yield fault(str(error), f"Check its permissions and its disk. {_else(_RESTORE)}")
+        yield fault(str(error), f"Check its permissions and its disk. {_OR_RESTORE}")
 
 
 def _check_contents(examined: Examined, database: Database, tx: Transaction) -> Iterator[Finding]:
@@ -110,7 +111,3 @@ def _check_rows(tx: Transaction, revision: str) -> Iterator[Finding]:
             "Goldsift is left running after an upgrade.",
             f"Stop any that is. Then count again, with this SQL: {recount};",
         )
-
-
-def _else(advice: str) -> str:
-    return f"Otherwise {advice[0].lower()}{advice[1:]}"

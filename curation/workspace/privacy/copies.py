@@ -28,9 +28,8 @@ def longer_or_shorter(tx: Transaction, conversations: Collection[Transcript]) ->
     openings = {each for each in map(_opening, conversations) if len(each) >= _SHORTEST_TELLING}
     for batch in batches(ids_opening_like(tx, conversations)):
         for name, other in get_conversations(tx, batch).items():
-            its = _said(other)
-            is_longer = any(its[:length] in said for length in range(1, len(its)))
-            if its in beginnings or is_longer or _opening(other) in openings:
+            is_longer = not said.isdisjoint(_beginnings(other))
+            if _said(other) in beginnings or is_longer or _opening(other) in openings:
                 found.add(name)
     return found
 

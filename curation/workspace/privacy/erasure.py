@@ -8,7 +8,7 @@ from curation.store.access.people import register_person
 from curation.store.conversations.records import erase_text
 from curation.store.db.schema import Transaction
 from curation.store.privacy import erasure as stored
-from curation.store.privacy.erasure_blocklist import blocked_among
+from curation.store.privacy.erasure_blocklist import add_to_blocklist, blocked_among
 from curation.store.privacy.marks import drop_withheld, marked_among
 from curation.store.privacy.remarks import (
     Remark,
@@ -61,7 +61,14 @@ def erase(
     with context.database.writing() as tx:
         targets = erasure_targets.targets_of(context, tx, request)
         report = _interrupted(context, tx, request, targets)
-        report = report or _erase_records(context, tx, request, targets, shown)
+        if report is None:
+            report = _report(context, tx, request, targets)
+            if shown and not {*report.ids, *report.case_ids} <= {*shown.ids, *shown.case_ids}:
+                raise Conflict("More would be erased than was shown, so nothing was. Look again.")
+            erase_targets(context, tx, request, targets, report.case_ids)
+            by = register_person(tx, context.actor)
+            logged = stored.record_erasure(tx, request, report, by=by, at=context.now())
+            report = report.model_copy(update={"record": logged})
     try:
         finished = finish_erasures(context)
     except Unavailable as error:
@@ -107,22 +114,6 @@ def _interrupted(
         return None  # More may have grown old since, which takes an erasure of its own.
     counts = alike[0].model_dump(include=set(ErasureCounts.model_fields))
     return ErasureReport(kind=request.kind, record=alike[0], **counts)
-
-
-def _erase_records(
-    context: Context,
-    tx: Transaction,
-    request: ErasureRequest,
-    targets: erasure_targets.Targets,
-    shown: ErasureReport | None,
-) -> ErasureReport:
-    report = _report(context, tx, request, targets)
-    if shown and not {*report.ids, *report.case_ids} <= {*shown.ids, *shown.case_ids}:
-        raise Conflict("More would be erased than was shown, so nothing was. Look again.")
-    erase_targets(context, tx, request, targets, report.case_ids)
-    by = register_person(tx, context.actor)
-    record = stored.record_erasure(tx, request, report, by=by, at=context.now())
-    return report.model_copy(update={"record": record})
 
 
 def _report(
@@ -172,7 +163,7 @@ def erase_targets(
     """Erase the targets and their approved `cases`. The caller records it and purges the files."""
     golden = GoldenErasure(tx, targets.ids, keep_approved=request.keeps_cases)
     erase_runs(tx, targets.ids, cases)
-    erasure_targets.block_targets(context, tx, targets)
+    add_to_blocklist(tx, erasure_targets.blocklist_hashes(context, tx, targets))
     _clear_remarks(tx, targets.ids)
     _clear_records(context, tx, request, targets.ids)
     # This comes last, because a failed transaction would not bring release files back.

@@ -17,7 +17,6 @@ from curation.store.conversations.records import get_conversations, provenance_o
 from curation.store.db.schema import Transaction, batches
 from curation.store.privacy.case_erasure import changes_from
 from curation.store.privacy.erasure import ids_before, ids_where
-from curation.store.privacy.erasure_blocklist import add_to_blocklist
 from curation.store.privacy.run_erasure import derived_conversations, originals_of
 from curation.workspace.core.context import Context
 from curation.workspace.privacy.case_erasure import golden_traces
@@ -102,16 +101,14 @@ def count_in_catalog(context: Context, tx: Transaction, targets: Targets) -> int
     rows = CatalogFiles(context.folder).traffic("seconds", *HASHES)
     if targets.cutoff:
         return int(rows.filter(pc.field("seconds") < targets.cutoff.timestamp()).num_rows)
-    return int(rows.filter(blocked_rows(_hashes_to_block(context, tx, targets))).num_rows)
+    return int(rows.filter(blocked_rows(blocklist_hashes(context, tx, targets))).num_rows)
 
 
-def block_targets(context: Context, tx: Transaction, targets: Targets) -> None:
-    """Put the targets on the erasure blocklist. Call it while they are still stored."""
-    add_to_blocklist(tx, _hashes_to_block(context, tx, targets))
+def blocklist_hashes(context: Context, tx: Transaction, targets: Targets) -> set[str]:
+    """Return the hashes that block the targets. Call it while they are still stored.
 
-
-def _hashes_to_block(context: Context, tx: Transaction, targets: Targets) -> set[str]:
-    """Return the hashes to block. Erasure by age blocks only the very records, and no id."""
+    Erasure by age blocks only the exact records, and no id.
+    """
     hashes = {targets.named, *targets.refused}
     for batch in batches(targets.ids):
         known, stored = provenance_of(tx, batch), get_conversations(tx, batch)

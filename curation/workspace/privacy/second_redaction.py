@@ -55,9 +55,6 @@ class _Stored:
     conversation: Conversation
     remarks: tuple[Remark, ...]
 
-    def texts(self) -> list[str]:
-        return [each.text for each in texts_of(self.conversation)] + [r.text for r in self.remarks]
-
 
 @needs("admin")
 def redact_again(
@@ -105,14 +102,8 @@ def _redact_batch(context: Context, redactor: "Redactor", ids: list[str]) -> Cou
         now = _read(tx, ids)
         for name, (conversation, texts) in after.items():
             if now.get(name) == before[name]:
-                changed = _save(tx, before[name], conversation, texts)
+                changed = _save(context, tx, before[name], conversation, texts)
                 replace_text(tx, conversation, settings=redactor.settings)
-                if changed:
-                    old, scopes = before[name], stored_scopes(context.key, tx, [name])
-                    pairs = zip(
-                        old.texts(), _Stored(conversation, ()).texts() + texts, strict=False
-                    )
-                    _remember(context, tx, pairs, scopes)
                 counts["changed" if changed else "same"] += 1
     return counts
 
@@ -156,13 +147,20 @@ def _redacted(
     return whole.model_copy(update={"metadata": metadata}), texts[len(own) :]
 
 
-def _save(tx: Transaction, old: _Stored, conversation: Conversation, texts: Sequence[str]) -> bool:
+def _save(
+    context: Context, tx: Transaction, old: _Stored, new: Conversation, texts: Sequence[str]
+) -> bool:
+    """Save the remarks' new `texts`, record what was removed, and say whether anything was."""
     rewritten = [pair for pair in zip(old.remarks, texts, strict=True) if pair[0].text != pair[1]]
+    if not rewritten and new == old.conversation:
+        return False
+    before, after = ([each.text for each in texts_of(c)] for c in (old.conversation, new))
+    pairs = zip([*before, *(r.text for r in old.remarks)], [*after, *texts], strict=False)
     for remark, text in rewritten:
         rewrite_remark(tx, remark, text)
-    if changed := bool(rewritten) or conversation != old.conversation:
-        drop_cached_replies(tx, [conversation.id])
-    return changed
+    drop_cached_replies(tx, [new.id])
+    _remember(context, tx, pairs, stored_scopes(context.key, tx, [new.id]))
+    return True
 
 
 def _redact_the_rest(context: Context, redactor: "Redactor", conversations: int) -> None:
