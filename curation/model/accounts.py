@@ -37,7 +37,7 @@ class Account(Record):
 
 
 class Link(Record):
-    """Whom to expect by single sign-on: the first with this verified email, or this subject."""
+    """The single sign-on identity that an account is linked to, by verified email or subject."""
 
     email: str | None = None
     subject: str | None = None

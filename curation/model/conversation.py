@@ -138,7 +138,7 @@ class Conversation(RedactedConversation):
 
 
 class Provenance(Record):
-    """What must be noted before redaction, because it cannot be worked out afterwards.
+    """A conversation's hashes and split, noted before redaction removes what they come from.
 
     Every hash is keyed with the workspace's key.
     """

@@ -70,7 +70,7 @@ class Scoring(Record):
 def digest_to_show(verdicts: Sequence[Judgement]) -> str:
     """Choose the version to show by default, from one judge's verdicts, oldest first.
 
-    It is the newest that answered nearly as many as any other, so a failed run hides nothing.
+    It is the newest one with nearly as many answers as any other, which skips a failed run.
     """
     answered = Counter(each.judge_digest for each in verdicts if each.answer != ERROR)
     enough = _NEARLY_ALL * max(answered.values(), default=0)
@@ -79,7 +79,7 @@ def digest_to_show(verdicts: Sequence[Judgement]) -> str:
 
 
 def score_in(answer: str) -> float | None:
-    """The finite number that an answer spells."""
+    """Parse an answer as a score. Return None unless it is a finite number."""
     score = float(answer) if _NUMBER.fullmatch(answer) else math.nan
     return score if math.isfinite(score) else None
 
@@ -98,7 +98,7 @@ def scoring_for(question: Question, given: Mapping[str, int], chosen: float | No
 
 
 def _are_scores(question: Question, given: Mapping[str, int]) -> bool:
-    """Whether the answers are scores. Among fractions 1.0 is one, but a stray 7 is a mistake."""
+    """Whether the answers are scores. A few stray numbers among options count as mistakes."""
     answered = {answer: n for answer, n in given.items() if answer not in RESERVED_ANSWERS}
     outside = {
         answer: score

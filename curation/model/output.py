@@ -1,4 +1,4 @@
-"""What the application under test gave for a case, and how a check found it."""
+"""The output of the application under test for one case, and the outcomes of a check."""
 
 from typing import Any, Literal, Self
 
@@ -64,7 +64,7 @@ class Retrieved(Record):
 
 
 class Output(Record):
-    """One attempt at one case. None means that it is not known, which differs from "none".
+    """One attempt at one case. A field is None if unknown, and empty if there were none.
 
     `output` is text, any JSON, or an assistant message in OpenAI's or Anthropic's shape.
     """
@@ -101,7 +101,7 @@ class Output(Record):
 
     @classmethod
     def of_example(cls, value: JsonValue) -> Self:
-        """A case's `reference` or `observed`, which shows every call that it makes."""
+        """Read a case's `reference` or `observed`. One that shows no tool call made none."""
         given = {"output": value} | ({} if _is_message(value) else {"tool_calls": ()})
         return cls.checked(given, where="The example output")
 

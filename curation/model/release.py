@@ -1,4 +1,4 @@
-"""What a workspace remembers of a release. The release itself is its two files."""
+"""The records that a workspace keeps of its releases. A release itself is two files."""
 
 from pathlib import Path
 
@@ -8,9 +8,9 @@ from curation.model.record import Record
 
 
 class StoredRelease(Record):
-    """`digest` is None while its number is taken and its folder not known to be whole.
+    """A release's record. `digest` is None until its folder has been written completely.
 
-    `standings` holds each pinned judge's name, version and standing. `proposals` are those
+    `standings` holds each pinned judge's name, version and trust status. `proposals` are those
     approved since the release before it.
     """
 
@@ -25,7 +25,7 @@ class StoredRelease(Record):
 
 
 class Released(Record):
-    """`unchanged` means that nothing was approved since this release, so none was made.
+    """The result of releasing. `unchanged` means that nothing new was approved, so none was made.
 
     The `held` cases were left out of it, because they quote marked text.
     """

@@ -1,7 +1,7 @@
 """A gate run's report. It is a stored format: fields are added, and none changes.
 
 Nothing in it is an application's unredacted text. Whatever comes from one case stands in that
-case's `CaseResult` and nowhere else, so that erasing a case is dropping one record.
+case's `CaseResult` and nowhere else, so erasing a case only has to drop that record.
 """
 
 from collections.abc import Iterable
@@ -25,7 +25,7 @@ Amount = Literal["tokens", "cost_usd", "latency_ms"]
 
 
 class _Part(Record):
-    """An older Goldsift can read a newer one's baseline, until `format_version` says otherwise."""
+    """A part of a report. It ignores unknown fields, so older versions read newer baselines."""
 
     model_config = ConfigDict(extra="ignore", allow_inf_nan=False)
 
@@ -81,7 +81,7 @@ class Quote(_Part):
         return [self.text, *parts]
 
     def with_texts(self, texts: Iterable[str]) -> "Quote":
-        """It takes as many as `texts()` gave, and leaves the rest of an iterator."""
+        """Return a copy with new texts. It consumes only as many as `texts()` returns."""
         rest = iter(texts)
         text = next(rest)
         calls = [QuotedCall(name=next(rest), arguments=next(rest)) for _ in self.tool_calls]
@@ -89,7 +89,7 @@ class Quote(_Part):
 
 
 class CaseResult(Tally):
-    """`why` is the cause of an error, or the reason for a quarantine."""
+    """One case's result. `why` is the cause of an error, or the reason for a quarantine."""
 
     id: str
     status: CaseStatus
@@ -120,7 +120,7 @@ class CaseResult(Tally):
         return self.status == "failed" and self.change in ("new", "changed", "unknown")
 
     def texts(self) -> list[str]:
-        """All that comes from its case or from the application."""
+        """List every text in this result that comes from the case or from the application."""
         checks = (part for each in self.failures for part in (each.expected, each.got))
         return [self.why, *checks, *(self.quote.texts() if self.quote else ())]
 
@@ -145,7 +145,7 @@ class Rate(_Part):
 
 
 class Usage(_Part):
-    """Totals over all attempts, and latency over those that answered. None is not reported."""
+    """Totals of all attempts, and latency of those that answered. None means not reported."""
 
     tokens: float | None = None
     cost_usd: float | None = None
@@ -161,7 +161,7 @@ class JudgeUsed(_Part):
 
 
 class Difference(_Part):
-    """`ours` is false for what a provider can change without being asked."""
+    """A difference between two runs' setups. `ours` is false if a provider can cause it."""
 
     what: str
     before: str
@@ -170,7 +170,7 @@ class Difference(_Part):
 
 
 class Comparison(_Part):
-    """Over the cases that are unchanged and have a score in both runs. Shares run from 0 to 1."""
+    """A comparison with the baseline on unchanged cases scored in both. Shares are 0 to 1."""
 
     compared: int
     noisy: bool
@@ -189,7 +189,7 @@ class Comparison(_Part):
 
 
 class RunSummary(_Part):
-    """The four counts are of cases. One that failed any attempt counts as failed."""
+    """A run's figures. The counts are of cases, and a case fails if any attempt failed."""
 
     outcome: GateOutcome
     passed: int
@@ -240,7 +240,7 @@ class RunReport(RunSummary):
         return ran + self.quarantined + self.erased - len(self.cases)
 
     def as_json(self) -> dict[str, object]:
-        """Every field of the summary, and of each case those that say something."""
+        """Return the report as JSON, leaving out the cases' fields that have their default."""
         cases = [each.model_dump(mode="json", exclude_defaults=True) for each in self.cases]
         return self.model_dump(mode="json", exclude={"cases"}) | {"cases": cases}
 

@@ -1,4 +1,4 @@
-"""Tidies metadata, and puts what is known of a call under the keys that `RawConversation` lists."""
+"""Tidies metadata, and puts a call's model, usage and outcome under the standard keys."""
 
 import math
 import re

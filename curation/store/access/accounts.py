@@ -68,7 +68,7 @@ def set_way_in(
     issuer: str | None = None,
     subject: str | None = None,
 ) -> None:
-    """Set how an account signs in, and clear the rest. It has a password or a provider."""
+    """Give an account either a password or a single sign-on identity, and clear the other."""
     update_account(
         tx, name, password_hash=password_hash, email=email, issuer=issuer, subject=subject
     )

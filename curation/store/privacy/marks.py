@@ -44,7 +44,7 @@ _PENDING = marks.c.outcome.is_(None)
 
 
 class Withheld(NamedTuple):
-    """An original text. `shown_length` is that of its stand-in, to which more may be added."""
+    """An original text. `shown_length` is the length of its replacement, which may grow later."""
 
     shown_length: int
     text: str

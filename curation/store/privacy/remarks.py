@@ -1,4 +1,4 @@
-"""All that people and judges wrote about conversations, whichever table holds it."""
+"""Remarks: the notes and reasons that people and judges wrote, in whichever table."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field

@@ -123,7 +123,7 @@ def blocklist_hashes(context: Context, tx: Transaction, targets: Targets) -> set
 def _lasting_hashes(
     key: bytes, name: str, known: Provenance, stored: Conversation | None
 ) -> list[str | None]:
-    """Return the hashes that block an id for good. The stored id blocks an earlier export."""
+    """Return the hashes that block an id for good, both in its log and in an earlier export."""
     logged = identity.stored_identity(key, name, known)
     time = stored.timestamp if stored else None
     return [
