@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.gate.comparison import MOST_MISSING, USUAL_TOLERANCE
+from curation.gate.comparison import MAX_MISSING, USUAL_TOLERANCE
 from curation.gate.noise import CaseAttempts, compare_attempts
 from curation.gate.runner import next_round
 from curation.model.run_report import Tally
@@ -75,7 +75,7 @@ class Simulation:
     def passes(self) -> bool:
         chances, baseline, run = self.two_runs()
         errors, attempts = sum(e.errors for e in run), sum(e.attempts for e in run)
-        if errors > MOST_MISSING * attempts or any(each.score is None for each in run):
+        if errors > MAX_MISSING * attempts or any(each.score is None for each in run):
             return False
         if any(b.score is None and a.fails for b, a in zip(baseline, run, strict=True)):
             return False

@@ -25,7 +25,7 @@ from curation.model.proposal import CaseRevision
 from curation.model.release import StoredRelease
 
 SMALL, LARGE = 5_000, 50_000
-MOST_GROWTH, LEAST_LEAD = 12, 2
+MAX_GROWTH, MIN_LEAD = 12, 2
 RUNS = 3
 
 GATE = """
@@ -133,10 +133,10 @@ def main() -> int:
     for (name, (*_, size)), (work, whole, failed) in zip(rows.items(), best, strict=True):
         print(f"{name:<16}{size:>8,}{work:>8.2f}{whole:>8.2f}{failed:>8,.0f}")
     print(f"Growth: {large[0] / small[0]:.1f}x in work, {large[1] / small[1]:.1f}x in all")
-    missed = large[0] / small[0] > MOST_GROWTH
+    missed = large[0] / small[0] > MAX_GROWTH
     for work, whole, failed in rival:
         print(f"Lead: {work / small[0]:.1f}x in work, {whole / small[1]:.1f}x in all")
-        missed |= failed != small[2] or min(work / small[0], whole / small[1]) < LEAST_LEAD
+        missed |= failed != small[2] or min(work / small[0], whole / small[1]) < MIN_LEAD
     return int(missed)
 
 

@@ -24,7 +24,7 @@ from curation.model.people import Actor
 from curation.workspace import open_workspace
 from curation.workspace.golden import set_coverage, sets
 
-MOST_RATIO = 12
+MAX_RATIO = 12
 _THINGS = ("lamp", "kettle", "jacket", "desk", "blender", "rug", "monitor", "tent")
 _FAULTS = ("it is broken", "I changed my mind", "it is the wrong size", "a part is missing")
 
@@ -109,7 +109,7 @@ def main(smaller: int = 5_000) -> int:
         print(f"{name:<24}{small[name]:>8.2f}{large[name]:>8.2f}{large[name] / small[name]:>8.1f}")
     for name, seconds in reads.items():
         print(f"{name:<24}{'':>8}{seconds:>8.2f}")
-    return int(large["all four"] / small["all four"] > MOST_RATIO)
+    return int(large["all four"] / small["all four"] > MAX_RATIO)
 
 
 if __name__ == "__main__":

@@ -15,9 +15,9 @@ from pathlib import Path
 from statistics import mean
 
 from curation.logs.files.locations import InputFile, input_file
-from curation.model.answers import AnswerRow
 from curation.model.people import Actor
 from curation.model.queue import QueuePlan
+from curation.model.rubric_answers import AnswerRow
 from curation.model.sampling import SamplePlan, Size
 from curation.sampling.catalog.scan import Logs
 from curation.workspace import create_workspace
@@ -27,7 +27,7 @@ from curation.workspace.judges import import_verdicts
 from curation.workspace.queues import create_queue, describe_queue
 from curation.workspace.review.label_tables import import_label_rows
 
-LEAST_GAIN_BY_JUDGE = 4
+MIN_GAIN_BY_JUDGE = 4
 LABELLED, PICKED, SEEDS = 30, 20, 10
 RUBRIC = """
 [[questions]]
@@ -77,7 +77,7 @@ def by_judge(corpus: Path, folder: Path) -> bool:
     found = sum(failed[name] for name in draw(context, "q", "faithfulness", 50, **plan))
     expected = 50 * mean(failed.values())
     print(f"MTRAG: {found} failures in 50, against {expected:.1f}: {found / expected:.1f} times")
-    return found >= LEAST_GAIN_BY_JUDGE * expected
+    return found >= MIN_GAIN_BY_JUDGE * expected
 
 
 def by_model(corpus: Path, folder: Path) -> bool:

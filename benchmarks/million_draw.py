@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-MOST_TIMES_BARE, MOST_MEGABYTES, MOST_GROWTH = 15, 1000, 12
+MAX_TIMES_BARE, MAX_MEGABYTES, MAX_GROWTH = 15, 1000, 12
 QUEUE_SIZE = 100
 
 BARE = "import orjson, sys\nfor line in open(sys.argv[1], 'rb'): orjson.loads(line)"
@@ -137,9 +137,9 @@ def main() -> int:
         bare = min(cost_of(sys.executable, "-c", BARE, log).cpu_seconds for _ in range(2))
     print(f"The bare pass: {bare:.1f} CPU-s")
     figures = [
-        ("CPU time, in bare passes", whole.cpu_seconds / bare, MOST_TIMES_BARE),
-        ("Peak memory of all processes, MB", whole.megabytes, MOST_MEGABYTES),
-        ("Cost of ten times the input", whole.cpu_seconds / tenth.cpu_seconds, MOST_GROWTH),
+        ("CPU time, in bare passes", whole.cpu_seconds / bare, MAX_TIMES_BARE),
+        ("Peak memory of all processes, MB", whole.megabytes, MAX_MEGABYTES),
+        ("Cost of ten times the input", whole.cpu_seconds / tenth.cpu_seconds, MAX_GROWTH),
     ]
     print("\n| Figure | Measured | Target |\n|---|---|---|")
     for name, figure, most in figures:

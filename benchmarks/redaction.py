@@ -32,8 +32,8 @@ TARGETS = {
     "languages": (5, 2),
     "news": (10, 3),
 }
-MOST_READABLE_IN_A_LANGUAGE, MOST_MEGABYTES = 15, 1000
-TIMED_SETS, LEAST_SPEED_RATIO, MOST_GROWTH = ("chat", "agent"), 4, 12
+MAX_READABLE_IN_A_LANGUAGE, MAX_MEGABYTES = 15, 1000
+TIMED_SETS, MIN_SPEED_RATIO, MAX_GROWTH = ("chat", "agent"), 4, 12
 # Stock Presidio takes minutes beyond this length, and refuses a million characters.
 LONGEST_FOR_STOCK = 100_000
 LONGEST = 300_000
@@ -123,11 +123,11 @@ def measure_set(
     most_leaked, most_destroyed = TARGETS[name]
     yield check(f"{name}: readable %", scores[0].leak_percent, most=most_leaked)
     yield check(f"{name}: destroyed %", scores[0].destroyed_percent, most=most_destroyed)
-    yield check(f"{name}: peak MB", runs[0].megabytes, most=MOST_MEGABYTES)
+    yield check(f"{name}: peak MB", runs[0].megabytes, most=MAX_MEGABYTES)
     if name == "languages":
         leaked, counts = scores[0].leaked, scores[0].identifiers
         worst = max(100 * leaked[language] / count for language, count in counts.items())
-        yield check(f"{name}: readable % in the worst", worst, most=MOST_READABLE_IN_A_LANGUAGE)
+        yield check(f"{name}: readable % in the worst", worst, most=MAX_READABLE_IN_A_LANGUAGE)
     if not is_english and stock_speeds:
         ratio = kilobytes / runs[0].seconds / stock_speeds["chat"]
         yield check(f"{name}: times as fast as stock on English chat", ratio, least=1)
@@ -135,7 +135,7 @@ def measure_set(
         ours, stock = runs
         stock_speeds[name] = kilobytes / stock.seconds
         ratio = stock.seconds / ours.seconds
-        yield check(f"{name}: times as fast", ratio, least=LEAST_SPEED_RATIO)
+        yield check(f"{name}: times as fast", ratio, least=MIN_SPEED_RATIO)
         # Stock Presidio loads everything at once. Goldsift loads what this set makes it load.
         cold = sides[0].redact(rows, warm_up="Hello")
         print(
@@ -162,7 +162,7 @@ def measure_growth(corpus: Path, sides: list[Side], longest: int) -> Iterator[bo
         for length, (short, long) in zip(lengths[1:], pairwise(seconds), strict=True):
             what = f"{side.name}: {length:,} characters ({long:.1f} s) against a tenth of them"
             if side.name == "goldsift":
-                yield check(what, long / short, most=MOST_GROWTH)
+                yield check(what, long / short, most=MAX_GROWTH)
             else:
                 print(f"    {what} {long / short:.2f}")
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from curation.agreement.inter_rater.ratings import Answers
 from curation.agreement.options import Options
-from curation.model.answers import NOT_APPLICABLE
+from curation.model.rubric_answers import NOT_APPLICABLE
 
 
 @dataclass(frozen=True)

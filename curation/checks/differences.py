@@ -7,7 +7,7 @@ from typing import Any
 from curation.checks.attempt import ABSENT, at_path
 from curation.model.json_line import json_line
 
-MOST_DIFFERENCES = 3
+MAX_DIFFERENCES = 3
 LEFT_OUT = "(left out)"
 _OTHER_VALUE: dict[type, str] = {str: "another text", dict: "an object", list: "another list"}
 
@@ -45,7 +45,7 @@ class ReleaseValues:
         return json_line(value) in self._lines
 
     def differences(self, wanted: Any, given: Any) -> str:
-        return "; ".join(list(self._differing(wanted, given, ""))[:MOST_DIFFERENCES])
+        return "; ".join(list(self._differing(wanted, given, ""))[:MAX_DIFFERENCES])
 
     def _differing(self, wanted: Any, given: Any, path: str) -> Iterator[str]:
         if given is ABSENT:

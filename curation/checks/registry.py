@@ -48,8 +48,8 @@ KIND_BY_TYPE: dict[str, type[Check]] = {
 }
 
 # Menus offer the most used kinds first, and then all the others.
-_MOST_USED = (Contains, ToolUse, Similarity, Refusal, NoPersonalData, NoPromptLeak, Citations)
-_MENU: tuple[type[Check], ...] = (*_MOST_USED, Length, Language, Regex, ValidJson)
+_COMMONEST = (Contains, ToolUse, Similarity, Refusal, NoPersonalData, NoPromptLeak, Citations)
+_MENU: tuple[type[Check], ...] = (*_COMMONEST, Length, Language, Regex, ValidJson)
 TITLES: dict[str, str] = {
     name: traits.title
     for kind in (*_MENU, *get_args(AnyCheck))

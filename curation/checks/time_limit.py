@@ -8,15 +8,15 @@ from functools import lru_cache
 from curation.checks.attempt import CannotCheck
 
 SECONDS_FOR_A_CHECK = 2.0
-_MOST_REPEATS = 100_000
+_MAX_REPEATS = 100_000
 
 
 @lru_cache(maxsize=256)
 def usable_pattern(pattern: str) -> str:
     import regex
 
-    if _fewest_repeats(pattern) > _MOST_REPEATS:
-        raise ValueError(f"this pattern asks for over {_MOST_REPEATS:,} repeats")
+    if _fewest_repeats(pattern) > _MAX_REPEATS:
+        raise ValueError(f"this pattern asks for over {_MAX_REPEATS:,} repeats")
     try:
         regex.compile(pattern)
     except (regex.error, RecursionError, OverflowError) as error:

@@ -20,7 +20,7 @@ from curation.model.run_report import (
 
 USUAL_TOLERANCE = 0.02
 # With a larger share of attempts or figures missing, the rest may not stand for the whole.
-MOST_MISSING = 0.25
+MAX_MISSING = 0.25
 _RUN = ("passed", "failed", "errored")
 
 
@@ -104,7 +104,7 @@ def _growth(pairs: Sequence[Pair], unknown: int) -> Iterator[tuple[Amount, float
 
     `unknown` is the number of unchanged cases that only errored in one of the runs.
     """
-    fewest = max(1, (len(pairs) + unknown) * (1 - MOST_MISSING))
+    fewest = max(1, (len(pairs) + unknown) * (1 - MAX_MISSING))
     amounts: tuple[Amount, ...] = ("tokens", "cost_usd")
     for amount in amounts:
         given = ((getattr(each.earlier, amount), getattr(each.later, amount)) for each in pairs)

@@ -17,9 +17,9 @@ from curation.gate.outputs import REPORTED_ERROR, UNREADABLE, WrappedOutput, cau
 from curation.gate.redacted_outputs import LazyRedactor, redacted_quote
 from curation.gate.selection import PlannedCase
 from curation.logs.replies import traces_in_line
-from curation.model.answers import NOT_APPLICABLE
 from curation.model.digests import digest_of
 from curation.model.output import Outcome, Output
+from curation.model.rubric_answers import NOT_APPLICABLE
 from curation.model.run_report import FailedCheck, Quote
 
 _MODEL_NAME = re.compile(r"[\w.:/+-]{1,100}(@\d[\w.-]{0,30})?", re.ASCII)

@@ -11,9 +11,9 @@ from curation.errors import GoldsiftError
 from curation.gate.redacted_outputs import LazyRedactor, redacted_exchange
 from curation.golden.case import Case
 from curation.golden.releases.loader import Release
-from curation.model.answers import NOT_APPLICABLE
 from curation.model.judge import score_in
 from curation.model.output import Output
+from curation.model.rubric_answers import NOT_APPLICABLE
 
 if TYPE_CHECKING:
     from curation.judging.definition import PreparedJudge

@@ -143,7 +143,7 @@ BROKEN_LEVEL = 0.005
 # Ten passes and then ten fails have a chance of 1 in 184,756, so they count in a set of any size.
 ALWAYS_BROKEN = 1e-5
 # A case that fell is tried until it has this many attempts, while it might prove broken.
-MOST_ATTEMPTS = 30
+MAX_ATTEMPTS = 30
 # With fewer attempts than this, a case may have passed in the baseline by luck.
 FEWEST_PASSES = 3
 # Among more flaky cases than this, one that flips in three attempts is too often chance.
@@ -213,9 +213,9 @@ def compare_attempts(
 def may_prove_broken(case: CaseAttempts, among: int) -> bool:
     """Whether more attempts could show that this case, one of `among`, is broken."""
     table = case.whole
-    if table.tried >= MOST_ATTEMPTS or case_p_value(table) <= ALWAYS_BROKEN:
+    if table.tried >= MAX_ATTEMPTS or case_p_value(table) <= ALWAYS_BROKEN:
         return False
-    if_all_fail = table._replace(failed=MOST_ATTEMPTS - table.passed)
+    if_all_fail = table._replace(failed=MAX_ATTEMPTS - table.passed)
     is_halved = table.passed * table.tried_before * 2 < table.passed_before * table.tried
     return table.is_flipped or (is_halved and _is_broken_at_last(if_all_fail, among))
 
@@ -269,7 +269,7 @@ def _after_retries(case: CaseAttempts, among: int) -> Fall | None:
     table = case.whole
     if case_p_value(table) <= ALWAYS_BROKEN:
         return "broken"
-    if table.tried >= MOST_ATTEMPTS and _is_broken_at_last(table, among):
+    if table.tried >= MAX_ATTEMPTS and _is_broken_at_last(table, among):
         return "broken"
     return "unsettled" if table.is_flipped or may_prove_broken(case, among) else None
 

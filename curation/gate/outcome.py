@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from curation.gate.comparison import MOST_MISSING, USUAL_TOLERANCE
+from curation.gate.comparison import MAX_MISSING, USUAL_TOLERANCE
 from curation.model.plurals import counted
 from curation.model.run_report import Amount, Comparison, GateOutcome, RunReport
 from curation.model.statistic import Estimate
@@ -102,7 +102,7 @@ def _doubts(run: RunReport, limits: Limits) -> Iterator[str]:
 
 def has_too_many_errors(run: RunReport) -> bool:
     errors, attempts = _errors_and_attempts(run)
-    return errors > MOST_MISSING * attempts
+    return errors > MAX_MISSING * attempts
 
 
 def _errors_and_attempts(run: RunReport) -> tuple[int, int]:
@@ -116,7 +116,7 @@ def _gaps(run: RunReport) -> Iterator[str]:
         yield "Nothing was run: no active case with a check that counts was selected."
     elif has_too_many_errors(run):
         errors, attempts = _errors_and_attempts(run)
-        yield f"{errors:,} of {attempts:,} attempts errored, over the limit of {MOST_MISSING:.0%}."
+        yield f"{errors:,} of {attempts:,} attempts errored, over the limit of {MAX_MISSING:.0%}."
     partly = [each for each in run.cases if each.partly_checked]
     if failing := sum(each.status == "failed" for each in partly):
         yield f"In {counted(failing, 'failing case')}, a check could not run."
@@ -124,7 +124,7 @@ def _gaps(run: RunReport) -> Iterator[str]:
         yield f"In {counted(passing, 'case')}, a critical check could not run on every reply."
     if run.unscored and not run.deterministic:
         yield (
-            f"Nothing was shown for {counted(run.unscored, 'case')} with only advisory judges. "
+            f"No check counts for {counted(run.unscored, 'case')} with only advisory judges. "
             "Release the set with a trusted judge or another check, or pass --deterministic."
         )
 

@@ -12,7 +12,7 @@ from curation.gate.cache import ResultCache
 from curation.gate.comparison import paired
 from curation.gate.grading import GradedAttempt, Grader, with_idle_judges_errored
 from curation.gate.judges import Judges
-from curation.gate.noise import MOST_ATTEMPTS, CaseAttempts, may_prove_broken
+from curation.gate.noise import MAX_ATTEMPTS, CaseAttempts, may_prove_broken
 from curation.gate.outcome import Limits, has_too_many_errors
 from curation.gate.redacted_outputs import LazyRedactor
 from curation.gate.reports.builder import RunFacts, build_report
@@ -51,10 +51,10 @@ def retries_wanted(baseline: RunReport, run: RunReport) -> dict[str, int]:
 def next_round(case: CaseAttempts, among: int) -> int:
     """The size of a case's next round of retries. Rounds double, so bad luck costs few calls."""
     retried = case.retried
-    if not may_prove_broken(case, among) or (retried and retried.errors >= MOST_ATTEMPTS // 3):
+    if not may_prove_broken(case, among) or (retried and retried.errors >= MAX_ATTEMPTS // 3):
         return 0
     size = max(_FEWEST_IN_A_ROUND, retried.attempts if retried else 0)
-    return min(size, MOST_ATTEMPTS - case.whole.tried)
+    return min(size, MAX_ATTEMPTS - case.whole.tried)
 
 
 Attempts = dict[str, list[GradedAttempt]]

@@ -16,7 +16,7 @@ from curation.model.toml_text import parse_toml
 
 Provider = Literal["openai", "anthropic", "python"]
 
-MOST_EXAMPLES = 20
+MAX_EXAMPLES = 20
 # `request` may not set these: the version and the cost cap rest on them.
 _OWN_REQUEST_FIELDS = {"model", "messages", "system", "stream", "n", "temperature", "max_tokens"}
 
@@ -56,7 +56,7 @@ class JudgeDefinition(Record):
     context_tokens: int | None = Field(default=None, ge=1)
     structured_output: bool = True
     prompt: str = ""
-    examples: tuple[JudgeExample, ...] = Field(default=(), max_length=MOST_EXAMPLES)
+    examples: tuple[JudgeExample, ...] = Field(default=(), max_length=MAX_EXAMPLES)
     request: dict[str, JsonValue] = Field(default_factory=dict)
     prices: Prices | None = None
 

@@ -8,8 +8,8 @@ from typing import Protocol
 from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.prompts import Request, request_for
 from curation.judging.replies import Failure, NoAnswer, Reply, read_reply
-from curation.model.answers import ERROR
 from curation.model.conversation import Transcript
+from curation.model.rubric_answers import ERROR
 
 TIMEOUT_SECONDS = 120.0
 RETRIES = 4

@@ -6,10 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from curation.judging.definition import PreparedJudge
-from curation.model.answers import CANNOT_TELL, NOT_APPLICABLE
 from curation.model.conversation import Transcript
 from curation.model.digests import digest_of
 from curation.model.rubric import Question
+from curation.model.rubric_answers import CANNOT_TELL, NOT_APPLICABLE
 
 # English takes about four bytes a token, and JSON and other scripts nearer three.
 _BYTES_A_TOKEN = 3

@@ -13,8 +13,8 @@ from curation.logs.files.locations import InputFile
 from curation.logs.files.records import Unreadable
 from curation.logs.files.tables import read_records
 from curation.logs.normalize.values import identifier
-from curation.model.answers import RESERVED_ANSWERS, SKIPPED, AnswerRow, answer_key
 from curation.model.people import name_key
+from curation.model.rubric_answers import RESERVED_ANSWERS, SKIPPED, AnswerRow, answer_key
 
 REQUIRED_COLUMNS = ("item_id", "rater", "question", "answer")
 OPTIONAL_COLUMNS = ("note", "categories", "blind", "question_digest", "scope", "reason")

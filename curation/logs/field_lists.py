@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-_MOST_LISTED = 30
+_MAX_LISTED = 30
 _WORDLIKE = re.compile(r"[_$@]?[^\W\d]{1,40}([ .-][^\W\d]{1,20}){0,2}[ _]?\d{0,2}")
 _PLAINLY_DATA = re.compile(r".*@.*|.*[?!.]|[\d\W]+|(\S+\s+){4}.*", re.DOTALL)
 _FIELD_WORDS = frozenset(
@@ -31,7 +31,7 @@ def field_names(records: Sequence[Any]) -> list[str]:
     """List the paths of the fields in some records, without any key that may really be data."""
     found = Counter(path for record in records for path in _paths(record))
     fields = [path for path, count in found.items() if _is_field(path, count, len(records))]
-    return [".".join(path) for path in sorted(fields, key=len)][:_MOST_LISTED]
+    return [".".join(path) for path in sorted(fields, key=len)][:_MAX_LISTED]
 
 
 def _is_header(rows: Sequence[dict[str, str]]) -> bool:

@@ -1,17 +1,17 @@
 """Which labels count. `store/review/counted_labels.py` applies these rules in SQL.
 
-Labels are only ever appended, and each reviewer's last one on an item counts. A late label is
-ignored, and a withdrawal leaves the reviewer with none. A skip counts as the item having been read,
-and gives no answer. Labels in a practice queue never count. A simulated reviewer's labels count
-like anyone's, and each report that uses them names that reviewer.
+Labels are only ever appended, and each reviewer's last one on an item counts. Agreement uses
+their last one from before they saw another's answer. A label is ignored if its item was reassigned
+or its queue closed before it arrived. A withdrawal leaves the reviewer with none, and a skip gives
+no answer. Practice labels never count. Simulated reviewers count, and reports name them.
 """
 
 from collections.abc import Iterable
 from typing import TypeVar
 
-from curation.model.answers import SKIPPED
 from curation.model.label import Label, LabelStatus
 from curation.model.queue import Queue, QueueKind
+from curation.model.rubric_answers import SKIPPED
 from curation.model.votes import Vote
 
 Given = TypeVar("Given", Label, Vote)

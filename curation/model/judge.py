@@ -8,9 +8,9 @@ from typing import Literal
 
 from pydantic import AwareDatetime, JsonValue
 
-from curation.model.answers import ERROR, RESERVED_ANSWERS
 from curation.model.record import Record
 from curation.model.rubric import Question
+from curation.model.rubric_answers import ERROR, RESERVED_ANSWERS
 from curation.model.votes import Judgement
 
 # "undecided" is not applicable, cannot tell, skipped, or any answer where no option passes.

@@ -6,22 +6,22 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from curation.errors import NotFound
-from curation.model.answers import (
+from curation.model.digests import digest_of
+from curation.model.question_kinds import DEFAULT_KIND, QUESTION_KINDS
+from curation.model.question_kinds.base import QuestionKind
+from curation.model.record import Record
+from curation.model.rubric_answers import (
     CANNOT_TELL,
     NOT_APPLICABLE,
     RESERVED_ANSWERS,
     answer_key,
     reserved_spelled,
 )
-from curation.model.digests import digest_of
-from curation.model.question_kinds import DEFAULT_KIND, QUESTION_KINDS
-from curation.model.question_kinds.base import QuestionKind
-from curation.model.record import Record
 
 Scope = Literal["conversation", "last_reply"]
 
 DEFAULT_RUBRIC = "default"
-MOST_QUESTIONS = 20
+MAX_QUESTIONS = 20
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 KEY_RULE = "one word of up to 64 letters (a to z), digits, - and _"
 
@@ -146,7 +146,7 @@ class Rubric(Record):
     description: str = ""
     require_category_on_failure: bool = False
     require_note_on_failure: bool = False
-    questions: tuple[Question, ...] = Field(min_length=1, max_length=MOST_QUESTIONS)
+    questions: tuple[Question, ...] = Field(min_length=1, max_length=MAX_QUESTIONS)
 
     @model_validator(mode="after")
     def _keys_differ(self) -> Self:

@@ -161,7 +161,7 @@ class Draft:
 
 
 _Result = TypeVar("_Result")
-_MOST_ROUNDS = 12
+_MAX_ROUNDS = 12
 _SCANNED = 500
 # An entry of a PostgreSQL index holds 2,700 bytes. A longer id is replaced, as a personal one is.
 _LONGEST_ID_BYTES = 2000
@@ -259,7 +259,7 @@ class Redactor:
         ]
 
     def _finish(self, drafts: list[Draft]) -> None:
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(_MAX_ROUNDS):
             detected = self._detector.find(query for draft in drafts for query in draft.queries())
             if not (drafts := [draft for draft in drafts if draft.advance(detected)]):
                 return

@@ -23,7 +23,7 @@ _SENTENCE_START = re.compile(r"(?:\A|[.!?\n])[\s\"'*-]*\Z")
 _DATE_BESIDE = re.compile(r"\d(?:st|nd|rd|th)?(?: of)? \0|\0 \d|\b(?:in|of|since|until) \0")
 _PLACE_AFTER = re.compile(r" (?:Street|Avenue|Road|Boulevard|Airport|Hotel|University)\b")
 _WIDEST_GAP = 3
-_MOST_TOKENS = 40
+_MAX_TOKENS = 40
 
 
 class Match(Enum):
@@ -77,7 +77,7 @@ class KnownValues:
 
     def add(self, kind: str, value: str, match: Match = Match.ANY_CASE) -> None:
         found = list(_TOKEN.finditer(value))
-        if not 0 < len(found) <= _MOST_TOKENS:
+        if not 0 < len(found) <= _MAX_TOKENS:
             self._literals.setdefault(value, kind)
             return
         tokens = tokens_of(value)

@@ -8,7 +8,7 @@ from curation.model.pseudonyms import is_lost
 from curation.review.failures import Period
 from curation.review.metadata_values import comparable_values
 
-MOST_GROUPS = 12
+MAX_GROUPS = 12
 MISSING, OTHER = "(none)", "(other)"
 
 Values = Mapping[str, Mapping[str, str]]
@@ -21,7 +21,7 @@ def fields_to_group_by(values: Values) -> tuple[str, ...]:
         for key in metadata:
             if not is_lost(metadata[key]):
                 seen[key].add(metadata[key])
-    most = max(MOST_GROUPS, len(values) // 4)
+    most = max(MAX_GROUPS, len(values) // 4)
     return tuple(key for key in sorted(seen) if 1 < len(seen[key]) <= most)
 
 
@@ -30,7 +30,7 @@ def by_field(key: bytes, values: Values, field: str) -> dict[str, str]:
     logged = {each: metadata.get(field, MISSING) for each, metadata in values.items()}
     groups = comparable_values(key, logged)
     counts = Counter(groups.values())
-    kept = {value for value, _ in counts.most_common(MOST_GROUPS - (len(counts) > MOST_GROUPS))}
+    kept = {value for value, _ in counts.most_common(MAX_GROUPS - (len(counts) > MAX_GROUPS))}
     return {each: value if value in kept else OTHER for each, value in groups.items()}
 
 

@@ -1,11 +1,16 @@
 """Labels as the rows of an answers table, and back."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from curation.errors import BadInput
-from curation.model.answers import (
+from curation.model.counted_labels import answer_in, blind_labels, current_labels
+from curation.model.grouping import grouped
+from curation.model.label import Label, LabelContent
+from curation.model.people import name_key
+from curation.model.queue import Queue
+from curation.model.rubric import Question
+from curation.model.rubric_answers import (
     CANNOT_TELL,
     SKIPPED,
     AnswerRow,
@@ -13,11 +18,6 @@ from curation.model.answers import (
     is_doubt,
     yes_or_no_among,
 )
-from curation.model.counted_labels import answer_in, blind_labels, current_labels
-from curation.model.label import Label, LabelContent
-from curation.model.people import name_key
-from curation.model.queue import Queue
-from curation.model.rubric import Question
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,8 @@ def rows_of(queue: Queue, history: Sequence[Label]) -> list[AnswerRow]:
 
 def labels_in(queue: Queue, rows: Sequence[AnswerRow], *, where: str) -> list[TableLabel]:
     """Read rows as labels, with the blind ones first. Each row's question must be the queue's."""
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[row.item_id, name_key(row.rater), row.blind].append(row)
-    labels = [_label(queue, group, where) for group in grouped.values()]
+    groups = grouped(((row.item_id, name_key(row.rater), row.blind), row) for row in rows)
+    labels = [_label(queue, group, where) for group in groups.values()]
     return sorted(labels, key=lambda label: not label.blind)
 
 

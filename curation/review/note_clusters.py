@@ -1,7 +1,7 @@
 """Grouping reviewers' notes that describe the same failure."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,10 +10,11 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sklearn.metrics.pairwise import cosine_distances
 
 from curation.model.conversation import PLACEHOLDER
+from curation.model.grouping import grouped
 
 SMALLEST_CLUSTER = 3
 # Clustering compares every note with every other.
-MOST_NOTES = 3000
+MAX_NOTES = 3000
 # The mean cosine distance at which two groups stay apart. A threshold, and not a number of
 # groups, lets unrelated notes stay out of every group.
 _APART = 0.82
@@ -51,9 +52,7 @@ def cluster_notes(notes: Sequence[str]) -> list[NoteCluster]:
     model = AgglomerativeClustering(
         n_clusters=None, metric="precomputed", linkage="average", distance_threshold=_APART
     )
-    groups = defaultdict(list)
-    for row, group in enumerate(model.fit_predict(distances)):
-        groups[group].append(row)
+    groups = grouped((group, row) for row, group in enumerate(model.fit_predict(distances)))
     positions, clusters = list(words), []
     for rows in sorted(groups.values(), key=len, reverse=True):
         if len(rows) >= SMALLEST_CLUSTER:

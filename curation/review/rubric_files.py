@@ -9,7 +9,7 @@ from tomlkit.items import Array
 
 from curation.errors import BadInput
 from curation.model.record import Record
-from curation.model.rubric import KEY_PATTERN, KEY_RULE, MOST_QUESTIONS, Question, Rubric
+from curation.model.rubric import KEY_PATTERN, KEY_RULE, MAX_QUESTIONS, Question, Rubric
 from curation.model.toml_text import parse_toml
 
 _QUESTION_HEADER = re.compile(r"\s*\[\[\s*questions\s*\]\]")
@@ -29,8 +29,8 @@ def build_rubric(fields: Mapping[str, Any], *, where: str, lines: Sequence[int] 
     written = fields.get("questions")
     if not isinstance(written, list) or not written:
         raise BadInput(f"{where} has no questions. In a file, each starts with [[questions]].")
-    if len(written) > MOST_QUESTIONS:
-        raise BadInput(f"{where} has over {MOST_QUESTIONS} questions. Split it into two rubrics.")
+    if len(written) > MAX_QUESTIONS:
+        raise BadInput(f"{where} has over {MAX_QUESTIONS} questions. Split it into two rubrics.")
     starts = [f", line {line}" for line in lines] if len(lines) == len(written) else None
     questions = [
         Question.checked(each, where=f"{where}{starts[n] if starts else ''}, {_place(each, n)}")

@@ -18,7 +18,7 @@ from generate import Example, examples
 from torch import Tensor, nn
 
 from curation.redaction.ner import model_files, tagger
-from curation.redaction.ner.encoder import MOST_TOKENS, Encoder
+from curation.redaction.ner.encoder import MAX_TOKENS, Encoder
 
 SEED, EXAMPLES, PASSES = 1, 90_000, 3
 _WIDTH, _TOKENS_A_STEP, _SHAPES = 192, 768, 6
@@ -59,7 +59,7 @@ def encoded(given: list[Example], encoder: Encoder) -> Data:
     by_length = defaultdict(list)
     for example in {example.text: example for example in given}.values():
         tokens = encoder.tokens(tagger.as_read(example.text))
-        if 0 < len(tokens.ids) <= MOST_TOKENS:
+        if 0 < len(tokens.ids) <= MAX_TOKENS:
             by_length[len(tokens.ids)].append((example, tokens))
 
     def tensors(length: int) -> tuple[Tensor, Tensor]:

@@ -11,7 +11,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 DOWNLOADS = "/media/"
 UPLOADS = "/_stcore/upload_file/"
 
-_MOST_KEPT = 20_000
+_MAX_KEPT = 20_000
 
 _offers: OrderedDict[tuple[str, str], None] = OrderedDict()
 _lock = threading.Lock()
@@ -25,7 +25,7 @@ def note_offers(visitor: str, sent: bytes) -> None:
         for address in filter(None, _addresses_in(ForwardMsg.FromString(sent))):
             _offers[visitor, address] = None
             _offers.move_to_end((visitor, address))
-        while len(_offers) > _MOST_KEPT:
+        while len(_offers) > _MAX_KEPT:
             _offers.popitem(last=False)
 
 

@@ -1,8 +1,8 @@
 """Workspaces with labels and verdicts on the default rubric's question `task`."""
 
-from curation.model.answers import AnswerRow
 from curation.model.label import Verdict
 from curation.model.queue import QueuePlan, Sample, SampledItem
+from curation.model.rubric_answers import AnswerRow
 from curation.model.sampling import SamplePlan, Size
 from curation.store.judges.verdicts import append_verdicts
 from curation.store.judges.versions import record_judge_version

@@ -8,7 +8,7 @@ from curation.agreement.tables.options import TableSettings
 from curation.agreement.tables.questions import Tables
 from curation.agreement.tables.reports import table_agreement, table_rates
 from curation.errors import BadInput
-from curation.model.answers import AnswerRow
+from curation.model.rubric_answers import AnswerRow
 
 
 def rows(**answers):

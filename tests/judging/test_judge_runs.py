@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from curation.model.answers import AnswerRow
+from curation.model.rubric_answers import AnswerRow
 from curation.store.judges.verdicts import latest_verdicts
 from curation.workspace.judges import (
     RunOptions,

@@ -4,8 +4,8 @@ import io
 import pytest
 
 from curation.errors import NotAllowed
-from curation.model.answers import AnswerRow
 from curation.model.conversation import Origin, RawConversation
+from curation.model.rubric_answers import AnswerRow
 from curation.sampling.catalog.identity import identify, provenance_for
 from curation.store.conversations.records import add_conversations
 from curation.store.judges.verdicts import latest_verdicts

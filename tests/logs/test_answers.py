@@ -9,7 +9,7 @@ from curation.errors import BadInput
 from curation.logs.answer_tables import answers_csv, read_answers
 from curation.logs.files.delimited import write_csv
 from curation.logs.files.tables import read_records
-from curation.model.answers import AnswerRow, answer_key
+from curation.model.rubric_answers import AnswerRow, answer_key
 from tests.logs.support import file, jsonl
 
 HEADER = "item_id,rater,question,answer"

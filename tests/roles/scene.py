@@ -13,11 +13,11 @@ from curation.golden.case import SetRules
 from curation.golden.releases.loader import load_release
 from curation.logs.files.locations import InputFile
 from curation.model.accounts import Browser
-from curation.model.answers import AnswerRow
 from curation.model.label import Submission
 from curation.model.output import Output
 from curation.model.people import ROLES, Actor
 from curation.model.queue import QueuePlan
+from curation.model.rubric_answers import AnswerRow
 from curation.model.sampling import SamplePlan, Size
 from curation.review.resolution_views import Ruling
 from curation.sampling.catalog.scan import Logs

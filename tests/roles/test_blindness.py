@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from curation.errors import GoldsiftError
-from curation.model.answers import AnswerRow
 from curation.model.label import Submission
 from curation.model.people import Actor
+from curation.model.rubric_answers import AnswerRow
 from curation.review.default_categories import DEFAULT_CATEGORIES
 from curation.review.resolution_views import Ruling
 from curation.store.queues.records import get_queue, items

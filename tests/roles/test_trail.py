@@ -11,9 +11,9 @@ from typing import get_args
 import pytest
 import sqlalchemy as sa
 
-from curation.model.answers import AnswerRow
 from curation.model.audit import KINDS, Event, TrailFilter, kind_of
 from curation.model.privacy import ErasureRequest
+from curation.model.rubric_answers import AnswerRow
 from curation.store.queues.records import queues
 from curation.workspace.access import KIND_TITLES, bearer_of, create_token, export_trail, trail_page
 from curation.workspace.access.audit_wording import SENTENCES

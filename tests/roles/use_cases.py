@@ -8,12 +8,12 @@ from curation.gate.targets.function import FunctionTarget
 from curation.golden.releases.loader import load_release
 from curation.logs.options import ReadOptions
 from curation.model.accounts import Link
-from curation.model.answers import AnswerRow
 from curation.model.audit import TrailFilter
 from curation.model.label import Submission
 from curation.model.privacy import ErasureRequest
 from curation.model.queue import QueuePlan
 from curation.model.redaction_settings import RedactionSettings
+from curation.model.rubric_answers import AnswerRow
 from curation.model.sampling import SamplePlan, Size
 from curation.model.search import Search
 from curation.review.failures import Failure

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from curation.errors import BadInput, Conflict
-from curation.model.answers import AnswerRow
 from curation.model.people import Actor
+from curation.model.rubric_answers import AnswerRow
 from curation.model.sampling import Size
 from curation.sampling.catalog.rows import ScanSettings
 from curation.sampling.strategies.allocation import allocate, allocate_by_verdict

@@ -24,7 +24,7 @@ from curation.agreement.rates.proportions import JEFFREYS, proportion, why_unrea
 from curation.agreement.rates.sample_design import Design
 from curation.agreement.rates.weighting import Tally, WeightedTable, tally
 from curation.agreement.reports import JudgeFigures
-from curation.model.answers import RESERVED_ANSWERS
+from curation.model.rubric_answers import RESERVED_ANSWERS
 from curation.model.statistic import Statistic, Undefined
 
 NOTHING_TO_COMPARE = "No item has both a verdict and an answer from people."

@@ -1,8 +1,8 @@
 """The rule that decides whether a judge is trusted.
 
 Trusted: the confidence intervals of TPR and TNR both lie at or above the bar, counting as a miss
-each item that the judge left unanswered or people left unsettled. Not trusted: on the other items,
-either interval lies under it. Accuracy is not used, as passing everything can make it high.
+each item that the judge left unanswered or people left unsettled. Not trusted: on the answered and
+settled items, either interval lies below the bar. Otherwise there is not enough evidence.
 """
 
 from bisect import bisect_left
@@ -15,8 +15,8 @@ from curation.agreement.intervals import TAILS
 from curation.agreement.rates.proportions import JEFFREYS, effective_sample_size, jeffreys_bounds
 from curation.agreement.reports import Assessment, JudgeAgreement, JudgeFigures
 from curation.agreement.wording import percent, roughly
-from curation.model.answers import ERROR, RESERVED_ANSWERS
 from curation.model.plurals import counted
+from curation.model.rubric_answers import ERROR, RESERVED_ANSWERS
 from curation.model.statistic import Estimate, Statistic, Undefined
 
 A = TypeVar("A", bound=Assessment)
@@ -25,7 +25,7 @@ BAR = 0.7
 MANY_VARIANTS = 5
 # What is assumed of a judge until a few labels say more.
 _GOOD_JUDGE, _FEW_LABELS = 0.9, 5
-_MOST_LABELS_WORTH_ASKING_FOR = 2000
+_MAX_LABELS_WORTH_ASKING_FOR = 2000
 _NARROW = 0.2
 _UNLABELLED = "some conversations that nobody has labelled"
 
@@ -142,8 +142,8 @@ def _more_labels(rate: Statistic, labels: int, bar: float, variants: int) -> int
         high = jeffreys_bounds(share * total, total)[1]
         return _lower_bound(share, total, variants) >= bar or high < bar
 
-    needed = bisect_left(range(_MOST_LABELS_WORTH_ASKING_FOR), True, lo=1, key=settles)
-    if needed == _MOST_LABELS_WORTH_ASKING_FOR:
+    needed = bisect_left(range(_MAX_LABELS_WORTH_ASKING_FOR), True, lo=1, key=settles)
+    if needed == _MAX_LABELS_WORTH_ASKING_FOR:
         return None
     if known is None or not isinstance(rate, Estimate):
         return roughly(needed - labels)

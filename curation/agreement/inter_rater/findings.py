@@ -8,14 +8,14 @@ from curation.agreement.inter_rater.outliers import Outlier, outliers
 from curation.agreement.inter_rater.ratings import Ratings
 from curation.agreement.reports import Finding, QuestionAgreement, ReviewerAgreement
 from curation.agreement.wording import decimal, percent, roughly, whole_percent
-from curation.model.answers import CANNOT_TELL, NOT_APPLICABLE, RESERVED_ANSWERS
 from curation.model.plurals import counted
+from curation.model.rubric_answers import CANNOT_TELL, NOT_APPLICABLE, RESERVED_ANSWERS
 from curation.model.statistic import Estimate
 
 # Where "substantial" begins on the scale of Landis and Koch (1977).
 CLEAR = 0.6
 _MOSTLY = 0.85
-_MOST_ITEMS_WORTH_ASKING_FOR = 2000
+_MAX_ITEMS_WORTH_ASKING_FOR = 2000
 _LEANS = 0.05
 
 
@@ -118,7 +118,7 @@ def _more_labels(alpha: Estimate, shared_items: int) -> Finding:
     reach = alpha.value - alpha.low if alpha.value >= CLEAR else alpha.high - alpha.value
     more = shared_items * ((reach / max(abs(alpha.value - CLEAR), 1e-3)) ** 2 - 1)
     opening = f"Alpha is {decimal(alpha)}, so it may lie on either side of {CLEAR}."
-    if more > _MOST_ITEMS_WORTH_ASKING_FOR:
+    if more > _MAX_ITEMS_WORTH_ASKING_FOR:
         text = f"{opening} It is so close that more labels would hardly settle it."
         return Finding(kind="more_labels", text=text)
     items = counted(roughly(more), "more conversation")

@@ -21,11 +21,11 @@ from curation.agreement.inter_rater.ratings import Ratings
 from curation.agreement.intervals import Numbers
 from curation.agreement.rates.proportions import proportion
 from curation.agreement.reports import GroupAgreement, PairAgreement, ReviewerAgreement
-from curation.model.answers import RESERVED_ANSWERS
+from curation.model.rubric_answers import RESERVED_ANSWERS
 from curation.model.statistic import Statistic, Undefined
 
 # In a crowd most pairs never meet, and listing them all would bury those that did.
-_MOST_REVIEWERS_FOR_EMPTY_PAIRS = 20
+_MAX_REVIEWERS_FOR_EMPTY_PAIRS = 20
 _NO_ORDER = Undefined(why="These options have no order, so no disagreement is worse than another.")
 
 
@@ -72,7 +72,7 @@ def pair_agreements(ratings: Ratings, busiest: int | None = None) -> list[PairAg
     if busiest is not None:
         shared = {pair: int(table.sum()) for pair, table in tables.items()}
         tables = {pair: tables[pair] for pair in among_busiest(shared, busiest)}
-    elif len(ratings.reviewers) <= _MOST_REVIEWERS_FOR_EMPTY_PAIRS:
+    elif len(ratings.reviewers) <= _MAX_REVIEWERS_FOR_EMPTY_PAIRS:
         tables = dict.fromkeys(combinations(ratings.reviewers, 2), ratings.empty_table()) | tables
     ordered = ratings.options.ordered
     return [

@@ -17,8 +17,8 @@ from curation.agreement.rates.proportions import (
 from curation.agreement.rates.sample_design import UNJUDGED, Design
 from curation.agreement.rates.weighting import WeightedTable, tally
 from curation.agreement.reports import QuestionRate, StratumRate
-from curation.model.answers import NOT_APPLICABLE
 from curation.model.plurals import counted
+from curation.model.rubric_answers import NOT_APPLICABLE
 from curation.model.statistic import Statistic, Undefined
 
 

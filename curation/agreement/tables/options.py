@@ -8,7 +8,8 @@ from typing import Self
 
 from curation.agreement.options import FAIL, PASS, Options
 from curation.errors import BadInput
-from curation.model.answers import (
+from curation.model.judge import score_in
+from curation.model.rubric_answers import (
     CANNOT_TELL,
     ERROR,
     RESERVED_ANSWERS,
@@ -20,9 +21,8 @@ from curation.model.answers import (
     reserved_spelled,
     yes_or_no_among,
 )
-from curation.model.judge import score_in
 
-MOST_OPTIONS = 30
+MAX_OPTIONS = 30
 
 _PASSING_WORDS = {"yes": "no", "pass": "fail", "true": "false"}
 # Where people used only one of these, the other is still an option.
@@ -116,10 +116,10 @@ class TableSettings:
         else:
             scale = _number_scale(used) and _number_scale(self._with_passing(used, _POINTS))
         values = scale or self._unordered(used)
-        if len(values) > MOST_OPTIONS:
+        if len(values) > MAX_OPTIONS:
             raise BadInput(
                 f"'{question}' has {len(values):,} different answers, and the limit is "
-                f"{MOST_OPTIONS}. Agreement needs a fixed list of options: put free text under "
+                f"{MAX_OPTIONS}. Agreement needs a fixed list of options: put free text under "
                 "`note`, give scores with --verdicts, or pick another question with --question."
             )
         passing = _among(values, self.passing) or _among(values, _PASSING_WORDS)

@@ -10,11 +10,11 @@ from curation.agreement.majority import TeamAnswers, team_answers
 from curation.agreement.options import Options
 from curation.agreement.tables.options import TableSettings
 from curation.errors import BadInput
-from curation.model.answers import RESERVED_ANSWERS, AnswerRow, answer_key
 from curation.model.grouping import grouped
 from curation.model.judge import score_in
 from curation.model.people import name_key
 from curation.model.plurals import counted
+from curation.model.rubric_answers import RESERVED_ANSWERS, AnswerRow, answer_key
 
 # A question's digest and scope. Either is empty where a table does not say.
 Wording = tuple[str, str]

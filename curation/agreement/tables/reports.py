@@ -22,9 +22,9 @@ from curation.agreement.reports import (
 from curation.agreement.tables.options import PLAIN_FAILS
 from curation.agreement.tables.questions import TableJudge, TableQuestion, Tables, one_spelling
 from curation.errors import BadInput
-from curation.model.answers import SKIPPED
 from curation.model.people import name_key
 from curation.model.plurals import counted
+from curation.model.rubric_answers import SKIPPED
 
 ALL_TEST = "Without a workspace there is no dev split, so every item counts as test."
 _UNLABELLED = "Nobody has labelled this question."

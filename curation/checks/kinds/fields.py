@@ -8,7 +8,7 @@ from curation.checks import javascript as js
 from curation.checks.attempt import Attempt, CheckedCase, Found
 from curation.checks.base import Check, CheckType, FormField
 from curation.checks.differences import (
-    MOST_DIFFERENCES,
+    MAX_DIFFERENCES,
     ReleaseValues,
     describe_fields,
     differences,
@@ -33,7 +33,7 @@ class Fields(Check):
 
     def evaluate(self, attempt: Attempt) -> Found:
         found = list(differences(self.value, attempt.required_json()))
-        return Found(not found, "; ".join(found[:MOST_DIFFERENCES]))
+        return Found(not found, "; ".join(found[:MAX_DIFFERENCES]))
 
     def describe(self) -> str:
         return describe_fields(self.value, "Has ")

@@ -8,7 +8,7 @@ from curation.checks import javascript as js
 from curation.checks.attempt import Attempt, CannotCheck, CheckedCase, Found
 from curation.checks.base import Check, CheckType, FormField, Text
 from curation.checks.differences import (
-    MOST_DIFFERENCES,
+    MAX_DIFFERENCES,
     ReleaseValues,
     describe_fields,
     differences,
@@ -46,7 +46,7 @@ class ToolUse(Check):
         ):
             raise CannotCheck(f"it called {self.name}, with arguments that are not valid JSON")
         if misses:
-            nearest = "; ".join(min(misses, key=len)[:MOST_DIFFERENCES])
+            nearest = "; ".join(min(misses, key=len)[:MAX_DIFFERENCES])
             return Found(self.type == "tool_not_called", f"it called {self.name}, but {nearest}")
         others = ", ".join(dict.fromkeys(call.name for call in calls)) or "no tool"
         return Found(self.type == "tool_not_called", f"it called {others}")

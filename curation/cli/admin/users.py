@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 user = group("user", "Manage the accounts of people who sign in to the app.")
 
 _ROLES = "reporter, reviewer, curator or admin."
-_MOST_PIPED = 100_000
+_MAX_PIPED = 100_000
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The person's name in Goldsift.")]
 Piped = Annotated[
@@ -145,7 +145,7 @@ def _warn_of_tokens(invocation: Invocation, account: "Account") -> None:
 
 def _password(piped: bool) -> str:
     if piped:
-        text = sys.stdin.buffer.read(_MOST_PIPED).decode("utf-8-sig", "surrogateescape")
+        text = sys.stdin.buffer.read(_MAX_PIPED).decode("utf-8-sig", "surrogateescape")
         return text.rstrip("\r\n")
     if not sys.stdin.isatty():
         raise BadInput("There is no terminal to ask for a password in. Use --password-stdin.")

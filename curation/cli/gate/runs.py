@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 runs = group("runs", "Store, compare and review gate runs.")
 
 RunNumber = Annotated[int, typer.Argument(min=1, help="As `goldsift runs list` shows it.")]
-_MOST_CASES = 50
+_MAX_CASES = 50
 
 
 @command(runs, "add")
@@ -118,11 +118,11 @@ def _compared_lines(found: "gate_runs.ComparedRuns") -> Iterator[str]:
     from curation.gate.reports import wording
 
     differing = found.differing()
-    for each in differing[:_MOST_CASES]:
+    for each in differing[:_MAX_CASES]:
         was, now = wording.case_state(each.before), wording.case_state(each.after)
         yield f"{wording.change_title(each.after)}: {each.id} ({was}, then {now})"
-    if len(differing) > _MOST_CASES:
-        yield f"And {len(differing) - _MOST_CASES:,} more, which --json lists."
+    if len(differing) > _MAX_CASES:
+        yield f"And {len(differing) - _MAX_CASES:,} more, which --json lists."
     yield from wording.erasure_lines(found.erased_results)
     assert found.later.baseline is not None
     yield from wording.comparison_lines(found.later.baseline)

@@ -23,14 +23,14 @@ Fictional = Annotated[
     bool,
     typer.Option("--fictional", help="Declare that what looks like personal data is made up."),
 ]
-_MOST_WARNINGS = 10
+_MAX_WARNINGS = 10
 
 
 def print_warnings(warnings: Sequence[str]) -> None:
-    for warning in warnings[:_MOST_WARNINGS]:
+    for warning in warnings[:_MAX_WARNINGS]:
         warn(f"Warning: {warning}")
-    if len(warnings) > _MOST_WARNINGS:
-        warn(f"There are {len(warnings) - _MOST_WARNINGS:,} more warnings.")
+    if len(warnings) > _MAX_WARNINGS:
+        warn(f"There are {len(warnings) - _MAX_WARNINGS:,} more warnings.")
 
 
 def report_proposed(invocation: Invocation, proposal: "Proposal") -> None:

@@ -23,7 +23,7 @@ commands = typer.Typer()
 ReleasePath = Annotated[
     Path, typer.Argument(metavar="PATH", help="A release's folder, or its cases.jsonl.")
 ]
-_MOST_PROBLEMS = 50
+_MAX_PROBLEMS = 50
 
 
 @command(commands, "release")
@@ -55,7 +55,7 @@ def verify(invocation: Invocation, path: ReleasePath) -> None:
         document |= manifest.model_dump(include={"set", "version", "digest", "self_approved"})
         document |= {"cases": len(manifest.cases) - len(erased), "erased": erased}
     if found.problems or manifest is None:
-        listed, rest = found.problems[:_MOST_PROBLEMS], len(found.problems) - _MOST_PROBLEMS
+        listed, rest = found.problems[:_MAX_PROBLEMS], len(found.problems) - _MAX_PROBLEMS
         lines = [f"{found.folder} does not verify.", *listed, *[f"And {rest:,} more."] * (rest > 0)]
         invocation.report(document, "\n".join(lines))
         raise typer.Exit(1)

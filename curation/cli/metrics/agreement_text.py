@@ -18,7 +18,7 @@ from curation.model.plurals import counted
 from curation.model.statistic import Statistic, Undefined
 
 FIGURES = ("Items", "Accuracy", "Kappa", "TPR", "TNR")
-_MOST_PAIRS = 30
+_MAX_PAIRS = 30
 
 
 def print_agreement(report: AgreementReport) -> None:
@@ -121,7 +121,7 @@ def _print_group(question: QuestionAgreement) -> None:
 
 
 def _print_pairs(pairs: Sequence[PairAgreement], *, weighted: bool) -> None:
-    largest = sorted(pairs, key=lambda pair: -pair.n)[:_MOST_PAIRS]
+    largest = sorted(pairs, key=lambda pair: -pair.n)[:_MAX_PAIRS]
     rows = [
         (
             f"{pair.a}, {pair.b}",

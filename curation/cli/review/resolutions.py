@@ -19,7 +19,7 @@ resolve = group("resolve", "Adjudicate disagreements, to get the team's answers.
 
 ItemId = Annotated[str, typer.Argument(metavar="ID", help="The conversation's id.")]
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 
 
 @command(resolve, "status")
@@ -103,7 +103,7 @@ def _print_status(found: "ResolvingStatus") -> None:
         say(f"`goldsift resolve accept` settles the {found.acceptable:,} that are on one side.")
     if split := [(item.id, ", ".join(item.split)) for item in found.items if item.split]:
         title = f"To read with `goldsift resolve show`: {len(split):,} (--json lists all)"
-        print_table(("Item", "Split on"), split[:_MOST_LISTED], title)
+        print_table(("Item", "Split on"), split[:_MAX_LISTED], title)
 
 
 def _print_item(item: "ResolvingItem") -> None:

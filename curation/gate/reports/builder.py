@@ -18,6 +18,7 @@ from curation.gate.outcome import Limits, decide
 from curation.gate.selection import PlannedCase, Selection
 from curation.golden.case import POLICY_TAG
 from curation.golden.releases.loader import Release
+from curation.model.grouping import grouped
 from curation.model.plurals import counted
 from curation.model.run_report import (
     CaseResult,
@@ -147,10 +148,7 @@ def figures(ran: Sequence[CaseRun]) -> dict[str, Any]:
 
 
 def _by_tag(scored: Sequence[CaseRun]) -> list[tuple[str, list[float]]]:
-    scores = defaultdict(list)
-    for each in scored:
-        for tag in set(each.planned.case.tags):
-            scores[tag].append(each.result.pass_share)
+    scores = grouped((tag, x.result.pass_share) for x in scored for tag in set(x.planned.case.tags))
     return sorted(scores.items())
 
 

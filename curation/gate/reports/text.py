@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from curation.gate.reports import wording
-from curation.gate.reports.wording import MOST_LISTED
+from curation.gate.reports.wording import MAX_LISTED
 from curation.model.run_report import RunReport
 
 
@@ -17,16 +17,16 @@ def report_text(report: RunReport) -> str:
 def _lines(report: RunReport) -> Iterator[str]:
     for title, cases in wording.sections(report):
         yield f"{title} ({len(cases):,})"
-        for case in cases[:MOST_LISTED]:
+        for case in cases[:MAX_LISTED]:
             name, *details = wording.case_lines(case)
             yield from (f"- {name}", *(f"  {line}" for line in details))
         yield from _rest(cases)
     if commands := wording.flaky_commands(report):
         yield f"Flaky ({len(commands):,}). To propose their quarantine:"
-        yield from (f"  {command}" for command in commands[:MOST_LISTED])
+        yield from (f"  {command}" for command in commands[:MAX_LISTED])
         yield from _rest(commands)
     groups = wording.group_rows(report)
-    rows = [*wording.figure_rows(report), *groups[:MOST_LISTED]]
+    rows = [*wording.figure_rows(report), *groups[:MAX_LISTED]]
     width = min(40, max(len(name) for name, _ in rows))
     yield from (f"{name:<{width}}  {value}" for name, value in rows)
     yield from _rest(groups)
@@ -39,8 +39,8 @@ def _lines(report: RunReport) -> Iterator[str]:
 
 
 def _rest(listed: Sequence[object]) -> Iterator[str]:
-    if len(listed) > MOST_LISTED:
-        yield f"  And {len(listed) - MOST_LISTED:,} more, which --report lists."
+    if len(listed) > MAX_LISTED:
+        yield f"  And {len(listed) - MAX_LISTED:,} more, which --report lists."
     yield ""
 
 
@@ -62,11 +62,11 @@ def _blocks(report: RunReport) -> Iterator[str]:
     yield from _cases(report)
     if commands := wording.flaky_commands(report):
         yield f"### Flaky ({len(commands):,})\n\nTo propose their quarantine:"
-        yield _fenced(commands[:MOST_LISTED])
+        yield _fenced(commands[:MAX_LISTED])
     yield "### Figures"
     yield _table("Figure", wording.figure_rows(report))
     if groups := wording.group_rows(report):
-        yield _table("Pass rate, lowest first", groups[:MOST_LISTED])
+        yield _table("Pass rate, lowest first", groups[:MAX_LISTED])
     if report.baseline:
         yield "### Against the baseline"
         yield _fenced(wording.comparison_lines(report.baseline))
@@ -82,7 +82,7 @@ def _cases(report: RunReport) -> Iterator[str]:
     for title, cases in wording.sections(report):
         yield f"### {title} ({len(cases):,})"
         shown = []
-        for case in cases[:MOST_LISTED]:
+        for case in cases[:MAX_LISTED]:
             text = "\n".join(wording.case_lines(case))
             if (room := room - len(text)) >= 0:
                 shown.append(text)

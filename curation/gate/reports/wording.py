@@ -38,7 +38,7 @@ _CHANGE_WORDS: dict[Change, str] = {
     "unknown": "No answer in one run",
 }
 QUOTE_HINT = "Outputs are left out. --quote shows them, redacted."
-MOST_LISTED = 20
+MAX_LISTED = 20
 _LONGEST_LINE = 400
 
 

@@ -11,7 +11,7 @@ from curation.model.json_line import in_stable_order, json_line
 
 NEAR = 0.8
 # Each is compared with the whole set. Beyond this, only equal inputs are found.
-MOST_COMPARED_CLOSELY = 500
+MAX_COMPARED_CLOSELY = 500
 _ROWS_AT_ONCE = 50
 
 
@@ -36,7 +36,7 @@ def find_duplicates(
         first = first_with.setdefault(json_line(in_stable_order(given)), case_id)
         if first != case_id and case_id in new:
             found[case_id] = Duplicate(case_id, first, exact=True)
-    if near and len(inputs) > 1 and 0 < len(new) <= MOST_COMPARED_CLOSELY:
+    if near and len(inputs) > 1 and 0 < len(new) <= MAX_COMPARED_CLOSELY:
         found = _near_duplicates(inputs, len(new)) | found
     return [found[case_id] for case_id in new if case_id in found]
 

@@ -15,7 +15,7 @@ from curation.logs.files.records import Unreadable
 from curation.logs.files.tables import read_records
 from curation.model.toml_text import parse_toml
 
-MOST_CASES = 200_000
+MAX_CASES = 200_000
 
 _FIELDS = {plain_name(name): name for name in Case.model_fields}
 _LISTS = ("tags", "categories", "fictional")
@@ -39,8 +39,8 @@ def read_cases(file: InputFile, encoding: str | None = None) -> list[Case]:
         case = Case.checked(_tidied(fields, where), where=where)
         if case.id in first_lines:
             raise BadInput(f"{where}: line {first_lines[case.id]} has the same id. Change one.")
-        if len(cases) == MOST_CASES:
-            raise BadInput(f"{file.name} has over {MOST_CASES:,} cases. Propose it in parts.")
+        if len(cases) == MAX_CASES:
+            raise BadInput(f"{file.name} has over {MAX_CASES:,} cases. Propose it in parts.")
         first_lines[case.id] = line
         cases.append(case)
     if not cases:

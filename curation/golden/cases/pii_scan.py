@@ -16,7 +16,7 @@ from curation.model.progress import ReportProgress, unreported
 ScanMany = Callable[[Sequence[str]], Sequence[Sequence[tuple[str, int, int]]]]
 
 _TEXTS_AT_ONCE = 500
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 # What these hold is chosen from a list, or is the declaration itself.
 _NOT_WRITTEN = frozenset({"status", "risk", "fictional"})
 _NOT_WRITTEN_IN_A_CHECK = frozenset({"type", "judge", "version", "metric", "unit"})
@@ -96,8 +96,8 @@ def describe_findings(scanned: Sequence[Case | SetRules], findings: Sequence[Cas
         return f"case number {index + 1}" if index in personal_ids else f"case {holder.id}"
 
     lines = list(dict.fromkeys(f"  {name(f.index)}, {f.field}: {f.kind}" for f in findings))
-    more = [f"  and {len(lines) - _MOST_NAMED:,} more"] if len(lines) > _MOST_NAMED else []
-    return "\n".join(lines[:_MOST_NAMED] + more)
+    more = [f"  and {len(lines) - _MAX_NAMED:,} more"] if len(lines) > _MAX_NAMED else []
+    return "\n".join(lines[:_MAX_NAMED] + more)
 
 
 def _written_texts(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:

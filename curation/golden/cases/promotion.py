@@ -25,10 +25,10 @@ from curation.model.conversation import PLACEHOLDER, Conversation
 from curation.model.label import FirstFailure
 from curation.model.output import Call, Output
 
-_MOST_OF_A_KIND = 2
+_MAX_OF_A_KIND = 2
 _LONGEST_PHRASE = 80
 _WEIGHT_OF_A_REMARK = 3
-_MOST_WORDS_IN_A_VALUE = 6
+_MAX_WORDS_IN_A_VALUE = 6
 _FIGURE = re.compile(
     r"(?<![\w<.,:/-])(?:[$€£]\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*(?:%| (?:business |working )?"
     r"(?:second|minute|hour|day|week|month|year)s?\b))"
@@ -87,7 +87,7 @@ def _as_repeatable(call: Call) -> Call:
     kept = {
         key: each
         for key, each in call.arguments.items()
-        if not isinstance(each, str) or len(each.split()) <= _MOST_WORDS_IN_A_VALUE
+        if not isinstance(each, str) or len(each.split()) <= _MAX_WORDS_IN_A_VALUE
     }
     return Call(name=call.name, arguments=kept)
 
@@ -163,7 +163,7 @@ def _never_given(case: Case, reply: str) -> list[str]:
 
 
 def _each(kind: str, values: list[str]) -> list[Draft]:
-    return [{"type": kind, "value": value} for value in [*dict.fromkeys(values)][:_MOST_OF_A_KIND]]
+    return [{"type": kind, "value": value} for value in [*dict.fromkeys(values)][:_MAX_OF_A_KIND]]
 
 
 def _last_resort(case: Case, bad: Output, remarks: Sequence[str]) -> list[Draft]:

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from curation.golden.case import Case, is_same_output
-from curation.model.answers import NOT_APPLICABLE
 from curation.model.conversation import Message, Transcript
 from curation.model.counted_labels import answered_labels
 from curation.model.label import FirstFailure, Label, Resolution
 from curation.model.output import Output
 from curation.model.queue import Queue
+from curation.model.rubric_answers import NOT_APPLICABLE
 
 
 @dataclass(frozen=True)

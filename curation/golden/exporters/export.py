@@ -35,7 +35,7 @@ TOOLS = {
     "behavtest": behavtest.TOOL,
     "csv": table.TOOL,
 }
-_MOST_NAMED = 5
+_MAX_NAMED = 5
 
 
 class NotExpressed(Record):
@@ -129,16 +129,16 @@ def warnings_of(report: ExportReport) -> Iterator[str]:
     if cases_by_kind:
         yield f"This {tool.title} file cannot express these checks:"
     for kind, cases in cases_by_kind.items():
-        yield f"  {kind}: {some_of(list(cases), _MOST_NAMED)}"
+        yield f"  {kind}: {some_of(list(cases), _MAX_NAMED)}"
     if report.cannot_pass:
         yield (
             f"{len(report.cannot_pass):,} of {counted(report.cases, 'case')} cannot be fully "
             f"checked in {tool.title}, and will fail there on any output: "
-            f"{some_of(list(report.cannot_pass), _MOST_NAMED)}."
+            f"{some_of(list(report.cannot_pass), _MAX_NAMED)}."
         )
     elif report.unchecked:
         yield (
-            f"No check is expressed in {some_of(list(report.unchecked), _MOST_NAMED)}. "
+            f"No check is expressed in {some_of(list(report.unchecked), _MAX_NAMED)}. "
             f"Such a case {tool.if_unchecked}."
         )
 

@@ -35,7 +35,7 @@ _HOLDING_ONE = {"items", "additionalProperties", "propertyNames", "contains", "n
 _HOLDING_SEVERAL = {"allOf", "anyOf", "oneOf"}
 _DRAFTS = ("draft-07", "2019-09", "2020-12")
 # References are written out in place, which a recursive schema would do for ever.
-_MOST_REFERENCES = 100
+_MAX_REFERENCES = 100
 
 
 class _Untranslatable(Exception):
@@ -84,7 +84,7 @@ class _Translation:
         self.references += 1
         match reference.split("/"):
             case ["#", "$defs" | "definitions" as place, name]:
-                if self.references <= _MOST_REFERENCES and name in self.root.get(place, ()):
+                if self.references <= _MAX_REFERENCES and name in self.root.get(place, ()):
                     return self.root[place][name]
         raise _Untranslatable
 

@@ -14,9 +14,9 @@ from curation.errors import BadInput, NotAllowed
 from curation.judging.prompts import Request
 from curation.judging.replies import NoAnswer, Reply
 from curation.judging.source_code import code_digest, team_sources
-from curation.model.answers import ERROR, SKIPPED
 from curation.model.judge import score_in
 from curation.model.rubric import Question
+from curation.model.rubric_answers import ERROR, SKIPPED
 from curation.user_code import load_member
 
 _WHERE = "The module must be installed, on PYTHONPATH or in the current folder."

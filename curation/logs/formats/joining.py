@@ -12,7 +12,7 @@ from curation.model.conversation import Rejection
 T = TypeVar("T")
 
 # Beyond this many, whole groups stop waiting for an earlier one, so that memory stays bounded.
-_MOST_WAITING = 10_000
+_MAX_WAITING = 10_000
 
 
 class GroupMember(NamedTuple, Generic[T]):
@@ -74,7 +74,7 @@ def whole_groups(
             continue
         group = waiting.setdefault(member.group, [])
         group.append(member)
-        if len(waiting) > _MOST_WAITING and len(group) == sizes[member.group]:
+        if len(waiting) > _MAX_WAITING and len(group) == sizes[member.group]:
             yield waiting.pop(member.group)
         while waiting and len(waiting[oldest := next(iter(waiting))]) == sizes[oldest]:
             yield waiting.pop(oldest)

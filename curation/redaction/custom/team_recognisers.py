@@ -23,7 +23,7 @@ from curation.user_code import load_member, run_source
 SECONDS_FOR_A_TEXT = 10.0
 
 _PRESIDIOS_FLAGS = re.DOTALL | re.MULTILINE | re.IGNORECASE
-_LEAST_SCORE = 0.01
+_MIN_SCORE = 0.01
 # Presidio wants a space or a mark on each side of a denied word, and Japanese has neither.
 _UNSPACED_EDGE = f"(?<=[{UNSPACED}])|(?=[{UNSPACED}])"
 _is_analysing = ContextVar("is_analysing", default=False)
@@ -127,7 +127,7 @@ def _loaded(entry: str, settings: RedactionSettings) -> list[Any]:
                 raise ValueError(f"{name} needs Presidio's NLP engine, or names no entity")
             # Presidio drops what a pattern with the score 0 finds.
             for pattern in getattr(recogniser, "patterns", None) or ():
-                pattern.score = max(pattern.score, _LEAST_SCORE)
+                pattern.score = max(pattern.score, _MIN_SCORE)
                 if pattern.name == "deny_list":
                     for edge in (r"(?<=\W)", r"(?=\W)"):
                         pattern.regex = pattern.regex.replace(edge, f"{edge}|{_UNSPACED_EDGE}")

@@ -175,9 +175,9 @@ class EnglishNames:
 
 
 # The minimum probability at which a finding counts. In English, the rules find most of these kinds.
-_LEAST_CHANCE = 0.7
-_LEAST_IN_ENGLISH = {"ADDRESS": 0.9, "DOB": 0.98, "ID": 0.98, "ACCOUNT": 0.99, "SECRET": 0.98}
-_LEAST_FOR_A_NAME, _LEAST_WITHOUT_CAPITAL = 0.4, 0.9
+_MIN_CHANCE = 0.7
+_MIN_IN_ENGLISH = {"ADDRESS": 0.9, "DOB": 0.98, "ID": 0.98, "ACCOUNT": 0.99, "SECRET": 0.98}
+_MIN_FOR_A_NAME, _MIN_WITHOUT_CAPITAL = 0.4, 0.9
 _CAPITAL_IN_A_SENTENCE = regex.compile(r"[\p{Ll},] \p{Lu}\p{Ll}")
 _MID_SENTENCE = regex.compile(r"[\w,] \Z")
 _NEARBY, _DIGITS_OF_A_DATE = 60, 8
@@ -245,7 +245,7 @@ class ContextSearch:
         ]
         for start, end, reading in english:
             for finding, chance in self._placed(reading, start, end):
-                is_sure = chance >= _LEAST_IN_ENGLISH.get(finding.kind, 2)
+                is_sure = chance >= _MIN_IN_ENGLISH.get(finding.kind, 2)
                 if is_sure and self._adds_to_the_rules(finding) and self._is_plausible(finding):
                     yield finding
         if self._names:
@@ -264,12 +264,12 @@ class ContextSearch:
         kind, start, end = finding
         text, value, near = self._text, self._text[start:end], max(start - _NEARBY, 0)
         if kind != "PERSON":
-            return _LEAST_CHANCE
+            return _MIN_CHANCE
         if value.islower():
             has_capitals = _CAPITAL_IN_A_SENTENCE.search(text, near, end + _NEARBY)
-            return _LEAST_WITHOUT_CAPITAL if has_capitals else _LEAST_CHANCE
+            return _MIN_WITHOUT_CAPITAL if has_capitals else _MIN_CHANCE
         is_first_word = " " not in value and not _MID_SENTENCE.search(text, near, start)
-        return _LEAST_CHANCE if value.istitle() and is_first_word else _LEAST_FOR_A_NAME
+        return _MIN_CHANCE if value.istitle() and is_first_word else _MIN_FOR_A_NAME
 
     def _placed(
         self, reading: TaggedText, start: int, end: int, lead: str = ""

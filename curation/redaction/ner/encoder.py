@@ -1,7 +1,6 @@
 """The multilingual encoder: features of each token for tagging, and embeddings of sentences."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
+from curation.model.grouping import grouped
 from curation.redaction.ner import model_files
 
 Floats = NDArray[np.float32]
 
 # The encoder was trained on texts of this many tokens, without the two that enclose them.
-MOST_TOKENS = 126
+MAX_TOKENS = 126
 _OPENING, _CLOSING, _UNKNOWN = 0, 2, 3
 _TOKENS_A_BATCH = 256
 
@@ -75,9 +75,7 @@ class Encoder:
 
         The features include those of the two tokens that enclose each row.
         """
-        by_length = defaultdict(list)
-        for place, row in enumerate(rows):
-            by_length[len(row) + 2].append(place)
+        by_length = grouped((len(row) + 2, place) for place, row in enumerate(rows))
         for length, places in by_length.items():
             size = max(_TOKENS_A_BATCH // length, 1)
             for batch in (places[start : start + size] for start in range(0, len(places), size)):
@@ -88,7 +86,7 @@ class Encoder:
         """A unit vector for each text, from its first tokens. Similar texts lie close together."""
         width = self._table["values"].shape[1]
         result = np.empty((len(texts), width), dtype=np.float32)
-        rows = [self.tokens(text).ids[:MOST_TOKENS] for text in texts]
+        rows = [self.tokens(text).ids[:MAX_TOKENS] for text in texts]
         for places, features in self.features(rows):
             means = self._upper(features[..., -width:]).mean(axis=1)
             result[places] = means / np.linalg.norm(means, axis=1, keepdims=True)

@@ -27,8 +27,8 @@ _OTHER_SCRIPT = regex.compile(
 )
 _WORD = regex.compile(r"(?<![\w@/\\.-])\p{L}[\p{L}\p{M}']*+(?![\w@/\\(]|\.\w)")
 # With less text or a lower probability than this, the identifier is too often wrong.
-_FEWEST_BYTES, _FEWEST_DISTINCT, _LEAST_CHANCE = 24, 8, 0.9
-_MOST_CHARACTERS = 1000
+_FEWEST_BYTES, _FEWEST_DISTINCT, _MIN_CHANCE = 24, 8, 0.9
+_MAX_CHARACTERS = 1000
 
 
 def check_allowed(codes: Iterable[str]) -> None:
@@ -58,12 +58,12 @@ def _unreadable_language(sample: str, allowed: Collection[str]) -> str | None:
         return None
     ranked = _identifier().rank(sample)
     others = [(code, chance) for code, chance in ranked if code not in _ACCEPTED]
-    if sum(chance for _, chance in others) < _LEAST_CHANCE:
+    if sum(chance for _, chance in others) < _MIN_CHANCE:
         # The identifier takes a script that it has never seen for any language at all.
         is_unknown = _OTHER_SCRIPT.match(sample) and _UNDETERMINED not in allowed
         return _UNDETERMINED if is_unknown else None
     refused = [(code, chance) for code, chance in others if code not in allowed]
-    return refused[0][0] if sum(chance for _, chance in refused) >= _LEAST_CHANCE else None
+    return refused[0][0] if sum(chance for _, chance in refused) >= _MIN_CHANCE else None
 
 
 def _samples(texts: Iterable[str], lexicon: Lexicon) -> Iterator[str]:
@@ -81,10 +81,10 @@ def _samples(texts: Iterable[str], lexicon: Lexicon) -> Iterator[str]:
                 sample = " ".join(words)
                 if len(sample.encode()) < _FEWEST_BYTES:
                     short[script].append(sample)
-                for at in range(0, len(sample), _MOST_CHARACTERS):
-                    yield sample[at : at + _MOST_CHARACTERS]
+                for at in range(0, len(sample), _MAX_CHARACTERS):
+                    yield sample[at : at + _MAX_CHARACTERS]
     for samples in short.values():
-        yield " ".join(dict.fromkeys(samples))[:_MOST_CHARACTERS]
+        yield " ".join(dict.fromkeys(samples))[:_MAX_CHARACTERS]
 
 
 def _script_of(word: str) -> str:

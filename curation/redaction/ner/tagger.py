@@ -10,7 +10,7 @@ import numpy as np
 import regex
 
 from curation.redaction.findings import Finding
-from curation.redaction.ner.encoder import MOST_TOKENS, Encoder, Floats, Network
+from curation.redaction.ner.encoder import MAX_TOKENS, Encoder, Floats, Network
 from curation.redaction.text.views import MASK
 
 HEAD = Path(__file__).with_name("tagger_head.onnx")
@@ -106,7 +106,7 @@ class Tagger:
 
 
 def _windows(count: int) -> Iterator[slice]:
-    for start in range(0, count, MOST_TOKENS - 2 * _MARGIN):
-        yield slice(start, start + MOST_TOKENS)
-        if start + MOST_TOKENS >= count:
+    for start in range(0, count, MAX_TOKENS - 2 * _MARGIN):
+        yield slice(start, start + MAX_TOKENS)
+        if start + MAX_TOKENS >= count:
             return

@@ -124,7 +124,7 @@ _CUE = regex.compile(
 )
 _YEAR = regex.compile(r" (?:19|20)\d\d\Z|\A(?:19|20)\d\d ")
 _NO_STREET_NAMES = word_lists.MEASURES | word_lists.NEVER_NAMES
-_MOST_PARTS = 12
+_MAX_PARTS = 12
 
 
 def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
@@ -189,7 +189,7 @@ def _end(text: str, start: int, street_end: int, lexicon: Lexicon) -> int:
     """The end of an address, after the unit, town, postcode and country that follow a street."""
     end = position = street_end
     has_postcode, is_lower = False, text[start:street_end].islower()
-    for _ in range(_MOST_PARTS):
+    for _ in range(_MAX_PARTS):
         part = AFTER_A_STREET.match(text, position)
         if not part or (part["word"] and not _may_be_a_place(part, has_postcode, lexicon)):
             break

@@ -40,7 +40,7 @@ _UNUSUAL = (WordKind.NAME, WordKind.UNKNOWN, WordKind.PRODUCT)
 _INTRODUCING = ("i'm", "im ", "i am", "call", "name", "my ", "our ", "dear", "doctor")
 _SAID_OF_PEOPLE = ("rich", "frank", "rusty", "sunny", "sandy")
 _VERBS = ("will", "may", "hope", "drew")
-_MOST_PARTS = 5
+_MAX_PARTS = 5
 
 
 def find(text: str, lexicon: Lexicon) -> Iterator[Finding]:
@@ -140,7 +140,7 @@ def name_end(text: str, start: int, lexicon: Lexicon, *, is_alone: bool) -> int 
     """Where the name that begins at `start` ends. `is_alone` admits names that are words too."""
     end, position = None, start
     is_lower = text[start : start + 1].islower()
-    for _ in range(_MOST_PARTS):
+    for _ in range(_MAX_PARTS):
         if not (part := _PART.match(text, position)):
             break
         word = part[1]

@@ -30,7 +30,7 @@ _POLL_SECONDS = 0.5
 # Results are taken in order, so a thread needs batches to go on with behind a slow one.
 _BATCHES_A_THREAD = 4
 # The minimum shows an autoscaling cluster a backlog. The maximum limits our memory use.
-_LEAST_IN_FLIGHT, _MOST_IN_FLIGHT = 16, 1024
+_MIN_IN_FLIGHT, _MAX_IN_FLIGHT = 16, 1024
 
 
 @contextmanager
@@ -68,7 +68,7 @@ class Cluster(Executor):
     def in_flight(self) -> int:
         """The number of batches to keep in flight, which follows the cluster's size."""
         wanted = _BATCHES_A_THREAD * sum(self._threads.values())
-        return min(max(wanted, _LEAST_IN_FLIGHT), _MOST_IN_FLIGHT)
+        return min(max(wanted, _MIN_IN_FLIGHT), _MAX_IN_FLIGHT)
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any) -> Future[Any]:  # type: ignore[override]
         return self._send(pickle.dumps((function, arguments)))

@@ -27,7 +27,7 @@ _OWN = re.compile(
 )
 _is_own = lru_cache(maxsize=1024)(_OWN.fullmatch)
 _may_name_a_person = lru_cache(maxsize=1024)(_ANY_PERSON.fullmatch)
-_MOST_LETTERS_VARIED = 12
+_MAX_LETTERS_VARIED = 12
 
 
 def end_user_in(metadata: Mapping[str, Any]) -> str | None:
@@ -65,7 +65,7 @@ def letter_cases(name: str) -> set[str]:
     """Return every mix of upper and lower case for a short name, or the usual ones for a long."""
     usual = {name, name.casefold(), name.lower(), name.upper(), name.title(), name.capitalize()}
     choices = [{letter.lower(), letter.upper()} for letter in name]
-    if sum(len(each) > 1 for each in choices) > _MOST_LETTERS_VARIED:
+    if sum(len(each) > 1 for each in choices) > _MAX_LETTERS_VARIED:
         return usual
     return usual | {"".join(letters) for letters in product(*choices)}
 

@@ -38,7 +38,7 @@ TRAFFIC = pa.schema(
         "source": pa.string(),
     }
 )
-MOST_MODELS = 100
+MAX_MODELS = 100
 
 _NOTED = f"{', '.join(TRAFFIC.names[1:-2])}, model::text as model"
 # Beside the conversations, traffic counts each failed attempt that has the key of another record,
@@ -174,7 +174,7 @@ class CatalogFiles:
 
 def unseen_models(catalog: Catalog, seen: pa.Table) -> list[str | None]:
     """List the most common models of the new conversations, unredacted. Empty if none is new."""
-    sql = f"select model::text {_NEW} group by 1 order by count(*) desc, 1 limit {MOST_MODELS}"
+    sql = f"select model::text {_NEW} group by 1 order by count(*) desc, 1 limit {MAX_MODELS}"
     return list(catalog.batches(sql, seen=seen).read_all().column(0).to_pylist())
 
 

@@ -24,12 +24,12 @@ _DOUBTFUL = 0.05
 # "Steady" rules out, with 95% confidence, that a signal's rate is up by this much.
 _RULED_OUT = 0.15
 # In heavy traffic every drift is beyond chance, so a move must also be this large.
-_LEAST_RATE_RATIO, _LEAST_POINTS, _LEAST_AMOUNT_RATIO = 1.25, 0.05, 1.1
+_MIN_RATE_RATIO, _MIN_POINTS, _MIN_AMOUNT_RATIO = 1.25, 0.05, 1.1
 # A rise that may be variation between periods is no alarm, but from this ratio it is not "steady".
 _DOUBTFUL_RATIO = 1.25
 # Variation between periods moves the amounts of all models together, so these tests are few.
 _WAYS_TO_VARY = 8
-_MOST_UNREAD = 0.05
+_MAX_UNREAD = 0.05
 # This many recent periods are taken one by one. Earlier ones are merged into as many blocks.
 _SINGLY = 30
 
@@ -107,7 +107,7 @@ def _doubt_of_unread(rows: pd.DataFrame, check: TrafficCheck, period: Period) ->
     """Say why rejected records could hide a rise. Failed requests are often the unreadable ones."""
     is_unread, is_recent = rows["signals"] == UNREAD, ~(rows["start"] < check.start)
     for among, when in ((is_unread, ""), (is_unread[is_recent], f" of the last {period}")):
-        if among.mean() > _MOST_UNREAD:
+        if among.mean() > _MAX_UNREAD:
             return f"{among.mean():.0%} of the records{when} were rejected."
     if not (recent := is_unread & is_recent).any():
         return None
@@ -257,8 +257,8 @@ def _rank(move: Move) -> tuple[bool, float]:
 def _is_large(move: Move) -> bool:
     low, high = sorted((move.before, move.after))
     if move.quantile:
-        return high > low * (_LEAST_AMOUNT_RATIO if move.p_value <= _DOUBTFUL else _DOUBTFUL_RATIO)
-    return high > min(low * _LEAST_RATE_RATIO, low + _LEAST_POINTS)
+        return high > low * (_MIN_AMOUNT_RATIO if move.p_value <= _DOUBTFUL else _DOUBTFUL_RATIO)
+    return high > min(low * _MIN_RATE_RATIO, low + _MIN_POINTS)
 
 
 def _too_few(rows: pd.DataFrame, start: float, period: Period) -> Iterator[str]:

@@ -2,9 +2,9 @@
 
 A history is cut into levels by optimal partitioning (Jackson and others, 2005): the cuts that fit
 best, with a fixed penalty for each. A gradual climb becomes several levels, and the first stays
-separate while the climb lasts. The recent periods are then compared with the lowest level
-before them by Fisher's exact test. Fisher's test takes conversations to be independent, but a whole
-day can be slow, so a move must also stand out from the variation between periods.
+separate while the climb lasts. Fisher's exact test then compares a rise with the lowest level, and
+a fall with the preceding one. The test takes conversations to be independent, but a whole day can
+be slow, so a move must also stand out from the variation between periods.
 """
 
 from dataclasses import dataclass, replace

@@ -12,7 +12,7 @@ from curation.sampling.catalog.database import connect
 from curation.sampling.catalog.signals import BIT, UNREAD
 from curation.sampling.traffic.reports import AMOUNTS, Period, Spread
 
-MOST_MODELS = 20
+MAX_MODELS = 20
 
 SECONDS = {"hour": 3_600, "day": 86_400, "week": 7 * 86_400}
 _FIRST_MONDAY = 4 * 86_400
@@ -57,4 +57,4 @@ def spreads(rows: pd.DataFrame) -> dict[str, Spread]:
 def commonest_models(rows: pd.DataFrame) -> list[str]:
     """List the most common models, except numbered placeholders, which several may share."""
     counts = rows["model"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    return [model for model in map(str, counts.index) if not is_lost(model)][:MOST_MODELS]
+    return [model for model in map(str, counts.index) if not is_lost(model)][:MAX_MODELS]

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from curation.model.answers import ERROR
 from curation.model.label import Verdict
 from curation.model.queue import Queue
+from curation.model.rubric_answers import ERROR
 from curation.model.votes import Judgement
 from curation.store.conversations.records import conversations
 from curation.store.db.schema import Transaction, UtcTime, rows_among, table_with_id

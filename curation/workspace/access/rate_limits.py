@@ -16,9 +16,9 @@ from curation.store.db.schema import Transaction
 from curation.workspace.core.context import Context, needs
 
 GUESSES_COUNT_FOR = timedelta(minutes=15)
-MOST_FOR_NAME_AND_CLIENT = 5
-MOST_FOR_NAME = 20
-MOST_FOR_CLIENT = 50
+MAX_GUESSES_PER_NAME_AND_CLIENT = 5
+MAX_GUESSES_PER_NAME = 20
+MAX_GUESSES_PER_CLIENT = 50
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,12 @@ def guess_from(context: Context, name: str, browser: Browser, password_hash: str
     who, proof = _who(context, name), proof_of(context, password_hash or "")
     if hmac.compare_digest(browser.proof.encode(), proof.encode()):
         known = keyed_digest(context.key, "known browser", proof)
-        return Guess(who, known, [Limit(MOST_FOR_NAME_AND_CLIENT, client=known)])
+        return Guess(who, known, [Limit(MAX_GUESSES_PER_NAME_AND_CLIENT, client=known)])
     client = _network_of(browser.address)
     limits = [
-        Limit(MOST_FOR_NAME_AND_CLIENT, who=who, client=client),
-        Limit(MOST_FOR_NAME, who=who),
-        Limit(MOST_FOR_CLIENT, client=client),
+        Limit(MAX_GUESSES_PER_NAME_AND_CLIENT, who=who, client=client),
+        Limit(MAX_GUESSES_PER_NAME, who=who),
+        Limit(MAX_GUESSES_PER_CLIENT, client=client),
     ]
     return Guess(who, client, limits)
 

@@ -28,7 +28,7 @@ from curation.workspace.review.outcomes import resolutions_of, shown_labels
 LARGEST_PAGE = 500
 LAST_PAGE = 1_000_000
 _LOOKED_AT_FOR_CHOICES = 2000
-_MOST_CHOICES = 50
+_MAX_CHOICES = 50
 
 
 @needs("curator")
@@ -50,7 +50,7 @@ def metadata_choices(context: Context) -> dict[str, list[str]]:
             for key, value in plain_values(metadata).items():
                 if not is_lost(value):
                     seen[key][value] += 1
-    return {key: [each for each, _ in seen[key].most_common(_MOST_CHOICES)] for key in sorted(seen)}
+    return {key: [each for each, _ in seen[key].most_common(_MAX_CHOICES)] for key in sorted(seen)}
 
 
 @needs("curator")

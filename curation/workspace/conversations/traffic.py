@@ -26,7 +26,7 @@ from curation.workspace.core.context import Context, needs
 from curation.workspace.core.settings import redactor_for
 from curation.workspace.redaction.erasure_blocklist import erasures_kept_out
 
-MOST_PERIODS = 60
+MAX_PERIODS = 60
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _report(traffic: pa.Table, view: TrafficView) -> TrafficReport:
     starts = sorted(rows["start"].dropna().unique())
     periods = {
         datetime.fromtimestamp(each, UTC): rows[rows["start"] == each]
-        for each in starts[-MOST_PERIODS:]
+        for each in starts[-MAX_PERIODS:]
     }
     compared = [] if check.start is None else sorted({starts[0], check.start})
     return TrafficReport(

@@ -13,12 +13,12 @@ from curation.golden.cases.fictional_values import filled
 from curation.golden.cases.files import read_cases
 from curation.golden.releases.loader import load_release
 from curation.logs.files.locations import input_file
-from curation.model.answers import AnswerRow
 from curation.model.label import FirstFailure, Submission
 from curation.model.people import Actor
 from curation.model.progress import ReportProgress
 from curation.model.queue import QueuePlan
 from curation.model.record import Record
+from curation.model.rubric_answers import AnswerRow
 from curation.model.sampling import SamplePlan, Size
 from curation.review.resolution_views import Ruling
 from curation.sampling.catalog.scan import Logs

@@ -119,7 +119,7 @@ def _copy_back(path: str) -> str:
 
 
 _MEGABYTE = 1_000_000
-_LEAST_ROOM = 20 * _MEGABYTE
+_MIN_ROOM = 20 * _MEGABYTE
 
 
 def check_permissions(examined: Examined) -> Iterator[Finding]:
@@ -157,10 +157,10 @@ def check_free_space(examined: Examined) -> Iterator[Finding]:
     free = shutil.disk_usage(examined.folder).free
     records = sum(each.stat().st_size for each in examined.folder.glob(f"{DATABASE_FILE}*"))
     # An erasure rewrites the database, by way of a scratch copy and the write-ahead log.
-    wanted = _LEAST_ROOM + 2 * records
+    wanted = _MIN_ROOM + 2 * records
     left = f"The workspace's disk has {free // _MEGABYTE:,} MB free"
     mend = f"Make room there, so that at least {wanted // _MEGABYTE + 1:,} MB are free."
-    if free < _LEAST_ROOM:
+    if free < _MIN_ROOM:
         yield fault(f"{left}, so labels may soon be refused.", mend)
     elif free < wanted:
         yield warning(f"{left}, which may not do for an erasure or an upgrade.", mend)

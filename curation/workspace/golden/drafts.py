@@ -154,7 +154,7 @@ def duplicates_among(
     return find_duplicates(new, present, near=near)
 
 
-MOST_VARIANTS_A_METHOD = 20
+MAX_VARIANTS_A_METHOD = 20
 
 
 @dataclass(frozen=True)
@@ -188,8 +188,8 @@ def draft_variants(
     """Draft variants of the named cases, or else of every active case that is not a variant."""
     if unknown := set(plan.methods) - REWORDINGS.keys():
         raise BadInput(f"There is no method '{min(unknown)}'. There are: {', '.join(REWORDINGS)}.")
-    if not 1 <= plan.count <= MOST_VARIANTS_A_METHOD:
-        raise BadInput(f"Ask for 1 to {MOST_VARIANTS_A_METHOD} variants of each kind.")
+    if not 1 <= plan.count <= MAX_VARIANTS_A_METHOD:
+        raise BadInput(f"Ask for 1 to {MAX_VARIANTS_A_METHOD} variants of each kind.")
     parents = approved_cases(context, set_name, ids, tags=tags)
     parents = [c for c in parents if ids or (c.status == "active" and c.source.kind != "variant")]
     paths = [(case, said_path(case, plan.field)) for case in parents]

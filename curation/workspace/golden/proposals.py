@@ -47,7 +47,7 @@ from curation.workspace.redaction.written_text import redact_written
 
 # A set's name is also its folder's.
 _SET_NAME = re.compile(r"[^\W_](?:[\w .-]{0,58}\w)?")
-_MOST_CONVERSATIONS_TO_NUMBER_AFTER = 50
+_MAX_CONVERSATIONS_TO_NUMBER_AFTER = 50
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ def redacted_remarks(context: Context, texts: Sequence[str], about: Iterable[str
     if any(len(text) > LONGEST_NOTE for text in texts):
         raise BadInput(f"A reason or a comment has at most {LONGEST_NOTE:,} characters.")
     with context.database.reading() as tx:
-        ids = sorted(set(about))[:_MOST_CONVERSATIONS_TO_NUMBER_AFTER]
+        ids = sorted(set(about))[:_MAX_CONVERSATIONS_TO_NUMBER_AFTER]
         stored = get_conversations(tx, ids).values()
     together = Transcript(
         messages=tuple(message for each in stored for message in each.messages),

@@ -9,10 +9,10 @@ import tomlkit
 from curation.disk import written_unless_failed
 from curation.errors import BadInput, Conflict, NotAllowed, NotFound
 from curation.judging.definition import JudgeDefinition, JudgeExample, parse_judge
-from curation.model.answers import RESERVED_ANSWERS
 from curation.model.judge import JudgeVersion
 from curation.model.people import name_key
 from curation.model.rubric import KEY_PATTERN, Question
+from curation.model.rubric_answers import RESERVED_ANSWERS
 from curation.store.access.people import register_person
 from curation.store.conversations.records import provenance_of, with_text
 from curation.store.db.schema import Transaction

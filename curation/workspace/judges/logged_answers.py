@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from curation.model.answers import AnswerRow
 from curation.model.conversation import RawConversation
+from curation.model.rubric_answers import AnswerRow
 from curation.store.queues.records import get_queue
 from curation.workspace.core.context import Context, needs
 from curation.workspace.judges.verdicts import import_verdict_rows

@@ -13,13 +13,13 @@ from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.judge import RETRIES, TIMEOUT_SECONDS, Judgement, open_client
 from curation.judging.prompts import Request, request_for
 from curation.judging.runs import Run
-from curation.model.answers import ERROR
 from curation.model.conversation import Conversation, Split, Transcript
 from curation.model.label import LONGEST_NOTE, Verdict
 from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import Queue
 from curation.model.record import Record
 from curation.model.rubric import Question
+from curation.model.rubric_answers import ERROR
 from curation.store.conversations.records import get_conversations, provenance_of, with_text
 from curation.store.db.schema import Transaction, batches
 from curation.store.judges.replies import CachedReply, cache_reply, cached_replies

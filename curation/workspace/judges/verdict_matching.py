@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import NamedTuple, cast, get_args
 
 from curation.errors import BadInput
-from curation.model.answers import AnswerRow, answer_key
 from curation.model.queue import Queue
 from curation.model.rubric import DEFAULT_RUBRIC, Question, Rubric, Scope
+from curation.model.rubric_answers import AnswerRow, answer_key
 from curation.sampling.catalog.identity import check_source, output_hash, qualified, source_id_hash
 from curation.store.conversations.records import StoredId, known_ids
 from curation.store.db.schema import Transaction

@@ -1,6 +1,6 @@
 """Importing and exporting verdicts as answers tables."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -9,14 +9,15 @@ from pydantic import Field
 from curation.errors import BadInput
 from curation.logs.answer_tables import read_answers
 from curation.logs.files.locations import InputFile
-from curation.model.answers import ERROR, AnswerRow
 from curation.model.digests import digest_of
+from curation.model.grouping import grouped
 from curation.model.judge import score_in
 from curation.model.label import LONGEST_NOTE, Verdict
 from curation.model.people import LONGEST_NAME, name_key
 from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.record import Record
+from curation.model.rubric_answers import ERROR, AnswerRow
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversations, with_text
 from curation.store.db.schema import Transaction, batches
@@ -235,10 +236,7 @@ def _value(answer: str) -> str | float:
 def _with_redacted_reasons(
     context: Context, verdicts: list[Verdict], report: ReportProgress
 ) -> list[Verdict]:
-    places = defaultdict(list)
-    for place, verdict in enumerate(verdicts):
-        if verdict.reason:
-            places[verdict.conversation_id].append(place)
+    places = grouped((x.conversation_id, place) for place, x in enumerate(verdicts) if x.reason)
     reasons: dict[int, str] = {}
     total = sum(map(len, places.values()))
     for batch in batches(places):

@@ -41,7 +41,7 @@ from curation.workspace.metrics.calibration_evidence import (
 from curation.workspace.metrics.test_split import record_evaluation, variants_with
 
 STALE_AFTER = timedelta(days=90)
-_MOST_DAYS_SHOWN = 12
+_MAX_DAYS_SHOWN = 12
 _COUNTED_ELSEWHERE = "Its conversations count under another queue, or too few are left to weight."
 
 
@@ -198,7 +198,7 @@ def _history(
 ) -> Iterator[TrustOnDay]:
     """Yield the trust status on earlier days, newest first."""
     days = sorted({time.date() for time in times.values()})
-    step = -(-len(days) // _MOST_DAYS_SHOWN) or 1
+    step = -(-len(days) // _MAX_DAYS_SHOWN) or 1
     labelled_on = defaultdict(list)
     for source in evidence.sources:
         for each, labels in source.evidence.current.items():

@@ -9,7 +9,7 @@ from curation.model.label import Category, ShownLabel, Stage
 from curation.model.queue import Queue
 from curation.review.failures import Suggestion
 from curation.review.label_validation import failed_questions
-from curation.review.note_clusters import MOST_NOTES, cluster_notes
+from curation.review.note_clusters import MAX_NOTES, cluster_notes
 from curation.store.access.people import register_person
 from curation.store.queues.records import counted_queues
 from curation.store.review.applied_categories import apply_category
@@ -22,7 +22,7 @@ from curation.workspace.review.labels import (
 )
 from curation.workspace.review.outcomes import reviewed_queue, shown_labels
 
-MOST_SUGGESTIONS = 8
+MAX_SUGGESTIONS = 8
 _NOTES_SHOWN = 3
 # A group is not suggested if this share of its labels already have the same category.
 _ALREADY_NAMED = 0.8
@@ -46,7 +46,7 @@ class _Group:
 @needs("curator")
 def suggest_categories(context: Context, queue_name: str | None = None) -> list[Suggestion]:
     """Suggest categories from one queue or all. Seeing the quoted notes ends blindness to them."""
-    groups = [each for each in _groups(context, queue_name) if not each.is_named][:MOST_SUGGESTIONS]
+    groups = [each for each in _groups(context, queue_name) if not each.is_named][:MAX_SUGGESTIONS]
     with context.database.reading() as tx:
         held = leased_conversations(context, tx)
     quoted = [_worth_quoting(group, held) for group in groups]
@@ -96,7 +96,7 @@ def _groups(context: Context, queue_name: str | None) -> list[_Group]:
             for label in shown_labels(tx, queue)
             if _describes_a_failure(queue, label)
         ]
-    noted = sorted(noted, key=lambda label: label.id)[-MOST_NOTES:]
+    noted = sorted(noted, key=lambda label: label.id)[-MAX_NOTES:]
     clusters = cluster_notes([label.note for label in noted])
     groups = [_Group([noted[each] for each in c.members], c.words) for c in clusters]
     # Three reviewers of one conversation describe one failure, not a kind.

@@ -14,6 +14,7 @@ from curation.agreement.rates.pass_rate import allowing_for, pass_rate
 from curation.agreement.rates.proportions import jeffreys_bounds
 from curation.errors import BadInput, NotFound
 from curation.logs.files.field_names import follow, steps_of
+from curation.model.grouping import grouped
 from curation.model.plurals import counted
 from curation.model.queue import Queue
 from curation.model.statistic import Statistic, Undefined
@@ -258,10 +259,7 @@ def _groups(
         fields = ", ".join(grouping.fields_to_group_by(_values(known))) or "none"
         lacking = f"the metadata key '{by}'" if by else "a time"
         raise BadInput(f"No reviewed conversation has {lacking}. Keys to split by: {fields}.")
-    groups = defaultdict(list)
-    for reading in readings:
-        if reading.id in names:
-            groups[names[reading.id]].append(reading)
+    groups = grouped((names[each.id], each) for each in readings if each.id in names)
     return {name: groups[name] for name in sorted(groups, key=grouping.group_order)}
 
 

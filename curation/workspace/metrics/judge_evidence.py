@@ -8,10 +8,10 @@ from curation.agreement.calibration.accuracy import LabelledSample
 from curation.agreement.majority import TeamAnswers
 from curation.agreement.options import FAIL, PASS, Options
 from curation.judging.definition import JudgeDefinition
-from curation.model.answers import ERROR, RESERVED_ANSWERS
 from curation.model.conversation import Split
 from curation.model.judge import JudgeVersion, Scoring, score_in
 from curation.model.rubric import Question, Scope
+from curation.model.rubric_answers import ERROR, RESERVED_ANSWERS
 from curation.model.votes import Judgement
 from curation.store.db.schema import Transaction
 from curation.store.judges.versions import judge_history

@@ -12,6 +12,7 @@ from curation.agreement.options import Options
 from curation.agreement.rates.sample_design import Design
 from curation.errors import BadInput
 from curation.model.counted_labels import answer_in, answered_labels, blind_labels, current_labels
+from curation.model.grouping import grouped
 from curation.model.label import Resolution
 from curation.model.queue import Queue, Sample
 from curation.model.rubric import Question
@@ -47,10 +48,7 @@ class QueueEvidence:
 
     @cached_property
     def current(self) -> dict[str, list[Vote]]:
-        labels = defaultdict(list)
-        for label in answered_labels(self.history):
-            labels[label.conversation_id].append(label)
-        return dict(labels)
+        return grouped((label.conversation_id, label) for label in answered_labels(self.history))
 
     @cached_property
     def opened(self) -> frozenset[str]:

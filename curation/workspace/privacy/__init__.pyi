@@ -2,7 +2,7 @@ from .erasure import erase as erase
 from .erasure import erasure_log as erasure_log
 from .erasure import finish_erasures as finish_erasures
 from .erasure import preview_erasure as preview_erasure
-from .erasure_targets import MOST_DAYS as MOST_DAYS
+from .erasure_targets import MAX_DAYS as MAX_DAYS
 from .marks import ApprovedCases as ApprovedCases
 from .marks import confirm_mark as confirm_mark
 from .marks import dismiss_mark as dismiss_mark

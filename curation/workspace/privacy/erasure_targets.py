@@ -23,7 +23,7 @@ from curation.workspace.privacy.case_erasure import golden_traces
 from curation.workspace.privacy.copies import longer_or_shorter, repeating
 from curation.workspace.privacy.end_users import find_end_user
 
-MOST_DAYS = 36_500
+MAX_DAYS = 36_500
 
 
 @dataclass(frozen=True)
@@ -163,5 +163,5 @@ def _check(request: ErasureRequest) -> None:
         raise BadInput("Give one of --conversation ID, --subject VALUE and --older-than DAYS.")
     if any(isinstance(each, str) and not each.strip() for each in given):
         raise BadInput("Say whose conversations to erase. What was given is blank.")
-    if request.older_than is not None and not 0 <= request.older_than <= MOST_DAYS:
-        raise BadInput(f"The age is a number of days, from 0 to {MOST_DAYS:,}.")
+    if request.older_than is not None and not 0 <= request.older_than <= MAX_DAYS:
+        raise BadInput(f"The age is a number of days, from 0 to {MAX_DAYS:,}.")

@@ -18,7 +18,7 @@ LOG_STILL_HELD = (
     "text. Once that has ended, run `goldsift erasures --finish`."
 )
 
-_MOST_NAMED = 10
+_MAX_NAMED = 10
 _NOUNS = {
     "conversations": ("conversation", "conversations"),
     "labels": ("label", "labels"),
@@ -160,4 +160,4 @@ def _cases(cases: Iterable[tuple[str, str]]) -> list[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    return some_of(names, _MOST_NAMED)
+    return some_of(names, _MAX_NAMED)

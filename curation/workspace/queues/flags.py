@@ -34,7 +34,7 @@ class FlagReceipt(Record):
     added: bool
 
 
-MOST_FLAGGED_AT_ONCE = 100
+MAX_FLAGGED_AT_ONCE = 100
 
 # Past this length, further flags are recorded, but their reasons are not added to the item.
 _LONGEST_REASONS = 4 * LONGEST_REASON
@@ -65,9 +65,9 @@ def flag_file(
     for found in read_logs([file], options):
         if isinstance(found, Rejection):
             on_rejection(found)
-        elif len(raws) == MOST_FLAGGED_AT_ONCE:
+        elif len(raws) == MAX_FLAGGED_AT_ONCE:
             raise BadInput(
-                f"{file.name} holds more than {MOST_FLAGGED_AT_ONCE} conversations. "
+                f"{file.name} holds more than {MAX_FLAGGED_AT_ONCE} conversations. "
                 "To review a whole log, use `goldsift queue create`."
             )
         else:

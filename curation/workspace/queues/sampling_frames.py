@@ -29,7 +29,7 @@ _GAPS: dict[Frame, str] = {
     ),
 }
 _ORIGINS: dict[Frame, str] = {"files": "in the log files", "imports": "that were imported"}
-_MOST_LEFT_OUT = 0.05
+_MAX_LEFT_OUT = 0.05
 
 
 def why_no_population(tx: Transaction, queue: Queue, samples: Sequence[Sample]) -> str | None:
@@ -67,7 +67,7 @@ def recipe_in(sample: Sample) -> Recipe:
 def _too_many_left_out(sample: Sample) -> str | None:
     """Say so if too many records were left out, since those are often the failed requests."""
     left_out = sample.left_out
-    if left_out.rejected + left_out.untimed <= max(1, _MOST_LEFT_OUT * left_out.read):
+    if left_out.rejected + left_out.untimed <= max(1, _MAX_LEFT_OUT * left_out.read):
         return None
     return (
         f"was sampled without {_missing([sample])}, of {left_out.read:,} that were read. That is "

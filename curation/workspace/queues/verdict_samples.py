@@ -1,10 +1,11 @@
 """The second phase of a two-phase sample: from a judged pool, by the judge's verdicts."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 
 from curation.agreement.rates.sample_design import UNJUDGED
 from curation.errors import BadInput, Conflict, NotFound
+from curation.model.grouping import grouped
 from curation.model.judge import Scoring, digest_to_show, score_in
 from curation.model.people import name_key
 from curation.model.queue import Item, Queue, Sample, SampledItem
@@ -167,7 +168,5 @@ def _by_stratum(judged: Judged, members: list[Item]) -> dict[str, list[Item]]:
         raise BadInput(
             f"'{judged.judge}' gives scores. Say from which score it passes with --threshold."
         )
-    strata = defaultdict(list)
-    for item in members:
-        strata[judged.stratum(item.conversation_id)].append(item)
+    strata = grouped((judged.stratum(item.conversation_id), item) for item in members)
     return {name: strata[name] for name in _STRATA if name in strata}

@@ -1,4 +1,4 @@
-"""Keeping track of who is no longer blind."""
+"""Records who has seen others' answers. `model.counted_labels` says which labels then count."""
 
 from collections.abc import Iterable
 

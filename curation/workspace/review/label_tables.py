@@ -7,12 +7,12 @@ from typing import Literal
 from curation.errors import BadInput, Conflict
 from curation.logs.answer_tables import read_answers
 from curation.logs.files.locations import InputFile
-from curation.model.answers import SKIPPED, AnswerRow
 from curation.model.counted_labels import blind_labels, can_be_blind_in, current_labels
 from curation.model.people import Actor
 from curation.model.plurals import counted
 from curation.model.queue import Item, Queue
 from curation.model.record import Record
+from curation.model.rubric_answers import SKIPPED, AnswerRow
 from curation.review.label_rows import TableLabel, labels_in, rows_of
 from curation.store.access.people import recorded_name, register_person
 from curation.store.conversations.records import get_conversations

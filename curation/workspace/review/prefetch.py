@@ -11,8 +11,8 @@ from curation.workspace.core.context import Context, needs
 from curation.workspace.review import sessions
 from curation.workspace.review.card_views import PrefetchedItems, PrefetchRequest
 
-MOST_AHEAD = 5
-MOST_PREFETCHED = 15
+MAX_AHEAD = 5
+MAX_PREFETCHED = 15
 _FREE_ITEMS_LOOKED_AT = 60
 
 
@@ -23,7 +23,7 @@ def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) 
         queue = sessions.reviewable_queue(context, tx, queue_name)
         reviewer = register_person(tx, context.actor)
         held, free = ([], []) if queue.closed_at else _hold(context, tx, queue, reviewer, request)
-    spare = _spare(free, reviewer, MOST_PREFETCHED - len(held))
+    spare = _spare(free, reviewer, MAX_PREFETCHED - len(held))
     with context.database.reading() as tx:
         # The card may have fetched an item before a colleague hid some of its text.
         have = set(request.have) - set(marked_among(tx, request.have, decided_too=True))
@@ -38,8 +38,8 @@ def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) 
 
 
 def fair_share(available: int) -> int:
-    """How many items to lease: the one on screen, and a quarter of the rest up to `MOST_AHEAD`."""
-    return 1 + min(MOST_AHEAD, available // 4)
+    """How many items to lease: the one on screen, and a quarter of the rest up to `MAX_AHEAD`."""
+    return 1 + min(MAX_AHEAD, available // 4)
 
 
 def _hold(

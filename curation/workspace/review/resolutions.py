@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import get_args
 
 from curation.errors import BadInput, Conflict
-from curation.model.answers import AnswerRow
 from curation.model.label import Resolution
 from curation.model.plurals import counted
 from curation.model.queue import Item, Queue
 from curation.model.rubric import Question
+from curation.model.rubric_answers import AnswerRow
 from curation.review.label_validation import check_answer
 from curation.review.resolution import Disagreement, key_of, reason_for, resolution_state
 from curation.review.resolution_views import (

@@ -7,7 +7,7 @@ import { watchPresence } from "./presence.js";
 import { call } from "../server.js";
 import { LocalStore } from "./local_storage.js";
 
-const MOST_UNDOS = 50;
+const MAX_UNDOS = 50;
 // A draft's note is not redacted yet, so an abandoned draft is deleted from local storage.
 const DRAFT_LIFE_MS = 7 * 24 * 60 * 60 * 1000;
 const COUNTED_AS = { answered: "done", skipped: "skipped", withdrawn: "left" };
@@ -203,7 +203,7 @@ export class ReviewSession {
     this.drafts.delete(item.id);
     this.prefetch.finish(item.id);
     this.#history = [...this.#history.filter((each) => each.id !== item.id), item].slice(
-      -MOST_UNDOS,
+      -MAX_UNDOS,
     );
     return entry;
   }

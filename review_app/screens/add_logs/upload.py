@@ -18,7 +18,7 @@ from review_app.widgets.page import literal, show_conversation
 
 PREVIEWED = 5
 
-_MOST_LISTED = 20
+_MAX_LISTED = 20
 _FIELDS = {
     "messages": "The list of messages",
     "input": "Or the question",
@@ -49,7 +49,7 @@ class Rejections:
 
     def __call__(self, rejection: Rejection) -> None:
         self.count += 1
-        if len(self.first) < _MOST_LISTED:
+        if len(self.first) < _MAX_LISTED:
             self.first.append(str(rejection))
 
     def show(self) -> None:

@@ -22,7 +22,7 @@ _ICONS = {
     "confused": ":material/swap_horiz:",
     "more_labels": ":material/hourglass_top:",
 }
-MOST_REVIEWERS = 12
+MAX_REVIEWERS = 12
 _FEW_ITEMS = 10
 
 
@@ -86,7 +86,7 @@ def _figures(pair: PairAgreement, *, weighted: bool) -> dict[str, object]:
 def _show_pairs(question: QuestionAgreement, about: tuple[str, str]) -> PairAgreement | None:
     """Show each pair's kappa. Return the chosen pair, or the only one."""
     pairs = {(pair.a, pair.b): pair for pair in question.pairs if pair.n}
-    shown = among_busiest({names: pair.n for names, pair in pairs.items()}, MOST_REVIEWERS)
+    shown = among_busiest({names: pair.n for names, pair in pairs.items()}, MAX_REVIEWERS)
     rows, columns = sorted({a for a, _ in shown}), sorted({b for _, b in shown})
     kind = "weighted kappa" if question.ordered else "kappa"
     st.write(f"**Each pair's {kind}**")
@@ -98,8 +98,8 @@ def _show_pairs(question: QuestionAgreement, about: tuple[str, str]) -> PairAgre
         for a in rows
     ]
     picked = show_heat_table("Pairs of reviewers", rows, columns, cells, about=about)
-    is_crowd = len(question.reviewers) > MOST_REVIEWERS
-    cut = f" At most the {MOST_REVIEWERS} busiest reviewers are shown." * is_crowd
+    is_crowd = len(question.reviewers) > MAX_REVIEWERS
+    cut = f" At most the {MAX_REVIEWERS} busiest reviewers are shown." * is_crowd
     if len(pairs) == 1:
         return next(iter(pairs.values()))
     st.caption(f"Small numbers count shared conversations. Choose a pair to see its answers.{cut}")

@@ -10,7 +10,7 @@ from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.metrics import queue_agreement
 from review_app.screens.agreement.question import (
-    MOST_REVIEWERS,
+    MAX_REVIEWERS,
     show_all_figures,
     show_findings,
     show_tables,
@@ -112,7 +112,7 @@ report = queue_agreement(
     context,
     queue,
     pairs_of=lambda questions: [chosen or first_to_look_at(questions)],
-    busiest=None if st.session_state.get(ALL_FIGURES) else MOST_REVIEWERS,
+    busiest=None if st.session_state.get(ALL_FIGURES) else MAX_REVIEWERS,
     versions=chosen_versions(queue),
     with_dev=False,
 )

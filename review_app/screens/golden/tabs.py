@@ -48,15 +48,15 @@ def offer_export(context: Context, set_name: str, version: int) -> None:
             st.warning(literal(warnings))
 
 
-_MOST_LISTED = 20
-_MOST_COMPARED_UNASKED = 5000
+_MAX_LISTED = 20
+_MAX_COMPARED_UNASKED = 5000
 _FACET_TITLED = {title: facet for facet, title in FACET_TITLES.items()}
 
 
 def show_coverage(context: Context, summary: golden.SetSummary) -> None:
     coverage = golden.set_coverage(context, summary.name)
     if warnings := coverage.warnings():
-        st.warning("\n".join(f"- {literal(each)}" for each in warnings[:_MOST_LISTED]))
+        st.warning("\n".join(f"- {literal(each)}" for each in warnings[:_MAX_LISTED]))
     elif coverage.cases:
         quotas = "Every quota is met." if summary.rules.quotas else "No quota is set under Rules."
         if coverage.categories_seen:
@@ -92,7 +92,7 @@ def show_releases(context: Context, summary: golden.SetSummary) -> None:
         version = st.selectbox("Release", list(by_version), format_func="v{}".format, width=130)
         others = [each for each in by_version if each != version]
         earlier = next((place for place, each in enumerate(others) if each < version), None)
-        if by_version[version].cases > _MOST_COMPARED_UNASKED:
+        if by_version[version].cases > _MAX_COMPARED_UNASKED:
             earlier = None
         other = st.selectbox(
             "Compared with", others, earlier, "v{}".format, width=130, placeholder="–"
@@ -116,7 +116,7 @@ def show_releases(context: Context, summary: golden.SetSummary) -> None:
     st.write(f"{badge} {literal(story)}" + " :orange-badge[Self-approved]" * release.self_approved)
     st.code(str(folder), None)
     if problems:
-        st.error(literal("\n".join(problems[:_MOST_LISTED])))
+        st.error(literal("\n".join(problems[:_MAX_LISTED])))
         return
     _show_approvals(context, release)
     if withheld:
@@ -132,12 +132,12 @@ def _show_approvals(context: Context, release: StoredRelease) -> None:
         return
     simulated = simulated_names(context)
     with st.expander(f"Why it changed, and who agreed ({len(release.proposals):,})"):
-        for each in golden.proposals_numbered(context, release.proposals[-_MOST_LISTED:]):
+        for each in golden.proposals_numbered(context, release.proposals[-_MAX_LISTED:]):
             label = f"{each.id}: {each.summary} · {shorten(each.latest.reason, 90)}"
             link_to("inbox", label, proposal=each.id)
             st.caption(story_of(each, simulated))
-        if len(release.proposals) > _MOST_LISTED:
-            st.caption(f"These are the last {_MOST_LISTED}. The inbox has them all.")
+        if len(release.proposals) > _MAX_LISTED:
+            st.caption(f"These are the last {_MAX_LISTED}. The inbox has them all.")
 
 
 def _offer_revert(context: Context, summary: golden.SetSummary, version: int) -> None:
@@ -150,7 +150,7 @@ def _offer_revert(context: Context, summary: golden.SetSummary, version: int) ->
 
 
 def _show_difference(context: Context, summary: golden.SetSummary, first: int, second: int) -> None:
-    found = golden.compare_releases(context, summary.name, first, second, shown=_MOST_LISTED)
+    found = golden.compare_releases(context, summary.name, first, second, shown=_MAX_LISTED)
     st.write(
         f"**From v{first} to v{second}:** {len(found.added):,} added, {len(found.changed):,} "
         f"changed, {len(found.removed):,} removed and {found.unchanged:,} unchanged."
@@ -161,9 +161,9 @@ def _show_difference(context: Context, summary: golden.SetSummary, first: int, s
         ("Erased", found.erased),
     ):
         if ids:
-            listed = ", ".join(ids[:_MOST_LISTED]) + "…" * (len(ids) > _MOST_LISTED)
+            listed = ", ".join(ids[:_MAX_LISTED]) + "…" * (len(ids) > _MAX_LISTED)
             st.write(f":gray[{title}:] {literal(listed)}")
-    changed = [(each.id, each.fields) for each in found.changed[:_MOST_LISTED]]
+    changed = [(each.id, each.fields) for each in found.changed[:_MAX_LISTED]]
     for name, fields in [*changed, ("The set's rules", found.rules), ("Judges", found.judges)]:
         if fields:
             with st.expander(literal(name), len(changed) <= 3):

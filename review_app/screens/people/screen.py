@@ -10,7 +10,7 @@ from review_app.screens.people.tokens import show_tokens
 from review_app.widgets.notices import done, show_notice
 from review_app.widgets.page import current_context, errors_shown_inline, literal
 
-MOST_LISTED = 40
+MAX_LISTED = 40
 
 
 def show_accounts(context: Context) -> None:
@@ -23,10 +23,10 @@ def show_accounts(context: Context) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if st.button("Add a person", icon=":material/person_add:", type="primary"):
             add_person(context)
-        wanted = st.text_input("Find a name", width=260) if len(accounts) > MOST_LISTED else ""
+        wanted = st.text_input("Find a name", width=260) if len(accounts) > MAX_LISTED else ""
     found = [each for each in accounts if wanted.strip().casefold() in each.name.casefold()]
     with st.container(gap="xsmall"):
-        for account in sorted(found, key=lambda each: each.disabled)[:MOST_LISTED]:
+        for account in sorted(found, key=lambda each: each.disabled)[:MAX_LISTED]:
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 st.markdown(described(account, context.actor.name), width="stretch")
                 if st.button("Change", key=f"change:{account.name}", type="tertiary"):
@@ -53,7 +53,7 @@ def show_sessions(context: Context) -> None:
     if not sessions:
         st.info("Nobody is signed in.")
     with st.container(gap="xsmall"):
-        for session in sessions[:MOST_LISTED]:
+        for session in sessions[:MAX_LISTED]:
             offer_to_end(context, session)
     say_if_cut_short(len(sessions), "To sign out someone else, choose Change beside their account.")
 
@@ -71,8 +71,8 @@ def offer_to_end(context: Context, session: Session) -> None:
 
 
 def say_if_cut_short(count: int, advice: str) -> None:
-    if count > MOST_LISTED:
-        st.caption(f"These are {MOST_LISTED} of {count:,}. {advice}")
+    if count > MAX_LISTED:
+        st.caption(f"These are {MAX_LISTED} of {count:,}. {advice}")
 
 
 st.title("People", anchor=False)

@@ -36,7 +36,7 @@ def _ask_whose(way: str, key: str) -> ErasureRequest:
 
 def _ask_age(key: str) -> ErasureRequest:
     days = st.number_input(
-        "Older than, in days", 0, privacy.MOST_DAYS, 90, key=f"{key}:days", width=200
+        "Older than, in days", 0, privacy.MAX_DAYS, 90, key=f"{key}:days", width=200
     )
     return ErasureRequest(
         older_than=days,

@@ -8,9 +8,9 @@ import streamlit as st
 
 from curation.logs.answer_tables import answers_csv
 from curation.logs.files.locations import InputFile
-from curation.model.answers import AnswerRow
 from curation.model.people import shown_name
 from curation.model.plurals import counted
+from curation.model.rubric_answers import AnswerRow
 from curation.workspace import queues
 from curation.workspace.core import Context
 from curation.workspace.review import export_labels, export_resolutions, import_labels

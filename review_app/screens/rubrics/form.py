@@ -10,7 +10,7 @@ import streamlit as st
 
 from curation.model.question_kinds import QUESTION_KINDS
 from curation.model.question_kinds.base import QuestionKind
-from curation.model.rubric import MOST_QUESTIONS, Question, Rubric
+from curation.model.rubric import MAX_QUESTIONS, Question, Rubric
 from review_app.widgets.page import literal
 
 # Rows further on are searched for text, so that emptying a row does not hide those after it.
@@ -54,7 +54,7 @@ def ask_for_rubric(draft: Draft) -> dict[str, Any]:
         "description": st.text_input("What it is for", opened.description),
         "questions": [_ask_in_slot(draft, position) for position in range(len(draft.slots))],
     }
-    full = len(draft.slots) >= MOST_QUESTIONS
+    full = len(draft.slots) >= MAX_QUESTIONS
     add = draft.slots.append
     st.button(
         "Add a question", icon=":material/add:", on_click=add, args=(Slot(_BLANK),), disabled=full

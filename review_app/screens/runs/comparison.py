@@ -17,7 +17,7 @@ from curation.workspace.core import Context
 from curation.workspace.review import queue_names
 from review_app.widgets.page import errors_shown_inline, link_to, literal, progress_shown
 
-MOST_CASES = 25
+MAX_CASES = 25
 _ALERTS = {"pass": st.success, "regression": st.error, "cannot_tell": st.warning}
 
 
@@ -98,7 +98,7 @@ def _offer_review(context: Context, number: int, report: RunReport) -> None:
 
 
 def _show_cases(cases: Sequence[gate_runs.ComparedCase], *, compared: bool) -> None:
-    for name, before, after in cases[:MOST_CASES]:
+    for name, before, after in cases[:MAX_CASES]:
         with st.container(border=True):
             title = wording.change_title(after) if compared else "Case"
             st.write(f"**{title}:** {literal(name)}")
@@ -106,8 +106,8 @@ def _show_cases(cases: Sequence[gate_runs.ComparedCase], *, compared: bool) -> N
             for column, case in zip(st.columns(len(sides)), sides, strict=True):
                 with column:
                     _show_case(case)
-    if len(cases) > MOST_CASES:
-        st.caption(f"And {len(cases) - MOST_CASES:,} more, which `goldsift runs compare` lists.")
+    if len(cases) > MAX_CASES:
+        st.caption(f"And {len(cases) - MAX_CASES:,} more, which `goldsift runs compare` lists.")
 
 
 def _show_case(case: CaseResult | None) -> None:

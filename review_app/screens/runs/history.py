@@ -13,15 +13,15 @@ from curation.gate.reports import wording
 from curation.model.run_report import Difference, StoredRun
 from curation.model.statistic import Estimate
 
-MOST_PLOTTED = 200
-_MOST_LABELS = 10
+MAX_PLOTTED = 200
+_MAX_LABELS = 10
 _LONGEST_LABEL = 22
 _OUTCOMES = list(wording.OUTCOME_WORDS.values())
 _AMOUNTS = {"Slow replies (p95, ms)": "latency_p95_ms", "Tokens": "tokens", "Cost ($)": "cost_usd"}
 
 
 def show_history(runs: Sequence[StoredRun]) -> None:
-    table = _table(runs).tail(MOST_PLOTTED)
+    table = _table(runs).tail(MAX_PLOTTED)
     chart_tab, table_tab = st.tabs(["Over time", "As a table"])
     with chart_tab:
         measures = ["Pass rate", *(name for name in _AMOUNTS if table[name].notna().any())]
@@ -88,7 +88,7 @@ def _chart(table: pd.DataFrame, measure: str) -> alt.LayerChart:
 
 def _marks(changed: pd.DataFrame, time: alt.X) -> list[alt.Chart]:
     lines = alt.Chart(changed).mark_rule(strokeDash=[4, 4], color="#b0b7c3")
-    labels = alt.Chart(changed.tail(_MOST_LABELS)).mark_text(
+    labels = alt.Chart(changed.tail(_MAX_LABELS)).mark_text(
         align="right", baseline="bottom", dx=-5, dy=-14, color="#6b7482"
     )
     return [

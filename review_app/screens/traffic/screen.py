@@ -22,15 +22,15 @@ UNITS = {
     "cost_usd": "US dollars",
     "duration": "As logged",
 }
-MOST_MOVES = 6
+MAX_MOVES = 6
 
 
 def show_moves(report: TrafficReport) -> None:
     moves = sorted(report.moves, key=lambda move: (not move.rose, move.model is not None))
     lines = [literal(wording.move_sentence(move, report.period)) for move in moves]
-    text = "\n- ".join([literal(wording.headline(report)), *lines[:MOST_MOVES]])
+    text = "\n- ".join([literal(wording.headline(report)), *lines[:MAX_MOVES]])
     {"rose": st.warning, "steady": st.success, "cannot_tell": st.info}[report.outcome](text)
-    if more := lines[MOST_MOVES:]:
+    if more := lines[MAX_MOVES:]:
         st.expander(f"{len(more)} more").write("- " + "\n- ".join(more))
 
 

@@ -17,7 +17,7 @@ from review_app.widgets.cases.proposal_form import ask_for_set, offer_to_send, s
 from review_app.widgets.encoding_choice import pick_encoding
 from review_app.widgets.page import link_to
 
-_MOST_LISTED = 1000
+_MAX_LISTED = 1000
 _TEMPLATE = (
     "id,input,reference,contains,not_contains,tags,risk\r\n"
     'late-refund,"It came 70 days ago. Can I have a refund?",'
@@ -46,7 +46,7 @@ def offer_batch(
     key: str,
     near: bool = False,
 ) -> None:
-    rows = case_rows(cases[:_MOST_LISTED])
+    rows = case_rows(cases[:_MAX_LISTED])
     st.dataframe(rows, alt="The cases to propose")
     if len(cases) > len(rows):
         st.caption(f"The first {len(rows):,} of {len(cases):,} cases.")

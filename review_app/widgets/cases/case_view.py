@@ -24,7 +24,7 @@ STATUS_BADGES = {
     "retired": ":gray-badge[Retired]",
     "erased": ":gray-badge[Erased]",
 }
-_MOST_FIELDS = 40
+_MAX_FIELDS = 40
 _TALL = 600
 
 
@@ -145,7 +145,7 @@ def show_field_changes(fields: Sequence[FieldChange]) -> None:
     with st.container(gap="xsmall"):
         for column, title in zip(st.columns(widths), ("Field", "Before", "After"), strict=True):
             column.caption(title)
-        for each in fields[:_MOST_FIELDS]:
+        for each in fields[:_MAX_FIELDS]:
             name, before, after = st.columns(widths)
             name.write(literal(each.field.replace(".", " › ")))
             if each.kind != "added":
@@ -156,6 +156,6 @@ def show_field_changes(fields: Sequence[FieldChange]) -> None:
                 after.code(
                     f"+ {json.dumps(each.after, ensure_ascii=False)}", "diff", wrap_lines=True
                 )
-    if rest := fields[_MOST_FIELDS:]:
+    if rest := fields[_MAX_FIELDS:]:
         st.caption(f"And {len(rest):,} more fields:")
         show_value([each.model_dump() for each in rest])

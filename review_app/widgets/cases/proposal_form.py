@@ -21,7 +21,7 @@ _LAST_SET = "last:set"
 _BAR_STYLE = """<style>
 [data-testid="stBottomBlockContainer"] { padding: 0.5rem 2.5rem 1rem; border-top: 1px solid #8884; }
 </style>"""
-_MOST_WARNINGS = 5
+_MAX_WARNINGS = 5
 
 
 def ask_for_set(context: Context) -> str:
@@ -43,8 +43,8 @@ def ask_for_set(context: Context) -> str:
 
 def show_warnings(warnings: Sequence[str]) -> None:
     if warnings:
-        more = len(warnings) - _MOST_WARNINGS
-        lines = [*warnings[:_MOST_WARNINGS], *[f"And {more:,} more."] * (more > 0)]
+        more = len(warnings) - _MAX_WARNINGS
+        lines = [*warnings[:_MAX_WARNINGS], *[f"And {more:,} more."] * (more > 0)]
         st.warning(literal("\n".join(lines)))
 
 
