@@ -15,6 +15,7 @@ import sys
 import tempfile
 from contextlib import chdir, redirect_stdout
 from pathlib import Path
+from zipfile import ZipFile
 
 from curation.cli.main import main
 from curation.store.db.upgrades import known_revisions
@@ -161,6 +162,20 @@ def outputs(decision):
     ]
 
 
+def store_backup(target):
+    """A backup and its record name the folders that they were made in, so those are left out."""
+    run("backup backups/backup.zip")
+    with ZipFile("backups/backup.zip") as made, ZipFile(target / "backup.zip", "w") as stored:
+        for member in made.infolist():
+            content = made.read(member)
+            if member.filename == "goldsift-backup.json":
+                content = json.dumps(json.loads(content) | {"folder": None})
+            stored.writestr(member, content)
+    record = json.loads(next(Path("backups").glob("goldsift-removals-*.json")).read_bytes())
+    write_lines(target / "removals.json", [record | {"folders": []}])
+    shutil.rmtree("backups")
+
+
 def store(target):
     """The workspace goes in a ZIP file, which Git neither ignores nor converts."""
     token = json.loads(run("token create ci --role reporter --json"))["token"]
@@ -170,9 +185,7 @@ def store(target):
     readings = [{"command": line, "printed": read(line)} for line in READINGS]
     target.mkdir()
     if target.name != "0001":
-        run("backup", str(target / "backup.zip"))
-        shutil.rmtree("backups", ignore_errors=True)  # It names a folder of this machine.
-        next(target.glob("goldsift-removals-*.json")).rename(target / "removals.json")
+        store_backup(target)
     for made_here in (*Path().glob("*.json*"), *Path().glob("*.py")):
         made_here.unlink()
     gc.collect()  # Closes the database, which folds its write-ahead log into the file.
