@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from curation.disk import appearing_whole, remove_drafts
+from curation.disk import appearing_whole, remove_drafts, sweep_drafts
 from curation.errors import Unavailable
 from curation.sampling.catalog.database import Catalog, key_table
 from curation.sampling.catalog.identity import short
@@ -114,6 +114,7 @@ class CatalogFiles:
         return {key for file in self._files("imported") for key in _read(file)["key"].to_pylist()}
 
     def add_imported(self, keys: Iterable[int]) -> None:
+        sweep_drafts(self._folder)  # A killed import leaves one, and its rerun may write nothing.
         if new := key_table(sorted(set(keys) - self.imported())):
             self._write(self._new_file("imported"), new.schema, new.to_batches())
 
