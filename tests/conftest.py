@@ -2,6 +2,7 @@ import gc
 import json
 import os
 import shutil
+import sys
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -75,6 +76,12 @@ def pytest_generate_tests(metafunc):
         chosen = metafunc.config.getoption("database")
         engines = marker.args or ([chosen] if chosen else ENGINES)
         metafunc.parametrize("database_url", engines, indirect=True)
+
+
+@pytest.fixture(autouse=True)
+def _own_main_module(monkeypatch):
+    """Streamlit's AppTest leaves its script as `__main__`, which a spawned worker would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session")

@@ -49,12 +49,20 @@ def go_through_provider(page, subject):
     press(page, "Authorize")
 
 
+def wait_until_idle(page):
+    """Streamlit may drop what is typed or pressed in a dialog that it is still sending."""
+    expect(page.locator("[data-test-script-state=running]")).to_have_count(0)
+
+
 def press(page, name):
+    wait_until_idle(page)
     page.get_by_role("button", name=name).click()
 
 
 def fill_in(page, fields):
     for label, text in fields.items():
+        expect(page.get_by_label(label, exact=True)).to_be_visible()
+        wait_until_idle(page)
         page.get_by_label(label, exact=True).fill(text)
 
 
