@@ -104,7 +104,9 @@ def test_text_stored_by_the_english_redactor_is_offered_another_redaction(
 @pytest.mark.databases
 @pytest.mark.parametrize("revision", revisions_with("backup.zip"))
 def test_a_stored_backup_is_restored_whole(revision, folder, goldsift, tmp_path):
-    assert goldsift("restore", STORED / revision / "backup.zip").code == 0
+    result = goldsift("restore", STORED / revision / "backup.zip")
+    assert (result.code, "erased, revoked or disabled" in result.err) == (0, True)
+    assert "No record of later erasures was found" in result.err
     check_whole(revision, folder, goldsift, tmp_path)
 
 

@@ -166,6 +166,7 @@ def check_against_whole_records(context, queue):
         named = Counter(name for each in shown_labels(tx, queue) for name in each.all_categories)
     shared = attrgetter(*(name for name in Vote._fields if name != "imported_by"))
     assert [*map(shared, evidence.history)] == [*map(shared, history)]
+    assert all(each.imported_by is None for each in evidence.history)
     assert [*evidence.items.values()] == [attrgetter(*ItemSummary._fields)(each) for each in queued]
     assert evidence.decisions == [each for each in outcomes if getattr(each, "decided_by", None)]
     assert standings == {key_of(each)[0]: {"grade": resolution_state(each)} for each in outcomes}
