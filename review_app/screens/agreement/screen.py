@@ -36,8 +36,8 @@ def show_overview(report: AgreementReport) -> None:
     show_intervals("Agreement on each question", rows, shares=False, bar=CLEAR)
     st.caption(
         "Inter-rater agreement is shown as Krippendorff's alpha with its 95% confidence interval. "
-        f"0 is agreement by chance, and 1 is full agreement. A question counts as clear at {CLEAR} "
-        "or above."
+        "0 is agreement by chance, and 1 is full agreement. A question counts as clear only if "
+        f"its whole interval is at {CLEAR} or above."
     )
 
 
