@@ -7,6 +7,7 @@ from curation.errors import Conflict, Unavailable
 from curation.store.access.people import recorded_name, register_person
 from curation.store.conversations.records import count_conversations
 from curation.store.db.schema import metadata
+from curation.store.db.upgrades import OWN_TABLES
 from curation.workspace import create_workspace, open_workspace
 from tests.builders import acting, conversation, declare_every_table, store
 
@@ -16,7 +17,8 @@ pytestmark = pytest.mark.databases
 def test_the_migrations_build_exactly_the_tables_that_the_code_uses(context):
     declare_every_table()
     with context.database.reading() as tx:
-        assert compare_metadata(MigrationContext.configure(tx), metadata) == []
+        records = {"include_name": lambda name, *_: name not in OWN_TABLES}
+        assert compare_metadata(MigrationContext.configure(tx, opts=records), metadata) == []
 
 
 def test_a_workspace_from_a_newer_version_is_refused(context):

@@ -12,6 +12,7 @@ from typing import Protocol
 import sqlalchemy as sa
 
 from curation.errors import BadInput, Unavailable
+from curation.store.db.kept_results import KeptResults
 from curation.store.db.schema import Transaction
 from curation.store.db.sqlite import SqliteFile
 
@@ -49,6 +50,7 @@ class Database:
         self._writer = threading.Semaphore()
         self._readers = threading.Semaphore(self._backend.most_readers or sys.maxsize)
         self._threads_inside: list[int] = []
+        self._kept = KeptResults()
 
     @property
     def name(self) -> str:
@@ -62,6 +64,7 @@ class Database:
         nested = threading.get_ident() in self._threads_inside
         with self._turn(threading.Semaphore() if nested else self._readers) as connection:
             connection.exec_driver_sql(self._backend.begin_reading)
+            self._kept.offer_to(connection)
             yield connection
 
     @contextmanager

@@ -11,7 +11,7 @@ from curation.errors import BadInput
 from curation.model.backup import ColumnKind
 from curation.store.access.audit_events import events
 from curation.store.db.schema import Transaction, batches
-from curation.store.db.upgrades import REVISION_TABLE, tables_at
+from curation.store.db.upgrades import OWN_TABLES, tables_at
 
 Table = sa.Table
 Row = list[Any]
@@ -115,8 +115,8 @@ def last_event(tx: Transaction) -> tuple[str, str] | None:
 
 
 def drop_tables(tx: Transaction, revision: str) -> None:
-    for name in (*(each.name for each in reversed(tables_at(revision))), REVISION_TABLE):
-        sa.Table(name, sa.MetaData()).drop(tx)
+    for name in (*(each.name for each in reversed(tables_at(revision))), *OWN_TABLES):
+        sa.Table(name, sa.MetaData()).drop(tx, checkfirst=True)
 
 
 _COUNTERS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))

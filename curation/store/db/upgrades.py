@@ -8,9 +8,12 @@ import sqlalchemy as sa
 from curation.errors import Conflict
 from curation.store.db.database import Database
 from curation.store.db.schema import Transaction
+from curation.store.db.table_versions import VERSIONS_TABLE
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 REVISION_TABLE = "alembic_version"
+# They describe the database, and hold no records.
+OWN_TABLES = (REVISION_TABLE, VERSIONS_TABLE)
 
 
 def known_revisions() -> list[str]:
@@ -65,4 +68,4 @@ def tables_at(revision: str) -> tuple[sa.Table, ...]:
         migrate(scratch, revision)
         found.reflect(scratch)
     engine.dispose()
-    return tuple(table for table in found.sorted_tables if table.name != REVISION_TABLE)
+    return tuple(table for table in found.sorted_tables if table.name not in OWN_TABLES)
