@@ -19,7 +19,7 @@ from playwright.sync_api import Browser, BrowserContext, sync_playwright
 from served_workspace import DATABASES, LEAD, Served, arguments_for, served
 from team_load_reviewers import ONE_NOTE_IN, Reviewer
 
-from review_app.navigation import SECTIONS
+from review_app.navigation import SCREENS
 
 TARGET = 3
 OF_ONE_QUEUE = ("review", "resolve", "failures", "pass_rate", "agreement")
@@ -50,7 +50,7 @@ class Opening(NamedTuple):
 
 
 def addresses(wanted: Sequence[str] | None) -> Iterator[tuple[str, str]]:
-    for screen in (each for section in SECTIONS.values() for each in section):
+    for screen in SCREENS.values():
         if wanted and screen.name not in wanted:
             continue
         if screen.name not in OF_ONE_QUEUE:
@@ -95,8 +95,7 @@ def cell(small: float, large: float) -> str:
 
 def main() -> int:
     parser = arguments_for(__doc__)
-    names = [screen.name for section in SECTIONS.values() for screen in section]
-    parser.add_argument("--screen", action="append", choices=names, help="Default: all.")
+    parser.add_argument("--screen", action="append", choices=list(SCREENS), help="Default: all.")
     parser.add_argument("--repeats", type=int, default=3, help="Openings after the first.")
     options = parser.parse_args()
     databases = [options.database] if options.database else list(DATABASES)

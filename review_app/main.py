@@ -2,18 +2,15 @@
 
 import streamlit as st
 
-from review_app.navigation import sections_for
 from review_app.widgets.custom_components import ASSETS
-from review_app.widgets.page import current_context, errors_shown_inline, show_who
+from review_app.widgets.frame import show_frame
+from review_app.widgets.page import current_context, errors_shown_inline
 
 
 def main() -> None:
     st.set_page_config(page_icon=str(ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=208)
     st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "icon.svg")
-    st.html(ASSETS / "frame.css")
     with errors_shown_inline():
         context = current_context()
-        page = st.navigation(sections_for(context.actor), expanded=True)
-        with st.sidebar:
-            show_who(context)
+        page = show_frame(context)
         page.run()

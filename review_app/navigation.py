@@ -1,4 +1,4 @@
-"""The screens, their sections, and the role that each needs."""
+"""The screens, the places that they are folded into, and the role that each needs."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,33 +7,33 @@ import streamlit as st
 
 from curation.model.people import AccessRole, Actor
 
-HOME = "queues"
+HOME = "home"
 
 
 @dataclass(frozen=True)
 class Screen:
+    """A folder of `screens/`. One that is `of_a_queue` reads a queue's name from its address."""
+
     name: str
     title: str
     icon: str
     role: AccessRole = "curator"
+    of_a_queue: bool = False
 
     @property
     def path(self) -> str:
         return "/" if self.name == HOME else "/" + self.name.replace("_", "-")
 
-    def page(self, *, listed: bool = True) -> st.Page:
+    def page(self, opens: "Place | None" = None) -> st.Page:
+        """The page. It is in the menu only if it `opens` a place, under that place's name."""
         return st.Page(
             Path(__file__).parent / "screens" / self.name / "screen.py",
-            title=self.title,
-            icon=f":material/{self.icon}:",
+            title=(opens or self).title,
+            icon=f":material/{(opens or self).icon}:",
             url_path=self.name.replace("_", "-"),
             default=self.name == HOME,
-            visibility="visible" if listed else "hidden",
+            visibility="visible" if opens else "hidden",
         )
-
-    def page_for(self, actor: Actor) -> st.Page:
-        """The page. A reporter's screen is hidden from the menu of those who have other screens."""
-        return self.page(listed=self.role != "reporter" or actor.role == "reporter")
 
     def refusal_for(self, actor: Actor) -> st.Page:
         """A page that names the role that this screen needs, instead of "page not found"."""
@@ -46,52 +46,84 @@ class Screen:
         return st.Page(say_what_it_needs, title=self.title, url_path=address, visibility="hidden")
 
 
-SECTIONS = {
-    "Review": (
-        Screen("queues", "Queues", "stacks", "reviewer"),
-        Screen("review", "Review", "rate_review", "reviewer"),
-        Screen("resolve", "Resolve", "balance"),
-        Screen("flag", "Flag", "flag", "reporter"),
-    ),
-    "Logs": (
-        Screen("add_logs", "Add logs", "upload"),
-        Screen("conversations", "Conversations", "forum"),
-        Screen("traffic", "Traffic", "monitoring"),
-    ),
-    "Results": (
-        Screen("failures", "Failures", "report"),
-        Screen("pass_rate", "Pass rate", "percent"),
-        Screen("agreement", "Agreement", "handshake"),
-        Screen("judges", "Judges", "gavel"),
-    ),
-    "Golden sets": (
-        Screen("golden", "Golden sets", "verified"),
-        Screen("propose", "Propose", "add_notes"),
-        Screen("inbox", "Inbox", "inbox"),
-        Screen("runs", "Runs", "checklist"),
-    ),
-    "Set-up": (
-        Screen("rubrics", "Rubrics", "rule"),
-        Screen("categories", "Categories", "label"),
-        Screen("privacy", "Privacy", "shield"),
-        Screen("people", "People", "group", "admin"),
-        Screen("audit", "Audit", "history", "admin"),
-    ),
-}
+@dataclass(frozen=True)
+class Place:
+    """An entry of the menu. It opens the first of its screens that the person may use."""
+
+    title: str
+    icon: str
+    screens: tuple[Screen, ...]
+
+    def screens_for(self, actor: Actor) -> list[Screen]:
+        return [screen for screen in self.screens if actor.holds(screen.role)]
 
 
-def sections_for(actor: Actor) -> dict[str, list[st.Page]]:
-    """The actor's pages, by section. If they lack the home screen, their first page is home."""
-    sections = {
-        title: [screen.page_for(actor) for screen in screens if actor.holds(screen.role)]
-        for title, screens in SECTIONS.items()
+PLACES = (
+    Place("Home", "home", (Screen("home", "Home", "home", "reviewer"),)),
+    Place(
+        "Logs",
+        "forum",
+        (
+            Screen("add_logs", "Add logs", "upload"),
+            Screen("conversations", "Conversations", "forum"),
+            Screen("traffic", "Traffic", "monitoring"),
+        ),
+    ),
+    Place(
+        "Review",
+        "rate_review",
+        (
+            Screen("queues", "Queues", "stacks", "reviewer"),
+            Screen("review", "Review", "rate_review", "reviewer", of_a_queue=True),
+            Screen("resolve", "Resolve", "balance", of_a_queue=True),
+        ),
+    ),
+    Place(
+        "Results",
+        "bar_chart",
+        (
+            Screen("failures", "Failures", "report", of_a_queue=True),
+            Screen("pass_rate", "Pass rate", "percent", of_a_queue=True),
+            Screen("agreement", "Agreement", "handshake", of_a_queue=True),
+        ),
+    ),
+    Place("Judges", "gavel", (Screen("judges", "Judges", "gavel"),)),
+    Place(
+        "Golden sets",
+        "verified",
+        (
+            Screen("golden", "Golden sets", "verified"),
+            Screen("propose", "Propose", "add_notes"),
+            Screen("inbox", "Inbox", "inbox"),
+        ),
+    ),
+    Place("Gate runs", "checklist", (Screen("runs", "Runs", "checklist"),)),
+    Place(
+        "Settings",
+        "settings",
+        (
+            Screen("rubrics", "Rubrics", "rule"),
+            Screen("categories", "Categories", "label"),
+            Screen("privacy", "Privacy", "shield"),
+            Screen("people", "People", "group", "admin"),
+            Screen("audit", "Audit", "history", "admin"),
+        ),
+    ),
+    Place("Flag a reply", "flag", (Screen("flag", "Flag", "flag", "reporter"),)),
+)
+SCREENS = {screen.name: screen for place in PLACES for screen in place.screens}
+
+
+def pages_for(actor: Actor) -> dict[Screen, st.Page]:
+    """A page for every address. For those who lack the home screen, their first page is home."""
+    pages = {
+        screen: screen.page(opens=None if position else place)
+        for place in PLACES
+        for position, screen in enumerate(place.screens_for(actor))
     }
-    above = (each for some in SECTIONS.values() for each in some if not actor.holds(each.role))
-    sections["Review"] += [each.refusal_for(actor) for each in above if each.name != HOME]
-    return {title: pages for title, pages in sections.items() if pages}
+    above = (each for each in SCREENS.values() if each not in pages and each.name != HOME)
+    return pages | {screen: screen.refusal_for(actor) for screen in above}
 
 
-def screen_named(name: str) -> Screen:
-    return next(
-        screen for section in SECTIONS.values() for screen in section if screen.name == name
-    )
+def place_of(screen: Screen) -> Place:
+    return next(place for place in PLACES if screen in place.screens)

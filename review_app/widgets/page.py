@@ -9,16 +9,13 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from curation.errors import GoldsiftError
-from curation.model.people import LONGEST_NAME
 from curation.model.progress import ReportProgress
 from curation.model.rubric import DEFAULT_RUBRIC
 from curation.workspace.core import Context
 from curation.workspace.review import reviewed_queue_names, rubric_names
 from review_app.current_user import acting_context
-from review_app.navigation import screen_named
-from review_app.server.cookies import name_cookie
+from review_app.navigation import SCREENS
 from review_app.widgets.conversation import show_conversation as show_conversation
-from review_app.widgets.custom_components import component
 from review_app.widgets.literal_text import literal as literal
 
 _REDRAW_SECONDS = 0.1
@@ -51,17 +48,22 @@ def show_unexpected_error(error: Exception) -> bool:
 
 def link_to(screen: str, label: str, *, icon: str | None = None, **parameters: str) -> None:
     """Link to a screen by its folder's name, by default with its icon. The label is escaped."""
-    page = screen_named(screen).page()
+    page = SCREENS[screen].page()
     st.page_link(page, label=literal(label), icon=icon or page.icon, query_params=parameters)
 
 
 def go_to(screen: str, **parameters: str) -> NoReturn:
-    st.switch_page(screen_named(screen).page(), query_params=parameters)
+    st.switch_page(SCREENS[screen].page(), query_params=parameters)
 
 
 def screen_url(screen: str, **parameters: str) -> str:
     """A screen's address, for a table's link column, a link button or a component."""
-    return screen_named(screen).path + (f"?{urlencode(parameters)}" if parameters else "")
+    return SCREENS[screen].path + (f"?{urlencode(parameters)}" if parameters else "")
+
+
+def remember_choice(parameter: str, choice: str) -> None:
+    """Make this what `pick` starts on, on a screen whose address does not say."""
+    st.session_state[f"last:{parameter}"] = choice
 
 
 def pick(label: str, options: Sequence[str], *, parameter: str) -> str:
@@ -71,7 +73,8 @@ def pick(label: str, options: Sequence[str], *, parameter: str) -> str:
     chosen = next((each for each in options if each.casefold() == wanted), options[0])
     if asked and chosen.casefold() != wanted:
         st.warning(literal(f"There is no '{asked}' to show here, so this is '{chosen}'."))
-    st.session_state[key] = st.session_state[f"last:{parameter}"] = chosen
+    st.session_state[key] = chosen
+    remember_choice(parameter, chosen)
     if asked != chosen:
         st.query_params[parameter] = chosen
 
@@ -113,9 +116,3 @@ def progress_shown() -> Iterator[ReportProgress]:
         yield report
     finally:
         place.empty()
-
-
-def show_who(context: Context) -> None:
-    data = context.actor.model_dump(include={"name", "role", "signed_in"})
-    typing = {"cookie": name_cookie(context), "longest": LONGEST_NAME}
-    component("who.js", "who.css")(key="who", data=data | typing)

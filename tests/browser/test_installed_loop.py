@@ -80,7 +80,7 @@ def installed(site, tmp_path):
 def test_the_demo_opens_from_the_wheel(installed, open_page):
     with installed.serving("demo") as demo:
         page = open_page(demo)
-        expect(page.get_by_text("first-round").first).to_be_visible()
+        expect(page.get_by_text("start-here").first).to_be_visible()
         page.goto(f"{demo.url}/review?queue=start-here")
         card = Card(page)
         card.press("a Enter")

@@ -21,9 +21,9 @@ def enter(field, text):
     field.press("Enter")
 
 
-def test_a_queue_is_given_labels_reviewers_and_an_end_from_the_home_screen(shared_app, open_page):
+def test_a_queue_is_given_labels_reviewers_and_an_end_on_its_screen(shared_app, open_page):
     make_queue(shared_app.context, ODD, 2)
-    page = open_page(shared_app)
+    page = open_page(shared_app, "/queues")
     expect(page.get_by_role("heading", name=ODD)).to_be_visible()
     expect(page.get_by_text("You have 2 items left")).to_be_visible()
     button(page, "Manage").first.click()

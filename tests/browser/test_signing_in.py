@@ -139,7 +139,7 @@ def test_a_curators_files_are_theirs_alone_and_go_with_their_role(team_app, open
     assert httpx2.get(address).status_code == 401
     assert httpx2.get(address, cookies=team_app.cookies_of("di", "curator")).status_code == 404
 
-    page.get_by_role("link", name="Runs").click()
+    page.get_by_role("link", name="Gate runs").click()
     file = {"name": "report.json", "mimeType": "application/json", "buffer": b"{}"}
     expect(page.get_by_role("heading", name="Runs")).to_be_visible()
     with page.expect_response("**/upload_file/**") as upload:

@@ -54,9 +54,9 @@ def test_a_round_goes_from_an_upload_to_the_teams_answers(app, open_page):
     for reviewer, keys in KEYS.items():
         review(open_page(app, person=reviewer), keys)
 
-    lead.goto(app.url)
+    lead.goto(f"{app.url}/queues")
     expect(lead.get_by_text("resolve the disagreements on 1 item")).to_be_visible()
-    lead.get_by_test_id("stMain").get_by_role("link", name="Resolve").click()
+    lead.get_by_test_id("stMain").get_by_role("link", name="Resolve").last.click()
     lead.get_by_role("button", name="Start resolving").click()
     expect(lead.get_by_test_id("conversation")).to_have_attribute("data-item-id", "curt")
     lead.keyboard.type(f"nrToo short for {ADDRESS}\n")

@@ -48,9 +48,14 @@ def review(page, *, sees_the_mistake):
     card.is_finished()
 
 
+def open_screen(page, place, screen):
+    page.get_by_test_id("stSidebar").get_by_role("link", name=place).click()
+    page.locator(".st-key-gs-screens").get_by_role("link", name=screen).click()
+
+
 def review_twice(page, address):
     page.goto(address)
-    page.get_by_test_id("stMain").get_by_role("link", name="Review").click()
+    page.get_by_test_id("stMain").get_by_role("link", name="in week-1").click()
     review(page, sees_the_mistake=True)
     page.get_by_label("Your name").fill("ben")
     page.keyboard.press("Enter")
@@ -58,7 +63,7 @@ def review_twice(page, address):
 
 
 def resolve(page):
-    page.get_by_test_id("stSidebar").get_by_role("link", name="Resolve").click()
+    open_screen(page, "Review", "Resolve")
     page.get_by_role("button", name="Start resolving").click()
     card = Card(page)
     card.press("n")
@@ -68,7 +73,7 @@ def resolve(page):
 
 
 def read_proposal(page):
-    page.get_by_test_id("stSidebar").get_by_role("link", name="Inbox").click()
+    open_screen(page, "Golden sets", "Inbox")
     page.get_by_role("button", name="Open", exact=True).click()
     expect(page.get_by_role("button", name="Approve", exact=True)).to_be_visible()
     expect(page.get_by_text("Calls issue_refund with")).to_be_visible()

@@ -19,7 +19,7 @@ from websockets.sync.client import connect
 from curation.model.people import ROLES, Actor
 from curation.workspace import open_workspace
 from curation.workspace.access import create_token
-from review_app.navigation import HOME, SECTIONS
+from review_app.navigation import HOME, PLACES
 from review_app.server.app import all_routes
 from tests.browser.conftest import PATIENCE_SECONDS, App
 from tests.roles.scene import everything_in
@@ -62,7 +62,7 @@ ROUTES = {
     "GET /sign-in/callback": OPEN,
     "GET /account": SIGNED_IN,
     "POST /account": SIGNED_IN,
-    "GET /queues": SIGNED_IN,
+    "GET /": SIGNED_IN._replace(path="/?manage=q"),
     "FILES /assets": OPEN._replace(path="/assets/dom.js"),
     # Streamlit's own.
     "FILES ": SIGNED_IN._replace(path="/review"),
@@ -94,12 +94,20 @@ ROUTES = {
 
 SCREENS = {
     "reporter": "flag",
-    "reviewer": "queues review",
+    "reviewer": "home queues review",
     "curator": "resolve add_logs conversations traffic failures pass_rate agreement judges golden "
     "propose inbox runs rubrics categories privacy",
     "admin": "people audit",
 }
 SCREEN_ROLES = {name: role for role, names in SCREENS.items() for name in names.split()}
+LOOP = ["Home", "Logs", "Review", "Results", "Judges", "Golden sets", "Gate runs", "Settings"]
+MENUS = {
+    "reporter": ["Flag a reply"],
+    "reviewer": ["Home", "Review", "Flag a reply"],
+    "curator": [*LOOP, "Flag a reply"],
+    "admin": [*LOOP, "Flag a reply"],
+}
+MANAGING = {"page_name": "queues", "query_string": "manage=q"}
 CALLERS = [("nobody", None), *((way, role) for way in ("session", "token") for role in ROLES)]
 
 
@@ -159,7 +167,7 @@ def test_every_route_and_screen_stands_in_the_tables():
     routes = [*all_routes(), *create_streamlit_routes(Mock())]
 
     assert {name for route in routes for name in names_of(route)} == ROUTES.keys()
-    assert {each.name: each.role for some in SECTIONS.values() for each in some} == SCREEN_ROLES
+    assert {each.name: each.role for place in PLACES for each in place.screens} == SCREEN_ROLES
 
 
 @pytest.mark.parametrize(("way", "role"), CALLERS)
@@ -205,15 +213,16 @@ def errors_in(elements):
 def test_each_role_has_its_own_screens_which_all_open_and_reaches_no_other(served, role):
     with websocket(served, headers_of(served, "session", "admin")) as socket:
         pages = open_screen(socket)[1].app_pages
-    hashes = {(p.url_pathname or "queues").replace("-", "_"): p.page_script_hash for p in pages}
+    hashes = {(p.url_pathname or HOME).replace("-", "_"): p.page_script_hash for p in pages}
     own = {name for name, least in SCREEN_ROLES.items() if reaches(role, least)}
 
     with websocket(served, headers_of(served, "session", role)) as socket:
         for name, least in SCREEN_ROLES.items():
             _, navigation, elements = open_screen(socket, page_script_hash=hashes[name])
             alerts = [each.alert.body for each in elements if each.HasField("alert")]
-            listed = {p.page_script_hash for p in navigation.app_pages if not p.is_hidden}
-            assert listed | {hashes["flag"]} == {hashes[each] for each in own}
+            assert [p.page_name for p in navigation.app_pages if not p.is_hidden] == MENUS[role]
+            links = {each.page_link.page for each in elements if each.HasField("page_link")}
+            assert {each.replace("-", "_") or HOME for each in links} <= own
             if name in own:
                 assert navigation.page_script_hash == hashes[name]
                 assert not re.search("needs the role|went wrong", str(alerts)), name
@@ -226,9 +235,9 @@ def test_each_role_has_its_own_screens_which_all_open_and_reaches_no_other(serve
 def test_a_queues_labels_go_only_to_the_curator_who_asked_for_them(served):
     curator, reviewer = (headers_of(served, "session", role) for role in ("curator", "reviewer"))
     with websocket(served, reviewer) as socket:
-        *_, refused = open_screen(socket, query_string="manage=q")
+        *_, refused = open_screen(socket, **MANAGING)
     with websocket(served, curator) as socket:
-        session, _, elements = open_screen(socket, query_string="manage=q")
+        session, _, elements = open_screen(socket, **MANAGING)
         file_id = next(filter(None, (each.download_button.deferred_file_id for each in elements)))
         asked = {"request_id": "1", "session_id": session, "deferred_file": {"file_id": file_id}}
         answer = ask(socket, "backend_operation_response", backend_operation_request=asked)[-1]

@@ -65,7 +65,7 @@ export function emptyState(session, actions) {
     const buttons = [
       !session.facts.closed && actionButton(actions, "u", "Undo the last"),
       actionButton(actions, "b", "My earlier items"),
-      h("a", { class: "gs-button gs-primary", href: "/" }, "All queues"),
+      h("a", { class: "gs-button gs-primary", href: "/queues" }, "All queues"),
     ];
     element.dataset.testid = isOver ? "finished" : "waiting";
     const lines = [text, remark].filter(Boolean).map((line) => h("p", {}, line));

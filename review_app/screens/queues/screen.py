@@ -1,4 +1,4 @@
-"""The home screen: every queue, how far it has come, and what to do next."""
+"""Queues: every queue, how far it has come, and what to do next."""
 
 import streamlit as st
 

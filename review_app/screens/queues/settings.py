@@ -167,4 +167,4 @@ def _show_scores(context: Context, queue: queues.QueueReport) -> None:
     if rows:
         st.dataframe(rows, alt="How each learner's answers compare with the team's")
     else:
-        st.info("Nobody has practised yet. Ask them to open this queue from the home screen.")
+        st.info("Nobody has practised yet. Ask them to open this queue from Home.")
