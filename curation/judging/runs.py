@@ -1,6 +1,7 @@
 """Sending many requests at once, and stopping at the cost cap or after repeated failures."""
 
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from threading import Thread
 from typing import Generic, TypeVar
@@ -12,15 +13,26 @@ from curation.judging.prompts import Request
 K = TypeVar("K")
 
 FAILED_CALLS_IN_A_ROW = 5
+_LOOK_UP_SECONDS = 0.25
 
 
 class Run(Generic[K]):
-    """One run of a judge. Afterwards, `capped` or `broken_by` says why it stopped early."""
+    """One run of a judge. Afterwards, `capped` or `broken_by` says why it stopped early.
+
+    While no reply comes, `on_silence` is called again and again with the seconds waited. It may
+    raise, to give the run up.
+    """
 
     def __init__(
-        self, client: Client, *, concurrency: int, prices: Prices | None, max_cost: float | None
+        self,
+        client: Client,
+        *,
+        concurrency: int,
+        prices: Prices | None,
+        max_cost: float | None,
+        on_silence: Callable[[float], None] = lambda seconds: None,
     ) -> None:
-        self._client, self._concurrency = client, concurrency
+        self._client, self._concurrency, self._on_silence = client, concurrency, on_silence
         self._prices, self._max_cost = prices or Prices(input=0, output=0), max_cost
         self._sent: dict[Future[Judgement], tuple[K, Request]] = {}
         self._failed_calls = 0
@@ -65,7 +77,10 @@ class Run(Generic[K]):
         return self.cost + held <= self._max_cost
 
     def _arrivals(self) -> Iterator[tuple[K, Judgement]]:
-        for future in wait(self._sent, return_when=FIRST_COMPLETED).done:
+        since = time.monotonic()
+        while not (arrived := wait(self._sent, _LOOK_UP_SECONDS, FIRST_COMPLETED).done):
+            self._on_silence(time.monotonic() - since)
+        for future in arrived:
             key, request = self._sent.pop(future)
             judgement = future.result()
             seen = judgement.input_tokens / request.estimated_tokens

@@ -44,6 +44,8 @@ NO_CONVERSATION_TEXT = {
     "flags": "conversation_id reason_hash flagged_by",
     "golden_sets": "key name",
     "items": "conversation_id",
+    "jobs": "kind title about started_by request_hash claim_hash task conversation_id upload run "
+    "state progress ending",
     "judge_replies": "request_digest conversation_id answer model",
     "judge_thresholds": "judge question chosen_by",
     "judge_versions": "key judge digest label definition created_by",

@@ -4,7 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from curation.golden.case import SetRules
 from curation.golden.releases.loader import load_release
 from curation.logs.files.locations import InputFile
 from curation.model.accounts import Browser
+from curation.model.job import JobProgress
 from curation.model.label import Submission
 from curation.model.output import Output
 from curation.model.people import ROLES, Actor
@@ -21,6 +22,7 @@ from curation.model.rubric_answers import AnswerRow
 from curation.model.sampling import SamplePlan, Size
 from curation.review.resolution_views import Ruling
 from curation.sampling.catalog.scan import Logs
+from curation.store.jobs import add_job
 from curation.workspace import create_workspace, open_workspace
 from curation.workspace.access import create_token
 from curation.workspace.gate_runs import add_runs
@@ -106,6 +108,21 @@ def everything_in(context):
         tables = {name: driver.execute(f"SELECT * FROM {name}").fetchall() for (name,) in names}
     files = (each for each in context.folder.rglob("*") if each.is_file())
     return tables | {each: each.read_bytes() for each in files if "goldsift.db" not in each.name}
+
+
+@dataclass
+class OwnJob:
+    """A top-up that the acting person runs on another machine, which is cut off if `silent`."""
+
+    silent: bool
+
+    def added_for(self, context):
+        named = {"kind": "top_up", "title": "Top up", "about": {"queue": "drawn"}, "run": "far"}
+        task = {"queue": "drawn", "size": {"amount": 2}}
+        known = {"request_hash": "", "claim_hash": "", "upload": None, "progress": JobProgress()}
+        with context.database.writing() as tx:
+            at = THEN if self.silent else NOW
+            return add_job(tx, **named, **known, task=task, by=context.actor.name, at=at)
 
 
 def log_file():

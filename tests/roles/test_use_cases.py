@@ -67,7 +67,7 @@ def test_every_use_case_stands_in_the_table_under_its_role():
 def test_a_use_case_above_the_role_is_refused_and_changes_nothing(stage, role):
     context = stage.set_for(role)
     above = (name for name, (least, _) in USES.items() if not context.actor.holds(least))
-    calls = {name: USES[name][1].arguments(acting(context, "lead")) for name in above}
+    calls = {name: USES[name][1].arguments(context) for name in above}
     before = everything_in(context)
 
     for name, (arguments, named) in calls.items():
@@ -82,7 +82,7 @@ def test_a_use_case_works_from_its_role_up_and_leaves_its_traces(stage, name):
     least, use = USES[name]
     for role in ROLES[ROLES.index(least) :]:
         context = stage.set_for(role)
-        arguments, named = use.arguments(acting(context, "lead"))
+        arguments, named = use.arguments(context)
         before = everything_in(context)
 
         result = FUNCTIONS[name](context, *arguments, **named)

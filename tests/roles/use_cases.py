@@ -21,11 +21,12 @@ from curation.review.resolution_views import Ruling
 from curation.workspace.access import list_accounts
 from curation.workspace.conversations import TrafficView
 from curation.workspace.golden import ProposalRequest, VariantPlan, approve, list_proposals
+from curation.workspace.jobs import NewQueueTask
 from curation.workspace.judges.logged_answers import LoggedAnswers
 from curation.workspace.judges.versions import describe_judge
 from curation.workspace.metrics import suggest_categories
 from curation.workspace.review import PrefetchRequest, get_rubric
-from tests.builders import ALL_YES, conversation
+from tests.builders import ALL_YES, acting, conversation
 from tests.golden.steps import case
 from tests.roles import scene
 from tests.signed_in import PASSWORD
@@ -42,8 +43,12 @@ class Use(NamedTuple):
 def call(*arguments, trail="", exposes=False, **named):
     """An argument that is a lambda is worked out from the workspace, as an admin."""
 
-    def given(admin):
+    def given(context):
+        admin = acting(context, "lead")
+
         def value(each):
+            if isinstance(each, scene.OwnJob):
+                return each.added_for(context)
             return each(admin) if getattr(each, "__name__", "") == "<lambda>" else each
 
         return [*map(value, arguments)], {name: value(each) for name, each in named.items()}
@@ -68,6 +73,8 @@ FLAG = "flag.raised queue.created"
 TRIAL = RedactionSettings(always_remove=("Falcon",))
 
 REPORTER = {
+    "jobs.list_jobs": call(),
+    "jobs.dismiss_job": call(1),
     "access.count_flag": call(),
     "queues.flag_conversation": call(conversation("new").as_json(), "Wrong.", trail=FLAG),
     "queues.flag_file": call(scene.log_file(), "Wrong.", ReadOptions(), trail=FLAG),
@@ -99,6 +106,11 @@ REVIEWER = {
 }
 
 CURATOR = {
+    "jobs.start_job": call(
+        NewQueueTask(queue=NEW, plan=DRAW), wait=60, trail="job.started queue.created queue.drawn"
+    ),
+    "jobs.cancel_job": call(scene.OwnJob(silent=False), trail="job.cancelled"),
+    "jobs.resume_job": call(scene.OwnJob(silent=True), wait=60, trail="job.resumed queue.drawn"),
     "access.simulated_names": call(),
     "metrics.conversations_in_cell": call("q", "task", ("no", "no"), exposes=True),
     "metrics.queue_agreement": call("q", question="task", trail="judge.looked"),

@@ -151,13 +151,15 @@ def top_up(
     if reading.source and not files:
         raise BadInput("--source names the source of the files, and none is named.")
     more = None if size is None else Size.parse(size)
+    period = reading.period(since, until, context.now())
     with progress_bars() as progress:
         result = queues.top_up_queue(
             context,
             name,
             reading.logs_if_named(files),
             size=more,
-            **reading.period(since, until, context.now()),
+            since=period.get("since"),
+            until=period.get("until"),
             on_rejection=warn_rejected,
             progress=progress,
         )

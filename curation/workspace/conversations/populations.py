@@ -95,6 +95,7 @@ class LogPopulation:
         settings: ScanSettings,
         on_rejection: ReportRejection,
         progress: ReportProgress,
+        on_stored: Callable[[str], None],
     ) -> None:
         def count(rejection: Rejection) -> None:
             # Erased conversations belong to no population, so they do not count as unreadable.
@@ -105,7 +106,7 @@ class LogPopulation:
         self._logs = ScannedLogs(logs, settings, lambda: context.redactor, count, progress)
         block_threads(context, self._logs.scan.erased_threads)
         self._ingestion = Ingestion(context, logs.source, self._note, on_rejection)
-        self._progress = progress
+        self._progress, self._on_stored = progress, on_stored
         self._ids: dict[int, str] = {}
         self._exported: list[int] = []
         self.catalog = self._logs.catalog
@@ -137,6 +138,7 @@ class LogPopulation:
 
     def _note(self, record: IncomingRecord, stored: IngestedRecord) -> None:
         self._ids[record.key] = stored.id
+        self._on_stored(stored.id)
         if stored.how == "exported":
             self._exported.append(record.key)
 

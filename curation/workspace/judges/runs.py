@@ -89,6 +89,19 @@ class JudgeRun:
         )
 
 
+class RunWatcher:
+    """Follows a run more closely than a progress bar. This one ignores all that it is told."""
+
+    def stands_at(self, run: JudgeRun, silent_seconds: float) -> None:
+        """Hear of each saved verdict, and of each moment without a reply. Raise to stop the run."""
+
+    def errored(self, cause: str) -> None:
+        """Hear why one conversation got no verdict."""
+
+    def broke(self, cause: str) -> None:
+        """Hear of the fault that ended the run."""
+
+
 @needs("curator")
 def run_judge(
     context: Context,
@@ -97,6 +110,7 @@ def run_judge(
     options: RunOptions | None = None,
     *,
     report: ReportProgress = unreported,
+    watcher: RunWatcher | None = None,
 ) -> JudgeRun:
     """Judge the conversations that this version has no verdict for, or only an error."""
     options, file = options or RunOptions(), judge_file(context, name)
@@ -119,9 +133,10 @@ def run_judge(
             record_event(context, tx, "judge.run", name, f"version {version}, on '{queue.name}'")
 
     result = JudgeRun(name, version, total=len(ids), already=len(ids) - len(waiting))
-    waiting = _take_from_cache(context, judge, waiting, result)
+    watcher = watcher or RunWatcher()
+    waiting = _take_from_cache(context, judge, waiting, result, watcher)
     if waiting:
-        _send(context, judge, waiting, options, result, report)
+        _send(context, judge, waiting, options, result, report, watcher)
     if definition.prices:
         result.cost_usd = definition.prices.cost(result.input_tokens, result.output_tokens)
     return result
@@ -166,7 +181,7 @@ def _requests(
 
 
 def _take_from_cache(
-    context: Context, judge: PreparedJudge, ids: list[str], result: JudgeRun
+    context: Context, judge: PreparedJudge, ids: list[str], result: JudgeRun, watcher: RunWatcher
 ) -> list[str]:
     """Store the verdicts that the cache has, and return the ids that are still to be judged."""
     taken = set()
@@ -177,7 +192,8 @@ def _take_from_cache(
             hits = [each for each in sorted(with_text(tx, digests)) if digests[each] in replies]
             append_verdicts(tx, [_verdict(context, judge, c, replies[digests[c]]) for c in hits])
         taken.update(hits)
-    result.cached = len(taken)
+        result.cached = len(taken)
+        watcher.stands_at(result, 0)
     return [each for each in ids if each not in taken]
 
 
@@ -188,6 +204,7 @@ def _send(
     options: RunOptions,
     result: JudgeRun,
     report: ReportProgress,
+    watcher: RunWatcher,
 ) -> None:
     connection = options.model_dump(include={"allowed_modules", "timeout", "retries"})
     with closing(open_client(judge.definition, **connection)) as client:
@@ -199,13 +216,17 @@ def _send(
             concurrency=options.concurrency,
             prices=judge.definition.prices,
             max_cost=options.max_cost,
+            on_silence=lambda seconds: watcher.stands_at(result, seconds),
         )
         requests = (((c, each.digest()), each) for c, each in _requests(context, judge, ids))
         for (conversation, digest), judgement in run.judgements(requests):
-            _save(context, judge, conversation, digest, judgement, result)
+            if cause := _save(context, judge, conversation, digest, judgement, result):
+                watcher.errored(cause)
+            watcher.stands_at(result, 0)
             report("Judging", result.total - result.left, result.total)
     result.input_tokens, result.output_tokens = run.input_tokens, run.output_tokens
     if run.broken_by:
+        watcher.broke(run.broken_by.cause)
         result.broken, result.stopped = True, _storable(context, run.broken_by, None)[0].reason
     elif run.capped:
         result.stopped = f"The next request could pass the cost cap of ${options.max_cost:g}."
@@ -218,12 +239,13 @@ def _save(
     request_digest: str,
     judgement: Judgement,
     result: JudgeRun,
-) -> None:
+) -> str:
+    """Store and count a verdict. Return the cause, if it is an error."""
     reply, cause = _storable(context, judgement, conversation)
     with context.database.writing() as tx:
         sent = {conversation.id, *judge.conversation_ids}
         if with_text(tx, sent) != sent:
-            return  # The reason may quote what was erased meanwhile.
+            return ""  # The reason may quote what was erased meanwhile.
         append_verdicts(tx, [_verdict(context, judge, conversation.id, reply)])
         if not cause:
             cache_reply(tx, request_digest, conversation.id, reply)
@@ -232,6 +254,7 @@ def _save(
         result.errors[cause] += 1
     else:
         result.judged += 1
+    return cause
 
 
 def _storable(

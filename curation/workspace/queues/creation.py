@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -43,6 +43,16 @@ from curation.workspace.queues.sample_request import Sampler, SampleRequest
 from curation.workspace.queues.verdict_samples import VerdictSampler
 from curation.workspace.redaction.erasure_blocklist import erasures_kept_out
 
+OnWritten = Callable[[Transaction, SampleResult], None]
+
+
+@dataclass(frozen=True)
+class _Listeners:
+    on_rejection: ReportRejection
+    on_stored: Callable[[str], None]
+    on_written: OnWritten
+    progress: ReportProgress
+
 
 @needs("curator")
 def create_queue(
@@ -53,9 +63,15 @@ def create_queue(
     *,
     source: str = "",
     on_rejection: ReportRejection = ignore_rejection,
+    on_stored: Callable[[str], None] = lambda conversation_id: None,
+    on_written: OnWritten = lambda tx, result: None,
     progress: ReportProgress = unreported,
 ) -> SampleResult:
-    """Sample from log files, or else from the stored conversations, or those of one `source`."""
+    """Sample from log files, or else from the stored conversations, or those of one `source`.
+
+    `on_stored` is called with each id that is taken from the files, and `on_written` inside the
+    write that fills the queue.
+    """
     check_sample_plan(plan, from_files=logs is not None)
     if source and plan.strategy == "by-verdict":
         raise BadInput("--by-verdict samples from its whole pool, so it takes no --source.")
@@ -66,9 +82,8 @@ def create_queue(
     reading = asdict(logs.options) if logs else None
     recipe = Recipe(plan=plan, source=logs.source if logs else source, reading=reading)
     request = SampleRequest(recipe, new.rubric)
-    return _fill(
-        context, request, logs, lambda tx: store_queue(context, tx, new), on_rejection, progress
-    )
+    listeners = _Listeners(on_rejection, on_stored, on_written, progress)
+    return _fill(context, request, logs, lambda tx: store_queue(context, tx, new), listeners)
 
 
 @needs("curator")
@@ -81,6 +96,8 @@ def top_up_queue(
     since: datetime | None = None,
     until: datetime | None = None,
     on_rejection: ReportRejection = ignore_rejection,
+    on_stored: Callable[[str], None] = lambda conversation_id: None,
+    on_written: OnWritten = lambda tx, result: None,
     progress: ReportProgress = unreported,
 ) -> SampleResult:
     """Repeat a queue's sampling on conversations that are new to its population.
@@ -105,7 +122,8 @@ def top_up_queue(
         return queue
 
     logs = logs and logs_as_before(logs, recipe)
-    return _fill(context, request, logs, same_queue, on_rejection, progress)
+    listeners = _Listeners(on_rejection, on_stored, on_written, progress)
+    return _fill(context, request, logs, same_queue, listeners)
 
 
 @needs("curator")
@@ -149,13 +167,12 @@ def _fill(
     request: SampleRequest,
     logs: Logs | None,
     queue_in: Callable[[Transaction], Queue],
-    on_rejection: ReportRejection,
-    progress: ReportProgress,
+    listeners: _Listeners,
 ) -> SampleResult:
     if request.plan.strategy == "by-verdict":
-        return _write(context, VerdictSampler(context, request), queue_in)
+        return _write(context, VerdictSampler(context, request), queue_in, listeners.on_written)
     settings = scan_settings(context, request.plan.filters, request.plan.by)
-    population = _population(context, request, settings, logs, on_rejection, progress)
+    population = _population(context, request, settings, logs, listeners)
     files = CatalogFiles(context.folder)
     with (
         closing(population.catalog),
@@ -172,14 +189,17 @@ def _fill(
             # scikit-learn takes a second to import.
             from curation.workspace.queues.targeted_samples import TargetedSampler
 
-            sampler = TargetedSampler(context, request, population, files, progress)
-        return _write(context, sampler, queue_in).model_copy(
+            sampler = TargetedSampler(context, request, population, files, listeners.progress)
+        return _write(context, sampler, queue_in, listeners.on_written).model_copy(
             update={"rejected": population.rejected, "not_imported": request.not_imported}
         )
 
 
 def _write(
-    context: Context, sampler: Sampler, queue_in: Callable[[Transaction], Queue]
+    context: Context,
+    sampler: Sampler,
+    queue_in: Callable[[Transaction], Queue],
+    on_written: OnWritten,
 ) -> SampleResult:
     with context.database.writing() as tx:
         queue = queue_in(tx)
@@ -189,13 +209,15 @@ def _write(
             add_items(tx, queue, items)
         elif not samples_of(tx, queue):
             raise BadInput("No sampled conversation could be stored, so no queue was made.")
-    return SampleResult(
-        queue=queue.name,
-        added=len(items),
-        population=sample.population,
-        seed=sample.seed,
-        representative=sample.representative,
-    )
+        result = SampleResult(
+            queue=queue.name,
+            added=len(items),
+            population=sample.population,
+            seed=sample.seed,
+            representative=sample.representative,
+        )
+        on_written(tx, result)
+    return result
 
 
 def _population(
@@ -203,12 +225,13 @@ def _population(
     request: SampleRequest,
     settings: ScanSettings,
     logs: Logs | None,
-    on_rejection: ReportRejection,
-    progress: ReportProgress,
+    listeners: _Listeners,
 ) -> Population:
-    plan = request.plan
+    plan, progress = request.plan, listeners.progress
     if logs:
-        return LogPopulation(context, logs, settings, on_rejection, progress)
+        return LogPopulation(
+            context, logs, settings, listeners.on_rejection, progress, listeners.on_stored
+        )
     with context.database.reading() as tx:
         pool = get_queue(tx, plan.pool) if plan.pool else None
     return StoredPopulation(context, settings, progress, source=request.recipe.source, pool=pool)

@@ -1,0 +1,12 @@
+from .following import cancel_job as cancel_job
+from .following import dismiss_job as dismiss_job
+from .following import list_jobs as list_jobs
+from .judge_task import JudgeTask as JudgeTask
+from .log_tasks import ImportTask as ImportTask
+from .log_tasks import NewQueueTask as NewQueueTask
+from .log_tasks import Reading as Reading
+from .log_tasks import TopUpTask as TopUpTask
+from .redaction_task import RedactAgainTask as RedactAgainTask
+from .starting import resume_job as resume_job
+from .starting import start_job as start_job
+from .task import Task as Task

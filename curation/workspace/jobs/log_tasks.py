@@ -1,0 +1,224 @@
+"""The jobs that read logs: an import, a new queue and a top-up.
+
+A file's name may be a customer's, so what these jobs store numbers the files instead.
+"""
+
+import re
+import secrets
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any, Self
+
+from curation.errors import GoldsiftError, Unavailable
+from curation.logs.options import ReadOptions
+from curation.model.conversation import Rejection
+from curation.model.job import JobEnd
+from curation.model.people import name_key
+from curation.model.plurals import counted
+from curation.model.queue import QueuePlan
+from curation.model.record import Record
+from curation.model.sampling import SamplePlan, SampleResult, Size
+from curation.sampling.catalog.scan import Logs
+from curation.sampling.strategies.plans import check_sample_plan
+from curation.store.db.schema import Transaction
+from curation.workspace.conversations.imports import import_logs
+from curation.workspace.core.context import Context
+from curation.workspace.jobs.runner import JobRun
+from curation.workspace.jobs.task import Task
+from curation.workspace.queues.creation import create_queue, recipe_of, top_up_queue
+from curation.workspace.queues.new_queue import check_plan
+
+
+class Reading(Record):
+    """How to read an upload."""
+
+    format: str | None = None
+    mapping: Mapping[str, str] = {}
+    date_order: str | None = None
+    encoding: str | None = None
+    decimal_mark: str | None = None
+    source: str = ""
+
+    @classmethod
+    def of(cls, logs: Logs) -> Self:
+        return cls(**asdict(logs.options), source=logs.source)
+
+
+class _LogTask(Task):
+    """With a `reading`, the task reads its upload and nothing else. Without, it takes no files."""
+
+    reading: Reading | None = None
+
+    def needs_upload(self) -> bool:
+        return self.reading is not None
+
+    def typed_names(self) -> list[str]:
+        return list(self.reading.mapping.values()) if self.reading else []
+
+    def _logs(self, job: JobRun) -> Logs | None:
+        return _logs_read_by(self.reading, job) if self.reading else None
+
+
+class ImportTask(_LogTask):
+    kind = "import"
+    reading: Reading
+
+    def title(self) -> str:
+        return "Store all uploaded conversations"
+
+    def kept(self) -> str:
+        return "The conversations that were stored so far stay."
+
+    def claim(self) -> None:
+        """Imports may run side by side, since each write leaves out what is stored already."""
+
+    def run(self, context: Context, job: JobRun) -> JobEnd:
+        with _Reporter(context, job, "").failures_redacted() as reporter:
+            counts = import_logs(
+                context,
+                _logs_read_by(self.reading, job),
+                on_stored=lambda _, name: reporter.note_stored(name),
+                on_rejection=reporter.count_rejection,
+                progress=reporter.report,
+            )
+        stored = f"Stored {counted(counts.added, 'conversation')}."
+        repaired = f" Put allowed words back into {counts.repaired:,}." * bool(counts.repaired)
+        return JobEnd(message=f"{stored} Already there: {counts.duplicate:,}.{repaired}")
+
+
+class _SampleTask(_LogTask):
+    def claim(self) -> str:
+        return f"queue {name_key(self.about()['queue'])}"
+
+    def run(self, context: Context, job: JobRun) -> JobEnd:
+        def end_job(tx: Transaction, result: SampleResult) -> None:
+            job.end_within(tx, self._end(result))
+
+        with _Reporter(context, job, self.kept()).failures_redacted() as reporter:
+            result = self._sample(
+                context,
+                self._logs(job),
+                on_stored=reporter.note_stored,
+                on_rejection=reporter.count_rejection,
+                on_written=end_job,
+                progress=reporter.report,
+            )
+        return self._end(result)
+
+    def _sample(self, context: Context, logs: Logs | None, **hooks: Any) -> SampleResult:
+        raise NotImplementedError
+
+    def _end(self, result: SampleResult) -> JobEnd:
+        raise NotImplementedError
+
+
+class NewQueueTask(_SampleTask):
+    kind = "queue"
+    queue: QueuePlan
+    plan: SamplePlan
+
+    def title(self) -> str:
+        return f"Make the queue '{self.queue.name}'"
+
+    def kept(self) -> str:
+        return "No queue was made."
+
+    def about(self) -> dict[str, str]:
+        named = {"queue": self.queue.name, "pool": self.plan.pool, "judge": self.plan.judge}
+        return {what: name for what, name in named.items() if name}
+
+    def typed_names(self) -> list[str]:
+        filters = self.plan.filters
+        fields = [*self.plan.by, filters.consent, *(each.field for each in filters.where)]
+        return [*super().typed_names(), *filter(None, fields)]
+
+    def conversation(self) -> str | None:
+        return self.plan.like
+
+    def prepared(self, context: Context) -> Self:
+        check_sample_plan(self.plan, from_files=self.needs_upload())
+        check_plan(context, self.queue)
+        if self.plan.seed is not None:
+            return self
+        # A resumed run then takes the same sample, of which a part may be stored already.
+        plan = self.plan.model_copy(update={"seed": secrets.randbelow(1_000_000)})
+        return self.model_copy(update={"plan": plan})
+
+    def _sample(self, context: Context, logs: Logs | None, **hooks: Any) -> SampleResult:
+        return create_queue(context, self.queue, self.plan, logs, **hooks)
+
+    def _end(self, result: SampleResult) -> JobEnd:
+        items = f"{counted(result.added, 'item')}, sampled from {result.population:,}"
+        return JobEnd(message=f"Made '{result.queue}' with {items}.")
+
+
+class TopUpTask(_SampleTask):
+    kind = "top_up"
+    queue: str
+    size: Size | None = None
+
+    def title(self) -> str:
+        return f"Top up the queue '{self.queue}'"
+
+    def kept(self) -> str:
+        return "No item was added to the queue."
+
+    def about(self) -> dict[str, str]:
+        return {"queue": self.queue}
+
+    def prepared(self, context: Context) -> Self:
+        recipe_of(context, self.queue)
+        return self
+
+    def _sample(self, context: Context, logs: Logs | None, **hooks: Any) -> SampleResult:
+        return top_up_queue(context, self.queue, logs, size=self.size, **hooks)
+
+    def _end(self, result: SampleResult) -> JobEnd:
+        added = f"Added {counted(result.added, 'item')} to '{result.queue}'."
+        return JobEnd(message=added if result.added else "Nothing is new to this queue.")
+
+
+def _logs_read_by(reading: Reading, job: JobRun) -> Logs:
+    return Logs(job.files, ReadOptions(**reading.model_dump(exclude={"source"})), reading.source)
+
+
+class _Reporter:
+    """Passes a use case's reports on to its job, without the names of the files."""
+
+    def __init__(self, context: Context, job: JobRun, always_kept: str) -> None:
+        self._context, self._job, self._always_kept = context, job, always_kept
+        self._stored: set[str] = set()
+        names = sorted({file.name for file in job.files})
+        self._numbers = {name: number for number, name in enumerate(names, 1)}
+        longest_first = sorted(names, key=len, reverse=True)
+        self._names = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)")
+        job.kept = always_kept or "Nothing was stored."
+
+    def note_stored(self, conversation_id: str) -> None:
+        self._stored.add(conversation_id)
+
+    def report(self, stage: str, done: int, total: int | None) -> None:
+        # Progress is reported between writes, so all that was noted is committed by now.
+        if count := len(self._stored):
+            stored = f"Of the upload, the workspace keeps {counted(count, 'conversation')}."
+            self._job.kept = f"{self._always_kept} {stored}".strip()
+        self._job.report(stage, done, total)
+
+    def count_rejection(self, rejection: Rejection) -> None:
+        named = self._names.match(rejection.origin.file) if len(self._numbers) > 1 else None
+        place = f"File {self._numbers[named[0]]}, line" if named else "Line"
+        self._job.count_error(f"{place} {rejection.origin.line}: {rejection.cause}")
+
+    @contextmanager
+    def failures_redacted(self) -> Iterator[Self]:
+        """Redact an error's message, which may name a file, a part of one or a typed field."""
+        try:
+            yield self
+        except GoldsiftError as error:
+            message = str(error)
+            if self._numbers:
+                message = self._names.sub(lambda name: f"File {self._numbers[name[0]]}", message)
+            if not isinstance(error, Unavailable):
+                [message] = self._context.redactor.redact_texts([message])
+            raise GoldsiftError(message) from None
