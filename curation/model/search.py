@@ -8,6 +8,12 @@ from curation.model.conversation import Conversation, Split
 from curation.model.label import Resolution, ShownLabel, Verdict
 from curation.model.record import Record
 
+NOT_SEARCHED = (
+    "Messages, tool calls and their results are searched. System prompts, retrieved documents, "
+    "reasoning, tool definitions, metadata and reviewers' notes are not. Personal data was "
+    "replaced by placeholders such as <PERSON_1>, so a name or an email address will not find it."
+)
+
 
 class Search(Record):
     """A search, all of whose parts must match. `text` is words and "phrases", or a whole id.
@@ -25,7 +31,7 @@ class Search(Record):
 
 
 class Hit(Record):
-    """One result. `excerpt` is the first search word between the text around it, in lower case."""
+    """One result. `excerpt` is the first search word between the text around it, as written."""
 
     id: str
     timestamp: AwareDatetime | None

@@ -7,7 +7,7 @@ import typer
 from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import FirstDay, LastDay
-from curation.cli.common.output import print_table, say
+from curation.cli.common.output import print_table, say, warn
 from curation.errors import BadInput
 from curation.workspace import conversations
 
@@ -35,7 +35,7 @@ def search(
     limit: Annotated[int, typer.Option(help="Conversations on each page.")] = 20,
 ) -> None:
     """List the conversations that match, last stored first."""
-    from curation.model.search import Search
+    from curation.model.search import NOT_SEARCHED, Search
 
     if not all("=" in each for each in where or ()):
         raise BadInput("Write --where as KEY=VALUE, such as model=m1.")
@@ -51,6 +51,8 @@ def search(
     wanted = Search.checked(fields, where="The search")
     hits = conversations.search_conversations(invocation.open(), wanted, page, limit)
     invocation.report(hits, lambda: _print_hits(hits))
+    if text and not hits.matches:
+        warn(NOT_SEARCHED)
 
 
 @command(conversation, "show")

@@ -14,6 +14,7 @@ from curation.errors import NotFound
 from curation.model.conversation import Conversation, Provenance, Transcript
 from curation.model.privacy import ERASED_TEXT
 from curation.model.redaction_settings import EDITION, RedactionSettings
+from curation.model.search_text import search_text
 from curation.store.db.schema import Transaction, UtcTime, batches, metadata, rows_among
 
 _OPENING_LENGTH = 160
@@ -109,7 +110,7 @@ def get_conversation(tx: Transaction, conversation_id: str) -> Conversation:
     if row is None and provenance_of(tx, [conversation_id]):
         raise NotFound("That conversation was erased for its age. Only its answers are left.")
     if row is None:
-        raise NotFound("No stored conversation has that id. `goldsift logs export` lists them.")
+        raise NotFound("No stored conversation has that id. It is mistyped, or it was erased.")
     return _conversation(row)
 
 
@@ -171,28 +172,18 @@ def _conversation(row: sa.Row[Any]) -> Conversation:
 
 
 def _text_columns(conversation: Conversation) -> dict[str, Any]:
+    transcript = conversation.transcript_json()
     return {
         "opening": _opening(conversation),
         "metadata": conversation.metadata,
-        "transcript": conversation.transcript_json(),
-        "search_text": _search_text(conversation),
+        "transcript": transcript,
+        "search_text": search_text(transcript),
     }
 
 
 def _opening(transcript: Transcript) -> str:
     asked = (message.content for message in transcript.messages if message.role == "user")
     return " ".join(next(asked, "").split())[:_OPENING_LENGTH]
-
-
-def _search_text(transcript: Transcript) -> str:
-    """Build the text to search, in lower case because SQLite ignores case only in ASCII.
-
-    The system prompt is left out: it is the same everywhere, so it would match everything.
-    """
-    said = [message for message in transcript.messages if message.role != "system"]
-    calls = [call.function for message in said for call in message.tool_calls]
-    texts = [message.content for message in said] + [f"{f.name} {f.arguments}" for f in calls]
-    return "\n".join(texts).casefold().replace("\0", "")
 
 
 def _record_settings(tx: Transaction, settings: RedactionSettings) -> str:

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, time
-from functools import reduce
+from functools import partial, reduce
 from operator import getitem
 from typing import Any
 
@@ -14,6 +14,7 @@ from curation.errors import BadInput
 from curation.model.label import Verdict
 from curation.model.pseudonyms import tag_of, value_digest
 from curation.model.search import Hit, Hits, Search
+from curation.model.search_text import excerpt, search_terms
 from curation.store.conversations.records import HAS_TEXT, conversations
 from curation.store.db.schema import Transaction, rows_among
 from curation.store.judges.verdicts import verdicts
@@ -22,8 +23,6 @@ from curation.store.review.counted_labels import IS_CURRENT
 from curation.store.review.labels import labels
 
 COUNTED_AHEAD = 1000
-_AROUND_A_MATCH = 70
-_WORD_OR_PHRASE = re.compile(r'["“”„]([^"“”„]+)["“”„]|([^\s"“”„]+)')
 _UNSEARCHABLE = re.compile(r'["\\\x00-\x1f]')
 _JSON_LITERAL = re.compile(r"true|false|-?\d[\d.e+-]*")
 _NUL_AND_STAND_IN = (r"\u0000", r"\u0001")
@@ -39,7 +38,7 @@ def search_page(tx: Transaction, secret: bytes, search: Search, *, skip: int, si
     most = skip + max(size, COUNTED_AHEAD)
     numbers = list(tx.scalars(matching.order_by(newest_first).limit(most + 1)))
     shown = sa.select(
-        *conversations.c["id", "timestamp", "split", "opening", "search_text"],
+        *conversations.c["id", "timestamp", "split", "opening", "transcript"],
         conversations.c.id.in_(_labelled(queue_id, correlated=True)).label("labelled"),
     ).where(conversations.c.number.in_(numbers[skip : skip + size]))
     rows = tx.execute(shown.order_by(newest_first)).mappings()
@@ -86,7 +85,8 @@ def _conditions(
     for key, value in search.metadata.items():
         yield _has_metadata(tx, key, value, tag_of(value_digest(secret, value)))
     if terms := _terms(search.text):
-        found = (column.search_text.contains(term, autoescape=True) for term in terms)
+        holds = partial(column.search_text.contains, autoescape=True)
+        found = (sa.or_(*map(holds, spellings)) for spellings in terms)
         yield (column.id == search.text.strip()) | sa.and_(*found)
 
 
@@ -134,16 +134,15 @@ def _labelled(queue_id: int | None, *, correlated: bool) -> sa.Select[Any]:
     return query.where(LABELS_COUNT if queue_id is None else queues.c.id == queue_id)
 
 
-def _terms(text: str) -> list[str]:
-    found = _WORD_OR_PHRASE.findall(text.casefold().replace("\0", ""))
-    return [phrase or word for phrase, word in found]
+def _terms(text: str) -> list[tuple[str, ...]]:
+    terms = search_terms(text)
+    if terms and not any(terms):
+        raise BadInput("Search ignores commas, colons and Markdown's marks. Add a word.")
+    return list(filter(None, terms))
 
 
-def _hit(row: sa.RowMapping, terms: list[str]) -> Hit:
+def _hit(row: sa.RowMapping, terms: list[tuple[str, ...]]) -> Hit:
     fields = dict(row)
-    text, excerpt = fields.pop("search_text"), None
-    if terms and terms[0] in text:
-        before, match, after = text.partition(terms[0])
-        around = (before[-_AROUND_A_MATCH:], match, after[:_AROUND_A_MATCH])
-        excerpt = tuple(re.sub(r"\s+", " ", each) for each in around)
-    return Hit(excerpt=excerpt, **fields)
+    transcript, spellings = fields.pop("transcript"), terms[0] if terms else ()
+    found = (excerpt(transcript, each) for each in spellings)
+    return Hit(excerpt=next(filter(None, found), None), **fields)
