@@ -42,8 +42,7 @@ def settle(
     decisions = {(each.item_id, each.question): each for each in decided}
     answered = _answered(history)
     for item in items:
-        # Nobody else can answer in a closed queue, so there is nothing to wait for.
-        complete = len(answered[item.id]) >= item.reviews_wanted or queue.closed_at is not None
+        complete = _has_its_reviews(queue, item, answered[item.id])
         for question in queue.questions:
             labels = [label for label in answered[item.id] if question.key in label.answers]
             outcome = _outcome(item, question, labels) if complete and labels else None
@@ -76,7 +75,10 @@ def resolution_states(
     history: Iterable[Vote],
     decided: Iterable[Resolution],
 ) -> dict[str, dict[str, ResolutionState]]:
-    """The state of each outcome, by conversation and question. Equal items are settled once."""
+    """The state of each question, by conversation and key. Equal items are settled once.
+
+    A question is left out if the item has all its reviews and none of them answers it.
+    """
     answered, decisions = _answered(history), defaultdict(list)
     for decision in decided:
         decisions[decision.item_id].append(decision)
@@ -92,9 +94,17 @@ def resolution_states(
         if (own := known.get(likeness)) is None:
             outcomes = settle(queue, [item], votes, rulings)
             own = known[likeness] = {key_of(each)[1]: resolution_state(each) for each in outcomes}
-        if own:
-            found[item.conversation_id] = own
+            # A decision outlasts an undo, but the item's other questions wait again.
+            if not _has_its_reviews(queue, item, votes):
+                own |= {each.key: "waiting" for each in queue.questions if each.key not in own}
+        found[item.conversation_id] = own
     return found
+
+
+def _has_its_reviews(queue: Queue, item: ItemSummary, answered: Sequence[Vote]) -> bool:
+    # Nobody else can answer in a closed queue, so there is nothing to wait for.
+    wanted = 1 if queue.closed_at else max(item.reviews_wanted, 1)
+    return len(answered) >= wanted
 
 
 def _answered(history: Iterable[Vote]) -> defaultdict[int, list[Vote]]:

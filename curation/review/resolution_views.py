@@ -9,7 +9,8 @@ from curation.model.record import Record
 from curation.model.rubric import Question, Scope
 
 # "same_side" answers differ, yet all pass or all fail. "split" ones need a person's reading.
-ResolutionState = Literal["unanimous", "accepted", "decided", "same_side", "split"]
+# A "waiting" question has no answer yet, because its item is short of reviews.
+ResolutionState = Literal["unanimous", "accepted", "decided", "same_side", "split", "waiting"]
 
 
 class OpenItem(Record):
@@ -25,6 +26,9 @@ class OpenItem(Record):
 class ResolvingStatus(Record):
     """How far a queue is resolved. `questions` counts each question's items by state.
 
+    An item is `waiting` while any of its questions is. Among the `resolved`, the `partial` ones
+    have a question that none of their labels answers, as an imported label may not.
+
     `items` has those with a disagreement or a decision. It leaves out the `held_by_me` items that
     have a disagreement while the acting person holds their conversation for review.
     """
@@ -34,6 +38,7 @@ class ResolvingStatus(Record):
     waiting: int
     resolved: int
     unanimous: int
+    partial: int
     held_by_me: int
     questions: dict[str, dict[ResolutionState, int]]
     items: tuple[OpenItem, ...]
@@ -57,11 +62,14 @@ class QuestionState(Record):
 
 
 class ResolvingItem(Record):
+    """An item with everyone's answers. `waiting` has the questions that still wait for reviews."""
+
     id: str
     scope: Scope
     transcript: dict[str, Any]
     labels: tuple[ShownLabel, ...]
     questions: tuple[QuestionState, ...]
+    waiting: tuple[str, ...]
     decisions_seen: int
 
 

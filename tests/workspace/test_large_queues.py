@@ -169,7 +169,9 @@ def check_against_whole_records(context, queue):
     assert all(each.imported_by is None for each in evidence.history)
     assert [*evidence.items.values()] == [attrgetter(*ItemSummary._fields)(each) for each in queued]
     assert evidence.decisions == [each for each in outcomes if getattr(each, "decided_by", None)]
-    assert standings == {key_of(each)[0]: {"grade": resolution_state(each)} for each in outcomes}
+    states = {each.conversation_id: "waiting" for each in queued}
+    states |= {key_of(each)[0]: resolution_state(each) for each in outcomes}
+    assert standings == {each: {"grade": state} for each, state in states.items()}
     assert {each.name: each.labels for each in list_categories(context) if each.labels} == named
     return {resolution_state(each) for each in outcomes}
 

@@ -10,6 +10,7 @@ from curation.logs.files.locations import input_file
 from curation.model.label import Submission
 from curation.review.resolution_views import Ruling
 from curation.store.review.labels import was_exposed
+from curation.workspace.golden.case_guards import reviews_of
 from curation.workspace.queues import close_queue
 from curation.workspace.review import (
     accept_same_side,
@@ -130,6 +131,42 @@ def test_an_item_that_waits_for_reviews_is_not_shown_or_decided(context):
         open_for_resolving(context, "q", "c0")
     with pytest.raises(Conflict, match="waits for reviews"):
         rule(context, "4")
+
+
+def test_an_undo_makes_a_decided_item_wait_again_everywhere(context, goldsift):
+    make_queue(context, conversations=1, reviews=2)
+    label(context, "ann", "c0", answers={"tone": "no"})
+    label(context, "bob", "c0")
+    decide(context, "q", Ruling(conversation_id="c0", answers={"tone": "yes"}))
+
+    def standing():
+        status = resolving_status(context, "q")
+        with context.database.reading() as tx:
+            [review] = reviews_of(tx, ["c0"])["c0"]
+        return status.resolved, status.waiting, status.questions["task"]["waiting"], review.passed
+
+    assert standing() == (1, 0, 0, True)
+    label(context, "bob", "c0", status="withdrawn")
+
+    assert standing() == (0, 1, 1, False)
+    assert "0 of 1 items are resolved" in goldsift("resolve", "status", "--queue", "q").out
+    assert "review: task, grounded," in goldsift("resolve", "show", "c0", "--queue", "q").out
+    assert team_answers(context) == {"c0": "yes"}
+    with pytest.raises(Conflict, match="'task' waits for a review"):
+        decide(context, "q", Ruling(conversation_id="c0", answers={"task": "yes"}))
+    close_queue(context, "q")
+    assert standing() == (1, 0, 0, True)
+
+
+def test_an_item_whose_labels_leave_a_question_out_is_counted_as_partial(context, tmp_path):
+    make_queue(context, conversations=2)
+    label(context, "ann", "c1")
+    (tmp_path / "labels.csv").write_text("item_id,rater,question,answer\nc0,bob,tone,yes\n")
+    import_labels(context, "q", input_file(str(tmp_path / "labels.csv")))
+
+    status = resolving_status(context, "q")
+
+    assert (status.resolved, status.partial) == (2, 1)
 
 
 def test_only_the_item_that_is_opened_costs_blindness(context):

@@ -95,8 +95,11 @@ def _print_status(found: "ResolvingStatus") -> None:
         f"{found.resolved:,} of {found.size:,} items are resolved, {found.unanimous:,} of them "
         f"unanimously. Waiting for reviews: {found.waiting:,}."
     )
-    header = ("Question", "Unanimous", "Accepted", "Decided", "Open, same side", "Open, split")
-    print_table(header, [(key, *counts.values()) for key, counts in found.questions.items()])
+    states = ("Unanimous", "Accepted", "Decided", "Open, same side", "Open, split", "Waiting")
+    rows = [(key, *counts.values()) for key, counts in found.questions.items()]
+    print_table(("Question", *states), rows)
+    if found.partial:
+        say(f"Resolved, but with a question that nobody answered: {found.partial:,}.")
     if found.held_by_me:
         say(f"Left out because they are assigned to you for review: {found.held_by_me:,}.")
     if found.acceptable:
@@ -119,6 +122,8 @@ def _print_item(item: "ResolvingItem") -> None:
         for state in item.questions
     ]
     print_table(("Question", *people, "Team"), rows)
+    if item.waiting:
+        say(f"Waiting for a review: {', '.join(item.waiting)}.")
     for label in item.labels:
         if label.note or label.all_categories:
             say(f"{label.reviewer}: {'; '.join(filter(None, (*label.all_categories, label.note)))}")

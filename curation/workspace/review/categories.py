@@ -106,7 +106,7 @@ def set_retired(context: Context, name: str, retired: bool) -> Category:
 def _named(tx: Transaction, name: str) -> Category:
     if category := find_category(tx, name):
         return category
-    raise NotFound(f"There is no category named '{name}'. `goldsift category list` shows them.")
+    raise NotFound(f"There is no category named '{name}'. It may have been mistyped.")
 
 
 def _as_typed(context: Context, name: str) -> str:

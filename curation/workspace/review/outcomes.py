@@ -26,10 +26,13 @@ def outcomes_of(
     return list(settle(queue, items, votes, resolution_history(tx, queue, item=item)))
 
 
-def resolution_states_in(tx: Transaction, queue: Queue) -> dict[str, dict[str, ResolutionState]]:
-    """The state of each outcome, by conversation and question."""
-    items, history = item_summaries_in(tx, [queue])[queue.id], votes_in(tx, [queue])[queue.id]
-    return resolution_states(queue, items, history, resolution_history(tx, queue))
+def resolution_states_in(
+    tx: Transaction, queue: Queue, item: Item | None = None
+) -> dict[str, dict[str, ResolutionState]]:
+    """The state of each question, by conversation and key."""
+    items = item_summaries_in(tx, [queue], item)[queue.id]
+    votes = votes_in(tx, [queue], item)[queue.id]
+    return resolution_states(queue, items, votes, resolution_history(tx, queue, item=item))
 
 
 def resolutions_of(tx: Transaction, queue: Queue, item: Item | None = None) -> list[Resolution]:

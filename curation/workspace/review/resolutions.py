@@ -23,7 +23,7 @@ from curation.review.resolution_views import (
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, openings_of, with_text
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import count_items, get_item, get_queue
+from curation.store.queues.records import get_item, get_queue
 from curation.store.review.labels import record_exposure
 from curation.store.review.resolutions import append_resolutions, resolution_history
 from curation.workspace.core.audit_events import record_export
@@ -50,16 +50,19 @@ def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
         standings = resolution_states_in(tx, queue)
         found = {each: set(by_key.values()) for each, by_key in standings.items()}
         disputed = {each for each, kinds in found.items() if kinds & {"split", "same_side"}}
+        waiting = {each for each, kinds in found.items() if "waiting" in kinds}
+        resolved = found.keys() - disputed - waiting
         held = leased_conversations(context, tx)
-        contested = [each for each in found if found[each] != {"unanimous"}]
+        contested = [each for each in found if found[each] - {"unanimous", "waiting"}]
         openable = with_text(tx, contested) - held
         listed = [each for each in contested if each in openable]
-        openings, size = openings_of(tx, listed), count_items(tx, queue)
+        openings = openings_of(tx, listed)
     return ResolvingStatus(
         queue=queue.name,
-        size=size,
-        waiting=size - len(found),
-        resolved=len(found) - len(disputed),
+        size=len(found),
+        waiting=len(waiting),
+        resolved=len(resolved),
+        partial=sum(len(standings[each]) < len(queue.questions) for each in resolved),
         unanimous=sum(kinds == {"unanimous"} for kinds in found.values()),
         held_by_me=len(disputed & held),
         questions={q.key: _tally(q, list(standings.values())) for q in queue.questions},
@@ -81,6 +84,7 @@ def open_for_resolving(context: Context, queue_name: str, conversation_id: str) 
             transcript=get_conversation(tx, conversation_id).transcript_json(),
             labels=tuple(shown_labels(tx, queue, item)),
             questions=tuple(_state(queue, outcome, history) for outcome in outcomes.values()),
+            waiting=_waiting_questions(tx, queue, item),
             decisions_seen=len(history),
         )
     note_exposure(context, [conversation_id])
@@ -102,6 +106,10 @@ def decide(context: Context, queue_name: str, ruling: Ruling) -> list[Resolution
         by = register_person(tx, context.actor)
         outcomes = _settled_or_disputed(context, tx, get_queue(tx, queue_name), item)
         if unanswered := answers.keys() - outcomes.keys():
+            if _waiting_questions(tx, queue, item):
+                raise Conflict(
+                    f"'{min(unanswered)}' waits for a review, so it cannot be resolved yet."
+                )
             raise Conflict(f"No reviewer answered '{min(unanswered)}', so it cannot be resolved.")
         _refuse_unseen(resolution_history(tx, queue, item=item), ruling, by)
         decided = [
@@ -182,7 +190,14 @@ def _settled_or_disputed(
         raise Conflict("You hold this conversation for review. Answer or skip it first.")
     if outcomes := outcomes_of(tx, queue, item):
         return {key_of(outcome)[1]: outcome for outcome in outcomes}
-    raise Conflict("This item still waits for reviews. Close the queue to settle on those it has.")
+    can_close = queue.kind != "flagged" and not queue.closed_at
+    advice = " Close the queue to settle on those it has." * can_close
+    raise Conflict(f"This item still waits for reviews.{advice}")
+
+
+def _waiting_questions(tx: Transaction, queue: Queue, item: Item) -> tuple[str, ...]:
+    states = resolution_states_in(tx, queue, item)[item.conversation_id]
+    return tuple(key for key, state in states.items() if state == "waiting")
 
 
 def _refuse_unseen(history: Sequence[Resolution], ruling: Ruling, by: str) -> None:

@@ -1,12 +1,11 @@
 """Resolve (adjudication): an overview that shows nobody's answers, and the resolving card."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 import streamlit as st
 
 from curation.model.digests import digest_of
 from curation.model.plurals import counted
+from curation.model.queue import FLAGGED_QUEUE
 from curation.review.resolution_views import OpenItem, ResolvingStatus
 from curation.workspace.core import Context
 from curation.workspace.review import accept_same_side, resolving_status
@@ -21,6 +20,7 @@ COLUMNS = {
     "unanimous": "Unanimous",
     "accepted": "Accepted in bulk",
     "decided": "Decided",
+    "waiting": "Waiting for reviews",
 }
 
 
@@ -35,10 +35,14 @@ def show_overview(context: Context, status: ResolvingStatus) -> None:
         f"{status.unanimous:,} of them unanimously."
     )
     if status.waiting:
+        closing = " Closing a queue settles each item that has a review."
         st.caption(
-            f"Still waiting for reviews: {counted(status.waiting, 'item')}. "
-            "Closing the queue settles each on the reviews that it has."
+            f"Still waiting for reviews: {counted(status.waiting, 'item')}."
+            + closing * (status.queue != FLAGGED_QUEUE)
         )
+    if status.partial:
+        partial = counted(status.partial, "item")
+        st.caption(f"Resolved, but with a question that nobody answered: {partial}.")
     if status.held_by_me:
         st.caption(
             "Left out because they are assigned to you for review: "
@@ -55,9 +59,13 @@ def show_overview(context: Context, status: ResolvingStatus) -> None:
     elif status.waiting == status.size:
         st.info("No item has all its reviews yet, so there is nothing to resolve.")
         link_to("review", "Review this queue", queue=status.queue)
+        show_decided(status)
         return
     elif not status.held_by_me:
-        st.success("No disagreement is open.")
+        if status.waiting:
+            st.info("No disagreement is open yet. The reviews to come may bring some.")
+        else:
+            st.success("No disagreement is open.")
         link_to("failures", "See what failed", queue=status.queue)
     table = pd.DataFrame(status.questions).T[list(COLUMNS)].rename(columns=COLUMNS)
     st.dataframe(table.rename_axis("Question"), alt="Each question's items, by their state")
@@ -107,26 +115,27 @@ def show_decided(status: ResolvingStatus) -> None:
         st.dataframe(rows, column_config={"Open": link}, alt="Items with a decision")
 
 
-def show_resolve_card(context: Context, queue: str, ids: Sequence[str], start: str) -> None:
-    """Mount the resolving card. It goes through `ids` from `start`, and saves each over REST."""
+def show_resolve_card(context: Context, status: ResolvingStatus, which: str, start: str) -> None:
+    """Mount the resolving card. It goes through the list from `start`, and saves over REST."""
     data = {
-        "queue": queue,
-        "ids": list(ids) if start in ids else [start, *ids],
+        "queue": status.queue,
+        "ids": [item.id for item in listed(status, which)],
         "start": start,
         "owner": storage_owner(context),
-        "overview": screen_url("resolve", queue=queue),
-        "propose": screen_url("propose", queue=queue),
+        "overview": screen_url("resolve", queue=status.queue),
+        "propose": screen_url("propose", queue=status.queue),
     }
-    card = component("resolve/card.js", *CONVERSATION_STYLES, "resolve/card.css")
-    card(key=f"resolve-{digest_of(queue)}", data=data)
+    card = component(
+        "resolve/card.js", *CONVERSATION_STYLES, "card/offline.css", "resolve/card.css"
+    )
+    card(key=f"resolve-{digest_of([status.queue, which])}", data=data)
 
 
 context = current_context()
 asked = st.query_params
 if asked.get("item") and asked.get("queue"):
     status = resolving_status(context, asked["queue"])
-    ids = [item.id for item in listed(status, asked.get("which", ""))]
-    show_resolve_card(context, status.queue, ids, asked["item"])
+    show_resolve_card(context, status, asked.get("which", ""), asked["item"])
 else:
     st.title("Resolve", anchor=False)
     st.caption("Resolving is adjudication: where reviewers disagree, you decide the team's answer.")
