@@ -83,7 +83,7 @@ def test_a_conversation_is_found_read_and_flagged(shared_app, open_page):
     page.get_by_role("button", name="Flag").click()
     enter(page.get_by_label("What is wrong with it?"), "no such animal")
 
-    expect(page.get_by_text("now in the queue 'flagged'")).to_be_visible()
+    expect(page.get_by_text("It is flagged, and waits for a reviewer.")).to_be_visible()
     assert [item.id for item in describe_queue(shared_app.context, "flagged").items] == ["s1"]
 
 

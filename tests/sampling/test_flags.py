@@ -2,11 +2,15 @@ import pytest
 
 from curation.errors import NotAllowed, TooOften
 from curation.sampling.catalog.identity import subject_hash
+from curation.store.access.accounts import insert_account
 from curation.store.privacy.erasure_blocklist import add_to_blocklist
+from curation.store.queues.flags import set_reason
+from curation.store.queues.records import get_item, get_queue, set_closed
 from curation.workspace.access import bearer_of, count_flag, create_token
 from curation.workspace.conversations import import_logs
-from curation.workspace.queues import flag_conversation, flag_stored
-from tests.builders import hold_items
+from curation.workspace.queues import flag_conversation, flag_stored, limit_reviewers
+from curation.workspace.review import export_labels, release_items, resolving_status
+from tests.builders import acting, conversation, hold_items, label, make_queue, store
 from tests.sampling.chat_logs import bytes_on_disk, chat, logs, stored, write
 
 pytestmark = pytest.mark.databases
@@ -25,10 +29,85 @@ def test_a_flag_is_redacted_with_its_reason_and_a_retry_adds_nothing(context):
 def test_flagging_a_stored_conversation_only_queues_it(context, goldsift, tmp_path):
     import_logs(context, logs([chat("a")]))
     result = goldsift("flag", write(tmp_path, [chat("a")]), "--reason", "Wrong", "--json")
-    assert result.json == {"flags": [{"id": "a", "queue": "flagged", "added": True}]}
+    [receipt] = result.json["flags"]
+    assert receipt.pop("message") == "It is flagged, and waits for a reviewer."
+    assert receipt == {"id": "a", "queue": "flagged", "added": True, "outcome": "queued"}
     assert list(stored(context)) == ["a"]
     assert goldsift("flag", "--conversation", "b", "--reason", "Wrong").code == 2
     assert goldsift("flag", "--conversation", "a", "--reason", " ").code == 2
+
+
+def flag(context, reason):
+    return flag_stored(context, "c0", reason).outcome
+
+
+def offered(context, reviewer):
+    items = hold_items(acting(context, reviewer), "flagged")
+    release_items(acting(context, reviewer), "flagged")
+    return [(each.flag_reason, each.my_status) for each in items]
+
+
+def test_a_new_reason_goes_to_someone_who_has_not_reviewed_the_conversation(context):
+    make_queue(context, conversations=1, reviews=2)
+    for reviewer in ("ann", "bob"):
+        label(context, reviewer, "c0")
+    assert [flag(context, each) for each in ("rude", "late")] == ["queued", "reason_added"]
+    label(context, "ann", "c0", "flagged")
+    before = [export_labels(context, each) for each in ("q", "flagged")]
+    assert (flag(context, "late"), offered(context, "bob")) == ("duplicate", [])
+
+    assert [flag(context, each) for each in ("wrong", "slow")] == ["reopened", "reason_added"]
+
+    assert offered(context, "ann") == []
+    assert offered(context, "bob") == [("rude\n\nlate\n\nwrong\n\nslow", None)]
+    assert [export_labels(context, each) for each in ("q", "flagged")] == before
+    assert resolving_status(context, "flagged").waiting == 1
+    label(context, "bob", "c0", "flagged", {"tone": "no"}, reasons_seen=4)
+    assert (resolving_status(context, "flagged").to_read, offered(context, "cy")) == (1, [])
+
+
+@pytest.mark.parametrize("status", ["answered", "skipped"])
+def test_a_new_reason_goes_back_to_the_only_reviewer(context, status):
+    store(context, [conversation("c0")])
+    flag(context, "rude")
+    label(context, "ann", "c0", "flagged", status=status)
+
+    flag(context, "late")
+
+    assert offered(context, "ann") == [("rude\n\nlate", None)]
+    label(context, "ann", "c0", "flagged")
+    assert (resolving_status(context, "flagged").resolved, offered(context, "ann")) == (1, [])
+
+
+def test_a_reason_that_came_after_the_card_fetched_the_item_is_still_seen(context):
+    store(context, [conversation("c0")])
+    flag(context, "rude")
+    hold_items(acting(context, "ann"), "flagged")
+    assert flag(context, "late") == "reason_added"
+
+    label(context, "ann", "c0", "flagged", reasons_seen=1)
+
+    assert offered(context, "ann") == [("rude\n\nlate", None)]
+
+
+def test_a_flag_that_no_reviewer_will_see_says_so(context):
+    store(context, [conversation("c0")])
+    flag(context, "rude")
+    with context.database.writing() as tx:
+        set_closed(tx, get_queue(tx, "flagged"), context.now())
+    assert flag(context, "late") == "closed"
+
+    limit_reviewers(context, "flagged", ["ann"])
+    with context.database.writing() as tx:
+        insert_account(tx, "ann", "reporter", context.now())
+    assert (
+        flag_stored(acting(context, "ann", signed_in=True), "c0", "slow").outcome == "no_reviewer"
+    )
+
+    with context.database.writing() as tx:
+        set_reason(tx, get_item(tx, get_queue(tx, "flagged"), "c0"), "rude " * 2000)
+    receipt = flag_stored(acting(context, "ann", signed_in=True), "c0", "wrong")
+    assert (receipt.outcome, "will not see" in receipt.message) == ("too_many_reasons", True)
 
 
 def test_a_flag_cannot_bring_back_an_erased_person(context):

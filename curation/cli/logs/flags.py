@@ -43,5 +43,5 @@ def flag(
         raise BadInput("Name a file, or a stored conversation with --conversation ID, not both.")
     if not receipts:
         raise BadInput("Every conversation was rejected, so none was flagged.")
-    lines = (f"{each.id}: {'flagged' if each.added else 'already flagged'}" for each in receipts)
+    lines = (f"{each.id}: {each.message}" for each in receipts)
     invocation.report({"flags": receipts}, "\n".join(lines))

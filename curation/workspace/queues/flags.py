@@ -1,5 +1,7 @@
 """Puts a bad conversation in the flagged queue, with the reason."""
 
+from typing import Literal
+
 from curation.errors import BadInput, NotAllowed
 from curation.logs.files.json_values import storable
 from curation.logs.files.locations import InputFile
@@ -14,24 +16,54 @@ from curation.sampling.catalog.identity import ERASED, check_source, identify
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, with_text
 from curation.store.db.schema import Transaction
-from curation.store.queues.flags import add_flag, set_reason, was_flagged
-from curation.store.queues.records import add_items, find_item, find_queue
+from curation.store.queues.flags import add_flag, seats_on, set_reason, was_flagged
+from curation.store.queues.records import add_items, find_item, find_queue, get_item
 from curation.workspace.conversations.ingest import IncomingRecord, IngestedRecord, Ingestion
 from curation.workspace.core.context import Context, needs
 from curation.workspace.queues.new_queue import NewQueue, store_queue
 from curation.workspace.redaction.removed_text import removed_near
 from curation.workspace.review.rubrics import load_rubric
+from curation.workspace.review.second_looks import BETWEEN_REASONS, ask_for_a_look
 
 LONGEST_REASON = 2_000
 LARGEST_FLAG = 2 * 1024 * 1024  # Bytes of one request.
 
 
+FlagOutcome = Literal[
+    "queued", "reason_added", "reopened", "duplicate", "too_many_reasons", "closed", "no_reviewer"
+]
+
+_MESSAGES: dict[FlagOutcome, str] = {
+    "queued": "It is flagged, and waits for a reviewer.",
+    "reason_added": "It was already waiting for a reviewer, who will see this reason too.",
+    "reopened": "It had been reviewed, and now waits for another review with this reason.",
+    "duplicate": "It was flagged for this reason before, so nothing was added.",
+    "too_many_reasons": (
+        "The flag is counted, but the conversation has so many reasons that reviewers will not "
+        "see this one."
+    ),
+    "closed": (
+        "The flag is stored, but its queue is closed. No reviewer will see it until a curator "
+        "reopens the queue."
+    ),
+    "no_reviewer": (
+        "The flag is stored, but none of the queue's named reviewers has an account that may "
+        "review. No reviewer will see it until a curator names another."
+    ),
+}
+
+
 class FlagReceipt(Record):
-    """The result of a flag. `added` is false if it was flagged for the same reason before."""
+    """The result of a flag. `added` is false if it was flagged for the same reason before.
+
+    `outcome` says whether a reviewer will see it, and `message` says that in a sentence.
+    """
 
     id: str
     queue: str
     added: bool
+    outcome: FlagOutcome
+    message: str
 
 
 MAX_FLAGGED_AT_ONCE = 100
@@ -87,7 +119,7 @@ def flag_stored(context: Context, conversation_id: str, reason: str) -> FlagRece
     with context.database.reading() as tx:
         conversation = get_conversation(tx, conversation_id)
         if was_flagged(tx, conversation_id, _reason_hash(context, reason)):
-            return FlagReceipt(id=conversation_id, queue=FLAGGED_QUEUE, added=False)
+            return _receipt(conversation_id, "duplicate")
     (redacted,) = context.redactor.redact_texts([reason], after=conversation)
     with context.database.writing() as tx:
         if not with_text(tx, [conversation_id]):
@@ -106,7 +138,7 @@ def _flag_raw(context: Context, raw: RawConversation, reason: str, source: str) 
     is_new = bool(ingestion.deduplicate([record]))
     with context.database.reading() as tx:
         if stored and was_flagged(tx, stored[0].id, _reason_hash(context, reason)):
-            return FlagReceipt(id=stored[0].id, queue=FLAGGED_QUEUE, added=False)
+            return _receipt(stored[0].id, "duplicate")
     # Redact both even if it is stored: only its raw text shows what is personal in the reason.
     conversation, (redacted,) = context.redactor.redact_with_notes(raw, [reason])
     if is_new:
@@ -122,17 +154,42 @@ def _queue_flag(
     context: Context, tx: Transaction, conversation_id: str, reason: str, redacted: str
 ) -> FlagReceipt:
     reason_hash = _reason_hash(context, reason)
+    if was_flagged(tx, conversation_id, reason_hash):
+        return _receipt(conversation_id, "duplicate")
     redacted = removed_near(context.key, tx, [conversation_id]).removed_from_text(redacted)
-    if added := not was_flagged(tx, conversation_id, reason_hash):
-        by = register_person(tx, context.actor)
-        add_flag(tx, conversation_id, reason_hash, by=by, at=context.now())
-        queue = _flagged_queue(context, tx)
-        item = find_item(tx, queue, conversation_id)
-        if item is None:
-            add_items(tx, queue, [SampledItem(conversation_id=conversation_id, reason=redacted)])
-        elif len(item.reason) < _LONGEST_REASONS:
-            set_reason(tx, item, f"{item.reason}\n\n{redacted}")
-    return FlagReceipt(id=conversation_id, queue=FLAGGED_QUEUE, added=added)
+    add_flag(
+        tx, conversation_id, reason_hash, by=register_person(tx, context.actor), at=context.now()
+    )
+    return _receipt(
+        conversation_id, _show(tx, _flagged_queue(context, tx), conversation_id, redacted)
+    )
+
+
+def _show(tx: Transaction, queue: Queue, conversation_id: str, reason: str) -> FlagOutcome:
+    """Put the reason where a reviewer will read it, and say what came of that."""
+    outcome: FlagOutcome = "queued"
+    if (item := find_item(tx, queue, conversation_id)) is None:
+        add_items(tx, queue, [SampledItem(conversation_id=conversation_id, reason=reason)])
+        item = get_item(tx, queue, conversation_id)
+    elif len(item.reason) >= _LONGEST_REASONS:
+        return "too_many_reasons"
+    else:
+        set_reason(tx, item, item.reason + BETWEEN_REASONS + reason)
+        answered = sum(state == "answered" for state in seats_on(tx, item).values())
+        outcome = "reason_added" if answered < item.reviews_wanted else "reopened"
+    if not ask_for_a_look(tx, queue, item):
+        return "no_reviewer"
+    return "closed" if queue.closed_at else outcome
+
+
+def _receipt(conversation_id: str, outcome: FlagOutcome) -> FlagReceipt:
+    return FlagReceipt(
+        id=conversation_id,
+        queue=FLAGGED_QUEUE,
+        added=outcome != "duplicate",
+        outcome=outcome,
+        message=_MESSAGES[outcome],
+    )
 
 
 def _flagged_queue(context: Context, tx: Transaction) -> Queue:

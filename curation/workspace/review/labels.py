@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from curation.errors import BadInput, NotFound
 from curation.model.conversation import Transcript
-from curation.model.counted_labels import can_be_blind_in
+from curation.model.counted_labels import COUNTED_STATUSES, can_be_blind_in
 from curation.model.label import Category, LabelContent, LabelStatus, Stage, Submission
 from curation.model.queue import Item, Queue
 from curation.review.label_validation import check_label
@@ -26,6 +26,7 @@ from curation.workspace.core.context import Context, needs
 from curation.workspace.redaction.written_text import redact_written
 from curation.workspace.review.card_views import Receipt
 from curation.workspace.review.outcomes import resolutions_of
+from curation.workspace.review.second_looks import ask_again_if_unseen
 from curation.workspace.review.sessions import lease_ends, progress_in
 
 LONGEST_CATEGORY_NAME = 60
@@ -62,6 +63,8 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
                 seconds=submission.seconds,
                 signed_in=context.actor.signed_in,
             )
+            if status in COUNTED_STATUSES:
+                ask_again_if_unseen(tx, queue, item, submission.reasons_seen)
         team_answers = None
         if queue.replays_queue_id is not None and _has_answered(tx, queue, item, reviewer, status):
             team_answers = _team_answers(tx, queue.replays_queue_id, conversation.id)

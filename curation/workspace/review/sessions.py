@@ -18,6 +18,7 @@ from curation.store.review.categories import all_categories
 from curation.store.review.labels import label_history, recent_seconds
 from curation.workspace.core.context import Context, needs
 from curation.workspace.review.card_views import CardItem, EarlierItem, Progress, ReviewSession
+from curation.workspace.review.second_looks import is_asked_again
 
 
 @needs("reviewer")
@@ -136,5 +137,7 @@ def card_item(tx: Transaction, queue: Queue, item: Item, reviewer: str) -> CardI
         transcript=get_conversation(tx, item.conversation_id).transcript_json(),
         flag_reason=item.reason if queue.kind == "flagged" else None,
         my_label=LabelContent(**mine[-1].model_dump(include=content)) if mine else None,
-        my_status=history[-1].status if history else None,
+        my_status=history[-1].status
+        if history and not is_asked_again(tx, queue, item, history[-1])
+        else None,
     )

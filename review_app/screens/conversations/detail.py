@@ -49,8 +49,7 @@ def _offer_actions(context: Context, page: ConversationPage) -> None:
         reason = st.text_input("What is wrong with it?", width=360)
         if st.form_submit_button("Flag it for review"):
             with errors_shown_inline():
-                flag_stored(context, conversation_id, reason)
-                done("It is now in the queue 'flagged'.")
+                done(flag_stored(context, conversation_id, reason).message)
 
 
 def _show_answers(answers: ConversationAnswers) -> None:

@@ -21,7 +21,7 @@ def send(context: Context, asked: str, reply: str, reason: str) -> None:
     with st.spinner("Removing personal data"):
         receipt = flag_conversation(context, {"messages": messages}, reason)
     st.session_state[SENT] = st.session_state.get(SENT, 0) + 1
-    done("Thank you. Reviewers will see it." if receipt.added else "It was already flagged.")
+    done(receipt.message)
 
 
 st.title("Flag a bad reply", anchor=False)
