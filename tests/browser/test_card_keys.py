@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
-from curation.workspace.queues import create_practice_queue
+from curation.workspace.queues import create_practice_queue, flag_stored, limit_reviewers
 from tests.browser.card import Card, counted, history
-from tests.builders import ALL_YES, conversation, label, make_queue
+from tests.builders import ALL_YES, conversation, label, make_queue, store
 
 SCALES = """
 require_note_on_failure = true
@@ -82,7 +82,7 @@ def test_a_whole_label_is_typed_survives_a_reload_and_leaves_the_browser(desk_ap
     card = Card(open_page(desk_app, "/review?queue=whole"))
     keyboard = card.page.keyboard
 
-    card.press("n f f k 3")
+    card.press("n f f k 3 Escape k")
     keyboard.type("too hasty\n")
     card.press("Escape t")
     keyboard.type("you say a sun?\nmail ann@example.org")
@@ -105,6 +105,85 @@ def test_a_whole_label_is_typed_survives_a_reload_and_leaves_the_browser(desk_ap
     assert answered.seconds > 0
     assert (skipped.status, skipped.note) == ("skipped", "Outside my knowledge")
     assert "example.org" not in card.browser_storage()
+
+
+def test_a_category_is_stored_as_typed_whether_or_not_it_was_confirmed(desk_app, open_page):
+    make_queue(desk_app.context, "kinds", 4)
+    card = Card(open_page(desk_app, "/review?queue=kinds"))
+    keyboard = card.page.keyboard
+
+    card.press("n a")
+    for _ in range(3):  # A key that is held must not type in the box that it opens.
+        keyboard.down("k")
+    keyboard.up("k")
+    keyboard.type("2FA steps wrong")
+    card.page.reload()
+    card.page.get_by_role("button", name="Submit").click()
+    card.shows("c1")
+    card.press("n a k 3 Enter")
+    card.shows("c2")
+    card.press("n a k")
+    keyboard.type("tool c")
+    card.press("Control+Enter")
+    card.says("Choose the kind of failure that you began to type")
+    card.press("Enter Enter")
+    card.shows("c3")
+    card.press("w")
+    keyboard.type("No 2 sides\n")
+    card.is_finished()
+
+    *answered, skipped = history(desk_app.context, "kinds")
+    kinds = [each.categories for each in answered]
+    assert kinds == [("2FA steps wrong",), ("Wrong tool call",), ("Wrong tool call",)]
+    assert skipped.note == "No 2 sides"
+
+
+def test_a_double_click_acts_once(desk_app, open_page):
+    make_queue(desk_app.context, "twice", 12)
+    card = Card(open_page(desk_app, "/review?queue=twice"))
+
+    def click_twice(name):
+        card.page.get_by_role("button", name=name, exact=True).dblclick()
+
+    click_twice("Skip")
+    card.shows("c1")
+    card.press("a")
+    click_twice("Submit")
+    card.shows("c2")
+    expect(card.page.get_by_text("needs an answer")).to_have_count(0)
+    click_twice("Undo")
+    card.shows("c1")
+    click_twice("Skip with reason")
+    card.page.get_by_label("Reason").click()
+    card.page.keyboard.type("2 sides\n")
+    card.shows("c2")
+    card.is_saved()
+
+    stored = [(x.conversation_id, x.status, x.note) for x in history(desk_app.context, "twice")]
+    assert stored == [
+        ("c0", "skipped", ""),
+        ("c1", "answered", ""),
+        ("c1", "withdrawn", ""),
+        ("c1", "skipped", "2 sides"),
+    ]
+
+
+def test_a_reason_that_comes_while_the_item_is_read_brings_it_back(desk_app, open_page):
+    context = desk_app.context
+    store(context, [conversation("flagged twice")])
+    flag_stored(context, "flagged twice", "rude")
+    limit_reviewers(context, "flagged", ["lead"])
+    card = Card(open_page(desk_app, "/review?queue=flagged&item=flagged twice"))
+    flag_stored(context, "flagged twice", "and late")
+
+    card.press("a Enter")
+
+    card.says("and late")
+    card.says("It was flagged again after you answered.")
+    card.press("n Enter")
+    card.is_finished()
+    assert counted(context, "flagged")["flagged twice"].answers["task"] == "no"
+    limit_reviewers(context, "flagged", [])
 
 
 def test_digits_and_passing_follow_the_rubric(desk_app, open_page):

@@ -110,3 +110,34 @@ def test_a_decision_made_meanwhile_is_shown_and_not_overwritten(desk_app, open_p
 
     expect(page.get_by_text("dee has just decided")).to_be_visible()
     assert [each.answer for each in decisions(desk_app.context, queue).values()] == ["yes"]
+
+
+def test_a_reason_and_the_place_outlive_a_restart_and_the_tab(desk_app, open_page):
+    queue = disputed(desk_app.context, "kept", 3)
+    page = open_page(desk_app, "/resolve?queue=kept&item=kept0&which=split")
+    on_screen(page, "kept0")
+    page.get_by_role("button", name="Skip").dblclick()
+    on_screen(page, "kept1")
+    page.keyboard.type("ny")
+    for _ in range(3):  # A key that is held must not type in the field that it opens.
+        page.keyboard.down("r")
+    page.keyboard.up("r")
+    page.keyboard.type("half")
+
+    desk_app.stop()
+    page.get_by_test_id("stDialog").wait_for(state="attached")
+    page.keyboard.type(" a")
+    with page.expect_websocket():
+        desk_app.start()
+    page.get_by_test_id("stDialog").wait_for(state="detached")
+    page.keyboard.type(" thought")
+    expect(page.get_by_label("Why")).to_have_value("half a thought")
+    assert page.url.endswith("/resolve?queue=kept&item=kept1&which=split")
+    other = page.context.new_page()
+    other.goto(page.url)
+    page.close()
+    other.get_by_role("button", name="Save and next").dblclick()
+
+    on_screen(other, "kept2")
+    expect(other.get_by_text("Choose an answer")).to_have_count(0)
+    assert decisions(desk_app.context, queue)["kept1", "task"].reason == "half a thought"

@@ -69,7 +69,7 @@ export function actionsFor(session, parts) {
     t: () => parts.form.focus("note"),
     r: () => parts.form.focus("suggested_reply"),
     h: () => hideSelection(session, parts.reader),
-    Enter: () => parts.form.focus(session.submit()?.place),
+    Enter: () => parts.form.submit(),
     s: () => session.skip(),
     w: () => askWhySkipped(parts.root, session),
     u: () => session.undo(),

@@ -3,11 +3,10 @@ import { h } from "../dom.js";
 import { actionsFor } from "./actions.js";
 import { ReviewSession } from "./review_session.js";
 import { Form } from "./form.js";
+import { ignoreSecondClicks, stayUsableOffline } from "./guards.js";
 import { listenForKeys } from "./keys.js";
 import { Reader } from "./reader.js";
 import { emptyState, notices, topBar } from "./status.js";
-
-const NARROW = matchMedia("(max-width: 860px)");
 
 let mounted = null;
 
@@ -54,23 +53,16 @@ function startCard({ owner, facts, limits }, signal) {
     shownId = session.item?.id ?? null;
     keepInAddress(facts.queue, shownId);
     if (session.item) queueMicrotask(catchUp);
-    if (NARROW.matches) root.scrollIntoView();
+    if (root.offsetHeight > innerHeight) root.scrollIntoView();
   }
 
   const offerToHide = () => (reader.hideButton.hidden = reader.selectedText() === "");
   document.addEventListener("selectionchange", offerToHide, { signal });
+  ignoreSecondClicks(root);
   stayUsableOffline(signal);
   session.start(new URLSearchParams(location.search).get("item"), signal);
   draw();
   return root;
-}
-
-/** Keeps the card usable when Streamlit's hidden "Connection error" box makes the page inert. */
-function stayUsableOffline(signal) {
-  const app = document.getElementById("root");
-  const observer = new MutationObserver(() => app.removeAttribute("inert"));
-  observer.observe(app, { attributeFilter: ["inert"] });
-  signal.addEventListener("abort", () => observer.disconnect());
 }
 
 function keepInAddress(queue, item) {

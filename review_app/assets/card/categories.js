@@ -2,7 +2,12 @@
 import { fill, h, keyCap } from "../dom.js";
 import { button, whenChanged } from "./controls.js";
 
-/** Returns `{element, field, draw}`. `submit` is what Enter does while nothing is typed. */
+/**
+ * Returns `{element, field, draw, confirm}`. `submit` is what Enter does unless a name is typed.
+ *
+ * A digit may pick a chip or begin a name such as "2FA steps wrong". So it is typed like any other
+ * character, and its chip only looks chosen until the reviewer leaves the field or submits.
+ */
 export function categoryPicker(session, longestName, submit) {
   let highlighted = 0;
   const chips = h("div", { class: "gs-chips", role: "group", "aria-label": "Kinds of failure" });
@@ -14,52 +19,85 @@ export function categoryPicker(session, longestName, submit) {
     maxlength: longestName,
     dir: "auto",
     onkeydown: onKey,
-    oninput: () => highlight(0),
+    oninput: () => {
+      highlighted = 0;
+      session.edit((draft) => draft.typeCategory(field.value));
+    },
   });
 
   // A name cannot hold a semicolon, because that separates categories in an answers table.
-  const typed = () => field.value.replaceAll(";", ",").replace(/\s+/g, " ").trim();
+  const typed = () => session.draft.typedCategory.replaceAll(";", ",").replace(/\s+/g, " ").trim();
+  const isTyped = ({ name }) => name.toLowerCase() === typed().toLowerCase();
+  const isChosen = ({ name }) => session.draft.content.categories.includes(name);
 
-  function offered() {
+  function all() {
     const known = session.facts.categories;
     const own = session.draft.content.categories.filter(
       (name) => !known.some((each) => each.name === name),
     );
-    const wanted = typed().toLowerCase();
-    const found = [...known, ...own.map((name) => ({ name }))].filter(({ name }) =>
-      name.toLowerCase().includes(wanted),
-    );
-    const exact = found.filter(({ name }) => name.toLowerCase() === wanted);
-    if (exact.length > 0) return [...new Set([...exact, ...found])];
-    return wanted ? [...found, { name: typed(), isNew: true }] : found;
+    return [...known, ...own.map((name) => ({ name }))];
   }
 
-  function toggle(category) {
-    field.value = "";
+  /** The chips that one or two typed digits stand for. A longer number, such as 429, is a name. */
+  function picked() {
+    const text = session.draft.typedCategory;
+    if (!/^([1-9])(?!\1)[1-9]?$/.test(text) || all().some(isTyped)) return [];
+    const found = [...text].map((digit) => all()[digit - 1]);
+    return found.every(Boolean) ? found : [];
+  }
+
+  const isNaming = () => typed() !== "" && picked().length === 0;
+
+  function offered() {
+    if (!isNaming()) return all();
+    const found = all().filter(({ name }) => name.toLowerCase().includes(typed().toLowerCase()));
+    if (found.some(isTyped)) return [...new Set([...found.filter(isTyped), ...found])];
+    return [...found, { name: typed(), isNew: true }];
+  }
+
+  function toggle(categories) {
     highlighted = 0;
-    if (category) session.edit((draft) => draft.toggleCategory(category.name));
+    session.edit((draft) => {
+      draft.typeCategory("");
+      for (const { name } of categories) draft.toggleCategory(name);
+    });
   }
 
-  function highlight(place) {
-    highlighted = (place + offered().length) % offered().length || 0;
-    draw();
+  /** Adds what is typed to the label. False if only the reviewer can tell what it stands for. */
+  function confirm() {
+    if (!isNaming()) {
+      if (picked().length > 0) toggle(picked());
+      return true;
+    }
+    const meant = offered()[highlighted];
+    const isClear = highlighted > 0 || (meant.isNew ? /\p{L}/u.test(typed()) : isTyped(meant));
+    if (isClear) toggle(isChosen(meant) ? [] : [meant]);
+    return isClear;
   }
 
   function onKey(event) {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (event.isComposing) return;
-    if (step) highlight(highlighted + step);
-    else if (event.key === "Enter" && !event.repeat)
-      typed() ? toggle(offered()[highlighted]) : submit();
-    else if (/^[1-9]$/.test(event.key) && field.value === "") toggle(offered()[event.key - 1]);
-    else return;
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) {
+      if (isNaming()) highlighted = (highlighted + step + offered().length) % offered().length;
+      draw();
+    } else if (event.key === "Enter") {
+      if (!event.repeat) isNaming() ? toggle([offered()[highlighted]]) : submit();
+    } else {
+      if (["Escape", "Tab"].includes(event.key) && !isNaming()) confirm();
+      return;
+    }
     event.preventDefault();
   }
 
   const drawChips = whenChanged(({ categories, isTyping, highlighted }) => {
+    const onclick = (category) => {
+      const others = picked().filter(({ name }) => name !== category.name);
+      toggle(others.length < picked().length ? others : [...others, category]);
+    };
     const chip = (category, place) =>
       button(
-        { title: category.description || null, tabindex: -1, onclick: () => toggle(category) },
+        { title: category.description || null, tabindex: -1, onclick: () => onclick(category) },
         isTyping && place === highlighted ? "gs-chip gs-highlighted" : "gs-chip",
         h("bdi", {}, category.isNew ? `Add “${category.name}”` : category.name),
         !isTyping && place < 9 && keyCap(`${place + 1}`),
@@ -68,13 +106,14 @@ export function categoryPicker(session, longestName, submit) {
   });
 
   function draw() {
+    if (field.value !== session.draft.typedCategory) field.value = session.draft.typedCategory;
     const categories = offered();
-    drawChips({ categories, isTyping: typed() !== "", highlighted });
-    categories.forEach(({ name }, place) => {
-      chips.children[place].setAttribute(
-        "aria-pressed",
-        session.draft.content.categories.includes(name),
-      );
+    if (!isNaming() || highlighted >= categories.length) highlighted = 0;
+    drawChips({ categories, isTyping: isNaming(), highlighted });
+    const flipped = picked().map(({ name }) => name);
+    categories.forEach((category, place) => {
+      const isPressed = isChosen(category) !== flipped.includes(category.name);
+      chips.children[place].setAttribute("aria-pressed", isPressed);
     });
   }
 
@@ -85,5 +124,5 @@ export function categoryPicker(session, longestName, submit) {
     h("div", { class: "gs-labelled" }, label, field),
     chips,
   );
-  return { element, field, draw };
+  return { element, field, draw, confirm };
 }

@@ -58,19 +58,25 @@ export async function showEarlier(root, session) {
 
 export function askWhySkipped(root, session) {
   if (!session.item || session.feedback) return;
-  const skip = (reason) => (dialog.close(), session.skip(reason));
+  const { item } = session;
+  const skip = (reason) => {
+    dialog.close();
+    if (session.item?.id === item.id) session.skip(reason);
+  };
+  // A digit picks a reason only outside the field, so that a typed reason may begin with one.
   const onkeydown = (event) => {
-    const reason = field.value === "" && SKIP_REASONS[event.key - 1];
-    if (!reason && (event.key !== "Enter" || event.repeat || event.isComposing)) return;
-    event.preventDefault();
-    skip(reason || field.value);
+    if (event.repeat || event.isComposing || event.ctrlKey || event.metaKey) return;
+    const reason = event.target !== field && SKIP_REASONS[event.key - 1];
+    if (reason || (event.key === "Enter" && !event.target.matches("button"))) {
+      event.preventDefault();
+      skip(reason || field.value);
+    } else if (/^\S$/u.test(event.key)) field.focus();
   };
   const field = h("input", {
     class: "gs-field",
     "aria-label": "Reason",
     placeholder: "Or type a reason",
     maxlength: 500,
-    onkeydown,
   });
   const usual = SKIP_REASONS.map((reason, place) =>
     button({ onclick: () => skip(reason) }, "", reason, keyCap(`${place + 1}`)),
@@ -81,13 +87,9 @@ export function askWhySkipped(root, session) {
     "Skip",
     keyCap("Enter"),
   );
-  const dialog = openDialog(
-    root,
-    "Why skip this item?",
-    null,
-    h("div", { class: "gs-reasons" }, usual, field, confirm),
-  );
-  field.focus();
+  const reasons = h("div", { class: "gs-reasons", tabindex: -1, onkeydown }, usual, field, confirm);
+  const dialog = openDialog(root, "Why skip this item?", null, reasons);
+  reasons.focus();
 }
 
 /** Esc, a click outside it, or the key that opened it closes it. */

@@ -28,6 +28,7 @@ export class Draft {
   constructor(rubric, label, kept) {
     this.rubric = rubric;
     this.content = contentOf(kept?.content ?? label);
+    this.typedCategory = kept?.typedCategory ?? "";
     this.cursor = kept?.cursor ?? 0;
     // The questions answered on this visit, and not filled in from an earlier label.
     this.given = kept?.given ?? [];
@@ -82,6 +83,11 @@ export class Draft {
     this.cursor = Math.max(0, Math.min(count - 1, from + by));
   }
 
+  typeCategory(text) {
+    this.typedCategory = text;
+    this.isTouched = true;
+  }
+
   toggleCategory(name) {
     const { categories } = this.content;
     const others = categories.filter((each) => each !== name);
@@ -114,8 +120,8 @@ export class Draft {
   }
 
   toJSON() {
-    const { content, cursor, given, seconds } = this;
-    return { content, cursor, given, seconds, keptAt: Date.now() };
+    const { content, typedCategory, cursor, given, seconds } = this;
+    return { content, typedCategory, cursor, given, seconds, keptAt: Date.now() };
   }
 
   #record(answers) {

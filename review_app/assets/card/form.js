@@ -45,6 +45,14 @@ export class Form {
     this.#drawn = { draft, cursor: draft.cursor };
   }
 
+  submit() {
+    const { session } = this;
+    if (!session.item || session.feedback || this.categories.confirm())
+      return this.focus(session.submit()?.place);
+    session.say("Choose the kind of failure that you began to type, or clear that box.", true);
+    this.focus("categories");
+  }
+
   focus(place) {
     if (this.session.item) this.fields[place]?.focus();
   }
@@ -117,7 +125,6 @@ export class Form {
   /** Resets the form. A text box that kept the focus would swallow the next item's keys. */
   #startItem() {
     if (this.element.contains(document.activeElement)) document.activeElement.blur();
-    this.categories.field.value = "";
     if (this.#drawn.cursor === this.session.draft.cursor) this.#drawn.cursor = null;
   }
 
@@ -131,6 +138,8 @@ export class Form {
     }
     if (feedback)
       return { text: outbox.failure ? "The team's answers cannot be fetched." : "Comparing…" };
+    if (item.my_label && item.my_status === null)
+      return { text: "It was flagged again after you answered. These are your earlier answers." };
     const did = item.my_status === "skipped" ? "skipped" : "answered";
     return isRevisit ? { text: `You ${did} this earlier.`, mayLeave: true } : { text: "" };
   }

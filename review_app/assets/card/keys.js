@@ -11,15 +11,21 @@ const TYPE_AHEAD_MS = 1000;
 export function listenForKeys(actions, isLoading, signal) {
   let cameByTab = false;
   let early = [];
+  let acted = null;
 
   const onKey = (event) => {
     if (event.key === "Tab") cameByTab = true;
     const name = nameOf(event);
+    if (!event.repeat) acted = null;
+    // A held key must not go on typing in the box that it opened, or pressing a button.
+    const isHeld = name === acted || (name === "Enter" && !event.target.matches?.(TYPING));
+    if (event.repeat && isHeld && !MAY_REPEAT.has(name)) return event.preventDefault();
     if (!Object.hasOwn(actions, name) || isForThePage(event, name, cameByTab)) return;
+    acted = name;
     event.preventDefault();
     event.stopPropagation();
     if (!MAY_REPEAT.has(name)) cameByTab = false;
-    // A key that is held down must not answer or submit an item that the reviewer has not seen.
+    // Nor may it answer or submit an item that the reviewer has not seen.
     if (event.repeat && !MAY_REPEAT.has(name)) return;
     if (isLoading() && !["u", "?", "b"].includes(name)) early.push({ name, at: performance.now() });
     else actions[name](event);

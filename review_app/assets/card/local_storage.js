@@ -1,3 +1,6 @@
+// What people type is not redacted yet, so an abandoned draft is deleted.
+const DRAFT_LIFE_MS = 7 * 24 * 60 * 60 * 1000;
+
 /** A map that is kept in local storage. Each value has its own key, so two tabs never collide. */
 export class LocalStore {
   #prefix;
@@ -40,4 +43,13 @@ export class LocalStore {
     this.#values.delete(key);
     localStorage.removeItem(this.#prefix + key);
   }
+}
+
+/** One person's drafts of a `kind` in a queue, by item. Each says in `keptAt` when it was set. */
+export function draftStore(owner, kind, queue) {
+  const drafts = new LocalStore(owner, kind, queue);
+  for (const [id, { keptAt }] of drafts.entries()) {
+    if (Date.now() - keptAt > DRAFT_LIFE_MS) drafts.delete(id);
+  }
+  return drafts;
 }

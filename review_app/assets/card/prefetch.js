@@ -73,7 +73,9 @@ export class Prefetch {
   async #ask(trim) {
     const showing = this.session.showing();
     const unsaved = this.session.unsaved();
-    const request = { showing, unsaved, have: [...this.#items.keys()], trim };
+    // A finished item that comes back, as after a new flag, has changed since it was fetched.
+    const have = [...this.#items.keys()].filter((id) => !this.#finished.has(id));
+    const request = { showing, unsaved, have, trim };
     const visit = this.session.visit();
     const saved = [...this.#finished].filter((id) => !unsaved.includes(id));
     this.refilledAt = performance.now();

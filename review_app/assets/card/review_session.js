@@ -5,11 +5,9 @@ import { Prefetch } from "./prefetch.js";
 import { outboxOf } from "./outbox.js";
 import { watchPresence } from "./presence.js";
 import { call } from "../server.js";
-import { LocalStore } from "./local_storage.js";
+import { draftStore } from "./local_storage.js";
 
 const MAX_UNDOS = 50;
-// A draft's note is not redacted yet, so an abandoned draft is deleted from local storage.
-const DRAFT_LIFE_MS = 7 * 24 * 60 * 60 * 1000;
 const COUNTED_AS = { answered: "done", skipped: "skipped", withdrawn: "left" };
 
 /** Holds the card's state, and calls `onChange` whenever the card needs to be redrawn. */
@@ -25,7 +23,7 @@ export class ReviewSession {
 
   constructor(owner, facts, onChange) {
     Object.assign(this, { owner, facts, onChange });
-    this.drafts = new LocalStore(owner, "draft", facts.queue);
+    this.drafts = draftStore(owner, "draft", facts.queue);
     this.outbox = outboxOf(owner);
     this.prefetch = new Prefetch(owner, facts.queue, this);
   }
@@ -37,9 +35,6 @@ export class ReviewSession {
       signal,
     });
     watchPresence(this.prefetch, this, signal);
-    for (const [id, { keptAt }] of this.drafts.entries()) {
-      if (Date.now() - keptAt > DRAFT_LIFE_MS) this.drafts.delete(id);
-    }
     if (askedId) await this.open(askedId);
     else this.prefetch.refill();
   }
@@ -197,6 +192,7 @@ export class ReviewSession {
     const { item, draft } = this;
     const seconds = Math.round(draft.seconds * 100) / 100;
     const label = { ...content, conversation_id: item.id, status, seconds };
+    if (item.flag_reason) label.reasons_seen = item.flag_reason.split("\n\n").length;
     const entry = this.outbox.add(this.facts.queue, label, item.my_status);
     Object.assign(item, { my_status: status, my_label: draft.content });
     draft.isTouched = false;

@@ -1,4 +1,5 @@
 // The resolving card: the conversation on the left, and the disagreement about it on the right.
+import { ignoreSecondClicks, stayUsableOffline } from "../card/guards.js";
 import { renderTranscript, scrollToStep, showMark } from "../conversation/transcript.js";
 import { counted, fill, h, keyCap, rootIn } from "../dom.js";
 import { Keyboard } from "./keys.js";
@@ -12,9 +13,10 @@ export default function resolvingCard({ parentElement, data }) {
   const root = rootIn(parentElement, "gs-resolve");
   // A rerun of the screen, as after a reconnection, must not lose the person's place or draft.
   if (!cards.has(root)) cards.set(root, new ResolvingCard(root, data));
-  const { onKeyDown } = cards.get(root).keyboard;
-  document.addEventListener("keydown", onKeyDown);
-  return () => document.removeEventListener("keydown", onKeyDown);
+  const life = new AbortController();
+  document.addEventListener("keydown", cards.get(root).keyboard.onKeyDown, { signal: life.signal });
+  stayUsableOffline(life.signal);
+  return () => life.abort();
 }
 
 class ResolvingCard {
@@ -22,14 +24,14 @@ class ResolvingCard {
 
   constructor(root, data) {
     this.data = data;
-    this.session = new Session(data, () => this.#draw());
+    // The card moves on in the address by itself, so the server may know only an earlier item.
+    const asked = new URLSearchParams(location.search);
+    const start = (asked.get("queue") === data.queue && asked.get("item")) || data.start;
+    this.session = new Session(data, start, () => this.#draw());
     this.reason = h("input", {
       class: "gs-field", id: "gs-reason", dir: "auto", autocomplete: "off",
       placeholder: "Needed only to overrule everyone, or a decision",
-      oninput: () => {
-        this.session.draft.reason = this.reason.value;
-        this.session.keepDrafts();
-      },
+      oninput: () => this.session.edit({ reason: this.reason.value }),
     });
     this.bar = h("div", { class: "gs-resolve-bar" });
     this.left = h("div", { class: "gs-resolve-left" });
@@ -38,6 +40,7 @@ class ResolvingCard {
     this.problem = h("div", { class: "gs-resolve-problem", role: "alert" });
     this.right = h("div", { class: "gs-resolve-right" }, this.opinions, this.#controls());
     fill(root, this.bar, this.problem, h("div", { class: "gs-resolve-body" }, this.left, this.right));
+    ignoreSecondClicks(root);
     document.activeElement?.blur();
     this.run(() => this.session.goTo(this.session.position));
   }
@@ -72,7 +75,9 @@ class ResolvingCard {
     if (!item) return;
     this.reason.value = session.draft.reason;
     const onShowMark = (mark) => scrollToStep(this.left, showMark(this.left, mark));
-    fill(this.opinions, questionRows(session, this.run), h("div", { class: "gs-opinions" }, reviewerCards(item, onShowMark)));
+    const waiting = item.waiting.length > 0 &&
+      h("p", { class: "gs-dispute-aside" }, `This item is short of reviews, so these questions still wait: ${item.waiting.join(", ")}.`);
+    fill(this.opinions, questionRows(session, this.run), waiting, h("div", { class: "gs-opinions" }, reviewerCards(item, onShowMark)));
     this.opinions.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
   }
 

@@ -14,6 +14,7 @@ export function keyedAnswers({ kind, options }) {
 export class Keyboard {
   #waiting = [];
   #busy = false;
+  #acted = null;
 
   /** `reason` is the field for it, and `reading` the element that holds the conversation. */
   constructor(session, reason, reading) {
@@ -35,8 +36,12 @@ export class Keyboard {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     if (key.length > 1 && !NAMED_KEYS.includes(key)) return;
-    if (!this.#busy && belongsTo(target, key, this.reason)) return;
+    if (!event.repeat) this.#acted = null;
+    // A held key must not go on typing in the field that it opened, or pressing a button.
+    const isHeld = event.repeat && (key === this.#acted || key === "Enter");
+    if (!this.#busy && !isHeld && belongsTo(target, key, this.reason)) return;
     event.preventDefault();
+    this.#acted = key;
     if (!event.repeat) this.run(() => this.#press(key));
   };
 
@@ -63,8 +68,8 @@ export class Keyboard {
   #type(key) {
     const { reason, session } = this;
     if (key === "Escape") reason.blur();
-    else if (key === "Backspace") session.draft.reason = reason.value.slice(0, -1);
-    else if (key.length === 1) session.draft.reason = reason.value + key;
+    else if (key === "Backspace") session.edit({ reason: reason.value.slice(0, -1) });
+    else if (key.length === 1) session.edit({ reason: reason.value + key });
   }
 }
 

@@ -1,16 +1,18 @@
 // A resolving session: which disagreement is shown, and what has been chosen and saved.
+import { draftStore } from "../card/local_storage.js";
 import { call } from "../server.js";
 
 export class Session {
   /** `onChange` is called whenever there is something new to draw. */
-  constructor({ queue, ids, start, owner }, onChange) {
-    Object.assign(this, { queue, ids, owner, onChange });
-    this.position = ids.indexOf(start);
+  constructor({ queue, ids, owner }, start, onChange) {
+    Object.assign(this, { queue, owner, onChange });
+    this.ids = ids.includes(start) ? ids : [start, ...ids];
+    this.position = this.ids.indexOf(start);
     this.item = null;
     this.row = 0;
     this.problem = "";
     this.saved = new Set();
-    this.drafts = new Map(JSON.parse(sessionStorage.getItem(this.#storageKey)) ?? []);
+    this.drafts = draftStore(owner, "resolving", queue);
   }
 
   get id() {
@@ -21,14 +23,9 @@ export class Session {
     return this.position === this.ids.length;
   }
 
-  get #storageKey() {
-    return `goldsift:${this.owner}:resolving:${this.queue}`;
-  }
-
   /** The current item's draft, which is kept while the person looks at other items. */
   get draft() {
-    if (!this.drafts.has(this.id)) this.drafts.set(this.id, { answers: {}, reason: "" });
-    return this.drafts.get(this.id);
+    return this.drafts.get(this.id) ?? { answers: {}, reason: "" };
   }
 
   get question() {
@@ -43,12 +40,9 @@ export class Session {
     return Object.hasOwn(this.draft.answers, question.key);
   }
 
-  /**
-   * Saves the drafts for a reload. Reasons are unredacted, so they last only while the tab does.
-   */
-  keepDrafts() {
-    const begun = [...this.drafts].filter(([, { answers, reason }]) => reason || Object.keys(answers).length > 0);
-    sessionStorage.setItem(this.#storageKey, JSON.stringify(begun));
+  /** Changes the draft, and saves it in local storage. */
+  edit(fields) {
+    this.drafts.set(this.id, { ...this.draft, ...fields, keptAt: Date.now() });
   }
 
   /** The next unanswered row. Same-side rows can be accepted in bulk, so a split comes instead. */
@@ -74,7 +68,7 @@ export class Session {
 
   choose(answer, row = this.row) {
     this.row = row;
-    this.draft.answers[this.question.key] = answer;
+    this.edit({ answers: { ...this.draft.answers, [this.question.key]: answer } });
     if (this.nextOpenRow() >= 0) this.row = this.nextOpenRow();
   }
 
@@ -84,7 +78,10 @@ export class Session {
       this.row = this.nextOpenRow();
       throw new Error("Choose an answer to the marked question, or skip this item.");
     }
-    const { answers, reason } = this.draft;
+    const { reason } = this.draft;
+    // A question that a reviewer's undo has taken off the card cannot be decided.
+    const chosen = this.item.questions.filter((state) => this.hasChosen(state));
+    const answers = Object.fromEntries(chosen.map((state) => [state.question.key, this.answerTo(state)]));
     if (Object.keys(answers).length > 0) await this.#send(answers, reason);
     else if (reason.trim()) throw new Error("Choose the answer that this reason is for.");
     await this.goTo(this.position + 1);
@@ -99,7 +96,6 @@ export class Session {
       this.problem = error.message;
     }
     this.onChange();
-    this.keepDrafts();
     return this.problem === "";
   }
 

@@ -49,8 +49,8 @@ def show_card(context: Context, session: review.ReviewSession) -> None:
         "facts": session.model_dump(mode="json"),
         "limits": {"note": LONGEST_NOTE, "category": review.LONGEST_CATEGORY_NAME},
     }
-    styles = (*CONVERSATION_STYLES, "card/layout.css", "card/form.css", "card/dialogs.css")
-    component("card/card.js", *styles)(key="card", data=data)
+    styles = (f"card/{name}.css" for name in ("offline", "layout", "form", "dialogs"))
+    component("card/card.js", *CONVERSATION_STYLES, *styles)(key="card", data=data)
 
 
 show_review(current_context())
