@@ -173,7 +173,7 @@ def check_against_whole_records(context, queue):
     states |= {key_of(each)[0]: resolution_state(each) for each in outcomes}
     assert standings == {each: {"grade": state} for each, state in states.items()}
     assert {each.name: each.labels for each in list_categories(context) if each.labels} == named
-    return {resolution_state(each) for each in outcomes}
+    return set(states.values())
 
 
 def test_reports_read_the_same_as_they_would_from_whole_records(context):
