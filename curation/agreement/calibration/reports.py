@@ -1,6 +1,8 @@
 """Reports on how far a judge can be trusted."""
 
+from collections.abc import Sequence
 from datetime import date
+from typing import Self
 
 from pydantic import AwareDatetime
 
@@ -104,6 +106,25 @@ class AnsweredConversation(Record):
     conversation_id: str
     opening: str
     answers: list[ReviewerAnswer]
+
+
+class Turn(Record):
+    """A conversation's place in a list that is read one after another. `number` starts at 1."""
+
+    conversation_id: str
+    number: int
+    total: int
+    previous: str | None
+    next: str | None
+
+    @classmethod
+    def among(cls, ids: Sequence[str], wanted: str | None) -> Self | None:
+        """The place of the `wanted` one, by default the first. None if it is not in the list."""
+        if not ids or (wanted is not None and wanted not in ids):
+            return None
+        at = 0 if wanted is None else ids.index(wanted)
+        before, own, after = [None, *ids, None][at : at + 3]
+        return cls(conversation_id=own, number=at + 1, total=len(ids), previous=before, next=after)
 
 
 class JudgeMistake(AnsweredConversation):

@@ -89,6 +89,11 @@ class CatalogFiles:
         tables = [_read_traffic(file, names) for file in self._files("traffic")]
         return pa.concat_tables([TRAFFIC.empty_table().select(names), *tables])
 
+    def traffic_stamp(self) -> list[tuple[object, ...]]:
+        """Return what changes whenever a traffic file is added, rewritten or deleted."""
+        found = ((file.name, file.stat()) for file in self._files("traffic"))
+        return [(name, x.st_ino, x.st_size, x.st_mtime_ns, x.st_ctime_ns) for name, x in found]
+
     def seen(self, and_keys: Iterable[int] = ()) -> pa.Table:
         """Read the columns that tell a new record from one that is already noted."""
         tables = [self.traffic("key", "seconds", "signals"), key_table(and_keys)]

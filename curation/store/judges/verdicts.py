@@ -10,6 +10,7 @@ from curation.model.queue import Queue
 from curation.model.rubric_answers import ERROR
 from curation.model.votes import Judgement
 from curation.store.conversations.records import conversations
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction, UtcTime, rows_among, table_with_id
 from curation.store.queues.records import items
 
@@ -83,6 +84,7 @@ def answer_counts(
     return {row[0]: row[1] for row in sorted(tx.execute(query.group_by(verdicts.c.answer)))}
 
 
+@kept(most=32)
 def judged_questions(tx: Transaction, judge: str, judge_digest: str) -> list[str]:
     query = sa.select(verdicts.c.question).filter_by(judge=judge, judge_digest=judge_digest)
     return sorted(tx.scalars(query.distinct()))
@@ -98,6 +100,7 @@ class Coverage(NamedTuple):
     conversations: int
 
 
+@kept(most=1)
 def verdict_coverage(tx: Transaction) -> list[Coverage]:
     """Count the verdicts of each version and wording, with the most recently judged last."""
     same = verdicts.c["judge", "judge_digest", "question", "question_digest"]

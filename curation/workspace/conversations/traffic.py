@@ -4,6 +4,7 @@ import secrets
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -20,6 +21,8 @@ from curation.sampling.catalog.signals import UNREAD
 from curation.sampling.traffic.alarms import check_traffic
 from curation.sampling.traffic.periods import commonest_models, signal_counts, spreads, traffic_rows
 from curation.sampling.traffic.reports import Period, SignalRate, TrafficReport, TrafficSlice
+from curation.store.db.kept_results import kept
+from curation.store.db.schema import Transaction
 from curation.workspace.conversations.populations import ScannedLogs, scan_settings
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
@@ -40,7 +43,17 @@ class TrafficView:
 @needs("curator")
 def traffic_so_far(context: Context, view: TrafficView) -> TrafficReport:
     """Report on all logs that were imported, sampled or recorded in this workspace."""
-    return _report(CatalogFiles(context.folder).traffic(), view)
+    stamp = CatalogFiles(context.folder).traffic_stamp()
+    with context.database.reading() as tx:
+        return _report_on_files(tx, context.folder, stamp, view)
+
+
+@kept(most=8)
+def _report_on_files(
+    _tx: Transaction, folder: Path, _stamp: object, view: TrafficView
+) -> TrafficReport:
+    """The catalog is in files and not in tables, so their stamp is among the arguments."""
+    return _report(CatalogFiles(folder).traffic(), view)
 
 
 @needs("curator")

@@ -1,12 +1,15 @@
-from .agreement import conversations_in_cell as conversations_in_cell
 from .agreement import queue_agreement as queue_agreement
 from .calibration import calibrate as calibrate
 from .calibration import questions_of as questions_of
 from .category_suggestions import accept_suggestion as accept_suggestion
 from .category_suggestions import suggest_categories as suggest_categories
+from .disagreements import conversations_in_cell as conversations_in_cell
+from .disagreements import turn_in_cell as turn_in_cell
 from .failures import EXAMPLES_A_PAGE as EXAMPLES_A_PAGE
 from .failures import failure_examples as failure_examples
 from .failures import failure_report as failure_report
 from .judge_tuning import compare_versions as compare_versions
 from .judge_tuning import dev_disagreements as dev_disagreements
+from .judge_tuning import turn_in_dev_disagreements as turn_in_dev_disagreements
 from .pass_rates import queue_rates as queue_rates
+from .pass_rates import queues_sampled_from as queues_sampled_from

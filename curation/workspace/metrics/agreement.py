@@ -1,15 +1,14 @@
 """One queue's inter-rater agreement, and each judge's agreement with its reviewers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from curation.agreement.calibration.accuracy import judge_figures
-from curation.agreement.calibration.reports import AnsweredConversation
 from curation.agreement.calibration.trust_status import BAR, judge_agreement, without_trust
 from curation.agreement.inter_rater.categories import category_agreement
 from curation.agreement.inter_rater.findings import findings_for, least_clear
-from curation.agreement.inter_rater.ratings import Ratings
 from curation.agreement.inter_rater.reviewers import pair_agreements, reviewer_agreement
 from curation.agreement.reports import (
     AgreementReport,
@@ -26,7 +25,7 @@ from curation.model.plurals import counted
 from curation.model.rubric import Question
 from curation.model.votes import Judgement
 from curation.store.access.people import simulated_people
-from curation.store.conversations.records import openings_of
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import judgements
 from curation.store.judges.versions import judge_history
@@ -38,9 +37,8 @@ from curation.workspace.metrics.judge_evidence import (
     given_by,
     judge_evidence,
 )
-from curation.workspace.metrics.queue_evidence import QueueEvidence, answers_shown, counted_queue
+from curation.workspace.metrics.queue_evidence import QueueEvidence, counted_queue
 from curation.workspace.metrics.test_split import record_evaluation
-from curation.workspace.review.blindness import not_leased, note_exposure
 
 
 @needs("curator")
@@ -53,77 +51,25 @@ def queue_agreement(
     judge: str | None = None,
     versions: Mapping[str | None, int] | None = None,
     bar: float = BAR,
-    pairs_of: Callable[[Mapping[str, QuestionAgreement]], Iterable[str]] = list,
     busiest: int | None = None,
     with_dev: bool = True,
 ) -> AgreementReport:
     """Measure agreement in a queue. `judge` keeps the report to one judge.
 
     `threshold` overrides that of every judge that gives scores, and `versions` is as in
-    `judges_on`. Fifty reviewers make 1,225 pairs, so `pairs_of` is given the other figures and
-    names the questions whose pairs are wanted. `busiest` keeps the pairs to that many reviewers.
+    `judges_on`. Fifty reviewers make 1,225 pairs, so `busiest` keeps the pairs to that many.
     """
     with context.database.reading() as tx:
-        evidence = counted_queue(tx, queue)
-        verdicts = judgements(tx, queue=evidence.queue)
-        if judge is not None:
-            verdicts = [each for each in verdicts if name_key(each.judge) == name_key(judge)]
-            if not verdicts:
-                raise NotFound(f"'{judge}' has given no verdict on '{evidence.queue.name}'.")
-        asked = evidence.questions(question)
-        judges = {q.key: judges_on(tx, evidence, q, verdicts, threshold, versions) for q in asked}
-        simulated = simulated_in(tx, [evidence], [j for each in judges.values() for j in each])
-        notes = list(_notes(tx, evidence, asked, verdicts))
-    ratings = {each.key: evidence.ratings(each) for each in asked}
-    judged = {
-        key: [_judge(context, evidence, j, bar, with_dev=with_dev) for j in own]
-        for key, own in judges.items()
-    }
-    questions = {q.key: _question(q, ratings[q.key], judged[q.key]) for q in asked}
-    for key in pairs_of(questions):
-        pairs = pair_agreements(ratings[key], busiest)
-        questions[key] = questions[key].model_copy(update={"pairs": pairs})
-    named = defaultdict[str, dict[str, tuple[str, ...]]](dict)
-    for label in (each for each in evidence.blind if each.categories):
-        named[label.conversation_id][label.reviewer] = label.categories
-    return AgreementReport(
-        queue=evidence.queue.name,
-        split="test",
-        questions=questions,
-        categories=category_agreement(named),
-        least_clear=least_clear(questions),
-        simulated=simulated,
-        notes=notes,
-    )
-
-
-@needs("curator")
-def conversations_in_cell(
-    context: Context,
-    queue: str,
-    question: str,
-    answers: tuple[str, str],
-    *,
-    pair: tuple[str, str] | None = None,
-    skip: int = 0,
-    most: int = 10,
-) -> tuple[list[AnsweredConversation], int]:
-    """List and count the conversations where the pair, or any two, gave these two answers."""
-    with context.database.reading() as tx:
-        evidence = counted_queue(tx, queue)
-        [asked] = evidence.questions(question)
-        given = evidence.ratings(asked).answers
-        found = [each for each in sorted(given) if _in_cell(given[each], answers, pair)]
-        openings = openings_of(tx, not_leased(context, tx, found)[skip : skip + most])
-    note_exposure(context, openings)
-    labels = {each: [x for x in evidence.blind if x.conversation_id == each] for each in openings}
-    shown = [
-        AnsweredConversation(
-            conversation_id=each, opening=opening, answers=answers_shown(labels[each], asked.key)
+        report = _between_reviewers(tx, queue, question, busiest)
+        judging = _judging(tx, queue, question, judge, threshold, dict(versions or {}), with_dev)
+    questions = {
+        key: each.model_copy(
+            update={"judges": [_with_trust(context, one, bar) for one in judging.judges[key]]}
         )
-        for each, opening in sorted(openings.items())
-    ]
-    return shown, len(found)
+        for key, each in report.questions.items()
+    }
+    update = {"questions": questions, "simulated": judging.simulated, "notes": [*judging.notes]}
+    return report.model_copy(update=update)
 
 
 def judges_on(
@@ -173,27 +119,93 @@ def simulated_in(
     return tuple(sorted(reviewers | {j.version.judge for j in judges if j.version.simulated}))
 
 
-def _question(
-    question: Question, ratings: Ratings, judges: list[JudgeAgreement]
-) -> QuestionAgreement:
-    figures = reviewer_agreement(ratings, with_pairs=False)
-    findings = findings_for(ratings, figures)
-    return QuestionAgreement(
-        **dict(figures), prompt=question.prompt, judges=judges, findings=findings
+@kept(most=16)
+def _between_reviewers(
+    tx: Transaction, queue: str, question: str | None, busiest: int | None
+) -> AgreementReport:
+    evidence = counted_queue(tx, queue)
+    questions = {q.key: _question(q, evidence, busiest) for q in evidence.questions(question)}
+    named = defaultdict[str, dict[str, tuple[str, ...]]](dict)
+    for label in (each for each in evidence.blind if each.categories):
+        named[label.conversation_id][label.reviewer] = label.categories
+    return AgreementReport(
+        queue=evidence.queue.name,
+        split="test",
+        questions=questions,
+        categories=category_agreement(named),
+        least_clear=least_clear(questions),
+        notes=[],
     )
 
 
-def _judge(
-    context: Context, evidence: QueueEvidence, judge: JudgeEvidence, bar: float, *, with_dev: bool
-) -> JudgeAgreement:
+def _question(
+    question: Question, evidence: QueueEvidence, busiest: int | None
+) -> QuestionAgreement:
+    ratings = evidence.ratings(question)
+    figures = reviewer_agreement(ratings, with_pairs=False)
+    return QuestionAgreement(
+        **dict(figures) | {"pairs": pair_agreements(ratings, busiest)},
+        prompt=question.prompt,
+        judges=[],
+        findings=findings_for(ratings, figures),
+    )
+
+
+class _Measured(NamedTuple):
+    """A judge's figures. Its trust status follows once the evaluation has been recorded."""
+
+    judge: JudgeEvidence
+    test: JudgeFigures
+    dev: JudgeFigures | None
+    ties: int
+    why_no_rate: str | None
+
+
+class _Judging(NamedTuple):
+    judges: dict[str, list[_Measured]]
+    simulated: tuple[str, ...]
+    notes: list[str]
+
+
+@kept(most=8)
+def _judging(
+    tx: Transaction,
+    queue: str,
+    question: str | None,
+    judge: str | None,
+    threshold: float | None,
+    versions: Mapping[str | None, int],
+    with_dev: bool,
+) -> _Judging:
+    evidence = counted_queue(tx, queue)
+    verdicts = judgements(tx, queue=evidence.queue)
+    if judge is not None:
+        verdicts = [each for each in verdicts if name_key(each.judge) == name_key(judge)]
+        if not verdicts:
+            raise NotFound(f"'{judge}' has given no verdict on '{evidence.queue.name}'.")
+    asked = evidence.questions(question)
+    judges = {q.key: judges_on(tx, evidence, q, verdicts, threshold, versions) for q in asked}
+    return _Judging(
+        {key: [_measured(evidence, j, with_dev) for j in own] for key, own in judges.items()},
+        simulated_in(tx, [evidence], [j for each in judges.values() for j in each]),
+        list(_notes(tx, evidence, asked, verdicts)),
+    )
+
+
+def _measured(evidence: QueueEvidence, judge: JudgeEvidence, with_dev: bool) -> _Measured:
     team, sides = evidence.team(judge.scoring.question.key, judge.options), judge.options.sides
 
     def figures(split: Split) -> JudgeFigures:
         return judge_figures([judge.sample(evidence, team, split)], sides, blocked=judge.blocked)
 
     test, dev = figures("test"), figures("dev") if with_dev else None
-    variants = len({look.variant for look in record_evaluation(context, judge, test)})
     ties = len((team.tied & judge.sides.keys()) - evidence.dev)
+    return _Measured(judge, test, dev, ties, evidence.why_no_rate)
+
+
+def _with_trust(context: Context, measured: _Measured, bar: float) -> JudgeAgreement:
+    judge, test, dev, ties, why_no_rate = measured
+    variants = len({look.variant for look in record_evaluation(context, judge, test)})
     name, verdicts = judge.version.judge, judge.sides.values()
     report = judge_agreement(name, test, verdicts, ties=ties, bar=bar, variants=variants)
     report = without_trust(report, judge.why_no_trust)
@@ -203,8 +215,8 @@ def _judge(
         "threshold": judge.scoring.threshold,
         "dev": dev,
     }
-    if evidence.why_no_rate:
-        update |= dict(Assessment(standing="not_enough_evidence", why=evidence.why_no_rate))
+    if why_no_rate:
+        update |= dict(Assessment(standing="not_enough_evidence", why=why_no_rate))
     return report.model_copy(update=update)
 
 
@@ -231,12 +243,3 @@ def _notes(
             )
     if verdicts:
         yield "Judges' figures rest on the test split: about two thirds of the conversations."
-
-
-def _in_cell(
-    given: Mapping[str, str], answers: tuple[str, str], pair: tuple[str, str] | None
-) -> bool:
-    if pair:
-        return (given.get(pair[0]), given.get(pair[1])) == answers
-    said = list(given.values())
-    return all(said.count(answer) >= answers.count(answer) for answer in answers)

@@ -1,18 +1,17 @@
 """How far a judge can be trusted, on all the evidence in the workspace."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from typing import NamedTuple
 
 from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
 from curation.agreement.calibration.reports import (
     Calibration,
-    NextQueue,
     QueueCalibration,
     ThresholdAdvice,
     TrustOnDay,
 )
-from curation.agreement.calibration.threshold import best_threshold
 from curation.agreement.calibration.trust_status import (
     BAR,
     MANY_VARIANTS,
@@ -22,22 +21,31 @@ from curation.agreement.calibration.trust_status import (
 )
 from curation.agreement.inter_rater.ratings import Ratings
 from curation.agreement.inter_rater.reviewers import group_agreement
-from curation.agreement.options import FAIL, PASS
-from curation.agreement.reports import GroupAgreement, JudgeAgreement, JudgeFigures, TrustStatus
+from curation.agreement.reports import GroupAgreement, JudgeFigures, TrustStatus
 from curation.errors import BadInput, NotFound
 from curation.model.plurals import counted
-from curation.sampling.strategies.allocation import allocate_by_verdict
+from curation.store.db.kept_results import kept
+from curation.store.db.schema import Transaction
 from curation.store.judges.versions import judge_history
 from curation.store.review.rubrics import comparable_digests
 from curation.workspace.core.context import Context, needs
 from curation.workspace.judges.versions import version_asked, why_code_unseen
+from curation.workspace.metrics.calibration_advice import (
+    Pool,
+    next_queue,
+    pools_in,
+    threshold_advice,
+)
 from curation.workspace.metrics.calibration_evidence import (
     CalibrationEvidence,
     QueueQuestion,
+    Subject,
     calibration_evidence,
     question_asked,
     questions_answered,
+    subject_today,
 )
+from curation.workspace.metrics.judge_evidence import JudgeEvidence
 from curation.workspace.metrics.test_split import record_evaluation, variants_with
 
 STALE_AFTER = timedelta(days=90)
@@ -61,42 +69,38 @@ def calibrate(
 
     Only the `newest` queues, and any that is left out of the total, get figures of their own.
     """
-    evidence = evidence_for(context, judge, question, version)
-    if threshold is not None and evidence.judge.verdicts and not evidence.judge.scores:
-        raise BadInput(f"'{judge}' gives no scores, so it needs no threshold.")
-    evidence = evidence.at_threshold(threshold)
-    own, samples = evidence.judge, evidence.samples("test")
-    figures = _figures(evidence, samples)
+    asked = version_asked(context, judge, version)
+    with context.database.reading() as tx:
+        subject = subject_today(context, tx, asked, question_asked(tx, asked, question))
+        measured = _measured(tx, subject, threshold, newest, with_dev)
+    own, figures = measured.judge, measured.test
     looks = record_evaluation(context, own, figures)
     variants = len({look.variant for look in looks})
-    ties = {each for source, _ in samples for each in source.team.tied - source.evidence.dev}
-    tied, verdicts = len(ties & own.sides.keys()), own.sides.values()
     report = judge_agreement(
-        own.version.judge, figures, verdicts, ties=tied, bar=bar, variants=variants
+        asked.judge, figures, own.sides.values(), ties=measured.ties, bar=bar, variants=variants
     )
     doubt = own.why_no_trust or (why_code_unseen(context, judge) if version is None else None)
     report = without_trust(report, doubt)
-    times = _label_times(evidence, samples)
     return Calibration(
         **report.model_dump(exclude={"version", "threshold", "dev"}),
         version=own.version.version,
         threshold=own.scoring.threshold,
-        dev=_figures(evidence, evidence.samples("dev")) if with_dev else None,
+        dev=measured.dev,
         question=own.scoring.question.key,
         prompt=own.scoring.question.prompt,
         digest=own.version.digest,
         model=own.model,
         numeric=own.scoring.numeric,
-        simulated=evidence.simulated,
-        reviewers=_ceiling(evidence, [source for source, _ in samples]),
-        queues=list(_queues(evidence, samples, newest)),
-        history=list(_history(evidence, times, figures, bar, variants))[::-1],
-        newest_label=max(times.values(), default=None),
-        suggested=threshold_advice(evidence),
-        next_queue=next_queue(evidence, report),
+        simulated=measured.simulated,
+        reviewers=measured.reviewers,
+        queues=measured.queues,
+        history=[_trust_on(*day, own, bar, variants) for day in measured.days],
+        newest_label=measured.newest_label,
+        suggested=measured.suggested,
+        next_queue=next_queue(measured.pools, report),
         looks=len(looks),
         variants_tested=variants,
-        warnings=list(_warnings(evidence, times, variants, context.now())),
+        warnings=list(_warnings(own, measured.newest_label, variants, context.now())),
     )
 
 
@@ -114,14 +118,13 @@ def judge_trust_status(
         for version in (each for each in judge_history(tx, judge) if each.digest == digest):
             for key in questions_answered(tx, version):
                 try:
-                    evidence = calibration_evidence(context, tx, version, key)
+                    subject = subject_today(context, tx, version, key)
                 except NotFound:
                     return "not_enough_evidence"
-                today = evidence.judge.scoring.question
-                if wording and wording not in comparable_digests(tx, today.digest()):
+                if wording and wording not in comparable_digests(tx, subject.digest):
                     return "not_enough_evidence"
-                figures = _figures(evidence, evidence.samples("test"))
-                standings.add(assess(figures, variants=variants_with(tx, evidence.judge)).standing)
+                own, figures = _on_test_split(tx, subject)
+                standings.add(assess(figures, variants=variants_with(tx, own)).standing)
     if standings == {"trusted"}:
         return "trusted"
     return "not_trusted" if "not_trusted" in standings else "not_enough_evidence"
@@ -134,12 +137,52 @@ def questions_of(context: Context, judge: str, version: int | None = None) -> li
         return questions_answered(tx, asked)
 
 
-def evidence_for(
-    context: Context, judge: str, question: str | None, version: int | None
-) -> CalibrationEvidence:
-    asked = version_asked(context, judge, version)
-    with context.database.reading() as tx:
-        return calibration_evidence(context, tx, asked, question_asked(tx, asked, question))
+@kept(most=8)
+def _on_test_split(tx: Transaction, subject: Subject) -> tuple[JudgeEvidence, JudgeFigures]:
+    evidence = calibration_evidence(tx, subject)
+    return evidence.judge, _figures(evidence, evidence.samples("test"))
+
+
+class _Measured(NamedTuple):
+    """All of a calibration that holds whatever the bar, the time and the evaluations so far."""
+
+    judge: JudgeEvidence
+    test: JudgeFigures
+    dev: JudgeFigures | None
+    ties: int
+    simulated: tuple[str, ...]
+    reviewers: GroupAgreement
+    queues: list[QueueCalibration]
+    days: list[tuple[date, JudgeFigures]]
+    newest_label: datetime | None
+    suggested: ThresholdAdvice | None
+    pools: list[Pool]
+
+
+@kept(most=8)
+def _measured(
+    tx: Transaction, subject: Subject, threshold: float | None, newest: int | None, with_dev: bool
+) -> _Measured:
+    evidence = calibration_evidence(tx, subject)
+    if threshold is not None and evidence.judge.verdicts and not evidence.judge.scores:
+        raise BadInput(f"'{subject.version.judge}' gives no scores, so it needs no threshold.")
+    evidence = evidence.at_threshold(threshold)
+    samples = evidence.samples("test")
+    figures, times = _figures(evidence, samples), _label_times(evidence, samples)
+    ties = {each for source, _ in samples for each in source.team.tied - source.evidence.dev}
+    return _Measured(
+        judge=evidence.judge,
+        test=figures,
+        dev=_figures(evidence, evidence.samples("dev")) if with_dev else None,
+        ties=len(ties & evidence.judge.sides.keys()),
+        simulated=evidence.simulated,
+        reviewers=_ceiling(evidence, [source for source, _ in samples]),
+        queues=list(_queues(evidence, samples, newest)),
+        days=list(_days(evidence, times, figures))[::-1],
+        newest_label=max(times.values(), default=None),
+        suggested=threshold_advice(evidence),
+        pools=pools_in(evidence),
+    )
 
 
 def _figures(
@@ -189,14 +232,10 @@ def _label_times(
     }
 
 
-def _history(
-    evidence: CalibrationEvidence,
-    times: dict[str, datetime],
-    today: JudgeFigures,
-    bar: float,
-    variants: int,
-) -> Iterator[TrustOnDay]:
-    """Yield the trust status on earlier days, newest first."""
+def _days(
+    evidence: CalibrationEvidence, times: dict[str, datetime], today: JudgeFigures
+) -> Iterator[tuple[date, JudgeFigures]]:
+    """Yield the figures on earlier days, newest first."""
     days = sorted({time.date() for time in times.values()})
     step = -(-len(days) // _MAX_DAYS_SHOWN) or 1
     labelled_on = defaultdict(list)
@@ -208,16 +247,20 @@ def _history(
         for on in [each for each in labelled_on if each > day]:
             later.update(labelled_on.pop(on))
         figures = today if day == days[-1] else _figures(evidence, evidence.samples("test", later))
-        found = assess(figures, bar, variants=variants)
-        standing = without_trust(found, evidence.judge.why_no_trust).standing
-        yield TrustOnDay(day=day, n=figures.n, tpr=figures.tpr, tnr=figures.tnr, standing=standing)
+        yield day, figures
+
+
+def _trust_on(
+    day: date, figures: JudgeFigures, judge: JudgeEvidence, bar: float, variants: int
+) -> TrustOnDay:
+    standing = without_trust(assess(figures, bar, variants=variants), judge.why_no_trust).standing
+    return TrustOnDay(day=day, n=figures.n, tpr=figures.tpr, tnr=figures.tnr, standing=standing)
 
 
 def _warnings(
-    evidence: CalibrationEvidence, times: dict[str, datetime], variants: int, now: datetime
+    judge: JudgeEvidence, newest_label: datetime | None, variants: int, now: datetime
 ) -> Iterator[str]:
-    judge = evidence.judge
-    if times and (age := now - max(times.values())) > STALE_AFTER:
+    if newest_label and (age := now - newest_label) > STALE_AFTER:
         yield (
             f"The newest label behind this standing is {age.days} days old. "
             "Traffic drifts, so review a fresh queue."
@@ -233,59 +276,3 @@ def _warnings(
             f"{variants} versions or thresholds have been tried on the test split, so the best of "
             "them looks better than it is, and trust takes a wider margin. Tune on the dev split."
         )
-
-
-_TEST_SHARE = 2 / 3
-_SMALLEST_QUEUE, _LARGEST_QUEUE = 20, 500
-
-
-def threshold_advice(evidence: CalibrationEvidence) -> ThresholdAdvice | None:
-    """Suggest a threshold from the dev split alone, so that the test split can still check it."""
-    judge = evidence.judge
-    if not judge.scoring.numeric or not judge.options.passing:
-        return None
-    # Any threshold makes the scores comparable, and the samples' weights hold for all of them.
-    readable = evidence.at_threshold(0.0) if judge.blocked else evidence
-    threshold = best_threshold([sample for _, sample in readable.samples("dev")], judge.scores)
-    if threshold is None:
-        return None
-    samples = [sample for _, sample in evidence.at_threshold(threshold).samples("dev")]
-    figures = judge_figures(samples, judge.options.sides)
-    return ThresholdAdvice(threshold=threshold, n=figures.n, tpr=figures.tpr, tnr=figures.tnr)
-
-
-def next_queue(evidence: CalibrationEvidence, report: JudgeAgreement) -> NextQueue | None:
-    """Suggest the smallest sample by verdict that finds the missing failures, or most of them."""
-    pools = [s for s in evidence.sources if not (s.evidence.why_no_rate or s.evidence.drawn_by)]
-    if not report.more_failures or not pools:
-        return None
-    read = {each for source in evidence.sources for each in source.team.read}
-    offers = [_offer(evidence, report, pool, read) for pool in reversed(pools)]
-    wanted = report.more_failures
-    return max(filter(None, offers), key=lambda each: min(each.failures, wanted), default=None)
-
-
-def _offer(
-    evidence: CalibrationEvidence, report: JudgeAgreement, pool: QueueQuestion, read: set[str]
-) -> NextQueue | None:
-    sides = {each: evidence.judge.sides.get(each) for each in pool.evidence.items}
-    sizes = Counter(side for side in sides.values() if side in (PASS, FAIL))
-    unread = Counter(side for each, side in sides.items() if each not in read)
-    # Of the items with each verdict, the share that would be a new failure in the test split.
-    yields = {
-        side: _failing_share(report, side) * _TEST_SHARE * unread[side] / size
-        for side, size in sizes.items()
-    }
-    offer = None
-    for size in range(_SMALLEST_QUEUE, min(sizes.total(), _LARGEST_QUEUE) + 1, 10):
-        found = sum(yields[side] * n for side, n in allocate_by_verdict(sizes, size).items())
-        offer = NextQueue(pool=pool.evidence.queue.name, size=size, failures=int(found))
-        if found >= (report.more_failures or 0):
-            break
-    return offer if offer and offer.failures else None
-
-
-def _failing_share(report: JudgeAgreement, verdict: str) -> float:
-    """The share of a verdict that people fail, smoothed so that it exists without labels."""
-    passed, failed = (row[report.sides.index(verdict)] for row in report.table)
-    return (failed + 0.5) / (passed + failed + 1)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from curation.agreement.calibration.accuracy import LabelledSample
 from curation.agreement.inter_rater.ratings import Answers
@@ -13,6 +14,7 @@ from curation.model.judge import JudgeVersion
 from curation.model.queue import Queue
 from curation.model.rubric import Question, Scope
 from curation.model.votes import Judgement
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import judged_questions, judgements
 from curation.store.queues.records import counted_queues
@@ -133,17 +135,27 @@ def question_asked(tx: Transaction, version: JudgeVersion, key: str | None) -> s
     return fitting[0]
 
 
-def calibration_evidence(
-    context: Context, tx: Transaction, version: JudgeVersion, key: str
-) -> CalibrationEvidence:
+class Subject(NamedTuple):
+    """What is calibrated: a version, the key that it answers under, and today's question."""
+
+    version: JudgeVersion
+    key: str
+    question: Question
+    # Two questions that differ only in the order of their options compare as equal.
+    digest: str
+
+
+def subject_today(context: Context, tx: Transaction, version: JudgeVersion, key: str) -> Subject:
+    """Find today's wording. It comes from a rubric's file, so it is never kept."""
+    question = _question_today(context, tx, version, key)
+    return Subject(version, key, question, question.digest())
+
+
+@kept(most=3)
+def calibration_evidence(tx: Transaction, subject: Subject) -> CalibrationEvidence:
     """Gather the evidence for today's wording of a question, in the scope last answered."""
-    verdicts = [
-        each
-        for each in judgements(tx, judge=version.judge)
-        if given_by(version, each) and each.question.casefold() == key.casefold()
-    ]
-    queues = counted_queues(tx)
-    question = _question_today(context, version, key, verdicts, queues)
+    version, key, question, _ = subject
+    verdicts, queues = _verdicts(tx, version, key), counted_queues(tx)
     scope: Scope = verdicts[-1].scope if verdicts else "conversation"
     judge = judge_evidence(tx, version, question, scope, verdicts)
     in_scope = [each for each in queues if each.scope == scope]
@@ -157,6 +169,15 @@ def calibration_evidence(
     return CalibrationEvidence(judge, sources, bool(verdicts), simulated)
 
 
+@kept(most=3)
+def _verdicts(tx: Transaction, version: JudgeVersion, key: str) -> list[Judgement]:
+    return [
+        each
+        for each in judgements(tx, judge=version.judge)
+        if given_by(version, each) and each.question.casefold() == key.casefold()
+    ]
+
+
 def _asking(
     queues: Sequence[Queue], digests: Collection[str], key: str
 ) -> Iterator[tuple[Queue, Question]]:
@@ -166,18 +187,12 @@ def _asking(
             yield queue, min(fitting, key=lambda each: each.key != key)
 
 
-def _question_today(
-    context: Context,
-    version: JudgeVersion,
-    key: str,
-    verdicts: Sequence[Judgement],
-    queues: Sequence[Queue],
-) -> Question:
+def _question_today(context: Context, tx: Transaction, version: JudgeVersion, key: str) -> Question:
     """Find today's wording. An imported judge names no rubric, so take the one it last answered."""
     if definition := definition_of(version):
         return rubric_question(context, definition.rubric, definition.question)
-    digest, names = verdicts[-1].question_digest, rubric_names(context)
-    for queue, asked in _asking(queues[::-1], {digest}, key):
+    digest, names = _verdicts(tx, version, key)[-1].question_digest, rubric_names(context)
+    for queue, asked in _asking(counted_queues(tx)[::-1], {digest}, key):
         name = queue.rubric.rubric.name
         return (load_rubric(context, name).question(asked.key) if name in names else None) or asked
     worded = [found for name in names if (found := load_rubric(context, name).question(key))]

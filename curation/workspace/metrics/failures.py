@@ -35,6 +35,7 @@ from curation.review.failures import (
 from curation.review.metadata_values import plain_values
 from curation.store.conversations.records import openings_of
 from curation.store.conversations.search import Timed, times_and_metadata
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.review.applied_categories import applied_categories_in
 from curation.store.review.categories import all_categories, find_category
@@ -132,18 +133,25 @@ def failure_report(
 ) -> FailureReport:
     """Count a queue's failures, split `by` a metadata key or `over` time. No answer is shown."""
     with context.database.reading() as tx:
-        queue = reviewed_queue(tx, queue_name)
-        evidence, categories = queue_evidence(tx, queue), all_categories(tx)
-        readings = _readings(tx, evidence)
-        ids = [each.id for each in readings]
-        if len(ids) > ENOUGH_TO_SUGGEST_KEYS and not (by or over):
-            ids = random.Random(0).sample(ids, ENOUGH_TO_SUGGEST_KEYS)
-        known = times_and_metadata(tx, ids)
-        population = population_named(tx, context.key, queue)
+        return _report(tx, context.key, queue_name, by, over)
+
+
+@kept(most=32)
+def _report(
+    tx: Transaction, key: bytes, queue_name: str, by: str | None, over: Period | None
+) -> FailureReport:
+    queue = reviewed_queue(tx, queue_name)
+    evidence, categories = queue_evidence(tx, queue), all_categories(tx)
+    readings = _readings(tx, queue)
+    ids = [each.id for each in readings]
+    if len(ids) > ENOUGH_TO_SUGGEST_KEYS and not (by or over):
+        ids = random.Random(0).sample(ids, ENOUGH_TO_SUGGEST_KEYS)
+    known = times_and_metadata(tx, ids)
+    population = population_named(tx, key, queue)
     weighing, reviewed = weighing_for(evidence), len(evidence.current)
     if population is None or weighing.caveat:
         population = f"only the {counted(reviewed, 'reviewed item')}, and not your traffic"
-    groups = _groups(context.key, readings, known, by, over)
+    groups = _groups(key, readings, known, by, over)
     rank = partial(_ranked, weighing, readings, groups)
     named = {name for reading in readings for name in reading.categories}
     overall = {each.id: each.overall for each in readings}
@@ -188,8 +196,7 @@ def failure_examples(
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         failure, held = _as_stored(tx, queue, failure), leased_conversations(context, tx)
-        readings = _readings(tx, queue_evidence(tx, queue))
-        failed = [each for each in readings if each.finding(failure) == "failed"]
+        failed = [each for each in _readings(tx, queue) if each.finding(failure) == "failed"]
         open_to_me = [each for each in failed if each.id not in held]
         shown = open_to_me[(page - 1) * EXAMPLES_A_PAGE : page * EXAMPLES_A_PAGE]
         openings = openings_of(tx, [each.id for each in shown])
@@ -201,9 +208,10 @@ def failure_examples(
     )
 
 
-def _readings(tx: Transaction, evidence: QueueEvidence) -> list[ReviewedConversation]:
-    queue, answered = evidence.queue, evidence.current
-    applied = applied_categories_in(tx, queue)
+@kept(most=2)
+def _readings(tx: Transaction, queue: Queue) -> list[ReviewedConversation]:
+    evidence, applied = queue_evidence(tx, queue), applied_categories_in(tx, queue)
+    answered = evidence.current
     teams = {q.key: evidence.team(q.key, Options.of(q)) for q in queue.questions if q.passing}
     return [
         ReviewedConversation(

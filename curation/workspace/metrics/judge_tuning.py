@@ -1,18 +1,29 @@
 """Making a judge better: where it disagrees with people, and whether a new version helps."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 
 from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
-from curation.agreement.calibration.reports import Comparison, JudgeMistake
+from curation.agreement.calibration.reports import Comparison, JudgeMistake, Turn
 from curation.agreement.calibration.version_comparison import differences
 from curation.errors import BadInput
 from curation.model.conversation import Split
+from curation.model.judge import JudgeVersion
 from curation.store.conversations.records import openings_of
+from curation.store.db.kept_results import kept
+from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import reasons_of
 from curation.workspace.core.context import Context, needs
-from curation.workspace.metrics.calibration import evidence_for
-from curation.workspace.metrics.calibration_evidence import CalibrationEvidence, QueueQuestion
+from curation.workspace.judges.versions import version_asked
+from curation.workspace.metrics.calibration_evidence import (
+    CalibrationEvidence,
+    QueueQuestion,
+    Subject,
+    calibration_evidence,
+    question_asked,
+    subject_today,
+)
 from curation.workspace.metrics.judge_evidence import JudgeEvidence
 from curation.workspace.metrics.queue_evidence import answers_shown
 from curation.workspace.metrics.test_split import record_evaluation
@@ -30,24 +41,34 @@ def dev_disagreements(
     most: int = 10,
 ) -> tuple[list[JudgeMistake], int]:
     """List and count a judge's mistakes on the dev split, with missed failures first."""
-    evidence = evidence_for(context, judge, question, version)
-    own, sides = evidence.judge, evidence.judge.options.sides
-    answered = {each: source for source in evidence.sources[::-1] for each in source.team.sides}
-    wrong = [
-        each
-        for each, source in answered.items()
-        if each in source.evidence.dev
-        and each not in own.examples
-        and own.sides.get(each) in set(sides) - {source.team.sides[each]}
-    ]
-    wrong.sort(key=lambda each: (sides.index(own.sides[each]), each))
+    asked = version_asked(context, judge, version)
     with context.database.reading() as tx:
+        subject = _subject(context, tx, asked, question)
+        wrong = _wrong(tx, subject)
         shown = not_leased(context, tx, wrong)[skip : skip + most]
-        openings = openings_of(tx, shown)
-        reasons = reasons_of(tx, [own.verdicts[each].id for each in shown])
+        mistakes = _mistakes(tx, subject, shown)
     note_exposure(context, shown)
-    mistakes = [_mistake(own, answered[each], each, openings[each], reasons) for each in shown]
     return mistakes, len(wrong)
+
+
+@needs("curator")
+def turn_in_dev_disagreements(
+    context: Context,
+    judge: str,
+    *,
+    question: str | None = None,
+    version: int | None = None,
+    at: str | None = None,
+) -> tuple[JudgeMistake, Turn] | None:
+    """Show the conversation `at` of `dev_disagreements`, or the first. None if it is not in."""
+    asked = version_asked(context, judge, version)
+    with context.database.reading() as tx:
+        subject = _subject(context, tx, asked, question)
+        if (turn := Turn.among(not_leased(context, tx, _wrong(tx, subject)), at)) is None:
+            return None
+        [mistake] = _mistakes(tx, subject, [turn.conversation_id])
+    note_exposure(context, [turn.conversation_id])
+    return mistake, turn
 
 
 @needs("curator")
@@ -61,18 +82,58 @@ def compare_versions(
     split: Split = "dev",
 ) -> Comparison:
     """Compare two versions on the items both judged. Using the test split is recorded for each."""
-    before, after = (evidence_for(context, judge, question, each) for each in (old, new))
-    if before.judge.version == after.judge.version:
+    versions = [version_asked(context, judge, each) for each in (old, new)]
+    if versions[0] == versions[1]:
         raise BadInput(f"Version {old} would be compared with itself. Name two different versions.")
+    with context.database.reading() as tx:
+        first, second = (_subject(context, tx, each, question) for each in versions)
+        compared, before, after = _compared(tx, first, second, split)
+    if split == "test":
+        record_evaluation(context, before, compared.old)
+        record_evaluation(context, after, compared.new)
+    return compared
+
+
+def _subject(
+    context: Context, tx: Transaction, version: JudgeVersion, question: str | None
+) -> Subject:
+    return subject_today(context, tx, version, question_asked(tx, version, question))
+
+
+@kept(most=3)
+def _wrong(tx: Transaction, subject: Subject) -> dict[str, QueueQuestion]:
+    """The conversations that the judge got wrong, in order, each with its oldest queue."""
+    evidence = calibration_evidence(tx, subject)
+    own, sides = evidence.judge, evidence.judge.options.sides
+    answered = {each: source for source in evidence.sources[::-1] for each in source.team.sides}
+    wrong = [
+        each
+        for each, source in answered.items()
+        if each in source.evidence.dev
+        and each not in own.examples
+        and own.sides.get(each) in set(sides) - {source.team.sides[each]}
+    ]
+    wrong.sort(key=lambda each: (sides.index(own.sides[each]), each))
+    return {each: answered[each] for each in wrong}
+
+
+def _mistakes(tx: Transaction, subject: Subject, ids: Sequence[str]) -> list[JudgeMistake]:
+    own, sources = calibration_evidence(tx, subject).judge, _wrong(tx, subject)
+    openings, reasons = openings_of(tx, ids), reasons_of(tx, [own.verdicts[x].id for x in ids])
+    return [_mistake(own, sources[each], each, openings[each], reasons) for each in ids]
+
+
+@kept(most=4)
+def _compared(
+    tx: Transaction, old: Subject, new: Subject, split: Split
+) -> tuple[Comparison, JudgeEvidence, JudgeEvidence]:
+    before, after = calibration_evidence(tx, old), calibration_evidence(tx, new)
     pairs, sides = _on_shared_items(before, after, split), after.judge.options.sides
     figures = [
         judge_figures([pair[at] for pair in pairs], sides, blocked=each.blocked)
         for at, each in enumerate((before, after))
     ]
-    if split == "test":
-        record_evaluation(context, before.judge, figures[0])
-        record_evaluation(context, after.judge, figures[1])
-    return Comparison(
+    compared = Comparison(
         judge=after.judge.version.judge,
         question=after.judge.scoring.question.key,
         split=split,
@@ -82,6 +143,7 @@ def compare_versions(
         new=figures[1],
         difference=differences(pairs, sides),
     )
+    return compared, before.judge, after.judge
 
 
 def _on_shared_items(

@@ -9,11 +9,13 @@ from curation.agreement.rates.pass_rate import as_answers, beside_judge, pass_ra
 from curation.agreement.rates.sample_design import UNJUDGED
 from curation.agreement.reports import QuestionRate, RateReport
 from curation.errors import NotFound
+from curation.model.grouping import grouped
 from curation.model.people import name_key
 from curation.model.rubric import Question
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import judgements
-from curation.store.queues.records import find_queue, samples_of
+from curation.store.queues.records import counted_queues, find_queue, samples_of
 from curation.workspace.core.context import Context, needs
 from curation.workspace.metrics.agreement import judges_on, simulated_in
 from curation.workspace.metrics.judge_evidence import JudgeEvidence
@@ -36,14 +38,28 @@ def queue_rates(
     `versions` is as `judges_on` takes it.
     """
     with context.database.reading() as tx:
-        evidence = counted_queue(tx, queue)
-        stands_for = population_named(tx, context.key, evidence.queue)
-        pool = _pool_of(tx, evidence)
-        verdicts = judgements(tx, queue=pool.queue)
-        asked = evidence.questions(question)
-        judges = {q.key: judges_on(tx, evidence, q, verdicts, threshold, versions) for q in asked}
-        everyone = [each for found in judges.values() for each in found]
-        simulated = simulated_in(tx, [evidence], everyone)
+        report = _rates(tx, context.key, queue, question, judge, dict(versions or {}), threshold)
+    return report.model_copy(deep=True)  # The caller may change its lists.
+
+
+@kept(most=32)
+def _rates(
+    tx: Transaction,
+    key: bytes,
+    queue: str,
+    question: str | None,
+    judge: str | None,
+    versions: Mapping[str | None, int],
+    threshold: float | None,
+) -> RateReport:
+    evidence = counted_queue(tx, queue)
+    stands_for = population_named(tx, key, evidence.queue)
+    pool = _pool_of(tx, evidence)
+    verdicts = judgements(tx, queue=pool.queue)
+    asked = evidence.questions(question)
+    judges = {q.key: judges_on(tx, evidence, q, verdicts, threshold, versions) for q in asked}
+    everyone = [each for found in judges.values() for each in found]
+    simulated = simulated_in(tx, [evidence], everyone)
     if judge is not None and not _named(everyone, judge):
         raise NotFound(f"'{judge}' has given no verdict on the questions of '{queue}'.")
     rates = {}
@@ -60,6 +76,26 @@ def queue_rates(
         rival_judges=rivals,
         simulated=simulated,
         notes=[choose] if rivals and judge is None else [],
+    )
+
+
+@needs("curator")
+def queues_sampled_from(context: Context, pool: str) -> list[str]:
+    """List the queues that were sampled from a pool by verdict, newest first.
+
+    People review those instead of the pool, so its pass rate and its failures are theirs.
+    """
+    with context.database.reading() as tx:
+        return list(_by_pool(tx).get(name_key(pool), ()))
+
+
+@kept(most=1)
+def _by_pool(tx: Transaction) -> dict[str, list[str]]:
+    return grouped(
+        (name_key(str(sample.settings["pool"])), queue.name)
+        for queue in reversed(counted_queues(tx))
+        for sample in samples_of(tx, queue)[-1:]
+        if sample.strategy == "by-verdict" and "pool" in sample.settings
     )
 
 

@@ -18,6 +18,7 @@ from curation.model.queue import Queue, Sample
 from curation.model.rubric import Question
 from curation.model.votes import ItemSummary, Vote
 from curation.review.resolution import current_decisions
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import samples_of
 from curation.store.review.resolutions import resolutions_in
@@ -137,6 +138,7 @@ class QueueEvidence:
         return design if design.judge else None
 
 
+@kept(most=4)
 def queue_evidence(tx: Transaction, queue: Queue) -> QueueEvidence:
     return evidence_of(tx, [queue])[0]
 

@@ -107,11 +107,9 @@ def show_categories(categories: CategoriesAgreement) -> None:
 st.title("Agreement", anchor=False)
 context = current_context()
 queue = pick_queue(context)
-chosen = st.session_state.get(f"question:{queue}")
 report = queue_agreement(
     context,
     queue,
-    pairs_of=lambda questions: [chosen or first_to_look_at(questions)],
     busiest=None if st.session_state.get(ALL_FIGURES) else MAX_REVIEWERS,
     versions=chosen_versions(queue),
     with_dev=False,
