@@ -26,7 +26,7 @@ ROOT = Path(__file__).parents[2]
 USES = {name: (role, use) for role, uses in BY_ROLE.items() for name, use in uses.items()}
 
 # Who holds an item, who has seen answers, how fast someone flags, and whose name is known.
-BOOKKEEPING = {"assignments", "exposures", "attempts", "people"}
+BOOKKEEPING = {"assignments", "exposures", "attempts", "people", "table_versions"}
 # A step of `confirm_mark`, which is in the trail.
 PART_OF_ANOTHER = {"privacy.remove_from_golden"}
 # They return whole cases, of which their callers show no answer.
