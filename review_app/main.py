@@ -2,9 +2,11 @@
 
 import streamlit as st
 
+from review_app.current_user import storage_owner
 from review_app.widgets.custom_components import ASSETS
 from review_app.widgets.frame import show_frame
 from review_app.widgets.page import current_context, errors_shown_inline
+from review_app.widgets.page_memory import remembered
 
 
 def main() -> None:
@@ -13,4 +15,5 @@ def main() -> None:
     with errors_shown_inline():
         context = current_context()
         page = show_frame(context)
-        page.run()
+        with remembered(storage_owner(context)):
+            page.run()

@@ -1,16 +1,20 @@
 // The sidebar's account link or, without sign-in, the form in which people type their name.
 import { fill, h, rootIn } from "./dom.js";
+import { onReconnection } from "./reconnection.js";
 import { watchSession } from "./signed_out.js";
 
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
 
-export default function who({ parentElement, data }) {
+export default function who({ parentElement, data, setTriggerValue }) {
   watchSession(data);
+  onReconnection((wasBusy) => setTriggerValue("reconnected", wasBusy ? "cut off" : "idle"));
   if (!data.signed_in) return nameForm({ parentElement, data });
   const account = h("a", { href: "/account", title: "Your account" }, h("bdi", {}, data.name));
+  // The next person at this browser must not find the unsaved forms of this one.
+  const onsubmit = () => sessionStorage.clear();
   const row = h(
     "form",
-    { class: "gs-who", method: "post", action: "/sign-out", "data-testid": "who" },
+    { class: "gs-who", method: "post", action: "/sign-out", "data-testid": "who", onsubmit },
     h("div", {}, account, h("span", { class: "gs-muted" }, data.role)),
     h("button", { class: "gs-button" }, "Sign out"),
   );

@@ -15,6 +15,7 @@ _MARKED = """
 [data-testid="stSidebarNavLink"][href$="{}"] {{
   background: light-dark(#e8e4d8, #3d424e); p {{ font-weight: 600; }}
 }}"""
+_CUT_OFF = "The connection was lost, so your last click may not have arrived. Your text is kept."
 
 
 def show_frame(context: Context) -> st.Page:
@@ -46,4 +47,7 @@ def _show_links(pages: dict[Screen, st.Page], queue: str | None) -> None:
 def _show_who(context: Context) -> None:
     data = context.actor.model_dump(include={"name", "role", "signed_in"})
     typing = {"cookie": name_cookie(context), "longest": LONGEST_NAME}
-    component("who.js", "who.css")(key="who", data=data | typing)
+    who = component("who.js", "who.css")
+    state = who(key="who", data=data | typing, on_reconnected_change=lambda: None)
+    if state.get("reconnected") == "cut off":
+        st.toast(_CUT_OFF, icon=":material/wifi_off:", duration="long")

@@ -4,13 +4,15 @@ from typing import NoReturn
 
 import streamlit as st
 
+from review_app.widgets.dialogs import close_dialog
 from review_app.widgets.page import literal
 
 _KEY = "notice"
 
 
 def done(message: str) -> NoReturn:
-    """Rerun the screen, whose `show_notice` then shows the message as written."""
+    """Close any dialog and rerun the screen, whose `show_notice` shows the message as written."""
+    close_dialog()
     st.session_state[_KEY] = message
     st.rerun()
 

@@ -17,6 +17,7 @@ from review_app.current_user import acting_context
 from review_app.navigation import SCREENS
 from review_app.widgets.conversation import show_conversation as show_conversation
 from review_app.widgets.literal_text import literal as literal
+from review_app.widgets.page_memory import stop as stop
 
 _REDRAW_SECONDS = 0.1
 
@@ -91,7 +92,7 @@ def pick_queue(context: Context) -> str:
         st.info("There is no queue to show yet. A queue is a sample of your logs to review.")
         if context.actor.holds("curator"):
             link_to("add_logs", "Add logs and make a queue")
-        st.stop()
+        stop()
     return pick("Queue", names, parameter="queue")
 
 
