@@ -13,6 +13,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -27,7 +28,8 @@ from curation.workspace import create_workspace
 from review_app.server.cookies import name_cookie
 from tests.signed_in import session_cookies
 
-PATIENCE_SECONDS = 90  # Only a failing test waits this long. A busy machine needs up to 30.
+# Only a failing test waits this long. A busy machine needs up to 30.
+PATIENCE_SECONDS = int(os.environ.get("TEST_PATIENCE", "90"))
 # The shell draws no windows of its own, which saves a sixth of the time.
 CHROMIUM_NAMES = (
     "chromium-headless-shell",
@@ -166,6 +168,12 @@ def open_page(browser):
 
     Further options go to Playwright's `new_context`.
     """
+    with pages_in(browser) as open_:
+        yield open_
+
+
+@contextmanager
+def pages_in(browser):
     profiles, apps, faults = [], set(), []
 
     def note_request(request):

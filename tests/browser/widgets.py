@@ -1,5 +1,6 @@
 """Working Streamlit's own controls."""
 
+import re
 from contextlib import suppress
 
 from playwright.sync_api import TimeoutError as NotShown
@@ -21,3 +22,27 @@ def choose(page, name, option, within=None):
             box.blur()
             box.click()
     wanted.click()
+
+
+def button(within, name):
+    """By the end of its name, which may begin with an icon's."""
+    return within.get_by_role("button", name=re.compile(f"(^| ){re.escape(name)}$"))
+
+
+def enter(field, text):
+    field.fill(text)
+    field.press("Enter")
+
+
+def upload(page, name, data):
+    page.locator("input[type=file]").wait_for(state="attached")
+    settle(page)
+    with page.expect_response("**/upload_file/**"):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        page.locator("input[type=file]").set_input_files(file)
+
+
+def settle(page):
+    """Waits until the page is connected, and the script has ended."""
+    state = '[data-test-connection-state="CONNECTED"][data-test-script-state="notRunning"]'
+    page.locator(state).wait_for()

@@ -78,16 +78,16 @@ def test_a_registered_kind_is_put_to_a_judge(rubric):
 def rubric_form():
     import streamlit as st
 
-    from review_app.screens.rubrics.form import ask_for_rubric
+    from review_app.screens.rubrics.form import ask_for_rubric, first_data
+    from review_app.widgets.drafts import Draft
 
-    st.session_state["fields"] = ask_for_rubric(st.session_state["draft"])
+    draft = Draft("rubric", start=lambda: first_data(st.session_state["opened"]))
+    st.session_state["fields"] = ask_for_rubric(draft, is_new=False)
 
 
 def test_a_registered_kind_can_be_chosen_in_the_rubric_form(rubric):
-    from review_app.screens.rubrics.form import Draft
-
     form = AppTest.from_function(rubric_form, default_timeout=120)
-    form.session_state["draft"] = Draft.of(parse(WRITTEN.replace("lights", "yes_no")), is_new=False)
+    form.session_state["opened"] = parse(WRITTEN.replace("lights", "yes_no"))
     kinds = form.run().selectbox[0]
     assert "Traffic lights" in kinds.options
 

@@ -234,6 +234,7 @@ CURATOR = {
     "review.declare_corrections": call(
         "rag", lambda admin: [get_rubric(admin, "rag").questions[0].key], trail="rubric.corrected"
     ),
+    "review.missing_starters": call(),
     "review.preview_changes": call(*[lambda admin: get_rubric(admin, "rag")] * 2),
     "review.save_rubric": call(
         lambda admin: get_rubric(admin, "rag").model_copy(update={"name": "new"}),

@@ -23,6 +23,7 @@ from .resolutions import resolving_status as resolving_status
 from .rubrics import declare_corrections as declare_corrections
 from .rubrics import get_rubric as get_rubric
 from .rubrics import list_rubrics as list_rubrics
+from .rubrics import missing_starters as missing_starters
 from .rubrics import preview_changes as preview_changes
 from .rubrics import read_rubric_file as read_rubric_file
 from .rubrics import rubric_names as rubric_names

@@ -21,12 +21,20 @@ from curation.store.review.rubrics import (
     rubric_history,
     version_authors,
 )
+from curation.workspace.core.bundled_files import STARTER_RUBRICS
 from curation.workspace.core.context import Context, needs
 
 
 @needs("reviewer")
 def rubric_names(context: Context) -> list[str]:
     return sorted(_rubric_files(context), key=str.casefold)
+
+
+@needs("curator")
+def missing_starters(context: Context) -> list[Rubric]:
+    """The rubrics that Goldsift comes with and that this workspace no longer has."""
+    starters = sorted(STARTER_RUBRICS.glob("*.toml"))
+    return [read_rubric_file(file) for file in starters if not _file_of(context, file.stem)]
 
 
 def load_rubric(context: Context, name: str) -> Rubric:
