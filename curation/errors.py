@@ -2,7 +2,21 @@
 
 
 class GoldsiftError(Exception):
-    """The base of every error that Goldsift raises on purpose."""
+    """The base of every error that Goldsift raises on purpose.
+
+    The message suits the app too, so it names no command, option or setting on the server. The
+    `hint` may. The commands print it after the message, and so does a traceback.
+    """
+
+    def __init__(self, message: str, *, hint: str = "") -> None:
+        super().__init__(message)
+        self.hint = hint
+        if hint:
+            self.add_note(hint)
+
+    @property
+    def with_hint(self) -> str:
+        return f"{self} {self.hint}".rstrip()
 
 
 class BadInput(GoldsiftError):

@@ -27,7 +27,7 @@ def main() -> None:
         context = open_workspace(options.workspace, Actor(name=options.person))
         refuse_unguarded_address(context, options.host)
     except GoldsiftError as error:
-        parser.exit(2, f"Error: {error}\n")
+        parser.exit(2, f"Error: {error.with_hint}\n")
     if options.watch_stdin:
         threading.Thread(target=_end_with_stdin, daemon=True).start()
     if options.warm_up:

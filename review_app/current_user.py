@@ -67,7 +67,7 @@ def token_holder(connection: HTTPConnection) -> Context:
     if scheme.lower() == "bearer" and (context := bearer_of(served_context(), token.strip())):
         return context
     raise NotSignedIn(
-        "Send `Authorization: Bearer TOKEN`, with a token from `goldsift token create`."
+        "Send `Authorization: Bearer TOKEN`, with a token that an admin makes on the People screen."
     )
 
 

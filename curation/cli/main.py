@@ -84,7 +84,7 @@ def main(arguments: list[str] | None = None) -> None:
         with _output_delivered():
             app(arguments, prog_name="goldsift")
     except GoldsiftError as error:
-        warn(f"Error: {error}")
+        warn(f"Error: {error.with_hint}")
         sys.exit(REFUSED)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""

@@ -87,7 +87,7 @@ class Judges:
                 )
             return judge, open_client(judge.definition, allowed_modules=self._allowed)
         except GoldsiftError as error:
-            return str(error).rstrip(".")
+            return error.with_hint.rstrip(".")
 
 
 def _score(judge: "PreparedJudge", answer: str) -> float | None:

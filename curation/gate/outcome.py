@@ -92,10 +92,10 @@ def _doubts(run: RunReport, limits: Limits) -> Iterator[str]:
     if run.erased and not limits.allow_erased:
         yield (
             f"The release lacks {counted(run.erased, 'erased case')}. "
-            "Release the set again, or pass --allow-erased."
+            "Release the set again. Or pass --allow-erased."
         )
     if limits.min_score is not None and all(each.advisory for each in run.scores):
-        yield "--min-score has nothing to go by: no graded check that counts gave a score."
+        yield "No graded check that counts gave a score. So --min-score has nothing to go by."
     if run.baseline:
         yield from _doubts_of_comparison(run, run.baseline, limits)
 
@@ -125,7 +125,7 @@ def _gaps(run: RunReport) -> Iterator[str]:
     if run.unscored and not run.deterministic:
         yield (
             f"No check counts for {counted(run.unscored, 'case')} with only advisory judges. "
-            "Release the set with a trusted judge or another check, or pass --deterministic."
+            "Release the set with a trusted judge or another check. Or pass --deterministic."
         )
 
 

@@ -161,8 +161,9 @@ def _no_conversation(
     if not seen:
         return BadInput(f"{name} has no conversation in it.{cause}")
     return BadInput(
-        f"{name} has no conversation in it.{cause} {_fields_found(source, seen)} Say where the "
-        "conversation is with --map messages=FIELD, or with --map input=FIELD --map output=FIELD."
+        f"{name} has no conversation in it.{cause} {_fields_found(source, seen)} Say which "
+        "field holds the messages, or which hold the question and the answer.",
+        hint="Use --map messages=FIELD, or --map input=FIELD --map output=FIELD.",
     )
 
 

@@ -53,15 +53,27 @@ class ReadOptions:
         if self.format is not None:
             object.__setattr__(self, "format", _format_named(self.format))
         if self.date_order not in (None, *DATE_ORDERS):
-            raise BadInput("--date-order is dmy (day first) or mdy (month first).")
+            raise BadInput(
+                "That is no order of dates.",
+                hint="--date-order is dmy (day first) or mdy (month first).",
+            )
         if self.decimal_mark not in (None, *DECIMAL_MARKS):
-            raise BadInput("--decimal-mark is point (1,200.5) or comma (1.200,5).")
+            raise BadInput(
+                "That is no decimal mark.",
+                hint="--decimal-mark is point (1,200.5) or comma (1.200,5).",
+            )
         if self.encoding is not None:
             _check_encoding(self.encoding)
         if unknown := set(self.mapping) - set(MAP_FIELDS):
-            raise BadInput(f"--map has no field '{min(unknown)}'. Use {', '.join(MAP_FIELDS)}.")
+            raise BadInput(
+                f"A conversation has no field '{min(unknown)}'.",
+                hint=f"--map takes {', '.join(MAP_FIELDS)}.",
+            )
         if {"messages", "input"} <= set(self.mapping):
-            raise BadInput("--map takes either messages or input, not both.")
+            raise BadInput(
+                "Name the field of the messages or that of the question, not both.",
+                hint="--map takes either messages or input.",
+            )
 
     @property
     def paths(self) -> tuple[tuple[str, str], ...]:
@@ -80,9 +92,12 @@ def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:
         name, _, path = (side.strip() for side in pair.partition("="))
         name = name.lower()
         if not path:
-            raise BadInput(f"--map takes FIELD=PATH, such as messages=chat.turns, not '{pair}'.")
+            raise BadInput(
+                f"'{pair}' gives no path.",
+                hint="--map takes FIELD=PATH, such as messages=chat.turns.",
+            )
         if mapping.setdefault(name, path) != path:
-            raise BadInput(f"--map gives two paths for {name}. Keep one.")
+            raise BadInput(f"There are two paths for {name}.", hint="Keep one --map for it.")
     return dict(ReadOptions(mapping=mapping).mapping)
 
 

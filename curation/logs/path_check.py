@@ -43,7 +43,8 @@ def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
         name, source = min(unseen), sources[0]
         fields = fields_found(seen, is_table=source.kind in ("csv", "xlsx"))
         raise BadInput(
-            f"--map {name}={options.mapping[name]}: {source.file.name} has no such field. {fields}"
+            f"{name}={options.mapping[name]}: {source.file.name} has no such field. {fields}",
+            hint=f"Correct --map {name}.",
         )
 
 

@@ -137,7 +137,8 @@ def _date_order(part: Part, entry: FileEntry) -> str:
             return order
     raise BadInput(
         f"{entry.file}, line {entry.line}: its dates could have the day or the month first. "
-        "Say which with --date-order dmy or --date-order mdy."
+        "Say which.",
+        hint="Use --date-order dmy or --date-order mdy.",
     ) from None
 
 
@@ -155,5 +156,6 @@ def _at_least_one(
         cause = f" {fault}." if fault else ""
         raise BadInput(
             f"{source.file.name} has no conversation in it, read as {source.format}.{cause} "
-            "If it is in another format, name that with --format, or its fields with --map."
+            "If it is in another format, name that format or its fields.",
+            hint="Use --format or --map.",
         )

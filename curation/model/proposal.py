@@ -29,7 +29,9 @@ def proposal_id(number: int) -> str:
 def proposal_number(spelled: str) -> int:
     if found := re.fullmatch(r"[p#]?([0-9]{1,9})", spelled.strip().lower()):
         return int(found[1])
-    raise NotFound("A proposal's id looks like p12. `goldsift golden proposals` lists them.")
+    raise NotFound(
+        "A proposal's id looks like p12.", hint="`goldsift golden proposals` lists them."
+    )
 
 
 @dataclass(frozen=True, slots=True)

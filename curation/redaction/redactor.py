@@ -284,7 +284,7 @@ def _failing_closed(work: Callable[[], _Result]) -> _Result:
     try:
         return work()
     except GoldsiftError as error:
-        failure = type(error)(str(error))
+        failure = type(error)(str(error), hint=error.hint)
     except Exception as error:
         failure = RedactionFailed(f"Redaction failed ({type(error).__name__}).")
     raise failure

@@ -86,7 +86,7 @@ def get_report(tx: Transaction, number: int) -> RunReport:
     """A run's report. Erased cases are left out, but the figures still include them."""
     summary = tx.scalar(sa.select(runs.c.summary).filter_by(id=number)) if number < 2**31 else None
     if summary is None:
-        raise NotFound(f"There is no run {number}. `goldsift runs list` shows them.")
+        raise NotFound(f"There is no run {number}.", hint="`goldsift runs list` shows them.")
     results = sa.select(run_cases.c.result).filter_by(run_id=number).order_by(run_cases.c.id)
     cases = tuple(map(CaseResult.model_validate, tx.scalars(results)))
     return RunReport(**dict(RunSummary.model_validate(summary)), cases=cases)

@@ -111,7 +111,9 @@ def warm_up_redactor(context: Context) -> None:
         try:
             context.redactor.redact_texts(["Hello, I am Ada Lovelace."], after=None)
         except GoldsiftError as error:
-            logging.getLogger(__name__).warning("Notes and logs cannot be stored yet. %s", error)
+            logging.getLogger(__name__).warning(
+                "Notes and logs cannot be stored yet. %s", error.with_hint
+            )
 
     timer = threading.Timer(WARM_UP_DELAY_SECONDS, warm_up)
     timer.daemon = True

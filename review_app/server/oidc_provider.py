@@ -70,7 +70,7 @@ def identity_in(issuer: str, claims: Mapping[str, Any]) -> ProvenIdentity:
 
 def _client_for(settings: OidcSettings) -> _Client:
     if not (secret := os.environ.get(SECRET_VARIABLE, "").strip()):
-        raise Unavailable(f"Single sign-on needs {SECRET_VARIABLE} on the server. Tell an admin.")
+        raise Unavailable("Single sign-on lacks its client secret. Tell an admin.")
     return _cached_client(settings.issuer, settings.client_id, secret)
 
 

@@ -42,7 +42,7 @@ def show_unexpected_error(error: Exception) -> bool:
     else:
         st.error(
             "Something went wrong on this screen. Reload the page to try again. "
-            "The terminal where Goldsift runs shows where it happened."
+            "If it happens again, tell whoever runs Goldsift. Its log shows where it happened."
         )
     return True
 

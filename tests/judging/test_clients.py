@@ -71,7 +71,7 @@ def test_a_dropped_connection_is_retried_and_a_slow_server_times_out(server, pro
     assert judged(server, provider, HANGS_UP).answer == "yes"
     assert "cannot be reached" in judged(server, provider, HANGS_UP, retries=0).cause
     server.otherwise = lambda body: time.sleep(0.3) or Says()
-    assert "--timeout" in judged(server, provider, timeout=0.05, retries=0).cause
+    assert "did not answer in time" in judged(server, provider, timeout=0.05, retries=0).cause
 
 
 @both
@@ -123,7 +123,7 @@ def test_an_unfinished_reply_is_an_error_that_was_paid_for(server, provider, rep
 @both
 @pytest.mark.parametrize("body", ["<html>Sign in</html>", "{}", "[]", "null", '{"choices": []}'])
 def test_a_body_that_is_no_reply_is_an_error(server, provider, body):
-    assert "Check base_url" in judged(server, provider, Sends(200, body)).cause
+    assert "Check its address" in judged(server, provider, Sends(200, body)).cause
 
 
 def test_a_gateway_that_wants_the_newer_name_for_the_token_limit_gets_it(server):

@@ -34,7 +34,7 @@ GOOD = json.dumps(chat()).encode() + b"\n"
         (b'{"messages": "Ann Lee"}', "not a list"),
         (b'{"messages": []}', "no messages"),
         (b'{"messages": [{"role": "Ann Lee", "content": "x"}]}', "message 1 has no role"),
-        (b'{"input": "Ann Lee \xe9", "output": "x"}', "--encoding"),
+        (b'{"input": "Ann Lee \xe9", "output": "x"}', "name its encoding"),
         (b'{"input": "x", "output": "y", "timestamp": "Ann Lee"}', "time cannot be read"),
         (b"[" * 300 + b"]" * 300, "nested"),
         (b"[" * 100_000, "nested"),
@@ -91,7 +91,7 @@ def test_odd_values_are_kept_distinct_and_storable():
     ],
 )
 def test_a_file_without_conversations_lists_its_fields(log, fields):
-    with pytest.raises(BadInput, match=f"fields are: {fields}\\. .*--map messages="):
+    with pytest.raises(BadInput, match=f"fields are: {fields}\\. .*\n.*--map messages="):
         results(log)
 
 

@@ -71,9 +71,9 @@ def test_a_column_shows_whether_its_points_group_thousands(cells, expected):
 
 
 def test_a_latency_that_could_be_either_is_not_guessed():
-    with pytest.raises(BadInput, match=r"line 2: .* 1\.200 .*--decimal-mark"):
+    with pytest.raises(BadInput, match=r"line 2: .* 1\.200 .*\n.*--decimal-mark"):
         latencies("1.200", "2.345")
-    with pytest.raises(BadInput, match=r"812\.345 is ambiguous.*--decimal-mark"):
+    with pytest.raises(BadInput, match=r"812\.345 is ambiguous.*\n.*--decimal-mark"):
         latencies("812.345", "640.120")
     assert latencies("812.345", "640.120", decimal_mark="point") == [812.345, 640.12]
     assert latencies("1.200", decimal_mark="comma") == [1200]

@@ -189,7 +189,7 @@ def test_a_time_with_a_part_missing_is_not_guessed(time):
 
 
 def test_day_and_month_are_settled_by_the_file_or_by_the_user():
-    with pytest.raises(BadInput, match=r"line 1: .*--date-order"):
+    with pytest.raises(BadInput, match=r"line 1: .*\n.*--date-order"):
         results(dated("01/02/2026"))
     assert only(dated("01/02/2026"), date_order="mdy").timestamp.month == 1
     assert conversations(dated("01/02/2026", "25/02/2026"))[0].timestamp.month == 2

@@ -30,7 +30,7 @@ def cache(prepared, tmp_path, monkeypatch):
 
 
 def test_without_model_or_network_the_error_says_what_to_do(cache):
-    with pytest.raises(Unavailable, match=r"could not be downloaded.*GOLDSIFT_MODEL_DIR"):
+    with pytest.raises(Unavailable, match=r"could not be downloaded.*\n.*GOLDSIFT_MODEL_DIR"):
         Redactor(RedactionSettings())
 
 

@@ -76,9 +76,9 @@ def test_a_curator_may_use_a_server_that_an_admin_has_named(context, curator):
 def test_a_curator_cannot_have_a_file_of_the_server_read_as_a_rubric(context, curator):
     file = str(context.folder / "goldsift.toml")
 
-    with pytest.raises(NotAllowed, match="file on the server"):
+    with pytest.raises(NotAllowed, match="by its path"):
         draft_judge(curator, "mine", **JUDGE, rubric=file)
-    with pytest.raises(NotAllowed, match="file on the server"):
+    with pytest.raises(NotAllowed, match="by its path"):
         create_queue(curator, QueuePlan(name="q", rubric=file), SamplePlan(size=Size.parse(1)))
 
 

@@ -48,8 +48,8 @@ def test_the_usual_spellings_of_a_url_work(url, scheme):
 @pytest.mark.parametrize(
     ("given", "cause"),
     [
-        ("postgresql://ann:hunter2@{host}/x", "Check that the server is running"),
-        ("postgresql://ann@{host}/x?password=hunter2", "Check that the server is running"),
+        ("postgresql://ann:hunter2@{host}/x", "Check that the database server is running"),
+        ("postgresql://ann@{host}/x?password=hunter2", "Check that the database server is running"),
         ("postgresql://ann:a@hunter2@{host}/x", "write @ as %40"),
         ("postgresql://ann:hunter2/a@{host}/x", "/ as %2F"),
         ("postgresql://ann:hunter2%zz@{host}/x", "% as %25"),
@@ -95,7 +95,7 @@ def test_a_crash_loses_no_commit_and_the_same_database_works_afterwards(own_post
         add_to_blocklist(tx, ["acknowledged"])
     own_postgres.stop()
     try:
-        with pytest.raises(Unavailable, match="Check that the server is running"):
+        with pytest.raises(Unavailable, match="Check that the database server is running"):
             refusals(database)
     finally:
         own_postgres.start()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from curation.cli.common.help import group
+from curation.cli.common.hints import hinted
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, progress_bars, say, warn
 from curation.errors import BadInput, Unavailable
@@ -148,7 +149,7 @@ def confirm(
             approved_cases=approved_cases,
             progress=progress,
         )
-    invocation.report(result, privacy.mark_result_lines(result))
+    invocation.report(result, hinted(privacy.mark_result_lines(result)))
     if result.waits_for_admin or not result.files_cleared:
         raise typer.Exit(3)
 
@@ -188,6 +189,6 @@ def again(
     """Apply the present settings to stored text. What is removed cannot be brought back."""
     with progress_bars() as progress:
         result = privacy.redact_again(invocation.open(), everything=everything, progress=progress)
-    invocation.report(result, privacy.redacted_again(result))
+    invocation.report(result, hinted(privacy.redacted_again(result)))
     if result.left or not result.files_cleared:
         raise typer.Exit(3)

@@ -135,7 +135,7 @@ def sign_out(
 
 def warn_of_sign_in_faults(context: "core.Context") -> None:
     for fault in access.sign_in_faults(context):
-        warn(f"Warning: {fault}")
+        warn(f"Warning: {fault.with_hint}")
 
 
 def _warn_of_tokens(invocation: Invocation, account: "Account") -> None:

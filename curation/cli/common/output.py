@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from operator import methodcaller
 
+from curation.cli.common.hints import hinted
+
 # A terminal acts on these control characters, so they are escaped in users' text.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # JSON allows these bare, but terminals obey some and `splitlines` breaks lines at others.
@@ -25,7 +27,7 @@ def say(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    print(harmless(text), file=sys.stderr)
+    print(harmless(hinted(text)), file=sys.stderr)
 
 
 def harmless(text: str) -> str:

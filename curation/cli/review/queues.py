@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from curation.cli.common.help import group
+from curation.cli.common.hints import hinted
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.output import print_table, say
 from curation.errors import BadInput
@@ -123,7 +124,7 @@ def _print_queue(report: "queues.QueueReport") -> None:
     if report.stands_for:
         say(f"Its rates stand for {report.stands_for}.")
     else:
-        say(f"It gives no pass rate. {report.why_no_rate}")
+        say(hinted(f"It gives no pass rate. {report.why_no_rate}"))
     if len(report.strata) > 1:
         taken = report.items_by_stratum
         rows = [(name, taken.get(name, 0), size) for name, size in report.strata.items()]

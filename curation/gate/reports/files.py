@@ -18,16 +18,17 @@ _COLUMNS = (
 
 
 def read_report(file: InputFile) -> RunReport:
-    advice = "Name the file that `goldsift gate --report FILE` wrote."
+    advice = "Give the JSON report that a run of the gate wrote."
+    hint = "Name the file that `goldsift gate --report FILE` wrote."
     try:
         with file.open() as stream:
             written = json.load(stream)
     except (ValueError, RecursionError):
         raise BadInput(
-            f"{file.name} is not a report: it is not one JSON object. {advice}"
+            f"{file.name} is not a report: it is not one JSON object. {advice}", hint=hint
         ) from None
     if not isinstance(written, dict) or written.get("format") != "goldsift-run":
-        raise BadInput(f"{file.name} is not a report. {advice}")
+        raise BadInput(f"{file.name} is not a report. {advice}", hint=hint)
     if isinstance(version := written.get("format_version"), int) and version > FORMAT_VERSION:
         raise BadInput(f"{file.name} was written by a newer Goldsift. Upgrade to read it.")
     report = RunReport.checked(written, where=f"{file.name} is damaged")

@@ -1,5 +1,6 @@
 """The wording of a report. The terminal, Markdown and the app each escape it themselves."""
 
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 
@@ -219,6 +220,11 @@ def difference_lines(differences: Sequence[Difference]) -> Iterator[str]:
         said = [f"{d.what} from {d.before} to {d.after}" for d in differences if d.ours == ours]
         if said:
             yield one_line(f"{opening}: {'; '.join(said)}.")
+
+
+def without_options(reason: str) -> str:
+    """A stored reason for readers who did not run the gate, without the sentences on options."""
+    return " ".join(each for each in re.split(r"(?<=\.) ", reason) if " --" not in each)
 
 
 def quarantine_command(report: RunReport, case: CaseResult) -> str:

@@ -175,7 +175,8 @@ def load_release(path: str | os.PathLike[str]) -> Release:
     if found.problems or found.manifest is None:
         raise DamagedRelease(
             f"The release in {found.folder} does not verify. {found.problems[0]} "
-            "Restore its files; `goldsift golden verify` lists every fault."
+            "Its files must be restored.",
+            hint="`goldsift golden verify` lists every fault.",
         )
     entries = found.manifest.cases
     try:

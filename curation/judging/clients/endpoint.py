@@ -17,7 +17,7 @@ from curation.errors import BadInput
 from curation.judging.definition import JudgeDefinition
 from curation.judging.replies import NoAnswer
 
-CUT_OFF = "The reply was cut off. Raise max_output_tokens in the judge's file."
+CUT_OFF = "The reply was cut off at the judge's limit on tokens."
 REFUSED = "The model refused to answer."
 TOO_LONG = "The conversation is too long for the model."
 
@@ -53,8 +53,9 @@ class Endpoint:
         key = environment.get(variable, "").strip() if variable else None
         if key == "":
             raise BadInput(
-                f"This judge needs a key. Set the environment variable {variable}, or give a "
-                "local server's base_url in the judge's file."
+                f"This judge needs a key, and {variable} holds none.",
+                hint="Set that environment variable, or give a local server's base_url in the "
+                "judge's file.",
             )
         if key and not (key.isascii() and key.isprintable()):
             raise BadInput(f"{variable} holds characters that no key has. Set it again.")
@@ -76,11 +77,13 @@ class Endpoint:
     def unreachable(self, *, timed_out: bool) -> NoAnswer:
         host = urlsplit(self.url).netloc
         if timed_out:
-            return NoAnswer(f"{host} did not answer in time. Try a longer --timeout.", "call")
-        return NoAnswer(f"{host} cannot be reached. Is it running, and is base_url right?", "call")
+            return NoAnswer(f"{host} did not answer in time.", "call")
+        return NoAnswer(
+            f"{host} cannot be reached. Is it running, and is its address right?", "call"
+        )
 
     def not_a_reply(self) -> NoAnswer:
-        return NoAnswer(f"{self.url} sent something other than a reply. Check base_url.", "call")
+        return NoAnswer(f"{self.url} sent something other than a reply. Check its address.", "call")
 
     def refusal(self, response: httpx2.Response) -> NoAnswer:
         status, body = response.status_code, response.text.lower()
@@ -88,11 +91,11 @@ class Endpoint:
             return NoAnswer("The account is out of credit or over its spending limit.", "fatal")
         if status in (401, 403):
             # What the server said is left out here: it may quote a part of the key.
-            advice = self.key_variable or "api_key_env, which should name the key's variable"
-            return NoAnswer(f"The server refused the key (HTTP {status}). Check {advice}.", "fatal")
+            sent = f"It is in {self.key_variable}" if self.key_variable else "The judge names none"
+            return NoAnswer(f"The server refused the key (HTTP {status}). {sent}.", "fatal")
         if status in (404, 405) or 300 <= status < 400 or _UNKNOWN_MODEL.search(body):
             cause = f"There is no such model at {self.url} (HTTP {status})."
-            return NoAnswer(f"{cause} Check model and base_url in the judge's file.", "fatal")
+            return NoAnswer(f"{cause} Check the judge's model and address.", "fatal")
         if status == 413 or (status != 429 and _TOO_LONG.search(body)):
             return NoAnswer(TOO_LONG)
         if status == 400 and _FILTERED.search(body):
@@ -103,12 +106,12 @@ class Endpoint:
 
 def _failed_call(status: int) -> str:
     if status == 429:
-        return "The rate limit held through every retry (HTTP 429). Lower --concurrency."
+        return "The rate limit held through every retry (HTTP 429)."
     if status >= 500 or status in (408, 409):
         return f"The server failed through every retry (HTTP {status}). Try again later."
     return (
         f"The server rejected the request (HTTP {status}). Some models take no temperature, "
-        "and some need structured_output = false."
+        "and some give no structured output."
     )
 
 

@@ -64,8 +64,9 @@ def runnable_code(function: str, allowed_modules: Collection[str]) -> str:
     module = function.partition(":")[0]
     if module not in allowed_modules:
         raise NotAllowed(
-            f"This judge runs code from the module {module}. If you trust it, run the judge "
-            f"from a terminal with --allow-module {module}."
+            f"This judge runs code from the module {module}, so only someone who has that code "
+            "and trusts it can run the judge.",
+            hint=f"If you do, add --allow-module {module}.",
         )
     if code := code_digest(function):
         return code

@@ -38,7 +38,7 @@ def _parse_leniently(data: bytes) -> Any:
     try:
         return storable(DECODER.decode(data.decode("utf-8-sig")))
     except UnicodeDecodeError:
-        raise Unreadable("it is not UTF-8 text; name the encoding with --encoding") from None
+        raise Unreadable("it is not UTF-8 text; name its encoding") from None
     except (ValueError, RecursionError) as error:
         raise Unreadable(describe_bad_json(error)) from None
 

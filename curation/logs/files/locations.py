@@ -150,7 +150,8 @@ class InputFile:
         except UnicodeError:
             raise BadInput(
                 f"{self.name} is not {encoding or 'UTF-8'} text. Save it as UTF-8 (in Excel: "
-                "CSV UTF-8), or name its encoding, such as --encoding cp1252."
+                "CSV UTF-8), or name its encoding.",
+                hint="For instance: --encoding cp1252.",
             ) from None
 
     def read_text(self, encoding: str | None = None) -> str:

@@ -72,7 +72,9 @@ def _storage(url: str) -> Iterator[Any]:
         storage = fsspec.filesystem("s3", use_listings_cache=False)
         from botocore.exceptions import BotoCoreError, ClientError
     except ImportError:
-        raise Unavailable("Reading s3:// needs an extra: pip install 'goldsift[s3]'.") from None
+        raise Unavailable(
+            "Reading s3:// needs an extra.", hint="Run pip install 'goldsift[s3]'."
+        ) from None
     try:
         yield storage
     except FileNotFoundError:

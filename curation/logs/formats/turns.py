@@ -57,7 +57,8 @@ def _conversation(entry: FileEntry, about: ConversationDraft, paths: Paths) -> o
     if any(plain_name(key) not in _SAYS_NO_CONVERSATION for key in entry.value):
         raise BadInput(
             f"{entry.file} has a message to a record. Say which field tells the conversations "
-            "apart, with --map thread=FIELD."
+            "apart.",
+            hint="Use --map thread=FIELD.",
         )
     return (entry.file,)
 

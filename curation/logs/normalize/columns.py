@@ -53,8 +53,9 @@ def _points_group_thousands(rows: list[FileEntry], key: str) -> bool:
     row = next(row for row in rows if "." in row.value[key])
     raise BadInput(
         f"{row.file}, line {row.line}: a latency of {pointed[0]} is ambiguous, because its point "
-        "could mark decimals or thousands. Use --decimal-mark point if it marks decimals, or "
-        "--decimal-mark comma if it marks thousands."
+        "could mark decimals or thousands. Say how its numbers are written.",
+        hint="Use --decimal-mark point if it marks decimals, or --decimal-mark comma if it marks "
+        "thousands.",
     )
 
 

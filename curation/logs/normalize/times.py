@@ -34,7 +34,7 @@ def parse_time(value: object, date_order: str | None = None) -> datetime | None:
     except (ValueError, OverflowError, TypeError, KeyError):
         raise Unreadable(
             "its time cannot be read; write it as 2026-01-05T09:30:00Z, or name another field "
-            "with --map timestamp=FIELD"
+            "for the time"
         ) from None
 
 

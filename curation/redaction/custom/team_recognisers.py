@@ -135,7 +135,8 @@ def _loaded(entry: str, settings: RedactionSettings) -> list[Any]:
         cause = str(error) if type(error) is ValueError else f"{type(error).__name__}: {error}"
         raise BadInput(
             f"The recognizer {entry} cannot be loaded, and nothing is stored without it: "
-            f"{' '.join(cause.split()).rstrip('.')}. Fix it, or take it out of goldsift.toml."
+            f"{' '.join(cause.split()).rstrip('.')}. Whoever wrote it must fix it.",
+            hint="Or take it out of goldsift.toml.",
         ) from None
     return found
 

@@ -25,7 +25,7 @@ FILES = (VOCABULARY, TABLE, LOWER_GRAPH, UPPER_GRAPH, WORDS)
 # Raise the number whenever the graphs or the word lists are built differently.
 _PREPARED = "name-model-6"
 
-HOW_TO_SUPPLY = (
+SUPPLY_HINT = (
     f"put {_WEIGHTS} and {VOCABULARY} from https://huggingface.co/{REPOSITORY}/tree/{REVISION} "
     "in a folder, and name it in GOLDSIFT_MODEL_DIR or as model_folder under [redaction] "
     "in the settings"
@@ -39,7 +39,9 @@ def places(named: str | None) -> tuple[Path, Path | None]:
     if source and is_prepared(source):
         return source, None
     if source and not all((source / name).is_file() for name in _PUBLISHED):
-        raise Unavailable(f"The NER model is not in {source}. To supply it, {HOW_TO_SUPPLY}.")
+        raise Unavailable(
+            f"The NER model is not in {source}.", hint=f"To supply it, {SUPPLY_HINT}."
+        )
     return user_cache_path("goldsift") / _PREPARED, source
 
 
@@ -51,8 +53,9 @@ def prepared_folder(named: str | None) -> Path:
             _prepare_once(folder, source)
     except OSError as error:
         raise Unavailable(
-            f"The NER model cannot be prepared in {folder.parent}: {error.strerror}. Make room "
-            "there, or name a copy of a prepared model folder in GOLDSIFT_MODEL_DIR."
+            f"The NER model cannot be prepared in {folder.parent}: {error.strerror}. It needs "
+            "room there.",
+            hint="Or name a copy of a prepared model folder in GOLDSIFT_MODEL_DIR.",
         ) from error
     return folder
 
@@ -97,7 +100,8 @@ def _download(folder: Path) -> Path:
     except Exception as error:  # The client raises its own, its transport's and the system's.
         raise Unavailable(
             f"The NER model could not be downloaded ({type(error).__name__}), and nothing is "
-            f"stored without it. Check the connection and try again, or {HOW_TO_SUPPLY}."
+            "stored without it. Check the connection and try again.",
+            hint=f"Or {SUPPLY_HINT}.",
         ) from error
     return folder
 

@@ -37,7 +37,7 @@ def run_checked(expected: Fingerprint, call: bytes) -> bytes:
         function, arguments = pickle.loads(call)
         return pickle.dumps(function(*arguments))
     except GoldsiftError as error:
-        cause = str(error)
+        cause = error.with_hint
     except Exception as error:
         cause = f"It failed with {type(error).__name__}."
     raise Unavailable(f"A worker on {socket.gethostname()} cannot redact. {cause}")

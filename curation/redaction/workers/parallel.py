@@ -84,7 +84,8 @@ def _awaited(future: Future[list[Result]], batch: _Batch) -> list[Result]:
         end = f"line {last.line}" if last.file == first.file else f"{last.file}, line {last.line}"
         raise Unavailable(
             f"{error} The batch at hand was {first.file}, line {first.line} to {end}. "
-            "The same command carries on from what is stored."
+            "Another try carries on from what is stored.",
+            hint=error.hint,
         ) from None
 
 

@@ -82,7 +82,7 @@ def parse_moment(
 def check_filters(filters: Filters) -> None:
     signal_bits(filters.signals)
     if filters.since and filters.until and filters.since >= filters.until:
-        raise BadInput("The period ends before it starts. Swap --since and --until.")
+        raise BadInput("The period ends before it starts.", hint="Swap --since and --until.")
 
 
 def alternatives(where: Iterable[Condition]) -> list[list[Condition]]:

@@ -52,7 +52,7 @@ _ADVICE: dict[type[BaseException], str] = {
     psycopg.errors.ReadOnlySqlTransaction: "Connect to the primary server, not to a replica.",
     psycopg.errors.FeatureNotSupported: "Connect to the primary server, not to a replica.",
     psycopg.errors.DataCorrupted: "Restore a backup into a new database.",
-    psycopg.errors.IndexCorrupted: "Run REINDEX DATABASE on the server.",
+    psycopg.errors.IndexCorrupted: "Its administrator must run REINDEX DATABASE.",
 }
 
 # When a batch fails, the driver would print a second error, about its pipeline, above ours.
@@ -108,15 +108,15 @@ class PostgresServer:
             return None
         # The lines after the first may quote a row.
         said = cause.diag.message_primary or str(cause).partition("\n")[0]
-        advice = advice or "Check that the server is running, and GOLDSIFT_DATABASE_URL."
+        advice = advice or "Check that the database server is running, and its address."
         return f"{' '.join(said.split()).rstrip('.')} ({self.name}). {advice}"
 
     def _configure(self, connection: psycopg.Connection[Any], _record: object) -> None:
         if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
             connection.close()
             raise BadInput(
-                f"The {self.name} has the encoding {encoding}, which cannot hold all text. "
-                "Make one with `createdb --encoding UTF8 --template template0 NAME`."
+                f"The {self.name} has the encoding {encoding}, which cannot hold all text.",
+                hint="Make one with `createdb --encoding UTF8 --template template0 NAME`.",
             )
         settings = _SESSION_SETTINGS | {"lock_timeout": round(self._patience * 1000)}
         connection.execute("; ".join(f"SET {name} = {value}" for name, value in settings.items()))

@@ -106,7 +106,9 @@ def find_set(tx: Transaction, name: str) -> GoldenSet | None:
 def get_set(tx: Transaction, name: str) -> GoldenSet:
     if found := find_set(tx, name):
         return found
-    raise NotFound(f"There is no golden set named '{name}'. `goldsift golden list` shows them.")
+    raise NotFound(
+        f"There is no golden set named '{name}'.", hint="`goldsift golden list` shows them."
+    )
 
 
 def all_sets(tx: Transaction) -> list[GoldenSet]:
@@ -168,7 +170,8 @@ def get_proposal(tx: Transaction, number: int) -> Proposal:
     for proposal in _proposals(tx, proposals.c.number == number):
         return proposal
     raise NotFound(
-        f"There is no proposal {proposal_id(number)}. `goldsift golden proposals` lists them."
+        f"There is no proposal {proposal_id(number)}.",
+        hint="`goldsift golden proposals` lists them.",
     )
 
 

@@ -70,7 +70,9 @@ def get_mark(tx: Transaction, mark_id: int) -> Mark:
         tx.execute(sa.select(marks).filter_by(id=mark_id)).first() if 0 < mark_id < 2**31 else None
     )
     if row is None:
-        raise NotFound(f"There is no mark {mark_id}. `goldsift marks list` shows those that wait.")
+        raise NotFound(
+            f"There is no mark {mark_id}.", hint="`goldsift marks list` shows those that wait."
+        )
     return Mark.model_validate(row, from_attributes=True)
 
 

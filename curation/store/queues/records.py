@@ -110,7 +110,7 @@ def find_queue(tx: Transaction, name: str) -> Queue | None:
 def get_queue(tx: Transaction, name: str) -> Queue:
     if queue := find_queue(tx, name):
         return queue
-    raise NotFound(f"There is no queue named '{name}'. `goldsift queue list` shows them.")
+    raise NotFound(f"There is no queue named '{name}'.", hint="`goldsift queue list` shows them.")
 
 
 def get_queue_by_id(tx: Transaction, queue_id: int) -> Queue:

@@ -113,7 +113,7 @@ def enable_account(context: Context, name: str) -> Account:
 def get_account(tx: Transaction, name: str) -> Account:
     if account := account_named(tx, name):
         return account
-    raise NotFound(f"There is no account named '{name}'. `goldsift user list` shows them.")
+    raise NotFound(f"There is no account named '{name}'.", hint="`goldsift user list` shows them.")
 
 
 def open_account(context: Context, tx: Transaction, person: Actor, role: AccessRole) -> str:
@@ -155,7 +155,9 @@ def _refuse_if_last_admin(context: Context, tx: Transaction, account: Account) -
 def _link(context: Context, tx: Transaction, name: str, link: Link) -> None:
     provider = context.settings.sign_in.oidc
     if provider is None:
-        raise BadInput("Single sign-on is not set up. Add [sign_in.oidc] to goldsift.toml first.")
+        raise BadInput(
+            "Single sign-on is not set up.", hint="Add [sign_in.oidc] to goldsift.toml first."
+        )
     email, subject = (link.email or "").strip(), (link.subject or "").strip()
     if bool(email) == bool(subject) or not (email + subject).isprintable():
         raise BadInput(

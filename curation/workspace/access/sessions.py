@@ -93,7 +93,9 @@ def revoke_sessions(context: Context, name: str, session_id: str | None = None) 
         elif session_id in live:
             delete_session(tx, session_id)
         else:
-            raise NotFound(f"{name} has no such session. `goldsift user sessions` shows them.")
+            raise NotFound(
+                f"{name} has no such session.", hint="`goldsift user sessions` shows them."
+            )
         if live:
             record_event(context, tx, "account.sessions_revoked", name)
         return len(live) if session_id is None else 1

@@ -12,14 +12,16 @@ from curation.workspace.core.settings import SECRET_VARIABLE
 
 
 @needs("admin")
-def sign_in_faults(context: Context) -> list[str]:
+def sign_in_faults(context: Context) -> list[BadInput]:
     """List the faults, each with how to fix it."""
     faults, provider = [], context.settings.sign_in.oidc
     with context.database.reading() as tx:
         if (provider or is_switched_on(tx)) and not admins_who_can_sign_in(context, tx):
-            faults.append("No admin can sign in. Add one: `goldsift user add NAME --role admin`.")
+            hint = "Add one: `goldsift user add NAME --role admin`."
+            faults.append(BadInput("No admin can sign in.", hint=hint))
     if provider and not os.environ.get(SECRET_VARIABLE):
-        faults.append(f"Single sign-on needs the client secret in the app's {SECRET_VARIABLE}.")
+        hint = f"Set {SECRET_VARIABLE} where the app runs, and restart the app."
+        faults.append(BadInput("Single sign-on lacks its client secret.", hint=hint))
     return faults
 
 
@@ -28,6 +30,6 @@ def refuse_unguarded_address(context: Context, host: str) -> None:
     if not sign_in_is_on(context) and not is_loopback(host):
         raise BadInput(
             "This workspace has no sign-in yet, so it is served only on this machine. "
-            "To open it to others, first add an account: `goldsift user add NAME --role admin`. "
-            "Or leave out --host."
+            "To open it to others, first add an account.",
+            hint="Run `goldsift user add NAME --role admin`, or leave out --host.",
         )

@@ -52,7 +52,9 @@ def tokens_beyond(context: Context, maker: Account) -> list[str]:
 def revoke_token(context: Context, name: str) -> None:
     with context.database.writing() as tx:
         if token_named(tx, name) is None:
-            raise NotFound(f"No token named '{name}' is in use. `goldsift token list` shows them.")
+            raise NotFound(
+                f"No token named '{name}' is in use.", hint="`goldsift token list` shows them."
+            )
         by = register_person(tx, context.actor)
         revoke_named(tx, name, by=by, at=context.now(), signed_in=context.actor.signed_in)
 

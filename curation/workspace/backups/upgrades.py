@@ -51,7 +51,7 @@ def _upgrade(tx: Transaction, folder: Path, revision: str, actor: Actor) -> None
             backup.copy_records(tx, now)
     except GoldsiftError as error:
         raise Unavailable(
-            f"The workspace was not upgraded, as its backup failed. {error}"
+            f"The workspace was not upgraded, as its backup failed. {error}", hint=error.hint
         ) from None
     migrate(tx)
     publish_record(folder, tx)  # For the backups that an earlier version made.

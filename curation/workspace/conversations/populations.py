@@ -146,7 +146,7 @@ class LogPopulation:
 class StoredPopulation:
     """All stored conversations, or those of one source or one queue."""
 
-    when_empty = "No such conversations are stored. Name log files to sample from, or import some."
+    when_empty = "No such conversations are stored. Give log files to sample from, or import some."
     rejected = unreadable = 0
 
     def __init__(

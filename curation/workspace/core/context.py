@@ -74,4 +74,6 @@ def _login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):
-        raise BadInput("This account has no login name. Say who acts with --as NAME.") from None
+        raise BadInput(
+            "This account has no login name.", hint="Say who acts with --as NAME."
+        ) from None

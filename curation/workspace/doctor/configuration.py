@@ -32,7 +32,7 @@ def check_name_model(examined: Examined) -> Iterator[Finding]:
         yield warning(
             "The NER model is not on this machine yet, and nothing is stored without it.",
             f"Its first use downloads it ({model_files.MEGABYTES} MB). "
-            f"With no network, {model_files.HOW_TO_SUPPLY}.",
+            f"With no network, {model_files.SUPPLY_HINT}.",
         )
     elif not finds_a_name(folder):
         yield fault(
@@ -53,7 +53,7 @@ def check_settings(examined: Examined) -> Iterator[Finding]:
     try:
         CustomRules(read_settings(examined.folder).redaction)
     except GoldsiftError as error:
-        yield fault(str(error), f"Correct {SETTINGS_FILE}.")
+        yield fault(error.with_hint, f"Correct {SETTINGS_FILE}.")
 
 
 def check_rubrics(examined: Examined) -> Iterator[Finding]:
@@ -62,7 +62,7 @@ def check_rubrics(examined: Examined) -> Iterator[Finding]:
         try:
             read_rubric_file(file, path)
         except GoldsiftError as error:
-            yield fault(str(error), f"Correct {path}, or take it out of that folder.")
+            yield fault(error.with_hint, f"Correct {path}, or take it out of that folder.")
     if not files:
         yield warning("There is no rubric.", "Run `goldsift init`, which adds the starter rubrics.")
 
@@ -74,7 +74,7 @@ def check_judges(examined: Examined) -> Iterator[Finding]:
         try:
             judge = read_judge(file)
         except GoldsiftError as error:
-            yield fault(str(error), f"Correct {path}, or take it out of that folder.")
+            yield fault(error.with_hint, f"Correct {path}, or take it out of that folder.")
             continue
         if _lacks_question(rubrics.get(judge.rubric.casefold()), judge.question):
             yield fault(
@@ -89,7 +89,7 @@ def check_sign_in(examined: Examined) -> Iterator[Finding]:
     if examined.sound is None or examined.revision != latest_revision():
         raise CannotCheck
     for each in sign_in_faults(examined.sound):
-        yield from_error(GoldsiftError(each), "Set it where the app runs, and restart the app.")
+        yield from_error(each, "")
 
 
 def _settings(examined: Examined) -> Settings:

@@ -50,7 +50,8 @@ def _run(name: str, check: _Check, examined: Examined) -> Checked:
     except CannotCheck:
         status = "skipped"
     except (GoldsiftError, OSError) as error:
-        findings.append(fault(f"The check stopped: {error}", "Fix that, and run it again."))
+        cause = error.with_hint if isinstance(error, GoldsiftError) else error
+        findings.append(fault(f"The check stopped: {cause}", "Fix that, and run it again."))
     if findings:
         status = "fault" if any(each.severity == "fault" for each in findings) else "warning"
     return Checked(name=name, status=status, findings=tuple(findings))

@@ -13,7 +13,12 @@ from curation.store.db.database import Database
 from curation.store.db.schema import Transaction
 from curation.store.db.upgrades import known_revisions, latest_revision, stored_revision
 from curation.workspace.core.context import Context
-from curation.workspace.core.database_identity import database_for, key_of_own_database, no_records
+from curation.workspace.core.database_identity import (
+    URL_VARIABLE,
+    database_for,
+    key_of_own_database,
+    no_records,
+)
 from curation.workspace.doctor.findings import Finding, fault, warning
 
 _RESTORE = "Restore the latest backup into a new folder: `goldsift restore FILE --workspace DIR`."
@@ -60,7 +65,7 @@ def check_database(examined: Examined) -> Iterator[Finding]:
 
 def from_error(error: GoldsiftError, otherwise: str) -> Finding:
     """Make a finding of an error, whose first sentence is the cause and whose rest is the fix."""
-    problem, stop, mend = str(error).partition(". ")
+    problem, stop, mend = error.with_hint.partition(". ")
     return fault(problem + stop.strip(), mend or otherwise)
 
 
@@ -70,8 +75,8 @@ def _check_reachable(examined: Examined, database: Database) -> Iterator[Finding
             yield from _check_contents(examined, database, tx)
     except Unavailable as error:
         if database.file is None:
-            raise
-        yield fault(str(error), f"Check its permissions and its disk. {_OR_RESTORE}")
+            raise Unavailable(str(error), hint=f"{URL_VARIABLE} names the database.") from None
+        yield fault(error.with_hint, f"Check its permissions and its disk. {_OR_RESTORE}")
 
 
 def _check_contents(examined: Examined, database: Database, tx: Transaction) -> Iterator[Finding]:

@@ -70,7 +70,8 @@ def _failures(report: RunReport, number: int) -> list[CaseResult]:
     if any(each.failures for each in report.cases):
         raise BadInput(
             f"Run {number} left its outputs out, so there is nothing for a reviewer to read. "
-            "Run the gate again with --quote, and add that report."
+            "Add the report of a run that quotes them.",
+            hint="Run the gate again with --quote.",
         )
     raise BadInput(f"Run {number} has no failures to review.")
 

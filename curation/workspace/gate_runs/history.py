@@ -125,8 +125,8 @@ def refuse_unknown_release(tx: Transaction, set_name: str, digest: str) -> None:
     releases = finished_releases(tx, golden_set) if golden_set else []
     if digest not in (each.digest for each in releases):
         raise NotFound(
-            f"This workspace did not make that release of {set_name}. "
-            "Name the workspace that did with --workspace."
+            f"This workspace did not make that release of {set_name}.",
+            hint="Name the workspace that did with --workspace.",
         )
 
 

@@ -32,7 +32,8 @@ def replay_queue(
     if not checks:
         raise BadInput(
             f"{release.name} v{release.version} has no shared checks, so any reply would pass. "
-            "Propose some with `goldsift golden rules`, and release the set again."
+            "Propose some as its rules, and release the set again.",
+            hint="`goldsift golden rules` proposes them.",
         )
     with context.database.reading() as tx:
         refuse_unknown_release(tx, release.name, release.manifest.digest)

@@ -104,8 +104,8 @@ def cases_in_force(
     for case_id in ids or ():
         if case_id == RULES_ID or case_id not in found:
             raise NotFound(
-                f"'{set_name}' has no approved case '{case_id}'. "
-                f"`goldsift golden cases {shlex.quote(set_name)}` lists them."
+                f"'{set_name}' has no approved case '{case_id}'.",
+                hint=f"`goldsift golden cases {shlex.quote(set_name)}` lists them.",
             )
     return found
 

@@ -85,14 +85,15 @@ def _approvable(context: Context, tx: Transaction, proposal_id: str, shown: int 
     if _is_own(context, tx, proposal) and not context.settings.golden.self_approval:
         how = "" if proposal.is_by(context.actor.name) else " (a token counts as whoever made it)"
         raise NotAllowed(
-            f"You wrote or revised {proposal.id}{how}, so someone else must approve it. If you "
-            "work alone, set self_approval = true under [golden] in goldsift.toml."
+            f"You wrote or revised {proposal.id}{how}, so someone else must approve it.",
+            hint="If you work alone, set self_approval = true under [golden] in goldsift.toml.",
         )
     if (latest := proposal.latest.number) != (1 if shown is None else shown):
         raise Conflict(
             f"Nothing was approved, because {proposal.id} is now at revision {latest}. Read it "
-            f"again. In the terminal: `goldsift golden show {proposal.id}`, then approve it with "
-            f"--revision {latest}."
+            "again.",
+            hint=f"Run `goldsift golden show {proposal.id}`, then approve it with "
+            f"--revision {latest}.",
         )
     if stale := stale_cases(tx, proposal):
         first = f"case {stale[0]} has" if stale[0] else "the set's rules have"

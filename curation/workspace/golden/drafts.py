@@ -64,7 +64,9 @@ def draft_cases(
             ids = [get_item(tx, queue, each).conversation_id for each in ids]
         stored, reviews = get_conversations(tx, ids), reviews_of(tx, ids)
     if len(stored) < len(ids):
-        raise NotFound("No stored conversation has that id. `goldsift logs export` lists them.")
+        raise NotFound(
+            "No stored conversation has that id.", hint="`goldsift logs export` lists them."
+        )
     drafts = []
     for each in ids:
         everywhere = reviews.get(each, [])

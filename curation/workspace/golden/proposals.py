@@ -215,7 +215,8 @@ def _cleared(
         raise PersonalDataFound(
             "Nothing was proposed, because this looks like personal data:\n"
             f"{describe_findings(written, findings)}\n"
-            "Remove it or, if it is made up, declare it fictional (--fictional)."
+            "Remove it or, if it is made up, declare it fictional.",
+            hint="--fictional does that.",
         )
     return declared_fictional(written, findings)
 

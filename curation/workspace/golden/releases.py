@@ -160,8 +160,8 @@ def _next_release(
     since = unreleased_proposals(tx, golden_set)
     if not contents.lines and not taken:
         raise BadInput(
-            f"'{golden_set.name}' has no approved case to release. "
-            "`goldsift golden proposals` lists what waits for approval."
+            f"'{golden_set.name}' has no approved case to release.",
+            hint="`goldsift golden proposals` lists what waits for approval.",
         )
     behind = get_proposals(tx, [*since, *contents.proposals])
     return StoredRelease(

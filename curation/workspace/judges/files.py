@@ -84,8 +84,9 @@ def judge_file(context: Context, name: str) -> Path:
     if file := judge_files(context).get(name_key(name.removesuffix(".toml"))):
         return file
     raise NotFound(
-        f"There is no judge named '{name}' in {context.folder / 'judges'}. "
-        "`goldsift judge new` drafts one. A judge whose verdicts were imported has no file."
+        f"There is no judge named '{name}' that Goldsift can run. "
+        "A judge whose verdicts were imported has no definition.",
+        hint=f"`goldsift judge new` drafts one in {context.folder / 'judges'}.",
     )
 
 
@@ -185,7 +186,8 @@ def add_judge_example(
         if not (answer or resolved):
             raise BadInput(
                 f"The team has not resolved '{question.key}' for that conversation. "
-                "Resolve it first, or give the right answer with --answer."
+                "Resolve it first.",
+                hint="Or give the right answer with --answer.",
             )
         text = with_example(file.read_text(encoding="utf-8-sig"), example)
         after = parse_judge(text.encode(), where=f"judges/{file.name}")

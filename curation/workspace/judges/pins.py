@@ -29,7 +29,9 @@ def pin_judge(context: Context, name: str, digest: str | None = None) -> Prepare
     elif judge.problem:
         raise BadInput(judge.problem)
     if version is None:
-        raise NotFound(f"'{name}' has no such version. `goldsift judge show {name}` lists them.")
+        raise NotFound(
+            f"'{name}' has no such version.", hint=f"`goldsift judge show {name}` lists them."
+        )
     if version.definition is None:
         raise BadInput(f"'{name}' ran elsewhere, so Goldsift has its verdicts but cannot run it.")
     definition = JudgeDefinition.model_validate(version.definition)

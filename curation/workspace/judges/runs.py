@@ -120,7 +120,10 @@ def run_judge(
             runnable_code(definition.function, options.allowed_modules)
         )
     if options.max_cost is not None and definition.prices is None:
-        raise BadInput(f"A cost cap needs the model's prices. Fill them in, in judges/{file.name}.")
+        raise BadInput(
+            "A cost cap needs the model's prices, which this judge lacks.",
+            hint=f"Fill them in, in judges/{file.name}.",
+        )
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
         name, question = recorded_judge_name(tx, file.stem), _question_in(queue, definition)

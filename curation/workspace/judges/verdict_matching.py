@@ -21,11 +21,11 @@ from curation.workspace.review.rubrics import load_rubric, rubric_names
 
 class Unmatched(Enum):
     NOT_STORED = (
-        "no stored conversation has their item_id. Import or queue the logs first, and give "
-        "the same --source as they had."
+        "no stored conversation has their item_id. Import or queue the logs first, and name "
+        "the same source as they had."
     )
     OTHER_OUTPUT = "their output is not the last reply of the conversation with that id."
-    AMBIGUOUS = "several conversations have their item_id. Use the ids in `goldsift logs export`."
+    AMBIGUOUS = "several conversations have their item_id. Use the ids as they are stored."
 
 
 def match_conversations(
@@ -89,7 +89,9 @@ class QuestionFinder:
         rubric: str | None,
     ) -> None:
         if queue and rubric:
-            raise BadInput("Give --queue or --rubric, not both: a queue has its own rubric.")
+            raise BadInput(
+                "A queue has its own rubric.", hint="Give --queue or --rubric, not both."
+            )
         self._context, self._tx, self._keys = context, tx, keys
         self._queue = get_queue(tx, queue) if queue else None
         self._rubric = load_rubric(context, rubric) if rubric else None
@@ -159,7 +161,8 @@ class QuestionFinder:
                 raise BadInput(
                     f"The queues '{queue.name}' and '{asking[-1][0].name}' ask "
                     f"'{newest.question.key}' in different words or of different scopes. "
-                    "Say which of them the judge answered with --queue NAME."
+                    "Say which of them the judge answered.",
+                    hint="Use --queue NAME.",
                 )
         return newest
 
@@ -178,7 +181,8 @@ class QuestionFinder:
         if first and not all(self._same_wording(first, other) for other in asking.values()):
             raise BadInput(
                 f"The rubrics {', '.join(asking)} ask '{first.key}' in different words. "
-                "Say which of them the judge answered with --rubric NAME."
+                "Say which of them the judge answered.",
+                hint="Use --rubric NAME.",
             )
         return first
 

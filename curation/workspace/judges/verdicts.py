@@ -136,7 +136,7 @@ def export_verdicts(
 ) -> list[AnswerRow]:
     """Export the named version's verdicts, or else those of the version that answered last."""
     if version is not None and judge is None:
-        raise BadInput("--version needs --judge, to say whose version it is.")
+        raise BadInput("Say whose version it is.", hint="--version needs --judge.")
     with context.database.reading() as tx:
         named = numbered_version(tx, judge, version) if judge else None
         held = get_queue(tx, queue) if queue else None
@@ -174,7 +174,7 @@ def _matched(
     ids = {each for each in matches if isinstance(each, str)}
     keys = {row.question for row in rows}
     finder = QuestionFinder(context, tx, ids, keys, queue=options.queue, rubric=options.rubric)
-    given_scope = scope_spelled(options.scope, where="--scope")
+    given_scope = scope_spelled(options.scope, where="The scope")
     judge_digest, now = digest_of(["imported", options.version])[:16], context.now()
     digests: dict[int, str] = {}
     matched = []

@@ -152,7 +152,7 @@ def _named(judges: list[JudgeSummary], name: str) -> JudgeSummary:
 
 
 def _no_such_judge(name: str) -> NotFound:
-    return NotFound(f"There is no judge named '{name}'. `goldsift judge list` shows them.")
+    return NotFound(f"There is no judge named '{name}'.", hint="`goldsift judge list` shows them.")
 
 
 def _read_or_problem(context: Context, file: Path) -> JudgeDefinition | str:

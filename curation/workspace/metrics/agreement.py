@@ -89,7 +89,7 @@ def judges_on(
         by_judge[verdict.judge].append(verdict)
     chosen = {name and name_key(name): number for name, number in (versions or {}).items()}
     if None in chosen and len({each.judge for each in verdicts}) != 1:
-        raise BadInput("--version needs --judge, to say whose version it is.")
+        raise BadInput("Say whose version it is.", hint="--version needs --judge.")
     found = []
     for name, own in sorted(by_judge.items()):
         digests = {each.judge_digest for each in own}

@@ -130,7 +130,8 @@ def question_asked(tx: Transaction, version: JudgeVersion, key: str | None) -> s
     if len(fitting) != 1:
         raise BadInput(
             f"Name one of the questions that version {version.version} of '{version.judge}' "
-            f"answers with --question: {', '.join(keys) or 'it has no verdicts left'}."
+            f"answers: {', '.join(keys) or 'it has no verdicts left'}.",
+            hint="Use --question.",
         )
     return fitting[0]
 

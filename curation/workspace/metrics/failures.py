@@ -302,7 +302,9 @@ def _as_stored(tx: Transaction, queue: Queue, failure: Failure) -> Failure:
         return Failure(kind="question", name=question.key)
     if failure.kind == "category" and (category := find_category(tx, failure.name)):
         return Failure(kind="category", name=category.name)
-    raise NotFound(f"There is no {failure.kind} '{failure.name}'. `goldsift failures` lists them.")
+    raise NotFound(
+        f"There is no {failure.kind} '{failure.name}'.", hint="`goldsift failures` lists them."
+    )
 
 
 def _example(reading: ReviewedConversation, opening: str) -> FailureExample:

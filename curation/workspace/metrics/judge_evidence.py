@@ -22,7 +22,7 @@ from curation.workspace.metrics.queue_evidence import QueueEvidence
 _NO_THRESHOLD = "This judge gives scores. Choose from which score it passes."
 _NO_CODE = (
     "This version does not record its function's code, so its verdicts earn no trust. "
-    "Run the judge again from a terminal, which makes a version that does."
+    "The next run of the judge makes a version that does."
 )
 
 

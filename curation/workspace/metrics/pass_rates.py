@@ -68,7 +68,7 @@ def _rates(
         chosen = candidates[0] if len(candidates) == 1 and not candidates[0].blocked else None
         rates[each.key] = _rate(evidence, pool, each, chosen)
     rivals = () if evidence.drawn_by else _rivals(judges.values())
-    choose = f"Several judges have answered: {', '.join(rivals)}. Choose one with --judge."
+    choose = f"Several judges have answered: {', '.join(rivals)}. Choose one of them."
     return RateReport(
         queue=evidence.queue.name,
         stands_for=stands_for,

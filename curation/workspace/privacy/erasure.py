@@ -32,11 +32,15 @@ from curation.workspace.redaction.erasure_blocklist import clear_catalog
 
 _NO_MATCH = {
     "conversation": "No conversation has that id, so nothing was erased. If its log was read "
-    "with --source NAME, write the id as NAME:ID.",
+    "under a source's name, write the id as NAME:ID.",
     "subject": "No conversation has that end user, so nothing was erased. Give the value "
-    "as the logs have it. If they were read without an end user, import them again with one "
-    "(--map subject=PATH), or search for the conversations and erase each by its id.",
+    "as the logs have it. If they were read without an end user, import them again with one, "
+    "or search for the conversations and erase each by its id.",
     "age": "No conversation is that old, so nothing was erased.",
+}
+_NO_MATCH_HINTS = {
+    "conversation": "That is the name given with --source.",
+    "subject": "--map subject=PATH names the end user's field.",
 }
 
 
@@ -73,7 +77,8 @@ def erase(
         finished = finish_erasures(context)
     except Unavailable as error:
         raise Unavailable(
-            f"The records are erased, but files may hold the text until you erase again. {error}"
+            f"The records are erased, but files may hold the text until you erase again. {error}",
+            hint=error.hint,
         ) from error
     record = report.record and report.record.model_copy(update={"finished": finished})
     return report.model_copy(update={"record": record})
@@ -121,7 +126,7 @@ def _report(
 ) -> ErasureReport:
     ids, in_catalog = targets.ids, erasure_targets.count_in_catalog(context, tx, targets)
     if not (ids or in_catalog):
-        raise NotFound(_NO_MATCH[request.kind])
+        raise NotFound(_NO_MATCH[request.kind], hint=_NO_MATCH_HINTS.get(request.kind, ""))
     traces = golden_traces(context, ids, keep_approved=request.keeps_cases)
     labels, verdicts = stored.count_rows(tx, ids)
     answers = ("kept_labels", "kept_verdicts") if request.keeps_answers else ("labels", "verdicts")

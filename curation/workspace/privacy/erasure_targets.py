@@ -160,7 +160,10 @@ def _siblings(tx: Transaction, ids: Collection[str]) -> set[str]:
 def _check(request: ErasureRequest) -> None:
     given = [request.conversation, request.subject, request.older_than]
     if len(given) - given.count(None) != 1:
-        raise BadInput("Give one of --conversation ID, --subject VALUE and --older-than DAYS.")
+        raise BadInput(
+            "Say in one way what to erase.",
+            hint="Give one of --conversation ID, --subject VALUE and --older-than DAYS.",
+        )
     if any(isinstance(each, str) and not each.strip() for each in given):
         raise BadInput("Say whose conversations to erase. What was given is blank.")
     if request.older_than is not None and not 0 <= request.older_than <= MAX_DAYS:

@@ -186,14 +186,16 @@ def _how_removed(
     if not context.actor.holds("admin"):
         if approved_cases == "erase":
             raise NotAllowed(
-                "Only an admin can erase approved cases. Confirm the mark without "
-                "--approved-cases, and it will wait for one."
+                "Only an admin can erase approved cases. Confirm the mark without that, and it "
+                "will wait for one.",
+                hint="Leave out --approved-cases.",
             )
         return "referred"
     if approved_cases is None:
         raise Conflict(
             "Approved cases or releases quote this text, and only erasure can change them. "
-            "Say whether to erase or keep them, with --approved-cases."
+            "Say whether to erase or keep them.",
+            hint="Use --approved-cases.",
         )
     return "confirmed" if approved_cases == "erase" else "kept"
 

@@ -64,12 +64,12 @@ def publish_record(folder: Path, tx: Transaction, *, even_empty: bool = False) -
                 raise BadInput("The folder is not there.")
             write_record(place, record)
         except GoldsiftError as error:
-            print(
-                f"The record of erasures was not updated beside the backups in {place}. {error} "
-                f"Run `goldsift erasures --finish` once it can be written or, if no backup is "
-                f"kept there, take its line out of {BACKUPS_FOLDER}/{FOLDERS_FILE}.",
-                file=sys.stderr,
+            hint = (
+                "Run `goldsift erasures --finish` once it can be written or, if no backup is "
+                f"kept there, take its line out of {BACKUPS_FOLDER}/{FOLDERS_FILE}."
             )
+            said = f"The record of erasures was not updated beside the backups in {place}."
+            print(said, error, hint, file=sys.stderr)
 
 
 def write_record(place: Path, record: RemovalRecord) -> None:
@@ -122,8 +122,8 @@ def _read(file: Path, workspace: str) -> RemovalRecord:
             return record
     raise BadInput(
         f"{file} cannot be read as this workspace's record of erasures, so nothing was restored. "
-        "Replace it with a whole copy, such as the one in the workspace's backups folder. "
-        "--ignore-removals restores without it, and brings erased text back."
+        "Replace it with a whole copy, such as the one in the workspace's backups folder.",
+        hint="--ignore-removals restores without it, and brings erased text back.",
     )
 
 

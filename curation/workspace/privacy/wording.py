@@ -15,7 +15,7 @@ from curation.model.redaction_settings import EDITION
 
 LOG_STILL_HELD = (
     "Another program is still reading the database, so its files may hold the old "
-    "text. Once that has ended, run `goldsift erasures --finish`."
+    "text. Once that has ended, an admin must finish the erasure."
 )
 
 _MAX_NAMED = 10
@@ -72,7 +72,7 @@ def erasure_caveats(report: ErasureReport) -> list[str]:
     if report.judges:
         said.append(
             f"An example of these judges is among them: {_some(report.judges)}. Their reasons "
-            "may quote it, and go too. Take the example out of each judge's file."
+            "may quote it, and go too. The example must be taken out of each of these judges."
         )
     if sets := sorted({name for name, _ in report.case_ids}) if report.releases else []:
         said.append(

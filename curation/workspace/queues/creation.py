@@ -74,7 +74,10 @@ def create_queue(
     """
     check_sample_plan(plan, from_files=logs is not None)
     if source and plan.strategy == "by-verdict":
-        raise BadInput("--by-verdict samples from its whole pool, so it takes no --source.")
+        raise BadInput(
+            "A sample by verdict is taken from its whole pool.",
+            hint="--by-verdict takes no --source.",
+        )
     if plan.seed is None:
         # A fixed seed would favour the stored conversations that it had sampled before.
         plan = plan.model_copy(update={"seed": secrets.randbelow(1_000_000)})
@@ -113,7 +116,7 @@ def top_up_queue(
     plan = recipe.plan.model_copy(update={"filters": filters})
     check_sample_plan(plan, from_files=logs is not None)
     if logs is None and recipe.reading is not None:
-        raise BadInput(f"'{queue.name}' was sampled from log files. Name the files to use.")
+        raise BadInput(f"'{queue.name}' was sampled from log files. Give the files to use.")
     request = replace(request, recipe=recipe.model_copy(update={"plan": plan}), more=size)
 
     def same_queue(tx: Transaction) -> Queue:
@@ -157,7 +160,9 @@ def _request_for(tx: Transaction, queue: Queue) -> SampleRequest:
     if not samples or "recipe" not in samples[-1].settings:
         raise Conflict(f"'{queue.name}' was not sampled from logs, so it cannot be topped up.")
     if queue.closed_at:
-        raise Conflict(f"'{queue.name}' is closed. Reopen it first: `goldsift queue reopen`.")
+        raise Conflict(
+            f"'{queue.name}' is closed. Reopen it first.", hint="Use `goldsift queue reopen`."
+        )
     recipe = Recipe.model_validate(samples[-1].settings["recipe"])
     return SampleRequest(recipe, queue.rubric.rubric, samples, items_of(tx, queue))
 

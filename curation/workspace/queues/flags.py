@@ -100,7 +100,8 @@ def flag_file(
         elif len(raws) == MAX_FLAGGED_AT_ONCE:
             raise BadInput(
                 f"{file.name} holds more than {MAX_FLAGGED_AT_ONCE} conversations. "
-                "To review a whole log, use `goldsift queue create`."
+                "To review a whole log, make a queue from it.",
+                hint="Use `goldsift queue create`.",
             )
         else:
             raws.append(found)

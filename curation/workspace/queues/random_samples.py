@@ -90,7 +90,7 @@ class RandomSampler:
         if not rows and not new and len(request.items) < population:
             raise BadInput(
                 "Nothing here is new to the queue, and sampling more from its earlier logs fairly "
-                "needs all of them. Name every file of an earlier sample."
+                "needs all of them. Give every file of an earlier sample."
             )
         return rows
 

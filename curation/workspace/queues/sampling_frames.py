@@ -16,7 +16,7 @@ from curation.store.db.schema import Transaction
 from curation.store.queues.records import get_queue, sample_times, samples_of
 from curation.store.queues.samples import ids_stored_outside_imports, some_metadata
 
-_AGAIN = "Sample a new queue from the log files, or `goldsift import` them and sample again."
+_AGAIN = "Sample a new queue from the log files, or import all of them and sample again."
 _GAPS: dict[Frame, str] = {
     "mixed": (
         "was sampled from stored conversations that did not all come from an import. Queues and "

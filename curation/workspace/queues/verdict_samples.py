@@ -66,10 +66,10 @@ def judged_by(tx: Transaction, plan: SamplePlan, rubric: Rubric, digest: object 
     verdicts = [each for each in every if (name_key(each.judge), name_key(each.question)) == asked]
     if not verdicts:
         there = ", ".join(sorted({f"{each.judge}:{each.question}" for each in every})[:20])
-        advice = "Use `goldsift judge run` or `verdicts import`."
         raise NotFound(
             f"{plan.judge}:{plan.question} has no verdicts{f' on {pool.name!r}' if pool else ''}. "
-            + (f"These have: {there}." if there else advice)
+            + (f"These have: {there}." if there else "Run the judge first."),
+            hint="" if there else "Use `goldsift judge run` or `verdicts import`.",
         )
     judge, key = verdicts[-1].judge, verdicts[-1].question
     version = str(digest or digest_to_show(verdicts))
@@ -166,7 +166,8 @@ def _population_behind(tx: Transaction, pool: Queue) -> int:
 def _by_stratum(judged: Judged, members: list[Item]) -> dict[str, list[Item]]:
     if judged.scoring.lacks_threshold:
         raise BadInput(
-            f"'{judged.judge}' gives scores. Say from which score it passes with --threshold."
+            f"'{judged.judge}' gives scores. Say from which score it passes.",
+            hint="Use --threshold.",
         )
     strata = grouped((judged.stratum(item.conversation_id), item) for item in members)
     return {name: strata[name] for name in _STRATA if name in strata}

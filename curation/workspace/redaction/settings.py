@@ -37,7 +37,9 @@ def settings_in_use(context: Context) -> list[SettingsInUse]:
 def try_redaction(context: Context, settings: RedactionSettings, text: str) -> str:
     """Redact a text with trial settings. Neither is stored."""
     if len(text) > LONGEST_TRIAL:
-        raise BadInput(f"Try up to {LONGEST_TRIAL:,} characters. `goldsift preview` takes files.")
+        raise BadInput(
+            f"Try up to {LONGEST_TRIAL:,} characters.", hint="`goldsift preview` takes files."
+        )
     return redactor_for(_over_the_saved(context, settings)).redact_texts([text])[0]
 
 

@@ -42,7 +42,7 @@ def load_rubric(context: Context, name: str) -> Rubric:
     if not name.lower().endswith(".toml"):
         return get_rubric(context, name)
     if not context.actor.holds("admin"):
-        raise NotAllowed("Only an admin can name a file on the server. Choose a rubric by name.")
+        raise NotAllowed("Only an admin can name a rubric by its path. Choose a rubric by name.")
     return read_rubric_file(Path(name))
 
 
@@ -181,13 +181,17 @@ def _history(context: Context, tx: Transaction, name: str) -> list[RubricVersion
     file = _file_of(context, name)
     history = rubric_history(tx, rubric_name_for(file.stem) if file else name)
     if not history and not file:
-        raise NotFound(f"There is no rubric named '{name}'. `goldsift rubric list` shows them.")
+        raise NotFound(
+            f"There is no rubric named '{name}'.", hint="`goldsift rubric list` shows them."
+        )
     return history
 
 
 def _version_numbered(history: Sequence[RubricVersion], version: int) -> RubricVersion:
     if not 1 <= version <= len(history):
-        raise NotFound(f"There is no version {version}. `goldsift rubric history` lists them.")
+        raise NotFound(
+            f"There is no version {version}.", hint="`goldsift rubric history` lists them."
+        )
     return history[version - 1]
 
 

@@ -71,7 +71,9 @@ def _name(run: StoredRun) -> str:
 
 def _show_summary(report: RunReport) -> None:
     outcome = f"{wording.OUTCOME_WORDS[report.outcome]}: {wording.counts_line(report)}."
-    _ALERTS[report.outcome](literal(" ".join([outcome, *report.reasons])))
+    _ALERTS[report.outcome](
+        literal(" ".join([outcome, *map(wording.without_options, report.reasons)]))
+    )
     rows = [("Release", f"{report.set} v{report.version}"), *wording.figure_rows(report)]
     rows += [("Commit", report.commit[:12])] if report.commit else []
     rows += [*wording.group_rows(report)]

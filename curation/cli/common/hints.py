@@ -1,0 +1,29 @@
+"""The commands and options that go with sentences which the app shows too.
+
+An error carries its own hint. These sentences are results, such as why a record was rejected.
+"""
+
+HINTS = {
+    "UTF-8 text; name its encoding": "Use --encoding.",
+    "name another field for the time": "Use --map timestamp=FIELD.",
+    "did not answer in time.": "Try a longer --timeout.",
+    "The rate limit held through every retry": "Lower --concurrency.",
+    "at the judge's limit on tokens.": "Raise max_output_tokens in the judge's file.",
+    "is its address right?": "That is base_url in the judge's file.",
+    "other than a reply. Check its address.": "That is base_url in the judge's file.",
+    "Check the judge's model and address.": "They are model and base_url in the judge's file.",
+    "some give no structured output.": "Those need structured_output = false in the judge's file.",
+    "The judge names none": "api_key_env in the judge's file should name the key's variable.",
+    "the same source as they had.": "Use --source.",
+    "Use the ids as they are stored.": "`goldsift logs export` lists them.",
+    "Choose one of them.": "Use --judge.",
+    "or import all of them and sample again.": "`goldsift import` does that.",
+    "an admin must finish the erasure.": "Run `goldsift erasures --finish`.",
+    "the database server is running, and its address.": "That is GOLDSIFT_DATABASE_URL.",
+}
+
+
+def hinted(text: str) -> str:
+    """Add the hint of each known sentence in the text."""
+    hints = [hint for words, hint in HINTS.items() if words in text]
+    return " ".join([text if text.endswith((".", "?")) else f"{text}.", *hints]) if hints else text
