@@ -63,9 +63,10 @@ ROUTES = {
     "GET /account": SIGNED_IN,
     "POST /account": SIGNED_IN,
     "GET /": SIGNED_IN._replace(path="/?manage=q"),
+    "GET /{screen:path}": SIGNED_IN._replace(path="/review"),
     "FILES /assets": OPEN._replace(path="/assets/dom.js"),
     # Streamlit's own.
-    "FILES ": SIGNED_IN._replace(path="/review"),
+    "FILES ": SIGNED_IN._replace(path="/favicon.png"),
     "GET /_stcore/health": SIGNED_IN,
     "GET /_stcore/host-config": SIGNED_IN,
     "GET /_stcore/metrics": Gate("admin"),
