@@ -14,6 +14,12 @@ from curation.review.label_validation import failed_questions
 
 Period = Literal["day", "week", "month"]
 
+HOW_COUNTED = (
+    "Each conversation counts once. A question goes by its resolved answer, or else by most of "
+    "the reviewers. A category counts if any one reviewer named it, unless the team passed every "
+    "question that this reviewer failed."
+)
+
 
 class Failure(Record):
     """A category, or a question that was failed."""

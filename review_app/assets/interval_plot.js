@@ -12,16 +12,18 @@ export default function intervalPlot({ parentElement, data }) {
       row.statistic.value === null && !data.filled
         ? h("td", { colspan: 2, class: "gs-plot-why" }, row.statistic.why)
         : [
-            h("td", {}, row.statistic.value !== null && track(row, data)),
-            h("td", { class: "gs-plot-figure", title: row.statistic.why }, row.figure, aside(row.remark)),
+            h("td", { class: "gs-plot-drawn" }, row.statistic.value !== null && track(row, data)),
+            h("td", { class: "gs-plot-figure", title: row.statistic.why, "data-heading": data.headings?.[0] }, row.figure, aside(row.remark)),
           ],
+      row.beside && h("td", { class: "gs-plot-figure", "data-heading": data.headings[1] }, row.beside[0], aside(row.beside[1])),
     ),
   );
   const ticks = data.ticks.map(([at, text]) => placed("gs-plot-tick", at, text));
-  const axis = h("tr", { "aria-hidden": "true" }, h("td"), h("td", {}, h("div", { class: "gs-plot-axis" }, ticks)), h("td"));
-  const columns = h("colgroup", {}, ["name", "track", "figure"].map((part) => h("col", { class: `gs-plot-${part}s` })));
+  const axis = h("tr", { "aria-hidden": "true" }, h("td"), h("td", { class: "gs-plot-drawn" }, h("div", { class: "gs-plot-axis" }, ticks)), h("td"));
+  const columns = h("colgroup", {}, ["name", "track", "figure", ...(data.headings ? ["figure"] : [])].map((part) => h("col", { class: `gs-plot-${part}s` })));
+  const head = data.headings && h("thead", {}, h("tr", {}, h("td", { colspan: 2 }), data.headings.map((text) => h("th", { scope: "col" }, text))));
   const hasAxis = !data.filled && data.rows.some((row) => row.statistic.value !== null);
-  const table = h("table", { class: data.filled && "gs-plot-filled", "aria-label": data.title }, columns, h("tbody", {}, rows), hasAxis && h("tfoot", {}, axis));
+  const table = h("table", { class: data.filled ? "gs-plot-filled" : head && "gs-plot-paired", "aria-label": data.title }, columns, head, h("tbody", {}, rows), hasAxis && h("tfoot", {}, axis));
   fill(rootIn(parentElement, "gs-plot"), table);
 }
 

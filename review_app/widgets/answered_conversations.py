@@ -1,14 +1,22 @@
-"""Conversations listed with what reviewers said about them, a page at a time."""
+"""Conversations with what reviewers said about them: in a list, or read one after another."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from curation.agreement.calibration.reports import AnsweredConversation, ReviewerAnswer
+from curation.agreement.calibration.reports import AnsweredConversation, ReviewerAnswer, Turn
 from curation.model.people import shown_name
-from review_app.widgets.page import link_to, literal
+from curation.workspace.conversations import open_conversation
+from curation.workspace.core import Context
+from review_app.widgets.address import Choice
+from review_app.widgets.page import link_to, literal, show_conversation
 
 A_PAGE = 10
 NO_LONGER_BLIND = "Labels that you give to these conversations afterwards do not count as blind."
+NOT_AMONG_THEM = (
+    "That conversation is not among these now. Its answers may have changed, or it is assigned "
+    "to you for review."
+)
+ITEM = Choice("item")
 
 
 def show_answered(
@@ -19,10 +27,10 @@ def show_answered(
     verdict: ReviewerAnswer | None = None,
 ) -> DeltaGenerator:
     """Show one conversation with its answers. Return the container for further buttons."""
-    said = [*conversation.answers, *filter(None, [verdict])]
+    said, own_id = [*conversation.answers, *filter(None, [verdict])], conversation.conversation_id
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         with st.container(gap="xxsmall"):
-            st.text(conversation.opening or conversation.conversation_id)
+            st.text(conversation.opening or own_id)
             names = [literal(shown_name(x.reviewer, x.reviewer in simulated)) for x in said]
             answers = [
                 f"{who}: **{literal(x.answer)}**" for who, x in zip(names, said, strict=True)
@@ -34,5 +42,21 @@ def show_answered(
                     st.caption(literal(f"{each.reviewer}:\n{each.note}"))
         actions = st.container(horizontal=True, vertical_alignment="center", width="content")
     with actions:
-        link_to("conversations", "Read it", id=conversation.conversation_id)
+        if own_id == ITEM.asked:
+            link_to("conversations", "Open in Conversations", id=own_id)
+        else:
+            st.button("Read it", key=f"read:{own_id}", on_click=ITEM.choose, args=(own_id,))
     return actions
+
+
+def show_turn(context: Context, turn: Turn) -> DeltaGenerator:
+    """Show the whole conversation under Previous and Next. Return the place for its answers."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for label, to in (("Previous", turn.previous), ("Next", turn.next)):
+            st.button(label, key=f"turn:{label}", disabled=not to, on_click=ITEM.choose, args=(to,))
+        st.markdown(f"**{turn.number:,} of {turn.total:,}**", width="content")
+        st.button("Close", key="turn:close", type="tertiary", on_click=ITEM.choose, args=(None,))
+    place = st.container()
+    conversation = open_conversation(context, turn.conversation_id).conversation
+    show_conversation(conversation.transcript_json(), key=f"turn:{conversation.id}")
+    return place

@@ -4,8 +4,8 @@ They are HTML tables and not Altair charts, because a cell is a button that open
 The marks of a Vega chart cannot be reached with the keyboard.
 """
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import streamlit as st
@@ -25,7 +25,7 @@ class Cell:
     tone: Tone
     level: float
     aside: str = ""
-    pick: str | None = None
+    pick: tuple[str, str] | None = None
 
 
 def show_heat_table(
@@ -34,28 +34,30 @@ def show_heat_table(
     columns: Sequence[str],
     cells: Sequence[Sequence[Cell | None]],
     *,
-    about: Sequence[object],
     corner: Sequence[str] = (),
-) -> str | None:
-    """Show the table and return the chosen cell's `pick`. A new `about` clears the choice."""
-    key = f"heat-{digest_of([title, *about])}"
-    picked = st.session_state.get(key, {}).get("picked")
-    if not any(cell and cell.pick == picked for row in cells for cell in row):
-        picked = None
+    picked: tuple[str, str] | None = None,
+    on_pick: Callable[[str | None, str | None], None] = lambda *_: None,
+) -> None:
+    """Show the table. `on_pick` gets a cell's `pick`, or Nones when the choice is undone."""
+    key = f"heat-{digest_of(title)}"
+
+    def pick() -> None:
+        row, column = st.session_state[key].get("pick") or (None, None)
+        on_pick(row, column)
+
     data = {
         "title": title,
         "rows": list(rows),
         "columns": list(columns),
         "corner": list(corner),
-        "cells": [[cell and asdict(cell) for cell in row] for row in cells],
+        "cells": [[cell and vars(cell) for cell in row] for row in cells],
         "picked": picked,
     }
-    component("heat_table.js", "heat_table.css")(key=key, data=data, on_picked_change=lambda: None)
-    return None if picked is None else str(picked)
+    component("heat_table.js", "heat_table.css")(key=key, data=data, on_pick_change=pick)
 
 
 def count_cell(
-    count: int, largest: int, title: str, *, agrees: bool, pick: str | None = None
+    count: int, largest: int, title: str, *, agrees: bool, pick: tuple[str, str] | None = None
 ) -> Cell:
     """A cell shaded by the square root of its count, so that small counts stay visible."""
     if not count:

@@ -17,21 +17,32 @@ from review_app.widgets.heat_table import Tone
 
 @dataclass(frozen=True)
 class Row:
-    """One statistic. `about` is shown under the name, and `remark` under the figure."""
+    """One statistic. `about` is shown under the name, and `remark` under the figure.
+
+    `beside` is a second figure with its remark, for a table that has `headings`.
+    """
 
     name: str
     about: str
     statistic: Statistic
     remark: str = ""
     minor: bool = False
+    beside: tuple[str, str] | None = None
 
 
 def show_intervals(
-    title: str, rows: Sequence[Row], *, shares: bool, bar: float | None = None, filled: bool = False
+    title: str,
+    rows: Sequence[Row],
+    *,
+    shares: bool,
+    bar: float | None = None,
+    filled: bool = False,
+    headings: tuple[str, str] | None = None,
 ) -> None:
     """Show the table. `filled` plots each value as a bar from zero, instead of a dot.
 
     `bar` is a threshold. Each interval is coloured by whether it lies above, below or across it.
+    `headings` name the figure and the one beside it.
     """
     ticks = [0, 0.5 if bar is None else bar, 1]
     plotted = [
@@ -45,7 +56,8 @@ def show_intervals(
     ]
     labels = [[at, f"{at:.0%}" if shares else f"{at:g}"] for at in ticks]
     data = {"title": title, "rows": plotted, "bar": bar, "filled": filled, "ticks": labels}
-    component("interval_plot.js", "interval_plot.css")(key=f"plot-{digest_of(title)}", data=data)
+    plot = component("interval_plot.js", "interval_plot.css")
+    plot(key=f"plot-{digest_of(title)}", data=data | {"headings": headings})
 
 
 def _tone(row: Row, bar: float | None) -> Tone:

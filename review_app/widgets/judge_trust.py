@@ -9,10 +9,12 @@ from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, listed, perc
 from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.judges import set_threshold
+from review_app.widgets.drafts import Draft
 from review_app.widgets.heat_table import count_cell, show_heat_table
 from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, link_to, literal
+from review_app.widgets.plain_table import show_table
 from review_app.widgets.verdict_queue import offer_verdict_queue
 
 NEWEST_QUEUES = 12
@@ -93,9 +95,9 @@ def show_judge_table(report: JudgeAgreement, question: str) -> None:
         ]
         for people, row in zip(sides, report.table, strict=True)
     ]
-    corner, about = ("Judge →", "People ↓"), (report.judge, question)
+    title = f"{report.judge} against people, on {question}"
     st.caption("Confusion matrix")
-    show_heat_table("Judge against people", sides, sides, cells, about=about, corner=corner)
+    show_heat_table(title, sides, sides, cells, corner=("Judge →", "People ↓"))
     left_out = {"errored": report.errored, "undecided": report.abstained, "tied": report.ties}
     if any(left_out.values()):
         st.caption(f"Not in this table: {listed(left_out)}.")
@@ -112,17 +114,23 @@ def _choose_threshold(context: Context, report: Calibration) -> None:
         )
     else:
         st.write("To suggest a threshold, the dev split needs a few passes and fails from people.")
+    draft, chosen = Draft("judge threshold", report.judge, report.question), None
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        key = f"threshold:{report.judge}:{report.question}:{report.threshold}"
         typed = st.number_input(
-            "Threshold", value=report.threshold, format="%g", key=key, width=160
+            "Threshold", value=report.threshold, format="%g", key=draft.key("threshold"), width=160
         )
-        chosen = typed if st.button("Save", disabled=typed is None) else None
-        if best and best.threshold != report.threshold and st.button("Use the suggestion"):
-            chosen = best.threshold
+        if st.button("Save", key=draft.control("save")):
+            chosen = typed
+            if typed is None:
+                st.error("Type the score from which the judge passes.")
+        # The suggestion is in the key, so that a click never saves one that was not shown.
+        if best and best.threshold != report.threshold:
+            control = draft.control("use", best.threshold)
+            chosen = best.threshold if st.button("Use the suggestion", key=control) else chosen
     if chosen is not None:
         with errors_shown_inline():
             set_threshold(context, report.judge, report.question, chosen)
+            draft.discard()
             done(f"Scores from {chosen:g} up now pass.")
 
 
@@ -154,9 +162,9 @@ def _show_queues(report: Calibration) -> None:
         | {"Reviewers' alpha": decimal(each.reviewers.alpha)}
         for each in report.queues
     ]
-    st.dataframe(rows, hide_index=True)
+    show_table("Queue by queue", rows)
     if len(report.queues) >= NEWEST_QUEUES:
-        st.caption("The total counts older queues too. `goldsift calibration` lists them all.")
+        st.caption("The total counts older queues too. Agreement shows the judge on any one queue.")
     for each in report.queues:
         if each.left_out:
             st.caption(literal(f"'{each.queue}' is not in the total. {each.left_out}"))
@@ -176,4 +184,4 @@ def _show_history(report: Calibration) -> None:
         }
         for each in reversed(report.history)
     ]
-    st.dataframe(rows, hide_index=True)
+    show_table("Trust status over time", rows)

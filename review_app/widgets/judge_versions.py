@@ -5,36 +5,33 @@ from collections.abc import Iterable, Sequence
 
 import streamlit as st
 
+from review_app.widgets.address import Choice
 from review_app.widgets.page import literal
 
+_PREFIX = "version-of-"
 
-def chosen_versions(queue: str) -> dict[str | None, int]:
+
+def chosen_versions() -> dict[str | None, int]:
     """The chosen version of each judge. The figures need it before the select boxes are shown."""
-    prefix = _key(queue, "")
-    return {
-        key.removeprefix(prefix): number
-        for key, number in st.session_state.items()
-        if isinstance(key, str) and key.startswith(prefix) and number
-    }
+    asked = {name: Choice(name).number for name in st.query_params if name.startswith(_PREFIX)}
+    return {name.removeprefix(_PREFIX): number for name, number in asked.items() if number}
 
 
-def offer_versions(queue: str, judges: Iterable[tuple[str, Sequence[int]]]) -> None:
+def offer_versions(judges: Iterable[tuple[str, Sequence[int]]]) -> None:
     """Show a select box for each judge that has verdicts from several versions."""
     ran = defaultdict[str, set[int]](set)
     for judge, versions in judges:
         ran[judge].update(versions)
+    if not (several := {judge: numbers for judge, numbers in ran.items() if len(numbers) > 1}):
+        return
     with st.container(horizontal=True):
-        for judge, numbers in ran.items():
-            if len(numbers) > 1:
-                st.selectbox(
-                    f"Version of {literal(judge)}",
-                    sorted(numbers, reverse=True),
-                    index=None,
-                    placeholder="The latest that finished this queue",
-                    key=_key(queue, judge),
-                    width=320,
-                )
-
-
-def _key(queue: str, judge: str) -> str:
-    return f"judge-version:{queue}\n{judge}"
+        for judge, numbers in several.items():
+            choice = Choice(_PREFIX + judge)
+            st.selectbox(
+                f"Version of {literal(judge)}",
+                sorted(numbers, reverse=True),
+                index=None,
+                placeholder="The latest that finished this queue",
+                width=320,
+                **choice.control(choice.among(numbers, None)),
+            )

@@ -67,8 +67,11 @@ def remember_choice(parameter: str, choice: str) -> None:
     st.session_state[f"last:{parameter}"] = choice
 
 
-def pick(label: str, options: Sequence[str], *, parameter: str) -> str:
-    """A select box over at least one option, whose choice is kept in the page's address."""
+def pick(label: str, options: Sequence[str], *, parameter: str, anew: bool = False) -> str:
+    """A select box over at least one option, whose choice is kept in the page's address.
+
+    With `anew`, a new choice drops the address's other choices, which were made within the old one.
+    """
     key, asked = f"pick:{parameter}", st.query_params.get(parameter)
     wanted = (asked or st.session_state.get(f"last:{parameter}", "")).casefold()
     chosen = next((each for each in options if each.casefold() == wanted), options[0])
@@ -80,20 +83,21 @@ def pick(label: str, options: Sequence[str], *, parameter: str) -> str:
         st.query_params[parameter] = chosen
 
     def keep_in_address() -> None:
-        st.query_params[parameter] = st.session_state[key]
+        others = {} if anew else st.query_params.to_dict()
+        st.query_params.from_dict(others | {parameter: st.session_state[key]})
 
     st.selectbox(label, options, key=key, on_change=keep_in_address, width=360)
     return chosen
 
 
-def pick_queue(context: Context) -> str:
+def pick_queue(context: Context, *, anew: bool = False) -> str:
     """Ask for a queue, leaving out practice queues. If there is none, say so and stop."""
     if not (names := reviewed_queue_names(context)):
         st.info("There is no queue to show yet. A queue is a sample of your logs to review.")
         if context.actor.holds("curator"):
             link_to("add_logs", "Add logs and make a queue")
         stop()
-    return pick("Queue", names, parameter="queue")
+    return pick("Queue", names, parameter="queue", anew=anew)
 
 
 def rubric_choices(context: Context) -> list[str]:

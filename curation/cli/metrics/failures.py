@@ -50,6 +50,7 @@ def failures(
 def _print_report(report: "FailureReport") -> None:
     from curation.agreement.wording import percent
     from curation.model.statistic import Undefined
+    from curation.review.failures import HOW_COUNTED
 
     if not report.reviewed:
         say(f"No item of '{report.queue}' is reviewed yet.")
@@ -69,6 +70,7 @@ def _print_report(report: "FailureReport") -> None:
         say(f"Not in any group, because their value was redacted: {report.ungrouped:,}.")
     if report.uncategorised:
         say(f"Failed, with no category: {report.uncategorised:,}.")
+    say(HOW_COUNTED)
 
 
 def _print_ranked(title: str, ranked: "Sequence[RankedFailure]") -> None:

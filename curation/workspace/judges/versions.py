@@ -76,7 +76,7 @@ def why_code_unseen(context: Context, name: str) -> str | None:
         if file and (definition := read_judge(file)).lacks_code:
             return (
                 f"The code of {definition.function} cannot be found from here, so it may have "
-                "changed. Start Goldsift in its folder, or put that folder on PYTHONPATH."
+                "changed. Whoever runs Goldsift can make it importable, as by PYTHONPATH."
             )
     return None
 

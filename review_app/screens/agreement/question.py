@@ -1,19 +1,29 @@
 """Inter-rater agreement on one question: findings, reviewer pairs and the confusion matrix."""
 
+from statistics import median
+
 import streamlit as st
 
 from curation.agreement.inter_rater.findings import CLEAR
-from curation.agreement.inter_rater.reviewers import among_busiest
-from curation.agreement.reports import Finding, PairAgreement, QuestionAgreement
-from curation.agreement.wording import decimal, listed, percent
+from curation.agreement.reports import AgreementReport, Finding, PairAgreement, QuestionAgreement
+from curation.agreement.wording import UNDEFINED, decimal, listed, percent
 from curation.model.plurals import counted
-from curation.model.statistic import Estimate
+from curation.model.statistic import Estimate, Statistic
 from curation.workspace.core import Context
-from curation.workspace.metrics import conversations_in_cell
-from review_app.widgets.answered_conversations import A_PAGE, NO_LONGER_BLIND, show_answered
+from curation.workspace.metrics import conversations_in_cell, queue_agreement, turn_in_cell
+from review_app.widgets.address import PAGE, Choice, change_address, show_pages
+from review_app.widgets.answered_conversations import (
+    A_PAGE,
+    ITEM,
+    NO_LONGER_BLIND,
+    NOT_AMONG_THEM,
+    show_answered,
+    show_turn,
+)
 from review_app.widgets.heat_table import Cell, count_cell, show_heat_table
+from review_app.widgets.judge_versions import chosen_versions
 from review_app.widgets.page import literal
-from review_app.widgets.pagination import Pages
+from review_app.widgets.plain_table import show_table
 
 _ICONS = {
     "clear": ":green[:material/check_circle:]",
@@ -24,38 +34,80 @@ _ICONS = {
 }
 MAX_REVIEWERS = 12
 _FEW_ITEMS = 10
+# The address names a pair by `a` and `b`, and a cell by their answers, `row` and `column`.
+_WITHIN_CELL = (PAGE.parameter, ITEM.parameter)
+_WITHIN_PAIR = ("row", "column", *_WITHIN_CELL)
+QUESTION = Choice("question", resets=("a", "b", *_WITHIN_PAIR))
+
+
+def kappa_in_brief(question: QuestionAgreement) -> tuple[str, str]:
+    """Cohen's kappa and a remark. It is a figure of two people, so several pairs give a median."""
+    pairs = [pair for pair in question.pairs if pair.n]
+    weighted = ", weighted" * question.ordered
+    if len(pairs) == 1:
+        return decimal(_kappa(pairs[0], question)), f"{pairs[0].a} and {pairs[0].b}{weighted}"
+    kappas = (_kappa(pair, question) for pair in pairs)
+    if not (values := [each.value for each in kappas if isinstance(each, Estimate)]):
+        return UNDEFINED, ""
+    spread = f"\nLowest {min(values):z.2f}, highest {max(values):z.2f}" * (len(values) > 1)
+    return f"{median(values):z.2f}", f"Median of {counted(len(values), 'pair')}{weighted}{spread}"
 
 
 def show_findings(findings: list[Finding]) -> None:
-    with st.container(border=True, gap="xsmall"):
-        for finding in findings:
-            st.write(f"{_ICONS.get(finding.kind, ':material/info:')} {literal(finding.text)}")
+    lines = (f"{_ICONS.get(x.kind, ':material/info:')} {literal(x.text)}" for x in findings)
+    st.container(border=True).write("\n\n".join(lines))
 
 
-# This is a fragment, so that choosing a cell does not compute every question again.
-@st.fragment
-def show_tables(
-    context: Context, queue: str, key: str, question: QuestionAgreement, simulated: tuple[str, ...]
-) -> None:
+def show_tables(context: Context, report: AgreementReport, key: str) -> None:
+    question = report.questions[key]
     left, right = st.columns(2, gap="large")
     with left:
-        pair = _show_pairs(question, about=(queue, key))
+        pair = _show_pairs(question, key)
     with right:
-        answers = _show_answers(question, pair, about=(queue, key))
-    if answers is None:
+        answers = _show_answers(question, pair, key)
+    _show_conversations(context, report, key, pair, answers)
+
+
+def _show_conversations(
+    context: Context,
+    report: AgreementReport,
+    key: str,
+    pair: PairAgreement | None,
+    answers: tuple[str, str] | None,
+) -> None:
+    """Show the chosen cell's conversations, or else offer all the disagreements."""
+    cell, names = (context, report.queue or "", key, answers), (pair.a, pair.b) if pair else None
+    described = literal(_described(answers, pair))
+
+    def start_reading() -> None:
+        first = turn_in_cell(*cell, pair=names)
+        # With none that this person may see, the empty id leads to the message that says so.
+        ITEM.choose(first[1].conversation_id if first else "", question=key)
+
+    if ITEM.asked is not None:
+        if found := turn_in_cell(*cell, pair=names, at=ITEM.asked):
+            st.write(f"**Conversations** {described}")
+            with show_turn(context, found[1]):
+                show_answered(found[0], report.simulated)
+            return
+        st.info(NOT_AMONG_THEM)
+    if answers:
+        skip = ((PAGE.number or 1) - 1) * A_PAGE
+        shown, total = conversations_in_cell(*cell, pair=names, skip=skip, most=A_PAGE)
+        st.write(f"**{counted(total, 'conversation')}** {described}")
+        for each in shown:
+            show_answered(each, report.simulated)
+        show_pages(total, A_PAGE)
         return
-    names = (pair.a, pair.b) if pair else None
-    pages = Pages(f"page:{queue}:{key}:{answers}:{names}", A_PAGE)
-    shown, total = conversations_in_cell(
-        context, queue, key, answers, pair=names, skip=pages.skipped, most=pages.size
-    )
-    st.write(f"**{counted(total, 'conversation')}** {literal(_described(answers, pair))}")
-    for each in shown:
-        show_answered(each, simulated)
-    pages.show(total)
+    table = pair.table if pair else report.questions[key].table
+    if sum(map(sum, table)) > sum(row[at] for at, row in enumerate(table)):
+        st.button("Read the disagreements", icon=":material/menu_book:", on_click=start_reading)
 
 
-def show_all_figures(question: QuestionAgreement) -> None:
+def show_all_figures(context: Context, queue: str, key: str) -> None:
+    question = queue_agreement(
+        context, queue, question=key, versions=chosen_versions(), with_dev=False
+    ).questions[key]
     shared = counted(question.shared_items, "conversation")
     lines = [
         f"Reviewers agree {percent(question.agreement)} of the time on {shared}.",
@@ -67,7 +119,7 @@ def show_all_figures(question: QuestionAgreement) -> None:
         lines.append(f"Left out: {listed(question.reserved)}.")
     st.write(" ".join(lines))
     rows = [_figures(pair, weighted=question.ordered) for pair in question.pairs if pair.n]
-    st.dataframe(rows, hide_index=True)
+    show_table("Each pair's figures", rows)
     st.caption(
         "Kappa and alpha are 0 for agreement by chance and 1 for full agreement. Weighted kappas "
         "give partial credit for near misses. AC1 stays high where one answer is rare. Kappa is "
@@ -77,19 +129,31 @@ def show_all_figures(question: QuestionAgreement) -> None:
 
 def _figures(pair: PairAgreement, *, weighted: bool) -> dict[str, object]:
     row = {"Pair": f"{pair.a}, {pair.b}", "Items": pair.n, "Same answer": percent(pair.agreement)}
-    kappas = {"Kappa": pair.kappa}
+    kappas = {"Cohen's kappa": pair.kappa}
     if weighted:
         kappas |= {"Linear kappa": pair.linear_kappa, "Quadratic kappa": pair.quadratic_kappa}
     return row | {name: decimal(each) for name, each in (kappas | {"AC1": pair.ac1}).items()}
 
 
-def _show_pairs(question: QuestionAgreement, about: tuple[str, str]) -> PairAgreement | None:
+def _kappa(pair: PairAgreement, question: QuestionAgreement) -> Statistic:
+    return pair.quadratic_kappa if question.ordered else pair.kappa
+
+
+def _two_asked(first: str, second: str) -> tuple[str, str]:
+    return st.query_params.get(first, ""), st.query_params.get(second, "")
+
+
+def _show_pairs(question: QuestionAgreement, key: str) -> PairAgreement | None:
     """Show each pair's kappa. Return the chosen pair, or the only one."""
     pairs = {(pair.a, pair.b): pair for pair in question.pairs if pair.n}
-    shown = among_busiest({names: pair.n for names, pair in pairs.items()}, MAX_REVIEWERS)
-    rows, columns = sorted({a for a, _ in shown}), sorted({b for _, b in shown})
-    kind = "weighted kappa" if question.ordered else "kappa"
-    st.write(f"**Each pair's {kind}**")
+    rows, columns = sorted({a for a, _ in pairs}), sorted({b for _, b in pairs})
+    picked = _two_asked("a", "b")
+    weighted = ", with quadratic weights" * question.ordered
+    st.write(f"**Cohen's kappa for each pair{weighted}**")
+
+    def pick(a: str | None, b: str | None) -> None:
+        change_address(dict.fromkeys(_WITHIN_PAIR) | {"question": key, "a": a, "b": b})
+
     cells = [
         [
             _pair_cell(pairs[a, b], question, len(pairs) > 1) if (a, b) in pairs else None
@@ -97,20 +161,20 @@ def _show_pairs(question: QuestionAgreement, about: tuple[str, str]) -> PairAgre
         ]
         for a in rows
     ]
-    picked = show_heat_table("Pairs of reviewers", rows, columns, cells, about=about)
+    show_heat_table("Pairs of reviewers", rows, columns, cells, picked=picked, on_pick=pick)
     is_crowd = len(question.reviewers) > MAX_REVIEWERS
     cut = f" At most the {MAX_REVIEWERS} busiest reviewers are shown." * is_crowd
     if len(pairs) == 1:
         return next(iter(pairs.values()))
     st.caption(f"Small numbers count shared conversations. Choose a pair to see its answers.{cut}")
-    return next((pair for names, pair in pairs.items() if repr(names) == picked), None)
+    return pairs.get(picked)
 
 
 def _pair_cell(pair: PairAgreement, question: QuestionAgreement, choosable: bool) -> Cell:
-    kappa = pair.quadratic_kappa if question.ordered else pair.kappa
+    kappa = _kappa(pair, question)
     title = f"{pair.a} and {pair.b}, on {counted(pair.n, 'conversation')}: "
     aside = f"{pair.n:,}" if choosable else counted(pair.n, "conversation")
-    pick = repr((pair.a, pair.b)) if choosable else None
+    pick = (pair.a, pair.b) if choosable else None
     if not isinstance(kappa, Estimate):
         return Cell("–", title + kappa.why, "muted", 0, aside, pick)
     text, title, gap = f"{kappa.value:z.2f}", title + decimal(kappa), kappa.value - CLEAR
@@ -121,32 +185,35 @@ def _pair_cell(pair: PairAgreement, question: QuestionAgreement, choosable: bool
 
 
 def _show_answers(
-    question: QuestionAgreement, pair: PairAgreement | None, about: tuple[str, str]
+    question: QuestionAgreement, pair: PairAgreement | None, key: str
 ) -> tuple[str, str] | None:
     options, table = question.options, pair.table if pair else question.table
     largest, who = max(map(max, table)), [pair.a, pair.b] if pair else []
     st.write(f"**Confusion matrix of {literal(' and '.join(who)) or 'any two reviewers'}**")
 
     def cell(row: int, column: int) -> Cell | None:
-        count, described = table[row][column], _described((options[row], options[column]), pair)
+        count, answers = table[row][column], (options[row], options[column])
         if column < row and not pair:
             return None
-        title = f"{count:,} {described}"
-        return count_cell(count, largest, title, agrees=row == column, pick=f"{row},{column}")
+        title = f"{count:,} {_described(answers, pair)}"
+        return count_cell(count, largest, title, agrees=row == column, pick=answers)
+
+    def pick(row: str | None, column: str | None) -> None:
+        chosen = {"question": key, "row": row, "column": column}
+        change_address(dict.fromkeys(_WITHIN_CELL) | chosen)
 
     cells = [[cell(row, column) for column in range(len(table))] for row in range(len(table))]
-    corner = [f"{pair.b} →", f"{pair.a} ↓"] if pair else []
-    picked = show_heat_table(
-        "Confusion matrix", options, options, cells, about=[*about, *who], corner=corner
+    corner, picked = [f"{pair.b} →", f"{pair.a} ↓"] if pair else [], _two_asked("row", "column")
+    show_heat_table(
+        "Confusion matrix", options, options, cells, corner=corner, picked=picked, on_pick=pick
     )
     counts = "" if pair else "Three reviewers of one conversation make three pairs. "
     st.caption(f"{counts}Choose a cell to open its conversations. {NO_LONGER_BLIND}")
-    if picked is None:
-        return None
-    row, column = map(int, picked.split(","))
-    return options[row], options[column]
+    return picked if set(picked) <= set(options) else None
 
 
-def _described(answers: tuple[str, str], pair: PairAgreement | None) -> str:
+def _described(answers: tuple[str, str] | None, pair: PairAgreement | None) -> str:
+    if answers is None:
+        return f"where {pair.a} and {pair.b} disagree" if pair else "where reviewers disagree"
     first, second = (pair.a, pair.b) if pair else ("one reviewer", "another")
     return f"where {first} said '{answers[0]}' and {second} said '{answers[1]}'"

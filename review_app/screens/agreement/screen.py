@@ -11,16 +11,20 @@ from curation.workspace.core import Context
 from curation.workspace.metrics import queue_agreement
 from review_app.screens.agreement.question import (
     MAX_REVIEWERS,
+    QUESTION,
+    kappa_in_brief,
     show_all_figures,
     show_findings,
     show_tables,
 )
+from review_app.widgets.address import Choice
 from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.judge_trust import show_judge_table
 from review_app.widgets.judge_versions import chosen_versions, offer_versions
 from review_app.widgets.page import current_context, link_to, literal, pick_queue
+from review_app.widgets.pools import lead_to_samples
 
-ALL_FIGURES = "all-figures"
+ALL_FIGURES = Choice("figures")
 IN_A_WORD = {
     "clear": "Clear",
     "unclear": "Unclear",
@@ -31,13 +35,18 @@ IN_A_WORD = {
 
 def show_overview(report: AgreementReport) -> None:
     rows = [
-        Row(key, each.prompt, each.alpha, in_a_word(each)) for key, each in report.questions.items()
+        Row(key, each.prompt, each.alpha, in_a_word(each), beside=kappa_in_brief(each))
+        for key, each in report.questions.items()
     ]
-    show_intervals("Agreement on each question", rows, shares=False, bar=CLEAR)
+    headings = ("Krippendorff's alpha", "Cohen's kappa")
+    show_intervals("Agreement on each question", rows, shares=False, bar=CLEAR, headings=headings)
+    is_crowd = any(len(each.reviewers) > MAX_REVIEWERS for each in report.questions.values())
     st.caption(
-        "Inter-rater agreement is shown as Krippendorff's alpha with its 95% confidence interval. "
-        "0 is agreement by chance, and 1 is full agreement. A question counts as clear only if "
-        f"its whole interval is at {CLEAR} or above."
+        "Alpha is the inter-rater agreement of all reviewers, and kappa that of two. For both, 0 "
+        "is agreement by chance and 1 is full agreement. Brackets hold 95% confidence intervals. "
+        f"A question counts as clear only if alpha's whole interval is at {CLEAR} or above."
+        + f" The pairs are those of the {MAX_REVIEWERS} who share the most items."
+        * is_crowd
     )
 
 
@@ -48,37 +57,38 @@ def in_a_word(question: QuestionAgreement) -> str:
 
 def show_question(context: Context, queue: str, report: AgreementReport) -> None:
     st.header("Look closer", anchor=False)
-    key = st.segmented_control(
+    key = QUESTION.among(report.questions, first_to_look_at(report.questions))
+    st.segmented_control(
         "Question",
         list(report.questions),
-        default=first_to_look_at(report.questions),
         required=True,
         format_func=literal,
-        key=f"question:{queue}",
         label_visibility="collapsed",
+        **QUESTION.control(key),
     )
     question = report.questions[key]
     show_findings(question.findings)
     if question.shared_items:
-        show_tables(context, queue, key, question, report.simulated)
-        with (fold := st.expander("All the figures", key=ALL_FIGURES, on_change="rerun")):
-            if fold.open:
-                show_all_figures(question)
+        show_tables(context, report, key)
+        with st.expander("All the figures", **ALL_FIGURES.control(ALL_FIGURES.is_on)):
+            if ALL_FIGURES.is_on:
+                show_all_figures(context, queue, key)
 
 
-def show_judges(queue: str, report: AgreementReport) -> None:
+def show_judges(report: AgreementReport) -> None:
     judged = [(key, judge) for key, each in report.questions.items() for judge in each.judges]
     if not judged:
         return
     st.header("Judges against people", anchor=False)
-    offer_versions(queue, [(judge.judge, judge.versions) for _, judge in judged])
+    offer_versions([(judge.judge, judge.versions) for _, judge in judged])
     for key, judge in judged:
         with st.container(border=True):
             words, table = st.columns((5, 2), gap="large")
         with words:
             name = shown_name(judge.judge, judge.judge in report.simulated)
             st.write(f"**{literal(name)}**, version {judge.version}, on {literal(key)}")
-            kappa = f"Kappa is {decimal(judge.kappa)}, on {counted(judge.n, 'conversation')}. "
+            compared = counted(judge.n, "conversation")
+            kappa = f"Cohen's kappa is {decimal(judge.kappa)}, on {compared}. "
             trust = (
                 f"Trust status on this queue alone: {TRUST_STATUS_WORDS[judge.standing].lower()}."
             )
@@ -106,28 +116,24 @@ def show_categories(categories: CategoriesAgreement) -> None:
 
 st.title("Agreement", anchor=False)
 context = current_context()
-queue = pick_queue(context)
+queue = pick_queue(context, anew=True)
 report = queue_agreement(
-    context,
-    queue,
-    busiest=None if st.session_state.get(ALL_FIGURES) else MAX_REVIEWERS,
-    versions=chosen_versions(queue),
-    with_dev=False,
+    context, queue, busiest=MAX_REVIEWERS, versions=chosen_versions(), with_dev=False
 )
 if report.simulated:
     st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
 if any(each.shared_items for each in report.questions.values()):
     show_overview(report)
     show_question(context, queue, report)
-else:
+elif not lead_to_samples(context, queue, "agreement", "labels"):
     st.info(
         "No conversation in this queue has blind answers from two reviewers yet. "
         "Inter-rater agreement shows once two people have reviewed the same ones, in a queue that "
         "asks for two or more reviews."
     )
     link_to("queues", "Go to the queues")
-show_judges(queue, report)
+show_judges(report)
 if report.categories.items:
     show_categories(report.categories)
-for note in report.notes:
-    st.caption(literal(note))
+if report.notes:
+    st.caption(literal("\n".join(report.notes)))

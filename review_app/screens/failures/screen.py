@@ -1,27 +1,35 @@
 """Failures: what goes wrong most in a queue, where and when, and the examples."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 import streamlit as st
 
 from curation.agreement.wording import percent
 from curation.model.plurals import counted
-from curation.model.statistic import Undefined
-from curation.review.failures import FailureExample, FailureReport, Period, RankedFailure, Share
+from curation.model.statistic import Estimate, Undefined
+from curation.review.failures import (
+    HOW_COUNTED,
+    FailureExample,
+    FailureReport,
+    Period,
+    RankedFailure,
+    Share,
+)
 from curation.review.groups import MISSING
 from curation.workspace.core import Context
 from curation.workspace.metrics import EXAMPLES_A_PAGE, failure_examples, failure_report
+from review_app.widgets.address import PAGE, Choice, show_pages
 from review_app.widgets.interval_plot import Row, show_intervals
+from review_app.widgets.line_chart import share_point, show_shares
 from review_app.widgets.page import current_context, link_to, literal, pick_queue
-from review_app.widgets.pagination import Pages
-from review_app.widgets.share_over_time import share_chart, time_axis
+from review_app.widgets.pools import lead_to_samples
 
-PERIODS: dict[str, Period] = {
-    "Time: by day": "day",
-    "Time: by week": "week",
-    "Time: by month": "month",
-}
-LINE_COLOUR = "#d0564c"
+PERIODS: dict[str, Period] = {"time:day": "day", "time:week": "week", "time:month": "month"}
+EXAMPLES = Choice("examples", resets=(PAGE.parameter,))
+# Choosing another failure must not reveal its examples, which would end the reader's blindness.
+FAILURE = Choice("failure", resets=(EXAMPLES.parameter, PAGE.parameter))
+SPLIT = Choice("split")
 
 
 def show_summary(report: FailureReport) -> None:
@@ -35,15 +43,12 @@ def show_summary(report: FailureReport) -> None:
             st.info(literal(failing.share.why))
     st.write(literal(f"The shares stand for {report.stands_for}."))
     if report.caveat:
-        st.warning(literal(report.caveat.replace("`", "")))
+        st.warning(literal(report.caveat))
     if report.tied:
         tied = f"Reviewers are tied on {counted(report.tied, 'conversation')}"
         advice = f"{tied}. Resolve the ties to narrow these confidence intervals."
         link_to("resolve", advice, queue=report.queue)
-    st.caption(
-        "The ranges in brackets are 95% confidence intervals. Each conversation counts once, with "
-        "its resolved answer or else the answer of most of its reviewers."
-    )
+    st.caption(f"The ranges in brackets are 95% confidence intervals. {HOW_COUNTED}")
 
 
 def show_rankings(report: FailureReport) -> None:
@@ -77,20 +82,28 @@ def about_question(question: RankedFailure) -> str:
 
 
 def look_closer(context: Context, report: FailureReport) -> None:
-    found = {title(each): each for each in (*report.questions, *report.categories) if each.count}
+    found = {name_of(each): each for each in (*report.questions, *report.categories) if each.count}
     if not found:
         return
     st.header("Look closer", anchor=False)
-    fields = {f"Metadata: {field}": field for field in report.fields}
+    fields = {f"metadata:{field}": field for field in report.fields}
+    ways = [*fields, *(PERIODS if report.timed else ())]
+    chosen, way = FAILURE.among(found, next(iter(found))), SPLIT.among(ways, None)
     with st.container(horizontal=True):
-        chosen = st.selectbox("Failure", list(found), width=360)
-        ways = [*fields, *(PERIODS if report.timed else ())]
-        nothing = "Choose how" if ways else "These logs have no times or metadata"
-        way = st.selectbox("Split by", ways, index=None, placeholder=nothing, width=360)
+        st.selectbox("Failure", found, format_func=in_words, width=360, **FAILURE.control(chosen))
+        st.selectbox(
+            "Split by",
+            ways,
+            index=None,
+            format_func=in_words,
+            placeholder="Choose how" if ways else "These logs have no times or metadata",
+            width=360,
+            **SPLIT.control(way, failure=chosen),
+        )
     if way:
         split = failure_report(context, report.queue, by=fields.get(way), over=PERIODS.get(way))
         failure = next(
-            each for each in (*split.questions, *split.categories) if title(each) == chosen
+            each for each in (*split.questions, *split.categories) if name_of(each) == chosen
         )
         show_split(failure, over_time=way in PERIODS)
         if split.ungrouped:
@@ -98,34 +111,38 @@ def look_closer(context: Context, report: FailureReport) -> None:
     offer_examples(context, report.queue, found[chosen])
 
 
-def title(failure: RankedFailure) -> str:
-    return f"{failure.kind.capitalize()}: {failure.name}"
+def name_of(failure: RankedFailure) -> str:
+    return f"{failure.kind}:{failure.name}"
+
+
+def in_words(choice: str) -> str:
+    kind, _, name = choice.partition(":")
+    return f"{kind.capitalize()}: {'by ' * (kind == 'time')}{name}"
 
 
 def show_split(failure: RankedFailure, *, over_time: bool) -> None:
     points = [
-        {"From": each.group, "Conversations": f"{each.count} of {each.of}", **dict(each.share)}
-        for each in failure.groups
-        if each.group != MISSING and each.share.value is not None
+        share_point(datetime.fromisoformat(x.group), x.group, x.share, f"{x.count:,} of {x.of:,}")
+        for x in failure.groups
+        if over_time and x.group != MISSING and isinstance(x.share, Estimate)
     ]
-    if not over_time or len(points) < 2:
+    if len(points) < 2:
         show_share_bars("By group", [(each.group, "", each) for each in failure.groups])
-        return
-    chart = share_chart(points, time_axis("%d %b %y", len(points)), LINE_COLOUR)
-    st.altair_chart(chart, alt="The failure's share over time")
+    else:
+        show_shares("The failure's share over time", points)
 
 
 def offer_examples(context: Context, queue: str, failure: RankedFailure) -> None:
-    # Each failure has its own switch, so that choosing another does not reveal its examples.
-    key = f"examples:{queue}:{title(failure)}"
-    if not st.toggle("Show examples, with reviewers' notes", key=key):
+    is_on = EXAMPLES.is_on and name_of(failure) == FAILURE.asked
+    switch = EXAMPLES.control(is_on, failure=name_of(failure))
+    st.toggle("Show examples, with reviewers' notes", **switch)
+    if not is_on:
         st.caption("Labels that you give to those examples afterwards do not count as blind.")
         return
-    pages = Pages(f"{key}:page", EXAMPLES_A_PAGE)
-    found = failure_examples(context, queue, failure, pages.number)
+    found = failure_examples(context, queue, failure, PAGE.number or 1)
     for example in found.examples:
         show_example(queue, example)
-    pages.show(found.total)
+    show_pages(found.total, EXAMPLES_A_PAGE)
     if found.withheld:
         st.caption(f"Left out because they are assigned to you for review: {found.withheld:,}.")
 
@@ -144,11 +161,11 @@ def show_example(queue: str, example: FailureExample) -> None:
 
 st.title("Failures", anchor=False)
 context = current_context()
-report = failure_report(context, pick_queue(context))
+report = failure_report(context, pick_queue(context, anew=True))
 if report.reviewed:
     show_summary(report)
     show_rankings(report)
     look_closer(context, report)
-else:
+elif not lead_to_samples(context, report.queue, "failures", "failures"):
     st.info("Nothing in this queue is reviewed yet. Failures show here from the first label on.")
     link_to("review", "Review this queue", queue=report.queue)

@@ -7,21 +7,23 @@ from curation.workspace.core import Context
 from curation.workspace.judges import JudgeSummary, list_judges
 from curation.workspace.metrics import calibrate, questions_of
 from review_app.screens.judges.forms import show_draft_form, show_run_form
-from review_app.screens.judges.tuning import show_comparison, show_disagreements
+from review_app.screens.judges.tuning import MISTAKES, show_comparison, show_disagreements
+from review_app.widgets.address import PAGE, Choice
+from review_app.widgets.answered_conversations import ITEM
 from review_app.widgets.judge_trust import NEWEST_QUEUES, show_banner, show_evidence
 from review_app.widgets.notices import show_notice
 from review_app.widgets.page import current_context, errors_shown_inline, literal, pick
 
-TABS = ("Evidence", "Disagreements", "Compare versions", "Run", "New judge")
-
-
-def pick_judge(judges: list[JudgeSummary]) -> JudgeSummary:
-    by_name = {each.name: each for each in judges}
-    judge = by_name[pick("Judge", list(by_name), parameter="judge")]
-    if st.session_state.setdefault("judge-shown", judge.name) != judge.name:
-        st.session_state["judge-shown"] = judge.name
-        st.query_params.pop("version", None)
-    return judge
+TABS = {
+    "evidence": "Evidence",
+    "disagreements": "Disagreements",
+    "compare": "Compare versions",
+    "run": "Run",
+    "new": "New judge",
+}
+TAB = Choice("tab", resets=(ITEM.parameter,))
+VERSION = Choice("version", resets=(ITEM.parameter, PAGE.parameter))
+QUESTION = Choice("question", resets=(MISTAKES.parameter, *MISTAKES.resets))
 
 
 def pick_version(judge: JudgeSummary) -> int:
@@ -29,28 +31,20 @@ def pick_version(judge: JudgeSummary) -> int:
     current = (judge.current or judge.versions[-1]).version
     names = {each.version: f"{each.version} {each.label}".strip() for each in judge.versions[::-1]}
     names[current] += " (current)"
-    asked = st.query_params.get("version")
-    st.session_state["version"] = next((each for each in names if str(each) == asked), current)
-
-    def keep_in_address() -> None:
-        st.query_params["version"] = str(st.session_state["version"])
-
-    if len(names) == 1:
-        return current
-    return st.selectbox(
-        "Version",
-        names,
-        format_func=names.__getitem__,
-        key="version",
-        on_change=keep_in_address,
-        width=200,
-    )
+    version = VERSION.among(names, current)
+    if len(names) > 1:
+        st.selectbox(
+            "Version", names, format_func=names.__getitem__, width=200, **VERSION.control(version)
+        )
+    return version
 
 
 def pick_calibration(context: Context, judge: JudgeSummary) -> Calibration:
-    version = pick_version(judge)
+    version, question = pick_version(judge), None
     keys = questions_of(context, judge.name, version) if len(judge.questions) > 1 else []
-    question = st.selectbox("Question", keys, width=240) if len(keys) > 1 else None
+    if len(keys) > 1:
+        question = QUESTION.among(keys, keys[0])
+        st.selectbox("Question", keys, width=240, **QUESTION.control(question))
     is_current = judge.definition and judge.current and judge.current.version == version
     return calibrate(
         context,
@@ -66,7 +60,8 @@ def pick_calibration(context: Context, judge: JudgeSummary) -> Calibration:
 def show_judge(context: Context, judges: list[JudgeSummary]) -> None:
     choices, header, report = st.container(horizontal=True), st.container(), None
     with choices:
-        judge = pick_judge(judges)
+        by_name = {each.name: each for each in judges}
+        judge = by_name[pick("Judge", list(by_name), parameter="judge", anew=True)]
     with header, errors_shown_inline():
         show_notice()
         if judge.problem:
@@ -77,19 +72,18 @@ def show_judge(context: Context, judges: list[JudgeSummary]) -> None:
             simulated = f" · Simulated: {', '.join(report.simulated)}." * bool(report.simulated)
             st.caption(literal(f"{report.question}: {report.prompt}{simulated}"))
             show_banner(report)
-    evidence, mistakes, versions, run, new = st.tabs(TABS)
-    if report:
-        with evidence:
+    tab, place = TAB.open_tab(TABS)
+    with place, errors_shown_inline():
+        if tab == "evidence" and report:
             show_evidence(context, report)
-        with mistakes:
+        elif tab == "disagreements" and report:
             show_disagreements(context, judge, report)
-        with versions:
+        elif tab == "compare" and report:
             show_comparison(context, judge, report)
-    if not judge.problem:
-        with run:
+        elif tab == "run" and not judge.problem:
             show_run_form(context, judge)
-    with new, errors_shown_inline():
-        show_draft_form(context)
+        elif tab == "new":
+            show_draft_form(context)
 
 
 st.title("Judges", anchor=False)

@@ -1,6 +1,5 @@
 """Making a judge better: its disagreements with people, and one version against another."""
 
-import pandas as pd
 import streamlit as st
 
 from curation.agreement.calibration.reports import (
@@ -14,13 +13,27 @@ from curation.model.conversation import Split
 from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.judges import JudgeSummary, add_judge_example
-from curation.workspace.metrics import compare_versions, dev_disagreements
-from review_app.widgets.answered_conversations import A_PAGE, NO_LONGER_BLIND, show_answered
+from curation.workspace.metrics import (
+    compare_versions,
+    dev_disagreements,
+    turn_in_dev_disagreements,
+)
+from review_app.widgets.address import PAGE, Choice, change_address, show_pages
+from review_app.widgets.answered_conversations import (
+    A_PAGE,
+    ITEM,
+    NO_LONGER_BLIND,
+    NOT_AMONG_THEM,
+    show_answered,
+    show_turn,
+)
 from review_app.widgets.judge_trust import figure_columns
 from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, literal
-from review_app.widgets.pagination import Pages
+from review_app.widgets.plain_table import show_table
 
+MISTAKES = Choice("answers", resets=(PAGE.parameter, ITEM.parameter))
+_OTHER = Choice("with")
 _SPLITS: dict[str, Split] = {
     "Dev split": "dev",
     "Test split (counts as a test-split evaluation)": "test",
@@ -28,27 +41,35 @@ _SPLITS: dict[str, Split] = {
 
 
 def show_disagreements(context: Context, judge: JudgeSummary, report: Calibration) -> None:
-    key = f"mistakes:{report.judge}:{report.question}"
     st.write(
         "A third of conversations, the dev split, are for improving a judge. "
         "The rest stay unseen, so that they can test it."
     )
-    if not st.toggle("Show where it disagrees with people, with their notes", key=key):
+    label = "Show where it disagrees with people, with their notes"
+    st.toggle(label, **MISTAKES.control(MISTAKES.is_on))
+    if not MISTAKES.is_on:
         st.caption(NO_LONGER_BLIND)
         return
-    pages = Pages(f"{key}:{report.version}", A_PAGE)
+    if ITEM.asked:
+        if found := turn_in_dev_disagreements(
+            context, report.judge, question=report.question, version=report.version, at=ITEM.asked
+        ):
+            with show_turn(context, found[1]):
+                _show_mistake(context, judge, report, found[0], then=found[1].next)
+            return
+        st.info(NOT_AMONG_THEM)
     shown, total = dev_disagreements(
         context,
         report.judge,
         question=report.question,
         version=report.version,
-        skip=pages.skipped,
-        most=pages.size,
+        skip=((PAGE.number or 1) - 1) * A_PAGE,
+        most=A_PAGE,
     )
     st.caption(f"{counted(total, 'disagreement')}" + ", missed failures first." * (total > 1))
     for each in shown:
         _show_mistake(context, judge, report, each)
-    pages.show(total)
+    show_pages(total, A_PAGE)
 
 
 def show_comparison(context: Context, judge: JudgeSummary, report: Calibration) -> None:
@@ -57,7 +78,10 @@ def show_comparison(context: Context, judge: JudgeSummary, report: Calibration) 
         st.write("This judge has one version. Any change to it makes another, to compare here.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        other = st.selectbox(f"Compare version {report.version} with version", others, width=240)
+        other = _OTHER.among(others, others[0])
+        label = f"Compare version {report.version} with version"
+        st.selectbox(label, others, width=240, **_OTHER.control(other))
+        # The split stays out of the address, so that opening a link never spends the test split.
         split = _SPLITS[
             st.radio("On the", list(_SPLITS), horizontal=True, key=f"{report.digest}:{other}")
         ]
@@ -69,8 +93,13 @@ def show_comparison(context: Context, judge: JudgeSummary, report: Calibration) 
 
 
 def _show_mistake(
-    context: Context, judge: JudgeSummary, report: Calibration, mistake: JudgeMistake
+    context: Context,
+    judge: JudgeSummary,
+    report: Calibration,
+    mistake: JudgeMistake,
+    then: str | None = None,
 ) -> None:
+    """An example is no disagreement any more, so adding it leads to the conversation `then`."""
     conversation = mistake.conversation_id
     actions = show_answered(
         mistake,
@@ -85,7 +114,7 @@ def _show_mistake(
         with errors_shown_inline():
             new = add_judge_example(context, judge.name, conversation, mistake.example_answer)
             # Stay on this version's list, so that several examples can be added in a row.
-            st.query_params["version"] = str(report.version)
+            change_address({"version": report.version, ITEM.parameter: then})
             done(f"Added the example, which makes version {new.version}. Run it to compare.")
 
 
@@ -101,5 +130,5 @@ def _show_difference(compared: Comparison) -> None:
     old = {"": f"Version {compared.old_version}"} | figure_columns(compared.old)
     new = {"": f"Version {compared.new_version}"} | figure_columns(compared.new)
     cells = ("Difference", change.n, points(change.tpr), points(change.tnr), "")
-    st.dataframe(pd.DataFrame([old, new, dict(zip(old, cells, strict=True))]), hide_index=True)
+    show_table("The two versions", [old, new, dict(zip(old, cells, strict=True))])
     st.caption(f"Agreement with people changes by {points(change.accuracy)}.")

@@ -11,12 +11,16 @@ from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.metrics import queue_rates
 from curation.workspace.queues import describe_queue
+from review_app.widgets.address import Choice
 from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.judge_versions import chosen_versions, offer_versions
-from review_app.widgets.page import current_context, link_to, literal, pick, pick_queue
+from review_app.widgets.page import current_context, link_to, literal, pick, pick_queue, stop
+from review_app.widgets.plain_table import show_table
+from review_app.widgets.pools import lead_to_samples
 from review_app.widgets.verdict_queue import offer_verdict_queue
 
 USUAL_SIZE = 100
+WORKINGS, SAMPLE_BY = Choice("workings"), Choice("sample-by")
 
 
 def rows_of(report: RateReport) -> Iterator[Row]:
@@ -50,9 +54,10 @@ def show_workings(report: RateReport) -> None:
         if rate.labelled and len(rate.strata) > 1
     ]
     if rows:
-        with st.expander("How the rates were weighted"):
-            st.write("Each group's pass rate is weighted by its share of the conversations.")
-            st.dataframe(rows, hide_index=True)
+        with st.expander("How the rates were weighted", **WORKINGS.control(WORKINGS.is_on)):
+            if WORKINGS.is_on:
+                st.write("Each group's pass rate is weighted by its share of the conversations.")
+                show_table("How the rates were weighted", rows)
     for key, rate in report.questions.items():
         left_out = {"tied": rate.ties, "not applicable, cannot tell or skipped": rate.undecided}
         if any(left_out.values()):
@@ -70,27 +75,30 @@ def offer_sharper_queue(context: Context, queue: str, size: int, report: RateRep
         "interval."
     )
     ways = {f"{judge} on {key}": (key, judge) for key, judge in judged}
-    chosen = st.selectbox("Sample by", list(ways), width=360) if len(ways) > 1 else next(iter(ways))
+    chosen = SAMPLE_BY.among(ways, next(iter(ways)))
+    if len(ways) > 1:
+        st.selectbox("Sample by", list(ways), width=360, **SAMPLE_BY.control(chosen))
     question, judge = ways[chosen]
     offer_verdict_queue(context, queue, judge, question, max(min(USUAL_SIZE, size // 2), 2))
 
 
 st.title("Pass rate", anchor=False)
 context = current_context()
-queue = describe_queue(context, pick_queue(context), with_items=False)
+queue = describe_queue(context, pick_queue(context, anew=True), with_items=False)
 if queue.why_no_rate:
-    st.info(literal(queue.why_no_rate.replace("`", "")))
+    st.info(literal(queue.why_no_rate))
     link_to("failures", "See its failures", queue=queue.name)
-    st.stop()
-versions = chosen_versions(queue.name)
+    stop()
+versions = chosen_versions()
 report = queue_rates(context, queue.name, versions=versions)
 if report.rival_judges:
     beside = pick("Beside the judge", report.rival_judges, parameter="judge")
     report = queue_rates(context, queue.name, judge=beside, versions=versions)
 rates = report.questions.values()
-offer_versions(queue.name, [(each.judge, each.judge_versions) for each in rates if each.judge])
+offer_versions([(each.judge, each.judge_versions) for each in rates if each.judge])
 if report.simulated:
     st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
+is_pool = lead_to_samples(context, queue.name, "pass_rate", "pass rates")
 if any(each.labelled or each.judged for each in report.questions.values()):
     st.write(literal(f"The share that your reviewers would pass, of {report.stands_for}."))
     show_intervals("Pass rates", list(rows_of(report)), shares=True)
@@ -100,7 +108,7 @@ if any(each.labelled or each.judged for each in report.questions.values()):
         + " A judge's own figure does not allow for its mistakes, so go by the reviewers'." * judges
     )
     show_workings(report)
-else:
+elif not is_pool:
     st.info("Nothing in this queue is reviewed yet. Pass rates show here from the first label on.")
     link_to("review", "Review this queue", queue=queue.name)
 if queue.strategy != "by-verdict" and queue.complete < queue.size:

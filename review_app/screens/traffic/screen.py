@@ -1,9 +1,10 @@
 """Traffic: signals, latency, tokens and cost, over time and by model."""
 
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from functools import partial
 
-import altair as alt
-import pandas as pd
 import streamlit as st
 
 from curation.model.plurals import counted
@@ -12,17 +13,16 @@ from curation.sampling.traffic import wording
 from curation.sampling.traffic.levels import FEWEST_COMPARED
 from curation.sampling.traffic.reports import Period, TrafficReport, TrafficSlice
 from curation.workspace.conversations import TrafficView, traffic_so_far
-from review_app.widgets.page import current_context, link_to, literal
-from review_app.widgets.share_over_time import share_chart, time_axis
+from review_app.widgets.address import Choice
+from review_app.widgets.line_chart import Point, share_point, show_lines, show_shares
+from review_app.widgets.page import current_context, link_to, literal, stop
+from review_app.widgets.plain_table import show_table
 
 PERIODS: tuple[Period, ...] = ("hour", "day", "week")
-UNITS = {
-    "latency_ms": "Milliseconds",
-    "tokens": "Tokens",
-    "cost_usd": "US dollars",
-    "duration": "As logged",
-}
 MAX_MOVES = 6
+EARLIEST_DAY, LATEST_DAY = date(2000, 1, 1), date(2100, 1, 1)
+PERIOD, SOURCE, SINCE = Choice("period"), Choice("source"), Choice("since")
+MEASURE, TAB = Choice("measure"), Choice("tab")
 
 
 def show_moves(report: TrafficReport) -> None:
@@ -45,9 +45,8 @@ def show_overall(report: TrafficReport) -> None:
     ]
     st.header(counted(overall.conversations, "conversation"), anchor=False)
     if rows:
-        show_table(
-            ["Measure", "Value (95% confidence interval)"], rows, "Each measure over all periods"
-        )
+        header = ("Measure", "Value (95% confidence interval)")
+        show_rows("Each measure over all periods", header, rows)
     else:
         st.caption("None shows a sign of trouble, and the logs give no latency, tokens or cost.")
 
@@ -57,52 +56,70 @@ def show_trend(report: TrafficReport) -> None:
     if not measures or len(report.periods) < 2:
         return
     first = next((move.measure for move in report.moves), measures[0])
-    measure = st.selectbox(
-        "Over time", measures, measures.index(first), format_func=wording.MEASURE_NAMES.__getitem__
-    )
-    labels = "%d %b %H:00" if report.period == "hour" else "%d %b"
-    time = time_axis(labels, len(report.periods))
-    chart = amount_chart if measure in UNITS else rate_chart
-    st.altair_chart(chart(report.periods, measure, time), alt="The chosen measure over time")
-
-
-def rate_chart(periods: tuple[TrafficSlice, ...], signal: str, time: alt.X) -> alt.LayerChart:
-    points = [
-        {"From": each.start, "Conversations": each.conversations} | rate.model_dump()
-        for each in periods
-        if isinstance(rate := each.signals[signal].rate, Estimate)
+    measure, names = MEASURE.among(measures, first), wording.MEASURE_NAMES
+    st.selectbox("Over time", measures, format_func=names.__getitem__, **MEASURE.control(measure))
+    periods = [
+        (x.start, wording.period_name(x.start, report.period), x) for x in report.periods if x.start
     ]
-    return share_chart(points, time)
-
-
-def amount_chart(periods: tuple[TrafficSlice, ...], amount: str, time: alt.X) -> alt.LayerChart:
+    if measure in report.overall.amounts:
+        lines = amount_lines(periods, measure)
+        show_lines(f"{names[measure]} over time", lines, partial(wording.figure, measure))
+        return
     points = [
-        {"From": each.start, "Line": line, "Value": value, "Conversations": spread.count}
-        for each in periods
-        if (spread := each.amounts.get(amount))
-        for line, value in (("Typical (p50)", spread.p50), ("Worst 5% (p95)", spread.p95))
+        share_point(start, when, rate, f"of {counted(each.conversations, 'conversation')}")
+        for start, when, each in periods
+        if isinstance(rate := each.signals[measure].rate, Estimate)
     ]
-    lines = alt.Chart(pd.DataFrame(points), height=250).mark_line(point=True)
-    colour = alt.Color("Line:N", title=None, legend=alt.Legend(orient="top"))
-    value = alt.Y("Value:Q", title=UNITS[amount])
-    tooltip = [alt.Tooltip("Value:Q", format=",.4~r"), alt.Tooltip("Conversations:Q")]
-    return alt.LayerChart(layer=[lines.encode(time, value, colour, tooltip=tooltip)])
+    show_shares(f"{names[measure]} over time", points)
+
+
+def amount_lines(
+    periods: Sequence[tuple[datetime, str, TrafficSlice]], amount: str
+) -> dict[str, list[Point]]:
+    lines: dict[str, list[Point]] = {"Typical (p50)": [], "Worst 5% (p95)": []}
+    for start, when, each in periods:
+        if spread := each.amounts.get(amount):
+            for line, value in zip(lines.values(), (spread.p50, spread.p95), strict=True):
+                said = (
+                    f"{wording.figure(amount, value)}, of {counted(spread.count, 'conversation')}"
+                )
+                line.append(Point(start, when, said, value))
+    return lines
 
 
 def show_breakdowns(report: TrafficReport) -> None:
-    parts = {"Model": report.models, report.period.title(): report.periods[::-1]}
-    parts = {name: slices for name, slices in parts.items() if slices}
-    tabs = st.tabs([f"By {name.lower()}" for name in parts]) if parts else ()
-    for tab, (name, slices) in zip(tabs, parts.items(), strict=True):
-        with tab:
-            for header, rows in wording.breakdowns(slices, report, name):
-                show_table(header, rows, f"The measures for each {name.lower()}")
-            if left_out := report.overall.conversations - sum(s.conversations for s in slices):
-                st.caption(f"Not in these rows: {counted(left_out, 'conversation')}.")
+    parts = {"model": ("model", report.models), "period": (report.period, report.periods[::-1])}
+    if not (labels := {tab: f"By {name}" for tab, (name, slices) in parts.items() if slices}):
+        return
+    tab, place = TAB.open_tab(labels)
+    name, slices = parts[tab]
+    with place:
+        tables = wording.breakdowns(slices, report, name.title())
+        for kind, (header, rows) in zip(("Signals", "Amounts"), tables, strict=False):
+            show_rows(f"{kind} for each {name}", header, rows)
+        if left_out := report.overall.conversations - sum(each.conversations for each in slices):
+            st.caption(f"Not in these rows: {counted(left_out, 'conversation')}.")
 
 
-def show_table(header: list[str], rows: list[list[str]] | list[tuple[str, str]], alt: str) -> None:
-    st.dataframe(pd.DataFrame(rows, columns=header), hide_index=True, alt=alt)
+def show_rows(title: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    show_table(title, (dict(zip(header, row, strict=True)) for row in rows))
+
+
+def day_asked() -> date | None:
+    with suppress(ValueError):
+        day = date.fromisoformat(SINCE.asked or "")
+        return day if EARLIEST_DAY <= day <= LATEST_DAY else None
+    return None
+
+
+def ask_since(first_day: date | None) -> None:
+    """The date field is slow to draw, so it is there only while its popover is open."""
+    label = f"Since {first_day or 'the start'}"
+    with (popover := st.popover(label, key="since-open", on_change="rerun")):
+        if popover.open:
+            st.caption("To accept a lasting change as normal, choose the day on which it began.")
+            days = (None, EARLIEST_DAY, LATEST_DAY)
+            st.date_input("Since", *days, format="YYYY-MM-DD", **SINCE.control(first_day))
 
 
 def outcomes_to_prefer(daily: TrafficReport) -> tuple[str, ...]:
@@ -117,32 +134,33 @@ def outcomes_to_prefer(daily: TrafficReport) -> tuple[str, ...]:
 context = current_context()
 heading = st.container(horizontal=True, vertical_alignment="bottom")
 heading.title("Traffic", anchor=False, width="stretch")
-source = st.session_state.get("source") or ""
-first_day = st.session_state.get("since")
+source, first_day, period = SOURCE.asked or "", day_asked(), PERIOD.among(PERIODS, None)
 since = datetime.combine(first_day, datetime.min.time(), UTC) if first_day else None
-view = TrafficView(st.session_state.get("period") or "day", source, since)
+view = TrafficView(period or "day", source, since)
 traffic = traffic_so_far(context, view)
-if "period" not in st.session_state and traffic.outcome == "cannot_tell":
+if not period and traffic.outcome == "cannot_tell":
     # A small log has too few conversations in a day to compare, and may have enough in a week.
     weekly = traffic_so_far(context, TrafficView("week", source, since))
     traffic = weekly if weekly.outcome in outcomes_to_prefer(traffic) else traffic
-st.session_state.setdefault("period", traffic.period)
 if traffic.sources:
-    heading.selectbox("Source", traffic.sources, None, key="source", placeholder="All", width=200)
+    chosen = SOURCE.control(SOURCE.among(traffic.sources, None))
+    heading.selectbox("Source", traffic.sources, None, placeholder="All", width=200, **chosen)
 if traffic.overall.conversations or since:
-    accept = "To accept a lasting change as normal, choose the day on which it began."
-    heading.date_input("Since", None, key="since", format="YYYY-MM-DD", help=accept, width=150)
-if since and not traffic.overall.conversations:
-    st.info(traffic.why)
-    st.stop()
+    with heading:
+        ask_since(first_day)
+if (since or source) and not traffic.overall.conversations:
+    st.info(literal(traffic.why))
+    stop()
 if not traffic.overall.conversations:
     st.info(
         "No logs have been read yet. Once they have, this screen shows errors, refusals, latency "
         "and cost for all of their conversations, not only for the sample that is reviewed."
     )
     link_to("add_logs", "Add logs")
-    st.stop()
-heading.segmented_control("Period", PERIODS, required=True, format_func=str.title, key="period")
+    stop()
+heading.segmented_control(
+    "Period", PERIODS, required=True, format_func=str.title, **PERIOD.control(traffic.period)
+)
 show_moves(traffic)
 overview, trend = st.columns([2, 3], gap="medium")
 with overview:
