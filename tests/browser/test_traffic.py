@@ -13,6 +13,8 @@ def test_a_rise_stays_on_screen_until_its_level_is_accepted(shared_app, open_pag
     record_traffic(shared_app.context, logs(records))
     page = open_page(shared_app, "/traffic")
     expect(page.get_by_text("Error rose from 2.0% to 40.0%")).to_be_visible()
+    expect(page.get_by_role("img", name=": 40% (")).to_have_count(3)
+    page.get_by_role("button", name="Since the start").click()
     page.get_by_test_id("stDateInput").get_by_role("spinbutton").first.click()
     page.keyboard.type("20260305")
     page.get_by_role("heading", name="Traffic").click()

@@ -1,0 +1,20 @@
+from playwright.sync_api import expect
+
+from curation.workspace.judges.versions import describe_judge
+from tests.agreement.scenes import judge_says
+from tests.browser.forms import story
+from tests.browser.widgets import button
+from tests.builders import conversation, make_queue
+
+
+@story("judge threshold")
+def a_judges_threshold(visit):
+    name = f"scores-{visit.word}"
+    make_queue(visit.context, name, [conversation(name)])
+    judge_says(visit.context, name, {name: "0.8"}, judge=name)
+    page = visit(f"/judges?judge={name}")
+    page.get_by_label("Threshold", exact=True).fill("0.25")
+    yield page
+    button(page, "Save").click()
+    expect(page.get_by_text("Scores from 0.25 up now pass")).to_be_visible()
+    assert describe_judge(visit.context, name).thresholds == {"task": 0.25}
