@@ -120,7 +120,7 @@ def _show_ended(context: Context, job: Job, end: JobEnd) -> None:
                 link_to("review", "Start reviewing", queue=job.about["queue"])
             if end.state == "done" and job.upload:
                 link_to("traffic", "See the traffic")
-            if job.kind == "judge":
+            if job.kind == "judge" and st.query_params.get("judge") != job.about["judge"]:
                 link_to("judges", "See the judge", judge=job.about["judge"])
             _offer_dismissal(context, job)
 

@@ -15,6 +15,7 @@ from curation.workspace.core import Context
 from curation.workspace.review import reviewed_queue_names, rubric_names
 from review_app.current_user import acting_context
 from review_app.navigation import SCREENS
+from review_app.widgets.app_wording import in_app_words
 from review_app.widgets.conversation import show_conversation as show_conversation
 from review_app.widgets.literal_text import literal as literal
 from review_app.widgets.page_memory import stop as stop
@@ -32,13 +33,13 @@ def errors_shown_inline() -> Iterator[None]:
     try:
         yield
     except GoldsiftError as error:
-        st.error(literal(error))
+        st.error(literal(in_app_words(error)))
 
 
 def show_unexpected_error(error: Exception) -> bool:
     """Show a short message. Returning True tells Streamlit to hide its traceback."""
     if isinstance(error, GoldsiftError):
-        st.error(literal(error))
+        st.error(literal(in_app_words(error)))
     else:
         st.error(
             "Something went wrong on this screen. Reload the page to try again. "

@@ -5,15 +5,27 @@ import streamlit as st
 from curation.model.queue import QueuePlan
 from curation.model.sampling import SamplePlan, Size
 from curation.workspace.core import Context
-from curation.workspace.queues import create_queue
+from curation.workspace.jobs import NewQueueTask
+from review_app.widgets.drafts import Draft
+from review_app.widgets.jobs import show_jobs, start
 from review_app.widgets.page import errors_shown_inline, go_to
 
 
 def offer_verdict_queue(context: Context, pool: str, judge: str, question: str, size: int) -> None:
-    with st.form(f"by-verdict:{pool}:{judge}:{question}:{size}", border=False):
+    draft = Draft("queue by verdict", pool, judge, question, private=True)
+    jobs = show_jobs(context, lambda job: job.about.get("pool") == pool)
+    # The draft ends when the page is left, so only someone who waited here is taken to the card.
+    for job in jobs:
+        if job.state == "done" and job.id == draft.data.get("job"):
+            draft.discard()
+            go_to("review", queue=job.about["queue"])
+    with st.form(draft.control("form"), border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            name = st.text_input("Name of the new queue", f"{pool}-by-verdict"[-80:], width=300)
-            wanted = st.number_input("Conversations", 2, 100_000, size, step=10, width=160)
+            usual = f"{pool}-by-verdict"[-80:]
+            name = st.text_input("Name of the new queue", usual, key=draft.key("name"), width=300)
+            wanted = st.number_input(
+                "Conversations", 2, 100_000, size, step=10, key=draft.key("size"), width=160
+            )
             asked = st.form_submit_button("Make the queue", type="primary")
         if asked:
             with errors_shown_inline():
@@ -25,4 +37,5 @@ def offer_verdict_queue(context: Context, pool: str, judge: str, question: str, 
                     question=question,
                 )
                 named = QueuePlan.checked({"name": name.strip()}, where="The new queue")
-                go_to("review", queue=create_queue(context, named, plan).queue)
+                draft.data["job"] = start(context, NewQueueTask(queue=named, plan=plan)).id
+                st.rerun()

@@ -22,23 +22,26 @@ def upload(page, prefix):
 
 def test_an_upload_is_mapped_previewed_drawn_topped_up_and_counted(shared_app, open_page):
     page = open_page(shared_app, "/add-logs")
+    page.get_by_label("Name", exact=True).press_sequentially("week")
     upload(page, "a")
+    expect(page.get_by_role("alert")).to_contain_text("under How to read these files")
+    page.keyboard.type(" 1")
     expect(page.get_by_role("alert")).to_contain_text("has no conversation in it")
     page.get_by_label("The list of messages").fill("traj")
     page.keyboard.press("Enter")
     expect(page.get_by_text("<EMAIL_1>")).to_be_visible()
-    page.get_by_label("Name", exact=True).fill("week 1")
     page.get_by_role("button", name="Make the queue").click()
     expect(page.get_by_text("Made 'week 1' with 50 items, sampled from 90.")).to_be_visible()
 
     page.goto(f"{shared_app.url}/add-logs?queue=week 1")
     upload(page, "b")
+    expect(page.get_by_text("<EMAIL_1>")).to_be_visible()
     page.get_by_role("button", name="Top up the queue").click()
     expect(page.get_by_text("Added 50 items to 'week 1'.")).to_be_visible()
     assert describe_queue(shared_app.context, "week 1").population == 180
     assert b"ann@example.org" not in bytes_on_disk(shared_app.context) + shared_app.log.read_bytes()
 
-    page.get_by_role("link", name="See the traffic").click()
+    page.get_by_role("link", name="See the traffic").first.click()
     expect(page.get_by_role("heading", name="180 conversations")).to_be_visible()
     expect(page.get_by_text("Nothing moved beyond chance")).to_be_visible()
 

@@ -31,6 +31,7 @@ def upload_and_draw(page):
             "summary"
         ).click()
     page.get_by_label("Reviewers for each item").fill("2")
+    expect(page.get_by_role("heading", name="As it would be stored")).to_be_visible()
     page.get_by_role("button", name="Make the queue").click()
     expect(page.get_by_text("Made 'week 1' with 3 items")).to_be_visible()
 

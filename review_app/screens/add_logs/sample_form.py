@@ -14,6 +14,7 @@ from curation.sampling.catalog.signals import SIGNALS
 from curation.sampling.traffic.wording import MEASURE_NAMES
 from curation.workspace.core import Context
 from curation.workspace.queues import distinct_names
+from review_app.widgets.drafts import Draft
 from review_app.widgets.page import rubric_choices
 
 _FAIR = "It gives the pass rate of what it is sampled from."
@@ -31,19 +32,24 @@ _SCOPES = {"conversation": "The whole conversation", "last_reply": "The last rep
 class SampleForm:
     """Shows the form when it is created. `plans` then checks what was filled in."""
 
-    def __init__(self, context: Context, fields: Sequence[str], like: str | None) -> None:
+    def __init__(
+        self, context: Context, draft: Draft, fields: Sequence[str], like: str | None
+    ) -> None:
         self._context = context
         with st.container(horizontal=True):
-            self._name = st.text_input("Name", placeholder="Such as week 12", max_chars=80)
-            self._size = ask_size("50")
-        self._sampling = {"strategy": "like", "like": like} if like else _ask_strategy(fields)
-        with st.expander("Who reviews, and what they are asked"):
-            self._review = _ask_review(context)
-        with st.expander("Only some conversations"):
-            self._where, self._filters = _ask_filters(fields)
-            seed = st.number_input(
-                "Seed", 0, min(LARGEST_SEED, 2**53 - 1), None, help="Repeats an earlier sample."
+            self._name = st.text_input(
+                "Name", placeholder="Such as week 12", max_chars=80, key=draft.key("name")
             )
+            self._size = ask_size(draft, "50")
+        self._sampling = (
+            {"strategy": "like", "like": like} if like else _ask_strategy(draft, fields)
+        )
+        with st.expander("Who reviews, and what they are asked"):
+            self._review = _ask_review(context, draft)
+        with st.expander("Only some conversations"):
+            self._where, self._filters = _ask_filters(draft, fields)
+            largest, hint = min(LARGEST_SEED, 2**53 - 1), "Repeats an earlier sample."
+            seed = st.number_input("Seed", 0, largest, None, key=draft.key("seed"), help=hint)
         self._sampling |= {"seed": seed}
 
     def plans(self) -> tuple[QueuePlan, SamplePlan]:
@@ -60,66 +66,89 @@ class SampleForm:
         )
 
 
-def ask_size(usual: str) -> str:
-    return st.text_input("How many", usual, help="A count, or a share such as 5%.", width=130)
+def ask_size(draft: Draft, usual: str) -> str:
+    hint = "A count, or a share such as 5%."
+    return st.text_input("How many", usual, key=draft.key("size"), help=hint, width=130)
 
 
-def _ask_strategy(fields: Sequence[str]) -> dict[str, Any]:
+def _ask_strategy(draft: Draft, fields: Sequence[str]) -> dict[str, Any]:
     ways, asked = list(_STRATEGIES), st.query_params.get("way")
     first = ways.index(asked) if asked in ways else 0
     way = st.selectbox(
-        "How to choose them", ways, first, format_func=lambda each: _STRATEGIES[each][0]
+        "How to choose them", ways, first, lambda each: _STRATEGIES[each][0], draft.key("way")
     )
     st.caption(_STRATEGIES[way][1])
     if way == "learnt":
         return {"strategy": "likely-failures", "question": ANY_QUESTION}
     return {"strategy": way} | (
-        {"by": (_ask_field("Group by", fields),)} if way == "stratified" else {}
+        {"by": (_ask_field(draft, "Group by", fields),)} if way == "stratified" else {}
     )
 
 
-def _ask_field(label: str, fields: Sequence[str], hint: str | None = None) -> str | None:
+def _ask_field(
+    draft: Draft, label: str, fields: Sequence[str], hint: str | None = None
+) -> str | None:
     return st.selectbox(
-        label, fields, None, placeholder="Choose a field", help=hint, accept_new_options=True
+        label,
+        fields,
+        None,
+        key=draft.key(label),
+        placeholder="Choose a field",
+        help=hint,
+        accept_new_options=True,
     )
 
 
-def _ask_review(context: Context) -> dict[str, Any]:
+def _ask_review(context: Context, draft: Draft) -> dict[str, Any]:
     rubrics = rubric_choices(context)
     with st.container(horizontal=True):
-        rubric = st.selectbox("Rubric", rubrics)
-        scope = st.selectbox("It asks about", _SCOPES, format_func=_SCOPES.__getitem__)
+        rubric = st.selectbox("Rubric", rubrics, key=draft.key("rubric"))
+        scope = st.selectbox(
+            "It asks about", _SCOPES, format_func=_SCOPES.__getitem__, key=draft.key("scope")
+        )
     with st.container(horizontal=True):
-        reviews = st.number_input("Reviewers for each item", 1, 50, 1)
+        reviews = st.number_input("Reviewers for each item", 1, 50, 1, key=draft.key("reviews"))
         overlap = st.number_input(
             "On this % of items",
             0,
             100,
             100,
             step=10,
+            key=draft.key("overlap"),
             help="The other items get one reviewer.",
             disabled=reviews == 1,
         )
-    named = st.text_area("Only these people may review, one name a line", height=68)
+    named = st.text_area(
+        "Only these people may review, one name a line", height=68, key=draft.key("reviewers")
+    )
     plan = {"rubric": rubric, "scope": scope, "reviews": reviews, "overlap": overlap / 100}
     return plan | {"reviewers": named.splitlines()}
 
 
-def _ask_filters(fields: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
+def _ask_filters(draft: Draft, fields: Sequence[str]) -> tuple[list[str], dict[str, Any]]:
     """Return the metadata conditions as they were typed, and the other filters."""
     with st.container(horizontal=True):
-        since = st.date_input("From", None, min_value=date(2000, 1, 1))
-        until = st.date_input("Up to and including", None, min_value=date(2000, 1, 1))
-    where = st.text_area("Where, one a line", placeholder="model=m1\nlatency_ms>2000", height=68)
+        since = st.date_input("From", None, date(2000, 1, 1), key=draft.key("since"))
+        until = st.date_input("Up to and including", None, date(2000, 1, 1), key=draft.key("until"))
+    where = st.text_area(
+        "Where, one a line",
+        placeholder="model=m1\nlatency_ms>2000",
+        height=68,
+        key=draft.key("where"),
+    )
     filters = {
         "since": since and datetime.combine(since, time(), UTC),
         "until": until and datetime.combine(until, time(), UTC) + timedelta(days=1),
         "signals": st.multiselect(
-            "With any of these", SIGNALS, format_func=MEASURE_NAMES.__getitem__
+            "With any of these",
+            SIGNALS,
+            format_func=MEASURE_NAMES.__getitem__,
+            key=draft.key("signals"),
         ),
-        "consent": _ask_field("With consent in", fields, "The field must say true or yes."),
+        "consent": _ask_field(draft, "With consent in", fields, "The field must say true or yes."),
         "unreviewed": st.checkbox(
             "Leave out what has been reviewed",
+            key=draft.key("unreviewed"),
             help="There is then no pass rate, unless those items were a plain random sample.",
         ),
     }

@@ -3,18 +3,23 @@
 An upload is unredacted, so it stays in memory, and only its redacted preview is ever shown.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import streamlit as st
 
-from curation.errors import BadInput
-from curation.logs.files.locations import InputFile
+from curation.errors import BadInput, GoldsiftError
 from curation.logs.options import FORMAT_NAMES, ReadOptions
 from curation.model.conversation import RedactedConversation, Rejection
+from curation.model.sampling import Recipe
 from curation.sampling.catalog.scan import Logs
 from curation.workspace.core import Context
+from curation.workspace.queues import logs_as_before
+from review_app.widgets.app_wording import in_app_words
+from review_app.widgets.drafts import Draft
 from review_app.widgets.encoding_choice import pick_encoding
 from review_app.widgets.page import literal, show_conversation
+from review_app.widgets.uploads import uploaded_files
 
 PREVIEWED = 5
 
@@ -29,15 +34,8 @@ _FIELDS = {
     "thread": "Thread or session",
     "subject": "End user",
 }
-_DATE_ORDERS = {None: "Detect", "dmy": "Day first", "mdy": "Month first"}
-_DECIMAL_MARKS = {None: "Detect", "point": "1,200.5", "comma": "1.200,5"}
-# The readers' errors name command-line options. On this screen, they name its fields instead.
-_BOXES = {
-    "with --map messages=FIELD, or with --map input=FIELD --map output=FIELD": "in the boxes below",
-    "with --date-order dmy or --date-order mdy": "under Dates, below",
-    "with --decimal-mark point or --decimal-mark comma": "under Numbers, below",
-    "such as --encoding cp1252": "under Encoding, below",
-}
+_DATE_ORDERS = {"Detect": None, "Day first": "dmy", "Month first": "mdy"}
+_DECIMAL_MARKS = {"Detect": None, "1,200.5": "point", "1.200,5": "comma"}
 
 
 @dataclass
@@ -50,7 +48,7 @@ class Rejections:
     def __call__(self, rejection: Rejection) -> None:
         self.count += 1
         if len(self.first) < _MAX_LISTED:
-            self.first.append(str(rejection))
+            self.first.append(in_app_words(rejection))
 
     def show(self) -> None:
         if self.count:
@@ -68,49 +66,65 @@ class Preview:
         return sorted({name for each in self.conversations for name in each.metadata})
 
 
-def uploaded_files() -> list[InputFile]:
-    uploads = st.file_uploader(
-        "Log files: JSON, JSONL, CSV, Excel or Parquet, or an export from a tracing or eval tool",
-        accept_multiple_files=True,
-        key=f"logs:{st.session_state.get('uploads', 0)}",
+def ask_for_logs(
+    context: Context, draft: Draft, recipe: Recipe | None
+) -> tuple[Logs, Preview] | None:
+    """Show the uploader and the preview. Return None until there are files that can be read."""
+    label = (
+        "Log files: JSON, JSONL, CSV, Excel or Parquet, or an export from a tracing or eval tool"
     )
-    return [InputFile.in_memory(each.name, each.getvalue()) for each in uploads]
+    files = uploaded_files(draft, label, several=True)
+    problem, was_unreadable = st.empty(), st.session_state.get("unreadable", False)
+    if not files:
+        forget_preview()
+        st.caption(
+            "You will see how the files are read before anything is stored. Uploads stay in "
+            "memory. Only the conversations that are sampled are stored, after names, addresses, "
+            "card numbers and other personal data (PII) have been replaced."
+        )
+        return None
+    try:
+        with st.expander("How to read these files", expanded=was_unreadable):
+            logs = Logs(files, *_ask_how_to_read(draft.part("reading")))
+        logs = logs_as_before(logs, recipe) if recipe else logs
+        preview = _preview_of(context, logs)
+    except GoldsiftError as error:
+        if isinstance(error, BadInput) and not was_unreadable:
+            st.session_state["unreadable"] = True
+            st.rerun()  # This opens the reading options, where the problem can be fixed.
+        problem.error(literal(in_app_words(error)))
+        return None
+    _show_preview(preview)
+    return logs, preview
 
 
-def forget_uploads() -> None:
-    """Empty the uploader, by giving it a new key, and drop the preview."""
-    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+def forget_preview() -> None:
     for kept in ("preview", "unreadable"):
         st.session_state.pop(kept, None)
 
 
-def ask_how_to_read() -> tuple[ReadOptions, str]:
+def _ask_how_to_read(draft: Draft) -> tuple[ReadOptions, str]:
     """Ask for the reading options and the name of the source."""
+
+    def choose(label: str, choices: Mapping[str, str | None]) -> str | None:
+        return choices[st.selectbox(label, list(choices), key=draft.key(label), width=150)]
+
     st.caption("Fill in only what was not detected. Write a nested field as `chat.turns`.")
     with st.container(horizontal=True):
         paths = {
-            name: st.text_input(label, key=f"map:{name}", width=150)
+            name: st.text_input(label, key=draft.key("map", name), width=150)
             for name, label in _FIELDS.items()
         }
-        log_format = st.selectbox("Format", FORMAT_NAMES, None, placeholder="Detect", width=150)
-        order = st.selectbox("Dates", _DATE_ORDERS, format_func=_DATE_ORDERS.__getitem__, width=150)
-        mark = st.selectbox(
-            "Numbers", _DECIMAL_MARKS, format_func=_DECIMAL_MARKS.__getitem__, width=150
-        )
-        encoding = pick_encoding()
-        source = st.text_input("Source", help="Keeps ids from different systems apart.", width=150)
+        log_format = choose("Format", {"Detect": None} | {name: name for name in FORMAT_NAMES})
+        order, mark = choose("Dates", _DATE_ORDERS), choose("Numbers", _DECIMAL_MARKS)
+        encoding = pick_encoding(draft.key("encoding"))
+        hint = "Keeps ids from different systems apart."
+        source = st.text_input("Source", key=draft.key("source"), help=hint, width=150)
     mapping = {name: path.strip() for name, path in paths.items() if path.strip()}
     return ReadOptions(log_format, mapping, order, encoding, mark), source.strip()
 
 
-def in_plain_words(error: BadInput) -> str:
-    message = str(error)
-    for option, box in _BOXES.items():
-        message = message.replace(option, box)
-    return literal(message)
-
-
-def preview_of(context: Context, logs: Logs) -> Preview:
+def _preview_of(context: Context, logs: Logs) -> Preview:
     """Redact the first conversations. The result is cached until the files or settings change."""
     settings = context.settings.redaction
     asked = logs, settings
@@ -127,7 +141,7 @@ def preview_of(context: Context, logs: Logs) -> Preview:
     return kept
 
 
-def show_preview(preview: Preview) -> None:
+def _show_preview(preview: Preview) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.header("As it would be stored", anchor=False, width="stretch")
         count = len(preview.conversations)

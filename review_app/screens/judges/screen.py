@@ -10,6 +10,7 @@ from review_app.screens.judges.forms import show_draft_form, show_run_form
 from review_app.screens.judges.tuning import MISTAKES, show_comparison, show_disagreements
 from review_app.widgets.address import PAGE, Choice
 from review_app.widgets.answered_conversations import ITEM
+from review_app.widgets.jobs import show_jobs
 from review_app.widgets.judge_trust import NEWEST_QUEUES, show_banner, show_evidence
 from review_app.widgets.notices import show_notice
 from review_app.widgets.page import current_context, errors_shown_inline, literal, pick
@@ -72,6 +73,7 @@ def show_judge(context: Context, judges: list[JudgeSummary]) -> None:
             simulated = f" · Simulated: {', '.join(report.simulated)}." * bool(report.simulated)
             st.caption(literal(f"{report.question}: {report.prompt}{simulated}"))
             show_banner(report)
+    show_jobs(context, lambda job: job.kind == "judge" and job.about["judge"] == judge.name)
     tab, place = TAB.open_tab(TABS)
     with place, errors_shown_inline():
         if tab == "evidence" and report:

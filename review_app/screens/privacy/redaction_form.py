@@ -7,11 +7,15 @@ from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.findings import KINDS
 from curation.workspace import redaction
 from curation.workspace.core import Context
-from curation.workspace.privacy import redact_again, redacted_again, settings_summary
+from curation.workspace.jobs import RedactAgainTask
+from curation.workspace.privacy import settings_summary
+from review_app.widgets.dialogs import close_dialog, dialog
+from review_app.widgets.drafts import Draft
+from review_app.widgets.jobs import start
 from review_app.widgets.notices import done
-from review_app.widgets.page import errors_shown_inline, literal, progress_shown
+from review_app.widgets.page import errors_shown_inline, literal
 
-_STARTED_FROM = "redaction settings in the form"
+_EDITED = {"always_remove", "never_remove", "patterns", "kinds"}
 _SAMPLE = "Hi, this is Maria Jones. Write to maria@example.org about order 4471."
 _KIND_NAMES = {
     "EMAIL": "Email addresses",
@@ -32,14 +36,23 @@ _KIND_NAMES = {
 def offer_settings(context: Context) -> None:
     # The form remembers the settings that it started from. A colleague's change is then not
     # overwritten, and does not reset the form.
-    saved = st.session_state.setdefault(_STARTED_FROM, context.settings.redaction)
-    with st.form("redaction settings", border=False, enter_to_submit=False), errors_shown_inline():
+    present = context.settings.redaction
+    draft = Draft(
+        "redaction settings",
+        start=lambda: present.model_dump(mode="json", include=_EDITED),
+        private=True,
+    )
+    first = RedactionSettings.model_validate(draft.data)
+    saved = present.model_copy(update={name: getattr(first, name) for name in _EDITED})
+    with st.form(draft.control("form"), border=False, enter_to_submit=False), errors_shown_inline():
         editing, trying = st.columns(2, gap="medium")
         with editing:
-            typed = _ask_settings(saved)
+            typed = _ask_settings(draft, saved)
             saving = st.form_submit_button("Save the settings", type="primary")
         with trying:
-            text = st.text_area("Try them on some text", height=125, placeholder=_SAMPLE)
+            text = st.text_area(
+                "Try them on some text", height=125, placeholder=_SAMPLE, key=draft.key("trial")
+            )
             tried = st.form_submit_button("Try it")
             st.caption("Trying stores neither the text nor the settings.")
             if tried:
@@ -48,25 +61,32 @@ def offer_settings(context: Context) -> None:
                 st.code(result, language=None, wrap_lines=True)
         if saving:
             redaction.save_redaction_settings(context, _settings(typed), replacing=saved)
-            del st.session_state[_STARTED_FROM]
+            draft.discard()
             done("Saved. These settings apply to all that is stored from now on.")
 
 
-def _ask_settings(saved: RedactionSettings) -> dict[str, list[str]]:
+def _ask_settings(draft: Draft, saved: RedactionSettings) -> dict[str, list[str]]:
     always, never = st.columns(2)
     patterns = [f"{kind}={expression}" for kind, expression in saved.patterns.items()]
     off = [kind.upper() for kind, is_on in saved.kinds.items() if not is_on]
     typed = {
         "always_remove": always.text_area(
-            "Always remove, one a line", "\n".join(saved.always_remove), height=125
+            "Always remove, one a line",
+            "\n".join(saved.always_remove),
+            height=125,
+            key=draft.key("always"),
         ),
         "never_remove": never.text_area(
-            "Never remove, one a line", "\n".join(saved.never_remove), height=125
+            "Never remove, one a line",
+            "\n".join(saved.never_remove),
+            height=125,
+            key=draft.key("never"),
         ),
         "patterns": st.text_area(
             "Patterns, one a line",
             "\n".join(patterns),
             height=90,
+            key=draft.key("patterns"),
             placeholder=r"MEMBER_ID=M-\d{6}",
             help="A name, an equals sign and a regular expression. The name is the placeholder.",
         ),
@@ -76,6 +96,7 @@ def _ask_settings(saved: RedactionSettings) -> dict[str, list[str]]:
         list(dict.fromkeys([*KINDS, *off])),
         off,
         lambda kind: _KIND_NAMES.get(kind, kind),
+        key=draft.key("kinds"),
         placeholder="Nothing: every kind is removed",
     )
     return {name: _lines(text) for name, text in typed.items()} | {"kinds_off": kinds_off}
@@ -98,19 +119,21 @@ def show_settings_in_use(context: Context) -> None:
         count = counted(use.conversations, "conversation")
         st.write(f"**{count}** under {which} ({literal(settings_summary(use))})")
     earlier = sum(use.conversations for use in uses if not use.current)
-    if earlier and context.actor.holds("admin") and st.button("Redact them again"):
-        _confirm_redacting(context, earlier)
+    if earlier and context.actor.holds("admin"):
+        dialog(
+            "Redact stored text again?",
+            opens=st.button("Redact them again"),
+            show=lambda draft: _confirm_redacting(context, draft, earlier),
+        )
 
 
-@st.dialog("Redact stored text again?")
-def _confirm_redacting(context: Context, conversations: int) -> None:
+def _confirm_redacting(context: Context, draft: Draft, conversations: int) -> None:
     st.write(
         f"The saved settings are applied to {counted(conversations, 'conversation')} and the "
         "notes about them. This only removes text. To restore a word that is now allowed, add its "
         "logs again."
     )
-    if st.button("Redact again", type="primary"):
-        with errors_shown_inline():
-            with progress_shown() as progress:
-                result = redact_again(context, progress=progress)
-            done(redacted_again(result))
+    if st.button("Redact again", draft.control("confirm"), type="primary"):
+        start(context, RedactAgainTask())
+        close_dialog()
+        st.rerun()

@@ -5,6 +5,7 @@ import streamlit as st
 from review_app.screens.privacy.erasure import offer_erasure, show_erasure_log
 from review_app.screens.privacy.marks import show_marks
 from review_app.screens.privacy.redaction_form import offer_settings, show_settings_in_use
+from review_app.widgets.jobs import show_jobs
 from review_app.widgets.notices import show_notice
 from review_app.widgets.page import current_context, errors_shown_inline
 
@@ -12,6 +13,7 @@ st.title("Privacy", anchor=False)
 context = current_context()
 is_admin = context.actor.holds("admin")
 show_notice()
+show_jobs(context, lambda job: job.kind == "redaction")
 marks, redaction, *erasing, log = st.tabs(
     ["Marked text", "Redaction", *["Erase"] * is_admin, "Erasure log"]
 )
