@@ -26,7 +26,10 @@ _FILLS_A_QUEUE = ("queue", "top_up")
 def start(context: Context, task: use_cases.Task, files: Sequence["InputFile"] = ()) -> Job:
     """Start a job. The caller then reruns the screen, whose `show_jobs` shows it."""
     with st.spinner("Starting"):
-        return use_cases.start_job(context, task, files, wait=QUICK_SECONDS)
+        job = use_cases.start_job(context, task, files, wait=QUICK_SECONDS)
+    # On a small screen, the job is out of sight from the button.
+    st.toast("This job is shown further up the page.", icon=":material/arrow_upward:")
+    return job
 
 
 def show_jobs(context: Context, wanted: Callable[[Job], bool] = lambda job: True) -> list[Job]:
@@ -44,7 +47,8 @@ def show_jobs(context: Context, wanted: Callable[[Job], bool] = lambda job: True
         for job in jobs:
             if job.state == "cut_off":
                 _show_cut_off(context, job)
-        if ended:
+        # A result from before an open job began would be taken for that job's.
+        if ended and all(job.end or job.started_at <= ended[-1][0].seen_at for job in jobs):
             _show_ended(context, *ended.pop())
         if ended:
             with st.expander(f"Earlier results: {len(ended)}"):
