@@ -56,17 +56,18 @@ def served(database: str, size: int) -> Iterator[Served]:
                 run_sql(database_url, "VACUUM ANALYZE")  # Autovacuum would have, over the months.
             os.sync()  # Or writing out what was built would slow the commits that are timed.
             serve = ("serve", "--port=0", "--no-browser", "--json")
-            with goldsift(context, database_url, *serve) as server:
-                yield Served(context, database_url, _address_of(server), cookies)
+            with goldsift(context.folder, database_url, *serve) as server:
+                yield Served(context, database_url, address_of(server), cookies)
 
 
 @contextmanager
 def goldsift(
-    context: Context, database_url: str, *arguments: str
+    folder: Path, database_url: str, *arguments: str, source: Path | None = None
 ) -> Iterator["subprocess.Popen[str]"]:
-    """The command, running on this workspace until the block ends."""
+    """The command, running on this workspace until the block ends, from `source` if given."""
     command = [str(Path(sys.executable).with_name("goldsift")), *arguments]
-    settings = {"GOLDSIFT_WORKSPACE": str(context.folder), "GOLDSIFT_USER": LEAD}
+    settings = {"GOLDSIFT_WORKSPACE": str(folder), "GOLDSIFT_USER": LEAD}
+    settings |= {"PYTHONPATH": str(source)} if source else {}
     settings |= {"GOLDSIFT_DATABASE_URL": database_url, "HF_HUB_DISABLE_TELEMETRY": "1"}
     # An import that is stopped midway would warn of its workers' semaphores.
     settings |= {"PYTHONWARNINGS": "ignore:::multiprocessing.resource_tracker"}
@@ -88,7 +89,7 @@ def _database_url(database: str) -> Iterator[str]:
         yield server.new_database()
 
 
-def _address_of(server: "subprocess.Popen[str]") -> str:
+def address_of(server: "subprocess.Popen[str]") -> str:
     printed = ""
     for line in server.stdout or ():
         printed += line

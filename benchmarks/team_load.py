@@ -20,13 +20,14 @@ import sqlalchemy as sa
 from grown_workspace import LARGE, LONG_QUEUE, REVIEWS, SMALL, TEAM
 from million_draw import conversations as logged_conversations
 from served_workspace import DATABASES, Served, arguments_for, goldsift, served
-from team_load_reviewers import KINDS, ONE_NOTE_IN, Reviewer
+from team_load_reviewers import CLAIM, KINDS, ONE_NOTE_IN, Reviewer
 
 from curation.model.queue import SampledItem
 from curation.store.conversations.records import count_conversations
 from curation.store.queues.records import add_items, get_queue, items, items_of
 from curation.store.review.assignments import assignments
 from curation.store.review.labels import labels
+from curation.workspace.core import Context
 
 TARGET = 3
 PACED, FLAT_OUT = "Paced", "No pauses"
@@ -41,7 +42,7 @@ Plan = Callable[[Reviewer], Sequence[float | None]]
 class Run(NamedTuple):
     seconds: dict[str, list[float]]
     labels_a_second: float
-    imported: int
+    imported: int = 0
 
 
 def paced(start: float) -> Plan:
@@ -56,13 +57,17 @@ def paced(start: float) -> Plan:
     return due_times
 
 
-def run(place: Served, team: Sequence[Reviewer], plan: Plan) -> Run:
-    stored, began = stored_in(place), time.monotonic()
+def run(team: Sequence[Reviewer], plan: Plan) -> Run:
+    began = time.monotonic()
     with ThreadPoolExecutor(len(team)) as threads:
         each = list(threads.map(lambda reviewer: reviewer.work(plan(reviewer)), team))
     seconds = {kind: [taken for own in each for taken in own[kind]] for kind in KINDS}
-    rate = len(seconds[KINDS[0]]) / (time.monotonic() - began)
-    return Run(seconds, rate, stored_in(place) - stored)
+    return Run(seconds, len(seconds[CLAIM]) / (time.monotonic() - began))
+
+
+def run_counting_imports(place: Served, team: Sequence[Reviewer], plan: Plan) -> Run:
+    stored = stored_in(place)
+    return run(team, plan)._replace(imported=stored_in(place) - stored)
 
 
 def stored_in(place: Served) -> int:
@@ -87,7 +92,7 @@ def importing(place: Served) -> Iterator[None]:
             each["messages"][1]["content"] += f" I am Jonas Weber, jonas{number}@example.com."
             file.write(orjson.dumps(each) + b"\n")
     before = stored_in(place)
-    with goldsift(place.context, place.database_url, "import", str(log)) as process:
+    with goldsift(place.context.folder, place.database_url, "import", str(log)) as process:
         while process.poll() is None and stored_in(place) == before:
             time.sleep(0.5)
         yield
@@ -95,11 +100,11 @@ def importing(place: Served) -> Iterator[None]:
             sys.exit("The import ended before the reviewers did.")
 
 
-def faults_in(place: Served, team: Sequence[Reviewer]) -> Iterator[str]:
+def faults_in(context: Context, team: Sequence[Reviewer]) -> Iterator[str]:
     """By what the reviewers were told, and by the rows."""
     told = [(r.name, *receipt) for r in team for receipt in r.receipts.items()]
     seated = sa.select(assignments.c.item_id).where(assignments.c.state != "skipped")
-    with place.context.database.reading() as tx:
+    with context.database.reading() as tx:
         rows = tx.execute(sa.select(*labels.c["reviewer", "submission_id", "status", "item_id"]))
         given, seats = rows.all(), Counter(tx.scalars(seated))
         counted = dict(tx.execute(sa.select(items.c.id, items.c.reviews_given)).all())
@@ -122,11 +127,11 @@ def measure(database: str, size: int, *, with_import: bool) -> tuple[dict[str, R
         top_up(place)
         team = [Reviewer(place, name, number) for number, name in enumerate(TEAM)]
         # Untimed, since the first note waits for the NER model to load.
-        run(place, team[:ONE_NOTE_IN], lambda _: [None])
+        run(team[:ONE_NOTE_IN], lambda _: [None])
         with importing(place) if with_import else nullcontext():
-            runs = {PACED: run(place, team, paced(time.monotonic()))}
-            runs[FLAT_OUT] = run(place, team, lambda _: [None] * ITEMS_FLAT_OUT)
-        faults = list(faults_in(place, team))
+            runs = {PACED: run_counting_imports(place, team, paced(time.monotonic()))}
+            runs[FLAT_OUT] = run_counting_imports(place, team, lambda _: [None] * ITEMS_FLAT_OUT)
+        faults = list(faults_in(place.context, team))
     if with_import and not runs[PACED].imported:
         faults.append("The import stored nothing meanwhile.")
     return runs, faults
