@@ -42,6 +42,11 @@ def needs_sign_in() -> bool:
     return _served.needs_sign_in
 
 
+def is_known_to_need_sign_in() -> bool:
+    """Whether `needs_sign_in` has said yes before. It reads nothing, so it never waits."""
+    return _served.needs_sign_in
+
+
 def acting_context(cookies: Mapping[str, str], *, in_use: bool = True) -> Context:
     """Identify a browser's user. With `in_use`, this also extends their session."""
     context = served_context()

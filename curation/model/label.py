@@ -46,6 +46,11 @@ class Submission(LabelContent):
     note: str = Field(default="", max_length=LONGEST_NOTE)
     suggested_reply: str = Field(default="", max_length=LONGEST_NOTE)
 
+    @property
+    def has_text(self) -> bool:
+        """Whether the reviewer may have typed any of it, so that it may need redacting."""
+        return bool(self.note or self.suggested_reply or self.categories)
+
 
 class Label(LabelContent):
     """A stored label, with the current names of its categories."""

@@ -18,14 +18,19 @@ _OPEN_PATHS = {
     "/sign-in/callback",
     "/sign-out",
 }
+# A team makes these calls many times a second. Their routes identify the caller before all else.
+_POSTS_THAT_CHECK_THEMSELVES = {"/api/desk/hand", "/api/desk/label"}
 # The package's own scripts, styles and fonts.
 _OPEN_FOLDERS = ("/assets/", "/static/")
 _ROLE_BY_PREFIX: dict[str, AccessRole] = {UPLOADS: "curator", "/_stcore/metrics": "admin"}
 
 
-def is_open(connection: HTTPConnection) -> bool:
+def needs_check(connection: HTTPConnection) -> bool:
+    """Whether the request must pass `check_access` before it reaches its route."""
     path: str = connection.scope["path"]
-    return path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS)
+    if connection.scope["method"] == "POST" and path in _POSTS_THAT_CHECK_THEMSELVES:
+        return False
+    return not (path in _OPEN_PATHS or path.startswith(_OPEN_FOLDERS))
 
 
 def check_access(connection: HTTPConnection) -> None:

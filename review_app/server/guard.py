@@ -8,8 +8,8 @@ from starlette.websockets import WebSocketClose
 
 from curation.errors import GoldsiftError, NotAllowed, NotSignedIn
 from curation.model.loopback import is_loopback
-from review_app.current_user import needs_sign_in
-from review_app.server.access_rules import check_access, is_open, visitor_of
+from review_app.current_user import is_known_to_need_sign_in, needs_sign_in
+from review_app.server.access_rules import check_access, needs_check, visitor_of
 from review_app.server.offered_files import DOWNLOADS
 from review_app.server.plain_pages import plain_page, to_sign_in
 from review_app.server.rest import error_response, status_of
@@ -55,27 +55,34 @@ class Guard:
         if scope["type"] != "lifespan":
             connection = HTTPConnection(scope)
             try:
-                app = await run_in_threadpool(self._app_for, connection)
+                app = await self._app_for(connection)
             except GoldsiftError as error:
                 app = _refusal(connection, error)
         await app(scope, receive, send_with_headers)
 
-    def _app_for(self, connection: HTTPConnection) -> ASGIApp:
+    async def _app_for(self, connection: HTTPConnection) -> ASGIApp:
+        """Only the checks that read the workspace take a thread."""
+        await _refuse_other_hosts(connection)
         _refuse_other_sites(connection)
         if connection.scope["type"] == "websocket":
-            return WatchedSocket(self.app, visitor_of(connection))
-        if not is_open(connection):
-            check_access(connection)
+            return WatchedSocket(self.app, await run_in_threadpool(visitor_of, connection))
+        if needs_check(connection):
+            await run_in_threadpool(check_access, connection)
         return self.app
+
+
+async def _refuse_other_hosts(connection: HTTPConnection) -> None:
+    # This prevents DNS rebinding, in which a web site points its own name at this machine. With
+    # sign-in that gains nothing, because no cookie is sent under that name.
+    if is_known_to_need_sign_in() or is_loopback(_without_port(connection.headers.get("host", ""))):
+        return
+    if not await run_in_threadpool(needs_sign_in):
+        raise NotAllowed("Open Goldsift as localhost or 127.0.0.1, until it has sign-in.")
 
 
 def _refuse_other_sites(connection: HTTPConnection) -> None:
     headers = connection.headers
     host = headers.get("host", "")
-    # This prevents DNS rebinding, in which a web site points its own name at this machine. With
-    # sign-in that gains nothing, because no cookie is sent under that name.
-    if not is_loopback(_without_port(host)) and not needs_sign_in():
-        raise NotAllowed("Open Goldsift as localhost or 127.0.0.1, until it has sign-in.")
     schemes = ("https",) if connection.scope["scheme"] in ("https", "wss") else ("http", "https")
     foreign = headers.get("origin") not in (None, *(f"{each}://{host}" for each in schemes))
     # A link from elsewhere may open a page, and nothing else.

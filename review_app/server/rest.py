@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl
 
 from pydantic_core import to_jsonable_python
@@ -21,6 +22,7 @@ from curation import errors
 from curation.model.record import Record
 from curation.workspace.core import Context
 from review_app.current_user import caller_of, storage_owner
+from review_app.server.grouped_calls import run_in_group
 
 R = TypeVar("R", bound=Record)
 
@@ -81,25 +83,31 @@ def route(
     *,
     largest_body: int = LARGEST_BODY,
     at_once: int | None = None,
+    is_short: Callable[[Call], bool] = lambda _: False,
+    render: Callable[[Any], object] = lambda result: result,
 ) -> Route:
     """Make a route. `handle` runs in a thread, and returns a `Response` or data to send as JSON.
 
     Calls beyond `at_once` wait here, so that they do not use up the threads that save labels.
+    Calls that are short share a commit, as `run_in_group` says. `render` turns the result into the
+    data to send, after the commit, so that no writer waits for it.
     """
     turn = nullcontext() if at_once is None else asyncio.Semaphore(at_once)
 
-    def respond(call: Call) -> Response:
+    def work(call: Call) -> Callable[[], Response]:
         try:
             result = handle(call)
         except errors.GoldsiftError as error:
-            return error_response(error)
-        return result if isinstance(result, Response) else json_response(result)
+            return partial(error_response, error)
+        return lambda: result if isinstance(result, Response) else json_response(render(result))
 
     async def endpoint(request: Request) -> Response:
         # The body is read first, so that a slow sender does not delay others.
         call = Call(request, await request.body())
+        if is_short(call) and (response := await run_in_group(partial(work, call))):
+            return response
         async with turn:
-            return await run_in_threadpool(respond, call)
+            return await run_in_threadpool(lambda: work(call)())
 
     limit = Middleware(RequestBodyLimitMiddleware, max_body_size=largest_body)
     return Route(path, endpoint, methods=[method], middleware=[limit])

@@ -51,7 +51,29 @@ def test_the_item_on_screen_is_regained_after_a_time_out_only_if_it_is_free(cont
 
 def test_an_item_is_sent_again_once_a_colleague_has_hidden_some_of_it(context):
     make_queue(context, conversations=[conversation("c0", "Ask Quillon.")], reviews=2)
+    hand(context, "ana")
     assert hand(context, "ana", have=["c0"]).items == ()
     mark_personal(acting(context, "ben"), "c0", "Quillon")
     [item] = hand(context, "ana", have=["c0"]).items
     assert "Quillon" not in item.model_dump_json()
+
+
+def test_spares_stay_on_the_card_while_colleagues_work_until_one_is_taken(context):
+    make_queue(context, conversations=90)
+    first = hand(context, "ana")
+    for name in ("ben", "cy", "di", "ed"):
+        hand(context, name)
+    again = hand(context, "ana", have=first.held + first.spare)
+    assert (set(again.spare), again.items) == (set(first.spare), ())
+    label(context, "ben", first.spare[0])
+    last = hand(context, "ana", have=first.held + first.spare)
+    [replacement] = last.items
+    assert set(last.spare) == {*first.spare[1:], replacement.id}
+
+
+def test_a_spare_is_sent_afresh_when_it_is_leased(context):
+    make_queue(context, conversations=2)
+    first = hand(context, "ana")
+    assert (first.held, first.spare) == (("c0",), ("c1",))
+    later = hand(context, "ana", unsaved=["c0"], have=["c0", "c1"])
+    assert [item.id for item in later.items] == ["c1"]

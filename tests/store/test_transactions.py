@@ -7,8 +7,9 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from curation.errors import Unavailable
+from curation.errors import Conflict, Unavailable
 from curation.store.db.database import Database
+from curation.store.db.group_commit import GroupFailed
 from curation.store.privacy.erasure_blocklist import add_to_blocklist, read_blocklist
 
 pytestmark = pytest.mark.databases
@@ -79,3 +80,40 @@ def test_threads_that_each_read_inside_a_read_do_not_wait_for_one_another(place)
 
     with closing(Database(place, patience=20)) as database, ThreadPoolExecutor(30) as pool:
         assert list(pool.map(read_twice, range(30))) == [frozenset()] * 30
+
+
+def blocklist_at(place):
+    with closing(Database(place)) as other, other.reading() as tx:
+        return read_blocklist(tx)
+
+
+def test_a_group_sees_its_own_writes_and_commits_them_together(context, place):
+    with context.database.group_commit():
+        for word in ("first", "second"):
+            with context.database.writing() as tx:
+                add_to_blocklist(tx, [word])
+        with context.database.reading() as tx:
+            assert read_blocklist(tx) == {"first", "second"}
+        assert not blocklist_at(place)
+    assert blocklist_at(place) == {"first", "second"}
+
+
+def test_a_failed_write_undoes_its_whole_group_even_if_the_error_is_caught(context, place):
+    def write(word, error=None):
+        with context.database.writing() as tx:
+            add_to_blocklist(tx, [word])
+            if error:
+                raise error
+
+    def fail_midway():
+        with context.database.group_commit():
+            write("before")
+            with pytest.raises(Conflict):
+                write("half done", Conflict("No."))
+            with pytest.raises(GroupFailed):
+                write("after")
+
+    with pytest.raises(GroupFailed):
+        fail_midway()
+    write("alone")
+    assert blocklist_at(place) == {"alone"}

@@ -6,7 +6,8 @@ import sqlalchemy as sa
 
 from curation.model.accounts import Account
 from curation.model.people import AccessRole, name_key
-from curation.store.access.people import everyone
+from curation.store.access.people import people
+from curation.store.db.compiled import Compiled
 from curation.store.db.schema import Transaction, UtcTime, metadata
 
 accounts = sa.Table(
@@ -38,10 +39,12 @@ _RECORDS = sa.select(
     *(column for column in accounts.c if column.name in Account.model_fields),
     _SIGNS_IN_BY.label("signs_in_by"),
 )
+_SWITCH = Compiled(sa.select(sign_in_switch.c.id))
+_TEAMMATES = sa.union(sa.select(people.c.name), sa.select(accounts.c.name))
 
 
 def is_switched_on(tx: Transaction) -> bool:
-    return tx.scalar(sa.select(sign_in_switch.c.id)) is not None
+    return bool(_SWITCH.rows(tx))
 
 
 def switch_on(tx: Transaction, at: datetime) -> None:
@@ -81,7 +84,7 @@ def all_accounts(tx: Transaction) -> list[Account]:
 
 def teammates(tx: Transaction) -> list[str]:
     """List everyone who has an account or has acted in the workspace."""
-    return sorted({*everyone(tx), *(each.name for each in all_accounts(tx))})
+    return sorted(tx.scalars(_TEAMMATES).all())
 
 
 def account_named(tx: Transaction, name: str) -> Account | None:

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 from sqlalchemy.engine.default import DefaultExecutionContext
 
 from curation.model.people import Actor, name_key
+from curation.store.db.compiled import Compiled
 from curation.store.db.schema import Transaction, UtcTime, metadata
 
 people = sa.Table(
@@ -15,6 +16,8 @@ people = sa.Table(
     sa.Column("name", sa.Text, nullable=False, unique=True),
     sa.Column("simulated", sa.Boolean, nullable=False),
 )
+
+_SPELLING = Compiled(sa.select(people.c.name).where(people.c.key == sa.bindparam("key")))
 
 
 def register_person(tx: Transaction, actor: Actor) -> str:
@@ -72,5 +75,5 @@ def _signed_in(tx: Transaction) -> dict[str, bool]:
 
 
 def _first_spelling(tx: Transaction, name: str) -> str | None:
-    spelling: str | None = tx.scalar(sa.select(people.c.name).where(people.c.key == name_key(name)))
+    spelling: str | None = _SPELLING.scalar(tx, key=name_key(name))
     return spelling

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from curation.model.accounts import Session
 from curation.model.people import Actor, name_key
 from curation.store.access.accounts import accounts
+from curation.store.db.compiled import Compiled
 from curation.store.db.schema import Transaction, UtcTime, metadata
 
 sessions = sa.Table(
@@ -27,7 +28,9 @@ _LIVE = (
     .join_from(sessions, accounts)
     .where(sessions.c.ends_at > sa.bindparam("now"), ~accounts.c.disabled)
 )
-_BY_HASH = _LIVE.add_columns(accounts.c.role).where(sessions.c.hash == sa.bindparam("hash"))
+_BY_HASH = Compiled(
+    _LIVE.add_columns(accounts.c.role).where(sessions.c.hash == sa.bindparam("hash"))
+)
 
 
 def add_session(tx: Transaction, secret_hash: str, session: Session) -> None:
@@ -40,11 +43,11 @@ def session_hashed(
     tx: Transaction, secret_hash: str, now: datetime
 ) -> tuple[Session, Actor] | None:
     """Find a live session by its hash, and return it with its person in their present role."""
-    row = tx.execute(_BY_HASH, {"hash": secret_hash, "now": now}).mappings().first()
-    if row is None:
+    if not (rows := _BY_HASH.rows(tx, hash=secret_hash, now=now)):
         return None
-    session = Session(**{field: row[field] for field in Session.model_fields})
-    return session, Actor(name=row["name"], role=row["role"], signed_in=True)
+    *own, name, role = rows[0]
+    session = Session(name=name, **dict(zip(_OWN_FIELDS, own, strict=True)))
+    return session, Actor(name=name, role=role, signed_in=True)
 
 
 def live_sessions(tx: Transaction, now: datetime) -> list[Session]:

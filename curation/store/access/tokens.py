@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from curation.model.accounts import TokenRecord
 from curation.model.people import name_key
+from curation.store.db.compiled import Compiled
 from curation.store.db.schema import Transaction, UtcTime, table_with_id
 
 tokens = table_with_id(
@@ -24,6 +25,8 @@ tokens = table_with_id(
 
 _RECORDS = sa.select(*tokens.c[tuple(TokenRecord.model_fields)]).order_by(tokens.c.id)
 _IN_USE = tokens.c.revoked_at.is_(None)
+_BY_KEY = Compiled(_RECORDS.where(tokens.c.key == sa.bindparam("value"), _IN_USE))
+_BY_HASH = Compiled(_RECORDS.where(tokens.c.hash == sa.bindparam("value"), _IN_USE))
 
 
 def add_token(tx: Transaction, token_hash: str, record: TokenRecord, *, signed_in: bool) -> None:
@@ -37,11 +40,11 @@ def all_tokens(tx: Transaction) -> list[TokenRecord]:
 
 
 def token_named(tx: Transaction, name: str) -> TokenRecord | None:
-    return _in_use(tx, tokens.c.key == name_key(name))
+    return _in_use(tx, _BY_KEY, name_key(name))
 
 
 def token_hashed(tx: Transaction, token_hash: str) -> TokenRecord | None:
-    return _in_use(tx, tokens.c.hash == token_hash)
+    return _in_use(tx, _BY_HASH, token_hash)
 
 
 def revoke_named(tx: Transaction, name: str, *, by: str, at: datetime, signed_in: bool) -> None:
@@ -49,6 +52,7 @@ def revoke_named(tx: Transaction, name: str, *, by: str, at: datetime, signed_in
     tx.execute(named.values(revoked_by=by, revoked_at=at, revoked_signed_in=signed_in))
 
 
-def _in_use(tx: Transaction, condition: sa.ColumnElement[bool]) -> TokenRecord | None:
-    row = tx.execute(_RECORDS.where(condition, _IN_USE)).mappings().first()
-    return TokenRecord(**row) if row else None
+def _in_use(tx: Transaction, query: Compiled, value: str) -> TokenRecord | None:
+    if not (rows := query.rows(tx, value=value)):
+        return None
+    return TokenRecord(**dict(zip(TokenRecord.model_fields, rows[0], strict=True)))

@@ -15,6 +15,7 @@ from curation.model.conversation import Conversation, Provenance, Transcript
 from curation.model.privacy import ERASED_TEXT
 from curation.model.redaction_settings import EDITION, RedactionSettings
 from curation.model.search_text import search_text
+from curation.store.db.compiled import Compiled, Row
 from curation.store.db.schema import Transaction, UtcTime, batches, metadata, rows_among
 
 _OPENING_LENGTH = 160
@@ -54,6 +55,9 @@ conversations = sa.Table(
 HAS_TEXT = conversations.c.erased_at.is_(None)
 
 _CONTENT = sa.select(*conversations.c["id", "timestamp", "metadata", "transcript"]).where(HAS_TEXT)
+_HAS_ID = conversations.c.id == sa.bindparam("id")
+_CONTENT_BY_ID = Compiled(_CONTENT.where(_HAS_ID))
+_HAS_TEXT_BY_ID = Compiled(sa.select(conversations.c.id).where(HAS_TEXT, _HAS_ID))
 
 
 def add_conversations(
@@ -105,8 +109,12 @@ def with_text(tx: Transaction, ids: Iterable[str]) -> set[str]:
     return {row.id for row in _rows_for(tx, sa.select(conversations.c.id).where(HAS_TEXT), ids)}
 
 
+def has_text(tx: Transaction, conversation_id: str) -> bool:
+    return bool(_HAS_TEXT_BY_ID.rows(tx, id=conversation_id))
+
+
 def get_conversation(tx: Transaction, conversation_id: str) -> Conversation:
-    row = tx.execute(_CONTENT.where(conversations.c.id == conversation_id)).first()
+    row = next(iter(_CONTENT_BY_ID.rows(tx, id=conversation_id)), None)
     if row is None and provenance_of(tx, [conversation_id]):
         raise NotFound("That conversation was erased for its age. Only its answers are left.")
     if row is None:
@@ -167,8 +175,9 @@ def _rows_for(tx: Transaction, query: sa.Select[Any], ids: Iterable[str]) -> Ite
     return rows_among(tx, query.order_by(conversations.c.id), conversations.c.id, ids)
 
 
-def _conversation(row: sa.Row[Any]) -> Conversation:
-    return Conversation(id=row.id, timestamp=row.timestamp, metadata=row.metadata, **row.transcript)
+def _conversation(row: Row) -> Conversation:
+    name, timestamp, noted, transcript = row
+    return Conversation(id=name, timestamp=timestamp, metadata=noted, **transcript)
 
 
 def _text_columns(conversation: Conversation) -> dict[str, Any]:

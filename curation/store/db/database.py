@@ -4,7 +4,7 @@ import json
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -12,11 +12,13 @@ from typing import Protocol
 import sqlalchemy as sa
 
 from curation.errors import BadInput, Unavailable
+from curation.store.db.group_commit import Group, GroupFailed
 from curation.store.db.kept_results import KeptResults
 from curation.store.db.schema import Transaction
 from curation.store.db.sqlite import SqliteFile
 
 _NUMBER_OUT_OF_RANGE, _PAST_A_LIMIT = "22003", "54000"
+_PATIENCE_OF_A_GROUP = 1
 
 
 class _Backend(Protocol):
@@ -24,6 +26,8 @@ class _Backend(Protocol):
     engine: sa.Engine
     begin_reading: str
     most_readers: int | None
+
+    def end_reading(self, connection: Transaction) -> None: ...
 
     def begin_writing(self, connection: Transaction, patience: float) -> None: ...
 
@@ -51,29 +55,37 @@ class Database:
         self._readers = threading.Semaphore(self._backend.most_readers or sys.maxsize)
         self._threads_inside: list[int] = []
         self._kept = KeptResults()
+        self._groups: dict[int, Group] = {}
 
     @property
     def name(self) -> str:
         """The database's location for messages, without any password."""
         return self._backend.name
 
-    @contextmanager
-    def reading(self) -> Iterator[Transaction]:
+    def reading(self) -> AbstractContextManager[Transaction]:
         """Open a read transaction. It sees one consistent state, and blocks no writer."""
-        # A nested read takes no second slot, or threads that each held one would deadlock.
-        nested = threading.get_ident() in self._threads_inside
-        with self._turn(threading.Semaphore() if nested else self._readers) as connection:
-            connection.exec_driver_sql(self._backend.begin_reading)
-            self._kept.offer_to(connection)
-            yield connection
+        group = self._groups.get(threading.get_ident())
+        return group.reading() if group and group.has_begun else self._reading()
+
+    def writing(self, patience: float | None = None) -> AbstractContextManager[Transaction]:
+        """Open the one write transaction. Keep it short, and never call a model inside it."""
+        group = self._groups.get(threading.get_ident())
+        return group.writing() if group else self._writing(patience)
 
     @contextmanager
-    def writing(self, patience: float | None = None) -> Iterator[Transaction]:
-        """Open the one write transaction. Keep it short, and never call a model inside it."""
-        with self._turn(self._writer, patience) as connection:
-            self._backend.begin_writing(connection, patience or self._patience)
-            yield connection
-            connection.commit()
+    def group_commit(self) -> Iterator[None]:
+        """Make this thread's transactions one, which is committed when the block ends.
+
+        Nothing that was done in the block may be acknowledged before that, or at all if it raises.
+        It waits only briefly for other writers, since the caller can then do each write alone.
+        """
+        thread, patience = threading.get_ident(), min(_PATIENCE_OF_A_GROUP, self._patience)
+        with ExitStack() as stack:
+            group = self._groups[thread] = Group(stack, partial(self._writing, patience))
+            stack.callback(self._groups.pop, thread)
+            yield
+            if group.has_failed:
+                raise GroupFailed
 
     def purge_deleted(self) -> bool:
         """Purge deleted rows from the files. Return False if a long read prevented it."""
@@ -83,6 +95,28 @@ class Database:
 
     def close(self) -> None:
         self._backend.engine.dispose()
+
+    @contextmanager
+    def _reading(self) -> Iterator[Transaction]:
+        # A nested read takes no second slot, or threads that each held one would deadlock.
+        nested = threading.get_ident() in self._threads_inside
+        with self._turn(threading.Semaphore() if nested else self._readers) as connection:
+            connection.exec_driver_sql(self._backend.begin_reading)
+            self._kept.offer_to(connection)
+            yield connection
+            self._backend.end_reading(connection)
+
+    @contextmanager
+    def _writing(self, patience: float | None) -> Iterator[Transaction]:
+        with self._turn(self._writer, patience) as connection:
+            self._backend.begin_writing(connection, patience or self._patience)
+            yield connection
+            try:
+                connection.commit()
+            except BaseException:
+                # The pool would take it back without a rollback, perhaps with the write lock.
+                connection.invalidate()
+                raise
 
     @contextmanager
     def _turn(

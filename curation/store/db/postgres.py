@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 from typing import Any
 
 import psycopg
@@ -74,9 +75,10 @@ class PostgresServer:
             self.name += f" on {host}"
         self.engine = sa.create_engine(
             DIALECT_URL,
-            # `Database` begins each transaction itself. A prepared statement's plan ignores the
-            # values, and one queue may have a thousand times the items of another.
-            connect_args=self._parameters | {"prepare_threshold": None},
+            # A prepared statement's plan may ignore the values, and one queue may have a thousand
+            # times the items of another. So only those that ask for it are prepared.
+            connect_args=self._parameters | {"prepare_threshold": sys.maxsize},
+            # `Database` begins each transaction itself.
             isolation_level="AUTOCOMMIT",
             pool_size=12,
             pool_pre_ping=True,
@@ -85,6 +87,10 @@ class PostgresServer:
             **options,
         )
         sa.event.listen(self.engine, "connect", self._configure, insert=True)
+
+    def end_reading(self, connection: Transaction) -> None:
+        # At a rollback, the driver would drop the connection's prepared statements.
+        connection.exec_driver_sql("COMMIT")
 
     def begin_writing(self, connection: Transaction, patience: float) -> None:
         connection.exec_driver_sql(

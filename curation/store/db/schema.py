@@ -42,6 +42,11 @@ def table_with_id(name: str, *parts: sa.schema.SchemaItem, **options: Any) -> sa
     return sa.Table(name, metadata, key, *parts, **options)
 
 
+def constant(word: str) -> sa.ColumnElement[str]:
+    """Write one of our own words into a statement, so that its plan can take it into account."""
+    return sa.literal_column(f"'{word}'", sa.Text)
+
+
 def batches(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
     """Split values into lists short enough for one `IN (...)`, since parameters are limited."""
     rest = iter(values)

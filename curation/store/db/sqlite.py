@@ -24,6 +24,9 @@ class SqliteFile:
         if not read_only:
             sa.event.listen(self.engine, "connect", _configure)
 
+    def end_reading(self, connection: Transaction) -> None:
+        """Leave it to the rollback with which a connection returns to the pool."""
+
     def begin_writing(self, connection: Transaction, patience: float) -> None:
         connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(patience * 1000)}")
         try:

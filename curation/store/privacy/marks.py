@@ -14,6 +14,7 @@ from curation.errors import NotFound
 from curation.model.privacy import Mark, MarkOutcome
 from curation.store.access.people import was_signed_in, who_and_when
 from curation.store.conversations.records import conversations
+from curation.store.db.compiled import Compiled, among
 from curation.store.db.schema import Transaction, UtcTime, metadata, rows_among, table_with_id
 
 marks = table_with_id(
@@ -41,6 +42,7 @@ withheld_texts = sa.Table(
 )
 
 _PENDING = marks.c.outcome.is_(None)
+_EVER_MARKED = Compiled(sa.select(marks.c.conversation_id).where(among(marks.c.conversation_id)))
 
 
 class Withheld(NamedTuple):
@@ -98,9 +100,14 @@ def current_marks_near(tx: Transaction, hashes: Collection[str]) -> list[Mark]:
     return [Mark.model_validate(row, from_attributes=True) for row in near]
 
 
-def marked_among(tx: Transaction, ids: Iterable[str], *, decided_too: bool = False) -> set[str]:
-    query = sa.select(marks.c.conversation_id).where(sa.true() if decided_too else _PENDING)
+def marked_among(tx: Transaction, ids: Iterable[str]) -> set[str]:
+    query = sa.select(marks.c.conversation_id).where(_PENDING)
     return {row.conversation_id for row in rows_among(tx, query, marks.c.conversation_id, ids)}
+
+
+def ever_marked_among(tx: Transaction, ids: Iterable[str]) -> set[str]:
+    """Find those of a card's few conversations that have a mark, even one that was decided."""
+    return {row[0] for row in _EVER_MARKED.rows_among(tx, ids)}
 
 
 def set_places(tx: Transaction, mark: Mark, places: Sequence[tuple[int, int]]) -> None:

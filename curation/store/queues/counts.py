@@ -12,7 +12,7 @@ from curation.store.access.people import simulated_people
 from curation.store.db.schema import Transaction, rows_among
 from curation.store.queues.records import SHORT_OF_REVIEWS, items
 from curation.store.queues.records import queues as queue_table
-from curation.store.review.assignments import assignments, count_supply
+from curation.store.review.assignments import assignments, standing_of
 
 
 class ReviewCounts(NamedTuple):
@@ -59,7 +59,7 @@ def left_for(
     unfinished = set(tx.scalars(sa.select(items.c.queue_id).where(SHORT_OF_REVIEWS).distinct()))
     for queue in still_open:
         if queue.id in unfinished or queue.kind == "practice":
-            left[queue.id] += count_supply(tx, queue, reviewer, now).free
+            left[queue.id] += standing_of(tx, queue, reviewer, now).free
     return left
 
 

@@ -1,7 +1,9 @@
 """Queues, their samples (in the table `draws`) and their items."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,9 +13,10 @@ from curation.model.counted_labels import UNCOUNTED_QUEUE_KIND, labels_count_in
 from curation.model.grouping import grouped
 from curation.model.people import name_key
 from curation.model.queue import Item, Queue, QueueKind, QueuePlan, Sample, SampledItem
-from curation.model.rubric import RubricVersion
+from curation.model.rubric import Rubric, RubricVersion
 from curation.store.access.people import who_and_when
 from curation.store.conversations.records import conversations
+from curation.store.db.compiled import Compiled, Row
 from curation.store.db.schema import (
     T,
     Transaction,
@@ -22,7 +25,7 @@ from curation.store.db.schema import (
     rows_among,
     table_with_id,
 )
-from curation.store.review.rubrics import get_rubric_version, rubric_versions
+from curation.store.review.rubrics import rubric_versions
 
 SHORT_OF_REVIEWS = sa.column("reviews_given") < sa.column("reviews_wanted")
 
@@ -71,7 +74,20 @@ items = table_with_id(
 )
 
 LABELS_COUNT = queues.c.kind != UNCOUNTED_QUEUE_KIND
-ITEMS = sa.select(*items.c[tuple(Item.model_fields)])
+_ITEM_FIELDS = tuple(Item.model_fields)
+ITEMS = sa.select(*items.c[_ITEM_FIELDS])
+_ITEM = Compiled(
+    ITEMS.filter_by(queue_id=sa.bindparam("queue"), conversation_id=sa.bindparam("id"))
+)
+
+_QUEUE_FIELDS = tuple(field for field in Queue.model_fields if field != "rubric")
+_QUEUES = sa.select(
+    *rubric_versions.c["id", "version"],
+    sa.cast(rubric_versions.c.rubric, sa.Text),
+    *queues.c[_QUEUE_FIELDS],
+).join_from(queues, rubric_versions)
+_QUEUE_BY_KEY = Compiled(_QUEUES.where(queues.c.key == sa.bindparam("key")))
+_QUEUE_BY_ID = Compiled(_QUEUES.where(queues.c.id == sa.bindparam("id")))
 
 
 def add_queue(
@@ -94,7 +110,7 @@ def add_queue(
         created_by=by,
         created_at=at,
     )
-    return _queue(tx, tx.execute(insert.returning(queues)).one())
+    return get_queue_by_id(tx, tx.execute(insert.returning(queues.c.id)).scalar_one())
 
 
 def refuse_taken_name(tx: Transaction, name: str) -> None:
@@ -103,8 +119,8 @@ def refuse_taken_name(tx: Transaction, name: str) -> None:
 
 
 def find_queue(tx: Transaction, name: str) -> Queue | None:
-    row = tx.execute(sa.select(queues).where(queues.c.key == name_key(name))).first()
-    return _queue(tx, row) if row else None
+    rows = _QUEUE_BY_KEY.rows(tx, key=name_key(name))
+    return _queue(rows[0]) if rows else None
 
 
 def get_queue(tx: Transaction, name: str) -> Queue:
@@ -114,7 +130,9 @@ def get_queue(tx: Transaction, name: str) -> Queue:
 
 
 def get_queue_by_id(tx: Transaction, queue_id: int) -> Queue:
-    return _queue(tx, tx.execute(sa.select(queues).where(queues.c.id == queue_id)).one())
+    if rows := _QUEUE_BY_ID.rows(tx, id=queue_id):
+        return _queue(rows[0])
+    raise NotFound("That queue has just been deleted.")
 
 
 def counted_queues(tx: Transaction) -> list[Queue]:
@@ -124,9 +142,7 @@ def counted_queues(tx: Transaction) -> list[Queue]:
 
 def all_queues(tx: Transaction) -> list[Queue]:
     """List all queues, oldest first."""
-    rows = tx.execute(sa.select(queues).order_by(queues.c.id)).all()
-    rubrics = {each: get_rubric_version(tx, each) for each in {r.rubric_version_id for r in rows}}
-    return [_queue(tx, row, rubrics[row.rubric_version_id]) for row in rows]
+    return [_queue(row) for row in tx.execute(_QUEUES.order_by(queues.c.id))]
 
 
 def set_closed(tx: Transaction, queue: Queue, at: datetime | None) -> None:
@@ -185,17 +201,16 @@ def count_items(tx: Transaction, queue: Queue) -> int:
 
 
 def items_of(tx: Transaction, queue: Queue) -> list[Item]:
-    return read_items(tx, ITEMS.where(items.c.queue_id == queue.id).order_by(items.c.id))
+    return as_items(tx.execute(ITEMS.filter_by(queue_id=queue.id).order_by(items.c.id)).all())
 
 
-def read_items(tx: Transaction, query: sa.Select[Any]) -> list[Item]:
-    """Run a query that was built on `ITEMS`."""
-    fields = tuple(Item.model_fields)
-    return [Item(**dict(zip(fields, row, strict=True))) for row in tx.execute(query).all()]
+def as_items(rows: Iterable[Row]) -> list[Item]:
+    """Read the rows of a query that was built on `ITEMS`."""
+    return [Item(**dict(zip(_ITEM_FIELDS, row, strict=True))) for row in rows]
 
 
 def find_item(tx: Transaction, queue: Queue, conversation_id: str) -> Item | None:
-    found = read_items(tx, ITEMS.filter_by(queue_id=queue.id, conversation_id=conversation_id))
+    found = as_items(_ITEM.rows(tx, queue=queue.id, id=conversation_id))
     return found[0] if found else None
 
 
@@ -205,15 +220,21 @@ def get_item(tx: Transaction, queue: Queue, conversation_id: str) -> Item:
     raise NotFound(f"That conversation is not in the queue '{queue.name}'.")
 
 
-def _queue(tx: Transaction, row: sa.Row[Any], rubric: RubricVersion | None = None) -> Queue:
-    fields = row._asdict()
-    del fields["key"], fields["signed_in"], fields["rubric_version_id"]
-    return Queue(rubric=rubric or get_rubric_version(tx, row.rubric_version_id), **fields)
+def _queue(row: Row) -> Queue:
+    return Queue(rubric=_rubric_version(*row[:3]), **dict(zip(_QUEUE_FIELDS, row[3:], strict=True)))
+
+
+@lru_cache(maxsize=64)
+def _rubric_version(version_id: int, version: int, stored: str) -> RubricVersion:
+    """Parse each rubric once. The key is the stored text itself, so the result is never stale."""
+    return RubricVersion(id=version_id, version=version, rubric=Rubric(**json.loads(stored)))
 
 
 def items_for(tx: Transaction, conversation_ids: Iterable[str]) -> list[tuple[Queue, list[Item]]]:
     """Group these conversations' items by queue, oldest first, leaving out practice queues."""
     query = ITEMS.join(queues).where(LABELS_COUNT).order_by(items.c.conversation_id)
     queries = (query.where(items.c.conversation_id.in_(each)) for each in batches(conversation_ids))
-    found = grouped((item.queue_id, item) for each in queries for item in read_items(tx, each))
+    found = grouped(
+        (item.queue_id, item) for each in queries for item in as_items(tx.execute(each))
+    )
     return [(get_queue_by_id(tx, queue_id), found[queue_id]) for queue_id in sorted(found)]

@@ -1,12 +1,13 @@
 """Failure categories. Labels point to them by id, so renaming or merging one loses no label."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import lru_cache
 
 import sqlalchemy as sa
 
 from curation.model.label import Category, Stage
 from curation.model.people import name_key
+from curation.store.db.compiled import Compiled, Row
 from curation.store.db.schema import Transaction, metadata, table_with_id
 
 categories = table_with_id(
@@ -27,6 +28,12 @@ category_names = sa.Table(
     sa.Column("category_id", sa.ForeignKey(categories.c.id), nullable=False),
 )
 
+_FIELDS = tuple(Category.model_fields)
+_ALL = Compiled(
+    sa.select(categories.c.merged_into, *categories.c[_FIELDS]).order_by(categories.c.id)
+)
+_NAMED = Compiled(sa.select(category_names.c.category_id).filter_by(key=sa.bindparam("key")))
+
 
 def add_category(
     tx: Transaction, name: str, *, stage: Stage = "other", description: str = ""
@@ -34,7 +41,7 @@ def add_category(
     insert = categories.insert().values(
         name=name, stage=stage, description=description, retired=False
     )
-    category = _category(tx.execute(insert.returning(categories)).one())
+    category = _category(tx.execute(insert.returning(*categories.c[_FIELDS])).one())
     tx.execute(category_names.insert().values(key=name_key(name), category_id=category.id))
     return category
 
@@ -48,15 +55,15 @@ def rewrite_descriptions(tx: Transaction, rewrite: Callable[[str], str]) -> None
 
 def find_category(tx: Transaction, name: str) -> Category | None:
     """Find the category that has this name, or that once had it."""
-    named = sa.select(category_names.c.category_id).filter_by(key=name_key(name))
-    category_id = tx.scalar(named)
+    category_id = _NAMED.scalar(tx, key=name_key(name))
     return None if category_id is None else present_categories(tx)[category_id]
 
 
 def present_categories(tx: Transaction) -> dict[int, Category]:
     """Map every id that a label may hold to its category, following merges."""
-    rows = {row.id: row for row in tx.execute(sa.select(categories).order_by(categories.c.id))}
-    return {row.id: _category(rows[row.merged_into or row.id]) for row in rows.values()}
+    found = [(merged_into, _category(tuple(row))) for merged_into, *row in _ALL.rows(tx)]
+    by_id = {each.id: each for _, each in found}
+    return {each.id: by_id[merged_into or each.id] for merged_into, each in found}
 
 
 def all_categories(tx: Transaction) -> list[Category]:
@@ -78,5 +85,6 @@ def merge_category(tx: Transaction, source: Category, target: Category) -> None:
     tx.execute(categories.update().where(absorbed).values(merged_into=target.id))
 
 
-def _category(row: sa.Row[Any]) -> Category:
-    return Category.model_validate(row, from_attributes=True)
+@lru_cache(maxsize=1024)
+def _category(row: Row) -> Category:
+    return Category(**dict(zip(_FIELDS, row, strict=True)))

@@ -7,9 +7,17 @@ import sqlalchemy as sa
 
 from curation.model.label import Label, LabelContent, LabelStatus
 from curation.model.queue import Item, Queue
-from curation.store.access.people import signed_in_column
+from curation.store.access.people import signed_in_column, was_signed_in
 from curation.store.conversations.records import conversations
-from curation.store.db.schema import Transaction, UtcTime, batches, metadata, table_with_id
+from curation.store.db.compiled import Compiled, among, insert_into
+from curation.store.db.schema import (
+    Transaction,
+    UtcTime,
+    batches,
+    constant,
+    metadata,
+    table_with_id,
+)
 from curation.store.queues.records import items
 from curation.store.review.categories import present_categories
 
@@ -48,6 +56,26 @@ exposures = sa.Table(
     sa.Column("seen_at", UtcTime, nullable=False),
 )
 
+_INSERT = insert_into(labels, without="id")
+_MINE = labels.c.reviewer == sa.bindparam("person")
+_STATUS = Compiled(
+    sa.select(labels.c.status).where(_MINE, labels.c.submission_id == sa.bindparam("id"))
+)
+_LABELLED = Compiled(sa.select(labels.c.item_id).where(_MINE, among(labels.c.item_id)))
+_RECENT_SECONDS = Compiled(
+    sa.select(labels.c.seconds)
+    .join(items)
+    .where(_MINE, labels.c.status == constant("answered"), labels.c.seconds.is_not(None))
+    .where(items.c.queue_id == sa.bindparam("queue"))
+    .order_by(labels.c.id.desc())
+    .limit(sa.bindparam("most", type_=sa.Integer))
+)
+_EXPOSED = Compiled(
+    sa.select(exposures.c.person).filter_by(
+        person=sa.bindparam("person"), conversation_id=sa.bindparam("id")
+    )
+)
+
 
 def append_label(
     tx: Transaction,
@@ -73,6 +101,7 @@ def append_label(
         "blind": blind,
         "signed_in": signed_in,
         "imported_by": imported_by,
+        "importer_signed_in": was_signed_in(tx, imported_by) if imported_by else None,
         "seconds": seconds,
         "created_at": at,
         "scope": queue.scope,
@@ -81,13 +110,17 @@ def append_label(
         },
         "category_ids": list(category_ids),
     }
-    tx.execute(labels.insert(), row)
+    _INSERT.run(tx, **row)
 
 
 def status_of_submission(tx: Transaction, reviewer: str, submission_id: str) -> LabelStatus | None:
-    query = sa.select(labels.c.status).filter_by(reviewer=reviewer, submission_id=submission_id)
-    status: LabelStatus | None = tx.scalar(query)
+    status: LabelStatus | None = _STATUS.scalar(tx, person=reviewer, id=submission_id)
     return status
+
+
+def labelled_among(tx: Transaction, reviewer: str, some: Iterable[Item]) -> set[int]:
+    """Return the ids of those of a few items on which the reviewer has any label."""
+    return {row[0] for row in _LABELLED.rows_among(tx, (each.id for each in some), person=reviewer)}
 
 
 def label_history(
@@ -109,13 +142,7 @@ def label_history(
 
 
 def recent_seconds(tx: Transaction, queue: Queue, reviewer: str, most: int = 20) -> list[float]:
-    query = (
-        sa.select(labels.c.seconds)
-        .filter_by(reviewer=reviewer, status="answered")
-        .join(items)
-        .where(items.c.queue_id == queue.id, labels.c.seconds.is_not(None))
-    )
-    return list(tx.scalars(query.order_by(labels.c.id.desc()).limit(most)))
+    return [row[0] for row in _RECENT_SECONDS.rows(tx, person=reviewer, queue=queue.id, most=most)]
 
 
 def record_exposure(
@@ -131,5 +158,4 @@ def record_exposure(
 
 
 def was_exposed(tx: Transaction, person: str, conversation_id: str) -> bool:
-    query = sa.select(exposures.c.person).filter_by(person=person, conversation_id=conversation_id)
-    return tx.scalar(query) is not None
+    return bool(_EXPOSED.rows(tx, person=person, id=conversation_id))

@@ -53,11 +53,6 @@ def version_authors(tx: Transaction, name: str) -> dict[int, tuple[str, datetime
     return {row[0]: (row[1], row[2]) for row in tx.execute(query.filter_by(name=name))}
 
 
-def get_rubric_version(tx: Transaction, version_id: int) -> RubricVersion:
-    query = sa.select(rubric_versions).where(rubric_versions.c.id == version_id)
-    return _version(tx.execute(query).one())
-
-
 def add_correction(tx: Transaction, old: str, new: str, *, by: str, at: datetime) -> None:
     row = {"old_digest": old, "new_digest": new, "declared_by": by, "declared_at": at}
     tx.execute(question_corrections.insert(), row)

@@ -3,6 +3,7 @@
 import getpass
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import wraps
@@ -41,6 +42,10 @@ class Context:
 
     def acting_as(self, actor: Actor) -> "Context":
         return replace(self, actor=actor)
+
+    def group_commit(self) -> AbstractContextManager[None]:
+        """Let this thread's use cases share one commit. None has succeeded until the block ends."""
+        return self.database.group_commit()
 
 
 def needs(

@@ -1,5 +1,6 @@
 from .card_views import CardItem as CardItem
 from .card_views import EarlierItem as EarlierItem
+from .card_views import PrefetchedItems as PrefetchedItems
 from .card_views import PrefetchRequest as PrefetchRequest
 from .card_views import Receipt as Receipt
 from .card_views import ReviewSession as ReviewSession

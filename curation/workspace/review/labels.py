@@ -9,7 +9,7 @@ from curation.model.label import Category, LabelContent, LabelStatus, Stage, Sub
 from curation.model.queue import Item, Queue
 from curation.review.label_validation import check_label
 from curation.store.access.people import register_person
-from curation.store.conversations.records import get_conversation, with_text
+from curation.store.conversations.records import get_conversation, has_text
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import get_item, get_queue, get_queue_by_id
 from curation.store.review import assignments
@@ -75,13 +75,13 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
             submission_id=submission.submission_id,
             status=status,
             team_answers=team_answers,
-            progress=progress_in(context, tx, queue),
+            progress=progress_in(context, tx, queue, reviewer),
         )
 
 
 def refuse_erased(tx: Transaction, conversation_id: str) -> None:
     """Stop a write if its conversation was erased during the slow work that came before."""
-    if not with_text(tx, [conversation_id]):
+    if not has_text(tx, conversation_id):
         raise NotFound("That conversation has just been erased.")
 
 
@@ -138,6 +138,8 @@ def _take_seat(
         return "late"
     if status == "skipped":
         assignments.assign(tx, item, reviewer, "skipped")
+        return status
+    if status == "answered" and assignments.answer_if_leased(tx, item, reviewer, now):
         return status
     seated = assignments.assignment_state(tx, item, reviewer, now) in ("held", "answered")
     if not seated and not assignments.has_room(tx, queue, item, now):

@@ -1,11 +1,12 @@
 """Prefetching items for the review card, while leaving enough for the other reviewers."""
 
+from datetime import datetime
+
 from curation.model.digests import digest_of
 from curation.model.queue import Item, Queue
 from curation.store.access.people import register_person
 from curation.store.db.schema import Transaction
-from curation.store.privacy.marks import marked_among
-from curation.store.queues.records import find_item
+from curation.store.privacy.marks import ever_marked_among
 from curation.store.review import assignments
 from curation.workspace.core.context import Context, needs
 from curation.workspace.review import sessions
@@ -13,65 +14,91 @@ from curation.workspace.review.card_views import PrefetchedItems, PrefetchReques
 
 MAX_AHEAD = 5
 MAX_PREFETCHED = 15
-_FREE_ITEMS_LOOKED_AT = 60
+_ONE_IN = 4
+_SPARES_CHOSEN_FROM = 60
 
 
 @needs("reviewer")
 def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) -> PrefetchedItems:
     """Renew the reviewer's leases, and bring them to a fair share of what is left."""
+    lease = sessions.lease_length(context)
     with context.database.writing() as tx:
         queue = sessions.reviewable_queue(context, tx, queue_name)
-        reviewer = register_person(tx, context.actor)
-        held, free = ([], []) if queue.closed_at else _hold(context, tx, queue, reviewer, request)
-    spare = _spare(free, reviewer, MAX_PREFETCHED - len(held))
+        reviewer, now = register_person(tx, context.actor), context.now()
+        kept, added = (
+            ([], []) if queue.closed_at else _hold(tx, queue, reviewer, request, now, now + lease)
+        )
+    held = kept + added
     with context.database.reading() as tx:
-        # The card may have fetched an item before a colleague hid some of its text.
-        have = set(request.have) - set(marked_among(tx, request.have, decided_too=True))
+        spare = [] if queue.closed_at else _spare(tx, queue, reviewer, request, held, context.now())
+        # The card may have fetched an item before a colleague hid some of its text. A spare may
+        # have waited there for hours, so it is sent again when it is leased.
+        have = set(request.have) - ever_marked_among(tx, request.have)
+        have -= {item.conversation_id for item in added}
         new = [item for item in held + spare if item.conversation_id not in have]
         return PrefetchedItems(
             held=tuple(item.conversation_id for item in held),
             spare=tuple(item.conversation_id for item in spare),
-            items=tuple(sessions.card_item(tx, queue, item, reviewer) for item in new),
-            hold_seconds=context.settings.review.assignment_minutes * 60,
+            items=sessions.card_items(tx, queue, new, reviewer),
+            hold_seconds=lease.total_seconds(),
             desk=sessions.review_session(context, tx, queue),
         )
 
 
 def fair_share(available: int) -> int:
     """How many items to lease: the one on screen, and a quarter of the rest up to `MAX_AHEAD`."""
-    return 1 + min(MAX_AHEAD, available // 4)
+    return 1 + min(MAX_AHEAD, available // _ONE_IN)
 
 
 def _hold(
-    context: Context, tx: Transaction, queue: Queue, reviewer: str, request: PrefetchRequest
+    tx: Transaction,
+    queue: Queue,
+    reviewer: str,
+    request: PrefetchRequest,
+    now: datetime,
+    until: datetime,
 ) -> tuple[list[Item], list[Item]]:
-    """Update the leases. Return the reviewer's unanswered items, and some that are free."""
-    now, until = context.now(), sessions.lease_ends(context)
-    for conversation_id in filter(None, [request.showing, *request.unsaved]):
-        _hold_if_possible(context, tx, queue, reviewer, conversation_id)
+    """Update the leases. Return the unanswered items that the reviewer keeps, and the new ones."""
+    assignments.renew_leases(tx, queue, reviewer, now, until)
     held = assignments.leased_items(tx, queue, reviewer, now)
+    # The card keeps what it shows, even if the lease has expired or the item was a spare.
+    in_use = {*filter(None, [request.showing]), *request.unsaved}
+    in_use -= {item.conversation_id for item in held}
+    for item in assignments.free_among(tx, queue, reviewer, now, in_use):
+        assignments.assign(tx, item, reviewer, "held", until)
+        held.append(item)
     held = [item for item in held if item.conversation_id not in request.unsaved]
     held.sort(key=lambda item: item.conversation_id != request.showing)
-    available = held + assignments.free_items(tx, queue, reviewer, now, _FREE_ITEMS_LOOKED_AT)
-    share = max(fair_share(len(available)), 0 if request.trim else len(held))
-    for item in available[:share]:
+    # More free items than these would not raise the share.
+    free = assignments.free_items(tx, queue, reviewer, now, max(_ONE_IN * MAX_AHEAD - len(held), 0))
+    share = max(fair_share(len(held + free)), 0 if request.trim else len(held))
+    added = (held + free)[len(held) : share]
+    for item in added:
         assignments.assign(tx, item, reviewer, "held", until)
     for item in held[share:]:
         assignments.unassign(tx, item, reviewer)
-    return available[:share], available[share:]
+    return held[:share], added
 
 
-def _hold_if_possible(
-    context: Context, tx: Transaction, queue: Queue, reviewer: str, conversation_id: str
-) -> None:
-    """Lease an item that the card shows, even if its lease has expired or it was a spare."""
-    if item := find_item(tx, queue, conversation_id):
-        now = context.now()
-        state = assignments.assignment_state(tx, item, reviewer, now)
-        if state == "held" or (state is None and assignments.has_room(tx, queue, item, now)):
-            assignments.assign(tx, item, reviewer, "held", sessions.lease_ends(context))
+def _spare(
+    tx: Transaction,
+    queue: Queue,
+    reviewer: str,
+    request: PrefetchRequest,
+    held: list[Item],
+    now: datetime,
+) -> list[Item]:
+    """Keep the card's spares while they are free, and add more from the far end of the queue.
 
-
-def _spare(free: list[Item], reviewer: str, count: int) -> list[Item]:
-    # Each reviewer gets a different order, so two who are offline seldom read the same item.
-    return sorted(free, key=lambda item: digest_of([reviewer, item.id]))[: max(count, 0)]
+    Colleagues work from the front. They would soon take a spare from there, so the card would have
+    to fetch another, and a label that was given to it offline would come too late.
+    """
+    count = max(MAX_PREFETCHED - len(held), 0)
+    unleased = set(request.have) - {item.conversation_id for item in held}
+    spare = assignments.free_among(tx, queue, reviewer, now, unleased - set(request.unsaved))
+    if len(spare) < count:
+        last = assignments.free_items(tx, queue, reviewer, now, _SPARES_CHOSEN_FROM, last=True)
+        others = [item for item in last if item.conversation_id not in unleased]
+        # Each reviewer gets a different order, so two who are offline seldom read the same item.
+        spare += sorted(others, key=lambda item: digest_of([reviewer, item.id]))
+    return spare[:count]

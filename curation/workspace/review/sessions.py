@@ -1,11 +1,11 @@
 """A review session: the rubric, the reviewer's items and their progress."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from statistics import median
 
 from curation.errors import Conflict, NotAllowed
-from curation.model.label import LabelContent
+from curation.model.label import Label, LabelContent
 from curation.model.queue import Item, Queue
 from curation.review.label_validation import failed_questions
 from curation.store.access.people import recorded_name, register_person
@@ -15,7 +15,7 @@ from curation.store.queues.counts import left_for
 from curation.store.queues.records import all_queues, get_item, get_queue
 from curation.store.review import assignments
 from curation.store.review.categories import all_categories
-from curation.store.review.labels import label_history, recent_seconds
+from curation.store.review.labels import label_history, labelled_among, recent_seconds
 from curation.workspace.core.context import Context, needs
 from curation.workspace.review.card_views import CardItem, EarlierItem, Progress, ReviewSession
 from curation.workspace.review.second_looks import is_asked_again
@@ -56,7 +56,7 @@ def open_item(context: Context, queue_name: str, conversation_id: str) -> CardIt
             if queue.closed_at or not assignments.has_room(tx, queue, item, now):
                 raise Conflict("This item needs no more reviewers.")
             assignments.assign(tx, item, reviewer, "held", lease_ends(context))
-        return card_item(tx, queue, item, reviewer)
+        return card_items(tx, queue, [item], reviewer)[0]
 
 
 @needs("reviewer")
@@ -97,39 +97,53 @@ def reviewable_queue(context: Context, tx: Transaction, name: str) -> Queue:
 
 
 def review_session(context: Context, tx: Transaction, queue: Queue) -> ReviewSession:
+    reviewer = recorded_name(tx, context.actor.name)
     return ReviewSession(
         queue=queue.name,
         kind=queue.kind,
         scope=queue.scope,
         closed=queue.closed_at is not None,
-        reviewer=recorded_name(tx, context.actor.name),
+        reviewer=reviewer,
         rubric=queue.rubric.rubric,
         categories=tuple(each for each in all_categories(tx) if not each.retired),
-        progress=progress_in(context, tx, queue),
+        progress=progress_in(context, tx, queue, reviewer),
     )
 
 
+def lease_length(context: Context) -> timedelta:
+    return timedelta(minutes=context.settings.review.assignment_minutes)
+
+
 def lease_ends(context: Context) -> datetime:
-    return context.now() + timedelta(minutes=context.settings.review.assignment_minutes)
+    return context.now() + lease_length(context)
 
 
-def progress_in(context: Context, tx: Transaction, queue: Queue) -> Progress:
-    reviewer, now = recorded_name(tx, context.actor.name), context.now()
-    mine = assignments.count_by_state(tx, queue, reviewer, now)
+def progress_in(context: Context, tx: Transaction, queue: Queue, reviewer: str) -> Progress:
+    mine = assignments.standing_of(tx, queue, reviewer, context.now())
     seconds = recent_seconds(tx, queue, reviewer)
-    supply = assignments.count_supply(tx, queue, reviewer, now)
     return Progress(
-        done=mine.get("answered", 0),
-        skipped=mine.get("skipped", 0),
-        left=0 if queue.closed_at else mine.get("held", 0) + supply.free,
-        held_by_others=supply.held_by_others,
+        done=mine.answered,
+        skipped=mine.skipped,
+        left=0 if queue.closed_at else mine.held + mine.free,
+        held_by_others=mine.held_by_others,
         median_seconds=median(seconds) if seconds else None,
     )
 
 
-def card_item(tx: Transaction, queue: Queue, item: Item, reviewer: str) -> CardItem:
+def card_items(
+    tx: Transaction, queue: Queue, items: Sequence[Item], reviewer: str
+) -> tuple[CardItem, ...]:
+    labelled = labelled_among(tx, reviewer, items)
+    histories = {
+        item.id: label_history(tx, queue, item=item, reviewer=reviewer)
+        for item in items
+        if item.id in labelled
+    }
+    return tuple(_card_item(tx, queue, item, histories.get(item.id, [])) for item in items)
+
+
+def _card_item(tx: Transaction, queue: Queue, item: Item, history: Sequence[Label]) -> CardItem:
     # A withdrawn label's answers come back, so that undo lets the reviewer fix one of them.
-    history = label_history(tx, queue, item=item, reviewer=reviewer)
     mine = [each for each in history if each.answers]
     content = set(LabelContent.model_fields)
     return CardItem(

@@ -1,5 +1,6 @@
 """What the review card calls. Names and ids travel in bodies, since they may hold any character."""
 
+from contextlib import suppress
 from typing import Any
 
 from curation.errors import BadInput
@@ -9,6 +10,9 @@ from curation.workspace import review
 from curation.workspace.privacy import mark_personal
 from review_app.server.rest import Call, route
 from review_app.widgets.conversation import renderable
+
+# The event loop reads a label to see whether it has text, so it must not be given a long one.
+_LONGEST_PLAIN_LABEL = 10_000
 
 
 def _post_mark(call: Call) -> dict[str, int]:
@@ -40,9 +44,12 @@ class _AboutLabel(_AboutQueue):
     label: Submission
 
 
-def _prefetch(call: Call) -> dict[str, Any]:
+def _prefetch(call: Call) -> review.PrefetchedItems:
     context, asked = call.context, call.read(_AboutPrefetch)
-    fetched = review.prefetch_items(context, asked.queue, asked.hand)
+    return review.prefetch_items(context, asked.queue, asked.hand)
+
+
+def _renderable_items(fetched: review.PrefetchedItems) -> dict[str, Any]:
     return dict(fetched) | {"items": [_renderable_item(item) for item in fetched.items]}
 
 
@@ -65,15 +72,22 @@ def _label(call: Call) -> review.Receipt:
     return review.submit_label(context, asked.queue, asked.label)
 
 
+def _has_nothing_to_redact(call: Call) -> bool:
+    with suppress(BadInput):
+        if len(call.body) < _LONGEST_PLAIN_LABEL:
+            return not call.read(_AboutLabel).label.has_text
+    return False
+
+
 def _renderable_item(item: review.CardItem) -> dict[str, Any]:
     return dict(item) | {"transcript": renderable(item.transcript)}
 
 
 routes = [
-    route("POST", "/api/desk/hand", _prefetch),
+    route("POST", "/api/desk/hand", _prefetch, is_short=lambda _: True, render=_renderable_items),
     route("POST", "/api/desk/item", _item),
     route("POST", "/api/desk/earlier", _earlier),
     route("POST", "/api/desk/release", _release),
-    route("POST", "/api/desk/label", _label),
+    route("POST", "/api/desk/label", _label, is_short=_has_nothing_to_redact),
     route("POST", "/api/marks", _post_mark),
 ]
