@@ -5,7 +5,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from curation.model.rubric import Rubric, RubricVersion
+from curation.model.rubric import Question, Rubric, RubricVersion
 from curation.store.access.people import who_and_when
 from curation.store.db.schema import Transaction, table_with_id
 
@@ -66,6 +66,21 @@ def comparable_digests(tx: Transaction, digest: str) -> set[str]:
     while more := {each for link in links if link & linked for each in link} - linked:
         linked |= more
     return linked
+
+
+def respellings(tx: Transaction, question: Question) -> dict[str, str]:
+    """Map each option, as the wordings linked by corrections spell it, to this question's own."""
+    if not (linked := comparable_digests(tx, question.digest()) - {question.digest()}):
+        return {}
+    rubrics = map(Rubric.model_validate, tx.scalars(sa.select(rubric_versions.c.rubric)))
+    return {
+        theirs: own
+        for rubric in rubrics
+        for other in rubric.questions
+        if other.digest() in linked
+        for theirs, own in zip(other.options, question.options, strict=True)
+        if theirs not in question.options
+    }
 
 
 def _version(row: sa.Row[Any]) -> RubricVersion:

@@ -18,7 +18,7 @@ from curation.store.conversations.records import provenance_of, with_text
 from curation.store.db.schema import Transaction
 from curation.store.judges.versions import judge_history, record_judge_version
 from curation.store.queues.records import counted_queues, find_item
-from curation.store.review.rubrics import comparable_digests
+from curation.store.review.rubrics import comparable_digests, respellings
 from curation.workspace.core.context import Context, needs
 from curation.workspace.review.blindness import note_exposure
 from curation.workspace.review.outcomes import resolutions_of
@@ -227,5 +227,5 @@ def _resolved_answer(tx: Transaction, question: Question, conversation_id: str) 
         if item and asked and asked.digest() in comparable:
             for resolution in resolutions_of(tx, queue, item):
                 if resolution.question == asked.key:
-                    return resolution.answer
+                    return respellings(tx, question).get(resolution.answer, resolution.answer)
     return None

@@ -1,6 +1,6 @@
 """All that the workspace knows about one version of a judge on one question."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import judged_questions, judgements
 from curation.store.queues.records import counted_queues
-from curation.store.review.rubrics import comparable_digests
+from curation.store.review.rubrics import comparable_digests, respellings
 from curation.workspace.core.context import Context
 from curation.workspace.judges.files import rubric_question
 from curation.workspace.metrics.agreement import simulated_in
@@ -28,7 +28,7 @@ from curation.workspace.metrics.judge_evidence import (
     given_by,
     judge_evidence,
 )
-from curation.workspace.metrics.queue_evidence import QueueEvidence, evidence_of
+from curation.workspace.metrics.queue_evidence import QueueEvidence, evidence_of, respelled
 from curation.workspace.review.rubrics import load_rubric, rubric_names
 
 _NOT_RUN = "This version has given no verdict yet. Run it on a queue that people review."
@@ -41,17 +41,18 @@ _QUESTION_CHANGED = (
 
 @dataclass(frozen=True)
 class QueueQuestion:
-    """A queue that asked the question, which it calls `key`."""
+    """A queue that asked the question, which it calls `key`. `spelled` is as for `team`."""
 
     evidence: QueueEvidence
     key: str
     team: TeamAnswers
+    spelled: Mapping[str, str]
 
     @cached_property
     def shared_answers(self) -> Answers:
         [question] = self.evidence.questions(self.key)
         given = self.evidence.ratings(question).answers
-        return {each: by for each, by in given.items() if len(by) > 1}
+        return {each: respelled(by, self.spelled) for each, by in given.items() if len(by) > 1}
 
 
 @dataclass(frozen=True)
@@ -161,9 +162,11 @@ def calibration_evidence(tx: Transaction, subject: Subject) -> CalibrationEviden
     judge = judge_evidence(tx, version, question, scope, verdicts)
     in_scope = [each for each in queues if each.scope == scope]
     asking = list(_asking(in_scope, comparable_digests(tx, question.digest()), key))
-    read = evidence_of(tx, [queue for queue, _ in asking])
+    read, spelled = evidence_of(tx, [queue for queue, _ in asking]), respellings(tx, question)
     sources = [
-        QueueQuestion(evidence, asked.key, evidence.team(asked.key, judge.options))
+        QueueQuestion(
+            evidence, asked.key, evidence.team(asked.key, judge.options, spelled), spelled
+        )
         for evidence, (_, asked) in zip(read, asking, strict=True)
     ]
     simulated = simulated_in(tx, [each.evidence for each in sources], [judge])

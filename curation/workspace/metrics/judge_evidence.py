@@ -15,7 +15,7 @@ from curation.model.rubric_answers import ERROR, RESERVED_ANSWERS
 from curation.model.votes import Judgement
 from curation.store.db.schema import Transaction
 from curation.store.judges.versions import judge_history
-from curation.store.review.rubrics import comparable_digests
+from curation.store.review.rubrics import comparable_digests, respellings
 from curation.workspace.judges.versions import scoring_of
 from curation.workspace.metrics.queue_evidence import QueueEvidence
 
@@ -148,8 +148,13 @@ def judge_evidence(
 def answering(
     tx: Transaction, question: Question, scope: Scope, verdicts: Sequence[Judgement]
 ) -> list[Judgement]:
-    digests = comparable_digests(tx, question.digest())
-    return [each for each in verdicts if each.question_digest in digests and each.scope == scope]
+    """The verdicts on this wording or a correction of it, spelled as in `question`."""
+    digests, spelled = comparable_digests(tx, question.digest()), respellings(tx, question)
+    return [
+        each._replace(answer=spelled[each.answer]) if each.answer in spelled else each
+        for each in verdicts
+        if each.question_digest in digests and each.scope == scope
+    ]
 
 
 def given_by(version: JudgeVersion, verdict: Judgement) -> bool:

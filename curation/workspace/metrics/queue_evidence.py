@@ -101,9 +101,15 @@ class QueueEvidence:
             each.conversation_id: each.answer for each in self.decisions if each.question == key
         }
 
-    def team(self, key: str, options: Options) -> TeamAnswers:
+    def team(
+        self, key: str, options: Options, spelled: Mapping[str, str] | None = None
+    ) -> TeamAnswers:
+        """`spelled` maps the queue's options to `options`, where a correction respelled them."""
         labels = (label for each in self.current.values() for label in each)
-        return team_answers(options, _answers(labels, key), self.resolved(key))
+        given, resolved = _answers(labels, key), self.resolved(key)
+        if spelled:
+            given = {each: respelled(by, spelled) for each, by in given.items()}
+        return team_answers(options, given, respelled(resolved, spelled or {}))
 
     def with_unanswered(self, team: TeamAnswers) -> TeamAnswers:
         """Add the items that were skipped, or labelled without this answer, to the undecided."""
@@ -173,6 +179,10 @@ def answers_shown(labels: Iterable[Vote], key: str) -> list[ReviewerAnswer]:
         for label in sorted(labels, key=lambda label: label.reviewer)
         if key in label.answers
     ]
+
+
+def respelled(answers: Mapping[str, str], spelled: Mapping[str, str]) -> dict[str, str]:
+    return {key: spelled.get(answer, answer) for key, answer in answers.items()}
 
 
 def _answers(labels: Iterable[Vote], key: str) -> Answers:

@@ -18,6 +18,7 @@ from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import judgements
 from curation.store.queues.records import get_queue, items_of, samples_of
 from curation.store.queues.samples import set_probability
+from curation.store.review.rubrics import respellings
 from curation.workspace.core.context import Context
 from curation.workspace.judges.versions import scoring_of
 from curation.workspace.queues.sample_request import SampleRequest
@@ -79,8 +80,11 @@ def judged_by(tx: Transaction, plan: SamplePlan, rubric: Rubric, digest: object 
     scoring = scoring_of(tx, judge, question, version)
     if plan.threshold is not None:
         scoring = scoring.model_copy(update={"numeric": True, "threshold": plan.threshold})
+    spelled = respellings(tx, question)
     answers = {
-        each.conversation_id: each.answer for each in verdicts if each.judge_digest == version
+        each.conversation_id: spelled.get(each.answer, each.answer)
+        for each in verdicts
+        if each.judge_digest == version
     }
     return Judged(judge, version, scoring, answers)
 

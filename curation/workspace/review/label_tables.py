@@ -20,7 +20,7 @@ from curation.store.db.schema import Transaction
 from curation.store.queues.records import get_queue, items_of
 from curation.store.review.assignments import assign
 from curation.store.review.labels import append_label, label_history, was_exposed
-from curation.store.review.rubrics import comparable_digests
+from curation.store.review.rubrics import comparable_digests, respellings
 from curation.workspace.core.audit_events import record_export
 from curation.workspace.core.context import Context, needs
 from curation.workspace.redaction.written_text import redact_written
@@ -75,6 +75,8 @@ def import_label_rows(
         of_items = [row for row in rows if row.item_id in items]
         usable = [row for row in of_items if queue.rubric.rubric.question(row.question)]
         _check_rows_fit(tx, queue, of_items, usable, where)
+        spelled = {q.key.casefold(): respellings(tx, q) for q in queue.questions}
+    usable = [_respelled(row, spelled[row.question.casefold()]) for row in usable]
     labels = _redacted(context, labels_in(queue, usable, where=where))
 
     with context.database.writing() as tx:
@@ -110,6 +112,10 @@ def _check_rows_fit(
             )
         if row.scope and row.scope != queue.scope:
             raise BadInput(f"{where}, line {row.line}: this queue's scope is {queue.scope}.")
+
+
+def _respelled(row: AnswerRow, spelled: dict[str, str]) -> AnswerRow:
+    return row.model_copy(update={"answer": spelled[row.answer]}) if row.answer in spelled else row
 
 
 def _redacted(context: Context, labels: list[TableLabel]) -> list[TableLabel]:

@@ -150,9 +150,12 @@ def _link(context: Context, tx: Transaction, old: Question | None, new: Question
     change = change_of(old, new, partial(_linked, tx))
     if old is None or change is None or change.change == "new_passing":
         raise BadInput(f"'{new.key}' has no earlier wording on record, so nothing needs linking.")
-    if change.change == "new_options":
-        raise BadInput(f"'{new.key}' has other options than before, which is no mere correction.")
-    if change.change == "reworded":
+    if change.change == "new_options" and not change.correctable:
+        raise BadInput(
+            f"'{new.key}' has other options than before, which is no mere correction. Only an "
+            "option's spelling can be corrected, and it must keep its place."
+        )
+    if change.correctable:
         by = register_person(tx, context.actor)
         add_correction(tx, old.digest(), new.digest(), by=by, at=context.now())
 

@@ -84,7 +84,7 @@ def _ask_for_corrections(context: Context, draft: Draft, old: Rubric, new: Rubri
     corrections = []
     for change in review.preview_changes(context, old, new):
         st.info(literal(describe_change(change)))
-        if change.change != "reworded":
+        if not change.correctable:
             continue
         label = literal(f"The meaning of '{change.key}' is the same: keep its answers comparable")
         if st.checkbox(label, key=draft.key("corrected", change.key)):

@@ -37,7 +37,7 @@ def offer_corrections(context: Context, rubric: Rubric, versions: list[VersionRe
     recent = (review.get_rubric(context, rubric.name, each.version) for each in versions[::-1])
     before = next((each for each in recent if each.digest() != rubric.digest()), rubric)
     for change in review.preview_changes(context, before, rubric):
-        if change.change == "reworded":
+        if change.correctable:
             st.text(f"In the last edit, {describe_change(change)}")
             if st.button("It was only a correction", key=f"correct:{change.key}"):
                 review.declare_corrections(context, rubric.name, [change.key])
