@@ -8,7 +8,9 @@ Streamlit's own `bind="query-params"` replaces the address in place, which leave
 """
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -44,6 +46,12 @@ class Choice:
         asked = self.asked or ""
         return int(asked) if asked.isdecimal() and len(asked) < 10 and int(asked) else None
 
+    @property
+    def day(self) -> date | None:
+        with suppress(ValueError):
+            return date.fromisoformat(self.asked or "")
+        return None
+
     def among(self, options: Iterable[T], default: D) -> T | D:
         return next((each for each in options if str(each) == self.asked), default)
 
@@ -58,9 +66,11 @@ class Choice:
         st.session_state[key] = value
         return {"key": key, "on_change": lambda: self.choose(st.session_state[key], **also)}
 
-    def open_tab(self, labels: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
+    def open_tab(
+        self, labels: Mapping[str, str], first: str | None = None
+    ) -> tuple[str, DeltaGenerator]:
         """Show a tab for each name. Return the open one, which is the only one to fill."""
-        name, key = self.among(labels, next(iter(labels))), f"address:{self.parameter}"
+        name, key = self.among(labels, first or next(iter(labels))), f"address:{self.parameter}"
         names = {label: each for each, label in labels.items()}
         st.session_state[key] = labels[name]
         tabs = st.tabs(

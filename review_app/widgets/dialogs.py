@@ -1,7 +1,7 @@
 """Dialogs that stay open, with what was typed in them, when the session is lost."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -16,12 +16,13 @@ def dialog(
     *about: object,
     opens: bool,
     show: Callable[[Draft], None],
+    start: Callable[[], dict[str, Any]] = dict,
     width: Literal["small", "medium"] = "small",
 ) -> None:
     """Call this on every run, with the state of the button that `opens` it.
 
-    `about` tells the dialogs of a list's rows apart. `show` fills it, with a draft for its fields.
-    It closes when it is dismissed, and with `done`.
+    `about` tells the dialogs of a list's rows apart. `show` fills it, with a draft for its fields
+    whose first data `start` gives. It closes when it is dismissed, and with `done`.
     """
     memory, name = session().memory, ":".join(map(str, (title, *about)))
     if opens and memory.dialog != name:
@@ -32,7 +33,7 @@ def dialog(
 
     @st.dialog(title, width=width, on_dismiss=close_dialog)
     def filled() -> None:
-        draft = Draft(title, *about, private=True)
+        draft = Draft(title, *about, start=start, private=True)
         before = digest_of(draft.data)
         with errors_shown_inline():
             show(draft)

@@ -1,23 +1,30 @@
 """Audit: who did what, newest first."""
 
+from datetime import date
+
 import streamlit as st
 
 from curation.model.audit import KINDS, TrailFilter, TrailPage, TrailPlace
 from curation.workspace import access
 from curation.workspace.core import Context
 from review_app.server.routes.audit import download_url
+from review_app.widgets.address import Choice
 from review_app.widgets.page import current_context, literal
 
 PAGE_SIZE = 25
+PERSON, KIND = Choice("person"), Choice("kind")
 
 
 def ask_for_filter(context: Context) -> TrailFilter:
-    who, what, when = st.columns(3, gap="xsmall")
-    person = who.selectbox("Who", access.people_in_trail(context), None, placeholder="Anyone")
-    kind = what.selectbox(
-        "What", KINDS, None, access.KIND_TITLES.__getitem__, placeholder="Anything"
-    )
-    days = dict(zip(("since", "until"), when.date_input("Days (UTC)", []), strict=False))
+    people = access.people_in_trail(context)
+    person, kind = PERSON.among(people, None), KIND.among(KINDS, None)
+    days = {name: Choice(name).day for name in ("since", "until")}
+    who, what, *when = st.columns([3, 3, 2, 2], gap="xsmall")
+    who.selectbox("Who", people, None, placeholder="Anyone", **PERSON.control(person))
+    titles = access.KIND_TITLES.__getitem__
+    what.selectbox("What", KINDS, None, titles, placeholder="Anything", **KIND.control(kind))
+    for place, label, name in zip(when, ("From (UTC)", "Up to and including"), days, strict=True):
+        place.date_input(label, None, date.min, date.max, **Choice(name).control(days[name]))
     return TrailFilter.checked({"person": person, "kind": kind} | days, where="The filter")
 
 

@@ -1,5 +1,6 @@
 """Categories: keep the list of failure kinds, and find new ones in reviewers' notes."""
 
+from functools import partial
 from typing import get_args
 
 import streamlit as st
@@ -11,11 +12,14 @@ from curation.workspace import review
 from curation.workspace.core import Context
 from curation.workspace.metrics import accept_suggestion, suggest_categories
 from curation.workspace.review import reviewed_queue_names
+from review_app.widgets.address import Choice
+from review_app.widgets.dialogs import dialog
+from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
 from review_app.widgets.page import current_context, errors_shown_inline, literal
 
 STAGES: tuple[Stage, ...] = get_args(Stage)
-SUGGESTED = "suggested categories"
+TAB, QUEUE = Choice("tab"), Choice("queue")
 
 
 def show_list(context: Context, listed: list[CategoryUse]) -> None:
@@ -24,10 +28,15 @@ def show_list(context: Context, listed: list[CategoryUse]) -> None:
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 st.markdown(described(category), width="stretch")
                 st.caption(counted(category.labels, "label"), width="content")
-                if st.button("Change", key=f"change:{category.id}", type="tertiary"):
-                    change(context, category, listed)
-    if st.button("Add a category", icon=":material/add:"):
-        add(context)
+                dialog(
+                    "Change a category",
+                    category.id,
+                    opens=st.button("Change", key=f"change:{category.id}", type="tertiary"),
+                    show=partial(change, context, category, listed),
+                    start=partial(category.model_dump, include={"name", "stage", "description"}),
+                )
+    adds = st.button("Add a category", icon=":material/add:")
+    dialog("Add a category", opens=adds, show=partial(add, context))
 
 
 def described(category: CategoryUse) -> str:
@@ -36,31 +45,25 @@ def described(category: CategoryUse) -> str:
     return f"{name}  \n{literal(about)}"
 
 
-@st.dialog("Add a category")
-def add(context: Context) -> None:
-    with st.form("add", border=False), errors_shown_inline():
-        name, stage = st.text_input("Name"), ask_stage("other")
-        description = st.text_input("When it fits")
+def add(context: Context, draft: Draft) -> None:
+    with st.form(draft.control("form"), border=False):
+        name, stage = st.text_input("Name", key=draft.key("name")), ask_stage(draft, "other")
+        description = st.text_input("When it fits", key=draft.key("description"))
         if st.form_submit_button("Add", type="primary"):
             added = review.create_category(context, name, stage=stage, description=description)
             done(f"Added '{added.name}'.")
 
 
-@st.dialog("Change a category")
-def change(context: Context, category: CategoryUse, listed: list[CategoryUse]) -> None:
+def change(
+    context: Context, category: CategoryUse, listed: list[CategoryUse], draft: Draft
+) -> None:
     editing, merging, retiring = st.tabs(
         ["Edit", "Merge", "Restore" if category.retired else "Retire"]
     )
-    with editing, st.form("edit", border=False), errors_shown_inline():
-        name, stage = st.text_input("Name", category.name), ask_stage(category.stage)
-        description = st.text_input("When it fits", category.description)
-        if st.form_submit_button("Save", type="primary"):
-            saved = review.edit_category(
-                context, category.name, new_name=name, stage=stage, description=description
-            )
-            done(f"Saved '{saved.name}'.")
+    with editing, st.form(draft.control("form"), border=False), errors_shown_inline():
+        offer_edit(context, category, draft)
     with merging, errors_shown_inline():
-        offer_merge(context, category, listed)
+        offer_merge(context, category, listed, draft)
     with retiring, errors_shown_inline():
         st.write("A retired category is not offered to reviewers. Its labels keep it, and count.")
         if st.button("Restore it" if category.retired else "Retire it"):
@@ -68,18 +71,40 @@ def change(context: Context, category: CategoryUse, listed: list[CategoryUse]) -
             done(f"{'Restored' if category.retired else 'Retired'} '{category.name}'.")
 
 
-def offer_merge(context: Context, category: CategoryUse, listed: list[CategoryUse]) -> None:
+def offer_edit(context: Context, category: CategoryUse, draft: Draft) -> None:
+    """Save only what was changed here, so that a colleague's other change stays."""
+    opened = draft.data
+    name = st.text_input("Name", opened["name"], key=draft.key("name"))
+    stage = ask_stage(draft, opened["stage"])
+    about = st.text_input("When it fits", opened["description"], key=draft.key("description"))
+    if st.form_submit_button("Save", type="primary"):
+        saved = review.edit_category(
+            context,
+            category.name,
+            new_name=None if name == opened["name"] else name,
+            stage=None if stage == opened["stage"] else stage,
+            description=None if about == opened["description"] else about,
+        )
+        done(f"Saved '{saved.name}'.")
+
+
+def offer_merge(
+    context: Context, category: CategoryUse, listed: list[CategoryUse], draft: Draft
+) -> None:
     others = [each.name for each in listed if each.id != category.id and not each.retired]
-    into = st.selectbox(f"Count the labels of '{literal(category.name)}' under", others, index=None)
+    label = f"Count the labels of '{literal(category.name)}' under"
+    into = st.selectbox(label, others, index=None, key=draft.key("into"))
     st.caption("No label is lost, but a merge cannot be undone.")
     if st.button("Merge them", disabled=not into) and into:
         review.merge_categories(context, category.name, into)
         done(f"Merged '{category.name}' into '{into}'.")
 
 
-def ask_stage(present: Stage, width: int | None = None) -> Stage:
-    index = STAGES.index(present)
-    return st.selectbox("Where it broke", STAGES, index, str.capitalize, width=width or "stretch")
+def ask_stage(draft: Draft, present: Stage, width: int | None = None) -> Stage:
+    index, key = STAGES.index(present), draft.key("stage")
+    return st.selectbox(
+        "Where it broke", STAGES, index, str.capitalize, key, width=width or "stretch"
+    )
 
 
 def show_suggestions(context: Context) -> None:
@@ -87,42 +112,59 @@ def show_suggestions(context: Context) -> None:
         "Similar notes on failures may point to a category that is missing. A few notes are "
         "quoted, so your later labels on their conversations do not count as blind."
     )
-    names, asked = reviewed_queue_names(context), st.query_params.get("queue")
+    names = reviewed_queue_names(context)
+    queue = QUEUE.among(names, None)
+    # Whether they were asked for is not in the address, as a link must not end anyone's blindness.
+    draft = Draft("suggested categories", queue, private=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        index = names.index(asked) if asked in names else None
-        queue = st.selectbox("Notes from", names, index, placeholder="Every queue", width=360)
+        st.selectbox(
+            "Notes from",
+            names,
+            None,
+            placeholder="Every queue",
+            width=360,
+            **QUEUE.control(queue, tab="suggestions"),
+        )
         if st.button("Suggest categories", type="primary"):
-            with st.spinner("Reading the notes"):
-                st.session_state[SUGGESTED] = {queue: suggest_categories(context, queue)}
-    found = st.session_state.get(SUGGESTED, {}).get(queue)
-    if found == []:
+            draft.data["asked"] = True
+    if not draft.data.get("asked"):
+        return
+    with st.spinner("Reading the notes"):
+        found = suggest_categories(context, queue)
+    if not found:
         st.info("Nothing to suggest. It takes three similar notes on failures without a category.")
-    for suggestion in found or ():
-        with st.form(f"suggestion:{suggestion.id}"), errors_shown_inline():
-            if accepted := offer_suggestion(context, queue, suggestion):
-                found.remove(suggestion)
-                done(f"Accepted as '{accepted}'.")
+    for suggestion in found:
+        if suggestion.id not in draft.data:
+            with st.form(draft.control(suggestion.id)), errors_shown_inline():
+                offer_suggestion(context, queue, suggestion, draft.part(suggestion.id))
 
 
-def offer_suggestion(context: Context, queue: str | None, suggestion: Suggestion) -> str | None:
+def offer_suggestion(
+    context: Context, queue: str | None, suggestion: Suggestion, draft: Draft
+) -> None:
     st.write(f"**{counted(suggestion.conversations, 'conversation')}** have notes such as:")
     st.text("\n".join(f"“{' '.join(note.split())[:300]}”" for note in suggestion.notes))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name, stage = st.text_input("Name", suggestion.name, width=300), ask_stage("other", 180)
-        apply = st.checkbox(f"Count these {suggestion.labels:,} labels under it", value=True)
-        if not st.form_submit_button("Accept"):
-            return None
-    return accept_suggestion(
-        context, suggestion.id, name, queue_name=queue, stage=stage, apply=apply
-    ).name
+        name = st.text_input("Name", suggestion.name, key=draft.key("name"), width=300)
+        stage = ask_stage(draft, "other", 180)
+        label = f"Count these {suggestion.labels:,} labels under it"
+        apply = st.checkbox(label, value=True, key=draft.key("apply"))
+        accepts = st.form_submit_button("Accept")
+    if accepts:
+        accepted = accept_suggestion(
+            context, suggestion.id, name, queue_name=queue, stage=stage, apply=apply
+        )
+        draft.data[suggestion.id] = "accepted"
+        done(f"Accepted as '{accepted.name}'.")
 
 
 st.title("Failure categories", anchor=False)
 context = current_context()
 show_notice()
-TABS = ["Categories", "Suggestions"]
-listing, suggesting = st.tabs(TABS, default=TABS["queue" in st.query_params])
-with listing:
-    show_list(context, review.list_categories(context))
-with suggesting:
-    show_suggestions(context)
+first = "suggestions" if QUEUE.asked else None
+tab, place = TAB.open_tab({"categories": "Categories", "suggestions": "Suggestions"}, first)
+with place:
+    if tab == "categories":
+        show_list(context, review.list_categories(context))
+    else:
+        show_suggestions(context)

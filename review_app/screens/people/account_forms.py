@@ -7,6 +7,7 @@ from curation.model.accounts import SHORTEST_PASSWORD, Account, Link
 from curation.model.people import LONGEST_NAME, ROLES, AccessRole
 from curation.workspace import access
 from curation.workspace.core import Context
+from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, literal
 
@@ -19,54 +20,55 @@ _MAY = {
 _PASSWORD, _EMAIL, _SUBJECT = "Password", "Single sign-on, by email", "Single sign-on, by subject"
 
 
-@st.dialog("Add a person")
-def add_person(context: Context) -> None:
+def add_person(context: Context, draft: Draft) -> None:
     if not context.actor.signed_in:
-        _add_first_admin(context)
+        _add_first_admin(context, draft)
         return
-    method = _ask_method(context)
-    with st.form("add person", border=False), errors_shown_inline():
-        name, role, credentials = _ask_name(""), ask_role("reviewer"), _ask_credentials(method)
+    method = _ask_method(context, draft)
+    with st.form(draft.control("person"), border=False), errors_shown_inline():
+        name, role = _ask_name(draft, ""), ask_role(draft, "reviewer")
+        credentials = _ask_credentials(draft, method)
         if st.form_submit_button("Add", type="primary"):
             added = access.add_account(context, name, role, _confirmed(*credentials))
             done(f"{added.name} can now sign in, as {added.role}.")
 
 
-@st.dialog("Change an account")
-def change_person(context: Context, account: Account) -> None:
+def change_person(context: Context, account: Account, draft: Draft) -> None:
     st.markdown(f"**{literal(account.name)}**")
     if account.name == context.actor.name:
         st.warning("This is your own account. A change here can sign you out, or end your role.")
     role, sign_in, status = st.tabs(["Role", "Sign-in", "Access"])
-    with role, st.form("role", border=False), errors_shown_inline():
-        chosen = ask_role(account.role)
+    with role, st.form(draft.control("role"), border=False), errors_shown_inline():
+        chosen = ask_role(draft, account.role)
         if st.form_submit_button("Save role", type="primary"):
             changed = access.change_role(context, account.name, chosen)
             done(f"{account.name} now has the role {chosen}.{_tokens_left(context, changed)}")
     with sign_in, errors_shown_inline():
-        _offer_new_credentials(context, account)
+        _offer_new_credentials(context, account, draft)
     with status, errors_shown_inline():
         _offer_access(context, account)
 
 
-def ask_role(present: AccessRole) -> AccessRole:
+def ask_role(draft: Draft, present: AccessRole) -> AccessRole:
     captions = [_MAY[role] for role in ROLES]
-    return st.radio("Role", ROLES, ROLES.index(present), str.capitalize, captions=captions)
+    return st.radio(
+        "Role", ROLES, ROLES.index(present), str.capitalize, draft.key("role"), captions=captions
+    )
 
 
-def _add_first_admin(context: Context) -> None:
+def _add_first_admin(context: Context, draft: Draft) -> None:
     st.write("This account is an admin's. From then on everyone has to sign in, for good.")
-    with st.form("first admin", border=False), errors_shown_inline():
-        name, credentials = _ask_name(context.actor.name), _ask_credentials(_PASSWORD)
+    with st.form(draft.control("first admin"), border=False), errors_shown_inline():
+        name, credentials = _ask_name(draft, context.actor.name), _ask_credentials(draft, _PASSWORD)
         if st.form_submit_button("Add, and turn on sign-in", type="primary"):
             access.add_account(context, name, "admin", _confirmed(*credentials))
             st.success("Sign-in is on.")
 
 
-def _offer_new_credentials(context: Context, account: Account) -> None:
-    method = _ask_method(context)
-    with st.form("credentials", border=False):
-        typed = _ask_credentials(method)
+def _offer_new_credentials(context: Context, account: Account, draft: Draft) -> None:
+    method = _ask_method(context, draft)
+    with st.form(draft.control("credentials"), border=False):
+        typed = _ask_credentials(draft, method)
         st.caption("It replaces how they sign in now, and signs them out everywhere.")
         if not st.form_submit_button("Save sign-in", type="primary"):
             return
@@ -91,27 +93,34 @@ def _offer_access(context: Context, account: Account) -> None:
             done(f"{account.name} is disabled.{_tokens_left(context, disabled)}")
 
 
-def _ask_name(present: str) -> str:
+def _ask_name(draft: Draft, present: str) -> str:
     hint = "Labels made earlier under this name become theirs."
-    return st.text_input("Name", present, LONGEST_NAME, placeholder=hint, autocomplete="off")
+    return st.text_input(
+        "Name", present, LONGEST_NAME, draft.key("name"), placeholder=hint, autocomplete="off"
+    )
 
 
-def _ask_method(context: Context) -> str:
+def _ask_method(context: Context, draft: Draft) -> str:
     if context.settings.sign_in.oidc is None:
         return _PASSWORD
-    return st.selectbox("Signs in by", (_EMAIL, _SUBJECT, _PASSWORD))
+    return st.selectbox("Signs in by", (_EMAIL, _SUBJECT, _PASSWORD), key=draft.key("method"))
 
 
-def _ask_credentials(method: str) -> tuple[str | Link, str]:
+def _ask_credentials(draft: Draft, method: str) -> tuple[str | Link, str]:
     """Ask for a password or a single sign-on link. The second value is the repeated password."""
     if method == _EMAIL:
-        return Link(email=st.text_input("Email address at the provider")), ""
+        return Link(
+            email=st.text_input("Email address at the provider", key=draft.key("email"))
+        ), ""
     if method == _SUBJECT:
         hint = "They are shown it when they try to sign in."
-        return Link(subject=st.text_input("Subject at the provider", placeholder=hint)), ""
+        typed = st.text_input("Subject at the provider", key=draft.key("subject"), placeholder=hint)
+        return Link(subject=typed), ""
     hint = f"{SHORTEST_PASSWORD} characters or more"
-    password = st.text_input("Password", type="password", placeholder=hint)
-    return password, st.text_input("Password again", type="password")
+    password = st.text_input(
+        "Password", key=draft.control("password"), type="password", placeholder=hint
+    )
+    return password, st.text_input("Password again", key=draft.control("again"), type="password")
 
 
 def _confirmed(credentials: str | Link, again: str) -> str | Link:

@@ -1,5 +1,7 @@
 """People: accounts, who is signed in, and tokens for programs."""
 
+from functools import partial
+
 import streamlit as st
 
 from curation.model.accounts import Account, Session
@@ -7,6 +9,9 @@ from curation.workspace.access import list_accounts, list_sessions, revoke_sessi
 from curation.workspace.core import Context
 from review_app.screens.people.account_forms import add_person, change_person
 from review_app.screens.people.tokens import show_tokens
+from review_app.widgets.address import Choice
+from review_app.widgets.dialogs import dialog
+from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
 from review_app.widgets.page import current_context, errors_shown_inline, literal
 
@@ -21,16 +26,23 @@ def show_accounts(context: Context) -> None:
             "Goldsift. To work as a team, add your own account first."
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if st.button("Add a person", icon=":material/person_add:", type="primary"):
-            add_person(context)
-        wanted = st.text_input("Find a name", width=260) if len(accounts) > MAX_LISTED else ""
+        adds = st.button("Add a person", icon=":material/person_add:", type="primary")
+        dialog("Add a person", opens=adds, show=partial(add_person, context))
+        wanted = ""
+        if len(accounts) > MAX_LISTED:
+            draft = Draft("find a person", private=True)
+            wanted = st.text_input("Find a name", key=draft.key("name"), width=260)
     found = [each for each in accounts if wanted.strip().casefold() in each.name.casefold()]
     with st.container(gap="xsmall"):
         for account in sorted(found, key=lambda each: each.disabled)[:MAX_LISTED]:
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 st.markdown(described(account, context.actor.name), width="stretch")
-                if st.button("Change", key=f"change:{account.name}", type="tertiary"):
-                    change_person(context, account)
+                dialog(
+                    "Change an account",
+                    account.name,
+                    opens=st.button("Change", key=f"change:{account.name}", type="tertiary"),
+                    show=partial(change_person, context, account),
+                )
     say_if_cut_short(len(found), "Type a name to find the others.")
 
 
@@ -80,7 +92,8 @@ context = current_context()
 show_notice()
 for fault in sign_in_faults(context):
     st.warning(literal(fault))
-PARTS = {"Accounts": show_accounts, "Sessions": show_sessions, "Tokens": show_tokens}
-for tab, show in zip(st.tabs(list(PARTS), width=860), PARTS.values(), strict=True):
-    with tab, errors_shown_inline():
-        show(context)
+PARTS = {"accounts": show_accounts, "sessions": show_sessions, "tokens": show_tokens}
+with st.container(width=860):
+    tab, place = Choice("tab").open_tab({name: name.capitalize() for name in PARTS})
+with place, errors_shown_inline():
+    PARTS[tab](context)

@@ -1,66 +1,85 @@
 """Erasure with a preview and a confirmation, and its log."""
 
+from functools import cache
+
 import streamlit as st
 
 from curation.model.privacy import ErasureReport, ErasureRequest
 from curation.workspace import privacy
 from curation.workspace.core import Context
+from review_app.widgets.address import PAGE, show_pages
+from review_app.widgets.dialogs import dialog
+from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done
-from review_app.widgets.page import errors_shown_inline, literal
+from review_app.widgets.page import literal
 
 _WAYS = {"subject": "One end user", "conversation": "One conversation", "age": "Old conversations"}
-_LATEST = 100
-_ERASURES_DONE = "erasures done here"
+_PAGE_SIZE = 100
 
 
 def offer_erasure(context: Context) -> None:
-    way = st.radio("What should be erased?", _WAYS, format_func=_WAYS.__getitem__, horizontal=True)
-    # The key changes after each erasure, so that the end user's name does not stay on screen.
-    key = f"erase:{way}:{st.session_state.get(_ERASURES_DONE, 0)}"
-    with st.form(key, border=False, width=640):
-        request = _ask_age(key) if way == "age" else _ask_whose(way, key)
+    form = Draft("erasure", private=True)
+    way = st.radio(
+        "What should be erased?", _WAYS, 0, _WAYS.__getitem__, form.key("way"), horizontal=True
+    )
+    with st.form(form.control(way), border=False, width=640):
+        fields = _ask_age(form) if way == "age" else _ask_whose(form, way)
         asked = st.form_submit_button("Show what would go", type="primary")
+
+    @cache
+    def preview() -> tuple[ErasureRequest, ErasureReport]:
+        request = ErasureRequest.checked(fields, where="The erasure")
+        return request, privacy.preview_erasure(context, request)
+
     if asked:
-        _confirm(context, request, privacy.preview_erasure(context, request))
+        preview()  # A request that finds nothing is refused beside the form.
+    dialog(
+        "Erase this for good?",
+        opens=asked,
+        show=lambda draft: _confirm(context, form, *preview(), draft),
+        width="medium",
+    )
 
 
-def _ask_whose(way: str, key: str) -> ErasureRequest:
+def _ask_whose(form: Draft, way: str) -> dict[str, object]:
     label = (
         "The end user, exactly as your logs name them"
         if way == "subject"
         else "The conversation's id, as Goldsift shows it or as its log has it"
     )
-    typed = st.text_input(label, key=f"{key}:whose", autocomplete="off")
-    return ErasureRequest.checked({way: typed}, where="The erasure")
+    return {way: st.text_input(label, key=form.key("whose", way), autocomplete="off")}
 
 
-def _ask_age(key: str) -> ErasureRequest:
+def _ask_age(form: Draft) -> dict[str, object]:
     days = st.number_input(
-        "Older than, in days", 0, privacy.MAX_DAYS, 90, key=f"{key}:days", width=200
+        "Older than, in days", 0, privacy.MAX_DAYS, 90, key=form.key("days"), width=200
     )
-    return ErasureRequest(
-        older_than=days,
-        answers_too=not st.checkbox("Keep the bare answers, so that the statistics stay", True),
-        cases_too=not st.checkbox("Keep approved cases, so that the tests stay", True),
-    )
+    keeps = {
+        "answers_too": "Keep the bare answers, so that the statistics stay",
+        "cases_too": "Keep approved cases, so that the tests stay",
+    }
+    too = {name: not st.checkbox(label, True, form.key(name)) for name, label in keeps.items()}
+    return {"older_than": days, **too}
 
 
-@st.dialog("Erase this for good?", width="medium")
-def _confirm(context: Context, request: ErasureRequest, preview: ErasureReport) -> None:
+def _confirm(
+    context: Context, form: Draft, request: ErasureRequest, preview: ErasureReport, draft: Draft
+) -> None:
     st.markdown("\n".join(f"- {literal(line)}" for line in privacy.removed_by_name(preview)))
     for caveat in privacy.erasure_caveats(preview):
         st.caption(literal(caveat))
-    understood = st.checkbox("I understand that this cannot be undone")
-    if st.button("Erase", type="primary", disabled=not understood):
-        with errors_shown_inline():
-            with st.spinner("Erasing"):
-                report = privacy.erase(context, request, shown=preview)
-            st.session_state[_ERASURES_DONE] = st.session_state.get(_ERASURES_DONE, 0) + 1
-            unfinished = report.record is not None and not report.record.finished
-            done(
-                f"Erased: {', '.join(privacy.removed(report))}."
-                + f" {privacy.LOG_STILL_HELD}" * unfinished
-            )
+    # The tick is for this list. If the list is another after a lost session, it is asked again.
+    key = draft.control(*preview.ids, *preview.case_ids)
+    understood = st.checkbox("I understand that this cannot be undone", key=key)
+    if st.button("Erase", type="primary", disabled=not understood) and understood:
+        with st.spinner("Erasing"):
+            report = privacy.erase(context, request, shown=preview)
+        form.discard()
+        unfinished = report.record is not None and not report.record.finished
+        done(
+            f"Erased: {', '.join(privacy.removed(report))}."
+            + f" {privacy.LOG_STILL_HELD}" * unfinished
+        )
 
 
 def show_erasure_log(context: Context) -> None:
@@ -76,11 +95,11 @@ def show_erasure_log(context: Context) -> None:
             "What": privacy.erased_what(each),
             "Removed": ", ".join(privacy.removed(each)),
         }
-        for each in log[:_LATEST]
+        for each in log[((PAGE.number or 1) - 1) * _PAGE_SIZE :][:_PAGE_SIZE]
     ]
     st.table(rows, hide_index=True)
-    earlier = " `goldsift erasures` lists the earlier ones." * (len(log) > _LATEST)
-    st.caption(f"The log never says whose conversations they were.{earlier}")
+    show_pages(len(log), _PAGE_SIZE)
+    st.caption("The log never says whose conversations they were.")
 
 
 def _offer_to_finish(context: Context) -> None:

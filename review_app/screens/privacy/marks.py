@@ -1,11 +1,15 @@
 """Text that reviewers marked as personal data (PII), which a curator confirms or dismisses."""
 
+from functools import partial
+
 import streamlit as st
 
 from curation.model.plurals import counted
 from curation.model.privacy import MarkReach, PendingMark
 from curation.workspace import privacy
 from curation.workspace.core import Context
+from review_app.widgets.dialogs import dialog
+from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done
 from review_app.widgets.page import errors_shown_inline, link_to, literal, progress_shown
 
@@ -51,7 +55,8 @@ def _show_mark(context: Context, mark: PendingMark) -> None:
         st.caption(literal(f"{said} on {mark.marked_at:%Y-%m-%d}"), text_alignment="right")
     if removing:
         st.session_state.pop(_REACH, None)
-        _confirm(context, mark)
+    confirm = partial(_confirm, context, mark)
+    dialog("Remove this text for good?", mark.id, opens=removing, show=confirm, width="medium")
     if dismissing:
         privacy.dismiss_mark(context, mark.id)
         done("The text is shown again.")
@@ -67,30 +72,28 @@ def _show_text(mark: PendingMark) -> None:
         st.caption(literal(f"Marked with it: {' · '.join(mark.values[1:])}"))
 
 
-@st.dialog("Remove this text for good?", width="medium")
-def _confirm(context: Context, mark: PendingMark) -> None:
-    with errors_shown_inline():
-        _show_text(mark)
-        st.write(
-            "It goes from this conversation and its other turns and copies, from the notes and "
-            "reasons about them, and from proposals. This cannot be undone."
-        )
-        everywhere = st.checkbox("Remove it from every other conversation too")
-        reach = _reach(context, mark, everywhere)
-        if everywhere or reach.other_conversations:
-            st.caption(f"Found in {counted(reach.other_conversations, 'other conversation')}.")
-        choice = _ask_about_cases(context, reach)
-        is_referred = bool(reach.cases or reach.releases) and choice is None
-        if st.button("Confirm it for an admin" if is_referred else "Remove it", type="primary"):
-            with progress_shown() as progress:
-                result = privacy.confirm_mark(
-                    context,
-                    mark.id,
-                    everywhere=everywhere,
-                    approved_cases=choice,
-                    progress=progress,
-                )
-            done(privacy.mark_result_lines(result))
+def _confirm(context: Context, mark: PendingMark, draft: Draft) -> None:
+    _show_text(mark)
+    st.write(
+        "It goes from this conversation and its other turns and copies, from the notes and "
+        "reasons about them, and from proposals. This cannot be undone."
+    )
+    everywhere = st.checkbox("Remove it from every other conversation too", key=draft.key("all"))
+    reach = _reach(context, mark, everywhere)
+    if everywhere or reach.other_conversations:
+        st.caption(f"Found in {counted(reach.other_conversations, 'other conversation')}.")
+    choice = _ask_about_cases(context, reach, draft)
+    is_referred = bool(reach.cases or reach.releases) and choice is None
+    if st.button("Confirm it for an admin" if is_referred else "Remove it", type="primary"):
+        with progress_shown() as progress:
+            result = privacy.confirm_mark(
+                context,
+                mark.id,
+                everywhere=everywhere,
+                approved_cases=choice,
+                progress=progress,
+            )
+        done(privacy.mark_result_lines(result))
 
 
 def _reach(context: Context, mark: PendingMark, everywhere: bool) -> MarkReach:
@@ -104,13 +107,17 @@ def _reach(context: Context, mark: PendingMark, everywhere: bool) -> MarkReach:
     return known[everywhere]
 
 
-def _ask_about_cases(context: Context, reach: MarkReach) -> privacy.ApprovedCases | None:
+def _ask_about_cases(
+    context: Context, reach: MarkReach, draft: Draft
+) -> privacy.ApprovedCases | None:
     if not (reach.cases or reach.releases):
         return None
     quoting = f"Approved cases quote it: {privacy.cases_named(reach.cases)}."
     st.warning(literal(quoting if reach.cases else "A release quotes it in a reason or example."))
     if context.actor.holds("admin"):
-        return st.radio("What becomes of them?", _CHOICES, format_func=_CHOICES.__getitem__)
+        return st.radio(
+            "What becomes of them?", _CHOICES, 0, _CHOICES.__getitem__, draft.key("cases")
+        )
     st.caption(
         "Only an admin can erase them, so the mark will wait for one. Meanwhile they stay out of "
         "new releases and queues."

@@ -1,0 +1,50 @@
+from playwright.sync_api import expect
+
+from curation.workspace.review import create_category, edit_category, list_categories
+from tests.browser.forms import story
+from tests.browser.widgets import button
+from tests.builders import conversation, label, make_queue
+
+
+def category_named(context, name):
+    return next(each for each in list_categories(context) if each.name == name)
+
+
+@story("Add a category")
+def a_new_category(visit):
+    name, page = f"Late {visit.word}", visit("/categories")
+    button(page, "Add a category").click()
+    page.get_by_label("Name", exact=True).fill(name)
+    page.get_by_label("When it fits").fill("It came late.")
+    yield page
+    button(page, "Add").click()
+    expect(page.get_by_text(f"Added '{name}'")).to_be_visible()
+    assert category_named(visit.context, name).description == "It came late."
+
+
+@story("Change a category")
+def a_renamed_category_that_a_colleague_describes(visit):
+    old = create_category(visit.context, f"Rude {visit.word}", stage="other", description="")
+    page = visit("/categories")
+    page.locator(f".st-key-change-{old.id} button").click()
+    page.get_by_label("Name", exact=True).fill(f"Curt {visit.word}")
+    edit_category(visit.context, old.name, description="It was short.")
+    yield page
+    button(page, "Save").click()
+    expect(page.get_by_text(f"Saved 'Curt {visit.word}'")).to_be_visible()
+    assert category_named(visit.context, f"Curt {visit.word}").description == "It was short."
+
+
+@story("suggested categories")
+def a_suggested_category(visit):
+    queue, notes = f"noted-{visit.word}", ["wrong currency", "currency wrong", "a wrong currency"]
+    make_queue(visit.context, queue, [conversation(f"{queue}-{n}") for n in range(3)])
+    for number, note in enumerate(notes):
+        label(visit.context, "ann", f"{queue}-{number}", queue, {"task": "no"}, note=note)
+    page = visit(f"/categories?queue={queue}")
+    button(page, "Suggest categories").click()
+    page.get_by_label("Name", exact=True).fill(f"Money {visit.word}")
+    yield page
+    button(page, "Accept").click()
+    expect(page.get_by_text("Accepted as")).to_be_visible()
+    assert category_named(visit.context, f"Money {visit.word}").labels == 3
