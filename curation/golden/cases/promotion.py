@@ -20,15 +20,15 @@ from curation.checks.running import run_checks
 from curation.checks.words import words_of
 from curation.errors import BadInput
 from curation.golden.case import LONGEST_ID, Case, Source, is_same_output
+from curation.golden.cases.call_drafts import like_calls, on_calls
 from curation.golden.cases.reviews import Review, as_output, expects_a_failure, reply_indexes
 from curation.model.conversation import PLACEHOLDER, Conversation
 from curation.model.label import FirstFailure
-from curation.model.output import Call, Output
+from curation.model.output import Output
 
 _MAX_OF_A_KIND = 2
 _LONGEST_PHRASE = 80
 _WEIGHT_OF_A_REMARK = 3
-_MAX_WORDS_IN_A_VALUE = 6
 _FIGURE = re.compile(
     r"(?<![\w<.,:/-])(?:[$€£]\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*(?:%| (?:business |working )?"
     r"(?:second|minute|hour|day|week|month|year)s?\b))"
@@ -45,7 +45,7 @@ def draft_checks(case: Case, *, tool_call: int | None, remarks: Sequence[str]) -
     good = None if case.reference is None else Output.of_example(case.reference)
     if good and is_same_output(case.observed, case.reference):
         return [parse_check(each) for each in _like(good)]
-    drafts = [*_on_calls(bad, good, tool_call), *_on_text(case, bad, good, remarks)]
+    drafts = [*on_calls(bad, good, tool_call), *_on_text(case, bad, good, remarks)]
     checks = _discriminating(case, drafts, bad, good)
     checks = checks or _discriminating(case, _last_resort(case, bad, remarks), bad, good)[:1]
     if good and (close := _similarity(case, bad)):
@@ -69,7 +69,7 @@ def _discriminating(
 def _like(good: Output) -> list[Draft]:
     """Checks that keep future outputs close to one that passed review."""
     if good.tool_calls:
-        return [_about(_as_repeatable(call), "tool_called") for call in good.tool_calls]
+        return like_calls(good.tool_calls)
     value = good.json_value()
     if value and isinstance(value, dict):
         return [{"type": "fields", "value": _without_prose(value) or value}]
@@ -78,44 +78,6 @@ def _like(good: Output) -> list[Draft]:
 
 def _without_prose(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: each for key, each in fields.items() if len(str(each)) <= _LONGEST_PHRASE / 2}
-
-
-def _as_repeatable(call: Call) -> Call:
-    """The call without free-text arguments, such as a summary, which no rerun would match."""
-    if not isinstance(call.arguments, dict):
-        return call
-    kept = {
-        key: each
-        for key, each in call.arguments.items()
-        if not isinstance(each, str) or len(each.split()) <= _MAX_WORDS_IN_A_VALUE
-    }
-    return Call(name=call.name, arguments=kept)
-
-
-def _about(call: Call, kind: str) -> Draft:
-    has_arguments = call.arguments and isinstance(call.arguments, dict)
-    arguments = {"arguments": call.arguments} if has_arguments else {}
-    return {"type": kind, "name": call.name or "?"} | arguments
-
-
-def _on_calls(bad: Output, good: Output | None, marked: int | None) -> Iterator[Draft]:
-    right, wrong = (good.tool_calls if good else None) or (), bad.tool_calls or ()
-    yield from (_about(_corrections(call, wrong), "tool_called") for call in right)
-    for call in wrong if marked is None else wrong[marked : marked + 1]:
-        if good is None:
-            yield _about(_as_repeatable(call), "tool_not_called")
-        elif call.name and call.name not in {each.name for each in right}:
-            yield {"type": "tool_not_called", "name": call.name}
-
-
-def _corrections(right: Call, wrong: Sequence[Call]) -> Call:
-    """The right call, with only the arguments that the logged call of that tool got wrong."""
-    for logged in wrong:
-        if logged.name == right.name and isinstance(right.arguments, dict):
-            given = right.arguments.items()
-            missed = {k: v for k, v in given if any(differences({k: v}, logged.arguments))}
-            return Call(name=right.name, arguments=missed or right.arguments)
-    return right
 
 
 def _on_text(
