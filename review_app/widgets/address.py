@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 T = TypeVar("T")
 D = TypeVar("D")
@@ -22,6 +23,9 @@ D = TypeVar("D")
 
 def change_address(changes: Mapping[str, object]) -> None:
     """Set some parameters, as one step of the browser's history. None removes one."""
+    # A second Back may send a control's old value before the first has reset it. That is no choice.
+    if (run := get_script_run_ctx()) and run.is_history_navigation:
+        return
     changed = {**st.query_params.to_dict(), **changes}
     st.query_params.from_dict({name: str(x) for name, x in changed.items() if x is not None})
 

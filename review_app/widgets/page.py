@@ -15,6 +15,7 @@ from curation.workspace.core import Context
 from curation.workspace.review import reviewed_queue_names, rubric_names
 from review_app.current_user import acting_context
 from review_app.navigation import SCREENS
+from review_app.widgets.address import change_address
 from review_app.widgets.app_wording import in_app_words
 from review_app.widgets.conversation import show_conversation as show_conversation
 from review_app.widgets.literal_text import literal as literal
@@ -84,8 +85,8 @@ def pick(label: str, options: Sequence[str], *, parameter: str, anew: bool = Fal
         st.query_params[parameter] = chosen
 
     def keep_in_address() -> None:
-        others = {} if anew else st.query_params.to_dict()
-        st.query_params.from_dict(others | {parameter: st.session_state[key]})
+        dropped = dict.fromkeys(st.query_params if anew else ())
+        change_address(dropped | {parameter: st.session_state[key]})
 
     st.selectbox(label, options, key=key, on_change=keep_in_address, width=360)
     return chosen

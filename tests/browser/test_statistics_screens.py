@@ -132,8 +132,10 @@ def test_back_and_a_reload_return_to_the_same_pair_cell_and_disagreement(shared_
     expect(page).to_have_url(re.compile(r"/judges\?judge="))
     page.get_by_role("tab", name="Compare versions").click()
     expect(page).to_have_url(re.compile("tab=compare"))
+    evidence = page.get_by_text("It agrees with people")
+    expect(evidence).to_have_count(0)
     page.go_back()
-    expect(page.get_by_role("tab", name="Evidence")).to_have_attribute("aria-selected", "true")
+    expect(evidence).to_be_visible()
     page.go_back()
     expect(cell).to_have_attribute("aria-pressed", "true")
 
