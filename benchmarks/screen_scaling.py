@@ -1,119 +1,171 @@
-"""How long each screen takes to open in Chromium, at 100,000 conversations and at 1,000.
+"""How long each screen takes to open again on a queue of 30,000 labels, beside an empty page.
 
-    python benchmarks/screen_scaling.py [--database sqlite|postgresql] [--screen NAME]...
+    python benchmarks/screen_scaling.py [--screen NAME]... [--workspace FOLDER]
 
-It needs 2 GB of disk and prints a table of docs/measurements.md. Exits with 1 if any screen is
-over 3 times slower.
+It prints a table of docs/measurements.md. Exits with 1 if a screen takes more than 2.5 times as
+long as an empty Streamlit page.
 """
 
+import argparse
+import math
 import os
 import shutil
+import socket
+import subprocess
 import sys
+import tempfile
+import time
 from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
-from urllib.parse import urlencode
 
-from grown_workspace import FIRST_ROUND, LARGE, LONG_QUEUE, SMALL, TEAM
-from playwright.sync_api import Browser, BrowserContext, sync_playwright
-from served_workspace import DATABASES, LEAD, Served, arguments_for, served
+from grown_workspace import LONG_DONE, LONG_QUEUE, LONG_SHARE, REVIEWS, SMALL, TEAM, grow
+from playwright.sync_api import BrowserContext, Page, sync_playwright
+from served_workspace import DATABASES, LEAD, Served, address_of, goldsift, served
 from team_load_reviewers import ONE_NOTE_IN, Reviewer
 
+from curation.model.people import Actor
+from curation.workspace import create_workspace, open_workspace
+from curation.workspace.core import is_workspace
 from review_app.navigation import SCREENS
+from tests.signed_in import session_cookies
 
-TARGET = 3
-OF_ONE_QUEUE = ("review", "resolve", "failures", "pass_rate", "agreement")
+TARGET, LABELS = 2.5, 30_000
+CONVERSATIONS = SMALL * math.ceil(LABELS / (SMALL * LONG_SHARE * LONG_DONE * REVIEWS))
+# Chromium caches a script's compiled code only when it has run it twice.
+OPENINGS_BEFORE = 3
 CHROMIUM_OPTIONS = [
     "--disable-background-networking",
     "--disable-component-update",
     "--no-pings",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-# Runs in the page from its start. Tables and charts leave a skeleton until they are drawn.
+# Runs in the page from its start. A page is open at the paint after the last change to its text,
+# tables or charts. That is known once the script has ended and nothing has changed for a while.
 WATCH = """
-const timer = setInterval(() => {
-  const find = (selector) => document.querySelector(selector);
-  const state = find("[data-testid=stApp]")?.dataset.testScriptState;
-  const content = find("[data-testid=stMain] h1, [data-testid=conversation]");
-  if (state !== "notRunning" || !content || find("[data-testid*=Skeleton]")) return;
-  clearInterval(timer);
-  requestAnimationFrame(() => setTimeout(() => (window.openedAt = performance.now())));
-}, 10);
+const find = (selector) => document.querySelectorAll(selector);
+let seen, shownAt, changedAt;
+new MutationObserver(() => {
+  const [main] = find("[data-testid=stMain]");
+  const drawn = find("[data-testid=stMain] :is(canvas, svg), [data-testid*=Skeleton]").length;
+  const content = main?.textContent + drawn;
+  if (content === seen) return;
+  [seen, shownAt, changedAt] = [content, null, performance.now()];
+  requestAnimationFrame(() => setTimeout(() => (shownAt = performance.now())));
+}).observe(document, { subtree: true, childList: true, characterData: true });
+setInterval(() => {
+  const isOver = find("[data-testid=stApp]")[0]?.dataset.testScriptState === "notRunning";
+  const hasContent = find("[data-testid=stMain] h1, [data-testid=conversation]").length;
+  const isWhole = isOver && hasContent && !find("[data-testid*=Skeleton]").length;
+  if (isWhole && performance.now() - changedAt > 500) window.openedAt ??= shownAt;
+}, 100);
 """
 
 
-class Opening(NamedTuple):
-    """Milliseconds from asking for the address."""
+class Figures(NamedTuple):
+    """Milliseconds from asking for the address. The last two are medians."""
 
     first: float
-    repeated: float
+    again: float
+    empty: float
+
+    @property
+    def ratio(self) -> float:
+        return self.again / self.empty
 
 
-def addresses(wanted: Sequence[str] | None) -> Iterator[tuple[str, str]]:
-    for screen in SCREENS.values():
-        if wanted and screen.name not in wanted:
-            continue
-        if screen.name not in OF_ONE_QUEUE:
-            yield screen.title, screen.path
-            continue
-        if screen.name != "review":  # A finished round has no card to show.
-            yield f"{screen.title}, a round", f"{screen.path}?{urlencode({'queue': FIRST_ROUND})}"
-        yield f"{screen.title}, the long queue", f"{screen.path}?queue={LONG_QUEUE}"
+@contextmanager
+def kept_workspace(folder: Path) -> Iterator[Served]:
+    """Serve the SQLite workspace in this folder, and build it first if it is not there."""
+    is_built, lead = is_workspace(folder), Actor(name=LEAD)
+    context = (open_workspace if is_built else create_workspace)(folder, lead, url="")
+    with closing(context.database):
+        if not is_built:
+            grow(context, CONVERSATIONS)
+        cookies = {LEAD: session_cookies(context, LEAD, "admin")}
+        cookies[TEAM[0]] = session_cookies(context, TEAM[0], "reviewer")
+        with goldsift(context.folder, "", "serve", "--port=0", "--no-browser", "--json") as server:
+            yield Served(context, "", address_of(server), cookies)
 
 
-def profile_for(browser: Browser, place: Served) -> BrowserContext:
-    """Signed in as an admin, once the server has loaded its name model and served a page."""
+@contextmanager
+def empty_page() -> Iterator[str]:
+    """The address of a Streamlit app that shows a title and nothing else."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = probe.getsockname()
+    options = [f"--server.address={address[0]}", f"--server.port={address[1]}"]
+    options += ["--server.headless=true", "--server.fileWatcherType=none"]
+    options += ["--browser.gatherUsageStats=false", "--logger.hideWelcomeMessage=true"]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "empty.py").write_text("import streamlit as st\nst.title('Empty')\n")
+        command = [sys.executable, "-m", "streamlit", "run", "empty.py", *options]
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
+            try:
+                _wait_for(process, address)
+                yield f"http://{address[0]}:{address[1]}"
+            finally:
+                process.terminate()
+
+
+def _wait_for(process: "subprocess.Popen[bytes]", address: tuple[str, int]) -> None:
+    while process.poll() is None:
+        with suppress(OSError), socket.create_connection(address):
+            return
+        time.sleep(0.1)
+    sys.exit("Streamlit did not start.")
+
+
+def sign_in(profile: BrowserContext, place: Served) -> None:
+    """Sign in as an admin. A note waits for the name model, which would load during the timing."""
     Reviewer(place, TEAM[0], ONE_NOTE_IN - 1).work([None])
-    profile = browser.new_context(base_url=place.url, viewport={"width": 1366, "height": 768})
     cookies = place.cookies[LEAD].items()
     profile.add_cookies([{"name": n, "value": value, "url": place.url} for n, value in cookies])
-    profile.add_init_script(WATCH)
-    time_to_open(profile, "/rubrics")
-    return profile
 
 
-def time_to_open(profile: BrowserContext, address: str) -> float:
-    """In a new tab, which is a new session."""
-    with profile.new_page() as page:
-        page.goto(address, wait_until="commit")
-        opened = page.wait_for_function("window.openedAt", polling=50, timeout=120_000)
-        if page.get_by_test_id("stAlertContentError").count():
-            sys.exit(f"{address} shows an error.")
-        return float(opened.json_value())
+def time_to_open(tab: Page, address: str) -> float:
+    tab.goto(address, wait_until="commit")
+    opened = tab.wait_for_function("window.openedAt", polling=100, timeout=120_000)
+    if tab.get_by_test_id("stAlertContentError").count():
+        sys.exit(f"{address} shows an error.")
+    return float(opened.json_value())
 
 
-def openings(profiles: Sequence[BrowserContext], address: str, repeats: int) -> list[Opening]:
-    """In turns, so that a busy moment slows both workspaces."""
-    turns = [[time_to_open(each, address) for each in profiles] for _ in range(1 + repeats)]
-    return [Opening(first, median(later)) for first, *later in zip(*turns, strict=True)]
-
-
-def cell(small: float, large: float) -> str:
-    over = ", over" * (large > TARGET * small)
-    return f"{large / small:.1f}{over} ({large / 1000:.1f} s / {small / 1000:.1f} s)"
+def measure(tabs: Sequence[Page], addresses: Sequence[str], repeats: int) -> Figures:
+    """Open the screen and the empty page in turns, so that a busy moment slows both."""
+    turns = [list(map(time_to_open, tabs, addresses)) for _ in range(OPENINGS_BEFORE + repeats)]
+    return Figures(turns[0][0], *map(median, zip(*turns[OPENINGS_BEFORE:], strict=True)))
 
 
 def main() -> int:
-    parser = arguments_for(__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("--screen", action="append", choices=list(SCREENS), help="Default: all.")
-    parser.add_argument("--repeats", type=int, default=3, help="Openings after the first.")
+    parser.add_argument("--repeats", type=int, default=5, help="Timed openings of each screen.")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--database", choices=DATABASES, default="sqlite")
+    where.add_argument("--workspace", type=Path, help="Build it there, or reuse it. On SQLite.")
     options = parser.parse_args()
-    databases = [options.database] if options.database else list(DATABASES)
-    screens = dict(addresses(options.screen))
-    rows: dict[str, list[tuple[float, float]]] = {title: [] for title in screens}
-    with sync_playwright() as playwright:
+    folder, worst = options.workspace, 0.0
+    workspace = kept_workspace(folder) if folder else served(options.database, CONVERSATIONS)
+    with workspace as place, empty_page() as empty, sync_playwright() as playwright:
         chromium = os.environ.get("GOLDSIFT_CHROMIUM") or shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
-        for database in databases:
-            with served(database, SMALL) as small, served(database, LARGE) as large:
-                profiles = [profile_for(browser, each) for each in (small, large)]
-                for title, address in screens.items():
-                    rows[title] += zip(*openings(profiles, address, options.repeats), strict=True)
-    columns = [f"{DATABASES[each]}, {which}" for each in databases for which in Opening._fields]
-    print(f"| Screen | {' | '.join(columns)} |\n{'|---' * (1 + len(columns))}|")
-    for title, pairs in rows.items():
-        print(f"| {title} | {' | '.join(cell(*pair) for pair in pairs)} |")
-    return int(any(large > TARGET * small for row in rows.values() for small, large in row))
+        profile = browser.new_context(viewport={"width": 1366, "height": 768})
+        profile.add_init_script(WATCH)
+        sign_in(profile, place)
+        tabs = [profile.new_page(), profile.new_page()]
+        print("| Screen | Ratio | Again | Empty page | First |\n|---|---|---|---|---|")
+        for screen in (SCREENS[name] for name in options.screen or SCREENS):
+            query = f"?queue={LONG_QUEUE}" * screen.of_a_queue
+            found = measure(tabs, [place.url + screen.path + query, empty], options.repeats)
+            ratio = f"{found.ratio:.1f}" + ", over" * (found.ratio > TARGET)
+            times = (f"{each / 1000:.2f} s" for each in (found.again, found.empty, found.first))
+            print(f"| {screen.title} | {ratio} | {' | '.join(times)} |", flush=True)
+            worst = max(worst, found.ratio)
+    return int(worst > TARGET)
 
 
 if __name__ == "__main__":

@@ -16,8 +16,8 @@ Period = Literal["day", "week", "month"]
 
 HOW_COUNTED = (
     "Each conversation counts once. A question goes by its resolved answer, or else by most of "
-    "the reviewers. A category counts if any one reviewer named it, unless the team passed every "
-    "question that this reviewer failed."
+    "the reviewers. A category counts if any one reviewer named it, unless the team overruled "
+    "every fail of that reviewer's."
 )
 
 
