@@ -21,7 +21,7 @@ def show_conversation(
     marked: FirstFailure | None = None,
     height: int | None = 520,
 ) -> None:
-    """Show the conversation. It scrolls beyond `height` pixels, unless that is None."""
+    """Show the conversation. It scrolls beyond `height` pixels, unless None or on a phone."""
     data = {
         "transcript": renderable(transcript_json),
         "marked": marked and marked.model_dump(),

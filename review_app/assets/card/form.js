@@ -41,7 +41,8 @@ export class Form {
     this.markButton.setAttribute("aria-pressed", draft.content.first_failure !== null);
     this.submitButton.classList.toggle("gs-primary", feedback !== null || draft.gap() === null);
     this.#drawWords({ ...this.#remarkNow(), submit: feedback ? "Next" : "Submit" });
-    if (draft.cursor !== this.#drawn.cursor) this.#reveal(this.rows[draft.cursor]?.element);
+    if (draft.cursor !== this.#drawn.cursor)
+      this.#reveal(this.rows[draft.cursor]?.element, draft !== this.#drawn.draft);
     this.#drawn = { draft, cursor: draft.cursor };
   }
 
@@ -160,10 +161,11 @@ export class Form {
     this.guidanceButton.setAttribute("aria-pressed", shown);
   }
 
-  /** Scrolls the form to an element. On a phone that would scroll the page, so it does nothing. */
-  #reveal(element) {
+  /** Scrolls the form to an element. It moves the page only to follow the keys within an item. */
+  #reveal(element, isNewItem = false) {
     afterPaint(() => {
-      if (this.body.scrollHeight > this.body.clientHeight)
+      const followsKeys = !isNewItem && matchMedia("(hover: hover)").matches;
+      if (followsKeys || this.body.scrollHeight > this.body.clientHeight)
         element?.scrollIntoView({ block: "nearest" });
     });
   }

@@ -64,9 +64,10 @@ export function scrollToStep(root, step = null) {
   if (top < 0 || top > room) turns.scrollTop += top - room;
 }
 
-/** Scrolls a pane by most of its height: down for 1, and up for -1. */
+/** Scrolls a pane, or the page if the pane is shown whole: down for 1, and up for -1. */
 export function scrollPane(root, selector, direction) {
-  const pane = root.querySelector(selector);
+  const own = root.querySelector(selector);
+  const pane = own?.scrollHeight > own?.clientHeight ? own : own?.closest("[data-testid=stMain]");
   pane?.scrollBy({ top: direction * pane.clientHeight * 0.8 });
 }
 

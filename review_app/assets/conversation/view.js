@@ -9,7 +9,7 @@ export default function view({ parentElement, data }) {
   // A rerun of the screen must not close the folds or lose the reader's place.
   if (drawn.get(root) === JSON.stringify(data)) return;
   drawn.set(root, JSON.stringify(data));
-  root.style.setProperty("--gs-most-height", data.height ? `${data.height}px` : "none");
+  root.style.setProperty("--gs-most-height", data.height ? `${data.height / 16}rem` : "none");
 
   const place = h("div", { "data-testid": "transcript" });
   const draw = () => {

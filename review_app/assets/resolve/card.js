@@ -30,7 +30,7 @@ class ResolvingCard {
     this.session = new Session(data, start, () => this.#draw());
     this.reason = h("input", {
       class: "gs-field", id: "gs-reason", dir: "auto", autocomplete: "off",
-      placeholder: "Needed only to overrule everyone, or a decision",
+      placeholder: "Needed to overrule",
       oninput: () => this.session.edit({ reason: this.reason.value }),
     });
     this.bar = h("div", { class: "gs-resolve-bar" });
@@ -71,14 +71,22 @@ class ResolvingCard {
     fill(this.bar, this.#navigation());
     fill(this.problem, session.problem);
     this.right.hidden = !item;
-    if (item !== this.#drawnItem || !item) this.#drawConversation();
+    const isNew = item !== this.#drawnItem;
+    if (isNew || !item) this.#drawConversation();
     if (!item) return;
     this.reason.value = session.draft.reason;
     const onShowMark = (mark) => scrollToStep(this.left, showMark(this.left, mark));
     const waiting = item.waiting.length > 0 &&
       h("p", { class: "gs-dispute-aside" }, `This item is short of reviews, so these questions still wait: ${item.waiting.join(", ")}.`);
     fill(this.opinions, questionRows(session, this.run), waiting, h("div", { class: "gs-opinions" }, reviewerCards(item, onShowMark)));
-    this.opinions.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
+    this.#scroll(isNew);
+  }
+
+  /** Where the answers are below the conversation, a new item or a problem is above the window. */
+  #scroll(isNew) {
+    const isStacked = this.right.offsetTop > this.left.offsetTop;
+    if (isStacked && (isNew || this.session.problem)) this.bar.scrollIntoView({ block: "center" });
+    else this.opinions.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });
   }
 
   #navigation() {
