@@ -1,5 +1,5 @@
-// Search results. Each is a link, but a plain click avoids a page load, which would lose the
-// search.
+// Conversations. Each is a link, but a plain click avoids a page load, which would lose the
+// typed words.
 import { withPlaceholders } from "./conversation/text.js";
 import { fill, h, rootIn } from "./dom.js";
 
@@ -15,7 +15,7 @@ export default function hitList({ parentElement, data, setTriggerValue }) {
       { href: hit.url, onclick },
       h("bdi", { class: "gs-hit-opening" }, withPlaceholders(hit.opening || "(no user message)")),
       h("span", { class: "gs-hit-labelled" }, hit.labelled && "Labelled"),
-      h("span", { class: "gs-hit-fact" }, hit.time),
+      h("span", { class: "gs-hit-fact" }, hit.fact),
       h("bdi", { class: "gs-hit-fact", title: hit.id }, hit.id),
       hit.excerpt && h("bdi", { class: "gs-hit-excerpt" }, "… ", hit.excerpt[0], h("mark", {}, hit.excerpt[1]), hit.excerpt[2], " …"),
     );

@@ -1,5 +1,6 @@
 from .imports import import_logs as import_logs
 from .log_export import export_logs as export_logs
+from .search import LAST_PAGE as LAST_PAGE
 from .search import metadata_choices as metadata_choices
 from .search import open_conversation as open_conversation
 from .search import reveal_answers as reveal_answers

@@ -1,5 +1,7 @@
 """One stored conversation. Its labels and verdicts are shown only on request."""
 
+from functools import partial
+
 import streamlit as st
 
 from curation.model.label import ShownLabel, Verdict
@@ -8,12 +10,17 @@ from curation.model.search import ConversationAnswers, ConversationPage, QueueAn
 from curation.workspace.conversations import open_conversation, reveal_answers
 from curation.workspace.core import Context
 from curation.workspace.queues import flag_stored
+from review_app.screens.conversations.filters import filters_in_address
+from review_app.widgets.dialogs import dialog
+from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
-from review_app.widgets.page import errors_shown_inline, link_to, literal, show_conversation
+from review_app.widgets.page import link_to, literal, show_conversation
 
 
 def show_conversation_page(context: Context, conversation_id: str) -> None:
-    link_to("conversations", "All conversations", icon=":material/arrow_back:")
+    link_to(
+        "conversations", "All conversations", icon=":material/arrow_back:", **filters_in_address()
+    )
     page = open_conversation(context, conversation_id)
     conversation = page.conversation
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -42,14 +49,16 @@ def _offer_actions(context: Context, page: ConversationPage) -> None:
     link_to("add_logs", "More like this", icon=":material/travel_explore:", like=conversation_id)
     source = {"queue": page.queues[-1]} if page.queues else {}
     link_to("propose", "Propose as a golden case", item=conversation_id, **source)
-    with (
-        st.popover("Flag", icon=":material/flag:"),
-        st.form("flag", border=False, clear_on_submit=True),
-    ):
-        reason = st.text_input("What is wrong with it?", width=360)
-        if st.form_submit_button("Flag it for review"):
-            with errors_shown_inline():
-                done(flag_stored(context, conversation_id, reason).message)
+    opens = st.button("Flag", icon=":material/flag:", key="flag")
+    ask = partial(_ask_why, context, conversation_id)
+    dialog("Flag this conversation", conversation_id, opens=opens, show=ask)
+
+
+def _ask_why(context: Context, conversation_id: str, draft: Draft) -> None:
+    with st.form(draft.control("form"), border=False):
+        reason = st.text_input("What is wrong with it?", key=draft.key("reason"))
+        if st.form_submit_button("Flag it for review", key=draft.control("flag"), type="primary"):
+            done(flag_stored(context, conversation_id, reason).message)
 
 
 def _show_answers(answers: ConversationAnswers) -> None:
@@ -66,10 +75,16 @@ def _show_answers(answers: ConversationAnswers) -> None:
 
 def _show_queue(answers: QueueAnswers) -> None:
     st.header(f"Labels in {literal(answers.queue)}", anchor=False)
-    rows = [{"From": _name(label), **_by_question(label.answers)} for label in answers.labels]
-    if resolved := {each.question: each.answer for each in answers.resolutions}:
-        rows.append({"From": "The team's answer", **_by_question(resolved)})
-    st.dataframe(rows, placeholder="–", alt="Each reviewer's answers, and the team's")
+    given = {_name(label): label.answers for label in answers.labels}
+    team = {each.question: each.answer for each in answers.resolutions}
+    for key in dict.fromkeys(key for each in (*given.values(), team) for key in each):
+        said = [
+            f"{_isolated(name)}: {_isolated(each[key])}"
+            for name, each in given.items()
+            if key in each
+        ]
+        settled = f" · **the team: {_isolated(team[key])}**" if key in team else ""
+        st.write(f":gray-badge[{literal(key)}] {' · '.join(said)}{settled}")
     for label in answers.labels:
         better = label.suggested_reply and f"Better reply: {label.suggested_reply}"
         skipped = "Skipped" * (label.status == "skipped")
@@ -89,9 +104,9 @@ def _show_verdict(verdict: Verdict) -> None:
         st.caption(literal(verdict.reason))
 
 
-def _by_question(answers: dict[str, str]) -> dict[str, str]:
-    # The space keeps a question whose key is "From" apart from the first column.
-    return {f"{key} ": answer for key, answer in answers.items()}
+def _isolated(text: str) -> str:
+    """Right-to-left text must not reorder its neighbours on the line."""
+    return f"\u2068{literal(text)}\u2069"
 
 
 def _name(label: ShownLabel) -> str:

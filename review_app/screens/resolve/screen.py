@@ -1,27 +1,29 @@
 """Resolve (adjudication): an overview that shows nobody's answers, and the resolving card."""
 
-import pandas as pd
 import streamlit as st
 
 from curation.model.digests import digest_of
 from curation.model.plurals import counted
 from curation.model.queue import FLAGGED_QUEUE
-from curation.review.resolution_views import OpenItem, ResolvingStatus
+from curation.review.resolution_views import OpenItem, ResolutionState, ResolvingStatus
 from curation.workspace.core import Context
 from curation.workspace.review import accept_same_side, resolving_status
 from review_app.current_user import storage_owner
 from review_app.widgets.conversation import CONVERSATION_STYLES
 from review_app.widgets.custom_components import component
-from review_app.widgets.page import current_context, go_to, link_to, pick_queue, screen_url
+from review_app.widgets.hit_list import show_hit_list
+from review_app.widgets.page import current_context, go_to, link_to, literal, pick_queue, screen_url
+from review_app.widgets.pagination import Pages
 
-COLUMNS = {
-    "split": "Open: split",
-    "same_side": "Open: same side",
-    "unanimous": "Unanimous",
-    "accepted": "Accepted in bulk",
-    "decided": "Decided",
-    "waiting": "Waiting for reviews",
+STATE_NAMES: dict[ResolutionState, str] = {
+    "split": "split",
+    "same_side": "on the same side",
+    "waiting": "waiting for reviews",
+    "unanimous": "unanimous",
+    "accepted": "accepted in bulk",
+    "decided": "decided",
 }
+PAGE_SIZE = 20
 
 
 def listed(status: ResolvingStatus, which: str) -> list[OpenItem]:
@@ -67,9 +69,16 @@ def show_overview(context: Context, status: ResolvingStatus) -> None:
         else:
             st.success("No disagreement is open.")
         link_to("failures", "See what failed", queue=status.queue)
-    table = pd.DataFrame(status.questions).T[list(COLUMNS)].rename(columns=COLUMNS)
-    st.dataframe(table.rename_axis("Question"), alt="Each question's items, by their state")
+    st.header("Items by question", anchor=False)
+    st.write(
+        "\n".join(f"- **{literal(key)}**: {tally(each)}" for key, each in status.questions.items())
+    )
     show_decided(status)
+
+
+def tally(counts: dict[ResolutionState, int]) -> str:
+    parts = (f"{counts[state]:,} {name}" for state, name in STATE_NAMES.items() if counts[state])
+    return ", ".join(parts) or "no answers"
 
 
 def offer_reading(status: ResolvingStatus) -> None:
@@ -101,18 +110,23 @@ def offer_accepting(context: Context, status: ResolvingStatus) -> None:
 def show_decided(status: ResolvingStatus) -> None:
     if not (decided := listed(status, "decided")):
         return
+    pages, address = (
+        Pages(f"decided:{status.queue}", PAGE_SIZE),
+        {"queue": status.queue, "which": "decided"},
+    )
     rows = [
         {
-            "Open": screen_url("resolve", queue=status.queue, item=item.id, which="decided"),
-            "Item": item.id,
-            "Questions": ", ".join(item.decided),
-            "Starts with": item.opening,
+            "id": item.id,
+            "url": screen_url("resolve", **address, item=item.id),
+            "opening": item.opening,
+            "fact": ", ".join(item.decided),
         }
-        for item in decided
+        for item in decided[pages.skipped :][: pages.size]
     ]
     with st.expander(f"Look at a decision, or change it ({len(decided):,})"):
-        link = st.column_config.LinkColumn("", display_text="Open", width=60)
-        st.dataframe(rows, column_config={"Open": link}, alt="Items with a decision")
+        if opened := show_hit_list(rows):
+            go_to("resolve", **address, item=opened)
+        pages.show(len(decided))
 
 
 def show_resolve_card(context: Context, status: ResolvingStatus, which: str, start: str) -> None:
