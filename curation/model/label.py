@@ -41,6 +41,8 @@ class Submission(LabelContent):
     seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
     # How many paragraphs of a flag's reasons the card showed. Another may have come since.
     reasons_seen: int | None = Field(default=None, ge=0)
+    # When the card's queue was made. Another may have its name by the time that this is sent.
+    queue_made_at: AwareDatetime | None = None
     # Limited here and not once stored, because a placeholder can be longer than what it hides.
     categories: tuple[str, ...] = Field(default=(), max_length=50)
     note: str = Field(default="", max_length=LONGEST_NOTE)

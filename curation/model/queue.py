@@ -45,10 +45,20 @@ class Queue(Record):
     created_by: str
     created_at: AwareDatetime
     closed_at: AwareDatetime | None
+    archived_at: AwareDatetime | None = None
+    former_names: tuple[str, ...] = ()
 
     @property
     def questions(self) -> tuple[Question, ...]:
         return self.rubric.rubric.questions
+
+    @property
+    def first_name(self) -> str:
+        """The name that it was made with, which never changes and always leads to it."""
+        return (*self.former_names, self.name)[0]
+
+    def is_named(self, name: str) -> bool:
+        return name_key(name) in map(name_key, (self.name, *self.former_names))
 
     def admits(self, reviewer: str) -> bool:
         return not self.reviewers or name_key(reviewer) in map(name_key, self.reviewers)

@@ -17,18 +17,33 @@ export function signInAddress() {
 /** Checks the session whenever the connection changes. The page was rendered for `person`. */
 export function watchSession(person) {
   const app = document.querySelector(`[${STATE}]`);
-  if (!shown) new MutationObserver(() => check(app)).observe(app, { attributeFilter: [STATE] });
+  if (!shown) {
+    new MutationObserver(() => check(app)).observe(app, { attributeFilter: [STATE] });
+    // Some browsers keep the live page for Back, whatever its headers say.
+    addEventListener("pageshow", (event) => event.persisted && checkUnseen(app));
+  }
   shown = person;
 }
 
+async function checkUnseen(app) {
+  app.style.visibility = "hidden";
+  if (!(await check(app))) app.style.visibility = "";
+}
+
+/** Resolves to whether the page is being left. */
 async function check(app) {
   const answer = await fetch("/api/me").catch(() => null);
   const me = answer?.ok && (await answer.json());
-  if (me?.signed_in && (me.name !== shown.name || me.role !== shown.role)) location.reload();
+  if (me?.signed_in && (me.name !== shown.name || me.role !== shown.role)) {
+    location.reload();
+    return true;
+  }
   const isOut = answer?.status === NOT_SIGNED_IN;
   if (isOut && dispatchEvent(new Event(SIGNED_OUT, { cancelable: true }))) {
-    return location.assign(signInAddress());
+    location.replace(signInAddress());
+    return true;
   }
   clearTimeout(timer);
   if (app.getAttribute(STATE) !== "CONNECTED") timer = setTimeout(() => check(app), CHECK_MS);
+  return false;
 }

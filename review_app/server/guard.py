@@ -48,7 +48,10 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                headers.setdefault("Cache-Control", "no-store")
+                # Back would show a stored page, without asking whether its person is signed in.
+                is_page = headers.get("content-type", "").startswith("text/html")
+                if is_page or "Cache-Control" not in headers:
+                    headers["Cache-Control"] = "no-store"
             await send(message)
 
         app = self.app

@@ -12,7 +12,7 @@ from curation.errors import GoldsiftError
 from curation.model.progress import ReportProgress
 from curation.model.rubric import DEFAULT_RUBRIC
 from curation.workspace.core import Context
-from curation.workspace.review import reviewed_queue_names, rubric_names
+from curation.workspace.review import present_queue_name, reviewed_queue_names, rubric_names
 from review_app.current_user import acting_context
 from review_app.navigation import SCREENS
 from review_app.widgets.address import change_address
@@ -94,7 +94,11 @@ def pick(label: str, options: Sequence[str], *, parameter: str, anew: bool = Fal
 
 def pick_queue(context: Context, *, anew: bool = False) -> str:
     """Ask for a queue, leaving out practice queues. If there is none, say so and stop."""
-    if not (names := reviewed_queue_names(context)):
+    asked = st.query_params.get("queue", "")
+    names = reviewed_queue_names(context, asked)
+    if asked and asked not in names and (renamed := present_queue_name(context, asked)):
+        st.query_params["queue"] = renamed
+    if not names:
         st.info("There is no queue to show yet. A queue is a sample of your logs to review.")
         if context.actor.holds("curator"):
             link_to("add_logs", "Add logs and make a queue")

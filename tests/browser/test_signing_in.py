@@ -154,6 +154,18 @@ def test_a_curators_files_are_theirs_alone_and_go_with_their_role(team_app, open
     page.wait_for_url("**/sign-in?*")
 
 
+def test_back_after_signing_out_shows_sign_in(team_app, open_page):
+    page = open_page(team_app, "/flag", person="flo", role="reporter")
+    expect(page.get_by_role("heading", name="Flag a bad reply")).to_be_visible()
+    press(page, "Sign out")
+    page.wait_for_url("**/sign-in")
+
+    page.go_back()
+
+    page.wait_for_url("**/sign-in?next=*")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
 def test_single_sign_on_lets_in_only_whom_an_admin_has_added(team_app, open_page):
     with running_provider() as provider:
         provider.is_set_up_in(team_app.context)

@@ -58,7 +58,7 @@ NO_CONVERSATION_TEXT = {
     "proposal_decisions": "outcome by",
     "proposal_revisions": "author actions",
     "question_corrections": "old_digest new_digest declared_by",
-    "queues": "key name kind scope reviewers created_by",
+    "queues": "key name former_names kind scope reviewers created_by",
     "redaction_settings": "digest settings",
     "refused_hashes": "hash",
     "releases": "released_by digest standings proposals revision_ids",

@@ -30,7 +30,12 @@ from curation.workspace.golden import ProposalRequest, draft_cases, revise
 from curation.workspace.judges import VerdictOptions, draft_judge
 from curation.workspace.judges.verdicts import import_verdict_rows
 from curation.workspace.privacy import mark_personal
-from curation.workspace.queues import close_queue, create_practice_queue, create_queue
+from curation.workspace.queues import (
+    archive_queue,
+    close_queue,
+    create_practice_queue,
+    create_queue,
+)
 from curation.workspace.review import create_category, decide, get_rubric, save_rubric, submit_label
 from tests.builders import acting, conversation, label, make_queue, store
 from tests.golden.steps import case, proposed, released
@@ -160,6 +165,8 @@ def _review_a_round(context):
     make_queue(context, "open", chats, reviews=2)
     make_queue(context, "closed", chats[8:])
     close_queue(context, "closed")
+    make_queue(context, "archived", chats[8:])
+    archive_queue(context, "archived")
     create_queue(context, QueuePlan(name="drawn"), SamplePlan(size=Size.parse(2), seed=1))
     mark_personal(context, "c8", "order c8")
 

@@ -17,9 +17,12 @@ QueueName = Annotated[str, typer.Argument(metavar="NAME", help="The queue.")]
 
 
 @command(queue, "list")
-def list_all(invocation: Invocation) -> None:
+def list_all(
+    invocation: Invocation,
+    everything: Annotated[bool, typer.Option("--all", help="Include archived queues.")] = False,
+) -> None:
     """List the queues with their progress."""
-    found = queues.list_queues(invocation.open())
+    found = queues.list_queues(invocation.open(), archived_too=everything)
     rows = [
         (
             each.name,
@@ -28,13 +31,16 @@ def list_all(invocation: Invocation) -> None:
             each.size,
             f"{each.reviews_given} of {each.reviews_wanted}",
             each.left_for_me,
-            "closed" if each.closed else "open",
+            _state(each),
         )
         for each in found
     ]
     header = ("Queue", "Kind", "Rubric", "Items", "Reviews", "Left for you", "State")
     empty = "There is no queue yet. Next: `goldsift queue create NAME LOG_FILE --size 50`."
     invocation.report_table({"queues": found}, header, rows, empty)
+    for each in found:
+        if each.stuck and not invocation.json:
+            say(f"{each.name}: {each.stuck}")
 
 
 @command(queue, "show")
@@ -62,6 +68,38 @@ def reopen(invocation: Invocation, name: QueueName) -> None:
     """Reopen a closed queue for review."""
     opened = queues.reopen_queue(invocation.open(), name)
     invocation.report(opened, f"'{opened.name}' is open, with {_progress(opened)}.")
+
+
+@command(queue, "rename")
+def rename(
+    invocation: Invocation,
+    name: QueueName,
+    new_name: Annotated[str, typer.Argument(metavar="NEW_NAME", help="Its new name.")],
+) -> None:
+    """Rename a queue. The old name goes on leading to it."""
+    renamed = queues.rename_queue(invocation.open(), name, new_name)
+    invocation.report(renamed, f"'{name}' is now called '{renamed.name}'. Both names work.")
+
+
+@command(queue, "archive")
+def archive(invocation: Invocation, name: QueueName) -> None:
+    """Take a queue out of the lists and stop its review. Its labels still count."""
+    archived = queues.archive_queue(invocation.open(), name)
+    invocation.report(archived, f"Archived '{archived.name}'. `queue unarchive` brings it back.")
+
+
+@command(queue, "unarchive")
+def unarchive(invocation: Invocation, name: QueueName) -> None:
+    """Bring an archived queue back."""
+    back = queues.unarchive_queue(invocation.open(), name)
+    invocation.report(back, f"'{back.name}' is back, with {_progress(back)}.")
+
+
+@command(queue, "delete")
+def delete(invocation: Invocation, name: QueueName) -> None:
+    """Delete a queue that has no labels. Its conversations and their verdicts stay."""
+    deleted = queues.delete_queue(invocation.open(), name)
+    invocation.report({"deleted": deleted}, f"Deleted '{deleted}'. Its conversations stay stored.")
 
 
 @command(queue, "reviewers")
@@ -113,7 +151,7 @@ def report_queue(invocation: Invocation, report: "queues.QueueReport") -> None:
 def _print_queue(report: "queues.QueueReport") -> None:
     from curation.model.people import shown_name
 
-    state = "closed" if report.closed else "open"
+    state = _state(report)
     origin = f" of {report.population:,} ({report.strategy}, seed {report.seed})"
     say(
         f"Queue '{report.name}' ({state}): {report.size:,} items{origin if report.strategy else ''}"
@@ -121,6 +159,8 @@ def _print_queue(report: "queues.QueueReport") -> None:
     say(f"Rubric: {report.rubric}, version {report.rubric_version}")
     say(f"Reviewers: {', '.join(report.reviewers) or 'anyone'}")
     say(f"Progress: {_progress(report)}")
+    if report.stuck:
+        say(report.stuck)
     if report.stands_for:
         say(f"Its rates stand for {report.stands_for}.")
     else:
@@ -132,7 +172,7 @@ def _print_queue(report: "queues.QueueReport") -> None:
     if report.work:
         done = [(shown_name(w.name, w.simulated), w.answered) for w in report.work]
         print_table(("Reviewer", "Answered"), done)
-    elif not report.closed:
+    elif state == "open":
         say("Next: `goldsift serve`, and open the queue in the browser.")
 
 
@@ -144,6 +184,10 @@ def _print_practice(report: "queues.QueueReport", scores: "list[queues.PracticeS
     ]
     if rows:
         print_table(("Reviewer", "Items", "Answers like the team's", "Missed failures"), rows)
+
+
+def _state(summary: "queues.QueueSummary") -> str:
+    return "archived" if summary.archived else "closed" if summary.closed else "open"
 
 
 def _progress(summary: "queues.QueueSummary") -> str:

@@ -1,7 +1,7 @@
 """Counts the progress of queues, by queue id, in a few queries however many queues there are."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -53,7 +53,7 @@ def left_for(
     tx: Transaction, queues: Sequence[Queue], reviewer: str, now: datetime
 ) -> Counter[int]:
     """Count the items that a reviewer has leased or can still be given."""
-    still_open = [queue for queue in queues if not queue.closed_at]
+    still_open = [queue for queue in queues if not (queue.closed_at or queue.archived_at)]
     held = (assignments.c.state == "held") & (assignments.c.expires_at > now)
     left = _count_in(tx, still_open, reviewer, held)
     unfinished = set(tx.scalars(sa.select(items.c.queue_id).where(SHORT_OF_REVIEWS).distinct()))
@@ -61,6 +61,25 @@ def left_for(
         if queue.id in unfinished or queue.kind == "practice":
             left[queue.id] += standing_of(tx, queue, reviewer, now).free
     return left
+
+
+def count_had_by_all(tx: Transaction, queue: Queue, reviewers: Collection[str]) -> int:
+    """Count the items that are short of reviews, though each reviewer answered or skipped them."""
+    had = sa.select(sa.func.count()).where(
+        assignments.c.item_id == items.c.id,
+        assignments.c.state != "held",
+        assignments.c.reviewer.in_(reviewers),
+    )
+    count = sa.select(sa.func.count()).where(items.c.queue_id == queue.id, SHORT_OF_REVIEWS)
+    return tx.execute(count.where(had.scalar_subquery() == len(reviewers))).scalar_one()
+
+
+def count_skipped(tx: Transaction, queue: Queue, reviewer: str) -> int:
+    """Count the items that a reviewer skipped and that are still short of reviews."""
+    skips = sa.select(assignments.c.item_id)
+    skips = skips.filter_by(queue_id=queue.id, reviewer=reviewer, state="skipped")
+    count = sa.select(sa.func.count()).where(items.c.id.in_(skips), SHORT_OF_REVIEWS)
+    return tx.execute(count).scalar_one()
 
 
 def answered_queues(tx: Transaction, *, simulated: bool = False) -> set[int]:

@@ -42,6 +42,8 @@ queues = table_with_id(
     sa.Column("replays_queue_id", sa.ForeignKey("queues.id")),
     *who_and_when("created"),
     sa.Column("closed_at", UtcTime),
+    sa.Column("former_names", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("archived_at", UtcTime),
 )
 
 draws = table_with_id(
@@ -114,13 +116,28 @@ def add_queue(
 
 
 def refuse_taken_name(tx: Transaction, name: str) -> None:
-    if find_queue(tx, name):
-        raise Conflict(f"There is already a queue named '{name}'. Choose another name.")
+    if (queue := find_queue(tx, name)) and name_key(queue.name) != name_key(name):
+        raise Conflict(f"'{name}' still leads to the renamed '{queue.name}'. Choose another name.")
+    if queue:
+        kind = "an archived queue" if queue.archived_at else "a queue"
+        raise Conflict(f"There is already {kind} named '{name}'. Choose another name.")
 
 
 def find_queue(tx: Transaction, name: str) -> Queue | None:
     rows = _QUEUE_BY_KEY.rows(tx, key=name_key(name))
-    return _queue(rows[0]) if rows else None
+    return _queue(rows[0]) if rows else _formerly_named(tx, name)
+
+
+def _formerly_named(tx: Transaction, name: str) -> Queue | None:
+    for queue_id, former in tx.execute(sa.select(queues.c.id, queues.c.former_names)).all():
+        if name_key(name) in map(name_key, former):
+            return get_queue_by_id(tx, queue_id)
+    return None
+
+
+def present_name(tx: Transaction, name: str) -> str:
+    """What the queue that a record names is called now."""
+    return queue.name if (queue := find_queue(tx, name)) else name
 
 
 def get_queue(tx: Transaction, name: str) -> Queue:

@@ -27,6 +27,7 @@ from curation.workspace.conversations.imports import import_logs
 from curation.workspace.conversations.log_export import export_logs
 from curation.workspace.core.bundled_files import DEMO_DATA
 from curation.workspace.core.context import Context
+from curation.workspace.demo.folder import DONE_QUEUE, OPEN_QUEUE
 from curation.workspace.gate_runs.history import add_runs
 from curation.workspace.golden.decisions import approve
 from curation.workspace.golden.drafts import draft_cases
@@ -117,8 +118,6 @@ REVIEWERS = (
 JUDGE = SimulatedRater("sim-judge", misses=0.15, false_alarms=0.05, false_alarms_on_tone=0.05)
 
 
-OPEN_QUEUE = "start-here"
-DONE_QUEUE = "first-round"
 GOLDEN_SET = "refunds"
 
 _LEFT_TO_RESOLVE = 12

@@ -7,15 +7,23 @@ from curation.errors import Conflict
 from curation.model.people import Actor
 from curation.model.progress import ReportProgress
 from curation.workspace.core.bundled_files import DEMO_DATA
+from curation.workspace.core.context import Context, needs
 from curation.workspace.core.database_identity import is_workspace
 from curation.workspace.opening import create_workspace
 
+OPEN_QUEUE = "start-here"
+DONE_QUEUE = "first-round"
 # A workspace is the demo if it has this folder.
 _FILES = "demo"
 
 
 def is_demo(folder: Path) -> bool:
     return is_workspace(folder) and (folder / _FILES / "planted_faults.json").is_file()
+
+
+@needs("curator")
+def in_demo(context: Context) -> bool:
+    return is_demo(context.folder)
 
 
 def can_hold_demo(folder: Path) -> bool:

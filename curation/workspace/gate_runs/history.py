@@ -15,6 +15,7 @@ from curation.store.access.people import register_person
 from curation.store.conversations.records import with_text
 from curation.store.db.schema import Transaction
 from curation.store.golden.proposals import find_set, get_set
+from curation.store.queues.records import present_name
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.releases import finished_releases, set_folder
 from curation.workspace.redaction.removed_text import removed_near
@@ -100,7 +101,15 @@ def _add(
 def list_runs(context: Context, set_name: str | None = None) -> list[StoredRun]:
     """The stored runs, oldest first."""
     with context.database.reading() as tx:
-        return stored.all_runs(tx, set_name)
+        return [_under_present_name(tx, run) for run in stored.all_runs(tx, set_name)]
+
+
+def _under_present_name(tx: Transaction, run: StoredRun) -> StoredRun:
+    """Keep a queue's replays from before and after its renaming in one series."""
+    if run.summary.queue is None:
+        return run
+    summary = run.summary.model_copy(update={"queue": present_name(tx, run.summary.queue)})
+    return run.model_copy(update={"summary": summary})
 
 
 @needs("curator")

@@ -5,6 +5,7 @@ from .case_edits import propose_revert as propose_revert
 from .case_edits import propose_status as propose_status
 from .decisions import approve as approve
 from .decisions import comment as comment
+from .decisions import count_for_approval as count_for_approval
 from .decisions import reject as reject
 from .decisions import withdraw as withdraw
 from .drafts import VariantPlan as VariantPlan

@@ -18,6 +18,7 @@ from curation.store.golden.proposals import (
     append_decision,
     changes_of,
     get_proposal,
+    list_proposals,
 )
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_guards import findings_in, refuse_bad_origins
@@ -103,6 +104,15 @@ def _approvable(context: Context, tx: Transaction, proposal_id: str, shown: int 
             "Revise it, or propose it again."
         )
     return proposal
+
+
+@needs("curator")
+def count_for_approval(context: Context) -> int:
+    """Count the open proposals that this person may approve."""
+    with context.database.reading() as tx:
+        waiting = list_proposals(tx, only_open=True)
+        alone = context.settings.golden.self_approval
+        return sum(alone or not _is_own(context, tx, each) for each in waiting)
 
 
 def _is_own(context: Context, tx: Transaction, proposal: Proposal) -> bool:

@@ -12,15 +12,17 @@ from curation.errors import NotFound
 from curation.model.grouping import grouped
 from curation.model.people import name_key
 from curation.model.rubric import Question
+from curation.store.access.people import recorded_name
 from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.judges.verdicts import judgements
-from curation.store.queues.records import counted_queues, find_queue, samples_of
+from curation.store.queues.counts import answered_queues, left_for
+from curation.store.queues.records import counted_queues, find_queue, present_name, samples_of
 from curation.workspace.core.context import Context, needs
 from curation.workspace.metrics.agreement import judges_on, simulated_in
 from curation.workspace.metrics.judge_evidence import JudgeEvidence
 from curation.workspace.metrics.queue_evidence import QueueEvidence, counted_queue, queue_evidence
-from curation.workspace.queues.sampling_frames import population_named
+from curation.workspace.queues.sampling_frames import population_named, why_no_population
 
 
 @needs("curator")
@@ -40,6 +42,27 @@ def queue_rates(
     with context.database.reading() as tx:
         report = _rates(tx, context.key, queue, question, judge, dict(versions or {}), threshold)
     return report.model_copy(deep=True)  # The caller may change its lists.
+
+
+@needs("curator")
+def latest_rates(context: Context) -> RateReport | None:
+    """The rates of the newest unarchived queue that has any.
+
+    They are shown unasked, so a queue whose items the person may yet review after others is passed
+    over: the rate of a few labels gives those labels away.
+    """
+    with context.database.reading() as tx:
+        answered, me = answered_queues(tx), context.actor.name
+        queues = [q for q in counted_queues(tx)[::-1] if q.id in answered and not q.archived_at]
+        shared = [queue for queue in queues if queue.reviews > 1 and queue.admits(me)]
+        left = left_for(tx, shared, recorded_name(tx, me), context.now())
+        for queue in queues:
+            if left[queue.id] or why_no_population(tx, queue, samples_of(tx, queue)):
+                continue
+            report = _rates(tx, context.key, queue.name, None, None, {}, None)
+            if any(each.pass_rate.value is not None for each in report.questions.values()):
+                return report.model_copy(deep=True)
+    return None
 
 
 @kept(most=32)
@@ -86,13 +109,13 @@ def queues_sampled_from(context: Context, pool: str) -> list[str]:
     People review those instead of the pool, so its pass rate and its failures are theirs.
     """
     with context.database.reading() as tx:
-        return list(_by_pool(tx).get(name_key(pool), ()))
+        return list(_by_pool(tx).get(name_key(present_name(tx, pool)), ()))
 
 
 @kept(most=1)
 def _by_pool(tx: Transaction) -> dict[str, list[str]]:
     return grouped(
-        (name_key(str(sample.settings["pool"])), queue.name)
+        (name_key(present_name(tx, str(sample.settings["pool"]))), queue.name)
         for queue in reversed(counted_queues(tx))
         for sample in samples_of(tx, queue)[-1:]
         if sample.strategy == "by-verdict" and "pool" in sample.settings

@@ -67,7 +67,8 @@ def mark_personal(
     conversation_id, text = storable(conversation_id), storable(text)
     with context.database.writing() as tx:
         if queue is not None:
-            get_item(tx, reviewable_queue(context, tx, storable(queue)), conversation_id)
+            shown_in = reviewable_queue(context, tx, storable(queue), archived_too=True)
+            get_item(tx, shown_in, conversation_id)
         elif not context.actor.holds("curator"):
             raise NotAllowed("Name the queue in which you read this conversation.")
         with hidden_text.uncovered(context, tx, conversation_id) as values:

@@ -19,3 +19,8 @@ from .status import distinct_names as distinct_names
 from .status import limit_reviewers as limit_reviewers
 from .status import list_queues as list_queues
 from .status import reopen_queue as reopen_queue
+from .upkeep import archive_queue as archive_queue
+from .upkeep import delete_queue as delete_queue
+from .upkeep import rename_queue as rename_queue
+from .upkeep import unarchive_queue as unarchive_queue
+from .upkeep import why_undeletable as why_undeletable

@@ -120,9 +120,10 @@ def top_up_queue(
     request = replace(request, recipe=recipe.model_copy(update={"plan": plan}), more=size)
 
     def same_queue(tx: Transaction) -> Queue:
-        if _request_for(tx, get_queue(tx, name)).samples != request.samples:
+        now = get_queue(tx, name)
+        if _request_for(tx, now).samples != request.samples:
             raise Conflict(f"Someone else topped up '{queue.name}' meanwhile. Run this again.")
-        return queue
+        return now
 
     logs = logs and logs_as_before(logs, recipe)
     listeners = _Listeners(on_rejection, on_stored, on_written, progress)
@@ -162,6 +163,11 @@ def _request_for(tx: Transaction, queue: Queue) -> SampleRequest:
     if queue.closed_at:
         raise Conflict(
             f"'{queue.name}' is closed. Reopen it first.", hint="Use `goldsift queue reopen`."
+        )
+    if queue.archived_at:
+        raise Conflict(
+            f"'{queue.name}' is archived. Bring it back first.",
+            hint="Use `goldsift queue unarchive`.",
         )
     recipe = Recipe.model_validate(samples[-1].settings["recipe"])
     return SampleRequest(recipe, queue.rubric.rubric, samples, items_of(tx, queue))

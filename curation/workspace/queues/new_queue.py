@@ -29,11 +29,15 @@ def plan_queue(context: Context, plan: QueuePlan) -> NewQueue:
     return NewQueue(plan, load_rubric(context, plan.rubric))
 
 
-def check_plan(context: Context, plan: QueuePlan) -> None:
-    if not plan.name.strip() or not plan.name.isprintable():
+def check_name(name: str) -> None:
+    if not name.strip() or not name.isprintable():
         raise BadInput("A queue's name needs visible characters, on one line.")
-    if name_key(plan.name) == FLAGGED_QUEUE:
+    if name_key(name) == FLAGGED_QUEUE:
         raise BadInput(f"The name '{FLAGGED_QUEUE}' is kept for flags. Choose another.")
+
+
+def check_plan(context: Context, plan: QueuePlan) -> None:
+    check_name(plan.name)
     if 0 < (named := len(set(map(name_key, plan.reviewers)))) < plan.reviews:
         raise BadInput(f"{plan.reviews} reviews of an item need more than {named} named reviewers.")
     with context.database.reading() as tx:

@@ -13,7 +13,7 @@ from curation.model.queue import Frame, Queue, Sample
 from curation.model.sampling import Condition, Filters, Recipe
 from curation.sampling.catalog.filters import alternatives, value_sought
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import get_queue, sample_times, samples_of
+from curation.store.queues.records import get_queue, present_name, sample_times, samples_of
 from curation.store.queues.samples import ids_stored_outside_imports, some_metadata
 
 _AGAIN = "Sample a new queue from the log files, or import all of them and sample again."
@@ -117,7 +117,9 @@ def _named(tx: Transaction, key: bytes, queue: Queue, samples: Sequence[Sample])
         return _named(tx, key, *pool)
     parts: dict[str, int] = {}
     for frame, sample, recipe in _frames(tx, queue, samples):
-        origin = _ORIGINS.get(frame) or f"of the random queue '{sample.settings['sample']}'"
+        origin = _ORIGINS.get(frame) or (
+            f"of the random queue '{present_name(tx, str(sample.settings['sample']))}'"
+        )
         source = f" under the source '{recipe.source}'" if recipe.source else ""
         part = ", ".join([origin + source, *_filters(tx, key, queue, recipe.plan.filters)])
         # A sample's population includes those of the samples before it.

@@ -32,6 +32,7 @@ from curation.store.review.assignments import reviewers_with_leases
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.queues.sampling_frames import population_named, why_no_population
+from curation.workspace.queues.waiting import why_stuck
 from curation.workspace.review.blindness import note_exposure
 
 
@@ -39,7 +40,8 @@ class QueueSummary(Record):
     """A queue's settings and progress. It holds nobody's answers.
 
     `complete` counts the items that have all the reviews they want. `left_for_me` is None if the
-    queue is for other, named reviewers.
+    queue is for other, named reviewers. `stuck` is set if some items lack a review that nobody
+    known can give, and says what to do.
     """
 
     name: str
@@ -52,6 +54,8 @@ class QueueSummary(Record):
     reviewers: tuple[str, ...]
     replays: str | None
     closed: bool
+    archived: bool
+    former_names: tuple[str, ...]
     created_by: str
     created_at: AwareDatetime
     size: int
@@ -61,6 +65,7 @@ class QueueSummary(Record):
     has_simulated_reviews: bool
     done_by_me: int
     left_for_me: int | None
+    stuck: str | None
 
 
 class ItemReport(Record):
@@ -98,12 +103,13 @@ class QueueReport(QueueSummary):
 
 
 @needs("reviewer")
-def list_queues(context: Context) -> list[QueueSummary]:
+def list_queues(context: Context, *, archived_too: bool = False) -> list[QueueSummary]:
     """List the queues, newest first. A reviewer gets only those that they may review."""
     sees_all, me = context.actor.holds("curator"), context.actor.name
     with context.database.reading() as tx:
         queues = [each for each in reversed(all_queues(tx)) if sees_all or each.admits(me)]
-        return _summaries(context, tx, queues)
+        listed = [each for each in queues if (archived_too and sees_all) or not each.archived_at]
+        return _summaries(context, tx, listed)
 
 
 @needs("curator")
@@ -116,7 +122,7 @@ def describe_queue(context: Context, name: str, *, with_items: bool = True) -> Q
         samples = samples_of(tx, queue)
         sample, why = next(reversed(samples), None), why_no_population(tx, queue, samples)
         report = QueueReport(
-            **dict(_summary(context, tx, queue)),
+            **dict(summary_of(context, tx, queue)),
             population=sample.population if sample else sum(by_stratum.values()),
             strategy=sample.strategy if sample else None,
             representative=why is None,
@@ -143,7 +149,7 @@ def close_queue(context: Context, name: str) -> QueueSummary:
         if queue.closed_at is None:
             set_closed(tx, queue, context.now())
             record_event(context, tx, "queue.closed", queue.name)
-        return _summary(context, tx, get_queue(tx, name))
+        return summary_of(context, tx, get_queue(tx, name))
 
 
 @needs("curator")
@@ -152,7 +158,7 @@ def reopen_queue(context: Context, name: str) -> QueueSummary:
         if (queue := get_queue(tx, name)).closed_at:
             set_closed(tx, queue, None)
             record_event(context, tx, "queue.reopened", queue.name)
-        return _summary(context, tx, get_queue(tx, name))
+        return summary_of(context, tx, get_queue(tx, name))
 
 
 @needs("curator")
@@ -173,7 +179,7 @@ def limit_reviewers(context: Context, name: str, reviewers: Sequence[str]) -> Qu
         for holder in reviewers_with_leases(tx, queue):
             if not queue.admits(holder):
                 assignments.release_leases(tx, queue, holder)
-        return _summary(context, tx, queue)
+        return summary_of(context, tx, queue)
 
 
 def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
@@ -184,7 +190,7 @@ def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(people.values())
 
 
-def _summary(context: Context, tx: Transaction, queue: Queue) -> QueueSummary:
+def summary_of(context: Context, tx: Transaction, queue: Queue) -> QueueSummary:
     return _summaries(context, tx, [queue])[0]
 
 
@@ -192,9 +198,16 @@ def _summaries(context: Context, tx: Transaction, queues: Sequence[Queue]) -> li
     me = recorded_name(tx, context.actor.name)
     counts, simulated = review_counts(tx, queues), answered_queues(tx, simulated=True)
     done, left = done_by(tx, queues, me), left_for(tx, queues, me, context.now())
+    unfinished = (each for each in queues if counts[each.id].complete < counts[each.id].size)
+    copied = QueueSummary.model_fields.keys() - {"rubric", "former_names"}
+    leads = context.actor.holds("curator")
+    stuck = {queue.id: why_stuck(tx, queue, me, leads=leads) for queue in unfinished}
     return [
         QueueSummary(
-            **queue.model_dump(include=QueueSummary.model_fields.keys() - {"rubric"}),
+            **queue.model_dump(include=copied),
+            former_names=tuple(each for each in queue.former_names if each != queue.name),
+            archived=queue.archived_at is not None,
+            stuck=stuck.get(queue.id),
             **counts[queue.id]._asdict(),
             rubric=queue.rubric.rubric.name,
             rubric_version=queue.rubric.version,

@@ -14,10 +14,12 @@ from .label_tables import export_labels as export_labels
 from .label_tables import import_labels as import_labels
 from .labels import LONGEST_CATEGORY_NAME as LONGEST_CATEGORY_NAME
 from .labels import submit_label as submit_label
+from .outcomes import present_queue_name as present_queue_name
 from .outcomes import reviewed_queue_names as reviewed_queue_names
 from .prefetch import prefetch_items as prefetch_items
 from .resolutions import accept_same_side as accept_same_side
 from .resolutions import decide as decide
+from .resolutions import disagreement_counts as disagreement_counts
 from .resolutions import export_resolutions as export_resolutions
 from .resolutions import open_for_resolving as open_for_resolving
 from .resolutions import resolving_status as resolving_status

@@ -5,7 +5,7 @@ To keep reviewers blind, it has no other person's label, verdict, metadata or re
 
 from typing import Any
 
-from pydantic import Field
+from pydantic import AwareDatetime, Field
 
 from curation.model.label import Category, LabelContent, LabelStatus
 from curation.model.queue import QueueKind
@@ -24,7 +24,11 @@ class Progress(Record):
 
 
 class ReviewSession(Record):
+    """The card files its drafts and unsent labels under `first_name`, so a renaming loses none."""
+
     queue: str
+    first_name: str
+    made_at: AwareDatetime
     kind: QueueKind
     scope: Scope
     closed: bool

@@ -37,6 +37,8 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
     """Store an answer, a skip or an undo. Sending it again changes nothing."""
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
+        if submission.queue_made_at not in (None, queue.created_at):
+            raise NotFound(f"The queue '{queue.name}' was deleted, and another has its name.")
         item = get_item(tx, queue, submission.conversation_id)
         conversation = get_conversation(tx, item.conversation_id)
     content = _redacted_content(context, queue, conversation, submission)

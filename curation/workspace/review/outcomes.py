@@ -9,7 +9,7 @@ from curation.review.resolution_views import ResolutionState
 from curation.store.access.people import simulated_people
 from curation.store.db.schema import Transaction
 from curation.store.queues.counts import answered_queues
-from curation.store.queues.records import counted_queues, get_queue
+from curation.store.queues.records import counted_queues, find_queue, get_queue
 from curation.store.review.applied_categories import applied_categories_in
 from curation.store.review.labels import label_history
 from curation.store.review.resolutions import resolution_history
@@ -48,13 +48,23 @@ def reviewed_queue(tx: Transaction, name: str) -> Queue:
 
 
 @needs("curator")
-def reviewed_queue_names(context: Context) -> list[str]:
-    """List the queues whose labels count: answered ones first, then samples, then the newest."""
+def reviewed_queue_names(context: Context, asked: str = "") -> list[str]:
+    """List the queues whose labels count: answered ones first, then samples, then the newest.
+
+    An archived queue is listed only if it is the one `asked` for.
+    """
     with context.database.reading() as tx:
-        queues = counted_queues(tx)[::-1]
+        queues = [q for q in counted_queues(tx)[::-1] if not q.archived_at or q.is_named(asked)]
         answered = answered_queues(tx)
     queues.sort(key=lambda queue: (queue.id not in answered, queue.kind == "flagged"))
     return [queue.name for queue in queues]
+
+
+@needs("curator")
+def present_queue_name(context: Context, name: str) -> str | None:
+    """What the queue that has or had this name is called now. None if there is no such queue."""
+    with context.database.reading() as tx:
+        return queue.name if (queue := find_queue(tx, name)) else None
 
 
 def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> list[ShownLabel]:

@@ -22,8 +22,10 @@ from curation.review.resolution_views import (
 )
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, openings_of, with_text
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
-from curation.store.queues.records import get_item, get_queue
+from curation.store.queues.counts import answered_queues
+from curation.store.queues.records import counted_queues, get_item, get_queue
 from curation.store.review.labels import record_exposure
 from curation.store.review.resolutions import append_resolutions, resolution_history
 from curation.workspace.core.audit_events import record_export
@@ -68,6 +70,23 @@ def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
         questions={q.key: _tally(q, list(standings.values())) for q in queue.questions},
         items=tuple(_open_item(each, openings[each], standings[each]) for each in listed),
     )
+
+
+@needs("curator")
+def disagreement_counts(context: Context) -> dict[str, int]:
+    """Count the items that this person can resolve, in each unarchived queue that has any."""
+    with context.database.reading() as tx:
+        answered, held = answered_queues(tx), leased_conversations(context, tx)
+        queues = [q for q in counted_queues(tx)[::-1] if q.id in answered and not q.archived_at]
+        counts = {queue.name: len(_disputed(tx, queue) - held) for queue in queues}
+    return {name: count for name, count in counts.items() if count}
+
+
+@kept(most=500)
+def _disputed(tx: Transaction, queue: Queue) -> frozenset[str]:
+    standings = resolution_states_in(tx, queue).items()
+    disputed = (each for each, by_key in standings if {"split", "same_side"} & {*by_key.values()})
+    return frozenset(with_text(tx, disputed))
 
 
 @needs("curator")

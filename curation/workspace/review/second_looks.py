@@ -23,7 +23,7 @@ def ask_for_a_look(tx: Transaction, queue: Queue, item: Item) -> bool:
     Someone who has not had the item is asked if there is one, and otherwise someone who has.
     """
     seats = seats_on(tx, item)
-    able, is_everyone = _who_may_review(tx, queue)
+    able, is_everyone = who_may_review(tx, queue)
     answered = sum(state == "answered" for state in seats.values())
     had_it = [name for name, state in seats.items() if state != "held" and name_key(name) in able]
     if had_it and len(had_it) == len(able):
@@ -50,7 +50,7 @@ def is_asked_again(tx: Transaction, queue: Queue, item: Item, last: Label) -> bo
     return seats_on(tx, item).get(last.reviewer, "held") == "held"
 
 
-def _who_may_review(tx: Transaction, queue: Queue) -> tuple[set[str], bool]:
+def who_may_review(tx: Transaction, queue: Queue) -> tuple[set[str], bool]:
     """The name keys of those known to review, and whether nobody else can."""
     if is_switched_on(tx):
         active = (each for each in all_accounts(tx) if not each.disabled)

@@ -89,8 +89,12 @@ def earlier_items(context: Context, queue_name: str) -> list[EarlierItem]:
     ]
 
 
-def reviewable_queue(context: Context, tx: Transaction, name: str) -> Queue:
+def reviewable_queue(
+    context: Context, tx: Transaction, name: str, *, archived_too: bool = False
+) -> Queue:
     queue = get_queue(tx, name)
+    if queue.archived_at and not archived_too:
+        raise NotAllowed(f"The queue '{queue.name}' is archived. A curator can bring it back.")
     if not queue.admits(context.actor.name):
         raise NotAllowed(f"The queue '{queue.name}' is for named reviewers. Ask to be added.")
     return queue
@@ -100,6 +104,8 @@ def review_session(context: Context, tx: Transaction, queue: Queue) -> ReviewSes
     reviewer = recorded_name(tx, context.actor.name)
     return ReviewSession(
         queue=queue.name,
+        first_name=queue.first_name,
+        made_at=queue.created_at,
         kind=queue.kind,
         scope=queue.scope,
         closed=queue.closed_at is not None,

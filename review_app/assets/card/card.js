@@ -12,7 +12,7 @@ let mounted = null;
 
 export default function card({ parentElement, data }) {
   // Streamlit calls this again whenever it reconnects, and the card must keep its state.
-  const name = JSON.stringify([data.owner, data.facts.queue]);
+  const name = JSON.stringify([data.owner, data.facts.first_name, data.facts.made_at]);
   if (mounted?.name !== name) {
     unmount();
     const life = new AbortController();

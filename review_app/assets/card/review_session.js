@@ -23,7 +23,7 @@ export class ReviewSession {
 
   constructor(owner, facts, onChange) {
     Object.assign(this, { owner, facts, onChange });
-    this.drafts = draftStore(owner, "draft", facts.queue);
+    this.drafts = draftStore(owner, "draft", facts.first_name);
     this.outbox = outboxOf(owner);
     this.prefetch = new Prefetch(owner, facts.queue, this);
   }
@@ -121,7 +121,7 @@ export class ReviewSession {
     if (!item) return;
     if (this.showing()) this.prefetch.putBack(this.item);
     this.outbox.add(
-      this.facts.queue,
+      this.facts.first_name,
       { conversation_id: item.id, status: "withdrawn" },
       item.my_status,
     );
@@ -184,6 +184,7 @@ export class ReviewSession {
   #show(item) {
     if (this.hasDraft() && !this.feedback) this.drafts.set(this.item.id, this.draft.toJSON());
     this.item = item;
+    this.madeAt = this.facts.made_at;
     this.draft = item && new Draft(this.facts.rubric, item.my_label, this.drafts.get(item.id));
     this.feedback = null;
   }
@@ -193,7 +194,8 @@ export class ReviewSession {
     const seconds = Math.round(draft.seconds * 100) / 100;
     const label = { ...content, conversation_id: item.id, status, seconds };
     if (item.flag_reason) label.reasons_seen = item.flag_reason.split("\n\n").length;
-    const entry = this.outbox.add(this.facts.queue, label, item.my_status);
+    label.queue_made_at = this.madeAt;
+    const entry = this.outbox.add(this.facts.first_name, label, item.my_status);
     Object.assign(item, { my_status: status, my_label: draft.content });
     draft.isTouched = false;
     this.drafts.delete(item.id);
@@ -222,7 +224,7 @@ export class ReviewSession {
   }
 
   #onReceipt({ entry, receipt }) {
-    if (entry.queue === this.facts.queue)
+    if (entry.queue === this.facts.first_name)
       this.facts = { ...this.facts, progress: receipt.progress };
     if (this.feedback?.id === entry.key) this.feedback.team = receipt.team_answers ?? {};
     this.onChange();
@@ -261,6 +263,6 @@ export class ReviewSession {
   }
 
   #ours(entries) {
-    return entries.filter((entry) => entry.queue === this.facts.queue);
+    return entries.filter((entry) => entry.queue === this.facts.first_name);
   }
 }

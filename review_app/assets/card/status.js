@@ -117,7 +117,7 @@ function troubleOf({ outbox, prefetch }) {
 
 function problemNotice(session, problem) {
   const { conversation_id: id, status } = problem.label;
-  const isHere = problem.queue === session.facts.queue;
+  const isHere = problem.queue === session.facts.first_name;
   const what = `Your ${status === "withdrawn" ? "undo" : "answer"} for ${id}${isHere ? "" : ` in ${problem.queue}`}`;
   const text = `${what} ${problem.late ? "came too late" : "was not saved"}. ${problem.problem}`;
   const open = isHere && !problem.late && button({ onclick: () => session.open(id) }, "", "Open it");

@@ -5,29 +5,18 @@ import streamlit as st
 from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.queues import QueueSummary, list_queues
-from curation.workspace.review import resolving_status
+from curation.workspace.review import disagreement_counts
 from review_app.screens.queues.settings import show_progress, show_queue_settings
+from review_app.widgets.notices import show_notice
 from review_app.widgets.page import current_context, go_to, link_to, literal
 from review_app.widgets.pagination import Pages
 
 QUEUES_A_PAGE = 8
 
 
-def show_welcome(context: Context) -> None:
-    if not context.actor.holds("curator"):
-        st.info("There is nothing for you to review yet. Ask whoever leads the review for a queue.")
-        return
-    st.info("There is no queue yet. A queue is a sample of your logs for people to review.")
-    st.write(
-        "1. **Add logs** and take a sample. Personal data is removed before anything is stored.\n"
-        "2. **Review** it, alone or as a team, and **resolve** any disagreements.\n"
-        "3. See the **failures**, and turn them into **golden cases** that test the next release."
-    )
-    link_to("add_logs", "Add logs and make a queue")
-
-
 def show_queues(context: Context, queues: list[QueueSummary]) -> None:
     queues = sorted(queues, key=lambda queue: (queue.closed, queue.kind == "practice"))
+    disputed = disagreement_counts(context) if context.actor.holds("curator") else {}
     pages = Pages("queues:page", QUEUES_A_PAGE)
     for queue in queues[pages.skipped :][: pages.size]:
         with st.container(border=True, gap="xsmall"):
@@ -36,7 +25,7 @@ def show_queues(context: Context, queues: list[QueueSummary]) -> None:
             with progress:
                 show_progress(queue)
             with st.container(horizontal=True, vertical_alignment="center"):
-                show_next_steps(context, queue)
+                show_next_steps(context, queue, disputed.get(queue.name, 0))
     pages.show(len(queues))
 
 
@@ -49,14 +38,10 @@ def badges(queue: QueueSummary) -> str:
     return "".join(f" :gray-badge[{mark}]" for mark, applies in marks.items() if applies)
 
 
-def show_next_steps(context: Context, queue: QueueSummary) -> None:
+def show_next_steps(context: Context, queue: QueueSummary, disputed: int) -> None:
     leads = context.actor.holds("curator")
-    disputed = 0
-    if leads and queue.kind != "practice" and queue.reviews_given:
-        status = resolving_status(context, queue.name)
-        disputed = status.size - status.waiting - status.resolved
     st.caption(advice(queue, disputed, leads), width="stretch")
-    if queue.left_for_me or queue.done_by_me:
+    if queue.left_for_me or queue.done_by_me or (queue.stuck and queue.left_for_me == 0):
         label = "Review" if queue.left_for_me else "Your labels"
         link_to("review", label, queue=queue.name)
     if disputed:
@@ -75,8 +60,9 @@ def advice(queue: QueueSummary, disputed: int, leads: bool) -> str:
         return f"It replays items of {literal(queue.replays)}, and shows the team's answers."
     if queue.left_for_me:
         return f"Next: review. You have {counted(queue.left_for_me, 'item')} left."
-    if disputed:
-        return f"Next: resolve the disagreements on {counted(disputed, 'item')}."
+    resolve = f"Next: resolve the disagreements on {counted(disputed, 'item')}." * bool(disputed)
+    if resolve or queue.stuck:
+        return f"{resolve} {queue.stuck or ''}".strip()
     if queue.complete < queue.size and not queue.closed:
         return "Nothing is left for you. It waits for other reviewers."
     if leads and queue.reviews_given:
@@ -84,16 +70,32 @@ def advice(queue: QueueSummary, disputed: int, leads: bool) -> str:
     return "Nothing is left to review."
 
 
-context = current_context()
-if managed := st.query_params.get("manage"):
-    show_queue_settings(context, managed)
-else:
-    mine = list_queues(context)
+def show_archived(queues: list[QueueSummary]) -> None:
+    archived = st.expander(f"Archived: {len(queues):,}", key="archived", on_change="rerun")
+    if archived.open:
+        for queue in queues:
+            if archived.button(literal(queue.name), f"manage:{queue.name}", type="tertiary"):
+                go_to("queues", manage=queue.name)
+
+
+def show_list(context: Context) -> None:
+    leads, everything = context.actor.holds("curator"), list_queues(context, archived_too=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Queues", anchor=False, width="stretch")
-        if mine and context.actor.holds("curator"):
+        if leads:
             link_to("add_logs", "New queue", icon=":material/add:")
-    if mine:
-        show_queues(context, mine)
+    show_notice()
+    if listed := [each for each in everything if not each.archived]:
+        show_queues(context, listed)
+    elif leads:
+        st.info("No queue is in use. A queue is a sample of your logs for people to review.")
     else:
-        show_welcome(context)
+        st.info("There is nothing for you to review yet. Ask whoever leads the review for a queue.")
+    if archived := [each for each in everything if each.archived]:
+        show_archived(archived)
+
+
+if managed := st.query_params.get("manage"):
+    show_queue_settings(current_context(), managed)
+else:
+    show_list(current_context())

@@ -1,4 +1,4 @@
-"""Managing one queue: its reviewers, its labels as files, practice, and closing it."""
+"""Managing one queue: its reviewers, its labels as files, practice, and its state."""
 
 import re
 from collections.abc import Callable
@@ -7,16 +7,18 @@ from functools import partial
 import streamlit as st
 
 from curation.logs.answer_tables import answers_csv
-from curation.logs.files.locations import InputFile
 from curation.model.people import shown_name
 from curation.model.plurals import counted
 from curation.model.rubric_answers import AnswerRow
 from curation.workspace import queues
 from curation.workspace.core import Context
 from curation.workspace.review import export_labels, export_resolutions, import_labels
+from review_app.screens.queues.upkeep import show_upkeep
+from review_app.widgets.drafts import Draft
 from review_app.widgets.encoding_choice import pick_encoding
 from review_app.widgets.notices import done, show_notice
 from review_app.widgets.page import errors_shown_inline, link_to, literal
+from review_app.widgets.uploads import uploaded_files
 
 
 def show_progress(queue: queues.QueueSummary) -> None:
@@ -36,7 +38,12 @@ def show_queue_settings(context: Context, name: str) -> None:
     st.caption(literal(_described(queue)))
     show_progress(queue)
     show_notice()
-    reviewers, labels, practice = st.tabs(["Reviewers", "Labels", "Practice"])
+    # The place is always there, so that a tab stays open when the warning goes.
+    place = st.empty()
+    if queue.stuck:
+        place.warning(literal(queue.stuck))
+    tabs = ["Reviewers", "Labels", "Practice", *["Rename or remove"] * (queue.kind != "flagged")]
+    reviewers, labels, practice, *upkeep = st.tabs(tabs)
     with reviewers, errors_shown_inline():
         _show_reviewers(context, queue)
     with labels, errors_shown_inline():
@@ -44,6 +51,9 @@ def show_queue_settings(context: Context, name: str) -> None:
         _offer_upload(context, queue)
     with practice, errors_shown_inline():
         (_show_scores if queue.kind == "practice" else _offer_practice)(context, queue)
+    for tab in upkeep:
+        with tab, errors_shown_inline():
+            show_upkeep(context, queue)
 
 
 def _described(queue: queues.QueueReport) -> str:
@@ -58,10 +68,15 @@ def _described(queue: queues.QueueReport) -> str:
         f"rubric {queue.rubric}, version {queue.rubric_version}",
         f"made by {queue.created_by} on {queue.created_at:%Y-%m-%d}",
     ]
-    return " · ".join(parts + ["closed"] * queue.closed)
+    return " · ".join(parts + ["closed"] * queue.closed + ["archived"] * queue.archived)
 
 
 def _offer_top_up_and_closing(context: Context, queue: queues.QueueReport) -> None:
+    if queue.archived:
+        if st.button("Bring it back", icon=":material/unarchive:"):
+            queues.unarchive_queue(context, queue.name)
+            done("The queue is back in the lists.")
+        return
     if queue.closed:
         if st.button("Reopen", icon=":material/lock_open:"):
             queues.reopen_queue(context, queue.name)
@@ -75,14 +90,17 @@ def _offer_top_up_and_closing(context: Context, queue: queues.QueueReport) -> No
 
 
 def _show_reviewers(context: Context, queue: queues.QueueReport) -> None:
-    choosing, work = st.columns(2, gap="large")
-    with choosing.form(f"reviewers:{queue.name}", border=False):
+    draft = Draft("queue reviewers", queue.name)
+    choosing, work = st.columns(2, gap="medium")
+    with choosing.form(draft.control("form"), border=False):
         named = st.text_area(
             "Who may review, one name a line. Leave it empty to let anyone.",
             "\n".join(queue.reviewers),
+            key=draft.key("names"),
         )
         if st.form_submit_button("Save reviewers"):
             saved = queues.limit_reviewers(context, queue.name, named.splitlines())
+            draft.discard()
             done(f"This queue may be reviewed by {', '.join(saved.reviewers) or 'anyone'}.")
     rows = [
         {"Reviewer": shown_name(each.name, each.simulated), "Items answered": each.answered}
@@ -118,25 +136,26 @@ def _csv_for_excel(rows: Callable[[], list[AnswerRow]]) -> bytes:
 
 
 def _offer_upload(context: Context, queue: queues.QueueReport) -> None:
-    with st.form(f"labels:{queue.name}"):
-        upload = st.file_uploader(
-            "Add labels that were given elsewhere: a table with the columns "
-            "`item_id`, `rater`, `question` and `answer`",
-            type=["csv", "tsv", "xlsx", "jsonl"],
-        )
-        encoding = pick_encoding()
-        if not st.form_submit_button("Add these labels"):
-            return
-    if upload is None:
+    draft = Draft("queue labels", queue.name)
+    files = uploaded_files(
+        draft,
+        "Add labels that were given elsewhere: a table with the columns "
+        "`item_id`, `rater`, `question` and `answer`",
+        types=["csv", "tsv", "xlsx", "jsonl"],
+    )
+    encoding = pick_encoding(draft.key("encoding"))
+    if not st.button("Add these labels", draft.control("add"), disabled=files is None):
+        return
+    if not files:
         st.error("Choose a file first.")
         return
-    file = InputFile.in_memory(upload.name, upload.getvalue())
     with st.spinner("Removing personal data from the notes, and storing the labels"):
-        counts = import_labels(context, queue.name, file, encoding=encoding)
+        counts = import_labels(context, queue.name, files[0], encoding=encoding)
     others = counts.rows_for_other_items + counts.rows_for_other_questions
     left_out = f" Left out {counted(others, 'row')} about other items or questions." * bool(others)
     if counts.blank_rows:
         left_out += f" No label was stored for {counted(counts.blank_rows, 'blank answer')}."
+    draft.discard()
     done(f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}.{left_out}")
 
 
@@ -145,12 +164,18 @@ def _offer_practice(context: Context, queue: queues.QueueReport) -> None:
         "A practice queue replays resolved items to a new reviewer, and shows the team's answer "
         "after each. Up to half of them are failures. It never counts towards agreement."
     )
-    with st.form(f"practice:{queue.name}", border=False):
+    draft = Draft("practice queue", queue.name)
+    with st.form(draft.control("form"), border=False):
         with st.container(horizontal=True):
-            name = st.text_input("Name", f"{queue.name[:70]} practice", width=360)
-            size = st.number_input("Most items", min_value=1, value=20, width=160)
+            name = st.text_input(
+                "Name", f"{queue.name[:70]} practice", key=draft.key("name"), width=360
+            )
+            size = st.number_input(
+                "Most items", min_value=1, value=20, key=draft.key("size"), width=160
+            )
         if st.form_submit_button("Make a practice queue"):
             made = queues.create_practice_queue(context, name, queue.name, size)
+            draft.discard()
             done(f"Made '{made}'. It is now among the queues.")
 
 

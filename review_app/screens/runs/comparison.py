@@ -8,13 +8,12 @@ import pandas as pd
 import streamlit as st
 
 from curation.gate.reports import wording
-from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.queue import QueuePlan
 from curation.model.run_report import CaseResult, RunReport, StoredRun
 from curation.workspace import gate_runs
 from curation.workspace.core import Context
-from curation.workspace.review import queue_names
+from curation.workspace.review import present_queue_name
 from review_app.widgets.page import errors_shown_inline, link_to, literal, progress_shown
 
 MAX_CASES = 25
@@ -84,7 +83,7 @@ def _show_summary(report: RunReport) -> None:
 
 def _offer_review(context: Context, number: int, report: RunReport) -> None:
     name, failures = gate_runs.failures_queue_name(number), gate_runs.reviewable(report)
-    if name not in map(name_key, queue_names(context)):
+    if not (made := present_queue_name(context, name)):
         if not failures:
             if report.failed and not report.quoted:
                 st.caption("To review failures here, the gate must be run with `--quote`.")
@@ -96,7 +95,7 @@ def _offer_review(context: Context, number: int, report: RunReport) -> None:
             gate_runs.queue_failures(context, number, QueuePlan(name=name), progress)
             st.rerun()
         return
-    link_to("review", f"Review the queue {name}", queue=name)
+    link_to("review", f"Review the queue {made}", queue=made)
 
 
 def _show_cases(cases: Sequence[gate_runs.ComparedCase], *, compared: bool) -> None:
