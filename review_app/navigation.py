@@ -24,10 +24,14 @@ class Screen:
     def path(self) -> str:
         return "/" if self.name == HOME else "/" + self.name.replace("_", "-")
 
+    @property
+    def script(self) -> Path:
+        return Path(__file__).parent / "screens" / self.name / "screen.py"
+
     def page(self, opens: "Place | None" = None) -> st.Page:
         """The page. It is in the menu only if it `opens` a place, under that place's name."""
         return st.Page(
-            Path(__file__).parent / "screens" / self.name / "screen.py",
+            self.script,
             title=(opens or self).title,
             icon=f":material/{(opens or self).icon}:",
             url_path=self.name.replace("_", "-"),
@@ -36,11 +40,19 @@ class Screen:
         )
 
     def refusal_for(self, actor: Actor) -> st.Page:
-        """A page that names the role that this screen needs, instead of "page not found"."""
+        """A page that names the role that this screen needs, instead of "page not found".
+
+        Those who lack the home screen have only Flag, which is then their home.
+        """
+        flag = SCREENS["flag"]
+        if self.name == HOME:
+            return st.Page(flag.script, url_path=HOME, default=True, visibility="hidden")
 
         def say_what_it_needs() -> None:
             st.title(self.title, anchor=False)
             st.info(f"This screen needs the role {self.role}, and yours is {actor.role}.")
+            if not actor.holds("reviewer"):  # Streamlit shows no menu that has one entry.
+                st.page_link(flag.page(), label="Flag a reply")
 
         address = self.path.removeprefix("/")
         return st.Page(say_what_it_needs, title=self.title, url_path=address, visibility="hidden")
@@ -115,13 +127,13 @@ SCREENS = {screen.name: screen for place in PLACES for screen in place.screens}
 
 
 def pages_for(actor: Actor) -> dict[Screen, st.Page]:
-    """A page for every address. For those who lack the home screen, their first page is home."""
+    """A page for every address, whether or not this person may use its screen."""
     pages = {
         screen: screen.page(opens=None if position else place)
         for place in PLACES
         for position, screen in enumerate(place.screens_for(actor))
     }
-    above = (each for each in SCREENS.values() if each not in pages and each.name != HOME)
+    above = (each for each in SCREENS.values() if each not in pages)
     return pages | {screen: screen.refusal_for(actor) for screen in above}
 
 

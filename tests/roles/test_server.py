@@ -228,7 +228,7 @@ def test_each_role_has_its_own_screens_which_all_open_and_reaches_no_other(serve
                 assert navigation.page_script_hash == hashes[name]
                 assert not re.search("needs the role|went wrong", str(alerts)), name
             elif name == HOME:
-                assert navigation.page_script_hash == hashes["flag"]
+                assert "Flag a bad reply" in [each.heading.body for each in elements]
             else:
                 assert alerts == [f"This screen needs the role {least}, and yours is {role}."]
 
