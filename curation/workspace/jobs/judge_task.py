@@ -34,7 +34,7 @@ class JudgeTask(Task):
         return f"Run the judge '{self.judge}' on '{self.queue}'"
 
     def kept(self) -> str:
-        return "The verdicts that had arrived are saved."
+        return "The verdicts that were saved so far stay."
 
     def about(self) -> dict[str, str]:
         return {"judge": self.judge, "queue": self.queue}

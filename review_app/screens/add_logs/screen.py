@@ -52,6 +52,7 @@ def ask_source(context: Context, draft: Draft, recipe: Recipe | None, like: str 
         first, key = int(bool(like or recipe)), draft.key("source")
         chosen = choice.radio("Sample from", [_UPLOADED, _STORED], first, key=key, horizontal=True)
     if chosen == _STORED:
+        upload.forget_preview()
         st.write(
             f"The workspace holds {counted(stored, 'conversation')}. These include flagged and "
             "targeted ones, so they may not be like all your logs."
@@ -101,6 +102,7 @@ def require(source: Source) -> None:
 def begin(context: Context, draft: Draft, task: Task, source: Source) -> None:
     job = start(context, task, source.logs.files if source.logs else ())
     st.session_state[_STARTED] = job.id, entered(draft, source)
+    empty_when_done(draft, source, [job])  # This spares a quick job one run of the screen.
     st.rerun()
 
 
