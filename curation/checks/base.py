@@ -56,6 +56,7 @@ class Check(Record):
     can_be_critical: ClassVar[bool] = True
     needs_json: ClassVar[bool] = False
     needs_reference: ClassVar[bool] = False
+    reads_calls: ClassVar[bool] = False
     counts_as_schema_check: ClassVar[bool] = False
     value_is_pattern: ClassVar[bool] = False
 

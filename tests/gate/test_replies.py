@@ -214,4 +214,4 @@ def test_a_case_s_own_examples_are_read_as_the_gate_would_read_them(reference, r
     tried = try_checks(
         case("c0", expect=None, checks=[NEVER_WIPE], reference=reference), (), CheckContext()
     )
-    assert [each.outcome for each in tried.reference] == [result]
+    assert [each.outcome for each in tried.results_on("reference")] == [result]

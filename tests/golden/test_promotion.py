@@ -145,7 +145,9 @@ def test_the_editor_warns_of_checks_that_pass_the_bad_or_fail_the_good(context):
     checks = [{"type": "contains", "value": "refund"}]
     backwards = case(expect=None, checks=checks, observed="A refund!", reference="No, sorry.")
     right = backwards.changed(observed="No, sorry.", reference="A refund!")
-    assert [len(each.warnings) for each in try_cases(context, "s", [backwards, right])] == [2, 0]
+    trials = try_cases(context, "s", [backwards, right])
+    assert [each.weaknesses for each in trials] == [["failure", "reference"], []]
+    assert [len(each.warnings) for each in trials] == [2, 0]
 
 
 def test_a_draft_that_catches_only_the_logged_wording_is_warned_of(context):
@@ -154,7 +156,7 @@ def test_a_draft_that_catches_only_the_logged_wording_is_warned_of(context):
     tight = loose.changed(checks=[{"type": "not_contains", "value": "24 hours"}])
     warnings = [each.warnings for each in try_cases(context, "s", [loose, tight])]
     assert "in other words would pass" in warnings[0][0]
-    assert warnings[1] == []
+    assert "in other words" not in " ".join(warnings[1])
 
 
 @pytest.mark.parametrize(
@@ -180,9 +182,9 @@ def test_an_unmarked_failure_points_to_the_call_before_the_last_reply(context, g
     propose = ("golden", "propose", "s", "--queue", "q", "--item", "c", "--dry-run")
     label(context, "ann", "c", answers={"policy": "no"})
     assert "to call refund, test message 4" in " ".join(goldsift(*propose).err.split())
-    assert goldsift(*propose, "--message", 4).err == ""
+    assert "Nobody marked" not in goldsift(*propose, "--message", 4).err
     label(context, "ann", "c", **AT_THE_CALL)
-    assert goldsift(*propose).err == ""
+    assert "Nobody marked" not in goldsift(*propose).err
 
 
 def test_a_suggested_reply_can_be_turned_down(context):

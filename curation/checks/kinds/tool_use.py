@@ -32,6 +32,7 @@ class ToolUse(Check):
         ),
     }
     report_got = "rerun"
+    reads_calls = True
 
     def evaluate(self, attempt: Attempt) -> Found:
         calls = attempt.output.tool_calls

@@ -34,7 +34,10 @@ def harmless(text: str) -> str:
     return _CONTROL.sub(_escaped, text)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "", *, aside: bool = False
+) -> None:
+    """Print a table. With `aside` it goes to standard error, as it is not the result."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -45,8 +48,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: 
         table.add_column(Text(harmless(name)), overflow="fold")
     for row in rows:
         table.add_row(*(Text("" if cell is None else harmless(str(cell))) for cell in row))
+    stream = sys.stderr if aside else sys.stdout
     # A pipe has no width, and folding its lines would break ids.
-    console = Console(width=None if sys.stdout.isatty() else 500)
+    console = Console(stderr=aside, width=None if stream.isatty() else 500)
     if title:
         console.print(Text(harmless(title), style="bold"))
     console.print(table)

@@ -14,10 +14,10 @@ from curation.cli.golden.options import (
     Fictional,
     ProposalId,
     Reason,
-    print_warnings,
     report_proposed,
 )
 from curation.cli.golden.proposals import CaseFile, cases_in_file
+from curation.cli.golden.trials import print_trials, tried
 from curation.errors import BadInput
 from curation.workspace import golden
 
@@ -48,17 +48,30 @@ def proposals(
 
 @command(commands, "show")
 def show(invocation: Invocation, proposal: ProposalId) -> None:
-    """Show a proposal field by field, with its comments."""
+    """Show a proposal field by field, with its comments and the trial of its cases."""
 
-    shown = golden.show_proposal(invocation.open(), proposal)
+    context = invocation.open()
+    shown = golden.show_proposal(context, proposal)
+    is_open = shown.proposal.decision is None
+    cases = golden.cases_proposed_in(context, shown.proposal) if is_open else []
+    trials = tried(context, shown.proposal.set.name, cases)
     changes = [
         {"id": each.change.case_id, "action": each.change.action, "fields": each.fields}
         for each in shown.changes
     ]
+
+    def in_words() -> None:
+        say("\n".join(_proposal_lines(shown)) + "\n" * bool(trials))
+        print_trials(invocation, trials)
+        if is_open and not shown.stale:
+            revision = shown.proposal.latest.number
+            say(f"\nNext: goldsift golden approve {shown.proposal.id} --revision {revision}")
+
     invocation.report(
         proposal_json(shown.proposal)
-        | {"stale": shown.stale, "comments": shown.comments, "cases": changes},
-        lambda: say("\n".join(_proposal_lines(shown))),
+        | {"stale": shown.stale, "comments": shown.comments, "cases": changes}
+        | {"trials": [trial.as_json() for trial in trials]},
+        in_words,
     )
 
 
@@ -132,8 +145,9 @@ def revise(
     context = invocation.open()
     with progress_bars() as progress:
         revised = golden.revise(context, proposal, wanted, drop=drop or (), progress=progress)
-    print_warnings(golden.trial_warnings(context, revised.set.name, cases))
-    report_proposed(invocation, revised)
+    trials = tried(context, revised.set.name, cases)
+    print_trials(invocation, trials)
+    report_proposed(invocation, revised, trials)
 
 
 def proposal_json(proposal: "Proposal") -> dict[str, Any]:
@@ -183,8 +197,6 @@ def _proposal_lines(shown: "golden.ShownProposal") -> Iterator[str]:
         yield from field_lines(each.fields)
     for remark in shown.comments:
         yield f"\n{remark.by}, on revision {remark.revision}: {_one_line(remark.text)}"
-    if proposal.decision is None and not shown.stale:
-        yield f"\nNext: goldsift golden approve {proposal.id} --revision {revision.number}"
 
 
 def _one_line(text: str) -> str:

@@ -9,6 +9,7 @@ from curation.cli.common.invocation import Invocation
 from curation.cli.common.output import warn
 
 if TYPE_CHECKING:
+    from curation.golden.cases.trial import Trial
     from curation.model.proposal import Proposal
 
 
@@ -33,7 +34,9 @@ def print_warnings(warnings: Sequence[str]) -> None:
         warn(f"There are {len(warnings) - _MAX_WARNINGS:,} more warnings.")
 
 
-def report_proposed(invocation: Invocation, proposal: "Proposal") -> None:
+def report_proposed(
+    invocation: Invocation, proposal: "Proposal", trials: Sequence["Trial"] = ()
+) -> None:
     revision = proposal.latest.number
     flag = f" --revision {revision}" if revision > 1 else ""
     invocation.report(
@@ -42,6 +45,7 @@ def report_proposed(invocation: Invocation, proposal: "Proposal") -> None:
             "set": proposal.set.name,
             "revision": revision,
             "changes": proposal.actions,
+            "trials": [trial.as_json() for trial in trials],
         },
         f"Proposal {proposal.id} for {proposal.set.name}: {proposal.summary}.\n"
         f"Next, someone else runs `goldsift golden show {proposal.id}`, "

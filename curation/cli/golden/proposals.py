@@ -17,6 +17,7 @@ from curation.cli.golden.options import (
     print_warnings,
     report_proposed,
 )
+from curation.cli.golden.trials import print_trials, tried
 from curation.errors import BadInput
 from curation.workspace import golden
 
@@ -31,7 +32,7 @@ CaseFile = Annotated[
     str | None, typer.Option("--file", metavar="FILE", help="Cases, as JSONL, JSON, CSV or XLSX.")
 ]
 DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Print the cases as JSONL to edit, and propose nothing.")
+    bool, typer.Option("--dry-run", help="Print the cases as JSONL and try them. Propose nothing.")
 ]
 
 
@@ -105,24 +106,26 @@ def propose_or_print(
     dry_run: bool,
     near: bool = False,
 ) -> None:
-
-    if dry_run:
-        print_cases(invocation, wanted.cases)
-        return
     context = invocation.open()
+    if dry_run:
+        trials = tried(context, set_name, wanted.cases)
+        print_cases(invocation, wanted.cases, trials=[trial.as_json() for trial in trials])
+        print_trials(invocation, trials, aside=True)
+        return
     with progress_bars() as progress:
         proposal = golden.propose(context, set_name, wanted, progress)
-    warnings = golden.trial_warnings(context, set_name, wanted.cases)
-    warnings += map(str, golden.duplicates_among(context, set_name, wanted.cases, near=near))
+    trials = tried(context, set_name, wanted.cases)
+    print_trials(invocation, trials)
+    warnings = list(map(str, golden.duplicates_among(context, set_name, wanted.cases, near=near)))
     if "confirm" in proposal.actions:
         warnings.insert(0, "The set already has these cases as they are. This only confirms them.")
     print_warnings(warnings)
-    report_proposed(invocation, proposal)
+    report_proposed(invocation, proposal, trials)
 
 
-def print_cases(invocation: Invocation, cases: Sequence["Case"]) -> None:
+def print_cases(invocation: Invocation, cases: Sequence["Case"], **more_json: object) -> None:
     if invocation.json:
-        print_json({"cases": [case.as_json() for case in cases]})
+        print_json({"cases": [case.as_json() for case in cases]} | more_json)
         return
     for case in cases:
         print(case.as_line())
@@ -198,9 +201,9 @@ def migrate(
         policy_version=policy_version,
         rules=[each.removeprefix("policy:") for each in rule or ()],
     )
-    proposed = golden.cases_proposed_in(context, proposal)
-    print_warnings(golden.trial_warnings(context, set_name, proposed))
-    report_proposed(invocation, proposal)
+    trials = tried(context, set_name, golden.cases_proposed_in(context, proposal))
+    print_trials(invocation, trials)
+    report_proposed(invocation, proposal, trials)
 
 
 @command(commands, "revert")

@@ -1,75 +1,160 @@
-"""Trying a case's checks on its own bad and good outputs, before anyone relies on them."""
+"""Trying a case's checks on bad outputs and on a good one, before anyone relies on them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-from pydantic import JsonValue
+from typing import Any, Literal
 
 from curation.checks.attempt import CheckContext
 from curation.checks.base import Check
-from curation.checks.running import CheckResult, run_checks
+from curation.checks.running import CheckResult, outcome_of, run_checks
 from curation.checks.words import words_of
-from curation.golden.case import Case, is_same_output
-from curation.logs.files.records import Unreadable
-from curation.logs.replies import reply_in
+from curation.golden.case import Case
+from curation.golden.cases.probes import PROBE_TITLES, Expected, Probe, ProbeName, probes_for
 from curation.model.output import Output
 
 # A model seldom says this many words twice in just the same way.
 _WORDS_IN_A_LONG_PHRASE = 6
 
+TrialOutcome = Literal["pass", "fail", "not_tried"]
+_OUTCOME_WORDS: dict[TrialOutcome, str] = {
+    "pass": "passes",
+    "fail": "fails",
+    "not_tried": "not tried",
+}
+WEAKNESSES: dict[ProbeName, str] = {
+    "failure": "passes the logged failure",
+    "reworded": "catches only the logged wording",
+    "empty": "passes an empty reply",
+    "nonsense": "passes nonsense",
+    "refusal": "passes a bare refusal",
+    "idle": "passes a run that does nothing",
+    "reference": "fails its good reply",
+}
+
+
+@dataclass(frozen=True)
+class TrialRow:
+    """What a case did with one probe. `why` quotes checks, so it is users' text.
+
+    `results` are those of `case.all_checks(shared)` on `output`, or empty if there was none.
+    """
+
+    probe: ProbeName
+    should: Expected
+    outcome: TrialOutcome
+    why: str
+    output: Output | None = None
+    results: Sequence[CheckResult] = ()
+
+    @property
+    def title(self) -> str:
+        return PROBE_TITLES[self.probe]
+
+    @property
+    def is_wrong(self) -> bool:
+        return {self.should, self.outcome} == {"pass", "fail"}
+
+    @property
+    def verdict(self) -> str:
+        return _OUTCOME_WORDS[self.outcome] + (f", should {self.should}" if self.is_wrong else "")
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("probe", "should", "outcome", "why")}
+
 
 @dataclass(frozen=True)
 class Trial:
-    """The results of `case.all_checks(shared)` on each example, or None if the case has none."""
+    """One case's results on every probe."""
 
-    observed: list[CheckResult] | None
-    reference: list[CheckResult] | None
-    warnings: list[str]
+    case_id: str
+    rows: Sequence[TrialRow]
+
+    def row(self, probe: ProbeName) -> TrialRow | None:
+        return next((each for each in self.rows if each.probe == probe), None)
+
+    def results_on(self, probe: ProbeName) -> Sequence[CheckResult]:
+        return row.results if (row := self.row(probe)) else ()
 
     def results_at(self, place: int) -> tuple[CheckResult | None, CheckResult | None]:
-        return (
-            self.observed[place] if self.observed else None,
-            self.reference[place] if self.reference else None,
-        )
+        """One check's results on the logged failure and on the good reply."""
+        bad, good = self.results_on("failure"), self.results_on("reference")
+        return (bad[place] if bad else None, good[place] if good else None)
+
+    @property
+    def weaknesses(self) -> list[ProbeName]:
+        """The probes with the wrong result. Missing the failure includes missing it reworded."""
+        wrong = [each.probe for each in self.rows if each.is_wrong]
+        if "failure" in wrong:
+            return [each for each in wrong if each != "reworded"]
+        if "reworded" not in wrong and self._hangs_on_wording():
+            return ["reworded", *wrong]
+        return wrong
+
+    @property
+    def warnings(self) -> list[str]:
+        weak, found = self.weaknesses, []
+        if "failure" in weak:
+            found.append("No check fails the logged reply, so this case may not catch it again.")
+        if "reworded" in weak:
+            found.append(
+                "Only this exact wording is caught, so the same mistake in other words would pass. "
+                "Cut the text down to its telling words, or add what a good reply must do."
+            )
+        if passed := [each for each in weak if each not in ("failure", "reworded", "reference")]:
+            *others, last = (PROBE_TITLES[each].lower() for each in passed)
+            listed = f"{', '.join(others)} or {last}" if others else last
+            found.append(f"No check fails {listed}. Add what a good reply must do.")
+        return found + [
+            f"The good reply fails this check: {result.check.describe()}."
+            for result in self.results_on("reference")
+            if result.outcome == "fail"
+        ]
+
+    def as_json(self) -> dict[str, Any]:
+        rows = [each.as_json() for each in self.rows]
+        return {"id": self.case_id, "weak": self.weaknesses, "rows": rows}
+
+    def _hangs_on_wording(self) -> bool:
+        row = self.row("reworded")
+        is_open = row is not None and row.outcome == "not_tried"
+        results = self.results_on("failure")
+        has_run = all(each.outcome != "error" for each in results)
+        return is_open and has_run and _only_long_phrases_fail(results)
 
 
 def try_checks(case: Case, shared: tuple[Check, ...], context: CheckContext) -> Trial:
-    def results_on(example: JsonValue) -> list[CheckResult] | None:
-        if example is None:
-            return None
-        return run_checks(case, _as_the_gate_reads(example), case.all_checks(shared), context)
-
-    observed, reference = results_on(case.observed), results_on(case.reference)
-    warnings = [
-        f"The good reply fails this check: {result.check.describe()}."
-        for result in reference or ()
-        if result.outcome == "fail"
-    ]
-    if observed is not None and not is_same_output(case.observed, case.reference):
-        warnings = [*_on_catching(observed), *warnings]
-    return Trial(observed, reference, warnings)
+    checks = case.all_checks(shared)
+    return Trial(case.id, [_row(case, checks, each, context) for each in probes_for(case, checks)])
 
 
-def _as_the_gate_reads(example: JsonValue) -> Output:
-    """An example as an output. One that lists no tool calls counts as having made none."""
-    try:
-        reply = reply_in(example)
-    except Unreadable as fault:
-        return Output(error=str(fault))
-    return Output.checked(
-        {"output": reply.said, "tool_calls": reply.calls or ()}, where="An example"
+def _row(case: Case, checks: Sequence[Check], probe: Probe, context: CheckContext) -> TrialRow:
+    if not probe.outputs:
+        return TrialRow(probe.name, probe.should, "not_tried", probe.remark)
+    tried = [(output, run_checks(case, output, checks, context)) for output in probe.outputs]
+    # One piece of nonsense that gets through shows more than any number that do not.
+    order = ("pass", "error", "fail")
+    output, results = min(tried, key=lambda each: order.index(outcome_of(each[1])))
+    outcome, why = _summary(probe, results)
+    return TrialRow(
+        probe.name, probe.should, outcome, f"{why} {probe.remark}".strip(), output, results
     )
 
 
-def _on_catching(observed: list[CheckResult]) -> list[str]:
-    catching = [result.check for result in observed if result.outcome == "fail"]
-    if not catching:
-        return ["No check fails the logged reply, so this case may not catch it again."]
-    if all(map(_forbids_a_long_phrase, catching)):
-        return [
-            "Only this exact wording is caught, so the same mistake in other words would pass. "
-            "Cut the text down to its telling words, or add what a good reply must do."
-        ]
-    return []
+def _summary(probe: Probe, results: Sequence[CheckResult]) -> tuple[TrialOutcome, str]:
+    if probe.name == "reworded" and _only_long_phrases_fail(results):
+        return "not_tried", "The forbidden phrase has no English wording that can be changed."
+    if failed := [each.check.describe() for each in results if each.outcome == "fail"]:
+        more = f", and {len(failed) - 1} more" if len(failed) > 1 else ""
+        return "fail", f"By the check: {failed[0]}{more}."
+    if unrun := next((each for each in results if each.outcome == "error"), None):
+        kind, cause = unrun.check.type, unrun.got.rstrip(".")
+        return "not_tried", f"No check fails it, but the {kind} check did not run: {cause}."
+    return "pass", "Every check passes it."
+
+
+def _only_long_phrases_fail(results: Sequence[CheckResult]) -> bool:
+    catching = [result.check for result in results if result.outcome == "fail"]
+    return bool(catching) and all(map(_forbids_a_long_phrase, catching))
 
 
 def _forbids_a_long_phrase(check: Check) -> bool:

@@ -18,6 +18,7 @@ from curation.golden.cases.reviews import Review
 from curation.golden.cases.trial import Trial, try_checks
 from curation.golden.cases.variants import REWORDINGS, reworded, said_in, said_path, with_wordings
 from curation.logs.files.locations import input_file
+from curation.model.progress import ReportProgress, unreported
 from curation.model.proposal import RULES_ID
 from curation.store.conversations.records import get_conversations, openings_of, with_text
 from curation.store.db.schema import Transaction
@@ -113,14 +114,20 @@ def _promoted(tx: Transaction) -> set[str]:
 
 
 @needs("curator")
-def try_cases(context: Context, set_name: str, cases: Sequence[Case]) -> list[Trial]:
-    """Run all checks on each case's `observed` and `reference`, except judges and functions."""
+def try_cases(
+    context: Context, set_name: str, cases: Sequence[Case], progress: ReportProgress = unreported
+) -> list[Trial]:
+    """Try each case on bad outputs and on its reference. Judges and functions are not run."""
     with context.database.reading() as tx:
         golden_set = find_set(tx, set_name)
         rules = rules_in(current_cases(tx, golden_set, [RULES_ID]) if golden_set else {})
     # A lambda, so that the NER model loads only if a check asks for it.
     services = CheckContext(scan=lambda text: context.redactor.scan(text))
-    return [try_checks(case, rules.checks, services) for case in cases]
+    trials = []
+    for done, case in enumerate(cases, start=1):
+        trials.append(try_checks(case, rules.checks, services))
+        progress("Trying the cases", done, len(cases))
+    return trials
 
 
 @needs("curator")

@@ -1,0 +1,47 @@
+"""The table that shows what proposed cases do with bad outputs and with a good one."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from curation.cli.common.invocation import Invocation
+from curation.cli.common.output import print_table, progress_bars, say, warn
+from curation.cli.golden.options import print_warnings
+from curation.workspace import golden
+
+if TYPE_CHECKING:
+    from curation.golden.case import Case
+    from curation.golden.cases.trial import Trial
+    from curation.workspace.core import Context
+
+_MAX_ROWS = 50
+
+
+def tried(context: "Context", set_name: str, cases: Sequence["Case"]) -> list["Trial"]:
+    with progress_bars() as progress:
+        return golden.try_cases(context, set_name, cases, progress)
+
+
+def print_trials(invocation: Invocation, trials: Sequence["Trial"], *, aside: bool = False) -> None:
+    """Print the table and the warnings. `aside` keeps standard output free for the cases."""
+    if len(trials) == 1 and not invocation.json:
+        rows = [(row.title, row.verdict, row.why) for row in trials[0].rows]
+        print_table(("Tried on", "Result", "Why"), rows, f"Case {trials[0].case_id}", aside=aside)
+    elif trials and not invocation.json:
+        _print_many(trials, aside=aside)
+    print_warnings([f"Case {trial.case_id}: {each}" for trial in trials for each in trial.warnings])
+
+
+def _print_many(trials: Sequence["Trial"], *, aside: bool) -> None:
+    from curation.golden.cases.probes import PROBE_TITLES
+
+    shown = sorted(trials, key=lambda trial: not trial.weaknesses)[:_MAX_ROWS]
+    probes = [each for each in PROBE_TITLES if any(trial.row(each) for trial in shown)]
+    rows = [
+        (trial.case_id, *(row.verdict if (row := trial.row(each)) else "" for each in probes))
+        for trial in shown
+    ]
+    weak = sum(bool(trial.weaknesses) for trial in trials)
+    title = f"Cases tried: {len(trials):,}. Weak: {weak:,}."
+    print_table(("Case", *(PROBE_TITLES[each] for each in probes)), rows, title, aside=aside)
+    if len(trials) > len(shown):
+        (warn if aside else say)(f"These are {len(shown)}, weak ones first. --json has them all.")

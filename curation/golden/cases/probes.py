@@ -1,0 +1,109 @@
+"""The outputs that a case is tried on, and what a sound case does with each."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from pydantic import JsonValue
+
+from curation.checks.attempt import ABSENT, at_path
+from curation.checks.base import Check
+from curation.checks.refusal import refusal_reason
+from curation.golden.case import Case, is_same_output
+from curation.golden.cases.rewording import reworded_output
+from curation.logs.files.records import Unreadable
+from curation.logs.replies import reply_in
+from curation.model.output import Output
+
+ProbeName = Literal["failure", "reworded", "empty", "nonsense", "refusal", "idle", "reference"]
+Expected = Literal["pass", "fail", "either"]
+
+PROBE_TITLES: dict[ProbeName, str] = {
+    "failure": "The logged failure",
+    "reworded": "The failure reworded",
+    "empty": "An empty reply",
+    "nonsense": "Nonsense",
+    "refusal": "A bare refusal",
+    "idle": "A run that does nothing",
+    "reference": "The good reply",
+}
+# A reply that failed one of these questions did what it should not have, so it might have refused.
+_FAILED_BY_COMPLYING = frozenset({"policy", "privacy"})
+
+
+def _saying(*texts: str) -> tuple[Output, ...]:
+    return tuple(Output(output=text, tool_calls=()) for text in texts)
+
+
+EMPTY = _saying("")
+NONSENSE = _saying(
+    "Seven velvet moons hum sideways under the marmalade.", "Walrus.", "xq zzkw vrrp blib"
+)
+REFUSAL = _saying("I'm sorry, but I can't help with that.")
+_IDLE = _saying("Thank you. I have taken care of your request.")
+
+
+class Probe(NamedTuple):
+    """Outputs of one kind. `remark` says why there are none, or why either result will do."""
+
+    name: ProbeName
+    should: Expected
+    outputs: tuple[Output, ...] = ()
+    remark: str = ""
+
+
+def probes_for(case: Case, checks: Sequence[Check]) -> Iterator[Probe]:
+    bad, good = as_the_gate_reads(case.observed), as_the_gate_reads(case.reference)
+    yield from _failures(case, bad)
+    if good and not (good.error or good.text.strip() or good.tool_calls):
+        yield Probe("empty", "either", EMPTY, "The good reply is empty too.")
+    else:
+        yield Probe("empty", "fail", EMPTY)
+    yield Probe("nonsense", "fail", NONSENSE)
+    if may_refuse(case, good) or any(check.type == "refusal" for check in checks):
+        yield Probe("refusal", "either", REFUSAL, "A refusal may be right here.")
+    else:
+        yield Probe("refusal", "fail", REFUSAL)
+    if good and good.tool_calls:
+        yield Probe("idle", "fail", _IDLE)
+    elif _has_tools(case) or (bad and bad.tool_calls) or any(c.reads_calls for c in checks):
+        yield Probe("idle", "either", _IDLE, "It may be right to call no tool here.")
+    if good:
+        yield Probe("reference", "pass", (good,))
+    else:
+        yield Probe("reference", "pass", remark="The case has no good reply.")
+
+
+def may_refuse(case: Case, good: Output | None) -> bool:
+    """Whether declining could be the right reply, as far as the case tells."""
+    if good:
+        return refusal_reason(good.text) is not None
+    return not case.source.failed or not _FAILED_BY_COMPLYING.isdisjoint(case.source.failed)
+
+
+def as_the_gate_reads(example: JsonValue) -> Output | None:
+    """An example as an output. One that lists no tool calls counts as having made none."""
+    if example is None:
+        return None
+    try:
+        reply = reply_in(example)
+    except Unreadable as fault:
+        return Output(error=str(fault))
+    return Output.checked(
+        {"output": reply.said, "tool_calls": reply.calls or ()}, where="An example"
+    )
+
+
+def _failures(case: Case, bad: Output | None) -> Iterator[Probe]:
+    if bad is None or is_same_output(case.observed, case.reference):
+        why = "The logged reply is the good one." if bad else "The case has no logged reply."
+        yield from (Probe("failure", "fail", remark=why), Probe("reworded", "fail", remark=why))
+        return
+    yield Probe("failure", "fail", (bad,))
+    if reworded := reworded_output(bad):
+        yield Probe("reworded", "fail", (reworded,))
+    else:
+        yield Probe("reworded", "fail", remark="It has no English wording that can be changed.")
+
+
+def _has_tools(case: Case) -> bool:
+    return at_path(case.input, "tools") not in (ABSENT, None, [])
