@@ -95,3 +95,13 @@ def test_an_item_that_nobody_can_review_is_on_home(context):
     links, said = home(context)
 
     assert (links["Open q"], "1 item lacks a review" in said) == ("queues?manage=q", True)
+
+
+def test_an_admin_who_works_alone_can_allow_self_approval_in_the_app(context, disputed):
+    [draft] = golden.draft_cases(context, ["c1"], "q")
+    golden.propose(context, "own", golden.ProposalRequest("It matters.", [draft.case]))
+
+    golden.set_self_approval(context, True)
+    assert golden.count_for_approval(context) == 1
+    golden.set_self_approval(context, False)
+    assert golden.count_for_approval(context) == 0

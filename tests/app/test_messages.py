@@ -37,12 +37,8 @@ NOT_IN_THE_APP = (
     # The app shows a run's reasons through `without_options`, and none of its commands.
     "curation/gate/outcome.py",
     "curation/gate/reports/wording.py",
-    # Screens that are being rewritten.
-    "review_app/screens/add_logs/upload.py",
-    "review_app/screens/privacy/erasure.py",
-    "review_app/screens/rubrics/screen.py",
+    # The gate runs in CI and not in the app, so Runs shows the command for the pipeline.
     "review_app/screens/runs/",
-    "review_app/widgets/judge_trust.py",
     # Patterns, SQL and JavaScript.
     "curation/redaction/rules/",
     "curation/sampling/traffic/periods.py",

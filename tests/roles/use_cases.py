@@ -297,6 +297,7 @@ ADMIN = {
     "redaction.try_redaction": call(RedactionSettings(), "It ships tomorrow."),
     "access.list_sessions": call(),
     "access.revoke_sessions": call(SOMEONE, trail="account.sessions_revoked"),
+    "golden.set_self_approval": call(True, trail="settings.changed"),
     "access.sign_in_faults": call(),
     "access.create_token": call("new", "reporter", trail="token.created"),
     "access.list_tokens": call(),

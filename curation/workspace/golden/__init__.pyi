@@ -28,6 +28,7 @@ from .releases import is_withheld as is_withheld
 from .releases import preview_export as preview_export
 from .releases import release as release
 from .releases import release_problems as release_problems
+from .self_approval import set_self_approval as set_self_approval
 from .sets import HistoryStep as HistoryStep
 from .sets import SetSummary as SetSummary
 from .sets import ShownChange as ShownChange

@@ -8,6 +8,7 @@ from curation.model.accounts import Account, Session
 from curation.workspace.access import list_accounts, list_sessions, revoke_sessions, sign_in_faults
 from curation.workspace.core import Context
 from review_app.screens.people.account_forms import add_person, change_person
+from review_app.screens.people.approvals import show_approvals
 from review_app.screens.people.tokens import show_tokens
 from review_app.widgets.address import Choice
 from review_app.widgets.dialogs import dialog
@@ -92,7 +93,12 @@ context = current_context()
 show_notice()
 for fault in sign_in_faults(context):
     st.warning(literal(fault))
-PARTS = {"accounts": show_accounts, "sessions": show_sessions, "tokens": show_tokens}
+PARTS = {
+    "accounts": show_accounts,
+    "sessions": show_sessions,
+    "tokens": show_tokens,
+    "approvals": show_approvals,
+}
 with st.container(width=860):
     tab, place = Choice("tab").open_tab({name: name.capitalize() for name in PARTS})
 with place, errors_shown_inline():
