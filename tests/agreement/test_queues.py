@@ -174,7 +174,7 @@ def test_a_rate_names_the_judges_to_choose_among(context):
     assert queue_rates(context, "q").notes == []
     judge_says(context, "q", dict.fromkeys(people, "yes"), judge="new")
     report = queue_rates(context, "q")
-    assert report.notes == ["Several judges have answered: new, old. Choose one of them."]
+    assert report.notes == ["Several judges have answered: new, old. Choose one with --judge."]
     chosen = queue_rates(context, "q", judge=report.rival_judges[0]).questions["task"]
     assert (chosen.pass_rate.value, chosen.judge_pass_rate.value) == (0.75, 1)
 

@@ -16,7 +16,6 @@ HINTS = {
     "The judge names none": "api_key_env in the judge's file should name the key's variable.",
     "the same source as they had.": "Use --source.",
     "Use the ids as they are stored.": "`goldsift logs export` lists them.",
-    "Choose one of them.": "Use --judge.",
     "or import all of them and sample again.": "`goldsift import` does that.",
     "an admin must finish the erasure.": "Run `goldsift erasures --finish`.",
     "the database server is running, and its address.": "That is GOLDSIFT_DATABASE_URL.",

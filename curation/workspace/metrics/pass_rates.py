@@ -91,14 +91,15 @@ def _rates(
         chosen = candidates[0] if len(candidates) == 1 and not candidates[0].blocked else None
         rates[each.key] = _rate(evidence, pool, each, chosen)
     rivals = () if evidence.drawn_by else _rivals(judges.values())
-    choose = f"Several judges have answered: {', '.join(rivals)}. Choose one of them."
+    # Only the commands print it. The app offers the `rival_judges` in a list.
+    hint = f"Several judges have answered: {', '.join(rivals)}. Choose one with --judge."
     return RateReport(
         queue=evidence.queue.name,
         stands_for=stands_for,
         questions=rates,
         rival_judges=rivals,
         simulated=simulated,
-        notes=[choose] if rivals and judge is None else [],
+        notes=[hint] if rivals and judge is None else [],
     )
 
 
