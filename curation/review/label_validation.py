@@ -16,7 +16,7 @@ def failed_questions(rubric: Rubric, answers: dict[str, str]) -> list[Question]:
     return [each for each in rubric.questions if each.passes(answers.get(each.key, "")) is False]
 
 
-def check_label(label: LabelContent, rubric: Rubric, transcript: Transcript) -> None:
+def check_label(label: LabelContent, rubric: Rubric) -> None:
     keys = [question.key for question in rubric.questions]
     if set(label.answers) != set(keys):
         raise BadInput(f"Answer every question of this rubric, and no other: {', '.join(keys)}.")
@@ -27,8 +27,6 @@ def check_label(label: LabelContent, rubric: Rubric, transcript: Transcript) -> 
             raise BadInput("This rubric needs a failure category when a question fails.")
         if rubric.require_note_on_failure and not label.note.strip():
             raise BadInput("This rubric needs a note when a question fails.")
-    if label.first_failure:
-        check_first_failure(label.first_failure, transcript)
 
 
 def check_first_failure(mark: FirstFailure, transcript: Transcript) -> None:

@@ -1,6 +1,6 @@
 """Statements that are compiled once and then run on the driver's own cursor.
 
-SQLAlchemy takes ten times as long to build and run a short query as SQLite does to answer it. That
+SQLAlchemy takes far longer to build and run a short query than SQLite does to answer it. That
 matters only where a team's every label runs some thirty of them, so all other code uses `execute`.
 """
 
@@ -43,7 +43,9 @@ class Compiled:
             form = self._by_dialect[tx.dialect.name] = _Form(self._statement, tx.dialect)
         cursor = parameters = None
         try:
-            cursor, parameters = tx.connection.cursor(), form.parameters(values)
+            # A cursor that runs the same statement again keeps what it knows of the types.
+            cursor = tx.info.pop(self, None) or tx.connection.cursor()
+            parameters = form.parameters(values)
             # `kept` learns in this way which tables a result was read from.
             for listener in tx.dispatch.before_cursor_execute:
                 listener(tx, cursor, form.sql, parameters, None, False)
@@ -52,7 +54,7 @@ class Compiled:
         except BaseException as error:
             # This drops a lost connection from the pool, and keeps the values out of the message.
             tx._handle_dbapi_exception(error, form.sql, parameters, cursor, None)
-        cursor.close()
+        tx.info[self] = cursor
         return rows
 
     def run(self, tx: Transaction, /, **values: object) -> None:

@@ -47,7 +47,8 @@ _IN_FORCE = ~_HELD | (assignments.c.expires_at > _NOW)
 _MINE, _IN_QUEUE = assignments.c.reviewer == _PERSON, assignments.c.queue_id == _QUEUE
 _MY_SEAT = (assignments.c.item_id == _ITEM) & _MINE
 _ON_ITEM = (assignments.c.item_id == items.c.id) & _IN_FORCE
-_HAD = sa.exists().where(_ON_ITEM, _MINE).correlate(items)
+# For NOT EXISTS, PostgreSQL may walk through every assignment instead of looking these few up.
+_HAD = sa.select(sa.func.count()).where(_ON_ITEM, _MINE).correlate(items).scalar_subquery() > 0
 _SEATS_TAKEN = sa.select(sa.func.count()).where(_ON_ITEM, ~_SKIPPED).correlate(items)
 _MY_LEASES = sa.select(assignments.c.item_id).where(_IN_QUEUE, _MINE, _LEASE)
 

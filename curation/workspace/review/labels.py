@@ -7,7 +7,7 @@ from curation.model.conversation import Transcript
 from curation.model.counted_labels import COUNTED_STATUSES, can_be_blind_in
 from curation.model.label import Category, LabelContent, LabelStatus, Stage, Submission
 from curation.model.queue import Item, Queue
-from curation.review.label_validation import check_label
+from curation.review.label_validation import check_first_failure, check_label
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, has_text
 from curation.store.db.schema import Transaction
@@ -40,13 +40,14 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
         if submission.queue_made_at not in (None, queue.created_at):
             raise NotFound(f"The queue '{queue.name}' was deleted, and another has its name.")
         item = get_item(tx, queue, submission.conversation_id)
-        conversation = get_conversation(tx, item.conversation_id)
+        needs_reading = submission.has_text or submission.first_failure
+        conversation = get_conversation(tx, item.conversation_id) if needs_reading else None
     content = _redacted_content(context, queue, conversation, submission)
 
     with context.database.writing() as tx:
         # During redaction the queue may have been closed, or the conversation erased.
         queue = get_queue_by_id(tx, queue.id)
-        refuse_erased(tx, conversation.id)
+        refuse_erased(tx, item.conversation_id)
         reviewer = register_person(tx, context.actor)
         status = status_of_submission(tx, reviewer, submission.submission_id)
         if status is None:
@@ -58,7 +59,8 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
                 content,
                 reviewer=reviewer,
                 status=status,
-                blind=can_be_blind_in(queue) and not was_exposed(tx, reviewer, conversation.id),
+                blind=can_be_blind_in(queue)
+                and not was_exposed(tx, reviewer, item.conversation_id),
                 category_ids=category_ids(context, tx, content.categories),
                 at=context.now(),
                 submission_id=submission.submission_id,
@@ -69,8 +71,8 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
                 ask_again_if_unseen(tx, queue, item, submission.reasons_seen)
         team_answers = None
         if queue.replays_queue_id is not None and _has_answered(tx, queue, item, reviewer, status):
-            team_answers = _team_answers(tx, queue.replays_queue_id, conversation.id)
-            record_exposure(tx, reviewer, [conversation.id], context.now())
+            team_answers = _team_answers(tx, queue.replays_queue_id, item.conversation_id)
+            record_exposure(tx, reviewer, [item.conversation_id], context.now())
 
     with context.database.reading() as tx:
         return Receipt(
@@ -84,7 +86,7 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
 def refuse_erased(tx: Transaction, conversation_id: str) -> None:
     """Stop a write if its conversation was erased during the slow work that came before."""
     if not has_text(tx, conversation_id):
-        raise NotFound("That conversation has just been erased.")
+        raise NotFound("That conversation has been erased.")
 
 
 def storable_category_name(context: Context, name: str) -> str:
@@ -113,7 +115,7 @@ def found_or_added_category(
 
 
 def _redacted_content(
-    context: Context, queue: Queue, conversation: Transcript, submission: Submission
+    context: Context, queue: Queue, conversation: Transcript | None, submission: Submission
 ) -> LabelContent:
     if submission.status == "withdrawn":
         return LabelContent()
@@ -121,7 +123,9 @@ def _redacted_content(
         return LabelContent(
             note=redact_written(context, [submission.note], conversation, comments=1)[0]
         )
-    check_label(submission, queue.rubric.rubric, conversation)
+    check_label(submission, queue.rubric.rubric)
+    if submission.first_failure and conversation:
+        check_first_failure(submission.first_failure, conversation)
     written = [submission.note, submission.suggested_reply]
     note, suggested_reply = redact_written(context, written, conversation, comments=1)
     categories = tuple(storable_category_name(context, name) for name in submission.categories)

@@ -41,7 +41,7 @@ def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) 
             spare=tuple(item.conversation_id for item in spare),
             items=sessions.card_items(tx, queue, new, reviewer),
             hold_seconds=lease.total_seconds(),
-            desk=sessions.review_session(context, tx, queue),
+            desk=sessions.review_session(context, tx, queue, reviewer),
         )
 
 

@@ -35,14 +35,16 @@ def queues_with_work(context: Context) -> list[ReviewSession]:
     """The queues that still have items for this reviewer, newest first."""
     with context.database.reading() as tx:
         queues = [each for each in reversed(all_queues(tx)) if each.admits(context.actor.name)]
-        left = left_for(tx, queues, recorded_name(tx, context.actor.name), context.now())
-        return [review_session(context, tx, each) for each in queues if left[each.id]]
+        reviewer = recorded_name(tx, context.actor.name)
+        left = left_for(tx, queues, reviewer, context.now())
+        return [review_session(context, tx, each, reviewer) for each in queues if left[each.id]]
 
 
 @needs("reviewer")
 def open_review_session(context: Context, queue_name: str) -> ReviewSession:
     with context.database.reading() as tx:
-        return review_session(context, tx, reviewable_queue(context, tx, queue_name))
+        queue = reviewable_queue(context, tx, queue_name)
+        return review_session(context, tx, queue, recorded_name(tx, context.actor.name))
 
 
 @needs("reviewer")
@@ -100,8 +102,7 @@ def reviewable_queue(
     return queue
 
 
-def review_session(context: Context, tx: Transaction, queue: Queue) -> ReviewSession:
-    reviewer = recorded_name(tx, context.actor.name)
+def review_session(context: Context, tx: Transaction, queue: Queue, reviewer: str) -> ReviewSession:
     return ReviewSession(
         queue=queue.name,
         first_name=queue.first_name,
