@@ -5,8 +5,37 @@ window.__streamlit = {
   HOST_CONFIG: { allowedOrigins: [location.origin], useExternalAuthToken: false },
 };
 
-// Every screen shows this, so it is loaded while the server works.
-import("./who.js");
+// Streamlit asks for a control's scripts only when it comes to draw it, and each of ours then asks
+// for its imports. Those that this screen needed last time are fetched while the server works.
+const SCRIPTS = `goldsift-scripts:${location.pathname}`;
+const VERSION = [...document.scripts].map(({ src }) => src).join();
+const isScript = (address) => address.startsWith(`${location.origin}/`) && address.endsWith(".js");
+
+addEventListener("DOMContentLoaded", () => {
+  const [version, ...scripts] = orNothing(() => localStorage.getItem(SCRIPTS).split(" ")) ?? [];
+  for (const href of version === VERSION ? scripts.filter(isScript) : []) {
+    document.head.append(Object.assign(document.createElement("link"), { rel: "modulepreload", href }));
+  }
+});
+
+// What is loaded after the first click may belong to another screen.
+const noting = new AbortController();
+for (const type of ["click", "pagehide"]) addEventListener(type, noteScripts, { capture: true, signal: noting.signal });
+
+function noteScripts() {
+  noting.abort();
+  const scripts = performance.getEntriesByType("resource").map(({ name }) => name).filter(isScript);
+  orNothing(() => localStorage.setItem(SCRIPTS, [VERSION, ...scripts].join(" ")));
+}
+
+/** The browser's storage may be empty, full or forbidden, which only costs time. */
+function orNothing(attempt) {
+  try {
+    return attempt();
+  } catch {
+    return null;
+  }
+}
 
 // A screen writes its default choices into the address when it opens. That is no step of the
 // person's, so it must not cost them a press of Back.

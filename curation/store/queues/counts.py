@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from curation.model.queue import Queue
 from curation.store.access.people import simulated_people
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction, rows_among
 from curation.store.queues.records import SHORT_OF_REVIEWS, items
 from curation.store.queues.records import queues as queue_table
@@ -24,6 +25,7 @@ class ReviewCounts(NamedTuple):
     reviews_given: int = 0
 
 
+@kept(most=16)
 def review_counts(tx: Transaction, queues: Sequence[Queue]) -> dict[int, ReviewCounts]:
     query = sa.select(
         items.c.queue_id,
@@ -39,6 +41,7 @@ def review_counts(tx: Transaction, queues: Sequence[Queue]) -> dict[int, ReviewC
     return counts | {queue_id: ReviewCounts(*numbers) for queue_id, *numbers in rows}
 
 
+@kept(most=16)
 def stratum_sizes(tx: Transaction, queue: Queue) -> dict[str, int]:
     """Count a queue's items in each stratum, in the order of each stratum's first item."""
     query = sa.select(items.c.stratum, sa.func.count()).filter_by(queue_id=queue.id)

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from curation.model.queue import Item, Queue
 from curation.model.votes import ItemSummary, Vote
 from curation.store.conversations.records import conversations
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction, rows_among
 from curation.store.queues.records import LABELS_COUNT, by_queue, items, queues
 from curation.store.review.applied_categories import applied_categories
@@ -58,6 +59,7 @@ def dev_split_in(tx: Transaction, within: Sequence[Queue]) -> set[str]:
     return {row.id for row in rows_among(tx, query, items.c.queue_id, (q.id for q in within))}
 
 
+@kept(most=1)
 def category_uses(tx: Transaction) -> Counter[int]:
     """Count the counted labels that have each category, whether given or applied later."""
     present, uses = present_categories(tx), Counter[int]()

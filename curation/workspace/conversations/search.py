@@ -17,6 +17,7 @@ from curation.store.conversations.records import (
     provenance_of,
 )
 from curation.store.conversations.search import recent_metadata, search_page, verdicts_on
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import items_for
 from curation.store.review import assignments
@@ -44,12 +45,17 @@ def search_conversations(context: Context, search: Search, page: int = 1, size: 
 @needs("curator")
 def metadata_choices(context: Context) -> dict[str, list[str]]:
     """List the metadata keys of the latest conversations, each with its most common values."""
-    seen: dict[str, Counter[str]] = defaultdict(Counter)
     with context.database.reading() as tx:
-        for metadata in recent_metadata(tx, _LOOKED_AT_FOR_CHOICES):
-            for key, value in plain_values(metadata).items():
-                if not is_lost(value):
-                    seen[key][value] += 1
+        return _metadata_choices(tx)
+
+
+@kept(most=1)
+def _metadata_choices(tx: Transaction) -> dict[str, list[str]]:
+    seen: dict[str, Counter[str]] = defaultdict(Counter)
+    for metadata in recent_metadata(tx, _LOOKED_AT_FOR_CHOICES):
+        for key, value in plain_values(metadata).items():
+            if not is_lost(value):
+                seen[key][value] += 1
     return {key: [each for each, _ in seen[key].most_common(_MAX_CHOICES)] for key in sorted(seen)}
 
 
@@ -57,8 +63,13 @@ def metadata_choices(context: Context) -> dict[str, list[str]]:
 def summarise_stored(context: Context) -> tuple[int, list[str]]:
     """Count the stored conversations, and list the metadata fields of the newest."""
     with context.database.reading() as tx:
-        fields = {name for metadata in recent_metadata(tx, 200) for name in metadata}
-        return count_conversations(tx), sorted(fields)
+        return _summary_of_stored(tx)
+
+
+@kept(most=1)
+def _summary_of_stored(tx: Transaction) -> tuple[int, list[str]]:
+    fields = {name for metadata in recent_metadata(tx, 200) for name in metadata}
+    return count_conversations(tx), sorted(fields)
 
 
 @needs("curator")

@@ -7,6 +7,7 @@ from curation.model.queue import Item, Queue
 from curation.review.resolution import Disagreement, resolution_states, settle
 from curation.review.resolution_views import ResolutionState
 from curation.store.access.people import simulated_people
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.queues.counts import answered_queues
 from curation.store.queues.records import counted_queues, find_queue, get_queue
@@ -26,6 +27,7 @@ def outcomes_of(
     return list(settle(queue, items, votes, resolution_history(tx, queue, item=item)))
 
 
+@kept(most=2)
 def resolution_states_in(
     tx: Transaction, queue: Queue, item: Item | None = None
 ) -> dict[str, dict[str, ResolutionState]]:

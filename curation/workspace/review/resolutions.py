@@ -48,17 +48,24 @@ TEAM = "team"
 def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
     """Count and list what is open. No answer is shown, so the person stays blind."""
     with context.database.reading() as tx:
-        queue = reviewed_queue(tx, queue_name)
-        standings = resolution_states_in(tx, queue)
-        found = {each: set(by_key.values()) for each, by_key in standings.items()}
-        disputed = {each for each, kinds in found.items() if kinds & {"split", "same_side"}}
-        waiting = {each for each, kinds in found.items() if "waiting" in kinds}
-        resolved = found.keys() - disputed - waiting
-        held = leased_conversations(context, tx)
-        contested = [each for each in found if found[each] - {"unanimous", "waiting"}]
-        openable = with_text(tx, contested) - held
-        listed = [each for each in contested if each in openable]
-        openings = openings_of(tx, listed)
+        queue, held = reviewed_queue(tx, queue_name), leased_conversations(context, tx)
+        status, disputed = _status(tx, queue), _disputed(tx, queue)
+    items = tuple(each for each in status.items if each.id not in held)
+    return status.model_copy(update={"items": items, "held_by_me": len(disputed & held)})
+
+
+@kept(most=16)
+def _status(tx: Transaction, queue: Queue) -> ResolvingStatus:
+    """The status as it is for someone who is reviewing none of the items."""
+    standings = resolution_states_in(tx, queue)
+    found = {each: set(by_key.values()) for each, by_key in standings.items()}
+    disputed = {each for each, kinds in found.items() if kinds & {"split", "same_side"}}
+    waiting = {each for each, kinds in found.items() if "waiting" in kinds}
+    resolved = found.keys() - disputed - waiting
+    contested = [each for each in found if found[each] - {"unanimous", "waiting"}]
+    openable = with_text(tx, contested)
+    listed = [each for each in contested if each in openable]
+    openings = openings_of(tx, listed)
     return ResolvingStatus(
         queue=queue.name,
         size=len(found),
@@ -66,7 +73,7 @@ def resolving_status(context: Context, queue_name: str) -> ResolvingStatus:
         resolved=len(resolved),
         partial=sum(len(standings[each]) < len(queue.questions) for each in resolved),
         unanimous=sum(kinds == {"unanimous"} for kinds in found.values()),
-        held_by_me=len(disputed & held),
+        held_by_me=0,
         questions={q.key: _tally(q, list(standings.values())) for q in queue.questions},
         items=tuple(_open_item(each, openings[each], standings[each]) for each in listed),
     )

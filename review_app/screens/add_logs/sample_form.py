@@ -1,6 +1,7 @@
 """The form for a new queue: how it is sampled, from what, and how it is reviewed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
@@ -44,13 +45,18 @@ class SampleForm:
         self._sampling = (
             {"strategy": "like", "like": like} if like else _ask_strategy(draft, fields)
         )
-        with st.expander("Who reviews, and what they are asked"):
-            self._review = _ask_review(context, draft)
-        with st.expander("Only some conversations"):
-            self._where, self._filters = _ask_filters(draft, fields)
-            largest, hint = min(LARGEST_SEED, 2**53 - 1), "Repeats an earlier sample."
-            seed = st.number_input("Seed", 0, largest, None, key=draft.key("seed"), help=hint)
-        self._sampling |= {"seed": seed}
+        usual = next(iter(rubric_choices(context)), None)
+        self._review: dict[str, Any] = {"rubric": usual, "reviewers": ()}
+        with _fold(draft, "Who reviews, and what they are asked", "reviews") as is_used:
+            if is_used:
+                self._review = _ask_review(context, draft)
+        self._where, self._filters = list[str](), dict[str, Any]()
+        with _fold(draft, "Only some conversations", "where") as is_used:
+            if is_used:
+                self._where, self._filters = _ask_filters(draft, fields)
+                largest, hint = min(LARGEST_SEED, 2**53 - 1), "Repeats an earlier sample."
+                seed = st.number_input("Seed", 0, largest, None, key=draft.key("seed"), help=hint)
+                self._sampling |= {"seed": seed}
 
     def plans(self) -> tuple[QueuePlan, SamplePlan]:
         if not self._name.strip():
@@ -64,6 +70,17 @@ class SampleForm:
             QueuePlan.checked({"name": self._name.strip()} | review, where="The queue"),
             SamplePlan(size=Size.parse(self._size), filters=filters, **self._sampling),
         )
+
+
+@contextmanager
+def _fold(draft: Draft, label: str, field: str) -> Iterator[bool]:
+    """An expander, and whether it has ever been opened. Until then its fields are not drawn.
+
+    The browser would draw them while they are hidden, which takes as long as the rest of the
+    screen. `field` is one of them that always has a value once it has been shown.
+    """
+    with (fold := st.expander(label, key=draft.control("fold", field), on_change="rerun")):
+        yield bool(fold.open) or draft.value(field) is not None
 
 
 def ask_size(draft: Draft, usual: str) -> str:

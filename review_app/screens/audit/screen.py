@@ -9,7 +9,8 @@ from curation.workspace import access
 from curation.workspace.core import Context
 from review_app.server.routes.audit import download_url
 from review_app.widgets.address import Choice
-from review_app.widgets.page import current_context, literal
+from review_app.widgets.page import current_context
+from review_app.widgets.plain_table import show_table
 
 PAGE_SIZE = 25
 PERSON, KIND = Choice("person"), Choice("kind")
@@ -36,8 +37,8 @@ def show_trail(context: Context, wanted: TrailFilter) -> None:
         st.info(unfiltered if wanted == TrailFilter() else "Nothing matches. Try fewer filters.")
         return
     show_paging(page, starts, wanted)
-    rows = (map(literal, access.in_columns(entry)) for entry in page.entries)
-    st.table([dict(zip(access.COLUMN_TITLES, row, strict=True)) for row in rows], hide_index=True)
+    rows = map(access.in_columns, page.entries)
+    show_table("Audit trail", (dict(zip(access.COLUMN_TITLES, row, strict=True)) for row in rows))
     st.caption(
         "A name marked 'Only typed' was not verified: it came from a command, or from the app "
         "without sign-in. The trail never holds conversation text, notes or answers."
