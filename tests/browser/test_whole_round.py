@@ -26,10 +26,7 @@ def upload_and_draw(page):
         {"name": "log.jsonl", "mimeType": "application/jsonl", "buffer": log}
     )
     page.get_by_role("textbox", name="Name", exact=True).fill("week 1", timeout=120_000)
-    if not page.get_by_label("Reviewers for each item").is_visible():
-        page.get_by_test_id("stExpander").filter(has_text="Reviewers for each").locator(
-            "summary"
-        ).click()
+    page.get_by_text("Who reviews, and what they are asked").click()
     page.get_by_label("Reviewers for each item").fill("2")
     expect(page.get_by_role("heading", name="As it would be stored")).to_be_visible()
     page.get_by_role("button", name="Make the queue").click()
