@@ -81,7 +81,7 @@ def test_a_wrong_password_or_database_is_named(own_postgres, url):
 @pytest.mark.parametrize("encoding", ["LATIN1", "SQL_ASCII"])
 def test_a_database_that_is_not_utf_8_is_refused(own_postgres, encoding):
     url = own_postgres.new_database(f"TEMPLATE template0 ENCODING '{encoding}'")
-    with pytest.raises(BadInput, match=f"{encoding}.*createdb"):
+    with pytest.raises(BadInput, match=rf"{encoding}.*\n.*createdb"):
         refusals(Database(url))
 
 
