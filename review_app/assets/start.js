@@ -41,9 +41,14 @@ function orNothing(attempt) {
 // person's, so it must not cost them a press of Back.
 let hasActed = false;
 for (const type of ["click", "keydown", "input"]) addEventListener(type, () => (hasActed = true), true);
+let hasPushedQuery = false;
+addEventListener("popstate", () => (hasPushedQuery = false));
 const pushState = history.pushState.bind(history);
 history.pushState = (state, unused, address) => {
-  const isStep = hasActed || new URL(address, location.href).pathname !== location.pathname;
+  const isOtherScreen = new URL(address, location.href).pathname !== location.pathname;
+  // To go to another screen, the server sends its query first and then its path. That is one step.
+  const isStep = hasActed || (isOtherScreen && !hasPushedQuery);
+  hasPushedQuery = hasActed && !isOtherScreen;
   hasActed = false;
   if (isStep) pushState(state, unused, address);
   else history.replaceState(state, unused, address);
