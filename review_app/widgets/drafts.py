@@ -86,6 +86,10 @@ class Draft:
         """Empty the form from the next run on. Call it when the work is saved or given up."""
         self._session.memory.discard(self.name)
 
+    def make_private(self) -> None:
+        """Take it out of the browser's storage, because it turns out to hold personal data."""
+        self._state.private = True
+
     def _id_of(self, field: tuple[object, ...]) -> str:
         return digest_of([str(each) for each in (*self._part, *field)])[:12]
 

@@ -73,7 +73,8 @@ report = gated([{"id": "a", "output": "Bye."}, {"id": "b", "output": "Hi."}], re
 form = AppTest.from_string(
     "import streamlit as st\\n"
     "from review_app.widgets.cases.check_form import edit_checks\\n"
-    "[(st.session_state.check, _)] = edit_checks([{'type': 'contains'}], key='k')",
+    "from review_app.widgets.drafts import Draft\\n"
+    "st.session_state.check = edit_checks(Draft('k'), [{'type': 'contains'}])[0].check",
     default_timeout=120,
 ).run()
 form.selectbox[0].select("ends_with").run()

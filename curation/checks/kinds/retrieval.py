@@ -12,9 +12,9 @@ class Retrieval(Check):
     """The first `k` retrieved documents, scored against the relevant ids, reach `min`."""
 
     type: Literal["retrieval"]
-    value: Annotated[tuple[Text, ...], FormField("Ids, with commas", "list", show_label=True)] = (
-        Field(min_length=1, description="The ids of relevant documents.")
-    )
+    value: Annotated[
+        tuple[Text, ...], FormField("Ids, one on each line", "list", show_label=True)
+    ] = Field(min_length=1, description="The ids of relevant documents.")
     metric: Annotated[
         Literal["hit", "recall", "precision", "mrr"], FormField("Measure", "select")
     ] = "hit"

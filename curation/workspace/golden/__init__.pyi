@@ -8,6 +8,7 @@ from .decisions import comment as comment
 from .decisions import count_for_approval as count_for_approval
 from .decisions import reject as reject
 from .decisions import withdraw as withdraw
+from .drafts import Candidate as Candidate
 from .drafts import VariantPlan as VariantPlan
 from .drafts import candidates_in as candidates_in
 from .drafts import draft_cases as draft_cases
@@ -17,6 +18,10 @@ from .drafts import scan_cases as scan_cases
 from .drafts import starter_cases as starter_cases
 from .drafts import trial_warnings as trial_warnings
 from .drafts import try_cases as try_cases
+from .editing import Editable as Editable
+from .editing import Version as Version
+from .editing import approved_to_edit as approved_to_edit
+from .editing import proposed_to_edit as proposed_to_edit
 from .held_cases import held_out as held_out
 from .proposals import ProposalRequest as ProposalRequest
 from .proposals import propose as propose
@@ -42,7 +47,6 @@ from .sets import find_cases as find_cases
 from .sets import list_proposals as list_proposals
 from .sets import list_sets as list_sets
 from .sets import proposals_numbered as proposals_numbered
-from .sets import proposed_case as proposed_case
 from .sets import set_coverage as set_coverage
 from .sets import set_names as set_names
 from .sets import show_proposal as show_proposal

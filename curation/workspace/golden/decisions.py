@@ -49,35 +49,44 @@ def approve(
 
 
 @needs("curator")
-def reject(context: Context, proposal_id: str, reason: str) -> Proposal:
-    """Close a proposal without applying it. If an author does so, it counts as withdrawn."""
+def reject(
+    context: Context, proposal_id: str, reason: str, *, shown: int | None = None
+) -> Proposal:
+    """Close a proposal without applying it. If an author does so, it counts as withdrawn.
+
+    With `shown`, it must still be at that revision.
+    """
     if not reason.strip():
         raise BadInput("Give a reason, so that the author knows what to change.")
     reason = _redacted(context, proposal_id, reason)
     with context.database.writing() as tx:
-        proposal = open_proposal(tx, proposal_id)
+        proposal = open_proposal(tx, proposal_id, shown)
         outcome: Closing = "withdrawn" if proposal.is_by(context.actor.name) else "rejected"
         return _close(context, tx, proposal, outcome, reason)
 
 
 @needs("curator")
-def withdraw(context: Context, proposal_id: str, reason: str = "") -> Proposal:
+def withdraw(
+    context: Context, proposal_id: str, reason: str = "", *, shown: int | None = None
+) -> Proposal:
     reason = _redacted(context, proposal_id, reason)
     with context.database.writing() as tx:
-        proposal = open_proposal(tx, proposal_id)
+        proposal = open_proposal(tx, proposal_id, shown)
         if not proposal.is_by(context.actor.name):
             raise NotAllowed(f"Only an author can withdraw {proposal.id}. Reject it instead.")
         return _close(context, tx, proposal, "withdrawn", reason)
 
 
 @needs("curator")
-def comment(context: Context, proposal_id: str, text: str) -> None:
+def comment(context: Context, proposal_id: str, text: str, *, shown: int | None = None) -> None:
+    """Comment on the revision that was `shown`, or else on the latest."""
     if not text.strip():
         raise BadInput("The comment is empty.")
     text = _redacted(context, proposal_id, text)
     with context.database.writing() as tx:
         proposal = open_proposal(tx, proposal_id)
-        by, revision = register_person(tx, context.actor), proposal.latest.number
+        by, latest = register_person(tx, context.actor), proposal.latest.number
+        revision = min(shown or latest, latest)
         append_comment(tx, proposal, Comment(by=by, at=context.now(), revision=revision, text=text))
 
 

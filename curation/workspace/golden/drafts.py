@@ -35,14 +35,18 @@ from curation.workspace.review.blindness import note_exposure
 
 @dataclass(frozen=True)
 class Candidate:
-    """An item that failed review or was flagged. `has_case` counts open proposals too."""
+    """An item that failed review or was flagged. `in_sets` counts open proposals too."""
 
     conversation_id: str
     opening: str
     failed: tuple[str, ...]
     categories: tuple[str, ...]
     flagged_for: str
-    has_case: bool
+    in_sets: frozenset[str]
+
+    @property
+    def has_case(self) -> bool:
+        return bool(self.in_sets)
 
 
 @needs("curator")
@@ -101,16 +105,23 @@ def candidates_in(context: Context, queue_name: str) -> list[Candidate]:
     note_exposure(context, reviews)
     return [
         Candidate(
-            each, openings[each], review.failed, review.categories, review.reason, each in promoted
+            each,
+            openings[each],
+            review.failed,
+            review.categories,
+            review.reason,
+            frozenset(name for name, ids in promoted.items() if each in ids),
         )
         for each, review in reviews.items()
     ]
 
 
-def _promoted(tx: Transaction) -> set[str]:
-    approved = (ids for each in all_sets(tx) for ids in origins_of(tx, each).values())
-    waiting = (c.origins for p in list_proposals(tx, only_open=True) for c in changes_of(tx, p))
-    return set().union(*approved, *waiting)
+def _promoted(tx: Transaction) -> dict[str, set[str]]:
+    """For each set, the conversations behind its approved and proposed cases."""
+    behind = {each.name: set[str]().union(*origins_of(tx, each).values()) for each in all_sets(tx)}
+    for proposal in list_proposals(tx, only_open=True):
+        behind[proposal.set.name].update(*(each.origins for each in changes_of(tx, proposal)))
+    return behind
 
 
 @needs("curator")

@@ -16,6 +16,7 @@ from curation.golden.cases.changes import (
     traced_origins,
     without_the_unchanged,
 )
+from curation.golden.cases.merging import merged
 from curation.golden.cases.pii_scan import PersonalDataFound, declared_fictional, describe_findings
 from curation.model.conversation import Transcript
 from curation.model.label import LONGEST_NOTE
@@ -31,13 +32,14 @@ from curation.model.proposal import (
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversations, provenance_of
 from curation.store.db.schema import Transaction
-from curation.store.golden.cases import current_cases, origins_of
+from curation.store.golden.cases import case_revisions_of, current_cases, origins_of
 from curation.store.golden.proposals import (
     add_proposal,
     append_revision,
     changes_of,
     find_set,
     get_proposal,
+    get_set,
 )
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_guards import findings_in, refuse_bad_origins
@@ -88,36 +90,42 @@ def revise(
     wanted: ProposalRequest,
     *,
     drop: Collection[str] = (),
+    shown: int | None = None,
     progress: ReportProgress = unreported,
 ) -> Proposal:
     """Add, replace or drop some of an open proposal's cases. Whoever does so becomes an author.
 
-    The cases given are compared with the set as it now stands, which fixes a stale proposal.
-    Without a reason or evidence, the earlier ones stay. `fictional` without cases declares
-    what is found in those that it already has.
+    Giving a stale case again mends it: what the author changed is carried over onto the case as
+    it is now. Without a reason or evidence, the earlier ones stay. `fictional` without cases
+    declares what is found in those that it already has. With `shown`, it must be at that revision.
     """
     with context.database.reading() as tx:
-        proposal = open_proposal(tx, proposal_id)
+        proposal = open_proposal(tx, proposal_id, shown)
         earlier = {change.case_id: change for change in changes_of(tx, proposal)}
     if unknown := set(drop) - earlier.keys():
         raise NotFound(f"{proposal.id} does not change a case with the id '{min(unknown)}'.")
     revision = _revision(context, proposal.latest.number + 1, wanted, proposal.latest)
     given = _changes(context, proposal.set.name, wanted, revision, earlier, progress)
     kept = _declared(context, earlier, progress) if wanted.fictional and not given else earlier
-    merged = kept | {change.case_id: change for change in given}
-    changes = without_the_unchanged([merged[each] for each in merged if each not in drop])
+    every = kept | {change.case_id: change for change in given}
+    changes = without_the_unchanged([every[each] for each in every if each not in drop])
     if not changes:
         raise BadInput(f"That would leave {proposal.id} empty. Withdraw it instead.")
     with context.database.writing() as tx:
-        if open_proposal(tx, proposal_id).latest.number != proposal.latest.number:
-            raise Conflict(f"{proposal.id} was revised just now. Look at it, and try again.")
+        open_proposal(tx, proposal_id, proposal.latest.number)
         return _append(context, tx, proposal.number, revision, changes)
 
 
-def open_proposal(tx: Transaction, proposal_id: str) -> Proposal:
+def open_proposal(tx: Transaction, proposal_id: str, shown: int | None = None) -> Proposal:
+    """The proposal, unless it is closed or has moved on from the revision that was `shown`."""
     proposal = get_proposal(tx, proposal_number(proposal_id))
     if decision := proposal.decision:
         raise Conflict(f"{proposal.id} is closed: it was {decision.outcome} by {decision.by}.")
+    if shown not in (None, proposal.latest.number):
+        raise Conflict(
+            f"Nothing was done, because {proposal.id} is now at revision "
+            f"{proposal.latest.number}. Read it again."
+        )
     return proposal
 
 
@@ -173,10 +181,11 @@ def _changes(
     before = {case_id: each.line for case_id, each in current.items()}
     replaced = before | {case_id: change.line for case_id, change in earlier.items()}
     cases = [completed(case, replaced.get(case.id), revision.reason) for case in wanted.cases]
-    origins = traced_origins(cases, known)
-
     by_id: dict[str, Case | SetRules] = {case.id: case for case in cases}
     by_id |= {} if wanted.rules is None else {RULES_ID: wanted.rules}
+    unseen = {each: current[each] for each in by_id if each in current and each not in wanted.seen}
+    by_id |= _mended(context, set_name, by_id, earlier, unseen)
+    origins = traced_origins([each for each in by_id.values() if isinstance(each, Case)], known)
     by_id = with_pinned_judges(context, by_id)
     written = {
         case_id: each
@@ -188,6 +197,34 @@ def _changes(
         change_for(each, current.get(case_id), revision.reason, origins.get(case_id, frozenset()))
         for case_id, each in by_id.items()
     ]
+
+
+def _mended(
+    context: Context,
+    set_name: str,
+    given: Mapping[str, Case | SetRules],
+    earlier: Mapping[str, Change],
+    unseen: Mapping[str, CaseRevision],
+) -> dict[str, Case | SetRules]:
+    """The stale ones among `given`, with the changes that were approved since they were written."""
+    stale = {
+        case_id: now.line
+        for case_id, now in unseen.items()
+        if now.line and case_id in earlier and earlier[case_id].base != now.number
+    }
+    if not stale:
+        return {}
+    with context.database.reading() as tx:
+        history = case_revisions_of(tx, get_set(tx, set_name), stale)
+    bases = {
+        each.case_id: parsed(each.case_id, each.line)
+        for each in history
+        if each.line and each.number == earlier[each.case_id].base
+    }
+    return {
+        case_id: merged(bases.get(case_id), given[case_id], parsed(case_id, now)).record
+        for case_id, now in stale.items()
+    }
 
 
 def _current_state(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from curation.errors import NotFound
 from curation.golden.case import Case, SetRules
 from curation.golden.cases.coverage import Coverage, coverage_of
 from curation.golden.releases.differences import (
@@ -44,7 +43,6 @@ from curation.store.review.categories import find_category
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_edits import case_in, cases_in_force, live_revisions, rules_in
 from curation.workspace.golden.held_cases import releasable
-from curation.workspace.golden.proposals import open_proposal
 from curation.workspace.golden.releases import finished_releases, set_folder, unreleased_proposals
 from curation.workspace.review.blindness import note_exposure
 from curation.workspace.review.categories import list_categories
@@ -181,7 +179,7 @@ def approved_cases(
     named = [found[each] for each in dict.fromkeys(ids)] or live_revisions(found)
     pairs = [(case_in(each), each.line) for each in named]
     chosen = [(case, line) for case, line in pairs if not tags or set(tags) & set(case.tags)]
-    _note_answers_shown(context, (line for _, line in chosen))
+    note_answers_shown(context, (line for _, line in chosen))
     return [case for case, _ in chosen]
 
 
@@ -192,7 +190,7 @@ def case_history(context: Context, set_name: str, case_id: str) -> list[HistoryS
     with context.database.reading() as tx:
         revisions = case_revisions_of(tx, stored.get_set(tx, set_name), [case_id])
         behind = {p.number: p for p in stored.get_proposals(tx, (r.proposal for r in revisions))}
-    _note_answers_shown(context, (each.line for each in revisions))
+    note_answers_shown(context, (each.line for each in revisions))
     before = [None, *(each.line for each in revisions)]
     return [
         HistoryStep(each, behind[each.proposal], line_changes(old, each.line) if each.line else [])
@@ -236,27 +234,13 @@ def show_proposal(
         history = case_revisions_of(tx, proposal.set, (c.case_id for c in changes if c.base))
         stale = [] if proposal.decision else stale_cases(tx, proposal)
         comments = stored.comments_on(tx, proposal)
-    _note_answers_shown(context, (change.line for change in changes))
+    note_answers_shown(context, (change.line for change in changes))
     bases, overtaken = {(each.case_id, each.number): each.line for each in history}, set(stale)
     shown = [
         ShownChange(c, line_changes(bases.get((c.case_id, c.base)), c.line), c.case_id in overtaken)
         for c in changes
     ]
     return ShownProposal(proposal, sum(proposal.actions.values()), shown, stale, comments)
-
-
-@needs("curator")
-def proposed_case(context: Context, proposal_id: str, case_id: str) -> tuple[Proposal, Case]:
-    """One case of an open proposal, to revise."""
-    with context.database.reading() as tx:
-        proposal = open_proposal(tx, proposal_id)
-        lines = [
-            c.line for c in stored.changes_of(tx, proposal) if c.case_id == case_id != RULES_ID
-        ]
-    if not lines:
-        raise NotFound(f"{proposal.id} does not change a case with that id.")
-    _note_answers_shown(context, lines)
-    return proposal, Case.model_validate_json(lines[0])
 
 
 @needs("curator")
@@ -268,7 +252,7 @@ def compare_releases(
     old, new = (load_release(summary.release_folder(version)) for version in (first, second))
     found = diff_releases(old, new)
     ids = {each.id for each in found.changed[:shown]}
-    _note_answers_shown(context, (c.as_line() for c in (*new, *new.quarantined) if c.id in ids))
+    note_answers_shown(context, (c.as_line() for c in (*new, *new.quarantined) if c.id in ids))
     return found
 
 
@@ -284,7 +268,7 @@ def taken_ids(context: Context, set_name: str, ids: Sequence[str]) -> list[str]:
     return [case_id for case_id in ids if case_id in taken]
 
 
-def _note_answers_shown(context: Context, lines: Iterable[str | None]) -> None:
+def note_answers_shown(context: Context, lines: Iterable[str | None]) -> None:
     """Record that the user has seen the reviewers' answers that promoted cases hold."""
     promoted = (json.loads(line) for line in lines if line and '"conversation": ' in line)
     if ids := {case.get("source", {}).get("conversation") for case in promoted} - {None}:

@@ -3,12 +3,17 @@
 import streamlit as st
 
 from curation.model.plurals import counted
+from curation.model.proposal import CaseRevision
 from curation.workspace import golden
 from curation.workspace.core import Context
 from review_app.screens.golden import tabs
 from review_app.screens.golden.case_page import show_case_page
-from review_app.widgets.cases.batches import case_rows
+from review_app.screens.golden.rules import show_rules
+from review_app.widgets.address import PAGE, Choice, change_address, show_pages
+from review_app.widgets.cases.batches import case_row
+from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
+from review_app.widgets.opened_on import opened_on
 from review_app.widgets.page import (
     current_context,
     errors_shown_inline,
@@ -16,10 +21,12 @@ from review_app.widgets.page import (
     link_to,
     literal,
     pick,
+    screen_url,
 )
-from review_app.widgets.pagination import Pages
+from review_app.widgets.plain_table import Link, show_table
 
-CASES_A_PAGE = 100
+CASES_A_PAGE = 50
+STATUS = Choice("status", resets=("page",))
 STATUSES = ("active", "quarantined", "retired", "erased")
 
 
@@ -28,45 +35,48 @@ def show_cases(context: Context, summary: golden.SetSummary) -> None:
         st.info("No case is approved yet. Someone other than its author approves it in the inbox.")
         link_to("inbox", "Open the inbox")
         return
+    # The words stay out of the address, because they may be someone's name.
+    search = Draft("case search", summary.name, private=True)
+    status = STATUS.among(STATUSES, None)
     with (bar := st.container(horizontal=True, vertical_alignment="bottom")):
-        text = st.text_input("Search", placeholder="An id, a tag or any words", width=260).strip()
-        status = st.selectbox(
-            "Status", STATUSES, None, str.capitalize, placeholder="Any", width=170
+        hint = "An id, a tag or any words"
+        text = st.text_input(
+            "Search",
+            key=search.key("words"),
+            on_change=PAGE.choose,
+            args=(None,),
+            placeholder=hint,
+            width=260,
         )
-    pages = Pages(f"cases:{summary.name}:{text}:{status}", CASES_A_PAGE)
+        st.selectbox(
+            "Status",
+            STATUSES,
+            None,
+            str.capitalize,
+            placeholder="Any",
+            width=170,
+            **STATUS.control(status),
+        )
     total, found = golden.find_cases(
         context,
         summary.name,
-        text=text,
+        text=text.strip(),
         status=status or "",
-        offset=pages.skipped,
-        limit=pages.size,
+        offset=((PAGE.number or 1) - 1) * CASES_A_PAGE,
+        limit=CASES_A_PAGE,
     )
+    bar.caption(counted(total, "case"))
     if not found:
         st.info("No case matches.")
-        return
-    bar.caption(f"{counted(total, 'case')}. Click one to open it.")
-    with bar:
-        pages.show(total, max_visible_pages=5)
-    rows = [
-        case_rows([golden.case_in(each)])[0] | {"Status": each.status}
-        if each.line
-        else {"Id": each.case_id, "Status": "erased"}
-        for each in found
-    ]
-    cells = st.dataframe(
-        rows,
-        column_order=["Id", "Status", "Asks", "Any good reply", "Tags"],
-        column_config={
-            name: st.column_config.Column(width=290) for name in ("Asks", "Any good reply")
-        },
-        on_select="rerun",
-        selection_mode="single-cell",
-        placeholder="–",
-        alt="The set's cases",
-    ).selection.cells
-    if cells:
-        go_to("golden", set=summary.name, case=found[cells[0][0]].case_id)
+    show_table("The set's cases", (row_of(summary.name, each) for each in found))
+    show_pages(total, CASES_A_PAGE)
+
+
+def row_of(set_name: str, revision: CaseRevision) -> dict[str, object]:
+    link = Link(revision.case_id, screen_url("golden", set=set_name, case=revision.case_id))
+    row = case_row(golden.case_in(revision)) if revision.line else {}
+    facts = {name: row.get(name) for name in ("Asks", "Any good reply", "Tags")}
+    return {"Id": link, "Status": revision.status if revision.line else "erased", **facts}
 
 
 def set_summary(summary: golden.SetSummary) -> str:
@@ -88,39 +98,44 @@ def set_summary(summary: golden.SetSummary) -> str:
 
 def show_set(context: Context, names: list[str]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        summary = golden.describe_set(context, pick("Golden set", names, parameter="set"))
+        name = pick("Golden set", names, parameter="set", anew=True)
+        summary = golden.describe_set(context, name)
         st.space("stretch")
         if st.button("Propose cases", icon=":material/add:"):
             go_to("propose", set=summary.name)
         is_due = summary.unreleased > 0 or summary.release_due
         asked = st.button(
-            "Release", type="primary" if is_due else "secondary", disabled=not summary.counts
+            "Release",
+            f"release:{name}",
+            type="primary" if is_due else "secondary",
+            disabled=not summary.counts,
         )
-    st.write(set_summary(summary))
-    if summary.why_due:
-        st.warning(summary.why_due)
-    if summary.held:
-        st.warning(literal(golden.held_out(summary.held)))
+    with st.container():
+        st.write(set_summary(summary))
+        if summary.why_due:
+            st.warning(summary.why_due)
+        if summary.held:
+            st.warning(literal(golden.held_out(summary.held)))
     show_notice()
     with st.container(), errors_shown_inline():
         if asked:
             with st.spinner("Writing the release"):
                 made = golden.release(context, summary.name)
+            change_address({"release": None, "against": None})
+            opened_on("releases", summary.name).discard()
             news = "Nothing has changed since" if made.unchanged else "Released"
             done(f"{news} {made.set} v{made.version}, with {counted(made.cases, 'case')}.")
-    for tab, show in zip(
-        st.tabs(list(PARTS), key="view", on_change="rerun"), PARTS.values(), strict=True
-    ):
-        if tab.open:
-            with tab, errors_shown_inline():
-                show(context, summary)
+    labels = {name: name.capitalize() for name in PARTS}
+    part, tab = Choice("tab", resets=("page",)).open_tab(labels)
+    with tab, errors_shown_inline():
+        PARTS[part](context, summary)
 
 
 PARTS = {
-    "Cases": show_cases,
-    "Coverage": tabs.show_coverage,
-    "Releases": tabs.show_releases,
-    "Rules": tabs.show_rules,
+    "cases": show_cases,
+    "coverage": tabs.show_coverage,
+    "releases": tabs.show_releases,
+    "rules": show_rules,
 }
 
 context = current_context()

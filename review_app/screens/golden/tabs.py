@@ -1,37 +1,48 @@
-"""A golden set's coverage, releases and rules."""
+"""A golden set's coverage and releases."""
 
-from typing import Any
-
-import pandas as pd
 import streamlit as st
 
-from curation.golden.case import SetRules
 from curation.golden.cases.coverage import FACET_TITLES, Count
 from curation.golden.exporters.export import TOOLS, warnings_of
 from curation.model.plurals import counted
-from curation.model.proposal import RULES_ID
 from curation.model.release import StoredRelease
 from curation.workspace import golden
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
+from review_app.widgets.address import Choice
 from review_app.widgets.cases.case_view import show_field_changes
-from review_app.widgets.cases.check_form import edit_checks
 from review_app.widgets.cases.proposal_form import sent
 from review_app.widgets.cases.proposal_page import named, shorten, story_of
+from review_app.widgets.drafts import Draft
+from review_app.widgets.opened_on import opened_on
 from review_app.widgets.page import errors_shown_inline, link_to, literal
+from review_app.widgets.plain_table import show_table
+
+_MAX_LISTED = 20
+_MAX_COMPARED_UNASKED = 5000
+_RELEASE, _AGAINST = Choice("release", resets=("against",)), Choice("against")
+_TOOL, _FORMAT = Choice("export", resets=("format",)), Choice("format")
 
 
 @st.fragment
 def offer_export(context: Context, set_name: str, version: int) -> None:
     """Offer the download. Nothing is converted until a tool is chosen."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        tool = st.selectbox(
-            "Export for", TOOLS, None, lambda name: TOOLS[name].title, placeholder="Tool", width=200
+        tool = _TOOL.among(TOOLS, None)
+        st.selectbox(
+            "Export for",
+            TOOLS,
+            None,
+            lambda name: TOOLS[name].title,
+            placeholder="Tool",
+            width=200,
+            **_TOOL.control(tool),
         )
         if tool is None:
             return
         suffixes = [suffix for suffix in TOOLS[tool].formats if suffix != ".yml"]
-        suffix = st.selectbox("Format", suffixes, width=130)
+        suffix = _FORMAT.among(suffixes, suffixes[0])
+        st.selectbox("Format", suffixes, width=130, **_FORMAT.control(suffix))
         beside = st.container(width="content")
     with errors_shown_inline():
         report = golden.preview_export(context, set_name, version, tool, suffix)
@@ -46,11 +57,6 @@ def offer_export(context: Context, set_name: str, version: int) -> None:
             st.caption(f"It leaves out {counted(report.quarantined, 'quarantined case')}.")
         if warnings := "\n".join(warnings_of(report)):
             st.warning(literal(warnings))
-
-
-_MAX_LISTED = 20
-_MAX_COMPARED_UNASKED = 5000
-_FACET_TITLED = {title: facet for facet, title in FACET_TITLES.items()}
 
 
 def show_coverage(context: Context, summary: golden.SetSummary) -> None:
@@ -68,19 +74,16 @@ def show_coverage(context: Context, summary: golden.SetSummary) -> None:
     columns = st.columns(2, gap="medium")
     for place, (title, counts) in enumerate(filled):
         with columns[place % 2]:
-            _show_counts(title, counts, coverage.cases)
+            _show_counts(title, counts)
 
 
-def _show_counts(title: str, counts: list[Count], total: int) -> None:
-    rows = [{title: each.value, "Cases": each.cases, "Quota": each.quota} for each in counts]
-    most = max(1, total)
-    st.dataframe(
-        rows,
-        column_order=[title, "Cases", *["Quota"] * any(each.quota for each in counts)],
-        column_config={"Cases": st.column_config.ProgressColumn(format="%d", max_value=most)},
-        placeholder="–",
-        alt=f"Active cases by {title.lower()}",
+def _show_counts(title: str, counts: list[Count]) -> None:
+    has_quotas = any(each.quota for each in counts)
+    rows = (
+        {title: each.value, "Cases": each.cases} | ({"Quota": each.quota} if has_quotas else {})
+        for each in counts
     )
+    show_table(f"Active cases by {title.lower()}", rows)
 
 
 def show_releases(context: Context, summary: golden.SetSummary) -> None:
@@ -89,16 +92,9 @@ def show_releases(context: Context, summary: golden.SetSummary) -> None:
         return
     by_version = {each.version: each for each in reversed(summary.releases)}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        version = st.selectbox("Release", list(by_version), format_func="v{}".format, width=130)
-        others = [each for each in by_version if each != version]
-        earlier = next((place for place, each in enumerate(others) if each < version), None)
-        if by_version[version].cases > _MAX_COMPARED_UNASKED:
-            earlier = None
-        other = st.selectbox(
-            "Compared with", others, earlier, "v{}".format, width=130, placeholder="–"
-        )
+        version, other = _ask_for_releases(summary.name, by_version)
         st.space("stretch")
-        release, folder = by_version[version], summary.release_folder(version)
+        release = by_version[version]
         problems = golden.release_problems(context, summary.name, version)
         withheld = golden.is_withheld(context, summary.name, version)
         name = f"{summary.name}-v{version}.zip"
@@ -114,7 +110,6 @@ def show_releases(context: Context, summary: golden.SetSummary) -> None:
     story = f"{summary.cases_in(release)}, released by {by} on {release.released_at:%Y-%m-%d}"
     badge = ":red-badge[Does not verify]" if problems else ":green-badge[:material/check: Verifies]"
     st.write(f"{badge} {literal(story)}" + " :orange-badge[Self-approved]" * release.self_approved)
-    st.code(str(folder), None)
     if problems:
         st.error(literal("\n".join(problems[:_MAX_LISTED])))
         return
@@ -125,6 +120,21 @@ def show_releases(context: Context, summary: golden.SetSummary) -> None:
         offer_export(context, summary.name, version)
     if other:
         _show_difference(context, summary, other, version)
+
+
+def _ask_for_releases(
+    set_name: str, by_version: dict[int, StoredRelease]
+) -> tuple[int, int | None]:
+    """The release to show, and the one to compare it with."""
+    newest = opened_on("releases", set_name, newest=max(by_version)).data["newest"]
+    version = _RELEASE.among(by_version, newest if newest in by_version else max(by_version))
+    others = [each for each in by_version if each != version]
+    is_small = by_version[version].cases <= _MAX_COMPARED_UNASKED
+    other = _AGAINST.among(others, next((v for v in others if v < version and is_small), None))
+    name, pinned = "v{}".format, _AGAINST.control(other, release=version)
+    st.selectbox("Release", by_version, format_func=name, width=130, **_RELEASE.control(version))
+    st.selectbox("Compared with", others, None, name, width=150, placeholder="–", **pinned)
+    return version, other
 
 
 def _show_approvals(context: Context, release: StoredRelease) -> None:
@@ -141,12 +151,16 @@ def _show_approvals(context: Context, release: StoredRelease) -> None:
 
 
 def _offer_revert(context: Context, summary: golden.SetSummary, version: int) -> None:
-    with st.popover("Go back to it"), st.form("revert", border=False), errors_shown_inline():
-        st.caption("Later cases retire and later edits are undone, once someone approves.")
-        reason = st.text_input("Why go back", width=360)
-        if st.form_submit_button("Propose going back"):
-            why = golden.ProposalRequest(reason)
-            sent(golden.propose_revert(context, summary.name, version, why))
+    with st.popover("Go back to it"), errors_shown_inline():
+        draft = Draft("going back", summary.name, version)
+        with st.form(draft.control("form"), border=False):
+            st.caption("Later cases retire and later edits are undone, once someone approves.")
+            why = golden.ProposalRequest(
+                st.text_input("Why go back", key=draft.key("why"), width=360)
+            )
+            is_sent = st.form_submit_button("Propose going back")
+        if is_sent:
+            sent(draft, golden.propose_revert(context, summary.name, version, why))
 
 
 def _show_difference(context: Context, summary: golden.SetSummary, first: int, second: int) -> None:
@@ -168,56 +182,3 @@ def _show_difference(context: Context, summary: golden.SetSummary, first: int, s
         if fields:
             with st.expander(literal(name), len(changed) <= 3):
                 show_field_changes(fields)
-
-
-def show_rules(context: Context, summary: golden.SetSummary) -> None:
-    rules, base = summary.rules, summary.rules_revision
-    key = f"rules:{summary.name}:{base.number if base else 0}"
-    left, right = st.columns(2, gap="medium")
-    with left:
-        about = st.text_input("What this set is for", rules.description, key=f"{key}:about")
-        policy = st.text_input(
-            "The policy version in force", rules.policy_version or "", key=f"{key}:policy"
-        )
-        quotas = _edit_quotas(rules, key)
-    with right:
-        st.write("**In every case, any good reply…**")
-        rows = edit_checks([check.as_json() for check in rules.checks], key=f"{key}:checks")
-    fields = {
-        "description": about.strip(),
-        "policy_version": policy.strip() or None,
-        "quotas": quotas,
-    }
-    checks = {"checks": [check.as_json() for check, _ in rows if check]}
-    new = SetRules.checked(rules.as_json() | fields | checks, where="The rules")
-    is_off = new.as_line() == rules.as_line() or not all(check for check, _ in rows)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        reason = st.text_input("Why", key=f"{key}:why")
-        is_sent = st.button("Propose these rules", type="primary", disabled=is_off)
-    if is_sent:
-        wanted = golden.ProposalRequest(reason, rules=new, seen={RULES_ID: base} if base else {})
-        sent(golden.propose(context, summary.name, wanted))
-
-
-def _edit_quotas(rules: SetRules, key: str) -> dict[str, dict[str, Any]]:
-    st.caption("Quotas: the minimum number of active cases")
-    rows = [
-        (FACET_TITLES[facet], value, count)
-        for facet, counts in rules.quotas.items()
-        for value, count in counts.items()
-    ]
-    types = {"By": "string", "Value": "string", "Cases": "Int64"}
-    edited = st.data_editor(
-        pd.DataFrame(rows, columns=list(types)).astype(types),
-        num_rows="dynamic",
-        hide_index=True,
-        column_config={
-            "By": st.column_config.SelectboxColumn(options=list(_FACET_TITLED)),
-            "Cases": st.column_config.NumberColumn(min_value=1, step=1),
-        },
-        key=f"{key}:quotas",
-    )
-    quotas: dict[str, dict[str, Any]] = {}
-    for title, value, count in edited.dropna().itertuples(index=False):
-        quotas.setdefault(_FACET_TITLED[title], {})[value.strip()] = int(count)
-    return quotas

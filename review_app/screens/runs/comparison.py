@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from datetime import UTC
 from itertools import takewhile
 
-import pandas as pd
 import streamlit as st
 
 from curation.gate.reports import wording
@@ -14,21 +13,27 @@ from curation.model.run_report import CaseResult, RunReport, StoredRun
 from curation.workspace import gate_runs
 from curation.workspace.core import Context
 from curation.workspace.review import present_queue_name
+from review_app.widgets.address import PAGE, Choice, show_pages
+from review_app.widgets.opened_on import opened_on
 from review_app.widgets.page import errors_shown_inline, link_to, literal, progress_shown
+from review_app.widgets.plain_table import show_table
 
-MAX_CASES = 25
+CASES_A_PAGE = 25
+_RUN, _AGAINST = Choice("run", resets=("against", "page")), Choice("against", resets=("page",))
 _ALERTS = {"pass": st.success, "regression": st.error, "cannot_tell": st.warning}
 
 
-def show_runs(context: Context, runs: Sequence[StoredRun]) -> None:
+def show_runs(context: Context, series: str, runs: Sequence[StoredRun]) -> None:
     names = {run.number: _name(run) for run in runs[::-1]}
-    numbers = list(names)
+    newest = opened_on("runs", series, newest=runs[-1].number).data["newest"]
+    later = _RUN.among(names, newest if newest in names else runs[-1].number)
+    others = [each for each in names if each != later]
+    earlier = _AGAINST.among(others, _one_before(runs, later)) if others else None
     left, right = st.columns(2)
-    later = right.selectbox("Run", numbers, format_func=names.__getitem__)
-    others = [each for each in numbers if each != later]
-    before_it = others.index(_one_before(runs, later)) if others else None
-    earlier = left.selectbox(
-        "Compared with", others, before_it, format_func=names.__getitem__, disabled=not others
+    right.selectbox("Run", names, format_func=names.__getitem__, **_RUN.control(later))
+    against = _AGAINST.control(earlier, run=later)
+    left.selectbox(
+        "Compared with", others, format_func=names.__getitem__, disabled=not others, **against
     )
     if earlier is None:
         report = gate_runs.run_report(context, later)
@@ -40,9 +45,9 @@ def show_runs(context: Context, runs: Sequence[StoredRun]) -> None:
         compared = gate_runs.compare_runs(context, earlier, later)
         report, cases, erased = compared.later, compared.differing(), compared.erased_results
         with left:
-            _show_summary(compared.earlier)
+            _show_summary(earlier, compared.earlier)
     with right:
-        _show_summary(report)
+        _show_summary(later, report)
         _offer_review(context, later, report)
     if earlier is not None and report.baseline:
         st.write(literal("\n".join(wording.comparison_lines(report.baseline))))
@@ -68,7 +73,7 @@ def _name(run: StoredRun) -> str:
     return " · ".join(parts)
 
 
-def _show_summary(report: RunReport) -> None:
+def _show_summary(number: int, report: RunReport) -> None:
     outcome = f"{wording.OUTCOME_WORDS[report.outcome]}: {wording.counts_line(report)}."
     _ALERTS[report.outcome](
         literal(" ".join([outcome, *map(wording.without_options, report.reasons)]))
@@ -77,8 +82,8 @@ def _show_summary(report: RunReport) -> None:
     rows += [("Commit", report.commit[:12])] if report.commit else []
     rows += [*wording.group_rows(report)]
     with st.expander("Figures"):
-        table = pd.DataFrame(rows, columns=["Figure", "Value (95% confidence interval)"])
-        st.dataframe(table, hide_index=True, alt="The figures of this run")
+        table = ({"Figure": name, "Value (95% confidence interval)": value} for name, value in rows)
+        show_table(f"The figures of run {number}", table)
 
 
 def _offer_review(context: Context, number: int, report: RunReport) -> None:
@@ -86,10 +91,10 @@ def _offer_review(context: Context, number: int, report: RunReport) -> None:
     if not (made := present_queue_name(context, name)):
         if not failures:
             if report.failed and not report.quoted:
-                st.caption("To review failures here, the gate must be run with `--quote`.")
+                st.caption("To review failures here, run the gate in CI with `--quote`.")
             return
-        place = st.empty()
-        if not place.button(f"Send {counted(len(failures), 'failure')} to review", type="primary"):
+        label = f"Send {counted(len(failures), 'failure')} to review"
+        if not st.button(label, f"review:{number}", type="primary"):
             return
         with errors_shown_inline(), progress_shown() as progress:
             gate_runs.queue_failures(context, number, QueuePlan(name=name), progress)
@@ -99,7 +104,7 @@ def _offer_review(context: Context, number: int, report: RunReport) -> None:
 
 
 def _show_cases(cases: Sequence[gate_runs.ComparedCase], *, compared: bool) -> None:
-    for name, before, after in cases[:MAX_CASES]:
+    for name, before, after in cases[((PAGE.number or 1) - 1) * CASES_A_PAGE :][:CASES_A_PAGE]:
         with st.container(border=True):
             title = wording.change_title(after) if compared else "Case"
             st.write(f"**{title}:** {literal(name)}")
@@ -107,8 +112,7 @@ def _show_cases(cases: Sequence[gate_runs.ComparedCase], *, compared: bool) -> N
             for column, case in zip(st.columns(len(sides)), sides, strict=True):
                 with column:
                     _show_case(case)
-    if len(cases) > MAX_CASES:
-        st.caption(f"And {len(cases) - MAX_CASES:,} more, which `goldsift runs compare` lists.")
+    show_pages(len(cases), CASES_A_PAGE)
 
 
 def _show_case(case: CaseResult | None) -> None:

@@ -12,8 +12,12 @@ from curation.gate.comparison import differences_over
 from curation.gate.reports import wording
 from curation.model.run_report import Difference, StoredRun
 from curation.model.statistic import Estimate
+from review_app.widgets.address import Choice
+from review_app.widgets.plain_table import show_table
 
 MAX_PLOTTED = 200
+_COLUMNS = ["Run", "When", "Outcome", "Passed", "Cases", "Commit", "What changed"]
+_MEASURE = Choice("measure")
 _MAX_LABELS = 10
 _LONGEST_LABEL = 22
 _OUTCOMES = list(wording.OUTCOME_WORDS.values())
@@ -22,20 +26,28 @@ _AMOUNTS = {"Slow replies (p95, ms)": "latency_p95_ms", "Tokens": "tokens", "Cos
 
 def show_history(runs: Sequence[StoredRun]) -> None:
     table = _table(runs).tail(MAX_PLOTTED)
-    chart_tab, table_tab = st.tabs(["Over time", "As a table"])
-    with chart_tab:
-        measures = ["Pass rate", *(name for name in _AMOUNTS if table[name].notna().any())]
-        measure = "Pass rate"
-        if len(measures) > 1:
-            measure = st.radio("Measure", measures, horizontal=True, label_visibility="collapsed")
-        st.altair_chart(_chart(table, measure), alt=f"{measure} of each run, over time")
-        simulated = " These include simulated runs." * any(run.simulated for run in runs)
-        st.caption(
-            "A dashed line marks a new model, judge, release or tag. The bars are 95% confidence "
-            f"intervals. A run with no figure sits on the axis. Times are UTC.{simulated}"
-        )
-    columns = ["Run", "When", "Outcome", "Passed", "Cases", "Commit", "What changed"]
-    table_tab.dataframe(table[columns][::-1], hide_index=True, alt="Every run, newest first")
+    view, tab = Choice("tab").open_tab({"chart": "Over time", "table": "As a table"})
+    with tab:
+        if view == "table":
+            rows = table[_COLUMNS][::-1].itertuples(index=False)
+            listed = (dict(zip(_COLUMNS, row, strict=True)) for row in rows)
+            show_table("Every run, newest first", listed)
+        else:
+            _show_chart(table, has_simulated=any(run.simulated for run in runs))
+
+
+def _show_chart(table: pd.DataFrame, *, has_simulated: bool) -> None:
+    measures = ["Pass rate", *(name for name in _AMOUNTS if table[name].notna().any())]
+    measure = _MEASURE.among(measures, measures[0])
+    if len(measures) > 1:
+        chosen = _MEASURE.control(measure)
+        st.radio("Measure", measures, horizontal=True, label_visibility="collapsed", **chosen)
+    st.altair_chart(_chart(table, measure), alt=f"{measure} of each run, over time")
+    simulated = " These include simulated runs." * has_simulated
+    st.caption(
+        "A dashed line marks a new model, judge, release or tag. The bars are 95% confidence "
+        f"intervals. A run with no figure sits on the axis. Times are UTC.{simulated}"
+    )
 
 
 def _table(runs: Sequence[StoredRun]) -> pd.DataFrame:
@@ -83,7 +95,7 @@ def _chart(table: pd.DataFrame, measure: str) -> alt.LayerChart:
         runs.mark_line(color="#8a94a3").encode(value),
         points.encode(time, value, *_by_outcome(), tooltip=_tooltip()),
     ]
-    return alt.LayerChart(layer=layers, height=230)
+    return alt.LayerChart(layer=layers, height=260)
 
 
 def _marks(changed: pd.DataFrame, time: alt.X) -> list[alt.Chart]:
@@ -98,7 +110,7 @@ def _marks(changed: pd.DataFrame, time: alt.X) -> list[alt.Chart]:
 
 
 def _by_outcome() -> tuple[alt.Color, alt.Shape]:
-    legend = alt.Legend(orient="right", title=None)
+    legend = alt.Legend(orient="bottom", title=None)
     colours = alt.Scale(domain=_OUTCOMES, range=["#1a7f4b", "#c62f2f", "#b7791f"])
     shapes = alt.Scale(domain=_OUTCOMES, range=["circle", "triangle-down", "diamond"])
     return (

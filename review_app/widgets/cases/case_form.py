@@ -13,30 +13,26 @@ from curation.golden.case import Case, Risk
 from curation.golden.cases.fictional_values import fictional_value, filled, placeholders_in
 from curation.golden.cases.files import typed_value
 from curation.model.json_line import text_of
-from curation.model.output import Call, Output, parsed_json
+from curation.model.output import Call, Output
 from curation.workspace.core import Context
 from curation.workspace.golden import try_cases
+from curation.workspace.review import category_names
 from review_app.widgets.cases.case_view import result_badges
-from review_app.widgets.cases.check_form import ask_for_object, edit_checks
+from review_app.widgets.cases.check_form import edit_checks
+from review_app.widgets.cases.inputs import (
+    ask_for_lines,
+    ask_for_object,
+    ask_for_text,
+    ask_for_value,
+)
+from review_app.widgets.drafts import Draft
 from review_app.widgets.page import literal
 
 _WAYS = ("Reply", "Call a tool")
+_GOOD_REPLY = "A good reply (optional)"
 
 
-def ask_for_value(label: str, value: JsonValue, *, key: str, placeholder: str = "") -> JsonValue:
-    """Text, or the object or list that it spells as JSON. Untouched, it stays just as it was."""
-    as_json = "" if value is None else json.dumps(value, indent=2, ensure_ascii=False)
-    shown = value if isinstance(value, str) else as_json
-    height = 300 if len(shown) > 600 else 140 if len(shown) > 160 or "\n" in shown else 68
-    typed = st.text_area(label, shown, height, key=key, placeholder=placeholder)
-    if typed == shown:
-        return value
-    if (parsed := parsed_json(typed)) is None and isinstance(value, dict | list) and typed.strip():
-        raise BadInput("This was JSON, and no longer is. Check its commas, brackets and quotes.")
-    return typed.strip() or None if parsed is None else parsed
-
-
-def ask_for_reference(case: dict[str, Any], *, key: str) -> JsonValue:
+def ask_for_reference(draft: Draft, case: dict[str, Any]) -> JsonValue:
     """A good reply or, starting from the logged call, the tool call that should have been made."""
     reference: JsonValue = case.get("reference")
     right = Output.of_example(reference).tool_calls or ()
@@ -44,58 +40,64 @@ def ask_for_reference(case: dict[str, Any], *, key: str) -> JsonValue:
     uses_tools = right or logged or re.search('"tool(s|_calls)": ', json.dumps(case.get("input")))
     label = "What should it have done?"
     if not uses_tools or len(right) > 1:
-        return ask_for_value("A good reply (optional)", reference, key=f"{key}:reply")
-    if st.radio(label, _WAYS, int(bool(right)), key=f"{key}:way", horizontal=True) == _WAYS[0]:
-        return ask_for_value(
-            "A good reply (optional)", None if right else reference, key=f"{key}:reply"
-        )
-    start = next(iter(right or logged), Call(name=""))
-    name, arguments = _ask_for_call(start, key)
+        return ask_for_value(draft, _GOOD_REPLY, reference)
+    if st.radio(label, _WAYS, int(bool(right)), key=draft.key("way"), horizontal=True) == _WAYS[0]:
+        return ask_for_value(draft, _GOOD_REPLY, None if right else reference)
+    name, arguments = _ask_for_call(draft, next(iter(right or logged), Call(name="")))
     if right and (name, arguments) == (right[0].name, right[0].arguments):
         return reference
+    if not isinstance(arguments := arguments or {}, dict):
+        raise BadInput('Write the arguments as JSON, such as {"order": "A-1"}.')
     function = {"name": name, "arguments": json.dumps(arguments, ensure_ascii=False)}
     call: JsonValue = {"id": "call_1", "type": "function", "function": {**function}}
     return {"role": "assistant", "content": "", "tool_calls": [call]} if name else None
 
 
-def _ask_for_call(start: Call, key: str) -> tuple[str, JsonValue]:
+def _ask_for_call(draft: Draft, start: Call) -> tuple[str, JsonValue]:
     """For the same tool, each argument has a box of its own, so that nobody need edit JSON."""
     with st.container(horizontal=True, gap="xsmall"):
-        name = st.text_input("The right tool", start.name, key=f"{key}:tool", width=240).strip()
+        name = ask_for_text(draft, "The right tool", start.name, width=240)
         if name == start.name and start.arguments and isinstance(start.arguments, dict):
-            given = start.arguments.items()
-            return name, {each: _ask_for_argument(each, value, key) for each, value in given}
-    arguments = ask_for_object("The right arguments", None, key=f"{key}:arguments") or {}
-    if not isinstance(arguments, dict):
-        raise BadInput('Write the arguments as JSON, such as {"order": "A-1"}.')
-    return name, arguments
+            part, given = draft.part("argument"), start.arguments.items()
+            return name, {each: _ask_for_argument(part, each, value) for each, value in given}
+    first = start.arguments if name == start.name else None
+    return name, ask_for_object(draft.part(name == start.name), "The right arguments", first)
 
 
-def _ask_for_argument(name: str, value: JsonValue, key: str) -> JsonValue:
+def _ask_for_argument(draft: Draft, name: str, value: JsonValue) -> JsonValue:
     shown = text_of(value)
     width = 520 if len(shown) > 28 else 240 if max(len(shown), len(name)) > 15 else 117
-    typed = st.text_input(literal(name), shown, key=f"{key}:argument:{name}", width=width)
+    typed = ask_for_text(draft.part(name), literal(name), shown, width=width)
     if typed == shown:
         return value
-    return typed.strip() if isinstance(value, str) else typed_value(typed.strip())
+    return typed if isinstance(value, str) else typed_value(typed)
 
 
-def with_checks(
-    context: Context, set_name: str, fields: dict[str, Any], *, key: str
+def finished_case(
+    context: Context, draft: Draft, set_name: str, fields: dict[str, Any], *, is_new: bool
 ) -> Case | None:
-    """The case with the checks that the person settles on. None while one is unfinished."""
+    """Ask for the checks and the details. The case is None while a check is unfinished."""
+    case = _with_checks(context, draft, set_name, fields)
+    with st.expander("Id, tags, risk and test values", key=draft.control("more"), type="compact"):
+        details = _ask_for_details(draft, fields, category_names(context), is_new=is_new)
+        return case and _with_placeholders_filled(draft, case.changed(**details))
+
+
+def _with_checks(
+    context: Context, draft: Draft, set_name: str, fields: dict[str, Any]
+) -> Case | None:
     st.write("**Any good reply…**")
     warned = st.empty()  # Above the checks, where no long list pushes it out of sight.
     expected = [{"type": "fields", "value": fields["expect"]}] if fields.get("expect") else []
-    rows = edit_checks([*expected, *fields.get("checks", ())], key=f"{key}:checks")
-    if not (done := [(check, place) for check, place in rows if check]):
+    rows = edit_checks(draft, [*expected, *fields.get("checks", ())])
+    if not (done := [(row.check, row.place) for row in rows if row.check]):
         return None
     checks = [check.as_json() for check, _ in done]
-    # A leading plain "fields" check is the case's `expect`, and goes back there.
-    is_expect = (
-        bool(expected) and checks[0].keys() == {"type", "value"} and checks[0]["type"] == "fields"
-    )
-    settled = {"expect": checks.pop(0)["value"] if is_expect else None, "checks": checks}
+    settled: dict[str, Any] = {"checks": checks}
+    if expected:
+        # A leading plain "fields" check is the case's `expect`, and goes back there.
+        is_expect = checks[0].keys() == {"type", "value"} and checks[0]["type"] == "fields"
+        settled["expect"] = checks.pop(0)["value"] if is_expect else None
     case = Case.checked(fields | settled, where="This case")
     (trial,) = try_cases(context, set_name, [case])
     for number, (check, place) in enumerate(done):
@@ -107,50 +109,56 @@ def with_checks(
     return case if len(done) == len(rows) else None
 
 
-def ask_for_details(
-    fields: dict[str, Any], categories: Sequence[str], *, key: str, fixed_id: bool = False
+def _ask_for_details(
+    draft: Draft, fields: dict[str, Any], categories: Sequence[str], *, is_new: bool
 ) -> dict[str, Any]:
     with st.container(horizontal=True):
-        case_id = st.text_input("Id", fields["id"], key=f"{key}:id", disabled=fixed_id)
+        case_id = ask_for_text(draft, "Id", fields["id"], disabled=not is_new)
         tiers = get_args(Risk)
-        chosen = tiers.index(fields["risk"]) if "risk" in fields else None
+        tier = tiers.index(fields["risk"]) if "risk" in fields else None
         risk = st.selectbox(
-            "Risk", tiers, chosen, key=f"{key}:risk", placeholder="Not set", width=130
+            "Risk", tiers, tier, key=draft.key("risk"), placeholder="Not set", width=150
         )
-        version = fields.get("policy_version", "")
-        policy = st.text_input("Policy version", version, key=f"{key}:policy", width=130)
-    about = st.text_input("What it is about", fields.get("description", ""), key=f"{key}:about")
-    tags = _ask_for_words("Tags, such as policy:late", fields.get("tags", []), (), f"{key}:tags")
-    kinds = _ask_for_words("Categories", fields.get("categories", []), categories, f"{key}:kinds")
+        policy = ask_for_policy(draft, "Policy version", fields.get("policy_version"), width=150)
+    about = ask_for_text(draft, "What it is about", fields.get("description", ""))
+    tags = ask_for_lines(
+        draft, "Tags, one on each line, such as policy:late", fields.get("tags", ())
+    )
+    had = fields.get("categories", [])
+    shown = list(dict.fromkeys(had))
+    kinds = st.multiselect(
+        "Categories",
+        list(dict.fromkeys([*had, *categories])),
+        shown,
+        key=draft.key("categories"),
+        accept_new_options=True,
+        placeholder="Choose, or type and press Enter",
+    )
     return {
-        "id": case_id.strip(),
-        "description": about.strip(),
+        "id": case_id,
+        "description": about,
         "risk": risk,
-        "policy_version": policy.strip() or None,
+        "policy_version": policy,
         "tags": tags,
-        "categories": kinds,
+        "categories": had if kinds == shown else kinds,
     }
 
 
-def _ask_for_words(label: str, chosen: list[str], known: Sequence[str], key: str) -> list[str]:
-    options = list(dict.fromkeys([*chosen, *known]))
-    return st.multiselect(
-        label, options, chosen, key=key, accept_new_options=True, placeholder="Type to add"
-    )
+def ask_for_policy(draft: Draft, label: str, version: str | None, **options: Any) -> str | None:
+    typed = ask_for_text(draft, label, version, **options)
+    return version if typed == version else typed or None
 
 
-def with_placeholders_filled(case: Case, *, key: str) -> Case:
+def _with_placeholders_filled(draft: Draft, case: Case) -> Case:
     if not (placeholders := placeholders_in(case)):
         return case
     label = f"Fill the placeholders, such as {literal(placeholders[0])}, with test values"
-    if not st.toggle(label, key=f"{key}:fill"):
+    if not st.toggle(label, key=draft.key("fill")):
         return case
     st.caption("These are fictional. Type over any to use your own test account.")
     with st.container(horizontal=True, gap="xsmall"):
         own = {
-            each: st.text_input(
-                literal(each), fictional_value(each), key=f"{key}:{each}", width=240
-            )
+            each: ask_for_text(draft.part("fill"), literal(each), fictional_value(each), width=240)
             for each in placeholders
         }
     return filled(case, own)

@@ -82,6 +82,10 @@ def show_value(value: object) -> None:
     st.code(text or " ", language, wrap_lines=True, height=240 if is_tall else "content")
 
 
+def _as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
 def _as_text(value: object, indent: int | None = 2) -> str:
     return value if isinstance(value, str) else json.dumps(value, indent=indent, ensure_ascii=False)
 
@@ -139,23 +143,19 @@ def _show_facts(case: Case, set_name: str) -> None:
         link_to("conversations", label, icon=":material/forum:", id=source.conversation)
 
 
+def field_name(path: str) -> str:
+    return path.replace(".", " › ")
+
+
 def show_field_changes(fields: Sequence[FieldChange]) -> None:
     """Text is in quotation marks here, so that "1" is told from 1."""
-    widths = [2, 5, 5]
     with st.container(gap="xsmall"):
-        for column, title in zip(st.columns(widths), ("Field", "Before", "After"), strict=True):
-            column.caption(title)
         for each in fields[:_MAX_FIELDS]:
-            name, before, after = st.columns(widths)
-            name.write(literal(each.field.replace(".", " › ")))
-            if each.kind != "added":
-                before.code(
-                    f"- {json.dumps(each.before, ensure_ascii=False)}", "diff", wrap_lines=True
-                )
-            if each.kind != "removed":
-                after.code(
-                    f"+ {json.dumps(each.after, ensure_ascii=False)}", "diff", wrap_lines=True
-                )
+            before = [f"- {_as_json(each.before)}"] * (each.kind != "added")
+            after = [f"+ {_as_json(each.after)}"] * (each.kind != "removed")
+            name, change = st.columns([1, 4], gap="xsmall")
+            name.write(f"{literal(field_name(each.field))} :gray[{each.kind}]")
+            change.code("\n".join(before + after), "diff", wrap_lines=True)
     if rest := fields[_MAX_FIELDS:]:
         st.caption(f"And {len(rest):,} more fields:")
         show_value([each.model_dump() for each in rest])

@@ -12,14 +12,27 @@ from curation.model.digests import digest_of
 from curation.model.proposal import Proposal
 from curation.workspace import golden
 from curation.workspace.core import Context
-from review_app.widgets.page import errors_shown_inline, go_to, literal, progress_shown
+from review_app.widgets.address import Choice
+from review_app.widgets.drafts import Draft
+from review_app.widgets.opened_on import opened_on
+from review_app.widgets.page import (
+    errors_shown_inline,
+    go_to,
+    literal,
+    progress_shown,
+    remember_choice,
+)
 
 FIRST_SET = "main"
 SENT = "proposal just sent"
-NEW_ID = "id of the case being written"
-_LAST_SET = "last:set"
+_SET = Choice("set")
 _BAR_STYLE = """<style>
 [data-testid="stBottomBlockContainer"] { padding: 0.5rem 2.5rem 1rem; border-top: 1px solid #8884; }
+/* On a small screen, the bar would cover the form. */
+@media (max-width: 767px), (max-height: 500px) {
+  [data-testid="stBottom"] { position: static; }
+  [data-testid="stBottomBlockContainer"] { padding-inline: 1rem; }
+}
 </style>"""
 _MAX_WARNINGS = 5
 
@@ -27,18 +40,18 @@ _MAX_WARNINGS = 5
 def ask_for_set(context: Context) -> str:
     """One of the workspace's sets, or a new one."""
     names = golden.set_names(context)
-    wanted = st.query_params.get("set") or st.session_state.get(_LAST_SET)
-    options = list(dict.fromkeys([*names, *filter(None, [wanted])])) or [FIRST_SET]
-    chosen = st.selectbox(
+    usual = st.session_state.get("last:set") or next(iter(names), FIRST_SET)
+    usual = opened_on("set", name=usual).data["name"]
+    chosen = _SET.asked or str(usual)
+    st.selectbox(
         "Golden set",
-        options,
-        options.index(wanted) if wanted else 0,
-        key="propose:set",
+        list(dict.fromkeys([*names, chosen])),
         accept_new_options=True,
         help="Type a name to start a new set.",
         width=240,
+        **_SET.control(chosen),
     )
-    return chosen or FIRST_SET
+    return chosen
 
 
 def show_warnings(warnings: Sequence[str]) -> None:
@@ -50,60 +63,72 @@ def show_warnings(warnings: Sequence[str]) -> None:
 
 def offer_to_send(
     context: Context,
+    draft: Draft,
     set_name: str,
     wanted: golden.ProposalRequest,
     *,
-    key: str,
     near: bool = True,
     new: bool = False,
-    revising: str | None = None,
+    revising: Proposal | None = None,
 ) -> None:
     """`wanted.reason` is a suggestion. Without cases the button is there, and off.
 
-    With `new`, the person means to add a case, and is told if its id would replace another.
+    With `new`, the person means to add a case, and is asked if its id would replace another.
     """
     cases = wanted.cases
     duplicates, findings = _looked_over(context, set_name, cases, near) if cases else ([], "")
     taken = golden.taken_ids(context, set_name, [case.id for case in cases]) if new else []
-    show_warnings(
-        [
-            *(
-                f"The set has a case {each}, approved or proposed. This replaces it."
-                for each in taken
-            ),
-            *duplicates,
-        ]
-    )
+    with st.container():
+        show_warnings(duplicates)
     count = f" {len(cases):,} cases" * (len(cases) > 1)
     # In a bar of its own, so that a long list of checks never pushes the button out of sight.
     st.html(_BAR_STYLE)
     with st.bottom, errors_shown_inline():
-        fictional = bool(findings) and _ask_if_fictional(findings, key)
+        with st.container():
+            fictional = bool(findings) and _ask_if_fictional(draft, findings)
+            may_replace = not taken or _ask_to_replace(draft, set_name, taken[0])
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            hint = "For whoever approves it"
-            reason = st.text_input("Why", wanted.reason, key=f"{key}:why", placeholder=hint)
+            why, cite = "For whoever approves it", "A ticket or link, if any"
+            reason = st.text_input("Why", wanted.reason, key=draft.key("why"), placeholder=why)
             evidence = st.text_input(
-                "Evidence", key=f"{key}:evidence", placeholder="A ticket or link, if any", width=200
+                "Evidence", key=draft.key("evidence"), placeholder=cite, width=200
             )
             label = "Revise the proposal" if revising else f"Propose{count}"
-            is_off = not cases or (bool(findings) and not fictional)
-            is_sent = st.button(label, f"{key}:send", type="primary", disabled=is_off)
-        if is_sent:
-            final = replace(wanted, reason=reason, evidence=[evidence], fictional=fictional)
-            with progress_shown() as progress:
-                if revising:
-                    sent(golden.revise(context, revising, final, progress=progress))
-                sent(golden.propose(context, set_name, final, progress))
+            is_off = not cases or (bool(findings) and not fictional) or not may_replace
+            is_sent = st.button(label, draft.control("send"), type="primary", disabled=is_off)
+        if is_off or not is_sent:
+            return
+        final = replace(wanted, reason=reason, evidence=[evidence], fictional=fictional)
+        with progress_shown() as progress:
+            if revising is None:
+                sent(draft, golden.propose(context, set_name, final, progress))
+            # An untouched reason must not replace one that a colleague has given since.
+            final = replace(final, reason="") if reason == wanted.reason else final
+            shown = revising.latest.number
+            sent(draft, golden.revise(context, revising.id, final, shown=shown, progress=progress))
 
 
-def _ask_if_fictional(findings: str, key: str) -> bool:
+def _ask_if_fictional(draft: Draft, findings: str) -> bool:
+    draft.make_private()
     st.error(literal(f"This looks like personal data, which a case must not hold:\n{findings}"))
-    return st.checkbox("It is made up, or a test account", key=f"{key}:{digest_of(findings)}")
+    return st.checkbox("It is made up, or a test account", key=draft.control(findings))
 
 
-def sent(proposal: Proposal) -> NoReturn:
-    st.session_state[SENT], st.session_state[_LAST_SET] = proposal.id, proposal.set.name
-    st.session_state.pop(NEW_ID, None)
+def _ask_to_replace(draft: Draft, set_name: str, case_id: str) -> bool:
+    st.warning(
+        literal(
+            f"{set_name} has a case {case_id}, approved or proposed. Give this one another id, "
+            "or agree to replace that one."
+        )
+    )
+    return st.checkbox("Replace that case", key=draft.control("replace", set_name, case_id))
+
+
+def sent(draft: Draft, proposal: Proposal) -> NoReturn:
+    """Empty the form, and show its proposal."""
+    draft.discard()
+    st.session_state[SENT] = proposal.id
+    remember_choice("set", proposal.set.name)
     go_to("inbox", proposal=proposal.id)
 
 

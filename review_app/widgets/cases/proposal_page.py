@@ -8,7 +8,7 @@ from curation.golden.case import Case
 from curation.golden.cases.changes import parsed
 from curation.golden.cases.variants import last_said
 from curation.model.people import shown_name
-from curation.model.proposal import Proposal
+from curation.model.proposal import RULES_ID, Proposal
 from curation.workspace import golden
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
@@ -19,14 +19,15 @@ from curation.workspace.golden import (
     revise,
     show_proposal,
 )
+from review_app.widgets.address import PAGE, show_pages
 from review_app.widgets.cases.case_view import show_case, show_field_changes
 from review_app.widgets.cases.proposal_form import SENT
+from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
+from review_app.widgets.opened_on import opened_on
 from review_app.widgets.page import errors_shown_inline, link_to, literal, progress_shown
-from review_app.widgets.pagination import Pages
 
 _CHANGES_A_PAGE = 20
-_APPROVING = "approving"
 _ACTION_BADGES = {
     "add": ":green-badge[Add]",
     "edit": ":blue-badge[Edit]",
@@ -59,54 +60,76 @@ def story_of(proposal: Proposal, simulated: Collection[str]) -> str:
 
 def show_proposal_page(context: Context, proposal_id: str) -> None:
     link_to("inbox", "All proposals", icon=":material/arrow_back:")
-    pages = Pages(f"page:{proposal_id}", _CHANGES_A_PAGE)
-    shown = show_proposal(context, proposal_id, offset=pages.skipped, limit=pages.size)
+    skipped = ((PAGE.number or 1) - 1) * _CHANGES_A_PAGE
+    shown = show_proposal(context, proposal_id, offset=skipped, limit=_CHANGES_A_PAGE)
     proposal, simulated = shown.proposal, simulated_names(context)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        title = f"{proposal.id} for {proposal.set.name}: {proposal.summary}"
-        st.header(literal(title), anchor=False, width="stretch")
-        if proposal.decision is None:
-            _offer_decision(context, shown)
+    # Whatever is done here applies to the revision that was read, however the page is redrawn.
+    read = opened_on(proposal.id, revision=proposal.latest.number, is_open=not proposal.decision)
+    heading = st.container(horizontal=True, vertical_alignment="center")
+    title = f"{proposal.id} for {proposal.set.name}: {proposal.summary}"
+    heading.header(literal(title), anchor=False, width="stretch")
     revised = f" · revision {proposal.latest.number}" * (proposal.latest.number > 1)
     st.caption(story_of(proposal, simulated) + revised)
     show_notice()
     with st.container():
-        _approve_if_asked(context)
+        if read.data["is_open"]:
+            with heading:
+                _offer_closing(context, proposal, read)
+                is_approved = _ask_to_approve(context, shown, read)
+            if is_approved:
+                _approve(context, proposal, read)
+            _show_if_revised(proposal, read, simulated)
         _show_standing(context, shown)
     evidence = [f":gray[Evidence:] {literal(each)}" for each in proposal.latest.evidence]
     st.write("  \n".join([f":gray[Why:] {literal(proposal.latest.reason)}", *evidence]))
-    for each in shown.changes:
-        _show_change(context, shown, each)
-    pages.show(shown.total)
-    _show_comments(context, shown, simulated)
+    with st.container():
+        for each in shown.changes:
+            _show_change(context, shown, read, each)
+        show_pages(shown.total, _CHANGES_A_PAGE)
+    _show_comments(context, shown, read, simulated)
 
 
-def _offer_decision(context: Context, shown: ShownProposal) -> None:
-    proposal = shown.proposal
+def _offer_closing(context: Context, proposal: Proposal, read: Draft) -> None:
     is_mine = proposal.is_by(context.actor.name)
-    verb = "Withdraw" if is_mine else "Reject"
-    with st.popover(verb), st.form("close", border=False), errors_shown_inline():
-        reason = st.text_input("Why (optional)" if is_mine else "Why", width=360)
-        if st.form_submit_button(f"{verb} it"):
-            closed = (golden.withdraw if is_mine else golden.reject)(context, proposal.id, reason)
+    verb, close = ("Withdraw", golden.withdraw) if is_mine else ("Reject", golden.reject)
+    with st.popover(verb), errors_shown_inline():
+        draft = Draft("closing", proposal.id)
+        with st.form(draft.control("form"), border=False):
+            label = "Why (optional)" if is_mine else "Why"
+            reason = st.text_input(label, key=draft.key("why"), width=360)
+            is_sent = st.form_submit_button(f"{verb} it", key=draft.control("close"))
+        if is_sent:
+            closed = close(context, proposal.id, reason, shown=read.data["revision"])
+            draft.discard()
+            read.discard()
             done(f"{proposal.id} is {closed.status}.")
-    if not is_mine or context.settings.golden.self_approval:
-        # The click carries the revision that was on screen, whatever is stored by then.
-        st.button(
-            "Approve it myself" if is_mine else "Approve",
-            "approve",
-            type="primary",
-            disabled=bool(shown.stale),
-            on_click=st.session_state.update,
-            args=({_APPROVING: (proposal.id, proposal.latest.number)},),
-        )
 
 
-def _approve_if_asked(context: Context) -> None:
-    if asked := st.session_state.pop(_APPROVING, None):
-        with errors_shown_inline(), progress_shown() as progress:
-            golden.approve(context, asked[0], revision=asked[1], progress=progress)
-            done(f"{asked[0]} is approved.")
+def _ask_to_approve(context: Context, shown: ShownProposal, read: Draft) -> bool:
+    is_mine = shown.proposal.is_by(context.actor.name)
+    if is_mine and not context.settings.golden.self_approval:
+        return False
+    label = "Approve it myself" if is_mine else "Approve"
+    is_off = bool(shown.stale or shown.proposal.decision)
+    return st.button(label, read.control("approve"), type="primary", disabled=is_off)
+
+
+def _approve(context: Context, proposal: Proposal, read: Draft) -> None:
+    with errors_shown_inline(), progress_shown() as progress:
+        golden.approve(context, proposal.id, revision=read.data["revision"], progress=progress)
+        read.discard()
+        done(f"{proposal.id} is approved.")
+
+
+def _show_if_revised(proposal: Proposal, read: Draft, simulated: Collection[str]) -> None:
+    latest = proposal.latest
+    if proposal.decision or latest.number == read.data["revision"]:
+        return
+    by = f" by {named([latest.author], simulated)}" if latest.author else ""
+    st.warning(literal(f"This was revised{by} while you had it open. Read it again to decide it."))
+    if st.button(f"I have read revision {latest.number}", read.control("read", latest.number)):
+        read.discard()
+        st.rerun()
 
 
 def _show_standing(context: Context, shown: ShownProposal) -> None:
@@ -117,10 +140,12 @@ def _show_standing(context: Context, shown: ShownProposal) -> None:
         link_to("golden", label, icon=":material/verified:", set=proposal.set.name)
     elif decision and decision.reason:
         st.info(literal(f"It was {decision.outcome}: {decision.reason}"))
+    elif shown.stale == [RULES_ID]:
+        st.warning("This is stale: the set's rules changed after it was written. Propose it again.")
     elif shown.stale:
         st.warning(
             f"This is stale: {len(shown.stale):,} of its cases changed after it was written. "
-            "Edit them or take them out, or propose it again."
+            "Edit each one to carry its changes over, or take it out."
         )
     elif decision is None and proposal.is_by(context.actor.name):
         alone = context.settings.golden.self_approval
@@ -128,14 +153,14 @@ def _show_standing(context: Context, shown: ShownProposal) -> None:
         (st.success if just_sent else st.info)("Proposed. " * just_sent + waiting)
 
 
-def _show_change(context: Context, shown: ShownProposal, each: ShownChange) -> None:
+def _show_change(context: Context, shown: ShownProposal, read: Draft, each: ShownChange) -> None:
     change, proposal = each.change, shown.proposal
     case = parsed(change.case_id, change.line)
     name = "The set's rules"
     if isinstance(case, Case):
         name = f"**{literal(case.id)}** · {literal(shorten(last_said(case), 90))}"
     label = f"{_ACTION_BADGES[change.action]} {name}" + " :red-badge[Stale]" * each.stale
-    key = f"change:{proposal.id}:{proposal.latest.number}:{change.case_id}"
+    key = f"change:{proposal.id}:{change.case_id}"
     fold = st.expander(label, shown.total <= 3, key=key, on_change="rerun")
     if not fold.open:
         return
@@ -145,33 +170,48 @@ def _show_change(context: Context, shown: ShownProposal, each: ShownChange) -> N
         if isinstance(case, Case):
             show_case(context, proposal.set.name, case, key=key)
         if proposal.decision is None:
-            _offer_revision(context, shown, change.case_id)
+            _offer_revision(context, shown, read, change.case_id)
 
 
-def _offer_revision(context: Context, shown: ShownProposal, case_id: str) -> None:
+def _offer_revision(context: Context, shown: ShownProposal, read: Draft, case_id: str) -> None:
     proposal = shown.proposal
     with st.container(horizontal=True, vertical_alignment="center"), errors_shown_inline():
         if case_id:
             link_to("propose", "Edit", icon=":material/edit:", proposal=proposal.id, case=case_id)
         if shown.total > 1 and st.button("Take it out", f"drop:{case_id}", type="tertiary"):
-            revise(context, proposal.id, ProposalRequest(""), drop=[case_id])
-            st.session_state.pop(f"page:{proposal.id}", None)
+            revise(
+                context,
+                proposal.id,
+                ProposalRequest(""),
+                drop=[case_id],
+                shown=read.data["revision"],
+            )
+            read.discard()
+            if len(shown.changes) == 1:
+                PAGE.choose(None)
             done("It is out of the proposal.")
         if not proposal.is_by(context.actor.name):
             st.caption("Whoever changes a proposal becomes its author, and cannot approve it.")
 
 
-def _show_comments(context: Context, shown: ShownProposal, simulated: Collection[str]) -> None:
+def _show_comments(
+    context: Context, shown: ShownProposal, read: Draft, simulated: Collection[str]
+) -> None:
     proposal = shown.proposal
-    for each in shown.comments:
-        earlier = f", on revision {each.revision}" * (each.revision != proposal.latest.number)
-        who = f"{named([each.by], simulated)}, {each.at:%Y-%m-%d}{earlier}:"
-        st.write(f":gray[{literal(who)}] {literal(each.text)}")
-    if proposal.decision is None:
-        with st.form("comment", border=False, clear_on_submit=True), errors_shown_inline():
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                text = st.text_input("Comment", placeholder="A question or a suggestion")
-                is_sent = st.form_submit_button("Add the comment")
-            if is_sent:
-                golden.comment(context, proposal.id, text)
-                st.rerun()
+    with st.container():
+        for each in shown.comments:
+            earlier = f", on revision {each.revision}" * (each.revision != proposal.latest.number)
+            who = f"{named([each.by], simulated)}, {each.at:%Y-%m-%d}{earlier}:"
+            st.write(f":gray[{literal(who)}] {literal(each.text)}")
+    if not read.data["is_open"]:
+        return
+    draft = Draft("comment", proposal.id)
+    with st.form(draft.control("form"), border=False), errors_shown_inline():
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            hint = "A question or a suggestion"
+            text = st.text_input("Comment", key=draft.key("text"), placeholder=hint)
+            is_sent = st.form_submit_button("Add the comment")
+        if is_sent:
+            golden.comment(context, proposal.id, text, shown=read.data["revision"])
+            draft.discard()
+            st.rerun()
