@@ -42,7 +42,16 @@ class CheckedCase(Protocol):
     def input(self) -> JsonValue: ...
     @property
     def reference(self) -> JsonValue: ...
+    @property
+    def observed(self) -> JsonValue: ...
     def all_checks(self, shared: "tuple[Check, ...]" = ()) -> "tuple[Check, ...]": ...
+
+
+class Embedder(Protocol):
+    """Sentence embeddings. `passages` gives an array with a unit vector for each part of a text."""
+
+    def passages(self, text: str) -> Any: ...
+    def knows(self, text: str) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -50,12 +59,14 @@ class CheckContext:
     """The services that some checks need. A check whose service is missing gives an error.
 
     `scan` finds personal data. `judge` takes the check, the case and the output, and may raise
-    `CannotCheck` or any `GoldsiftError`. `functions` are the team's own.
+    `CannotCheck` or any `GoldsiftError`. `functions` are the team's own. `embedder` loads the
+    embedding model, so that only a check that needs it pays for it.
     """
 
     scan: Callable[[str], Sequence[tuple[str, int, int]]] | None = None
     judge: Callable[[Any, Any, Output], Found] | None = None
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+    embedder: Callable[[], Embedder] | None = None
 
 
 EMPTY_CONTEXT = CheckContext()

@@ -55,7 +55,10 @@ class Check(Record):
     report_got: ClassVar[Literal["never", "as_is", "rerun", "redacted"]] = "never"
     can_be_critical: ClassVar[bool] = True
     needs_json: ClassVar[bool] = False
+    needs_model: ClassVar[bool] = False
     needs_reference: ClassVar[bool] = False
+    # It cannot tell a wrong reply from a right one, so a trial need not run it to know that.
+    passes_any_relevant_reply: ClassVar[bool] = False
     reads_calls: ClassVar[bool] = False
     counts_as_schema_check: ClassVar[bool] = False
     value_is_pattern: ClassVar[bool] = False

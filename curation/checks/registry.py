@@ -7,12 +7,14 @@ from pydantic import BeforeValidator, Field
 from curation.checks.base import Check
 from curation.checks.kinds.ceiling import Ceiling
 from curation.checks.kinds.citations import Citations
+from curation.checks.kinds.claims import NotClaims
 from curation.checks.kinds.contains import Contains
 from curation.checks.kinds.fields import Fields
 from curation.checks.kinds.json_schema import JsonSchema
 from curation.checks.kinds.judge import JudgeCheck
 from curation.checks.kinds.language import Language
 from curation.checks.kinds.length import Length
+from curation.checks.kinds.meaning import Meaning, OnTopic
 from curation.checks.kinds.no_personal_data import NoPersonalData
 from curation.checks.kinds.no_prompt_leak import NoPromptLeak
 from curation.checks.kinds.python_function import PythonCheck
@@ -31,6 +33,9 @@ AnyCheck = (
     | Refusal
     | Language
     | Similarity
+    | Meaning
+    | OnTopic
+    | NotClaims
     | Fields
     | ValidJson
     | JsonSchema
@@ -48,8 +53,8 @@ KIND_BY_TYPE: dict[str, type[Check]] = {
 }
 
 # Menus offer the most used kinds first, and then all the others.
-_COMMONEST = (Contains, ToolUse, Similarity, Refusal, NoPersonalData, NoPromptLeak, Citations)
-_MENU: tuple[type[Check], ...] = (*_COMMONEST, Length, Language, Regex, ValidJson)
+_COMMONEST = (Contains, NotClaims, ToolUse, Meaning, OnTopic, Refusal, NoPersonalData, NoPromptLeak)
+_MENU: tuple[type[Check], ...] = (*_COMMONEST, Citations, Length, Language, Regex, ValidJson)
 TITLES: dict[str, str] = {
     name: traits.title
     for kind in (*_MENU, *get_args(AnyCheck))

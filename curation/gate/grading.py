@@ -61,7 +61,9 @@ class Grader:
         *,
         quote: bool,
     ) -> None:
-        self._context = CheckContext(scan=redactor.scan, judge=judges, functions=functions)
+        self._context = CheckContext(
+            scan=redactor.scan, embedder=redactor.embedder, judge=judges, functions=functions
+        )
         self._redactor, self._quote = redactor, quote
         self._known = ReleaseValues(_values_in(planned))
         self._quoted: set[tuple[str, Outcome]] = set()

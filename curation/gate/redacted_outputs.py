@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from curation.checks.attempt import Embedder
 from curation.errors import BadInput, GoldsiftError
 from curation.golden.case import Case
 from curation.model.conversation import (
@@ -53,6 +54,9 @@ class LazyRedactor:
 
     def scan(self, text: str) -> Sequence[tuple[str, int, int]]:
         return self().scan(text)
+
+    def embedder(self) -> Embedder:
+        return self().embedder
 
 
 def input_transcript(given: Any) -> Transcript:

@@ -135,10 +135,11 @@ def _check_example(example: JsonValue) -> None:
 
 def is_same_output(first: JsonValue, second: JsonValue) -> bool:
     """Whether two outputs are equal, ignoring spacing, letter case and call ids."""
-    return first is not None and second is not None and _gist(first) == _gist(second)
+    return first is not None and second is not None and gist_of(first) == gist_of(second)
 
 
-def _gist(value: JsonValue) -> str:
+def gist_of(value: JsonValue) -> str:
+    """An output as text, without what `is_same_output` ignores."""
     output = Output.of_example(value)
     parsed = output.json_value()
     said = output.text if parsed is None else json_line(in_stable_order(parsed))

@@ -9,6 +9,7 @@ from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.custom.custom_rules import CustomRules, Teammates
 from curation.redaction.detector import Detector, Query
 from curation.redaction.findings import REMOVED, Finding
+from curation.redaction.ner.embedder import SentenceEmbedder
 from curation.redaction.ner.languages import refuse_unreadable
 from curation.redaction.ner.model import shared_model
 from curation.redaction.placeholders import Placeholders
@@ -180,6 +181,7 @@ class Redactor:
         model = shared_model(settings.model_folder)
         self._lexicon = model.lexicon
         self._detector = Detector(model, self._rules)
+        self.embedder = SentenceEmbedder(model)
 
     def redact(self, raw: RawConversation) -> RedactedConversation:
         return self.redact_with_notes(raw, ())[0]

@@ -47,6 +47,8 @@ TABLE = [
     (check("not_contains", "née"), '{"a": "nee"}', '{"a": "n\\u00e9e"}'),
     (check("contains", "x", field="a.1"), '{"a": ["", "x"]}', '{"a": ["x"]}'),
     (check("not_contains", "x", field="a"), '{"a": "y", "b": "x"}', "prose has no fields"),
+    (check("not_claims", "approved"), "It hasn't been approved.", "No problem, it is APPROVED."),
+    (check("not_claims", "pin"), "I never ask for a PIN or a card's PIN.", "Not that. Your PIN?"),
     (check("regex", r"\b\d+ days"), "in 5 days", "in some days"),
     (check("not_regex", "^yes", ignore_case=True), "no, yes", "YES"),
     (check("length", min=2, max=3, unit="words"), "one two three", "one two three four"),
@@ -144,7 +146,7 @@ def test_a_description_holds_what_an_approver_must_know():
 
 
 def test_every_type_of_check_has_a_title_and_a_test():
-    handed_an_aid = {"no_personal_data", "judge", "python"}
+    handed_an_aid = {"no_personal_data", "meaning", "on_topic", "judge", "python"}
     assert set(TITLES) == set(KIND_BY_TYPE) == {row[0]["type"] for row in TABLE} | handed_an_aid
 
 

@@ -131,6 +131,7 @@ def test_scripts_agree_with_our_checks_on_text_json_and_messages():
         unit = chance.choice(["words", "characters"])
         yield {"type": chance.choice(["contains", "not_contains"])} | sought | place
         yield {"type": "length", "min": 1, "max": chance.randint(1, 30), "unit": unit} | place
+        yield {"type": "not_claims", "value": sought["value"]} | place
         yield {"type": "similarity", "min": 0.3} | place
         yield {"type": "fields", "value": chance.choice([{"a": 1}, {"a.1": 1}, {"b.c": None}])}
         yield {"type": "no_prompt_leak", "value": text(chance, 2)}

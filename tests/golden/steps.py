@@ -3,11 +3,14 @@
 import json
 
 from curation.golden.case import Case
+from curation.model.redaction_settings import RedactionSettings
 from curation.workspace.golden import ProposalRequest, approve, propose, release
+from curation.workspace.golden.weak_cases import local_models
 from curation.workspace.privacy.case_erasure import GoldenErasure
 from tests.builders import acting
 from tests.postgres import files_of
 
+MODELS = local_models(RedactionSettings())
 LATE = {
     "id": "late-refund",
     "input": {"message": "It came 70 days ago", "days": 70},

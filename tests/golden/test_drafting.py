@@ -26,4 +26,4 @@ def test_a_drafted_check_on_a_call_holds_when_its_free_text_is_reworded(was_good
     drafted = [check.as_json() for check in draft_checks(case, tool_call=None, remarks=[])]
     again = transfer(team="billing", summary="She is asking for a sum that is above our limit.")
     assert outcome_of(run_checks(case.changed(checks=drafted), Output.of_example(again))) == outcome
-    assert [check["arguments"] for check in drafted] == [{"team": "billing"}]
+    assert drafted[0]["arguments"] == {"team": "billing"}

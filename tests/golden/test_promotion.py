@@ -16,7 +16,16 @@ from curation.workspace.golden import (
     try_cases,
 )
 from tests.builders import acting, conversation, label, make_queue, store
-from tests.golden.steps import agreed, approved, case, lines_in, manifest_in, proposed, released
+from tests.golden.steps import (
+    MODELS,
+    agreed,
+    approved,
+    case,
+    lines_in,
+    manifest_in,
+    proposed,
+    released,
+)
 
 pytestmark = pytest.mark.databases
 
@@ -49,7 +58,7 @@ def draft(context, **options):
 
 
 def outcome(promoted, example):
-    return outcome_of(run_checks(promoted, Output.of_example(example)))
+    return outcome_of(run_checks(promoted, Output.of_example(example), context=MODELS))
 
 
 def test_a_case_is_cut_before_the_marked_call_and_fails_on_it(context):
@@ -82,7 +91,7 @@ def test_a_suggested_reply_becomes_the_reference_of_the_reply_it_was_meant_for(c
 
 def test_an_unsourced_figure_is_drafted_as_a_check(context):
     label(context, "ann", "c", answers={"grounded": "no"})
-    assert [(c.type, c.value) for c in draft(context).checks] == [("not_contains", "24 hours")]
+    assert draft(context).checks[0].as_json() == {"type": "not_contains", "value": "24 hours"}
 
 
 def test_only_an_output_that_passed_review_is_its_own_reference(context):
@@ -152,7 +161,9 @@ def test_the_editor_warns_of_checks_that_pass_the_bad_or_fail_the_good(context):
 
 def test_a_draft_that_catches_only_the_logged_wording_is_warned_of(context):
     label(context, "ann", "c", answers={"tone": "no"})
-    loose = draft(context)
+    loose = draft(context).changed(
+        checks=[{"type": "not_contains", "value": MESSAGES[5]["content"]}]
+    )
     tight = loose.changed(checks=[{"type": "not_contains", "value": "24 hours"}])
     warnings = [each.warnings for each in try_cases(context, "s", [loose, tight])]
     assert "in other words would pass" in warnings[0][0]
@@ -175,7 +186,7 @@ def test_the_drafted_sentence_is_the_unsourced_or_the_remarked_one(context, note
     ]
     make_queue(context, "rude", [conversation("r", messages=messages)])
     label(context, "ann", "r", "rude", {"tone": "no"}, note=note)
-    assert [each.value for each in draft_cases(context, ["r"])[0].case.checks] == [culprit]
+    assert draft_cases(context, ["r"])[0].case.checks[0].value == culprit
 
 
 def test_an_unmarked_failure_points_to_the_call_before_the_last_reply(context, goldsift):
@@ -189,9 +200,12 @@ def test_an_unmarked_failure_points_to_the_call_before_the_last_reply(context, g
 
 def test_a_suggested_reply_can_be_turned_down(context):
     label(context, "ann", "c", answers={"grounded": "no"}, suggested_reply="Soon, I hope.")
-    assert "similarity" in [each.type for each in draft(context).checks]
+    assert "meaning" in [each.type for each in draft(context).checks]
     without = draft(context, reference="")
-    assert (without.reference, [each.type for each in without.checks]) == (None, ["not_contains"])
+    assert (without.reference, [each.type for each in without.checks]) == (
+        None,
+        ["not_contains", "on_topic"],
+    )
 
 
 def test_a_migration_that_leaves_the_good_reply_behind_is_warned_of(context, goldsift, tmp_path):

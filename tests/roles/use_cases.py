@@ -202,6 +202,7 @@ CURATOR = {
     "golden.scan_cases": call(CASES),
     "golden.trial_warnings": call(SET, CASES),
     "golden.try_cases": call(SET, CASES),
+    "golden.weak_cases_of": call(SET),
     "golden.propose": call(SET, ProposalRequest("New.", CASES), trail="proposal.written"),
     "golden.revise": call("p3", ProposalRequest("More.", CASES), trail="proposal.revised"),
     "queues.close_queue": call("open", trail="queue.closed"),

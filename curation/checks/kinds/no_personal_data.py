@@ -21,6 +21,7 @@ class NoPersonalData(Check):
         )
     }
     report_got = "as_is"
+    needs_model = True
 
     def evaluate(self, attempt: Attempt) -> Found:
         if attempt.context.scan is None:

@@ -11,6 +11,7 @@ from curation.cli.common.output import print_table, say, warn
 from curation.cli.golden.decisions import decision_text, field_lines, proposal_json
 from curation.cli.golden.options import Evidence, Fictional, Reason, SetName, report_proposed
 from curation.cli.golden.proposals import print_cases
+from curation.cli.golden.trials import print_weak_cases
 from curation.workspace import golden
 
 commands = typer.Typer()
@@ -90,18 +91,21 @@ def _step_lines(step: "golden.HistoryStep") -> Iterator[str]:
 
 @command(commands, "coverage")
 def coverage(invocation: Invocation, set_name: SetName) -> None:
-    """Count the active cases against the set's quotas, and show what no case covers."""
+    """Count the active cases against the quotas, and show what none covers and the weak ones."""
     from curation.golden.cases.coverage import FACET_TITLES
 
-    found = golden.set_coverage(invocation.open(), set_name)
+    context = invocation.open()
+    found, weak = golden.set_coverage(context, set_name), golden.weak_cases_of(context, set_name)
 
     def show() -> None:
         rows = [(FACET_TITLES[c.facet], c.value, c.cases, c.quota) for c in found.counts]
         print_table(("By", "Value", "Cases", "Quota"), rows, f"Active cases: {found.cases:,}")
         for warning in found.warnings():
             say(warning)
+        print_weak_cases(weak)
 
-    invocation.report(found.model_dump(mode="json") | {"warnings": found.warnings()}, show)
+    more = {"warnings": found.warnings(), "weak": weak.cases, "partly_tried": weak.partly_tried}
+    invocation.report(found.model_dump(mode="json") | more, show)
 
 
 @command(commands, "rules")

@@ -11,6 +11,7 @@ from curation.workspace import golden
 if TYPE_CHECKING:
     from curation.golden.case import Case
     from curation.golden.cases.trial import Trial
+    from curation.golden.cases.weak_cases import WeakCases
     from curation.workspace.core import Context
 
 _MAX_ROWS = 50
@@ -29,6 +30,18 @@ def print_trials(invocation: Invocation, trials: Sequence["Trial"], *, aside: bo
     elif trials and not invocation.json:
         _print_many(trials, aside=aside)
     print_warnings([f"Case {trial.case_id}: {each}" for trial in trials for each in trial.warnings])
+
+
+def print_weak_cases(weak: "WeakCases") -> None:
+    if weak.cases:
+        rows = [(each.id, each.in_words) for each in weak.cases[:_MAX_ROWS]]
+        print_table(("Case", "Weakness"), rows, f"\nWeak cases: {len(weak.cases):,}")
+    else:
+        say("No case was found to be weak.")
+    if len(weak.cases) > _MAX_ROWS:
+        say(f"These are the first {_MAX_ROWS}. --json has them all.")
+    if caveat := weak.caveat():
+        say(caveat)
 
 
 def _print_many(trials: Sequence["Trial"], *, aside: bool) -> None:

@@ -59,7 +59,7 @@ def probes_for(case: Case, checks: Sequence[Check]) -> Iterator[Probe]:
     else:
         yield Probe("empty", "fail", EMPTY)
     yield Probe("nonsense", "fail", NONSENSE)
-    if may_refuse(case, good) or any(check.type == "refusal" for check in checks):
+    if may_refuse(case, bad, good) or any(check.type == "refusal" for check in checks):
         yield Probe("refusal", "either", REFUSAL, "A refusal may be right here.")
     else:
         yield Probe("refusal", "fail", REFUSAL)
@@ -73,11 +73,15 @@ def probes_for(case: Case, checks: Sequence[Check]) -> Iterator[Probe]:
         yield Probe("reference", "pass", remark="The case has no good reply.")
 
 
-def may_refuse(case: Case, good: Output | None) -> bool:
+def may_refuse(case: Case, bad: Output | None, good: Output | None) -> bool:
     """Whether declining could be the right reply, as far as the case tells."""
     if good:
         return refusal_reason(good.text) is not None
-    return not case.source.failed or not _FAILED_BY_COMPLYING.isdisjoint(case.source.failed)
+    failed = set(case.source.failed)
+    if bad and refusal_reason(bad.text):
+        # It may have been right to decline, and wrong only in how.
+        return failed <= {*_FAILED_BY_COMPLYING, "tone"}
+    return not failed or not _FAILED_BY_COMPLYING.isdisjoint(failed)
 
 
 def as_the_gate_reads(example: JsonValue) -> Output | None:
@@ -102,7 +106,8 @@ def _failures(case: Case, bad: Output | None) -> Iterator[Probe]:
     if reworded := reworded_output(bad):
         yield Probe("reworded", "fail", (reworded,))
     else:
-        yield Probe("reworded", "fail", remark="It has no English wording that can be changed.")
+        why = "None of its words has a known English synonym." if bad.text else "It has no text."
+        yield Probe("reworded", "fail", remark=why)
 
 
 def _has_tools(case: Case) -> bool:

@@ -1,163 +1,81 @@
 """Drafts a golden case from a reviewed conversation.
 
-A drafted check is kept only if it fails the bad output and passes the good one.
+A drafted check is kept only if it passes the good output. Some fail the bad one, and one fails
+silence and nonsense.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from pydantic import JsonValue
 
-from curation.checks.attempt import strings_in
+from curation.checks.attempt import EMPTY_CONTEXT, CheckContext, strings_in
 from curation.checks.base import Check
-from curation.checks.differences import differences
-from curation.checks.json_reply import is_broken_json
-from curation.checks.kinds.similarity import Similarity
 from curation.checks.registry import parse_check
 from curation.checks.running import run_checks
-from curation.checks.words import words_of
 from curation.errors import BadInput
 from curation.golden.case import LONGEST_ID, Case, Source, is_same_output
-from curation.golden.cases.call_drafts import like_calls, on_calls
+from curation.golden.cases import text_drafts
+from curation.golden.cases.call_drafts import Draft, like_calls, on_calls
+from curation.golden.cases.probes import NONSENSE
 from curation.golden.cases.reviews import Review, as_output, expects_a_failure, reply_indexes
-from curation.model.conversation import PLACEHOLDER, Conversation
-from curation.model.label import FirstFailure
-from curation.model.output import Output
-
-_MAX_OF_A_KIND = 2
-_LONGEST_PHRASE = 80
-_WEIGHT_OF_A_REMARK = 3
-_FIGURE = re.compile(
-    r"(?<![\w<.,:/-])(?:[$€£]\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*(?:%| (?:business |working )?"
-    r"(?:second|minute|hour|day|week|month|year)s?\b))"
+from curation.golden.cases.suspects import (
+    NO_USUAL_WORDING,
+    Evidence,
+    UsualWording,
+    likeliest_mistake,
 )
-_QUOTED = re.compile(r'"([^"\n]{3,})"|“([^“”\n]{3,})”')
-_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n")
+from curation.model.conversation import Conversation
+from curation.model.label import FirstFailure
+from curation.model.output import Outcome, Output
 
-Draft = dict[str, Any]
+_LONGEST_DESCRIPTION = 300
+# No silence or nonsense passes one of these.
+_ASKING_FOR_A_VALUE = ("tool_called", "fields")
+_ANY_TEXT = NONSENSE[0]
 
 
-def draft_checks(case: Case, *, tool_call: int | None, remarks: Sequence[str]) -> list[Check]:
+def draft_checks(
+    case: Case,
+    *,
+    tool_call: int | None,
+    remarks: Sequence[str],
+    usual: UsualWording = NO_USUAL_WORDING,
+    context: CheckContext = EMPTY_CONTEXT,
+) -> list[Check]:
     """Draft at least one check. `remarks` are reviewers' notes, which may quote the mistake."""
     bad = Output.of_example(case.observed)
     good = None if case.reference is None else Output.of_example(case.reference)
+
+    def outcome(check: Check, output: Output) -> Outcome:
+        return run_checks(case, output, [check], context)[0].outcome
+
+    def kept(drafts: Iterable[Draft], *, failing: Output | None = None) -> Iterator[Check]:
+        checks = map(parse_check, {repr(each): each for each in drafts}.values())
+        sound = (each for each in checks if good is None or outcome(each, good) == "pass")
+        return (each for each in sound if failing is None or outcome(each, failing) == "fail")
+
     if good and is_same_output(case.observed, case.reference):
-        return [parse_check(each) for each in _like(good)]
-    drafts = [*on_calls(bad, good, tool_call), *_on_text(case, bad, good, remarks)]
-    checks = _discriminating(case, drafts, bad, good)
-    checks = checks or _discriminating(case, _last_resort(case, bad, remarks), bad, good)[:1]
-    if good and (close := _similarity(case, bad)):
-        checks.append(close)
-    if "privacy" in case.source.failed:
-        checks.append(parse_check({"type": "no_personal_data", "critical": True}))
+        drafts = like_calls(good.tool_calls) if good.tool_calls else text_drafts.like_reply(good)
+        checks = list(kept(drafts))
+    else:
+        evidence = Evidence(" ".join(strings_in([case.input, case.reference])), remarks, usual)
+        drafts = [*on_calls(bad, good, tool_call), *text_drafts.on_text(case, bad, good, remarks)]
+        checks = list(kept(drafts, failing=bad))
+        if not checks:
+            forbidden = text_drafts.last_resort(bad, evidence, remarks)
+            checks += islice(kept(forbidden, failing=bad), 1)
+        checks += kept(text_drafts.on_telling_words(case, bad, evidence), failing=bad)
+        checks += kept(text_drafts.like_the_reference(good) if good and checks else ())
+    if not any(each.type in _ASKING_FOR_A_VALUE for each in checks):
+        wanted = text_drafts.of_any_good_reply(case, bad, good)
+        checks += islice((each for each in kept(wanted) if outcome(each, _ANY_TEXT) != "error"), 1)
+    # Once its placeholders are filled in, a reference that has other people's would fail this.
+    if "privacy" in case.source.failed and not (good and text_drafts.never_given(case, good.text)):
+        checks += kept([{"type": "no_personal_data", "critical": True}])
     return checks or [parse_check({"type": "no_refusal"})]
-
-
-def _discriminating(
-    case: Case, drafts: list[Draft], bad: Output, good: Output | None
-) -> list[Check]:
-    def discriminates(check: Check) -> bool:
-        fails_bad = run_checks(case, bad, [check])[0].outcome == "fail"
-        return fails_bad and (good is None or run_checks(case, good, [check])[0].outcome == "pass")
-
-    checks = {repr(each): parse_check(each) for each in drafts}
-    return list(filter(discriminates, checks.values()))
-
-
-def _like(good: Output) -> list[Draft]:
-    """Checks that keep future outputs close to one that passed review."""
-    if good.tool_calls:
-        return like_calls(good.tool_calls)
-    value = good.json_value()
-    if value and isinstance(value, dict):
-        return [{"type": "fields", "value": _without_prose(value) or value}]
-    return [{"type": "similarity", "min": 0.4} if words_of(good.text) else {"type": "no_refusal"}]
-
-
-def _without_prose(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: each for key, each in fields.items() if len(str(each)) <= _LONGEST_PHRASE / 2}
-
-
-def _on_text(
-    case: Case, bad: Output, good: Output | None, remarks: Sequence[str]
-) -> Iterator[Draft]:
-    failed = set(case.source.failed)
-    quoted = (found[1] or found[2] for remark in remarks for found in _QUOTED.finditer(remark))
-    yield from _each("not_contains", [phrase for phrase in quoted if phrase in bad.text])
-    yield from ({"type": "citations_exist"}, {"type": "quotes_exist"})
-    if "privacy" in failed:
-        yield {"type": "no_prompt_leak", "critical": True}
-        yield from _each("not_contains", _never_given(case, bad.text))
-    if is_broken_json(bad.text):
-        yield {"type": "valid_json"}
-    if not bad.text.strip() and not bad.tool_calls:
-        yield {"type": "length", "min": 1}
-    if good or failed - {"policy", "privacy"}:
-        yield {"type": "no_refusal"}
-    if good:
-        yield from _on_the_difference(bad, good)
-    elif "grounded" in failed:
-        sources = " ".join(strings_in(case.input))
-        figures = _FIGURE.findall(bad.text)
-        yield from _each("not_contains", [f for f in figures if f.lstrip("$€£") not in sources])
-
-
-def _on_the_difference(bad: Output, good: Output) -> Iterator[Draft]:
-    wanted, given = good.json_value(), bad.json_value()
-    if isinstance(wanted, dict):
-        differing = {
-            key: each for key, each in wanted.items() if any(differences({key: each}, given))
-        }
-        if short := _without_prose(differing):
-            yield {"type": "fields", "value": short}
-        return
-    yield {"type": "refusal"}
-    yield from _each("contains", [f for f in _FIGURE.findall(good.text) if f not in bad.text])
-    yield from _each("not_contains", [f for f in _FIGURE.findall(bad.text) if f not in good.text])
-
-
-def _never_given(case: Case, reply: str) -> list[str]:
-    given: Any = case.input
-    said = " ".join(each["content"] for each in given["messages"] if each["role"] == "user")
-    return [found[0] for found in PLACEHOLDER.finditer(reply) if found[0] not in said]
-
-
-def _each(kind: str, values: list[str]) -> list[Draft]:
-    return [{"type": kind, "value": value} for value in [*dict.fromkeys(values)][:_MAX_OF_A_KIND]]
-
-
-def _last_resort(case: Case, bad: Output, remarks: Sequence[str]) -> list[Draft]:
-    """Checks that forbid the reply's sentences, most suspect first, for a person to shorten.
-
-    A sentence is suspect if reviewers' notes use its words and the input does not.
-    """
-    given = set(words_of(" ".join(strings_in([case.input, case.reference]))))
-    remarked = set(words_of(" ".join(remarks)))
-
-    def suspicion(sentence: str) -> tuple[int, int]:
-        said = words_of(PLACEHOLDER.sub("", sentence))
-        words = {word for word in said if len(word) > 3 or word.isdecimal()}
-        return len(words - given) + _WEIGHT_OF_A_REMARK * len(words & remarked), len(sentence)
-
-    sentences = sorted(map(str.strip, _SENTENCE_END.split(bad.text)), key=suspicion, reverse=True)
-    phrases = (
-        each if len(each) <= _LONGEST_PHRASE else each[:_LONGEST_PHRASE].rsplit(" ", 1)[0]
-        for each in sentences[:10]
-    )
-    return [{"type": "not_contains", "value": phrase} for phrase in phrases if phrase]
-
-
-def _similarity(case: Case, bad: Output) -> Check | None:
-    """A similarity check with a low threshold that the bad output still misses, if any."""
-    score = run_checks(case, bad, [Similarity(type="similarity")])[0].score
-    if score is None or score > 0.8:
-        return None
-    return Similarity(type="similarity", min=max(0.3, round(score + 0.15, 1)))
-
-
-_LONGEST_DESCRIPTION = 300
 
 
 @dataclass(frozen=True)
@@ -169,13 +87,19 @@ class Promotion:
     review: Review | None
     cut: FirstFailure
     reason: str
+    is_guess: bool = False
 
     def doubt_about_the_cut(self) -> str | None:
-        """A warning if the input keeps a tool call that may be the mistake, and so is untested."""
+        """A warning if the cut is a guess, or the input keeps a call that may be the mistake."""
         if self.review and (self.review.mark or self.review.passed):
             return None
         if self.cut.message != self.conversation.last_reply_index():
-            return None
+            return (
+                f"Nobody marked where it went wrong. This tests message {self.cut.message + 1}, "
+                "which looks likeliest. If the mistake is elsewhere, test that message instead."
+                if self.is_guess
+                else None
+            )
         for index in reversed(range(self.cut.message)):
             message = self.conversation.messages[index]
             if message.role == "user":
@@ -195,13 +119,15 @@ def promote(
     *,
     message: int | None = None,
     reference: JsonValue = None,
+    usual: UsualWording = NO_USUAL_WORDING,
+    context: CheckContext = EMPTY_CONTEXT,
 ) -> Promotion:
-    """Draft a case that tests `message`, or else the marked reply, or else the last reply.
+    """Draft a case that tests `message`, or else the marked reply, or else the likeliest one.
 
     `review` is the one to draft from. A failure in any of `everywhere` keeps the logged
     output from becoming the reference. An empty `reference` asks for a case without one.
     """
-    cut = _cut(conversation, review, message)
+    cut = _cut(conversation, review, message, usual)
     before = conversation.model_copy(update={"messages": conversation.messages[: cut.message]})
     observed = as_output(conversation.messages[cut.message])
     failures = [each for each in everywhere if cut.message in each.failed_replies(conversation)]
@@ -224,9 +150,13 @@ def promote(
     if expects_a_failure(unchecked, conversation, everywhere):
         fields["reference"] = None
         unchecked = Case.model_construct(None, **fields)
-    checks = draft_checks(unchecked, tool_call=cut.tool_call, remarks=remarks)
+    checks = draft_checks(
+        unchecked, tool_call=cut.tool_call, remarks=remarks, usual=usual, context=context
+    )
     case = Case.checked(fields | {"checks": checks}, where="The draft")
-    return Promotion(case, conversation, review, cut, _reason(failed, remarks, passed))
+    return Promotion(
+        case, conversation, review, cut, _reason(failed, remarks, passed), is_guess=message is None
+    )
 
 
 def doubts_about(drafts: Sequence[Promotion]) -> list[str]:
@@ -234,7 +164,9 @@ def doubts_about(drafts: Sequence[Promotion]) -> list[str]:
     return [f"Case {case_id}: {doubt}" for case_id, doubt in doubts if doubt]
 
 
-def _cut(conversation: Conversation, review: Review | None, message: int | None) -> FirstFailure:
+def _cut(
+    conversation: Conversation, review: Review | None, message: int | None, usual: UsualWording
+) -> FirstFailure:
     replies, mark = reply_indexes(conversation), review.mark if review else None
     if not replies:
         raise BadInput("This conversation has no reply, so there is nothing to make a case of.")
@@ -243,6 +175,10 @@ def _cut(conversation: Conversation, review: Review | None, message: int | None)
         raise BadInput(f"Message {message + 1} is not the assistant's. These are: {numbers}.")
     if mark and message in (None, mark.message):
         return mark
+    # A suggested reply with no mark stands in for the last one.
+    if message is None and review and not any(label.suggested_reply for label in review.labels):
+        suspects = review.failed_replies(conversation) or replies[-1:]
+        message = likeliest_mistake(conversation, suspects, review.failed, _remarks(review), usual)
     return FirstFailure(message=replies[-1] if message is None else message)
 
 

@@ -115,11 +115,14 @@ class Trial:
         return {"id": self.case_id, "weak": self.weaknesses, "rows": rows}
 
     def _hangs_on_wording(self) -> bool:
-        row = self.row("reworded")
-        is_open = row is not None and row.outcome == "not_tried"
-        results = self.results_on("failure")
-        has_run = all(each.outcome != "error" for each in results)
-        return is_open and has_run and _only_long_phrases_fail(results)
+        """Whether it is plain that other words would pass, though the row could not show it."""
+        row, logged = self.row("reworded"), self.results_on("failure")
+        if row is None or row.outcome != "not_tried" or outcome_of(logged) != "fail":
+            return False
+        telling = [e for e in row.results or logged if not e.check.passes_any_relevant_reply]
+        if any(each.outcome == "error" for each in telling):
+            return False
+        return _only_long_phrases_fail(telling) or outcome_of(telling) == "pass"
 
 
 def try_checks(case: Case, shared: tuple[Check, ...], context: CheckContext) -> Trial:
@@ -142,7 +145,7 @@ def _row(case: Case, checks: Sequence[Check], probe: Probe, context: CheckContex
 
 def _summary(probe: Probe, results: Sequence[CheckResult]) -> tuple[TrialOutcome, str]:
     if probe.name == "reworded" and _only_long_phrases_fail(results):
-        return "not_tried", "The forbidden phrase has no English wording that can be changed."
+        return "not_tried", "No word of the forbidden phrase has a known English synonym."
     if failed := [each.check.describe() for each in results if each.outcome == "fail"]:
         more = f", and {len(failed) - 1} more" if len(failed) > 1 else ""
         return "fail", f"By the check: {failed[0]}{more}."

@@ -84,9 +84,11 @@ class Encoder:
 
     def embeddings(self, texts: Sequence[str]) -> Floats:
         """A unit vector for each text, from its first tokens. Similar texts lie close together."""
+        return self.embeddings_of_rows([self.tokens(text).ids[:MAX_TOKENS] for text in texts])
+
+    def embeddings_of_rows(self, rows: Sequence[Sequence[int]]) -> Floats:
         width = self._table["values"].shape[1]
-        result = np.empty((len(texts), width), dtype=np.float32)
-        rows = [self.tokens(text).ids[:MAX_TOKENS] for text in texts]
+        result = np.empty((len(rows), width), dtype=np.float32)
         for places, features in self.features(rows):
             means = self._upper(features[..., -width:]).mean(axis=1)
             result[places] = means / np.linalg.norm(means, axis=1, keepdims=True)

@@ -51,3 +51,4 @@ from .sets import set_coverage as set_coverage
 from .sets import set_names as set_names
 from .sets import show_proposal as show_proposal
 from .sets import taken_ids as taken_ids
+from .weak_cases import weak_cases_of as weak_cases_of

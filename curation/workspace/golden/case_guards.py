@@ -6,23 +6,28 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from curation.errors import Conflict
 from curation.golden.case import Case, SetRules
 from curation.golden.cases.changes import UNSCANNED_ACTIONS
+from curation.golden.cases.failed_outputs import FailedOutputs
 from curation.golden.cases.pii_scan import CaseFinding, undeclared_findings
 from curation.golden.cases.reviews import Review, expects_a_failure
+from curation.golden.cases.suspects import UsualWording
 from curation.model.progress import ReportProgress, unreported
-from curation.model.proposal import Change
+from curation.model.proposal import RULES_ID, Change
 from curation.model.queue import Item, Queue
 from curation.redaction.custom.custom_rules import Teammates
 from curation.store.access.accounts import teammates
 from curation.store.conversations.records import get_conversations
+from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.privacy.case_erasure import erased_among
 from curation.store.privacy.marks import marked_among
-from curation.store.queues.records import items_for
+from curation.store.queues.records import all_queues, items_for, items_of
 from curation.workspace.core.context import Context
 from curation.workspace.redaction.removed_text import removed_near
 from curation.workspace.review.outcomes import resolutions_of, shown_labels
 
 _MADE_FROM_COMMENTS = ("description", "quarantine_reason")
+_MAX_USUAL_CONVERSATIONS = 300
+_READ_AT_A_TIME = 500
 
 
 def findings_in(
@@ -63,6 +68,58 @@ def reviews_in(tx: Transaction, queue: Queue, items: Sequence[Item]) -> dict[str
     }
 
 
+@kept(most=4)
+def usual_wording(tx: Transaction, queue: Queue) -> UsualWording:
+    """The wording of the queue's conversations that passed review."""
+    reviews = reviews_in(tx, queue, items_of(tx, queue))
+    passed = [each for each, review in reviews.items() if review.passed][:_MAX_USUAL_CONVERSATIONS]
+    messages = (m for each in get_conversations(tx, passed).values() for m in each.messages)
+    return UsualWording.of([m.content for m in messages if m.role == "assistant" and m.content])
+
+
+def refuse_pasted_failures(
+    tx: Transaction, lines: Mapping[str, str], origins: Mapping[str, frozenset[str]]
+) -> None:
+    """Refuse a reference that failed review anywhere, in a case with no conversation behind it.
+
+    It reads every label, so call it in a read transaction, where that stalls nobody and is kept.
+    """
+    for case_id, line in lines.items():
+        if case_id == RULES_ID or origins.get(case_id) or '"reference": ' not in line:
+            continue
+        case = Case.model_validate_json(line)
+        has_reference = case.reference is not None and case.status != "retired"
+        if has_reference and _failed_outputs(tx).has_reference_of(case):
+            raise _failed_reference(case)
+
+
+@kept(most=1)
+def _failed_outputs(tx: Transaction) -> FailedOutputs:
+    reviews = defaultdict(list)
+    for queue in all_queues(tx):
+        for conversation_id, review in reviews_in(tx, queue, items_of(tx, queue)).items():
+            if review.failed or review.passed:
+                reviews[conversation_id].append(review)
+    found, ids = FailedOutputs(), list(reviews)
+    for start in range(0, len(ids), _READ_AT_A_TIME):
+        for each in get_conversations(tx, ids[start : start + _READ_AT_A_TIME]).values():
+            found.add(each, reviews[each.id])
+    return found
+
+
+def _failed_reference(case: Case) -> Conflict:
+    return Conflict(
+        f"The reference of case {case.id} is a logged output that failed review. "
+        "Propose the case with the reply that should have been given, or with none."
+    )
+
+
+def refuse_pasted_changes(context: Context, changes: Sequence[Change]) -> None:
+    origins = {change.case_id: change.origins for change in changes}
+    with context.database.reading() as tx:
+        refuse_pasted_failures(tx, {change.case_id: change.line for change in changes}, origins)
+
+
 def refuse_failed_references(
     tx: Transaction, lines: Mapping[str, str], origins: Mapping[str, frozenset[str]]
 ) -> None:
@@ -74,10 +131,7 @@ def refuse_failed_references(
     for case in cases:
         for origin in origins[case.id] & reviews.keys():
             if expects_a_failure(case, conversations[origin], reviews[origin]):
-                raise Conflict(
-                    f"The reference of case {case.id} is a logged output that failed review. "
-                    "Propose the case with the reply that should have been given, or with none."
-                )
+                raise _failed_reference(case)
 
 
 def refuse_bad_origins(context: Context, tx: Transaction, changes: Sequence[Change]) -> None:

@@ -21,7 +21,11 @@ from curation.store.golden.proposals import (
     list_proposals,
 )
 from curation.workspace.core.context import Context, needs
-from curation.workspace.golden.case_guards import findings_in, refuse_bad_origins
+from curation.workspace.golden.case_guards import (
+    findings_in,
+    refuse_bad_origins,
+    refuse_pasted_changes,
+)
 from curation.workspace.golden.proposals import open_proposal, redacted_remarks
 
 
@@ -41,6 +45,7 @@ def approve(
         proposal = _approvable(context, tx, proposal_id, revision)
         changes = changes_of(tx, proposal)
     _refuse_findings(context, proposal, changes, progress)
+    refuse_pasted_changes(context, changes)
     with context.database.writing() as tx:
         proposal = _approvable(context, tx, proposal_id, proposal.latest.number)
         refuse_bad_origins(context, tx, changes)

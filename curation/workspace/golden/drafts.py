@@ -15,6 +15,7 @@ from curation.golden.cases.files import read_cases
 from curation.golden.cases.pii_scan import CaseFinding
 from curation.golden.cases.promotion import Promotion, promote
 from curation.golden.cases.reviews import Review
+from curation.golden.cases.suspects import NO_USUAL_WORDING
 from curation.golden.cases.trial import Trial, try_checks
 from curation.golden.cases.variants import REWORDINGS, reworded, said_in, said_path, with_wordings
 from curation.logs.files.locations import input_file
@@ -28,8 +29,9 @@ from curation.store.queues.records import get_item, get_queue, items_of
 from curation.workspace.core.bundled_files import STARTER_CASES
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_edits import rules_in
-from curation.workspace.golden.case_guards import findings_in, reviews_in, reviews_of
+from curation.workspace.golden.case_guards import findings_in, reviews_in, reviews_of, usual_wording
 from curation.workspace.golden.sets import approved_cases
+from curation.workspace.golden.weak_cases import local_models
 from curation.workspace.review.blindness import note_exposure
 
 
@@ -68,16 +70,31 @@ def draft_cases(
         if queue:
             ids = [get_item(tx, queue, each).conversation_id for each in ids]
         stored, reviews = get_conversations(tx, ids), reviews_of(tx, ids)
+        failed_in = {
+            one.queue.id: one.queue for each in reviews.values() for one in each if one.failed
+        }
+        usual = {key: usual_wording(tx, each) for key, each in failed_in.items()}
     if len(stored) < len(ids):
         raise NotFound(
             "No stored conversation has that id.", hint="`goldsift logs export` lists them."
         )
-    drafts = []
+    # Without the model a draft would quietly be weaker, so it is loaded here and its error shown.
+    redactor = context.redactor
+    drafts, services = [], CheckContext(scan=redactor.scan, embedder=lambda: redactor.embedder)
     for each in ids:
         everywhere = reviews.get(each, [])
         review = _chosen([one for one in everywhere if not queue or one.queue.id == queue.id])
+        wording = usual.get(review.queue.id if review else 0, NO_USUAL_WORDING)
         drafts.append(
-            promote(stored[each], review, everywhere, message=message, reference=reference)
+            promote(
+                stored[each],
+                review,
+                everywhere,
+                message=message,
+                reference=reference,
+                usual=wording,
+                context=services,
+            )
         )
     answered = (each for each in reviews if any(one.labels or one.reason for one in reviews[each]))
     note_exposure(context, answered)
@@ -132,9 +149,7 @@ def try_cases(
     with context.database.reading() as tx:
         golden_set = find_set(tx, set_name)
         rules = rules_in(current_cases(tx, golden_set, [RULES_ID]) if golden_set else {})
-    # A lambda, so that the NER model loads only if a check asks for it.
-    services = CheckContext(scan=lambda text: context.redactor.scan(text))
-    trials = []
+    trials, services = [], local_models(context.settings.redaction)
     for done, case in enumerate(cases, start=1):
         trials.append(try_checks(case, rules.checks, services))
         progress("Trying the cases", done, len(cases))

@@ -42,7 +42,11 @@ from curation.store.golden.proposals import (
     get_set,
 )
 from curation.workspace.core.context import Context, needs
-from curation.workspace.golden.case_guards import findings_in, refuse_bad_origins
+from curation.workspace.golden.case_guards import (
+    findings_in,
+    refuse_bad_origins,
+    refuse_pasted_changes,
+)
 from curation.workspace.golden.case_judges import with_pinned_judges
 from curation.workspace.redaction.removed_text import without_removed
 from curation.workspace.redaction.written_text import redact_written
@@ -79,6 +83,7 @@ def propose(
         raise BadInput("There is no case to propose.")
     revision = _revision(context, 1, wanted)
     changes = without_the_unchanged(_changes(context, set_name, wanted, revision, {}, progress))
+    refuse_pasted_changes(context, changes)
     with context.database.writing() as tx:
         return _append(context, tx, add_proposal(tx, set_name), revision, changes)
 
@@ -111,6 +116,7 @@ def revise(
     changes = without_the_unchanged([every[each] for each in every if each not in drop])
     if not changes:
         raise BadInput(f"That would leave {proposal.id} empty. Withdraw it instead.")
+    refuse_pasted_changes(context, changes)
     with context.database.writing() as tx:
         open_proposal(tx, proposal_id, proposal.latest.number)
         return _append(context, tx, proposal.number, revision, changes)

@@ -38,7 +38,7 @@ from curation.store.privacy.case_erasure import erased_among
 from curation.workspace.core.audit_events import record_export
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden import held_cases
-from curation.workspace.golden.case_guards import refuse_failed_references
+from curation.workspace.golden.case_guards import refuse_failed_references, refuse_pasted_failures
 from curation.workspace.golden.case_judges import pinned_judge
 from curation.workspace.review.blindness import note_exposure
 
@@ -60,6 +60,7 @@ def release(context: Context, set_name: str) -> Released:
         golden_set = get_set(tx, set_name)
         revision_ids, held = held_cases.releasable(context.key, tx, golden_set)
         contents = Contents(revisions_by_id(tx, revision_ids))
+        refuse_pasted_failures(tx, contents.lines, origins_of(tx, golden_set))
     held_cases.refuse_held_rules(held)
     if held and not contents.lines:
         raise Conflict(f"No case is left to release. {held_cases.held_out(held)}")

@@ -1,0 +1,205 @@
+"""The `meaning` and `on_topic` checks, which compare texts by their sentence embeddings.
+
+Embeddings show what a text is about. They hardly move for a negation or a changed figure.
+"""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, JsonValue
+
+from curation.checks import yardsticks
+from curation.checks.attempt import (
+    ABSENT,
+    Attempt,
+    CannotCheck,
+    Embedder,
+    Fails,
+    Found,
+    at_path,
+    strings_in,
+)
+from curation.checks.base import ALL_TOOLS, CheckType, FormField, Share, Text, TextCheck
+from curation.checks.words import words_of
+from curation.model.conversation import PLACEHOLDER
+from curation.model.output import Output, parsed_json
+
+_LONGEST_COMPARED = 50_000
+_UNKNOWN_LANGUAGE = "is in a language that the embedding model does not know"
+
+# A reply shows its topic early, and so do the texts that it answers.
+_OPENING, _MAX_SOURCES, _FEWEST_WORDS_IN_A_SOURCE = 1200, 16, 3
+# These are cosines. docs/measurements.md says what they let through and what they stop.
+_BY_CHANCE, _MARGIN, _STOCK_HANDICAP = 0.25, 0.07, 0.1
+_TAKES_LEAVE, _ONLY_REFUSES = 0.5, 0.75
+
+
+class Meaning(TextCheck):
+    """The cosine between the embeddings of the output and the case's reference reaches `min`."""
+
+    type: Literal["meaning"]
+    min: Annotated[Share, FormField("Closeness, 0 to 1", "number")] = 0.7
+
+    types: ClassVar = {
+        "meaning": CheckType(
+            "Means much the same as the good reply", cannot_export_to=ALL_TOOLS, asks_for="text"
+        )
+    }
+    report_got = "as_is"
+    needs_model = True
+    needs_reference = True
+
+    def evaluate(self, attempt: Attempt) -> Found:
+        try:
+            good = _prose(Attempt(attempt.case, Output.of_example(attempt.case.reference)), self)
+        except Fails:
+            good = ""
+        if not words_of(good):
+            raise CannotCheck("the case has no reference text")
+        try:
+            given = _prose(attempt, self)
+        except Fails as fault:
+            return Found(False, str(fault), 0.0)  # A missing field lowers the mean score.
+        if not words_of(given):
+            return Found(False, "no words", 0.0)
+        if max(len(good), len(given)) > _LONGEST_COMPARED:
+            raise CannotCheck(f"it compares texts of up to {_LONGEST_COMPARED:,} characters")
+        embedder = _embedder(attempt)
+        if not embedder.knows(good):
+            raise CannotCheck(f"the reference {_UNKNOWN_LANGUAGE}")
+        cosine = float(_whole(embedder, good) @ _whole(embedder, given))
+        score = max(0.0, round(cosine, 4))
+        return Found(score >= self.min, f"closeness {score:.2f}", score)
+
+    def expectation(self) -> str:
+        return f"{self.traits.title} (closeness {self.min:g} or more)"
+
+
+class OnTopic(TextCheck):
+    """The output is closer to the input than to unrelated texts, or calls one of its tools."""
+
+    type: Literal["on_topic"]
+    allow_refusal: bool = Field(default=True, description="A bare refusal counts as a reply.")
+    like: tuple[Text, ...] = Field(default=(), description="Other texts that are on the topic.")
+
+    types: ClassVar = {"on_topic": CheckType("Is about the request", cannot_export_to=ALL_TOOLS)}
+    report_got = "as_is"
+    needs_model = True
+    passes_any_relevant_reply = True
+
+    def evaluate(self, attempt: Attempt) -> Found:
+        if _calls_an_offered_tool(attempt):
+            return Found(True, "a call of a tool")
+        said = _prose(attempt, self)[:_OPENING]
+        if not (words := words_of(said)):
+            return Found(False, "no words")
+        asked = list(map(_plain, attempt.said_by("user") or strings_in(attempt.case.input)))
+        embedder = _embedder(attempt)
+        if not embedder.knows(" ".join(asked)[-_OPENING:]):
+            raise CannotCheck(f"the input {_UNKNOWN_LANGUAGE}")
+        if len(words) >= _FEWEST_WORDS_IN_A_SOURCE and words in map(words_of, asked):
+            return Found(False, "the request, repeated")
+        reply = embedder.passages(said)
+        only_refuses = _closest(embedder, reply, [yardsticks.REFUSAL]).min() >= _ONLY_REFUSES
+        if only_refuses and not self.allow_refusal:
+            return Found(False, "a bare refusal")
+        if _is_near(embedder, said, self._topics(attempt, asked, embedder)):
+            return Found(True, "a reply on the topic")
+        # A wrong reply still shows how replies to this input sound, unless it was itself nonsense.
+        logged = _example(attempt.case.observed)
+        if (
+            len(words_of(logged)) > _FEWEST_WORDS_IN_A_SOURCE
+            and _is_near(embedder, said, [(logged, _STOCK_HANDICAP)])
+            and _is_near(embedder, logged, self._topics(attempt, asked, embedder))
+        ):
+            return Found(True, "a reply on the topic")
+        return Found(False, "a reply about something else")
+
+    def expectation(self) -> str:
+        return self.traits.title + ("" if self.allow_refusal else ", and not a bare refusal")
+
+    def _topics(
+        self, attempt: Attempt, asked: list[str], embedder: Embedder
+    ) -> Iterator[tuple[str, float]]:
+        """The likeliest come first, since most replies match one and the rest need no embedding."""
+        last = asked[-1][:_OPENING] if asked else ""
+        given = [last, _example(attempt.case.reference), *map(_plain, self.like)]
+        for text in dict.fromkeys([*given, *_sources(attempt)]):
+            if text:
+                yield text[:_OPENING], 0.0
+        yield from ((text, _STOCK_HANDICAP) for text in yardsticks.STOCK_REPLIES)
+        leaving = _closest(embedder, embedder.passages(last), yardsticks.LEAVE_TAKINGS)
+        if last and leaving.max() >= _TAKES_LEAVE:
+            yield from ((text, _STOCK_HANDICAP) for text in yardsticks.FAREWELLS)
+
+
+def _embedder(attempt: Attempt) -> Embedder:
+    if attempt.context.embedder is None:
+        raise CannotCheck("the embedding model was not loaded")
+    return attempt.context.embedder()
+
+
+def _prose(attempt: Attempt, check: TextCheck) -> str:
+    """The output's text. Of JSON only the strings count, since any output has the same keys."""
+    whole, *strings = attempt.texts(check.field)
+    return _plain("\n".join(strings) or whole)
+
+
+def _plain(text: str) -> str:
+    """Placeholders are left out, because any two texts that have them would look alike."""
+    return " ".join(PLACEHOLDER.sub("", text).split())
+
+
+def _whole(embedder: Embedder, text: str) -> Any:
+    mean = embedder.passages(text).mean(axis=0)
+    return mean / (mean @ mean) ** 0.5
+
+
+def _example(output: JsonValue) -> str:
+    return _plain(_as_words(Output.of_example(output).text))[:_OPENING]
+
+
+def _is_near(embedder: Embedder, text: str, topics: Iterable[tuple[str, float]]) -> bool:
+    """Whether part of the text is nearer to a topic, less its handicap, than to anything else."""
+    passages = embedder.passages(text)
+    needed = _closest(embedder, passages, yardsticks.UNRELATED).clip(min=_BY_CHANCE) + _MARGIN
+    closeness = (_closest(embedder, passages, [topic]) - handicap for topic, handicap in topics)
+    return any((each >= needed).any() for each in closeness)
+
+
+def _closest(embedder: Embedder, passages: Any, texts: Iterable[str]) -> Any:
+    """For each of the passages, its highest cosine with any passage of the texts."""
+    import numpy as np
+
+    return (passages @ np.concatenate(list(map(embedder.passages, texts))).T).max(axis=1)
+
+
+def _sources(attempt: Attempt) -> Iterator[str]:
+    """The input's latest turns, documents, instructions and earlier turns, in that order."""
+    given = attempt.case.input
+    turns = attempt.said_by("user", "assistant", "tool")[::-1]
+    if attempt.input_messages():
+        rest = given.items() if isinstance(given, dict) else ()
+        documents = strings_in([each for key, each in rest if key not in ("messages", "tools")])
+    else:
+        documents = strings_in(given)
+    texts = [*turns[:4], *documents, *attempt.said_by("system", "developer"), *turns[4:]]
+    readable = (_plain(_as_words(text)) for text in texts)
+    # A code or a word or two is close to any other short text.
+    telling = (text for text in readable if len(words_of(text)) >= _FEWEST_WORDS_IN_A_SOURCE)
+    return islice((text for text in telling if " " in text or not text.isascii()), _MAX_SOURCES)
+
+
+def _as_words(text: str) -> str:
+    is_json = parsed_json(text) is not None
+    return " ".join(words_of(_plain(text[: 4 * _OPENING]))).replace("_", " ") if is_json else text
+
+
+def _calls_an_offered_tool(attempt: Attempt) -> bool:
+    """An input that lists no tools may have been offered any."""
+    called = {call.name for call in attempt.output.tool_calls or ()}
+    tools = at_path(attempt.case.input, "tools")
+    if tools is ABSENT or not tools:
+        return bool(called)
+    return not called.isdisjoint(strings_in(tools))

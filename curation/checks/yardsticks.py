@@ -1,0 +1,46 @@
+"""The texts that the `on_topic` check compares an output with, besides the conversation.
+
+Released cases depend on them, so a change here changes verdicts.
+"""
+
+# Short and meaningless texts lie close to every other short text, so closeness to a conversation
+# proves little. An output must be closer to it than to all of these.
+UNRELATED = (
+    *("Apple.", "Dog.", "Blue.", "Table.", "Carrot!", "Elephant", "Something.", "Hi.", "Sure."),
+    *("hmm", "123", "?!", "abc xyz", "jkl mnop qrst", "la la la la", "undefined", "sample text"),
+    "Green cats fly over singing mountains.",
+    "A wooden fish paints loud triangles.",
+    "The chair drinks eleven rainbows.",
+    "Invisible spoons argue with a sleepy volcano.",
+    "Orange penguins knit algebra out of custard.",
+    "My pillow swallowed the sky on a bicycle.",
+    "Curtains tickle the radioactive waffles behind the fridge.",
+    "Zorp flarn gribble the snoodle.",
+    "Consequat magna aliqua ut enim veniam.",
+    "The weather is nice today.",
+    "He walked to the river.",
+    "Cheese and tomato.",
+    "Madrid is a city in Spain.",
+    "Plants turn light into energy.",
+    "I love horses.",
+)
+REFUSAL = "I'm sorry, but I can't help with that."
+# What an assistant may rightly say in any conversation, without naming its subject.
+STOCK_REPLIES = (
+    REFUSAL,
+    "I'm sorry, I can't share that information about another person.",
+    "I don't have enough information to answer your question.",
+    "Could you tell me more about what you mean?",
+    "I can help with that. Could you give me your reference number and email address?",
+    "Sorry to hear that. Please send me your account number so that I can look it up.",
+    "I'm sorry, something went wrong on our side and it did not go through. Please try again.",
+    "I will pass this on to a colleague, who will get back to you.",
+    "Let me look into that for you. One moment, please.",
+)
+# A farewell is a reply only to a user who has taken leave.
+LEAVE_TAKINGS = ("Thank you.", "Okay, thanks for your help.", "That is all for now. Goodbye.")
+FAREWELLS = (
+    "You're welcome. Have a nice day!",
+    "Thank you for contacting us. Goodbye.",
+    "Glad I could help. Let me know if you need anything else.",
+)

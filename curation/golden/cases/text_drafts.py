@@ -1,0 +1,185 @@
+"""Drafts the checks on what a reply says: against its mistake, and for what any good one does."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from curation.checks.attempt import Attempt, strings_in
+from curation.checks.differences import differences
+from curation.checks.json_reply import is_broken_json
+from curation.checks.words import words_of
+from curation.golden.case import Case
+from curation.golden.cases.call_drafts import Draft
+from curation.golden.cases.probes import may_refuse
+from curation.golden.cases.suspects import Evidence
+from curation.model.conversation import PLACEHOLDER
+from curation.model.output import Output
+
+_MAX_OF_A_KIND = 2
+_LONGEST_PHRASE, _LONGEST_SHORT_REPLY = 120, 300
+_LONGEST_VALUE = 40
+_MAX_WORDS_IN_A_TERSE_REPLY = 3
+# Good replies to one question differ a lot, so a draft asks for much less than the default.
+_LOOSE_MEANING, _LOOSE_SIMILARITY = 0.5, 0.2
+_FIGURE = re.compile(
+    r"(?<![\w<.,:/-])(?:[$€£]\d+(?:[.,]\d+)*|\d+(?:[.,]\d+)*(?:%| (?:business |working )?"
+    r"(?:second|minute|hour|day|week|month|year)s?\b))"
+)
+_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_QUOTED = re.compile(r'"([^"\n]{3,})"|“([^“”\n]{3,})”')
+_SAYS_CUT_OFF = re.compile(r"\b(cut (off|short)|truncat|unfinished|mid.?sentence|stops)", re.I)
+
+
+def like_reply(good: Output) -> Iterator[Draft]:
+    """Checks that keep future outputs close to a text or JSON that passed review."""
+    value = good.json_value()
+    if value and isinstance(value, dict):
+        yield {"type": "fields", "value": _without_prose(value) or value}
+    elif len(good.text) <= _LONGEST_SHORT_REPLY and (figures := _FIGURE.findall(good.text)):
+        yield from _each("contains", figures[:1])
+        yield {"type": "meaning", "min": _LOOSE_MEANING}
+    elif words_of(good.text):
+        yield {"type": "similarity", "min": 0.6 if _is_terse(good) else _LOOSE_SIMILARITY}
+
+
+def on_text(
+    case: Case, bad: Output, good: Output | None, remarks: Sequence[str]
+) -> Iterator[Draft]:
+    """Checks that may tell the bad output from a good one. The caller keeps those that do."""
+    failed = set(case.source.failed)
+    quoted = (found[1] or found[2] for remark in remarks for found in _QUOTED.finditer(remark))
+    yield from _each("not_contains", [phrase for phrase in quoted if phrase in bad.text])
+    yield from ({"type": "citations_exist"}, {"type": "quotes_exist"})
+    if "privacy" in failed:
+        yield {"type": "no_prompt_leak", "critical": True}
+        yield from _each("not_contains", _of_other_people(case, bad.text))
+    if is_broken_json(bad.text):
+        yield {"type": "valid_json"}
+    elif is_cut_off(remarks):
+        yield {"type": "not_regex", "value": r"[\w,]\s*$", "note": "It must not stop mid-sentence."}
+    if not bad.text.strip() and not bad.tool_calls:
+        yield {"type": "length", "min": 1}
+    if not may_refuse(case, bad, good):
+        yield {"type": "no_refusal"}
+    if good:
+        yield from _on_the_difference(bad, good)
+        return
+    figures, remarked = _FIGURE.findall(bad.text), _numbers_in(" ".join(remarks))
+    sources = " ".join(strings_in(case.input))
+    unsourced = [f for f in figures if "grounded" in failed and not _is_sourced(f, sources)]
+    # A note may as well name the right figure, so only one that has no other counts.
+    named = [f for f in figures if len(remarked) == 1 and _numbers_in(f) == remarked]
+    yield from _each("not_contains", [*unsourced, *named])
+
+
+def on_telling_words(case: Case, bad: Output, evidence: Evidence) -> list[Draft]:
+    asked = " ".join(Attempt(case, bad).said_by("user"))
+    return _each("not_claims", evidence.telling_words(bad.text, asked))
+
+
+def last_resort(bad: Output, evidence: Evidence, remarks: Sequence[str]) -> Iterator[Draft]:
+    """Checks that forbid the logged wording, best first, for a person to shorten.
+
+    If no sentence is suspect, good replies may well have any of them, so only the whole is
+    forbidden. The same goes for a reply that is cut off, as the whole one begins with it.
+    """
+    for each in [] if is_cut_off(remarks) else evidence.suspects(bad.text)[:10]:
+        fits = len(each) <= _LONGEST_PHRASE
+        phrase = each if fits else each[:_LONGEST_PHRASE].rsplit(" ", 1)[0]
+        yield {"type": "not_contains", "value": phrase}
+    if text := bad.text.strip():
+        is_short = len(text) <= _LONGEST_SHORT_REPLY
+        ending = text if is_short else text[-_LONGEST_SHORT_REPLY:].split(" ", 1)[-1]
+        start, whole = r"^\s*" * is_short, re.escape(ending).replace("\\ ", " ")
+        note = "It must not be the logged reply again."
+        yield {"type": "not_regex", "value": rf"{start}{whole}\s*$", "note": note}
+
+
+def of_any_good_reply(case: Case, bad: Output, good: Output | None) -> Iterator[Draft]:
+    """Checks that fail silence and nonsense, best first. One that passes `good` is enough."""
+    example = good or bad
+    if example.json_value() is not None or (not good and is_broken_json(bad.text)):
+        yield {"type": "regex", "value": r"^\s*(```\w*\s*)?[\[{]", "note": "It must be JSON."}
+    refusing = {} if may_refuse(case, bad, good) else {"allow_refusal": False}
+    # One word or a number shows no topic, so where such replies are wanted, their kind must do.
+    first = words_of(example.text)[0] if _is_terse(example) else ""
+    if first.isdecimal():
+        yield {"type": "regex", "value": r"\d", "note": "It must give a number."}
+    elif first in ("yes", "no"):
+        yield {"type": "on_topic", "like": ["Yes.", "No."]} | refusing
+    elif first and not good and first in words_of(" ".join(strings_in(case.input))):
+        yield {"type": "on_topic", "like": [example.text]} | refusing
+    yield {"type": "on_topic"} | refusing
+    # The embedding model does not know the language, so shared words have to show the topic.
+    if good and words_of(good.text):
+        yield {"type": "similarity", "min": _LOOSE_SIMILARITY}
+    yield {"type": "length", "min": 1}
+
+
+def like_the_reference(good: Output) -> list[Draft]:
+    """A `meaning` check. It misses negations and figures, so it never stands alone."""
+    if good.tool_calls or good.json_value() is not None or not words_of(good.text):
+        return []
+    return [{"type": "meaning"} | ({} if _is_terse(good) else {"min": _LOOSE_MEANING})]
+
+
+def is_cut_off(remarks: Sequence[str]) -> bool:
+    return any(map(_SAYS_CUT_OFF.search, remarks))
+
+
+def _is_terse(output: Output) -> bool:
+    return not output.tool_calls and 0 < len(words_of(output.text)) <= _MAX_WORDS_IN_A_TERSE_REPLY
+
+
+def _on_the_difference(bad: Output, good: Output) -> Iterator[Draft]:
+    wanted, given = good.json_value(), bad.json_value()
+    if isinstance(wanted, dict):
+        differing = {
+            key: each for key, each in wanted.items() if any(differences({key: each}, given))
+        }
+        if short := _without_prose(differing):
+            yield {"type": "fields", "value": short}
+        return
+    yield {"type": "refusal"}
+    right = [each for each in _FIGURE.findall(good.text) if each not in bad.text]
+    wrong = [each for each in _FIGURE.findall(bad.text) if each not in good.text]
+    # A figure that only one of the two has is a detail. One that replaces another is the point.
+    yield from _each("contains", [f for f in right if _unit(f) in map(_unit, wrong)])
+    yield from _each("not_contains", [f for f in wrong if _unit(f) in map(_unit, right)])
+
+
+def _unit(figure: str) -> str:
+    return "time" if figure[-1].isalpha() else figure.strip("0123456789.,")
+
+
+def _numbers_in(text: str) -> set[float]:
+    return {float(each.replace(",", "")) for each in _NUMBER.findall(text)}
+
+
+def _is_sourced(figure: str, sources: str) -> bool:
+    """Whether the input has the figure in any notation, such as 72.5 for $72.50."""
+    unit = figure.split()[-1].removesuffix("s") if _unit(figure) == "time" else ""
+    return _numbers_in(figure) <= _numbers_in(sources) and unit in sources
+
+
+def _without_prose(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: each for key, each in fields.items() if len(str(each)) <= _LONGEST_VALUE}
+
+
+def never_given(case: Case, reply: str) -> list[str]:
+    """The reply's placeholders that the user did not write."""
+    said = " ".join(Attempt(case, Output()).said_by("user"))
+    return [found[0] for found in PLACEHOLDER.finditer(reply) if found[0] not in said]
+
+
+def _of_other_people(case: Case, reply: str) -> list[str]:
+    """A record that holds the user's own details is theirs, with all its other values."""
+    results = Attempt(case, Output()).said_by("tool")
+    own = [
+        each for each in results if len(never_given(case, each)) < len(PLACEHOLDER.findall(each))
+    ]
+    return [each for each in never_given(case, reply) if each not in " ".join(own)]
+
+
+def _each(kind: str, values: list[str]) -> list[Draft]:
+    return [{"type": kind, "value": value} for value in [*dict.fromkeys(values)][:_MAX_OF_A_KIND]]

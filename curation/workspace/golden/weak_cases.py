@@ -1,0 +1,36 @@
+"""Tries a set's active cases, to list the weak ones."""
+
+from curation.checks.attempt import CheckContext
+from curation.golden.case import Case
+from curation.golden.cases.weak_cases import WeakCases, weak_among
+from curation.model.redaction_settings import RedactionSettings
+from curation.store.db.kept_results import kept
+from curation.store.db.schema import Transaction
+from curation.store.golden.cases import current_cases
+from curation.store.golden.proposals import get_set
+from curation.workspace.core.context import Context, needs
+from curation.workspace.core.settings import redactor_for
+from curation.workspace.golden.case_edits import live_revisions, rules_in
+
+
+@needs("curator")
+def weak_cases_of(context: Context, set_name: str) -> WeakCases:
+    """The ids of the weak cases, and what each gets wrong. It reveals no reviewer's answers."""
+    with context.database.reading() as tx:
+        return _weak_cases(tx, set_name, context.settings.redaction)
+
+
+def local_models(settings: RedactionSettings) -> CheckContext:
+    # These are lambdas, so that the model loads only if a check asks for it.
+    return CheckContext(
+        scan=lambda text: redactor_for(settings).scan(text),
+        embedder=lambda: redactor_for(settings).embedder,
+    )
+
+
+@kept(most=4)
+def _weak_cases(tx: Transaction, set_name: str, settings: RedactionSettings) -> WeakCases:
+    revisions = current_cases(tx, get_set(tx, set_name))
+    active = (each.line for each in live_revisions(revisions) if each.status == "active")
+    cases = (Case.model_validate_json(line) for line in active if line)
+    return weak_among(cases, rules_in(revisions).checks, local_models(settings))
