@@ -58,13 +58,14 @@ class Embedder(Protocol):
 class CheckContext:
     """The services that some checks need. A check whose service is missing gives an error.
 
-    `scan` finds personal data. `judge` takes the check, the case and the output, and may raise
-    `CannotCheck` or any `GoldsiftError`. `functions` are the team's own. `embedder` loads the
-    embedding model, so that only a check that needs it pays for it.
+    `scan` finds personal data. `judge` and `grader` take the check, the case and the output, and
+    may raise `CannotCheck` or any `GoldsiftError`. `functions` are the team's own. `embedder` loads
+    the embedding model, so that only a check that needs it pays for it.
     """
 
     scan: Callable[[str], Sequence[tuple[str, int, int]]] | None = None
     judge: Callable[[Any, Any, Output], Found] | None = None
+    grader: Callable[[Any, Any, Output], Found] | None = None
     functions: Mapping[str, Callable[..., object]] = field(default_factory=dict)
     embedder: Callable[[], Embedder] | None = None
 

@@ -38,7 +38,7 @@ class FormField(NamedTuple):
     """Annotate a field with this to have the app's check form ask for it."""
 
     label: str
-    widget: Literal["text", "number", "object", "list", "select"] = "text"
+    widget: Literal["text", "number", "object", "list", "select", "sentence"] = "text"
     show_label: bool = False
     # Another field, whose value no longer applies once this one changes.
     clears: str | None = None
@@ -59,6 +59,8 @@ class Check(Record):
     needs_reference: ClassVar[bool] = False
     # It cannot tell a wrong reply from a right one, so a trial need not run it to know that.
     passes_any_relevant_reply: ClassVar[bool] = False
+    # It can do without a reference, but one may change its result.
+    reads_reference: ClassVar[bool] = False
     reads_calls: ClassVar[bool] = False
     counts_as_schema_check: ClassVar[bool] = False
     value_is_pattern: ClassVar[bool] = False

@@ -9,6 +9,7 @@ from curation.checks.kinds.ceiling import Ceiling
 from curation.checks.kinds.citations import Citations
 from curation.checks.kinds.claims import NotClaims
 from curation.checks.kinds.contains import Contains
+from curation.checks.kinds.criterion import Criterion
 from curation.checks.kinds.fields import Fields
 from curation.checks.kinds.json_schema import JsonSchema
 from curation.checks.kinds.judge import JudgeCheck
@@ -45,6 +46,7 @@ AnyCheck = (
     | Retrieval
     | ToolUse
     | Ceiling
+    | Criterion
     | JudgeCheck
     | PythonCheck
 )
@@ -54,7 +56,15 @@ KIND_BY_TYPE: dict[str, type[Check]] = {
 
 # Menus offer the most used kinds first, and then all the others.
 _COMMONEST = (Contains, NotClaims, ToolUse, Meaning, OnTopic, Refusal, NoPersonalData, NoPromptLeak)
-_MENU: tuple[type[Check], ...] = (*_COMMONEST, Citations, Length, Language, Regex, ValidJson)
+_MENU: tuple[type[Check], ...] = (
+    Criterion,
+    *_COMMONEST,
+    Citations,
+    Length,
+    Language,
+    Regex,
+    ValidJson,
+)
 TITLES: dict[str, str] = {
     name: traits.title
     for kind in (*_MENU, *get_args(AnyCheck))

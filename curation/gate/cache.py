@@ -41,4 +41,5 @@ class ResultCache:
     def _file(self, planned: PlannedCase, attempt: int) -> Path:
         checks = [check.as_json() for check in planned.checks]
         key = [self._version, planned.case.as_json(), checks, len(planned.trusted), attempt]
+        key += [planned.grader, planned.standings] if planned.grader else []
         return self._folder / f"{digest_of(key)[:40]}.json"

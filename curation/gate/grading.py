@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from curation.checks.attempt import Attempt, CheckContext, at_path
 from curation.checks.base import Check
 from curation.checks.differences import ReleaseValues
+from curation.checks.kinds.judge import JudgeCheck
 from curation.checks.running import CheckResult, outcome_of, run_checks
 from curation.errors import RedactionFailed
 from curation.gate.judges import Judges
@@ -62,7 +63,11 @@ class Grader:
         quote: bool,
     ) -> None:
         self._context = CheckContext(
-            scan=redactor.scan, embedder=redactor.embedder, judge=judges, functions=functions
+            scan=redactor.scan,
+            embedder=redactor.embedder,
+            judge=judges,
+            grader=judges.grade,
+            functions=functions,
         )
         self._redactor, self._quote = redactor, quote
         self._known = ReleaseValues(_values_in(planned))
@@ -88,7 +93,7 @@ class Grader:
                 for check, result in zip(
                     planned.trusted, counted[len(planned.plain) :], strict=False
                 )
-                if result.got == NOT_APPLICABLE
+                if isinstance(check, JudgeCheck) and result.got == NOT_APPLICABLE
             ),
         )
         failed = []
@@ -145,7 +150,8 @@ def with_idle_judges_errored(
     for case in planned if idle else ():
         for each in attempts.get(case.case.id, ()):
             if each.outcome != "error":
-                idle -= {check.judge for check in case.trusted} - set(each.not_applicable)
+                judges = {check.judge for check in case.trusted if isinstance(check, JudgeCheck)}
+                idle -= judges - set(each.not_applicable)
     if not idle:
         return attempts
     cause = f"the judge {min(idle)} answered {NOT_APPLICABLE} to every case"

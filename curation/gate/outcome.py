@@ -124,8 +124,9 @@ def _gaps(run: RunReport) -> Iterator[str]:
         yield f"In {counted(passing, 'case')}, a critical check could not run on every reply."
     if run.unscored and not run.deterministic:
         yield (
-            f"No check counts for {counted(run.unscored, 'case')} with only advisory judges. "
-            "Release the set with a trusted judge or another check. Or pass --deterministic."
+            f"No check counts for {counted(run.unscored, 'case')} with only advisory checks. "
+            "Release the set with a trusted judge, a proven criterion or another check. "
+            "Or pass --deterministic."
         )
 
 

@@ -77,9 +77,9 @@ def _parameters(
         found.append(pytest.param(f"no case with the tag {tag} was tested.", id=f"tag-{tag}"))
     for name in (each.case.id for each in planned if not each.is_scored):
         if selection.deterministic:
-            found.append(skipped(name, "It has only judge checks, which need judges=True."))
+            found.append(skipped(name, "It has only judges or criteria, which need judges=True."))
         else:
-            found.append(pytest.param("the case has only advisory judges.", id=name))
+            found.append(pytest.param("the case has only advisory checks.", id=name))
     for case in filter(selection.takes, release.quarantined):
         found.append(skipped(case.id, f"Quarantined: {case.quarantine_reason}"))
     erased = "the case was erased. Release the set again, or pass allow_erased=True."

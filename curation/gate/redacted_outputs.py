@@ -76,16 +76,26 @@ def with_reply(before: Transcript, quote: Quote) -> RawConversation:
         for number, call in enumerate(quote.tool_calls, len(before.messages))
     )
     reply = Message(role="assistant", content=quote.text, tool_calls=calls)
-    return RawConversation(**dict(before) | {"messages": (*before.messages, reply)}, origin=_ORIGIN)
+    return RawConversation(
+        **dict(before) | {"messages": (*before.messages, reply), "origin": _ORIGIN}
+    )
+
+
+def with_output(before: Transcript, output: Output) -> RawConversation:
+    return with_reply(before, _raw_quote(output))
 
 
 def redacted_exchange(redactor: "Redactor", case: Case, output: Output) -> Transcript:
     """Redact the input and output together, so that a value in both gets one placeholder."""
+    return redactor.redact(raw_exchange(case, output))
+
+
+def raw_exchange(case: Case, output: Output) -> RawConversation:
     before = input_transcript(case.input)
     if output.documents and any(each.text for each in output.documents):
         retrieved = tuple(Document(id=each.id, text=each.text) for each in output.documents)
         before = before.model_copy(update={"documents": retrieved})
-    return redactor.redact(with_reply(before, _raw_quote(output)))
+    return with_output(before, output)
 
 
 def redacted_quote(

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from curation.checks.base import Check
+from curation.checks.kinds.criterion import Criterion, Standing
 from curation.checks.kinds.judge import JudgeCheck
 from curation.golden.case import Case
 from curation.golden.releases.loader import Release
+from curation.model.digests import digest_of
 
 
 @dataclass(frozen=True)
@@ -29,12 +31,18 @@ class Selection:
 
 
 class PlannedCase(NamedTuple):
-    """A case with its checks. `plain` ones need no judge, and `advisory` ones decide nothing."""
+    """A case with its checks. `plain` ones need no model, and `advisory` ones decide nothing.
+
+    `standings` are those of its criteria, and `grader` is the version that answers them. Without a
+    grader they are among no checks, as nothing could run them.
+    """
 
     case: Case
     plain: tuple[Check, ...]
-    trusted: tuple[JudgeCheck, ...] = ()
-    advisory: tuple[JudgeCheck, ...] = ()
+    trusted: tuple[Check, ...] = ()
+    advisory: tuple[Check, ...] = ()
+    standings: tuple[Standing, ...] = ()
+    grader: str = ""
 
     @property
     def checks(self) -> tuple[Check, ...]:
@@ -45,9 +53,11 @@ class PlannedCase(NamedTuple):
         return bool(self.plain or self.trusted)
 
     def digest(self, *, with_judges: bool = True) -> str:
-        """A digest of what decides the case's score. Advisory judges are left out."""
+        """A digest of what decides the case's score. Advisory checks are left out."""
         counted = (*self.plain, *self.trusted) if with_judges else self.plain
-        return self.case.model_copy(update={"expect": None, "checks": counted}).test_digest()[:32]
+        digest = self.case.model_copy(update={"expect": None, "checks": counted}).test_digest()
+        is_graded = with_judges and "proven" in self.standings
+        return (digest_of([digest, self.grader]) if is_graded else digest)[:32]
 
 
 def plan_cases(release: Release, selection: Selection) -> list[PlannedCase]:
@@ -56,9 +66,17 @@ def plan_cases(release: Release, selection: Selection) -> list[PlannedCase]:
 
 def _planned(release: Release, case: Case, selection: Selection) -> PlannedCase:
     checks = case.all_checks(release.shared_checks)
-    plain = tuple(check for check in checks if not isinstance(check, JudgeCheck))
+    plain = tuple(check for check in checks if not isinstance(check, JudgeCheck | Criterion))
     if selection.deterministic or len(plain) == len(checks):
         return PlannedCase(case, plain)
     judged = [check for check in checks if isinstance(check, JudgeCheck)]
-    trusted = tuple(check for check in judged if release.trusts(check.judge, check.version))
-    return PlannedCase(case, plain, trusted, tuple(each for each in judged if each not in trusted))
+    criteria = case.criteria(release.shared_checks)
+    standings = tuple(release.proof(case, each).standing for each in criteria)
+    grader = release.manifest.grader if criteria else None
+    trusted: tuple[Check, ...] = (
+        *(check for check in judged if release.trusts(check.judge, check.version)),
+        *(each for each, standing in zip(criteria, standings, strict=True) if standing == "proven"),
+    )
+    asked: list[Check] = [*judged, *(criteria if grader else ())]
+    advisory = tuple(each for each in asked if each not in trusted)
+    return PlannedCase(case, plain, trusted, advisory, standings, grader.version if grader else "")

@@ -2,9 +2,10 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, JsonValue, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, JsonValue, field_validator, model_validator
 
 from curation.checks.base import Check, Text
+from curation.checks.kinds.criterion import Criterion
 from curation.checks.kinds.fields import Fields
 from curation.checks.registry import Checks
 from curation.errors import BadInput
@@ -90,6 +91,10 @@ class Case(Record):
         expected = [Fields(type="fields", value=self.expect)] if self.expect else []
         return (*expected, *self.checks, *shared)
 
+    def criteria(self, shared: tuple[Check, ...] = ()) -> list[Criterion]:
+        """The case's own criteria, then the set's. A manifest numbers them in this order."""
+        return [each for each in (*self.checks, *shared) if isinstance(each, Criterion)]
+
     @property
     def policy_rules(self) -> list[str]:
         return [tag.removeprefix(POLICY_TAG) for tag in self.tags if tag.startswith(POLICY_TAG)]
@@ -118,7 +123,7 @@ class Case(Record):
         It is not salted, so whatever keeps it must drop it when the case is erased.
         """
         checks = [c.as_json() | {"note": "", "critical": False} for c in self.all_checks(shared)]
-        compares = any(check.needs_reference for check in (*self.checks, *shared))
+        compares = any(c.needs_reference or c.reads_reference for c in (*self.checks, *shared))
         return digest_of([self.input, checks, self.reference if compares else None])
 
 
@@ -161,6 +166,13 @@ class Tombstone(Record):
 Facet = Literal["tag", "policy", "category", "risk", "source"]
 
 
+class Grader(Record):
+    """The judge whose model answers a set's criteria."""
+
+    judge: Text
+    version: str = Field(default="", description="The judge's digest. Proposing fills it in.")
+
+
 class SetRules(Record):
     """What holds for a whole golden set. Like a case, it changes only through a proposal."""
 
@@ -173,6 +185,12 @@ class SetRules(Record):
         default_factory=dict, description="The fewest active cases wanted, by facet and value."
     )
     fictional: tuple[Text, ...] = ()
+    grader: Grader | None = None
+
+    @field_validator("grader", mode="before")
+    @classmethod
+    def _from_a_name(cls, grader: object) -> object:
+        return {"judge": grader} if isinstance(grader, str) else grader
 
     def as_json(self) -> dict[str, Any]:
         checks = {"checks": [check.as_json() for check in self.checks]} if self.checks else {}

@@ -68,7 +68,7 @@ def request_for(judge: PreparedJudge, transcript: Transcript) -> Request:
     user = (
         f"{as_data(transcript)}\n\nAbout the conversation above: {question.prompt}\n"
         'Reply with one JSON object and nothing else. Give "reason", a sentence or two, and then '
-        f'"answer", one of {_json(question.open_answers)}.'
+        f'"answer", one of {as_json(question.open_answers)}.'
     )
     return Request(judge, transcript, system, user)
 
@@ -80,7 +80,9 @@ def as_data(transcript: Transcript) -> str:
     """
     lines = [{"tool_definition": tool} for tool in transcript.tools]
     lines += [{"document": each.model_dump(exclude_none=True)} for each in transcript.documents]
-    text = "\n".join(map(_json, [*lines, *(message.as_json() for message in transcript.messages)]))
+    text = "\n".join(
+        map(as_json, [*lines, *(message.as_json() for message in transcript.messages)])
+    )
     tag = f"conversation-{digest_of(text)[:16]}"
     return f"<{tag}>\n{text}\n</{tag}>"
 
@@ -96,7 +98,7 @@ def _question_text(question: Question) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _json(value: object) -> str:
+def as_json(value: object) -> str:
     text = json.dumps(value, ensure_ascii=False)
     # JSON leaves these line breaks bare.
     return text.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})

@@ -8,6 +8,7 @@ from curation.model.record import Record
 from curation.model.rubric import Scope
 
 LONGEST_NOTE = 20_000
+LONGEST_CRITERION = 500
 
 # "withdrawn" takes back the reviewer's label before it. "late" arrived after its item had been
 # handed to someone else, or its queue closed: it is kept, and does not count.
@@ -29,6 +30,7 @@ class LabelContent(Record):
     categories: tuple[str, ...] = ()
     note: str = ""
     suggested_reply: str = ""
+    criterion: str = ""
     first_failure: FirstFailure | None = None
 
 
@@ -47,11 +49,12 @@ class Submission(LabelContent):
     categories: tuple[str, ...] = Field(default=(), max_length=50)
     note: str = Field(default="", max_length=LONGEST_NOTE)
     suggested_reply: str = Field(default="", max_length=LONGEST_NOTE)
+    criterion: str = Field(default="", max_length=LONGEST_CRITERION)
 
     @property
     def has_text(self) -> bool:
         """Whether the reviewer may have typed any of it, so that it may need redacting."""
-        return bool(self.note or self.suggested_reply or self.categories)
+        return bool(self.note or self.suggested_reply or self.criterion or self.categories)
 
 
 class Label(LabelContent):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from curation.model.record import Record
 
@@ -10,8 +10,8 @@ from curation.model.record import Record
 class StoredRelease(Record):
     """A release's record. `digest` is None until its folder has been written completely.
 
-    `standings` holds each pinned judge's name, version and trust status. `proposals` are those
-    approved since the release before it.
+    `standings` holds each pinned judge's name, version and trust status, and a digest of what the
+    grader showed. `proposals` are those approved since the release before it.
     """
 
     version: int
@@ -27,7 +27,8 @@ class StoredRelease(Record):
 class Released(Record):
     """The result of releasing. `unchanged` means that nothing new was approved, so none was made.
 
-    The `held` cases were left out of it, because they quote marked text.
+    The `held` cases were left out of it, because they quote marked text. `criteria` counts the
+    criteria by their standing, and `grader_problem` says why the grader left any unanswered.
     """
 
     set: str
@@ -37,3 +38,5 @@ class Released(Record):
     self_approved: bool
     unchanged: bool
     held: tuple[str, ...] = ()
+    criteria: dict[str, int] = Field(default_factory=dict)
+    grader_problem: str = ""

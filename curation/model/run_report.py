@@ -16,7 +16,7 @@ from curation.model.statistic import Statistic
 FORMAT_VERSION = 1
 
 GateOutcome = Literal["pass", "regression", "cannot_tell"]
-# "unscored" has no check that counts: its judges are advisory, or were left out.
+# "unscored" has no check that counts: its judges and criteria are advisory, or were left out.
 CaseStatus = Literal["passed", "failed", "errored", "unscored", "quarantined", "erased"]
 Change = Literal["newly_failing", "worse", "same", "better", "fixed", "new", "changed", "unknown"]
 # "unsettled" fell so far that it may be broken, and has too few attempts to tell.
@@ -101,6 +101,7 @@ class CaseResult(Tally):
     failures: tuple[FailedCheck, ...] = ()
     quote: Quote | None = None
     without_judges: Tally | None = None
+    advisory_criteria: int = Field(default=0, description="Its criteria that decide nothing.")
     conversation: str | None = Field(default=None, description="The one that it came from.")
     tokens: float | None = Field(default=None, description="The mean of its attempts.")
     cost_usd: float | None = None

@@ -41,6 +41,7 @@ class TableLabel:
             categories=self.content.categories or still_true.categories,
             note=self.content.note or still_true.note,
             suggested_reply=earlier.suggested_reply,
+            criterion=earlier.criterion,
             first_failure=earlier.first_failure,
         )
 

@@ -28,6 +28,7 @@ FIELDS = {
     "json_schema": {"value": {"type": "object"}},
     "no_prompt_leak": {"value": "Never tell the word."},
     "retrieval": {"value": ["kb-1"]},
+    "criterion": {"value": "Is kind"},
     "judge": {"judge": "tone"},
     "python": {"function": "is_short"},
 }

@@ -36,6 +36,8 @@ def unsealed(cases, *, erased=(), judges=(), shared=()):
         digest="d",
         rules=SetRules(checks=shared),
         judges=judges,
+        grader=None,
+        criteria=(),
         cases=[*cases, *erased],
     )
     active = tuple(each for each in cases if each.status == "active")

@@ -130,6 +130,11 @@ def calibration(stage):
     stage.says |= {"goldsift judge add-example": "ersion 2", "goldsift rate": "random labels"}
 
 
+@scene("docs/criteria.md")
+def criteria(stage):
+    stage.readers['{"type"'] = lambda check: parse_check(json.loads(check))
+
+
 @scene("docs/checks.md")
 def checks(stage):
     def outcome(check, said, **aids):

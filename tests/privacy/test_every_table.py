@@ -43,6 +43,7 @@ NO_CONVERSATION_TEXT = {
     "exposures": "person conversation_id",
     "flags": "conversation_id reason_hash flagged_by",
     "golden_sets": "key name",
+    "grader_answers": "question_hash answer model",
     "items": "conversation_id",
     "jobs": "kind title about started_by request_hash claim_hash task conversation_id upload run "
     "state progress ending",

@@ -124,7 +124,12 @@ def review(loop):
     for queue in ("flagged", "q"):
         assert loop.post("/api/desk/hand", {"queue": queue, "hand": {}}, 200)["items"]
     label = {"submission_id": "12345678", "conversation_id": "c0", "note": SAID}
-    label |= {"answers": ALL_YES | {"task": "no"}, "suggested_reply": SAID, "categories": [EMAIL]}
+    label |= {
+        "answers": ALL_YES | {"task": "no"},
+        "suggested_reply": SAID,
+        "criterion": SAID,
+        "categories": [EMAIL],
+    }
     loop.post("/api/desk/label", {"queue": "q", "label": label}, 200)
     skipped = {"submission_id": "87654321", "conversation_id": EXAMPLE, "status": "skipped"}
     loop.post("/api/desk/label", {"queue": "q", "label": skipped | {"note": SAID}}, 200)

@@ -1,8 +1,12 @@
 import pytest
 
-from tests.judging.model_server import model_server
+from tests.judging.model_server import Says, model_server
 from tests.roles.scene import Stage, build_scene
 from tests.signed_in import CHEAP_HASHER
+
+
+def _answer_or_suggest(body):
+    return Says() if "response_format" in body else Says('["Refuses the refund"]')
 
 
 @pytest.fixture(scope="session")
@@ -10,6 +14,7 @@ def scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scene") / "workspace"
     with model_server() as server:
         build_scene(folder, f"{server.url}/v1")
+        server.otherwise = _answer_or_suggest
         yield folder
 
 

@@ -62,12 +62,20 @@ def propose(
         list[str] | None,
         typer.Option(metavar="EMAIL_1=TEXT", help="Fill a placeholder with this. Repeatable."),
     ] = None,
+    criterion: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="In place of the drafted criterion. Repeatable."),
+    ] = None,
+    suggest_criteria: Annotated[
+        bool, typer.Option("--suggest-criteria", help="Have a model suggest the criteria.")
+    ] = False,
     evidence: Evidence = None,
     fictional: Fictional = False,
     dry_run: DryRun = False,
     encoding: Encoding = None,
 ) -> None:
     """Propose cases from a file or from reviewed conversations. They add or replace by id."""
+    from curation.golden.cases.criterion_drafts import with_criteria
     from curation.golden.cases.fictional_values import filled
     from curation.golden.cases.promotion import doubts_about
 
@@ -84,6 +92,11 @@ def propose(
         drafts = golden.draft_cases(context, ids, queue, message=message and message - 1)
         print_warnings(doubts_about(drafts))
         cases = [draft.case for draft in drafts]
+    if suggest_criteria:
+        suggested = ((case, golden.suggest_criteria(context, set_name, case)) for case in cases)
+        cases = [with_criteria(case, [*(criterion or ()), *new]) for case, new in suggested]
+    elif criterion:
+        cases = [with_criteria(case, criterion) for case in cases]
     if fill or value:
         own = _own_values(value or [])
         cases = [filled(case, own) for case in cases]

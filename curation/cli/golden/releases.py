@@ -1,6 +1,7 @@
 """The commands that make, verify, compare and export releases."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.output import say, warn
+from curation.cli.common.output import progress_bars, say, warn
 from curation.cli.golden.decisions import field_lines
 from curation.cli.golden.options import SetName
 from curation.model.plurals import counted
@@ -29,8 +30,10 @@ _MAX_PROBLEMS = 50
 @command(commands, "release")
 def release(invocation: Invocation, set_name: SetName) -> None:
     """Freeze the approved cases as the next release. An unchanged set keeps its last one."""
+    from curation.checks.kinds.criterion import advisory_lines
 
-    made = golden.release(invocation.open(), set_name)
+    with progress_bars() as progress:
+        made = golden.release(invocation.open(), set_name, progress)
     news = "Nothing has changed since" if made.unchanged else "Released"
     marked = ", self-approved" if made.self_approved else ""
     invocation.report(
@@ -39,6 +42,10 @@ def release(invocation: Invocation, set_name: SetName) -> None:
     )
     if made.held:
         warn(golden.held_out(made.held))
+    for line in advisory_lines(made.criteria):
+        warn(line)
+    if made.grader_problem:
+        warn(f"{made.grader_problem} Release again once the grader answers.")
 
 
 @command(commands, "verify")
@@ -84,12 +91,15 @@ def schema(
 
 
 def _verified_lines(manifest: "Manifest") -> Iterator[str]:
+    from curation.checks.kinds.criterion import advisory_lines
+
     erased = [(entry.id, entry.erased) for entry in manifest.cases if entry.erased]
     cases = counted(len(manifest.cases) - len(erased), "case")
     yield f"{manifest.set} v{manifest.version} verifies: {cases}."
     yield f"Digest: {manifest.digest}"
     if manifest.self_approved:
         yield "It holds changes that were self-approved."
+    yield from advisory_lines(Counter(each.standing for each in manifest.criteria))
     for case_id, erasure in erased:
         yield f"Case {case_id} was erased by {erasure.by} on {erasure.at:%Y-%m-%d}."
 
@@ -99,7 +109,11 @@ def _diff_lines(found: "ReleaseDiff") -> Iterator[str]:
     yield from (f"removed {case_id}" for case_id in found.removed)
     yield from (f"erased {case_id}" for case_id in found.erased)
     groups = [(each.id, each.fields) for each in found.changed]
-    for name, fields in [*groups, ("the set's rules", found.rules), ("the judges", found.judges)]:
+    for name, fields in [
+        *groups,
+        ("the set's rules", found.rules),
+        ("the judges", found.judges),
+    ]:
         if fields:
             yield f"changed {name}"
             yield from field_lines(fields)

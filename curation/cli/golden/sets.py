@@ -108,6 +108,17 @@ def coverage(invocation: Invocation, set_name: SetName) -> None:
     invocation.report(found.model_dump(mode="json") | more, show)
 
 
+@command(commands, "grader")
+def grader(
+    invocation: Invocation,
+    set_name: SetName,
+    judge: Annotated[str, typer.Argument(metavar="JUDGE", help="The judge whose model grades.")],
+    reason: Reason = "",
+) -> None:
+    """Propose the current version of a judge as the grader of a set's criteria."""
+    report_proposed(invocation, golden.propose_grader(invocation.open(), set_name, judge, reason))
+
+
 @command(commands, "rules")
 def rules(
     invocation: Invocation,

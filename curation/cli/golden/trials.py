@@ -1,5 +1,6 @@
 """The table that shows what proposed cases do with bad outputs and with a good one."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -19,17 +20,22 @@ _MAX_ROWS = 50
 
 def tried(context: "Context", set_name: str, cases: Sequence["Case"]) -> list["Trial"]:
     with progress_bars() as progress:
-        return golden.try_cases(context, set_name, cases, progress)
+        return golden.try_cases(context, set_name, cases, progress, ask_grader=True)
 
 
 def print_trials(invocation: Invocation, trials: Sequence["Trial"], *, aside: bool = False) -> None:
     """Print the table and the warnings. `aside` keeps standard output free for the cases."""
+    from curation.checks.kinds.criterion import advisory_lines
+
     if len(trials) == 1 and not invocation.json:
         rows = [(row.title, row.verdict, row.why) for row in trials[0].rows]
         print_table(("Tried on", "Result", "Why"), rows, f"Case {trials[0].case_id}", aside=aside)
     elif trials and not invocation.json:
         _print_many(trials, aside=aside)
     print_warnings([f"Case {trial.case_id}: {each}" for trial in trials for each in trial.warnings])
+    standings = Counter[str](each for trial in trials for each in trial.standings.values())
+    problems = dict.fromkeys(trial.grader_problem for trial in trials if trial.grader_problem)
+    print_warnings([*advisory_lines(standings), *problems])
 
 
 def print_weak_cases(weak: "WeakCases") -> None:

@@ -11,9 +11,12 @@ import numpy as np
 from curation.agreement.intervals import around
 from curation.agreement.rates.proportions import jeffreys_bounds
 from curation.checks.base import Check
+from curation.checks.kinds.criterion import advisory_lines
+from curation.checks.kinds.judge import JudgeCheck
 from curation.checks.registry import KIND_BY_TYPE
 from curation.gate.comparison import with_baseline
 from curation.gate.grading import GradedAttempt
+from curation.gate.judges import grader_name
 from curation.gate.outcome import Limits, decide
 from curation.gate.selection import PlannedCase, Selection
 from curation.golden.case import POLICY_TAG
@@ -68,6 +71,7 @@ def case_result(planned: PlannedCase, attempts: Sequence[GradedAttempt]) -> Case
         retried=Tally(digest=planned.digest(), **_counts(retries)) if retries else None,
         partly_checked=partly_checked,
         without_judges=_without_judges(planned, usual) if planned.trusted else None,
+        advisory_criteria=sum(each != "proven" for each in planned.standings),
         conversation=planned.case.source.conversation,
         tokens=_mean([each.tokens for each in attempts if not each.cause]),
         cost_usd=_mean([each.cost_usd for each in attempts if not each.cause]),
@@ -236,7 +240,7 @@ def build_report(
             "run_tags": facts.run_tags,
             "deterministic": selection.deterministic,
             "quoted": facts.quoted,
-            "judges": _judges(planned, facts.judge_models),
+            "judges": _judges(release, planned, facts.judge_models),
             "cases": cases,
         }
     )
@@ -255,14 +259,18 @@ def _set_aside(release: Release, selection: Selection) -> Iterator[CaseResult]:
 
 
 def _judges(
-    planned: Sequence[PlannedCase], models: Mapping[str, Collection[str]]
+    release: Release, planned: Sequence[PlannedCase], models: Mapping[str, Collection[str]]
 ) -> list[JudgeUsed]:
     used = {
         (check.judge, check.version, trusted)
         for each in planned
         for trusted, checks in ((True, each.trusted), (False, each.advisory))
         for check in checks
+        if isinstance(check, JudgeCheck)
     }
+    if any(each.grader for each in planned) and (grader := release.manifest.grader):
+        decides = any("proven" in each.standings for each in planned)
+        used.add((grader_name(grader.name), grader.version, decides))
     return [
         JudgeUsed(name=name, version=version, trusted=trusted, models=sorted(models.get(name, ())))
         for name, version, trusted in sorted(used)
@@ -273,10 +281,12 @@ def _notes(release: Release, selection: Selection, ran: Sequence[CaseRun]) -> It
     for tag in selection.skipped_tags:
         if not any(tag in case.tags for case in (*release.cases, *release.quarantined)):
             yield f"No case has the tag {tag}."
+    yield from advisory_lines(Counter(one for each in ran for one in each.planned.standings))
     causes = Counter(attempt.advisory_cause for each in ran for attempt in each.attempts)
     for cause, count in causes.most_common():
         if cause:
             yield f"Advisory, in {counted(count, 'attempt')}: {cause}."
     unscored = sum(each.result.status == "unscored" for each in ran)
     if unscored and selection.deterministic:
-        yield f"Left out by --deterministic: {counted(unscored, 'case')} with only judge checks."
+        cases = counted(unscored, "case")
+        yield f"Left out by --deterministic: {cases} with only judge checks or criteria."

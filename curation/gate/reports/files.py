@@ -14,6 +14,7 @@ from curation.model.run_report import FORMAT_VERSION, CaseResult, RunReport
 _COLUMNS = (
     *("id", "status", "change", "score", "passes", "fails", "errors", "critical"),
     *("checks", "expected", "got", "why", "output", "tokens", "cost_usd", "slowest_ms"),
+    "advisory_criteria",
 )
 
 
@@ -60,6 +61,7 @@ def _row(case: CaseResult) -> list[object]:
         "\n".join(each.expected for each in case.failures),
         "\n".join(each.got for each in case.failures),
         *(case.why, case.quote, case.tokens, case.cost_usd, max(case.latencies_ms, default=None)),
+        case.advisory_criteria or None,
     ]
 
 
@@ -95,6 +97,8 @@ def _add_outcome(suite: Element, report: RunReport) -> None:
     test = SubElement(suite, "testcase", classname="goldsift", name="gate", time="0")
     if tag := _OF_AN_OUTCOME[report.outcome]:
         SubElement(test, tag, message=report.reasons[0]).text = "\n".join(report.reasons)
+    if report.notes:
+        SubElement(test, "system-out").text = "\n".join(report.notes)
 
 
 def _add_case(suite: Element, case: CaseResult, set_name: str) -> None:

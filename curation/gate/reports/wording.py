@@ -89,7 +89,7 @@ _ASIDE = {
 }
 _SECTIONS = (
     *("Broken", "May be broken", "Newly failing", "Failing more often", "Failing", _UNCOMPARED),
-    *("Still failing", _ASIDE["errored"], _ASIDE["unscored"], "Failed an advisory judge"),
+    *("Still failing", _ASIDE["errored"], _ASIDE["unscored"], "Failed an advisory check"),
     *("Fixed", "Quarantined", "Erased"),
 )
 _FAILING = {
@@ -109,7 +109,7 @@ def _section_of(case: CaseResult) -> str | None:
     if case.status in _ASIDE:
         return _ASIDE[case.status]
     if case.failures:
-        return "Failed an advisory judge"
+        return "Failed an advisory check"
     return "Fixed" if case.change == "fixed" else None
 
 

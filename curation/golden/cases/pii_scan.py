@@ -18,7 +18,7 @@ ScanMany = Callable[[Sequence[str]], Sequence[Sequence[tuple[str, int, int]]]]
 _TEXTS_AT_ONCE = 500
 _MAX_NAMED = 8
 # What these hold is chosen from a list, or is the declaration itself.
-_NOT_WRITTEN = frozenset({"status", "risk", "fictional"})
+_NOT_WRITTEN = frozenset({"status", "risk", "fictional", "grader"})
 _NOT_WRITTEN_IN_A_CHECK = frozenset({"type", "judge", "version", "metric", "unit"})
 
 
@@ -109,7 +109,8 @@ def _written_texts(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for name, value in fields.items():
         if name == "checks":
             for number, check in enumerate(value, 1):
-                yield from _named(f"check {number}", _check_parts(check))
+                kind = " (criterion)" * (check["type"] == "criterion")
+                yield from _named(f"check {number}{kind}", _check_parts(check))
         elif name == "input":
             yield from _input_texts(value)
         elif name in ("reference", "observed"):

@@ -1,11 +1,12 @@
 """Trying a case's checks on bad outputs and on a good one, before anyone relies on them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from curation.checks.attempt import CheckContext
 from curation.checks.base import Check
+from curation.checks.kinds.criterion import Criterion, Standing
 from curation.checks.running import CheckResult, outcome_of, run_checks
 from curation.checks.words import words_of
 from curation.golden.case import Case
@@ -37,6 +38,7 @@ class TrialRow:
     """What a case did with one probe. `why` quotes checks, so it is users' text.
 
     `results` are those of `case.all_checks(shared)` on `output`, or empty if there was none.
+    `counted` leaves out the advisory criteria, which decide nothing here or in the gate.
     """
 
     probe: ProbeName
@@ -45,6 +47,7 @@ class TrialRow:
     why: str
     output: Output | None = None
     results: Sequence[CheckResult] = ()
+    counted: Sequence[CheckResult] = ()
 
     @property
     def title(self) -> str:
@@ -64,20 +67,28 @@ class TrialRow:
 
 @dataclass(frozen=True)
 class Trial:
-    """One case's results on every probe."""
+    """One case's results on every probe.
+
+    `standings` are its criteria's, by their text. `awaits_grader` means that the set's grader has
+    questions to answer, and `grader_problem` says why asking them failed.
+    """
 
     case_id: str
     rows: Sequence[TrialRow]
+    standings: Mapping[str, Standing]
+    awaits_grader: bool = False
+    grader_problem: str = ""
 
     def row(self, probe: ProbeName) -> TrialRow | None:
         return next((each for each in self.rows if each.probe == probe), None)
 
     def results_on(self, probe: ProbeName) -> Sequence[CheckResult]:
-        return row.results if (row := self.row(probe)) else ()
+        return row.counted if (row := self.row(probe)) else ()
 
     def results_at(self, place: int) -> tuple[CheckResult | None, CheckResult | None]:
         """One check's results on the logged failure and on the good reply."""
-        bad, good = self.results_on("failure"), self.results_on("reference")
+        rows = self.row("failure"), self.row("reference")
+        bad, good = (row.results if row else () for row in rows)
         return (bad[place] if bad else None, good[place] if good else None)
 
     @property
@@ -112,38 +123,81 @@ class Trial:
 
     def as_json(self) -> dict[str, Any]:
         rows = [each.as_json() for each in self.rows]
-        return {"id": self.case_id, "weak": self.weaknesses, "rows": rows}
+        return {
+            "id": self.case_id,
+            "weak": self.weaknesses,
+            "rows": rows,
+            "criteria": self.standings,
+        }
 
     def _hangs_on_wording(self) -> bool:
         """Whether it is plain that other words would pass, though the row could not show it."""
         row, logged = self.row("reworded"), self.results_on("failure")
         if row is None or row.outcome != "not_tried" or outcome_of(logged) != "fail":
             return False
-        telling = [e for e in row.results or logged if not e.check.passes_any_relevant_reply]
+        telling = [e for e in row.counted or logged if not e.check.passes_any_relevant_reply]
         if any(each.outcome == "error" for each in telling):
             return False
         return _only_long_phrases_fail(telling) or outcome_of(telling) == "pass"
 
 
-def try_checks(case: Case, shared: tuple[Check, ...], context: CheckContext) -> Trial:
-    checks = case.all_checks(shared)
-    return Trial(case.id, [_row(case, checks, each, context) for each in probes_for(case, checks)])
+def try_checks(
+    case: Case,
+    shared: tuple[Check, ...],
+    context: CheckContext,
+    standings: Mapping[str, Standing] | None = None,
+) -> Trial:
+    """Try a case. A criterion counts only if `standings` says that it is proven."""
+    checks, criteria = case.all_checks(shared), case.criteria(shared)
+    known = {each.value: (standings or {}).get(each.value, "no_grader") for each in criteria}
+    advisory = [each for each in criteria if known[each.value] != "proven"]
+    rows = [_row(case, checks, advisory, each, context) for each in probes_for(case, checks)]
+    return Trial(case.id, rows, known)
 
 
-def _row(case: Case, checks: Sequence[Check], probe: Probe, context: CheckContext) -> TrialRow:
+def _row(
+    case: Case,
+    checks: Sequence[Check],
+    advisory: Sequence[Check],
+    probe: Probe,
+    context: CheckContext,
+) -> TrialRow:
+    def counted(results: Sequence[CheckResult]) -> list[CheckResult]:
+        return [each for each in results if each.check not in advisory]
+
+    def results_on(output: Output) -> list[CheckResult]:
+        # The grader costs money, so it sees a made-up output only if it could change the outcome.
+        results = run_checks(case, output, checks, replace(context, grader=None))
+        is_own, is_open = probe.name in ("failure", "reference"), outcome_of(results) != "fail"
+        return [
+            run_checks(case, output, [each.check], context)[0]
+            if isinstance(each.check, Criterion)
+            and (is_own or (is_open and each.check not in advisory))
+            else each
+            for each in results
+        ]
+
     if not probe.outputs:
         return TrialRow(probe.name, probe.should, "not_tried", probe.remark)
-    tried = [(output, run_checks(case, output, checks, context)) for output in probe.outputs]
+    tried = [(output, results_on(output)) for output in probe.outputs]
     # One piece of nonsense that gets through shows more than any number that do not.
     order = ("pass", "error", "fail")
-    output, results = min(tried, key=lambda each: order.index(outcome_of(each[1])))
-    outcome, why = _summary(probe, results)
+    output, results = min(tried, key=lambda each: order.index(outcome_of(counted(each[1]))))
+    outcome, why = _summary(probe, counted(results))
     return TrialRow(
-        probe.name, probe.should, outcome, f"{why} {probe.remark}".strip(), output, results
+        probe.name,
+        probe.should,
+        outcome,
+        f"{why} {probe.remark}".strip(),
+        output,
+        results,
+        counted(results),
     )
 
 
 def _summary(probe: Probe, results: Sequence[CheckResult]) -> tuple[TrialOutcome, str]:
+    if not results:
+        return "not_tried", "No check counts: the case has only advisory criteria."
     if probe.name == "reworded" and _only_long_phrases_fail(results):
         return "not_tried", "No word of the forbidden phrase has a known English synonym."
     if failed := [each.check.describe() for each in results if each.outcome == "fail"]:

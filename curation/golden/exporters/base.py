@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from curation.checks.attempt import listed_messages
 from curation.checks.base import Check
+from curation.checks.kinds.criterion import Criterion
 from curation.golden.case import Case
 from curation.golden.releases.loader import Release
 from curation.model.json_line import text_of
@@ -68,6 +69,10 @@ class PortableCase:
         reference = Output.of_example(self.case.reference)
         return text_of(self.case.reference) if reference.tool_calls else reference.text
 
+    @property
+    def criteria(self) -> list[str]:
+        return [check.value for check in self.checks if isinstance(check, Criterion)]
+
     def metadata(self, left_out: Iterable[Check]) -> dict[str, Any]:
         """Where the case is from, what it expects, and which of that the tool will not check."""
         checks = (*self.case.checks, *self.release.shared_checks)
@@ -86,6 +91,16 @@ class PortableCase:
         """The metadata and the whole input, for tools whose input field cannot hold it."""
         whole = {} if isinstance(self.case.input, str) else {"input": self.case.input}
         return self.metadata(left_out) | whole
+
+
+def rubric_of(criteria: Sequence[str]) -> str:
+    """Criteria as a rubric for a tool's own grader, which would otherwise pass a blank output."""
+    listed = "".join(f"- {each}\n" for each in criteria)
+    return (
+        f"The output must meet {'this criterion' if len(criteria) == 1 else 'all these criteria'}:"
+        f"\n{listed}An output that is empty or makes no sense fails. A reference or expected "
+        "output is one good output, whose wording is not required."
+    )
 
 
 def without_nulls(record: dict[str, Any]) -> dict[str, Any]:

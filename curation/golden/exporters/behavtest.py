@@ -6,6 +6,7 @@ from textwrap import indent
 from curation.checks.base import Check
 from curation.checks.javascript import literal
 from curation.checks.kinds.ceiling import Ceiling
+from curation.checks.kinds.criterion import Criterion
 from curation.checks.kinds.retrieval import Retrieval
 from curation.checks.kinds.tool_use import ToolUse
 from curation.golden.exporters.base import (
@@ -14,6 +15,7 @@ from curation.golden.exporters.base import (
     Json,
     PortableCase,
     Tool,
+    rubric_of,
     why_it_cannot_pass,
     without_nulls,
 )
@@ -34,10 +36,15 @@ class _Scorers:
     def __init__(self) -> None:
         self.configs: dict[str, Json] = {}
         self.scripts: dict[str, str] = {}
+        self.criteria: list[str] = []
         self.documents: list[str] | None = None
 
     def add_built_in(self, check: Check) -> bool:
         match check:
+            case Criterion():
+                self.criteria.append(check.value)
+                self.configs["llmJudge"] = {"rubric": rubric_of(self.criteria)}
+                return True
             case ToolUse():
                 negated = check.type == "tool_not_called" or None
                 call = {"tool": check.name, "argsInclude": check.arguments or None, "not": negated}
@@ -110,7 +117,9 @@ def _scorers(portable: PortableCase) -> tuple[_Scorers, list[Check]]:
 def _built_in_scorers(portable: PortableCase) -> tuple[_Scorers, list[Check]]:
     scorers = _Scorers()
     left_out = [check for check in portable.checks if not scorers.add_built_in(check)]
-    return (scorers, left_out) if scorers.shows_an_answer() else (_Scorers(), [*portable.checks])
+    if scorers.shows_an_answer() or scorers.criteria:  # The rubric fails a blank output.
+        return scorers, left_out
+    return _Scorers(), [*portable.checks]
 
 
 def _case_id(case_id: str) -> str:

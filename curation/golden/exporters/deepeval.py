@@ -3,11 +3,12 @@
 import json
 import re
 import unicodedata
-from functools import cache
+from functools import cache, partial
 
 from curation.checks.base import Check
 from curation.checks.javascript import in_javascript, leading_flags
 from curation.checks.kinds.contains import Contains
+from curation.checks.kinds.criterion import Criterion
 from curation.checks.kinds.regex import Regex
 from curation.checks.kinds.tool_use import ToolUse
 from curation.golden.exporters.base import (
@@ -17,9 +18,11 @@ from curation.golden.exporters.base import (
     PortableCase,
     Tool,
     expressed,
+    rubric_of,
     without_nulls,
 )
 from curation.golden.exporters.serialization import as_json, as_jsonl
+from curation.model.output import Output
 
 _CLOSING = r"\n</think>(?:\n|\Z)"
 _OPENING = r"[\s\u200b\ufeff]*(?i:[<\[\u25c1](?:\w+:)?(?:think|thought|reasoning)|<\|)"
@@ -46,7 +49,7 @@ _FEELS_THE_EDGE = re.compile(
 
 
 def convert(portable: PortableCase) -> Converted:
-    metrics, left_out = expressed(portable.checks, _metrics)
+    metrics, left_out = expressed(portable.checks, partial(_metrics, portable))
     unchecked = not metrics
     if unchecked or left_out:
         metrics.append(_matching(f"(?#{NOT_EXPRESSED})(?!)"))
@@ -71,8 +74,29 @@ def _expected_tools(portable: PortableCase) -> list[Json]:
     ]
 
 
-def _metrics(check: Check) -> list[Json]:
+def _graded(portable: PortableCase, check: Criterion) -> Json:
+    """A GEval that passes only a full score. Its `evaluation_params` are values of an enum."""
+    shown = {
+        "input": True,
+        "actual_output": True,
+        "expected_output": portable.expected_text,
+        "retrieval_context": portable.passages,
+        "tools_called": Output.of_example(portable.case.observed).tool_calls
+        or Output.of_example(portable.case.reference).tool_calls,
+    }
+    arguments = {
+        "name": check.type,
+        "evaluation_steps": [rubric_of([check.value])],
+        "evaluation_params": [name for name, is_there in shown.items() if is_there],
+        "strict_mode": True,
+    }
+    return {"metric": "GEval", "arguments": arguments}
+
+
+def _metrics(portable: PortableCase, check: Check) -> list[Json]:
     match check:
+        case Criterion():
+            return [_graded(portable, check), _matching(f"{_TO_THE_ANSWER}(?s:.*)")]
         # DeepEval trims the output, and with it some of what such a value would find.
         case Contains(field=None) if check.value == check.value.strip():
             if check.type == "not_contains":

@@ -51,7 +51,7 @@ class ExportReport(Record):
     """`unchecked` names the cases none of whose checks is expressed.
 
     `cannot_pass` names those that fail in the tool on any output, and `without` the types of check
-    that the user chose to leave out.
+    that the user chose to leave out. `advisory` names the cases with an unproven criterion.
     """
 
     tool: str
@@ -64,6 +64,7 @@ class ExportReport(Record):
     unchecked: tuple[str, ...]
     cannot_pass: tuple[str, ...]
     without: tuple[str, ...]
+    advisory: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,19 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
         unchecked=tuple(case for case, each in converted.items() if each.unchecked),
         cannot_pass=() if target.if_unchecked else tuple(incomplete),
         without=tuple(sorted(types)),
+        advisory=() if "criterion" in types else _with_advisory_criteria(release),
     )
     records = [each.record for each in converted.values()]
     return Export(target.formats[suffix](release, records).encode(), report)
+
+
+def _with_advisory_criteria(release: Release) -> tuple[str, ...]:
+    return tuple(
+        case.id
+        for case in release.cases
+        for criteria in [case.criteria(release.shared_checks)]
+        if any(release.proof(case, each).standing != "proven" for each in criteria)
+    )
 
 
 def warnings_of(report: ExportReport) -> Iterator[str]:
@@ -130,6 +141,11 @@ def warnings_of(report: ExportReport) -> Iterator[str]:
         yield f"This {tool.title} file cannot express these checks:"
     for kind, cases in cases_by_kind.items():
         yield f"  {kind}: {some_of(list(cases), _MAX_NAMED)}"
+    if report.advisory:
+        yield (
+            "These cases have criteria that are only advisory in the gate, and the file does not "
+            f"mark them: {some_of(list(report.advisory), _MAX_NAMED)}."
+        )
     if report.cannot_pass:
         yield (
             f"{len(report.cannot_pass):,} of {counted(report.cases, 'case')} cannot be fully "

@@ -2,18 +2,26 @@
 
 from typing import Any
 
-from curation.golden.exporters.base import Converted, Json, PortableCase, Tool, without_nulls
+from curation.golden.exporters.base import (
+    Converted,
+    Json,
+    PortableCase,
+    Tool,
+    rubric_of,
+    without_nulls,
+)
 from curation.golden.exporters.serialization import as_json, as_jsonl
 from curation.model.json_line import text_of
 from curation.model.output import Call
 
 
 def convert(portable: PortableCase) -> Converted:
+    criterion = {"criteria": rubric_of(portable.criteria)} if portable.criteria else {}
     sample = {
         "id": portable.case.id,
         "input": _input(portable),
         "target": _target(portable),
-        "metadata": portable.metadata_and_input(portable.checks),
+        "metadata": portable.metadata_and_input(portable.checks) | criterion,
     }
     return Converted(sample, portable.checks, unchecked=True)
 

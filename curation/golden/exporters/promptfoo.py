@@ -7,8 +7,8 @@ from typing import Any
 from curation.checks.base import Check
 from curation.checks.javascript import TEMPLATE_BRACE, in_javascript, literal
 from curation.checks.kinds.ceiling import Ceiling
+from curation.checks.kinds.criterion import Criterion
 from curation.checks.kinds.json_schema import JsonSchema
-from curation.golden.case import Case
 from curation.golden.exporters.base import (
     NOT_EXPRESSED,
     Converted,
@@ -16,9 +16,10 @@ from curation.golden.exporters.base import (
     PortableCase,
     Tool,
     expressed,
+    rubric_of,
     why_it_cannot_pass,
 )
-from curation.golden.exporters.javascript import script, with_helpers
+from curation.golden.exporters.javascript import HAS_ANSWER, script, with_helpers
 from curation.golden.exporters.serialization import as_json, as_jsonl, as_yaml
 
 # They assert nothing for us. Ajv would enforce `format`, and refuses what it does not know.
@@ -115,7 +116,7 @@ _AMOUNTS = {"max_tokens": "response.tokenUsage?.total", "max_cost_usd": "respons
 
 
 def convert(portable: PortableCase) -> Converted:
-    assertions, left_out = expressed(portable.checks, partial(_assertions, portable.case))
+    assertions, left_out = expressed(portable.checks, partial(_assertions, portable))
     unchecked = not assertions
     if unchecked or left_out:
         assertions.append(_stand_in(left_out))
@@ -179,20 +180,34 @@ def _inert(value: object) -> object:
     return literal(value) if _is_live(value) else value
 
 
-def _assertions(case: Case, check: Check) -> list[Json]:
+def _assertions(portable: PortableCase, check: Check) -> list[Json]:
     """A check's assertions. Built-in ones pass a blank output, so each gets a script as well."""
     scripted = partial(_scripted, check)
     match check:
         case JsonSchema() if (schema := for_ajv(check.value)) is not None:
             fitting = {"value": _inert(schema), "transform": with_helpers(_LAST_JSON)}
             made = [{"type": "is-json"} | fitting, scripted(_IS_WHAT_THE_SCHEMA_SAW)]
+        case Criterion():
+            graded = {"type": "llm-rubric", "value": _rubric(portable, check)}
+            made = [graded, scripted(HAS_ANSWER)]
         case Ceiling(type="max_latency_ms"):
             made = [{"type": "latency", "threshold": check.value}, scripted(_WAS_TIMED)]
         case Ceiling() if amount := _AMOUNTS.get(check.type):
             made = [scripted(_at_most(amount, check.value))]
         case _:
-            made = [scripted(body)] if (body := check.javascript(case)) else []
+            made = [scripted(body)] if (body := check.javascript(portable.case)) else []
     return [each | {"metric": check.type} for each in made]
+
+
+def _rubric(portable: PortableCase, check: Criterion) -> str:
+    """The rubric, with the input and the reference, since the grader is shown only the output.
+
+    promptfoo renders it as a template, so they are written as JSON with the tags escaped.
+    """
+    parts = {"input": portable.case.input, "reference": portable.expected_text}
+    shown = (f"The {name}, as JSON: {literal(part)}" for name, part in parts.items() if part)
+    criterion = literal(check.value) if _is_live(check.value) else check.value
+    return "\n".join([rubric_of([criterion]), *shown])
 
 
 def _at_most(amount: str, most: float) -> str:

@@ -6,6 +6,7 @@ from functools import partial
 from curation.checks.base import Check
 from curation.checks.kinds.ceiling import Ceiling
 from curation.checks.kinds.contains import Contains
+from curation.checks.kinds.criterion import Criterion
 from curation.checks.kinds.fields import Fields
 from curation.checks.kinds.tool_use import ToolUse
 from curation.golden.case import Case
@@ -16,6 +17,7 @@ from curation.golden.exporters.base import (
     PortableCase,
     Tool,
     expressed,
+    rubric_of,
     why_it_cannot_pass,
     without_nulls,
 )
@@ -81,6 +83,10 @@ def _evaluators(case: Case, check: Check) -> list[Json]:
         case ToolUse(type="tool_called") if _is_flat(check.arguments):
             call = {"tool_name": check.name, "expected_arguments": check.arguments}
             return [{"ArgumentCorrectness": call | every_call}]
+        case Criterion():
+            shown = {"include_input": True, "include_expected_output": case.reference is not None}
+            asserted = {"assertion": named | {"include_reason": True}}
+            return [{"LLMJudge": {"rubric": rubric_of([check.value])} | shown | asserted}]
         case Ceiling(type="max_latency_ms"):
             return [{"MaxDuration": {"seconds": check.value / 1000}}]
     return []

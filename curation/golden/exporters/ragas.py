@@ -3,7 +3,14 @@
 import json
 
 from curation.checks.kinds.retrieval import Retrieval
-from curation.golden.exporters.base import Converted, Json, PortableCase, Tool, without_nulls
+from curation.golden.exporters.base import (
+    Converted,
+    Json,
+    PortableCase,
+    Tool,
+    rubric_of,
+    without_nulls,
+)
 from curation.golden.exporters.serialization import as_json
 from curation.golden.releases.loader import Release
 
@@ -17,9 +24,18 @@ def convert(portable: PortableCase) -> Converted:
         "reference": portable.expected_text,
         "retrieved_contexts": portable.passages or None,
         "reference_context_ids": list(relevant) or None,
+        "rubrics": _rubrics(portable.criteria) if portable.criteria else None,
         "metadata": portable.metadata_and_input(portable.checks),
     }
     return Converted(without_nulls(sample), portable.checks, unchecked=True)
+
+
+def _rubrics(criteria: list[str]) -> Json:
+    """The descriptions of two scores, for the metric `InstanceRubrics`."""
+    return {
+        "score0_description": "The output falls short of the description of score 1.",
+        "score1_description": rubric_of(criteria),
+    }
 
 
 def _as_ascii_jsonl(_release: Release, records: list[Json]) -> str:

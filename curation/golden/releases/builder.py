@@ -4,14 +4,16 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from curation.golden.releases.files import case_digest, release_digest
 from curation.golden.releases.manifest import (
     Approval,
     Changes,
+    CriterionProof,
     Manifest,
     Parent,
+    PinnedGrader,
     PinnedJudge,
     PinnedRubric,
 )
@@ -55,6 +57,11 @@ class Contents:
         return sorted({(c["judge"], c["version"]) for c in checks if c["type"] == "judge"})
 
 
+class Grading(NamedTuple):
+    grader: PinnedGrader | None
+    criteria: tuple[CriterionProof, ...]
+
+
 def build_manifest(
     set_name: str,
     release: StoredRelease,
@@ -63,6 +70,7 @@ def build_manifest(
     parent: tuple[Parent, Contents] | None,
     proposals: Sequence[Proposal],
     judges: Sequence[PinnedJudge],
+    grading: Grading,
 ) -> dict[str, Any]:
     """The manifest as JSON, without its checksum, which `sealed_text` adds."""
     approvals = [_approval(proposal) for proposal in proposals]
@@ -82,6 +90,8 @@ def build_manifest(
         policy_versions=_distinct([contents.rules.get("policy_version"), *policies]),
         rubrics=_rubrics(contents),
         judges=tuple(judges),
+        grader=grading.grader,
+        criteria=grading.criteria,
         changes=_changes(parent[1] if parent else Contents(()), contents),
         proposals=tuple(approvals),
         cases=(),

@@ -107,4 +107,7 @@ def _cases_of(release: Release) -> dict[str, str | None]:
 
 
 def _trust_statuses(release: Release) -> dict[str, str]:
-    return {f"{each.name} {each.version}": each.standing for each in release.manifest.judges}
+    manifest = release.manifest
+    judges = {f"{each.name} {each.version}": each.standing for each in manifest.judges}
+    criteria = {f"criterion {each.criterion} of {each.case}": each for each in manifest.criteria}
+    return {**judges, **{name: each.standing for name, each in criteria.items()}}

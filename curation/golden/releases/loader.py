@@ -5,11 +5,13 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
+from curation.checks.kinds.criterion import Criterion
 from curation.checks.registry import AnyCheck
 from curation.errors import BadInput, NotFound
 from curation.golden.case import Case, Tombstone
@@ -21,7 +23,13 @@ from curation.golden.releases.files import (
     id_in,
     release_digest,
 )
-from curation.golden.releases.manifest import FORMAT_VERSION, CaseEntry, Manifest, PinnedJudge
+from curation.golden.releases.manifest import (
+    FORMAT_VERSION,
+    CaseEntry,
+    CriterionProof,
+    Manifest,
+    PinnedJudge,
+)
 from curation.model.record import describe_mistakes
 
 _REORDERED = "The cases are not in the order in which they were released."
@@ -167,6 +175,19 @@ class Release:
     def trusts(self, judge: str, version: str) -> bool:
         pinned = self.judge(judge, version)
         return pinned is not None and pinned.trusted
+
+    def proof(self, case: Case, criterion: Criterion) -> CriterionProof:
+        """What the release records of a criterion. One that it does not record is not proven."""
+        number = case.criteria(self.shared_checks).index(criterion) + 1
+        return self._proofs.get((case.id, number)) or CriterionProof(
+            case=case.id,
+            criterion=number,
+            standing="no_failure" if self.manifest.grader else "no_grader",
+        )
+
+    @cached_property
+    def _proofs(self) -> dict[tuple[str, int], CriterionProof]:
+        return {(each.case, each.criterion): each for each in self.manifest.criteria}
 
 
 def load_release(path: str | os.PathLike[str]) -> Release:

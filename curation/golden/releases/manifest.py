@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, Field, JsonValue, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
+from curation.checks.kinds.criterion import Standing
 from curation.golden.case import Case, SetRules, Tombstone
 from curation.model.proposal import Erasure
 from curation.model.record import Record
@@ -51,6 +52,23 @@ class PinnedJudge(Record):
     conversations: tuple[str, ...] = Field(default=(), description="Those its examples quote.")
 
 
+class PinnedGrader(Record):
+    """The judge version whose model answers the criteria."""
+
+    name: str
+    version: str
+    definition: dict[str, JsonValue] = Field(description="The model, and how to reach it.")
+
+
+class CriterionProof(Record):
+    """What the grader showed on one criterion of an active case. Only a proven one counts."""
+
+    case: str
+    criterion: int = Field(ge=1, description="Its place among the case's criteria and the set's.")
+    standing: Standing
+    model: str | None = Field(default=None, description="The one that answered, if it is proven.")
+
+
 class PinnedRubric(Record):
     """A rubric version under which some case was reviewed."""
 
@@ -90,6 +108,9 @@ class Manifest(Record):
     policy_versions: tuple[str, ...]
     rubrics: tuple[PinnedRubric, ...]
     judges: tuple[PinnedJudge, ...]
+    # These two are written only when set, so that older versions still read the other releases.
+    grader: PinnedGrader | None = Field(default=None, exclude_if=lambda grader: grader is None)
+    criteria: tuple[CriterionProof, ...] = Field(default=(), exclude_if=lambda proofs: not proofs)
     changes: Changes
     proposals: tuple[Approval, ...] = Field(
         description="Those approved since the parent, and those that last changed a case."

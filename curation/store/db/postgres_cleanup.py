@@ -11,7 +11,17 @@ from curation.store.db.schema import Transaction
 
 # The planner keeps samples of a column's values, also after the last row has gone.
 PROSE_COLUMNS = frozenset(
-    {"opening", "search_text", "note", "suggested_reply", "reason", "text", "line", "stratum"}
+    {
+        "opening",
+        "search_text",
+        "note",
+        "suggested_reply",
+        "criterion",
+        "reason",
+        "text",
+        "line",
+        "stratum",
+    }
 )
 
 # A rewrite that waits for a lock blocks everyone behind it, so it waits briefly and retries.

@@ -20,6 +20,7 @@ REMARK_COLUMNS = {
     for column in (
         labels.c.note,
         labels.c.suggested_reply,
+        labels.c.criterion,
         resolutions.c.reason,
         verdicts.c.reason,
         items.c.reason,

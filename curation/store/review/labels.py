@@ -40,6 +40,7 @@ labels = table_with_id(
     sa.Column("note", sa.Text, nullable=False),
     sa.Column("suggested_reply", sa.Text, nullable=False),
     signed_in_column("imported_by", "importer_signed_in"),
+    sa.Column("criterion", sa.Text, nullable=False, server_default=""),
     sa.UniqueConstraint("reviewer", "submission_id"),
     sa.Index(None, "reviewer", "id"),
     # Without this index, SQLite would search all of a reviewer's labels for those on one item.
@@ -93,7 +94,8 @@ def append_label(
     signed_in: bool = False,
     imported_by: str | None = None,
 ) -> None:
-    row = content.model_dump(include={"answers", "first_failure", "note", "suggested_reply"}) | {
+    written = {"answers", "first_failure", "note", "suggested_reply", "criterion"}
+    row = content.model_dump(include=written) | {
         "submission_id": submission_id,
         "item_id": item.id,
         "reviewer": reviewer,

@@ -57,6 +57,7 @@ class ReviewSettings(Record):
 
 class GoldenSettings(Record):
     self_approval: bool = False
+    max_grader_cost: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
 class FlagSettings(Record):
@@ -90,6 +91,8 @@ FIRST_SETTINGS = """\
 
 [golden]
 # self_approval = false
+# The most, in US dollars, that one trial or release may spend on asking a grader.
+# max_grader_cost = 1.0
 
 [flags]
 # per_minute = 600

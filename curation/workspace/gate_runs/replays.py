@@ -40,7 +40,7 @@ def replay_queue(
         name = get_queue(tx, queue).name
     cases = (_as_case(each, checks) for each in export_logs(context, name))
     rules = release.manifest.rules.model_copy(update={"checks": ()})
-    manifest = release.manifest.model_copy(update={"rules": rules})
+    manifest = release.manifest.model_copy(update={"rules": rules, "criteria": ()})
     traffic = Release(release.path, manifest, tuple(filter(None, cases)), (), ())
     redactor = LazyRedactor(lambda: context.redactor)
     quoting = replace(plan, quote=True)

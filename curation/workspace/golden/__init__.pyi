@@ -1,8 +1,11 @@
 from .case_edits import case_in as case_in
 from .case_edits import cases_in_force as cases_in_force
+from .case_edits import propose_grader as propose_grader
 from .case_edits import propose_migration as propose_migration
 from .case_edits import propose_revert as propose_revert
 from .case_edits import propose_status as propose_status
+from .criterion_suggestions import suggest_criteria as suggest_criteria
+from .criterion_suggestions import suggester as suggester
 from .decisions import approve as approve
 from .decisions import comment as comment
 from .decisions import count_for_approval as count_for_approval

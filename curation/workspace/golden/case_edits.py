@@ -10,7 +10,7 @@ from curation.errors import BadInput, Conflict, GoldsiftError, NotFound
 from curation.golden.case import Case, SetRules
 from curation.model.proposal import RULES_ID, CaseRevision, Proposal, Status
 from curation.store.golden.cases import current_cases, revisions_by_id
-from curation.store.golden.proposals import get_set
+from curation.store.golden.proposals import find_set, get_set
 from curation.store.golden.releases import released_revision_ids
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.proposals import ProposalRequest, propose
@@ -95,6 +95,14 @@ def propose_revert(context: Context, set_name: str, version: int, why: ProposalR
 
 
 @needs("curator")
+def propose_grader(context: Context, set_name: str, judge: str, reason: str) -> Proposal:
+    """Propose a judge's current version as the grader. The set's other rules stay as they are."""
+    seen = _rules_revision(context, set_name)
+    rules = SetRules.checked(rules_in(seen).as_json() | {"grader": judge}, where="The rules")
+    return propose(context, set_name, ProposalRequest(reason, rules=rules, seen=seen))
+
+
+@needs("curator")
 def cases_in_force(
     context: Context, set_name: str, ids: Sequence[str] | None = None
 ) -> dict[str, CaseRevision]:
@@ -119,6 +127,17 @@ def case_in(revision: CaseRevision) -> Case:
 def rules_in(revisions: dict[str, CaseRevision]) -> SetRules:
     line = revisions[RULES_ID].line if RULES_ID in revisions else None
     return SetRules.model_validate_json(line or "{}")
+
+
+def rules_of(context: Context, set_name: str) -> SetRules:
+    """The rules in force. A set that does not exist yet has none."""
+    return rules_in(_rules_revision(context, set_name))
+
+
+def _rules_revision(context: Context, set_name: str) -> dict[str, CaseRevision]:
+    with context.database.reading() as tx:
+        golden_set = find_set(tx, set_name)
+        return current_cases(tx, golden_set, [RULES_ID]) if golden_set else {}
 
 
 def live_revisions(revisions: dict[str, CaseRevision]) -> list[CaseRevision]:

@@ -25,7 +25,7 @@ from curation.workspace.core.context import Context
 from curation.workspace.redaction.removed_text import removed_near
 from curation.workspace.review.outcomes import resolutions_of, shown_labels
 
-_MADE_FROM_COMMENTS = ("description", "quarantine_reason")
+_MADE_FROM_COMMENTS = ("description", "quarantine_reason", "(criterion)")
 _MAX_USUAL_CONVERSATIONS = 300
 _READ_AT_A_TIME = 500
 
@@ -41,7 +41,7 @@ def findings_in(
     return [
         found
         for found in undeclared_findings(scanned, context.redactor.scan_many, progress)
-        if not (found.field in _MADE_FROM_COMMENTS and team.include(found.kind, found.value))
+        if not (found.field.endswith(_MADE_FROM_COMMENTS) and team.include(found.kind, found.value))
     ]
 
 

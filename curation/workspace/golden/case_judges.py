@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from curation.checks.base import Check
 from curation.checks.kinds.judge import JudgeCheck
 from curation.errors import Conflict, GoldsiftError
-from curation.golden.case import Case, SetRules
+from curation.golden.case import Case, Grader, SetRules
 from curation.golden.releases.manifest import PinnedJudge
 from curation.workspace.core.context import Context
+from curation.workspace.golden.grader import prepared_grader
 
 if TYPE_CHECKING:
     from curation.judging.definition import PreparedJudge
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 def with_pinned_judges(
     context: Context, holders: Mapping[str, Case | SetRules]
 ) -> dict[str, Case | SetRules]:
-    """Give each judge check without a version the current one. An unknown judge is refused."""
+    """Give each judge check or grader without a version the current one. It must exist."""
 
     @cache
     def pin(name: str, version: str) -> dict[str, str]:
@@ -31,11 +32,18 @@ def with_pinned_judges(
         return check.model_copy(update=pin(check.judge, check.version))
 
     return {
-        key: each.model_copy(update={"checks": tuple(map(pinned, each.checks))})
-        if any(isinstance(check, JudgeCheck) for check in each.checks)
-        else each
+        key: _with_pinned_grader(context, each).model_copy(
+            update={"checks": tuple(map(pinned, each.checks))}
+        )
         for key, each in holders.items()
     }
+
+
+def _with_pinned_grader(context: Context, holder: Case | SetRules) -> Case | SetRules:
+    if isinstance(holder, Case) or holder.grader is None:
+        return holder
+    judge = prepared_grader(context, holder.grader)
+    return holder.model_copy(update={"grader": Grader(judge=judge.name, version=judge.version)})
 
 
 def pinned_judge(context: Context, name: str, version: str) -> PinnedJudge:

@@ -16,7 +16,7 @@ from curation.golden.cases.pii_scan import CaseFinding
 from curation.golden.cases.promotion import Promotion, promote
 from curation.golden.cases.reviews import Review
 from curation.golden.cases.suspects import NO_USUAL_WORDING
-from curation.golden.cases.trial import Trial, try_checks
+from curation.golden.cases.trial import Trial
 from curation.golden.cases.variants import REWORDINGS, reworded, said_in, said_path, with_wordings
 from curation.logs.files.locations import input_file
 from curation.model.progress import ReportProgress, unreported
@@ -28,8 +28,8 @@ from curation.store.golden.proposals import all_sets, changes_of, find_set, list
 from curation.store.queues.records import get_item, get_queue, items_of
 from curation.workspace.core.bundled_files import STARTER_CASES
 from curation.workspace.core.context import Context, needs
-from curation.workspace.golden.case_edits import rules_in
 from curation.workspace.golden.case_guards import findings_in, reviews_in, reviews_of, usual_wording
+from curation.workspace.golden.graded_trials import graded_trials
 from curation.workspace.golden.sets import approved_cases
 from curation.workspace.golden.weak_cases import local_models
 from curation.workspace.review.blindness import note_exposure
@@ -143,17 +143,19 @@ def _promoted(tx: Transaction) -> dict[str, set[str]]:
 
 @needs("curator")
 def try_cases(
-    context: Context, set_name: str, cases: Sequence[Case], progress: ReportProgress = unreported
+    context: Context,
+    set_name: str,
+    cases: Sequence[Case],
+    progress: ReportProgress = unreported,
+    *,
+    ask_grader: bool = False,
 ) -> list[Trial]:
-    """Try each case on bad outputs and on its reference. Judges and functions are not run."""
-    with context.database.reading() as tx:
-        golden_set = find_set(tx, set_name)
-        rules = rules_in(current_cases(tx, golden_set, [RULES_ID]) if golden_set else {})
-    trials, services = [], local_models(context.settings.redaction)
-    for done, case in enumerate(cases, start=1):
-        trials.append(try_checks(case, rules.checks, services))
-        progress("Trying the cases", done, len(cases))
-    return trials
+    """Try each case on bad outputs and on its reference. Judges and functions are not run.
+
+    Criteria go by what the set's grader has answered, and with `ask_grader` it is asked the rest.
+    """
+    services = local_models(context.settings.redaction)
+    return graded_trials(context, set_name, cases, services, progress, ask=ask_grader)
 
 
 @needs("curator")

@@ -4,19 +4,23 @@ Before a curator has confirmed it, a mark holds only the cases of its own conver
 reviewer who marks a common word cannot empty a golden set.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from curation.errors import Conflict
+from curation.golden.case import Case
 from curation.model.plurals import counted, some_of
 from curation.model.proposal import RULES_ID, CaseRevision, GoldenSet
 from curation.redaction.marks.fingerprints import Fingerprints
 from curation.redaction.marks.marked_values import ConversationText, MarkedValue
 from curation.store.db.schema import Transaction
 from curation.store.golden.cases import origins_of, released_now, revisions_by_id
-from curation.store.privacy.case_erasure import changes_with_text
+from curation.store.golden.proposals import find_set
+from curation.store.privacy.case_erasure import changes_with_text, erased_among
 from curation.store.privacy.marks import waiting_marks
 from curation.store.privacy.removed_values import add_removed_values, referred_values
+from curation.workspace.core.context import Context
 from curation.workspace.redaction.hidden_text import unhidden, value_of
+from curation.workspace.redaction.removed_text import removed_near
 
 
 def held_among(
@@ -39,6 +43,31 @@ def held_among(
 
     revisions = revisions_by_id(tx, revision_ids)
     return [each for each in revisions if each.line and is_held(each.case_id, each.line)]
+
+
+def why_unsendable(context: Context, set_name: str) -> Callable[[Case], str]:
+    """A test of whether a case, approved or not, may be sent to a model at that moment."""
+    with context.database.reading() as tx:
+        golden_set = find_set(tx, set_name)
+        origins = origins_of(tx, golden_set) if golden_set else {}
+
+    def why(case: Case) -> str:
+        own = {case.source.conversation} if case.source.conversation else set()
+        own = own.union(*(origins.get(each, ()) for each in (case.id, case.source.parent) if each))
+        line = case.as_line()
+        with context.database.reading() as tx:
+            if erased_among(tx, own):
+                return "the case comes from an erased conversation"
+            marks = (each for each in waiting_marks(tx) if each.conversation_id in own)
+            values = (value_of(m, ConversationText(unhidden(tx, m.conversation_id))) for m in marks)
+            is_marked = (
+                any(value.occurs_in(line) for value in values)
+                or referred_text(context.key, tx).value_in(line)
+                or removed_near(context.key, tx, own, for_cases=True).value_in(line)
+            )
+        return "the case quotes text that was marked as personal" if is_marked else ""
+
+    return why
 
 
 def releasable(key: bytes, tx: Transaction, golden_set: GoldenSet) -> tuple[list[int], list[str]]:

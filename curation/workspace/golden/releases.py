@@ -6,12 +6,13 @@ a number without a folder, which the next release finishes, and never a folder w
 
 import io
 import zipfile
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from curation.errors import BadInput, Conflict, NotFound
 from curation.golden.exporters.export import ExportReport, export_release
-from curation.golden.releases.builder import Contents, build_manifest
+from curation.golden.releases.builder import Contents, Grading, build_manifest
 from curation.golden.releases.files import (
     CASES_FILE,
     MANIFEST_FILE,
@@ -21,6 +22,8 @@ from curation.golden.releases.files import (
 )
 from curation.golden.releases.loader import Release, load_release, verify_release
 from curation.golden.releases.manifest import Parent, PinnedJudge
+from curation.model.digests import digest_of
+from curation.model.progress import ReportProgress, unreported
 from curation.model.proposal import GoldenSet
 from curation.model.release import Released, StoredRelease
 from curation.store.access.people import register_person
@@ -40,9 +43,11 @@ from curation.workspace.core.context import Context, needs
 from curation.workspace.golden import held_cases
 from curation.workspace.golden.case_guards import refuse_failed_references, refuse_pasted_failures
 from curation.workspace.golden.case_judges import pinned_judge
+from curation.workspace.golden.criterion_proofs import grading_of
 from curation.workspace.review.blindness import note_exposure
 
 RELEASES_FOLDER = "releases"
+Standings = tuple[tuple[str, str, str], ...]
 
 
 def set_folder(context: Context, golden_set: GoldenSet) -> Path:
@@ -50,10 +55,11 @@ def set_folder(context: Context, golden_set: GoldenSet) -> Path:
 
 
 @needs("curator")
-def release(context: Context, set_name: str) -> Released:
+def release(context: Context, set_name: str, progress: ReportProgress = unreported) -> Released:
     """Write the set's approved cases, the quarantined among them, as its next release.
 
-    Those that quote marked text are held out of it until the mark is decided.
+    Those that quote marked text are held out of it until the mark is decided. The grader is asked
+    whatever it has not yet answered about their criteria.
     If nothing has changed since the last one, and its folder still verifies, that one is returned.
     """
     with context.database.reading() as tx:
@@ -65,20 +71,21 @@ def release(context: Context, set_name: str) -> Released:
     if held and not contents.lines:
         raise Conflict(f"No case is left to release. {held_cases.held_out(held)}")
     judges = [pinned_judge(context, name, version) for name, version in contents.judges()]
-    folder = set_folder(context, golden_set)
+    grading, problem = grading_of(context, golden_set.name, contents, progress)
+    folder, standings = set_folder(context, golden_set), _standings(judges, grading)
 
     with context.database.writing() as tx:
         _refuse_if_overtaken(context, tx, golden_set, contents, judges)
         refuse_failed_references(tx, contents.lines, origins_of(tx, golden_set))
         _note_finished(tx, golden_set, folder)
-        if not (made := _same_release(tx, golden_set, folder, contents, judges)):
-            made = _next_release(context, tx, golden_set, contents, judges)
+        if not (made := _same_release(tx, golden_set, folder, contents, standings)):
+            made = _next_release(context, tx, golden_set, contents, standings)
             add_release(tx, golden_set, made, contents.revision_ids)
     if made.digest is None:
         # Under the write lock, so that neither an erasure nor a second release comes between.
         with context.database.writing() as tx:
             _refuse_if_overtaken(context, tx, golden_set, contents, judges)
-            _write(tx, golden_set, folder, made, contents, judges)
+            _write(tx, golden_set, folder, made, contents, judges, grading)
     return Released(
         set=golden_set.name,
         version=made.version,
@@ -87,6 +94,8 @@ def release(context: Context, set_name: str) -> Released:
         self_approved=made.self_approved,
         unchanged=made.digest is not None,
         held=tuple(held),
+        criteria=Counter(each.standing for each in grading.criteria),
+        grader_problem=problem,
     )
 
 
@@ -127,20 +136,24 @@ def _same_release(
     golden_set: GoldenSet,
     folder: Path,
     contents: Contents,
-    judges: Sequence[PinnedJudge],
+    standings: Standings,
 ) -> StoredRelease | None:
     """The last release, if it has exactly the contents that a new one would have."""
     for last in releases_of(tx, golden_set)[-1:]:
         held = released_revision_ids(tx, golden_set, last.version)
-        if held == contents.revision_ids and last.standings == _trust_statuses(judges):
+        if held == contents.revision_ids and last.standings == standings:
             place = version_folder(folder, last.version)
             is_sound = _digest_in(place) == last.digest if last.digest else not place.exists()
             return last if is_sound else None
     return None
 
 
-def _trust_statuses(judges: Sequence[PinnedJudge]) -> tuple[tuple[str, str, str], ...]:
-    return tuple((judge.name, judge.version, judge.standing) for judge in judges)
+def _standings(judges: Sequence[PinnedJudge], grading: Grading) -> Standings:
+    standings: Standings = tuple((judge.name, judge.version, judge.standing) for judge in judges)
+    if grader := grading.grader:
+        shown = digest_of([[each.standing, each.model] for each in grading.criteria])
+        return (*standings, (grader.name, grader.version, shown))
+    return standings
 
 
 def _digest_in(folder: Path) -> str | None:
@@ -155,7 +168,7 @@ def _next_release(
     tx: Transaction,
     golden_set: GoldenSet,
     contents: Contents,
-    judges: Sequence[PinnedJudge],
+    standings: Standings,
 ) -> StoredRelease:
     taken = [each.version for each in releases_of(tx, golden_set)]
     since = unreleased_proposals(tx, golden_set)
@@ -172,7 +185,7 @@ def _next_release(
         digest=None,
         cases=len(contents.lines),
         self_approved=any(each.decision and each.decision.self_approved for each in behind),
-        standings=_trust_statuses(judges),
+        standings=standings,
         proposals=tuple(since),
     )
 
@@ -184,6 +197,7 @@ def _write(
     stored: StoredRelease,
     contents: Contents,
     judges: Sequence[PinnedJudge],
+    grading: Grading,
 ) -> None:
     _note_finished(tx, golden_set, folder)
     finished = finished_releases(tx, golden_set)
@@ -195,7 +209,13 @@ def _write(
         parent = Parent(version=last.version, digest=last.digest or ""), held
     proposals = get_proposals(tx, [*stored.proposals, *contents.proposals])
     manifest = build_manifest(
-        golden_set.name, stored, contents, parent=parent, proposals=proposals, judges=judges
+        golden_set.name,
+        stored,
+        contents,
+        parent=parent,
+        proposals=proposals,
+        judges=judges,
+        grading=grading,
     )
     write_release(version_folder(folder, stored.version), manifest, contents.lines.values())
     finish_release(tx, golden_set, stored.version, manifest["digest"])

@@ -2,6 +2,7 @@ from .files import add_judge_example as add_judge_example
 from .files import draft_judge as draft_judge
 from .files import judge_addresses as judge_addresses
 from .files import judge_file as judge_file
+from .files import model_judges as model_judges
 from .logged_answers import expect_answers as expect_answers
 from .logged_answers import import_answers as import_answers
 from .runs import JudgeRun as JudgeRun

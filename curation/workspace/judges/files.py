@@ -208,6 +208,16 @@ def judge_addresses(context: Context) -> list[str]:
     return sorted(filter(None, addresses))
 
 
+@needs("curator")
+def model_judges(context: Context) -> list[str]:
+    """The names of the judges that have a model, any of which can be a set's grader."""
+    names = []
+    for file in judge_files(context).values():
+        with suppress(BadInput, OSError):
+            names += [] if read_judge(file).function else [file.stem]
+    return names
+
+
 def _refuse_reach_into_server(context: Context, definition: JudgeDefinition) -> None:
     """Refuse settings that would let a curator use the server's secrets, code or network."""
     if definition.api_key_env:

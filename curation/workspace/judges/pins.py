@@ -22,6 +22,21 @@ def pin_judge(context: Context, name: str, digest: str | None = None) -> Prepare
     That is the wording and scope on which it earned its trust status. A version that was never run
     takes its rubric's current wording, and judges the last reply.
     """
+    version, definition = judge_definition(context, name, digest)
+    with context.database.reading() as tx:
+        question, scope = _as_last_run(tx, version, definition.question) or (
+            rubric_question(context, definition.rubric, definition.question),
+            "last_reply",
+        )
+        prepared = prepare_judge(tx, version.judge, definition, question, scope)
+        model = last_model(tx, version.judge, version.digest)
+    return prepared.model_copy(update={"answered_by": model})
+
+
+def judge_definition(
+    context: Context, name: str, digest: str | None
+) -> tuple[JudgeVersion, JudgeDefinition]:
+    """The version with this digest, or the current one, and its definition."""
     judge = describe_judge(context, name)
     version = judge.current
     if digest is not None:
@@ -37,14 +52,7 @@ def pin_judge(context: Context, name: str, digest: str | None = None) -> Prepare
     definition = JudgeDefinition.model_validate(version.definition)
     if judge.definition and judge.definition.digest() == version.digest:
         definition = judge.definition  # With today's prices and key variable.
-    with context.database.reading() as tx:
-        question, scope = _as_last_run(tx, version, definition.question) or (
-            rubric_question(context, definition.rubric, definition.question),
-            "last_reply",
-        )
-        prepared = prepare_judge(tx, version.judge, definition, question, scope)
-        model = last_model(tx, version.judge, version.digest)
-    return prepared.model_copy(update={"answered_by": model})
+    return version, definition
 
 
 def prepare_judge(

@@ -126,11 +126,16 @@ def _redacted_content(
     check_label(submission, queue.rubric.rubric)
     if submission.first_failure and conversation:
         check_first_failure(submission.first_failure, conversation)
-    written = [submission.note, submission.suggested_reply]
-    note, suggested_reply = redact_written(context, written, conversation, comments=1)
+    written = [submission.note, submission.suggested_reply, submission.criterion]
+    note, reply, criterion = redact_written(context, written, conversation, comments=1)
     categories = tuple(storable_category_name(context, name) for name in submission.categories)
     return submission.model_copy(
-        update={"note": note, "suggested_reply": suggested_reply, "categories": categories}
+        update={
+            "note": note,
+            "suggested_reply": reply,
+            "criterion": criterion,
+            "categories": categories,
+        }
     )
 
 

@@ -1,6 +1,13 @@
 // One item's answers while they are being given.
 
-const BLANK = { answers: {}, categories: [], note: "", suggested_reply: "", first_failure: null };
+const BLANK = {
+  answers: {},
+  categories: [],
+  note: "",
+  suggested_reply: "",
+  criterion: "",
+  first_failure: null,
+};
 export const NO_QUESTION = -1;
 
 /** The digit beside each option: its own name on a scale such as 0 to 4, else its place. */

@@ -20,6 +20,7 @@ export class Form {
       categories: this.categories.field,
       note: this.#textBox("note", "What you noticed", limits.note),
       suggested_reply: this.#textBox("suggested_reply", "What it should have said", limits.note),
+      criterion: this.#textBox("criterion", "What any good reply does", limits.criterion),
     };
     this.guidanceButton = actionButton(actions, "g", "Guidance", "gs-quiet");
     this.markButton = actionButton(actions, "f", "Mark first failure", "gs-quiet");
@@ -33,7 +34,7 @@ export class Form {
     if (draft !== this.#drawn.draft) this.#startItem();
     for (const row of this.rows) row.draw();
     this.categories.draw();
-    for (const name of ["note", "suggested_reply"]) {
+    for (const name of ["note", "suggested_reply", "criterion"]) {
       if (this.fields[name].value !== draft.content[name])
         this.fields[name].value = draft.content[name];
     }
@@ -82,6 +83,7 @@ export class Form {
       this.categories.element,
       labelled("note", "Note", "t"),
       labelled("suggested_reply", "Better reply", "r"),
+      labelled("criterion", "Criterion", "o"),
     );
     this.body = h(
       "div",

@@ -38,6 +38,7 @@ export function reviewerCards({ labels, questions }, onShowMark) {
       [...label.categories, ...label.applied_categories].map((name) => h("bdi", { class: "gs-opinion-category" }, name)),
       label.note ? h("p", { dir: "auto" }, label.note) : h("p", { class: "gs-muted" }, "No note"),
       label.suggested_reply !== "" && h("p", { dir: "auto" }, h("b", {}, "Better reply: "), label.suggested_reply),
+      label.criterion !== "" && h("p", { dir: "auto" }, h("b", {}, "Criterion: "), label.criterion),
       label.first_failure &&
         h("button", { class: "gs-button", type: "button", onclick: () => onShowMark(label.first_failure) }, "Show first fault"),
     ),

@@ -87,9 +87,10 @@ def _show_queue(answers: QueueAnswers) -> None:
         st.write(f":gray-badge[{literal(key)}] {' · '.join(said)}{settled}")
     for label in answers.labels:
         better = label.suggested_reply and f"Better reply: {label.suggested_reply}"
+        criterion = label.criterion and f"Criterion: {label.criterion}"
         skipped = "Skipped" * (label.status == "skipped")
         # Each part has its own line, so that right-to-left text cannot reorder its neighbour.
-        said = [skipped, " · ".join(label.all_categories), label.note, better]
+        said = [skipped, " · ".join(label.all_categories), label.note, better, criterion]
         if any(said):
             st.text("\n".join(filter(None, [f"{_name(label)}:", *said])))
     for each in answers.resolutions:

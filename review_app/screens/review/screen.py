@@ -3,7 +3,7 @@
 import streamlit as st
 
 from curation.errors import NotAllowed, NotFound
-from curation.model.label import LONGEST_NOTE
+from curation.model.label import LONGEST_CRITERION, LONGEST_NOTE
 from curation.workspace import review
 from curation.workspace.core import Context
 from review_app.current_user import storage_owner
@@ -47,7 +47,11 @@ def show_card(context: Context, session: review.ReviewSession) -> None:
     data = {
         "owner": storage_owner(context),
         "facts": session.model_dump(mode="json"),
-        "limits": {"note": LONGEST_NOTE, "category": review.LONGEST_CATEGORY_NAME},
+        "limits": {
+            "note": LONGEST_NOTE,
+            "criterion": LONGEST_CRITERION,
+            "category": review.LONGEST_CATEGORY_NAME,
+        },
     }
     styles = (f"card/{name}.css" for name in ("offline", "layout", "form", "dialogs"))
     component("card/card.js", *CONVERSATION_STYLES, *styles)(key="card", data=data)
