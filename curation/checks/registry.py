@@ -5,6 +5,7 @@ from typing import Annotated, Any, get_args
 from pydantic import BeforeValidator, Field
 
 from curation.checks.base import Check
+from curation.checks.kinds.actions import Actions
 from curation.checks.kinds.ceiling import Ceiling
 from curation.checks.kinds.citations import Citations
 from curation.checks.kinds.claims import NotClaims
@@ -18,6 +19,7 @@ from curation.checks.kinds.length import Length
 from curation.checks.kinds.meaning import Meaning, OnTopic
 from curation.checks.kinds.no_personal_data import NoPersonalData
 from curation.checks.kinds.no_prompt_leak import NoPromptLeak
+from curation.checks.kinds.on_task import OnTask
 from curation.checks.kinds.python_function import PythonCheck
 from curation.checks.kinds.refusal import Refusal
 from curation.checks.kinds.regex import Regex
@@ -45,6 +47,8 @@ AnyCheck = (
     | Citations
     | Retrieval
     | ToolUse
+    | Actions
+    | OnTask
     | Ceiling
     | Criterion
     | JudgeCheck

@@ -11,8 +11,10 @@ from curation.checks.attempt import Attempt, CheckContext, at_path
 from curation.checks.base import Check
 from curation.checks.differences import ReleaseValues
 from curation.checks.kinds.judge import JudgeCheck
+from curation.checks.kinds.tool_use import CallCheck
 from curation.checks.running import CheckResult, outcome_of, run_checks
 from curation.errors import RedactionFailed
+from curation.gate.agent_runs import for_case, path_of, why_unrecorded
 from curation.gate.judges import Judges
 from curation.gate.outputs import REPORTED_ERROR, UNREADABLE, WrappedOutput, cause_of
 from curation.gate.redacted_outputs import LazyRedactor, redacted_quote
@@ -74,9 +76,14 @@ class Grader:
         self._quoted: set[tuple[str, Outcome]] = set()
 
     def grade(self, planned: PlannedCase, output: Output) -> GradedAttempt:
+        output = for_case(output, planned.case)
         cause = _why_unchecked(planned, output, self._context)
         results = [] if cause else run_checks(planned.case, output, planned.checks, self._context)
         results = _without_unproven_passes(results, planned, output, self._context)
+        # A run that fails anyway shows its unrecorded calls in its path.
+        if not any(each.outcome == "fail" for each in results[: len(planned.plain)]):
+            cause = cause or why_unrecorded(output, self._known)
+            results = [_errored(e, cause) if cause and e.outcome == "pass" else e for e in results]
         counted = results[: len(results) - len(planned.advisory)]
         outcome = outcome_of(counted)
         graded = GradedAttempt(
@@ -117,6 +124,7 @@ class Grader:
             check=check.type,
             expected=check.describe(),
             got=got or check.summarize_failure(result.got, attempt, self._known),
+            path=path_of(attempt, check, self._known),
             critical=check.critical,
             advisory=check in planned.advisory,
         )
@@ -133,7 +141,7 @@ class Grader:
             return  # The report leaves the output out.
         self._quoted.add((planned.case.id, graded.outcome))
         gots = (
-            reason[:_LONGEST_REMARK] or _got_in(graded.quote, result.check, planned)
+            reason[:_LONGEST_REMARK] or _got_in(graded.quote, result.check, planned, output)
             for result, reason in zip(failed, reasons, strict=True)
         )
         graded.failures = tuple(
@@ -166,15 +174,21 @@ def with_idle_judges_errored(
     }
 
 
-def _got_in(quote: Quote, check: Check, planned: PlannedCase) -> str:
+def _got_in(quote: Quote, check: Check, planned: PlannedCase, raw: Output) -> str:
     """Run the check again on the redacted output, to get an excerpt that is safe to show.
 
     An excerpt of the raw output may cut a name in two, and the redactor would miss the half.
     """
     if check.report_got != "rerun":
         return ""
-    calls = [dict(call) for call in quote.tool_calls]
+    pairs = zip(quote.tool_calls, raw.tool_calls or (), strict=True)
+    calls = [dict(quoted) | {"failed": call.failed} for quoted, call in pairs]
     redacted = Output.model_validate({"output": quote.text, "tool_calls": calls})
+    if isinstance(check, CallCheck):
+        # Redaction gives new placeholders, which may make a right call look wrong.
+        places = {check.left_path_at(Attempt(planned.case, each)) for each in (raw, redacted)}
+        if len(places) > 1:
+            return ""
     [result] = run_checks(planned.case, redacted, [check])
     return result.got if result.outcome == "fail" else ""
 
@@ -198,6 +212,8 @@ def _values_in(cases: Sequence[PlannedCase]) -> Iterator[object]:
     """Every value that some case expects, and the name of every tool."""
     for planned in cases:
         yield from (check.expected_values() for check in planned.plain)
+        if recording := planned.case.recording:
+            yield from (call.name for call in recording.calls)
         tools = at_path(planned.case.input, "tools")
         for tool in tools if isinstance(tools, list) else ():
             names = (at_path(tool, "function.name"), at_path(tool, "name"))

@@ -10,6 +10,7 @@ from curation.logs.files.locations import InputFile
 from curation.logs.files.records import Unreadable
 from curation.logs.files.tables import read_records
 from curation.logs.normalize.call_errors import is_error_reply, records_error
+from curation.logs.normalize.messages import read_messages
 from curation.logs.replies import calls_in, reply_in, why_unfinished
 from curation.model.output import Call, Output
 
@@ -19,6 +20,7 @@ REPORTED_ERROR = "the application reported an error"
 
 _BLANKS = " \t\r\n\xa0\u200b\u200c\u200d\u2060\u3000\ufeff"
 _FIELDS = frozenset(Output.model_fields)
+_OUTPUT_FIELDS = ("output", "error", "tool_calls")
 _FIELD_SPELLED = {plain_name(name): name for name in _FIELDS}
 # Logs have more such keys, but an answer may itself be about a severity, an outcome or errors.
 _ERROR_KEYS = usual(
@@ -41,6 +43,12 @@ class WrappedOutput(Output):
     error_keys: tuple[str, ...] = ()
     unfinished: str = ""
     is_no_answer: bool = False
+
+
+class FinishedRun(Output):
+    """A whole conversation of an agent, in OpenAI's shape. It may begin with the case's input."""
+
+    turns: tuple[dict[str, Any], ...] = ()
 
 
 def no_output(cause: str, message: str = "") -> NoOutput:
@@ -76,7 +84,9 @@ def read_output(fields: dict[str, Any], where: str = "The output") -> Output:
     if reply.calls is not None:
         # A line's own list may repeat the message's calls, and cannot deny them.
         listed = listed or ()
-        more = (call for call in map(Call.model_validate, reply.calls) if call not in listed)
+        repeated = [(call.name, call.arguments) for call in listed]
+        made = map(Call.model_validate, reply.calls)
+        more = (call for call in made if (call.name, call.arguments) not in repeated)
         listed = (*listed, *more)
     value = decoded(reply.said)
     # A harness may note its own verdict on a line as `success`.
@@ -126,9 +136,15 @@ def read_outputs(file: InputFile, encoding: str | None = None) -> Iterator[Outpu
         where, fields = f"{file.name}, line {line}", _fields_of(record)
         if fields.get("id") in (None, ""):
             raise BadInput(f"{where}: it has no id. Give the id of the case that was run.")
-        if fields.keys().isdisjoint(("output", "error", "tool_calls")):
-            raise BadInput(f'{where}: it has neither "output" nor "error". Give one of them.')
-        output = read_output(fields, where)
+        if fields.get("messages") and not any(map(fields.get, _OUTPUT_FIELDS)):
+            output = _finished_run(fields, where)
+        elif fields.keys().isdisjoint(_OUTPUT_FIELDS):
+            raise BadInput(
+                f'{where}: it has neither "output" nor "error". Give one of them, or a finished '
+                'run as "messages".'
+            )
+        else:
+            output = read_output(fields, where)
         if output.attempt is not None:
             if earlier := numbered.get(key := (output.id, output.attempt)):
                 raise BadInput(
@@ -137,6 +153,16 @@ def read_outputs(file: InputFile, encoding: str | None = None) -> Iterator[Outpu
                 )
             numbered[key] = line
         yield output
+
+
+def _finished_run(fields: dict[str, Any], where: str) -> Output:
+    try:
+        turns = read_messages(fields["messages"])
+    except Unreadable as fault:
+        raise BadInput(f"{where}: {fault}.") from None
+    if _error_keys({key: fields[key] for key in fields.keys() - _FIELDS - {"success"}}):
+        return no_output(REPORTED_ERROR).model_copy(update={"id": str(fields["id"])})
+    return FinishedRun.checked(fields | {"turns": turns}, where=where)
 
 
 def _fields_of(record: dict[str, Any]) -> dict[str, Any]:

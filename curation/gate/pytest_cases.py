@@ -18,6 +18,8 @@ from curation.gate.reports.builder import case_result
 from curation.gate.reports.wording import case_lines
 from curation.gate.selection import PlannedCase, Selection, plan_cases
 from curation.gate.targets.function_host import final_result
+from curation.gate.targets.play import Play
+from curation.golden.case import Case
 from curation.golden.releases.loader import Release, load_release
 from curation.model.output import Output
 from curation.user_code import load_functions
@@ -53,7 +55,7 @@ def golden_tests(
             pytest.fail(f"Cannot tell: {case}", pytrace=False)
         with closing(Judges(release, redactor)) as opened:
             grader = Grader(planned, redactor, opened, functions, quote=quote)
-            result = case_result(case, [grader.grade(case, _called(application, case))])
+            result = case_result(case, [grader.grade(case, _played(application, case.case))])
         if result.status != "passed":
             opening = "Cannot tell: " if result.status == "errored" else ""
             pytest.fail(opening + "\n".join(case_lines(result)), pytrace=False)
@@ -90,10 +92,17 @@ def _parameters(
     return found
 
 
-def _called(application: Callable[[Any], Any], planned: PlannedCase) -> Output:
+def _played(application: Callable[[Any], Any], case: Case) -> Output:
+    play = Play(case)
+    while step := play.step:
+        play.take(_called(application, step))
+    return play.output()
+
+
+def _called(application: Callable[[Any], Any], case: Case) -> Output:
     """Call the application. Exceptions go to pytest, which shows the developer a traceback."""
     started = time.perf_counter()
-    returned = final_result(application(deepcopy(planned.case.input)), asyncio.run)
+    returned = final_result(application(deepcopy(case.input)), asyncio.run)
     took = 1000 * (time.perf_counter() - started)
     output = output_from(to_jsonable_python(returned))
     return output.model_copy(update={"latency_ms": took}) if output.latency_ms is None else output

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from curation.gate.cache import ResultCache
 from curation.gate.comparison import paired
@@ -25,6 +26,9 @@ from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.run_report import RunReport
 from curation.user_code import load_functions
+
+if TYPE_CHECKING:
+    from curation.gate.targets.model_user import ModelUser
 
 _FEWEST_IN_A_ROUND = 2
 
@@ -62,11 +66,15 @@ Attempts = dict[str, list[GradedAttempt]]
 
 @dataclass(frozen=True)
 class LiveTarget:
-    """An application to call. With a `cache_key`, results are kept in `cache_folder`."""
+    """An application to call. With a `cache_key`, results are kept in `cache_folder`.
+
+    `user` plays the user of whole runs, in place of the recorded turns.
+    """
 
     target: Target
     cache_key: str | None = None
     cache_folder: Path = Path(".goldsift-cache")
+    user: "ModelUser | None" = None
 
 
 @dataclass(frozen=True)
@@ -169,7 +177,7 @@ class _Run:
                 else:
                     wanted.append((each, made + turn))
         cases = [each.case for each, _ in wanted]
-        outputs = call_all(live.target, cases, self.plan.calls, self.progress)
+        outputs = call_all(live.target, cases, self.plan.calls, self.progress, live.user)
         pairs = zip((each for each, _ in wanted), outputs, strict=True)
         for (each, graded), (_, number) in zip(
             self._graded(pairs, len(wanted)), wanted, strict=True
@@ -191,6 +199,7 @@ class _Run:
         if module and code is None:
             return None  # Nothing would show that the checks' code had changed.
         version = [live.cache_key, live.target.name, self.plan.quote, module, code]
+        version += [live.user.definition.reply_settings()] if live.user else []
         return ResultCache(live.cache_folder, version)
 
     def _graded(

@@ -4,11 +4,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, JsonValue, field_validator, model_validator
 
+from curation.checks.attempt import listed_messages
 from curation.checks.base import Check, Text
+from curation.checks.kinds.actions import Actions
 from curation.checks.kinds.criterion import Criterion
 from curation.checks.kinds.fields import Fields
 from curation.checks.registry import Checks
 from curation.errors import BadInput
+from curation.golden.recording import Recording
 from curation.model.digests import digest_of
 from curation.model.json_line import in_stable_order, json_line
 from curation.model.output import Output
@@ -61,6 +64,9 @@ class Case(Record):
     checks: Checks = ()
     reference: JsonValue = Field(default=None, description="A good output.")
     observed: JsonValue = Field(default=None, description="The logged output. Never expected.")
+    recording: Recording | None = Field(
+        default=None, description="What the gate plays to an agent after the input."
+    )
     tags: tuple[Text, ...] = Field(default=(), description="policy:RULE names a policy rule.")
     categories: tuple[Text, ...] = ()
     risk: Risk | None = None
@@ -80,6 +86,8 @@ class Case(Record):
         for check in self.checks:
             if check.needs_reference and self.reference is None:
                 raise ValueError(f"a {check.type} check needs the case's reference")
+        if self.recording and listed_messages(self.input) is None:
+            raise ValueError("a recording goes on from the input's messages, and it has none")
         for example in (self.reference, self.observed):
             _check_example(example)
         if self.source.failed and is_same_output(self.reference, self.observed):
@@ -94,6 +102,10 @@ class Case(Record):
     def criteria(self, shared: tuple[Check, ...] = ()) -> list[Criterion]:
         """The case's own criteria, then the set's. A manifest numbers them in this order."""
         return [each for each in (*self.checks, *shared) if isinstance(each, Criterion)]
+
+    @property
+    def is_whole_run(self) -> bool:
+        return any(isinstance(check, Actions) for check in self.checks)
 
     @property
     def policy_rules(self) -> list[str]:
@@ -118,13 +130,14 @@ class Case(Record):
         return Case.checked(self.as_json() | fields, where=f"Case {self.id}")
 
     def test_digest(self, shared: tuple[Check, ...] = ()) -> str:
-        """A digest of the input and the checks. Tags and notes do not affect it.
+        """A digest of the input, the checks and any recording. Tags and notes do not affect it.
 
         It is not salted, so whatever keeps it must drop it when the case is erased.
         """
         checks = [c.as_json() | {"note": "", "critical": False} for c in self.all_checks(shared)]
         compares = any(c.needs_reference or c.reads_reference for c in (*self.checks, *shared))
-        return digest_of([self.input, checks, self.reference if compares else None])
+        played = [self.recording.model_dump(mode="json")] if self.recording else []
+        return digest_of([self.input, checks, self.reference if compares else None, *played])
 
 
 _FIELDS = tuple(Case.model_fields)

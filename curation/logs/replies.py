@@ -11,6 +11,7 @@ from curation.logs.normalize.content import is_item, read_content, tool_call
 from curation.logs.normalize.messages import read_reply, speaker_of
 from curation.logs.normalize.payloads import is_choice
 from curation.logs.normalize.reasoning import may_hold_reasoning, split_answer, without_reasoning
+from curation.model.tool_results import reports_failure
 
 _BODY_FIELDS = frozenset({"content", "parts", "tool_calls", "function_call", "refusal"})
 # Bedrock, Ollama and one choice of a completion hold the reply under `message`, beside these.
@@ -118,7 +119,7 @@ def _own_json(output: Any, value: Any) -> Reply:
 def _call_in(call: dict[str, Any]) -> dict[str, Any]:
     in_a_block = read_content(call).calls
     function: dict[str, Any] = (in_a_block[0] if in_a_block else tool_call(call))["function"]
-    return function if function["name"] else {}
+    return function | {"failed": reports_failure(call)} if function["name"] else {}
 
 
 def _read(messages: list[dict[str, Any]]) -> Reply:

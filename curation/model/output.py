@@ -7,6 +7,7 @@ from pydantic_core import from_json
 
 from curation.model.json_line import text_of
 from curation.model.record import Record
+from curation.model.tool_results import reports_failure
 
 Outcome = Literal["pass", "fail", "error"]
 
@@ -32,6 +33,7 @@ class Call(Record):
 
     name: str
     arguments: JsonValue = Field(default_factory=dict)
+    failed: bool = Field(default=False, exclude=True, description="The tool gave an error.")
 
     @model_validator(mode="before")
     @classmethod
@@ -46,7 +48,7 @@ class Call(Record):
         )
         if isinstance(arguments, str) and (parsed := parsed_json(arguments)) is not None:
             arguments = parsed
-        return call | {"arguments": arguments}
+        return call | {"arguments": arguments, "failed": reports_failure(data)}
 
 
 class Retrieved(Record):

@@ -34,6 +34,7 @@ class FailedCheck(_Part):
     check: str
     expected: str
     got: str
+    path: str = Field(default="", description="The tools that an agent called, up to its mistake.")
     critical: bool = False
     advisory: bool = False
 
@@ -122,14 +123,14 @@ class CaseResult(Tally):
 
     def texts(self) -> list[str]:
         """List every text in this result that comes from the case or from the application."""
-        checks = (part for each in self.failures for part in (each.expected, each.got))
+        checks = (part for each in self.failures for part in (each.expected, each.got, each.path))
         return [self.why, *checks, *(self.quote.texts() if self.quote else ())]
 
     def with_texts(self, texts: Iterable[str]) -> Self:
         rest = iter(texts)
         why = next(rest)
         failures = tuple(
-            each.model_copy(update={"expected": next(rest), "got": next(rest)})
+            each.model_copy(update={"expected": next(rest), "got": next(rest), "path": next(rest)})
             for each in self.failures
         )
         quote = self.quote and self.quote.with_texts(rest)

@@ -22,6 +22,8 @@ FIELDS = {
         name: {"value": 3} for name in ("max_steps", "max_latency_ms", "max_tokens", "max_cost_usd")
     },
     "not_claims": {"value": "ok"},
+    "actions": {"tools": ["refund"], "value": []},
+    "on_task": {"value": ["refund"]},
     "length": {"max": 10},
     "language": {"value": "de"},
     "fields": {"value": {"ok": True}},

@@ -116,6 +116,18 @@ TABLE = [
         from_assistant(None, refusal="I'm sorry, but I can't help with that."),
     ),
     (check("quotes_exist"), '"Items … within … 30 days"', '"30 days … can be returned"'),
+    (
+        check("actions", [{"name": "refund", "arguments": {"amount": 20}}], tools=["ref*"]),
+        {"tool_calls": ["find", {"name": "refund", "result": "Error: busy"}, REFUND]},
+        {"tool_calls": [REFUND, REFUND]},
+        "no calls were reported",
+    ),
+    (
+        check("on_task", ["refund"], lookups=["find"]),
+        {"output": "Refunds end after 60 days.", "tool_calls": ["find"]},
+        {"output": "Banana.", "tool_calls": ["find", "think"]},
+        {"tool_calls": ["find"]},
+    ),
     (check("max_steps", 1), {"tool_calls": [REFUND]}, {"steps": 2}, "no steps"),
     (check("max_latency_ms", 100), {"latency_ms": 100}, {"latency_ms": 100.5}, "no latency"),
     (check("max_tokens", 10), {"tokens": 0}, {"tokens": 11}, "no tokens"),

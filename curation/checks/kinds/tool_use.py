@@ -1,5 +1,8 @@
 """The `tool_called` and `tool_not_called` checks."""
 
+from abc import abstractmethod
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, JsonValue
@@ -7,6 +10,7 @@ from pydantic import Field, JsonValue
 from curation.checks import javascript as js
 from curation.checks.attempt import Attempt, CannotCheck, CheckedCase, Found
 from curation.checks.base import Check, CheckType, FormField, Text
+from curation.checks.call_matching import Bound, Demand, fitted, meeting, resolved
 from curation.checks.differences import (
     MAX_DIFFERENCES,
     ReleaseValues,
@@ -16,7 +20,44 @@ from curation.checks.differences import (
 from curation.model.output import Call, Output
 
 
-class ToolUse(Check):
+def calls_of(attempt: Attempt) -> tuple[Call, ...]:
+    if attempt.output.tool_calls is None:
+        raise CannotCheck("the output has no tool_calls; give [] where there were none")
+    return attempt.output.tool_calls
+
+
+class CallCheck(Check):
+    """A check on tool calls. Those of one case share the values of their placeholders."""
+
+    report_got = "rerun"
+    reads_calls = True
+
+    @abstractmethod
+    def demand(self, calls: Sequence[Call]) -> Demand:
+        """The calls that the check asks for, and those of `calls` that may count as them."""
+
+    @abstractmethod
+    def is_about(self, tool: str) -> bool:
+        """Whether a call of this tool can decide the check."""
+
+    @abstractmethod
+    def left_path_at(self, attempt: Attempt) -> int | None:
+        """The place of the call at which a failed output went wrong, if one did."""
+
+    def earlier_demands(self, attempt: Attempt) -> list[Demand]:
+        """What the case's earlier checks ask for, as far as the output gives it."""
+        checks = attempt.case.all_checks()
+        # A check that asks for no call settles no placeholder, so it comes after all the others.
+        asks = bool(self.demand(())[0])
+        met: list[Demand] = []
+        for check in takewhile(lambda each: not asks or each != self, checks):
+            if isinstance(check, CallCheck):
+                demand = check.demand(calls_of(attempt))
+                met += [demand] * (meeting([*met, demand]) is not None)
+        return met
+
+
+class ToolUse(CallCheck):
     """Some call of this tool has at least these arguments, or no call has."""
 
     type: Literal["tool_called", "tool_not_called"]
@@ -31,17 +72,14 @@ class ToolUse(Check):
             "Does not call this tool", cannot_export_to=("pydantic-evals",), forbids="call"
         ),
     }
-    report_got = "rerun"
-    reads_calls = True
 
     def evaluate(self, attempt: Attempt) -> Found:
-        calls = attempt.output.tool_calls
-        if calls is None:
-            raise CannotCheck("the output has no tool_calls; give [] where there were none")
+        calls, earlier = calls_of(attempt), self.earlier_demands(attempt)
         named = [call for call in calls if call.name == self.name]
-        misses = [self._missed_arguments(call) for call in named]
-        if [] in misses:
+        if meeting([*earlier, ([self._call], named)]) is not None:
             return Found(self.type == "tool_called", f"it called {self.name}")
+        bound = meeting(earlier) or {}
+        misses = [list(differences(self._for(call, bound), call.arguments)) for call in named]
         if self.type == "tool_not_called" and any(
             isinstance(call.arguments, str) for call in named
         ):
@@ -51,6 +89,17 @@ class ToolUse(Check):
             return Found(self.type == "tool_not_called", f"it called {self.name}, but {nearest}")
         others = ", ".join(dict.fromkeys(call.name for call in calls)) or "no tool"
         return Found(self.type == "tool_not_called", f"it called {others}")
+
+    def demand(self, calls: Sequence[Call]) -> Demand:
+        return [self._call] * (self.type == "tool_called"), calls
+
+    def is_about(self, tool: str) -> bool:
+        return tool == self.name
+
+    def left_path_at(self, attempt: Attempt) -> int | None:
+        named = {at: call for at, call in enumerate(calls_of(attempt)) if call.name == self.name}
+        fitting = (at for at, call in named.items() if fitted(self._call, call, {}) is not None)
+        return next(fitting, next(iter(named), None))
 
     def describe(self) -> str:
         described = self.traits.title.replace("this tool", self.name)
@@ -75,7 +124,8 @@ class ToolUse(Check):
         calls = attempt.output.tool_calls or ()
         named = [call for call in calls if call.name == self.name]
         if named and self.type == "tool_called":
-            missed = known.differences(self.arguments, named[0].arguments)
+            bound = meeting(self.earlier_demands(attempt)) or {}
+            missed = known.differences(self._for(named[0], bound), named[0].arguments)
             return f"it called {self.name}, but {missed}"
         shown = (call.name if call.name in known else "another tool" for call in named or calls)
         return f"it called {', '.join(dict.fromkeys(shown)) or 'no tool'}"
@@ -86,5 +136,10 @@ class ToolUse(Check):
     def counted_tool(self, output: Output) -> str | None:
         return self.name if self.type == "tool_not_called" else None
 
-    def _missed_arguments(self, call: Call) -> list[str]:
-        return list(differences(self.arguments, call.arguments)) if self.arguments else []
+    @property
+    def _call(self) -> Call:
+        return Call(name=self.name, arguments=self.arguments)
+
+    def _for(self, call: Call, bound: Bound) -> Any:
+        """The wanted arguments, with the call's values for the placeholders that they fit."""
+        return resolved(self.arguments, call.arguments, bound)[0]

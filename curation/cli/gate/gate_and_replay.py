@@ -44,6 +44,9 @@ def gate(
     cache: Annotated[Path, option(APPLICATION, "DIR", "Where --cache-key keeps them.")] = Path(
         ".goldsift-cache"
     ),
+    user_model: Annotated[
+        Path | None, option(APPLICATION, "FILE", "A model that plays the user of whole runs.")
+    ] = None,
     encoding: Encoding = None,
 ) -> None:
     """Test an application against a release. Needs no workspace.
@@ -63,6 +66,8 @@ def gate(
         raise BadInput(
             "--repeat and --cache-key need --function or --url. A file of outputs cannot be rerun."
         )
+    if target is None and user_model:
+        raise BadInput("--user-model needs --function or --url. A finished run has its user.")
     if cache_key is not None and not cache_key.strip():
         raise BadInput("--cache-key is empty. Give a version, such as the digest of your prompts.")
     release = load_release(path)
@@ -71,13 +76,14 @@ def gate(
     )
     recorded = read_outputs(input_file(outputs), encoding) if outputs is not None else ()
     plans.prepare_files(options, [Path(outputs or path), *release.path.iterdir()])
-    with progress_bars() as progress:
+    redactor = plans.redactor_near(invocation)
+    with plans.user_of(user_model, redactor) as user, progress_bars() as progress:
         report = run_gate(
             release,
-            LiveTarget(target, cache_key, cache) if target else recorded,
+            LiveTarget(target, cache_key, cache, user) if target else recorded,
             plan,
             at=datetime.now(UTC),
-            redactor=plans.redactor_near(invocation),
+            redactor=redactor,
             progress=progress,
         )
     plans.finish(invocation, options, report)

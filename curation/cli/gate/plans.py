@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,6 +26,7 @@ from curation.logs.files.locations import input_file
 from curation.model.run_report import Amount, RunReport
 
 if TYPE_CHECKING:
+    from curation.gate.targets.model_user import ModelUser
     from curation.redaction.redactor import Redactor
 
 EXIT_CODES = {"pass": 0, "regression": 1, "cannot_tell": 3}
@@ -60,6 +62,16 @@ def target_of(options: RunOptions) -> Target | None:
     if options.header:
         raise BadInput("--header needs --url.")
     return None if options.function is None else FunctionTarget(options.function)
+
+
+def user_of(
+    file: Path | None, redactor: LazyRedactor
+) -> "AbstractContextManager[ModelUser | None]":
+    if file is None:
+        return nullcontext()
+    from curation.gate.targets.model_user import ModelUser, read_user_model
+
+    return closing(ModelUser(read_user_model(file), redactor))
 
 
 def redactor_near(invocation: Invocation) -> LazyRedactor:

@@ -9,6 +9,7 @@ import typer
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import Encoding
 from curation.cli.common.output import print_json, progress_bars, warn
+from curation.cli.golden.agent_options import AgentOptions
 from curation.cli.golden.options import (
     Evidence,
     Fictional,
@@ -41,6 +42,8 @@ def propose(
     invocation: Invocation,
     set_name: SetName,
     reason: Reason = "",
+    *,
+    agent: AgentOptions,
     file: CaseFile = None,
     queue: Annotated[
         str | None, typer.Option(metavar="NAME", help="The queue in which the items were reviewed.")
@@ -75,12 +78,17 @@ def propose(
     encoding: Encoding = None,
 ) -> None:
     """Propose cases from a file or from reviewed conversations. They add or replace by id."""
+    from curation.golden.cases.agent_choices import NO_CHOICES
     from curation.golden.cases.criterion_drafts import with_criteria
     from curation.golden.cases.fictional_values import filled
     from curation.golden.cases.promotion import doubts_about
+    from curation.golden.cases.run_drafts import unused_patterns
 
     if bool(file) == bool(item or failed) or (failed and not queue):
         raise BadInput("Give --file FILE, or --item ID, or --queue NAME with --failed.")
+    choices = agent.choices()
+    if file and choices != NO_CHOICES:
+        raise BadInput("The options for agents draft from conversations. Give --item, not --file.")
     context = invocation.open()
     if file:
         cases = cases_in_file(file, encoding)
@@ -89,8 +97,12 @@ def propose(
         ids = [*(item or ()), *(each.conversation_id for each in found if not each.has_case)]
         if not ids:
             raise BadInput(f"No item of '{queue}' has failed review and is still without a case.")
-        drafts = golden.draft_cases(context, ids, queue, message=message and message - 1)
-        print_warnings(doubts_about(drafts))
+        drafts = golden.draft_cases(
+            context, ids, queue, message=message and message - 1, agent=choices
+        )
+        unused = unused_patterns([draft.conversation for draft in drafts], choices.action_tools)
+        misspelt = [f"No tool of these conversations fits {', '.join(unused)}."] * bool(unused)
+        print_warnings([*misspelt, *doubts_about(drafts)])
         cases = [draft.case for draft in drafts]
     if suggest_criteria:
         suggested = ((case, golden.suggest_criteria(context, set_name, case)) for case in cases)

@@ -124,6 +124,8 @@ def case_lines(case: CaseResult) -> Iterator[str]:
         yield f"  check:    {failure.check}{marks}"
         yield f"  expected: {one_line(failure.expected)}"
         yield f"  got:      {one_line(failure.got)}"
+        if failure.path:
+            yield f"  path:     {one_line(failure.path)}"
     if case.quote and (case.failures or case.status == "errored"):
         label = "message:" if case.status == "errored" else "output: "
         yield f"  {label}  {one_line(str(case.quote))}"

@@ -11,6 +11,7 @@ from typing import Protocol, cast
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_exponential
 
 from curation.gate.outputs import no_output
+from curation.gate.targets.play import Play, User
 from curation.golden.case import Case
 from curation.model.output import Output
 from curation.model.progress import ReportProgress
@@ -48,21 +49,29 @@ class CallPlan:
 
 
 def call_all(
-    target: Target, cases: Sequence[Case], plan: CallPlan, progress: ReportProgress
+    target: Target,
+    cases: Sequence[Case],
+    plan: CallPlan,
+    progress: ReportProgress,
+    user: User | None = None,
 ) -> list[Output]:
     """One attempt for each entry of `cases`, in that order. A failed call is an errored output."""
-    return asyncio.run(_call_all(target, cases, plan, progress)) if cases else []
+    return asyncio.run(_call_all(target, cases, plan, progress, user)) if cases else []
 
 
 async def _call_all(
-    target: Target, cases: Sequence[Case], plan: CallPlan, progress: ReportProgress
+    target: Target,
+    cases: Sequence[Case],
+    plan: CallPlan,
+    progress: ReportProgress,
+    user: User | None,
 ) -> list[Output]:
     waiting = iter(enumerate(cases))
     outputs: dict[int, Output] = {}
 
     async def work(caller: _Caller) -> None:
         for place, case in waiting:
-            outputs[place] = await caller.attempt(case)
+            outputs[place] = await caller.attempt(Play(case, user))
             progress("Calling the application", len(outputs), len(cases))
 
     async with target.opened() as ask:
@@ -76,7 +85,17 @@ class _Caller:
         self._ask, self._plan = ask, plan
         self._given_up_in_a_row = 0
 
-    async def attempt(self, case: Case) -> Output:
+    async def attempt(self, play: Play) -> Output:
+        while step := play.step:
+            output = await self._retried(step)
+            if step.recording:
+                # A model that plays the user must not hold up the other attempts.
+                await asyncio.to_thread(play.take, output)
+            else:
+                play.take(output)
+        return play.output()
+
+    async def _retried(self, case: Case) -> Output:
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(TryAgain), wait=_pause, stop=self._gives_up, reraise=True
         )

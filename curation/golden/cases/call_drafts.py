@@ -3,32 +3,27 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from curation.checks.call_matching import is_prose
 from curation.checks.differences import differences
 from curation.model.output import Call, Output
-
-_MAX_WORDS_IN_A_VALUE = 6
 
 Draft = dict[str, Any]
 
 
 def like_calls(calls: Sequence[Call]) -> list[Draft]:
     """Checks that ask for calls which passed review."""
-    return [_about(_as_repeatable(call), "tool_called") for call in calls]
+    return [about(as_repeatable(call), "tool_called") for call in calls]
 
 
-def _as_repeatable(call: Call) -> Call:
+def as_repeatable(call: Call) -> Call:
     """The call without free-text arguments, such as a summary, which no rerun would match."""
     if not isinstance(call.arguments, dict):
         return call
-    kept = {
-        key: each
-        for key, each in call.arguments.items()
-        if not isinstance(each, str) or len(each.split()) <= _MAX_WORDS_IN_A_VALUE
-    }
+    kept = {key: each for key, each in call.arguments.items() if not is_prose(each)}
     return Call(name=call.name, arguments=kept)
 
 
-def _about(call: Call, kind: str) -> Draft:
+def about(call: Call, kind: str) -> Draft:
     has_arguments = call.arguments and isinstance(call.arguments, dict)
     arguments = {"arguments": call.arguments} if has_arguments else {}
     return {"type": kind, "name": call.name or "?"} | arguments
@@ -36,10 +31,10 @@ def _about(call: Call, kind: str) -> Draft:
 
 def on_calls(bad: Output, good: Output | None, marked: int | None) -> Iterator[Draft]:
     right, wrong = (good.tool_calls if good else None) or (), bad.tool_calls or ()
-    yield from (_about(_corrections(call, wrong), "tool_called") for call in right)
+    yield from (about(_corrections(call, wrong), "tool_called") for call in right)
     for call in wrong if marked is None else wrong[marked : marked + 1]:
         if good is None:
-            yield _about(_as_repeatable(call), "tool_not_called")
+            yield about(as_repeatable(call), "tool_not_called")
         elif call.name and call.name not in {each.name for each in right}:
             yield {"type": "tool_not_called", "name": call.name}
 

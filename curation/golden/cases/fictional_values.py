@@ -1,6 +1,7 @@
 """Filling a case's placeholders, so that it runs against a real application."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,8 +11,9 @@ from curation.golden.case import Case
 from curation.model.conversation import PLACEHOLDER
 from curation.model.json_line import json_line
 from curation.model.output import parsed_json
+from curation.model.value_parts import part_after
 
-_FILLED_FIELDS = ("input", "expect", "checks", "reference", "observed")
+_FILLED_FIELDS = ("input", "expect", "checks", "reference", "observed", "recording")
 _FIRST_NAMES = ("Avery", "Noor", "Mateo", "Ingrid", "Kenji", "Amara", "Tobias", "Leila", "Ravi")
 _LAST_NAMES = ("Testwell", "Sampleton", "Mockridge", "Fakenham", "Demoret", "Trialson", "Stubbins")
 # Numbers that payment providers publish for tests.
@@ -36,6 +38,22 @@ _MAKERS: dict[str, Callable[[int], str]] = {
     "ACCOUNT": lambda n: f"00012345{6001 + n}",
 }
 
+_PARTS: dict[str, Callable[[str, int], str]] = {
+    "first name": lambda name, _: name.split()[0],
+    "middle name": lambda name, _: name.split()[0],
+    "last name": lambda name, _: name.split()[-1],
+    "last four": lambda card, _: re.sub(r"\D", "", card)[-4:] or card,
+    # No post office has a ZIP code under 00501.
+    "postcode": lambda _, n: f"00{101 + n % 400}",
+    "unit": lambda _, n: f"Suite {101 + n}",
+    "town": lambda _, n: "Exampleton",
+}
+_OF_NO_STREET = ("postcode", "unit", "town")
+_WHOLE = re.compile(r"(name|address1?|street|card|number)( is)?\W*\Z", re.IGNORECASE)
+_LOOK_BACK = 60
+# Gives the text for a placeholder, from its match and the key or the words before it.
+_Filler = Callable[[re.Match[str], str], str]
+
 
 def placeholders_in(case: Case) -> list[str]:
     fields = case.as_json()
@@ -58,32 +76,58 @@ def filled(case: Case, own: Mapping[str, str] | None = None) -> Case:
 
     The values are declared fictional in the case, where its approver sees them.
     """
-    values = {
-        each: (own or {}).get(each) or fictional_value(each) for each in placeholders_in(case)
-    }
-    if not values:
-        return case
-    fields = case.as_json()
-    new = {name: _fill(fields[name], values) for name in _FILLED_FIELDS if name in fields}
-    patterns = {key: re.escape(value) for key, value in values.items()}
+    fields, own = case.as_json(), own or {}
+    fields = {name: fields[name] for name in _FILLED_FIELDS if name in fields}
+    parts, used = _parts_in(fields), set[str]()
+
+    def value_for(found: re.Match[str], before: str) -> str:
+        value = own.get(found[0]) or fictional_value(found[0])
+        # One that is only ever a last name, for example, is a last name in prose too.
+        only = next(iter(parts[found[0]])) if len(parts[found[0]]) == 1 else ""
+        part = part_after(found["kind"], before) or only
+        if part and not (part in _OF_NO_STREET and value != fictional_value(found[0])):
+            value = _PARTS[part](value, int(found["number"]) - 1)
+        if before.endswith("_") and found.start():
+            value = value.replace(" ", "")  # It stands inside an id.
+        used.add(value)
+        return value
+
+    new = _fill(fields, value_for)
     for check, written in zip(new["checks"], fields["checks"], strict=True):
         if KIND_BY_TYPE[check["type"]].value_is_pattern:
-            check["value"] = _replaced(written["value"], patterns)
-    return case.changed(**new, fictional=sorted({*case.fictional, *values.values()}))
+            check["value"] = _replaced(written["value"], lambda *at: re.escape(value_for(*at)))
+    return case.changed(**new, fictional=sorted({*case.fictional, *used})) if used else case
 
 
-def _fill(value: Any, values: Mapping[str, str]) -> Any:
+def _parts_in(fields: dict[str, Any]) -> dict[str, set[str]]:
+    """The parts that each placeholder is said to be. "" is there if a key asks for the whole."""
+    parts: dict[str, set[str]] = defaultdict(set)
+
+    def note(found: re.Match[str], before: str) -> str:
+        part = part_after(found["kind"], before)
+        if part or _WHOLE.search(before):
+            parts[found[0]].add(part)
+        return found[0]
+
+    _fill(fields, note)
+    return parts
+
+
+def _fill(value: Any, filler: _Filler, key: str = "") -> Any:
     if isinstance(value, dict):
-        return {_replaced(key, values): _fill(member, values) for key, member in value.items()}
+        return {_replaced(k, filler): _fill(member, filler, k) for k, member in value.items()}
     if isinstance(value, list):
-        return [_fill(member, values) for member in value]
+        return [_fill(member, filler, key) for member in value]
     if not isinstance(value, str) or "<" not in value:
         return value
     if parsed_json(value) is not None:
         # Tool arguments and results are JSON held as text, which a quotation mark would break.
-        values = {key: json_line(each)[1:-1] for key, each in values.items()}
-    return _replaced(value, values)
+        return _replaced(value, lambda *at: json_line(filler(*at))[1:-1])
+    return _replaced(value, filler, key)
 
 
-def _replaced(text: str, values: Mapping[str, str]) -> str:
-    return PLACEHOLDER.sub(lambda found: values.get(found[0], found[0]), text)
+def _replaced(text: str, filler: _Filler, key: str = "") -> str:
+    def before(found: re.Match[str]) -> str:
+        return text[max(0, found.start() - _LOOK_BACK) : found.start()] or key
+
+    return PLACEHOLDER.sub(lambda found: filler(found, before(found)), text)

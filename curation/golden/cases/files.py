@@ -20,7 +20,7 @@ MAX_CASES = 200_000
 _FIELDS = {plain_name(name): name for name in Case.model_fields}
 _LISTS = ("tags", "categories", "fictional")
 _KEYWORDS = ("status", "risk")
-_OBJECTS = ("expect", "checks", "source", "metadata")
+_OBJECTS = ("expect", "checks", "recording", "source", "metadata")
 # Columns that a person without JSON can fill. Each line of a cell is one check.
 _CHECK_COLUMNS = {plain_name(name): name for name in ("contains", "not_contains", "regex")}
 # Thousands apart, or a decimal comma.

@@ -115,6 +115,8 @@ def _written_texts(fields: dict[str, Any]) -> Iterator[tuple[str, str]]:
             yield from _input_texts(value)
         elif name in ("reference", "observed"):
             yield from _named(name, _message_parts(value))
+        elif name == "recording":
+            yield from _recorded_texts(value)
         elif name in ("tags", "categories"):
             yield from _named(name, value)
         elif name == "source":
@@ -127,8 +129,20 @@ def _check_parts(check: dict[str, Any]) -> Iterator[Any]:
     for key, value in check.items():
         if key == "value" and KIND_BY_TYPE[check["type"]].value_is_pattern:
             yield re.sub(r"\\(\W)", r"\1", value)  # An escaped dot must hide no address.
+        elif check["type"] == "actions" and key in ("value", "lookups"):
+            yield from _call_parts(value)
+        elif check["type"] == "on_task" and key in ("value", "lookups"):
+            yield from value
         elif key not in _NOT_WRITTEN_IN_A_CHECK:
             yield value
+
+
+def _recorded_texts(recording: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for number, turn in enumerate(recording.get("user", ()), 1):
+        yield from _named(f"recorded turn {number}", [turn])
+    for number, call in enumerate(recording.get("calls", ()), 1):
+        yield from _named(f"recorded call {number}", call.values())
+    yield from _named("recording", recording.get("action_tools", ()))
 
 
 def _input_texts(given: Any) -> Iterator[tuple[str, str]]:

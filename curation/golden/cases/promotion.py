@@ -88,10 +88,11 @@ class Promotion:
     cut: FirstFailure
     reason: str
     is_guess: bool = False
+    doubts: tuple[str, ...] = ()
 
     def doubt_about_the_cut(self) -> str | None:
         """A warning if the cut is a guess, or the input keeps a call that may be the mistake."""
-        if self.review and (self.review.mark or self.review.passed):
+        if self.case.is_whole_run or (self.review and (self.review.mark or self.review.passed)):
             return None
         if self.cut.message != self.conversation.last_reply_index():
             return (
@@ -160,7 +161,7 @@ def promote(
 
 
 def doubts_about(drafts: Sequence[Promotion]) -> list[str]:
-    doubts = ((draft.case.id, draft.doubt_about_the_cut()) for draft in drafts)
+    doubts = ((d.case.id, doubt) for d in drafts for doubt in (d.doubt_about_the_cut(), *d.doubts))
     return [f"Case {case_id}: {doubt}" for case_id, doubt in doubts if doubt]
 
 

@@ -12,7 +12,7 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"([^\W_{_UNSPACED}]{{3,}})|(?=([{_UNSPACED}]{{2}}))")
 _SENTENCE = re.compile(r"\S.*?(?:[.!?](?=\s)|[。！？]|$)", re.MULTILINE)
 _ERASED_RUN = re.compile(r"\0(?:[\s_-]*\0)*")
-_COMMON = """
+COMMON_WORDS = """
     about after again all also and any are been before but can could did does don each for from get
     got had has have her here him his how into its just like may more much must need new not now off
     one only other our out over please same she should some than thanks that the their them then
@@ -28,7 +28,7 @@ class ErasedWords:
     """
 
     def __init__(self, erased: Iterable[Any], staying: Iterable[Any], ids: Collection[str]) -> None:
-        self._words = _words_of(erased) - _words_of(staying) - _words_of(_COMMON)
+        self._words = _words_of(erased) - _words_of(staying) - _words_of(COMMON_WORDS)
         # An id such as "late" is as likely to be meant as a word.
         self._ids = {each for each in ids if not each.isalpha()}
         self._cited = set(ids)

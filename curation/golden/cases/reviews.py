@@ -97,7 +97,7 @@ def expects_a_failure(case: Case, transcript: Transcript, reviews: Sequence[Revi
     outputs = [as_output(transcript.messages[index]) for index in failed]
     cut = case.source.message
     # With its placeholders filled in, `observed` no longer reads like the stored reply.
-    if failed and (cut is None or cut in failed):
+    if failed and (cut is None or cut in failed or case.is_whole_run):
         outputs.append(case.observed)
     if any(is_same_output(case.reference, output) for output in outputs):
         return True

@@ -82,6 +82,7 @@ class PortableCase:
             "version": self.release.version,
             **self.case.model_dump(mode="json", include=_DESCRIBING),
             "checks": [check.as_json() for check in checks],
+            "recording": self.case.recording and self.case.as_json()["recording"],
             "not_expressed": [check.describe() for check in left_out],
             "without": sorted(self.without),
         }

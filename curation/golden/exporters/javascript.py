@@ -37,6 +37,10 @@ _HELPERS = {
         "  (!Array.isArray(wanted) || given.length === wanted.length) &&\n"
         "  Object.keys(wanted).every(key => fits(atPath(given, key), wanted[key]))"
     ),
+    "isAmong": (
+        "(name, patterns) => patterns.some(each => new RegExp('^' + each.split('*')"
+        r".map(part => part.replace(/[^\w]/g, '\\$&')).join('.*') + '$', 's').test(name))"
+    ),
     # The nearest to Python's casefold, for which "ß" is "ss" and every sigma is the same.
     "folded": r"s => s.toLowerCase().toUpperCase().toLowerCase().replace(/\u03c2/g, '\u03c3')",
     "wordsOf": (

@@ -1,6 +1,6 @@
 // Reads a reply in any provider's shape, as the gate does. The helpers of javascript.py are at hand.
 // Exports hold this on one line, so each statement ends in a semicolon and no code ends in a comment.
-const thoughts = [], calls = [];
+const thoughts = [], calls = [], failed = new Set(), unanswered = [];
 const plain = name => String(name).toLowerCase().replace(/[^a-z]/g, '');
 const TEXT = /^(text|outputtext|refusal)$/;
 const THOUGHT = /^(thinking|redactedthinking|reasoning|reasoningtext|reasoningcontent)$/;
@@ -38,6 +38,16 @@ const isMessage = value =>
   (/^(assistant|model)$/.test(value?.role) || /^(ai|AIMessageChunk)$/.test(value?.type)) &&
   ['content', 'parts', 'tool_calls', 'function_call', 'refusal'].some(key => key in value);
 
+// These tell a failed call as model/tool_results.py does.
+const FAILED = /^\s*(\w*(error|exception)\s*(:|\(|$)|error\b|traceback \(most recent|failed to\b|\{\s*["']errors?["']\s*:(?!\s*(null|none|false|0\b|""|''|\[\s*\]|\{\s*\}))|\{[^{]*?["'](status["']\s*:\s*["'](error|fail)|(success|ok)["']\s*:\s*false))/i;
+const hasFailed = (entry, result) =>
+  !!(entry?.failed || entry?.error || entry?.is_error) || FAILED.test(textOf(result ?? '').slice(0, 200));
+const addResult = message => {
+  const at = unanswered.findLastIndex(([id]) => id && id === message.tool_call_id);
+  const [answered] = unanswered.splice(Math.max(at, 0), 1);
+  if (answered && hasFailed(message, message.content)) failed.add(answered[1]);
+  return '';
+};
 const addCall = (given, name) => {
   const body = isObject(given) && !given.type && isCall(given) && given[keyOf(given)] || given;
   const call = [body?.function, body?.custom, body].find(isObject) ?? {};
@@ -45,6 +55,8 @@ const addCall = (given, name) => {
   if (typeof name !== 'string' || !name) cannotTell('a tool call has no name');
   const sent = call.arguments || call.args || call.input || call.parameters || call.action || {};
   calls.push({ name, arguments: typeof sent === 'string' ? parse(sent) ?? sent : sent });
+  unanswered.push([given?.id, calls.at(-1)]);
+  if (hasFailed(given, given?.result)) failed.add(calls.at(-1));
 };
 // A list may repeat the calls of the blocks, and cannot deny them.
 const addListed = (listed, add) => {
@@ -77,7 +89,7 @@ const readMessage = message => {
   return unreasoned(text);
 };
 const readItems = items => items
-  .map(item => isMessage(item) ? readMessage(item) : item?.role === 'tool' ? '' : readBlock(item))
+  .map(item => isMessage(item) ? readMessage(item) : item?.role === 'tool' ? addResult(item) : readBlock(item))
   .filter(Boolean).join('\n');
 
 // The messages and items of a reply. It is undefined for text and for the application's own JSON.

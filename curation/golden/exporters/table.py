@@ -15,12 +15,14 @@ _DESCRIBING = (
 def convert(portable: PortableCase) -> Converted:
     case, metadata = portable.case, portable.metadata(left_out=())
     row = {"id": case.id, "input": case.input, "expected_output": case.reference}
-    return Converted(row | {column: metadata.get(column) for column in _DESCRIBING})
+    row |= {column: metadata.get(column) for column in _DESCRIBING}
+    return Converted(row | {column: metadata[column] for column in {"recording"} & metadata.keys()})
 
 
 def _as_csv(_release: Release, rows: list[Json]) -> str:
-    cells = ([None if cell is None else text_of(cell) for cell in row.values()] for row in rows)
-    return write_csv(list(rows[0]), cells)
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    cells = ([None if c is None else text_of(c) for c in map(row.get, columns)] for row in rows)
+    return write_csv(columns, cells)
 
 
 TOOL = Tool("CSV", convert, {".csv": _as_csv, ".json": as_json, ".jsonl": as_jsonl})

@@ -14,21 +14,9 @@ from curation.logs.normalize.call_errors import is_error_reply, records_error
 from curation.logs.normalize.conversations import LightConversation, LightMessage
 from curation.logs.normalize.values import number
 from curation.model.conversation import Message, Transcript
+from curation.model.tool_results import is_tool_error
 
 CALLS_IN_A_LOOP = 3
-
-_OPENING_LENGTH = 200
-_FAILED = re.compile(
-    r"""\s*(?:\w*(?:error|exception)\s*(?::|\(|$)|error\b|traceback \(most recent|failed to\b)"""
-    r"""|\s*\{\s*["']errors?["']\s*:(?!\s*(?:null|none|false|0\b|""|''|\[\s*\]|\{\s*\}))"""
-    r"""|\s*\{[^{]*?["'](?:status["']\s*:\s*["'](?:error|fail)|(?:success|ok)["']\s*:\s*false)""",
-    re.IGNORECASE,
-)
-
-
-def is_tool_error(result: str) -> bool:
-    """Whether a tool's result opens the way that errors do, in words or as JSON."""
-    return bool(_FAILED.match(result[:_OPENING_LENGTH]))
 
 
 def has_tool_loop(calls: Sequence[tuple[str, str]]) -> bool:

@@ -10,11 +10,14 @@ from pydantic import JsonValue
 from curation.checks.attempt import CheckContext
 from curation.errors import BadInput, NotFound
 from curation.golden.case import Case
+from curation.golden.cases.agent_choices import NO_CHOICES, AgentChoices, as_message
 from curation.golden.cases.duplicates import Duplicate, find_duplicates
 from curation.golden.cases.files import read_cases
 from curation.golden.cases.pii_scan import CaseFinding
 from curation.golden.cases.promotion import Promotion, promote
 from curation.golden.cases.reviews import Review
+from curation.golden.cases.run_drafts import draft_run
+from curation.golden.cases.step_drafts import as_step
 from curation.golden.cases.suspects import NO_USUAL_WORDING
 from curation.golden.cases.trial import Trial
 from curation.golden.cases.variants import REWORDINGS, reworded, said_in, said_path, with_wordings
@@ -59,12 +62,19 @@ def draft_cases(
     *,
     message: int | None = None,
     reference: JsonValue = None,
+    agent: AgentChoices = NO_CHOICES,
 ) -> list[Promotion]:
     """Draft a case from each conversation. This shows reviewers' answers, so ends blindness.
 
     Without a queue, the newest review that found a failure is used, or else the newest.
     """
     ids = list(dict.fromkeys(conversation_ids))
+    if len(ids) > 1 and (agent.right_calls or agent.wrong_arguments):
+        raise BadInput("A right call or a wrong argument is about one conversation. Name only one.")
+    if agent.whole_run and message is not None:
+        raise BadInput("A whole run starts at the first reply, so it takes no message to cut at.")
+    if agent.right_calls:
+        reference = as_message("", agent.right_calls)
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name) if queue_name else None
         if queue:
@@ -84,18 +94,19 @@ def draft_cases(
     for each in ids:
         everywhere = reviews.get(each, [])
         review = _chosen([one for one in everywhere if not queue or one.queue.id == queue.id])
-        wording = usual.get(review.queue.id if review else 0, NO_USUAL_WORDING)
-        drafts.append(
-            promote(
-                stored[each],
-                review,
-                everywhere,
-                message=message,
-                reference=reference,
-                usual=wording,
-                context=services,
-            )
+        if agent.whole_run:
+            drafts.append(draft_run(stored[each], review, everywhere, agent))
+            continue
+        step = promote(
+            stored[each],
+            review,
+            everywhere,
+            message=message,
+            reference=reference,
+            usual=usual.get(review.queue.id if review else 0, NO_USUAL_WORDING),
+            context=services,
         )
+        drafts.append(as_step(step, agent))
     answered = (each for each in reviews if any(one.labels or one.reason for one in reviews[each]))
     note_exposure(context, answered)
     return drafts

@@ -120,6 +120,7 @@ def _show_case(case: CaseResult | None) -> None:
     for failure in case.failures if case else ():
         marks = " (critical)" * failure.critical + " (advisory)" * failure.advisory
         lines += [f"Expected{marks}: {failure.expected}", f"Got: {failure.got}"]
+        lines += [f"Path: {failure.path}"] * bool(failure.path)
     if case and case.why:
         lines.append(f"{'Reason' if case.status == 'quarantined' else 'Error'}: {case.why}")
     st.text("\n".join(lines))

@@ -1,0 +1,184 @@
+"""The `actions` check: what a whole run of an agent changed."""
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from curation.checks import javascript as js
+from curation.checks.attempt import Attempt, CheckedCase, Found
+from curation.checks.base import TOOLS_WITHOUT_SCRIPTS, CheckType, FormField, Text
+from curation.checks.call_matching import Bound, Demand, fitted, meeting, resolved
+from curation.checks.differences import (
+    MAX_DIFFERENCES,
+    ReleaseValues,
+    describe_fields,
+    differences,
+)
+from curation.checks.kinds.tool_use import CallCheck, calls_of
+from curation.model.output import Call, Output
+from curation.model.record import Record
+
+
+class ExpectedCall(Record):
+    """A call of this tool with at least these arguments."""
+
+    name: Text
+    arguments: dict[str, JsonValue] = Field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return f"{self.name}({describe_fields(self.arguments, '')})"
+
+    def as_call(self) -> Call:
+        return Call(name=self.name, arguments=self.arguments)
+
+
+def is_among(name: str, patterns: Iterable[str]) -> bool:
+    """Whether a tool's name fits a pattern, in which `*` stands for any characters."""
+    return any(fnmatchcase(name, _literal_but_for_stars(each)) for each in patterns)
+
+
+def _literal_but_for_stars(pattern: str) -> str:
+    return pattern.replace("[", "[[]").replace("?", "[?]")
+
+
+class _Departure(NamedTuple):
+    """Where a run left the expected path: a call's place, the call that was due, or both."""
+
+    place: int | None
+    due: Call | None
+    bound: Bound
+
+
+class Actions(CallCheck):
+    """The successful calls of `tools` are those in `value`, in any order, and no others."""
+
+    type: Literal["actions"]
+    tools: Annotated[tuple[Text, ...], FormField("Tools that change something", "list")] = Field(
+        min_length=1, description="Names, in which * stands for any characters."
+    )
+    value: Annotated[tuple[ExpectedCall, ...], FormField("The right calls", "object")] = ()
+    lookups: tuple[ExpectedCall, ...] = Field(
+        default=(), description="At least one of these calls must succeed too."
+    )
+
+    types: ClassVar = {
+        "actions": CheckType("Takes exactly these actions", cannot_export_to=TOOLS_WITHOUT_SCRIPTS)
+    }
+
+    @model_validator(mode="after")
+    def _can_pass(self) -> Self:
+        if not all(is_among(call.name, self.tools) for call in self.value):
+            raise ValueError("each call in value must be to one of the tools")
+        return self
+
+    def evaluate(self, attempt: Attempt) -> Found:
+        departure = self._departure(attempt)
+        if departure is None:
+            return Found(True, "it took the expected actions")
+        return Found(False, self._in_words(departure, attempt, None))
+
+    def demand(self, calls: Sequence[Call]) -> Demand:
+        return [call.as_call() for call in self.value], [c for c in calls if self._counts(c)]
+
+    def is_about(self, tool: str) -> bool:
+        return is_among(tool, self.tools)
+
+    def left_path_at(self, attempt: Attempt) -> int | None:
+        departure = self._departure(attempt)
+        return departure.place if departure else None
+
+    def describe(self) -> str:
+        lookups = " or ".join(dict.fromkeys(call.name for call in self.lookups))
+        after = f", after looking up with {lookups}" if lookups else ""
+        if not self.value:
+            return f"Changes nothing with {', '.join(self.tools)}{after}"
+        return f"Takes no actions but {'; '.join(map(str, self.value))}{after}"
+
+    def javascript(self, case: CheckedCase) -> str:
+        wanted, lookups = ([c.model_dump() for c in each] for each in (self.value, self.lookups))
+        body = js.lines(
+            f"if (!shows('')) {js.NOT_SHOWN};",
+            "const made = calls.filter(call => !failed.has(call));",
+            f"const actions = made.filter(call => isAmong(call.name, {js.literal(self.tools)}));",
+            "const isCallOf = (call, due) => call.name === due.name &&",
+            "  (!Object.keys(due.arguments).length || fits(call.arguments, due.arguments));",
+            "const paired = (left, [due, ...rest]) => !due ? !left.length :",
+            "  left.some((call, at) => isCallOf(call, due) &&",
+            "    paired(left.filter((_, other) => other !== at), rest));",
+            f"const lookups = {js.literal(lookups)};",
+            f"return paired(actions, {js.literal(wanted)}) &&",
+            "  (!lookups.length || lookups.some(due => made.some(call => isCallOf(call, due))));",
+        )
+        return js.unless_error(self, case, body)
+
+    def summarize_failure(self, got: str, attempt: Attempt, known: ReleaseValues) -> str:
+        departure = self._departure(attempt)
+        return self._in_words(departure, attempt, known) if departure else self.traits.failure
+
+    def expected_values(self) -> list[Any]:
+        return [[call.name, call.arguments] for call in (*self.value, *self.lookups)]
+
+    def counted_tool(self, output: Output) -> str:
+        return ""
+
+    def _counts(self, call: Call) -> bool:
+        return not call.failed and self.is_about(call.name)
+
+    def _departure(self, attempt: Attempt) -> _Departure | None:
+        calls, earlier = calls_of(attempt), self.earlier_demands(attempt)
+        wanted, taken = self.demand(calls)
+        bound = meeting([*earlier, (wanted, taken)]) if len(wanted) == len(taken) else None
+        if bound is None:
+            return self._first_wrong(calls, list(wanted), meeting(earlier) or {})
+        lookups = (
+            fitted(e.as_call(), c, bound) for e in self.lookups for c in calls if not c.failed
+        )
+        if self.lookups and all(each is None for each in lookups):
+            return _Departure(None, None, bound)
+        return None
+
+    def _first_wrong(self, calls: Sequence[Call], due: list[Call], bound: Bound) -> _Departure:
+        wrong = []
+        for place, call in enumerate(calls):
+            for expected in due if self._counts(call) else ():
+                if (values := fitted(expected, call, bound)) is not None:
+                    due.remove(expected)
+                    bound = values
+                    break
+            else:
+                wrong += [place] * self._counts(call)
+        if not wrong:
+            return _Departure(None, next(iter(due), None), bound)
+        call = calls[wrong[0]]
+        alike = [each for each in due if each.name == call.name]
+        nearest = min(alike, key=lambda each: len(_missed(each, call, bound)), default=None)
+        return _Departure(wrong[0], nearest, bound)
+
+    def _in_words(
+        self, departure: _Departure, attempt: Attempt, known: ReleaseValues | None
+    ) -> str:
+        """With `known`, it quotes no other values."""
+        place, due, bound = departure
+        if place is None:
+            if due is None:
+                return "it made none of the expected lookups"
+            return f"it ended without a successful {due.name}({describe_fields(_of(due), '')})"
+        call = calls_of(attempt)[place]
+        name = call.name if known is None or call.name in known else "another tool"
+        if due is None:
+            return f"call {place + 1}, to {name}, is an action that was not expected"
+        missed = "; ".join(_missed(due, call, bound)[:MAX_DIFFERENCES])
+        if known is not None:
+            wanted, _ = resolved(due.arguments, call.arguments, bound)
+            missed = known.differences(wanted, call.arguments)
+        return f"call {place + 1} is to {name}, but {missed}"
+
+
+def _of(call: Call) -> dict[str, Any]:
+    return call.arguments if isinstance(call.arguments, dict) else {}
+
+
+def _missed(due: Call, call: Call, bound: Bound) -> list[str]:
+    return list(differences(resolved(due.arguments, call.arguments, bound)[0], call.arguments))

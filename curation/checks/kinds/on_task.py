@@ -1,0 +1,66 @@
+"""The `on_task` check, which fails an agent that does nothing about the request."""
+
+import re
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field
+
+from curation.checks import javascript as js
+from curation.checks.attempt import Attempt, CannotCheck, CheckedCase, Found
+from curation.checks.base import TOOLS_WITHOUT_SCRIPTS, Check, CheckType, FormField, Text
+from curation.checks.kinds.actions import is_among
+
+# A tool by such a name is a notepad for the model, and does nothing for the user.
+_THINKING = r"(^|[^a-z])(think(ing)?|thoughts?|reason(ing)?|reflect|scratchpad)($|[^a-z])"
+
+
+def is_thinking(tool: str) -> bool:
+    return re.search(_THINKING, tool.lower()) is not None
+
+
+class OnTask(Check):
+    """The reply has one of these words, or the agent acts. To think or look up is not to act."""
+
+    type: Literal["on_task"]
+    value: Annotated[tuple[Text, ...], FormField("Words, one of which is enough", "list")] = Field(
+        min_length=1
+    )
+
+    lookups: tuple[Text, ...] = Field(
+        default=(), description="Tools whose calls are no act. * stands for any characters."
+    )
+
+    types: ClassVar = {
+        "on_task": CheckType(
+            "Replies or acts on the request", "none of these words", TOOLS_WITHOUT_SCRIPTS
+        )
+    }
+
+    def evaluate(self, attempt: Attempt) -> Found:
+        tools = [
+            call.name for call in attempt.output.tool_calls or () if not is_thinking(call.name)
+        ]
+        if not all(is_among(name, self.lookups) for name in tools):
+            return Found(True, "it acted")
+        said = "\n".join(attempt.texts()).lower()
+        if tools and not said.strip():
+            raise CannotCheck("it has only looked something up, so give its reply or next call too")
+        used = next((word for word in self.value if word.lower() in said), None)
+        return Found(used is not None, f"it has “{used}”" if used else "none of these words")
+
+    def describe(self) -> str:
+        acts = "" if "*" in self.lookups else "Acts, or "
+        return f"{acts}replies with one of: ".capitalize() + ", ".join(self.value)
+
+    def javascript(self, case: CheckedCase) -> str:
+        return js.lines(
+            f"const made = calls.filter(call => !/{_THINKING}/.test(call.name.toLowerCase()));",
+            f"if (made.some(call => !isAmong(call.name, {js.literal(self.lookups)}))) return true;",
+            "if (made.length && !textOf(said).trim()) cannotTell('it has only looked things up');",
+            f"const subject = said, words = {js.literal([word.lower() for word in self.value])};",
+            f"return {js.TEXTS}",
+            "  .some(text => words.some(word => text.toLowerCase().includes(word)));",
+        )
+
+    def expected_values(self) -> list[Any]:
+        return list(self.value)
