@@ -38,6 +38,7 @@ from tests.manual import extensions
 from tests.pages import code_spans_in
 
 ASSISTANT = "http://127.0.0.1:8600"
+AGENT_MODEL = "http://127.0.0.1:8700"
 TUTORIAL = "docs/tutorial.md"
 TUTORIAL_ITEMS = ("demo-048", "demo-174", "demo-062", "demo-104", "demo-107")
 LATE_REFUND = "demo-062"
@@ -209,6 +210,21 @@ def flags(stage):
 def gate(stage):
     server = stage.terminal.start([sys.executable, "demo/refund_assistant.py", "good", "0"])
     stage.terminal.stand_ins[ASSISTANT] = server.stdout.readline().split()[-1].decode()
+
+
+@scene("docs/agents.md")
+def agents(stage):
+    server = stage.terminal.start([sys.executable, "demo/refund_agent.py", "0"])
+    stage.terminal.stand_ins[AGENT_MODEL] = server.stdout.readline().split()[-1].decode()
+    stage.terminal.variables["PYDANTIC_AI_NO_BANNER"] = "1"
+    printed = {}
+
+    def read_report(text):
+        assert text.strip() in printed["overpays"]
+
+    stage.says |= {"goldsift gate": "7 passed", "MODEL=guesses": "none of the expected lookups"}
+    stage.before["MODEL=lenient"] = lambda: printed.update(overpays=stage.terminal.printed)
+    stage.readers["- demo-005-run"] = read_report
 
 
 @scene("docs/gate-in-ci.md")

@@ -52,6 +52,7 @@ class ExportReport(Record):
 
     `cannot_pass` names those that fail in the tool on any output, and `without` the types of check
     that the user chose to leave out. `advisory` names the cases with an unproven criterion.
+    `not_played` names the cases that have a recording.
     """
 
     tool: str
@@ -65,6 +66,7 @@ class ExportReport(Record):
     cannot_pass: tuple[str, ...]
     without: tuple[str, ...]
     advisory: tuple[str, ...] = ()
+    not_played: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,7 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
         cannot_pass=() if target.if_unchecked else tuple(incomplete),
         without=tuple(sorted(types)),
         advisory=() if "criterion" in types else _with_advisory_criteria(release),
+        not_played=tuple(case.id for case in release.cases if case.recording),
     )
     records = [each.record for each in converted.values()]
     return Export(target.formats[suffix](release, records).encode(), report)
@@ -145,6 +148,11 @@ def warnings_of(report: ExportReport) -> Iterator[str]:
         yield (
             "These cases have criteria that are only advisory in the gate, and the file does not "
             f"mark them: {some_of(list(report.advisory), _MAX_NAMED)}."
+        )
+    if report.not_played and report.tool != "csv":
+        yield (
+            f"{tool.title} does not play recorded turns or tool results, so your agent must get "
+            f"its own in {some_of(list(report.not_played), _MAX_NAMED)}."
         )
     if report.cannot_pass:
         yield (

@@ -27,6 +27,7 @@ from curation.workspace.conversations.imports import import_logs
 from curation.workspace.conversations.log_export import export_logs
 from curation.workspace.core.bundled_files import DEMO_DATA
 from curation.workspace.core.context import Context
+from curation.workspace.demo.agent_set import release_agent_set
 from curation.workspace.demo.folder import DONE_QUEUE, OPEN_QUEUE
 from curation.workspace.gate_runs.history import add_runs
 from curation.workspace.golden.decisions import approve
@@ -134,6 +135,7 @@ def fill_demo(context: Context, progress: ReportProgress) -> None:
     create_practice_queue(context, "practice", DONE_QUEUE, 10)
     _flag_some(context, {key: fault for key, fault in faults.items() if key not in reviewed})
     _start_a_golden_set(context, {key: faults[key] for key in sorted(reviewed) if key in faults})
+    release_agent_set(context, DONE_QUEUE, REVIEWERS[0].actor)
     draw = SamplePlan(size=Size.parse(30), seed=2, strategy="stratified", by=("channel",))
     create_queue(context, QueuePlan(name=OPEN_QUEUE, reviews=2), draw)
 
