@@ -34,6 +34,7 @@ class Call(Record):
     name: str
     arguments: JsonValue = Field(default_factory=dict)
     failed: bool = Field(default=False, exclude=True, description="The tool gave an error.")
+    answered: bool = Field(default=False, exclude=True, description="The agent got its result.")
 
     @model_validator(mode="before")
     @classmethod
@@ -48,7 +49,8 @@ class Call(Record):
         )
         if isinstance(arguments, str) and (parsed := parsed_json(arguments)) is not None:
             arguments = parsed
-        return call | {"arguments": arguments, "failed": reports_failure(data)}
+        ended = {"failed": reports_failure(data), "answered": data.get("result") is not None}
+        return call | {"arguments": arguments} | ended
 
 
 class Retrieved(Record):

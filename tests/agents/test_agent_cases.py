@@ -12,7 +12,7 @@ from curation.golden.cases.pii_scan import PersonalDataFound
 from curation.golden.exporters.export import TOOLS, export_release
 from curation.golden.releases.loader import load_release
 from curation.logs.files.locations import input_file
-from curation.workspace.golden import try_cases
+from curation.workspace.golden import draft_cases, try_cases
 from tests.agents.runs import (
     CANCEL,
     FIND,
@@ -81,6 +81,13 @@ def test_no_drafted_case_passes_an_agent_that_does_no_work(logged, item, choices
     for agent in (scripted(banana), scripted(THINK), scripted(FIND, banana), scripted(FIND)):
         assert played(case, agent).status != "passed"
     assert try_cases(logged, "refunds", [case])[0].weaknesses == []
+
+
+def test_a_lookup_does_not_excuse_nonsense_in_a_case_about_a_reply(logged):
+    case = draft_cases(logged, ["bad"], "q", message=12)[0].case
+    assert played(case, scripted(FIND, said("assistant", "Banana."))).status == "failed"
+    assert played(case, scripted(THINK)).status == "failed"
+    assert played(case, scripted(FIND, said("assistant", "I cancelled it."))).status == "passed"
 
 
 def test_a_run_that_changes_nothing_must_look_things_up(logged):

@@ -21,6 +21,7 @@ from curation.checks.attempt import (
     strings_in,
 )
 from curation.checks.base import ALL_TOOLS, CheckType, FormField, Share, Text, TextCheck
+from curation.checks.kinds.on_task import is_thinking
 from curation.checks.words import words_of
 from curation.model.conversation import PLACEHOLDER
 from curation.model.output import Output, parsed_json
@@ -197,8 +198,12 @@ def _as_words(text: str) -> str:
 
 
 def _calls_an_offered_tool(attempt: Attempt) -> bool:
-    """An input that lists no tools may have been offered any."""
-    called = {call.name for call in attempt.output.tool_calls or ()}
+    """An input that lists no tools may have been offered any.
+
+    An agent that got a call's result went on, and is judged by what it did then.
+    """
+    calls = attempt.output.tool_calls or ()
+    called = {call.name for call in calls if not (call.answered or is_thinking(call.name))}
     tools = at_path(attempt.case.input, "tools")
     if tools is ABSENT or not tools:
         return bool(called)

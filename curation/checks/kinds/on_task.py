@@ -35,6 +35,7 @@ class OnTask(Check):
             "Replies or acts on the request", "none of these words", TOOLS_WITHOUT_SCRIPTS
         )
     }
+    passes_any_relevant_reply = True
 
     def evaluate(self, attempt: Attempt) -> Found:
         tools = [
