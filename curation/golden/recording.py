@@ -3,6 +3,7 @@
 from pydantic import Field, JsonValue
 
 from curation.checks.base import Text
+from curation.model.plurals import counted
 from curation.model.record import Record
 
 
@@ -22,3 +23,8 @@ class Recording(Record):
     action_tools: tuple[Text, ...] = Field(
         default=(), description="A step ends at a call of one of these tools."
     )
+
+    @property
+    def summary(self) -> str:
+        turns = f"{counted(len(self.user), 'more turn')} of the user, and " * bool(self.user)
+        return f"{turns}the recorded results of {counted(len(self.calls), 'later tool call')}"

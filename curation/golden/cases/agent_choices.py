@@ -42,11 +42,6 @@ def parse_call(written: str) -> Call:
     return Call(name=name.strip(), arguments=arguments)
 
 
-def call_line(call: Call) -> str:
-    """A call as `parse_call` reads it."""
-    return f"{call.name} {text_of(call.arguments)}"
-
-
 def as_message(text: str, calls: Sequence[Call]) -> JsonValue:
     """A reply with these calls, as `reference` and `observed` hold it."""
     if not calls:

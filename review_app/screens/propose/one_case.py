@@ -17,13 +17,14 @@ from curation.model.digests import digest_of
 from curation.workspace import golden
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
+from review_app.screens.propose.agent_forms import ask_about_run, ask_about_step, asks_for_whole_run
 from review_app.widgets.address import Choice
 from review_app.widgets.cases.case_form import ask_for_reference, finished_case
 from review_app.widgets.cases.case_view import show_input, show_output
 from review_app.widgets.cases.check_form import BLANK_CHECK
 from review_app.widgets.cases.editing import Editing
 from review_app.widgets.cases.inputs import ask_for_value
-from review_app.widgets.cases.proposal_form import ask_for_set, offer_to_send
+from review_app.widgets.cases.proposal_form import ask_for_set, offer_to_send, show_warnings
 from review_app.widgets.cases.proposal_page import named
 from review_app.widgets.drafts import Draft
 from review_app.widgets.opened_on import opened_on
@@ -35,6 +36,9 @@ _MESSAGE = Choice("message")
 def promote_item(context: Context, item: str, queue: str | None) -> None:
     drafted = partial(golden.draft_cases, context, [item], queue)
     (first,) = drafted()
+    if asks_for_whole_run(first.conversation):
+        _promote_run(context, first, queue)
+        return
     left, right = st.columns(2, gap="medium")
     with left:
         with st.container(horizontal=True):
@@ -48,18 +52,22 @@ def promote_item(context: Context, item: str, queue: str | None) -> None:
         _show_review(context, start)
     case = None
     with right, errors_shown_inline():
-        begin = partial(_checks_drafted_for, start.case.reference, start.case)
+        begin = partial(_checks_drafted_for, [start.case.reference, None], start.case)
         draft = Draft("promoted case", item, queue, message, start=begin)
         if doubt := start.doubt_about_the_cut():
             st.info(literal(doubt))
+        agent = ask_about_step(draft, start)
         reference = ask_for_reference(draft, start.case.as_json())
-        (final,) = drafted(message=message, reference=reference or "")
+        (final,) = drafted(message=message, reference=reference or "", agent=agent)
         note = st.empty()
+        if final.doubts:
+            note.caption(literal(" ".join(final.doubts)))
         if reference and final.case.reference is None:
             note.caption("That is still the logged reply, which failed review. Correct it above.")
-        # The checks are drafted again for a new good reply, and never for a colleague's new label.
-        if draft.data["reference"] != digest_of(reference):
-            draft.data.update(_checks_drafted_for(reference, final.case))
+        # The checks are drafted again for the curator's new choices, and never for a new label.
+        chosen: Any = [reference, agent.wrong_arguments]
+        if draft.data["reference"] != digest_of(chosen):
+            draft.data.update(_checks_drafted_for(chosen, final.case))
         fields = final.case.as_json() | {"checks": json.loads(draft.data["drafted"])}
         case = finished_case(context, draft, set_name, fields, is_new=True)
     with right:
@@ -67,8 +75,29 @@ def promote_item(context: Context, item: str, queue: str | None) -> None:
         offer_to_send(context, draft, set_name, wanted, new=True)
 
 
-def _checks_drafted_for(reference: JsonValue, case: Case) -> dict[str, Any]:
-    return {"reference": digest_of(reference), "drafted": json.dumps(case.as_json()["checks"])}
+def _promote_run(context: Context, first: Promotion, queue: str | None) -> None:
+    conversation, case = first.conversation, None
+    left, right = st.columns(2, gap="medium")
+    with left:
+        set_name = ask_for_set(context)
+        marked = first.review.mark if first.review else None
+        shown, key = conversation.transcript_json(), f"{conversation.id}:run"
+        show_conversation(shown, key=key, marked=marked, height=480)
+        _show_review(context, first)
+    with right:
+        draft = Draft("whole run", conversation.id, queue)
+        with st.container(), errors_shown_inline():
+            if agent := ask_about_run(draft, conversation):
+                (run,) = golden.draft_cases(context, [conversation.id], queue, agent=agent)
+                with st.container():
+                    show_warnings(run.doubts)
+                case = finished_case(context, draft, set_name, run.case.as_json(), is_new=True)
+        wanted = golden.ProposalRequest(first.reason, [case] if case else [])
+        offer_to_send(context, draft, set_name, wanted, new=True)
+
+
+def _checks_drafted_for(chosen: JsonValue, case: Case) -> dict[str, Any]:
+    return {"reference": digest_of(chosen), "drafted": json.dumps(case.as_json()["checks"])}
 
 
 def _ask_for_cut(first: Promotion) -> int:

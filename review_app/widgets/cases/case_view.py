@@ -126,6 +126,7 @@ def _show_facts(case: Case, set_name: str) -> None:
         "About": case.description,
         "Quarantined because": case.quarantine_reason,
         "Failed in review": ", ".join(source.failed),
+        "The gate plays": case.recording and case.recording.summary,
         "Categories": ", ".join(case.categories),
         "Tags": ", ".join(case.tags),
         "Risk": case.risk,
