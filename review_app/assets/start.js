@@ -1,5 +1,8 @@
-// Runs before Streamlit does. Without these settings it would look for its server under the
-// screen's path and then at the root, and connect only after both had answered.
+// Runs before Streamlit does, so the frame is laid out once, with its styles.
+import "./frame.js";
+
+// Without these settings, Streamlit would look for its server under the screen's path and then at
+// the root, and connect only after both had answered.
 window.__streamlit = {
   BACKEND_BASE_URL: location.origin,
   HOST_CONFIG: { allowedOrigins: [location.origin], useExternalAuthToken: false },

@@ -1,11 +1,13 @@
 // The sidebar's account link or, without sign-in, the form in which people type their name.
 import { fill, h, rootIn } from "./dom.js";
+import { styleFrame } from "./frame.js";
 import { onReconnection } from "./reconnection.js";
 import { watchSession } from "./signed_out.js";
 
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
 
 export default function who({ parentElement, data, setTriggerValue }) {
+  styleFrame(data.place);
   watchSession(data);
   onReconnection((wasBusy) => setTriggerValue("reconnected", wasBusy ? "cut off" : "idle"));
   if (!data.signed_in) return nameForm({ parentElement, data });

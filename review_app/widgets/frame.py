@@ -6,15 +6,9 @@ from curation.model.people import LONGEST_NAME
 from curation.workspace.core import Context
 from review_app.navigation import Screen, pages_for, place_of
 from review_app.server.cookies import name_cookie
-from review_app.widgets.custom_components import ASSETS, component
+from review_app.widgets.custom_components import component
 from review_app.widgets.page import remember_choice
 
-_STYLES = (ASSETS / "frame.css").read_text("utf-8")
-# Streamlit marks a menu entry only while its own page is open, and a place has several.
-_MARKED = """
-[data-testid="stSidebarNavLink"][href$="{}"] {{
-  background: light-dark(#e8e4d8, #3d424e); p {{ font-weight: 600; }}
-}}"""
 _CUT_OFF = "The connection was lost, so your last click may not have arrived. Your text is kept."
 
 
@@ -24,11 +18,9 @@ def show_frame(context: Context) -> st.Page:
     page = st.navigation(list(pages.values()), expanded=True)
     screen = next(each for each in pages if pages[each] is page)
     neighbours = place_of(screen).screens_for(context.actor)
-    marked = _MARKED.format(neighbours[0].path) if screen in neighbours[1:] else ""
-    st.html(f"<style>{_STYLES}{marked}</style>")
     st.set_page_config(page_title=screen.title)
     with st.sidebar:
-        _show_who(context)
+        _show_who(context, neighbours[0].path if screen in neighbours[1:] else None)
     queue = st.query_params.get("queue") if screen.of_a_queue else None
     if queue:
         remember_choice("queue", queue)
@@ -44,10 +36,13 @@ def _show_links(pages: dict[Screen, st.Page], queue: str | None) -> None:
             st.page_link(page, label=screen.title, icon="", query_params=carried)
 
 
-def _show_who(context: Context) -> None:
+def _show_who(context: Context, place: str | None) -> None:
+    """`place` is the menu's entry to mark. Streamlit marks one only while its own page is open."""
     data = context.actor.model_dump(include={"name", "role", "signed_in"})
     typing = {"cookie": name_cookie(context), "longest": LONGEST_NAME}
     who = component("who.js", "who.css")
-    state = who(key="who", data=data | typing, on_reconnected_change=lambda: None)
+    state = who(
+        key="who", data=data | typing | {"place": place}, on_reconnected_change=lambda: None
+    )
     if state.get("reconnected") == "cut off":
         st.toast(_CUT_OFF, icon=":material/wifi_off:", duration="long")

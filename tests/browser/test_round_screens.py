@@ -26,7 +26,7 @@ def test_a_queue_is_given_labels_reviewers_and_an_end_on_its_screen(shared_app, 
     page = open_page(shared_app, "/queues")
     expect(page.get_by_role("heading", name=ODD)).to_be_visible()
     expect(page.get_by_text("You have 2 items left")).to_be_visible()
-    button(page, "Manage").first.click()
+    page.get_by_role("region", name=ODD).get_by_role("link", name="Manage").click()
 
     page.get_by_label("Who may review").fill("Ann\nBob")
     button(page, "Save reviewers").click()

@@ -90,6 +90,7 @@ def test_a_crowd_shows_its_busiest_and_has_every_pair_in_all_the_figures(shared_
         people_say(shared_app.context, "crowd", own, f"r{number:02}")
     page = open_page(shared_app, "/agreement?queue=crowd")
     expect(page.get_by_text("the 12 busiest reviewers")).to_be_visible()
+    expect(page.get_by_role("row", name="task")).to_contain_text("No pair shares 10")
     expect(page.get_by_label(re.compile(r"^ann and r\d+, on 2 "))).to_have_count(11)
     page.get_by_text("All the figures").click()
     pairs = page.get_by_role("table", name="Each pair's figures")

@@ -34,6 +34,7 @@ _ICONS = {
 }
 MAX_REVIEWERS = 12
 _FEW_ITEMS = 10
+_MOST_IN_HALF_THE_WIDTH = 5
 # The address names a pair by `a` and `b`, and a cell by their answers, `row` and `column`.
 _WITHIN_CELL = (PAGE.parameter, ITEM.parameter)
 _WITHIN_PAIR = ("row", "column", *_WITHIN_CELL)
@@ -46,9 +47,10 @@ def kappa_in_brief(question: QuestionAgreement) -> tuple[str, str]:
     weighted = ", weighted" * question.ordered
     if len(pairs) == 1:
         return decimal(_kappa(pairs[0], question)), f"{pairs[0].a} and {pairs[0].b}{weighted}"
-    kappas = (_kappa(pair, question) for pair in pairs)
+    # On a handful of items, kappa is mostly 0, 1 or undefined.
+    kappas = [_kappa(pair, question) for pair in pairs if pair.n >= _FEW_ITEMS]
     if not (values := [each.value for each in kappas if isinstance(each, Estimate)]):
-        return UNDEFINED, ""
+        return UNDEFINED, "" if kappas else f"No pair shares {_FEW_ITEMS} conversations"
     spread = f"\nLowest {min(values):z.2f}, highest {max(values):z.2f}" * (len(values) > 1)
     return f"{median(values):z.2f}", f"Median of {counted(len(values), 'pair')}{weighted}{spread}"
 
@@ -60,7 +62,8 @@ def show_findings(findings: list[Finding]) -> None:
 
 def show_tables(context: Context, report: AgreementReport, key: str) -> None:
     question = report.questions[key]
-    left, right = st.columns(2, gap="large")
+    is_wide = max(len(question.reviewers), len(question.options)) > _MOST_IN_HALF_THE_WIDTH
+    left, right = (st.container(), st.container()) if is_wide else st.columns(2, gap="large")
     with left:
         pair = _show_pairs(question, key)
     with right:

@@ -24,7 +24,7 @@ from review_app.widgets.judge_versions import chosen_versions, offer_versions
 from review_app.widgets.page import current_context, link_to, literal, pick_queue
 from review_app.widgets.pools import lead_to_samples
 
-ALL_FIGURES = Choice("figures")
+ALL_FIGURES, CATEGORIES = Choice("figures"), Choice("categories")
 IN_A_WORD = {
     "clear": "Clear",
     "unclear": "Unclear",
@@ -100,7 +100,6 @@ def show_judges(report: AgreementReport) -> None:
 
 
 def show_categories(categories: CategoriesAgreement) -> None:
-    st.header("Failure categories", anchor=False)
     st.write(
         f"Two or more reviewers named a category for {counted(categories.items, 'conversation')}. "
         f"For {percent(categories.any_in_common)} of them, they had one in common."
@@ -134,6 +133,8 @@ elif not lead_to_samples(context, queue, "agreement", "labels"):
     link_to("queues", "Go to the queues")
 show_judges(report)
 if report.categories.items:
-    show_categories(report.categories)
+    with st.expander("Agreement on failure categories", **CATEGORIES.control(CATEGORIES.is_on)):
+        if CATEGORIES.is_on:
+            show_categories(report.categories)
 if report.notes:
     st.caption(literal("\n".join(report.notes)))

@@ -1,63 +1,84 @@
 """Queues: every queue, how far it has come, and what to do next."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import streamlit as st
 
 from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.queues import QueueSummary, list_queues
 from curation.workspace.review import disagreement_counts
-from review_app.screens.queues.settings import show_progress, show_queue_settings
+from review_app.screens.queues.settings import progress_of, show_queue_settings
+from review_app.widgets.custom_components import component
 from review_app.widgets.notices import show_notice
-from review_app.widgets.page import current_context, go_to, link_to, literal
+from review_app.widgets.page import current_context, go_to, link_to, literal, screen_url
 from review_app.widgets.pagination import Pages
 
 QUEUES_A_PAGE = 8
 
 
+class Step(NamedTuple):
+    label: str
+    screen: str
+    parameters: dict[str, str]
+
+    @property
+    def address(self) -> str:
+        return screen_url(self.screen, **self.parameters)
+
+
 def show_queues(context: Context, queues: list[QueueSummary]) -> None:
+    """The cards are one component. As a hundred of Streamlit's elements they were slow to draw."""
+    leads, pages = context.actor.holds("curator"), Pages("queues:page", QUEUES_A_PAGE)
     queues = sorted(queues, key=lambda queue: (queue.closed, queue.kind == "practice"))
-    disputed = disagreement_counts(context) if context.actor.holds("curator") else {}
-    pages = Pages("queues:page", QUEUES_A_PAGE)
+    disputed = disagreement_counts(context) if leads else {}
+    cards, offered = [], dict[str, Step]()
     for queue in queues[pages.skipped :][: pages.size]:
-        with st.container(border=True, gap="xsmall"):
-            about, progress = st.columns([3, 2], vertical_alignment="center")
-            about.header(literal(queue.name) + badges(queue), anchor=False)
-            with progress:
-                show_progress(queue)
-            with st.container(horizontal=True, vertical_alignment="center"):
-                show_next_steps(context, queue, disputed.get(queue.name, 0))
+        to_resolve, (share, progress) = disputed.get(queue.name, 0), progress_of(queue)
+        steps = list(next_steps(queue, to_resolve, leads))
+        offered |= {step.address: step for step in steps}
+        cards.append(
+            {
+                "name": queue.name,
+                "badges": badges(queue),
+                "share": share,
+                "progress": progress,
+                "advice": advice(queue, to_resolve, leads),
+                "steps": [{"label": step.label, "address": step.address} for step in steps],
+            }
+        )
+    listing = component("queue_list.js", "queue_list.css")
+    result = listing(key="queues", data={"queues": cards}, on_followed_change=lambda: None)
+    if step := offered.get(result.get("followed", "")):
+        go_to(step.screen, **step.parameters)
     pages.show(len(queues))
 
 
-def badges(queue: QueueSummary) -> str:
+def badges(queue: QueueSummary) -> list[str]:
     marks = {
         "Practice": queue.kind == "practice",
         "Closed": queue.closed,
         "Simulated reviewers": queue.has_simulated_reviews,
     }
-    return "".join(f" :gray-badge[{mark}]" for mark, applies in marks.items() if applies)
+    return [mark for mark, applies in marks.items() if applies]
 
 
-def show_next_steps(context: Context, queue: QueueSummary, disputed: int) -> None:
-    leads = context.actor.holds("curator")
-    st.caption(advice(queue, disputed, leads), width="stretch")
+def next_steps(queue: QueueSummary, disputed: int, leads: bool) -> Iterator[Step]:
+    named = {"queue": queue.name}
     if queue.left_for_me or queue.done_by_me or (queue.stuck and queue.left_for_me == 0):
-        label = "Review" if queue.left_for_me else "Your labels"
-        link_to("review", label, queue=queue.name)
+        yield Step("Review" if queue.left_for_me else "Your labels", "review", named)
     if disputed:
-        link_to("resolve", "Resolve", queue=queue.name)
+        yield Step("Resolve", "resolve", named)
     if leads and queue.kind != "practice" and queue.reviews_given:
-        link_to("failures", "Failures", queue=queue.name)
-    # This is a button, because a link to the open screen would be shown as selected.
-    if leads and st.button(
-        "Manage", icon=":material/tune:", type="tertiary", key=f"manage:{queue.name}"
-    ):
-        go_to("queues", manage=queue.name)
+        yield Step("Failures", "failures", named)
+    if leads:
+        yield Step("Manage", "queues", {"manage": queue.name})
 
 
 def advice(queue: QueueSummary, disputed: int, leads: bool) -> str:
     if queue.kind == "practice":
-        return f"It replays items of {literal(queue.replays)}, and shows the team's answers."
+        return f"It replays items of {queue.replays}, and shows the team's answers."
     if queue.left_for_me:
         return f"Next: review. You have {counted(queue.left_for_me, 'item')} left."
     resolve = f"Next: resolve the disagreements on {counted(disputed, 'item')}." * bool(disputed)

@@ -21,12 +21,13 @@ from review_app.widgets.page import errors_shown_inline, link_to, literal
 from review_app.widgets.uploads import uploaded_files
 
 
-def show_progress(queue: queues.QueueSummary) -> None:
+def progress_of(queue: queues.QueueSummary) -> tuple[float, str]:
+    """How far the queue has come, as a share and in words."""
     if queue.kind == "practice":
         given, wanted, unit = queue.done_by_me, queue.size, "items practised by you"
     else:
         given, wanted, unit = queue.reviews_given, queue.reviews_wanted, "reviews given"
-    st.progress(given / max(wanted, 1), f"{given:,} of {wanted:,} {unit}")
+    return given / max(wanted, 1), f"{given:,} of {wanted:,} {unit}"
 
 
 def show_queue_settings(context: Context, name: str) -> None:
@@ -36,7 +37,7 @@ def show_queue_settings(context: Context, name: str) -> None:
         st.title(literal(queue.name), anchor=False, width="stretch")
         _offer_top_up_and_closing(context, queue)
     st.caption(literal(_described(queue)))
-    show_progress(queue)
+    st.progress(*progress_of(queue))
     show_notice()
     # The place is always there, so that a tab stays open when the warning goes.
     place = st.empty()
