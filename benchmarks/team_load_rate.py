@@ -5,7 +5,9 @@
 That commit is taken from git and builds a workspace. It serves that one, and this checkout serves
 a copy, with the same libraries. The same simulated reviewers then work on each in turn. Exits with
 1 if a request fails, an acknowledged label is not stored once, an item is over-assigned, or this
-checkout is less than 5 times as fast.
+checkout is less than 5 times as fast. `--database sqlite --rounds 1` takes about a minute.
+
+That commit needs two downloads: the package tomli-w, and its own NER model (260 MB, once).
 """
 
 import io

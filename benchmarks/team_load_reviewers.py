@@ -84,5 +84,6 @@ class Reviewer:
         """Any answer but a success raises, which ends the benchmark."""
         data = json.dumps({"queue": LONG_QUEUE} | body).encode()
         request = urllib.request.Request(f"{self._url}/api/desk/{path}", data, self._headers)
-        with _DIRECT.open(request, timeout=60) as response:
+        # The first note may wait for the NER model to be downloaded.
+        with _DIRECT.open(request, timeout=600) as response:
             return json.load(response)
