@@ -1,6 +1,7 @@
 """Rubrics: versioned lists of questions."""
 
 import re
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
@@ -179,3 +180,8 @@ class RubricVersion(Record):
     id: int
     version: int
     rubric: Rubric
+
+    @cached_property
+    def question_digests(self) -> dict[str, str]:
+        """Each question's digest by its key. Every label stores them."""
+        return {each.key: each.digest() for each in self.rubric.questions}

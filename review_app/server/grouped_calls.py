@@ -61,8 +61,16 @@ def _run_group() -> None:
         for call in calls:
             call.response.set_result(None)
         return
-    for call, respond in zip(calls, responders, strict=True):
-        try:
-            call.response.set_result(respond())
-        except Exception as error:
-            call.response.set_exception(error)
+    # Each answer wakes the event loop, which would then interrupt the making of the next.
+    for call, made in zip(calls, list(map(_made_by, responders)), strict=True):
+        if isinstance(made, Exception):
+            call.response.set_exception(made)
+        else:
+            call.response.set_result(made)
+
+
+def _made_by(respond: Callable[[], Response]) -> Response | Exception:
+    try:
+        return respond()
+    except Exception as error:
+        return error

@@ -95,6 +95,7 @@ def append_label(
     imported_by: str | None = None,
 ) -> None:
     written = {"answers", "first_failure", "note", "suggested_reply", "criterion"}
+    digests = queue.rubric.question_digests
     row = content.model_dump(include=written) | {
         "submission_id": submission_id,
         "item_id": item.id,
@@ -107,9 +108,7 @@ def append_label(
         "seconds": seconds,
         "created_at": at,
         "scope": queue.scope,
-        "question_digests": {
-            q.key: q.digest() for q in queue.questions if q.key in content.answers
-        },
+        "question_digests": {key: digests[key] for key in digests if key in content.answers},
         "category_ids": list(category_ids),
     }
     _INSERT.run(tx, **row)

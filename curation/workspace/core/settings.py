@@ -1,5 +1,6 @@
 """The workspace's settings file, and the redactor that it describes."""
 
+import os
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -105,8 +106,11 @@ FIRST_SETTINGS = """\
 
 def read_settings(folder: Path) -> Settings:
     """Read the folder's settings file, or return the defaults if it has none."""
-    file = folder / SETTINGS_FILE
-    settings = _parse_settings(file.read_bytes(), str(file)) if file.is_file() else Settings()
+    file = f"{folder}{os.sep}{SETTINGS_FILE}"
+    try:
+        settings = _parse_settings(_bytes_of(file), file)
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError):
+        return Settings()
     if not settings.redaction.recognizers:
         return settings
     files = {}
@@ -121,6 +125,15 @@ def read_settings(folder: Path) -> Settings:
 
 def redactor_for(settings: RedactionSettings) -> "Redactor":
     return _cached_redactor(settings.model_dump_json())
+
+
+def _bytes_of(file: str) -> bytes:
+    """Every request reads the file, and `Path.read_bytes` makes twice as many system calls."""
+    descriptor = os.open(file, os.O_RDONLY)
+    try:
+        return b"".join(iter(lambda: os.read(descriptor, 2**16), b""))
+    finally:
+        os.close(descriptor)
 
 
 @lru_cache(maxsize=8)
