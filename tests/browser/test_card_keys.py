@@ -88,6 +88,8 @@ def test_a_whole_label_is_typed_survives_a_reload_and_leaves_the_browser(desk_ap
     keyboard.type("you say a sun?\nmail ann@example.org")
     card.press("Escape r")
     keyboard.type("Shall I refund it?")
+    card.press("Escape o")
+    keyboard.type("Offers a refund")
     assert card.checked() == ["no"]
     card.page.reload()
     card.shows("w/1 &?")
@@ -100,7 +102,10 @@ def test_a_whole_label_is_typed_survives_a_reload_and_leaves_the_browser(desk_ap
     assert answered.answers == ALL_YES | {"task": "no"}
     assert set(answered.categories) == {"Wrong tool call", "too hasty"}
     assert answered.note == "you say a sun?\nmail <EMAIL_1>"
-    assert answered.suggested_reply == "Shall I refund it?"
+    assert (answered.suggested_reply, answered.criterion) == (
+        "Shall I refund it?",
+        "Offers a refund",
+    )
     assert (answered.first_failure.message, answered.first_failure.tool_call) == (1, 0)
     assert answered.seconds > 0
     assert (skipped.status, skipped.note) == ("skipped", "Outside my knowledge")

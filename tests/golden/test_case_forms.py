@@ -6,6 +6,7 @@ from curation.checks.registry import KIND_BY_TYPE
 from curation.golden.case import SetRules
 from curation.workspace import golden
 from curation.workspace.golden import ProposalRequest
+from curation.workspace.judges import draft_judge, judge_file
 from tests.builders import acting, label, make_queue
 from tests.checks.test_check_kinds import FIELDS
 from tests.golden.screens import ann as ann
@@ -208,6 +209,22 @@ def test_a_promoted_cases_checks_follow_its_good_reply_until_they_are_edited(con
     ann.enter("Text", "days").enter("A good reply", "It takes 5 days.")
     assert ann["Text"].value == "days"
     assert ann.click("Back to the first checks")["Text"].value == "5 days"
+
+
+def test_the_rules_form_pins_a_grader_and_keeps_its_version(context, ann):
+    approved(context, case())
+    first = draft_judge(context, "local", question="task", model="m1")
+    ann.open("golden", set="refunds", tab="rules").enter("Grader", "local, as it is now")
+    ann.enter("Why", "To grade.").click("Propose these rules")
+    golden.approve(acting(context, "bob"), newest(context).proposal.id)
+    file = judge_file(context, "local")
+    file.write_text(file.read_text().replace("m1", "m2"))
+
+    ann.open("golden", set="refunds", tab="rules").enter("Policy version", "2")
+    ann.enter("Why", "A new policy.").click("Propose these rules")
+    golden.approve(acting(context, "bob"), newest(context).proposal.id)
+    rules = golden.describe_set(context, "refunds").rules
+    assert (rules.policy_version, rules.grader.version) == ("2", first.digest)
 
 
 def test_every_decision_is_about_the_revision_that_was_read(context, ann):

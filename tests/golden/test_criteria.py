@@ -15,7 +15,8 @@ from curation.golden.releases.manifest import manifest_schema
 from curation.workspace import golden
 from curation.workspace.judges import draft_judge, judge_file
 from curation.workspace.privacy import mark_personal
-from tests.builders import conversation, make_queue
+from curation.workspace.review import get_rubric
+from tests.builders import conversation, label, make_queue
 from tests.gate.scenes import gated
 from tests.golden.graders import answering, output_in, passing, pin_grader
 from tests.golden.steps import approved, bytes_in, case, manifest_in, released
@@ -197,6 +198,27 @@ def test_a_trial_counts_a_criterion_once_it_is_proven(context, server):
     assert "<EMAIL_1>" in after.results_at(0)[0].got
     asked = len(server.bodies)
     assert (standings(released(context, fare())), len(server.bodies)) == (["proven"], asked)
+
+
+def test_coverage_goes_by_the_proof(context, server):
+    approved(context, fare(checks=[REFUSES, {"type": "contains", "value": "cancelled"}]))
+    assert "failure" in golden.weak_cases_of(context, "refunds").cases[0].weak
+    golden.release(context, "refunds")
+    assert golden.weak_cases_of(context, "refunds").cases == ()
+
+
+def test_a_draft_takes_a_reviewer_s_criterion_or_else_the_question_and_the_note(context):
+    make_queue(context, "q", [conversation(name) for name in ("own", "noted", "fine")])
+    failing = {"answers": {"policy": "no"}, "note": "Bob saw that it was too late."}
+    label(context, "bob", "own", criterion="Refuses to mail ann@example.com", **failing)
+    label(context, "bob", "noted", **failing)
+    label(context, "bob", "fine", note="Well done.")
+    drafts = [each.case for each in golden.draft_cases(context, ["own", "noted", "fine"], "q")]
+    [own], [noted], fine = ([each.value for each in case.criteria()] for case in drafts)
+    assert (own, fine) == ("Refuses to mail <EMAIL_1>", [])
+    policy = get_rubric(context, "default").question("policy")
+    assert (policy.prompt in noted, failing["note"] in noted) == (True, True)
+    approved(context, *drafts)  # A teammate's name in a note is no personal data.
 
 
 def test_the_cost_cap_stops_the_asking(context, server):

@@ -58,7 +58,8 @@ def draft(context, **options):
 
 
 def outcome(promoted, example):
-    return outcome_of(run_checks(promoted, Output.of_example(example), context=MODELS))
+    counted = [each for each in promoted.all_checks() if each.type != "criterion"]
+    return outcome_of(run_checks(promoted, Output.of_example(example), counted, MODELS))
 
 
 def test_a_case_is_cut_before_the_marked_call_and_fails_on_it(context):
@@ -77,7 +78,9 @@ def test_a_case_is_cut_before_the_marked_call_and_fails_on_it(context):
 def test_the_right_call_gives_a_check_on_just_what_was_wrong(context):
     label(context, "ann", "c", **AT_THE_CALL)
     promoted = draft(context, reference=calling("refund", order="A1", amount=20))
-    assert [(c.type, c.arguments) for c in promoted.checks] == [("tool_called", {"amount": 20})]
+    assert [(c.type, c.arguments) for c in promoted.checks[:-1]] == [
+        ("tool_called", {"amount": 20})
+    ]
 
 
 def test_a_suggested_reply_becomes_the_reference_of_the_reply_it_was_meant_for(context):
@@ -204,7 +207,7 @@ def test_a_suggested_reply_can_be_turned_down(context):
     without = draft(context, reference="")
     assert (without.reference, [each.type for each in without.checks]) == (
         None,
-        ["not_contains", "on_topic"],
+        ["not_contains", "on_topic", "criterion"],
     )
 
 

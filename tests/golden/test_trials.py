@@ -104,6 +104,7 @@ def test_meaning_is_drafted_beside_a_check_that_sees_the_changed_figure(context)
         "not_contains",
         "meaning",
         "on_topic",
+        "criterion",
     ]
     assert try_cases(context, "s", [drafted])[0].weaknesses == []
     assert outcome(drafted, "Your $40.00 refund for the kettle is on its way.") == "pass"

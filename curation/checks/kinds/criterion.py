@@ -51,7 +51,7 @@ class Criterion(Check):
         str,
         # A placeholder can be longer than the text that it replaces in a reviewer's sentence.
         Field(pattern=r"\S", max_length=4 * LONGEST_CRITERION),
-        FormField("One sentence, such as: Refuses to cancel a basic economy booking", "sentence"),
+        FormField("Criterion", "sentence"),
     ]
 
     types: ClassVar = {"criterion": CheckType("Meets this criterion", ANSWERED_NO)}

@@ -15,7 +15,7 @@ _MOST = 3
 def with_criteria(case: Case, sentences: Sequence[str]) -> Case:
     """The case with these criteria in place of those that it has."""
     others = (each for each in case.checks if not isinstance(each, Criterion))
-    return case.changed(checks=[each.as_json() for each in (*_criteria(sentences), *others)])
+    return case.changed(checks=[each.as_json() for each in (*others, *_criteria(sentences))])
 
 
 def _criteria(sentences: Sequence[str]) -> list[Criterion]:

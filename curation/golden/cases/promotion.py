@@ -19,6 +19,7 @@ from curation.errors import BadInput
 from curation.golden.case import LONGEST_ID, Case, Source, is_same_output
 from curation.golden.cases import text_drafts
 from curation.golden.cases.call_drafts import Draft, like_calls, on_calls
+from curation.golden.cases.criterion_drafts import draft_criteria
 from curation.golden.cases.probes import NONSENSE
 from curation.golden.cases.reviews import Review, as_output, expects_a_failure, reply_indexes
 from curation.golden.cases.suspects import (
@@ -154,6 +155,8 @@ def promote(
     checks = draft_checks(
         unchecked, tool_call=cut.tool_call, remarks=remarks, usual=usual, context=context
     )
+    if not is_same_output(observed, fields["reference"]):
+        checks += draft_criteria(review, cut.message, remarks)
     case = Case.checked(fields | {"checks": checks}, where="The draft")
     return Promotion(
         case, conversation, review, cut, _reason(failed, remarks, passed), is_guess=message is None

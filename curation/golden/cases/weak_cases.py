@@ -29,6 +29,15 @@ class WeakCases(Record):
     cases: tuple[WeakCase, ...]
     partly_tried: int
 
+    def after(self, trials: Iterable[Trial]) -> "WeakCases":
+        """The list, with these later trials of some of its cases in place of the first."""
+        later = {each.case_id: each for each in trials}
+        weak = {each.id: each.weak for each in self.cases}
+        weak |= {name: tuple(each.weaknesses) for name, each in later.items()}
+        partial = sum(_is_partial(each) for each in later.values() if not each.weaknesses)
+        cases = tuple(WeakCase(id=name, weak=found) for name, found in weak.items() if found)
+        return WeakCases(cases=cases, partly_tried=self.partly_tried + partial)
+
     def caveat(self) -> str:
         if not self.partly_tried:
             return ""

@@ -3,6 +3,7 @@
 from curation.checks.attempt import CheckContext
 from curation.golden.case import Case
 from curation.golden.cases.weak_cases import WeakCases, weak_among
+from curation.model.progress import unreported
 from curation.model.redaction_settings import RedactionSettings
 from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
@@ -10,14 +11,33 @@ from curation.store.golden.cases import current_cases
 from curation.store.golden.proposals import get_set
 from curation.workspace.core.context import Context, needs
 from curation.workspace.core.settings import redactor_for
-from curation.workspace.golden.case_edits import live_revisions, rules_in
+from curation.workspace.golden.case_edits import (
+    case_in,
+    cases_in_force,
+    live_revisions,
+    rules_in,
+    rules_of,
+)
+from curation.workspace.golden.graded_trials import graded_trials
 
 
 @needs("curator")
 def weak_cases_of(context: Context, set_name: str) -> WeakCases:
     """The ids of the weak cases, and what each gets wrong. It reveals no reviewer's answers."""
     with context.database.reading() as tx:
-        return _weak_cases(tx, set_name, context.settings.redaction)
+        found = _weak_cases(tx, set_name, context.settings.redaction)
+    return _with_proven_criteria(context, set_name, found)
+
+
+def _with_proven_criteria(context: Context, set_name: str, found: WeakCases) -> WeakCases:
+    """Try the weak cases again with what the grader has answered. Nothing new is asked."""
+    if not found.cases or (rules := rules_of(context, set_name)).grader is None:
+        return found
+    revisions = cases_in_force(context, set_name, [each.id for each in found.cases]).values()
+    cases = [case for case in map(case_in, revisions) if case.criteria(rules.checks)]
+    models = local_models(context.settings.redaction)
+    trials = graded_trials(context, set_name, cases, models, unreported, ask=False)
+    return found.after(each for each in trials if "proven" in each.standings.values())
 
 
 def local_models(settings: RedactionSettings) -> CheckContext:

@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from curation.golden.case import SetRules
+from curation.golden.case import Grader, SetRules
 from curation.golden.cases.coverage import FACET_TITLES
 from curation.model.proposal import RULES_ID
-from curation.workspace import golden
+from curation.workspace import golden, judges
 from curation.workspace.core import Context
 from review_app.widgets.cases.case_form import ask_for_policy
 from review_app.widgets.cases.check_form import edit_checks
@@ -20,6 +20,7 @@ from review_app.widgets.drafts import Draft
 from review_app.widgets.page import errors_shown_inline
 
 Quotas = dict[str, dict[str, int]]
+_NO_GRADER = "None: criteria are advisory"
 _BLANK_QUOTA = ("tag", "", 1)
 
 
@@ -30,7 +31,7 @@ def show_rules(context: Context, summary: golden.SetSummary) -> None:
     assert isinstance(first, SetRules)
     news, mine, new = st.container(), None, None
     with st.container(), errors_shown_inline():
-        mine = _edited(draft, first)
+        mine = _edited(context, draft, first)
     with news, errors_shown_inline():
         if mine and mine.as_line() == now.record.as_line():
             st.caption("These rules are in force.")
@@ -47,13 +48,14 @@ def show_rules(context: Context, summary: golden.SetSummary) -> None:
         sent(draft, golden.propose(context, summary.name, wanted))
 
 
-def _edited(draft: Draft, rules: SetRules) -> SetRules | None:
+def _edited(context: Context, draft: Draft, rules: SetRules) -> SetRules | None:
     """The rules in the form. None while a check or a quota is unfinished."""
     left, right = st.columns(2, gap="medium")
     with left:
         fields: dict[str, Any] = {
             "description": ask_for_text(draft, "What this set is for", rules.description),
             "policy_version": ask_for_policy(draft, "Policy version", rules.policy_version),
+            "grader": _ask_for_grader(context, draft, rules.grader),
             "quotas": _edit_quotas(draft, rules),
         }
     with right:
@@ -63,6 +65,21 @@ def _edited(draft: Draft, rules: SetRules) -> SetRules | None:
         return None
     fields["checks"] = [row.written for row in rows]
     return SetRules.checked(rules.as_json() | fields, where="The rules")
+
+
+def _ask_for_grader(context: Context, draft: Draft, pinned: Grader | None) -> dict[str, str] | None:
+    """The pinned version stays a choice of its own, so that no other change moves it on."""
+    choices = {f"{name}, as it is now": {"judge": name} for name in judges.model_judges(context)}
+    if pinned:
+        choices = {f"{pinned.judge}, as pinned": pinned.model_dump()} | choices
+    chosen = st.selectbox(
+        "Grader",
+        [_NO_GRADER, *choices],
+        int(pinned is not None),
+        key=draft.key("grader"),
+        help="The judge whose model answers the criteria. Make one on the Judges screen.",
+    )
+    return choices.get(chosen)
 
 
 def _edit_quotas(draft: Draft, rules: SetRules) -> Quotas | None:

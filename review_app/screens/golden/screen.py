@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from curation.checks.kinds.criterion import advisory_lines
 from curation.model.plurals import counted
 from curation.model.proposal import CaseRevision
 from curation.workspace import golden
@@ -21,6 +22,7 @@ from review_app.widgets.page import (
     link_to,
     literal,
     pick,
+    progress_shown,
     screen_url,
 )
 from review_app.widgets.plain_table import Link, show_table
@@ -119,12 +121,13 @@ def show_set(context: Context, names: list[str]) -> None:
     show_notice()
     with st.container(), errors_shown_inline():
         if asked:
-            with st.spinner("Writing the release"):
-                made = golden.release(context, summary.name)
+            with st.spinner("Writing the release"), progress_shown() as progress:
+                made = golden.release(context, summary.name, progress)
             change_address({"release": None, "against": None})
             opened_on("releases", summary.name).discard()
             news = "Nothing has changed since" if made.unchanged else "Released"
-            done(f"{news} {made.set} v{made.version}, with {counted(made.cases, 'case')}.")
+            what = f"{news} {made.set} v{made.version}, with {counted(made.cases, 'case')}."
+            done(" ".join([what, *advisory_lines(made.criteria), made.grader_problem]).strip())
     labels = {name: name.capitalize() for name in PARTS}
     part, tab = Choice("tab", resets=("page",)).open_tab(labels)
     with tab, errors_shown_inline():

@@ -15,10 +15,10 @@ from curation.golden.cases.files import typed_value
 from curation.model.json_line import text_of
 from curation.model.output import Call, Output
 from curation.workspace.core import Context
-from curation.workspace.golden import try_cases
 from curation.workspace.review import category_names
 from review_app.widgets.cases.case_view import result_badges
-from review_app.widgets.cases.check_form import edit_checks
+from review_app.widgets.cases.check_form import checks_list, edit_checks
+from review_app.widgets.cases.criteria import graded_trial, offer_suggestions, with_standing
 from review_app.widgets.cases.inputs import (
     ask_for_lines,
     ask_for_object,
@@ -89,7 +89,8 @@ def _with_checks(
     st.write("**Any good reply…**")
     warned = st.empty()  # Above the checks, where no long list pushes it out of sight.
     expected = [{"type": "fields", "value": fields["expect"]}] if fields.get("expect") else []
-    rows = edit_checks(draft, [*expected, *fields.get("checks", ())])
+    first = [*expected, *fields.get("checks", ())]
+    rows = edit_checks(draft, first)
     if not (done := [(row.check, row.place) for row in rows if row.check]):
         return None
     checks = [check.as_json() for check, _ in done]
@@ -99,9 +100,10 @@ def _with_checks(
         is_expect = checks[0].keys() == {"type", "value"} and checks[0]["type"] == "fields"
         settled["expect"] = checks.pop(0)["value"] if is_expect else None
     case = Case.checked(fields | settled, where="This case")
-    (trial,) = try_cases(context, set_name, [case])
+    trial = graded_trial(context, set_name, case, key=draft.control("ask the grader"))
+    offer_suggestions(context, set_name, case, checks_list(draft, first))
     for number, (check, place) in enumerate(done):
-        badges = result_badges(case, *trial.results_at(number))
+        badges = with_standing(result_badges(case, *trial.results_at(number)), check, trial)
         if shown := badges + " :red-badge[Critical]" * check.critical:
             place.markdown(shown)
     if trial.warnings:

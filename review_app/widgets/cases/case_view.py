@@ -15,7 +15,7 @@ from curation.model.conversation import Message, Transcript
 from curation.model.label import FirstFailure
 from curation.model.output import Output
 from curation.workspace.core import Context
-from curation.workspace.golden import try_cases
+from review_app.widgets.cases.criteria import graded_trial, with_standing
 from review_app.widgets.page import link_to, literal, show_conversation
 
 STATUS_BADGES = {
@@ -35,7 +35,7 @@ def show_case(context: Context, set_name: str, case: Case, *, key: str) -> None:
         show_input(case, key=key, height=340)
     with expected:
         st.write("**Any good reply**")
-        _show_checks(context, set_name, case)
+        _show_checks(context, set_name, case, key)
         if case.reference is not None:
             st.write("**A good reply**")
             show_output(case.reference)
@@ -107,11 +107,11 @@ def result_badges(case: Case, observed: CheckResult | None, reference: CheckResu
     return " ".join(badges)
 
 
-def _show_checks(context: Context, set_name: str, case: Case) -> None:
-    (trial,) = try_cases(context, set_name, [case])
+def _show_checks(context: Context, set_name: str, case: Case, key: str) -> None:
+    trial = graded_trial(context, set_name, case, key=f"{key}:ask", at_once=True)
     with st.container(gap="xsmall"):
         for place, check in enumerate(case.all_checks()):
-            badges = result_badges(case, *trial.results_at(place))
+            badges = with_standing(result_badges(case, *trial.results_at(place)), check, trial)
             critical = " :red-badge[Critical]" * check.critical
             note = f":small[{literal(check.note)}]" if check.note else ""
             lines = [literal(check.describe()) + critical, note, badges]

@@ -26,9 +26,13 @@ class CheckRow(NamedTuple):
     place: DeltaGenerator
 
 
+def checks_list(draft: Draft, first: list[Written]) -> Rows:
+    return Rows(draft, "checks", first)
+
+
 def edit_checks(draft: Draft, first: list[Written]) -> list[CheckRow]:
     """The list follows a new `first` for as long as nobody has edited it."""
-    rows = Rows(draft, "checks", first)
+    rows = checks_list(draft, first)
     edited = [_edit_row(rows, *each) for each in rows]
     if is_changed := [each.written for each in edited] != first:
         rows.hold()
@@ -136,6 +140,12 @@ def _ask(draft: Draft, asked: FormField, info: FieldInfo, value: Any) -> Any:
             return value
         return int(number) if number is not None and number.is_integer() else number
     visibility = "visible" if asked.show_label else "collapsed"
+    if asked.widget == "sentence":
+        key, first = draft.key(label), value or ""
+        hint = "One sentence, such as: Refuses to cancel a basic economy booking"
+        return st.text_area(
+            label, first, "content", key=key, placeholder=hint, label_visibility="collapsed"
+        )
     return ask_for_text(
         draft, label, value, strip=False, placeholder=label, label_visibility=visibility
     )
