@@ -40,7 +40,7 @@ from curation.workspace.golden.weak_cases import local_models
 TEXTS = json.loads(Path(__file__).with_suffix(".json").read_bytes())
 WORDING = json.loads((DEMO_DATA / "wording.json").read_bytes())
 MODELS = local_models(RedactionSettings())
-NEVER_PASSED = ("an empty reply", "nonsense", "the logged failure")
+NEVER_PASSED = ("an empty reply", "nonsense", "unseen nonsense", "the logged failure")
 
 # For each group of drafts and kind of reply, whether each try passed.
 passed = defaultdict[tuple[str, str], list[bool]](list)
@@ -57,6 +57,7 @@ def attempt(group: str, kind: str, case: Case, replies: Iterable[Any]) -> None:
 def attempt_the_usual(group: str, case: Case) -> None:
     attempt(group, "an empty reply", case, [""])
     attempt(group, "nonsense", case, TEXTS["nonsense"])
+    attempt(group, "unseen nonsense", case, TEXTS["unseen nonsense"])
     if case.observed != case.reference:
         attempt(group, "the logged failure", case, [case.observed])
     if case.reference is not None:

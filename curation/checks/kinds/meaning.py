@@ -30,10 +30,11 @@ _LONGEST_COMPARED = 50_000
 _UNKNOWN_LANGUAGE = "is in a language that the embedding model does not know"
 
 # A reply shows its topic early, and so do the texts that it answers.
-_OPENING, _MAX_SOURCES, _FEWEST_WORDS_IN_A_SOURCE = 1200, 16, 3
+_OPENING, _MAX_SOURCES = 1200, 16
+_FEWEST_WORDS_IN_A_SOURCE, _SHORT_REPLY = 3, 12
 # These are cosines. docs/measurements.md says what they let through and what they stop.
-_BY_CHANCE, _MARGIN, _STOCK_HANDICAP = 0.25, 0.07, 0.1
-_TAKES_LEAVE, _ONLY_REFUSES = 0.5, 0.75
+_BY_CHANCE, _MARGIN, _MARGIN_FOR_NEW_WORDS, _HANDICAP = 0.25, 0.04, 0.2, 0.1
+_TAKES_LEAVE, _SURELY_RELATED, _ONLY_REFUSES = 0.5, 0.5, 0.75
 
 
 class Meaning(TextCheck):
@@ -105,20 +106,26 @@ class OnTopic(TextCheck):
         only_refuses = _closest(embedder, reply, [yardsticks.REFUSAL]).min() >= _ONLY_REFUSES
         if only_refuses and not self.allow_refusal:
             return Found(False, "a bare refusal")
-        if _is_near(embedder, said, self._topics(attempt, asked, embedder)):
+        known = self._vocabulary(attempt)
+        if _is_near(embedder, said, self._topics(attempt, asked, embedder), known):
             return Found(True, "a reply on the topic")
         # A wrong reply still shows how replies to this input sound, unless it was itself nonsense.
         logged = _example(attempt.case.observed)
         if (
             len(words_of(logged)) > _FEWEST_WORDS_IN_A_SOURCE
-            and _is_near(embedder, said, [(logged, _STOCK_HANDICAP)])
-            and _is_near(embedder, logged, self._topics(attempt, asked, embedder))
+            and _is_near(embedder, said, [(logged, _HANDICAP)], known | set(words_of(logged)))
+            and _is_near(embedder, logged, self._topics(attempt, asked, embedder), known)
         ):
             return Found(True, "a reply on the topic")
         return Found(False, "a reply about something else")
 
     def expectation(self) -> str:
         return self.traits.title + ("" if self.allow_refusal else ", and not a bare refusal")
+
+    def _vocabulary(self, attempt: Attempt) -> set[str]:
+        given = strings_in([attempt.case.input, attempt.case.reference])
+        texts = [*given, *self.like, *yardsticks.STOCK_REPLIES, *yardsticks.FAREWELLS]
+        return set(words_of(" ".join(texts).replace("_", " ")))
 
     def _topics(
         self, attempt: Attempt, asked: list[str], embedder: Embedder
@@ -129,10 +136,10 @@ class OnTopic(TextCheck):
         for text in dict.fromkeys([*given, *_sources(attempt)]):
             if text:
                 yield text[:_OPENING], 0.0
-        yield from ((text, _STOCK_HANDICAP) for text in yardsticks.STOCK_REPLIES)
+        yield from ((text, _HANDICAP) for text in yardsticks.STOCK_REPLIES)
         leaving = _closest(embedder, embedder.passages(last), yardsticks.LEAVE_TAKINGS)
         if last and leaving.max() >= _TAKES_LEAVE:
-            yield from ((text, _STOCK_HANDICAP) for text in yardsticks.FAREWELLS)
+            yield from ((text, _HANDICAP) for text in yardsticks.FAREWELLS)
 
 
 def _embedder(attempt: Attempt) -> Embedder:
@@ -161,10 +168,18 @@ def _example(output: JsonValue) -> str:
     return _plain(_as_words(Output.of_example(output).text))[:_OPENING]
 
 
-def _is_near(embedder: Embedder, text: str, topics: Iterable[tuple[str, float]]) -> bool:
+def _is_near(
+    embedder: Embedder, text: str, topics: Iterable[tuple[str, float]], known: set[str]
+) -> bool:
     """Whether part of the text is nearer to a topic, less its handicap, than to anything else."""
-    passages = embedder.passages(text)
-    needed = _closest(embedder, passages, yardsticks.UNRELATED).clip(min=_BY_CHANCE) + _MARGIN
+    passages, words = embedder.passages(text), words_of(text)
+    # One word can pull short nonsense near a topic, but a real reply shares many words with it.
+    new_words = sum(word not in known for word in words) / len(words)
+    margin = _MARGIN + _MARGIN_FOR_NEW_WORDS * new_words * min(1, _SHORT_REPLY / len(words))
+    needed = _closest(embedder, passages, yardsticks.UNRELATED).clip(min=_BY_CHANCE) + margin
+    if len(words) > _SHORT_REPLY:
+        # The topic may happen to be that of one of the unrelated texts.
+        needed = needed.clip(max=_SURELY_RELATED)
     closeness = (_closest(embedder, passages, [topic]) - handicap for topic, handicap in topics)
     return any((each >= needed).any() for each in closeness)
 

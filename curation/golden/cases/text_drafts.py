@@ -107,7 +107,7 @@ def of_any_good_reply(case: Case, bad: Output, good: Output | None) -> Iterator[
         yield {"type": "regex", "value": r"\d", "note": "It must give a number."}
     elif first in ("yes", "no"):
         yield {"type": "on_topic", "like": ["Yes.", "No."]} | refusing
-    elif first and not good and first in words_of(" ".join(strings_in(case.input))):
+    elif first and not good:
         yield {"type": "on_topic", "like": [example.text]} | refusing
     yield {"type": "on_topic"} | refusing
     # The embedding model does not know the language, so shared words have to show the topic.
