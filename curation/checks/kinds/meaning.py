@@ -33,7 +33,7 @@ _UNKNOWN_LANGUAGE = "is in a language that the embedding model does not know"
 _OPENING, _MAX_SOURCES = 1200, 16
 _FEWEST_WORDS_IN_A_SOURCE, _SHORT_REPLY = 3, 12
 # These are cosines. docs/measurements.md says what they let through and what they stop.
-_BY_CHANCE, _MARGIN, _MARGIN_FOR_NEW_WORDS, _HANDICAP = 0.25, 0.04, 0.2, 0.1
+_BY_CHANCE, _MARGIN, _MARGIN_FOR_NEW_WORDS, _HANDICAP = 0.25, 0.04, 0.25, 0.1
 _TAKES_LEAVE, _SURELY_RELATED, _ONLY_REFUSES = 0.5, 0.5, 0.75
 
 
