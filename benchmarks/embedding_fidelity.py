@@ -1,6 +1,6 @@
 """How close the 8-bit encoder's embeddings are to those of the published model at full precision.
 
-    pip install tokenizers
+    pip install "tokenizers>=1"
     GOLDSIFT_CORPUS=DATA python benchmarks/embedding_fidelity.py FOLDER
 
 FOLDER holds the model's published `model.safetensors` and `tokenizer.json`. They are run here as
@@ -66,7 +66,7 @@ def main() -> int:
     folder, corpus = Path(sys.argv[1]), Path(os.environ["GOLDSIFT_CORPUS"])
     lines = (corpus / "agreement/mtrag/items-gpt-4o.jsonl").read_text("utf-8").splitlines()
     texts = SENTENCES + [json.loads(line)["messages"][-1]["content"] for line in lines[::4]]
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
     weights = load_file(folder / "model.safetensors")
     rows = (list(tokenizer.encode(text).ids) for text in texts)
     cut = ([*ids[:-1][: LONGEST - 1], ids[-1]] for ids in rows)
@@ -78,7 +78,9 @@ def main() -> int:
     print(f"{len(texts)} texts. Cosine: mean {cosines.mean():.4f}, lowest {cosines.min():.4f}")
     print(f"Closeness of two texts differs by {np.mean(gaps):.3f}, and at most {max(gaps):.3f}")
     for place, text in enumerate(SENTENCES):
-        print(f"{theirs[0] @ theirs[place]:.3f} published, {ours[0] @ ours[place]:.3f} ours: {text}")
+        print(
+            f"{theirs[0] @ theirs[place]:.3f} published, {ours[0] @ ours[place]:.3f} ours: {text}"
+        )
     return int(cosines.min() < MIN_COSINE)
 
 

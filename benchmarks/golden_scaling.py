@@ -22,7 +22,7 @@ from pathlib import Path
 from curation.cli.main import main as goldsift
 from curation.model.people import Actor
 from curation.workspace import open_workspace
-from curation.workspace.golden import set_coverage, sets
+from curation.workspace.golden import set_coverage, sets, weak_cases_of
 
 MAX_RATIO = 12
 _THINGS = ("lamp", "kettle", "jacket", "desk", "blender", "rug", "monitor", "tent")
@@ -88,6 +88,8 @@ def screen_reads(folder: Path) -> dict[str, float]:
         "a page of a proposal": lambda: sets.show_proposal(context, "p1", limit=20),
         "a case's history": lambda: sets.case_history(context, "refunds", "refund-7"),
         "coverage": lambda: set_coverage(context, "refunds"),
+        "weak cases": lambda: weak_cases_of(context, "refunds"),
+        "weak cases again": lambda: weak_cases_of(context, "refunds"),
     }
     return {name: cpu_seconds(read) for name, read in reads.items()}
 

@@ -42,8 +42,8 @@ def as_step(draft: Promotion, choices: AgentChoices) -> Promotion:
     doubts = _doubts(checks) if choices.wrong_arguments is None and case.reference is None else ()
     if wrong and not any(each["type"] == "tool_called" for each in checks):
         good = Output.of_example(case.reference).text
-        # `on_task` takes the place of the check that a text's draft has against nonsense.
-        checks = [each for each in checks if each["type"] not in ("on_topic", "length")]
+        # `on_task` stops an agent that only thinks, and `on_topic` nonsense with a word of it.
+        checks = [each for each in checks if each["type"] != "length"]
         checks.append(on_task(conversation, good, _lookups(draft, wrong, choices.action_tools)))
     case = case.changed(checks=checks, recording=recording)
     return replace(draft, case=case, doubts=(*draft.doubts, *doubts))
