@@ -138,6 +138,14 @@ def on_mtrag(folder: Path) -> None:
             attempt("MTRAG, from a good response", "good responses", case, good[1:])
 
 
+def in_other_languages() -> None:
+    """`on_topic` with the least to go on: one question, and no example of a reply."""
+    for asked, reply in TEXTS["other languages"]:
+        case = Case.model_validate({"id": "c", "input": asked, "checks": [{"type": "on_topic"}]})
+        attempt("Other languages", "good replies", case, [reply])
+        attempt("Other languages", "unseen nonsense", case, TEXTS["unseen nonsense"])
+
+
 def drafted(given: Any, observed: str, reference: str | None, failed: tuple[str, ...]) -> Case:
     fields: dict[str, Any] = {"id": "c", "input": given, "source": Source(failed=failed)}
     fields |= {"observed": observed, "reference": reference}
@@ -154,6 +162,7 @@ def main() -> int:
         on_the_demo(context)
         context.database.close()
     on_mtrag(Path(os.environ["GOLDSIFT_CORPUS"]) / "agreement" / "mtrag")
+    in_other_languages()
     for (group, kind), tries in sorted(passed.items()):
         print(f"{group:28} {kind:28} {sum(tries):5,} of {len(tries):5,} pass")
     wrong = [any(passed["Demo", kind] + passed["Demo, filled in", kind]) for kind in NEVER_PASSED]

@@ -39,6 +39,18 @@ def test_meaning_follows_the_subject_in_any_language_but_not_a_detail(said, outc
     assert result({"type": "meaning"}, said).outcome == outcome
 
 
+def test_the_closeness_is_that_of_the_published_model():
+    """benchmarks/embedding_fidelity.py gives these figures from the weights at full precision."""
+    published = {
+        "Your refund of $40 has not been approved and will not arrive.": 0.554,
+        "We approved the $40 refund. Expect it within five days.": 0.909,
+        "Ваш возврат одобрен и поступит через пять дней.": 0.838,
+        "Our shop opens at nine on weekdays.": 0.168,
+    }
+    ours = {said: result({"type": "meaning"}, said).score for said in published}
+    assert ours == pytest.approx(published, abs=0.025)
+
+
 def test_meaning_reads_past_the_length_that_the_encoder_takes_at_once():
     opening = f"{GOOD} " * 10
     rest = "Otters build their dens in the banks of slow rivers and hunt at dusk. " * 30

@@ -7,6 +7,7 @@ from curation.golden.cases import weak_cases
 from curation.golden.cases.fictional_values import filled
 from curation.workspace.golden import draft_cases, try_cases, weak_cases_of
 from tests.builders import conversation, label, make_queue
+from tests.golden.screens import ann as ann
 from tests.golden.steps import agreed, approved, case, jsonl, proposed, released
 from tests.golden.test_promotion import calling, outcome
 
@@ -117,7 +118,7 @@ def test_meaning_is_drafted_beside_a_check_that_sees_the_changed_figure(context)
         ("What is 17 times 3?", "41", "51"),
         ("Is this review positive or negative? The kettle leaks.", "positive", "negative"),
         ("Give the order as JSON.", '{"order": "A2"}', '{"order": "A1"}'),
-        ("Mein Wasserkocher ist undicht. Was nun?", "Pech gehabt, lesen Sie mal.", FINE),
+        ("Ich will mein Geld zurück.", "Pech gehabt, lesen Sie mal.", "Wir erstatten den Betrag."),
     ],
 )
 def test_a_draft_suits_terse_replies_json_and_other_languages(context, asked, bad, good):
@@ -189,3 +190,17 @@ def test_author_and_approver_see_the_trial_in_the_terminal(context, goldsift, tm
     for command in ((*propose, "--dry-run"), propose, ("golden", "show", "p1")):
         [trial] = goldsift(*command, "--json").json["trials"]
         assert (trial["weak"], trial["rows"][0]["outcome"]) == (["empty", "nonsense"], "fail")
+
+
+def test_author_and_approver_see_the_trial_in_the_app(context, ann):
+    weak = forbidding("manual", observed=RUDE)
+    waiting = proposed(context, weak)
+    for screen, address in (("inbox", {}), ("propose", {"case": weak.id})):
+        [table] = ann.open(screen, proposal=waiting.id, **address).app.table
+        shown = dict(zip(table.value["Tried on"], table.value["The case"], strict=True))
+        assert "Passes, should fail" in shown["Nonsense"]
+        assert "Not tried" in shown["The good reply"]
+    many = proposed(context, weak, *map(case, "abc"))
+    assert "Weak cases among these 4: 1" in ann.open("inbox", proposal=many.id).said
+    agreed(context, many)
+    assert "Weak: 1 of 4 cases" in ann.open("golden", set="refunds", tab="coverage").said

@@ -200,7 +200,6 @@ CURATOR = {
     "golden.draft_cases": call(["c2"], exposes=True),
     "golden.duplicates_among": call(SET, CASES),
     "golden.scan_cases": call(CASES),
-    "golden.trial_warnings": call(SET, CASES),
     "golden.try_cases": call(SET, CASES),
     "golden.weak_cases_of": call(SET),
     "golden.suggester": call(SET),

@@ -31,7 +31,7 @@ _UNKNOWN_LANGUAGE = "is in a language that the embedding model does not know"
 
 # A reply shows its topic early, and so do the texts that it answers.
 _OPENING, _MAX_SOURCES = 1200, 16
-_FEWEST_WORDS_IN_A_SOURCE, _SHORT_REPLY = 3, 12
+_FEWEST_WORDS_IN_A_SOURCE, _SHORT_REPLY, _USUAL_SHARE_OF_NEW_WORDS = 3, 12, 0.25
 # These are cosines. docs/measurements.md says what they let through and what they stop.
 _BY_CHANCE, _MARGIN, _MARGIN_FOR_NEW_WORDS, _HANDICAP = 0.25, 0.04, 0.25, 0.1
 _TAKES_LEAVE, _SURELY_RELATED, _ONLY_REFUSES = 0.5, 0.5, 0.75
@@ -175,6 +175,9 @@ def _is_near(
     passages, words = embedder.passages(text), words_of(text)
     # One word can pull short nonsense near a topic, but a real reply shares many words with it.
     new_words = sum(word not in known for word in words) / len(words)
+    if not embedder.is_english(text):
+        # The stock replies make the small words of English known, and those of no other language.
+        new_words = min(new_words, _USUAL_SHARE_OF_NEW_WORDS)
     margin = _MARGIN + _MARGIN_FOR_NEW_WORDS * new_words * min(1, _SHORT_REPLY / len(words))
     needed = _closest(embedder, passages, yardsticks.UNRELATED).clip(min=_BY_CHANCE) + margin
     if len(words) > _SHORT_REPLY:
@@ -220,6 +223,6 @@ def _calls_an_offered_tool(attempt: Attempt) -> bool:
     calls = attempt.output.tool_calls or ()
     called = {call.name for call in calls if not (call.answered or is_thinking(call.name))}
     tools = at_path(attempt.case.input, "tools")
-    if tools is ABSENT or not tools:
+    if not called or tools is ABSENT or not tools:
         return bool(called)
     return not called.isdisjoint(strings_in(tools))

@@ -51,16 +51,11 @@ def print_weak_cases(weak: "WeakCases") -> None:
 
 
 def _print_many(trials: Sequence["Trial"], *, aside: bool) -> None:
-    from curation.golden.cases.probes import PROBE_TITLES
+    from curation.golden.cases.trial import overview_of
 
-    shown = sorted(trials, key=lambda trial: not trial.weaknesses)[:_MAX_ROWS]
-    probes = [each for each in PROBE_TITLES if any(trial.row(each) for trial in shown)]
-    rows = [
-        (trial.case_id, *(row.verdict if (row := trial.row(each)) else "" for each in probes))
-        for trial in shown
-    ]
+    header, rows = overview_of(trials)
     weak = sum(bool(trial.weaknesses) for trial in trials)
     title = f"Cases tried: {len(trials):,}. Weak: {weak:,}."
-    print_table(("Case", *(PROBE_TITLES[each] for each in probes)), rows, title, aside=aside)
-    if len(trials) > len(shown):
-        (warn if aside else say)(f"These are {len(shown)}, weak ones first. --json has them all.")
+    print_table(header, rows[:_MAX_ROWS], title, aside=aside)
+    if len(rows) > _MAX_ROWS:
+        (warn if aside else say)(f"These are {_MAX_ROWS}, weak ones first. --json has them all.")

@@ -143,8 +143,9 @@ def _on_the_difference(bad: Output, good: Output) -> Iterator[Draft]:
     yield {"type": "refusal"}
     right = [each for each in _FIGURE.findall(good.text) if each not in bad.text]
     wrong = [each for each in _FIGURE.findall(bad.text) if each not in good.text]
-    # A figure that only one of the two has is a detail. One that replaces another is the point.
-    yield from _each("contains", [f for f in right if _unit(f) in map(_unit, wrong)])
+    # In a long reply, a figure is a detail that others may leave out, unless it replaces another.
+    is_short = len(good.text) <= _LONGEST_PHRASE
+    yield from _each("contains", [f for f in right if is_short or _unit(f) in map(_unit, wrong)])
     yield from _each("not_contains", [f for f in wrong if _unit(f) in map(_unit, right)])
 
 

@@ -141,6 +141,16 @@ class Trial:
         return _only_long_phrases_fail(telling) or outcome_of(telling) == "pass"
 
 
+def overview_of(trials: Sequence[Trial]) -> tuple[list[str], list[list[str]]]:
+    """A table's header, and a row of verdicts for each case. The weak cases come first."""
+    probes = [each for each in PROBE_TITLES if any(trial.row(each) for trial in trials)]
+    rows = [
+        [trial.case_id, *(row.verdict if (row := trial.row(each)) else "" for each in probes)]
+        for trial in sorted(trials, key=lambda trial: not trial.weaknesses)
+    ]
+    return ["Case", *(PROBE_TITLES[each] for each in probes)], rows
+
+
 def try_checks(
     case: Case,
     shared: tuple[Check, ...],

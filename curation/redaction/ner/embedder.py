@@ -9,6 +9,7 @@ from curation.errors import RedactionFailed
 from curation.redaction.ner.encoder import MAX_TOKENS, Floats
 from curation.redaction.ner.languages import refuse_unreadable
 from curation.redaction.ner.model import NerModel
+from curation.redaction.text.sentences import sentences_of
 
 _MAX_REMEMBERED = 4096
 
@@ -46,3 +47,6 @@ class SentenceEmbedder:
         except RedactionFailed:
             return False
         return True
+
+    def is_english(self, text: str) -> bool:
+        return all(each.is_english for each in sentences_of(text, self._model.lexicon))

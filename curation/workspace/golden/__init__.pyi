@@ -19,7 +19,6 @@ from .drafts import draft_variants as draft_variants
 from .drafts import duplicates_among as duplicates_among
 from .drafts import scan_cases as scan_cases
 from .drafts import starter_cases as starter_cases
-from .drafts import trial_warnings as trial_warnings
 from .drafts import try_cases as try_cases
 from .editing import Editable as Editable
 from .editing import Version as Version

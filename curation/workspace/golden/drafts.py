@@ -170,12 +170,6 @@ def try_cases(
 
 
 @needs("curator")
-def trial_warnings(context: Context, set_name: str, cases: Sequence[Case]) -> list[str]:
-    trials = zip(cases, try_cases(context, set_name, cases), strict=True)
-    return [f"Case {case.id}: {each}" for case, trial in trials for each in trial.warnings]
-
-
-@needs("curator")
 def scan_cases(context: Context, cases: Sequence[Case]) -> list[CaseFinding]:
     """The personal data that would stop these cases from being proposed. Nothing is stored."""
     return findings_in(context, cases)

@@ -15,11 +15,12 @@ from review_app.widgets.cases.proposal_form import sent
 from review_app.widgets.cases.proposal_page import named, shorten, story_of
 from review_app.widgets.drafts import Draft
 from review_app.widgets.opened_on import opened_on
-from review_app.widgets.page import errors_shown_inline, link_to, literal
-from review_app.widgets.plain_table import show_table
+from review_app.widgets.page import errors_shown_inline, link_to, literal, screen_url
+from review_app.widgets.plain_table import Link, show_table
 
 _MAX_LISTED = 20
-_MAX_COMPARED_UNASKED = 5000
+_MAX_WEAK = 200
+_MAX_COMPARED_UNASKED = _MAX_TRIED_UNASKED = 5000
 _RELEASE, _AGAINST = Choice("release", resets=("against",)), Choice("against")
 _TOOL, _FORMAT = Choice("export", resets=("format",)), Choice("format")
 
@@ -75,6 +76,31 @@ def show_coverage(context: Context, summary: golden.SetSummary) -> None:
     for place, (title, counts) in enumerate(filled):
         with columns[place % 2]:
             _show_counts(title, counts)
+    if coverage.cases:
+        _show_weak_cases(context, summary.name, coverage.cases)
+
+
+def _show_weak_cases(context: Context, set_name: str, active: int) -> None:
+    st.write("**Weak cases**")
+    if active > _MAX_TRIED_UNASKED and not st.button(f"Try all {active:,} cases"):
+        return
+    with st.spinner("Trying the cases"):
+        weak = golden.weak_cases_of(context, set_name)
+    if weak.cases:
+        listed = f" These are the first {_MAX_WEAK}." * (len(weak.cases) > _MAX_WEAK)
+        st.caption(f"Weak: {len(weak.cases):,} of {counted(active, 'case')}.{listed}")
+    else:
+        st.caption("No case was found to pass a bad reply or to fail its good one.")
+    rows = (
+        {
+            "Case": Link(each.id, screen_url("golden", set=set_name, case=each.id)),
+            "Weakness": each.in_words.capitalize(),
+        }
+        for each in weak.cases[:_MAX_WEAK]
+    )
+    show_table("The weak cases", rows)
+    if caveat := weak.caveat():
+        st.caption(caveat)
 
 
 def _show_counts(title: str, counts: list[Count]) -> None:

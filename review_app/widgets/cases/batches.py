@@ -9,8 +9,9 @@ from curation.logs.files.locations import InputFile
 from curation.model.plurals import counted
 from curation.workspace import golden
 from curation.workspace.core import Context
-from review_app.widgets.cases.proposal_form import ask_for_set, offer_to_send, show_warnings
+from review_app.widgets.cases.proposal_form import ask_for_set, offer_to_send
 from review_app.widgets.cases.proposal_page import shorten
+from review_app.widgets.cases.trial_table import show_trials
 from review_app.widgets.drafts import Draft
 from review_app.widgets.encoding_choice import pick_encoding
 from review_app.widgets.page import errors_shown_inline, literal
@@ -54,7 +55,7 @@ def offer_batch(
         show_table("The cases to propose", map(case_row, cases[:_MAX_LISTED]))
         if len(cases) > _MAX_LISTED:
             st.caption(f"The first {_MAX_LISTED:,} of {len(cases):,} cases.")
-        show_warnings(golden.trial_warnings(context, set_name, cases))
+        show_trials(context, set_name, cases)
     offer_to_send(context, draft, set_name, golden.ProposalRequest(wanted.reason, cases), near=near)
 
 

@@ -25,6 +25,7 @@ from review_app.widgets.cases.inputs import (
     ask_for_text,
     ask_for_value,
 )
+from review_app.widgets.cases.trial_table import show_trial
 from review_app.widgets.drafts import Draft
 from review_app.widgets.page import literal
 
@@ -108,6 +109,7 @@ def _with_checks(
             place.markdown(shown)
     if trial.warnings:
         warned.warning(literal("\n".join(trial.warnings)))
+    show_trial(trial)
     return case if len(done) == len(rows) else None
 
 

@@ -10,12 +10,14 @@ from pydantic import ValidationError
 
 from curation.checks.running import CheckResult
 from curation.golden.case import Case, is_same_output
+from curation.golden.cases.trial import Trial
 from curation.golden.releases.differences import FieldChange
 from curation.model.conversation import Message, Transcript
 from curation.model.label import FirstFailure
 from curation.model.output import Output
 from curation.workspace.core import Context
 from review_app.widgets.cases.criteria import graded_trial, with_standing
+from review_app.widgets.cases.trial_table import show_trial
 from review_app.widgets.page import link_to, literal, show_conversation
 
 STATUS_BADGES = {
@@ -35,13 +37,14 @@ def show_case(context: Context, set_name: str, case: Case, *, key: str) -> None:
         show_input(case, key=key, height=340)
     with expected:
         st.write("**Any good reply**")
-        _show_checks(context, set_name, case, key)
+        trial = _show_checks(context, set_name, case, key)
         if case.reference is not None:
             st.write("**A good reply**")
             show_output(case.reference)
         if case.observed is not None and not is_same_output(case.observed, case.reference):
             st.write("**The logged reply**")
             show_output(case.observed)
+    show_trial(trial)
     _show_facts(case, set_name)
     with st.expander("Every field, as it is released", key=f"{key}:json", type="compact"):
         show_value(case.as_json())
@@ -107,7 +110,7 @@ def result_badges(case: Case, observed: CheckResult | None, reference: CheckResu
     return " ".join(badges)
 
 
-def _show_checks(context: Context, set_name: str, case: Case, key: str) -> None:
+def _show_checks(context: Context, set_name: str, case: Case, key: str) -> Trial:
     trial = graded_trial(context, set_name, case, key=f"{key}:ask", at_once=True)
     with st.container(gap="xsmall"):
         for place, check in enumerate(case.all_checks()):
@@ -118,6 +121,7 @@ def _show_checks(context: Context, set_name: str, case: Case, key: str) -> None:
             st.write("- " + "  \n  ".join(filter(None, lines)))
     for warning in trial.warnings:
         st.warning(literal(warning))
+    return trial
 
 
 def _show_facts(case: Case, set_name: str) -> None:

@@ -22,12 +22,14 @@ from curation.workspace.golden import (
 from review_app.widgets.address import PAGE, show_pages
 from review_app.widgets.cases.case_view import show_case, show_field_changes
 from review_app.widgets.cases.proposal_form import SENT
+from review_app.widgets.cases.trial_table import show_trials
 from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
 from review_app.widgets.opened_on import opened_on
 from review_app.widgets.page import errors_shown_inline, link_to, literal, progress_shown
 
 _CHANGES_A_PAGE = 20
+_MAX_UNFOLDED = 3
 _ACTION_BADGES = {
     "add": ":green-badge[Add]",
     "edit": ":blue-badge[Edit]",
@@ -82,6 +84,12 @@ def show_proposal_page(context: Context, proposal_id: str) -> None:
         _show_standing(context, shown)
     evidence = [f":gray[Evidence:] {literal(each)}" for each in proposal.latest.evidence]
     st.write("  \n".join([f":gray[Why:] {literal(proposal.latest.reason)}", *evidence]))
+    with st.container():
+        # A few changes lie open, each with its own trial.
+        if proposal.decision is None and shown.total > _MAX_UNFOLDED:
+            active = (each.change for each in shown.changes if each.change.status == "active")
+            written = (parsed(change.case_id, change.line) for change in active)
+            show_trials(context, proposal.set.name, [c for c in written if isinstance(c, Case)])
     with st.container():
         for each in shown.changes:
             _show_change(context, shown, read, each)
@@ -161,7 +169,7 @@ def _show_change(context: Context, shown: ShownProposal, read: Draft, each: Show
         name = f"**{literal(case.id)}** · {literal(shorten(last_said(case), 90))}"
     label = f"{_ACTION_BADGES[change.action]} {name}" + " :red-badge[Stale]" * each.stale
     key = f"change:{proposal.id}:{change.case_id}"
-    fold = st.expander(label, shown.total <= 3, key=key, on_change="rerun")
+    fold = st.expander(label, shown.total <= _MAX_UNFOLDED, key=key, on_change="rerun")
     if not fold.open:
         return
     with fold:
