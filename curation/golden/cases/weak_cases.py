@@ -1,6 +1,6 @@
 """The cases of a set that pass a bad output or fail their good one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from curation.checks.attempt import EMPTY_CONTEXT, CheckContext
 from curation.checks.base import Check
@@ -10,7 +10,7 @@ from curation.golden.cases.trial import WEAKNESSES, Trial, try_checks
 from curation.model.plurals import counted
 from curation.model.record import Record
 
-# A model takes a tenth of a second for a case, and all other checks a thousandth of that.
+# A model takes a hundred times as long for a case as all the other checks do.
 MAX_TRIED_WITH_MODELS = 100
 
 
@@ -29,12 +29,18 @@ class WeakCases(Record):
     cases: tuple[WeakCase, ...]
     partly_tried: int
 
-    def after(self, trials: Iterable[Trial]) -> "WeakCases":
-        """The list, with these later trials of some of its cases in place of the first."""
+    def after(self, trials: Iterable[Trial], untried: Sequence[str]) -> "WeakCases":
+        """The list, with these later trials of some of its cases in place of the first.
+
+        The `untried` cases needed a later trial too, so they are not known to be weak.
+        """
         later = {each.case_id: each for each in trials}
         weak = {each.id: each.weak for each in self.cases}
         weak |= {name: tuple(each.weaknesses) for name, each in later.items()}
-        partial = sum(_is_partial(each) for each in later.values() if not each.weaknesses)
+        weak |= dict.fromkeys(untried, ())
+        partial = len(untried) + sum(
+            _is_partial(each) for each in later.values() if not each.weaknesses
+        )
         cases = tuple(WeakCase(id=name, weak=found) for name, found in weak.items() if found)
         return WeakCases(cases=cases, partly_tried=self.partly_tried + partial)
 
@@ -42,8 +48,8 @@ class WeakCases(Record):
         if not self.partly_tried:
             return ""
         return (
-            f"{counted(self.partly_tried, 'more case')} could be tried only in part. Judges, "
-            "graders and functions are not run here, and the local model is run for "
+            f"{counted(self.partly_tried, 'more case')} could be tried only in part. Judges and "
+            "functions are not run here, and the local model and the grader's answers are used for "
             f"{MAX_TRIED_WITH_MODELS} cases at most."
         )
 
@@ -68,4 +74,4 @@ def weak_among(cases: Iterable[Case], shared: tuple[Check, ...], models: CheckCo
 
 def _is_partial(trial: Trial) -> bool:
     rows = (row for row in trial.rows if row.outcome == "not_tried" and row.should != "either")
-    return any(result.outcome == "error" for row in rows for result in row.results)
+    return any(result.outcome == "error" for row in rows for result in row.counted)

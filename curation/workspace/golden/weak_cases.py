@@ -2,7 +2,7 @@
 
 from curation.checks.attempt import CheckContext
 from curation.golden.case import Case
-from curation.golden.cases.weak_cases import WeakCases, weak_among
+from curation.golden.cases.weak_cases import MAX_TRIED_WITH_MODELS, WeakCases, weak_among
 from curation.model.progress import unreported
 from curation.model.redaction_settings import RedactionSettings
 from curation.store.db.kept_results import kept
@@ -36,8 +36,10 @@ def _with_proven_criteria(context: Context, set_name: str, found: WeakCases) -> 
     revisions = cases_in_force(context, set_name, [each.id for each in found.cases]).values()
     cases = [case for case in map(case_in, revisions) if case.criteria(rules.checks)]
     models = local_models(context.settings.redaction)
-    trials = graded_trials(context, set_name, cases, models, unreported, ask=False)
-    return found.after(each for each in trials if "proven" in each.standings.values())
+    first, others = cases[:MAX_TRIED_WITH_MODELS], cases[MAX_TRIED_WITH_MODELS:]
+    trials = graded_trials(context, set_name, first, models, unreported, ask=False)
+    proven = (each for each in trials if "proven" in each.standings.values())
+    return found.after(proven, untried=[each.id for each in others])
 
 
 def local_models(settings: RedactionSettings) -> CheckContext:
