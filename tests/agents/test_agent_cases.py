@@ -94,7 +94,8 @@ def test_a_run_that_changes_nothing_must_look_things_up(logged):
     case, refuses = drafted(logged, "refusal", **WHOLE), "I may not cancel this booking."
     assert played(case, scripted(ASKS, FIND, refuses)).status == "passed"
     assert played(case, scripted(ASKS, refuses)).failures[0].got.endswith("expected lookups")
-    assert played(case, scripted(ASKS, FIND, CANCEL)).status == "failed"
+    acting = played(case, scripted("Hm?", FIND, CANCEL))
+    assert (acting.status, acting.partly_checked) == ("failed", False)
 
 
 def test_a_call_without_a_recording_is_never_a_pass(logged):

@@ -44,7 +44,7 @@ class OnTask(Check):
         if not all(is_among(name, self.lookups) for name in tools):
             return Found(True, "it acted")
         said = "\n".join(attempt.texts()).lower()
-        if tools and not said.strip():
+        if tools and not said.strip() and "*" not in self.lookups:
             raise CannotCheck("it has only looked something up, so give its reply or next call too")
         used = next((word for word in self.value if word.lower() in said), None)
         return Found(used is not None, f"it has “{used}”" if used else "none of these words")
@@ -54,10 +54,11 @@ class OnTask(Check):
         return f"{acts}replies with one of: ".capitalize() + ", ".join(self.value)
 
     def javascript(self, case: CheckedCase) -> str:
+        only_looked = "if (made.length && !textOf(said).trim()) cannotTell('it only looked');"
         return js.lines(
             f"const made = calls.filter(call => !/{_THINKING}/.test(call.name.toLowerCase()));",
             f"if (made.some(call => !isAmong(call.name, {js.literal(self.lookups)}))) return true;",
-            "if (made.length && !textOf(said).trim()) cannotTell('it has only looked things up');",
+            *[only_looked] * ("*" not in self.lookups),
             f"const subject = said, words = {js.literal([word.lower() for word in self.value])};",
             f"return {js.TEXTS}",
             "  .some(text => words.some(word => text.toLowerCase().includes(word)));",
