@@ -141,7 +141,7 @@ def test_back_and_a_reload_return_to_the_same_pair_cell_and_disagreement(shared_
     expect(cell).to_have_attribute("aria-pressed", "true")
 
 
-@pytest.mark.parametrize("path", ["/pass-rate?queue=", "/judges?judge="])
+@pytest.mark.parametrize("path", ["/pass-rate?sharper=on&queue=", "/judges?judge="])
 def test_a_judged_pool_offers_a_queue_by_verdict(shared_app, open_page, path):
     name = path[1:5]
     judged_queue(shared_app.context, name, test=(50, 0, 0, 20), labelled=False, judge=name)
@@ -154,3 +154,6 @@ def test_a_judged_pool_offers_a_queue_by_verdict(shared_app, open_page, path):
         "fail": 20,
         "pass": 50,
     }
+    page.goto(f"{shared_app.url}/pass-rate?queue={name}")
+    sample = page.get_by_role("link", name=f"See the pass rates in {name}-by-verdict")
+    expect(sample).to_be_visible()

@@ -20,12 +20,16 @@ def ask_for_filter(context: Context) -> TrailFilter:
     people = access.people_in_trail(context)
     person, kind = PERSON.among(people, None), KIND.among(KINDS, None)
     days = {name: Choice(name).day for name in ("since", "until")}
-    who, what, *when = st.columns([3, 3, 2, 2], gap="xsmall")
+    who, what, when = st.columns(3, gap="xsmall", vertical_alignment="bottom")
     who.selectbox("Who", people, None, placeholder="Anyone", **PERSON.control(person))
     titles = access.KIND_TITLES.__getitem__
     what.selectbox("What", KINDS, None, titles, placeholder="Anything", **KIND.control(kind))
-    for place, label, name in zip(when, ("From (UTC)", "Up to and including"), days, strict=True):
-        place.date_input(label, None, date.min, date.max, **Choice(name).control(days[name]))
+    span = " ".join(f"{name} {day}" for name, day in days.items() if day).capitalize()
+    # Date fields are slow to draw, so they are there only while their popover is open.
+    dates = when.popover(span or "Any time", key="dates", on_change="rerun", width="stretch")
+    if dates.open:
+        for label, name in zip(("From (UTC)", "Up to and including"), days, strict=True):
+            dates.date_input(label, None, date.min, date.max, **Choice(name).control(days[name]))
     return TrailFilter.checked({"person": person, "kind": kind} | days, where="The filter")
 
 

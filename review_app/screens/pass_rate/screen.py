@@ -20,7 +20,7 @@ from review_app.widgets.pools import lead_to_samples
 from review_app.widgets.verdict_queue import offer_verdict_queue
 
 USUAL_SIZE = 100
-WORKINGS, SAMPLE_BY = Choice("workings"), Choice("sample-by")
+WORKINGS, SHARPER, SAMPLE_BY = Choice("workings"), Choice("sharper"), Choice("sample-by")
 
 
 def rows_of(report: RateReport) -> Iterator[Row]:
@@ -66,9 +66,15 @@ def show_workings(report: RateReport) -> None:
 
 def offer_sharper_queue(context: Context, queue: str, size: int, report: RateReport) -> None:
     judged = [(key, rate.judge) for key, rate in report.questions.items() if rate.judge]
-    if not judged:
-        return
-    st.header("Get more from fewer labels", anchor=False)
+    if judged:
+        with st.expander("Get more from fewer labels", **SHARPER.control(SHARPER.is_on)):
+            if SHARPER.is_on:
+                ask_for_sharper_queue(context, queue, size, judged)
+
+
+def ask_for_sharper_queue(
+    context: Context, queue: str, size: int, judged: list[tuple[str, str]]
+) -> None:
     st.write(
         "A judge has read this queue. A smaller queue that oversamples the judge's fails shows "
         "sooner whether it can be trusted. With a good judge, it also narrows the confidence "

@@ -47,9 +47,9 @@ if not runs:
         "No run has been added yet. A run is one test of your application against a released "
         "golden set. Ask whoever runs the gate for its report, and add it here."
     )
-    st.caption("This step in CI writes a report:")
     command = "goldsift gate RELEASE --function app:answer --quote --report report.json"
-    st.code(command, "text", wrap_lines=True)
+    # `st.code` would load a megabyte and a half of syntax highlighting for this one line.
+    st.caption(f"This step in CI writes a report: `{command}`")
     offer_upload(context)
     stop()
 with heading:

@@ -98,7 +98,7 @@ def a_queue_by_verdict(visit):
     pool, name = f"pool{visit.word}", f"sharper-{visit.word}"
     judged_queue(visit.context, pool, test=(6, 0, 0, 4), labelled=False, judge=pool)
     label(visit.context, "ann", f"{pool}0", pool)
-    page = visit(f"/pass-rate?queue={pool}", "sampler")
+    page = visit(f"/pass-rate?queue={pool}&sharper=on", "sampler")
     page.get_by_label("Name of the new queue").fill(name)
     yield page
     button(page, "Make the queue").click()
