@@ -1,7 +1,7 @@
 // A table of text. Each row is headed by its first cell.
 import { fill, h, rootIn } from "./dom.js";
 
-const SHORT_LIST = 15;
+const SHORT_LIST = 100;
 
 export default function plainTable({ parentElement, data }) {
   const root = rootIn(parentElement, "gs-table");

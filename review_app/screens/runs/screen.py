@@ -49,7 +49,7 @@ if not runs:
     )
     command = "goldsift gate RELEASE --function app:answer --quote --report report.json"
     # `st.code` would load a megabyte and a half of syntax highlighting for this one line.
-    st.caption(f"This step in CI writes a report: `{command}`")
+    st.write(f"This step in CI writes a report: `{command}`")
     offer_upload(context)
     stop()
 with heading:
