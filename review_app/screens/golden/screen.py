@@ -41,14 +41,14 @@ def show_cases(context: Context, summary: golden.SetSummary) -> None:
     search = Draft("case search", summary.name, private=True)
     status = STATUS.among(STATUSES, None)
     with (bar := st.container(horizontal=True, vertical_alignment="bottom")):
-        hint = "An id, a tag or any words"
+        hint = "An id, a tag or words"
         text = st.text_input(
             "Search",
             key=search.key("words"),
             on_change=PAGE.choose,
             args=(None,),
             placeholder=hint,
-            width=260,
+            width=360,
         )
         st.selectbox(
             "Status",

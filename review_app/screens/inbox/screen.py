@@ -19,7 +19,7 @@ TABS = {"decide": "For you to decide", "yours": "Yours, waiting", "decided": "De
 
 def show_list(proposals: Sequence[Proposal], simulated: Collection[str]) -> None:
     for proposal in proposals[((PAGE.number or 1) - 1) * PROPOSALS_A_PAGE :][:PROPOSALS_A_PAGE]:
-        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
             with st.container(gap=None):
                 title = f"{proposal.id} for {proposal.set.name}: {proposal.summary}"
                 reason = shorten(proposal.latest.reason, 140)

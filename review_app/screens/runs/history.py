@@ -45,6 +45,7 @@ def _show_chart(table: pd.DataFrame, *, has_simulated: bool) -> None:
     st.altair_chart(_chart(table, measure), alt=f"{measure} of each run, over time")
     simulated = " These include simulated runs." * has_simulated
     st.caption(
+        ":green[●] Pass · :red[▼] Regression · :orange[◆] Cannot tell  \n"
         "A dashed line marks a new model, judge, release or tag. The bars are 95% confidence "
         f"intervals. A run with no figure sits on the axis. Times are UTC.{simulated}"
     )
@@ -95,7 +96,7 @@ def _chart(table: pd.DataFrame, measure: str) -> alt.LayerChart:
         runs.mark_line(color="#8a94a3").encode(value),
         points.encode(time, value, *_by_outcome(), tooltip=_tooltip()),
     ]
-    return alt.LayerChart(layer=layers, height=260)
+    return alt.LayerChart(layer=layers, height=230)
 
 
 def _marks(changed: pd.DataFrame, time: alt.X) -> list[alt.Chart]:
@@ -110,12 +111,12 @@ def _marks(changed: pd.DataFrame, time: alt.X) -> list[alt.Chart]:
 
 
 def _by_outcome() -> tuple[alt.Color, alt.Shape]:
-    legend = alt.Legend(orient="bottom", title=None)
+    # The caption is the legend, because a chart's own is cut off in a narrow window.
     colours = alt.Scale(domain=_OUTCOMES, range=["#1a7f4b", "#c62f2f", "#b7791f"])
     shapes = alt.Scale(domain=_OUTCOMES, range=["circle", "triangle-down", "diamond"])
     return (
-        alt.Color("Outcome:N", scale=colours, legend=legend),
-        alt.Shape("Outcome:N", scale=shapes, legend=legend),
+        alt.Color("Outcome:N", scale=colours, legend=None),
+        alt.Shape("Outcome:N", scale=shapes, legend=None),
     )
 
 

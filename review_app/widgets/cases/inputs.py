@@ -38,7 +38,7 @@ def ask_for_value(draft: Draft, label: str, value: JsonValue, placeholder: str =
     """Text, or the object or list that it spells as JSON."""
     as_json = "" if value is None else json.dumps(value, indent=2, ensure_ascii=False)
     shown = value if isinstance(value, str) else as_json
-    height = 300 if len(shown) > 600 else 140 if len(shown) > 160 or "\n" in shown else 68
+    height: Any = 300 if len(shown) > 600 else "content"
     typed = st.text_area(label, shown, height, key=draft.key(label), placeholder=placeholder)
     if typed == shown:
         return value

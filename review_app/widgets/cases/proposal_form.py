@@ -31,7 +31,8 @@ _BAR_STYLE = """<style>
 /* On a small screen, the bar would cover the form. */
 @media (max-width: 767px), (max-height: 500px) {
   [data-testid="stBottom"] { position: static; }
-  [data-testid="stBottomBlockContainer"] { padding-inline: 1rem; }
+  [data-testid="stBottomBlockContainer"] { padding-inline: 16px; }
+  [data-testid="stBottom"] .stElementContainer:has(.stTextInput) { flex: 1 1 100%; width: 100%; }
 }
 </style>"""
 _MAX_WARNINGS = 5
@@ -88,7 +89,7 @@ def offer_to_send(
             fictional = bool(findings) and _ask_if_fictional(draft, findings)
             may_replace = not taken or _ask_to_replace(draft, set_name, taken[0])
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            why, cite = "For whoever approves it", "A ticket or link, if any"
+            why, cite = "For whoever approves it", "A ticket or a link"
             reason = st.text_input("Why", wanted.reason, key=draft.key("why"), placeholder=why)
             evidence = st.text_input(
                 "Evidence", key=draft.key("evidence"), placeholder=cite, width=200

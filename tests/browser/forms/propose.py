@@ -18,9 +18,9 @@ def failed_queue(context, name, size, failed):
 def a_written_case_that_is_reloaded_too(visit):
     name = f"written-{visit.word}"
     page = visit(f"/propose?tab=write&set={name}")
-    enter_text = page.get_by_label("What the user says")
-    enter_text.fill("can I have a refund")
-    enter_text.blur()
+    asked = page.get_by_label("What the user says")
+    asked.fill("can I have a refund")
+    asked.blur()
     texts = page.get_by_label("Text", exact=True)
     enter(texts, "sorry")
     button(page, "Add a check").click()
@@ -33,6 +33,11 @@ def a_written_case_that_is_reloaded_too(visit):
     (sent,) = sent_cases(page, visit.context, name).values()
     assert [each["value"] for each in sent["checks"]] == ["sorry", "days"]
     assert golden.list_proposals(visit.context, name)[0].latest.reason == "typed, and never left"
+    page.go_back()
+    expect(page.get_by_text("Start with what the user says")).to_be_visible()
+    asked.fill("where is my parcel")
+    asked.blur()
+    expect(texts).to_have_value("")
 
 
 @story("promoted case")
