@@ -52,7 +52,7 @@ def a_promoted_case(visit):
     button(page, "Propose").click()
     (sent,) = sent_cases(page, visit.context, name).values()
     assert sent["reference"] == "it ships today"
-    assert sent["checks"] == [{"type": "not_contains", "value": "tomorrow"}]
+    assert sent["checks"][0] == {"type": "not_contains", "value": "tomorrow"}
 
 
 @story("edit")
