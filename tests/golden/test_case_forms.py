@@ -204,11 +204,12 @@ def test_ticks_stay_on_their_conversations_when_the_list_changes(context, ann):
 def test_a_promoted_cases_checks_follow_its_good_reply_until_they_are_edited(context, ann):
     make_queue(context)
     fail(context, "c0")
-    ann.open("propose", item="c0").enter("A good reply", "It takes 3 days.")
-    assert ann["Text"].value == "3 days"
-    ann.enter("Text", "days").enter("A good reply", "It takes 5 days.")
-    assert ann["Text"].value == "days"
-    assert ann.click("Back to the first checks")["Text"].value == "5 days"
+    assert ann.open("propose", item="c0").all("Fields and their values") == []
+    ann.enter("A good reply", '{"days": 3}')
+    assert ann["Fields and their values"].value == '{"days": 3}'
+    ann.enter("Fields and their values", '{"days": 4}').enter("A good reply", '{"days": 5}')
+    assert ann["Fields and their values"].value == '{"days": 4}'
+    assert ann.click("Back to the first checks")["Fields and their values"].value == '{"days": 5}'
 
 
 def test_the_rules_form_pins_a_grader_and_keeps_its_version(context, ann):
