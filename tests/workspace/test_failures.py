@@ -64,6 +64,18 @@ def test_a_conversation_counts_once_however_many_reviewers_failed_it(context):
     assert (report.questions[0].name, report.questions[0].share.value) == ("task", 0.5)
 
 
+def test_one_reviewer_of_three_is_enough_for_a_category_and_the_report_says_so(context, goldsift):
+    make_queue(context, "q", 1, reviews=3)
+    label(context, "ann", "c0", **FAIL)
+    for reviewer in ("bo", "cy"):
+        label(context, reviewer, "c0", answers=FAIL["answers"])
+
+    [category] = failure_report(context, "q").categories
+
+    assert (category.name, category.count) == ("Made-up fact", 1)
+    assert "A category counts if any one reviewer" in goldsift("failures", "--queue", "q").out
+
+
 def test_not_applicable_cannot_tell_skips_and_ties_are_never_fails(context):
     make_queue(context, conversations=5, reviews=2)
     label(context, "ann", "c0", answers={"task": "not_applicable"})

@@ -66,7 +66,8 @@ def show_judge(context: Context, judges: list[JudgeSummary]) -> None:
     with header, errors_shown_inline():
         show_notice()
         if judge.problem:
-            st.error(literal(judge.problem))
+            ask = "This judge's definition cannot be read. Ask whoever edited it to fix it."
+            st.error(literal(f"{ask}\n{judge.problem}"))
         if judge.versions:
             with choices:
                 report = pick_calibration(context, judge)
