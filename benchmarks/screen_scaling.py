@@ -17,6 +17,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from datetime import timedelta
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -26,13 +27,19 @@ from playwright.sync_api import BrowserContext, Page, sync_playwright
 from served_workspace import DATABASES, LEAD, Served, address_of, goldsift, served
 from team_load_reviewers import ONE_NOTE_IN, Reviewer
 
+from curation.golden.releases.loader import load_release
 from curation.model.people import Actor
 from curation.workspace import create_workspace, open_workspace
-from curation.workspace.core import is_workspace
+from curation.workspace.core import Context, is_workspace
+from curation.workspace.gate_runs import add_runs
+from curation.workspace.golden import set_names
 from review_app.navigation import SCREENS
+from tests.gate.scenes import case, gated
+from tests.golden.steps import proposed, released
 from tests.signed_in import session_cookies
 
 TARGET, LABELS = 2.5, 30_000
+CASES, RUNS = 200, 20
 CONVERSATIONS = SMALL * math.ceil(LABELS / (SMALL * LONG_SHARE * LONG_DONE * REVIEWS))
 # Chromium caches a script's compiled code only when it has run it twice.
 OPENINGS_BEFORE = 3
@@ -117,6 +124,20 @@ def _wait_for(process: "subprocess.Popen[bytes]", address: tuple[str, int]) -> N
     sys.exit("Streamlit did not start.")
 
 
+def add_golden_set(context: Context) -> None:
+    """A released set with its gate runs, and a proposal that waits."""
+    if set_names(context):
+        return
+    cases = [case(f"c{number}", input=f"Order {number} is late.") for number in range(CASES + 1)]
+    release = load_release(released(context, *cases[:-1]))
+    proposed(context, cases[-1])
+    reports = (gated(" ".join("P" * CASES), release) for _ in range(RUNS))
+    days = (context.now() - timedelta(days=ago) for ago in range(RUNS, 0, -1))
+    add_runs(
+        context, [r.model_copy(update={"ran_at": d}) for r, d in zip(reports, days, strict=True)]
+    )
+
+
 def sign_in(profile: BrowserContext, place: Served) -> None:
     """Sign in as an admin. A note waits for the name model, which would load during the timing."""
     Reviewer(place, TEAM[0], ONE_NOTE_IN - 1).work([None])
@@ -155,6 +176,7 @@ def main() -> int:
         browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
         profile = browser.new_context(viewport={"width": 1366, "height": 768})
         profile.add_init_script(WATCH)
+        add_golden_set(place.context)
         sign_in(profile, place)
         tabs = [profile.new_page(), profile.new_page()]
         print("| Screen | Ratio | Again | Empty page | First |\n|---|---|---|---|---|")

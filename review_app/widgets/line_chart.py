@@ -19,13 +19,19 @@ _MOST_STEPS = 4
 
 @dataclass(frozen=True)
 class Point:
-    """`when` names the time on the axis, and `said` is the point in words."""
+    """`when` names the time on the axis, and `said` is the point in words.
+
+    A point with no value sits on the axis, apart from the line. `symbol` is a character and its
+    colour, in place of the dot. `mark` labels a dashed line at this time.
+    """
 
     time: datetime
     when: str
     said: str
-    value: float
+    value: float | None
     band: tuple[float, float] | None = None
+    symbol: tuple[str, str] | None = None
+    mark: str = ""
 
 
 def share_point(time: datetime, when: str, share: Estimate, counts: str) -> Point:
@@ -46,12 +52,14 @@ def show_lines(
         return
     times = sorted({point.time: point.when for point in points}.items())
     first, span = times[0][0], (times[-1][0] - times[0][0]).total_seconds() or 1
-    ticks = _round_steps(max(max(point.band or [point.value]) for point in points))
+    ticks = _round_steps(max(max(point.band or [point.value or 0]) for point in points))
 
     def placed(point: Point) -> dict[str, object]:
         return {
             "x": (point.time - first).total_seconds() / span,
-            "y": point.value / ticks[-1],
+            "y": None if point.value is None else point.value / ticks[-1],
+            "symbol": point.symbol,
+            "mark": point.mark,
             "band": point.band and [end / ticks[-1] for end in point.band],
             "said": f"{point.when}: {point.said}",
         }

@@ -31,7 +31,7 @@ def test_a_report_is_added_compared_and_its_failures_sent_to_review(app, open_pa
     page.reload()
     expect(page.get_by_text(f"Newly failing: {MARKUP}")).to_be_visible()
     expect(page.get_by_text('Got: decision is "refund"')).to_be_visible()
-    expect(page.get_by_test_id("stVegaLiteChart")).to_contain_text("prompt: v8")
+    expect(page.get_by_role("figure", name="Pass rate of each run")).to_contain_text("prompt: v8")
 
     page.get_by_role("button", name="Send 1 failure to review").click()
     page.get_by_role("link", name="Review the queue run-2-failures").click()
