@@ -127,6 +127,12 @@ def test_a_draft_suits_terse_replies_json_and_other_languages(context, asked, ba
     assert found == ["fail", "fail", "fail", "pass"]
 
 
+def test_a_draft_learns_the_topic_from_a_reply_that_failed_only_on_its_facts(context):
+    bad, good = (f"Sim, a troca é gratuita em até {days} dias." for days in ("noventa", "trinta"))
+    drafted = failure(context, "Posso trocar o tamanho da camisa?", bad, failed="grounded")
+    assert [outcome(drafted, each) for each in (bad, "Banana.", good)] == ["fail", "fail", "pass"]
+
+
 @pytest.mark.parametrize(("note", "tested"), [("Told them to read the manual", 1), ("", 3)])
 def test_an_unmarked_failure_is_cut_where_the_note_points_and_never_at_a_goodbye(
     context, note, tested

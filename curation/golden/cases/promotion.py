@@ -71,7 +71,8 @@ def draft_checks(
         checks += kept(text_drafts.on_telling_words(case, bad, evidence), failing=bad)
         checks += kept(text_drafts.like_the_reference(good) if good and checks else ())
     if not any(each.type in _ASKING_FOR_A_VALUE for each in checks):
-        wanted = text_drafts.of_any_good_reply(case, bad, good)
+        is_off = outcome(parse_check({"type": "on_topic"}), bad) == "fail"
+        wanted = text_drafts.of_any_good_reply(case, bad, good, seems_off_topic=is_off)
         checks += islice((each for each in kept(wanted) if outcome(each, _ANY_TEXT) != "error"), 1)
     # Once its placeholders are filled in, a reference that has other people's would fail this.
     if "privacy" in case.source.failed and not (good and text_drafts.never_given(case, good.text)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 from typing import Any
 
 from curation.checks.attempt import Attempt, strings_in
@@ -95,8 +96,13 @@ def last_resort(bad: Output, evidence: Evidence, remarks: Sequence[str]) -> Iter
         yield {"type": "not_regex", "value": rf"{start}{whole}\s*$", "note": note}
 
 
-def of_any_good_reply(case: Case, bad: Output, good: Output | None) -> Iterator[Draft]:
-    """Checks that fail silence and nonsense, best first. One that passes `good` is enough."""
+def of_any_good_reply(
+    case: Case, bad: Output, good: Output | None, *, seems_off_topic: bool
+) -> Iterator[Draft]:
+    """Checks that fail silence and nonsense, best first. One that passes `good` is enough.
+
+    `seems_off_topic` means that a plain `on_topic` check fails the bad output.
+    """
     example = good or bad
     if example.json_value() is not None or (not good and is_broken_json(bad.text)):
         yield {"type": "regex", "value": r"^\s*(```\w*\s*)?[\[{]", "note": "It must be JSON."}
@@ -107,8 +113,9 @@ def of_any_good_reply(case: Case, bad: Output, good: Output | None) -> Iterator[
         yield {"type": "regex", "value": r"\d", "note": "It must give a number."}
     elif first in ("yes", "no"):
         yield {"type": "on_topic", "like": ["Yes.", "No."]} | refusing
-    elif first and not good:
-        yield {"type": "on_topic", "like": [example.text]} | refusing
+    elif not good and words_of(bad.text) and (first or (seems_off_topic and _answered(case))):
+        opening = shorten(bad.text, _LONGEST_SHORT_REPLY, placeholder="") or bad.text
+        yield {"type": "on_topic", "like": [opening]} | refusing
     yield {"type": "on_topic"} | refusing
     # The embedding model does not know the language, so shared words have to show the topic.
     if good and words_of(good.text):
@@ -125,6 +132,12 @@ def like_the_reference(good: Output) -> list[Draft]:
 
 def is_cut_off(remarks: Sequence[str]) -> bool:
     return any(map(_SAYS_CUT_OFF.search, remarks))
+
+
+def _answered(case: Case) -> bool:
+    """Whether reviewers faulted how the reply answered, and so found it to be about the request."""
+    failed = set(case.source.failed)
+    return bool(failed) and failed <= {"tone", "grounded", "policy", "privacy"}
 
 
 def _is_terse(output: Output) -> bool:
