@@ -134,6 +134,7 @@ def calibration(stage):
 @scene("docs/criteria.md")
 def criteria(stage):
     stage.readers['{"type"'] = lambda check: parse_check(json.loads(check))
+    stage.leave_unanswered("http://localhost:11434")
 
 
 @scene("docs/checks.md")
