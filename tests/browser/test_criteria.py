@@ -11,6 +11,11 @@ from tests.judging.model_server import Says, model_server
 SUGGESTED = "Refuses to cancel a basic economy booking"
 
 
+def failure_row(page):
+    """The first row of the trial's table."""
+    return page.get_by_role("row").filter(has_text="The logged failure")
+
+
 def test_a_curator_takes_a_flag_to_an_approved_case_with_a_criterion(shared_app, open_page):
     context = shared_app.context
     messages = [
@@ -33,12 +38,14 @@ def test_a_curator_takes_a_flag_to_an_approved_case_with_a_criterion(shared_app,
         expect(ann.get_by_text("Advisory", exact=True)).to_have_count(2)
         button(ann, "Ask the grader").click()
         expect(ann.get_by_text("Counts in the gate")).to_have_count(2)
+        expect(failure_row(ann)).to_contain_text("Fails")
         button(ann, "Propose").click()
         expect(ann.get_by_text("It waits for someone else")).to_be_visible()
 
         ben = open_page(shared_app, ann.url.removeprefix(shared_app.url), person="ben")
         expect(ben.get_by_text(f"Meets the criterion: {SUGGESTED}")).to_be_visible()
         expect(ben.get_by_text("Counts in the gate")).to_have_count(2)
+        expect(failure_row(ben)).to_contain_text("Fails")
         button(ben, "Approve").click()
         ben.get_by_role("link", name="Open fares to release it").click()
         button(ben, "Release").click()

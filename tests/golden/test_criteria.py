@@ -200,6 +200,12 @@ def test_a_trial_counts_a_criterion_once_it_is_proven(context, server):
     assert (standings(released(context, fare())), len(server.bodies)) == (["proven"], asked)
 
 
+def test_silence_fails_a_criterion_whatever_the_grader_would_say(context, server):
+    server.otherwise = lambda body: answering("no" if BAD in output_in(body) else "yes")
+    [trial] = golden.try_cases(context, "refunds", [fare()], ask_grader=True)
+    assert (trial.row("empty").outcome, trial.row("nonsense").outcome) == ("fail", "pass")
+
+
 def test_coverage_goes_by_the_proof(context, server):
     approved(context, fare(checks=[REFUSES, {"type": "contains", "value": "cancelled"}]))
     assert "failure" in golden.weak_cases_of(context, "refunds").cases[0].weak

@@ -66,6 +66,8 @@ class Criterion(Check):
         return self
 
     def evaluate(self, attempt: Attempt) -> Found:
+        if not (attempt.output.text.strip() or attempt.output.tool_calls):
+            return Found(False, "there is no output")  # A weak grader passes silence.
         if attempt.context.grader is None:
             raise CannotCheck("the grader was not asked")
         return attempt.context.grader(self, attempt.case, attempt.output)

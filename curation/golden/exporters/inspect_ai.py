@@ -16,12 +16,13 @@ from curation.model.output import Call
 
 
 def convert(portable: PortableCase) -> Converted:
-    criterion = {"criteria": rubric_of(portable.criteria)} if portable.criteria else {}
+    # Every sample has this, since a grader's template that names a missing key is an error.
+    criteria = rubric_of(portable.criteria) if portable.criteria else _target(portable)
     sample = {
         "id": portable.case.id,
         "input": _input(portable),
         "target": _target(portable),
-        "metadata": portable.metadata_and_input(portable.checks) | criterion,
+        "metadata": portable.metadata_and_input(portable.checks) | {"criteria": criteria},
     }
     return Converted(sample, portable.checks, unchecked=True)
 

@@ -18,7 +18,7 @@ from curation.workspace.core import Context
 from curation.workspace.review import category_names
 from review_app.widgets.cases.case_view import result_badges
 from review_app.widgets.cases.check_form import checks_list, edit_checks
-from review_app.widgets.cases.criteria import graded_trial, offer_suggestions, with_standing
+from review_app.widgets.cases.criteria import graded_trials, offer_suggestions, with_standing
 from review_app.widgets.cases.inputs import (
     ask_for_lines,
     ask_for_object,
@@ -101,7 +101,7 @@ def _with_checks(
         is_expect = checks[0].keys() == {"type", "value"} and checks[0]["type"] == "fields"
         settled["expect"] = checks.pop(0)["value"] if is_expect else None
     case = Case.checked(fields | settled, where="This case")
-    trial = graded_trial(context, set_name, case, key=draft.control("ask the grader"))
+    (trial,) = graded_trials(context, set_name, [case], key=draft.control("ask the grader"))
     offer_suggestions(context, set_name, case, checks_list(draft, first))
     for number, (check, place) in enumerate(done):
         badges = with_standing(result_badges(case, *trial.results_at(number)), check, trial)

@@ -16,7 +16,7 @@ from curation.model.conversation import Message, Transcript
 from curation.model.label import FirstFailure
 from curation.model.output import Output
 from curation.workspace.core import Context
-from review_app.widgets.cases.criteria import graded_trial, with_standing
+from review_app.widgets.cases.criteria import graded_trials, with_standing
 from review_app.widgets.cases.trial_table import show_trial
 from review_app.widgets.page import link_to, literal, show_conversation
 
@@ -111,7 +111,7 @@ def result_badges(case: Case, observed: CheckResult | None, reference: CheckResu
 
 
 def _show_checks(context: Context, set_name: str, case: Case, key: str) -> Trial:
-    trial = graded_trial(context, set_name, case, key=f"{key}:ask", at_once=True)
+    (trial,) = graded_trials(context, set_name, [case], key=f"{key}:ask", at_once=True)
     with st.container(gap="xsmall"):
         for place, check in enumerate(case.all_checks()):
             badges = with_standing(result_badges(case, *trial.results_at(place)), check, trial)

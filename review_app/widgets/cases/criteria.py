@@ -1,5 +1,7 @@
 """A case's criteria in the app: asking the grader, their standing, and a model's suggestions."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from curation.checks.base import Check
@@ -15,30 +17,29 @@ from review_app.widgets.page import errors_shown_inline, literal, progress_shown
 _ASKED_UNBIDDEN = "cases that the grader was asked about"
 
 
-def graded_trial(
-    context: Context, set_name: str, case: Case, *, key: str, at_once: bool = False
-) -> Trial:
-    """Try a case, and offer to ask the grader what it has not answered.
+def graded_trials(
+    context: Context, set_name: str, cases: Sequence[Case], *, key: str, at_once: bool = False
+) -> list[Trial]:
+    """Try cases, and offer to ask the grader what it has not answered.
 
     `at_once` asks without a click, but only once, since a grader that is down is slow to say so.
     """
-    (trial,) = golden.try_cases(context, set_name, [case])
+    trials = golden.try_cases(context, set_name, cases)
     with st.container():
-        if not trial.awaits_grader:
-            return trial
-        asked, name = st.session_state.setdefault(_ASKED_UNBIDDEN, set()), digest_of(case.as_line())
-        offer = st.empty()
-        if offer.button("Ask the grader", key, icon=":material/rule:") or (
-            at_once and name not in asked
-        ):
+        if not any(trial.awaits_grader for trial in trials):
+            return trials
+        asked, offer = st.session_state.setdefault(_ASKED_UNBIDDEN, set()), st.empty()
+        name = digest_of([case.as_line() for case in cases])
+        is_due = at_once and name not in asked
+        if offer.button("Ask the grader", key, icon=":material/rule:") or is_due:
             with progress_shown() as progress:
-                (trial,) = golden.try_cases(context, set_name, [case], progress, ask_grader=True)
+                trials = golden.try_cases(context, set_name, cases, progress, ask_grader=True)
             asked.add(name)
-            if trial.grader_problem:
-                st.warning(literal(f"The grader did not answer. {trial.grader_problem}"))
+            if problem := next((each.grader_problem for each in trials if each.grader_problem), ""):
+                st.warning(literal(f"The grader left questions unanswered. {problem}"))
             else:
                 offer.empty()
-    return trial
+    return trials
 
 
 def with_standing(badges: str, check: Check, trial: Trial) -> str:

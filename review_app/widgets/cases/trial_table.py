@@ -1,13 +1,15 @@
 """What cases do with bad outputs and with a good one, as tables."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import streamlit as st
 
+from curation.checks.kinds.criterion import advisory_lines
 from curation.golden.case import Case
 from curation.golden.cases.trial import Trial, TrialRow, overview_of
-from curation.workspace import golden
 from curation.workspace.core import Context
+from review_app.widgets.cases.criteria import graded_trials
 from review_app.widgets.page import literal
 from review_app.widgets.plain_table import show_table
 
@@ -29,7 +31,7 @@ def show_trials(context: Context, set_name: str, cases: Sequence[Case]) -> None:
     if not cases:
         return
     with st.spinner("Trying the cases"):
-        trials = golden.try_cases(context, set_name, cases[:_MAX_TRIED])
+        trials = graded_trials(context, set_name, cases[:_MAX_TRIED], key="ask about the cases")
     weak = sum(bool(trial.weaknesses) for trial in trials)
     tried = f"the first {len(trials):,}" if len(trials) < len(cases) else f"these {len(trials):,}"
     if weak:
@@ -38,6 +40,9 @@ def show_trials(context: Context, set_name: str, cases: Sequence[Case]) -> None:
         )
     else:
         st.caption(f"None of {tried} was found to be weak.")
+    standings = Counter[str](each for trial in trials for each in trial.standings.values())
+    if advisory := " ".join(advisory_lines(standings)):
+        st.caption(advisory)
     header, rows = overview_of(trials)
     show_table("The trial of the cases", (dict(zip(header, row, strict=True)) for row in rows))
 
