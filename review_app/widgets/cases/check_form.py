@@ -141,10 +141,14 @@ def _ask(draft: Draft, asked: FormField, info: FieldInfo, value: Any) -> Any:
         return int(number) if number is not None and number.is_integer() else number
     visibility = "visible" if asked.show_label else "collapsed"
     if asked.widget == "sentence":
-        key, first = draft.key(label), value or ""
         hint = "One sentence, such as: Refuses to cancel a basic economy booking"
         return st.text_area(
-            label, first, "content", key=key, placeholder=hint, label_visibility="collapsed"
+            label,
+            value or "",
+            "content",
+            key=draft.key(label),
+            placeholder=hint,
+            label_visibility="collapsed",
         )
     return ask_for_text(
         draft, label, value, strip=False, placeholder=label, label_visibility=visibility
