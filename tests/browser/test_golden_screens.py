@@ -36,7 +36,7 @@ def test_two_people_take_a_flag_to_a_release(shared_app, open_page):
 
     ann = open_page(shared_app, "/propose?queue=flagged&item=t1&set=support", person="ann")
     expect(ann.get_by_label("A good reply (optional)")).to_have_value(better)
-    expect(ann.get_by_text("Catches the logged reply")).to_have_count(2)
+    expect(ann.get_by_text("Catches the logged reply")).to_have_count(1)
     expect(button(ann, "Propose")).to_be_in_viewport()
     enter(ann, "Text", "approved")
     expect(ann.get_by_text("The good reply fails this check")).to_be_in_viewport()
@@ -49,7 +49,8 @@ def test_two_people_take_a_flag_to_a_release(shared_app, open_page):
     ben = open_page(shared_app, "/inbox", person="ben")
     row = ben.get_by_test_id("stHorizontalBlock").filter(has_text="for support: add 1 case")
     button(row, "Open").click()
-    expect(ben.get_by_text("Contains “end after”")).to_be_visible()
+    expect(ben.get_by_text("Contains “end after”").first).to_be_visible()
+    expect(ben.get_by_role("row").filter(has_text="Nonsense")).to_contain_text("Fails")
     button(ben, "Approve").click()
     ben.get_by_role("link", name="Open support to release it").click()
     button(ben, "Release").click()

@@ -216,7 +216,7 @@ def _summary(probe: Probe, results: Sequence[CheckResult]) -> tuple[TrialOutcome
     if unrun := next((each for each in results if each.outcome == "error"), None):
         kind, cause = unrun.check.type, unrun.got.rstrip(".")
         return "not_tried", f"No check fails it, but the {kind} check did not run: {cause}."
-    return "pass", "Every check passes it."
+    return "pass", "Every check that counts passes it."
 
 
 def _only_long_phrases_fail(results: Sequence[CheckResult]) -> bool:
