@@ -16,6 +16,9 @@ _TEXT = usual("text input_text output_text summary_text refusal user-prompt syst
 _REASONING = usual("thinking reasoning reasoning_text redacted_thinking reasoning_content")
 _CALL = usual("tool_use tool_call function_call server_tool_use mcp_tool_use server_tool_call")
 _RESULT = usual("tool_call_response function_response tool-return server_tool_call_response")
+# Gemini's own tools, and the blocks in which Bedrock wraps a text.
+_BUILT_IN = usual("executable_code code_execution_result tool_response")
+_WRAPPING = usual("guard_content citations_content cache_point")
 _MEDIA = {
     "image": usual("image image_url input_image image_file output_image computer_screenshot"),
     "audio": usual("audio input_audio output_audio audio_url"),
@@ -24,6 +27,12 @@ _MEDIA = {
 }
 _MEDIUM_OF = {kind: medium for medium, kinds in _MEDIA.items() for kind in kinds}
 _KNOWN = frozenset({*_TEXT, *_REASONING, *_CALL, *_RESULT, *_MEDIUM_OF, "toolresult", "json"})
+_KNOWN_KEYS = _KNOWN | {*_BUILT_IN, *_WRAPPING}
+# What Gemini notes beside the one key that holds a part.
+_BESIDE_A_PART = re.compile(
+    "thought(signature)?|index|media(resolution|processing)"
+    "|(part|video|audio|image|speech|document|spreadsheet)metadata"
+)
 
 
 @dataclass(slots=True)
@@ -80,8 +89,10 @@ def _kind_of(block: Any) -> str:
         return kind if kind in _KNOWN else "toolresult" * kind.endswith("toolresult")
     # Gemini and Bedrock name the kind by the block's one key.
     keys = [plain_name(key) for key, each in block.items() if each is not None]
-    kinds = [key for key in keys if key not in ("thought", "thoughtsignature", "index")]
-    return kinds[0] if len(kinds) == 1 and kinds[0] in _KNOWN else ""
+    kinds = [key for key in keys if not _BESIDE_A_PART.fullmatch(key)]
+    if not kinds and "thoughtsignature" in keys:
+        return "text"  # A stream may end with a signature for no text.
+    return kinds[0] if len(kinds) == 1 and kinds[0] in _KNOWN_KEYS else ""
 
 
 def _add_block(content: Content, block: Any) -> None:
@@ -92,7 +103,7 @@ def _add_block(content: Content, block: Any) -> None:
     inner = next((each for key, each in block.items() if plain_name(key) == kind), None)
     body = inner if isinstance(inner, dict) else block
     if kind in _TEXT:
-        text = as_text(first(block, "text.value", "text", "content", "refusal"))
+        text = as_text(first(block, "text.value", "text", "content", "refusal", "value"))
         (content.reasoning if block.get("thought") else content.texts).append(text)
     elif kind in _REASONING:
         content.reasoning.append(reasoning_in(body))
@@ -104,8 +115,20 @@ def _add_block(content: Content, block: Any) -> None:
         content.texts.append(_marker(kind, body))
     elif kind == "json":
         content.texts.append(as_text(first(block, "json", "value")))
+    elif kind in _WRAPPING:
+        content.texts.append(text_in(first(body, "text.text", "content", "image")))
+    elif kind == "executablecode":
+        content.calls.append(_code_call(body))
+    elif kind == "codeexecutionresult":
+        failed = as_text(body.get("outcome")).endswith(("FAILED", "EXCEEDED"))
+        content.results.append(tool_result(body | {"name": "code_execution", "is_error": failed}))
     else:
         content.results.append(tool_result(body))
+
+
+def _code_call(code: dict[str, Any]) -> dict[str, Any]:
+    asked = {key: code[key] for key in ("language", "code") if code.get(key)}
+    return tool_call({"id": code.get("id"), "name": "code_execution", "arguments": asked})
 
 
 def reasoning_in(block: dict[str, Any]) -> str:
@@ -125,7 +148,7 @@ def tool_call(call: dict[str, Any]) -> dict[str, Any]:
     """Convert a tool call to OpenAI's shape. Its id is empty if the log has none."""
     function = call.get("function") or call.get("custom")
     body = function if isinstance(function, dict) else call
-    name = first(body, "name", "toolName", "tool_name", "function")
+    name = first(body, "name", "toolName", "tool_name", "function", "toolType", "tool_type")
     arguments = first(body, "arguments", "args", "input", "parameters", "action")
     return {
         "id": as_text(first(call, "call_id", "id", "toolUseId", "toolCallId", "tool_call_id")),
@@ -136,14 +159,33 @@ def tool_call(call: dict[str, Any]) -> dict[str, Any]:
 def tool_result(result: dict[str, Any]) -> Turn:
     ids = ("tool_use_id", "tool_call_id", "call_id", "toolUseId", "toolCallId", "id")
     places = ("content", "output", "response", "result")
-    text = text_in(next((result[key] for key in places if result.get(key) is not None), ""))
-    failed = result.get("is_error") is True or result.get("status") == "error"
+    value = next((result[key] for key in places if result.get(key) is not None), "")
+    text, failed = _typed_output(value) or (text_in(value), False)
+    failed = failed or first(result, "is_error", "isError") is True
+    failed = failed or result.get("status") == "error"
     return {
         "role": "tool",
         "content": marked_as_error(text) if failed else text,
         "tool_call_id": as_text(first(result, *ids)) or None,
         "name": as_text(first(result, "name", "toolName", "tool_name")) or None,
     }
+
+
+def _typed_output(output: Any) -> tuple[str, bool] | None:
+    """Read the AI SDK's wrapper of a result, as its text and whether the tool failed."""
+    match output:
+        case {"type": "text" | "json" | "error-text" | "error-json" as kind, "value": value}:
+            return as_text(value), kind.startswith("error")
+        case {"type": "content", "value": list(parts)}:
+            return "\n".join(map(_output_part, parts)), False
+        case {"type": "execution-denied"}:
+            return f"The call was denied. {as_text(output.get('reason'))}".rstrip(), True
+    return None
+
+
+def _output_part(part: Any) -> str:
+    medium = as_text(first(part, "type")).partition("-")[0]  # As in image-data and file-url.
+    return _marker(medium, part) if medium in _MEDIUM_OF else text_in(part)
 
 
 def marked_as_error(text: str) -> str:

@@ -6,10 +6,12 @@ from typing import Any
 from curation.logs.files.field_names import first, keys_named, objects_in, plain_name, usual
 from curation.logs.files.json_values import as_text, decoded, decoded_cell
 from curation.logs.files.records import Unreadable
+from curation.logs.normalize import ai_sdk
 from curation.logs.normalize.content import (
     Content,
     Turn,
     from_item,
+    holds_blocks,
     is_item,
     marked_as_error,
     read_content,
@@ -168,6 +170,9 @@ def _append(turns: list[Turn], message: Any) -> None:
             _continue_reply(turns, turn)
     elif (role := _role_in(message)) == "call":
         turns.extend(_from_sharegpt_call(message))
+    elif (steps := ai_sdk.plain_messages(message) if "role" in message else None) is not None:
+        for step in steps:
+            _append(turns, step)
     elif role:
         for turn in _from_message(message, role):
             _append_after_reasoning(turns, turn)
@@ -191,12 +196,22 @@ def _unwrapped(message: dict[str, Any]) -> dict[str, Any]:
 
 
 def _role_in(message: dict[str, Any]) -> str | None:
+    if _is_unsigned(message):
+        return "user"
     if "role" in message:
         return _role_named(message["role"])
     # LangChain gives the role as `type`, but so many other objects have a type too.
     keys = (*ROLE_KEYS, "type") if "content" in message else ROLE_KEYS
     names = (message[key] for key in keys_named(message, keys))
     return next(filter(None, map(_role_named, names)), None)
+
+
+def _is_unsigned(message: dict[str, Any]) -> bool:
+    """Whether it is Gemini's message without a role, which is the user's."""
+    if "parts" not in message or message.get("role") or not message.keys() <= {"role", "parts"}:
+        return False
+    parts = message["parts"] if isinstance(message["parts"], list) else [message["parts"]]
+    return holds_blocks(parts) and not any(first(part, "type", "part_kind") for part in parts)
 
 
 def _role_named(name: Any) -> str | None:
@@ -326,15 +341,17 @@ def _append_after_reasoning(turns: list[Turn], turn: Turn) -> None:
 
 def _linked(turns: list[Turn]) -> list[Turn]:
     """Give an id to each call that has none, and that id to the result that follows it."""
-    waiting: list[str] = []
+    waiting: dict[str, str] = {}
     count = 0
     for turn in turns:
         if calls := turn.get("tool_calls"):
             for call in calls:
                 count += 1
                 call["id"] = call["id"] or f"call_{count}"
-            waiting = [call["id"] for call in calls]
+            waiting = {call["id"]: call["function"]["name"] for call in calls}
         elif turn["role"] == "tool" and waiting:
-            turn["tool_call_id"] = turn.get("tool_call_id") or waiting[0]
-            waiting = [each for each in waiting if each != turn["tool_call_id"]]
+            if not turn.get("tool_call_id"):
+                named = (each for each, name in waiting.items() if name == turn.get("name"))
+                turn["tool_call_id"] = next(named, next(iter(waiting)))
+            waiting.pop(turn["tool_call_id"], None)
     return turns

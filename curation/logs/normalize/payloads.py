@@ -4,6 +4,7 @@ from typing import Any
 
 from curation.logs.files.field_names import first, keys_named, objects_at, usual
 from curation.logs.files.json_values import as_text, decoded, decoded_cell
+from curation.logs.normalize import ai_sdk
 from curation.logs.normalize.content import Turn
 from curation.logs.normalize.messages import are_messages, is_message, read_messages, said
 
@@ -27,6 +28,7 @@ _SYSTEM = (
     "system_instruction",
     "systemInstruction",
     "config.system_instruction",
+    "config.systemInstruction",
 )
 _DOCUMENT_TEXT = (
     "text",
@@ -84,6 +86,8 @@ def reply_messages(value: Any) -> list[Turn]:
         return read_messages(value)
     if not isinstance(value, dict):
         return []
+    if ai_sdk.is_result(value):
+        return read_messages(ai_sdk.result_messages(value))
     if is_message(value):
         # A model may well answer with an object that has a `role` and a `text`.
         turns = read_messages([value])
@@ -92,9 +96,8 @@ def reply_messages(value: Any) -> list[Turn]:
     if isinstance(choices, list) and is_choice(choice := first_choice(choices)):
         message = first(choice, "message", "content")
         if isinstance(message, dict):
-            return read_messages(
-                [message if is_message(message) else {"role": "assistant"} | message]
-            )
+            has_role = is_message(message) and (message.get("role") or "parts" not in message)
+            return read_messages([message if has_role else message | {"role": "assistant"}])
         return said("assistant", choice.get("text"))
     inner = first(value, "output", "message", "messages")
     return [] if inner is None else reply_messages(inner)
@@ -208,6 +211,7 @@ def tool_definition(tool: dict[str, Any]) -> dict[str, Any]:
         "inputSchema.json",
         "inputSchema",
         "parameters_json_schema",
+        "parametersJsonSchema",
     )
     function = {
         "name": body["name"],
