@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
 from curation.errors import BadInput
@@ -69,6 +69,57 @@ def read_entries(
         case "csv":
             return _csv_entries(file, is_header, encoding)
     raise BadInput(f"{file.name} is an archive. Unpack it, or save it as CSV or XLSX.")
+
+
+class Table(NamedTuple):
+    """A file's records, or those of one worksheet."""
+
+    entries: list[FileEntry | Rejection]
+    sheet: str = ""
+    hidden: bool = False
+    # Whether its header is one that the caller expects.
+    expected: bool = True
+
+
+def read_tables(
+    file: InputFile, is_header: HeaderTest, encoding: str | None = None
+) -> Iterator[Table]:
+    """Read a file whole, with every worksheet, for a caller that decides what to leave out.
+
+    A column without a name is called `column 3`. Cells are unguarded, as in `read_records`.
+    """
+    kind = kind_of(file, encoding)
+    if kind == "xlsx":
+        with file.open_archive(), _workbook(file, results=True) as book:
+            for sheet in book.worksheets:
+                if rows := list(_filled(_rows(sheet, file))):
+                    table = _table(rows, max(len(row.cells) for row in rows), is_header, file.name)
+                    yield table._replace(sheet=sheet.title, hidden=sheet.sheet_state != "visible")
+    elif kind == "csv":
+        with file.open_text(encoding) as text:
+            dialect = _dialect(text.read(limits.MEGABYTE), is_header)
+        with file.open_text(encoding) as text:
+            if rows := list(_filled(delimited_rows(text, dialect, file.name))):
+                yield _table(rows, 0, is_header, file.name)
+    else:
+        yield Table(list(read_entries(file, kind, is_header, encoding)))
+
+
+def _table(rows: list[TableRow], width: int, is_header: HeaderTest, name: str) -> Table:
+    top = rows[:_ROWS_ABOVE_HEADER]
+    # A line such as `Batch id, spring` above the table may pass the test too, but is narrower.
+    widest_first = sorted(top, key=lambda row: -sum(1 for cell in row.cells if cell.strip()))
+    expected = _expected_header(widest_first, is_header)
+    header = expected or _likeliest_header(top) or top[0]
+    cells = header.cells + [""] * (width - len(header.cells))
+    names = [cell.strip() or f"column {at}" for at, cell in enumerate(cells, 1)]
+    below = (
+        row._replace(cells=[unguarded(cell) for cell in row.cells])
+        for row in rows
+        if row.fault or row.cells != header.cells
+    )
+    entries = list(_under(header._replace(cells=names), below, name))
+    return Table(entries, expected=expected is not None)
 
 
 def _csv_entries(
