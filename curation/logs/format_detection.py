@@ -12,12 +12,13 @@ from curation.logs.files.kinds import FileKind, kind_of
 from curation.logs.files.locations import InputFile
 from curation.logs.files.records import FileEntry
 from curation.logs.files.tables import read_entries
-from curation.logs.formats import chat, inspect_logs
+from curation.logs.formats import chat, chat_exports, inspect_logs, transcript_files
 from curation.logs.formats.conversion import MAPPED_FORMATS, drafts_of
 from curation.logs.formats.log_format import LogEntries, LogFormat
 from curation.logs.formats.registry import FORMATS, format_of
 from curation.logs.normalize.columns import rows_of_columns, with_decimal_points
 from curation.logs.normalize.messages import are_messages
+from curation.logs.normalize.transcripts import UNKNOWN_SPEAKERS
 from curation.logs.options import FILE_KINDS, ReadOptions
 from curation.model.conversation import Rejection
 
@@ -38,6 +39,8 @@ _WRAPPERS = (
     "chats",
     "tasks",
     "spans",
+    "events",
+    "logEvents",
 )
 
 
@@ -57,7 +60,11 @@ class DetectedFile:
 
     def entries(self, options: ReadOptions) -> Iterator[FileEntry | Rejection]:
         if self.kind == "zip":
-            yield from inspect_logs.archive_entries(self.file)
+            is_export = chat_exports.members_of_export(self.file)
+            yield from (chat_exports if is_export else inspect_logs).archive_entries(self.file)
+            return
+        if self.kind == "text":
+            yield from transcript_files.transcript_entries(self.file, options.encoding)
             return
         entries = read_entries(self.file, self.kind, partial(_is_header, options), options.encoding)
         if self.kind == "csv":
@@ -127,7 +134,9 @@ def _detect(file: InputFile, options: ReadOptions) -> DetectedFile | None:
 def _kind(file: InputFile, options: ReadOptions) -> FileKind:
     if options.format in FILE_KINDS and options.format not in ("xlsx", "parquet"):
         return cast(FileKind, options.format.replace("tsv", "csv"))
-    return kind_of(file, options.encoding)
+    kind = kind_of(file, options.encoding)
+    is_text = kind == "csv" and transcript_files.is_transcript_file(file, options.encoding)
+    return "text" if is_text else kind
 
 
 def format_for(entry: FileEntry, options: ReadOptions) -> LogFormat | Rejection | None:
@@ -158,7 +167,7 @@ def _no_conversation(
 ) -> BadInput:
     name = source.file.name
     cause = f" Line {fault.origin.line}: {fault.cause}." if fault else ""
-    if not seen:
+    if not seen or UNKNOWN_SPEAKERS in cause:
         return BadInput(f"{name} has no conversation in it.{cause}")
     return BadInput(
         f"{name} has no conversation in it.{cause} {_fields_found(source, seen)} Say which "

@@ -14,6 +14,8 @@ LOG_FORMATS = (
     "openai-responses",
     "openai-batch",
     "anthropic",
+    "gemini",
+    "bedrock",
     "litellm",
     "otel",
     "langfuse",
@@ -23,10 +25,18 @@ LOG_FORMATS = (
     "promptfoo",
     "inspect",
     "deepeval",
+    "ai-sdk",
+    "mastra",
+    "adk",
+    "rasa",
+    "chatgpt",
+    "claude",
 )
 FILE_KINDS = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
 FORMAT_NAMES = LOG_FORMATS + FILE_KINDS
 MAP_FIELDS = ("id", "messages", "input", "output", "documents", "timestamp", "thread", "subject")
+# `--map assistant=NAME` gives no path, but the assistant's name in a transcript.
+ASSISTANT = "assistant"
 DATE_ORDERS = ("dmy", "mdy")
 DECIMAL_MARKS = ("point", "comma")
 
@@ -64,7 +74,7 @@ class ReadOptions:
             )
         if self.encoding is not None:
             _check_encoding(self.encoding)
-        if unknown := set(self.mapping) - set(MAP_FIELDS):
+        if unknown := set(self.mapping) - {*MAP_FIELDS, ASSISTANT}:
             raise BadInput(
                 f"A conversation has no field '{min(unknown)}'.",
                 hint=f"--map takes {', '.join(MAP_FIELDS)}.",

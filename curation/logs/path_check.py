@@ -13,7 +13,7 @@ from curation.logs.formats import chat, label_studio, turns
 from curation.logs.formats.conversion import drafts_of, mapped_value
 from curation.logs.formats.log_format import LogEntries
 from curation.logs.normalize.conversations import ConversationDraft
-from curation.logs.options import ReadOptions
+from curation.logs.options import ASSISTANT, ReadOptions
 
 _RECORDS_LISTED = 20
 _NOTHING_READ = ConversationDraft([])
@@ -21,7 +21,7 @@ _NOTHING_READ = ConversationDraft([])
 
 def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
     """Raise `BadInput` unless each path leads to a value in at least one record."""
-    unseen = {name: steps_of(path) for name, path in options.paths}
+    unseen = {name: steps_of(path) for name, path in options.paths if name != ASSISTANT}
     seen: list[dict[str, Any]] = []
     # The first records are nearly always enough, and joining whole files takes an extra pass.
     places = (

@@ -83,15 +83,15 @@ def _searched_parts(transcript: Mapping[str, Any]) -> Iterator[str]:
     for message in transcript["messages"]:
         if message["role"] == "system":
             continue
-        yield (content := _as_shown(message.get("content") or ""))
+        yield (content := as_shown(message.get("content") or ""))
         # The card shows a link with its address, but the end user saw only its words.
         if "](" in content:
             yield _LINK.sub(r"\1", content)
         for call in message.get("tool_calls") or ():
-            yield f"{call['function']['name']} {_as_shown(call['function']['arguments'])}"
+            yield f"{call['function']['name']} {as_shown(call['function']['arguments'])}"
 
 
-def _as_shown(text: str) -> str:
+def as_shown(text: str) -> str:
     """The card shows the strings of JSON without their escapes."""
     if "\\" in text and text.lstrip().startswith(("{", "[")):
         with suppress(ValueError, RecursionError):

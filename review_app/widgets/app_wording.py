@@ -7,6 +7,7 @@ APP_HINTS = {
     "which hold the question and the answer": _READING,
     "name another field for the time": _READING,
     "Say which field tells the conversations apart": f"in Thread or session, {_READING}",
+    "give that speaker's name": f"in Assistant's name, {_READING}",
     "name that format or its fields": _READING,
     "the day or the month first. Say which": f"in Dates, {_READING}",
     "Say how its numbers are written": f"in Numbers, {_READING}",

@@ -99,3 +99,9 @@ def test_conversations_are_found_and_read_from_the_terminal(filled, goldsift):
     assert "ann" not in goldsift("conversation", "show", "a").out
     assert "ann" in goldsift("conversation", "show", "a", "--answers").out
     assert goldsift("conversation", "search", "--page", "0").code == 2
+
+
+def test_the_terminal_shows_tool_arguments_as_text(context, goldsift):
+    call = {"id": "t", "function": {"name": "find", "arguments": '{"q": "\\u9000\\u8d27"}'}}
+    store(context, [conversation("a", messages=[{"role": "assistant", "tool_calls": [call]}])])
+    assert 'find({"q": "退货"})' in goldsift("conversation", "show", "a").out

@@ -6,6 +6,7 @@ An error carries its own hint. These sentences are results, such as why a record
 HINTS = {
     "UTF-8 text; name its encoding": "Use --encoding.",
     "name another field for the time": "Use --map timestamp=FIELD.",
+    "give that speaker's name": "Use --map assistant=NAME, with commas between several names.",
     "did not answer in time.": "Try a longer --timeout.",
     "The rate limit held through every retry": "Lower --concurrency.",
     "at the judge's limit on tokens.": "Raise max_output_tokens in the judge's file.",

@@ -41,7 +41,8 @@ class LogOptions(OptionGroup):
         _option(
             "--map",
             "FIELD=PATH",
-            f"Where a field is. Repeat it for each of {', '.join(MAP_FIELDS)}.",
+            f"Where a field is. Repeat it for each of {', '.join(MAP_FIELDS)}. "
+            "assistant=NAME names the assistant of a transcript.",
         ),
     ] = None
     date_order: Annotated[

@@ -89,10 +89,13 @@ def _print_hits(hits: "Hits") -> None:
 
 
 def _print_page(page: "ConversationPage", answers: "ConversationAnswers | None") -> None:
+    from curation.model.search_text import as_shown
+
     say(f"{page.conversation.id} ({page.split} split). Queues: {', '.join(page.queues) or 'none'}")
     for message in page.conversation.messages:
-        calls = [f"{c.function.name}({c.function.arguments})" for c in message.tool_calls]
-        say("\n".join(filter(None, [f"\n[{message.role}]", message.content, *calls])))
+        calls = [f"{c.function.name}({as_shown(c.function.arguments)})" for c in message.tool_calls]
+        text = as_shown(message.content) if message.role == "tool" else message.content
+        say("\n".join(filter(None, [f"\n[{message.role}]", text, *calls])))
     for document in page.conversation.documents:
         say(f"\n[document {document.id}]\n{document.text}")
     if answers:

@@ -4,21 +4,21 @@ Integers keep all their digits. NaN and infinity become null. NUL and half a sur
 databases and UTF-8 refuse, become U+FFFD.
 """
 
-import ast
 import json
 import math
 import re
-import warnings
 from typing import Any
 
 from pydantic_core import from_json
 
 from curation.logs.files.limits import DEEPEST_NESTING, MEGABYTE
+from curation.logs.files.python_lists import printed_list
 from curation.logs.files.records import Unreadable
 
 TOO_DEEP = f"it is nested more than {DEEPEST_NESTING} levels deep"
 DECODER = json.JSONDecoder(strict=False)
 
+_PRINTED_LIST = ("['", "[{'", '["', "[['", "[array(", "[list(", "[np.str_(", "array([")
 _BACKSLASH = ord("\\")
 _SPARE_COMMA = re.compile(r",\s*[]}]\Z")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -84,13 +84,12 @@ def decoded(value: Any) -> Any:
 
 
 def decoded_cell(value: Any) -> Any:
-    """Like `decoded`, but also read a list in Python's notation, as pandas writes into CSV."""
+    """Like `decoded`, but also read a list in Python's notation or in NumPy's."""
     value = decoded(value)
-    if not isinstance(value, str) or not value.startswith(("['", "[{'", '["')):
+    if not isinstance(value, str) or not value.startswith(_PRINTED_LIST):
         return value
     try:
-        with warnings.catch_warnings(action="ignore"):  # These warnings would quote the text.
-            literal = ast.literal_eval(value) if len(value) < MEGABYTE else None
+        literal = printed_list(value) if len(value) < MEGABYTE else None
         listed = storable(json.loads(json.dumps(literal)))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return value

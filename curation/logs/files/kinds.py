@@ -10,7 +10,7 @@ from curation.logs.files.limits import MEGABYTE
 from curation.logs.files.locations import InputFile
 from curation.logs.files.records import Unreadable
 
-FileKind = Literal["jsonl", "json", "csv", "xlsx", "parquet", "zip"]
+FileKind = Literal["jsonl", "json", "csv", "xlsx", "parquet", "zip", "text"]
 
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": "is an old or password-protected Excel file. Save it as plain .xlsx",
@@ -20,6 +20,7 @@ _REFUSED = {
     b"BZh91AY": "is packed with bzip2. Unpack it, or pack it with gzip",
     b"SQLite format 3": "is a database. Export its rows as JSONL or CSV",
 }
+_NO_MEMBER = re.compile("(?!)")
 _OPENS_A_LIST = re.compile(r'\[\s*([{\["\]]|$)')
 
 
@@ -33,7 +34,7 @@ def kind_of(file: InputFile, encoding: str | None = None) -> FileKind:
     if magic.startswith(b"PAR1"):
         return "parquet"
     if magic.startswith(b"PK\x03\x04"):
-        with file.open_archive() as archive:
+        with file.open_archive(_NO_MEMBER) as archive:
             return "xlsx" if "xl/workbook.xml" in archive.namelist() else "zip"
     with file.open_text(encoding, errors="replace") as text:
         return _kind_of_text(text.read(MEGABYTE).lstrip(" \t\r\n"), file.suffix)

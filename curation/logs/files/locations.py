@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator, Sequence
@@ -163,12 +164,13 @@ class InputFile:
         return text
 
     @contextmanager
-    def open_archive(self) -> Iterator[zipfile.ZipFile]:
-        """Open a workbook or an Inspect log, unless it would unpack to more than the limit."""
+    def open_archive(self, read: re.Pattern[str] | None = None) -> Iterator[zipfile.ZipFile]:
+        """Open an archive, unless its members, or those to be `read`, would pass the limit."""
         most = min(limits.LARGEST_ARCHIVE, limits.most_unpacked(self.size))
         try:
             with self.open() as stream, zipfile.ZipFile(stream) as archive:
-                if sum(member.file_size for member in archive.infolist()) > most:
+                members = (m for m in archive.infolist() if not read or read.fullmatch(m.filename))
+                if sum(member.file_size for member in members) > most:
                     raise unpacks_too_far(self.name)
                 yield archive
         except (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, NotImplementedError):

@@ -14,6 +14,7 @@ from curation.logs.files.field_names import (
     follow,
     key_for,
     keys_named,
+    objects_in,
     plain_name,
     steps_of,
     usual,
@@ -21,12 +22,14 @@ from curation.logs.files.field_names import (
 from curation.logs.files.json_values import as_text, decoded, decoded_cell
 from curation.logs.files.records import Unreadable
 from curation.logs.formats.log_format import LogFormat, Paths
-from curation.logs.normalize import call_errors, payloads
+from curation.logs.normalize import ai_sdk, call_errors, payloads
 from curation.logs.normalize.content import Turn
 from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.messages import are_messages, read_messages
 from curation.logs.normalize.metadata import error_text, response_facts, tidy_metadata, usage_facts
+from curation.logs.normalize.speakers import with_system_as_bot
 from curation.logs.normalize.times import AmbiguousDate, parse_time
+from curation.logs.normalize.transcripts import is_transcript
 from curation.model.conversation import LoggedScore
 
 MESSAGE_NAMES = usual("messages conversation conversations chat dialog dialogue turns transcript")
@@ -67,11 +70,13 @@ class RecordLayout(NamedTuple):
     # The same for the end user, since `subject` is often an email's subject line or a topic.
     doubtful_subject: str | None
     may_record_error: bool
+    # The names that the assistant has in a transcript, if the user gave them.
+    assistants: tuple[str, ...]
 
 
 @lru_cache(maxsize=1024)
 def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> RecordLayout:
-    mapped = {name: steps_of(path) for name, path in paths}
+    mapped = {name: steps_of(path) for name, path in paths if name != "assistant"}
     starts = (key_for(keys, steps) for steps in mapped.values())
     taken = {key for key, rest in starts if not rest}
     chosen: dict[str, str] = {}
@@ -99,6 +104,7 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> RecordLayout:
         None if plain_name(time := chosen.get("timestamp", "")) in _PLAIN_TIMES else time or None,
         subject if plain_name(subject := chosen.get("subject", "")) == "subject" else None,
         any(key != chosen.get("metadata") for key, _ in call_errors.outcome_rules(keys)),
+        tuple(dict(paths).get("assistant", "").split(",")),
     )
 
 
@@ -148,7 +154,10 @@ def convert(record: dict[str, Any], paths: Paths = ()) -> ConversationDraft:
             type(listed := fields["messages"]) is list
             or type(listed := decoded_cell(listed)) is list
         ):
-            return _draft(read_messages(listed), record, fields, layout)
+            turns = read_messages(listed)
+            if turns and turns[-1]["role"] != "assistant" and "output" not in fields:
+                turns = with_system_as_bot(turns, listed)
+            return _draft(turns, record, fields, layout)
         # The field is something else, such as a count of turns, or only some rows fill it.
         rest = {key: value for key, value in record.items() if key != layout.keys["messages"]}
         if holds_conversation(tuple(rest), paths):
@@ -181,6 +190,8 @@ def _draft(
     draft.metadata = _metadata(record, fields, layout)
     if layout.has_extras:
         _add_extras(draft, fields, layout)
+        if "documents" in layout.keys and not draft.documents:
+            draft.documents = _other_documents(record, layout)
     _settle_doubtful(draft, layout)
     if (layout.may_record_error and call_errors.records_error(record)) or (
         type(listed := get("messages")) is list and call_errors.any_message_failed(listed)
@@ -191,7 +202,9 @@ def _draft(
 
 def _messages(fields: dict[str, Any], layout: RecordLayout, record: dict[str, Any]) -> list[Turn]:
     if "messages" in fields:
-        return read_messages(fields["messages"])
+        listed = decoded_cell(fields["messages"])
+        turns = read_messages(listed, layout.assistants)
+        return turns if "output" in fields else with_system_as_bot(turns, objects_in(listed))
     if "messages" in layout.paths or ("input" not in fields and "output" not in fields):
         raise Unreadable("it has no messages, and no input and output")
     # A call that failed has no output, and must still be counted.
@@ -208,7 +221,9 @@ def _messages(fields: dict[str, Any], layout: RecordLayout, record: dict[str, An
 
 
 def _history(value: Any) -> list[Turn]:
-    """Read earlier turns, given as messages or as pairs of a question and its answer."""
+    """Read earlier turns, given as messages, a transcript or pairs of a question and its answer."""
+    if isinstance(value, str) and is_transcript(value):
+        return read_messages(value)
     if not isinstance(value, list):
         return []
     try:
@@ -262,6 +277,12 @@ def _add_extras(draft: ConversationDraft, fields: dict[str, Any], layout: Record
         draft.metadata = usage_facts(decoded(fields["usage"])) | draft.metadata
 
 
+def _other_documents(record: dict[str, Any], layout: RecordLayout) -> list[dict[str, Any]]:
+    """Use `context` where nothing was retrieved, since DeepEval's test cases have both fields."""
+    keys = keys_named(layout.others, usual("context contexts"))
+    return payloads.read_documents(record[keys[0]]) if keys else []
+
+
 def _add_reply(draft: ConversationDraft, fields: dict[str, Any], layout: RecordLayout) -> None:
     if "output" not in fields:
         return
@@ -270,15 +291,25 @@ def _add_reply(draft: ConversationDraft, fields: dict[str, Any], layout: RecordL
     has_replied = (
         "messages" in fields and draft.messages and draft.messages[-1]["role"] == "assistant"
     )
-    if isinstance(output, dict) and ("choices" in output or "usage" in output):
-        draft.metadata = response_facts(output) | draft.metadata
-    if not has_replied:
+    if type(output) is not str or output[:1] == "{":
+        draft.metadata = _facts_in(output) | draft.metadata
+    if len(reply) > 1 and (split := payloads.without_repeat(draft.messages, reply))[1] is not reply:
+        draft.messages = split[0] + split[1]
+    elif not has_replied:
         draft.messages += reply
     elif output and reply[-1]["content"] != draft.messages[-1]["content"]:
         if "output" in layout.paths:
             draft.messages += reply
         elif isinstance(output, str | int | float):  # Such as the expected answer.
             draft.metadata.setdefault(layout.keys["output"], output)
+
+
+def _facts_in(output: Any) -> dict[str, Any]:
+    """JSON in a text may be a model's own answer, so there a response takes a surer mark."""
+    value = decoded(output)
+    marks = ("usageMetadata", "usage_metadata", *(("choices", "usage") if value is output else ()))
+    is_marked = isinstance(value, dict) and not value.keys().isdisjoint(marks)
+    return response_facts(value) if is_marked or ai_sdk.is_result(value) else {}
 
 
 def _scores(value: Any) -> list[LoggedScore]:

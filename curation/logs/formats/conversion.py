@@ -72,7 +72,7 @@ def remapped(draft: ConversationDraft, record: Any, paths: Paths) -> Conversatio
     for name, path in paths:
         steps = steps_of(path)
         key, value = mapped_value(draft, record, steps)
-        if value is not MISSING:
+        if value is not MISSING and name != "assistant":
             setattr(draft, name, read_documents(value) if name == "documents" else value)
             # A mapped value must not also stay in the metadata, under any name.
             draft.metadata = {

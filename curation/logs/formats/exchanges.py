@@ -9,12 +9,14 @@ from curation.logs.formats import chat
 from curation.logs.formats.call_chains import ApiCall
 from curation.logs.normalize.content import Turn
 from curation.logs.normalize.metadata import error_text, response_facts
-from curation.logs.normalize.payloads import read_tools
+from curation.logs.normalize.payloads import read_tools, without_repeat
 from curation.logs.normalize.values import number
 
-REQUEST_NAMES = usual("request req request_body request_json")
+REQUEST_NAMES = usual("request req request_body request_json full_request")
 _REQUEST_NAMES = (*REQUEST_NAMES, *usual("body params kwargs input"))
-_RESPONSE_NAMES = usual("response res resp response_body response_json completion result output")
+_RESPONSE_NAMES = usual(
+    "response res resp response_body response_json full_response completion result output"
+)
 _PROMPT_KEYS = ("messages", "input", "prompt", "contents")
 _OF_THE_BODIES = (*_PROMPT_KEYS, "object", "type", "role", "content", "output", "output_text")
 
@@ -61,6 +63,7 @@ def call_of(exchange: Exchange, prompt: list[Turn], reply: list[Turn]) -> ApiCal
     request, response = exchange.request, exchange.answer
     asked = chat.describe({key: request[key] for key in ("model", "metadata") if key in request})
     draft = chat.describe(exchange.envelope, without=("instructions",))
+    prompt, reply = without_repeat(prompt, reply)
     draft.messages = prompt + reply
     draft.id = draft.id or response.get("id")
     draft.timestamp = draft.timestamp or first(response, "created", "created_at")

@@ -11,10 +11,14 @@ from curation.logs.formats.joining import joined
 from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat, Paths
 from curation.logs.normalize.call_errors import any_message_failed, note_error
 from curation.logs.normalize.conversations import ConversationDraft
-from curation.logs.normalize.messages import CONTENT_KEYS, ROLE_KEYS, is_message, read_messages
+from curation.logs.normalize.messages import CONTENT_KEYS, is_message, read_messages
 from curation.logs.normalize.metadata import summed
+from curation.logs.normalize.speakers import ROLE_KEYS, with_system_as_bot
 from curation.logs.normalize.times import time_or_none
 from curation.logs.normalize.values import identifier, number
+
+# A message as it was logged, and what else its record says.
+Row = tuple[dict[str, Any], ConversationDraft]
 
 _THREAD = usual("conversation_id thread_id session_id chat_id dialogue_id conversation conv thread")
 _ORDER = usual("turn turn_index turn_number message_index index position sequence seq")
@@ -32,14 +36,14 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def _join(records: LogEntries) -> Drafts:
-    def split(entry: FileEntry) -> list[tuple[object, tuple[dict[str, Any], ConversationDraft]]]:
-        about = _about(entry.value, records.paths)
+    def split(entry: FileEntry) -> list[tuple[object, Row]]:
+        about = describe(entry.value, records.paths)
         return [(_conversation(entry, about, records.paths), (entry.value, about))]
 
-    return joined(records, split, _assemble)
+    return joined(records, split, assemble)
 
 
-def _about(row: dict[str, Any], paths: Paths) -> ConversationDraft:
+def describe(row: dict[str, Any], paths: Paths) -> ConversationDraft:
     threads = keys_named(row, _THREAD)
     own = keys_named(row, (*_OF_A_MESSAGE, *_ORDER, *usual("id message_id")))
     draft = chat.describe(row, without=(*own, *threads))
@@ -63,11 +67,12 @@ def _conversation(entry: FileEntry, about: ConversationDraft, paths: Paths) -> o
     return (entry.file,)
 
 
-def _assemble(rows: list[tuple[dict[str, Any], ConversationDraft]]) -> ConversationDraft:
+def assemble(rows: list[Row]) -> ConversationDraft:
     rows = _in_order(rows)
     drafts = [about for _, about in rows]
     draft = drafts[0]
-    draft.messages = read_messages([row for row, _ in rows])
+    logged = [row for row, _ in rows]
+    draft.messages = with_system_as_bot(read_messages(logged), logged)
     draft.id = draft.id or draft.thread
     draft.subject = next((each.subject for each in drafts if each.subject), None)
     draft.documents = [document for each in drafts for document in each.documents]
@@ -77,9 +82,7 @@ def _assemble(rows: list[tuple[dict[str, Any], ConversationDraft]]) -> Conversat
     return draft
 
 
-def _in_order(
-    rows: list[tuple[dict[str, Any], ConversationDraft]],
-) -> list[tuple[dict[str, Any], ConversationDraft]]:
+def _in_order(rows: list[Row]) -> list[Row]:
     """Sort messages by their numbers, or else by their times, or else leave them in file order."""
     numbers = [number(row[key]) for row, _ in rows for key in keys_named(row, _ORDER)[:1]]
     times = [time_or_none(about.timestamp) for _, about in rows]

@@ -84,7 +84,7 @@ def _is_own(part: Any) -> bool:
 
 def _is_tool(part: Part) -> bool:
     """Whether a UI part is a tool's call, in which case its type ends with the tool's name."""
-    kind = part["type"]
+    kind: str = part["type"]
     if not kind.startswith("tool-") or "toolCallId" not in part:
         return kind == "dynamic-tool"
     return "state" in part or kind not in ("tool-call", "tool-result", "tool-error", *_UNSAID)

@@ -1,6 +1,7 @@
 """Converts messages from any provider's or framework's shape to OpenAI's."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from curation.logs.files.field_names import first, keys_named, objects_in, plain_name, usual
@@ -20,17 +21,9 @@ from curation.logs.normalize.content import (
     text_in,
     tool_call,
 )
+from curation.logs.normalize.speakers import ROLE_KEYS, SPEAKERS, role_named
+from curation.logs.normalize.transcripts import read_transcript
 
-_SPEAKERS = {
-    "system": usual("system developer system_prompt instructions"),
-    "user": usual("user human customer client visitor caller prompter end_user"),
-    "assistant": usual("assistant ai gpt chatgpt model bot chatbot agent bard bing claude llm"),
-    "tool": usual("tool function observation action ipython tool_response function_response"),
-}
-_ROLE_OF = {name: role for role, names in _SPEAKERS.items() for name in names}
-_ROLE_OF |= {"functioncall": "call", "toolcall": "call"}  # ShareGPT's speaker of a tool call.
-
-ROLE_KEYS = usual("role from speaker sender author")
 CONTENT_KEYS = usual("content parts value text message utterance contents body")
 
 _BODY_KEYS = (*CONTENT_KEYS, *usual("output result response"))
@@ -47,10 +40,12 @@ _CALL_FIELDS = ("tool_calls", "toolCalls", "function_call", "tool_call_chunks")
 _ITEMS_WITHOUT_CONTENT = ("reasoning", "compaction", "mcp_list_tools")
 
 
-def read_messages(value: Any) -> list[Turn]:
-    """Read a list of messages. Raises `Unreadable` rather than leave one of them out."""
-    if isinstance(value, str):
-        value = decoded_cell(value)
+def read_messages(value: Any, assistants: Sequence[str] = ()) -> list[Turn]:
+    """Read a list of messages or a transcript. Raises `Unreadable` rather than leave one out."""
+    if isinstance(value, str) and isinstance(value := decoded_cell(value), str):
+        # A list that was cut off, as a spreadsheet cuts a long cell, is no transcript.
+        is_cut_off = value.lstrip().startswith(("[{", "{", "[\n"))
+        value = None if is_cut_off else read_transcript(value, assistants)
     if not isinstance(value, list):
         raise Unreadable("its messages are not a list")
     turns: list[Turn] = []
@@ -140,7 +135,7 @@ def _is_call_in_shape(call: Any) -> bool:
 
 def is_message(value: Any) -> bool:
     if isinstance(value, list):
-        return len(value) == 2 and _role_named(value[0]) is not None and isinstance(value[1], str)
+        return len(value) == 2 and role_named(value[0]) is not None and isinstance(value[1], str)
     if not isinstance(value, dict):
         return False
     message = _unwrapped(value)
@@ -199,11 +194,11 @@ def _role_in(message: dict[str, Any]) -> str | None:
     if _is_unsigned(message):
         return "user"
     if "role" in message:
-        return _role_named(message["role"])
+        return role_named(message["role"])
     # LangChain gives the role as `type`, but so many other objects have a type too.
     keys = (*ROLE_KEYS, "type") if "content" in message else ROLE_KEYS
     names = (message[key] for key in keys_named(message, keys))
-    return next(filter(None, map(_role_named, names)), None)
+    return next(filter(None, map(role_named, names)), None)
 
 
 def _is_unsigned(message: dict[str, Any]) -> bool:
@@ -212,17 +207,6 @@ def _is_unsigned(message: dict[str, Any]) -> bool:
         return False
     parts = message["parts"] if isinstance(message["parts"], list) else [message["parts"]]
     return holds_blocks(parts) and not any(first(part, "type", "part_kind") for part in parts)
-
-
-def _role_named(name: Any) -> str | None:
-    if isinstance(name, dict):
-        name = name.get("role")
-    if not isinstance(name, str) or len(name) > 40:
-        return None
-    # As in AIMessageChunk and MessageRole.USER.
-    return _ROLE_OF.get(
-        plain_name(name).removesuffix("chunk").replace("messagerole", "").removesuffix("message")
-    )
 
 
 def _from_message(message: dict[str, Any], role: str, content: Content | None = None) -> list[Turn]:
@@ -315,8 +299,8 @@ def _body(message: dict[str, Any]) -> Any:
 
 def _exchange(message: dict[str, Any]) -> list[Turn]:
     """Read a turn written as {"user": ..., "assistant": ...}."""
-    sides = [(_role_named(key), text) for key, text in message.items() if isinstance(text, str)]
-    turns = [{"role": role, "content": text} for role, text in sides if role in _SPEAKERS]
+    sides = [(role_named(key), text) for key, text in message.items() if isinstance(text, str)]
+    turns = [{"role": role, "content": text} for role, text in sides if role in SPEAKERS]
     return turns if len(turns) > 1 or len(message) == 1 else []
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from curation.logs.files.field_names import first, keys_named, plain_name, usual
 from curation.logs.files.json_values import as_text
+from curation.logs.normalize import ai_sdk
 from curation.logs.normalize.values import identifier, number
 from curation.model.conversation import LoggedScore
 
@@ -174,6 +175,8 @@ def usage_facts(usage: Any) -> dict[str, Any]:
         spent += sum(
             number(usage.get(f"cache_{use}_input_tokens")) or 0 for use in ("creation", "read")
         )
+    if thought := number(first(usage, "thoughtsTokenCount", "thoughts_token_count")):
+        written = (written or 0) + thought  # Gemini counts reasoning apart from the reply.
     if total is None and spent is not None and written is not None:
         total = spent + written
     return known(input_tokens=spent, output_tokens=written, tokens=total)
@@ -181,6 +184,8 @@ def usage_facts(usage: Any) -> dict[str, Any]:
 
 def response_facts(response: Any) -> dict[str, Any]:
     """Read the model, tokens, cost, finish reason and error from any provider's response."""
+    if ai_sdk.is_result(response):
+        response = ai_sdk.result_facts(response)
     choices = first(response, "choices", "candidates")
     ending = choices[0] if isinstance(choices, list) else response
     reason = first(
@@ -193,7 +198,7 @@ def response_facts(response: Any) -> dict[str, Any]:
     )
     usage = first(response, "usage", "usageMetadata", "usage_metadata")
     return usage_facts(usage) | known(
-        model=first(response, "model", "modelVersion"),
+        model=first(response, "model", "modelVersion", "model_version"),
         finish_reason=finish_reason(reason),
         cost_usd=number(first(usage, "cost")),
         error=error_text(first(response, "error")),

@@ -5,7 +5,7 @@ from typing import Any
 from curation.logs.files.field_names import first, keys_named, objects_at, usual
 from curation.logs.files.json_values import as_text, decoded, decoded_cell
 from curation.logs.normalize import ai_sdk
-from curation.logs.normalize.content import Turn
+from curation.logs.normalize.content import Turn, turn_key
 from curation.logs.normalize.messages import are_messages, is_message, read_messages, said
 
 INPUT_NAMES = usual(
@@ -19,7 +19,7 @@ OUTPUT_NAMES = usual(
     "final_answer final_output generation prediction outputs output_text assistant bot ai"
 )
 DOCUMENT_NAMES = usual(
-    "documents contexts context retrieved_contexts retrieval_context retrieved_context "
+    "documents retrieved_contexts retrieval_context retrieved_context contexts context "
     "retrieved_documents retrieved_docs source_documents docs passages chunks sources"
 )
 _SYSTEM = (
@@ -70,7 +70,11 @@ def prompt_messages(value: Any) -> list[Turn]:
     turns = prompt_messages(inner)
     if not turns and "model" in value and isinstance(inner, str):
         turns = said("user", inner)
-    return with_system(first(value, *_SYSTEM), turns) if turns else []
+    return with_system(system_prompt(value), turns) if turns else []
+
+
+def system_prompt(request: dict[str, Any]) -> Any:
+    return first(request, *_SYSTEM)
 
 
 def with_system(prompt: Any, turns: list[Turn]) -> list[Turn]:
@@ -84,6 +88,8 @@ def reply_messages(value: Any) -> list[Turn]:
     value = decoded(value)
     if are_messages(value):
         return read_messages(value)
+    if isinstance(value, list) and value and first(value[0], "generated_text"):
+        value = value[0]  # A pipeline of `transformers` returns a list of choices.
     if not isinstance(value, dict):
         return []
     if ai_sdk.is_result(value):
@@ -99,7 +105,7 @@ def reply_messages(value: Any) -> list[Turn]:
             has_role = is_message(message) and (message.get("role") or "parts" not in message)
             return read_messages([message if has_role else message | {"role": "assistant"}])
         return said("assistant", choice.get("text"))
-    inner = first(value, "output", "message", "messages")
+    inner = first(value, "output", "message", "messages", "generated_text")
     return [] if inner is None else reply_messages(inner)
 
 
@@ -107,6 +113,25 @@ def response_messages(response: Any) -> list[Turn]:
     """Like `reply_messages`, but also accept the bare text that some proxies log."""
     is_text = response and isinstance(response, str)
     return answered(response) if is_text else reply_messages(response)
+
+
+def without_repeat(prompt: list[Turn], reply: list[Turn]) -> tuple[list[Turn], list[Turn]]:
+    """Split a response that repeats the history into that history and what was added to it.
+
+    It may begin further back than the prompt, as when an agent keeps the earlier turns itself.
+    """
+    if len(reply) < 2 or not any(turn["role"] == "user" for turn in reply):
+        return prompt, reply
+    sent = [turn_key(turn) for turn in prompt if turn["role"] != "system"]
+    places = [place for place, turn in enumerate(reply) if turn["role"] != "system"]
+    keys = [turn_key(reply[place]) for place in places]
+    for end in range(len(keys), len(sent) - 1, -1) if sent else ():
+        if keys[end - 1] == sent[-1] and keys[end - len(sent) : end] == sent:
+            history, added = reply[: places[end - 1] + 1], reply[places[end - 1] + 1 :]
+            repeated = [turn_key(turn) for turn in history]
+            lacking = [t for t in prompt if t["role"] == "system" and turn_key(t) not in repeated]
+            return lacking + history, added
+    return prompt, reply
 
 
 def first_choice(choices: Any) -> Any:

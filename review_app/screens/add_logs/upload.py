@@ -33,6 +33,7 @@ _FIELDS = {
     "timestamp": "Time",
     "thread": "Thread or session",
     "subject": "End user",
+    "assistant": "Assistant's name",
 }
 _DATE_ORDERS = {"Detect": None, "Day first": "dmy", "Month first": "mdy"}
 _DECIMAL_MARKS = {"Detect": None, "1,200.5": "point", "1.200,5": "comma"}
