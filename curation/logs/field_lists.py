@@ -42,7 +42,7 @@ def _is_header(rows: Sequence[dict[str, str]]) -> bool:
         _WORDLIKE.fullmatch(name) and not any(_WORDLIKE.fullmatch(row[name]) for row in rows)
         for name in names
     )
-    return heads_other_things or any(map(_has_field_word, names)) or "".join(names).islower()
+    return heads_other_things or any(map(has_field_word, names)) or "".join(names).islower()
 
 
 def _paths(record: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
@@ -50,7 +50,7 @@ def _paths(record: Any, above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]
         return
     for key, value in record.items():
         # `Ann Lee` and `ann.lee` could be columns, but may be a person.
-        if _WORDLIKE.fullmatch(key) and (_has_field_word(key) or not re.search(r"[ .-]", key)):
+        if _WORDLIKE.fullmatch(key) and (has_field_word(key) or not re.search(r"[ .-]", key)):
             yield (*above, key)
             yield from _paths(value, (*above, key))
 
@@ -59,7 +59,7 @@ def _is_look_up(record: dict[str, Any]) -> bool:
     """Whether the keys are data, as they probably are if all hold lists or all hold objects."""
     kinds = {type(each) for each in record.values()}
     is_uniform = len(record) > 1 and kinds in ({dict}, {list})
-    return is_uniform and not any(map(_has_field_word, record))
+    return is_uniform and not any(map(has_field_word, record))
 
 
 def _is_field(path: tuple[str, ...], count: int, records: int) -> bool:
@@ -67,10 +67,10 @@ def _is_field(path: tuple[str, ...], count: int, records: int) -> bool:
     if count > 1 and count * 2 >= records:
         return True
     outer, *inner = path
-    is_plain = _has_field_word(outer) or (outer[0].islower() and records < 3)
-    return is_plain and all(map(_has_field_word, inner))
+    is_plain = has_field_word(outer) or (outer[0].islower() and records < 3)
+    return is_plain and all(map(has_field_word, inner))
 
 
-def _has_field_word(name: str) -> bool:
+def has_field_word(name: str) -> bool:
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
     return not _FIELD_WORDS.isdisjoint(map(str.lower, words))

@@ -11,7 +11,7 @@ from curation.logs.field_lists import fields_found
 from curation.logs.files.kinds import FileKind, kind_of
 from curation.logs.files.locations import InputFile
 from curation.logs.files.records import FileEntry
-from curation.logs.files.tables import read_entries
+from curation.logs.files.tables import ReportSheet, ignore_sheet, read_entries
 from curation.logs.formats import chat, chat_exports, inspect_logs, transcript_files
 from curation.logs.formats.conversion import MAPPED_FORMATS, drafts_of
 from curation.logs.formats.log_format import LogEntries, LogFormat
@@ -21,6 +21,7 @@ from curation.logs.normalize.messages import are_messages
 from curation.logs.normalize.transcripts import UNKNOWN_SPEAKERS
 from curation.logs.options import FILE_KINDS, ReadOptions
 from curation.model.conversation import Rejection
+from curation.model.left_out import LeftOutSheet
 
 RECORDS_TRIED = 10_000
 
@@ -53,12 +54,15 @@ class DetectedFile:
     format: str = "chat"
     # Whether the records are inside a list, as in {"data": [...]}.
     wrapped: bool = False
+    sheets_left_out: tuple[LeftOutSheet, ...] = ()
 
     @property
     def log_format(self) -> LogFormat:
         return FORMATS[self.format]
 
-    def entries(self, options: ReadOptions) -> Iterator[FileEntry | Rejection]:
+    def entries(
+        self, options: ReadOptions, on_left_out: ReportSheet = ignore_sheet
+    ) -> Iterator[FileEntry | Rejection]:
         if self.kind == "zip":
             is_export = chat_exports.members_of_export(self.file)
             yield from (chat_exports if is_export else inspect_logs).archive_entries(self.file)
@@ -66,12 +70,13 @@ class DetectedFile:
         if self.kind == "text":
             yield from transcript_files.transcript_entries(self.file, options.encoding)
             return
-        entries = read_entries(self.file, self.kind, partial(_is_header, options), options.encoding)
+        is_header = partial(_is_header, options)
+        entries = read_entries(self.file, self.kind, is_header, options.encoding, on_left_out)
         if self.kind == "csv":
             entries = with_decimal_points(entries, options.decimal_mark)
         for entry in entries:
             if self.wrapped and isinstance(entry, FileEntry) and (inside := _inside(entry.value)):
-                yield from (entry.holding(each, item) for item, each in enumerate(inside, 1))
+                yield from entry.unwrapped(inside)
             else:
                 yield entry
 
@@ -114,7 +119,9 @@ def _detect(file: InputFile, options: ReadOptions) -> DetectedFile | None:
     source = DetectedFile(file, _kind(file, options))
     seen: list[FileEntry] = []
     fault: Rejection | None = None
-    for entry in islice(source.entries(options), RECORDS_TRIED):
+    sheets: list[LeftOutSheet] = []
+    for entry in islice(source.entries(options, sheets.append), RECORDS_TRIED):
+        source = replace(source, sheets_left_out=tuple(sheets))
         if isinstance(entry, Rejection):
             fault = fault or entry
             continue

@@ -37,6 +37,8 @@ FORMAT_NAMES = LOG_FORMATS + FILE_KINDS
 MAP_FIELDS = ("id", "messages", "input", "output", "documents", "timestamp", "thread", "subject")
 # `--map assistant=NAME` gives no path, but the assistant's name in a transcript.
 ASSISTANT = "assistant"
+# `--map metadata.NAME=PATH` keeps any further field.
+KEPT = "metadata."
 DATE_ORDERS = ("dmy", "mdy")
 DECIMAL_MARKS = ("point", "comma")
 
@@ -74,10 +76,15 @@ class ReadOptions:
             )
         if self.encoding is not None:
             _check_encoding(self.encoding)
-        if unknown := set(self.mapping) - {*MAP_FIELDS, ASSISTANT}:
+        if unknown := set(dict(self.paths)) - {*MAP_FIELDS, ASSISTANT}:
             raise BadInput(
                 f"A conversation has no field '{min(unknown)}'.",
-                hint=f"--map takes {', '.join(MAP_FIELDS)}.",
+                hint=f"--map takes {', '.join(MAP_FIELDS)}. To keep any other field, "
+                f"use --map {KEPT}NAME=PATH.",
+            )
+        if KEPT in self.mapping:
+            raise BadInput(
+                "A field to keep as metadata needs a name.", hint=f"Use --map {KEPT}NAME=PATH."
             )
         if {"messages", "input"} <= set(self.mapping):
             raise BadInput(
@@ -87,7 +94,13 @@ class ReadOptions:
 
     @property
     def paths(self) -> tuple[tuple[str, str], ...]:
-        return tuple(self.mapping.items())
+        return tuple(each for each in self.mapping.items() if not each[0].startswith(KEPT))
+
+    @property
+    def kept_paths(self) -> tuple[tuple[str, str], ...]:
+        """The further fields to keep, as pairs of a name in the metadata and a path."""
+        kept = (each for each in self.mapping.items() if each[0].startswith(KEPT))
+        return tuple((name.removeprefix(KEPT), path) for name, path in kept)
 
     @property
     def maps_text(self) -> bool:
@@ -100,7 +113,7 @@ def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:
     mapping: dict[str, str] = {}
     for pair in pairs:
         name, _, path = (side.strip() for side in pair.partition("="))
-        name = name.lower()
+        name = KEPT + name[len(KEPT) :] if name.lower().startswith(KEPT) else name.lower()
         if not path:
             raise BadInput(
                 f"'{pair}' gives no path.",

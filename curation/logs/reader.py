@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from curation.errors import BadInput
+from curation.logs.accounting.account import Account
+from curation.logs.accounting.kept_fields import keep_fields
+from curation.logs.accounting.misreadings import check_reading
 from curation.logs.files.json_files import lines_from
 from curation.logs.files.json_values import storable
 from curation.logs.files.locations import InputFile
@@ -11,8 +14,14 @@ from curation.logs.files.records import FileEntry, Unreadable
 from curation.logs.format_detection import format_for, sources_of
 from curation.logs.formats import chat
 from curation.logs.formats.conversion import drafts_of
-from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat
-from curation.logs.normalize.conversations import LightConversation, validated
+from curation.logs.formats.log_format import (
+    Drafts,
+    LogEntries,
+    LogFormat,
+    ReportSkipped,
+    ignore_skipped,
+)
+from curation.logs.normalize.conversations import ConversationDraft, LightConversation, validated
 from curation.logs.normalize.times import AmbiguousDate, date_order_shown_by
 from curation.logs.options import ReadOptions
 from curation.logs.parts import PART_SIZE, Part, parts_of
@@ -39,20 +48,36 @@ def plan_parts(
     return list(parts_of(sources, options, part_size))
 
 
-def read_part(part: Part) -> Iterator[RawConversation | Rejection]:
-    return (
-        each.to_raw() if isinstance(each, LightConversation) else each for each in read_light(part)
-    )
+def open_account(parts: Iterable[Part]) -> Account:
+    """Begin the account of what reading these parts leaves out, with the worksheets."""
+    sources = {source.file: source for part in parts for source in part.sources}
+    return Account(sheet for source in sources.values() for sheet in source.sheets_left_out)
 
 
-def read_light(part: Part) -> Iterator[LightConversation | Rejection]:
-    """Read a part without building pydantic records, for a pass that stores nothing."""
-    results = _results(partial(_entries, part), part)
+def read_part(part: Part, account: Account | None = None) -> Iterator[RawConversation | Rejection]:
+    found = read_light(part, account)
+    return (each.to_raw() if isinstance(each, LightConversation) else each for each in found)
+
+
+def read_light(
+    part: Part, account: Account | None = None
+) -> Iterator[LightConversation | Rejection]:
+    """Read a part without building pydantic records, for a pass that stores nothing.
+
+    With an `account`, it counts there the text that is left out, which is several times slower.
+    """
+    if account:
+        found = _results(partial(_entries, part), part, account.add_skipped)
+        results = _accounted(found, account)
+    else:
+        results = _results(partial(_entries, part), part)
     is_whole = part.size == sum(file.size for file in part.files)
     return _at_least_one(results, part) if is_whole else results
 
 
-def read_again(part: Part, origins: Iterable[Origin]) -> Iterator[RawConversation]:
+def read_again(
+    part: Part, origins: Iterable[Origin], account: Account | None = None
+) -> Iterator[RawConversation]:
     """Read the conversations at these origins a second time, in file order."""
     lines = {origin.position: origin.line for origin in origins}
     entries = partial(_lines_at, part, dict(lines)) if part.lines else partial(_entries, part)
@@ -60,6 +85,8 @@ def read_again(part: Part, origins: Iterable[Origin]) -> Iterator[RawConversatio
     while lines and (result := next(results, None)):
         if isinstance(result, LightConversation) and result.position in lines:
             del lines[result.position]
+            if account:
+                account.add(result.draft)
             yield result.to_raw()
     if lines:
         raise BadInput(f"{part.files[0].name} changed while it was being read. Try again.")
@@ -76,7 +103,10 @@ def read_record(record: object, options: ReadOptions, origin: Origin) -> RawConv
             raise Unreadable(f"it holds {len(found)} conversations; send one at a time")
         if isinstance(found[0], Rejection):
             raise Unreadable(found[0].cause)
-        return validated(found[0], origin.position, options.date_order).to_raw()
+        keep_fields(found[0], options.kept_paths)
+        light = validated(found[0], origin.position, options.date_order)
+        check_reading(light, options)
+        return light.to_raw()
     except Unreadable as cause:
         raise BadInput(f"The conversation cannot be read: {cause}.") from None
     except AmbiguousDate:
@@ -101,19 +131,35 @@ def _lines_at(part: Part, lines: dict[int, int]) -> Iterator[FileEntry | Rejecti
             yield from lines_from(stream.readline, part.files[0].name, offset, offset + 1, line)
 
 
-def _drafts(entries: Entries, part: Part) -> Drafts:
-    return drafts_of(LogEntries(entries, part.options.paths), part.sources[0].log_format)
+def _drafts(entries: Entries, part: Part, on_skipped: ReportSkipped = ignore_skipped) -> Drafts:
+    records = LogEntries(entries, part.options.paths, on_skipped)
+    return drafts_of(records, part.sources[0].log_format)
 
 
-def _results(entries: Entries, part: Part) -> Iterator[LightConversation | Rejection]:
-    date_order = part.options.date_order
+def _accounted(
+    results: Iterator[LightConversation | Rejection], account: Account
+) -> Iterator[LightConversation | Rejection]:
+    for result in results:
+        if isinstance(result, LightConversation):
+            account.add(result.draft)
+        yield result
+
+
+def _results(
+    entries: Entries, part: Part, on_skipped: ReportSkipped = ignore_skipped
+) -> Iterator[LightConversation | Rejection]:
+    options = part.options
+    date_order, kept_paths, by_offset = options.date_order, options.kept_paths, bool(part.lines)
     date_orders: dict[str, str] = {}
-    for ordinal, draft in enumerate(_drafts(entries, part)):
-        if isinstance(draft, Rejection):
+    for ordinal, draft in enumerate(_drafts(entries, part, on_skipped)):
+        # Asking whether it is a `Rejection` would go through pydantic's slow metaclass.
+        if not isinstance(draft, ConversationDraft):
             yield draft
             continue
         entry = draft.entry
-        position = entry.offset if part.lines else ordinal
+        position = entry.offset if by_offset else ordinal
+        if kept_paths:
+            keep_fields(draft, kept_paths)
         result: LightConversation | Rejection
         try:
             try:
@@ -122,6 +168,7 @@ def _results(entries: Entries, part: Part) -> Iterator[LightConversation | Rejec
                 if entry.file not in date_orders:
                     date_orders[entry.file] = _date_order(part, entry)
                 result = validated(draft, position, date_orders[entry.file])
+            check_reading(result, options)
         except Unreadable as cause:
             result = entry.rejected(cause)
         yield result

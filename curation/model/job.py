@@ -35,11 +35,15 @@ class JobProgress(Record):
 
 
 class JobEnd(Record):
-    """How a job ended. One that is `done` but not `complete` has left some of its work."""
+    """How a job ended. One that is `done` but not `complete` has left some of its work.
+
+    `left_out` names the worksheets and the fields whose text did not reach what it stored.
+    """
 
     state: Literal["done", "failed", "cancelled"] = "done"
     message: str
     complete: bool = True
+    left_out: tuple[str, ...] = ()
 
 
 class Job(Record):

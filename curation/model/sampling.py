@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, Field, JsonValue
 
 from curation.errors import BadInput
 from curation.model.conversation import Rejection
+from curation.model.left_out import LeftOutText
 from curation.model.record import Record
 
 Strategy = Literal["random", "stratified", "by-verdict", "likely-failures", "varied", "like"]
@@ -32,6 +33,7 @@ class ImportCounts(Record):
     duplicate: int
     rejected: int
     repaired: int = Field(default=0, exclude_if=lambda count: not count)
+    left_out: LeftOutText = Field(default=LeftOutText(), exclude_if=lambda left: not left)
 
 
 class Size(Record):
@@ -104,6 +106,7 @@ class SampleResult(Record):
     """The result of sampling. `added` counts the new items, out of a `population`.
 
     `not_imported` counts the stored conversations that were left out to keep the sample fair.
+    `left_out` is the text that reading left out of the sampled conversations.
     """
 
     queue: str
@@ -113,6 +116,7 @@ class SampleResult(Record):
     representative: bool
     rejected: int = 0
     not_imported: int = 0
+    left_out: LeftOutText = LeftOutText()
 
 
 class Recipe(Record):

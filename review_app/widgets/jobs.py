@@ -10,6 +10,7 @@ from curation.workspace import jobs as use_cases
 from curation.workspace.core import Context
 from review_app.current_user import acting_context
 from review_app.widgets.app_wording import in_app_words
+from review_app.widgets.left_out import show_left_out
 from review_app.widgets.page import errors_shown_inline, link_to, literal
 
 if TYPE_CHECKING:
@@ -117,7 +118,10 @@ def _show_ended(context: Context, job: Job, end: JobEnd) -> None:
             with st.expander(_errors(job), icon=":material/warning:"):
                 examples = "\n".join(map(in_app_words, job.progress.examples))
                 st.code(examples, language=None, wrap_lines=True)
-        if job.upload and job.upload.files > 1 and (job.progress.errors or end.state == "failed"):
+        if end.left_out:
+            show_left_out("Some text was left out of what was stored", end.left_out)
+        has_places = job.progress.errors or end.left_out or end.state == "failed"
+        if job.upload and job.upload.files > 1 and has_places:
             st.caption("The files are numbered in the order of their names, which are not stored.")
         with st.container(horizontal=True, vertical_alignment="center"), errors_shown_inline():
             if end.state == "done" and job.kind in _FILLS_A_QUEUE:

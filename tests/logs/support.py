@@ -2,7 +2,7 @@ import json
 
 from curation.logs.files.locations import InputFile
 from curation.logs.options import ReadOptions
-from curation.logs.reader import read_logs
+from curation.logs.reader import open_account, plan_parts, read_logs, read_part
 from curation.model.conversation import Rejection
 
 
@@ -32,6 +32,14 @@ def jsonl(*records, name="log.jsonl"):
 
 def results(*files, **options):
     return list(read_logs(files, ReadOptions(**options)))
+
+
+def accounted(*files, **options):
+    """Return what is read and what is left out. With no redactor, no key is found personal."""
+    parts = plan_parts(files, ReadOptions(**options))
+    account = open_account(parts)
+    found = [each for part in parts for each in read_part(part, account)]
+    return found, account.report(lambda names: [[] for _ in names])
 
 
 def conversations(*files, **options):

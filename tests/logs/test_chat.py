@@ -244,7 +244,7 @@ keys = st.sampled_from(
         {
             "id": st.integers() | st.none(),
             "timestamp": st.integers(10**9, 2 * 10**9) | st.none(),
-            "messages": st.lists(messages, min_size=1, max_size=5),
+            "messages": st.lists(messages, max_size=4).map(lambda later: [user("Hi"), *later]),
             "documents": st.lists(texts, max_size=2),
             "tools": st.just([{"name": "find", "input_schema": {"type": "object"}}]),
             "metadata": st.dictionaries(keys, json_values),

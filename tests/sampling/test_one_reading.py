@@ -62,7 +62,7 @@ def read(*logged):
     ],
 )
 def test_a_struct_has_its_records_fields(struct, record):
-    place = set(records.Origin.model_fields)
+    place = {*records.Origin.model_fields, "draft"}
     assert set(struct.__struct_fields__) - place == set(record.model_fields) - {"origin"}
 
 

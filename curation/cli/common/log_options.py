@@ -13,6 +13,7 @@ from curation.logs.options import FORMAT_NAMES, MAP_FIELDS, ReadOptions, parse_m
 
 if TYPE_CHECKING:
     from curation.model.conversation import Rejection
+    from curation.model.left_out import LeftOutText
     from curation.sampling.catalog.scan import Logs
 
 WHICH = "Which conversations"
@@ -42,7 +43,8 @@ class LogOptions(OptionGroup):
             "--map",
             "FIELD=PATH",
             f"Where a field is. Repeat it for each of {', '.join(MAP_FIELDS)}. "
-            "assistant=NAME names the assistant of a transcript.",
+            "assistant=NAME names the assistant of a transcript, and "
+            "metadata.NAME=PATH keeps any other field.",
         ),
     ] = None
     date_order: Annotated[
@@ -103,3 +105,14 @@ class LogOptions(OptionGroup):
 
 def warn_rejected(rejection: "Rejection") -> None:
     warn(f"Rejected {rejection}")
+
+
+def warn_left_out(left_out: "LeftOutText", whose: str = "the logs") -> None:
+    for sheet in left_out.sheets:
+        warn(str(sheet))
+    if left_out.fields:
+        warn(f"Some text of {whose} is left out. It is in neither a conversation nor its metadata:")
+        for line in left_out.field_lines():
+            warn(f"  {line}")
+    if left_out.can_be_kept:
+        warn("To keep a conversation's field, use --map metadata.NAME=FIELD.")

@@ -6,7 +6,7 @@ import typer
 
 from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.log_options import Files, LogOptions, warn_rejected
+from curation.cli.common.log_options import Files, LogOptions, warn_left_out, warn_rejected
 from curation.cli.common.output import print_json, progress_bars, warn
 from curation.model.loopback import is_loopback
 from curation.workspace import conversations, core, judges, redaction
@@ -46,7 +46,9 @@ def preview(
         patterns=patterns or (),
         kinds_off=kinds_off or (),
     )
-    for each in redaction.preview_logs(named, settings, limit=limit, on_rejection=warn_rejected):
+    for each in redaction.preview_logs(
+        named, settings, limit=limit, on_rejection=warn_rejected, on_left_out=warn_left_out
+    ):
         print_json(each.as_json())
 
 
@@ -84,6 +86,7 @@ def import_files(
             on_rejection=warn_rejected,
             progress=progress,
         )
+    warn_left_out(counts.left_out)
     more, warnings = judges.import_answers(context, answers)
     for warning in warnings:
         warn(warning)

@@ -11,6 +11,7 @@ from curation.cli.common.log_options import (
     OptionalFiles,
     Since,
     Until,
+    warn_left_out,
     warn_rejected,
 )
 from curation.cli.common.options import option
@@ -170,6 +171,7 @@ def top_up(
 def _report(
     invocation: Invocation, context: "core.Context", result: "SampleResult", size: "Size | None"
 ) -> None:
+    warn_left_out(result.left_out, "the sampled conversations")
     if result.not_imported:
         warn(
             "The sample is from the imported conversations, so that its pass rate is unbiased. "

@@ -7,7 +7,7 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
@@ -19,17 +19,32 @@ from curation.logs.files.json_files import json_lines, json_values
 from curation.logs.files.json_values import storable
 from curation.logs.files.kinds import FileKind, kind_of
 from curation.logs.files.locations import InputFile
-from curation.logs.files.records import FileEntry
+from curation.logs.files.records import FileEntry, Wrapper
 from curation.model.conversation import Rejection
+from curation.model.left_out import LeftOutSheet
 
 # Says whether some cells are the header that the caller expects.
 HeaderTest = Callable[[Sequence[str]], bool]
+ReportSheet = Callable[[LeftOutSheet], None]
 
 _ROWS_ABOVE_HEADER = 50
 
 
+class _Sheet(NamedTuple):
+    name: str
+    is_hidden: bool
+    rows: Iterator[TableRow]
+
+
+def ignore_sheet(sheet: LeftOutSheet) -> None:
+    """Do nothing, for a pass over a workbook whose left-out sheets are known already."""
+
+
 def read_records(
-    file: InputFile, columns: Sequence[str] = (), encoding: str | None = None
+    file: InputFile,
+    columns: Sequence[str] = (),
+    encoding: str | None = None,
+    on_left_out: ReportSheet = ignore_sheet,
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each object or row with its line. One bad record causes the file to be refused.
 
@@ -42,7 +57,7 @@ def read_records(
         return bool(wanted) and wanted <= {plain_name(cell) for cell in cells}
 
     kind = kind_of(file, encoding)
-    for entry in read_entries(file, kind, is_header, encoding):
+    for entry in read_entries(file, kind, is_header, encoding, on_left_out):
         if isinstance(entry, Rejection):
             raise BadInput(f"{entry}.")
         if not isinstance(entry.value, dict):
@@ -54,7 +69,11 @@ def read_records(
 
 
 def read_entries(
-    file: InputFile, kind: FileKind, is_header: HeaderTest, encoding: str | None = None
+    file: InputFile,
+    kind: FileKind,
+    is_header: HeaderTest,
+    encoding: str | None = None,
+    on_left_out: ReportSheet = ignore_sheet,
 ) -> Iterator[FileEntry | Rejection]:
     """Yield each record of a file, or the reason why it cannot be read."""
     match kind:
@@ -65,7 +84,7 @@ def read_entries(
         case "parquet":
             return parquet_rows(file)
         case "xlsx":
-            return _workbook_entries(file, is_header)
+            return _workbook_entries(file, is_header, on_left_out)
         case "csv":
             return _csv_entries(file, is_header, encoding)
     raise BadInput(f"{file.name} is an archive. Unpack it, or save it as CSV or XLSX.")
@@ -156,15 +175,24 @@ def _dialect(head: str, is_header: HeaderTest) -> Dialect:
     return Dialect(delimiter, spaced)
 
 
-def _workbook_entries(file: InputFile, is_header: HeaderTest) -> Iterator[FileEntry | Rejection]:
-    """Read every sheet that has the expected header, or else the first that has any rows."""
-    with opened_sheets(file) as sheets:
-        filled = [_filled(sheet) for sheet in sheets]
+def _workbook_entries(
+    file: InputFile, is_header: HeaderTest, on_left_out: ReportSheet
+) -> Iterator[FileEntry | Rejection]:
+    """Read every visible sheet that has the expected header, or else the first that has rows."""
+    with _opened_sheets(file) as sheets:
+        filled = [_filled(sheet.rows) for sheet in sheets]
         tops = [list(islice(rows, _ROWS_ABOVE_HEADER)) for rows in filled]
-        headers = [_expected_header(top, is_header) for top in tops]
+        visible = [[] if sheet.is_hidden else top for sheet, top in zip(sheets, tops, strict=True)]
+        headers = [_expected_header(top, is_header) for top in visible]
         if not any(headers):
-            first = next((top for top in tops if top), None)
-            headers = [_likeliest_header(top) if top is first else None for top in tops]
+            first = next((top for top in visible if top), None)
+            headers = [_likeliest_header(top) if top is first else None for top in visible]
+        for number, (sheet, top, header) in enumerate(zip(sheets, tops, headers, strict=True), 1):
+            if top and not header:
+                cause = "it is hidden" if sheet.is_hidden else "it lacks the columns that are read"
+                on_left_out(
+                    LeftOutSheet(file=file.name, name=sheet.name, number=number, cause=cause)
+                )
         for header, top, rows in zip(headers, tops, filled, strict=True):
             if header:
                 yield from _under(header, chain(top, rows), file.name, beside_is_fine=True)
@@ -189,10 +217,16 @@ def _under(
     header: TableRow, rows: Iterable[TableRow], name: str, *, beside_is_fine: bool = False
 ) -> Iterator[FileEntry | Rejection]:
     columns = _column_names(header)
+    has_gaps = not all(columns)
+    above: list[str] = []
     for row in rows:
         if row.line <= header.line or row.cells == header.cells:
+            above += row.cells * (row.line < header.line)
             continue
         place = FileEntry(None, name, row.line)
+        if above or has_gaps or len(row.cells) > len(columns):
+            place = FileEntry(None, name, row.line, wrapper=_outside(columns, row, above))
+            above = []
         if fault := row.fault or ("" if beside_is_fine else _misfit(row, len(columns))):
             yield place.rejected(fault)
         else:
@@ -200,6 +234,12 @@ def _under(
             yield place.holding(
                 {key: cell for key, cell in zip(columns, cells, strict=False) if key}
             )
+
+
+def _outside(columns: list[str], row: TableRow, above: list[str]) -> Wrapper:
+    """Gather the cells that are under no name, so that their text is accounted for."""
+    unnamed = [cell for key, cell in zip_longest(columns, row.cells) if cell and not key]
+    return Wrapper({"rows_above_the_header": above, "columns_without_a_name": unnamed}, ())
 
 
 def _column_names(header: TableRow) -> list[str]:
@@ -229,10 +269,13 @@ _ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")
 
 
 @contextmanager
-def opened_sheets(file: InputFile) -> Iterator[list[Iterator[TableRow]]]:
-    """Open the rows of each visible sheet, with their cells as text."""
+def _opened_sheets(file: InputFile) -> Iterator[list[_Sheet]]:
+    """Open the rows of each sheet, with their cells as text."""
     with file.open_archive(), _workbook(file, results=True) as book:
-        yield [_rows(sheet, file) for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        yield [
+            _Sheet(sheet.title, sheet.sheet_state != "visible", _rows(sheet, file))
+            for sheet in book.worksheets
+        ]
 
 
 @contextmanager

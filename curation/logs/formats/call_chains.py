@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from curation.logs.files.json_values import as_text
 from curation.logs.files.records import FileEntry
-from curation.logs.formats.joining import GroupMember, members_of, whole_groups
+from curation.logs.formats.joining import GroupMember, entries_of, members_of, whole_groups
 from curation.logs.formats.log_format import Drafts, LogEntries
 from curation.logs.normalize.call_errors import note_error, records_error
 from curation.logs.normalize.content import Turn, turn_key, without_system
@@ -156,7 +156,7 @@ def _branches(group: dict[int, GroupMember[ApiCall]], parents: dict[int, int]) -
         messages = _messages([group[number].value for number in line])
         draft = _merged([member.value.draft for member in own], messages)
         draft.thread = draft.thread or group[line[0]].value.loose_thread
-        draft.entry = own[0].entry
+        draft.entry, draft.entries = own[0].entry, entries_of(own)
         yield draft
 
 

@@ -63,8 +63,9 @@ def _unpacked(records: LogEntries, log_format: LogFormat) -> Iterator[FileEntry 
         except BAD_RECORD as error:
             yield rejection_for(entry, error)
         else:
-            for item, record in enumerate(inside, 1):
-                yield entry.holding(record, item if len(inside) > 1 else 0)
+            yield from entry.unwrapped(inside, numbered=len(inside) > 1)
+            if not inside:
+                records.on_skipped([entry])
 
 
 def remapped(draft: ConversationDraft, record: Any, paths: Paths) -> ConversationDraft:

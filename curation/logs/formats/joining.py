@@ -2,6 +2,7 @@
 
 from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from curation.logs.files.records import FileEntry
@@ -34,7 +35,7 @@ def joined(
     A first pass counts each group's records. The second then knows when a group is complete, and
     need not hold the files in memory.
     """
-    counted = members_of(records, split)
+    counted = members_of(LogEntries(records.entries, records.paths), split)
     sizes = Counter(member.group for member in counted if not isinstance(member, Rejection))
     for group in whole_groups(members_of(records, split), sizes):
         if isinstance(group, Rejection):
@@ -45,9 +46,16 @@ def joined(
         except BAD_RECORD as error:
             yield rejection_for(group[0].entry, error)
         else:
-            if draft is not None:
-                draft.entry = group[0].entry
+            if draft is None:
+                records.on_skipped(entries_of(group))
+            else:
+                draft.entry, draft.entries = group[0].entry, entries_of(group)
                 yield draft
+
+
+def entries_of(members: Iterable[GroupMember[T]]) -> list[FileEntry]:
+    """List the records of some members, each once, for a draft's `entries`."""
+    return list({id(member.entry): member.entry for member in members}.values())
 
 
 def members_of(records: LogEntries, split: Split[T]) -> Iterator[GroupMember[T] | Rejection]:
@@ -56,11 +64,16 @@ def members_of(records: LogEntries, split: Split[T]) -> Iterator[GroupMember[T] 
             yield entry
             continue
         try:
-            members = [GroupMember(group, entry, value) for group, value in split(entry)]
+            found = list(split(entry))
         except BAD_RECORD as error:
             yield rejection_for(entry, error)
         else:
-            yield from members
+            if not found:
+                records.on_skipped([entry])
+            is_shared = any(group != found[0][0] for group, _ in found)
+            entries = entry.shared_by([value for _, value in found]) if is_shared else repeat(entry)
+            for (group, value), own in zip(found, entries, strict=False):
+                yield GroupMember(group, own, value)
 
 
 def whole_groups(

@@ -1,6 +1,6 @@
 """What a log format is, and the records that it reads."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,12 +24,24 @@ Drafts = Iterator[ConversationDraft | Rejection]
 Paths = tuple[tuple[str, str], ...]
 
 
+ReportSkipped = Callable[[Sequence[FileEntry]], None]
+
+
+def ignore_skipped(entries: Sequence[FileEntry]) -> None:
+    """Do nothing, for a pass that keeps no account of left-out text."""
+
+
 @dataclass(frozen=True)
 class LogEntries:
-    """The records of files that are read together. Each call of `entries` starts a new pass."""
+    """The records of files that are read together. Each call of `entries` starts a new pass.
+
+    A format calls `on_skipped` with the records that it makes neither a conversation nor a
+    rejection of, so that their text is accounted for.
+    """
 
     entries: Callable[[], Iterable[FileEntry | Rejection]]
     paths: Paths = ()
+    on_skipped: ReportSkipped = ignore_skipped
 
 
 @dataclass(frozen=True)

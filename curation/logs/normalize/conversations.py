@@ -6,6 +6,7 @@ conversations to store a hundred, and a pydantic record is several times slower 
 """
 
 import re
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
@@ -40,6 +41,8 @@ class ConversationDraft(Struct):
     scores: list[LoggedScore] = field(default_factory=list)
     # The record that it was read from, or the first of several. A format need not set it.
     entry: FileEntry = _NO_ENTRY
+    # All its records, if it was joined from several. Only their text is accounted for.
+    entries: Sequence[FileEntry] = ()
 
     def __repr__(self) -> str:
         return "<ConversationDraft>"  # Its text is unredacted.
@@ -109,6 +112,8 @@ class LightConversation(_Light):
     file: str = ""
     line: int = 0
     position: int = 0
+    # What it was made from, for the account of left-out text.
+    draft: Any = None
 
     @property
     def origin(self) -> Origin:
@@ -133,7 +138,7 @@ def validated(draft: ConversationDraft, position: int, date_order: str | None) -
     light.timestamp = parse_time(draft.timestamp, date_order)
     light.thread = (draft.thread is not None and identifier(draft.thread, "the thread")) or thread
     light.subject = identifier(draft.subject, "the user id") or subject
-    light.tools, light.scores = draft.tools, draft.scores
+    light.tools, light.scores, light.draft = draft.tools, draft.scores, draft
     light.file, light.line, light.position = draft.entry.file, draft.entry.line, position
     return light
 

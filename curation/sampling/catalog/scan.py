@@ -12,11 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from curation.errors import BadInput, Conflict
+from curation.logs.accounting.account import Account
 from curation.logs.files.locations import InputFile
 from curation.logs.normalize.conversations import LightConversation
 from curation.logs.options import ReadOptions
 from curation.logs.parts import PART_SIZE, Part
-from curation.logs.reader import plan_parts, read_again, read_light
+from curation.logs.reader import open_account, plan_parts, read_again, read_light
 from curation.logs.workers import usable_cores, worker_pool
 from curation.model.conversation import Origin, RawConversation, Rejection
 from curation.model.progress import ReportProgress
@@ -52,23 +53,31 @@ class Logs:
 
 
 class Scan:
-    """One scan of some logs. Creating it notes the files' fingerprints, to detect later changes."""
+    """One scan of some logs. Creating it notes the files' fingerprints, to detect later changes.
 
-    def __init__(self, logs: Logs) -> None:
-        self.logs = logs
+    With `accounts_for_all`, the first pass counts in `account` the text that every record leaves
+    out. That is too slow for a draw, which accounts for its sample as it reads it again.
+    """
+
+    def __init__(self, logs: Logs, *, accounts_for_all: bool = False) -> None:
+        self.logs, self._accounts_for_all = logs, accounts_for_all
         self.rejected = 0
         # The catalog's rows for the records that the first pass could not read.
         self.rejected_rows: pa.Table | None = None
         self.erased_threads: set[int] = set()
         self._fingerprints = {file: file.fingerprint() for file in logs.files}
         self._parts = plan_parts(list(self._fingerprints), logs.options)
+        self.account = open_account(self._parts)
 
     def first_pass(
         self, settings: ScanSettings, on_rejection: ReportRejection, progress: ReportProgress
     ) -> pa.Table:
         by_name = sorted(self._fingerprints, key=lambda file: file.name)
         numbers = {file: number for number, file in enumerate(by_name)}
-        tasks = [ScanTask(n, numbers[part.files[0]], part) for n, part in enumerate(self._parts)]
+        tasks = [
+            ScanTask(n, numbers[part.files[0]], part, self._accounts_for_all)
+            for n, part in enumerate(self._parts)
+        ]
         tables, done, total = [], 0, sum(part.size for part in self._parts)
         rejected = []
         progress("Reading logs", done, total)
@@ -78,6 +87,8 @@ class Scan:
             rejected.append(table_of(scanned.rejected))
             self.rejected += len(scanned.left_out)
             self.erased_threads |= scanned.erased_threads
+            if scanned.account:
+                self.account.merge(scanned.account)
             for name, line, cause in scanned.left_out:
                 on_rejection(Rejection(origin=Origin(file=name, line=line), cause=cause))
             done += task.part.size
@@ -104,11 +115,14 @@ class Scan:
             on_rejection(Rejection(origin=origin, cause=ERASED))
         return rows.filter(~erased)
 
-    def read_again(self, rows: Iterable[P]) -> Iterator[tuple[P, RawConversation]]:
+    def read_again(
+        self, rows: Iterable[P], *, to_store: bool = False
+    ) -> Iterator[tuple[P, RawConversation]]:
         """Read these rows' conversations. The rows must be sorted by part and position."""
+        account = self.account if to_store and not self._accounts_for_all else None
         for number, in_part in groupby(rows, key=lambda row: row.part):
             part = self._parts[number]
-            yield from (_seek if part.lines else _skim)(part, in_part)
+            yield from (_seek if part.lines else _skim)(part, in_part, account)
 
     def check_unchanged(self) -> None:
         for file, fingerprint in self._fingerprints.items():
@@ -120,18 +134,24 @@ def changed(file_name: str) -> Conflict:
     return Conflict(f"{file_name} changed while it was being read. Run the command again.")
 
 
-def _seek(part: Part, rows: Iterator[P]) -> Iterator[tuple[P, RawConversation]]:
+def _seek(
+    part: Part, rows: Iterator[P], account: Account | None
+) -> Iterator[tuple[P, RawConversation]]:
     while batch := list(islice(rows, _READ_AT_ONCE)):
         origins = [Origin(file="", line=row.line, position=row.position) for row in batch]
-        yield from zip(batch, read_again(part, origins), strict=True)
+        yield from zip(batch, read_again(part, origins, account), strict=True)
 
 
-def _skim(part: Part, rows: Iterator[P]) -> Iterator[tuple[P, RawConversation]]:
+def _skim(
+    part: Part, rows: Iterator[P], account: Account | None
+) -> Iterator[tuple[P, RawConversation]]:
     found = (each for each in read_light(part) if isinstance(each, LightConversation))
     for row in rows:
         light = next((each for each in found if each.position == row.position), None)
         if light is None:
             raise changed(part.files[0].name)
+        if account:
+            account.add(light.draft)
         yield row, light.to_raw()
 
 

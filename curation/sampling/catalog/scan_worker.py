@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
+from curation.logs.accounting.account import Account
 from curation.logs.files.records import FileEntry
 from curation.logs.formats.chat import describe
 from curation.logs.formats.conversion import remapped
@@ -28,6 +29,7 @@ class ScanTask(NamedTuple):
     number: int
     file: int
     part: Part
+    accounts: bool = False
 
 
 class ScannedPart(NamedTuple):
@@ -38,6 +40,7 @@ class ScannedPart(NamedTuple):
     left_out: list[tuple[str, int, str]]
     # The threads in which an erased end user spoke.
     erased_threads: set[int]
+    account: Account | None
 
 
 def scan_part(
@@ -46,7 +49,8 @@ def scan_part(
     writer, left_out = RowWriter(settings, task.number, task.file), []
     key, blocked, erased_threads = settings.key, settings.blocked, set()
     rejected, time = RowWriter(settings, task.number, task.file), None
-    for count, found in enumerate(read_light(task.part), 1):
+    account = Account() if task.accounts else None
+    for count, found in enumerate(read_light(task.part, account), 1):
         if count % 20_000 == 0 and not task.part.lines:  # A whole file has no progress in bytes.
             progress("Conversations read", count, None)
         if isinstance(found, LightConversation):
@@ -64,7 +68,7 @@ def scan_part(
         end_user = end_user_hashes(key, light, identity)
         if identity.thread_hash and not blocked.isdisjoint(end_user):
             erased_threads.add(short(identity.thread_hash))
-    return ScannedPart(writer.rows, rejected.rows, left_out, erased_threads)
+    return ScannedPart(writer.rows, rejected.rows, left_out, erased_threads, account)
 
 
 def _stand_in(

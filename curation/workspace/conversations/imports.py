@@ -47,7 +47,9 @@ def import_logs(
 
     with _cluster_at(context, scheduler) as cluster:
         settings = scan_settings(context)
-        scanned = ScannedLogs(logs, settings, lambda: context.redactor, on_rejection, progress)
+        scanned = ScannedLogs(
+            logs, settings, lambda: context.redactor, on_rejection, progress, accounts_for_all=True
+        )
         block_threads(context, scanned.scan.erased_threads)
         ingestion = Ingestion(context, logs.source, note, on_rejection, cluster)
         with closing(scanned.catalog), erasures_kept_out(context, settings.blocked):
@@ -64,6 +66,7 @@ def import_logs(
         duplicate=read - added - rejected,
         rejected=rejected,
         repaired=ingestion.repaired,
+        left_out=scanned.left_out(),
     )
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from curation.model.conversation import Conversation, Origin, Provenance, RawConversation, Rejection
+from curation.model.left_out import LeftOutText
 from curation.model.progress import ReportProgress, unreported
 from curation.model.pseudonyms import with_pseudonyms
 from curation.model.queue import Queue
@@ -41,18 +42,24 @@ class ScannedLogs:
         redactor: Callable[[], "Redactor"],
         on_rejection: ReportRejection = ignore_rejection,
         progress: ReportProgress = unreported,
+        *,
+        accounts_for_all: bool = False,
     ) -> None:
         self._redactor, self._key = redactor, settings.key
-        self.scan = Scan(logs)
+        self.scan = Scan(logs, accounts_for_all=accounts_for_all)
         scanned = self.scan.first_pass(settings, on_rejection, progress)
         self.catalog = Catalog(scanned, self._are_personal, self.scan.rejected_rows)
 
     def incoming(self, rows: Iterable[CatalogRow]) -> Iterator[IncomingRecord]:
-        for row, raw in self.scan.read_again(rows):
+        for row, raw in self.scan.read_again(rows, to_store=True):
             identity = identify(self._key, self.scan.logs.source, raw)
             if short(identity.content_hash) != row.content_hash:
                 raise changed(raw.origin.file)
             yield IncomingRecord(raw, identity, row.key, row.repeat, row.keeps_id)
+
+    def left_out(self) -> LeftOutText:
+        """Report on the records accounted for so far. It may redact, so call it outside a write."""
+        return self.scan.account.report(lambda names: self._redactor().scan_many(names))
 
     def traffic(self, seen: pa.Table) -> pa.RecordBatchReader | None:
         """Return the rows for the catalog folder, leaving out the keys in `seen`."""
@@ -102,7 +109,7 @@ class LogPopulation:
             self.unreadable += rejection.cause != ERASED
             on_rejection(rejection)
 
-        self.unreadable = 0
+        self.unreadable, self.left_out = 0, LeftOutText()
         self._logs = ScannedLogs(logs, settings, lambda: context.redactor, count, progress)
         block_threads(context, self._logs.scan.erased_threads)
         self._ingestion = Ingestion(context, logs.source, self._note, on_rejection)
@@ -130,6 +137,7 @@ class LogPopulation:
             _ONE_WRITE,
         )
         self._logs.record_traffic(files, self._exported)
+        self.left_out = self._logs.left_out()
 
     def store(self, tx: Transaction) -> dict[int, str]:
         """Store the prepared rows, and return the id for each key that was not rejected."""
@@ -148,6 +156,7 @@ class StoredPopulation:
 
     when_empty = "No such conversations are stored. Give log files to sample from, or import some."
     rejected = unreadable = 0
+    left_out = LeftOutText()
 
     def __init__(
         self,

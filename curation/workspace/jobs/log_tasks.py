@@ -14,6 +14,7 @@ from curation.errors import GoldsiftError, Unavailable
 from curation.logs.options import ReadOptions
 from curation.model.conversation import Rejection
 from curation.model.job import JobEnd
+from curation.model.left_out import LeftOutText
 from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.queue import QueuePlan
@@ -54,7 +55,9 @@ class _LogTask(Task):
         return self.reading is not None
 
     def typed_names(self) -> list[str]:
-        return list(self.reading.mapping.values()) if self.reading else []
+        return (
+            [name for pair in self.reading.mapping.items() for name in pair] if self.reading else []
+        )
 
     def _logs(self, job: JobRun) -> Logs | None:
         return _logs_read_by(self.reading, job) if self.reading else None
@@ -84,7 +87,8 @@ class ImportTask(_LogTask):
             )
         stored = f"Stored {counted(counts.added, 'conversation')}."
         repaired = f" Put allowed words back into {counts.repaired:,}." * bool(counts.repaired)
-        return JobEnd(message=f"{stored} Already there: {counts.duplicate:,}.{repaired}")
+        message = f"{stored} Already there: {counts.duplicate:,}.{repaired}"
+        return JobEnd(message=message, left_out=reporter.lines_of(counts.left_out))
 
 
 class _SampleTask(_LogTask):
@@ -93,7 +97,12 @@ class _SampleTask(_LogTask):
 
     def run(self, context: Context, job: JobRun) -> JobEnd:
         def end_job(tx: Transaction, result: SampleResult) -> None:
-            job.end_within(tx, self._end(result))
+            job.end_within(tx, end_of(result))
+
+        def end_of(result: SampleResult) -> JobEnd:
+            return JobEnd(
+                message=self._outcome(result), left_out=reporter.lines_of(result.left_out)
+            )
 
         with _Reporter(context, job, self.kept()).failures_redacted() as reporter:
             result = self._sample(
@@ -104,12 +113,12 @@ class _SampleTask(_LogTask):
                 on_written=end_job,
                 progress=reporter.report,
             )
-        return self._end(result)
+        return end_of(result)
 
     def _sample(self, context: Context, logs: Logs | None, **hooks: Any) -> SampleResult:
         raise NotImplementedError
 
-    def _end(self, result: SampleResult) -> JobEnd:
+    def _outcome(self, result: SampleResult) -> str:
         raise NotImplementedError
 
 
@@ -148,9 +157,9 @@ class NewQueueTask(_SampleTask):
     def _sample(self, context: Context, logs: Logs | None, **hooks: Any) -> SampleResult:
         return create_queue(context, self.queue, self.plan, logs, **hooks)
 
-    def _end(self, result: SampleResult) -> JobEnd:
+    def _outcome(self, result: SampleResult) -> str:
         items = f"{counted(result.added, 'item')}, sampled from {result.population:,}"
-        return JobEnd(message=f"Made '{result.queue}' with {items}.")
+        return f"Made '{result.queue}' with {items}."
 
 
 class TopUpTask(_SampleTask):
@@ -174,9 +183,9 @@ class TopUpTask(_SampleTask):
     def _sample(self, context: Context, logs: Logs | None, **hooks: Any) -> SampleResult:
         return top_up_queue(context, self.queue, logs, size=self.size, **hooks)
 
-    def _end(self, result: SampleResult) -> JobEnd:
+    def _outcome(self, result: SampleResult) -> str:
         added = f"Added {counted(result.added, 'item')} to '{result.queue}'."
-        return JobEnd(message=added if result.added else "Nothing is new to this queue.")
+        return added if result.added else "Nothing is new to this queue."
 
 
 def _logs_read_by(reading: Reading, job: JobRun) -> Logs:
@@ -209,6 +218,14 @@ class _Reporter:
         named = self._names.match(rejection.origin.file) if len(self._numbers) > 1 else None
         place = f"File {self._numbers[named[0]]}, line" if named else "Line"
         self._job.count_error(f"{place} {rejection.origin.line}: {rejection.cause}")
+
+    def lines_of(self, left_out: LeftOutText) -> tuple[str, ...]:
+        """Describe what was left out. A worksheet's name may be a customer's too."""
+        sheets = (
+            f"File {self._numbers[each.file]}, worksheet {each.number}: {each.cause}"
+            for each in left_out.sheets
+        )
+        return (*sheets, *left_out.field_lines())
 
     @contextmanager
     def failures_redacted(self) -> Iterator[Self]:

@@ -10,6 +10,7 @@ from typing import Any
 from curation.errors import BadInput, Conflict
 from curation.logs.field_lists import field_names
 from curation.logs.options import ReadOptions
+from curation.model.left_out import LeftOutText
 from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import Queue, QueuePlan
 from curation.model.sampling import (
@@ -181,7 +182,8 @@ def _fill(
     listeners: _Listeners,
 ) -> SampleResult:
     if request.plan.strategy == "by-verdict":
-        return _write(context, VerdictSampler(context, request), queue_in, listeners.on_written)
+        by_verdict = VerdictSampler(context, request)
+        return _write(context, by_verdict, queue_in, listeners.on_written, LeftOutText())
     settings = scan_settings(context, request.plan.filters, request.plan.by)
     population = _population(context, request, settings, logs, listeners)
     files = CatalogFiles(context.folder)
@@ -201,7 +203,8 @@ def _fill(
             from curation.workspace.queues.targeted_samples import TargetedSampler
 
             sampler = TargetedSampler(context, request, population, files, listeners.progress)
-        return _write(context, sampler, queue_in, listeners.on_written).model_copy(
+        result = _write(context, sampler, queue_in, listeners.on_written, population.left_out)
+        return result.model_copy(
             update={"rejected": population.rejected, "not_imported": request.not_imported}
         )
 
@@ -211,6 +214,7 @@ def _write(
     sampler: Sampler,
     queue_in: Callable[[Transaction], Queue],
     on_written: OnWritten,
+    left_out: LeftOutText,
 ) -> SampleResult:
     with context.database.writing() as tx:
         queue = queue_in(tx)
@@ -226,6 +230,7 @@ def _write(
             population=sample.population,
             seed=sample.seed,
             representative=sample.representative,
+            left_out=left_out,
         )
         on_written(tx, result)
     return result

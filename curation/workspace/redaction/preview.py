@@ -1,13 +1,15 @@
 """Shows conversations as they would be stored. It stores nothing, and needs no workspace."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from curation.errors import BadInput
-from curation.logs.reader import plan_parts, read_part
+from curation.logs.reader import open_account, plan_parts, read_part
 from curation.model.conversation import RawConversation, RedactedConversation, Rejection
+from curation.model.left_out import LeftOutText
 from curation.model.redaction_settings import RedactionSettings
 from curation.model.sampling import ReportRejection, ignore_rejection
+from curation.redaction.redactor import Redactor
 from curation.redaction.workers.parallel import redact_all
 from curation.sampling.catalog.identity import qualified
 from curation.sampling.catalog.scan import Logs
@@ -19,15 +21,21 @@ def preview_logs(
     *,
     limit: int | None = None,
     on_rejection: ReportRejection = ignore_rejection,
+    on_left_out: Callable[[LeftOutText], None] = lambda left_out: None,
 ) -> Iterator[RedactedConversation]:
-    """Yield redacted conversations in file order. An id is None if it is missing or personal."""
+    """Yield redacted conversations in file order. An id is None if it is missing or personal.
+
+    After the last one, `on_left_out` is called with what reading them left out.
+    """
     parts = plan_parts(logs.files, logs.options)
-    found = (each for part in parts for each in read_part(part))
+    account = open_account(parts)
+    found = (each for part in parts for each in read_part(part, account))
     for result in redact_all(islice(_readable(found, on_rejection), limit), settings):
         if isinstance(result, Rejection):
             on_rejection(result)
         else:
             yield result.model_copy(update={"id": result.id and qualified(logs.source, result.id)})
+    on_left_out(account.report(lambda names: Redactor(settings).scan_many(names)))
 
 
 def settings_tried(

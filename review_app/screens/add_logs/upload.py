@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from curation.errors import BadInput, GoldsiftError
-from curation.logs.options import FORMAT_NAMES, ReadOptions
+from curation.logs.options import FORMAT_NAMES, KEPT, ReadOptions, parse_mapping
 from curation.model.conversation import RedactedConversation, Rejection
+from curation.model.left_out import LeftOutText
 from curation.model.sampling import Recipe
 from curation.sampling.catalog.scan import Logs
 from curation.workspace.core import Context
@@ -18,6 +19,7 @@ from curation.workspace.queues import logs_as_before
 from review_app.widgets.app_wording import in_app_words
 from review_app.widgets.drafts import Draft
 from review_app.widgets.encoding_choice import pick_encoding
+from review_app.widgets.left_out import show_left_out
 from review_app.widgets.page import literal, show_conversation
 from review_app.widgets.uploads import uploaded_files
 
@@ -61,6 +63,10 @@ class Rejections:
 class Preview:
     conversations: list[RedactedConversation] = field(default_factory=list)
     rejections: Rejections = field(default_factory=Rejections)
+    left_out: list[str] = field(default_factory=list)
+
+    def note_left_out(self, left_out: LeftOutText) -> None:
+        self.left_out = [*map(str, left_out.sheets), *left_out.field_lines()]
 
     @property
     def metadata_fields(self) -> list[str]:
@@ -121,8 +127,24 @@ def _ask_how_to_read(draft: Draft) -> tuple[ReadOptions, str]:
         encoding = pick_encoding(draft.key("encoding"))
         hint = "Keeps ids from different systems apart."
         source = st.text_input("Source", key=draft.key("source"), help=hint, width=150)
+    further = st.text_area(
+        "Further fields to keep, one a line",
+        placeholder="task.expected_outcome\nnote=review.comment",
+        help="Each becomes metadata, and is redacted. Write NAME=FIELD to choose its name.",
+        height=68,
+        key=draft.key("kept"),
+    )
     mapping = {name: path.strip() for name, path in paths.items() if path.strip()}
+    mapping |= parse_mapping(map(_as_kept, filter(str.strip, further.splitlines())))
     return ReadOptions(log_format, mapping, order, encoding, mark), source.strip()
+
+
+def _as_kept(line: str) -> str:
+    """Write a line as `--map` takes it. A field without a name gets its path as its name."""
+    name, is_named, path = line.strip().partition("=")
+    if not is_named:
+        name, path = name.replace(".*", "").replace(".", "_"), name
+    return f"{KEPT}{name.removeprefix(KEPT)}={path}"
 
 
 def _preview_of(context: Context, logs: Logs) -> Preview:
@@ -135,7 +157,13 @@ def _preview_of(context: Context, logs: Logs) -> Preview:
             from curation.workspace.redaction import preview_logs
 
             preview = Preview()
-            found = preview_logs(logs, settings, limit=PREVIEWED, on_rejection=preview.rejections)
+            found = preview_logs(
+                logs,
+                settings,
+                limit=PREVIEWED,
+                on_rejection=preview.rejections,
+                on_left_out=preview.note_left_out,
+            )
             preview.conversations = list(found)
         st.session_state["preview"] = asked, preview
     kept: Preview = st.session_state["preview"][1]
@@ -148,6 +176,8 @@ def _show_preview(preview: Preview) -> None:
         count = len(preview.conversations)
         number = st.pagination(count) if count > 1 else 1
     preview.rejections.show()
+    if preview.left_out:
+        show_left_out("Some text would be left out, judging by these first ones", preview.left_out)
     if not preview.conversations:
         return
     shown = preview.conversations[number - 1]

@@ -1,0 +1,110 @@
+"""Rejects a conversation that reviewers would misjudge because of how it was read."""
+
+import re
+from typing import Any
+
+from curation.logs.accounting.kept_text import KeptText, lost_texts
+from curation.logs.accounting.logged_texts import is_sizeable
+from curation.logs.files.field_names import keys_named, plain_name, usual
+from curation.logs.files.json_values import as_text, decoded
+from curation.logs.files.records import Unreadable
+from curation.logs.formats.chat import MESSAGE_NAMES
+from curation.logs.normalize.call_errors import is_error_reply, records_error
+from curation.logs.normalize.conversations import ConversationDraft, LightConversation
+from curation.logs.normalize.messages import is_message
+from curation.logs.normalize.metadata import usage_facts
+from curation.logs.normalize.payloads import INPUT_NAMES, first_choice, is_choice
+from curation.logs.options import ReadOptions
+
+NO_QUESTION = "it has a reply but no question"
+UNREAD_ENVELOPE = "its reply is still inside a response object that Goldsift cannot read"
+
+_OF_A_PROMPT = frozenset({*INPUT_NAMES, *MESSAGE_NAMES, *usual("contents prompts input_messages")})
+# Fields that a client or a framework writes, and that a model is not asked to.
+_OF_AN_ENVELOPE = frozenset(
+    usual(
+        "finish_reason stop_reason done_reason completion_reason usage_metadata response_metadata "
+        "additional_kwargs system_fingerprint provider_metadata generation_info llm_output "
+        "is_base64_encoded"
+    )
+)
+_PRINTED_OBJECT = re.compile(r"\w+\(\w+=|content=['\"\[]|[\[{]+'")
+_PRINTED_FIELD = re.compile(r"(\w+)(?:=|': )")
+_LEVELS_SEARCHED = 3
+
+
+def check_reading(light: LightConversation, options: ReadOptions) -> None:
+    """Raise `Unreadable` if the question is lost or the reply is an envelope.
+
+    It runs on every record of a draw, so a usual conversation passes after two quick tests.
+    """
+    messages = light.messages
+    for message in messages:
+        if message.role == "user" and message.content:
+            break
+    else:
+        _check_unasked(light, light.draft, options)
+    last = messages[-1]
+    if last.content[-1:] in "}])\n" and last.role == "assistant":
+        _check_reply(last.content, light)
+
+
+def _check_unasked(
+    light: LightConversation, draft: ConversationDraft, options: ReadOptions
+) -> None:
+    """A greeting that nobody answered, or a task set in the system prompt, has lost nothing."""
+    spoken = [message for message in light.messages if message.role != "system"]
+    if not any(each.role == "assistant" and (each.content or each.tool_calls) for each in spoken):
+        return
+    if options.maps_text and not {"messages", "input"} & set(options.mapping):
+        return  # The user asked for the replies alone.
+    has_prompt = any(each.role == "system" and each.content for each in light.messages)
+    lost = lost_texts(draft, KeptText(draft)).values()
+    if has_prompt:
+        steps = (step for path in lost for step in ".".join(path).split("."))
+        is_lost = not _OF_A_PROMPT.isdisjoint(map(plain_name, steps))
+    else:
+        is_lost = bool(lost) or not _lists_messages(draft.entry.value, options)
+    aside = (light.metadata[key] for key in keys_named(light.metadata, INPUT_NAMES))
+    if is_lost or spoken[0].role == "tool" or any(is_sizeable(as_text(each)) for each in aside):
+        raise Unreadable(NO_QUESTION)
+
+
+def _lists_messages(record: Any, options: ReadOptions) -> bool:
+    if "messages" in options.mapping or not isinstance(record, dict):
+        return True
+    if any(record[key] for key in keys_named(record, MESSAGE_NAMES)):
+        return True
+    return is_message(record) and not _is_envelope(record)
+
+
+def _check_reply(reply: str, light: LightConversation) -> None:
+    if _PRINTED_OBJECT.match(reply):
+        is_envelope = not _OF_AN_ENVELOPE.isdisjoint(map(plain_name, _PRINTED_FIELD.findall(reply)))
+    else:
+        is_envelope = _is_envelope(decoded(reply))
+    # A failed call has no reply to find, and must still be counted.
+    if is_envelope and not is_error_reply(reply) and not records_error(light.metadata):
+        raise Unreadable(UNREAD_ENVELOPE)
+
+
+def _is_envelope(value: Any, levels: int = _LEVELS_SEARCHED) -> bool:
+    """Whether a value is a response with its bookkeeping, and not an object that a model wrote."""
+    if isinstance(value, list):
+        return levels > 0 and any(_is_envelope(each, levels - 1) for each in value[:3] + value[-1:])
+    if not isinstance(value, dict) or not levels:
+        return False
+    names = {plain_name(key): each for key, each in value.items()}
+    choice = first_choice(names.get("choices") or names.get("candidates"))
+    return (
+        not _OF_AN_ENVELOPE.isdisjoint(names)
+        or any("usage" in name and _counts_tokens(each) for name, each in names.items())
+        or (is_choice(choice) and ("index" in choice or "model" in names))
+        or ("statuscode" in names and "body" in names)
+        or any(_is_envelope(each, levels - 1) for each in value.values())
+    )
+
+
+def _counts_tokens(usage: Any) -> bool:
+    is_of_tokens = isinstance(usage, dict) and any("token" in key.lower() for key in usage)
+    return is_of_tokens and bool(usage_facts(usage))
