@@ -24,6 +24,10 @@ def cause_of(*records):
     return results(jsonl(*records))[0].cause
 
 
+def in_capitals(rows):
+    return jsonl(*({key.upper(): value for key, value in row.items()} for row in rows))
+
+
 def generated(content, **fields):
     candidate = {"content": content, "finishReason": "STOP"}
     return {"candidates": [candidate], "usageMetadata": USAGE, "modelVersion": "g1", **fields}
@@ -217,7 +221,7 @@ def test_mastras_messages_are_joined_by_thread():
         stored("a", 1, "user", "Where is 7?"),
     ]
     rows = [each | {"content": json.dumps(each["content"])} for each in messages]
-    for log in (jsonl(*rows), jsonl({"messages": messages})):
+    for log in (jsonl(*rows), in_capitals(rows), jsonl({"messages": messages})):
         first, second = conversations(log)
         assert (said(first), said(second)) == (EXCHANGE, [("user", "Hello")])
         assert (first.id, first.subject, first.metadata) == ("a", "u1", {})
@@ -245,7 +249,7 @@ def session(events):
 def test_an_adk_session_reads_the_same_as_the_rows_of_its_events():
     about = {"session_id": "s1", "user_id": "u1", "app_name": "app"}
     rows = [about | {"event_data": json.dumps(each)} for each in reversed(EVENTS)]
-    for log in (jsonl(session(EVENTS)), jsonl(*rows)):
+    for log in (jsonl(session(EVENTS)), jsonl(*rows), in_capitals(rows)):
         found = only(log)
         assert (said(found), found.id, found.subject) == (LOOP, "s1", "u1")
         assert (found.metadata["model"], found.metadata["tokens"]) == ("g1", 30)
@@ -295,7 +299,7 @@ def test_a_rasa_tracker_and_its_single_events_give_a_conversation_for_each_sessi
     sender = {"sender_id": "+4915112345678"}
     rows = [sender | {"type_name": each["event"], "data": json.dumps(each)} for each in events]
     published = [sender | each for each in reversed(events)]
-    for log in (jsonl(sender | {"events": events}), jsonl(*rows), jsonl(*published)):
+    for log in (jsonl(sender | {"events": events}), in_capitals(rows), jsonl(*published)):
         first, second = sorted(conversations(log), key=lambda each: each.timestamp)
         assert said(first) == [("user", "Renew it"), ("assistant", "Sure?\n[Yes]")]
         assert said(second) == [("user", "Map"), ("assistant", "[image]")]

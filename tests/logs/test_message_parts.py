@@ -189,7 +189,7 @@ def test_geminis_code_and_media_parts_are_read():
     parts = [
         {"executableCode": {"language": "PYTHON", "code": "1/0"}},
         {"codeExecutionResult": {"outcome": "OUTCOME_FAILED", "output": "division by zero"}},
-        {"text": "It has no value."},
+        {"text": "It has no value.", "aFieldToCome": 1},
         {"thoughtSignature": "eA=="},
     ]
     found = read({"parts": [clip]}, {"role": "model", "parts": parts})
@@ -207,3 +207,23 @@ def test_bedrocks_wrapped_texts_are_read():
     cited = [{"citationsContent": {"content": [{"text": "Yes."}], "citations": []}}]
     found = read(user(asked), {"role": "assistant", "content": cited})
     assert said(found)[1:] == [("user", "Is it safe?"), ("assistant", "Yes.")]
+
+
+def test_a_table_of_messages_holds_their_parts_as_json():
+    messages = [
+        {"role": "user", "parts": [text(QUESTION)]},
+        {"role": "assistant", "parts": UI_PARTS},
+    ]
+    for listed, key in (
+        (messages, "parts"),
+        ([user([text(QUESTION)]), *MODEL_MESSAGES], "content"),
+    ):
+        rows = [each | {"chatId": "c", key: json.dumps(each[key])} for each in listed]
+        assert_looked_up(only(jsonl(*rows)))
+
+
+@pytest.mark.parametrize("key", ["document", "tool_response", "reasoning"])
+def test_a_tools_object_with_the_key_of_a_block_is_kept(key):
+    returned = {key: {"says": "Shipped"}}
+    part = {"functionResponse": {"name": "find", "response": returned}}
+    assert said(read({"parts": [part]}))[-1] == ("tool", json.dumps(returned))

@@ -237,6 +237,7 @@ def gate_in_ci(stage):
 @scene("docs/log-formats.md")
 def log_formats(stage):
     stage.says["goldsift preview chats"] = "I am <PERSON_1>."
+    stage.says["goldsift preview lamp"] = '"assistant", "content": "Try a new bulb.'
     stage.says["goldsift preview tickets"] = "Yes, within 30 days."
 
 

@@ -27,6 +27,12 @@ def keys_named(keys: Iterable[str], names: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(matching, key=lambda key: names.index(plain_name(key))))
 
 
+def respelled(record: dict[str, Any], *names: str) -> dict[str, Any]:
+    """Give these fields their exact names, since a database's export may write them in capitals."""
+    exact = {plain_name(name): name for name in names}
+    return {exact.get(plain_name(key), key): value for key, value in record.items()}
+
+
 def first(record: Any, *paths: str) -> Any:
     """Return the first value that is not empty at these exact dotted paths, or None."""
     for path in paths:

@@ -86,10 +86,10 @@ def decoded(value: Any) -> Any:
 def decoded_cell(value: Any) -> Any:
     """Like `decoded`, but also read a list in Python's notation or in NumPy's."""
     value = decoded(value)
-    if not isinstance(value, str) or not value.startswith(_PRINTED_LIST):
+    if not isinstance(value, str) or not value.lstrip().startswith(_PRINTED_LIST):
         return value
     try:
-        literal = printed_list(value) if len(value) < MEGABYTE else None
+        literal = printed_list(value.strip()) if len(value) < MEGABYTE else None
         listed = storable(json.loads(json.dumps(literal)))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return value

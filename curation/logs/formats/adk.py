@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from curation.logs.files.field_names import first, object_at, objects_at, plain_name
+from curation.logs.files.field_names import first, object_at, objects_at, plain_name, respelled
 from curation.logs.files.json_values import as_text
 from curation.logs.files.records import FileEntry
 from curation.logs.formats.gemini import grounding
@@ -40,6 +40,7 @@ def _is_event(event: Any) -> bool:
 
 
 def _event_in(row: dict[str, Any]) -> Event:
+    row = respelled(row, "event_data", "author", "content", "timestamp", "partial")
     return row | object_at(row, "event_data")
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from curation.logs.files.field_names import first, object_at, objects_at
+from curation.logs.files.field_names import first, object_at, objects_at, respelled
 from curation.logs.files.json_values import as_text
 from curation.logs.files.records import FileEntry, Unreadable
 from curation.logs.formats.joining import joined
@@ -29,8 +29,12 @@ def recognises(record: dict[str, Any]) -> bool:
     if events := objects_at(record, "events"):
         has_mark = not {"sender_id", "conversation_id", "latest_message"}.isdisjoint(record)
         return has_mark and any(each.get("event") in ("user", "action") for each in events)
-    event = _event_in(record)
-    return "sender_id" in record and "timestamp" in event and isinstance(event.get("event"), str)
+    event = _event_in(row := _row(record))
+    return "sender_id" in row and "timestamp" in event and isinstance(event.get("event"), str)
+
+
+def _row(record: dict[str, Any]) -> dict[str, Any]:
+    return respelled(record, "sender_id", "type_name", "data")
 
 
 def _event_in(row: dict[str, Any]) -> Event:
@@ -43,7 +47,7 @@ def _join(records: LogEntries) -> Drafts:
     starts = _session_starts(records)
 
     def split(entry: FileEntry) -> list[tuple[object, _Share]]:
-        record = entry.value
+        record = _row(entry.value)
         if (
             sender := first(record, "sender_id", "conversation_id")
         ) is None and "events" not in record:
@@ -65,8 +69,9 @@ def _session_starts(records: LogEntries) -> dict[str, list[float]]:
     starts = defaultdict(list)
     for entry in records.entries():
         with suppress(*BAD_RECORD):
-            if isinstance(entry, FileEntry) and _starts_session(event := _event_in(entry.value)):
-                starts[as_text(entry.value["sender_id"])].append(_time(event))
+            row = _row(entry.value) if isinstance(entry, FileEntry) else {}
+            if _starts_session(event := _event_in(row)):
+                starts[as_text(row["sender_id"])].append(_time(event))
     return {sender: sorted(times) for sender, times in starts.items()}
 
 

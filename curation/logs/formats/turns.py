@@ -3,13 +3,15 @@
 from typing import Any
 
 from curation.errors import BadInput
-from curation.logs.files.field_names import keys_named, plain_name, usual
+from curation.logs.files.field_names import first, keys_named, plain_name, usual
+from curation.logs.files.json_values import decoded_cell
 from curation.logs.files.records import FileEntry, Unreadable
 from curation.logs.formats import chat
 from curation.logs.formats.conversion import remapped
 from curation.logs.formats.joining import joined
 from curation.logs.formats.log_format import Drafts, LogEntries, LogFormat, Paths
 from curation.logs.normalize.call_errors import any_message_failed, note_error
+from curation.logs.normalize.content import holds_blocks
 from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.messages import CONTENT_KEYS, is_message, read_messages
 from curation.logs.normalize.metadata import summed
@@ -71,7 +73,7 @@ def assemble(rows: list[Row]) -> ConversationDraft:
     rows = _in_order(rows)
     drafts = [about for _, about in rows]
     draft = drafts[0]
-    logged = [row for row, _ in rows]
+    logged = [_with_parts(row) for row, _ in rows]
     draft.messages = with_system_as_bot(read_messages(logged), logged)
     draft.id = draft.id or draft.thread
     draft.subject = next((each.subject for each in drafts if each.subject), None)
@@ -80,6 +82,19 @@ def assemble(rows: list[Row]) -> ConversationDraft:
     if any_message_failed(row for row, _ in rows):
         note_error(draft.metadata)
     return draft
+
+
+def _with_parts(row: dict[str, Any]) -> dict[str, Any]:
+    """Decode a message's parts and calls, which a table holds as JSON text."""
+    for key in ("parts", "content", "toolInvocations"):
+        if isinstance(row.get(key), str) and isinstance(listed := decoded_cell(row[key]), list):
+            # A model's own answer may be a list too.
+            row = row | {key: listed} if key != "content" or _are_blocks(listed) else row
+    return row
+
+
+def _are_blocks(listed: list[Any]) -> bool:
+    return bool(listed) and all(first(each, "type") and holds_blocks([each]) for each in listed)
 
 
 def _in_order(rows: list[Row]) -> list[Row]:

@@ -121,8 +121,8 @@ def _invocations(invoked: list[Part]) -> list[Part]:
 
 def _model_parts(part: Part) -> list[Part]:
     kind = part["type"]
-    if kind == "tool-invocation" and "toolInvocation" in part:
-        return _call_and_result(part["toolInvocation"])
+    if kind == "tool-invocation" and first(part, "toolInvocation", "toolName"):
+        return _call_and_result(part.get("toolInvocation", part))
     if _is_tool(part):
         return _call_and_result({"toolName": kind.removeprefix("tool-")} | part)
     if kind == "tool-error":

@@ -29,10 +29,7 @@ _MEDIUM_OF = {kind: medium for medium, kinds in _MEDIA.items() for kind in kinds
 _KNOWN = frozenset({*_TEXT, *_REASONING, *_CALL, *_RESULT, *_MEDIUM_OF, "toolresult", "json"})
 _KNOWN_KEYS = _KNOWN | {*_BUILT_IN, *_WRAPPING}
 # What Gemini notes beside the one key that holds a part.
-_BESIDE_A_PART = re.compile(
-    "thought(signature)?|index|media(resolution|processing)"
-    "|(part|video|audio|image|speech|document|spreadsheet)metadata"
-)
+_BESIDE_A_PART = re.compile("thought(signature)?|index|mediaresolution|(part|video)metadata")
 
 
 @dataclass(slots=True)
@@ -72,6 +69,16 @@ def read_whole_content(value: Any) -> Content:
     return content
 
 
+def bare_part(part: Any) -> Any:
+    """Drop the fields beside a part of Gemini's, which gains new ones with each version."""
+    if not isinstance(part, dict) or len(part) < 2 or "type" in part or "part_kind" in part:
+        return part
+    held = {
+        k: each for k, each in part.items() if each is not None and plain_name(k) in _KNOWN_KEYS
+    }
+    return held | {"thought": part.get("thought")} if len(held) == 1 else part
+
+
 def holds_blocks(values: list[Any]) -> bool:
     return any(map(_kind_of, values))
 
@@ -92,7 +99,10 @@ def _kind_of(block: Any) -> str:
     kinds = [key for key in keys if not _BESIDE_A_PART.fullmatch(key)]
     if not kinds and "thoughtsignature" in keys:
         return "text"  # A stream may end with a signature for no text.
-    return kinds[0] if len(kinds) == 1 and kinds[0] in _KNOWN_KEYS else ""
+    has_object = any(isinstance(each, dict) for each in block.values())
+    return (
+        kinds[0] if len(kinds) == 1 and kinds[0] in (_KNOWN_KEYS if has_object else _KNOWN) else ""
+    )
 
 
 def _add_block(content: Content, block: Any) -> None:
@@ -160,7 +170,7 @@ def tool_result(result: dict[str, Any]) -> Turn:
     ids = ("tool_use_id", "tool_call_id", "call_id", "toolUseId", "toolCallId", "id")
     places = ("content", "output", "response", "result")
     value = next((result[key] for key in places if result.get(key) is not None), "")
-    text, failed = _typed_output(value) or (text_in(value), False)
+    text, failed = _typed_output(value) or (_result_text(value), False)
     failed = failed or first(result, "is_error", "isError") is True
     failed = failed or result.get("status") == "error"
     return {
@@ -169,6 +179,12 @@ def tool_result(result: dict[str, Any]) -> Turn:
         "tool_call_id": as_text(first(result, *ids)) or None,
         "name": as_text(first(result, "name", "toolName", "tool_name")) or None,
     }
+
+
+def _result_text(value: Any) -> str:
+    """A tool's own object may have a key such as `document`, and is no block because of that."""
+    is_data = isinstance(value, dict) and "type" not in value
+    return as_text(value) if is_data and _kind_of(value) not in (*_TEXT, "json") else text_in(value)
 
 
 def _typed_output(output: Any) -> tuple[str, bool] | None:

@@ -11,6 +11,7 @@ from curation.logs.normalize import ai_sdk
 from curation.logs.normalize.content import (
     Content,
     Turn,
+    bare_part,
     from_item,
     holds_blocks,
     is_item,
@@ -206,7 +207,9 @@ def _is_unsigned(message: dict[str, Any]) -> bool:
     if "parts" not in message or message.get("role") or not message.keys() <= {"role", "parts"}:
         return False
     parts = message["parts"] if isinstance(message["parts"], list) else [message["parts"]]
-    return holds_blocks(parts) and not any(first(part, "type", "part_kind") for part in parts)
+    return holds_blocks([*map(bare_part, parts)]) and not any(
+        first(part, "type", "part_kind") for part in parts
+    )
 
 
 def _from_message(message: dict[str, Any], role: str, content: Content | None = None) -> list[Turn]:
@@ -294,6 +297,8 @@ def _is_whole_call(call: Any) -> bool:
 def _body(message: dict[str, Any]) -> Any:
     if (body := message.get("content")) is not None:
         return body
+    if isinstance(parts := message.get("parts"), list) and parts:
+        return [bare_part(part) for part in parts]
     return first(message, *keys_named(message, _BODY_KEYS))
 
 

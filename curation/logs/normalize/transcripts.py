@@ -12,6 +12,7 @@ from curation.logs.normalize.content import Turn
 
 UNKNOWN_SPEAKERS = "its transcript does not show who the assistant is; give that speaker's name"
 
+_NO_TRANSCRIPT = "its messages are not a list or a transcript"
 _SURE = {
     "user": usual("user human customer usr end_user"),
     "assistant": usual("assistant ai bot chatbot agent ai_assistant ai_agent virtual_assistant"),
@@ -34,7 +35,7 @@ _ASIDES = {"system": "system", "tool": "tool", "toolresult": "tool"}
 _TIME = r"\d[\d:./, T-]{2,28}\d(?: ?[AaPp][Mm]|Z| UTC)?"
 _NAME = r"[^\W\d_][\w.'’-]{0,24}(?: [\w.'’-]{1,24}){0,2}?"
 _SPEAKER = re.compile(
-    rf"[ \t]{{0,8}}(?:#{{1,4}} |[>*-] |\d{{1,3}}[.)] )?(?:[\[(]{_TIME}[\])] ?|{_TIME}(?: -)? )?"
+    rf"[ \t]{{0,16}}(?:#{{1,4}} |[>*-] |\d{{1,3}}[.)] )?(?:[\[(]{_TIME}[\])] ?|{_TIME}(?: -)? )?"
     rf"(?P<bold>\*\*|__)?\[?(?P<name>{_NAME})\]?(?: said)?"
     r"(?: ?[\[(](?P<note>[^\])\n]{1,40})[\])])?"
     r"(?(bold)(?:(?P=bold) ?[:：]|[:：](?P=bold))| ?[:：])(?!//)[ \t]*"
@@ -87,7 +88,7 @@ def read_transcript(text: str, assistants: Iterable[str] = ()) -> list[Turn]:
             turns.append((role, [line.rest]))
         else:
             turns[-1][1].append(line.text)
-    said = [(role, "\n".join(own).strip()) for role, own in turns]
+    said = [(role, "\n".join(map(str.rstrip, own)).strip()) for role, own in turns]
     # A prompt for completion ends with the name of the assistant, who has yet to speak.
     return [{"role": role, "content": words} for role, words in said if words]
 
@@ -103,7 +104,8 @@ def roles_in(lines: list[Line], assistants: Iterable[str] = ()) -> dict[str, str
     roles = _known_roles(lines, given)
     sides = {"user", "assistant"}.intersection(roles.values())
     if not sides:
-        raise Unreadable(UNKNOWN_SPEAKERS if len(set(named)) > 1 else "its messages are not a list")
+        has_speakers = len(set(named)) > 1
+        raise Unreadable(UNKNOWN_SPEAKERS if has_speakers else _NO_TRANSCRIPT)
     if len(sides) == 1:
         role = "user" if "assistant" in sides else "assistant"
         roles |= dict.fromkeys(_other_side(named, roles, is_asked_for=bool(given)), role)
