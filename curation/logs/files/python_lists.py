@@ -5,7 +5,8 @@ import re
 import warnings
 from typing import Any
 
-_STRING = r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\""""
+# A string that is never closed matches too, or it would be scanned again from each quote in it.
+_STRING = r"""'(?:[^'\\\n]|\\.)*+'?|"(?:[^"\\\n]|\\.)*+"?"""
 # NumPy puts only spaces between members, and Python would join two such strings into one.
 _MEMBER_END = re.compile(rf"""({_STRING}|[]}})])(\s+(?=['"\[{{]|\w+\(|None|nan))?""")
 

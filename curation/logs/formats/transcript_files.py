@@ -48,7 +48,7 @@ def transcript_entries(file: InputFile, encoding: str | None) -> Iterator[FileEn
         while own and _is_filler(own[-1]):
             own.pop()
         opening = _opening(own)
-        heading = "\n".join(line.text for line in own[:opening] if not _is_filler(line))
+        heading = "\n".join(line.text.strip() for line in own[:opening] if not _is_filler(line))
         transcript = "\n".join(line.text for line in _without_rules(own[opening:]))
         record = {"transcript": transcript} | ({"heading": heading} if heading else {})
         yield FileEntry(record, file.name, start + opening + 1)
