@@ -21,6 +21,7 @@ LOG_FORMATS = (
     "langfuse",
     "langsmith",
     "mlflow",
+    "openai-agents",
     "label-studio",
     "promptfoo",
     "inspect",

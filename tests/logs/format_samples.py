@@ -190,6 +190,15 @@ SAMPLES = {
         {"run_id": "r1", "key": "helpful", "score": 1, "feedback_source": {"type": "api"}},
     ],
     "mlflow": [{"info": {"trace_id": "t1"}, "data": {"spans": [MLFLOW_SPAN]}}],
+    "openai-agents": [
+        {"object": "trace", "id": "t1", "workflow_name": "shop"},
+        {
+            "object": "trace.span",
+            "id": "s1",
+            "trace_id": "t1",
+            "span_data": {"type": "response", "input": ASKED, "response": response("r1", ANSWER)},
+        },
+    ],
     "label-studio": [
         {
             "data": {"question": QUESTION, "answer": ANSWER},

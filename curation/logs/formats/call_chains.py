@@ -13,8 +13,9 @@ from curation.logs.files.json_values import as_text
 from curation.logs.files.records import FileEntry
 from curation.logs.formats.joining import GroupMember, entries_of, members_of, whole_groups
 from curation.logs.formats.log_format import Drafts, LogEntries
+from curation.logs.normalize import history
 from curation.logs.normalize.call_errors import note_error, records_error
-from curation.logs.normalize.content import Turn, turn_key, without_system
+from curation.logs.normalize.content import Turn, turn_key
 from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.metadata import summed
 from curation.logs.normalize.times import time_or_none
@@ -30,9 +31,21 @@ class ApiCall:
     sent: int | None
     response_id: str | None = None
     previous_response_id: str | None = None
+    # The Responses API's conversation, to which each call adds only what is new.
+    conversation_id: str | None = None
     # A session id to use as the thread. It may differ between the calls of one conversation.
     loose_thread: str | None = None
     number: int = 0
+    # A trace's history shows what it continues only within one turn.
+    is_trace: bool = False
+
+
+# The calls that go back to one first call, by their numbers.
+Chain = dict[int, GroupMember[ApiCall]]
+_Calls = Iterator[GroupMember[ApiCall] | Rejection]
+
+# How long tools may run, if only the order of calls shows which belong together.
+_LONGEST_TOOL_SECONDS = 60
 
 
 class _Outline(NamedTuple):
@@ -40,30 +53,44 @@ class _Outline(NamedTuple):
 
     time: float
     length: int
-    whole: int | None
+    replied: bool
+    # What a later call would repeat: this call's messages, or the id of a tool call that it made.
+    endings: Sequence[int]
     beginnings: Sequence[int]
     response: int | None
     previous: int | None
+    conversation: int | None
+    # For tracers that log calls and results under different ids: their number and their setting.
+    calls: int | None
+    results: int | None
 
 
 def conversations_of(records: LogEntries, read_call: Callable[[FileEntry], ApiCall]) -> Drafts:
-    def calls() -> Iterator[GroupMember[ApiCall] | Rejection]:
-        return members_of(records, lambda entry: [(None, read_call(entry))])
+    def calls(entries: LogEntries) -> _Calls:
+        return members_of(entries, lambda entry: [(None, read_call(entry))])
 
-    outlines = [_outline(each.value) for each in calls() if not isinstance(each, Rejection)]
+    return chained(records, calls, _branches)
+
+
+def chained(
+    records: LogEntries,
+    calls: Callable[[LogEntries], _Calls],
+    finish: Callable[[Chain, dict[int, int]], Drafts],
+) -> Drafts:
+    """Read the calls twice: to find each one's parent, and then to finish each chain."""
+    first_pass = calls(LogEntries(records.entries, records.paths))
+    outlines = [_outline(each.value) for each in first_pass if not isinstance(each, Rejection)]
     parents = _parents(outlines)
     roots = _roots(parents, len(outlines))
     del outlines
-    for group in whole_groups(_numbered(calls(), roots), Counter(roots)):
+    for group in whole_groups(_numbered(calls(records), roots), Counter(roots)):
         if isinstance(group, Rejection):
             yield group
         else:
-            yield from _branches({member.value.number: member for member in group}, parents)
+            yield from finish({member.value.number: member for member in group}, parents)
 
 
-def _numbered(
-    calls: Iterator[GroupMember[ApiCall] | Rejection], roots: list[int]
-) -> Iterator[GroupMember[ApiCall] | Rejection]:
+def _numbered(calls: _Calls, roots: list[int]) -> _Calls:
     """Number each call, and put it in the group of the first call of its chain."""
     numbers = iter(enumerate(roots))
     for each in calls:
@@ -74,23 +101,39 @@ def _numbered(
 
 
 def _outline(call: ApiCall) -> _Outline:
-    draft = call.draft
-    running = hash((as_text(draft.thread), as_text(draft.subject)))
-    beginnings = array("q")
+    draft, sent = call.draft, call.sent or 0
+    running = setting = hash((as_text(draft.thread), as_text(draft.subject)))
+    beginnings, whole = array("q"), None
     for index, turn in enumerate(draft.messages):
         if turn["role"] != "system":
             running = hash((running, turn_key(turn)))
-        if turn["role"] == "assistant" and index < (call.sent or 0):
+        if turn["role"] == "assistant" and index < sent:
             beginnings.append(running)
-    replied = call.sent is not None and len(draft.messages) > call.sent
+        elif turn["role"] == "assistant" and call.sent is not None:
+            whole = running
+        elif turn["role"] == "user" and call.is_trace:
+            del beginnings[:]
+    length = len(beginnings)
+    made = history.last_calls(draft.messages) if whole else []
+    endings = [whole] if whole and (made or not call.is_trace) else []
+    endings += [hash((setting, each)) for each in made]
+    if results := history.stray_results(draft.messages[:sent]):
+        beginnings.append(hash((setting, results[-1])))
+    # OpenLLMetry logs a call under its item's id, which the result does not have.
+    are_unmatchable = made and all(each.startswith("fc_") for each in made)
+    system = [turn["content"] for turn in draft.messages[:1] if turn["role"] == "system"]
     time = time_or_none(draft.timestamp)
     return _Outline(
         time.timestamp() if time else 0,
-        len(beginnings),
-        running if replied else None,
+        length + bool(results),
+        whole is not None,
+        array("q", endings) if endings else (),
         beginnings or (),
         hash(call.response_id) if call.response_id else None,
         hash(call.previous_response_id) if call.previous_response_id else None,
+        hash(call.conversation_id) if call.conversation_id else None,
+        hash((setting, len(made), *system)) if are_unmatchable else None,
+        hash((setting, len(results), *system)) if results else None,
     )
 
 
@@ -101,31 +144,49 @@ def _parents(outlines: list[_Outline]) -> dict[int, int]:
     """
     in_time = sorted(range(len(outlines)), key=lambda n: (outlines[n].time, outlines[n].length))
     by_response = {each.response: n for n, each in enumerate(outlines) if each.response}
-    unclaimed: defaultdict[int | None, list[int]] = defaultdict(list)
+    unclaimed: defaultdict[int, list[int]] = defaultdict(list)
     for number in in_time:
-        unclaimed[outlines[number].whole].append(number)
+        for ending in outlines[number].endings:
+            unclaimed[ending].append(number)
+    latest: dict[int | None, int] = {}
+    waiting: defaultdict[int | None, list[int]] = defaultdict(list)
     parents = {}
     for number in in_time:
         call = outlines[number]
         if call.previous:
             parent = by_response.get(call.previous)
         else:
-            parent = _claim(call, unclaimed, outlines)
+            parent = _claim(number, unclaimed, outlines)
+            parent = latest.get(call.conversation) if parent is None else parent
+            if parent is None and call.results:
+                parent = _only_waiting(call, waiting[call.results], outlines)
         if parent is not None:
             parents[number] = parent
+        if call.conversation and call.replied:  # A failed call adds nothing to a conversation.
+            latest[call.conversation] = number
+        if call.calls:
+            waiting[call.calls].append(number)
     return parents
 
 
-def _claim(
-    call: _Outline, unclaimed: dict[int | None, list[int]], outlines: list[_Outline]
-) -> int | None:
+def _claim(number: int, unclaimed: dict[int, list[int]], outlines: list[_Outline]) -> int | None:
     """Take the latest call, up to this one's time, that matches the longest part of its history."""
+    call = outlines[number]
     for beginning in reversed(call.beginnings):
         earlier = unclaimed.get(beginning, [])
         count = bisect_right(earlier, call.time or float("inf"), key=lambda n: outlines[n].time)
+        if count and earlier[count - 1] == number:  # Some servers give every call the same id.
+            count -= 1
         if count:
             return earlier.pop(count - 1)
     return None
+
+
+def _only_waiting(call: _Outline, waiting: list[int], outlines: list[_Outline]) -> int | None:
+    """Take the one recent call that waits for such results. Of several, none is guessed."""
+    since = call.time - _LONGEST_TOOL_SECONDS
+    del waiting[: bisect_right(waiting, since, key=lambda n: outlines[n].time)]
+    return waiting.pop() if len(waiting) == 1 else None
 
 
 def _roots(parents: dict[int, int], count: int) -> list[int]:
@@ -142,7 +203,7 @@ def _roots(parents: dict[int, int], count: int) -> list[int]:
     return [roots[number] for number in range(count)]
 
 
-def _branches(group: dict[int, GroupMember[ApiCall]], parents: dict[int, int]) -> Drafts:
+def _branches(group: Chain, parents: dict[int, int]) -> Drafts:
     """Yield a conversation for each call that nothing continues. No call's cost counts twice."""
     carried_on = {parents.get(number) for number in group}
     counted: set[int] = set()
@@ -154,32 +215,25 @@ def _branches(group: dict[int, GroupMember[ApiCall]], parents: dict[int, int]) -
         own = [group[number] for number in line if number not in counted]
         counted.update(line)
         messages = _messages([group[number].value for number in line])
-        draft = _merged([member.value.draft for member in own], messages)
+        draft = merged([member.value.draft for member in own], messages)
         draft.thread = draft.thread or group[line[0]].value.loose_thread
         draft.entry, draft.entries = own[0].entry, entries_of(own)
         yield draft
 
 
 def _messages(calls: list[ApiCall]) -> list[Turn]:
-    messages: list[Turn] = []
-    for call in calls:
+    messages = calls[0].draft.messages
+    for call in calls[1:]:
         own = call.draft.messages
-        if call.previous_response_id and messages:
-            messages = messages + without_system(own)
+        prompt, reply = own[: call.sent], own[call.sent :]
+        if call.previous_response_id or call.conversation_id or history.stray_results(prompt):
+            messages = history.continued(messages, prompt) + reply
         else:
-            messages = _with_reasoning(own, messages)
+            messages = history.with_reasoning(own, messages)
     return messages
 
 
-def _with_reasoning(later: list[Turn], earlier: list[Turn]) -> list[Turn]:
-    """Copy each reply's reasoning into the later history, since clients seldom send it back."""
-    thoughts = {turn_key(turn): turn["reasoning"] for turn in earlier if turn.get("reasoning")}
-    if not thoughts:
-        return later
-    return [{"reasoning": thoughts.get(turn_key(turn))} | turn for turn in later]
-
-
-def _merged(drafts: list[ConversationDraft], messages: list[Turn]) -> ConversationDraft:
+def merged(drafts: list[ConversationDraft], messages: list[Turn]) -> ConversationDraft:
     """Merge a chain's drafts. The first call's id and time are kept, since they never change."""
     if len(drafts) == 1:
         return replace(drafts[0], messages=messages)

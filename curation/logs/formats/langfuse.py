@@ -6,13 +6,15 @@ from typing import Any, Literal
 from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import FileEntry, Unreadable
-from curation.logs.formats.joining import joined
 from curation.logs.formats.log_format import LogFormat
-from curation.logs.normalize.conversations import ConversationDraft, logged_score
+from curation.logs.formats.trace_chains import joining_traces
+from curation.logs.normalize.conversations import logged_score
+from curation.logs.normalize.history import links_in
 from curation.logs.normalize.metadata import feedback_in, known, scalars, usage_facts
 from curation.logs.normalize.payloads import tool_definition
+from curation.logs.normalize.spans import Span, SpanKind
 from curation.logs.normalize.times import time_or_none
-from curation.logs.normalize.traces import Span, SpanKind, conversation_in
+from curation.logs.normalize.traces import TraceDraft, conversation_in
 from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
@@ -79,7 +81,7 @@ def _split(entry: FileEntry) -> Iterator[tuple[str, _ExportedRow]]:
         raise Unreadable("it is not a Langfuse trace, observation or score")
 
 
-def _assemble(rows: list[_ExportedRow]) -> ConversationDraft | None:
+def _assemble(rows: list[_ExportedRow]) -> TraceDraft | None:
     trace = _merged(rows, "trace")[:1]
     observations = _merged(rows, "observation")
     if not trace and not observations:
@@ -142,6 +144,7 @@ def _span(observation: dict[str, Any], own_ids: set[Any]) -> Span:
     if span.kind == "model":
         _set_tools_apart(span)
         span.facts = _facts(observation)
+        span.links = links_in(None, object_at(observation, "metadata"))
     return span
 
 
@@ -165,9 +168,20 @@ def _facts(observation: dict[str, Any]) -> dict[str, Any]:
     cost = costs.get("total") or first(
         observation, "totalCost", "total_cost", "calculatedTotalCost"
     )
-    return usage_facts(usage) | known(
+    return usage_facts(_with_details(usage)) | known(
         model=first(observation, "model", "provided_model_name", "providedModelName"),
         cost_usd=number(cost) or None,
+    )
+
+
+def _with_details(usage: dict[str, Any]) -> dict[str, Any]:
+    """Add back what Langfuse takes out of the counts, such as `input_cached_tokens`."""
+    sides = {
+        side: sum(number(count) or 0 for name, count in usage.items() if name.startswith(side))
+        for side in ("input", "output")
+    }
+    return (
+        usage | sides if "input" in usage and sum(sides.values()) == usage.get("total") else usage
     )
 
 
@@ -192,4 +206,4 @@ def _score(score: dict[str, Any]) -> list[LoggedScore]:
     )
 
 
-FORMAT = LogFormat("langfuse", recognises, join=lambda entries: joined(entries, _split, _assemble))
+FORMAT = LogFormat("langfuse", recognises, join=joining_traces(_split, _assemble))

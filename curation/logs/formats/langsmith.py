@@ -6,13 +6,15 @@ from typing import Any
 from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import FileEntry, Unreadable
-from curation.logs.formats.joining import joined
 from curation.logs.formats.log_format import LogFormat
-from curation.logs.normalize.conversations import ConversationDraft, logged_score
+from curation.logs.formats.trace_chains import joining_traces
+from curation.logs.normalize.conversations import logged_score
+from curation.logs.normalize.history import links_in
 from curation.logs.normalize.metadata import feedback_in, finish_reason, known, scalars, usage_facts
 from curation.logs.normalize.payloads import first_choice, read_tools
+from curation.logs.normalize.spans import Span, SpanKind
 from curation.logs.normalize.times import time_or_none
-from curation.logs.normalize.traces import Span, SpanKind, conversation_in
+from curation.logs.normalize.traces import TraceDraft, conversation_in
 from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
@@ -27,6 +29,7 @@ def recognises(record: dict[str, Any]) -> bool:
         or "dotted_order" in record
         or _is_feedback(record)
         or ("post" in record and "patch" in record)
+        or any("dotted_order" in run for run in objects_at(record, "post", "patch"))
     )
 
 
@@ -55,7 +58,7 @@ def _run_id(run: dict[str, Any]) -> str:
     return as_text(first(run, "id", "run_id"))
 
 
-def _assemble(records: list[dict[str, Any]]) -> ConversationDraft | None:
+def _assemble(records: list[dict[str, Any]]) -> TraceDraft | None:
     runs: dict[str, dict[str, Any]] = {}
     for record in sorted(records, key=lambda record: "end_time" in known(**record)):
         if not _is_feedback(record):
@@ -90,7 +93,15 @@ def _span(run: dict[str, Any]) -> Span:
         span.input = next(iter(first(span.input, "prompts") or ()), span.input)
         span.tools = read_tools(extra.get("invocation_params"))
         span.facts = _facts(run, span.output, extra)
+        span.links = links_in(extra.get("invocation_params"), _of_the_response(span.output, extra))
     return span
+
+
+def _of_the_response(outputs: Any, extra: dict[str, Any]) -> Any:
+    """Find a response's own fields, which LangChain and the Agents SDK log apart from its text."""
+    message = object_at(first_choice(first(outputs, "generations")), "message.kwargs", "message")
+    metadata = object_at(extra, "metadata")
+    return metadata if metadata.get("object") == "response" else message.get("response_metadata")
 
 
 def _facts(run: dict[str, Any], outputs: Any, extra: dict[str, Any]) -> dict[str, Any]:
@@ -98,7 +109,8 @@ def _facts(run: dict[str, Any], outputs: Any, extra: dict[str, Any]) -> dict[str
     message = object_at(generation, "message.kwargs", "message")
     usage = message.get("usage_metadata") or first(outputs, "llm_output.token_usage")
     reason = first(generation, "generation_info.finish_reason")
-    return (usage_facts(usage) or usage_facts(run)) | known(
+    counts = usage_facts(usage) or usage_facts(run)
+    return (counts or usage_facts(first(extra, "metadata.usage_metadata"))) | known(
         model=first(outputs, "llm_output.model_name")
         or first(extra, "metadata.ls_model_name", "invocation_params.model"),
         finish_reason=finish_reason(reason or first(message, "response_metadata.stop_reason")),
@@ -141,4 +153,4 @@ def _scores(root: dict[str, Any], feedback: list[dict[str, Any]]) -> list[Logged
     return found
 
 
-FORMAT = LogFormat("langsmith", recognises, join=lambda entries: joined(entries, _split, _assemble))
+FORMAT = LogFormat("langsmith", recognises, join=joining_traces(_split, _assemble))

@@ -3,9 +3,10 @@
 from typing import Any
 
 from curation.logs.files.field_names import first, object_at
-from curation.logs.files.json_values import as_text, decoded
+from curation.logs.files.json_values import decoded
 from curation.logs.formats.call_chains import ApiCall
 from curation.logs.formats.exchanges import Exchange, call_of
+from curation.logs.normalize.history import links_in
 from curation.logs.normalize.metadata import known, scalars, usage_facts
 from curation.logs.normalize.payloads import asked, prompt_messages, response_messages
 from curation.logs.normalize.times import milliseconds_between, time_or_none
@@ -26,8 +27,7 @@ def read(record: dict[str, Any]) -> ApiCall:
     response = decoded(record.get("response"))
     reply = response_messages(response)
     call = call_of(Exchange(request, response, _envelope(record)), prompt, reply)
-    previous = request.get("previous_response_id") or first(response, "previous_response_id")
-    call.previous_response_id = as_text(previous) or None
+    _, call.previous_response_id, call.conversation_id = links_in(request, response)
     # Unless a client names its session, the proxy makes one up for each call.
     call.loose_thread = first(record, "session_id")
     return call

@@ -5,15 +5,23 @@ from typing import Any
 from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, parse_json
 from curation.logs.files.records import Unreadable
-from curation.logs.formats.log_format import LogFormat
+from curation.logs.formats.log_format import (
+    BAD_RECORD,
+    Drafts,
+    LogEntries,
+    LogFormat,
+    rejection_for,
+)
 from curation.logs.formats.otel import read_span
 from curation.logs.formats.otel_exports import otel_span
-from curation.logs.normalize.conversations import ConversationDraft, logged_score
+from curation.logs.formats.trace_chains import traces_of
+from curation.logs.normalize.conversations import logged_score
 from curation.logs.normalize.metadata import feedback_in, known, scalars, usage_facts
 from curation.logs.normalize.payloads import read_tools
-from curation.logs.normalize.traces import Span, SpanKind, conversation_in
+from curation.logs.normalize.spans import Span, SpanKind
+from curation.logs.normalize.traces import TraceDraft, conversation_in
 from curation.logs.normalize.values import number
-from curation.model.conversation import LoggedScore
+from curation.model.conversation import LoggedScore, Rejection
 
 _KINDS: dict[str, SpanKind] = {
     "LLM": "model",
@@ -21,6 +29,15 @@ _KINDS: dict[str, SpanKind] = {
     "TOOL": "tool",
     "RETRIEVER": "retriever",
 }
+_OF_A_RESPONSE = (
+    "id",
+    "object",
+    "instructions",
+    "previous_response_id",
+    "conversation",
+    "model",
+    "usage",
+)
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -30,7 +47,21 @@ def recognises(record: dict[str, Any]) -> bool:
     )
 
 
-def convert(record: dict[str, Any]) -> ConversationDraft:
+def _traces(records: LogEntries) -> Drafts:
+    for entry in records.entries():
+        if isinstance(entry, Rejection):
+            yield entry
+            continue
+        try:
+            draft = _convert(entry.value)
+        except BAD_RECORD as error:
+            yield rejection_for(entry, error)
+        else:
+            draft.entry = entry
+            yield draft
+
+
+def _convert(record: dict[str, Any]) -> TraceDraft:
     trace = object_at(record, "trace") or record
     info = object_at(trace, "info")
     # Without its spans, a trace still says what was asked and answered.
@@ -77,6 +108,11 @@ def _span(record: dict[str, Any]) -> Span:
     if span.kind == "model":
         if messages := objects_at(attributes, "mlflow.chat.messages"):
             span.input, span.output = messages[:-1], messages[-1:]
+        if attributes.get("object") == "response":
+            # The Agents SDK's span has a response's other fields as attributes.
+            span.output = {name: attributes.get(name) for name in _OF_A_RESPONSE} | {
+                "output": span.output
+            }
         span.tools = read_tools({"tools": attributes.get("mlflow.chat.tools")}) or span.tools
         span.facts |= usage_facts(attributes.get("mlflow.chat.tokenUsage")) | known(
             model=attributes.get("mlflow.llm.model")
@@ -107,4 +143,4 @@ def _score(assessment: dict[str, Any]) -> list[LoggedScore]:
     )
 
 
-FORMAT = LogFormat("mlflow", recognises, convert)
+FORMAT = LogFormat("mlflow", recognises, join=lambda records: traces_of(records, _traces))

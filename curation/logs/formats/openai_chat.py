@@ -3,6 +3,7 @@
 from typing import Any
 
 from curation.logs.files.field_names import first, objects_at
+from curation.logs.files.json_values import as_text, decoded
 from curation.logs.formats.call_chains import ApiCall
 from curation.logs.formats.exchanges import Exchange, call_of
 from curation.logs.normalize import payloads
@@ -43,10 +44,28 @@ def _assembled(chunks: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _calls(deltas: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    calls: dict[int, dict[str, str]] = {}
+    calls: list[dict[str, str]] = []
+    latest: dict[Any, dict[str, str]] = {}
     for piece in (each for delta in deltas for each in objects_at(delta, "tool_calls")):
-        call = calls.setdefault(piece.get("index", 0), {"id": "", "name": "", "arguments": ""})
-        call["id"] = piece.get("id") or call["id"]
+        index, own_id = piece.get("index") or 0, piece.get("id")
+        # Some servers give every call the index 0, or none.
+        call = latest.get((index, own_id)) or latest.get(index)
+        if call is None or _begins_another(piece, call):
+            calls.append(call := {"id": "", "name": "", "arguments": ""})
+        call["id"] = call["id"] or own_id or ""
         call["name"] = first(piece, "function.name") or call["name"]
-        call["arguments"] += first(piece, "function.arguments") or ""
-    return list(calls.values())
+        call["arguments"] += as_text(first(piece, "function.arguments"))
+        latest[index] = call
+        if own_id:
+            latest[index, own_id] = call
+    return calls
+
+
+def _begins_another(piece: dict[str, Any], call: dict[str, str]) -> bool:
+    name, arguments = first(piece, "function.name"), first(piece, "function.arguments")
+    if not name or not call["name"]:
+        return False
+    if piece.get("id") and call["id"] and piece["id"] != call["id"]:
+        return True
+    is_whole = isinstance(decoded(call["arguments"]), dict)
+    return is_whole and (name != call["name"] or bool(arguments))

@@ -1,9 +1,11 @@
 """OpenAI's Responses API, in which tool calls, their results and reasoning are items."""
 
+from typing import Any
+
 from curation.logs.files.field_names import first, objects_at
-from curation.logs.files.json_values import as_text
 from curation.logs.formats.call_chains import ApiCall
 from curation.logs.formats.exchanges import Exchange, call_of
+from curation.logs.normalize.history import links_in
 from curation.logs.normalize.messages import read_messages, said
 from curation.logs.normalize.payloads import read_documents, streamed_events, with_system
 from curation.logs.normalize.times import milliseconds_between, time_or_none
@@ -26,8 +28,8 @@ def read(exchange: Exchange) -> ApiCall:
         said("assistant", response["output_text"]) if "output_text" in response else []
     )
     call = call_of(exchange, prompt, reply)
-    previous = request.get("previous_response_id") or response.get("previous_response_id")
-    call.previous_response_id = as_text(previous) or None
+    _, call.previous_response_id, call.conversation_id = links_in(request, response)
+    call.draft.thread = call.draft.thread or call.conversation_id
     searches = (item for item in output if item.get("type") == "file_search_call")
     call.draft.documents += [
         each for item in searches for each in read_documents(item.get("results"))
@@ -40,7 +42,21 @@ def read(exchange: Exchange) -> ApiCall:
 
 def _finished(exchange: Exchange) -> Exchange:
     """Replace a stream with the whole response, which its last event holds."""
-    wholes = [
-        event["response"] for event in streamed_events(exchange.response) if "response" in event
-    ]
-    return exchange._replace(response=wholes[-1]) if wholes else exchange
+    events = streamed_events(exchange.response)
+    whole = next((event["response"] for event in reversed(events) if "response" in event), None)
+    if isinstance(whole, dict) and not whole.get("output"):  # The stream broke off.
+        whole = whole | {"output": _streamed_items(events)}
+    return exchange if whole is None else exchange._replace(response=whole)
+
+
+def _streamed_items(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return the items that were finished, and then the text of one that was not."""
+    items = []
+    pieces: list[str] = []
+    for event in events:
+        if event.get("type") == "response.output_item.done":
+            items.append(event["item"])
+            pieces = []
+        elif event.get("type") in ("response.output_text.delta", "response.refusal.delta"):
+            pieces.append(event["delta"])
+    return items + ([{"role": "assistant", "content": "".join(pieces)}] if pieces else [])

@@ -6,20 +6,30 @@ from curation.logs.files.field_names import first, object_at, objects_at, object
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.formats.otel_exports import Attributes, OtelSpan, branch
 from curation.logs.normalize.conversations import logged_score
+from curation.logs.normalize.history import links_in
 from curation.logs.normalize.metadata import finish_reason, known, usage_facts
 from curation.logs.normalize.payloads import tool_definition
-from curation.logs.normalize.traces import Span, SpanKind
+from curation.logs.normalize.spans import Span, SpanKind
 from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
-KIND = "openinference.span.kind"
+_KIND = "openinference.span.kind"
 _KINDS: dict[str, SpanKind] = {"LLM": "model", "TOOL": "tool", "RETRIEVER": "retriever"}
+
+
+def is_used_by(source: OtelSpan) -> bool:
+    return _KIND in source.attributes or _has_messages(source.attributes)
+
+
+def _has_messages(attributes: Attributes) -> bool:
+    """Whether it is a model's span, even if its kind was dropped at the limit on attributes."""
+    return any(key.startswith(("llm.input_messages", "llm.output_messages")) for key in attributes)
 
 
 def fill(span: Span, source: OtelSpan) -> None:
     """Fill in a span from these attributes, which override the GenAI ones."""
     attributes = source.attributes
-    kind = as_text(attributes[KIND]).upper()
+    kind = as_text(attributes.get(_KIND, "LLM")).upper()
     span.kind = _KINDS.get(kind, span.kind)
     if kind == "EMBEDDING":
         return
@@ -39,6 +49,9 @@ def fill(span: Span, source: OtelSpan) -> None:
     if span.kind == "model":
         schemas = (object_at(tool, "tool.json_schema") for tool in _listed(attributes, "llm.tools"))
         span.tools = [tool_definition(schema) for schema in schemas if schema] or span.tools
+        request, response = (object_at(attributes, f"{side}.value") for side in ("input", "output"))
+        request = object_at(attributes, "llm.invocation_parameters") | request
+        span.links = span.links.completed_by(links_in(request, response))
         span.facts |= usage_facts(branch(attributes, "llm.token_count")) | known(
             model=first(attributes, "llm.response.model_name", "llm.model_name"),
             cost_usd=number(attributes.get("llm.cost.total")),

@@ -6,8 +6,7 @@ from typing import Any
 from curation.logs.files.field_names import first
 from curation.logs.files.json_values import decoded
 from curation.logs.files.records import FileEntry
-from curation.logs.formats import chat, openinference, otel_genai
-from curation.logs.formats.joining import joined
+from curation.logs.formats import chat, mastra_spans, openinference, otel_genai, otel_limits
 from curation.logs.formats.log_format import LogFormat
 from curation.logs.formats.otel_exports import (
     RESOURCES,
@@ -17,9 +16,10 @@ from curation.logs.formats.otel_exports import (
     branch,
     spans_in,
 )
-from curation.logs.normalize.conversations import ConversationDraft
+from curation.logs.formats.trace_chains import joining_traces
 from curation.logs.normalize.metadata import known, scalars
-from curation.logs.normalize.traces import Span, conversation_in
+from curation.logs.normalize.spans import Span
+from curation.logs.normalize.traces import TraceDraft, conversation_in
 
 _THREAD = (
     "session.id",
@@ -27,6 +27,7 @@ _THREAD = (
     "langfuse.session.id",
     "traceloop.association.properties.session_id",
     "gcp.vertex.agent.session_id",
+    "mastra.metadata.threadId",
 )
 _SUBJECT = (
     "user.id",
@@ -34,11 +35,14 @@ _SUBJECT = (
     "langfuse.user.id",
     "traceloop.association.properties.user_id",
     "llm.user",
+    "mastra.metadata.userId",
+    "mastra.metadata.resourceId",
 )
 _METADATA = (
     "metadata",
     "traceloop.association.properties",
     "ai.telemetry.metadata",
+    "ai.settings.context",
     "langfuse.trace.metadata",
 )
 # What LangChain notes about one step says nothing about the conversation.
@@ -48,7 +52,7 @@ _OF_A_STEP = ("ls_", "langgraph_", "checkpoint_")
 def recognises(record: dict[str, Any]) -> bool:
     if isinstance(first(record, *RESOURCES), list) or {"spans", "processes"} <= set(record):
         return True
-    if "context.trace_id" in record:
+    if "context.trace_id" in record or mastra_spans.recognises(record):
         return True
     has_ids = first(record, *TRACE_ID) and first(record, *SPAN_ID, "id")
     is_span = bool(has_ids) and ("attributes" in record or "operationName" in record)
@@ -56,12 +60,15 @@ def recognises(record: dict[str, Any]) -> bool:
 
 
 def _split(entry: FileEntry) -> Iterator[tuple[str, OtelSpan]]:
-    return ((span.trace, span) for span in spans_in(entry.value))
+    record = entry.value
+    spans = [mastra_spans.as_otel(record)] if mastra_spans.recognises(record) else spans_in(record)
+    return ((span.trace, span) for span in spans)
 
 
-def _assemble(pieces: list[OtelSpan]) -> ConversationDraft | None:
+def _assemble(pieces: list[OtelSpan]) -> TraceDraft | None:
     sources = _each_once(pieces)
     spans = [read_span(source) for source in sources]
+    mastra_spans.fill(spans, sources)
     if not any(span.kind == "model" or (span.kind == "other" and span.input) for span in spans):
         return None  # Such as a health check, in an export of all of a service's traces.
     draft = conversation_in(spans)
@@ -88,8 +95,10 @@ def read_span(source: OtelSpan) -> Span:
     span = Span(source.id, source.parent, source.name, "other", source.start, source.end)
     span.error = source.error
     otel_genai.fill(span, source)
-    if openinference.KIND in source.attributes:
+    if openinference.is_used_by(source):
         openinference.fill(span, source)
+    if span.kind == "model":
+        otel_limits.make_whole(span, source)
     return span
 
 
@@ -107,4 +116,4 @@ def _metadata(sources: list[OtelSpan]) -> dict[str, Any]:
     ) | {key: each for key, each in scalars(decoded(own)).items() if not key.startswith(_OF_A_STEP)}
 
 
-FORMAT = LogFormat("otel", recognises, join=lambda entries: joined(entries, _split, _assemble))
+FORMAT = LogFormat("otel", recognises, join=joining_traces(_split, _assemble))

@@ -41,6 +41,7 @@ _PARENT_ID = (
     "parentId",
     "parentSpanContext.spanId",
 )
+_DROPPED = ("droppedAttributesCount", "dropped_attributes_count")
 _START = ("startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime", "timeUnixNano")
 _END = ("endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime")
 
@@ -57,6 +58,7 @@ class OtelSpan:
     events: list[tuple[str, Attributes]]
     error: str | None
     resource: Attributes = field(default_factory=dict)
+    dropped_attributes: bool = False
 
 
 def spans_in(record: dict[str, Any]) -> Iterator[OtelSpan]:
@@ -97,6 +99,7 @@ def otel_span(span: dict[str, Any], resource: Attributes | None = None) -> OtelS
         events=events,
         error=_error(span, attributes, events),
         resource=resource or {},
+        dropped_attributes=bool(number(first(span, *_DROPPED))),
     )
 
 

@@ -5,15 +5,16 @@ Also the attributes of Vercel's AI SDK, Google's ADK, OpenLLMetry and Langfuse's
 
 from typing import Any
 
-from curation.logs.files.field_names import first, object_at
+from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.formats.otel_exports import Attributes, OtelSpan, branch
 from curation.logs.normalize.content import holds_blocks
 from curation.logs.normalize.conversations import logged_score
+from curation.logs.normalize.history import Links, links_in
 from curation.logs.normalize.messages import are_messages, is_message
 from curation.logs.normalize.metadata import finish_reason, known, usage_facts
-from curation.logs.normalize.payloads import tool_definition
-from curation.logs.normalize.traces import Span, SpanKind
+from curation.logs.normalize.payloads import asked, tool_definition, with_system
+from curation.logs.normalize.spans import Span, SpanKind
 from curation.logs.normalize.values import number
 from curation.model.conversation import LoggedScore
 
@@ -42,6 +43,7 @@ _INPUT = (
     "gcp.vertex.agent.llm_request",
     "ai.prompt.messages",
     "ai.toolCall.args",
+    "ai.toolCall.input",
     "traceloop.entity.input",
     "langfuse.observation.input",
 )
@@ -51,17 +53,27 @@ _OUTPUT = (
     "gcp.vertex.agent.tool_response",
     "gcp.vertex.agent.llm_response",
     "ai.toolCall.result",
+    "ai.toolCall.output",
     "traceloop.entity.output",
     "langfuse.observation.output",
 )
 
 
 def fill(span: Span, source: OtelSpan) -> None:
-    attributes = source.attributes
+    # ADK writes an empty object where it has nothing to log.
+    attributes = {
+        name: value
+        for name, value in source.attributes.items()
+        if value != "{}" or not name.startswith("gcp.")
+    }
+    if attributes.get("gen_ai.tool.name") == "(merged tools)":
+        return  # ADK repeats the results of parallel calls in one more span.
     for name, fields in source.events:
         if name.startswith(("gen_ai.content.", "gen_ai.client.inference.")):
             attributes = fields | attributes
-    span.input = _prompt(attributes, source) or branch(attributes, *_INPUT)
+    span.input = (
+        _prompt(attributes, source) or branch(attributes, *_INPUT) or _ai_sdk_prompt(attributes)
+    )
     span.output = _reply(attributes, source) or branch(attributes, *_OUTPUT)
     span.kind = _kind(attributes, span)
     span.name = as_text(first(attributes, "gen_ai.tool.name", "ai.toolCall.name")) or span.name
@@ -69,6 +81,13 @@ def fill(span: Span, source: OtelSpan) -> None:
     if span.kind == "model":
         span.tools = _tools(attributes)
         span.facts = _facts(attributes, span.output)
+        span.links = _links(attributes)
+
+
+def _links(attributes: Attributes) -> Links:
+    response = as_text(first(attributes, "gen_ai.response.id", "ai.response.id")) or None
+    streamed = links_in(None, decoded(branch(attributes, "langfuse.observation.metadata")))
+    return Links(response).completed_by(streamed)
 
 
 def _kind(attributes: Attributes, span: Span) -> SpanKind:
@@ -88,7 +107,7 @@ def _prompt(attributes: Attributes, source: OtelSpan) -> Any:
     sent = sent or [
         _event_message(name.split(".")[1], fields)
         for name, fields in source.events
-        if name.startswith("gen_ai.") and name.endswith(".message")
+        if name.startswith("gen_ai.") and name.endswith(".message") and not _is_elided(fields)
     ]
     if not sent or not isinstance(sent, list):
         return sent
@@ -101,18 +120,34 @@ def _reply(attributes: Attributes, source: OtelSpan) -> Any:
     if isinstance(given, list):
         return [_message(each, "assistant") for each in given]
     for name, fields in source.events:
-        if name == "gen_ai.choice":
+        if name == "gen_ai.choice" and not _is_elided(fields):
             message = decoded(branch(_body(fields), "message"))
-            body = message if isinstance(message, dict) else {"content": message}
+            if not isinstance(message, dict):
+                message = {"content": message or branch(_body(fields), "content")}
             return [
-                _event_message("assistant", body)
+                _event_message("assistant", message)
                 | known(finish_reason=_body(fields).get("finish_reason"))
             ]
-    text, calls = (
-        attributes.get("ai.response.text"),
-        decoded(attributes.get("ai.response.toolCalls")),
-    )
-    return [{"role": "assistant", "content": text, "tool_calls": calls}] if text or calls else given
+    return _ai_sdk_reply(attributes) or given
+
+
+def _ai_sdk_prompt(attributes: Attributes) -> Any:
+    """Read the prompt as the application gave it, which may be one text."""
+    given = object_at(attributes, "ai.prompt")
+    return with_system(given.get("system"), asked(first(given, "messages", "prompt"))) or None
+
+
+def _ai_sdk_reply(attributes: Attributes) -> list[dict[str, Any]]:
+    def logged(name: str) -> Any:
+        return first(attributes, f"ai.response.{name}", f"ai.result.{name}")
+
+    text, calls = logged("text") or logged("object"), decoded(logged("toolCalls"))
+    reply = {"content": text, "tool_calls": calls, "reasoning": logged("reasoning")}
+    return [{"role": "assistant"} | reply] if any(reply.values()) else []
+
+
+def _is_elided(fields: Attributes) -> bool:
+    return fields.get("content") == "<elided>"
 
 
 def _body(fields: Attributes) -> Attributes:
@@ -121,10 +156,14 @@ def _body(fields: Attributes) -> Attributes:
 
 def _event_message(role: str, fields: Attributes) -> dict[str, Any]:
     body = _body(fields)
+    # ADK logs each of Gemini's messages, whoever said it, as the content of a user's event.
+    if objects_at(content := branch(body, "content"), "parts"):
+        return {"role": content.get("role") or role, "parts": content["parts"]}
     return known(
         role=role,
         content=body.get("content") or "",
         tool_calls=body.get("tool_calls"),
+        refusal=body.get("refusal"),
         tool_call_id=body.get("id") if role == "tool" else None,
     )
 
@@ -135,8 +174,16 @@ def _message(message: Any, usual_role: str) -> Any:
         return {"role": usual_role, "content": message}
     blocks = decoded(message.get("content"))
     opened = {"content": blocks} if isinstance(blocks, list) and holds_blocks(blocks) else {}
+    if isinstance(message.get("parts"), list):
+        opened["parts"] = [_with_summary_opened(each) for each in message["parts"]]
     role = {} if is_message(message) else {"role": usual_role}
     return {"content": None} | role | message | opened
+
+
+def _with_summary_opened(part: Any) -> Any:
+    """Decode the summary of a model's reasoning, which OpenLLMetry logs as JSON text."""
+    summary = objects_at(part, "content") if first(part, "type") == "reasoning" else []
+    return part | {"content": summary} if holds_blocks(summary) else part
 
 
 def _tools(attributes: Attributes) -> list[dict[str, Any]]:

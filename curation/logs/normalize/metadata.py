@@ -170,8 +170,8 @@ def usage_facts(usage: Any) -> dict[str, Any]:
     total = number(
         first(usage, "total_tokens", "totalTokens", "totalTokenCount", "total_token_count", "total")
     )
-    if spent is not None and "prompt_tokens" not in usage:
-        # Anthropic counts cached input apart from the rest.
+    if spent is not None and "prompt_tokens" not in usage and total != spent + (written or 0):
+        # Anthropic counts cached input apart from the rest. A total shows if a tracer has added it.
         spent += sum(
             number(usage.get(f"cache_{use}_input_tokens")) or 0 for use in ("creation", "read")
         )

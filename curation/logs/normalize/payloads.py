@@ -30,6 +30,8 @@ _SYSTEM = (
     "config.system_instruction",
     "config.systemInstruction",
 )
+# Langfuse logs a request's input with its tools, and without its model.
+_OF_A_REQUEST = frozenset({"model", "tools", "tool_choice", "parallel_tool_calls"})
 _DOCUMENT_TEXT = (
     "text",
     "content",
@@ -68,7 +70,7 @@ def prompt_messages(value: Any) -> list[Turn]:
         return read_messages([value])
     inner = first(value, "messages", "contents", "input", "prompt")
     turns = prompt_messages(inner)
-    if not turns and "model" in value and isinstance(inner, str):
+    if not turns and isinstance(inner, str) and not _OF_A_REQUEST.isdisjoint(value):
         turns = said("user", inner)
     return with_system(system_prompt(value), turns) if turns else []
 
@@ -98,6 +100,8 @@ def reply_messages(value: Any) -> list[Turn]:
         # A model may well answer with an object that has a `role` and a `text`.
         turns = read_messages([value])
         return turns if turns and turns[0]["role"] == "assistant" else []
+    if first(value, "content.role") == "model":  # ADK's response, or its event.
+        return read_messages([value["content"]])
     choices = first(value, "choices", "candidates", "generations")
     if isinstance(choices, list) and is_choice(choice := first_choice(choices)):
         message = first(choice, "message", "content")
