@@ -11,6 +11,8 @@ APP_HINTS = {
     "name that format or its fields": _READING,
     "the day or the month first. Say which": f"in Dates, {_READING}",
     "Say how its numbers are written": f"in Numbers, {_READING}",
+    "Name the column to use": "in the lists above",
+    "or skip the column": "with Leave out",
     "name its encoding": "under Encoding",
     "Reopen it first": "under Queues",
     "Say from which score it passes": "under Judges",

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from curation.errors import BadInput
-from curation.golden.cases.files import read_cases
+from curation.golden.importers.reading import read_cases
 from curation.logs.files.locations import InputFile
 from curation.workspace.golden import list_proposals
 from tests.golden.steps import LATE, case
@@ -12,7 +12,7 @@ LINE = json.dumps(LATE)
 
 
 def read(text, name="cases.jsonl", encoding="utf-8"):
-    return read_cases(InputFile.in_memory(name, text.encode(encoding)))
+    return read_cases(InputFile.in_memory(name, text.encode(encoding))).cases
 
 
 @pytest.mark.parametrize(

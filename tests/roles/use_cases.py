@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from curation.gate.runner import LiveTarget, RunPlan
 from curation.gate.targets.function import FunctionTarget
+from curation.golden.importers.options import CaseFileOptions
 from curation.golden.releases.loader import load_release
+from curation.logs.files.locations import InputFile
 from curation.logs.options import ReadOptions
 from curation.model.accounts import Link
 from curation.model.audit import TrailFilter
@@ -198,6 +200,9 @@ CURATOR = {
     "queues.practice_scores": call("practice"),
     "golden.candidates_in": call("q", exposes=True),
     "golden.draft_cases": call(["c2"], exposes=True),
+    "golden.draft_from_file": call(
+        InputFile.in_memory("a.csv", b"question,answer\nWhy?,42\n"), CaseFileOptions()
+    ),
     "golden.duplicates_among": call(SET, CASES),
     "golden.scan_cases": call(CASES),
     "golden.try_cases": call(SET, CASES),

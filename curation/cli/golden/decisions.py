@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.options import Encoding
 from curation.cli.common.output import progress_bars, say
+from curation.cli.golden.file_options import FileOptions
 from curation.cli.golden.options import (
     Evidence,
     Fictional,
@@ -16,7 +16,7 @@ from curation.cli.golden.options import (
     Reason,
     report_proposed,
 )
-from curation.cli.golden.proposals import CaseFile, cases_in_file
+from curation.cli.golden.proposals import CaseFile
 from curation.cli.golden.trials import print_trials, tried
 from curation.errors import BadInput
 from curation.workspace import golden
@@ -125,6 +125,8 @@ def comment(
 def revise(
     invocation: Invocation,
     proposal: ProposalId,
+    *,
+    reading: FileOptions,
     file: CaseFile = None,
     drop: Annotated[
         list[str] | None, typer.Option(metavar="CASE", help="Take a case out. Repeatable.")
@@ -132,7 +134,6 @@ def revise(
     reason: Reason = "",
     evidence: Evidence = None,
     fictional: Fictional = False,
-    encoding: Encoding = None,
 ) -> None:
     """Add, replace or drop cases of an open proposal. You then count as one of its authors."""
 
@@ -140,9 +141,9 @@ def revise(
         raise BadInput(
             "Say what changes, with --file, --drop, --reason, --evidence or --fictional."
         )
-    cases = cases_in_file(file, encoding) if file else []
-    wanted = golden.ProposalRequest(reason, cases, evidence=evidence or (), fictional=fictional)
     context = invocation.open()
+    cases = reading.read(context, file).cases if file else []
+    wanted = golden.ProposalRequest(reason, cases, evidence=evidence or (), fictional=fictional)
     with progress_bars() as progress:
         revised = golden.revise(context, proposal, wanted, drop=drop or (), progress=progress)
     trials = tried(context, revised.set.name, cases)

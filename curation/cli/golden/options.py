@@ -35,7 +35,10 @@ def print_warnings(warnings: Sequence[str]) -> None:
 
 
 def report_proposed(
-    invocation: Invocation, proposal: "Proposal", trials: Sequence["Trial"] = ()
+    invocation: Invocation,
+    proposal: "Proposal",
+    trials: Sequence["Trial"] = (),
+    notes: Sequence[str] = (),
 ) -> None:
     revision = proposal.latest.number
     flag = f" --revision {revision}" if revision > 1 else ""
@@ -46,6 +49,7 @@ def report_proposed(
             "revision": revision,
             "changes": proposal.actions,
             "trials": [trial.as_json() for trial in trials],
+            "notes": notes,
         },
         f"Proposal {proposal.id} for {proposal.set.name}: {proposal.summary}.\n"
         f"Next, someone else runs `goldsift golden show {proposal.id}`, "

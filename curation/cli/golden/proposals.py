@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.options import Encoding
 from curation.cli.common.output import print_json, progress_bars, warn
 from curation.cli.golden.agent_options import AgentOptions
+from curation.cli.golden.file_options import FileOptions
 from curation.cli.golden.options import (
     Evidence,
     Fictional,
@@ -30,7 +30,12 @@ commands = typer.Typer()
 
 CaseIds = Annotated[list[str], typer.Argument(metavar="CASE...", help="The cases' ids.")]
 CaseFile = Annotated[
-    str | None, typer.Option("--file", metavar="FILE", help="Cases, as JSONL, JSON, CSV or XLSX.")
+    str | None,
+    typer.Option(
+        "--file",
+        metavar="FILE",
+        help="Cases, a table of questions and answers, or another tool's tests.",
+    ),
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Print the cases as JSONL and try them. Propose nothing.")
@@ -44,6 +49,7 @@ def propose(
     reason: Reason = "",
     *,
     agent: AgentOptions,
+    reading: FileOptions,
     file: CaseFile = None,
     queue: Annotated[
         str | None, typer.Option(metavar="NAME", help="The queue in which the items were reviewed.")
@@ -75,7 +81,6 @@ def propose(
     evidence: Evidence = None,
     fictional: Fictional = False,
     dry_run: DryRun = False,
-    encoding: Encoding = None,
 ) -> None:
     """Propose cases from a file or from reviewed conversations. They add or replace by id."""
     from curation.golden.cases.agent_choices import NO_CHOICES
@@ -90,8 +95,10 @@ def propose(
     if file and choices != NO_CHOICES:
         raise BadInput("The options for agents draft from conversations. Give --item, not --file.")
     context = invocation.open()
+    notes: list[str] = []
     if file:
-        cases = cases_in_file(file, encoding)
+        imported = reading.read(context, file)
+        cases, notes = imported.cases, imported.notes
     else:
         found = golden.candidates_in(context, queue) if failed and queue else []
         ids = [*(item or ()), *(each.conversation_id for each in found if not each.has_case)]
@@ -113,14 +120,7 @@ def propose(
         own = _own_values(value or [])
         cases = [filled(case, own) for case in cases]
     wanted = golden.ProposalRequest(reason, cases, evidence=evidence or (), fictional=fictional)
-    propose_or_print(invocation, set_name, wanted, dry_run=dry_run, near=not file)
-
-
-def cases_in_file(file: str, encoding: str | None) -> list["Case"]:
-    from curation.golden.cases.files import read_cases
-    from curation.logs.files.locations import input_file
-
-    return read_cases(input_file(file), encoding)
+    propose_or_print(invocation, set_name, wanted, dry_run=dry_run, near=not file, notes=notes)
 
 
 def propose_or_print(
@@ -130,11 +130,14 @@ def propose_or_print(
     *,
     dry_run: bool,
     near: bool = False,
+    notes: Sequence[str] = (),
 ) -> None:
     context = invocation.open()
     if dry_run:
         trials = tried(context, set_name, wanted.cases)
-        print_cases(invocation, wanted.cases, trials=[trial.as_json() for trial in trials])
+        print_cases(
+            invocation, wanted.cases, trials=[trial.as_json() for trial in trials], notes=notes
+        )
         print_trials(invocation, trials, aside=True)
         return
     with progress_bars() as progress:
@@ -145,7 +148,7 @@ def propose_or_print(
     if "confirm" in proposal.actions:
         warnings.insert(0, "The set already has these cases as they are. This only confirms them.")
     print_warnings(warnings)
-    report_proposed(invocation, proposal, trials)
+    report_proposed(invocation, proposal, trials, notes)
 
 
 def print_cases(invocation: Invocation, cases: Sequence["Case"], **more_json: object) -> None:
@@ -193,6 +196,8 @@ def migrate(
     invocation: Invocation,
     set_name: SetName,
     reason: Reason,
+    *,
+    reading: FileOptions,
     file: CaseFile = None,
     script: Annotated[
         Path | None,
@@ -207,17 +212,18 @@ def migrate(
     ] = None,
     evidence: Evidence = None,
     fictional: Fictional = False,
-    encoding: Encoding = None,
 ) -> None:
     """Propose a policy change for all affected cases at once, from a file or a script."""
     from curation.user_code import load_functions
 
     if bool(file) == bool(script):
         raise BadInput("Give either --file or --script.")
-    source = cases_in_file(file, encoding) if file else load_functions(str(script)).get("migrate")
+    context = invocation.open()
+    source = (
+        reading.read(context, file).cases if file else load_functions(str(script)).get("migrate")
+    )
     if source is None:
         raise BadInput(f"{script} defines no function migrate(case).")
-    context = invocation.open()
     proposal = golden.propose_migration(
         context,
         set_name,

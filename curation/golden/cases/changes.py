@@ -16,6 +16,8 @@ _BY_STATUS: dict[str, Action] = {
 }
 # These add no new text, and personal data in a case must not block its removal.
 UNSCANNED_ACTIONS = frozenset({"quarantine", "retire"})
+# The quarantine of an imported case starts so. It ends when a file gives the case without the gap.
+CHECKS_LESS = "It would check less than its file asks for:"
 
 
 def parsed(case_id: str, line: str) -> Case | SetRules:
@@ -30,7 +32,8 @@ def completed(case: Case, before: str | None, reason: str) -> Case:
         omitted = {name: old[name] for name in old.keys() - case.model_fields_set}
         if omitted.get("source", {"kind": "written"}) != {"kind": "written"}:
             kept["source"] = omitted["source"]
-        if omitted.get("status") == "quarantined":
+        is_for_a_gap = old.get("quarantine_reason", "").startswith(CHECKS_LESS)
+        if omitted.get("status") == "quarantined" and not is_for_a_gap:
             kept |= {"status": "quarantined", "quarantine_reason": old["quarantine_reason"]}
         if "fictional" in omitted:
             line = case.as_line().casefold()

@@ -1,21 +1,17 @@
-"""Cases from a file: JSONL or JSON as engineers write it, or a stakeholder's spreadsheet."""
+"""Our own fields in a file: JSON as engineers write it, or a stakeholder's spreadsheet."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from curation.errors import BadInput
 from curation.golden.case import Case, SetRules
 from curation.logs.files.field_names import plain_name
 from curation.logs.files.json_values import decoded, parse_json
-from curation.logs.files.kinds import kind_of
 from curation.logs.files.locations import InputFile
 from curation.logs.files.records import Unreadable
-from curation.logs.files.tables import read_records
 from curation.model.toml_text import parse_toml
-
-MAX_CASES = 200_000
 
 _FIELDS = {plain_name(name): name for name in Case.model_fields}
 _LISTS = ("tags", "categories", "fictional")
@@ -25,27 +21,24 @@ _OBJECTS = ("expect", "checks", "recording", "source", "metadata")
 _CHECK_COLUMNS = {plain_name(name): name for name in ("contains", "not_contains", "regex")}
 # Thousands apart, or a decimal comma.
 _LOCAL_NUMBER = re.compile(r"-?(?:[1-9]\d{0,2}(?:[.,'\s]\d{3})+(?:[.,]\d+)?|\d+,\d+)")
+# As a number, it would lose its last zero. CSV does not say which cells are text, but a name may.
+_ENDS_IN_ZERO = re.compile(r"\d+\.\d*0")
+_NAMES_A_LABEL = re.compile(
+    r"(?i:version|release|revision|firmware|section|clause|chapter|article)"
+    r"|(?<![a-z])(?i:v|ver|id|code|sku|model|build|label|name|text|message|answer)(?![a-z])"
+)
 _SPREADSHEET_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!")
 
 
-def read_cases(file: InputFile, encoding: str | None = None) -> list[Case]:
-    """Read all cases of a file, or raise an error that names the file, line and cause."""
-    is_table = kind_of(file, encoding) in ("csv", "xlsx")
-    cases: list[Case] = []
-    first_lines: dict[str, int] = {}
-    for line, record in read_records(file, ("id",), encoding):
-        where = f"{file.name}, line {line}"
-        fields = dict(_row_fields(record, where)) if is_table else record
-        case = Case.checked(_tidied(fields, where), where=where)
-        if case.id in first_lines:
-            raise BadInput(f"{where}: line {first_lines[case.id]} has the same id. Change one.")
-        if len(cases) == MAX_CASES:
-            raise BadInput(f"{file.name} has over {MAX_CASES:,} cases. Propose it in parts.")
-        first_lines[case.id] = line
-        cases.append(case)
-    if not cases:
-        raise BadInput(f"{file.name} holds no case. Each needs id, input, and expect or checks.")
-    return cases
+class TextCell(str):
+    """A cell that a workbook holds as text."""
+
+
+def fields_of(
+    record: dict[str, Any], where: str, in_sheet: bool, note: Callable[[str], None]
+) -> dict[str, Any]:
+    """A case's fields, from a JSON object or a sheet's row. `note` is told of a doubtful cell."""
+    return _tidied(dict(_row_fields(record, where, note)) if in_sheet else record, where)
 
 
 def read_rules(file: InputFile) -> SetRules:
@@ -71,13 +64,15 @@ def _tidied(record: dict[str, Any], where: str) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None or name == "input"}
 
 
-def _row_fields(row: dict[str, str], where: str) -> Iterator[tuple[str, Any]]:
+def _row_fields(
+    row: dict[str, str], where: str, note: Callable[[str], None]
+) -> Iterator[tuple[str, Any]]:
     """The fields of a spreadsheet row. A column such as `input.days` sets one nested field."""
     fields: dict[str, Any] = {}
     checks: list[Any] = []
-    for column, cell in row.items():
+    for column, given in row.items():
         head, dot, key = column.partition(".")
-        name, cell = _FIELDS.get(plain_name(head), column), cell.strip().replace("\r\n", "\n")
+        name, cell = _FIELDS.get(plain_name(head), column), given.strip().replace("\r\n", "\n")
         if not cell:
             continue
         if kind := _CHECK_COLUMNS.get(plain_name(column)):
@@ -87,7 +82,16 @@ def _row_fields(row: dict[str, str], where: str) -> Iterator[tuple[str, Any]]:
             if not isinstance(fields.setdefault(name, {}), dict):
                 raise BadInput(f"{where}: fill either {name} or the {name}.FIELD columns.")
             key = key.lower() if column.isupper() else key
-            fields[name][key.strip()] = _typed_cell(cell, f"{where}, column {column}")
+            value = _typed_cell(cell, f"{where}, column {column}")
+            if _ENDS_IN_ZERO.fullmatch(cell):
+                if isinstance(given, TextCell) or _NAMES_A_LABEL.search(key):
+                    value = cell
+                else:
+                    note(
+                        f"In {column}, a cell such as 1.10 is read as the number 1.1. To keep it "
+                        "as text, put quotation marks around it"
+                    )
+            fields[name][key.strip()] = value
         elif name not in Case.model_fields:
             raise BadInput(
                 f"{where}: a case has no field {column}. Check its spelling, or call the column "
@@ -116,9 +120,13 @@ def _cell_value(name: str, cell: str, where: str) -> Any:
     return value
 
 
-def _typed_cell(cell: str, where: str) -> Any:
+def refuse_spreadsheet_error(cell: str, where: str) -> None:
     if cell.startswith(_SPREADSHEET_ERRORS):
         raise BadInput(f"{where}: the cell holds a spreadsheet's error. Fix its formula.")
+
+
+def _typed_cell(cell: str, where: str) -> Any:
+    refuse_spreadsheet_error(cell, where)
     if _LOCAL_NUMBER.fullmatch(cell):
         raise BadInput(
             f"{where}: this number can be read in two ways. Write it plainly, such as 1200 or "

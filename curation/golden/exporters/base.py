@@ -16,6 +16,8 @@ from curation.model.output import Output
 _ROLES = ("system", "developer", "user", "assistant", "tool")
 _PARTS_OF_A_CHAT = {"messages", "documents", "tools"}
 _DESCRIBING = {"description", "tags", "categories", "risk", "policy_version", "expect", "metadata"}
+# A proof needs the logged failure, so a case that is imported again must know that it had one.
+PROVEN = "has_proven_criteria"
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,7 @@ class PortableCase:
     def metadata(self, left_out: Iterable[Check]) -> dict[str, Any]:
         """Where the case is from, what it expects, and which of that the tool will not check."""
         checks = (*self.case.checks, *self.release.shared_checks)
+        criteria = self.case.criteria(self.release.shared_checks)
         fields = {
             "id": self.case.id,
             "set": self.release.name,
@@ -85,6 +88,7 @@ class PortableCase:
             "recording": self.case.recording and self.case.as_json()["recording"],
             "not_expressed": [check.describe() for check in left_out],
             "without": sorted(self.without),
+            PROVEN: any(self.release.proof(self.case, c).standing == "proven" for c in criteria),
         }
         return {name: value for name, value in fields.items() if value}
 

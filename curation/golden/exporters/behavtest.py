@@ -23,10 +23,12 @@ from curation.golden.exporters.javascript import HAS_ANSWER, script
 from curation.golden.exporters.serialization import json_text
 from curation.golden.releases.loader import Release
 from curation.model.digests import digest_of
+from curation.model.json_line import json_line
 
 _NOT_IN_IDS = re.compile(r"[^A-Za-z0-9._-]+")
 _SOURCES = {"written": "manual", "conversation": "production-flag"}
 _LIMITS = {"max_latency_ms": "maxLatencyMs", "max_cost_usd": "maxCostUsd"}
+CASE_IN_A_NOTE = "Goldsift case:\n"
 _READER = "behavtest_reply.js"
 
 
@@ -85,10 +87,9 @@ def convert(portable: PortableCase) -> Converted:
     elif cannot_pass:
         # JSON has no scorer that always fails, but no application has this tool.
         scorers.configs["toolCalled"] = {"tool": f"({NOT_EXPRESSED})"}
-    is_accepted = isinstance(case.input, dict) or (isinstance(case.input, str) and case.input)
     record = {
         "id": _case_id(case.id),
-        "input": case.input if is_accepted else {"input": case.input},
+        "input": case.input if _is_accepted(case.input) else {"input": case.input},
         "expected": portable.expected_text,
         "expectedDocs": scorers.documents,
         "tags": list(case.tags) or None,
@@ -131,9 +132,18 @@ def _case_id(case_id: str) -> str:
 def _source(portable: PortableCase, left_out: list[Check]) -> Json:
     """The case's `source`. It also holds our notes, because unknown keys are refused."""
     kind = _SOURCES.get(portable.case.source.kind, "synthetic")
-    note = "; ".join(check.describe() for check in left_out)
-    source = {"kind": kind, "ref": portable.case.id}
-    return source | {"note": f"Not expressed: {note}"} if left_out else source
+    missing = f"Not expressed: {'; '.join(check.describe() for check in left_out)}\n"
+    written = portable.metadata(left_out=())
+    if not _is_accepted(portable.case.input):
+        written["input"] = portable.case.input
+    # `${NAME}` stands for a variable of the environment, and a check may hold those characters.
+    case = json_line(written).replace("${", "$\\u007b")
+    note = f"{missing * bool(left_out)}{CASE_IN_A_NOTE}{case}"
+    return {"kind": kind, "ref": portable.case.id, "note": note}
+
+
+def _is_accepted(given: object) -> bool:
+    return isinstance(given, dict) or (isinstance(given, str) and bool(given))
 
 
 def _suite(release: Release, records: list[Json]) -> str:

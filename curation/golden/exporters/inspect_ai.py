@@ -14,6 +14,8 @@ from curation.golden.exporters.serialization import as_json, as_jsonl
 from curation.model.json_line import text_of
 from curation.model.output import Call
 
+IN_PLACE_OF_A_TARGET = "A good output:"
+
 
 def convert(portable: PortableCase) -> Converted:
     # Every sample has this, since a grader's template that names a missing key is an error.
@@ -31,7 +33,9 @@ def _target(portable: PortableCase) -> str:
     """The sample's target. It is never empty, as `includes` and `match` would always pass."""
     if portable.expected_text and not portable.expected_text.isspace():
         return portable.expected_text
-    return "\n".join(["A good output:", *(f"- {check.describe()}" for check in portable.checks)])
+    return "\n".join(
+        [IN_PLACE_OF_A_TARGET, *(f"- {check.describe()}" for check in portable.checks)]
+    )
 
 
 def _input(portable: PortableCase) -> str | list[Json]:

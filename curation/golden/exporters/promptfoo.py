@@ -121,6 +121,9 @@ def convert(portable: PortableCase) -> Converted:
     if unchecked or left_out:
         assertions.append(_stand_in(left_out))
     metadata = portable.metadata(left_out)
+    # These variables look the same as those of an input that is no object.
+    if isinstance(portable.case.input, dict) and portable.case.input.keys() == {"input"}:
+        metadata = portable.metadata_and_input(left_out)
     test = {
         "description": _inert(portable.case.id),
         **_with_options(_variables(portable)),
@@ -162,22 +165,22 @@ def _with_options(variables: Json) -> Json:
 
 def _is_altered_as_a_variable(value: object) -> bool:
     # promptfoo refuses null, and trims a final line break.
-    return value is None or (isinstance(value, str) and value.endswith("\n")) or _is_live(value)
+    return value is None or (isinstance(value, str) and value.endswith("\n")) or is_live(value)
 
 
-def _is_live(value: object) -> bool:
+def is_live(value: object) -> bool:
     """Whether promptfoo would load, run or follow some part of it."""
     if isinstance(value, dict):
-        return "$ref" in value or any(map(_is_live, value.values()))
+        return "$ref" in value or any(map(is_live, value.values()))
     if isinstance(value, list):
-        return any(map(_is_live, value))
+        return any(map(is_live, value))
     return isinstance(value, str) and bool(
         value.startswith(_LOADED_PREFIXES) or TEMPLATE_BRACE.search(value)
     )
 
 
 def _inert(value: object) -> object:
-    return literal(value) if _is_live(value) else value
+    return literal(value) if is_live(value) else value
 
 
 def _assertions(portable: PortableCase, check: Check) -> list[Json]:
@@ -206,7 +209,7 @@ def _rubric(portable: PortableCase, check: Criterion) -> str:
     """
     parts = {"input": portable.case.input, "reference": portable.expected_text}
     shown = (f"The {name}, as JSON: {literal(part)}" for name, part in parts.items() if part)
-    criterion = literal(check.value) if _is_live(check.value) else check.value
+    criterion = literal(check.value) if is_live(check.value) else check.value
     return "\n".join([rubric_of([criterion]), *shown])
 
 

@@ -1,6 +1,6 @@
 """A plain table, a row per case. It runs nothing, and holds every check as it was written."""
 
-from curation.golden.exporters.base import Converted, Json, PortableCase, Tool
+from curation.golden.exporters.base import PROVEN, Converted, Json, PortableCase, Tool
 from curation.golden.exporters.serialization import as_json, as_jsonl
 from curation.golden.releases.loader import Release
 from curation.logs.files.delimited import write_csv
@@ -16,7 +16,7 @@ def convert(portable: PortableCase) -> Converted:
     case, metadata = portable.case, portable.metadata(left_out=())
     row = {"id": case.id, "input": case.input, "expected_output": case.reference}
     row |= {column: metadata.get(column) for column in _DESCRIBING}
-    return Converted(row | {column: metadata[column] for column in {"recording"} & metadata.keys()})
+    return Converted(row | {key: metadata[key] for key in ("recording", PROVEN) if key in metadata})
 
 
 def _as_csv(_release: Release, rows: list[Json]) -> str:

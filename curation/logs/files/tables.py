@@ -25,6 +25,8 @@ from curation.model.left_out import LeftOutSheet
 
 # Says whether some cells are the header that the caller expects.
 HeaderTest = Callable[[Sequence[str]], bool]
+# Gives the text of one of openpyxl's cells, in place of `cell_text`.
+ReadCell = Callable[[Any], str]
 ReportSheet = Callable[[LeftOutSheet], None]
 
 _ROWS_ABOVE_HEADER = 50
@@ -101,7 +103,10 @@ class Table(NamedTuple):
 
 
 def read_tables(
-    file: InputFile, is_header: HeaderTest, encoding: str | None = None
+    file: InputFile,
+    is_header: HeaderTest,
+    encoding: str | None = None,
+    read_cell: ReadCell | None = None,
 ) -> Iterator[Table]:
     """Read a file whole, with every worksheet, for a caller that decides what to leave out.
 
@@ -111,7 +116,7 @@ def read_tables(
     if kind == "xlsx":
         with file.open_archive(), _workbook(file, results=True) as book:
             for sheet in book.worksheets:
-                if rows := list(_filled(_rows(sheet, file))):
+                if rows := list(_filled(_rows(sheet, file, read_cell))):
                     table = _table(rows, max(len(row.cells) for row in rows), is_header, file.name)
                     yield table._replace(sheet=sheet.title, hidden=sheet.sheet_state != "visible")
     elif kind == "csv":
@@ -298,12 +303,12 @@ def _damage_reported(file: InputFile) -> Iterator[None]:
         raise file.damaged() from None
 
 
-def _rows(sheet: Any, file: InputFile) -> Iterator[TableRow]:
+def _rows(sheet: Any, file: InputFile, read_cell: ReadCell | None = None) -> Iterator[TableRow]:
     """Yield a sheet's rows. A formula that has no result, such as a logged `=1+1`, stays text."""
     as_written = _rows_as_written(sheet.title, file)
     with _damage_reported(file):
         for line, cells in enumerate(sheet.iter_rows(), 1):
-            texts = [_cell_text(cell) for cell in cells]
+            texts = list(map(read_cell or cell_text, cells))
             if lacking := [index for index, cell in enumerate(cells) if _may_lack_result(cell)]:
                 written = next(values for number, values in as_written if number == line)
                 for index in lacking:
@@ -320,7 +325,7 @@ def _rows_as_written(title: str, file: InputFile) -> Iterator[tuple[int, tuple[A
         yield from enumerate(book[title].iter_rows(values_only=True), 1)
 
 
-def _cell_text(cell: Any) -> str:
+def cell_text(cell: Any) -> str:
     value = cell.value
     if value is None:
         return ""

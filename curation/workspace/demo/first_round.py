@@ -10,7 +10,7 @@ from curation.gate.outputs import output_from
 from curation.gate.redacted_outputs import LazyRedactor
 from curation.gate.runner import RunPlan, run_gate
 from curation.golden.cases.fictional_values import filled
-from curation.golden.cases.files import read_cases
+from curation.golden.importers.reading import read_cases
 from curation.golden.releases.loader import load_release
 from curation.logs.files.locations import input_file
 from curation.model.label import FirstFailure, Submission
@@ -178,7 +178,7 @@ def _flag_some(context: Context, faults: Faults) -> None:
 
 def _start_a_golden_set(context: Context, faults: Faults) -> None:
     """Make one release with some runs, and one proposal that waits for the visitor."""
-    cases = read_cases(input_file(DEMO_DATA / "cases.jsonl"))
+    cases = read_cases(input_file(DEMO_DATA / "cases.jsonl")).cases
     first = propose(context, GOLDEN_SET, ProposalRequest("The edges of the refund policy.", cases))
     approve(context.acting_as(REVIEWERS[0].actor), first.id)
     add_demo_runs(context, release(context, GOLDEN_SET).path)

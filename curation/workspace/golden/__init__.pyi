@@ -15,6 +15,7 @@ from .drafts import Candidate as Candidate
 from .drafts import VariantPlan as VariantPlan
 from .drafts import candidates_in as candidates_in
 from .drafts import draft_cases as draft_cases
+from .drafts import draft_from_file as draft_from_file
 from .drafts import draft_variants as draft_variants
 from .drafts import duplicates_among as duplicates_among
 from .drafts import scan_cases as scan_cases

@@ -12,7 +12,6 @@ from curation.errors import BadInput, NotFound
 from curation.golden.case import Case
 from curation.golden.cases.agent_choices import NO_CHOICES, AgentChoices, as_message
 from curation.golden.cases.duplicates import Duplicate, find_duplicates
-from curation.golden.cases.files import read_cases
 from curation.golden.cases.pii_scan import CaseFinding
 from curation.golden.cases.promotion import Promotion, promote
 from curation.golden.cases.reviews import Review
@@ -21,7 +20,9 @@ from curation.golden.cases.step_drafts import as_step
 from curation.golden.cases.suspects import NO_USUAL_WORDING
 from curation.golden.cases.trial import Trial
 from curation.golden.cases.variants import REWORDINGS, reworded, said_in, said_path, with_wordings
-from curation.logs.files.locations import input_file
+from curation.golden.importers.options import CaseFileOptions
+from curation.golden.importers.reading import ImportedCases, read_cases
+from curation.logs.files.locations import InputFile, input_file
 from curation.model.progress import ReportProgress, unreported
 from curation.model.proposal import RULES_ID
 from curation.store.conversations.records import get_conversations, openings_of, with_text
@@ -170,6 +171,12 @@ def try_cases(
 
 
 @needs("curator")
+def draft_from_file(context: Context, file: InputFile, options: CaseFileOptions) -> ImportedCases:
+    """Read a file's cases, and draft checks for its expected answers. Nothing is stored."""
+    return read_cases(file, options, local_models(context.settings.redaction))
+
+
+@needs("curator")
 def scan_cases(context: Context, cases: Sequence[Case]) -> list[CaseFinding]:
     """The personal data that would stop these cases from being proposed. Nothing is stored."""
     return findings_in(context, cases)
@@ -274,4 +281,4 @@ def _paraphrased(
 
 def starter_cases() -> list[Case]:
     """Direct and indirect prompt injections, tagged `security`."""
-    return read_cases(input_file(STARTER_CASES / "security.jsonl"))
+    return read_cases(input_file(STARTER_CASES / "security.jsonl")).cases

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from review_app.screens.propose import one_case
+from review_app.screens.propose.from_file import from_a_file
 from review_app.screens.propose.from_review import from_review
 from review_app.widgets.address import Choice
 from review_app.widgets.cases import batches
@@ -11,7 +12,7 @@ from review_app.widgets.page import current_context
 WAYS = {
     "review": ("From review", from_review),
     "write": ("Write one", one_case.write_case),
-    "file": ("From a file", batches.from_a_file),
+    "file": ("From a file", from_a_file),
     "starters": ("Security starters", batches.from_the_starters),
 }
 

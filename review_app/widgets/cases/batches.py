@@ -1,11 +1,10 @@
-"""Proposing many cases at once: from a file, the starters, or whatever else drafts them."""
+"""Proposing many cases at once: the starters, or those that a file or a queue gives."""
 
 import streamlit as st
 
 from curation.golden.case import Case
-from curation.golden.cases.files import read_cases
 from curation.golden.cases.variants import last_said
-from curation.logs.files.locations import InputFile
+from curation.model.json_line import text_of
 from curation.model.plurals import counted
 from curation.workspace import golden
 from curation.workspace.core import Context
@@ -13,23 +12,17 @@ from review_app.widgets.cases.proposal_form import ask_for_set, offer_to_send
 from review_app.widgets.cases.proposal_page import shorten
 from review_app.widgets.cases.trial_table import show_trials
 from review_app.widgets.drafts import Draft
-from review_app.widgets.encoding_choice import pick_encoding
-from review_app.widgets.page import errors_shown_inline, literal
+from review_app.widgets.page import literal
 from review_app.widgets.plain_table import show_table
-from review_app.widgets.uploads import uploaded_files
 
 _MAX_LISTED = 1000
-_TEMPLATE = (
-    "id,input,reference,contains,not_contains,tags,risk\r\n"
-    'late-refund,"It came 70 days ago. Can I have a refund?",'
-    '"I am sorry, refunds end after 60 days.",60 days,approved,policy:late,high\r\n'
-)
 
 
-def case_row(case: Case) -> dict[str, object]:
+def case_row(case: Case, *, with_reference: bool = False) -> dict[str, object]:
     return {
         "Id": case.id,
         "Asks": shorten(last_said(case), 160),
+        **({"Expected": shorten(text_of(case.reference or ""), 160)} if with_reference else {}),
         "Any good reply": shorten("; ".join(each.describe() for each in case.all_checks()), 160),
         "Tags": ", ".join(case.tags),
     }
@@ -52,34 +45,13 @@ def offer_batch(
             fate = "Replaced by this" if replaces else "Left alone"
             had = f"{counted(len(taken), 'case')} that {set_name} has already, approved or proposed"
             (st.warning if replaces else st.info)(literal(f"{fate}: {had}."))
-        show_table("The cases to propose", map(case_row, cases[:_MAX_LISTED]))
+        listed = cases[:_MAX_LISTED]
+        expects = replaces and any(case.reference is not None for case in listed)
+        show_table("The cases to propose", (case_row(c, with_reference=expects) for c in listed))
         if len(cases) > _MAX_LISTED:
             st.caption(f"The first {_MAX_LISTED:,} of {len(cases):,} cases.")
         show_trials(context, set_name, cases)
     offer_to_send(context, draft, set_name, golden.ProposalRequest(wanted.reason, cases), near=near)
-
-
-def from_a_file(context: Context) -> None:
-    draft, cases = Draft("cases from a file"), list[Case]()
-    with st.container(horizontal=True):
-        set_name, encoding = ask_for_set(context), pick_encoding(draft.key("encoding"))
-    files = uploaded_files(draft, "Cases, as a spreadsheet, CSV, JSON or JSONL")
-    with st.container(), errors_shown_inline():
-        if files:
-            cases = _cases_in(files[0], encoding)
-        else:
-            st.caption("A case whose id is already in the set replaces it.")
-            st.download_button(
-                "A spreadsheet to start from", _TEMPLATE, "cases.csv", icon=":material/download:"
-            )
-    offer_batch(context, draft, set_name, golden.ProposalRequest("", cases), replaces=True)
-
-
-def _cases_in(file: InputFile, encoding: str | None) -> list[Case]:
-    """A large file is slow to read, so its cases are kept until another is chosen."""
-    if (kept := st.session_state.get("uploaded cases")) is None or kept[0] != (file, encoding):
-        kept = st.session_state["uploaded cases"] = (file, encoding), read_cases(file, encoding)
-    return list(kept[1])
 
 
 def from_the_starters(context: Context) -> None:

@@ -82,19 +82,28 @@ def ticks_in_a_list_that_grows(visit):
     assert sorted(sent_cases(page, visit.context, name)) == [f"{name}-1-m2", f"{name}-2-m2"]
 
 
+def name_the_answer(page):
+    page.get_by_role("combobox", name="Expected answer").click()
+    page.get_by_role("option", name="ideal").click()
+    page.keyboard.press("Escape")
+    expect(button(page, "Propose")).to_be_enabled()
+
+
 @story("cases from a file")
 def a_file_of_cases(visit):
-    name, line = f"file-{visit.word}", case().as_line().encode()
+    name, table = f"file-{visit.word}", b"id,question,gold,ideal\nlate,How many days?,30,60\n"
     page = visit(f"/propose?tab=file&set={name}")
-    upload(page, "cases.jsonl", line)
-    expect(button(page, "Propose")).to_be_enabled()
+    upload(page, "cases.csv", table)
+    expect(page.get_by_text("Name the column to use in the lists above")).to_be_visible()
+    name_the_answer(page)
     page.get_by_label("Why", exact=True).fill("from the product team")
     yield page
     expect(page.get_by_text("Choose the file again")).to_be_visible()
     expect(button(page, "Propose")).to_be_disabled()
-    upload(page, "cases.jsonl", line)
+    upload(page, "cases.csv", table)
+    name_the_answer(page)
     button(page, "Propose").click()
-    assert list(sent_cases(page, visit.context, name)) == ["late-refund"]
+    assert sent_cases(page, visit.context, name)["late"]["reference"] == "60"
 
 
 @story("starter cases")
