@@ -3,9 +3,10 @@
 
 const KEPT_FIELD = /st-key-gs-kept-(\w+)-(\w+)/;
 const TEXT_FIELDS = ":is([data-testid=stTextInput] input, [data-testid=stTextArea] textarea)";
+const PRIVATE_FIELD = "private_";
 const MAX_DRAFTS = 30;
 
-/** Private drafts may hold personal data, so they never reach the browser's storage. */
+/** Private drafts and fields may hold personal data, so they never reach the browser's storage. */
 const inPage = new Map();
 /** Text by draft and field, as typed. The server hears of it only when the field is left. */
 const typed = new Map();
@@ -61,12 +62,21 @@ function load() {
 function save(kept) {
   const latest = [...kept].slice(-MAX_DRAFTS);
   inPage.clear();
+  for (const [name, each] of latest) inPage.set(name, each);
+  const stored = latest.filter(([, each]) => !each.private).map(([name, each]) => [name, storable(each)]);
   try {
-    sessionStorage.setItem(storageKey(), JSON.stringify(latest.filter(([, each]) => !each.private)));
-    for (const [name, each] of latest) if (each.private) inPage.set(name, each);
+    sessionStorage.setItem(storageKey(), JSON.stringify(stored));
   } catch {
-    // The storage is full, so the page keeps them all.
+    // The storage is full, so only the page keeps them.
     sessionStorage.removeItem(storageKey());
-    for (const [name, each] of latest) inPage.set(name, each);
   }
+}
+
+/** A draft without what was typed in its private fields, which it lists as `emptied`. */
+function storable(draft) {
+  const isPrivate = (field) => field.startsWith(PRIVATE_FIELD) && Boolean(draft.values[field]);
+  const edited = draft.edited.filter((field) => !isPrivate(field));
+  const values = Object.fromEntries(edited.map((field) => [field, draft.values[field]]));
+  const emptied = new Set([...(draft.emptied ?? []), ...draft.edited.filter(isPrivate)]);
+  return { ...draft, values, edited, emptied: [...emptied] };
 }

@@ -44,6 +44,12 @@ def dialog(
     filled()
 
 
+def open_about(title: str) -> str | None:
+    """What the open dialog of this title is about, which may have left its list since."""
+    name = session().memory.dialog or ""
+    return name.removeprefix(f"{title}:") if name.startswith(f"{title}:") else None
+
+
 def close_dialog() -> None:
     memory = session().memory
     if memory.dialog:

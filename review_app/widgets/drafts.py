@@ -15,7 +15,8 @@ from typing import Any, Self
 import streamlit as st
 
 from curation.model.digests import digest_of
-from review_app.widgets.page_memory import DraftState, session, widget_value
+from review_app.widgets.literal_text import literal
+from review_app.widgets.page_memory import PRIVATE_FIELD, DraftState, session, widget_value
 
 
 class Draft:
@@ -26,7 +27,7 @@ class Draft:
     that it was opened on. It stays as it is when a colleague changes the original.
 
     A `private` draft may hold personal data. The page keeps it, and the browser's storage never
-    does, so a reload empties it.
+    does, so a reload empties it. Where only some fields may, give those a `private_key`.
     """
 
     def __init__(
@@ -53,9 +54,23 @@ class Draft:
         """The form's own JSON, to be changed in place."""
         return self._state.data
 
+    @property
+    def is_restored(self) -> bool:
+        """Whether it came back from the browser, after a reload or a visit to another page."""
+        return self._state.restored
+
     def key(self, *field: object) -> str:
         """The key of an input whose value is kept, also while the input is not shown."""
-        field_id, state = self._id_of(field), self._state
+        return self._kept(self._id_of(field))
+
+    def private_key(self, label: str) -> str:
+        """The key of an input that may hold personal data. A reload empties it, and says so."""
+        field_id = PRIVATE_FIELD + self._id_of((label,))
+        self._state.labels[field_id] = label
+        return self._kept(field_id)
+
+    def _kept(self, field_id: str) -> str:
+        state = self._state
         key = state.key_of(field_id)
         self._shown.add(field_id)
         # While the browser shows an input, what it has is newer than what was kept.
@@ -94,8 +109,17 @@ class Draft:
         return digest_of([str(each) for each in (*self._part, *field)])[:12]
 
     def _say_restored(self) -> None:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(":orange[These are your unsaved changes from earlier.]", width="content")
-            st.button(
-                "Discard them", self.control("discard"), on_click=self.discard, type="tertiary"
-            )
+        state = self._state
+        lost = [
+            label for each, label in state.labels.items() if each in state.emptied - state.edited
+        ]
+        with st.container():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption(":orange[These are your unsaved changes from earlier.]", width="content")
+                discard = self.control("discard")
+                st.button("Discard them", discard, on_click=self.discard, type="tertiary")
+            if lost:
+                st.warning(
+                    f"Fill in again: {literal(', '.join(lost))}. What you typed there may hold "
+                    "personal data, so the browser did not keep it over the reload."
+                )

@@ -13,6 +13,7 @@ from review_app.widgets.drafts import Draft
 from review_app.widgets.heat_table import count_cell, show_heat_table
 from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.notices import done
+from review_app.widgets.opened_on import replacing
 from review_app.widgets.page import errors_shown_inline, link_to, literal
 from review_app.widgets.plain_table import show_table
 from review_app.widgets.verdict_queue import offer_verdict_queue
@@ -114,7 +115,10 @@ def _choose_threshold(context: Context, report: Calibration) -> None:
         )
     else:
         st.write("To suggest a threshold, the dev split needs a few passes and fails from people.")
-    draft, chosen = Draft("judge threshold", report.judge, report.question), None
+    now, chosen = report.threshold, None
+    draft = Draft("judge threshold", report.judge, report.question, start=lambda: {"was": now})
+    news = "No threshold is set now." if now is None else f"The threshold is now {now:g}."
+    replaced = replacing(draft, "was", now, news)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         typed = st.number_input(
             "Threshold", value=report.threshold, format="%g", key=draft.key("threshold"), width=160
@@ -127,7 +131,9 @@ def _choose_threshold(context: Context, report: Calibration) -> None:
         if best and best.threshold != report.threshold:
             control = draft.control("use", best.threshold)
             chosen = best.threshold if st.button("Use the suggestion", key=control) else chosen
-    if chosen is not None:
+    if chosen is not None and replaced != now:
+        st.error("Nothing was saved, because someone changed the threshold meanwhile.")
+    elif chosen is not None:
         with errors_shown_inline():
             set_threshold(context, report.judge, report.question, chosen)
             draft.discard()

@@ -92,12 +92,17 @@ def pick(label: str, options: Sequence[str], *, parameter: str, anew: bool = Fal
     return chosen
 
 
+def queue_in_address(context: Context) -> str:
+    """The queue that the address names, if any. An earlier name is replaced by the present one."""
+    asked = st.query_params.get("queue", "")
+    if asked and (present := present_queue_name(context, asked)) and present != asked:
+        st.query_params["queue"] = asked = present
+    return asked
+
+
 def pick_queue(context: Context, *, anew: bool = False) -> str:
     """Ask for a queue, leaving out practice queues. If there is none, say so and stop."""
-    asked = st.query_params.get("queue", "")
-    names = reviewed_queue_names(context, asked)
-    if asked and asked not in names and (renamed := present_queue_name(context, asked)):
-        st.query_params["queue"] = renamed
+    names = reviewed_queue_names(context, queue_in_address(context))
     if not names:
         st.info("There is no queue to show yet. A queue is a sample of your logs to review.")
         if context.actor.holds("curator"):

@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 import streamlit as st
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from curation.model.digests import digest_of
@@ -24,6 +25,8 @@ from review_app.widgets.custom_components import component
 CARRIER = "gs-memory"
 # `assets/drafts.js` recognises the keys of kept fields by this prefix.
 KEPT_FIELD = "gs-kept"
+# And by this one, the ids of the fields that it must keep out of the browser's storage.
+PRIVATE_FIELD = "private_"
 
 _SESSION = "page memory"
 _KEEPER = "gs-drafts"
@@ -41,6 +44,8 @@ _FIELD_VALUE: TypeAdapter[FieldValue] = TypeAdapter(FieldValue)
 
 
 class DraftState(BaseModel):
+    """`emptied` has the private fields whose edits a reload lost, and `labels` their names."""
+
     id: str = Field(default_factory=lambda: token_hex(6))
     private: bool
     data: dict[str, Any]
@@ -49,6 +54,8 @@ class DraftState(BaseModel):
     edited: set[str] = set()
     shown: set[str] = set()
     restored: bool = False
+    labels: dict[str, str] = {}
+    emptied: set[str] = set()
 
     def key_of(self, field_id: str) -> str:
         return f"{KEPT_FIELD}-{self.id}-{field_id}"
@@ -114,13 +121,22 @@ def widget_value(kept: FieldValue) -> object:
     return kept.day if isinstance(kept, Day) else kept
 
 
-def _sent_by_browser() -> Memory:
-    # The public API gives a widget's value only once it is shown, and this one is shown last.
+def sent_widgets(key: str) -> Iterator[tuple[str, WidgetState]]:
+    """What the browser has for the widgets whose keys start so, each with the rest of its key.
+
+    The public API gives a widget's value only once it is shown, and only if it is still valid.
+    """
     run = get_script_run_ctx()
     for widget in run.session_state.get_widget_states() if run else ():
-        if widget.id.endswith(f"-{CARRIER}"):
-            with suppress(ValidationError):
-                return Memory.model_validate_json(widget.string_value)
+        # An id is a prefix, a hash and the key, joined by hyphens.
+        if (its_key := widget.id.split("-", 2)[-1]).startswith(key):
+            yield its_key.removeprefix(key), widget
+
+
+def _sent_by_browser() -> Memory:
+    for _, widget in sent_widgets(CARRIER):
+        with suppress(ValidationError):
+            return Memory.model_validate_json(widget.string_value)
     return Memory()
 
 

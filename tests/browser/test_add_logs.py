@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from curation.workspace.access import create_token
 from curation.workspace.queues import describe_queue
+from tests.browser.widgets import settle
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, jsonl
 
 
@@ -44,6 +45,34 @@ def test_an_upload_is_mapped_previewed_drawn_topped_up_and_counted(shared_app, o
     page.get_by_role("link", name="See the traffic").first.click()
     expect(page.get_by_role("heading", name="180 conversations")).to_be_visible()
     expect(page.get_by_text("Nothing moved beyond chance")).to_be_visible()
+
+
+def test_a_reload_keeps_what_is_safe_to_store_and_names_the_rest(shared_app, open_page):
+    page = open_page(shared_app, "/add-logs")
+
+    def reload():
+        settle(page)
+        stored = page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+        assert ("kept" in stored, "Osprey" in stored) == (True, False)
+        page.reload()
+
+    page.get_by_text("Only some conversations").click()
+    page.get_by_text("Leave out what has been reviewed").click()
+    page.get_by_role("textbox", name="Where, one a line").fill("customer=Osprey")
+    page.get_by_label("Name", exact=True).fill("kept")
+    reload()
+    expect(page.get_by_text("Fill in again: Where.")).to_be_visible()
+    settle(page)
+    expect(page.get_by_label("Name", exact=True)).to_have_value("kept")
+    expect(page.get_by_role("checkbox", name="Leave out what has been reviewed")).to_be_checked()
+
+    page.goto(f"{shared_app.url}/privacy?tab=redaction")
+    page.get_by_role("textbox", name="Always remove").fill("Osprey")
+    page.get_by_role("textbox", name="Never remove").fill("Acme")
+    reload()
+    expect(page.get_by_text("Fill in again: Always remove.")).to_be_visible()
+    settle(page)
+    expect(page.get_by_role("textbox", name="Never remove")).to_have_value("Acme")
 
 
 def test_the_flag_route_needs_a_token_and_keeps_its_limits(shared_app):

@@ -147,7 +147,7 @@ def memory_of(page):
 def has_a_draft_key(call):
     """A value that is kept in the address needs none."""
     given = [ast.unparse(each) for each in (*call.args, *call.keywords)]
-    return any(".key(" in each or ".control(" in each or "bind=" in each for each in given)
+    return any(mark in each for each in given for mark in ("key(", ".control(", "bind="))
 
 
 @cache

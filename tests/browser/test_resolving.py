@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from curation.review.resolution_views import Ruling
 from curation.store.review.labels import was_exposed
+from curation.workspace.queues import rename_queue
 from curation.workspace.review import decide
 from curation.workspace.review.outcomes import resolutions_of
 from tests.builders import acting, conversation, label, make_queue
@@ -86,6 +87,7 @@ def test_a_draft_outlives_a_failed_save_and_a_reload_and_changes_a_decision(desk
     expect(page.get_by_text("Give a reason for changing it")).to_be_visible()
     page.keyboard.type("rOn second reading")
     expect(page.get_by_label("Why")).to_have_value("On second reading")
+    rename_queue(desk_app.context, "again", "once more")
     page.reload()
     expect(page.get_by_text("Chosen: Yes")).to_be_visible()
     page.keyboard.press("Enter")

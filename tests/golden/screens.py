@@ -1,5 +1,6 @@
-"""The golden screens in Streamlit's AppTest. Going to another screen keeps the session."""
+"""Screens in Streamlit's AppTest. Going to another screen keeps the session."""
 
+import json
 import runpy
 
 import pytest
@@ -7,7 +8,7 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from review_app.widgets import page
-from review_app.widgets.page_memory import remembered
+from review_app.widgets.page_memory import CARRIER, remembered
 from tests.builders import acting
 
 
@@ -47,6 +48,11 @@ class Screens:
     def click(self, label):
         assert not self[label].disabled, self.said
         return self.enter(label, True)
+
+    @property
+    def memory(self):
+        """What the browser is sent to keep."""
+        return json.loads(self.app.text_input(CARRIER).value)
 
     @property
     def said(self):

@@ -52,6 +52,16 @@ def test_a_second_written_case_inherits_nothing_from_the_first(context, ann):
     assert second["id"] != first["id"]
 
 
+def test_a_new_category_needs_no_confirming(context, ann):
+    approved(context, case(categories=["Late"]))
+    ann.open("propose", **LATE).enter("Why", "It is one more kind.")
+    ann["Another category"].set_value("2FA steps wrong")
+
+    ann.click("Propose")
+
+    assert written(context)["late-refund"]["categories"] == ["Late", "2FA steps wrong"]
+
+
 def test_an_abandoned_edit_leaves_nothing_in_the_next_one(context, ann):
     approved(context, case(expect=None, checks=CHECKS))
     ann.open("propose", **LATE).enter("What it is about", "Given up").click("Remove")

@@ -12,9 +12,10 @@ from curation.store.judges.verdicts import judgements
 from curation.workspace.jobs import Reading, TopUpTask, list_jobs, resume_job, start_job
 from curation.workspace.jobs.liveness import RunLock
 from curation.workspace.jobs.runner import JobRun
+from curation.workspace.judges import judge_file
 from curation.workspace.queues import describe_queue, list_queues
 from tests.builders import conversation, store
-from tests.jobs.steps import PATIENCE, cut_off, finished, held_at, new_queue, until, upload
+from tests.jobs.steps import JUDGING, PATIENCE, cut_off, finished, held_at, new_queue, until, upload
 from tests.judging.model_server import Says
 from tests.sampling.chat_logs import chats, ids
 
@@ -49,6 +50,17 @@ def test_a_job_runs_while_its_process_lives_and_is_cut_off_when_that_is_killed(c
     assert "2 judged, 0 from the cache, 2 done" in resume_job(context, 1, wait=PATIENCE).end.message
     with context.database.reading() as tx:
         assert len(judgements(tx)) == 4
+
+
+def test_a_resumed_run_never_asks_another_version_of_its_judge(context, server):
+    server.goes_on.set()
+    job, file = cut_off(context, JUDGING), judge_file(context, "j")
+    file.write_text(file.read_text().replace('model = "m"', 'model = "dearer"'))
+
+    end = resume_job(context, job.id, wait=PATIENCE).end
+
+    assert (end.state, server.bodies) == ("failed", [])
+    assert "'j' has changed since this run" in end.message
 
 
 @pytest.mark.databases

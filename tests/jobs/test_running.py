@@ -19,7 +19,7 @@ from curation.workspace.jobs import (
     list_jobs,
     start_job,
 )
-from curation.workspace.queues import describe_queue, list_queues
+from curation.workspace.queues import describe_queue, list_queues, rename_queue
 from curation.workspace.redaction import save_redaction_settings, settings_in_use
 from tests.builders import acting, conversation, store
 from tests.jobs.steps import JUDGING, finished, held_at, join_jobs, new_queue, until, upload
@@ -106,6 +106,19 @@ def test_a_double_click_starts_one_job_and_a_later_click_another(context):
 
     context.now.advance(seconds=5)
     assert finished(context, top_up).end.message == "Added 2 items to 'week'."
+
+
+def test_a_job_follows_its_renamed_queue_and_none_runs_beside_it(context, server):
+    start_job(context, JUDGING)
+    rename_queue(context, "q", "renamed")
+
+    with pytest.raises(Conflict, match="lead is running this job"):
+        start_job(context, JUDGING.model_copy(update={"queue": "renamed"}))
+
+    (job,) = list_jobs(context)
+    assert (job.about["queue"], job.title) == ("renamed", "Run the judge 'j' on 'renamed'")
+    cancel_job(context, job.id)
+    until(context, lambda job: job.end)
 
 
 def test_a_job_is_its_owners_and_nobody_runs_the_same_work_beside_it(context, server):

@@ -219,6 +219,7 @@ CURATOR = {
     "queues.unarchive_queue": call("archived", trail="queue.unarchived"),
     "queues.why_undeletable": call("q"),
     "queues.delete_queue": call("closed", trail="queue.deleted"),
+    "review.first_queue_name": call("q"),
     "review.present_queue_name": call("q"),
     "review.disagreement_counts": call(),
     "metrics.latest_rates": call(),

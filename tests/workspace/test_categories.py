@@ -68,6 +68,23 @@ def test_a_chain_of_merges_loses_no_label_and_counts_none_twice(context):
         merge_categories(context, LEAK, into=FACT)
 
 
+def test_a_merged_categorys_name_changes_no_other_category(context):
+    merge_categories(context, FACT, into=RULE)
+    before = list_categories(context)
+
+    for change in (
+        lambda: set_retired(context, FACT, True),
+        lambda: edit_category(context, FACT, description="Invented."),
+        lambda: merge_categories(context, FACT, into=LEAK),
+    ):
+        with pytest.raises(Conflict, match=f"was merged into '{RULE}'"):
+            change()
+
+    assert list_categories(context) == before
+    edit_category(context, RULE, new_name=FACT)
+    assert set_retired(context, FACT, True).retired
+
+
 def test_a_retired_category_leaves_the_card_and_stays_in_the_counts(context):
     labelled(context, {"categories": [FACT]})
 

@@ -140,6 +140,11 @@ def present_name(tx: Transaction, name: str) -> str:
     return queue.name if (queue := find_queue(tx, name)) else name
 
 
+def first_name(tx: Transaction, name: str) -> str:
+    """What the queue that a record names was called at first, which no renaming changes."""
+    return queue.first_name if (queue := find_queue(tx, name)) else name
+
+
 def get_queue(tx: Transaction, name: str) -> Queue:
     if queue := find_queue(tx, name):
         return queue

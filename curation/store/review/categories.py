@@ -59,6 +59,14 @@ def find_category(tx: Transaction, name: str) -> Category | None:
     return None if category_id is None else present_categories(tx)[category_id]
 
 
+def was_merged(tx: Transaction, name: str) -> bool:
+    """Whether this was the name of a category that has been merged into another."""
+    found = find_category(tx, name)
+    if found is None or name_key(found.name) == name_key(name):
+        return False
+    return bool(found.id != _NAMED.scalar(tx, key=name_key(name)))
+
+
 def present_categories(tx: Transaction) -> dict[int, Category]:
     """Map every id that a label may hold to its category, following merges."""
     found = [(merged_into, _category(tuple(row))) for merged_into, *row in _ALL.rows(tx)]

@@ -52,10 +52,13 @@ def simulated_names(context: Context) -> set[str]:
 
 
 @needs("admin")
-def change_role(context: Context, name: str, role: str) -> Account:
+def change_role(context: Context, name: str, role: str, *, replacing: str | None = None) -> Account:
+    """With `replacing`, the account must still have that role."""
     granted = role_named(role)
     with context.database.writing() as tx:
         account = get_account(tx, name)
+        if replacing not in (None, account.role):
+            raise Conflict("Nothing was saved, because someone changed the role meanwhile.")
         if granted != account.role:
             _refuse_if_last_admin(context, tx, account)
             update_account(tx, name, role=granted)

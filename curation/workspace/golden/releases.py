@@ -55,16 +55,28 @@ def set_folder(context: Context, golden_set: GoldenSet) -> Path:
 
 
 @needs("curator")
-def release(context: Context, set_name: str, progress: ReportProgress = unreported) -> Released:
+def release(
+    context: Context,
+    set_name: str,
+    progress: ReportProgress = unreported,
+    *,
+    shown: str | None = None,
+) -> Released:
     """Write the set's approved cases, the quarantined among them, as its next release.
 
     Those that quote marked text are held out of it until the mark is decided. The grader is asked
     whatever it has not yet answered about their criteria.
     If nothing has changed since the last one, and its folder still verifies, that one is returned.
+    With `shown`, the set's summary must still have that `digest`.
     """
     with context.database.reading() as tx:
         golden_set = get_set(tx, set_name)
         revision_ids, held = held_cases.releasable(context.key, tx, golden_set)
+        if shown not in (None, digest_of(revision_ids)):
+            raise Conflict(
+                "Nothing was released, because the set changed after this page was drawn. Look at "
+                "it, and release it again."
+            )
         contents = Contents(revisions_by_id(tx, revision_ids))
         refuse_pasted_failures(tx, contents.lines, origins_of(tx, golden_set))
     held_cases.refuse_held_rules(held)

@@ -16,6 +16,7 @@ from curation.golden.releases.differences import (
 )
 from curation.golden.releases.files import version_folder
 from curation.golden.releases.loader import load_release
+from curation.model.digests import digest_of
 from curation.model.plurals import counted
 from curation.model.proposal import (
     RULES_ID,
@@ -53,7 +54,8 @@ class SetSummary:
     """A set's state. `counts` is by status, and `unreleased` counts approved proposals.
 
     `erased_in` counts erased cases by release version. The `held` cases quote marked text.
-    `release_due` means that a release made now would not have the last one's cases.
+    `release_due` means that a release made now would not have the last one's cases, and
+    `digest` identifies what it would have.
     """
 
     name: str
@@ -67,6 +69,7 @@ class SetSummary:
     erased_in: dict[int, int]
     held: list[str]
     release_due: bool
+    digest: str
 
     def release_folder(self, version: int) -> Path:
         return version_folder(self.folder, version)
@@ -151,6 +154,7 @@ def _summary(context: Context, tx: Transaction, golden_set: GoldenSet) -> SetSum
         erased_in={version: len(erased.intersection(ids)) for version, ids in released.items()},
         held=held,
         release_due=current != (released[releases[-1].version] if releases else []),
+        digest=digest_of(current),
     )
 
 

@@ -7,6 +7,7 @@ from curation.model.job import Job
 from curation.store.access.people import recorded_name
 from curation.store.db.schema import Transaction
 from curation.store.jobs import delete_job, jobs_with, note_cancelling
+from curation.store.queues.records import present_name
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.jobs.liveness import RunLock, as_it_is
@@ -18,10 +19,20 @@ SHOWN_FOR = timedelta(days=4)
 @needs("reporter")
 def list_jobs(context: Context) -> list[Job]:
     """List this person's running, cut-off and recently ended jobs, newest first."""
+    since = context.now() - SHOWN_FOR
     with context.database.reading() as tx:
         own = jobs_with(tx, started_by=recorded_name(tx, context.actor.name))
-    since = context.now() - SHOWN_FOR
-    return [as_it_is(context, job) for job in own if job.end is None or job.seen_at >= since]
+        shown = [_renamed(tx, job) for job in own if job.end is None or job.seen_at >= since]
+    return [as_it_is(context, job) for job in shown]
+
+
+def _renamed(tx: Transaction, job: Job) -> Job:
+    """Give the job's queues their present names. A title that names a queue ends with it."""
+    now = {key: present_name(tx, job.about[key]) for key in ("queue", "pool") if key in job.about}
+    title = job.title
+    if "queue" in now and title.endswith(quoted := f"'{job.about['queue']}'"):
+        title = f"{title.removesuffix(quoted)}'{now['queue']}'"
+    return job.model_copy(update={"about": job.about | now, "title": title})
 
 
 @needs("curator")

@@ -7,21 +7,25 @@ from pydantic import field_validator
 from curation.model.job import JobEnd
 from curation.model.people import name_key
 from curation.model.plurals import counted
-from curation.store.queues.records import get_queue
+from curation.store.db.schema import Transaction
+from curation.store.queues.records import first_name, get_queue
 from curation.workspace.core.context import Context
 from curation.workspace.jobs.runner import JobRun
 from curation.workspace.jobs.task import Task
-from curation.workspace.judges.files import judge_file
+from curation.workspace.judges.files import judge_file, read_judge
 from curation.workspace.judges.runs import JudgeRun, RunOptions, RunWatcher, run_judge
 
 _CARRY_ON = "Running it again asks only about the rest."
 
 
 class JudgeTask(Task):
+    """`digest` is that of the one version which it may run, also when it is resumed."""
+
     kind = "judge"
     judge: str
     queue: str
     options: RunOptions = RunOptions()
+    digest: str | None = None
 
     @field_validator("options")
     @classmethod
@@ -39,19 +43,21 @@ class JudgeTask(Task):
     def about(self) -> dict[str, str]:
         return {"judge": self.judge, "queue": self.queue}
 
-    def claim(self) -> str:
-        return f"judge {name_key(self.judge)} on {name_key(self.queue)}"
+    def claim(self, tx: Transaction) -> str:
+        return f"judge {name_key(self.judge)} on {name_key(first_name(tx, self.queue))}"
 
     def prepared(self, context: Context) -> Self:
-        judge_file(context, self.judge)
+        definition = read_judge(judge_file(context, self.judge))
         with context.database.reading() as tx:
             get_queue(tx, self.queue)
-        return self
+        return self.model_copy(update={"digest": self.digest or definition.digest()})
 
     def run(self, context: Context, job: JobRun) -> JobEnd:
         job.kept = "No verdict was added."
         watcher = _Watcher(job)
-        run = run_judge(context, self.judge, self.queue, self.options, watcher=watcher)
+        run = run_judge(
+            context, self.judge, self.queue, self.options, watcher=watcher, digest=self.digest
+        )
         return JobEnd(
             state="failed" if run.broken else "done",
             message="\n".join(filter(None, [watcher.broken_by or run.stopped, run.summary()])),

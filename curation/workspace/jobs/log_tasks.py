@@ -23,6 +23,7 @@ from curation.model.sampling import SamplePlan, SampleResult, Size
 from curation.sampling.catalog.scan import Logs
 from curation.sampling.strategies.plans import check_sample_plan
 from curation.store.db.schema import Transaction
+from curation.store.queues.records import first_name
 from curation.workspace.conversations.imports import import_logs
 from curation.workspace.core.context import Context
 from curation.workspace.jobs.runner import JobRun
@@ -73,7 +74,7 @@ class ImportTask(_LogTask):
     def kept(self) -> str:
         return "The conversations that were stored so far stay."
 
-    def claim(self) -> None:
+    def claim(self, tx: Transaction) -> None:
         """Imports may run side by side, since each write leaves out what is stored already."""
 
     def run(self, context: Context, job: JobRun) -> JobEnd:
@@ -92,8 +93,8 @@ class ImportTask(_LogTask):
 
 
 class _SampleTask(_LogTask):
-    def claim(self) -> str:
-        return f"queue {name_key(self.about()['queue'])}"
+    def claim(self, tx: Transaction) -> str:
+        return f"queue {name_key(first_name(tx, self.about()['queue']))}"
 
     def run(self, context: Context, job: JobRun) -> JobEnd:
         def end_job(tx: Transaction, result: SampleResult) -> None:

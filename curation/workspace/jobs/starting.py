@@ -139,7 +139,7 @@ def _same_job(context: Context, tx: Transaction, request: str) -> Job | None:
 
 def _claim(context: Context, tx: Transaction, task: Task, otherwise: str) -> str:
     """Return the hash of what the task works on, unless a running job is working on it."""
-    claim = keyed_digest(context.key, "job claim", task.claim() or otherwise)
+    claim = keyed_digest(context.key, "job claim", task.claim(tx) or otherwise)
     for job in jobs_with(tx, claim_hash=claim, state="running"):
         if as_it_is(context, job).state == "running":
             raise Conflict(f"{job.started_by} is running this job: {job.title}. Wait for its end.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 from curation.model.job import JobEnd
 from curation.model.people import AccessRole
 from curation.model.record import Record
+from curation.store.db.schema import Transaction
 from curation.workspace.core.context import Context
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ class Task(Record):
         """Name the `queue` and the `judge` that it concerns."""
         return {}
 
-    def claim(self) -> str | None:
+    def claim(self, tx: Transaction) -> str | None:
         """Name what no other job may work on at the same time."""
         return self.kind
 

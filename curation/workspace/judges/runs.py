@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 
 from pydantic import Field, FiniteFloat
 
-from curation.errors import BadInput, RedactionFailed
+from curation.errors import BadInput, Conflict, RedactionFailed
 from curation.judging.clients.python_function import runnable_code
 from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.judge import RETRIES, TIMEOUT_SECONDS, Judgement, open_client
@@ -111,10 +111,19 @@ def run_judge(
     *,
     report: ReportProgress = unreported,
     watcher: RunWatcher | None = None,
+    digest: str | None = None,
 ) -> JudgeRun:
-    """Judge the conversations that this version has no verdict for, or only an error."""
+    """Judge the conversations that this version has no verdict for, or only an error.
+
+    With a `digest`, the judge's file must still define that version.
+    """
     options, file = options or RunOptions(), judge_file(context, name)
     definition = read_judge(file)
+    if digest not in (None, definition.digest()):
+        raise Conflict(
+            f"Nothing more was judged, because '{file.stem}' has changed since this run was asked "
+            "for. Look at its present version, and run that."
+        )
     if definition.function and definition.lacks_code:
         definition = definition.with_code(
             runnable_code(definition.function, options.allowed_modules)

@@ -162,11 +162,18 @@ def reopen_queue(context: Context, name: str) -> QueueSummary:
 
 
 @needs("curator")
-def limit_reviewers(context: Context, name: str, reviewers: Sequence[str]) -> QueueSummary:
-    """Let only these people review, or everyone if none is named. Labels already given stay."""
+def limit_reviewers(
+    context: Context, name: str, reviewers: Sequence[str], *, replacing: Sequence[str] | None = None
+) -> QueueSummary:
+    """Let only these people review, or everyone if none is named. Labels already given stay.
+
+    With `replacing`, the queue must still have those reviewers.
+    """
     named = distinct_names(reviewers)
     with context.database.writing() as tx:
         queue = get_queue(tx, name)
+        if replacing is not None and tuple(replacing) != queue.reviewers:
+            raise Conflict("Nothing was saved, because someone changed the reviewers meanwhile.")
         if 0 < len(named) < queue.reviews:
             raise BadInput(
                 f"'{queue.name}' wants {queue.reviews} reviews of an item, "

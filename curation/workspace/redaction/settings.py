@@ -55,7 +55,7 @@ def save_redaction_settings(
     # The write lock keeps two admins from both passing the check.
     with ExitStack() as undo, context.database.writing() as tx:
         if context.settings.redaction.digest() != replacing.digest():
-            raise Conflict("The settings changed while you edited them. Reload, and edit again.")
+            raise Conflict("Nothing was saved, because the settings changed while you edited them.")
         document = tomlkit.parse(file.read_bytes().decode("utf-8-sig"))
         _update(document.setdefault("redaction", tomlkit.table()), settings)
         data = tomlkit.dumps(document).encode()

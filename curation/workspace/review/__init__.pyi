@@ -14,6 +14,7 @@ from .label_tables import export_labels as export_labels
 from .label_tables import import_labels as import_labels
 from .labels import LONGEST_CATEGORY_NAME as LONGEST_CATEGORY_NAME
 from .labels import submit_label as submit_label
+from .outcomes import first_queue_name as first_queue_name
 from .outcomes import present_queue_name as present_queue_name
 from .outcomes import reviewed_queue_names as reviewed_queue_names
 from .prefetch import prefetch_items as prefetch_items

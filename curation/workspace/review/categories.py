@@ -11,6 +11,7 @@ from curation.store.review.categories import (
     find_category,
     merge_category,
     update_category,
+    was_merged,
 )
 from curation.store.review.votes import category_uses
 from curation.workspace.core.audit_events import record_event
@@ -59,14 +60,14 @@ def edit_category(
 ) -> Category:
     """Rename or describe it. Labels follow, and files that use the old name are still read."""
     with context.database.reading() as tx:
-        before = _named(tx, name)
+        before = _to_change(tx, name)
     changes: dict[str, str] = {"stage": stage} if stage else {}
     if new_name is not None and new_name != before.name:
         changes["name"] = _as_typed(context, new_name)
     if description is not None and description != before.description:
         changes["description"] = _described(context, description)
     with context.database.writing() as tx:
-        before = _named(tx, name)
+        before = _to_change(tx, name)
         edited = before.model_copy(update=changes)
         if (other := find_category(tx, edited.name)) and other.id != edited.id:
             raise Conflict(f"That name already stands for '{other.name}'. Merge the two instead.")
@@ -87,7 +88,7 @@ def merge_categories(context: Context, name: str, into: str) -> Category:
             raise BadInput(f"Both names stand for '{target.name}'. Choose two categories.")
         if target.retired:
             raise Conflict(f"'{target.name}' is retired. Restore it, or merge the other way.")
-        merge_category(tx, source, target)
+        merge_category(tx, _to_change(tx, name), target)
         record_event(context, tx, "category.merged", source.name, target.name)
     return target
 
@@ -96,7 +97,7 @@ def merge_categories(context: Context, name: str, into: str) -> Category:
 def set_retired(context: Context, name: str, retired: bool) -> Category:
     """Retire or restore a category. A retired one leaves the card, but stays on its labels."""
     with context.database.writing() as tx:
-        category = _named(tx, name).model_copy(update={"retired": retired})
+        category = _to_change(tx, name).model_copy(update={"retired": retired})
         update_category(tx, category)
         action: Event = "category.retired" if retired else "category.restored"
         record_event(context, tx, action, category.name)
@@ -107,6 +108,14 @@ def _named(tx: Transaction, name: str) -> Category:
     if category := find_category(tx, name):
         return category
     raise NotFound(f"There is no category named '{name}'. It may have been mistyped.")
+
+
+def _to_change(tx: Transaction, name: str) -> Category:
+    """A merged category's name leads to another category, which nobody meant to change by it."""
+    category = _named(tx, name)
+    if was_merged(tx, name):
+        raise Conflict(f"Nothing was changed, because '{name}' was merged into '{category.name}'.")
+    return category
 
 
 def _as_typed(context: Context, name: str) -> str:

@@ -10,7 +10,7 @@ from curation.store.access.people import simulated_people
 from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
 from curation.store.queues.counts import answered_queues
-from curation.store.queues.records import counted_queues, find_queue, get_queue
+from curation.store.queues.records import counted_queues, find_queue, first_name, get_queue
 from curation.store.review.applied_categories import applied_categories_in
 from curation.store.review.labels import label_history
 from curation.store.review.resolutions import resolution_history
@@ -67,6 +67,13 @@ def present_queue_name(context: Context, name: str) -> str | None:
     """What the queue that has or had this name is called now. None if there is no such queue."""
     with context.database.reading() as tx:
         return queue.name if (queue := find_queue(tx, name)) else None
+
+
+@needs("curator")
+def first_queue_name(context: Context, name: str) -> str:
+    """The name to file unsaved work under, since a renaming does not change it."""
+    with context.database.reading() as tx:
+        return first_name(tx, name)
 
 
 def shown_labels(tx: Transaction, queue: Queue, item: Item | None = None) -> list[ShownLabel]:

@@ -4,7 +4,7 @@ import { call } from "../server.js";
 
 export class Session {
   /** `onChange` is called whenever there is something new to draw. */
-  constructor({ queue, ids, owner }, start, onChange) {
+  constructor({ queue, firstName, ids, owner }, start, onChange) {
     Object.assign(this, { queue, owner, onChange });
     this.ids = ids.includes(start) ? ids : [start, ...ids];
     this.position = this.ids.indexOf(start);
@@ -12,7 +12,7 @@ export class Session {
     this.row = 0;
     this.problem = "";
     this.saved = new Set();
-    this.drafts = draftStore(owner, "resolving", queue);
+    this.drafts = draftStore(owner, "resolving", firstName);
   }
 
   get id() {

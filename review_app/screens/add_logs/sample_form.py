@@ -15,6 +15,7 @@ from curation.sampling.catalog.signals import SIGNALS
 from curation.sampling.traffic.wording import MEASURE_NAMES
 from curation.workspace.core import Context
 from curation.workspace.queues import distinct_names
+from review_app.widgets.choices import Chosen, choose
 from review_app.widgets.drafts import Draft
 from review_app.widgets.page import rubric_choices
 
@@ -45,13 +46,13 @@ class SampleForm:
         self._sampling = (
             {"strategy": "like", "like": like} if like else _ask_strategy(draft, fields)
         )
-        usual = next(iter(rubric_choices(context)), None)
-        self._review: dict[str, Any] = {"rubric": usual, "reviewers": ()}
+        usual = next(iter(rubric_choices(context)), "")
+        self._review: dict[str, Any] = {"rubric": Chosen(usual), "reviewers": ()}
         with _fold(draft, "Who reviews, and what they are asked", "reviews") as is_used:
             if is_used:
                 self._review = _ask_review(context, draft)
         self._where, self._filters = list[str](), dict[str, Any]()
-        with _fold(draft, "Only some conversations", "where") as is_used:
+        with _fold(draft, "Only some conversations", "signals") as is_used:
             if is_used:
                 self._where, self._filters = _ask_filters(draft, fields)
                 largest, hint = min(LARGEST_SEED, 2**53 - 1), "Repeats an earlier sample."
@@ -65,7 +66,8 @@ class SampleForm:
             raise BadInput("Choose the field to group by.")
         where = [parse_condition(self._context.key, line) for line in self._where]
         filters = Filters(where=where, **self._filters)
-        review = self._review | {"reviewers": distinct_names(self._review["reviewers"])}
+        named, rubric = distinct_names(self._review["reviewers"]), self._review["rubric"]
+        review = self._review | {"reviewers": named, "rubric": rubric.value}
         return (
             QueuePlan.checked({"name": self._name.strip()} | review, where="The queue"),
             SamplePlan(size=Size.parse(self._size), filters=filters, **self._sampling),
@@ -77,10 +79,12 @@ def _fold(draft: Draft, label: str, field: str) -> Iterator[bool]:
     """An expander, and whether it has ever been opened. Until then its fields are not drawn.
 
     The browser would draw them while they are hidden, which takes as long as the rest of the
-    screen. `field` is one of them that always has a value once it has been shown.
+    screen. `field` is one of them that always has a value once it has been shown. A restored
+    draft has only its edited values, so its expanders start open.
     """
-    with (fold := st.expander(label, key=draft.control("fold", field), on_change="rerun")):
-        yield bool(fold.open) or draft.value(field) is not None
+    key = draft.control("fold", field)
+    with (fold := st.expander(label, draft.is_restored, key=key, on_change="rerun")):
+        yield bool(fold.open) or draft.is_restored or draft.value(field) is not None
 
 
 def ask_size(draft: Draft, usual: str) -> str:
@@ -109,7 +113,7 @@ def _ask_field(
         label,
         fields,
         None,
-        key=draft.key(label),
+        key=draft.private_key(label),
         placeholder="Choose a field",
         help=hint,
         accept_new_options=True,
@@ -119,7 +123,7 @@ def _ask_field(
 def _ask_review(context: Context, draft: Draft) -> dict[str, Any]:
     rubrics = rubric_choices(context)
     with st.container(horizontal=True):
-        rubric = st.selectbox("Rubric", rubrics, key=draft.key("rubric"))
+        rubric = choose(draft, "Rubric", rubrics)
         scope = st.selectbox(
             "It asks about", _SCOPES, format_func=_SCOPES.__getitem__, key=draft.key("scope")
         )
@@ -151,7 +155,8 @@ def _ask_filters(draft: Draft, fields: Sequence[str]) -> tuple[list[str], dict[s
         "Where, one a line",
         placeholder="model=m1\nlatency_ms>2000",
         height=68,
-        key=draft.key("where"),
+        key=draft.private_key("Where"),
+        help="A reload empties this, since it may hold personal data.",
     )
     filters = {
         "since": since and datetime.combine(since, time(), UTC),

@@ -16,15 +16,15 @@ from curation.workspace.conversations import summarise_stored
 from curation.workspace.core import Context
 from curation.workspace.jobs import ImportTask, NewQueueTask, Reading, Task, TopUpTask
 from curation.workspace.queues import recipe_of
+from curation.workspace.review import first_queue_name
 from review_app.screens.add_logs import upload
 from review_app.screens.add_logs.resuming import offer_resuming
 from review_app.screens.add_logs.sample_form import SampleForm, ask_size
 from review_app.widgets.drafts import Draft
 from review_app.widgets.jobs import show_jobs, start
-from review_app.widgets.page import current_context, errors_shown_inline, literal
+from review_app.widgets.page import current_context, errors_shown_inline, literal, queue_in_address
 
 _UPLOADED, _STORED = "Files that I upload", "The stored conversations"
-_STARTED = "the job that Add logs started"
 
 
 @dataclass(frozen=True)
@@ -101,22 +101,26 @@ def require(source: Source) -> None:
 
 def begin(context: Context, draft: Draft, task: Task, source: Source) -> None:
     job = start(context, task, source.logs.files if source.logs else ())
-    st.session_state[_STARTED] = job.id, entered(draft, source)
+    draft.data["started"] = [job.id, entered(draft), sizes(source)]
     empty_when_done(draft, source, [job])  # This spares a quick job one run of the screen.
     st.rerun()
 
 
-def entered(draft: Draft, source: Source) -> object:
-    files = [(file.name, file.size) for file in source.logs.files] if source.logs else []
-    return draft.control(), draft.value("name"), draft.value("size"), files
+def entered(draft: Draft) -> list[object]:
+    return [draft.value("name"), draft.value("size")]
+
+
+def sizes(source: Source) -> list[int]:
+    """The browser stores a draft's data, so it has no file's name, which may be a customer's."""
+    return [file.size for file in source.logs.files] if source.logs else []
 
 
 def empty_when_done(draft: Draft, source: Source, jobs: list[Job]) -> None:
     """Keep the form and its upload until the job has succeeded, and also if it was used again."""
-    number, as_started = st.session_state.get(_STARTED, (None, None))
+    number, as_started, uploaded = draft.data.get("started", (None, None, None))
     if any(job.id == number and job.state == "done" for job in jobs):
-        del st.session_state[_STARTED]
-        if entered(draft, source) == as_started:
+        del draft.data["started"]
+        if entered(draft) == as_started and sizes(source) in ([], uploaded):
             draft.discard()
             upload.forget_preview()
             st.rerun()
@@ -125,8 +129,9 @@ def empty_when_done(draft: Draft, source: Source, jobs: list[Job]) -> None:
 def show_form(context: Context, topped_up: str | None, like: str | None) -> None:
     jobs = show_jobs(context, lambda job: job.kind in ("import", "queue", "top_up"))
     recipe = recipe_of(context, topped_up) if topped_up else None
-    # A filter may name a customer, so the browser must not store this draft.
-    draft = Draft("add logs", topped_up or "", like or "", private=True)
+    about = first_queue_name(context, topped_up) if topped_up else ""
+    with st.container():
+        draft = Draft("add logs", about, like or "")
     # The form stays in one place whatever is uploaded, or it would lose what is being typed.
     left, right = st.columns([3, 2], gap="medium")
     with left:
@@ -141,7 +146,7 @@ def show_form(context: Context, topped_up: str | None, like: str | None) -> None
 
 
 context = current_context()
-topped_up, like = st.query_params.get("queue"), st.query_params.get("like")
+topped_up, like = queue_in_address(context) or None, st.query_params.get("like")
 title = f"Top up '{topped_up}'" if topped_up else "More like this one" if like else "Add logs"
 st.title(literal(title), anchor=False)
 if not offer_resuming(context, st.query_params.get("resume")):

@@ -91,7 +91,7 @@ def ask_for_logs(
         )
         return None
     try:
-        with st.expander("How to read these files", expanded=was_unreadable):
+        with st.expander("How to read these files", expanded=was_unreadable or draft.is_restored):
             logs = Logs(files, *_ask_how_to_read(draft.part("reading")))
         logs = logs_as_before(logs, recipe) if recipe else logs
         preview = _preview_of(context, logs)
@@ -116,10 +116,13 @@ def _ask_how_to_read(draft: Draft) -> tuple[ReadOptions, str]:
     def choose(label: str, choices: Mapping[str, str | None]) -> str | None:
         return choices[st.selectbox(label, list(choices), key=draft.key(label), width=150)]
 
-    st.caption("Fill in only what was not detected. Write a nested field as `chat.turns`.")
+    st.caption(
+        "Fill in only what was not detected. Write a nested field as `chat.turns`. A reload "
+        "empties the names of fields, since they may hold personal data."
+    )
     with st.container(horizontal=True):
         paths = {
-            name: st.text_input(label, key=draft.key("map", name), width=150)
+            name: st.text_input(label, key=draft.private_key(label), width=150)
             for name, label in _FIELDS.items()
         }
         log_format = choose("Format", {"Detect": None} | {name: name for name in FORMAT_NAMES})

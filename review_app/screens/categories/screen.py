@@ -11,30 +11,37 @@ from curation.review.failures import CategoryUse, Suggestion
 from curation.workspace import review
 from curation.workspace.core import Context
 from curation.workspace.metrics import accept_suggestion, suggest_categories
-from curation.workspace.review import reviewed_queue_names
+from curation.workspace.review import first_queue_name, reviewed_queue_names
 from review_app.widgets.address import Choice
-from review_app.widgets.dialogs import dialog
+from review_app.widgets.choices import choose
+from review_app.widgets.dialogs import dialog, open_about
 from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
-from review_app.widgets.page import current_context, errors_shown_inline, literal
+from review_app.widgets.page import current_context, errors_shown_inline, literal, queue_in_address
 
 STAGES: tuple[Stage, ...] = get_args(Stage)
 TAB, QUEUE = Choice("tab"), Choice("queue")
 
 
 def show_list(context: Context, listed: list[CategoryUse]) -> None:
+    clicked = None
     with st.container(gap="xsmall"):
         for category in sorted(listed, key=lambda each: (each.retired, STAGES.index(each.stage))):
             with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
                 st.markdown(described(category), width="stretch")
                 st.caption(counted(category.labels, "label"), width="content")
-                dialog(
-                    "Change a category",
-                    category.id,
-                    opens=st.button("Change", key=f"change:{category.id}", type="tertiary"),
-                    show=partial(change, context, category, listed),
-                    start=partial(category.model_dump, include={"name", "stage", "description"}),
-                )
+                if st.button("Change", key=f"change:{category.id}", type="tertiary"):
+                    clicked = category
+    # The dialog is outside the list, so that it stays open when its category is merged away.
+    by_id = {str(each.id): each for each in listed}
+    if number := str(clicked.id) if clicked else open_about("Change a category"):
+        dialog(
+            "Change a category",
+            number,
+            opens=bool(clicked),
+            show=partial(change, context),
+            start=lambda: by_id[number].model_dump(),
+        )
     adds = st.button("Add a category", icon=":material/add:")
     dialog("Add a category", opens=adds, show=partial(add, context))
 
@@ -54,36 +61,40 @@ def add(context: Context, draft: Draft) -> None:
             done(f"Added '{added.name}'.")
 
 
-def change(
-    context: Context, category: CategoryUse, listed: list[CategoryUse], draft: Draft
-) -> None:
+def change(context: Context, draft: Draft) -> None:
+    # A dialog reruns by itself, so the screen's list may be old by now.
+    listed = {each.id: each for each in review.list_categories(context)}
+    opened = CategoryUse.model_validate(draft.data)
+    category = listed.get(opened.id, opened)
+    with st.container():
+        if opened.id not in listed:
+            st.warning(literal(f"Someone merged '{opened.name}' into another category meanwhile."))
     editing, merging, retiring = st.tabs(
-        ["Edit", "Merge", "Restore" if category.retired else "Retire"]
+        ["Edit", "Merge", "Restore" if opened.retired else "Retire"]
     )
     with editing, st.form(draft.control("form"), border=False), errors_shown_inline():
-        offer_edit(context, category, draft)
+        offer_edit(context, opened, draft)
     with merging, errors_shown_inline():
-        offer_merge(context, category, listed, draft)
+        offer_merge(context, category, list(listed.values()), draft)
     with retiring, errors_shown_inline():
         st.write("A retired category is not offered to reviewers. Its labels keep it, and count.")
-        if st.button("Restore it" if category.retired else "Retire it"):
-            review.set_retired(context, category.name, not category.retired)
-            done(f"{'Restored' if category.retired else 'Retired'} '{category.name}'.")
+        if st.button("Restore it" if opened.retired else "Retire it", draft.control("retire")):
+            review.set_retired(context, category.name, not opened.retired)
+            done(f"{'Restored' if opened.retired else 'Retired'} '{category.name}'.")
 
 
-def offer_edit(context: Context, category: CategoryUse, draft: Draft) -> None:
+def offer_edit(context: Context, opened: CategoryUse, draft: Draft) -> None:
     """Save only what was changed here, so that a colleague's other change stays."""
-    opened = draft.data
-    name = st.text_input("Name", opened["name"], key=draft.key("name"))
-    stage = ask_stage(draft, opened["stage"])
-    about = st.text_input("When it fits", opened["description"], key=draft.key("description"))
+    name = st.text_input("Name", opened.name, key=draft.key("name"))
+    stage = ask_stage(draft, opened.stage)
+    about = st.text_input("When it fits", opened.description, key=draft.key("description"))
     if st.form_submit_button("Save", type="primary"):
         saved = review.edit_category(
             context,
-            category.name,
-            new_name=None if name == opened["name"] else name,
-            stage=None if stage == opened["stage"] else stage,
-            description=None if about == opened["description"] else about,
+            opened.name,
+            new_name=None if name == opened.name else name,
+            stage=None if stage == opened.stage else stage,
+            description=None if about == opened.description else about,
         )
         done(f"Saved '{saved.name}'.")
 
@@ -92,12 +103,11 @@ def offer_merge(
     context: Context, category: CategoryUse, listed: list[CategoryUse], draft: Draft
 ) -> None:
     others = [each.name for each in listed if each.id != category.id and not each.retired]
-    label = f"Count the labels of '{literal(category.name)}' under"
-    into = st.selectbox(label, others, index=None, key=draft.key("into"))
+    into = choose(draft, f"Count the labels of '{draft.data['name']}' under", others, None)
     st.caption("No label is lost, but a merge cannot be undone.")
-    if st.button("Merge them", disabled=not into) and into:
-        review.merge_categories(context, category.name, into)
-        done(f"Merged '{category.name}' into '{into}'.")
+    if st.button("Merge them", draft.control("merge"), disabled=not into.shown):
+        review.merge_categories(context, category.name, into.value)
+        done(f"Merged '{category.name}' into '{into.value}'.")
 
 
 def ask_stage(draft: Draft, present: Stage, width: int | None = None) -> Stage:
@@ -112,10 +122,12 @@ def show_suggestions(context: Context) -> None:
         "Similar notes on failures may point to a category that is missing. A few notes are "
         "quoted, so your later labels on their conversations do not count as blind."
     )
-    names = reviewed_queue_names(context)
-    queue = QUEUE.among(names, None)
+    # A queue that is gone stays chosen, or its place would be taken by every queue.
+    queue = queue_in_address(context) or None
+    names = reviewed_queue_names(context, queue or "")
+    names += [queue] if queue and queue not in names else []
     # Whether they were asked for is not in the address, as a link must not end anyone's blindness.
-    draft = Draft("suggested categories", queue, private=True)
+    draft = Draft("suggested categories", queue and first_queue_name(context, queue), private=True)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
             "Notes from",

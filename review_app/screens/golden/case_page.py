@@ -14,6 +14,7 @@ from review_app.widgets.cases.batches import offer_batch
 from review_app.widgets.cases.case_view import STATUS_BADGES, show_case, show_field_changes
 from review_app.widgets.cases.proposal_form import sent
 from review_app.widgets.cases.proposal_page import story_of
+from review_app.widgets.choices import choose
 from review_app.widgets.drafts import Draft
 from review_app.widgets.opened_on import opened_on
 from review_app.widgets.page import errors_shown_inline, go_to, link_to, literal
@@ -132,7 +133,7 @@ def _reworded(context: Context, draft: Draft, set_name: str, case: Case) -> list
 
 def _templated(draft: Draft, case: Case, fields: list[str]) -> list[Case]:
     with st.container(horizontal=True):
-        field = st.selectbox("Field", fields, key=draft.key("field"), width=200)
+        field = choose(draft, "Field", fields, width=200)
         hint = "59\n60\n61"
         typed = st.text_area("Values, one on each line", key=draft.key("values"), placeholder=hint)
     values = list(dict.fromkeys(filter(None, map(str.strip, typed.splitlines()))))
@@ -146,4 +147,6 @@ def _templated(draft: Draft, case: Case, fields: list[str]) -> list[Case]:
             )
             for value in values
         ]
-    return templated(case, field, [*map(setting_from, values, expected)]) if all(expected) else []
+    if not all(expected):
+        return []
+    return templated(case, field.value, [*map(setting_from, values, expected)])

@@ -16,6 +16,7 @@ from review_app.widgets.cases.editing import Editing
 from review_app.widgets.cases.inputs import ask_for_text
 from review_app.widgets.cases.proposal_form import sent
 from review_app.widgets.cases.rows import Rows
+from review_app.widgets.choices import Chosen, choose
 from review_app.widgets.drafts import Draft
 from review_app.widgets.page import errors_shown_inline
 
@@ -55,31 +56,34 @@ def _edited(context: Context, draft: Draft, rules: SetRules) -> SetRules | None:
         fields: dict[str, Any] = {
             "description": ask_for_text(draft, "What this set is for", rules.description),
             "policy_version": ask_for_policy(draft, "Policy version", rules.policy_version),
-            "grader": _ask_for_grader(context, draft, rules.grader),
-            "quotas": _edit_quotas(draft, rules),
         }
+        grader, graders = _ask_for_grader(context, draft, rules.grader)
+        fields["quotas"] = _edit_quotas(draft, rules)
     with right:
         st.write("**In every case, any good reply…**")
         rows = edit_checks(draft, [check.as_json() for check in rules.checks])
     if fields["quotas"] is None or not all(row.check for row in rows):
         return None
+    fields["grader"] = graders.get(grader.value)
     fields["checks"] = [row.written for row in rows]
     return SetRules.checked(rules.as_json() | fields, where="The rules")
 
 
-def _ask_for_grader(context: Context, draft: Draft, pinned: Grader | None) -> dict[str, str] | None:
+def _ask_for_grader(
+    context: Context, draft: Draft, pinned: Grader | None
+) -> tuple[Chosen, dict[str, dict[str, str]]]:
     """The pinned version stays a choice of its own, so that no other change moves it on."""
     choices = {f"{name}, as it is now": {"judge": name} for name in judges.model_judges(context)}
     if pinned:
         choices = {f"{pinned.judge}, as pinned": pinned.model_dump()} | choices
-    chosen = st.selectbox(
+    chosen = choose(
+        draft,
         "Grader",
         [_NO_GRADER, *choices],
         int(pinned is not None),
-        key=draft.key("grader"),
         help="The judge whose model answers the criteria. Make one on the Judges screen.",
     )
-    return choices.get(chosen)
+    return chosen, choices
 
 
 def _edit_quotas(draft: Draft, rules: SetRules) -> Quotas | None:

@@ -14,7 +14,7 @@ from review_app.widgets.address import PAGE, Choice, change_address, show_pages
 from review_app.widgets.cases.batches import case_row
 from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
-from review_app.widgets.opened_on import opened_on
+from review_app.widgets.opened_on import clicked_on, opened_on
 from review_app.widgets.page import (
     current_context,
     errors_shown_inline,
@@ -106,7 +106,8 @@ def show_set(context: Context, names: list[str]) -> None:
         if st.button("Propose cases", icon=":material/add:"):
             go_to("propose", set=summary.name)
         is_due = summary.unreleased > 0 or summary.release_due
-        asked = st.button(
+        shown = clicked_on(
+            summary.digest,
             "Release",
             f"release:{name}",
             type="primary" if is_due else "secondary",
@@ -120,9 +121,9 @@ def show_set(context: Context, names: list[str]) -> None:
             st.warning(literal(golden.held_out(summary.held)))
     show_notice()
     with st.container(), errors_shown_inline():
-        if asked:
+        if shown:
             with st.spinner("Writing the release"), progress_shown() as progress:
-                made = golden.release(context, summary.name, progress)
+                made = golden.release(context, summary.name, progress, shown=shown)
             change_address({"release": None, "against": None})
             opened_on("releases", summary.name).discard()
             news = "Nothing has changed since" if made.unchanged else "Released"

@@ -9,6 +9,7 @@ from curation.workspace import access
 from curation.workspace.core import Context
 from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done
+from review_app.widgets.opened_on import replacing
 from review_app.widgets.page import errors_shown_inline, literal
 
 _MAY = {
@@ -38,10 +39,14 @@ def change_person(context: Context, account: Account, draft: Draft) -> None:
     if account.name == context.actor.name:
         st.warning("This is your own account. A change here can sign you out, or end your role.")
     role, sign_in, status = st.tabs(["Role", "Sign-in", "Access"])
+    with role:
+        # A dialog reruns by itself, so the screen's list may be old by now.
+        now = next(each.role for each in access.list_accounts(context) if each.name == account.name)
+        replaced = replacing(draft, "role", now, f"The role is now {now}.")
     with role, st.form(draft.control("role"), border=False), errors_shown_inline():
-        chosen = ask_role(draft, account.role)
+        chosen = ask_role(draft, now)
         if st.form_submit_button("Save role", type="primary"):
-            changed = access.change_role(context, account.name, chosen)
+            changed = access.change_role(context, account.name, chosen, replacing=replaced)
             done(f"{account.name} now has the role {chosen}.{_tokens_left(context, changed)}")
     with sign_in, errors_shown_inline():
         _offer_new_credentials(context, account, draft)

@@ -43,6 +43,7 @@ def show_accounts(context: Context) -> None:
                     account.name,
                     opens=st.button("Change", key=f"change:{account.name}", type="tertiary"),
                     show=partial(change_person, context, account),
+                    start=partial(account.model_dump, include={"role"}),
                 )
     say_if_cut_short(len(found), "Type a name to find the others.")
 

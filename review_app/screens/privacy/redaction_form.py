@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from curation.model.digests import digest_of
 from curation.model.plurals import counted
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.findings import KINDS
@@ -13,9 +14,14 @@ from review_app.widgets.dialogs import close_dialog, dialog
 from review_app.widgets.drafts import Draft
 from review_app.widgets.jobs import start
 from review_app.widgets.notices import done
+from review_app.widgets.opened_on import replacing
 from review_app.widgets.page import errors_shown_inline, literal
 
 _EDITED = {"always_remove", "never_remove", "patterns", "kinds"}
+_NOT_KEPT = (
+    "A reload loses unsaved words to remove, patterns and the text to try, since they may hold "
+    "personal data."
+)
 _SAMPLE = "Hi, this is Maria Jones. Write to maria@example.org about order 4471."
 _KIND_NAMES = {
     "EMAIL": "Email addresses",
@@ -34,32 +40,34 @@ _KIND_NAMES = {
 
 
 def offer_settings(context: Context) -> None:
-    # The form remembers the settings that it started from. A colleague's change is then not
-    # overwritten, and does not reset the form.
-    present = context.settings.redaction
-    draft = Draft(
-        "redaction settings",
-        start=lambda: present.model_dump(mode="json", include=_EDITED),
-        private=True,
-    )
-    first = RedactionSettings.model_validate(draft.data)
-    saved = present.model_copy(update={name: getattr(first, name) for name in _EDITED})
-    with st.form(draft.control("form"), border=False, enter_to_submit=False), errors_shown_inline():
+    # The browser stores a draft's data, so it has a digest of the settings and none of their words.
+    saved = context.settings.redaction
+    now = digest_of(saved.model_dump(mode="json", include=_EDITED))
+    with st.container():
+        draft = Draft("redaction settings", start=lambda: {"digest": now})
+    replaced = replacing(draft, "digest", now, "Open this screen in a new tab to see theirs.")
+    with st.container(), errors_shown_inline():
         editing, trying = st.columns(2, gap="medium")
         with editing:
             typed = _ask_settings(draft, saved)
-            saving = st.form_submit_button("Save the settings", type="primary")
+            saving = st.button("Save the settings", draft.control("save"), type="primary")
+            st.caption(_NOT_KEPT)
         with trying:
             text = st.text_area(
-                "Try them on some text", height=125, placeholder=_SAMPLE, key=draft.key("trial")
+                "Try them on some text",
+                height=125,
+                placeholder=_SAMPLE,
+                key=draft.private_key("The text to try"),
             )
-            tried = st.form_submit_button("Try it")
+            tried = st.button("Try it", draft.control("try"))
             st.caption("Trying stores neither the text nor the settings.")
             if tried:
                 with st.spinner("Redacting"):
                     result = redaction.try_redaction(context, _settings(typed), text or _SAMPLE)
                 st.code(result, language=None, wrap_lines=True)
-        if saving:
+        if saving and replaced != now:
+            st.error("Nothing was saved, because the settings changed while you edited them.")
+        elif saving:
             redaction.save_redaction_settings(context, _settings(typed), replacing=saved)
             draft.discard()
             done("Saved. These settings apply to all that is stored from now on.")
@@ -74,7 +82,7 @@ def _ask_settings(draft: Draft, saved: RedactionSettings) -> dict[str, list[str]
             "Always remove, one a line",
             "\n".join(saved.always_remove),
             height=125,
-            key=draft.key("always"),
+            key=draft.private_key("Always remove"),
         ),
         "never_remove": never.text_area(
             "Never remove, one a line",
@@ -86,7 +94,7 @@ def _ask_settings(draft: Draft, saved: RedactionSettings) -> dict[str, list[str]
             "Patterns, one a line",
             "\n".join(patterns),
             height=90,
-            key=draft.key("patterns"),
+            key=draft.private_key("Patterns"),
             placeholder=r"MEMBER_ID=M-\d{6}",
             help="A name, an equals sign and a regular expression. The name is the placeholder.",
         ),

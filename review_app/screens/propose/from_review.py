@@ -11,13 +11,13 @@ from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.workspace import golden
 from curation.workspace.core import Context
-from curation.workspace.review import queue_names
+from curation.workspace.review import first_queue_name, queue_names
 from review_app.widgets.address import PAGE, Choice, show_pages
 from review_app.widgets.cases.batches import offer_batch
 from review_app.widgets.cases.proposal_form import ask_for_set, show_warnings
 from review_app.widgets.cases.proposal_page import shorten
 from review_app.widgets.drafts import Draft
-from review_app.widgets.page import link_to, literal
+from review_app.widgets.page import link_to, literal, queue_in_address
 
 _A_PAGE = 15
 _QUEUE = Choice("queue", resets=("page",))
@@ -27,12 +27,15 @@ def from_review(context: Context) -> None:
     if not (names := queue_names(context)):
         st.info("Failed and flagged conversations appear here once a queue has been reviewed.")
         return
-    queue = _QUEUE.among(names, None)
+    asked = queue_in_address(context)
+    queue = asked if asked in names else None
     with st.container(horizontal=True):
         hint = "Choose a queue"
         st.selectbox("Queue", names, None, width=360, placeholder=hint, **_QUEUE.control(queue))
         set_name = ask_for_set(context)
     if queue is None:
+        if asked:
+            st.warning(literal(f"There is no queue named '{asked}'."))
         st.caption(
             "You will see which of its conversations failed, so your later labels on those "
             "do not count as blind."
@@ -42,7 +45,8 @@ def from_review(context: Context) -> None:
     if not found:
         st.info("Nothing in this queue has failed review so far.")
         return
-    draft = Draft("cases from review", queue, start=lambda: {"ticked": [], "round": ""})
+    about = first_queue_name(context, queue)
+    draft = Draft("cases from review", about, start=lambda: {"ticked": [], "round": ""})
     ticked = _ask_which(draft, found)
     if len(ticked) == 1:
         address = {"queue": queue, "item": ticked[0].conversation_id, "set": set_name}

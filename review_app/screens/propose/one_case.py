@@ -17,6 +17,7 @@ from curation.model.digests import digest_of
 from curation.workspace import golden
 from curation.workspace.access import simulated_names
 from curation.workspace.core import Context
+from curation.workspace.review import first_queue_name
 from review_app.screens.propose.agent_forms import ask_about_run, ask_about_step, asks_for_whole_run
 from review_app.widgets.address import Choice
 from review_app.widgets.cases.case_form import ask_for_reference, finished_case
@@ -31,6 +32,7 @@ from review_app.widgets.opened_on import opened_on
 from review_app.widgets.page import errors_shown_inline, literal, show_conversation
 
 _MESSAGE = Choice("message")
+_EMPTIED = "case form emptied"
 
 
 def promote_item(context: Context, item: str, queue: str | None) -> None:
@@ -52,8 +54,10 @@ def promote_item(context: Context, item: str, queue: str | None) -> None:
         _show_review(context, start)
     case = None
     with right, errors_shown_inline():
-        begin = partial(_checks_drafted_for, [start.case.reference, None], start.case)
-        draft = Draft("promoted case", item, queue, message, start=begin)
+        begun = _checks_drafted_for([start.case.reference, None], start.case) | _text_of(first)
+        about = queue and first_queue_name(context, queue)
+        draft = Draft("promoted case", item, about, message, start=lambda: begun)
+        _empty_if_text_changed(draft, first)
         if doubt := start.doubt_about_the_cut():
             st.info(literal(doubt))
         agent = ask_about_step(draft, start)
@@ -85,7 +89,9 @@ def _promote_run(context: Context, first: Promotion, queue: str | None) -> None:
         show_conversation(shown, key=key, marked=marked, height=480)
         _show_review(context, first)
     with right:
-        draft = Draft("whole run", conversation.id, queue)
+        about = queue and first_queue_name(context, queue)
+        draft = Draft("whole run", conversation.id, about, start=lambda: _text_of(first))
+        _empty_if_text_changed(draft, first)
         with st.container(), errors_shown_inline():
             if agent := ask_about_run(draft, conversation):
                 (run,) = golden.draft_cases(context, [conversation.id], queue, agent=agent)
@@ -94,6 +100,24 @@ def _promote_run(context: Context, first: Promotion, queue: str | None) -> None:
                 case = finished_case(context, draft, set_name, run.case.as_json(), is_new=True)
         wanted = golden.ProposalRequest(first.reason, [case] if case else [])
         offer_to_send(context, draft, set_name, wanted, new=True)
+
+
+def _text_of(promotion: Promotion) -> dict[str, str]:
+    return {"text": digest_of(promotion.conversation.transcript_json())}
+
+
+def _empty_if_text_changed(draft: Draft, promotion: Promotion) -> None:
+    """What a mark or a new redaction took out must not live on in the form or in the browser."""
+    if draft.data["text"] != _text_of(promotion)["text"]:
+        draft.discard()
+        st.session_state[_EMPTIED] = True
+        st.rerun()
+    place = st.empty()
+    if st.session_state.pop(_EMPTIED, False):
+        place.warning(
+            "This form starts afresh. The conversation was redacted differently since you began, "
+            "and your draft may have quoted personal data."
+        )
 
 
 def _checks_drafted_for(chosen: JsonValue, case: Case) -> dict[str, Any]:

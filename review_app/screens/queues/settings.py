@@ -12,11 +12,17 @@ from curation.model.plurals import counted
 from curation.model.rubric_answers import AnswerRow
 from curation.workspace import queues
 from curation.workspace.core import Context
-from curation.workspace.review import export_labels, export_resolutions, import_labels
+from curation.workspace.review import (
+    export_labels,
+    export_resolutions,
+    first_queue_name,
+    import_labels,
+)
 from review_app.screens.queues.upkeep import show_upkeep
 from review_app.widgets.drafts import Draft
 from review_app.widgets.encoding_choice import pick_encoding
 from review_app.widgets.notices import done, show_notice
+from review_app.widgets.opened_on import replacing
 from review_app.widgets.page import errors_shown_inline, link_to, literal
 from review_app.widgets.uploads import uploaded_files
 
@@ -91,16 +97,21 @@ def _offer_top_up_and_closing(context: Context, queue: queues.QueueReport) -> No
 
 
 def _show_reviewers(context: Context, queue: queues.QueueReport) -> None:
-    draft = Draft("queue reviewers", queue.name)
+    now, about = list(queue.reviewers), first_queue_name(context, queue.name)
+    draft = Draft("queue reviewers", about, start=lambda: {"reviewers": now})
+    news = f"The queue may now be reviewed by {', '.join(now) or 'anyone'}."
+    replaced = replacing(draft, "reviewers", now, news)
     choosing, work = st.columns(2, gap="medium")
-    with choosing.form(draft.control("form"), border=False):
+    with choosing.form(draft.control("form"), border=False), errors_shown_inline():
         named = st.text_area(
             "Who may review, one name a line. Leave it empty to let anyone.",
             "\n".join(queue.reviewers),
             key=draft.key("names"),
         )
         if st.form_submit_button("Save reviewers"):
-            saved = queues.limit_reviewers(context, queue.name, named.splitlines())
+            saved = queues.limit_reviewers(
+                context, queue.name, named.splitlines(), replacing=replaced
+            )
             draft.discard()
             done(f"This queue may be reviewed by {', '.join(saved.reviewers) or 'anyone'}.")
     rows = [
@@ -137,7 +148,7 @@ def _csv_for_excel(rows: Callable[[], list[AnswerRow]]) -> bytes:
 
 
 def _offer_upload(context: Context, queue: queues.QueueReport) -> None:
-    draft = Draft("queue labels", queue.name)
+    draft = Draft("queue labels", first_queue_name(context, queue.name))
     files = uploaded_files(
         draft,
         "Add labels that were given elsewhere: a table with the columns "
@@ -165,7 +176,7 @@ def _offer_practice(context: Context, queue: queues.QueueReport) -> None:
         "A practice queue replays resolved items to a new reviewer, and shows the team's answer "
         "after each. Up to half of them are failures. It never counts towards agreement."
     )
-    draft = Draft("practice queue", queue.name)
+    draft = Draft("practice queue", first_queue_name(context, queue.name))
     with st.form(draft.control("form"), border=False):
         with st.container(horizontal=True):
             name = st.text_input(

@@ -4,6 +4,7 @@ import streamlit as st
 
 from curation.workspace import queues
 from curation.workspace.core import Context
+from curation.workspace.review import first_queue_name
 from review_app.widgets.dialogs import dialog
 from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done
@@ -25,7 +26,7 @@ def show_upkeep(context: Context, queue: queues.QueueSummary) -> None:
 
 
 def _offer_renaming(context: Context, queue: queues.QueueSummary) -> None:
-    draft = Draft("queue name", queue.name)
+    draft = Draft("queue name", first_queue_name(context, queue.name))
     with st.form(draft.control("form"), border=False):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.text_input("New name", queue.name, key=draft.key("name"), width=360)
@@ -53,4 +54,4 @@ def _offer_deleting(context: Context, queue: queues.QueueSummary) -> None:
     why_not = queues.why_undeletable(context, queue.name)
     st.write(literal(why_not or "The queue has no labels, so it can also be deleted."))
     opens = st.button("Delete the queue", icon=":material/delete:", disabled=bool(why_not))
-    dialog("Delete this queue?", queue.name, opens=opens, show=confirm)
+    dialog("Delete this queue?", first_queue_name(context, queue.name), opens=opens, show=confirm)

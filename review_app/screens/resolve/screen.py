@@ -7,11 +7,12 @@ from curation.model.plurals import counted
 from curation.model.queue import FLAGGED_QUEUE
 from curation.review.resolution_views import OpenItem, ResolutionState, ResolvingStatus
 from curation.workspace.core import Context
-from curation.workspace.review import accept_same_side, resolving_status
+from curation.workspace.review import accept_same_side, first_queue_name, resolving_status
 from review_app.current_user import storage_owner
 from review_app.widgets.conversation import CONVERSATION_STYLES
 from review_app.widgets.custom_components import component
 from review_app.widgets.hit_list import show_hit_list
+from review_app.widgets.opened_on import clicked_on
 from review_app.widgets.page import current_context, go_to, link_to, literal, pick_queue, screen_url
 from review_app.widgets.pagination import Pages
 
@@ -98,10 +99,14 @@ def offer_accepting(context: Context, status: ResolvingStatus) -> None:
         "answer. On a tie, it takes the option that the rubric lists first. You can change any of "
         "them later."
     )
+    acceptable = [[item.id, item.same_side] for item in listed(status, "same_side")]
+    now, refusal = digest_of([first_queue_name(context, status.queue), acceptable]), st.empty()
     with st.container(horizontal=True):
-        if st.button("Accept them all"):
+        if (shown := clicked_on(now, "Accept them all", "accept")) == now:
             accept_same_side(context, status.queue)
             st.rerun()
+        if shown:
+            refusal.warning("Nothing was accepted, because these changed meanwhile. Look again.")
         if st.button("Go through them", type="tertiary"):
             first = listed(status, "same_side")[0]
             go_to("resolve", queue=status.queue, item=first.id, which="same_side")
@@ -131,8 +136,10 @@ def show_decided(status: ResolvingStatus) -> None:
 
 def show_resolve_card(context: Context, status: ResolvingStatus, which: str, start: str) -> None:
     """Mount the resolving card. It goes through the list from `start`, and saves over REST."""
+    first_name = first_queue_name(context, status.queue)
     data = {
         "queue": status.queue,
+        "firstName": first_name,
         "ids": [item.id for item in listed(status, which)],
         "start": start,
         "owner": storage_owner(context),
@@ -142,7 +149,7 @@ def show_resolve_card(context: Context, status: ResolvingStatus, which: str, sta
     card = component(
         "resolve/card.js", *CONVERSATION_STYLES, "card/offline.css", "resolve/card.css"
     )
-    card(key=f"resolve-{digest_of([status.queue, which])}", data=data)
+    card(key=f"resolve-{digest_of([first_name, which])}", data=data)
 
 
 context = current_context()

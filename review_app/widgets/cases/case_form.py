@@ -132,12 +132,14 @@ def _ask_for_details(
     shown = list(dict.fromkeys(had))
     kinds = st.multiselect(
         "Categories",
-        list(dict.fromkeys([*had, *categories])),
+        # A chosen one stays, even if a colleague has renamed or retired it since.
+        list(dict.fromkeys([*had, *categories, *(draft.value("categories") or ())])),
         shown,
         key=draft.key("categories"),
-        accept_new_options=True,
-        placeholder="Choose, or type and press Enter",
     )
+    # A box of its own, because the list above drops what is typed in it and not confirmed.
+    if new := ask_for_text(draft, "Another category", ""):
+        kinds = list(dict.fromkeys([*kinds, new]))
     return {
         "id": case_id,
         "description": about,

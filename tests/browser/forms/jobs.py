@@ -8,12 +8,12 @@ from playwright.sync_api import expect
 from curation.workspace.jobs import Reading
 from curation.workspace.judges import draft_judge
 from curation.workspace.judges.versions import describe_judge
-from curation.workspace.queues import describe_queue
+from curation.workspace.queues import describe_queue, rename_queue
 from curation.workspace.redaction import save_redaction_settings
 from curation.workspace.review import queue_names
 from tests.agreement.scenes import judged_queue
 from tests.browser.forms import story
-from tests.browser.widgets import button, choose, upload
+from tests.browser.widgets import button, choose, settle, upload
 from tests.builders import acting, conversation, label, make_queue, store
 from tests.conftest import Clock
 from tests.jobs import steps
@@ -86,11 +86,13 @@ def a_judge_run(visit):
         page.get_by_role("tab", name="Run").click()
         page.get_by_role("combobox", name="Queue to judge").fill(name)
         page.get_by_role("option", name=name).click()
+        settle(page)
+        rename_queue(visit.context, name, f"now-{name}")
         yield page
         page.get_by_role("tab", name="Run").click()
         button(page, "Run the judge").click()
         expect(page.get_by_text(f"{name}, version 1, on 1 conversations: 1 judged")).to_be_visible()
-        expect(page.get_by_text(f"Run the judge '{name}' on '{name}'")).to_be_visible()
+        expect(page.get_by_text(f"Run the judge '{name}' on 'now-{name}'")).to_be_visible()
 
 
 @story("queue by verdict")
