@@ -17,7 +17,8 @@ export default function heatTable({ parentElement, data, setTriggerValue }) {
   const table = h("table", { "aria-label": data.title, class: data.columns.length >= MANY_COLUMNS && "gs-heat-crowded" }, head, h("tbody", {}, rows));
   table.style.minWidth = `${6 + 3 * data.columns.length}em`;
   table.style.maxWidth = `${8 + 9 * data.columns.length}em`;
-  fill(root, table);
+  const note = data.note !== "" && h("p", { class: "gs-heat-note" }, data.note);
+  fill(root, h("p", { class: "gs-heat-heading" }, data.heading), h("div", {}, table), note);
   [...root.querySelectorAll("button")].find((button) => button.dataset.pick === focused)?.focus();
 }
 

@@ -34,11 +34,16 @@ def show_heat_table(
     columns: Sequence[str],
     cells: Sequence[Sequence[Cell | None]],
     *,
+    heading: str,
+    note: str,
     corner: Sequence[str] = (),
     picked: tuple[str, str] | None = None,
     on_pick: Callable[[str | None, str | None], None] = lambda *_: None,
 ) -> None:
-    """Show the table. `on_pick` gets a cell's `pick`, or Nones when the choice is undone."""
+    """Show the table between its heading and its note. `title` names it to a screen reader.
+
+    `on_pick` gets a cell's `pick`, or Nones when the choice is undone.
+    """
     key = f"heat-{digest_of(title)}"
 
     def pick() -> None:
@@ -47,6 +52,8 @@ def show_heat_table(
 
     data = {
         "title": title,
+        "heading": heading,
+        "note": note,
         "rows": list(rows),
         "columns": list(columns),
         "corner": list(corner),

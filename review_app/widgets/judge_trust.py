@@ -70,16 +70,17 @@ def _show_figures(report: Calibration) -> None:
             rows.insert(1, Row(strict, "", report.tpr_at_worst, minor=True))
             rows.append(Row(strict, "", report.tnr_at_worst, minor=True))
         show_intervals("What trust rests on", rows, shares=True, bar=BAR)
-    st.write(
+    agreement = (
         f"It agrees with people {percent(report.accuracy)} of the time, "
         f"kappa {decimal(report.kappa)}."
     )
     if (ceiling := report.reviewers).shared_items:
-        st.write(
-            "**Inter-rater agreement, for comparison:** two reviewers agree "
+        agreement += (
+            "\n\n**Inter-rater agreement, for comparison:** two reviewers agree "
             f"{percent(ceiling.agreement)} of the time, alpha {decimal(ceiling.alpha)}, on "
             f"{counted(ceiling.shared_items, 'conversation')}."
         )
+    st.write(agreement)
     st.caption(
         "From the test split, with 95% confidence intervals"
         + ", weighted back to all traffic" * report.weighted
@@ -97,11 +98,12 @@ def show_judge_table(report: JudgeAgreement, question: str) -> None:
         for people, row in zip(sides, report.table, strict=True)
     ]
     title = f"{report.judge} against people, on {question}"
-    st.caption("Confusion matrix")
-    show_heat_table(title, sides, sides, cells, corner=("Judge →", "People ↓"))
     left_out = {"errored": report.errored, "undecided": report.abstained, "tied": report.ties}
-    if any(left_out.values()):
-        st.caption(f"Not in this table: {listed(left_out)}.")
+    note = f"Not in this table: {listed(left_out)}." * any(left_out.values())
+    corner = ("Judge →", "People ↓")
+    show_heat_table(
+        title, sides, sides, cells, heading="Confusion matrix", note=note, corner=corner
+    )
 
 
 def _choose_threshold(context: Context, report: Calibration) -> None:

@@ -152,7 +152,6 @@ def _show_pairs(question: QuestionAgreement, key: str) -> PairAgreement | None:
     rows, columns = sorted({a for a, _ in pairs}), sorted({b for _, b in pairs})
     picked = _two_asked("a", "b")
     weighted = ", with quadratic weights" * question.ordered
-    st.write(f"**Cohen's kappa for each pair{weighted}**")
 
     def pick(a: str | None, b: str | None) -> None:
         change_address(dict.fromkeys(_WITHIN_PAIR) | {"question": key, "a": a, "b": b})
@@ -164,13 +163,20 @@ def _show_pairs(question: QuestionAgreement, key: str) -> PairAgreement | None:
         ]
         for a in rows
     ]
-    show_heat_table("Pairs of reviewers", rows, columns, cells, picked=picked, on_pick=pick)
     is_crowd = len(question.reviewers) > MAX_REVIEWERS
     cut = f" At most the {MAX_REVIEWERS} busiest reviewers are shown." * is_crowd
-    if len(pairs) == 1:
-        return next(iter(pairs.values()))
-    st.caption(f"Small numbers count shared conversations. Choose a pair to see its answers.{cut}")
-    return pairs.get(picked)
+    note = f"Small numbers count shared conversations. Choose a pair to see its answers.{cut}"
+    show_heat_table(
+        "Pairs of reviewers",
+        rows,
+        columns,
+        cells,
+        heading=f"Cohen's kappa for each pair{weighted}",
+        note=note * (len(pairs) > 1),
+        picked=picked,
+        on_pick=pick,
+    )
+    return next(iter(pairs.values())) if len(pairs) == 1 else pairs.get(picked)
 
 
 def _pair_cell(pair: PairAgreement, question: QuestionAgreement, choosable: bool) -> Cell:
@@ -192,7 +198,6 @@ def _show_answers(
 ) -> tuple[str, str] | None:
     options, table = question.options, pair.table if pair else question.table
     largest, who = max(map(max, table)), [pair.a, pair.b] if pair else []
-    st.write(f"**Confusion matrix of {literal(' and '.join(who)) or 'any two reviewers'}**")
 
     def cell(row: int, column: int) -> Cell | None:
         count, answers = table[row][column], (options[row], options[column])
@@ -207,11 +212,18 @@ def _show_answers(
 
     cells = [[cell(row, column) for column in range(len(table))] for row in range(len(table))]
     corner, picked = [f"{pair.b} →", f"{pair.a} ↓"] if pair else [], _two_asked("row", "column")
-    show_heat_table(
-        "Confusion matrix", options, options, cells, corner=corner, picked=picked, on_pick=pick
-    )
     counts = "" if pair else "Three reviewers of one conversation make three pairs. "
-    st.caption(f"{counts}Choose a cell to open its conversations. {NO_LONGER_BLIND}")
+    show_heat_table(
+        "Confusion matrix",
+        options,
+        options,
+        cells,
+        heading=f"Confusion matrix of {' and '.join(who) or 'any two reviewers'}",
+        note=f"{counts}Choose a cell to open its conversations. {NO_LONGER_BLIND}",
+        corner=corner,
+        picked=picked,
+        on_pick=pick,
+    )
     return picked if set(picked) <= set(options) else None
 
 

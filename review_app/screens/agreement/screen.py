@@ -86,13 +86,13 @@ def show_judges(report: AgreementReport) -> None:
             words, table = st.columns((5, 2), gap="large")
         with words:
             name = shown_name(judge.judge, judge.judge in report.simulated)
-            st.write(f"**{literal(name)}**, version {judge.version}, on {literal(key)}")
+            which = f"**{literal(name)}**, version {judge.version}, on {literal(key)}"
             compared = counted(judge.n, "conversation")
             kappa = f"Cohen's kappa is {decimal(judge.kappa)}, on {compared}. "
             trust = (
                 f"Trust status on this queue alone: {TRUST_STATUS_WORDS[judge.standing].lower()}."
             )
-            st.write(f"{kappa * bool(judge.n)}{trust} {literal(judge.why)}")
+            st.write(f"{which}\n\n{kappa * bool(judge.n)}{trust} {literal(judge.why)}")
             link_to("judges", "See all the evidence", judge=judge.judge, version=str(judge.version))
         if judge.n:
             with table:

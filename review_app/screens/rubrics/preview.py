@@ -12,8 +12,7 @@ def show_rubric(rubric: Rubric) -> None:
     if rubric.description:
         st.text(rubric.description)
     for question in rubric.questions:
-        with st.container(border=True, gap="xsmall"):
-            _show_question(question)
+        st.container(border=True).markdown(_described(question))
     required = {
         "a category": rubric.require_category_on_failure,
         "a note": rubric.require_note_on_failure,
@@ -22,14 +21,17 @@ def show_rubric(rubric: Rubric) -> None:
     st.caption("Green answers pass, and red ones fail." + f" A fail needs {needs}." * bool(needs))
 
 
-def _show_question(question: Question) -> None:
-    st.write(f"**{literal(' '.join(question.prompt.split()))}** :gray[{literal(question.key)}]")
-    with st.container(horizontal=True, gap="xsmall"):
-        for option in question.options:
-            passes = question.passes(option)
-            icon = {True: ":material/check: ", False: ":material/close: ", None: ""}[passes]
-            words = literal(f"{option} {question.option_labels.get(option, '')}")
-            st.markdown(f":{_COLOURS[passes]}-badge[{icon}{words}]", width="content")
+def _described(question: Question) -> str:
+    """One text for the whole question, since each of Streamlit's elements is slow to draw."""
+    prompt = f"**{literal(' '.join(question.prompt.split()))}** :gray[{literal(question.key)}]"
+    answers = " ".join(_badge(question, option) for option in question.options)
     examples = [f"Example of {example.answer}: {example.text}" for example in question.examples]
-    if question.guidance or examples:
-        st.caption(literal("\n".join([question.guidance, *examples])))
+    guidance = literal("\n".join([question.guidance, *examples])).split("  \n")
+    return "  \n".join([prompt, answers, *(f":small[:gray[{line}]]" for line in guidance if line)])
+
+
+def _badge(question: Question, option: str) -> str:
+    passes = question.passes(option)
+    icon = {True: ":material/check: ", False: ":material/close: ", None: ""}[passes]
+    words = " ".join(f"{option} {question.option_labels.get(option, '')}".split())
+    return f":{_COLOURS[passes]}-badge[{icon}{literal(words)}]"
