@@ -10,12 +10,11 @@ A test fails if a page throws, shows the unexpected-error notice or asks for any
 import os
 import shutil
 import socket
-import subprocess
-import sys
 import time
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote, urlsplit
 
@@ -26,6 +25,7 @@ from curation.model.loopback import is_loopback
 from curation.model.people import Actor
 from curation.workspace import create_workspace
 from review_app.server.cookies import name_cookie
+from tests.crashes.processes import Process, print_to
 from tests.signed_in import session_cookies
 
 # Only a failing test waits this long. A busy machine needs up to 30.
@@ -63,19 +63,18 @@ class App:
         """With a context, it comes back on the same port as that person, in that workspace."""
         self.context = context or self.context
         options = [f"--workspace={self.context.folder}", f"--as={self.context.actor.name}"]
-        command = [sys.executable, "-m", "review_app", f"--port={self.port}", "--watch-stdin"]
-        environment = dict(os.environ)
-        if self.context.database.file:
-            environment.pop("GOLDSIFT_DATABASE_URL", None)
-        elif self.database_url:
-            environment["GOLDSIFT_DATABASE_URL"] = self.database_url
-        with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                command + options, stdin=subprocess.PIPE, stdout=log, stderr=log, env=environment
-            )
+        url = "" if self.context.database.file else self.database_url
+        self.process = Process(
+            self.log.parent,
+            "review_app.__main__:main",
+            f"--port={self.port}",
+            *options,
+            prepare=[partial(print_to, self.log)],
+            environment={} if url is None else {"GOLDSIFT_DATABASE_URL": url},
+        )
         deadline = time.monotonic() + 2 * PATIENCE_SECONDS
         while not self._listens():
-            assert self.process.poll() is None, self.log.read_text()
+            assert self.process.code is None, self.log.read_text()
             assert time.monotonic() < deadline, "The server did not start."
             time.sleep(0.05)
         return self
@@ -83,8 +82,6 @@ class App:
     def stop(self):
         """As a crash would."""
         self.process.kill()
-        self.process.wait()
-        self.process.stdin.close()
 
     def cookies_of(self, person, role):
         """Makes their account, which turns sign-in on for good: never on the `desk_app`."""
@@ -126,7 +123,7 @@ def browser(chromium):
 
 @pytest.fixture
 def app(chromium, context, tmp_path):
-    """A server of the test's own, on the `context` fixture's workspace. It costs a few seconds."""
+    """A server of the test's own, on the `context` fixture's workspace."""
     started = App(context, tmp_path / "server.log").start()
     yield started
     started.stop()
@@ -143,7 +140,7 @@ def desk_app(session_app):
     """The same server in every file, for tests that look only at a queue of their own."""
     context = session_app.context
     yield session_app
-    if session_app.process.poll() is not None or session_app.context is not context:
+    if session_app.process.code is not None or session_app.context is not context:
         session_app.stop()  # A test failed in the middle of a restart.
         session_app.start(context)
 

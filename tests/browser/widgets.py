@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from playwright.sync_api import TimeoutError as NotShown
+from playwright.sync_api import expect
 
 _REOPENINGS = 5
 _WAIT_MS = 3000
@@ -46,3 +47,9 @@ def settle(page):
     """Waits until the page is connected, and the script has ended."""
     state = '[data-test-connection-state="CONNECTED"][data-test-script-state="notRunning"]'
     page.locator(state).wait_for()
+
+
+def is_emptied(field):
+    """While the page redraws, the old field stands beside the new one."""
+    expect(field.first).to_have_value("")
+    expect(field).to_have_count(1)

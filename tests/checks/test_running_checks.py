@@ -158,7 +158,7 @@ def test_a_description_holds_what_an_approver_must_know():
 
 
 def test_every_type_of_check_has_a_title_and_a_test():
-    handed_an_aid = {"no_personal_data", "meaning", "on_topic", "judge", "python"}
+    handed_an_aid = {"no_personal_data", "meaning", "on_topic", "judge", "criterion", "python"}
     assert set(TITLES) == set(KIND_BY_TYPE) == {row[0]["type"] for row in TABLE} | handed_an_aid
 
 

@@ -87,6 +87,12 @@ def _run(main, arguments, prepare, environment, output):
     pkgutil.resolve_name(main)()
 
 
+def print_to(log):
+    """Both streams go on in this file, which a later process may go on with in turn."""
+    for descriptor in (1, 2):
+        os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), descriptor)
+
+
 @dataclass(frozen=True)
 class Steps:
     """Prints each step that changes a record or a file. Signal 9 comes `delay` after one of them.

@@ -1,20 +1,27 @@
 """What the fork server loads once, so that each process forked from it starts at its work."""
 
 import gc
+import pkgutil
+from importlib import import_module
 
 import openai.resources.chat  # noqa: F401
+import pandas  # noqa: F401
 import psycopg  # noqa: F401
+import pyarrow.dataset  # noqa: F401
+import sqlalchemy.dialects.postgresql.psycopg  # noqa: F401
+import uvicorn.protocols.websockets.auto  # noqa: F401
 
-import review_app.__main__
-import review_app.server.app
-from curation import api  # noqa: F401
+import curation
+import review_app
 from curation.model.redaction_settings import RedactionSettings
 from curation.redaction.workers import parallel
-from curation.workspace.golden import releases  # noqa: F401
-from curation.workspace.judges import runs  # noqa: F401
-from curation.workspace.privacy import erasure  # noqa: F401
 from tests.crashes import processes  # noqa: F401
 
-review_app.server.app.all_routes()
+# A screen and a migration's environment are scripts, which do their work when they are loaded.
+for package in (curation, review_app):
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        if not module.name.endswith((".screen", ".env", "curation.__main__")):
+            import_module(module.name)
+
 parallel.Redactor(RedactionSettings()).redact_texts(["Ask Maria Jones on 415-555-0132."])
 gc.freeze()
