@@ -1,9 +1,7 @@
-from playwright.sync_api import expect
-
 from curation.model.search import Search
 from curation.workspace.conversations import search_conversations
 from tests.browser.forms import story
-from tests.browser.widgets import button
+from tests.browser.widgets import button, is_emptied
 
 
 @story("flag")
@@ -15,13 +13,13 @@ def a_second_flag(visit):
     asked.fill(f"is the shop open after the {visit.word}")
     reply.fill("it is not")
     button(page, "Flag it").click()
-    expect(asked).to_have_value("")
+    is_emptied(asked)
     asked.fill(f"where is the parcel after the {visit.word}")
     reply.fill("it is lost")
     reason.fill("it was delivered")
     assert "parcel" not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
     yield page
     button(page, "Flag it").click()
-    expect(asked).to_have_value("")
+    is_emptied(asked)
     found = search_conversations(visit.context, Search(text=f"parcel {visit.word}"), 1, 10)
     assert found.matches == 1

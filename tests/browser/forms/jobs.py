@@ -13,7 +13,7 @@ from curation.workspace.redaction import save_redaction_settings
 from curation.workspace.review import queue_names
 from tests.agreement.scenes import judged_queue
 from tests.browser.forms import story
-from tests.browser.widgets import button, choose, settle, upload
+from tests.browser.widgets import button, choose, is_emptied, settle, upload
 from tests.builders import acting, conversation, label, make_queue, store
 from tests.conftest import Clock
 from tests.jobs import steps
@@ -38,7 +38,7 @@ def an_upload_that_stored_conversations_never_replace(visit):
     expect(page.get_by_role("heading", name="As it would be stored")).to_be_visible()
     button(page, "Make the queue").click()
     expect(page.get_by_text(f"Made '{name}' with 2 items, sampled from 2.")).to_be_visible()
-    expect(page.get_by_label("Name", exact=True)).to_have_value("")
+    is_emptied(page.get_by_label("Name", exact=True))
 
 
 @story("resume a job")
