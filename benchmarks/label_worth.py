@@ -32,7 +32,9 @@ from curation.sampling.strategies.allocation import allocate_by_verdict
 
 
 def passes_by_verdict(folder: Path) -> dict[str, list[bool]]:
-    labels, verdicts = (read_answers(input_file(folder / f"{n}.csv")) for n in ("humans", "judges"))
+    labels, verdicts = (
+        read_answers(input_file(folder / f"{n}.csv")).answered for n in ("humans", "judges")
+    )
     settings = TableSettings.parse("1,2,3,4", "3,4", 0.5)
     [question] = Tables(labels, verdicts, settings).questions("faithfulness")
     judged, people = question.judges[0].verdicts, question.team.sides

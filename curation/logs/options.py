@@ -23,6 +23,7 @@ LOG_FORMATS = (
     "mlflow",
     "openai-agents",
     "label-studio",
+    "argilla",
     "promptfoo",
     "inspect",
     "deepeval",

@@ -11,7 +11,7 @@ from curation.logs.field_lists import fields_found
 from curation.logs.files.field_names import MISSING, steps_of
 from curation.logs.files.records import FileEntry
 from curation.logs.format_detection import RECORDS_TRIED, DetectedFile, read_together
-from curation.logs.formats import chat, label_studio, turns
+from curation.logs.formats import argilla, chat, label_studio, turns
 from curation.logs.formats.conversion import drafts_of, mapped_value
 from curation.logs.formats.log_format import LogEntries
 from curation.logs.normalize.conversations import ConversationDraft
@@ -19,6 +19,11 @@ from curation.logs.options import ASSISTANT, KEPT, ReadOptions
 
 _RECORDS_LISTED = 20
 _NOTHING_READ = ConversationDraft([])
+# The key under which a labelling tool keeps an item's fields. A path may leave it out.
+_LABELLING_TOOLS = {
+    label_studio.FORMAT: ("data", label_studio.fields_of),
+    argilla.FORMAT: ("fields", argilla.fields_of),
+}
 
 
 def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
@@ -90,9 +95,11 @@ def _places(
     log_format = group[0].log_format
     if log_format in (chat.FORMAT, turns.FORMAT):
         yield from ((_NOTHING_READ, entry.value) for entry in entries())
-    elif log_format is label_studio.FORMAT:
-        tasks = (entry.value.get("data") for entry in entries() if isinstance(entry.value, dict))
-        yield from ((_NOTHING_READ, {"data": data} | data) for data in tasks if type(data) is dict)
+    elif log_format in _LABELLING_TOOLS:
+        key, fields_of = _LABELLING_TOOLS[log_format]
+        records = (entry.value for entry in entries() if isinstance(entry.value, dict))
+        found = (fields_of(each) for each in records if log_format.recognises(each))
+        yield from ((_NOTHING_READ, {key: fields} | fields) for fields in found)
     else:
         drafts = drafts_of(LogEntries(entries), log_format)
         yield from (

@@ -78,13 +78,24 @@ class Origin(Record):
 
 
 class LoggedScore(Record):
-    """A score or label that came with a log. It is stored only when the user asks for it."""
+    """A score or label that came with a log. It is stored only when the user asks for it.
+
+    `blindness` says why a label is not blind or, if it is, what the log leaves in doubt.
+    """
 
     rater: str
     question: str
     answer: str
     by_person: bool = False
     reason: str = ""
+    blind: bool = False
+    blindness: str = "the log does not say what their raters had seen"
+    # Why this is no usable answer. It is only there to be counted.
+    left_out: str = ""
+
+    @classmethod
+    def unread(cls, cause: str, *, by_person: bool = True) -> "LoggedScore":
+        return cls(rater="", question="", answer="", by_person=by_person, left_out=cause)
 
 
 class RawConversation(Transcript):

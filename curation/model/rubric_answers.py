@@ -29,6 +29,13 @@ _WORDS = dict.fromkeys(_YES_WORDS.split(), True) | dict.fromkeys(_NO_WORDS.split
 _LETTERS = {"y": True, "n": False, "t": True, "f": False}
 _DIGITS = {"1": True, "0": False}
 YES_OR_NO = _WORDS | _LETTERS | _DIGITS
+# The points of rating scales, with their halves. Larger numbers are as likely to be codes.
+POINTS = {f"{halves / 2:g}": halves for halves in range(-10, 21)}
+# As keys: `4/5`, `4 out of 5`, `4 stars`, `4 - good`, `4: good` and `4 (good)`.
+WRITTEN_RATING = re.compile(
+    r"(?P<point>-?\d+(\.5)?)(_?(/|(out_)?of)_?(?P<top>\d+)|_?stars?"
+    r"|(_-_|_?[–—:=(]_?|[.)]_)(?P<words>[^\W\d_].*?)\)?)"
+)
 
 
 def answer_key(answer: str) -> str:
@@ -54,6 +61,12 @@ def is_doubt(key: str) -> bool:
 def is_placeholder(key: str) -> bool:
     """Whether a cell only holds the place of an answer, as `-` and `TBD` do."""
     return _bare(key) in _PLACEHOLDERS
+
+
+def point_in(key: str) -> str | None:
+    """Find the point of a rating that is written out, such as the 4 of `4/5`."""
+    found = WRITTEN_RATING.fullmatch(key)
+    return found["point"] if found and found["point"] in POINTS else None
 
 
 def yes_or_no_among(answers: Collection[str]) -> dict[str, bool]:

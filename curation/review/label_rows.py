@@ -16,8 +16,8 @@ from curation.model.rubric_answers import (
     AnswerRow,
     answer_key,
     is_doubt,
-    yes_or_no_among,
 )
+from curation.review.answer_spellings import answer_meant
 
 
 @dataclass(frozen=True)
@@ -105,20 +105,11 @@ def _label(queue: Queue, rows: Sequence[AnswerRow], where: str) -> TableLabel:
 
 def _answer(question: Question, row: AnswerRow, where: str) -> str:
     allowed = (*question.open_answers, SKIPPED)
-    answer = question.option_spelled(row.answer) or _synonym(question, answer_key(row.answer))
+    doubt = CANNOT_TELL if is_doubt(answer_key(row.answer)) else None
+    answer = answer_meant(question, row.answer) or doubt
     if answer is None or answer not in allowed:
         raise BadInput(
             f"{where}, line {row.line}: the answer to '{question.key}' must be one of "
             f"{', '.join(allowed)}."
         )
     return answer
-
-
-def _synonym(question: Question, key: str) -> str | None:
-    """Find the option that a synonym means, such as `Y`, `TRUE` or `1` for the only yes."""
-    if is_doubt(key):
-        return CANNOT_TELL
-    options = {answer_key(option): option for option in question.options}
-    meant = yes_or_no_among([*options, key])
-    same = [options[each] for each in options if key in meant and meant.get(each) is meant[key]]
-    return same[0] if len(same) == 1 else None

@@ -1,6 +1,7 @@
 """Adds the app's controls to the advice in messages that the commands share."""
 
 _READING = "under How to read these files"
+_TABLE = "under How to read this table"
 
 # Each goes right after the words that it belongs to.
 APP_HINTS = {
@@ -13,6 +14,11 @@ APP_HINTS = {
     "Say how its numbers are written": f"in Numbers, {_READING}",
     "Name the column to use": "in the lists above",
     "or skip the column": "with Leave out",
+    "Name the columns that hold answers": _TABLE,
+    "Name the column that identifies the item": _TABLE,
+    "tell the items or the raters apart": _TABLE,
+    "Say who answered": _TABLE,
+    "Say which question was answered": _TABLE,
     "name its encoding": "under Encoding",
     "Reopen it first": "under Queues",
     "Say from which score it passes": "under Judges",

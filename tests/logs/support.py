@@ -63,7 +63,9 @@ def roles(conversation):
 
 def scores(conversation):
     return [
-        (each.rater, each.question, each.answer, each.by_person) for each in conversation.scores
+        (each.rater, each.question, each.answer, each.by_person)
+        for each in conversation.scores
+        if not each.left_out
     ]
 
 

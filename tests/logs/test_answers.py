@@ -16,7 +16,7 @@ HEADER = "item_id,rater,question,answer"
 
 
 def table(text):
-    return read_answers(file(text, "answers.csv"))
+    return read_answers(file(text, "answers.csv")).answered
 
 
 def test_a_spreadsheets_table_reads_like_a_clean_one():
@@ -41,7 +41,7 @@ def test_a_spreadsheets_table_reads_like_a_clean_one():
 
 def test_json_values_become_text():
     row = {"item_id": 2**64 + 1, "rater": 7, "question": "task", "answer": False, "output": "Hi"}
-    (found,) = read_answers(jsonl(row, row | {"answer": None}))
+    (found,) = read_answers(jsonl(row, row | {"answer": None})).answered
     assert (found.item_id, found.rater, found.answer, found.output) == (
         str(2**64 + 1),
         "7",

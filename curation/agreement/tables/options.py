@@ -1,6 +1,5 @@
 """Working out a question's options without a rubric, from the command line and the answers."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -12,12 +11,15 @@ from curation.model.judge import score_in
 from curation.model.rubric_answers import (
     CANNOT_TELL,
     ERROR,
+    POINTS,
     RESERVED_ANSWERS,
     SKIPPED,
+    WRITTEN_RATING,
     YES_OR_NO,
     answer_key,
     is_doubt,
     is_placeholder,
+    point_in,
     reserved_spelled,
     yes_or_no_among,
 )
@@ -28,13 +30,6 @@ _PASSING_WORDS = {"yes": "no", "pass": "fail", "true": "false"}
 # Where people used only one of these, the other is still an option.
 _OPPOSITES = (*_PASSING_WORDS.items(), ("1", "0"))
 PLAIN_FAILS = {failing for _, failing in _OPPOSITES}
-# The points of rating scales, with their halves. Larger numbers are as likely to be codes.
-_POINTS = {f"{halves / 2:g}": halves for halves in range(-10, 21)}
-# As keys: `4/5`, `4 out of 5`, `4 stars`, `4 - good`, `4: good` and `4 (good)`.
-_WRITTEN_RATING = re.compile(
-    r"(?P<point>-?\d+(\.5)?)(_?(/|(out_)?of)_?(?P<top>\d+)|_?stars?"
-    r"|(_-_|_?[–—:=(]_?|[.)]_)(?P<words>[^\W\d_].*?)\)?)"
-)
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ class TableSettings:
     @classmethod
     def parse(cls, scale: str | None, passing: str | None, threshold: float | None) -> Self:
         options, passes = _listed(scale, "--scale"), _listed(passing, "--passing")
-        points = (each if each in options else _point(each) or each for each in passes)
+        points = (each if each in options else point_in(each) or each for each in passes)
         settings = cls(options, tuple(points), threshold)
         if len(settings.scale) == 1:
             raise BadInput("--scale needs two or more options, worst first, such as 1,2,3,4.")
@@ -61,7 +56,7 @@ class TableSettings:
         key = answer_key(answer)
         if key in (*self.scale, *self.passing) or (key == "-" and "+" in self.passing):
             return key
-        return SKIPPED if is_placeholder(key) else reserved_spelled(key) or _point(key) or key
+        return SKIPPED if is_placeholder(key) else reserved_spelled(key) or point_in(key) or key
 
     def ratings_at_odds(self, answers: Iterable[str]) -> set[str]:
         """Answers such as `4/5` beside `4/10`, whose numbers alone would not tell them apart."""
@@ -69,7 +64,7 @@ class TableSettings:
         written = {
             each: found
             for each, key in keys.items()
-            if self.key_of(key) != key and (found := _WRITTEN_RATING.fullmatch(key))
+            if self.key_of(key) != key and (found := WRITTEN_RATING.fullmatch(key))
         }
         tops = {found["top"] for found in written.values()} - {None}
         meanings = {(found["point"], found["words"]) for found in written.values()}
@@ -85,7 +80,7 @@ class TableSettings:
 
     def unknown_passing(self, answers: Collection[str]) -> set[str]:
         """Find likely typos in `--passing`: what is neither an answer given nor a rating."""
-        return set(self.passing).difference(answers, self.scale, YES_OR_NO, _POINTS)
+        return set(self.passing).difference(answers, self.scale, YES_OR_NO, POINTS)
 
     def synonyms_in(self, answers: Collection[str]) -> dict[str, str]:
         """Map the answers to one spelling for each meaning, so that `y` agrees with `TRUE`."""
@@ -102,7 +97,7 @@ class TableSettings:
     def strays_among_numbers(self, answers: Counter[str]) -> set[str]:
         """The few answers that keep the rest from being a scale of numbers."""
         used = answers.keys() - RESERVED_ANSWERS
-        points = used & _POINTS.keys()
+        points = used & POINTS.keys()
         if len(points) < 3 or not used.isdisjoint(self.scale):
             return set()
         strays, total = (sum(answers[each] for each in some) for some in (used - points, used))
@@ -114,7 +109,7 @@ class TableSettings:
         if self.scale and (not used or not used.isdisjoint(self.scale)):
             scale = self.scale
         else:
-            scale = _number_scale(used) and _number_scale(self._with_passing(used, _POINTS))
+            scale = _number_scale(used) and _number_scale(self._with_passing(used, POINTS))
         values = scale or self._unordered(used)
         if len(values) > MAX_OPTIONS:
             raise BadInput(
@@ -193,11 +188,6 @@ def _listed(text: str | None, option: str) -> tuple[str, ...]:
     return values
 
 
-def _point(key: str) -> str | None:
-    found = _WRITTEN_RATING.fullmatch(key)
-    return found["point"] if found and found["point"] in _POINTS else None
-
-
 def _unreserved(answers: Iterable[str]) -> list[str]:
     return [each for each in answers if each not in RESERVED_ANSWERS]
 
@@ -208,8 +198,8 @@ def _among(values: tuple[str, ...], wanted: Iterable[str]) -> tuple[str, ...]:
 
 def _number_scale(used: set[str]) -> tuple[str, ...]:
     """List every point from the lowest used to the highest, or none if these are not ratings."""
-    if not used <= _POINTS.keys() or used <= {"0", "1"}:
+    if not used <= POINTS.keys() or used <= {"0", "1"}:
         return ()
-    halves = [_POINTS[each] for each in used]
+    halves = [POINTS[each] for each in used]
     step = 1 if any(each % 2 for each in halves) else 2
     return tuple(f"{each / 2:g}" for each in range(min(halves), max(halves) + 1, step))

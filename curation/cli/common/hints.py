@@ -4,6 +4,9 @@ An error carries its own hint. These sentences are results, such as why a record
 """
 
 HINTS = {
+    "for raters' answers.": "If they are questions, give --question-columns.",
+    "To compare a judge with the people": "Give --judge-columns, or use `verdicts import`.",
+    "which can be read as verdicts": "Give the file to --verdicts too, or to `verdicts import`.",
     "UTF-8 text; name its encoding": "Use --encoding.",
     "name another field for the time": "Use --map timestamp=FIELD.",
     "give that speaker's name": "Use --map assistant=NAME, with commas between several names.",

@@ -14,7 +14,7 @@ Encoding = Annotated[
 FirstDay = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="First day, UTC.")]
 LastDay = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Last day, UTC.")]
 AnswersFile = Annotated[
-    str, typer.Argument(help="CSV, XLSX or JSONL: item_id, rater, question, answer.")
+    str, typer.Argument(help="A table of answers, or an export of Label Studio or Argilla.")
 ]
 
 

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
+from curation.cli.common.answer_options import ImportedQuestion, TableOptions
 from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.options import AnswersFile, Encoding
+from curation.cli.common.options import AnswersFile
 from curation.cli.common.output import progress_bars, warn
 from curation.workspace import judges
 
@@ -17,6 +18,7 @@ verdicts = group("verdicts", "Import and export judges' verdicts.")
 def import_(
     invocation: Invocation,
     file: AnswersFile,
+    table: TableOptions,
     queue: Annotated[
         str | None, typer.Option(help="Take the questions' wording and scope from this queue.")
     ] = None,
@@ -28,7 +30,7 @@ def import_(
     version: Annotated[
         str, typer.Option(metavar="LABEL", help="Keep these apart, as a version of the judge.")
     ] = "",
-    encoding: Encoding = None,
+    question: ImportedQuestion = "",
 ) -> None:
     """Store the verdicts of a judge that ran elsewhere. Importing twice adds nothing."""
     from curation.logs.files.locations import input_file
@@ -37,7 +39,7 @@ def import_(
     options = judges.VerdictOptions.checked(given, where="The options")
     with progress_bars() as report:
         result = judges.import_verdicts(
-            invocation.open(), input_file(file), options, encoding=encoding, report=report
+            invocation.open(), input_file(file), options, table.choices(question), report=report
         )
     for warning in result.warnings():
         warn(warning)

@@ -1,15 +1,14 @@
 """Inter-rater agreement and pass rates, from a queue or from answers tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from curation.cli.common.answer_options import COLUMNS, Blind, TableOptions, mapped_columns
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.options import (
-    Encoding,
     JudgeVersion,
-    OptionGroup,
     QuestionKey,
     Threshold,
     TrustAt,
@@ -27,22 +26,31 @@ _FILES = "Without a workspace"
 
 
 @dataclass(frozen=True)
-class AnswerSource(OptionGroup):
+class AnswerSource(TableOptions):
     """A queue, or answers tables and how to read them."""
 
     queue: Annotated[str | None, typer.Option(metavar="NAME", help="The queue to measure.")] = None
     labels: Annotated[
-        str | None, option(_FILES, "FILE", "People's answers, as an answers table.")
+        str | None, option(_FILES, "FILE", "People's answers, as a table or a tool's export.")
     ] = None
     verdicts: Annotated[
-        str | None, option(_FILES, "FILE", "Judges' answers, as an answers table.")
+        str | None, option(_FILES, "FILE", "Judges' answers. It may be the same file.")
     ] = None
     scale: Annotated[str | None, option(_FILES, "1,2,3,4", "The options, in order.")] = None
     passing: Annotated[
         str | None, option(_FILES, "3,4", "The options that pass. Default: yes, pass and true.")
     ] = None
     threshold: Threshold = None
-    encoding: Encoding = None
+    blind: Blind = None
+    judge_columns: Annotated[
+        list[str] | None,
+        option(
+            COLUMNS, "A,B", "The columns of judges' answers, in --verdicts or else in --labels."
+        ),
+    ] = None
+    verdict_map: Annotated[
+        list[str] | None, option(COLUMNS, "FIELD=COLUMN", "As --map, for --verdicts.")
+    ] = None
 
     def __post_init__(self) -> None:
         if (self.queue is None) == (self.labels is None):
@@ -53,20 +61,31 @@ class AnswerSource(OptionGroup):
                     f"--{name} goes with --labels. A queue takes its options from its rubric, and "
                     "its verdicts from `goldsift verdicts import` or `goldsift judge run`."
                 )
+        named = (self.mapping, self.rater_columns, self.question_columns, self.rater)
+        on_judges = self.judge_columns or self.verdict_map
+        if self.queue is not None and (any(named) or on_judges or self.blind is not None):
+            raise BadInput("The options that say how a table is read go with --labels.")
 
-    def tables(self) -> "Tables":
+    def tables(self, question: str | None) -> "Tables":
         from curation.agreement.tables.options import TableSettings
         from curation.agreement.tables.questions import Tables
-        from curation.logs.answer_tables import read_answers
+        from curation.logs.answer_tables import TableChoices, read_labels_and_verdicts
         from curation.logs.files.locations import input_file
 
         assert self.labels is not None
         settings = TableSettings.parse(self.scale, self.passing, self.threshold)
-        people, judges = (
-            [] if name is None else read_answers(input_file(name), self.encoding, blanks=True)
-            for name in (self.labels, self.verdicts)
-        )
-        return Tables(people, judges, settings, where=self.labels)
+        file, choices, verdicts = input_file(self.labels), self.choices(blind=self.blind), None
+        if self.verdicts is not None or self.judge_columns or self.verdict_map:
+            mapping = mapped_columns(self.verdict_map, "--verdict-map")
+            own = TableChoices(mapping, tuple(self.judge_columns or ()), encoding=self.encoding)
+            if self.verdicts is None or self.verdicts == self.labels:
+                shared = {x: y for x, y in choices.mapping.items() if x in ("item_id", "question")}
+                verdicts = file, replace(own, mapping=shared | mapping)
+            else:
+                verdicts = input_file(self.verdicts), own
+        people, judges = read_labels_and_verdicts((file, choices), verdicts, question)
+        notes = [*people.notes, *(f"Verdicts: {each}" for each in judges.notes)]
+        return Tables(people.rows, judges.rows, settings, self.labels, notes)
 
 
 @command(commands, "agreement")
@@ -88,7 +107,7 @@ def agreement(
 
         if judge is not None or version is not None:
             raise BadInput("--judge and --version go with --queue.")
-        report = table_agreement(source.tables(), question, trust_at)
+        report = table_agreement(source.tables(question), question, trust_at)
     else:
         report = metrics.queue_agreement(
             invocation.open(),
@@ -120,7 +139,7 @@ def rate(
 
         if version is not None:
             raise BadInput("--version goes with --queue. A table of verdicts has no versions.")
-        report = table_rates(source.tables(), question, judge)
+        report = table_rates(source.tables(question), question, judge)
     else:
         report = metrics.queue_rates(
             invocation.open(),

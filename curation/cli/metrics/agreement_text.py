@@ -13,6 +13,7 @@ from curation.agreement.reports import (
     RateReport,
 )
 from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, listed, percent
+from curation.cli.common.hints import hinted
 from curation.cli.common.output import print_table, say
 from curation.model.plurals import counted
 from curation.model.statistic import Statistic, Undefined
@@ -176,7 +177,7 @@ def _print_notes(report: AgreementReport | RateReport) -> None:
     if report.simulated:
         say(f"Simulated: {', '.join(report.simulated)}.")
     for note in report.notes:
-        say(note)
+        say(hinted(note))
 
 
 def _effective_size(rate: QuestionRate) -> str:

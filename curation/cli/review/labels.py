@@ -2,9 +2,10 @@
 
 import sys
 
+from curation.cli.common.answer_options import Blind, ImportedQuestion, TableOptions
 from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.options import AnswersFile, Encoding, QueueName
+from curation.cli.common.options import AnswersFile, QueueName
 from curation.cli.common.output import print_json, warn
 from curation.model.plurals import counted
 from curation.workspace import review
@@ -17,18 +18,17 @@ def import_(
     invocation: Invocation,
     file: AnswersFile,
     queue: QueueName,
-    encoding: Encoding = None,
+    table: TableOptions,
+    question: ImportedQuestion = "",
+    blind: Blind = None,
 ) -> None:
     """Store labels that were given elsewhere."""
     from curation.logs.files.locations import input_file
 
-    counts = review.import_labels(invocation.open(), queue, input_file(file), encoding=encoding)
-    if counts.rows_for_other_items:
-        warn(f"Left out {counted(counts.rows_for_other_items, 'row')} about other items.")
-    if counts.rows_for_other_questions:
-        warn(f"Left out {counted(counts.rows_for_other_questions, 'row')} about other questions.")
-    if counts.blank_rows:
-        warn(f"No label was stored for {counted(counts.blank_rows, 'blank answer')}.")
+    choices = table.choices(question, blind)
+    counts = review.import_labels(invocation.open(), queue, input_file(file), choices)
+    for note in counts.notes:
+        warn(note)
     invocation.report(
         counts, f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}."
     )

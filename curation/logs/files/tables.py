@@ -135,6 +135,10 @@ def _table(rows: list[TableRow], width: int, is_header: HeaderTest, name: str) -
     widest_first = sorted(top, key=lambda row: -sum(1 for cell in row.cells if cell.strip()))
     expected = _expected_header(widest_first, is_header)
     header = expected or _likeliest_header(top) or top[0]
+    # pandas and R leave the column of their index unnamed, so their header is one cell short.
+    corner, *rest = top[0].cells or [""]
+    if not expected and not corner and all(rest) and len(top[0].cells) == len(header.cells):
+        header = top[0]
     cells = header.cells + [""] * (width - len(header.cells))
     names = [cell.strip() or f"column {at}" for at, cell in enumerate(cells, 1)]
     below = (

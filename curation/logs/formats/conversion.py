@@ -5,7 +5,7 @@ from typing import Any
 
 from curation.logs.files.field_names import MISSING, follow, key_for, steps_of
 from curation.logs.files.records import FileEntry
-from curation.logs.formats import chat, label_studio
+from curation.logs.formats import argilla, chat, label_studio
 from curation.logs.formats.log_format import (
     BAD_RECORD,
     Drafts,
@@ -22,6 +22,7 @@ from curation.model.conversation import Rejection
 MAPPED_FORMATS: dict[str, Callable[[dict[str, Any], Paths], ConversationDraft]] = {
     chat.FORMAT.name: chat.convert,
     label_studio.FORMAT.name: label_studio.convert,
+    argilla.FORMAT.name: argilla.convert,
 }
 
 

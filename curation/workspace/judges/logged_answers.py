@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from curation.logs.answer_tables import Logged, logged_rows
 from curation.model.conversation import RawConversation
-from curation.model.rubric_answers import AnswerRow
 from curation.store.queues.records import get_queue
 from curation.workspace.core.context import Context, needs
 from curation.workspace.judges.verdicts import import_verdict_rows
@@ -16,18 +16,15 @@ class LoggedAnswers:
 
     wants_verdicts: bool
     queue: str | None
-    verdicts: list[AnswerRow] = field(default_factory=list)
-    labels: list[AnswerRow] = field(default_factory=list)
+    verdicts: list[Logged] = field(default_factory=list)
+    labels: list[Logged] = field(default_factory=list)
 
     def collect(self, raw: RawConversation, conversation_id: str) -> None:
         for score in raw.scores:
-            row = {"item_id": conversation_id, "line": raw.origin.line}
-            row |= score.model_dump(include={"rater", "question", "answer"})
             if score.by_person and self.queue is not None:
-                # Nothing says that whoever labelled it in another tool saw no other answer.
-                self.labels.append(AnswerRow(**row, note=score.reason, blind=False))
+                self.labels.append(Logged(conversation_id, raw.origin.line, score))
             elif not score.by_person and self.wants_verdicts:
-                self.verdicts.append(AnswerRow(**row, reason=score.reason))
+                self.verdicts.append(Logged(conversation_id, raw.origin.line, score))
 
 
 @needs("curator")
@@ -44,14 +41,15 @@ def import_answers(context: Context, answers: LoggedAnswers) -> tuple[dict[str, 
     """Store the answers. Return how many were added, and warnings about what was left out."""
     added, warnings = {}, []
     if answers.wants_verdicts:
-        result = import_verdict_rows(context, answers.verdicts, where="The logs")
-        added["verdicts"], warnings = result.added, result.warnings()
-    if answers.queue is not None and answers.labels:
-        stored = import_label_rows(context, answers.queue, answers.labels, where="The logs")
-        added["labels"] = stored.added
-        if left_out := stored.rows_for_other_items + stored.rows_for_other_questions:
-            warnings.append(f"Left out {left_out:,} answers for other items or questions.")
-    elif answers.queue is not None:
-        added["labels"] = 0
-        warnings.append("These logs hold no labels by people.")
+        rows, notes = logged_rows(answers.verdicts)
+        result = import_verdict_rows(context, rows, where="The logs")
+        added["verdicts"], warnings = result.added, [*notes, *result.warnings()]
+    if answers.queue is not None:
+        rows, notes = logged_rows(answers.labels)
+        stored = import_label_rows(context, answers.queue, rows, where="The logs") if rows else None
+        added["labels"] = stored.added if stored else 0
+        warnings += [
+            *notes,
+            *(stored.notes if stored else ["These logs hold no labels by people."]),
+        ]
     return added, warnings

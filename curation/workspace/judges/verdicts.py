@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pydantic import Field
 
 from curation.errors import BadInput
-from curation.logs.answer_tables import read_answers
+from curation.logs.answer_tables import Expected, TableChoices, read_answers
 from curation.logs.files.locations import InputFile
 from curation.model.digests import digest_of
 from curation.model.grouping import grouped
@@ -17,13 +17,15 @@ from curation.model.people import LONGEST_NAME, name_key
 from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.record import Record
+from curation.model.rubric import Question
 from curation.model.rubric_answers import ERROR, AnswerRow
+from curation.review.answer_spellings import answer_meant, is_left_blank
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversations, with_text
 from curation.store.db.schema import Transaction, batches
 from curation.store.judges.verdicts import append_verdicts, latest_verdicts
 from curation.store.judges.versions import judge_history, record_judge_version
-from curation.store.queues.records import get_queue
+from curation.store.queues.records import all_queues, get_queue
 from curation.workspace.core.audit_events import record_event, record_export
 from curation.workspace.core.context import Context, needs
 from curation.workspace.judges.verdict_matching import (
@@ -35,6 +37,7 @@ from curation.workspace.judges.verdict_matching import (
 from curation.workspace.judges.versions import numbered_version
 from curation.workspace.redaction.written_text import redact_written
 from curation.workspace.review.blindness import note_exposure
+from curation.workspace.review.rubrics import load_rubric
 
 
 class VerdictOptions(Record):
@@ -50,23 +53,30 @@ class VerdictOptions(Record):
 
 @dataclass
 class VerdictImport:
-    """What an import did: read = added + duplicate + rejected. `errored` is a part of `added`."""
+    """What an import did: read = added + duplicate + rejected. `errored` is a part of `added`.
+
+    `blank` is a part of `rejected`, and `notes` say how the file was read.
+    """
 
     read: int
     added: int = 0
     duplicate: int = 0
     errored: int = 0
+    blank: int = 0
+    notes: list[str] = field(default_factory=list)
     unmatched: Counter[Unmatched] = field(default_factory=Counter)
     unknown_questions: Counter[str] = field(default_factory=Counter)
 
     @property
     def rejected(self) -> int:
-        return self.unmatched.total() + self.unknown_questions.total()
+        return self.unmatched.total() + self.unknown_questions.total() + self.blank
 
     def as_json(self) -> dict[str, object]:
         counts = {name: getattr(self, name) for name in ("read", "added", "duplicate", "rejected")}
         return counts | {
             "errored": self.errored,
+            "blank": self.blank,
+            "notes": self.notes,
             "unmatched": {cause.name.lower(): count for cause, count in self.unmatched.items()},
             "unknown_questions": dict(self.unknown_questions),
         }
@@ -76,7 +86,9 @@ class VerdictImport:
             f"Left out {count:,} for '{key}': no rubric, or not the one named, has that question."
             for key, count in self.unknown_questions.most_common(10)
         ]
-        return [f"Left out {n:,}: {cause.value}" for cause, n in self.unmatched.items()] + unknown
+        unmatched = [f"Left out {n:,}: {cause.value}" for cause, n in self.unmatched.items()]
+        blank = [f"No verdict was stored for {counted(self.blank, 'blank answer')}."]
+        return [*self.notes, *unmatched, *unknown, *blank * bool(self.blank)]
 
 
 @needs("curator")
@@ -84,13 +96,15 @@ def import_verdicts(
     context: Context,
     file: InputFile,
     options: VerdictOptions | None = None,
+    choices: TableChoices | None = None,
     *,
-    encoding: str | None = None,
     report: ReportProgress = unreported,
 ) -> VerdictImport:
     """Store a table's verdicts, or none. A file of which no row can be used is refused."""
-    rows = read_answers(file, encoding)
-    result = import_verdict_rows(context, rows, options, where=file.name, report=report)
+    questions = _likely_questions(context, options or VerdictOptions())
+    table = read_answers(file, choices, Expected.answers_to(questions, judges=True))
+    result = import_verdict_rows(context, table.rows, options, where=file.name, report=report)
+    result.notes = table.notes
     if result.rejected == result.read:
         raise BadInput("\n".join([f"No verdict in {file.name} can be used.", *result.warnings()]))
     return result
@@ -107,6 +121,8 @@ def import_verdict_rows(
 ) -> VerdictImport:
     """Store verdicts. Rows that match no conversation or question are only counted."""
     options, result = options or VerdictOptions(), VerdictImport(read=len(rows))
+    result.blank = sum(row.blank for row in rows)
+    rows = [row for row in rows if not row.blank]
     for row in rows:
         _check_row(row, f"{where}, line {row.line}")
     with context.database.reading() as tx:
@@ -153,6 +169,15 @@ def export_verdicts(
     return [_row_of(each) for each in shown]
 
 
+def _likely_questions(context: Context, options: VerdictOptions) -> Sequence[Question]:
+    """List the questions by which a table's columns are recognised."""
+    if options.rubric:
+        return load_rubric(context, options.rubric).questions
+    with context.database.reading() as tx:
+        queues = [get_queue(tx, options.queue)] if options.queue else all_queues(tx)
+    return [question for queue in queues for question in queue.questions]
+
+
 def _check_row(row: AnswerRow, where: str) -> None:
     for column, name in (("rater", row.rater), ("question", row.question)):
         if not name.strip() or len(name) > LONGEST_NAME or not name.isprintable():
@@ -184,6 +209,8 @@ def _matched(
             result.unmatched[match] += 1
         elif (asked := finder.asked(row, match, scope)) is None:
             result.unknown_questions[row.question] += 1
+        elif is_left_blank(asked.question, row):
+            result.blank += 1
         else:
             question = asked.question
             if id(question) not in digests:
@@ -196,7 +223,7 @@ def _matched(
                 question=question.key,
                 question_digest=digests[id(question)],
                 scope=asked.scope,
-                answer=score or question.option_spelled(row.answer) or ERROR,
+                answer=score or answer_meant(question, row.answer) or ERROR,
                 reason=(row.reason or row.note).strip(),
                 created_at=now,
             )

@@ -1,18 +1,21 @@
 """Importing and exporting labels as answers tables."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from curation.errors import BadInput, Conflict
-from curation.logs.answer_tables import read_answers
+from curation.logs.answer_tables import Expected, TableChoices, read_answers
 from curation.logs.files.locations import InputFile
 from curation.model.counted_labels import blind_labels, can_be_blind_in, current_labels
+from curation.model.grouping import grouped
+from curation.model.label import Label
 from curation.model.people import Actor
-from curation.model.plurals import counted
+from curation.model.plurals import counted, some_of
 from curation.model.queue import Item, Queue
 from curation.model.record import Record
 from curation.model.rubric_answers import SKIPPED, AnswerRow
+from curation.review.answer_spellings import is_left_blank
 from curation.review.label_rows import TableLabel, labels_in, rows_of
 from curation.store.access.people import recorded_name, register_person
 from curation.store.conversations.records import get_conversations
@@ -25,11 +28,11 @@ from curation.workspace.core.audit_events import record_export
 from curation.workspace.core.context import Context, needs
 from curation.workspace.redaction.written_text import redact_written
 from curation.workspace.review.blindness import note_exposure
-from curation.workspace.review.labels import category_ids, storable_category_name
+from curation.workspace.review.labels import found_or_added_category, storable_category_name
 
 
 class LabelImport(Record):
-    """What an import did. `added` and `duplicate` count labels, and the other fields count rows."""
+    """What an import did. `added` and `duplicate` count labels, and the other numbers answers."""
 
     read: int
     added: int
@@ -37,6 +40,8 @@ class LabelImport(Record):
     rows_for_other_items: int
     rows_for_other_questions: int
     blank_rows: int = 0
+    # How the file was read, and everything that was left out, in sentences.
+    notes: tuple[str, ...] = ()
 
 
 @needs("curator")
@@ -55,13 +60,14 @@ def export_labels(context: Context, queue_name: str) -> list[AnswerRow]:
 
 @needs("curator")
 def import_labels(
-    context: Context, queue_name: str, file: InputFile, *, encoding: str | None = None
+    context: Context, queue_name: str, file: InputFile, choices: TableChoices | None = None
 ) -> LabelImport:
-    rows = read_answers(file, encoding, blanks=True)
-    # A blank is not stored as a skip, so that its item still waits for a review.
-    answered = [row for row in rows if not row.blank]
-    counts = import_label_rows(context, queue_name, answered, where=file.name)
-    return counts.model_copy(update={"read": len(rows), "blank_rows": len(rows) - len(answered)})
+    with context.database.reading() as tx:
+        queue = get_queue(tx, queue_name)
+        ids = {item.conversation_id for item in items_of(tx, queue)}
+    table = read_answers(file, choices, Expected.answers_to(queue.questions, items=ids))
+    counts = import_label_rows(context, queue_name, table.rows, where=file.name)
+    return counts.model_copy(update={"notes": (*table.notes, *counts.notes)})
 
 
 @needs("curator")
@@ -72,7 +78,9 @@ def import_label_rows(
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
         items = {item.conversation_id: item for item in items_of(tx, queue)}
-        of_items = [row for row in rows if row.item_id in items]
+        # A blank is not stored as a skip, so that its item still waits for a review.
+        answered = [row for row in rows if not _is_blank(queue, row)]
+        of_items = [row for row in answered if row.item_id in items]
         usable = [row for row in of_items if queue.rubric.rubric.question(row.question)]
         _check_rows_fit(tx, queue, of_items, usable, where)
         spelled = {q.key.casefold(): respellings(tx, q) for q in queue.questions}
@@ -80,16 +88,38 @@ def import_label_rows(
     labels = _redacted(context, labels_in(queue, usable, where=where))
 
     with context.database.writing() as tx:
-        added = sum(
-            _store(context, tx, queue, items[each.conversation_id], each) for each in labels
-        )
-    return LabelImport(
+        writer = _LabelWriter(context, tx, queue)
+        added = sum(writer.store(items[each.conversation_id], each) for each in labels)
+    counts = LabelImport(
         read=len(rows),
         added=added,
         duplicate=len(labels) - added,
-        rows_for_other_items=len(rows) - len(of_items),
+        rows_for_other_items=len(answered) - len(of_items),
         rows_for_other_questions=len(of_items) - len(usable),
+        blank_rows=len(rows) - len(answered),
     )
+    return counts.model_copy(update={"notes": tuple(_left_out(counts, queue, of_items))})
+
+
+def _is_blank(queue: Queue, row: AnswerRow) -> bool:
+    question = queue.rubric.rubric.question(row.question)
+    return is_left_blank(question, row) if question else row.blank
+
+
+def _left_out(counts: LabelImport, queue: Queue, of_items: list[AnswerRow]) -> Iterable[str]:
+    if counts.rows_for_other_items:
+        yield f"Left out {counted(counts.rows_for_other_items, 'answer')} about other items."
+    if counts.rows_for_other_questions:
+        others = {x.question: 0 for x in of_items if not queue.rubric.rubric.question(x.question)}
+        yield (
+            f"Left out {counted(counts.rows_for_other_questions, 'answer')} to questions that the "
+            f"queue does not ask: {some_of(list(others), 10)}."
+        )
+    if counts.blank_rows:
+        yield f"No label was stored for {counted(counts.blank_rows, 'blank answer')}."
+    for column in ("reason", "output"):
+        if any(getattr(row, column) for row in of_items):
+            yield f"Left out the column '{column}', which only verdicts have."
 
 
 def _check_rows_fit(
@@ -101,7 +131,13 @@ def _check_rows_fit(
         raise BadInput(f"{where}: no item_id is that of an item in the queue '{queue.name}'.")
     if not usable:
         keys = ", ".join(question.key for question in queue.questions)
-        raise BadInput(f"{where}: no row answers one of this queue's questions ({keys}).")
+        found = some_of(list(dict.fromkeys(row.question for row in of_items)), 10)
+        raise BadInput(
+            f"{where}: no row answers one of this queue's questions ({keys}). Its questions are: "
+            f"{found}.",
+            hint="`labels import` renames them with --question-columns NAME=KEY, and takes "
+            "columns for raters with --rater-columns A,B.",
+        )
     same = {q.key.casefold(): comparable_digests(tx, q.digest()) for q in queue.questions}
     for row in usable:
         Actor.checked({"name": row.rater}, where=f"{where}, line {row.line}, rater")
@@ -137,30 +173,65 @@ def _redacted(context: Context, labels: list[TableLabel]) -> list[TableLabel]:
     return redacted
 
 
-def _store(context: Context, tx: Transaction, queue: Queue, item: Item, label: TableLabel) -> bool:
-    """Store one imported label. Return False if it repeats what the rater has already said."""
-    reviewer = register_person(tx, Actor(name=label.rater, simulated=context.actor.simulated))
-    history = label_history(tx, queue, item=item, reviewer=reviewer)
-    last_blind = next(iter(blind_labels(history)), None)
-    # Whatever the table says, a change made after seeing the others' answers is not blind.
-    revised_in_sight = bool(history) and was_exposed(tx, reviewer, item.conversation_id)
-    blind = label.blind and can_be_blind_in(queue) and not revised_in_sight
-    earlier = last_blind if blind else next(iter(current_labels(history)), None)
-    if label.repeats(earlier) or (label.blind and label.repeats(last_blind)):
-        return False
-    content = label.on_top_of(earlier)
-    status: Literal["answered", "skipped"] = "answered" if content.answers else "skipped"
-    append_label(
-        tx,
-        queue,
-        item,
-        content,
-        reviewer=reviewer,
-        status=status,
-        blind=blind,
-        category_ids=category_ids(context, tx, content.categories),
-        at=context.now(),
-        imported_by=register_person(tx, context.actor),
-    )
-    assign(tx, item, reviewer, status)
-    return True
+@dataclass
+class _LabelWriter:
+    """Stores one import's labels. Each person, category and history is looked up only once."""
+
+    context: Context
+    tx: Transaction
+    queue: Queue
+    _people: dict[str, str] = field(default_factory=dict)
+    _categories: dict[str, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._importer = register_person(self.tx, self.context.actor)
+        stored = label_history(self.tx, self.queue)
+        self._histories = grouped(((each.item_id, each.reviewer), each) for each in stored)
+        self._changed: set[tuple[int, str]] = set()
+
+    def store(self, item: Item, label: TableLabel) -> bool:
+        """Store one imported label. Return False if it repeats what the rater has already said."""
+        tx, reviewer = self.tx, self._person(label.rater)
+        history = self._history(item, reviewer)
+        last_blind = next(iter(blind_labels(history)), None)
+        # Whatever the table says, a change made after seeing the others' answers is not blind.
+        revised_in_sight = bool(history) and was_exposed(tx, reviewer, item.conversation_id)
+        blind = label.blind and can_be_blind_in(self.queue) and not revised_in_sight
+        earlier = last_blind if blind else next(iter(current_labels(history)), None)
+        if label.repeats(earlier) or (label.blind and label.repeats(last_blind)):
+            return False
+        content = label.on_top_of(earlier)
+        status: Literal["answered", "skipped"] = "answered" if content.answers else "skipped"
+        append_label(
+            tx,
+            self.queue,
+            item,
+            content,
+            reviewer=reviewer,
+            status=status,
+            blind=blind,
+            category_ids=sorted(set(map(self._category, content.categories))),
+            at=self.context.now(),
+            imported_by=self._importer,
+        )
+        assign(tx, item, reviewer, status)
+        self._changed.add((item.id, reviewer))
+        return True
+
+    def _history(self, item: Item, reviewer: str) -> list[Label]:
+        if (item.id, reviewer) in self._changed:
+            return label_history(self.tx, self.queue, item=item, reviewer=reviewer)
+        return self._histories.get((item.id, reviewer), [])
+
+    def _person(self, name: str) -> str:
+        if name not in self._people:
+            rater = Actor(name=name, simulated=self.context.actor.simulated)
+            self._people[name] = register_person(self.tx, rater)
+            # The rater may be the importer, whose sign-in the trail must still show.
+            register_person(self.tx, self.context.actor)
+        return self._people[name]
+
+    def _category(self, name: str) -> int:
+        if name not in self._categories:
+            self._categories[name] = found_or_added_category(self.context, self.tx, name).id
+        return self._categories[name]

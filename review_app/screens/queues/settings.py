@@ -6,7 +6,7 @@ from functools import partial
 
 import streamlit as st
 
-from curation.logs.answer_tables import answers_csv
+from curation.logs.answer_tables import TableChoices, answers_csv
 from curation.model.people import shown_name
 from curation.model.plurals import counted
 from curation.model.rubric_answers import AnswerRow
@@ -151,24 +151,49 @@ def _offer_upload(context: Context, queue: queues.QueueReport) -> None:
     draft = Draft("queue labels", first_queue_name(context, queue.name))
     files = uploaded_files(
         draft,
-        "Add labels that were given elsewhere: a table with the columns "
-        "`item_id`, `rater`, `question` and `answer`",
-        types=["csv", "tsv", "xlsx", "jsonl"],
+        "Add labels that were given elsewhere: a table with a row for each answer, a column for "
+        "each rater or a column for each question, or an export of Label Studio or Argilla",
     )
-    encoding = pick_encoding(draft.key("encoding"))
+    choices = _pick_columns(draft, pick_encoding(draft.key("encoding")))
     if not st.button("Add these labels", draft.control("add"), disabled=files is None):
         return
     if not files:
         st.error("Choose a file first.")
         return
     with st.spinner("Removing personal data from the notes, and storing the labels"):
-        counts = import_labels(context, queue.name, files[0], encoding=encoding)
-    others = counts.rows_for_other_items + counts.rows_for_other_questions
-    left_out = f" Left out {counted(others, 'row')} about other items or questions." * bool(others)
-    if counts.blank_rows:
-        left_out += f" No label was stored for {counted(counts.blank_rows, 'blank answer')}."
+        counts = import_labels(context, queue.name, files[0], choices)
     draft.discard()
-    done(f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}.{left_out}")
+    added = f"Added {counted(counts.added, 'label')}. Already there: {counts.duplicate:,}."
+    done(" ".join([added, *counts.notes]))
+
+
+def _pick_columns(draft: Draft, encoding: str | None) -> TableChoices:
+    def typed(name: str, label: str, example: str) -> str:
+        return st.text_input(label, key=draft.key(name), placeholder=example, width=260).strip()
+
+    with st.expander("How to read this table", key=draft.control("columns")):
+        st.caption("Fill in only what the table's own column names do not say.")
+        with st.container(horizontal=True):
+            mapping = {
+                "item_id": typed("item", "Column of item ids", "ticket"),
+                "rater": typed("rater column", "Column of raters' names", "who"),
+                "question": typed("question column", "Column of question keys", "check"),
+                "answer": typed("answer column", "Column of answers", "outcome"),
+            }
+            raters = typed("rater columns", "A column for each rater", "Ana, Ben")
+            questions = typed("question columns", "A column for each question", "tone, Solved=task")
+            rater = typed("rater", "Who answered, if no column says", "Ana")
+            question = typed("question", "Which question, if no column says", "task")
+        not_blind = st.checkbox("The raters saw other answers", key=draft.key("not blind"))
+    return TableChoices(
+        {field: column for field, column in mapping.items() if column},
+        (raters,) if raters else (),
+        (questions,) if questions else (),
+        rater,
+        question,
+        False if not_blind else None,
+        encoding,
+    )
 
 
 def _offer_practice(context: Context, queue: queues.QueueReport) -> None:
