@@ -6,7 +6,7 @@ from curation.model.rubric import Question
 from curation.review.answer_spellings import answer_meant
 from curation.store.judges.verdicts import latest_verdicts
 from curation.workspace.review import export_labels
-from tests.builders import conversation, make_queue, store
+from tests.builders import make_queue
 
 SHEET = (
     "id,topic,Ana,Ben,gpt4\nc0,bills,Y,TRUE,✓\nc1,keys,n,0,FALSE\nc2,keys,-,,TBD\nc3,keys,N/A,no,\n"
@@ -15,9 +15,7 @@ SHEET = (
 
 @pytest.fixture
 def sheet(context, tmp_path):
-    ids = [f"c{n}" for n in range(4)]
-    store(context, *map(conversation, ids))
-    make_queue(context, "q", ids)
+    make_queue(context, "q", 4)
 
     def written(text=SHEET):
         (tmp_path / "sheet.csv").write_text(text, encoding="utf-8")
