@@ -118,6 +118,8 @@ def test_unknown_conversations_and_questions_are_counted(context, imported):
         "duplicate": 0,
         "rejected": 2,
         "errored": 0,
+        "blank": 0,
+        "notes": [],
         "unmatched": {"not_stored": 1},
         "unknown_questions": {"overall": 1},
     }

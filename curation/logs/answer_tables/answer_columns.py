@@ -10,7 +10,7 @@ from curation.logs.answer_tables.choices import Expected
 from curation.logs.answer_tables.column_names import Words
 from curation.logs.answer_tables.columns import Column, UnclearLayout, names_of
 
-NAME_THE_COLUMNS = "Give --rater-columns A,B or --question-columns A,B, or --map answer=COLUMN."
+COLUMNS_HINT = "Give --rater-columns A,B or --question-columns A,B, or --map answer=COLUMN."
 
 
 class AnswerColumn(NamedTuple):
@@ -200,7 +200,7 @@ class AnswerFinder:
             raise UnclearLayout(
                 f"it is unclear which of {names_of(x.column for x in found)} holds the answers. "
                 "Name the columns that hold answers",
-                hint=NAME_THE_COLUMNS,
+                hint=COLUMNS_HINT,
             )
         return [each._replace(question="") for each in found]
 
@@ -215,7 +215,7 @@ class AnswerFinder:
         return UnclearLayout(
             f"it is unclear whether {names_of(columns)} are raters or questions. "
             "Name the columns that hold answers",
-            hint=NAME_THE_COLUMNS,
+            hint=COLUMNS_HINT,
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from curation.logs.answer_tables import column_names as names
-from curation.logs.answer_tables.answer_columns import NAME_THE_COLUMNS, AnswerColumn, AnswerFinder
+from curation.logs.answer_tables.answer_columns import COLUMNS_HINT, AnswerColumn, AnswerFinder
 from curation.logs.answer_tables.cells import FIELDS, REQUIRED_COLUMNS
 from curation.logs.answer_tables.choices import Expected, TableChoices
 from curation.logs.answer_tables.columns import Column, UnclearLayout, column_named, names_of
@@ -12,7 +12,7 @@ from curation.logs.answer_tables.named_columns import named_answers, required_co
 from curation.logs.files.field_names import plain_name
 from curation.model.grouping import grouped
 
-NAME_THE_ITEM = "Give --map item_id=COLUMN, or --map item_id=A+B for several columns together."
+ITEM_HINT = "Give --map item_id=COLUMN, or --map item_id=A+B for several columns together."
 # Label Studio adds these to each row of its CSV and JSON-MIN exports.
 _LABEL_STUDIO = ("annotation_id", "annotator", "created_at", "updated_at", "lead_time")
 
@@ -104,7 +104,7 @@ def _take_usual(layout: Layout, expected: Expected) -> None:
         raise UnclearLayout(
             "there is no column item_id, or another with a usual name for it. Name the column "
             "that identifies the item",
-            hint=NAME_THE_ITEM,
+            hint=ITEM_HINT,
         )
     _take_fields(layout, ["blind", *["question_digest", "scope"] * has_question])
     if not layout.answers:
@@ -118,7 +118,7 @@ def _take_usual(layout: Layout, expected: Expected) -> None:
         raise UnclearLayout(
             "no column was recognised as answers, or those columns are empty. Name the columns "
             "that hold answers",
-            hint=NAME_THE_COLUMNS,
+            hint=COLUMNS_HINT,
         )
     if len({each.rater for each in layout.answers}) == 1:
         _take_fields(layout, ["categories"])
@@ -173,7 +173,7 @@ def _item_columns(layout: Layout, expected: Expected) -> list[Column]:
         raise UnclearLayout(
             f"either of {names_of([found[0], repeating[0]])} may say which item a row is about. "
             "Name the column that identifies the item",
-            hint=NAME_THE_ITEM,
+            hint=ITEM_HINT,
         )
     return found
 
@@ -198,7 +198,9 @@ def _question_columns(layout: Layout, expected: Expected) -> Iterator[Column]:
         are_keys = all(len(each.split()) <= 3 and "?" not in each for each in column.values)
         repeat = len(column.values) <= max(1, len(column.cells) // 2)
         is_known = all(map(expected.key_of, column.values))
-        if is_known or (several and (is_usual or repeat)) or (is_usual and are_keys and repeat):
+        is_constant = len(column.values) == 1 < len(set(items))
+        is_asked = is_usual and (several or is_constant or (are_keys and repeat))
+        if is_known or is_asked or (several and repeat):
             yield column
 
 

@@ -19,12 +19,10 @@ from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.rubric_answers import AnswerRow
 
-_UNNAMED = {
-    "rater": ("Say who answered", "Give --rater NAME, --map rater=COLUMN or --rater-columns A,B."),
-    "question": (
-        "Say which question was answered",
-        "Give --question KEY, or --map question=COLUMN.",
-    ),
+_UNNAMED = {"rater": "Say who answered", "question": "Say which question was answered"}
+_HINTS = {
+    "rater": "Give --rater NAME, --map rater=COLUMN or --rater-columns A,B.",
+    "question": "Give --question KEY, or --map question=COLUMN.",
 }
 
 
@@ -103,7 +101,8 @@ def _sheets_to_read(
     tables: Sequence[Table], name: str, choices: TableChoices, expected: Expected
 ) -> tuple[list[Sheet], dict[str, str]]:
     """Choose the sheets that are laid out like the fullest one, and say why others are not read."""
-    sheets, refusals = [], []
+    sheets: list[Sheet] = []
+    refusals = []
     left_out = {each.sheet: "it is hidden" for each in tables if each.hidden}
     filled = [each for each in tables if each.entries and not each.hidden]
     for table in sorted(filled, key=lambda each: not each.expected):
@@ -113,6 +112,7 @@ def _sheets_to_read(
             if sheets and not table.expected and any(each.expected for each in filled):
                 raise UnclearLayout("it has no column of ids")
             sheets.append(Sheet.of(records, where, table.sheet, choices, expected))
+            sheets[-1].left_out["above the header"] = table.full_rows_above
         except UnclearLayout as unclear:
             left_out[table.sheet] = str(unclear).split(". ")[0]
             refusals.append(_refusal(unclear, where, table, records))
@@ -188,8 +188,7 @@ def _name_for(
         return str(getattr(answered[0], role))
     if name := chosen or getattr(expected, role):
         return name
-    what, hint = _UNNAMED[role]
-    raise BadInput(f"{where} has no column {role}. {what}.", hint=hint)
+    raise BadInput(f"{where} has no column {role}. {_UNNAMED[role]}.", hint=_HINTS[role])
 
 
 def _completed(row: AnswerRow, given: dict[str, str], blind: bool | None) -> AnswerRow:

@@ -11,7 +11,7 @@ from curation.logs.answer_tables.answer_columns import AnswerColumn
 from curation.logs.answer_tables.cells import read_answer, read_blind, read_categories, unwrapped
 from curation.logs.answer_tables.choices import Expected, TableChoices
 from curation.logs.answer_tables.columns import Column, columns_of, listed, names_of
-from curation.logs.answer_tables.layout import NAME_THE_ITEM, Layout, layout_of
+from curation.logs.answer_tables.layout import ITEM_HINT, Layout, layout_of
 from curation.logs.files.field_names import plain_name, usual
 from curation.logs.files.json_values import as_text
 from curation.logs.files.records import Unreadable
@@ -144,7 +144,7 @@ class Sheet:
                 f"{self.where}, line {self.lines[at]}: this row and line {self.lines[before]} "
                 f"answer differently for one item{apart}. Keep one of them, or name the columns "
                 "that tell the items or the raters apart.",
-                hint=f"{NAME_THE_ITEM} For the raters, give --map rater=COLUMN.",
+                hint=f"{ITEM_HINT} For the raters, give --map rater=COLUMN.",
             )
 
 

@@ -100,6 +100,8 @@ class Table(NamedTuple):
     hidden: bool = False
     # Whether its header is one that the caller expects.
     expected: bool = True
+    # Rows above the header that are as wide as it, and so are no mere title.
+    full_rows_above: int = 0
 
 
 def read_tables(
@@ -132,7 +134,7 @@ def read_tables(
 def _table(rows: list[TableRow], width: int, is_header: HeaderTest, name: str) -> Table:
     top = rows[:_ROWS_ABOVE_HEADER]
     # A line such as `Batch id, spring` above the table may pass the test too, but is narrower.
-    widest_first = sorted(top, key=lambda row: -sum(1 for cell in row.cells if cell.strip()))
+    widest_first = sorted(top, key=_width, reverse=True)
     expected = _expected_header(widest_first, is_header)
     header = expected or _likeliest_header(top) or top[0]
     # pandas and R leave the column of their index unnamed, so their header is one cell short.
@@ -147,7 +149,12 @@ def _table(rows: list[TableRow], width: int, is_header: HeaderTest, name: str) -
         if row.fault or row.cells != header.cells
     )
     entries = list(_under(header._replace(cells=names), below, name))
-    return Table(entries, expected=expected is not None)
+    above = sum(row.line < header.line and _width(row) >= _width(header) for row in top)
+    return Table(entries, expected=expected is not None, full_rows_above=above)
+
+
+def _width(row: TableRow) -> int:
+    return sum(1 for cell in row.cells if cell.strip())
 
 
 def _csv_entries(
@@ -217,7 +224,7 @@ def _expected_header(top: Iterable[TableRow], is_header: HeaderTest) -> TableRow
 
 def _likeliest_header(top: Sequence[TableRow]) -> TableRow | None:
     """Pick the first row that fills as many cells as most rows do, which skips a title."""
-    widths = [sum(1 for cell in row.cells if cell.strip()) for row in top]
+    widths = [_width(row) for row in top]
     usual = sorted(widths)[len(widths) // 2] if widths else 0
     return next((row for row, width in zip(top, widths, strict=True) if width >= usual), None)
 

@@ -39,7 +39,8 @@ def recognises(record: Record) -> bool:
         return "responses" in record and not {"suggestions", "_server_id"}.isdisjoint(record)
     if "external_id" in record:
         return any(key.endswith("-suggestion-metadata") for key in record)
-    return "_server_id" in record or ("status" in record and any(map(_is_users, record)))
+    is_unanswered = "_server_id" in record and record.get("status") == "pending"
+    return is_unanswered or any(map(_is_users, record))
 
 
 def _is_users(key: str) -> bool:
@@ -53,7 +54,7 @@ def id_of(record: Record) -> Any:
 def fields_of(record: Record) -> Record:
     """The record's fields and metadata, without any response, which a reviewer must not see."""
     if isinstance(record.get("fields"), dict):
-        return record["fields"] | {"metadata": object_at(record, "metadata")}
+        return object_at(record, "fields") | {"metadata": object_at(record, "metadata")}
     questions = {found[1] for key in record if (found := _FLAT.fullmatch(key)) and "-" in found[2]}
     return {
         key.removeprefix("metadata."): value

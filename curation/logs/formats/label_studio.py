@@ -13,7 +13,9 @@ from curation.logs.normalize.conversations import ConversationDraft, logged_scor
 from curation.logs.normalize.messages import are_messages, read_messages
 from curation.model.conversation import LoggedScore
 
-Task = Annotation = dict[str, Any]
+Task = dict[str, Any]
+# A prediction has the same shape.
+Annotation = dict[str, Any]
 
 _NOTE_WORDS = ("note", "comment", "reason", "why", "feedback", "critique", "rationale", "explan")
 _TEXT_TYPES = ("textarea", "chatmessage")

@@ -98,7 +98,8 @@ def import_label_rows(
         rows_for_other_questions=len(of_items) - len(usable),
         blank_rows=len(rows) - len(answered),
     )
-    return counts.model_copy(update={"notes": tuple(_left_out(counts, queue, of_items))})
+    noun = "row" if len({row.line for row in rows}) == len(rows) else "answer"
+    return counts.model_copy(update={"notes": tuple(_left_out(counts, queue, of_items, noun))})
 
 
 def _is_blank(queue: Queue, row: AnswerRow) -> bool:
@@ -106,13 +107,15 @@ def _is_blank(queue: Queue, row: AnswerRow) -> bool:
     return is_left_blank(question, row) if question else row.blank
 
 
-def _left_out(counts: LabelImport, queue: Queue, of_items: list[AnswerRow]) -> Iterable[str]:
+def _left_out(
+    counts: LabelImport, queue: Queue, of_items: list[AnswerRow], noun: str
+) -> Iterable[str]:
     if counts.rows_for_other_items:
-        yield f"Left out {counted(counts.rows_for_other_items, 'answer')} about other items."
+        yield f"Left out {counted(counts.rows_for_other_items, noun)} about other items."
     if counts.rows_for_other_questions:
         others = {x.question: 0 for x in of_items if not queue.rubric.rubric.question(x.question)}
         yield (
-            f"Left out {counted(counts.rows_for_other_questions, 'answer')} to questions that the "
+            f"Left out {counted(counts.rows_for_other_questions, noun)} on questions that the "
             f"queue does not ask: {some_of(list(others), 10)}."
         )
     if counts.blank_rows:
