@@ -98,8 +98,7 @@ def _places(
     elif log_format in _LABELLING_TOOLS:
         key, fields_of = _LABELLING_TOOLS[log_format]
         records = (entry.value for entry in entries() if isinstance(entry.value, dict))
-        found = (fields_of(each) for each in records if log_format.recognises(each))
-        yield from ((_NOTHING_READ, {key: fields} | fields) for fields in found)
+        yield from ((_NOTHING_READ, {key: fields} | fields) for fields in map(fields_of, records))
     else:
         drafts = drafts_of(LogEntries(entries), log_format)
         yield from (

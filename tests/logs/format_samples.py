@@ -205,6 +205,14 @@ SAMPLES = {
             "annotations": [{"result": [{"from_name": "ok", "value": {"choices": ["yes"]}}]}],
         }
     ],
+    "argilla": [
+        {
+            "id": "c1",
+            "fields": {"question": QUESTION, "answer": ANSWER},
+            "responses": {"ok": [{"value": "yes", "user_id": "u1"}]},
+            "suggestions": {},
+        }
+    ],
     "promptfoo": [
         {
             "config": {"tests": [{"vars": {"question": QUESTION}}]},

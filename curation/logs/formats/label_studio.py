@@ -36,7 +36,7 @@ def id_of(task: Task) -> Any:
 def fields_of(task: Task) -> dict[str, Any]:
     """What a path can name: the task's data, and the texts in its predictions and annotations."""
     typed = (_typed(each) for each in reversed(_writers(task)))
-    return {name: text for each in typed for name, text in each.items()} | dict(task["data"])
+    return {name: text for each in typed for name, text in each.items()} | object_at(task, "data")
 
 
 def convert(task: Task, paths: Paths = ()) -> ConversationDraft:
