@@ -1,5 +1,6 @@
 """Detects a file's kind and log format from its first records."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,7 +8,7 @@ from itertools import islice
 from typing import Any, cast
 
 from curation.errors import BadInput
-from curation.logs.field_lists import fields_found
+from curation.logs.field_lists import field_names, fields_found
 from curation.logs.files.kinds import FileKind, kind_of
 from curation.logs.files.locations import InputFile
 from curation.logs.files.records import FileEntry
@@ -16,6 +17,7 @@ from curation.logs.formats import chat, chat_exports, inspect_logs, transcript_f
 from curation.logs.formats.conversion import MAPPED_FORMATS, drafts_of
 from curation.logs.formats.log_format import LogEntries, LogFormat
 from curation.logs.formats.registry import FORMATS, format_of
+from curation.logs.formats.speaker_fields import SpeakerFields
 from curation.logs.normalize.columns import rows_of_columns, with_decimal_points
 from curation.logs.normalize.messages import are_messages
 from curation.logs.normalize.transcripts import UNKNOWN_SPEAKERS
@@ -25,6 +27,8 @@ from curation.model.left_out import LeftOutSheet
 
 RECORDS_TRIED = 10_000
 
+_UNKNOWN_MESSAGE = re.compile(r"message \d+ has no (role|content)")
+_SPEAKERS_HINT = "--map speaker=FIELD --map text=FIELD --map assistant=NAME"
 _WRAPPERS = (
     "data",
     "conversations",
@@ -74,26 +78,54 @@ class DetectedFile:
         entries = read_entries(self.file, self.kind, is_header, options.encoding, on_left_out)
         if self.kind == "csv":
             entries = with_decimal_points(entries, options.decimal_mark)
+        speakers = SpeakerFields(options.mapping) if options.maps_speakers else None
         for entry in entries:
-            if self.wrapped and isinstance(entry, FileEntry) and (inside := _inside(entry.value)):
+            if not isinstance(entry, FileEntry):
+                yield entry
+                continue
+            if speakers:
+                entry = entry.holding(speakers.renamed(entry.value))
+            if self.wrapped and (inside := _inside(entry.value, anywhere=options.maps_text)):
                 yield from entry.unwrapped(inside)
             else:
                 yield entry
 
 
 def _is_header(options: ReadOptions, cells: Sequence[str]) -> bool:
+    if options.maps_speakers and SpeakerFields(options.mapping).are_among(list(cells)):
+        return True
     if options.maps_text:
         return chat.holds_conversation(cells, options.paths)
     return format_of(dict.fromkeys(cells, "")) is not None
 
 
-def _inside(value: Any) -> list[Any]:
+def _inside(value: Any, *, anywhere: bool = False) -> list[Any]:
+    """Return the records that a value wraps.
+
+    A list under an unusual name may as well be one conversation's turns, so it counts only
+    `anywhere`: once the user has said which fields a record has.
+    """
     if isinstance(value, list):
         return value
     if rows := rows_of_columns(value):
         return rows
     lists = (value.get(key) for key in _WRAPPERS) if isinstance(value, dict) else ()
-    return next((each for each in lists if each and isinstance(each, list)), [])
+    found = next((each for each in lists if each and isinstance(each, list)), [])
+    return found or (_records_in(value) if anywhere else [])
+
+
+def _records_in(value: Any, levels: int = 3) -> list[Any]:
+    """Find the longest list of objects, or the objects of a map from ids to records."""
+    if isinstance(value, list):
+        return value if value and isinstance(value[0], dict) else []
+    if not isinstance(value, dict) or not levels:
+        return []
+    members = list(value.values())
+    if len(members) > 1 and all(type(each) is dict for each in members):
+        shared = set(members[0]).intersection(*members)
+        if len(shared) * 2 > len(members[0]):
+            return members
+    return max((_records_in(each, levels - 1) for each in members), key=len, default=[])
 
 
 def sources_of(files: Sequence[InputFile], options: ReadOptions) -> list[DetectedFile]:
@@ -128,13 +160,14 @@ def _detect(file: InputFile, options: ReadOptions) -> DetectedFile | None:
         found = None if rows_of_columns(entry.value) else format_for(entry, options)
         if isinstance(found, LogFormat):
             return replace(source, format=found.name)
-        for inner in _inside(entry.value)[:100]:
+        for inner in _inside(entry.value, anywhere=options.maps_text)[:100]:
             if isinstance(within := format_for(entry.holding(inner), options), LogFormat):
                 return replace(source, format=within.name, wrapped=True)
+            found = found or within
         fault = fault or found
         seen += [entry] if len(seen) < 20 else []
     if seen or fault:
-        raise _no_conversation(source, seen, fault)
+        raise _no_conversation(source, seen, fault, options)
     return None
 
 
@@ -170,16 +203,28 @@ def _is_wrapper(record: dict[str, Any], named: LogFormat | None) -> bool:
 
 
 def _no_conversation(
-    source: DetectedFile, seen: list[FileEntry], fault: Rejection | None
+    source: DetectedFile, seen: list[FileEntry], fault: Rejection | None, options: ReadOptions
 ) -> BadInput:
     name = source.file.name
     cause = f" Line {fault.origin.line}: {fault.cause}." if fault else ""
     if not seen or UNKNOWN_SPEAKERS in cause:
         return BadInput(f"{name} has no conversation in it.{cause}")
+    refusal = f"{name} has no conversation in it.{cause} {_fields_found(source, seen)}"
+    if _UNKNOWN_MESSAGE.search(cause):
+        return BadInput(
+            f"{refusal} Say which fields of a message hold its speaker and its text, and which "
+            "speaker is the assistant.",
+            hint=f"Add {_SPEAKERS_HINT}.",
+        )
+    if fault and "messages" in options.mapping:
+        return BadInput(
+            f"{refusal} Name another field, or those which hold the question and the answer.",
+            hint="Use --map input=FIELD --map output=FIELD. A path may index a list: turns.0.",
+        )
     return BadInput(
-        f"{name} has no conversation in it.{cause} {_fields_found(source, seen)} Say which "
-        "field holds the messages, or which hold the question and the answer.",
-        hint="Use --map messages=FIELD, or --map input=FIELD --map output=FIELD.",
+        f"{refusal} Say which field holds the messages, or which hold the question and the answer.",
+        hint="Use --map messages=FIELD, or --map input=FIELD --map output=FIELD. "
+        f"If each record is one message, use --map thread=FIELD {_SPEAKERS_HINT}.",
     )
 
 
@@ -187,4 +232,7 @@ def _fields_found(source: DetectedFile, seen: Sequence[FileEntry]) -> str:
     records = [entry.value for entry in seen if entry.file == source.file.name]
     if len(records) == 1 and (inside := _inside(records[0])) and isinstance(inside[0], dict):
         records = inside[:20]
-    return fields_found(records, is_table=source.kind in ("csv", "xlsx"))
+    found = fields_found(records, is_table=source.kind in ("csv", "xlsx"))
+    inside = _inside(records[0], anywhere=True) if records else []
+    names = field_names(inside[:20])
+    return f"{found} The objects inside have: {', '.join(names)}." if names else found

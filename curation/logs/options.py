@@ -39,6 +39,8 @@ FORMAT_NAMES = LOG_FORMATS + FILE_KINDS
 MAP_FIELDS = ("id", "messages", "input", "output", "documents", "timestamp", "thread", "subject")
 # `--map assistant=NAME` gives no path, but the assistant's name in a transcript.
 ASSISTANT = "assistant"
+# These give the names of a message's own fields, wherever in a record the messages are.
+OF_A_MESSAGE = ("speaker", "text")
 # `--map metadata.NAME=PATH` keeps any further field.
 KEPT = "metadata."
 DATE_ORDERS = ("dmy", "mdy")
@@ -81,8 +83,8 @@ class ReadOptions:
         if unknown := set(dict(self.paths)) - {*MAP_FIELDS, ASSISTANT}:
             raise BadInput(
                 f"A conversation has no field '{min(unknown)}'.",
-                hint=f"--map takes {', '.join(MAP_FIELDS)}. To keep any other field, "
-                f"use --map {KEPT}NAME=PATH.",
+                hint=f"--map takes {', '.join((*MAP_FIELDS, *OF_A_MESSAGE, ASSISTANT))}. "
+                f"To keep any other field, use --map {KEPT}NAME=PATH.",
             )
         if KEPT in self.mapping:
             raise BadInput(
@@ -96,7 +98,12 @@ class ReadOptions:
 
     @property
     def paths(self) -> tuple[tuple[str, str], ...]:
-        return tuple(each for each in self.mapping.items() if not each[0].startswith(KEPT))
+        named = (each for each in self.mapping.items() if each[0] not in OF_A_MESSAGE)
+        return tuple(each for each in named if not each[0].startswith(KEPT))
+
+    @property
+    def maps_speakers(self) -> bool:
+        return not self.mapping.keys().isdisjoint(OF_A_MESSAGE)
 
     @property
     def kept_paths(self) -> tuple[tuple[str, str], ...]:

@@ -53,7 +53,7 @@ def parts_of(
 
 
 def _has_a_conversation_a_line(source: DetectedFile, options: ReadOptions) -> bool:
-    if source.kind != "jsonl" or source.wrapped:
+    if source.kind != "jsonl" or source.wrapped or options.maps_speakers:
         return False
     if source.log_format.join or source.log_format.unpack:
         return False

@@ -29,6 +29,8 @@ _LABELLING_TOOLS = {
 def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
     """Raise `BadInput` unless each path leads to a value in at least one record."""
     _check_kept_paths(sources, options)
+    if options.maps_speakers and ASSISTANT in options.mapping:
+        _check_assistant(sources, options)
     unseen = {name: steps_of(path) for name, path in options.paths if name != ASSISTANT}
     seen: list[dict[str, Any]] = []
     # The first records are nearly always enough, and joining whole files takes an extra pass.
@@ -51,9 +53,8 @@ def check_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
         raise _no_such_field(min(unseen), sources[0], options, seen)
 
 
-def _check_kept_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
-    unseen, seen = dict(options.kept_paths), list[dict[str, Any]]()
-    drafts = (
+def _drafts(sources: Sequence[DetectedFile], options: ReadOptions) -> Iterator[ConversationDraft]:
+    return (
         draft
         for most in (RECORDS_TRIED, None)
         for group in read_together(sources)
@@ -62,6 +63,21 @@ def _check_kept_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> 
         )
         if isinstance(draft, ConversationDraft)
     )
+
+
+def _check_assistant(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
+    """A mistyped name would make the user the speaker of every message."""
+    turns = (turn for draft in _drafts(sources, options) for turn in draft.messages)
+    if not any(turn["role"] == "assistant" for turn in turns):
+        raise BadInput(
+            f"No speaker in {sources[0].file.name} has the name that is given for the assistant.",
+            hint="Correct --map assistant.",
+        )
+
+
+def _check_kept_paths(sources: Sequence[DetectedFile], options: ReadOptions) -> None:
+    unseen, seen = dict(options.kept_paths), list[dict[str, Any]]()
+    drafts = _drafts(sources, options)
     while unseen and (draft := next(drafts, None)):
         if len(seen) < _RECORDS_LISTED:
             seen.append(chat.as_record(draft.entry.value))

@@ -204,5 +204,5 @@ def _at_least_one(
         raise BadInput(
             f"{source.file.name} has no conversation in it, read as {source.format}.{cause} "
             "If it is in another format, name that format or its fields.",
-            hint="Use --format or --map.",
+            hint="Use --format NAME, or --map input=FIELD --map output=FIELD.",
         )

@@ -6,6 +6,8 @@ _TABLE = "under How to read this table"
 # Each goes right after the words that it belongs to.
 APP_HINTS = {
     "which hold the question and the answer": _READING,
+    "say which fields hold the question and the answer": _READING,
+    "which speaker is the assistant": _READING,
     "name another field for the time": _READING,
     "Say which field tells the conversations apart": f"in Thread or session, {_READING}",
     "give that speaker's name": f"in Assistant's name, {_READING}",

@@ -8,6 +8,9 @@ HINTS = {
     "To compare a judge with the people": "Give --judge-columns, or use `verdicts import`.",
     "which can be read as verdicts": "Give the file to --verdicts too, or to `verdicts import`.",
     "UTF-8 text; name its encoding": "Use --encoding.",
+    "say which fields hold the question and the answer": (
+        "Use --map input=FIELD --map output=FIELD."
+    ),
     "name another field for the time": "Use --map timestamp=FIELD.",
     "give that speaker's name": "Use --map assistant=NAME, with commas between several names.",
     "did not answer in time.": "Try a longer --timeout.",
@@ -28,5 +31,7 @@ HINTS = {
 
 def hinted(text: str) -> str:
     """Add the hint of each known sentence in the text."""
-    hints = [hint for words, hint in HINTS.items() if words in text]
+    # An error's own hint may have given the same options already.
+    found = (hint for words, hint in HINTS.items() if words in text)
+    hints = [hint for hint in found if hint.removeprefix("Use ") not in text]
     return " ".join([text if text.endswith((".", "?")) else f"{text}.", *hints]) if hints else text

@@ -43,7 +43,7 @@ class LogOptions(OptionGroup):
             "--map",
             "FIELD=PATH",
             f"Where a field is. Repeat it for each of {', '.join(MAP_FIELDS)}. "
-            "assistant=NAME names the assistant of a transcript, and "
+            "speaker and text name a message's fields, assistant=NAME names the assistant, and "
             "metadata.NAME=PATH keeps any other field.",
         ),
     ] = None

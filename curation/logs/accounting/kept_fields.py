@@ -32,12 +32,18 @@ def value_at(draft: ConversationDraft, path: str) -> Any:
 
 def _values(entry: FileEntry, steps: tuple[str, ...]) -> Iterator[Any]:
     if entry.part is not None:
-        # The rest of this record is other conversations', whose text must not be stored here.
-        yield from (text for text, path in texts_of(entry).items() if _begins(path, steps))
+        # The rest of this record is other conversations', whose values must not be stored here.
+        own = [value for path, value in leaves(entry.part) if _is_at(path, steps)]
+        yield from own or (text for text, path in texts_of(entry).items() if _begins(path, steps))
     elif ANY not in steps and (value := follow(entry.value, steps)) is not MISSING:
         yield value
-    elif len(steps) > 1:  # As the report of left-out text writes a field.
-        yield from (value for path, value in leaves(entry.value) if _begins(path, steps))
+    elif len(steps) > 1:
+        yield from (value for path, value in leaves(entry.value) if _is_at(path, steps))
+
+
+def _is_at(path: tuple[str, ...], steps: tuple[str, ...]) -> bool:
+    """A path may be written as the report of left-out text has it, or be a span's attribute."""
+    return _begins(path, steps) or (len(steps) > 1 and path[-1:] == (".".join(steps),))
 
 
 def _begins(path: tuple[str, ...], steps: tuple[str, ...]) -> bool:

@@ -19,6 +19,8 @@ from curation.logs.options import ReadOptions
 NO_QUESTION = "it has a reply but no question"
 UNREAD_ENVELOPE = "its reply is still inside a response object that Goldsift cannot read"
 
+_REMEDY = "; say which fields hold the question and the answer"
+
 _OF_A_PROMPT = frozenset({*INPUT_NAMES, *MESSAGE_NAMES, *usual("contents prompts input_messages")})
 # Fields that a client or a framework writes, and that a model is not asked to.
 _OF_AN_ENVELOPE = frozenset(
@@ -45,7 +47,7 @@ def check_reading(light: LightConversation, options: ReadOptions) -> None:
     else:
         _check_unasked(light, light.draft, options)
     last = messages[-1]
-    if last.content[-1:] in "}])\n" and last.role == "assistant":
+    if last.content[-1:] in "}])'\n" and last.role == "assistant":
         _check_reply(last.content, light)
 
 
@@ -66,8 +68,15 @@ def _check_unasked(
     else:
         is_lost = bool(lost) or not _lists_messages(draft.entry.value, options)
     aside = (light.metadata[key] for key in keys_named(light.metadata, INPUT_NAMES))
-    if is_lost or spoken[0].role == "tool" or any(is_sizeable(as_text(each)) for each in aside):
-        raise Unreadable(NO_QUESTION)
+    is_set_aside = any(is_sizeable(as_text(each)) for each in aside)
+    if is_lost or is_set_aside or spoken[0].role == "tool":
+        # Without a text that might be the question, there is no field to name.
+        raise Unreadable(NO_QUESTION + _remedy(draft) * bool(lost or is_set_aside))
+
+
+def _remedy(draft: ConversationDraft) -> str:
+    """Paths to the text make each record one conversation, which a trace's records are not."""
+    return _REMEDY * (len(draft.entries) <= 1 and draft.entry.part is None)
 
 
 def _lists_messages(record: Any, options: ReadOptions) -> bool:
@@ -79,13 +88,13 @@ def _lists_messages(record: Any, options: ReadOptions) -> bool:
 
 
 def _check_reply(reply: str, light: LightConversation) -> None:
-    if _PRINTED_OBJECT.match(reply):
+    if is_printed := bool(_PRINTED_OBJECT.match(reply)):
         is_envelope = not _OF_AN_ENVELOPE.isdisjoint(map(plain_name, _PRINTED_FIELD.findall(reply)))
     else:
         is_envelope = _is_envelope(decoded(reply))
     # A failed call has no reply to find, and must still be counted.
     if is_envelope and not is_error_reply(reply) and not records_error(light.metadata):
-        raise Unreadable(UNREAD_ENVELOPE)
+        raise Unreadable(UNREAD_ENVELOPE + _remedy(light.draft) * (not is_printed))
 
 
 def _is_envelope(value: Any, levels: int = _LEVELS_SEARCHED) -> bool:

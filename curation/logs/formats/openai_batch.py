@@ -91,8 +91,10 @@ def _assemble(records: list[dict[str, Any]]) -> ConversationDraft:
     )
     response = object_at(result, "response.body", "result.message")
     call = read_exchange(Exchange(requests[0] if requests else {}, response, envelope, True))
+    if not requests:
+        raise Unreadable("it has no request; name the batch's input file too")
     if call is None:
-        raise Unreadable("it holds no chat request or reply; name the batch's input file too")
+        raise Unreadable("it holds no chat request or reply")
     return call.draft
 
 

@@ -35,6 +35,8 @@ _FIELDS = {
     "timestamp": "Time",
     "thread": "Thread or session",
     "subject": "End user",
+    "speaker": "A message's speaker",
+    "text": "and its text",
     "assistant": "Assistant's name",
 }
 _DATE_ORDERS = {"Detect": None, "Day first": "dmy", "Month first": "mdy"}
