@@ -241,6 +241,12 @@ def log_formats(stage):
     stage.says["goldsift preview tickets"] = "Yes, within 30 days."
 
 
+@scene("docs/left-out-text.md")
+def left_out_text(stage):
+    stage.says["goldsift preview tasks"] = "task.goal: 1 text, 38 characters"
+    stage.says["goldsift import tasks"] = "1 added"
+
+
 @scene("docs/postgresql.md", empty=True)
 def postgresql(stage):
     printed = "postgresql://goldsift:secret@db.example.com:5432/reviews"

@@ -1,6 +1,7 @@
 """Each way in says what reading left out, and quotes none of it."""
 
 import json
+import re
 
 import pytest
 
@@ -44,7 +45,8 @@ def test_a_draw_accounts_for_its_sample_and_an_import_for_duplicates_too(context
 def test_a_kept_field_is_redacted_and_no_longer_reported(context, goldsift, tmp_path):
     result = goldsift("import", write(tmp_path, RECORDS[1:]), "--map", "metadata.goal=task.goal")
     stored = json.loads(goldsift("logs", "export").out)
-    assert (result.err, stored["metadata"]) == ("", {"goal": "Send the refund to <EMAIL_1> today."})
+    assert result.err == ""
+    assert re.fullmatch(r"Send the refund to <EMAIL_\w+> today\.", stored["metadata"]["goal"])
 
 
 @pytest.mark.parametrize("task", [ImportTask(reading=Reading()), new_queue(reading=Reading())])

@@ -33,8 +33,9 @@ class KeptText:
             return True
         pieces = [piece for each in _SEAM.split(text) if (piece := _plain(each))]
         rests = [self._rest_of(piece) for piece in pieces]
+        is_in_pieces = rests != pieces or text.startswith(('{"', '[{"'))
         # Single words between seams are the keys and marks that held the pieces together.
-        return rests != pieces and not is_sizeable(
+        return is_in_pieces and not is_sizeable(
             " ".join(each for each in rests if _has_words(each))
         )
 

@@ -15,9 +15,12 @@ Path = tuple[str, ...]
 ANY = "*"
 
 _SHORTEST, _SHORTEST_UNSPACED = 20, 10
+_LONGEST_NAME = 60
 # Thai, Lao, Tibetan, Burmese, Khmer, Japanese and Chinese put no spaces between words.
 _UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
-_WORD = re.compile(r"[(\[\"'“„«‘¿¡*]*[^\W\d_][^\d_=/\\{}<>@]*")
+_WORD = re.compile(
+    r"(?!(?:null|true|false|None|True|False)\b)[(\[\"'“„«‘¿¡*]*[^\W\d_][^\d_=/\\{}<>@]*"
+)
 _TYPED_VALUE = re.compile("(string|array|kvlist)_?value", re.IGNORECASE)
 
 
@@ -78,7 +81,12 @@ def texts_in(record: Any) -> dict[str, Path]:
     for path, value in leaves(record):
         if isinstance(value, str) and value not in found and is_sizeable(value):
             found[value] = path
-    return found
+    # Tracers name their steps in words, as in "First Token Stream Event".
+    return {text: path for text, path in found.items() if not _is_a_name(text, path)}
+
+
+def _is_a_name(text: str, path: Path) -> bool:
+    return len(text) < _LONGEST_NAME and bool(path) and path[-1].lower().endswith("name")
 
 
 def texts_of(entry: FileEntry) -> dict[str, Path]:

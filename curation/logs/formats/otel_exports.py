@@ -59,6 +59,8 @@ class OtelSpan:
     error: str | None
     resource: Attributes = field(default_factory=dict)
     dropped_attributes: bool = False
+    # The span as it was written, so that all its text counts as this trace's in a shared batch.
+    logged: Any = None
 
 
 def spans_in(record: dict[str, Any]) -> Iterator[OtelSpan]:
@@ -100,6 +102,7 @@ def otel_span(span: dict[str, Any], resource: Attributes | None = None) -> OtelS
         error=_error(span, attributes, events),
         resource=resource or {},
         dropped_attributes=bool(number(first(span, *_DROPPED))),
+        logged=span,
     )
 
 
@@ -110,7 +113,7 @@ def _logged_event(record: dict[str, Any]) -> OtelSpan:
     body = _any_value(record.get("body"))
     event = (name, attributes | (body if isinstance(body, dict) else {}))
     ids = _hex(record["traceId"]), _hex(record.get("spanId"))
-    return OtelSpan(*ids, None, "", None, None, {}, [event], None)
+    return OtelSpan(*ids, None, "", None, None, {}, [event], None, logged=record)
 
 
 def _event(event: dict[str, Any]) -> tuple[str, Attributes]:
