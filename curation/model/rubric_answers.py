@@ -21,7 +21,7 @@ _EVERYDAY_SPELLINGS = {
 _DOUBTS = frozenset(
     {"unsure", "notsure", "uncertain", "unclear", "unknown", "dontknow", "donotknow", "idk", "?"}
 )
-_PLACEHOLDERS = frozenset({"", "–", "—", "tbd", "tbc", "todo", "skip"})
+_PLACEHOLDERS = frozenset({"", "–", "—", "tbd", "tbc", "todo", "skip", "nan", "null"})
 # A spreadsheet saves TRUE and FALSE in its own language.
 _YES_WORDS = "yes true pass passed wahr vrai verdadero ja oui sí ✓ ✔ ✅ 👍"
 _NO_WORDS = "no false fail failed falsch faux falso nein non ✗ ✘ ❌ 👎"

@@ -48,7 +48,7 @@ class AnswerFinder:
         return found
 
     def _may_be_answers(self, column: Column) -> bool:
-        if self.expected.key_of(column.name):
+        if self._is_known(column):
             return True
         is_aside = names.is_id(column.name) or names.is_note(column.words)
         is_asked = column.name.endswith("?")
@@ -65,17 +65,21 @@ class AnswerFinder:
 
     def _is_other_side(self, column: Column) -> bool:
         is_sentence = column.name.endswith("?") and len(column.words) > 2
-        if self.expected.key_of(column.name) or is_sentence:
+        if self._is_known(column) or is_sentence:
             return False
         other = names.is_person if self.expected.judges else names.is_machine
         return other(column.words) or names.is_derived(column.words)
+
+    def _is_known(self, column: Column) -> bool:
+        return self.expected.key_of(column.name) is not None
 
     def _is_question(self, words: Words) -> bool:
         return names.is_criterion(words) or bool(self.expected.key_of("_".join(words)))
 
     def _asks(self, column: Column) -> bool:
-        is_known = self.expected.key_of(column.name) is not None
-        return is_known or column.name.endswith("?") or self._is_question(column.words)
+        return (
+            self._is_known(column) or column.name.endswith("?") or self._is_question(column.words)
+        )
 
     def _of_judge(self, column: Column) -> AnswerColumn:
         """Read `gpt4_tone` as the judge `gpt4` and the question `tone`."""
@@ -96,11 +100,13 @@ class AnswerFinder:
         for head, tail in (split for each in usable for split in _splits(each.words)):
             tails[head].add(tail)
             heads[tail].add(head)
+        splits = [(x, *split) for x in own if not self._is_known(x) for split in _splits(x.words)]
+        inner = [(a, b) for _, a, b in splits if len(tails[a]) > 1 and len(heads[b]) > 1]
+        # A rater may not have answered every question, so one half of a name is enough to join.
         cells = {
             each: (head, tail)
-            for each in own
-            for head, tail in _splits(each.words)
-            if len(tails[head]) > 1 and len(heads[tail]) > 1
+            for each, head, tail in splits
+            if any(head == first or tail == second for first, second in inner)
         }
         if not cells:
             return []
@@ -120,6 +126,14 @@ class AnswerFinder:
         """Read a column for each of several raters."""
         titled = {x: split for x in columns if (split := self._titled(x))}
         if len({rater for rater, _ in titled.values()}) > 1:
+            numbers = {rater[-1:] for rater, _ in titled.values()}
+            # Beside `label_1` and `label_2`, `rater_1` and `rater_2` hold the raters' names.
+            if len(beside := [x for x in columns if x.words in numbers and x not in titled]) > 1:
+                raise UnclearLayout(
+                    f"either {names_of(titled)} or {names_of(beside)} may hold the answers. "
+                    "Name the columns that hold answers",
+                    hint=COLUMNS_HINT,
+                )
             return [_answers(each, *split) for each, split in titled.items()]
         if shared := self._on_one_question(columns):
             return shared
@@ -140,7 +154,7 @@ class AnswerFinder:
         return [_answers(each, each.words, ()) for each in group]
 
     def _titled(self, column: Column) -> tuple[Words, Words] | None:
-        split = None if self.expected.key_of(column.name) else names.titled_rater(column.words)
+        split = None if self._is_known(column) else names.titled_rater(column.words)
         if split and len(split[0]) == 1 and split[0] != ("human",) and names.may_be_rater(split[1]):
             return split[1], ()  # As in `annotator_ana`.
         return split
@@ -148,7 +162,7 @@ class AnswerFinder:
     def _on_one_question(self, columns: Sequence[Column]) -> list[AnswerColumn]:
         """Read columns such as `tone_ana` and `tone_ben`."""
         raters = defaultdict[Words, dict[Column, Words]](dict)
-        for column in (each for each in columns if not self.expected.key_of(each.name)):
+        for column in (each for each in columns if not self._is_known(each)):
             for head, tail in _splits(column.words):
                 for question, rater in ((head, tail), (tail, head)):
                     is_stem = len("".join(question)) > 3 and question != ("should",)
@@ -168,7 +182,7 @@ class AnswerFinder:
 
     def _of_one_rater(self, columns: Sequence[Column]) -> list[AnswerColumn]:
         titled = [_answers(x, *split) for x in columns if (split := self._titled(x))]
-        known = [x for x in columns if self.expected.key_of(x.name)]
+        known = [x for x in columns if self._is_known(x)]
         return titled if titled and not known else self._questions(columns)
 
     def _questions(self, columns: Sequence[Column]) -> list[AnswerColumn]:

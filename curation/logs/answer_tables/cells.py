@@ -19,6 +19,8 @@ _BLIND = dict.fromkeys(("", "true", "yes", "y", "t", "1", "wahr", "vrai", "verda
 _BLIND |= dict.fromkeys(("false", "no", "n", "f", "0", "falsch", "faux", "falso"), False)
 # 1,234 is left as it is, because its comma may separate thousands.
 _DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d{1,2}|\d{4,}))")
+# As NumPy saves every number.
+_WITH_EXPONENT = re.compile(r"-?\d(\.\d+)?[eE][+-]0\d")
 
 
 def unwrapped(value: Any) -> Any:
@@ -33,6 +35,8 @@ def read_answer(value: object) -> str:
     text = as_text(value).strip()
     if (key := answer_key(text)) in RESERVED_ANSWERS:
         return key
+    if _WITH_EXPONENT.fullmatch(text):
+        return repr(float(text))
     return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
 
 

@@ -120,6 +120,11 @@ def is_about_the_item(words: Words) -> bool:
     return not is_criterion(words) and not _ABOUT_THE_ITEM.isdisjoint(words)
 
 
+def tells_replies_apart(words: Words) -> bool:
+    said = [each for each in words if each not in ("id", "name") and not is_numbering(each)]
+    return len(said) == 1 and said[0] in ("model", "system", "variant", "turn", "response", "reply")
+
+
 def is_criterion(words: Words) -> bool:
     """Whether a name reads as something that is asked about a reply."""
     return words[-1:] != ("id",) and (len(words) > 4 or any(map(_CRITERION.fullmatch, words)))
@@ -146,6 +151,8 @@ def titled_rater(words: Words) -> tuple[Words, Words] | None:
 
 def spelled(words: Words, name: str) -> str:
     """Find some words of a name as the name spells them."""
+    if words == words_of(name):
+        return name
     found = re.search(r"[\W_]*".join(map(re.escape, words)), name, re.IGNORECASE)
     return found[0] if found else "_".join(words)
 

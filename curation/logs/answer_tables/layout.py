@@ -59,6 +59,8 @@ def layout_of(columns: Sequence[Column], choices: TableChoices, expected: Expect
         layout.answers = [AnswerColumn(layout.fields.pop("answer"))]
     else:
         _take_usual(layout, expected)
+        if "item_id" not in choices.mapping and not expected.judges:
+            _refuse_several_replies(layout)
     has_id = names.is_header([x.name for x in columns]) or _named(columns, names.FIRST_COLUMN_NAMES)
     if not has_id and any(_is_headless(each.column) for each in layout.answers):
         raise UnclearLayout("its first row holds answers. Add a row that names the columns")
@@ -199,7 +201,9 @@ def _question_columns(layout: Layout, expected: Expected) -> Iterator[Column]:
         repeat = len(column.values) <= max(1, len(column.cells) // 2)
         is_known = all(map(expected.key_of, column.values))
         is_constant = len(column.values) == 1 < len(set(items))
-        is_asked = is_usual and (several or is_constant or (are_keys and repeat))
+        # Only a column called `question` may hold what the user asked, in a few words.
+        is_plain = plain_name(column.name) != "question" or all(" " not in x for x in column.values)
+        is_asked = is_usual and (several or is_constant or (are_keys and (repeat or is_plain)))
         if is_known or is_asked or (several and repeat):
             yield column
 
@@ -216,6 +220,19 @@ def _take_notes(layout: Layout) -> None:
             ]
             for each in owners if len({each.rater for each in owners}) == 1 else ():
                 layout.notes.setdefault(each.column, []).append(column)
+
+
+def _refuse_several_replies(layout: Layout) -> None:
+    """Refuse one id for several replies, whose raters would be compared on different things."""
+    items = list(zip(*(each.texts for each in layout.item), strict=True))
+    for column in (x for x in layout.unread if items and names.tells_replies_apart(x.words)):
+        filled = {pair for pair in zip(items, column.texts, strict=True) if pair[0][0] and pair[1]}
+        if len(filled) > len({item for item, _ in filled}):
+            raise UnclearLayout(
+                f"rows with one {layout.item[0].name} differ in {names_of([column])}. Name the "
+                "columns that tell the items or the raters apart",
+                hint=ITEM_HINT,
+            )
 
 
 def _refuse_twins(layout: Layout) -> None:

@@ -163,7 +163,7 @@ def _is_total(record: dict[str, Any]) -> bool:
 
 def _flattened(record: dict[str, Any], is_label_studio: bool) -> dict[str, Any]:
     """Give each entry of `{"ratings": {"ana": 4, "ben": 5}}` a column."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in record.items():
         cell = unwrapped(value) if is_label_studio else value
         words = names.telling_words(name)
