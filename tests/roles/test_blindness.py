@@ -18,6 +18,7 @@ from curation.workspace.judges.verdicts import import_verdict_rows
 from curation.workspace.queues import create_practice_queue
 from curation.workspace.review import PrefetchRequest, decide
 from tests.builders import ALL_YES, acting, conversation, label, make_queue
+from tests.jobs.steps import cut_off, new_queue
 from tests.roles.test_use_cases import FUNCTIONS
 from tests.roles.use_cases import REPORTER, REVIEWER
 
@@ -31,7 +32,7 @@ ABOUT_NO_CONVERSATION = {
 
 
 def others_say(context, answer):
-    """Colleagues, a resolution, a judge, the log's own score and the stratum all say `answer`."""
+    """Colleagues, a resolution, a judge, a job, the log's score and the stratum say `answer`."""
     score = {"yes": "helpful", "no": "useless"}[answer]
     chats = [conversation(f"c{number}", metadata={"feedback": score}) for number in range(3)]
     make_queue(context, "done", chats[:1], reviews=2, reviewers=("ann", "bob"))
@@ -45,6 +46,7 @@ def others_say(context, answer):
     create_practice_queue(context, "practice", "done", 1)
     verdict = AnswerRow(item_id="c0", rater="j", question="task", answer=answer, reason=score)
     import_verdict_rows(context, [verdict], VerdictOptions(queue="q"))
+    cut_off(context, new_queue(score))
     with context.database.writing() as tx:
         tx.execute(items.update().values(stratum=answer, reason=score))
 
@@ -72,6 +74,8 @@ def all_that_a_reviewer_can_try():
     yield "privacy.mark_personal", ("c0", "helpful"), {}
     yield "queues.flag_stored", ("c0", "Let me see."), {}
     yield "review.open_item", ("flagged", "c0"), {}
+    yield "jobs.list_jobs", (), {}
+    yield "jobs.dismiss_job", (1,), {}
     for name in ("get_rubric", "rubric_versions_of"):
         yield f"review.{name}", ("default",), {}
     lists = ("review.queues_with_work", "review.queue_names", "queues.list_queues")
