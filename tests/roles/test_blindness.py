@@ -1,5 +1,6 @@
 """A reviewer cannot reach others' answers before giving their own."""
 
+from copy import copy
 from dataclasses import replace
 
 import pytest
@@ -96,7 +97,7 @@ def test_all_that_a_reviewer_is_told_is_the_same_whatever_others_answered(tmp_pa
     learned = []
     for answer in ("yes", "no"):
         made = create_workspace(tmp_path / answer, Actor(name="lead"), url="")
-        others_say(context := replace(made, now=clock), answer)
+        others_say(context := replace(made, now=copy(clock)), answer)
         learned.append(list(what_a_reviewer_learns(context)))
         made.database.close()
 
