@@ -47,6 +47,8 @@ class CaseDraft:
 
     def add_checks(self, name: str, *checks: dict[str, Any]) -> None:
         """Add what another tool's assertion has become. One that we cannot run is a gap."""
+        if not isinstance(self.fields.get("checks", []), list):
+            raise BadInput(f"{self.place}: checks should be a list.")
         try:
             for check in checks:
                 parse_check(check)

@@ -27,7 +27,7 @@ def parse_columns(assignments: Iterable[str]) -> dict[str, tuple[str, ...]]:
         name, _, column = (each.strip() for each in assignment.partition("="))
         role = _SYNONYMS.get(name.lower(), name.lower())
         if role not in ROLES or not column:
-            raise BadInput(f"Write --map as FIELD=COLUMN, with one of {', '.join(ROLES)}.")
+            raise BadInput(f"Name a column as FIELD=COLUMN, with one of {', '.join(ROLES)}.")
         if role in columns and role not in ("input", "skip"):
             raise BadInput(f"Name only one column for {role}.")
         columns[role] = (*columns.get(role, ()), column)

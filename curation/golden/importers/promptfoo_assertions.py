@@ -96,7 +96,7 @@ def _checks(
         return [_schema(value or {"type": "object"})]
     if kind == "word-count":
         bounds = value if isinstance(value, dict) else {"min": value, "max": value}
-        return [{"type": "length", "unit": "words"} | bounds]
+        return [bounds | {"type": "length", "unit": "words"}]
     if kind == "equals" and isinstance(value, dict | list):
         draft.fields.setdefault("reference", value)
         return [{"type": "valid_json"}, _schema({"const": value})]

@@ -75,6 +75,7 @@ def test_an_assertion_passes_and_fails_as_in_promptfoo(cell, good, bad):
         ({"type": "javascript", "value": "output.length < 9"}, {}, "assertion javascript"),
         ({"type": "levenshtein", "value": "a", "threshold": 2}, {}, "assertion levenshtein"),
         ({"type": "brand-new", "value": "a"}, {}, "assertion brand-new"),
+        ({"type": "word-count", "value": {"most": 3}}, {}, "word-count with this value"),
         ({"type": "not-is-json"}, {}, "assertion not-is-json"),
         ({"type": "regex", "value": "(a"}, {}, "regex with this value"),
         ({"type": "contains", "value": "{{q | upper}}"}, {}, "a template"),
