@@ -114,8 +114,8 @@ def unwrapped(whole: Row, is_case: HeaderTest, notes: Notes) -> list[Row]:
         is_by_column = len(values) > 1 and len(sizes) == 1 and _are_columns(values)
         if not is_by_column:
             return [whole]
-        rows = zip(*members.values(), strict=True)
-        return list(numbered([dict(zip(values, row, strict=True)) for row in rows], file))
+        across = zip(*members.values(), strict=True)
+        return list(numbered([dict(zip(values, row, strict=True)) for row in across], file))
     if all(isinstance(each, dict) and is_case(list(each)) for each in values.values()):
         return list(numbered([{"id": key} | each for key, each in values.items()], file))
     lists = {
