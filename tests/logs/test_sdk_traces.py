@@ -37,7 +37,9 @@ def assert_is_the_script(found, by_adk=False):
     ]
     assert len({call.id for call in calling.tool_calls}) == 2
     assert texts == list(SCRIPT["results"].values())
-    assert reply.as_json() == {"role": "assistant", "content": SCRIPT["reply"]}
+    assert (reply.role, reply.content, reply.tool_calls) == ("assistant", SCRIPT["reply"], ())
+    # Only the Responses API gives reasoning, and not every tracer logs it.
+    assert {each.reasoning for each in found.messages} <= {None, SCRIPT["reasoning"]}
     counts = [found.metadata[name] for name in ("input_tokens", "output_tokens", "tokens")]
     assert (counts, found.documents) == ([200, 40, 240], ())
     assert "scripted" in found.metadata["model"]

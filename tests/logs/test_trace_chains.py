@@ -264,9 +264,12 @@ def test_a_prompt_that_lost_its_start_says_so_and_one_that_lost_its_end_is_rejec
     end = span("01", REPLY | dict(INDEXED[:6]), trace="bb", droppedAttributesCount=4)
     long = model_span("01", HISTORY, assistant("3"), trace="cc")
     long["attributes"]["gen_ai.input.messages"] = json.dumps(HISTORY)[:60]
-    kept, *rejected = results(jsonl(start, end, long))
+    listed = json.dumps({"messages": [*HISTORY[:3], "[…2 more items]"]})
+    of_mastra = {"mastra.span.type": "model_generation", "mastra.model_generation.input": listed}
+    many = span("01", of_mastra | {"mastra.model_generation.output": '{"text": "3"}'}, trace="dd")
+    kept, *rejected = results(jsonl(start, end, long, many))
     assert (said(kept)[0], kept.metadata["messages_missing"]) == (("user", "Two?"), 2)
-    assert ["cut its prompt short" in each.cause for each in rejected] == [True, True]
+    assert ["cut its prompt short" in each.cause for each in rejected] == [True] * 3
 
 
 def test_a_refusal_that_only_the_whole_response_holds_is_the_reply():

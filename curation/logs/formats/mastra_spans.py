@@ -4,6 +4,7 @@ A generation has a step for each call of the model. A step logs its prompt with 
 earlier tool calls, so the conversation is the generation's prompt and then what each step did.
 """
 
+import re
 from typing import Any
 
 from curation.logs.files.field_names import first, object_at, objects_at
@@ -18,6 +19,8 @@ TYPE = "mastra.span.type"
 _GENERATIONS = ("model_generation", "llm_generation")
 _CALLS = (*_GENERATIONS, "model_step", "model_inference")
 _RUNS = ("agent_run", "workflow_run")
+# Mastra keeps the first 50 items of a list, unless it is told otherwise.
+_CUT_LIST = re.compile(r"\[…\d+ more items\]")
 
 
 def recognises(record: dict[str, Any]) -> bool:
@@ -82,6 +85,8 @@ def fill(spans: list[Span], sources: list[OtelSpan]) -> None:
         # Earlier versions put the tools beside the generation.
         tools = [s for s in tree.of_kind("tool") if s in inside or s.parent == generation.parent]
         generation.kind, generation.links = "model", NO_LINKS
+        if _CUT_LIST.fullmatch(as_text(_last_message(generation))):
+            generation.input, generation.is_cut = None, True
         replies = [message for step in steps or [generation] for message in _said(step, tools)]
         generation.output = replies or generation.output
         for span in inside:
@@ -90,6 +95,11 @@ def fill(spans: list[Span], sources: list[OtelSpan]) -> None:
     for span in spans:
         if kinds[span] in _RUNS and (text := first(decoded(span.output), "object", "text")):
             span.output = text
+
+
+def _last_message(generation: Span) -> Any:
+    listed = first(decoded(generation.input), "messages")
+    return listed[-1] if isinstance(listed, list) else None
 
 
 def _owner(span: Span, tree: SpanTree, kinds: dict[Span, str]) -> Span | None:

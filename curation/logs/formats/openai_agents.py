@@ -65,9 +65,6 @@ def _span(record: dict[str, Any]) -> Span:
         span.input = first(data, "input", "_input")
         span.output = first(data, "output", "response", "_response")
     if span.kind == "model":
-        # A streamed or JavaScript generation lists the whole response in place of its messages.
-        if isinstance(span.output, list) and first(span.output[0], "object"):
-            span.output = span.output[0]
         span.tools = read_tools(data)
         span.links = Links(response=data.get("response_id"))
         span.facts = usage_facts(data.get("usage")) | known(model=data.get("model"))

@@ -32,6 +32,7 @@ _SYSTEM = (
 )
 # Langfuse logs a request's input with its tools, and without its model.
 _OF_A_REQUEST = frozenset({"model", "tools", "tool_choice", "parallel_tool_calls"})
+_RESPONSES = ("response", "chat.completion")
 _DOCUMENT_TEXT = (
     "text",
     "content",
@@ -90,6 +91,8 @@ def reply_messages(value: Any) -> list[Turn]:
     value = decoded(value)
     if are_messages(value):
         return read_messages(value)
+    if isinstance(value, list) and len(value) == 1 and first(value[0], "object") in _RESPONSES:
+        value = value[0]  # The Agents SDK logs a streamed response as a list of one.
     if isinstance(value, list) and value and first(value[0], "generated_text"):
         value = value[0]  # A pipeline of `transformers` returns a list of choices.
     if not isinstance(value, dict):

@@ -107,7 +107,7 @@ def _spoke_for(call: ModelCall, whole: Span) -> bool:
 def _from_chain(chain: _Chain, tree: SpanTree) -> TraceDraft:
     last, span = chain[-1], chain[-1].span
     if span.is_cut:
-        raise Unreadable("the tracer cut its prompt short; raise the limits on span attributes")
+        raise Unreadable("the tracer cut its prompt short; raise its limits on a span's size")
     replies = [turn for call in chain[:-1] for turn in call.reply]
     messages = history.with_reasoning(last.prompt, replies) + last.reply
     messages = history.results_matched(messages + _last_results(last, tree))

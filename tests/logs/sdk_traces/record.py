@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 PYTHONS = ("openai", "adk")
 TRACERS = {
     "openai": "openinference openllmetry langfuse langsmith mlflow "
-    "agents agents_openinference agents_langsmith agents_mlflow",
+    "agents agents_openinference agents_openllmetry agents_langsmith agents_mlflow",
     "adk": "adk adk-logs adk-legacy adk-legacy-logs adk-openinference",
     "node": "ai-sdk ai-sdk-legacy mastra mastra-otel",
 }

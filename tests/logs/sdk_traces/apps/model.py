@@ -84,6 +84,9 @@ def response(request, number, replies):
         {"type": "function_call", "id": f"fc_{id}", "call_id": f"call_{id}"} | function
         for id, function in calls(number)
     ]
+    summary = [{"type": "summary_text", "text": SCRIPT.reasoning}]
+    items = [{"type": "reasoning", "id": f"rs_{number}", "summary": summary}]
+    items += reply if replies else made
     conversation = request.get("conversation")
     return {
         "id": f"resp_{number}",
@@ -91,7 +94,7 @@ def response(request, number, replies):
         "created_at": TIME + number,
         "status": "completed",
         "model": MODEL,
-        "output": [item | {"status": "completed"} for item in (reply if replies else made)],
+        "output": [item | {"status": "completed"} for item in items],
         "instructions": request.get("instructions"),
         "previous_response_id": request.get("previous_response_id"),
         "conversation": {"id": conversation} if conversation else None,
@@ -115,19 +118,31 @@ def response_events(whole):
     events = [("created", {"response": whole | {"status": "in_progress", "output": []}})]
     for index, item in enumerate(whole["output"]):
         at = {"output_index": index, "item_id": item["id"]}
-        is_text = item["type"] == "message"
-        empty = {"content": []} if is_text else {"arguments": ""}
+        field, part, kind, text = streamed_text(item)
+        empty = {field: [] if part else ""}
         events.append(("output_item.added", at | {"item": item | empty}))
-        if is_text:
-            at |= {"content_index": 0, "logprobs": []}
-            events.append(("content_part.added", at | {"part": item["content"][0] | {"text": ""}}))
-        kind = "output_text" if is_text else "function_call_arguments"
-        pieces = halves(SCRIPT.reply if is_text else item["arguments"])
-        events += [(f"{kind}.delta", at | {"delta": piece}) for piece in pieces]
+        if part:
+            at |= {f"{field}_index": 0, "logprobs": []}
+            events.append((f"{part}.added", at | {"part": item[field][0] | {"text": ""}}))
+        events += [(f"{kind}.delta", at | {"delta": piece}) for piece in halves(text)]
         events.append(("output_item.done", at | {"item": item}))
     events.append(("completed", {"response": whole}))
     for number, (kind, fields) in enumerate(events):
         yield {"type": f"response.{kind}", "sequence_number": number} | fields
+
+
+def streamed_text(item):
+    """Return the field that grows, the events for its part and for its pieces, and its text."""
+    return {
+        "message": ("content", "content_part", "output_text", SCRIPT.reply),
+        "reasoning": (
+            "summary",
+            "reasoning_summary_part",
+            "reasoning_summary_text",
+            SCRIPT.reasoning,
+        ),
+        "function_call": ("arguments", None, "function_call_arguments", item.get("arguments")),
+    }[item["type"]]
 
 
 def gemini(replies):

@@ -58,6 +58,7 @@ def responses(client, question, history, stream=False):
         results = [
             {"type": "function_call_output", "call_id": c.call_id, "output": result_of(c.arguments)}
             for c in response.output
+            if c.type == "function_call"
         ]
         made = [item.model_dump(exclude_none=True) for item in response.output]
         sent = sent + made + results if history == "resent" else results
@@ -76,6 +77,7 @@ def agent(client, question, api, stream=False, **history):
         instructions=SCRIPT.system,
         tools=[agents.function_tool(find_order)],
         model=kind("scripted", client),
+        model_settings=agents.ModelSettings(include_usage=True),
     )
 
     async def run():
@@ -101,6 +103,7 @@ SDK_RUNS = {
 WITHOUT_PARENT = ("chat", "previous-id", "conversation")
 AGENT_RUNS = {
     "chat": partial(agent, api="chat"),
+    "chat-streamed": partial(agent, api="chat", stream=True),
     "responses": partial(agent, api="responses"),
     "previous-id": partial(agent, api="responses", auto_previous_response_id=True),
     "conversation-streamed": partial(agent, api="responses", stream=True, conversation_id="conv_1"),
@@ -120,7 +123,9 @@ def main(name):
 
     if name.startswith("agents"):
         for run_name, run in AGENT_RUNS.items():
-            record(run_name, run)
+            # OpenLLMetry logs no reply for an agent's chat completion, so there is none to read.
+            if name != "agents_openllmetry" or not run_name.startswith("chat"):
+                record(run_name, run)
         return
     for run_name, run in SDK_RUNS.items():
         record(run_name, run, tracer.around)

@@ -105,6 +105,13 @@ def agents_openinference():
     return _otel(OpenAIAgentsInstrumentor(), openai.AsyncOpenAI)
 
 
+def agents_openllmetry():
+    from opentelemetry.instrumentation.openai_agents import OpenAIAgentsInstrumentor
+
+    _only_processors()
+    return _otel(OpenAIAgentsInstrumentor(), openai.AsyncOpenAI)
+
+
 def agents_langsmith():
     from langsmith import Client
     from langsmith.integrations.openai_agents_sdk import OpenAIAgentsTracingProcessor
