@@ -7,10 +7,12 @@ from curation.gate.runner import LiveTarget, RunPlan
 from curation.gate.targets.function import FunctionTarget
 from curation.golden.importers.options import CaseFileOptions
 from curation.golden.releases.loader import load_release
+from curation.logs.answer_tables import Logged
 from curation.logs.files.locations import InputFile
 from curation.logs.options import ReadOptions
 from curation.model.accounts import Link
 from curation.model.audit import TrailFilter
+from curation.model.conversation import LoggedScore
 from curation.model.label import Submission
 from curation.model.privacy import ErasureRequest
 from curation.model.queue import QueuePlan
@@ -69,6 +71,7 @@ def _release(admin):
 WHY, CASES, SET = ProposalRequest("The policy changed."), [case("new")], "refunds"
 NEW, DRAW = QueuePlan(name="new"), SamplePlan(size=Size.parse(1), seed=1)
 ROWS = [AnswerRow(item_id="c0", rater="cy", question="tone", answer="no")]
+LOGGED = [Logged("c0", 1, LoggedScore(rater="cy", question="tone", answer="no"))]
 LABEL = Submission(conversation_id="c0", submission_id="the-first", answers=ALL_YES)
 ERASURE, SOMEONE = ErasureRequest(conversation="c0"), scene.person_in("reporter")
 FLAG = "flag.raised queue.created"
@@ -188,7 +191,7 @@ CURATOR = {
     "review.import_labels": call("open", scene.answers_file("cy"), trail="label.imported"),
     "judges.expect_answers": call(verdicts=True, queue="q"),
     "judges.import_answers": call(
-        LoggedAnswers(False, "open", labels=ROWS), trail="label.imported"
+        LoggedAnswers(False, "open", labels=LOGGED), trail="label.imported"
     ),
     "privacy.confirm_mark": call(1, trail="mark.confirmed"),
     "privacy.dismiss_mark": call(1, trail="mark.dismissed"),
