@@ -214,6 +214,7 @@ CURATOR = {
     "golden.suggest_criteria": call(SET, case(observed="Approved."), trail="judge.run"),
     "golden.propose_grader": call(SET, "local", "To grade.", trail="proposal.written"),
     "judges.model_judges": call(),
+    "golden.rehearse_proposal": call(SET, ProposalRequest("New.", CASES)),
     "golden.propose": call(SET, ProposalRequest("New.", CASES), trail="proposal.written"),
     "golden.revise": call("p3", ProposalRequest("More.", CASES), trail="proposal.revised"),
     "queues.close_queue": call("open", trail="queue.closed"),

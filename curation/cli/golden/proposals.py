@@ -134,6 +134,8 @@ def propose_or_print(
 ) -> None:
     context = invocation.open()
     if dry_run:
+        with progress_bars() as progress:
+            golden.rehearse_proposal(context, set_name, wanted, progress)
         trials = tried(context, set_name, wanted.cases)
         print_cases(
             invocation, wanted.cases, trials=[trial.as_json() for trial in trials], notes=notes

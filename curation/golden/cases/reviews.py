@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from curation.golden.case import Case, is_same_output
+from curation.golden.case import Case
+from curation.golden.cases.copies import is_about_substance, wording_of
 from curation.model.conversation import Message, Transcript
 from curation.model.counted_labels import answered_labels
 from curation.model.label import FirstFailure, Label, Resolution
@@ -99,7 +100,9 @@ def expects_a_failure(case: Case, transcript: Transcript, reviews: Sequence[Revi
     # With its placeholders filled in, `observed` no longer reads like the stored reply.
     if failed and (cut is None or cut in failed or case.is_whole_run):
         outputs.append(case.observed)
-    if any(is_same_output(case.reference, output) for output in outputs):
+    bare = any(is_about_substance(review.failed) for review in reviews)
+    wordings = {wording_of(output, bare=bare) for output in outputs if output is not None}
+    if case.reference is not None and wording_of(case.reference, bare=bare) in wordings:
         return True
     marks = (label.first_failure for each in reviews if each.failed for label in each.labels)
     return any(

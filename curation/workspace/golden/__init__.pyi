@@ -28,6 +28,7 @@ from .editing import proposed_to_edit as proposed_to_edit
 from .held_cases import held_out as held_out
 from .proposals import ProposalRequest as ProposalRequest
 from .proposals import propose as propose
+from .proposals import rehearse_proposal as rehearse_proposal
 from .proposals import revise as revise
 from .releases import WITHHELD as WITHHELD
 from .releases import download_export as download_export

@@ -77,15 +77,33 @@ def propose(
     context: Context, set_name: str, wanted: ProposalRequest, progress: ReportProgress = unreported
 ) -> Proposal:
     """Store a proposal. It is refused whole if a case holds undeclared personal data."""
-    if not _SET_NAME.fullmatch(set_name := set_name.strip()):
+    revision, changes = _prepared(context, set_name.strip(), wanted, progress)
+    with context.database.writing() as tx:
+        return _append(context, tx, add_proposal(tx, set_name.strip()), revision, changes)
+
+
+@needs("curator")
+def rehearse_proposal(
+    context: Context, set_name: str, wanted: ProposalRequest, progress: ReportProgress = unreported
+) -> None:
+    """Refuse whatever `propose` would, and store nothing. Only the reason may still be missing."""
+    wanted = replace(wanted, reason=wanted.reason.strip() or "A dry run.")
+    _, changes = _prepared(context, set_name.strip(), wanted, progress)
+    with context.database.reading() as tx:
+        refuse_bad_origins(context, tx, changes)
+
+
+def _prepared(
+    context: Context, set_name: str, wanted: ProposalRequest, progress: ReportProgress
+) -> tuple[Revision, list[Change]]:
+    if not _SET_NAME.fullmatch(set_name):
         raise BadInput("A set's name has up to 60 letters, digits, spaces, dots and hyphens.")
     if not wanted.cases and wanted.rules is None:
         raise BadInput("There is no case to propose.")
     revision = _revision(context, 1, wanted)
     changes = without_the_unchanged(_changes(context, set_name, wanted, revision, {}, progress))
     refuse_pasted_changes(context, changes)
-    with context.database.writing() as tx:
-        return _append(context, tx, add_proposal(tx, set_name), revision, changes)
+    return revision, changes
 
 
 @needs("curator")
