@@ -19,6 +19,7 @@ from curation.workspace.review import get_rubric
 from tests.builders import conversation, label, make_queue
 from tests.gate.scenes import gated
 from tests.golden.graders import answering, output_in, passing, pin_grader
+from tests.golden.screens import ann as ann
 from tests.golden.steps import approved, bytes_in, case, manifest_in, released
 from tests.judging.model_server import Says, Sends, model_server
 
@@ -148,6 +149,14 @@ def test_only_a_judge_with_a_model_can_be_pinned(context):
         golden.propose_grader(context, "refunds", "code", "To grade.")
     with pytest.raises(NotFound):
         approved(context, rules=SetRules(grader={"judge": "code", "version": "made-up"}))
+
+
+def test_the_approver_of_a_grader_sees_its_model_and_address(context, server, goldsift, ann):
+    draft_judge(context, "other", question="task", model="m9", base_url=f"{server.url}/v1")
+    waiting = golden.propose_grader(context, "refunds", "other", "It is cheaper.")
+    in_the_app = " ".join(each.value for each in ann.open("inbox", proposal=waiting.id).app.code)
+    for shown in (goldsift("golden", "show", waiting.id).out, in_the_app):
+        assert all(each in shown for each in ('"m1"', '"m9"', f"{server.url}/v1"))
 
 
 def test_editing_the_judge_s_file_leaves_the_pinned_grader_as_it_was(context, server):

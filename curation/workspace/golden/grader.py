@@ -28,6 +28,10 @@ from curation.workspace.redaction.written_text import redact_written
 
 _AT_ONCE = 4
 _LONGEST_REASON = 300
+_SHOWN_SETTINGS = {
+    *("provider", "api_key_env", "temperature", "max_output_tokens", "context_tokens"),
+    *("structured_output", "request"),
+}
 
 
 def prepared_grader(context: Context, grader: Grader) -> PreparedJudge:
@@ -36,6 +40,17 @@ def prepared_grader(context: Context, grader: Grader) -> PreparedJudge:
     if definition.function:
         raise BadInput(f"'{version.judge}' is a Python function. Name a judge that has a model.")
     return as_grader(version.judge, version.digest, definition)
+
+
+def grader_settings(context: Context, grader: Grader) -> dict[str, object]:
+    """The model and the address of a pinned version, and its other settings that a grader uses."""
+    try:
+        definition = prepared_grader(context, grader).definition
+    except GoldsiftError as error:
+        return {"problem": str(error)}
+    address = definition.base_url or f"the provider's own API ({definition.provider})"
+    others = definition.model_dump(mode="json", include=_SHOWN_SETTINGS, exclude_defaults=True)
+    return {"model": definition.model, "address": address} | others
 
 
 class SetGrader:

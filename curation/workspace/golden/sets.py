@@ -12,6 +12,7 @@ from curation.golden.releases.differences import (
     FieldChange,
     ReleaseDiff,
     diff_releases,
+    field_changes,
     line_changes,
 )
 from curation.golden.releases.files import version_folder
@@ -43,10 +44,13 @@ from curation.store.golden.releases import released_revision_ids
 from curation.store.review.categories import find_category
 from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_edits import case_in, cases_in_force, live_revisions, rules_in
+from curation.workspace.golden.grader import grader_settings
 from curation.workspace.golden.held_cases import releasable
 from curation.workspace.golden.releases import finished_releases, set_folder, unreleased_proposals
 from curation.workspace.review.blindness import note_exposure
 from curation.workspace.review.categories import list_categories
+
+_ALWAYS_SHOWN = ("model", "address")
 
 
 @dataclass(frozen=True)
@@ -241,10 +245,26 @@ def show_proposal(
     note_answers_shown(context, (change.line for change in changes))
     bases, overtaken = {(each.case_id, each.number): each.line for each in history}, set(stale)
     shown = [
-        ShownChange(c, line_changes(bases.get((c.case_id, c.base)), c.line), c.case_id in overtaken)
+        ShownChange(c, _fields(context, c, bases.get((c.case_id, c.base))), c.case_id in overtaken)
         for c in changes
     ]
     return ShownProposal(proposal, sum(proposal.actions.values()), shown, stale, comments)
+
+
+def _fields(context: Context, change: Change, before: str | None) -> list[FieldChange]:
+    """What changed. Where the grader did, that includes what its digest stands for."""
+    fields = line_changes(before, change.line)
+    if change.case_id != RULES_ID:
+        return fields
+    graders = [SetRules.model_validate_json(each or "{}").grader for each in (before, change.line)]
+    if graders[0] == graders[1]:
+        return fields
+    old, new = (grader_settings(context, each) if each else {} for each in graders)
+    # The approver lets cases be sent to this model at this address, whether or not both are new.
+    old = {
+        key: each for key, each in old.items() if key not in _ALWAYS_SHOWN or each != new.get(key)
+    }
+    return [*fields, *field_changes(old, new, "grader")]
 
 
 @needs("curator")
