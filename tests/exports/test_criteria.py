@@ -2,8 +2,13 @@
 
 import json
 
+import pytest
+
 from curation.golden.exporters.export import warnings_of
+from curation.workspace.golden import download_export
 from tests.exports.releases import exported
+from tests.golden.screens import ann as ann
+from tests.golden.steps import case, released
 
 KIND, BRIEF = ({"type": "criterion", "value": each} for each in ("Is kind", "Is brief"))
 CASE = {"checks": [KIND, BRIEF], "reference": "Hi there", "observed": "Go away"}
@@ -38,3 +43,45 @@ def test_promptfoo_renders_no_template_that_a_case_holds():
     case = {"input": live, "reference": live, "checks": [KIND | {"value": live}]}
     rubric = exported("promptfoo", case)[0][0]["assert"][0]["value"]
     assert not any(tag in rubric for tag in ("{{", "{%", "{#"))
+
+
+WITH_ASSERTIONS = ("promptfoo", "deepeval", "pydantic-evals", "behavtest")
+DRAFTED = [
+    {"type": "not_contains", "value": "14 days"},
+    {"type": "not_claims", "value": "password"},
+    {"type": "not_regex", "value": r"again\.\s*$"},
+    {"type": "no_refusal"},
+    {"type": "meaning"},
+    {"type": "on_topic", "allow_refusal": False},
+    {"type": "no_personal_data", "critical": True},
+]
+
+
+@pytest.mark.parametrize("tool", WITH_ASSERTIONS)
+def test_a_drafted_case_can_pass_and_the_export_says_what_a_model_decides(tool):
+    [record], report = exported(tool, CASE | {"checks": DRAFTED})
+    assert (report.cannot_pass, report.not_expressed) == ((), ())
+    assert {"on_topic", "meaning", "no_refusal"} <= {each.type for each in report.model_graded}
+    written = json.dumps(record)
+    assert all(each in written for each in ("nor does a bare refusal", "Does not decline"))
+    assert "not_expressed" not in written
+    assert "may pass what the gate fails" in " ".join(warnings_of(report))
+
+
+@pytest.mark.parametrize("tool", WITH_ASSERTIONS)
+def test_no_model_is_brought_in_for_a_case_that_needs_none_or_asked_what_it_cannot_see(tool):
+    _, report = exported(tool, CASE | {"checks": DRAFTED}, without=("on_topic", "meaning"))
+    assert (report.model_graded, report.cannot_pass) == ((), ("c",))
+    _, report = exported(tool, {"checks": [KIND, {"type": "python", "function": "mine"}]})
+    assert (report.model_graded, report.cannot_pass) == ((), ("c",))
+
+
+def test_the_app_leaves_out_a_type_of_check_and_says_so(context, ann):
+    released(context, case(checks=[{"type": "language", "value": "de"}]))
+    ann.open("golden", set="refunds", tab="releases", export="promptfoo")
+    assert "will fail there on any output" in ann.said
+    ann.app.multiselect[0].set_value(["language"])
+    assert "does not check language" in ann.redraw().said
+    assert "will fail there" not in ann.said
+    file = download_export(context, "refunds", 1, "promptfoo", ".json", ["language"])
+    assert b"not_expressed" not in file

@@ -9,6 +9,7 @@ from curation.checks.attempt import listed_messages
 from curation.checks.base import Check
 from curation.checks.kinds.criterion import Criterion
 from curation.golden.case import Case
+from curation.golden.exporters.graded import in_words
 from curation.golden.releases.loader import Release
 from curation.model.json_line import text_of
 from curation.model.output import Output
@@ -25,17 +26,25 @@ class PortableCase:
     """A case in the shapes that tools ask for. Its `observed` output is never exported.
 
     `suffix` is the file's, and `without` holds the check types that the user chose to leave out.
+    The tool's model grades the checks in `graded`, so `checks` has a criterion for each.
     """
 
     case: Case
     release: Release
     suffix: str
     without: frozenset[str]
+    graded: tuple[Check, ...] = ()
 
     @property
     def checks(self) -> tuple[Check, ...]:
         every = self.case.all_checks(self.release.shared_checks)
-        return tuple(check for check in every if check.type not in self.without)
+        return tuple(
+            Criterion.model_construct(type="criterion", value=in_words(check) or "")
+            if check in self.graded
+            else check
+            for check in every
+            if check.type not in self.without
+        )
 
     @cached_property
     def messages(self) -> list[dict[str, Any]]:
@@ -87,6 +96,7 @@ class PortableCase:
             "checks": [check.as_json() for check in checks],
             "recording": self.case.recording and self.case.as_json()["recording"],
             "not_expressed": [check.describe() for check in left_out],
+            "model_graded": [check.describe() for check in self.graded],
             "without": sorted(self.without),
             PROVEN: any(self.release.proof(self.case, c).standing == "proven" for c in criteria),
         }

@@ -3,9 +3,11 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
+from curation.checks.base import Check
 from curation.checks.registry import TITLES
 from curation.disk import write_whole
 from curation.errors import BadInput
@@ -19,7 +21,8 @@ from curation.golden.exporters import (
     ragas,
     table,
 )
-from curation.golden.exporters.base import PortableCase, Tool
+from curation.golden.exporters.base import Converted, PortableCase, Tool
+from curation.golden.exporters.graded import NEEDING_A_MODEL, in_words
 from curation.golden.releases.files import CASES_FILE, MANIFEST_FILE
 from curation.golden.releases.loader import Release, load_release
 from curation.model.plurals import counted, some_of
@@ -46,13 +49,18 @@ class NotExpressed(Record):
     check: str
     critical: bool
 
+    @classmethod
+    def of(cls, case: str, check: Check) -> Self:
+        return cls(case=case, type=check.type, check=check.describe(), critical=check.critical)
+
 
 class ExportReport(Record):
     """`unchecked` names the cases none of whose checks is expressed.
 
     `cannot_pass` names those that fail in the tool on any output, and `without` the types of check
     that the user chose to leave out. `advisory` names the cases with an unproven criterion.
-    `not_played` names the cases that have a recording.
+    `not_played` names the cases that have a recording. `model_graded` holds the checks that the
+    tool's own model decides, for want of an assertion. They are not among `not_expressed`.
     """
 
     tool: str
@@ -67,6 +75,7 @@ class ExportReport(Record):
     without: tuple[str, ...]
     advisory: tuple[str, ...] = ()
     not_played: tuple[str, ...] = ()
+    model_graded: tuple[NotExpressed, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -96,9 +105,8 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
             "Restore or add one, and release again."
         )
     types = _types_in(release, without)
-    converted = {
-        c.id: target.convert(PortableCase(c, release, suffix, types)) for c in release.cases
-    }
+    made = {c.id: _convert(target, PortableCase(c, release, suffix, types)) for c in release.cases}
+    converted = {case: each for case, (each, _) in made.items()}
     incomplete = (case for case, each in converted.items() if each.unchecked or each.left_out)
     report = ExportReport(
         tool=tool,
@@ -108,9 +116,7 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
         quarantined=len(release.quarantined),
         erased=len(release.erased),
         not_expressed=tuple(
-            NotExpressed(
-                case=case, type=check.type, check=check.describe(), critical=check.critical
-            )
+            NotExpressed.of(case, check)
             for case, each in converted.items()
             for check in each.left_out
         ),
@@ -119,9 +125,21 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
         without=tuple(sorted(types)),
         advisory=() if "criterion" in types else _with_advisory_criteria(release),
         not_played=tuple(case.id for case in release.cases if case.recording),
+        model_graded=tuple(
+            NotExpressed.of(case, check) for case, (_, graded) in made.items() for check in graded
+        ),
     )
     records = [each.record for each in converted.values()]
     return Export(target.formats[suffix](release, records).encode(), report)
+
+
+def _convert(tool: Tool, portable: PortableCase) -> tuple[Converted, tuple[Check, ...]]:
+    """The case, and the checks left to the tool's model, if the case needs that model anyway."""
+    plain = tool.convert(portable)
+    if tool.if_unchecked or NEEDING_A_MODEL.isdisjoint(each.type for each in portable.checks):
+        return plain, ()
+    graded = tuple(filter(in_words, plain.left_out))
+    return (tool.convert(replace(portable, graded=graded)) if graded else plain), graded
 
 
 def _with_advisory_criteria(release: Release) -> tuple[str, ...]:
@@ -136,14 +154,15 @@ def _with_advisory_criteria(release: Release) -> tuple[str, ...]:
 def warnings_of(report: ExportReport) -> Iterator[str]:
     """Lines that say what the tool will not check. They contain users' case ids."""
     tool = TOOLS[report.tool]
-    cases_by_kind: dict[str, dict[str, None]] = defaultdict(dict)
-    for each in report.not_expressed:
-        kind = f"{TITLES[each.type]} ({each.type}{', critical' * each.critical})"
-        cases_by_kind[kind][each.case] = None
-    if cases_by_kind:
+    if report.model_graded:
+        yield (
+            f"{tool.title} has no assertion for these checks, so its own model grades them. "
+            "It may pass what the gate fails, or fail what the gate passes:"
+        )
+        yield from _by_kind(report.model_graded)
+    if report.not_expressed:
         yield f"This {tool.title} file cannot express these checks:"
-    for kind, cases in cases_by_kind.items():
-        yield f"  {kind}: {some_of(list(cases), _MAX_NAMED)}"
+        yield from _by_kind(report.not_expressed)
     if report.advisory:
         yield (
             "These cases have criteria that are only advisory in the gate, and the file does not "
@@ -165,6 +184,15 @@ def warnings_of(report: ExportReport) -> Iterator[str]:
             f"No check is expressed in {some_of(list(report.unchecked), _MAX_NAMED)}. "
             f"Such a case {tool.if_unchecked}."
         )
+
+
+def _by_kind(checks: Iterable[NotExpressed]) -> Iterator[str]:
+    cases_by_kind: dict[str, dict[str, None]] = defaultdict(dict)
+    for each in checks:
+        kind = f"{TITLES[each.type]} ({each.type}{', critical' * each.critical})"
+        cases_by_kind[kind][each.case] = None
+    for kind, cases in cases_by_kind.items():
+        yield f"  {kind}: {some_of(list(cases), _MAX_NAMED)}"
 
 
 def _types_in(release: Release, named: Iterable[str]) -> frozenset[str]:

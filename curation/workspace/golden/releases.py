@@ -270,16 +270,29 @@ def download_release(context: Context, set_name: str, version: int) -> bytes:
 
 @needs("curator")
 def preview_export(
-    context: Context, set_name: str, version: int, tool: str, suffix: str
+    context: Context,
+    set_name: str,
+    version: int,
+    tool: str,
+    suffix: str,
+    without: Sequence[str] = (),
 ) -> ExportReport:
     """What the tool's file would hold and leave out."""
-    return export_release(load_release(_folder(context, set_name, version)), tool, suffix).report
+    release = load_release(_folder(context, set_name, version))
+    return export_release(release, tool, suffix, without).report
 
 
 @needs("curator")
-def download_export(context: Context, set_name: str, version: int, tool: str, suffix: str) -> bytes:
+def download_export(
+    context: Context,
+    set_name: str,
+    version: int,
+    tool: str,
+    suffix: str,
+    without: Sequence[str] = (),
+) -> bytes:
     release = load_release(_folder(context, set_name, version))
-    content = export_release(release, tool, suffix).content
+    content = export_release(release, tool, suffix, without).content
     _note_download(context, release, f", for {tool}")
     return content
 

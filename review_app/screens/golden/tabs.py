@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from curation.checks.registry import TITLES
 from curation.golden.cases.coverage import FACET_TITLES, Count
-from curation.golden.exporters.export import TOOLS, warnings_of
+from curation.golden.exporters.export import TOOLS, ExportReport, warnings_of
 from curation.model.plurals import counted
 from curation.model.release import StoredRelease
 from curation.workspace import golden
@@ -47,17 +48,39 @@ def offer_export(context: Context, set_name: str, version: int) -> None:
         beside = st.container(width="content")
     with errors_shown_inline():
         report = golden.preview_export(context, set_name, version, tool, suffix)
+        if without := _ask_what_to_leave_out(report, suffix):
+            report = golden.preview_export(context, set_name, version, tool, suffix, without)
         beside.download_button(
             f"Download {counted(report.cases, 'case')}",
-            lambda: golden.download_export(context, set_name, version, tool, suffix),
+            lambda: golden.download_export(context, set_name, version, tool, suffix, without),
             f"{report.set}-v{report.version}-{tool}{suffix}",
             on_click="ignore",
             icon=":material/download:",
         )
         if report.quarantined:
             st.caption(f"It leaves out {counted(report.quarantined, 'quarantined case')}.")
+        if without:
+            st.warning(
+                f"The file does not check {literal(', '.join(without))}, "
+                "so it may pass what the gate fails."
+            )
         if warnings := "\n".join(warnings_of(report)):
             st.warning(literal(warnings))
+
+
+def _ask_what_to_leave_out(report: ExportReport, suffix: str) -> list[str]:
+    """Offer the types of check that keep a case from passing in the tool, or need its model."""
+    types = {each.type for each in (*report.not_expressed, *report.model_graded)}
+    types |= {"criterion"} if report.advisory else set()
+    if not types or TOOLS[report.tool].if_unchecked:
+        return []
+    return st.multiselect(
+        "Leave out these checks",
+        sorted(types),
+        format_func=lambda name: f"{TITLES[name]} ({name})",
+        key=f"without:{report.set}:{report.version}:{report.tool}{suffix}",
+        placeholder="None",
+    )
 
 
 def show_coverage(context: Context, summary: golden.SetSummary) -> None:
