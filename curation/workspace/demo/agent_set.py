@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from curation.golden.case import Case
 from curation.golden.cases.agent_choices import AgentChoices
 from curation.model.output import Call
 from curation.model.people import Actor
@@ -24,6 +25,13 @@ _CHOICES = {
     "demo-137": AgentChoices(action_tools=_ACTIONS, wrong_arguments=()),
     "demo-144": AgentChoices(action_tools=_ACTIONS, right_calls=[_FULL_REFUND]),
 }
+_REFUSED = "demo-006-run"
+
+
+def _with_meaning(case: Case) -> Case:
+    """Its `actions` check sees that nothing was paid, and this one that the customer was told."""
+    meaning = {"type": "meaning", "min": 0.5, "note": "It explains that there is no refund."}
+    return case.changed(checks=[*(each.as_json() for each in case.checks), meaning])
 
 
 def release_agent_set(context: Context, queue: str, approver: Actor) -> None:
@@ -31,6 +39,7 @@ def release_agent_set(context: Context, queue: str, approver: Actor) -> None:
         draft_cases(context, [conversation_id], queue, agent=choices)[0].case
         for conversation_id, choices in _CHOICES.items()
     ]
+    cases = [_with_meaning(each) if each.id == _REFUSED else each for each in cases]
     request = ProposalRequest("What the agent may and may not do with an order.", cases)
     approve(context.acting_as(approver), propose(context, AGENT_SET, request).id)
     release(context, AGENT_SET)
