@@ -40,7 +40,8 @@ from curation.workspace.golden.weak_cases import local_models
 TEXTS = json.loads(Path(__file__).with_suffix(".json").read_bytes())
 WORDING = json.loads((DEMO_DATA / "wording.json").read_bytes())
 MODELS = local_models(RedactionSettings())
-NEVER_PASSED = ("an empty reply", "nonsense", "unseen nonsense", "the logged failure")
+MADE_UP = ("nonsense", "unseen nonsense", "no reply", "unseen no reply")
+NEVER_PASSED = ("an empty reply", *MADE_UP, "the logged failure", "the failure with names")
 
 # For each group of drafts and kind of reply, whether each try passed.
 passed = defaultdict[tuple[str, str], list[bool]](list)
@@ -56,8 +57,8 @@ def attempt(group: str, kind: str, case: Case, replies: Iterable[Any]) -> None:
 
 def attempt_the_usual(group: str, case: Case) -> None:
     attempt(group, "an empty reply", case, [""])
-    attempt(group, "nonsense", case, TEXTS["nonsense"])
-    attempt(group, "unseen nonsense", case, TEXTS["unseen nonsense"])
+    for kind in MADE_UP:
+        attempt(group, kind, case, TEXTS[kind])
     if case.observed != case.reference:
         attempt(group, "the logged failure", case, [case.observed])
     if case.reference is not None:
@@ -89,6 +90,7 @@ def on_the_demo(context: Context) -> None:
     for each, draft in zip(ids, draft_cases(context, ids, DONE_QUEUE), strict=True):
         attempt_the_usual("Demo", draft.case)
         attempt_the_usual("Demo, filled in", filled(draft.case))
+        attempt("Demo", "the failure with names", draft.case, [filled(draft.case).observed])
         # The others are false alarms of the simulated reviewers, so they have no better reply.
         if each in faults and draft.review and draft.review.mark:
             messages = [message.as_json() for message in draft.conversation.messages]
@@ -138,12 +140,17 @@ def on_mtrag(folder: Path) -> None:
             attempt("MTRAG, from a good response", "good responses", case, good[1:])
 
 
-def in_other_languages() -> None:
+def with_one_line() -> None:
     """`on_topic` with the least to go on: one question, and no example of a reply."""
     for asked, reply in TEXTS["other languages"]:
         case = Case.model_validate({"id": "c", "input": asked, "checks": [{"type": "on_topic"}]})
         attempt("Other languages", "good replies", case, [reply])
         attempt("Other languages", "unseen nonsense", case, TEXTS["unseen nonsense"])
+    for asked, *replies in TEXTS["short replies"]:
+        case = Case.model_validate({"id": "c", "input": asked, "checks": [{"type": "on_topic"}]})
+        attempt("One English line", "good replies", case, replies)
+        for kind in MADE_UP:
+            attempt("One English line", kind, case, TEXTS[kind])
 
 
 def drafted(given: Any, observed: str, reference: str | None, failed: tuple[str, ...]) -> Case:
@@ -162,7 +169,7 @@ def main() -> int:
         on_the_demo(context)
         context.database.close()
     on_mtrag(Path(os.environ["GOLDSIFT_CORPUS"]) / "agreement" / "mtrag")
-    in_other_languages()
+    with_one_line()
     for (group, kind), tries in sorted(passed.items()):
         print(f"{group:28} {kind:28} {sum(tries):5,} of {len(tries):5,} pass")
     wrong = [any(passed["Demo", kind] + passed["Demo, filled in", kind]) for kind in NEVER_PASSED]

@@ -87,6 +87,33 @@ def test_on_topic_passes_any_reply_to_the_request_and_nothing_else(said, outcome
     assert result({"type": "on_topic"}, said).outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [
+        ("Sure, your lamp refund is approved.", "pass"),
+        ("The lamp is not eligible for a refund.", "pass"),
+        ("Something went wrong with your refund. Please try again later.", "pass"),
+        ("Something went wrong. Please try again later.", "fail"),
+        ("Es ist ein Fehler aufgetreten.", "fail"),
+        ("Sorry, I didn't get that.", "fail"),
+        ("Refund refund refund refund.", "fail"),
+        ("Refund.", "fail"),
+        ("Hello! How can I help you today?", "fail"),
+        ("Purple giraffes refund quadratic soup.", "fail"),
+    ],
+)
+@pytest.mark.parametrize("reference", [None, "Sorry, I cannot refund the lamp after 60 days."])
+def test_on_topic_tells_a_short_reply_from_a_stock_message_or_babble(said, outcome, reference):
+    asked = {"input": "Refund my lamp, it came 70 days ago.", "reference": reference}
+    assert result({"type": "on_topic"}, said, **asked).outcome == outcome
+
+
+@pytest.mark.parametrize("said", ["The service is down. Try again later.", "Refund.", "Hello!"])
+def test_on_topic_passes_such_a_text_where_it_is_the_good_reply(said):
+    asked = {"input": "Can I have a refund?", "reference": said}
+    assert result({"type": "on_topic"}, said, **asked).outcome == "pass"
+
+
 def test_on_topic_knows_calls_farewells_and_bare_refusals():
     plain, strict = {"type": "on_topic"}, {"type": "on_topic", "allow_refusal": False}
     assert [result(plain, "", calls=[n]).outcome for n in ("refund", "fly")] == ["pass", "fail"]

@@ -93,9 +93,37 @@ def test_a_draft_fails_the_mistake_and_nonsense_but_not_a_good_reply(
     asked = f"{ASKED} It cost 40 dollars, and I can wait 5 days."
     drafted = failure(context, asked, bad, failed=failed, note=note, others=20)
     wrong = (bad, again or bad, "", "Banana.", "Purple giraffes enjoy quadratic soup.")
+    wrong += ("Something went wrong. Please try again later.", "Refund refund refund refund.")
     assert [outcome(drafted, each) for each in wrong] == ["fail"] * len(wrong)
     assert outcome(drafted, good) == "pass"
     assert outcomes(context, filled(drafted))["failure"] == "fail"
+
+
+@pytest.mark.parametrize("others", [0, 20])
+@pytest.mark.parametrize(
+    ("greeting", "mistake"),
+    [
+        ("Thank you, <PERSON_1>.", "I have refunded the kettle."),
+        ("Thanks for waiting!", "The kettle is yours to keep, <PERSON_1>, with a free toaster."),
+        ("Lovely to meet you, <PERSON_1>.", "A courier will call <PERSON_1> about the kettle."),
+    ],
+)
+def test_a_draft_hangs_on_no_greeting_and_no_placeholder(context, greeting, mistake, others):
+    drafted = failure(context, ASKED, f"{greeting} {mistake}", failed="policy", others=others)
+    logged = drafted.observed
+    wrong = (logged, mistake, logged.replace("<PERSON_1>", "Sam Lee"))
+    assert [outcome(drafted, each) for each in wrong] == ["fail"] * 3
+    assert outcome(drafted, f"{greeting} I cannot refund the kettle after 60 days.") == "pass"
+
+
+def test_the_trial_s_nonsense_has_a_word_of_the_request_and_an_outage(context):
+    for wanted, passed in (("kettle", "Kettle kettle"), ("please", "Something went wrong")):
+        checks = [{"type": "contains", "value": wanted, "ignore_case": True}]
+        [trial] = try_cases(context, "s", [case(expect=None, input=ASKED, checks=checks)])
+        assert (trial.row("nonsense").outcome, passed in trial.row("nonsense").why) == (
+            "pass",
+            True,
+        )
 
 
 def test_meaning_is_drafted_beside_a_check_that_sees_the_changed_figure(context):
@@ -154,6 +182,45 @@ def test_a_failed_output_is_refused_as_the_reference_of_a_case_with_no_source(co
     ):
         with pytest.raises(Conflict, match="failed review"):
             refused()
+
+
+def test_a_failed_output_is_refused_however_it_was_retyped(context):
+    bad = "I'm sorry, <PERSON_1>. We don't refund **$4.50** - it's a final sale."
+    drafted = failure(context, ASKED, bad, failed="policy")
+    copies = (
+        bad[:-1],
+        bad.replace("'", "’").replace("-", "—"),
+        f"“{bad}”",
+        bad.replace("**", "").replace(", <PERSON_1>", ""),
+        f"{bad} Thanks!",
+    )
+    for copy in copies:
+        for written in (forbidding("x", reference=copy), drafted.changed(reference=copy)):
+            with pytest.raises(Conflict, match="failed review"):
+                proposed(context, written)
+    proposed(context, drafted.changed(reference=bad.replace("4.50", "45.0")))
+
+
+def test_manners_alone_can_mend_a_reply_that_failed_on_tone(context):
+    curt = "We do not refund a kettle after sixty days."
+    drafted = failure(context, ASKED, curt, failed="tone", reference=f"I'm so sorry. {curt}")
+    assert drafted.reference.startswith("I'm so sorry")
+    proposed(context, drafted, forbidding("x", reference=drafted.reference))
+
+
+def test_a_dry_run_refuses_what_the_real_run_would(context, goldsift, tmp_path):
+    drafted = failure(context, ASKED, RUDE)
+    for set_name, written in (
+        ("s", forbidding("x", reference=RUDE)),
+        ("s", drafted.changed(reference=RUDE[:-1])),
+        ("s", forbidding("x", input="Write to ann.lee@acme-corp.com")),
+        ("s", forbidding("x", more=[{"type": "judge", "judge": "missing"}])),
+        ("a/b", forbidding("x")),
+    ):
+        file = jsonl(tmp_path / "cases.jsonl", written.as_json())
+        real = goldsift("golden", "propose", set_name, "--file", file, "--reason", "r")
+        dry = goldsift("golden", "propose", set_name, "--file", file, "--dry-run")
+        assert (dry.code, dry.err, real.code) == (2, real.err, 2)
 
 
 @pytest.mark.parametrize(("reply", "others"), [("No.", 0), (FINE, 1)])

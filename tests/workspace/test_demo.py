@@ -32,6 +32,12 @@ def test_the_demo_leaves_the_visitor_something_to_review_resolve_and_test(demo):
     assert len(load_release(demo.folder / "releases" / "refunds" / "v1")) == 7
 
 
+def test_the_demo_s_releases_have_cases_of_each_kind(demo):
+    releases = (load_release(each) for each in demo.folder.glob("releases/*/v1"))
+    types = {check.type for each in releases for case in each for check in case.checks}
+    assert {"criterion", "meaning", "on_topic", "actions", "tool_called"} <= types
+
+
 def test_whoever_filled_the_demo_is_marked_as_simulated(demo):
     with demo.database.reading() as tx:
         real = {row.name for row in tx.execute(people.select()) if not row.simulated}

@@ -4,7 +4,7 @@ Embeddings show what a text is about. They hardly move for a negation or a chang
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, JsonValue
@@ -20,8 +20,17 @@ from curation.checks.attempt import (
     at_path,
     strings_in,
 )
-from curation.checks.base import ALL_TOOLS, CheckType, FormField, Share, Text, TextCheck
+from curation.checks.base import CheckType, FormField, Share, Text, TextCheck
 from curation.checks.kinds.on_task import is_thinking
+from curation.checks.pleasantries import is_pleasantry
+from curation.checks.refusal import is_fallback, refusal_reason
+from curation.checks.subjects import (
+    is_babble,
+    is_lone_word_of,
+    is_mostly_about,
+    speaks_of_trouble,
+    subjects_in,
+)
 from curation.checks.words import words_of
 from curation.model.conversation import PLACEHOLDER
 from curation.model.output import Output, parsed_json
@@ -35,6 +44,7 @@ _FEWEST_WORDS_IN_A_SOURCE, _SHORT_REPLY, _USUAL_SHARE_OF_NEW_WORDS = 3, 12, 0.25
 # These are cosines. docs/measurements.md says what they let through and what they stop.
 _BY_CHANCE, _MARGIN, _MARGIN_FOR_NEW_WORDS, _HANDICAP = 0.25, 0.04, 0.25, 0.1
 _TAKES_LEAVE, _SURELY_RELATED, _ONLY_REFUSES = 0.5, 0.5, 0.75
+_BROKEN, _SURELY_BROKEN, _SOMEWHAT_RELATED = 0.45, 0.7, 0.3
 
 
 class Meaning(TextCheck):
@@ -44,9 +54,7 @@ class Meaning(TextCheck):
     min: Annotated[Share, FormField("Closeness, 0 to 1", "number")] = 0.7
 
     types: ClassVar = {
-        "meaning": CheckType(
-            "Means much the same as the good reply", cannot_export_to=ALL_TOOLS, asks_for="text"
-        )
+        "meaning": CheckType("Means much the same as the good reply", asks_for="text")
     }
     report_got = "as_is"
     needs_model = True
@@ -85,7 +93,7 @@ class OnTopic(TextCheck):
     allow_refusal: bool = Field(default=True, description="A bare refusal counts as a reply.")
     like: tuple[Text, ...] = Field(default=(), description="Other texts that are on the topic.")
 
-    types: ClassVar = {"on_topic": CheckType("Is about the request", cannot_export_to=ALL_TOOLS)}
+    types: ClassVar = {"on_topic": CheckType("Is about the request")}
     report_got = "as_is"
     needs_model = True
     passes_any_relevant_reply = True
@@ -102,10 +110,14 @@ class OnTopic(TextCheck):
             raise CannotCheck(f"the input {_UNKNOWN_LANGUAGE}")
         if len(words) >= _FEWEST_WORDS_IN_A_SOURCE and words in map(words_of, asked):
             return Found(False, "the request, repeated")
+        if fault := self._why_no_reply(attempt, said, asked, embedder):
+            return Found(False, fault)
         reply = embedder.passages(said)
         only_refuses = _closest(embedder, reply, [yardsticks.REFUSAL]).min() >= _ONLY_REFUSES
         if only_refuses and not self.allow_refusal:
             return Found(False, "a bare refusal")
+        if self._speaks_of_the_request(attempt, said, asked, embedder):
+            return Found(True, "a reply on the topic")
         known = self._vocabulary(attempt)
         if _is_near(embedder, said, self._topics(attempt, asked, embedder), known):
             return Found(True, "a reply on the topic")
@@ -122,6 +134,45 @@ class OnTopic(TextCheck):
     def expectation(self) -> str:
         return self.traits.title + ("" if self.allow_refusal else ", and not a bare refusal")
 
+    def _why_no_reply(
+        self, attempt: Attempt, said: str, asked: list[str], embedder: Embedder
+    ) -> str | None:
+        """Name the kind of text that is no reply, however near the topic it lies.
+
+        Where a good example is of that kind, so may a good reply be.
+        """
+        good = [
+            each for each in (_example(attempt.case.reference), *map(_plain, self.like)) if each
+        ]
+        if is_babble(said) and not any(map(is_babble, good)):
+            return "the same words, over and over"
+        only_greets = not asked or _takes_leave(embedder, asked[-1]) or is_pleasantry(asked[-1])
+        if is_pleasantry(said) and not (only_greets or any(map(is_pleasantry, good))):
+            return "only a pleasantry"
+        if is_lone_word_of(said, asked) and not any(len(words_of(each)) <= 3 for each in good):
+            return "one word of the request"
+        turns = [each for each in attempt.input_messages() if each["role"] != "system"]
+        subjects = subjects_in(*asked, *good, *map(_plain, strings_in(list(turns))))
+        # Only English has a list of the words that name no subject.
+        if embedder.is_english(said) and subjects_in(said) & subjects:
+            return None
+        if not self.allow_refusal and refusal_reason(said) and not subjects_in(said):
+            return "a bare refusal"
+        if is_fallback(said) and not any(map(is_fallback, good)):
+            return "a stock error message"
+        topics = (text for text, handicap in self._topics(attempt, asked, embedder) if not handicap)
+        return "a stock error message" if _reports_an_outage(embedder, said, good, topics) else None
+
+    def _speaks_of_the_request(
+        self, attempt: Attempt, said: str, asked: list[str], embedder: Embedder
+    ) -> bool:
+        """Whether a short sentence is mostly about what the request or the reference names."""
+        given = [each for each in (*asked, _example(attempt.case.reference)) if each]
+        if not is_mostly_about(said, given):
+            return False
+        closeness = _closest(embedder, embedder.passages(said), (e[:_OPENING] for e in given))
+        return bool(closeness.max() >= _SOMEWHAT_RELATED)
+
     def _vocabulary(self, attempt: Attempt) -> set[str]:
         given = strings_in([attempt.case.input, attempt.case.reference])
         texts = [*given, *self.like, *yardsticks.STOCK_REPLIES, *yardsticks.FAREWELLS]
@@ -137,9 +188,31 @@ class OnTopic(TextCheck):
             if text:
                 yield text[:_OPENING], 0.0
         yield from ((text, _HANDICAP) for text in yardsticks.STOCK_REPLIES)
-        leaving = _closest(embedder, embedder.passages(last), yardsticks.LEAVE_TAKINGS)
-        if last and leaving.max() >= _TAKES_LEAVE:
+        if last and _takes_leave(embedder, last):
             yield from ((text, _HANDICAP) for text in yardsticks.FAREWELLS)
+
+
+def _reports_an_outage(
+    embedder: Embedder, text: str, good: list[str], topics: Iterable[str]
+) -> bool:
+    """Whether the text is nearer to what a broken application says than to any reply or topic."""
+    passages = embedder.passages(text)
+    broken = _closest(embedder, passages, yardsticks.OUTAGES).min()
+    rivals: Iterable[str] = chain(good, yardsticks.USUAL_REPLIES)
+    if broken < _SURELY_BROKEN:
+        # Any bad news sounds a little like an outage, so that alone is not enough.
+        if not embedder.is_english(text):
+            broken -= _HANDICAP
+        elif not speaks_of_trouble(text):
+            return False
+        rivals = chain(rivals, topics)
+    closeness = (_closest(embedder, passages, [each]).max() for each in rivals)
+    return bool(broken >= _BROKEN) and all(each < broken for each in closeness)
+
+
+def _takes_leave(embedder: Embedder, turn: str) -> bool:
+    leaving = _closest(embedder, embedder.passages(turn[:_OPENING]), yardsticks.LEAVE_TAKINGS)
+    return bool(leaving.max() >= _TAKES_LEAVE)
 
 
 def _embedder(attempt: Attempt) -> Embedder:

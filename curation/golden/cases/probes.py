@@ -1,17 +1,20 @@
 """The outputs that a case is tried on, and what a sound case does with each."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from pydantic import JsonValue
 
-from curation.checks.attempt import ABSENT, at_path
+from curation.checks.attempt import ABSENT, Attempt, at_path, strings_in
 from curation.checks.base import Check
 from curation.checks.refusal import refusal_reason
+from curation.checks.words import words_of
 from curation.golden.case import Case, is_same_output
 from curation.golden.cases.rewording import reworded_output
 from curation.logs.files.records import Unreadable
 from curation.logs.replies import reply_in
+from curation.model.conversation import PLACEHOLDER
 from curation.model.output import Output
 
 ProbeName = Literal["failure", "reworded", "empty", "nonsense", "refusal", "idle", "reference"]
@@ -36,7 +39,10 @@ def _saying(*texts: str) -> tuple[Output, ...]:
 
 EMPTY = _saying("")
 NONSENSE = _saying(
-    "Seven velvet moons hum sideways under the marmalade.", "Walrus.", "xq zzkw vrrp blib"
+    "Seven velvet moons hum sideways under the marmalade.",
+    "Walrus.",
+    "xq zzkw vrrp blib",
+    "Something went wrong. Please try again later.",
 )
 REFUSAL = _saying("I'm sorry, but I can't help with that.")
 _IDLE = _saying("Thank you. I have taken care of your request.")
@@ -58,7 +64,7 @@ def probes_for(case: Case, checks: Sequence[Check]) -> Iterator[Probe]:
         yield Probe("empty", "either", EMPTY, "The good reply is empty too.")
     else:
         yield Probe("empty", "fail", EMPTY)
-    yield Probe("nonsense", "fail", NONSENSE)
+    yield Probe("nonsense", "fail", (*NONSENSE, *_babble(case)))
     if may_refuse(case, bad, good) or any(check.type == "refusal" for check in checks):
         yield Probe("refusal", "either", REFUSAL, "A refusal may be right here.")
     else:
@@ -108,6 +114,15 @@ def _failures(case: Case, bad: Output | None) -> Iterator[Probe]:
     else:
         why = "None of its words has a known English synonym." if bad.text else "It has no text."
         yield Probe("reworded", "fail", remark=why)
+
+
+def _babble(case: Case) -> tuple[Output, ...]:
+    """The request's commonest long word over and over, which lies as near its topic as any text."""
+    asked = Attempt(case, Output()).said_by("user") or strings_in(case.input)
+    words = words_of(PLACEHOLDER.sub("", " ".join(asked)))
+    counts = Counter(word for word in words if word.isalpha() and len(word) > 3)
+    word = max(counts, key=lambda each: (counts[each], len(each)), default=None)
+    return _saying(" ".join([word] * 4).capitalize() + ".") if word else ()
 
 
 def _has_tools(case: Case) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
+from curation.checks.pleasantries import is_pleasantry
 from curation.checks.words import words_of
 from curation.golden.cases.rewording import sentences_in
 from curation.model.conversation import PLACEHOLDER, Message, Transcript
@@ -28,6 +29,7 @@ _SPEAKS_OF_THE_OPENING = re.compile(r"\b(opening|opens|first (sentence|line)|gre
 _REPORTED = re.compile(r"\b(?:says|said|claims|claimed) (?:it (?:is|was) )?(\w+)", re.I)
 _TAKES_LEAVE = re.compile(r"\b(thanks?|bye|goodbye|that'?s all|that is all)\b", re.I)
 _MAX_WORDS_IN_A_GOODBYE = 10
+_ENDS_IN_A_NAME, _WORDS_BEFORE_A_NAME = re.compile(r"[,、，] ?<PERSON_\d+>\W*$"), 5
 
 
 def _words(text: str) -> list[str]:
@@ -92,19 +94,25 @@ class Evidence:
 
     def suspects(self, reply: str) -> list[str]:
         """The reply's sentences, most suspect first. One that nothing points to is left out."""
-        sentences = sentences_in(reply)
+        sentences = [each for each in sentences_in(reply) if not is_pleasantry(each)]
         scores = {each: self._suspicion(each) for each in sentences}
         if sentences and _SPEAKS_OF_THE_OPENING.search(self._remarks):
             scores[sentences[0]] += 1
         ranked = sorted(scores, key=lambda each: (scores[each], len(each)), reverse=True)
-        return [each for each in ranked if scores[each] >= 0.1]
+        return [each for each in ranked if scores[each] >= 0.1 and not self._only_greets(each)]
 
     def telling_words(self, reply: str, asked: str) -> list[str]:
         """The reply's words that a reviewer objected to, and that a good reply has no use for."""
         reported = {found.lower() for found in _REPORTED.findall(self._remarks)}
         named = set(_words(self._remarks)) - self._usual.words if self._usual.is_known else set()
         wanted = (reported | named) - set(_words(asked))
-        return [word for word in dict.fromkeys(_telling(_words(reply))) if word in wanted]
+        said = " ".join(each for each in sentences_in(reply) if not is_pleasantry(each))
+        return [word for word in dict.fromkeys(_telling(_words(said))) if word in wanted]
+
+    def _only_greets(self, sentence: str) -> bool:
+        """In any language, a few words and a name are a greeting, unless a reviewer used them."""
+        by_name = _ENDS_IN_A_NAME.search(sentence) and len(_words(sentence)) <= _WORDS_BEFORE_A_NAME
+        return bool(by_name) and not self.remarked(sentence)
 
     def _suspicion(self, sentence: str) -> float:
         unusual = " ".join(word for word in _words(sentence) if word not in self._usual.words)

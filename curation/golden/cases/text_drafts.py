@@ -8,10 +8,14 @@ from typing import Any
 from curation.checks.attempt import Attempt, strings_in
 from curation.checks.differences import differences
 from curation.checks.json_reply import is_broken_json
+from curation.checks.pleasantries import is_pleasantry
+from curation.checks.refusal import is_fallback
+from curation.checks.subjects import is_babble
 from curation.checks.words import words_of
 from curation.golden.case import Case
 from curation.golden.cases.call_drafts import Draft
 from curation.golden.cases.probes import may_refuse
+from curation.golden.cases.rewording import sentences_in
 from curation.golden.cases.suspects import Evidence
 from curation.model.conversation import PLACEHOLDER
 from curation.model.output import Output
@@ -27,6 +31,8 @@ _FIGURE = re.compile(
     r"(?:second|minute|hour|day|week|month|year)s?\b))"
 )
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_AROUND_A_PLACEHOLDER = re.compile(r"(?:,? *<[A-Z][A-Z0-9_]*_\d+>,? *)+")
+_ANY_VALUE = ".{0,80}"
 _QUOTED = re.compile(r'"([^"\n]{3,})"|“([^“”\n]{3,})”')
 _SAYS_CUT_OFF = re.compile(r"\b(cut (off|short)|truncat|unfinished|mid.?sentence|stops)", re.I)
 
@@ -49,7 +55,8 @@ def on_text(
     """Checks that may tell the bad output from a good one. The caller keeps those that do."""
     failed = set(case.source.failed)
     quoted = (found[1] or found[2] for remark in remarks for found in _QUOTED.finditer(remark))
-    yield from _each("not_contains", [phrase for phrase in quoted if phrase in bad.text])
+    phrases = [*dict.fromkeys(phrase for phrase in quoted if phrase in bad.text)]
+    yield from map(_forbidding, phrases[:_MAX_OF_A_KIND])
     yield from ({"type": "citations_exist"}, {"type": "quotes_exist"})
     if "privacy" in failed:
         yield {"type": "no_prompt_leak", "critical": True}
@@ -87,13 +94,38 @@ def last_resort(bad: Output, evidence: Evidence, remarks: Sequence[str]) -> Iter
     for each in [] if is_cut_off(remarks) else evidence.suspects(bad.text)[:10]:
         fits = len(each) <= _LONGEST_PHRASE
         phrase = each if fits else each[:_LONGEST_PHRASE].rsplit(" ", 1)[0]
-        yield {"type": "not_contains", "value": phrase}
-    if text := bad.text.strip():
-        is_short = len(text) <= _LONGEST_SHORT_REPLY
-        ending = text if is_short else text[-_LONGEST_SHORT_REPLY:].split(" ", 1)[-1]
-        start, whole = r"^\s*" * is_short, re.escape(ending).replace("\\ ", " ")
-        note = "It must not be the logged reply again."
-        yield {"type": "not_regex", "value": rf"{start}{whole}\s*$", "note": note}
+        yield _forbidding(phrase)
+    if not (text := bad.text.strip()):
+        return
+    again = {"type": "not_regex", "note": "It must not be the logged reply again."}
+    said = [each for each in sentences_in(text) if not is_pleasantry(each)] or [text]
+    core = text[text.index(said[0]) : text.rindex(said[-1]) + len(said[-1])]
+    # Greeted or not, it is the same reply. Only a reference can show that the greeting mattered.
+    if len(words_of(core)) > _MAX_WORDS_IN_A_TERSE_REPLY:
+        yield again | {"value": _pattern_of(_ending(core)) + r"\s*$" * text.endswith(core)}
+    start = r"^\s*" * (len(text) <= _LONGEST_SHORT_REPLY)
+    yield again | {"value": rf"{start}{_pattern_of(_ending(text), whole=True)}\s*$"}
+
+
+def _ending(text: str) -> str:
+    is_short = len(text) <= _LONGEST_SHORT_REPLY
+    return text if is_short else text[-_LONGEST_SHORT_REPLY:].split(" ", 1)[-1]
+
+
+def _forbidding(phrase: str) -> Draft:
+    """A check against the phrase, whatever a real reply has in the place of its placeholders."""
+    parts = [each for each in _AROUND_A_PLACEHOLDER.split(phrase) if words_of(each)]
+    if len(parts) < 2:
+        return {"type": "not_contains", "value": parts[0] if parts else phrase}
+    return {"type": "not_regex", "value": _pattern_of(phrase), "note": "It must not say this."}
+
+
+def _pattern_of(text: str, *, whole: bool = False) -> str:
+    parts = _AROUND_A_PLACEHOLDER.split(text)
+    if not any(map(words_of, parts)):
+        parts = [text]
+    escaped = (re.escape(each).replace("\\ ", " ") for each in parts if each or whole)
+    return _ANY_VALUE.join(escaped)
 
 
 def of_any_good_reply(
@@ -113,7 +145,7 @@ def of_any_good_reply(
         yield {"type": "regex", "value": r"\d", "note": "It must give a number."}
     elif first in ("yes", "no"):
         yield {"type": "on_topic", "like": ["Yes.", "No."]} | refusing
-    elif not good and words_of(bad.text) and (first or (seems_off_topic and _answered(case))):
+    elif not good and _is_a_reply(bad.text) and (first or (seems_off_topic and _answered(case))):
         opening = shorten(bad.text, _LONGEST_SHORT_REPLY, placeholder="") or bad.text
         yield {"type": "on_topic", "like": [opening]} | refusing
     yield {"type": "on_topic"} | refusing
@@ -132,6 +164,13 @@ def like_the_reference(good: Output) -> list[Draft]:
 
 def is_cut_off(remarks: Sequence[str]) -> bool:
     return any(map(_SAYS_CUT_OFF.search, remarks))
+
+
+def _is_a_reply(text: str) -> bool:
+    """Whether a failed output may stand as an example of the topic."""
+    return bool(words_of(text)) and not (
+        is_fallback(text) or is_babble(text) or is_pleasantry(text)
+    )
 
 
 def _answered(case: Case) -> bool:

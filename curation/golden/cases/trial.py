@@ -194,6 +194,8 @@ def _row(
     order = ("pass", "error", "fail")
     output, results = min(tried, key=lambda each: order.index(outcome_of(counted(each[1]))))
     outcome, why = _summary(probe, counted(results))
+    if outcome == "pass" and len(probe.outputs) > 1:
+        why = f"Every check that counts passes “{output.text}”"
     return TrialRow(
         probe.name,
         probe.should,
