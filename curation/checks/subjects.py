@@ -32,7 +32,7 @@ def is_mostly_about(text: str, given: Iterable[str]) -> bool:
     """Whether most of an English sentence names the given subjects, or what became of them."""
     own = subjects_in(text)
     shared = own & subjects_in(*given)
-    fitting = len(shared | (own & _OUTCOMES))
+    fitting = len(shared) + len(own & _OUTCOMES)
     has_small_words = not _SMALL.isdisjoint(words_of(text))  # A row of keywords has none.
     return bool(shared) and has_small_words and fitting > max(1, len(own) / 2)
 
