@@ -36,6 +36,8 @@ def wording_of(example: JsonValue, *, bare: bool = False) -> str:
     if bare:
         sentences = sentences_in(_BY_NAME.sub("", _MARKUP.sub("", text)))
         text = " ".join([each for each in sentences if not is_pleasantry(each)] or sentences)
-    calls = [{"name": each.name, "arguments": each.arguments} for each in output.tool_calls or ()]
+    calls: list[JsonValue] = [
+        {"name": each.name, "arguments": each.arguments} for each in output.tool_calls or ()
+    ]
     plain = _PUNCTUATION.sub(" ", text)
     return gist_of({"role": "assistant", "content": plain, "tool_calls": calls} if calls else plain)
