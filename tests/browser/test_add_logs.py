@@ -47,6 +47,22 @@ def test_an_upload_is_mapped_previewed_drawn_topped_up_and_counted(shared_app, o
     expect(page.get_by_text("Nothing moved beyond chance")).to_be_visible()
 
 
+def test_left_out_text_is_named_and_a_field_can_be_kept(shared_app, open_page):
+    page = open_page(shared_app, "/add-logs")
+    task = {"goal": "Refund the lamp in full.", "hint": "The receipt is in the box."}
+    log = {"name": "log.jsonl", "mimeType": "text/plain", "buffer": jsonl([chat("k1", task=task)])}
+    page.locator("input[type=file]").set_input_files(log)
+    expect(page.get_by_text("task.goal: 1 text, 24 characters")).to_be_visible()
+    page.get_by_text("How to read these files", exact=True).click()
+    page.get_by_role("textbox", name="Further fields to keep").fill("task.goal")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_text("task_goal: Refund the lamp in full.")).to_be_visible()
+    page.get_by_role("button", name="Store all instead").click()
+    expect(page.get_by_text("Some text was left out of what was stored")).to_be_visible()
+    expect(page.get_by_text("task.hint: 1 text").first).to_be_visible()
+    expect(page.get_by_text("task.goal: 1 text")).to_have_count(0)
+
+
 def test_a_reload_keeps_what_is_safe_to_store_and_names_the_rest(shared_app, open_page):
     page = open_page(shared_app, "/add-logs")
 
