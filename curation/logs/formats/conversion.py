@@ -39,7 +39,8 @@ def drafts_of(records: LogEntries, log_format: LogFormat) -> Drafts:
             yield entry
             continue
         try:
-            draft = convert(chat.as_record(entry.value), paths)
+            record = entry.value
+            draft = convert(record if type(record) is dict else chat.as_record(record), paths)
         except BAD_RECORD as error:
             yield rejection_for(entry, error)
         else:

@@ -139,7 +139,8 @@ def validated(draft: ConversationDraft, position: int, date_order: str | None) -
     light.thread = (draft.thread is not None and identifier(draft.thread, "the thread")) or thread
     light.subject = identifier(draft.subject, "the user id") or subject
     light.tools, light.scores, light.draft = draft.tools, draft.scores, draft
-    light.file, light.line, light.position = draft.entry.file, draft.entry.line, position
+    entry = draft.entry
+    light.file, light.line, light.position = entry.file, entry.line, position
     return light
 
 

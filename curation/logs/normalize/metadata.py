@@ -82,7 +82,8 @@ def tidy_metadata(fields: dict[str, Any]) -> tuple[dict[str, Any], str | None, s
         if (kind := type(value)) is str:
             if value:
                 metadata[key] = value
-        elif (kind is int or kind is float) and -1e18 < value < 1e18:
+        # Python compares two small integers, or two floats, much faster than one of each.
+        elif (kind is int and -(10**9) < value < 10**9) or (kind is float and -1e18 < value < 1e18):
             metadata[key] = value
         elif value is not None:
             metadata[key] = _within_range(value)

@@ -116,7 +116,7 @@ class RowWriter:
             _amount(metadata.get("latency_ms")),
             _amount(metadata.get("tokens")),
             _amount(metadata.get("cost_usd")),
-            _amount(bare_duration(metadata)) if metadata else math.nan,
+            math.nan if "latency_ms" in metadata else _amount(bare_duration(metadata)),
             self._newly_seen(metadata) if self._unseen else 0,
         )
 
@@ -139,6 +139,8 @@ def _stratum_of(*values: str) -> int:
 
 def _amount(value: object) -> float:
     """Return a number, or NaN. The readers have already parsed any text that is a number."""
+    if type(value) is int and 0 <= value < 10**9:  # This is quicker than comparing with floats.
+        return value
     if type(value) is int or type(value) is float:
         return value if -9e18 < value < 9e18 else math.nan
     return math.nan
