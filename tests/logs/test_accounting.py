@@ -125,6 +125,14 @@ def test_copies_ids_and_encoded_data_are_not_reported(value):
     assert fields({"messages": TURNS, "debug": {"seen": value}}) == {}
 
 
+def test_a_long_run_of_one_character_is_searched_once():
+    """Searching it again from each of its characters would not end within the suite's time."""
+    messages = [*ASKED, assistant(f"Reply(text={'a' * 500_000})")]
+    assert fields({"messages": messages, "debug": {"raw": "\\" * 500_000 + f" {NOTE}"}}) == {
+        "debug.raw": 1
+    }
+
+
 def test_reasoning_and_an_inline_image_are_accounted_for():
     reply = assistant(f"<think>{NOTE}</think>{ANSWER}")
     assert fields({"messages": [user(f"{QUESTION} data:image/png;base64,QUJD"), reply]}) == {}
@@ -280,9 +288,9 @@ def test_a_kept_field_may_be_any_value_and_is_never_another_conversations():
     assert kept.metadata == {"goal": {"refund": True}, "mark": "A"}
 
     noted = model_span("a", QUESTION, ANSWER)
-    noted["attributes"].append({"key": "app.goal", "value": {"stringValue": "refund"}})
+    noted["attributes"].append({"key": "goal", "value": {"stringValue": "refund"}})
     log = jsonl(otlp(noted, model_span("b", LATER, FAREWELL)))
-    found = results(log, mapping={"metadata.goal": "app.goal"})
+    found = results(log, mapping={"metadata.goal": "goal"})
     assert [each.metadata.get("goal") for each in found] == ["refund", None]
     with pytest.raises(BadInput, match=r"metadata\.goal=task\.gaol: .* no such field"):
         results(jsonl(record), mapping={"metadata.goal": "task.gaol"})

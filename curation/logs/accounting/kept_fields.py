@@ -23,27 +23,28 @@ def value_at(draft: ConversationDraft, path: str) -> Any:
     """Return what a conversation's records have at a path, as a list if that is several values."""
     steps, found = steps_of(path), []
     for entry in draft.entries or [draft.entry]:
-        for value in _values(entry, steps):
+        for value in _values(entry, steps, is_joined=bool(draft.entries)):
             if value not in found:
                 found.append(value)
     filled = [value for value in found if value not in (None, "")] or found[:1]
     return MISSING if not filled else filled[0] if len(filled) == 1 else filled
 
 
-def _values(entry: FileEntry, steps: tuple[str, ...]) -> Iterator[Any]:
+def _values(entry: FileEntry, steps: tuple[str, ...], *, is_joined: bool) -> Iterator[Any]:
     if entry.part is not None:
         # The rest of this record is other conversations', whose values must not be stored here.
         own = [value for path, value in leaves(entry.part) if _is_at(path, steps)]
         yield from own or (text for text, path in texts_of(entry).items() if _begins(path, steps))
     elif ANY not in steps and (value := follow(entry.value, steps)) is not MISSING:
         yield value
-    elif len(steps) > 1:
+    elif is_joined or len(steps) > 1:
         yield from (value for path, value in leaves(entry.value) if _is_at(path, steps))
 
 
 def _is_at(path: tuple[str, ...], steps: tuple[str, ...]) -> bool:
     """A path may be written as the report of left-out text has it, or be a span's attribute."""
-    return _begins(path, steps) or (len(steps) > 1 and path[-1:] == (".".join(steps),))
+    starts = [0, *(at + 1 for at, key in enumerate(path) if key in ("attributes", "tags"))]
+    return any(_begins(path[start:], steps) for start in starts)
 
 
 def _begins(path: tuple[str, ...], steps: tuple[str, ...]) -> bool:

@@ -8,11 +8,13 @@ from typing import Any
 from curation.logs.accounting.logged_texts import Path, is_sizeable, leaves, texts_of
 from curation.logs.normalize.conversations import ConversationDraft
 
-_CODE_POINT = re.compile(r"\\+u([0-9a-fA-F]{4})")
+_CODE_POINT = re.compile(r"(?<!\\)\\++u([0-9a-fA-F]{4})")
 _ESCAPE = re.compile(r"\\+([nrt]?)")
 # Where one text may end and another begin, in a transcript, a printed object or cut-off JSON.
-_SEAM = re.compile(r"""\n|\\+n|"|(?<!\w)'|'(?!\w)|</?\w+>|;base64,[\w+/=]+""")
+_SEAM = re.compile(r"""\n|(?<!\\)\\++n|"|(?<!\w)'|'(?!\w)|</?\w+>|;base64,[\w+/=]+""")
 _SPEAKER = re.compile(r"\A\S{1,20}( \S{1,20})?: ")
+# Seeking every kept text inside every other would take too long in a very long conversation.
+_MOST_SOUGHT = 500
 
 
 class KeptText:
@@ -58,7 +60,8 @@ class KeptText:
 
     @cached_property
     def _longest_first(self) -> list[str]:
-        return sorted(filter(is_sizeable, self._texts), key=lambda text: (-len(text), text))
+        texts = sorted(filter(is_sizeable, self._texts), key=lambda text: (-len(text), text))
+        return texts[:_MOST_SOUGHT]
 
 
 def lost_texts(draft: ConversationDraft, kept: KeptText) -> dict[str, Path]:

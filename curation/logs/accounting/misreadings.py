@@ -31,7 +31,7 @@ _OF_AN_ENVELOPE = frozenset(
     )
 )
 _PRINTED_OBJECT = re.compile(r"\w+\(\w+=|content=['\"\[]|[\[{]+'")
-_PRINTED_FIELD = re.compile(r"(\w+)(?:=|': )")
+_PRINTED_FIELD = re.compile(r"\b(\w++)(?:=|': )")
 _LEVELS_SEARCHED = 3
 
 

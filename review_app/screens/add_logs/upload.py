@@ -137,7 +137,7 @@ def _ask_how_to_read(draft: Draft) -> tuple[ReadOptions, str]:
         placeholder="task.expected_outcome\nnote=review.comment",
         help="Each becomes metadata, and is redacted. Write NAME=FIELD to choose its name.",
         height=68,
-        key=draft.key("kept"),
+        key=draft.private_key("Further fields to keep"),
     )
     mapping = {name: path.strip() for name, path in paths.items() if path.strip()}
     mapping |= parse_mapping(map(_as_kept, filter(str.strip, further.splitlines())))
