@@ -91,3 +91,16 @@ def show_pages(total: int, size: int) -> None:
     number = PAGE.number or 1
     if (count := max(-(-total // size), number)) > 1:
         st.pagination(count, **PAGE.control(number))
+
+
+def ask_for_days(place: DeltaGenerator) -> dict[str, date | None]:
+    """Ask for the first and the last day to list, which are `since` and `until` in the address."""
+    choices = [Choice(name, resets=(PAGE.parameter,)) for name in ("since", "until")]
+    days = {choice.parameter: choice.day for choice in choices}
+    span = " ".join(f"{name} {day}" for name, day in days.items() if day).capitalize()
+    # Date fields are slow to draw, so they are there only while their popover is open.
+    dates = place.popover(span or "Any time", key="dates", on_change="rerun", width="stretch")
+    if dates.open:
+        for label, choice in zip(("From (UTC)", "Up to and including"), choices, strict=True):
+            dates.date_input(label, None, date.min, date.max, **choice.control(choice.day))
+    return days

@@ -15,7 +15,11 @@ CUT_OFF = """() => [...document.querySelectorAll(".stMain .gs *")].filter((each)
 
 
 def test_filters_and_page_are_in_the_address_and_typed_text_is_not(desk_app, open_page):
-    facts = {"reply": "Ask Quillon", "metadata": {"desk": "north"}}
+    facts = {
+        "reply": "Ask Quillon",
+        "metadata": {"desk": "north"},
+        "timestamp": "2026-03-02T09:00Z",
+    }
     make_queue(desk_app.context, "paged", [conversation(f"paged{n}", **facts) for n in range(22)])
     page = open_page(desk_app, "/conversations?queue=paged&page=2")
     start, hits = f"{desk_app.url}/conversations?queue=paged", page.locator(".gs-hits a")
@@ -48,6 +52,15 @@ def test_filters_and_page_are_in_the_address_and_typed_text_is_not(desk_app, ope
     assert "quillon" not in (kept + desk_app.log.read_text()).lower()
     choose(page, "Value", "north")
     expect(page).to_have_url(f"{start}&key=desk&value=north")
+
+    page.goto(f"{start}&until=2001-02-03")
+    expect(page.get_by_text("No conversation matches")).to_be_visible()
+    page.get_by_role("button", name="Until 2001-02-03").click()
+    page.get_by_test_id("stDateInput").last.get_by_role("spinbutton").first.click()
+    page.keyboard.type("2999")
+    page.get_by_role("heading", name="Conversations").click()
+    expect(page).to_have_url(f"{start}&until=2999-02-03")
+    expect(hits).to_have_count(20)
 
 
 def test_nothing_is_cut_off_on_a_phone_or_in_large_text(desk_app, open_page):

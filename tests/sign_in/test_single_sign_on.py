@@ -141,7 +141,7 @@ def test_each_failure_is_explained_on_the_sign_in_page(context, provider, monkey
     provider.is_set_up_in(context)
     assert "cannot be reached" in client.get("/sign-in/provider").text
     monkeypatch.delenv(SECRET_VARIABLE)
-    assert SECRET_VARIABLE in client.get("/sign-in/provider").text
+    assert "lacks its client secret. Tell an admin." in client.get("/sign-in/provider").text
 
 
 def test_google_vouches_only_for_addresses_that_it_runs():

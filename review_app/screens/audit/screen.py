@@ -1,14 +1,12 @@
 """Audit: who did what, newest first."""
 
-from datetime import date
-
 import streamlit as st
 
 from curation.model.audit import KINDS, TrailFilter, TrailPage, TrailPlace
 from curation.workspace import access
 from curation.workspace.core import Context
 from review_app.server.routes.audit import download_url
-from review_app.widgets.address import Choice
+from review_app.widgets.address import Choice, ask_for_days
 from review_app.widgets.page import current_context
 from review_app.widgets.plain_table import show_table
 
@@ -19,17 +17,11 @@ PERSON, KIND = Choice("person"), Choice("kind")
 def ask_for_filter(context: Context) -> TrailFilter:
     people = access.people_in_trail(context)
     person, kind = PERSON.among(people, None), KIND.among(KINDS, None)
-    days = {name: Choice(name).day for name in ("since", "until")}
     who, what, when = st.columns(3, gap="xsmall", vertical_alignment="bottom")
     who.selectbox("Who", people, None, placeholder="Anyone", **PERSON.control(person))
     titles = access.KIND_TITLES.__getitem__
     what.selectbox("What", KINDS, None, titles, placeholder="Anything", **KIND.control(kind))
-    span = " ".join(f"{name} {day}" for name, day in days.items() if day).capitalize()
-    # Date fields are slow to draw, so they are there only while their popover is open.
-    dates = when.popover(span or "Any time", key="dates", on_change="rerun", width="stretch")
-    if dates.open:
-        for label, name in zip(("From (UTC)", "Up to and including"), days, strict=True):
-            dates.date_input(label, None, date.min, date.max, **Choice(name).control(days[name]))
+    days = ask_for_days(when)
     return TrailFilter.checked({"person": person, "kind": kind} | days, where="The filter")
 
 

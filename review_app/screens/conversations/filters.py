@@ -4,7 +4,6 @@ Typed text may be a person's name, and an address ends up in histories and in pr
 """
 
 from collections.abc import Callable, Sequence
-from datetime import date
 
 import streamlit as st
 
@@ -12,6 +11,7 @@ from curation.model.search import NOT_SEARCHED, Search
 from curation.workspace.conversations import LAST_PAGE, metadata_choices
 from curation.workspace.core import Context
 from curation.workspace.review import queue_names
+from review_app.widgets.address import ask_for_days
 from review_app.widgets.drafts import Draft
 from review_app.widgets.page import literal
 
@@ -35,11 +35,13 @@ def ask_for_search(context: Context, draft: Draft) -> Search:
         label_visibility="collapsed",
     )
     metadata = metadata_choices(context)
-    with st.container(horizontal=True, gap="xsmall", key="gs-filters"):
+    filters = st.container(
+        horizontal=True, vertical_alignment="bottom", gap="xsmall", key="gs-filters"
+    )
+    with filters:
         fields = {
             "text": text,
-            "since": _ask_for_day(draft, "From (UTC)", "since"),
-            "until": _ask_for_day(draft, "To (UTC)", "until"),
+            **ask_for_days(filters),
             "queue": _choose(draft, "Queue", "queue", queue_names(context)),
             "labelled": _LABELLED.get(_choose(draft, "Labels", "labels", list(_LABELLED)) or ""),
             "split": _choose(draft, "Split", "split", ["dev", "test"]),
@@ -61,25 +63,6 @@ def offer_pages(draft: Draft, count: int) -> None:
         key = draft.control("page")
         st.session_state[key] = page_number()
         st.pagination(count, key=key, on_change=_keeper(key, "page"))
-
-
-def _ask_for_day(draft: Draft, label: str, parameter: str) -> date | None:
-    asked = st.query_params.get(parameter)
-    try:
-        day = date.fromisoformat(asked) if asked else None
-    except ValueError:
-        day = None
-        st.warning("A day in the address cannot be read, so it is left out.")
-    st.session_state[draft.control(parameter)] = day
-    st.date_input(
-        label,
-        None,
-        date.min,
-        date.max,
-        key=draft.control(parameter),
-        on_change=_keeper(draft.control(parameter), parameter),
-    )
-    return day
 
 
 def _choose(
