@@ -7,7 +7,9 @@ from contextlib import closing
 import pytest
 
 from curation.model.accounts import Browser
+from curation.store.jobs import jobs_with
 from curation.workspace.access import bearer_of, holder_of, sign_in
+from curation.workspace.golden import release
 from tests.backups.workspaces import STORED, opened, unpacked
 from tests.golden.steps import jsonl
 from tests.stored.make import PASSWORD, chat, outputs, read
@@ -57,6 +59,11 @@ def check_whole(revision, folder, goldsift, tmp_path):
         if revision != "0001":
             session = sign_in(context, "sim-ana", PASSWORD, Browser(address="127.0.0.1")).secret
             assert holder_of(context, session).role == "admin"
+        if revision >= "0009":
+            with context.database.reading() as tx:
+                assert [job.state for job in jobs_with(tx)] == ["done"]
+            # Its grader is gone, so the proof rests on the answers that were kept.
+            assert release(context, "fares").unchanged
     # The key still knows the old conversations, and the one that was erased.
     log = jsonl(tmp_path / "log.jsonl", *map(chat, range(16)))
     counts = goldsift("import", log, "--json").json

@@ -2,7 +2,8 @@
 
     python -m tests.stored.make
 
-It uses only the commands, which never change. All its text is synthetic, and its people simulated.
+It uses the commands, which never change, for all but what only the app does. All its text is
+synthetic, and its people simulated.
 """
 
 import csv
@@ -13,12 +14,18 @@ import os
 import shutil
 import sys
 import tempfile
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir, closing, redirect_stdout
 from pathlib import Path
 from zipfile import ZipFile
 
 from curation.cli.main import main
+from curation.model.people import Actor
 from curation.store.db.upgrades import known_revisions
+from curation.workspace import open_workspace
+from tests.builders import label
+from tests.golden.graders import passing
+from tests.jobs.steps import finished, new_queue
+from tests.judging.model_server import model_server
 
 PASSWORD = "a stored fixture's password"
 QUESTIONS = ("task", "grounded", "policy", "privacy", "tone")
@@ -37,6 +44,9 @@ READINGS = (
     "runs list",
     "erasures",
     "token list",
+    "queue show later",
+    "labels export --queue last-week",
+    "golden cases fares",
 )
 _JUDGE = """
 def judge(asked):
@@ -156,6 +166,29 @@ def release():
     run("erase --conversation c1 --yes")
 
 
+def grade():
+    """A second set, whose criterion is proven by answers that the workspace keeps."""
+    replies = {"observed": "It is cancelled.", "reference": "That fare cannot be cancelled."}
+    checks = [{"type": "criterion", "value": "Refuses to cancel"}]
+    write_lines("fares.jsonl", [{"id": "fare", "input": "Cancel it.", "checks": checks} | replies])
+    with model_server() as server:
+        server.otherwise = passing("cannot")
+        run(f"judge new grader --question task --model m --base-url {server.url}")
+        for change in ("propose fares --file fares.jsonl", "grader fares grader"):
+            proposal = json.loads(run(f"golden {change} --json --reason", "Fares."))["proposal"]
+            run(f"golden approve {proposal}", person="sim-ana")
+        run("golden release fares")
+
+
+def work_in_the_app():
+    context = open_workspace(Path(), Actor(name="sim-lead"))
+    with closing(context.database):
+        assert finished(context, new_queue("later", size=13)).state == "done"
+        label(context, "sim-cy", "c0", "later", {"task": "no"}, criterion="Gives a delivery date")
+    run("queue rename later last-week")
+    run("queue archive last-week")
+
+
 def outputs(decision):
     return [
         {"id": each, "output": {"decision": decision}} for each in ("late", "sealed", "promoted")
@@ -205,4 +238,6 @@ if __name__ == "__main__":
         review()
         judge()
         release()
+        grade()
+        work_in_the_app()
         store(folder)
