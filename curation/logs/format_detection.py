@@ -157,7 +157,7 @@ def _detect(file: InputFile, options: ReadOptions) -> DetectedFile | None:
         if isinstance(entry, Rejection):
             fault = fault or entry
             continue
-        found = None if rows_of_columns(entry.value) else format_for(entry, options)
+        found = None if _is_by_column(entry.value) else format_for(entry, options)
         if isinstance(found, LogFormat):
             return replace(source, format=found.name)
         for inner in _inside(entry.value, anywhere=options.maps_text)[:100]:
@@ -169,6 +169,11 @@ def _detect(file: InputFile, options: ReadOptions) -> DetectedFile | None:
     if seen or fault:
         raise _no_conversation(source, seen, fault, options)
     return None
+
+
+def _is_by_column(value: Any) -> bool:
+    """One record's messages may happen to be as many as the members of its other lists."""
+    return bool(rows_of_columns(value)) and not any(map(are_messages, value.values()))
 
 
 def _kind(file: InputFile, options: ReadOptions) -> FileKind:

@@ -43,6 +43,7 @@ CASES = {
     "own names": (jsonl(PAIR), BY_PAIR),
     "own columns": (table("Chats of March", "asked,said", f"{QUESTION},{ANSWER}"), BY_PAIR),
     "own list": (jsonl({"run": {"traj": TURNS}}), "--map messages=run.traj"),
+    "lists of one length": (jsonl({"traj": TURNS, "tags": ["a", "b"]}), "--map messages=traj"),
     "list in a cell": (table("id,log", f'1,"{TURNS}"'), "--map messages=log"),
     "usual wrapper": (document({"data": [PAIR]}), BY_PAIR),
     "wrapper on each line": (jsonl({"data": [PAIR]}, {"data": [PAIR]}), BY_PAIR),

@@ -43,10 +43,7 @@ def ignore_sheet(sheet: LeftOutSheet) -> None:
 
 
 def read_records(
-    file: InputFile,
-    columns: Sequence[str] = (),
-    encoding: str | None = None,
-    on_left_out: ReportSheet = ignore_sheet,
+    file: InputFile, columns: Sequence[str] = (), encoding: str | None = None
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """Yield each object or row with its line. One bad record causes the file to be refused.
 
@@ -59,7 +56,7 @@ def read_records(
         return bool(wanted) and wanted <= {plain_name(cell) for cell in cells}
 
     kind = kind_of(file, encoding)
-    for entry in read_entries(file, kind, is_header, encoding, on_left_out):
+    for entry in read_entries(file, kind, is_header, encoding):
         if isinstance(entry, Rejection):
             raise BadInput(f"{entry}.")
         if not isinstance(entry.value, dict):
