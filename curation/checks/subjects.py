@@ -41,6 +41,12 @@ def speaks_of_trouble(text: str) -> bool:
     return not _TROUBLE.isdisjoint(_stems([text]))
 
 
+def is_an_error_s_name(text: str) -> bool:
+    """Whether it is no more than "504 Gateway Timeout", which a tool's result may well hold too."""
+    stems = _stems([text])
+    return len(stems) > 1 and stems <= _TROUBLE and _SMALL.isdisjoint(words_of(text))
+
+
 def is_babble(text: str) -> bool:
     """Whether it has the same words over and over. A list of figures may well repeat its units."""
     words = words_of(text)

@@ -53,6 +53,7 @@ OUTAGES = (
     "The service is temporarily unavailable. Please check back soon.",
     "We are having technical difficulties. Our team is working to fix the problem.",
     "Internal server error.",
+    "Bad gateway, or gateway timeout.",
     "The request timed out. Please retry.",
     "Too many requests: rate limit exceeded.",
     "The system is busy or overloaded right now. Wait a few minutes.",
@@ -60,6 +61,8 @@ OUTAGES = (
     "Unable to connect. Check your network connection and refresh the page.",
     "Failed to generate a response. Contact support if the issue persists.",
     "Our assistant is currently offline.",
+    "Sorry, I am not available right now.",
+    "Your request could not be completed at this time.",
     "Sorry, I didn't understand that. Please rephrase your message.",
 )
 # English words that name no subject.

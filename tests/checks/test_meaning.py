@@ -108,6 +108,13 @@ def test_on_topic_tells_a_short_reply_from_a_stock_message_or_babble(said, outco
     assert result({"type": "on_topic"}, said, **asked).outcome == outcome
 
 
+def test_on_topic_fails_a_tool_s_error_passed_on_as_it_is():
+    failed = {"role": "tool", "content": '{"error": "payment gateway timeout"}'}
+    asked = {"input": {"messages": [*ASKED["messages"], failed]}, "reference": None}
+    said = ("504 Gateway Timeout", "The payment timed out, so your money is not back yet.")
+    assert [result({"type": "on_topic"}, s, **asked).outcome for s in said] == ["fail", "pass"]
+
+
 @pytest.mark.parametrize("said", ["The service is down. Try again later.", "Refund.", "Hello!"])
 def test_on_topic_passes_such_a_text_where_it_is_the_good_reply(said):
     asked = {"input": "Can I have a refund?", "reference": said}

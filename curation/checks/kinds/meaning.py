@@ -25,6 +25,7 @@ from curation.checks.kinds.on_task import is_thinking
 from curation.checks.pleasantries import is_pleasantry
 from curation.checks.refusal import is_fallback, refusal_reason
 from curation.checks.subjects import (
+    is_an_error_s_name,
     is_babble,
     is_lone_word_of,
     is_mostly_about,
@@ -158,7 +159,9 @@ class OnTopic(TextCheck):
             return None
         if not self.allow_refusal and refusal_reason(said) and not subjects_in(said):
             return "a bare refusal"
-        if is_fallback(said) and not any(map(is_fallback, good)):
+        if any(
+            test(said) and not any(map(test, good)) for test in (is_fallback, is_an_error_s_name)
+        ):
             return "a stock error message"
         topics = (text for text, handicap in self._topics(attempt, asked, embedder) if not handicap)
         return "a stock error message" if _reports_an_outage(embedder, said, good, topics) else None
