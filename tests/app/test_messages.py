@@ -9,6 +9,7 @@ from curation.cli.common.hints import HINTS
 from curation.errors import NotFound
 from curation.gate.reports.wording import without_options
 from curation.workspace.queues import describe_queue
+from curation.workspace.review import get_rubric
 from review_app.widgets.app_wording import APP_HINTS
 from tests.pages import ROOT
 
@@ -100,6 +101,13 @@ def test_only_the_commands_print_a_hint(context, goldsift):
 
     assert str(refused.value) == "There is no queue named 'nope'."
     assert "'nope'. `goldsift queue list` shows them." in goldsift("queue", "show", "nope").err
+
+
+def test_a_missing_rubric_is_named_without_the_servers_folder(context):
+    with pytest.raises(NotFound, match="The workspace has: agent, ") as refused:
+        get_rubric(context, "nope")
+
+    assert str(context.folder) not in str(refused.value)
 
 
 def test_a_runs_reason_loses_only_its_options():

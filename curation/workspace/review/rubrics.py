@@ -63,8 +63,9 @@ def get_rubric(context: Context, name: str, version: int | None = None) -> Rubri
     if file := _file_of(context, name):
         return read_rubric_file(file, where=f"rubrics/{file.name}")
     raise NotFound(
-        f"There is no rubric named '{name}' in {context.folder / 'rubrics'}. "
-        f"It has: {', '.join(sorted(_rubric_files(context))) or 'none'}."
+        f"There is no rubric named '{name}'. "
+        f"The workspace has: {', '.join(sorted(_rubric_files(context))) or 'none'}.",
+        hint=f"Rubrics are the files in {context.folder / 'rubrics'}.",
     )
 
 
