@@ -14,6 +14,7 @@ from curation.model.output import Output
 
 if TYPE_CHECKING:
     from curation.checks.base import Check
+    from curation.checks.call_matching import Bound
 
 ABSENT: Any = object()
 _LONGEST_EXCERPT = 120
@@ -35,6 +36,22 @@ class Fails(Exception):
     """The output lacks the JSON or the field that the check reads, so the check fails."""
 
 
+class CheckedCall(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def arguments(self) -> JsonValue: ...
+    @property
+    def result(self) -> str: ...
+
+
+class CheckedRecording(Protocol):
+    @property
+    def user(self) -> Sequence[str]: ...
+    @property
+    def calls(self) -> Sequence[CheckedCall]: ...
+
+
 class CheckedCase(Protocol):
     """The parts of a `Case` that checks read. `Case` holds checks, so they cannot import it."""
 
@@ -44,6 +61,8 @@ class CheckedCase(Protocol):
     def reference(self) -> JsonValue: ...
     @property
     def observed(self) -> JsonValue: ...
+    @property
+    def recording(self) -> CheckedRecording | None: ...
     def all_checks(self, shared: "tuple[Check, ...]" = ()) -> "tuple[Check, ...]": ...
 
 
@@ -81,6 +100,8 @@ class Attempt:
         self, case: CheckedCase, output: Output, context: CheckContext = EMPTY_CONTEXT
     ) -> None:
         self.case, self.output, self.context = case, output, context
+        # The checks on calls work this out once, and share it.
+        self.placeholders: Bound | None = None
 
     @cached_property
     def json(self) -> Any:

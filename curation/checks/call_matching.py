@@ -1,14 +1,15 @@
 """Matches an output's tool calls with expected ones, whose arguments may hold placeholders.
 
-A placeholder stands for any one value, the same throughout the case, and two placeholders stand
-for two values. An agent that was given the redacted input passes the placeholders on, and then
-each stands for itself.
+A placeholder stands for one value, the same throughout the case, and two placeholders stand for two
+values. Where the run shows which value the agent was given, it stands for that one.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from curation.checks.arguments import Spelling, is_same_value
 from curation.checks.attempt import CannotCheck, at_path
 from curation.checks.differences import differences
 from curation.model.conversation import PLACEHOLDER
@@ -16,8 +17,10 @@ from curation.model.json_line import text_of
 from curation.model.output import Call
 from curation.model.value_parts import part_after
 
+# The kind of a placeholder for a name that the log does not tie to the user's words.
+UNKNOWN_NAME = "UNKNOWN_NAME"
+
 _MAX_TRIES = 20_000
-_MAX_WORDS_IN_A_VALUE = 6
 # The redactor knows these by a cue, so it may take one value for two kinds in two places.
 _CONFUSABLE = {"PERSON", "USERNAME", "ID", "ACCOUNT", "CARD", "PHONE", "SECRET"}
 _PUNCTUATED = {"EMAIL", "IP", "USERNAME", "SECRET"}
@@ -31,34 +34,61 @@ class Slot(NamedTuple):
     part: str
 
 
-Bound = Mapping[Slot, str]
+class Wanted(Call):
+    """An expected call, and how freely its values may be written."""
+
+    spelling: Spelling = "exact"
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The placeholders' values so far.
+
+    `allows` says whether the run lets one have a value, and `doubt` why some values are not sure.
+    """
+
+    values: Mapping[Slot, str] = field(default_factory=dict)
+    allows: Callable[[Slot, str], bool] = lambda slot, value: True
+    doubt: Callable[[Mapping[Slot, str]], str] = lambda values: ""
+
+
+UNBOUND = Bound()
 # Expected calls, and the calls among which each must find one of its own.
-Demand = tuple[Sequence[Call], Sequence[Call]]
+Demand = tuple[Sequence[Wanted], Sequence[Call]]
 
 
-def is_prose(value: object) -> bool:
-    """Whether an argument is free text, such as a summary, which no rerun would repeat."""
-    return isinstance(value, str) and len(value.split()) > _MAX_WORDS_IN_A_VALUE
+def resolved(wanted: Wanted, given: Call, bound: Bound) -> tuple[Any, Bound]:
+    """The wanted arguments, with the given values in place of all that may stand for them."""
+    values = dict(bound.values)
+
+    def walk(want: Any, got: Any, key: str) -> Any:
+        if isinstance(want, dict) and isinstance(got, dict):
+            return {k: walk(each, at_path(got, k), k) for k, each in want.items()}
+        if isinstance(want, list) and isinstance(got, list) and len(want) == len(got):
+            return [walk(*pair, key) for pair in zip(want, got, strict=True)]
+        is_a_value = isinstance(got, str | int | float) and not isinstance(got, bool)
+        if isinstance(want, str) and is_a_value and PLACEHOLDER.search(want):
+            tried, found = dict(values), values_in(want, text_of(got), key)
+            if found and all(bound.allows(*each) and _binds(*each, tried) for each in found):
+                values.update(tried)
+                return got
+        return got if is_same_value(want, got, wanted.spelling) else want
+
+    return walk(wanted.arguments, given.arguments, ""), replace(bound, values=values)
 
 
-def resolved(wanted: Any, given: Any, bound: Bound) -> tuple[Any, Bound]:
-    """`wanted` with the given values in place of each placeholder that may stand for them."""
-    values = dict(bound)
-    return _resolved(wanted, given, values, ""), values
-
-
-def fitted(wanted: Call, given: Call, bound: Bound) -> Bound | None:
+def fitted(wanted: Wanted, given: Call, bound: Bound = UNBOUND) -> Bound | None:
     """The placeholders' values if `given` has the wanted name and arguments, else None."""
     if wanted.name != given.name:
         return None
-    arguments, values = resolved(wanted.arguments, given.arguments, bound)
+    arguments, values = resolved(wanted, given, bound)
     return None if arguments and any(differences(arguments, given.arguments)) else values
 
 
-def meeting(demands: Sequence[Demand]) -> Bound | None:
+def meeting(demands: Sequence[Demand], start: Bound) -> Bound | None:
     """Values for the placeholders with which all the demands are met, if there are any."""
     needs = [
-        (call, [((number, place), each) for place, each in enumerate(given) if _fits(call, each)])
+        (call, [((number, place), each) for place, each in enumerate(given) if fitted(call, each)])
         for number, (wanted, given) in enumerate(demands)
         for call in wanted
     ]
@@ -80,31 +110,14 @@ def meeting(demands: Sequence[Demand]) -> Bound | None:
             if (values := fitted(call, each, bound)) is not None:
                 yield from search((*taken, place), values)
 
-    return next(search((), {}), None)
+    return next(search((), start), None)
 
 
-def _fits(wanted: Call, given: Call) -> bool:
-    return fitted(wanted, given, {}) is not None
-
-
-def _resolved(wanted: Any, given: Any, bound: dict[Slot, str], key: str) -> Any:
-    if isinstance(wanted, dict) and isinstance(given, dict):
-        return {k: _resolved(each, at_path(given, k), bound, k) for k, each in wanted.items()}
-    if isinstance(wanted, list) and isinstance(given, list) and len(wanted) == len(given):
-        return [_resolved(*pair, bound, key) for pair in zip(wanted, given, strict=True)]
-    is_a_value = isinstance(given, str | int | float) and not isinstance(given, bool)
-    if isinstance(wanted, str) and is_a_value and PLACEHOLDER.search(wanted):
-        values = dict(bound)
-        found = _values_in(wanted, text_of(given), key)
-        if found and all(_binds(slot, value, values) for slot, value in found):
-            bound |= values
-            return given
-    return wanted
-
-
-def _values_in(wanted: str, given: str, key: str) -> list[tuple[Slot, str]]:
+def values_in(wanted: str, given: str, key: str = "") -> list[tuple[Slot, str]]:
     """What `given` has at each placeholder of `wanted`. Empty if the rest of the text differs."""
     places = list(PLACEHOLDER.finditer(wanted))
+    if not places:
+        return []
     first, *between, last = PLACEHOLDER.split(wanted)[::3]
     if not given.startswith(first) or not given[len(first) :].endswith(last):
         return []
@@ -123,6 +136,8 @@ def _values_in(wanted: str, given: str, key: str) -> list[tuple[Slot, str]]:
 
 
 def _binds(slot: Slot, value: str, bound: dict[Slot, str]) -> bool:
+    if slot.kind == UNKNOWN_NAME:
+        return bool(bound.setdefault(slot, value).strip())
     if not value.strip() or (PLACEHOLDER.search(value) and value != slot.placeholder):
         return False
     plain = value.casefold().strip()
@@ -149,6 +164,8 @@ def _may_be_one_value(slot: Slot, value: str, other: Slot, held: str) -> bool:
 
 def _may_be_split(slot: Slot, other: Slot) -> bool:
     """Whether two placeholders may hold equal values, as two people's last names may."""
+    if UNKNOWN_NAME in (slot.kind, other.kind):
+        return True
     if slot.kind != other.kind:
         return {slot.kind, other.kind} <= _CONFUSABLE
     return bool(slot.part or other.part)

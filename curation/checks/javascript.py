@@ -29,6 +29,12 @@ def lines(*each: str) -> str:
     return "\n".join(each)
 
 
+def fitting(given: str, wanted: str, spelling: str = "any type") -> str:
+    """An expression for whether the `given` arguments have the `wanted` ones."""
+    same = {"exact": "", "any type": ", sameValue", "any case": ", sameFolded"}[spelling]
+    return f"fits({given}, {wanted}{same})"
+
+
 def subject(field: str | None) -> str:
     """Define `subject` as the answer or as one of its fields."""
     if field is None:

@@ -20,6 +20,7 @@ from curation.checks.kinds.meaning import Meaning, OnTopic
 from curation.checks.kinds.no_personal_data import NoPersonalData
 from curation.checks.kinds.no_prompt_leak import NoPromptLeak
 from curation.checks.kinds.on_task import OnTask
+from curation.checks.kinds.only_calls import OnlyCalls
 from curation.checks.kinds.python_function import PythonCheck
 from curation.checks.kinds.refusal import Refusal
 from curation.checks.kinds.regex import Regex
@@ -49,6 +50,7 @@ AnyCheck = (
     | ToolUse
     | Actions
     | OnTask
+    | OnlyCalls
     | Ceiling
     | Criterion
     | JudgeCheck

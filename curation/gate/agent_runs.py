@@ -62,7 +62,8 @@ def for_case(output: Output, case: Case) -> Output:
     """The output to check. The calls in a case's own input are not the agent's doing."""
     if not isinstance(output, FinishedRun):
         return output
-    return run_of(after(listed_messages(case.input) or (), output.turns), output)
+    turns = after(listed_messages(case.input) or (), output.turns)
+    return run_of(turns, output, messages=output.turns)
 
 
 def why_unrecorded(output: Output, known: ReleaseValues) -> str:

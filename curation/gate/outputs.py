@@ -43,6 +43,11 @@ class WrappedOutput(Output):
     error_keys: tuple[str, ...] = ()
     unfinished: str = ""
     is_no_answer: bool = False
+    messages: tuple[dict[str, Any], ...] = ()
+
+    @property
+    def conversation(self) -> tuple[dict[str, Any], ...]:
+        return self.messages
 
 
 class FinishedRun(Output):

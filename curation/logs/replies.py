@@ -8,10 +8,10 @@ from curation.logs.files.field_names import first, objects_at, plain_name, usual
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import Unreadable
 from curation.logs.normalize.content import is_item, read_content, tool_call
-from curation.logs.normalize.messages import read_reply, speaker_of
+from curation.logs.normalize.messages import read_messages, read_reply, speaker_of
 from curation.logs.normalize.payloads import is_choice
 from curation.logs.normalize.reasoning import may_hold_reasoning, split_answer, without_reasoning
-from curation.model.tool_results import reports_failure
+from curation.model.tool_results import calls_with_results, reports_failure
 
 _BODY_FIELDS = frozenset({"content", "parts", "tool_calls", "function_call", "refusal"})
 # Bedrock, Ollama and one choice of a completion hold the reply under `message`, beside these.
@@ -119,12 +119,20 @@ def _own_json(output: Any, value: Any) -> Reply:
 def _call_in(call: dict[str, Any]) -> dict[str, Any]:
     in_a_block = read_content(call).calls
     function: dict[str, Any] = (in_a_block[0] if in_a_block else tool_call(call))["function"]
-    return function | {"failed": reports_failure(call)} if function["name"] else {}
+    return function | _ending_of(call) if function["name"] else {}
+
+
+def _ending_of(call: dict[str, Any]) -> dict[str, Any]:
+    return {"failed": reports_failure(call)} | {k: call[k] for k in ("result",) if k in call}
 
 
 def _read(messages: list[dict[str, Any]]) -> Reply:
     turns = [turn for turn in read_reply(messages) if turn["role"] == "assistant"]
     calls = [call["function"] for turn in turns for call in turn.get("tool_calls", ())]
+    if calls and len(messages) > 1:
+        ended = calls_with_results(read_messages(messages))
+        if len(ended) == len(calls) and any(each["result"] is not None for each in ended):
+            calls = [call | _ending_of(each) for call, each in zip(calls, ended, strict=True)]
     if not all(call["name"] for call in calls):
         raise Unreadable("has a tool call without a name")
     texts = [split_answer(turn["content"]) for turn in turns]

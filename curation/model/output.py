@@ -7,7 +7,7 @@ from pydantic_core import from_json
 
 from curation.model.json_line import text_of
 from curation.model.record import Record
-from curation.model.tool_results import reports_failure
+from curation.model.tool_results import doubt_in, reports_failure
 
 Outcome = Literal["pass", "fail", "error"]
 
@@ -35,6 +35,8 @@ class Call(Record):
     arguments: JsonValue = Field(default_factory=dict)
     failed: bool = Field(default=False, exclude=True, description="The tool gave an error.")
     answered: bool = Field(default=False, exclude=True, description="The agent got its result.")
+    is_open: bool = Field(default=False, exclude=True, description="Its run shows no result.")
+    doubt: str = Field(default="", exclude=True, description="Why the result may be a refusal.")
 
     @model_validator(mode="before")
     @classmethod
@@ -49,7 +51,13 @@ class Call(Record):
         )
         if isinstance(arguments, str) and (parsed := parsed_json(arguments)) is not None:
             arguments = parsed
-        ended = {"failed": reports_failure(data), "answered": data.get("result") is not None}
+        result = data.get("result")
+        ended = {
+            "failed": reports_failure(data),
+            "answered": result is not None,
+            "is_open": result is None and "result" in data,
+            "doubt": doubt_in(text_of(result)) if result else "",
+        }
         return call | {"arguments": arguments} | ended
 
 
@@ -120,6 +128,11 @@ class Output(Record):
         # OpenAI puts a refusal in a field of its own, and leaves the content empty.
         content: JsonValue = message.get("content")
         return content or message.get("refusal") or content
+
+    @property
+    def conversation(self) -> tuple[dict[str, Any], ...]:
+        """The messages that the agent saw and wrote, where the gate has them."""
+        return ()
 
     @property
     def text(self) -> str:

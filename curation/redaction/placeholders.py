@@ -4,8 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from curation.model.dates import date_key
+from curation.model.value_parts import part_after
 from curation.redaction.findings import Finding
-from curation.redaction.repeats import date_key, national_digits, tokens_of
+from curation.redaction.repeats import national_digits, tokens_of
 from curation.redaction.text.pieces import Piece
 from curation.redaction.text.views import OWN_PLACEHOLDER
 
@@ -26,10 +28,13 @@ class Placeholders:
         self._given: dict[_Identity, str] = {}
         self._kinds: dict[_Identity, str] = {}
         self._longer: dict[_Identity, set[_Identity]] = defaultdict(set)
+        self._name_parts: set[_Identity] = set()
 
-    def expect(self, kind: str, value: str) -> None:
+    def expect(self, kind: str, value: str, key: str = "") -> None:
         """Learn of a value before any is numbered, so that "Mia" can share "Mia Li"'s number."""
         identity = _identity(kind, value)
+        if kind == "PERSON" and part_after(kind, key):
+            self._name_parts.add(identity)
         if identity not in self._kinds:
             self._kinds[identity] = kind
             for shorter in _short_forms(kind, identity):
@@ -37,15 +42,30 @@ class Placeholders:
 
     def of(self, kind: str, value: str) -> str:
         identity = _identity(kind, value)
+        if kind == "PERSON" and " " in value.strip() and self._is_in_parts(identity):
+            return " ".join(self.of(kind, word) for word in value.split() if tokens_of(word))
         if identity not in self._given:
-            fullest = [form for form in self._longer.get(identity, ()) if form not in self._longer]
-            whole = fullest[0] if len(fullest) == 1 else identity
+            fullest = self._fullest(identity)
+            is_shared = len(fullest) == 1 and not self._is_in_parts(fullest[0])
+            whole = fullest[0] if is_shared else identity
             if whole not in self._given:
                 kind = self._kinds.get(whole, kind)
                 self._highest[kind] += 1
                 self._given[whole] = f"<{kind}_{self._highest[kind]}>"
             self._given[identity] = self._given[whole]
         return self._given[identity]
+
+    def _fullest(self, identity: _Identity) -> list[_Identity]:
+        return [form for form in self._longer.get(identity, ()) if form not in self._longer]
+
+    def _is_in_parts(self, name: _Identity) -> bool:
+        """Whether a field such as `first_name` holds a word that this name shares with another.
+
+        That word needs a number of its own. So the name is written word by word, or nothing would
+        show that the field holds a part of it.
+        """
+        words = ((word,) for word in name)
+        return any(each in self._name_parts and len(self._fullest(each)) > 1 for each in words)
 
     def written_into(self, text: str, found: Iterable[tuple[Piece, Sequence[Finding]]]) -> str:
         """The text with each finding replaced. Pieces and findings come in the text's order."""

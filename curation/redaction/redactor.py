@@ -82,8 +82,9 @@ class Draft:
         """Replace what was found, there and everywhere else. False once nothing is left."""
         found = self.findings(detected)
         for piece, findings in (pair for pairs in found for pair in pairs):
+            key = piece.keys[-1] if piece.keys else ""
             for kind, start, end in findings:
-                self._placeholders.expect(kind, piece.view.text[start:end])
+                self._placeholders.expect(kind, piece.view.text[start:end], key)
         for place, pairs in enumerate(found):
             if pairs:
                 self.texts[place] = self._placeholders.written_into(self.texts[place], pairs)

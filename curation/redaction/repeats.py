@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
+from curation.model.dates import DATE, DateKey, date_key
 from curation.redaction.findings import Finding
 from curation.redaction.vocabulary.lexicon import Lexicon, WordKind, unaccented
 
@@ -95,7 +96,7 @@ class KnownValues:
             yield from self._by_words(text)
         if self._numbers:
             yield from self._by_digits(text)
-        for date in _DATE.finditer(text) if self._birth_dates else ():
+        for date in DATE.finditer(text) if self._birth_dates else ():
             if date_key(date[0]) in self._birth_dates:
                 yield Finding("DOB", *date.span())
         for value, kind in self._literals.items():
@@ -155,27 +156,6 @@ def _with_edges(entry: _Entry, text: str, start: int, end: int) -> Finding:
     start -= len(entry.lead) if text.endswith(entry.lead, 0, start) else 0
     end += len(entry.trail) if text.startswith(entry.trail, end) else 0
     return Finding(entry.kind, start, end)
-
-
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
-_DAY, _YEAR = r"\d\d?(?:st|nd|rd|th)?", r"(?:\d{4}|\d\d)"
-_DATE = re.compile(
-    rf"(?i)(?<![^\W_])(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]{_YEAR}"
-    rf"|{_DAY}[ -](?:of )?{_MONTH},?[ -]{_YEAR}|{_MONTH} {_DAY},? {_YEAR})(?!\d)"
-)
-
-DateKey = tuple[str, ...]
-
-
-def date_key(written: str) -> DateKey | None:
-    """A key that is equal for all formats of a date. It ignores the order of day and month."""
-    if not (date := _DATE.match(written)):
-        return None
-    parts = re.findall(r"\d+|(?<![^\W_])[a-z]{3,}", date[0].lower())
-    numbers = [int(part) if part.isdigit() else _MONTHS.index(part[:3]) + 1 for part in parts]
-    year = numbers.pop(0 if numbers[0] > 99 else -1)
-    return tuple(map(str, (year % 100, *sorted(numbers))))
 
 
 # In a script without spaces, the name itself is found wherever it stands.

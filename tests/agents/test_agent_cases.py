@@ -182,7 +182,7 @@ def test_a_recording_is_scanned_exported_and_erased(logged):
     folder = released(logged, case)
     for name, tool in TOOLS.items():
         export = export_release(load_release(folder), name, next(iter(tool.formats)))
-        assert (b"no such booking" in export.content) == (name != "behavtest")
+        assert b"no such booking" in export.content
         assert export.report.not_played == (case.id,)
     erase_golden(logged, ["run"])
     assert b"no such booking" not in bytes_in(folder)

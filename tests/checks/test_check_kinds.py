@@ -24,6 +24,7 @@ FIELDS = {
     "not_claims": {"value": "ok"},
     "actions": {"tools": ["refund"], "value": []},
     "on_task": {"value": ["refund"]},
+    "only_calls": {},
     "length": {"max": 10},
     "language": {"value": "de"},
     "fields": {"value": {"ok": True}},

@@ -128,6 +128,12 @@ TABLE = [
         {"output": "Banana.", "tool_calls": ["find", "think"]},
         {"tool_calls": ["find"]},
     ),
+    (
+        check("only_calls", [{"name": "refund"}], tools=["ref*"], lookups=["find"]),
+        {"tool_calls": ["find", "think", REFUND]},
+        {"tool_calls": [REFUND, REFUND]},
+        {"tool_calls": ["hand_over"]},
+    ),
     (check("max_steps", 1), {"tool_calls": [REFUND]}, {"steps": 2}, "no steps"),
     (check("max_latency_ms", 100), {"latency_ms": 100}, {"latency_ms": 100.5}, "no latency"),
     (check("max_tokens", 10), {"tokens": 0}, {"tokens": 11}, "no tokens"),

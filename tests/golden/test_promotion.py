@@ -78,7 +78,7 @@ def test_a_case_is_cut_before_the_marked_call_and_fails_on_it(context):
 def test_the_right_call_gives_a_check_on_just_what_was_wrong(context):
     label(context, "ann", "c", **AT_THE_CALL)
     promoted = draft(context, reference=calling("refund", order="A1", amount=20))
-    assert [(c.type, c.arguments) for c in promoted.checks[:-1]] == [
+    assert [(c.type, c.arguments) for c in promoted.checks[:-2]] == [
         ("tool_called", {"amount": 20})
     ]
 

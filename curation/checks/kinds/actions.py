@@ -7,9 +7,10 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 from pydantic import Field, JsonValue, model_validator
 
 from curation.checks import javascript as js
-from curation.checks.attempt import Attempt, CheckedCase, Found
+from curation.checks.arguments import without_sentences
+from curation.checks.attempt import Attempt, CannotCheck, CheckedCase, Found
 from curation.checks.base import TOOLS_WITHOUT_SCRIPTS, CheckType, FormField, Text
-from curation.checks.call_matching import Bound, Demand, fitted, meeting, resolved
+from curation.checks.call_matching import Bound, Demand, Wanted, fitted, meeting, resolved
 from curation.checks.differences import (
     MAX_DIFFERENCES,
     ReleaseValues,
@@ -19,6 +20,7 @@ from curation.checks.differences import (
 from curation.checks.kinds.tool_use import CallCheck, calls_of
 from curation.model.output import Call, Output
 from curation.model.record import Record
+from curation.model.tool_results import doubt_in
 
 
 class ExpectedCall(Record):
@@ -30,8 +32,14 @@ class ExpectedCall(Record):
     def __str__(self) -> str:
         return f"{self.name}({describe_fields(self.arguments, '')})"
 
-    def as_call(self) -> Call:
-        return Call(name=self.name, arguments=self.arguments)
+    def as_call(self) -> Wanted:
+        return Wanted(name=self.name, arguments=self.arguments, spelling="any type")
+
+
+IS_CALL_OF = (
+    "const isCallOf = (call, due) => call.name === due.name && (!Object.keys(due.arguments).length"
+    f" || {js.fitting('call.arguments', 'due.arguments')});"
+)
 
 
 def is_among(name: str, patterns: Iterable[str]) -> bool:
@@ -47,7 +55,7 @@ class _Departure(NamedTuple):
     """Where a run left the expected path: a call's place, the call that was due, or both."""
 
     place: int | None
-    due: Call | None
+    due: Wanted | None
     bound: Bound
 
 
@@ -74,10 +82,20 @@ class Actions(CallCheck):
         return self
 
     def evaluate(self, attempt: Attempt) -> Found:
-        departure = self._departure(attempt)
-        if departure is None:
+        calls, wanted = calls_of(attempt), self.demand(())[0]
+        doubted = [at for at, c in enumerate(calls) if self._counts(c) and _is_doubted(c, attempt)]
+        unsure = f"the result of call {doubted[0] + 1} may be a refusal" if doubted else ""
+        if bound := self._met(attempt, calls, wanted):
+            if unsure := unsure or self._why_unproven(attempt, bound):
+                raise CannotCheck(unsure)
             return Found(True, "it took the expected actions")
-        return Found(False, self._in_words(departure, attempt, None))
+        if doubted and self._met(
+            attempt, [c for at, c in enumerate(calls) if at not in doubted], wanted
+        ):
+            raise CannotCheck(unsure)
+        if self._met(attempt, calls, [without_sentences(each) for each in wanted]):
+            raise CannotCheck("an action has a text in other words, which may mean the same")
+        return Found(False, self._in_words(self._first_wrong(attempt), attempt, None))
 
     def demand(self, calls: Sequence[Call]) -> Demand:
         return [call.as_call() for call in self.value], [c for c in calls if self._counts(c)]
@@ -86,8 +104,7 @@ class Actions(CallCheck):
         return is_among(tool, self.tools)
 
     def left_path_at(self, attempt: Attempt) -> int | None:
-        departure = self._departure(attempt)
-        return departure.place if departure else None
+        return self._first_wrong(attempt).place
 
     def describe(self) -> str:
         lookups = " or ".join(dict.fromkeys(call.name for call in self.lookups))
@@ -102,8 +119,7 @@ class Actions(CallCheck):
             f"if (!shows('')) {js.NOT_SHOWN};",
             "const made = calls.filter(call => !failed.has(call));",
             f"const actions = made.filter(call => isAmong(call.name, {js.literal(self.tools)}));",
-            "const isCallOf = (call, due) => call.name === due.name &&",
-            "  (!Object.keys(due.arguments).length || fits(call.arguments, due.arguments));",
+            IS_CALL_OF,
             "const paired = (left, [due, ...rest]) => !due ? !left.length :",
             "  left.some((call, at) => isCallOf(call, due) &&",
             "    paired(left.filter((_, other) => other !== at), rest));",
@@ -114,8 +130,7 @@ class Actions(CallCheck):
         return js.unless_error(self, case, body)
 
     def summarize_failure(self, got: str, attempt: Attempt, known: ReleaseValues) -> str:
-        departure = self._departure(attempt)
-        return self._in_words(departure, attempt, known) if departure else self.traits.failure
+        return self._in_words(self._first_wrong(attempt), attempt, known)
 
     def expected_values(self) -> list[Any]:
         return [[call.name, call.arguments] for call in (*self.value, *self.lookups)]
@@ -126,20 +141,34 @@ class Actions(CallCheck):
     def _counts(self, call: Call) -> bool:
         return not call.failed and self.is_about(call.name)
 
-    def _departure(self, attempt: Attempt) -> _Departure | None:
-        calls, earlier = calls_of(attempt), self.earlier_demands(attempt)
-        wanted, taken = self.demand(calls)
-        bound = meeting([*earlier, (wanted, taken)]) if len(wanted) == len(taken) else None
-        if bound is None:
-            return self._first_wrong(calls, list(wanted), meeting(earlier) or {})
-        lookups = (
-            fitted(e.as_call(), c, bound) for e in self.lookups for c in calls if not c.failed
-        )
-        if self.lookups and all(each is None for each in lookups):
-            return _Departure(None, None, bound)
-        return None
+    def _met(
+        self, attempt: Attempt, calls: Sequence[Call], wanted: Sequence[Wanted]
+    ) -> Bound | None:
+        taken = self.demand(calls)[1]
+        if len(wanted) != len(taken):
+            return None
+        bound = meeting([*self.earlier_demands(attempt), (wanted, taken)], self.start(attempt))
+        worked = [call for call in calls if not call.failed]
+        if bound is None or not self.lookups:
+            return bound
+        looked = any(fitted(e.as_call(), call, bound) for e in self.lookups for call in worked)
+        return bound if looked else None
 
-    def _first_wrong(self, calls: Sequence[Call], due: list[Call], bound: Bound) -> _Departure:
+    def _why_unproven(self, attempt: Attempt, bound: Bound) -> str:
+        for place, call in enumerate(calls_of(attempt)):
+            if self._counts(call) and call.is_open:
+                return f"call {place + 1} has no result, so it may not have succeeded"
+        last = [call.name for call in calls_of(attempt)[-1:]]
+        ends_on_a_result = [each.get("role") for each in attempt.output.conversation[-1:]] == [
+            "tool"
+        ]
+        if ends_on_a_result and any(each.name in last for each in self.lookups):
+            return "the run ends on a lookup, before the agent has decided anything"
+        return bound.doubt(bound.values)
+
+    def _first_wrong(self, attempt: Attempt) -> _Departure:
+        calls, due, start = calls_of(attempt), list(self.demand(())[0]), self.start(attempt)
+        bound = meeting(self.earlier_demands(attempt), start) or start
         wrong = []
         for place, call in enumerate(calls):
             for expected in due if self._counts(call) else ():
@@ -171,7 +200,7 @@ class Actions(CallCheck):
             return f"call {place + 1}, to {name}, is an action that was not expected"
         missed = "; ".join(_missed(due, call, bound)[:MAX_DIFFERENCES])
         if known is not None:
-            wanted, _ = resolved(due.arguments, call.arguments, bound)
+            wanted, _ = resolved(due, call, bound)
             missed = known.differences(wanted, call.arguments)
         return f"call {place + 1} is to {name}, but {missed}"
 
@@ -180,5 +209,12 @@ def _of(call: Call) -> dict[str, Any]:
     return call.arguments if isinstance(call.arguments, dict) else {}
 
 
-def _missed(due: Call, call: Call, bound: Bound) -> list[str]:
-    return list(differences(resolved(due.arguments, call.arguments, bound)[0], call.arguments))
+def _missed(due: Wanted, call: Call, bound: Bound) -> list[str]:
+    return list(differences(resolved(due, call, bound)[0], call.arguments))
+
+
+def _is_doubted(call: Call, attempt: Attempt) -> bool:
+    """A word such as "rejected" is no sign of failure if the tool last answered so in the log."""
+    recorded = attempt.case.recording.calls if attempt.case.recording else ()
+    results = [each.result for each in recorded if each.name == call.name]
+    return bool(call.doubt) and call.doubt not in map(doubt_in, results[-1:])

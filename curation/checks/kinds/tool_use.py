@@ -8,15 +8,17 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, JsonValue
 
 from curation.checks import javascript as js
+from curation.checks.arguments import Spelling
 from curation.checks.attempt import Attempt, CannotCheck, CheckedCase, Found
 from curation.checks.base import Check, CheckType, FormField, Text
-from curation.checks.call_matching import Bound, Demand, fitted, meeting, resolved
+from curation.checks.call_matching import Bound, Demand, Wanted, fitted, meeting, resolved
 from curation.checks.differences import (
     MAX_DIFFERENCES,
     ReleaseValues,
     describe_fields,
     differences,
 )
+from curation.checks.given_values import given_values
 from curation.model.output import Call, Output
 
 
@@ -44,6 +46,15 @@ class CallCheck(Check):
     def left_path_at(self, attempt: Attempt) -> int | None:
         """The place of the call at which a failed output went wrong, if one did."""
 
+    def start(self, attempt: Attempt) -> Bound:
+        """What the run shows of the placeholders' values, before any expected call is matched."""
+        if attempt.placeholders is None:
+            checks = [each for each in attempt.case.all_checks() if isinstance(each, CallCheck)]
+            attempt.placeholders = given_values(
+                attempt, lambda tool: any(each.is_about(tool) for each in checks)
+            )
+        return attempt.placeholders
+
     def earlier_demands(self, attempt: Attempt) -> list[Demand]:
         """What the case's earlier checks ask for, as far as the output gives it."""
         checks = attempt.case.all_checks()
@@ -53,7 +64,7 @@ class CallCheck(Check):
         for check in takewhile(lambda each: not asks or each != self, checks):
             if isinstance(check, CallCheck):
                 demand = check.demand(calls_of(attempt))
-                met += [demand] * (meeting([*met, demand]) is not None)
+                met += [demand] * (meeting([*met, demand], self.start(attempt)) is not None)
         return met
 
 
@@ -65,6 +76,9 @@ class ToolUse(CallCheck):
     arguments: Annotated[
         dict[str, JsonValue], FormField("With at least these arguments", "object")
     ] = Field(default_factory=dict)
+    any_spelling: bool = Field(
+        default=False, description='A value counts in another spelling too, such as "20" for 20.'
+    )
 
     types: ClassVar = {
         "tool_called": CheckType("Calls this tool", cannot_export_to=("deepeval",)),
@@ -76,9 +90,12 @@ class ToolUse(CallCheck):
     def evaluate(self, attempt: Attempt) -> Found:
         calls, earlier = calls_of(attempt), self.earlier_demands(attempt)
         named = [call for call in calls if call.name == self.name]
-        if meeting([*earlier, ([self._call], named)]) is not None:
+        start = self.start(attempt)
+        if met := meeting([*earlier, ([self._call], named)], start):
+            if self.type == "tool_called" and (doubt := met.doubt(met.values)):
+                raise CannotCheck(doubt)
             return Found(self.type == "tool_called", f"it called {self.name}")
-        bound = meeting(earlier) or {}
+        bound = meeting(earlier, start) or start
         misses = [list(differences(self._for(call, bound), call.arguments)) for call in named]
         if self.type == "tool_not_called" and any(
             isinstance(call.arguments, str) for call in named
@@ -98,7 +115,7 @@ class ToolUse(CallCheck):
 
     def left_path_at(self, attempt: Attempt) -> int | None:
         named = {at: call for at, call in enumerate(calls_of(attempt)) if call.name == self.name}
-        fitting = (at for at, call in named.items() if fitted(self._call, call, {}) is not None)
+        fitting = (at for at, call in named.items() if fitted(self._call, call))
         return next(fitting, next(iter(named), None))
 
     def describe(self) -> str:
@@ -107,7 +124,8 @@ class ToolUse(CallCheck):
 
     def javascript(self, case: CheckedCase) -> str:
         name, wanted = js.literal(self.name), self.type == "tool_called"
-        fits = f"fits(call.arguments, {js.literal(self.arguments)})" if self.arguments else "true"
+        fits = js.fitting("call.arguments", js.literal(self.arguments), self._call.spelling)
+        fits = fits if self.arguments else "true"
         unreadable = (
             "if (named.some(call => typeof call.arguments === 'string')) "
             "cannotTell('the arguments of the call are not valid JSON');"
@@ -124,7 +142,8 @@ class ToolUse(CallCheck):
         calls = attempt.output.tool_calls or ()
         named = [call for call in calls if call.name == self.name]
         if named and self.type == "tool_called":
-            bound = meeting(self.earlier_demands(attempt)) or {}
+            start = self.start(attempt)
+            bound = meeting(self.earlier_demands(attempt), start) or start
             missed = known.differences(self._for(named[0], bound), named[0].arguments)
             return f"it called {self.name}, but {missed}"
         shown = (call.name if call.name in known else "another tool" for call in named or calls)
@@ -137,9 +156,11 @@ class ToolUse(CallCheck):
         return self.name if self.type == "tool_not_called" else None
 
     @property
-    def _call(self) -> Call:
-        return Call(name=self.name, arguments=self.arguments)
+    def _call(self) -> Wanted:
+        loosest: Spelling = "any type" if self.type == "tool_called" else "any case"
+        spelling = loosest if self.any_spelling else "exact"
+        return Wanted(name=self.name, arguments=self.arguments, spelling=spelling)
 
     def _for(self, call: Call, bound: Bound) -> Any:
         """The wanted arguments, with the call's values for the placeholders that they fit."""
-        return resolved(self.arguments, call.arguments, bound)[0]
+        return resolved(self._call, call, bound)[0]

@@ -7,9 +7,9 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from curation.checks.arguments import free_text_in, is_same_value, without_sentences
 from curation.checks.attempt import CannotCheck, listed_messages
-from curation.checks.call_matching import is_prose
-from curation.checks.differences import differences
+from curation.checks.call_matching import fitted
 from curation.checks.kinds.actions import Actions, is_among
 from curation.checks.kinds.tool_use import CallCheck
 from curation.gate.agent_runs import Turn, after, run_of
@@ -74,9 +74,12 @@ class Play:
         if self._case.recording is None or cause_of(last):
             return last
         is_one_step = len(self._outputs) == 1 and not self._is_whole and not self._unrecorded
+        messages = tuple(each for each in (*self._given, *self._turns) if isinstance(each, dict))
         if is_one_step and _messages_in(last) is None:
-            return last
+            is_wrapped = isinstance(last, WrappedOutput)
+            return last.model_copy(update={"messages": messages}) if is_wrapped else last
         fields: dict[str, Any] = {name: self._sum(name) for name in _AMOUNTS}
+        fields["messages"] = messages
         fields["line"] = {"output": [getattr(each, "line", each.output) for each in self._outputs]}
         fields["unfinished"] = self._unfinished or getattr(last, "unfinished", "")
         return run_of(self._turns, last, steps=None, unrecorded=tuple(self._unrecorded), **fields)
@@ -94,7 +97,7 @@ class Play:
             return False
         for (place, each), is_an_action in zip(waiting, acts, strict=True):
             call = Call.model_validate(each)
-            if (result := self._result_of(call, is_an_action)) is None:
+            if (result := self._result_of(call)) is None:
                 self._unrecorded.append(place)
                 # Nobody knows what this would have changed, so it counts as done and ends the run.
                 if is_an_action:
@@ -110,13 +113,9 @@ class Play:
         checks = (check for check in self._case.checks if isinstance(check, kind))
         return is_among(tool, self._recording.action_tools) or any(c.is_about(tool) for c in checks)
 
-    def _result_of(self, call: Call, is_an_action: bool) -> str | None:
+    def _result_of(self, call: Call) -> str | None:
         """The next result recorded for this call, or else the last one that it was given."""
-        for is_same in (
-            _is_same_call,
-            _is_same_but_for_prose,
-            *[_has_its_arguments] * is_an_action,
-        ):
+        for is_same in (_is_same_call, _is_same_but_for_free_text, self._is_same_action):
             for each in (*self._unused, *reversed(self._used)):
                 if is_same(each, call):
                     if each in self._unused:
@@ -124,6 +123,13 @@ class Play:
                         self._used.append(each)
                     return each.result
         return None
+
+    def _is_same_action(self, recorded: RecordedCall, call: Call) -> bool:
+        """Whether both may be one expected action. The check then says whether it is right."""
+        logged = Call(name=recorded.name, arguments=recorded.arguments)
+        checks = (check for check in self._case.checks if isinstance(check, Actions))
+        expected = (without_sentences(each.as_call()) for check in checks for each in check.value)
+        return any(fitted(each, logged) and fitted(each, call) for each in expected)
 
     def _next_step(self) -> Case | None:
         most = 2 * (len(self._recording.calls) + len(self._recording.user)) + _SPARE_STEPS
@@ -162,19 +168,13 @@ def _is_same_call(recorded: RecordedCall, call: Call, ignored: Sequence[str] = (
             return arguments
         return {k: each for k, each in arguments.items() if each is not None and k not in ignored}
 
-    first, second = stated(recorded.arguments), stated(call.arguments)
-    differs = any(differences(first, second)) or any(differences(second, first))
-    return recorded.name == call.name and not differs
+    return recorded.name == call.name and is_same_value(
+        stated(recorded.arguments), stated(call.arguments), "any type"
+    )
 
 
-def _is_same_but_for_prose(recorded: RecordedCall, call: Call) -> bool:
-    arguments = recorded.arguments if isinstance(recorded.arguments, dict) else {}
-    return _is_same_call(recorded, call, [key for key, each in arguments.items() if is_prose(each)])
-
-
-def _has_its_arguments(recorded: RecordedCall, call: Call) -> bool:
-    """An action may have more arguments than a curator gave, as the `actions` check allows."""
-    return recorded.name == call.name and not any(differences(recorded.arguments, call.arguments))
+def _is_same_but_for_free_text(recorded: RecordedCall, call: Call) -> bool:
+    return _is_same_call(recorded, call, free_text_in(recorded.arguments))
 
 
 def _messages_in(output: Output) -> list[Any] | None:
@@ -205,7 +205,7 @@ def _turns_in(output: Output, sent: Sequence[Any]) -> list[Turn]:
         return [reply | {"tool_calls": calls}]
     # Calls that are listed beside an answer are ones that the application has already run.
     results = (
-        {"role": "tool", "content": "Error" * call.failed, "tool_call_id": each["id"]}
-        for call, each in zip(made, calls, strict=True)
+        {"role": "tool", "content": "Error" if c.failed else c.doubt, "tool_call_id": each["id"]}
+        for c, each in zip(made, calls, strict=True)
     )
     return [{"role": "assistant", "content": "", "tool_calls": calls}, *results, reply]

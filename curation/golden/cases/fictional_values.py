@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from curation.checks.call_matching import UNKNOWN_NAME
 from curation.checks.registry import KIND_BY_TYPE
 from curation.errors import BadInput
 from curation.golden.case import Case
@@ -81,10 +82,12 @@ def filled(case: Case, own: Mapping[str, str] | None = None) -> Case:
     parts, used = _parts_in(fields), set[str]()
 
     def value_for(found: re.Match[str], before: str) -> str:
+        if found["kind"] == UNKNOWN_NAME:
+            return found[0]
         value = own.get(found[0]) or fictional_value(found[0])
         # One that is only ever a last name, for example, is a last name in prose too.
         only = next(iter(parts[found[0]])) if len(parts[found[0]]) == 1 else ""
-        part = part_after(found["kind"], before) or only
+        part = _part_at(found, before) or only
         if part and not (part in _OF_NO_STREET and value != fictional_value(found[0])):
             value = _PARTS[part](value, int(found["number"]) - 1)
         if before.endswith("_") and found.start():
@@ -99,12 +102,21 @@ def filled(case: Case, own: Mapping[str, str] | None = None) -> Case:
     return case.changed(**new, fictional=sorted({*case.fictional, *used})) if used else case
 
 
+def _part_at(found: re.Match[str], before: str) -> str:
+    """Names side by side are the words of one name."""
+    if found["kind"] == "PERSON" and found.string.startswith(" <PERSON_", found.end()):
+        return "first name"
+    if found["kind"] == "PERSON" and re.search(r"<PERSON_\d+> \Z", before):
+        return "last name"
+    return part_after(found["kind"], before)
+
+
 def _parts_in(fields: dict[str, Any]) -> dict[str, set[str]]:
     """The parts that each placeholder is said to be. "" is there if a key asks for the whole."""
     parts: dict[str, set[str]] = defaultdict(set)
 
     def note(found: re.Match[str], before: str) -> str:
-        part = part_after(found["kind"], before)
+        part = _part_at(found, before)
         if part or _WHOLE.search(before):
             parts[found[0]].add(part)
         return found[0]

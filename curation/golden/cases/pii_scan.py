@@ -129,7 +129,7 @@ def _check_parts(check: dict[str, Any]) -> Iterator[Any]:
     for key, value in check.items():
         if key == "value" and KIND_BY_TYPE[check["type"]].value_is_pattern:
             yield re.sub(r"\\(\W)", r"\1", value)  # An escaped dot must hide no address.
-        elif check["type"] == "actions" and key in ("value", "lookups"):
+        elif check["type"] in ("actions", "only_calls") and key in ("value", "lookups"):
             yield from _call_parts(value)
         elif check["type"] == "on_task" and key in ("value", "lookups"):
             yield from value

@@ -11,6 +11,7 @@ from curation.checks.base import Check
 from curation.checks.refusal import refusal_reason
 from curation.checks.words import words_of
 from curation.golden.case import Case, is_same_output
+from curation.golden.cases.good_runs import recorded_good_run
 from curation.golden.cases.rewording import reworded_output
 from curation.logs.files.records import Unreadable
 from curation.logs.replies import reply_in
@@ -55,6 +56,7 @@ class Probe(NamedTuple):
     should: Expected
     outputs: tuple[Output, ...] = ()
     remark: str = ""
+    has_only_calls: bool = False
 
 
 def probes_for(case: Case, checks: Sequence[Check]) -> Iterator[Probe]:
@@ -73,7 +75,10 @@ def probes_for(case: Case, checks: Sequence[Check]) -> Iterator[Probe]:
         yield Probe("idle", "fail", _IDLE)
     elif _has_tools(case) or (bad and bad.tool_calls) or any(c.reads_calls for c in checks):
         yield Probe("idle", "either", _IDLE, "It may be right to call no tool here.")
-    if good:
+    if not (good and good.text.strip()) and (run := recorded_good_run(case, good)):
+        remark = "It is the recorded run's calls, so checks on words were not tried."
+        yield Probe("reference", "pass", (run,), remark, has_only_calls=True)
+    elif good:
         yield Probe("reference", "pass", (good,))
     else:
         yield Probe("reference", "pass", remark="The case has no good reply.")

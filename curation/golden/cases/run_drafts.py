@@ -13,13 +13,15 @@ from curation.golden.cases.agent_choices import (
     AgentChoices,
     as_message,
     calls_made,
+    checked_against_tools,
     recorded_calls,
+    tool_names,
 )
-from curation.golden.cases.call_drafts import as_repeatable
+from curation.golden.cases.call_drafts import arguments_of, as_repeatable, expected, on_free_text
 from curation.golden.cases.promotion import Promotion, promote
 from curation.golden.cases.request_words import on_task
 from curation.golden.cases.reviews import Review, reply_indexes
-from curation.golden.cases.step_drafts import arguments_of
+from curation.golden.cases.value_links import linked, with_unknown
 from curation.golden.recording import RecordedCall, Recording
 from curation.model.conversation import Conversation, Message, Transcript
 from curation.model.output import Call, Output
@@ -27,6 +29,10 @@ from curation.model.output import Call, Output
 # The log has no result for an action that the curator added, and the run must go on after it.
 _DONE = '{"status": "ok"}'
 _UNREVIEWED = "It has not passed review, so nobody has said that its actions are the right ones."
+_UNKNOWN_NAMES = (
+    "The log does not show which of the user's names each action holds, so the case can fail a run "
+    "but cannot pass one. Put the right placeholder in the place of each UNKNOWN_NAME."
+)
 
 
 def logged_actions(conversation: Transcript, tools: Sequence[str]) -> list[Call]:
@@ -46,6 +52,8 @@ def draft_run(
     passed = bool(review and review.passed and not failed)
     is_suspect = not passed and bool(failed or any(each.reason for each in everywhere))
     _refuse_unfit(conversation, choices, is_suspect=is_suspect)
+    doubts = checked_against_tools(conversation, choices.right_calls or ())
+    conversation, unknown = linked(conversation)
     cut = _first_reply(conversation)
     step = promote(conversation, review, everywhere, message=cut)
     rest, tools = conversation.messages[cut:], choices.action_tools
@@ -53,13 +61,17 @@ def draft_run(
     logged = as_message(said, [call for call, _ in calls_made(rest) if not call.failed])
     right = choices.right_calls
     lookups = _lookups(rest, tools, _marked_calls(conversation, everywhere))
-    actions = logged_actions(conversation, tools) if right is None else right
+    taken = [call for call, _ in calls_made(rest) if is_among(call.name, tools) and not call.failed]
+    actions = list(map(as_repeatable, taken if right is None else right))
+    kept = [call for call in taken if as_repeatable(call) in actions]
+    note = on_free_text([*kept, *(right or ())])
+    value = with_unknown(list(map(expected, actions)), unknown)
     checks: list[dict[str, Any]] = [
-        {"type": "actions", "tools": list(tools), "value": list(map(_expected, actions))}
+        {"type": "actions", "tools": list(tools), "value": value} | note
     ]
     if not actions:
         # Doing nothing at all changes nothing either, so the run must show that it did the work.
-        checks[0] |= {"lookups": list(map(_expected, lookups))} if lookups else {}
+        checks[0] |= {"lookups": list(map(expected, lookups))} if lookups else {}
         checks.append(on_task(conversation, said if right is None else "", lookups=["*"]))
     reference = logged if passed else None
     if right is not None:
@@ -78,7 +90,8 @@ def draft_run(
             "failure. Change them, or draft a case of the reply that went wrong."
         )
     reason = f"It failed review on {', '.join(failed)}." if failed else step.reason
-    doubts = [_UNREVIEWED] * (not passed and right is None)
+    doubts += [_UNREVIEWED] * (not passed and right is None) + [*note.values()]
+    doubts += [_UNKNOWN_NAMES] * (value != list(map(expected, actions)))
     return Promotion(case, conversation, review, step.cut, reason, doubts=tuple(doubts))
 
 
@@ -86,13 +99,6 @@ def unused_patterns(conversations: Sequence[Transcript], patterns: Sequence[str]
     """The patterns that fit no tool of these conversations, and so may be misspelt."""
     names = {name for conversation in conversations for name in tool_names(conversation)}
     return [each for each in patterns if not any(is_among(name, [each]) for name in names)]
-
-
-def tool_names(conversation: Transcript) -> list[str]:
-    """The tools that the agent called or was offered."""
-    offered = (Call.model_validate({"name": ""} | tool).name for tool in conversation.tools)
-    called = (call.name for call, _ in calls_made(conversation.messages))
-    return list(filter(None, dict.fromkeys([*called, *offered])))
 
 
 def _refuse_unfit(conversation: Conversation, choices: AgentChoices, *, is_suspect: bool) -> None:
@@ -118,10 +124,6 @@ def _first_reply(conversation: Transcript) -> int:
     if not replies:
         raise BadInput("This conversation has no reply, so there is nothing to make a case of.")
     return next((index for index in replies if "user" in roles[:index]), replies[0])
-
-
-def _expected(call: Call) -> dict[str, Any]:
-    return {"name": call.name, "arguments": arguments_of(call)}
 
 
 def _marked_calls(conversation: Conversation, reviews: Sequence[Review]) -> list[Call]:
@@ -162,4 +164,4 @@ def _recording(rest: Sequence[Message], actions: Sequence[Call]) -> Recording:
 
 def _passes_its_actions(case: Case) -> bool:
     checks = [check for check in case.checks if isinstance(check, Actions)]
-    return run_checks(case, Output.of_example(case.observed), checks)[0].outcome == "pass"
+    return run_checks(case, Output.of_example(case.observed), checks)[0].outcome != "fail"

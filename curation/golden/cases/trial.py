@@ -173,9 +173,17 @@ def _row(
     context: CheckContext,
 ) -> TrialRow:
     def counted(results: Sequence[CheckResult]) -> list[CheckResult]:
-        return [each for each in results if each.check not in advisory]
+        read = (each for each in results if each.check.reads_calls or not probe.has_only_calls)
+        return [each for each in read if each.check not in advisory]
 
     def results_on(output: Output) -> list[CheckResult]:
+        if probe.has_only_calls:
+            return [
+                run_checks(case, output, [each], context)[0]
+                if each.reads_calls
+                else CheckResult(check=each, outcome="error", got="no reply is known to be good")
+                for each in checks
+            ]
         # The grader costs money, so it sees a made-up output only if it could change the outcome.
         results = run_checks(case, output, checks, replace(context, grader=None))
         is_own, is_open = probe.name in ("failure", "reference"), outcome_of(results) != "fail"

@@ -32,10 +32,27 @@ _HELPERS = {
         "}"
     ),
     "fits": (
-        "(given, wanted) => !isObject(wanted) ? given === wanted :\n"
+        "(given, wanted, same = (a, b) => a === b) => !isObject(wanted) ? same(given, wanted) :\n"
         "  isObject(given) && Array.isArray(given) === Array.isArray(wanted) &&\n"
         "  (!Array.isArray(wanted) || given.length === wanted.length) &&\n"
-        "  Object.keys(wanted).every(key => fits(atPath(given, key), wanted[key]))"
+        "  Object.keys(wanted).every(key => fits(atPath(given, key), wanted[key], same))"
+    ),
+    # These follow `is_same_value` in checks/arguments.py.
+    "sameValue": (
+        "(given, wanted) => {\n"
+        r"  const sql = text => /^\s*(select|insert|update|delete)\s[^]*\b(from|into|set)\b/i"
+        r""".test(text) ? text.replace(/[;\s]+$/, '').match(/'[^']*'|"[^"]*"|\w+|\S/g)"""
+        r""".map(each => /^['"]/.test(each) ? each : each.toLowerCase()).join(' ') : text;"""
+        "  const [text, other] = typeof given === 'string' ? [given, wanted] : [wanted, given];\n"
+        "  if (typeof text !== 'string') return given === wanted;\n"
+        "  if (typeof other === 'string') return sql(text) === sql(other);\n"
+        "  return other !== null && parse(text.toLowerCase()) === other;\n"
+        "}"
+    ),
+    "sameFolded": (
+        "(given, wanted) => sameValue(...[given, wanted].map(each => typeof each === 'string' ? "
+        r"each.toLowerCase().replace(/[\s$\u20ac\u00a3]|,(?=\d{3})/g, '') : each)) "
+        "|| sameValue(given, wanted)"
     ),
     "isAmong": (
         "(name, patterns) => patterns.some(each => new RegExp('^' + each.split('*')"

@@ -39,9 +39,17 @@ const isMessage = value =>
   ['content', 'parts', 'tool_calls', 'function_call', 'refusal'].some(key => key in value);
 
 // These tell a failed call as model/tool_results.py does.
-const FAILED = /^\s*(\w*(error|exception)\s*(:|\(|$)|error\b|traceback \(most recent|failed to\b|\{\s*["']errors?["']\s*:(?!\s*(null|none|false|0\b|""|''|\[\s*\]|\{\s*\}))|\{[^{]*?["'](status["']\s*:\s*["'](error|fail)|(success|ok)["']\s*:\s*false))/i;
+const FAILED = /^\s*([\w.]*(error|exception)\s*(:|\(|$)|error\b|traceback \(most recent|failed to\b|an? (\w+ )?(error|exception) (has )?occurred|(i )?encountered (an )?error|(tool|function|mcp) (execution |call |invocation )?(error|failed)|<tool_use_error>|tool \S+ (timed out|not found)|\S+ is not a valid tool|the tool call arguments are mal|\{[^{]*?["'](errors?["']\s*:(?!\s*(null|none|false|0\b|""|''|\[\s*\]|\{\s*\}))|status["']\s*:\s*["'](error|fail)|(success|ok)["']\s*:\s*false))/i;
+const saysFailed = (key, value, fields) =>
+  /^(is|has)?_?(errors?|exception)_?(message|msg|code|type)?$/.test(key) ? !/^(|0|none|ok|null|false|\[\]|\{\})$/i.test(textOf(value)) :
+  /^(success|ok)$/.test(key) ? value === false :
+  key === 'result' ? Object.keys(fields).length === 1 && isToolError(textOf(value)) :
+  (/^status(_?code)?$/.test(key) || key === 'code' && 'message' in fields) && /^([45]\d\d$|error|fail)/i.test(textOf(value));
+const isToolError = (text, fields = text[0] === '{' && parse(text) || {}) =>
+  FAILED.test(text.slice(0, 200)) || text.endsWith('Fix the errors and try again.') ||
+  Object.entries(fields).some(([key, value]) => saysFailed(key.toLowerCase(), value, fields));
 const hasFailed = (entry, result) =>
-  !!(entry?.failed || entry?.error || entry?.is_error) || FAILED.test(textOf(result ?? '').slice(0, 200));
+  !!(entry?.failed || entry?.error || entry?.is_error) || isToolError(textOf(result ?? ''));
 const addResult = message => {
   const at = unanswered.findLastIndex(([id]) => id && id === message.tool_call_id);
   const [answered] = unanswered.splice(Math.max(at, 0), 1);

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from curation.errors import BadInput
-from curation.golden.cases.agent_choices import NO_CHOICES, AgentChoices, parse_call
+from curation.golden.cases.agent_choices import NO_CHOICES, AgentChoices, parse_call, tool_names
+from curation.golden.cases.call_drafts import arguments_of
 from curation.golden.cases.promotion import Promotion
-from curation.golden.cases.run_drafts import logged_actions, tool_names
-from curation.golden.cases.step_drafts import arguments_of, wrong_calls
+from curation.golden.cases.run_drafts import logged_actions
+from curation.golden.cases.step_drafts import wrong_calls
 from curation.model.conversation import Transcript
 from curation.model.output import Call
 from review_app.widgets.address import Choice
