@@ -300,6 +300,11 @@ def test_a_run_that_stops_at_a_lookup_has_not_declined_anything(logged):
     assert finished(case, *asked, said("assistant", "I cannot cancel it.")) == "passed"
 
 
+def test_neither_an_outage_nor_half_a_place_name_speaks_of_the_request():
+    case = whole_run(said("user", "Something is wrong with my flight to San Francisco again."))
+    assert case.checks[1].value == ("flight", "done")
+
+
 def test_a_whole_run_is_tried_on_its_good_run(logged):
     unreviewed = whole_run(said("user", "Pay."), calling("do", id=1), result("paid"))
     corrected = [(), [parse_call('cancel_booking {"id": "Z7"}')]]

@@ -12,11 +12,13 @@ from curation.model.conversation import PLACEHOLDER, Transcript
 _MAX_WORDS = 12
 _SHORTEST = 5
 _ENDING = re.compile(r"((?<=l)l(ation|ed|ing)|(?<![su])s)$")
+# Apart from "San", the scan for personal data would take "Francisco" for a person.
+_SECOND_WORD_OF_A_NAME = re.compile(r"(?<=[a-z,] )([A-Z][a-z]+)(?: [A-Z][a-z]+)+")
 # An agent says these whatever it was asked.
 _COURTESIES = """
     sorry thank please assist assistance request provide hello welcome great anything further
     understand understood unfortunately today right really taken under still would helps happy
-    details information cannot
+    details information cannot something wrong again later
 """
 
 
@@ -44,7 +46,7 @@ def on_task(conversation: Transcript, good_reply: str, lookups: Sequence[str]) -
 
 def _words(texts: Iterable[str]) -> Counter[str]:
     plain = {*COMMON_WORDS.split(), *_COURTESIES.split()}
-    words = words_of(PLACEHOLDER.sub(" ", " ".join(texts)))
+    words = words_of(_SECOND_WORD_OF_A_NAME.sub(r"\1", PLACEHOLDER.sub(" ", "\n".join(texts))))
     return Counter(_stem(word) for word in words if word.isalpha() and word not in plain)
 
 
