@@ -226,6 +226,11 @@ def test_a_reply_that_lost_its_question_is_rejected(record):
     assert cause_of(record).startswith("it has a reply but no question")
 
 
+def test_a_question_that_the_system_prompt_holds_is_not_lost():
+    task = {"role": "system", "content": f"Answer this: {QUESTION}"}
+    assert cause_of({"messages": [task, assistant(ANSWER)], "question": QUESTION}) is None
+
+
 def test_a_response_without_its_request_is_rejected_unless_the_replies_are_asked_for():
     assert cause_of(completion(), SAMPLES["openai-chat"][0]) == "it has a reply but no question"
     alone = only(jsonl(completion()), mapping={"output": "choices.0.message.content"})
@@ -238,6 +243,7 @@ def test_a_response_without_its_request_is_rejected_unless_the_replies_are_asked
         [assistant("Hello, how can I help you today?")],
         [SYSTEM, assistant(None, tool_calls=[call()]), RESULT, assistant(ANSWER)],
         [*ASKED, assistant('{"answer": "Two a day", "usage": "Take it with water."}')],
+        [*ASKED, assistant('{"machine": "M1", "stop_reason": "paper jam"}')],
         [*ASKED, assistant('{"question": "Which?", "choices": [{"message": "A"}]}')],
         [*ASKED, assistant('{"error": {"message": "Overloaded"}, "finish_reason": null}')],
         [*ASKED, assistant(f"A response looks like {json.dumps(completion())}")],
@@ -253,6 +259,7 @@ def test_a_greeting_a_task_and_a_models_own_json_are_not_rejected(messages):
         json.dumps(completion()),
         json.dumps(completion(), indent=1) + "\n",
         str(completion()),
+        json.dumps({"words": ANSWER, "stopReason": "END_TURN"}),
         json.dumps({"statusCode": 200, "body": ANSWER}),
         json.dumps({"raw": ANSWER, "token_usage": {"total_tokens": 9}}),
         f"content='{ANSWER}' additional_kwargs={{}} response_metadata={{}} id='run-1'",

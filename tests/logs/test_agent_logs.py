@@ -311,3 +311,9 @@ def test_a_tracker_without_the_bots_words_is_rejected():
     unsaid = [RASA[2], {"event": "action", "name": "utter_done"}]
     trackers = [{"sender_id": "a", "events": each} for each in (unsaid, RASA)]
     assert "but not their text" in cause_of(*trackers)
+
+
+def test_a_chat_with_events_beside_its_messages_is_no_rasa_tracker():
+    events = [{"event": "action", "name": "opened_widget"}]
+    record = {"conversation_id": "a", "messages": [user("Hi"), assistant("Yes?")], "events": events}
+    assert said(only(jsonl(record))) == [("user", "Hi"), ("assistant", "Yes?")]

@@ -244,3 +244,28 @@ def test_every_varied_copy_of_a_sheet_gives_the_same_answers(shape):
         table = read_answers(saved_anyhow(chance, shaped(shape, given)))
         read = {(x.item_id, x.rater.lower(), x.question.lower()): x for x in table.rows}
         assert {key: "" if x.blank else x.answer for key, x in read.items()} == given, seed
+
+
+@pytest.mark.parametrize(
+    "other", ["item_id,rater,done | c1,ana,yes | c2,ana,no", "item_id,ana,ben | c1,yes,no"]
+)
+def test_another_layout_beside_an_answers_table_is_left_out(other):
+    table = read_answers(
+        workbook({"other": other, "labels": "item_id,rater,question,answer | c1,ana,tone,yes"})
+    )
+    assert answers(table) == [("c1", "ana", "tone", "yes")]
+    assert table.notes[0].startswith("Left out the sheet 'other'")
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("c1,I am Mia. Where is my lamp?,0.73 | c2,Why?,0.2 | c3,How?,0.5", ""),
+        ("Mia Lee,mia@x.org,good | Bob Lee,bob@x.org,bad | Al Fu,al@x.org,fine", ""),
+        ("item_id,rater,question,answer | c1,ana,I am Mia. Where is my lamp?,yes", "tone"),
+    ],
+)
+def test_a_refusal_quotes_no_cell_and_no_cell_becomes_a_question(text, question):
+    with pytest.raises(BadInput) as refusal:
+        read_answers(lines(text), TableChoices(question=question), ANYONE)
+    assert "mia" not in refusal.value.with_hint.lower()

@@ -24,8 +24,9 @@ _LOCAL_NUMBER = re.compile(r"-?(?:[1-9]\d{0,2}(?:[.,'\s]\d{3})+(?:[.,]\d+)?|\d+,
 # As a number, it would lose its last zero. CSV does not say which cells are text, but a name may.
 _ENDS_IN_ZERO = re.compile(r"\d+\.\d*0")
 _NAMES_A_LABEL = re.compile(
-    r"(?i:version|release|revision|firmware|section|clause|chapter|article)"
-    r"|(?<![a-z])(?i:v|ver|id|code|sku|model|build|label|name|text|message|answer)(?![a-z])"
+    r"((?i:version|release|revision|firmware|section|clause|chapter|article)"
+    r"|(?<![a-z])(?i:v|ver|id|code|sku|model|build|label|name|text|message))"
+    r"[\W_]*(?i:no|nr|number)?[\W\d]*$"
 )
 _SPREADSHEET_ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!")
 

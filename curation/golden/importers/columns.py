@@ -6,10 +6,9 @@ from difflib import get_close_matches
 from curation.errors import BadInput
 from curation.golden.case import Case
 from curation.golden.importers.drafts import name_of
+from curation.logs.field_lists import fields_found
 from curation.logs.files.field_names import key_for, keys_named, plain_name, steps_of, usual
-from curation.model.plurals import some_of
 
-_MAX_LISTED = 20
 _RIGHT = "expected reference ideal gold golden correct ground_truth target true right desired"
 _ANSWER = "answer answers output outputs response reply result completion text"
 
@@ -76,6 +75,11 @@ def is_own_check(column: str) -> bool:
 def are_own(columns: Sequence[str]) -> bool:
     """Whether these are the fields of one of our own cases, in which no name is guessed at."""
     return all(_head(each) in _OWN for each in columns) and any(map(is_own_check, columns))
+
+
+def is_whole_case(columns: Sequence[str]) -> bool:
+    """Whether these include an id, an input and a check, under our own names."""
+    return {"id", "input"} <= set(map(_head, columns)) and any(map(is_own_check, columns))
 
 
 def _usual_columns(columns: Sequence[str], role: str) -> tuple[str, ...]:
@@ -159,4 +163,5 @@ def ambiguous(role: str, columns: Sequence[str], where: object) -> BadInput:
 
 
 def _listed(columns: Sequence[str]) -> str:
-    return f"It has: {some_of([name_of(each) for each in columns], _MAX_LISTED)}."
+    """Name the columns, unless they are the cells of a first row that is no header."""
+    return fields_found([dict.fromkeys(columns, "")], is_table=True)

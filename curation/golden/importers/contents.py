@@ -6,6 +6,7 @@ from itertools import islice
 from typing import Any
 
 from curation.errors import BadInput
+from curation.golden.importers.columns import is_own_check, is_whole_case
 from curation.golden.importers.drafts import Notes, Place, Row, name_of
 from curation.golden.importers.sheet_cells import workbook_cell
 from curation.golden.importers.yaml_files import parse_yaml
@@ -52,13 +53,21 @@ def _rows(
         return
     tables = list(read_tables(file, is_header, encoding, workbook_cell))
     visible = [each for each in tables if not each.hidden]
-    read = [each for each in visible if each.expected] or visible[:1]
+    headed = [each for each in visible if each.expected]
+    # Beside a sheet of our own cases, questions and answers are more likely its instructions.
+    if any(map(is_whole_case, map(_columns_of, headed))):
+        headed = [each for each in headed if any(map(is_own_check, _columns_of(each)))]
+    read = headed or visible[:1]
     for table in tables:
         if any(table is each for each in read):
             yield from _sheet_rows(table, notes, is_one_of_several=len(read) > 1)
         else:
             cause = "is hidden" if table.hidden else "lacks the columns that are read"
             notes.add(f"The worksheet {name_of(table.sheet)} is left out, because it {cause}")
+
+
+def _columns_of(table: Table) -> list[str]:
+    return [name for entry in table.entries[:1] for name in _row(entry).values]
 
 
 def _row(entry: FileEntry | Rejection) -> Row:

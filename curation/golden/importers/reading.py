@@ -93,10 +93,18 @@ def _drafts(
             yield exported_draft(row, notes)
         else:
             others.append(row)
-    if others and are_own(list(others[0].values)) and not options.columns:
+    if others and are_own(_first_columns(others)) and not options.columns:
         yield from (_own_draft(row, notes) for row in others)
     elif others:
         yield from question_drafts(others, options, notes)
+
+
+def _first_columns(rows: list[Row]) -> list[str]:
+    """The first row's columns. One that no row of a sheet fills changes nothing."""
+    first = rows[0]
+    if not first.in_sheet:
+        return list(first.values)
+    return [name for name in first.values if any(x.values.get(name, "").strip() for x in rows)]
 
 
 def _own_draft(row: Row, notes: Notes) -> CaseDraft:

@@ -6,6 +6,7 @@ import unicodedata
 from typing import Any
 
 from curation.golden.cases.files import TextCell
+from curation.golden.importers.columns import is_whole_case
 from curation.golden.importers.drafts import Row
 from curation.logs.files.tables import cell_text
 
@@ -51,7 +52,14 @@ def as_typed(value: Any) -> Any:
 
 
 def is_total(row: Row) -> bool:
-    """Whether a row has a word such as Total, and otherwise only figures."""
-    filled = [text for cell in row.values.values() if (text := str(cell).strip())]
-    words = [each for each in filled if not _A_COUNT.fullmatch(each)]
-    return row.in_sheet and bool(words) and all(map(_TOTAL.fullmatch, words))
+    """Whether a row has a word such as Total, and otherwise only figures.
+
+    A whole case may be about a sum, so a row that is one must begin with Total itself.
+    """
+    if not row.in_sheet:
+        return False
+    filled = {name: text for name, cell in row.values.items() if (text := str(cell).strip())}
+    words = [each for each in filled.values() if not _A_COUNT.fullmatch(each)]
+    if not words or not all(map(_TOTAL.fullmatch, words)):
+        return False
+    return not is_whole_case(list(filled)) or "total" in next(iter(filled.values())).lower()

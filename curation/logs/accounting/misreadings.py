@@ -25,10 +25,15 @@ _OF_A_PROMPT = frozenset({*INPUT_NAMES, *MESSAGE_NAMES, *usual("contents prompts
 # Fields that a client or a framework writes, and that a model is not asked to.
 _OF_AN_ENVELOPE = frozenset(
     usual(
-        "finish_reason stop_reason done_reason completion_reason usage_metadata response_metadata "
-        "additional_kwargs system_fingerprint provider_metadata generation_info llm_output "
-        "is_base64_encoded"
+        "usage_metadata response_metadata additional_kwargs system_fingerprint provider_metadata "
+        "generation_info llm_output is_base64_encoded"
     )
+)
+# A model's own answer may have one of these too, such as why a machine or a call stopped.
+_REASONS = frozenset(usual("finish_reason stop_reason done_reason completion_reason"))
+_API_REASON = re.compile(
+    r"(stop(sequence)?|end(turn|oftext)|eos(token)?|complete|finish|length|maxtokens"
+    r"|tool(calls?|use)|functioncall|contentfilter(ed)?|safety|refusal)?"
 )
 _PRINTED_OBJECT = re.compile(r"\w+\(\w+=|content=['\"\[]|[\[{]+'")
 _PRINTED_FIELD = re.compile(r"\b(\w++)(?:=|': )")
@@ -67,8 +72,9 @@ def _check_unasked(
         is_lost = not _OF_A_PROMPT.isdisjoint(map(plain_name, steps))
     else:
         is_lost = bool(lost) or not _lists_messages(draft.entry.value, options)
-    aside = (light.metadata[key] for key in keys_named(light.metadata, INPUT_NAMES))
-    is_set_aside = any(is_sizeable(as_text(each)) for each in aside)
+    aside = (as_text(light.metadata[key]) for key in keys_named(light.metadata, INPUT_NAMES))
+    shown = "\n".join(each.content for each in light.messages)
+    is_set_aside = any(is_sizeable(each) and each not in shown for each in aside)
     if is_lost or is_set_aside or spoken[0].role == "tool":
         # Without a text that might be the question, there is no field to name.
         raise Unreadable(NO_QUESTION + _remedy(draft) * bool(lost or is_set_aside))
@@ -89,7 +95,8 @@ def _lists_messages(record: Any, options: ReadOptions) -> bool:
 
 def _check_reply(reply: str, light: LightConversation) -> None:
     if is_printed := bool(_PRINTED_OBJECT.match(reply)):
-        is_envelope = not _OF_AN_ENVELOPE.isdisjoint(map(plain_name, _PRINTED_FIELD.findall(reply)))
+        printed = map(plain_name, _PRINTED_FIELD.findall(reply))
+        is_envelope = not (_OF_AN_ENVELOPE | _REASONS).isdisjoint(printed)
     else:
         is_envelope = _is_envelope(decoded(reply))
     # A failed call has no reply to find, and must still be counted.
@@ -107,6 +114,7 @@ def _is_envelope(value: Any, levels: int = _LEVELS_SEARCHED) -> bool:
     choice = first_choice(names.get("choices") or names.get("candidates"))
     return (
         not _OF_AN_ENVELOPE.isdisjoint(names)
+        or any(_API_REASON.fullmatch(plain_name(as_text(names[x]))) for x in _REASONS & set(names))
         or any("usage" in name and _counts_tokens(each) for name, each in names.items())
         or (is_choice(choice) and ("index" in choice or "model" in names))
         or ("statuscode" in names and "body" in names)

@@ -1,5 +1,6 @@
 """Works out what each column of a table is for."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -62,7 +63,8 @@ def layout_of(columns: Sequence[Column], choices: TableChoices, expected: Expect
         if "item_id" not in choices.mapping and not expected.judges:
             _refuse_several_replies(layout)
     has_id = names.is_header([x.name for x in columns]) or _named(columns, names.FIRST_COLUMN_NAMES)
-    if not has_id and any(_is_headless(each.column) for each in layout.answers):
+    is_headless = any(_is_headless(each.column) for each in layout.answers)
+    if not has_id and (is_headless or any(map(_is_named_like_its_cells, columns))):
         raise UnclearLayout("its first row holds answers. Add a row that names the columns")
     _take_notes(layout)
     _refuse_twins(layout)
@@ -71,6 +73,18 @@ def layout_of(columns: Sequence[Column], choices: TableChoices, expected: Expect
 
 def _is_headless(column: Column) -> bool:
     return column.name in column.values or plain_name(column.name) in ("yes", "no")
+
+
+def _is_named_like_its_cells(column: Column) -> bool:
+    """Whether the name is one more of its ids, scores or addresses, as `c1` is above `c2`."""
+
+    def shape(text: str) -> str:
+        return "@" if "@" in text else re.sub(r"\d+", "0", text)
+
+    # Raters may be numbered, so a short number is a name.
+    is_coded = len(column.name) > 2 or not column.name.isdecimal()
+    own = shape(column.name)
+    return is_coded and ("@" in own or "0" in own) and own in map(shape, column.texts[:20])
 
 
 def _take_named(layout: Layout, choices: TableChoices) -> None:

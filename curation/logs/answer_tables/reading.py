@@ -144,7 +144,9 @@ def _why_apart(sheet: Sheet, best: Sheet) -> str:
     is_for_others = names.is_machine(title) and not sheet.expected.judges
     if not sheet.names_raters and (names.is_derived(title) or is_for_others):
         return "its name is not that of a rater"
+    # Beside an answers table, another layout is a summary or a list of who has what to do.
     is_alike = sheet.names_raters == best.names_raters
+    is_alike &= sheet.layout.is_standard == best.layout.is_standard
     if is_alike and not sheet.names_raters:
         asked = [{name_key(x.question) for x in each.layout.answers} for each in (sheet, best)]
         is_alike = not asked[0].isdisjoint(asked[1])
@@ -182,7 +184,7 @@ def _name_for(
         named = {name_key(getattr(row, role)) for row in answered}
         if chosen and named != {name_key(chosen)}:
             raise BadInput(
-                f"{where} names its own {role}s: {listed(sorted(named))}.",
+                f"{where} names its own {role}s, and not only the one that you gave.",
                 hint=f"Leave out --{role}. To rename a column, give --{role}-columns COLUMN=NAME.",
             )
         return str(getattr(answered[0], role))

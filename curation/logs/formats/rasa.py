@@ -12,6 +12,7 @@ from curation.logs.formats.joining import joined
 from curation.logs.formats.log_format import BAD_RECORD, Drafts, LogEntries, LogFormat
 from curation.logs.normalize.content import Turn
 from curation.logs.normalize.conversations import ConversationDraft
+from curation.logs.normalize.messages import are_messages
 from curation.logs.normalize.metadata import known
 from curation.logs.normalize.times import time_or_none
 
@@ -28,7 +29,8 @@ class _Share(NamedTuple):
 def recognises(record: dict[str, Any]) -> bool:
     if events := objects_at(record, "events"):
         has_mark = not {"sender_id", "conversation_id", "latest_message"}.isdisjoint(record)
-        return has_mark and any(each.get("event") in ("user", "action") for each in events)
+        is_tracker = has_mark and not are_messages(record.get("messages"))
+        return is_tracker and any(each.get("event") in ("user", "action") for each in events)
     event = _event_in(row := _row(record))
     return "sender_id" in row and "timestamp" in event and isinstance(event.get("event"), str)
 

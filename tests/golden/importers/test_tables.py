@@ -88,7 +88,7 @@ def test_a_corrected_answer_keeps_its_id_and_a_repeated_question_gets_another():
 @pytest.mark.parametrize(
     ("header", "cause", "columns"),
     [
-        ("ask,answer,x", "the question. It has: ask, answer, x", ["input=ask"]),
+        ("ask,answer,x", "the question. Its fields are: ask, answer, x", ["input=ask"]),
         ("question,response,x", "the expected answer", ["reference=Response"]),
         ("question,gold,ideal", "ideal and gold could each be", ["answer=gold"]),
         ("question,answer,prompt", "question and prompt could each be", ["input=question"]),
@@ -220,3 +220,36 @@ def test_the_quarantine_for_a_missing_answer_ends_when_the_file_has_one():
     assert completed(after, before.as_line(), "r").status == "active"
     flaky = before.changed(quarantine_reason="It is flaky.")
     assert completed(after, flaky.as_line(), "r").status == "quarantined"
+
+
+def test_a_whole_case_about_a_sum_is_no_row_of_totals():
+    read = imported("id,input.op,expect.result\n1,sum,5\nmean,7,7\n3,total,1\nTotal,3,3\n")
+    assert [case.id for case in read.cases] == ["1", "mean", "3"]
+
+
+def test_an_empty_column_changes_no_case_of_our_own():
+    rows = 'a,"[{""role"":""user"",""content"":""Hi""}]",n/a,x'
+    plain = only_case(f"id,input,reference,contains\n{rows}\n")
+    assert only_case(f"id,input,reference,contains,owner\n{rows},\n") == plain
+
+
+def test_questions_and_answers_beside_a_sheet_of_our_own_cases_are_left_out():
+    book = workbook(
+        help=[["question", "answer"], ["How do I fill this in?", "One case to a row."]],
+        cases=[["id", "input", "contains"], ["a", "Hi", "x"]],
+    )
+    read = imported(book, "golden.xlsx")
+    assert [(case.id, case.status) for case in read.cases] == [("a", "active")]
+    assert "worksheet help is left out" in read.notes[0]
+
+
+def test_an_answer_or_a_score_that_ends_in_zero_stays_a_number():
+    case = only_case("id,input.model_score,input.sectionNo,expect.answer\na,0.50,4.10,3.10\n")
+    assert (case.input, case.expect) == ({"model_score": 0.5, "sectionNo": "4.10"}, {"answer": 3.1})
+
+
+@pytest.mark.parametrize("columns", [(), ("input=asked",)])
+def test_a_first_row_that_is_no_header_is_not_quoted(columns):
+    with pytest.raises(BadInput, match="does not look like a header") as refusal:
+        imported("I am Mia. Where is my lamp?,It ships today.\nWhy?,So.\n", "a.csv", *columns)
+    assert "Mia" not in refusal.value.with_hint
