@@ -141,7 +141,9 @@ def read_outputs(file: InputFile, encoding: str | None = None) -> Iterator[Outpu
         where, fields = f"{file.name}, line {line}", _fields_of(record)
         if fields.get("id") in (None, ""):
             raise BadInput(f"{where}: it has no id. Give the id of the case that was run.")
-        if fields.get("messages") and not any(map(fields.get, _OUTPUT_FIELDS)):
+        # Beside an `output`, even a null one, the messages are the prompt that was sent.
+        is_run = "output" not in fields and not any(map(fields.get, _OUTPUT_FIELDS))
+        if is_run and fields.get("messages"):
             output = _finished_run(fields, where)
         elif fields.keys().isdisjoint(_OUTPUT_FIELDS):
             raise BadInput(

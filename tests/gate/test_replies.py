@@ -6,7 +6,7 @@ import random
 import pytest
 
 from curation.checks.attempt import CheckContext
-from curation.gate.outputs import cause_of, output_from, read_output, read_outputs
+from curation.gate.outputs import FinishedRun, cause_of, output_from, read_output, read_outputs
 from curation.golden.cases.trial import try_checks
 from curation.logs.files.locations import input_file
 from tests.gate.scenes import case, gated, unsealed
@@ -215,3 +215,13 @@ def test_a_case_s_own_examples_are_read_as_the_gate_would_read_them(reference, r
         case("c0", expect=None, checks=[NEVER_WIPE], reference=reference), (), CheckContext()
     )
     assert [each.outcome for each in tried.results_on("reference")] == [result]
+
+
+@pytest.mark.parametrize("said", [None, "", False, 0])
+def test_the_prompt_beside_an_output_is_no_finished_run(tmp_path, said):
+    prompt = [{"role": "user", "content": "An example."}, {"role": "assistant", "content": "Done."}]
+    lines = [{"id": "a", "output": said, "messages": prompt}, {"id": "a", "output": said}]
+    (path := tmp_path / "outputs.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    beside, alone = read_outputs(input_file(path))
+    assert (beside.output, cause_of(beside)) == (alone.output, cause_of(alone))
+    assert not isinstance(beside, FinishedRun)
