@@ -5,16 +5,25 @@ import json
 import random
 import re
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
 from curation.logs.files.locations import input_file
+from curation.logs.formats import trace_chains
+from curation.logs.normalize import traces
+from curation.logs.options import ReadOptions
+from curation.logs.reader import plan_parts, read_part
 from tests.logs.sdk_traces.record import TRACERS
-from tests.logs.support import conversations, file, only
+from tests.logs.support import accounted, conversations, file, only, results
 
 FOLDER = Path(__file__).with_name("sdk_traces")
 SCRIPT = json.loads((FOLDER / "apps/script.json").read_text())
 RECORDED = {path.name.removesuffix(".jsonl.gz"): path for path in sorted(FOLDER.glob("recorded/*"))}
+# No id or text ties these calls to their results, and no span encloses both.
+UNLINKED = ["openllmetry.conversation-no-parent", "openllmetry.previous-id-no-parent"]
+WHOLE = [name for name in RECORDED if name not in UNLINKED]
+WITHOUT_TOOLS = ["agents-langsmith.chat", "agents-langsmith.chat-streamed"]
 
 
 def text_of(name):
@@ -22,17 +31,17 @@ def text_of(name):
 
 
 def assert_is_the_script(found, by_adk=False):
-    system, question, calling, *results, reply = found.messages
+    system, question, calling, *answers, reply = found.messages
     # ADK adds the agent's name to its instructions, and puts a tool's text into an object.
     instructions = system.content.partition("\n")[0] if by_adk else system.content
-    texts = [json.loads(each.content)["result"] if by_adk else each.content for each in results]
+    texts = [json.loads(each.content)["result"] if by_adk else each.content for each in answers]
     assert (system.role, instructions) == ("system", SCRIPT["system"])
     assert question.as_json() == {"role": "user", "content": SCRIPT["question"]}
     assert (calling.role, calling.content) == ("assistant", "")
     assert [
         (call.function.name, json.loads(call.function.arguments)) for call in calling.tool_calls
     ] == [(SCRIPT["tool"], {"order": 7}), (SCRIPT["tool"], {"order": 8})]
-    assert [(each.role, each.tool_call_id) for each in results] == [
+    assert [(each.role, each.tool_call_id) for each in answers] == [
         ("tool", call.id) for call in calling.tool_calls
     ]
     assert len({call.id for call in calling.tool_calls}) == 2
@@ -45,9 +54,39 @@ def assert_is_the_script(found, by_adk=False):
     assert "scripted" in found.metadata["model"]
 
 
-@pytest.mark.parametrize("name", RECORDED)
-def test_every_tracer_gives_the_scripted_conversation(name):
-    assert_is_the_script(only(input_file(RECORDED[name])), by_adk=name.startswith("adk"))
+@pytest.mark.parametrize("name", WHOLE)
+def test_every_tracer_gives_the_scripted_conversation_and_leaves_no_text_out(name):
+    (found,), left_out = accounted(input_file(RECORDED[name]))
+    assert_is_the_script(found, by_adk=name.startswith("adk"))
+    assert left_out.fields == ()
+    tools = [tool["function"]["name"] for tool in found.tools]
+    assert tools == ([] if name in WITHOUT_TOOLS else [SCRIPT["tool"]])
+
+
+@pytest.mark.parametrize("name", UNLINKED)
+def test_results_that_nothing_links_to_a_call_are_rejected_with_the_cause(name):
+    asking, rejected = results(input_file(RECORDED[name]))
+    assert [each.role for each in asking.messages] == ["system", "user", "assistant"]
+    assert "no id shows which call its tool results answer" in rejected.cause
+
+
+@pytest.mark.parametrize("name", ["mastra.responses", "mastra-otel.responses-streamed"])
+def test_each_of_mastras_steps_has_its_own_reasoning(name):
+    replies = [m for m in only(input_file(RECORDED[name])).messages if m.role == "assistant"]
+    assert [each.reasoning for each in replies] == [SCRIPT["reasoning"]] * 2
+
+
+@pytest.mark.parametrize("name", ["openinference.chat-no-parent", "mlflow.previous-id-no-parent"])
+def test_a_trace_is_converted_once_and_the_same_when_there_is_no_room_to_keep_it(name, monkeypatch):
+    def read(room):
+        monkeypatch.setattr(trace_chains, "_MOST_REMEMBERED", room)
+        with mock.patch.object(traces, "SpanTree", wraps=traces.SpanTree) as converting:
+            return list(read_part(part)), converting.call_count
+
+    (part,) = plan_parts([input_file(RECORDED[name])], ReadOptions())
+    found, conversions = read(10**6)
+    assert conversions == 2
+    assert [read(1), read(0)] == [(found, 3), (found, 4)]
 
 
 @pytest.mark.parametrize("tracer", ["openinference", "langfuse", "langsmith", "mlflow", "agents"])

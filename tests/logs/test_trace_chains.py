@@ -147,19 +147,40 @@ def test_text_that_an_earlier_trace_of_a_loop_leaves_out_is_reported():
     assert (said(found), [each.field for each in left_out.fields]) == (LOOP, ["attributes.aside"])
 
 
-def test_results_under_other_ids_are_not_given_to_one_of_two_waiting_calls():
-    def asking(trace):
-        return model_span("01", [user(f"From {trace}")], calling(f"fc_{trace}"), trace=trace)
+def asks(who, call_id, trace="aa", at=0):
+    return model_span(who, [user(f"From {who}")], calling(call_id), trace=trace, at=at)
 
-    def answering(at):
-        return model_span("02", [result("call_9")], assistant("Done"), trace="cc", at=at)
 
-    def lengths(*spans):
-        return [len(each.messages) for each in results(jsonl(*spans)) if hasattr(each, "messages")]
+def answers(call_id, trace="aa"):
+    return model_span("09", [result(call_id)], assistant("Done"), trace=trace, at=9)
 
-    assert lengths(asking("aa"), answering(1)) == [4]
-    assert set(lengths(asking("aa"), asking("bb"), answering(1))) == {2}
-    assert set(lengths(asking("aa"), answering(600))) == {2}
+
+@pytest.mark.parametrize(
+    "spans",
+    [
+        # A sampled export, in which Ann's reply and the other person's question are missing.
+        [asks("Ann", "fc_1"), answers("call_2", "cc")],
+        [asks("Ann", "fc_1"), asks("Bob", "fc_2", "bb", 1), answers("call_1", "cc")],
+        [asks("Ann", "call_0"), asks("Bob", "call_0", "bb", 1), answers("call_0", "cc")],
+        [asks("Ann", "fc_1"), asks("Bob", "fc_2", at=1), answers("call_1")],
+    ],
+)
+def test_a_reply_is_never_given_to_a_question_on_a_guess(spans):
+    *kept, rejected = results(jsonl(asks("Cy", "t7", "dd"), *spans))
+    assert {tuple(roles(each)) for each in kept} == {("user", "assistant")}
+    assert "no id shows which call its tool results answer" in rejected.cause
+
+
+def test_interleaved_loops_are_told_apart_by_their_ids():
+    spans = asks("Ann", "t1"), asks("Bob", "t2", "bb", 1), answers("t1", "cc"), answers("t2", "dd")
+    found = conversations(jsonl(*spans))
+    assert {each.id: said(each)[0][1] for each in found} == {"cc": "From Ann", "dd": "From Bob"}
+
+
+def test_within_a_trace_results_under_other_ids_answer_the_one_call_that_waits():
+    middle = model_span("02", [result("call_1", "first")], calling("fc_2"), at=1)
+    found = only(jsonl(asks("Ann", "fc_1"), middle, answers("call_2")))
+    assert [text for _, text in said(found)] == ["From Ann", "", "first", "", "ok", "Done"]
 
 
 def test_the_results_of_the_last_calls_are_taken_from_the_tools_spans():

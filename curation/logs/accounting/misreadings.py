@@ -14,12 +14,17 @@ from curation.logs.normalize.conversations import ConversationDraft, LightConver
 from curation.logs.normalize.messages import is_message
 from curation.logs.normalize.metadata import usage_facts
 from curation.logs.normalize.payloads import INPUT_NAMES, first_choice, is_choice
+from curation.logs.normalize.traces import TraceDraft
 from curation.logs.options import ReadOptions
 
 NO_QUESTION = "it has a reply but no question"
 UNREAD_ENVELOPE = "its reply is still inside a response object that Goldsift cannot read"
 
 _REMEDY = "; say which fields hold the question and the answer"
+_CALL_NOT_FOUND = (
+    ", and no id shows which call its tool results answer; "
+    "add the file that has that call, or trace the whole tool loop under one parent span"
+)
 
 _OF_A_PROMPT = frozenset({*INPUT_NAMES, *MESSAGE_NAMES, *usual("contents prompts input_messages")})
 # Fields that a client or a framework writes, and that a model is not asked to.
@@ -75,6 +80,8 @@ def _check_unasked(
     aside = (as_text(light.metadata[key]) for key in keys_named(light.metadata, INPUT_NAMES))
     shown = "\n".join(each.content for each in light.messages)
     is_set_aside = any(is_sizeable(each) and each not in shown for each in aside)
+    if spoken[0].role == "tool" and isinstance(draft, TraceDraft):
+        raise Unreadable(NO_QUESTION + _CALL_NOT_FOUND)
     if is_lost or is_set_aside or spoken[0].role == "tool":
         # Without a text that might be the question, there is no field to name.
         raise Unreadable(NO_QUESTION + _remedy(draft) * bool(lost or is_set_aside))

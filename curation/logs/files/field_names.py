@@ -35,13 +35,16 @@ def respelled(record: dict[str, Any], *names: str) -> dict[str, Any]:
 
 def first(record: Any, *paths: str) -> Any:
     """Return the first value that is not empty at these exact dotted paths, or None."""
+    if not isinstance(record, dict):
+        return None
     for path in paths:
-        value = record.get(path) if isinstance(record, dict) else None
+        value = record.get(path)
         if value is None and "." in path:
             value = record
             for step in path.split("."):
-                value = value.get(step) if isinstance(value, dict) else None
-        if value is not None and value != "" and value != [] and value != {}:
+                if (value := value.get(step) if isinstance(value, dict) else None) is None:
+                    break
+        if value or (value is not None and value not in ("", [], {})):
             return value
     return None
 

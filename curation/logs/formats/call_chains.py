@@ -44,9 +44,6 @@ class ApiCall:
 Chain = dict[int, GroupMember[ApiCall]]
 _Calls = Iterator[GroupMember[ApiCall] | Rejection]
 
-# How long tools may run, if only the order of calls shows which belong together.
-_LONGEST_TOOL_SECONDS = 60
-
 
 class _Outline(NamedTuple):
     """What the first pass keeps of a call: hashes, and no text."""
@@ -60,9 +57,8 @@ class _Outline(NamedTuple):
     response: int | None
     previous: int | None
     conversation: int | None
-    # For tracers that log calls and results under different ids: their number and their setting.
-    calls: int | None
-    results: int | None
+    # Whether it holds results without their calls, so that only an id shows what it continues.
+    has_stray_results: bool
 
 
 def conversations_of(records: LogEntries, read_call: Callable[[FileEntry], ApiCall]) -> Drafts:
@@ -119,9 +115,6 @@ def _outline(call: ApiCall) -> _Outline:
     endings += [hash((setting, each)) for each in made]
     if results := history.stray_results(draft.messages[:sent]):
         beginnings.append(hash((setting, results[-1])))
-    # OpenLLMetry logs a call under its item's id, which the result does not have.
-    are_unmatchable = made and all(each.startswith("fc_") for each in made)
-    system = [turn["content"] for turn in draft.messages[:1] if turn["role"] == "system"]
     time = time_or_none(draft.timestamp)
     return _Outline(
         time.timestamp() if time else 0,
@@ -132,8 +125,7 @@ def _outline(call: ApiCall) -> _Outline:
         hash(call.response_id) if call.response_id else None,
         hash(call.previous_response_id) if call.previous_response_id else None,
         hash(call.conversation_id) if call.conversation_id else None,
-        hash((setting, len(made), *system)) if are_unmatchable else None,
-        hash((setting, len(results), *system)) if results else None,
+        bool(results),
     )
 
 
@@ -149,7 +141,6 @@ def _parents(outlines: list[_Outline]) -> dict[int, int]:
         for ending in outlines[number].endings:
             unclaimed[ending].append(number)
     latest: dict[int | None, int] = {}
-    waiting: defaultdict[int | None, list[int]] = defaultdict(list)
     parents = {}
     for number in in_time:
         call = outlines[number]
@@ -158,14 +149,10 @@ def _parents(outlines: list[_Outline]) -> dict[int, int]:
         else:
             parent = _claim(number, unclaimed, outlines)
             parent = latest.get(call.conversation) if parent is None else parent
-            if parent is None and call.results:
-                parent = _only_waiting(call, waiting[call.results], outlines)
         if parent is not None:
             parents[number] = parent
         if call.conversation and call.replied:  # A failed call adds nothing to a conversation.
             latest[call.conversation] = number
-        if call.calls:
-            waiting[call.calls].append(number)
     return parents
 
 
@@ -177,16 +164,13 @@ def _claim(number: int, unclaimed: dict[int, list[int]], outlines: list[_Outline
         count = bisect_right(earlier, call.time or float("inf"), key=lambda n: outlines[n].time)
         if count and earlier[count - 1] == number:  # Some servers give every call the same id.
             count -= 1
+        if count > 1 and call.has_stray_results:
+            one, other = (outlines[each] for each in earlier[count - 2 : count])
+            if one.endings != other.endings:
+                return None  # Different calls wait under one id, so the id is no evidence.
         if count:
             return earlier.pop(count - 1)
     return None
-
-
-def _only_waiting(call: _Outline, waiting: list[int], outlines: list[_Outline]) -> int | None:
-    """Take the one recent call that waits for such results. Of several, none is guessed."""
-    since = call.time - _LONGEST_TOOL_SECONDS
-    del waiting[: bisect_right(waiting, since, key=lambda n: outlines[n].time)]
-    return waiting.pop() if len(waiting) == 1 else None
 
 
 def _roots(parents: dict[int, int], count: int) -> list[int]:

@@ -25,24 +25,34 @@ class GroupMember(NamedTuple, Generic[T]):
 
 
 Split = Callable[[FileEntry], Iterable[tuple[Hashable, T]]]
+Groups = Iterator[list[GroupMember[T]] | Rejection]
 
 
 def joined(
     records: LogEntries, split: Split[T], assemble: Callable[[list[T]], ConversationDraft | None]
 ) -> Drafts:
-    """Yield a conversation for each group of records.
+    """Yield a conversation for each group of records."""
+    groups = whole_groups(members_of(records, split), group_sizes(records, split))
+    yield from assembled(records, groups, lambda group: assemble([each.value for each in group]))
 
-    A first pass counts each group's records. The second then knows when a group is complete, and
-    need not hold the files in memory.
-    """
+
+def group_sizes(records: LogEntries, split: Split[T]) -> Counter[Hashable]:
+    """Count each group's records, so that a later pass need not hold the files in memory."""
     counted = members_of(LogEntries(records.entries, records.paths), split)
-    sizes = Counter(member.group for member in counted if not isinstance(member, Rejection))
-    for group in whole_groups(members_of(records, split), sizes):
+    return Counter(member.group for member in counted if not isinstance(member, Rejection))
+
+
+def assembled(
+    records: LogEntries,
+    groups: Groups[T],
+    assemble: Callable[[list[GroupMember[T]]], ConversationDraft | None],
+) -> Drafts:
+    for group in groups:
         if isinstance(group, Rejection):
             yield group
             continue
         try:
-            draft = assemble([member.value for member in group])
+            draft = assemble(group)
         except BAD_RECORD as error:
             yield rejection_for(group[0].entry, error)
         else:
@@ -76,9 +86,7 @@ def members_of(records: LogEntries, split: Split[T]) -> Iterator[GroupMember[T] 
                 yield GroupMember(group, own, value)
 
 
-def whole_groups(
-    members: Iterable[GroupMember[T] | Rejection], sizes: Counter[Any]
-) -> Iterator[list[GroupMember[T]] | Rejection]:
+def whole_groups(members: Iterable[GroupMember[T] | Rejection], sizes: Counter[Any]) -> Groups[T]:
     """Yield each group once it is complete, in the order in which the groups began."""
     waiting: OrderedDict[Hashable, list[GroupMember[T]]] = OrderedDict()
     for member in members:

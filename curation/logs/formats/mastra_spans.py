@@ -52,6 +52,7 @@ def as_otel(record: dict[str, Any]) -> OtelSpan:
             "gen_ai.operation.name": "execute_tool",
             "gen_ai.tool.name": first(record, "entityId", "entityName") or own.get("toolId"),
             "gen_ai.tool.call.id": own.get("toolCallId"),
+            "gen_ai.tool.description": own.get("toolDescription"),
         }
     span.attributes = known(**attributes)
     return span
@@ -70,12 +71,15 @@ def _of_a_call(own: dict[str, Any]) -> Attributes:
 
 def fill(spans: list[Span], sources: list[OtelSpan]) -> None:
     """Give each generation its messages. The spans inside it keep only their tokens."""
-    kinds = {}
+    kinds, chunks = {}, {}
     for span, source in zip(spans, sources, strict=True):
         kinds[span] = kind = as_text(source.attributes.get(TYPE))
         if kind in (*_CALLS, *_RUNS) or (kind and span.kind == "tool"):
             span.input = source.attributes.get(f"mastra.{kind}.input", span.input)
             span.output = source.attributes.get(f"mastra.{kind}.output", span.output)
+        elif kind == "model_chunk":
+            output = decoded(source.attributes.get("mastra.model_chunk.output"))
+            chunks[span] = as_text(first(output, "text"))
     if not any(kinds.values()):
         return
     tree = SpanTree(spans)
@@ -87,7 +91,10 @@ def fill(spans: list[Span], sources: list[OtelSpan]) -> None:
         generation.kind, generation.links = "model", NO_LINKS
         if _CUT_LIST.fullmatch(as_text(_last_message(generation))):
             generation.input, generation.is_cut = None, True
-        replies = [message for step in steps or [generation] for message in _said(step, tools)]
+        replies = []
+        for step in steps or [generation]:
+            own = [chunks[span] for span in inside if span in chunks and step in tree.above(span)]
+            replies += _said(step, tools, _thoughts_in(own, step, generation))
         generation.output = replies or generation.output
         for span in inside:
             if kinds[span] in _CALLS:
@@ -107,7 +114,19 @@ def _owner(span: Span, tree: SpanTree, kinds: dict[Span, str]) -> Span | None:
     return next((each for each in tree.above(span) if kinds[each] in _GENERATIONS), None)
 
 
-def _said(step: Span, tools: list[Span]) -> list[dict[str, Any]]:
+def _reasoning(span: Span) -> str:
+    output = decoded(span.output)
+    pieces = (first(each, "text", "payload.text") for each in objects_at(output, "reasoning"))
+    return as_text(first(output, "reasoningText")) or "".join(map(as_text, pieces))
+
+
+def _thoughts_in(chunks: list[str], step: Span, generation: Span) -> str:
+    """Find a step's part of the generation's reasoning. An exported chunk does not say its type."""
+    whole, spoken = _reasoning(generation), as_text(first(decoded(step.output), "text"))
+    return "".join(text for text in chunks if text in whole and text not in spoken)
+
+
+def _said(step: Span, tools: list[Span], thoughts: str) -> list[dict[str, Any]]:
     """Return a step's reply, and the results of its calls, which it takes out of `tools`."""
     output = decoded(step.output)
     if not isinstance(output, dict):
@@ -115,10 +134,7 @@ def _said(step: Span, tools: list[Span]) -> list[dict[str, Any]]:
     calls = [each.get("payload", each) for each in objects_at(output, "toolCalls")]
     text = as_text(first(output, "text", "object"))
     reply = {"role": "assistant", "content": text, "tool_calls": calls}
-    thoughts = [
-        first(each, "text", "payload.text") or "" for each in objects_at(output, "reasoning")
-    ]
-    reply["reasoning"] = first(output, "reasoningText") or "".join(thoughts)
+    reply["reasoning"] = _reasoning(step) or thoughts
     results = []
     for call in calls:
         named = [tool for tool in tools if tool.name == call.get("toolName")]

@@ -5,13 +5,8 @@ from typing import Any
 from curation.logs.files.field_names import first, object_at, objects_at
 from curation.logs.files.json_values import as_text, parse_json
 from curation.logs.files.records import Unreadable
-from curation.logs.formats.log_format import (
-    BAD_RECORD,
-    Drafts,
-    LogEntries,
-    LogFormat,
-    rejection_for,
-)
+from curation.logs.formats.joining import GroupMember, Groups
+from curation.logs.formats.log_format import LogEntries, LogFormat
 from curation.logs.formats.otel import read_span
 from curation.logs.formats.otel_exports import otel_span
 from curation.logs.formats.trace_chains import traces_of
@@ -47,21 +42,13 @@ def recognises(record: dict[str, Any]) -> bool:
     )
 
 
-def _traces(records: LogEntries) -> Drafts:
-    for entry in records.entries():
-        if isinstance(entry, Rejection):
-            yield entry
-            continue
-        try:
-            draft = _convert(entry.value)
-        except BAD_RECORD as error:
-            yield rejection_for(entry, error)
-        else:
-            draft.entry = entry
-            yield draft
+def _traces(records: LogEntries) -> Groups[dict[str, Any]]:
+    for place, entry in enumerate(records.entries()):
+        yield entry if isinstance(entry, Rejection) else [GroupMember(place, entry, entry.value)]
 
 
-def _convert(record: dict[str, Any]) -> TraceDraft:
+def _assemble(records: list[dict[str, Any]]) -> TraceDraft:
+    (record,) = records
     trace = object_at(record, "trace") or record
     info = object_at(trace, "info")
     # Without its spans, a trace still says what was asked and answered.
@@ -143,4 +130,6 @@ def _score(assessment: dict[str, Any]) -> list[LoggedScore]:
     )
 
 
-FORMAT = LogFormat("mlflow", recognises, join=lambda records: traces_of(records, _traces))
+FORMAT = LogFormat(
+    "mlflow", recognises, join=lambda records: traces_of(records, _traces, _assemble)
+)

@@ -57,6 +57,12 @@ def fill(span: Span, source: OtelSpan) -> None:
             cost_usd=number(attributes.get("llm.cost.total")),
             finish_reason=finish_reason(attributes.get("llm.finish_reason")),
         )
+    elif span.kind == "tool":
+        stated = known(
+            description=first(attributes, "tool.description"),
+            parameters=branch(attributes, "tool.parameters"),
+        )
+        span.tools = [tool_definition({"name": span.name} | stated)] if stated else span.tools
 
 
 def _listed(attributes: Attributes, name: str) -> list[dict[str, Any]]:

@@ -138,7 +138,7 @@ def _error(
 def _hex(value: Any) -> str:
     """Return an id as hex. Protobuf's JSON uses base64, and the console exporter adds `0x`."""
     text = as_text(value)
-    if re.fullmatch(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==", text):
+    if text.endswith("=") and re.fullmatch(r"[A-Za-z0-9+/]{11}=|[A-Za-z0-9+/]{22}==", text):
         return base64.b64decode(text).hex()
     return text.removeprefix("0x")
 
@@ -176,6 +176,8 @@ def _flattened(fields: dict[str, Any], prefix: str = "") -> Attributes:
 def _any_value(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
+    if "stringValue" in value:  # Nearly every attribute, in each pass over the files.
+        return value["stringValue"]
     kind = next(iter(value), "")
     inner: Any = value.get(kind)
     if kind in ("arrayValue", "array_value"):
@@ -187,13 +189,17 @@ def _any_value(value: Any) -> Any:
 
 def branch(attributes: Attributes, *names: str) -> Any:
     """Return the first of these attributes that is set, whole or in keys such as `NAME.0.role`."""
+    # Most names are absent, and one search of all the keys shows that far sooner than a loop.
+    keys = "\0".join(attributes)
     for name in names:
         if (whole := first(attributes, name)) is not None:
             return whole
+        if (prefix := f"{name}.") not in keys:
+            continue
         tree: dict[str, Any] = {}
         for key, value in attributes.items():
-            if key.startswith(f"{name}."):
-                _plant(tree, key[len(name) + 1 :].split("."), value)
+            if key.startswith(prefix):
+                _plant(tree, key[len(prefix) :].split("."), value)
         if tree:
             return _with_lists(tree)
     return None

@@ -82,6 +82,8 @@ def fill(span: Span, source: OtelSpan) -> None:
         span.tools = _tools(attributes)
         span.facts = _facts(attributes, span.output)
         span.links = _links(attributes)
+    elif span.kind == "tool" and (description := attributes.get("gen_ai.tool.description")):
+        span.tools = [tool_definition({"name": span.name, "description": description})]
 
 
 def _links(attributes: Attributes) -> Links:

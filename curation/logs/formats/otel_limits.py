@@ -21,11 +21,11 @@ def make_whole(span: Span, source: OtelSpan) -> None:
     attributes = source.attributes
     # A refusal, too, is only in the whole response.
     response = decoded(attributes.get("output.value"))
-    if _size(_read(reply_messages, response)) > _size(_read(reply_messages, span.output)):
+    logged = _size(_read(reply_messages, response))
+    if logged and logged > _size(_read(reply_messages, span.output)):
         span.output = response
-    whole, listed = (
-        _read(prompt_messages, each) for each in (attributes.get("input.value"), span.input)
-    )
+    whole = _read(prompt_messages, attributes.get("input.value"))
+    listed = _read(prompt_messages, span.input) if whole else []
     indexes = _indexes(source)
     missing = min(indexes, default=0)
     if _size(without_system(whole)) > _size(without_system(listed)) or (whole and missing):

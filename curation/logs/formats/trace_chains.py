@@ -5,13 +5,24 @@ traces, and become one conversation. A trace that begins a new turn stays a conv
 and is only given the history that the Responses API kept for it.
 """
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+import pickle
+import zlib
+from collections.abc import Callable, Hashable, Iterator
+from typing import Generic, TypeVar, cast
 
 from msgspec.structs import replace
 
+from curation.logs.files.limits import MEGABYTE
 from curation.logs.formats.call_chains import ApiCall, Chain, chained, merged
-from curation.logs.formats.joining import GroupMember, Split, joined
+from curation.logs.formats.joining import (
+    GroupMember,
+    Groups,
+    Split,
+    assembled,
+    group_sizes,
+    members_of,
+    whole_groups,
+)
 from curation.logs.formats.log_format import Drafts, LogEntries
 from curation.logs.normalize import history
 from curation.logs.normalize.content import Turn
@@ -21,18 +32,50 @@ from curation.logs.normalize.traces import TraceDraft
 from curation.model.conversation import Rejection
 
 T = TypeVar("T")
+Assemble = Callable[[list[T]], TraceDraft | None]
+
+# Drafts are unredacted and cannot go to disk, so a trace beyond this is converted in both passes.
+_MOST_REMEMBERED = 64 * MEGABYTE
+_BYTES_OF_A_KEY = 200
 
 
-def joining_traces(
-    split: Split[T], assemble: Callable[[list[T]], TraceDraft | None]
-) -> Callable[[LogEntries], Drafts]:
+class _Converter(Generic[T]):
+    """Converts traces in the first pass, and keeps the drafts for the second while it has room."""
+
+    def __init__(self, assemble: Assemble[T]) -> None:
+        self._assemble = assemble
+        self._packed: dict[Hashable, bytes] = {}
+        self._room = _MOST_REMEMBERED
+
+    def __call__(self, group: list[GroupMember[T]]) -> TraceDraft | None:
+        if packed := self._packed.pop(group[0].group, None):
+            return cast(TraceDraft | None, pickle.loads(zlib.decompress(packed)))
+        draft = self._assemble([member.value for member in group])
+        if self._room > 0:
+            packed = self._packed[group[0].group] = zlib.compress(pickle.dumps(draft), 1)
+            self._room -= len(packed) + _BYTES_OF_A_KEY
+        return draft
+
+
+def joining_traces(split: Split[T], assemble: Assemble[T]) -> Callable[[LogEntries], Drafts]:
     """Make the `join` of a format whose traces take several records."""
-    return lambda records: traces_of(records, lambda each: joined(each, split, assemble))
+
+    def join(records: LogEntries) -> Drafts:
+        sizes = group_sizes(records, split)
+        yield from traces_of(
+            records, lambda each: whole_groups(members_of(each, split), sizes), assemble
+        )
+
+    return join
 
 
-def traces_of(records: LogEntries, read_traces: Callable[[LogEntries], Drafts]) -> Drafts:
+def traces_of(
+    records: LogEntries, groups: Callable[[LogEntries], Groups[T]], assemble: Assemble[T]
+) -> Drafts:
+    convert = _Converter(assemble)
+
     def calls(entries: LogEntries) -> Iterator[GroupMember[ApiCall] | Rejection]:
-        for each in read_traces(entries):
+        for each in assembled(entries, groups(entries), convert):
             yield each if isinstance(each, Rejection) else GroupMember(0, each.entry, _call(each))
 
     return chained(records, calls, _turns)

@@ -95,8 +95,24 @@ def _stored_before(call: ModelCall, earlier: list[ModelCall]) -> ModelCall | Non
     if not found and (results := history.stray_results(call.prompt)):
         waiting = [(each, history.last_calls(each.reply)) for each in replied]
         found = [each for each, made in waiting if results[-1] in made]
-        found = found or [each for each, made in waiting if len(made) == len(results)]
+        found = found or _only_unanswered(call, replied, len(results))
     return next(iter(found), None)
+
+
+def _only_unanswered(call: ModelCall, newest_first: list[ModelCall], count: int) -> list[ModelCall]:
+    """Find the one reply of this trace that waits for so many results. Of several, none is guessed.
+
+    OpenLLMetry logs a call under its item's id, which the result does not have.
+    """
+    unanswered: dict[tuple[object, ...], ModelCall] = {}
+    answered_later: set[object] = set()
+    for each in newest_first:
+        made = history.last_calls(each.reply)
+        if len(made) == count and made[-1] not in answered_later:
+            unanswered.setdefault((each.question, *made), each)
+        if each.prompt[-1:] != call.prompt[-1:]:  # Two tracers may have logged this very call.
+            answered_later.update(history.last_calls(each.prompt))
+    return list(unanswered.values()) if len(unanswered) == 1 else []
 
 
 def is_about_another(call: ModelCall, calls: list[ModelCall], tree: SpanTree) -> bool:

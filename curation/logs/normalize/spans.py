@@ -30,6 +30,7 @@ class Span:
     output: Any = None
     error: str | None = None
     call_id: str | None = None
+    # The tools that a model was offered, or a tool's own definition.
     tools: list[dict[str, Any]] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
     # Ids that the tracer keeps apart from the input and the output.

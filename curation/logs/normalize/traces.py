@@ -48,6 +48,7 @@ def conversation_in(spans: list[Span]) -> TraceDraft:
     main = _main_chain(chains_of(_without_side_calls(calls, whole, tree)), whole, tree)
     draft = _from_chain(main, tree) if main else _from_pipeline(whole, tree)
     draft.documents = _retrieved(tree) + draft.documents
+    draft.tools = draft.tools or _tools_that_ran(tree)
     draft.timestamp = next((span.start for span in tree.spans if span.start), None)
     draft.metadata = _facts(tree, main[-1].span if main else None)
     return draft
@@ -184,6 +185,12 @@ def _add_tool_steps(draft: ConversationDraft, steps: list[Span]) -> None:
         draft.documents.append({"id": call_id, "title": step.name, "text": result_of(step)})
     if calls and draft.messages[-1]["role"] == "assistant":
         draft.messages[-1] = draft.messages[-1] | {"tool_calls": calls}
+
+
+def _tools_that_ran(tree: SpanTree) -> list[dict[str, Any]]:
+    """Return the definitions in the tools' own spans, for tracers that log none with the call."""
+    ran = tree.outside_tools(tree.of_kind("tool"))
+    return list({span.name: tool for span in ran for tool in span.tools}.values())
 
 
 def _retrieved(tree: SpanTree) -> list[dict[str, Any]]:
