@@ -85,8 +85,8 @@ def test_options_scores_and_reserved_answers_are_kept_and_the_rest_are_errors(co
     queue = make_queue(context, conversations=5)
     given = ["YES", "0.70", "Cannot tell", "mostly", "nan"]
     result = imported(*(f"c{n},j,Task,{answer}" for n, answer in enumerate(given)))
-    assert list(answers(context).values()) == ["yes", "0.70", "cannot_tell", "error", "error"]
-    assert (result.json["added"], result.json["errored"]) == (5, 2)
+    assert list(answers(context).values()) == ["yes", "0.70", "cannot_tell", "error"]
+    assert [result.json[each] for each in ("added", "errored", "blank")] == [4, 1, 1]
     with context.database.reading() as tx:
         assert label_history(tx, queue) == []
 
