@@ -53,9 +53,14 @@ def search(check: TextCheck, case: CheckedCase, test: str) -> str:
 
 
 def unless_error(check: Check, case: CheckedCase, body: str) -> str:
-    """Keep an error object from passing a check that forbids, unless the case reads its fields."""
+    """Keep an error object from passing a check that forbids."""
+    return if_up(check, case, body) if check.traits.forbids else body
+
+
+def if_up(check: Check, case: CheckedCase, body: str) -> str:
+    """Keep an empty or error object from passing, unless the case reads its fields."""
     reads_fields = any(each.json_paths() for each in (*case.all_checks(), check))
-    return lines(_IS_UP, body) if check.traits.forbids and not reads_fields else body
+    return body if reads_fields else lines(_IS_UP, body)
 
 
 WORD_CHARACTERS = r"\p{Alpha}\p{M}\p{Nd}\p{Pc}\p{Join_C}"

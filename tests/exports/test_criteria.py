@@ -1,12 +1,13 @@
 """A criterion becomes each tool's own model-graded check."""
 
 import json
+import re
 
 import pytest
 
 from curation.golden.exporters.export import warnings_of
 from curation.workspace.golden import download_export
-from tests.exports.releases import exported
+from tests.exports.releases import exported, in_node
 from tests.golden.screens import ann as ann
 from tests.golden.steps import case, released
 
@@ -36,6 +37,30 @@ def test_each_tool_grades_criteria_itself_and_never_sees_the_failure():
     ):
         assert "- Is kind\n- Is brief" in rubric
     assert "only advisory in the gate" in " ".join(warnings_of(made["promptfoo"][1]))
+
+
+def test_promptfoo_fails_a_low_score_that_comes_without_a_verdict():
+    assert exported("promptfoo", CASE)[0][0]["assert"][0]["threshold"] == 0.5
+
+
+def test_an_empty_output_fails_whatever_the_grader_says():
+    outputs = ["Hi", "🙂", '{"a": 1}', "", " \n", "{}", '[""]', "<think>Hi</think>"]
+    wanted = [True] * 3 + [False] * 5
+    metric = exported("deepeval", CASE)[0][0]["additional_metadata"]["metrics"][1]
+    assert [bool(re.fullmatch(metric["arguments"]["pattern"], o)) for o in outputs] == wanted
+    script = exported("promptfoo", CASE)[0][0]["assert"][1]["value"]
+    run = "const holds = new Function('output', 'context', given.script);"
+    run += "console.log(JSON.stringify(given.outputs.map(each => holds(each, {}).pass)));"
+    outputs.append('{"error": "timeout"}')
+    assert in_node(run, {"script": script, "outputs": outputs}) == [*wanted, False]
+
+
+def test_the_export_says_that_pydantic_evals_fails_nothing_when_its_grader_errs():
+    _, report = exported("pydantic-evals", CASE, {"id": "plain"})
+    assert report.needs_model == ("c",)
+    assert "evaluator_failures" in " ".join(warnings_of(report))
+    _, report = exported("pydantic-evals", CASE, without=("criterion",))
+    assert "evaluator_failures" not in " ".join(warnings_of(report))
 
 
 def test_promptfoo_renders_no_template_that_a_case_holds():

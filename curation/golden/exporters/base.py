@@ -113,8 +113,9 @@ def rubric_of(criteria: Sequence[str]) -> str:
     listed = "".join(f"- {each}\n" for each in criteria)
     return (
         f"The output must meet {'this criterion' if len(criteria) == 1 else 'all these criteria'}:"
-        f"\n{listed}An output that is empty or makes no sense fails. A reference or expected "
-        "output is one good output, whose wording is not required."
+        f"\n{listed}An output that is empty, is an error message or makes no sense fails. "
+        "A model's reasoning is no part of its output. A reference or expected output is one good "
+        "output, whose wording is not required."
     )
 
 
@@ -166,12 +167,14 @@ class Tool(NamedTuple):
 
     `if_unchecked` is set for a tool that holds no assertions, and completes "Such a case ...".
     In the others, a case that is not fully checked gets an assertion that always fails.
+    `if_graded` says what the file cannot keep the tool's model-graded check from passing.
     """
 
     title: str
     convert: Callable[[PortableCase], Converted]
     formats: Mapping[str, Callable[[Release, list[Json]], str]]
     if_unchecked: str = ""
+    if_graded: str = ""
 
 
 def expressed(

@@ -4,7 +4,7 @@ import re
 from textwrap import indent
 
 from curation.checks.base import Check
-from curation.checks.javascript import literal
+from curation.checks.javascript import if_up, literal
 from curation.checks.kinds.ceiling import Ceiling
 from curation.checks.kinds.criterion import Criterion
 from curation.checks.kinds.retrieval import Retrieval
@@ -110,7 +110,9 @@ def _scorers(portable: PortableCase) -> tuple[_Scorers, list[Check]]:
         if not scorers.add_script(check.type, check.javascript(portable.case))
         and not scorers.add_built_in(check)
     ]
-    if not scorers.shows_an_answer():
+    if criteria := [each for each in portable.checks if isinstance(each, Criterion)]:
+        scorers.add_script("has_answer", if_up(criteria[0], portable.case, HAS_ANSWER))
+    elif not scorers.shows_an_answer():
         scorers.add_script("has_answer", HAS_ANSWER)
     return scorers, left_out
 

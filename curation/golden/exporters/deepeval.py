@@ -41,6 +41,8 @@ _TO_THE_ANSWER = (
 )
 # A pattern cannot undo JSON's escapes, so an output that has one cannot be cleared.
 _NO_ESCAPES = r"(?!(?:[\[{]|```)(?s:.*)\\)"
+# JSON with nothing in it, such as {} or [""], which a lenient grader would pass.
+_NOT_EMPTY = r'(?!(?:[\s\[\]{}",]|null)*\Z)'
 # DeepEval trims the output, which changes what these find: anchors, lookarounds and outer spaces.
 _SPACE = r"(?:\s|\\[sntrWD])"
 _FEELS_THE_EDGE = re.compile(
@@ -96,7 +98,7 @@ def _graded(portable: PortableCase, check: Criterion) -> Json:
 def _metrics(portable: PortableCase, check: Check) -> list[Json]:
     match check:
         case Criterion():
-            return [_graded(portable, check), _matching(f"{_TO_THE_ANSWER}(?s:.*)")]
+            return [_graded(portable, check), _matching(f"{_TO_THE_ANSWER}{_NOT_EMPTY}(?s:.*)")]
         # DeepEval trims the output, and with it some of what such a value would find.
         case Contains(field=None) if check.value == check.value.strip():
             if check.type == "not_contains":

@@ -61,6 +61,7 @@ class ExportReport(Record):
     that the user chose to leave out. `advisory` names the cases with an unproven criterion.
     `not_played` names the cases that have a recording. `model_graded` holds the checks that the
     tool's own model decides, for want of an assertion. They are not among `not_expressed`.
+    `needs_model` names the cases that ask that model about those or about a criterion.
     """
 
     tool: str
@@ -76,6 +77,7 @@ class ExportReport(Record):
     advisory: tuple[str, ...] = ()
     not_played: tuple[str, ...] = ()
     model_graded: tuple[NotExpressed, ...] = ()
+    needs_model: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,8 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
             "Restore or add one, and release again."
         )
     types = _types_in(release, without)
-    made = {c.id: _convert(target, PortableCase(c, release, suffix, types)) for c in release.cases}
+    portables = {c.id: PortableCase(c, release, suffix, types) for c in release.cases}
+    made = {case: _convert(target, each) for case, each in portables.items()}
     converted = {case: each for case, (each, _) in made.items()}
     incomplete = (case for case, each in converted.items() if each.unchecked or each.left_out)
     report = ExportReport(
@@ -128,6 +131,7 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
         model_graded=tuple(
             NotExpressed.of(case, check) for case, (_, graded) in made.items() for check in graded
         ),
+        needs_model=tuple(case for case, each in portables.items() if _needs_model(target, each)),
     )
     records = [each.record for each in converted.values()]
     return Export(target.formats[suffix](release, records).encode(), report)
@@ -136,10 +140,14 @@ def export_release(release: Release, tool: str, suffix: str, without: Iterable[s
 def _convert(tool: Tool, portable: PortableCase) -> tuple[Converted, tuple[Check, ...]]:
     """The case, and the checks left to the tool's model, if the case needs that model anyway."""
     plain = tool.convert(portable)
-    if tool.if_unchecked or NEEDING_A_MODEL.isdisjoint(each.type for each in portable.checks):
+    if not _needs_model(tool, portable):
         return plain, ()
     graded = tuple(filter(in_words, plain.left_out))
     return (tool.convert(replace(portable, graded=graded)) if graded else plain), graded
+
+
+def _needs_model(tool: Tool, portable: PortableCase) -> bool:
+    return not tool.if_unchecked and any(each.type in NEEDING_A_MODEL for each in portable.checks)
 
 
 def _with_advisory_criteria(release: Release) -> tuple[str, ...]:
@@ -160,6 +168,9 @@ def warnings_of(report: ExportReport) -> Iterator[str]:
             "It may pass what the gate fails, or fail what the gate passes:"
         )
         yield from _by_kind(report.model_graded)
+    if report.needs_model and tool.if_graded:
+        cases = some_of(list(report.needs_model), _MAX_NAMED)
+        yield f"{tool.title} asks its own model about {cases}. {tool.if_graded}"
     if report.not_expressed:
         yield f"This {tool.title} file cannot express these checks:"
         yield from _by_kind(report.not_expressed)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from curation.checks.base import Check
-from curation.checks.javascript import TEMPLATE_BRACE, in_javascript, literal
+from curation.checks.javascript import TEMPLATE_BRACE, if_up, in_javascript, literal
 from curation.checks.kinds.ceiling import Ceiling
 from curation.checks.kinds.criterion import Criterion
 from curation.checks.kinds.json_schema import JsonSchema
@@ -112,6 +112,8 @@ _WAS_TIMED = (
     "return !response.cached || typeof response.latencyMs === 'number' ||\n"
     "  cannotTell('the response is from the cache. Run with --no-cache');"
 )
+# Without a threshold, promptfoo passes any score above 0 from a grader that gives no verdict.
+_HALF = 0.5
 _AMOUNTS = {"max_tokens": "response.tokenUsage?.total", "max_cost_usd": "response.cost"}
 
 
@@ -191,8 +193,8 @@ def _assertions(portable: PortableCase, check: Check) -> list[Json]:
             fitting = {"value": _inert(schema), "transform": with_helpers(_LAST_JSON)}
             made = [{"type": "is-json"} | fitting, scripted(_IS_WHAT_THE_SCHEMA_SAW)]
         case Criterion():
-            graded = {"type": "llm-rubric", "value": _rubric(portable, check)}
-            made = [graded, scripted(HAS_ANSWER)]
+            graded = {"type": "llm-rubric", "value": _rubric(portable, check), "threshold": _HALF}
+            made = [graded, scripted(if_up(check, portable.case, HAS_ANSWER))]
         case Ceiling(type="max_latency_ms"):
             made = [{"type": "latency", "threshold": check.value}, scripted(_WAS_TIMED)]
         case Ceiling() if amount := _AMOUNTS.get(check.type):

@@ -106,4 +106,13 @@ def _as_json(release: Release, records: list[Json]) -> str:
     return json_text({"name": f"{release.name}-v{release.version}", "cases": records})
 
 
-TOOL = Tool("pydantic-evals", convert, {".yaml": _as_yaml, ".yml": _as_yaml, ".json": _as_json})
+TOOL = Tool(
+    "pydantic-evals",
+    convert,
+    {".yaml": _as_yaml, ".yml": _as_yaml, ".json": _as_json},
+    # No built-in evaluator can tell either of these.
+    if_graded=(
+        "If that model gives an error, no assertion fails, and it may pass a blank output. "
+        "Count a case as passed only if it has an output and no evaluator_failures."
+    ),
+)
