@@ -3,7 +3,7 @@
     python benchmarks/check_exports.py [TOOL...] [--environments DIR] [--behavtest-schema FILE]
 
 Each tool is installed once, in an environment of its own. promptfoo needs Node.js 22.22 or newer
-on PATH, and BehavTest 24. No model is called: promptfoo's own providers speak to a server on the
+on PATH, and BehavTest 24. No model is called: providers and graders speak to a server on the
 loopback address. Exits with 1 on a difference that is not in KNOWN, and with 3 if a tool could not
 be installed. `--behavtest-schema` takes its `suite.schema.json` in place of the package.
 """
@@ -25,17 +25,22 @@ from curation.gate.outputs import cause_of, read_output
 from curation.golden.case import Case
 from curation.golden.exporters.export import TOOLS
 from curation.model.json_line import text_of
+from curation.workspace.demo.first_round import DONE_QUEUE
+from curation.workspace.demo.folder import make_demo
 
 sys.path.insert(0, str(Path(__file__).with_name("export_checks")))
 
+import graded
 import with_promptfoo
 import with_providers
 from environments import HERE, NotInstalled, node_modules_for, python_for, run_quietly
 from examples import SECRET_FILE, Example, examples
+from model_server import serving
 
 CHECKED = [tool for tool in TOOLS if tool != "csv"]
 # Only these run scripts of ours. The others' built-in assertions compare text as it stands.
 SUBTLE = ("promptfoo", "behavtest")
+GRADING = ("promptfoo", "deepeval", "inspect", "pydantic-evals")
 # pydantic-evals passes these, where the gate does not. No built-in evaluator could tell them apart.
 KNOWN = {
     "pydantic-evals": [
@@ -59,6 +64,10 @@ def goldsift(folder: Path, *arguments: object) -> Any:
 
 def released(folder: Path, cases: list[dict[str, Any]]) -> str:
     goldsift(folder, "init")
+    return released_in(folder, cases)
+
+
+def released_in(folder: Path, cases: list[dict[str, Any]]) -> str:
     file = folder / "cases.jsonl"
     file.write_text("".join(json.dumps(each) + "\n" for each in cases), "utf-8")
     proposing = ["--file", file, "--reason", "To be exported.", "--fictional", "--as", "author"]
@@ -142,6 +151,66 @@ def check_providers(folder: Path, options: argparse.Namespace) -> bool:
     return with_providers.agrees(node_modules_for("promptfoo", options.environments), export)
 
 
+def graded_release(folder: Path, port: int) -> tuple[str, list[dict[str, Any]]]:
+    """A release with a grader, and its cases. Some are drafted from the demo's failures."""
+    make_demo(folder, lambda *_: None)
+    items = [part for each in graded.DEMO_ITEMS for part in ("--item", each)]
+    drafting = [*items, "--queue", DONE_QUEUE, "--fill", "--dry-run", "--as", "sim-lead"]
+    cases = graded.CASES + goldsift(folder, "golden", "propose", "awkward", *drafting)["cases"]
+    model = ["--model", graded.OUR_MODEL, "--base-url", f"http://127.0.0.1:{port}/chat"]
+    goldsift(folder, "judge", "new", "grader", "--question", "task", *model)
+    pinning = ["awkward", "grader", "--reason", "To prove criteria.", "--as", "author"]
+    proposal = goldsift(folder, "golden", "grader", *pinning)["proposal"]
+    goldsift(folder, "golden", "approve", proposal, "--as", "approver")
+    return released_in(folder, cases), cases
+
+
+def graded_trials(case: dict[str, Any], report: dict[str, Any]) -> dict[str, bool]:
+    """Outputs, and whether each should pass. A logged failure needs no grader to fail it."""
+    trials = graded.trials(case)
+    unasserted = (*report["model_graded"], *report["not_expressed"])
+    left = {each["type"] for each in unasserted if each["case"] == case["id"]}
+    if {"not_contains", "not_regex"} & {each["type"] for each in case["checks"]} - left:
+        trials[case["observed"]] = False
+    return dict.fromkeys(trials, False) if case["id"] in report["cannot_pass"] else trials
+
+
+def check_graded(
+    tool: str, release: str, cases: list[dict[str, Any]], port: int, environments: Path
+) -> bool:
+    folder = Path(release).parents[3] / f"{tool}-graded"
+    folder.mkdir()
+    export = folder / f"export{next(iter(TOOLS[tool].formats))}"
+    report = goldsift(folder, "golden", "export", release, "--to", tool, "--output", export)
+    if graded.PROVEN["id"] in report["advisory"] or "advisory" not in report["advisory"]:
+        raise RuntimeError(f"The wrong criteria are advisory: {report['advisory']}")
+    trials = {case["id"]: graded_trials(case, report) for case in cases}
+    outputs = {name: list(each) for name, each in trials.items()}
+    (folder / "outputs.json").write_text(json.dumps(outputs), "utf-8")
+    if tool == "promptfoo":
+        found = with_promptfoo.run(node_modules_for(tool, environments), export, outputs, port)
+    else:
+        script = HERE / f"with_{tool.replace('-', '_')}{'_grader' * (tool == 'inspect')}.py"
+        run_quietly([python_for(tool, environments), script, export], folder, port=port)
+        found = json.loads((folder / "found.json").read_text("utf-8"))
+    verdicts, faults, caught = [], [], 0
+    for name, wanted in trials.items():
+        plain = found[name]["passed"][: len(wanted)]
+        guarded = found[name].get("guarded", plain)
+        verdicts, caught = verdicts + guarded, caught + sum(plain) - sum(guarded)
+        for output, passed in zip(wanted, guarded, strict=True):
+            if passed != wanted[output]:
+                faults.append(f"  {name}: {output!r} {'passed' if passed else 'failed'}")
+    print(
+        f"{tool} with a grader: {len(trials)} cases, {sum(verdicts)} outputs passed and "
+        f"{verdicts.count(False)} failed, {len(faults)} differences"
+        + f". {caught} of those that failed had no failed assertion"
+        * bool(caught)
+    )
+    print(*faults, sep="\n", end="\n" * bool(faults), flush=True)
+    return not faults
+
+
 def parsed_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description="Load exports with the tools that they are for.")
     parser.add_argument("tools", nargs="*", metavar="TOOL", help=", ".join(CHECKED))
@@ -153,13 +222,16 @@ def parsed_options() -> argparse.Namespace:
 
 def main() -> int:
     options, agreed, skipped = parsed_options(), [], False
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, serving(graded.reply_to) as port:
+        with_a_grader = graded_release(Path(scratch, "demo"), port)
         release = released(Path(scratch, "workspace"), [each.case for each in examples()])
         for tool in options.tools or CHECKED:
             try:
                 for suffix in (each for each in TOOLS[tool].formats if each != ".yml"):
                     export = Path(scratch, tool + suffix, f"export{suffix}")
                     agreed.append(check(tool, release, export, options))
+                if tool in GRADING:
+                    agreed.append(check_graded(tool, *with_a_grader, port, options.environments))
                 if tool == "promptfoo":
                     agreed.append(check_providers(Path(scratch, "providers"), options))
             except NotInstalled as cause:

@@ -11,8 +11,8 @@ HERE = Path(__file__).parent
 # The first package of each is the tool. The versions are those that docs/exports.md names.
 PYTHON_PACKAGES = {
     "deepeval": ["deepeval==4.3.1"],
-    "inspect": ["inspect-ai==0.3.298"],
-    "pydantic-evals": ["pydantic-evals==2.82.0", "opentelemetry-sdk"],
+    "inspect": ["inspect-ai==0.3.298", "openai"],
+    "pydantic-evals": ["pydantic-evals==2.82.0", "opentelemetry-sdk", "openai"],
     # Ragas imports a module that later versions of langchain-community lack.
     "ragas": ["ragas==0.4.3", "langchain-community==0.4.1"],
     "langfuse": ["langfuse==5.3.0"],
@@ -43,12 +43,13 @@ class NotInstalled(Exception):
 def python_for(tool: str, environments: Path) -> Path:
     folder = environments / tool
     python = folder / "bin" / "python"
-    if not (folder / "installed").exists():
+    installed, packages = folder / "installed", " ".join(PYTHON_PACKAGES[tool])
+    if not installed.exists() or installed.read_text("utf-8") != packages:
         uv = shutil.which("uv")
         _install([uv, "venv", "--clear", folder] if uv else [sys.executable, "-m", "venv", folder])
         pip = [uv, "pip", "install", "-p", python] if uv else [python, "-m", "pip", "install"]
         _install([*pip, *PYTHON_PACKAGES[tool]])
-        (folder / "installed").touch()
+        installed.write_text(packages, "utf-8")
     return python
 
 
@@ -69,10 +70,13 @@ def run_quietly(
 ) -> str:
     """With none of the caller's variables but PATH, so that no key or proxy reaches the tool.
 
-    `port` is the one port on the loopback address to which a Node.js tool may connect.
+    `port` is where the tool finds its model on the loopback address. A Node.js tool can connect
+    to nothing else.
     """
     variables = {"PATH": os.environ["PATH"], "HOME": str(folder)} | _QUIET
-    variables |= {"EXPORT_CHECKS_PORT": str(port)} if port else {}
+    if port:
+        variables["EXPORT_CHECKS_PORT"] = str(port)
+        variables |= {"OPENAI_BASE_URL": f"http://127.0.0.1:{port}/chat", "OPENAI_API_KEY": "none"}
     done = subprocess.run(
         list(map(str, command)), cwd=folder, env=variables, capture_output=True, text=True
     )

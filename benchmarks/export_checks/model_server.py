@@ -1,8 +1,7 @@
 """A server on the loopback address that gives scripted replies in four providers' formats."""
 
 import json
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
@@ -18,6 +17,7 @@ class Reply(NamedTuple):
     thought: str = ""
     calls: Sequence[tuple[str, Json]] = ()
     searches: bool = False
+    status: int = 200
 
 
 def _chat(reply: Reply) -> Json:
@@ -28,7 +28,8 @@ def _chat(reply: Reply) -> Json:
     message |= {"reasoning_content": reply.thought} if reply.thought else {}
     choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if calls else "stop"}
     usage = {"prompt_tokens": 60, "completion_tokens": 40, "total_tokens": 100}
-    return {"id": "r", "object": "chat.completion", "choices": [choice], "usage": usage}
+    made = {"id": "r", "object": "chat.completion", "created": 1, "model": "mock"}
+    return made | {"choices": [choice], "usage": usage}
 
 
 def _responses(reply: Reply) -> Json:
@@ -79,15 +80,15 @@ FORMATS = {"chat": _chat, "responses": _responses, "anthropic": _anthropic, "gem
 
 
 @contextmanager
-def serving(replies: Sequence[Reply]) -> Iterator[int]:
-    """Yields the port. A path begins with the format, and the prompt "reply-3" picks the reply."""
+def serving(reply_to: Callable[[str], Reply]) -> Iterator[int]:
+    """Yields the port. A path begins with the format, and `reply_to` is given a request's body."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             request = self.rfile.read(int(self.headers["Content-Length"])).decode()
-            reply = replies[int(re.findall(r"reply-(\d+)", request)[0])]
+            reply = reply_to(request)
             body = json.dumps(FORMATS[self.path.split("/")[1]](reply)).encode()
-            self.send_response(200)
+            self.send_response(reply.status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()

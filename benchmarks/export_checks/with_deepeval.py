@@ -6,8 +6,9 @@ from pathlib import Path
 
 from deepeval import metrics
 from deepeval.dataset import EvaluationDataset
-from deepeval.errors import MissingTestCaseParamsError
-from deepeval.test_case import LLMTestCase, ToolCall
+from deepeval.errors import DeepEvalError, MissingTestCaseParamsError
+from deepeval.test_case import LLMTestCase, SingleTurnParams, ToolCall
+from openai import BadRequestError
 
 export, outputs = sys.argv[1], json.loads(Path("outputs.json").read_text())
 
@@ -20,14 +21,23 @@ def passes(golden, output):
         input=golden.input,
         actual_output=output if isinstance(output, str) else json.dumps(output),
         expected_output=golden.expected_output,
+        retrieval_context=golden.retrieval_context,
         tools_called=[ToolCall(name=call["function"]["name"]) for call in calls],
     )
     named = golden.additional_metadata["metrics"]
+    for arguments in (each["arguments"] for each in named if each["metric"] == "GEval"):
+        arguments["evaluation_params"] = [*map(SingleTurnParams, arguments["evaluation_params"])]
     built = [getattr(metrics, each["metric"])(**each["arguments"]) for each in named]
     try:
-        return all(metric.measure(test_case, _show_indicator=False) == 1 for metric in built)
-    except MissingTestCaseParamsError:
+        return all(succeeds(metric, test_case) for metric in built)
+    # DeepEval raises these for a blank output, and for a grader that errs or gives no verdict.
+    except (MissingTestCaseParamsError, BadRequestError, DeepEvalError, ValueError):
         return False
+
+
+def succeeds(metric, test_case):
+    metric.measure(test_case, _show_indicator=False)
+    return metric.is_successful()
 
 
 dataset = EvaluationDataset()

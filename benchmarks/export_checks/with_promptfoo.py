@@ -9,17 +9,21 @@ from environments import HERE, run_quietly
 _SOME_TEST_FAILED = 100
 
 
-def run(modules: Path, export: Path, outputs: dict[str, list[Any]]) -> dict[str, Any]:
+def run(
+    modules: Path, export: Path, outputs: dict[str, list[Any]], port: int = 0
+) -> dict[str, Any]:
     folder = export.parent
     # A prompt for each output. promptfoo fills in a prompt that is JSON in another way.
     prompts = [_prompt(number) for number in range(max(map(len, outputs.values())))]
     config = {
         "prompts": prompts,
         "providers": [f"file://{HERE / 'promptfoo_provider.cjs'}"],
+        "defaultTest": {"options": {"provider": "openai:chat:gpt-4o"}},
         "tests": [f"file://{export.name}"] if export.suffix == ".json" else f"file://{export.name}",
     }
     found: dict[str, Any] = {}
-    for result in sorted(evaluate(modules, folder, config), key=lambda each: each["promptIdx"]):
+    results = evaluate(modules, folder, config, port)
+    for result in sorted(results, key=lambda each: each["promptIdx"]):
         _note(result, found)
     return found
 
@@ -46,7 +50,7 @@ def _note(result: dict[str, Any], found: dict[str, Any]) -> None:
     given = variables.get("input", variables)
     prompt = seen["prompt"]
     prompt = json.loads(prompt)[0]["content"] if prompt.startswith("[") else prompt
-    if isinstance(given, str) and prompt[2:-1] != given:
+    if isinstance(given, str) and prompt.partition("<")[2][:-1] != given:
         raise RuntimeError(f"{seen['id']}: the prompt is {prompt!r}, for the input {given!r}.")
     case = found.setdefault(seen["id"], {"input": given, "expected": expected, "passed": []})
     case["passed"].append(result["success"])

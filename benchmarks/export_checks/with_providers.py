@@ -5,6 +5,7 @@ is graded by a model, so promptfoo sets up no default provider.
 """
 
 import json
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -68,7 +69,7 @@ _PROVIDERS: dict[str, tuple[str, str, dict[str, Any]]] = {
 
 def agrees(modules: Path, export: Path) -> bool:
     """A script may say that it cannot tell where the gate passes. Nothing else may differ."""
-    with serving(REPLIES) as port:
+    with serving(lambda body: REPLIES[int(re.findall(r"reply-(\d+)", body)[0])]) as port:
         config = {
             "prompts": [f"reply-{number}" for number in range(len(REPLIES))],
             "providers": [_provider(label, port) for label in _PROVIDERS],

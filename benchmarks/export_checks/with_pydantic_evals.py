@@ -10,10 +10,12 @@ from pydantic_ai import Agent, ModelResponse, TextPart, Tool, ToolCallPart
 from pydantic_ai._thinking_part import split_content_into_text_and_thinking
 from pydantic_ai.models.function import FunctionModel
 from pydantic_evals import Dataset
+from pydantic_evals.evaluators.llm_as_a_judge import set_default_judge_model
 
 dataset, outputs = Dataset.from_file(sys.argv[1]), json.loads(Path("outputs.json").read_text())
 trace.set_tracer_provider(TracerProvider())
 Agent.instrument_all()
+set_default_judge_model("openai-chat:gpt-4o")
 TOOLS = [
     Tool.from_schema(lambda **_: "", name, "", {"type": "object"}) for name in ("cancel", "find")
 ]
@@ -25,7 +27,7 @@ def answer_in(text):
     return "".join(each.content for each in parts if isinstance(each, TextPart))
 
 
-def passes(case, output):
+def evaluated(case, output):
     calls = output.get("tool_calls", []) if isinstance(output, dict) else []
     parts = [ToolCallPart(c["function"]["name"], c["function"]["arguments"]) for c in calls]
 
@@ -37,17 +39,29 @@ def passes(case, output):
         return answer_in(output) if isinstance(output, str) else output
 
     (result,) = Dataset(name="one", cases=[case]).evaluate_sync(task, progress=False).cases
-    if result.evaluator_failures:
+    if any(each.source.name != "LLMJudge" for each in result.evaluator_failures):
         sys.exit(f"{case.name}: {result.evaluator_failures}")
-    return all(each.value for each in result.assertions.values())
+    return result
+
+
+def holds(case):
+    return all(each.value for each in case.assertions.values())
+
+
+def passed(case):
+    """As docs/exports.md has it."""
+    answered = any(map(str.isalnum, str(case.output or "")))
+    return answered and not case.evaluator_failures and holds(case)
 
 
 found = {
     case.name: {
         "input": case.inputs,
         "expected": case.expected_output,
-        "passed": [passes(case, output) for output in outputs[case.name]],
+        "passed": [*map(holds, results)],
+        "guarded": [*map(passed, results)],
     }
     for case in dataset.cases
+    for results in [[evaluated(case, output) for output in outputs[case.name]]]
 }
 Path("found.json").write_text(json.dumps(found))
