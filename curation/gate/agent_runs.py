@@ -62,8 +62,19 @@ def for_case(output: Output, case: Case) -> Output:
     """The output to check. The calls in a case's own input are not the agent's doing."""
     if not isinstance(output, FinishedRun):
         return output
-    turns = after(listed_messages(case.input) or (), output.turns)
+    given = listed_messages(case.input) or [{"role": "user", "content": case.input}]
+    turns = after(given, _without_examples(output.turns, given))
     return run_of(turns, output, messages=output.turns)
+
+
+def _without_examples(turns: Sequence[Turn], given: Sequence[Any]) -> Sequence[Turn]:
+    """What comes before the case's first message is a prompt's examples, and no answer."""
+    first = next((each for each in given if isinstance(each, dict) and _is_spoken(each)), {})
+    opening = first.get("role"), first.get("content")
+    starts = (n for n, turn in enumerate(turns) if (turn["role"], turn.get("content")) == opening)
+    start = next(starts, 0)
+    # A call may have been real, so it is never left out.
+    return turns if any(turn.get("tool_calls") for turn in turns[:start]) else turns[start:]
 
 
 def why_unrecorded(output: Output, known: ReleaseValues) -> str:

@@ -312,3 +312,20 @@ def test_a_whole_run_is_tried_on_its_good_run(logged):
     edited = unreviewed.changed(checks=[{"type": "actions", "tools": ["do"], "value": []}])
     trials = try_cases(logged, "s", [*cases, drafted(logged, **WHOLE), edited])
     assert [each.row("reference").outcome for each in trials] == ["pass"] * 4 + ["fail"]
+
+
+@pytest.mark.parametrize("given", ["And France?", {"messages": [said("user", "And France?")]}])
+def test_an_example_in_the_prompt_is_not_the_runs_answer(given):
+    case = Case(id="c", input=given, checks=[{"type": "contains", "value": "Paris"}])
+    prompt = [said("user", "Texas?"), said("assistant", "Not Paris."), said("user", "And France?")]
+
+    assert finished(case, *prompt) == "errored"
+    assert finished(case, *prompt, said("assistant", "Lyon.")) == "failed"
+    assert finished(case, *prompt, said("assistant", "Paris.")) == "passed"
+
+
+def test_a_call_before_the_cases_words_is_still_the_agents():
+    case = Case(id="c", input="Hello", checks=[{"type": "tool_not_called", "name": "do"}])
+    acted = [said("user", "Hi"), calling("do"), result("ok"), DONE]
+
+    assert finished(case, *acted, said("user", "Hello"), DONE) == "failed"
