@@ -1,6 +1,7 @@
 """Detects a file's kind and log format from its first records."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +18,7 @@ from curation.logs.formats import chat, chat_exports, inspect_logs, transcript_f
 from curation.logs.formats.conversion import MAPPED_FORMATS, drafts_of
 from curation.logs.formats.log_format import LogEntries, LogFormat
 from curation.logs.formats.registry import FORMATS, format_of
+from curation.logs.formats.reply_fields import TWO_REPLIES
 from curation.logs.formats.speaker_fields import SpeakerFields
 from curation.logs.normalize.columns import rows_of_columns, with_decimal_points
 from curation.logs.normalize.messages import are_messages
@@ -214,6 +216,9 @@ def _no_conversation(
     cause = f" Line {fault.origin.line}: {fault.cause}." if fault else ""
     if not seen or UNKNOWN_SPEAKERS in cause:
         return BadInput(f"{name} has no conversation in it.{cause}")
+    if two := TWO_REPLIES.search(cause):
+        one, other = (shlex.quote(f"output={key}") for key in two.groups())
+        return BadInput(f"{name} cannot be read.{cause}", hint=f"Use --map {one} or --map {other}.")
     refusal = f"{name} has no conversation in it.{cause} {_fields_found(source, seen)}"
     if _UNKNOWN_MESSAGE.search(cause):
         return BadInput(

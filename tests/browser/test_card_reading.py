@@ -17,7 +17,8 @@ def awkward_texts(url):
 
 
 def rich_conversation(conversation_id, reply):
-    result = '{"order": 12345678901234567890123, "owner": "<EMAIL_2>"}'
+    shop = {"city": "Zürich 退货", "inner": json.dumps({"shop": "café 🙂"})}
+    result = json.dumps(shop | {"order": 12345678901234567890123, "owner": "<EMAIL_2>"})
     messages = [
         {"role": "system", "content": "Follow the policy. " * 40},
         {"role": "user", "content": "I am <EMAIL_1>"},
@@ -44,10 +45,11 @@ def test_log_text_is_shown_as_written_and_fetches_nothing(desk_app, open_page):
     expect(card.conversation.locator(".gs-under-review td")).to_have_text(["1", "2"])
     expect(card.conversation.locator(".gs-not-given")).to_have_text(["<EMAIL_2>"])
     expect(card.conversation.locator(".gs-fold[open]")).to_have_count(0)
+    folded = card.conversation.locator(".gs-result .gs-preview")
+    expect(folded).to_contain_text("Zürich 退货, inner: {shop: café 🙂}")
     card.press("e")
-    expect(card.conversation.locator(".gs-result .gs-json")).to_contain_text(
-        "12345678901234567890123"
-    )
+    for text in ("12345678901234567890123", '"shop": "café 🙂"'):
+        expect(card.conversation.locator(".gs-result .gs-json")).to_contain_text(text)
 
     card.press("m")
     page.reload()

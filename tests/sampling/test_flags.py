@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from curation.errors import NotAllowed, TooOften
@@ -35,6 +37,20 @@ def test_flagging_a_stored_conversation_only_queues_it(context, goldsift, tmp_pa
     assert list(stored(context)) == ["a"]
     assert goldsift("flag", "--conversation", "b", "--reason", "Wrong").code == 2
     assert goldsift("flag", "--conversation", "a", "--reason", " ").code == 2
+
+
+def test_a_flagged_file_names_its_left_out_text_and_tools_are_printed_without_codes(
+    context, goldsift, tmp_path
+):
+    result = json.dumps({"inner": json.dumps({"size": "größer"})})
+    record = chat("a") | {"task": {"goal": "The customer learns the return period."}}
+    record["messages"].insert(1, {"role": "tool", "tool_call_id": "t", "content": result})
+    path = write(tmp_path, [record])
+    assert "task.goal: 1 text" in goldsift("flag", path, "--reason", "Wrong").err
+    assert "größer" in goldsift("conversation", "show", "a").out
+    assert "größer" in goldsift("preview", path).out
+    for command in (["conversation", "show", "a"], ["preview", path]):
+        assert goldsift(*command, "--json").json["messages"][1]["content"] == result
 
 
 def flag(context, reason):

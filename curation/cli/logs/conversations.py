@@ -89,14 +89,16 @@ def _print_hits(hits: "Hits") -> None:
 
 
 def _print_page(page: "ConversationPage", answers: "ConversationAnswers | None") -> None:
+    from curation.model.readable_json import with_readable_tools
     from curation.model.search_text import as_shown
 
     say(f"{page.conversation.id} ({page.split} split). Queues: {', '.join(page.queues) or 'none'}")
-    for message in page.conversation.messages:
+    shown = with_readable_tools(page.conversation)
+    for message in shown.messages:
         calls = [f"{c.function.name}({as_shown(c.function.arguments)})" for c in message.tool_calls]
         text = as_shown(message.content) if message.role == "tool" else message.content
         say("\n".join(filter(None, [f"\n[{message.role}]", text, *calls])))
-    for document in page.conversation.documents:
+    for document in shown.documents:
         say(f"\n[document {document.id}]\n{document.text}")
     if answers:
         say("")

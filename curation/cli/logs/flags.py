@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from curation.cli.common.invocation import Invocation, command
-from curation.cli.common.log_options import LogOptions, warn_rejected
+from curation.cli.common.log_options import LogOptions, warn_left_out, warn_rejected
 from curation.errors import BadInput
 from curation.workspace import queues
 
@@ -37,7 +37,13 @@ def flag(
         piped = InputFile.in_memory("The input", sys.stdin.buffer.read()) if file == "-" else None
         given = piped or input_file(file)
         receipts = queues.flag_file(
-            context, given, reason, options, source=reading.source, on_rejection=warn_rejected
+            context,
+            given,
+            reason,
+            options,
+            source=reading.source,
+            on_rejection=warn_rejected,
+            on_left_out=warn_left_out,
         )
     else:
         raise BadInput("Name a file, or a stored conversation with --conversation ID, not both.")

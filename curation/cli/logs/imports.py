@@ -37,8 +37,9 @@ def preview(
     kinds_off: Annotated[Words, _tried("--kind-off", "KIND", "Keep a kind, such as IP.")] = None,
 ) -> None:
     """Print each conversation redacted, as it would be stored. Stores nothing."""
-    named = reading.logs(files)
+    from curation.model.readable_json import with_readable_tools
 
+    named = reading.logs(files)
     settings = redaction.settings_tried(
         core.read_settings(invocation.folder).redaction,
         always_remove=always_remove or (),
@@ -49,7 +50,7 @@ def preview(
     for each in redaction.preview_logs(
         named, settings, limit=limit, on_rejection=warn_rejected, on_left_out=warn_left_out
     ):
-        print_json(each.as_json())
+        print_json((each if invocation.json else with_readable_tools(each)).as_json())
 
 
 @command(commands, "import")

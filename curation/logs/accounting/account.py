@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from curation.logs.accounting.field_paths import FindPersonal, shown_paths, without_data
 from curation.logs.accounting.kept_text import KeptText, lost_texts
 from curation.logs.accounting.logged_texts import ANY, Path, texts_around, texts_of
+from curation.logs.accounting.unread_structures import unread_structures
 from curation.logs.files.records import FileEntry
 from curation.logs.normalize.conversations import ConversationDraft
 from curation.model.left_out import LeftOutField, LeftOutSheet, LeftOutText
@@ -27,6 +28,7 @@ class Account:
     def add(self, draft: ConversationDraft) -> None:
         kept = KeptText(draft)
         self._count(lost_texts(draft, kept), draft.subject, outside=False)
+        self._count(unread_structures(draft, kept), draft.subject, outside=False)
         for entry in draft.entries or [draft.entry]:
             around = texts_around(entry).items()
             self._count({text: path for text, path in around if not kept.holds(text)}, outside=True)

@@ -41,6 +41,10 @@ class KeptText:
             " ".join(each for each in rests if _has_words(each))
         )
 
+    def holds_value(self, text: str) -> bool:
+        """Whether a short text was kept as a value. It may be inside another by chance."""
+        return text in self._whole or _plain(text) in self._texts
+
     def _rest_of(self, piece: str) -> str:
         for each in (piece, _SPEAKER.sub("", piece)):
             if (_has_words(each) and each.rstrip(".… ") in self._joined) or each in self._whole:

@@ -6,10 +6,11 @@ from typing import Any
 from curation.logs.accounting.kept_text import KeptText, lost_texts
 from curation.logs.accounting.logged_texts import is_sizeable
 from curation.logs.files.field_names import keys_named, plain_name, usual
-from curation.logs.files.json_values import as_text, decoded
+from curation.logs.files.json_values import as_text, decoded, decoded_object
 from curation.logs.files.records import Unreadable
 from curation.logs.formats.chat import MESSAGE_NAMES
 from curation.logs.normalize.call_errors import is_error_reply, records_error
+from curation.logs.normalize.chain_results import has_chain_parts
 from curation.logs.normalize.conversations import ConversationDraft, LightConversation
 from curation.logs.normalize.messages import is_message
 from curation.logs.normalize.metadata import usage_facts
@@ -108,7 +109,8 @@ def _check_reply(reply: str, light: LightConversation) -> None:
         is_envelope = _is_envelope(decoded(reply))
     # A failed call has no reply to find, and must still be counted.
     if is_envelope and not is_error_reply(reply) and not records_error(light.metadata):
-        raise Unreadable(UNREAD_ENVELOPE + _remedy(light.draft) * (not is_printed))
+        has_fields = not is_printed or decoded_object(reply) is not reply
+        raise Unreadable(UNREAD_ENVELOPE + _remedy(light.draft) * has_fields)
 
 
 def _is_envelope(value: Any, levels: int = _LEVELS_SEARCHED) -> bool:
@@ -124,6 +126,7 @@ def _is_envelope(value: Any, levels: int = _LEVELS_SEARCHED) -> bool:
         or any(_API_REASON.fullmatch(plain_name(as_text(names[x]))) for x in _REASONS & set(names))
         or any("usage" in name and _counts_tokens(each) for name, each in names.items())
         or (is_choice(choice) and ("index" in choice or "model" in names))
+        or has_chain_parts(value)
         or ("statuscode" in names and "body" in names)
         or any(_is_envelope(each, levels - 1) for each in value.values())
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from curation.logs.files.json_values import decoded
+from curation.logs.files.json_values import decoded, decoded_object
 
 MISSING: Any = object()
 
@@ -74,7 +74,7 @@ def follow(value: Any, steps: Sequence[str]) -> Any:
     """Return the value at a user's path, or MISSING. It may index lists and enter JSON text."""
     if not steps:
         return value
-    value = decoded(value)
+    value = decoded_object(value)
     if isinstance(value, list) and re.fullmatch(r"-?\d+", steps[0]):
         index = int(steps[0])
         return follow(value[index], steps[1:]) if -len(value) <= index < len(value) else MISSING

@@ -7,18 +7,20 @@ databases and UTF-8 refuse, become U+FFFD.
 import json
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 from pydantic_core import from_json
 
 from curation.logs.files.limits import DEEPEST_NESTING, MEGABYTE
-from curation.logs.files.python_lists import printed_list
+from curation.logs.files.python_lists import printed_list, printed_object
 from curation.logs.files.records import Unreadable
 
 TOO_DEEP = f"it is nested more than {DEEPEST_NESTING} levels deep"
 DECODER = json.JSONDecoder(strict=False)
 
 _PRINTED_LIST = ("['", "[{'", '["', "[['", "[array(", "[list(", "[np.str_(", "array([")
+_PRINTED_OBJECT = re.compile(r"[\[(]*(\w{1,60}\(\w{1,60}=|\{')|content=['\"\[]")
 _BACKSLASH = ord("\\")
 _SPARE_COMMA = re.compile(r",\s*[]}]\Z")
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -88,12 +90,25 @@ def decoded_cell(value: Any) -> Any:
     value = decoded(value)
     if not isinstance(value, str) or not value.lstrip().startswith(_PRINTED_LIST):
         return value
-    try:
-        literal = printed_list(value.strip()) if len(value) < MEGABYTE else None
-        listed = storable(json.loads(json.dumps(literal)))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return value
+    listed = _parsed(value, printed_list)
     return listed if isinstance(listed, list) else value
+
+
+def decoded_object(value: Any) -> Any:
+    """Like `decoded`, but also read objects as Python prints them, such as an `AIMessage`."""
+    value = decoded(value)
+    if not isinstance(value, str) or not _PRINTED_OBJECT.match(value):
+        return value
+    parsed = _parsed(value, printed_object)
+    return parsed if isinstance(parsed, dict | list) else value
+
+
+def _parsed(text: str, parse: Callable[[str], Any]) -> Any:
+    try:
+        literal = parse(text.strip()) if len(text) < MEGABYTE else None
+        return storable(json.loads(json.dumps(literal)))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return None
 
 
 def as_text(value: Any) -> str:

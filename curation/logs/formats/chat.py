@@ -22,11 +22,14 @@ from curation.logs.files.field_names import (
 from curation.logs.files.json_values import as_text, decoded, decoded_cell
 from curation.logs.files.records import Unreadable
 from curation.logs.formats.log_format import LogFormat, Paths
-from curation.logs.normalize import ai_sdk, call_errors, payloads
+from curation.logs.formats.replies_in_records import add_calls, add_reply
+from curation.logs.formats.reply_fields import reply_key
+from curation.logs.normalize import call_errors, payloads
 from curation.logs.normalize.content import Turn
 from curation.logs.normalize.conversations import ConversationDraft, logged_score
+from curation.logs.normalize.listed_calls import CALL_LISTS
 from curation.logs.normalize.messages import are_messages, read_messages
-from curation.logs.normalize.metadata import error_text, response_facts, tidy_metadata, usage_facts
+from curation.logs.normalize.metadata import error_text, tidy_metadata, usage_facts
 from curation.logs.normalize.speakers import with_system_as_bot
 from curation.logs.normalize.times import AmbiguousDate, parse_time
 from curation.logs.normalize.transcripts import is_transcript
@@ -72,6 +75,9 @@ class RecordLayout(NamedTuple):
     may_record_error: bool
     # The names that the assistant has in a transcript, if the user gave them.
     assistants: tuple[str, ...]
+    # The other keys that could as well be the reply.
+    rival_replies: tuple[str, ...]
+    lists_calls: bool
 
 
 @lru_cache(maxsize=1024)
@@ -86,6 +92,11 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> RecordLayout:
                 chosen[name] = key
                 taken.add(key)
     _add_instruction(chosen, keys)
+    rivals: tuple[str, ...] = ()
+    if "output" in chosen:
+        taken.remove(key := chosen["output"])
+        free = [each for each in keys if each not in taken and each != key]
+        chosen["output"], rivals = reply_key(key, free)
     fields = {*chosen, *mapped}
     holds = (
         "messages" in fields
@@ -105,6 +116,8 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> RecordLayout:
         subject if plain_name(subject := chosen.get("subject", "")) == "subject" else None,
         any(key != chosen.get("metadata") for key, _ in call_errors.outcome_rules(keys)),
         tuple(dict(paths).get("assistant", "").split(",")),
+        rivals,
+        bool(keys_named(others, CALL_LISTS)),
     )
 
 
@@ -189,9 +202,11 @@ def _draft(
     draft = ConversationDraft(messages, get("id"), get("timestamp"), get("thread"), get("subject"))
     draft.metadata = _metadata(record, fields, layout)
     if layout.has_extras:
-        _add_extras(draft, fields, layout)
+        _add_extras(draft, record, fields, layout)
         if "documents" in layout.keys and not draft.documents:
             draft.documents = _other_documents(record, layout)
+    if layout.lists_calls:
+        add_calls(draft, record, has_reply_field="output" in fields)
     _settle_doubtful(draft, layout)
     if (layout.may_record_error and call_errors.records_error(record)) or (
         type(listed := get("messages")) is list and call_errors.any_message_failed(listed)
@@ -264,11 +279,14 @@ def _metadata(
     return metadata
 
 
-def _add_extras(draft: ConversationDraft, fields: dict[str, Any], layout: RecordLayout) -> None:
-    _add_reply(draft, fields, layout)
+def _add_extras(
+    draft: ConversationDraft, record: dict[str, Any], fields: dict[str, Any], layout: RecordLayout
+) -> None:
+    if "output" in fields:
+        add_reply(draft, record, fields, layout.keys.get("output"), layout.rival_replies)
     draft.messages = payloads.with_system(fields.get("system"), draft.messages)
     if "documents" in fields:
-        draft.documents = payloads.read_documents(fields["documents"])
+        draft.documents = payloads.read_documents(fields["documents"]) or draft.documents
     if "tools" in fields:
         draft.tools = payloads.read_tools(fields)
     if "scores" in fields:
@@ -281,35 +299,6 @@ def _other_documents(record: dict[str, Any], layout: RecordLayout) -> list[dict[
     """Use `context` where nothing was retrieved, since DeepEval's test cases have both fields."""
     keys = keys_named(layout.others, usual("context contexts"))
     return payloads.read_documents(record[keys[0]]) if keys else []
-
-
-def _add_reply(draft: ConversationDraft, fields: dict[str, Any], layout: RecordLayout) -> None:
-    if "output" not in fields:
-        return
-    output = fields["output"]
-    reply = payloads.answered(output)
-    has_replied = (
-        "messages" in fields and draft.messages and draft.messages[-1]["role"] == "assistant"
-    )
-    if type(output) is not str or output[:1] == "{":
-        draft.metadata = _facts_in(output) | draft.metadata
-    if len(reply) > 1 and (split := payloads.without_repeat(draft.messages, reply))[1] is not reply:
-        draft.messages = split[0] + split[1]
-    elif not has_replied:
-        draft.messages += reply
-    elif output and reply[-1]["content"] != draft.messages[-1]["content"]:
-        if "output" in layout.paths:
-            draft.messages += reply
-        elif isinstance(output, str | int | float):  # Such as the expected answer.
-            draft.metadata.setdefault(layout.keys["output"], output)
-
-
-def _facts_in(output: Any) -> dict[str, Any]:
-    """JSON in a text may be a model's own answer, so there a response takes a surer mark."""
-    value = decoded(output)
-    marks = ("usageMetadata", "usage_metadata", *(("choices", "usage") if value is output else ()))
-    is_marked = isinstance(value, dict) and not value.keys().isdisjoint(marks)
-    return response_facts(value) if is_marked or ai_sdk.is_result(value) else {}
 
 
 def _scores(value: Any) -> list[LoggedScore]:

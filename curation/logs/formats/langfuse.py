@@ -44,10 +44,17 @@ def _table_of(record: dict[str, Any]) -> Table | None:
         and has("projectId", "project_id", "level")
     ):
         return "observation"
+    if any(map(_is_observation, objects_at(record, "observations"))):
+        return "trace"
     is_trace = has("bookmarked", "htmlPath", "observations") or (
         has("projectId", "project_id") and has("release", "public")
     )
     return "trace" if is_trace and has("timestamp") else None
+
+
+def _is_observation(row: dict[str, Any]) -> bool:
+    is_typed = as_text(row.get("type")).upper() in (*_KINDS, "SPAN", "AGENT", "CHAIN")
+    return is_typed and "id" in row and first(row, "startTime", "start_time") is not None
 
 
 def recognises(record: dict[str, Any]) -> bool:

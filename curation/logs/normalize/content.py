@@ -79,6 +79,14 @@ def bare_part(part: Any) -> Any:
     return held | {"thought": part.get("thought")} if len(held) == 1 else part
 
 
+def bare_block(block: Any) -> Any:
+    """Do the same for a block of Bedrock's. Its other kinds are too like data to be told by key."""
+    is_of_bedrock = isinstance(block, dict) and (
+        isinstance(block.get("text"), str) or "toolUse" in block or "toolResult" in block
+    )
+    return bare_part(block) if is_of_bedrock else block
+
+
 def holds_blocks(values: list[Any]) -> bool:
     return any(map(_kind_of, values))
 

@@ -8,9 +8,11 @@ from curation.logs.files.field_names import first, keys_named, objects_in, plain
 from curation.logs.files.json_values import as_text, decoded, decoded_cell
 from curation.logs.files.records import Unreadable
 from curation.logs.normalize import ai_sdk
+from curation.logs.normalize.call_links import linked
 from curation.logs.normalize.content import (
     Content,
     Turn,
+    bare_block,
     bare_part,
     from_item,
     holds_blocks,
@@ -38,6 +40,7 @@ _OF_A_CALL = frozenset({"role", "content", "tool_calls"})
 _OF_A_FUNCTION_CALL = {"id", "type", "function", "name", "arguments", "args", "parameters"}
 _ABOUT_CALLS = re.compile(r"(?!_).*(tool|function|(?<![a-z])calls?(?![a-z]))")
 _CALL_FIELDS = ("tool_calls", "toolCalls", "function_call", "tool_call_chunks")
+_CALL_IDS = ("tool_call_id", "toolCallId", "call_id", "tool_use_id", "toolUseId")
 _ITEMS_WITHOUT_CONTENT = ("reasoning", "compaction", "mcp_list_tools")
 
 
@@ -67,7 +70,7 @@ def read_messages(value: Any, assistants: Sequence[str] = ()) -> list[Turn]:
             _append(turns, message)
         except Unreadable as cause:
             raise Unreadable(f"message {number} {cause}") from None
-    return _linked(turns) if may_lack_ids else turns
+    return linked(turns) if may_lack_ids else turns
 
 
 def read_reply(messages: list[dict[str, Any]]) -> list[Turn]:
@@ -150,6 +153,8 @@ def are_messages(value: Any) -> bool:
 
 def said(role: str, value: Any) -> list[Turn]:
     """Make messages of what one side said, given as text, as blocks or as data."""
+    if isinstance(value, list) and not holds_blocks(value) and [*map(bare_block, value)] != value:
+        value = as_text(value)  # Outside a message, objects with a `text` are data.
     return read_messages([{"role": role, "content": value}])
 
 
@@ -275,8 +280,10 @@ def _tool_turn(message: dict[str, Any], content: Content) -> Turn:
     return {
         "role": "tool",
         "content": text,
-        "tool_call_id": as_text(first(message, "tool_call_id", "toolCallId", "call_id")) or None,
+        "tool_call_id": as_text(first(message, *_CALL_IDS)) or None,
         "name": as_text(first(message, "name", "function")) or None,
+        # Only for `linked`, which removes it. Storing it would change the conversation's id.
+        "tool": first(message, "tool_name", "toolName", "function_name", "tool"),
     }
 
 
@@ -296,7 +303,8 @@ def _is_whole_call(call: Any) -> bool:
 
 def _body(message: dict[str, Any]) -> Any:
     if (body := message.get("content")) is not None:
-        return body
+        is_spoken = type(body) is list and message.get("role") in _PLAIN_ROLES
+        return [*map(bare_block, body)] if is_spoken else body
     if isinstance(parts := message.get("parts"), list) and parts:
         return [bare_part(part) for part in parts]
     return first(message, *keys_named(message, _BODY_KEYS))
@@ -326,21 +334,3 @@ def _append_after_reasoning(turns: list[Turn], turn: Turn) -> None:
         turns[-1] = turn | {"reasoning": "\n".join(thoughts)}
     else:
         turns.append(turn)
-
-
-def _linked(turns: list[Turn]) -> list[Turn]:
-    """Give an id to each call that has none, and that id to the result that follows it."""
-    waiting: dict[str, str] = {}
-    count = 0
-    for turn in turns:
-        if calls := turn.get("tool_calls"):
-            for call in calls:
-                count += 1
-                call["id"] = call["id"] or f"call_{count}"
-            waiting = {call["id"]: call["function"]["name"] for call in calls}
-        elif turn["role"] == "tool" and waiting:
-            if not turn.get("tool_call_id"):
-                named = (each for each, name in waiting.items() if name == turn.get("name"))
-                turn["tool_call_id"] = next(named, next(iter(waiting)))
-            waiting.pop(turn["tool_call_id"], None)
-    return turns

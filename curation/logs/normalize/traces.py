@@ -10,6 +10,7 @@ from curation.logs.files.field_names import first, keys_named
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import Unreadable
 from curation.logs.normalize import history
+from curation.logs.normalize.chain_results import chain_result, reply_of
 from curation.logs.normalize.content import Turn, marked_as_error, without_system
 from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.history import NO_LINKS, Links
@@ -150,7 +151,10 @@ def _from_pipeline(whole: Span | None, tree: SpanTree) -> TraceDraft:
 
 def _question_and_answer(whole: Span) -> tuple[list[Turn], list[Turn]]:
     question = asked(_main_field(_argument(opened(whole.input)), INPUT_NAMES))
-    answer = answered(_main_field(opened(whole.output), OUTPUT_NAMES)) if whole.output else []
+    output = opened(whole.output)
+    if not first(output, *keys_named(output if isinstance(output, dict) else (), OUTPUT_NAMES)):
+        output = reply_of(chain) if (chain := chain_result(output, question)) else output
+    answer = answered(_main_field(output, OUTPUT_NAMES)) if whole.output else []
     return question, answer
 
 

@@ -1,14 +1,16 @@
 """Puts a bad conversation in the flagged queue, with the reason."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from curation.errors import BadInput, NotAllowed
 from curation.logs.files.json_values import storable
 from curation.logs.files.locations import InputFile
 from curation.logs.options import ReadOptions
-from curation.logs.reader import read_logs, read_record
+from curation.logs.reader import open_account, plan_parts, read_part, read_record
 from curation.model.conversation import Origin, RawConversation, Rejection
 from curation.model.digests import keyed_digest
+from curation.model.left_out import LeftOutText
 from curation.model.queue import FLAGGED_QUEUE, Queue, QueuePlan, SampledItem
 from curation.model.record import Record
 from curation.model.sampling import ReportRejection, ignore_rejection
@@ -90,11 +92,14 @@ def flag_file(
     *,
     source: str = "",
     on_rejection: ReportRejection = ignore_rejection,
+    on_left_out: Callable[[LeftOutText], None] = lambda left_out: None,
 ) -> list[FlagReceipt]:
     """Flag each conversation of a small file. An erased one is rejected, and the rest go on."""
     _checked(reason)
     raws: list[RawConversation] = []
-    for found in read_logs([file], options):
+    parts = plan_parts([file], options)
+    account = open_account(parts)
+    for found in (each for part in parts for each in read_part(part, account)):
         if isinstance(found, Rejection):
             on_rejection(found)
         elif len(raws) == MAX_FLAGGED_AT_ONCE:
@@ -111,6 +116,7 @@ def flag_file(
             receipts.append(_flag_raw(context, raw, reason, source))
         except NotAllowed:
             on_rejection(Rejection(origin=raw.origin, cause=ERASED))
+    on_left_out(account.report(context.redactor.scan_many))
     return receipts
 
 

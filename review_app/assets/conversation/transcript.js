@@ -1,6 +1,6 @@
 // A conversation as elements: turns by role, folded tool calls, and the sources beside them.
 import { counted, fill, h } from "../dom.js";
-import { glimpse, isJson, readableJson } from "./json.js";
+import { glimpse, isJson, readableJson, withoutCodes } from "./json.js";
 import { markdown, placeholdersIn, plainText, withPlaceholders } from "./text.js";
 
 const ROLE_NAMES = { system: "System prompt", user: "User", assistant: "Assistant" };
@@ -180,11 +180,12 @@ function body(message, view, given = null) {
   return readableJson(message.content, given);
 }
 
-function dataFold(kind, title, name, text, view) {
+function dataFold(kind, title, name, logged, view) {
+  const text = view.plain ? logged : withoutCodes(logged);
   const summary = [
     role(title),
     name ? h("bdi", { class: "gs-tool-name" }, name) : null,
-    preview(text),
+    preview(view.plain ? withoutCodes(text) : text),
   ];
   return fold(kind, summary, text, () => (view.plain ? plainText(text) : readableJson(text)));
 }

@@ -15,6 +15,7 @@ from curation.golden.releases.differences import FieldChange
 from curation.model.conversation import Message, Transcript
 from curation.model.label import FirstFailure
 from curation.model.output import Output
+from curation.model.readable_json import without_codes
 from curation.workspace.core import Context
 from review_app.widgets.cases.criteria import graded_trials, with_standing
 from review_app.widgets.cases.trial_table import show_trial
@@ -72,7 +73,8 @@ def show_output(value: Any) -> None:
     if isinstance(value, dict) and value.get("tool_calls") and value.get("role") == "assistant":
         output = Output.of_example(value)
         calls = (
-            f"Calls {c.name} with {_as_text(c.arguments, None)}" for c in output.tool_calls or ()
+            f"Calls {c.name} with {without_codes(_as_text(c.arguments, None))}"
+            for c in output.tool_calls or ()
         )
         value = "\n".join(filter(None, [output.text, *calls]))
     show_value(value)
