@@ -1,6 +1,6 @@
 """The input of a check (one output for one case), its result, and helpers to read outputs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -163,6 +163,14 @@ def strings_in(value: JsonValue) -> list[str]:
         members = value.values() if isinstance(value, dict) else value
         return [text for member in members for text in strings_in(member)]
     return [value] if isinstance(value, str) else []
+
+
+def objects_in(value: Any) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict):
+        yield value
+    if isinstance(value, dict | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from objects_in(member)
 
 
 def excerpt(text: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from curation.checks.arguments import Spelling, is_same_value
-from curation.checks.attempt import CannotCheck, at_path
+from curation.checks.attempt import ABSENT, CannotCheck, at_path
 from curation.checks.differences import differences
 from curation.model.conversation import PLACEHOLDER
 from curation.model.json_line import text_of
@@ -38,6 +38,7 @@ class Wanted(Call):
     """An expected call, and how freely its values may be written."""
 
     spelling: Spelling = "exact"
+    optional: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,15 @@ def resolved(wanted: Wanted, given: Call, bound: Bound) -> tuple[Any, Bound]:
     """The wanted arguments, with the given values in place of all that may stand for them."""
     values = dict(bound.values)
 
-    def walk(want: Any, got: Any, key: str) -> Any:
+    def walk(want: Any, got: Any, key: str, path: str) -> Any:
         if isinstance(want, dict) and isinstance(got, dict):
-            return {k: walk(each, at_path(got, k), k) for k, each in want.items()}
+            return {
+                k: walk(each, at_path(got, k), k, f"{path}{k}.")
+                for k, each in want.items()
+                if at_path(got, k) is not ABSENT or path + k not in wanted.optional
+            }
         if isinstance(want, list) and isinstance(got, list) and len(want) == len(got):
-            return [walk(*pair, key) for pair in zip(want, got, strict=True)]
+            return [walk(*pair, key, path) for pair in zip(want, got, strict=True)]
         is_a_value = isinstance(got, str | int | float) and not isinstance(got, bool)
         if isinstance(want, str) and is_a_value and PLACEHOLDER.search(want):
             tried, found = dict(values), values_in(want, text_of(got), key)
@@ -74,7 +79,7 @@ def resolved(wanted: Wanted, given: Call, bound: Bound) -> tuple[Any, Bound]:
                 return got
         return got if is_same_value(want, got, wanted.spelling) else want
 
-    return walk(wanted.arguments, given.arguments, ""), replace(bound, values=values)
+    return walk(wanted.arguments, given.arguments, "", ""), replace(bound, values=values)
 
 
 def fitted(wanted: Wanted, given: Call, bound: Bound = UNBOUND) -> Bound | None:

@@ -17,13 +17,14 @@ from curation.model.conversation import PLACEHOLDER
 from curation.model.dates import DATE, date_key
 from curation.model.json_line import text_of
 from curation.model.output import Call, parsed_json
-from curation.model.tool_results import calls_with_results
+from curation.model.tool_results import calls_with_results, is_tool_error
 
 _Answered = tuple[Call, str]
 _IN_WORDS = ("PERSON", "ADDRESS")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _FIGURE = re.compile(r"\d(?:[ ().-]{0,2}\d)*")
 _DIGITS_OF_A_LOCAL_NUMBER = 7
+_MOST_WORDS_IN_A_VALUE = 12
 
 
 def given_values(attempt: Attempt, is_checked: Callable[[str], bool]) -> Bound:
@@ -34,6 +35,24 @@ def given_values(attempt: Attempt, is_checked: Callable[[str], bool]) -> Bound:
     return Bound(allows=given.allows, doubt=given.doubt)
 
 
+def has_other_user(attempt: Attempt) -> bool:
+    """Whether the agent answered a turn that is none of the case's, and so had another task."""
+    if (recording := attempt.case.recording) is None:
+        return False
+    script, run = [*_said(attempt.input_messages(), "user"), *recording.user], attempt.output
+    replies = [at for at, each in enumerate(run.conversation) if each.get("role") == "assistant"]
+
+    def reads_like(recorded: str, said: str) -> bool:
+        values = (value for _, value in values_in(recorded, said))
+        lengths = [len(value.split()) for value in values]
+        return said in recorded or (bool(lengths) and max(lengths) <= _MOST_WORDS_IN_A_VALUE)
+
+    answered = _said(run.conversation[: max(replies, default=0)], "user")
+    return not all(
+        any(reads_like(each, said.strip()) for each in map(str.strip, script)) for said in answered
+    )
+
+
 class _GivenValues:
     def __init__(self, attempt: Attempt) -> None:
         recording, given = attempt.case.recording, attempt.input_messages()
@@ -41,7 +60,10 @@ class _GivenValues:
         self._is_whole = any(each.type == "actions" for each in attempt.case.all_checks())
         self._script = [*_said(given, "user"), *(recording.user if recording else ())]
         self._recorded = _answered(given) + [
-            (Call(name=each.name, arguments=each.arguments), each.result)
+            (
+                Call(name=each.name, arguments=each.arguments, failed=is_tool_error(each.result)),
+                each.result,
+            )
             for each in (recording.calls if recording else ())
         ]
         self._made = _answered(self._run) or [(c, "") for c in attempt.output.tool_calls or ()]
@@ -69,8 +91,8 @@ class _GivenValues:
 
     def read_lookups(self, is_checked: Callable[[str], bool]) -> None:
         def lookups(calls: Sequence[_Answered]) -> list[_Answered]:
-            before = takewhile(lambda each: not is_checked(each[0].name), calls)
-            kept = [(call, result) for call, result in before if not call.failed]
+            worked = (each for each in calls if not each[0].failed)
+            kept = takewhile(lambda each: not is_checked(each[0].name), worked)
             return list({(c.name, text_of(c.arguments)): (c, r) for c, r in kept}.values())
 
         recorded, made = lookups(self._recorded), lookups(self._made)
@@ -200,7 +222,11 @@ def _mentions(kind: str, text: str, value: str) -> bool:
             each == value[:10] if is_iso and _ISO_DATE.match(each) else date_key(each) == key
             for each in dates
         )
-    if kind in ("EMAIL", "USERNAME", "IP", "SECRET", "DOB"):
+    if kind == "USERNAME":
+        # A user may give it inside an email address, or say it with spaces for its underscores.
+        said = "[_ ]".join(map(re.escape, value.strip().split("_")))
+        return bool(re.search(rf"(?<![\w.@+-]){said}(?!\w|[.-]\w)", text, re.IGNORECASE))
+    if kind in ("EMAIL", "IP", "SECRET", "DOB"):
         return False
     plain = re.sub(r"[\W_]", "", value)
     if not plain.isdigit():

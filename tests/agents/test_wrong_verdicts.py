@@ -39,9 +39,9 @@ SUMMARY = "The customer would like to talk to someone about a lost bag."
 CLOSE = "UPDATE tickets SET status = 'closed' WHERE id = 41"
 
 
-def whole_run(*messages):
+def whole_run(*messages, ending=(DONE,)):
     choices = AgentChoices(whole_run=True, action_tools=["do*"])
-    logged = conversation("c", messages=[*messages, DONE])
+    logged = conversation("c", messages=[*messages, *ending])
     stored = RawConversation(**dict(logged) | {"origin": Origin(file="f", line=1)})
     return draft_run(stored, None, [], choices).case
 

@@ -1,5 +1,6 @@
 """The `actions` check: what a whole run of an agent changed."""
 
+import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
@@ -17,10 +18,16 @@ from curation.checks.differences import (
     describe_fields,
     differences,
 )
+from curation.checks.given_values import has_other_user
 from curation.checks.kinds.tool_use import CallCheck, calls_of
 from curation.model.output import Call, Output
 from curation.model.record import Record
 from curation.model.tool_results import doubt_in
+
+_LOOKS_UP = re.compile(
+    r"(?<![a-z])(get|find|search|look|lookup|list|read|query|fetch|retrieve|view|show|calculate)"
+    r"(?![a-z])"
+)
 
 
 class ExpectedCall(Record):
@@ -28,23 +35,35 @@ class ExpectedCall(Record):
 
     name: Text
     arguments: dict[str, JsonValue] = Field(default_factory=dict)
+    optional: tuple[Text, ...] = Field(
+        default=(), description="Arguments that may be left out, such as flights.origin."
+    )
 
     def __str__(self) -> str:
         return f"{self.name}({describe_fields(self.arguments, '')})"
 
     def as_call(self) -> Wanted:
-        return Wanted(name=self.name, arguments=self.arguments, spelling="any type")
+        return Wanted(**dict(self), spelling="any type")
 
 
+_OWED = "owed(due.arguments, call.arguments, due.optional ?? [], '')"
 IS_CALL_OF = (
+    "const owed = (want, got, optional, path) => !isObject(want) || !isObject(got) ? want :\n"
+    "  Array.isArray(want) ? want.map((each, at) => owed(each, got[at], optional, path)) :\n"
+    "  Object.fromEntries(Object.keys(want).filter(k => k in got || !optional.includes(path + k))\n"
+    "    .map(k => [k, owed(want[k], got[k], optional, path + k + '.')]));\n"
     "const isCallOf = (call, due) => call.name === due.name && (!Object.keys(due.arguments).length"
-    f" || {js.fitting('call.arguments', 'due.arguments')});"
+    f" || {js.fitting('call.arguments', _OWED)});"
 )
 
 
 def is_among(name: str, patterns: Iterable[str]) -> bool:
     """Whether a tool's name fits a pattern, in which `*` stands for any characters."""
     return any(fnmatchcase(name, _literal_but_for_stars(each)) for each in patterns)
+
+
+def is_named_as_a_lookup(tool: str) -> bool:
+    return _LOOKS_UP.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", tool).lower()) is not None
 
 
 def _literal_but_for_stars(pattern: str) -> str:
@@ -68,7 +87,8 @@ class Actions(CallCheck):
     )
     value: Annotated[tuple[ExpectedCall, ...], FormField("The right calls", "object")] = ()
     lookups: tuple[ExpectedCall, ...] = Field(
-        default=(), description="At least one of these calls must succeed too."
+        default=(),
+        description="One of these calls must succeed too, unless the user left the recorded turns.",
     )
 
     types: ClassVar = {
@@ -149,7 +169,7 @@ class Actions(CallCheck):
             return None
         bound = meeting([*self.earlier_demands(attempt), (wanted, taken)], self.start(attempt))
         worked = [call for call in calls if not call.failed]
-        if bound is None or not self.lookups:
+        if bound is None or not self.lookups or has_other_user(attempt):
             return bound
         looked = any(fitted(e.as_call(), call, bound) for e in self.lookups for call in worked)
         return bound if looked else None
@@ -158,11 +178,10 @@ class Actions(CallCheck):
         for place, call in enumerate(calls_of(attempt)):
             if self._counts(call) and call.is_open:
                 return f"call {place + 1} has no result, so it may not have succeeded"
-        last = [call.name for call in calls_of(attempt)[-1:]]
-        ends_on_a_result = [each.get("role") for each in attempt.output.conversation[-1:]] == [
-            "tool"
-        ]
-        if ends_on_a_result and any(each.name in last for each in self.lookups):
+        roles = [each.get("role") for each in attempt.output.conversation]
+        last = [call.name for call in calls_of(attempt)[-1:] if roles[-1:] == ["tool"]]
+        asked = [each.name for each in self.lookups]
+        if asked and any(name in asked or is_named_as_a_lookup(name) for name in last):
             return "the run ends on a lookup, before the agent has decided anything"
         return bound.doubt(bound.values)
 

@@ -64,7 +64,7 @@ class OnlyCalls(CallCheck):
 
     def javascript(self, case: CheckedCase) -> str:
         allowed = [without_sentences(each.as_call()) for each in self.value]
-        due = [{"name": each.name, "arguments": each.arguments} for each in allowed]
+        due = [each.model_dump(include={"name", "arguments", "optional"}) for each in allowed]
         return js.lines(
             IS_CALL_OF,
             f"const left = {js.literal(due)}, offered = {js.literal(_offered(case))};",

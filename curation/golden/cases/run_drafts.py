@@ -1,7 +1,7 @@
 """Drafts a case for a whole run of an agent, which must take the same actions and no others."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import Any
 
 from curation.checks.kinds.actions import Actions, is_among
@@ -18,6 +18,7 @@ from curation.golden.cases.agent_choices import (
     tool_names,
 )
 from curation.golden.cases.call_drafts import arguments_of, as_repeatable, expected, on_free_text
+from curation.golden.cases.optional_keys import optional_keys
 from curation.golden.cases.promotion import Promotion, promote
 from curation.golden.cases.request_words import on_task
 from curation.golden.cases.reviews import Review, reply_indexes
@@ -65,7 +66,8 @@ def draft_run(
     actions = list(map(as_repeatable, taken if right is None else right))
     kept = [call for call in taken if as_repeatable(call) in actions]
     note = on_free_text([*kept, *(right or ())])
-    value = with_unknown(list(map(expected, actions)), unknown)
+    due = [expected(call) | _optional(call, conversation, tools) for call in actions]
+    value = with_unknown(due, unknown)
     checks: list[dict[str, Any]] = [
         {"type": "actions", "tools": list(tools), "value": value} | note
     ]
@@ -91,7 +93,7 @@ def draft_run(
         )
     reason = f"It failed review on {', '.join(failed)}." if failed else step.reason
     doubts += [_UNREVIEWED] * (not passed and right is None) + [*note.values()]
-    doubts += [_UNKNOWN_NAMES] * (value != list(map(expected, actions)))
+    doubts += [_UNKNOWN_NAMES] * (value != due)
     return Promotion(case, conversation, review, step.cut, reason, doubts=tuple(doubts))
 
 
@@ -131,10 +133,20 @@ def _marked_calls(conversation: Conversation, reviews: Sequence[Review]) -> list
     return [call for m in marks for call, _ in calls_made([conversation.messages[m.message]])]
 
 
+def _optional(action: Call, conversation: Conversation, tools: Sequence[str]) -> dict[str, Any]:
+    """A result that comes after an action may only echo it, so it shows nothing."""
+    worked = (each for each in calls_made(conversation.messages) if not each[0].failed)
+    before = takewhile(lambda each: as_repeatable(each[0]) != action, worked)
+    keys = optional_keys(action, [r for c, r in before if r and not is_among(c.name, tools)])
+    return {"optional": keys} if keys else {}
+
+
 def _lookups(rest: Sequence[Message], tools: Sequence[str], wrong: Sequence[Call]) -> list[Call]:
     """The calls that found something out, and that another run could repeat."""
     found: list[Call] = []
-    for call, result in calls_made(rest):
+    # A call on which the good run ends, such as a hand-over, was its answer and no lookup.
+    last = max(index for index, each in enumerate(rest) if each.role == "assistant")
+    for call, result in calls_made(rest[:last]):
         repeatable = as_repeatable(call)
         is_a_lookup = result and not (is_among(call.name, tools) or is_thinking(call.name))
         is_all_prose = call.arguments and not arguments_of(repeatable)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from curation.checks.arguments import is_same_value
 from curation.checks.call_matching import Wanted, fitted
-from curation.checks.kinds.actions import is_among
+from curation.checks.kinds.actions import is_among, is_named_as_a_lookup
 from curation.errors import BadInput
 from curation.golden.case import Case, is_same_output
 from curation.golden.cases.agent_choices import (
@@ -31,10 +31,6 @@ from curation.model.conversation import PLACEHOLDER
 from curation.model.json_line import text_of
 from curation.model.output import Call, Output
 
-_LOOKS_UP = re.compile(
-    r"(?<![a-z])(get|find|search|look|lookup|list|read|query|fetch|retrieve|view|show|calculate)"
-    r"(?![a-z])"
-)
 _IDENTIFIES = re.compile(r"(^|_)id$|[a-z]I[dD]$")
 _THE_LOGGED_CALL = "The right call is the one that failed review. Change its arguments."
 
@@ -174,8 +170,7 @@ def _lookups(draft: Promotion, wrong: Sequence[Call], action_tools: Sequence[str
     return [
         name
         for name in filter(None, called)
-        if not is_among(name, acts)
-        and (action_tools or _LOOKS_UP.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+        if not is_among(name, acts) and (action_tools or is_named_as_a_lookup(name))
     ]
 
 

@@ -5,9 +5,10 @@ first could never send the other two, so the user's words are written with the p
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+from curation.checks.attempt import objects_in
 from curation.checks.call_matching import UNKNOWN_NAME
 from curation.golden.cases.agent_choices import calls_made
 from curation.model.conversation import PLACEHOLDER, Conversation, Message
@@ -24,11 +25,11 @@ _AFTER_THE_STREET = ("unit", "town", "postcode")
 def linked(conversation: Conversation) -> tuple[Conversation, set[str]]:
     """The conversation with the parts in the user's turns, and the parts that stay unknown."""
     made = calls_made(conversation.messages)
-    sent = [each for call, _ in made for each in _objects(call.arguments)]
+    sent = [each for call, _ in made for each in objects_in(call.arguments)]
     read: list[dict[str, Any]] = []
     for place, (_, result) in enumerate(made):
-        repeated = _names(e for call, _ in made[: place + 1] for e in _objects(call.arguments))
-        objects = _objects(parsed_json(result or ""))
+        repeated = _names(e for call, _ in made[: place + 1] for e in objects_in(call.arguments))
+        objects = objects_in(parsed_json(result or ""))
         read += [each for each in objects if not set(_names([each])) & set(repeated)]
     said = "\n".join(m.content for m in conversation.messages if m.role == "user")
     written, unknown = _full_names(said, _names(sent), _names(read))
@@ -103,11 +104,3 @@ def _names(objects: Iterable[dict[str, Any]]) -> list[_Name]:
         if "first name" in parts and "last name" in parts:
             names.append((parts["first name"], parts["last name"]))
     return list(dict.fromkeys(names))
-
-
-def _objects(value: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(value, dict):
-        yield value
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _objects(member)
