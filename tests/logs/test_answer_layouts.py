@@ -107,10 +107,12 @@ def test_the_columns_say_whose_answers_they_hold(text, read, unread):
          {"mapping": {"item_id": "id+model"}}, "ana:?=yes"),
         ("id,turn,rater,label | c0,1,ana,yes | c0,2,ben,no", "differ in 'turn'",
          {"mapping": {"item_id": "id+turn"}}, "ana:?=yes"),
-        ("id,rater_1,label_1,rater_2,label_2 | c0,Ana,yes,Ben,no", "may hold the answers",
+        ("id,rater_1,label_1,rater_2,label_2 | c0,yes,yes,no,no", "may hold the answers",
          {"rater_columns": ("label_1,label_2",)}, "label_1:?=yes label_2:?=no"),
         ("id,trace_id,rater,label | 1,c0,ana,yes | 2,c0,ben,no", "either of 'id', 'trace_id'",
          {"mapping": {"item_id": "trace_id"}}, "ana:?=yes"),
+        ("item_id,rater,question,answer | 1,ana,Where is my lamp?,yes | 2,ana,Is it in stock?,no",
+         "no column was recognised", {"mapping": {"answer": "answer"}}, "ana:?=yes"),
         ("prompt,rater,label | Hi,ana,yes", "no column item_id",
          {"mapping": {"item_id": "prompt"}}, "ana:?=yes"),
     ],
@@ -131,6 +133,75 @@ def test_totals_and_blanks_are_counted():
     assert [(x.item_id, x.rater) for x in table.rows if x.blank] == [("c0", "ben")]
     assert len(table.answered) == 3
     assert "Left out 1 row of totals." in table.notes
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "Average rating,3,2.5",
+        "Mean score,2.3,3",
+        'Mittelwert,"2,5",3',
+        "Keskiarvo,2.33,3",
+        'Átlag,"2,3","3,0"',
+        "Σύνολο,7,9",
+        ",2.33,3",
+        "Yhteensä,7,9 | Keskiarvo,2.33,3",
+        "Tulos,=SUM(B2:B4),=SUM(C2:C4)",
+    ],
+)
+def test_a_last_row_that_sums_up_is_no_item(last):
+    table = read_answers(lines(f"id,ana,ben | 1,1,2 | 2,2,3 | 3,4,4 | {last}"), expected=ANYONE)
+    assert {row.item_id for row in table.rows} == {"1", "2", "3"}
+    assert any(note.endswith("of totals.") for note in table.notes)
+
+
+def test_a_last_row_may_count_the_passes():
+    text = "id,ana,ben | 1,yes,yes | 2,no,yes | 3,yes,yes | 4,no,no | Bestanden,50%,75%"
+    assert len(read_answers(lines(text), expected=ANYONE).rows) == 8
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,ana,ben | c1,2,2 | c2,4,4 | c3,3,3",
+        "id,ana,ben | 1,1,1 | 2,1,1 | 3,2,2",
+        "id,ana,ben | lamp,2,2 | desk,4,4 | sofa,3,3",
+        "id,ana,ben | c1,2,2 | c2,4,4 | greeting,3,5",
+        "id,ana,ben | c1,2,2 | c2,4,4 | total_1,1,5",
+        "ana,ben | 2,2 | 4,4 | 3,3",
+    ],
+)
+def test_an_item_that_is_rated_like_the_mean_stays(text):
+    assert len(read_answers(lines(text), expected=ANYONE).rows) == 6
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "id,annotator_1,label_1,annotator_2,label_2",
+        "id,Rater A name,Score A,Rater B name,Score B",
+        "id,first_reviewer,first_verdict,second_reviewer,second_verdict",
+        "id,rater1,rater1_label,rater2,rater2_label",
+        "id,annotator,label,annotator.1,label.1",
+    ],
+)
+def test_each_row_may_name_its_own_raters(header):
+    text = f"{header} | 1,ana,yes,ben,yes | 2,ben,no,cy,yes | 3,cy,no,,"
+    table = read_answers(lines(text), expected=ANYONE)
+    found = [f"{x.item_id}{x.rater}={x.answer}" for x in table.rows]
+    assert found == ["1ana=yes", "1ben=yes", "2ben=no", "2cy=yes", "3cy=no"]
+
+
+def test_a_rows_raters_keep_their_questions_and_notes():
+    text = "id,rater_1,tone_1,note_1,rater_2,tone_2,note_2 | 1,7,4,Curt,8,5,"
+    rows = read_answers(lines(text), expected=ANYONE).rows
+    found = [(x.rater, x.question, x.answer, x.note) for x in rows]
+    assert found == [("7", "tone", "4", "Curt"), ("8", "tone", "5", "")]
+
+
+def test_raters_beside_their_comments_hold_answers():
+    text = "id,rater_1,comment_1,rater_2,comment_2 | 1,good,Kind,bad,Curt"
+    assert first_item(read_answers(lines(text), expected=ANYONE)) == "rater_1:?=good rater_2:?=bad"
 
 
 def test_a_note_goes_to_its_rater_and_a_shared_one_to_nobody():

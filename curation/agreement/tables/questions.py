@@ -8,12 +8,13 @@ from functools import cache, cached_property
 from curation.agreement.inter_rater.ratings import Answers
 from curation.agreement.majority import TeamAnswers, team_answers
 from curation.agreement.options import Options
+from curation.agreement.tables.free_text import stand_ins
 from curation.agreement.tables.options import TableSettings
 from curation.errors import BadInput
 from curation.model.grouping import grouped
 from curation.model.judge import score_in
 from curation.model.people import name_key
-from curation.model.plurals import counted
+from curation.model.plurals import counted, some_of
 from curation.model.rubric_answers import RESERVED_ANSWERS, AnswerRow, answer_key
 
 # A question's digest and scope. Either is empty where a table does not say.
@@ -120,6 +121,14 @@ class Tables:
             "hold other letters or numbers too, so this one may be yes or no, or a grade. Write "
             "yes and no as words, or list every option in order with --scale",
         )
+        if hidden := stand_ins(labels, self._key, {*self.settings.scale, *self.settings.passing}):
+            shown = some_of([*hidden.values()], 5)
+            self._note(
+                f"'{key}' has free text among its answers, shown as {shown}. "
+                "Mend the row or, if it is an option, list every option in order with --scale."
+            )
+            labels, verdicts = self._respelled(labels, hidden), self._respelled(verdicts, hidden)
+            used = Counter(self._key(row.answer) for row in labels)
         options = self.settings.options_for(name, used)
         self._refuse_strays(labels, options)
         blind = self._answers(row for row in labels if row.blind)
@@ -138,6 +147,9 @@ class Tables:
 
     def _in_one_vocabulary(self, rows: list[AnswerRow]) -> list[AnswerRow]:
         synonyms = self.settings.synonyms_in([self._key(row.answer) for row in rows])
+        return self._respelled(rows, synonyms)
+
+    def _respelled(self, rows: list[AnswerRow], synonyms: dict[str, str]) -> list[AnswerRow]:
         return [
             row.model_copy(update={"answer": word})
             if (word := synonyms.get(self._key(row.answer)))

@@ -14,6 +14,7 @@ from curation.checks.subjects import is_babble
 from curation.checks.words import words_of
 from curation.golden.case import Case
 from curation.golden.cases.call_drafts import Draft
+from curation.golden.cases.figures import FIGURE, figure_pattern, unit_of
 from curation.golden.cases.probes import may_refuse
 from curation.golden.cases.rewording import sentences_in
 from curation.golden.cases.suspects import Evidence
@@ -42,8 +43,8 @@ def like_reply(good: Output) -> Iterator[Draft]:
     value = good.json_value()
     if value and isinstance(value, dict):
         yield {"type": "fields", "value": _without_prose(value) or value}
-    elif len(good.text) <= _LONGEST_SHORT_REPLY and (figures := _FIGURE.findall(good.text)):
-        yield from _each("contains", figures[:1])
+    elif len(good.text) <= _LONGEST_SHORT_REPLY and (figures := _figures(good.text)):
+        yield from _giving([*figures[:1], *filter(_is_measure, figures)])
         yield {"type": "meaning", "min": _LOOSE_MEANING}
     elif words_of(good.text):
         yield {"type": "similarity", "min": 0.6 if _is_terse(good) else _LOOSE_SIMILARITY}
@@ -72,12 +73,12 @@ def on_text(
     if good:
         yield from _on_the_difference(bad, good)
         return
-    figures, remarked = _FIGURE.findall(bad.text), _numbers_in(" ".join(remarks))
+    figures, remarked = _figures(bad.text), _numbers_in(" ".join(remarks))
     sources = " ".join(strings_in(case.input))
     unsourced = [f for f in figures if "grounded" in failed and not _is_sourced(f, sources)]
     # A note may as well name the right figure, so only one that has no other counts.
     named = [f for f in figures if len(remarked) == 1 and _numbers_in(f) == remarked]
-    yield from _each("not_contains", [*unsourced, *named])
+    yield from _not_giving([*unsourced, *named])
 
 
 def on_telling_words(case: Case, bad: Output, evidence: Evidence) -> list[Draft]:
@@ -193,15 +194,52 @@ def _on_the_difference(bad: Output, good: Output) -> Iterator[Draft]:
             yield {"type": "fields", "value": short}
         return
     yield {"type": "refusal"}
-    right = [each for each in _FIGURE.findall(good.text) if each not in bad.text]
-    wrong = [each for each in _FIGURE.findall(bad.text) if each not in good.text]
+    right = [each for each in _figures(good.text) if not _gives(bad.text, each)]
+    wrong = [each for each in _figures(bad.text) if not _gives(good.text, each)]
     # In a long reply, a figure is a detail that others may leave out, unless it replaces another.
     is_short = len(good.text) <= _LONGEST_PHRASE
-    yield from _each("contains", [f for f in right if is_short or _unit(f) in map(_unit, wrong)])
-    yield from _each("not_contains", [f for f in wrong if _unit(f) in map(_unit, right)])
+    yield from _giving([f for f in right if is_short or _unit(f) in map(_unit, wrong)])
+    yield from _not_giving([f for f in wrong if _unit(f) in map(_unit, right)])
+
+
+def _figures(text: str) -> list[str]:
+    """Sums of money, shares and periods, and then measures such as 16GB, 9am and v2.1."""
+    measures = (each[0] for each in FIGURE.finditer(PLACEHOLDER.sub(" ", text)))
+    return [*_FIGURE.findall(text), *filter(_is_measure, measures)]
+
+
+def _is_measure(figure: str) -> bool:
+    found = FIGURE.fullmatch(figure)
+    return found is not None and bool(found["unit"] or found["version"]) and figure[-1] != "%"
+
+
+def _pattern_for(figure: str) -> str | None:
+    """As plain text, 5% is found in 15%, $40 in $400, and 16GB is not found in 16 GB."""
+    found = FIGURE.fullmatch(figure.lstrip("$€£"))
+    return figure_pattern(found) if found else None
+
+
+def _gives(text: str, figure: str) -> bool:
+    return bool(re.search(_pattern_for(figure) or re.escape(figure), text, re.IGNORECASE))
+
+
+def _giving(figures: list[str]) -> Iterator[Draft]:
+    for check in _each("contains", figures):
+        pattern, note = _pattern_for(check["value"]), f"It must give {check['value']}."
+        as_pattern = {"type": "regex", "value": pattern, "ignore_case": True, "note": note}
+        yield as_pattern if pattern else check
+
+
+def _not_giving(figures: list[str]) -> Iterator[Draft]:
+    for check in _each("not_contains", figures):
+        pattern, note = _pattern_for(check["value"]), f"It must not give {check['value']}."
+        as_pattern = {"type": "not_regex", "value": pattern, "ignore_case": True, "note": note}
+        yield as_pattern if _is_measure(check["value"]) else check
 
 
 def _unit(figure: str) -> str:
+    if _is_measure(figure) and (found := FIGURE.fullmatch(figure)):
+        return unit_of(found) or "version"
     return "time" if figure[-1].isalpha() else figure.strip("0123456789.,")
 
 

@@ -12,6 +12,14 @@ from curation.checks.running import outcome_of, run_checks
 from curation.checks.words import words_of
 from curation.golden.case import Case
 from curation.golden.cases.call_drafts import Draft
+from curation.golden.cases.figures import (
+    FIGURE,
+    amount_of,
+    any_spelling,
+    figure_pattern,
+    number_pattern,
+    unit_of,
+)
 from curation.golden.cases.probes import EMPTY, NONSENSE, REFUSAL
 from curation.golden.cases.promotion import draft_checks
 from curation.golden.cases.text_drafts import like_the_reference
@@ -23,8 +31,8 @@ _LONGEST_CORE, _MAX_FIGURES, _MAX_NAMES = 300, 3, 2
 _OPENINGS = {"yes": "yes|true", "true": "yes|true", "no": "no|false", "false": "no|false"}
 _IN_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven")
 
-_NUMBER = r"\d+(?:[.,]\d+)*"
-_FIGURE = re.compile(rf"(?<![A-Za-z\d_.,/:-])-?{_NUMBER}(?![A-Za-z\d_]|[.,/:-]\d)")
+# A name with a number in it, such as DDR5.
+_CODE = re.compile(r"(?<![\w./-])(?!V\d|USD|EUR|GBP)([A-Z]{1,6})-?(\d{1,4})(?![\w-]|[.,]\d)")
 _NAME = re.compile(r"(?<![\w'’-])[^\W\d_]{2,}(?![\w-])")
 # Citations, asides, addresses and the numbers of a list are not what an answer says.
 _ASIDE = re.compile(r"\[[^\]\n]*\]|\([^)\n]*\)|https?://\S+|^\s*\d+[.)]\s", re.MULTILINE)
@@ -77,7 +85,9 @@ def checks_for(given: Any, answers: Sequence[Any], context: CheckContext) -> lis
             if telling:
                 yield (near := [*telling, *like_the_reference(good)])
                 yield [*near, {"type": "no_refusal"}]
-            yield (usual := [*telling, *as_from_review()])
+            sought = [each["value"] for each in telling]
+            others = (each for each in as_from_review() if each.get("value") not in sought)
+            yield (usual := [*telling, *others])
             yield [*usual, {"type": "similarity", "min": 0.6}]
 
     whole = {"type": "regex", "value": rf"\A\s*{escaped(good.text.strip())}\s*\Z"}
@@ -126,8 +136,14 @@ def _short_pattern(text: str) -> str:
     if opening := _OPENINGS.get(bare.casefold()):
         return rf"^\W*(?:{opening})\b"
     bare = _OPTIONAL.sub("", bare)
-    parts = re.split(rf"((?<![\w.,])-?{_NUMBER}(?!\w))", bare)
-    pattern = "".join(_number(each) if at % 2 else _words(each) for at, each in enumerate(parts))
+    pattern, parts, done = "", [], 0
+    for figure in FIGURE.finditer(bare):
+        parts.append(bare[done : figure.start()])
+        pattern += _words(parts[-1]) + "v?" * bool(parts[-1] and figure["version"])
+        pattern += figure_pattern(figure) + " ?" * bool(figure["suffix"])
+        done = figure.end()
+    parts.append(bare[done:])
+    pattern += _words(parts[-1])
     start = r"(?<!not )\b" if _needs_an_edge(parts[0][:1]) else ""
     # "C" must not be found in "C++", nor "Java" in "JavaScript".
     return start + pattern + (r"(?![\w+#])" if _needs_an_edge(parts[-1][-1:]) else "")
@@ -146,21 +162,6 @@ def _words(text: str) -> str:
             spaced,
         )
     return re.sub(r" ?%", " ?(?:%|percent)", re.sub("['’]", "['’]", spaced))
-
-
-def _number(written: str) -> str:
-    """The number, and not a part of another. `1.10` may be a version, so its zero must stay."""
-    sign, digits = "[-−]" * written.startswith("-"), written.removeprefix("-")
-    if re.fullmatch(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|[1-9]\d{4,}(?:\.\d+)?", digits):
-        whole, dot, rest = digits.replace(",", "").partition(".")
-        body = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",?", whole) + escaped(dot + rest)
-    else:
-        body = re.sub(r"^([1-9])(?=\d{3}$)", r"\1,?", escaped(digits))
-    if "." not in digits or digits.endswith(".00"):
-        body = body.removesuffix(r"\.00") + r"(?:\.0+)?"
-    elif digits.count(".") == 1:
-        body += "0*"
-    return rf"(?<![\d.,−-]){sign}{body}(?![.,]?\d)"
 
 
 def _telling(answer: str, given: Any) -> Iterator[Draft]:
@@ -195,13 +196,25 @@ def _question_in(given: Any) -> str:
 
 def figures_in(text: str, asked: str = "") -> Iterator[Draft]:
     """The figures that the question does not give away."""
-    counts = [str(_IN_WORDS.index(word) + 2) for word in words_of(text) if word in _IN_WORDS]
-    given = {*_FIGURE.findall(asked), *(str(at) for at, w in enumerate(_IN_WORDS, 2) if w in asked)}
-    new = (each for each in dict.fromkeys([*_FIGURE.findall(text), *counts]) if each not in given)
-    for figure in islice(new, _MAX_FIGURES):
-        words = (word for at, word in enumerate(_IN_WORDS, 2) if str(at) == figure)
-        pattern = "|".join([_number(figure), *(rf"\b{word}\b" for word in words)])
+    given = {(amount_of(x), unit) for x in FIGURE.finditer(asked) for unit in ("", unit_of(x))}
+    given |= {(str(at), "") for at, word in enumerate(_IN_WORDS, 2) if word in asked}
+    found = {(amount_of(x), unit_of(x)): any_spelling(x) for x in FIGURE.finditer(text)}
+    for count in (str(_IN_WORDS.index(word) + 2) for word in words_of(text) if word in _IN_WORDS):
+        found.setdefault((count, ""), number_pattern(count))
+    in_words = {str(at): word for at, word in enumerate(_IN_WORDS, 2)}
+    patterns = [
+        pattern + (_in_words(in_words[amount], unit) if amount in in_words else "")
+        for (amount, unit), pattern in found.items()
+        if (amount, unit) not in given
+    ]
+    codes = (rf"\b{letters}[ -]?{digits}(?!\d)" for letters, digits in _CODE.findall(text))
+    patterns += [each for each in codes if not re.search(each, asked, re.IGNORECASE)]
+    for pattern in islice(dict.fromkeys(patterns), _MAX_FIGURES):
         yield _pattern("regex", pattern, "It must give this figure.")
+
+
+def _in_words(word: str, unit: str) -> str:
+    return rf"|\b{word}[\s-](?:{unit})" if unit else rf"|\b{word}\b"
 
 
 def _new_names(text: str, known: set[str]) -> Iterator[str]:

@@ -64,6 +64,10 @@ _EXPECTING = ("reference", "keywords", "forbidden", "calls", "criteria")
 _IN_WORDS = {"input": "the question", "reference": "the expected answer"}
 
 
+class ExpectsNothing(BadInput):
+    """A file has no column that says what a reply must be."""
+
+
 def _head(column: str) -> str:
     return plain_name(column.partition(".")[0])
 
@@ -117,11 +121,10 @@ def choose_columns(
     if has_fields and "input" not in named:
         chosen["input"] = ()
     expects = any(chosen[role] for role in (*_EXPECTING, "unreadable"))
+    others = [each for each in columns if not any(each in used for used in chosen.values())]
     if not (expects or any(map(is_own_check, columns)) or may_lack):
-        raise _not_found("reference", columns, file)
-    _refuse_misspelt_checks(
-        [each for each in columns if not any(each in used for used in chosen.values())], file
-    )
+        raise _expects_nothing(columns, file, has_others=bool(others))
+    _refuse_misspelt_checks(others, file)
     return chosen
 
 
@@ -151,6 +154,19 @@ def _not_found(role: str, columns: Sequence[str], file: str) -> BadInput:
         f"{file} has no column whose name shows that it is {_IN_WORDS[role]}. {_listed(columns)} "
         "Name the column to use.",
         hint=f"For instance: --map {role}=COLUMN.",
+    )
+
+
+def _expects_nothing(columns: Sequence[str], file: str, *, has_others: bool) -> BadInput:
+    weaker = "count cases that check less, whose replies need only be on topic"
+    if has_others:
+        refusal = _not_found("reference", columns, file)
+        hint = f"{refusal.hint} If there is none, --allow-weaker will {weaker}."
+        return ExpectsNothing(str(refusal), hint=hint)
+    return ExpectsNothing(
+        f"{file} has questions, but no column for the expected answer. {_listed(columns)} "
+        f"Add one named expected_output, or {weaker}.",
+        hint="--allow-weaker does that.",
     )
 
 

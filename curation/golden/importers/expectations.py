@@ -15,6 +15,9 @@ _NO_ANSWER = frozenset({"nan", "n/a", "tbd", "todo", "-", "–", "—", "?"})
 # A list under one of these is what the application returns, and not a choice of answers.
 _OF_A_PROGRAM = usual("expected_output expected_result outputs")
 _ONLY_FIELD = usual("answer output reference expected text response")
+# The comma of 1,000 or 2,5 separates no keywords, unlike those of 1,2,3.
+_WITH_COMMAS = r"(?<!\d)(?<!\d,)(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+,\d{1,2})(?!,?\d)"
+_KEYWORD = re.compile(rf"(?:{_WITH_COMMAS}|[^;,|\n])+")
 
 
 def listed(value: Any, separator: str | None) -> list[Any]:
@@ -50,7 +53,7 @@ def add_checks(draft: CaseDraft, take: Callable[[str], dict[str, Any]]) -> None:
     """`take` gives the filled cells of a role, by the names of their columns."""
     for role, kind in (("keywords", "contains"), ("forbidden", "not_contains")):
         for column, cell in take(role).items():
-            words = map(as_text, listed(cell, "[;,|\n]"))
+            words = map(as_text, _keywords(cell))
             checks = ({"type": kind, "value": each, "ignore_case": True} for each in words)
             draft.add_checks(name_of(column), *checks)
     for column, cell in take("calls").items():
@@ -62,6 +65,13 @@ def add_checks(draft: CaseDraft, take: Callable[[str], dict[str, Any]]) -> None:
         named = [next(iter(each), "") for each in listed(cell, None) if _is_evaluator(each)]
         draft.lacks(name_of(f"{column} ({', '.join(named)})" if named else column))
     _doubt_the_choice(draft)
+
+
+def _keywords(cell: Any) -> list[Any]:
+    value = decoded_cell(cell)
+    if isinstance(value, str):
+        value = [each.strip() for each in _KEYWORD.findall(value)]
+    return listed(value, None)
 
 
 def _is_evaluator(given: Any) -> bool:

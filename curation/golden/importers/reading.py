@@ -20,7 +20,7 @@ from curation.golden.importers.own_exports import exported_draft, is_exported
 from curation.golden.importers.promptfoo import is_promptfoo, is_test_header, promptfoo_drafts
 from curation.golden.importers.questions import question_drafts
 from curation.golden.importers.references import Folder
-from curation.golden.importers.sheet_cells import is_total
+from curation.golden.importers.sheet_cells import totals_among
 from curation.logs.files.locations import InputFile
 from curation.model.digests import digest_of
 
@@ -85,9 +85,9 @@ def _drafts(
         folder = Folder.of(file, options.encoding)
         yield from promptfoo_drafts(rows, folder, options.columns.get("skip", ()), notes)
         return
-    others = []
+    others, totals = [], totals_among(rows)
     for row in rows:
-        if is_total(row):
+        if row.place in totals:
             notes.add("A row of totals is left out", row.place)
         elif is_exported(row) and not options.columns:
             yield exported_draft(row, notes)

@@ -3,18 +3,16 @@
 import datetime as dt
 import re
 import unicodedata
+from itertools import groupby
 from typing import Any
 
 from curation.golden.cases.files import TextCell
 from curation.golden.importers.columns import is_whole_case
-from curation.golden.importers.drafts import Row
+from curation.golden.importers.drafts import Place, Row
+from curation.logs.files.summary_rows import is_summary_label, summing_rows
 from curation.logs.files.tables import cell_text
 
-_TOTAL = re.compile(
-    r"(?:(?:grand|sub)[ -]?)?(?:totals?|sum|count|average|mean|gesamt|summe|totale|totaal"
-    r"|合计|合計)(?: (?:questions|cases|rows|tests))?[\s:]*(?:\(?\d.{0,20})?",
-    re.IGNORECASE,
-)
+_COUNT_AFTER = re.compile(r"\(?\d.{0,20}$")
 _A_COUNT = re.compile(r"=.*|[-+$€£(]?\s?\d.{0,20}|#[A-Z/0]+[!?]?|-")
 
 
@@ -51,6 +49,19 @@ def as_typed(value: Any) -> Any:
     return unicodedata.normalize("NFC", value).replace("\xa0", " ")
 
 
+def totals_among(rows: list[Row]) -> set[Place]:
+    """The rows that sum up a sheet, by their words or by their figures."""
+    totals = {row.place for row in rows if is_total(row)}
+    others = (row for row in rows if row.in_sheet and row.place not in totals)
+    for _, group in groupby(others, lambda row: re.sub(r"\d+$", "", str(row.place))):
+        sheet = list(group)
+        count = summing_rows([row.values for row in sheet])
+        for row in sheet[len(sheet) - count :]:
+            if not is_whole_case([name for name, cell in row.values.items() if str(cell).strip()]):
+                totals.add(row.place)
+    return totals
+
+
 def is_total(row: Row) -> bool:
     """Whether a row has a word such as Total, and otherwise only figures.
 
@@ -60,6 +71,7 @@ def is_total(row: Row) -> bool:
         return False
     filled = {name: text for name, cell in row.values.items() if (text := str(cell).strip())}
     words = [each for each in filled.values() if not _A_COUNT.fullmatch(each)]
-    if not words or not all(map(_TOTAL.fullmatch, words)):
+    labels = (each if "?" in each else _COUNT_AFTER.sub("", each) for each in words)
+    if not words or not all(map(is_summary_label, labels)):
         return False
     return not is_whole_case(list(filled)) or "total" in next(iter(filled.values())).lower()

@@ -54,6 +54,7 @@ def layout_of(columns: Sequence[Column], choices: TableChoices, expected: Expect
     layout.is_standard = not (layout.answers or choices.mapping.keys() & REQUIRED_COLUMNS) and all(
         column_named(columns, each) for each in REQUIRED_COLUMNS
     )
+    layout.is_standard = layout.is_standard and not _holds_what_users_asked(columns, expected)
     if layout.is_standard:
         _take_fields(layout, FIELDS)
         layout.item = [layout.fields.pop("item_id")]
@@ -69,6 +70,16 @@ def layout_of(columns: Sequence[Column], choices: TableChoices, expected: Expect
     _take_notes(layout)
     _refuse_twins(layout)
     return layout
+
+
+def _holds_what_users_asked(columns: Sequence[Column], expected: Expected) -> bool:
+    """Whether `question` has another sentence for each item, which a report would then quote."""
+    items, asked = (required_column(columns, each) for each in ("item_id", "question"))
+    sentences = sum(len(each.split()) > 3 for each in asked.values)
+    if sentences < 2 or any(map(expected.key_of, asked.values)):
+        return False
+    pairs = set(zip(items.texts, asked.texts, strict=True))
+    return len(pairs) == len(asked.values) == len(items.values)
 
 
 def _is_headless(column: Column) -> bool:

@@ -9,7 +9,8 @@ from curation.logs.answer_tables import column_names as names
 from curation.logs.answer_tables.cells import REQUIRED_COLUMNS
 from curation.logs.answer_tables.choices import Expected, TableChoices
 from curation.logs.answer_tables.columns import UnclearLayout, listed
-from curation.logs.answer_tables.sheets import Records, Sheet
+from curation.logs.answer_tables.rater_slots import Records
+from curation.logs.answer_tables.sheets import Sheet
 from curation.logs.answer_tables.tool_exports import exported_rows, tool_of
 from curation.logs.field_lists import fields_found
 from curation.logs.files.locations import InputFile

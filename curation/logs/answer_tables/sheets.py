@@ -12,18 +12,16 @@ from curation.logs.answer_tables.cells import read_answer, read_blind, read_cate
 from curation.logs.answer_tables.choices import Expected, TableChoices
 from curation.logs.answer_tables.columns import Column, columns_of, listed, names_of
 from curation.logs.answer_tables.layout import ITEM_HINT, Layout, layout_of
-from curation.logs.files.field_names import plain_name, usual
+from curation.logs.answer_tables.rater_slots import Records, rater_slots, row_for_each_rater
+from curation.logs.files.field_names import plain_name
 from curation.logs.files.json_values import as_text
 from curation.logs.files.records import Unreadable
+from curation.logs.files.summary_rows import is_summary_label, summing_rows
 from curation.logs.normalize.values import identifier
 from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.rubric_answers import SKIPPED, AnswerRow, answer_key
 
-Records = list[tuple[int, dict[str, Any]]]
-
-_TOTALS = usual("total totals grand_total subtotal sum mean average avg count kappa agreement")
-_TOTALS += usual("pass_rate percent_agreement overall summary median")
 _NOT_KNOWN_BLIND = (
     "Label Studio's CSV and JSON-MIN exports do not say which annotations began as a prediction, "
     "so all count as blind. Its JSON export does say."
@@ -40,6 +38,8 @@ class Sheet:
     layout: Layout
     expected: Expected
     left_out: Counter[str] = field(default_factory=Counter)
+    # The columns that say who gave the answers beside them, where a row has several raters.
+    rater_names: list[str] = field(default_factory=list)
 
     @classmethod
     def of(
@@ -47,11 +47,18 @@ class Sheet:
     ) -> Self:
         totals = {line for line, record in records if _is_total(record)}
         kept = [(line, record) for line, record in records if line not in totals]
+        kept = kept[: len(kept) - summing_rows([record for _, record in kept])]
+        summing = len(records) - len(kept)
+        is_chosen = choices.rater_columns or "rater" in choices.mapping
+        slots = [] if is_chosen or expected.judges else rater_slots(kept)
+        if slots:
+            kept = list(row_for_each_rater(kept, slots))
         is_label_studio = any("annotation_id" in record for _, record in kept)
         flat = [_flattened(record, is_label_studio) for _, record in kept]
         layout = layout_of(columns_of(flat), choices, expected)
         sheet = cls(where, title, [line for line, _ in kept], layout, expected)
-        sheet.left_out["of totals"] = len(records) - len(kept)
+        sheet.left_out["of totals"] = summing
+        sheet.rater_names = [slot["rater"] for slot in slots]
         return sheet
 
     @property
@@ -81,6 +88,8 @@ class Sheet:
     def notes(self, *, blind_is_given: bool) -> Iterator[str]:
         """Say how the columns were understood, and what was left out."""
         layout = self.layout
+        if self.rater_names:
+            yield f"Took {listed(self.rater_names)} for the names of each row's raters."
         if raters := dict.fromkeys(each.rater for each in layout.answers if each.rater):
             yield f"Took the columns of {listed(raters)} for raters' answers."
         elif questions := [each.column for each in layout.answers if each.question]:
@@ -151,7 +160,7 @@ class Sheet:
 def _is_total(record: dict[str, Any]) -> bool:
     """Whether a row sums up the others: it says so in place of an id, and has no rater."""
     heading, label = next(((name, cell) for name, cell in record.items() if cell), ("", ""))
-    if not isinstance(label, str) or len(label) > 25 or plain_name(label) not in _TOTALS:
+    if not isinstance(label, str) or not is_summary_label(label):
         return False
     ids = [cell for name, cell in record.items() if names.is_id(name)]
     is_in_place = names.is_id(heading) or plain_name(heading) in names.FIRST_COLUMN_NAMES

@@ -8,6 +8,7 @@ import streamlit as st
 
 from curation.errors import BadInput
 from curation.golden.case import Case
+from curation.golden.importers.columns import ExpectsNothing
 from curation.golden.importers.options import CaseFileOptions
 from curation.golden.importers.reading import columns_in
 from curation.logs.files.locations import InputFile
@@ -67,12 +68,16 @@ def _cases_in(context: Context, draft: Draft, file: InputFile, encoding: str | N
     named = _ask_for_columns(draft, this, columns) if columns else {}
     weaker_key = draft.control("allow weaker", this)
     options = CaseFileOptions(encoding, named, bool(st.session_state.get(weaker_key)))
-    with st.spinner("Reading the cases"):
-        imported = _kept(
-            "uploaded cases",
-            (file, options),
-            lambda: golden.draft_from_file(context, file, options),
-        )
+    try:
+        with st.spinner("Reading the cases"):
+            imported = _kept(
+                "uploaded cases",
+                (file, options),
+                lambda: golden.draft_from_file(context, file, options),
+            )
+    except ExpectsNothing:
+        st.checkbox("Count cases that check less, since the file expects nothing", key=weaker_key)
+        raise
     if imported.notes:
         (st.warning if imported.weaker else st.info)(literal("\n".join(imported.notes)))
     if imported.weaker:

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from curation.checks.running import outcome_of, run_checks
+from curation.golden.case import Case
+from curation.golden.cases.promotion import draft_checks
 from curation.golden.cases.trial import try_checks
 from curation.golden.importers.reading import read_cases
 from curation.logs.files.locations import InputFile
@@ -24,6 +26,38 @@ TABLE = [
     ("How many days?", "Seven", ["There are seven.", "7"], ["Six.", "17"]),
     ("How often?", "Ten times", ["It met 10 times."], ["110 times", "2.10 times"]),
     ("How much?", "About €40 (gross)", ["40 euros"], ["400 euros"]),
+    ("Memory?", "16GB", ["16 GB", "It has 16 gigabytes."], ["116GB", "16MB", "4GB"]),
+    ("Weight?", "2.5 kg", ["2.5kg", "2.5 kilograms"], ["2.5 lb", "12.5kg"]),
+    ("Opening?", "9am", ["At 9:00 a.m.", "9 AM"], ["9pm", "9:30 am", "19am"]),
+    ("Release?", "v2.1", ["Version 2.1."], ["v2.10", "v2.1.3"]),
+    ("Screen?", "4K display", ["A 4K display."], ["A 8K display.", "A 4K displayport"]),
+    ("Delivery?", "3-5 days", ["3 to 5 days", "3–5 days"], ["3-7 days", "13-5 days"]),
+    (
+        "How much memory has the Lark Z2?",
+        "The Lark Z2 has 32GB of DDR4 memory and a 256GB disk.",
+        ["The Lark Z2 comes with 32 GB of DDR4 memory and a 256 GB disk."],
+        [
+            "The Lark Z2 has 8GB of DDR4 memory and a 256GB disk.",
+            "The Lark Z2 has 32GB of DDR3 memory and a 256GB disk.",
+            "The Lark Z2 has 32GB of DDR4 memory and a 256MB disk.",
+        ],
+    ),
+    (
+        "When does the desk open?",
+        "The desk opens at 8:30am and closes at 5pm.",
+        ["The desk is open from 8:30 AM to 5:00 p.m."],
+        ["The desk opens at 8am and closes at 5pm.", "The desk opens at 8:30am and closes at 5am."],
+    ),
+    (
+        "What is the late fee?",
+        "The late fee is 5% or $40, since v2.1 of the terms.",
+        ["Since version 2.1 of the terms, the late fee is 5 percent or 40 dollars."],
+        [
+            "The late fee is 15% or $40 after 5 days, since v2.1 of the terms.",
+            "The late fee is 5% or $400, since v2.1 of the terms.",
+            "The late fee is 5% or $40, since v3.0 of the terms.",
+        ],
+    ),
     ("首都はどこ?", "東京", ["首都は東京です。"], ["京都です。"]),
     ("Route it.", {"team": "billing"}, ['{"team": "billing", "n": 1}'], ['{"team": "sales"}']),
     ("Sort them.", [1, 2], ["[1, 2]"], ["[2, 1]"]),
@@ -69,3 +103,25 @@ def test_the_checks_fit_the_answer(question, answer, right, wrong):
     assert try_checks(case, (), MODELS).weaknesses == []
     types = {check.type for check in case.checks}
     assert "meaning" not in types or types & {"regex", "not_regex", "contains", "not_claims"}
+
+
+@pytest.mark.parametrize(
+    ("good", "also_good", "bad"),
+    [
+        ("16GB", "16 GB", "4GB"),
+        ("9am", "9 a.m.", "9pm"),
+        ("5%", "5 %", "15%"),
+        ("$40", "$40.00", "$400"),
+    ],
+)
+@pytest.mark.parametrize("has_failed", [True, False])
+def test_a_draft_from_review_checks_the_references_figure(good, also_good, bad, has_failed):
+    reply = "The limit on this plan is {} at present.".format
+    observed = reply(bad if has_failed else good)
+    case = Case.model_construct(
+        None, id="", input="Limit?", reference=reply(good), observed=observed
+    )
+    checks = draft_checks(case, tool_call=None, remarks=(), context=MODELS)
+    outputs = (Output(output=reply(each)) for each in (good, also_good, bad))
+    outcomes = [outcome_of(run_checks(case, each, checks, MODELS)) for each in outputs]
+    assert outcomes == ["pass", "pass", "fail"]

@@ -253,3 +253,43 @@ def test_a_first_row_that_is_no_header_is_not_quoted(columns):
     with pytest.raises(BadInput, match="does not look like a header") as refusal:
         imported("I am Mia. Where is my lamp?,It ships today.\nWhy?,So.\n", "a.csv", *columns)
     assert "Mia" not in refusal.value.with_hint
+
+
+@pytest.mark.parametrize(
+    ("cell", "keywords"),
+    [
+        ("1,000", ["1,000"]),
+        ("$1,250,000.50, fee; 2,5 kg", ["$1,250,000.50", "fee", "2,5 kg"]),
+        ("1,2,3", ["1", "2", "3"]),
+        ("30, 60,days", ["30", "60", "days"]),
+    ],
+)
+def test_the_comma_in_a_number_separates_no_keywords(cell, keywords):
+    case = only_case(as_csv([["question", "must_contain"], ["Fee?", cell]]))
+    assert [check.value for check in case.checks] == keywords
+
+
+@pytest.mark.parametrize(("more", "has_column"), [({"metadata": {}}, False), ({"x": "y"}, True)])
+def test_questions_alone_are_refused_with_the_option_that_works(more, has_column):
+    records = [{"input": "Move the file."} | more]
+    with pytest.raises(BadInput) as refusal:
+        imported(records)
+    assert "--allow-weaker" in refusal.value.hint
+    assert ("--map" in refusal.value.hint) == has_column
+    assert only_case(records, allow_weaker=True).status == "active"
+
+
+@pytest.mark.parametrize(
+    ("last", "cases"),
+    [
+        ("Mean score,4", 3),
+        ("Promedio,4", 3),
+        ("Yhteensä,12", 3),
+        ("Keskiarvo,4", 3),
+        ("How many months?,12", 4),
+        ("Average delivery time,5", 4),
+    ],
+)
+def test_a_last_row_that_sums_up_is_no_case(last, cases):
+    text = f"question,answer\nEyes?,2\nLegs?,4\nSides?,6\n{last}\n"
+    assert len(imported(text).cases) == cases
