@@ -9,7 +9,17 @@ import pytest
 
 from curation.errors import BadInput
 from curation.logs.files.json_values import decoded_cell
-from tests.logs.support import assistant, conversations, file, jsonl, only, roles, said, user
+from tests.logs.support import (
+    accounted,
+    assistant,
+    conversations,
+    file,
+    jsonl,
+    only,
+    roles,
+    said,
+    user,
+)
 
 LAMP = [
     ("user", "It flickers."),
@@ -21,6 +31,10 @@ LAMP = [
 
 def written(asks, answers, between="\n"):
     return between.join((asks if role == "user" else answers) + text for role, text in LAMP)
+
+
+def left_out(log):
+    return [each.field for each in accounted(log)[1].fields]
 
 
 def table(*rows, name="log.csv"):
@@ -40,6 +54,12 @@ def table(*rows, name="log.csv"):
         written("### Human: ", "### Assistant: ", ""),
         written("USER: ", "SYSTEM: "),
         written("Q: ", "A: "),
+        written(
+            "2026-01-02 10:00:01,123 - INFO - User: ", "2026-01-02 10:00:02,123 - INFO - Bot: "
+        ),
+        written("INFO:root:User: ", "INFO:shop.chat:Bot: "),
+        written("2026-01-02 10:00:01 - chatbot - INFO - User: ", "[10:00:02] [INFO] Bot: "),
+        written("2026-01-02 10:00:01.123 | INFO     | app:ask:12 - User: ", "INFO: Bot: "),
         written("User: ", "Aria: "),
         written("Ann Lee: ", "Bot (10:02 AM): "),
         written("用户：", "助手："),
@@ -55,6 +75,22 @@ def test_a_transcript_reads_the_same_in_a_file_a_field_and_a_cell(text):
         table(*cell, name="a.txt"),
     ):
         assert said(only(log)) == LAMP
+
+
+@pytest.mark.parametrize(
+    ("asks", "answers"),
+    [
+        ("[10:02] Customer: ", "[10:03] Maria (Agent): "),
+        ("**User:** ", "**Assistant:** "),
+        ("You said:\n", "ChatGPT said:\n"),
+        ("[2026-01-16 17:25:16] 用户：", "[2026-01-16 17:25:17] AI: "),
+    ],
+)
+def test_a_transcript_that_was_wholly_read_has_nothing_left_out(asks, answers):
+    text = written(asks, answers) + "\nNote: any bulb of that size fits."
+    other = text.replace("Try a bulb.", "Please send the lamp back to us.")
+    assert left_out(file(text, "a.txt")) == []
+    assert left_out(jsonl({"transcript": text, "earlier": [{"chat": other}]})) == ["earlier.*.chat"]
 
 
 def test_lines_of_a_reply_that_look_like_speakers_stay_in_it():
@@ -88,6 +124,74 @@ def test_unclear_speakers_are_refused_until_the_assistant_is_named(text, names):
 def test_a_file_may_hold_several_conversations(between):
     found = conversations(file(between.join([written("User: ", "Bot: ")] * 3), "a.txt"))
     assert [said(each) for each in found] == [LAMP] * 3
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "=== New Chat Started at 2026-05-2{} 19:53:24 ===",
+        "Session started: 2026-05-2{}",
+        "--- Neues Gespräch am 2{}.05.2026 ---",
+        "CHAT LOG - Monday 2026-10-2{}\n=========",
+        "----- 2026-10-2{} -----",
+    ],
+)
+def test_a_repeated_heading_starts_a_conversation(heading):
+    chats = [written("You: ", "Aria: "), "You: It flickers.\nAria: Try a bulb."]
+    text = "".join(f"{heading.format(n)}\n{chat}\n" for n, chat in enumerate(chats))
+    found = conversations(file(text, "a.txt"))
+    assert [said(each) for each in found] == [LAMP, LAMP[:2]]
+    assert found[1].metadata == {"heading": heading.format(1).split("\n")[0]}
+
+
+def test_a_line_that_ends_a_chat_is_not_the_bots():
+    found = conversations(file(f"{written('User: ', 'Bot: ')}\n[Chat ended]\n" * 2, "a.txt"))
+    assert [(said(x), x.metadata) for x in found] == [(LAMP, {"closing": "[Chat ended]"})] * 2
+
+
+def test_numbered_turns_are_one_conversation():
+    assert said(only(file(written("--- Turn 1 ---\nUser: ", "Bot: "), "a.txt"))) == LAMP
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("User: Help\nBot: Wait.\nSupervisor: Approved.\nUser: Ok", "Supervisor"),
+        ("User: Help\nBot: Wait.\nOdile: The refund is on its way.\nUser: Ok", "Odile"),
+        ("User: Help\nBot: Wait.\nPlease.\n\nOdile: Hi, I can help\nwith that\nUser: Ok", "Odile"),
+        ("[9:01] User: Help\n[9:02] Bot: Wait.\n[9:03] Odile: done\n[9:04] User: Ok", "Odile"),
+    ],
+)
+def test_a_third_speaker_after_the_bot_is_refused_until_named(text, name):
+    for log in (file(text, "a.txt"), jsonl({"transcript": text})):
+        with pytest.raises(BadInput, match="who the assistant is"):
+            only(log)
+        found = only(log, mapping={"assistant": name})
+        assert roles(found) == ["user", "assistant", "assistant", "user"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "Boil it.\nNote: I would use cold water.\nStep 1: Fill the pot.",
+        "It is in stock.\nColour: red",
+        "Here is a script:\nOdile: Hi, I can help.",
+        "We have two.\nLamp: It is red.\nDesk: It is oak.",
+        "These people decide.\n- Manager: approves refunds",
+    ],
+)
+def test_a_label_in_a_reply_is_no_third_speaker(reply):
+    assert said(only(file(f"User: Help\nBot: {reply}\nUser: Ok", "a.txt")))[1][1] == reply
+
+
+def test_naming_the_usual_assistant_makes_a_doubtful_line_its_text():
+    log = file("User: Help\nBot: We have one.\nLamp: It is red.", "a.txt")
+    assert roles(only(log, mapping={"assistant": "Bot"})) == ["user", "assistant"]
+
+
+def test_a_logged_event_is_nobodys_words():
+    text = "INFO:root:User: Help\nINFO:root:Intent: help\nINFO:root:Bot: Yes?\nERROR:root:Lost it"
+    assert roles(only(file(text, "a.txt"))) == ["user", "system", "assistant", "system"]
 
 
 def test_titles_separate_conversations_and_are_kept():

@@ -7,6 +7,7 @@ from typing import Any
 
 from curation.logs.accounting.logged_texts import Path, is_sizeable, leaves, texts_of
 from curation.logs.normalize.conversations import ConversationDraft
+from curation.logs.normalize.transcripts import spoken_lines
 
 _CODE_POINT = re.compile(r"(?<!\\)\\++u([0-9a-fA-F]{4})")
 _ESCAPE = re.compile(r"\\+([nrt]?)")
@@ -31,7 +32,7 @@ class KeptText:
 
         A text that only resembles a kept one, as an expected answer may, was not kept.
         """
-        if text in self._whole or _plain(text) in self._joined:
+        if text in self._whole or _plain(text) in self._joined or self._holds_turns(text):
             return True
         pieces = [piece for each in _SEAM.split(text) if (piece := _plain(each))]
         rests = [self._rest_of(piece) for piece in pieces]
@@ -44,6 +45,14 @@ class KeptText:
     def holds_value(self, text: str) -> bool:
         """Whether a short text was kept as a value. It may be inside another by chance."""
         return text in self._whole or _plain(text) in self._texts
+
+    def _holds_turns(self, text: str) -> bool:
+        """Whether it is a transcript, of which only the times and speakers were not kept."""
+        lines, kept = spoken_lines(text), f"\0{self._joined}"
+        return bool(lines) and all(
+            (line.speaker and f"\0{_plain(line.rest)}" in kept) or _plain(line.text) in kept
+            for line in lines
+        )
 
     def _rest_of(self, piece: str) -> str:
         for each in (piece, _SPEAKER.sub("", piece)):
