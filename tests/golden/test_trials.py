@@ -129,7 +129,7 @@ def test_the_trial_s_nonsense_has_a_word_of_the_request_and_an_outage(context):
 def test_meaning_is_drafted_beside_a_check_that_sees_the_changed_figure(context):
     drafted = failure(context, ASKED, FINE.replace("$40.00", "$4.00"), reference=FINE)
     assert [each.type for each in drafted.checks] == [
-        "contains",
+        "regex",
         "not_contains",
         "meaning",
         "on_topic",

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from curation.errors import BadInput
 from curation.logs.answer_tables.choices import Expected, TableChoices
 from curation.logs.answer_tables.logged import Logged, logged_rows
-from curation.logs.answer_tables.sheets import Records
+from curation.logs.answer_tables.rater_slots import Records
 from curation.logs.files.field_names import MISSING, follow, steps_of
 from curation.logs.formats import argilla, label_studio
 from curation.logs.formats.log_format import BAD_RECORD
