@@ -48,6 +48,7 @@ def table(*rows, name="log.csv"):
     [
         written("User: ", "Assistant: "),
         written("CUSTOMER:", "AGENT:", "\r\n\r\n"),
+        written("user> ", "Bot: "),
         written("[10:02] Customer: ", "2026-01-05 10:03:11 - Maria (Agent): "),
         written("**You:** ", "**ChatGPT**: ", "\n\n"),
         written("You said:\n", "ChatGPT said:\n"),
@@ -272,3 +273,15 @@ def test_a_list_reads_back_however_python_or_numpy_printed_it():
         for printed in (texts, np.array(texts), np.array(texts, dtype=object), [*np.array(texts)]):
             assert decoded_cell(str(printed)) == texts
         assert decoded_cell(str(np.array(nested))) == messages
+
+
+@pytest.mark.parametrize(
+    "reply", ["Here it is:\nCustomer: One coffee.\nAgent: Coming up.", "Run\nmysql> SELECT 1;"]
+)
+def test_a_script_or_another_programs_prompt_stays_in_the_reply(reply):
+    text = f"User: Write it.\nAssistant: {reply}\nUser: Thanks\nAssistant: Bye"
+
+    assert [each.content for each in only(file(text, "chat.txt")).messages][1:3] == [
+        reply,
+        "Thanks",
+    ]

@@ -14,7 +14,7 @@ from curation.checks.subjects import is_babble
 from curation.checks.words import words_of
 from curation.golden.case import Case
 from curation.golden.cases.call_drafts import Draft
-from curation.golden.cases.figures import FIGURE, figure_pattern, unit_of
+from curation.golden.cases.figures import FIGURE, figure_pattern, number_pattern, unit_of
 from curation.golden.cases.probes import may_refuse
 from curation.golden.cases.rewording import sentences_in
 from curation.golden.cases.suspects import Evidence
@@ -214,9 +214,11 @@ def _is_measure(figure: str) -> bool:
 
 
 def _pattern_for(figure: str) -> str | None:
-    """As plain text, 5% is found in 15%, $40 in $400, and 16GB is not found in 16 GB."""
-    found = FIGURE.fullmatch(figure.lstrip("$€£"))
-    return figure_pattern(found) if found else None
+    """As plain text, 5% is found in 15% and 30 days in 130 days, and 16GB is not in 16 GB."""
+    if found := FIGURE.fullmatch(figure.lstrip("$€£")):
+        return figure_pattern(found)
+    amount, _, period = figure.partition(" ")
+    return rf"{number_pattern(amount)}[\s-]{period.removesuffix('s')}" if period else None
 
 
 def _gives(text: str, figure: str) -> bool:

@@ -41,7 +41,7 @@ _SPEAKER = re.compile(
     rf"(?:[\[(]{_TIME}[\])] ?|{_TIME}(?: -)? )?"
     rf"(?P<bold>\*\*|__)?\[?(?P<name>{_NAME})\]?(?: said)?"
     r"(?: ?[\[(](?P<note>[^\])\n]{1,40})[\])])?"
-    r"(?(bold)(?:(?P=bold) ?[:：]|[:：](?P=bold))| ?[:：])(?!//)[ \t]*"
+    r"(?(bold)(?:(?P=bold) ?[:：]|[:：](?P=bold))|(?: ?[:：]|(?P<prompt>> )))(?!//)[ \t]*"
 )
 _STAMP = re.compile(rf"[\[(]{_TIME}[\])]|(?=\S{{8}}){_TIME}(?= )")
 # What Python's logging and its like write before a message: a time, a level and a logger's name.
@@ -73,6 +73,9 @@ def lines_of(texts: Iterable[str]) -> Iterator[Line]:
         logged = _LOGGED.match(text)
         found = _SPEAKER.match(text, logged.end() if logged else 0)
         name = _name_in(found) if found else ""
+        # A chat in a terminal has prompts such as "user> ", but so has pasted work in "mysql> ".
+        if found and found["prompt"] and not is_usual_speaker(name):
+            found, name = None, ""
         # A fence that a cut-off reply left open must not swallow the turns after it.
         in_code = in_code and not (found and text[:1].isupper() and name in _SURE["user"])
         if in_code:
@@ -175,7 +178,8 @@ def roles_in(
 
 
 def _known_roles(lines: list[Line], given: dict[str, str] | None = None) -> dict[str, str]:
-    named = dict.fromkeys(line.speaker for line in lines if line.speaker)
+    quoted = _quoted_speakers(lines)
+    named = dict.fromkeys(x.speaker for x in lines if x.speaker and x.speaker not in quoted)
     roles = dict(given or {})
     for role, sure in _SURE.items():
         roles = {name: role for name in named if name in sure} | roles
@@ -183,6 +187,19 @@ def _known_roles(lines: list[Line], given: dict[str, str] | None = None) -> dict
         if role not in roles.values():
             roles |= _likeliest(lines, role, [name for name in likely if name in named], roles)
     return roles
+
+
+def _quoted_speakers(lines: list[Line]) -> set[str]:
+    """The cast of a script that a reply introduces, as "Customer" and "Agent" after "Here:"."""
+    seen: set[str] = set()
+    spoken = [line for line in lines if line.text.strip()]
+    for before, first, second in zip(spoken, spoken[1:], spoken[2:], strict=False):
+        seen.add(before.speaker)
+        cast = {first.speaker, second.speaker} - seen
+        are_both_sides = all(not seen.isdisjoint(sure) for sure in _SURE.values())
+        if are_both_sides and before.text.rstrip(" *").endswith((":", "：")) and len(cast) == 2:
+            return cast
+    return set()
 
 
 def _likeliest(

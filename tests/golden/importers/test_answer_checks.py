@@ -112,6 +112,7 @@ def test_the_checks_fit_the_answer(question, answer, right, wrong):
         ("9am", "9 a.m.", "9pm"),
         ("5%", "5 %", "15%"),
         ("$40", "$40.00", "$400"),
+        ("30 days", "a 30-day window", "130 days"),
     ],
 )
 @pytest.mark.parametrize("has_failed", [True, False])
