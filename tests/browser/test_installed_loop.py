@@ -121,6 +121,7 @@ def test_the_airline_logs_go_the_whole_way(installed, open_page, corpus):
     assert case["input"]["messages"][-1]["role"] != "assistant"
 
     counts = installed.json("import", *reading)
+    assert counts.pop("left_out")["fields"][0]["field"] == "info.task.instruction"
     assert counts == {"read": 100, "added": 94, "duplicate": 6, "rejected": 0}
     emails = set(EMAIL.findall(log.read_text(encoding="utf-8")))
     files = [file.read_bytes() for file in installed.folder.rglob("*") if file.is_file()]

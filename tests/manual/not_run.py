@@ -14,6 +14,7 @@ NOT_RUN = {
     ("docs/deployment.md", "upstream goldsift"): "It needs nginx, a host name and its certificate.",
     ("docs/exports.md", "prompts:"): "It needs promptfoo, which check_exports.py installs.",
     ("docs/exports.md", "from deepeval"): "It needs DeepEval, which check_exports.py installs.",
+    ("docs/exports.md", "from inspect_ai"): "It needs Inspect, which check_exports.py installs.",
     ("docs/gate-in-ci.md", "name: Golden set"): WORKFLOW,
     ("docs/gate-in-ci.md", "name: Nightly drift"): WORKFLOW,
     ("docs/measurements.md", "micromamba create"): RIVALS,
