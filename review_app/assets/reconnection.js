@@ -20,15 +20,22 @@ function watch(app) {
     if (app.getAttribute(STATE) !== "CONNECTED") {
       wasBusy ??= app.getAttribute("data-test-script-state") !== "notRunning";
     } else if (wasBusy !== null) {
-      if (typedIn?.matches(STREAMLIT_FIELD)) sendTypedText(typedIn);
+      sendTypedText();
+      if (typedIn?.matches(STREAMLIT_FIELD) && document.activeElement === document.body) {
+        typedIn.focus({ preventScroll: true });
+      }
       runScreen(wasBusy);
       wasBusy = null;
     }
   }).observe(app, { attributeFilter: [STATE] });
 }
 
-/** A field sends its text when it is left, but one that the loss disabled never hears of that. */
-function sendTypedText(field) {
-  field.dispatchEvent(new FocusEvent("focusout", { bubbles: true }));
-  if (document.activeElement === document.body) field.focus({ preventScroll: true });
+/**
+ * A field sends its text when it is left, but one that the loss disabled never hears of that. All
+ * are told, because a person can type before this script has loaded. An unchanged one sends nothing.
+ */
+function sendTypedText() {
+  for (const field of document.querySelectorAll(STREAMLIT_FIELD)) {
+    field.dispatchEvent(new FocusEvent("focusout", { bubbles: true }));
+  }
 }
