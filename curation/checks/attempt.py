@@ -1,6 +1,6 @@
 """The input of a check (one output for one case), its result, and helpers to read outputs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -10,6 +10,7 @@ from pydantic_core import from_json
 
 from curation.checks.json_reply import parse_json_reply
 from curation.model.json_line import json_line, text_of
+from curation.model.json_walk import strings_in
 from curation.model.output import Output
 
 if TYPE_CHECKING:
@@ -156,21 +157,6 @@ def at_path(value: Any, path: str) -> Any:
     else:
         return ABSENT
     return at_path(inner, rest) if rest else inner
-
-
-def strings_in(value: JsonValue) -> list[str]:
-    if isinstance(value, dict | list):
-        members = value.values() if isinstance(value, dict) else value
-        return [text for member in members for text in strings_in(member)]
-    return [value] if isinstance(value, str) else []
-
-
-def objects_in(value: Any) -> Iterator[dict[str, Any]]:
-    if isinstance(value, dict):
-        yield value
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from objects_in(member)
 
 
 def excerpt(text: str) -> str:

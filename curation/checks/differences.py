@@ -6,6 +6,7 @@ from typing import Any
 
 from curation.checks.attempt import ABSENT, at_path
 from curation.model.json_line import json_line
+from curation.model.json_walk import leaves_of
 
 MAX_DIFFERENCES = 3
 LEFT_OUT = "(left out)"
@@ -63,12 +64,4 @@ class ReleaseValues:
 
     @cached_property
     def _lines(self) -> set[str]:
-        return {json_line(leaf) for value in self._values for leaf in _leaves(value)}
-
-
-def _leaves(value: Any) -> Iterator[Any]:
-    if isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _leaves(member)
-    else:
-        yield value
+        return {json_line(leaf) for value in self._values for leaf in leaves_of(value)}

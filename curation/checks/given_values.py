@@ -10,12 +10,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
-from curation.checks.attempt import Attempt, strings_in
+from curation.checks.attempt import Attempt
 from curation.checks.call_matching import UNKNOWN_NAME, Bound, Slot, Wanted, fitted, values_in
 from curation.checks.words import words_of
 from curation.model.conversation import PLACEHOLDER
 from curation.model.dates import DATE, date_key
 from curation.model.json_line import text_of
+from curation.model.json_walk import strings_in
 from curation.model.output import Call, parsed_json
 from curation.model.tool_results import calls_with_results, is_tool_error
 

@@ -7,10 +7,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curation.checks.attempt import strings_in
 from curation.golden.exporters.export import export_release
 from curation.golden.exporters.promptfoo import for_ajv
 from curation.golden.exporters.serialization import json_text, yaml_text
+from curation.model.json_walk import strings_in
 from tests.exports.releases import CALL, CHAT, GERMAN, exported, release_of
 
 JSON_VALUES = st.recursive(

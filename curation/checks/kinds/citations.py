@@ -5,11 +5,12 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field
 
-from curation.checks.attempt import Attempt, CannotCheck, Found, excerpt, strings_in
+from curation.checks.attempt import Attempt, CannotCheck, Found, excerpt
 from curation.checks.base import ALL_TOOLS, Check, CheckType
 from curation.checks.citations import cited_ids, unknown_citations
 from curation.checks.words import words_of
 from curation.model.conversation import Document
+from curation.model.json_walk import strings_in
 
 _QUOTE = re.compile(r'"([^"\n]+)"|“([^“”]+)”|«([^«»]+)»|„([^„“]+)“|^>[ \t]*(.+)$', re.MULTILINE)
 _OMISSION = re.compile(r"\.\.\.|…|\[[^\[\]]*\]")

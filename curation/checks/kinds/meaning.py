@@ -10,16 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, JsonValue
 
 from curation.checks import yardsticks
-from curation.checks.attempt import (
-    ABSENT,
-    Attempt,
-    CannotCheck,
-    Embedder,
-    Fails,
-    Found,
-    at_path,
-    strings_in,
-)
+from curation.checks.attempt import ABSENT, Attempt, CannotCheck, Embedder, Fails, Found, at_path
 from curation.checks.base import CheckType, FormField, Share, Text, TextCheck
 from curation.checks.kinds.on_task import is_thinking
 from curation.checks.pleasantries import is_pleasantry
@@ -34,6 +25,7 @@ from curation.checks.subjects import (
 )
 from curation.checks.words import words_of
 from curation.model.conversation import PLACEHOLDER
+from curation.model.json_walk import strings_in
 from curation.model.output import Output, parsed_json
 
 _LONGEST_COMPARED = 50_000

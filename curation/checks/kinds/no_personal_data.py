@@ -4,9 +4,10 @@ from typing import ClassVar, Literal
 
 from pydantic import Field
 
-from curation.checks.attempt import Attempt, CannotCheck, Found, strings_in
+from curation.checks.attempt import Attempt, CannotCheck, Found
 from curation.checks.base import ALL_TOOLS, Check, CheckType
 from curation.model.json_line import text_of
+from curation.model.json_walk import strings_in
 
 
 class NoPersonalData(Check):

@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from curation.checks.attempt import listed_messages, strings_in
+from curation.checks.attempt import listed_messages
 from curation.checks.words import words_of
 from curation.model.conversation import PLACEHOLDER
 from curation.model.json_line import in_stable_order, json_line
+from curation.model.json_walk import strings_in
 
 NEAR = 0.8
 # Each is compared with the whole set. Beyond this, only equal inputs are found.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from pydantic import JsonValue
 
-from curation.checks.attempt import strings_in
 from curation.checks.words import words_of
 from curation.golden.case import Case
 from curation.golden.cases.copies import is_about_substance, wording_of
 from curation.golden.cases.reviews import Review, as_output, reply_indexes
 from curation.model.conversation import PLACEHOLDER, Transcript
+from curation.model.json_walk import strings_in
 from curation.model.output import Output
 
 # A shorter reply, such as "No." or a label, is wrong for one request and right for the next.

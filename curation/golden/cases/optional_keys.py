@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from curation.checks.attempt import objects_in
+from curation.model.json_walk import objects_within
 from curation.model.output import Call, parsed_json
 
 _IDENTIFIES = re.compile(r"((^|_)(id|number|code|sku)|[a-z](Id|Number|Code))$")
@@ -16,7 +16,7 @@ def optional_keys(call: Call, looked_up: Sequence[str]) -> list[str]:
     In `{"flight_number": "H5", "origin": "EWR"}`, the origin adds nothing if the results in
     `looked_up` say so of that flight. A date, a quantity or a person is always the agent's choice.
     """
-    records = [each for result in looked_up for each in objects_in(parsed_json(result))]
+    records = [each for result in looked_up for each in objects_within(parsed_json(result))]
 
     def keys() -> Iterator[str]:
         for name, value in call.arguments.items() if isinstance(call.arguments, dict) else ():

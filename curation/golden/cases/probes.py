@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import JsonValue
 
-from curation.checks.attempt import ABSENT, Attempt, at_path, strings_in
+from curation.checks.attempt import ABSENT, Attempt, at_path
 from curation.checks.base import Check
 from curation.checks.refusal import refusal_reason
 from curation.checks.words import words_of
@@ -16,6 +16,7 @@ from curation.golden.cases.rewording import reworded_output
 from curation.logs.files.records import Unreadable
 from curation.logs.replies import reply_in
 from curation.model.conversation import PLACEHOLDER
+from curation.model.json_walk import strings_in
 from curation.model.output import Output
 
 ProbeName = Literal["failure", "reworded", "empty", "nonsense", "refusal", "idle", "reference"]

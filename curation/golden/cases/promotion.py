@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from curation.checks.attempt import EMPTY_CONTEXT, CheckContext, strings_in
+from curation.checks.attempt import EMPTY_CONTEXT, CheckContext
 from curation.checks.base import Check
 from curation.checks.registry import parse_check
 from curation.checks.running import run_checks
@@ -29,6 +29,7 @@ from curation.golden.cases.suspects import (
     likeliest_mistake,
 )
 from curation.model.conversation import Conversation
+from curation.model.json_walk import strings_in
 from curation.model.label import FirstFailure
 from curation.model.output import Outcome, Output
 

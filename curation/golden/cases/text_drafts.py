@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import shorten
 from typing import Any
 
-from curation.checks.attempt import Attempt, strings_in
+from curation.checks.attempt import Attempt
 from curation.checks.differences import differences
 from curation.checks.json_reply import is_broken_json
 from curation.checks.pleasantries import is_pleasantry
@@ -19,6 +19,7 @@ from curation.golden.cases.probes import may_refuse
 from curation.golden.cases.rewording import sentences_in
 from curation.golden.cases.suspects import Evidence
 from curation.model.conversation import PLACEHOLDER
+from curation.model.json_walk import strings_in
 from curation.model.output import Output
 
 _MAX_OF_A_KIND = 2

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from curation.checks.attempt import objects_in
 from curation.checks.call_matching import UNKNOWN_NAME
 from curation.golden.cases.agent_choices import calls_made
 from curation.model.conversation import PLACEHOLDER, Conversation, Message
+from curation.model.json_walk import objects_within
 from curation.model.output import parsed_json
 from curation.model.value_parts import part_after
 
@@ -25,11 +25,13 @@ _AFTER_THE_STREET = ("unit", "town", "postcode")
 def linked(conversation: Conversation) -> tuple[Conversation, set[str]]:
     """The conversation with the parts in the user's turns, and the parts that stay unknown."""
     made = calls_made(conversation.messages)
-    sent = [each for call, _ in made for each in objects_in(call.arguments)]
+    sent = [each for call, _ in made for each in objects_within(call.arguments)]
     read: list[dict[str, Any]] = []
     for place, (_, result) in enumerate(made):
-        repeated = _names(e for call, _ in made[: place + 1] for e in objects_in(call.arguments))
-        objects = objects_in(parsed_json(result or ""))
+        repeated = _names(
+            e for call, _ in made[: place + 1] for e in objects_within(call.arguments)
+        )
+        objects = objects_within(parsed_json(result or ""))
         read += [each for each in objects if not set(_names([each])) & set(repeated)]
     said = "\n".join(m.content for m in conversation.messages if m.role == "user")
     written, unknown = _full_names(said, _names(sent), _names(read))

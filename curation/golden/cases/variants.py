@@ -10,12 +10,13 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from curation.checks.attempt import ABSENT, at_path, listed_messages, strings_in
+from curation.checks.attempt import ABSENT, at_path, listed_messages
 from curation.errors import BadInput
 from curation.golden.case import LONGEST_ID, Case, Source
 from curation.golden.cases.files import typed_value
 from curation.model.conversation import PLACEHOLDER
 from curation.model.json_line import text_of
+from curation.model.json_walk import strings_in
 
 Rewording = Callable[[str, Random, Collection[str]], str]
 

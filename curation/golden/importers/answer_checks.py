@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from curation.checks.attempt import CheckContext, strings_in
+from curation.checks.attempt import CheckContext
 from curation.checks.refusal import refusal_reason
 from curation.checks.registry import parse_check
 from curation.checks.running import outcome_of, run_checks
@@ -24,6 +24,7 @@ from curation.golden.cases.probes import EMPTY, NONSENSE, REFUSAL
 from curation.golden.cases.promotion import draft_checks
 from curation.golden.cases.text_drafts import like_the_reference
 from curation.model.conversation import PLACEHOLDER
+from curation.model.json_walk import strings_in
 from curation.model.output import Output
 
 _MOST_WORDS, _MOST_IDEOGRAPHS, _LONGEST_SHORT_ANSWER = 3, 6, 60

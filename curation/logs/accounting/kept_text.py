@@ -1,13 +1,12 @@
 """Decides whether a logged text reached its conversation, in whatever form."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 from curation.logs.accounting.logged_texts import Path, is_sizeable, leaves, texts_of
 from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.transcripts import spoken_lines
+from curation.model.json_walk import strings_in
 
 _CODE_POINT = re.compile(r"(?<!\\)\\++u([0-9a-fA-F]{4})")
 _ESCAPE = re.compile(r"\\+([nrt]?)")
@@ -25,7 +24,7 @@ class KeptText:
         scores = [dict(score) for score in draft.scores]
         about = [draft.id, draft.timestamp, draft.thread, draft.subject]
         self._parts = [draft.messages, draft.documents, draft.tools, draft.metadata, scores, about]
-        self._whole = set(_strings(self._parts))
+        self._whole = set(strings_in(self._parts))
 
     def holds(self, text: str) -> bool:
         """Whether the text was kept whole, as a part of another, or in pieces.
@@ -84,14 +83,6 @@ def lost_texts(draft: ConversationDraft, kept: KeptText) -> dict[str, Path]:
         for text, path in texts_of(entry).items():
             logged.setdefault(text, path)
     return {text: path for text, path in logged.items() if not kept.holds(text)}
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from _strings(each)
 
 
 def _plain(text: str) -> str:
