@@ -31,18 +31,10 @@ from curation.model.conversation import Origin, RawConversation, Rejection
 Entries = Callable[[], Iterable[FileEntry | Rejection]]
 
 
-def read_logs(
-    files: Sequence[InputFile], options: ReadOptions
-) -> Iterator[RawConversation | Rejection]:
-    """Yield each conversation in file order, or the reason why it was rejected."""
-    for part in plan_parts(files, options):
-        yield from read_part(part)
-
-
 def plan_parts(
     files: Sequence[InputFile], options: ReadOptions, part_size: int = PART_SIZE
 ) -> list[Part]:
-    """Split the logs into parts that, read in order, give exactly what `read_logs` gives."""
+    """Split the logs into parts that, read in order, give each conversation in file order."""
     sources = sources_of(files, options)
     check_paths(sources, options)
     return list(parts_of(sources, options, part_size))

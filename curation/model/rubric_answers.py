@@ -29,6 +29,8 @@ _WORDS = dict.fromkeys(_YES_WORDS.split(), True) | dict.fromkeys(_NO_WORDS.split
 _LETTERS = {"y": True, "n": False, "t": True, "f": False}
 _DIGITS = {"1": True, "0": False}
 YES_OR_NO = _WORDS | _LETTERS | _DIGITS
+# A question in a table has at most this many different answers. More are free text.
+MAX_OPTIONS = 30
 # The points of rating scales, with their halves. Larger numbers are as likely to be codes.
 POINTS = {f"{halves / 2:g}": halves for halves in range(-10, 21)}
 # As keys: `4/5`, `4 out of 5`, `4 stars`, `4 - good`, `4: good` and `4 (good)`.

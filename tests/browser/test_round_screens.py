@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from curation.workspace.queues import describe_queue
 from curation.workspace.review import get_rubric, list_categories, rubric_versions_of
-from tests.browser.widgets import choose
+from tests.browser.widgets import choose, enter
 from tests.builders import conversation, label, make_queue
 
 ODD = "$4/$2 *a* :red[b]"
@@ -14,11 +14,6 @@ ODD = "$4/$2 *a* :red[b]"
 
 def button(page, name):
     return page.get_by_role("button", name=re.compile(f"{name}$"))
-
-
-def enter(field, text):
-    field.fill(text)
-    field.press("Enter")
 
 
 def test_a_queue_is_given_labels_reviewers_and_an_end_on_its_screen(shared_app, open_page):

@@ -2,7 +2,7 @@ import json
 
 from curation.logs.files.locations import InputFile
 from curation.logs.options import ReadOptions
-from curation.logs.reader import open_account, plan_parts, read_logs, read_part
+from curation.logs.reader import open_account, plan_parts, read_part
 from curation.model.conversation import Rejection
 
 
@@ -31,7 +31,7 @@ def jsonl(*records, name="log.jsonl"):
 
 
 def results(*files, **options):
-    return list(read_logs(files, ReadOptions(**options)))
+    return [each for part in plan_parts(files, ReadOptions(**options)) for each in read_part(part)]
 
 
 def accounted(*files, **options):

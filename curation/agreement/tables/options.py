@@ -11,6 +11,7 @@ from curation.model.judge import score_in
 from curation.model.rubric_answers import (
     CANNOT_TELL,
     ERROR,
+    MAX_OPTIONS,
     POINTS,
     RESERVED_ANSWERS,
     SKIPPED,
@@ -23,8 +24,6 @@ from curation.model.rubric_answers import (
     reserved_spelled,
     yes_or_no_among,
 )
-
-MAX_OPTIONS = 30
 
 _PASSING_WORDS = {"yes": "no", "pass": "fail", "true": "false"}
 # Where people used only one of these, the other is still an option.

@@ -13,7 +13,7 @@ from curation.golden.importers.yaml_files import parse_yaml
 from curation.logs.files.json_values import parse_json
 from curation.logs.files.kinds import kind_of
 from curation.logs.files.locations import InputFile
-from curation.logs.files.records import FileEntry, Unreadable
+from curation.logs.files.records import FileEntry, Unreadable, required_object
 from curation.logs.files.tables import HeaderTest, Table, read_entries, read_tables
 from curation.model.conversation import Rejection
 
@@ -71,10 +71,7 @@ def _columns_of(table: Table) -> list[str]:
 
 
 def _row(entry: FileEntry | Rejection) -> Row:
-    if isinstance(entry, Rejection):
-        raise BadInput(f"{entry}.")
-    if not isinstance(entry.value, dict):
-        raise BadInput(f"{entry.rejected('it is not a JSON object')}.")
+    entry = required_object(entry)
     within = f"record {entry.item}" if entry.item else f"line {entry.line}"
     return Row(Place(entry.file, within), entry.value)
 

@@ -12,6 +12,7 @@ from curation.logs.files.field_names import keys_named, plain_name
 from curation.logs.files.json_values import as_text
 from curation.model.plurals import some_of
 from curation.model.rubric_answers import (
+    MAX_OPTIONS,
     YES_OR_NO,
     answer_key,
     is_doubt,
@@ -22,7 +23,6 @@ from curation.model.rubric_answers import (
 )
 
 _LONGEST_OPTION = 80
-_MOST_OPTIONS = 30
 _NUMBER = re.compile(r"-?\d*[.,]?\d+(e-\d+)?")
 
 
@@ -79,7 +79,7 @@ def is_free_text(values: Collection[str]) -> bool:
     worded = [each for each in values if not _NUMBER.fullmatch(each)]
     if 2 * sum(len(each) > _LONGEST_OPTION for each in worded) > len(worded):
         return True
-    return len(worded) > _MOST_OPTIONS and len(set(map(answer_key, worded))) > _MOST_OPTIONS
+    return len(worded) > MAX_OPTIONS and len(set(map(answer_key, worded))) > MAX_OPTIONS
 
 
 def columns_of(records: Sequence[dict[str, Any]]) -> list[Column]:

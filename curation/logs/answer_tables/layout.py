@@ -36,6 +36,11 @@ class Layout:
         return set(_LABEL_STUDIO[:2]) <= {each.name for each in self.columns}
 
     @property
+    def item_ids(self) -> list[tuple[str, ...]]:
+        """What identifies the item in each row."""
+        return list(zip(*(each.texts for each in self.item), strict=True))
+
+    @property
     def free(self) -> list[Column]:
         """The columns that have no role so far."""
         taken = {*self.item, *self.fields.values(), *(each.column for each in self.answers)}
@@ -152,7 +157,7 @@ def _take_usual(layout: Layout, expected: Expected) -> None:
 
 
 def _disputed(layout: Layout) -> list[Column]:
-    items = list(zip(*(each.texts for each in layout.item), strict=True))
+    items = layout.item_ids
     rated = list(zip(items, layout.fields["rater"].texts, strict=True))
 
     def varies(column: Column, within: Sequence[object]) -> bool:
@@ -215,7 +220,7 @@ def _may_be_numbering(first: Column) -> bool:
 
 def _question_columns(layout: Layout, expected: Expected) -> Iterator[Column]:
     """Yield the columns that say what the rater was asked, as opposed to what the user asked."""
-    items = list(zip(*(each.texts for each in layout.item), strict=True))
+    items = layout.item_ids
     for column in _named(layout.free, (*names.QUESTION_NAMES, *names.LOOSE_QUESTION_NAMES)):
         is_usual = plain_name(column.name) in names.QUESTION_NAMES
         if not column.values or (not is_usual and expected.key_of(column.name)):
@@ -249,7 +254,7 @@ def _take_notes(layout: Layout) -> None:
 
 def _refuse_several_replies(layout: Layout) -> None:
     """Refuse one id for several replies, whose raters would be compared on different things."""
-    items = list(zip(*(each.texts for each in layout.item), strict=True))
+    items = layout.item_ids
     for column in (x for x in layout.unread if items and names.tells_replies_apart(x.words)):
         filled = {pair for pair in zip(items, column.texts, strict=True) if pair[0][0] and pair[1]}
         if len(filled) > len({item for item, _ in filled}):

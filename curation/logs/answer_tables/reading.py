@@ -14,8 +14,8 @@ from curation.logs.answer_tables.sheets import Sheet
 from curation.logs.answer_tables.tool_exports import exported_rows, tool_of
 from curation.logs.field_lists import fields_found
 from curation.logs.files.locations import InputFile
+from curation.logs.files.records import required_object
 from curation.logs.files.tables import Table, read_tables
-from curation.model.conversation import Rejection
 from curation.model.people import name_key
 from curation.model.plurals import counted
 from curation.model.rubric_answers import AnswerRow
@@ -65,14 +65,7 @@ def read_answers(
 
 
 def _records(table: Table) -> Records:
-    records = []
-    for entry in table.entries:
-        if isinstance(entry, Rejection):
-            raise BadInput(f"{entry}.")
-        if not isinstance(entry.value, dict):
-            raise BadInput(f"{entry.rejected('it is not a JSON object')}.")
-        records.append((entry.line, entry.value))
-    return records
+    return [(each.line, each.value) for each in map(required_object, table.entries)]
 
 
 def _from_sheets(

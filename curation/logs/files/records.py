@@ -7,6 +7,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from curation.errors import BadInput
 from curation.model.conversation import Origin, Rejection
 
 
@@ -46,9 +47,9 @@ class FileEntry(Struct, frozen=True, gc=False):
         rejection._logged = self.value
         return rejection
 
-    def holding(self, value: object, item: int = 0) -> "FileEntry":
+    def holding(self, value: object) -> "FileEntry":
         """Make an entry for a value inside this one."""
-        return FileEntry(value, self.file, self.line, self.offset, item or self.item, self.wrapper)
+        return FileEntry(value, self.file, self.line, self.offset, self.item, self.wrapper)
 
     def unwrapped(self, records: Sequence[Any], *, numbered: bool = True) -> list["FileEntry"]:
         """Make an entry for each of the records that this one wraps."""
@@ -64,3 +65,12 @@ class FileEntry(Struct, frozen=True, gc=False):
         """Make an entry with this same value for each of the parts that a format found in it."""
         wrapper = Wrapper(self.value, parts, self.wrapper)
         return [replace(self, wrapper=wrapper, part=part) for part in parts]
+
+
+def required_object(entry: FileEntry | Rejection) -> FileEntry:
+    """Refuse the whole file unless this record is an object or a row."""
+    if isinstance(entry, Rejection):
+        raise BadInput(f"{entry}.")
+    if not isinstance(entry.value, dict):
+        raise BadInput(f"{entry.rejected('it is not a JSON object')}.")
+    return entry

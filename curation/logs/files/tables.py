@@ -19,7 +19,7 @@ from curation.logs.files.json_files import json_lines, json_values
 from curation.logs.files.json_values import storable
 from curation.logs.files.kinds import FileKind, kind_of
 from curation.logs.files.locations import InputFile
-from curation.logs.files.records import FileEntry, Wrapper
+from curation.logs.files.records import FileEntry, Wrapper, required_object
 from curation.model.conversation import Rejection
 from curation.model.left_out import LeftOutSheet
 
@@ -56,11 +56,7 @@ def read_records(
         return bool(wanted) and wanted <= {plain_name(cell) for cell in cells}
 
     kind = kind_of(file, encoding)
-    for entry in read_entries(file, kind, is_header, encoding):
-        if isinstance(entry, Rejection):
-            raise BadInput(f"{entry}.")
-        if not isinstance(entry.value, dict):
-            raise BadInput(f"{entry.rejected('it is not a JSON object')}.")
+    for entry in map(required_object, read_entries(file, kind, is_header, encoding)):
         if kind in ("csv", "xlsx"):
             yield entry.line, {name: unguarded(cell) for name, cell in entry.value.items()}
         else:
