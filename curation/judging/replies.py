@@ -62,7 +62,7 @@ def read_reply(text: str, question: Question, shown: str = "") -> tuple[str, str
 
 
 def _option(answer: object, question: Question) -> str | None:
-    option = question.option_spelled(str(answer)) if isinstance(answer, str | int | float) else None
+    option = question.answer_spelled(str(answer)) if isinstance(answer, str | int | float) else None
     return option if option in question.open_answers else None
 
 

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AwareDatetime, Field, JsonValue
+from pydantic.json_schema import SkipJsonSchema
 
-from curation.model.record import Record
+from curation.model.record import Record, is_none
 
 Role = Literal["system", "user", "assistant", "tool"]
 Split = Literal["dev", "test"]
+Side = Literal["a", "b"]
+# Which run of a comparison has this part. Both have a part without one. Golden cases have no sides.
+_OfSide = Annotated[SkipJsonSchema[Side | None], Field(exclude_if=is_none)]
 
 PLACEHOLDER = re.compile(r"<(?P<kind>[A-Z][A-Z_]*)_(?P<number>\d+)>")
 
@@ -32,6 +36,7 @@ class Message(Record):
     tool_call_id: str | None = None
     name: str | None = None
     reasoning: str | None = None
+    side: _OfSide = None
 
     def as_json(self) -> dict[str, Any]:
         shown = self.model_dump(mode="json", exclude_none=True)
@@ -46,14 +51,35 @@ class Document(Record):
     id: str
     text: str
     title: str | None = None
+    side: _OfSide = None
 
 
 class Transcript(Record):
-    """What the model saw and said. It is all that a reviewer or a judge is shown."""
+    """What the model saw and said. It is all that a reviewer or a judge is shown.
+
+    A comparison has the messages that its two runs share, then those of one side, and then those
+    of the other. Either side may come first. `model.comparison` says what may be shown of it.
+    """
 
     messages: tuple[Message, ...]
     documents: tuple[Document, ...] = ()
     tools: tuple[dict[str, JsonValue], ...] = ()
+
+    @property
+    def is_comparison(self) -> bool:
+        return any(message.side for message in self.messages)
+
+    def of_side(self, side: Side) -> Self:
+        """One run of a comparison, as an ordinary conversation."""
+        kept = {
+            name: tuple(
+                part.model_copy(update={"side": None})
+                for part in getattr(self, name)
+                if part.side in (None, side)
+            )
+            for name in ("messages", "documents")
+        }
+        return self.model_copy(update=kept)
 
     def last_reply_index(self) -> int | None:
         """Return the index of the last assistant message, which may be a tool call."""

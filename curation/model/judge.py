@@ -60,7 +60,7 @@ class Scoring(Record):
             if self.threshold is None:
                 return "error"
             return "pass" if score >= self.threshold else "fail"
-        option = self.question.option_spelled(answer)
+        option = self.question.answer_spelled(answer)
         if option is None or option == "error":
             return "error"
         passes = self.question.passes(option)
@@ -103,7 +103,7 @@ def _are_scores(question: Question, given: Mapping[str, int]) -> bool:
     outside = {
         answer: score
         for answer in answered
-        if (score := score_in(answer)) is not None and question.option_spelled(answer) is None
+        if (score := score_in(answer)) is not None and question.answer_spelled(answer) is None
     }
     share = sum(answered[answer] for answer in outside) / max(1, sum(answered.values()))
     fractions = sum(not score.is_integer() for score in outside.values())

@@ -4,11 +4,14 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
+from curation.model.conversation import Side
 from curation.model.record import Record
 from curation.model.rubric import Scope
 
 LONGEST_NOTE = 20_000
 LONGEST_CRITERION = 500
+LONGEST_SPAN_NOTE = 2_000
+MAX_SPAN_NOTES = 100
 
 # "withdrawn" takes back the reviewer's label before it. "late" arrived after its item had been
 # handed to someone else, or its queue closed: it is kept, and does not count.
@@ -23,8 +26,22 @@ class FirstFailure(Record):
     tool_call: int | None = Field(default=None, ge=0)
 
 
+class SpanNote(Record):
+    """A note and a category on one message, on a tool call of it, or on the words in `quote`."""
+
+    message: int = Field(ge=0)
+    tool_call: int | None = Field(default=None, ge=0)
+    quote: str = ""
+    note: str = ""
+    category: str | None = None
+
+
 class LabelContent(Record):
-    """What a reviewer says about an item. On a skipped item, the note is the reason."""
+    """What a reviewer says about an item. On a skipped item, the note is the reason.
+
+    `categories` includes those of the span notes. `shown_left` is the side of a comparison that
+    the reviewer had on the left, which their notes may speak of.
+    """
 
     answers: dict[str, str] = Field(default_factory=dict)
     categories: tuple[str, ...] = ()
@@ -32,6 +49,8 @@ class LabelContent(Record):
     suggested_reply: str = ""
     criterion: str = ""
     first_failure: FirstFailure | None = None
+    span_notes: tuple[SpanNote, ...] = ()
+    shown_left: Side | None = None
 
 
 class Submission(LabelContent):
@@ -50,6 +69,9 @@ class Submission(LabelContent):
     note: str = Field(default="", max_length=LONGEST_NOTE)
     suggested_reply: str = Field(default="", max_length=LONGEST_NOTE)
     criterion: str = Field(default="", max_length=LONGEST_CRITERION)
+    span_notes: tuple[SpanNote, ...] = Field(default=(), max_length=MAX_SPAN_NOTES)
+    # The server knows which side it put on the left, and the card does not.
+    shown_left: None = None
 
     @property
     def has_text(self) -> bool:
@@ -98,7 +120,11 @@ class Resolution(Record):
 
 
 class Verdict(Record):
-    """One judge's answer to one question. `answer` is an option, a score or a reserved answer."""
+    """One judge's answer to one question. `answer` is an option, a score or a reserved answer.
+
+    `flipped` says whether a preference changed when its two sides were shown in the other order.
+    It is None for a judge that was not asked in both orders.
+    """
 
     conversation_id: str
     judge: str
@@ -110,6 +136,7 @@ class Verdict(Record):
     reason: str = ""
     model: str | None = None
     created_at: AwareDatetime
+    flipped: bool | None = None
 
 
 class ShownLabel(Label):

@@ -14,6 +14,7 @@ QueueKind = Literal["sample", "flagged", "practice"]
 Frame = Literal["files", "imports", "sample", "mixed", "leftovers"]
 
 FLAGGED_QUEUE = "flagged"
+MAX_SHOWN_FIELDS = 10
 # The one stratum of a sample that has no others.
 EVERYTHING = "all"
 
@@ -22,6 +23,7 @@ class QueuePlan(Record):
     """How a new queue is to be reviewed.
 
     `overlap` is the share of items that get `reviews` reviewers; the rest get one.
+    `shown_fields` are the paths of the metadata that the card shows.
     """
 
     name: str = Field(min_length=1, max_length=80)
@@ -30,6 +32,7 @@ class QueuePlan(Record):
     reviews: int = Field(default=1, ge=1, le=50)
     overlap: float = Field(default=1.0, ge=0, le=1)
     reviewers: tuple[str, ...] = ()
+    shown_fields: tuple[str, ...] = Field(default=(), max_length=MAX_SHOWN_FIELDS)
 
 
 class Queue(Record):
@@ -47,6 +50,7 @@ class Queue(Record):
     closed_at: AwareDatetime | None
     archived_at: AwareDatetime | None = None
     former_names: tuple[str, ...] = ()
+    shown_fields: tuple[str, ...] = ()
 
     @property
     def questions(self) -> tuple[Question, ...]:

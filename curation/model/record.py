@@ -22,6 +22,11 @@ class Record(BaseModel):
             raise BadInput(f"{where}: {describe_mistakes(error)}") from None
 
 
+def is_none(value: object) -> bool:
+    """For `exclude_if`, on a field that few records have and that dumps need not mention."""
+    return value is None
+
+
 def describe_mistakes(error: ValidationError, most: int = 5) -> str:
     """Describe each mistake's place and cause. Field names appear, and values do not."""
     mistakes = []

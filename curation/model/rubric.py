@@ -1,6 +1,7 @@
 """Rubrics: versioned lists of questions."""
 
 import re
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, Literal, Self
 
@@ -10,10 +11,13 @@ from curation.errors import NotFound
 from curation.model.digests import digest_of
 from curation.model.question_kinds import DEFAULT_KIND, QUESTION_KINDS
 from curation.model.question_kinds.base import QuestionKind
-from curation.model.record import Record
+from curation.model.question_kinds.preference import Preference
+from curation.model.question_kinds.text import WORDLESS, Text
+from curation.model.record import Record, is_none
 from curation.model.rubric_answers import (
     CANNOT_TELL,
     NOT_APPLICABLE,
+    NOTHING,
     RESERVED_ANSWERS,
     answer_key,
     reserved_spelled,
@@ -22,6 +26,7 @@ from curation.model.rubric_answers import (
 Scope = Literal["conversation", "last_reply"]
 
 DEFAULT_RUBRIC = "default"
+COMPARISON_RUBRIC = "compare"
 MAX_QUESTIONS = 20
 KEY_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$"
 KEY_RULE = "one word of up to 64 letters (a to z), digits, - and _"
@@ -50,6 +55,8 @@ class Question(Record):
     options: tuple[str, ...]
     option_labels: dict[str, str] = Field(default_factory=dict)
     passing: tuple[str, ...] = ()
+    minimum: float | None = Field(default=None, allow_inf_nan=False, exclude_if=is_none)
+    maximum: float | None = Field(default=None, allow_inf_nan=False, exclude_if=is_none)
     guidance: str = ""
     examples: tuple[Example, ...] = ()
 
@@ -58,7 +65,7 @@ class Question(Record):
     def _fill_in_fixed_options(cls, data: Any) -> Any:
         if isinstance(data, dict):
             kind = QUESTION_KINDS.get(str(data.get("kind", DEFAULT_KIND)))
-            if kind and kind.fixed_options:
+            if kind and not kind.takes_options:
                 return {"options": kind.fixed_options, "passing": kind.default_passing} | data
         return data
 
@@ -87,8 +94,10 @@ class Question(Record):
     @field_validator("options", mode="before")
     @classmethod
     def _has_enough_options(cls, options: Any, info: ValidationInfo) -> Any:
-        counts = QUESTION_KINDS[info.data.get("kind", DEFAULT_KIND)].option_counts
-        if isinstance(options, list | tuple) and len(options) not in counts:
+        kind = QUESTION_KINDS[info.data.get("kind", DEFAULT_KIND)]
+        if isinstance(options, list | tuple) and len(options) not in (counts := kind.option_counts):
+            if not counts[-1]:
+                raise ValueError(f"a {kind.name} question has none")
             raise ValueError(f"give {counts[0]} to {counts[-1]} of them")
         return options
 
@@ -100,17 +109,21 @@ class Question(Record):
             raise ValueError("each option needs a name of its own")
         if reserved := keys & RESERVED_ANSWERS:
             raise ValueError(f"{min(reserved)} is a reserved answer, so it cannot be an option")
-        named = {*self.passing, *self.option_labels, *(each.answer for each in self.examples)}
-        if unknown := named - set(self.options):
-            raise ValueError(f"'{min(unknown)}' is not among the options {', '.join(self.options)}")
+        shown = (each.answer for each in self.examples if not self.is_answer(each.answer))
+        self.refuse_unknown_options((*self.option_labels, *shown))
         return self
+
+    def refuse_unknown_options(self, named: Iterable[str]) -> None:
+        if unknown := set(named) - set(self.options):
+            among = f"among the options {', '.join(self.options)}"
+            raise ValueError(f"'{min(unknown)}' is not {among if self.options else 'an answer'}")
 
     def digest(self) -> str:
         """Identify what was asked. Answers are comparable when this and the scope match."""
         # `passing` is left out: it changes how we count, not what people read.
         examples = [[example.answer, example.text] for example in self.examples]
         wording = [self.prompt, self.guidance, self.options, self.option_labels, examples]
-        return digest_of(wording)[:16]
+        return digest_of(wording + self.kind_rules.also_asked(self))[:16]
 
     @property
     def kind_rules(self) -> QuestionKind:
@@ -118,26 +131,36 @@ class Question(Record):
 
     @property
     def open_answers(self) -> tuple[str, ...]:
-        """The answers that a reviewer or a judge may give."""
+        """The options, and the reserved answers that a reviewer or a judge may give."""
         return (*self.options, NOT_APPLICABLE, CANNOT_TELL)
 
+    def is_answer(self, answer: str) -> bool:
+        """Whether this is an answer in its stored form, and not a reserved one."""
+        return answer in self.options or self.kind_rules.spelled(self, answer) == answer
+
+    def accepts(self, answer: str) -> bool:
+        """Whether a reviewer or a judge may give this answer."""
+        return answer in (NOT_APPLICABLE, CANNOT_TELL) or self.is_answer(answer)
+
+    def describe_answers(self, *also: str) -> str:
+        """What may be answered, to end the sentence "The answer must be"."""
+        return self.kind_rules.expected(self, (NOT_APPLICABLE, CANNOT_TELL, *also))
+
     def passes(self, answer: str) -> bool | None:
-        """Say whether an answer passes. None if it is reserved, or if no option passes."""
-        if not self.passing or answer not in self.options:
+        """Say whether an answer passes. None if it is reserved, or if no answer passes."""
+        if not self.passing or not self.is_answer(answer):
             return None
-        return answer in self.passing
+        return self.kind_rules.passes(self, answer)
 
     def rank(self, answer: str) -> int | None:
         """The answer's position among ordered options, where the worst is 0."""
-        option = self.option_spelled(answer)
+        option = self.answer_spelled(answer)
         ranked = self.kind_rules.ordered and option in self.options
         return self.options.index(option) if ranked else None
 
-    def option_spelled(self, text: str) -> str | None:
-        """The option or reserved answer that `text` spells, in any letter case."""
-        key = answer_key(text)
-        option = next((each for each in self.options if answer_key(each) == key), None)
-        return option or reserved_spelled(text)
+    def answer_spelled(self, text: str) -> str | None:
+        """The answer or reserved answer that `text` spells, in any letter case."""
+        return self.kind_rules.spelled(self, text) or reserved_spelled(text)
 
 
 class Rubric(Record):
@@ -155,6 +178,16 @@ class Rubric(Record):
         if repeated := {key for key in keys if keys.count(key) > 1}:
             raise ValueError(f"two questions have the key '{min(repeated)}'")
         return self
+
+    @property
+    def compares(self) -> bool:
+        """Whether it asks for a preference, so that its items must be comparisons."""
+        return any(each.kind == Preference.name for each in self.questions)
+
+    def written(self, answers: Mapping[str, str]) -> dict[str, str]:
+        """Those of a label's answers that are in a person's own words."""
+        keys = (each.key for each in self.questions if each.kind == Text.name)
+        return {key: answers[key] for key in keys if answers.get(key, NOTHING) not in WORDLESS}
 
     def question(self, key: str) -> Question | None:
         return next(

@@ -12,6 +12,8 @@ CANNOT_TELL = "cannot_tell"
 SKIPPED = "skipped"
 ERROR = "error"
 RESERVED_ANSWERS = frozenset({NOT_APPLICABLE, CANNOT_TELL, SKIPPED, ERROR})
+# The answer to a `multi` or `text` question when nothing was chosen or written.
+NOTHING = "none"
 
 # Unlike the reserved answers themselves, any of these may be some question's option.
 _EVERYDAY_SPELLINGS = {

@@ -13,7 +13,7 @@ from curation.model.rubric_answers import (
 
 def answer_meant(question: Question, text: str) -> str | None:
     """Find the option or reserved answer, such as the only yes for `Y`, or `4` for `4/5`."""
-    if spelled := question.option_spelled(text):
+    if spelled := question.answer_spelled(text):
         return spelled
     key = answer_key(text)
     options = {answer_key(option): option for option in question.options}
@@ -33,4 +33,4 @@ def answer_meant(question: Question, text: str) -> str | None:
 def is_left_blank(question: Question, row: AnswerRow) -> bool:
     """Whether a cell is empty, or only holds a place as `-` and `TBD` do."""
     is_mark = is_placeholder(answer_key(row.answer))
-    return row.blank or (is_mark and question.option_spelled(row.answer) is None)
+    return row.blank or (is_mark and question.answer_spelled(row.answer) is None)

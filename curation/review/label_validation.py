@@ -7,9 +7,8 @@ from curation.model.rubric import Question, Rubric
 
 
 def check_answer(question: Question, answer: str) -> None:
-    allowed = question.open_answers
-    if answer not in allowed:
-        raise BadInput(f"The answer to '{question.key}' must be one of {', '.join(allowed)}.")
+    if not question.accepts(answer):
+        raise BadInput(f"The answer to '{question.key}' must be {question.describe_answers()}.")
 
 
 def failed_questions(rubric: Rubric, answers: dict[str, str]) -> list[Question]:

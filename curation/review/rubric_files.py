@@ -52,7 +52,7 @@ def rubric_toml(rubric: Rubric) -> str:
 
 def _question_toml(question: Question) -> str:
     fields = question.model_dump(mode="json", exclude_defaults=True)
-    if question.kind_rules.fixed_options:
+    if not question.kind_rules.takes_options:
         del fields["options"]
         fields["passing"] = list(question.passing)
         if question.passing == question.kind_rules.default_passing:

@@ -119,7 +119,7 @@ def _answer(given: object, question: Question) -> str:
     if option := question.kind_rules.answer_for(given):
         return option
     text = str(given).strip() if isinstance(given, str | Real) else ""
-    answer = text if score_in(text) is not None else question.option_spelled(text)
+    answer = text if score_in(text) is not None else question.answer_spelled(text)
     if answer is None or answer in (ERROR, SKIPPED):
         raise NoAnswer("The function returned neither an option nor a number.", detail=str(given))
     return answer

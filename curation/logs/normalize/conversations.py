@@ -19,7 +19,7 @@ from curation.logs.normalize.content import Turn
 from curation.logs.normalize.metadata import tidy_metadata
 from curation.logs.normalize.times import parse_time
 from curation.logs.normalize.values import identifier
-from curation.model.conversation import LoggedScore, Origin, RawConversation, Role
+from curation.model.conversation import LoggedScore, Origin, RawConversation, Role, Side
 
 MISSHAPEN = "a field does not have the shape that its format gives it"
 
@@ -89,12 +89,14 @@ class LightMessage(_Light):
     tool_call_id: str | None = None
     name: str | None = None
     reasoning: str | None = None
+    side: Side | None = None
 
 
 class LightDocument(_Light):
     id: str
     text: str
     title: str | None = None
+    side: Side | None = None
 
 
 class LightConversation(_Light):

@@ -7,5 +7,7 @@ class Scale(QuestionKind):
     name = "scale"
     title = "Scale"
     ordered = True
+    # From 0 to 10. The card has a key for each of these too.
+    option_counts = range(2, 12)
     form_heading = "Options, from worst to best"
     judge_heading = "The answers, from worst to best"

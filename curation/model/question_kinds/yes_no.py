@@ -17,6 +17,7 @@ class YesNo(QuestionKind):
     def check(self, question: "Question") -> None:
         if question.options != self.fixed_options:
             raise ValueError('other options than yes and no need kind = "choice" or "scale"')
+        super().check(question)
 
     def answer_for(self, returned: object) -> str | None:
         return ("yes" if returned else "no") if isinstance(returned, bool) else None

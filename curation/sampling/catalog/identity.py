@@ -70,7 +70,7 @@ def earlier_content_hashes(key: bytes, transcript: Transcript | LightConversatio
 def _joined(messages: Iterable[Any]) -> str:
     fields: list[str] = []
     for message in messages:
-        fields.append(message.role)
+        fields.append(f"{message.role} {message.side}" if message.side else message.role)
         fields.append(message.content)
         for call in message.tool_calls:
             fields += ("call", call.function.name, call.function.arguments)

@@ -15,6 +15,7 @@ PROSE_COLUMNS = frozenset(
         "opening",
         "search_text",
         "note",
+        "quote",
         "suggested_reply",
         "criterion",
         "reason",

@@ -26,6 +26,7 @@ verdicts = table_with_id(
     sa.Column("model", sa.Text),
     sa.Column("created_at", UtcTime, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("flipped", sa.Boolean),
     sa.Index(None, "judge", "judge_digest", "question", "answer"),
 )
 

@@ -11,7 +11,7 @@ from curation.store.judges.replies import judge_replies
 from curation.store.judges.verdicts import verdicts
 from curation.store.judges.versions import judge_history
 from curation.store.queues.records import items
-from curation.store.review.labels import labels
+from curation.store.review.labels import label_notes, labels
 from curation.store.review.resolutions import resolutions
 
 # A column listed here is reached by erasure, by marks and by redacting again.
@@ -21,6 +21,8 @@ REMARK_COLUMNS = {
         labels.c.note,
         labels.c.suggested_reply,
         labels.c.criterion,
+        label_notes.c.note,
+        label_notes.c.quote,
         resolutions.c.reason,
         verdicts.c.reason,
         items.c.reason,

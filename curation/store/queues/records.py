@@ -44,6 +44,7 @@ queues = table_with_id(
     sa.Column("closed_at", UtcTime),
     sa.Column("former_names", sa.JSON, nullable=False, server_default="[]"),
     sa.Column("archived_at", UtcTime),
+    sa.Column("shown_fields", sa.JSON, nullable=False, server_default="[]"),
 )
 
 draws = table_with_id(

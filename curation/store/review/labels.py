@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
-from curation.model.label import Label, LabelContent, LabelStatus
+from curation.model.grouping import grouped
+from curation.model.label import Label, LabelContent, LabelStatus, SpanNote
+from curation.model.question_kinds.text import WRITTEN
 from curation.model.queue import Item, Queue
 from curation.store.access.people import signed_in_column, was_signed_in
 from curation.store.conversations.records import conversations
@@ -19,7 +22,7 @@ from curation.store.db.schema import (
     table_with_id,
 )
 from curation.store.queues.records import items
-from curation.store.review.categories import present_categories
+from curation.store.review.categories import categories, find_category, present_categories
 
 labels = table_with_id(
     "labels",
@@ -41,10 +44,27 @@ labels = table_with_id(
     sa.Column("suggested_reply", sa.Text, nullable=False),
     signed_in_column("imported_by", "importer_signed_in"),
     sa.Column("criterion", sa.Text, nullable=False, server_default=""),
+    sa.Column("shown_left", sa.Text),
     sa.UniqueConstraint("reviewer", "submission_id"),
     sa.Index(None, "reviewer", "id"),
     # Without this index, SQLite would search all of a reviewer's labels for those on one item.
     sa.Index(None, "item_id", "reviewer", "id"),
+)
+
+# A label's written answers, which have a `question`, and its span notes, which have a `message`.
+# They are rows of their own so that erasure and marks reach each text, and statistics read none.
+label_notes = table_with_id(
+    "label_notes",
+    sa.Column(
+        "label_id", sa.ForeignKey(labels.c.id, ondelete="CASCADE"), nullable=False, index=True
+    ),
+    sa.Column("item_id", sa.ForeignKey(items.c.id), nullable=False, index=True),
+    sa.Column("question", sa.Text),
+    sa.Column("message", sa.Integer),
+    sa.Column("tool_call", sa.Integer),
+    sa.Column("category_id", sa.ForeignKey(categories.c.id)),
+    sa.Column("quote", sa.Text, nullable=False),
+    sa.Column("note", sa.Text, nullable=False),
 )
 
 exposures = sa.Table(
@@ -94,9 +114,10 @@ def append_label(
     signed_in: bool = False,
     imported_by: str | None = None,
 ) -> None:
-    written = {"answers", "first_failure", "note", "suggested_reply", "criterion"}
-    digests = queue.rubric.question_digests
-    row = content.model_dump(include=written) | {
+    as_given = {"first_failure", "note", "suggested_reply", "criterion", "shown_left"}
+    digests, written = queue.rubric.question_digests, queue.rubric.rubric.written(content.answers)
+    row = content.model_dump(include=as_given) | {
+        "answers": content.answers | dict.fromkeys(written, WRITTEN),
         "submission_id": submission_id,
         "item_id": item.id,
         "reviewer": reviewer,
@@ -111,7 +132,20 @@ def append_label(
         "question_digests": {key: digests[key] for key in digests if key in content.answers},
         "category_ids": list(category_ids),
     }
-    _INSERT.run(tx, **row)
+    if not (written or content.span_notes):
+        _INSERT.run(tx, **row)
+        return
+    label_id = tx.execute(labels.insert().values(row).returning(labels.c.id)).scalar_one()
+    blank = {"question": None, "message": None, "tool_call": None, "category_id": None, "quote": ""}
+    notes = [{"question": key, "note": text} for key, text in written.items()]
+    notes += [_span_note_row(tx, each) for each in content.span_notes]
+    whose = {"label_id": label_id, "item_id": item.id}
+    tx.execute(label_notes.insert(), [blank | each | whose for each in notes])
+
+
+def _span_note_row(tx: Transaction, note: SpanNote) -> dict[str, Any]:
+    category = find_category(tx, note.category) if note.category else None
+    return note.model_dump(exclude={"category"}) | {"category_id": category and category.id}
 
 
 def status_of_submission(tx: Transaction, reviewer: str, submission_id: str) -> LabelStatus | None:
@@ -130,14 +164,31 @@ def label_history(
     """Every label ever given, oldest first. `model.counted_labels` says which of them count."""
     plain = [labels.c[name] for name in Label.model_fields if name in labels.c]
     query = sa.select(*plain, labels.c.category_ids, items.c.conversation_id).join(items)
-    query = query.where(items.c.id == item.id if item else items.c.queue_id == queue.id)
+    within = items.c.id == item.id if item else items.c.queue_id == queue.id
+    query = query.where(within)
     if reviewer is not None:
         query = query.where(labels.c.reviewer == reviewer)
     present = present_categories(tx)
+    noted = sa.select(label_notes).join(items).where(within).order_by(label_notes.c.id)
+    notes = grouped((each.label_id, each) for each in tx.execute(noted))
     history = []
     for row in tx.execute(query.order_by(labels.c.id)).mappings():
-        fields = dict(row)
+        fields, own = dict(row), notes.get(row["id"], ())
         names = dict.fromkeys(present[each].name for each in fields.pop("category_ids"))
+        fields["answers"] |= {
+            each.question: each.note for each in own if each.question and each.note
+        }
+        fields["span_notes"] = tuple(
+            SpanNote(
+                message=each.message,
+                tool_call=each.tool_call,
+                quote=each.quote,
+                note=each.note,
+                category=each.category_id and present[each.category_id].name,
+            )
+            for each in own
+            if not each.question
+        )
         history.append(Label(categories=tuple(names), **fields))
     return history
 

@@ -122,7 +122,7 @@ def checked_example(tx: Transaction, example: JudgeExample, question: Question) 
             f"{named} is in the test split, and a judge that had seen it would seem better than "
             "it is. Take examples from the dev split."
         )
-    option = question.option_spelled(example.answer)
+    option = question.answer_spelled(example.answer)
     if option is None or option in RESERVED_ANSWERS:
         raise BadInput(f"{named} needs one of the answers {', '.join(question.options)}.")
     return example.model_copy(update={"answer": option})

@@ -119,7 +119,7 @@ class JudgeEvidence:
             return "score"  # On neither side yet, and no error.
         outcome = self.scoring.outcome(answer)
         if outcome == "undecided":
-            return self.scoring.question.option_spelled(answer) or ERROR
+            return self.scoring.question.answer_spelled(answer) or ERROR
         return outcome
 
 

@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 _IN_ONE_WRITE = 25
 # The scope of what was removed from text that belongs to no conversation.
 _NO_CONVERSATION = ""
-_COMMENTS = ("labels.note", "resolutions.reason")
+_COMMENTS = ("labels.note", "label_notes.note", "resolutions.reason")
 
 
 @dataclass(frozen=True, repr=False)

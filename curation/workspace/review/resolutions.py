@@ -247,7 +247,7 @@ def _question(queue: Queue, key: str) -> Question:
 
 def _spelled(queue: Queue, key: str, answer: str) -> tuple[str, str]:
     question = _question(queue, key)
-    spelled = question.option_spelled(answer) or answer
+    spelled = question.answer_spelled(answer) or answer
     check_answer(question, spelled)
     return question.key, spelled
 
