@@ -24,6 +24,45 @@ from curation.workspace.review import (
 )
 
 ALL_YES = dict.fromkeys(["task", "grounded", "policy", "privacy", "tone"], "yes")
+EVERY_KIND = """
+[[questions]]
+key = "solved"
+prompt = "Was it solved?"
+
+[[questions]]
+key = "mood"
+prompt = "How did the user leave?"
+kind = "choice"
+options = ["happy", "neutral", "angry"]
+passing = ["happy", "neutral"]
+
+[[questions]]
+key = "faults"
+prompt = "Which faults are there?"
+kind = "multi"
+options = ["late", "rude", "wrong"]
+passing = ["none"]
+
+[[questions]]
+key = "score"
+prompt = "How good is it?"
+kind = "scale"
+options = ["0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10"]
+passing = ["7", "8", "9", "10"]
+
+[[questions]]
+key = "errors"
+prompt = "How many facts are wrong?"
+kind = "number"
+minimum = 0
+maximum = 50
+passing = [0, 1]
+
+[[questions]]
+key = "seen"
+prompt = "What did you notice?"
+kind = "text"
+"""
 
 
 def conversation(conversation_id, reply="It ships tomorrow.", **fields):
@@ -32,6 +71,16 @@ def conversation(conversation_id, reply="It ships tomorrow.", **fields):
         {"role": "assistant", "content": reply},
     ]
     return Conversation(id=conversation_id, **{"messages": messages} | fields)
+
+
+def comparison(conversation_id, a="It ships tomorrow.", b="Soon.", **fields):
+    messages = [
+        {"role": "user", "content": f"Where is order {conversation_id}?"},
+        {"role": "assistant", "content": a, "side": "a"},
+        {"role": "assistant", "content": b, "side": "b"},
+    ]
+    metadata = {"system_a": "alpaca", "system_b": "bison"}
+    return Conversation(id=conversation_id, **{"messages": messages, "metadata": metadata} | fields)
 
 
 def store(context, conversations, split="test"):
@@ -80,6 +129,13 @@ def hold_items(context, queue="q", count=1):
 def label(context, reviewer, conversation_id, queue="q", answers=None, **fields):
     """Submits a label that passes the default rubric, but for `answers`."""
     fields = {"submission_id": uuid4().hex, "answers": ALL_YES | (answers or {})} | fields
+    submission = Submission(conversation_id=conversation_id, **fields)
+    return submit_label(acting(context, reviewer), queue, submission)
+
+
+def answer(context, reviewer, conversation_id, answers, queue="q", **fields):
+    """Submits just these answers, to any rubric. A preference is given as a, b or tie."""
+    fields = {"submission_id": uuid4().hex, "answers": answers} | fields
     submission = Submission(conversation_id=conversation_id, **fields)
     return submit_label(acting(context, reviewer), queue, submission)
 
