@@ -7,13 +7,15 @@ from uuid import uuid4
 
 import curation.store
 from curation.errors import Conflict
+from curation.model.comparison import other_side
 from curation.model.conversation import Conversation, Provenance
 from curation.model.digests import digest_of
 from curation.model.label import Submission
 from curation.model.people import Actor
 from curation.model.queue import QueuePlan, Sample, SampledItem
+from curation.review.arrangement import side_on_left
 from curation.store.conversations.records import add_conversations, provenance_of
-from curation.store.queues.records import add_items, add_sample
+from curation.store.queues.records import add_items, add_sample, get_queue
 from curation.workspace.queues.new_queue import plan_queue, store_queue
 from curation.workspace.review import (
     PrefetchRequest,
@@ -135,6 +137,12 @@ def label(context, reviewer, conversation_id, queue="q", answers=None, **fields)
 
 def answer(context, reviewer, conversation_id, answers, queue="q", **fields):
     """Submits just these answers, to any rubric. A preference is given as a, b or tie."""
+    left = side_on_left(context.key, conversation_id, reviewer)
+    with context.database.reading() as tx:
+        asked = get_queue(tx, queue).questions
+    sides = {left: "left", other_side(left): "right"}
+    preferences = {each.key for each in asked if each.kind == "preference"}
+    answers = {key: sides.get(x, x) if key in preferences else x for key, x in answers.items()}
     fields = {"submission_id": uuid4().hex, "answers": answers} | fields
     submission = Submission(conversation_id=conversation_id, **fields)
     return submit_label(acting(context, reviewer), queue, submission)

@@ -1,12 +1,15 @@
 """Reviewers' labels, the team's resolutions, judges' verdicts and failure categories."""
 
+import re
 from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from curation.model.conversation import Side
+from curation.model.conversation import Side, Transcript
+from curation.model.readable_json import without_codes
 from curation.model.record import Record
 from curation.model.rubric import Scope
+from curation.model.rubric_answers import AnswerRow
 
 LONGEST_NOTE = 20_000
 LONGEST_CRITERION = 500
@@ -35,6 +38,21 @@ class SpanNote(Record):
     note: str = ""
     category: str | None = None
 
+    def is_quoted_in(self, transcript: Transcript) -> bool:
+        """Whether its message has the quoted words, however the card laid them out."""
+        if self.message >= len(transcript.messages):
+            return False
+        message = transcript.messages[self.message]
+        calls = (f"{each.function.name} {each.function.arguments}" for each in message.tool_calls)
+        whole = without_codes(" ".join([message.reasoning or "", message.content, *calls]))
+        # In JSON, a line break is written with a letter, which the card does not show.
+        readings = (whole, re.sub(r"\\[nrt]", "", whole))
+        return any(_letters_of(self.quote) in _letters_of(each) for each in readings)
+
+
+def _letters_of(text: str) -> str:
+    return re.sub(r"[\W_]+", "", text)
+
 
 class LabelContent(Record):
     """What a reviewer says about an item. On a skipped item, the note is the reason.
@@ -50,6 +68,16 @@ class LabelContent(Record):
     criterion: str = ""
     first_failure: FirstFailure | None = None
     span_notes: tuple[SpanNote, ...] = ()
+    shown_left: Side | None = None
+
+
+class LabelRow(AnswerRow):
+    """A row of an answers table, with the parts of a label that no verdict has."""
+
+    first_failure: FirstFailure | None = None
+    span_notes: tuple[SpanNote, ...] = ()
+    suggested_reply: str = ""
+    suggested_criterion: str = ""
     shown_left: Side | None = None
 
 
@@ -72,11 +100,14 @@ class Submission(LabelContent):
     span_notes: tuple[SpanNote, ...] = Field(default=(), max_length=MAX_SPAN_NOTES)
     # The server knows which side it put on the left, and the card does not.
     shown_left: None = None
+    # The server plans its work by this, before it has read the rubric. It redacts them regardless.
+    has_written_answers: bool = False
 
     @property
     def has_text(self) -> bool:
         """Whether the reviewer may have typed any of it, so that it may need redacting."""
-        return bool(self.note or self.suggested_reply or self.criterion or self.categories)
+        remarks = (self.note, self.suggested_reply, self.criterion, *self.categories)
+        return any(remarks) or bool(self.span_notes) or self.has_written_answers
 
 
 class Label(LabelContent):

@@ -184,6 +184,11 @@ class Rubric(Record):
         """Whether it asks for a preference, so that its items must be comparisons."""
         return any(each.kind == Preference.name for each in self.questions)
 
+    @property
+    def comparable(self) -> tuple[Question, ...]:
+        """The questions on which people can agree or disagree."""
+        return tuple(each for each in self.questions if each.kind_rules.comparable)
+
     def written(self, answers: Mapping[str, str]) -> dict[str, str]:
         """Those of a label's answers that are in a person's own words."""
         keys = (each.key for each in self.questions if each.kind == Text.name)

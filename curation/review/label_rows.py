@@ -1,12 +1,12 @@
 """Labels as the rows of an answers table, and back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from curation.errors import BadInput
 from curation.model.counted_labels import answer_in, blind_labels, current_labels
 from curation.model.grouping import grouped
-from curation.model.label import Label, LabelContent
+from curation.model.label import Label, LabelContent, LabelRow
 from curation.model.people import name_key
 from curation.model.queue import Queue
 from curation.model.rubric import Question
@@ -28,6 +28,7 @@ class TableLabel:
     rater: str
     blind: bool
     content: LabelContent
+    line: int
 
     def on_top_of(self, earlier: Label | None) -> LabelContent:
         """Merge this with an earlier label, since a table may hold only parts of a label."""
@@ -40,37 +41,49 @@ class TableLabel:
             answers=answers,
             categories=self.content.categories or still_true.categories,
             note=self.content.note or still_true.note,
-            suggested_reply=earlier.suggested_reply,
-            criterion=earlier.criterion,
-            first_failure=earlier.first_failure,
+            suggested_reply=self.content.suggested_reply or earlier.suggested_reply,
+            criterion=self.content.criterion or earlier.criterion,
+            first_failure=self.content.first_failure or earlier.first_failure,
+            span_notes=self.content.span_notes or still_true.span_notes,
+            shown_left=self.content.shown_left or still_true.shown_left,
         )
 
     def repeats(self, earlier: Label | None) -> bool:
         if earlier is None:
             return False
         merged = self.on_top_of(earlier)
-        said = (merged.answers, set(merged.categories), merged.note)
-        return said == (earlier.answers, set(earlier.categories), earlier.note)
+        parts = set(LabelContent.model_fields) - {"categories"}
+        is_same = all(getattr(merged, name) == getattr(earlier, name) for name in parts)
+        return is_same and set(merged.categories) == set(earlier.categories)
 
 
-def rows_of(queue: Queue, history: Sequence[Label]) -> list[AnswerRow]:
+def rows_of(queue: Queue, history: Sequence[Label]) -> list[LabelRow]:
     """Export each reviewer's latest label, preceded by their last blind one if that differs."""
     counted = {label.id: label for label in (*blind_labels(history), *current_labels(history))}
     ordered = sorted(counted.values(), key=lambda each: (each.item_id, each.reviewer, each.id))
     return [row for label in ordered for row in _rows(queue, label)]
 
 
-def labels_in(queue: Queue, rows: Sequence[AnswerRow], *, where: str) -> list[TableLabel]:
-    """Read rows as labels, with the blind ones first. Each row's question must be the queue's."""
+def labels_in(
+    queue: Queue,
+    rows: Sequence[AnswerRow],
+    metadata: Mapping[str, Mapping[str, object]],
+    *,
+    where: str,
+) -> list[TableLabel]:
+    """Read rows as labels, with the blind ones first. Each row's question must be the queue's.
+
+    `metadata` is that of the comparisons, by id. It names the systems that an answer may name.
+    """
     groups = grouped(((row.item_id, name_key(row.rater), row.blind), row) for row in rows)
-    labels = [_label(queue, group, where) for group in groups.values()]
+    labels = [_label(queue, x, metadata.get(x[0].item_id, {}), where) for x in groups.values()]
     return sorted(labels, key=lambda label: not label.blind)
 
 
-def _rows(queue: Queue, label: Label) -> Iterator[AnswerRow]:
+def _rows(queue: Queue, label: Label) -> Iterator[LabelRow]:
     for question in queue.questions:
         if answer := answer_in(label, question.key):
-            yield AnswerRow(
+            yield LabelRow(
                 item_id=label.conversation_id,
                 rater=label.reviewer,
                 question=question.key,
@@ -80,36 +93,48 @@ def _rows(queue: Queue, label: Label) -> Iterator[AnswerRow]:
                 blind=label.blind,
                 question_digest=question.digest(),
                 scope=queue.scope,
+                first_failure=label.first_failure,
+                span_notes=label.span_notes,
+                suggested_reply=label.suggested_reply,
+                suggested_criterion=label.criterion,
+                shown_left=label.shown_left,
             )
 
 
-def _label(queue: Queue, rows: Sequence[AnswerRow], where: str) -> TableLabel:
+def _label(
+    queue: Queue, rows: Sequence[AnswerRow], metadata: Mapping[str, object], where: str
+) -> TableLabel:
     answers: dict[str, str] = {}
     for row in rows:
         question = queue.rubric.rubric.question(row.question)
         assert question is not None
-        answer = _answer(question, row, where)
+        answer = _answer(question, row, metadata, where)
         if answers.setdefault(question.key, answer) != answer:
             raise BadInput(
                 f"{where}, line {row.line}: this rater has already given another answer to "
                 f"'{question.key}' for this item. Keep only the row that should count."
             )
     notes = dict.fromkeys(row.note.strip() for row in rows if row.note.strip())
+    exported = [row for row in rows if isinstance(row, LabelRow)]
     content = LabelContent(
         answers={key: answer for key, answer in answers.items() if answer != SKIPPED},
         categories=tuple(dict.fromkeys(name for row in rows for name in row.categories)),
         note="\n".join(notes),
+        suggested_reply=next(filter(None, (row.suggested_reply for row in exported)), ""),
+        criterion=next(filter(None, (row.suggested_criterion for row in exported)), ""),
+        first_failure=next(filter(None, (row.first_failure for row in exported)), None),
+        span_notes=next(filter(None, (row.span_notes for row in exported)), ()),
+        shown_left=next(filter(None, (row.shown_left for row in exported)), None),
     )
-    return TableLabel(rows[0].item_id, rows[0].rater, rows[0].blind, content)
+    return TableLabel(rows[0].item_id, rows[0].rater, rows[0].blind, content, rows[0].line)
 
 
-def _answer(question: Question, row: AnswerRow, where: str) -> str:
-    allowed = (*question.open_answers, SKIPPED)
+def _answer(question: Question, row: AnswerRow, metadata: Mapping[str, object], where: str) -> str:
     doubt = CANNOT_TELL if is_doubt(answer_key(row.answer)) else None
-    answer = answer_meant(question, row.answer) or doubt
-    if answer is None or answer not in allowed:
+    answer = answer_meant(question, row.answer, metadata) or doubt
+    if answer is None or not (answer == SKIPPED or question.accepts(answer)):
         raise BadInput(
-            f"{where}, line {row.line}: the answer to '{question.key}' must be one of "
-            f"{', '.join(allowed)}."
+            f"{where}, line {row.line}: the answer to '{question.key}' must be "
+            f"{question.describe_answers(SKIPPED)}."
         )
     return answer

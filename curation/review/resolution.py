@@ -29,7 +29,8 @@ class Disagreement:
         if sides not in ({True}, {False}):
             return None
         votes = Counter(self.answers)
-        return max(self.question.options, key=votes.__getitem__)
+        listed = [each for each in self.question.options if each in votes]
+        return max([*listed, *sorted(votes)], key=votes.__getitem__)
 
 
 def settle(
@@ -40,10 +41,10 @@ def settle(
 ) -> Iterator[Resolution | Disagreement]:
     """Yield an outcome for each question of each item that is fully reviewed or has a decision."""
     decisions = {(each.item_id, each.question): each for each in decided}
-    answered = _answered(history)
+    answered, questions = _answered(history), queue.rubric.rubric.comparable
     for item in items:
         complete = _has_its_reviews(queue, item, answered[item.id])
-        for question in queue.questions:
+        for question in questions:
             labels = [label for label in answered[item.id] if question.key in label.answers]
             outcome = _outcome(item, question, labels) if complete and labels else None
             decision = decisions.get((item.id, question.key))
@@ -77,7 +78,8 @@ def resolution_states(
 ) -> dict[str, dict[str, ResolutionState]]:
     """The state of each question, by conversation and key. Equal items are settled once.
 
-    A question is left out if the item has all its reviews and none of them answers it.
+    Once the item has all its reviews, a question is left out if none of them answers it, or if it
+    asks for free text.
     """
     answered, decisions = _answered(history), defaultdict(list)
     for decision in decided:

@@ -1,12 +1,13 @@
 """What a person who resolves (adjudicates) disagreements is shown, and what they send back."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from curation.model.label import LONGEST_NOTE, Resolution, ShownLabel
 from curation.model.record import Record
 from curation.model.rubric import Question, Scope
+from curation.review.arrangement import Arrangement
 
 # "same_side" answers differ, yet all pass or all fail. "split" ones need a person's reading.
 # A "waiting" question has no answer yet, because its item is short of reviews.
@@ -62,7 +63,11 @@ class QuestionState(Record):
 
 
 class ResolvingItem(Record):
-    """An item with everyone's answers. `waiting` has the questions that still wait for reviews."""
+    """An item with everyone's answers. `waiting` has the questions that still wait for reviews.
+
+    `texts` are the questions that ask for free text. `mirrored` names the reviewers who had the
+    sides of a comparison the other way round, so that "left" in their notes is the right here.
+    """
 
     id: str
     scope: Scope
@@ -71,6 +76,25 @@ class ResolvingItem(Record):
     questions: tuple[QuestionState, ...]
     waiting: tuple[str, ...]
     decisions_seen: int
+    texts: tuple[Question, ...] = ()
+    shown_fields: dict[str, str] = Field(default_factory=dict)
+    mirrored: tuple[str, ...] = ()
+
+    def arranged_as(self, sides: Arrangement) -> Self:
+        def arranged(state: QuestionState) -> QuestionState:
+            answer = state.answer and sides.shown_answer(state.question.key, state.answer)
+            decisions = tuple(map(sides.shown_decision, state.decisions))
+            return state.model_copy(update={"answer": answer, "decisions": decisions})
+
+        mirrored = (x.reviewer for x in self.labels if x.shown_left not in (None, sides.left))
+        return self.model_copy(
+            update={
+                "transcript": sides.transcript_json(),
+                "labels": tuple(map(sides.shown, self.labels)),
+                "questions": tuple(map(arranged, self.questions)),
+                "mirrored": tuple(mirrored),
+            }
+        )
 
 
 class Ruling(Record):

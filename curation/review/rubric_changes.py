@@ -47,7 +47,8 @@ def changes_between(old: Rubric, new: Rubric, linked: Linked) -> list[QuestionCh
 def change_of(old: Question | None, new: Question, linked: Linked) -> QuestionChange | None:
     if old is None:
         return QuestionChange(key=new.key, change="added")
-    if old.kind != new.kind or not _are_respelled(old.options, new.options):
+    is_alike = (old.kind, old.minimum, old.maximum) == (new.kind, new.minimum, new.maximum)
+    if not is_alike or not _are_respelled(old.options, new.options):
         return QuestionChange(key=new.key, change="new_options")
     if old.digest() != new.digest():
         if linked(old.digest(), new.digest()):

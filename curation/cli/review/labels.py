@@ -43,4 +43,4 @@ def export(invocation: Invocation, queue: QueueName) -> None:
     if invocation.json:
         print_json([row.model_dump(exclude={"line", "output", "reason"}) for row in rows])
     else:
-        sys.stdout.write(answers_csv(rows))
+        sys.stdout.write(answers_csv(rows, of_labels=True))

@@ -125,8 +125,11 @@ def _print_item(item: "ResolvingItem") -> None:
     if item.waiting:
         say(f"Waiting for a review: {', '.join(item.waiting)}.")
     for label in item.labels:
-        if label.note or label.all_categories:
-            say(f"{label.reviewer}: {'; '.join(filter(None, (*label.all_categories, label.note)))}")
+        written = (f"{q.key}: {label.answers[q.key]}" for q in item.texts if q.key in label.answers)
+        spans = (f"message {each.message}: {each.note}" for each in label.span_notes if each.note)
+        if said := "; ".join(filter(None, (*label.all_categories, label.note, *written, *spans))):
+            seen = f" (had {label.shown_left} on the left)" if label.shown_left else ""
+            say(f"{label.reviewer}{seen}: {said}")
     for each in (decision for state in item.questions for decision in state.decisions):
         when = f"{each.decided_at:%Y-%m-%d}"
         say(f"{when}, {each.decided_by}: {each.question}={each.answer}. {each.reason}")

@@ -2,18 +2,24 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from pydantic import ValidationError
 
 from curation.logs.files.delimited import write_csv
 from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import Unreadable
 from curation.logs.formats.label_studio import answer_in
-from curation.model.rubric_answers import RESERVED_ANSWERS, AnswerRow, answer_key
+from curation.model.label import LabelRow
+from curation.model.record import describe_mistakes
+from curation.model.rubric_answers import NOTHING, RESERVED_ANSWERS, AnswerRow, answer_key
 
 REQUIRED_COLUMNS = ("item_id", "rater", "question", "answer")
 OPTIONAL_COLUMNS = ("note", "categories", "blind", "question_digest", "scope", "reason")
-FIELDS = (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS, "output")
+LABEL_COLUMNS = tuple(each for each in LabelRow.model_fields if each not in AnswerRow.model_fields)
+FIELDS = (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS, *LABEL_COLUMNS, "output")
+_JSON_COLUMNS = ("first_failure", "span_notes")
 
 _BLIND = dict.fromkeys(("", "true", "yes", "y", "t", "1", "wahr", "vrai", "verdadero"), True)
 _BLIND |= dict.fromkeys(("false", "no", "n", "f", "0", "falsch", "faux", "falso"), False)
@@ -29,7 +35,9 @@ def unwrapped(value: Any) -> Any:
     return answer_in(inner[0] if isinstance(inner, list) and len(inner) == 1 else inner) or value
 
 
-def read_answer(value: object) -> str:
+def read_answer(value: object, *, may_be_list: bool = False) -> str:
+    if may_be_list and isinstance(value, list) and all(isinstance(x, str | int) for x in value):
+        return "; ".join(map(as_text, value)) or NOTHING
     if isinstance(value, dict | list):
         raise Unreadable("the answer is a list or an object. Give each answer a row of its own")
     text = as_text(value).strip()
@@ -55,13 +63,26 @@ def read_blind(value: object) -> bool:
     return blind
 
 
-def answers_csv(rows: Iterable[AnswerRow]) -> str:
+def with_label_parts(row: AnswerRow, cells: Mapping[str, Any]) -> AnswerRow:
+    """Add the cells that only an export of labels has, if any is filled."""
+    texts = {name: text for name in LABEL_COLUMNS if (text := as_text(cells.get(name)).strip())}
+    parts = {name: decoded(text) if name in _JSON_COLUMNS else text for name, text in texts.items()}
+    try:
+        return LabelRow(**dict(row), **parts) if parts else row
+    except ValidationError as error:
+        raise Unreadable(describe_mistakes(error).removesuffix(".")) from None
+
+
+def answers_csv(rows: Iterable[AnswerRow], *, of_labels: bool = False) -> str:
     """Write a table that `read_answers` reads back to the same rows. It never holds `output`."""
-    columns = (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS)
-    return write_csv(columns, ([_cell(getattr(row, name)) for name in columns] for row in rows))
+    columns = (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS, *(LABEL_COLUMNS if of_labels else ()))
+    dumped = (row.model_dump(exclude_none=True) for row in rows)
+    return write_csv(columns, ([_cell(x, row.get(x)) for x in columns] for row in dumped))
 
 
-def _cell(value: str | bool | tuple[str, ...]) -> str:
+def _cell(name: str, value: Any) -> str:
+    if name in _JSON_COLUMNS:
+        return json.dumps(value, ensure_ascii=False) if value else ""
     if not isinstance(value, tuple):
         return as_text(value)
     joined = "; ".join(value)

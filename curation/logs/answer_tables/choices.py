@@ -8,6 +8,7 @@ from typing import Self
 from curation.errors import BadInput
 from curation.logs.answer_tables.cells import FIELDS
 from curation.logs.files.field_names import plain_name
+from curation.model.question_kinds.multi import Multi
 from curation.model.rubric import Question
 
 
@@ -47,6 +48,7 @@ class Expected:
 
     `questions` maps each key or prompt to its key, and `items` holds the ids. `rater` and
     `question` stand in where nothing names one. With `by_line`, a table may lack ids.
+    `multi` has the keys of the questions that are answered with a list.
     """
 
     judges: bool = False
@@ -55,6 +57,7 @@ class Expected:
     rater: str = ""
     question: str = ""
     by_line: bool = False
+    multi: Collection[str] = ()
 
     @classmethod
     def answers_to(
@@ -63,7 +66,11 @@ class Expected:
         asked = list(questions)
         names = {each.prompt: each.key for each in asked} | {each.key: each.key for each in asked}
         keys = set(names.values())
-        return cls(judges, names, items, question=keys.pop() if len(keys) == 1 else "")
+        multi = {each.key for each in asked if each.kind == Multi.name}
+        return cls(judges, names, items, question=keys.pop() if len(keys) == 1 else "", multi=multi)
+
+    def is_multi(self, name: str) -> bool:
+        return bool(self.multi) and self.key_of(name or self.question) in self.multi
 
     def key_of(self, name: str) -> str | None:
         """Find the known question that a name spells."""

@@ -8,7 +8,13 @@ from typing import Any, Self
 from curation.errors import BadInput
 from curation.logs.answer_tables import column_names as names
 from curation.logs.answer_tables.answer_columns import AnswerColumn
-from curation.logs.answer_tables.cells import read_answer, read_blind, read_categories, unwrapped
+from curation.logs.answer_tables.cells import (
+    read_answer,
+    read_blind,
+    read_categories,
+    unwrapped,
+    with_label_parts,
+)
 from curation.logs.answer_tables.choices import Expected, TableChoices
 from curation.logs.answer_tables.columns import Column, columns_of, listed, names_of
 from curation.logs.answer_tables.layout import ITEM_HINT, Layout, layout_of
@@ -111,7 +117,11 @@ class Sheet:
     def _rows_at(self, at: int) -> Iterator[AnswerRow]:
         layout, line = self.layout, self.lines[at]
         cells = {role: column.cells[at] for role, column in layout.fields.items()}
-        answers = [read_answer(each.column.cells[at]) for each in layout.answers]
+        asked = as_text(cells.get("question")).strip()
+        answers = [
+            read_answer(x.column.cells[at], may_be_list=self.expected.is_multi(asked or x.question))
+            for x in layout.answers
+        ]
         parts = [identifier(each.cells[at], "item_id") for each in layout.item]
         if parts and not any(parts) and not any(answers):
             self.left_out["with no item and no answer"] += 1
@@ -124,7 +134,7 @@ class Sheet:
         for each, answer in zip(layout.answers, answers, strict=True):
             question = given.get("question") or each.question
             written = [cells.get("note"), *(x.cells[at] for x in layout.notes.get(each.column, ()))]
-            yield AnswerRow(
+            row = AnswerRow(
                 item_id="/".join(filter(None, parts)) or f"line {line}",
                 rater=given.get("rater") or each.rater,
                 question=question if layout.is_standard else self._known(question),
@@ -139,6 +149,7 @@ class Sheet:
                 line=line,
                 blank=not answer,
             )
+            yield with_label_parts(row, cells)
 
     def _known(self, question: str) -> str:
         return self.expected.key_of(question) or question

@@ -44,6 +44,10 @@ class QuestionKind:
         key = answer_key(text)
         return next((each for each in question.options if answer_key(each) == key), None)
 
+    def listed_answers(self, question: "Question") -> Sequence[str]:
+        """Every answer that is made of options, in an order that their spelling does not change."""
+        return question.options
+
     def expected(self, question: "Question", reserved: Sequence[str]) -> str:
         """What an answer must be, with the reserved answers that may stand for one."""
         return f"one of {', '.join((*question.options, *reserved))}"

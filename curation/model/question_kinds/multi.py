@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from curation.model.question_kinds.base import QuestionKind
@@ -36,6 +37,10 @@ class Multi(QuestionKind):
         named = {answer_key(each) for each in text.split(SEPARATOR)} - {""}
         chosen = [each for each in question.options if answer_key(each) in named]
         return SEPARATOR.join(chosen) if named and len(chosen) == len(named) else None
+
+    def listed_answers(self, question: "Question") -> Sequence[str]:
+        sizes = range(1, len(question.options) + 1)
+        return [SEPARATOR.join(x) for size in sizes for x in combinations(question.options, size)]
 
     def expected(self, question: "Question", reserved: Sequence[str]) -> str:
         return (

@@ -6,6 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from curation.model.conversation import Conversation
+from curation.model.label import SpanNote
 from curation.store.db.schema import Transaction, batches
 from curation.store.judges.replies import judge_replies
 from curation.store.judges.verdicts import verdicts
@@ -77,6 +79,20 @@ def rewrite_remark(tx: Transaction, remark: Remark, text: str) -> None:
     column = REMARK_COLUMNS[remark.column]
     table = column.table
     tx.execute(table.update().where(table.c.id == remark.row).values({column: text}))
+
+
+def stale_quotes(tx: Transaction, conversation: Conversation) -> list[Remark]:
+    """List the selected words that the conversation has lost since a reviewer selected them.
+
+    A selection may end in the middle of a name, where no search for the name would find it.
+    """
+    query = sa.select(*label_notes.c["id", "message", "quote"]).join(items)
+    query = query.where(items.c.conversation_id == conversation.id, label_notes.c.quote != "")
+    return [
+        Remark("label_notes.quote", row.id, conversation.id, row.quote)
+        for row in tx.execute(query)
+        if not SpanNote(message=row.message, quote=row.quote).is_quoted_in(conversation)
+    ]
 
 
 def drop_cached_replies(tx: Transaction, conversation_ids: Iterable[str]) -> None:

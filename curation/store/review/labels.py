@@ -132,13 +132,13 @@ def append_label(
         "question_digests": {key: digests[key] for key in digests if key in content.answers},
         "category_ids": list(category_ids),
     }
-    if not (written or content.span_notes):
+    notes = [{"question": key, "note": text} for key, text in written.items() if text != WRITTEN]
+    notes += [_span_note_row(tx, each) for each in content.span_notes]
+    if not notes:
         _INSERT.run(tx, **row)
         return
     label_id = tx.execute(labels.insert().values(row).returning(labels.c.id)).scalar_one()
     blank = {"question": None, "message": None, "tool_call": None, "category_id": None, "quote": ""}
-    notes = [{"question": key, "note": text} for key, text in written.items()]
-    notes += [_span_note_row(tx, each) for each in content.span_notes]
     whose = {"label_id": label_id, "item_id": item.id}
     tx.execute(label_notes.insert(), [blank | each | whose for each in notes])
 

@@ -69,17 +69,18 @@ def comparable_digests(tx: Transaction, digest: str) -> set[str]:
 
 
 def respellings(tx: Transaction, question: Question) -> dict[str, str]:
-    """Map each option, as the wordings linked by corrections spell it, to this question's own."""
+    """Map each answer, as the wordings linked by corrections spell it, to this question's own."""
     if not (linked := comparable_digests(tx, question.digest()) - {question.digest()}):
         return {}
     rubrics = map(Rubric.model_validate, tx.scalars(sa.select(rubric_versions.c.rubric)))
+    listed = question.kind_rules.listed_answers
     return {
         theirs: own
         for rubric in rubrics
         for other in rubric.questions
         if other.digest() in linked
-        for theirs, own in zip(other.options, question.options, strict=True)
-        if theirs not in question.options
+        for theirs, own in zip(listed(other), listed(question), strict=True)
+        if not question.is_answer(theirs)
     }
 
 

@@ -1,19 +1,24 @@
 """Upgrades an older workspace, after making a backup of it."""
 
 import sys
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
+from curation.disk import write_whole
 from curation.errors import GoldsiftError, Unavailable
 from curation.model.people import Actor
 from curation.store.access.audit_events import add_event
 from curation.store.db.database import Database
 from curation.store.db.schema import Transaction
 from curation.store.db.upgrades import latest_revision, migrate, usable_revision
+from curation.workspace.core.bundled_files import STARTER_RUBRICS
 from curation.workspace.core.folder_files import BACKUPS_FOLDER, upgrade_backup_name
 from curation.workspace.privacy.removal_record import publish_record
 
 _LAST_WITH_ENGLISH_REDACTION = "0003"
+# The starter rubrics that a workspace of an earlier revision was made without.
+_STARTERS_SINCE = {"compare.toml": "0010", "notes.toml": "0010"}
 
 
 def bring_up_to_date(folder: Path, database: Database, actor: Actor) -> None:
@@ -30,6 +35,7 @@ def bring_up_to_date(folder: Path, database: Database, actor: Actor) -> None:
             if (revision := usable_revision(tx)) == latest_revision():
                 return  # Another process came first.
             _upgrade(tx, folder, str(revision), actor)
+        _add_starters(folder / "rubrics", str(revision))
         _tell("Upgraded. Restart any Goldsift that was already running on this workspace.")
         if str(revision) <= _LAST_WITH_ENGLISH_REDACTION:
             _tell(
@@ -56,6 +62,15 @@ def _upgrade(tx: Transaction, folder: Path, revision: str, actor: Actor) -> None
     migrate(tx)
     publish_record(folder, tx)  # For the backups that an earlier version made.
     add_event(tx, "workspace.upgraded", "", change, by=actor, at=now)
+
+
+def _add_starters(rubrics: Path, revision: str) -> None:
+    own = {each.name.casefold() for each in rubrics.glob("*")}
+    for name, since in _STARTERS_SINCE.items():
+        # If the folder cannot be written, the Rubrics screen offers the missing ones.
+        with suppress(GoldsiftError):
+            if revision < since and name not in own:
+                write_whole(rubrics / name, (STARTER_RUBRICS / name).read_bytes())
 
 
 def _tell(news: str) -> None:

@@ -32,6 +32,7 @@ from curation.store.privacy.remarks import (
     drop_cached_replies,
     remarks_about,
     rewrite_remark,
+    stale_quotes,
 )
 from curation.store.privacy.stratum_names import stratum_names
 from curation.workspace.core.audit_events import record_event
@@ -158,6 +159,8 @@ def _save(
     pairs = zip([*before, *(r.text for r in old.remarks)], [*after, *texts], strict=False)
     for remark, text in rewritten:
         rewrite_remark(tx, remark, text)
+    for remark in stale_quotes(tx, new):
+        rewrite_remark(tx, remark, "")
     drop_cached_replies(tx, [new.id])
     _remember(context, tx, pairs, stored_scopes(context.key, tx, [new.id]))
     return True

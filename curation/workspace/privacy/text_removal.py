@@ -16,6 +16,7 @@ from curation.store.privacy.remarks import (
     reasons_given_by,
     remarks_about,
     rewrite_remark,
+    stale_quotes,
 )
 from curation.store.privacy.run_erasure import rewrite_runs
 from curation.store.privacy.stratum_names import (
@@ -94,6 +95,8 @@ def _remove(
         quoting = [each for each in remarks_about(tx, [name]) if value.occurs_in(each.text)]
         for remark in quoting:
             rewrite_remark(tx, remark, value.removed_from_text(remark.text))
+        for remark in stale_quotes(tx, get_conversation(tx, name)) if conversation_too else ():
+            rewrite_remark(tx, remark, "")
     drop_cached_replies(tx, [name])
     return len(quoting)
 

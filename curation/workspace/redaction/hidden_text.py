@@ -10,7 +10,7 @@ from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, replace_text
 from curation.store.db.schema import Transaction
 from curation.store.privacy import marks
-from curation.store.privacy.remarks import remarks_about, rewrite_remark
+from curation.store.privacy.remarks import remarks_about, rewrite_remark, stale_quotes
 from curation.workspace.core.context import Context
 
 _CONVERSATION = "conversation"
@@ -99,4 +99,7 @@ def _hide(tx: Transaction, conversation_id: str, values: list[MarkedValue]) -> N
         if text != remark.text:
             rewrite_remark(tx, remark, text)
             withheld[remark.place] = marks.Withheld(len(text), remark.text)
+    for remark in stale_quotes(tx, shown):
+        rewrite_remark(tx, remark, "")
+        withheld[remark.place] = marks.Withheld(0, withheld.get(remark.place, remark).text)
     marks.set_withheld(tx, conversation_id, withheld)

@@ -1,6 +1,7 @@
 """What the review card is sent.
 
-To keep reviewers blind, it has no other person's label, verdict, metadata or reason for sampling.
+To keep reviewers blind, it has no other person's label, verdict or reason for sampling. Of the
+metadata, it has only the fields that its queue was made to show.
 """
 
 from typing import Any
@@ -43,6 +44,7 @@ class CardItem(Record):
 
     id: str
     transcript: dict[str, Any]
+    shown_fields: dict[str, str] = Field(default_factory=dict)
     flag_reason: str | None = None
     my_label: LabelContent | None = None
     my_status: LabelStatus | None = None
@@ -80,7 +82,8 @@ class EarlierItem(Record):
     id: str
     opening: str
     status: LabelStatus
-    failed: bool
+    # None if none of the rubric's questions can be failed.
+    failed: bool | None
 
 
 class Receipt(Record):

@@ -1,22 +1,28 @@
 """Importing and exporting labels as answers tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from typing import Literal
 
 from curation.errors import BadInput, Conflict
 from curation.logs.answer_tables import Expected, TableChoices, read_answers
 from curation.logs.files.locations import InputFile
+from curation.model.comparison import SIDES
 from curation.model.counted_labels import blind_labels, can_be_blind_in, current_labels
 from curation.model.grouping import grouped
-from curation.model.label import Label
+from curation.model.label import Label, LabelContent, LabelRow
 from curation.model.people import Actor
 from curation.model.plurals import counted, some_of
+from curation.model.question_kinds.preference import Preference
+from curation.model.question_kinds.text import WRITTEN
 from curation.model.queue import Item, Queue
 from curation.model.record import Record
-from curation.model.rubric_answers import SKIPPED, AnswerRow
-from curation.review.answer_spellings import is_left_blank
+from curation.model.rubric import Rubric
+from curation.model.rubric_answers import SKIPPED, AnswerRow, answer_key
+from curation.review.answer_spellings import answer_meant, is_left_blank
 from curation.review.label_rows import TableLabel, labels_in, rows_of
+from curation.review.label_validation import check_remarks
 from curation.store.access.people import recorded_name, register_person
 from curation.store.conversations.records import get_conversations
 from curation.store.db.schema import Transaction
@@ -26,8 +32,8 @@ from curation.store.review.labels import append_label, label_history, was_expose
 from curation.store.review.rubrics import comparable_digests, respellings
 from curation.workspace.core.audit_events import record_export
 from curation.workspace.core.context import Context, needs
-from curation.workspace.redaction.written_text import redact_written
 from curation.workspace.review.blindness import note_exposure
+from curation.workspace.review.label_text import redacted_label
 from curation.workspace.review.labels import found_or_added_category, storable_category_name
 
 
@@ -45,7 +51,7 @@ class LabelImport(Record):
 
 
 @needs("curator")
-def export_labels(context: Context, queue_name: str) -> list[AnswerRow]:
+def export_labels(context: Context, queue_name: str) -> list[LabelRow]:
     """Export a queue's labels. The person is then no longer blind to items others answered."""
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
@@ -84,8 +90,10 @@ def import_label_rows(
         usable = [row for row in of_items if queue.rubric.rubric.question(row.question)]
         _check_rows_fit(tx, queue, of_items, usable, where)
         spelled = {q.key.casefold(): respellings(tx, q) for q in queue.questions}
+        compared = {row.item_id for row in usable} if queue.rubric.rubric.compares else ()
+        metadata = {name: each.metadata for name, each in get_conversations(tx, compared).items()}
     usable = [_respelled(row, spelled[row.question.casefold()]) for row in usable]
-    labels = _redacted(context, labels_in(queue, usable, where=where))
+    labels = _redacted(context, queue, labels_in(queue, usable, metadata, where=where), where)
 
     with context.database.writing() as tx:
         writer = _LabelWriter(context, tx, queue)
@@ -99,7 +107,23 @@ def import_label_rows(
         blank_rows=len(rows) - len(answered),
     )
     noun = "row" if len({row.line for row in rows}) == len(rows) else "answer"
-    return counts.model_copy(update={"notes": tuple(_left_out(counts, queue, of_items, noun))})
+    notes = (*_sides_read(queue, usable, metadata), *_left_out(counts, queue, of_items, noun))
+    return counts.model_copy(update={"notes": notes})
+
+
+def _sides_read(
+    queue: Queue, rows: Sequence[AnswerRow], metadata: Mapping[str, Mapping[str, object]]
+) -> Iterable[str]:
+    """Say which side a name such as `response1` was taken for, since a swap reverses the result."""
+    asked = {q.key.casefold(): q for q in queue.questions if q.kind == Preference.name}
+    read = {
+        f"'{answer_key(row.answer)}' as the side {side}": None
+        for row in rows
+        if (question := asked.get(row.question.casefold()))
+        and (side := answer_meant(question, row.answer, metadata.get(row.item_id))) in SIDES
+        and answer_key(row.answer) != side
+    }
+    return [f"Read {some_of(sorted(read), 6)}."] if read else []
 
 
 def _is_blank(queue: Queue, row: AnswerRow) -> bool:
@@ -157,23 +181,37 @@ def _respelled(row: AnswerRow, spelled: dict[str, str]) -> AnswerRow:
     return row.model_copy(update={"answer": spelled[row.answer]}) if row.answer in spelled else row
 
 
-def _redacted(context: Context, labels: list[TableLabel]) -> list[TableLabel]:
+def _redacted(
+    context: Context, queue: Queue, labels: list[TableLabel], where: str
+) -> list[TableLabel]:
+    rubric, storable = queue.rubric.rubric, cache(partial(storable_category_name, context))
+    annotated = {each.conversation_id for each in labels if _has_remarks(rubric, each.content)}
     with context.database.reading() as tx:
-        about = get_conversations(
-            tx, {each.conversation_id for each in labels if each.content.note}
-        )
-    names = {name for label in labels for name in label.content.categories}
-    storable = {name: storable_category_name(context, name) for name in names}
+        about = get_conversations(tx, annotated)
     redacted = []
     for label in labels:
-        # An old export must not bring back the notes on a conversation that was erased.
-        conversation = about.get(label.conversation_id)
-        written = label.content.note if conversation else ""
-        [note] = redact_written(context, [written], conversation, comments=1)
-        categories = tuple(storable[name] for name in label.content.categories)
-        content = label.content.model_copy(update={"note": note, "categories": categories})
+        content = label.content
+        if conversation := about.get(label.conversation_id):
+            try:
+                check_remarks(content, conversation)
+            except BadInput as mistake:
+                raise BadInput(f"{where}, line {label.line}: {mistake}") from None
+            content = redacted_label(context, content, rubric, conversation, storable)
+        else:
+            # An old export must not bring back what was written on a conversation that was erased.
+            content = LabelContent(
+                answers=content.answers | dict.fromkeys(rubric.written(content.answers), WRITTEN),
+                categories=tuple(map(storable, content.categories)),
+                shown_left=content.shown_left,
+            )
         redacted.append(replace(label, content=content))
     return redacted
+
+
+def _has_remarks(rubric: Rubric, content: LabelContent) -> bool:
+    texts = (content.note, content.suggested_reply, content.criterion)
+    marks = content.first_failure or content.span_notes
+    return bool(any(texts) or marks or rubric.written(content.answers))
 
 
 @dataclass

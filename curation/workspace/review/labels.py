@@ -1,13 +1,16 @@
 """Storing a reviewer's label."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from curation.errors import BadInput, NotFound
 from curation.model.conversation import Transcript
 from curation.model.counted_labels import COUNTED_STATUSES, can_be_blind_in
 from curation.model.label import Category, LabelContent, LabelStatus, Stage, Submission
 from curation.model.queue import Item, Queue
-from curation.review.label_validation import check_first_failure, check_label
+from curation.model.rubric import Rubric
+from curation.review.arrangement import Arrangement
+from curation.review.label_validation import check_label, check_remarks, stored_answers
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversation, has_text
 from curation.store.db.schema import Transaction
@@ -25,6 +28,7 @@ from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
 from curation.workspace.redaction.written_text import redact_written
 from curation.workspace.review.card_views import Receipt
+from curation.workspace.review.label_text import redacted_label
 from curation.workspace.review.outcomes import resolutions_of
 from curation.workspace.review.second_looks import ask_again_if_unseen
 from curation.workspace.review.sessions import lease_ends, progress_in
@@ -40,9 +44,12 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
         if submission.queue_made_at not in (None, queue.created_at):
             raise NotFound(f"The queue '{queue.name}' was deleted, and another has its name.")
         item = get_item(tx, queue, submission.conversation_id)
-        needs_reading = submission.has_text or submission.first_failure
+        rubric = queue.rubric.rubric
+        is_written = submission.has_text or rubric.written(submission.answers)
+        needs_reading = is_written or submission.first_failure or rubric.compares
         conversation = get_conversation(tx, item.conversation_id) if needs_reading else None
-    content = _redacted_content(context, queue, conversation, submission)
+    shown = conversation and Arrangement.of(context.key, rubric, conversation, context.actor.name)
+    content = _redacted_content(context, rubric, conversation, submission, shown)
 
     with context.database.writing() as tx:
         # During redaction the queue may have been closed, or the conversation erased.
@@ -72,6 +79,7 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
         team_answers = None
         if queue.replays_queue_id is not None and _has_answered(tx, queue, item, reviewer, status):
             team_answers = _team_answers(tx, queue.replays_queue_id, item.conversation_id)
+            team_answers = shown.shown_answers(team_answers) if shown else team_answers
             record_exposure(tx, reviewer, [item.conversation_id], context.now())
 
     with context.database.reading() as tx:
@@ -115,28 +123,26 @@ def found_or_added_category(
 
 
 def _redacted_content(
-    context: Context, queue: Queue, conversation: Transcript | None, submission: Submission
+    context: Context,
+    rubric: Rubric,
+    conversation: Transcript | None,
+    submission: Submission,
+    shown: Arrangement | None,
 ) -> LabelContent:
     if submission.status == "withdrawn":
         return LabelContent()
     if submission.status == "skipped":
         return LabelContent(
-            note=redact_written(context, [submission.note], conversation, comments=1)[0]
+            note=redact_written(context, [submission.note], conversation, comments=1)[0],
+            shown_left=shown.left if shown else None,
         )
-    check_label(submission, queue.rubric.rubric)
-    if submission.first_failure and conversation:
-        check_first_failure(submission.first_failure, conversation)
-    written = [submission.note, submission.suggested_reply, submission.criterion]
-    note, reply, criterion = redact_written(context, written, conversation, comments=1)
-    categories = tuple(storable_category_name(context, name) for name in submission.categories)
-    return submission.model_copy(
-        update={
-            "note": note,
-            "suggested_reply": reply,
-            "criterion": criterion,
-            "categories": categories,
-        }
-    )
+    label = submission.model_copy(update={"answers": stored_answers(rubric, submission.answers)})
+    label = shown.stored(label) if shown else label
+    check_label(label, rubric)
+    if conversation:
+        check_remarks(label, conversation)
+    storable = partial(storable_category_name, context)
+    return redacted_label(context, label, rubric, conversation, storable)
 
 
 def _take_seat(

@@ -39,7 +39,7 @@ def prefetch_items(context: Context, queue_name: str, request: PrefetchRequest) 
         return PrefetchedItems(
             held=tuple(item.conversation_id for item in held),
             spare=tuple(item.conversation_id for item in spare),
-            items=sessions.card_items(tx, queue, new, reviewer),
+            items=sessions.card_items(context, tx, queue, new, reviewer),
             hold_seconds=lease.total_seconds(),
             desk=sessions.review_session(context, tx, queue, reviewer),
         )

@@ -10,6 +10,7 @@ from curation.model.plurals import counted
 from curation.model.queue import Item, Queue
 from curation.model.rubric import Question
 from curation.model.rubric_answers import AnswerRow
+from curation.review.arrangement import Arrangement
 from curation.review.label_validation import check_answer
 from curation.review.resolution import Disagreement, key_of, reason_for, resolution_state
 from curation.review.resolution_views import (
@@ -40,6 +41,7 @@ from curation.workspace.review.outcomes import (
     reviewed_queue,
     shown_labels,
 )
+from curation.workspace.review.sessions import shown_fields_of
 
 TEAM = "team"
 
@@ -65,16 +67,16 @@ def _status(tx: Transaction, queue: Queue) -> ResolvingStatus:
     contested = [each for each in found if found[each] - {"unanimous", "waiting"}]
     openable = with_text(tx, contested)
     listed = [each for each in contested if each in openable]
-    openings = openings_of(tx, listed)
+    openings, questions = openings_of(tx, listed), queue.rubric.rubric.comparable
     return ResolvingStatus(
         queue=queue.name,
         size=len(found),
         waiting=len(waiting),
         resolved=len(resolved),
-        partial=sum(len(standings[each]) < len(queue.questions) for each in resolved),
+        partial=sum(len(standings[each]) < len(questions) for each in resolved),
         unanimous=sum(kinds == {"unanimous"} for kinds in found.values()),
         held_by_me=0,
-        questions={q.key: _tally(q, list(standings.values())) for q in queue.questions},
+        questions={q.key: _tally(q, list(standings.values())) for q in questions},
         items=tuple(_open_item(each, openings[each], standings[each]) for each in listed),
     )
 
@@ -97,34 +99,51 @@ def _disputed(tx: Transaction, queue: Queue) -> frozenset[str]:
 
 
 @needs("curator")
-def open_for_resolving(context: Context, queue_name: str, conversation_id: str) -> ResolvingItem:
-    """Open one item with everyone's answers. The person is then no longer blind to it."""
+def open_for_resolving(
+    context: Context, queue_name: str, conversation_id: str, *, arranged: bool = False
+) -> ResolvingItem:
+    """Open one item with everyone's answers. The person is then no longer blind to it.
+
+    If it is `arranged`, a comparison has a left and a right side, as on the review card.
+    """
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         item = get_item(tx, queue, conversation_id)
         outcomes = _settled_or_disputed(context, tx, queue, item)
         history = resolution_history(tx, queue, item=item)
+        conversation = get_conversation(tx, conversation_id)
         shown = ResolvingItem(
             id=conversation_id,
             scope=queue.scope,
-            transcript=get_conversation(tx, conversation_id).transcript_json(),
+            transcript=conversation.transcript_json(),
+            shown_fields=shown_fields_of(queue, conversation),
             labels=tuple(shown_labels(tx, queue, item)),
             questions=tuple(_state(queue, outcome, history) for outcome in outcomes.values()),
+            texts=tuple(each for each in queue.questions if not each.kind_rules.comparable),
             waiting=_waiting_questions(tx, queue, item),
             decisions_seen=len(history),
         )
     note_exposure(context, [conversation_id])
-    return shown
+    sides = Arrangement.of(context.key, queue.rubric.rubric, conversation, context.actor.name)
+    return shown.arranged_as(sides) if arranged and sides else shown
 
 
 @needs("curator")
-def decide(context: Context, queue_name: str, ruling: Ruling) -> list[Resolution]:
-    """Record the team's answers, with who decided and why. Return the decisions that are new."""
+def decide(
+    context: Context, queue_name: str, ruling: Ruling, *, arranged: bool = False
+) -> list[Resolution]:
+    """Record the team's answers, with who decided and why. Return the decisions that are new.
+
+    If the item was `arranged`, preferences come and go back as left and right.
+    """
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         item = get_item(tx, queue, ruling.conversation_id)
         conversation = get_conversation(tx, item.conversation_id)
-    answers = dict(_spelled(queue, key, answer) for key, answer in ruling.answers.items())
+    rubric, person = queue.rubric.rubric, context.actor.name
+    sides = Arrangement.of(context.key, rubric, conversation, person) if arranged else None
+    given = sides.stored_answers(ruling.answers) if sides else ruling.answers
+    answers = dict(_spelled(queue, key, answer) for key, answer in given.items())
     (reason,) = redact_written(context, [ruling.reason], conversation, comments=1)
 
     with context.database.writing() as tx:
@@ -154,7 +173,7 @@ def decide(context: Context, queue_name: str, ruling: Ruling) -> list[Resolution
         ]
         append_resolutions(tx, decided)
         record_exposure(tx, by, [item.conversation_id], context.now())
-    return decided
+    return [*map(sides.shown_decision, decided)] if sides else decided
 
 
 @needs("curator")
@@ -216,6 +235,8 @@ def _settled_or_disputed(
         raise Conflict("You hold this conversation for review. Answer or skip it first.")
     if outcomes := outcomes_of(tx, queue, item):
         return {key_of(outcome)[1]: outcome for outcome in outcomes}
+    if not queue.rubric.rubric.comparable:
+        raise Conflict("This queue asks only for free text, so there is nothing to resolve.")
     can_close = queue.kind != "flagged" and not queue.closed_at
     advice = " Close the queue to settle on those it has." * can_close
     raise Conflict(f"This item still waits for reviews.{advice}")
@@ -247,6 +268,8 @@ def _question(queue: Queue, key: str) -> Question:
 
 def _spelled(queue: Queue, key: str, answer: str) -> tuple[str, str]:
     question = _question(queue, key)
+    if not question.kind_rules.comparable:
+        raise BadInput(f"'{question.key}' asks for free text, which has no team's answer.")
     spelled = question.answer_spelled(answer) or answer
     check_answer(question, spelled)
     return question.key, spelled

@@ -4,9 +4,13 @@ from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from statistics import median
 
+from curation.checks.attempt import ABSENT, at_path
 from curation.errors import Conflict, NotAllowed
+from curation.model.conversation import Conversation
+from curation.model.json_line import text_of
 from curation.model.label import Label, LabelContent
 from curation.model.queue import Item, Queue
+from curation.review.arrangement import Arrangement
 from curation.review.label_validation import failed_questions
 from curation.store.access.people import recorded_name, register_person
 from curation.store.conversations.records import get_conversation, openings_of
@@ -58,7 +62,7 @@ def open_item(context: Context, queue_name: str, conversation_id: str) -> CardIt
             if queue.closed_at or not assignments.has_room(tx, queue, item, now):
                 raise Conflict("This item needs no more reviewers.")
             assignments.assign(tx, item, reviewer, "held", lease_ends(context))
-        return card_items(tx, queue, [item], reviewer)[0]
+        return card_items(context, tx, queue, [item], reviewer)[0]
 
 
 @needs("reviewer")
@@ -79,12 +83,14 @@ def earlier_items(context: Context, queue_name: str) -> list[EarlierItem]:
         history = label_history(tx, queue, reviewer=recorded_name(tx, context.actor.name))
         last = {label.conversation_id: label for label in history}
         openings = openings_of(tx, last)
+    rubric = queue.rubric.rubric
+    can_fail = any(question.passing for question in rubric.questions)
     return [
         EarlierItem(
             id=label.conversation_id,
             opening=openings[label.conversation_id],
             status=label.status,
-            failed=bool(failed_questions(queue.rubric.rubric, label.answers)),
+            failed=bool(failed_questions(rubric, label.answers)) if can_fail else None,
         )
         for label in sorted(last.values(), key=lambda label: -label.id)
         if label.status != "withdrawn"
@@ -138,7 +144,7 @@ def progress_in(context: Context, tx: Transaction, queue: Queue, reviewer: str) 
 
 
 def card_items(
-    tx: Transaction, queue: Queue, items: Sequence[Item], reviewer: str
+    context: Context, tx: Transaction, queue: Queue, items: Sequence[Item], reviewer: str
 ) -> tuple[CardItem, ...]:
     labelled = labelled_among(tx, reviewer, items)
     histories = {
@@ -146,19 +152,31 @@ def card_items(
         for item in items
         if item.id in labelled
     }
-    return tuple(_card_item(tx, queue, item, histories.get(item.id, [])) for item in items)
+    return tuple(_card_item(context, tx, queue, x, histories.get(x.id, [])) for x in items)
 
 
-def _card_item(tx: Transaction, queue: Queue, item: Item, history: Sequence[Label]) -> CardItem:
+def _card_item(
+    context: Context, tx: Transaction, queue: Queue, item: Item, history: Sequence[Label]
+) -> CardItem:
     # A withdrawn label's answers come back, so that undo lets the reviewer fix one of them.
     mine = [each for each in history if each.answers]
     content = set(LabelContent.model_fields)
+    my_label = LabelContent(**mine[-1].model_dump(include=content)) if mine else None
+    conversation = get_conversation(tx, item.conversation_id)
+    shown = Arrangement.of(context.key, queue.rubric.rubric, conversation, context.actor.name)
     return CardItem(
         id=item.conversation_id,
-        transcript=get_conversation(tx, item.conversation_id).transcript_json(),
+        transcript=(shown or conversation).transcript_json(),
+        shown_fields=shown_fields_of(queue, conversation),
         flag_reason=item.reason if queue.kind == "flagged" else None,
-        my_label=LabelContent(**mine[-1].model_dump(include=content)) if mine else None,
+        my_label=shown.shown(my_label) if shown and my_label else my_label,
         my_status=history[-1].status
         if history and not is_asked_again(tx, queue, item, history[-1])
         else None,
     )
+
+
+def shown_fields_of(queue: Queue, conversation: Conversation) -> dict[str, str]:
+    """The metadata that a queue shows, by path. A field that this item lacks is left out."""
+    values = {path: at_path(conversation.metadata, path) for path in queue.shown_fields}
+    return {path: text_of(value) for path, value in values.items() if value not in (ABSENT, None)}

@@ -1,7 +1,7 @@
 """Managing one queue: its reviewers, its labels as files, practice, and its state."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -125,7 +125,7 @@ def _show_reviewers(context: Context, queue: queues.QueueReport) -> None:
 
 
 def _offer_downloads(context: Context, queue: queues.QueueReport) -> None:
-    exports = {"labels": export_labels}
+    exports: dict[str, Callable[[Context, str], Sequence[AnswerRow]]] = {"labels": export_labels}
     if queue.kind != "practice":
         exports["resolved answers"] = export_resolutions
     with st.container(horizontal=True):
@@ -133,7 +133,7 @@ def _offer_downloads(context: Context, queue: queues.QueueReport) -> None:
             st.download_button(
                 f"Download {what}",
                 # The file is made on the click, so that opening this screen reveals no answers.
-                partial(_csv_for_excel, partial(export, context, queue.name)),
+                partial(_csv_for_excel, partial(export, context, queue.name), what == "labels"),
                 file_name=re.sub(r"\W+", "-", f"{queue.name} {what}") + ".csv",
                 mime="text/csv",
                 icon=":material/download:",
@@ -142,9 +142,9 @@ def _offer_downloads(context: Context, queue: queues.QueueReport) -> None:
             )
 
 
-def _csv_for_excel(rows: Callable[[], list[AnswerRow]]) -> bytes:
+def _csv_for_excel(rows: Callable[[], Sequence[AnswerRow]], of_labels: bool) -> bytes:
     """Encode the rows with a byte-order mark, without which Excel does not read UTF-8."""
-    return answers_csv(rows()).encode("utf-8-sig")
+    return answers_csv(rows(), of_labels=of_labels).encode("utf-8-sig")
 
 
 def _offer_upload(context: Context, queue: queues.QueueReport) -> None:

@@ -8,13 +8,14 @@ from review_app.widgets.conversation import renderable
 
 def _open(call: Call) -> object:
     asked = call.request.query_params
-    item = open_for_resolving(call.context, asked.get("queue", ""), asked.get("item", ""))
+    queue, name = asked.get("queue", ""), asked.get("item", "")
+    item = open_for_resolving(call.context, queue, name, arranged=True)
     return dict(item) | {"transcript": renderable(item.transcript)}
 
 
 def _decide(call: Call) -> object:
     queue = call.request.query_params.get("queue", "")
-    return {"decided": decide(call.context, queue, call.read(Ruling))}
+    return {"decided": decide(call.context, queue, call.read(Ruling), arranged=True)}
 
 
 # Opening is a POST because it is recorded: the person is no longer blind to the item.
