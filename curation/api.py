@@ -68,7 +68,7 @@ class Workspace:
         size: int | str,
         seed: int | None = None,
         by: str | None = None,
-        rubric: str = "default",
+        rubric: str | None = None,
         reviews: int = 1,
         source: str = "",
         **reading: Unpack[ReadArguments],
@@ -78,9 +78,8 @@ class Workspace:
         _need_text("create_queue", source=source)
         if not files and (given := [key for key, value in reading.items() if value]):
             raise BadInput(f"create_queue() has no file to read with {_quoted(given)}. Name one.")
-        plan = QueuePlan.checked(
-            {"name": name, "rubric": rubric, "reviews": reviews}, where="Queue"
-        )
+        asked = {} if rubric is None else {"rubric": rubric}
+        plan = QueuePlan.checked({"name": name, "reviews": reviews} | asked, where="Queue")
         strata = {"strategy": "stratified", "by": (by,)} if by is not None else {}
         draw = SamplePlan.checked({"size": Size.parse(size), "seed": seed} | strata, where="Draw")
         logs = _logs(files, source, reading) if files else None

@@ -218,13 +218,22 @@ def _no_conversation(
         return BadInput(f"{name} has no conversation in it.{cause}")
     if two := TWO_REPLIES.search(cause):
         one, other = (shlex.quote(f"output={key}") for key in two.groups())
-        return BadInput(f"{name} cannot be read.{cause}", hint=f"Use --map {one} or --map {other}.")
+        a, b = (shlex.quote(f"reply_{s}={key}") for s, key in zip("ab", two.groups(), strict=True))
+        return BadInput(
+            f"{name} cannot be read.{cause}",
+            hint=f"Use --map {one} or --map {other}. To compare them, use --map {a} --map {b}.",
+        )
     refusal = f"{name} has no conversation in it.{cause} {_fields_found(source, seen)}"
     if _UNKNOWN_MESSAGE.search(cause):
         return BadInput(
             f"{refusal} Say which fields of a message hold its speaker and its text, and which "
             "speaker is the assistant.",
             hint=f"Add {_SPEAKERS_HINT}.",
+        )
+    if options.has_two_replies:
+        return BadInput(
+            f"{refusal} Say which fields hold the question and the two replies.",
+            hint="Use --map input=FIELD --map reply_a=FIELD --map reply_b=FIELD.",
         )
     if fault and "messages" in options.mapping:
         return BadInput(

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 from curation.errors import BadInput
 
@@ -37,6 +38,10 @@ LOG_FORMATS = (
 FILE_KINDS = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
 FORMAT_NAMES = LOG_FORMATS + FILE_KINDS
 MAP_FIELDS = ("id", "messages", "input", "output", "documents", "timestamp", "thread", "subject")
+# The two replies of a comparison, and the system behind each: a path, or else the name itself.
+REPLIES: dict[Literal["a", "b"], str] = {"a": "reply_a", "b": "reply_b"}
+NAMES: dict[Literal["a", "b"], str] = {"a": "name_a", "b": "name_b"}
+OF_A_COMPARISON = (*REPLIES.values(), *NAMES.values())
 # `--map assistant=NAME` gives no path, but the assistant's name in a transcript.
 ASSISTANT = "assistant"
 # These give the names of a message's own fields, wherever in a record the messages are.
@@ -80,10 +85,11 @@ class ReadOptions:
             )
         if self.encoding is not None:
             _check_encoding(self.encoding)
-        if unknown := set(dict(self.paths)) - {*MAP_FIELDS, ASSISTANT}:
+        if unknown := set(dict(self.paths)) - {*MAP_FIELDS, *OF_A_COMPARISON, ASSISTANT}:
+            fields = (*MAP_FIELDS, *OF_A_MESSAGE, ASSISTANT, *OF_A_COMPARISON)
             raise BadInput(
                 f"A conversation has no field '{min(unknown)}'.",
-                hint=f"--map takes {', '.join((*MAP_FIELDS, *OF_A_MESSAGE, ASSISTANT))}. "
+                hint=f"--map takes {', '.join(fields)}. "
                 f"To keep any other field, use --map {KEPT}NAME=PATH.",
             )
         if KEPT in self.mapping:
@@ -95,10 +101,24 @@ class ReadOptions:
                 "Name the field of the messages or that of the question, not both.",
                 hint="--map takes either messages or input.",
             )
+        self._check_replies()
+
+    def _check_replies(self) -> None:
+        replies = [self.mapping[name] for name in REPLIES.values() if name in self.mapping]
+        if replies and (len(set(replies)) < 2 or "output" in self.mapping):
+            raise BadInput(
+                "A comparison needs two different fields for its replies, and no other answer.",
+                hint="Use --map reply_a=PATH and --map reply_b=PATH, without --map output.",
+            )
+
+    @property
+    def has_two_replies(self) -> bool:
+        return REPLIES["a"] in self.mapping
 
     @property
     def paths(self) -> tuple[tuple[str, str], ...]:
-        named = (each for each in self.mapping.items() if each[0] not in OF_A_MESSAGE)
+        no_paths = (*OF_A_MESSAGE, *NAMES.values())
+        named = (each for each in self.mapping.items() if each[0] not in no_paths)
         return tuple(each for each in named if not each[0].startswith(KEPT))
 
     @property
@@ -114,7 +134,7 @@ class ReadOptions:
     @property
     def maps_text(self) -> bool:
         """Whether the user has said where the conversation itself is."""
-        return not {"messages", "input", "output"}.isdisjoint(self.mapping)
+        return not {"messages", "input", "output", *REPLIES.values()}.isdisjoint(self.mapping)
 
 
 def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:

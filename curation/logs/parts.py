@@ -24,11 +24,15 @@ class LineRange:
 
 @dataclass(frozen=True)
 class Part:
-    """Some lines of a plain JSONL file, a whole file, or files that must be read together."""
+    """Some lines of a plain JSONL file, a whole file, or files that must be read together.
+
+    Two logs that are compared are one part, and `sides` has the parts of each.
+    """
 
     sources: tuple[DetectedFile, ...]
     options: ReadOptions
     lines: LineRange | None = None
+    sides: tuple[tuple["Part", ...], ...] = ()
 
     @property
     def files(self) -> tuple[InputFile, ...]:

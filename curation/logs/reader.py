@@ -1,7 +1,9 @@
 """Reads conversations from logs: all of them, a part at a time, or a few of them again."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from pathlib import PurePath
 
 from curation.errors import BadInput
 from curation.logs.accounting.account import Account
@@ -21,20 +23,60 @@ from curation.logs.formats.log_format import (
     ReportSkipped,
     ignore_skipped,
 )
+from curation.logs.formats.two_replies import name_systems
 from curation.logs.normalize.conversations import ConversationDraft, LightConversation, validated
 from curation.logs.normalize.times import AmbiguousDate, date_order_shown_by
-from curation.logs.options import ReadOptions
+from curation.logs.options import NAMES, ReadOptions
 from curation.logs.parts import PART_SIZE, Part, parts_of
 from curation.logs.path_check import check_paths
+from curation.logs.two_logs import paired
+from curation.model.comparison import SIDES
 from curation.model.conversation import Origin, RawConversation, Rejection
 
 Entries = Callable[[], Iterable[FileEntry | Rejection]]
 
+_SUFFIXES = re.compile(r"(?<=.)\.[a-z]+(\.gz)?$")
+
 
 def plan_parts(
-    files: Sequence[InputFile], options: ReadOptions, part_size: int = PART_SIZE
+    files: Sequence[InputFile],
+    options: ReadOptions,
+    part_size: int = PART_SIZE,
+    *,
+    against: Sequence[InputFile] = (),
 ) -> list[Part]:
-    """Split the logs into parts that, read in order, give each conversation in file order."""
+    """Split the logs into parts that, read in order, give each conversation in file order.
+
+    With the files of a second log `against` them, they give the comparisons of the two.
+    """
+    _check_comparison(files, options, against)
+    if not against:
+        return _parts(files, options, part_size)
+    sides = tuple(tuple(_parts(each, options, part_size)) for each in (files, against))
+    sources = (source for side in sides for part in side for source in part.sources)
+    return [Part(tuple(dict.fromkeys(sources)), options, sides=sides)]
+
+
+def _check_comparison(
+    files: Sequence[InputFile], options: ReadOptions, against: Sequence[InputFile]
+) -> None:
+    if against and options.has_two_replies:
+        raise BadInput(
+            "Compare two fields of one log, or two logs, but not both.",
+            hint="Leave out --against, or --map reply_a and reply_b.",
+        )
+    if twice := set(files) & set(against):
+        raise BadInput(f"{min(file.name for file in twice)} is on both sides of the comparison.")
+    if not (
+        against or options.has_two_replies or options.mapping.keys().isdisjoint(NAMES.values())
+    ):
+        raise BadInput(
+            "The systems have names, but there are no two replies to compare.",
+            hint="Add --map reply_a=PATH --map reply_b=PATH, or --against FILE.",
+        )
+
+
+def _parts(files: Sequence[InputFile], options: ReadOptions, part_size: int) -> list[Part]:
     sources = sources_of(files, options)
     check_paths(sources, options)
     return list(parts_of(sources, options, part_size))
@@ -124,8 +166,30 @@ def _lines_at(part: Part, lines: dict[int, int]) -> Iterator[FileEntry | Rejecti
 
 
 def _drafts(entries: Entries, part: Part, on_skipped: ReportSkipped = ignore_skipped) -> Drafts:
+    if part.sides:
+        logs = (_results_of_all(parts, on_skipped) for parts in part.sides)
+        names = dict(zip(SIDES, _names_of(part.sides), strict=True))
+        return paired(dict(zip(SIDES, logs, strict=True)), names, part.options.mapping)
     records = LogEntries(entries, part.options.paths, on_skipped)
     return drafts_of(records, part.sources[0].log_format)
+
+
+def _results_of_all(
+    parts: Sequence[Part], on_skipped: ReportSkipped
+) -> Iterator[LightConversation | Rejection]:
+    for part in parts:
+        yield from _results(partial(_entries, part), part, on_skipped)
+
+
+def _names_of(sides: Sequence[Sequence[Part]]) -> list[str]:
+    """Name each log by the first step of its path that the other's lacks, without a suffix."""
+    files = [parts[0].files[0] for parts in sides]
+    if any(file.data is not None for file in files):
+        return ["A", "B"]  # An upload's name may be a customer's.
+    pairs = zip(*(PurePath(file.name).parts for file in files), strict=False)
+    steps = next(([a, b] for a, b in pairs if a != b), [])
+    stems = [_SUFFIXES.sub("", step) for step in steps]
+    return next((names for names in (stems, steps) if len(set(names)) == 2), ["A", "B"])
 
 
 def _accounted(
@@ -141,7 +205,9 @@ def _results(
     entries: Entries, part: Part, on_skipped: ReportSkipped = ignore_skipped
 ) -> Iterator[LightConversation | Rejection]:
     options = part.options
-    date_order, kept_paths, by_offset = options.date_order, options.kept_paths, bool(part.lines)
+    date_order, by_offset, has_two = options.date_order, bool(part.lines), options.has_two_replies
+    # Each of two logs has kept its own fields before they are joined.
+    kept_paths = () if part.sides else options.kept_paths
     date_orders: dict[str, str] = {}
     for ordinal, draft in enumerate(_drafts(entries, part, on_skipped)):
         # Asking whether it is a `Rejection` would go through pydantic's slow metaclass.
@@ -152,6 +218,8 @@ def _results(
         position = entry.offset if by_offset else ordinal
         if kept_paths:
             keep_fields(draft, kept_paths)
+        if has_two:
+            name_systems(draft, options.mapping)
         result: LightConversation | Rejection
         try:
             try:
@@ -193,6 +261,8 @@ def _at_least_one(
     if not found_one:
         source = part.sources[0]
         cause = f" {fault}." if fault else ""
+        if part.sides:
+            raise BadInput(f"No two conversations of these logs can be compared.{cause}")
         raise BadInput(
             f"{source.file.name} has no conversation in it, read as {source.format}.{cause} "
             "If it is in another format, name that format or its fields.",

@@ -106,7 +106,8 @@ class SampleResult(Record):
     """The result of sampling. `added` counts the new items, out of a `population`.
 
     `not_imported` counts the stored conversations that were left out to keep the sample fair.
-    `left_out` is the text that reading left out of the sampled conversations.
+    `left_out` is the text that reading left out of the sampled conversations. `other_kind`
+    names what the rubric could not ask about, as in `12 comparisons`, if there was any.
     """
 
     queue: str
@@ -117,6 +118,11 @@ class SampleResult(Record):
     rejected: int = 0
     not_imported: int = 0
     left_out: LeftOutText = LeftOutText()
+    other_kind: str = ""
+
+    @property
+    def other_kind_left_out(self) -> str:
+        return f"Left out {self.other_kind}, which this rubric cannot ask about."
 
 
 class Recipe(Record):

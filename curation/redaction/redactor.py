@@ -103,8 +103,12 @@ class Draft:
             return [[] for _ in self.texts]
         everywhere = {query: self._with_known(query, detected[query]) for query in queries}
         return [
-            [(piece, everywhere[query]) for piece, query in pieces if everywhere[query]]
-            for pieces in self._pieces
+            [
+                (piece, personal)
+                for piece, query in pieces
+                if (personal := _but_for_a_system(given, piece, everywhere[query]))
+            ]
+            for given, pieces in zip(self._given, self._pieces, strict=True)
         ]
 
     def _with_known(self, query: Query, detected: list[Finding]) -> list[Finding]:
@@ -160,6 +164,14 @@ class Draft:
         else:
             is_short = len(lower) == 3 and not word.isupper()
             self._known.add("PERSON", lower, Match.NO_ACRONYM if is_short else Match.ANY_CASE)
+
+
+def _but_for_a_system(given: Text, piece: Piece, findings: list[Finding]) -> list[Finding]:
+    """A system often has a first name, such as Aria. A full name is still taken for a person's."""
+    if len(piece.keys) != 1 or piece.keys[0] not in given.system_keys:
+        return findings
+    text = piece.view.text
+    return [each for each in findings if each.kind != "PERSON" or " " in text[slice(*each[1:])]]
 
 
 _Result = TypeVar("_Result")

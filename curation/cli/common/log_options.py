@@ -44,8 +44,13 @@ class LogOptions(OptionGroup):
             "FIELD=PATH",
             f"Where a field is. Repeat it for each of {', '.join(MAP_FIELDS)}. "
             "speaker and text name a message's fields, assistant=NAME names the assistant, and "
-            "metadata.NAME=PATH keeps any other field.",
+            "metadata.NAME=PATH keeps any other field. reply_a and reply_b make comparisons, and "
+            "name_a and name_b name their systems.",
         ),
+    ] = None
+    against: Annotated[
+        list[str] | None,
+        _option("--against", "FILE", "A second log, to compare with the first by id. Repeatable."),
     ] = None
     date_order: Annotated[
         str | None, _option("--date-order", "dmy|mdy", "How to read 01/02/2026.")
@@ -77,7 +82,8 @@ class LogOptions(OptionGroup):
         from curation.sampling.catalog.scan import Logs
 
         options = self.read_options()
-        return Logs(find_files(files), options, self.source)
+        against = find_files(self.against) if self.against else ()
+        return Logs(find_files(files), options, self.source, against)
 
     def logs_if_named(self, files: list[str] | None) -> "Logs | None":
         if files:
@@ -87,6 +93,8 @@ class LogOptions(OptionGroup):
             raise BadInput(
                 "--format, --map and --encoding say how to read files, and none is named."
             )
+        if self.against:
+            raise BadInput("--against names the second log of a comparison. Name the first too.")
         if options.decimal_mark:
             raise BadInput("--decimal-mark says how to read files, and none is named.")
         return None

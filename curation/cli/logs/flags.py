@@ -30,6 +30,8 @@ def flag(
     from curation.logs.files.locations import InputFile, input_file
 
     context = invocation.open()
+    if reading.against:
+        raise BadInput("A comparison cannot be flagged. Leave out --against.")
     if conversation is not None and file is None:
         receipts = [queues.flag_stored(context, conversation, reason)]
     elif file is not None and conversation is None:

@@ -8,6 +8,7 @@ from curation.cli.common.help import group
 from curation.cli.common.invocation import Invocation, command
 from curation.cli.common.log_options import Files, LogOptions, warn_left_out, warn_rejected
 from curation.cli.common.output import print_json, progress_bars, warn
+from curation.errors import BadInput
 from curation.model.loopback import is_loopback
 from curation.workspace import conversations, core, judges, redaction
 
@@ -75,6 +76,11 @@ def import_files(
 
     context = invocation.open()
     named = reading.logs(files)
+    if named.against and (verdicts or labels):
+        raise BadInput(
+            "Each log's scores and labels are about its own run, and not about the comparison. "
+            "Leave out --verdicts and --labels."
+        )
     answers = judges.expect_answers(context, verdicts=verdicts, queue=labels)
     if scheduler and _is_exposed(scheduler):
         warn("Warning: raw text goes to this cluster unencrypted. A tls:// address prevents that.")

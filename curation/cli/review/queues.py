@@ -157,6 +157,8 @@ def _print_queue(report: "queues.QueueReport") -> None:
         f"Queue '{report.name}' ({state}): {report.size:,} items{origin if report.strategy else ''}"
     )
     say(f"Rubric: {report.rubric}, version {report.rubric_version}")
+    if report.shown_fields:
+        say(f"Shown on the card: {', '.join(report.shown_fields)}")
     say(f"Reviewers: {', '.join(report.reviewers) or 'anyone'}")
     say(f"Progress: {_progress(report)}")
     if report.stuck:

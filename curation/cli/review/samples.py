@@ -78,7 +78,11 @@ def create(
         bool, option(WHICH, "", "Leave out what has been reviewed.", "--unreviewed")
     ] = False,
     rubric: Annotated[
-        Text, option(_WHO, "NAME", "A rubric or its file. Default: default.", "--rubric")
+        Text,
+        option(_WHO, "NAME", "A rubric or its file. Default: default, or compare.", "--rubric"),
+    ] = None,
+    shown: Annotated[
+        Texts, option(_WHO, "FIELD", "Metadata to show on the card. Repeatable.", "--show")
     ] = None,
     scope: Annotated[
         Text, option(_WHO, "SCOPE", "conversation (the default) or last-reply.", "--scope")
@@ -114,7 +118,7 @@ def create(
     settings |= {"size": Size.parse(size), "seed": seed, "by": by or (), "floor": floor}
     settings |= {"pool": pool, "threshold": threshold, "like": like, "filters": filters}
     plan = SamplePlan.checked(settings, where="The sample")
-    queue = _queue_plan(name, rubric, scope, reviews, overlap, reviewers)
+    queue = _queue_plan(name, rubric, scope, reviews, overlap, reviewers, shown)
     logs = reading.logs_if_named(files)
     with progress_bars() as progress:
         result = queues.create_queue(
@@ -172,6 +176,8 @@ def _report(
     invocation: Invocation, context: "core.Context", result: "SampleResult", size: "Size | None"
 ) -> None:
     warn_left_out(result.left_out, "the sampled conversations")
+    if result.other_kind:
+        warn(result.other_kind_left_out)
     if result.not_imported:
         warn(
             "The sample is from the imported conversations, so that its pass rate is unbiased. "
@@ -209,7 +215,13 @@ def _strategy(
 
 
 def _queue_plan(
-    name: str, rubric: Text, scope: Text, reviews: int | None, overlap: Text, reviewers: Texts
+    name: str,
+    rubric: Text,
+    scope: Text,
+    reviews: int | None,
+    overlap: Text,
+    reviewers: Texts,
+    shown: Texts,
 ) -> "QueuePlan":
     from curation.model.queue import QueuePlan
 
@@ -223,6 +235,7 @@ def _queue_plan(
         "reviews": reviews or (2 if share else 1),
         "overlap": share,
         "reviewers": queues.distinct_names(reviewers or ()),
+        "shown_fields": shown and queues.distinct_paths(shown),
     }
     return QueuePlan.checked({k: v for k, v in given.items() if v is not None}, where="The queue")
 

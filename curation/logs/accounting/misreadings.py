@@ -58,7 +58,10 @@ def check_reading(light: LightConversation, options: ReadOptions) -> None:
     else:
         _check_unasked(light, light.draft, options)
     last = messages[-1]
-    if last.content[-1:] in "}])'\n" and last.role == "assistant":
+    if last.side:
+        for reply in {each.side: each for each in messages if each.side}.values():
+            _check_reply(reply.content * (reply.role == "assistant"), light)
+    elif last.content[-1:] in "}])'\n" and last.role == "assistant":
         _check_reply(last.content, light)
 
 
@@ -69,7 +72,7 @@ def _check_unasked(
     spoken = [message for message in light.messages if message.role != "system"]
     if not any(each.role == "assistant" and (each.content or each.tool_calls) for each in spoken):
         return
-    if options.maps_text and not {"messages", "input"} & set(options.mapping):
+    if "output" in options.mapping and not {"messages", "input"} & set(options.mapping):
         return  # The user asked for the replies alone.
     has_prompt = any(each.role == "system" and each.content for each in light.messages)
     lost = lost_texts(draft, KeptText(draft)).values()

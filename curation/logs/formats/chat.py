@@ -24,7 +24,9 @@ from curation.logs.files.records import Unreadable
 from curation.logs.formats.log_format import LogFormat, Paths
 from curation.logs.formats.replies_in_records import add_calls, add_reply
 from curation.logs.formats.reply_fields import reply_key
+from curation.logs.formats.two_replies import add_two_replies, restore_document_sides
 from curation.logs.normalize import call_errors, payloads
+from curation.logs.normalize.comparisons import exported_comparison
 from curation.logs.normalize.content import Turn
 from curation.logs.normalize.conversations import ConversationDraft, logged_score
 from curation.logs.normalize.listed_calls import CALL_LISTS
@@ -53,6 +55,7 @@ _NAMES = {
     "usage": usual("usage token_usage"),
     "scores": usual("scores"),
 }
+_TEXT_FIELDS = ("messages", "input", "output", "reply_a", "reply_b")
 _NAMES_A_USER = re.compile(r"(?=\S*[\d@])\S+")
 _PEOPLE = ("customer", "member", "patient", "visitor", "subscriber", "student")
 _PLAIN_TIMES = usual("timestamp created_at")
@@ -101,7 +104,7 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> RecordLayout:
     holds = (
         "messages" in fields
         or {"input", "output"} <= fields
-        or not {"input", "output"}.isdisjoint(mapped)
+        or not {"input", "output", "reply_a"}.isdisjoint(mapped)
     )
     others = tuple(key for key in keys if key not in taken and key not in chosen.values())
     return RecordLayout(
@@ -117,13 +120,15 @@ def layout_of(keys: tuple[str, ...], paths: Paths = ()) -> RecordLayout:
         any(key != chosen.get("metadata") for key, _ in call_errors.outcome_rules(keys)),
         tuple(dict(paths).get("assistant", "").split(",")),
         rivals,
-        bool(keys_named(others, CALL_LISTS)),
+        bool(keys_named(others, CALL_LISTS)) and "reply_a" not in mapped,
     )
 
 
 def _is_wanted(name: str, found: set[str]) -> bool:
     if name == "messages":
         return "input" not in found
+    if name == "output":
+        return "reply_a" not in found
     return name not in ("input", "history") or "messages" not in found
 
 
@@ -135,9 +140,7 @@ def _add_instruction(chosen: dict[str, str], keys: tuple[str, ...]) -> None:
 
 def holds_conversation(keys: Sequence[str], paths: Paths = ()) -> bool:
     layout = layout_of(tuple(keys), paths)
-    text_paths = (
-        steps for name, steps in layout.paths.items() if name in ("messages", "input", "output")
-    )
+    text_paths = (steps for name, steps in layout.paths.items() if name in _TEXT_FIELDS)
     return layout.holds_conversation and all(key_for(keys, steps)[0] for steps in text_paths)
 
 
@@ -167,6 +170,11 @@ def convert(record: dict[str, Any], paths: Paths = ()) -> ConversationDraft:
             type(listed := fields["messages"]) is list
             or type(listed := decoded_cell(listed)) is list
         ):
+            last = listed[-1] if listed else None
+            if type(last) is dict and "side" in last and (turns := exported_comparison(listed)):
+                draft = _draft(turns, record, fields, layout)
+                restore_document_sides(draft, fields.get("documents"))
+                return draft
             turns = read_messages(listed)
             if turns and turns[-1]["role"] != "assistant" and "output" not in fields:
                 turns = with_system_as_bot(turns, listed)
@@ -205,6 +213,8 @@ def _draft(
         _add_extras(draft, record, fields, layout)
         if "documents" in layout.keys and not draft.documents:
             draft.documents = _other_documents(record, layout)
+        if "reply_a" in layout.paths:
+            add_two_replies(draft, fields)
     if layout.lists_calls:
         add_calls(draft, record, has_reply_field="output" in fields)
     _settle_doubtful(draft, layout)
@@ -220,6 +230,9 @@ def _messages(fields: dict[str, Any], layout: RecordLayout, record: dict[str, An
         listed = decoded_cell(fields["messages"])
         turns = read_messages(listed, layout.assistants)
         return turns if "output" in fields else with_system_as_bot(turns, objects_in(listed))
+    has_two_replies = "reply_a" in layout.paths
+    if has_two_replies and "input" not in fields and "messages" not in layout.paths:
+        return []  # Each reply may be a whole run.
     if "messages" in layout.paths or ("input" not in fields and "output" not in fields):
         raise Unreadable("it has no messages, and no input and output")
     # A call that failed has no output, and must still be counted.
@@ -230,7 +243,7 @@ def _messages(fields: dict[str, Any], layout: RecordLayout, record: dict[str, An
     question = fields.get("input")
     if instruction := fields.get("instruction"):
         question = "\n\n".join(filter(None, map(as_text, (instruction, question))))
-    if not as_text(question).strip() and not as_text(fields.get("output")).strip():
+    if not (has_two_replies or as_text(question).strip() or as_text(fields.get("output")).strip()):
         raise Unreadable("its input and output are both empty")
     return _history(decoded_cell(fields.get("history"))) + payloads.asked(question)
 

@@ -29,6 +29,7 @@ _FACT_NAMES = {
     "error": usual("error error_message exception"),
     "feedback": usual("feedback user_feedback thumbs"),
 }
+CALL_FACTS = frozenset(_FACT_NAMES)
 _USER_FEEDBACK = usual("feedback user_feedback user_score user_rating thumbs thumbs_up user_thumbs")
 _SECONDS = usual("latency_s latency_sec latency_seconds duration_s duration_seconds")
 _DURATION = re.compile(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from curation.model.comparison import SYSTEM_FIELDS
 from curation.model.conversation import Document, Message, ToolCall, Transcript
 
 T = TypeVar("T", bound=Transcript)
@@ -16,12 +17,16 @@ USER_TURN, ASSISTANT_TURN = "user's turn", "assistant's turn"
 
 @dataclass(frozen=True, slots=True)
 class Text:
-    """One text. `key` acts as its JSON key, and `asked` holds the assistant's turns before it."""
+    """One text. `key` acts as its JSON key, and `asked` holds the assistant's turns before it.
+
+    `system_keys` are the keys in it whose values name a system, as a comparison's metadata has.
+    """
 
     text: str = field(repr=False)
     key: str = ""
     asked: tuple[str, ...] = field(default=(), repr=False)
     within: str = ""
+    system_keys: tuple[str, ...] = ()
 
 
 _Rewrite = Callable[[Text], str]
@@ -58,7 +63,8 @@ def _rewritten(transcript: T, rewrite: _Rewrite) -> T:
         "tools": tuple(_json(tool, rewrite) for tool in transcript.tools),
     }
     if metadata := getattr(transcript, "metadata", None):
-        changes["metadata"] = _json(metadata, rewrite, METADATA)
+        system_keys = tuple(SYSTEM_FIELDS.values()) if transcript.is_comparison else ()
+        changes["metadata"] = _json(metadata, rewrite, METADATA, system_keys)
     return transcript.model_copy(update=changes)
 
 
@@ -93,9 +99,11 @@ def _document(document: Document, rewrite: _Rewrite) -> Document:
     return document.model_copy(update=changes)
 
 
-def _json(value: Any, rewrite: _Rewrite, within: str = "") -> Any:
+def _json(
+    value: Any, rewrite: _Rewrite, within: str = "", system_keys: tuple[str, ...] = ()
+) -> Any:
     before = json.dumps(value, ensure_ascii=False)
-    after = rewrite(Text(before, within=within))
+    after = rewrite(Text(before, within=within, system_keys=system_keys))
     return value if after == before else json.loads(after, object_pairs_hook=_keeping_all)
 
 

@@ -7,6 +7,7 @@ import duckdb
 import pyarrow as pa
 
 from curation.sampling.catalog.rows import FilePosition
+from curation.sampling.catalog.signals import COMPARED
 
 
 class CatalogRow(NamedTuple):
@@ -123,6 +124,11 @@ class Catalog:
 
     def count(self) -> int:
         return int(self.query("select count(*) from members")[0][0])
+
+    def keys_of_kind(self, *, compared: bool) -> pa.Table:
+        """Return the keys of the members that are comparisons, or of those that are not."""
+        sql = f"select key from members where (signals & {COMPARED} > 0) = {compared}"
+        return self.batches(sql).read_all()
 
     def count_among(self, keys: pa.Table) -> int:
         self._database.register("sought", keys)

@@ -40,16 +40,24 @@ P = TypeVar("P", FilePosition, "CatalogRow")
 
 @dataclass(frozen=True)
 class Logs:
-    """Some files, how to read them, and the name of the system that wrote them."""
+    """Some files, how to read them, and the name of the system that wrote them.
+
+    `against` are the files of a second log, whose runs are compared with these by their ids.
+    """
 
     files: Sequence[InputFile]
     options: ReadOptions = field(default_factory=ReadOptions)
     source: str = ""
+    against: Sequence[InputFile] = ()
 
     def __post_init__(self) -> None:
         check_source(self.source)
         if not self.files:
             raise BadInput("Name at least one log file.")
+
+    def parts(self) -> list[Part]:
+        files, against = (list(dict.fromkeys(each)) for each in (self.files, self.against))
+        return plan_parts(files, self.options, against=against)
 
 
 class Scan:
@@ -65,8 +73,8 @@ class Scan:
         # The catalog's rows for the records that the first pass could not read.
         self.rejected_rows: pa.Table | None = None
         self.erased_threads: set[int] = set()
-        self._fingerprints = {file: file.fingerprint() for file in logs.files}
-        self._parts = plan_parts(list(self._fingerprints), logs.options)
+        self._fingerprints = {file: file.fingerprint() for file in (*logs.files, *logs.against)}
+        self._parts = logs.parts()
         self.account = open_account(self._parts)
 
     def first_pass(

@@ -20,7 +20,7 @@ from curation.model.progress import ReportProgress, unreported
 from curation.sampling.catalog.erasure_blocklist import end_user_hashes, hashes_to_check
 from curation.sampling.catalog.identity import ERASED, identify, short
 from curation.sampling.catalog.rows import PackedRows, RowWriter, ScanSettings
-from curation.sampling.catalog.signals import BIT, UNREAD
+from curation.sampling.catalog.signals import BIT, COMPARED, UNREAD
 
 _WHO_AND_WHEN = ("id", "timestamp", "thread", "subject")
 
@@ -59,6 +59,7 @@ def scan_part(
             left_out.append((found.origin.file, found.origin.line, found.cause))
             light, rows = _stand_in(found, task.part.options, time), rejected
             signals = BIT["error"] if records_error(light.metadata) else UNREAD
+            signals |= COMPARED * bool(task.part.sides or task.part.options.has_two_replies)
         identity = identify(key, source, light)
         if not blocked or blocked.isdisjoint(hashes_to_check(key, light, identity)):
             rows.add(light.line, light.position, identity, light, signals)

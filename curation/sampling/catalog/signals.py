@@ -11,8 +11,10 @@ from curation.checks.json_reply import is_broken_json
 from curation.checks.refusal import is_fallback, may_give_up, refusal_reason
 from curation.errors import BadInput
 from curation.logs.normalize.call_errors import is_error_reply, records_error
+from curation.logs.normalize.comparisons import OWN_METADATA
 from curation.logs.normalize.conversations import LightConversation, LightMessage
 from curation.logs.normalize.values import number
+from curation.model.comparison import SIDES
 from curation.model.conversation import Message, Transcript
 from curation.model.tool_results import is_tool_error
 
@@ -49,6 +51,8 @@ SIGNALS = (
 BIT = {name: 1 << place for place, name in enumerate(SIGNALS)}
 # In a catalog, this marks a record that was rejected and does not say that its call failed.
 UNREAD = 1 << 30
+# This marks a comparison, which has the signals of both its runs and is no traffic.
+COMPARED = 1 << 29
 
 _FILTERED = frozenset({"content_filter", "refusal", "safety"})
 _NEGATIVE = re.compile(
@@ -58,6 +62,12 @@ _NEGATIVE = re.compile(
 
 def signals_of(transcript: Transcript | LightConversation, metadata: Metadata) -> int:
     found = _logged_signals(metadata) if metadata else 0
+    if transcript.messages and transcript.messages[-1].side:
+        whole = transcript if isinstance(transcript, Transcript) else transcript.to_raw()
+        for side in SIDES:
+            own = metadata.get(OWN_METADATA[side])
+            found |= signals_of(whole.of_side(side), own if isinstance(own, dict) else {})
+        return found | COMPARED
     reply: Message | LightMessage | None = None
     calls: list[tuple[str, str]] = []
     for message in transcript.messages:

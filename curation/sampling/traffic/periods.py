@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from curation.model.pseudonyms import is_lost
 from curation.sampling.catalog.database import connect
-from curation.sampling.catalog.signals import BIT, UNREAD
+from curation.sampling.catalog.signals import BIT, COMPARED, UNREAD
 from curation.sampling.traffic.reports import AMOUNTS, Period, Spread
 
 MAX_MODELS = 20
@@ -25,6 +25,7 @@ _ROWS = f"""
             from traffic as later where later.signals <> {UNREAD}
                 and later.id_hash = traffic.id_hash and later.seconds = traffic.seconds
         ))
+        and signals & {COMPARED} = 0
         and ($source = '' or source = $source)
         and ($since is null or seconds >= $since) and ($until is null or seconds < $until)
 """

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from curation.agreement.rates.proportions import proportion
+from curation.errors import BadInput
 from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.redaction_settings import RedactionSettings
@@ -65,6 +66,7 @@ def record_traffic(
     progress: ReportProgress = unreported,
 ) -> None:
     """Add logs to the catalog, which holds no text."""
+    _refuse_comparisons(logs)
     settings = scan_settings(context)
     scanned = ScannedLogs(logs, settings, lambda: context.redactor, on_rejection, progress)
     with closing(scanned.catalog), erasures_kept_out(context, settings.blocked):
@@ -83,11 +85,17 @@ def traffic_in(
     progress: ReportProgress = unreported,
 ) -> TrafficReport:
     """Report on these files alone. It needs no workspace, and keeps nothing."""
+    _refuse_comparisons(logs)
     scan = ScanSettings(secrets.token_bytes(32))
     scanned = ScannedLogs(logs, scan, lambda: redactor_for(settings), on_rejection, progress)
     with closing(scanned.catalog):
         rows = scanned.traffic(seen=TRAFFIC.empty_table())
         return _report(rows.read_all() if rows else TRAFFIC.empty_table(), view)
+
+
+def _refuse_comparisons(logs: Logs) -> None:
+    if logs.against or logs.options.has_two_replies:
+        raise BadInput("Comparisons are not traffic. Report on each log or reply by itself.")
 
 
 def _report(traffic: pa.Table, view: TrafficView) -> TrafficReport:

@@ -11,6 +11,7 @@ from .flags import flag_stored as flag_stored
 from .practice import PracticeScore as PracticeScore
 from .practice import create_practice_queue as create_practice_queue
 from .practice import practice_scores as practice_scores
+from .shown_fields import distinct_paths as distinct_paths
 from .status import QueueReport as QueueReport
 from .status import QueueSummary as QueueSummary
 from .status import close_queue as close_queue

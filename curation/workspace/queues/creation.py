@@ -13,6 +13,7 @@ from curation.logs.options import ReadOptions
 from curation.model.left_out import LeftOutText
 from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import Queue, QueuePlan
+from curation.model.rubric import Rubric
 from curation.model.sampling import (
     Recipe,
     ReportRejection,
@@ -38,13 +39,17 @@ from curation.workspace.conversations.populations import (
 )
 from curation.workspace.core.context import Context, needs
 from curation.workspace.queues.frame_choice import with_frame
+from curation.workspace.queues.item_kinds import of_one_kind, wrong_kind
 from curation.workspace.queues.new_queue import NewQueue, plan_queue, store_queue
 from curation.workspace.queues.random_samples import RandomSampler
 from curation.workspace.queues.sample_request import Sampler, SampleRequest
+from curation.workspace.queues.sampling_frames import other_kind_named
+from curation.workspace.queues.shown_fields import check_shown_fields, check_shown_values
 from curation.workspace.queues.verdict_samples import VerdictSampler
 from curation.workspace.redaction.erasure_blocklist import erasures_kept_out
 
 OnWritten = Callable[[Transaction, SampleResult], None]
+_QueueIn = Callable[[Transaction, Rubric], Queue]
 
 
 @dataclass(frozen=True)
@@ -85,9 +90,16 @@ def create_queue(
     new = _planned(context, queue, plan)
     reading = asdict(logs.options) if logs else None
     recipe = Recipe(plan=plan, source=logs.source if logs else source, reading=reading)
-    request = SampleRequest(recipe, new.rubric)
+    is_default = plan.pool is None and "rubric" not in queue.model_fields_set
+    request = SampleRequest(recipe, new.rubric, has_default_rubric=is_default)
+
+    def new_queue(tx: Transaction, rubric: Rubric) -> Queue:
+        if rubric.compares and new.plan.scope != "conversation":
+            raise BadInput("A comparison is reviewed as a whole, and not by its last reply.")
+        return store_queue(context, tx, replace(new, rubric=rubric))
+
     listeners = _Listeners(on_rejection, on_stored, on_written, progress)
-    return _fill(context, request, logs, lambda tx: store_queue(context, tx, new), listeners)
+    return _fill(context, request, logs, new_queue, listeners)
 
 
 @needs("curator")
@@ -120,7 +132,7 @@ def top_up_queue(
         raise BadInput(f"'{queue.name}' was sampled from log files. Give the files to use.")
     request = replace(request, recipe=recipe.model_copy(update={"plan": plan}), more=size)
 
-    def same_queue(tx: Transaction) -> Queue:
+    def same_queue(tx: Transaction, _rubric: Rubric) -> Queue:
         now = get_queue(tx, name)
         if _request_for(tx, now).samples != request.samples:
             raise Conflict(f"Someone else topped up '{queue.name}' meanwhile. Run this again.")
@@ -142,19 +154,22 @@ def logs_as_before(logs: Logs, recipe: Recipe) -> Logs:
     """Give a top-up's logs the first sample's read options, except where it names its own."""
     given = {name: value for name, value in asdict(logs.options).items() if value}
     options: dict[str, Any] = (recipe.reading or {}) | given
-    return Logs(logs.files, ReadOptions(**options), logs.source or recipe.source)
+    return replace(logs, options=ReadOptions(**options), source=logs.source or recipe.source)
 
 
 def _planned(context: Context, queue: QueuePlan, plan: SamplePlan) -> NewQueue:
-    """Plan the queue. One sampled from a pool takes the pool's rubric and scope by default."""
+    """Plan the queue. By default, a pool passes on its rubric, scope and shown fields."""
     new = plan_queue(context, queue)
-    if plan.pool is None:
-        return new
-    with context.database.reading() as tx:
-        pool = get_queue(tx, plan.pool)
-    if "scope" not in queue.model_fields_set:
-        new = replace(new, plan=queue.model_copy(update={"scope": pool.scope}))
-    return new if "rubric" in queue.model_fields_set else replace(new, rubric=pool.rubric.rubric)
+    if plan.pool is not None:
+        with context.database.reading() as tx:
+            pool = get_queue(tx, plan.pool)
+        inherited = pool.model_dump(include={"scope", "shown_fields"} - queue.model_fields_set)
+        rubric = new.rubric if "rubric" in queue.model_fields_set else pool.rubric.rubric
+        if rubric.compares != pool.rubric.rubric.compares:
+            raise wrong_kind(rubric)
+        new = replace(new, plan=queue.model_copy(update=inherited), rubric=rubric)
+    check_shown_fields(new.plan.shown_fields, plan)
+    return new
 
 
 def _request_for(tx: Transaction, queue: Queue) -> SampleRequest:
@@ -178,12 +193,12 @@ def _fill(
     context: Context,
     request: SampleRequest,
     logs: Logs | None,
-    queue_in: Callable[[Transaction], Queue],
+    queue_in: _QueueIn,
     listeners: _Listeners,
 ) -> SampleResult:
     if request.plan.strategy == "by-verdict":
         by_verdict = VerdictSampler(context, request)
-        return _write(context, by_verdict, queue_in, listeners.on_written, LeftOutText())
+        return _write(context, request, by_verdict, queue_in, listeners.on_written, LeftOutText())
     settings = scan_settings(context, request.plan.filters, request.plan.by)
     population = _population(context, request, settings, logs, listeners)
     files = CatalogFiles(context.folder)
@@ -192,6 +207,7 @@ def _fill(
         erasures_kept_out(context, settings.blocked),
         files.undone_on_failure(),
     ):
+        request = of_one_kind(context, request, population.catalog)
         if at_random := request.plan.strategy in ("random", "stratified"):
             request = with_frame(context, request, population, files)
         _narrow(context, population, request, settings)
@@ -203,7 +219,8 @@ def _fill(
             from curation.workspace.queues.targeted_samples import TargetedSampler
 
             sampler = TargetedSampler(context, request, population, files, listeners.progress)
-        result = _write(context, sampler, queue_in, listeners.on_written, population.left_out)
+        left_out = population.left_out
+        result = _write(context, request, sampler, queue_in, listeners.on_written, left_out)
         return result.model_copy(
             update={"rejected": population.rejected, "not_imported": request.not_imported}
         )
@@ -211,15 +228,17 @@ def _fill(
 
 def _write(
     context: Context,
+    request: SampleRequest,
     sampler: Sampler,
-    queue_in: Callable[[Transaction], Queue],
+    queue_in: _QueueIn,
     on_written: OnWritten,
     left_out: LeftOutText,
 ) -> SampleResult:
     with context.database.writing() as tx:
-        queue = queue_in(tx)
+        queue = queue_in(tx, request.rubric)
         sample, items = sampler.finish(tx, queue)
         if items:
+            check_shown_values(tx, queue, items, are_first=not request.samples)
             add_sample(tx, queue, sample, by=register_person(tx, context.actor), at=context.now())
             add_items(tx, queue, items)
         elif not samples_of(tx, queue):
@@ -231,6 +250,7 @@ def _write(
             seed=sample.seed,
             representative=sample.representative,
             left_out=left_out,
+            other_kind=other_kind_named(queue, [sample]),
         )
         on_written(tx, result)
     return result

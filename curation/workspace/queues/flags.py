@@ -8,7 +8,7 @@ from curation.logs.files.json_values import storable
 from curation.logs.files.locations import InputFile
 from curation.logs.options import ReadOptions
 from curation.logs.reader import open_account, plan_parts, read_part, read_record
-from curation.model.conversation import Origin, RawConversation, Rejection
+from curation.model.conversation import Origin, RawConversation, Rejection, Transcript
 from curation.model.digests import keyed_digest
 from curation.model.left_out import LeftOutText
 from curation.model.queue import FLAGGED_QUEUE, Queue, QueuePlan, SampledItem
@@ -80,6 +80,7 @@ def flag_conversation(
 ) -> FlagReceipt:
     """Redact and queue one conversation, given as a record of any log format."""
     raw = read_record(conversation, ReadOptions(), Origin(file="The flag", line=1))
+    _refuse_comparison(raw)
     return _flag_raw(context, raw, reason, source)
 
 
@@ -110,6 +111,8 @@ def flag_file(
             )
         else:
             raws.append(found)
+    for raw in raws:
+        _refuse_comparison(raw)
     receipts = []
     for raw in raws:
         try:
@@ -125,6 +128,7 @@ def flag_stored(context: Context, conversation_id: str, reason: str) -> FlagRece
     reason, conversation_id = _checked(reason), storable(conversation_id)
     with context.database.reading() as tx:
         conversation = get_conversation(tx, conversation_id)
+        _refuse_comparison(conversation)
         if was_flagged(tx, conversation_id, _reason_hash(context, reason)):
             return _receipt(conversation_id, "duplicate")
     (redacted,) = context.redactor.redact_texts([reason], after=conversation)
@@ -204,6 +208,14 @@ def _flagged_queue(context: Context, tx: Transaction) -> Queue:
         return queue
     plan = QueuePlan(name=FLAGGED_QUEUE)
     return store_queue(context, tx, NewQueue(plan, load_rubric(context, plan.rubric), "flagged"))
+
+
+def _refuse_comparison(transcript: Transcript) -> None:
+    if transcript.is_comparison:
+        raise BadInput(
+            "A comparison cannot be flagged, because a flag is about one conversation. "
+            "Flag the run that went wrong, from its own log."
+        )
 
 
 def _checked(reason: str) -> str:

@@ -8,6 +8,7 @@ from curation.errors import BadInput, Conflict
 from curation.model.label import Label
 from curation.model.queue import Queue, QueuePlan, SampledItem
 from curation.model.record import Record
+from curation.model.rubric import Question
 from curation.review.label_validation import failed_questions
 from curation.store.access.people import register_person, simulated_people
 from curation.store.conversations.records import with_text
@@ -61,7 +62,7 @@ def create_practice_queue(
             raise Conflict(f"No item of '{replayed.name}' is resolved yet. Review some first.")
         queue = add_queue(
             tx,
-            plan.model_copy(update={"scope": replayed.scope}),
+            plan.model_copy(update=replayed.model_dump(include={"scope", "shown_fields"})),
             kind="practice",
             rubric_version_id=replayed.rubric.id,
             replays_queue_id=replayed.id,
@@ -98,9 +99,15 @@ def _team_answers(tx: Transaction, queue: Queue) -> TeamAnswers:
     return answers
 
 
+def _resolvable(queue: Queue) -> list[Question]:
+    """Written answers are never resolved, so the team has none to compare a learner's with."""
+    return [question for question in queue.questions if question.kind_rules.comparable]
+
+
 def _lessons(queue: Queue, team: TeamAnswers, size: int, generator: random.Random) -> list[str]:
     """Choose half failures if there are enough, or passing everything would score well."""
-    whole = sorted(each for each, answers in team.items() if len(answers) == len(queue.questions))
+    asked = {question.key for question in _resolvable(queue)}
+    whole = sorted(each for each, answers in team.items() if asked <= answers.keys())
     generator.shuffle(whole)
     failed = {each: bool(failed_questions(queue.rubric.rubric, team[each])) for each in whole}
     failures, passes = ([each for each in whole if failed[each] is side] for side in (True, False))
@@ -116,7 +123,7 @@ def _score(
     compared = [
         (question, label.answers[question.key], theirs)
         for label in labels
-        for question in queue.questions
+        for question in _resolvable(queue)
         if question.key in label.answers
         if (theirs := team[label.conversation_id].get(question.key))
     ]

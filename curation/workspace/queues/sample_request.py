@@ -17,7 +17,8 @@ class SampleRequest:
     """A sample to take, with the queue's earlier samples and items, if it is a top-up.
 
     `more` is the size that a top-up asked for. `frame_queue` names the queue that is the `frame`,
-    if one is. `not_imported` counts the stored conversations that were left out of the frame.
+    if one is. `not_imported` counts the stored conversations that were left out of the frame,
+    and `other_kind` the comparisons or single conversations that the rubric cannot ask about.
     """
 
     recipe: Recipe
@@ -29,6 +30,8 @@ class SampleRequest:
     frame_queue: str | None = None
     not_imported: int = 0
     left_out: LeftOut | None = None
+    has_default_rubric: bool = False
+    other_kind: int = 0
 
     @property
     def plan(self) -> SamplePlan:
@@ -62,6 +65,8 @@ class SampleRequest:
             settings["sample"] = self.frame_queue
         if self.left_out:
             settings["left_out"] = self.left_out.model_dump()
+        if self.other_kind:
+            settings["other_kind"] = self.other_kind
         return Sample(
             strategy=self.plan.strategy,
             representative=self.plan.strategy in REPRESENTATIVE,

@@ -58,6 +58,14 @@ def population_named(tx: Transaction, key: bytes, queue: Queue) -> str | None:
     return None if why_no_population(tx, queue, samples) else _named(tx, key, queue, samples)
 
 
+def other_kind_named(queue: Queue, samples: Sequence[Sample]) -> str:
+    """Count what the samples left out because the rubric cannot ask about it, if anything."""
+    count = sum(int(str(each.settings.get("other_kind", 0))) for each in samples)
+    noun = "single conversation" if queue.rubric.rubric.compares else "comparison"
+    # A top-up may have read the same ones again.
+    return "up to " * (len(samples) > 1) + counted(count, noun) if count else ""
+
+
 def recipe_in(sample: Sample) -> Recipe:
     """Return a sample's recipe. One that kept no recipe had no filters either."""
     plain = {"plan": {"size": {"amount": 1}}, "reading": {}}
@@ -124,8 +132,9 @@ def _named(tx: Transaction, key: bytes, queue: Queue, samples: Sequence[Sample])
         part = ", ".join([origin + source, *_filters(tx, key, queue, recipe.plan.filters)])
         # A sample's population includes those of the samples before it.
         parts[part] = parts.get(part, 0) + sample.population - sum(parts.values())
-    named = (f"the {counted(size, 'conversation')} {part}" for part, size in parts.items() if size)
-    missing = _missing(samples)
+    noun = "comparison" if queue.rubric.rubric.compares else "conversation"
+    named = (f"the {counted(size, noun)} {part}" for part, size in parts.items() if size)
+    missing = " and ".join(filter(None, (_missing(samples), other_kind_named(queue, samples))))
     return "; and ".join(named) + f", leaving out {missing}" * bool(missing)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from curation.errors import BadInput, Conflict
 from curation.model.people import Actor, name_key
@@ -52,6 +52,7 @@ class QueueSummary(Record):
     reviews: int
     overlap: float
     reviewers: tuple[str, ...]
+    shown_fields: tuple[str, ...] = Field(exclude_if=lambda paths: not paths)
     replays: str | None
     closed: bool
     archived: bool

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from curation.errors import BadInput
-from curation.logs.reader import open_account, plan_parts, read_part
+from curation.logs.reader import open_account, read_part
 from curation.model.conversation import RawConversation, RedactedConversation, Rejection
 from curation.model.left_out import LeftOutText
 from curation.model.redaction_settings import RedactionSettings
@@ -27,7 +27,7 @@ def preview_logs(
 
     After the last one, `on_left_out` is called with what reading them left out.
     """
-    parts = plan_parts(logs.files, logs.options)
+    parts = logs.parts()
     account = open_account(parts)
     found = (each for part in parts for each in read_part(part, account))
     for result in redact_all(islice(_readable(found, on_rejection), limit), settings):

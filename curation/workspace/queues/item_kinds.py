@@ -1,0 +1,39 @@
+"""A rubric with a preference is asked of comparisons, and any other of single conversations."""
+
+from dataclasses import replace
+
+from curation.errors import BadInput
+from curation.model.rubric import Rubric
+from curation.sampling.catalog.database import Catalog
+from curation.workspace.core.context import Context
+from curation.workspace.queues.sample_request import SampleRequest
+from curation.workspace.review.rubrics import load_rubric
+
+COMPARE_RUBRIC = "compare"
+
+
+def of_one_kind(context: Context, request: SampleRequest, catalog: Catalog) -> SampleRequest:
+    """Leave out what the rubric cannot ask about. Comparisons alone get a rubric of their own."""
+    singles, comparisons = (catalog.keys_of_kind(compared=each) for each in (False, True))
+    if request.has_default_rubric and comparisons and not singles:
+        request = replace(request, rubric=load_rubric(context, COMPARE_RUBRIC))
+    wanted, others = (comparisons, singles) if request.rubric.compares else (singles, comparisons)
+    if others and not wanted:
+        raise wrong_kind(request.rubric)
+    catalog.leave_out(others)
+    return replace(request, other_kind=len(others))
+
+
+def wrong_kind(rubric: Rubric) -> BadInput:
+    """Say that none of the conversations is of the kind that the rubric asks about."""
+    if rubric.compares:
+        return BadInput(
+            f"The rubric '{rubric.name}' asks which of two replies is better, but none of these "
+            "is a comparison. Name the fields of the two replies or a second log, or choose "
+            "another rubric.",
+            hint="Use --map reply_a=PATH --map reply_b=PATH, or --against FILE.",
+        )
+    return BadInput(
+        f"These are comparisons, and the rubric '{rubric.name}' does not ask which reply is "
+        f"better. Choose one with a preference, such as {COMPARE_RUBRIC}."
+    )
