@@ -1,13 +1,15 @@
 // What each key does, and how the list of keys describes it.
 import { markableSteps, stepName } from "../conversation/transcript.js";
+import { answerForKey } from "./answers.js";
 import { askWhySkipped, showEarlier, showKeys } from "./dialogs.js";
-import { digitsOf } from "./draft.js";
 import { hideSelection } from "./hiding.js";
 
 const KEY_LIST = {
   Answer: [
     ["y n", "Yes or no, then on to the next question"],
-    ["1–9", "Pick an option"],
+    ["1–9", "Pick an option. On a scale to 10, its key is shown"],
+    ["← →", "Prefer the left or the right reply"],
+    ["=", "Call it a tie"],
     ["a", "Pass all that remain"],
     ["x", "Not applicable"],
     ["c", "Cannot tell"],
@@ -18,13 +20,14 @@ const KEY_LIST = {
     ["f", "Mark where it first went wrong. Again: earlier. With Shift: later"],
     ["k", "Choose or add a kind of failure"],
     ["t", "Type a note"],
+    ["i", "Put a note on a message, or on the selected words"],
     ["r", "Write the reply it should have given"],
     ["o", "Say in one sentence what any good reply does"],
     ["Esc", "Leave a text box"],
     ["h", "Hide the selected text as personal"],
   ],
   "Move on": [
-    ["Enter", "Submit. In a text box: Ctrl+Enter"],
+    ["Enter", "End a typed answer or several choices, or else submit. In a note: Ctrl+Enter"],
     ["s", "Skip"],
     ["w", "Skip, and say why"],
     ["u", "Undo the last answer, or the last item"],
@@ -42,25 +45,24 @@ const KEY_LIST = {
 
 /** Maps each key to its action, which buttons call too. `parts` has `root`, `reader`, `form`. */
 export function actionsFor(session, parts) {
-  const answer = (choose) => () =>
+  const choose = (valueFor) => () =>
     session.edit((draft) => {
-      const option = draft.question && choose(draft.question);
-      if (option !== undefined) draft.answer(draft.cursor, option);
+      const value = draft.question && valueFor(draft.question);
+      if (value !== undefined) draft.choose(draft.cursor, value);
     });
-  const named = (word) =>
-    answer(({ options }) => options.find((each) => each.toLowerCase() === word));
-  const digit = (key) => [
+  const answerKey = (key) => [
     key,
-    answer((question) => question.options[digitsOf(question).indexOf(key)]),
+    () =>
+      session.draft?.question?.kind === "number" && /\d/.test(key)
+        ? parts.form.typeDigit(key)
+        : choose((question) => answerForKey(question, key))(),
   ];
+  const prefer = (side) => choose(({ kind }) => (kind === "preference" ? side : undefined));
   const direction = (event) => (event.shiftKey ? -1 : 1);
 
   return {
-    ...Object.fromEntries([..."0123456789"].map(digit)),
-    y: named("yes"),
-    n: named("no"),
-    x: answer(() => "not_applicable"),
-    c: answer(() => "cannot_tell"),
+    ...Object.fromEntries([..."0123456789+=ynxc"].map(answerKey)),
+    ...(session.compares && { ArrowLeft: prefer("left"), ArrowRight: prefer("right") }),
     a: () => session.edit((draft) => draft.passRest()),
     ArrowUp: () => session.edit((draft) => draft.move(-1)),
     ArrowDown: () => session.edit((draft) => draft.move(1)),
@@ -68,10 +70,13 @@ export function actionsFor(session, parts) {
     f: (event) => moveMark(session, parts.reader, -direction(event)),
     k: () => parts.form.focus("categories"),
     t: () => parts.form.focus("note"),
+    i: () => addNote(session, parts),
     r: () => parts.form.focus("suggested_reply"),
     o: () => parts.form.focus("criterion"),
     h: () => hideSelection(session, parts.reader),
-    Enter: () => parts.form.submit(),
+    // The button and Ctrl+Enter always submit.
+    Enter: ({ type, ctrlKey, metaKey }) =>
+      type === "click" || ctrlKey || metaKey ? parts.form.submit() : parts.form.goOn(),
     s: () => session.skip(),
     w: () => askWhySkipped(parts.root, session),
     u: () => session.undo(),
@@ -88,13 +93,23 @@ export function actionsFor(session, parts) {
   };
 }
 
+/** Starts a note on the selected words, or else on the last message in view. */
+function addNote(session, { reader, form }) {
+  if (!session.item) return;
+  const target = reader.noteTarget();
+  if (!target) return session.say("Select words within one message.", true);
+  getSelection().removeAllRanges();
+  form.spanNotes.add(target);
+}
+
 /** Moves the first-failure mark. It starts at the last step in view, and clears past either end. */
 function moveMark(session, reader, by) {
   session.edit((draft) => {
     const steps = markableSteps(session.item.transcript);
     const placeOf = (name) => steps.findIndex((step) => stepName(step) === name);
     const marked = draft.content.first_failure;
-    const place = marked ? placeOf(stepName(marked)) + by : placeOf(reader.lastStepInView());
+    if (steps.length === 0) return;
+    const place = marked ? placeOf(stepName(marked)) + by : placeOf(reader.lastInView(".gs-step").dataset.step);
     draft.change({ first_failure: steps[place] ?? null });
   });
   reader.scrollToMark();

@@ -32,8 +32,8 @@ function startCard({ owner, facts, limits }, signal) {
   const session = new ReviewSession(owner, facts, draw);
   const parts = {};
   const actions = actionsFor(session, parts);
-  const reader = new Reader(session, actions);
-  const form = new Form(session, actions, limits);
+  const reader = new Reader(session, actions, (target) => form.spanNotes.add(target));
+  const form = new Form(session, actions, limits, (step) => reader.scrollTo(step));
   const [top, alerts] = [topBar(session, actions), notices(session)];
   const empty = emptyState(session, actions);
   const sides = h("div", { class: "gs-sides", hidden: true }, reader.element, form.element);
@@ -56,8 +56,7 @@ function startCard({ owner, facts, limits }, signal) {
     if (root.offsetHeight > innerHeight) root.scrollIntoView();
   }
 
-  const offerToHide = () => (reader.hideButton.hidden = reader.selectedText() === "");
-  document.addEventListener("selectionchange", offerToHide, { signal });
+  document.addEventListener("selectionchange", () => reader.offerForSelection(), { signal });
   ignoreSecondClicks(root);
   stayUsableOffline(signal);
   session.start(new URLSearchParams(location.search).get("item"), signal);

@@ -1,6 +1,7 @@
 // Choosing kinds of failure, and adding one that is not there yet.
 import { fill, h, keyCap } from "../dom.js";
 import { button, whenChanged } from "./controls.js";
+import { storableName } from "./draft.js";
 
 /**
  * Returns `{element, field, draw, confirm}`. `submit` is what Enter does unless a name is typed.
@@ -25,8 +26,7 @@ export function categoryPicker(session, longestName, submit) {
     },
   });
 
-  // A name cannot hold a semicolon, because that separates categories in an answers table.
-  const typed = () => session.draft.typedCategory.replaceAll(";", ",").replace(/\s+/g, " ").trim();
+  const typed = () => storableName(session.draft.typedCategory);
   const isTyped = ({ name }) => name.toLowerCase() === typed().toLowerCase();
   const isChosen = ({ name }) => session.draft.content.categories.includes(name);
 

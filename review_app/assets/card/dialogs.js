@@ -28,12 +28,8 @@ export async function showEarlier(root, session) {
   const list = h("div", { class: "gs-earlier", onkeydown: moveInList }, "Loading…");
   const dialog = openDialog(root, "My earlier items", "b", list);
   const row = ({ id, opening, status, failed }) => {
-    const [tone, word] =
-      status === "answered"
-        ? failed
-          ? ["gs-fail", "Failed"]
-          : ["gs-pass", "No failure"]
-        : ["", status];
+    const outcome = failed ? ["gs-fail", "Failed"] : ["gs-pass", "No failure"];
+    const [tone, word] = status === "answered" && failed !== null ? outcome : ["", status];
     const onclick = () => (dialog.close(), session.open(id));
     return button(
       { onclick },

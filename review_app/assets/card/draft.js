@@ -1,4 +1,14 @@
 // One item's answers while they are being given.
+import {
+  bestOf,
+  isAnswer,
+  isToggle,
+  isTyped,
+  NOTHING,
+  numberProblem,
+  passes,
+  withChoice,
+} from "./answers.js";
 
 const BLANK = {
   answers: {},
@@ -7,19 +17,9 @@ const BLANK = {
   suggested_reply: "",
   criterion: "",
   first_failure: null,
+  span_notes: [],
 };
 export const NO_QUESTION = -1;
-
-/** The digit beside each option: its own name on a scale such as 0 to 4, else its place. */
-export function digitsOf({ options }) {
-  return options.every((option) => /^\d$/.test(option))
-    ? options
-    : options.map((_, i) => `${i + 1}`);
-}
-
-export function fails({ options, passing }, answer) {
-  return passing.length > 0 && options.includes(answer) && !passing.includes(answer);
-}
 
 export function contentOf(label) {
   return Object.fromEntries(
@@ -30,6 +30,8 @@ export function contentOf(label) {
 export class Draft {
   #steps = [];
   #shownAt = performance.now();
+  /** The question whose answer takes several keys, from the first of them until Enter. */
+  editing = NO_QUESTION;
 
   /** `kept` is what `toJSON` gave before a reload. Otherwise it starts from `label`, if any. */
   constructor(rubric, label, kept) {
@@ -53,7 +55,27 @@ export class Draft {
   }
 
   answerTo({ key }) {
-    return Object.hasOwn(this.content.answers, key) ? this.content.answers[key] : undefined;
+    const { answers } = this.content;
+    return Object.hasOwn(answers, key) && answers[key].trim() !== "" ? answers[key] : undefined;
+  }
+
+  /** Whether Enter ends the current answer, and does not yet submit. */
+  get isComposing() {
+    const { question } = this;
+    const takesSeveralKeys = question && (isTyped(question) || question.kind === "multi");
+    return Boolean(takesSeveralKeys) && (this.editing === this.cursor || !this.answerTo(question));
+  }
+
+  /** What is submitted. A box left empty says that there was nothing to write. */
+  get label() {
+    const texts = this.rubric.questions.filter(({ kind }) => kind === "text");
+    const written = Object.fromEntries(texts.map((q) => [q.key, this.answerTo(q) ?? NOTHING]));
+    return {
+      ...this.content,
+      answers: { ...this.content.answers, ...written },
+      span_notes: this.#spanNotes(),
+      has_written_answers: Object.values(written).some((text) => isAnswer(text) && text !== NOTHING),
+    };
   }
 
   setClock(running) {
@@ -66,9 +88,29 @@ export class Draft {
     this.isTouched = true;
   }
 
-  answer(index, option) {
-    this.#record({ [this.rubric.questions[index].key]: option });
-    this.cursor = index + 1 < this.rubric.questions.length ? index + 1 : this.#firstUnanswered();
+  choose(index, value) {
+    const question = this.rubric.questions[index];
+    if (isToggle(question, value)) this.type(index, withChoice(question, this.answerTo(question), value));
+    else this.#answer(index, value);
+  }
+
+  /** Changes an answer and stays on its question. Undo takes back all such changes at once. */
+  type(index, text) {
+    const answers = { [this.rubric.questions[index].key]: text };
+    this.goTo(index);
+    if (this.editing === index) this.change({ answers: { ...this.content.answers, ...answers } });
+    else this.#record(answers);
+    this.editing = index;
+  }
+
+  /** Ends the current answer and moves on, or returns what is wrong with it. */
+  confirm() {
+    const problem = this.#problemWith(this.cursor);
+    if (problem) return problem;
+    const answer = this.answerTo(this.question);
+    if (answer === undefined) this.#answer(this.cursor, NOTHING);
+    else this.#moveOnFrom(this.cursor);
+    return null;
   }
 
   /** Passes the questions not answered on this visit, except those that have no passing answer. */
@@ -76,18 +118,24 @@ export class Draft {
     const isAhead = (index) => this.cursor !== NO_QUESTION && index >= this.cursor;
     const remaining = this.rubric.questions.filter((question, index) => {
       const answer = this.answerTo(question);
-      if (question.passing.length === 0 || question.passing.includes(answer)) return false;
-      return answer === undefined || (isAhead(index) && !this.given.includes(question.key));
+      if (bestOf(question) === undefined || passes(question, answer)) return false;
+      const mayReplace = question.kind !== "text" && !this.given.includes(question.key);
+      return answer === undefined || (isAhead(index) && mayReplace);
     });
     if (remaining.length > 0)
       this.#record(Object.fromEntries(remaining.map((q) => [q.key, bestOf(q)])));
-    this.cursor = this.#firstUnanswered();
+    this.goTo(this.#firstUnanswered());
+  }
+
+  goTo(index) {
+    if (index !== this.cursor) this.editing = NO_QUESTION;
+    this.cursor = index;
   }
 
   move(by) {
     const count = this.rubric.questions.length;
     const from = this.cursor === NO_QUESTION ? count : this.cursor;
-    this.cursor = Math.max(0, Math.min(count - 1, from + by));
+    this.goTo(Math.max(0, Math.min(count - 1, from + by)));
   }
 
   typeCategory(text) {
@@ -106,18 +154,23 @@ export class Draft {
     const step = this.#steps.pop();
     if (!step) return false;
     this.change({ answers: step.answers });
-    Object.assign(this, { cursor: step.cursor, given: step.given });
+    Object.assign(this, { cursor: step.cursor, given: step.given, editing: NO_QUESTION });
     return true;
   }
 
   /** What the draft lacks before it can be submitted, as `{place, message}`, or null. */
   gap() {
     const { questions, require_category_on_failure, require_note_on_failure } = this.rubric;
-    const open = this.#firstUnanswered();
-    if (open !== NO_QUESTION)
-      return { place: open, message: `Question ${open + 1} needs an answer.` };
-    if (!questions.some((question) => fails(question, this.answerTo(question)))) return null;
-    if (require_category_on_failure && this.content.categories.length === 0) {
+    const said = this.#hasSaidAnything();
+    for (const [place, question] of questions.entries()) {
+      const mayStayEmpty = question.kind === "text" && said;
+      const isOpen = this.answerTo(question) === undefined && !mayStayEmpty;
+      const message = isOpen ? `Question ${place + 1} needs an answer.` : this.#problemWith(place);
+      if (message) return { place, message };
+    }
+    if (!questions.some((each) => passes(each, this.answerTo(each)) === false)) return null;
+    const categories = [...this.content.categories, ...this.#spanNotes().map((x) => x.category)];
+    if (require_category_on_failure && !categories.some(Boolean)) {
       return { place: "categories", message: "Choose a kind of failure first." };
     }
     if (require_note_on_failure && this.content.note.trim() === "") {
@@ -131,6 +184,35 @@ export class Draft {
     return { content, typedCategory, cursor, given, seconds, keptAt: Date.now() };
   }
 
+  #answer(index, value) {
+    this.#record({ [this.rubric.questions[index].key]: value });
+    this.#moveOnFrom(index);
+  }
+
+  #moveOnFrom(index) {
+    this.editing = NO_QUESTION;
+    this.cursor = index + 1 < this.rubric.questions.length ? index + 1 : this.#firstUnanswered();
+  }
+
+  #problemWith(index) {
+    const question = this.rubric.questions[index];
+    const wanted = numberProblem(question, this.answerTo(question));
+    return wanted && `Question ${index + 1} needs ${wanted}.`;
+  }
+
+  #hasSaidAnything() {
+    const { note, categories } = this.content;
+    const hasRemarks = note.trim() !== "" || categories.length + this.#spanNotes().length > 0;
+    return hasRemarks || this.rubric.questions.some((question) => this.answerTo(question));
+  }
+
+  /** The notes on messages, without those that were started and left empty. */
+  #spanNotes() {
+    return this.content.span_notes
+      .map((each) => ({ ...each, category: storableName(each.category ?? "") || null }))
+      .filter(({ quote, note, category }) => quote || note.trim() || category);
+  }
+
   #record(answers) {
     this.#steps.push({ answers: this.content.answers, cursor: this.cursor, given: this.given });
     this.given = [...this.given, ...Object.keys(answers)];
@@ -142,6 +224,7 @@ export class Draft {
   }
 }
 
-function bestOf({ kind, options, passing }) {
-  return kind === "scale" ? options.findLast((option) => passing.includes(option)) : passing[0];
+/** A category's name cannot hold a semicolon, which separates categories in an answers table. */
+export function storableName(typed) {
+  return typed.replaceAll(";", ",").replace(/\s+/g, " ").trim();
 }

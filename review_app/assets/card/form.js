@@ -1,8 +1,10 @@
 // The right side of the card: the rubric, the reviewer's explanation and the buttons.
 import { fill, h, keyCap } from "../dom.js";
+import { bestOf } from "./answers.js";
 import { categoryPicker } from "./categories.js";
 import { actionButton, afterPaint, button, whenChanged } from "./controls.js";
-import { questionRow } from "./questions.js";
+import { agreesWith, questionRow } from "./questions.js";
+import { spanNoteList } from "./span_notes.js";
 
 const GUIDANCE_SETTING = "goldsift:guidance";
 
@@ -10,12 +12,14 @@ export class Form {
   #drawn = { draft: null, cursor: 0 };
   #remark = h("p", { class: "gs-remark", role: "status" });
 
-  constructor(session, actions, limits) {
+  /** `showStep` brings a message of the conversation into view. */
+  constructor(session, actions, limits, showStep) {
     this.session = session;
     this.rows = session.facts.rubric.questions.map((question, index) =>
-      questionRow(session, question, index),
+      questionRow(session, question, index, limits.note),
     );
-    this.categories = categoryPicker(session, limits.category, () => actions.Enter());
+    this.categories = categoryPicker(session, limits.category, () => this.submit());
+    this.spanNotes = spanNoteList(session, limits, showStep);
     this.fields = {
       categories: this.categories.field,
       note: this.#textBox("note", "What you noticed", limits.note),
@@ -34,6 +38,7 @@ export class Form {
     if (draft !== this.#drawn.draft) this.#startItem();
     for (const row of this.rows) row.draw();
     this.categories.draw();
+    this.spanNotes.draw();
     for (const name of ["note", "suggested_reply", "criterion"]) {
       if (this.fields[name].value !== draft.content[name])
         this.fields[name].value = draft.content[name];
@@ -42,9 +47,30 @@ export class Form {
     this.markButton.setAttribute("aria-pressed", draft.content.first_failure !== null);
     this.submitButton.classList.toggle("gs-primary", feedback !== null || draft.gap() === null);
     this.#drawWords({ ...this.#remarkNow(), submit: feedback ? "Next" : "Submit" });
-    if (draft.cursor !== this.#drawn.cursor)
-      this.#reveal(this.rows[draft.cursor]?.element, draft !== this.#drawn.draft);
+    const [hasMoved, isNewItem] = [draft.cursor !== this.#drawn.cursor, draft !== this.#drawn.draft];
     this.#drawn = { draft, cursor: draft.cursor };
+    if (hasMoved) {
+      this.#reveal(this.rows[draft.cursor]?.element, isNewItem);
+      this.#followWithFocus(isNewItem);
+    }
+  }
+
+  /** Ends an answer that takes several keys, or else submits. */
+  goOn() {
+    const { session } = this;
+    if (session.feedback || !session.draft?.isComposing) return this.submit();
+    let problem;
+    session.edit((draft) => (problem = draft.confirm()));
+    if (problem) session.say(problem, true);
+  }
+
+  /** Starts a number with a digit that was pressed outside its box. */
+  typeDigit(digit) {
+    const { session } = this;
+    const { cursor, editing } = session.draft;
+    const { box } = this.rows[cursor];
+    session.edit((draft) => draft.type(cursor, (editing === cursor ? box.value : "") + digit));
+    box.focus();
   }
 
   submit() {
@@ -56,7 +82,7 @@ export class Form {
   }
 
   focus(place) {
-    if (this.session.item) this.fields[place]?.focus();
+    if (this.session.item) (this.fields[place] ?? this.rows[place]?.box)?.focus();
   }
 
   toggleGuidance() {
@@ -84,6 +110,8 @@ export class Form {
       labelled("note", "Note", "t"),
       labelled("suggested_reply", "Better reply", "r"),
       labelled("criterion", "Criterion", "o"),
+      this.spanNotes.element,
+      actionButton(actions, "i", "Note on a message", "gs-quiet gs-start-note"),
     );
     this.body = h(
       "div",
@@ -91,10 +119,12 @@ export class Form {
       this.rows.map((row) => row.element),
       this.explanation,
     );
+    const { questions } = this.session.facts.rubric;
     const buttons = [
       actionButton(actions, "u", "Undo"),
       actionButton(actions, "s", "Skip"),
-      actionButton(actions, "a", "Pass the rest"),
+      questions.some((each) => each.passing.length > 0 && bestOf(each)) &&
+        actionButton(actions, "a", "Pass the rest"),
       this.submitButton,
     ];
     const tools = [
@@ -131,12 +161,25 @@ export class Form {
     if (this.#drawn.cursor === this.session.draft.cursor) this.#drawn.cursor = null;
   }
 
+  /** Typed letters must go to the current question's box. As keys, they would skip or undo. */
+  #followWithFocus(isNewItem) {
+    const { draft } = this.session;
+    const box = this.rows[draft.cursor]?.box;
+    const focused = document.activeElement;
+    if (focused !== box && focused?.matches("[data-answer-box]")) focused.blur();
+    // A phone's keyboard would cover a conversation that has not been read yet.
+    const waits = isNewItem && (!draft.isComposing || !matchMedia("(hover: hover)").matches);
+    if (!box || box === focused || waits) return;
+    box.focus({ preventScroll: true });
+    if (draft.question.kind === "number") box.select();
+  }
+
   #remarkNow() {
     const { remark, feedback, isRevisit, item, draft, outbox } = this.session;
     if (remark) return remark;
     if (feedback?.team) {
-      const compared = Object.entries(feedback.team);
-      const same = compared.filter(([key, answer]) => draft.content.answers[key] === answer);
+      const compared = draft.rubric.questions.filter(({ key }) => Object.hasOwn(feedback.team, key));
+      const same = compared.filter((q) => agreesWith(q, draft.answerTo(q), feedback.team[q.key]));
       return { text: `You and the team agree on ${same.length} of ${compared.length}.` };
     }
     if (feedback)

@@ -27,7 +27,7 @@ function covered(value, text) {
   if (Array.isArray(value)) return value.map((each) => covered(each, text));
   if (value === null || typeof value !== "object") return value;
   const entries = Object.entries(value).map(([name, each]) => {
-    if (name === "role") return [name, each];
+    if (name === "role" || name === "side") return [name, each];
     // Markup may run through the text, so a message that holds it is shown as it was written.
     if (name === "tree") return [name, value.content?.includes(text) ? null : each];
     return [name, covered(each, text)];

@@ -4,7 +4,7 @@ const TYPING = "textarea, select, [contenteditable], input:not([type=radio], [ty
 const TAKES_ENTER = "a, button, summary";
 const MAY_REPEAT = new Set(["ArrowUp", "ArrowDown", "PageUp", "PageDown", " "]);
 // These keys, if pressed just before the next item arrives, are applied to that item.
-const TYPE_AHEAD = /^([\dynaxcs]|Enter)$/;
+const TYPE_AHEAD = /^([\dynaxcs+=]|Enter|ArrowLeft|ArrowRight)$/;
 const TYPE_AHEAD_MS = 1000;
 
 /** `actions` maps key names to functions. Returns what to call when an item has arrived. */
@@ -48,15 +48,25 @@ function isForThePage(event, name, cameByTab) {
   if (event.ctrlKey || event.metaKey || event.altKey) {
     return !(name === "Enter" && target.closest?.(".gs-card"));
   }
-  if (target.matches?.(TYPING)) return true;
+  if (target.matches?.(TYPING)) return !target.dataset.answerBox || isForTheBox(event, name, target);
   if (!cameByTab) return false;
-  return MAY_REPEAT.has(name) || (name === "Enter" && target.matches?.(TAKES_ENTER));
+  const moves = MAY_REPEAT.has(name) || name.startsWith("Arrow");
+  return moves || (name === "Enter" && target.matches?.(TAKES_ENTER));
+}
+
+/** An answer's box keeps only the keys that it can use. A number's has no use for letters. */
+function isForTheBox({ shiftKey }, name, { dataset, selectionStart, selectionEnd, value }) {
+  const isText = dataset.answerBox === "text";
+  if (name === "Enter") return isText && shiftKey;
+  if (name === "ArrowUp") return isText && selectionStart > 0;
+  if (name === "ArrowDown") return isText && selectionEnd < value.length;
+  return !name.startsWith("Page") && (isText || !/^[a-z? ]$/.test(name));
 }
 
 /** Names a key, ignoring Caps Lock. Other alphabets and AZERTY's digits go by its position. */
-function nameOf({ key = "", code = "" }) {
+function nameOf({ key = "", code = "", shiftKey }) {
   if (/^[a-z]$/i.test(key)) return key.toLowerCase();
-  if (key.length !== 1 || key === "?") return key;
+  if (key.length !== 1 || key === "?" || (shiftKey && "+=".includes(key))) return key;
   const place = /^Digit(\d)$/.exec(code) ?? (/\p{L}/u.test(key) && /^Key([A-Z])$/.exec(code));
   return place ? place[1].toLowerCase() : key;
 }

@@ -1,5 +1,7 @@
 // The left side of the card, which shows the conversation.
+import { showNotes } from "../conversation/notes.js";
 import {
+  partAt,
   prefersPlainText,
   renderTranscript,
   scrollPane,
@@ -7,27 +9,33 @@ import {
   setPlainText,
   showMark,
   stepName,
+  stepOf,
+  tagsOf,
   toggleFolds,
 } from "../conversation/transcript.js";
 import { withPlaceholders } from "../conversation/text.js";
 import { fill, h } from "../dom.js";
-import { actionButton, afterPaint } from "./controls.js";
+import { actionButton, afterPaint, button } from "./controls.js";
 
 export class Reader {
   #transcript = null;
   #mark = null;
+  #notes = null;
   // The next item's elements, built while this one is being read.
   #ready = null;
   #place = h("div", { class: "gs-reading" });
   #about = h("div", { class: "gs-about" });
 
-  constructor(session, actions) {
+  /** `onNote` starts a note on a part of the conversation. */
+  constructor(session, actions, onNote) {
     this.session = session;
     this.plainButton = actionButton(actions, "m", "Plain text", "gs-quiet");
     this.hideButton = actionButton(actions, "h", "Hide as personal", "gs-hide");
-    this.hideButton.hidden = true;
+    this.quoteButton = actionButton(actions, "i", "Note on these words", "gs-on-selection");
+    this.hideButton.hidden = this.quoteButton.hidden = true;
+    this.#offerNotes(onNote);
     this.foldButton = actionButton(actions, "e", "Tool calls", "gs-quiet");
-    const tools = [this.hideButton, this.foldButton, this.plainButton];
+    const tools = [this.quoteButton, this.hideButton, this.foldButton, this.plainButton];
     const bar = h("div", { class: "gs-reader-bar" }, this.#about, tools);
     this.element = h(
       "section",
@@ -43,6 +51,7 @@ export class Reader {
     const mark = stepName(draft?.content.first_failure);
     if (item && mark !== this.#mark) showMark(this.#place, draft.content.first_failure);
     this.#mark = mark;
+    if (item) this.#drawDraft(draft);
     if (!this.#ready) afterPaint(() => this.#prepareNext());
   }
 
@@ -55,6 +64,29 @@ export class Reader {
     return isInside && !selection.isCollapsed ? selection.toString().trim() : "";
   }
 
+  offerForSelection() {
+    const isSelected = this.selectedText() !== "";
+    this.hideButton.hidden = !isSelected;
+    this.quoteButton.hidden = !isSelected || this.noteTarget() === null;
+  }
+
+  /** The selected words or the last message in view. Null if a selection is not in one message. */
+  noteTarget() {
+    const quote = this.selectedText();
+    if (!quote) return { ...stepOf(this.lastInView(".gs-part")), quote };
+    const range = getSelection().getRangeAt(0);
+    const parts = [...this.#place.querySelectorAll(".gs-part")];
+    const touched = parts.filter((part) => range.intersectsNode(part));
+    // A triple click ends at the very start of what follows, which holds none of the words.
+    const bare = (text) => text.replace(/\s/g, "").toLowerCase();
+    const holding = touched.length > 1 ? touched.filter((part) => bare(part.textContent).includes(bare(quote))) : touched;
+    return holding.length > 0 ? { ...stepOf(holding[0]), quote } : null;
+  }
+
+  scrollTo(step) {
+    scrollToStep(this.#place, partAt(this.#place, step));
+  }
+
   scroll(selector, direction) {
     scrollPane(this.#place, selector, direction);
   }
@@ -63,11 +95,10 @@ export class Reader {
     scrollToStep(this.#place);
   }
 
-  lastStepInView() {
-    const steps = [...this.#place.querySelectorAll(".gs-step")];
+  lastInView(selector) {
+    const parts = [...this.#place.querySelectorAll(selector)];
     const { bottom } = this.#place.getBoundingClientRect();
-    const seen = steps.findLast((step) => step.getBoundingClientRect().top < bottom - 20);
-    return (seen ?? steps[0])?.dataset.step;
+    return parts.findLast((part) => part.getBoundingClientRect().top < bottom - 20) ?? parts[0];
   }
 
   toggleFolds(selector) {
@@ -77,6 +108,30 @@ export class Reader {
   togglePlainText() {
     setPlainText(!prefersPlainText());
     this.#drawItem(this.session.item);
+    this.draw();
+  }
+
+  /** One button follows the pointer, since a long conversation would need hundreds. */
+  #offerNotes(onNote) {
+    const onclick = () => onNote({ ...stepOf(offer.closest(".gs-part")), quote: "" });
+    const offer = button({ onclick, tabindex: -1 }, "gs-add-note", "Add a note");
+    this.#place.addEventListener("pointerover", ({ target }) => {
+      const part = target.closest(".gs-part");
+      if (part && !part.contains(offer)) tagsOf(part).prepend(offer);
+    });
+  }
+
+  /** Shows which messages have a note, and which side is preferred. */
+  #drawDraft(draft) {
+    const { span_notes: notes } = draft.content;
+    if (notes !== this.#notes && (notes.length > 0 || this.#notes?.length > 0))
+      showNotes(this.#place, notes.map((note, at) => ({ ...note, name: `Note ${at + 1}` })));
+    this.#notes = notes;
+    if (!this.session.compares) return;
+    const asked = draft.rubric.questions.filter(({ kind }) => kind === "preference");
+    const preferred = asked.length === 1 && draft.answerTo(asked[0]);
+    for (const side of this.#place.querySelectorAll(".gs-side"))
+      side.classList.toggle("gs-preferred", side.dataset.side === preferred);
   }
 
   #drawItem(item) {
@@ -85,7 +140,7 @@ export class Reader {
     this.#transcript = item?.transcript ?? null;
     if (!item) return fill(this.#place);
     const conversation = this.#built(item);
-    this.#ready = null;
+    this.#ready = this.#notes = null;
     showMark(conversation, this.session.draft.content.first_failure);
     fill(this.#place, conversation);
     this.#drawBar(item);
@@ -128,7 +183,8 @@ export class Reader {
   #drawBar({ id, transcript }) {
     const scope =
       this.session.facts.scope === "last_reply" ? "the last reply" : "the whole conversation";
-    fill(this.#about, h("b", {}, `Judge ${scope}`), h("bdi", { class: "gs-muted", title: id }, id));
+    const task = this.session.compares ? "Compare the two sides" : `Judge ${scope}`;
+    fill(this.#about, h("b", {}, task), h("bdi", { class: "gs-muted", title: id }, id));
     this.plainButton.ariaPressed = prefersPlainText();
     this.foldButton.hidden = !transcript.messages.some((m) => m.tool_calls || m.role === "tool");
   }

@@ -49,6 +49,10 @@ export class ReviewSession {
     return { ...counts, done: Math.max(counts.done, 0), left: Math.max(counts.left, 0) };
   }
 
+  get compares() {
+    return this.facts.rubric.questions.some(({ kind }) => kind === "preference");
+  }
+
   get isRevisit() {
     return ["answered", "skipped", "late"].includes(this.item?.my_status);
   }
@@ -94,10 +98,10 @@ export class ReviewSession {
     if (this.feedback) return this.#leaveFeedback();
     const gap = this.draft?.gap();
     if (gap) {
-      if (typeof gap.place === "number") this.draft.cursor = gap.place;
+      if (typeof gap.place === "number") this.draft.goTo(gap.place);
       this.say(gap.message, true);
     } else if (this.item) {
-      const entry = this.#finish("answered", this.draft.content);
+      const entry = this.#finish("answered", this.draft.label);
       if (this.facts.kind === "practice") this.feedback = { id: entry.key, team: undefined };
       else this.#advance();
       this.say(null);
@@ -196,7 +200,7 @@ export class ReviewSession {
     if (item.flag_reason) label.reasons_seen = item.flag_reason.split("\n\n").length;
     label.queue_made_at = this.madeAt;
     const entry = this.outbox.add(this.facts.first_name, label, item.my_status);
-    Object.assign(item, { my_status: status, my_label: draft.content });
+    Object.assign(item, { my_status: status, my_label: contentOf(status === "answered" ? content : draft.content) });
     draft.isTouched = false;
     this.drafts.delete(item.id);
     this.prefetch.finish(item.id);

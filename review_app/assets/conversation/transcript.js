@@ -5,6 +5,7 @@ import { markdown, placeholdersIn, plainText, withPlaceholders } from "./text.js
 
 const ROLE_NAMES = { system: "System prompt", user: "User", assistant: "Assistant" };
 const LONGEST_OPEN_PROMPT = 300;
+const LONGEST_OPEN_FIELD = 1000;
 const PLAIN_SETTING = "goldsift:plain-text";
 
 export function prefersPlainText() {
@@ -19,25 +20,82 @@ export function setPlainText(plain) {
  * Returns an element that fills its parent's height and scrolls inside it.
  * `transcript` comes from the server's `renderable`. `marked` is the first failure, as
  * `{message, tool_call}`, and `scope` is the queue's. With `onMark`, people can mark a step.
+ * `sideTitles` are the headings of a comparison's two columns, by side.
  */
 export function renderTranscript(transcript, options = {}) {
-  const { messages, documents, tools } = transcript;
+  const { messages, documents, tools, fields = {} } = transcript;
+  const sides = sidesOf(transcript);
+  const endsInOne = options.scope === "last_reply" && sides.length === 0;
   const view = {
     plain: options.plain ?? prefersPlainText(),
     onMark: options.onMark,
-    underReview: options.scope === "last_reply" ? messages.findLastIndex(isReply) : -1,
+    underReview: endsInOne ? messages.findLastIndex(isReply) : -1,
     given: new Set(),
     toolNames: new Map(),
   };
-  const turns = messages.map((message, index) => turn(message, index, view));
+  const turnsOf = (side, own) =>
+    messages.map((message, index) => message.side === side && turn(message, index, own));
+  const documentsOf = (side) => documents.filter((each) => each.side === side);
+  const shared = turnsOf(undefined, view);
+  const columns = sides.map((side) => {
+    const title = options.sideTitles?.[side] ?? titleOf(side);
+    return h(
+      "section",
+      { class: "gs-side", "data-side": side, "aria-label": title },
+      h("bdi", { class: "gs-side-title" }, title),
+      documentsOf(side).map((each, index) => source(each, index, false)),
+      turnsOf(side, { ...view, given: new Set(view.given) }),
+    );
+  });
   const root = h(
     "div",
     { class: "gs-transcript" },
-    scroller("gs-turns", "Messages", tools.length > 0 && toolDefinitions(tools), turns),
-    documents.length > 0 && sources(documents),
+    scroller(
+      "gs-turns",
+      "Messages",
+      Object.entries(fields).map(([path, text]) => shownField(path, text)),
+      tools.length > 0 && toolDefinitions(tools),
+      shared,
+      columns.length > 0 && h("div", { class: "gs-pair" }, columns),
+    ),
+    documentsOf(undefined).length > 0 && sources(documentsOf(undefined)),
   );
   showMark(root, options.marked);
   return h("div", { class: "gs-transcript-frame" }, root);
+}
+
+/** The sides of a comparison: a and b, or left and right. Any other conversation has none. */
+export function sidesOf({ messages }) {
+  return [...new Set(messages.map(({ side }) => side).filter(Boolean))].sort();
+}
+
+/** Everything that a note can be on, as `{step, title}`, in order. */
+export function partsOf({ messages }) {
+  return messages.flatMap((message, index) =>
+    stepsOf(message, index).map((step) => {
+      const call = message.tool_calls?.[step.tool_call]?.function;
+      const who = call ? "Tool call" : (ROLE_NAMES[message.role] ?? "Result");
+      const text = call ? call.name : glimpse(message.content).slice(0, 60);
+      return { step, title: `${message.side ? titleOf(message.side) : who}: ${text}` };
+    }),
+  );
+}
+
+/** The element of a message or a tool call. */
+export function partAt(root, step) {
+  const named = (each) => root.querySelector(`[data-step="${stepName(each)}"]`);
+  return named(step) ?? named({ ...step, tool_call: 0 });
+}
+
+export function stepOf(part) {
+  const [message, call] = part.dataset.step.split(":");
+  return { message: Number(message), tool_call: call === "" ? null : Number(call) };
+}
+
+/** The strip on a part's upper edge. Most parts never need one, so it is made on first use. */
+export function tagsOf(part) {
+  if (!part.firstChild.matches(".gs-tags")) part.prepend(h("div", { class: "gs-tags" }));
+  return part.firstChild;
 }
 
 /** Moves the mark of the first failure, and returns the step that now has it. */
@@ -90,6 +148,10 @@ export function stepName(step) {
   return step ? `${step.message}:${step.tool_call ?? ""}` : null;
 }
 
+function titleOf(side) {
+  return side[0].toUpperCase() + side.slice(1);
+}
+
 function isReply(message) {
   return message.role === "assistant";
 }
@@ -106,6 +168,11 @@ function scroller(kind, label, ...children) {
 
 function turn(message, index, view) {
   if (isReply(message)) return reply(message, index, view);
+  const step = stepName({ message: index });
+  return h("div", { class: "gs-part", "data-step": step }, otherTurn(message, view));
+}
+
+function otherTurn(message, view) {
   if (message.role === "tool") {
     const name = message.name ?? view.toolNames.get(message.tool_call_id);
     return dataFold("gs-result", "Result", name, message.content, view);
@@ -142,7 +209,7 @@ function markable(step, shown, view) {
   };
   return h(
     "div",
-    { class: underReview ? "gs-step gs-under-review" : "gs-step", "data-step": stepName(step) },
+    { class: `gs-part gs-step${underReview ? " gs-under-review" : ""}`, "data-step": stepName(step) },
     h(
       "div",
       { class: "gs-tags" },
@@ -214,21 +281,31 @@ function preview(text) {
   return h("span", { class: "gs-preview" }, withPlaceholders(glimpse(text) || "(empty)"));
 }
 
+/** A field of the metadata that the queue was made to show. */
+function shownField(path, text) {
+  const value = isJson(text) ? readableJson(text) : plainText(text);
+  const isOpen = text.length <= LONGEST_OPEN_FIELD;
+  const summary = h("summary", {}, h("bdi", { class: "gs-role" }, path.replaceAll("_", " ")), preview(text));
+  return h("details", { class: "gs-fold gs-shown-field", open: isOpen }, summary, h("div", { class: "gs-fold-body" }, value));
+}
+
 function sources(documents) {
-  const cards = documents.map(({ id, title, text }, index) =>
-    h(
-      "details",
-      { class: "gs-source", open: true },
-      h(
-        "summary",
-        {},
-        h("span", { class: "gs-source-number" }, `${index + 1}`),
-        title ? h("bdi", { class: "gs-source-title" }, withPlaceholders(title)) : null,
-        h("bdi", { class: "gs-source-id" }, id),
-      ),
-      isJson(text) ? readableJson(text) : plainText(text.trim()),
-    ),
-  );
   const heading = role(counted(documents.length, "retrieved document"));
+  const cards = documents.map((each, index) => source(each, index, true));
   return scroller("gs-sources", "Retrieved documents", heading, cards);
+}
+
+function source({ id, title, text }, index, open) {
+  return h(
+    "details",
+    { class: "gs-source", open },
+    h(
+      "summary",
+      {},
+      h("span", { class: "gs-source-number" }, `${index + 1}`),
+      title ? h("bdi", { class: "gs-source-title" }, withPlaceholders(title)) : null,
+      h("bdi", { class: "gs-source-id" }, id),
+    ),
+    isJson(text) ? readableJson(text) : plainText(text.trim()),
+  );
 }

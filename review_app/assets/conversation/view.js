@@ -13,7 +13,7 @@ export default function view({ parentElement, data }) {
 
   const place = h("div", { "data-testid": "transcript" });
   const draw = () => {
-    fill(place, renderTranscript(data.transcript, { marked: data.marked }));
+    fill(place, renderTranscript(data.transcript, { marked: data.marked, sideTitles: data.side_titles }));
     scrollToStep(place);
   };
   const onchange = (event) => {

@@ -1,6 +1,7 @@
 // The resolving card: the conversation on the left, and the disagreement about it on the right.
 import { ignoreSecondClicks, stayUsableOffline } from "../card/guards.js";
-import { renderTranscript, scrollToStep, showMark } from "../conversation/transcript.js";
+import { showNotes } from "../conversation/notes.js";
+import { partAt, renderTranscript, scrollToStep, showMark } from "../conversation/transcript.js";
 import { counted, fill, h, keyCap, rootIn } from "../dom.js";
 import { Keyboard } from "./keys.js";
 import { questionRows, reviewerCards } from "./panel.js";
@@ -76,9 +77,10 @@ class ResolvingCard {
     if (!item) return;
     this.reason.value = session.draft.reason;
     const onShowMark = (mark) => scrollToStep(this.left, showMark(this.left, mark));
+    const onShowNote = (note) => scrollToStep(this.left, partAt(this.left, note));
     const waiting = item.waiting.length > 0 &&
       h("p", { class: "gs-dispute-aside" }, `This item is short of reviews, so these questions still wait: ${item.waiting.join(", ")}.`);
-    fill(this.opinions, questionRows(session, this.run), waiting, h("div", { class: "gs-opinions" }, reviewerCards(item, onShowMark)));
+    fill(this.opinions, questionRows(session, this.run), waiting, h("div", { class: "gs-opinions" }, reviewerCards(item, onShowMark, onShowNote)));
     this.#scroll(isNew);
   }
 
@@ -111,6 +113,7 @@ class ResolvingCard {
     const marked = item.labels.find((label) => label.first_failure)?.first_failure;
     const transcript = renderTranscript(item.transcript, { scope: item.scope, marked });
     fill(this.left, h("div", { "data-testid": "conversation", "data-item-id": id }, transcript));
+    showNotes(this.left, item.labels.flatMap(({ reviewer, span_notes }) => span_notes.map((note) => ({ ...note, name: reviewer }))));
     scrollToStep(this.left);
     const address = new URL(location.href);
     address.searchParams.set("item", id);

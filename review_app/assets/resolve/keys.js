@@ -1,15 +1,8 @@
 // The resolving card's keys. They are handled in order, so none is lost during a save.
-import { digitsOf } from "../card/draft.js";
+import { answerForKey } from "../card/answers.js";
 import { scrollPane, toggleFolds } from "../conversation/transcript.js";
 
-const RESERVED_KEYS = { x: "not_applicable", c: "cannot_tell" };
 const NAMED_KEYS = ["Enter", "Escape", "Backspace", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown"];
-
-/** Each answer to a question with its key. A scale of single digits is keyed by those. */
-export function keyedAnswers({ kind, options }) {
-  const keyOf = (option, index) => (kind === "yes_no" ? option[0] : digitsOf({ options })[index]);
-  return [...options.map((option, index) => [keyOf(option, index), option]), ...Object.entries(RESERVED_KEYS)];
-}
 
 export class Keyboard {
   #waiting = [];
@@ -49,7 +42,8 @@ export class Keyboard {
     const { session, reason } = this;
     if (key === "Enter") return session.save();
     if (document.activeElement === reason) return this.#type(key);
-    const answer = session.question && answerFor(session.question, key.toLowerCase());
+    if (session.question?.kind === "number" && /^([\d.,-]|Backspace)$/.test(key)) return session.typeNumber(key);
+    const answer = session.question && answerForKey(session.question, key.toLowerCase());
     if (answer) return session.choose(answer);
     switch (key.length === 1 ? key.toLowerCase() : key) {
       case "ArrowDown": return session.moveRow(1);
@@ -73,14 +67,10 @@ export class Keyboard {
   }
 }
 
-function answerFor(question, key) {
-  const byPosition = question.kind === "yes_no" ? question.options[Number(key) - 1] : undefined;
-  return keyedAnswers(question).find(([each]) => each === key)?.[1] ?? byPosition;
-}
-
 /** Whether the focused element has its own use for the key. */
 function belongsTo(target, key, reason) {
   if (target === reason) return key !== "Enter" && key !== "Escape";
+  if (target.matches("[data-answer-box]")) return !["Enter", "ArrowUp", "ArrowDown"].includes(key);
   if (target.closest("input, textarea, select, [contenteditable]")) return true;
   if (key === "Enter") return target.matches(":is(a, button, summary):focus-visible");
   const scrolls = key === "ArrowUp" || key === "ArrowDown";

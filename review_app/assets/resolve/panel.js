@@ -1,11 +1,11 @@
 // The right-hand side: who gave which answer to each question, and what each reviewer wrote.
+import { choicesOf, hasChoice, isAnswer, NO_ANSWERS, NOTHING, numberWanted, passes, wording } from "../card/answers.js";
+import { withPlaceholders } from "../conversation/text.js";
 import { h, keyCap } from "../dom.js";
-import { keyedAnswers } from "./keys.js";
 
 const STATE_NAMES = {
   unanimous: "Unanimous", accepted: "Accepted", decided: "Decided", same_side: "Same side", split: "Split",
 };
-const RESERVED = { not_applicable: "Not applicable", cannot_tell: "Cannot tell" };
 
 export function questionRows(session, run) {
   return session.item.questions.map((state, row) => {
@@ -28,7 +28,7 @@ export function questionRows(session, run) {
   });
 }
 
-export function reviewerCards({ labels, questions }, onShowMark) {
+export function reviewerCards({ labels, questions, texts, mirrored }, onShowMark, onShowNote) {
   return labels.map((label) =>
     h(
       "article",
@@ -36,12 +36,36 @@ export function reviewerCards({ labels, questions }, onShowMark) {
       h("bdi", { class: "gs-opinion-name" }, nameOf(label)),
       h("div", { class: "gs-dispute-aside" }, verdictOf(label, questions)),
       [...label.categories, ...label.applied_categories].map((name) => h("bdi", { class: "gs-opinion-category" }, name)),
-      label.note ? h("p", { dir: "auto" }, label.note) : h("p", { class: "gs-muted" }, "No note"),
+      mirrored.includes(label.reviewer) && hasWords(label, texts) &&
+        h("div", { class: "gs-dispute-aside" }, "Saw the sides the other way round, so “left” in these notes is your right."),
+      writtenBy(label, texts).map(({ key, prompt }) => h("p", { dir: "auto" }, h("b", {}, `${prompt} `), label.answers[key])),
+      label.note !== "" && h("p", { dir: "auto" }, label.note),
+      !hasWords(label, texts) && h("p", { class: "gs-muted" }, "No note"),
+      label.span_notes.map((note) => spanNote(note, onShowNote)),
       label.suggested_reply !== "" && h("p", { dir: "auto" }, h("b", {}, "Better reply: "), label.suggested_reply),
       label.criterion !== "" && h("p", { dir: "auto" }, h("b", {}, "Criterion: "), label.criterion),
       label.first_failure &&
         h("button", { class: "gs-button", type: "button", onclick: () => onShowMark(label.first_failure) }, "Show first fault"),
     ),
+  );
+}
+
+function writtenBy({ answers }, texts) {
+  return texts.filter(({ key }) => isAnswer(answers[key]) && answers[key] !== NOTHING);
+}
+
+function hasWords(label, texts) {
+  return label.note !== "" || label.span_notes.length + writtenBy(label, texts).length > 0;
+}
+
+function spanNote(note, onShow) {
+  return h(
+    "p",
+    { dir: "auto" },
+    note.quote !== "" && [h("q", {}, withPlaceholders(note.quote)), " "],
+    note.category && h("b", {}, `${note.category}. `),
+    note.note,
+    h("button", { class: "gs-button gs-quiet", type: "button", onclick: () => onShow(note) }, "Show where"),
   );
 }
 
@@ -51,27 +75,39 @@ function stateText(session, state, unfolded) {
   const word = session.hasChosen(state) ? "Chosen" : STATE_NAMES[state.standing];
   if (answer) return `${word}: ${wording(question, answer)}`;
   const given = session.item.labels.map((label) => label.answers[question.key]).filter(Boolean);
-  return unfolded ? word : `${word}: ${given.join(", ")}`;
+  return unfolded ? word : `${word}: ${given.map((each) => wording(question, each)).join(question.kind === "multi" ? " / " : ", ")}`;
 }
 
 function choices(session, state, row, run) {
   const { question } = state;
-  const buttons = keyedAnswers(question).map(([key, answer]) => {
-    const backers = session.item.labels.filter((label) => label.answers[question.key] === answer);
+  const answerOf = (label) => label.answers[question.key];
+  const button = ({ value, key }) => {
+    const backers = session.item.labels.filter((label) => hasChoice(question, answerOf(label), value));
     const attributes = {
-      class: `gs-choice gs-${sideOf(question, answer)}${backers.length ? " gs-backed" : ""}`,
-      type: "button", tabindex: -1, "aria-pressed": String(session.answerTo(state) === answer),
-      onclick: () => run(() => session.choose(answer, row)),
+      class: `gs-choice gs-${sideOf(question, value)}${backers.length ? " gs-backed" : ""}`,
+      type: "button", tabindex: -1, "aria-pressed": String(hasChoice(question, session.answerTo(state), value)),
+      onclick: () => run(() => session.choose(value, row)),
     };
+    const name = wording(question, value);
     return h(
       "button",
       attributes,
-      h("span", { class: "gs-choice-name" }, row === session.row && key !== wording(question, answer) && keyCap(key), h("bdi", {}, wording(question, answer))),
+      h("span", { class: "gs-choice-name" }, row === session.row && key && key !== name && keyCap(key), h("bdi", {}, name)),
       backers.map((label) => h("bdi", { class: "gs-backer" }, label.reviewer)),
     );
+  };
+  const given = [...new Set(session.item.labels.map(answerOf).filter(isAnswer))].map((value) => ({ value }));
+  const own = question.kind === "number" ? [given.map(button), numberBox(session, state, row)] : choicesOf(question).map(button);
+  return [h("div", { class: "gs-choices" }, own), h("div", { class: "gs-choices gs-minor" }, NO_ANSWERS.map(button))];
+}
+
+function numberBox(session, state, row) {
+  const typed = session.hasChosen(state) && isAnswer(session.answerTo(state)) ? session.answerTo(state) : "";
+  return h("input", {
+    class: "gs-field", "data-answer-box": "number", autocomplete: "off", value: typed, placeholder: "Or type one",
+    "aria-label": `${state.question.prompt} Type ${numberWanted(state.question)}.`,
+    oninput: (event) => session.setAnswer(event.target.value, row),
   });
-  const options = question.options.length;
-  return [h("div", { class: "gs-choices" }, buttons.slice(0, options)), h("div", { class: "gs-choices gs-minor" }, buttons.slice(options))];
 }
 
 function earlierDecision(question, { answer, decided_by: by, decided_at: at, reason }) {
@@ -81,19 +117,13 @@ function earlierDecision(question, { answer, decided_by: by, decided_at: at, rea
 
 function verdictOf(label, questions) {
   if (label.status === "skipped") return "Skipped";
+  if (questions.every(({ question }) => question.passing.length === 0)) return "";
   const failed = questions.filter(({ question }) => sideOf(question, label.answers[question.key]) === "fails");
   return failed.length ? `Failed: ${failed.map(({ question }) => question.key).join(", ")}` : "Failed nothing";
 }
 
-function sideOf({ options, passing }, answer) {
-  if (passing.length === 0 || !options.includes(answer)) return "neutral";
-  return passing.includes(answer) ? "passes" : "fails";
-}
-
-function wording(question, answer) {
-  if (question.kind === "yes_no" && question.options.includes(answer)) return answer === "yes" ? "Yes" : "No";
-  const named = { ...RESERVED, ...question.option_labels };
-  return Object.hasOwn(named, answer) ? named[answer] : answer;
+function sideOf(question, answer) {
+  return { true: "passes", false: "fails", null: "neutral" }[passes(question, answer)];
 }
 
 function nameOf(label) {

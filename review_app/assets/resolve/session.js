@@ -1,4 +1,5 @@
 // A resolving session: which disagreement is shown, and what has been chosen and saved.
+import { isToggle, numberProblem, withChoice } from "../card/answers.js";
 import { draftStore } from "../card/local_storage.js";
 import { call } from "../server.js";
 
@@ -10,6 +11,8 @@ export class Session {
     this.position = this.ids.indexOf(start);
     this.item = null;
     this.row = 0;
+    // The question whose answer takes several keys, from the first of them until Enter.
+    this.editing = null;
     this.problem = "";
     this.saved = new Set();
     this.drafts = draftStore(owner, "resolving", firstName);
@@ -37,7 +40,8 @@ export class Session {
   }
 
   hasChosen({ question }) {
-    return Object.hasOwn(this.draft.answers, question.key);
+    const { answers } = this.draft;
+    return Object.hasOwn(answers, question.key) && answers[question.key] !== "";
   }
 
   /** Changes the draft, and saves it in local storage. */
@@ -55,7 +59,7 @@ export class Session {
   async goTo(position) {
     if (position < 0 || position > this.ids.length) return;
     this.position = position;
-    this.item = null;
+    this.item = this.editing = null;
     if (this.finished) return;
     this.item = await this.#post("open", { item: this.id });
     const decided = this.item.questions.findIndex((state) => state.decisions.length > 0);
@@ -66,16 +70,38 @@ export class Session {
     if (this.item) this.row = Math.min(Math.max(this.row + step, 0), this.item.questions.length - 1);
   }
 
-  choose(answer, row = this.row) {
+  choose(value, row = this.row) {
     this.row = row;
-    this.edit({ answers: { ...this.draft.answers, [this.question.key]: answer } });
+    const { question } = this;
+    this.setAnswer(withChoice(question, this.answerTo(this.item.questions[row]), value));
+    if (isToggle(question, value)) return;
+    this.editing = null;
     if (this.nextOpenRow() >= 0) this.row = this.nextOpenRow();
+  }
+
+  typeNumber(key) {
+    const typed = this.editing === this.question ? this.draft.answers[this.question.key] : "";
+    this.setAnswer(key === "Backspace" ? typed.slice(0, -1) : typed + key);
+  }
+
+  /** Changes an answer and stays on its question. */
+  setAnswer(answer, row = this.row) {
+    this.row = row;
+    this.editing = this.question;
+    this.edit({ answers: { ...this.draft.answers, [this.question.key]: answer } });
   }
 
   async save() {
     if (!this.item) return this.goTo(this.position);
+    const problems = this.item.questions.map((x) => this.hasChosen(x) && numberProblem(x.question, this.answerTo(x)));
+    if (problems.some(Boolean)) {
+      this.row = problems.findIndex(Boolean);
+      throw new Error(`The marked question needs ${problems[this.row]}.`);
+    }
     if (this.nextOpenRow() >= 0) {
+      const endsAnAnswer = this.editing === this.question && this.nextOpenRow() !== this.row;
       this.row = this.nextOpenRow();
+      if (endsAnAnswer) return;
       throw new Error("Choose an answer to the marked question, or skip this item.");
     }
     const { reason } = this.draft;

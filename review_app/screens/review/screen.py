@@ -3,7 +3,7 @@
 import streamlit as st
 
 from curation.errors import NotAllowed, NotFound
-from curation.model.label import LONGEST_CRITERION, LONGEST_NOTE
+from curation.model.label import LONGEST_CRITERION, LONGEST_NOTE, LONGEST_SPAN_NOTE, MAX_SPAN_NOTES
 from curation.workspace import review
 from curation.workspace.core import Context
 from review_app.current_user import storage_owner
@@ -50,6 +50,8 @@ def show_card(context: Context, session: review.ReviewSession) -> None:
         "limits": {
             "note": LONGEST_NOTE,
             "criterion": LONGEST_CRITERION,
+            "spanNote": LONGEST_SPAN_NOTE,
+            "spanNotes": MAX_SPAN_NOTES,
             "category": review.LONGEST_CATEGORY_NAME,
         },
     }

@@ -3,14 +3,13 @@
 from curation.review.resolution_views import Ruling
 from curation.workspace.review import decide, open_for_resolving
 from review_app.server.rest import Call, route
-from review_app.widgets.conversation import renderable
+from review_app.widgets.conversation import renderable_item
 
 
 def _open(call: Call) -> object:
     asked = call.request.query_params
     queue, name = asked.get("queue", ""), asked.get("item", "")
-    item = open_for_resolving(call.context, queue, name, arranged=True)
-    return dict(item) | {"transcript": renderable(item.transcript)}
+    return renderable_item(open_for_resolving(call.context, queue, name, arranged=True))
 
 
 def _decide(call: Call) -> object:

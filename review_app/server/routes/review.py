@@ -9,7 +9,7 @@ from curation.model.record import Record
 from curation.workspace import review
 from curation.workspace.privacy import mark_personal
 from review_app.server.rest import Call, route
-from review_app.widgets.conversation import renderable
+from review_app.widgets.conversation import renderable_item
 
 # The event loop reads a label to see whether it has text, so it must not be given a long one.
 _LONGEST_PLAIN_LABEL = 10_000
@@ -50,12 +50,12 @@ def _prefetch(call: Call) -> review.PrefetchedItems:
 
 
 def _renderable_items(fetched: review.PrefetchedItems) -> dict[str, Any]:
-    return dict(fetched) | {"items": [_renderable_item(item) for item in fetched.items]}
+    return dict(fetched) | {"items": [renderable_item(item) for item in fetched.items]}
 
 
 def _item(call: Call) -> dict[str, Any]:
     context, asked = call.context, call.read(_AboutItem)
-    return _renderable_item(review.open_item(context, asked.queue, asked.conversation_id))
+    return renderable_item(review.open_item(context, asked.queue, asked.conversation_id))
 
 
 def _earlier(call: Call) -> list[review.EarlierItem]:
@@ -77,10 +77,6 @@ def _has_nothing_to_redact(call: Call) -> bool:
         if len(call.body) < _LONGEST_PLAIN_LABEL:
             return not call.read(_AboutLabel).label.has_text
     return False
-
-
-def _renderable_item(item: review.CardItem) -> dict[str, Any]:
-    return dict(item) | {"transcript": renderable(item.transcript)}
 
 
 routes = [
