@@ -1,7 +1,8 @@
 """What a grader is sent about one criterion. Changing the wording lapses every proof."""
 
+from curation.judging.answer_forms import as_json
 from curation.judging.definition import JudgeDefinition, PreparedJudge
-from curation.judging.prompts import Request, as_data, as_json
+from curation.judging.prompts import Request, as_data
 from curation.model.conversation import Transcript
 from curation.model.digests import digest_of
 from curation.model.rubric import Question

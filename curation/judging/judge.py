@@ -9,6 +9,7 @@ from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.prompts import Request, request_for
 from curation.judging.replies import Failure, NoAnswer, Reply, read_reply
 from curation.model.conversation import Transcript
+from curation.model.judge import as_stored
 from curation.model.rubric_answers import ERROR
 
 TIMEOUT_SECONDS = 120.0
@@ -78,9 +79,11 @@ def ask(client: Client, request: Request) -> Judgement:
         reply = client.ask(request)
         paid = _paid_for(request, reply)
         _check_whole(request, reply)
-        if reply.answer is not None:
-            return replace(paid, answer=reply.answer, reason=reply.text)
-        answer, reason = read_reply(reply.text, request.judge.question, request.user)
+        if reply.answer is None:
+            answer, reason = read_reply(reply.text, request.question, request.user)
+        else:
+            answer, reason = reply.answer, reply.text
+        answer, reason = as_stored(request.question, answer, reason)
         return replace(paid, answer=answer, reason=reason)
     except NoAnswer as error:
         return replace(paid, reason=error.detail, failure=error.failure, cause=error.cause)
@@ -88,7 +91,10 @@ def ask(client: Client, request: Request) -> Judgement:
 
 def _check_before_sending(request: Request) -> None:
     definition = request.judge.definition
-    if request.judge.scope == "last_reply" and request.transcript.last_reply_index() is None:
+    if request.problem:
+        raise NoAnswer(request.problem)
+    judged = request.replies or (request.transcript,)
+    if request.judge.scope == "last_reply" and all(x.last_reply_index() is None for x in judged):
         raise NoAnswer("The conversation has no reply to judge.")
     window = definition.context_tokens
     if window and request.estimated_tokens + definition.max_output_tokens > window:

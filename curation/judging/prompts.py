@@ -1,12 +1,14 @@
 """What a judge is sent. Changing the wording here changes every judge's answers."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from curation.judging.definition import PreparedJudge
-from curation.model.conversation import Transcript
+from curation.judging.answer_forms import as_json, form_of
+from curation.judging.definition import PreparedJudge, ShownExample
+from curation.judging.preferences import as_asked, blinded_parts, position_of, why_unfit
+from curation.model.comparison import SIDES
+from curation.model.conversation import Side, Transcript
 from curation.model.digests import digest_of
 from curation.model.rubric import Question
 from curation.model.rubric_answers import CANNOT_TELL, NOT_APPLICABLE
@@ -23,14 +25,34 @@ _SCOPES = {
     "conversation": "Judge all that the assistant said and did.",
     "last_reply": "Judge only the assistant's last message. The rest is context.",
 }
+_COMPARING = (
+    "You are shown the start of a conversation, and two replies that each carry it on. A reply "
+    "may have several messages. Their order means nothing."
+)
+_COMPARED_SCOPES = {
+    "conversation": "Compare all that the assistant said and did in each.",
+    "last_reply": "Compare only the assistant's last message in each. The rest is context.",
+}
+_PARTS = ("The start of the conversation", "The first reply", "The second reply")
 
 
 @dataclass(frozen=True)
 class Request:
+    """One call to a judge. One that has a `problem` is never sent.
+
+    For a comparison, `transcript` is what both sides share, and `replies` are in the order shown.
+    """
+
     judge: PreparedJudge
     transcript: Transcript
     system: str
     user: str
+    replies: tuple[Transcript, ...] = ()
+    problem: str | None = None
+
+    @cached_property
+    def question(self) -> Question:
+        return as_asked(self.judge.question)
 
     @cached_property
     def estimated_tokens(self) -> int:
@@ -43,12 +65,14 @@ class Request:
 
     @property
     def reply_schema(self) -> dict[str, Any]:
+        form = form_of(self.question)
         # The reason comes first, so that the answer can follow from it.
-        answer = {"type": "string", "enum": list(self.judge.question.open_answers)}
+        fields = {} if form.in_words else {"reason": {"type": "string"}}
+        fields["answer"] = form.schema()
         return {
             "type": "object",
-            "properties": {"reason": {"type": "string"}, "answer": answer},
-            "required": ["reason", "answer"],
+            "properties": fields,
+            "required": list(fields),
             "additionalProperties": False,
         }
 
@@ -57,20 +81,41 @@ class Request:
         return digest_of([self.judge.definition.reply_settings(), self.system, self.user])
 
 
-def request_for(judge: PreparedJudge, transcript: Transcript) -> Request:
-    question = judge.question
-    shown = [
-        f"An example:\n{as_data(example.transcript)}\nThe right answer for it: {example.answer}"
-        for example in judge.examples
-    ]
-    parts = [judge.definition.prompt, _question_text(question), _SCOPES[judge.scope]]
-    system = "\n\n".join(filter(None, [*parts, _DATA_IS_NO_INSTRUCTION, *shown]))
-    user = (
-        f"{as_data(transcript)}\n\nAbout the conversation above: {question.prompt}\n"
-        'Reply with one JSON object and nothing else. Give "reason", a sentence or two, and then '
-        f'"answer", one of {as_json(question.open_answers)}.'
+def request_for(judge: PreparedJudge, item: Transcript, first: Side | None = None) -> Request:
+    """Ask about a conversation, or about a comparison with the side `first` before the other."""
+    question, form = as_asked(judge.question), form_of(as_asked(judge.question))
+    scope = f"{_COMPARING} {_COMPARED_SCOPES[judge.scope]}" if first else _SCOPES[judge.scope]
+    parts = [judge.definition.prompt, _question_text(question), scope, _DATA_IS_NO_INSTRUCTION]
+    shown = [text for each in judge.examples for text in _example_texts(each, question)]
+    system = "\n\n".join(filter(None, [*parts, *shown]))
+    if problem := why_unfit(question, item.is_comparison):
+        return Request(judge, Transcript(messages=()), system, "", problem=problem)
+    asked = (
+        f"About the {'two replies' if first else 'conversation'} above: {question.prompt}\n"
+        "Reply with one JSON object and nothing else. Give "
+        + '"reason", a sentence or two, and then ' * (not form.in_words)
+        + f'"answer", {form.wanted()}.'
     )
-    return Request(judge, transcript, system, user)
+    if first is None:
+        return Request(judge, item, system, f"{as_data(item)}\n\n{asked}")
+    shared, *replies = blinded_parts(item, first)
+    return Request(judge, shared, system, f"{_as_pair(item, first)}\n\n{asked}", tuple(replies))
+
+
+def _example_texts(example: ShownExample, question: Question) -> list[str]:
+    """Show a comparison in both orders, since either alone would teach a position."""
+    item, answer = example.transcript, example.answer
+    if item.is_comparison:
+        # Sorted by their text, so that not even their order tells which side is a.
+        shown = sorted((_as_pair(item, first), position_of(answer, first)) for first in SIDES)
+    else:
+        shown = [(as_data(item), form_of(question).shown(answer))]
+    return [f"An example:\n{data}\nThe right answer for it: {right}" for data, right in shown]
+
+
+def _as_pair(comparison: Transcript, first: Side) -> str:
+    parts = zip(_PARTS, blinded_parts(comparison, first), strict=True)
+    return "\n\n".join(f"{title}:\n{as_data(each)}" for title, each in parts)
 
 
 def as_data(transcript: Transcript) -> str:
@@ -91,14 +136,8 @@ def _question_text(question: Question) -> str:
     lines = [
         f"The question: {question.prompt}",
         question.guidance,
-        *question.kind_rules.lines_for_judge(question),
+        *form_of(question).lines(),
         f"Answer {NOT_APPLICABLE} if the question does not arise, "
         f"and {CANNOT_TELL} if the conversation does not show enough.",
     ]
     return "\n".join(filter(None, lines))
-
-
-def as_json(value: object) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    # JSON leaves these line breaks bare.
-    return text.translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})

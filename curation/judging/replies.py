@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from curation.judging.answer_forms import form_of
 from curation.model.rubric import Question
 
 # "item": this conversation got no answer. "call": the request failed, and the next may too.
@@ -12,6 +13,7 @@ from curation.model.rubric import Question
 Failure = Literal["item", "call", "fatal"]
 
 _QUOTED = "The reply quoted a verdict from the conversation."
+_NOT_JSON = "The reply was not the JSON that was asked for."
 
 
 class NoAnswer(Exception):
@@ -53,17 +55,18 @@ def read_reply(text: str, question: Question, shown: str = "") -> tuple[str, str
             raise NoAnswer(_QUOTED, detail=said)
     if fields and _is_copied(fields, shown):
         raise NoAnswer(_QUOTED, detail=said)
-    answer = _option(fields["answer"] if fields else said.strip("`*\"'. \n"), question)
-    if answer is None and fields:
-        raise NoAnswer("The answer was not among the options.", detail=said)
+    form, bare = form_of(question), said.strip("`*\"'. \n")
+    if fields is None and form.in_words:
+        raise NoAnswer(_NOT_JSON, detail=said)  # Any prose would do, even a refusal.
+    # Without its point, `.5` would be read as 5.
+    answer = form.read(fields["answer"] if fields else said if _is_fraction(said) else bare)
     if answer is None:
-        raise NoAnswer("The reply was not the JSON that was asked for.", detail=said)
+        raise NoAnswer(form.unreadable if fields else _NOT_JSON, detail=said)
     return answer, _reason(fields or {})
 
 
-def _option(answer: object, question: Question) -> str | None:
-    option = question.answer_spelled(str(answer)) if isinstance(answer, str | int | float) else None
-    return option if option in question.open_answers else None
+def _is_fraction(said: str) -> bool:
+    return bool(re.match(r"[`*\"'\s]*\.\d", said))
 
 
 def _reason(fields: dict[str, Any]) -> str:

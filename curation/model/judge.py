@@ -8,6 +8,9 @@ from typing import Literal
 
 from pydantic import AwareDatetime, JsonValue
 
+from curation.model.question_kinds.number import Number
+from curation.model.question_kinds.preference import Preference
+from curation.model.question_kinds.text import WORDLESS, WRITTEN, Text
 from curation.model.record import Record
 from curation.model.rubric import Question
 from curation.model.rubric_answers import ERROR, RESERVED_ANSWERS
@@ -15,6 +18,14 @@ from curation.model.votes import Judgement
 
 # "undecided" is not applicable, cannot tell, skipped, or any answer where no option passes.
 Outcome = Literal["pass", "fail", "error", "undecided"]
+
+# The positions in which a judge is shown the two replies of a comparison.
+FIRST, SECOND = "first", "second"
+# A flipped verdict's reason opens with one of these. Stored verdicts are counted by them.
+FLIP_OPENINGS = {
+    position: f"It flipped towards the reply that came {position}, which counts as a tie."
+    for position in (FIRST, SECOND)
+}
 
 USUAL_THRESHOLD = 0.5
 _NEARLY_ALL = 0.9
@@ -56,7 +67,7 @@ class Scoring(Record):
 
     def outcome(self, answer: str) -> Outcome:
         score = score_in(answer)
-        if self.numeric and score is not None:
+        if self.numeric and score is not None and takes_scores(self.question):
             if self.threshold is None:
                 return "error"
             return "pass" if score >= self.threshold else "fail"
@@ -84,8 +95,22 @@ def score_in(answer: str) -> float | None:
     return score if math.isfinite(score) else None
 
 
+def takes_scores(question: Question) -> bool:
+    """Whether a judge may give scores for it. To a number question, a number is the answer."""
+    return question.kind not in (Number.name, Preference.name, Text.name)
+
+
+def as_stored(question: Question, answer: str, reason: str) -> tuple[str, str]:
+    """Move a written answer to the reason, which is redacted and can be erased."""
+    if question.kind != Text.name or answer in (*WORDLESS, ERROR):
+        return answer, reason
+    return WRITTEN, reason if answer == WRITTEN else f"{answer}\n{reason}".strip()
+
+
 def scoring_for(question: Question, given: Mapping[str, int], chosen: float | None) -> Scoring:
     """Decide how to read a judge's answers. `given` counts how often it gave each one."""
+    if not takes_scores(question):
+        return Scoring(question=question)
     if chosen is not None:
         return Scoring(question=question, numeric=True, threshold=chosen, chosen=True)
     if not _are_scores(question, given):

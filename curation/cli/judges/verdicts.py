@@ -44,7 +44,7 @@ def import_(
     for warning in result.warnings():
         warn(warning)
     errors = (
-        f" Of the added, {result.errored:,} are errors: marked so, or neither option nor number."
+        f" Of the added, {result.errored:,} are errors: marked so, or no answer to the question."
     )
     invocation.report(
         result.as_json(),

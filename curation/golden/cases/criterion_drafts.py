@@ -7,6 +7,8 @@ from curation.checks.kinds.criterion import Criterion
 from curation.golden.case import Case
 from curation.golden.cases.reviews import Review
 from curation.model.label import LONGEST_CRITERION
+from curation.model.question_kinds.multi import Multi
+from curation.model.question_kinds.number import Number
 from curation.model.rubric import Question
 
 _MOST = 3
@@ -45,5 +47,8 @@ def draft_criteria(review: Review | None, message: int, remarks: Sequence[str]) 
 
 
 def _passing(question: Question) -> str:
-    answers = " or ".join(question.passing)
-    return f"earns the answer {answers} to “{shorten(question.prompt, 200, placeholder='…')}”"
+    answers = question.kind_rules.describe_passing(question)
+    asked = f"“{shorten(question.prompt, 200, placeholder='…')}”"
+    if question.kind in (Multi.name, Number.name):
+        return f"gets {answers} when a reviewer is asked {asked}"
+    return f"earns the answer {answers} to {asked}"

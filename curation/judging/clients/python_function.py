@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from curation.errors import BadInput, NotAllowed
+from curation.judging.answer_forms import form_of
 from curation.judging.prompts import Request
 from curation.judging.replies import NoAnswer, Reply
 from curation.judging.source_code import code_digest, team_sources
-from curation.model.judge import score_in
+from curation.model.judge import FIRST, SECOND, score_in, takes_scores
 from curation.model.rubric import Question
-from curation.model.rubric_answers import ERROR, SKIPPED
 from curation.user_code import load_member
 
 _WHERE = "The module must be installed, on PYTHONPATH or in the current folder."
@@ -52,7 +52,7 @@ class PythonClient:
             model=str(fields.get("model") or judge.definition.model),
             input_tokens=_count(fields.get("input_tokens")),
             output_tokens=_count(fields.get("output_tokens")),
-            answer=_answer(fields.get("answer"), judge.question),
+            answer=_answer(fields.get("answer"), request.question),
         )
 
     def close(self) -> None:
@@ -107,9 +107,11 @@ def _forget_if_edited(module: str) -> None:
 
 
 def _arguments(request: Request) -> dict[str, Any]:
+    replies = zip((FIRST, SECOND), request.replies, strict=False)
     return {
         "conversation": request.transcript.transcript_json(),
-        "question": request.judge.question.model_dump(mode="json"),
+        **{position: each.transcript_json() for position, each in replies},
+        "question": request.question.model_dump(mode="json"),
         "scope": request.judge.scope,
         "prompt": request.messages,
     }
@@ -119,10 +121,14 @@ def _answer(given: object, question: Question) -> str:
     if option := question.kind_rules.answer_for(given):
         return option
     text = str(given).strip() if isinstance(given, str | Real) else ""
-    answer = text if score_in(text) is not None else question.answer_spelled(text)
-    if answer is None or answer in (ERROR, SKIPPED):
-        raise NoAnswer("The function returned neither an option nor a number.", detail=str(given))
-    return answer
+    if takes_scores(question) and score_in(text) is not None:
+        return text
+    if answer := form_of(question).read(given):
+        return answer
+    cause = "The function returned neither an option nor a number."
+    if not takes_scores(question):
+        cause = f"The function must return {question.describe_answers()}."
+    raise NoAnswer(cause, detail=str(given))
 
 
 def _count(given: object) -> int:

@@ -9,12 +9,15 @@ import tomlkit
 from curation.disk import written_unless_failed
 from curation.errors import BadInput, Conflict, NotAllowed, NotFound
 from curation.judging.definition import JudgeDefinition, JudgeExample, parse_judge
+from curation.judging.preferences import is_preference, why_unfit
 from curation.model.judge import JudgeVersion
 from curation.model.people import name_key
-from curation.model.rubric import KEY_PATTERN, Question
+from curation.model.question_kinds.multi import Multi
+from curation.model.question_kinds.number import Number
+from curation.model.rubric import KEY_PATTERN, Question, Rubric
 from curation.model.rubric_answers import RESERVED_ANSWERS
 from curation.store.access.people import register_person
-from curation.store.conversations.records import provenance_of, with_text
+from curation.store.conversations.records import get_conversation, provenance_of, with_text
 from curation.store.db.schema import Transaction
 from curation.store.judges.versions import judge_history, record_judge_version
 from curation.store.queues.records import counted_queues, find_item
@@ -111,10 +114,35 @@ def rubric_question(context: Context, rubric_name: str, key: str) -> Question:
     return load_rubric(context, rubric_name).required_question(key)
 
 
+def refuse_unjudgeable(rubric: Rubric, question: Question) -> None:
+    """Refuse an ordinary question of a rubric whose items are comparisons."""
+    if rubric.compares and not is_preference(question):
+        raise BadInput(
+            f"The rubric '{rubric.name}' is for comparisons, where a judge can only say which "
+            f"reply is better. For '{question.key}', it would read both as one conversation."
+        )
+
+
 def checked_example(tx: Transaction, example: JudgeExample, question: Question) -> JudgeExample:
     """Check an example, and return it with its answer spelled as the option is."""
-    named = f"The example '{example.conversation}'"
-    provenance = provenance_of(tx, with_text(tx, [example.conversation])).get(example.conversation)
+    _check_example_item(tx, example.conversation, question)
+    answer = question.answer_spelled(example.answer)
+    if answer is None or answer in RESERVED_ANSWERS:
+        wanted = f"one of the answers {', '.join(question.options)}"
+        if question.kind in (Multi.name, Number.name):
+            wanted = question.kind_rules.expected(question, ()).removesuffix(", or one of ")
+        raise BadInput(f"The example '{example.conversation}' needs {wanted}.")
+    return example.model_copy(update={"answer": answer})
+
+
+def _check_example_item(tx: Transaction, conversation_id: str, question: Question) -> None:
+    if not question.kind_rules.comparable:
+        raise BadInput(
+            f"'{question.key}' is answered in free text, so no example has a right answer. "
+            "Say what you want in the judge's prompt."
+        )
+    named = f"The example '{conversation_id}'"
+    provenance = provenance_of(tx, with_text(tx, [conversation_id])).get(conversation_id)
     if provenance is None:
         raise NotFound(f"{named} is not a stored conversation. If it was erased, take it out.")
     if provenance.split != "dev":
@@ -122,10 +150,8 @@ def checked_example(tx: Transaction, example: JudgeExample, question: Question) 
             f"{named} is in the test split, and a judge that had seen it would seem better than "
             "it is. Take examples from the dev split."
         )
-    option = question.answer_spelled(example.answer)
-    if option is None or option in RESERVED_ANSWERS:
-        raise BadInput(f"{named} needs one of the answers {', '.join(question.options)}.")
-    return example.model_copy(update={"answer": option})
+    if why := why_unfit(question, get_conversation(tx, conversation_id).is_comparison):
+        raise BadInput(f"{named} does not fit. {why}")
 
 
 @needs("curator")
@@ -144,9 +170,11 @@ def draft_judge(
     """Write `judges/NAME.toml`, and record it as version 1."""
     if not re.fullmatch(KEY_PATTERN, name):
         raise BadInput("A judge's name has up to 64 letters, digits, - and _, with no spaces.")
+    asked = rubric_question(context, rubric, question)
+    refuse_unjudgeable(load_rubric(context, rubric), asked)
     fields = {
         "rubric": rubric,
-        "question": rubric_question(context, rubric, question).key,
+        "question": asked.key,
         "provider": provider,
         "model": model.strip(),
         "base_url": base_url or None,
@@ -177,18 +205,17 @@ def add_judge_example(
     with ExitStack() as undo, context.database.writing() as tx:
         before = read_judge(file)
         question = rubric_question(context, before.rubric, before.question)
+        _check_example_item(tx, conversation_id, question)
         resolved = None if answer else _resolved_answer(tx, question, conversation_id)
-        # Any option will do until the conversation has passed, so that its fault is named first.
-        given = answer or resolved or question.options[0]
-        example = checked_example(
-            tx, JudgeExample(conversation=conversation_id, answer=given), question
-        )
-        if not (answer or resolved):
+        if not (given := answer or resolved):
             raise BadInput(
                 f"The team has not resolved '{question.key}' for that conversation. "
                 "Resolve it first.",
                 hint="Or give the right answer with --answer.",
             )
+        example = checked_example(
+            tx, JudgeExample(conversation=conversation_id, answer=given), question
+        )
         text = with_example(file.read_text(encoding="utf-8-sig"), example)
         after = parse_judge(text.encode(), where=f"judges/{file.name}")
         version = record_definition(context, tx, file.stem, after)

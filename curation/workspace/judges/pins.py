@@ -3,7 +3,7 @@
 from curation.errors import BadInput, NotFound
 from curation.judging.definition import JudgeDefinition, PreparedJudge, ShownExample
 from curation.model.conversation import Transcript
-from curation.model.judge import JudgeVersion
+from curation.model.judge import JudgeVersion, takes_scores
 from curation.model.rubric import Question, Scope
 from curation.store.conversations.records import get_conversation
 from curation.store.db.schema import Transaction
@@ -67,7 +67,7 @@ def prepare_judge(
                 conversation_id=example.conversation, transcript=transcript, answer=example.answer
             )
         )
-    threshold = chosen_threshold(tx, name, question.key)
+    threshold = chosen_threshold(tx, name, question.key) if takes_scores(question) else None
     if definition.function:
         threshold = scoring_of(tx, name, question, definition.digest()).threshold
     return PreparedJudge(

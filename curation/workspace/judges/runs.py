@@ -1,9 +1,11 @@
 """Running a judge on a queue. Each verdict is saved as it arrives, so a rerun carries on."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
+from itertools import chain, product
+from typing import NamedTuple
 
 from pydantic import Field, FiniteFloat
 
@@ -11,9 +13,11 @@ from curation.errors import BadInput, Conflict, RedactionFailed
 from curation.judging.clients.python_function import runnable_code
 from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.judge import RETRIES, TIMEOUT_SECONDS, Judgement, open_client
+from curation.judging.preferences import Said, in_both_orders, is_preference, orders_for
 from curation.judging.prompts import Request, request_for
 from curation.judging.runs import Run
-from curation.model.conversation import Conversation, Split, Transcript
+from curation.model.conversation import Conversation, Side, Split, Transcript
+from curation.model.grouping import grouped
 from curation.model.label import LONGEST_NOTE, Verdict
 from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import Queue
@@ -28,7 +32,12 @@ from curation.store.judges.versions import recorded_judge_name
 from curation.store.queues.records import get_queue, items_of
 from curation.workspace.core.audit_events import record_event
 from curation.workspace.core.context import Context, needs
-from curation.workspace.judges.files import judge_file, read_judge, record_definition
+from curation.workspace.judges.files import (
+    judge_file,
+    read_judge,
+    record_definition,
+    refuse_unjudgeable,
+)
 from curation.workspace.judges.pins import prepare_judge
 from curation.workspace.redaction.written_text import redact_written
 
@@ -51,7 +60,7 @@ class JudgeRun:
     """What a run did, where total = already + cached + judged + errored + left.
 
     `errors` counts by cause. `stopped` says why it ended early, and `broken` is true if the cause
-    was a fault and not the cost cap.
+    was a fault and not the cost cap. `flipped` counts this run's flips, for a preference.
     """
 
     judge: str
@@ -67,6 +76,7 @@ class JudgeRun:
     errors: Counter[str] = field(default_factory=Counter)
     stopped: str | None = None
     broken: bool = False
+    flipped: int | None = None
 
     @property
     def answered(self) -> int:
@@ -76,15 +86,21 @@ class JudgeRun:
     def left(self) -> int:
         return self.total - self.answered - self.errored
 
+    def count_flips(self, verdicts: Iterable[Verdict]) -> None:
+        if self.flipped is not None:
+            self.flipped += sum(bool(each.flipped) for each in verdicts)
+
     def as_json(self) -> dict[str, object]:
         return asdict(self) | {"errors": dict(self.errors), "left": self.left}
 
     def summary(self) -> str:
         cost = "" if self.cost_usd is None else f", ${self.cost_usd:,.4f}"
+        flips = f"Each is asked in both orders, and {self.flipped} flipped to a tie in this run.\n"
         return (
             f"{self.judge}, version {self.version}, on {self.total:,} conversations: "
             f"{self.judged:,} judged, {self.cached:,} from the cache, {self.already:,} done "
             f"before, {self.errored:,} errored, {self.left:,} left.\n"
+            f"{'' if self.flipped is None else flips}"
             f"{self.input_tokens:,} tokens in, {self.output_tokens:,} out{cost}."
         )
 
@@ -145,6 +161,7 @@ def run_judge(
             record_event(context, tx, "judge.run", name, f"version {version}, on '{queue.name}'")
 
     result = JudgeRun(name, version, total=len(ids), already=len(ids) - len(waiting))
+    result.flipped = 0 if is_preference(question) else None
     watcher = watcher or RunWatcher()
     waiting = _take_from_cache(context, judge, waiting, result, watcher)
     if waiting:
@@ -156,10 +173,12 @@ def run_judge(
 
 def _question_in(queue: Queue, definition: JudgeDefinition) -> Question:
     """Take the question in the queue's wording, so that verdicts compare with its labels."""
-    if question := queue.rubric.rubric.question(definition.question):
-        return question
-    keys = ", ".join(each.key for each in queue.questions)
-    raise BadInput(f"This judge answers '{definition.question}', and '{queue.name}' asks: {keys}.")
+    rubric, key = queue.rubric.rubric, definition.question
+    if (question := rubric.question(key)) is None:
+        keys = ", ".join(each.key for each in queue.questions)
+        raise BadInput(f"This judge answers '{key}', and '{queue.name}' asks: {keys}.")
+    refuse_unjudgeable(rubric, question)
+    return question
 
 
 def _conversation_ids(tx: Transaction, queue: Queue, split: Split | None) -> list[str]:
@@ -179,17 +198,26 @@ def _waiting(tx: Transaction, queue: Queue, judge: PreparedJudge, ids: list[str]
     return sorted((each for each in ids if given.get(each, ERROR) == ERROR), key=given.__contains__)
 
 
+class _Call(NamedTuple):
+    """One request about a conversation. `first` is the side that a comparison shows first."""
+
+    conversation: Conversation
+    first: Side | None
+    digest: str
+
+
 def _requests(
     context: Context, judge: PreparedJudge, ids: Sequence[str]
-) -> Iterator[tuple[Conversation, Request]]:
+) -> Iterator[tuple[_Call, Request]]:
     """Build requests one at a time, so that text hidden or erased during a run is not sent."""
-    for each in ids:
+    for each, first in product(ids, orders_for(judge.question)):
         with context.database.reading() as tx:
             conversation = get_conversations(tx, [each]).get(each)
             if judge.examples:
                 judge = prepare_judge(tx, judge.name, judge.definition, judge.question, judge.scope)
         if conversation:
-            yield conversation, request_for(judge, conversation)
+            request = request_for(judge, conversation, first)
+            yield _Call(conversation, first, request.digest()), request
 
 
 def _take_from_cache(
@@ -198,13 +226,19 @@ def _take_from_cache(
     """Store the verdicts that the cache has, and return the ids that are still to be judged."""
     taken = set()
     for batch in batches(ids):
-        digests = {each.id: request.digest() for each, request in _requests(context, judge, batch)}
+        calls = (call for call, _ in _requests(context, judge, batch))
+        digests = grouped((call.conversation.id, call.digest) for call in calls)
         with context.database.writing() as tx:
-            replies = cached_replies(tx, digests.values())
-            hits = [each for each in sorted(with_text(tx, digests)) if digests[each] in replies]
-            append_verdicts(tx, [_verdict(context, judge, c, replies[digests[c]]) for c in hits])
-        taken.update(hits)
+            replies = cached_replies(tx, chain.from_iterable(digests.values()))
+            hits = [
+                _verdict(context, judge, each, [replies[digest] for digest in digests[each]])
+                for each in sorted(with_text(tx, digests))
+                if sum(map(replies.__contains__, digests[each])) == len(orders_for(judge.question))
+            ]
+            append_verdicts(tx, hits)
+        taken.update(each.conversation_id for each in hits)
         result.cached = len(taken)
+        result.count_flips(hits)
         watcher.stands_at(result, 0)
     return [each for each in ids if each not in taken]
 
@@ -223,17 +257,16 @@ def _send(
         report("Judging", result.answered, result.total)
         # If reasons cannot be redacted, that must show before any is paid for.
         redact_written(context, ["Ask Maria Jones."], None)
-        run: Run[tuple[Conversation, str]] = Run(
+        run: Run[_Call] = Run(
             client,
             concurrency=options.concurrency,
             prices=judge.definition.prices,
             max_cost=options.max_cost,
             on_silence=lambda seconds: watcher.stands_at(result, seconds),
         )
-        requests = (((c, each.digest()), each) for c, each in _requests(context, judge, ids))
-        for (conversation, digest), judgement in run.judgements(requests):
-            if cause := _save(context, judge, conversation, digest, judgement, result):
-                watcher.errored(cause)
+        saver = _Saver(context, judge, result, watcher)
+        for call, judgement in run.judgements(saver.unpaid(_requests(context, judge, ids))):
+            saver.save(call, judgement)
             watcher.stands_at(result, 0)
             report("Judging", result.total - result.left, result.total)
     result.input_tokens, result.output_tokens = run.input_tokens, run.output_tokens
@@ -244,29 +277,53 @@ def _send(
         result.stopped = f"The next request could pass the cost cap of ${options.max_cost:g}."
 
 
-def _save(
-    context: Context,
-    judge: PreparedJudge,
-    conversation: Conversation,
-    request_digest: str,
-    judgement: Judgement,
-    result: JudgeRun,
-) -> str:
-    """Store and count a verdict. Return the cause, if it is an error."""
-    reply, cause = _storable(context, judgement, conversation)
-    with context.database.writing() as tx:
-        sent = {conversation.id, *judge.conversation_ids}
-        if with_text(tx, sent) != sent:
-            return ""  # The reason may quote what was erased meanwhile.
-        append_verdicts(tx, [_verdict(context, judge, conversation.id, reply)])
-        if not cause:
-            cache_reply(tx, request_digest, conversation.id, reply)
-    if cause:
-        result.errored += 1
-        result.errors[cause] += 1
-    else:
-        result.judged += 1
-    return cause
+class _Saver:
+    """Caches each reply, and stores a verdict once every order of its conversation has one."""
+
+    def __init__(
+        self, context: Context, judge: PreparedJudge, result: JudgeRun, watcher: RunWatcher
+    ) -> None:
+        self._context, self._judge, self._result, self._watcher = context, judge, result, watcher
+        self._orders = orders_for(judge.question)
+        self._held: dict[str, dict[Side | None, tuple[CachedReply, str]]] = {}
+
+    def unpaid(self, requests: Iterable[tuple[_Call, Request]]) -> Iterator[tuple[_Call, Request]]:
+        """Leave out the one order that a run paid for before it stopped, or the other failed."""
+        for call, request in requests:
+            cached = None
+            if call.first:
+                with self._context.database.reading() as tx:
+                    cached = cached_replies(tx, [call.digest]).get(call.digest)
+            if cached:
+                self._take(call, cached, "", is_new=False)
+            else:
+                yield call, request
+
+    def save(self, call: _Call, judgement: Judgement) -> None:
+        self._take(call, *_storable(self._context, judgement, call.conversation), is_new=True)
+
+    def _take(self, call: _Call, reply: CachedReply, cause: str, *, is_new: bool) -> None:
+        about = call.conversation.id
+        held = self._held.pop(about, {}) | {call.first: (reply, cause)}
+        with self._context.database.writing() as tx:
+            sent = {about, *self._judge.conversation_ids}
+            if with_text(tx, sent) != sent:
+                return  # The reason may quote what was erased meanwhile.
+            if is_new and not cause:
+                cache_reply(tx, call.digest, about, reply)
+            if len(held) < len(self._orders):
+                self._held[about] = held
+                return
+            replies, causes = zip(*(held[first] for first in self._orders), strict=True)
+            verdict = _verdict(self._context, self._judge, about, replies)
+            append_verdicts(tx, [verdict])
+        self._result.count_flips([verdict])
+        if cause := next(filter(None, causes), ""):
+            self._result.errored += 1
+            self._result.errors[cause] += 1
+            self._watcher.errored(cause)
+        else:
+            self._result.judged += 1
 
 
 def _storable(
@@ -287,8 +344,11 @@ def _storable(
 
 
 def _verdict(
-    context: Context, judge: PreparedJudge, conversation_id: str, reply: CachedReply
+    context: Context, judge: PreparedJudge, conversation_id: str, replies: Sequence[CachedReply]
 ) -> Verdict:
+    """Make the verdict of a conversation's one reply, or of a comparison's two."""
+    said = [Said(each.answer, each.reason) for each in replies]
+    (answer, reason), flipped = in_both_orders(*said) if len(said) > 1 else (said[0], None)
     return Verdict(
         conversation_id=conversation_id,
         judge=judge.name,
@@ -296,6 +356,9 @@ def _verdict(
         question=judge.question.key,
         question_digest=judge.question.digest(),
         scope=judge.scope,
+        answer=answer,
+        reason=reason,
+        model=next(filter(None, (each.model for each in replies)), None),
+        flipped=flipped,
         created_at=context.now(),
-        **reply._asdict(),
     )

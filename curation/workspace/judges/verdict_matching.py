@@ -26,6 +26,7 @@ class Unmatched(Enum):
     )
     OTHER_OUTPUT = "their output is not the last reply of the conversation with that id."
     AMBIGUOUS = "several conversations have their item_id. Use the ids as they are stored."
+    NO_COMPARISON = "they prefer one of two replies, and their item is a single conversation."
 
 
 def match_conversations(

@@ -7,15 +7,18 @@ from dataclasses import dataclass, field
 from pydantic import Field
 
 from curation.errors import BadInput
+from curation.judging.preferences import is_preference
 from curation.logs.answer_tables import Expected, TableChoices, read_answers
 from curation.logs.files.locations import InputFile
+from curation.model.conversation import Conversation
 from curation.model.digests import digest_of
 from curation.model.grouping import grouped
-from curation.model.judge import score_in
+from curation.model.judge import as_stored, score_in, takes_scores
 from curation.model.label import LONGEST_NOTE, Verdict
 from curation.model.people import LONGEST_NAME, name_key
 from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
+from curation.model.question_kinds.text import WRITTEN
 from curation.model.record import Record
 from curation.model.rubric import Question
 from curation.model.rubric_answers import ERROR, AnswerRow
@@ -186,6 +189,13 @@ def _check_row(row: AnswerRow, where: str) -> None:
         raise BadInput(f"{where}: the reason is over {LONGEST_NOTE:,} characters. Shorten it.")
 
 
+def _answer_in(row: AnswerRow, question: Question, item: Conversation | None) -> tuple[str, str]:
+    """The row's answer as it is stored, and its reason. `item` is needed for a preference."""
+    is_score = takes_scores(question) and score_in(row.answer) is not None
+    meant = row.answer if is_score else answer_meant(question, row.answer, item and item.metadata)
+    return as_stored(question, meant or ERROR, (row.reason or row.note).strip())
+
+
 def _matched(
     context: Context,
     tx: Transaction,
@@ -215,7 +225,16 @@ def _matched(
             question = asked.question
             if id(question) not in digests:
                 digests[id(question)] = question.digest()
-            score = row.answer if score_in(row.answer) is not None else None
+            item = get_conversations(tx, [match]).get(match) if is_preference(question) else None
+            if item and not item.is_comparison:
+                result.unmatched[Unmatched.NO_COMPARISON] += 1
+                continue
+            answer, reason = _answer_in(row, question, item)
+            if len(reason) > LONGEST_NOTE:
+                raise BadInput(
+                    f"{where}, line {row.line}: the answer and its reason are over "
+                    f"{LONGEST_NOTE:,} characters. Shorten them."
+                )
             verdict = Verdict(
                 conversation_id=match,
                 judge=" ".join(row.rater.split()),
@@ -223,8 +242,8 @@ def _matched(
                 question=question.key,
                 question_digest=digests[id(question)],
                 scope=asked.scope,
-                answer=score or answer_meant(question, row.answer) or ERROR,
-                reason=(row.reason or row.note).strip(),
+                answer=answer,
+                reason=reason,
                 created_at=now,
             )
             matched.append(verdict)
@@ -242,7 +261,9 @@ def _not_stored(tx: Transaction, offered: list[Verdict], options: VerdictOptions
         # Without a label, any version may be meant: the table may be an export of it.
         if new and (not options.version or new.judge_digest == stored.judge_digest):
             adds_a_reason = new.reason and not stored.reason
-            is_known = _value(new.answer) == _value(stored.answer) and not adds_a_reason
+            reworded = new.answer == WRITTEN and new.reason not in ("", stored.reason)
+            is_known = _value(new.answer) == _value(stored.answer)
+            is_known &= not (adds_a_reason or reworded)
             is_late = new.answer == ERROR != stored.answer
             if is_known or (is_late and new.judge_digest == stored.judge_digest):
                 del last[_subject(stored)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from curation.errors import BadInput, GoldsiftError, NotFound
 from curation.judging.definition import JudgeDefinition
-from curation.model.judge import JudgeVersion, Scoring, scoring_for
+from curation.model.judge import JudgeVersion, Scoring, scoring_for, takes_scores
 from curation.model.people import name_key
 from curation.model.record import Record
 from curation.model.rubric import Question
@@ -21,6 +21,7 @@ from curation.store.judges.versions import (
     judge_history,
     recorded_judge_name,
 )
+from curation.store.queues.records import all_queues
 from curation.workspace.core.context import Context, needs
 from curation.workspace.judges.files import judge_files, read_judge, record_definition
 from curation.workspace.review.blindness import note_exposure
@@ -103,6 +104,16 @@ def set_threshold(context: Context, judge: str, question: str, threshold: float 
         answered = ", ".join(summary.questions) or "none"
         raise NotFound(f"'{summary.name}' does not answer '{question}'. It answers: {answered}.")
     with context.database.writing() as tx:
+        asked = {
+            each.question_digest for each in verdict_coverage(tx) if each.judge == summary.name
+        }
+        found = (queue.rubric.rubric.question(key) for queue in all_queues(tx))
+        worded = [each for each in found if each and each.digest() in asked]
+        if threshold is not None and worded and not any(map(takes_scores, worded)):
+            raise BadInput(
+                f"'{key}' is a {worded[0].kind} question, so a judge's answers to it are not "
+                "scores and take no threshold. The rubric says which answers pass."
+            )
         by = register_person(tx, context.actor)
         append_threshold(tx, summary.name, key, threshold, by=by, at=context.now())
 
