@@ -2,7 +2,9 @@
 
     python benchmarks/interval_coverage.py [--repeats 1000] [--only kappa alpha trust]
 
-Exits with 1 unless Cohen's kappa covers 93 to 97% on average, with no setting under 90%.
+Exits with 1 unless Cohen's kappa covers 93 to 97% on average, with no setting under 90%, and the
+win rate of a random sample covers 93 to 97% in every setting. The latter is not simulated, but
+added up over all possible samples.
 A sample whose statistic is undefined has no interval, and is left out.
 """
 
@@ -10,10 +12,11 @@ import argparse
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import product
+from itertools import compress, product
 from typing import NamedTuple
 
 import numpy as np
+from scipy.stats import multinomial
 
 from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
 from curation.agreement.calibration.trust_status import assess
@@ -26,16 +29,25 @@ from curation.agreement.inter_rater.cohen import (
 from curation.agreement.inter_rater.fleiss import fleiss_kappa
 from curation.agreement.inter_rater.gwet import gwet_ac1
 from curation.agreement.inter_rater.krippendorff import krippendorff_alpha
+from curation.agreement.inter_rater.ratings import Ratings
+from curation.agreement.inter_rater.unlisted import unlisted_alpha
 from curation.agreement.intervals import Numbers
-from curation.agreement.options import FAIL, PASS
+from curation.agreement.majority import TeamAnswers
+from curation.agreement.options import FAIL, PASS, Options
+from curation.agreement.rates.distribution import mean_of
 from curation.agreement.rates.proportions import StratumCount, weighted_proportion
 from curation.agreement.rates.sample_design import Design
+from curation.agreement.rates.weighted_items import WeightedItems
+from curation.agreement.rates.win_rate import Outcomes, win_rate
+from curation.model.question_kinds.number import number_text
+from curation.model.rubric import Question
 from curation.model.statistic import Estimate, Statistic
 
 ITEMS = (30, 50, 100, 200)
 FAILURE_RATES = (0.1, 0.2, 0.3, 0.5)
 KAPPAS = (0.2, 0.4, 0.6, 0.8)
 SCALES = {"even": (0.2,) * 5, "skewed": (0.05, 0.1, 0.15, 0.3, 0.4)}
+TO_TEN = {"even": (1 / 11,) * 11, "skewed": tuple(np.arange(1, 12) / 66)}
 
 Random = np.random.Generator
 
@@ -80,12 +92,14 @@ def yes_no_settings(method: str) -> Iterator[Setting]:
             yield on_tables(name, cells, items, (cells.trace() - chance) / (1 - chance), gwet_ac1)
 
 
-def scale_settings(weighting: Weighting) -> Iterator[Setting]:
-    for items, (shape, shares) in product(ITEMS, SCALES.items()):
+def scale_settings(
+    weighting: Weighting, scales: dict[str, tuple[float, ...]] = SCALES
+) -> Iterator[Setting]:
+    for items, (shape, shares) in product(ITEMS, scales.items()):
         models = {f"kappa {k}": copying_raters(np.array(shares), k) for k in (0.2, 0.5, 0.8)}
         models |= {f"slip {s}": slipping_raters(np.array(shares), s) for s in (0.1, 0.3)}
         for name, cells in models.items():
-            truth = float(kappa_of(cells, disagreement_costs(5, weighting)))
+            truth = float(kappa_of(cells, disagreement_costs(len(shares), weighting)))
             method = partial(cohen_kappa, weighting=weighting)
             yield on_tables(f"{shape}, {name}", cells, items, truth, method)
 
@@ -146,21 +160,120 @@ def strata_settings() -> Iterator[Setting]:
         yield Setting(name, truth, partial(trial, rates, labels // strata))
 
 
+def win_chances() -> Iterator[tuple[str, float, Numbers]]:
+    """Win rates from 10 to 90% with up to half ties, where either side wins at least 2%."""
+    for percent, ties in product(range(10, 91, 5), (0, 5, 10, 20, 30, 50)):
+        chances = np.array([percent - ties / 2, ties, 100 - percent - ties / 2])
+        if min(chances[::2]) >= 2:
+            yield f"win rate {percent}%, {ties}% ties", percent / 100, chances / 100
+
+
+def exact_win_coverage() -> dict[str, float]:
+    """Weigh every possible sample by its chance, so that no figure is owed to luck."""
+    found = {}
+    for items in (30, 40, 50, 75, 100, 200):
+        counts = [(w, t, items - w - t) for w in range(items + 1) for t in range(items + 1 - w)]
+        estimates = (Outcomes(*each).estimate() for each in counts)
+        low, high = np.array([(each.low, each.high) for each in estimates]).T
+        for name, truth, chances in win_chances():
+            held = (low <= truth) & (truth <= high)
+            found[f"{items} items, {name}"] = float(multinomial.pmf(counts, items, chances) @ held)
+    return found
+
+
+def weighted_win_settings() -> Iterator[Setting]:
+    """Strata of unequal sizes with equally many labels, and win rates up to 20 points apart."""
+
+    def trial(rates: Numbers, ties: float, labels: int, random: Random) -> Statistic:
+        sides, strata = {}, {}
+        for at, rate in enumerate(rates):
+            chances = (rate - ties / 2, ties, 1 - rate - ties / 2)
+            for item, side in enumerate(random.choice(("a", "tie", "b"), labels, p=chances)):
+                sides[f"{at}.{item}"], strata[f"{at}.{item}"] = str(side), str(at)
+        design = Design({str(at): 100 * (at + 1) for at in range(len(rates))}, strata)
+        return win_rate(WeightedItems.of(design, TeamAnswers(sides)), sides, sides)
+
+    for strata, labels, rate, ties in product((2, 5), (30, 100), (0.5, 0.7), (0, 0.1, 0.3)):
+        rates = np.linspace(rate - 0.1, rate + 0.1, strata)
+        truth = float(np.average(rates, weights=np.arange(1, strata + 1)))
+        name = f"{labels} labels, {strata} strata, about {rate:.0%} wins, {ties:.0%} ties"
+        yield Setting(name, truth, partial(trial, rates, ties, labels // strata))
+
+
+Draw = Callable[[Random, tuple[int, int]], Numbers]
+# Each has the variance 1.
+NUMBERS: dict[str, Draw] = {
+    "normal": lambda random, shape: random.normal(size=shape),
+    "counts": lambda random, shape: random.poisson(1, shape).astype(float),
+    "skewed": lambda random, shape: random.exponential(size=shape),
+}
+
+
+def alpha_of(question: Question, rows: list[list[str]]) -> Statistic:
+    answers = {str(at): dict(zip("xyz", row, strict=False)) for at, row in enumerate(rows)}
+    options = Options.of(question).among(each for row in rows for each in row)
+    return unlisted_alpha(options, Ratings(options, answers).shared)
+
+
+def number_settings() -> Iterator[Setting]:
+    """Each rater gives the true number plus a normal error."""
+    question = Question(key="k", prompt="?", kind="number")
+
+    def trial(items: int, raters: int, draw: Draw, alpha: float, random: Random) -> Statistic:
+        errors = random.normal(0, np.sqrt(1 / alpha - 1), (items, raters))
+        numbers = (draw(random, (items, 1)) + errors).round(3)
+        return alpha_of(question, [[number_text(each) for each in row] for row in numbers.tolist()])
+
+    for items, raters, shape, alpha in product((30, 100), (2, 3), NUMBERS, (0.2, 0.5, 0.8)):
+        name = f"{items} items, {raters} raters, {shape}, alpha {alpha}"
+        yield Setting(name, alpha, partial(trial, items, raters, NUMBERS[shape], alpha))
+
+
+def set_settings() -> Iterator[Setting]:
+    """Each rater gives the true set of four options with the chance root(alpha), or another."""
+    question = Question(key="k", prompt="?", kind="multi", options=("p", "q", "r", "s"))
+
+    def trial(items: int, raters: int, rate: float, alpha: float, random: Random) -> Statistic:
+        truths, guesses = (random.random((items, each, 4)) < rate for each in (1, raters))
+        ticks = np.where(random.random((items, raters, 1)) < np.sqrt(alpha), truths, guesses)
+        rows = [[";".join(compress("pqrs", each)) or "none" for each in row] for row in ticks]
+        return alpha_of(question, rows)
+
+    for items, raters, rate, alpha in product((30, 100), (2, 3), (0.1, 0.4), (0.2, 0.5, 0.8)):
+        name = f"{items} items, {raters} raters, each option {rate:.0%}, alpha {alpha}"
+        yield Setting(name, alpha, partial(trial, items, raters, rate, alpha))
+
+
+def mean_settings() -> Iterator[Setting]:
+    def trial(items: int, draw: Draw, random: Random) -> Statistic:
+        scores = {str(at): x for at, x in enumerate(draw(random, (items, 1)).ravel())}
+        equal = dict.fromkeys(scores, 1.0)
+        return mean_of(scores, WeightedItems(equal, equal), (-np.inf, np.inf))
+
+    for items, (shape, draw) in product((30, 100), NUMBERS.items()):
+        yield Setting(f"{items} items, {shape}", shape != "normal", partial(trial, items, draw))
+
+
 _TWO_OPTIONS: list[tuple[float, ...]] = [(0.9, 0.1), (0.7, 0.3), (0.5, 0.5)]
 FAMILIES: dict[str, Callable[[], Iterator[Setting]]] = {
     "kappa, yes or no": partial(yes_no_settings, "kappa"),
     "kappa, five points, plain": partial(scale_settings, "plain"),
     "kappa, five points, linear": partial(scale_settings, "linear"),
     "kappa, five points, quadratic": partial(scale_settings, "quadratic"),
+    "kappa, 0 to 10, quadratic": partial(scale_settings, "quadratic", TO_TEN),
     "AC1, yes or no": partial(yes_no_settings, "ac1"),
     "Fleiss, three raters": partial(group_settings, fleiss_kappa, _TWO_OPTIONS, 0),
     "alpha, nominal, 20% missing": partial(group_settings, krippendorff_alpha, _TWO_OPTIONS, 0.2),
     "alpha, ordinal, 20% missing": partial(
         group_settings, partial(krippendorff_alpha, level="ordinal"), list(SCALES.values()), 0.2
     ),
+    "alpha, numbers": number_settings,
+    "alpha, several choices": set_settings,
     "TPR, drawn by verdict": partial(judge_settings, "tpr"),
     "TNR, drawn by verdict": partial(judge_settings, "tnr"),
     "pass rate, stratified": strata_settings,
+    "win rate, stratified": weighted_win_settings,
+    "mean": mean_settings,
 }
 
 
@@ -181,6 +294,15 @@ def times_trusted(tpr: float, tnr: float, repeats: int) -> float:
     return standings.count("trusted") / len(standings)
 
 
+def summarise(family: str, found: dict[str, float]) -> tuple[float, float, float]:
+    """Print and return the lowest, the mean and the highest coverage."""
+    worst, mean = min(found, key=found.__getitem__), float(np.mean(list(found.values())))
+    lowest, highest = found[worst], max(found.values())
+    figures = f"mean {mean:.1%}, highest {highest:.1%}, lowest {lowest:.1%}"
+    print(f"{family}: {len(found)} settings, {figures}\n    at {worst}", flush=True)
+    return lowest, mean, highest
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--repeats", type=int, default=1000)
@@ -190,12 +312,11 @@ def main() -> int:
         if family.startswith(tuple(arguments.only)):
             random = np.random.default_rng(0)
             found = {each.name: coverage(each, arguments.repeats, random) for each in settings()}
-            mean, worst = np.mean(list(found.values())), min(found, key=found.__getitem__)
-            print(f"{family}: {len(found)} settings, mean {mean:.1%}, lowest {found[worst]:.1%}")
-            print(f"    at {worst}", flush=True)
-            missed |= family.startswith("kappa") and not (
-                0.93 <= mean <= 0.97 and found[worst] >= 0.9
-            )
+            lowest, mean, _ = summarise(family, found)
+            missed |= family.startswith("kappa") and not (0.93 <= mean <= 0.97 and lowest >= 0.9)
+    if (family := "win rate, random sample").startswith(tuple(arguments.only)):
+        lowest, _, highest = summarise(family, exact_win_coverage())
+        missed |= lowest < 0.93 or highest > 0.97
     if "trust".startswith(tuple(arguments.only)):
         always_yes = times_trusted(1, 0, arguments.repeats)
         print(f"An always-yes judge is trusted {always_yes:.1%} of the time.")

@@ -9,6 +9,8 @@ from curation.agreement.inter_rater.ratings import Answers
 from curation.agreement.options import Options
 from curation.model.rubric_answers import NOT_APPLICABLE
 
+Ballots = Mapping[str, tuple[str, ...]]
+
 
 @dataclass(frozen=True)
 class TeamAnswers:
@@ -36,8 +38,16 @@ def team_answers(
     options: Options, answers: Answers, resolved: Mapping[str, str] | None = None
 ) -> TeamAnswers:
     """Take each item's resolution, or else the majority of its answers as passes and fails."""
+    return counted_ballots(options, ballots_of(answers, resolved or {}))
+
+
+def ballots_of(answers: Answers, resolved: Mapping[str, str]) -> Ballots:
+    """Each item's resolution alone, or else all its answers."""
     ballots = {item: tuple(given.values()) for item, given in answers.items()}
-    ballots |= {item: (answer,) for item, answer in (resolved or {}).items()}
+    return ballots | {item: (answer,) for item, answer in resolved.items()}
+
+
+def counted_ballots(options: Options, ballots: Ballots) -> TeamAnswers:
     sides, tied, undecided = {}, set(), set()
     # Thousands of items have the same few ballots.
     leaders_of = {

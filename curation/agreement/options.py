@@ -6,6 +6,7 @@ from typing import Self
 
 from curation.model.question_kinds.multi import Multi, chosen_in
 from curation.model.question_kinds.number import Number
+from curation.model.question_kinds.preference import Preference
 from curation.model.rubric import Question
 
 PASS, FAIL = "pass", "fail"
@@ -26,12 +27,19 @@ class Options:
     # Options such as "unsure", on which reviewers can differ, and which neither pass nor fail.
     doubts: tuple[str, ...] = ()
     unlisted: Question | None = field(default=None, hash=False)
+    is_preference: bool = False
 
     @classmethod
     def of(cls, question: Question) -> Self:
-        if question.options and question.kind != Multi.name:
-            return cls(question.options, question.kind_rules.ordered, question.passing)
-        return cls((), question.kind == Number.name, question.passing, unlisted=question)
+        kind = question.kind_rules
+        if question.options and not isinstance(kind, Multi):
+            return cls(
+                question.options,
+                kind.ordered,
+                question.passing,
+                is_preference=isinstance(kind, Preference),
+            )
+        return cls((), isinstance(kind, Number), question.passing, unlisted=question)
 
     def among(self, answers: Iterable[str]) -> Self:
         """Take the `values` of an unlisted question from these answers. Numbers go by size."""

@@ -2,14 +2,25 @@
 
 from typing import Literal
 
-from curation.model.record import Record
+from pydantic import Field
+
+from curation.model.record import Record, is_none
 from curation.model.statistic import Statistic
 
 TrustStatus = Literal["trusted", "not_trusted", "not_enough_evidence"]
 FindingKind = Literal[
-    "clear", "unclear", "rare_answers", "more_labels", "stands_apart", "confused", "unmeasured"
+    "clear",
+    "unclear",
+    "rare_answers",
+    "more_labels",
+    "stands_apart",
+    "confused",
+    "unmeasured",
+    "leaning",
 ]
 Counts = list[list[int]]
+# How far apart alpha takes two answers to be.
+Distance = Literal["nominal", "ordinal", "interval", "jaccard"]
 
 
 class Finding(Record):
@@ -24,7 +35,8 @@ class Finding(Record):
 class PairAgreement(Record):
     """Agreement of two reviewers. `table` has `a`'s answers in rows and `b`'s in columns.
 
-    `agreement` is `observed` with its interval.
+    `agreement` is `observed` with its interval. Numbers and sets of options have no table and no
+    kappa, but an `alpha`.
     """
 
     a: str
@@ -37,6 +49,16 @@ class PairAgreement(Record):
     quadratic_kappa: Statistic
     ac1: Statistic
     table: Counts
+    alpha: Statistic | None = Field(default=None, exclude_if=is_none)
+
+
+class CategoryAgreement(Record):
+    """Agreement on one category or option. `named` counts the shared items where anybody did."""
+
+    category: str
+    named: int
+    named_by_all: int
+    alpha: Statistic
 
 
 class GroupAgreement(Record):
@@ -50,7 +72,8 @@ class GroupAgreement(Record):
 class ReviewerAgreement(GroupAgreement):
     """Inter-rater agreement on one question. `pass_fail` is that on passing and failing alone.
 
-    `table` counts each pair of answers to one item once, on or above its diagonal.
+    `table` counts each pair of answers to one item once, on or above its diagonal. It and `options`
+    are empty unless an answer is one option. Free text has no `distance`, as it is not compared.
     """
 
     items: int
@@ -67,6 +90,8 @@ class ReviewerAgreement(GroupAgreement):
     pass_fail: GroupAgreement | None
     table: Counts
     pairs: list[PairAgreement]
+    distance: Distance | None
+    each_option: list[CategoryAgreement] | None = Field(default=None, exclude_if=is_none)
 
 
 class JudgeFigures(Record):
@@ -122,15 +147,6 @@ class QuestionAgreement(ReviewerAgreement):
     findings: list[Finding]
 
 
-class CategoryAgreement(Record):
-    """Agreement on one category. `named` counts the shared items where anybody named it."""
-
-    category: str
-    named: int
-    named_by_all: int
-    alpha: Statistic
-
-
 class CategoriesAgreement(Record):
     """Agreement on categories, among the `items` where two or more reviewers named one."""
 
@@ -160,8 +176,67 @@ class StratumRate(Record):
     pass_rate: Statistic
 
 
+class WinRate(Record):
+    """How often `a` wins against `b`, with a tie as half. Each is None unless it is one system.
+
+    `wins`, `losses` and `ties` are plain counts of the `labelled` items. The others that were read
+    have `no_majority`, or are `undecided` because all their answers are reserved ones.
+    """
+
+    a: str | None
+    b: str | None
+    labelled: int
+    wins: int
+    losses: int
+    ties: int
+    no_majority: int
+    undecided: int
+    win_rate: Statistic
+    text: str
+    better: str | None = None
+    more_items: int | None = None
+
+
+class Comparison(WinRate):
+    """Side a's win rate in a queue or a `group`. It has `matchups` if that is not one system."""
+
+    matchups: list[WinRate]
+    group: str | None = Field(default=None, exclude_if=is_none)
+
+
+class Leaning(Record):
+    """How often the left or the longer reply was picked. It is `clear` if chance is unlikely."""
+
+    towards: Literal["left", "longer"]
+    reviewer: str | None
+    count: int
+    of: int
+    share: Statistic
+    clear: bool
+    text: str
+
+
+class AnswerShare(Record):
+    """`count` is the number of items for which anybody, or else the resolution, gave the answer."""
+
+    answer: str
+    count: int
+    share: Statistic
+
+
+class Distribution(Record):
+    """The answers to a question that nothing passes. Free text has neither shares nor a mean."""
+
+    shares: list[AnswerShare]
+    mean: Statistic | None
+
+
 class QuestionRate(Record):
-    """One question's pass rate. `worth` is its effective sample size."""
+    """One question's pass rate. `worth` is its effective sample size.
+
+    A preference has a `win_rate` instead, which `comparison` explains and `groups` splits. Any
+    other question that nothing passes has a `distribution`.
+    """
 
     labelled: int
     pass_rate: Statistic
@@ -175,17 +250,31 @@ class QuestionRate(Record):
     judge_versions: tuple[int, ...] = ()
     judged: int = 0
     judge_pass_rate: Statistic | None = None
+    win_rate: Statistic | None = Field(default=None, exclude_if=is_none)
+    judge_win_rate: Statistic | None = Field(default=None, exclude_if=is_none)
+    comparison: Comparison | None = Field(default=None, exclude_if=is_none)
+    groups: list[Comparison] | None = Field(default=None, exclude_if=is_none)
+    leanings: list[Leaning] | None = Field(default=None, exclude_if=is_none)
+    distribution: Distribution | None = Field(default=None, exclude_if=is_none)
+
+    @property
+    def can_pass(self) -> bool:
+        return self.comparison is None and self.distribution is None
 
 
 class RateReport(Record):
     """Pass rates for the population that `stands_for` names. Without one, no rate is defined.
 
     `rival_judges` are the judges to choose among, where several have answered one question.
+    `fields` are the metadata keys by which a win rate is worth splitting. `ungrouped` counts the
+    items that are in no group of a split, because their value was redacted.
     """
 
     queue: str | None = None
     stands_for: str | None = None
     questions: dict[str, QuestionRate]
     rival_judges: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    ungrouped: int = 0
     simulated: tuple[str, ...] = ()
     notes: list[str]

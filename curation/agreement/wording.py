@@ -1,8 +1,10 @@
 """Formatting statistics, each with its confidence interval."""
 
 from collections.abc import Mapping
+from math import floor, log10
 
-from curation.agreement.reports import TrustStatus
+from curation.agreement.reports import Comparison, TrustStatus, WinRate
+from curation.model.plurals import counted
 from curation.model.statistic import Estimate, Statistic
 
 UNDEFINED = "undefined"
@@ -41,6 +43,34 @@ def points(statistic: Statistic) -> str:
         return UNDEFINED
     value, low, high = (100 * each for each in (statistic.value, statistic.low, statistic.high))
     return f"{value:+z.0f} points ({low:+z.0f} to {high:+z.0f})"
+
+
+def amount(statistic: Statistic) -> str:
+    """Format a mean, as in `3.4 (2.9 to 3.9)`, with enough decimals to show its interval."""
+    if not isinstance(statistic, Estimate):
+        return UNDEFINED
+    places = max(1 - floor(log10(statistic.high - statistic.low or 1)), 0)
+    value, low, high = (
+        f"{x:z,.{places}f}" for x in (statistic.value, statistic.low, statistic.high)
+    )
+    return f"{value} ({low} to {high})"
+
+
+def named_results(comparison: Comparison) -> list[tuple[str, WinRate]]:
+    """The results worth showing, each with whose win rate it is."""
+    results = comparison.matchups or [comparison]
+    return [(f"{x.a} against {x.b}" if x.a else "Side a against side b", x) for x in results]
+
+
+def outcomes(result: WinRate) -> str:
+    """The counts behind a win rate, as in `12 wins, 1 tie, 7 losses`."""
+    counts = (
+        counted(result.wins, "win"),
+        counted(result.ties, "tie"),
+        counted(result.losses, "loss", "losses"),
+        listed({"with no majority": result.no_majority, "undecided": result.undecided}),
+    )
+    return ", ".join(filter(None, counts))
 
 
 def listed(counts: Mapping[str, int]) -> str:

@@ -6,6 +6,7 @@ Checking a record costs ten times as much as reading its row, and these were che
 from datetime import datetime
 from typing import NamedTuple
 
+from curation.model.conversation import Side
 from curation.model.label import LabelStatus
 from curation.model.rubric import Scope
 
@@ -22,6 +23,7 @@ class Vote(NamedTuple):
     note: str
     created_at: datetime
     imported_by: str | None
+    shown_left: Side | None
     answers: dict[str, str]
     categories: tuple[str, ...]
 

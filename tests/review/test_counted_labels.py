@@ -14,7 +14,7 @@ from curation.store.review.labels import labels
 def history(*given):
     at = datetime(2026, 1, 1, tzinfo=UTC)
     return [
-        Vote(number, item, "c", reviewer, status, blind, "", at, None, {}, ())
+        Vote(number, item, "c", reviewer, status, blind, "", at, None, None, {}, ())
         for number, (item, reviewer, status, blind) in enumerate(given)
     ]
 

@@ -25,11 +25,14 @@ def category_agreement(named: Mapping[str, Mapping[str, Collection[str]]]) -> Ca
             len(shared),
             if_empty="No item has categories from two reviewers.",
         ),
-        categories=sorted((_one(name, shared) for name in names), key=lambda each: -each.named),
+        categories=sorted(
+            (one_category(name, shared) for name in names), key=lambda each: -each.named
+        ),
     )
 
 
-def _one(category: str, shared: list[list[set[str]]]) -> CategoryAgreement:
+def one_category(category: str, shared: list[list[set[str]]]) -> CategoryAgreement:
+    """Measure agreement on whether one category applies, from each shared item's sets."""
     ticked = np.array([sum(category in each for each in sets) for sets in shared])
     reviewers = np.array([len(sets) for sets in shared])
     return CategoryAgreement(

@@ -14,7 +14,7 @@ _PATTERNS_AT_ONCE = 500
 
 
 def coincidences(votes: Numbers) -> Numbers:
-    patterns, repeats = _patterns(votes)
+    patterns, repeats = distinct_rows(votes)
     return np.tensordot(repeats, _of_each(patterns), axes=1)
 
 
@@ -23,7 +23,7 @@ def coincidence_draws(votes: Numbers) -> Numbers:
 
     Items with the same votes are drawn together, so the cost does not grow with their number.
     """
-    patterns, repeats = _patterns(votes)
+    patterns, repeats = distinct_rows(votes)
     random = seeded()
     imagined = imagined_draws(votes.shape[1])
     draws: Numbers = (imagined + imagined.swapaxes(-1, -2)) * (votes.sum() / len(votes) / 2)
@@ -47,10 +47,10 @@ def diagonal_share(tables: Numbers) -> Numbers:
     return shares
 
 
-def _patterns(votes: Numbers) -> tuple[Numbers, Numbers]:
+def distinct_rows(votes: Numbers) -> tuple[Numbers, Numbers]:
     """The distinct rows in order, and how often each occurs. `np.unique` is far slower."""
     rows = votes[np.lexsort(votes.T[::-1])]
-    starts = np.flatnonzero(np.diff(rows, axis=0, prepend=-1).any(axis=1))
+    starts = np.flatnonzero(np.diff(rows, axis=0, prepend=np.nan).any(axis=1))
     return rows[starts], np.diff(starts, append=len(rows)).astype(float)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from curation.agreement.inter_rater.outliers import Outlier, outliers
 from curation.agreement.inter_rater.ratings import Ratings
+from curation.agreement.options import FAIL, PASS, Options
 from curation.agreement.reports import Finding, QuestionAgreement, ReviewerAgreement
 from curation.agreement.wording import decimal, percent, roughly, whole_percent
 from curation.model.plurals import counted
@@ -23,7 +24,7 @@ def findings_for(ratings: Ratings, figures: ReviewerAgreement) -> list[Finding]:
     alpha = figures.alpha
     if not isinstance(alpha, Estimate):
         return [_unmeasured(figures, alpha.why)]
-    return [*_on_clarity(ratings, figures, alpha), *map(_stands_apart, outliers(ratings)[:2])]
+    return [*_on_clarity(ratings, figures, alpha), *_on_reviewers(ratings)]
 
 
 def least_clear(questions: Mapping[str, QuestionAgreement]) -> str | None:
@@ -37,11 +38,16 @@ def least_clear(questions: Mapping[str, QuestionAgreement]) -> str | None:
 
 
 def first_to_look_at(questions: Mapping[str, QuestionAgreement]) -> str:
-    return least_clear(questions) or max(questions, key=lambda key: bool(questions[key].judges))
+    def promise(key: str) -> tuple[bool, bool]:
+        return questions[key].distance is not None, bool(questions[key].judges)
+
+    return least_clear(questions) or max(questions, key=promise)
 
 
 def _unmeasured(figures: ReviewerAgreement, why: str) -> Finding:
-    if figures.shared_items:
+    if figures.distance is None:
+        advice = ""
+    elif figures.shared_items:
         advice = "To test the question, review some conversations that are likely to differ."
     elif figures.items:
         advice = "To measure agreement, have two people review the same conversations."
@@ -89,22 +95,22 @@ def _clear_unless_disputed(alpha: Estimate, ratings: Ratings) -> Finding:
 
 def _rare_answers(ratings: Ratings, figures: ReviewerAgreement) -> Finding | None:
     """Explain high agreement with low kappa (the paradox of Feinstein and Cicchetti, 1990)."""
-    shares = ratings.votes.sum(axis=0) / ratings.votes.sum()
+    shares = np.bincount(ratings.shared[:, 2]) / len(ratings.shared)
     if shares.max() < _MOSTLY or (figures.agreement.value or 0) < _MOSTLY:
         return None
-    usual = figures.options[shares.argmax()]
+    usual = ratings.options.values[shares.argmax()]
     rare = "failures" if [usual] == figures.passing else "other answers"
+    measures = "kappa and alpha are" if figures.options else "alpha is"
     return Finding(
         kind="rare_answers",
-        text=f"Reviewers agree {percent(figures.agreement)} of the time, yet kappa and alpha are "
+        text=f"Reviewers agree {percent(figures.agreement)} of the time, yet {measures} "
         f"low because {rare} are rare: {whole_percent(shares.max())}% of answers are '{usual}'. "
         f"The few {rare} decide the figure, so read those, and review a queue with more of them.",
     )
 
 
 def _confused(figures: ReviewerAgreement) -> Iterator[Finding]:
-    clashes = np.triu(figures.table, 1)
-    if len(clashes) > 2 and clashes.any():
+    if len(figures.table) > 2 and (clashes := np.triu(figures.table, 1)).any():
         first, second = (figures.options[at] for at in divmod(int(clashes.argmax()), len(clashes)))
         yield Finding(
             kind="confused",
@@ -129,10 +135,25 @@ def _more_labels(alpha: Estimate, shared_items: int) -> Finding:
     )
 
 
-def _stands_apart(outlier: Outlier) -> Finding:
+def _on_reviewers(ratings: Ratings) -> list[Finding]:
+    """Two good numbers or sets are seldom the very same, so those are compared as pass or fail."""
+    options = ratings.options
+    if not options.unlisted:
+        return [_stands_apart(each) for each in outliers(ratings)[:2]]
+    sides = {each: options.side_of(each) or "" for each in options.values if options.passing}
+    answers = {
+        item: {who: sides.get(answer, answer) for who, answer in given.items()}
+        for item, given in ratings.answers.items()
+    }
+    found = outliers(Ratings(Options((PASS, FAIL), passing=(PASS,)), answers)) if sides else []
+    return [_stands_apart(each, " on pass or fail") for each in found[:2]]
+
+
+def _stands_apart(outlier: Outlier, on: str = "") -> Finding:
     text = (
-        f"{outlier.reviewer} stands apart, agreeing with the others {outlier.with_others:.0%} of "
-        f"the time, while they agree with one another {outlier.among_others:.0%} of the time."
+        f"{outlier.reviewer} stands apart{on}, agreeing with the others "
+        f"{outlier.with_others:.0%} of the time, while they agree with one another "
+        f"{outlier.among_others:.0%} of the time."
     )
     if abs(outlier.leaning) >= _LEANS:
         who, verb = outlier.reviewer, "passes" if outlier.leaning > 0 else "fails"

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from curation.agreement.intervals import Numbers
 from curation.agreement.options import Options
+from curation.model.grouping import grouped
 
 # For each item, each reviewer's answer.
 Answers = Mapping[str, Mapping[str, str]]
@@ -66,20 +67,30 @@ class Ratings:
     def pair_tables(self) -> dict[tuple[str, str], Numbers]:
         """The table of answers of each two reviewers who share an item, in order of name."""
         tables: dict[tuple[str, str], Numbers] = defaultdict(self.empty_table)
-        for _, ratings in groupby(sorted(self.shared.tolist()), key=itemgetter(0)):
-            for (_, a, row), (_, b, column) in combinations(ratings, 2):
-                tables[self.reviewers[a], self.reviewers[b]][row, column] += 1
+        for pair, answers in self.pair_answers.items():
+            for cell in answers:
+                tables[pair][cell] += 1
         return dict(tables)
 
     def one_sided(self, reserved: Collection[str]) -> float:
         """The share of pairs in which one rated an item and the other gave one of these answers."""
         both = one = 0
+        values = set(self.options.values)
         ballots = Counter([tuple(given.values()) for given in self.answers.values()])
         for ballot, items in ballots.items():
-            rated = sum(each in self.options.values for each in ballot)
+            rated = sum(each in values for each in ballot)
             both += items * rated * (rated - 1) // 2
             one += items * rated * sum(each in reserved for each in ballot)
         return one / (one + both) if one else 0.0
+
+    @cached_property
+    def pair_answers(self) -> dict[tuple[str, str], list[tuple[int, int]]]:
+        """For each two reviewers, the positions of their answers to each item that they share."""
+        return grouped(
+            ((self.reviewers[a], self.reviewers[b]), (first, second))
+            for _, ratings in groupby(sorted(self.shared.tolist()), key=itemgetter(0))
+            for (_, a, first), (_, b, second) in combinations(ratings, 2)
+        )
 
     def empty_table(self) -> Numbers:
         return np.zeros((len(self.options.values),) * 2)
@@ -90,6 +101,6 @@ class Ratings:
         ballots = Counter([tuple(given.values()) for given in self.answers.values()])
         sides, taken = self.options.sides, [list(map(self.options.side_of, b)) for b in ballots]
         rows = np.array([each.count(side) for each in taken for side in sides], dtype=float)
-        votes = np.repeat(rows.reshape(-1, len(sides)), list(ballots.values()), axis=0)
+        votes = np.repeat(rows.reshape(len(ballots), len(sides)), list(ballots.values()), axis=0)
         shared: Numbers = votes[votes.sum(axis=1) > 1]
         return shared

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
+from curation.agreement.inter_rater.categories import one_category
 from curation.agreement.inter_rater.cohen import (
     NO_SHARED_ITEMS,
     Weighting,
@@ -18,39 +20,79 @@ from curation.agreement.inter_rater.fleiss import equally_rated, fleiss_kappa
 from curation.agreement.inter_rater.gwet import gwet_ac1
 from curation.agreement.inter_rater.krippendorff import Level, krippendorff_alpha
 from curation.agreement.inter_rater.ratings import Ratings
+from curation.agreement.inter_rater.unlisted import same_answer, unlisted_alpha
 from curation.agreement.intervals import Numbers
 from curation.agreement.rates.proportions import proportion
 from curation.agreement.reports import GroupAgreement, PairAgreement, ReviewerAgreement
+from curation.model.grouping import grouped
+from curation.model.question_kinds.multi import chosen_in
+from curation.model.rubric import Question
 from curation.model.rubric_answers import RESERVED_ANSWERS
 from curation.model.statistic import Statistic, Undefined
 
 # In a crowd most pairs never meet, and listing them all would bury those that did.
 _MAX_REVIEWERS_FOR_EMPTY_PAIRS = 20
 _NO_ORDER = Undefined(why="These options have no order, so no disagreement is worse than another.")
+_NOT_ONE_OPTION = Undefined(why="This is for answers that are one option. Go by alpha.")
+_OWN_WORDS = Undefined(why="No two people write the same words, so free text has no agreement.")
 
 
 def reviewer_agreement(ratings: Ratings, *, with_pairs: bool = True) -> ReviewerAgreement:
-    options, votes = ratings.options, ratings.votes
-    group = group_agreement(votes, "ordinal" if options.ordered else "nominal")
+    options = ratings.options
     given = Counter([answer for each in ratings.answers.values() for answer in each.values()])
-    has_grades = bool(options.passing) and len(options.values) > 2
+    has_grades = options.passing and (options.unlisted or len(options.values) > 2)
     return ReviewerAgreement(
-        **dict(group),
+        **(_unlisted(ratings, options.unlisted) if options.unlisted else _listed(ratings)),
         items=len(np.unique(ratings.rated[:, 0])),
         answers=len(ratings.rated),
         reviewers=ratings.reviewers,
-        options=list(options.values),
         ordered=options.ordered,
         passing=list(options.passing),
         reserved={answer: given[answer] for answer in sorted(given) if answer in RESERVED_ANSWERS},
+        pass_fail=group_agreement(ratings.side_votes) if has_grades else None,
+        pairs=pair_agreements(ratings) if with_pairs else [],
+    )
+
+
+def _listed(ratings: Ratings) -> dict[str, Any]:
+    """The figures of a question that is answered with one of its options."""
+    options, votes = ratings.options, ratings.votes
+    level: Level = "ordinal" if options.ordered else "nominal"
+    group = group_agreement(votes, level)
+    return dict(
+        group,
+        distance=level,
+        options=list(options.values),
         alpha_nominal=krippendorff_alpha(votes) if options.ordered else group.alpha,
         alpha_interval=krippendorff_alpha(votes, "interval") if options.ordered else _NO_ORDER,
         fleiss=fleiss_kappa(votes),
         fleiss_items=len(equally_rated(votes)),
-        pass_fail=group_agreement(ratings.side_votes) if has_grades else None,
         table=_all_pairs_table(votes).astype(int).tolist(),
-        pairs=pair_agreements(ratings) if with_pairs else [],
     )
+
+
+def _unlisted(ratings: Ratings, question: Question) -> dict[str, Any]:
+    """The figures of a number, of several choices, or of free text, which has none."""
+    options, shared = ratings.options, ratings.shared
+    alpha, same, others = unlisted_alpha(options, shared), same_answer(shared), _NOT_ONE_OPTION
+    distance = "interval" if options.ordered else "jaccard"
+    if not (comparable := question.kind_rules.comparable):
+        alpha = same = others = _OWN_WORDS
+    sets = grouped((item, set(chosen_in(options.values[at]))) for item, _, at in shared.tolist())
+    each_option = [one_category(each, list(sets.values())) for each in question.options if sets]
+    return {
+        "shared_items": len(sets),
+        "agreement": same,
+        "alpha": alpha,
+        "distance": distance if comparable else None,
+        "options": [],
+        "alpha_nominal": others,
+        "alpha_interval": alpha if options.ordered else others,
+        "fleiss": others,
+        "fleiss_items": 0,
+        "table": [],
+        "each_option": each_option or None,
+    }
 
 
 def group_agreement(votes: Numbers, level: Level = "nominal") -> GroupAgreement:
@@ -68,6 +110,8 @@ def among_busiest(shared: Mapping[tuple[str, str], int], most: int) -> list[tupl
 
 
 def pair_agreements(ratings: Ratings, busiest: int | None = None) -> list[PairAgreement]:
+    if ratings.options.unlisted:
+        return _unlisted_pairs(ratings, busiest)
     tables = ratings.pair_tables
     if busiest is not None:
         shared = {pair: int(table.sum()) for pair, table in tables.items()}
@@ -79,6 +123,22 @@ def pair_agreements(ratings: Ratings, busiest: int | None = None) -> list[PairAg
         _pair(tuple(map(tuple, table.tolist())), ordered).model_copy(update={"a": a, "b": b})
         for (a, b), table in sorted(tables.items())
     ]
+
+
+def _unlisted_pairs(ratings: Ratings, busiest: int | None) -> list[PairAgreement]:
+    shared = {pair: len(answers) for pair, answers in ratings.pair_answers.items()}
+    found = []
+    for a, b in sorted(shared if busiest is None else among_busiest(shared, busiest)):
+        answers = ratings.pair_answers[a, b]
+        rows = np.array([(item, 0, at) for item, two in enumerate(answers) for at in two])
+        same = same_answer(rows)
+        unmeasured = ("kappa", "linear_kappa", "quadratic_kappa", "ac1")
+        figures = {"alpha": unlisted_alpha(ratings.options, rows), "agreement": same}
+        figures |= dict.fromkeys(unmeasured, _NOT_ONE_OPTION)
+        found.append(
+            PairAgreement(a=a, b=b, n=len(answers), observed=same.value, table=[], **figures)
+        )
+    return found
 
 
 # With many reviewers, thousands of pairs have the same small tables, which seldom change.

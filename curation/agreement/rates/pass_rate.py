@@ -37,7 +37,13 @@ def pass_rate(design: Design, team: TeamAnswers, *, blocked: str | None = None) 
 
 
 def allowing_for(
-    share: Statistic, lowest: Statistic, highest: Statistic, *, known: int, unknown: int
+    share: Statistic,
+    lowest: Statistic,
+    highest: Statistic,
+    *,
+    known: int,
+    unknown: int,
+    lacking: str = "pass or fail",
 ) -> Statistic:
     """Widen an interval to cover whatever the unknown answers might be (Manski, 1989).
 
@@ -47,11 +53,15 @@ def allowing_for(
     if isinstance(share, Undefined):
         return share
     if unknown > known or isinstance(lowest, Undefined) or isinstance(highest, Undefined):
-        return Undefined(
-            why=f"{unknown:,} of the {known + unknown:,} items that were read have no pass or "
-            "fail, which is too many to tell. Resolve the ties and answer the rest."
-        )
+        return too_many_unknown(known, unknown, lacking)
     return around(share.value, min(share.low, lowest.low), max(share.high, highest.high))
+
+
+def too_many_unknown(known: int, unknown: int, lacking: str) -> Undefined:
+    return Undefined(
+        why=f"{unknown:,} of the {known + unknown:,} items that were read have no {lacking}, which "
+        "is too many to tell. Resolve the disagreements and answer the rest."
+    )
 
 
 def as_answers(verdicts: Mapping[str, str]) -> TeamAnswers:

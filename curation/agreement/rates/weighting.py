@@ -137,5 +137,10 @@ def item_weights(design: Design, items: Collection[str]) -> dict[str, float]:
         for item, name in design.read.items()
         if item in items
     }
+    return as_effective(weights)
+
+
+def as_effective(weights: Mapping[str, float]) -> dict[str, float]:
+    """Scale the weights so that they add up to their effective sample size."""
     total, squares = sum(weights.values()), sum(each**2 for each in weights.values())
     return {item: weight * total / squares for item, weight in weights.items()}

@@ -9,9 +9,11 @@ from curation.agreement.inter_rater.categories import category_agreement
 from curation.agreement.inter_rater.findings import findings_for, least_clear
 from curation.agreement.inter_rater.ratings import Ratings
 from curation.agreement.inter_rater.reviewers import reviewer_agreement
-from curation.agreement.options import FAIL
+from curation.agreement.options import FAIL, Options
+from curation.agreement.rates.matchups import Preferences
 from curation.agreement.rates.pass_rate import as_answers, beside_judge, pass_rate
 from curation.agreement.rates.sample_design import Design
+from curation.agreement.rates.weighted_items import WeightedItems
 from curation.agreement.reports import (
     AgreementReport,
     JudgeAgreement,
@@ -24,6 +26,7 @@ from curation.agreement.tables.questions import TableJudge, TableQuestion, Table
 from curation.errors import BadInput
 from curation.model.people import name_key
 from curation.model.plurals import counted
+from curation.model.question_kinds.preference import TIE, Preference
 from curation.model.rubric_answers import SKIPPED
 
 ALL_TEST = "Without a workspace there is no dev split, so every item counts as test."
@@ -97,6 +100,8 @@ def _judge_agreement(question: TableQuestion, judge: TableJudge, bar: float) -> 
 def _question_rate(question: TableQuestion, tables: Tables, named: str | None) -> QuestionRate:
     team = question.team
     design, blocked = _design(question, tables, named)
+    if _is_preference(question.options):
+        return Preferences(team, WeightedItems.of(design, team, blocked), {}).rate()
     if not question.options.passing:
         blocked = f"{NO_PASSING_SIDE} Say which do with --passing."
     rate = pass_rate(design, team, blocked=blocked if question.latest else _UNLABELLED)
@@ -106,6 +111,12 @@ def _question_rate(question: TableQuestion, tables: Tables, named: str | None) -
         judged, missed = Design.random(verdicts.sides), len(team.read - own[0].verdicts.keys())
         return beside_judge(rate, own[0].name, judged, verdicts, missed=missed)
     return rate
+
+
+def _is_preference(options: Options) -> bool:
+    """Without a rubric, `a` and `b` alone may be grades. Beside a tie they are sides."""
+    among = set(options.values) <= set(Preference.fixed_options)
+    return among and TIE in options.values and not (options.passing or options.ordered)
 
 
 def _design(

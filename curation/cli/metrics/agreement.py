@@ -130,15 +130,20 @@ def rate(
         str | None, typer.Option(metavar="NAME", help="Whose verdicts to use, among several.")
     ] = None,
     version: JudgeVersion = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="KEY", help="Split a win rate by metadata.")
+    ] = None,
 ) -> None:
-    """Estimate the pass rate of the population that a queue was sampled from."""
-    from curation.cli.metrics.agreement_text import print_rates
+    """Estimate the pass rate, or win rate, of the population that a queue was sampled from."""
+    from curation.cli.metrics.rate_text import print_rates
 
     if source.queue is None:
         from curation.agreement.tables.reports import table_rates
 
         if version is not None:
             raise BadInput("--version goes with --queue. A table of verdicts has no versions.")
+        if by is not None:
+            raise BadInput("--by goes with --queue. A table of answers has no metadata.")
         report = table_rates(source.tables(question), question, judge)
     else:
         report = metrics.queue_rates(
@@ -148,5 +153,6 @@ def rate(
             judge=judge,
             versions=None if version is None else {judge: version},
             threshold=source.threshold,
+            by=by,
         )
     invocation.report(report, lambda: print_rates(report))

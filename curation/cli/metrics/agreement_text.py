@@ -1,15 +1,15 @@
-"""Agreement and pass rates, as the terminal shows them."""
+"""Agreement, as the terminal shows it."""
 
 from collections.abc import Iterable, Sequence
 
 from curation.agreement.reports import (
     AgreementReport,
     CategoriesAgreement,
+    CategoryAgreement,
     JudgeAgreement,
     JudgeFigures,
     PairAgreement,
     QuestionAgreement,
-    QuestionRate,
     RateReport,
 )
 from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, listed, percent
@@ -28,36 +28,7 @@ def print_agreement(report: AgreementReport) -> None:
     _print_categories(report.categories)
     if report.least_clear and len(report.questions) > 1:
         say(f"The least clear question is '{report.least_clear}'.")
-    _print_notes(report)
-
-
-def print_rates(report: RateReport) -> None:
-    rows = [
-        (key, each.labelled, percent(each.pass_rate), _effective_size(each), _raw_figure(each))
-        for key, each in report.questions.items()
-    ]
-    if report.stands_for:
-        say(f"The rates stand for {report.stands_for}.\n")
-    header = ("Question", "Labelled", "Pass rate", "Effective sample size", "The judge alone")
-    print_table(header, rows)
-    say("")
-    keys_by_why: dict[str, list[str]] = {}
-    for key, each in report.questions.items():
-        if isinstance(each.pass_rate, Undefined):
-            keys_by_why.setdefault(each.pass_rate.why, []).append(key)
-        if isinstance(each.judge_pass_rate, Undefined):
-            keys_by_why.setdefault(each.judge_pass_rate.why, []).append(key)
-    for why, keys in keys_by_why.items():
-        say(f"{', '.join(keys)}: {why}")
-    for key, each in report.questions.items():
-        if each.ties or each.undecided:
-            counts = listed({"tied": each.ties, "undecided": each.undecided})
-            say(f"{key}: no pass or fail for {counts}.")
-        if each.labelled and len(each.strata) > 1:
-            strata = [(s.stratum, f"{s.size:,.0f}", s.labelled, s.passed) for s in each.strata]
-            print_table(("Stratum", "Size", "Labelled", "Passed"), strata, title=key)
-            say("")
-    _print_notes(report)
+    print_notes(report)
 
 
 def figure_cells(figures: JudgeFigures) -> tuple[str, ...]:
@@ -94,13 +65,16 @@ def _print_question(key: str, question: QuestionAgreement) -> None:
         f"{counted(question.items, 'item')}, {counted(len(question.reviewers), 'reviewer')}, "
         f"{question.shared_items:,} answered by two or more"
     )
-    say(f"== {key}: {counts} ==")
+    say(f"== {key}: {counts if question.distance else 'free text'} ==")
     for finding in question.findings:
         say(f"- {finding.text}")
     if question.reserved:
         say(f"Left out: {listed(question.reserved)}.")
     say("")
-    if question.shared_items:
+    if question.shared_items and not question.options:
+        _print_group(question)
+        _print_alphas(question)
+    elif question.shared_items:
         _print_group(question)
         _print_pairs([pair for pair in question.pairs if pair.n], weighted=question.ordered)
         _print_answers(question)
@@ -109,12 +83,13 @@ def _print_question(key: str, question: QuestionAgreement) -> None:
 
 
 def _print_group(question: QuestionAgreement) -> None:
-    level = "ordinal" if question.ordered else "nominal"
+    level = "Jaccard" if question.distance == "jaccard" else question.distance
     rows = [
         ("Raw agreement", question.shared_items, percent(question.agreement)),
         (f"Krippendorff's alpha ({level})", question.shared_items, decimal(question.alpha)),
-        ("Fleiss' kappa", question.fleiss_items, decimal(question.fleiss)),
     ]
+    if question.options:
+        rows.append(("Fleiss' kappa", question.fleiss_items, decimal(question.fleiss)))
     if sides := question.pass_fail:
         rows.append(("Alpha on pass or fail", sides.shared_items, decimal(sides.alpha)))
     print_table(("Inter-rater agreement", "Items", "Value (95% confidence interval)"), rows)
@@ -136,6 +111,21 @@ def _print_pairs(pairs: Sequence[PairAgreement], *, weighted: bool) -> None:
     if len(pairs) > len(largest):
         say(f"--json lists {counted(len(pairs) - len(largest), 'more pair')}.")
     _print_reasons(each for pair in largest for each in (pair.kappa, pair.ac1))
+
+
+def _print_alphas(question: QuestionAgreement) -> None:
+    """Show each pair's alpha, and each option's, for answers that are not one option."""
+    pairs = sorted(question.pairs, key=lambda pair: -pair.n)[:_MAX_PAIRS]
+    rows = [
+        (f"{x.a}, {x.b}", x.n, percent(x.agreement), decimal(x.alpha)) for x in pairs if x.alpha
+    ]
+    print_table(("Pair", "Items", "Agree", "Alpha"), rows)
+    if len(question.pairs) > len(pairs):
+        say(f"--json lists {counted(len(question.pairs) - len(pairs), 'more pair')}.")
+    _print_reasons(pair.alpha for pair in pairs if pair.alpha)
+    say("")
+    if question.each_option:
+        _print_each("Option", question.each_option)
 
 
 def _print_answers(question: QuestionAgreement) -> None:
@@ -160,12 +150,14 @@ def _print_categories(categories: CategoriesAgreement) -> None:
             f"== Failure categories: {counted(categories.items, 'item')} with categories from two "
             f"or more ==\nThey name one in common for {percent(categories.any_in_common)}.\n"
         )
-        rows = [
-            (c.category, c.named, c.named_by_all, decimal(c.alpha)) for c in categories.categories
-        ]
-        print_table(("Category", "Named", "By all", "Alpha"), rows)
-        _print_reasons(each.alpha for each in categories.categories)
-        say("")
+        _print_each("Category", categories.categories)
+
+
+def _print_each(heading: str, categories: Sequence[CategoryAgreement]) -> None:
+    rows = [(c.category, c.named, c.named_by_all, decimal(c.alpha)) for c in categories]
+    print_table((heading, "Named", "By all", "Alpha"), rows)
+    _print_reasons(each.alpha for each in categories)
+    say("")
 
 
 def _print_reasons(statistics: Iterable[Statistic]) -> None:
@@ -173,19 +165,8 @@ def _print_reasons(statistics: Iterable[Statistic]) -> None:
         say(f"Undefined: {why}")
 
 
-def _print_notes(report: AgreementReport | RateReport) -> None:
+def print_notes(report: AgreementReport | RateReport) -> None:
     if report.simulated:
         say(f"Simulated: {', '.join(report.simulated)}.")
     for note in report.notes:
         say(hinted(note))
-
-
-def _effective_size(rate: QuestionRate) -> str:
-    return "" if rate.worth is None else counted(rate.worth, "random label")
-
-
-def _raw_figure(rate: QuestionRate) -> str:
-    if rate.judge_pass_rate is None:
-        return ""
-    version = f", version {rate.judge_version}" if rate.judge_version else ""
-    return f"{percent(rate.judge_pass_rate)} of {rate.judged:,}, by {rate.judge}{version}"

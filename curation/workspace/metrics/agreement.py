@@ -13,6 +13,7 @@ from curation.agreement.inter_rater.reviewers import pair_agreements, reviewer_a
 from curation.agreement.reports import (
     AgreementReport,
     Assessment,
+    Finding,
     JudgeAgreement,
     JudgeFigures,
     QuestionAgreement,
@@ -31,6 +32,7 @@ from curation.store.judges.verdicts import judgements
 from curation.store.judges.versions import judge_history
 from curation.workspace.core.context import Context, needs
 from curation.workspace.judges.versions import numbered_version
+from curation.workspace.metrics.comparisons import leanings_in
 from curation.workspace.metrics.judge_evidence import (
     JudgeEvidence,
     answering,
@@ -124,7 +126,7 @@ def _between_reviewers(
     tx: Transaction, queue: str, question: str | None, busiest: int | None
 ) -> AgreementReport:
     evidence = counted_queue(tx, queue)
-    questions = {q.key: _question(q, evidence, busiest) for q in evidence.questions(question)}
+    questions = {q.key: _question(tx, q, evidence, busiest) for q in evidence.questions(question)}
     named = defaultdict[str, dict[str, tuple[str, ...]]](dict)
     for label in (each for each in evidence.blind if each.categories):
         named[label.conversation_id][label.reviewer] = label.categories
@@ -139,15 +141,22 @@ def _between_reviewers(
 
 
 def _question(
-    question: Question, evidence: QueueEvidence, busiest: int | None
+    tx: Transaction, question: Question, evidence: QueueEvidence, busiest: int | None
 ) -> QuestionAgreement:
     ratings = evidence.ratings(question)
     figures = reviewer_agreement(ratings, with_pairs=False)
+    findings = findings_for(ratings, figures)
+    if ratings.options.is_preference:
+        team = evidence.team(question.key, ratings.options)
+        leanings = leanings_in(tx, evidence, question.key, team)
+        findings += [
+            Finding(kind="leaning", text=x.text, reviewer=x.reviewer) for x in leanings if x.clear
+        ]
     return QuestionAgreement(
         **dict(figures) | {"pairs": pair_agreements(ratings, busiest)},
         prompt=question.prompt,
         judges=[],
-        findings=findings_for(ratings, figures),
+        findings=findings,
     )
 
 

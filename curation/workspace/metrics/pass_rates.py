@@ -1,17 +1,22 @@
-"""The estimated pass rate of the traffic that a queue was sampled from."""
+"""The estimated pass rates and win rates of the traffic that a queue was sampled from."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from curation.agreement.calibration.accuracy import NO_PASSING_SIDE
+from curation.agreement.majority import TeamAnswers, counted_ballots
 from curation.agreement.options import Options
+from curation.agreement.rates.distribution import answered_items, distribution
+from curation.agreement.rates.matchups import Pair, Preferences
 from curation.agreement.rates.pass_rate import as_answers, beside_judge, pass_rate
 from curation.agreement.rates.sample_design import UNJUDGED
+from curation.agreement.rates.weighted_items import WeightedItems
+from curation.agreement.rates.win_rate import win_rate
 from curation.agreement.reports import QuestionRate, RateReport
-from curation.errors import NotFound
+from curation.errors import BadInput, NotFound
 from curation.model.grouping import grouped
 from curation.model.people import name_key
 from curation.model.rubric import Question
+from curation.model.statistic import Undefined
 from curation.store.access.people import recorded_name
 from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
@@ -20,6 +25,13 @@ from curation.store.queues.counts import answered_queues, left_for
 from curation.store.queues.records import counted_queues, find_queue, present_name, samples_of
 from curation.workspace.core.context import Context, needs
 from curation.workspace.metrics.agreement import judges_on, simulated_in
+from curation.workspace.metrics.comparisons import (
+    fields_in,
+    groups_in,
+    leanings_in,
+    metadata_in,
+    systems_in,
+)
 from curation.workspace.metrics.judge_evidence import JudgeEvidence
 from curation.workspace.metrics.queue_evidence import QueueEvidence, counted_queue, queue_evidence
 from curation.workspace.queues.sampling_frames import population_named, why_no_population
@@ -34,13 +46,15 @@ def queue_rates(
     judge: str | None = None,
     versions: Mapping[str | None, int] | None = None,
     threshold: float | None = None,
+    by: str | None = None,
 ) -> RateReport:
     """Estimate pass rates. `judge` picks whose raw rate is shown beside each, among several.
 
-    `versions` is as `judges_on` takes it.
+    `versions` is as `judges_on` takes it. `by` is a metadata key that splits each win rate.
     """
     with context.database.reading() as tx:
-        report = _rates(tx, context.key, queue, question, judge, dict(versions or {}), threshold)
+        chosen = dict(versions or {})
+        report = _rates(tx, context.key, queue, question, judge, chosen, threshold, by)
     return report.model_copy(deep=True)  # The caller may change its lists.
 
 
@@ -54,12 +68,13 @@ def latest_rates(context: Context) -> RateReport | None:
     with context.database.reading() as tx:
         answered, me = answered_queues(tx), context.actor.name
         queues = [q for q in counted_queues(tx)[::-1] if q.id in answered and not q.archived_at]
+        queues = [queue for queue in queues if any(each.passing for each in queue.questions)]
         shared = [queue for queue in queues if queue.reviews > 1 and queue.admits(me)]
         left = left_for(tx, shared, recorded_name(tx, me), context.now())
         for queue in queues:
             if left[queue.id] or why_no_population(tx, queue, samples_of(tx, queue)):
                 continue
-            report = _rates(tx, context.key, queue.name, None, None, {}, None)
+            report = _rates(tx, context.key, queue.name, None, None, {}, None, None)
             if any(each.pass_rate.value is not None for each in report.questions.values()):
                 return report.model_copy(deep=True)
     return None
@@ -74,6 +89,7 @@ def _rates(
     judge: str | None,
     versions: Mapping[str | None, int],
     threshold: float | None,
+    by: str | None,
 ) -> RateReport:
     evidence = counted_queue(tx, queue)
     stands_for = population_named(tx, key, evidence.queue)
@@ -85,11 +101,27 @@ def _rates(
     simulated = simulated_in(tx, [evidence], everyone)
     if judge is not None and not _named(everyone, judge):
         raise NotFound(f"'{judge}' has given no verdict on the questions of '{queue}'.")
-    rates = {}
+    rates, preferences = {}, [each for each in asked if Options.of(each).is_preference]
+    if by is not None and not preferences:
+        raise BadInput(
+            "Only a win rate can be split here, and no question asks for a preference.",
+            hint="`goldsift failures --by` splits the share that fails each question.",
+        )
+    metadata = metadata_in(tx, evidence) if preferences else {}
+    groups = None if by is None else groups_in(key, metadata, evidence.opened, by)
     for each in asked:
         candidates = _named(judges[each.key], judge or evidence.drawn_by)
         chosen = candidates[0] if len(candidates) == 1 and not candidates[0].blocked else None
-        rates[each.key] = _rate(evidence, pool, each, chosen)
+        if each in preferences:
+            rate = _win_rate(tx, evidence, each, chosen, systems_in(key, metadata), groups)
+        elif each.passing:
+            rate = _pass_rate(evidence, pool, each, chosen)
+        else:
+            rate = _distribution(evidence, each)
+        if chosen:
+            shown = {"judge_version": chosen.version.version, "judge_versions": chosen.versions}
+            rate = rate.model_copy(update=shown)
+        rates[each.key] = rate.model_copy(update={"prompt": each.prompt})
     rivals = () if evidence.drawn_by else _rivals(judges.values())
     # Only the commands print it. The app offers the `rival_judges` in a list.
     hint = f"Several judges have answered: {', '.join(rivals)}. Choose one with --judge."
@@ -99,6 +131,8 @@ def _rates(
         questions=rates,
         rival_judges=rivals,
         simulated=simulated,
+        fields=fields_in(metadata, evidence.opened) if preferences else (),
+        ungrouped=0 if groups is None else len(evidence.opened) - sum(map(len, groups.values())),
         notes=[hint] if rivals and judge is None else [],
     )
 
@@ -143,11 +177,11 @@ def _pool_of(tx: Transaction, evidence: QueueEvidence) -> QueueEvidence:
     return replace(whole, draw=then, items=items)
 
 
-def _rate(
+def _pass_rate(
     evidence: QueueEvidence, pool: QueueEvidence, question: Question, judge: JudgeEvidence | None
 ) -> QuestionRate:
     team = evidence.with_unanswered(evidence.team(question.key, Options.of(question)))
-    blocked = evidence.why_no_population or (None if question.passing else NO_PASSING_SIDE)
+    blocked = evidence.why_no_population
     rate = pass_rate(evidence.design(team), team, blocked=blocked)
     if judge and not blocked:
         design = evidence.design_by_verdict(judge.version.judge, judge.sides, team)
@@ -156,10 +190,39 @@ def _rate(
         rate = rate if sharper.pass_rate.value is None else sharper
         verdicts = as_answers({each: judge.sides.get(each, UNJUDGED) for each in pool.items})
         rate = beside_judge(rate, judge.version.judge, pool.design(verdicts), verdicts)
-    if judge:
-        shown = {"judge_version": judge.version.version, "judge_versions": judge.versions}
-        rate = rate.model_copy(update=shown)
-    return rate.model_copy(update={"prompt": question.prompt})
+    return rate
+
+
+def _win_rate(
+    tx: Transaction,
+    evidence: QueueEvidence,
+    question: Question,
+    judge: JudgeEvidence | None,
+    systems: Mapping[str, Pair],
+    groups: Mapping[str, Sequence[str]] | None,
+) -> QuestionRate:
+    options = Options.of(question)
+    team = evidence.with_unanswered(evidence.team(question.key, options))
+    rate = Preferences(team, _weights(evidence, team), systems).rate(groups)
+    more: dict[str, object] = {"leanings": leanings_in(tx, evidence, question.key, team)}
+    if judge and not evidence.why_no_population:
+        ballots = {each: (judge.sides.get(each, UNJUDGED),) for each in evidence.items}
+        said = counted_ballots(options, ballots)
+        raw = win_rate(_weights(evidence, said), said.sides, said.read)
+        if isinstance(raw, Undefined):
+            raw = Undefined(why="The judge has stated no preference for too many of the items.")
+        more |= {"judge": judge.version.judge, "judged": len(said.sides), "judge_win_rate": raw}
+    return rate.model_copy(update=more)
+
+
+def _distribution(evidence: QueueEvidence, question: Question) -> QuestionRate:
+    ballots = evidence.ballots(question.key)
+    team = evidence.with_unanswered(answered_items(question, ballots))
+    return distribution(question, ballots, team, _weights(evidence, team))
+
+
+def _weights(evidence: QueueEvidence, team: TeamAnswers) -> WeightedItems:
+    return WeightedItems.of(evidence.design(team), team, evidence.why_no_population)
 
 
 def _named(judges: Sequence[JudgeEvidence], name: str | None) -> list[JudgeEvidence]:

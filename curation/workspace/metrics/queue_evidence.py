@@ -7,7 +7,7 @@ from functools import cached_property
 
 from curation.agreement.calibration.reports import ReviewerAnswer
 from curation.agreement.inter_rater.ratings import Answers, Ratings
-from curation.agreement.majority import TeamAnswers, team_answers
+from curation.agreement.majority import Ballots, TeamAnswers, ballots_of, team_answers
 from curation.agreement.options import Options
 from curation.agreement.rates.sample_design import Design
 from curation.errors import BadInput
@@ -94,7 +94,8 @@ class QueueEvidence:
         raise BadInput(f"'{self.queue.name}' does not ask '{only}'. It asks: {keys}.")
 
     def ratings(self, question: Question) -> Ratings:
-        return Ratings(Options.of(question), _answers(self.blind, question.key))
+        given = (answer_in(label, question.key) or "" for label in self.blind)
+        return Ratings(Options.of(question).among(given), _answers(self.blind, question.key))
 
     def resolved(self, key: str) -> dict[str, str]:
         return {
@@ -110,6 +111,10 @@ class QueueEvidence:
         if spelled:
             given = {each: respelled(by, spelled) for each, by in given.items()}
         return team_answers(options, given, respelled(resolved, spelled or {}))
+
+    def ballots(self, key: str) -> Ballots:
+        labels = (label for each in self.current.values() for label in each)
+        return ballots_of(_answers(labels, key), self.resolved(key))
 
     def with_unanswered(self, team: TeamAnswers) -> TeamAnswers:
         """Add the items that were skipped, or labelled without this answer, to the undecided."""

@@ -5,7 +5,13 @@ from statistics import median
 import streamlit as st
 
 from curation.agreement.inter_rater.findings import CLEAR
-from curation.agreement.reports import AgreementReport, Finding, PairAgreement, QuestionAgreement
+from curation.agreement.reports import (
+    AgreementReport,
+    CategoryAgreement,
+    Finding,
+    PairAgreement,
+    QuestionAgreement,
+)
 from curation.agreement.wording import UNDEFINED, decimal, listed, percent
 from curation.model.plurals import counted
 from curation.model.statistic import Estimate, Statistic
@@ -21,6 +27,7 @@ from review_app.widgets.answered_conversations import (
     show_turn,
 )
 from review_app.widgets.heat_table import Cell, count_cell, show_heat_table
+from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.judge_versions import chosen_versions
 from review_app.widgets.page import literal
 from review_app.widgets.plain_table import show_table
@@ -31,6 +38,12 @@ _ICONS = {
     "stands_apart": ":material/person_alert:",
     "confused": ":material/swap_horiz:",
     "more_labels": ":material/hourglass_top:",
+    "leaning": ":material/balance:",
+}
+_INSTEAD_OF_KAPPA = {"interval": "Not for numbers", "jaccard": "Not for several choices", None: ""}
+_ALPHAS = {
+    "interval": "Alpha counts a disagreement by the square of the two numbers' difference.",
+    "jaccard": "Alpha counts a disagreement by the share of options that only one of two chose.",
 }
 MAX_REVIEWERS = 12
 _FEW_ITEMS = 10
@@ -43,6 +56,8 @@ QUESTION = Choice("question", resets=("a", "b", *_WITHIN_PAIR))
 
 def kappa_in_brief(question: QuestionAgreement) -> tuple[str, str]:
     """Cohen's kappa and a remark. It is a figure of two people, so several pairs give a median."""
+    if not question.options:
+        return "–", _INSTEAD_OF_KAPPA[question.distance]
     pairs = [pair for pair in question.pairs if pair.n]
     weighted = ", weighted" * question.ordered
     if len(pairs) == 1:
@@ -67,8 +82,18 @@ def show_tables(context: Context, report: AgreementReport, key: str) -> None:
     with left:
         pair = _show_pairs(question, key)
     with right:
-        answers = _show_answers(question, pair, key)
+        answers = _show_answers(question, pair, key) if question.options else None
+    if question.each_option:
+        show_each("Agreement on each option", question.each_option)
     _show_conversations(context, report, key, pair, answers)
+
+
+def show_each(title: str, categories: list[CategoryAgreement]) -> None:
+    rows = [
+        Row(x.category, f"Named for {x.named:,}, by all for {x.named_by_all:,}", x.alpha)
+        for x in categories
+    ]
+    show_intervals(title, rows, shares=False, bar=CLEAR)
 
 
 def _show_conversations(
@@ -102,8 +127,8 @@ def _show_conversations(
             show_answered(each, report.simulated)
         show_pages(total, A_PAGE)
         return
-    table = pair.table if pair else report.questions[key].table
-    if sum(map(sum, table)) > sum(row[at] for at, row in enumerate(table)):
+    same = (pair or report.questions[key]).agreement
+    if isinstance(same, Estimate) and same.value < 1:
         st.button("Read the disagreements", icon=":material/menu_book:", on_click=start_reading)
 
 
@@ -114,7 +139,8 @@ def show_all_figures(context: Context, queue: str, key: str) -> None:
     shared = counted(question.shared_items, "conversation")
     lines = [
         f"Reviewers agree {percent(question.agreement)} of the time on {shared}.",
-        f"Fleiss' kappa is {decimal(question.fleiss)}, on {question.fleiss_items:,} of them.",
+        _ALPHAS.get(question.distance or "")
+        or f"Fleiss' kappa is {decimal(question.fleiss)}, on {question.fleiss_items:,} of them.",
     ]
     if question.pass_fail:
         lines.append(f"On pass or fail alone, alpha is {decimal(question.pass_fail.alpha)}.")
@@ -123,6 +149,8 @@ def show_all_figures(context: Context, queue: str, key: str) -> None:
     st.write(" ".join(lines))
     rows = [_figures(pair, weighted=question.ordered) for pair in question.pairs if pair.n]
     show_table("Each pair's figures", rows)
+    if not question.options:
+        return
     st.caption(
         "Kappa and alpha are 0 for agreement by chance and 1 for full agreement. Weighted kappas "
         "give partial credit for near misses. AC1 stays high where one answer is rare. Kappa is "
@@ -132,6 +160,8 @@ def show_all_figures(context: Context, queue: str, key: str) -> None:
 
 def _figures(pair: PairAgreement, *, weighted: bool) -> dict[str, object]:
     row = {"Pair": f"{pair.a}, {pair.b}", "Items": pair.n, "Same answer": percent(pair.agreement)}
+    if pair.alpha:
+        return row | {"Alpha": decimal(pair.alpha)}
     kappas = {"Cohen's kappa": pair.kappa}
     if weighted:
         kappas |= {"Linear kappa": pair.linear_kappa, "Quadratic kappa": pair.quadratic_kappa}
@@ -139,7 +169,7 @@ def _figures(pair: PairAgreement, *, weighted: bool) -> dict[str, object]:
 
 
 def _kappa(pair: PairAgreement, question: QuestionAgreement) -> Statistic:
-    return pair.quadratic_kappa if question.ordered else pair.kappa
+    return pair.alpha or (pair.quadratic_kappa if question.ordered else pair.kappa)
 
 
 def _two_asked(first: str, second: str) -> tuple[str, str]:
@@ -151,7 +181,7 @@ def _show_pairs(question: QuestionAgreement, key: str) -> PairAgreement | None:
     pairs = {(pair.a, pair.b): pair for pair in question.pairs if pair.n}
     rows, columns = sorted({a for a, _ in pairs}), sorted({b for _, b in pairs})
     picked = _two_asked("a", "b")
-    weighted = ", with quadratic weights" * question.ordered
+    heading = "Cohen's kappa for each pair" + ", with quadratic weights" * question.ordered
 
     def pick(a: str | None, b: str | None) -> None:
         change_address(dict.fromkeys(_WITHIN_PAIR) | {"question": key, "a": a, "b": b})
@@ -165,13 +195,14 @@ def _show_pairs(question: QuestionAgreement, key: str) -> PairAgreement | None:
     ]
     is_crowd = len(question.reviewers) > MAX_REVIEWERS
     cut = f" At most the {MAX_REVIEWERS} busiest reviewers are shown." * is_crowd
-    note = f"Small numbers count shared conversations. Choose a pair to see its answers.{cut}"
+    shown = "answers" if question.options else "disagreements"
+    note = f"Small numbers count shared conversations. Choose a pair to see its {shown}.{cut}"
     show_heat_table(
         "Pairs of reviewers",
         rows,
         columns,
         cells,
-        heading=f"Cohen's kappa for each pair{weighted}",
+        heading=heading if question.options else "Krippendorff's alpha for each pair",
         note=note * (len(pairs) > 1),
         picked=picked,
         on_pick=pick,

@@ -14,6 +14,7 @@ from review_app.screens.agreement.question import (
     QUESTION,
     kappa_in_brief,
     show_all_figures,
+    show_each,
     show_findings,
     show_tables,
 )
@@ -104,13 +105,7 @@ def show_categories(categories: CategoriesAgreement) -> None:
         f"Two or more reviewers named a category for {counted(categories.items, 'conversation')}. "
         f"For {percent(categories.any_in_common)} of them, they had one in common."
     )
-    rows = [
-        Row(
-            each.category, f"Named for {each.named:,}, by all for {each.named_by_all:,}", each.alpha
-        )
-        for each in categories.categories
-    ]
-    show_intervals("Agreement on each category", rows, shares=False, bar=CLEAR)
+    show_each("Agreement on each category", categories.categories)
 
 
 st.title("Agreement", anchor=False)
@@ -124,6 +119,9 @@ if report.simulated:
 if any(each.shared_items for each in report.questions.values()):
     show_overview(report)
     show_question(context, queue, report)
+elif not any(each.distance for each in report.questions.values()):
+    st.info(literal(next(iter(report.questions.values())).findings[0].text))
+    link_to("categories", "Group the notes into categories")
 elif not lead_to_samples(context, queue, "agreement", "labels"):
     st.info(
         "No conversation in this queue has blind answers from two reviewers yet. "

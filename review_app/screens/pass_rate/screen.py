@@ -11,6 +11,12 @@ from curation.model.plurals import counted
 from curation.workspace.core import Context
 from curation.workspace.metrics import queue_rates
 from curation.workspace.queues import describe_queue
+from review_app.screens.pass_rate.answers import (
+    SPLIT,
+    show_distribution,
+    show_split,
+    show_win_rates,
+)
 from review_app.widgets.address import Choice
 from review_app.widgets.interval_plot import Row, show_intervals
 from review_app.widgets.judge_versions import chosen_versions, offer_versions
@@ -88,12 +94,36 @@ def ask_for_sharper_queue(
     offer_verdict_queue(context, queue, judge, question, max(min(USUAL_SIZE, size // 2), 2))
 
 
+def show_pass_rates(report: RateReport) -> None:
+    st.write(literal(f"The share that your reviewers would pass, of {report.stands_for}."))
+    show_intervals("Pass rates", list(rows_of(report)), shares=True)
+    judges = any(each.judge for each in report.questions.values())
+    st.caption(
+        "Each band is a 95% confidence interval, and allows for items that have no pass or fail."
+        + " A judge's own figure does not allow for its mistakes, so go by the reviewers'." * judges
+    )
+    show_workings(report)
+
+
+def show_other_questions(context: Context, queue: str, report: RateReport) -> None:
+    show_win_rates(report)
+    if by := SPLIT.among(report.fields, None):
+        show_split(queue_rates(context, queue, by=by))
+    for key, rate in report.questions.items():
+        if rate.distribution:
+            show_distribution(key, rate, rate.distribution)
+
+
 st.title("Pass rate", anchor=False)
 context = current_context()
 queue = describe_queue(context, pick_queue(context, anew=True), with_items=False)
 if queue.why_no_rate:
-    st.info(literal(queue.why_no_rate))
-    link_to("failures", "See its failures", queue=queue.name)
+    counts = queue_rates(context, queue.name)
+    if any(each.comparison for each in counts.questions.values()):
+        show_win_rates(counts)
+    else:
+        st.info(literal(queue.why_no_rate))
+        link_to("failures", "See its failures", queue=queue.name)
     stop()
 versions = chosen_versions()
 report = queue_rates(context, queue.name, versions=versions)
@@ -105,17 +135,14 @@ offer_versions([(each.judge, each.judge_versions) for each in rates if each.judg
 if report.simulated:
     st.caption(literal(f"Simulated: {', '.join(report.simulated)}."))
 is_pool = lead_to_samples(context, queue.name, "pass_rate", "pass rates")
-if any(each.labelled or each.judged for each in report.questions.values()):
-    st.write(literal(f"The share that your reviewers would pass, of {report.stands_for}."))
-    show_intervals("Pass rates", list(rows_of(report)), shares=True)
-    judges = any(each.judge for each in report.questions.values())
-    st.caption(
-        "Each band is a 95% confidence interval, and allows for items that have no pass or fail."
-        + " A judge's own figure does not allow for its mistakes, so go by the reviewers'." * judges
-    )
-    show_workings(report)
+can_pass = {key: each for key, each in report.questions.items() if each.can_pass}
+passes = report.model_copy(update={"questions": can_pass})
+if queue.reviews_given or any(each.labelled or each.judged for each in rates):
+    if can_pass:
+        show_pass_rates(passes)
+    show_other_questions(context, queue.name, report)
 elif not is_pool:
-    st.info("Nothing in this queue is reviewed yet. Pass rates show here from the first label on.")
+    st.info("Nothing in this queue is reviewed yet. Its rates show here from the first label on.")
     link_to("review", "Review this queue", queue=queue.name)
 if queue.strategy != "by-verdict" and queue.complete < queue.size:
-    offer_sharper_queue(context, queue.name, queue.size, report)
+    offer_sharper_queue(context, queue.name, queue.size, passes)
