@@ -18,6 +18,17 @@ def plain_values(metadata: Mapping[str, JsonValue]) -> dict[str, str]:
     }
 
 
+def nested_values(metadata: Mapping[str, JsonValue]) -> dict[str, str]:
+    """The plain values at any depth of objects, by paths such as `user.plan`."""
+    inner = {
+        f"{key}.{path}": text
+        for key, value in metadata.items()
+        if isinstance(value, dict)
+        for path, text in nested_values(value).items()
+    }
+    return inner | plain_values(metadata)
+
+
 def comparable_values(key: bytes, values: Mapping[str, str]) -> dict[str, str]:
     """Give one field's values the same spelling wherever the log had the same value.
 

@@ -1,74 +1,92 @@
-"""Grouping reviewers' notes that describe the same failure."""
+"""Grouping reviewers' notes that describe the same failure, by what they mean."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-from sklearn.cluster import AgglomerativeClustering
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
-from sklearn.metrics.pairwise import cosine_distances
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
 
 from curation.model.conversation import PLACEHOLDER
 from curation.model.grouping import grouped
+from curation.redaction.ner.embedder import SentenceEmbedder
+from curation.redaction.ner.encoder import Floats
 
 SMALLEST_CLUSTER = 3
 # Clustering compares every note with every other.
 MAX_NOTES = 3000
-# The mean cosine distance at which two groups stay apart. A threshold, and not a number of
-# groups, lets unrelated notes stay out of every group.
-_APART = 0.82
 _LONGEST_READ = 1000
-# These words are in nearly every note, so they are ignored.
-_EVERYWHERE = {
-    "agent",
-    "assistant",
-    "bot",
-    "model",
-    "user",
-    "customer",
-    "reply",
-    "response",
-    "said",
-}
-_UNTELLING = ENGLISH_STOP_WORDS | _EVERYWHERE | {"did", "didn", "does", "doesn", "don", "isn"}
+
+# These figures were tuned on benchmarks/note_groups_tune.toml. The distances are cosines.
+# Notes this close are one wording, and must not take up each other's places as neighbours.
+_SAME_WORDING = 0.25
+_NEIGHBOURS, _LEAST_ALIKE = 2, 0.25
+# A distance, and not a number of groups, lets odd notes stay out of every group.
+_APART = 0.475
+# Every note says that something is wrong, so what these have in common tells no two apart.
+_COMPLAINTS = (
+    "The assistant made a mistake.",
+    "This is wrong.",
+    "bad answer",
+    "The reply has a problem",
+    "It did not do it",
+    "The user asked the agent",
+    "not good",
+    "error",
+    "Das ist falsch",
+    "no",
+    "The bot failed",
+    "incorrect response to the customer",
+)
 
 
-@dataclass(frozen=True)
-class NoteCluster:
-    """A group of similar notes. `members` are their positions, with the most typical first."""
+def cluster_notes(notes: Sequence[str], embedder: SentenceEmbedder) -> list[list[int]]:
+    """Give each group's positions in `notes`. The largest group, and its most typical, are first.
 
-    members: tuple[int, ...]
-    words: tuple[str, ...]
-
-
-def cluster_notes(notes: Sequence[str]) -> list[NoteCluster]:
-    """Cluster notes by the TF-IDF of parts of words, which forgives typos. Largest is first."""
-    words = {position: told for position, note in enumerate(notes) if (told := _words(note))}
-    if len(words) < SMALLEST_CLUSTER:
+    The groups do not depend on the order of the notes.
+    """
+    places = grouped((text, at) for at, note in enumerate(notes) if (text := _as_read(note)))
+    if sum(map(len, places.values())) < SMALLEST_CLUSTER:
         return []
-    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 5), sublinear_tf=True)
-    distances = cosine_distances(vectorizer.fit_transform(map(" ".join, words.values())))
-    model = AgglomerativeClustering(
-        n_clusters=None, metric="precomputed", linkage="average", distance_threshold=_APART
-    )
-    groups = grouped((group, row) for row, group in enumerate(model.fit_predict(distances)))
-    positions, clusters = list(words), []
-    for rows in sorted(groups.values(), key=len, reverse=True):
-        if len(rows) >= SMALLEST_CLUSTER:
-            typical = distances[rows][:, rows].sum(axis=1).argsort(kind="stable")
-            members = tuple(positions[rows[each]] for each in typical)
-            clusters.append(NoteCluster(members, _shared([words[each] for each in members])))
-    return clusters
+    texts = sorted(places)
+    meanings = _meanings(texts, embedder)
+    wordings = _linked(meanings, _SAME_WORDING)
+    centres = _unit(np.array([meanings[rows].mean(axis=0) for rows in wordings]))
+    clusters = []
+    for alike in _linked(_towards_neighbours(centres), _APART):
+        rows = [row for each in alike for row in wordings[each]]
+        typical = np.argsort(-meanings[rows] @ meanings[rows].mean(axis=0), kind="stable")
+        clusters.append([at for each in typical for at in places[texts[rows[each]]]])
+    return sorted((c for c in clusters if len(c) >= SMALLEST_CLUSTER), key=len, reverse=True)
 
 
-def _words(note: str) -> list[str]:
-    text = PLACEHOLDER.sub(" ", note[:_LONGEST_READ]).casefold()
-    return [word for word in re.findall(r"[^\W\d_]{2,}", text) if word not in _UNTELLING]
+def _as_read(note: str) -> str:
+    text = " ".join(PLACEHOLDER.sub("", note[:_LONGEST_READ]).casefold().split())
+    return text if any(map(str.isalpha, text)) else ""
 
 
-def _shared(notes: Sequence[Sequence[str]], most: int = 3) -> tuple[str, ...]:
-    """Find the most common words, in the order of the most typical note, to read as a phrase."""
-    counts = Counter(word for note in notes for word in dict.fromkeys(note))
-    commonest = {word for word, _ in counts.most_common(most)}
-    return tuple(word for word in counts if word in commonest)
+def _meanings(texts: Sequence[str], embedder: SentenceEmbedder) -> Floats:
+    def embedded(some: Sequence[str]) -> Floats:
+        return _unit(np.array([embedder.passages(each).mean(axis=0) for each in some]))
+
+    vectors, complaint = embedded(texts), _unit(embedded(_COMPLAINTS).mean(axis=0))
+    return _unit(vectors - np.outer(vectors @ complaint, complaint))
+
+
+def _towards_neighbours(vectors: Floats) -> Floats:
+    """Blend each with its nearest neighbours, which evens out the accidents of a short wording."""
+    alike = vectors @ vectors.T
+    nearest = np.sort(alike, axis=1)[:, -_NEIGHBOURS - 1 :][:, :1]
+    return _unit((alike * (alike >= np.maximum(nearest, _LEAST_ALIKE))) @ vectors)
+
+
+def _linked(vectors: Floats, apart: float) -> list[list[int]]:
+    """Join rows by average linkage, until the groups are this far `apart`."""
+    if len(vectors) == 1:
+        return [[0]]
+    distances = (1 - vectors @ vectors.T)[np.triu_indices(len(vectors), 1)].clip(0)
+    numbers = fcluster(linkage(distances, "average"), apart, "distance")
+    return list(grouped((number, row) for row, number in enumerate(numbers)).values())
+
+
+def _unit(vectors: Floats) -> Floats:
+    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return scaled

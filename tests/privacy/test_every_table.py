@@ -27,7 +27,7 @@ CLEARED = {
 # Ids, digests, fixed choices, the team's names and the team's own definitions.
 NO_CONVERSATION_TEXT = {
     "accounts": "key name role password_hash email issuer subject",
-    "applied_categories": "applied_by",
+    "applied_categories": "applied_by notes",
     "assignments": "reviewer state",
     "attempts": "who client",
     "case_revisions": "case_id",

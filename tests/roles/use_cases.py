@@ -28,7 +28,7 @@ from curation.workspace.golden import ProposalRequest, VariantPlan, approve, lis
 from curation.workspace.jobs import NewQueueTask
 from curation.workspace.judges.logged_answers import LoggedAnswers
 from curation.workspace.judges.versions import describe_judge
-from curation.workspace.metrics import suggest_categories
+from curation.workspace.metrics import group_notes, suggest_categories
 from curation.workspace.review import PrefetchRequest, get_rubric
 from tests.builders import ALL_YES, acting, conversation
 from tests.golden.steps import case
@@ -279,6 +279,14 @@ CURATOR = {
         apply=True,
         trail="category.added category.applied",
     ),
+    "metrics.accept_notes": call(
+        lambda admin: group_notes(admin).groups[0],
+        "Wrong currency",
+        trail="category.added category.applied",
+    ),
+    "metrics.group_notes": call(),
+    "metrics.describe_groups": call(lambda admin: group_notes(admin).groups, exposes=True),
+    "metrics.read_notes": call(lambda admin: group_notes(admin).groups[0], exposes=True),
     "metrics.suggest_categories": call(exposes=True),
     "conversations.record_traffic": call(scene.logs(), trail="import.traffic"),
     "conversations.traffic_so_far": call(TrafficView()),

@@ -109,13 +109,11 @@ def test_a_categorys_name_and_description_are_redacted(context):
     assert "example.com" not in f"{added} {edited}"
 
 
-def test_notes_on_one_failure_are_grouped_and_strays_are_not():
+def test_notes_on_one_failure_are_grouped_and_strays_are_not(context):
     notes = CURRENCY + STRAYS + CONFIRMING
-    clusters = cluster_notes(notes)
+    clusters = cluster_notes(notes, context.redactor.embedder)
 
-    assert [{notes[n] for n in each.members} for each in clusters] == [{*CURRENCY}, {*CONFIRMING}]
-    assert "currency" in clusters[0].words
-    assert cluster_notes(["the", "it is", "<PERSON_1>"]) == cluster_notes([]) == []
+    assert [{notes[n] for n in each} for each in clusters] == [{*CURRENCY}, {*CONFIRMING}]
 
 
 def test_applying_a_suggestion_counts_its_labels_without_rewriting_them(context):

@@ -149,7 +149,7 @@ def review_or_resolve(context, queue, kinds, chance):
         accept_same_side(context, "q")
     elif step == "apply":
         with context.database.writing() as tx:
-            some = [each.id for each in label_history(tx, queue) if chance.random() < 0.3]
+            some = [(x.id, "note") for x in label_history(tx, queue) if chance.random() < 0.3]
             apply_category(tx, chance.choice(kinds), some, by="lead", at=context.now())
     else:
         named = [each.name for each in chance.sample(kinds, chance.randrange(3))]

@@ -23,9 +23,15 @@ _EXAMPLES = "List examples of this instead. Your later labels on them are not bl
 def failures(
     invocation: Invocation,
     queue: QueueName,
-    by: Annotated[str | None, typer.Option(metavar="KEY", help="Split by metadata.")] = None,
+    by: Annotated[
+        str | None, typer.Option(metavar="KEY", help="Split by metadata, such as user.plan.")
+    ] = None,
     over: Annotated[
         Literal["day", "week", "month"] | None, typer.Option(help="Split by time.")
+    ] = None,
+    at: Annotated[
+        Literal["tool", "step"] | None,
+        typer.Option(help="Split by the tool or step at which reviewers marked the failure."),
     ] = None,
     category: Annotated[str | None, typer.Option(metavar="NAME", help=_EXAMPLES)] = None,
     question: Annotated[str | None, typer.Option(metavar="KEY", help=_EXAMPLES)] = None,
@@ -34,8 +40,8 @@ def failures(
     """Rank a queue's failure categories and failed questions, with confidence intervals."""
     from curation.review.failures import Failure
 
-    if sum(map(bool, (by, over, category, question))) > 1:
-        raise BadInput("Give only one of --by, --over, --category and --question.")
+    if sum(map(bool, (by, over, at, category, question))) > 1:
+        raise BadInput("Give only one of --by, --over, --at, --category and --question.")
     if page != 1 and not (category or question):
         raise BadInput("--page turns the pages of examples, so give --category or --question.")
     if name := category or question:
@@ -43,14 +49,15 @@ def failures(
         found = metrics.failure_examples(invocation.open(), queue, failure, page)
         invocation.report(found, lambda: _print_examples(found))
     else:
-        report = metrics.failure_report(invocation.open(), queue, by=by, over=over)
-        invocation.report(report, lambda: _print_report(report))
+        report = metrics.failure_report(invocation.open(), queue, by=by, over=over, at=at)
+        invocation.report(report, lambda: _print_report(report, is_placed=bool(at)))
 
 
-def _print_report(report: "FailureReport") -> None:
+def _print_report(report: "FailureReport", *, is_placed: bool) -> None:
     from curation.agreement.wording import percent
     from curation.model.statistic import Undefined
-    from curation.review.failures import HOW_COUNTED
+    from curation.review.failure_places import HOW_PLACED
+    from curation.review.failures import HOW_COUNTED, NOTHING_CAN_FAIL, OF_COMPARISONS
 
     if not report.reviewed:
         say(f"No item of '{report.queue}' is reviewed yet.")
@@ -59,18 +66,27 @@ def _print_report(report: "FailureReport") -> None:
     if report.caveat:
         say(report.caveat)
     say(f"The shares stand for {report.stands_for}.")
-    say(f"Failed any question: {report.failing.count:,}, {percent(report.failing.share)}")
+    if report.compares:
+        say(OF_COMPARISONS)
+    overall, having = report.overall, "Failed any question" if report.questions else "With a note"
+    say(f"{having}: {overall.count:,}, {percent(overall.share)}")
+    if not report.questions:
+        say(NOTHING_CAN_FAIL)
+    _print_ranked("Any", [overall] if overall.groups else [])
     _print_ranked("Question", report.questions)
     _print_ranked("Category", report.categories)
-    shares = (each.share for each in (report.failing, *report.questions, *report.categories))
+    shares = (each.share for each in (overall, *report.questions, *report.categories))
     for why in sorted({each.why for each in shares if isinstance(each, Undefined)}):
         if why != report.caveat:
             say(f"Undefined: {why}")
     if report.ungrouped:
         say(f"Not in any group, because their value was redacted: {report.ungrouped:,}.")
     if report.uncategorised:
-        say(f"Failed, with no category: {report.uncategorised:,}.")
+        which = "Failed" if report.questions else "Noted"
+        say(f"{which}, with no category: {report.uncategorised:,}.")
     say(HOW_COUNTED)
+    if is_placed:
+        say(HOW_PLACED)
 
 
 def _print_ranked(title: str, ranked: "Sequence[RankedFailure]") -> None:

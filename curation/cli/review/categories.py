@@ -91,7 +91,7 @@ def restore(invocation: Invocation, name: Name) -> None:
 
 @command(category, "suggest")
 def suggest(invocation: Invocation, queue: NotesOf = None) -> None:
-    """Group reviewers' notes on failures. Your later labels on those quoted are not blind."""
+    """Group reviewers' notes by meaning. Your later labels on those quoted are not blind."""
     found = metrics.suggest_categories(invocation.open(), queue)
 
     def show() -> None:

@@ -1,7 +1,11 @@
 from .agreement import queue_agreement as queue_agreement
 from .calibration import calibrate as calibrate
 from .calibration import questions_of as questions_of
+from .category_suggestions import accept_notes as accept_notes
 from .category_suggestions import accept_suggestion as accept_suggestion
+from .category_suggestions import describe_groups as describe_groups
+from .category_suggestions import group_notes as group_notes
+from .category_suggestions import read_notes as read_notes
 from .category_suggestions import suggest_categories as suggest_categories
 from .disagreements import conversations_in_cell as conversations_in_cell
 from .disagreements import turn_in_cell as turn_in_cell

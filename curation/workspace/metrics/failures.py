@@ -2,25 +2,30 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from curation.agreement.intervals import around
 from curation.agreement.majority import TeamAnswers
-from curation.agreement.options import FAIL, PASS, Options
+from curation.agreement.options import FAIL, PASS
 from curation.agreement.rates.pass_rate import allowing_for, pass_rate
 from curation.agreement.rates.proportions import jeffreys_bounds
 from curation.errors import BadInput, NotFound
 from curation.logs.files.field_names import follow, steps_of
+from curation.model.comparison import SYSTEM_FIELDS
+from curation.model.conversation import Transcript
 from curation.model.grouping import grouped
 from curation.model.plurals import counted
 from curation.model.queue import Queue
 from curation.model.statistic import Statistic, Undefined
-from curation.model.votes import Vote
 from curation.review import groups as grouping
+from curation.review.failure_places import NOT_MARKED, Place, place_of
 from curation.review.failures import (
+    ANY_FAILURE,
+    ANY_NOTE,
+    NOTHING_CAN_FAIL,
     Failure,
     FailureExample,
     FailureExamples,
@@ -32,18 +37,20 @@ from curation.review.failures import (
     ReviewedConversation,
     Share,
 )
-from curation.review.metadata_values import plain_values
-from curation.store.conversations.records import openings_of
+from curation.review.metadata_values import nested_values, plain_values
+from curation.review.notes import notes_of
+from curation.store.conversations.records import get_conversations, openings_of
 from curation.store.conversations.search import Timed, times_and_metadata
 from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
-from curation.store.review.applied_categories import applied_categories_in
+from curation.store.queues.records import get_item
 from curation.store.review.categories import all_categories, find_category
 from curation.workspace.core.context import Context, needs
 from curation.workspace.metrics.queue_evidence import QueueEvidence, queue_evidence
+from curation.workspace.metrics.reviewed_conversations import reviewed_conversations
 from curation.workspace.queues.sampling_frames import population_named
 from curation.workspace.review.blindness import leased_conversations, note_exposure
-from curation.workspace.review.outcomes import reviewed_queue
+from curation.workspace.review.outcomes import reviewed_queue, shown_labels
 
 EXAMPLES_A_PAGE = 5
 ENOUGH_TO_SUGGEST_KEYS = 5000
@@ -51,8 +58,11 @@ ENOUGH_TO_SUGGEST_KEYS = 5000
 
 # By the conversation's id.
 Findings = Mapping[str, Finding]
+# Gives each group's findings, from a failure and the findings of the whole queue.
+Split = Callable[[Failure, Findings], Mapping[str, Findings]]
 
 _UNKNOWN = ("tied", "unclear")
+_NONE_CAN_FAIL = Share(count=0, of=0, share=Undefined(why=NOTHING_CAN_FAIL))
 
 
 @dataclass(frozen=True)
@@ -129,20 +139,35 @@ def weighing_for(evidence: QueueEvidence) -> Weighing:
 
 @needs("curator")
 def failure_report(
-    context: Context, queue_name: str, *, by: str | None = None, over: Period | None = None
+    context: Context,
+    queue_name: str,
+    *,
+    by: str | None = None,
+    over: Period | None = None,
+    at: Place | None = None,
 ) -> FailureReport:
-    """Count a queue's failures, split `by` a metadata key or `over` time. No answer is shown."""
+    """Count a queue's failures, split `by` metadata, `over` time or by the place they are `at`.
+
+    No answer is shown.
+    """
+    if sum(map(bool, (by, over, at))) > 1:
+        raise BadInput("Split in one way at a time: by metadata, over time, or by tool or step.")
     with context.database.reading() as tx:
-        return _report(tx, context.key, queue_name, by, over)
+        return _report(tx, context.key, queue_name, by, over, at)
 
 
 @kept(most=32)
 def _report(
-    tx: Transaction, key: bytes, queue_name: str, by: str | None, over: Period | None
+    tx: Transaction,
+    key: bytes,
+    queue_name: str,
+    by: str | None,
+    over: Period | None,
+    at: Place | None,
 ) -> FailureReport:
     queue = reviewed_queue(tx, queue_name)
     evidence, categories = queue_evidence(tx, queue), all_categories(tx)
-    readings = _readings(tx, queue)
+    readings = reviewed_conversations(tx, queue)
     ids = [each.id for each in readings]
     if len(ids) > ENOUGH_TO_SUGGEST_KEYS and not (by or over):
         ids = random.Random(0).sample(ids, ENOUGH_TO_SUGGEST_KEYS)
@@ -152,12 +177,17 @@ def _report(
     if population is None or weighing.caveat:
         population = f"only the {counted(reviewed, 'reviewed item')}, and not your traffic"
     groups = _groups(key, readings, known, by, over)
-    rank = partial(_ranked, weighing, readings, groups)
+    marked = [each.id for each in readings if any(x.id in each.marks for x in each.labels)]
+    split: Split = partial(_within_groups, groups)
+    if at:
+        split = partial(_at_places, at, readings, get_conversations(tx, marked))
+    rank = partial(_ranked, weighing, readings, split)
     named = {name for reading in readings for name in reading.categories}
-    overall = {each.id: each.overall for each in readings}
-    failing = weighing.share(overall)
+    can_fail = any(question.passing for question in queue.questions)
+    overall = rank(ANY_FAILURE if can_fail else ANY_NOTE, description="")
     if weighing.caveat:
-        failing = failing.model_copy(update={"share": Undefined(why=weighing.caveat)})
+        overall = overall.model_copy(update={"share": Undefined(why=weighing.caveat)})
+    failing = Share(count=overall.count, of=overall.of, share=overall.share)
     return FailureReport(
         queue=queue.name,
         size=len(evidence.items),
@@ -165,10 +195,10 @@ def _report(
         population=evidence.draw.population if evidence.draw and not weighing.caveat else None,
         stands_for=population,
         caveat=weighing.caveat,
-        failing=failing,
+        failing=failing if can_fail else _NONE_CAN_FAIL,
         tied=sum("tied" in each.findings.values() for each in readings),
         uncategorised=sum(
-            overall[each.id] == "failed" and not each.categories for each in readings
+            each.finding(overall) == "failed" and not each.categories for each in readings
         ),
         categories=_commonest_first(
             rank(Failure(kind="category", name=c.name), description=c.description, stage=c.stage)
@@ -183,6 +213,9 @@ def _report(
         fields=grouping.fields_to_group_by(_values(known)),
         ungrouped=len(readings) - sum(map(len, groups.values())) if by else 0,
         timed=any(time for time, _ in known.values()),
+        overall=overall,
+        marked=bool(marked),
+        compares=queue.rubric.rubric.compares,
     )
 
 
@@ -196,51 +229,27 @@ def failure_examples(
     with context.database.reading() as tx:
         queue = reviewed_queue(tx, queue_name)
         failure, held = _as_stored(tx, queue, failure), leased_conversations(context, tx)
-        failed = [each for each in _readings(tx, queue) if each.finding(failure) == "failed"]
+        readings = reviewed_conversations(tx, queue)
+        failed = [each for each in readings if each.finding(failure) == "failed"]
         open_to_me = [each for each in failed if each.id not in held]
         shown = open_to_me[(page - 1) * EXAMPLES_A_PAGE : page * EXAMPLES_A_PAGE]
         openings = openings_of(tx, [each.id for each in shown])
+        examples = tuple(_example(tx, queue, each, openings[each.id]) for each in shown)
     note_exposure(context, openings)
     return FailureExamples(
-        examples=tuple(_example(each, openings[each.id]) for each in shown),
+        examples=examples,
         total=len(open_to_me),
         withheld=len(failed) - len(open_to_me),
     )
 
 
-@kept(most=2)
-def _readings(tx: Transaction, queue: Queue) -> list[ReviewedConversation]:
-    evidence, applied = queue_evidence(tx, queue), applied_categories_in(tx, queue)
-    answered = evidence.current
-    teams = {q.key: evidence.team(q.key, Options.of(q)) for q in queue.questions if q.passing}
-    return [
-        ReviewedConversation(
-            each,
-            queue.rubric.rubric,
-            tuple(_with_applied(label, applied) for label in answered.get(each, ())),
-            # A question that nobody has answered at all is no part of this round.
-            {key: _finding(team, each) for key, team in teams.items() if team.read},
-        )
-        for each in evidence.items
-        if each in evidence.opened
-    ]
-
-
-def _with_applied(label: Vote, applied: Mapping[int, list[str]]) -> Vote:
-    more = applied.get(label.id)
-    return label._replace(categories=(*label.categories, *more)) if more else label
-
-
-def _finding(team: TeamAnswers, conversation_id: str) -> Finding:
-    if side := team.sides.get(conversation_id):
-        return "failed" if side == FAIL else "passed"
-    if conversation_id in team.tied:
-        return "tied"
-    return "inapplicable" if conversation_id in team.inapplicable else "unclear"
-
-
 def _values(known: Mapping[str, Timed]) -> grouping.Values:
-    return {each: plain_values(metadata) for each, (_, metadata) in known.items()}
+    # A split by one side's system would blame it for what the other side did.
+    systems = SYSTEM_FIELDS.values()
+    return {
+        each: nested_values({key: value for key, value in metadata.items() if key not in systems})
+        for each, (_, metadata) in known.items()
+    }
 
 
 def _groups(
@@ -250,8 +259,6 @@ def _groups(
     by: str | None,
     over: Period | None,
 ) -> dict[str, list[ReviewedConversation]]:
-    if by and over:
-        raise BadInput("Split by a metadata key or over time, not both at once.")
     if over:
         names = grouping.by_period({each: time for each, (time, _) in known.items()}, over)
     elif by:
@@ -266,15 +273,50 @@ def _groups(
     if set(names.values()) == {grouping.MISSING} and len(names) == len(known):
         fields = ", ".join(grouping.fields_to_group_by(_values(known))) or "none"
         lacking = f"the metadata key '{by}'" if by else "a time"
-        raise BadInput(f"No reviewed conversation has {lacking}. Keys to split by: {fields}.")
+        raise BadInput(
+            f"No reviewed conversation has {lacking}. Keys to split by: {fields}.",
+            hint="`--at tool` and `--at step` split by where a failure was marked.",
+        )
     groups = grouped((names[each.id], each) for each in readings if each.id in names)
     return {name: groups[name] for name in sorted(groups, key=grouping.group_order)}
+
+
+def _within_groups(
+    groups: Mapping[str, Sequence[ReviewedConversation]], _: Failure, found: Findings
+) -> dict[str, Findings]:
+    return {name: {m.id: found[m.id] for m in members} for name, members in groups.items()}
+
+
+def _at_places(
+    at: Place,
+    readings: Sequence[ReviewedConversation],
+    transcripts: Mapping[str, Transcript],
+    failure: Failure,
+    found: Findings,
+) -> dict[str, Findings]:
+    """For each tool or step, whether each conversation with the failure has it there."""
+    places = {}
+    for each in readings:
+        if found[each.id] == "failed":
+            # A conversation that was erased for its age has labels, but no steps.
+            marks = each.marks_of(failure) if each.id in transcripts else ()
+            places[each.id] = {place_of(m, transcripts[each.id], at) for m in marks} or {NOT_MARKED}
+    counts = Counter(name for names in places.values() for name in names)
+
+    def order(name: str) -> tuple[bool, bool, int, str]:
+        within = len(name) if at == "step" else -counts[name]
+        return name == NOT_MARKED, name.startswith("("), within, name
+
+    return {
+        name: {each: "failed" if name in names else "passed" for each, names in places.items()}
+        for name in sorted(counts, key=order)
+    }
 
 
 def _ranked(
     weighing: Weighing,
     readings: Sequence[ReviewedConversation],
-    groups: Mapping[str, Sequence[ReviewedConversation]],
+    split: Split,
     failure: Failure,
     **about: Any,
 ) -> RankedFailure:
@@ -285,10 +327,8 @@ def _ranked(
         left_out=findings["unclear"] + findings["inapplicable"],
         tied=findings["tied"],
         groups=tuple(
-            GroupShare(
-                group=name, **dict(weighing.share_within({m.id: found[m.id] for m in members}))
-            )
-            for name, members in groups.items()
+            GroupShare(group=name, **dict(weighing.share_within(group)))
+            for name, group in split(failure, found).items()
         ),
     )
 
@@ -298,6 +338,8 @@ def _commonest_first(failures: Iterable[RankedFailure]) -> tuple[RankedFailure, 
 
 
 def _as_stored(tx: Transaction, queue: Queue, failure: Failure) -> Failure:
+    if failure.kind == "any":
+        return failure
     if failure.kind == "question" and (question := queue.rubric.rubric.question(failure.name)):
         return Failure(kind="question", name=question.key)
     if failure.kind == "category" and (category := find_category(tx, failure.name)):
@@ -307,11 +349,15 @@ def _as_stored(tx: Transaction, queue: Queue, failure: Failure) -> Failure:
     )
 
 
-def _example(reading: ReviewedConversation, opening: str) -> FailureExample:
+def _example(
+    tx: Transaction, queue: Queue, reading: ReviewedConversation, opening: str
+) -> FailureExample:
+    labels = shown_labels(tx, queue, get_item(tx, queue, reading.id))
+    answered = (label for label in labels if label.status == "answered")
     return FailureExample(
         id=reading.id,
         opening=opening,
         failed=tuple(key for key, finding in reading.findings.items() if finding == "failed"),
         categories=tuple(sorted(reading.categories)),
-        notes=tuple(label.note for label in reading.labels if label.note),
+        notes=tuple(note for x in answered for note in notes_of(x, reading.rubric).values()),
     )

@@ -1,26 +1,23 @@
 """Categories: keep the list of failure kinds, and find new ones in reviewers' notes."""
 
 from functools import partial
-from typing import get_args
 
 import streamlit as st
 
-from curation.model.label import Stage
 from curation.model.plurals import counted
-from curation.review.failures import CategoryUse, Suggestion
+from curation.review.failures import CategoryUse
 from curation.workspace import review
 from curation.workspace.core import Context
-from curation.workspace.metrics import accept_suggestion, suggest_categories
-from curation.workspace.review import first_queue_name, reviewed_queue_names
+from review_app.screens.categories.stages import STAGES, ask_stage
+from review_app.screens.categories.suggestions import QUEUE, show_suggestions
 from review_app.widgets.address import Choice
 from review_app.widgets.choices import choose
 from review_app.widgets.dialogs import dialog, open_about
 from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
-from review_app.widgets.page import current_context, errors_shown_inline, literal, queue_in_address
+from review_app.widgets.page import current_context, errors_shown_inline, literal
 
-STAGES: tuple[Stage, ...] = get_args(Stage)
-TAB, QUEUE = Choice("tab"), Choice("queue")
+TAB = Choice("tab")
 
 
 def show_list(context: Context, listed: list[CategoryUse]) -> None:
@@ -108,66 +105,6 @@ def offer_merge(
     if st.button("Merge them", draft.control("merge"), disabled=not into.shown):
         review.merge_categories(context, category.name, into.value)
         done(f"Merged '{category.name}' into '{into.value}'.")
-
-
-def ask_stage(draft: Draft, present: Stage, width: int | None = None) -> Stage:
-    index, key = STAGES.index(present), draft.key("stage")
-    return st.selectbox(
-        "Where it broke", STAGES, index, str.capitalize, key, width=width or "stretch"
-    )
-
-
-def show_suggestions(context: Context) -> None:
-    st.write(
-        "Similar notes on failures may point to a category that is missing. A few notes are "
-        "quoted, so your later labels on their conversations do not count as blind."
-    )
-    # A queue that is gone stays chosen, or its place would be taken by every queue.
-    queue = queue_in_address(context) or None
-    names = reviewed_queue_names(context, queue or "")
-    names += [queue] if queue and queue not in names else []
-    # Whether they were asked for is not in the address, as a link must not end anyone's blindness.
-    draft = Draft("suggested categories", queue and first_queue_name(context, queue), private=True)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox(
-            "Notes from",
-            names,
-            None,
-            placeholder="Every queue",
-            width=360,
-            **QUEUE.control(queue, tab="suggestions"),
-        )
-        if st.button("Suggest categories", type="primary"):
-            draft.data["asked"] = True
-    if not draft.data.get("asked"):
-        return
-    with st.spinner("Reading the notes"):
-        found = suggest_categories(context, queue)
-    if not found:
-        st.info("Nothing to suggest. It takes three similar notes on failures without a category.")
-    for suggestion in found:
-        if suggestion.id not in draft.data:
-            with st.form(draft.control(suggestion.id)), errors_shown_inline():
-                offer_suggestion(context, queue, suggestion, draft.part(suggestion.id))
-
-
-def offer_suggestion(
-    context: Context, queue: str | None, suggestion: Suggestion, draft: Draft
-) -> None:
-    st.write(f"**{counted(suggestion.conversations, 'conversation')}** have notes such as:")
-    st.text("\n".join(f"“{' '.join(note.split())[:300]}”" for note in suggestion.notes))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name", suggestion.name, key=draft.key("name"), width=300)
-        stage = ask_stage(draft, "other", 180)
-        label = f"Count these {suggestion.labels:,} labels under it"
-        apply = st.checkbox(label, value=True, key=draft.key("apply"))
-        accepts = st.form_submit_button("Accept")
-    if accepts:
-        accepted = accept_suggestion(
-            context, suggestion.id, name, queue_name=queue, stage=stage, apply=apply
-        )
-        draft.data[suggestion.id] = "accepted"
-        done(f"Accepted as '{accepted.name}'.")
 
 
 st.title("Failure categories", anchor=False)

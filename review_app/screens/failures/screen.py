@@ -8,8 +8,11 @@ import streamlit as st
 from curation.agreement.wording import percent
 from curation.model.plurals import counted
 from curation.model.statistic import Estimate, Undefined
+from curation.review.failure_places import HOW_PLACED, Place
 from curation.review.failures import (
     HOW_COUNTED,
+    NOTHING_CAN_FAIL,
+    OF_COMPARISONS,
     FailureExample,
     FailureReport,
     Period,
@@ -26,6 +29,7 @@ from review_app.widgets.page import current_context, link_to, literal, pick_queu
 from review_app.widgets.pools import lead_to_samples
 
 PERIODS: dict[str, Period] = {"time:day": "day", "time:week": "week", "time:month": "month"}
+PLACES: dict[str, Place] = {"marked:tool": "tool", "marked:step": "step"}
 EXAMPLES = Choice("examples", resets=(PAGE.parameter,))
 # Choosing another failure must not reveal its examples, which would end the reader's blindness.
 FAILURE = Choice("failure", resets=(EXAMPLES.parameter, PAGE.parameter))
@@ -35,7 +39,13 @@ SPLIT = Choice("split")
 def show_summary(report: FailureReport) -> None:
     failing = report.failing
     counts = f"{failing.count:,} of {counted(failing.of, 'conversation')} with a pass or a fail."
-    if not isinstance(failing.share, Undefined):
+    if report.compares:
+        st.info(OF_COMPARISONS)
+    if not report.questions:
+        noted = report.overall
+        share = "" if isinstance(noted.share, Undefined) else f", which is {percent(noted.share)}"
+        st.write(f"**{noted.count:,} of {counted(noted.of, 'conversation')} have a note**{share}.")
+    elif not isinstance(failing.share, Undefined):
         st.write(f"**{percent(failing.share)} fail at least one question**: {counts}")
     elif failing.of:
         st.write(f"Failed at least one question: {counts}")
@@ -58,7 +68,7 @@ def show_rankings(report: FailureReport) -> None:
         rows = [(each.name, about_question(each), each) for each in report.questions]
         show_share_bars("Failed questions", rows)
         if not rows:
-            st.info("No question of this rubric has passing answers, so none can fail.")
+            st.info(NOTHING_CAN_FAIL)
     with categories:
         st.header("Categories", anchor=False)
         rows = [(each.name, f"Stage: {each.stage}", each) for each in report.categories]
@@ -66,7 +76,8 @@ def show_rankings(report: FailureReport) -> None:
         if not rows:
             st.info("No label has a category yet. Reviewers choose them on the review card.")
         if report.uncategorised:
-            missing = f"Suggest categories for {counted(report.uncategorised, 'failure')} with none"
+            what = "failure" if report.questions else "noted conversation"
+            missing = f"Suggest categories for {counted(report.uncategorised, what)} with none"
             link_to("categories", missing, icon=":material/lightbulb:", queue=report.queue)
 
 
@@ -82,12 +93,12 @@ def about_question(question: RankedFailure) -> str:
 
 
 def look_closer(context: Context, report: FailureReport) -> None:
-    found = {name_of(each): each for each in (*report.questions, *report.categories) if each.count}
+    found = {name_of(each): each for each in failures_in(report) if each.count}
     if not found:
         return
     st.header("Look closer", anchor=False)
     fields = {f"metadata:{field}": field for field in report.fields}
-    ways = [*fields, *(PERIODS if report.timed else ())]
+    ways = [*(PLACES if report.marked else ()), *fields, *(PERIODS if report.timed else ())]
     chosen, way = FAILURE.among(found, next(iter(found))), SPLIT.among(ways, None)
     with st.container(horizontal=True):
         st.selectbox("Failure", found, format_func=in_words, width=360, **FAILURE.control(chosen))
@@ -96,19 +107,24 @@ def look_closer(context: Context, report: FailureReport) -> None:
             ways,
             index=None,
             format_func=in_words,
-            placeholder="Choose how" if ways else "These logs have no times or metadata",
+            placeholder="Choose how" if ways else "No times, metadata or marked steps",
             width=360,
             **SPLIT.control(way, failure=chosen),
         )
     if way:
-        split = failure_report(context, report.queue, by=fields.get(way), over=PERIODS.get(way))
-        failure = next(
-            each for each in (*split.questions, *split.categories) if name_of(each) == chosen
-        )
-        show_split(failure, over_time=way in PERIODS)
+        by, over, at = fields.get(way), PERIODS.get(way), PLACES.get(way)
+        split = failure_report(context, report.queue, by=by, over=over, at=at)
+        failure = next(each for each in failures_in(split) if name_of(each) == chosen)
+        show_split(failure, over_time=bool(over))
+        if at:
+            st.caption(HOW_PLACED)
         if split.ungrouped:
             st.caption(f"Not in any group, because their value was redacted: {split.ungrouped:,}.")
     offer_examples(context, report.queue, found[chosen])
+
+
+def failures_in(report: FailureReport) -> tuple[RankedFailure, ...]:
+    return (*report.questions, *report.categories, report.overall)
 
 
 def name_of(failure: RankedFailure) -> str:
@@ -117,6 +133,8 @@ def name_of(failure: RankedFailure) -> str:
 
 def in_words(choice: str) -> str:
     kind, _, name = choice.partition(":")
+    if kind in ("any", "marked"):
+        return f"{'Any' if kind == 'any' else 'Failing'} {name}"
     return f"{kind.capitalize()}: {'by ' * (kind == 'time')}{name}"
 
 

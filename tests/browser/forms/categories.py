@@ -1,8 +1,14 @@
 from playwright.sync_api import expect
 
-from curation.workspace.review import create_category, edit_category, list_categories
+from curation.workspace.review import (
+    create_category,
+    edit_category,
+    get_rubric,
+    list_categories,
+    save_rubric,
+)
 from tests.browser.forms import story
-from tests.browser.widgets import button
+from tests.browser.widgets import button, choose
 from tests.builders import conversation, label, make_queue
 
 
@@ -35,16 +41,42 @@ def a_renamed_category_that_a_colleague_describes(visit):
     assert category_named(visit.context, f"Curt {visit.word}").description == "It was short."
 
 
-@story("suggested categories")
-def a_suggested_category(visit):
-    queue, notes = f"noted-{visit.word}", ["wrong currency", "currency wrong", "a wrong currency"]
+def suggestions_for(visit, queue):
+    notes = ["wrong currency", "currency wrong", "a wrong currency"]
     make_queue(visit.context, queue, [conversation(f"{queue}-{n}") for n in range(3)])
     for number, note in enumerate(notes):
         label(visit.context, "ann", f"{queue}-{number}", queue, {"task": "no"}, note=note)
     page = visit(f"/categories?queue={queue}")
     button(page, "Suggest categories").click()
+    return page
+
+
+@story("suggested categories", "Move notes")
+def a_suggested_category_without_one_of_its_notes(visit):
+    page = suggestions_for(visit, f"noted-{visit.word}")
     page.get_by_label("Name", exact=True).fill(f"Money {visit.word}")
+    button(page, "Move notes").click()
+    page.get_by_role("dialog").get_by_text("“currency wrong”").click()
     yield page
+    button(page, "Move").click()
+    expect(page.get_by_text("2 notes on 2 conversations")).to_be_visible()
     button(page, "Accept").click()
     expect(page.get_by_text("Accepted as")).to_be_visible()
-    assert category_named(visit.context, f"Money {visit.word}").labels == 3
+    assert category_named(visit.context, f"Money {visit.word}").labels == 2
+
+
+@story("Make a rubric question")
+def a_question_from_a_group_of_notes(visit):
+    name = f"grown-{visit.word}"
+    rubric = get_rubric(visit.context, "notes").model_copy(update={"name": name})
+    save_rubric(visit.context, rubric, replaces=None)
+    page = suggestions_for(visit, f"asked-{visit.word}")
+    button(page, "Make a question").click()
+    choose(page, "Add it to the rubric", name)
+    page.get_by_label("Question, to which").fill("Is the currency right?")
+    yield page
+    button(page, "Add the question").click()
+    expect(page.get_by_text("as version 2")).to_be_visible()
+    added = get_rubric(visit.context, name).questions[-1]
+    assert (added.prompt, added.passing) == ("Is the currency right?", ("yes",))
+    assert "- currency wrong" in added.guidance

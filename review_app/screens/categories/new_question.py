@@ -1,0 +1,37 @@
+"""Turning a group of notes into a question of a rubric."""
+
+import streamlit as st
+
+from curation.errors import BadInput
+from curation.model.rubric import MAX_QUESTIONS, Question, Rubric
+from curation.review.notes import Suggestion, guidance_from, key_from
+from curation.workspace.core import Context
+from curation.workspace.review import get_rubric, rubric_names, save_rubric
+from review_app.widgets.choices import choose
+from review_app.widgets.drafts import Draft
+from review_app.widgets.notices import done
+
+
+def offer_question(context: Context, name: str, group: Suggestion, draft: Draft) -> None:
+    rubrics = choose(draft, "Add it to the rubric", rubric_names(context), None)
+    asked = f"Is it free of this fault: “{name}”?"
+    prompt = st.text_input("Question, to which yes is a pass", asked, key=draft.key("prompt"))
+    guidance = st.text_area(
+        "Guidance", guidance_from(group.notes), height=160, key=draft.key("guidance")
+    )
+    st.caption(
+        "Reviewers and judges read the guidance, and erasing a conversation does not change it. "
+        "So take out whatever is about one customer. Existing queues keep their questions."
+    )
+    if st.button("Add the question", draft.control("add"), type="primary"):
+        if not rubrics.value or not prompt.strip():
+            raise BadInput("Choose a rubric, and write the question.")
+        old = get_rubric(context, rubrics.value)
+        if len(old.questions) >= MAX_QUESTIONS:
+            raise BadInput(f"'{old.name}' has {MAX_QUESTIONS} questions, and no room for more.")
+        if any(each.prompt == prompt.strip() for each in old.questions):
+            raise BadInput(f"'{old.name}' already asks that.")
+        fields = {"key": key_from(name, old), "prompt": prompt, "guidance": guidance}
+        new = Rubric(**dict(old) | {"questions": (*old.questions, Question.model_validate(fields))})
+        saved = save_rubric(context, new, replaces=old)
+        done(f"Added the question to '{old.name}', as version {saved.version}. New queues ask it.")
