@@ -15,6 +15,7 @@ READY_SCALES = {
     "No, partly, fully": _scale("no", "partly", "fully", passing_from="fully"),
     "1 to 5": _scale("1", "2", "3", "4", "5", passing_from="4")
     | {"option_labels": {"1": "Very poor", "3": "Fair", "5": "Very good"}},
+    "0 to 10": _scale(*map(str, range(11)), passing_from="7"),
     "Disagree to agree": _scale(
         "strongly disagree", "disagree", "neutral", "agree", "strongly agree", passing_from="agree"
     ),

@@ -40,6 +40,7 @@ def reviewed(context):
     draw(context, "q", logs(LOG), by=("topic",))
     written = {"note": f"The {WORD} is wrong.", "suggested_reply": f"Your {WORD} is on its way."}
     written["criterion"] = f"Names the {WORD}."
+    written["span_notes"] = [{"message": 1, "quote": WORD, "note": f"No {WORD} was."}]
     label(context, "ann", TARGET, answers={"task": "no"}, **written)
     ruling = Ruling(conversation_id=TARGET, answers={"tone": "no"}, reason=f"Rude on the {WORD}.")
     decide(context, "q", ruling)

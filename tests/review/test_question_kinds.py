@@ -11,8 +11,10 @@ from curation.judging.prompts import request_for
 from curation.model.conversation import Transcript
 from curation.model.question_kinds import QUESTION_KINDS
 from curation.model.question_kinds.base import QuestionKind
+from curation.review.answer_spellings import answer_meant
 from curation.review.label_validation import check_answer
 from curation.review.rubric_files import build_rubric, parse_rubric, rubric_toml
+from tests.builders import EVERY_KIND
 
 ROOT = Path(__file__).parents[2]
 WRITTEN = '[[questions]]\nkey = "risk"\nprompt = "How safe?"\nkind = "lights"\n'
@@ -37,7 +39,7 @@ def parse(text):
 
 @pytest.fixture
 def rubric(monkeypatch):
-    with pytest.raises(BadInput, match="kind: Input should be 'yes_no', 'choice' or 'scale'"):
+    with pytest.raises(BadInput, match="kind: Input should be 'yes_no', 'choice', 'multi'"):
         parse(WRITTEN)
     monkeypatch.setitem(QUESTION_KINDS, Lights.name, Lights())
     return parse(WRITTEN)
@@ -73,6 +75,56 @@ def test_a_registered_kind_is_put_to_a_judge(rubric):
 
     assert "The lights:\n- red\n- amber\n- green\n" in request.system
     assert "amber" in request.reply_schema["properties"]["answer"]["enum"]
+
+
+def asked(key):
+    return parse(EVERY_KIND).question(key)
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "stored", "passes"),
+    [
+        ("faults", "Wrong; late", "late;wrong", False),
+        ("faults", "rude, late", "late;rude", False),
+        ("faults", "['wrong']", "wrong", False),
+        ("faults", "[]", "none", True),
+        ("faults", "late;lazy", None, None),
+        ("errors", " +01.0 ", "1", True),
+        ("errors", "1,5", "1.5", False),
+        ("errors", "1,000", None, None),
+        ("errors", "51", None, None),
+        ("errors", "nan", None, None),
+        ("errors", "N/A", "not_applicable", None),
+        ("score", "10/10", "10", True),
+        ("score", "0", "0", False),
+        ("seen", " no ", "no", None),
+    ],
+)
+def test_an_answer_has_one_stored_form_that_passes_or_fails(key, typed, stored, passes):
+    assert answer_meant(asked(key), typed) == stored
+    assert asked(key).passes(stored or typed) is passes
+
+
+def test_every_kind_is_written_as_it_was_read():
+    assert parse(rubric_toml(parse(EVERY_KIND))) == parse(EVERY_KIND)
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ('kind = "number"\nminimum = 3\nmaximum = 3', "minimum must be below"),
+        ('kind = "number"\npassing = [5, 1]', "no number passes"),
+        ('kind = "number"\noptions = [1, 2]', "a number question has none"),
+        ('kind = "multi"\noptions = ["a;b", "c"]', "cannot hold ';'"),
+        ('kind = "text"\npassing = ["fine"]', "no passing answers"),
+        ('kind = "preference"\npassing = ["a"]', "none of them passes"),
+        (f'kind = "scale"\noptions = {list(range(12))}', "give 2 to 11"),
+        ("maximum = 3", 'need kind = "number"'),
+    ],
+)
+def test_a_question_that_breaks_its_kind_is_refused(fields, cause):
+    with pytest.raises(BadInput, match=cause):
+        parse(f'[[questions]]\nkey = "k"\nprompt = "P?"\n{fields}')
 
 
 def rubric_form():
@@ -114,7 +166,9 @@ def kinds_tested_by_name(source):
 
 
 def names_a_kind(node):
-    return isinstance(node, ast.Constant) and node.value in QUESTION_KINDS
+    # Parts of messages and types in JSON are called text and number too.
+    named = QUESTION_KINDS.keys() - {"text", "number"}
+    return isinstance(node, ast.Constant) and node.value in named
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,7 @@ def test_each_starter_can_be_passed_and_failed_and_survives_being_written(name):
         ('key = "tone"\nprompt = "x"\npassing = ["ok"]', "'tone': 'ok' is not among the options"),
         (
             'key = "tone"\nprompt = "x"\nkind = "scale"\noptions = [1]',
-            "'tone': options: give 2 to 9",
+            "'tone': options: give 2 to 11",
         ),
         (
             'key = "t"\nprompt = "x"\nkind = "choice"\noptions = ["a", "Error"]',

@@ -91,6 +91,9 @@ def export(invocation: Invocation, queue: QueueName) -> None:
 
 
 def _print_status(found: "ResolvingStatus") -> None:
+    if not found.questions:
+        say("This queue asks only for free text, so there is nothing to resolve.")
+        return
     say(
         f"{found.resolved:,} of {found.size:,} items are resolved, {found.unanimous:,} of them "
         f"unanimously. Waiting for reviews: {found.waiting:,}."

@@ -100,6 +100,7 @@ def _hide(tx: Transaction, conversation_id: str, values: list[MarkedValue]) -> N
             rewrite_remark(tx, remark, text)
             withheld[remark.place] = marks.Withheld(len(text), remark.text)
     for remark in stale_quotes(tx, shown):
-        rewrite_remark(tx, remark, "")
-        withheld[remark.place] = marks.Withheld(0, withheld.get(remark.place, remark).text)
+        # An emptied remark would not be found again if the mark is dismissed.
+        rewrite_remark(tx, remark, "…")
+        withheld[remark.place] = marks.Withheld(1, withheld.get(remark.place, remark).text)
     marks.set_withheld(tx, conversation_id, withheld)

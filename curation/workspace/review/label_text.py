@@ -1,7 +1,6 @@
 """Makes everything that a person wrote in a label fit to store."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from curation.model.conversation import Transcript
 from curation.model.label import LabelContent
@@ -10,16 +9,14 @@ from curation.model.rubric_answers import NOTHING
 from curation.workspace.core.context import Context
 from curation.workspace.redaction.written_text import redact_written
 
-_Content = TypeVar("_Content", bound=LabelContent)
-
 
 def redacted_label(
     context: Context,
-    label: _Content,
+    label: LabelContent,
     rubric: Rubric,
     about: Transcript | None,
     storable_category: Callable[[str], str],
-) -> _Content:
+) -> LabelContent:
     """Redact a label's texts together, so that a value has one placeholder in all of them.
 
     Words that were selected in the conversation are redacted already, and stay as they are.

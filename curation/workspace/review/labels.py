@@ -136,7 +136,8 @@ def _redacted_content(
             note=redact_written(context, [submission.note], conversation, comments=1)[0],
             shown_left=shown.left if shown else None,
         )
-    label = submission.model_copy(update={"answers": stored_answers(rubric, submission.answers)})
+    given = {name: getattr(submission, name) for name in LabelContent.model_fields}
+    label = LabelContent(**given | {"answers": stored_answers(rubric, submission.answers)})
     label = shown.stored(label) if shown else label
     check_label(label, rubric)
     if conversation:

@@ -111,7 +111,6 @@ export class Form {
       labelled("suggested_reply", "Better reply", "r"),
       labelled("criterion", "Criterion", "o"),
       this.spanNotes.element,
-      actionButton(actions, "i", "Note on a message", "gs-quiet gs-start-note"),
     );
     this.body = h(
       "div",

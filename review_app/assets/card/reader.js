@@ -31,11 +31,11 @@ export class Reader {
     this.session = session;
     this.plainButton = actionButton(actions, "m", "Plain text", "gs-quiet");
     this.hideButton = actionButton(actions, "h", "Hide as personal", "gs-hide");
-    this.quoteButton = actionButton(actions, "i", "Note on these words", "gs-on-selection");
-    this.hideButton.hidden = this.quoteButton.hidden = true;
+    this.noteButton = actionButton(actions, "i", "Note on a message", "gs-quiet gs-start-note");
+    this.hideButton.hidden = true;
     this.#offerNotes(onNote);
     this.foldButton = actionButton(actions, "e", "Tool calls", "gs-quiet");
-    const tools = [this.quoteButton, this.hideButton, this.foldButton, this.plainButton];
+    const tools = [this.hideButton, this.noteButton, this.foldButton, this.plainButton];
     const bar = h("div", { class: "gs-reader-bar" }, this.#about, tools);
     this.element = h(
       "section",
@@ -67,7 +67,7 @@ export class Reader {
   offerForSelection() {
     const isSelected = this.selectedText() !== "";
     this.hideButton.hidden = !isSelected;
-    this.quoteButton.hidden = !isSelected || this.noteTarget() === null;
+    this.noteButton.firstChild.textContent = `Note on ${isSelected ? "these words" : "a message"}`;
   }
 
   /** The selected words or the last message in view. Null if a selection is not in one message. */

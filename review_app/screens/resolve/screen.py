@@ -33,6 +33,10 @@ def listed(status: ResolvingStatus, which: str) -> list[OpenItem]:
 
 
 def show_overview(context: Context, status: ResolvingStatus) -> None:
+    if not status.questions:
+        st.info("This queue asks only for free text, so there is nothing to resolve.")
+        link_to("categories", "Group its notes into categories", queue=status.queue)
+        return
     st.write(
         f"**{status.resolved:,} of {counted(status.size, 'item')} resolved**, "
         f"{status.unanimous:,} of them unanimously."
@@ -85,8 +89,8 @@ def tally(counts: dict[ResolutionState, int]) -> str:
 def offer_reading(status: ResolvingStatus) -> None:
     st.header(f"{counted(status.to_read, 'item')} to read", anchor=False)
     st.write(
-        "Reviewers are split on whether these pass. You will see their answers, so a label that "
-        "you give afterwards does not count towards inter-rater agreement."
+        "Reviewers are split on these. You will see their answers, so a label that you give "
+        "afterwards does not count towards inter-rater agreement."
     )
     if st.button("Start resolving", type="primary"):
         go_to("resolve", queue=status.queue, item=listed(status, "split")[0].id)
