@@ -36,7 +36,7 @@ def paired(
                 pairs.setdefault(name, {})[side] = lights[0]
     if not pairs:
         raise BadInput(
-            f"No id is once in {names['a']} and once in {names['b']}, so nothing can be compared. "
+            "No id is once in each of the two logs, so nothing can be compared. "
             "Say which field holds the id that both logs give to the same input.",
             hint="Use --map id=FIELD.",
         )

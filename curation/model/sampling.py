@@ -122,7 +122,9 @@ class SampleResult(Record):
 
     @property
     def other_kind_left_out(self) -> str:
-        return f"Left out {self.other_kind}, which this rubric cannot ask about."
+        return (
+            self.other_kind and f"Left out {self.other_kind}, which this rubric cannot ask about."
+        )
 
 
 class Recipe(Record):

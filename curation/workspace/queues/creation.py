@@ -39,11 +39,10 @@ from curation.workspace.conversations.populations import (
 )
 from curation.workspace.core.context import Context, needs
 from curation.workspace.queues.frame_choice import with_frame
-from curation.workspace.queues.item_kinds import of_one_kind, wrong_kind
+from curation.workspace.queues.item_kinds import of_one_kind, other_kind_counted, wrong_kind
 from curation.workspace.queues.new_queue import NewQueue, plan_queue, store_queue
 from curation.workspace.queues.random_samples import RandomSampler
 from curation.workspace.queues.sample_request import Sampler, SampleRequest
-from curation.workspace.queues.sampling_frames import other_kind_named
 from curation.workspace.queues.shown_fields import check_shown_fields, check_shown_values
 from curation.workspace.queues.verdict_samples import VerdictSampler
 from curation.workspace.redaction.erasure_blocklist import erasures_kept_out
@@ -207,7 +206,7 @@ def _fill(
         erasures_kept_out(context, settings.blocked),
         files.undone_on_failure(),
     ):
-        request = of_one_kind(context, request, population.catalog)
+        request = of_one_kind(context, request, population, files)
         if at_random := request.plan.strategy in ("random", "stratified"):
             request = with_frame(context, request, population, files)
         _narrow(context, population, request, settings)
@@ -250,7 +249,7 @@ def _write(
             seed=sample.seed,
             representative=sample.representative,
             left_out=left_out,
-            other_kind=other_kind_named(queue, [sample]),
+            other_kind=other_kind_counted(request.rubric, request.other_kind),
         )
         on_written(tx, result)
     return result

@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from curation.errors import BadInput
+from curation.model.plurals import counted
 from curation.model.rubric import Rubric
-from curation.sampling.catalog.database import Catalog
+from curation.sampling.catalog.files import CatalogFiles
+from curation.workspace.conversations.populations import Population, StoredPopulation
 from curation.workspace.core.context import Context
 from curation.workspace.queues.sample_request import SampleRequest
 from curation.workspace.review.rubrics import load_rubric
@@ -12,8 +14,11 @@ from curation.workspace.review.rubrics import load_rubric
 COMPARE_RUBRIC = "compare"
 
 
-def of_one_kind(context: Context, request: SampleRequest, catalog: Catalog) -> SampleRequest:
+def of_one_kind(
+    context: Context, request: SampleRequest, population: Population, files: CatalogFiles
+) -> SampleRequest:
     """Leave out what the rubric cannot ask about. Comparisons alone get a rubric of their own."""
+    catalog = population.catalog
     singles, comparisons = (catalog.keys_of_kind(compared=each) for each in (False, True))
     if request.has_default_rubric and comparisons and not singles:
         request = replace(request, rubric=load_rubric(context, COMPARE_RUBRIC))
@@ -21,7 +26,16 @@ def of_one_kind(context: Context, request: SampleRequest, catalog: Catalog) -> S
     if others and not wanted:
         raise wrong_kind(request.rubric)
     catalog.leave_out(others)
-    return replace(request, other_kind=len(others))
+    in_frame = len(others)
+    if others and isinstance(population, StoredPopulation):
+        # What a queue stored was never among the imported conversations that a rate stands for.
+        in_frame = len(files.imported().intersection(others["key"].to_pylist()))
+    return replace(request, other_kind=len(others), other_kind_in_frame=in_frame)
+
+
+def other_kind_counted(rubric: Rubric, count: int) -> str:
+    """Count what a rubric cannot ask about, as in `12 comparisons`. Empty if there is none."""
+    return counted(count, "single conversation" if rubric.compares else "comparison") * bool(count)
 
 
 def wrong_kind(rubric: Rubric) -> BadInput:

@@ -8,7 +8,6 @@ from curation.errors import BadInput, Conflict
 from curation.model.label import Label
 from curation.model.queue import Queue, QueuePlan, SampledItem
 from curation.model.record import Record
-from curation.model.rubric import Question
 from curation.review.label_validation import failed_questions
 from curation.store.access.people import register_person, simulated_people
 from curation.store.conversations.records import with_text
@@ -99,14 +98,9 @@ def _team_answers(tx: Transaction, queue: Queue) -> TeamAnswers:
     return answers
 
 
-def _resolvable(queue: Queue) -> list[Question]:
-    """Written answers are never resolved, so the team has none to compare a learner's with."""
-    return [question for question in queue.questions if question.kind_rules.comparable]
-
-
 def _lessons(queue: Queue, team: TeamAnswers, size: int, generator: random.Random) -> list[str]:
     """Choose half failures if there are enough, or passing everything would score well."""
-    asked = {question.key for question in _resolvable(queue)}
+    asked = {question.key for question in queue.rubric.rubric.comparable}
     whole = sorted(each for each, answers in team.items() if asked <= answers.keys())
     generator.shuffle(whole)
     failed = {each: bool(failed_questions(queue.rubric.rubric, team[each])) for each in whole}
@@ -123,7 +117,7 @@ def _score(
     compared = [
         (question, label.answers[question.key], theirs)
         for label in labels
-        for question in _resolvable(queue)
+        for question in queue.rubric.rubric.comparable
         if question.key in label.answers
         if (theirs := team[label.conversation_id].get(question.key))
     ]

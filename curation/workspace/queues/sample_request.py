@@ -32,6 +32,7 @@ class SampleRequest:
     left_out: LeftOut | None = None
     has_default_rubric: bool = False
     other_kind: int = 0
+    other_kind_in_frame: int = 0
 
     @property
     def plan(self) -> SamplePlan:
@@ -65,8 +66,8 @@ class SampleRequest:
             settings["sample"] = self.frame_queue
         if self.left_out:
             settings["left_out"] = self.left_out.model_dump()
-        if self.other_kind:
-            settings["other_kind"] = self.other_kind
+        if self.other_kind_in_frame:
+            settings["other_kind"] = self.other_kind_in_frame
         return Sample(
             strategy=self.plan.strategy,
             representative=self.plan.strategy in REPRESENTATIVE,

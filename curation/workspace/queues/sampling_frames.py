@@ -15,6 +15,7 @@ from curation.sampling.catalog.filters import alternatives, value_sought
 from curation.store.db.schema import Transaction
 from curation.store.queues.records import get_queue, present_name, sample_times, samples_of
 from curation.store.queues.samples import ids_stored_outside_imports, some_metadata
+from curation.workspace.queues.item_kinds import other_kind_counted
 
 _AGAIN = "Sample a new queue from the log files, or import all of them and sample again."
 _GAPS: dict[Frame, str] = {
@@ -58,14 +59,6 @@ def population_named(tx: Transaction, key: bytes, queue: Queue) -> str | None:
     return None if why_no_population(tx, queue, samples) else _named(tx, key, queue, samples)
 
 
-def other_kind_named(queue: Queue, samples: Sequence[Sample]) -> str:
-    """Count what the samples left out because the rubric cannot ask about it, if anything."""
-    count = sum(int(str(each.settings.get("other_kind", 0))) for each in samples)
-    noun = "single conversation" if queue.rubric.rubric.compares else "comparison"
-    # A top-up may have read the same ones again.
-    return "up to " * (len(samples) > 1) + counted(count, noun) if count else ""
-
-
 def recipe_in(sample: Sample) -> Recipe:
     """Return a sample's recipe. One that kept no recipe had no filters either."""
     plain = {"plan": {"size": {"amount": 1}}, "reading": {}}
@@ -90,6 +83,11 @@ def _missing(samples: Sequence[Sample]) -> str:
     parts += [f"{counted(untimed, 'conversation')} with no time"] * bool(untimed)
     # A top-up may have read the same ones again.
     return "up to " * bool(parts and len(samples) > 1) + " and ".join(parts)
+
+
+def _other_kind(queue: Queue, samples: Sequence[Sample]) -> str:
+    count = sum(int(str(each.settings.get("other_kind", 0))) for each in samples)
+    return "up to " * bool(count and samples[1:]) + other_kind_counted(queue.rubric.rubric, count)
 
 
 def _pool(tx: Transaction, samples: Sequence[Sample]) -> tuple[Queue, list[Sample]] | None:
@@ -125,7 +123,7 @@ def _named(tx: Transaction, key: bytes, queue: Queue, samples: Sequence[Sample])
         return _named(tx, key, *pool)
     parts: dict[str, int] = {}
     for frame, sample, recipe in _frames(tx, queue, samples):
-        origin = _ORIGINS.get(frame) or (
+        origin = str(sample.settings.get("origin") or _ORIGINS.get(frame, "")) or (
             f"of the random queue '{present_name(tx, str(sample.settings['sample']))}'"
         )
         source = f" under the source '{recipe.source}'" if recipe.source else ""
@@ -134,7 +132,7 @@ def _named(tx: Transaction, key: bytes, queue: Queue, samples: Sequence[Sample])
         parts[part] = parts.get(part, 0) + sample.population - sum(parts.values())
     noun = "comparison" if queue.rubric.rubric.compares else "conversation"
     named = (f"the {counted(size, noun)} {part}" for part, size in parts.items() if size)
-    missing = " and ".join(filter(None, (_missing(samples), other_kind_named(queue, samples))))
+    missing = " and ".join(filter(None, (_missing(samples), _other_kind(queue, samples))))
     return "; and ".join(named) + f", leaving out {missing}" * bool(missing)
 
 

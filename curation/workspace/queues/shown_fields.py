@@ -35,9 +35,8 @@ def distinct_paths(typed: Sequence[str]) -> tuple[str, ...]:
 def check_shown_fields(paths: Sequence[str], plan: SamplePlan) -> None:
     """Refuse what the names alone show to be a system, a score or the reason for sampling."""
     filters = plan.filters
-    filtered = {
-        _plain(name) for name in (filters.consent, *(x.field for x in filters.where)) if name
-    }
+    named = filter(None, (filters.consent, *(each.field for each in filters.where)))
+    filtered = [_plain(name) for name in named]
     by_signals = bool(filters.signals) or plan.strategy == "likely-failures"
     for path in paths:
         _check_name(path)
