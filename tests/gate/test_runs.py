@@ -141,3 +141,26 @@ def test_replay_sends_inputs_without_their_replies_under_the_shared_checks(
     [made] = export_logs(context, "run-1-failures")
     assert [each.role for each in made.messages] == ["user", "assistant"]
     assert made.messages[0].content == "Where is order c1?"
+
+
+def test_two_runs_go_to_review_side_by_side_and_are_erased_with_their_case(
+    report, goldsift, context
+):
+    old = report(lines("F P"), "--quote", "--run-tag", "prompt=v7")
+    new = report(lines("P E"), "--quote", "--run-tag", "prompt=v8")
+    goldsift("runs", "add", old, new, report(lines("P P")))
+    assert "left its outputs out" in goldsift("runs", "review", 3, "--against", 1).err
+    assert "two different runs" in goldsift("runs", "review", 1, "--against", 1).err
+    assert "Name a second run" in goldsift("runs", "review", 1, "--rubric", "compare").err
+    made = goldsift("runs", "review", 2, "--against", 1, "--json").json
+    left_out = {"without an output in both runs": 1}
+    assert made == {"queue": "run-2-against-1", "items": 1, "left_out": left_out}
+    (both,) = export_logs(context, made["queue"])
+    new_reply, old_reply = (both.of_side(side).messages[-1].content for side in "ab")
+    assert ("deny" in new_reply, "refund" in old_reply, len(both.messages)) == (True, True, 3)
+    assert both.metadata["system_a"] == "run 2 (prompt=v8)"
+    assert both.metadata["side_b"] == {"gate_run": 1, "gate_result": "failed"}
+    shown = goldsift("queue", "show", made["queue"]).out
+    assert "the 1 comparison of the cases that runs 2 and 1 both answered" in shown
+    goldsift("erase", "--conversation", "origin", "--yes")
+    assert list(export_logs(context)) == []

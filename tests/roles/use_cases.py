@@ -267,6 +267,9 @@ CURATOR = {
         trail="rubric.versioned",
     ),
     "gate_runs.queue_failures": call(2, NEW, trail="queue.created queue.drawn"),
+    "gate_runs.queue_comparison": call(
+        2, 1, NEW, trail="queue.created queue.drawn rubric.versioned"
+    ),
     "gate_runs.add_runs": call(
         lambda admin: [scene.gate_report(_release(admin), scene.NOW)], trail="release.run_added"
     ),

@@ -85,17 +85,35 @@ def review(
     queue: Annotated[
         str | None, typer.Option(metavar="NAME", help="The new queue. Default: run-N-failures.")
     ] = None,
-    rubric: Annotated[str, typer.Option(metavar="NAME", help="Its rubric.")] = "default",
+    rubric: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Its rubric. Default: default, or compare.")
+    ] = None,
+    against: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="RUN", help="Compare every output with this run's instead."),
+    ] = None,
+    reviews: Annotated[
+        int, typer.Option(min=1, max=50, metavar="K", help="Reviewers for each item.")
+    ] = 1,
 ) -> None:
-    """Make a review queue of a run's failures. The run must have been made with --quote."""
+    """Make a review queue of a run's failures, or of two runs side by side.
+
+    The runs must have been made with --quote.
+    """
     from curation.model.queue import QueuePlan
 
-    fields = {"name": queue or gate_runs.failures_queue_name(run), "rubric": rubric}
-    plan = QueuePlan.checked(fields, where="The queue")
+    usual = gate_runs.failures_queue_name(run)
+    usual = gate_runs.comparison_queue_name(run, against) if against else usual
+    fields = {"name": queue or usual, "reviews": reviews} | ({"rubric": rubric} if rubric else {})
+    plan, context = QueuePlan.checked(fields, where="The queue"), invocation.open()
     with progress_bars() as progress:
-        items = gate_runs.queue_failures(invocation.open(), run, plan, progress)
-    said = f"Made the queue {plan.name}, with {counted(items, 'item')}."
-    invocation.report({"queue": plan.name, "items": items}, said)
+        if against:
+            made = gate_runs.queue_comparison(context, run, against, plan, progress)
+            counts, said = made._asdict(), made.sentence(plan.name)
+        else:
+            counts = {"items": gate_runs.queue_failures(context, run, plan, progress)}
+            said = f"Made the queue {plan.name}, with {counted(counts['items'], 'item')}."
+    invocation.report({"queue": plan.name} | counts, said)
 
 
 def _row(run: "StoredRun") -> list[object]:

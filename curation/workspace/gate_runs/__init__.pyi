@@ -1,3 +1,6 @@
+from .comparison_queue import comparison_queue_name as comparison_queue_name
+from .comparison_queue import queue_comparison as queue_comparison
+from .comparison_queue import with_outputs as with_outputs
 from .failure_queue import failures_queue_name as failures_queue_name
 from .failure_queue import queue_failures as queue_failures
 from .failure_queue import reviewable as reviewable

@@ -39,10 +39,17 @@ def queue_failures(
 ) -> int:
     """Make a review queue with a conversation for each failure. Returns the number of items."""
     new = plan_queue(context, plan.model_copy(update={"scope": "last_reply"}))
+    if new.rubric.compares:
+        raise BadInput(
+            f"The rubric '{new.rubric.name}' asks which of two replies is better. Name a second "
+            "run to compare this one with, or choose another rubric.",
+            hint="Use --against RUN.",
+        )
     with context.database.reading() as tx:
         report = get_report(tx, number)
         failures = _failures(report, number)
-        records = list(_incoming_records(context, number, failures, _inputs(context, tx, report)))
+        inputs = inputs_of(context, tx, report, {each.id for each in failures})
+        records = list(_incoming_records(context, number, failures, inputs))
     stored: list[tuple[IngestedRecord, CaseResult]] = []
     ingestion = Ingestion(context, "", lambda each, how: stored.append((how, failures[each.key])))
     ingestion.take(records, lambda done: progress("Redacting", done, len(records)), sys.maxsize)
@@ -68,21 +75,27 @@ def _failures(report: RunReport, number: int) -> list[CaseResult]:
     if failures := reviewable(report):
         return failures
     if any(each.failures for each in report.cases):
-        raise BadInput(
-            f"Run {number} left its outputs out, so there is nothing for a reviewer to read. "
-            "Add the report of a run that quotes them.",
-            hint="Run the gate again with --quote.",
-        )
+        raise unquoted(number)
     raise BadInput(f"Run {number} has no failures to review.")
 
 
-def _inputs(context: Context, tx: Transaction, report: RunReport) -> dict[str, Transcript]:
-    wanted = {each.id for each in reviewable(report)}
+def unquoted(number: int) -> BadInput:
+    return BadInput(
+        f"Run {number} left its outputs out, so there is nothing for a reviewer to read. "
+        "Add the report of a run that quotes them.",
+        hint="Run the gate again with --quote.",
+    )
+
+
+def inputs_of(
+    context: Context, tx: Transaction, report: RunReport, wanted: set[str]
+) -> dict[str, Transcript]:
+    """The inputs of these cases of a run, but for those that were erased or hold marked text."""
     if report.queue:
         return {key: before_last_reply(each) for key, each in get_conversations(tx, wanted).items()}
     golden_set = get_set(tx, report.set)
     released = released_revision_ids(tx, golden_set, report.version)
-    wanted -= {each.case_id for each in held_among(context.key, tx, golden_set, released)}
+    wanted = wanted - {each.case_id for each in held_among(context.key, tx, golden_set, released)}
     cases = release_of(context, tx, report).cases
     return {case.id: input_transcript(case.input) for case in cases if case.id in wanted}
 

@@ -37,7 +37,13 @@ def replay_queue(
         )
     with context.database.reading() as tx:
         refuse_unknown_release(tx, release.name, release.manifest.digest)
-        name = get_queue(tx, queue).name
+        replayed = get_queue(tx, queue)
+    if replayed.rubric.rubric.compares:
+        raise BadInput(
+            f"'{replayed.name}' holds comparisons, which have no one last reply to replace. "
+            "Replay a queue of single conversations."
+        )
+    name = replayed.name
     cases = (_as_case(each, checks) for each in export_logs(context, name))
     rules = release.manifest.rules.model_copy(update={"checks": ()})
     manifest = release.manifest.model_copy(update={"rules": rules, "criteria": ()})

@@ -14,6 +14,7 @@ from curation.workspace import gate_runs
 from curation.workspace.core import Context
 from curation.workspace.review import present_queue_name
 from review_app.widgets.address import PAGE, Choice, show_pages
+from review_app.widgets.notices import done
 from review_app.widgets.opened_on import opened_on
 from review_app.widgets.page import errors_shown_inline, link_to, literal, progress_shown
 from review_app.widgets.plain_table import show_table
@@ -46,6 +47,7 @@ def show_runs(context: Context, series: str, runs: Sequence[StoredRun]) -> None:
         report, cases, erased = compared.later, compared.differing(), compared.erased_results
         with left:
             _show_summary(earlier, compared.earlier)
+            _offer_comparison(context, later, earlier, compared)
     with right:
         _show_summary(later, report)
         _offer_review(context, later, report)
@@ -101,6 +103,22 @@ def _offer_review(context: Context, number: int, report: RunReport) -> None:
             st.rerun()
         return
     link_to("review", f"Review the queue {made}", queue=made)
+
+
+def _offer_comparison(
+    context: Context, later: int, earlier: int, runs: gate_runs.ComparedRuns
+) -> None:
+    name = gate_runs.comparison_queue_name(later, earlier)
+    if made := present_queue_name(context, name):
+        link_to("review", f"Review the queue {made}", queue=made)
+        return
+    both = gate_runs.with_outputs(runs.earlier).keys() & gate_runs.with_outputs(runs.later)
+    label = "Ask reviewers which run is better"
+    hint = "Makes a queue with both runs' outputs for each case, side by side."
+    if both and st.button(label, f"compare:{later}:{earlier}", hint):
+        with errors_shown_inline(), progress_shown() as progress:
+            plan = QueuePlan(name=name)
+            done(gate_runs.queue_comparison(context, later, earlier, plan, progress).sentence(name))
 
 
 def _show_cases(cases: Sequence[gate_runs.ComparedCase], *, compared: bool) -> None:
