@@ -60,6 +60,10 @@ def propose(
     failed: Annotated[
         bool, typer.Option("--failed", help="Promote every failed item that has no case yet.")
     ] = False,
+    preferred: Annotated[
+        bool,
+        typer.Option("--preferred", help="Promote every preferred reply that has no case yet."),
+    ] = False,
     message: Annotated[
         int | None,
         typer.Option(min=1, metavar="N", help="Cut before message N, not before the marked one."),
@@ -89,8 +93,11 @@ def propose(
     from curation.golden.cases.promotion import doubts_about
     from curation.golden.cases.run_drafts import unused_patterns
 
-    if bool(file) == bool(item or failed) or (failed and not queue):
-        raise BadInput("Give --file FILE, or --item ID, or --queue NAME with --failed.")
+    takes_all = failed or preferred
+    if bool(file) == bool(item or takes_all) or (takes_all and not queue) or (failed and preferred):
+        raise BadInput(
+            "Give --file FILE, or --item ID, or --queue NAME with --failed or with --preferred."
+        )
     choices = agent.choices()
     if file and choices != NO_CHOICES:
         raise BadInput("The options for agents draft from conversations. Give --item, not --file.")
@@ -100,10 +107,11 @@ def propose(
         imported = reading.read(context, file)
         cases, notes = imported.cases, imported.notes
     else:
-        found = golden.candidates_in(context, queue) if failed and queue else []
-        ids = [*(item or ()), *(each.conversation_id for each in found if not each.has_case)]
-        if not ids:
-            raise BadInput(f"No item of '{queue}' has failed review and is still without a case.")
+        found = golden.candidates_in(context, queue) if takes_all and queue else []
+        new = (each for each in found if each.preferred == preferred and not each.has_case)
+        if not (ids := [*(item or ()), *(each.conversation_id for each in new)]):
+            fate = "a preferred reply" if preferred else "failed review"
+            raise BadInput(f"No item of '{queue}' has {fate} and is still without a case.")
         drafts = golden.draft_cases(
             context, ids, queue, message=message and message - 1, agent=choices
         )

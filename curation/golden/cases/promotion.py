@@ -83,7 +83,10 @@ def draft_checks(
 
 @dataclass(frozen=True)
 class Promotion:
-    """A draft case, with the conversation and review that a person needs to finish it."""
+    """A draft case, with the conversation and review that a person needs to finish it.
+
+    `cuts` are the replies that it could test, if not all of them are.
+    """
 
     case: Case
     conversation: Conversation
@@ -92,10 +95,14 @@ class Promotion:
     reason: str
     is_guess: bool = False
     doubts: tuple[str, ...] = ()
+    cuts: tuple[int, ...] = ()
 
     def doubt_about_the_cut(self) -> str | None:
         """A warning if the cut is a guess, or the input keeps a call that may be the mistake."""
-        if self.case.is_whole_run or (self.review and (self.review.mark or self.review.passed)):
+        review = self.review
+        if self.case.is_whole_run or (
+            review and (review.mark or review.passed or review.preferred)
+        ):
             return None
         if self.cut.message != self.conversation.last_reply_index():
             return (
@@ -139,7 +146,7 @@ def promote(
     passed = bool(review and review.passed and not failed)
     if reference is None:
         reference = _suggested_reply(conversation, review, cut) or (observed if passed else None)
-    remarks = _remarks(review)
+    remarks = review.remarks if review else []
     fields: dict[str, Any] = {
         "id": _case_id(conversation, cut),
         "description": " ".join(remarks[0].split())[:_LONGEST_DESCRIPTION] if remarks else "",
@@ -184,7 +191,7 @@ def _cut(
     # A suggested reply with no mark stands in for the last one.
     if message is None and review and not any(label.suggested_reply for label in review.labels):
         suspects = review.failed_replies(conversation) or replies[-1:]
-        message = likeliest_mistake(conversation, suspects, review.failed, _remarks(review), usual)
+        message = likeliest_mistake(conversation, suspects, review.failed, review.remarks, usual)
     return FirstFailure(message=replies[-1] if message is None else message)
 
 
@@ -200,11 +207,6 @@ def _suggested_reply(
     return None
 
 
-def _remarks(review: Review | None) -> list[str]:
-    written = [*(label.note for label in review.labels), review.reason] if review else []
-    return list(dict.fromkeys(filter(None, written)))
-
-
 def _case_id(conversation: Conversation, cut: FirstFailure) -> str:
     visible = "".join(filter(str.isprintable, conversation.id)).strip()
     return f"{visible[: LONGEST_ID - 12]}-m{cut.message + 1}"
@@ -216,8 +218,10 @@ def _source(
     source = Source(
         kind="conversation", conversation=conversation.id, message=cut.message, failed=failed
     )
-    if review is None:
-        return source
+    return with_review(source, review) if review else source
+
+
+def with_review(source: Source, review: Review) -> Source:
     reviewed = {
         "queue": review.queue.name,
         "rubric": review.queue.rubric.rubric.name,

@@ -1,18 +1,21 @@
 """What review found in one conversation, as far as a golden case needs it."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from pydantic import JsonValue
 
 from curation.golden.case import Case
 from curation.golden.cases.copies import is_about_substance, wording_of
-from curation.model.conversation import Message, Transcript
+from curation.model.comparison import SIDES
+from curation.model.conversation import Message, Side, Transcript
 from curation.model.counted_labels import answered_labels
 from curation.model.label import FirstFailure, Label, Resolution
 from curation.model.output import Output
+from curation.model.question_kinds.preference import Preference
 from curation.model.queue import Queue
+from curation.model.rubric import Rubric
 from curation.model.rubric_answers import NOT_APPLICABLE
 
 
@@ -37,7 +40,7 @@ class Review:
     def answers(self) -> dict[str, str]:
         """Each question's resolved answer. Until there is one, a failing answer is preferred."""
         answers = {}
-        for question in self.queue.questions:
+        for question in self.queue.rubric.rubric.comparable:
             given = [
                 each.answers[question.key] for each in self.labels if question.key in each.answers
             ]
@@ -61,6 +64,21 @@ class Review:
         return sides == {True}
 
     @property
+    def preferred(self) -> Side | None:
+        """The side of a comparison that won by the team's answers."""
+        return side_preferred_by(self.queue.rubric.rubric, self.resolved)
+
+    @property
+    def remarks(self) -> list[str]:
+        """What people wrote about it. Written answers count if the rubric asks nothing else."""
+        rubric = self.queue.rubric.rubric
+        remarks = [*(label.note for label in self.labels), self.reason]
+        for label in self.labels:
+            remarks += [each.note for each in label.span_notes]
+            remarks += () if rubric.comparable else rubric.written(label.answers).values()
+        return list(dict.fromkeys(filter(None, remarks)))
+
+    @property
     def categories(self) -> tuple[str, ...]:
         return tuple(sorted({name for label in self.labels for name in label.categories}))
 
@@ -76,8 +94,21 @@ class Review:
             return []
         replies = reply_indexes(transcript)
         if marks := [each.first_failure.message for each in self.labels if each.first_failure]:
-            return [index for index in replies if index >= min(marks)]
+            # A mark on one side of a comparison says nothing of the other.
+            sides = [each.side for each in transcript.messages]
+            return [
+                index
+                for index in replies
+                if any(at <= index and sides[at] in (None, sides[index]) for at in marks)
+            ]
         return replies[-1:] if self.queue.scope == "last_reply" else replies
+
+
+def side_preferred_by(rubric: Rubric, answers: Mapping[str, str]) -> Side | None:
+    """The side that won some preference and lost none, once every preference has an answer."""
+    given = {answers.get(each.key) for each in rubric.questions if each.kind == Preference.name}
+    winners = [side for side in SIDES if side in given]
+    return winners[0] if len(winners) == 1 and None not in given else None
 
 
 def reply_indexes(transcript: Transcript) -> list[int]:

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from curation.errors import Conflict
+from curation.checks.attempt import listed_messages
+from curation.errors import BadInput, Conflict
 from curation.golden.case import Case, SetRules
 from curation.golden.cases.changes import UNSCANNED_ACTIONS
 from curation.golden.cases.failed_outputs import FailedOutputs
 from curation.golden.cases.pii_scan import CaseFinding, undeclared_findings
+from curation.golden.cases.preferred_replies import expects_a_loser
 from curation.golden.cases.reviews import Review, expects_a_failure
 from curation.golden.cases.suspects import UsualWording
+from curation.model.comparison import SIDES
 from curation.model.progress import ReportProgress, unreported
 from curation.model.proposal import RULES_ID, Change
 from curation.model.queue import Item, Queue
@@ -107,9 +110,9 @@ def _failed_outputs(tx: Transaction) -> FailedOutputs:
     return found
 
 
-def _failed_reference(case: Case) -> Conflict:
+def _failed_reference(case: Case, fate: str = "failed review") -> Conflict:
     return Conflict(
-        f"The reference of case {case.id} is a logged output that failed review. "
+        f"The reference of case {case.id} is a logged output that {fate}. "
         "Propose the case with the reply that should have been given, or with none."
     )
 
@@ -130,8 +133,23 @@ def refuse_failed_references(
     reviews = reviews_of(tx, conversations)
     for case in cases:
         for origin in origins[case.id] & reviews.keys():
-            if expects_a_failure(case, conversations[origin], reviews[origin]):
+            logged = conversations[origin]
+            if logged.is_comparison and expects_a_loser(case, logged, reviews[origin]):
+                raise _failed_reference(case, "lost its comparison or failed review")
+            if not logged.is_comparison and expects_a_failure(case, logged, reviews[origin]):
                 raise _failed_reference(case)
+
+
+def refuse_comparisons(cases: Iterable[Case]) -> None:
+    """Refuse an input with two sides, which an application would be sent as one conversation."""
+    for case in cases:
+        messages = listed_messages(case.input) or ()
+        sides = [each.get("side") for each in messages if isinstance(each, dict)]
+        if all(side in sides for side in SIDES):
+            raise BadInput(
+                f"The input of case {case.id} is a comparison of two runs. Give the messages of "
+                "one, or promote the preferred reply from its queue."
+            )
 
 
 def refuse_bad_origins(context: Context, tx: Transaction, changes: Sequence[Change]) -> None:

@@ -13,6 +13,7 @@ from curation.golden.case import Case
 from curation.golden.cases.agent_choices import NO_CHOICES, AgentChoices, as_message
 from curation.golden.cases.duplicates import Duplicate, find_duplicates
 from curation.golden.cases.pii_scan import CaseFinding
+from curation.golden.cases.preferred_replies import promote_preferred, why_not_preferred
 from curation.golden.cases.promotion import Promotion, promote
 from curation.golden.cases.reviews import Review
 from curation.golden.cases.run_drafts import draft_run
@@ -41,7 +42,10 @@ from curation.workspace.review.blindness import note_exposure
 
 @dataclass(frozen=True)
 class Candidate:
-    """An item that failed review or was flagged. `in_sets` counts open proposals too."""
+    """An item that failed review, was flagged, or is a comparison with a `preferred` reply.
+
+    `in_sets` counts open proposals too.
+    """
 
     conversation_id: str
     opening: str
@@ -49,6 +53,7 @@ class Candidate:
     categories: tuple[str, ...]
     flagged_for: str
     in_sets: frozenset[str]
+    preferred: bool = False
 
     @property
     def has_case(self) -> bool:
@@ -95,6 +100,19 @@ def draft_cases(
     for each in ids:
         everywhere = reviews.get(each, [])
         review = _chosen([one for one in everywhere if not queue or one.queue.id == queue.id])
+        if stored[each].is_comparison:
+            drafts.append(
+                promote_preferred(
+                    stored[each],
+                    review,
+                    everywhere,
+                    agent,
+                    message=message,
+                    reference=reference,
+                    context=services,
+                )
+            )
+            continue
         if agent.whole_run:
             drafts.append(draft_run(stored[each], review, everywhere, agent))
             continue
@@ -114,22 +132,22 @@ def draft_cases(
 
 
 def _chosen(reviews: list[Review]) -> Review | None:
-    return max(reversed(reviews), key=lambda r: (bool(r.failed), bool(r.labels)), default=None)
+    def rank(review: Review) -> tuple[bool, bool]:
+        return bool(review.failed or review.preferred), bool(review.labels)
+
+    return max(reversed(reviews), key=rank, default=None)
 
 
 @needs("curator")
 def candidates_in(context: Context, queue_name: str) -> list[Candidate]:
-    """The queue's failed or flagged items. Listing them counts as seeing their answers."""
+    """The queue's items to make cases of. Listing them counts as seeing their answers."""
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
         items = items_of(tx, queue)
         readable = with_text(tx, [item.conversation_id for item in items])
         items = [item for item in items if item.conversation_id in readable]
-        reviews = {
-            conversation_id: review
-            for conversation_id, review in reviews_in(tx, queue, items).items()
-            if review.failed or (queue.kind == "flagged" and not review.passed)
-        }
+        reviews, compares = reviews_in(tx, queue, items), queue.rubric.rubric.compares
+        reviews = _with_a_preferred_reply(tx, reviews) if compares else _gone_wrong(reviews)
         openings, promoted = openings_of(tx, reviews), _promoted(tx)
     note_exposure(context, reviews)
     return [
@@ -140,9 +158,26 @@ def candidates_in(context: Context, queue_name: str) -> list[Candidate]:
             review.categories,
             review.reason,
             frozenset(name for name, ids in promoted.items() if each in ids),
+            compares,
         )
         for each, review in reviews.items()
     ]
+
+
+def _gone_wrong(reviews: dict[str, Review]) -> dict[str, Review]:
+    return {
+        name: review
+        for name, review in reviews.items()
+        if review.failed or (review.queue.kind == "flagged" and not review.passed)
+    }
+
+
+def _with_a_preferred_reply(tx: Transaction, reviews: dict[str, Review]) -> dict[str, Review]:
+    won = [name for name, review in reviews.items() if review.preferred]
+    stored, everywhere = get_conversations(tx, won), reviews_of(tx, won)
+    return {
+        n: reviews[n] for n in won if not why_not_preferred(stored[n], reviews[n], everywhere[n])
+    }
 
 
 def _promoted(tx: Transaction) -> dict[str, set[str]]:

@@ -45,6 +45,7 @@ from curation.workspace.core.context import Context, needs
 from curation.workspace.golden.case_guards import (
     findings_in,
     refuse_bad_origins,
+    refuse_comparisons,
     refuse_pasted_changes,
 )
 from curation.workspace.golden.case_judges import with_pinned_judges
@@ -198,6 +199,7 @@ def _changes(
     earlier: Mapping[str, Change],
     progress: ReportProgress,
 ) -> list[Change]:
+    refuse_comparisons(wanted.cases)
     refuse_repeated_ids(wanted.cases)
     current, known = _current_state(context, set_name, wanted)
     for change in earlier.values():

@@ -1,4 +1,4 @@
-"""Choosing among the conversations that failed review, to propose cases from them."""
+"""Choosing among failed conversations or preferred replies, to propose cases from them."""
 
 from collections.abc import Sequence
 from secrets import token_hex
@@ -43,10 +43,12 @@ def from_review(context: Context) -> None:
         return
     found = sorted(golden.candidates_in(context, queue), key=lambda each: each.has_case)
     if not found:
-        st.info("Nothing in this queue has failed review so far.")
+        st.info("Nothing in this queue has failed review so far, or has a preferred reply.")
         return
     about = first_queue_name(context, queue)
     draft = Draft("cases from review", about, start=lambda: {"ticked": [], "round": ""})
+    if found[0].preferred:
+        st.caption("These comparisons have a preferred reply, which becomes the case's good one.")
     ticked = _ask_which(draft, found)
     if len(ticked) == 1:
         address = {"queue": queue, "item": ticked[0].conversation_id, "set": set_name}
@@ -104,4 +106,6 @@ def _offer_drafts(
     cases = [filled(each.case) if fill else each.case for each in drafts]
     all_failed = all(case.source.failed for case in cases)
     reason = "These failed review." if all_failed else "These were flagged."
+    if ticked[0].preferred:
+        reason = f"Reviewers preferred these replies to others in '{queue}'."
     offer_batch(context, draft, set_name, golden.ProposalRequest(reason, cases), near=True)

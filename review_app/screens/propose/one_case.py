@@ -84,7 +84,7 @@ def _promote_run(context: Context, first: Promotion, queue: str | None) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         set_name = ask_for_set(context)
-        marked = first.review.mark if first.review else None
+        marked = first.review.mark if first.review and not first.review.preferred else None
         shown, key = conversation.transcript_json(), f"{conversation.id}:run"
         show_conversation(shown, key=key, marked=marked, height=480)
         _show_review(context, first)
@@ -126,7 +126,7 @@ def _checks_drafted_for(chosen: JsonValue, case: Case) -> dict[str, Any]:
 
 def _ask_for_cut(first: Promotion) -> int:
     conversation = first.conversation
-    numbers = [index + 1 for index in reply_indexes(conversation)]
+    numbers = [index + 1 for index in first.cuts or reply_indexes(conversation)]
     marked = opened_on("cut", conversation.id, number=first.cut.message + 1).data["number"]
     number: int = _MESSAGE.among(numbers, marked)
     st.selectbox(
@@ -151,7 +151,9 @@ def _show_review(context: Context, promotion: Promotion) -> None:
         return
     questions = [each.prompt for each in review.queue.questions if each.key in failed]
     lines = [f":red-badge[Failed] {literal(prompt)}" for prompt in questions]
-    if review.passed and not failed:
+    if review.preferred:
+        lines.append(":blue-badge[Preferred] Reviewers chose this over the other side.")
+    elif review.passed and not failed:
         lines.append(":green-badge[Passed] Its reply can serve as the good one.")
     lines += [f":gray[Flagged:] {literal(review.reason)}"] if review.reason else []
     simulated = simulated_names(context)
