@@ -7,6 +7,9 @@ _TABLE = "under How to read this table"
 APP_HINTS = {
     "which hold the question and the answer": _READING,
     "say which fields hold the question and the answer": _READING,
+    "the question and the two replies": _READING,
+    "the fields of the two replies or a second log": _READING,
+    "the id that both logs give to the same input": f"in Id, {_READING}",
     "which speaker is the assistant": _READING,
     "name another field for the time": _READING,
     "Say which field tells the conversations apart": f"in Thread or session, {_READING}",

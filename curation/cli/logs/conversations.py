@@ -89,20 +89,27 @@ def _print_hits(hits: "Hits") -> None:
 
 
 def _print_page(page: "ConversationPage", answers: "ConversationAnswers | None") -> None:
+    from curation.model.comparison import systems_of
     from curation.model.readable_json import with_readable_tools
     from curation.model.search_text import as_shown
 
     say(f"{page.conversation.id} ({page.split} split). Queues: {', '.join(page.queues) or 'none'}")
     shown = with_readable_tools(page.conversation)
+    if shown.is_comparison:
+        say("A comparison of {a} (side a) and {b} (side b).".format(**systems_of(shown.metadata)))
     for message in shown.messages:
         calls = [f"{c.function.name}({as_shown(c.function.arguments)})" for c in message.tool_calls]
         text = as_shown(message.content) if message.role == "tool" else message.content
-        say("\n".join(filter(None, [f"\n[{message.role}]", text, *calls])))
+        say("\n".join(filter(None, [f"\n[{message.role}{_of(message.side)}]", text, *calls])))
     for document in shown.documents:
-        say(f"\n[document {document.id}]\n{document.text}")
+        say(f"\n[document {document.id}{_of(document.side)}]\n{document.text}")
     if answers:
         say("")
         print_table(("Queue", "From", "Answers", "Why"), _answer_rows(answers))
+
+
+def _of(side: str | None) -> str:
+    return f", side {side}" if side else ""
 
 
 def _answer_rows(answers: "ConversationAnswers") -> list[tuple[str, str, str, str]]:

@@ -5,12 +5,13 @@ A file's name may be a customer's, so what these jobs store numbers the files in
 
 import re
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any, Self
 
 from curation.errors import GoldsiftError, Unavailable
+from curation.logs.files.locations import InputFile
 from curation.logs.options import ReadOptions
 from curation.model.conversation import Rejection
 from curation.model.job import JobEnd
@@ -33,7 +34,7 @@ from curation.workspace.queues.new_queue import check_plan
 
 
 class Reading(Record):
-    """How to read an upload."""
+    """How to read an upload. `against` numbers the files of a comparison's second log."""
 
     format: str | None = None
     mapping: Mapping[str, str] = {}
@@ -41,10 +42,18 @@ class Reading(Record):
     encoding: str | None = None
     decimal_mark: str | None = None
     source: str = ""
+    against: tuple[int, ...] = ()
 
     @classmethod
     def of(cls, logs: Logs) -> Self:
-        return cls(**asdict(logs.options), source=logs.source)
+        files = _by_content([*logs.files, *logs.against]) if logs.against else []
+        against = tuple(place for place, file in enumerate(files) if file in logs.against)
+        return cls(**asdict(logs.options), source=logs.source, against=against)
+
+
+def _by_content(files: Sequence[InputFile]) -> list[InputFile]:
+    """Order an upload as it will be again when a job is resumed, in whatever order it is chosen."""
+    return sorted(files, key=lambda file: file.data or b"")
 
 
 class _LogTask(Task):
@@ -141,7 +150,7 @@ class NewQueueTask(_SampleTask):
     def typed_names(self) -> list[str]:
         filters = self.plan.filters
         fields = [*self.plan.by, filters.consent, *(each.field for each in filters.where)]
-        return [*super().typed_names(), *filter(None, fields)]
+        return [*super().typed_names(), *filter(None, fields), *self.queue.shown_fields]
 
     def conversation(self) -> str | None:
         return self.plan.like
@@ -160,7 +169,7 @@ class NewQueueTask(_SampleTask):
 
     def _outcome(self, result: SampleResult) -> str:
         items = f"{counted(result.added, 'item')}, sampled from {result.population:,}"
-        return f"Made '{result.queue}' with {items}."
+        return f"Made '{result.queue}' with {items}. {result.other_kind_left_out}".strip()
 
 
 class TopUpTask(_SampleTask):
@@ -186,11 +195,14 @@ class TopUpTask(_SampleTask):
 
     def _outcome(self, result: SampleResult) -> str:
         added = f"Added {counted(result.added, 'item')} to '{result.queue}'."
-        return added if result.added else "Nothing is new to this queue."
+        added = added if result.added else "Nothing is new to this queue."
+        return f"{added} {result.other_kind_left_out}".strip()
 
 
 def _logs_read_by(reading: Reading, job: JobRun) -> Logs:
-    return Logs(job.files, ReadOptions(**reading.model_dump(exclude={"source"})), reading.source)
+    options = ReadOptions(**reading.model_dump(exclude={"source", "against"}))
+    against = [_by_content(job.files)[place] for place in reading.against]
+    return Logs([x for x in job.files if x not in against], options, reading.source, against)
 
 
 class _Reporter:

@@ -8,13 +8,13 @@ from typing import Any
 import streamlit as st
 
 from curation.errors import BadInput
-from curation.model.queue import QueuePlan
+from curation.model.queue import MAX_SHOWN_FIELDS, QueuePlan
 from curation.model.sampling import ANY_QUESTION, LARGEST_SEED, Filters, SamplePlan, Size
 from curation.sampling.catalog.filters import parse_condition
 from curation.sampling.catalog.signals import SIGNALS
 from curation.sampling.traffic.wording import MEASURE_NAMES
 from curation.workspace.core import Context
-from curation.workspace.queues import distinct_names
+from curation.workspace.queues import COMPARE_RUBRIC, distinct_names, distinct_paths
 from review_app.widgets.choices import Chosen, choose
 from review_app.widgets.drafts import Draft
 from review_app.widgets.page import rubric_choices
@@ -35,7 +35,13 @@ class SampleForm:
     """Shows the form when it is created. `plans` then checks what was filled in."""
 
     def __init__(
-        self, context: Context, draft: Draft, fields: Sequence[str], like: str | None
+        self,
+        context: Context,
+        draft: Draft,
+        fields: Sequence[str],
+        like: str | None,
+        *,
+        compares: bool,
     ) -> None:
         self._context = context
         with st.container(horizontal=True):
@@ -47,10 +53,13 @@ class SampleForm:
             {"strategy": "like", "like": like} if like else _ask_strategy(draft, fields)
         )
         usual = next(iter(rubric_choices(context)), "")
-        self._review: dict[str, Any] = {"rubric": Chosen(usual), "reviewers": ()}
+        self._review: dict[str, Any] = {"reviewers": ()}
+        # Where no rubric is named, sampling chooses the one that suits what it finds.
+        if usual != QueuePlan.model_fields["rubric"].default and not compares:
+            self._review["rubric"] = Chosen(usual)
         with _fold(draft, "Who reviews, and what they are asked", "reviews") as is_used:
             if is_used:
-                self._review = _ask_review(context, draft)
+                self._review = _ask_review(context, draft, fields, compares=compares)
         self._where, self._filters = list[str](), dict[str, Any]()
         with _fold(draft, "Only some conversations", "signals") as is_used:
             if is_used:
@@ -66,8 +75,9 @@ class SampleForm:
             raise BadInput("Choose the field to group by.")
         where = [parse_condition(self._context.key, line) for line in self._where]
         filters = Filters(where=where, **self._filters)
-        named, rubric = distinct_names(self._review["reviewers"]), self._review["rubric"]
-        review = self._review | {"reviewers": named, "rubric": rubric.value}
+        review = self._review | {"reviewers": distinct_names(self._review["reviewers"])}
+        if "rubric" in review:
+            review["rubric"] = review["rubric"].value
         return (
             QueuePlan.checked({"name": self._name.strip()} | review, where="The queue"),
             SamplePlan(size=Size.parse(self._size), filters=filters, **self._sampling),
@@ -120,13 +130,28 @@ def _ask_field(
     )
 
 
-def _ask_review(context: Context, draft: Draft) -> dict[str, Any]:
-    rubrics = rubric_choices(context)
+def _ask_review(
+    context: Context, draft: Draft, fields: Sequence[str], *, compares: bool
+) -> dict[str, Any]:
+    rubrics, scope = rubric_choices(context), "conversation"
     with st.container(horizontal=True):
-        rubric = choose(draft, "Rubric", rubrics)
-        scope = st.selectbox(
-            "It asks about", _SCOPES, format_func=_SCOPES.__getitem__, key=draft.key("scope")
-        )
+        if compares:
+            rubrics.sort(key=lambda name: name != COMPARE_RUBRIC)
+            rubric = choose(draft.part("comparisons"), "Rubric", rubrics)
+        else:
+            rubric = choose(draft, "Rubric", rubrics)
+            scope = st.selectbox(
+                "It asks about", _SCOPES, format_func=_SCOPES.__getitem__, key=draft.key("scope")
+            )
+    shown = st.multiselect(
+        "Show on the card",
+        fields,
+        key=draft.private_key("Show on the card"),
+        help="Metadata that reviewers need, such as the expected outcome. Scores stay hidden.",
+        max_selections=MAX_SHOWN_FIELDS,
+        placeholder="No metadata",
+        accept_new_options=True,
+    )
     with st.container(horizontal=True):
         reviews = st.number_input("Reviewers for each item", 1, 50, 1, key=draft.key("reviews"))
         overlap = st.number_input(
@@ -143,7 +168,7 @@ def _ask_review(context: Context, draft: Draft) -> dict[str, Any]:
         "Only these people may review, one name a line", height=68, key=draft.key("reviewers")
     )
     plan = {"rubric": rubric, "scope": scope, "reviews": reviews, "overlap": overlap / 100}
-    return plan | {"reviewers": named.splitlines()}
+    return plan | {"reviewers": named.splitlines(), "shown_fields": distinct_paths(shown)}
 
 
 def _ask_filters(draft: Draft, fields: Sequence[str]) -> tuple[list[str], dict[str, Any]]:

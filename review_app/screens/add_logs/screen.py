@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from curation.errors import BadInput
+from curation.logs.files.locations import InputFile
 from curation.model.job import Job
 from curation.model.plurals import counted
 from curation.model.sampling import Recipe, Size
@@ -34,6 +35,11 @@ class Source:
     logs: Logs | None = None
     is_stored: bool = False
     fields: tuple[str, ...] = ()
+    compares: bool = False
+
+    @property
+    def files(self) -> list[InputFile]:
+        return [*self.logs.files, *self.logs.against] if self.logs else []
 
     @property
     def is_ready(self) -> bool:
@@ -60,12 +66,12 @@ def ask_source(context: Context, draft: Draft, recipe: Recipe | None, like: str 
         return Source(is_stored=True, fields=tuple(fields))
     if read := upload.ask_for_logs(context, draft, recipe):
         logs, preview = read
-        return Source(logs, fields=tuple(preview.metadata_fields))
+        return Source(logs, fields=tuple(preview.metadata_fields), compares=preview.compares)
     return Source()
 
 
 def offer_new_queue(context: Context, draft: Draft, source: Source, like: str | None) -> None:
-    form = SampleForm(context, draft, source.fields, like)
+    form = SampleForm(context, draft, source.fields, like, compares=source.compares)
     with st.container(horizontal=True):
         samples = st.button("Make the queue", draft.control("make"), type="primary")
         hint = "Stores every conversation and makes no queue. Slow for large logs."
@@ -100,7 +106,7 @@ def require(source: Source) -> None:
 
 
 def begin(context: Context, draft: Draft, task: Task, source: Source) -> None:
-    job = start(context, task, source.logs.files if source.logs else ())
+    job = start(context, task, source.files)
     draft.data["started"] = [job.id, entered(draft), sizes(source)]
     empty_when_done(draft, source, [job])  # This spares a quick job one run of the screen.
     st.rerun()
@@ -112,7 +118,7 @@ def entered(draft: Draft) -> list[object]:
 
 def sizes(source: Source) -> list[int]:
     """The browser stores a draft's data, so it has no file's name, which may be a customer's."""
-    return [file.size for file in source.logs.files] if source.logs else []
+    return [file.size for file in source.files]
 
 
 def empty_when_done(draft: Draft, source: Source, jobs: list[Job]) -> None:

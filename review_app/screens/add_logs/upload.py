@@ -3,12 +3,13 @@
 An upload is unredacted, so it stays in memory, and only its redacted preview is ever shown.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import streamlit as st
 
 from curation.errors import BadInput, GoldsiftError
+from curation.logs.files.locations import InputFile
 from curation.logs.options import FORMAT_NAMES, KEPT, ReadOptions, parse_mapping
 from curation.model.conversation import RedactedConversation, Rejection
 from curation.model.left_out import LeftOutText
@@ -21,6 +22,7 @@ from review_app.widgets.drafts import Draft
 from review_app.widgets.encoding_choice import pick_encoding
 from review_app.widgets.left_out import show_left_out
 from review_app.widgets.page import literal, show_conversation
+from review_app.widgets.side_titles import side_titles
 from review_app.widgets.uploads import uploaded_files
 
 PREVIEWED = 5
@@ -38,6 +40,12 @@ _FIELDS = {
     "speaker": "A message's speaker",
     "text": "and its text",
     "assistant": "Assistant's name",
+}
+_OF_A_COMPARISON = {
+    "reply_a": "Reply A",
+    "reply_b": "Reply B",
+    "name_a": "System A",
+    "name_b": "System B",
 }
 _DATE_ORDERS = {"Detect": None, "Day first": "dmy", "Month first": "mdy"}
 _DECIMAL_MARKS = {"Detect": None, "1,200.5": "point", "1.200,5": "comma"}
@@ -71,6 +79,10 @@ class Preview:
         self.left_out = [*map(str, left_out.sheets), *left_out.field_lines()]
 
     @property
+    def compares(self) -> bool:
+        return bool(self.conversations) and all(each.is_comparison for each in self.conversations)
+
+    @property
     def metadata_fields(self) -> list[str]:
         return sorted({name for each in self.conversations for name in each.metadata})
 
@@ -94,7 +106,7 @@ def ask_for_logs(
         return None
     try:
         with st.expander("How to read these files", expanded=was_unreadable or draft.is_restored):
-            logs = Logs(files, *_ask_how_to_read(draft.part("reading")))
+            logs = _ask_how_to_read(draft.part("reading"), files)
         logs = logs_as_before(logs, recipe) if recipe else logs
         preview = _preview_of(context, logs)
     except GoldsiftError as error:
@@ -112,8 +124,8 @@ def forget_preview() -> None:
         st.session_state.pop(kept, None)
 
 
-def _ask_how_to_read(draft: Draft) -> tuple[ReadOptions, str]:
-    """Ask for the reading options and the name of the source."""
+def _ask_how_to_read(draft: Draft, files: Sequence[InputFile]) -> Logs:
+    """Ask for the reading options, the name of the source, and what to compare."""
 
     def choose(label: str, choices: Mapping[str, str | None]) -> str | None:
         return choices[st.selectbox(label, list(choices), key=draft.key(label), width=150)]
@@ -132,6 +144,7 @@ def _ask_how_to_read(draft: Draft) -> tuple[ReadOptions, str]:
         encoding = pick_encoding(draft.key("encoding"))
         hint = "Keeps ids from different systems apart."
         source = st.text_input("Source", key=draft.key("source"), help=hint, width=150)
+    compared, against = _ask_what_to_compare(draft, files)
     further = st.text_area(
         "Further fields to keep, one a line",
         placeholder="task.expected_outcome\nnote=review.comment",
@@ -139,9 +152,35 @@ def _ask_how_to_read(draft: Draft) -> tuple[ReadOptions, str]:
         height=68,
         key=draft.private_key("Further fields to keep"),
     )
-    mapping = {name: path.strip() for name, path in paths.items() if path.strip()}
+    mapping = {name: path.strip() for name, path in (paths | compared).items() if path.strip()}
     mapping |= parse_mapping(map(_as_kept, filter(str.strip, further.splitlines())))
-    return ReadOptions(log_format, mapping, order, encoding, mark), source.strip()
+    if len(against) == len(files):
+        raise BadInput("Every file is on side B. Leave at least one for side A.")
+    options = ReadOptions(log_format, mapping, order, encoding, mark)
+    return Logs([each for each in files if each not in against], options, source.strip(), against)
+
+
+def _ask_what_to_compare(
+    draft: Draft, files: Sequence[InputFile]
+) -> tuple[dict[str, str], list[InputFile]]:
+    """Return the fields of a comparison, and the files of its second log."""
+    st.caption(
+        "To compare two systems, name the fields of their replies, or upload a log of each. "
+        "A system is a name, or a field that holds one."
+    )
+    with st.container(horizontal=True):
+        fields = {
+            name: st.text_input(label, key=draft.private_key(label), width=150)
+            for name, label in _OF_A_COMPARISON.items()
+        }
+    if len(files) < 2:
+        return fields, []
+    named = {f"{number}. {file.name}": file for number, file in enumerate(files, 1)}
+    label, hint = "The log of system B", "Its conversations are paired with the other files' by id."
+    chosen = st.multiselect(
+        label, named, key=draft.private_key(label), help=hint, placeholder="None, so do not compare"
+    )
+    return fields, [named[each] for each in chosen if each in named]
 
 
 def _as_kept(line: str) -> str:
@@ -192,4 +231,5 @@ def _show_preview(preview: Preview) -> None:
     }
     pairs = [*facts.items(), *list(shown.metadata.items())[:12]]
     st.caption(literal(" · ".join(f"{name}: {str(value)[:60]}" for name, value in pairs)))
-    show_conversation(shown.transcript_json(), key=f"preview:{number}", height=400)
+    key, titles = f"preview:{number}", side_titles(shown.metadata)
+    show_conversation(shown.transcript_json(), key=key, height=400, side_titles=titles)

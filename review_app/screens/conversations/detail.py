@@ -15,6 +15,7 @@ from review_app.widgets.dialogs import dialog
 from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done, show_notice
 from review_app.widgets.page import link_to, literal, show_conversation
+from review_app.widgets.side_titles import side_titles
 
 
 def show_conversation_page(context: Context, conversation_id: str) -> None:
@@ -30,8 +31,12 @@ def show_conversation_page(context: Context, conversation_id: str) -> None:
     queues = f"in {', '.join(page.queues)}" if page.queues else "in no queue"
     st.caption(literal(" · ".join([*time, f"{page.split} split", queues])))
     show_notice()
-    show_conversation(conversation.transcript_json(), key=conversation.id, height=440)
-    if st.toggle("Show labels, verdicts and metadata", key=f"reveal:{conversation.id}"):
+    reveals = f"reveal:{conversation.id}"
+    # The systems' names are metadata, so they wait for the same request.
+    titles = side_titles(conversation.metadata if st.session_state.get(reveals) else {})
+    shown = conversation.transcript_json()
+    show_conversation(shown, key=conversation.id, height=440, side_titles=titles)
+    if st.toggle("Show labels, verdicts and metadata", key=reveals):
         _show_answers(reveal_answers(context, conversation.id))
         if conversation.metadata:
             st.header("Metadata", anchor=False)
@@ -48,6 +53,9 @@ def _offer_actions(context: Context, page: ConversationPage) -> None:
     conversation_id = page.conversation.id
     link_to("add_logs", "More like this", icon=":material/travel_explore:", like=conversation_id)
     source = {"queue": page.queues[-1]} if page.queues else {}
+    if page.conversation.is_comparison:
+        link_to("propose", "Propose the preferred reply", item=conversation_id)
+        return
     link_to("propose", "Propose as a golden case", item=conversation_id, **source)
     opens = st.button("Flag", icon=":material/flag:", key="flag")
     ask = partial(_ask_why, context, conversation_id)
@@ -91,6 +99,7 @@ def _show_queue(answers: QueueAnswers) -> None:
         skipped = "Skipped" * (label.status == "skipped")
         # Each part has its own line, so that right-to-left text cannot reorder its neighbour.
         said = [skipped, " · ".join(label.all_categories), label.note, better, criterion]
+        said += [f"On message {x.message + 1}: {x.note or x.category}" for x in label.span_notes]
         if any(said):
             st.text("\n".join(filter(None, [f"{_name(label)}:", *said])))
     for each in answers.resolutions:
