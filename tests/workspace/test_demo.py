@@ -13,7 +13,7 @@ from curation.workspace import open_workspace
 from curation.workspace.conversations import export_logs
 from curation.workspace.core.bundled_files import DEMO_DATA
 from curation.workspace.demo import make_demo
-from curation.workspace.queues import list_queues
+from curation.workspace.queues import describe_queue, list_queues
 from curation.workspace.review import resolving_status, reviewed_queue_names
 from tests.builders import hold_items, label
 
@@ -26,7 +26,8 @@ def demo(tmp_path_factory):
 
 
 def test_the_demo_leaves_the_visitor_something_to_review_resolve_and_test(demo):
-    assert len(list(export_logs(demo))) == 200
+    assert sum(not each.is_comparison for each in export_logs(demo)) == 200
+    assert len(hold_items(demo, "new-or-old-prompt", 3)) == 3
     assert len(hold_items(demo, "start-here", 3)) == 3
     assert any(item.split for item in resolving_status(demo, "first-round").items)
     assert len(load_release(demo.folder / "releases" / "refunds" / "v1")) == 7
@@ -47,8 +48,10 @@ def test_whoever_filled_the_demo_is_marked_as_simulated(demo):
 def test_results_open_on_the_simulated_round_and_not_on_the_newer_empty_queue(demo):
     assert reviewed_queue_names(demo)[0] == "first-round"
     assert [each.name for each in list_queues(demo) if each.has_simulated_reviews] == [
-        "first-round"
+        "first-round",
+        "new-or-old-prompt",
     ]
+    assert describe_queue(demo, "first-round").stands_for.endswith("that were imported")
 
 
 def test_the_demo_is_redacted_like_any_log(demo):

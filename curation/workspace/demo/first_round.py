@@ -29,6 +29,7 @@ from curation.workspace.core.bundled_files import DEMO_DATA
 from curation.workspace.core.context import Context
 from curation.workspace.demo.agent_set import release_agent_set
 from curation.workspace.demo.folder import DONE_QUEUE, OPEN_QUEUE
+from curation.workspace.demo.prompt_comparison import compare_prompts
 from curation.workspace.gate_runs.history import add_runs
 from curation.workspace.golden.decisions import approve
 from curation.workspace.golden.drafts import draft_cases
@@ -128,6 +129,8 @@ Faults = dict[str, PlantedFault]
 def fill_demo(context: Context, progress: ReportProgress) -> None:
     """Fill the demo. `context` acts as a simulated lead, so the visitor stays blind."""
     faults = planted_faults()
+    # It comes first, because screens open on the newest queue and conversations.
+    compare_prompts(context, [reviewer.actor for reviewer in REVIEWERS])
     import_logs(context, Logs([input_file(DEMO_DATA / "logs.jsonl")]), progress=progress)
     reviewed = _review_a_round(context, faults, progress)
     _resolve_most(context, faults)
@@ -161,7 +164,8 @@ def _resolve_most(context: Context, faults: Faults) -> None:
 
 
 def _judge_everything(context: Context, faults: Faults) -> None:
-    rows = [JUDGE.verdict(each.id, faults.get(each.id), "policy") for each in export_logs(context)]
+    ids = (each.id for each in export_logs(context) if not each.is_comparison)
+    rows = [JUDGE.verdict(each, faults.get(each), "policy") for each in ids]
     import_verdict_rows(context, rows, VerdictOptions(rubric="default", simulated=True))
 
 
