@@ -10,13 +10,11 @@ checkout is less than 5 times as fast. `--database sqlite --rounds 1` takes abou
 That commit needs two downloads: the package tomli-w, and its own NER model (260 MB, once).
 """
 
-import io
 import json
 import os
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -24,6 +22,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psutil
+from card_speed import CHECKOUT, check_out
 from grown_workspace import LARGE, SMALL, TEAM
 from served_workspace import DATABASES, LEAD, Served, address_of, arguments_for, goldsift
 from team_load import ITEMS_FLAT_OUT, faults_in, run
@@ -35,7 +34,6 @@ from review_app.server.cookies import name_cookie
 from tests.postgres import postgres_server, run_sql
 
 BASELINE, TARGET = "20ad616", 5
-CHECKOUT = Path(__file__).resolve().parents[1]
 
 # This runs in the baseline, so it uses that commit's names.
 BUILD = """
@@ -83,11 +81,7 @@ class Contender:
 
 
 def check_out_baseline(folder: Path) -> Path:
-    archive = subprocess.run(["git", "archive", BASELINE], cwd=CHECKOUT, stdout=subprocess.PIPE)
-    if archive.returncode:
-        sys.exit(f"This needs a git clone that has commit {BASELINE}.")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(folder, filter="data")
+    check_out(BASELINE, folder)
     # It writes rubrics with a library that this checkout no longer installs.
     install = ["pip", "install", "--quiet", "--disable-pip-version-check", f"--target={folder}"]
     subprocess.run([sys.executable, "-m", *install, "tomli-w"], check=True)

@@ -124,6 +124,7 @@ def review(loop):
     for queue in ("flagged", "q"):
         assert loop.post("/api/desk/hand", {"queue": queue, "hand": {}}, 200)["items"]
     label = {"submission_id": "12345678", "conversation_id": "c0", "note": SAID}
+    label["span_notes"] = [{"message": 0, "quote": SAID, "note": SAID}]
     label |= {
         "answers": ALL_YES | {"task": "no"},
         "suggested_reply": SAID,
