@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from curation.agreement.calibration.reports import Calibration
-from curation.agreement.calibration.trust_status import BAR
-from curation.agreement.reports import JudgeAgreement, JudgeFigures
+from curation.agreement.calibration.reports import Calibration, Figures, TrustOnDay
+from curation.agreement.calibration.trust_status import BAR, kappa_bar
+from curation.agreement.reports import JudgeAgreement
 from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, listed, percent
 from curation.model.plurals import counted
 from curation.workspace.core import Context
@@ -19,6 +19,8 @@ from review_app.widgets.plain_table import show_table
 from review_app.widgets.verdict_queue import offer_verdict_queue
 
 NEWEST_QUEUES = 12
+PASSES, FAILS, SAME = "Passes what people pass", "Fails what people fail", "Same answer as people"
+_STRICT = "With each unanswered one as a miss"
 _BANNERS = {
     "trusted": (st.success, ":material/verified:"),
     "not_trusted": (st.error, ":material/block:"),
@@ -27,6 +29,9 @@ _BANNERS = {
 
 
 def show_banner(report: Calibration) -> None:
+    if not report.comparable:
+        st.info(f"**No trust status.** {literal(report.why)}", icon=":material/notes:")
+        return
     banner, icon = _BANNERS[report.standing]
     banner(f"**{TRUST_STATUS_WORDS[report.standing]}.** {literal(report.why)}", icon=icon)
     for warning in report.warnings:
@@ -42,6 +47,9 @@ def show_evidence(context: Context, report: Calibration) -> None:
             show_judge_table(report, report.question)
     elif report.standing == "not_enough_evidence":
         st.write("Once people and this judge have answered the same conversations, they show here.")
+    if report.flips:
+        st.header("Order of the replies", anchor=False)
+        st.write(report.flips.text)
     if report.numeric:
         _choose_threshold(context, report)
     _offer_more_failures(context, report)
@@ -49,31 +57,36 @@ def show_evidence(context: Context, report: Calibration) -> None:
     _show_history(report)
 
 
-def figure_columns(figures: JudgeFigures) -> dict[str, object]:
-    return {
-        "Conversations": figures.n,
-        "Passes what people pass": percent(figures.tpr),
-        "Fails what people fail": percent(figures.tnr),
-        "Kappa": decimal(figures.kappa),
-    }
+def figure_columns(figures: Figures) -> dict[str, object]:
+    columns: dict[str, object] = {"Conversations": figures.n}
+    if found := figures.beyond_chance:
+        return columns | {SAME: percent(figures.accuracy), found.title: decimal(found.kappa)}
+    return columns | _rate_columns(figures) | {"Kappa": decimal(figures.kappa)}
+
+
+def _rate_columns(figures: Figures | TrustOnDay) -> dict[str, object]:
+    return {PASSES: percent(figures.tpr), FAILS: percent(figures.tnr)}
 
 
 def _show_figures(report: Calibration) -> None:
-    if report.tpr.value is not None or report.tnr.value is not None:
+    agreement = f"It agrees with people {percent(report.accuracy)} of the time, "
+    agreement += f"kappa {decimal(report.kappa)}."
+    if found := report.beyond_chance:
+        rows = [Row("Agreement beyond chance", found.title, found.kappa, f"of {report.n:,}")]
+        if found.at_worst != found.kappa:
+            rows.append(Row(_STRICT, "", found.at_worst, minor=True))
+        show_intervals("What trust rests on", rows, shares=False, bar=kappa_bar())
+        agreement = f"It gives the same answer as people {percent(report.accuracy)} of the time."
+    elif report.tpr.value is not None or report.tnr.value is not None:
         passes, fails = map(sum, report.table)
         rows = [
-            Row("Passes what people pass", "True positive rate", report.tpr, f"of {passes:,}"),
-            Row("Fails what people fail", "True negative rate", report.tnr, f"of {fails:,}"),
+            Row(PASSES, "True positive rate", report.tpr, f"of {passes:,}"),
+            Row(FAILS, "True negative rate", report.tnr, f"of {fails:,}"),
         ]
         if (report.tpr_at_worst, report.tnr_at_worst) != (report.tpr, report.tnr):
-            strict = "With each unanswered one as a miss"
-            rows.insert(1, Row(strict, "", report.tpr_at_worst, minor=True))
-            rows.append(Row(strict, "", report.tnr_at_worst, minor=True))
+            rows.insert(1, Row(_STRICT, "", report.tpr_at_worst, minor=True))
+            rows.append(Row(_STRICT, "", report.tnr_at_worst, minor=True))
         show_intervals("What trust rests on", rows, shares=True, bar=BAR)
-    agreement = (
-        f"It agrees with people {percent(report.accuracy)} of the time, "
-        f"kappa {decimal(report.kappa)}."
-    )
     if (ceiling := report.reviewers).shared_items:
         agreement += (
             "\n\n**Inter-rater agreement, for comparison:** two reviewers agree "
@@ -89,6 +102,8 @@ def _show_figures(report: Calibration) -> None:
 
 
 def show_judge_table(report: JudgeAgreement, question: str) -> None:
+    if not report.sides:
+        return  # Numbers and sets of options are too many for a table.
     sides, largest = report.sides, max(map(max, report.table))
     cells = [
         [
@@ -182,14 +197,14 @@ def _show_history(report: Calibration) -> None:
     if len(report.history) < 2:
         return
     st.header("Trust status over time", anchor=False)
+    found = report.beyond_chance
     rows = [
         {
             "Labels up to": f"{each.day:%d %b %Y}",
             "Trust status": TRUST_STATUS_WORDS[each.standing],
             "Conversations": each.n,
-            "Passes what people pass": percent(each.tpr),
-            "Fails what people fail": percent(each.tnr),
         }
+        | ({found.title: decimal(each.kappa)} if found else _rate_columns(each))
         for each in reversed(report.history)
     ]
     show_table("Trust status over time", rows)

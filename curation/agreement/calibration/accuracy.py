@@ -16,20 +16,27 @@ from functools import cached_property
 
 import numpy as np
 
+from curation.agreement.calibration.beyond_chance import Answered, beyond_chance, measure_for
+from curation.agreement.calibration.reports import BeyondChance, Figures
 from curation.agreement.inter_rater.cohen import cohen_kappa
 from curation.agreement.inter_rater.coincidences import diagonal_share
 from curation.agreement.intervals import Numbers, from_draws, leaning_priors
-from curation.agreement.options import FAIL, PASS
+from curation.agreement.options import FAIL, PASS, Options
 from curation.agreement.rates.proportions import JEFFREYS, proportion, why_unread
 from curation.agreement.rates.sample_design import Design
-from curation.agreement.rates.weighting import Tally, WeightedTable, tally
-from curation.agreement.reports import JudgeFigures
+from curation.agreement.rates.weighting import Tally, WeightedTable, item_weights, tally
 from curation.model.rubric_answers import RESERVED_ANSWERS
 from curation.model.statistic import Statistic, Undefined
 
 NOTHING_TO_COMPARE = "No item has both a verdict and an answer from people."
 NO_PASSING_SIDE = "No option of this question counts as a pass."
+MATCHES = ("same", "other")
 _OPPOSITE = {PASS: FAIL, FAIL: PASS}
+
+
+def is_on(verdict: str | None, sides: Sequence[str]) -> bool:
+    """Whether a verdict is on one of the sides. Where none are listed, each answer is its own."""
+    return verdict in sides if sides else verdict is not None and verdict not in RESERVED_ANSWERS
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,8 @@ class LabelledSample:
 
     `own_strata` says that the design's strata are this judge's verdicts. `as_drawn` says that the
     strata were fixed before sampling, so that another verdict would not move an item. The
-    `unsettled` items are those that people tied on, skipped or could not tell.
+    `unsettled` items are those that people tied on, skipped or could not tell. `options` say how
+    far apart two answers are, where none passes. Without them, the sides have no order.
     """
 
     design: Design
@@ -47,11 +55,12 @@ class LabelledSample:
     own_strata: bool = False
     as_drawn: bool = False
     unsettled: Set[str] = frozenset()
+    options: Options | None = None
     # Tallies are cached, because the history of the trust status counts a sample a dozen times.
     _tallies: dict[tuple[str, ...], Tally] = field(default_factory=dict, init=False, compare=False)
 
     def compared(self, sides: Sequence[str]) -> list[str]:
-        return [item for item, verdict in self._judged.items() if verdict in sides]
+        return [item for item, verdict in self._judged.items() if is_on(verdict, sides)]
 
     def without(self, items: Set[str]) -> "LabelledSample":
         if items.isdisjoint(self.design.read.keys()) and items.isdisjoint(self.unsettled):
@@ -61,7 +70,7 @@ class LabelledSample:
     def gap(self, sides: Sequence[str]) -> str | None:
         """Say why these labels cannot be weighted yet, or return None if they can."""
         design = self.design
-        if set(sides).isdisjoint(self._judged.values()):
+        if not any(is_on(verdict, sides) for verdict in self._judged.values()):
             return None
         # Where this judge errored there is nothing to compare, so no label is needed there.
         missing = set() if self.own_strata else set(design.unread)
@@ -105,6 +114,26 @@ class LabelledSample:
             verdicts={**missed.verdicts, **dict.fromkeys(stand_ins, _OPPOSITE[side])},
         )
 
+    def answered(self, sides: Sequence[str]) -> list[Answered]:
+        """The items that both people and the judge answered, with their weights."""
+        weights = item_weights(self.design, set(self.compared(sides)))
+        return [Answered(self.people[i], self.verdicts[i], weights[i]) for i in sorted(weights)]
+
+    def with_misses(self, sides: Sequence[str]) -> list[Answered]:
+        """The same, and every unanswered or unsettled item. It is `at_worst` where none passes."""
+        labelled = {*self._judged, *self.unsettled}
+        if self.verdicts.keys().isdisjoint(labelled):
+            return []
+        design = self.design.with_read(self.unsettled)
+        unread = (each for each in design.unread if self.own_strata and not is_on(each, sides))
+        stand_ins = {f"\0{name}": name for name in unread}
+        design = replace(design, read={**design.read, **stand_ins})
+        weights, given = item_weights(design, {*labelled, *stand_ins}), set(self.compared(sides))
+        return [
+            Answered(self.people.get(i), self.verdicts[i] if i in given else None, weights[i])
+            for i in sorted(weights)
+        ]
+
     def tally(self, sides: Sequence[str]) -> Tally:
         if (key := tuple(sides)) not in self._tallies:
             self._tallies[key] = self._count(sides)
@@ -143,27 +172,72 @@ class LabelledSample:
 
 def judge_figures(
     samples: Sequence[LabelledSample], sides: Sequence[str], *, blocked: str | None = None
-) -> JudgeFigures:
-    """Measure a judge on samples that share no item. `blocked` is a reason to give no figure."""
+) -> Figures:
+    """Measure a judge on samples that share no item. `blocked` is a reason to give no figure.
+
+    Numbers and sets of options have no `sides`, and so no confusion matrix, unless some pass.
+    """
     gaps = [each.gap(sides) for each in samples]
     whole = [each for each, gap in zip(samples, gaps, strict=True) if not gap]
-    table = _table(whole or samples, sides)
+    used = whole or samples
+    table = _table(used, sides) if sides else _table([*map(as_matches, used)], MATCHES)
     why = blocked or (None if whole else next(iter(gaps), None))
-    if why or not table.counts.any():
-        statistics: Sequence[Statistic] = [Undefined(why=why or NOTHING_TO_COMPARE)] * 6
+    why = why or (None if table.counts.any() else NOTHING_TO_COMPARE)
+    if why:
+        statistics: Sequence[Statistic] = [Undefined(why=why)] * 6
     else:
         rates = _by_side(table, sides)
         statistics = (*_overall(table), *rates, *(_at_worst(samples, sides) or rates))
     names = ("accuracy", "kappa", "tpr", "tnr", "tpr_at_worst", "tnr_at_worst")
-    return JudgeFigures(
+    figures = Figures(
         n=int(table.counts.sum()),
         weighted=table.is_weighted,
         sides=list(sides),
-        table=table.counts.astype(int).tolist(),
+        table=table.counts.astype(int).tolist() if sides else [],
         unanswered=sum(len(each.unanswered) for each in samples),
         unsettled=sum(len(each.unsettled) for each in samples),
         **dict(zip(names, statistics, strict=True)),
     )
+    if tuple(sides) == (PASS, FAIL):
+        return figures
+    found = _beyond_chance(samples, whole, figures, why)
+    kappa = figures.kappa if sides else found.kappa
+    return figures.model_copy(update={"beyond_chance": found, "kappa": kappa})
+
+
+def as_matches(sample: LabelledSample) -> LabelledSample:
+    """Keep only whether each verdict is people's very answer, which is all that accuracy needs."""
+    same, other = MATCHES
+    verdicts = {
+        item: same if sample.verdicts[item] == sample.people[item] else other
+        for item in sample.compared(())
+    }
+    people = dict.fromkeys(sample.people, same)
+    return replace(sample, people=people, verdicts=verdicts, own_strata=False)
+
+
+def options_in(samples: Sequence[LabelledSample], sides: Sequence[str]) -> Options:
+    return next((each.options for each in samples if each.options), Options(tuple(sides)))
+
+
+def _beyond_chance(
+    samples: Sequence[LabelledSample],
+    whole: Sequence[LabelledSample],
+    figures: Figures,
+    why: str | None,
+) -> BeyondChance:
+    sides, options = figures.sides, options_in(samples, figures.sides)
+    if why:
+        undefined = Undefined(why=why)
+        return BeyondChance(measure=measure_for(options), kappa=undefined, at_worst=undefined)
+    answered = [item for each in whole for item in each.answered(sides)]
+    at_worst = [item for each in whole for item in each.with_misses(sides)]
+    found = beyond_chance(options, answered, at_worst)
+    if found.measure != "kappa" or found.kappa.value is None:
+        return found
+    # The confusion matrix gives the same kappa, and a reader should meet one interval for it.
+    worst = figures.kappa if found.at_worst == found.kappa else found.at_worst
+    return found.model_copy(update={"kappa": figures.kappa, "at_worst": worst})
 
 
 def _table(samples: Sequence[LabelledSample], sides: Sequence[str]) -> WeightedTable:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import AwareDatetime
 
@@ -11,12 +11,55 @@ from curation.model.conversation import Split
 from curation.model.record import Record
 from curation.model.statistic import Statistic
 
+Measure = Literal["kappa", "quadratic kappa", "Jaccard kappa"]
+
+
+class BeyondChance(Record):
+    """What trust rests on where no answer passes. `at_worst` counts each gap as a miss."""
+
+    measure: Measure
+    kappa: Statistic
+    at_worst: Statistic
+
+    @property
+    def title(self) -> str:
+        return self.measure.capitalize()
+
+
+class Figures(JudgeFigures):
+    """A judge's accuracy. It has `beyond_chance` if no answer to the question passes."""
+
+    beyond_chance: BeyondChance | None = None
+
+    @property
+    def fitting_kappa(self) -> Statistic:
+        return self.beyond_chance.kappa if self.beyond_chance else self.kappa
+
+
+class AssessedJudge(JudgeAgreement, Figures):
+    """A judge's figures with its trust status."""
+
+
+class Flips(Record):
+    """Of the comparisons `asked` in both orders, those on which a judge changed its preference.
+
+    `favours` names a position only if chance is unlikely to explain `to_first` and `to_second`.
+    """
+
+    asked: int
+    flipped: int
+    rate: Statistic
+    to_first: int
+    to_second: int
+    favours: str | None
+    text: str
+
 
 class QueueCalibration(Record):
     """A judge's figures on one queue. `left_out` says why they add nothing to the total."""
 
     queue: str
-    figures: JudgeFigures
+    figures: Figures
     reviewers: GroupAgreement
     left_out: str | None
 
@@ -28,6 +71,7 @@ class TrustOnDay(Record):
     n: int
     tpr: Statistic
     tnr: Statistic
+    kappa: Statistic
     standing: TrustStatus
 
 
@@ -48,12 +92,13 @@ class NextQueue(Record):
     failures: int
 
 
-class Calibration(JudgeAgreement):
+class Calibration(AssessedJudge):
     """The figures of one version of a judge on one question, over all queues.
 
     `reviewers` is the inter-rater agreement, which limits what a judge can reach. `looks` counts
     the test-split evaluations with different results, and `variants_tested` the versions and
     thresholds among them. `simulated` names whichever of the judge and reviewers are simulated.
+    `comparable` is false for free text, where there is no trust to earn.
     """
 
     question: str
@@ -61,6 +106,9 @@ class Calibration(JudgeAgreement):
     digest: str
     model: str | None
     numeric: bool
+    comparable: bool
+    dev: Figures | None = None
+    flips: Flips | None
     simulated: tuple[str, ...]
     reviewers: GroupAgreement
     queues: list[QueueCalibration]
@@ -74,10 +122,14 @@ class Calibration(JudgeAgreement):
 
 
 class Differences(Record):
-    """The new version's figures minus the old one's, on the same items."""
+    """The new version's figures minus the old one's, on the same items.
+
+    It has `kappa` if no answer to the question passes.
+    """
 
     n: int
     accuracy: Statistic
+    kappa: Statistic | None = None
     tpr: Statistic
     tnr: Statistic
     mended: int
@@ -91,8 +143,8 @@ class Comparison(Record):
     split: Split
     old_version: int
     new_version: int
-    old: JudgeFigures
-    new: JudgeFigures
+    old: Figures
+    new: Figures
     difference: Differences
 
 

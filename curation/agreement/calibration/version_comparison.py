@@ -9,21 +9,51 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from curation.agreement.calibration.accuracy import NO_PASSING_SIDE, LabelledSample, matched_share
+from curation.agreement.calibration.accuracy import (
+    MATCHES,
+    NO_PASSING_SIDE,
+    LabelledSample,
+    as_matches,
+    matched_share,
+    options_in,
+)
+from curation.agreement.calibration.beyond_chance import kappa_change
 from curation.agreement.calibration.reports import Differences
 from curation.agreement.inter_rater.coincidences import diagonal_share
 from curation.agreement.intervals import Numbers, from_draws
 from curation.agreement.options import FAIL, PASS
 from curation.agreement.rates.weighting import Tally, WeightedTable, tally
-from curation.agreement.wording import points
+from curation.agreement.wording import decimal, points
 from curation.model.plurals import counted
 from curation.model.statistic import Estimate, Statistic, Undefined
+
+_CHANCE = "On {}, the difference may be chance."
 
 
 def differences(
     pairs: Sequence[tuple[LabelledSample, LabelledSample]], sides: Sequence[str]
 ) -> Differences:
     """Compare two versions. Each pair is one sample, with the old and with the new verdicts."""
+    if tuple(sides) == (PASS, FAIL):
+        return _in_shares(pairs, sides)
+    counted_as = pairs if sides else [(as_matches(old), as_matches(new)) for old, new in pairs]
+    found = _in_shares(counted_as, sides or MATCHES)
+    if not found.n:
+        return found
+    old, new = ([item for each in pairs for item in each[at].answered(sides)] for at in (0, 1))
+    kappa = kappa_change(options_in([each for _, each in pairs], sides), old, new)
+    conclusion = _CHANCE.format(counted(found.n, "conversation"))
+    if isinstance(kappa, Estimate) and (kappa.low > 0 or kappa.high < 0):
+        conclusion = (
+            f"The new version agrees {'better' if kappa.low > 0 else 'worse'} with people: "
+            f"its kappa changes by {decimal(kappa)}."
+        )
+    return found.model_copy(update={"kappa": kappa, "conclusion": conclusion})
+
+
+def _in_shares(
+    pairs: Sequence[tuple[LabelledSample, LabelledSample]], sides: Sequence[str]
+) -> Differences:
     shape = (len(sides),) * 3
     table = WeightedTable([_tally(old, new, sides) for old, new in pairs], shape)
     draws = table.draws(2 / table.counts.size)
@@ -75,5 +105,5 @@ def _conclusion(n: int, accuracy: Statistic, tpr: Statistic, tnr: Statistic) -> 
         if isinstance(change, Estimate) and (change.low > 0 or change.high < 0)
     ]
     if not shown:
-        return f"On {counted(n, 'conversation')}, the difference may be chance."
+        return _CHANCE.format(counted(n, "conversation"))
     return f"The new version is {'; and '.join(shown[:2])}."

@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Sequence
 
-from curation.agreement.calibration.reports import Calibration, Comparison, JudgeMistake
+from curation.agreement.calibration.reports import Calibration, Comparison, JudgeMistake, TrustOnDay
 from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, percent, points
-from curation.cli.common.output import print_table, say
-from curation.cli.metrics.agreement_text import FIGURES, figure_cells, print_judge
+from curation.cli.common.output import say
+from curation.cli.metrics.judge_text import figure_cells, print_judge, print_rows
 from curation.model.plurals import counted
 
 
@@ -14,7 +14,13 @@ def print_calibration(report: Calibration) -> None:
     say(f"== {report.question}: {report.prompt} ==")
     if report.simulated:
         say(f"Simulated: {', '.join(report.simulated)}.")
+    if not report.comparable:
+        say(f"Judge {report.judge}, version {report.version}. {report.why}")
+        say(f"To read what it wrote: goldsift verdicts export --judge {shlex.quote(report.judge)}")
+        return
     print_judge(report)
+    if report.flips:
+        say(f"{report.flips.text}\n")
     if shared := report.reviewers.shared_items:
         say(
             f"Inter-rater agreement, for comparison: on {counted(shared, 'item')}, reviewers agree "
@@ -22,11 +28,7 @@ def print_calibration(report: Calibration) -> None:
         )
     _print_queues(report)
     if len(report.history) > 1:
-        rows = [
-            (on.day, on.n, percent(on.tpr), percent(on.tnr), TRUST_STATUS_WORDS[on.standing])
-            for on in report.history
-        ]
-        print_table(("Labels up to", "Items", "TPR", "TNR", "Trust status"), rows)
+        print_rows([_day_cells(report, each) for each in report.history])
         say("")
     _print_advice(report)
     say(f"Test-split evaluations: {report.looks}.")
@@ -39,12 +41,13 @@ def print_comparison(compared: Comparison) -> None:
     say(f"{compared.judge} on {compared.question}, {compared.split} split. {change.conclusion}")
     if change.n:
         say(f"It fixes {counted(change.mended, 'verdict')} and breaks {change.broken:,}.\n")
-        rows = [
-            (f"Version {compared.old_version}", *figure_cells(compared.old)),
-            (f"Version {compared.new_version}", *figure_cells(compared.new)),
-            ("Difference", "", points(change.accuracy), "", points(change.tpr), points(change.tnr)),
-        ]
-        print_table(("", *FIGURES), rows)
+        changes = {"": "Difference", "Accuracy": points(change.accuracy)}
+        changes |= {"TPR": points(change.tpr), "TNR": points(change.tnr)}
+        if change.kappa and (found := compared.new.beyond_chance):
+            changes[found.title] = decimal(change.kappa)
+        old = {"": f"Version {compared.old_version}"} | figure_cells(compared.old)
+        new = {"": f"Version {compared.new_version}"} | figure_cells(compared.new)
+        print_rows([old, new, changes])
 
 
 def print_mistakes(shown: Sequence[JudgeMistake], total: int) -> None:
@@ -58,13 +61,23 @@ def print_mistakes(shown: Sequence[JudgeMistake], total: int) -> None:
     say(f"Showing {len(shown):,} of {counted(total, 'disagreement')} in the dev split.")
 
 
+def _day_cells(report: Calibration, on: TrustOnDay) -> dict[str, str]:
+    figures = {"TPR": percent(on.tpr), "TNR": percent(on.tnr)}
+    if report.beyond_chance:
+        figures = {report.beyond_chance.title: decimal(on.kappa)}
+    status = {"Trust status": TRUST_STATUS_WORDS[on.standing]}
+    return {"Labels up to": str(on.day), "Items": f"{on.n:,}"} | figures | status
+
+
 def _print_queues(report: Calibration) -> None:
     if len(report.queues) > 1 or any(each.left_out for each in report.queues):
         rows = [
-            (each.queue, *figure_cells(each.figures), decimal(each.reviewers.alpha))
+            {"Queue": each.queue}
+            | figure_cells(each.figures)
+            | {"Reviewers' alpha": decimal(each.reviewers.alpha)}
             for each in report.queues
         ]
-        print_table(("Queue", *FIGURES, "Reviewers' alpha"), rows)
+        print_rows(rows)
         for each in report.queues:
             if each.left_out:
                 say(f"'{each.queue}' is not in the total. {each.left_out}")

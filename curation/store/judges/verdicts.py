@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from curation.model.judge import FLIP_OPENINGS
 from curation.model.label import Verdict
 from curation.model.queue import Queue
 from curation.model.rubric_answers import ERROR
@@ -57,6 +58,17 @@ def judgements(
 def reasons_of(tx: Transaction, ids: Iterable[int]) -> dict[int, str]:
     rows = rows_among(tx, sa.select(*verdicts.c["id", "reason"]), verdicts.c.id, ids)
     return {row.id: row.reason for row in rows}
+
+
+def flips_of(tx: Transaction, ids: Iterable[int]) -> list[tuple[bool, str | None]]:
+    """Whether each verdict that was asked in both orders flipped, and towards which position.
+
+    The position is lost if the reason has been erased.
+    """
+    openings = FLIP_OPENINGS.items()
+    position = sa.case(*((verdicts.c.reason.startswith(text), to) for to, text in openings))
+    query = sa.select(verdicts.c.flipped, position).where(verdicts.c.flipped.is_not(None))
+    return [(row[0], row[1]) for row in rows_among(tx, query, verdicts.c.id, ids)]
 
 
 def _latest(

@@ -15,6 +15,7 @@ from .failures import failure_report as failure_report
 from .judge_tuning import compare_versions as compare_versions
 from .judge_tuning import dev_disagreements as dev_disagreements
 from .judge_tuning import turn_in_dev_disagreements as turn_in_dev_disagreements
+from .judge_tuning import written_by_judge as written_by_judge
 from .pass_rates import latest_rates as latest_rates
 from .pass_rates import queue_rates as queue_rates
 from .pass_rates import queues_sampled_from as queues_sampled_from

@@ -6,8 +6,11 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
+from curation.agreement.calibration.flips import flips_among
 from curation.agreement.calibration.reports import (
     Calibration,
+    Figures,
+    Flips,
     QueueCalibration,
     ThresholdAdvice,
     TrustOnDay,
@@ -20,12 +23,14 @@ from curation.agreement.calibration.trust_status import (
     without_trust,
 )
 from curation.agreement.inter_rater.ratings import Ratings
-from curation.agreement.inter_rater.reviewers import group_agreement
-from curation.agreement.reports import GroupAgreement, JudgeFigures, TrustStatus
+from curation.agreement.inter_rater.reviewers import group_agreement, reviewer_agreement
+from curation.agreement.reports import GroupAgreement, TrustStatus
 from curation.errors import BadInput, NotFound
+from curation.judging.preferences import is_preference
 from curation.model.plurals import counted
 from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
+from curation.store.judges.verdicts import flips_of
 from curation.store.judges.versions import judge_history
 from curation.store.review.rubrics import comparable_digests
 from curation.workspace.core.context import Context, needs
@@ -90,7 +95,9 @@ def calibrate(
         prompt=own.scoring.question.prompt,
         digest=own.version.digest,
         model=own.model,
-        numeric=own.scoring.numeric,
+        numeric=own.scoring.numeric and bool(own.options.passing),
+        comparable=own.scoring.question.kind_rules.comparable,
+        flips=measured.flips,
         simulated=measured.simulated,
         reviewers=measured.reviewers,
         queues=measured.queues,
@@ -108,10 +115,10 @@ def calibrate(
 def judge_trust_status(
     context: Context, judge: str, digest: str, wording: str | None = None
 ) -> TrustStatus:
-    """Today's trust status of a version. If it answers several questions, the lowest counts.
+    """Whether a version may pass and fail outputs today. Of several questions, the lowest counts.
 
-    There is not enough evidence for an unknown version, for one whose question is gone, or for a
-    `wording` (a question's digest) other than the one that the trust status is based on.
+    There is not enough evidence for an unknown version, for one whose question is gone or has no
+    passing answer, or for a `wording` (a question's digest) other than the one that was measured.
     """
     standings = set()
     with context.database.reading() as tx:
@@ -122,6 +129,8 @@ def judge_trust_status(
                 except NotFound:
                     return "not_enough_evidence"
                 if wording and wording not in comparable_digests(tx, subject.digest):
+                    return "not_enough_evidence"
+                if not subject.question.passing:
                     return "not_enough_evidence"
                 own, figures = _on_test_split(tx, subject)
                 standings.add(assess(figures, variants=variants_with(tx, own)).standing)
@@ -138,7 +147,7 @@ def questions_of(context: Context, judge: str, version: int | None = None) -> li
 
 
 @kept(most=8)
-def _on_test_split(tx: Transaction, subject: Subject) -> tuple[JudgeEvidence, JudgeFigures]:
+def _on_test_split(tx: Transaction, subject: Subject) -> tuple[JudgeEvidence, Figures]:
     evidence = calibration_evidence(tx, subject)
     return evidence.judge, _figures(evidence, evidence.samples("test"))
 
@@ -147,16 +156,17 @@ class _Measured(NamedTuple):
     """All of a calibration that holds whatever the bar, the time and the evaluations so far."""
 
     judge: JudgeEvidence
-    test: JudgeFigures
-    dev: JudgeFigures | None
+    test: Figures
+    dev: Figures | None
     ties: int
     simulated: tuple[str, ...]
     reviewers: GroupAgreement
     queues: list[QueueCalibration]
-    days: list[tuple[date, JudgeFigures]]
+    days: list[tuple[date, Figures]]
     newest_label: datetime | None
     suggested: ThresholdAdvice | None
     pools: list[Pool]
+    flips: Flips | None
 
 
 @kept(most=8)
@@ -182,12 +192,20 @@ def _measured(
         newest_label=max(times.values(), default=None),
         suggested=threshold_advice(evidence),
         pools=pools_in(evidence),
+        flips=_flips(tx, evidence.judge),
     )
+
+
+def _flips(tx: Transaction, judge: JudgeEvidence) -> Flips | None:
+    """Count them on both splits, and with or without labels, since they need no right answer."""
+    if not is_preference(judge.scoring.question):
+        return None
+    return flips_among(flips_of(tx, [each.id for each in judge.verdicts.values()]))
 
 
 def _figures(
     evidence: CalibrationEvidence, samples: Sequence[tuple[QueueQuestion, LabelledSample]]
-) -> JudgeFigures:
+) -> Figures:
     sides = evidence.judge.options.sides
     return judge_figures([sample for _, sample in samples], sides, blocked=evidence.blocked)
 
@@ -213,11 +231,15 @@ def _queues(
 
 
 def _ceiling(evidence: CalibrationEvidence, sources: Sequence[QueueQuestion]) -> GroupAgreement:
-    """Measure inter-rater agreement on pass or fail, which limits what a judge can reach."""
+    """Measure inter-rater agreement on pass or fail, if it can, which limits a judge's."""
     answers: dict[str, Mapping[str, str]] = {}
     for source in reversed(sources):
         answers |= source.shared_answers
-    return group_agreement(Ratings(evidence.judge.options, answers).side_votes)
+    if (options := evidence.judge.options).passing:
+        return group_agreement(Ratings(options, answers).side_votes)
+    options = options.among(answer for each in answers.values() for answer in each.values())
+    found = reviewer_agreement(Ratings(options, answers), with_pairs=False)
+    return GroupAgreement(**found.model_dump(include=set(GroupAgreement.model_fields)))
 
 
 def _label_times(
@@ -233,8 +255,8 @@ def _label_times(
 
 
 def _days(
-    evidence: CalibrationEvidence, times: dict[str, datetime], today: JudgeFigures
-) -> Iterator[tuple[date, JudgeFigures]]:
+    evidence: CalibrationEvidence, times: dict[str, datetime], today: Figures
+) -> Iterator[tuple[date, Figures]]:
     """Yield the figures on earlier days, newest first."""
     days = sorted({time.date() for time in times.values()})
     step = -(-len(days) // _MAX_DAYS_SHOWN) or 1
@@ -251,10 +273,11 @@ def _days(
 
 
 def _trust_on(
-    day: date, figures: JudgeFigures, judge: JudgeEvidence, bar: float, variants: int
+    day: date, figures: Figures, judge: JudgeEvidence, bar: float, variants: int
 ) -> TrustOnDay:
     standing = without_trust(assess(figures, bar, variants=variants), judge.why_no_trust).standing
-    return TrustOnDay(day=day, n=figures.n, tpr=figures.tpr, tnr=figures.tnr, standing=standing)
+    rates = {"tpr": figures.tpr, "tnr": figures.tnr, "kappa": figures.fitting_kappa}
+    return TrustOnDay(day=day, n=figures.n, standing=standing, **rates)
 
 
 def _warnings(

@@ -69,7 +69,7 @@ class CalibrationEvidence:
 
     @property
     def blocked(self) -> str | None:
-        if self.judge.verdicts:
+        if self.judge.verdicts or not self.judge.scoring.question.kind_rules.comparable:
             return self.judge.blocked
         return _QUESTION_CHANGED if self.has_answered else _NOT_RUN
 

@@ -9,9 +9,9 @@ from curation.agreement.majority import TeamAnswers
 from curation.agreement.options import FAIL, PASS, Options
 from curation.judging.definition import JudgeDefinition
 from curation.model.conversation import Split
-from curation.model.judge import JudgeVersion, Scoring, score_in
+from curation.model.judge import JudgeVersion, Scoring, score_in, takes_scores
 from curation.model.rubric import Question, Scope
-from curation.model.rubric_answers import ERROR, RESERVED_ANSWERS
+from curation.model.rubric_answers import CANNOT_TELL, ERROR, RESERVED_ANSWERS
 from curation.model.votes import Judgement
 from curation.store.db.schema import Transaction
 from curation.store.judges.versions import judge_history
@@ -20,6 +20,14 @@ from curation.workspace.judges.versions import scoring_of
 from curation.workspace.metrics.queue_evidence import QueueEvidence
 
 _NO_THRESHOLD = "This judge gives scores. Choose from which score it passes."
+_NOTHING_TO_PASS = (
+    "This judge gives scores, which can only be held to a pass or a fail, and no answer to the "
+    "question passes. Say in the rubric which do, or have the judge answer with the options."
+)
+_FREE_TEXT = (
+    "This judge writes free text, which has no right answer to compare with. It has no trust to "
+    "earn, and decides nothing."
+)
 _NO_CODE = (
     "This version does not record its function's code, so its verdicts earn no trust. "
     "The next run of the judge makes a version that does."
@@ -48,6 +56,10 @@ class JudgeEvidence:
 
     @property
     def blocked(self) -> str | None:
+        if not self.scoring.question.kind_rules.comparable:
+            return _FREE_TEXT
+        if self.scoring.numeric and not self.options.passing:
+            return _NOTHING_TO_PASS
         return _NO_THRESHOLD if self.scoring.lacks_threshold else None
 
     @cached_property
@@ -63,6 +75,8 @@ class JudgeEvidence:
 
     @property
     def scores(self) -> dict[str, float]:
+        if not takes_scores(self.scoring.question):
+            return {}
         scores = {each: score_in(verdict.answer) for each, verdict in self.verdicts.items()}
         return {each: score for each, score in scores.items() if score is not None}
 
@@ -86,8 +100,16 @@ class JudgeEvidence:
         unsettled = own - team.settled
         drew = self._drew(evidence)
         as_drawn = LabelledSample(
-            evidence.design(team), people, self.sides, drew, as_drawn=True, unsettled=unsettled
+            evidence.design(team),
+            people,
+            self.sides,
+            drew,
+            as_drawn=True,
+            unsettled=unsettled,
+            options=self.options,
         )
+        if not self.options.sides:
+            return [as_drawn]  # Numbers and sets of options are too many to be strata.
         if design := evidence.design_by_verdict(self.version.judge, self.sides, team):
             return [replace(as_drawn, design=design, own_strata=True, as_drawn=False), as_drawn]
         return [as_drawn]
@@ -116,7 +138,8 @@ class JudgeEvidence:
         if answer in RESERVED_ANSWERS:
             return answer
         if self.blocked and score_in(answer) is not None:
-            return "score"  # On neither side yet, and no error.
+            # On neither side yet, and no error.
+            return "score" if self.options.passing else CANNOT_TELL
         outcome = self.scoring.outcome(answer)
         if outcome == "undecided":
             return self.scoring.question.answer_spelled(answer) or ERROR

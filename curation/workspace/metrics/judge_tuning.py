@@ -4,12 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from curation.agreement.calibration.accuracy import LabelledSample, judge_figures
-from curation.agreement.calibration.reports import Comparison, JudgeMistake, Turn
+from curation.agreement.calibration.accuracy import LabelledSample, is_on, judge_figures
+from curation.agreement.calibration.reports import (
+    AnsweredConversation,
+    Comparison,
+    JudgeMistake,
+    ReviewerAnswer,
+    Turn,
+)
 from curation.agreement.calibration.version_comparison import differences
 from curation.errors import BadInput
 from curation.model.conversation import Split
 from curation.model.judge import JudgeVersion
+from curation.model.question_kinds.text import WRITTEN
 from curation.store.conversations.records import openings_of
 from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
@@ -40,7 +47,7 @@ def dev_disagreements(
     skip: int = 0,
     most: int = 10,
 ) -> tuple[list[JudgeMistake], int]:
-    """List and count a judge's mistakes on the dev split, with missed failures first."""
+    """List and count a judge's mistakes on the dev split, missed failures or largest gaps first."""
     asked = version_asked(context, judge, version)
     with context.database.reading() as tx:
         subject = _subject(context, tx, asked, question)
@@ -69,6 +76,34 @@ def turn_in_dev_disagreements(
         [mistake] = _mistakes(tx, subject, [turn.conversation_id])
     note_exposure(context, [turn.conversation_id])
     return mistake, turn
+
+
+@needs("curator")
+def written_by_judge(
+    context: Context,
+    judge: str,
+    *,
+    question: str | None = None,
+    version: int | None = None,
+    skip: int = 0,
+    most: int = 10,
+) -> tuple[list[AnsweredConversation], int]:
+    """List and count a judge's answers in free text. The words are each answer's `note`."""
+    asked = version_asked(context, judge, version)
+    with context.database.reading() as tx:
+        verdicts = calibration_evidence(tx, _subject(context, tx, asked, question)).judge.verdicts
+        ids = {each: verdict.id for each, verdict in verdicts.items() if verdict.answer == WRITTEN}
+        shown = not_leased(context, tx, sorted(ids))[skip : skip + most]
+        openings, words = openings_of(tx, shown), reasons_of(tx, [ids[each] for each in shown])
+    note_exposure(context, shown)
+    return [
+        AnsweredConversation(
+            conversation_id=each,
+            opening=openings[each],
+            answers=[ReviewerAnswer(reviewer=asked.judge, answer=WRITTEN, note=words[ids[each]])],
+        )
+        for each in shown
+    ], len(ids)
 
 
 @needs("curator")
@@ -111,9 +146,17 @@ def _wrong(tx: Transaction, subject: Subject) -> dict[str, QueueQuestion]:
         for each, source in answered.items()
         if each in source.evidence.dev
         and each not in own.examples
-        and own.sides.get(each) in set(sides) - {source.team.sides[each]}
+        and is_on(own.sides.get(each), sides)
+        and own.sides[each] != source.team.sides[each]
     ]
-    wrong.sort(key=lambda each: (sides.index(own.sides[each]), each))
+
+    def place(each: str) -> tuple[float, str]:
+        said, right = own.sides[each], answered[each].team.sides[each]
+        if sides:
+            return sides.index(said), each
+        return -abs(float(said) - float(right)) if own.options.ordered else 0, each
+
+    wrong.sort(key=place)
     return {each: answered[each] for each in wrong}
 
 
@@ -153,7 +196,7 @@ def _on_shared_items(
     queues = {source.evidence.queue.id for source in before.sources}
     sides, old_verdicts, pairs = after.judge.options.sides, before.judge.sides, []
     for source, sample in after.samples(split):
-        shared = [each for each in sample.compared(sides) if old_verdicts.get(each) in sides]
+        shared = [each for each in sample.compared(sides) if is_on(old_verdicts.get(each), sides)]
         new = replace(sample, people={each: sample.people[each] for each in shared})
         if source.evidence.queue.id in queues and not new.gap(sides):
             pairs.append((replace(new, verdicts=old_verdicts, own_strata=False), new))
@@ -176,7 +219,8 @@ def _mistake(
         opening=opening,
         answers=answers,
         people=people,
-        example_answer=resolved or max(judge.options.values, key=votes.__getitem__),
+        example_answer=resolved
+        or max(judge.options.among(votes).values or [people], key=votes.__getitem__),
         verdict=verdict.answer,
         judge_side=judge.sides[conversation],
         reason=reasons.get(verdict.id, ""),

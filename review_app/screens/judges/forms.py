@@ -1,10 +1,13 @@
 """Drafting a judge, and running one on a queue."""
 
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
+from curation.errors import GoldsiftError
 from curation.model.plurals import counted
+from curation.model.question_kinds.preference import Preference
 from curation.workspace import judges
 from curation.workspace.core import Context
 from curation.workspace.jobs import JudgeTask
@@ -91,6 +94,10 @@ def show_run_form(context: Context, judge: judges.JudgeSummary) -> None:
             f"Version {judge.current.version} asks {definition.model} at {where}, with {examples}."
         )
     )
+    with suppress(GoldsiftError):  # A run reports a question that is gone.
+        asked = get_rubric(context, definition.rubric).required_question(definition.question)
+        if asked.kind == Preference.name:
+            st.write("It reads each comparison in both orders, so each costs two requests.")
     draft, usual = Draft("judge run", judge.name), judges.RunOptions()
     with st.container(horizontal=True):
         now_called = partial(present_queue_name, context)

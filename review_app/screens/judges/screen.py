@@ -7,7 +7,12 @@ from curation.workspace.core import Context
 from curation.workspace.judges import JudgeSummary, list_judges
 from curation.workspace.metrics import calibrate, questions_of
 from review_app.screens.judges.forms import show_draft_form, show_run_form
-from review_app.screens.judges.tuning import MISTAKES, show_comparison, show_disagreements
+from review_app.screens.judges.tuning import (
+    MISTAKES,
+    show_comparison,
+    show_disagreements,
+    show_written,
+)
 from review_app.widgets.address import PAGE, Choice
 from review_app.widgets.answered_conversations import ITEM
 from review_app.widgets.jobs import show_jobs
@@ -22,6 +27,7 @@ TABS = {
     "run": "Run",
     "new": "New judge",
 }
+FREE_TEXT_TABS = {"evidence": "What it wrote"} | {key: TABS[key] for key in ("run", "new")}
 TAB = Choice("tab", resets=(ITEM.parameter,))
 VERSION = Choice("version", resets=(ITEM.parameter, PAGE.parameter))
 QUESTION = Choice("question", resets=(MISTAKES.parameter, *MISTAKES.resets))
@@ -75,9 +81,11 @@ def show_judge(context: Context, judges: list[JudgeSummary]) -> None:
             st.caption(literal(f"{report.question}: {report.prompt}{simulated}"))
             show_banner(report)
     show_jobs(context, lambda job: job.kind == "judge" and job.about["judge"] == judge.name)
-    tab, place = TAB.open_tab(TABS)
+    tab, place = TAB.open_tab(TABS if report is None or report.comparable else FREE_TEXT_TABS)
     with place, errors_shown_inline():
-        if tab == "evidence" and report:
+        if tab == "evidence" and report and not report.comparable:
+            show_written(context, report)
+        elif tab == "evidence" and report:
             show_evidence(context, report)
         elif tab == "disagreements" and report:
             show_disagreements(context, judge, report)

@@ -8,7 +8,7 @@ from curation.agreement.calibration.reports import (
     JudgeMistake,
     ReviewerAnswer,
 )
-from curation.agreement.wording import points
+from curation.agreement.wording import decimal, points
 from curation.model.conversation import Split
 from curation.model.plurals import counted
 from curation.workspace.core import Context
@@ -17,6 +17,7 @@ from curation.workspace.metrics import (
     compare_versions,
     dev_disagreements,
     turn_in_dev_disagreements,
+    written_by_judge,
 )
 from review_app.widgets.address import PAGE, Choice, change_address, show_pages
 from review_app.widgets.answered_conversations import (
@@ -29,7 +30,7 @@ from review_app.widgets.answered_conversations import (
 )
 from review_app.widgets.judge_trust import figure_columns
 from review_app.widgets.notices import done
-from review_app.widgets.page import errors_shown_inline, literal
+from review_app.widgets.page import errors_shown_inline, link_to, literal
 from review_app.widgets.plain_table import show_table
 
 MISTAKES = Choice("answers", resets=(PAGE.parameter, ITEM.parameter))
@@ -66,9 +67,33 @@ def show_disagreements(context: Context, judge: JudgeSummary, report: Calibratio
         skip=((PAGE.number or 1) - 1) * A_PAGE,
         most=A_PAGE,
     )
-    st.caption(f"{counted(total, 'disagreement')}" + ", missed failures first." * (total > 1))
+    in_order = total > 1 and not report.beyond_chance
+    st.caption(f"{counted(total, 'disagreement')}" + ", missed failures first." * in_order)
     for each in shown:
         _show_mistake(context, judge, report, each)
+    show_pages(total, A_PAGE)
+
+
+def show_written(context: Context, report: Calibration) -> None:
+    st.toggle("Show what it wrote", **MISTAKES.control(MISTAKES.is_on))
+    if not MISTAKES.is_on:
+        st.caption(NO_LONGER_BLIND)
+        return
+    skip = ((PAGE.number or 1) - 1) * A_PAGE
+    shown, total = written_by_judge(
+        context,
+        report.judge,
+        question=report.question,
+        version=report.version,
+        skip=skip,
+        most=A_PAGE,
+    )
+    st.caption(f"It wrote about {counted(total, 'conversation')}.")
+    for each in shown:
+        with st.container(border=True, gap="xxsmall"):
+            st.caption(literal(each.opening))
+            st.text(each.answers[0].note)
+            link_to("conversations", "Open in Conversations", id=each.conversation_id)
     show_pages(total, A_PAGE)
 
 
@@ -129,6 +154,10 @@ def _show_difference(compared: Comparison) -> None:
     )
     old = {"": f"Version {compared.old_version}"} | figure_columns(compared.old)
     new = {"": f"Version {compared.new_version}"} | figure_columns(compared.new)
-    cells = ("Difference", change.n, points(change.tpr), points(change.tnr), "")
+    changes: tuple[str, ...] = (points(change.tpr), points(change.tnr), "")
+    if change.kappa:
+        changes = (points(change.accuracy), decimal(change.kappa))
+    cells = ("Difference", change.n, *changes)
     show_table("The two versions", [old, new, dict(zip(old, cells, strict=True))])
-    st.caption(f"Agreement with people changes by {points(change.accuracy)}.")
+    if not change.kappa:
+        st.caption(f"Agreement with people changes by {points(change.accuracy)}.")
