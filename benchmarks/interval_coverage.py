@@ -3,8 +3,9 @@
     python benchmarks/interval_coverage.py [--repeats 1000] [--only kappa alpha trust]
 
 Exits with 1 unless Cohen's kappa covers 93 to 97% on average, with no setting under 90%, and the
-win rate of a random sample covers 93 to 97% in every setting. The latter is not simulated, but
-added up over all possible samples.
+win rate of a random sample covers 93 to 97% in every setting with ties. Without ties, a count moves
+in steps too large for that, and 92 to 98% is required. Those two are not simulated, but added up
+over all possible samples.
 A sample whose statistic is undefined has no interval, and is left out.
 """
 
@@ -171,7 +172,7 @@ def win_chances() -> Iterator[tuple[str, float, Numbers]]:
 def exact_win_coverage() -> dict[str, float]:
     """Weigh every possible sample by its chance, so that no figure is owed to luck."""
     found = {}
-    for items in (30, 40, 50, 75, 100, 200):
+    for items in (30, 40, 50, 60, 75, 100, 200):
         counts = [(w, t, items - w - t) for w in range(items + 1) for t in range(items + 1 - w)]
         estimates = (Outcomes(*each).estimate() for each in counts)
         low, high = np.array([(each.low, each.high) for each in estimates]).T
@@ -315,8 +316,11 @@ def main() -> int:
             lowest, mean, _ = summarise(family, found)
             missed |= family.startswith("kappa") and not (0.93 <= mean <= 0.97 and lowest >= 0.9)
     if (family := "win rate, random sample").startswith(tuple(arguments.only)):
-        lowest, _, highest = summarise(family, exact_win_coverage())
-        missed |= lowest < 0.93 or highest > 0.97
+        found = exact_win_coverage()
+        for tied, slack in ((True, 0.02), (False, 0.03)):
+            some = {name: x for name, x in found.items() if name.endswith(" 0% ties") != tied}
+            lowest, _, highest = summarise(f"{family}, {'some' if tied else 'no'} ties", some)
+            missed |= lowest < 0.95 - slack or highest > 0.95 + slack
     if "trust".startswith(tuple(arguments.only)):
         always_yes = times_trusted(1, 0, arguments.repeats)
         print(f"An always-yes judge is trusted {always_yes:.1%} of the time.")

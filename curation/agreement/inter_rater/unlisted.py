@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import expit, stdtrit
 
 from curation.agreement.inter_rater.cohen import ALL_THE_SAME
 from curation.agreement.inter_rater.coincidences import NOTHING_SHARED, distinct_rows
 from curation.agreement.inter_rater.ratings import Positions
-from curation.agreement.intervals import Numbers, around, from_draws, mass_draws, seeded
+from curation.agreement.intervals import TAILS, Numbers, around, from_draws, mass_draws, seeded
 from curation.agreement.options import Options
 from curation.agreement.rates.proportions import jeffreys_bounds
 from curation.model.question_kinds.multi import chosen_in
-from curation.model.statistic import Statistic, Undefined
+from curation.model.statistic import Estimate, Statistic, Undefined
 
 _MOST_ROWS = 500
 # For the lower and the upper bound: imaginary items that agree, and that disagree.
@@ -68,7 +69,11 @@ def unlisted_alpha(options: Options, shared: Positions) -> Statistic:
     random = seeded()
     drawn = _resampled(rows, random)[:, None]
     drawn = drawn + mass_draws(_IMAGINED, random) @ _imagined(space) * ratings.mean()
-    return from_draws(float(alpha(rows.sum(axis=0))), alpha(drawn))
+    estimate = from_draws(float(alpha(rows.sum(axis=0))), alpha(drawn))
+    if not options.ordered:
+        return estimate
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return _with_jackknife(estimate, alpha(rows.sum(axis=0) - rows), ratings.mean())
 
 
 def same_answer(shared: Positions) -> Statistic:
@@ -80,6 +85,19 @@ def same_answer(shared: Positions) -> Statistic:
     agreeing = np.bincount(given[:, 0], repeats * (repeats - 1)) / (ratings - 1)
     share = agreeing.sum() / ratings.sum()
     return around(share, *jeffreys_bounds(share * len(ratings), len(ratings)))
+
+
+def _with_jackknife(estimate: Estimate, without_each: Numbers, ratings: float) -> Estimate:
+    """Widen the interval to the jackknife's on Fisher's z. A bootstrap of squares is too narrow."""
+    alphas, items = np.append(without_each, estimate.value), len(without_each)
+    scores = np.log((1 + (ratings - 1) * alphas) / (1 - alphas))
+    reach = stdtrit(items - 1, TAILS[1]) * np.sqrt((items - 1) * scores[:-1].var())
+    if not np.isfinite(reach + scores[-1]):
+        return estimate
+    low, high = 1 - ratings * expit(np.log(ratings - 1) - scores[-1] + [reach, -reach]) / (
+        ratings - 1
+    )
+    return around(estimate.value, min(estimate.low, low), max(estimate.high, high))
 
 
 def _imagined(space: Space) -> Numbers:

@@ -1,14 +1,14 @@
 """The share of comparisons that one side wins, with a tie as half, and whether it is the better."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Mapping
+from math import ceil, sqrt
 from typing import NamedTuple
 
-import numpy as np
 from scipy.special import betainc, ndtri
 
-from curation.agreement.intervals import TAILS, around, from_draws, mass_draws, seeded
+from curation.agreement.intervals import TAILS, around
 from curation.agreement.rates.pass_rate import allowing_for
-from curation.agreement.rates.proportions import JEFFREYS, jeffreys_bounds
 from curation.agreement.rates.weighted_items import WeightedItems
 from curation.agreement.wording import percent, roughly
 from curation.model.plurals import counted
@@ -18,6 +18,8 @@ from curation.model.statistic import Estimate, Statistic, Undefined
 FALSE_CLAIMS = 0.05
 # Two systems are about as good if the whole interval is this close to an even share.
 MARGIN = 0.05
+_Z = float(ndtri(TAILS[1]))
+_STEPS = 10**9
 
 
 class Outcomes(NamedTuple):
@@ -34,7 +36,7 @@ class Outcomes(NamedTuple):
         totals = dict.fromkeys(("a", TIE, "b"), 0.0)
         for item, weight in weights.items():
             totals[answers.get(item, unknown)] += weight
-        # The order of adding must not change the seeded draws.
+        # The order of adding must not change the result.
         return cls(*(round(each, 6) for each in totals.values()))
 
     @property
@@ -42,12 +44,22 @@ class Outcomes(NamedTuple):
         return (self.wins + self.ties / 2) / sum(self)
 
     def estimate(self) -> Estimate:
-        """Draw from Dirichlet(wins + 1/2, ties, losses + 1/2), which is Jeffreys' without ties."""
-        if not self.ties:
-            return around(self.share, *jeffreys_bounds(self.wins, sum(self)))
-        counts = np.array([self.wins + JEFFREYS, self.ties, self.losses + JEFFREYS])
-        draws = mass_draws(counts, seeded())
-        return from_draws(self.share, draws @ (1, 0.5, 0) / draws.sum(axis=1))
+        """Tango's score interval (1998) for wins minus losses. Without ties it is Wilson's."""
+        other_side = Outcomes(*reversed(self))
+        return around(self.share, self._lowest(), 1 - other_side._lowest())
+
+    def _lowest(self) -> float:
+        steps = range(ceil(self.share * _STEPS))
+        return bisect_left(steps, True, key=lambda step: self._fits(step / _STEPS)) / _STEPS
+
+    def _fits(self, share: float) -> bool:
+        """Whether a score test would accept this as the true win rate."""
+        total, lead, seen = sum(self), 2 * share - 1, self.wins - self.losses
+        # The likeliest chance of a loss, given that lead, is the root of a quadratic.
+        linear = (2 * total - seen) * lead - self.wins - self.losses
+        root = sqrt(max(linear**2 + 8 * total * self.losses * lead * (1 - lead), 0))
+        variance = (root - linear) / (2 * total) + lead * (1 - lead)
+        return (seen - total * lead) ** 2 <= _Z**2 * total * variance
 
 
 class Conclusion(NamedTuple):
@@ -126,11 +138,12 @@ def from_other_side(answers: Mapping[str, str]) -> dict[str, str]:
 def _items_needed(known: Outcomes, level: float) -> float:
     """The sample at which these shares would show one system better, or both about as good."""
     gap = abs(known.share - 0.5)
-    decisive = (known.wins + known.losses + 2 * JEFFREYS) / (sum(known) + 2 * JEFFREYS)
+    # One more item with a winner keeps a few ties from promising that all will be ties.
+    decisive = (known.wins + known.losses + 1) / (sum(known) + 1)
     variance, needs = decisive / 4, []
     if gap:
         # The last term is the sign test's correction for continuity.
         needs.append(variance * (ndtri(1 - level / 2) / gap) ** 2 + 1 / gap)
     if gap < MARGIN:
-        needs.append(variance * (ndtri(TAILS[1]) / (MARGIN - gap)) ** 2)
+        needs.append(variance * (_Z / (MARGIN - gap)) ** 2)
     return float(min(needs))

@@ -8,11 +8,10 @@ from curation.agreement.majority import TeamAnswers
 from curation.agreement.rates.matchups import UNNAMED, Pair
 from curation.agreement.reports import Leaning
 from curation.errors import BadInput
-from curation.logs.files.field_names import follow, steps_of
 from curation.model.comparison import SIDES, SYSTEM_FIELDS, reply_length, systems_of
 from curation.model.grouping import grouped
 from curation.review import groups as grouping
-from curation.review.metadata_values import comparable_values, plain_values
+from curation.review.metadata_values import comparable_values, nested_values
 from curation.store.conversations.records import get_conversations
 from curation.store.conversations.search import times_and_metadata
 from curation.store.db.kept_results import kept
@@ -38,7 +37,7 @@ def systems_in(key: bytes, metadata: Metadata) -> dict[str, Pair]:
 
 def fields_in(metadata: Metadata, read: Collection[str]) -> tuple[str, ...]:
     """The keys worth splitting by. The matchups already split by system."""
-    fields = grouping.fields_to_group_by({each: plain_values(metadata[each]) for each in read})
+    fields = grouping.fields_to_group_by({each: nested_values(metadata[each]) for each in read})
     return tuple(each for each in fields if each not in SYSTEM_FIELDS.values())
 
 
@@ -46,15 +45,12 @@ def groups_in(
     key: bytes, metadata: Metadata, read: Collection[str], by: str
 ) -> dict[str, list[str]]:
     """Group the items that were read by a metadata key, or by a path into the metadata."""
-    steps = steps_of(by.removeprefix("metadata."))
-    found = {
-        each: plain_values({by: noted[by] if by in noted else follow(noted, steps)})
-        for each, noted in metadata.items()
-    }
-    if not any(found.values()):
+    path = by.removeprefix("metadata.")
+    found = {each: nested_values(noted) for each, noted in metadata.items()}
+    if not any(path in values for values in found.values()):
         fields = ", ".join(fields_in(metadata, metadata)) or "none"
         raise BadInput(f"No item has the metadata key '{by}'. Keys to split by: {fields}.")
-    names = grouping.by_field(key, {each: found[each] for each in sorted(read)}, by)
+    names = grouping.by_field(key, {each: found[each] for each in sorted(read)}, path)
     groups = grouped((name, each) for each, name in names.items())
     return {name: groups[name] for name in sorted(groups, key=grouping.group_order)}
 
