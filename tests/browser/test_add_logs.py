@@ -5,8 +5,9 @@ from http.client import HTTPConnection
 from playwright.sync_api import expect
 
 from curation.workspace.access import create_token
+from curation.workspace.conversations import export_logs
 from curation.workspace.queues import describe_queue
-from tests.browser.widgets import settle
+from tests.browser.widgets import choose, enter, settle
 from tests.sampling.chat_logs import bytes_on_disk, chat, chats, jsonl
 
 
@@ -112,3 +113,33 @@ def test_the_flag_route_needs_a_token_and_keeps_its_limits(shared_app):
         assert sorted(senders.map(post, [flag] * 10, [token] * 10)) == [200] * 9 + [201]
     assert post(flag, token) == 429
     assert [item.id for item in describe_queue(context, "flagged").items] == ["f1"]
+
+
+def test_two_uploads_are_compared_and_a_field_is_shown_on_the_card(shared_app, open_page):
+    page = open_page(shared_app, "/add-logs")
+    files = [
+        {
+            "name": name,
+            "mimeType": "text/plain",
+            "buffer": jsonl(chats(2, "x", reply=name, goal="Go")),
+        }
+        for name in ("one", "another")
+    ]
+    page.locator("input[type=file]").set_input_files(files)
+    page.get_by_text("How to read these files", exact=True).click()
+    choose(page, "The log of system B", "2. another")
+    enter(page.get_by_label("System A", exact=True), "new")
+    expect(page.get_by_text("A: new", exact=True)).to_be_visible()
+    page.get_by_text("Who reviews, and what they are asked").click()
+    choose(page, "Show on the card", "goal")
+    page.keyboard.press("Escape")
+    enter(page.get_by_label("Name", exact=True), "both")
+    settle(page)
+    page.get_by_role("button", name="Make the queue").click()
+    expect(page.get_by_text("Made 'both' with 2 items")).to_be_visible()
+    made, (first, _) = (
+        describe_queue(shared_app.context, "both"),
+        export_logs(shared_app.context, "both"),
+    )
+    assert (made.rubric, made.shown_fields) == ("compare", ("goal",))
+    assert [first.of_side(side).messages[-1].content for side in "ab"] == ["one", "another"]

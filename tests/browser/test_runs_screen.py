@@ -33,6 +33,8 @@ def test_a_report_is_added_compared_and_its_failures_sent_to_review(app, open_pa
     expect(page.get_by_text('Got: decision is "refund"')).to_be_visible()
     expect(page.get_by_role("figure", name="Pass rate of each run")).to_contain_text("prompt: v8")
 
+    page.get_by_role("button", name="Ask reviewers which run is better").click()
+    expect(page.get_by_text("Made the queue run-2-against-1, with 2 comparisons.")).to_be_visible()
     page.get_by_role("button", name="Send 1 failure to review").click()
     page.get_by_role("link", name="Review the queue run-2-failures").click()
     expect(page.get_by_test_id("conversation")).to_contain_text("refund")
