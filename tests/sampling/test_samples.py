@@ -201,6 +201,16 @@ def test_likely_failures_are_thinned_and_carry_no_probability(context):
     assert len(ids(draw(context, "random", logs(outage), size=5))) == 5
 
 
+def test_more_like_one_goes_by_meaning_where_no_word_is_shared(context):
+    asked = {
+        "example": "I forgot my password and cannot log in",
+        "same": "Ich habe mein Passwort vergessen und kann mich nicht anmelden",
+        "other": "My parcel is late and I want a refund",
+    }
+    draw(context, "all", logs([chat(name, asked[name], "Ok.") for name in asked]), size=3)
+    assert ids(draw(context, "like", size=1, strategy="like", like="example")) == ["same"]
+
+
 def test_judges_labels_clusters_and_examples_find_what_they_should(context):
     words = ["red", "blue", "green", "small", "large", "old", "new", "heavy"]
     subjects = {"refund": "refund my money for the", "login": "reset the password of the"}

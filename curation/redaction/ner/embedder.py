@@ -1,8 +1,9 @@
-"""Sentence embeddings for checks, from the encoder that the NER model is built on."""
+"""Sentence embeddings, from the encoder that the NER model is built on."""
 
 import hashlib
 import threading
 from collections import OrderedDict
+from collections.abc import Sequence
 from itertools import pairwise
 
 from curation.errors import RedactionFailed
@@ -39,6 +40,10 @@ class SentenceEmbedder:
             if len(self._remembered) > _MAX_REMEMBERED:
                 self._remembered.popitem(last=False)
         return vectors
+
+    def openings(self, texts: Sequence[str]) -> Floats:
+        """A unit vector for the start of each text. None is remembered, so they may be raw."""
+        return self._model.encoder.embeddings(texts)
 
     def knows(self, text: str) -> bool:
         """Whether the encoder was trained on the text's language. All others look alike to it."""

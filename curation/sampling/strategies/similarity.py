@@ -1,4 +1,4 @@
-"""How alike conversations are in their words: near-duplicates, neighbours and clusters."""
+"""How alike conversations are: near-duplicates, neighbours and clusters."""
 
 import re
 import warnings
@@ -13,6 +13,7 @@ from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from curation.model.conversation import PLACEHOLDER, Transcript
+from curation.redaction.ner.embedder import SentenceEmbedder
 
 Scores = NDArray[np.float64]
 
@@ -71,6 +72,17 @@ class Neighbours:
     def __call__(self, texts: Sequence[str]) -> Scores:
         vectors = self._weights.transform(_WORDS.transform(texts))
         return np.asarray((vectors @ self._example).toarray()[:, 0])
+
+
+def with_meaning(
+    by_words: Scores, example: str, texts: Sequence[str], embedder: SentenceEmbedder
+) -> Scores:
+    """Average the scores with how close each text's opening is to the example's in meaning.
+
+    The two together rank better than either: see benchmarks/similar_conversations.py.
+    """
+    vectors = embedder.openings([example, *texts])
+    return np.asarray((by_words + vectors[1:] @ vectors[0]) / 2)
 
 
 def typical_of_clusters(texts: Sequence[str], count: int, seed: int) -> list[tuple[int, int]]:

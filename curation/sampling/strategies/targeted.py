@@ -5,7 +5,7 @@ None is representative. Each ranks a shortlist in memory, and drops its near-dup
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from sklearn.pipeline import make_pipeline
 from curation.errors import BadInput
 from curation.model.conversation import Transcript
 from curation.model.progress import ReportProgress, unreported
+from curation.redaction.ner.embedder import SentenceEmbedder
 from curation.sampling.catalog.database import Catalog, CatalogRow
 from curation.sampling.catalog.identity import lot_of
 from curation.sampling.catalog.signals import BIT, signal_names
@@ -26,6 +27,7 @@ from curation.sampling.strategies.similarity import (
     text_of,
     thinned,
     typical_of_clusters,
+    with_meaning,
 )
 
 ReadRows = Callable[[Iterable[CatalogRow]], Iterator[tuple[CatalogRow, Transcript]]]
@@ -47,6 +49,8 @@ SHORTEST_SHORTLIST = 3_000
 FEWEST_OF_EACH = 3
 
 _SCORED_AT_ONCE = 1_000
+# The encoder is about a hundred times slower than counting words, so it reads only the best.
+_FEWEST_READ_FOR_MEANING = 300
 
 
 class Pick(NamedTuple):
@@ -86,9 +90,18 @@ class TargetedSearch:
         )
         return self._thinned([Pick(row, f"{name} {value:.2f}") for value, row in best])
 
-    def like(self, example: Transcript) -> list[Pick]:
+    def like(self, example: Transcript, embedder: SentenceEmbedder) -> list[Pick]:
+        """Find those that share the most words, and rank them by words and meaning together."""
         background = self._texts(self.catalog.random_rows(SHORTEST_SHORTLIST, str(self.seed)))
-        return self.by_score(Neighbours(text_of(example), list(background.values())), "likeness")
+        by_words = Neighbours(text_of(example), list(background.values()))
+        wider = replace(self, size=max(_FEWEST_READ_FOR_MEANING, 2 * self.size))
+        found = self._texts([pick.row for pick in wider.by_score(by_words, "words")])
+        if not found:
+            return []
+        rows, texts = list(found), list(found.values())
+        scores = with_meaning(by_words(texts), text_of(example), texts, embedder)
+        best = np.argsort(-scores, kind="stable")[: self.size]
+        return [Pick(rows[at], f"likeness {scores[at]:.2f}") for at in best]
 
     def varied(self) -> list[Pick]:
         texts = self._texts(self.catalog.random_rows(self._shortlist, str(self.seed)))

@@ -65,7 +65,7 @@ class TargetedSampler:
         if plan.like is not None:
             with self._context.database.reading() as tx:
                 example = get_conversation(tx, plan.like)
-            return search.like(example)
+            return search.like(example, self._context.redactor.embedder)
         if plan.strategy == "varied":
             return search.varied()
         if plan.judge and isinstance(self._population, StoredPopulation):
