@@ -19,7 +19,8 @@ class Suggestion(Record):
     """A group of similar notes. Its `id` stays the same while the group has the same notes.
 
     `note_ids` has them all, the most typical first, and `notes` quotes a few. `name` comes from
-    those, and `words` are its words. `category` is one that most of the notes already have.
+    those, and `words` are its words. `category` is one that most of the notes already have,
+    and `counted` says how many do.
     """
 
     id: str
@@ -30,6 +31,7 @@ class Suggestion(Record):
     notes: tuple[str, ...]
     note_ids: tuple[str, ...]
     category: str | None
+    counted: int
 
 
 class NoteGroups(Record):

@@ -89,6 +89,8 @@ def test_a_notes_only_queue_goes_from_notes_to_categories_and_their_tools(contex
     sums, gave_up = found[frozenset(WRONG_SUM)], found[frozenset(GAVE_UP)]
     accept_notes(context, sums.note_ids, "Wrong sum")
     assert [each.id for each in suggest_categories(context)] == [gave_up.id]
+    [mixed] = describe_groups(context, [[*sums.note_ids, *sums.note_ids, "0:note"]])
+    assert (mixed.category, mixed.counted, mixed.labels) == ("Wrong sum", 3, 3)
     accept_notes(context, gave_up.note_ids[:2], "Gave up")
 
     assert places(context, "tool") == {

@@ -165,7 +165,8 @@ def _described(context: Context, groups: Sequence[Sequence[_Note]]) -> list[Sugg
             conversations=len({note.conversation_id for note in group}),
             notes=tuple(note.text for note in notes),
             note_ids=tuple(note.id for note in group),
-            category=_category_of(group),
+            category=(category := _category_of(group)),
+            counted=sum(category in note.categories for note in group),
         )
         for group, notes, name in zip(groups, quoted, names, strict=True)
     ]

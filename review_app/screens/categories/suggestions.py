@@ -51,7 +51,7 @@ class Sorting:
 
 def show_suggestions(context: Context) -> None:
     st.write(
-        "Notes that mean much the same are grouped, in any language. Read a group, move out what "
+        "Notes that mean much the same are grouped, across languages. Read a group, move out what "
         "does not belong, and accept it as a category. Your later labels on the conversations "
         "whose notes you see here do not count as blind."
     )
@@ -104,13 +104,16 @@ def show_group(sorting: Sorting, number: int) -> None:
     size = (
         f"{counted(len(group.note_ids), 'note')} on {counted(group.conversations, 'conversation')}"
     )
-    named = f" · Counted under **{literal(group.category)}**" if group.category else ""
+    named = f" · {group.counted:,} counted under **{literal(group.category)}**" * bool(
+        group.counted
+    )
+    # A name may hold personal data until it is accepted, which redacts it.
+    naming = Draft("a group's name", fields.control(), private=True)
     st.write(f"**Group {number}**: {size}{named}")
     st.text("\n".join(map(quoted, group.notes)))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        key = fields.private_key("Name")
-        name = st.text_input("Name", name_of(group), key=key, width=380)
-        stage = ask_stage(fields, "other", 160)
+        name = st.text_input("Name", name_of(group), key=naming.key("name"), width=380)
+        stage = ask_stage(naming, "other", 160)
         accepts = st.button("Accept", fields.control("accept"), type="primary")
         offer_moving(sorting, number)
         dialog(
@@ -137,6 +140,8 @@ def move(sorting: Sorting, source: int, draft: Draft) -> None:
     members, pages = sorting.groups[source], draft.data.get("pages", 1)
     notes = read_notes(sorting.context, members[: pages * NOTES_AT_A_TIME], sorting.queue)
     st.write(literal(f"{sorting.title_of(source)}. Tick the notes to move."))
+    if source in sorting.described and sorting.described[source].counted:
+        st.caption("A note keeps a category that it already has, wherever you move it.")
     every = st.checkbox(f"**All {len(members):,}**", key=draft.key("all"))
     with st.container(height=320 if len(notes) > 9 else "content", border=True, gap="xsmall"):
         ticked = [

@@ -51,7 +51,7 @@ def suggestions_for(visit, queue):
     return page
 
 
-@story("suggested categories", "Move notes")
+@story("suggested categories", "a group's name", "Move notes")
 def a_suggested_category_without_one_of_its_notes(visit):
     page = suggestions_for(visit, f"noted-{visit.word}")
     page.get_by_label("Name", exact=True).fill(f"Money {visit.word}")
