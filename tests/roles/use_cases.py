@@ -181,6 +181,7 @@ CURATOR = {
     "metrics.compare_versions": call("j", 1, 2),
     "metrics.dev_disagreements": call("j", exposes=True),
     "metrics.turn_in_dev_disagreements": call("j", exposes=True),
+    "metrics.written_by_judge": call("j"),
     "judges.describe_judge": call("j"),
     "judges.why_code_unseen": call("local"),
     "judges.list_judges": call(),
