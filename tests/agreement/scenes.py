@@ -10,7 +10,9 @@ from curation.store.queues.records import add_items, add_sample, get_queue, item
 from curation.workspace.queues import create_queue
 from curation.workspace.queues.new_queue import plan_queue, store_queue
 from curation.workspace.review.label_tables import import_label_rows
-from tests.builders import conversation, make_queue, store
+from tests.builders import comparison, conversation, make_queue, store
+
+SPELLED = {"a": "a", "b": "b", "t": "tie", "?": "cannot_tell", "-": "not_applicable"}
 
 
 def people_say(context, queue, answers, reviewer="ann"):
@@ -21,15 +23,15 @@ def people_say(context, queue, answers, reviewer="ann"):
     import_label_rows(context, queue, rows)
 
 
-def judge_says(context, queue, answers, judge="judge", digest="one", **fields):
+def judge_says(context, queue, answers, judge="judge", digest="one", question="task", **fields):
     with context.database.writing() as tx:
         asked = get_queue(tx, queue)
         record_judge_version(tx, judge, digest, by="lead", at=context.now())
         shared = {
             "judge": judge,
             "judge_digest": digest,
-            "question": "task",
-            "question_digest": asked.rubric.rubric.question("task").digest(),
+            "question": question,
+            "question_digest": asked.rubric.rubric.question(question).digest(),
             "scope": asked.scope,
             "created_at": context.now(),
         } | fields
@@ -91,3 +93,17 @@ def draw_by_verdict(context, pool, size, truth, name="second"):
 def reword_task(context):
     file = context.folder / "rubrics" / "default.toml"
     file.write_text(file.read_text().replace("what the user asked?", "all that the user asked?"))
+
+
+def prefer(context, queue="q", **letters_of):
+    rows = [
+        AnswerRow(item_id=f"c{at}", rater=who, question="better", answer=SPELLED[each])
+        for who, letters in letters_of.items()
+        for at, each in enumerate(letters)
+    ]
+    import_label_rows(context, queue, rows)
+
+
+def compared(context, items, name="q", **plan):
+    pairs = [comparison(f"c{at}", **fields) for at, fields in enumerate(items)]
+    make_queue(context, name, pairs, rubric="compare", **plan)

@@ -14,13 +14,14 @@ from curation.agreement.rates.sample_design import Design
 from curation.agreement.rates.weighted_items import WeightedItems
 from curation.agreement.rates.win_rate import Outcomes, chance_of_lead
 from curation.errors import BadInput
+from curation.model.queue import Sample
 from curation.model.rubric_answers import AnswerRow
 from curation.review.arrangement import side_on_left
+from curation.store.queues.records import add_sample, get_queue
 from curation.workspace.metrics import queue_agreement, queue_rates
 from curation.workspace.review.label_tables import import_label_rows
+from tests.agreement.scenes import SPELLED, compared, judge_says, prefer
 from tests.builders import answer, comparison, make_queue
-
-SPELLED = {"a": "a", "b": "b", "t": "tie", "?": "cannot_tell", "-": "not_applicable"}
 
 
 def rate_of(letters, systems=None, groups=None, design=None):
@@ -31,20 +32,6 @@ def rate_of(letters, systems=None, groups=None, design=None):
     named = dict(zip(items, systems or [("new", "old")] * len(items), strict=True))
     weights = WeightedItems.of(design or Design.random(team.settled), team)
     return Preferences(team, weights, named).rate(groups)
-
-
-def prefer(context, queue="q", **letters_of):
-    rows = [
-        AnswerRow(item_id=f"c{at}", rater=who, question="better", answer=SPELLED[each])
-        for who, letters in letters_of.items()
-        for at, each in enumerate(letters)
-    ]
-    import_label_rows(context, queue, rows)
-
-
-def compared(context, items, **plan):
-    pairs = [comparison(f"c{at}", **fields) for at, fields in enumerate(items)]
-    make_queue(context, "q", pairs, rubric="compare", **plan)
 
 
 @pytest.mark.parametrize("items", [30, 50])
@@ -213,3 +200,26 @@ def test_pandalms_kappas_win_rate_and_matchups_equal_direct_counts(context, corp
             if {*models[k]} == {each.a, each.b}
         ]
         assert each.win_rate.value == pytest.approx(np.mean(own))
+
+
+def test_a_judges_own_win_rate_allows_for_its_errors(context):
+    compared(context, [{}] * 6)
+    prefer(context, ann="bb")
+    verdicts = {f"c{at}": x for at, x in enumerate(["a", "a", "a", "tie", "b", "error"])}
+    judge_says(context, "q", verdicts, question="better")
+    found = queue_rates(context, "q").questions["better"]
+    assert (found.win_rate.value, found.judged, found.judge_win_rate.value) == (0, 5, 0.7)
+    assert found.judge_win_rate.low < Outcomes(3, 1, 1).estimate().low
+
+
+def test_a_queue_that_is_no_random_sample_has_counts_and_no_winner(context):
+    compared(context, [{}] * 9)
+    picked = Sample(
+        strategy="signals", representative=False, seed=0, population=9, strata={"all": 9}
+    )
+    with context.database.writing() as tx:
+        add_sample(tx, get_queue(tx, "q"), picked, by="lead", at=context.now())
+    prefer(context, ann="a" * 9)
+    found = queue_rates(context, "q").questions["better"].comparison
+    assert (found.wins, found.win_rate.value, found.better) == (9, None, None)
+    assert "not a random sample" in found.text

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from curation.workspace.judges.versions import describe_judge
 from curation.workspace.queues import describe_queue
-from tests.agreement.scenes import judge_says, judged_queue, people_say
+from tests.agreement.scenes import compared, judge_says, judged_queue, people_say, prefer
 from tests.builders import label
 from tests.judging.model_server import Says, model_server
 
@@ -65,6 +65,18 @@ def test_a_cell_opens_its_conversations_and_a_rate_shows_the_chosen_judge(shared
     judge_says(shared_app.context, "round", dict.fromkeys(people, "yes"), judge="kind")
     page.goto(f"{shared_app.url}/pass-rate?queue=round&judge=kind")
     expect(page.get_by_text("The judge kind alone, on 20")).to_be_visible()
+
+
+def test_a_win_rate_names_the_better_system_and_is_split(shared_app, open_page):
+    names = {"system_a": ODD, "system_b": "old"}
+    items = [{"metadata": names | {"topic": each}} for each in ["bags"] * 10 + ["seats"] * 2]
+    compared(shared_app.context, items, "ab")
+    prefer(shared_app.context, "ab", ann="a" * 10 + "tb")
+    page = open_page(shared_app, "/pass-rate?queue=ab")
+    expect(page.get_by_text(f"{ODD} is better than old: its win rate is 88%")).to_be_visible()
+    page.get_by_role("combobox", name="Split by").click()
+    page.get_by_role("option", name="topic").click()
+    expect(page.get_by_role("row", name="seats")).to_contain_text("too close to tell")
 
 
 def test_a_failed_run_hides_no_version_and_either_can_be_chosen(shared_app, open_page):

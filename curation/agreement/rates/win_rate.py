@@ -103,13 +103,15 @@ def conclude(
     a, b = names
     if a == b:
         return Conclusion(f"Both sides are {a}, so neither system is better.")
+    leader, other = a, b
     if rate.value < 0.5:
-        turned = around(1 - rate.value, 1 - rate.high, 1 - rate.low)
-        return conclude(turned, weights, from_other_side(answers), (b, a), splits)
+        leader, other, answers = b, a, from_other_side(answers)
+        rate = around(1 - rate.value, 1 - rate.high, 1 - rate.low)
     known, level = Outcomes.of(weights.known, answers), FALSE_CLAIMS / splits
     at_worst = Outcomes.of(weights.read, answers, "b")
     if rate.low > 0.5 and chance_of_lead(at_worst.wins, at_worst.losses) <= level:
-        return Conclusion(f"{a} is better than {b}: its win rate is {percent(rate)}.", a)
+        text = f"{leader} is better than {other}: its win rate is {percent(rate)}."
+        return Conclusion(text, leader)
     if rate.low >= 0.5 - MARGIN and rate.high <= 0.5 + MARGIN:
         return Conclusion(
             f"{a} and {b} are about as good: neither's win rate is above {0.5 + MARGIN:.0%}."

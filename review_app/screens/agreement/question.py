@@ -84,6 +84,7 @@ def show_tables(context: Context, report: AgreementReport, key: str) -> None:
     with right:
         answers = _show_answers(question, pair, key) if question.options else None
     if question.each_option:
+        st.write("**Krippendorff's alpha for each option**")
         show_each("Agreement on each option", question.each_option)
     _show_conversations(context, report, key, pair, answers)
 

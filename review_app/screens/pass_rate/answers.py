@@ -68,7 +68,8 @@ def show_distribution(key: str, rate: QuestionRate, answers: Distribution) -> No
         st.write(f"Reviewers wrote an answer for {items}. Free text has no rate.")
     rows = [Row(x.answer, "", x.share, counted(x.count, "conversation")) for x in answers.shares]
     if rows and rate.labelled:
-        show_intervals(f"Answers: {key}", rows, shares=True, filled=True)
+        show_intervals(f"Answers: {key}", rows, shares=True)
+        st.caption("Where reviewers differ on a conversation, their answers share its weight.")
     if rate.undecided:
         st.caption(f"Not applicable, cannot tell or skipped: {rate.undecided:,}.")
 
