@@ -85,7 +85,7 @@ def in_both_orders(a_first: Said, b_first: Said) -> tuple[Said, bool | None]:
     if errors := [said for said in both.values() if said.answer == ERROR]:
         return errors[0], None
     reason = "\n".join(
-        f"With {first} first, it answered {said.answer}. {said.reason[:_LONGEST_REASON]}".rstrip()
+        f"Shown {first.upper()} first, it said {said.answer}. {said.reason[:_LONGEST_REASON]}"
         for first, said in both.items()
     )
     meant = {

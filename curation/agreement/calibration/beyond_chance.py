@@ -102,8 +102,8 @@ class _Scale:
         features = np.vstack([self._space.features, np.zeros(len(form))])
         people, judge = np.array([[self._at[said] for said in each[:2]] for each in items]).T
         known, given = people != nothing, judge != nothing
-        shares = np.bincount(people[known], _weights(items)[known], nothing + 1)
-        shares /= shares.sum()
+        masses = np.bincount(people[known], _weights(items)[known], nothing + 1)
+        shares = masses / masses.sum()
         misses = features @ form @ (shares @ features) / (1 - shares)
         misses[nothing] = shares @ misses
         distances = np.einsum("ij,ij->i", features[people] @ form, features[judge])

@@ -224,7 +224,7 @@ def _take_from_cache(
     context: Context, judge: PreparedJudge, ids: list[str], result: JudgeRun, watcher: RunWatcher
 ) -> list[str]:
     """Store the verdicts that the cache has, and return the ids that are still to be judged."""
-    taken = set()
+    taken = set[str]()
     for batch in batches(ids):
         calls = (call for call, _ in _requests(context, judge, batch))
         digests = grouped((call.conversation.id, call.digest) for call in calls)

@@ -192,7 +192,8 @@ def _check_row(row: AnswerRow, where: str) -> None:
 def _answer_in(row: AnswerRow, question: Question, item: Conversation | None) -> tuple[str, str]:
     """The row's answer as it is stored, and its reason. `item` is needed for a preference."""
     is_score = takes_scores(question) and score_in(row.answer) is not None
-    meant = row.answer if is_score else answer_meant(question, row.answer, item and item.metadata)
+    metadata = item.metadata if item else None
+    meant = row.answer if is_score else answer_meant(question, row.answer, metadata)
     return as_stored(question, meant or ERROR, (row.reason or row.note).strip())
 
 

@@ -14,7 +14,7 @@ def record_evaluation(
 ) -> set[Evaluation]:
     """Record an evaluation, and return all so far. Repeating a result, as CI does, adds none."""
     name, question = judge.version.judge, judge.scoring.question.key
-    result = figures.table or [figures.n, figures.kappa.value]
+    result = figures.table if figures.sides else (figures.n, figures.kappa.value)
     look = Evaluation(_variant(judge), digest_of(result)[:16])
     with context.database.reading() as tx:
         earlier = evaluations_of(tx, name, question)
