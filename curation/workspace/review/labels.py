@@ -48,7 +48,8 @@ def submit_label(context: Context, queue_name: str, submission: Submission) -> R
         is_written = submission.has_text or rubric.written(submission.answers)
         needs_reading = is_written or submission.first_failure or rubric.compares
         conversation = get_conversation(tx, item.conversation_id) if needs_reading else None
-    shown = conversation and Arrangement.of(context.key, rubric, conversation, context.actor.name)
+    person = context.actor.name
+    shown = Arrangement.of(context.key, rubric, conversation, person) if conversation else None
     content = _redacted_content(context, rubric, conversation, submission, shown)
 
     with context.database.writing() as tx:

@@ -122,7 +122,7 @@ def ask_for_examples(
                 asked = opened.model_copy(update={"options": tuple(by_row.values())})
                 answer = kind.spelled(asked, typed) or typed
             else:
-                row = was and _row_of(opened, was.answer)
+                row = _row_of(opened, was.answer) if was else None
                 answer = _choose_answer(draft, offered, row, number, example)
         with writing:
             hint = "When to give this answer"
