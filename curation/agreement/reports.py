@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, SerializeAsAny
 
 from curation.model.record import Record, is_none
 from curation.model.statistic import Statistic
@@ -143,7 +143,7 @@ class JudgeAgreement(JudgeFigures, Assessment):
 
 class QuestionAgreement(ReviewerAgreement):
     prompt: str = ""
-    judges: list[JudgeAgreement]
+    judges: list[SerializeAsAny[JudgeAgreement]]
     findings: list[Finding]
 
 

@@ -14,6 +14,7 @@ from curation.model.rubric import Question
 from curation.model.rubric_answers import AnswerRow
 from curation.workspace.metrics import latest_rates, queue_agreement, queue_rates
 from curation.workspace.review.label_tables import import_label_rows
+from tests.agreement.scenes import judge_says
 from tests.builders import EVERY_KIND, make_queue
 
 NUMBER = {"kind": "number"}
@@ -129,6 +130,11 @@ def test_a_question_that_nothing_passes_shows_its_answers(context, goldsift):
     assert (mean.value, mean.low, mean.high) == pytest.approx((6.9, low, 10))
     assert (rates["errors"].distribution.mean.value, rates["errors"].undecided) == (2, 1)
     assert latest_rates(context) is None
+    judge_says(context, "q", {"c0": "0", "c1": "0", "c2": "5", "c3": "2"}, question="errors")
+    command = ("agreement", "--queue", "q", "--question", "errors", "--workspace", context.folder)
+    [judge] = goldsift(*command, "--json").json["questions"]["errors"]["judges"]
+    assert judge["beyond_chance"]["measure"] == "quadratic kappa"
+    assert "Quadratic kappa" in goldsift(*command).out
     printed = goldsift("rate", "--queue", "q", "--workspace", context.folder).out
     assert "The mean is 6.9 (2.5 to 10.0)" in printed
     assert "seen: 2 items with a written answer" in printed

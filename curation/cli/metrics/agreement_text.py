@@ -6,19 +6,17 @@ from curation.agreement.reports import (
     AgreementReport,
     CategoriesAgreement,
     CategoryAgreement,
-    JudgeAgreement,
-    JudgeFigures,
     PairAgreement,
     QuestionAgreement,
     RateReport,
 )
-from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, listed, percent
+from curation.agreement.wording import decimal, listed, percent
 from curation.cli.common.hints import hinted
 from curation.cli.common.output import print_table, say
+from curation.cli.metrics.judge_text import print_judge
 from curation.model.plurals import counted
 from curation.model.statistic import Statistic, Undefined
 
-FIGURES = ("Items", "Accuracy", "Kappa", "TPR", "TNR")
 _MAX_PAIRS = 30
 
 
@@ -29,35 +27,6 @@ def print_agreement(report: AgreementReport) -> None:
     if report.least_clear and len(report.questions) > 1:
         say(f"The least clear question is '{report.least_clear}'.")
     print_notes(report)
-
-
-def figure_cells(figures: JudgeFigures) -> tuple[str, ...]:
-    shares = (
-        percent(figures.accuracy),
-        decimal(figures.kappa),
-        *map(percent, (figures.tpr, figures.tnr)),
-    )
-    return (f"{figures.n:,}", *shares)
-
-
-def print_judge(judge: JudgeAgreement) -> None:
-    version = f", version {judge.version}" if judge.version else ""
-    version += "" if judge.threshold is None else f", passing from {judge.threshold:g}"
-    say(f"Judge {judge.judge}{version}: {TRUST_STATUS_WORDS[judge.standing].lower()}. {judge.why}")
-    splits = [("test", judge), ("dev", judge.dev)] if judge.dev else [("all", judge)]
-    if rows := [(name, *figure_cells(each)) for name, each in splits if each.n]:
-        say("")
-        print_table(("Split", *FIGURES), rows)
-    if judge.n:
-        _print_counts("People \\ judge", judge.sides, judge.table)
-    if judge.weighted:
-        say("The figures are weighted back to the population. The confusion matrix is not.")
-    left_out = {"errored": judge.errored, "undecided": judge.abstained, "tied": judge.ties}
-    if any(left_out.values()):
-        say(f"Not in the table: {listed(left_out)}.")
-    if others := [str(each) for each in judge.versions if each != judge.version]:
-        say(f"Other versions, which --judge and --version choose: {', '.join(others)}.")
-    say("")
 
 
 def _print_question(key: str, question: QuestionAgreement) -> None:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from curation.agreement.calibration.reports import Figures
 from curation.agreement.inter_rater.findings import CLEAR, first_to_look_at
 from curation.agreement.reports import AgreementReport, CategoriesAgreement, QuestionAgreement
 from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, percent
@@ -89,7 +90,9 @@ def show_judges(report: AgreementReport) -> None:
             name = shown_name(judge.judge, judge.judge in report.simulated)
             which = f"**{literal(name)}**, version {judge.version}, on {literal(key)}"
             compared = counted(judge.n, "conversation")
-            kappa = f"Cohen's kappa is {decimal(judge.kappa)}, on {compared}. "
+            found = judge.beyond_chance if isinstance(judge, Figures) else None
+            measure, value = (found.title, found.kappa) if found else ("Cohen's kappa", judge.kappa)
+            kappa = f"{measure} is {decimal(value)}, on {compared}. "
             trust = (
                 f"Trust status on this queue alone: {TRUST_STATUS_WORDS[judge.standing].lower()}."
             )
