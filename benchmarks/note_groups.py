@@ -44,9 +44,18 @@ def parts_of(faults: Faults) -> Iterator[Faults]:
     """Small, uneven sets, as after a first hour of review."""
     chance, named = random.Random(0), [name for name in faults if name != ODD]
     for _ in range(PARTS):
-        some = chance.sample(named, chance.randint(2, 6))
+        some = chance.sample(named, chance.randint(2, min(6, len(named))))
         part = {n: chance.sample(faults[n], chance.randint(3, len(faults[n]))) for n in some}
-        yield part | {ODD: chance.sample(faults[ODD], chance.randint(0, 6))}
+        yield part | {ODD: chance.sample(faults[ODD], chance.randint(0, min(6, len(faults[ODD]))))}
+
+
+def repeated(faults: Faults) -> Faults:
+    """A team that keeps to four wordings for each fault."""
+    chance = random.Random(0)
+    return {
+        name: notes if name == ODD else chance.choices(notes[:4], k=chance.randint(5, 20))
+        for name, notes in faults.items()
+    }
 
 
 def measured(method: Method, sets: Sequence[Faults]) -> tuple[float, float, float]:
@@ -73,7 +82,10 @@ def main() -> int:
         print(f"{name}: {len(notes)} notes on {sum(len(each) - 1 for each in whole)} faults")
         parts = [part for faults in whole for part in parts_of(faults)]
         english = [{n: list(filter(embedder.is_english, f[n])) for n in f} for f in whole]
-        for size, sets in {"whole": whole, "parts": parts, "taken for English": english}.items():
+        sizes = {"whole": whole, "parts": parts, "taken for English": english}
+        # The last application's faults share one topic.
+        sizes |= {"one topic": whole[-1:], "repeated": list(map(repeated, whole))}
+        for size, sets in sizes.items():
             for by, method in methods.items():
                 index[name, size, by], precision, recall = measured(method, sets)
                 print(

@@ -1,5 +1,7 @@
 """Grouping reviewers' notes that describe the same failure, by what they mean."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,10 +17,15 @@ SMALLEST_CLUSTER = 3
 MAX_NOTES = 3000
 _LONGEST_READ = 1000
 
-# These figures were tuned on benchmarks/note_groups_tune.toml. The distances are cosines.
-# Notes this close are one wording, and must not take up each other's places as neighbours.
+# These figures were tuned on benchmarks/note_groups_tune.toml and the demo's notes.
+# Notes within this cosine distance are one wording, which counts once as a neighbour.
 _SAME_WORDING = 0.25
 _NEIGHBOURS, _LEAST_ALIKE = 2, 0.25
+# A word that many notes share, such as "refund", names the topic and not the fault.
+# Near copies of one note count once for that.
+_NEAR_COPY = 0.15
+_FEWEST_TO_SHOW_A_TOPIC, _MOST_TOPICS = 15, 3
+_TOPIC_WORD, _TOPIC_USES, _TOPIC_SHARE = re.compile(r"\w{5,}"), 5, 0.06
 # A distance, and not a number of groups, lets odd notes stay out of every group.
 _APART = 0.475
 # Every note says that something is wrong, so what these have in common tells no two apart.
@@ -48,10 +55,13 @@ def cluster_notes(notes: Sequence[str], embedder: SentenceEmbedder) -> list[list
         return []
     texts = sorted(places)
     meanings = _meanings(texts, embedder)
+    for topic in _topics([texts[rows[0]] for rows in _linked(meanings, _NEAR_COPY)]):
+        meanings = _without(meanings, _meanings([topic], embedder)[0])
     wordings = _linked(meanings, _SAME_WORDING)
     centres = _unit(np.array([meanings[rows].mean(axis=0) for rows in wordings]))
+    uses = [sum(len(places[texts[row]]) for row in rows) for rows in wordings]
     clusters = []
-    for alike in _linked(_towards_neighbours(centres), _APART):
+    for alike in _linked(_towards_neighbours(centres, uses), _APART):
         rows = [row for each in alike for row in wordings[each]]
         typical = np.argsort(-meanings[rows] @ meanings[rows].mean(axis=0), kind="stable")
         clusters.append([at for each in typical for at in places[texts[rows[each]]]])
@@ -67,15 +77,32 @@ def _meanings(texts: Sequence[str], embedder: SentenceEmbedder) -> Floats:
     def embedded(some: Sequence[str]) -> Floats:
         return _unit(np.array([embedder.passages(each).mean(axis=0) for each in some]))
 
-    vectors, complaint = embedded(texts), _unit(embedded(_COMPLAINTS).mean(axis=0))
-    return _unit(vectors - np.outer(vectors @ complaint, complaint))
+    return _without(embedded(texts), _unit(embedded(_COMPLAINTS).mean(axis=0)))
 
 
-def _towards_neighbours(vectors: Floats) -> Floats:
-    """Blend each with its nearest neighbours, which evens out the accidents of a short wording."""
+def _topics(texts: Sequence[str]) -> list[str]:
+    if len(texts) < _FEWEST_TO_SHOW_A_TOPIC:
+        return []
+    uses = Counter(word for text in texts for word in dict.fromkeys(_TOPIC_WORD.findall(text)))
+    enough = max(_TOPIC_USES, _TOPIC_SHARE * len(texts))
+    return [word for word, count in uses.most_common(_MOST_TOPICS) if count >= enough]
+
+
+def _without(vectors: Floats, meaning: Floats) -> Floats:
+    """Take one meaning out of each vector, which takes it out in every language."""
+    return _unit(vectors - np.outer(vectors @ meaning, meaning))
+
+
+def _towards_neighbours(vectors: Floats, uses: Sequence[int]) -> Floats:
+    """Blend each with its nearest neighbours, which evens out the accidents of a short wording.
+
+    A wording that reviewers used several times is no accident, and moves less.
+    """
     alike = vectors @ vectors.T
     nearest = np.sort(alike, axis=1)[:, -_NEIGHBOURS - 1 :][:, :1]
-    return _unit((alike * (alike >= np.maximum(nearest, _LEAST_ALIKE))) @ vectors)
+    weights = alike * (alike >= np.maximum(nearest, _LEAST_ALIKE))
+    np.fill_diagonal(weights, np.minimum(uses, SMALLEST_CLUSTER))
+    return _unit(weights @ vectors)
 
 
 def _linked(vectors: Floats, apart: float) -> list[list[int]]:
@@ -88,5 +115,5 @@ def _linked(vectors: Floats, apart: float) -> list[list[int]]:
 
 
 def _unit(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    scaled: Floats = vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-9)
     return scaled
