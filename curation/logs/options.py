@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 from curation.errors import BadInput
 
@@ -39,9 +38,7 @@ FILE_KINDS = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
 FORMAT_NAMES = LOG_FORMATS + FILE_KINDS
 MAP_FIELDS = ("id", "messages", "input", "output", "documents", "timestamp", "thread", "subject")
 # The two replies of a comparison, and the system behind each: a path, or else the name itself.
-REPLIES: dict[Literal["a", "b"], str] = {"a": "reply_a", "b": "reply_b"}
-NAMES: dict[Literal["a", "b"], str] = {"a": "name_a", "b": "name_b"}
-OF_A_COMPARISON = (*REPLIES.values(), *NAMES.values())
+REPLIES, NAMES = ("reply_a", "reply_b"), ("name_a", "name_b")
 # `--map assistant=NAME` gives no path, but the assistant's name in a transcript.
 ASSISTANT = "assistant"
 # These give the names of a message's own fields, wherever in a record the messages are.
@@ -85,8 +82,8 @@ class ReadOptions:
             )
         if self.encoding is not None:
             _check_encoding(self.encoding)
-        if unknown := set(dict(self.paths)) - {*MAP_FIELDS, *OF_A_COMPARISON, ASSISTANT}:
-            fields = (*MAP_FIELDS, *OF_A_MESSAGE, ASSISTANT, *OF_A_COMPARISON)
+        if unknown := set(dict(self.paths)) - {*MAP_FIELDS, *REPLIES, ASSISTANT}:
+            fields = (*MAP_FIELDS, *OF_A_MESSAGE, ASSISTANT, *REPLIES, *NAMES)
             raise BadInput(
                 f"A conversation has no field '{min(unknown)}'.",
                 hint=f"--map takes {', '.join(fields)}. "
@@ -104,7 +101,7 @@ class ReadOptions:
         self._check_replies()
 
     def _check_replies(self) -> None:
-        replies = [self.mapping[name] for name in REPLIES.values() if name in self.mapping]
+        replies = [self.mapping[name] for name in REPLIES if name in self.mapping]
         if replies and (len(set(replies)) < 2 or "output" in self.mapping):
             raise BadInput(
                 "A comparison needs two different fields for its replies, and no other answer.",
@@ -113,11 +110,11 @@ class ReadOptions:
 
     @property
     def has_two_replies(self) -> bool:
-        return REPLIES["a"] in self.mapping
+        return REPLIES[0] in self.mapping
 
     @property
     def paths(self) -> tuple[tuple[str, str], ...]:
-        no_paths = (*OF_A_MESSAGE, *NAMES.values())
+        no_paths = (*OF_A_MESSAGE, *NAMES)
         named = (each for each in self.mapping.items() if each[0] not in no_paths)
         return tuple(each for each in named if not each[0].startswith(KEPT))
 
@@ -134,7 +131,7 @@ class ReadOptions:
     @property
     def maps_text(self) -> bool:
         """Whether the user has said where the conversation itself is."""
-        return not {"messages", "input", "output", *REPLIES.values()}.isdisjoint(self.mapping)
+        return not {"messages", "input", "output", *REPLIES}.isdisjoint(self.mapping)
 
 
 def parse_mapping(pairs: Iterable[str]) -> dict[str, str]:

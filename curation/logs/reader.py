@@ -67,9 +67,7 @@ def _check_comparison(
         )
     if twice := set(files) & set(against):
         raise BadInput(f"{min(file.name for file in twice)} is on both sides of the comparison.")
-    if not (
-        against or options.has_two_replies or options.mapping.keys().isdisjoint(NAMES.values())
-    ):
+    if not (against or options.has_two_replies or options.mapping.keys().isdisjoint(NAMES)):
         raise BadInput(
             "The systems have names, but there are no two replies to compare.",
             hint="Add --map reply_a=PATH --map reply_b=PATH, or --against FILE.",
@@ -263,6 +261,12 @@ def _at_least_one(
         cause = f" {fault}." if fault else ""
         if part.sides:
             raise BadInput(f"No two conversations of these logs can be compared.{cause}")
+        if part.options.has_two_replies:
+            raise BadInput(
+                f"{source.file.name} has no comparison in it.{cause} "
+                "Say which fields hold the question and the two replies.",
+                hint="Use --map input=FIELD --map reply_a=FIELD --map reply_b=FIELD.",
+            )
         raise BadInput(
             f"{source.file.name} has no conversation in it, read as {source.format}.{cause} "
             "If it is in another format, name that format or its fields.",

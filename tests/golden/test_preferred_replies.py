@@ -3,6 +3,7 @@ import pytest
 from curation.errors import BadInput, Conflict
 from curation.golden.cases.agent_choices import AgentChoices
 from curation.golden.cases.fictional_values import filled
+from curation.golden.cases.promotion import doubts_about
 from curation.workspace.golden import candidates_in, draft_cases
 from tests.builders import answer, comparison, conversation, make_queue
 from tests.golden.steps import agreed, case, proposed
@@ -64,8 +65,9 @@ def test_only_a_settled_preference_becomes_a_reference(context, goldsift):
 
 
 def test_a_losing_reply_is_never_a_reference(context):
-    compared(context, won="b b")
-    (draft,) = draft_cases(context, ["won"], "q")
+    compared(context, won="b b", too="b b")
+    draft, _ = drafts = draft_cases(context, ["won", "too"], "q")
+    assert [each[:11] for each in doubts_about(drafts)] == ["Every case:"]
     with pytest.raises(Conflict, match="lost its comparison"):
         proposed(context, draft.case.changed(reference=WORSE.upper()))
     proposal = proposed(context, filled(draft.case))

@@ -76,7 +76,7 @@ def test_a_rubric_draws_only_what_it_can_ask_about(context, goldsift):
         queued(context, two_columns(pairs(2)), rubric="default")
     with pytest.raises(BadInput, match="reviewed as a whole"):
         queued(context, two_columns(pairs(2)), scope="last_reply")
-    import_logs(context, two_columns(pairs(2)))
+    import_logs(context, two_columns(pairs(1) + pairs(2, question="How do I pay?")[1:]))
     singles = draw(context, "singles")
     assert sorted(ids(singles)) == ["c0", "c1", "c2"]
     assert singles.stands_for == "the 3 conversations that were imported, leaving out 2 comparisons"
@@ -85,6 +85,7 @@ def test_a_rubric_draws_only_what_it_can_ask_about(context, goldsift):
     assert "Left out 3 single conversations, which this rubric cannot ask about." in both.err
     with pytest.raises(BadInput, match="These are comparisons"):
         queued(context, None, {"pool": "both", "strategy": "varied"}, rubric="default")
+    assert draw(context, "alike", strategy="like", like="p0").rubric == "compare"
     assert traffic_so_far(context, TrafficView()).overall.conversations == 3
 
 

@@ -173,8 +173,12 @@ def promote(
 
 
 def doubts_about(drafts: Sequence[Promotion]) -> list[str]:
-    doubts = ((d.case.id, doubt) for d in drafts for doubt in (d.doubt_about_the_cut(), *d.doubts))
-    return [f"Case {case_id}: {doubt}" for case_id, doubt in doubts if doubt]
+    """Each draft's doubts. One that all of several comparisons have is said once."""
+    doubts = [(d.case.id, doubt) for d in drafts for doubt in (d.doubt_about_the_cut(), *d.doubts)]
+    is_batch = len(drafts) > 1 and all(each.cuts for each in drafts)
+    shared = [x for x in drafts[0].doubts if all(x in d.doubts for d in drafts)] if is_batch else []
+    own = (f"Case {case_id}: {doubt}" for case_id, doubt in doubts if doubt and doubt not in shared)
+    return [*(f"Every case: {doubt}" for doubt in shared), *own]
 
 
 def _cut(

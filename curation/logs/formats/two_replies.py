@@ -14,19 +14,19 @@ from curation.logs.normalize.messages import are_messages, read_messages
 from curation.logs.normalize.metadata import tidy_metadata
 from curation.logs.normalize.payloads import answered
 from curation.logs.normalize.transcripts import is_transcript
-from curation.logs.options import NAMES, REPLIES
 from curation.model.comparison import SIDES, SYSTEM_FIELDS
 from curation.model.conversation import Side
 
 _LONGEST_NAME = 100
+_REPLIES = {side: f"reply_{side}" for side in SIDES}
 
 
 def add_two_replies(draft: ConversationDraft, fields: dict[str, Any]) -> None:
     """Turn the draft of a record's input into the comparison of its two replies."""
-    if missing := [name for name in REPLIES.values() if name not in fields]:
+    if missing := [name for name in _REPLIES.values() if name not in fields]:
         raise Unreadable(f"it has no {missing[0]}")
     asked = draft.messages
-    replies = {side: _reply(fields[name], is_asked=bool(asked)) for side, name in REPLIES.items()}
+    replies = {side: _reply(fields[name], is_asked=bool(asked)) for side, name in _REPLIES.items()}
     # Sets for tuning repeat the chosen reply at the end of their messages.
     if asked and any(_ends_alike(asked, answered(each)) for each in replies.values()):
         asked = asked[:-1]
@@ -50,7 +50,7 @@ def name_system(
     draft: ConversationDraft, side: Side, mapping: Mapping[str, str], default: str
 ) -> str:
     """Return the name of one side's system: the value at a path, or else the text as given."""
-    if (given := mapping.get(NAMES[side])) is None:
+    if (given := mapping.get(f"name_{side}")) is None:
         return default
     steps = steps_of(given)
     key, rest = key_for(draft.metadata, steps[1:] if steps[0] == "metadata" else steps)
@@ -65,7 +65,7 @@ def name_system(
 
 def name_systems(draft: ConversationDraft, mapping: Mapping[str, str]) -> None:
     """Note in the metadata which system wrote each of a record's two replies."""
-    names = {SYSTEM_FIELDS[s]: name_system(draft, s, mapping, mapping[REPLIES[s]]) for s in SIDES}
+    names = {SYSTEM_FIELDS[s]: name_system(draft, s, mapping, mapping[_REPLIES[s]]) for s in SIDES}
     draft.metadata = draft.metadata | names
 
 

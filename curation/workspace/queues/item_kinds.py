@@ -6,6 +6,7 @@ from curation.errors import BadInput
 from curation.model.plurals import counted
 from curation.model.rubric import Rubric
 from curation.sampling.catalog.files import CatalogFiles
+from curation.store.conversations.records import get_conversation
 from curation.workspace.conversations.populations import Population, StoredPopulation
 from curation.workspace.core.context import Context
 from curation.workspace.queues.sample_request import SampleRequest
@@ -20,7 +21,11 @@ def of_one_kind(
     """Leave out what the rubric cannot ask about. Comparisons alone get a rubric of their own."""
     catalog = population.catalog
     singles, comparisons = (catalog.keys_of_kind(compared=each) for each in (False, True))
-    if request.has_default_rubric and comparisons and not singles:
+    if (
+        request.has_default_rubric
+        and comparisons
+        and (not singles or _is_like_one(context, request))
+    ):
         request = replace(request, rubric=load_rubric(context, COMPARE_RUBRIC))
     wanted, others = (comparisons, singles) if request.rubric.compares else (singles, comparisons)
     if others and not wanted:
@@ -31,6 +36,12 @@ def of_one_kind(
         # What a queue stored was never among the imported conversations that a rate stands for.
         in_frame = len(files.imported().intersection(others["key"].to_pylist()))
     return replace(request, other_kind=len(others), other_kind_in_frame=in_frame)
+
+
+def _is_like_one(context: Context, request: SampleRequest) -> bool:
+    """Whether the sample is to resemble a comparison."""
+    with context.database.reading() as tx:
+        return (like := request.plan.like) is not None and get_conversation(tx, like).is_comparison
 
 
 def other_kind_counted(rubric: Rubric, count: int) -> str:

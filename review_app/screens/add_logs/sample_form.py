@@ -76,8 +76,8 @@ class SampleForm:
         where = [parse_condition(self._context.key, line) for line in self._where]
         filters = Filters(where=where, **self._filters)
         review = self._review | {"reviewers": distinct_names(self._review["reviewers"])}
-        if "rubric" in review:
-            review["rubric"] = review["rubric"].value
+        if rubric := self._review.get("rubric"):
+            review["rubric"] = rubric.value
         return (
             QueuePlan.checked({"name": self._name.strip()} | review, where="The queue"),
             SamplePlan(size=Size.parse(self._size), filters=filters, **self._sampling),

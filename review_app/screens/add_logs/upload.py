@@ -135,10 +135,7 @@ def _ask_how_to_read(draft: Draft, files: Sequence[InputFile]) -> Logs:
         "empties the names of fields, since they may hold personal data."
     )
     with st.container(horizontal=True):
-        paths = {
-            name: st.text_input(label, key=draft.private_key(label), width=150)
-            for name, label in _FIELDS.items()
-        }
+        paths = _ask_for_fields(draft, _FIELDS)
         log_format = choose("Format", {"Detect": None} | {name: name for name in FORMAT_NAMES})
         order, mark = choose("Dates", _DATE_ORDERS), choose("Numbers", _DECIMAL_MARKS)
         encoding = pick_encoding(draft.key("encoding"))
@@ -160,6 +157,13 @@ def _ask_how_to_read(draft: Draft, files: Sequence[InputFile]) -> Logs:
     return Logs([each for each in files if each not in against], options, source.strip(), against)
 
 
+def _ask_for_fields(draft: Draft, labels: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name: st.text_input(label, key=draft.private_key(label), width=150)
+        for name, label in labels.items()
+    }
+
+
 def _ask_what_to_compare(
     draft: Draft, files: Sequence[InputFile]
 ) -> tuple[dict[str, str], list[InputFile]]:
@@ -169,10 +173,7 @@ def _ask_what_to_compare(
         "A system is a name, or a field that holds one."
     )
     with st.container(horizontal=True):
-        fields = {
-            name: st.text_input(label, key=draft.private_key(label), width=150)
-            for name, label in _OF_A_COMPARISON.items()
-        }
+        fields = _ask_for_fields(draft, _OF_A_COMPARISON)
     if len(files) < 2:
         return fields, []
     named = {f"{number}. {file.name}": file for number, file in enumerate(files, 1)}
