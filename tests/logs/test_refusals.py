@@ -8,6 +8,7 @@ import pytest
 from curation.cli.common.hints import hinted
 from curation.errors import BadInput
 from curation.logs.options import ReadOptions, parse_mapping
+from curation.logs.reader import plan_parts, read_part
 from curation.model.conversation import Rejection
 from tests.logs.format_samples import ANSWER, ASKED, QUESTION, SAMPLES, TIME, TURNS, completion
 from tests.logs.support import assistant, conversations, file, jsonl, results, said
@@ -144,6 +145,24 @@ def test_the_suggested_option_reads_the_file(case):
         assert said(each) == [("user", QUESTION), ("assistant", ANSWER)]
 
 
+RIVALS = {"id": "c", "input": QUESTION, "output": ANSWER, "prediction": "No."}
+# Each file that was meant as comparisons, with what was mapped and the options that complete it.
+COMPARISONS = [
+    (RIVALS, {}, "--map reply_a=prediction --map reply_b=output"),
+    ({"id": "c", "messages": TURNS}, {"name_a": "new"}, "--against"),
+]
+
+
+@pytest.mark.parametrize(("record", "mapping", "step"), COMPARISONS)
+def test_the_suggested_option_makes_a_comparison(record, mapping, step):
+    assert step in refusal(jsonl(record), mapping=mapping)
+    options = ReadOptions(mapping=mapping | parse_mapping(re.findall(r"--map (\S+)", step)))
+    against = [jsonl(record, name="other.jsonl")] * ("--against" in step)
+    (part,) = plan_parts([jsonl(record)], options, against=against)
+    (comparison,) = read_part(part)
+    assert said(comparison.of_side("b")) == [("user", QUESTION), ("assistant", ANSWER)]
+
+
 def test_every_option_that_reading_suggests_has_a_case():
     logs = ROOT / "curation/logs"
     sources = [logs / "reader.py", logs / "format_detection.py", logs / "files/locations.py"]
@@ -152,6 +171,7 @@ def test_every_option_that_reading_suggests_has_a_case():
     option = re.compile(r"--map \w+=|--(?!map)[a-z-]+")
     suggested = {name for found in hints for hint in found for name in option.findall(hint)}
     tried = {name for _, *steps in CASES.values() for name in option.findall(" ".join(steps))}
+    tried |= {name for *_, step in COMPARISONS for name in option.findall(step)}
     assert len(suggested) > 5
     assert suggested <= tried
 

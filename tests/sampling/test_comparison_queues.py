@@ -8,8 +8,10 @@ from curation.logs.options import ReadOptions
 from curation.model.queue import QueuePlan
 from curation.model.sampling import Filters, SamplePlan, Size
 from curation.sampling.catalog.filters import parse_condition
+from curation.sampling.catalog.scan import Logs
 from curation.sampling.catalog.signals import signal_names, signals_of
 from curation.workspace.conversations import TrafficView, export_logs, import_logs, traffic_so_far
+from curation.workspace.jobs import ImportTask, Reading, start_job
 from curation.workspace.privacy import redact_again
 from curation.workspace.queues import (
     create_practice_queue,
@@ -105,6 +107,15 @@ def test_two_logs_are_queued_topped_up_and_labelled_by_their_ids(context, goldsi
     assert describe_queue(context, "q").reviews_given == 2
     for refused in (("traffic",), ("import", "--verdicts"), ("flag", "--reason", "Bad")):
         assert goldsift(*refused, old, "--against", new).code == 2
+
+
+def test_a_job_keeps_each_upload_on_its_side_in_whatever_order_it_gets_them(context):
+    first, second = logs(chats(1, reply="Today."), chats(1, reply="Soon.")).files
+    task = ImportTask(reading=Reading.of(Logs([first], against=[second])))
+    assert start_job(context, task, [second, first], wait=60).state == "done"
+    (both,) = export_logs(context)
+    assert [both.of_side(side).messages[-1].content for side in "ab"] == ["Today.", "Soon."]
+    assert both.metadata == {"system_a": "A", "system_b": "B"}
 
 
 def test_a_comparison_has_the_signals_of_either_side_and_none_of_both_together():
