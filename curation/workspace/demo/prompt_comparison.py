@@ -10,12 +10,14 @@ from curation.model.people import Actor
 from curation.model.queue import QueuePlan
 from curation.model.sampling import SamplePlan, Size
 from curation.review.arrangement import LEFT, RIGHT, side_on_left
+from curation.review.resolution_views import Ruling
 from curation.sampling.catalog.scan import Logs
 from curation.workspace.core.bundled_files import DEMO_DATA
 from curation.workspace.core.context import Context
 from curation.workspace.queues.creation import create_queue
 from curation.workspace.queues.status import describe_queue
 from curation.workspace.review.labels import submit_label
+from curation.workspace.review.resolutions import decide, resolving_status
 
 COMPARISON_QUEUE = "new-or-old-prompt"
 
@@ -24,8 +26,8 @@ _READING = ReadOptions(mapping={"reply_a": "new_prompt", "reply_b": "old_prompt"
 _PLANTED = {f"pair-{number:02}": "b" for number in (3, 9, 16, 20, 30)} | {
     f"pair-{number:02}": "tie" for number in (4, 8, 12, 18, 23, 26, 33)
 }
-_SLIPS = 0.12
-_LEFT_FOR_THE_VISITOR = 8
+_SLIPS = 0.06
+_LEFT_FOR_THE_VISITOR, _LEFT_TO_RESOLVE = 8, 2
 
 
 def compare_prompts(context: Context, reviewers: Sequence[Actor]) -> None:
@@ -38,6 +40,11 @@ def compare_prompts(context: Context, reviewers: Sequence[Actor]) -> None:
         for conversation_id in share:
             label = _label(context.key, reviewer, conversation_id)
             submit_label(context.acting_as(reviewer), COMPARISON_QUEUE, label)
+    disputed = [item.id for item in resolving_status(context, COMPARISON_QUEUE).items if item.split]
+    for each in disputed[_LEFT_TO_RESOLVE:]:
+        answers = {"better": _PLANTED.get(each, "a")}
+        ruling = Ruling(conversation_id=each, answers=answers, reason="Checked the policy.")
+        decide(context, COMPARISON_QUEUE, ruling)
 
 
 def _label(key: bytes, reviewer: Actor, conversation_id: str) -> Submission:
