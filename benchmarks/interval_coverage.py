@@ -3,9 +3,8 @@
     python benchmarks/interval_coverage.py [--repeats 1000] [--only kappa alpha trust]
 
 Exits with 1 unless Cohen's kappa covers 93 to 97% on average, with no setting under 90%, and the
-win rate of a random sample covers 93 to 97% in every setting with ties. Without ties, a count moves
-in steps too large for that, and 92 to 98% is required. Those two are not simulated, but added up
-over all possible samples.
+win rate of a random sample covers 93 to 97% in every setting. The win rate's is not simulated, but
+added up over all possible samples.
 A sample whose statistic is undefined has no interval, and is left out.
 """
 
@@ -317,10 +316,10 @@ def main() -> int:
             missed |= family.startswith("kappa") and not (0.93 <= mean <= 0.97 and lowest >= 0.9)
     if (family := "win rate, random sample").startswith(tuple(arguments.only)):
         found = exact_win_coverage()
-        for tied, slack in ((True, 0.02), (False, 0.03)):
+        for tied in (True, False):
             some = {name: x for name, x in found.items() if name.endswith(" 0% ties") != tied}
             lowest, _, highest = summarise(f"{family}, {'some' if tied else 'no'} ties", some)
-            missed |= lowest < 0.95 - slack or highest > 0.95 + slack
+            missed |= lowest < 0.93 or highest > 0.97
     if "trust".startswith(tuple(arguments.only)):
         always_yes = times_trusted(1, 0, arguments.repeats)
         print(f"An always-yes judge is trusted {always_yes:.1%} of the time.")

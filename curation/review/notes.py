@@ -11,7 +11,6 @@ from curation.model.rubric import Rubric
 
 # A note's key tells it from the other notes of its label.
 MAIN_NOTE = "note"
-_LONGEST_EXAMPLE = 200
 _LONGEST_KEY = 30
 
 
@@ -60,12 +59,6 @@ def name_from(notes: Sequence[str], longest: int) -> str:
     name = next((each for each in names if 0 < len(each) <= longest), next(iter(names), ""))
     name = next(iter(textwrap.wrap(name, longest)), "")
     return (name[:1].upper() + name[1:])[:longest]
-
-
-def guidance_from(notes: Sequence[str]) -> str:
-    """A start for the guidance of a question that "yes" passes."""
-    examples = (f"- {_on_one_line(each)[:_LONGEST_EXAMPLE]}" for each in notes)
-    return "\n".join(["Answer no if you see a fault like these:", *examples])
 
 
 def key_from(name: str, rubric: Rubric) -> str:

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 from curation.errors import BadInput, Conflict
 from curation.review.failures import ANY_NOTE, OF_COMPARISONS
 from curation.review.note_clusters import cluster_notes
-from curation.review.notes import guidance_from, key_from, name_from
+from curation.review.notes import key_from, name_from
 from curation.review.resolution_views import Ruling
 from curation.workspace.metrics import (
     accept_notes,
@@ -179,4 +179,3 @@ def test_a_groups_notes_start_a_name_and_a_question(context):
     assert name_from(["字" * 99], 60) == "字" * 60
     keys = [key_from(name, rubric) for name in ("Tone", "態度", "Wrong sum!")]
     assert keys == ["tone_2", "fault", "wrong_sum"]
-    assert guidance_from(["too\nlong"]).endswith("\n- too long")

@@ -4,25 +4,23 @@ import streamlit as st
 
 from curation.errors import BadInput
 from curation.model.rubric import MAX_QUESTIONS, Question, Rubric
-from curation.review.notes import Suggestion, guidance_from, key_from
+from curation.review.notes import Suggestion, key_from
 from curation.workspace.core import Context
 from curation.workspace.review import get_rubric, rubric_names, save_rubric
 from review_app.widgets.choices import choose
 from review_app.widgets.drafts import Draft
 from review_app.widgets.notices import done
+from review_app.widgets.page import literal
 
 
 def offer_question(context: Context, name: str, group: Suggestion, draft: Draft) -> None:
     rubrics = choose(draft, "Add it to the rubric", rubric_names(context), None)
     asked = f"Is it free of this fault: “{name}”?"
     prompt = st.text_input("Question, to which yes is a pass", asked, key=draft.key("prompt"))
-    guidance = st.text_area(
-        "Guidance", guidance_from(group.notes), height=160, key=draft.key("guidance")
-    )
-    st.caption(
-        "Reviewers and judges read the guidance, and erasing a conversation does not change it. "
-        "So take out whatever is about one customer. Existing queues keep their questions."
-    )
+    # The notes are not filled in, since erasing their conversation would not reach the rubric.
+    guidance = st.text_area("Guidance, in your own words", key=draft.key("guidance"))
+    st.caption("The group's typical notes:  \n" + literal("\n".join(group.notes)))
+    st.caption("Existing queues keep their questions.")
     if st.button("Add the question", draft.control("add"), type="primary"):
         if not rubrics.value or not prompt.strip():
             raise BadInput("Choose a rubric, and write the question.")

@@ -79,4 +79,4 @@ def a_question_from_a_group_of_notes(visit):
     expect(page.get_by_text("as version 2")).to_be_visible()
     added = get_rubric(visit.context, name).questions[-1]
     assert (added.prompt, added.passing) == ("Is the currency right?", ("yes",))
-    assert "- currency wrong" in added.guidance
+    assert added.guidance == ""
