@@ -58,7 +58,8 @@ class Transcript(Record):
     """What the model saw and said. It is all that a reviewer or a judge is shown.
 
     A comparison has the messages that its two runs share, then those of one side, and then those
-    of the other. Either side may come first. `model.comparison` says what may be shown of it.
+    of the other. Either side may come first, and system prompts that differ come before all of
+    them. `model.comparison` says what may be shown of it.
     """
 
     messages: tuple[Message, ...]

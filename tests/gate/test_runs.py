@@ -164,3 +164,11 @@ def test_two_runs_go_to_review_side_by_side_and_are_erased_with_their_case(
     assert "the 1 comparison of the cases that runs 2 and 1 both answered" in shown
     goldsift("erase", "--conversation", "origin", "--yes")
     assert list(export_logs(context)) == []
+
+
+def test_erasing_a_comparison_of_two_runs_erases_both_quoted_outputs(report, goldsift, context):
+    outputs = [{"id": "c1", "output": word} for word in ("zebrafish", "axolotl")]
+    goldsift("runs", "add", *(report([*lines("P"), each], "--quote") for each in outputs))
+    goldsift("runs", "review", 2, "--against", 1)
+    assert goldsift("erase", "--conversation", "runs-2-1-c1", "--yes").code == 0
+    assert [word for word in (b"zebrafish", b"axolotl") if word in bytes_in(context.folder)] == []

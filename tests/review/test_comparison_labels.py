@@ -107,7 +107,9 @@ def test_an_imported_preference_may_name_the_system_even_if_its_column_was_read_
     context, tmp_path
 ):
     swapped = {"system_a": "response2", "system_b": "response1"}
-    make_queue(context, "q", [comparison("x"), comparison("y", metadata=swapped)], rubric="compare")
+    # The second has this id because a single conversation was stored as `y` before it.
+    pairs = [comparison("x"), comparison("y~0123456789ab", metadata=swapped)]
+    make_queue(context, "q", pairs, rubric="compare")
     said = {"p": "Bison", "q": "model_a", "r": "response2", "s": "Tie (bothbad)"}
     rows = [*(f"x,{who},better,{x}" for who, x in said.items()), "y,p,better,response1"]
     (file := tmp_path / "t.csv").write_text("\n".join(["item_id,rater,question,answer", *rows]))

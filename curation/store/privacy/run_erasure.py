@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from curation.model.people import name_key
 from curation.model.run_report import CaseResult
+from curation.store.conversations.records import conversations
 from curation.store.db.schema import Transaction, batches
 from curation.store.gate_runs import run_cases, run_failures, runs
 
@@ -48,7 +49,7 @@ def erase_runs(tx: Transaction, conversation_ids: Collection[str], cases: Cases 
             run_failures.c.run_id == run_cases.c.run_id,
             run_failures.c.case_id == run_cases.c.case_id,
         )
-        conditions.append(behind)
+        conditions += [behind, *_behind_other_sides(tx, batch)]
     for each in conditions:
         tx.execute(run_cases.delete().where(each))
 
@@ -63,6 +64,16 @@ def rewrite_runs(tx: Transaction, rewrite: Callable[[str], str]) -> None:
                 changed[number] = new.model_dump(mode="json", exclude_defaults=True)
     for number, written in changed.items():
         tx.execute(run_cases.update().filter_by(id=number).values(result=written))
+
+
+def _behind_other_sides(
+    tx: Transaction, conversation_ids: Collection[str]
+) -> Iterator[sa.ColumnElement[bool]]:
+    """A comparison of two runs is linked to side a's run, and names side b's in its metadata."""
+    query = sa.select(run_failures.c.case_id, conversations.c.metadata).join(conversations)
+    for case_id, metadata in tx.execute(query.where(conversations.c.id.in_(conversation_ids))):
+        if isinstance(run := metadata.get("side_b", {}).get("gate_run"), int):
+            yield (run_cases.c.run_id == run) & (run_cases.c.case_id == case_id)
 
 
 def _about(

@@ -70,7 +70,7 @@ def import_labels(
 ) -> LabelImport:
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
-        ids = {item.conversation_id for item in items_of(tx, queue)}
+        ids = _items_by_id(tx, queue).keys()
     table = read_answers(file, choices, Expected.answers_to(queue.questions, items=ids))
     counts = import_label_rows(context, queue_name, table.rows, where=file.name)
     return counts.model_copy(update={"notes": (*table.notes, *counts.notes)})
@@ -83,10 +83,10 @@ def import_label_rows(
     """Store all of the labels or none. Rows about other items or questions are only counted."""
     with context.database.reading() as tx:
         queue = get_queue(tx, queue_name)
-        items = {item.conversation_id: item for item in items_of(tx, queue)}
+        items = _items_by_id(tx, queue)
         # A blank is not stored as a skip, so that its item still waits for a review.
         answered = [row for row in rows if not _is_blank(queue, row)]
-        of_items = [row for row in answered if row.item_id in items]
+        of_items = [_as_stored(row, items[row.item_id]) for row in answered if row.item_id in items]
         usable = [row for row in of_items if queue.rubric.rubric.question(row.question)]
         _check_rows_fit(tx, queue, of_items, usable, where)
         spelled = {q.key.casefold(): respellings(tx, q) for q in queue.questions}
@@ -109,6 +109,19 @@ def import_label_rows(
     noun = "row" if len({row.line for row in rows}) == len(rows) else "answer"
     notes = (*_sides_read(queue, usable, metadata), *_left_out(counts, queue, of_items, noun))
     return counts.model_copy(update={"notes": notes})
+
+
+def _items_by_id(tx: Transaction, queue: Queue) -> dict[str, Item]:
+    """A comparison is also found by its logged id, which one of its own runs may have taken."""
+    items = {item.conversation_id: item for item in items_of(tx, queue)}
+    variants = [name for name in items if "~" in name and queue.rubric.rubric.compares]
+    logged = grouped((name.rpartition("~")[0], items[name]) for name in variants)
+    return {name: own[0] for name, own in logged.items() if len(own) == 1} | items
+
+
+def _as_stored(row: AnswerRow, item: Item) -> AnswerRow:
+    is_same = row.item_id == item.conversation_id
+    return row if is_same else row.model_copy(update={"item_id": item.conversation_id})
 
 
 def _sides_read(
