@@ -9,8 +9,8 @@ from typing import NamedTuple
 from curation.model.comparison import SIDES, blinded_messages, other_side
 from curation.model.conversation import Side, Transcript
 from curation.model.json_line import json_line
-from curation.model.judge import FIRST, FLIP_OPENINGS, SECOND
-from curation.model.label import LONGEST_NOTE
+from curation.model.judge import FIRST, SECOND
+from curation.model.label import LONGEST_NOTE, Flip
 from curation.model.question_kinds.preference import TIE, Preference
 from curation.model.rubric import Question
 from curation.model.rubric_answers import CANNOT_TELL, ERROR, RESERVED_ANSWERS
@@ -79,7 +79,7 @@ class Said(NamedTuple):
     reason: str
 
 
-def in_both_orders(a_first: Said, b_first: Said) -> tuple[Said, bool | None]:
+def in_both_orders(a_first: Said, b_first: Said) -> tuple[Said, Flip | None]:
     """The verdict of two answers, and whether it flipped. Only two preferences can flip."""
     both = dict(zip(SIDES, (a_first, b_first), strict=True))
     if errors := [said for said in both.values() if said.answer == ERROR]:
@@ -95,7 +95,8 @@ def in_both_orders(a_first: Said, b_first: Said) -> tuple[Said, bool | None]:
     if meant & RESERVED_ANSWERS:
         return Said(meant.pop() if len(meant) == 1 else CANNOT_TELL, reason), None
     if len(meant) == 1:
-        return Said(meant.pop(), reason), False
+        return Said(meant.pop(), reason), "none"
     # The two answers name one position twice, or one position and a tie.
-    [favoured] = {a_first.answer, b_first.answer} - {TIE}
-    return Said(TIE, f"{FLIP_OPENINGS[favoured]}\n{reason}"), True
+    favoured: Flip = FIRST if FIRST in (a_first.answer, b_first.answer) else SECOND
+    flipped = f"It flipped towards the reply that came {favoured}, which counts as a tie."
+    return Said(TIE, f"{flipped}\n{reason}"), favoured

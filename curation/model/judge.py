@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Literal
+from typing import Final, Literal
 
 from pydantic import AwareDatetime, JsonValue
 
@@ -20,12 +20,8 @@ from curation.model.votes import Judgement
 Outcome = Literal["pass", "fail", "error", "undecided"]
 
 # The positions in which a judge is shown the two replies of a comparison.
-FIRST, SECOND = "first", "second"
-# A flipped verdict's reason opens with one of these. Stored verdicts are counted by them.
-FLIP_OPENINGS = {
-    position: f"It flipped towards the reply that came {position}, which counts as a tie."
-    for position in (FIRST, SECOND)
-}
+FIRST: Final = "first"
+SECOND: Final = "second"
 
 USUAL_THRESHOLD = 0.5
 _NEARLY_ALL = 0.9

@@ -16,6 +16,7 @@ LONGEST_CRITERION = 500
 LONGEST_SPAN_NOTE = 2_000
 MAX_SPAN_NOTES = 100
 
+Flip = Literal["none", "first", "second"]
 # "withdrawn" takes back the reviewer's label before it. "late" arrived after its item had been
 # handed to someone else, or its queue closed: it is kept, and does not count.
 LabelStatus = Literal["answered", "skipped", "withdrawn", "late"]
@@ -153,7 +154,7 @@ class Resolution(Record):
 class Verdict(Record):
     """One judge's answer to one question. `answer` is an option, a score or a reserved answer.
 
-    `flipped` says whether a preference changed when its two sides were shown in the other order.
+    `flip` is the position that a preference followed when its two sides changed places, or "none".
     It is None for a judge that was not asked in both orders.
     """
 
@@ -167,7 +168,7 @@ class Verdict(Record):
     reason: str = ""
     model: str | None = None
     created_at: AwareDatetime
-    flipped: bool | None = None
+    flip: Flip | None = None
 
 
 class ShownLabel(Label):

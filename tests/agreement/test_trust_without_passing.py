@@ -113,9 +113,9 @@ def test_many_tries_and_a_higher_bar_ask_for_more():
 
 
 def test_a_position_is_favoured_only_beyond_chance():
-    assert flips_among([(True, "first")] * 5 + [(False, None)] * 15).favours is None
-    found = flips_among([(True, "second")] * 9 + [(True, "first"), (True, None), (False, None)])
-    assert (found.flipped, found.asked, found.favours) == (11, 12, "second")
+    assert flips_among(["first"] * 5 + ["none"] * 15).favours is None
+    found = flips_among(["second"] * 9 + ["first", "none"])
+    assert (found.flipped, found.asked, found.favours) == (10, 11, "second")
 
 
 @pytest.mark.databases

@@ -38,13 +38,13 @@ def compare(context, *items):
 
 
 @pytest.mark.parametrize(
-    ("a_first", "b_first", "answer", "flipped"),
+    ("a_first", "b_first", "answer", "flip"),
     [
-        ("first", "second", "a", False),
-        ("second", "first", "b", False),
-        ("tie", "tie", "tie", False),
-        ("first", "first", "tie", True),
-        ("tie", "second", "tie", True),
+        ("first", "second", "a", "none"),
+        ("second", "first", "b", "none"),
+        ("tie", "tie", "tie", "none"),
+        ("first", "first", "tie", "first"),
+        ("tie", "second", "tie", "second"),
         ("error", "tie", "error", None),
         ("first", "error", "error", None),
         ("first", "cannot_tell", "cannot_tell", None),
@@ -52,9 +52,9 @@ def compare(context, *items):
         ("not_applicable", "not_applicable", "not_applicable", None),
     ],
 )
-def test_two_answers_make_one_verdict(a_first, b_first, answer, flipped):
-    said, has_flipped = in_both_orders(Said(a_first, "One."), Said(b_first, "Two."))
-    assert (said.answer, has_flipped) == (answer, flipped)
+def test_two_answers_make_one_verdict(a_first, b_first, answer, flip):
+    said, found = in_both_orders(Said(a_first, "One."), Said(b_first, "Two."))
+    assert (said.answer, found) == (answer, flip)
 
 
 @pytest.mark.databases
@@ -66,8 +66,8 @@ def test_each_comparison_is_asked_in_both_orders_and_paid_for_once(context, serv
     server.otherwise = prefers_a_date
     run = run_judge(context, "j", "q")
     assert (run.judged, run.flipped, run.input_tokens, len(server.bodies)) == (3, 1, 1800, 6)
-    found = {key: (each.answer, each.flipped) for key, each in stored(context).items()}
-    assert found == {"c0": ("a", False), "c1": ("b", False), "c2": ("tie", True)}
+    found = {key: (each.answer, each.flip) for key, each in stored(context).items()}
+    assert found == {"c0": ("a", "none"), "c1": ("b", "none"), "c2": ("tie", "first")}
     assert '["first", "second", "tie", "not_app' in json.dumps(server.bodies[0])
     file.with_name("copy.toml").write_text(file.read_text())
     copy = run_judge(context, "copy", "q")
@@ -107,7 +107,7 @@ def test_a_fault_in_either_order_is_an_error_and_only_it_is_asked_again(
     compare(context)
     server.otherwise, server.script = prefers_a_date, [says("first")] * order + [unreadable]
     assert run_judge(context, "j", "q", ONE_AT_A_TIME).errored == 1
-    assert (stored(context)["c0"].answer, stored(context)["c0"].flipped) == ("error", None)
+    assert (stored(context)["c0"].answer, stored(context)["c0"].flip) == ("error", None)
     assert (run_judge(context, "j", "q").judged, stored(context)["c0"].answer) == (1, "a")
     assert server.bodies[2:] == [server.bodies[order]]
 

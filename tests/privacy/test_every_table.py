@@ -74,7 +74,8 @@ NO_CONVERSATION_TEXT = {
     "sessions": "id hash account client",
     "test_split_looks": "judge question variant result looked_by",
     "tokens": "hash key name role created_by revoked_by",
-    "verdicts": "conversation_id judge judge_digest question question_digest scope answer model",
+    "verdicts": "conversation_id judge judge_digest question question_digest scope answer "
+    "model flip",
     "withheld_texts": "conversation_id place",
 }
 

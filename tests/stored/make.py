@@ -22,7 +22,7 @@ from curation.cli.main import main
 from curation.model.people import Actor
 from curation.store.db.upgrades import known_revisions
 from curation.workspace import open_workspace
-from tests.builders import label
+from tests.builders import answer, label
 from tests.golden.graders import passing
 from tests.jobs.steps import finished, new_queue
 from tests.judging.model_server import model_server
@@ -47,6 +47,7 @@ READINGS = (
     "queue show later",
     "labels export --queue last-week",
     "golden cases fares",
+    "labels export --queue pairs",
 )
 _JUDGE = """
 def judge(asked):
@@ -189,6 +190,26 @@ def work_in_the_app():
     run("queue archive last-week")
 
 
+def compare():
+    """Comparisons, with a written answer, a note on selected words and a judge that flips."""
+    pair = {"input": "Is lamp {} in stock?", "old": "It may be.", "new": "Yes, five are left."}
+    pairs = (pair | {"id": f"p{n}", "input": pair["input"].format(n), "stock": 5} for n in range(3))
+    write_lines("pairs.jsonl", pairs)
+    both = (Path("rubrics", f"{name}.toml").read_text("utf-8") for name in ("compare", "notes"))
+    asked = (text[text.index("[[questions]]") :] for text in both)
+    Path("rubrics/why.toml").write_text("\n".join(asked), "utf-8")
+    sides = "--map reply_a=old --map reply_b=new"
+    run(f"queue create pairs pairs.jsonl {sides} --size 3 --rubric why --show stock")
+    context = open_workspace(Path(), Actor(name="sim-lead"))
+    with closing(context.database):
+        noted = [{"message": 0, "quote": "in stock", "note": "It asks for a fact."}]
+        said = {"better": "b", "observation": "One of them guesses."}
+        answer(context, "sim-cy", "p0", said, "pairs", span_notes=noted)
+    Path("first_one.py").write_text('def judge(asked):\n    return "first"\n', encoding="utf-8")
+    run("judge new first --rubric why --question better --function first_one:judge --model v1")
+    run("judge run first --queue pairs --allow-module first_one")
+
+
 def outputs(decision):
     return [
         {"id": each, "output": {"decision": decision}} for each in ("late", "sealed", "promoted")
@@ -240,4 +261,5 @@ if __name__ == "__main__":
         release()
         grade()
         work_in_the_app()
+        compare()
         store(folder)

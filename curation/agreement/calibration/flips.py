@@ -1,6 +1,5 @@
 """How often a judge's preference changes with the order of the replies, and towards which."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from curation.agreement.calibration.reports import Flips
@@ -8,22 +7,22 @@ from curation.agreement.rates.proportions import proportion
 from curation.agreement.rates.win_rate import FALSE_CLAIMS, chance_of_lead
 from curation.agreement.wording import percent
 from curation.model.judge import FIRST, SECOND
+from curation.model.label import Flip
 from curation.model.plurals import counted
 
 
-def flips_among(verdicts: Sequence[tuple[bool, str | None]]) -> Flips | None:
-    """Count the flips. Each verdict says whether it flipped, and towards which position."""
+def flips_among(verdicts: Sequence[Flip]) -> Flips | None:
     if not verdicts:
         return None
-    towards = Counter(position for flipped, position in verdicts if flipped)
-    flipped, first, second = towards.total(), towards[FIRST], towards[SECOND]
+    first, second = verdicts.count(FIRST), verdicts.count(SECOND)
+    flipped = first + second
     rate = proportion(flipped, len(verdicts))
     text = (
         f"Asked in both orders, it flips on {flipped:,} of {counted(len(verdicts), 'comparison')}, "
         f"or {percent(rate)}. A flip counts as a tie."
     )
     favours = None
-    if first + second:
+    if flipped:
         # A sign test, since a handful of flips often all fall one way.
         if chance_of_lead(max(first, second), min(first, second)) <= FALSE_CLAIMS:
             favours = FIRST if first > second else SECOND

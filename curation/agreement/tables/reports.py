@@ -87,7 +87,12 @@ def _judge_agreement(question: TableQuestion, judge: TableJudge, bar: float) -> 
     design = Design.by_verdict(judge.name, strata, team)
     unsettled = team.read - team.settled
     sample = LabelledSample(
-        design, team.sides, judge.verdicts, own_strata=True, unsettled=unsettled
+        design,
+        team.sides,
+        judge.verdicts,
+        own_strata=True,
+        unsettled=unsettled,
+        options=question.options,
     )
     samples = [] if blocked else [sample]
     figures = judge_figures(samples, question.options.sides, blocked=blocked)

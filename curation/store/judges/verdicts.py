@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from curation.model.judge import FLIP_OPENINGS
-from curation.model.label import Verdict
+from curation.model.label import Flip, Verdict
 from curation.model.queue import Queue
 from curation.model.rubric_answers import ERROR
 from curation.model.votes import Judgement
@@ -27,7 +26,7 @@ verdicts = table_with_id(
     sa.Column("model", sa.Text),
     sa.Column("created_at", UtcTime, nullable=False),
     sa.Column("reason", sa.Text, nullable=False),
-    sa.Column("flipped", sa.Boolean),
+    sa.Column("flip", sa.Text),
     sa.Index(None, "judge", "judge_digest", "question", "answer"),
 )
 
@@ -60,15 +59,10 @@ def reasons_of(tx: Transaction, ids: Iterable[int]) -> dict[int, str]:
     return {row.id: row.reason for row in rows}
 
 
-def flips_of(tx: Transaction, ids: Iterable[int]) -> list[tuple[bool, str | None]]:
-    """Whether each verdict that was asked in both orders flipped, and towards which position.
-
-    The position is lost if the reason has been erased.
-    """
-    openings = FLIP_OPENINGS.items()
-    position = sa.case(*((verdicts.c.reason.startswith(text), to) for to, text in openings))
-    query = sa.select(verdicts.c.flipped, position).where(verdicts.c.flipped.is_not(None))
-    return [(row[0], row[1]) for row in rows_among(tx, query, verdicts.c.id, ids)]
+def flips_of(tx: Transaction, ids: Iterable[int]) -> list[Flip]:
+    """The flip of each of these verdicts that was asked in both orders."""
+    query = sa.select(verdicts.c.flip).where(verdicts.c.flip.is_not(None))
+    return [row.flip for row in rows_among(tx, query, verdicts.c.id, ids)]
 
 
 def _latest(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from curation.checks.base import Check
 from curation.checks.kinds.judge import JudgeCheck
-from curation.errors import Conflict, GoldsiftError
+from curation.errors import BadInput, Conflict, GoldsiftError
 from curation.golden.case import Case, Grader, SetRules
 from curation.golden.releases.manifest import PinnedJudge
 from curation.workspace.core.context import Context
@@ -24,6 +24,8 @@ def with_pinned_judges(
     @cache
     def pin(name: str, version: str) -> dict[str, str]:
         judge = _prepared(context, name, version)
+        if not judge.question.passing:
+            raise BadInput(f"No answer of the judge '{name}' passes or fails, so it is no check.")
         return {"judge": judge.name, "version": judge.version}
 
     def pinned(check: Check) -> Check:

@@ -18,6 +18,7 @@ from curation.judging.prompts import Request, request_for
 from curation.judging.runs import Run
 from curation.model.conversation import Conversation, Side, Split, Transcript
 from curation.model.grouping import grouped
+from curation.model.judge import FIRST, SECOND
 from curation.model.label import LONGEST_NOTE, Verdict
 from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import Queue
@@ -88,7 +89,7 @@ class JudgeRun:
 
     def count_flips(self, verdicts: Iterable[Verdict]) -> None:
         if self.flipped is not None:
-            self.flipped += sum(bool(each.flipped) for each in verdicts)
+            self.flipped += sum(each.flip in (FIRST, SECOND) for each in verdicts)
 
     def as_json(self) -> dict[str, object]:
         return asdict(self) | {"errors": dict(self.errors), "left": self.left}
@@ -348,7 +349,7 @@ def _verdict(
 ) -> Verdict:
     """Make the verdict of a conversation's one reply, or of a comparison's two."""
     said = [Said(each.answer, each.reason) for each in replies]
-    (answer, reason), flipped = in_both_orders(*said) if len(said) > 1 else (said[0], None)
+    (answer, reason), flip = in_both_orders(*said) if len(said) > 1 else (said[0], None)
     return Verdict(
         conversation_id=conversation_id,
         judge=judge.name,
@@ -359,6 +360,6 @@ def _verdict(
         answer=answer,
         reason=reason,
         model=next(filter(None, (each.model for each in replies)), None),
-        flipped=flipped,
+        flip=flip,
         created_at=context.now(),
     )

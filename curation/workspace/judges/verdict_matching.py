@@ -26,11 +26,14 @@ class Unmatched(Enum):
     )
     OTHER_OUTPUT = "their output is not the last reply of the conversation with that id."
     AMBIGUOUS = "several conversations have their item_id. Use the ids as they are stored."
-    NO_COMPARISON = "they prefer one of two replies, and their item is a single conversation."
+    NO_COMPARISON = (
+        "they prefer one of two replies, and their item is a single conversation. If a comparison "
+        "has that id too, name its queue."
+    )
 
 
 def match_conversations(
-    tx: Transaction, key: bytes, rows: Sequence[AnswerRow], *, source: str
+    tx: Transaction, key: bytes, rows: Sequence[AnswerRow], *, source: str, queue: str | None
 ) -> list[str | Unmatched]:
     """For each row, its conversation's id or why it has none."""
     check_source(source)
@@ -41,13 +44,20 @@ def match_conversations(
     for each in known_ids(tx, {*ids, *ids.values()}, hashes.values()):
         by_id[each.id] = each
         by_hash[each.source_id_hash].append(each)
+    # A comparison has the id ID~DIGEST if one of its own runs was stored first, as ID.
+    named = get_queue(tx, queue) if queue else None
+    comparisons = items_of(tx, named) if named and named.rubric.rubric.compares else []
+    compared = {item.conversation_id for item in comparisons}
     matches = []
     for row in rows:
         exact = by_id.get(ids[row.item_id])
         if not exact and (as_stored := by_id.get(row.item_id)) and as_stored.source == source:
             exact = as_stored
         output = None if row.output is None else output_hash(key, row.output)
-        matches.append(_match(exact, by_hash[hashes[row.item_id]], output))
+        namesakes = by_hash[hashes[row.item_id]]
+        if queued := [each for each in namesakes if each.id in compared]:
+            exact, namesakes = (exact if exact in queued else None), queued
+        matches.append(_match(exact, namesakes, output))
     return matches
 
 

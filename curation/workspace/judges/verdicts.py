@@ -206,7 +206,7 @@ def _matched(
     where: str,
 ) -> list[Verdict]:
     """Turn the rows that match into verdicts, whose reasons are not redacted yet."""
-    matches = match_conversations(tx, context.key, rows, source=options.source)
+    matches = match_conversations(tx, context.key, rows, source=options.source, queue=options.queue)
     ids = {each for each in matches if isinstance(each, str)}
     keys = {row.question for row in rows}
     finder = QuestionFinder(context, tx, ids, keys, queue=options.queue, rubric=options.rubric)

@@ -12,7 +12,12 @@ def upgrade() -> None:
         "queues", sa.Column("shown_fields", sa.JSON(), nullable=False, server_default="[]")
     )
     op.add_column("labels", sa.Column("shown_left", sa.Text(), nullable=True))
-    op.add_column("verdicts", sa.Column("flipped", sa.Boolean(), nullable=True))
+    op.add_column("verdicts", sa.Column("flip", sa.Text(), nullable=True))
+    # Until this revision, only a label's main note was ever grouped.
+    op.add_column(
+        "applied_categories",
+        sa.Column("notes", sa.JSON(), nullable=False, server_default='["note"]'),
+    )
     op.create_table(
         "label_notes",
         sa.Column("id", sa.Integer(), nullable=False),
