@@ -8,6 +8,7 @@ from curation.model.record import Record, is_none
 from curation.model.statistic import Statistic
 
 TrustStatus = Literal["trusted", "not_trusted", "not_enough_evidence"]
+Measure = Literal["kappa", "quadratic kappa", "Jaccard kappa"]
 FindingKind = Literal[
     "clear",
     "unclear",
@@ -94,12 +95,25 @@ class ReviewerAgreement(GroupAgreement):
     each_option: list[CategoryAgreement] | None = Field(default=None, exclude_if=is_none)
 
 
+class BeyondChance(Record):
+    """What trust rests on where no answer passes. `at_worst` counts each gap as a miss."""
+
+    measure: Measure
+    kappa: Statistic
+    at_worst: Statistic
+
+    @property
+    def title(self) -> str:
+        return self.measure.capitalize()
+
+
 class JudgeFigures(Record):
     """A judge's accuracy. `table` is the confusion matrix, with people's answers in rows.
 
     The matrix holds plain counts, even where the statistics are `weighted`. It leaves out the
     `unanswered` items, to which the judge gave neither a pass nor a fail, and the `unsettled` ones,
     to which people gave neither. The rates `at_worst` count each of those as a miss.
+    It has `beyond_chance` if no answer to the question passes.
     """
 
     n: int
@@ -114,6 +128,11 @@ class JudgeFigures(Record):
     tnr_at_worst: Statistic
     sides: list[str]
     table: Counts
+    beyond_chance: BeyondChance | None = None
+
+    @property
+    def fitting_kappa(self) -> Statistic:
+        return self.beyond_chance.kappa if self.beyond_chance else self.kappa
 
 
 class Assessment(Record):
@@ -225,10 +244,12 @@ class AnswerShare(Record):
 
 
 class Distribution(Record):
-    """The answers to a question that nothing passes. Free text has neither shares nor a mean."""
+    """How often each answer was given. Free text has neither shares nor a mean."""
 
     shares: list[AnswerShare]
     mean: Statistic | None
+    # Several choices have their shares beside a pass rate, to show which faults are common.
+    can_fail: bool = False
 
 
 class QuestionRate(Record):
@@ -259,7 +280,7 @@ class QuestionRate(Record):
 
     @property
     def can_pass(self) -> bool:
-        return self.comparison is None and self.distribution is None
+        return self.comparison is None and (self.distribution is None or self.distribution.can_fail)
 
 
 class RateReport(Record):

@@ -6,12 +6,17 @@ A judge answers with a position. It is never told which reply is a and which is 
 
 from typing import NamedTuple
 
-from curation.model.comparison import SIDES, blinded_messages, other_side
+from curation.model.comparison import (
+    SIDES,
+    blinded_documents,
+    blinded_messages,
+    other_side,
+    shared_tools,
+)
 from curation.model.conversation import Side, Transcript
-from curation.model.json_line import json_line
 from curation.model.judge import FIRST, SECOND
 from curation.model.label import LONGEST_NOTE, Flip
-from curation.model.question_kinds.preference import TIE, Preference
+from curation.model.question_kinds.preference import TIE
 from curation.model.rubric import Question
 from curation.model.rubric_answers import CANNOT_TELL, ERROR, RESERVED_ANSWERS
 
@@ -24,18 +29,14 @@ _POSITIONS = {
 _LONGEST_REASON = LONGEST_NOTE // 2 - 100
 
 
-def is_preference(question: Question) -> bool:
-    return question.kind == Preference.name
-
-
 def orders_for(question: Question) -> tuple[Side | None, ...]:
     """The side that comes first in each request about one item. Other questions take one."""
-    return SIDES if is_preference(question) else (None,)
+    return SIDES if question.is_preference else (None,)
 
 
 def why_unfit(question: Question, is_comparison: bool) -> str | None:
     """Say why a judge of this question cannot read an item, if so."""
-    if is_preference(question) == is_comparison:
+    if question.is_preference == is_comparison:
         return None
     if is_comparison:
         return (
@@ -50,7 +51,7 @@ def why_unfit(question: Question, is_comparison: bool) -> str | None:
 
 def as_asked(question: Question) -> Question:
     """The question as a judge gets it. A preference has positions for its options."""
-    if not is_preference(question):
+    if not question.is_preference:
         return question
     return question.model_copy(update={"options": tuple(_POSITIONS), "option_labels": _POSITIONS})
 
@@ -59,11 +60,10 @@ def blinded_parts(comparison: Transcript, first: Side) -> tuple[Transcript, Tran
     """What both sides share, the side that comes `first`, and the other, as reviewers see them."""
 
     def part(side: Side | None) -> Transcript:
-        documents = (each for each in comparison.documents if each.side == side)
         return Transcript(
             messages=tuple(blinded_messages(comparison, side).values()),
-            documents=tuple(each.model_copy(update={"side": None}) for each in documents),
-            tools=() if side else tuple(sorted(comparison.tools, key=json_line)),
+            documents=tuple(blinded_documents(comparison, side)),
+            tools=() if side else tuple(shared_tools(comparison)),
         )
 
     return part(None), part(first), part(other_side(first))

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from curation.errors import BadInput
 from curation.logs.files.records import Unreadable
-from curation.logs.formats.two_replies import name_system
+from curation.logs.formats.two_replies import name_system, note_systems
 from curation.logs.normalize.comparisons import compared
 from curation.logs.normalize.conversations import ConversationDraft, LightConversation
-from curation.model.comparison import SIDES, SYSTEM_FIELDS, other_side
+from curation.model.comparison import SIDES, other_side
 from curation.model.conversation import Rejection, Side
 from curation.model.grouping import grouped
 
@@ -48,9 +48,8 @@ def paired(
         except Unreadable as error:
             yield pair["a"].draft.entry.rejected(error)
             continue
-        for side in SIDES:
-            system = name_system(_run(pair[side]), side, mapping, names[side])
-            draft.metadata[SYSTEM_FIELDS[side]] = system
+        systems = {x: name_system(_run(pair[x]), x, mapping, names[x]) for x in SIDES}
+        note_systems(draft, systems, names)
         yield draft
 
 

@@ -80,7 +80,9 @@ class Transcript(Record):
             )
             for name in ("messages", "documents")
         }
-        return self.model_copy(update=kept)
+        own = (each for each in self.tools if each.get("side", side) == side)
+        tools = tuple({key: each[key] for key in each if key != "side"} for each in own)
+        return self.model_copy(update=kept | {"tools": tools})
 
     def last_reply_index(self) -> int | None:
         """Return the index of the last assistant message, which may be a tool call."""

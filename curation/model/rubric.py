@@ -130,6 +130,10 @@ class Question(Record):
         return QUESTION_KINDS[self.kind]
 
     @property
+    def is_preference(self) -> bool:
+        return self.kind == Preference.name
+
+    @property
     def open_answers(self) -> tuple[str, ...]:
         """The options, and the reserved answers that a reviewer or a judge may give."""
         return (*self.options, NOT_APPLICABLE, CANNOT_TELL)
@@ -182,7 +186,7 @@ class Rubric(Record):
     @property
     def compares(self) -> bool:
         """Whether it asks for a preference, so that its items must be comparisons."""
-        return any(each.kind == Preference.name for each in self.questions)
+        return any(each.is_preference for each in self.questions)
 
     @property
     def comparable(self) -> tuple[Question, ...]:

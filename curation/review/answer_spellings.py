@@ -3,9 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from curation.model.comparison import systems_of
+from curation.errors import BadInput
+from curation.model.comparison import SIDES, names_of, other_side
+from curation.model.conversation import Side
 from curation.model.question_kinds.multi import SEPARATOR, Multi
-from curation.model.question_kinds.preference import TIE, Preference
+from curation.model.question_kinds.preference import TIE
 from curation.model.rubric import Question
 from curation.model.rubric_answers import (
     NOTHING,
@@ -19,35 +21,47 @@ from curation.model.rubric_answers import (
 
 # As keys. A 0 is left out, since it is a tie in some tables and the first reply in others.
 _SIDE = re.compile(
-    r"((response|reply|model|system|output|answer|completion|option)[_-]?)?(?P<side>[ab12])"
+    r"((response|reply|model|system|output|answer|completion|option|prompt|variant)[_-]?)?(?P<side>[ab12])"
     r"(_(is_)?better|_wins)?"
 )
 _TIE = re.compile(r"tie(_?\(.*\))?|tied|draw|equal|same|a=b|both_?(good|bad)")
 
 
-def answer_meant(
-    question: Question, text: str, metadata: Mapping[str, object] | None = None
-) -> str | None:
-    """Find the option or reserved answer, such as the only yes for `Y`, or `4` for `4/5`.
-
-    With the `metadata` of a comparison, a preference may name the system that won.
-    """
+def answer_meant(question: Question, text: str) -> str | None:
+    """Find the option or reserved answer, such as the only yes for `Y`, or `4` for `4/5`."""
     if spelled := question.answer_spelled(text):
         return spelled
-    if question.kind == Preference.name:
-        return _side_meant(answer_key(text), metadata or {})
     if question.kind == Multi.name:
         return _choices_meant(question, text)
     return _option_meant(question, answer_key(text)) if question.options else None
 
 
-def _side_meant(key: str, metadata: Mapping[str, object]) -> str | None:
-    # Names come first, because the column `response1` may have been read as the side b.
-    if named := [side for side, name in systems_of(metadata).items() if answer_key(name) == key]:
-        return named[0] if len(named) == 1 else None
-    if found := _SIDE.fullmatch(key):
-        return "a" if found["side"] in "a1" else "b"
-    return TIE if _TIE.fullmatch(key) else None
+def answer_in_row(
+    question: Question, row: AnswerRow, metadata: Mapping[str, object], where: str
+) -> str | None:
+    """Find a row's answer. A preference goes by the `metadata` of its comparison."""
+    key = answer_key(row.answer)
+    # Only Goldsift's own exports have a digest, and their a and b are the stored sides.
+    if not question.is_preference or (row.question_digest and key in SIDES):
+        return answer_meant(question, row.answer)
+    names = {side: set(map(answer_key, names_of(metadata, side))) for side in SIDES}
+    is_swapped = any(_side_in(name) == other_side(side) for side in SIDES for name in names[side])
+    if is_swapped and key in SIDES:
+        raise BadInput(
+            f"{where}, line {row.line}: this item's second reply was read as its side a, so "
+            f"'{key}' could mean either reply. Name the winning system in the table, or make the "
+            "queue with the replies in the order that the table has in mind."
+        )
+    if len(named := [side for side in SIDES if key in names[side]]) == 1:
+        return named[0]
+    if side := _side_in(key):
+        return other_side(side) if is_swapped else side
+    return TIE if _TIE.fullmatch(key) else answer_meant(question, row.answer)
+
+
+def _side_in(key: str) -> Side | None:
+    found = _SIDE.fullmatch(key)
+    return None if not found else "a" if found["side"] in "a1" else "b"
 
 
 def _choices_meant(question: Question, text: str) -> str | None:

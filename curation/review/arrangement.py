@@ -6,13 +6,12 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from curation.errors import BadInput
-from curation.model.comparison import blinded_messages, other_side
+from curation.model.comparison import blinded_documents, blinded_messages, other_side, shared_tools
 from curation.model.conversation import Conversation, Side
 from curation.model.digests import keyed_digest
 from curation.model.json_line import json_line
 from curation.model.label import FirstFailure, LabelContent, Resolution, SpanNote
 from curation.model.people import name_key
-from curation.model.question_kinds.preference import Preference
 from curation.model.rubric import Rubric
 
 _Content = TypeVar("_Content", bound=LabelContent)
@@ -47,12 +46,11 @@ class Arrangement:
     def transcript_json(self) -> dict[str, Any]:
         """What is shared, then the left side, then the right. No order follows a and b."""
         documents = [
-            each.model_dump(exclude_none=True, exclude={"side"}) | place
+            each.model_dump(exclude_none=True) | place
             for side, place in self._places.items()
-            for each in self.comparison.documents
-            if each.side == side
+            for each in blinded_documents(self.comparison, side)
         ]
-        tools = sorted(self.comparison.tools, key=json_line)
+        tools = shared_tools(self.comparison)
         return {"messages": list(self._messages.values()), "documents": documents, "tools": tools}
 
     def shown_answer(self, question_key: str, answer: str) -> str:
@@ -111,7 +109,7 @@ class Arrangement:
 
     def _is_preference(self, question_key: str) -> bool:
         question = self.rubric.question(question_key)
-        return question is not None and question.kind == Preference.name
+        return question is not None and question.is_preference
 
 
 def _moved(label: _Content, place_of: Callable[[int], int | None]) -> _Content:

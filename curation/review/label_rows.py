@@ -17,7 +17,7 @@ from curation.model.rubric_answers import (
     answer_key,
     is_doubt,
 )
-from curation.review.answer_spellings import answer_meant
+from curation.review.answer_spellings import answer_in_row
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ def _label(
 
 def _answer(question: Question, row: AnswerRow, metadata: Mapping[str, object], where: str) -> str:
     doubt = CANNOT_TELL if is_doubt(answer_key(row.answer)) else None
-    answer = answer_meant(question, row.answer, metadata) or doubt
+    answer = answer_in_row(question, row, metadata, where) or doubt
     if answer is None or not (answer == SKIPPED or question.accepts(answer)):
         raise BadInput(
             f"{where}, line {row.line}: the answer to '{question.key}' must be "

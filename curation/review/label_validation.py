@@ -11,6 +11,7 @@ from curation.model.label import (
     SpanNote,
 )
 from curation.model.rubric import Question, Rubric
+from curation.model.rubric_answers import SKIPPED
 
 
 def check_answer(question: Question, answer: str) -> None:
@@ -22,6 +23,9 @@ def stored_answers(rubric: Rubric, answers: dict[str, str]) -> dict[str, str]:
     """Write typed answers in their one stored form, so that `2.50` agrees with `2.5`."""
     typed = (each for each in rubric.questions if not each.options and each.key in answers)
     spelled = {each.key: each.kind_rules.spelled(each, answers[each.key]) for each in typed}
+    # As free text, this word must not be taken for a skip.
+    texts = (each.key for each in rubric.questions if not each.kind_rules.comparable)
+    spelled |= {key: SKIPPED.capitalize() for key in texts if answers.get(key) == SKIPPED}
     return answers | {key: answer for key, answer in spelled.items() if answer}
 
 

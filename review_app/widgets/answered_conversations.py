@@ -9,6 +9,7 @@ from curation.workspace.conversations import open_conversation
 from curation.workspace.core import Context
 from review_app.widgets.address import Choice
 from review_app.widgets.page import link_to, literal, show_conversation
+from review_app.widgets.side_titles import side_titles
 
 A_PAGE = 10
 NO_LONGER_BLIND = "Labels that you give to these conversations afterwards do not count as blind."
@@ -39,7 +40,8 @@ def show_answered(
             for each in said:
                 if each.note:
                     # The note has its own line, because a right-to-left name would reorder it.
-                    st.caption(literal(f"{each.reviewer}:\n{each.note}"))
+                    seen = f", who had {each.shown_left} on the left" if each.shown_left else ""
+                    st.caption(literal(f"{each.reviewer}{seen}:\n{each.note}"))
         actions = st.container(horizontal=True, vertical_alignment="center", width="content")
     with actions:
         if own_id == ITEM.asked:
@@ -58,5 +60,6 @@ def show_turn(context: Context, turn: Turn) -> DeltaGenerator:
         st.button("Close", key="turn:close", type="tertiary", on_click=ITEM.choose, args=(None,))
     place = st.container()
     conversation = open_conversation(context, turn.conversation_id).conversation
-    show_conversation(conversation.transcript_json(), key=f"turn:{conversation.id}")
+    shown, titles = conversation.transcript_json(), side_titles(conversation.metadata)
+    show_conversation(shown, key=f"turn:{conversation.id}", side_titles=titles)
     return place

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from curation.agreement.calibration.reports import Calibration, Figures, TrustOnDay
+from curation.agreement.calibration.reports import Calibration, TrustOnDay
 from curation.agreement.calibration.trust_status import BAR, kappa_bar
-from curation.agreement.reports import JudgeAgreement
+from curation.agreement.reports import JudgeAgreement, JudgeFigures
 from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, listed, percent
 from curation.model.plurals import counted
 from curation.workspace.core import Context
@@ -57,14 +57,14 @@ def show_evidence(context: Context, report: Calibration) -> None:
     _show_history(report)
 
 
-def figure_columns(figures: Figures) -> dict[str, object]:
+def figure_columns(figures: JudgeFigures) -> dict[str, object]:
     columns: dict[str, object] = {"Conversations": figures.n}
     if found := figures.beyond_chance:
         return columns | {SAME: percent(figures.accuracy), found.title: decimal(found.kappa)}
     return columns | _rate_columns(figures) | {"Kappa": decimal(figures.kappa)}
 
 
-def _rate_columns(figures: Figures | TrustOnDay) -> dict[str, object]:
+def _rate_columns(figures: JudgeFigures | TrustOnDay) -> dict[str, object]:
     return {PASSES: percent(figures.tpr), FAILS: percent(figures.tnr)}
 
 

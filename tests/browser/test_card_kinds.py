@@ -62,7 +62,7 @@ def test_two_reviewers_answer_every_kind_by_keys_and_the_export_has_what_they_ty
     card.says("expected.outcome")
     expect(card.conversation).to_contain_text("A refund")
     expect(card.conversation).not_to_contain_text("0.25")
-    card.press("n 3 3 1 2 2 Enter + 7 0 Enter")
+    card.press("n 3 3 1 2 2 Enter 1 0 7 s Enter")
     card.says("Question 5 needs a number from 0 to 50.")
     card.press("Backspace Backspace 2 , 5 0 Enter")
     page.keyboard.type("sounds unsure, none of it checked")
@@ -73,14 +73,14 @@ def test_two_reviewers_answer_every_kind_by_keys_and_the_export_has_what_they_ty
     card.press("i")
     page.keyboard.type("made up")
     card.press("Tab")
-    page.keyboard.type("Invented date")
+    page.keyboard.type("Made")
     card.press("Enter f r")
     page.keyboard.type("I will check.")
     card.press("Control+Enter")
     card.is_finished()
 
     card = Card(open_page(desk_app, "/review?queue=kinds", person="ben"))
-    card.press("y 1 Enter 0 x Enter Enter")
+    card.press("y 1 Enter 1 Enter x Enter Enter Control+Enter")
     card.is_finished()
 
     rows = exported(context, "kinds")
@@ -89,21 +89,21 @@ def test_two_reviewers_answer_every_kind_by_keys_and_the_export_has_what_they_ty
         *("no", "angry", "late;wrong", "10", "2.5", "sounds unsure, none of it checked")
     ]
     assert [rows["ben", "k0", key].answer for key in asked] == [
-        *("yes", "happy", "none", "0", "not_applicable", "none")
+        *("yes", "happy", "none", "1", "not_applicable", "none")
     ]
     row = json.loads(rows["ana", "k0", "seen"].model_dump_json(exclude_defaults=True))
     assert row["span_notes"] == [
         {"message": 0, "note": "asks plainly"},
-        {"message": 1, "quote": "next week", "note": "made up", "category": "Invented date"},
+        {"message": 1, "quote": "next week", "note": "made up", "category": "Made-up fact"},
     ]
     assert (row["first_failure"], row["suggested_reply"]) == ({"message": 1}, "I will check.")
-    assert row["categories"] == ["Invented date"]
+    assert row["categories"] == ["Made-up fact"]
 
     card = Card(page := open_page(desk_app, "/resolve?queue=kinds&item=k0", person="cleo"))
     expect(page.get_by_text("sounds unsure, none of it checked")).to_be_visible()
-    card.press("n 3 1 2 Enter 8 1 . 5 r")
+    card.press("n 3 1 2 Enter 1 0 1 . 5 r")
     page.keyboard.type("Read it again.")
     card.press("Enter")
     expect(page.get_by_text("1 saved")).to_be_visible()
     team = [each.answer for each in export_resolutions(context, "kinds")]
-    assert team == ["no", "angry", "late;rude", "8", "1.5"]
+    assert team == ["no", "angry", "late;rude", "10", "1.5"]

@@ -119,6 +119,7 @@ def test_a_suggested_category_is_accepted_and_then_merged(shared_app, open_page)
     page = open_page(shared_app, "/categories?queue=noted")
 
     button(page, "Suggest categories").click()
+    page.get_by_label("Name", exact=True).fill("Wrong currency")
     button(page, "Accept").click()
     expect(page.get_by_text("Accepted as")).to_be_visible()
     page.get_by_role("tab", name="Categories").click()

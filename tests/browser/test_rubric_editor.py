@@ -84,7 +84,7 @@ def test_every_kind_of_question_goes_through_the_form_unchanged_but_for_what_was
     page = open_page(desk_app, "/rubrics?rubric=every")
     button(page, "Edit").click()
     page.locator("summary", has_text="How many facts").click()
-    enter(page.get_by_label("Passes up to"), "2.5")
+    enter(page.get_by_label("Passes up to"), "2,5")
     expect(page.get_by_text("a number from 0 to 2.5")).to_be_visible()
     button(page, "Save").click()
 

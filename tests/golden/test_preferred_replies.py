@@ -5,7 +5,8 @@ from curation.golden.cases.agent_choices import AgentChoices
 from curation.golden.cases.fictional_values import filled
 from curation.golden.cases.promotion import doubts_about
 from curation.workspace.golden import candidates_in, draft_cases
-from tests.builders import answer, comparison, conversation, make_queue
+from curation.workspace.review import open_item
+from tests.builders import acting, answer, comparison, conversation, make_queue
 from tests.golden.steps import agreed, case, proposed
 
 BETTER, WORSE = "It ships tomorrow, <PERSON_1>, by courier.", "Nobody knows when it ships."
@@ -61,7 +62,8 @@ def test_only_a_settled_preference_becomes_a_reference(context, goldsift):
     assert (made["reference"], made["source"]["labels"]) == (BETTER, {"better": "b"})
     assert "preferred to another" in made["description"]
     assert "can still be wrong" in drafted.err
-    assert not any(each in drafted.out for each in (WORSE, '"side"', "bison"))
+    assert not any(each in drafted.out for each in ('"side"', "bison"))
+    assert made["observed"] == WORSE
 
 
 def test_a_losing_reply_is_never_a_reference(context):
@@ -108,9 +110,12 @@ def test_a_preferred_run_is_cut_at_its_own_replies_or_taken_whole(context):
     answer(context, "ann", "c", {"better": "a"})
     (step,) = draft_cases(context, ["c"], "q", message=len(shared))
     (whole,) = draft_cases(context, ["c"], "q", agent=AgentChoices(True, action_tools=["*"]))
-    for draft in (step, whole):
-        assert "cancel" in draft.case.as_line()
-        assert "refund" not in draft.case.as_line()
+    assert "cancel" in whole.case.as_line()
+    assert "refund" not in whole.case.as_line()
+    assert ("cancel" in str(step.case.reference), "refund" in str(step.case.observed)) == (
+        True,
+        True,
+    )
     with pytest.raises(BadInput, match="no reply of the preferred side"):
         draft_cases(context, ["c"], "q", message=len(shared) - 2)
     with pytest.raises(BadInput, match="is a comparison of two runs"):
@@ -133,3 +138,17 @@ def test_a_note_is_the_remark_where_the_rubric_asks_for_nothing_else(context):
     answer(context, "ann", "c0", {queue.questions[0].key: "It promised a date."})
     (draft,) = draft_cases(context, ["c0"], "q")
     assert (draft.case.description, draft.case.reference) == ("It promised a date.", None)
+
+
+def test_a_reply_that_is_marked_wrong_or_has_become_a_tie_is_not_a_reference(context):
+    compared(context, marked="b", tied="b b")
+    shown = open_item(acting(context, "bo"), "q", "marked").transcript["messages"]
+    mark = {"message": [each["content"] for each in shown].index(BETTER)}
+    answer(context, "bo", "marked", {"better": "b"}, first_failure=mark)
+    assert [each.conversation_id for each in candidates_in(context, "q")] == ["tied"]
+
+    proposal = proposed(context, filled(draft_cases(context, ["tied"], "q")[0].case))
+    for reviewer in ("ann", "bo"):
+        answer(context, reviewer, "tied", {"better": "tie"})
+    with pytest.raises(Conflict, match="no longer preferred"):
+        agreed(context, proposal)

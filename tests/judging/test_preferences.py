@@ -67,7 +67,7 @@ def test_each_comparison_is_asked_in_both_orders_and_paid_for_once(context, serv
     run = run_judge(context, "j", "q")
     assert (run.judged, run.flipped, run.input_tokens, len(server.bodies)) == (3, 1, 1800, 6)
     found = {key: (each.answer, each.flip) for key, each in stored(context).items()}
-    assert found == {"c0": ("a", "none"), "c1": ("b", "none"), "c2": ("tie", "first")}
+    assert found == {"c0": ("a", "none"), "c1": ("b", "none"), "c2": ("tie", "second")}
     assert '["first", "second", "tie", "not_app' in json.dumps(server.bodies[0])
     file.with_name("copy.toml").write_text(file.read_text())
     copy = run_judge(context, "copy", "q")

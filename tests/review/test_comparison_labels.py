@@ -3,6 +3,7 @@
 import pytest
 
 from curation.errors import BadInput
+from curation.logs.answer_tables import answers_csv
 from curation.logs.files.locations import input_file
 from curation.model.conversation import Conversation
 from curation.model.label import Submission
@@ -37,6 +38,11 @@ def runs(apples="a", beans="b"):
             *run(apples, "apples"),
             *run(beans, "beans"),
         ],
+        documents=[
+            {"id": "apples-index", "text": "Menu", "side": apples},
+            {"id": "beans-index", "text": "Menu", "side": beans},
+        ],
+        tools=[{"name": "find"}, {"name": "apples-tool", "side": apples}],
         metadata={f"system_{apples}": "apples-model", f"system_{beans}": "beans-model"},
     )
 
@@ -106,7 +112,7 @@ def test_the_resolver_is_told_who_saw_the_sides_the_other_way_round(context):
 def test_an_imported_preference_may_name_the_system_even_if_its_column_was_read_as_b(
     context, tmp_path
 ):
-    swapped = {"system_a": "response2", "system_b": "response1"}
+    swapped = {"system_a": "new", "side_a": {"read_from": "response2"}, "system_b": "old"}
     # The second has this id because a single conversation was stored as `y` before it.
     pairs = [comparison("x"), comparison("y~0123456789ab", metadata=swapped)]
     make_queue(context, "q", pairs, rubric="compare")
@@ -121,3 +127,8 @@ def test_an_imported_preference_may_name_the_system_even_if_its_column_was_read_
     file.write_text("item_id,rater,question,answer\nx,t,better,left")
     with pytest.raises(BadInput, match="line 2: the answer to 'better' must be one of a, b, tie"):
         import_labels(context, "q", input_file(file))
+    file.write_text("item_id,rater,question,answer\ny,t,better,B")
+    with pytest.raises(BadInput, match="could mean either reply"):
+        import_labels(context, "q", input_file(file))
+    file.write_text(answers_csv(export_labels(context, "q"), of_labels=True))
+    assert import_labels(context, "q", input_file(file)).added == 0

@@ -110,3 +110,12 @@ def test_free_text_is_never_disputed_and_numbers_on_one_side_are_accepted_in_bul
     assert {each.question: each.answer for each in export_resolutions(context, "q")} == ANSWERS
     with pytest.raises(BadInput, match="free text"):
         decide(context, "q", Ruling(conversation_id="c", answers={"seen": "Mine."}, reason="So."))
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"), [("Error", "Error"), ("3,5",) * 2, ("skipped", "Skipped")]
+)
+def test_free_text_that_looks_like_another_answer_stays_text(context, tmp_path, typed, kept):
+    assert noted(context, typed).answer == kept
+    (file := tmp_path / "t.csv").write_text(answers_csv(export_labels(context, "q")), newline="")
+    assert import_labels(context, "q", input_file(file)).added == 0

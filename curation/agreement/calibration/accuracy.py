@@ -17,7 +17,6 @@ from functools import cached_property
 import numpy as np
 
 from curation.agreement.calibration.beyond_chance import Answered, beyond_chance, measure_for
-from curation.agreement.calibration.reports import BeyondChance, Figures
 from curation.agreement.inter_rater.cohen import cohen_kappa
 from curation.agreement.inter_rater.coincidences import diagonal_share
 from curation.agreement.intervals import Numbers, from_draws, leaning_priors
@@ -25,6 +24,7 @@ from curation.agreement.options import FAIL, PASS, Options
 from curation.agreement.rates.proportions import JEFFREYS, proportion, why_unread
 from curation.agreement.rates.sample_design import Design
 from curation.agreement.rates.weighting import Tally, WeightedTable, item_weights, tally
+from curation.agreement.reports import BeyondChance, JudgeFigures
 from curation.model.rubric_answers import RESERVED_ANSWERS
 from curation.model.statistic import Statistic, Undefined
 
@@ -172,7 +172,7 @@ class LabelledSample:
 
 def judge_figures(
     samples: Sequence[LabelledSample], sides: Sequence[str], *, blocked: str | None = None
-) -> Figures:
+) -> JudgeFigures:
     """Measure a judge on samples that share no item. `blocked` is a reason to give no figure.
 
     Numbers and sets of options have no `sides`, and so no confusion matrix, unless some pass.
@@ -189,7 +189,7 @@ def judge_figures(
         rates = _by_side(table, sides)
         statistics = (*_overall(table), *rates, *(_at_worst(samples, sides) or rates))
     names = ("accuracy", "kappa", "tpr", "tnr", "tpr_at_worst", "tnr_at_worst")
-    figures = Figures(
+    figures = JudgeFigures(
         n=int(table.counts.sum()),
         weighted=table.is_weighted,
         sides=list(sides),
@@ -223,7 +223,7 @@ def options_in(samples: Sequence[LabelledSample], sides: Sequence[str]) -> Optio
 def _beyond_chance(
     samples: Sequence[LabelledSample],
     whole: Sequence[LabelledSample],
-    figures: Figures,
+    figures: JudgeFigures,
     why: str | None,
 ) -> BeyondChance:
     sides, options = figures.sides, options_in(samples, figures.sides)

@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from curation.agreement.calibration.reports import BeyondChance, Measure
 from curation.agreement.inter_rater.cohen import disagreement_costs
 from curation.agreement.inter_rater.unlisted import Space
 from curation.agreement.intervals import Numbers, from_draws, mass_draws, seeded
 from curation.agreement.options import Options
+from curation.agreement.reports import BeyondChance, Measure
 from curation.model.statistic import Statistic, Undefined
 
 ONE_ANSWER = "People gave the same answer to all of these, so no judge can do better than chance."

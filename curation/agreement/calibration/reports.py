@@ -2,42 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Literal, Self
+from typing import Self
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from curation.agreement.reports import GroupAgreement, JudgeAgreement, JudgeFigures, TrustStatus
-from curation.model.conversation import Split
-from curation.model.record import Record
+from curation.model.conversation import Side, Split
+from curation.model.record import Record, is_none
 from curation.model.statistic import Statistic
-
-Measure = Literal["kappa", "quadratic kappa", "Jaccard kappa"]
-
-
-class BeyondChance(Record):
-    """What trust rests on where no answer passes. `at_worst` counts each gap as a miss."""
-
-    measure: Measure
-    kappa: Statistic
-    at_worst: Statistic
-
-    @property
-    def title(self) -> str:
-        return self.measure.capitalize()
-
-
-class Figures(JudgeFigures):
-    """A judge's accuracy. It has `beyond_chance` if no answer to the question passes."""
-
-    beyond_chance: BeyondChance | None = None
-
-    @property
-    def fitting_kappa(self) -> Statistic:
-        return self.beyond_chance.kappa if self.beyond_chance else self.kappa
-
-
-class AssessedJudge(JudgeAgreement, Figures):
-    """A judge's figures with its trust status."""
 
 
 class Flips(Record):
@@ -59,7 +31,7 @@ class QueueCalibration(Record):
     """A judge's figures on one queue. `left_out` says why they add nothing to the total."""
 
     queue: str
-    figures: Figures
+    figures: JudgeFigures
     reviewers: GroupAgreement
     left_out: str | None
 
@@ -92,7 +64,7 @@ class NextQueue(Record):
     failures: int
 
 
-class Calibration(AssessedJudge):
+class Calibration(JudgeAgreement):
     """The figures of one version of a judge on one question, over all queues.
 
     `reviewers` is the inter-rater agreement, which limits what a judge can reach. `looks` counts
@@ -107,7 +79,7 @@ class Calibration(AssessedJudge):
     model: str | None
     numeric: bool
     comparable: bool
-    dev: Figures | None = None
+    dev: JudgeFigures | None = None
     flips: Flips | None
     simulated: tuple[str, ...]
     reviewers: GroupAgreement
@@ -143,8 +115,8 @@ class Comparison(Record):
     split: Split
     old_version: int
     new_version: int
-    old: Figures
-    new: Figures
+    old: JudgeFigures
+    new: JudgeFigures
     difference: Differences
 
 
@@ -152,6 +124,7 @@ class ReviewerAnswer(Record):
     reviewer: str
     answer: str
     note: str
+    shown_left: Side | None = Field(default=None, exclude_if=is_none)
 
 
 class AnsweredConversation(Record):

@@ -13,10 +13,9 @@ from typing import TypeVar
 
 from scipy.special import betaincinv, ndtri
 
-from curation.agreement.calibration.reports import AssessedJudge, BeyondChance, Figures
 from curation.agreement.intervals import TAILS
 from curation.agreement.rates.proportions import JEFFREYS, effective_sample_size, jeffreys_bounds
-from curation.agreement.reports import Assessment, JudgeFigures
+from curation.agreement.reports import Assessment, BeyondChance, JudgeAgreement, JudgeFigures
 from curation.agreement.wording import decimal, percent, roughly
 from curation.model.plurals import counted
 from curation.model.rubric_answers import ERROR, RESERVED_ANSWERS
@@ -36,7 +35,7 @@ _ONE_OF_MANY = " As one of {} tries on the test split, it needs a wider margin."
 
 def assess(figures: JudgeFigures, bar: float = BAR, *, variants: int = 1) -> Assessment:
     """Decide the trust status. `variants` counts the versions and thresholds tried so far."""
-    if isinstance(figures, Figures) and figures.beyond_chance:
+    if figures.beyond_chance:
         return _assess_kappa(figures, figures.beyond_chance, kappa_bar(bar), variants)
     tpr, tnr = figures.tpr, figures.tnr
     record = _record(tpr, tnr)
@@ -79,9 +78,9 @@ def judge_agreement(
     ties: int,
     bar: float = BAR,
     variants: int = 1,
-) -> AssessedJudge:
+) -> JudgeAgreement:
     errored = sum(verdict == ERROR for verdict in verdicts)
-    return AssessedJudge(
+    return JudgeAgreement(
         **dict(figures),
         **dict(assess(figures, bar, variants=variants)),
         judge=judge,
@@ -98,7 +97,9 @@ def without_trust(found: A, why: str | None) -> A:
     return found.model_copy(update={"standing": "not_enough_evidence", "why": why})
 
 
-def _assess_kappa(figures: Figures, found: BeyondChance, bar: float, variants: int) -> Assessment:
+def _assess_kappa(
+    figures: JudgeFigures, found: BeyondChance, bar: float, variants: int
+) -> Assessment:
     kappa, worst = found.kappa, found.at_worst
     if isinstance(kappa, Undefined):
         return Assessment(standing="not_enough_evidence", why=kappa.why)

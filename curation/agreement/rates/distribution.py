@@ -1,4 +1,4 @@
-"""The answers to a question that nothing passes: each option's share, and the mean of numbers.
+"""How a question was answered: each option's share, and the mean of numbers.
 
 An item counts once. Without a resolution, its reviewers' answers share its weight, so reviewers
 who differ by a point need no resolving.
@@ -66,7 +66,9 @@ def distribution(
         ties=0,
         undecided=len(team.undecided),
         strata=[],
-        distribution=Distribution(shares=list(map(share, names)), mean=mean),
+        distribution=Distribution(
+            shares=list(map(share, names)), mean=mean, can_fail=bool(question.passing)
+        ),
     )
 
 

@@ -105,6 +105,9 @@ class Preferences:
         conclusion = Conclusion(rate.why if isinstance(rate, Undefined) else "")
         if pair:
             conclusion = conclude(rate, weights, answers, pair, splits)
+        if pair and (left_out := len(read) - len(weights.read)) and isinstance(rate, Estimate):
+            rest = f" That leaves out the {left_out:,} of {len(read):,} where it did not apply."
+            conclusion = conclusion._replace(text=conclusion.text + rest)
         return WinRate(
             a=pair and pair[0],
             b=pair and pair[1],

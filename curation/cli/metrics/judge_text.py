@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from curation.agreement.calibration.reports import Figures
 from curation.agreement.reports import JudgeAgreement, JudgeFigures
 from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, listed, percent
 from curation.cli.common.output import print_table, say
@@ -32,7 +31,7 @@ def print_judge(judge: JudgeAgreement) -> None:
 
 def figure_cells(figures: JudgeFigures) -> dict[str, str]:
     cells = {"Items": f"{figures.n:,}", "Accuracy": percent(figures.accuracy)}
-    if isinstance(figures, Figures) and (found := figures.beyond_chance):
+    if found := figures.beyond_chance:
         return cells | {found.title: decimal(found.kappa)}
     rates = {"TPR": percent(figures.tpr), "TNR": percent(figures.tnr)}
     return cells | {"Kappa": decimal(figures.kappa)} | rates

@@ -59,6 +59,7 @@ def _print_comparison(key: str, rate: QuestionRate, whole: Comparison) -> None:
         say(f"Side a, whichever system it was: {percent(whole.win_rate)}, from {outcomes(whole)}.")
     if rate.judge_win_rate:
         say(f"The judge alone, for side a: {_raw_figure(rate)}.")
+        say("That does not allow for its mistakes or flips, which `goldsift calibration` shows.")
     _print_results([whole])
     if rate.groups:
         _print_results(rate.groups)
@@ -80,7 +81,8 @@ def _print_results(comparisons: Sequence[Comparison]) -> None:
 
 def _print_distribution(key: str, rate: QuestionRate, answers: Distribution) -> None:
     what = "an answer" if answers.shares or answers.mean else "a written answer"
-    say(f"== {key}: {counted(rate.labelled, 'item')} with {what}, and no pass rate ==")
+    unrated = "" if rate.can_pass else ", and no pass rate"
+    say(f"== {key}: {counted(rate.labelled, 'item')} with {what}{unrated} ==")
     if answers.mean:
         say(f"The mean is {amount(answers.mean)}.")
     if answers.shares and rate.labelled:

@@ -13,7 +13,6 @@ from curation.model.conversation import Message, Side, Transcript
 from curation.model.counted_labels import answered_labels
 from curation.model.label import FirstFailure, Label, Resolution
 from curation.model.output import Output
-from curation.model.question_kinds.preference import Preference
 from curation.model.queue import Queue
 from curation.model.rubric import Rubric
 from curation.model.rubric_answers import NOT_APPLICABLE
@@ -106,7 +105,7 @@ class Review:
 
 def side_preferred_by(rubric: Rubric, answers: Mapping[str, str]) -> Side | None:
     """The side that won some preference and lost none, once every preference has an answer."""
-    given = {answers.get(each.key) for each in rubric.questions if each.kind == Preference.name}
+    given = {answers.get(each.key) for each in rubric.questions if each.is_preference}
     winners = [side for side in SIDES if side in given]
     return winners[0] if len(winners) == 1 and None not in given else None
 

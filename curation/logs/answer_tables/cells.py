@@ -12,6 +12,9 @@ from curation.logs.files.json_values import as_text, decoded
 from curation.logs.files.records import Unreadable
 from curation.logs.formats.label_studio import answer_in
 from curation.model.label import LabelRow
+from curation.model.question_kinds.base import QuestionKind
+from curation.model.question_kinds.multi import Multi
+from curation.model.question_kinds.text import Text
 from curation.model.record import describe_mistakes
 from curation.model.rubric_answers import NOTHING, RESERVED_ANSWERS, AnswerRow, answer_key
 
@@ -35,8 +38,15 @@ def unwrapped(value: Any) -> Any:
     return answer_in(inner[0] if isinstance(inner, list) and len(inner) == 1 else inner) or value
 
 
-def read_answer(value: object, *, may_be_list: bool = False) -> str:
-    if may_be_list and isinstance(value, list) and all(isinstance(x, str | int) for x in value):
+def read_answer(value: object, kind: QuestionKind | None = None) -> str:
+    """Read a cell. A question that is known may be of a `kind` that takes a list, or any text."""
+    if isinstance(kind, Text) and isinstance(value, str):
+        return value.strip()
+    if (
+        isinstance(kind, Multi)
+        and isinstance(value, list)
+        and all(isinstance(x, str | int) for x in value)
+    ):
         return "; ".join(map(as_text, value)) or NOTHING
     if isinstance(value, dict | list):
         raise Unreadable("the answer is a list or an object. Give each answer a row of its own")

@@ -8,7 +8,7 @@ from typing import Self
 from curation.errors import BadInput
 from curation.logs.answer_tables.cells import FIELDS
 from curation.logs.files.field_names import plain_name
-from curation.model.question_kinds.multi import Multi
+from curation.model.question_kinds.base import QuestionKind
 from curation.model.rubric import Question
 
 
@@ -48,7 +48,7 @@ class Expected:
 
     `questions` maps each key or prompt to its key, and `items` holds the ids. `rater` and
     `question` stand in where nothing names one. With `by_line`, a table may lack ids.
-    `multi` has the keys of the questions that are answered with a list.
+    `kinds` has each known question's kind, by its key.
     """
 
     judges: bool = False
@@ -57,7 +57,7 @@ class Expected:
     rater: str = ""
     question: str = ""
     by_line: bool = False
-    multi: Collection[str] = ()
+    kinds: Mapping[str, QuestionKind] = field(default_factory=dict)
 
     @classmethod
     def answers_to(
@@ -66,11 +66,11 @@ class Expected:
         asked = list(questions)
         names = {each.prompt: each.key for each in asked} | {each.key: each.key for each in asked}
         keys = set(names.values())
-        multi = {each.key for each in asked if each.kind == Multi.name}
-        return cls(judges, names, items, question=keys.pop() if len(keys) == 1 else "", multi=multi)
+        kinds = {each.key: each.kind_rules for each in asked}
+        return cls(judges, names, items, question=keys.pop() if len(keys) == 1 else "", kinds=kinds)
 
-    def is_multi(self, name: str) -> bool:
-        return bool(self.multi) and self.key_of(name or self.question) in self.multi
+    def kind_of(self, name: str) -> QuestionKind | None:
+        return self.kinds.get(self.key_of(name or self.question) or "") if self.kinds else None
 
     def key_of(self, name: str) -> str | None:
         """Find the known question that a name spells."""

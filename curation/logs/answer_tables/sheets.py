@@ -119,7 +119,7 @@ class Sheet:
         cells = {role: column.cells[at] for role, column in layout.fields.items()}
         asked = as_text(cells.get("question")).strip()
         answers = [
-            read_answer(x.column.cells[at], may_be_list=self.expected.is_multi(asked or x.question))
+            read_answer(x.column.cells[at], self.expected.kind_of(asked or x.question))
             for x in layout.answers
         ]
         parts = [identifier(each.cells[at], "item_id") for each in layout.item]

@@ -14,7 +14,7 @@ from curation.logs.normalize.messages import are_messages, read_messages
 from curation.logs.normalize.metadata import tidy_metadata
 from curation.logs.normalize.payloads import answered
 from curation.logs.normalize.transcripts import is_transcript
-from curation.model.comparison import SIDES, SYSTEM_FIELDS
+from curation.model.comparison import OWN_METADATA, READ_FROM, SIDES, SYSTEM_FIELDS
 from curation.model.conversation import Side
 
 _LONGEST_NAME = 100
@@ -65,8 +65,21 @@ def name_system(
 
 def name_systems(draft: ConversationDraft, mapping: Mapping[str, str]) -> None:
     """Note in the metadata which system wrote each of a record's two replies."""
-    names = {SYSTEM_FIELDS[s]: name_system(draft, s, mapping, mapping[_REPLIES[s]]) for s in SIDES}
-    draft.metadata = draft.metadata | names
+    fields = {side: mapping[_REPLIES[side]] for side in SIDES}
+    names = {side: name_system(draft, side, mapping, fields[side]) for side in SIDES}
+    note_systems(draft, names, fields)
+
+
+def note_systems(
+    draft: ConversationDraft, names: Mapping[Side, str], sources: Mapping[Side, str]
+) -> None:
+    """Keep each side's field or log too, since labels made elsewhere may call it by that."""
+    for side in SIDES:
+        draft.metadata = draft.metadata | {SYSTEM_FIELDS[side]: names[side]}
+        if names[side] != sources[side] and isinstance(
+            own := draft.metadata.get(OWN_METADATA[side], {}), dict
+        ):
+            draft.metadata[OWN_METADATA[side]] = own | {READ_FROM: sources[side]}
 
 
 def _reply(value: Any, *, is_asked: bool) -> Any:

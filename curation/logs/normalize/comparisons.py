@@ -11,12 +11,10 @@ from curation.logs.normalize.content import Turn, turn_key
 from curation.logs.normalize.conversations import ConversationDraft
 from curation.logs.normalize.messages import read_messages
 from curation.logs.normalize.metadata import CALL_FACTS
-from curation.model.comparison import SIDES
+from curation.model.comparison import OWN_METADATA, SIDES
 from curation.model.conversation import Side
 
 INPUTS_DIFFER = "its two runs do not have the same input"
-# Each side's own metadata is an object, since redaction knows a value by its unchanged key.
-OWN_METADATA: dict[Side, str] = {"a": "side_a", "b": "side_b"}
 
 _Runs = Mapping[Side, ConversationDraft]
 
@@ -28,9 +26,9 @@ def compared(runs: _Runs, unequal_keys: Collection[str] = ()) -> ConversationDra
     """
     # Placeholders are numbered in the stored order, which would show a reviewer which side is a.
     runs = {side: runs[side] for side in sorted(SIDES, key=lambda side: _lot(runs[side]))}
-    first, second = runs.values()
-    tools = first.tools + [tool for tool in second.tools if tool not in first.tools]
-    draft = ConversationDraft(_messages(runs), documents=_documents(runs), tools=tools)
+    documents = _with_sides({side: run.documents for side, run in runs.items()})
+    tools = _with_sides({side: run.tools for side, run in runs.items()})
+    draft = ConversationDraft(_messages(runs), documents=documents, tools=tools)
     for side in SIDES:
         logged = runs[side].metadata
         own = {key: logged[key] for key in logged if key in CALL_FACTS or key in unequal_keys}
@@ -114,8 +112,9 @@ def _call_ids(turns: Sequence[Turn]) -> list[str]:
     return [call["id"] for turn in turns for call in turn.get("tool_calls", ())]
 
 
-def _documents(runs: _Runs) -> list[dict[str, Any]]:
-    first, second = (run.documents for run in runs.values())
+def _with_sides(parts: Mapping[Side, list[dict[str, Any]]]) -> list[dict[str, Any]]:
+    """The documents or tools that both runs have, and then each run's own."""
+    first, second = parts.values()
     shared = [each for each in first if each in second]
-    own = ((side, each) for side, run in runs.items() for each in run.documents)
+    own = ((side, each) for side in parts for each in parts[side])
     return shared + [each | {"side": side} for side, each in own if each not in shared]

@@ -41,11 +41,8 @@ class Number(QuestionKind):
             raise ValueError("no number passes; give the lowest first, and then the highest")
 
     def spelled(self, question: "Question", text: str) -> str | None:
-        typed = unicodedata.normalize("NFKC", text).strip().replace("\u2212", "-")
-        if not _NUMBER.fullmatch(typed) or _AMBIGUOUS.fullmatch(typed):
-            return None
-        value, (low, high) = float(typed.replace(",", ".")), bounds_of(question)
-        return number_text(value) if low <= value <= high and abs(value) < 10**_DIGITS else None
+        value, (low, high) = number_in(text), bounds_of(question)
+        return number_text(value) if value is not None and low <= value <= high else None
 
     def expected(self, question: "Question", reserved: Sequence[str]) -> str:
         number = f"a number {describe_range(*bounds_of(question))}".strip()
@@ -60,6 +57,15 @@ class Number(QuestionKind):
 
     def also_asked(self, question: "Question") -> list[object]:
         return [self.name, question.minimum, question.maximum]
+
+
+def number_in(text: str) -> float | None:
+    """Read a number as people type it, with a decimal point or comma."""
+    typed = unicodedata.normalize("NFKC", text).strip().replace("\u2212", "-")
+    if not _NUMBER.fullmatch(typed) or _AMBIGUOUS.fullmatch(typed):
+        return None
+    value = float(typed.replace(",", "."))
+    return value if abs(value) < 10**_DIGITS else None
 
 
 def bounds_of(question: "Question") -> tuple[float, float]:

@@ -11,10 +11,9 @@ from curation.checks.json_reply import is_broken_json
 from curation.checks.refusal import is_fallback, may_give_up, refusal_reason
 from curation.errors import BadInput
 from curation.logs.normalize.call_errors import is_error_reply, records_error
-from curation.logs.normalize.comparisons import OWN_METADATA
 from curation.logs.normalize.conversations import LightConversation, LightMessage
 from curation.logs.normalize.values import number
-from curation.model.comparison import SIDES
+from curation.model.comparison import OWN_METADATA, SIDES
 from curation.model.conversation import Message, Transcript
 from curation.model.tool_results import is_tool_error
 

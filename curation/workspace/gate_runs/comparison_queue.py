@@ -15,6 +15,7 @@ from curation.model.conversation import Origin, RawConversation, Side, Transcrip
 from curation.model.plurals import counted
 from curation.model.progress import ReportProgress, unreported
 from curation.model.queue import EVERYTHING, QueuePlan, Sample, SampledItem
+from curation.model.rubric import COMPARISON_RUBRIC
 from curation.model.run_report import CaseResult, RunReport
 from curation.sampling.catalog.identity import identify, lot_of
 from curation.store.db.schema import Transaction
@@ -23,7 +24,7 @@ from curation.store.queues.records import add_items, add_sample
 from curation.workspace.conversations.ingest import IncomingRecord, IngestedRecord, Ingestion
 from curation.workspace.core.context import Context, needs
 from curation.workspace.gate_runs.failure_queue import inputs_of, unquoted
-from curation.workspace.queues.item_kinds import COMPARE_RUBRIC, wrong_kind
+from curation.workspace.queues.item_kinds import wrong_kind
 from curation.workspace.queues.new_queue import plan_queue, store_queue
 
 _NOT_IN_BOTH, _NO_OUTPUT = "that only one run has", "without an output in both runs"
@@ -69,7 +70,7 @@ def queue_comparison(
     """Make a queue with a comparison for each case of both runs. Run `number` is the side a."""
     if number == against:
         raise BadInput("Choose two different runs to compare.")
-    asked = {} if "rubric" in plan.model_fields_set else {"rubric": COMPARE_RUBRIC}
+    asked = {} if "rubric" in plan.model_fields_set else {"rubric": COMPARISON_RUBRIC}
     new = plan_queue(context, plan.model_copy(update=asked))
     if not new.rubric.compares:
         raise wrong_kind(new.rubric)

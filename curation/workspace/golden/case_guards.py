@@ -9,7 +9,7 @@ from curation.golden.case import Case, SetRules
 from curation.golden.cases.changes import UNSCANNED_ACTIONS
 from curation.golden.cases.failed_outputs import FailedOutputs
 from curation.golden.cases.pii_scan import CaseFinding, undeclared_findings
-from curation.golden.cases.preferred_replies import expects_a_loser
+from curation.golden.cases.preferred_replies import expects_a_loser, is_no_longer_preferred
 from curation.golden.cases.reviews import Review, expects_a_failure
 from curation.golden.cases.suspects import UsualWording
 from curation.model.comparison import SIDES
@@ -136,6 +136,8 @@ def refuse_failed_references(
             logged = conversations[origin]
             if logged.is_comparison and expects_a_loser(case, logged, reviews[origin]):
                 raise _failed_reference(case, "lost its comparison or failed review")
+            if logged.is_comparison and is_no_longer_preferred(case, reviews[origin]):
+                raise _failed_reference(case, "is no longer preferred, or lost its comparison")
             if not logged.is_comparison and expects_a_failure(case, logged, reviews[origin]):
                 raise _failed_reference(case)
 

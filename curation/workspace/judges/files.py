@@ -9,7 +9,7 @@ import tomlkit
 from curation.disk import written_unless_failed
 from curation.errors import BadInput, Conflict, NotAllowed, NotFound
 from curation.judging.definition import JudgeDefinition, JudgeExample, parse_judge
-from curation.judging.preferences import is_preference, why_unfit
+from curation.judging.preferences import why_unfit
 from curation.model.judge import JudgeVersion
 from curation.model.people import name_key
 from curation.model.question_kinds.multi import Multi
@@ -116,7 +116,7 @@ def rubric_question(context: Context, rubric_name: str, key: str) -> Question:
 
 def refuse_unjudgeable(rubric: Rubric, question: Question) -> None:
     """Refuse an ordinary question of a rubric whose items are comparisons."""
-    if rubric.compares and not is_preference(question):
+    if rubric.compares and not question.is_preference:
         raise BadInput(
             f"The rubric '{rubric.name}' is for comparisons, where a judge can only say which "
             f"reply is better. For '{question.key}', it would read both as one conversation."

@@ -13,7 +13,7 @@ from curation.errors import BadInput, Conflict, RedactionFailed
 from curation.judging.clients.python_function import runnable_code
 from curation.judging.definition import JudgeDefinition, PreparedJudge
 from curation.judging.judge import RETRIES, TIMEOUT_SECONDS, Judgement, open_client
-from curation.judging.preferences import Said, in_both_orders, is_preference, orders_for
+from curation.judging.preferences import Said, in_both_orders, orders_for
 from curation.judging.prompts import Request, request_for
 from curation.judging.runs import Run
 from curation.model.conversation import Conversation, Side, Split, Transcript
@@ -162,7 +162,7 @@ def run_judge(
             record_event(context, tx, "judge.run", name, f"version {version}, on '{queue.name}'")
 
     result = JudgeRun(name, version, total=len(ids), already=len(ids) - len(waiting))
-    result.flipped = 0 if is_preference(question) else None
+    result.flipped = 0 if question.is_preference else None
     watcher = watcher or RunWatcher()
     waiting = _take_from_cache(context, judge, waiting, result, watcher)
     if waiting:

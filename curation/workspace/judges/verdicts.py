@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pydantic import Field
 
 from curation.errors import BadInput
-from curation.judging.preferences import is_preference
 from curation.logs.answer_tables import Expected, TableChoices, read_answers
 from curation.logs.files.locations import InputFile
 from curation.model.conversation import Conversation
@@ -22,7 +21,7 @@ from curation.model.question_kinds.text import WRITTEN
 from curation.model.record import Record
 from curation.model.rubric import Question
 from curation.model.rubric_answers import ERROR, AnswerRow
-from curation.review.answer_spellings import answer_meant, is_left_blank
+from curation.review.answer_spellings import answer_in_row, is_left_blank
 from curation.store.access.people import register_person
 from curation.store.conversations.records import get_conversations, with_text
 from curation.store.db.schema import Transaction, batches
@@ -189,11 +188,13 @@ def _check_row(row: AnswerRow, where: str) -> None:
         raise BadInput(f"{where}: the reason is over {LONGEST_NOTE:,} characters. Shorten it.")
 
 
-def _answer_in(row: AnswerRow, question: Question, item: Conversation | None) -> tuple[str, str]:
+def _answer_in(
+    row: AnswerRow, question: Question, item: Conversation | None, where: str
+) -> tuple[str, str]:
     """The row's answer as it is stored, and its reason. `item` is needed for a preference."""
     is_score = takes_scores(question) and score_in(row.answer) is not None
-    metadata = item.metadata if item else None
-    meant = row.answer if is_score else answer_meant(question, row.answer, metadata)
+    metadata = item.metadata if item else {}
+    meant = row.answer if is_score else answer_in_row(question, row, metadata, where)
     return as_stored(question, meant or ERROR, (row.reason or row.note).strip())
 
 
@@ -226,11 +227,11 @@ def _matched(
             question = asked.question
             if id(question) not in digests:
                 digests[id(question)] = question.digest()
-            item = get_conversations(tx, [match]).get(match) if is_preference(question) else None
+            item = get_conversations(tx, [match]).get(match) if question.is_preference else None
             if item and not item.is_comparison:
                 result.unmatched[Unmatched.NO_COMPARISON] += 1
                 continue
-            answer, reason = _answer_in(row, question, item)
+            answer, reason = _answer_in(row, question, item, where)
             if len(reason) > LONGEST_NOTE:
                 raise BadInput(
                     f"{where}, line {row.line}: the answer and its reason are over "

@@ -9,7 +9,6 @@ from curation.agreement.calibration.accuracy import LabelledSample, judge_figure
 from curation.agreement.calibration.flips import flips_among
 from curation.agreement.calibration.reports import (
     Calibration,
-    Figures,
     Flips,
     QueueCalibration,
     ThresholdAdvice,
@@ -24,9 +23,12 @@ from curation.agreement.calibration.trust_status import (
 )
 from curation.agreement.inter_rater.ratings import Ratings
 from curation.agreement.inter_rater.reviewers import group_agreement, reviewer_agreement
-from curation.agreement.reports import GroupAgreement, TrustStatus
+from curation.agreement.reports import (
+    GroupAgreement,
+    JudgeFigures,
+    TrustStatus,
+)
 from curation.errors import BadInput, NotFound
-from curation.judging.preferences import is_preference
 from curation.model.plurals import counted
 from curation.store.db.kept_results import kept
 from curation.store.db.schema import Transaction
@@ -147,7 +149,7 @@ def questions_of(context: Context, judge: str, version: int | None = None) -> li
 
 
 @kept(most=8)
-def _on_test_split(tx: Transaction, subject: Subject) -> tuple[JudgeEvidence, Figures]:
+def _on_test_split(tx: Transaction, subject: Subject) -> tuple[JudgeEvidence, JudgeFigures]:
     evidence = calibration_evidence(tx, subject)
     return evidence.judge, _figures(evidence, evidence.samples("test"))
 
@@ -156,13 +158,13 @@ class _Measured(NamedTuple):
     """All of a calibration that holds whatever the bar, the time and the evaluations so far."""
 
     judge: JudgeEvidence
-    test: Figures
-    dev: Figures | None
+    test: JudgeFigures
+    dev: JudgeFigures | None
     ties: int
     simulated: tuple[str, ...]
     reviewers: GroupAgreement
     queues: list[QueueCalibration]
-    days: list[tuple[date, Figures]]
+    days: list[tuple[date, JudgeFigures]]
     newest_label: datetime | None
     suggested: ThresholdAdvice | None
     pools: list[Pool]
@@ -198,14 +200,14 @@ def _measured(
 
 def _flips(tx: Transaction, judge: JudgeEvidence) -> Flips | None:
     """Count them on both splits, and with or without labels, since they need no right answer."""
-    if not is_preference(judge.scoring.question):
+    if not judge.scoring.question.is_preference:
         return None
     return flips_among(flips_of(tx, [each.id for each in judge.verdicts.values()]))
 
 
 def _figures(
     evidence: CalibrationEvidence, samples: Sequence[tuple[QueueQuestion, LabelledSample]]
-) -> Figures:
+) -> JudgeFigures:
     sides = evidence.judge.options.sides
     return judge_figures([sample for _, sample in samples], sides, blocked=evidence.blocked)
 
@@ -255,8 +257,8 @@ def _label_times(
 
 
 def _days(
-    evidence: CalibrationEvidence, times: dict[str, datetime], today: Figures
-) -> Iterator[tuple[date, Figures]]:
+    evidence: CalibrationEvidence, times: dict[str, datetime], today: JudgeFigures
+) -> Iterator[tuple[date, JudgeFigures]]:
     """Yield the figures on earlier days, newest first."""
     days = sorted({time.date() for time in times.values()})
     step = -(-len(days) // _MAX_DAYS_SHOWN) or 1
@@ -273,7 +275,7 @@ def _days(
 
 
 def _trust_on(
-    day: date, figures: Figures, judge: JudgeEvidence, bar: float, variants: int
+    day: date, figures: JudgeFigures, judge: JudgeEvidence, bar: float, variants: int
 ) -> TrustOnDay:
     standing = without_trust(assess(figures, bar, variants=variants), judge.why_no_trust).standing
     rates = {"tpr": figures.tpr, "tnr": figures.tnr, "kappa": figures.fitting_kappa}

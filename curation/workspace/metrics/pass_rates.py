@@ -15,6 +15,7 @@ from curation.agreement.reports import QuestionRate, RateReport
 from curation.errors import BadInput, NotFound
 from curation.model.grouping import grouped
 from curation.model.people import name_key
+from curation.model.question_kinds.multi import Multi
 from curation.model.rubric import Question
 from curation.model.statistic import Undefined
 from curation.store.access.people import recorded_name
@@ -68,14 +69,17 @@ def latest_rates(context: Context) -> RateReport | None:
     with context.database.reading() as tx:
         answered, me = answered_queues(tx), context.actor.name
         queues = [q for q in counted_queues(tx)[::-1] if q.id in answered and not q.archived_at]
-        queues = [queue for queue in queues if any(each.passing for each in queue.questions)]
+        queues = [
+            queue for queue in queues if any(x.passing or x.is_preference for x in queue.questions)
+        ]
         shared = [queue for queue in queues if queue.reviews > 1 and queue.admits(me)]
         left = left_for(tx, shared, recorded_name(tx, me), context.now())
         for queue in queues:
             if left[queue.id] or why_no_population(tx, queue, samples_of(tx, queue)):
                 continue
             report = _rates(tx, context.key, queue.name, None, None, {}, None, None)
-            if any(each.pass_rate.value is not None for each in report.questions.values()):
+            figures = (x.win_rate or x.pass_rate for x in report.questions.values())
+            if any(each.value is not None for each in figures):
                 return report.model_copy(deep=True)
     return None
 
@@ -101,7 +105,7 @@ def _rates(
     simulated = simulated_in(tx, [evidence], everyone)
     if judge is not None and not _named(everyone, judge):
         raise NotFound(f"'{judge}' has given no verdict on the questions of '{queue}'.")
-    rates, preferences = {}, [each for each in asked if Options.of(each).is_preference]
+    rates, preferences = {}, [each for each in asked if each.is_preference]
     if by is not None and not preferences:
         raise BadInput(
             "Only a win rate can be split here, and no question asks for a preference.",
@@ -116,6 +120,9 @@ def _rates(
             rate = _win_rate(tx, evidence, each, chosen, systems_in(key, metadata), groups)
         elif each.passing:
             rate = _pass_rate(evidence, pool, each, chosen)
+            if each.kind == Multi.name:
+                shares = _distribution(evidence, each).distribution
+                rate = rate.model_copy(update={"distribution": shares})
         else:
             rate = _distribution(evidence, each)
         if chosen:

@@ -180,7 +180,12 @@ def counted_queue(tx: Transaction, name: str) -> QueueEvidence:
 
 def answers_shown(labels: Iterable[Vote], key: str) -> list[ReviewerAnswer]:
     return [
-        ReviewerAnswer(reviewer=label.reviewer, answer=label.answers[key], note=label.note)
+        ReviewerAnswer(
+            reviewer=label.reviewer,
+            answer=label.answers[key],
+            note=label.note,
+            shown_left=label.shown_left,
+        )
         for label in sorted(labels, key=lambda label: label.reviewer)
         if key in label.answers
     ]

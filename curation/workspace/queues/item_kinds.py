@@ -4,15 +4,13 @@ from dataclasses import replace
 
 from curation.errors import BadInput
 from curation.model.plurals import counted
-from curation.model.rubric import Rubric
+from curation.model.rubric import COMPARISON_RUBRIC, Rubric
 from curation.sampling.catalog.files import CatalogFiles
 from curation.store.conversations.records import get_conversation
 from curation.workspace.conversations.populations import Population, StoredPopulation
 from curation.workspace.core.context import Context
 from curation.workspace.queues.sample_request import SampleRequest
 from curation.workspace.review.rubrics import load_rubric
-
-COMPARE_RUBRIC = "compare"
 
 
 def of_one_kind(
@@ -26,7 +24,7 @@ def of_one_kind(
         and comparisons
         and (not singles or _is_like_one(context, request))
     ):
-        request = replace(request, rubric=load_rubric(context, COMPARE_RUBRIC))
+        request = replace(request, rubric=load_rubric(context, COMPARISON_RUBRIC))
     wanted, others = (comparisons, singles) if request.rubric.compares else (singles, comparisons)
     if others and not wanted:
         raise wrong_kind(request.rubric)
@@ -60,5 +58,5 @@ def wrong_kind(rubric: Rubric) -> BadInput:
         )
     return BadInput(
         f"These are comparisons, and the rubric '{rubric.name}' does not ask which reply is "
-        f"better. Choose one with a preference, such as {COMPARE_RUBRIC}."
+        f"better. Choose one with a preference, such as {COMPARISON_RUBRIC}."
     )

@@ -19,7 +19,8 @@ from curation.store.db.schema import Transaction
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _JUDGEMENT = re.compile(
     r"(score|rating|reward|verdict|judge|judge?ment|grade|grader|feedback|thumb|vote|winner"
-    r"|preference|preferred|label|annotation|eval|evaluation|csat|nps|passed|correct)s?"
+    r"|preference|preferred|label|annotation|eval|evaluation|csat|nps|passed|correct"
+    r"|success|successful|succeeded)s?"
 )
 # With one of these, as in `expected_label`, a field says what should have happened.
 _EXPECTED = frozenset({"expected", "reference", "gold", "golden", "truth", "answer"})

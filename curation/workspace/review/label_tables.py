@@ -14,13 +14,12 @@ from curation.model.grouping import grouped
 from curation.model.label import Label, LabelContent, LabelRow
 from curation.model.people import Actor
 from curation.model.plurals import counted, some_of
-from curation.model.question_kinds.preference import Preference
 from curation.model.question_kinds.text import WRITTEN
 from curation.model.queue import Item, Queue
 from curation.model.record import Record
 from curation.model.rubric import Rubric
 from curation.model.rubric_answers import SKIPPED, AnswerRow, answer_key
-from curation.review.answer_spellings import answer_meant, is_left_blank
+from curation.review.answer_spellings import answer_in_row, is_left_blank
 from curation.review.label_rows import TableLabel, labels_in, rows_of
 from curation.review.label_validation import check_remarks
 from curation.store.access.people import recorded_name, register_person
@@ -128,12 +127,12 @@ def _sides_read(
     queue: Queue, rows: Sequence[AnswerRow], metadata: Mapping[str, Mapping[str, object]]
 ) -> Iterable[str]:
     """Say which side a name such as `response1` was taken for, since a swap reverses the result."""
-    asked = {q.key.casefold(): q for q in queue.questions if q.kind == Preference.name}
+    asked = {q.key.casefold(): q for q in queue.questions if q.is_preference}
     read = {
         f"'{answer_key(row.answer)}' as the side {side}": None
         for row in rows
         if (question := asked.get(row.question.casefold()))
-        and (side := answer_meant(question, row.answer, metadata.get(row.item_id))) in SIDES
+        and (side := answer_in_row(question, row, metadata.get(row.item_id, {}), "")) in SIDES
         and answer_key(row.answer) != side
     }
     return [f"Read {some_of(sorted(read), 6)}."] if read else []

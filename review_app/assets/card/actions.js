@@ -1,13 +1,12 @@
 // What each key does, and how the list of keys describes it.
 import { markableSteps, stepName } from "../conversation/transcript.js";
-import { answerForKey } from "./answers.js";
 import { askWhySkipped, showEarlier, showKeys } from "./dialogs.js";
 import { hideSelection } from "./hiding.js";
 
 const KEY_LIST = {
   Answer: [
     ["y n", "Yes or no, then on to the next question"],
-    ["1–9", "Pick an option. On a scale to 10, its key is shown"],
+    ["1–9", "Pick an option. On a scale to 10, type 10 for 10, and 1 and Enter for 1"],
     ["← →", "Prefer the left or the right reply"],
     ["=", "Call it a tie"],
     ["a", "Pass all that remain"],
@@ -45,19 +44,15 @@ const KEY_LIST = {
 
 /** Maps each key to its action, which buttons call too. `parts` has `root`, `reader`, `form`. */
 export function actionsFor(session, parts) {
-  const choose = (valueFor) => () =>
-    session.edit((draft) => {
-      const value = draft.question && valueFor(draft.question);
-      if (value !== undefined) draft.choose(draft.cursor, value);
-    });
   const answerKey = (key) => [
     key,
     () =>
       session.draft?.question?.kind === "number" && /\d/.test(key)
         ? parts.form.typeDigit(key)
-        : choose((question) => answerForKey(question, key))(),
+        : session.edit((draft) => draft.question && draft.press(key)),
   ];
-  const prefer = (side) => choose(({ kind }) => (kind === "preference" ? side : undefined));
+  const prefer = (side) => () =>
+    session.edit((draft) => draft.question?.kind === "preference" && draft.choose(draft.cursor, side));
   const direction = (event) => (event.shiftKey ? -1 : 1);
 
   return {

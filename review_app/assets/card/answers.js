@@ -27,7 +27,8 @@ export function choicesOf({ kind, options, option_labels: labels }) {
 }
 
 /** The answer that a key stands for. A digit also picks yes or no, and `y` an option named yes. */
-export function answerForKey(question, key) {
+export function answerForKey(question, key, begun) {
+  if (begun === "1" && key === "0" && mayGrow(question, begun)) return "10";
   const choices = [...choicesOf(question), ...NO_ANSWERS];
   // Most keyboards have + and = on one key.
   const meant = key === "=" ? (question.kind === "preference" ? "3" : "+") : key;
@@ -37,6 +38,11 @@ export function answerForKey(question, key) {
     question.options.find((option) => option.toLowerCase() === word) ??
     (question.kind === "yes_no" ? question.options[Number(key) - 1] : undefined)
   );
+}
+
+/** Whether a typed answer may be the first digit of another, as 1 is of 10. */
+export function mayGrow({ kind, options }, value) {
+  return kind !== "multi" && value === "1" && options.includes("10");
 }
 
 /** The key beside each option: its own name on a scale such as 0 to 10, else its place. */

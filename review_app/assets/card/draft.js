@@ -1,9 +1,11 @@
 // One item's answers while they are being given.
 import {
+  answerForKey,
   bestOf,
   isAnswer,
   isToggle,
   isTyped,
+  mayGrow,
   NOTHING,
   numberProblem,
   passes,
@@ -62,8 +64,9 @@ export class Draft {
   /** Whether Enter ends the current answer, and does not yet submit. */
   get isComposing() {
     const { question } = this;
-    const takesSeveralKeys = question && (isTyped(question) || question.kind === "multi");
-    return Boolean(takesSeveralKeys) && (this.editing === this.cursor || !this.answerTo(question));
+    if (!question) return false;
+    const takesSeveralKeys = isTyped(question) || question.kind === "multi";
+    return this.editing === this.cursor || (takesSeveralKeys && !this.answerTo(question));
   }
 
   /** What is submitted. A box left empty says that there was nothing to write. */
@@ -88,6 +91,15 @@ export class Draft {
     this.isTouched = true;
   }
 
+  /** Answers the current question by a key. A 1 that may become 10 waits for the next key. */
+  press(key) {
+    const { question, cursor } = this;
+    const begun = this.editing === cursor ? this.answerTo(question) : undefined;
+    const value = answerForKey(question, key, begun);
+    if (mayGrow(question, value)) this.type(cursor, value);
+    else if (value !== undefined) this.choose(cursor, value);
+  }
+
   choose(index, value) {
     const question = this.rubric.questions[index];
     if (isToggle(question, value)) this.type(index, withChoice(question, this.answerTo(question), value));
@@ -105,10 +117,12 @@ export class Draft {
 
   /** Ends the current answer and moves on, or returns what is wrong with it. */
   confirm() {
-    const problem = this.#problemWith(this.cursor);
-    if (problem) return problem;
     const answer = this.answerTo(this.question);
-    if (answer === undefined) this.#answer(this.cursor, NOTHING);
+    // In a number's box, x and c are typed like any letter, and then mean what their keys do.
+    const keyed = this.question.kind === "number" && answerForKey(this.question, answer?.toLowerCase());
+    const problem = !keyed && this.#problemWith(this.cursor);
+    if (problem) return problem;
+    if (keyed || answer === undefined) this.#answer(this.cursor, keyed || NOTHING);
     else this.#moveOnFrom(this.cursor);
     return null;
   }

@@ -46,7 +46,7 @@ function isForThePage(event, name, cameByTab) {
   const target = event.composedPath()[0];
   if (event.isComposing || document.querySelector(".gs-dialog[open]")) return true;
   if (event.ctrlKey || event.metaKey || event.altKey) {
-    return !(name === "Enter" && target.closest?.(".gs-card"));
+    return !(name === "Enter" && (target === document.body || target.closest?.(".gs-card")));
   }
   if (target.matches?.(TYPING)) return !target.dataset.answerBox || isForTheBox(event, name, target);
   if (!cameByTab) return false;
@@ -54,13 +54,13 @@ function isForThePage(event, name, cameByTab) {
   return moves || (name === "Enter" && target.matches?.(TAKES_ENTER));
 }
 
-/** An answer's box keeps only the keys that it can use. A number's has no use for letters. */
+/** An answer's box keeps every letter, since the s of "30s" must not skip the item. */
 function isForTheBox({ shiftKey }, name, { dataset, selectionStart, selectionEnd, value }) {
   const isText = dataset.answerBox === "text";
   if (name === "Enter") return isText && shiftKey;
   if (name === "ArrowUp") return isText && selectionStart > 0;
   if (name === "ArrowDown") return isText && selectionEnd < value.length;
-  return !name.startsWith("Page") && (isText || !/^[a-z? ]$/.test(name));
+  return !name.startsWith("Page");
 }
 
 /** Names a key, ignoring Caps Lock. Other alphabets and AZERTY's digits go by its position. */

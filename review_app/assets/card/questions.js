@@ -6,6 +6,7 @@ import {
   isAnswer,
   isToggle,
   isTyped,
+  mayGrow,
   NO_ANSWERS,
   NOTHING,
   numberWanted,
@@ -40,6 +41,7 @@ export function questionRow(session, question, index, longestText) {
   const team = h("p", { class: "gs-team", hidden: true });
   const goHere = () => session.edit((draft) => draft.goTo(index));
   const isOneOf = !box && question.kind !== "multi";
+  const how = mayGrow(question, "1") ? "For 1, press 1 and then Enter." : HOW[question.kind];
   const element = h(
     "div",
     {
@@ -53,7 +55,7 @@ export function questionRow(session, question, index, longestText) {
       question.prompt,
     ),
     h("div", { class: "gs-options" }, box, labels),
-    !isOneOf && h("p", { class: "gs-how gs-for-keyboards" }, HOW[question.kind]),
+    Boolean(how) && h("p", { class: "gs-how gs-for-keyboards" }, how),
     team,
     guidance(question),
   );
@@ -92,7 +94,7 @@ export function agreesWith({ kind }, mine, theirs) {
 
 const HOW = {
   multi: "Choose all that apply, then press Enter.",
-  number: "Type it, then press Enter.",
+  number: "Type it, or x or c, and press Enter. Esc leaves the box.",
   text: "Press Enter when done. Esc leaves the box, for the card's other keys.",
 };
 

@@ -49,7 +49,10 @@ export function spanNoteList(session, limits, onMove) {
       "aria-label": `Kind of failure of note ${at + 1}`,
       placeholder: "Kind of failure, if any",
       maxlength: limits.category,
-      oninput: () => change(at, { category: category.value }),
+      oninput: (event) => {
+        if (event.inputType === "insertText") complete(category, session.facts.categories);
+        change(at, { category: category.value });
+      },
       onkeydown: (event) => event.key === "Enter" && !event.isComposing && category.blur(),
     });
     const onclick = () => setNotes(notes().toSpliced(at, 1));
@@ -95,4 +98,13 @@ export function spanNoteList(session, limits, onMove) {
   }
 
   return { element: h("div", {}, rows, names), draw, add };
+}
+
+/** Fills in the rest of a known name, selected, so that typing on or Delete still makes a new one. */
+function complete(field, categories) {
+  const typed = field.value;
+  const known = categories.find(({ name }) => name.toLowerCase().startsWith(typed.toLowerCase()));
+  if (!known || field.selectionStart < typed.length) return;
+  field.value = typed + known.name.slice(typed.length);
+  field.setSelectionRange(typed.length, field.value.length);
 }

@@ -6,6 +6,8 @@ import { markdown, placeholdersIn, plainText, withPlaceholders } from "./text.js
 const ROLE_NAMES = { system: "System prompt", user: "User", assistant: "Assistant" };
 const LONGEST_OPEN_PROMPT = 300;
 const LONGEST_OPEN_FIELD = 1000;
+const PSEUDONYM = /<[A-Z][A-Z_]*_[a-z]{10}>/;
+const OTHER_NAMES = "Personal data is named differently here. It may still be a value from the conversation.";
 const PLAIN_SETTING = "goldsift:plain-text";
 
 export function prefersPlainText() {
@@ -284,9 +286,10 @@ function preview(text) {
 /** A field of the metadata that the queue was made to show. */
 function shownField(path, text) {
   const value = isJson(text) ? readableJson(text) : plainText(text);
+  const caution = PSEUDONYM.test(text) && h("div", { class: "gs-muted" }, OTHER_NAMES);
   const isOpen = text.length <= LONGEST_OPEN_FIELD;
   const summary = h("summary", {}, h("bdi", { class: "gs-role" }, path.replaceAll("_", " ")), preview(text));
-  return h("details", { class: "gs-fold gs-shown-field", open: isOpen }, summary, h("div", { class: "gs-fold-body" }, value));
+  return h("details", { class: "gs-fold gs-shown-field", open: isOpen }, summary, h("div", { class: "gs-fold-body" }, value, caution));
 }
 
 function sources(documents) {

@@ -1,5 +1,5 @@
 // The resolving card's keys. They are handled in order, so none is lost during a save.
-import { answerForKey } from "../card/answers.js";
+import { answerForKey, mayGrow } from "../card/answers.js";
 import { scrollPane, toggleFolds } from "../conversation/transcript.js";
 
 const NAMED_KEYS = ["Enter", "Escape", "Backspace", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown"];
@@ -43,8 +43,8 @@ export class Keyboard {
     if (key === "Enter") return session.save();
     if (document.activeElement === reason) return this.#type(key);
     if (session.question?.kind === "number" && /^([\d.,-]|Backspace)$/.test(key)) return session.typeNumber(key);
-    const answer = session.question && answerForKey(session.question, key.toLowerCase());
-    if (answer) return session.choose(answer);
+    const answer = session.question && answerForKey(session.question, key.toLowerCase(), session.begun);
+    if (answer) return mayGrow(session.question, answer) ? session.setAnswer(answer) : session.choose(answer);
     switch (key.length === 1 ? key.toLowerCase() : key) {
       case "ArrowDown": return session.moveRow(1);
       case "ArrowUp": return session.moveRow(-1);

@@ -35,6 +35,11 @@ export class Session {
     return this.item?.questions[this.row].question;
   }
 
+  /** What has been typed so far as the current question's answer. */
+  get begun() {
+    return this.editing === this.question ? this.draft.answers[this.question.key] : "";
+  }
+
   answerTo(state) {
     return this.hasChosen(state) ? this.draft.answers[state.question.key] : state.answer;
   }
@@ -80,8 +85,7 @@ export class Session {
   }
 
   typeNumber(key) {
-    const typed = this.editing === this.question ? this.draft.answers[this.question.key] : "";
-    this.setAnswer(key === "Backspace" ? typed.slice(0, -1) : typed + key);
+    this.setAnswer(key === "Backspace" ? this.begun.slice(0, -1) : this.begun + key);
   }
 
   /** Changes an answer and stays on its question. */

@@ -9,12 +9,13 @@ import streamlit as st
 
 from curation.errors import BadInput
 from curation.model.queue import MAX_SHOWN_FIELDS, QueuePlan
+from curation.model.rubric import COMPARISON_RUBRIC
 from curation.model.sampling import ANY_QUESTION, LARGEST_SEED, Filters, SamplePlan, Size
 from curation.sampling.catalog.filters import parse_condition
 from curation.sampling.catalog.signals import SIGNALS
 from curation.sampling.traffic.wording import MEASURE_NAMES
 from curation.workspace.core import Context
-from curation.workspace.queues import COMPARE_RUBRIC, distinct_names, distinct_paths
+from curation.workspace.queues import distinct_names, distinct_paths
 from review_app.widgets.choices import Chosen, choose
 from review_app.widgets.drafts import Draft
 from review_app.widgets.page import rubric_choices
@@ -136,7 +137,7 @@ def _ask_review(
     rubrics, scope = rubric_choices(context), "conversation"
     with st.container(horizontal=True):
         if compares:
-            rubrics.sort(key=lambda name: name != COMPARE_RUBRIC)
+            rubrics.sort(key=lambda name: name != COMPARISON_RUBRIC)
             rubric = choose(draft.part("comparisons"), "Rubric", rubrics)
         else:
             rubric = choose(draft, "Rubric", rubrics)

@@ -2,9 +2,12 @@
 
 import streamlit as st
 
-from curation.agreement.calibration.reports import Figures
 from curation.agreement.inter_rater.findings import CLEAR, first_to_look_at
-from curation.agreement.reports import AgreementReport, CategoriesAgreement, QuestionAgreement
+from curation.agreement.reports import (
+    AgreementReport,
+    CategoriesAgreement,
+    QuestionAgreement,
+)
 from curation.agreement.wording import TRUST_STATUS_WORDS, decimal, percent
 from curation.model.people import shown_name
 from curation.model.plurals import counted
@@ -90,7 +93,7 @@ def show_judges(report: AgreementReport) -> None:
             name = shown_name(judge.judge, judge.judge in report.simulated)
             which = f"**{literal(name)}**, version {judge.version}, on {literal(key)}"
             compared = counted(judge.n, "conversation")
-            found = judge.beyond_chance if isinstance(judge, Figures) else None
+            found = judge.beyond_chance
             measure, value = (found.title, found.kappa) if found else ("Cohen's kappa", judge.kappa)
             kappa = f"{measure} is {decimal(value)}, on {compared}. "
             trust = (

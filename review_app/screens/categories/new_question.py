@@ -15,7 +15,7 @@ from review_app.widgets.page import literal
 
 def offer_question(context: Context, name: str, group: Suggestion, draft: Draft) -> None:
     rubrics = choose(draft, "Add it to the rubric", rubric_names(context), None)
-    asked = f"Is it free of this fault: “{name}”?"
+    asked = f"Is it free of this fault: “{name}”?" if name.strip() else ""
     prompt = st.text_input("Question, to which yes is a pass", asked, key=draft.key("prompt"))
     # The notes are not filled in, since erasing their conversation would not reach the rubric.
     guidance = st.text_area("Guidance, in your own words", key=draft.key("guidance"))
@@ -29,7 +29,7 @@ def offer_question(context: Context, name: str, group: Suggestion, draft: Draft)
             raise BadInput(f"'{old.name}' has {MAX_QUESTIONS} questions, and no room for more.")
         if any(each.prompt == prompt.strip() for each in old.questions):
             raise BadInput(f"'{old.name}' already asks that.")
-        fields = {"key": key_from(name, old), "prompt": prompt, "guidance": guidance}
+        fields = {"key": key_from(name or prompt, old), "prompt": prompt, "guidance": guidance}
         new = Rubric(**dict(old) | {"questions": (*old.questions, Question.model_validate(fields))})
         saved = save_rubric(context, new, replaces=old)
         done(f"Added the question to '{old.name}', as version {saved.version}. New queues ask it.")

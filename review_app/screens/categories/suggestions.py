@@ -112,7 +112,11 @@ def show_group(sorting: Sorting, number: int) -> None:
     st.write(f"**Group {number}**: {size}{named}")
     st.text("\n".join(map(quoted, group.notes)))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name", name_of(group), key=naming.key("name"), width=380)
+        # No note is filled in, since removing its text later would not reach a category's name.
+        hint = "What went wrong, in a few words"
+        name = st.text_input(
+            "Name", group.category or "", key=naming.key("name"), placeholder=hint, width=380
+        )
         stage = ask_stage(naming, "other", 160)
         accepts = st.button("Accept", fields.control("accept"), type="primary")
         offer_moving(sorting, number)
@@ -124,6 +128,8 @@ def show_group(sorting: Sorting, number: int) -> None:
             width="medium",
         )
     if accepts:
+        if not name.strip():
+            raise BadInput("Give the group a name first.")
         category = accept_notes(
             sorting.context, group.note_ids, name, queue_name=sorting.queue, stage=stage
         )

@@ -75,20 +75,20 @@ def show_waiting(context: Context, queues: list[QueueSummary], *, quietly: bool)
 def show_latest_rates(context: Context) -> None:
     if not (report := metrics.latest_rates(context)) or not report.queue:
         return
-    st.header("Latest pass rate", anchor=False)
     simulated = f" Simulated: {', '.join(report.simulated)}." * bool(report.simulated)
-    st.caption(
-        literal(
-            f"The share that the reviewers of {report.queue} would pass, of {report.stands_for}. "
-            f"Each band is a 95% confidence interval.{simulated}"
-        )
-    )
     rows = [
         Row(key, rate.prompt, rate.pass_rate, counted(rate.labelled, "label"))
         for key, rate in report.questions.items()
         if rate.pass_rate.value is not None
     ]
-    show_intervals("Latest pass rates", rows, shares=True)
+    st.header("Latest pass rate" if rows else "Latest comparison", anchor=False)
+    if rows:
+        what = f"The share that the reviewers of {report.queue} would pass, of {report.stands_for}."
+        st.caption(literal(f"{what} Each band is a 95% confidence interval.{simulated}"))
+        show_intervals("Latest pass rates", rows, shares=True)
+    for rate in report.questions.values():
+        if rate.comparison:
+            st.write(literal(f"{rate.prompt} {rate.comparison.text}{simulated}"))
     link_to("pass_rate", f"More on {report.queue}", queue=report.queue)
 
 

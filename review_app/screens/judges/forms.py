@@ -7,7 +7,6 @@ import streamlit as st
 
 from curation.errors import GoldsiftError
 from curation.model.plurals import counted
-from curation.model.question_kinds.preference import Preference
 from curation.workspace import judges
 from curation.workspace.core import Context
 from curation.workspace.jobs import JudgeTask
@@ -96,7 +95,7 @@ def show_run_form(context: Context, judge: judges.JudgeSummary) -> None:
     )
     with suppress(GoldsiftError):  # A run reports a question that is gone.
         asked = get_rubric(context, definition.rubric).required_question(definition.question)
-        if asked.kind == Preference.name:
+        if asked.is_preference:
             st.write("It reads each comparison in both orders, so each costs two requests.")
     draft, usual = Draft("judge run", judge.name), judges.RunOptions()
     with st.container(horizontal=True):

@@ -9,7 +9,7 @@ import streamlit as st
 
 from curation.model.question_kinds.base import QuestionKind
 from curation.model.question_kinds.multi import Multi
-from curation.model.question_kinds.number import Number, number_text, passing_range
+from curation.model.question_kinds.number import Number, number_in, number_text, passing_range
 from curation.model.question_kinds.preference import TIE, Preference
 from curation.model.rubric import Question
 from curation.model.rubric_answers import NOTHING
@@ -86,22 +86,18 @@ def _ask_for_numbers(draft: Draft, opened: Question) -> dict[str, Any]:
         *(passing_range(opened) if was_judged else (None,) * 2),
     )
     labels = ("Lowest answer", "Highest answer", "Passes from", "Passes up to")
-    minimum, maximum, lowest, highest = (
-        column.number_input(
-            label,
-            value=None if was is None or math.isinf(was) else was,
-            step=1.0,
-            format="%g",
-            key=draft.key("limit", label),
-        )
+    # Streamlit's number input would drop a decimal comma, and read 2,5 as 25.
+    typed = (
+        column.text_input(label, _limit_text(was), key=draft.key("limit", label)).strip()
         for column, label, was in zip(st.columns(4), labels, limits, strict=True)
     )
-    passing = [
-        "-inf" if lowest is None else number_text(lowest),
-        "inf" if highest is None else number_text(highest),
-    ]
-    is_judged = lowest is not None or highest is not None
-    return {"minimum": minimum, "maximum": maximum, "passing": passing if is_judged else []}
+    minimum, maximum, lowest, highest = (_limit_text(number_in(each)) or each for each in typed)
+    passing = [lowest or "-inf", highest or "inf"] if lowest or highest else []
+    return {"minimum": minimum or None, "maximum": maximum or None, "passing": passing}
+
+
+def _limit_text(limit: float | None) -> str:
+    return "" if limit is None or math.isinf(limit) else number_text(limit)
 
 
 def ask_for_examples(
