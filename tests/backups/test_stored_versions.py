@@ -54,6 +54,7 @@ def check_whole(revision, folder, goldsift, tmp_path):
         then = corrected(json.loads(line)) if revision <= "0003" else json.loads(line)
         assert as_far_as(read(then["command"]), then["printed"]) == then["printed"], then["command"]
     assert goldsift("doctor").code == 0
+    assert goldsift("rubric", "show", "compare").code == 0
     with opened(folder) as context:
         assert bearer_of(context, (STORED / revision / "token.txt").read_text().strip())
         if revision != "0001":

@@ -23,6 +23,11 @@ APP = Path(__file__).parents[2] / "review_app"
 MEMORY = f".st-key-{CARRIER} input"
 KEPT_SECONDS = 1  # How long the server keeps a session without a connection, in place of 120.
 TYPED_IN = {"text_input", "text_area", "number_input", "date_input", "data_editor", "chat_input"}
+# A restart loses all that a cut does, and more. Every form gets its draft back by the same code, so
+# one story in six shows that this works on the same server too.
+TOLD = [*(("cut", x) for x in all_stories()[::6]), *(("restart", x) for x in all_stories())]
+# Every page reconnects at once, and the first may be the last to be served.
+RECONNECTING_MS = 180_000
 ONLY_IN = {"dialog": "dialogs.py", "file_uploader": "uploads.py", "stop": "page_memory.py"}
 
 
@@ -63,7 +68,7 @@ def visit(browser, tmp_path_factory, new_database_url):
             app.stop()
 
 
-@pytest.fixture(scope="module", params=["cut", "restart"])
+@pytest.fixture(scope="module")
 def halfway(request, visit):
     """Tells the first half of each selected story, and then loses all their sessions at once."""
     visit.word, told = request.param, {}
@@ -84,13 +89,17 @@ def halfway(request, visit):
     return told
 
 
-@pytest.mark.parametrize("story", all_stories(), ids=lambda story: story.__name__)
+@pytest.mark.parametrize(
+    ("halfway", "story"),
+    [pytest.param(way, story, id=f"{way}-{story.__name__}") for way, story in TOLD],
+    indirect=["halfway"],
+)
 def test_a_form_does_what_it_showed_or_keeps_the_text(halfway, story):
     half = halfway[story]
     if half.error:
         raise half.error
     is_new = "([field, old]) => JSON.parse(document.querySelector(field).value).session !== old"
-    half.page.wait_for_function(is_new, arg=[MEMORY, half.session])
+    half.page.wait_for_function(is_new, arg=[MEMORY, half.session], timeout=RECONNECTING_MS)
     settle(half.page)
 
     with suppress(StopIteration):

@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 from curation.review.rubric_files import parse_rubric
 from curation.workspace.review import get_rubric, save_rubric
 from tests.browser.widgets import button, enter, settle
-from tests.builders import EVERY_KIND
 
 SCALE = b"""[[questions]]
 key = "clarity"
@@ -69,26 +68,3 @@ def test_a_new_rubric_is_made_of_a_ready_scale_and_a_cancelled_one_is_gone(desk_
     assert [(q.key, q.kind, q.passing) for q in made.questions] == [
         ("harm", "scale", ("minor", "none"))
     ]
-
-
-def test_every_kind_of_question_goes_through_the_form_unchanged_but_for_what_was_edited(
-    desk_app, open_page
-):
-    context = desk_app.context
-    written = EVERY_KIND.replace(
-        '["none"]', '["none"]\nexamples = [{answer="late;rude", text="Both."}]'
-    )
-    written += '[[questions]]\nkey = "better"\nprompt = "Which?"\nkind = "preference"\n'
-    rubric = parse_rubric(written.encode(), name="every", where="it")
-    save_rubric(context, rubric, replaces=None)
-    page = open_page(desk_app, "/rubrics?rubric=every")
-    button(page, "Edit").click()
-    page.locator("summary", has_text="How many facts").click()
-    enter(page.get_by_label("Passes up to"), "2,5")
-    expect(page.get_by_text("a number from 0 to 2.5")).to_be_visible()
-    button(page, "Save").click()
-
-    expect(page.get_by_text("Saved 'every' as version 2")).to_be_visible()
-    saved = get_rubric(context, "every").questions
-    assert saved[4] == rubric.questions[4].model_copy(update={"passing": ("0", "2.5")})
-    assert saved[:4] + saved[5:] == rubric.questions[:4] + rubric.questions[5:]

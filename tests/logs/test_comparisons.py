@@ -140,8 +140,8 @@ def test_two_runs_share_their_start_although_their_prompts_and_call_ids_differ()
     assert {each["function"]["name"] for each in comparison.tools} == {"find", "ask"}
     assert comparison.metadata == {
         "topic": "post",
-        "side_a": {"model": "m1", "latency_ms": 5, "reward": 6},
-        "side_b": {"model": "m2", "latency_ms": 5, "reward": 8},
+        "side_a": {"model": "m1", "latency_ms": 5, "reward": 6, "read_from": "A"},
+        "side_b": {"model": "m2", "latency_ms": 5, "reward": 8, "read_from": "B"},
         "system_a": "m1",
         "system_b": "kind",
     }

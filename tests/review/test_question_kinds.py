@@ -148,6 +148,19 @@ def test_a_registered_kind_can_be_chosen_in_the_rubric_form(rubric):
     assert build_rubric(form.session_state["fields"], where="The form") == rubric
 
 
+def test_every_kind_goes_through_the_rubric_form_unchanged_but_for_a_typed_limit():
+    example = '["none"]\nexamples = [{answer="late;rude", text="Both."}]'
+    written = EVERY_KIND.replace('["none"]', example) + WRITTEN.replace("lights", "preference")
+    form = AppTest.from_function(rubric_form, default_timeout=120)
+    form.session_state["opened"] = parse(written)
+    limit = next(each for each in form.run().text_input if each.label == "Passes up to")
+
+    limit.set_value("2,5").run()
+
+    edited = parse(written.replace("passing = [0, 1]", "passing = [0, 2.5]"))
+    assert build_rubric(form.session_state["fields"], where="The form") == edited
+
+
 def kinds_tested_by_name(source):
     """The lines that compare, match or look up something with the name of a question kind."""
     for node in ast.walk(ast.parse(source)):

@@ -129,4 +129,4 @@ def test_a_broken_file_is_listed_with_its_mistake_beside_the_others(context):
     mistakes = {each.name: each.mistake for each in list_rubrics(context)}
 
     assert "line 1, question 'a'" in mistakes.pop("broken")
-    assert mistakes == dict.fromkeys(["agent", "default", "rag", "support"])
+    assert mistakes == dict.fromkeys(["agent", "compare", "default", "notes", "rag", "support"])

@@ -30,6 +30,7 @@ from curation.store.review.categories import all_categories
 from curation.workspace.backups.archive import Archive, open_archive
 from curation.workspace.backups.preconditions import RESTORING_MARKER
 from curation.workspace.backups.restore_removals import reapply
+from curation.workspace.backups.upgrades import add_starters
 from curation.workspace.core import database_identity
 from curation.workspace.core.bundled_files import STARTER_RUBRICS
 from curation.workspace.core.context import Context
@@ -78,6 +79,7 @@ def restore(
                 note_backup_folder(folder, beside)
             for place in sorted(record.folders):
                 note_backup_folder(folder, Path(place))
+            add_starters(folder, archive.manifest.revision)
         found = {"removal_records": tuple(records), "reapplied": reapplied}
         return archive.manifest.report(file, replaced=replaced).model_copy(update=found)
 

@@ -35,7 +35,6 @@ def bring_up_to_date(folder: Path, database: Database, actor: Actor) -> None:
             if (revision := usable_revision(tx)) == latest_revision():
                 return  # Another process came first.
             _upgrade(tx, folder, str(revision), actor)
-        _add_starters(folder / "rubrics", str(revision))
         _tell("Upgraded. Restart any Goldsift that was already running on this workspace.")
         if str(revision) <= _LAST_WITH_ENGLISH_REDACTION:
             _tell(
@@ -59,12 +58,15 @@ def _upgrade(tx: Transaction, folder: Path, revision: str, actor: Actor) -> None
         raise Unavailable(
             f"The workspace was not upgraded, as its backup failed. {error}", hint=error.hint
         ) from None
+    add_starters(folder, revision)
     migrate(tx)
     publish_record(folder, tx)  # For the backups that an earlier version made.
     add_event(tx, "workspace.upgraded", "", change, by=actor, at=now)
 
 
-def _add_starters(rubrics: Path, revision: str) -> None:
+def add_starters(folder: Path, revision: str) -> None:
+    """Give a workspace the starter rubrics that its revision came without."""
+    rubrics = folder / "rubrics"
     own = {each.name.casefold() for each in rubrics.glob("*")}
     for name, since in _STARTERS_SINCE.items():
         # If the folder cannot be written, the Rubrics screen offers the missing ones.

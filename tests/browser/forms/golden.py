@@ -56,7 +56,8 @@ def a_quarantine_and_after_back_the_variants(visit):
     (sent,) = sent_cases(page, visit.context, name).values()
     assert sent["quarantine_reason"] == "it is flaky"
     page.go_back()
-    expect(page.get_by_label("Why", exact=True)).to_have_value("people mistype")
+    # There are two while the screen is replaced, and the new one comes first.
+    expect(page.get_by_label("Why", exact=True).first).to_have_value("people mistype")
 
 
 @story("case search")
