@@ -9,9 +9,9 @@
         ...  # Check what was stored, or that the text is still there and the page says why.
 
 `story` takes the names of the drafts, or the titles of the dialogs, that are on the page when it
-yields. All stories run side by side in one workspace with sign-in, and some for a second way to lose a
-session, so each uses records of its own, named with `visit.word`. `visit.context` is the workspace
-as the admin `lead`. Run one with `pytest tests/browser/test_lost_session.py -k restart-a_flag`.
+yields. All stories run side by side in one workspace with sign-in, and some run twice, so each uses
+records of its own, named with `visit.word`. `visit.context` is the workspace as the admin `lead`.
+Run one with `pytest tests/browser/test_lost_session.py -k restart-a_flag`.
 """
 
 import pkgutil
