@@ -110,7 +110,7 @@ export class Form {
       labelled("note", "Note", "t"),
       labelled("suggested_reply", "Better reply", "r"),
       labelled("criterion", "Criterion", "o"),
-      this.spanNotes.element,
+      this.spanNotes.elements,
     );
     this.body = h(
       "div",

@@ -4,7 +4,7 @@ import { partsOf, stepName } from "../conversation/transcript.js";
 import { fill, h } from "../dom.js";
 import { button, whenChanged } from "./controls.js";
 
-/** Returns `{element, draw, add}`. `onMove` is called with a note that went to another message. */
+/** Returns `{elements, draw, add}`. `onMove` is called with a note that went to another message. */
 export function spanNoteList(session, limits, onMove) {
   const rows = h("div", { class: "gs-span-notes" });
   const names = h("datalist", { id: "gs-known-categories" });
@@ -97,7 +97,7 @@ export function spanNoteList(session, limits, onMove) {
     focus(notes().length - 1, "textarea");
   }
 
-  return { element: h("div", {}, rows, names), draw, add };
+  return { elements: [rows, names], draw, add };
 }
 
 /** Fills in the rest of a known name, selected, so that typing on or Delete still makes a new one. */

@@ -97,6 +97,7 @@ export function stepOf(part) {
 /** The strip on a part's upper edge. Most parts never need one, so it is made on first use. */
 export function tagsOf(part) {
   if (!part.firstChild.matches(".gs-tags")) part.prepend(h("div", { class: "gs-tags" }));
+  part.classList.add("gs-tagged");
   return part.firstChild;
 }
 
