@@ -23,9 +23,6 @@ APP = Path(__file__).parents[2] / "review_app"
 MEMORY = f".st-key-{CARRIER} input"
 KEPT_SECONDS = 1  # How long the server keeps a session without a connection, in place of 120.
 TYPED_IN = {"text_input", "text_area", "number_input", "date_input", "data_editor", "chat_input"}
-# A restart loses all that a cut does, and more. Every form gets its draft back by the same code, so
-# one story in six shows that this works on the same server too.
-TOLD = [*(("cut", x) for x in all_stories()[::6]), *(("restart", x) for x in all_stories())]
 # Every page reconnects at once, and the first may be the last to be served.
 RECONNECTING_MS = 180_000
 ONLY_IN = {"dialog": "dialogs.py", "file_uploader": "uploads.py", "stop": "page_memory.py"}
@@ -69,9 +66,24 @@ def visit(browser, tmp_path_factory, new_database_url):
 
 
 @pytest.fixture(scope="module")
-def halfway(request, visit):
-    """Tells the first half of each selected story, and then loses all their sessions at once."""
-    visit.word, told = request.param, {}
+def cut(request, visit):
+    told = first_halves(request, visit)
+    with visit.relay.cut():
+        time.sleep(KEPT_SECONDS + 1.5)
+    return told
+
+
+@pytest.fixture(scope="module")
+def restart(request, visit):
+    told = first_halves(request, visit)
+    visit.app.stop()
+    visit.app.start()
+    return told
+
+
+def first_halves(request, visit):
+    """Tells the first half of each selected story, so that all lose their sessions at once."""
+    visit.word, told = request.fixturename, {}
     for chosen in selected_stories(request):
         told[chosen] = half = SimpleNamespace(rest=chosen(visit), error=None)
         try:
@@ -80,22 +92,23 @@ def halfway(request, visit):
             half.session = memory_of(half.page)["session"]
         except Exception as error:  # It fails that story's test alone.
             half.error = error
-    if request.param == "restart":
-        visit.app.stop()
-        visit.app.start()
-    else:
-        with visit.relay.cut():
-            time.sleep(KEPT_SECONDS + 1.5)
     return told
 
 
-@pytest.mark.parametrize(
-    ("halfway", "story"),
-    [pytest.param(way, story, id=f"{way}-{story.__name__}") for way, story in TOLD],
-    indirect=["halfway"],
-)
-def test_a_form_does_what_it_showed_or_keeps_the_text(halfway, story):
-    half = halfway[story]
+# A restart loses all that a cut does, and more. Every form gets its draft back by the same code, so
+# one story in six shows that this works on the same server too.
+@pytest.mark.parametrize("story", all_stories()[::6], ids=lambda story: story.__name__)
+def test_a_form_outlasts_a_cut(cut, story):
+    finish(cut[story])
+
+
+@pytest.mark.parametrize("story", all_stories(), ids=lambda story: story.__name__)
+def test_a_form_outlasts_a_restart(restart, story):
+    finish(restart[story])
+
+
+def finish(half):
+    """The form must do what it showed, or keep the text."""
     if half.error:
         raise half.error
     is_new = "([field, old]) => JSON.parse(document.querySelector(field).value).session !== old"
@@ -131,12 +144,11 @@ def test_no_field_is_outside_a_draft():
 
 
 def selected_stories(request):
-    chosen = (
-        item.callspec.params
+    return [
+        item.callspec.params["story"]
         for item in request.session.items
-        if item.module is request.module and hasattr(item, "callspec")
-    )
-    return [params["story"] for params in chosen if params["halfway"] == request.param]
+        if item.module is request.module and request.fixturename in item.fixturenames
+    ]
 
 
 def wait_for_forms(page, forms):

@@ -11,7 +11,7 @@
 `story` takes the names of the drafts, or the titles of the dialogs, that are on the page when it
 yields. All stories run side by side in one workspace with sign-in, and some run twice, so each uses
 records of its own, named with `visit.word`. `visit.context` is the workspace as the admin `lead`.
-Run one with `pytest tests/browser/test_lost_session.py -k restart-a_flag`.
+Run one with `pytest tests/browser/test_lost_session.py -k "restart and a_flag"`.
 """
 
 import pkgutil
