@@ -14,6 +14,7 @@ import typer.main
 from hypothesis import HealthCheck, settings
 
 from curation.cli.main import main
+from curation.model.grouping import grouped
 from curation.model.people import Actor
 from curation.workspace import create_workspace, open_workspace
 from tests.postgres import NoServer, OwnServer, fresh_database, postgres_server
@@ -76,6 +77,22 @@ def pytest_generate_tests(metafunc):
         chosen = metafunc.config.getoption("database")
         engines = marker.args or ([chosen] if chosen else ENGINES)
         metafunc.parametrize("database_url", engines, indirect=True)
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test of many cases repeats three on PostgreSQL, as its cases mostly send the same SQL."""
+    if config.getoption("database"):
+        return
+    repeated = grouped(
+        (item.nodeid.partition("[")[0], item)
+        for item in items
+        if (marker := item.get_closest_marker("databases")) and not marker.args
+        if hasattr(item, "callspec") and item.callspec.params.get("database_url") == "postgresql"
+    )
+    spared = set()
+    for cases in repeated.values():
+        spared |= set(cases) - {cases[0], cases[len(cases) // 2], cases[-1]}
+    items[:] = [item for item in items if item not in spared]
 
 
 @pytest.fixture(autouse=True)

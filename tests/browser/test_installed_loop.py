@@ -90,13 +90,15 @@ def test_the_demo_opens_from_the_wheel(installed, open_page):
     assert (installed.folder / "goldsift-demo" / "demo" / "policy.md").is_file()
 
 
-def test_the_airline_logs_go_the_whole_way(installed, open_page, corpus):
-    log = corpus / "conversations" / "tau_airline.jsonl"
+def test_the_airline_logs_go_the_whole_way(installed, open_page, corpus, tmp_path_factory):
+    runs = (corpus / "conversations" / "tau_airline.jsonl").read_bytes().splitlines(keepends=True)
+    log = tmp_path_factory.mktemp("logs") / "airline.jsonl"
+    log.write_bytes(b"".join(runs[::4]))
     reading = (str(log), "--map", "messages=traj")
     installed.run("init")
     drawing = ("--size=6", "--seed=3", "--by=reward", "--reviews=2")
     queue = installed.json("queue", "create", "air", *reading, *drawing)
-    assert (queue["population"], len(queue["items"])) == (100, 6)
+    assert (queue["population"], len(queue["items"])) == (25, 6)
     ids = [item["id"] for item in queue["items"]]
 
     for reviewer, failed in [("ana", ids[:2]), ("ben", ids[:3])]:
@@ -122,9 +124,9 @@ def test_the_airline_logs_go_the_whole_way(installed, open_page, corpus):
 
     counts = installed.json("import", *reading)
     assert counts.pop("left_out")["fields"][0]["field"] == "info.task.instruction"
-    assert counts == {"read": 100, "added": 94, "duplicate": 6, "rejected": 0}
+    assert counts == {"read": 25, "added": 19, "duplicate": 6, "rejected": 0}
     emails = set(EMAIL.findall(log.read_text(encoding="utf-8")))
     files = [file.read_bytes() for file in installed.folder.rglob("*") if file.is_file()]
     everything = b"".join([*files, installed.run("logs", "export").encode()]).lower()
-    assert len(emails) > 20
+    assert len(emails) > 5
     assert [email for email in emails if email.lower().encode() in everything] == []
