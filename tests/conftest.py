@@ -80,18 +80,16 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(config, items):
-    """A test of many cases repeats three on PostgreSQL, as its cases mostly send the same SQL."""
+    """PostgreSQL repeats one in three of a file's tests, since they mostly send the same SQL."""
     if config.getoption("database"):
         return
     repeated = grouped(
-        (item.nodeid.partition("[")[0], item)
+        (item.path, item)
         for item in items
         if (marker := item.get_closest_marker("databases")) and not marker.args
         if hasattr(item, "callspec") and item.callspec.params.get("database_url") == "postgresql"
     )
-    spared = set()
-    for cases in repeated.values():
-        spared |= set(cases) - {cases[0], cases[len(cases) // 2], cases[-1]}
+    spared = {each for tests in repeated.values() for at, each in enumerate(tests) if at % 3}
     items[:] = [item for item in items if item not in spared]
 
 
